@@ -1,0 +1,85 @@
+"""The one way to run git: no prompt, and nothing that a user or a project has configured gets to run."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from stilltrue.errors import StilltrueError
+
+# Given on the command line, these outrank a repository's own config.
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    f"core.attributesFile={os.devnull}",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "color.ui=false",
+    "commit.gpgSign=false",
+    "log.showSignature=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "safe.directory=*",
+)
+_ENVIRONMENT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    # A partial clone would otherwise fetch what it lacks, through a command that its config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_AUTHOR_NAME": "stilltrue",
+    "GIT_AUTHOR_EMAIL": "stilltrue@localhost",
+    "GIT_COMMITTER_NAME": "stilltrue",
+    "GIT_COMMITTER_EMAIL": "stilltrue@localhost",
+    "LC_ALL": "C",
+}
+
+
+def run(
+    folder: str,
+    *args: str,
+    stdin: bytes = b"",
+    timeout: float = 120,
+    env: dict[str, str] | None = None,
+    check: bool = True,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git in `folder`. `env` is laid over the scrubbed environment.
+
+    Keep to commands that neither read file contents from a work tree nor print a patch: those go through
+    filters and drivers, which a repository can define under any name.
+    """
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    options = [part for setting in _SETTINGS for part in ("-c", setting)]
+    try:
+        done = subprocess.run(
+            [_executable(), "--no-pager", "-C", folder, *options, *args],
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+            env={**inherited, **_ENVIRONMENT, **(env or {})},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except subprocess.TimeoutExpired:
+        raise StilltrueError("git-timeout", f"git took over {timeout:g} s in {folder}. Try again.") from None
+    if check and done.returncode:
+        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit {done.returncode}"]
+        raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
+    return done
+
+
+def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
+    """What a git command printed, without the last line end."""
+    return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
+
+
+def _executable() -> str:
+    """Git from PATH's absolute folders, so that a project cannot supply its own."""
+    name = "git.exe" if os.name == "nt" else "git"
+    for folder in os.get_exec_path():
+        path = os.path.join(folder, name)
+        if os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise StilltrueError("git-missing", "git is not on PATH. Install git and try again.")

@@ -1,0 +1,1 @@
+"""Learning lessons from sessions."""

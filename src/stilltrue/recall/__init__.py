@@ -1,0 +1,1 @@
+"""Ranking notes for a prompt."""

@@ -1,0 +1,1 @@
+"""The memory repo, private state and the index."""

@@ -1,0 +1,1 @@
+"""Checks: whether a note still holds in a checkout."""

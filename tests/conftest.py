@@ -1,0 +1,52 @@
+"""Every test runs in a temporary home, with a scrubbed environment."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.sandbox import make_project
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+KEPT = {"PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST"}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in set(os.environ) - KEPT:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("APPDATA", str(folder / "AppData" / "Roaming"))
+    monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData" / "Local"))
+    monkeypatch.setenv("STILLTRUE_HOME", str(folder / "stilltrue"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def project(home, monkeypatch):
+    """A git project with a remote and one commit. It is the working directory."""
+    folder = make_project(
+        home / "shop", {"scripts/deploy.sh": "echo deploy\n"}, remote="git@example.com:acme/shop.git"
+    )
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def memory(project):
+    from stilltrue import Memory
+
+    return Memory()

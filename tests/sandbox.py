@@ -1,0 +1,68 @@
+"""Real projects and real processes for tests."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import time
+from pathlib import Path
+
+BIN = Path(sysconfig.get_path("scripts"))
+
+
+def git(folder, *args):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    done = subprocess.run(["git", *identity, *args], cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def commit(folder, message="Change"):
+    git(folder, "add", "-A")
+    git(folder, "commit", "-q", "--allow-empty", "-m", message)
+
+
+def make_project(folder, files=None, remote=None):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", "main")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    write_files(folder, files or {})
+    commit(folder, "Start")
+    return folder
+
+
+def run(program, *args, stdin="", env=None, cwd=None):
+    """Run one of the installed executables."""
+    return subprocess.run(
+        [str(BIN / program), *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        timeout=120,
+    )
+
+
+def cli(*args, status=0, **options):
+    """Run `stilltrue ARGS --json`, check its exit status, and return what it printed."""
+    done = run("stilltrue", *args, "--json", **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def eventually(probe, seconds=60):
+    """Wait for a detached worker: the first true value that `probe` gives."""
+    deadline = time.monotonic() + seconds
+    while not (value := probe()):
+        assert time.monotonic() < deadline, "the background work never showed"
+        time.sleep(0.1)
+    return value
