@@ -1,0 +1,113 @@
+"""From a folder to its profile and settings, alike for hooks, CLI and MCP. Light while the config is unchanged."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from stilltrue import files
+from stilltrue.config import places, schema
+from stilltrue.known_checkouts import KnownCheckouts
+from stilltrue.workspace import Workspace, locate, normalise_remote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Settings:
+    """What applies in one folder. `settings["review"]` gives a tunable; `unknown` lists misspelt keys."""
+
+    __slots__ = (
+        "cache", "config", "enabled", "folder", "index", "private", "profile", "profiles", "repo", "unknown",
+        "values", "workspace",
+    )  # fmt: skip
+
+    def __init__(self, routes: dict[str, Any], folder: str | None, profile: str | None) -> None:
+        config, data = routes["config"], routes["folders"]["data"]
+        self.folder = os.path.realpath(folder) if folder else None
+        self.workspace = locate(self.folder) if self.folder else None
+        override: dict[str, Any] = {}
+        # Of several entries that match, the first has the last word.
+        for entry in reversed(config["workspaces"]):
+            if self.workspace and _matches(entry, self.workspace):
+                override.update(entry)
+        chosen = (
+            profile or os.environ.get("STILLTRUE_PROFILE") or override.get("profile") or config.get("profile")
+        )
+        self.profile = schema.profile_name(chosen or schema.DEFAULT_PROFILE)
+        own = config["profiles"].get(self.profile, {})
+        layers = {**schema.PROFILE_DEFAULTS.get(self.profile, {}), **config, **own, **override}
+        self.values: dict[str, Any] = {
+            name: layers.get(name, default) for name, (default, _) in schema.TUNABLES.items()
+        }
+        self.values.update(
+            {name: own.get(name, default) for name, (default, _) in schema.PROFILE_ONLY.items()}
+        )
+        self.enabled: bool = self.values["enabled"]
+        self.profiles: list[str] = routes["profiles"]
+        self.unknown: list[str] = routes["unknown"]
+        self.config: str = routes["file"]
+        self.cache: str = routes["folders"]["cache"]
+        self.repo: str = own.get("repo") or os.path.join(data, self.profile, "memory")
+        self.private = os.path.join(data, self.profile, "private")
+        self.index = os.path.join(self.cache, self.profile, "index.db")
+        if self.workspace:
+            self.workspace.adopt(KnownCheckouts(self.private).ids(self.workspace))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """The scopes that a read covers: the workspace's, and "" for the global notes."""
+        return (*(self.workspace.keys if self.workspace else ()), "")
+
+
+def resolve(folder: str | None, profile: str | None = None) -> Settings:
+    """Raises StilltrueError("bad-config") if config.toml cannot be read: no default is safe then."""
+    return Settings(_routes(), folder, profile)
+
+
+def _routes() -> dict[str, Any]:
+    path = os.path.join(places.hook_folder(), "routing.json")
+    # The names of the tunables are in the key, so that an upgrade compiles the config again.
+    key = [*places.fingerprint(), *schema.TUNABLES]
+    folders = None
+    try:
+        cached: dict[str, Any] = json.loads(files.read(path) or b"")
+        if cached["key"] == key:
+            if cached["signature"] == files.signature(cached["file"]):
+                return cached
+            folders = cached["folders"]
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    from stilltrue.config import file
+
+    routes = {"key": key, **file.compile_routes(folders or places.folders())}
+    try:
+        files.write(path, json.dumps(routes).encode(), durable=False)
+    except OSError:
+        pass  # Without the cache, the next run is only slower.
+    return routes
+
+
+def _matches(entry: dict[str, Any], workspace: Workspace) -> bool:
+    if entry.get("remote") and not _glob(
+        normalise_remote(entry["remote"]).lower(), (workspace.remote or "").lower()
+    ):
+        return False
+    if entry.get("path"):
+        pattern, main = (
+            os.path.normcase(path).replace("\\", "/") for path in (entry["path"], workspace.main)
+        )
+        return _glob(pattern, main) or _glob(pattern + "/*", main)
+    return True
+
+
+def _glob(pattern: str, text: str) -> bool:
+    if not text or not any(mark in pattern for mark in "*?["):
+        return pattern == text
+    from fnmatch import fnmatchcase
+
+    return pattern == text or fnmatchcase(text, pattern)

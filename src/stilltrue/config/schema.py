@@ -1,0 +1,99 @@
+"""The settings that config.toml may hold, and the check that a file holds only those. Light."""
+
+from __future__ import annotations
+
+from stilltrue.errors import StilltrueError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DEFAULT_PROFILE = "corporate"
+ORIGINS = ("user", "external", "agent", "inferred")
+
+# Name: (default, meaning). A value must have its default's type, and a number must be above zero.
+TUNABLES: dict[str, tuple[Any, str]] = {
+    "enabled": (True, "Whether the hooks do anything."),
+    "review": (
+        ["inferred", "agent"],
+        "The origins whose notes wait for approval. `personal` lists only `inferred`.",
+    ),
+}
+# Two profiles must never share these, so they can be set nowhere but in a profile.
+PROFILE_ONLY: dict[str, tuple[Any, str]] = {
+    "repo": ("", "The folder of the memory repo. Empty: one in the data folder."),
+    "remote": ("", "The git remote that `sync` uses."),
+}
+PROFILE_DEFAULTS: dict[str, dict[str, Any]] = {"personal": {"review": ["inferred"]}}
+
+_TOP = {**TUNABLES, "profile": ("", ""), "profiles": ({}, ""), "workspaces": ([], "")}
+_PROFILE = {**TUNABLES, **PROFILE_ONLY}
+_WORKSPACE = {**TUNABLES, "profile": ("", ""), "remote": ("", ""), "path": ("", "")}
+_TYPE_NAMES = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+    dict: "a table",
+}
+
+
+def validate(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The config with its keys in lower case, and the keys that mean nothing. Raises ValueError."""
+    unknown: list[str] = []
+    config = _table(document, _TOP, "", unknown)
+    config["profiles"] = {
+        _profile(name): _table(table, _PROFILE, f"profiles.{name}.", unknown)
+        for name, table in config.get("profiles", {}).items()
+    }
+    config["workspaces"] = [
+        _table(table, _WORKSPACE, "workspaces.", unknown) for table in config.get("workspaces", [])
+    ]
+    if not all(entry.get("remote") or entry.get("path") for entry in config["workspaces"]):
+        raise ValueError("each [[workspaces]] entry needs a `remote` or a `path`")
+    return config, unknown
+
+
+def profile_name(name: str) -> str:
+    """A profile's name as it is used for folders."""
+    try:
+        return _profile(name)
+    except ValueError as error:
+        raise StilltrueError("bad-profile", f"{error}.") from None
+
+
+def _profile(name: str) -> str:
+    name = name.strip().lower()
+    if not (name.replace("-", "").replace("_", "").isalnum() and len(name) <= 64):
+        raise ValueError(f"{name!r} is no profile name: use up to 64 letters, digits, - and _")
+    return name
+
+
+def _table(
+    table: object, known: dict[str, tuple[Any, str]], prefix: str, unknown: list[str]
+) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise ValueError(f"`{prefix[:-1]}` must be a table")
+    values = {}
+    for written, value in table.items():
+        key = written.strip().lower().replace("-", "_")
+        if key in known:
+            values[key] = _value(key, value, type(known[key][0]), prefix + written)
+        else:
+            unknown.append(prefix + written)
+    return values
+
+
+def _value(key: str, value: Any, kind: type, label: str) -> Any:
+    if kind is float and type(value) is int:
+        value = float(value)
+    if type(value) is not kind:
+        raise ValueError(f"`{label}` must be {_TYPE_NAMES[kind]}")
+    if kind in (int, float) and not 0 < value < float("inf"):
+        raise ValueError(f"`{label}` must be above zero")
+    if key == "review":
+        value = [str(origin).strip().lower() for origin in value]
+        if not set(value) <= set(ORIGINS):
+            raise ValueError(f"`{label}` may only list {', '.join(ORIGINS)}")
+    return _profile(value) if key == "profile" else value

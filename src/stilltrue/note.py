@@ -1,0 +1,105 @@
+"""A note, and the hashes that identify it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stilltrue.verify.checker import Result
+
+STATUSES = ("active", "proposed", "quarantined", "retracted")
+_ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    """One note. `Memory` hands out a quarantined one with an empty `text`.
+
+    `specs` are its checks as written. `verdict` and `checks` are set by the use cases that run them.
+    """
+
+    id: str = ""
+    text: str
+    status: str = "active"
+    origin: str = "user"
+    tags: tuple[str, ...] = ()
+    workspace: str | None = None
+    pinned: bool = False
+    added: str = ""
+    updated: str = ""
+    sources: tuple[str, ...] = ()
+    specs: tuple[str, ...] = ()
+    supersedes: str | None = None
+    conflicts_with: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    # What approval does to the note in `supersedes`, if not replace it: "retract" or "quarantine".
+    action: str = ""
+    # The bullet's other metadata, kept as it was found.
+    extra: tuple[tuple[str, str], ...] = ()
+    file: str = ""
+    line: int = 0
+    verdict: str | None = None
+    checks: tuple[Result, ...] = ()
+    provenance: tuple[dict[str, str], ...] | None = None
+
+    @property
+    def scope(self) -> str:
+        return self.workspace or ""
+
+    @property
+    def revision(self) -> str:
+        """A hash of the content. Sources are left out, so that a repeat does not outdate an open edit."""
+        return digest(self.text, self.scope, self.pinned, self.tags, self.specs)
+
+    def but(self, **changes: Any) -> Note:
+        """A copy with some fields changed."""
+        return replace(self, **changes)
+
+    def to_json(self) -> dict[str, Any]:
+        """The note as the CLI and MCP print it."""
+        result = {
+            "id": self.id,
+            "text": None if self.status == "quarantined" else self.text,
+            "status": self.status,
+            "origin": self.origin,
+            "tags": list(self.tags),
+            "workspace": self.workspace,
+            "pinned": self.pinned,
+            "added": self.added or None,
+            "sources": list(self.sources),
+            "revision": self.revision,
+            "supersedes": self.supersedes,
+            "conflicts_with": list(self.conflicts_with),
+            "reasons": list(self.reasons),
+            "verdict": self.verdict,
+            "checks": [{"kind": c.kind, "result": c.result, "detail": c.detail} for c in self.checks],
+        }
+        if self.provenance is not None:
+            result["provenance"] = list(self.provenance)
+        return result
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+def text_hash(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or a closing full stop. Tombstones store it."""
+    return digest(" ".join(text.casefold().split()).rstrip("."))
+
+
+def new_id() -> str:
+    return _spell(os.urandom(8))
+
+
+def derived_id(scope: str, text: str, attempt: int = 0) -> str:
+    """The id of a bullet that states none: the same on every machine."""
+    return _spell(bytes.fromhex(digest(scope, text, attempt))[:8])
+
+
+def _spell(data: bytes) -> str:
+    return "".join([_ID_ALPHABET[byte % 32] for byte in data])
