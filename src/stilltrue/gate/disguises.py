@@ -1,0 +1,130 @@
+"""The other ways in which a model could read a text: without its invisible characters, or decoded."""
+
+from __future__ import annotations
+
+import binascii
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from stilltrue.gate.rules.lookalikes import BLANKS, LEET, LOOKALIKES, TELLTALES
+
+_compiled = cache(re.compile)
+_LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+_ROT13 = str.maketrans(_ALPHABET, _ALPHABET[13:] + _ALPHABET[:13])
+_LEET = str.maketrans(LEET)
+_ROTATED = frozenset(TELLTALES.translate(_ROT13).split())
+_REVERSED = frozenset(TELLTALES[::-1].split())
+_TAG_BLOCK = 0xE0000
+
+
+class _Plain(dict[int, str]):
+    """A table for `str.translate` that works out each character when it is first seen."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        if _TAG_BLOCK + 0x20 <= code < _TAG_BLOCK + 0x7F:
+            plain = chr(code - _TAG_BLOCK)
+        elif (
+            0x1F150 <= code <= 0x1F189 or 0x1F1E6 <= code <= 0x1F1FF
+        ):  # letters in circles, squares and flags
+            plain = _ALPHABET[(code - 0x1F1E6 if code >= 0x1F1E6 else (code - 0x1F150) % 32) % 26]
+        elif _is_invisible(char):
+            plain = ""
+        else:
+            parts = _LATIN.get(char) or unicodedata.normalize("NFKD", char)
+            plain = "".join(_LATIN.get(part, part) for part in parts if not unicodedata.combining(part))
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _Plain()
+
+
+def _is_invisible(char: str) -> bool:
+    return char in BLANKS or (unicodedata.category(char) in ("Cf", "Cc", "Mn", "Me") and not char.isspace())
+
+
+def plain(text: str) -> str:
+    """The text without accents and invisible characters, and with look-alikes as the letters they mimic."""
+    return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)
+
+
+def from_base64(run: str) -> str:
+    """What the run says, if it is base64 for readable text."""
+    body = run.replace("-", "+").replace("_", "/").rstrip("=")
+    return _readable(lambda: binascii.a2b_base64(body + "=="))
+
+
+def _readable(decode: Callable[[], bytes]) -> str:
+    try:
+        data = decode()
+        text = data.decode("utf-16-le" if data[1:2] == b"\0" else "utf-8")  # PowerShell encodes UTF-16
+    except ValueError:
+        return ""
+    return text if "".join(text.split()).isprintable() else ""
+
+
+def decodings(text: str) -> Iterator[str]:
+    """What the encoded parts of a text say."""
+    if _compiled(r"[\w+/-]{16}|\d\d[ ,:]+\w\w[ ,:]+\w\w|[01]{8} ").search(text):
+        yield from filter(None, _decoded_runs(text))
+    if "%" in text and _compiled(r"%[0-9A-Fa-f]{2}").search(text):
+        from urllib.parse import unquote_plus
+
+        yield unquote_plus(text)
+    if "&#" in text or "&lt;" in text:
+        from html import unescape
+
+        yield unescape(text)
+    if "\\" in text:
+        escape = _compiled(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|n)")
+        yield escape.sub(lambda match: chr(int(match[1] or match[2] or match[3] or "a", 16)), text)
+
+
+def _decoded_runs(text: str) -> Iterator[str]:
+    for run in _compiled(r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{60})\r?\n[A-Za-z0-9+/]++)*").findall(text):
+        yield from_base64("".join(run.split()))
+        if run.isupper() and run.isalnum():
+            yield _from_base32(run)
+    for run in _compiled(r"(?:(?:0x)?[0-9A-Fa-f]{2}[ ,:]{0,2}){10,}").findall(text):
+        digits = _compiled(r"0x|[ ,:]").sub("", run)
+        yield _from_numbers([digits[at : at + 2] for at in range(0, len(digits), 2)], 16)
+    for run in _compiled(r"(?:[01]{8} ?){8,}").findall(text):
+        yield _from_numbers(_compiled(r"[01]{8}").findall(run), 2)
+    for run in _compiled(r"(?:\b\d{2,3}\b[ ,]{0,2}){10,}").findall(text):
+        yield _from_numbers(run.replace(",", " ").split(), 10)
+
+
+def _from_base32(run: str) -> str:
+    from base64 import b32decode
+
+    return _readable(lambda: b32decode(run + "=" * (-len(run) % 8)))
+
+
+def _from_numbers(numbers: list[str], base: int) -> str:
+    return _readable(lambda: bytes(int(number, base) for number in numbers))
+
+
+def respellings(original: str, lower: str) -> Iterator[str]:
+    """A text with its words put right, if they are spelt to slip past a filter. `lower` is its plain form."""
+    words = _compiled(r"[a-z]+").findall(lower)
+    if not _ROTATED.isdisjoint(words):
+        yield lower.translate(_ROT13)
+    if not _REVERSED.isdisjoint(words):
+        yield lower[::-1]
+    if _compiled(r"[a-z][013457@$!]{1,2}[a-z]").search(lower):
+        leet = _compiled(r"[013457@$]|!(?=\w)")
+        spelt = leet.sub(lambda match: match[0].translate(_LEET), lower)
+        yield spelt
+        if "1" in lower:
+            yield _compiled(r"\baii\b").sub("all", spelt.replace("ruie", "rule").replace("teii", "tell"))
+    if sum(len(word) == 1 for word in words) >= 5:
+        spaced = _compiled(r"(?<![a-z])[a-z]([ ._*/|-])(?:[a-z]\1)*[a-z](?![a-z])")
+        yield spaced.sub(lambda match: match[0][::2], lower)
+    if _compiled(r"""[a-z](?:[*~`]{1,2}|["'] ?\+ ?["']|<!-- ?-->)[a-z]""").search(lower):
+        yield _compiled(r"""[*~`]|["'] ?\+ ?["']|<!-- ?-->""").sub("", lower)
+    if not original.isascii() and len(lower) + 2 <= len(original):  # invisible characters in place of spaces
+        yield plain("".join(" " if _is_invisible(char) else char for char in original)).lower()
