@@ -1,0 +1,101 @@
+"""JSON with comments, parsed into values that know where they stand in the text."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from stilltrue_installers.editor.text import Unreadable
+
+_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
+_SCALAR = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"|[-+.\w]+')
+_MAX_DEPTH = 200
+
+
+@dataclass(slots=True)
+class Node:
+    start: int
+    end: int
+    value: Any
+    items: list[Item] = field(default_factory=list)
+
+    def index(self, step: str | int) -> int | None:
+        """Which item has this key or position. Of repeated keys the last counts, as in every harness."""
+        return next((n for n in reversed(range(len(self.items))) if self.items[n].step == step), None)
+
+
+@dataclass(slots=True)
+class Item:
+    step: str | int
+    start: int  # of the key, in an object
+    node: Node
+    comma: int | None  # where the comma after it stands
+
+
+class Parser:
+    def __init__(self, text: str, trailing_commas: bool) -> None:
+        self.text = text
+        self.trailing_commas = trailing_commas
+        self.position = 0
+
+    def document(self) -> Node | None:
+        """The top value, or None for a file of only blanks and comments."""
+        if not self._peek():
+            return None
+        root = self._value(0)
+        if self._peek():
+            raise self._fault("unexpected text after the end")
+        return root
+
+    def _fault(self, reason: str) -> Unreadable:
+        return Unreadable.at(self.text, min(self.position, len(self.text.rstrip())), reason)
+
+    def _peek(self) -> str:
+        gap = _GAP.match(self.text, self.position)
+        self.position = gap.end() if gap else self.position
+        return self.text[self.position : self.position + 1]
+
+    def _value(self, depth: int) -> Node:
+        if depth > _MAX_DEPTH:
+            raise self._fault("nested too deeply")
+        if self._peek() in ("{", "["):
+            return self._container(depth)
+        found = _SCALAR.match(self.text, self.position)
+        try:
+            value = json.loads(found.group() if found else "", parse_constant=int)  # int refuses NaN
+        except ValueError:
+            raise self._fault("expected a JSON value") from None
+        assert found
+        self.position = found.end()
+        return Node(found.start(), found.end(), value)
+
+    def _key(self, depth: int) -> str:
+        if self._peek() != '"':
+            raise self._fault("expected a name in double quotes")
+        key: str = self._value(depth).value
+        if self._peek() != ":":
+            raise self._fault("expected ':'")
+        self.position += 1
+        return key
+
+    def _container(self, depth: int) -> Node:
+        start = self.position
+        closer = "}" if self.text[start] == "{" else "]"
+        self.position += 1
+        items: list[Item] = []
+        while self._peek() != closer:
+            if items and items[-1].comma is None:
+                raise self._fault(f"expected ',' or '{closer}'")
+            begins = self.position
+            step = self._key(depth) if closer == "}" else len(items)
+            items.append(Item(step, begins, self._value(depth + 1), None))
+            if self._peek() == ",":
+                items[-1].comma = self.position
+                self.position += 1
+        if items and items[-1].comma is not None and not self.trailing_commas:
+            raise Unreadable.at(self.text, items[-1].comma, f"a comma before '{closer}'")
+        self.position += 1
+        values = {item.step: item.node.value for item in items}
+        return Node(start, self.position, values if closer == "}" else list(values.values()), items)

@@ -1,0 +1,16 @@
+"""What only the person may do. Each spec spells these in its harness's own permission language."""
+
+from pathlib import Path
+
+from stilltrue_installers.machine import Machine
+
+COMMANDS = ("approve", "review", "trust", "purge", "config set", "ui")
+OPTIONS = (("quarantine", "--release"), ("extract", "--auto-approve"))
+# For rule languages that match only the start of a command.
+PREFIXES = (*COMMANDS, *(" ".join(pair) for pair in OPTIONS))
+REASON = "Only the person may do this, in a terminal of their own."
+
+
+def from_home(machine: Machine, folder: Path) -> str | None:
+    """`~/...` for a folder under the home folder, which also holds on the person's other machines."""
+    return f"~/{folder.relative_to(machine.home).as_posix()}" if folder.is_relative_to(machine.home) else None

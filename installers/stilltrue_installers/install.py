@@ -1,0 +1,80 @@
+"""Install in, and uninstall from, one harness."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stilltrue_installers import changes, receipts
+from stilltrue_installers.editor.text import Unreadable
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.spec import Spec
+
+APPROVAL = (
+    "Approve the stilltrue hooks in {title}: start it and answer its question, or use /hooks. "
+    "Until then it skips them without a word."
+)
+
+
+@dataclass
+class Outcome:
+    spec: Spec
+    files: list[changes.Change] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    todo: list[str] = field(default_factory=list)  # what only the person can do
+
+
+def present(machine: Machine, spec: Spec) -> bool:
+    on_path = (shutil.which(name, path=machine.env.get("PATH", "")) for name in spec.programs)
+    return spec.folder(machine).is_dir() or any(on_path)
+
+
+def scopes(machine: Machine, spec: Spec, here: Path | None) -> list[Path | None]:
+    """Where an install may be: the projects on record, this one, and (None) the user's own settings."""
+    projects = dict.fromkeys([*receipts.projects(machine, spec.name), *([here] if here else [])])
+    return [*projects, None]
+
+
+def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool = False) -> Outcome:
+    outcome = Outcome(spec)
+    layout = spec.layout(machine, project)
+    kept = receipts.Receipts(machine, spec.name, project)
+    for target in layout.targets:
+        try:
+            outcome.files.append(changes.add(machine, kept, target, dry_run))
+        except (Unreadable, OSError) as error:
+            outcome.errors.append(refusal(target.path, error))
+            if target is layout.settings:
+                return outcome
+    outcome.todo += spec.obstacles(machine, layout)
+    if spec.unapproved(machine, layout):
+        outcome.todo.append(APPROVAL.format(title=spec.title))
+    if project:
+        local = [change.path for change in outcome.files if change.path.is_relative_to(project)]
+        names = ", ".join(path.relative_to(project).as_posix() for path in local)
+        outcome.todo.append(f"Keep this machine's paths out of git: they are in {names}.")
+    return outcome
+
+
+def uninstall(machine: Machine, spec: Spec, here: Path | None) -> Outcome:
+    outcome = Outcome(spec)
+    for project in scopes(machine, spec, here):
+        kept = receipts.Receipts(machine, spec.name, project)
+        targets = spec.layout(machine, project).targets
+        shared = [target.path for target in spec.layout(machine, None).targets] if project else []
+        for target in reversed(targets):
+            if target.path in shared and not kept.get(target.path) and project == here:
+                continue  # the user scope's receipt knows how to undo it
+            try:
+                change = changes.remove(machine, kept, target)
+            except (Unreadable, OSError) as error:
+                outcome.errors.append(refusal(target.path, error))
+            else:
+                outcome.files += [change] if change.before != change.after else []
+    return outcome
+
+
+def refusal(path: Path, error: Unreadable | OSError) -> str:
+    if isinstance(error, Unreadable):
+        return f"{path}, {error}. It was left alone: mend it and try again."
+    where = f" ({error.filename})" if error.filename and str(error.filename) != str(path) else ""
+    return f"{path}: {error.strerror or error}{where}. Put that right and try again."

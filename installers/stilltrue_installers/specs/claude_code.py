@@ -1,0 +1,54 @@
+"""Claude Code."""
+
+import re
+from pathlib import Path
+
+from stilltrue_installers import command, fence, spec
+from stilltrue_installers.entries import Deny, Server
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.targets import JsonFile
+
+_OVERRIDE = "CLAUDE_CONFIG_DIR"
+
+
+def _folder(machine: Machine) -> Path:
+    return machine.folder(_OVERRIDE, ".claude")
+
+
+def _pattern(machine: Machine, folder: Path) -> str:
+    # One leading slash would mean the project's root, and C:/x is written /c/x.
+    absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
+    return re.sub(r"[][?]", r"\\\g<0>", fence.from_home(machine, folder) or absolute)
+
+
+def _rules(machine: Machine) -> tuple[str, ...]:
+    return (
+        *(f"Bash(stilltrue {words} *)" for words in fence.COMMANDS),
+        *(f"Bash(stilltrue {verb} *{option}*)" for verb, option in fence.OPTIONS),
+        *(f"Edit({_pattern(machine, folder)}/**)" for folder in machine.protected),
+    )
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+    path = project / ".claude" / "settings.local.json" if project else _folder(machine) / "settings.json"
+    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
+    # A project's own .mcp.json is committed; its private servers are kept in the user's file.
+    under = ("projects", project.as_posix()) if project else ()
+    server = Server({"type": "stdio", **spec.server(machine)}, under)
+    return spec.Layout(
+        JsonFile(path, [*hooks, Deny(_rules(machine))]),
+        (JsonFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),),
+    )
+
+
+def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+    path = layout.settings.path
+    found = spec.comment_obstacle(SPEC.title, path)
+    if layout.settings.load().get(("disableAllHooks",)):
+        found.append(f'"disableAllHooks" is set in {path}. Remove it.')
+    return found
+
+
+SPEC = spec.Spec(
+    "claude-code", "Claude Code", ("claude",), _folder, _layout, spec.claude_payload, obstacles=_obstacles
+)

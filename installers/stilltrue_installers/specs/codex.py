@@ -1,0 +1,109 @@
+"""Codex CLI."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from stilltrue_installers import command, fence, spec
+from stilltrue_installers.editor import tables
+from stilltrue_installers.editor.jsonc import lookup
+from stilltrue_installers.editor.text import Unreadable, decode
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.receipts import read
+from stilltrue_installers.targets import JsonFile, OwnFile, TomlServer
+
+# Codex gives a server almost none of its environment, and these decide which memory is used.
+_PASSED_ON = [
+    *(f"STILLTRUE_{name}" for name in ("HOME", "PROFILE", "INSIDE")),
+    *(f"XDG_{name}_HOME" for name in ("CONFIG", "DATA", "CACHE")),
+]
+_DEFAULT_SECONDS = 600
+
+
+def _folder(machine: Machine) -> Path:
+    return machine.folder("CODEX_HOME", ".codex")
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+    folder = project / ".codex" if project else _folder(machine)
+    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda name: command.guarded(machine, name, SPEC.name))
+    rules = "".join(
+        f"prefix_rule(pattern={json.dumps(['stilltrue', *words.split()])}, "
+        f'decision="forbidden", justification="{fence.REASON}")\n'
+        for words in fence.PREFIXES
+    )
+    return spec.Layout(
+        JsonFile(folder / "hooks.json", hooks),
+        (
+            TomlServer(
+                folder / "config.toml", "mcp_servers", {**spec.server(machine), "env_vars": _PASSED_ON}
+            ),
+            OwnFile(folder / "rules" / "stilltrue.rules", rules),
+        ),
+    )
+
+
+def _config(machine: Machine) -> dict[str, Any]:
+    try:
+        return tables.parse(decode(read(_folder(machine) / "config.toml") or b""))
+    except Unreadable:
+        return {}  # reported where the server is registered
+
+
+def approvals(settings: JsonFile) -> dict[str, str]:
+    """For each of our hooks, the key and the hash under which Codex records the person's approval."""
+    document, found = settings.load(), {}
+    for hook in settings.hooks:
+        event = re.sub(r"(?<!^)(?=[A-Z])", "_", hook.event).lower()
+        for place in hook.places(document):
+            handler = {"async": False, "timeout": _DEFAULT_SECONDS, **document.get(place)}
+            identity = {**document.get(place[:-2]), "event_name": event, "hooks": [handler]}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+            digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+            found[f"{settings.path}:{event}:{place[2]}:{place[4]}"] = f"sha256:{digest}"
+    return found
+
+
+def _states(machine: Machine, layout: spec.Layout) -> list[tuple[Any, str]]:
+    """What Codex has recorded about each of our hooks, beside the hash that an approval would hold."""
+    states = lookup(_config(machine), ("hooks", "state"))
+    path = layout.settings.path
+    # Codex resolves CODEX_HOME before it builds the key.
+    resolved = str(path.parent.resolve() / path.name)
+    return [
+        (lookup(states, (key,)) or lookup(states, (key.replace(str(path), resolved),)), digest)
+        for key, digest in approvals(layout.settings).items()
+    ]
+
+
+def _unapproved(machine: Machine, layout: spec.Layout) -> bool:
+    return any(lookup(state, ("trusted_hash",)) != digest for state, digest in _states(machine, layout))
+
+
+def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+    path = layout.settings.path
+    found = spec.comment_obstacle(SPEC.title, path)
+    if not (read(path) or b"{").lstrip().startswith((b"{", b"/")):
+        found.append(f"Codex ignores {path} while it has a byte order mark. Save it as plain UTF-8.")
+    if unknown := sorted(set(layout.settings.load().get(())) - {"hooks", "description"}):
+        found.append(f'Codex ignores all of {path} while it holds the key "{unknown[0]}". Remove it.')
+    if lookup(_config(machine), ("features", "hooks")) is False:
+        found.append(f"features.hooks is off in {_folder(machine) / 'config.toml'}. Remove that line.")
+    if any(lookup(state, ("enabled",)) is False for state, _ in _states(machine, layout)):
+        found.append("A stilltrue hook is switched off in Codex. Switch it on under /hooks.")
+    return found
+
+
+SPEC = spec.Spec(
+    "codex",
+    "Codex",
+    ("codex",),
+    _folder,
+    _layout,
+    spec.claude_payload,
+    shell="bash",
+    obstacles=_obstacles,
+    unapproved=_unapproved,
+)

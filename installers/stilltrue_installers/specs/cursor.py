@@ -1,0 +1,64 @@
+"""Cursor IDE and CLI."""
+
+from pathlib import Path
+from typing import Any
+
+from stilltrue_installers import command, fence, spec
+from stilltrue_installers.entries import Deny, Hook, Required, Server
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.targets import JsonFile
+
+# `cursor-agent -p` fires no stop event, so the end of the session is one too.
+_EVENTS = {
+    "sessionStart": command.START,
+    "beforeSubmitPrompt": command.PROMPT,
+    "stop": command.STOP,
+    "sessionEnd": command.STOP,
+}
+_VERSION = Required(("version",), 1)
+
+
+def _folder(machine: Machine) -> Path:
+    return machine.home / ".cursor"
+
+
+def _permissions(machine: Machine, project: Path | None) -> JsonFile:
+    rules = (
+        *(f"Shell(stilltrue:{words}*)" for words in fence.COMMANDS),
+        *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in fence.OPTIONS),
+        *(f"Write({folder.as_posix()}/**)" for folder in machine.protected),
+    )
+    allow = Required(("permissions", "allow"), [])
+    if project:
+        return JsonFile(project / ".cursor" / "cli.json", [allow, Deny(rules)])
+    return JsonFile(_folder(machine) / "cli-config.json", [_VERSION, allow, Deny(rules)])
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+    folder = project / ".cursor" if project else _folder(machine)
+    hooks = [
+        Hook(event, name, {"command": command.shared(machine, name), "timeout": spec.SECONDS[name]}, False)
+        for event, name in _EVENTS.items()
+    ]
+    # Cursor does not start a server in the project's folder.
+    server = Server({"type": "stdio", **spec.server(machine, CURSOR_PROJECT_DIR="${workspaceFolder}")})
+    return spec.Layout(
+        JsonFile(folder / "hooks.json", [_VERSION, *hooks]),
+        (JsonFile(folder / "mcp.json", [server]), _permissions(machine, project)),
+    )
+
+
+def _payload(folder: str) -> dict[str, Any]:
+    return {"cursor_version": "", "workspace_roots": [folder], "transcript_path": None}
+
+
+def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+    path = layout.settings.path
+    if path.is_symlink() and path.parent != _folder(machine):
+        return [f"Cursor refuses a project's hooks file that is a symlink. Make {path} a plain file."]
+    return []
+
+
+SPEC = spec.Spec(
+    "cursor", "Cursor", ("cursor", "cursor-agent"), _folder, _layout, _payload, obstacles=_obstacles
+)

@@ -1,0 +1,32 @@
+"""Devin CLI and Desktop."""
+
+from pathlib import Path
+
+from stilltrue_installers import command, fence, spec
+from stilltrue_installers.entries import Deny, Server
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.targets import JsonFile
+
+
+def _folder(machine: Machine) -> Path:
+    if machine.windows:
+        return machine.folder("APPDATA", "AppData", "Roaming") / "devin"
+    return machine.folder("XDG_CONFIG_HOME", ".config") / "devin"
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+    folder = project / ".devin" if project else _folder(machine)
+    # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
+    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
+    rules = (
+        *(f"Exec(stilltrue {words})" for words in fence.PREFIXES),
+        *(f"Write({fence.from_home(machine, path) or path.as_posix()}/**)" for path in machine.protected),
+    )
+    settings = folder / ("config.local.json" if project else "config.json")
+    return spec.Layout(
+        JsonFile(settings, [*hooks, Deny(rules)], trailing_commas=True),
+        (JsonFile(folder / "mcp_config.json", [Server(spec.server(machine))], trailing_commas=True),),
+    )
+
+
+SPEC = spec.Spec("devin", "Devin", ("devin",), _folder, _layout, lambda folder: {}, windows_shell="sh")

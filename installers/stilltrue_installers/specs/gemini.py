@@ -1,0 +1,62 @@
+"""Gemini CLI."""
+
+import json
+import re
+from pathlib import Path
+
+from stilltrue_installers import command, fence, spec
+from stilltrue_installers.entries import Server
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.targets import JsonFile, OwnFile
+
+_EVENTS = {"SessionStart": command.START, "BeforeAgent": command.PROMPT, "AfterAgent": command.STOP}
+
+
+def _folder(machine: Machine) -> Path:
+    return machine.folder("GEMINI_CLI_HOME") / ".gemini"
+
+
+def _rule(tools: list[str], kind: str, pattern: str) -> str:
+    rule = {
+        "toolName": tools,
+        kind: pattern,
+        "decision": "deny",
+        "priority": 999,
+        "denyMessage": fence.REASON,
+    }
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in rule.items()]
+    return "[[rule]]\n" + "".join(lines)
+
+
+def _policy(machine: Machine) -> str:
+    """Patterns are in RE2 syntax, and are matched against a tool's arguments written as JSON."""
+    actions = [*(rf"{words}\b" for words in fence.COMMANDS), *(".*".join(pair) for pair in fence.OPTIONS)]
+    rules = [_rule(["run_shell_command"], "commandRegex", rf"(\S*/)?stilltrue ({'|'.join(actions)})")]
+    for folder in machine.protected:
+        inside = json.dumps(str(folder / "_"), ensure_ascii=False)[:-2]
+        literal = re.sub(r"[][\\.+?(){}|^$]", r"\\\g<0>", inside).replace("*", '[^"]*')
+        rules.append(_rule(["write_file", "replace"], "argsPattern", f'"file_path":{literal}'))
+    return "\n".join(rules)
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+    hooks = spec.grouped_hooks(
+        _EVENTS, lambda program: command.guarded(machine, program, SPEC.name, "; exit 0"), per_second=1000
+    )
+    folder = project / ".gemini" if project else _folder(machine)
+    return spec.Layout(
+        JsonFile(folder / "settings.json", [*hooks, Server(spec.server(machine))]),
+        # Gemini reads no policy from a project.
+        (OwnFile(_folder(machine) / "policies" / "stilltrue.toml", _policy(machine)),),
+    )
+
+
+def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+    if layout.settings.load().get(("hooksConfig", "enabled")) is False:
+        return [f"hooksConfig.enabled is off in {layout.settings.path}. Remove it."]
+    return []
+
+
+SPEC = spec.Spec(
+    "gemini", "Gemini", ("gemini",), _folder, _layout, spec.claude_payload, shell="bash", obstacles=_obstacles
+)

@@ -1,0 +1,117 @@
+"""The kinds of file that an install changes. Each turns bytes into bytes; None is no file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from stilltrue_installers import command
+from stilltrue_installers.editor import tables
+from stilltrue_installers.editor.jsonc import Document, lookup
+from stilltrue_installers.editor.text import Unreadable, decode, encode
+from stilltrue_installers.entries import SERVER, Entry, Hook, Past
+from stilltrue_installers.receipts import Receipt, read
+
+MARK = "# Written by stilltrue install-hooks, and removed by stilltrue uninstall-hooks."
+
+
+class Target(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    def found(self, data: bytes) -> bool:
+        """Whether the file holds something of ours."""
+
+    def add(self, data: bytes, receipt: Receipt | None) -> bytes: ...
+
+    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None: ...
+
+
+@dataclass(frozen=True)
+class JsonFile:
+    path: Path
+    entries: Sequence[Entry]
+    trailing_commas: bool = False
+
+    @property
+    def hooks(self) -> list[Hook]:
+        return [entry for entry in self.entries if isinstance(entry, Hook)]
+
+    def load(self) -> Document:
+        return self._parse(read(self.path) or b"")
+
+    def found(self, data: bytes) -> bool:
+        document = self._parse(data)
+        return any(entry.found(document) for entry in self.entries)
+
+    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
+        document, past = self._parse(data), self._past(receipt)
+        for entry in self.entries:
+            entry.add(document, past)
+        return encode(document.text, data)
+
+    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
+        document, past = self._parse(data), self._past(receipt)
+        untouched = document.text
+        for entry in reversed(self.entries):
+            before = document.text
+            entry.remove(document, past)
+            keys = entry.keys if document.text != before else ()
+            # Objects and arrays that were made only to hold the entry go with it.
+            for depth in range(len(keys), 0, -1):
+                if document.is_bare(keys[:depth]) and lookup(past.original, keys[:depth]) is None:
+                    document.remove(keys[:depth])
+        return data if document.text == untouched else encode(document.text, data)
+
+    def _parse(self, data: bytes) -> Document:
+        return Document(decode(data), trailing_commas=self.trailing_commas)
+
+    def _past(self, receipt: Receipt | None) -> Past:
+        if receipt is None:
+            return Past()
+        return Past(self._parse(receipt.original or b"").get(()), self._parse(receipt.written).get(()))
+
+
+@dataclass(frozen=True)
+class TomlServer:
+    """Our MCP server as a table of a TOML file."""
+
+    path: Path
+    parent: str
+    definition: dict[str, Any]
+
+    def found(self, data: bytes) -> bool:
+        return command.is_program(lookup(self._table(data), ("command",)), SERVER)
+
+    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
+        table, program = self._table(data), self.definition["command"]
+        if table is None:
+            return encode(tables.add(decode(data), self.parent, SERVER, self.definition), data)
+        if not self.found(data) or table["command"] == program:
+            return data
+        return encode(tables.set_string(decode(data), self.parent, SERVER, "command", program), data)
+
+    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
+        return encode(tables.remove(decode(data), self.parent, SERVER), data) if self.found(data) else data
+
+    def _table(self, data: bytes) -> Any:
+        return lookup(tables.parse(decode(data)), (self.parent, SERVER))
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is ours whole, in a folder where the harness reads every file."""
+
+    path: Path
+    text: str
+
+    def found(self, data: bytes) -> bool:
+        return decode(data).startswith(MARK)
+
+    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
+        if data and not self.found(data):
+            raise Unreadable("line 1: stilltrue did not write this file; give yours another name")
+        return f"{MARK}\n\n{self.text}".encode()
+
+    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
+        return None if self.found(data) else data
