@@ -1,0 +1,1 @@
+"""One transcript reader for each harness."""

@@ -1,0 +1,84 @@
+"""Claude Code: `~/.claude/projects/<slug>/<session>.jsonl`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from stilltrue.learn.readers import folders, tools
+from stilltrue.learn.readers.envelopes import typed
+from stilltrue.learn.readers.rows import Row, dig, digest, head, objects, rows, string, text_of
+from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
+
+_NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_EXIT_CODE = re.compile(r"Exit code (\d{1,5})\b")
+_REFUSAL_REASON = re.compile(r"the user said:\s*(.+)", re.S)
+
+
+class ClaudeCode:
+    name = "claude-code"
+
+    def find(self, session: str = "") -> Iterator[Transcript]:
+        root = os.environ.get("CLAUDE_CONFIG_DIR") or folders.home(".claude")
+        return folders.matching(self, root, "projects/*/{}.jsonl", session)
+
+    def inside(self, path: str, session: str = "") -> list[Transcript]:
+        for row in head(path):
+            if row.get("type") in ("user", "assistant") and "message" in row:
+                name = session or string(row, "sessionId") or folders.stem(path)
+                return [in_file(self.name, name, path, string(row, "cwd"))]
+        return []
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
+        for row in rows(transcript.path, cursor, _may_matter):
+            kind, content = row.get("type"), dig(row, "message", "content")
+            if kind in ("user", "assistant") and isinstance(content, str | list):
+                cursor.understood = True
+            if row.get("isSidechain"):
+                continue
+            if kind == "assistant":
+                for block in objects(content):
+                    if block.get("type") == "tool_use":
+                        call, tool = string(block, "id"), string(block, "name")
+                        tools.begin(cursor, call, tool, block.get("input"), string(row, "cwd"))
+            elif kind == "user":
+                yield from _user_row(row, content, cursor)
+            elif dig(row, "attachment", "type") == "queued_command":
+                queued = row["attachment"]
+                if _by_a_person(queued) and queued.get("commandMode", "prompt") == "prompt":
+                    yield from _turn(row, text_of(queued.get("prompt")))
+
+
+def _may_matter(line: bytes) -> bool:
+    # Copies of whole requests, and progress reports, are most of a file's bytes.
+    if line.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in line[:400]:
+        return False
+    return b'"user"' in line or b'"tool_use"' in line or b'"queued_command"' in line
+
+
+def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:
+    results = [block for block in objects(content) if block.get("type") == "tool_result"]
+    for result in results:
+        failed = bool(result.get("is_error"))
+        output = text_of(result.get("content")) if failed else ""
+        code: int | None = int(found[1]) if (found := _EXIT_CODE.match(output)) else None
+        if not failed and not dig(row, "toolUseResult", "backgroundTaskId"):
+            code = 0
+        yield from tools.finish(cursor, string(result, "tool_use_id"), failed=failed, exit_code=code)
+        # Only the harness sets this mark, so a tool's output cannot pose as the person's refusal.
+        if row.get("toolDenialKind") == "user-rejected" and (reason := _REFUSAL_REASON.search(output)):
+            yield from _turn(row, reason[1])
+    if not results and _by_a_person(row) and not any(map(row.get, _NOT_TYPED)):
+        yield from _turn(row, text_of(content))
+
+
+def _by_a_person(row: Row) -> bool:
+    return dig(row, "origin", "kind") in (None, "human") and row.get("promptSource") != "system"
+
+
+def _turn(row: Row, message: str) -> Iterator[Turn]:
+    if text := typed(message):
+        scripted = row.get("promptSource") == "sdk" or string(row, "entrypoint").startswith("sdk")
+        headless = scripted and dig(row, "origin", "kind") != "human"
+        yield Turn(string(row, "uuid") or digest(text), text, headless)

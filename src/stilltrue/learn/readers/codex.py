@@ -1,0 +1,83 @@
+"""Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from stilltrue.learn.readers import folders
+from stilltrue.learn.readers.envelopes import typed
+from stilltrue.learn.readers.rows import Row, dig, digest, head, rows, string, text_of
+from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in_file
+
+_SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
+_FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
+
+
+class Codex:
+    name = "codex"
+
+    def find(self, session: str = "") -> Iterator[Transcript]:
+        root = os.environ.get("CODEX_HOME") or folders.home(".codex")
+        for folder in ("sessions/*/*/*", "archived_sessions"):
+            yield from folders.matching(self, root, folder + "/rollout-*{}.jsonl", session)
+
+    def inside(self, path: str, session: str = "") -> list[Transcript]:
+        for row in head(path, 20):
+            if row.get("type") in ("session_meta", "event_msg") and "payload" in row:
+                meta = row["payload"] if row["type"] == "session_meta" else {}
+                name = session or string(meta, "id") or folders.stem(path)
+                return [in_file(self.name, name, path, string(meta, "cwd"))]
+        return []
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
+        state = cursor.state
+        for row in rows(transcript.path, cursor, _may_matter):
+            payload = row.get("payload")
+            if not isinstance(payload, dict):
+                continue
+            if row.get("type") == "session_meta" and not state:
+                source = payload.get("source")
+                state["subagent"] = payload.get("thread_source") == "subagent" or bool(
+                    dig(source, "subagent")
+                )
+                state["headless"] = source == "exec" or payload.get("originator") == "codex_exec"
+            elif row.get("type") == "event_msg":
+                # Older builds have the event itself where newer ones have an item.
+                item = payload.get("item") if payload.get("type") == "item_completed" else payload
+                for entry in _entries(item if isinstance(item, dict) else {}, bool(state.get("headless"))):
+                    cursor.understood = True
+                    if not state.get("subagent"):
+                        yield entry
+
+
+def _may_matter(line: bytes) -> bool:
+    return b'"response_item"' not in line[:100] and b'"token_' not in line[:120]
+
+
+def _entries(item: Row, headless: bool) -> Iterator[Entry]:
+    kind = item.get("type")
+    name = string(item, "id") or string(item, "call_id")
+    if kind in ("UserMessage", "user_message"):
+        if text := typed(text_of(item.get("content") or item.get("message"))):
+            yield Turn(name or digest(text), text, headless)
+    elif kind in ("CommandExecution", "exec_command_end"):
+        code = item.get("exit_code")
+        folder = string(item, "cwd")
+        if folder.startswith("file:"):
+            folder = unquote(_FILE_URL.sub("", folder))
+        yield Call(
+            name, "shell", _command(item.get("command")), code if isinstance(code, int) else None, folder
+        )
+    elif kind in ("FileChange", "patch_apply_end") and isinstance(item.get("changes"), dict):
+        yield from (Call(name, "edit", path, 0) for path in item["changes"])
+
+
+def _command(argv: object) -> str:
+    if not isinstance(argv, list):
+        return string(argv)
+    words = [str(word) for word in argv]
+    return words[-1] if len(words) > 2 and words[-2].lower() in _SHELL_FLAGS else shlex.join(words)

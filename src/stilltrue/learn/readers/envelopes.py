@@ -1,0 +1,62 @@
+"""Harnesses wrap their own text into the person's messages. This takes it out again."""
+
+from __future__ import annotations
+
+import re
+
+# A harness's tags have a dash or an underscore in their names, which keeps `<div>` and `List<T>` as typed.
+_OPENING = re.compile(r"<([a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|timestamp|skill)(?:\s[^<>]{0,400})?>", re.I)
+# These hold others' words, so without their closing tag they reach to the end.
+_NEVER_TYPED = ("system-reminder", "pasted_content", "hook_context", "task-notification", "session_context")
+_HARNESS_OPENINGS = (
+    "[Request interrupted by user",
+    "Stop hook feedback:",
+    "Caveat: The messages below were generated",
+    "This session is being continued from a previous conversation",
+    "Base directory for this skill:",
+    "Implement the following plan:",
+    "# AGENTS.md instructions",
+    "Briefly inform the user about the task result",
+    "Perform any necessary follow-up",
+    "Implement the plan as specified, it is attached",
+    "System: Please continue",
+)
+_ATTACHED_FILES = "--- Content from referenced files ---"
+_EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
+_MOST_TAGS = 200
+
+
+def typed(message: str) -> str:
+    """The part of a message that the person typed; empty if there is none."""
+    text = message.partition(_ATTACHED_FILES)[0]
+    if text.lstrip().startswith(_EDITOR_CONTEXT):
+        text = text.rpartition(_EDITOR_REQUEST)[2] if _EDITOR_REQUEST in text else ""
+    text = _without_blocks(text).strip()
+    return "" if text.startswith(_HARNESS_OPENINGS) else text
+
+
+def _without_blocks(text: str) -> str:
+    kept: list[str] = []
+    start = position = 0
+    for _ in range(_MOST_TAGS):
+        tag = _OPENING.search(text, position)
+        if not tag:
+            return "\n".join([*kept, text[start:]])
+        end = _block_end(text, tag)
+        position = end or tag.end()
+        if end:
+            kept.append(text[start : tag.start()])
+            start = end
+    return "\n".join([*kept, text[start:position]])
+
+
+def _block_end(text: str, tag: re.Match[str]) -> int:
+    """Where the block that `tag` opens ends; 0 if the person only mentions the tag."""
+    name = tag[1]
+    # A closing tag that repeats the opening one's id cannot have come from the text inside.
+    for closing in (f"</{tag[0][1:]}", f"</{name}>", f"</{name} "):
+        found = text.find(closing, tag.end())
+        if found >= 0:
+            return text.find(">", found) + 1 or len(text)
+    opens_a_line = tag.start() == 0 or text[tag.start() - 1] == "\n"
+    return len(text) if name in _NEVER_TYPED and (opens_a_line or " " in tag[0]) else 0

@@ -1,0 +1,28 @@
+"""Finding transcripts under the folder where a harness keeps them."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterator
+
+from stilltrue.learn.transcript import Reader, Transcript
+
+
+def home(*parts: str) -> str:
+    return os.path.join(os.path.expanduser("~"), *parts)
+
+
+def stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def matching(reader: Reader, root: str, pattern: str, session: str, part: str = "") -> Iterator[Transcript]:
+    """The transcripts that match `pattern`, whose `{}` is the part of a session id in a file's name."""
+    name = glob.escape(part or session) or "*"
+    for path in sorted(glob.glob(os.path.join(glob.escape(root), pattern.format(name)))):
+        try:
+            found = reader.inside(path)
+        except OSError:
+            continue
+        yield from (each for each in found if session in ("", each.session, stem(path)))

@@ -1,0 +1,116 @@
+"""Gemini: `~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl`, a log of updates to messages."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from stilltrue import files
+from stilltrue.learn.readers import folders, tools
+from stilltrue.learn.readers.envelopes import typed
+from stilltrue.learn.readers.rows import Row, dig, digest, head, objects, parse, rows, string, text_of
+from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
+
+# The harness adds these lines after a command's own output.
+_EXIT_CODE = re.compile(
+    r"^Exit Code: (\d{1,5})\s*(?:^(?:Signal|Background PIDs|Process Group PGID): .*\s*)*(?:</\w+>\s*)?\Z",
+    re.M,
+)
+_LARGEST_DOCUMENT = 16 << 20
+
+
+class Gemini:
+    name = "gemini"
+
+    def find(self, session: str = "") -> Iterator[Transcript]:
+        root = os.path.join(os.environ.get("GEMINI_CLI_HOME") or folders.home(), ".gemini")
+        return folders.matching(self, root, "tmp/*/chats/session-*{}.json*", session, session[:8])
+
+    def inside(self, path: str, session: str = "") -> list[Transcript]:
+        header = _document(path) or next(head(path), {})
+        if "projectHash" not in header:
+            return []
+        project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
+        folder = os.fsdecode(files.read(os.path.join(project, ".project_root")) or b"").strip()
+        return [
+            in_file(self.name, session or string(header, "sessionId") or folders.stem(path), path, folder)
+        ]
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
+        document = _document(transcript.path)
+        log = _Log(cursor, transcript.folder)
+        for row in [document] if document else rows(transcript.path, cursor):
+            entries = list(log.apply(row))
+            if not cursor.state.get("subagent"):
+                yield from entries
+
+
+def _document(path: str) -> Row | None:
+    """Older builds keep a session as one JSON document."""
+    if not path.endswith(".json") or os.path.getsize(path) > _LARGEST_DOCUMENT:
+        return None
+    document = parse(files.read(path) or b"")
+    return document if document and "messages" in document else None
+
+
+class _Log:
+    def __init__(self, cursor: Cursor, folder: str) -> None:
+        self._cursor = cursor
+        self._folder = folder
+        # The ids of the messages in their order, and whether the person typed each.
+        self._typed: dict[str, bool] = {}
+        self._finished: set[str] = set()
+        self._compressed = False
+
+    def apply(self, row: Row) -> Iterator[Entry]:
+        if row.get("kind") == "subagent":
+            self._cursor.state["subagent"] = True
+        for message in (row, *objects(row.get("messages") or dig(row, "$set", "messages"))):
+            yield from self._message(message)
+        for update in objects(dig(row, "$patch", "updates")):
+            if self._typed.get(string(update, "id")) and "displayContent" in update:
+                yield Turn(update["id"], typed(text_of(update["displayContent"])))
+        removed = dig(row, "$patch", "removeIds")
+        if string(row, "$rewindTo") in self._typed:
+            order = list(self._typed)
+            removed = order[order.index(row["$rewindTo"]) :]
+        if isinstance(removed, list):
+            # What a summary replaces was still said. What the person took back was not.
+            if not self._compressed:
+                yield from (Turn(name, "") for name in map(str, removed) if self._typed.pop(name, False))
+            self._compressed = False
+
+    def _message(self, row: Row) -> Iterator[Entry]:
+        name = string(row, "id")
+        if row.get("type") not in ("user", "gemini") or "content" not in row:
+            return
+        self._cursor.understood = True
+        self._typed.setdefault(name, False)
+        if row["type"] == "gemini":
+            yield from self._calls(row)
+            return
+        sent = text_of(row["content"])
+        self._compressed |= "<state_snapshot>" in sent
+        text = typed(text_of(row.get("displayContent")) or sent)
+        # A stop hook's feedback is sent under the last prompt's display text.
+        feedback = text not in sent and self._cursor.state.get("last") == digest(text)
+        if text and not feedback:
+            self._typed[name] = True
+            self._cursor.state["last"] = digest(text)
+            yield Turn(name or digest(text), text)
+
+    def _calls(self, row: Row) -> Iterator[Entry]:
+        for call in objects(row.get("toolCalls")):
+            name, status = string(call, "id"), call.get("status")
+            if status not in ("success", "error") or name in self._finished:
+                continue
+            self._finished.add(name)
+            results = objects(call.get("result"))
+            output = string(results[0], "functionResponse", "response", "output") if results else ""
+            found = _EXIT_CODE.search(output[-400:])
+            code = int(found[1]) if found else 0 if status == "success" else None
+            inner = string(call, "args", "dir_path")
+            folder = os.path.normpath(os.path.join(self._folder, inner)) if inner else ""
+            tools.begin(self._cursor, name, string(call, "name"), call.get("args"), folder)
+            yield from tools.finish(self._cursor, name, failed=status == "error", exit_code=code)

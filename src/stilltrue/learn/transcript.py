@@ -1,0 +1,78 @@
+"""What every harness's transcript comes down to: what the person typed, and what ran with what result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Words that the person typed. Of two turns with one id the later counts; an empty one withdraws it."""
+
+    id: str
+    text: str
+    headless: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A finished tool call. `target` is a command or a path; `status` is 0 for success, None if unknown."""
+
+    id: str
+    kind: Literal["shell", "read", "edit"]
+    target: str
+    status: int | None
+    folder: str = ""
+
+
+Entry = Turn | Call
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """Where one session is kept. `folder` is where it ran, if the harness says."""
+
+    harness: str
+    session: str
+    path: str
+    folder: str = ""
+    modified: float = 0
+    size: int = 0
+
+    def cite(self, message: str) -> str:
+        return f"{self.harness}:{self.session}#{message}"
+
+
+@dataclass(slots=True)
+class Cursor:
+    """Where a reader stopped. It moves as the entries are taken, and holds nothing that the person typed."""
+
+    offset: int = 0
+    # Tells a file that grew from one that was rewritten.
+    fingerprint: str = ""
+    # Whether any row had the shape of a message. If none has, the format has changed.
+    understood: bool = False
+    # Calls that still wait for their result: id to kind, target and folder.
+    open_calls: dict[str, list[str]] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)
+
+
+class Reader(Protocol):
+    name: str
+
+    def find(self, session: str = "") -> Iterator[Transcript]:
+        """The person's sessions on this machine: all of them, or the one with this id."""
+
+    def inside(self, path: str, session: str = "") -> list[Transcript]:
+        """The sessions that a file holds; none if it is in another format."""
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
+        """What has been added since `cursor`."""
+
+
+def in_file(harness: str, session: str, path: str, folder: str) -> Transcript:
+    status = os.stat(path)
+    return Transcript(harness, session, os.path.realpath(path), folder, status.st_mtime, status.st_size)
