@@ -2,7 +2,6 @@
 
 import difflib
 import os
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,9 +60,6 @@ def remove(machine: Machine, receipts: Receipts, target: Target) -> Change:
     change = Change(target.path, before, after)
     if before != after:
         change = _carry_out(machine, receipts, change)
-    for folder in receipt.folders if receipt else ():
-        with suppress(OSError):  # in use by now
-            os.rmdir(folder)
     receipts.drop(target.path)
     return change
 

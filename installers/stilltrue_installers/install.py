@@ -1,6 +1,7 @@
 """Install in, and uninstall from, one harness."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,19 +58,20 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
 
 def uninstall(machine: Machine, spec: Spec, here: Path | None) -> Outcome:
     outcome = Outcome(spec)
+    made: set[str] = set()
     for project in scopes(machine, spec, here):
         kept = receipts.Receipts(machine, spec.name, project)
-        targets = spec.layout(machine, project).targets
-        shared = [target.path for target in spec.layout(machine, None).targets] if project else []
-        for target in reversed(targets):
-            if target.path in shared and not kept.get(target.path) and project == here:
-                continue  # the user scope's receipt knows how to undo it
+        for target in spec.layout(machine, project).targets:
+            receipt = kept.get(target.path)
+            made.update(receipt.folders if receipt else ())
             try:
                 change = changes.remove(machine, kept, target)
-            except (Unreadable, OSError) as error:
-                outcome.errors.append(refusal(target.path, error))
-            else:
                 outcome.files += [change] if change.before != change.after else []
+            except (Unreadable, OSError) as error:
+                outcome.errors = list(dict.fromkeys([*outcome.errors, refusal(target.path, error)]))
+    for folder in sorted(made, reverse=True):
+        with suppress(OSError):  # in use by now
+            Path(folder).rmdir()
     return outcome
 
 

@@ -13,7 +13,7 @@ from stilltrue_installers.machine import Machine
 class Receipt:
     original: bytes | None  # the file without us; None if we made it
     written: bytes
-    folders: list[str]  # that we made for it, innermost first
+    folders: list[str]  # that we made for it
 
 
 def read(path: Path) -> bytes | None:

@@ -1,0 +1,10 @@
+import pytest
+
+from stilltrue import files
+from stilltrue_installers.machine import Machine
+
+
+@pytest.fixture
+def machine(home, tmp_path):
+    protected = (home / "config", home / "data" / "*" / "private")
+    return Machine(home / "env" / "bin", protected, tmp_path / "state", files.write, env={}, windows=False)
