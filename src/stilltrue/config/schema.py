@@ -14,10 +14,16 @@ ORIGINS = ("user", "external", "agent", "inferred")
 # Name: (default, meaning). A value must have its default's type, and a number must be above zero.
 TUNABLES: dict[str, tuple[Any, str]] = {
     "enabled": (True, "Whether the hooks do anything."),
+    "command_timeout": (10.0, "Seconds that a trusted `cmd` check may run."),
+    "start_timeout": (4.0, "Seconds that session start spends on checks. The rest is reported as unchecked."),
     "review": (
         ["inferred", "agent"],
         "The origins whose notes wait for approval. `personal` lists only `inferred`.",
     ),
+    "max_tokens": (800, "The most that one prompt is given, in tokens of about four characters."),
+    "semantic": (False, "Whether `recall`, MCP and dreams also use an embedding model."),
+    "semantic_model": ("", "A folder with the model's `model.onnx` and `tokenizer.json`. Empty: fetch them."),
+    "semantic_prompt": (False, "Whether the prompt hook uses the model too. It slows every prompt."),
 }
 # Two profiles must never share these, so they can be set nowhere but in a profile.
 PROFILE_ONLY: dict[str, tuple[Any, str]] = {

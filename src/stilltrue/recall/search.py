@@ -1,29 +1,156 @@
-"""The search tables inside the index. Writers call these inside the index's transaction."""
+"""Writes the search tables inside the index. The index calls these inside its own transaction."""
 
 from __future__ import annotations
 
-from stilltrue.recall.terms import terms
+from array import array
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from stilltrue.recall import postings, scripts, vocabulary
+from stilltrue.recall.terms import terms, words
+
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
     from sqlite3 import Connection
 
     from stilltrue.store.catalog import Row
 
-VERSION = 1
+_TABLES = (
+    "CREATE TABLE search_words(key TEXT PRIMARY KEY, labels TEXT) WITHOUT ROWID",
+    "CREATE TABLE search_sizes(scope TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID",
+    "CREATE TABLE search_terms(term TEXT, scope TEXT, postings BLOB, UNIQUE(term, scope))",
+    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, other TEXT)",
+    "CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)",
+)
+# BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
+_K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
+_CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
+_CHECKED_KEYS = ("path", "symbol")
 
 
 def create(db: Connection) -> None:
-    db.execute("CREATE VIRTUAL TABLE search USING fts5(terms, tokenize='ascii')")
+    for statement in _TABLES:
+        db.execute(statement)
+    db.executemany("INSERT INTO search_words VALUES (?, ?)", vocabulary.compile_labels().items())
 
 
 def add(db: Connection, rows: Sequence[Row]) -> None:
-    db.executemany(
-        "INSERT INTO search(rowid, terms) VALUES (?, ?)",
-        [(row.num, " ".join(terms(" ".join((row.text, row.heading, *row.tags))))) for row in rows],
-    )
+    if not rows:
+        return
+    reader = _Reader(db)
+    added: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    notes = []
+    for row in rows:
+        lists, num = added[row.scope], row.num
+        counts, length = reader.counts(row)
+        damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
+        once = _packed(1, damping)
+        for term, count in counts.items():
+            lists[term].append((once if count == 1 else _packed(count, damping)) | num)
+        tags = {postings.tag_term(tag) for tag in row.tags}
+        for tag in tags:
+            lists[tag].append(num)
+        specific = " ".join([term for term in counts if term not in reader.generic])
+        notes.append((num, row.id, specific, " ".join((*reader.generic.intersection(counts), *tags))))
+    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?)", notes)
+    for scope, lists in added.items():
+        _save(db, scope, [(term, sorted((*_load(db, term, scope), *new))) for term, new in lists.items()])
+    _resize(db, rows, 1)
 
 
 def remove(db: Connection, rows: Sequence[Row]) -> None:
-    db.executemany("DELETE FROM search WHERE rowid = ?", [(row.num,) for row in rows])
+    gone = {row.num for row in rows}
+    touched: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        for parts in db.execute("SELECT specific, other FROM search_notes WHERE num = ?", (row.num,)):
+            touched[row.scope].update(" ".join(parts).split())
+    for table in ("search_notes", "search_vectors"):
+        db.executemany(f"DELETE FROM {table} WHERE num = ?", [(num,) for num in gone])
+    for scope, listed in touched.items():
+        kept = [(t, [p for p in _load(db, t, scope) if p & postings.NUM_MASK not in gone]) for t in listed]
+        _save(db, scope, kept)
+    _resize(db, rows, -1)
+
+
+class _Reader:
+    """Counts the terms of notes. Each distinct word is worked out once for a whole batch."""
+
+    def __init__(self, db: Connection) -> None:
+        self.labels: dict[str, str] = dict(db.execute("SELECT key, labels FROM search_words"))
+        self.openers = {key.partition(" ")[0] for key in self.labels if " " in key}
+        self.generic: set[str] = set()
+        self.known: dict[str, tuple[str, str, list[str], int]] = {}
+
+    def counts(self, row: Row) -> tuple[dict[str, float], int]:
+        """How often each term and concept occurs in the note, and its length in terms."""
+        counts: dict[str, float] = {}
+        length = self._count(row.text, 1, counts)
+        if row.tags:
+            self._count(" ".join(row.tags), 1, counts)
+        context = [row.heading, *(check.get(key, "") for check in row.checks for key in _CHECKED_KEYS)]
+        if any(context):
+            extra: dict[str, float] = {}
+            self._count(" ".join(filter(None, context)), _CONTEXT_COUNT, extra)
+            counts = dict.fromkeys(extra, _CONTEXT_COUNT) | counts
+        return counts, length
+
+    def _count(self, text: str, step: float, counts: dict[str, float]) -> int:
+        known, openers = self.known, self.openers
+        length, before = 0, ""
+        for word in words(text):
+            first, last, found, size = known.get(word) or self._learn(word)
+            if before in openers:
+                found = found + self._concepts(f"{before} {first}")
+            for term in found:
+                counts[term] = counts.get(term, 0) + step
+            length += size
+            before = last
+        return length
+
+    def _learn(self, word: str) -> tuple[str, str, list[str], int]:
+        parts = terms(word)
+        found = []
+        for term in parts:
+            labels = self.labels.get(term, "").split()
+            if "stop" not in labels:
+                found.append(term)
+                if "generic" in labels or (not term.isascii() and scripts.kind_of(term) == "generic"):
+                    self.generic.add(term)
+        concepts = [concept for term in found for concept in self._concepts(term)]
+        self.known[word] = entry = (parts[0], parts[-1], found + concepts, len(found))
+        return entry
+
+    def _concepts(self, key: str) -> list[str]:
+        return [label for label in self.labels.get(key, "").split() if label[0] == "@"]
+
+
+def _packed(count: float, damping: float) -> int:
+    strength = round(postings.UNIT * count * (_K1 + 1) / (count + damping))
+    return min(max(strength, postings.UNIT // 3), postings.STRONGEST) << postings.NUM_BITS
+
+
+def _load(db: Connection, term: str, scope: str) -> Iterable[int]:
+    row = db.execute(
+        "SELECT postings FROM search_terms WHERE term = ? AND scope = ?", (term, scope)
+    ).fetchone()
+    return memoryview(row[0]).cast("I") if row else ()
+
+
+def _save(db: Connection, scope: str, lists: list[tuple[str, list[int]]]) -> None:
+    db.executemany(
+        "INSERT INTO search_terms VALUES (?, ?, ?)"
+        " ON CONFLICT(term, scope) DO UPDATE SET postings = excluded.postings",
+        [(term, scope, array("I", values).tobytes()) for term, values in lists if values],
+    )
+    db.executemany(
+        "DELETE FROM search_terms WHERE term = ? AND scope = ?",
+        [(term, scope) for term, values in lists if not values],
+    )
+
+
+def _resize(db: Connection, rows: Sequence[Row], sign: int) -> None:
+    db.executemany(
+        "INSERT INTO search_sizes VALUES (?, ?)"
+        " ON CONFLICT(scope) DO UPDATE SET notes = notes + excluded.notes",
+        [(scope, sign * count) for scope, count in Counter(row.scope for row in rows).items()],
+    )

@@ -1,0 +1,138 @@
+"""A prompt as weighted terms, and what sort of prompt it is. Light."""
+
+from __future__ import annotations
+
+from stilltrue.recall import postings
+from stilltrue.recall.terms import terms, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from sqlite3 import Connection
+
+# Class: (weight in the score, the share of notes expected to hold such a term, weight in coverage).
+_CLASSES = {
+    "generic": (0.55, 0.06, 0.25),
+    "technical": (1.0, 0.02, 1.0),
+    "pair": (0.8, 0.01, 0.4),
+    "other": (1.0, 0.008, 1.0),
+}
+_CONCEPT_SHARE = 0.05
+_MEANT, _SUGGESTED = 1.3, 0.95
+# What is asked stands at the start or the end of a long prompt; between them lies pasted text.
+_EDGE = 600
+_PASTED = 0.45
+_MOST_PASTED_WORDS = 500
+_MOST_PASTED_CHARACTERS = 120_000
+_MOST_TERMS = 1500
+_LONGEST_LOOKUP = 16
+
+
+class Query:
+    """`weights` and `shares` are by term; `meanings` has the concepts that each word stands for.
+
+    `heft` is how much of the prompt each word is. `sort` is "work" for a request about software, "aside"
+    for a question about the world or the session, and "other" for the rest.
+    """
+
+    __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "weights")
+
+    def __init__(self, db: Connection, text: str, paths: Sequence[str] = ()) -> None:
+        self.weights: dict[str, float] = {}
+        self.shares: dict[str, float] = {}
+        self.heft: dict[str, float] = {}
+        self.meanings: dict[str, list[str]] = {}
+        self.spelling: dict[str, str] = {}
+        asked, pasted = _split(text)
+        sequence = self._terms([*asked, *words(" ".join(paths)[:_EDGE])])
+        pairs = [f"{sequence[at - 1]} {sequence[at]}" for at in range(1, len(sequence))]
+        rest = self._terms(pasted)[:_MOST_TERMS]
+        labels = postings.labels(db, {*sequence, *pairs, *rest})
+        for term in rest:
+            self._weigh(term, labels.get(term, ()), _PASTED)
+        self.heft.clear()
+        for term in sequence:
+            self._weigh(term, labels.get(term, ()), 1.0)
+        for pair in pairs:
+            if pair in labels:
+                self._add_concepts(pair.split(), labels[pair], 1.0)
+        technical = bool(paths) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
+        self.sort = _sort(sequence, pairs, labels, technical)
+
+    def _terms(self, found: Sequence[str]) -> list[str]:
+        sequence = []
+        for word in found:
+            for term in terms(word):
+                self.spelling.setdefault(term, word)
+                sequence.append(term)
+        return sequence
+
+    def _weigh(self, term: str, labels: Sequence[str], scale: float) -> None:
+        if "stop" in labels:
+            return
+        weight, self.shares[term], self.heft[term] = _CLASSES[_class_of(term, labels)]
+        self.weights[term] = weight * scale
+        self._add_concepts((term,), labels, scale)
+
+    def _add_concepts(self, sources: Sequence[str], labels: Sequence[str], scale: float) -> None:
+        for label in labels:
+            if label[0] in "@~":
+                concept = "@" + label[1:]
+                weight = scale * (_MEANT if label[0] == "@" else _SUGGESTED)
+                self.weights[concept] = max(weight, self.weights.get(concept, 0))
+                self.shares[concept] = _CONCEPT_SHARE
+                for term in sources if label[0] == "@" else ():
+                    self.meanings.setdefault(term, []).append(concept)
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    """The words of the request, and the distinct words of what was pasted into it."""
+    if len(text) <= 2 * _EDGE:
+        return words(text), []
+    middle = dict.fromkeys(text[_EDGE // 2 : _MOST_PASTED_CHARACTERS].split())
+    pasted = dict.fromkeys(words(" ".join(middle)[: _MOST_PASTED_WORDS * 16]))
+    return words(text[:_EDGE])[:-1] + words(text[-_EDGE:])[1:], list(pasted)[:_MOST_PASTED_WORDS]
+
+
+def _class_of(term: str, labels: Sequence[str]) -> str:
+    if "generic" in labels or (len(term) < 3 and term.isdigit()):
+        return "generic"
+    if labels and "everyday" not in labels:
+        return "technical"
+    if term.isascii():
+        return "other"
+    from stilltrue.recall.scripts import kind_of
+
+    return kind_of(term) or "other"
+
+
+def _names_code(text: str) -> bool:
+    """Whether the text holds something that only a programmer writes: an identifier, a path or a flag."""
+    if "`" in text or "_" in text or "()" in text or " --" in text:
+        return True
+    for run in text.split():
+        inner = run.strip(".,:;!?()\"'")[1:]
+        if len(inner) < 5 or inner[0].isdigit():
+            continue
+        if "." in inner or inner.count("/") > 1 or not (inner == inner.lower() or inner.isupper()):
+            return True
+    return False
+
+
+def _sort(sequence: list[str], pairs: list[str], labels: dict[str, list[str]], technical: bool) -> str:
+    present = {label for listed in labels.values() for label in listed}
+    if len(sequence) <= _LONGEST_LOOKUP and not technical:
+        opening = [label for key in (*sequence[:1], *pairs[:1]) for label in labels.get(key, ())]
+        if "aside" in opening or ("aside" in present and "lookup" in opening):
+            return "aside"
+        if "lookup" in opening and "practice" not in present:
+            return "other"
+    points = float(technical)
+    for listed in labels.values():
+        if "everyday" in listed:
+            points -= 1.5
+        elif "technical" in listed or any(label[0] == "@" for label in listed):
+            points += 1
+        elif any(label[0] == "~" for label in listed):
+            points += 0.5
+    return "work" if points >= 1 else "other"

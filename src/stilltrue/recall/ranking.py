@@ -1,0 +1,116 @@
+"""Orders notes for a query: BM25 over words and concepts, then a vote among the leaders. Light."""
+
+from __future__ import annotations
+
+import math
+
+from stilltrue.recall import postings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from sqlite3 import Connection
+
+    from stilltrue.recall.query import Query
+
+# A term's rarity is measured as if the store also held this many typical notes, and never counts for more
+# than _RAREST. So a score means the same in a store of five notes as in one of 100,000.
+_BACKGROUND_NOTES = 50
+_RAREST = 5.0
+_MOST_TERMS = 32
+_POSTINGS_READ = 300
+_CANDIDATES = 24
+_VOTERS, _VOTE, _MOST_ALIKE = 6, 0.5, 0.4
+_CLEAR_LEAD = 1.15
+_CLOSENESS = 14.0
+_CLOSE = 0.3
+
+
+class Hit:
+    """`evidence` is the note's own match with the query; `score` adds the vote and, if known, `closeness`."""
+
+    __slots__ = ("closeness", "evidence", "id", "num", "score", "terms")
+
+    def __init__(self, num: int, note_id: str, terms: set[str], evidence: float) -> None:
+        self.num = num
+        self.id = note_id
+        self.terms = terms
+        self.evidence = self.score = evidence
+        self.closeness = 0.0
+
+
+def rank(
+    db: Connection,
+    query: Query,
+    sizes: Mapping[str, int],
+    *,
+    limit: int = 0,
+    tags: Sequence[str] = (),
+    closeness: Mapping[int, float] | None = None,
+) -> list[Hit]:
+    """At least the best `limit` notes that match at all, best first. Ties go by id.
+
+    `sizes` holds the scopes to search. A note must have each of `tags`.
+    `closeness` is the model's cosine, by number.
+    """
+    if not sizes or not query.weights:
+        return []
+    total = sum(sizes.values())
+    depth = total if tags else max(_POSTINGS_READ, total // 30, 4 * limit)
+    evidence = _evidence(query, postings.read(db, query.weights, sizes), total, depth)
+    near = {num: value for num, value in (closeness or {}).items() if value >= _CLOSE}
+    for tag in tags:
+        lists = postings.read(db, [postings.tag_term(tag)], sizes).values()
+        tagged = {num for arrays in lists for array in arrays for num in array}
+        evidence, near = ({num: found[num] for num in found if num in tagged} for found in (evidence, near))
+    count = max(_CANDIDATES, limit)
+    nums = list({*_best(evidence, count), *_best(near, count)})
+    hits = [
+        Hit(num, note_id, set(terms.split()), evidence.get(num, 0.0))
+        for start in range(0, len(nums), 10_000)
+        for num, note_id, terms in postings.specific_terms(db, nums[start : start + 10_000])
+    ]
+    hits.sort(key=_order)
+    _vote(hits)
+    if closeness:
+        for hit in hits:
+            hit.closeness = closeness.get(hit.num, 0.0)
+            hit.score += _CLOSENESS * hit.closeness
+    hits.sort(key=_order)
+    return hits
+
+
+def _evidence(query: Query, found: dict[str, list[memoryview]], total: int, depth: int) -> dict[int, float]:
+    weighted = []
+    for term, arrays in found.items():
+        share = (sum(map(len, arrays)) + _BACKGROUND_NOTES * query.shares[term]) / (total + _BACKGROUND_NOTES)
+        weighted.append((query.weights[term] * min(-math.log(share), _RAREST) / postings.UNIT, term))
+    scores: dict[int, float] = {}
+    so_far, mask, bits = scores.get, postings.NUM_MASK, postings.NUM_BITS
+    for weight, term in sorted(weighted, reverse=True)[:_MOST_TERMS]:
+        for array in found[term]:
+            for posting in array[-depth:].tolist():
+                num = posting & mask
+                scores[num] = so_far(num, 0.0) + weight * (posting >> bits)
+    return scores
+
+
+def _best(scores: dict[int, float], count: int) -> list[int]:
+    return sorted(scores, key=scores.__getitem__)[-count:]
+
+
+def _vote(hits: list[Hit]) -> None:
+    """Notes that resemble the leaders are on the prompt's subject; one that shares a stray word is not."""
+    for voter in hits[:_VOTERS]:
+        for hit in hits:
+            shared = len(voter.terms & hit.terms)
+            if shared and hit is not voter:
+                likeness = shared / math.sqrt(len(voter.terms) * len(hit.terms))
+                hit.score += _VOTE * min(likeness, _MOST_ALIKE) * voter.evidence
+    # A crowd of like notes must not bury the one clear match.
+    if len(hits) > 1 and hits[0].evidence > _CLEAR_LEAD * hits[1].evidence:
+        hits[0].score = max(hits[0].score, max(hit.score for hit in hits[1:]) + 0.01)
+
+
+def _order(hit: Hit) -> tuple[float, str]:
+    return -round(hit.score, 6), hit.id

@@ -1,0 +1,107 @@
+"""Search by meaning, for those who turn it on. Without the model, each function here finds nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from stilltrue.errors import StilltrueError
+from stilltrue.recall import model
+from stilltrue.store.catalog import marks
+
+if TYPE_CHECKING:
+    from stilltrue.config.routing import Settings
+    from stilltrue.store.catalog import Catalog
+
+_BATCH = 256
+_BLOCK = 1024
+
+
+def problem(settings: Settings) -> str | None:
+    """Why search goes by words alone although `semantic` is on, and what to do about it."""
+    if not settings["semantic"]:
+        return (
+            "`semantic_prompt` does nothing until `semantic` is true too."
+            if settings["semantic_prompt"]
+            else None
+        )
+    try:
+        model.load(model.folder(settings))
+    except StilltrueError as error:
+        return f"Search falls back to words alone. {error.detail}"
+    return None
+
+
+def embed_missing(catalog: Catalog, *, batches: int | None = None) -> bool:
+    """Embed the notes that have no vector, the newest first. False if some are left after `batches`."""
+    encoder, db = _encoder(catalog.settings), catalog.db
+    while encoder:
+        missing = db.execute(
+            "SELECT num, text FROM notes WHERE NOT EXISTS"
+            " (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?) ORDER BY num DESC LIMIT ?",
+            (encoder.signature, _BATCH),
+        ).fetchall()
+        if not missing:
+            break
+        if batches == 0:
+            return False
+        batches = batches and batches - 1
+        vectors = encoder.embed([text for _, text in missing])
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            # No lock is held while the model runs, so a note may have gone or changed meanwhile.
+            db.executemany(
+                "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?",
+                [
+                    (encoder.signature, vector.astype("float16").tobytes(), *note)
+                    for vector, note in zip(vectors, missing, strict=True)
+                ],
+            )
+    return True
+
+
+def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int, float]:
+    """The cosine between a text and each embedded note of these scopes, by the note's number."""
+    encoder = _encoder(catalog.settings)
+    nums, matrix = _vectors(catalog, encoder, "num", scopes) if encoder else ([], None)
+    if not (encoder and nums):
+        return {}
+    return dict(zip(nums, (matrix @ encoder.embed([text])[0].astype("float32")).tolist(), strict=True))
+
+
+def similar(catalog: Catalog, least: float = 0.85) -> list[tuple[str, str, float]]:
+    """The pairs of notes in one scope whose cosine is at least `least`: two ids and the cosine, closest first."""
+    encoder = _encoder(catalog.settings)
+    if not encoder:
+        return []
+    embed_missing(catalog)
+    pairs = []
+    for (scope,) in catalog.db.execute("SELECT DISTINCT scope FROM notes").fetchall():
+        ids, matrix = _vectors(catalog, encoder, "id", [scope])
+        for start in range(0, len(ids), _BLOCK):
+            cosines = matrix[start : start + _BLOCK] @ matrix[start:].T
+            for one, other in zip(*(cosines >= least).nonzero(), strict=True):
+                if one < other:
+                    pairs.append((ids[start + one], ids[start + other], float(cosines[one, other])))
+    return sorted(pairs, key=lambda pair: (-pair[2], pair))
+
+
+def _encoder(settings: Settings) -> model.Model | None:
+    try:
+        return model.load(model.folder(settings)) if settings["semantic"] else None
+    except StilltrueError:
+        return None  # `doctor` names the cause.
+
+
+def _vectors(
+    catalog: Catalog, encoder: model.Model, key: str, scopes: Collection[str]
+) -> tuple[list[Any], Any]:
+    import numpy
+
+    rows = catalog.db.execute(
+        f"SELECT {key}, vector FROM search_vectors JOIN notes USING (num)"
+        f" WHERE model = ? AND scope IN ({marks(scopes)}) ORDER BY num",
+        (encoder.signature, *scopes),
+    ).fetchall()
+    flat = numpy.frombuffer(b"".join(vector for _, vector in rows), "float16")
+    return [name for name, _ in rows], flat.astype("float32").reshape(len(rows), -1) if rows else flat
