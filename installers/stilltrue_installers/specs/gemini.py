@@ -16,7 +16,7 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("GEMINI_CLI_HOME") / ".gemini"
 
 
-def _rule(tools: list[str], kind: str, pattern: str) -> str:
+def _rule(tools: str | list[str], kind: str, pattern: str) -> str:
     rule = {
         "toolName": tools,
         kind: pattern,
@@ -31,7 +31,7 @@ def _rule(tools: list[str], kind: str, pattern: str) -> str:
 def _policy(machine: Machine) -> str:
     """Patterns are in RE2 syntax, and are matched against a tool's arguments written as JSON."""
     actions = [*(rf"{words}\b" for words in fence.COMMANDS), *(".*".join(pair) for pair in fence.OPTIONS)]
-    rules = [_rule(["run_shell_command"], "commandRegex", rf"(\S*/)?stilltrue ({'|'.join(actions)})")]
+    rules = [_rule("run_shell_command", "commandRegex", rf"\S*\bstilltrue ({'|'.join(actions)})")]
     for folder in machine.protected:
         inside = json.dumps(str(folder / "_"), ensure_ascii=False)[:-2]
         literal = re.sub(r"[][\\.+?(){}|^$]", r"\\\g<0>", inside).replace("*", '[^"]*')
@@ -44,8 +44,10 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
         _EVENTS, lambda program: command.guarded(machine, program, SPEC.name, "; exit 0"), per_second=1000
     )
     folder = project / ".gemini" if project else _folder(machine)
+    # Gemini refuses, with a warning at every start, to set Python's variables for a server.
+    server = Server({key: value for key, value in spec.server(machine).items() if key != "env"})
     return spec.Layout(
-        JsonFile(folder / "settings.json", [*hooks, Server(spec.server(machine))]),
+        JsonFile(folder / "settings.json", [*hooks, server]),
         # Gemini reads no policy from a project.
         (OwnFile(_folder(machine) / "policies" / "stilltrue.toml", _policy(machine)),),
     )
