@@ -1,0 +1,1 @@
+"""Readers of the files in which other tools keep notes for agents."""

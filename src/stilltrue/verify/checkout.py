@@ -1,0 +1,152 @@
+"""Where a checkout has been, read from git's own files with no process. Light.
+
+A check's `seen` mark names a point at which its thing existed: a commit that holds it or, if it was not
+committed, a moment in one checkout. If the checkout has only moved forward from that point, then what is
+missing now was deleted. After a switch of branch it may simply belong to the other branch.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import zlib
+
+from stilltrue import files
+
+_MARK_LENGTH = 8
+_LOG_TAIL = 256 * 1024
+_FORWARD = ("commit", "merge", "pull", "cherry-pick", "revert", "am:")
+
+
+def machine() -> str:
+    """A short name for this account on this machine, which gives neither away."""
+    home = os.path.expanduser("~")
+    if sys.platform == "win32":
+        host = os.environ.get("COMPUTERNAME", "")
+    elif sys.platform == "darwin" and os.path.exists(home):
+        host = str(os.stat(home).st_birthtime)  # a Mac's host name follows the network
+    else:
+        host = os.uname().nodename
+    return _digest(f"{host}\n{home}\n{os.environ.get('STILLTRUE_HOME', '')}")
+
+
+def checkout_id(root: str) -> str:
+    return _digest(f"{machine()}\n{root}")
+
+
+class Checkout:
+    """One work tree. `git_dir` is empty for a plain folder."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.id = checkout_id(root)
+        self.git_dir = _git_dir(root)
+        shared = _text(self.git_dir, "commondir").strip() if self.git_dir else ""
+        self._shared = os.path.join(self.git_dir, shared) if shared else self.git_dir
+        self._past: set[str] | None = None
+        self._modules: list[str] | None = None
+
+    def head(self) -> str:
+        """The commit that is checked out; empty if git's files do not plainly say."""
+        head = _text(self.git_dir, "HEAD").strip() if self.git_dir else ""
+        if not head.startswith("ref: "):
+            return head
+        if loose := _text(self._shared, head[5:]).strip():
+            return loose
+        before, found, _ = _text(self._shared, "packed-refs").partition(f" {head[5:]}\n")
+        return before.rpartition("\n")[2] if found else ""
+
+    def commit_mark(self) -> str:
+        return self.head()[:_MARK_LENGTH]
+
+    def moment(self) -> str:
+        """A mark for now, in this checkout."""
+        return self._moments()[0]
+
+    def descends_from(self, mark: str) -> bool:
+        """Whether the checkout came from `mark` to where it is without switching to another history."""
+        if self._past is None:
+            self._past = {*self._moments(), *self._ancestors()}
+        return mark in self._past
+
+    def owns(self, mark: str) -> bool:
+        return mark.startswith(self.id + "-")
+
+    def is_sparse(self) -> bool:
+        return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+
+    def submodule_of(self, path: str) -> str:
+        """The submodule that holds `path`, or is `path`; else empty."""
+        if self._modules is None:
+            pairs = (line.partition("=") for line in _text(self.root, ".gitmodules").splitlines())
+            self._modules = [value.strip(' \t"') for key, _, value in pairs if key.strip() == "path"]
+        return next((module for module in self._modules if f"{path}/".startswith(module + "/")), "")
+
+    def _moments(self) -> list[str]:
+        """The marks of the moments since the last switch, latest first."""
+        beginning = f"{self.id}-0"
+        if not self.git_dir:
+            return [beginning]
+        log, head = _reflog(self.git_dir), self.head()
+        if not log or log[-1][1] != head:
+            # With no log to go by, only staying on one branch counts.
+            tables = files.signature(os.path.join(self.git_dir, "reftable", "tables.list"))
+            branch = _digest(_text(self.git_dir, "HEAD") + tables)
+            return [f"{self.id}-{branch}" if head or tables else beginning]
+        marks = []
+        for old, new, action, line in reversed(log):
+            marks.append(f"{self.id}-{_digest(line)}")
+            if not (_is_forward(action) or (old == new and action.startswith("checkout"))):
+                return marks
+        return marks if log[0][0].strip("0") else [*marks, beginning]
+
+    def _ancestors(self) -> set[str]:
+        """The marks of the commits that the logs show HEAD to have grown from."""
+        parents: dict[str, list[str]] = {}
+        for folder in {self.git_dir, self._shared} - {""}:
+            for old, new, action, _ in _reflog(folder):
+                if _is_forward(action):
+                    parents.setdefault(new, []).append(old)
+        found, queue = set(), [self.head()]
+        while queue:
+            commit = queue.pop()
+            found.add(commit[:_MARK_LENGTH])
+            queue += parents.pop(commit, ())
+        return found - {""}
+
+
+def _is_forward(action: str) -> bool:
+    return action.startswith(_FORWARD) and "(start)" not in action and "checkout" not in action.split(":")[0]
+
+
+def _reflog(git_dir: str) -> list[tuple[str, str, str, str]]:
+    """HEAD's latest moves, oldest first: from, to, why, and the whole line."""
+    moves = []
+    for line in _text(git_dir, "logs/HEAD", tail=_LOG_TAIL).split("\n"):
+        fields = line.split(" ", 2)
+        if len(fields) == 3 and len(fields[0]) == len(fields[1]) >= 40:
+            moves.append((fields[0], fields[1], fields[2].partition("\t")[2], line))
+    return moves
+
+
+def _git_dir(root: str) -> str:
+    path = os.path.join(root, ".git")
+    if link := _text(root, ".git").strip():
+        path = os.path.join(root, link.removeprefix("gitdir:").strip())
+    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+
+
+def _text(folder: str, name: str, tail: int = 16 << 20) -> str:
+    path = os.path.join(folder, name)
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as stream:
+            stream.seek(max(0, os.fstat(stream.fileno()).st_size - tail))
+            return stream.read().decode(errors="replace")
+    except (OSError, ValueError):
+        return ""
+
+
+def _digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -1,0 +1,82 @@
+"""The words that tell whether a sentence relies on a path or a command that it names. Data only.
+
+Each is a regular expression, matched in lower case against a sentence in which every path and command
+has been replaced by "§".
+"""
+
+# From one of these to the end of its clause, what is named may vanish and leave the note true.
+DISOWNING = (
+    r"never|not|no|nor|don'?t|doesn'?t|didn'?t|won'?t|can'?t|cannot|shouldn'?t|mustn'?t|isn'?t|aren'?t",
+    r"avoid(?:ing|s)?|ignor(?:e|ing)|stop(?:ped)? (?:using|running|editing)|stay (?:out|away)|hands off",
+    r"instead of|rather than|unlike|in place of|get rid of|got rid of|away from",
+    r"prefer\b[^,;]{0,80} (?:over|to)",
+    r"(?:mov|migrat|switch|renam|port|split|extract|convert)(?:e|ed|ing)?\b[^,;]{0,60}\b(?:from|out of|off)",
+    r"used to|formerly|previously|originally|once (?:had|lived)|there (?:was|were)|was (?:in|at|called)",
+    r"replaces|supersedes",
+    r"e\.g|eg|for (?:example|instance)|examples?(?=:)|such as|like(?! to\b)|imagine|suppose",
+    r"nunca|n[aã]o|jamais|evit[ea]r?|em vez de|ao inv[eé]s de|en (?:vez|lugar) de|por e[xj]emplo",
+    r"nie(?:mals)?|nicht|kein\w{0,2}|statt|n'utilise[zr]?|[eé]vite[zr]|не|нельзя",
+)
+# These disown only their object: "create `a.py`", but not "create tests in `tests/`".
+ACTING = (
+    r"creat(?:e|es|ed|ing)|add(?:ing)?|generat(?:e|es|ed|ing)|produc(?:e|es)|emits?|touch|mkdir|a new",
+    r"delet(?:e|es|ed|ing)|remov(?:e|es|ed|ing)|drop(?:ped)?|rm|wipe|purge|clean(?: up)?|clear|retired?",
+    r"renam(?:e|ed|ing)|mov(?:e|ed|ing)|mv|replac(?:e|ed|ing)|merged|inlined?",
+    r"old|legacy|deprecated|obsolete|former|temporary|scratch|optional|stale|unused",
+    r"cri(?:e|ar)|crear?|apag(?:ue|ar)|remov(?:a|er|emos|ido)|exclu(?:a|ir)|elimin(?:a|ar)|borr(?:a|ar)",
+)
+# Where output goes: it is there only between one run and the next clean.
+WRITING = (
+    r"(?:writes|written|saves|saved|outputs?|dumps?|dumped|logs|logged|generated|compiled|bundled|cached)"
+    r"(?: [^\s,;§]+){0,4} (?:to|into|at|as|under|in)|writes|outputs",
+)
+# After an acting word, one of these makes what follows a place or a successor, which the note does rely on.
+PLACING = r"in|into|inside|under|within|to|at|from|with|by|via|using|see|run|em|no|na|para|en|con|com|of"
+# These end a disowning clause.
+RESUMING = (
+    r"but|instead(?! of)|without|unless|until|except|because|since|so|then|mas|sem|pero|sino",
+    r"(?:forget|skip|bypass|fail) (?:to|that)|only",
+    r"(?:,|and) (?:always |just |please |now )?(?:use|run|see|read|edit|call|prefer|go|put|change|update|"
+    r"check|follow|keep|look|we|it|they|the|deploy|rode|execute|usa)",
+)
+# Straight after a path, one of these says that the note does not need it to exist.
+TRAILING = (
+    r"(?:is|are|was|were|has been|have been|had been|got|gets?|will be|should be|must be|can be|may be|"
+    r"needs? to be|is being|is to be|to be)(?: now| all| both| just| safely| recently| auto-?| long)? ?"
+    r"(?:removed|deleted|dropped|renamed|moved|replaced|merged|retired|gone|deprecated|obsolete|legacy|dead|"
+    r"unused|generated|created|regenerated|written by|optional|temporary|avoided|ignored|git-?ignored|"
+    r"going away|superseded|banned|forbidden|off.limits|broken|(?:just |only )?an example|safe to delete|"
+    r"(?:the |a )?(?:old|build output|leftover|scratch))",
+    r"(?:(?:is|are) )?no longer|(?:does|do|did|may|might|must|should) ?(?:not|n'?t|never) (?:exist|be\b)",
+    r"(?:is|are) ?(?:not|n'?t|never) (?:used|needed|there|committed|tracked)",
+    r"used to|moved to|became|has moved|fail(?:s|ed)(?! (?:if|when|on|unless))|does ?n.?t work",
+    r"(?:if|when|where) (?:it |they |one |there )?(?:exists?|(?:is )?present|has one|is one|available|any)",
+    r"deprecated|obsolete|removed|deleted|optional|for example|for instance|→|->",
+    r"(?:foi|foram|fue) (?:removid|apagad|exclu[ií]d|eliminad|renomead)\w+|n[aã]o existe|ya no|branch",
+)
+# "If `x` exists, ..." says nothing about whether it does.
+CONDITION = r"\b(?:if|when|whether|unless|se|si)\b[^,;]{0,40}$"
+PRESENCE = r"(?:exists?|is (?:present|missing|there|absent|found)|existir|existe)"
+JUST_BEFORE = (
+    r"(?:\b(?:branch|route|endpoint|url|tag|image|(?:if|when) (?:there is|there's|you (?:see|find))))"
+)
+
+# Chinese and Japanese have no spaces to find a cue by, so any of these in a note rules its paths out.
+UNSPACED_DISOWNING = "不要|不再|别|禁止|避免|删除|移除|创建|例如|ないで|削除|作成|廃止|例えば"
+
+# Files that are known by a name with no extension.
+BARE_NAMES = (
+    "Makefile|GNUmakefile|Dockerfile|Containerfile|[Jj]ustfile|Procfile|Gemfile|Rakefile|Pipfile|Brewfile|"
+    "Vagrantfile|Jenkinsfile|Caddyfile|Podfile|Tiltfile|CODEOWNERS|LICENSE"
+)
+# Products and phrases that are spelled like a file.
+NOT_FILES = frozenset(
+    {"node.js", "next.js", "vue.js", "nuxt.js", "react.js", "three.js", "d3.js", "express.js", "e.g", "i.e"}
+)
+# A package manager's own commands, which a script of the same name does not replace.
+BUILT_IN = frozenset(
+    {"add", "audit", "ci", "create", "deploy", "dlx", "exec", "i", "init", "install", "link", "list", "pack"}
+    | {"publish", "remove", "run", "setup", "up", "update", "upgrade", "version", "why", "workspace", "x"}
+)
+# Outside backticks, "make" and "just" are commands only after one of these.
+RUNNING = r"(?:\b(?:run|runs|running|ran|use|using|with|via|call|execute|through|rode|com|con)|[:$&])\s*$"

@@ -1,0 +1,65 @@
+"""Folders that tools fill and empty, and a walk that passes them by. Light."""
+
+from __future__ import annotations
+
+import os
+import time
+
+# Never a project's own source, even if someone committed them.
+GENERATED = frozenset(
+    {
+        *(".git", ".hg", ".svn", "node_modules", "bower_components", "dist", "htmlcov", "site-packages"),
+        *("__pycache__", ".venv", ".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache"),
+        *(".next", ".nuxt", ".turbo", ".svelte-kit", ".parcel-cache", ".gradle", ".terraform", ".tmp"),
+    }
+)
+# Output in most projects, and source in those that commit them.
+USUALLY_GENERATED = frozenset(
+    {"build", "_build", ".build", "out", "target", "obj", "coverage", "venv", "tmp", "temp", "logs", "vendor"}
+)
+GENERATED_ENDINGS = (".log", ".pid", ".pyc", ".o", ".class", ".tmp", ".bak", ".swp", ".sock", ".egg-info")
+# What is under these comes and goes with a boot, a mount or a log rotation.
+VOLATILE = (
+    *("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var", "/var/run", "/var/log"),
+    *("/var/cache", "/run", "/proc", "/sys", "/dev", "/Volumes", "/media"),
+)
+
+
+def walk(root: str, deadline: float) -> list[str] | None:
+    """The files under `root`, relative to it; None if `time.monotonic()` passes the deadline first."""
+    found, folders = [], [""]
+    while folders:
+        if time.monotonic() > deadline:
+            return None
+        folder = folders.pop()
+        try:
+            with os.scandir(os.path.join(root, folder)) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        found.append(folder + entry.name)
+                    elif entry.name not in GENERATED:
+                        folders.append(f"{folder}{entry.name}/")
+        except OSError:
+            continue
+    return found
+
+
+def inside(path: str, root: str) -> str | None:
+    """An absolute path as a checkout spells it, or None if it lies outside `root`."""
+    folder, name = os.path.split(os.path.normpath(path))
+    # The last part is not resolved: a note about a symlink is about the link.
+    for candidate in (os.path.join(folder, name), os.path.join(os.path.realpath(folder), name)):
+        if candidate == root:
+            return "."
+        if candidate.startswith(root.rstrip(os.sep) + os.sep):
+            return candidate[len(root) :].lstrip(os.sep).replace(os.sep, "/")
+    return None
+
+
+def with_folders(paths: list[str]) -> set[str]:
+    """The paths, and every folder that leads to one."""
+    found = set(paths)
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return found
