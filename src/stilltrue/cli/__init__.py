@@ -1,0 +1,49 @@
+"""The command line: parse, call `Memory`, render. This module is its one error boundary."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from stilltrue import log
+from stilltrue.cli import output
+from stilltrue.cli.commands import stilltrue
+from stilltrue.errors import StilltrueError, explain
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        status = stilltrue.main(prog_name="stilltrue", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = 2
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "stilltrue"
+        status = _fail(StilltrueError("usage", f"{error.format_message()} See `{command} --help`."))
+    except click.Abort:
+        status = _fail(StilltrueError("interrupted", "Interrupted."))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    except Exception as error:
+        if not isinstance(error, StilltrueError):
+            log.failure("cli", error)
+        status = _fail(explain(error))
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _fail(error: StilltrueError) -> int:
+    options = sys.argv[1 : sys.argv.index("--")] if "--" in sys.argv else sys.argv[1:]
+    if "--json" in options:
+        output.print_json(error.to_json())
+    else:
+        output.warn(f"stilltrue: {error.detail}")
+    return 2 if error.code == "usage" else 1

@@ -1,0 +1,57 @@
+"""Options that many commands take, and the `Memory` that they select."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from stilltrue.cli import output
+
+if TYPE_CHECKING:
+    from stilltrue.memory import Memory
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value:
+        context.meta[f"stilltrue.{option.name}"] = value
+
+
+def _split_tags(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
+    return None if value is None else [tag.strip() for tag in value.split(",") if tag.strip()]
+
+
+profile_option = click.option(
+    "--profile", metavar="NAME", expose_value=False, callback=_keep, help="Use this profile."
+)
+json_option = click.option("--json", is_flag=True, expose_value=False, callback=_keep, help="Print JSON.")
+workspace_option = click.option(
+    "--workspace", metavar="PATH", help="The project, if not the one that you are in."
+)
+global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
+all_option = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
+tags_option = click.option("--tags", metavar="A,B", callback=_split_tags, help="Tags, with commas between.")
+
+
+def reports(command: _Command) -> _Command:
+    """Give a command `--json` and `--profile`."""
+    return json_option(profile_option(command))
+
+
+def open_memory(workspace: str | None = None) -> Memory:
+    from stilltrue.memory import Memory
+
+    memory = Memory(workspace, click.get_current_context().meta.get("stilltrue.profile"))
+    for key in memory._settings.unknown:
+        output.warn(f"stilltrue: {memory._settings.config} has a key that means nothing: {key}")
+    return memory
+
+
+def exclusive(given: dict[str, object]) -> None:
+    """Refuse options that contradict each other."""
+    used = [name for name, value in given.items() if value]
+    if len(used) > 1:
+        raise click.UsageError(f"{' and '.join(used)} cannot be used together.", click.get_current_context())

@@ -1,0 +1,168 @@
+"""What the memory does when a session starts, a prompt is sent, and a turn ends. Light."""
+
+from __future__ import annotations
+
+from stilltrue import log, notices
+from stilltrue.config import routing
+from stilltrue.errors import StilltrueError
+from stilltrue.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from stilltrue.config.routing import Settings
+    from stilltrue.store.catalog import Catalog
+
+# Session start indexes outside edits up to this size itself, and leaves more to a worker.
+_IN_LINE_BYTES = 3_000_000
+_LOCK_SECONDS = 2
+
+
+class Event:
+    """One hook call, in no harness's dialect. The first of `folders` is the one that the session runs in."""
+
+    __slots__ = (
+        "attachments", "folders", "harness", "headless", "prompt", "session_id", "shows_messages", "source",
+        "transcript", "turn",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        harness: str,
+        session_id: str,
+        folders: list[str],
+        *,
+        prompt: str = "",
+        attachments: Sequence[str] = (),
+        source: str = "",
+        transcript: str | None = None,
+        turn: str = "",
+        headless: bool = False,
+        shows_messages: bool = True,
+    ) -> None:
+        self.harness = harness
+        self.session_id = session_id
+        self.folders = folders
+        self.prompt = prompt
+        self.attachments = attachments
+        self.source = source
+        self.transcript = transcript
+        self.turn = turn
+        self.headless = headless
+        self.shows_messages = shows_messages
+
+
+class Reply:
+    """`context` is for the model, and `message` for the person."""
+
+    __slots__ = ("context", "message")
+
+    def __init__(self, context: str = "", message: str = "") -> None:
+        self.context = context
+        self.message = message
+
+
+def started(event: Event) -> Reply:
+    from stilltrue.learn import pending
+    from stilltrue.verify.report import opening
+
+    try:
+        settings, session = _enter(event)
+        if not settings.enabled:
+            return Reply()
+        session.record(
+            "started", source=event.source, workspace=settings.workspace.id if settings.workspace else None
+        )
+        pending.catch_up(settings, session, event)
+        catalog = _fresh_catalog(settings)
+    except StilltrueError as error:
+        return _refusal(error)
+    reply = Reply()
+    if catalog:
+        try:
+            reply = opening(settings, session, catalog, event)
+        finally:
+            catalog.close()
+    return _with_notices(reply, settings, event, at_start=True)
+
+
+def prompted(event: Event) -> Reply:
+    from stilltrue.recall.priming import for_prompt
+    from stilltrue.store.catalog import Catalog
+
+    try:
+        settings, session = _enter(event)
+    except StilltrueError as error:
+        return _refusal(error)
+    if not settings.enabled:
+        return Reply()
+    reply = Reply()
+    catalog = Catalog.open(settings)
+    if catalog:
+        try:
+            reply = for_prompt(settings, session, catalog, event)
+        finally:
+            catalog.close()
+    return _with_notices(reply, settings, event, at_start=False)
+
+
+def stopped(event: Event) -> Reply:
+    from stilltrue.learn import pending
+
+    settings, session = _enter(event)
+    if settings.enabled:
+        pending.note_stop(settings, session, event)
+    return Reply()
+
+
+def _enter(event: Event) -> tuple[Settings, Session]:
+    settings = routing.resolve(event.folders[0] if event.folders else None)
+    return settings, Session(settings.private, event.harness, event.session_id)
+
+
+def _refusal(error: StilltrueError) -> Reply:
+    log.failure("hook", error)
+    return Reply(message=f"stilltrue is off: {error.detail}")
+
+
+def _fresh_catalog(settings: Settings) -> Catalog | None:
+    import os
+    import sqlite3
+
+    from stilltrue.store.catalog import Catalog
+    from stilltrue.store.freshness import backlog
+
+    catalog = None
+    try:
+        catalog = Catalog.open(settings)
+        waiting = backlog(settings, catalog)
+    except sqlite3.DatabaseError as error:
+        log.failure("index", error)
+        waiting = backlog(settings, None) or 1
+    if not waiting:
+        return catalog
+    if catalog:
+        catalog.close()
+    if waiting > _IN_LINE_BYTES:
+        from stilltrue import background
+
+        background.spawn(settings, "refresh")
+    else:
+        from stilltrue.memory.base import Base
+
+        try:
+            Base(settings.folder or os.path.expanduser("~"), settings.profile)._refresh(_LOCK_SECONDS)
+        except StilltrueError as error:
+            if error.code == "newer-format":
+                raise
+            log.failure("refresh", error)
+    return Catalog.open(settings)
+
+
+def _with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: bool) -> Reply:
+    """Notices are kept for a session in which the person will see them."""
+    if event.shows_messages:
+        news = notices.take(settings.private, at_start=at_start)
+        reply.message = "\n".join(part for part in (reply.message, news) if part)
+    return reply

@@ -1,0 +1,200 @@
+"""From the repo's files to the index. A line that did not come through the gate is screened on the way."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+from stilltrue import files
+from stilltrue.gate import announcing, fields, policy
+from stilltrue.gate.screen import screen
+from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.store import records, scan
+from stilltrue.store.document import Block, Document
+from stilltrue.store.index import Entry
+from stilltrue.store.store import Store
+from stilltrue.verify.citation import is_cited
+from stilltrue.verify.spec import is_derived
+
+_MAX_FILE_BYTES = 64 << 20
+
+
+class _Bullet(NamedTuple):
+    note: Note
+    block: Block
+    fingerprint: str
+    admitted: bool
+
+
+class Intake:
+    """Indexes some files of the repo again. The caller holds the lock.
+
+    Afterwards `clean` has the contents of those that may be committed.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.clean: dict[str, bytes | None] = {}
+        self._store = store
+        self._index = store.index
+        self._leaving: set[str] = set()
+        self._bullets: list[_Bullet] = []
+        self._withheld: list[Note] = []
+        self._admitted: list[str] = []
+        self._arrived: list[Note] = []
+        self._taken: set[str] = set()
+        self._rederived: set[str] = set()
+
+    def read(self, paths: Iterable[str]) -> None:
+        private, wanted = self._store.private, set(paths)
+        with self._index.transaction():
+            if scan.FORMAT in wanted:
+                records.check_format(self._load(scan.FORMAT), self._store.settings.repo)
+            if scan.SIDECAR in wanted:
+                wanted |= self._read_sidecar()
+            wanted = {path for path in wanted if scan.holds_notes(path)}
+            earlier = {note.id for note in private.held("file != ''") if note.file in wanted}
+            for path in sorted(wanted, key=lambda path: (len(path), path)):
+                self._read_file(path)
+            # Of two bullets with one id, the one that we wrote keeps it.
+            self._bullets.sort(key=lambda bullet: not bullet.admitted)
+            entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
+            self._index.exchange(self._leaving, entries)
+            for path in {note.file for note in self._withheld}:
+                self._index.db.execute("UPDATE files SET held = 1 WHERE path = ?", (path,))
+                del self.clean[path]
+            with private.transaction():
+                private.let_go(earlier)
+                private.admit(self._admitted)
+                for note in self._withheld:
+                    private.hold(note, text_hash(note.text))
+        self._index.follow_aliases()
+        announcing.announce(self._store.settings.private, "external", self._arrived)
+        announcing.announce_withheld(
+            self._store.settings.private, [n for n in self._withheld if n.id not in earlier]
+        )
+
+    def _load(self, path: str) -> bytes | None:
+        # The signature is taken first: an edit made during the read is then found by the next scan.
+        self._index.set_file(path, files.signature(self._store.repo.path(path)))
+        return self._store.repo.read(path)
+
+    def _read_sidecar(self) -> set[str]:
+        """Returns the files whose notes gain or lose derived checks."""
+        found = {record["id"]: json.dumps(record) for record in records.parse(self._load(scan.SIDECAR))}
+        known = dict(self._index.db.execute("SELECT id, record FROM derived"))
+        self._index.db.execute("DELETE FROM derived")
+        self._index.db.executemany("INSERT INTO derived VALUES (?, ?)", found.items())
+        self._rederived = {note_id for note_id, _ in found.items() ^ known.items()}
+        return {path for note_id in self._rederived if (path := self._index.file_of(note_id))}
+
+    def _read_file(self, path: str) -> None:
+        where = self._store.repo.path(path)
+        signature = files.signature(where)
+        before: dict[tuple[str, str], list[tuple[str, int]]] = {}
+        for placed in self._index.placed(path):
+            self._leaving.add(placed.id)
+            if placed.id not in self._rederived:
+                before.setdefault((placed.fingerprint, placed.heading), []).append((placed.id, placed.line))
+        try:
+            data = _contents(where) if signature else None
+            document = Document(path, data or b"")
+        except (OSError, ValueError) as error:
+            problem = (error.strerror if isinstance(error, OSError) else None) or str(error)
+            self._index.set_file(path, signature, problem=problem, held=True)
+            announcing.announce_broken(self._store.settings.private, path, problem)
+            return
+        self._index.set_file(path, signature, document.workspace or "", document.aliases)
+        self.clean[path] = data
+        prose_is_clean = self._screen_prose(document)
+        moved = []
+        for block in document.bullets:
+            fingerprint = document.fingerprint(block)
+            block.heading = block.heading if prose_is_clean else ""
+            if same := before.get((fingerprint, block.heading)):
+                note_id, line = same.pop(0)
+                self._leaving.discard(note_id)
+                if line != block.line:
+                    moved.append((block.line, note_id))
+            else:
+                admitted = self._store.private.is_admitted(fingerprint)
+                self._bullets.append(_Bullet(document.note(block), block, fingerprint, admitted))
+        self._index.move(moved)
+
+    def _screen_prose(self, document: Document) -> bool:
+        """Prose is never injected, but it would be pushed, and other agents read these files as they are."""
+        withheld = len(self._withheld)
+        for block in document.blocks:
+            if not block.is_note and block.lines[0].strip() and (reasons := screen(block.lines[0])):
+                if self._store.private.is_admitted(document.fingerprint(block)):
+                    continue
+                note = Note(
+                    text=block.lines[0],
+                    origin="external",
+                    workspace=document.workspace,
+                    file=document.path,
+                    line=block.line,
+                )
+                self._withheld.append(
+                    self._identified(note).but(status="quarantined", reasons=tuple(reasons))
+                )
+        return len(self._withheld) == withheld
+
+    def _enter(self, bullet: _Bullet) -> Entry | None:
+        note = self._identified(bullet.note)
+        if not bullet.admitted:
+            reasons = objections(note, bullet.block)
+            if reasons or policy.waits(self._store.settings, "external"):
+                self._withheld.append(
+                    note.but(
+                        status="quarantined" if reasons else "proposed", reasons=reasons, origin="external"
+                    )
+                )
+                return None
+            self._admitted.append(bullet.fingerprint)
+            self._arrived.append(note)
+        specs = tuple(check for check in note.specs if not is_derived(check) or is_cited(check, note.text))
+        untouched = not (bullet.admitted and bullet.note.id and specs == note.specs)
+        derived = self._sidecar_checks(note)
+        if derived or specs != note.specs:
+            note = note.but(specs=fields.tidy((*specs, *(derived or ()))))
+        underived = untouched and derived is None and not any(map(is_derived, specs))
+        return Entry(note, bullet.block.heading, bullet.fingerprint, underived)
+
+    def _sidecar_checks(self, note: Note) -> list[str] | None:
+        found = self._index.db.execute("SELECT record FROM derived WHERE id = ?", (note.id,)).fetchone()
+        record = json.loads(found[0]) if found else {}
+        if not isinstance(record.get("checks"), list) or record["hash"] != text_hash(note.text):
+            return None
+        checks = [check for check in record["checks"][: fields.MAX_CHECKS] if isinstance(check, str)]
+        return [check for check in checks if is_derived(check) and not screen(check)]
+
+    def _identified(self, note: Note) -> Note:
+        """A bullet with no id, or with a copy of another's, gets one from its scope and text."""
+        note_id, attempts = note.id, count()
+        while (
+            not note_id
+            or note_id in self._taken
+            or (note_id not in self._leaving and self._index.file_of(note_id))
+        ):
+            note_id = derived_id(note.scope, note.text, next(attempts))
+        self._taken.add(note_id)
+        return note if note_id == note.id else note.but(id=note_id)
+
+
+def objections(note: Note, block: Block) -> tuple[str, ...]:
+    """Why a bullet that was written outside the gate must be withheld."""
+    if fields.excess(note):
+        return ("limit:size",)
+    nested = screen("\n".join(block.lines[1:])) if len(block.lines) > 1 + len(note.specs) else []
+    return tuple(sorted({*fields.reasons_against(note), *nested}))
+
+
+def _contents(path: str) -> bytes | None:
+    if os.path.islink(path) or not os.path.isfile(path):
+        raise ValueError("it is not a regular file")
+    if os.path.getsize(path) > _MAX_FILE_BYTES:
+        raise ValueError(f"it is over {_MAX_FILE_BYTES >> 20} MiB")
+    return files.read(path)

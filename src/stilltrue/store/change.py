@@ -1,0 +1,229 @@
+"""The edits of one write, collected in memory and then made as one commit. Only the gate builds one."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from stilltrue import files
+from stilltrue.errors import StilltrueError
+from stilltrue.note import Note, text_hash
+from stilltrue.store import layout, records
+from stilltrue.store.document import Block, Document
+from stilltrue.store.records import Tombstone
+from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, is_main
+
+if TYPE_CHECKING:
+    from stilltrue.store.store import Store
+
+
+class Change:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._signatures = store.index.signatures()
+        self._problems = store.index.problems()
+        self._held_files = store.index.held_files()
+        self._documents: dict[str, Document] = {}
+        self._places: dict[str, tuple[Document, Block]] = {}
+        self._filling: dict[str, tuple[Iterator[str], str, int]] = {}
+        self._files: dict[str, bytes | None] = {}
+        self._admitted: list[str] = []
+        self._held: dict[str, tuple[Note, str]] = {}
+        self._let_go: set[str] = set()
+        self._stamped: set[str] = set()
+        self._buried: list[Tombstone] = []
+        self._unburied: set[tuple[str, str]] = set()
+        self._reread: set[str] = set()
+
+    def put(self, note: Note) -> Note:
+        """Make a note active: rewrite its bullet, or add one. It moves if its scope, pin or `file` ask for that."""
+        document, block = self._find(note) or (None, None)
+        path = self._path_for(note, document)
+        if document and block and document.path == path:
+            document.rewrite(block, note)
+        else:
+            if document and block:
+                document.remove(block)
+            document = self.document(path, note.workspace)
+            block = document.add(note, block.lines if block else ())
+        self._places[note.id] = (document, block)
+        self._admitted.append(document.fingerprint(block))
+        self._stamped.add(note.id)
+        self.let_go(note.id)
+        return note.but(file=path)
+
+    def drop(self, note: Note) -> None:
+        """Delete a note's bullet."""
+        document, block = self._place_of(note)
+        document.remove(block)
+        del self._places[note.id]
+        self._stamped.add(note.id)
+
+    def admit_in_place(self, note: Note) -> None:
+        """Accept a withheld line as it stands."""
+        document, block = self._place_of(note)
+        self._admitted.append(document.fingerprint(block))
+        self._reread.add(document.path)
+        self.let_go(note.id)
+
+    def hold(self, note: Note, hashed: str | None = None) -> None:
+        """Keep a note in private state."""
+        self._held[note.id] = (note.but(file="", line=0), hashed or text_hash(note.text))
+        self._let_go.discard(note.id)
+
+    def let_go(self, note_id: str) -> None:
+        self._held.pop(note_id, None)
+        self._let_go.add(note_id)
+
+    def bury(self, note: Note, reason: str, successor: str | None = None) -> None:
+        self._buried.append(
+            Tombstone(note.id, text_hash(note.text), note.workspace, reason, successor, round(time.time(), 3))
+        )
+
+    def unbury(self, stone: Tombstone) -> None:
+        self._unburied.add((stone.id, stone.hash))
+        self._buried = [other for other in self._buried if other != stone]
+
+    def tombstones(self, hashed: str) -> list[Tombstone]:
+        return [
+            stone
+            for stone in self._tombstones.get(hashed, ())
+            if (stone.id, stone.hash) not in self._unburied
+        ]
+
+    def write(self, path: str, data: bytes | None) -> None:
+        """Set or delete a whole file. Any note in it that the gate has not seen is screened when it is indexed."""
+        self._documents.pop(path, None)
+        self._files[path] = data
+
+    def document(self, path: str, workspace: str | None = None) -> Document:
+        """A file to edit, with the ids of its blocks filled in. A new one is made for `workspace`, and linked."""
+        if path not in self._documents:
+            data = self._files[path] if path in self._files else self._read(path)
+            if data is None:
+                self._documents[path] = Document.create(
+                    path, workspace, "Memory" if is_main(path) else layout.title_for(workspace or "")
+                )
+                self._link(path, workspace or "")
+            else:
+                self._documents[path] = document = Document(path, data)
+                ids = {placed.line: placed.id for placed in self._store.index.placed(path)}
+                ids.update({note.line: note.id for note in self._store.private.held("file = ?", (path,))})
+                for block in document.blocks:
+                    if path not in self._files and block.line in ids:
+                        block.id = ids[block.line]
+                        self._places[block.id] = (document, block)
+        return self._documents[path]
+
+    def commit(self, message: str, merged: Sequence[str] = ()) -> set[str]:
+        """Make the change, and return the paths that the index must read again."""
+        repo, private = self._store.repo, self._store.private
+        contents = {path: document.to_bytes() for path, document in self._documents.items()}
+        wanted = {**self._record_files(), **self._files, **contents}
+        written = {path: data for path, data in wanted.items() if data != repo.read(path)}
+        if written:
+            written = {**records.missing_marks(repo), **written}
+        # Private state gains first and loses last, so a crash between the steps loses no note.
+        with private.transaction():
+            private.admit(self._admitted)
+            for note, hashed in self._held.values():
+                if not self._is_withheld(note.id):
+                    private.hold(note, hashed)
+        if written or merged:
+            committed = {path: data for path, data in written.items() if path not in self._held_files}
+            repo.commit(message, committed, written, merged)
+        with private.transaction():
+            private.let_go(note_id for note_id in self._let_go if private.held("id = ?", (note_id,)))
+            for note, hashed in self._held.values():
+                if self._is_withheld(note.id):
+                    private.hold(note, hashed)
+        return {*written, *self._reread}
+
+    def _is_withheld(self, note_id: str) -> bool:
+        return bool(self._held_files and self._store.private.held("id = ? AND file != ''", (note_id,)))
+
+    @cached_property
+    def _tombstones(self) -> dict[str, list[Tombstone]]:
+        stones: dict[str, list[Tombstone]] = {}
+        for stone in self._store.tombstones():
+            stones.setdefault(stone.hash, []).append(stone)
+        return stones
+
+    def _record_files(self) -> dict[str, bytes]:
+        repo, contents = self._store.repo, {}
+        if self._buried or self._unburied:
+            replaced = self._unburied | {(stone.id, stone.hash) for stone in self._buried}
+            kept = [
+                record
+                for record in records.parse(repo.read(TOMBSTONES))
+                if (record["id"], record["hash"]) not in replaced
+            ]
+            contents[TOMBSTONES] = records.render([*kept, *(stone._asdict() for stone in self._buried)])
+        # A bullet that we have rewritten carries its derived checks itself.
+        derived: list[dict[str, Any]] = records.parse(repo.read(SIDECAR)) if self._stamped else []
+        if any(record["id"] in self._stamped for record in derived):
+            contents[SIDECAR] = records.render(
+                record for record in derived if record["id"] not in self._stamped
+            )
+        return contents
+
+    def _read(self, path: str) -> bytes | None:
+        where = self._store.repo.path(path)
+        if path in self._problems:
+            raise StilltrueError(
+                "broken-file", f"{where} cannot be changed: {self._problems[path]}. Correct it first."
+            )
+        data = self._store.repo.read(path)
+        if files.signature(where) != self._signatures.get(path, ""):
+            raise StilltrueError("busy", f"{where} was edited during this write. Try again.")
+        return data
+
+    def _find(self, note: Note) -> tuple[Document, Block] | None:
+        path = self._store.index.file_of(note.id) or note.file
+        if note.id not in self._places and path in self._signatures:
+            self.document(path)
+        return self._places.get(note.id)
+
+    def _place_of(self, note: Note) -> tuple[Document, Block]:
+        place = self._find(note)
+        if not place:
+            raise StilltrueError("busy", f"Note {note.id} is no longer in {note.file}. Try again.")
+        return place
+
+    def _path_for(self, note: Note, current: Document | None) -> str:
+        if note.pinned and not note.workspace:
+            return self._main
+        stays = current and current.path == (note.file or current.path)
+        path = current.path if current and stays else note.file
+        fits = (
+            path
+            and (note.pinned or not is_main(path))
+            and self.document(path, note.workspace).workspace == note.workspace
+        )
+        return path if fits else self._file_with_room(note.scope)
+
+    @cached_property
+    def _main(self) -> str:
+        return next((path for path in self._signatures if is_main(path)), MAIN)
+
+    def _file_with_room(self, scope: str) -> str:
+        paths, path, room = self._filling.get(scope) or (layout.files_for(scope), "", 0)
+        while room <= 0:
+            path = next(paths)
+            owner, used = self._store.index.db.execute(
+                "SELECT (SELECT scope FROM files WHERE path = :path), count(*) FROM notes WHERE file = :path",
+                {"path": path},
+            ).fetchone()
+            room = (
+                layout.NOTES_PER_FILE - used if owner in (None, scope) and path not in self._held_files else 0
+            )
+        self._filling[scope] = (paths, path, room - 1)
+        return path
+
+    def _link(self, path: str, scope: str) -> None:
+        first = next(layout.files_for(scope))
+        parent = self._main if path == first else first
+        if not is_main(path) and parent not in self._held_files:
+            self.document(parent, None if path == first else scope or None).link(path)

@@ -1,0 +1,226 @@
+"""A markdown file of the memory repo. What is not changed is written back byte for byte."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+
+from stilltrue import files
+from stilltrue.note import Note
+from stilltrue.store import bullet, front_matter
+from stilltrue.store.scan import is_main
+
+_LINE_END = re.compile(r"(\r\n|\n|\r)")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
+_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,}|<!--)")
+_LINK = re.compile(r"\[\[[^\]]+\]\]|\[[^\]]*\]\([^)]*\)")
+_RULE = re.compile(r"[-*_ \t]+")
+_STAMPED = re.compile(r"[\[;] ?id: ")
+
+
+class Block:
+    """A note's bullet with what is nested under it, or else one line of anything else."""
+
+    __slots__ = ("ends", "heading", "id", "is_note", "line", "lines")
+
+    def __init__(
+        self, lines: list[str], ends: list[str], line: int = 0, heading: str = "", is_note: bool = False
+    ) -> None:
+        self.lines = lines
+        self.ends = ends
+        self.line = line
+        self.heading = heading
+        self.is_note = is_note
+        # Set by whoever knows it: a bullet may state no id, or one that belongs to another.
+        self.id = ""
+
+
+class Document:
+    """Raises ValueError, with the cause, for a file that cannot be read safely."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self._mark, self._codec, text = _decode(data)
+        parts = _LINE_END.split(text)
+        lines, ends = parts[0::2], [*parts[1::2], ""]
+        if not lines[-1]:
+            del lines[-1], ends[-1]
+        self._newline = ends[0] if ends and ends[0] else "\n"
+        self._front = _front_span(lines)
+        self.named, self.aliases = (
+            front_matter.read(lines[slice(*self._front)]) if self._front else (None, [])
+        )
+        self.workspace = self.named or _project_name(path)
+        self._unclosed: Block | None = None
+        self.blocks = list(self._split(lines, ends))
+
+    @classmethod
+    def create(cls, path: str, workspace: str | None, title: str) -> Document:
+        lines = [*(front_matter.render(workspace) if workspace else []), f"# {title}", ""]
+        if is_main(path):
+            lines += ["## Index"]
+        return cls(path, "".join(line + "\n" for line in lines).encode())
+
+    @property
+    def bullets(self) -> list[Block]:
+        return [block for block in self.blocks if block.is_note]
+
+    def note(self, block: Block) -> Note:
+        note = bullet.parse(block.lines, self.workspace, self.path, block.line)
+        return note.but(pinned=True) if is_main(self.path) and not note.pinned else note
+
+    def fingerprint(self, block: Block) -> str:
+        """A hash of all that a block says, and to whom."""
+        content = "\n".join([self.workspace or "", "main" if is_main(self.path) else "", *block.lines])
+        return hashlib.sha256(content.encode()).hexdigest()[:20]
+
+    def add(self, note: Note, earlier: Sequence[str] = ()) -> Block:
+        """Put a note after the last one, above the index."""
+        block = Block([], [], is_note=True)
+        self.rewrite(block, note, earlier)
+        index = self._index_position()
+        end = index if index is not None else self._end()
+        last = next((n for n in range(end - 1, -1, -1) if self.blocks[n].is_note), None)
+        if last is not None:
+            self.blocks.insert(last + 1, block)
+        else:
+            self.blocks[end:end] = [
+                *self._gap(end),
+                block,
+                *([self._plain("")] if end < len(self.blocks) else []),
+            ]
+        return block
+
+    def rewrite(self, block: Block, note: Note, earlier: Sequence[str] = ()) -> None:
+        # In MEMORY.md the place says it, and moving the bullet out by hand should unpin it.
+        written = note.but(pinned=False) if is_main(self.path) else note
+        block.lines = bullet.render(written, block.lines or earlier)
+        block.ends = [self._newline] * len(block.lines)
+        block.id = note.id
+
+    def remove(self, block: Block) -> None:
+        self.blocks.remove(block)
+
+    def link(self, path: str) -> None:
+        """List another memory file under `## Index`."""
+        target = f"[[{path.removesuffix('.md')}]]"
+        if any(target in block.lines[0] for block in self.blocks):
+            return
+        position = self._index_position()
+        if position is None:
+            position = self._end()
+            heading = [*self._gap(position), self._plain("## Index")]
+            self.blocks[position:position] = heading
+            position += len(heading) - 1
+        position += 1
+        while position < len(self.blocks) and bullet.MARKER.match(self.blocks[position].lines[0]):
+            position += 1
+        self.blocks.insert(position, self._plain(f"- {target}"))
+
+    def add_alias(self, alias: str) -> None:
+        if self._front and self.named and alias not in (self.named, *self.aliases):
+            self.aliases.append(alias)
+            start, end = self._front
+            lines = front_matter.with_aliases(
+                [block.lines[0] for block in self.blocks[start:end]], self.aliases
+            )
+            self.blocks[start:end] = [self._plain(line) for line in lines]
+            self._front = (start, start + len(lines))
+
+    def to_bytes(self) -> bytes:
+        pairs = [pair for block in self.blocks for pair in zip(block.lines, block.ends, strict=True)]
+        text = "".join(line + (end or self._newline) for line, end in pairs[:-1]) + "".join(
+            pairs[-1] if pairs else ()
+        )
+        return self._mark + text.encode(self._codec)
+
+    def _plain(self, line: str) -> Block:
+        return Block([line], [self._newline])
+
+    def _gap(self, position: int) -> list[Block]:
+        return [self._plain("")] if position and self.blocks[position - 1].lines[-1].strip() else []
+
+    def _end(self) -> int:
+        """Past the last block, unless a fence that is never closed would swallow what is put there."""
+        return self.blocks.index(self._unclosed) if self._unclosed else len(self.blocks)
+
+    def _index_position(self) -> int | None:
+        lines = (block.lines[0] for block in self.blocks[: self._end()])
+        return next(
+            (n for n, line in enumerate(lines) if line[:1] == "#" and line.strip("# \t").lower() == "index"),
+            None,
+        )
+
+    def _split(self, lines: list[str], ends: list[str]) -> Iterator[Block]:
+        heading, closer, start = "", "", 0
+        body = self._front[1] + 1 if self._front else 0
+        while start < len(lines):
+            line, end = lines[start], start + 1
+            block = Block([line], [ends[start]], start + 1, heading)
+            if start < body:
+                pass
+            elif closer:
+                if closer in line if closer == "-->" else line.strip().startswith(closer):
+                    closer, self._unclosed = "", None
+            elif found := bullet.MARKER.match(line):
+                if len(found[1].expandtabs(4)) < 4 and _is_note(line[found.end() :].strip(), heading):
+                    end = _bullet_end(lines, start, len(found[1]))
+                    block = Block(lines[start:end], ends[start:end], start + 1, heading, is_note=True)
+            elif found := _HEADING.match(line):
+                heading = found[1].strip("# \t")
+            elif (found := _FENCE.match(line)) and not (found[1] == "<!--" and "-->" in line):
+                closer, self._unclosed = "-->" if found[1] == "<!--" else found[1], block
+            elif line.startswith("<<<<<<< "):
+                raise ValueError(f"line {start + 1} is a git conflict marker")
+            yield block
+            start = end
+
+
+def _decode(data: bytes) -> tuple[bytes, str, str]:
+    codec = files.encoding_of(data)
+    mark = data[: {"utf-16": 2, "utf-8-sig": 3}.get(codec, 0)]
+    codec = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(mark, "utf-8")
+    try:
+        text = data[len(mark) :].decode(codec)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start + len(mark)) + 1
+        raise ValueError(f"line {line} is not UTF-8 text") from None
+    if "\0" in text:
+        raise ValueError("it holds binary data")
+    return mark, codec, text
+
+
+def _front_span(lines: list[str]) -> tuple[int, int] | None:
+    start = next((n for n, line in enumerate(lines) if line.strip()), None)
+    if start is None or lines[start].strip() != "---":
+        return None
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].strip() in ("---", "...")), None)
+    if end is None:
+        # Its notes may be meant for one workspace, so they must not be served as global ones.
+        raise ValueError("its front matter has no closing `---`")
+    return start + 1, end
+
+
+def _project_name(path: str) -> str | None:
+    folder, _, rest = path.lower().partition("/")
+    return rest.partition("/")[0].removesuffix(".md") if folder == "projects" and rest else None
+
+
+def _is_note(text: str, heading: str) -> bool:
+    """Links to other files, and horizontal rules, are written like bullets but say nothing."""
+    if _STAMPED.search(text):
+        return True
+    link = _LINK.match(text)
+    return not (_RULE.fullmatch(text) or (link and (link.end() == len(text) or heading.lower() == "index")))
+
+
+def _bullet_end(lines: list[str], start: int, indent: int) -> int:
+    end = start + 1
+    for number in range(start + 1, len(lines)):
+        line = lines[number].expandtabs(4)
+        if line.strip():
+            if len(line) - len(line.lstrip(" ")) < indent + 2:
+                break
+            end = number + 1
+    return end

@@ -1,0 +1,64 @@
+"""A note's earlier versions, read from the repo's commits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from stilltrue.note import Note, derived_id
+from stilltrue.store.document import Document
+from stilltrue.store.repo import Repo
+from stilltrue.store.scan import holds_notes
+
+
+class Version(NamedTuple):
+    """A note as a commit left it. `date` is that commit's."""
+
+    note: Note
+    commit: str
+    date: str
+
+
+def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
+    """The versions of each of these notes, oldest first."""
+    found: dict[str, list[Version]] = {note_id: [] for note_id in ids}
+    if not ids or not repo.exists() or not repo.head():
+        return found
+    changes = list(_changes(repo))
+    # Most bullets stand unchanged in many versions of their file, and are parsed once.
+    seen: set[str] = set()
+    before: dict[str, set[str]] = {}
+    for start in range(0, len(changes), 200):
+        batch = changes[start : start + 200]
+        blobs = repo.blobs(blob for *_, blob in batch)
+        for commit, date, path, blob in batch:
+            try:
+                document = Document(path, blobs.get(blob, b""))
+            except ValueError:
+                continue
+            blocks = {document.fingerprint(block): block for block in document.bullets}
+            for fingerprint in blocks.keys() - before.get(path, set()) - seen:
+                note = document.note(blocks[fingerprint])
+                note_id = note.id or derived_id(note.scope, note.text)
+                if note_id not in found:
+                    seen.add(fingerprint)
+                elif not found[note_id] or found[note_id][-1].note.revision != note.revision:
+                    found[note_id].append(Version(note.but(id=note_id), commit, date))
+            before[path] = set(blocks)
+    return found
+
+
+def _changes(repo: Repo) -> Iterator[tuple[str, str, str, str]]:
+    """Commit, date, path and blob of each new state of a memory file, oldest first."""
+    options = ("--reverse", "--date-order", "-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
+    parts = iter(repo.git("log", *options, "--format=%H %cI", "HEAD", "--").split(b"\0"))
+    commit = date = ""
+    for part in parts:
+        words = part.decode().split()
+        if words and words[0].startswith(":"):
+            path = os.fsdecode(next(parts))
+            if holds_notes(path) and words[1].startswith("100"):
+                yield commit, date, path, words[3]
+        elif words:
+            commit, date = words[:2]

@@ -1,0 +1,33 @@
+"""Which file a new note goes into."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import count
+
+from stilltrue.note import digest
+from stilltrue.workspace import name_of
+
+# A write reads, hashes and commits its whole file, so files are kept to this many notes.
+NOTES_PER_FILE = 200
+
+
+def folder_for(scope: str) -> str:
+    """The hash keeps two projects of one name apart, the same way on every machine."""
+    if not scope:
+        return "global"
+    slug = re.sub(r"[^a-z0-9]+", "-", name_of(scope)).strip("-")[:40] or "project"
+    return f"projects/{slug}-{digest(scope)[:6]}"
+
+
+def files_for(scope: str) -> Iterator[str]:
+    """The scope's files, in the order in which they fill. `MEMORY.md` links the first, and that the others."""
+    folder = folder_for(scope)
+    yield f"{folder}/notes.md"
+    for number in count(2):
+        yield f"{folder}/notes-{number}.md"
+
+
+def title_for(scope: str) -> str:
+    return " ".join(name_of(scope).split()) or "Global notes"

@@ -1,0 +1,152 @@
+"""Private state: what waits for the person, and what they have approved. Owner-only, and never in git."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from stilltrue import files
+from stilltrue.errors import StilltrueError
+from stilltrue.note import Note
+
+_VERSION = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS held(id TEXT UNIQUE, status TEXT, scope TEXT, hash TEXT, file TEXT, note TEXT);
+CREATE INDEX IF NOT EXISTS held_hash ON held(hash);
+CREATE INDEX IF NOT EXISTS held_file ON held(file);
+CREATE TABLE IF NOT EXISTS admitted(fingerprint TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS state(kind TEXT, key TEXT, value TEXT, PRIMARY KEY(kind, key)) WITHOUT ROWID;
+PRAGMA user_version = {_VERSION};
+COMMIT;
+"""
+_NOT_STORED = ("verdict", "checks", "provenance")
+_STORED = [field.name for field in dataclasses.fields(Note) if field.name not in _NOT_STORED]
+
+
+class Private:
+    """`held` has the notes that are not active. One with a `file` is a line that is withheld where it stands.
+
+    `admitted` has the fingerprints of the lines that passed the gate. `state` has small JSON values, by kind.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self.path = os.path.join(folder, "state.db")
+        self._db: sqlite3.Connection | None = None
+        self._batching = False
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def held(self, where: str = "1", values: Sequence[object] = ()) -> list[Note]:
+        """Oldest first."""
+        return [
+            _note(data)
+            for (data,) in self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
+        ]
+
+    def hold(self, note: Note, hashed: str) -> None:
+        data = json.dumps({name: getattr(note, name) for name in _STORED}, ensure_ascii=False)
+        self._write(
+            "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
+            " scope = excluded.scope, hash = excluded.hash, file = excluded.file, note = excluded.note",
+            [(note.id, note.status, note.scope, hashed, note.file, data)],
+        )
+
+    def let_go(self, ids: Iterable[str]) -> None:
+        self._write("DELETE FROM held WHERE id = ?", [(note_id,) for note_id in ids])
+
+    def is_admitted(self, fingerprint: str) -> bool:
+        return bool(self._read("SELECT 1 FROM admitted WHERE fingerprint = ?", (fingerprint,)))
+
+    def admit(self, fingerprints: Iterable[str]) -> None:
+        self._write("INSERT OR IGNORE INTO admitted VALUES (?)", [(value,) for value in fingerprints])
+
+    def get(self, kind: str, key: str, default: Any = None) -> Any:
+        found = self._read("SELECT value FROM state WHERE kind = ? AND key = ?", (kind, key))
+        return json.loads(found[0][0]) if found else default
+
+    def all(self, kind: str) -> dict[str, Any]:
+        return {
+            key: json.loads(value)
+            for key, value in self._read("SELECT key, value FROM state WHERE kind = ?", (kind,))
+        }
+
+    def put(self, kind: str, values: Mapping[str, object]) -> None:
+        self._write(
+            "INSERT OR REPLACE INTO state VALUES (?, ?, ?)",
+            [(kind, key, json.dumps(value)) for key, value in values.items()],
+        )
+
+    def delete(self, kind: str, keys: Iterable[str]) -> None:
+        self._write("DELETE FROM state WHERE kind = ? AND key = ?", [(kind, key) for key in keys])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make the writes inside one. The database is not touched unless there is a write."""
+        outermost, self._batching = not self._batching, True
+        try:
+            yield
+            if outermost and self._db and self._db.in_transaction:
+                self._run("COMMIT")
+        finally:
+            if outermost:
+                self._batching = False
+                if self._db:
+                    self._db.rollback()
+
+    def _read(self, query: str, values: Sequence[object]) -> list[Any]:
+        return self._run(query, values) if self._db or os.path.exists(self.path) else []
+
+    def _write(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            with self.transaction():
+                if not (self._db and self._db.in_transaction):
+                    self._run("BEGIN IMMEDIATE")
+                self._run(statement, rows, many=True)
+
+    def _run(self, statement: str, values: Sequence[Any] = (), *, many: bool = False) -> list[Any]:
+        try:
+            db = self._db or self._connect()
+            return (db.executemany if many else db.execute)(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            raise StilltrueError(
+                "io", f"{self.path} cannot be used: {error}. Put that right and try again."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            detail = f"{self.path} is damaged ({error}). Run `stilltrue doctor --fix`; active notes are not affected."
+            raise StilltrueError("private-damaged", detail) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        files.claim(self.path)
+        db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+        try:
+            db.execute("PRAGMA secure_delete = ON")
+            found = db.execute("PRAGMA user_version").fetchone()[0]
+            if found > _VERSION:
+                raise StilltrueError(
+                    "newer-format", f"{self.path} was written by a newer stilltrue. Upgrade this one."
+                )
+            if not found:
+                db.executescript(_SCHEMA)
+        except BaseException:
+            db.close()
+            raise
+        self._db = db
+        return db
+
+
+def _note(data: str) -> Note:
+    fields = json.loads(data)
+    fields["extra"] = [tuple(pair) for pair in fields["extra"]]
+    values: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
+    return Note(**values)

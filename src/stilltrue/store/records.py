@@ -1,0 +1,75 @@
+"""What the repo holds under `.stilltrue/`: its format version, tombstones, and the sidecar of derived checks."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from stilltrue.errors import StilltrueError
+from stilltrue.store.scan import FORMAT
+
+if TYPE_CHECKING:
+    from stilltrue.store.repo import Repo
+
+FORMAT_VERSION = 1
+# Lets a plain `git pull` merge the record files, whose lines are independent.
+ATTRIBUTES = (".stilltrue/.gitattributes", b"*.jsonl merge=union\n")
+
+
+class Tombstone(NamedTuple):
+    """Says that a text was taken back. When a note is reworded, it is its own `successor`."""
+
+    id: str
+    hash: str
+    workspace: str | None
+    reason: str
+    successor: str | None
+    at: float
+
+
+def check_format(data: bytes | None, where: str) -> None:
+    found = (data or b"").decode("utf-8-sig", errors="replace").strip() or str(FORMAT_VERSION)
+    if not (found.isascii() and found.isdigit()):
+        raise StilltrueError(
+            "bad-format", f"{FORMAT} in {where} is not a version number. Restore it with git."
+        )
+    if int(found) > FORMAT_VERSION:
+        detail = (
+            f"{where} has format {found}, and this stilltrue reads up to {FORMAT_VERSION}. Upgrade stilltrue."
+        )
+        raise StilltrueError("newer-format", detail)
+
+
+def missing_marks(repo: Repo) -> dict[str, bytes]:
+    """The files that make a repo ours, if it has yet to get them."""
+    return {} if repo.read(FORMAT) else dict([(FORMAT, b"%d\n" % FORMAT_VERSION), ATTRIBUTES])
+
+
+def parse(data: bytes | None) -> list[dict[str, Any]]:
+    """The records of a JSON-lines file that have an id and a hash."""
+    records = []
+    for line in (data or b"").splitlines():
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(record, dict) and all(isinstance(record.get(key), str) for key in ("id", "hash")):
+            records.append(record)
+    return records
+
+
+def render(records: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def tombstone(record: dict[str, Any]) -> Tombstone:
+    workspace, successor, at = (record.get(key) for key in ("workspace", "successor", "at"))
+    return Tombstone(
+        record["id"],
+        record["hash"],
+        str(workspace) if workspace else None,
+        str(record.get("reason", "")),
+        str(successor) if successor else None,
+        at if isinstance(at, int | float) else 0,
+    )

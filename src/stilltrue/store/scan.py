@@ -1,0 +1,46 @@
+"""Which files a memory repo has. Light."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue import files
+
+MAIN = "MEMORY.md"
+FORMAT = ".stilltrue/format"
+TOMBSTONES = ".stilltrue/tombstones.jsonl"
+SIDECAR = ".stilltrue/derived.jsonl"
+
+
+def is_main(path: str) -> bool:
+    return path.lower() == MAIN.lower()
+
+
+def holds_notes(path: str) -> bool:
+    return path.lower().endswith(".md") and not any(part.startswith(".") for part in path.split("/"))
+
+
+def journal_path(private: str) -> str:
+    return os.path.join(private, "journal.json")
+
+
+def signatures(repo: str) -> dict[str, str]:
+    """The files that the index is built from, by their path in the repo. Linked folders are not entered."""
+    found = {}
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = list(os.scandir(os.path.join(repo, folder)))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}{entry.name}/")
+            elif entry.name.lower().endswith(".md") and entry.name.isprintable():
+                found[folder + entry.name] = files.signature(entry.path)
+    for path in (FORMAT, SIDECAR):
+        found[path] = files.signature(os.path.join(repo, path))
+    return {path: signature for path, signature in found.items() if signature}

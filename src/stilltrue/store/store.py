@@ -1,0 +1,153 @@
+"""One profile's repo, private state and index, under one lock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from stilltrue import files
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.note import Note
+from stilltrue.store import records
+from stilltrue.store.catalog import marks
+from stilltrue.store.index import Index
+from stilltrue.store.private import Private
+from stilltrue.store.records import Tombstone
+from stilltrue.store.scan import TOMBSTONES
+
+if TYPE_CHECKING:
+    from stilltrue.store.repo import Repo
+
+LOCK_SECONDS = 120
+
+
+class Store:
+    """Open for one use case, and closed after it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.private = Private(settings.private)
+        self._index: Index | None = None
+        self._locked = False
+
+    def close(self) -> None:
+        self.private.close()
+        self.close_index()
+
+    def close_index(self) -> None:
+        if self._index:
+            self._index.close()
+            self._index = None
+
+    @property
+    def repo(self) -> Repo:
+        from stilltrue.store.repo import Repo
+
+        return Repo(self.settings.repo, self.settings.private)
+
+    @property
+    def index(self) -> Index:
+        """Under the lock, a missing index is created. Without it, an empty one stands in."""
+        if self._index is None:
+            self._index = Index.existing(self.settings) or (Index.create if self._locked else Index.empty)(
+                self.settings
+            )
+        return self._index
+
+    @contextmanager
+    def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+        """Hold the writers' lock. The system frees it if this process dies."""
+        if self._locked:
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        files.make_folder(self.settings.private)
+        lock = FileLock(os.path.join(self.settings.private, "write.lock"), mode=0o600)
+        try:
+            lock.acquire(timeout=seconds, poll_interval=0.02)
+        except Timeout:
+            raise StilltrueError(
+                "busy", f"Another stilltrue has been writing for over {seconds:g} s. Try again."
+            ) from None
+        self._locked = True
+        try:
+            self.close_index()  # Another writer may have rebuilt it.
+            self.repo.recover()
+            yield
+        finally:
+            self._locked = False
+            lock.release()
+
+    def tombstones(self) -> list[Tombstone]:
+        return [records.tombstone(record) for record in records.parse(self.repo.read(TOMBSTONES))]
+
+    def notes(self, status: str, scopes: Sequence[str] | None = None) -> list[Note]:
+        """The notes of one status, in these scopes or in all, oldest first."""
+        where, values = (f"scope IN ({marks(scopes)})", scopes) if scopes is not None else ("1", ())
+        if status == "active":
+            return self.index.notes(f"{where} ORDER BY added, num", values)
+        held = self._held(f"status = ? AND {where}", (status, *values))
+        if status != "retracted":
+            return held
+        stones = [stone for stone in self._buried() if scopes is None or (stone.workspace or "") in scopes]
+        return held + self._from_history(stones)
+
+    def get(self, note_id: str) -> Note | None:
+        """A note of any status but one that another machine retracted."""
+        return self.index.note(note_id) or next(iter(self.private.held("id = ?", (note_id,))), None)
+
+    def find(self, prefix: str) -> Note:
+        """The note of any status whose id is, or alone starts with, `prefix`."""
+        wanted = prefix.strip().lower()
+        if not (wanted and wanted.isascii()):
+            raise _not_found(prefix)
+        exact = self.get(wanted)
+        if exact:
+            return exact
+        where, values = "id >= ? AND id < ?", (wanted, wanted + "\x7f")
+        found = self.index.notes(where, values) + self._held(where, values)
+        stones = [stone for stone in self._buried() if stone.id.startswith(wanted)]
+        ids = sorted([note.id for note in found] + [stone.id for stone in stones])
+        if len(ids) > 1:
+            raise StilltrueError(
+                "ambiguous-id",
+                f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it.",
+            )
+        found += self._from_history(stones)
+        if not found:
+            raise _not_found(prefix)
+        return found[0]
+
+    def _held(self, where: str, values: Sequence[object]) -> list[Note]:
+        # A writer that died may have left a private copy of a note that it had just made active.
+        return [note for note in self.private.held(where, values) if not self.index.file_of(note.id)]
+
+    def _buried(self) -> list[Tombstone]:
+        """One tombstone for each retracted note that private state has no copy of."""
+        stones = {stone.id: stone for stone in self.tombstones() if stone.successor != stone.id}
+        return [stone for stone in stones.values() if not self.get(stone.id)]
+
+    def _from_history(self, stones: Sequence[Tombstone]) -> list[Note]:
+        if not stones:
+            return []
+        from stilltrue.gate.fields import reasons_against
+        from stilltrue.store.history import versions
+
+        found = versions(self.repo, [stone.id for stone in stones])
+        last = [(found[stone.id][-1].note, stone) for stone in stones if found[stone.id]]
+        # A commit made by hand or elsewhere may hold what the gate would not have let in.
+        return [
+            note.but(status="retracted", reasons=(stone.reason,), file="", line=0)
+            for note, stone in last
+            if stone.reason != "quarantined" and not reasons_against(note)
+        ]
+
+
+def _not_found(prefix: str) -> StilltrueError:
+    return StilltrueError(
+        "not-found", f"No note has the id {prefix!r}. Run `stilltrue list --all` to see the ids."
+    )
