@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("query")
-@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many.")
+@click.option(
+    "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."
+)
 @tags_option
 @workspace_option
 @all_option
 @reports
-def recall(query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool) -> None:
+def recall(
+    query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool
+) -> None:
     """Search the notes, best first, and check the ones found."""
     exclusive({"--workspace": workspace, "--all": all_workspaces})
     notes = open_memory(workspace).recall(query, limit=limit, tags=tags or (), all_workspaces=all_workspaces)

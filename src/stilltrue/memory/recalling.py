@@ -41,11 +41,15 @@ class Recalling(Base):
                 semantic.catch_up(index)
                 closeness = semantic.closeness(index, query, sizes)
             wanted = [tags] if isinstance(tags, str) else tags
-            hits = ranking.rank(index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness)
+            hits = ranking.rank(
+                index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness
+            )
             notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
         return self._checked(notes)
 
-    def prime(self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False) -> Primed:
+    def prime(
+        self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False
+    ) -> Primed:
         """What the prompt hook would inject in a new session. With no prompt, the pinned notes."""
         from stilltrue.recall import priming
         from stilltrue.verify.checker import checker_for
@@ -58,7 +62,9 @@ class Recalling(Base):
             index = store.index
             plan = priming.Priming(index, prompt or "")
             if prompt is None:
-                picks = [priming.Pick(row) for row in sorted(index.in_scope("pinned"), key=lambda row: row.num)]
+                picks = [
+                    priming.Pick(row) for row in sorted(index.in_scope("pinned"), key=lambda row: row.num)
+                ]
             else:
                 picks = plan.choose(index)
             priming.check(picks, checker_for(self._settings, processes=True))

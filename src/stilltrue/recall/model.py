@@ -127,4 +127,4 @@ def _is_there(model_folder: str) -> bool:
 def _need(*libraries: str) -> None:
     missing = [name for name in libraries if not find_spec(name)]
     if missing:
-        raise StilltrueError("no-model", f"Semantic search needs {' and '.join(missing)}. {_INSTALL}")
+        raise StilltrueError("no-model", f"It needs {' and '.join(missing)}. {_INSTALL}")

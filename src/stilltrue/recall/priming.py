@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from stilltrue.events import Reply
 from stilltrue.recall import frame, postings, ranking, relevance, told
 from stilltrue.recall.freshness import Freshness
 from stilltrue.recall.query import Query
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from stilltrue.config.routing import Settings
-    from stilltrue.events import Event, Reply
+    from stilltrue.events import Event
     from stilltrue.recall.ranking import Hit
     from stilltrue.session import Session
     from stilltrue.store.catalog import Catalog, Row
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 CHARACTERS_PER_TOKEN = 4
 _MOST_NOTES = 5
 _MOST_RIVALS = 3
+_CHECK_SECONDS = 0.5
 # A hook prints at most 9,000 bytes, and its envelope and a message for the person need room too.
 _MOST_BYTES = 8000
 
@@ -104,30 +106,28 @@ class Priming:
 def check(picks: Sequence[Pick], checker: Checker) -> None:
     from stilltrue.verify.result import verdict
 
-    for pick in picks:
-        pick.results = checker.run(pick.row.checks, pick.row.scope)
-        pick.verdict = verdict(pick.results)
+    found = checker.run_all([(pick.row.checks, pick.row.scope, pick.row.id) for pick in picks])
+    for pick, results in zip(picks, found, strict=True):
+        pick.results, pick.verdict = results, verdict(results)
 
 
 def for_prompt(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
-    from stilltrue.events import Reply
-
     priming = Priming(catalog, event.prompt, event.attachments)
     picks = priming.choose(catalog)
     if not picks:
-        return Reply("", "")
+        return Reply()
     checked = [pick for pick in picks if pick.row.checks]
     if checked:
         from stilltrue.verify.checker import checker_for
 
-        check(checked, checker_for(settings, session, processes=False))
+        check(checked, checker_for(settings, session, processes=False, seconds=_CHECK_SECONDS))
     # Notes that the agent has are dropped only now, or a repeated prompt would bring the next five.
     known = told.recollect(session)
     news = [pick for pick in picks if known.get(pick.row.id) != [pick.row.revision, pick.verdict]]
     priming.fill(news, settings["max_tokens"])
     if priming.context:
         told.record(session, [(pick.row, pick.verdict) for pick in news])
-    return Reply(priming.context, "")
+    return Reply(priming.context)
 
 
 def _with_disputes(catalog: Catalog, freshness: Freshness, rows: list[Row]) -> list[Pick]:

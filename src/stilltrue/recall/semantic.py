@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from stilltrue import background
 from stilltrue.errors import StilltrueError
 from stilltrue.recall import model
 from stilltrue.store.catalog import marks
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
 _BATCH = 256
 _BLOCK = 1024
+_FALLING_BACK = "Semantic search is on but has no model, so search goes by words alone."
 
 
 def problem(settings: Settings) -> str | None:
@@ -28,36 +32,33 @@ def problem(settings: Settings) -> str | None:
     try:
         model.load(model.folder(settings))
     except StilltrueError as error:
-        return f"Search falls back to words alone. {error.detail}"
+        return f"{_FALLING_BACK} {error.detail}"
     return None
 
 
-def embed_missing(catalog: Catalog, *, batches: int | None = None) -> bool:
-    """Embed the notes that have no vector, the newest first. False if some are left after `batches`."""
-    encoder, db = _encoder(catalog.settings), catalog.db
-    while encoder:
-        missing = db.execute(
-            "SELECT num, text FROM notes WHERE NOT EXISTS"
-            " (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?) ORDER BY num DESC LIMIT ?",
-            (encoder.signature, _BATCH),
-        ).fetchall()
-        if not missing:
-            break
-        if batches == 0:
-            return False
-        batches = batches and batches - 1
-        vectors = encoder.embed([text for _, text in missing])
-        db.execute("BEGIN IMMEDIATE")
-        with db:
-            # No lock is held while the model runs, so a note may have gone or changed meanwhile.
-            db.executemany(
-                "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?",
-                [
-                    (encoder.signature, vector.astype("float16").tobytes(), *note)
-                    for vector, note in zip(vectors, missing, strict=True)
-                ],
-            )
-    return True
+def prepare(settings: Settings, *, fetch: bool) -> str | None:
+    """As `problem`, but with `fetch` first download the model, if it is wanted and no folder is named."""
+    try:
+        if fetch and settings["semantic"] and not settings["semantic_model"]:
+            model.fetch(model.folder(settings))
+    except StilltrueError as error:
+        return f"{_FALLING_BACK} {error.detail}"
+    return problem(settings)
+
+
+def catch_up(catalog: Catalog) -> None:
+    """Embed the notes that have no vector: a few hundred now, and any more in the background."""
+    if _embed_batch(catalog) == _BATCH:
+        background.spawn(catalog.settings, "embed")
+
+
+def embed_backlog(catalog: Catalog) -> None:
+    """Embed every note that has no vector, unless another process is at it."""
+    from filelock import FileLock, Timeout
+
+    with suppress(Timeout), FileLock(os.path.join(catalog.settings.private, "embed.lock"), 0, 0o600):
+        while _embed_batch(catalog):
+            pass
 
 
 def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int, float]:
@@ -70,11 +71,11 @@ def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int,
 
 
 def similar(catalog: Catalog, least: float = 0.85) -> list[tuple[str, str, float]]:
-    """The pairs of notes in one scope whose cosine is at least `least`: two ids and the cosine, closest first."""
+    """Pairs of notes in one scope with a cosine of at least `least`: two ids and that, closest first."""
     encoder = _encoder(catalog.settings)
     if not encoder:
         return []
-    embed_missing(catalog)
+    embed_backlog(catalog)
     pairs = []
     for (scope,) in catalog.db.execute("SELECT DISTINCT scope FROM notes").fetchall():
         ids, matrix = _vectors(catalog, encoder, "id", [scope])
@@ -84,6 +85,29 @@ def similar(catalog: Catalog, least: float = 0.85) -> list[tuple[str, str, float
                 if one < other:
                     pairs.append((ids[start + one], ids[start + other], float(cosines[one, other])))
     return sorted(pairs, key=lambda pair: (-pair[2], pair))
+
+
+def _embed_batch(catalog: Catalog) -> int:
+    encoder, db = _encoder(catalog.settings), catalog.db
+    if not encoder:
+        return 0
+    missing = db.execute(
+        "SELECT num, text FROM notes WHERE NOT EXISTS"
+        " (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?) ORDER BY num DESC LIMIT ?",
+        (encoder.signature, _BATCH),
+    ).fetchall()
+    if missing:
+        vectors = [
+            vector.astype("float16").tobytes() for vector in encoder.embed([text for _, text in missing])
+        ]
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            # No lock is held while the model runs, so a note may have gone or changed meanwhile.
+            db.executemany(
+                "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?",
+                [(encoder.signature, vector, *note) for vector, note in zip(vectors, missing, strict=True)],
+            )
+    return len(missing)
 
 
 def _encoder(settings: Settings) -> model.Model | None:

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from stilltrue.store.catalog import Row
 
 INJECTED = "injected"
-_FORGOTTEN = "forgotten"
+# After a session start from one of these, the agent's context is gone and every note is news again.
+_FORGETTING = ("compact", "clear")
 
 
 def record(session: Session, notes: Iterable[tuple[Row, str]]) -> None:
@@ -20,16 +21,11 @@ def record(session: Session, notes: Iterable[tuple[Row, str]]) -> None:
         session.record(INJECTED, notes=given)
 
 
-def forget(session: Session) -> None:
-    """The agent's context was compacted or cleared, so every note is news again."""
-    session.record(_FORGOTTEN)
-
-
 def recollect(session: Session) -> dict[str, list[str]]:
     """The revision and verdict that the agent last saw of each note, by id."""
     known: dict[str, list[str]] = {}
     for entry in session.records():
-        if entry["kind"] == _FORGOTTEN:
+        if entry["kind"] == "started" and entry.get("source") in _FORGETTING:
             known.clear()
         elif entry["kind"] == INJECTED and isinstance(entry.get("notes"), dict):
             known.update(entry["notes"])
