@@ -34,6 +34,10 @@ class KnownCheckouts:
         self._seen[workspace.main] = [_stamp(workspace), *earlier, workspace.id]
         files.write(self._path, json.dumps(self._seen).encode(), durable=False)
 
+    def mains(self) -> list[str]:
+        """Every main checkout that is still there."""
+        return [main for main in self._seen if os.path.isdir(main)]
+
     def folders(self, scope: str) -> list[str]:
         """The main checkouts of a workspace that still exist on this machine."""
         found = (locate(main) for main, (_, *ids) in self._seen.items() if scope in (*ids, name_of(ids[-1])))

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
-# Control codes, and the marks that reorder or hide text.
-_ACTIVE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
-)
+from stilltrue.plaintext import plain
+
 _MARKS = {"verified": ("✅", "green"), "stale": ("⚠️", "yellow"), "unverifiable": ("◻️", "white")}
 _COLOURS = {
     **{name: colour for name, (_, colour) in _MARKS.items()},
@@ -37,11 +34,6 @@ def report(data: object, as_text: Callable[[], object]) -> None:
 
 def print_json(data: object) -> None:
     print(json.dumps(_jsonable(data), indent=2 if sys.stdout.isatty() else None))
-
-
-def plain(text: str) -> str:
-    """Text with its escape codes spelt out."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str = "", colour: str | None = None) -> None:

@@ -64,6 +64,7 @@ class Checker:
         self.ledger: Ledger | None = None
         self.session: str | None = None
         self.command_seconds = _NEVER
+        self.commands = True  # if not, a cmd check gives what it found when a session last started
         self._rooted = root is not None
         self._processes = processes
         self._deadline = time.monotonic() + seconds
@@ -129,7 +130,7 @@ class Checker:
         if kind in trust.KINDS and not self._processes:
             return self._reused(check, note)
         if kind == "cmd":
-            return self._command(check["run"])
+            return self._command(check["run"]) if self.commands else self._recalled(check, note)
         try:
             found = probe(*self._placed(check))
         except NeedsProcess:
@@ -162,6 +163,12 @@ class Checker:
             if result and ledger.stands(self.site(self.root).checkout):
                 return result
         return Result(check["kind"], UNRUNNABLE, "not run here: it runs when a session starts")
+
+    def _recalled(self, check: dict[str, str], note: str) -> Result:
+        result = self.ledger.result(check, note) if self.ledger else None
+        if result and self.ledger and self.ledger.stands(self.site(self.root).checkout):
+            return Result("cmd", result.result, f"{result.detail} (when a session last started)")
+        return Result("cmd", UNRUNNABLE, "not run yet: a command is never run just to show a note")
 
     def _command(self, command: str) -> Result:
         if command not in self._commands:
