@@ -24,6 +24,10 @@ class Change:
             return "unchanged"
         return "created" if self.before is None else "deleted" if self.after is None else "updated"
 
+    def to_json(self) -> dict[str, object]:
+        backup = self.backup and str(self.backup)
+        return {"path": str(self.path), "action": self.action, "backup": backup, "diff": self.diff()}
+
     def diff(self) -> str:
         """Without context lines: the person's own settings may hold keys and tokens."""
         old, new = (decode(data or b"").splitlines() for data in (self.before, self.after))
@@ -51,7 +55,8 @@ def add(machine: Machine, receipts: Receipts, target: Target, dry_run: bool) -> 
 
 def remove(machine: Machine, receipts: Receipts, target: Target) -> Change:
     before, receipt = read(target.path), receipts.get(target.path)
-    if receipt and receipt.written == before:
+    untouched = receipt is not None and receipt.written == before
+    if receipt and untouched:
         after = receipt.original
     elif before and (receipt or "stilltrue" in decode(before)):
         after = target.remove(before, receipt)
@@ -59,16 +64,16 @@ def remove(machine: Machine, receipts: Receipts, target: Target) -> Change:
         after = before
     change = Change(target.path, before, after)
     if before != after:
-        change = _carry_out(machine, receipts, change)
+        change = _carry_out(machine, None if untouched else receipts, change)
     receipts.drop(target.path)
     return change
 
 
-def _carry_out(machine: Machine, receipts: Receipts, change: Change) -> Change:
-    if change.before is not None:
-        if not os.access(change.path, os.W_OK):
-            raise PermissionError(0, "the file is read-only")
-        change = replace(change, backup=receipts.back_up(change.path, change.before))
+def _carry_out(machine: Machine, backups: Receipts | None, change: Change) -> Change:
+    if change.before is not None and not os.access(change.path, os.W_OK):
+        raise PermissionError(0, "the file is read-only")
+    if change.before is not None and backups:
+        change = replace(change, backup=backups.back_up(change.path, change.before))
     # A running harness rewrites some of these files, and takes no lock that we could share.
     if read(change.path) != change.before:
         raise OSError(0, "another program changed the file just now")

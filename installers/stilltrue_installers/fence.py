@@ -11,6 +11,6 @@ PREFIXES = (*COMMANDS, *(" ".join(pair) for pair in OPTIONS))
 REASON = "Only the person may do this, in a terminal of their own."
 
 
-def from_home(machine: Machine, folder: Path) -> str | None:
-    """`~/...` for a folder under the home folder, which also holds on the person's other machines."""
-    return f"~/{folder.relative_to(machine.home).as_posix()}" if folder.is_relative_to(machine.home) else None
+def from_home(machine: Machine, path: Path) -> str | None:
+    """`~/...` for a path under the home folder, which also holds on the person's other machines."""
+    return f"~/{path.relative_to(machine.home).as_posix()}" if path.is_relative_to(machine.home) else None

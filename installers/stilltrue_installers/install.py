@@ -23,10 +23,33 @@ class Outcome:
     errors: list[str] = field(default_factory=list)
     todo: list[str] = field(default_factory=list)  # what only the person can do
 
+    @property
+    def changed(self) -> list[changes.Change]:
+        return [change for change in self.files if change.before != change.after]
+
+    def to_json(self) -> dict[str, object]:
+        files = [change.to_json() for change in self.files]
+        return {"harness": self.spec.name, "files": files, "errors": self.errors, "todo": self.todo}
+
 
 def present(machine: Machine, spec: Spec) -> bool:
     on_path = (shutil.which(name, path=machine.env.get("PATH", "")) for name in spec.programs)
     return spec.folder(machine).is_dir() or any(on_path)
+
+
+def cautions(machine: Machine) -> list[str]:
+    """What about this very run may not hold when a harness starts the hooks."""
+    found = [
+        f"{name} is set here. Set it for the harness too, or its hooks will use another memory."
+        for name in ("STILLTRUE_HOME", "STILLTRUE_PROFILE")
+        if machine.env.get(name)
+    ]
+    if any(part.startswith("archive-v") or part == ".cache" for part in machine.programs.parts):
+        found.append(
+            f"{machine.programs} is in a cache, which may be emptied. "
+            "Install stilltrue with `uv tool install` or `pipx install`, and run this again."
+        )
+    return found
 
 
 def scopes(machine: Machine, spec: Spec, here: Path | None) -> list[Path | None]:

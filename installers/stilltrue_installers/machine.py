@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 @dataclass(frozen=True)
 class Machine:
     programs: PurePath  # the folder that holds stilltrue's executables
-    protected: tuple[Path, ...]  # folders that an agent must not edit; * stands for any one name
+    protected: tuple[Path, ...]  # what an agent must not edit, as globs
     state: Path  # where receipts and backups are kept
     write: Callable[[str, bytes], None]  # atomic, and keeps a file's mode and symlink
     home: Path = field(default_factory=Path.home)

@@ -35,6 +35,10 @@ def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | 
     return wiring
 
 
+def mend(machine: Machine, spec: Spec, here: Path | None) -> list[install.Outcome]:
+    return [install.install(machine, spec, project) for project in inspect(machine, spec, here).outdated]
+
+
 def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe_in: str | None) -> None:
     spec = wiring.spec
     layout = spec.layout(machine, project)
@@ -52,7 +56,7 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
     wiring.wired |= len(registered) == len(layout.settings.hooks)
 
     plan = install.install(machine, spec, project, dry_run=True)
-    changed = [change.path for change in plan.files if change.before != change.after]
+    changed = [change.path for change in plan.changed]
     # A project's file that we never wrote may be a teammate's: it is changed only when the person asks.
     mendable = project is None or on_record
     cure = "doctor --fix" if mendable else "install-hooks --scope project"

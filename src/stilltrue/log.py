@@ -27,6 +27,10 @@ def write(where: str, message: str) -> None:
         pass  # A full disk must not become a second failure.
 
 
+def last() -> str:
+    return (files.read(path()) or b"").decode(errors="replace").rstrip().rpartition("\n")[2]
+
+
 def failure(where: str, error: BaseException) -> None:
     """Log an exception with the places that it passed through."""
     frames, trace = [], error.__traceback__

@@ -6,5 +6,5 @@ from stilltrue_installers.machine import Machine
 
 @pytest.fixture
 def machine(home, tmp_path):
-    protected = (home / "config", home / "data" / "*" / "private")
+    protected = (home / "config.toml", home / "data/*/private/**")
     return Machine(home / "env" / "bin", protected, tmp_path / "state", files.write, env={}, windows=False)

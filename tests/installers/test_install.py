@@ -140,7 +140,7 @@ def test_a_repair_keeps_the_persons_timeout_variables_and_server_options(machine
 
 def test_rules_for_a_folder_that_is_no_longer_ours_are_replaced(machine, home):
     install(machine, CLAUDE, None)
-    install(replace(machine, protected=(home / "elsewhere",)), CLAUDE, None)
+    install(replace(machine, protected=(home / "elsewhere/**",)), CLAUDE, None)
     rules = json.loads(settings(machine).read_bytes())["permissions"]["deny"]
     assert [rule for rule in rules if rule.startswith("Edit")] == ["Edit(~/elsewhere/**)"]
 

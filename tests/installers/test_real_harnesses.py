@@ -26,7 +26,7 @@ def box(tmp_path):
 @pytest.fixture
 def machine(box):
     """None of the executables exist here, as after `pip uninstall`."""
-    protected = (box.home / "config", box.root / "data" / "*" / "private")
+    protected = (box.home / "config/config.toml", box.root / "data/*/private/**")
     return Machine(box.root / "gone", protected, box.root / "state", files.write, box.home, box.env)
 
 

@@ -15,17 +15,17 @@ def _folder(machine: Machine) -> Path:
     return machine.folder(_OVERRIDE, ".claude")
 
 
-def _pattern(machine: Machine, folder: Path) -> str:
+def _pattern(machine: Machine, glob: Path) -> str:
     # One leading slash would mean the project's root, and C:/x is written /c/x.
-    absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
-    return re.sub(r"[][?]", r"\\\g<0>", fence.from_home(machine, folder) or absolute)
+    absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", glob.as_posix())
+    return re.sub(r"[][?]", r"\\\g<0>", fence.from_home(machine, glob) or absolute)
 
 
 def _rules(machine: Machine) -> tuple[str, ...]:
     return (
         *(f"Bash(stilltrue {words} *)" for words in fence.COMMANDS),
         *(f"Bash(stilltrue {verb} *{option}*)" for verb, option in fence.OPTIONS),
-        *(f"Edit({_pattern(machine, folder)}/**)" for folder in machine.protected),
+        *(f"Edit({_pattern(machine, glob)})" for glob in machine.protected),
     )
 
 

@@ -26,7 +26,7 @@ def _permissions(machine: Machine, project: Path | None) -> JsonFile:
     rules = (
         *(f"Shell(stilltrue:{words}*)" for words in fence.COMMANDS),
         *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in fence.OPTIONS),
-        *(f"Write({folder.as_posix()}/**)" for folder in machine.protected),
+        *(f"Write({glob.as_posix()})" for glob in machine.protected),
     )
     allow = Required(("permissions", "allow"), [])
     if project:

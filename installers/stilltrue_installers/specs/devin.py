@@ -20,7 +20,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
     rules = (
         *(f"Exec(stilltrue {words})" for words in fence.PREFIXES),
-        *(f"Write({fence.from_home(machine, path) or path.as_posix()}/**)" for path in machine.protected),
+        *(f"Write({fence.from_home(machine, path) or path.as_posix()})" for path in machine.protected),
     )
     settings = folder / ("config.local.json" if project else "config.json")
     return spec.Layout(

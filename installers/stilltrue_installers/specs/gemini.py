@@ -32,8 +32,8 @@ def _policy(machine: Machine) -> str:
     """Patterns are in RE2 syntax, and are matched against a tool's arguments written as JSON."""
     actions = [*(rf"{words}\b" for words in fence.COMMANDS), *(".*".join(pair) for pair in fence.OPTIONS)]
     rules = [_rule("run_shell_command", "commandRegex", rf"\S*\bstilltrue ({'|'.join(actions)})")]
-    for folder in machine.protected:
-        inside = json.dumps(str(folder / "_"), ensure_ascii=False)[:-2]
+    for glob in machine.protected:
+        inside = json.dumps(str(glob), ensure_ascii=False).replace("**", "*")
         literal = re.sub(r"[][\\.+?(){}|^$]", r"\\\g<0>", inside).replace("*", '[^"]*')
         rules.append(_rule(["write_file", "replace"], "argsPattern", f'"file_path":{literal}'))
     return "\n".join(rules)

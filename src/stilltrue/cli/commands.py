@@ -13,7 +13,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
     "Set up": {
         "install-hooks": ("setup", "--dry-run"),
         "uninstall-hooks": ("setup", "--harness cursor"),
-        "doctor": ("setup", "--fix"),
+        "doctor": ("doctor", "--fix"),
         "config": ("configuring", "set profile personal"),
     },
     "Write": {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stilltrue.memory.browsing import Browsing
 from stilltrue.memory.configuring import Configuring
+from stilltrue.memory.health import Health
 from stilltrue.memory.recalling import Recalling
 from stilltrue.memory.reviewing import Reviewing
 from stilltrue.memory.writing import Writing
@@ -14,6 +15,7 @@ class Memory(
     Recalling,
     Reviewing,
     Configuring,
+    Health,
     Browsing,
 ):
     """One profile's memory, as seen from one folder.

@@ -66,6 +66,10 @@ class Private:
     def is_admitted(self, fingerprint: str) -> bool:
         return bool(self._read("SELECT 1 FROM admitted WHERE fingerprint = ?", (fingerprint,)))
 
+    def has_admitted(self) -> bool:
+        """Whether the repo has ever held a note."""
+        return bool(self._read("SELECT 1 FROM admitted LIMIT 1", ()))
+
     def admit(self, fingerprints: Iterable[str]) -> None:
         self._write("INSERT OR IGNORE INTO admitted VALUES (?)", [(value,) for value in fingerprints])
 

@@ -89,11 +89,8 @@ class Repo:
     ) -> None:
         """Record `committed` on top of HEAD, with `merged` as further parents, and put `written` in the folder."""
         self.initialise()
-        git_dir = self._git_dir()
-        if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
-            raise StilltrueError(
-                "repo-busy", f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
-            )
+        if obstacle := self.obstacle():
+            raise StilltrueError("repo-busy", obstacle)
         parent = self.head()
         new = (
             self._write_objects(message, committed, [parent or "", *merged])
@@ -117,6 +114,13 @@ class Repo:
             raise
         self._finish(plan)
         _empty(staging)
+
+    def obstacle(self) -> str | None:
+        """What the person has left unfinished in git, if that keeps us from committing."""
+        git_dir = self._git_dir()
+        if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
+            return f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
+        return None
 
     def recover(self) -> None:
         """Finish a change whose writer died."""

@@ -1,0 +1,63 @@
+"""Claude Code, whose wire format Devin, Codex and Gemini follow."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.events import Event
+from stilltrue_hooks.wire import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue_hooks.wire import Payload
+
+_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit"}
+# A prompt that opens with one of these elements is a report from the harness.
+_REPORTS = ("task-notification", "teammate-message", "subagent_notification", "hook_prompt")
+# These are put in front of what the person typed.
+_PREAMBLES = ("system-reminder", "ide_opened_file", "ide_selection", "hook_context")
+
+
+def event(payload: Payload) -> Event | None:
+    found = read("claude-code", payload, "prompt_id", "CLAUDE_PROJECT_DIR")
+    if found and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+        found.headless = True
+    return found
+
+
+def read(harness: str, payload: Payload, turn_key: str, *folder_variables: str) -> Event | None:
+    prompt = _typed(text(payload, "prompt"))
+    if prompt is None or payload.get("agent_id"):
+        return None
+    named = (text(payload, "cwd"), *(os.environ.get(name) for name in folder_variables))
+    return Event(
+        harness,
+        text(payload, "session_id"),
+        [next(filter(None, named), None) or os.getcwd()],
+        prompt=prompt,
+        source=text(payload, "source"),
+        transcript=text(payload, "transcript_path") or None,
+        turn=text(payload, turn_key),
+    )
+
+
+def answer(hook: str, context: str, message: str, events: dict[str, str] = _EVENTS) -> Payload:
+    reply: Payload = {}
+    # Context at stop would start another turn.
+    if context and hook in events:
+        reply["hookSpecificOutput"] = {"hookEventName": events[hook], "additionalContext": context}
+    if message:
+        reply["systemMessage"] = message
+    return reply
+
+
+def _typed(prompt: str) -> str | None:
+    """The person's part of a prompt; None if they had no part in it."""
+    for tag in (*_PREAMBLES, *_REPORTS) if "<" in prompt[:100] else ():
+        if prompt.lstrip().startswith((f"<{tag}>", f"<{tag} ")):
+            _, closed, rest = prompt.partition(f"</{tag}>")
+            if closed and tag in _REPORTS:
+                return None
+            if closed:
+                prompt = rest.lstrip()
+    return prompt

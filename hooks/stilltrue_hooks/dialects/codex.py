@@ -1,0 +1,16 @@
+"""Codex CLI."""
+
+from __future__ import annotations
+
+from stilltrue_hooks.dialects import claude_code
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.events import Event
+    from stilltrue_hooks.wire import Payload
+
+answer = claude_code.answer
+
+
+def event(payload: Payload) -> Event | None:
+    return claude_code.read("codex", payload, "turn_id")

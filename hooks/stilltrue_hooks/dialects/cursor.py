@@ -1,0 +1,51 @@
+"""Cursor IDE and CLI. A window may have no folder open, or several."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from stilltrue.events import Event
+from stilltrue_hooks.wire import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue_hooks.wire import Payload
+
+_OWN_PROMPTS = ("Briefly inform the user about the task result", "Perform any necessary follow-up")
+
+
+def event(payload: Payload) -> Event | None:
+    prompt = text(payload, "prompt")
+    if prompt.lstrip().startswith(_OWN_PROMPTS):
+        return None
+    attached = [text(item, "file_path") for item in _list(payload, "attachments") if isinstance(item, dict)]
+    roots = [native(root) for root in _list(payload, "workspace_roots") if root and isinstance(root, str)]
+    return Event(
+        "cursor",
+        text(payload, "conversation_id") or text(payload, "session_id"),
+        sorted(roots, key=lambda root: root != os.environ.get("CURSOR_PROJECT_DIR")),
+        prompt=prompt,
+        attachments=tuple(native(path) for path in attached if path),
+        transcript=native(text(payload, "transcript_path")) or None,
+        # At session start this names no turn, and stays the same when the conversation is opened again.
+        turn=text(payload, "generation_id") if prompt else "",
+        headless=payload.get("is_background_agent") is True,
+        shows_messages=False,
+    )
+
+
+def answer(hook: str, context: str, message: str) -> Payload:
+    if not context or hook == "stop":
+        return {}
+    return {**({"continue": True} if hook == "prompt" else {}), "additional_context": context}
+
+
+def native(path: str, windows: bool = sys.platform == "win32") -> str:
+    """On Windows, Cursor writes /c:/Users/dev."""
+    return path[1:] if windows and path[:1] == "/" and path[2:3] == ":" else path
+
+
+def _list(payload: Payload, key: str) -> list[object]:
+    value = payload.get(key)
+    return value if isinstance(value, list) else []

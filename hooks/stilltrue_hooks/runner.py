@@ -1,0 +1,89 @@
+"""What the three executables share: whatever happens, print one JSON object or nothing, and exit 0."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.events import Event, Reply
+    from stilltrue_hooks.dialects import Dialect
+
+
+def main(hook: str) -> None:
+    # The process lives for milliseconds: collecting garbage, or tidying up at exit, is time lost.
+    gc.disable()
+    try:
+        _run(hook)
+    finally:
+        os._exit(0)
+
+
+def _run(hook: str) -> None:
+    # Until now the process has only computed, so its CPU time says when it began.
+    began = time.monotonic() - time.process_time()
+    from stilltrue import heartbeat, log
+    from stilltrue.errors import explain
+    from stilltrue_hooks import dialects, wire
+
+    arguments, probe = sys.argv[1:], os.environ.get("STILLTRUE_PROBE")
+    harness, failure = heartbeat.UNKNOWN, ""
+    try:
+        data = wire.receive()
+        # A model command that a dream started must neither be primed nor be learned from.
+        if os.environ.get("STILLTRUE_INSIDE") == "1":
+            return
+        payload = wire.parse(data)
+        harness = dialects.identify(arguments, payload)
+        dialect = dialects.load(harness)
+        event = dialect.event(payload)
+        if probe:
+            _say(dialect, hook, probe, "")
+            return
+        if not (event and _serve(dialect, hook, event, data)):
+            return
+    except Exception as error:
+        log.failure(f"{hook} hook", error)
+        failure = explain(error).detail
+    if not probe:
+        heartbeat.record(harness, hook, time.monotonic() - began, failure)
+
+
+def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
+    """False if another process has this event."""
+    from stilltrue_hooks import deliveries
+
+    delivery = deliveries.Delivery(f"{event.harness} {event.session_id}", hook.encode() + data)
+    if hook == "stop":
+        # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
+        delivery.record("arrived")
+    elif delivery.is_repeat(has_id=hook == "prompt" and bool(event.turn)):
+        return False
+    said = False
+    try:
+        reply = _reply(hook, event)
+        said = _say(dialect, hook, reply.context, reply.message)
+    finally:
+        if hook != "stop":
+            delivery.record("answered" if said else "silent")
+    if hook == "start":
+        deliveries.sweep()
+    return True
+
+
+def _reply(hook: str, event: Event) -> Reply:
+    from stilltrue import events
+
+    return {"start": events.started, "prompt": events.prompted, "stop": events.stopped}[hook](event)
+
+
+def _say(dialect: Dialect, hook: str, context: str, message: str) -> bool:
+    from stilltrue_hooks import wire
+
+    output = wire.pack(lambda context, message: dialect.answer(hook, context, message), context, message)
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()
+    return bool(output)

@@ -1,0 +1,72 @@
+"""Bytes in and bytes out, the same for every harness."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from stilltrue.errors import StilltrueError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Payload = dict[str, Any]
+
+MAX_PAYLOAD = 16 << 20
+MAX_OUTPUT = 9000
+_MAX_MESSAGE = 1000
+_CHUNK = 1 << 16
+
+
+def receive() -> bytes:
+    """All of stdin, read to its end even when it is too long, so that the harness's write does not fail."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return b""
+    chunks, size = [], 0
+    while chunk := sys.stdin.buffer.read(_CHUNK):
+        size += len(chunk)
+        if size <= MAX_PAYLOAD:
+            chunks.append(chunk)
+    if size > MAX_PAYLOAD:
+        raise StilltrueError("too-large", f"The payload is over {MAX_PAYLOAD >> 20} MiB, and was skipped.")
+    return b"".join(chunks)
+
+
+def parse(data: bytes) -> Payload:
+    codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    try:
+        # Cursor on Windows sends one or two byte order marks.
+        payload = json.loads(data.decode(codec, "replace").lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise StilltrueError("bad-payload", f"Standard input ({len(data)} bytes) is not a JSON object.")
+    return payload
+
+
+def text(payload: Payload, key: str) -> str:
+    """A string field; empty if it is anything else. Half of a surrogate pair becomes "?"."""
+    value = payload.get(key)
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> bytes:
+    """The answer as one line within the cap, or nothing.
+
+    The memory fits its text to the cap, but JSON's escapes can take it over. Whole lines then go from the
+    end, where the least urgent are. The last line, which closes the frame, stays.
+    """
+    lines, message = context.split("\n"), message[:_MAX_MESSAGE]
+    for dropped in range(len(lines)):
+        kept = (
+            [*lines[: -dropped - 1], f"({dropped} more lines did not fit.)", lines[-1]] if dropped else lines
+        )
+        reply = answer("\n".join(kept), message)
+        # A Windows shell between us and the harness may not speak UTF-8.
+        line = json.dumps(reply, ensure_ascii=sys.platform == "win32", separators=(",", ":")) + "\n"
+        data = line.encode(errors="replace") if reply else b""
+        if len(data) <= MAX_OUTPUT:
+            return data
+    return b""

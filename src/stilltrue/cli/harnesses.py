@@ -1,0 +1,86 @@
+"""Where the memory meets the installers, neither of which may import the other."""
+
+from __future__ import annotations
+
+import os
+import sys
+import sysconfig
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from stilltrue import files, heartbeat
+from stilltrue.config import places
+from stilltrue.memory.health import Finding
+from stilltrue.workspace import locate
+from stilltrue_installers import command, wiring
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.specs import SPECS
+
+
+def this_machine() -> Machine:
+    config, data, cache = (Path(places.folders()[kind]) for kind in ("config", "data", "cache"))
+    # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
+    protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
+    # The dot keeps it apart from the profiles' folders.
+    return Machine(_programs(), protected, data / ".installs", files.write)
+
+
+def this_project() -> Path | None:
+    workspace = locate(os.curdir)
+    return Path(workspace.root) if workspace else None
+
+
+def report(*, probe: bool = False) -> list[dict[str, Any]]:
+    """Each harness's health. Nothing is changed, and without `probe` nothing is run."""
+    machine, here = this_machine(), this_project()
+    folder = os.getcwd() if probe else None
+    return [_entry(wiring.inspect(machine, spec, here, probe_in=folder)) for spec in SPECS.values()]
+
+
+def overall(entries: list[dict[str, Any]]) -> list[Finding]:
+    """What is true of no one harness."""
+    findings = [Finding("hooks", "problem", text) for text in heartbeat.Pulse(heartbeat.UNKNOWN).problems()]
+    if not any(entry["wired"] for entry in entries):
+        detail = "No harness is wired, so nothing is primed or learned. Run `stilltrue install-hooks`."
+        findings.append(Finding("hooks", "problem" if any(e["present"] for e in entries) else "info", detail))
+    return findings
+
+
+def repair() -> list[Finding]:
+    """Install again wherever an install has gone out of date, and let past failures rest."""
+    machine, here = this_machine(), this_project()
+    for name in (*SPECS, heartbeat.UNKNOWN):
+        heartbeat.Pulse(name).acknowledge()
+    outcomes = [outcome for spec in SPECS.values() for outcome in wiring.mend(machine, spec, here)]
+    return [
+        *(Finding("hooks", "fixed", f"Wrote {change.path}.") for done in outcomes for change in done.changed),
+        *(Finding("hooks", "problem", error) for done in outcomes for error in done.errors),
+    ]
+
+
+def _entry(found: wiring.Wiring) -> dict[str, Any]:
+    pulse = heartbeat.Pulse(found.spec.name)
+    return {
+        "harness": found.spec.name,
+        "title": found.spec.title,
+        "present": found.present,
+        "wired": found.wired,
+        "settings": [str(path) for path in found.settings],
+        "approval_pending": found.approval_pending,
+        "last_fired": _moment(pulse.latest["at"]) if pulse.latest else None,
+        "last_ms": pulse.latest["ms"] if pulse.latest else None,
+        "last_error": pulse.last_error and f"{_moment(pulse.last_error['at'])} {pulse.last_error['error']}",
+        "probes": [vars(done) for done in found.probes],
+        "problems": [*found.problems, *pulse.problems()],
+    }
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def _programs() -> Path:
+    """The folder of the running executable itself: a tool's links to it come and go."""
+    beside = Path(sys.argv[0]).resolve().parent
+    return beside if any(beside.glob(f"{command.PROMPT}*")) else Path(sysconfig.get_path("scripts"))

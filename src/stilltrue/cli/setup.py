@@ -1,0 +1,100 @@
+"""install-hooks and uninstall-hooks."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from stilltrue.cli import harnesses, output
+from stilltrue.cli.options import json_option
+from stilltrue.errors import StilltrueError
+from stilltrue_installers import install
+from stilltrue_installers.specs import SPECS
+
+_harness_option = click.option(
+    "--harness",
+    "names",
+    multiple=True,
+    type=click.Choice(list(SPECS), case_sensitive=False),
+    help="Only this harness. May be repeated.",
+)
+_NEXT = [
+    "Start a new session in each harness: one that is running may not see the hooks.",
+    "Run `stilltrue extract --all` to learn from your past sessions, and `stilltrue doctor` to test the hooks.",
+]
+
+
+@click.command("install-hooks")
+@_harness_option
+@click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True)
+@click.option("--profile", metavar="NAME", help="Also make this the default profile in config.toml.")
+@click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
+@json_option
+def install_hooks(names: tuple[str, ...], scope: str, profile: str | None, dry_run: bool) -> None:
+    """Wire the hooks and the MCP server into every harness on this machine."""
+    machine = harnesses.this_machine()
+    specs = [SPECS[name] for name in dict.fromkeys(names)]
+    specs = specs or [spec for spec in SPECS.values() if install.present(machine, spec)]
+    if not specs:
+        detail = f"No harness was found. Name one with --harness: {', '.join(SPECS)}."
+        raise StilltrueError("no-harness", detail)
+    project = harnesses.this_project() if scope == "project" else None
+    if scope == "project" and not project:
+        raise StilltrueError(
+            "bad-workspace", "This folder is no project. Change to one, or use --scope user."
+        )
+    steps = install.cautions(machine)
+    if profile := profile or click.get_current_context().meta.get("stilltrue.profile"):
+        steps.append(_set_profile(profile, dry_run))
+    outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
+    if dry_run:
+        steps.append("Nothing was changed. Run the same without --dry-run to install.")
+    elif any(outcome.changed for outcome in outcomes):
+        steps += _NEXT
+    _finish(outcomes, steps, dry_run)
+
+
+@click.command("uninstall-hooks")
+@_harness_option
+@json_option
+def uninstall_hooks(names: tuple[str, ...]) -> None:
+    """Take out what install-hooks wrote, at every scope. The notes are kept."""
+    machine, here = harnesses.this_machine(), harnesses.this_project()
+    outcomes = [install.uninstall(machine, SPECS[name], here) for name in dict.fromkeys(names or SPECS)]
+    outcomes = [outcome for outcome in outcomes if outcome.files or outcome.errors]
+    kept = "Your notes are kept: `stilltrue config path` shows where."
+    _finish(outcomes, [kept if outcomes else "There was nothing to remove."], dry_run=False)
+
+
+def _set_profile(profile: str, dry_run: bool) -> str:
+    from stilltrue.memory import Memory
+
+    memory = Memory(Path.home(), profile)
+    if not dry_run:
+        memory.set_setting("profile", profile)
+    return f"The default profile {'would be' if dry_run else 'is'} {profile}, in {memory.paths()['config']}."
+
+
+def _finish(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> None:
+    data: dict[str, object] = {"harnesses": [outcome.to_json() for outcome in outcomes], "next": steps}
+    errors = [error for outcome in outcomes for error in outcome.errors]
+    if errors:
+        data = {**StilltrueError("settings-refused", " ".join(errors)).to_json(), **data}
+    output.report(data, lambda: _show(outcomes, steps, dry_run))
+    click.get_current_context().exit(1 if errors else 0)
+
+
+def _show(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> None:
+    for outcome in outcomes:
+        output.say(outcome.spec.title)
+        for change in outcome.files:
+            action = f"would be {change.action}" if dry_run else change.action
+            output.say(f"  {action} {change.path}" + (f" (backup: {change.backup})" if change.backup else ""))
+            for line in change.diff().splitlines() if dry_run else ():
+                output.say(line, {"+": "green", "-": "red"}.get(line[0]))
+        for error in outcome.errors:
+            output.warn(f"  refused: {error}")
+        for step in outcome.todo:
+            output.say(f"  to do: {step}", "yellow")
+    output.say("\n".join(["", *steps] if outcomes else steps))
