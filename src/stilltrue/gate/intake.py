@@ -144,7 +144,9 @@ class Intake:
 
     def _enter(self, bullet: _Bullet) -> Entry | None:
         note = self._identified(bullet.note)
-        if not bullet.admitted:
+        # A copy is admitted under another mark, so that a rebuild still knows which bullet owns the id.
+        mark = bullet.fingerprint if bullet.note.id in ("", note.id) else f"copy:{bullet.fingerprint}"
+        if not (bullet.admitted or (mark != bullet.fingerprint and self._store.private.is_admitted(mark))):
             reasons = objections(note, bullet.block)
             if reasons or policy.waits(self._store.settings, "external"):
                 self._withheld.append(
@@ -153,7 +155,7 @@ class Intake:
                     )
                 )
                 return None
-            self._admitted.append(bullet.fingerprint)
+            self._admitted.append(mark)
             self._arrived.append(note)
         specs = tuple(check for check in note.specs if not is_derived(check) or is_cited(check, note.text))
         untouched = not (bullet.admitted and bullet.note.id and specs == note.specs)

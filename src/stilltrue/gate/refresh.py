@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from stilltrue import log
 from stilltrue.errors import StilltrueError
@@ -32,6 +32,13 @@ def refresh(store: Store) -> None:
     except (OSError, StilltrueError) as error:
         # The notes are indexed and can be read, though the repo cannot be written just now.
         log.failure("refresh", error)
+
+
+def follow_write(store: Store, paths: Collection[str]) -> None:
+    """Index the files that a write changed, and commit those whose last withheld line it settled."""
+    held, intake = store.index.held_files(), Intake(store)
+    intake.read(paths)
+    _commit(store, {path: data for path, data in intake.clean.items() if path in held}, {})
 
 
 def _derive(store: Store) -> dict[str, bytes]:
@@ -78,5 +85,5 @@ def _follow_checkout(store: Store) -> None:
             "SELECT path FROM files WHERE scope = ?", (earlier,)
         ).fetchall():
             change.document(path).add_alias(workspace.id)
-    Intake(store).read(change.commit(f"Follow a workspace to {workspace.id}"))
+    follow_write(store, change.commit(f"Follow a workspace to {workspace.id}"))
     checkouts.record(workspace)

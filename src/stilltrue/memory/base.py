@@ -64,6 +64,7 @@ class Base:
         agent: bool | None = None,
     ) -> None:
         self._folder = _existing_folder(os.curdir if workspace is None else workspace)
+        self._chosen_profile = profile
         self._named = workspace is not None
         self._settings = routing.resolve(self._folder, profile)
         self._agent = policy.in_agent_shell() if agent is None else agent
@@ -105,8 +106,7 @@ class Base:
     def _writing(self, message: str) -> Iterator[Gate]:
         """A gate whose writes become one commit when the block ends, or are dropped if it raises."""
         from stilltrue.gate.admission import Gate
-        from stilltrue.gate.intake import Intake
-        from stilltrue.gate.refresh import refresh
+        from stilltrue.gate.refresh import follow_write, refresh
 
         with closing(Store(self._settings)) as store, store.locked():
             refresh(store)
@@ -114,10 +114,22 @@ class Base:
             yield gate
             paths = gate.close()
             try:
-                Intake(store).read(paths)
+                follow_write(store, paths)
             except (OSError, sqlite3.Error, StilltrueError) as error:
                 # The write is safe in the repo, and the next reader indexes it.
                 log.failure("index", error)
+        if self._settings["semantic"]:
+            self._embed_new()
+
+    def _embed_new(self) -> None:
+        """Runs after the lock is freed, as the model is slow. What fails here, the next recall makes up."""
+        from stilltrue.recall import semantic
+
+        try:
+            with closing(Store(self._settings)) as store:
+                semantic.catch_up(store.index)
+        except (OSError, sqlite3.Error) as error:
+            log.failure("embed", error)
 
     @use_case
     def _refresh(self, seconds: float = LOCK_SECONDS) -> None:

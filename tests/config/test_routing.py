@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+from stilltrue import Memory, StilltrueError
+from stilltrue.config import places
+from tests.sandbox import cli, git
+
+
+def configure(text, encoding="utf-8"):
+    path = Path(Memory().paths()["config"])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def test_the_hooks_find_the_cache_folder_that_platformdirs_gives(monkeypatch):
+    monkeypatch.delenv("STILLTRUE_HOME")
+    assert places.hook_folder() == platformdirs.user_cache_dir("stilltrue", appauthor=False)
+
+
+def test_profiles_share_nothing(memory):
+    memory.retain("A work secret of sorts", is_global=True)
+    personal = Memory(profile="personal")
+    assert personal.list() == []
+    assert [name for name, path in memory.paths().items() if personal.paths()[name] == path] == ["config"]
+    assert (memory.get_setting("review"), personal.get_setting("review")) == (
+        ["inferred", "agent"],
+        ["inferred"],
+    )
+
+
+def test_the_flag_beats_the_variable_which_beats_the_workspace_and_the_default(project, home, monkeypatch):
+    configure('profile = "a"\n[[workspaces]]\nremote = "https://example.com/acme/*"\nprofile = "b"\n')
+    assert [Memory(folder).get_setting("profile") for folder in (home, project)] == ["a", "b"]
+    monkeypatch.setenv("STILLTRUE_PROFILE", "c")
+    assert cli("config", "get", "profile") == "c"
+    assert (
+        cli("--profile", "d", "config", "get", "profile")
+        == cli("config", "get", "profile", "--profile", "d")
+        == "d"
+    )
+
+
+def test_a_path_entry_follows_worktrees(project, home):
+    configure('[[workspaces]]\npath = "~/sh*"\nenabled = false\n')
+    git(project, "worktree", "add", "-q", str(home / "tree"))
+    (home / "plain").mkdir()
+    assert [Memory(home / name).get_setting("enabled") for name in ("tree", "plain")] == [False, True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_reads_the_same_however_it_was_saved(encoding):
+    configure('\r\nProfile = "Personal"\r\n[Profiles.PERSONAL]\r\nReview = ["Agent"]\r\n', encoding)
+    assert Memory().get_setting("review") == ["agent"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("profile = \n", "line 1"),
+        ('enabled = "no"', "`enabled` must be true or false"),
+        ('profile = "../x"', "no profile name"),
+        ("[[workspaces]]\nenabled = false", "needs a `remote` or a `path`"),
+        ('[profiles.a]\nrepo = "x"\n[profiles.b]\nrepo = "x"', "same `repo`"),
+    ],
+)
+def test_an_unreadable_config_fails_closed_with_its_cause(text, cause):
+    configure(text)
+    failure = cli("list", status=1)
+    assert failure["error"] == "bad-config"
+    assert cause in failure["detail"]
+
+
+def test_setting_a_value_keeps_the_others_and_a_copy_of_the_comments():
+    path = configure('# mine\n[[workspaces]]\npath = "/x"\nenabled = false\n')
+    Memory().set_setting("profiles.personal.review", "agent, inferred")
+    Memory().set_setting("profile", "personal")
+    assert Memory().get_setting("review") == ["agent", "inferred"]
+    assert 'path = "/x"' in path.read_text()
+    assert "# mine" in path.with_suffix(".toml.bak").read_text()
+
+
+@pytest.mark.parametrize(("key", "value"), [("enabled", "maybe"), ("review", "robots"), ("colour", "red")])
+def test_a_bad_setting_changes_nothing(key, value):
+    with pytest.raises(StilltrueError) as failure:
+        Memory().set_setting(key, value)
+    assert failure.value.code == "bad-setting"
+    assert not Path(Memory().paths()["config"]).exists()

@@ -1,0 +1,158 @@
+"""The repo, the index and private state, as a person and their other tools meet them."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from stilltrue import Memory, StilltrueError, notices
+from stilltrue.store import layout
+from tests.sandbox import commit, git, write_files
+
+
+@pytest.fixture
+def repo(memory):
+    return Path(memory.paths()["repo"])
+
+
+def texts(memory):
+    return sorted(note.text for note in memory.list())
+
+
+def test_reading_creates_no_store(memory):
+    assert memory.list() == []
+    assert not any(Path(memory.paths()[name]).exists() for name in ("repo", "private", "index"))
+
+
+def test_each_change_is_one_commit_and_leaves_a_clean_repo(memory, repo, project):
+    note = memory.retain("Use small commits")
+    memory.edit(note.id, tags=["git"])
+    memory.retract(note.id)
+    assert git(repo, "log", "--format=%s").splitlines() == [
+        f"{verb} {note.id}" for verb in ("Retract", "Edit", "Retain")
+    ]
+    assert git(repo, "status", "--porcelain") == git(project, "status", "--porcelain") == ""
+    git(repo, "fsck", "--strict")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="uses shell scripts")
+def test_no_git_setting_can_fail_a_write_or_run_anything(memory, repo, home, monkeypatch):
+    memory.retain("First")
+    script = home / "hooks" / "reference-transaction"
+    write_files(home, {"hooks/reference-transaction": f"#!/bin/sh\ntouch {home}/ran\nexit 1\n"})
+    script.chmod(0o755)
+    for name in ("pre-commit", "post-index-change"):
+        shutil.copy(script, script.with_name(name))
+    hostile = (
+        f"[core]\nhooksPath={script.parent}\nfsmonitor={script}\nautocrlf=true\n[commit]\ngpgsign=true\n"
+        f'[gpg]\nprogram={script}\n[user]\nuseConfigOnly=true\n[filter "x"]\nclean={script}\nrequired=true\n'
+    )
+    (home / ".gitconfig").write_text(hostile)
+    with (repo / ".git/config").open("a") as config:
+        config.write(hostile)
+    write_files(repo, {".gitattributes": "* filter=x\n", "mine.md": "- By hand\n"})
+    monkeypatch.setenv("GIT_DIR", str(home / "elsewhere"))
+    monkeypatch.setenv("GIT_INDEX_FILE", str(home / "elsewhere"))
+    assert len(memory.history(memory.retain("Second").id)) == 1
+    assert texts(memory) == ["By hand", "First", "Second"]
+    assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize("damage", [b"", b"garbage" * 999, None, "pages"])
+def test_a_lost_index_is_rebuilt(memory, damage):
+    note = memory.retain("Use small commits")
+    index = Path(memory.paths()["index"])
+    if damage is None:
+        shutil.rmtree(index.parent)
+    elif damage == "pages":
+        index.write_bytes(index.read_bytes()[:8192] + b"\xff" * (index.stat().st_size - 8192))
+    else:
+        index.write_bytes(damage)
+    assert [found.id for found in memory.list()] == [note.id]
+
+
+def test_a_hand_edit_is_committed_announced_and_keeps_its_id_when_changed(memory, repo):
+    write_files(repo, {"projects/shop.md": "# Shop\n\n- We use pnpm\n", "projects/other.md": "- Not here\n"})
+    [note] = memory.list()
+    assert (note.origin, git(repo, "status", "--porcelain")) == ("external", "")
+    assert "2 new notes" in notices.take(memory.paths()["private"], at_start=True)
+    memory.supersede(note.id, "We use pnpm 9")
+    assert f"- We use pnpm 9 [id: {note.id};" in (repo / "projects/shop.md").read_text()
+    assert [version.note.text for version in memory.history(note.id)] == ["We use pnpm", "We use pnpm 9"]
+
+
+def test_a_copied_id_gets_a_fresh_one_also_after_a_rebuild(memory, repo):
+    note = memory.retain("The original", is_global=True)
+    write_files(repo, {"a.md": f"- The copy [id: {note.id}]\n"})
+    ids = {found.text: found.id for found in memory.list()}
+    Path(memory.paths()["index"]).unlink()
+    assert ids == {found.text: found.id for found in memory.list()}
+    assert ids["The original"] == note.id != ids["The copy"]
+    memory.retract(ids["The copy"])
+    assert texts(memory) == ["The original"]
+
+
+def test_a_rebuilt_index_remembers_the_failing_check_of_a_hand_written_note(memory, repo, project):
+    write_files(repo, {"projects/shop.md": "- Deploy with `scripts/deploy.sh`\n"})
+    [note] = memory.list()
+    (project / "scripts/deploy.sh").unlink()
+    Path(memory.paths()["index"]).unlink()
+    assert memory.show(note.id).verdict == "stale"
+    assert (repo / "projects/shop.md").read_text() == "- Deploy with `scripts/deploy.sh`\n"
+
+
+def test_a_note_corrected_by_hand_loses_the_check_of_its_old_text(memory, repo, project):
+    note = memory.retain("Deploy with `scripts/deploy.sh`")
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    path = repo / note.file
+    path.write_text(path.read_text().replace("`scripts/deploy.sh`", "`scripts/ship.sh`"))
+    assert [check.detail for check in memory.show(note.id).checks] == ["scripts/ship.sh exists"]
+
+
+def test_a_broken_file_is_named_and_left_alone(memory, repo):
+    write_files(
+        repo, {f"{number}.md": f"- Note {number}\n" for number in range(9)} | {"bad.md": b"- caf\xe9"}
+    )
+    memory.retain("One more")
+    assert len(memory.list()) == 10
+    assert memory.broken_files() == {str(repo / "bad.md"): "line 1 is not UTF-8 text"}
+    assert (repo / "bad.md").read_bytes() == b"- caf\xe9"
+
+
+def test_an_existing_repo_is_used_in_place(memory, home):
+    folder = home / "notes"
+    write_files(folder, {"MEMORY.md": "# Mine\n\n- Small pull requests\n", ".gitignore": "draft.md\n"})
+    git(folder, "init", "-q", "-b", "trunk")
+    commit(folder)
+    write_files(folder, {"draft.md": "- A draft\n"})
+    memory.set_setting("repo", str(folder))
+    memory.retain("Short functions", is_global=True, pin=True)
+    assert {note.text for note in memory.list() if note.pinned} == {"Small pull requests", "Short functions"}
+    assert "draft.md" not in git(folder, "ls-tree", "-r", "trunk")
+    assert git(folder, "status", "--porcelain") == ""
+
+
+def test_a_newer_format_is_refused_and_left_alone(memory, repo):
+    memory.retain("First")
+    write_files(repo, {".stilltrue/format": "2\n"})
+    head = git(repo, "rev-parse", "HEAD")
+    for use in (memory.list, lambda: memory.retain("Second"), memory.list):
+        with pytest.raises(StilltrueError, match="Upgrade"):
+            use()
+    assert git(repo, "rev-parse", "HEAD") == head
+
+
+def test_full_files_overflow_into_linked_ones(memory, repo, monkeypatch):
+    monkeypatch.setattr(layout, "NOTES_PER_FILE", 2)
+    paths = [memory.retain(f"Rule {word}").file for word in "abcde"]
+    assert [paths.count(path) for path in dict.fromkeys(paths)] == [2, 2, 1]
+    assert f"[[{paths[0][:-3]}]]" in (repo / "MEMORY.md").read_text()
+    assert f"[[{paths[-1][:-3]}]]" in (repo / paths[0]).read_text()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX modes")
+def test_private_state_is_for_the_owner_alone(memory):
+    Memory(agent=True).retain("A proposal")
+    private = Path(memory.paths()["private"])
+    assert {path.stat().st_mode & 0o077 for path in (private, *private.rglob("*"))} == {0}
