@@ -9,7 +9,7 @@ from stilltrue.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from stilltrue.config.routing import Settings
     from stilltrue.store.catalog import Catalog
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Session start indexes outside edits up to this size itself, and leaves more to a worker.
 _IN_LINE_BYTES = 3_000_000
 _LOCK_SECONDS = 2
+_MOST_FOLDERS = 8
 
 
 class Event:
@@ -64,6 +65,35 @@ class Reply:
 
 
 def started(event: Event) -> Reply:
+    return _in_each_folder(event, _started)
+
+
+def prompted(event: Event) -> Reply:
+    return _in_each_folder(event, _prompted)
+
+
+def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
+    """A window with several folders open gets the notes of each, but never those of two profiles."""
+    if len(event.folders) < 2:
+        return serve(event)
+    from stilltrue.recall import frame
+
+    folders = event.folders[:_MOST_FOLDERS]
+    try:
+        first, *others = [routing.resolve(folder) for folder in folders]
+    except StilltrueError as error:
+        return _refusal(error)
+    replies = []
+    for settings in (first, *others) if first.enabled else ():
+        if settings.profile == first.profile and settings.folder:
+            event.folders = [settings.folder]
+            replies.append(serve(event))
+    lines = dict.fromkeys(line for reply in replies for line in reply.context.splitlines())
+    context = "\n".join(sorted(lines, key=lambda line: line == frame.CLOSE))
+    return Reply(context, "\n".join(reply.message for reply in replies if reply.message))
+
+
+def _started(event: Event) -> Reply:
     from stilltrue.learn import pending
     from stilltrue.verify.report import opening
 
@@ -87,7 +117,7 @@ def started(event: Event) -> Reply:
     return _with_notices(reply, settings, event, at_start=True)
 
 
-def prompted(event: Event) -> Reply:
+def _prompted(event: Event) -> Reply:
     from stilltrue.recall.priming import for_prompt
     from stilltrue.store.catalog import Catalog
 
