@@ -20,6 +20,7 @@ from stilltrue.verify import spec
 
 if TYPE_CHECKING:
     from stilltrue.verify.derive import Deriver
+    from stilltrue.workspace import Workspace
 
 MANUAL = "manual"
 
@@ -48,7 +49,7 @@ class Gate:
         if draft.workspace and draft.origin in ("agent", "inferred"):
             scopes += ("",)
         twin = self._twin(hashed, scopes)
-        waits = not approved and policy.waits(self.store.settings, draft.origin)
+        waits = draft.held or (not approved and policy.waits(self.store.settings, draft.origin))
         if not twin or twin.status == "retracted":
             stones = [stone for stone in self.change.tombstones(hashed) if (stone.workspace or "") in scopes]
             if twin or stones:
@@ -155,6 +156,13 @@ class Gate:
         """A note as it stands, with this gate's writes."""
         return self._latest.get(note_id) or self.store.get(note_id)
 
+    def known(self, text: str, workspace: Workspace | None) -> Note | None:
+        """The note of any status that has this text, or had it before it was reworded or retracted."""
+        hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
+        stones = [stone for stone in self.change.tombstones(hashed) if (stone.workspace or "") in scopes]
+        buried = Note(id=stones[-1].id, text=text, status="retracted") if stones else None
+        return self._twin(hashed, scopes) or buried
+
     def derive(
         self, text: str, declared: Sequence[str], root: str | None, folder: str | None = None
     ) -> tuple[str, ...]:
@@ -177,7 +185,7 @@ class Gate:
         return paths
 
     def _compose(self, draft: Draft) -> Note:
-        root = draft.workspace.root if draft.workspace else None
+        root = draft.workspace.root or None if draft.workspace else None
         note = Note(
             id=new_id(),
             text=draft.text,
@@ -190,6 +198,8 @@ class Gate:
             specs=tuple(draft.checks),
         )
         fields.validate(note)
+        if draft.workspace and not root:
+            return note  # With no checkout on this machine, its checks stay as they were written.
         declared = fields.tidy(
             spec.normalise(check, root, draft.folder or root or ".") for check in draft.checks
         )

@@ -25,6 +25,8 @@ class Draft(NamedTuple):
     added: str = ""
     # When the person said it. Only their word, given after a retraction, brings a text back.
     said_at: float = 0
+    # It waits for the person whatever its origin, as it did in the tool that it comes from.
+    held: bool = False
 
 
 class Outcome(NamedTuple):

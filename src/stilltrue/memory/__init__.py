@@ -5,8 +5,10 @@ from __future__ import annotations
 from stilltrue.memory.browsing import Browsing
 from stilltrue.memory.configuring import Configuring
 from stilltrue.memory.health import Health
+from stilltrue.memory.learning import Learning
 from stilltrue.memory.recalling import Recalling
 from stilltrue.memory.reviewing import Reviewing
+from stilltrue.memory.transfer import Transfer
 from stilltrue.memory.writing import Writing
 
 
@@ -14,6 +16,8 @@ class Memory(
     Writing,
     Recalling,
     Reviewing,
+    Learning,
+    Transfer,
     Configuring,
     Health,
     Browsing,

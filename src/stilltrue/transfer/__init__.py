@@ -1,0 +1,1 @@
+"""Notes to and from the files of other tools."""

@@ -1,0 +1,76 @@
+"""The SQLite database of the devin-memory tool. It is opened read-only."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from stilltrue.errors import StilltrueError
+from stilltrue.note import STATUSES
+from stilltrue.transfer.record import Problem, Record, date_of, session_source
+
+SIGNATURE = b"SQLite format 3\0"
+
+
+def read(path: str) -> Iterator[Record | Problem]:
+    """One record for each chain of versions, with the status of its last."""
+    rows = _rows(path)
+    records: dict[object, Record] = {}
+    for row in rows:
+        where = f"{path}: row {row['id']}"
+        try:
+            record = _record(where, row)
+        except ValueError as error:
+            yield Problem(where, str(error))
+            continue
+        former = records.get(row.get("supersedes_id"))
+        if former and former.status == "retracted":
+            del records[row["supersedes_id"]]
+            record = record._replace(earlier=(*former.earlier, former._replace(earlier=())))
+        records[row["id"]] = record
+    yield from records.values()
+
+
+def _rows(path: str) -> list[dict[str, Any]]:
+    try:
+        with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as db:
+            db.text_factory = lambda data: data.decode(errors="surrogateescape")
+            # Older databases lack the later columns, so only those that all have are named.
+            found = db.execute("SELECT id, content, * FROM entries ORDER BY id")
+            names = [column[0].lower() for column in found.description]
+            return [dict(zip(names, row, strict=True)) for row in found]
+    except sqlite3.Error as error:
+        detail = f"{path} cannot be read as a devin-memory database ({error}). Name that tool's memory.db."
+        raise StilltrueError("bad-file", detail) from None
+
+
+def _record(where: str, row: dict[str, Any]) -> Record:
+    status, session = row.get("status") or "active", row.get("source_session_id")
+    if not isinstance(row["content"], str):
+        raise ValueError("its `content` is not text")
+    if status not in STATUSES:
+        raise ValueError(f"its `status` is none of {', '.join(STATUSES)}")
+    return Record(
+        where,
+        row["content"],
+        tags=_listed(row, "tags"),
+        sources=[session_source(session, row.get("source_rowid"))] if session else [],
+        added=date_of(row.get("created_at")),
+        status=status,
+        reason=", ".join(_listed(row, "quarantine_reasons")),
+        scope=str(row["workspace"]) if row.get("workspace") else None,
+    )
+
+
+def _listed(row: dict[str, Any], column: str) -> list[str]:
+    try:
+        values = json.loads(row.get(column) or "[]")
+    except (ValueError, TypeError, RecursionError):
+        values = None
+    if not isinstance(values, list):
+        raise ValueError(f"its `{column}` is not a JSON list")
+    return [str(value) for value in values]

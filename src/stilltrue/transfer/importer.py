@@ -1,0 +1,158 @@
+"""Taking records through the gate, with their statuses and their former versions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from stilltrue.errors import StilltrueError
+from stilltrue.gate import policy
+from stilltrue.gate.admission import Gate
+from stilltrue.gate.draft import Draft
+from stilltrue.gate.fields import MAX_TEXT, tidy
+from stilltrue.gate.screen import mask, screen
+from stilltrue.note import Note, text_hash
+from stilltrue.transfer.record import Problem, Record
+from stilltrue.verify import spec
+from stilltrue.verify.places import inside
+from stilltrue.workspace import Workspace
+
+# Each round of versions is a commit, as history is read from commits. Older ones are kept as retracted notes.
+_VERSIONS_KEPT = 20
+
+
+class _Chain(NamedTuple):
+    """A stored note, and the versions that it has yet to go through."""
+
+    id: str
+    versions: Sequence[Record]
+
+
+class Importer:
+    """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id."""
+
+    def __init__(self, origin: str, place: Callable[[Record], Workspace | None], folder: str) -> None:
+        self.new: dict[str, Note] = {}
+        self.problems: list[Problem] = []
+        self.unfinished: list[_Chain] = []
+        self._origin = origin
+        self._place = place
+        self._folder = folder
+
+    def start(self, gate: Gate, records: Iterable[Record]) -> None:
+        # A text that was retracted there and stored again must be met as the live one first.
+        retracted: list[Record] = []
+        for record in records:
+            versions = self._versions(gate, record)
+            live = [version for version in versions if version.status == "retracted"] if versions[1:] else []
+            retracted += [former for former in record.earlier if former not in live and not former.reason]
+            if record.status == "retracted":
+                retracted.append(record)
+            elif versions[1:]:
+                self._begin_chain(gate, versions)
+            else:
+                self._add(gate, record)
+        # A retraction bars a text for good, which is not an agent's to decide.
+        for record in retracted if self._origin == "external" else ():
+            self._add(gate, record)
+
+    def advance(self, gate: Gate) -> None:
+        chains, self.unfinished = self.unfinished, []
+        for note_id, (version, *rest) in chains:
+            old = gate.current(note_id)
+            if not old or old.status != "active":
+                continue
+            workspace = self._place(version)
+            declared = [check for check in old.specs if not spec.is_derived(check)]
+            new = old.but(
+                text=version.text,
+                tags=tidy(version.tags),
+                sources=tidy([*old.sources, *version.sources]),
+                specs=gate.derive(version.text, declared, workspace.root or None if workspace else None),
+            )
+            try:
+                note = gate.amend(old, new, self._origin)
+                self.new[note.id] = note
+            except StilltrueError as error:
+                self._report(version, error)
+            if rest:
+                self.unfinished.append(_Chain(note_id, rest))
+
+    def _versions(self, gate: Gate, record: Record) -> list[Record]:
+        """The versions that go into the repo's history, which is no place for a flagged text."""
+        if not record.earlier or record.status != "active" or self._origin != "external":
+            return [record]
+        if policy.waits(gate.store.settings, self._origin) or not _is_clean(record):
+            return [record]
+        return [*filter(_is_clean, record.earlier[-_VERSIONS_KEPT:]), record]
+
+    def _begin_chain(self, gate: Gate, versions: list[Record]) -> None:
+        """Go on from the latest version that the store knows, so that a later import brings only what is new."""
+        workspace = self._place(versions[-1])
+        for position in reversed(range(len(versions))):
+            if note := gate.known(versions[position].text, workspace):
+                break
+        else:
+            note = self._add(gate, versions[0]._replace(status="active", scope=versions[-1].scope))
+        rest = versions[position + 1 :]
+        if (
+            rest
+            and note
+            and note.status == "active"
+            and text_hash(note.text) == text_hash(versions[position].text)
+        ):
+            self.unfinished.append(_Chain(note.id, rest))
+        else:
+            self._add(gate, versions[-1])
+
+    def _add(self, gate: Gate, record: Record) -> Note | None:
+        workspace = self._place(record)
+        if record.status != "active" and gate.known(record.text, workspace):
+            return None
+        root = workspace.root if workspace else ""
+        beside = record.folder and root and inside(os.path.realpath(record.folder), root)
+        draft = Draft(
+            record.text,
+            self._origin,
+            workspace,
+            record.folder if beside else root or self._folder,
+            tags=record.tags,
+            checks=[check for check in record.checks if self._is_check(record, check)],
+            sources=record.sources,
+            pinned=record.pinned and self._origin == "external",
+            added=record.added,
+            held=record.status != "active",
+        )
+        try:
+            note, is_new = gate.add(draft)
+        except StilltrueError as error:
+            self._report(record, error)
+            return None
+        if is_new:
+            if record.status == "retracted":
+                note = gate.withdraw(note, self._origin, reason="retracted before the import")
+            elif record.status == "quarantined":
+                note = gate.withdraw(note, self._origin, "quarantine", record.reason or "imported")
+            self.new[note.id] = note
+        return note
+
+    def _is_check(self, record: Record, check: str) -> bool:
+        error = spec.compile_check(check).get("error")
+        if error:
+            self.problems.append(Problem(record.where, f"one of its checks is left out. {mask(error)}"))
+        return not error
+
+    def _report(self, record: Record, error: StilltrueError) -> None:
+        """A fault of the record is noted. One of the store ends the import."""
+        if error.code not in ("empty-note", "too-large", "bad-text", "bad-check"):
+            raise error
+        self.problems.append(Problem(record.where, mask(error.detail)))
+
+
+def _is_clean(record: Record) -> bool:
+    flagged_there = record.reason and record.status != "active"
+    fits = record.text.strip() and len(record.text) <= MAX_TEXT
+    return bool(
+        fits and not flagged_there and not any(map(screen, (record.text, *record.tags, *record.sources)))
+    )

@@ -1,0 +1,56 @@
+"""A note on its way in, in no tool's format."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Later than this, a count of seconds would be past the year 5000, so it counts milliseconds.
+_MILLISECONDS_FROM = 1e11
+
+
+class Record(NamedTuple):
+    """`where` names its place in the source, such as `FILE:LINE`."""
+
+    where: str
+    text: str
+    tags: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    sources: Sequence[str] = ()
+    added: str = ""
+    pinned: bool = False
+    status: str = "active"
+    # Why the other tool quarantined it.
+    reason: str = ""
+    # A workspace's id, name or folder. Empty is global, and None says that the source does not tell.
+    scope: str | None = None
+    # The folder that its relative paths start from, if that lies in the workspace.
+    folder: str | None = None
+    # Its former versions, oldest first.
+    earlier: Sequence[Record] = ()
+
+
+class Problem(NamedTuple):
+    """What was left out, and why. It never quotes the record, which may hold a secret."""
+
+    where: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.cause}"
+
+
+def date_of(stamp: object) -> str:
+    """The day of an epoch time in seconds or milliseconds; empty if it is none."""
+    try:
+        seconds = float(str(stamp))
+        seconds /= 1000 if seconds > _MILLISECONDS_FROM else 1
+        return time.strftime("%Y-%m-%d", time.localtime(seconds)) if 0 < seconds < _MILLISECONDS_FROM else ""
+    except (ValueError, OverflowError, OSError):
+        return ""
+
+
+def session_source(session: str, row: object) -> str:
+    """A Devin session as a source, spelt as `retain --source-session` spells it."""
+    return f"devin:{session}#row-{row}" if isinstance(row, int) else f"session:{session}"
