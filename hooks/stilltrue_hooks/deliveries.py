@@ -38,7 +38,7 @@ class Delivery:
         try:
             with open(self._path, "rb") as stream:
                 stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL))
-                earlier = stream.read().partition(me)[0].decode(errors="replace").splitlines()
+                earlier = stream.read().rpartition(me)[0].decode(errors="replace").splitlines()
             return self._was_served(earlier, has_id)
         except (OSError, ValueError):
             return False  # twice beats not at all

@@ -1,0 +1,67 @@
+"""Each harness's hook calls, in the shapes that it sends."""
+
+import json
+import os
+import subprocess
+import uuid
+
+from tests.sandbox import BIN
+
+HARNESSES = ("claude-code", "devin", "cursor", "codex", "gemini")
+PROGRAMS = {"start": "stilltrue-session-start", "prompt": "stilltrue-prompt", "stop": "stilltrue-stop"}
+_EVENTS = {
+    "cursor": ("sessionStart", "beforeSubmitPrompt", "stop"),
+    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent"),
+}
+
+
+def event_name(harness, hook):
+    names = _EVENTS.get(harness, ("SessionStart", "UserPromptSubmit", "Stop"))
+    return dict(zip(PROGRAMS, names, strict=True))[hook]
+
+
+def payload(harness, hook, folder, session="one", **more):
+    turn = str(uuid.uuid4())
+    common = {"hook_event_name": event_name(harness, hook), "session_id": session}
+    if harness == "cursor":
+        own = {"conversation_id": session, "generation_id": turn, "cursor_version": "3.20.17"}
+        return {**common, **own, "workspace_roots": [str(folder)], "transcript_path": None, **more}
+    turn_key, file = {
+        "claude-code": ("prompt_id", f"{session}.jsonl"),
+        "devin": ("prompt_id", None),
+        "codex": ("turn_id", f"rollout-2026-01-02T03-04-05-{session}.jsonl"),
+        "gemini": ("timestamp", f"session-2026-01-02T03-04-{session}.jsonl"),
+    }[harness]
+    own = {"source": "startup"} if hook == "start" else {}
+    if hook != "start" or harness == "gemini":
+        own[turn_key] = turn
+    if file:
+        own |= {"cwd": str(folder), "transcript_path": os.path.expanduser(f"~/transcripts/{file}")}
+    return {**common, **own, **more}
+
+
+def deliver(hook, sent, *args, env=None, cwd=None, python=()):
+    """Run a hook executable, hold it to what every harness needs, and give its answer."""
+    done = subprocess.run(
+        [*python, str(BIN / PROGRAMS[hook]), *args],
+        input=sent if isinstance(sent, bytes) else json.dumps(sent, ensure_ascii=False).encode(),
+        capture_output=True,
+        env={**os.environ, **(env or {})},
+        cwd=cwd or os.path.expanduser("~"),
+        timeout=120,
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert len(done.stdout) <= 9000
+    return json.loads(done.stdout or "{}")
+
+
+def fire(harness, hook, folder, session="one", **more):
+    env = {"DEVIN_PROJECT_DIR": str(folder)} if harness == "devin" else {}
+    return deliver(hook, payload(harness, hook, folder, session, **more), env=env)
+
+
+def context(answer):
+    """The text that the model reads, in either dialect."""
+    return answer.get("additional_context") or answer.get("hookSpecificOutput", {}).get(
+        "additionalContext", ""
+    )

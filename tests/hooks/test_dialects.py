@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from stilltrue import Memory
+from stilltrue_hooks import dialects
+from stilltrue_hooks.dialects import cursor
+from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, event_name, fire, payload
+from tests.sandbox import make_project, write_files
+
+ASK = "how do I deploy this?"
+every_harness = pytest.mark.parametrize("harness", HARNESSES)
+
+
+@every_harness
+@pytest.mark.parametrize("hook", PROGRAMS)
+def test_the_payload_tells_the_harness_whatever_variables_were_inherited(harness, hook, monkeypatch):
+    for name in ("CLAUDECODE", "CLAUDE_PROJECT_DIR", "DEVIN_PROJECT_DIR", "CURSOR_PROJECT_DIR"):
+        monkeypatch.setenv(name, "1")
+    assert dialects.identify([], payload(harness, hook, "/shop")) == harness
+
+
+@every_harness
+def test_a_note_is_in_the_field_that_the_model_reads(project, note, harness):
+    answer = fire(harness, "prompt", project, prompt=ASK)
+    text = context(answer)
+    assert note.text in text
+    if harness == "cursor":
+        assert answer == {"continue": True, "additional_context": text}
+    else:
+        inner = {"hookEventName": event_name(harness, "prompt"), "additionalContext": text}
+        assert answer == {"hookSpecificOutput": inner}
+
+
+@every_harness
+def test_a_stale_note_opens_the_session_and_reaches_the_person_where_it_can(project, note, harness):
+    (project / "scripts" / "deploy.sh").unlink()
+    answer = fire(harness, "start", project)
+    assert "stale" in context(answer)
+    keys = {"cursor": {"additional_context"}, "devin": {"hookSpecificOutput"}}
+    assert set(answer) == keys.get(harness, {"hookSpecificOutput", "systemMessage"})
+
+
+@every_harness
+def test_nothing_said_at_stop_can_start_another_turn(harness):
+    assert set(dialects.load(harness).answer("stop", "context", "message")) <= {"systemMessage"}
+
+
+@pytest.mark.parametrize(
+    ("harness", "fields"),
+    [
+        ("claude-code", {"prompt": f"<task-notification>\n{ASK}\n</task-notification>\nRead the output."}),
+        ("claude-code", {"prompt": f"<system-reminder>{ASK}</system-reminder>\nthanks"}),
+        ("codex", {"prompt": ASK, "agent_id": "helper"}),
+        ("gemini", {"prompt": f"<hook_context>{ASK}</hook_context>\n\nthanks"}),
+        ("gemini", {"prompt": f"thanks\n--- Content from referenced files ---\n{ASK}"}),
+        ("cursor", {"prompt": "Briefly inform the user about the task result: deploy scripts/deploy.sh"}),
+    ],
+)
+def test_words_that_the_harness_wrote_prime_nothing(project, note, harness, fields):
+    assert fire(harness, "prompt", project, **fields) == {}
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["<task-notification> from scripts/deploy.sh?", "deploy: <task-notification>x</task-notification>"],
+)
+def test_a_prompt_that_only_mentions_a_harness_tag_is_served(prompt):
+    event = dialects.load("claude-code").event(payload("claude-code", "prompt", "/shop", prompt=prompt))
+    assert event.prompt == prompt
+
+
+@pytest.mark.parametrize("marks", [1, 2])
+def test_cursor_with_byte_order_marks_and_no_folder_gets_the_global_notes_only(project, memory, note, marks):
+    everywhere = memory.retain("Never deploy on a Friday: não às sextas.", is_global=True)
+    sent = payload("cursor", "prompt", project, prompt="can I deploy on Friday?", workspace_roots=[])
+    text = context(deliver("prompt", ("\ufeff" * marks + json.dumps(sent)).encode(), cwd=project))
+    assert everywhere.text in text
+    assert note.text not in text
+
+
+def test_cursor_with_several_folders_gets_the_notes_of_each_but_of_one_profile(home, project, memory, note):
+    blog, diary = make_project(home / "blog"), make_project(home / "diary")
+    write_files(home, {memory.paths()["config"]: f"[[workspaces]]\npath = '{diary}'\nprofile = 'personal'\n"})
+    Memory(blog).retain("The blog deploys from the pages branch.")
+    Memory(diary).retain("The diary deploys to a private server.")
+    roots = [str(folder) for folder in (blog, diary, project)]
+    text = context(fire("cursor", "prompt", blog, prompt=ASK, workspace_roots=roots))
+    assert [word in text for word in ("blog", "diary", "deploy.sh")] == [True, False, True]
+    assert text.count("</stilltrue-notes>") == 1
+
+
+def test_cursors_windows_paths_lose_their_leading_slash():
+    assert cursor.native("/c:/Users/dev/shop", windows=True) == "c:/Users/dev/shop"
+    assert cursor.native("/c:/odd", windows=False) == "/c:/odd"

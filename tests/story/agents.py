@@ -1,0 +1,100 @@
+"""A session of one prompt in each harness: the real program, or for Devin and Cursor their contract."""
+
+import json
+import re
+import sqlite3
+import subprocess
+import uuid
+from contextlib import closing
+from dataclasses import dataclass
+
+from tests.hooks.payloads import context, event_name, payload
+from tests.rig import harnesses
+
+REAL = {"claude-code": "claude", "codex": "codex", "gemini": "gemini"}
+
+
+@dataclass
+class Seen:
+    model: str
+    person: str
+
+
+def session(harness, box, prompt):
+    return _real(harness, box, prompt) if harness in REAL else _by_contract(harness, box, prompt)
+
+
+def _real(harness, box, prompt):
+    # Claude Code prints a hook's message only in this format.
+    args = ["--output-format", "stream-json", "--verbose"] if harness == "claude-code" else []
+    result = harnesses.RUNNERS[REAL[harness]](box, prompt, ["Done."], args=args)
+    assert (result.returncode, len(result.requests)) == (0, 1), result.stderr
+    return Seen("\n".join(harnesses.strings(result.requests)), result.stdout + result.stderr)
+
+
+def _commands(harness, box, hook):
+    """Both harnesses also run Claude Code's hooks. Cursor alone merges equal commands."""
+    own = ".cursor/hooks.json" if harness == "cursor" else ".config/devin/config.json"
+    lines = []
+    for file, dialect in ((own, harness), (".claude/settings.json", "claude-code")):
+        if (box.home / file).exists():
+            entries = json.loads((box.home / file).read_bytes())["hooks"][event_name(dialect, hook)]
+            lines += [handler["command"] for entry in entries for handler in entry.get("hooks", [entry])]
+    return list(dict.fromkeys(lines)) if harness == "cursor" else lines
+
+
+def _by_contract(harness, box, prompt):
+    name = str(uuid.uuid4())
+    env = {
+        **box.env,
+        f"{harness.upper()}_PROJECT_DIR": str(box.project),
+        "CLAUDE_PROJECT_DIR": str(box.project),
+    }
+
+    def fire(hook, **more):
+        sent = json.dumps(payload(harness, hook, box.project, name, **more))
+        options = {"input": sent, "env": env, "cwd": box.home, "capture_output": True, "encoding": "utf-8"}
+        runs = [
+            subprocess.run(line, shell=True, check=True, **options) for line in _commands(harness, box, hook)
+        ]
+        return [context(json.loads(done.stdout)) for done in runs if done.stdout]
+
+    injected = fire("start") + fire("prompt", prompt=prompt)
+    assert fire("stop", **(_cursor_turn if harness == "cursor" else _devin_turn)(box, name, prompt)) == []
+    return Seen("\n".join(injected), "")
+
+
+def _cursor_turn(box, name, prompt):
+    slug = re.sub(r"[^A-Za-z0-9]+", "-", str(box.project)).strip("-")
+    rows = [
+        {"role": role, "message": {"content": [{"type": "text", "text": text}]}}
+        for role, text in (("user", f"<user_query>\n{prompt}\n</user_query>"), ("assistant", "Done."))
+    ]
+    path = box.home / ".cursor" / "projects" / slug / "agent-transcripts" / name / f"{name}.jsonl"
+    return {"transcript_path": str(box.write(path, "".join(json.dumps(row) + "\n" for row in rows)))}
+
+
+def _devin_turn(box, name, prompt):
+    folder = box.home / ".local" / "share" / "devin" / "cli"
+    folder.mkdir(parents=True, exist_ok=True)
+    message = {
+        "message_id": str(uuid.uuid4()),
+        "role": "user",
+        "content": prompt,
+        "metadata": {"is_user_input": True},
+    }
+    with closing(sqlite3.connect(folder / "sessions.db")) as db, db:
+        db.executescript("""
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE IF NOT EXISTS sessions(
+                id TEXT PRIMARY KEY, working_directory, created_at, last_activity_at, main_chain_id, hidden);
+            CREATE TABLE IF NOT EXISTS message_nodes(
+                row_id INTEGER PRIMARY KEY, session_id, node_id, parent_node_id, chat_message, created_at, metadata);
+        """)
+        now = "CAST(strftime('%s') AS INTEGER)"
+        db.execute(f"INSERT INTO sessions VALUES (?, ?, {now}, {now}, 1, 0)", (name, str(box.project)))
+        db.execute(
+            f"INSERT INTO message_nodes VALUES (NULL, ?, 1, NULL, ?, {now}, NULL)",
+            (name, json.dumps(message)),
+        )
+    return {}

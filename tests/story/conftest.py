@@ -1,0 +1,28 @@
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """The executables of a wheel that is built now, and installed far from the checkout."""
+    if os.name == "nt":
+        pytest.skip("the stories run the hook commands through a POSIX shell")
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=CHECKOUT, check=True
+    )
+    env = folder / "Jo O'Neil (x)"
+    venv.create(env, symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--isolated", "--python", env / "bin" / "python", "install", "-q"]
+    subprocess.run([*pip, "--no-deps", "--no-index", *folder.glob("*.whl")], check=True)
+    # The dependencies are borrowed, so that no registry is needed. An editable install does not come along.
+    (next(env.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return env / "bin"
