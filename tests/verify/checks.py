@@ -23,7 +23,7 @@ def results(folder, specs, *, processes=True, trusted=False, scope=None):
     checker = checker_for(settings, processes=processes)
     checks = [compile_check(spec) for spec in specs]
     for check in checks if trusted else ():
-        checker.trust.allow(check, "note")
+        checker.allow(check, "note")
     return checker.run(checks, settings.scopes[0] if scope is None else scope, "note")
 
 

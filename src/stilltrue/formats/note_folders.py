@@ -7,6 +7,7 @@ import re
 import shlex
 from typing import Any
 
+from stilltrue.errors import StilltrueError
 from stilltrue.formats import agent_files
 from stilltrue.formats.entry import Entry, read_text, split_front_matter
 
@@ -32,7 +33,11 @@ def note_files(folder: str) -> list[str]:
 
 def is_note(path: str) -> bool:
     """Whether a file's front matter marks it as one note, rather than a page of many."""
-    keys = {line.partition(":")[0].rstrip().lower() for line in split_front_matter(read_text(path))[0]}
+    try:
+        front = split_front_matter(read_text(path))[0]
+    except (OSError, StilltrueError):
+        return False
+    keys = {line.partition(":")[0].rstrip().lower() for line in front}
     return not agent_files.is_agent_file(path) and not keys.isdisjoint({"name", "verify"})
 
 

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from stilltrue.memory.browsing import Browsing
 from stilltrue.memory.configuring import Configuring
+from stilltrue.memory.deciding import Deciding
 from stilltrue.memory.health import Health
 from stilltrue.memory.learning import Learning
 from stilltrue.memory.recalling import Recalling
 from stilltrue.memory.reviewing import Reviewing
 from stilltrue.memory.transfer import Transfer
+from stilltrue.memory.verifying import Verifying
 from stilltrue.memory.writing import Writing
 
 
 class Memory(
+    Deciding,
     Writing,
     Recalling,
     Reviewing,
+    Verifying,
     Learning,
     Transfer,
     Configuring,

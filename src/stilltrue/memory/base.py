@@ -137,20 +137,11 @@ class Base:
             pass
 
     def _checked(self, notes: Sequence[Note]) -> list[Note]:
-        """The notes with their checks run against this checkout, and their verdicts."""
+        """The notes with their checks run, and their verdicts. Another workspace's run in its own checkout."""
         from stilltrue.gate.fields import redacted
-        from stilltrue.verify.checker import checker_for, verdict
-        from stilltrue.verify.spec import compile_check
+        from stilltrue.verify.workspaces import Checkers
 
-        checker = checker_for(self._settings, processes=True)
-        shown = [redacted(note) for note in notes]
-        results = checker.run_all(
-            [([*map(compile_check, note.specs)], note.scope, note.id) for note in shown]
-        )
-        return [
-            note.but(checks=tuple(found), verdict=verdict(found))
-            for note, found in zip(shown, results, strict=True)
-        ]
+        return Checkers(self._settings).check([redacted(note) for note in notes])
 
     def _stored(self, note: Note) -> Note:
         """A note that was just written, as the store now has it: with its conflicts and its verdict."""

@@ -116,6 +116,11 @@ class Checker:
             return UNTRUSTED
         return ""
 
+    def allow(self, check: dict[str, str], note: str) -> None:
+        """Trust one note's check in this workspace."""
+        if self.trust:
+            self.trust.allow(check, note)
+
     def site(self, root: str) -> Site:
         if root not in self._sites:
             self._sites[root] = Site(root, self._processes, self._deadline)
@@ -134,7 +139,7 @@ class Checker:
         try:
             found = probe(*self._placed(check))
         except NeedsProcess:
-            return self._reused(check, "")
+            return self._reused(check, note)
         except Unrunnable as error:
             return Result(kind, UNRUNNABLE, str(error))
         return Result(kind, PASSED, found) if isinstance(found, str) else found

@@ -10,6 +10,8 @@ import sys
 from stilltrue.verify.result import FAILED, PASSED, UNRUNNABLE, Result
 
 _INSIDE = "STILLTRUE_IN_CHECK"
+# The hooks run without these, and a check must give one answer in a hook and in a terminal.
+_CLEARED = {"PYTHONPATH", "PYTHONHOME"}
 # The shell could not start it. A hook's PATH is often not the terminal's, so that undoes no note.
 _NOT_STARTED = (9009,) if sys.platform == "win32" else (126, 127)
 _SIGNALLED = (128 + 2, 128 + 9, 128 + 15)
@@ -24,7 +26,7 @@ def run(command: str, folder: str, timeout: float) -> Result:
             command,
             shell=True,
             cwd=folder,
-            env={**os.environ, _INSIDE: "1"},
+            env={**{name: os.environ[name] for name in os.environ.keys() - _CLEARED}, _INSIDE: "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

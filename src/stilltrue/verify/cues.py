@@ -13,7 +13,8 @@ DISOWNING = (
     r"(?:mov|migrat|switch|renam|port|split|extract|convert)(?:e|ed|ing)?\b[^,;]{0,60}\b(?:from|out of|off)",
     r"used to|formerly|previously|originally|once (?:had|lived)|there (?:was|were)|was (?:in|at|called)",
     r"replaces|supersedes",
-    r"e\.g|eg|for (?:example|instance)|examples?(?=:)|such as|like(?! to\b)|imagine|suppose",
+    r"e\.g|eg|for (?:example|instance)|examples?(?: \w+)?(?=:)|such as|like(?! to\b)|imagine|suppose",
+    r"naming(?: \w+)?(?=:| \()",
     r"nunca|n[aã]o|jamais|evit[ea]r?|em vez de|ao inv[eé]s de|en (?:vez|lugar) de|por e[xj]emplo",
     r"nie(?:mals)?|nicht|kein\w{0,2}|statt|n'utilise[zr]?|[eé]vite[zr]|не|нельзя",
 )
@@ -35,6 +36,7 @@ PLACING = r"in|into|inside|under|within|to|at|from|with|by|via|using|see|run|em|
 # These end a disowning clause.
 RESUMING = (
     r"but|instead(?! of)|without|unless|until|except|because|since|so|then|mas|sem|pero|sino",
+    r"(?<=from § )to",
     r"(?:forget|skip|bypass|fail) (?:to|that)|only",
     r"(?:,|and) (?:always |just |please |now )?(?:use|run|see|read|edit|call|prefer|go|put|change|update|"
     r"check|follow|keep|look|we|it|they|the|deploy|rode|execute|usa)",
@@ -69,6 +71,19 @@ BARE_NAMES = (
     "Makefile|GNUmakefile|Dockerfile|Containerfile|[Jj]ustfile|Procfile|Gemfile|Rakefile|Pipfile|Brewfile|"
     "Vagrantfile|Jenkinsfile|Caddyfile|Podfile|Tiltfile|CODEOWNERS|LICENSE"
 )
+FILE_ENDINGS = (
+    "py|pyi|js|jsx|mjs|cjs|ts|tsx|mts|vue|svelte|go|rs|java|kt|swift|rb|php|cs|c|h|cc|cpp|zig|ex|sh|ps1|sql|"
+    "md|mdx|mdc|rst|txt|json|jsonc|ya?ml|toml|ini|cfg|xml|html|css|scss|proto|tf|mk|gradle"
+)
+# Under such a heading of an audited file, what is named need not exist.
+DISOWNING_HEADING = (
+    r"^\W*(?:(?:bad )?examples?|don'?ts?|do not|never|avoid|anti-?patterns?)\W*$|"
+    r"\b(?:removed|deleted|deprecated|obsolete|changelog|history|what not to|to (?:avoid|delete|remove|create))\b"
+)
+# Source code that was pasted without a fence names fixtures and defaults, not the project's files.
+PASTED_CODE = r"\) \{ .*\);"
+# The script that a line of shell starts.
+STARTED = r"(?:(?:ba|z)?sh |python3? |node |uv run (?:python )?|source )?([\w.-]*/[\w./-]+)(?:\s|$)"
 # Products and phrases that are spelled like a file.
 NOT_FILES = frozenset(
     {"node.js", "next.js", "vue.js", "nuxt.js", "react.js", "three.js", "d3.js", "express.js", "e.g", "i.e"}

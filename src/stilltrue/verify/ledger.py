@@ -12,13 +12,16 @@ import time
 
 from stilltrue import files
 from stilltrue.verify.checkout import checkout_id
-from stilltrue.verify.result import STALE, Result
+from stilltrue.verify.result import OUT_OF_TIME, UNTRUSTED, Result
+from stilltrue.verify.trust import KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from stilltrue.verify.checkout import Checkout
+
+    Checked = tuple[str, list[dict[str, str]], list[Result]]  # a note's id, checks and results
 
 _FOLDER = "verdicts"
 _SESSIONS_KEPT = 32
@@ -53,8 +56,17 @@ class Ledger:
         """For each note that is stale here, by id, when it was first found so."""
         return dict(self._data["stale"])
 
+    @property
+    def announced(self) -> set[str]:
+        """What the person has been told of here, and that is still so."""
+        return set(self._data["announced"])
+
+    @announced.setter
+    def announced(self, keys: set[str]) -> None:
+        self._data["announced"] = sorted(keys)
+
     def result(self, check: dict[str, str], note: str = "") -> Result | None:
-        found = self._data["results"].get(note + check["spec"])
+        found = self._data["results"].get(_key(check, note))
         return Result(check["kind"], *found) if found else None
 
     def has_session(self, session: str) -> bool:
@@ -65,32 +77,32 @@ class Ledger:
         moment: str = self._data["moment"]
         return moment == checkout.moment() if exactly else checkout.descends_from(moment)
 
-    def record(
-        self,
-        moment: str,
-        scopes: list[str],
-        session: str,
-        results: dict[str, Result],
-        verdicts: dict[str, str],
-    ) -> None:
-        """Keep a session start's findings: `results` by the key that `result` looks up, `verdicts` by id."""
-        now, earlier = time.time(), self.stale_since
-        # A stale note that could not be checked this time has not recovered.
-        stale = {
-            note: earlier.get(note, now)
-            for note, verdict in verdicts.items()
-            if verdict == STALE or (verdict == "" and note in earlier)
+    def keep(self, notes: list[Checked], *, stale: set[str], unchecked: set[str]) -> None:
+        """Take a session start's findings in place of the last one's."""
+        now, since = time.time(), self.stale_since
+        # A stale note that there was no time to check has not recovered.
+        self._data["stale"] = {note: since.get(note, now) for note in stale | (unchecked & since.keys())}
+        self._data["results"] = {
+            _key(check, note): (result.result, result.detail)
+            for note, checks, results in notes
+            for check, result in zip(checks, results, strict=True)
+            if result.detail not in (OUT_OF_TIME, UNTRUSTED)
         }
-        self._loaded = {
-            "root": self.root,
-            "scopes": scopes,
-            "checked": now,
-            "moment": moment,
-            "sessions": [*self._data["sessions"], session][-_SESSIONS_KEPT:],
-            "stale": stale,
-            "results": {key: (found.result, found.detail) for key, found in results.items()},
-        }
-        files.write(self._path, json.dumps(self._loaded).encode(), durable=False)
+
+    def save(self, moment: str, scopes: list[str], session: str) -> None:
+        sessions = [*self._data["sessions"], session][-_SESSIONS_KEPT:]
+        self._data.update(
+            root=self.root, scopes=scopes, checked=time.time(), moment=moment, sessions=sessions
+        )
+        self._write()
+
+    def drop_results(self) -> None:
+        """Results quote their checks, so they go when a note is purged. The next session start has new ones."""
+        self._data["results"] = {}
+        self._write()
+
+    def _write(self) -> None:
+        files.write(self._path, json.dumps(self._data).encode(), durable=False)
 
 
 def ledgers(private: str) -> list[Ledger]:
@@ -105,9 +117,14 @@ def ledgers(private: str) -> list[Ledger]:
     return sorted(found, key=lambda ledger: -ledger.checked)
 
 
+def _key(check: dict[str, str], note: str) -> str:
+    """A check that needs trust has a result for the one note that it was trusted in."""
+    return note + check["spec"] if check["kind"] in KINDS else check["spec"]
+
+
 def _load(path: str) -> dict[str, Any]:
     empty: dict[str, Any] = {"root": "", "scopes": [], "checked": 0.0, "moment": ""}
-    empty |= {"sessions": [], "stale": {}, "results": {}}
+    empty |= {"sessions": [], "announced": [], "stale": {}, "results": {}}
     try:
         data = json.loads(files.read(path) or b"{}")
         return data if all(type(data[key]) is type(value) for key, value in empty.items()) else empty

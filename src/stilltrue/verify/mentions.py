@@ -28,10 +28,10 @@ class Mention:
 
 class _Patterns:
     def __init__(self) -> None:
-        self.word = re.compile(r"[^\s`\"'<>|,;=*“”‘’，。、：；（）]+")
+        self.word = re.compile(r"[^\s`\"'<>|,;=*“”‘’，。、：；（）─-╿]+")
         self.unspaced = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
         self.pattern = re.compile(
-            r"(?<![^\s`])[^\s`]*(?:://|[{$]|<\w|[/.]\*|\*[/.]\w|\w\*\w|\.\.\.|…)[^\s`]*"
+            r"(?<![^\s`])[^\s`]*(?:://|[{$]|<\w|[/.]\*|(?<=`)\*|\*[/.]\w|\w\*\w|\.\.\.|…)[^\s`]*"
         )
         self.code = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
         self.path = re.compile(rf"[/\\]|\.[A-Za-z][\w-]*(?::|#|$)|^(?:{cues.BARE_NAMES})(?::|$)")
@@ -132,7 +132,9 @@ def _paths(text: str) -> Iterator[Mention]:
         if spaced or (value.isidentifier() and patterns.folder_word.match(text, code.end())):
             yield Mention(value if spaced else value + "/", start, code.end() - 1)
     # Links, globs and templates are blanked, as is the joint of a markdown link, keeping every offset.
-    plain = patterns.pattern.sub(lambda found: " " * len(found.group()), text.replace("](", "  "))
+    plain = patterns.pattern.sub(
+        lambda found: " " * len(found.group()), text.replace("](mdc:", " " * 6).replace("](", "  ")
+    )
     words = list(patterns.word.finditer(plain))
     if not plain.isascii() and patterns.unspaced.search(plain):
         # In a script without spaces, a path may run straight into the words around it.

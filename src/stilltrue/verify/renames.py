@@ -11,7 +11,7 @@ from stilltrue.verify.result import Unrunnable
 _HOPS = 4
 _COMMITS = 200
 _HASHED = 200
-_DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=R", "--no-ext-diff", "--no-textconv")
+_DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
 
 
 def find(paths: set[str], listing: Listing) -> dict[str, str]:
@@ -19,11 +19,11 @@ def find(paths: set[str], listing: Listing) -> dict[str, str]:
     found: dict[str, str] = {}
     trail = {path: path for path in paths}
     try:
-        moves = _uncommitted(paths, listing) if paths else {}
         for _ in range(_HOPS):
             if not trail:
                 break
-            moves = _committed(set(trail.values()), listing) | moves
+            sought = set(trail.values())
+            moves = _committed(sought, listing) | _uncommitted(sought, listing)
             trail = {path: new for path, old in trail.items() if (new := _follow(old, moves))}
             for path, new in list(trail.items()):
                 if os.path.lexists(os.path.join(listing.checkout.root, new)):
@@ -39,11 +39,11 @@ def pathspecs(paths: set[str]) -> bytes:
 
 
 def _follow(path: str, moves: dict[str, str]) -> str:
-    """A file's new path, or the folder that most of a folder's moved files went to."""
+    """A file's new path, or the folder that most of a folder's files went to."""
     if path in moves:
         return moves[path]
-    inside = [(old[len(path) :], new) for old, new in moves.items() if old.startswith(path + "/")]
-    votes = Counter(new[: -len(rest)] for rest, new in inside if new.endswith(rest))
+    inside = [(old[len(path) :].count("/"), new) for old, new in moves.items() if old.startswith(path + "/")]
+    votes = Counter("/".join(new.split("/")[:-depth]) for depth, new in inside)
     return next((folder for folder, count in votes.most_common(1) if 2 * count > len(inside)), "")
 
 
@@ -80,5 +80,9 @@ def _size(path: str) -> int:
 
 
 def _pairs(fields: list[str]) -> dict[str, str]:
-    """Old path to new. Git lists the latest commit first, and that one stands."""
-    return dict(reversed(list(zip(fields[1::3], fields[2::3], strict=False))))
+    """Old path to new, or to nothing if it was deleted. Git lists the latest commit first, and that stands."""
+    moves: dict[str, str] = {}
+    rest = iter(fields)
+    for status in rest:
+        moves.setdefault(next(rest), next(rest) if status.startswith("R") else "")
+    return moves
