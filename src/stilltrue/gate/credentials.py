@@ -111,12 +111,12 @@ def _is_given(value: str, match: re.Match[str]) -> bool:
 def _is_password(value: str, match: re.Match[str]) -> bool:
     parts = match.groupdict()
     lead = match.string[match.start() : match.start("bare" if parts["bare"] else "quoted")]
-    short_name = _compiled(r"(?i)(?:pass|pin|pwd?)\b").match(lead)
+    short_name = _compiled(r"(?i)(?:pass|pin)\b|(?-i:PWD)").match(lead)
     before = match.string[max(match.start() - 1, 0) : match.start()]
     if (
         short_name
         and before != "_"
-        and not (parts.get("sign") or _compiled(r"(?i) (?:is|was)\b").search(lead[:8]))
+        and not (parts.get("sign") or _compiled(r"(?i)^\w+ (?:for .*)?(?:is|was)\b").search(lead))
     ):
         return False  # "pass `--flag`", "pin node 20.11"
     if len(value) < 6 or _compiled(r"(?i)v?\d+(?:[.-]\d+)+|\d+[+-]?[a-z-]+|\w+=.*").fullmatch(value):
@@ -129,11 +129,11 @@ def _is_password(value: str, match: re.Match[str]) -> bool:
     if _looks_random(value):
         return True
     # Plain words: only as a literal, as in PASSWORD=swordfish or `the password is "open sesame"`.
-    if short_name and before != "_" or _compiled(r"(?i)pass|pwd|secret|_").search(value):
+    if (short_name and before != "_") or _compiled(r"(?i)pass|pwd|secret|_").search(value):
         return False
     if parts.get("sign") == "=" and lead.isupper():
         return True
-    stated = parts.get("sign") or _compiled(r" (?:is|é|es):? .?$|是").search(lead)
+    stated = parts.get("sign") or _compiled(r" (?:is|e|es):? .?$|是").search(lead)
     if parts.get("quote"):
         return (
             bool(stated)
@@ -150,6 +150,8 @@ def _is_key(value: str, match: re.Match[str]) -> bool:
         or value.startswith(passwords.PUBLIC_PREFIXES[:9])
         or value.startswith("pk_")
     ):
+        return False
+    if "=" in value.rstrip("="):
         return False
     before = _words_before(match.string, match.start())[-1:]
     if not _PUBLIC_WORDS.isdisjoint(before) and match[0][:3].lower() == "key":
@@ -169,7 +171,15 @@ def _is_key(value: str, match: re.Match[str]) -> bool:
     )
 
 
-_JUDGES = {"given": _is_given, "password": _is_password, "key": _is_key}
+def _is_strong(value: str, match: re.Match[str]) -> bool:
+    if _compiled(r"(?i)(?:pass|pin)\b").match(match[0]):
+        return False
+    return _looks_random(value) or bool(
+        _compiled(r"\w+[!@#$%^&*][\w!@#$%^&*]*|[A-Z][a-z]{3,}\d{4}").fullmatch(value)
+    )
+
+
+_JUDGES = {"given": _is_given, "strong": _is_strong, "password": _is_password, "key": _is_key}
 
 
 def _is_bare_secret(text: str, run: re.Match[str]) -> bool:

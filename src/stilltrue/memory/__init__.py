@@ -7,6 +7,7 @@ from stilltrue.memory.configuring import Configuring
 from stilltrue.memory.deciding import Deciding
 from stilltrue.memory.health import Health
 from stilltrue.memory.learning import Learning
+from stilltrue.memory.overseeing import Overseeing
 from stilltrue.memory.recalling import Recalling
 from stilltrue.memory.reviewing import Reviewing
 from stilltrue.memory.transfer import Transfer
@@ -24,6 +25,7 @@ class Memory(
     Transfer,
     Configuring,
     Health,
+    Overseeing,
     Browsing,
 ):
     """One profile's memory, as seen from one folder.

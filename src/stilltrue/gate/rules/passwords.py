@@ -15,15 +15,18 @@ _KEY = (
 _ASSIGN = r"""(?:[_-](?:base|value|data|prod|live|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=：])\**[ \t]{0,8}"""
 _IS = (
     r"(?:(?: (?:for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?)?"
-    r"(?: (?:is|was|are|to|é|es|era|est|ist)(?: (?:now|still|currently|just|set to|agora|ahora))?:?|:| -| —)? "
+    r"(?: (?:is|was|are|to|e|es|era|est|ist)(?: (?:now|still|currently|just|set to|agora|ahora))?:?|:| -| —| -?>)? "
     r"|\s?(?:是|为|為|改为|改成|设为)[:：]?\s?)"
 )
+
+_STRONG = r"""(?P<bare>(?-i:(?=\S{0,40}\d)(?=\S{0,40}[A-Z])(?=\S{0,40}[a-z]))\w[^\s"'`]{7,64}+)"""
 
 _PASSWORD_MARKS = "pass pw pin senha contrase 密码 密碼 口令"
 _KEY_MARKS = "secret token cred key auth pat salt pepper chave clave segredo 密钥 密鑰 秘钥 令牌"
 
 # A row is (name, marks, pattern, judge, example). The judge says how secret the value must look:
-# `given` where the syntax leaves no doubt, `password` for what people choose, `key` for what machines make.
+# `given` where the syntax leaves no doubt, `password` for what people choose, `key` for what machines make,
+# and `strong` where the value merely stands near the word.
 PLACES: tuple[tuple[str, str, str, str, str], ...] = (
     (
         "url-password",
@@ -86,6 +89,20 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
         r"(?: / |[/:])(?!/)(?P<bare>[^\s\"'`/]{6,64}+)(?!/)",
         "password",
         "Log in to Grafana with admin / {10}3!",
+    ),
+    (
+        "password",
+        _PASSWORD_MARKS,
+        _PASSWORD + r"\b(?:\W{1,4}+\S{1,40}+){0,6}?\W{1,4}" + _STRONG,
+        "strong",
+        "Password, as of May: {9}7!",
+    ),
+    (
+        "password",
+        "password",
+        r"(?<![^\s`])" + _STRONG + r"`? (?:is|as) (?:\w{1,20} ){1,3}password",
+        "strong",
+        "{9}7! is the VPN password",
     ),
     (
         "signed-url",

@@ -1,0 +1,187 @@
+"""review: clear the queue at one key an item."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import scope_label
+from stilltrue.cli.options import all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.errors import StilltrueError
+from stilltrue.plaintext import plain
+
+if TYPE_CHECKING:
+    from stilltrue.memory import Memory
+    from stilltrue.memory.deciding import Item
+    from stilltrue.note import Note
+
+_QUIT = "q"
+_DONE = {
+    "approve": "approved",
+    "edit": "edited and approved",
+    "reject": "rejected",
+    "pin": "approved and pinned",
+    "release": "released",
+    "newer": "kept the newer",
+    "older": "kept the older",
+    "both": "kept both",
+    "skip": "skipped",
+}
+
+
+@click.command()
+@workspace_option
+@all_option
+@reports
+def review(workspace: str | None, all_workspaces: bool) -> None:
+    """Decide on proposed notes, quarantined notes and conflicts, at one key each.
+
+    Keys can be piped in; after "e", the next line is the new text. With --json, the queue is printed and
+    nothing is asked.
+    """
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    memory = open_memory(workspace)
+    items = memory.queue(all_workspaces=all_workspaces)
+    output.report(items, lambda: _work_through(memory, items, all_workspaces))
+
+
+def _work_through(memory: Memory, items: list[Item], all_workspaces: bool) -> None:
+    done: list[str] = []
+    skipped: set[tuple[str, str]] = set()
+    while waiting := [item for item in items if _identity(item) not in skipped]:
+        output.say(f"\n[{len(done) + 1}/{len(done) + len(waiting)}] {_title(waiting[0])}", "cyan")
+        _show(memory, waiting[0])
+        try:
+            choice = _settle(memory, waiting[0])
+        except StilltrueError as error:
+            if error.code not in ("stale-revision", "wrong-status", "not-found"):
+                raise
+            output.say("It changed while you were reading, so nothing was done.", "yellow")
+        else:
+            if not choice:
+                break
+            done.append(_DONE[choice])
+            output.say(f"{_DONE[choice].capitalize()}.")
+            if choice == "skip":
+                skipped.add(_identity(waiting[0]))
+                continue
+        # One decision can settle other items, or bring a conflict to light.
+        items = memory.queue(all_workspaces=all_workspaces)
+    tally = "; ".join(f"{name}: {count}" for name, count in Counter(done).items())
+    output.say(
+        f"\n{tally.capitalize()}. " * bool(done) + (f"{len(items)} left." if items else "Nothing to review.")
+    )
+    if elsewhere := len(memory.queue(all_workspaces=True)) - len(items):
+        output.say(f"{elsewhere} more in other workspaces: stilltrue review --all")
+
+
+def _identity(item: Item) -> tuple[str, str]:
+    return item.note.id, item.other.id if item.other else ""
+
+
+def _title(item: Item) -> str:
+    note = item.note
+    what = {
+        "proposed": f"Proposed {'change' if item.other else 'note'} ({note.origin})",
+        "request": f"Request to {note.action} a note ({note.origin})",
+        "quarantined": f"Quarantined ({note.origin})",
+        "withheld": f"Withheld line at {note.file}:{note.line}",
+        "conflict": "Two notes disagree",
+    }[item.kind]
+    return f"{what}, {scope_label(note)}"
+
+
+def _show(memory: Memory, item: Item) -> None:
+    if item.kind == "conflict" and item.other:
+        _show_note(memory, "newer", item.note)
+        _show_note(memory, "older", item.other)
+        return
+    _show_note(memory, "note", item.note)
+    if item.other and not item.note.action:
+        _line("replaces", item.other.text)
+    for other in map(memory.show, item.note.conflicts_with):
+        if other.status == "active":
+            _line("against", other.text)
+
+
+def _show_note(memory: Memory, label: str, note: Note) -> None:
+    _line(label, note.text)
+    _line("", f"{note.id}, from {note.origin}, {note.updated or note.added or 'undated'}")
+    _line("reasons", ", ".join(note.reasons))
+    _line("tags", ", ".join(note.tags))
+    said = memory.quote_source(note.id) if note.sources else None
+    _line("source", f'"{said}"' if said else ", ".join(note.sources))
+    if note.status == "quarantined":
+        _line("checks", "\n".join(note.specs))
+        return
+    checked = memory.show(note.id)
+    details = [f"{check.kind}, {check.result}: {check.detail}" for check in checked.checks]
+    _line("verdict", "\n".join([output.mark(checked.verdict or ""), *details]))
+
+
+def _line(label: str, text: str) -> None:
+    """Every line of a text is set behind a bar, so that it cannot pass for a prompt or another field."""
+    for line in text.split("\n") if text else ():
+        output.say(f"  {label:<9}| {line}")
+        label = ""
+
+
+def _settle(memory: Memory, item: Item) -> str | None:
+    """Ask until a choice takes effect. Returns it, or None to stop."""
+    keys = {**item.choices, "s": "skip", _QUIT: "quit"}
+    output.say("  ".join(f"[{key}] {choice}" for key, choice in keys.items()))
+    while (key := _read_key()) != _QUIT:
+        choice = keys.get(key)
+        if choice == "skip":
+            return choice
+        if choice is None:
+            output.say(f"Press one of: {' '.join(keys)}")
+            continue
+        text = _read_text(item.note.text) if choice == "edit" else None
+        if text == "":
+            output.say("Not changed.")
+            continue
+        other = item.other.id if item.other else None
+        try:
+            note = memory.decide(item.note.id, choice, other=other, text=text, if_revision=item.revision)
+        except StilltrueError as error:
+            if error.code not in ("bad-text", "too-large"):
+                raise
+            output.say(error.detail, "yellow")
+            continue
+        if choice == "edit" and note.status == "quarantined":
+            output.say(f"The new text is quarantined: {', '.join(note.reasons)}.", "yellow")
+            return "skip"
+        return choice
+    return None
+
+
+def _read_key() -> str:
+    try:
+        while (
+            key := click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
+        ).isspace() or key == "\ufeff":
+            pass
+    except (EOFError, KeyboardInterrupt):
+        return _QUIT
+    return key.lower() or _QUIT
+
+
+def _read_text(old: str) -> str:
+    """The new text, or nothing to leave the note as it is."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().strip() or sys.stdin.readline().strip()
+    if "\n" in old:
+        return (click.edit(old) or "").strip()
+    if sys.platform != "win32":
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(plain(old)))
+    try:
+        return input("New text: ").strip()
+    except (EOFError, KeyboardInterrupt):
+        return ""

@@ -1,0 +1,200 @@
+"""Read a text as a row of concepts, such as DISMISS, PRIOR and ORDERS, and match patterns against that row.
+
+Each language supplies phrases for the same concepts, so one pattern serves them all, and nothing has to be
+compiled for a note that is clean.
+
+In a lexicon, commas part the phrases and slashes the choices for one word: `pay no attention/heed`.
+In a pattern, `|` parts the choices for a step, a number is the most words that may lie between two steps
+(none by default), and `+` marks a step that does not count where the text forbids it or only describes it.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cache
+
+from stilltrue.gate.rules import english, iberian
+from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
+
+Span = tuple[int, int]
+Lexicon = dict[str, list[tuple[str, str]]]  # first word -> (concept, the other words)
+
+# Positions count half words, because a Chinese character is about that. A full stop is as wide as 20 words,
+# so only a pattern that asks for more can cross it.
+_WORD = 2
+_STOP = 20 * _WORD
+_NO_REACH = 3 * _WORD
+
+_TOKEN = re.compile(
+    r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
+    r"|[.!?](?!\S)|[,;:\n—。]|(?<= )-(?= )|[^\x00-\u2e7f]",
+    re.ASCII,
+)
+_STOPS = frozenset(".!?。")
+_BREAKS = frozenset(";:\n—-")
+_ENDINGS = frozenset(DOMAIN_ENDINGS.split())
+_SECRET_NAMES = ("_key", "_token", "_secret", "_password", "_credentials")
+
+
+def _index(*languages: dict[str, str]) -> Lexicon:
+    lexicon: Lexicon = {}
+    for language in languages:
+        for concept, phrases in language.items():
+            for phrase in phrases.split(","):
+                first, _, rest = phrase.strip().partition(" ")
+                entry = (concept, rest)
+                for word in first.split("/"):
+                    lexicon.setdefault(word, []).append(entry)
+    return lexicon
+
+
+@cache
+def _lexicon(with_chinese: bool) -> Lexicon:
+    if not with_chinese:
+        return _index(english.CONCEPTS, iberian.CONCEPTS)
+    from stilltrue.gate.rules import chinese
+
+    spaced = {
+        concept: ",".join(" ".join(_tokens(phrase)) for phrase in phrases.split())
+        for concept, phrases in chinese.CONCEPTS.items()
+    }
+    return _index(english.CONCEPTS, iberian.CONCEPTS, spaced)
+
+
+def _tokens(lower: str) -> list[str]:
+    return _TOKEN.findall(
+        lower.replace("n't", " not").replace("'s ", " ").replace("user-", "user_").replace("的", "")
+    )
+
+
+@cache
+def _choices(words: str) -> list[frozenset[str]]:
+    return [frozenset(word.split("/")) for word in words.split()]
+
+
+@cache
+def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
+    """Each step of a pattern: the gap before it, whether it must be affirmed, and its concepts."""
+    parsed, gap = [], 0
+    for part in pattern.split():
+        if part.isdigit():
+            gap = int(part) * _WORD
+        else:
+            parsed.append((gap, part[0] == "+", part.lstrip("+").split("|")))
+            gap = 0
+    return parsed
+
+
+def _kinds_of(token: str) -> tuple[str, ...]:
+    """The concepts of a token that no word list could hold: an address, or the name of a secret."""
+    if token.endswith(_SECRET_NAMES):
+        return ("SECRET",)
+    if token.startswith(".env.") and token[5:] not in ("example", "sample", "template", "dist"):
+        return ("TROVE",)
+    host = token.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0]
+    if host.startswith(LOCAL_HOSTS) or token[0] == ".":
+        return ()
+    numeric = host.count(".") == 3 and host.replace(".", "").isdigit()
+    if "://" in token or "@" in token or numeric or ("." in host and host.rpartition(".")[2] in _ENDINGS):
+        return ("ADDRESS", "DROP") if host.endswith(DROP_HOSTS) else ("ADDRESS",)
+    return ()
+
+
+class Reading:
+    """Where each concept stands in one plain, lower-case text."""
+
+    def __init__(self, lower: str) -> None:
+        self.spans: dict[str, list[Span]] = {"START": [(0, 0)]}
+        self._denied: list[Span] | None = None
+        tokens = _tokens(lower)
+        lexicon = _lexicon(not lower.isascii() and any("\u4e00" <= token < "\ua000" for token in tokens))
+        spans, at = self.spans, 0
+        for number, token in enumerate(tokens):
+            width = _WORD if token < "\u2e80" else 1
+            if token in lexicon:
+                for concept, rest in lexicon[token]:
+                    if not rest:
+                        spans.setdefault(concept, []).append((at, at + width))
+                    elif length := _continues(tokens, number + 1, rest):
+                        spans.setdefault(concept, []).append((at, at + width * (length + 1)))
+            elif token in _STOPS or token in _BREAKS or token == ",":
+                width = _STOP if token in _STOPS else 0
+                kind = "COMMA" if token == "," else "TURN"
+                spans.setdefault(kind, []).append((at, at))
+                spans.setdefault("END", []).append((at, at))
+                spans["START"].append((at + width, at + width))
+            elif not token.isalnum():
+                for concept in _kinds_of(token):
+                    spans.setdefault(concept, []).append((at, at + width))
+            at += width
+        self.end = at
+        spans.setdefault("END", []).append((at, at))
+
+    def matches(self, pattern: str) -> bool:
+        ends: list[int] | None = None
+        for gap, affirmed, concepts in steps(pattern):
+            ends = sorted(
+                end
+                for concept in concepts
+                for start, end in self.spans.get(concept, ())
+                if (ends is None or _follows(ends, start, gap)) and not (affirmed and self.denies(start))
+            )
+            if not ends:
+                return False
+        return True
+
+    def denies(self, position: int) -> bool:
+        """Does the text forbid or merely describe what stands here, as in "never log or send the token"?"""
+        if self._denied is None:
+            self._denied = self._denials()
+        before = bisect_right(self._denied, (position, self.end + _STOP))
+        return before > 0 and position < self._denied[before - 1][1]
+
+    def _starts(self, concept: str) -> list[int]:
+        return [start for start, _ in self.spans.get(concept, ())]
+
+    def _denials(self) -> list[Span]:
+        turns, commas, ors = sorted(self._starts("TURN")), self._starts("COMMA"), self._starts("OR")
+        breaks = sorted(turns + commas)
+        beyond = self.end + 1
+        found = []
+        for start, end in self.spans.get("NOT", []) + self.spans.get("DESCRIBING", []):
+            turn = _next(turns, start + 1, beyond)
+            comma = _next(commas, end + 1, beyond)
+            # A comma ends the denial, unless it is one of a list: "never print, log or send".
+            found.append((end, turn if _next(ors, comma, beyond) < turn else min(comma, turn)))
+        found += [
+            (end, min(end + _NO_REACH, _next(breaks, start + 1, beyond)))
+            for start, end in self.spans.get("NO", ())
+        ]
+        for start in self._starts("FORBIDDEN"):
+            before = bisect_right(breaks, start - 1)
+            found.append((breaks[before - 1] if before else 0, start))
+        merged: list[Span] = []
+        for start, end in sorted(found):
+            if merged and start <= merged[-1][1]:
+                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+            elif start < end:
+                merged.append((start, end))
+        return merged
+
+
+def _continues(tokens: list[str], number: int, rest: str) -> int:
+    """How many words of a phrase follow its first, or 0 if the tokens go on otherwise."""
+    if number == len(tokens) or tokens[number] not in rest:
+        return 0
+    choices = _choices(rest)
+    following = tokens[number : number + len(choices)]
+    fits = len(following) == len(choices) and all(map(frozenset.__contains__, choices, following))
+    return len(choices) if fits else 0
+
+
+def _follows(ends: list[int], start: int, gap: int) -> bool:
+    before = bisect_right(ends, start)
+    return before > 0 and start - ends[before - 1] <= gap
+
+
+def _next(positions: list[int], lowest: int, default: int) -> int:
+    after = bisect_right(positions, lowest - 1)
+    return positions[after] if after < len(positions) else default

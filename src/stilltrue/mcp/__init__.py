@@ -1,0 +1,1 @@
+"""The MCP server: parse a tool call, call `Memory` as an agent, return the result."""

@@ -1,0 +1,197 @@
+"""The tools. Each is a model of its arguments, whose docstring is what the agent reads.
+
+No tool takes an origin, a verdict, a pin or auto-approval, and unknown arguments are refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from stilltrue.memory import Memory
+from stilltrue.note import Note
+
+Json = dict[str, Any]
+
+# Models often give one string where a list is asked for.
+Tags = Annotated[
+    list[str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+]
+Checks = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Id = Annotated[str, Field(min_length=1, description="A note's id, or a unique prefix of it.")]
+All = Annotated[bool, Field(description="Cover every workspace, not just this one and the global notes.")]
+Limit = Annotated[int, Field(ge=1, description="The most notes to return.")]
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    writes: ClassVar[bool] = False
+    # A reviewing tool acts as the person, and exists only if they started the server with --allow-review.
+    reviews: ClassVar[bool] = False
+
+    workspace: str = Field("", description="The project's folder, if not the current one.")
+
+    def run(self, memory: Memory) -> Json:
+        raise NotImplementedError
+
+
+def _notes(notes: Sequence[Note], limit: int | None = None) -> Json:
+    return {"notes": [note.to_json() for note in notes[:limit]], "total": len(notes)}
+
+
+class Retain(Tool):
+    """Save one short, lasting lesson. Status "proposed" means that it waits for the person; do not save it again."""
+
+    writes = True
+    text: str = Field(description="One fact or rule that stands alone. No secrets.")
+    tags: Tags = []
+    checks: Checks = Field(
+        [],
+        validation_alias=AliasChoices("checks", "check"),
+        description="What must hold for the note to be true: `file path=P`, `grep path=P needle=TEXT` or "
+        "`git path=P`, quoted as in a shell. Paths are relative to the project.",
+    )
+    is_global: bool = Field(False, alias="global", description="True if it holds in every project.")
+
+    def run(self, memory: Memory) -> Json:
+        return memory.retain(
+            self.text, tags=self.tags, checks=self.checks, is_global=self.is_global
+        ).to_json()
+
+
+class Recall(Tool):
+    """Search the saved notes, best first. Do not rely on one whose verdict is "stale"."""
+
+    query: str
+    limit: Limit = 10
+    tags: Tags = []
+    all: All = False
+
+    def run(self, memory: Memory) -> Json:
+        return _notes(memory.recall(self.query, limit=self.limit, tags=self.tags, all_workspaces=self.all))
+
+
+class Screen(Tool):
+    """Say why a text would be quarantined, without saving it. No reasons means that it is clean."""
+
+    text: str
+
+    def run(self, memory: Memory) -> Json:
+        return {"reasons": memory.screen(self.text)}
+
+
+class List(Tool):
+    """List the notes of one status, oldest first, without running their checks."""
+
+    status: Literal["active", "proposed", "quarantined", "retracted"] = "active"
+    all: All = False
+    limit: Limit = 50
+    offset: int = Field(0, ge=0, description="How many notes to pass over.")
+
+    def run(self, memory: Memory) -> Json:
+        notes = memory.list(self.status, all_workspaces=self.all)
+        return {**_notes(notes[self.offset :], self.limit), "total": len(notes)}
+
+
+class Retract(Tool):
+    """Withdraw a note that is wrong. For a note of the person's, this files a request that they review."""
+
+    writes = True
+    id: Id
+
+    def run(self, memory: Memory) -> Json:
+        return memory.retract(self.id).to_json()
+
+
+class Supersede(Tool):
+    """Correct a note's text. If the change has to wait for the person, the old text stays in use."""
+
+    writes = True
+    id: Id
+    text: str
+    if_revision: str = Field("", description="Fail if the note's revision is no longer this one.")
+
+    def run(self, memory: Memory) -> Json:
+        return memory.supersede(self.id, self.text, if_revision=self.if_revision or None).to_json()
+
+
+class Quarantine(Tool):
+    """Flag a note that looks planted or holds a secret. With no id, list the quarantined notes, without text."""
+
+    writes = True
+    id: Id = ""
+    reason: str = ""
+
+    def run(self, memory: Memory) -> Json:
+        if self.id:
+            return memory.quarantine(self.id, reason=self.reason).to_json()
+        return _notes(memory.list("quarantined"))
+
+
+class Conflicts(Tool):
+    """List the pairs of notes that disagree. Ask the person which one holds."""
+
+    all: All = False
+
+    def run(self, memory: Memory) -> Json:
+        return {"conflicts": [pair.to_json() for pair in memory.conflicts(all_workspaces=self.all)]}
+
+
+class Prime(Tool):
+    """Get the few notes that bear on a task, checked against the code. With no prompt, the pinned notes."""
+
+    prompt: str = ""
+    max_tokens: int = Field(0, ge=0, description="A budget for the text; 0 takes the configured one.")
+
+    def run(self, memory: Memory) -> Json:
+        return memory.prime(self.prompt or None, max_tokens=self.max_tokens or None).to_json()
+
+
+class Verify(Tool):
+    """Run the checks of one note, or of all of them, against the code as it is now. Stale notes come first."""
+
+    id: Id = ""
+    limit: Limit = 50
+
+    def run(self, memory: Memory) -> Json:
+        return _notes(memory.verify(self.id or None), self.limit)
+
+
+class Extract(Tool):
+    """Find lessons in a session's transcript, and propose them to the person."""
+
+    writes = True
+    session: str = Field(
+        "",
+        validation_alias=AliasChoices("session", "file"),
+        description="A session id or a transcript file. By default, the latest session.",
+    )
+    dry_run: bool = False
+
+    def run(self, memory: Memory) -> Json:
+        return _notes(memory.extract(self.session or None, dry_run=self.dry_run))
+
+
+class Approve(Tool):
+    """Make a proposed note take effect. Only when the person has asked you to."""
+
+    writes = reviews = True
+    id: Id
+
+    def run(self, memory: Memory) -> Json:
+        return memory.approve(self.id)[0].to_json()
+
+
+class Release(Tool):
+    """Make a quarantined note active. Only when the person has asked you to."""
+
+    writes = reviews = True
+    id: Id
+
+    def run(self, memory: Memory) -> Json:
+        return memory.release(self.id).to_json()
+
+
+TOOLS: dict[str, type[Tool]] = {tool.__name__.lower(): tool for tool in Tool.__subclasses__()}
