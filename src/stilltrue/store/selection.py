@@ -1,0 +1,58 @@
+"""Which notes a person is looking for. Unlike recall it ranks nothing: a note has every word or is left out."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import unicodedata
+from collections.abc import Sequence
+
+from stilltrue.note import Note
+from stilltrue.store.catalog import marks
+
+
+class Selection:
+    """Words match any part of a note's text, id or tags, whatever their case and accents."""
+
+    def __init__(self, words: str, scopes: Sequence[str] | None, origin: str, tag: str, pinned: bool) -> None:
+        self._words = set(_folded(words).split())
+        self._scopes = scopes
+        self._origin = origin
+        self._tag = _folded(tag)
+        self._pinned = pinned
+
+    def condition(self, db: sqlite3.Connection) -> tuple[str, list[object]]:
+        """As a condition on the index's notes, with its values."""
+        clauses, values = ["pinned" if self._pinned else "1"], list[object]()
+        if self._scopes is not None:
+            clauses.append(f"scope IN ({marks(self._scopes)})")
+            values += self._scopes
+        if self._origin:
+            clauses.append("origin = ?")
+            values.append(self._origin)
+        if self._words or self._tag:
+            # SQLite's own LIKE and lower() know only ASCII.
+            db.create_function("selected", 3, lambda id, text, tags: self._reads(id, text, json.loads(tags)))
+            clauses.append("selected(id, text, tags)")
+        return " AND ".join(clauses), values
+
+    def admits(self, note: Note) -> bool:
+        """For a note that is not in the index, and is already known to be in scope."""
+        return (
+            self._origin in ("", note.origin)
+            and (note.pinned or not self._pinned)
+            and self._reads(note.id, note.text, note.tags)
+        )
+
+    def _reads(self, note_id: str, text: str, tags: Sequence[str]) -> bool:
+        if self._tag and self._tag not in map(_folded, tags):
+            return False
+        whole = _folded(" ".join((note_id, text, *tags)))
+        return all(word in whole for word in self._words)
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join([letter for letter in letters if not "\u0300" <= letter <= "\u036f"])

@@ -1,0 +1,81 @@
+"""The page's addresses, and its one error boundary."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from urllib.parse import parse_qsl
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import ImmutableMultiDict
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from stilltrue import log
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.web.guard import Guard
+from stilltrue.web.pages import dreams, editing, notes, overview, preview, review
+from stilltrue.web.visit import Site, Visit
+
+_View = Callable[[Visit], Response]
+_MAX_FORM_BYTES = 1 << 20
+_VIEWS: tuple[tuple[str, str, _View], ...] = (
+    ("GET", "/", overview.show),
+    ("GET", "/notes", notes.search),
+    ("GET", "/notes/new", editing.blank),
+    ("POST", "/notes/new", editing.add),
+    ("GET", "/notes/{id}", notes.show),
+    ("POST", "/notes/{id}", notes.act),
+    ("GET", "/notes/{id}/edit", editing.filled),
+    ("POST", "/notes/{id}/edit", editing.save),
+    ("GET", "/review", review.show),
+    ("POST", "/review", review.decide),
+    ("GET", "/dreams", dreams.show),
+    ("POST", "/dreams/{id}/undo", dreams.undo),
+    ("GET", "/preview", preview.blank),
+    ("POST", "/preview", preview.show),
+)
+
+
+def application(site: Site, port: int) -> ASGIApp:
+    def no_such_page(request: Request, error: Exception) -> Response:
+        return Visit(site, request).failure(StilltrueError("not-found", "There is no page at this address."))
+
+    def refused(request: Request, error: Exception) -> Response:
+        return Visit(site, request).failure(StilltrueError("wrong-method", "This address cannot be used so."))
+
+    routes = [Route(path, _endpoint(site, view), methods=[method]) for method, path, view in _VIEWS]
+    static = Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")]))
+    app = Starlette(routes=[*routes, static], exception_handlers={404: no_such_page, HTTPException: refused})
+    return Guard(app, site.token, port)
+
+
+def _endpoint(site: Site, view: _View) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        visit = Visit(site, request)
+        try:
+            if request.method == "POST":
+                visit.fields = await _form(request)
+            return await run_in_threadpool(view, visit)
+        except Exception as error:
+            if not isinstance(error, StilltrueError):
+                log.failure("page", error)
+            return visit.failure(explain(error))
+
+    return endpoint
+
+
+async def _form(request: Request) -> ImmutableMultiDict[str, str]:
+    body = bytearray()
+    async for chunk in request.stream():
+        if len(body) <= _MAX_FORM_BYTES:  # the rest is read too, or the browser would not get our answer
+            body += chunk
+    if len(body) > _MAX_FORM_BYTES:
+        raise StilltrueError("too-large", "The form is over 1 MiB. Go back and shorten it.")
+    pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    # A browser sends each line break as CRLF, whatever was typed.
+    return ImmutableMultiDict([(name, value.replace("\r\n", "\n")) for name, value in pairs])

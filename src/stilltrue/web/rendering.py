@@ -1,0 +1,52 @@
+"""The templates, in which every value is text: never markup, and never a hidden or reordering character."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from datetime import datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from stilltrue.plaintext import plain
+from stilltrue.web import wording
+from stilltrue.workspace import name_of
+
+_SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
+
+
+def render(template: str, values: Mapping[str, object]) -> str:
+    return _templates.get_template(template).render(values)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _ago(moment: str) -> str:
+    seconds = time.time() - datetime.fromisoformat(moment).timestamp()
+    return next(
+        (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span), "just now"
+    )
+
+
+def _visible(value: object) -> object:
+    """A form's values are escaped in the template, and so come here as markup and go back unchanged."""
+    return (
+        plain(value.replace("\r\n", "\n"))
+        if isinstance(value, str) and not isinstance(value, Markup)
+        else value
+    )
+
+
+_templates = Environment(
+    loader=PackageLoader("stilltrue.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_visible,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(ago=_ago, counted=counted, grouped="{:,}".format, workspace_name=name_of)
+_templates.globals["wording"] = wording

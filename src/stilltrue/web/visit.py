@@ -1,0 +1,122 @@
+"""What a view is given: the request's fields, the memory, and ways to answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from stilltrue.errors import StilltrueError
+from stilltrue.memory import Memory
+from stilltrue.web import rendering, wording
+
+if TYPE_CHECKING:
+    from stilltrue.memory.deciding import Item
+    from stilltrue.note import Note
+    from stilltrue.store.atlas import Place
+
+HarnessReport = Callable[[], list[dict[str, Any]]]
+# In a form an empty value means "not chosen", so the global notes' place needs another name there.
+GLOBAL = "*"
+_STATUSES = {
+    "not-found": 404,
+    "wrong-method": 405,
+    "stale-revision": 409,
+    "wrong-status": 409,
+    "too-large": 413,
+    "internal": 500,
+    "io": 500,
+    "busy": 503,
+}
+
+
+class Site(NamedTuple):
+    """One run of the page."""
+
+    folder: str
+    profile: str
+    harnesses: HarnessReport
+    token: str
+
+    def url(self, path: str, /, **fields: object) -> str:
+        query = {"token": self.token, **{name: value for name, value in fields.items() if value}}
+        return f"{quote(path)}?{urlencode(query, errors='replace')}"
+
+
+class Visit:
+    """`fields` are the query's for a GET, and the form's for a POST."""
+
+    def __init__(self, site: Site, request: Request) -> None:
+        self.site = site
+        self.id: str = request.path_params.get("id", "")
+        self.fields: ImmutableMultiDict[str, str] = request.query_params
+        self._section = request.scope["path"].split("/")[1]
+
+    def __getitem__(self, name: str) -> str:
+        return self.fields.get(name, "")
+
+    def number(self, name: str, least: int = 1) -> int:
+        """A field that holds a count. Anything else reads as `least`."""
+        value = self[name]
+        return max(least, int(value)) if value.isdecimal() and len(value) < 10 else least
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.site.folder, self.site.profile, agent=False)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return self.memory.places()
+
+    @cached_property
+    def queue(self) -> list[Item]:
+        return self.memory.queue(all_workspaces=True)
+
+    @property
+    def note(self) -> Note:
+        """The note that the address names, as it is now."""
+        return self.memory.glance(self.id)[0]
+
+    def chosen_place(self) -> Place:
+        """The place that the `workspace` field names, which must be global or have a checkout."""
+        for place in self.places:
+            if (place.id or GLOBAL) == self["workspace"] and (place.checkout or not place.id):
+                return place
+        raise StilltrueError(
+            "bad-workspace", "That workspace has no checkout on this machine. Choose another."
+        )
+
+    def nearest_workspace(self) -> str:
+        """What a `workspace` field starts as: the project that the page was opened in, if any."""
+        return next((place.id for place in self.places if place.is_here), GLOBAL)
+
+    def place_of(self, note: Note) -> Place | None:
+        return next((place for place in self.places if note.scope in place.scopes), None)
+
+    def memory_in(self, place: Place | None) -> Memory:
+        """The memory as seen from a workspace's own checkout, where its notes' paths lead."""
+        if place and place.checkout:
+            return Memory(place.checkout, self.site.profile, agent=False)
+        return self.memory
+
+    def page(self, template: str, error: StilltrueError | None = None, **values: object) -> Response:
+        notice = wording.NOTICES.get(self["done"])
+        values = {"waiting": len(self.queue), "places": self.places, "notice": notice, **values}
+        return self._html(template, error, **values)
+
+    def failure(self, error: StilltrueError) -> Response:
+        """Asks nothing of the memory, which may be what failed."""
+        return self._html("failure.html", error, waiting=0, notice=None)
+
+    def redirect(self, path: str, **fields: object) -> Response:
+        return RedirectResponse(self.site.url(path, **fields), 303)
+
+    def _html(self, template: str, error: StilltrueError | None, **values: object) -> Response:
+        shared = {"site": self.site, "url": self.site.url, "section": self._section, "GLOBAL": GLOBAL}
+        html = rendering.render(template, {**shared, "error": error, **values})
+        return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)
