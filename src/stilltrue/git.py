@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
+import sys
+from collections.abc import Mapping
 
 from stilltrue.errors import StilltrueError
 
@@ -43,36 +46,57 @@ def run(
     *args: str,
     stdin: bytes = b"",
     timeout: float = 120,
-    env: dict[str, str] | None = None,
+    env: Mapping[str, str | None] | None = None,
     check: bool = True,
+    detached: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run git in `folder`. `env` is laid over the scrubbed environment.
+    """Run git in `folder`. `env` is laid over the scrubbed environment, and None in it unsets a variable.
+
+    `detached` leaves git and its children no terminal to ask on, and ends them all when time is up.
 
     Keep to commands that neither read file contents from a work tree nor print a patch: those go through
     filters and drivers, which a repository can define under any name.
     """
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    variables = {**inherited, **_ENVIRONMENT, **(env or {})}
     options = [part for setting in _SETTINGS for part in ("-c", setting)]
-    try:
-        done = subprocess.run(
-            [_executable(), "--no-pager", "-C", folder, *options, *args],
-            input=stdin,
-            capture_output=True,
-            timeout=timeout,
-            env={**inherited, **_ENVIRONMENT, **(env or {})},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except subprocess.TimeoutExpired:
-        raise StilltrueError("git-timeout", f"git took over {timeout:g} s in {folder}. Try again.") from None
-    if check and done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit {done.returncode}"]
+    with subprocess.Popen(
+        [_executable(), "--no-pager", "-C", folder, *options, *args],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={name: value for name, value in variables.items() if value is not None},
+        start_new_session=detached,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout)
+        except BaseException as error:
+            _end(process, detached)
+            if isinstance(error, subprocess.TimeoutExpired):
+                detail = f"git took over {timeout:g} s in {folder}. Try again."
+                raise StilltrueError("git-timeout", detail) from None
+            raise
+    if check and process.returncode:
+        lines = errors.decode(errors="replace").strip().splitlines() or [f"exit {process.returncode}"]
         raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
-    return done
+    return subprocess.CompletedProcess(args, process.returncode, output, errors)
 
 
 def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
     """What a git command printed, without the last line end."""
     return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
+
+
+def _end(process: subprocess.Popen[bytes], with_children: bool) -> None:
+    """Ask first, as git then removes its lock files."""
+    if sys.platform != "win32" and with_children and process.returncode is None:
+        os.killpg(process.pid, signal.SIGTERM)
+    process.terminate()
+    try:
+        process.wait(1)
+    except subprocess.TimeoutExpired:
+        process.kill()
 
 
 def _executable() -> str:

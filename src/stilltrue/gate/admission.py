@@ -32,8 +32,6 @@ class Gate:
         self.store = store
         self.message = message
         self.change = Change(store)
-        # Further parents of the commit, for a merge.
-        self.merged: list[str] = []
         self._latest: dict[str, Note] = {}
         self._by_text: dict[tuple[str, str], str] = {}
         self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
@@ -179,7 +177,7 @@ class Gate:
 
     def close(self) -> set[str]:
         """Make the writes. Returns the paths that changed."""
-        paths = self.change.commit(self.message, self.merged)
+        paths = self.change.commit(self.message)
         for origin in ("external", "agent"):
             announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
         return paths

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -117,7 +117,7 @@ class Change:
                         self._places[block.id] = (document, block)
         return self._documents[path]
 
-    def commit(self, message: str, merged: Sequence[str] = ()) -> set[str]:
+    def commit(self, message: str) -> set[str]:
         """Make the change, and return the paths that the index must read again."""
         repo, private = self._store.repo, self._store.private
         contents = {path: document.to_bytes() for path, document in self._documents.items()}
@@ -131,9 +131,9 @@ class Change:
             for note, hashed in self._held.values():
                 if not self._is_withheld(note.id):
                     private.hold(note, hashed)
-        if written or merged:
+        if written:
             committed = {path: data for path, data in written.items() if path not in self._held_files}
-            repo.commit(message, committed, written, merged)
+            repo.commit(message, committed, written)
         with private.transaction():
             private.let_go(note_id for note_id in self._let_go if private.held("id = ?", (note_id,)))
             for note, hashed in self._held.values():

@@ -102,6 +102,16 @@ class Document:
     def remove(self, block: Block) -> None:
         self.blocks.remove(block)
 
+    def arrange(self, blocks: Sequence[Block]) -> None:
+        """Make these the file's blocks. Those that come from another file take this one's line ends."""
+        own = set(self.blocks)
+        self.blocks = list(blocks)
+        for position, block in enumerate(blocks):
+            if block not in own:
+                ends = [self._newline] * len(block.lines)
+                self.blocks[position] = Block(block.lines, ends, is_note=block.is_note)
+                self.blocks[position].id = block.id
+
     def link(self, path: str) -> None:
         """List another memory file under `## Index`."""
         target = f"[[{path.removesuffix('.md')}]]"

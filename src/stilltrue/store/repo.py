@@ -11,21 +11,33 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from stilltrue import files, git
 from stilltrue.errors import StilltrueError
+from stilltrue.store import fast_import
 from stilltrue.store.scan import journal_path
 
 Contents = Mapping[str, bytes | None]
 """Files by their path in the repo. None stands for a deleted file."""
 
+COMMITTER = "stilltrue <stilltrue@localhost>"
 _DURABLE = ("-c", "core.fsync=committed")
-_SCRATCH_REF = "refs/stilltrue/scratch"
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 # A git lock made this soon after the journal belongs to the step that was cut short.
 _OUR_LOCK_SECONDS = 30
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+
+    @property
+    def is_file(self) -> bool:
+        """False for a symbolic link and a submodule."""
+        return self.mode.startswith("100")
 
 
 class Repo:
@@ -39,27 +51,43 @@ class Repo:
         return os.path.join(self.folder, *relative.split("/"))
 
     def read(self, relative: str) -> bytes | None:
-        return files.read(self.path(relative))
+        return None if os.path.isdir(self.path(relative)) else files.read(self.path(relative))
 
     def exists(self) -> bool:
         return os.path.exists(self.path(".git"))
 
+    @property
+    def place(self) -> dict[str, str]:
+        """Git's variables for this repo. They keep a damaged one from falling through to one that encloses it."""
+        return {"GIT_DIR": self.path(".git"), "GIT_WORK_TREE": self.folder}
+
     def git(self, *args: str, stdin: bytes = b"", check: bool = True, env: Mapping[str, str] = {}) -> bytes:
-        # Naming the git folder keeps a damaged repo from falling through to one that encloses it.
-        place = {"GIT_DIR": self.path(".git"), "GIT_WORK_TREE": self.folder, **env}
-        return git.run(self.folder, *args, stdin=stdin, check=check, env=place).stdout
+        return git.run(self.folder, *args, stdin=stdin, check=check, env={**self.place, **env}).stdout
+
+    def git_dir(self) -> str:
+        usual = self.path(".git")
+        return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
 
     def head(self) -> str | None:
         return self.git("rev-parse", "-q", "--verify", "HEAD", check=False).decode().strip() or None
 
+    def merge_base(self, one: str | None, other: str) -> str | None:
+        """None if the two have no history in common, or one is not here."""
+        return (self.git("merge-base", one, other, check=False).decode().strip() or None) if one else None
+
+    def entries(self, commit: str = "HEAD") -> dict[str, TreeEntry]:
+        listing = self.git("ls-tree", "-r", "-z", commit, check=commit != "HEAD") if self.exists() else b""
+        entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
+        return {os.fsdecode(path): TreeEntry(*about.decode().split()[::2]) for about, path in entries}
+
     def tree(self, commit: str = "HEAD") -> dict[str, str]:
         """The regular files of a commit, with their blob ids."""
-        listing = self.git("ls-tree", "-r", "-z", commit, check=commit != "HEAD") if self.exists() else b""
-        entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry.startswith(b"100"))
-        return {os.fsdecode(path): about.split()[2].decode() for about, path in entries}
+        return {path: entry.blob for path, entry in self.entries(commit).items() if entry.is_file}
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
         wanted = list(dict.fromkeys(ids))
+        if not wanted:
+            return {}
         output = self.git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in wanted).encode())
         found, position = {}, 0
         for name in wanted:
@@ -74,7 +102,7 @@ class Repo:
     def uncommitted(self, contents: Contents) -> dict[str, bytes | None]:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
         tree = self.tree()
-        changed = {path: data for path, data in contents.items() if not _is_blob(tree.get(path), data)}
+        changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
         new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
         if new and self.exists():
             ignored = self.git(
@@ -84,26 +112,40 @@ class Repo:
                 changed.pop(os.fsdecode(path).removeprefix("./"), None)
         return changed
 
-    def commit(
-        self, message: str, committed: Contents, written: Contents, merged: Sequence[str] = ()
-    ) -> None:
-        """Record `committed` on top of HEAD, with `merged` as further parents, and put `written` in the folder."""
+    def commit(self, message: str, committed: Contents, written: Contents) -> None:
+        """Record `committed` on top of HEAD, and put `written` in the folder."""
         self.initialise()
-        if obstacle := self.obstacle():
-            raise StilltrueError("repo-busy", obstacle)
         parent = self.head()
-        new = (
-            self._write_objects(message, committed, [parent or "", *merged])
-            if committed or merged
-            else parent
-        )
+        executable = [path for path in committed if os.name != "nt" and os.access(self.path(path), os.X_OK)]
+        parents = [parent] if parent else []
+        new = self.write_commit(message, committed, parents, executable) if committed else parent
         self.advance(parent, new, written)
 
-    def advance(self, old: str | None, new: str | None, written: Contents) -> None:
+    def write_commit(
+        self, message: str, contents: Contents, parents: Sequence[str], executable: Collection[str] = ()
+    ) -> str:
+        """A commit that changes its first parent's files by `contents`. Nothing points at it yet."""
+        header = f"committer {COMMITTER} {int(time.time())} {time.strftime('%z')}\n".encode()
+        edits = [fast_import.edit(path, data, path in executable) for path, data in contents.items()]
+        return self.import_commits(
+            [fast_import.Commit(header, message.encode(errors="replace") + b"\n", parents, edits)]
+        )[0]
+
+    def import_commits(self, commits: Sequence[fast_import.Commit]) -> list[str]:
+        options = ("--quiet", "--done", "--date-format=raw-permissive")
+        return (
+            self.git(*_DURABLE, "fast-import", *options, stdin=fast_import.stream(commits)).decode().split()
+        )
+
+    def advance(
+        self, old: str | None, new: str | None, written: Contents, executable: Collection[str] = ()
+    ) -> None:
         """Move HEAD from `old` to a commit that exists already, and put `written` in the folder."""
-        staging = os.path.join(self._git_dir(), "stilltrue")
+        if obstacle := self.obstacle():
+            raise StilltrueError("repo-busy", obstacle)
+        staging = os.path.join(self.git_dir(), "stilltrue")
         try:
-            moves = [self._stage(staging, path, data) for path, data in written.items()]
+            moves = [self._stage(staging, path, data, path in executable) for path, data in written.items()]
             plan = {"repo": self.folder, "old": old, "new": new, "moves": moves}
             files.write(self._journal, json.dumps(plan).encode())
             if new != old:
@@ -117,7 +159,7 @@ class Repo:
 
     def obstacle(self) -> str | None:
         """What the person has left unfinished in git, if that keeps us from committing."""
-        git_dir = self._git_dir()
+        git_dir = self.git_dir()
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
             return f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
         return None
@@ -135,6 +177,7 @@ class Repo:
             files.remove(self._journal)
             return
         self._clear_our_locks()
+        os.utime(self._journal)  # So that the locks of this attempt are known as ours too.
         if plan["new"] != plan["old"] == self.head():
             self.git(*_DURABLE, "update-ref", "HEAD", plan["new"])
         self._finish(plan)
@@ -154,57 +197,39 @@ class Repo:
         finally:
             shutil.rmtree(aside, ignore_errors=True)
 
-    def _git_dir(self) -> str:
-        usual = self.path(".git")
-        return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
-
-    def _write_objects(self, message: str, contents: Contents, parents: Sequence[str]) -> str:
-        stream = [f"commit {_SCRATCH_REF}\nmark :1\ncommitter stilltrue <stilltrue@localhost> now\n".encode()]
-        stream.append(_data(message.encode(errors="replace") + b"\n"))
-        stream += [
-            f"{'merge' if n else 'from'} {parent}\n".encode() for n, parent in enumerate(parents) if parent
-        ]
-        for path, data in contents.items():
-            name = (
-                b'"'
-                + os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-                + b'"'
-            )
-            mode = b"100755" if os.name != "nt" and os.access(self.path(path), os.X_OK) else b"100644"
-            stream.append(
-                b"D %s\n" % name if data is None else b"M %s inline %s\n%s" % (mode, name, _data(data))
-            )
-        # Resetting the scratch ref leaves the commit with no ref: HEAD moves only once the journal is safe.
-        stream.append(f"\nget-mark :1\nreset {_SCRATCH_REF}\n\ndone\n".encode())
-        options = ("--quiet", "--done", "--date-format=now")
-        return self.git(*_DURABLE, "fast-import", *options, stdin=b"".join(stream)).decode().strip()
-
-    def _stage(self, staging: str, path: str, data: bytes | None) -> tuple[str, str | None, str]:
+    def _stage(
+        self, staging: str, path: str, data: bytes | None, executable: bool
+    ) -> tuple[str, str | None, str]:
         target = self.path(path)
         temp = None
         if data is not None:
-            files.make_folder(os.path.dirname(target))
+            with suppress(FileExistsError, NotADirectoryError):  # A file is there, which this change deletes.
+                files.make_folder(os.path.dirname(target))
             temp = files.stage(os.path.join(staging, "file"), data)
-            if os.path.exists(target):
-                os.chmod(temp, os.stat(target).st_mode & 0o777)
-        return path, temp, files.signature(target)
+            mode = os.stat(target if os.path.isfile(target) else temp).st_mode
+            os.chmod(temp, mode & 0o777 | (0o100 if executable else 0))
+        return path, temp, _signature(target)
 
     def _finish(self, plan: dict[str, Any]) -> None:
-        for path, temp, signature in plan["moves"]:
+        for path, temp, signature in sorted(plan["moves"], key=lambda move: move[1] is not None):
             target = self.path(path)
-            if files.signature(target) != signature:
+            if _signature(target) != signature:
                 continue  # Moved already, or edited by hand since.
             if temp is None:
-                files.remove(target)
+                if signature:
+                    files.remove(target)
             elif os.path.exists(temp):
-                os.replace(temp, target)
+                # Only something that was put in the way by hand can fail here. Git has the content.
+                with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                    _make_way(target)
+                    os.replace(temp, target)
         if plan["new"] != plan["old"]:
             # Only for the person's `git status`. If their own git holds the index, the next commit mends it.
             self.git("read-tree", "HEAD", check=False)
         files.remove(self._journal)
 
     def _clear_our_locks(self) -> None:
-        git_dir, since = self._git_dir(), os.stat(self._journal).st_mtime
+        git_dir, since = self.git_dir(), os.stat(self._journal).st_mtime
         branch = (files.read(os.path.join(git_dir, "HEAD")) or b"").decode().removeprefix("ref:").strip()
         for name in ("index", "HEAD", branch):
             lock = os.path.join(git_dir, name + ".lock")
@@ -219,11 +244,18 @@ class Repo:
                 pass
 
 
-def _data(data: bytes) -> bytes:
-    return b"data %d\n%s\n" % (len(data), data)
+def _signature(path: str) -> str:
+    return "" if os.path.isdir(path) else files.signature(path)
 
 
-def _is_blob(blob: str | None, data: bytes | None) -> bool:
+def _make_way(target: str) -> None:
+    files.make_folder(os.path.dirname(target))
+    for folder, _, _ in os.walk(target, topdown=False):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def is_blob(blob: str | None, data: bytes | None) -> bool:
     if blob is None or data is None:
         return blob is None and data is None
     algorithm = "sha1" if len(blob) == 40 else "sha256"
