@@ -36,6 +36,14 @@ def wheel() -> Path:
     return scripts
 
 
+def model() -> Path:
+    """The folder of the embedding model. It is fetched on first use."""
+    from stilltrue.recall.model import fetch
+
+    fetch(str(CACHE / "model"))
+    return CACHE / "model"
+
+
 def sandbox(home: Path, scripts: Path | None = None) -> dict[str, str]:
     """Environment variables under which a program sees `home` as the user's, and nothing of the real one."""
     home.mkdir(parents=True, exist_ok=True)

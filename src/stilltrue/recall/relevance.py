@@ -24,12 +24,10 @@ def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
     if query.sort == "aside":
         return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
     alone = _COVERS if store_size < _LARGE_STORE or query.sort == "work" else _COVERS_IN_LARGE
-    if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone):
+    if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
         return ""
     if query.sort != "work":
         return "covers too little of a prompt that asks for no work on software"
-    if hit.closeness >= _CLOSE:
-        return ""
     if hit.terms.isdisjoint(query.weights):
         return "shares only common words"
     return "" if hit.evidence >= _FLOOR else "too weak a match"
