@@ -1,11 +1,14 @@
 """Reads the search tables, and defines how a posting is packed. Light.
 
-A term has one row for each scope: an array of 32-bit postings, sorted, each a note's strength for the term
-above its number. The array's length is the term's frequency and its tail holds the strongest notes, so a
-query costs one statement and a bounded loop, where FTS5 would score every note that matches.
+FTS5's own bm25() scores every note that matches, which is too slow for a prompt. So a note is one FTS5 row for
+each strength that its terms have in it, with that strength in the top bits of the rowid: the highest rowids
+under a term are its strongest notes, and a query reads only those. A token is the number of a term in one
+scope. That keeps scopes apart, and keeps words out of FTS5, which holds on to what is deleted from it.
 """
 
 from __future__ import annotations
+
+import json
 
 from stilltrue.store.catalog import marks
 
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 # Raise it with any change to the search tables, to terms or to the word lists: indexes are then built again.
-VERSION = 2
+VERSION = 3
 
 NUM_BITS = 27
 NUM_MASK = (1 << NUM_BITS) - 1
@@ -39,15 +42,20 @@ def sizes(db: Connection, scopes: Sequence[str] | None) -> dict[str, int]:
     return {scope: notes for scope, notes in rows if scopes is None or scope in scopes}
 
 
-def read(db: Connection, terms: Collection[str], scopes: Collection[str]) -> dict[str, list[memoryview]]:
-    """Each term's postings, an array for each scope that has any."""
-    found: dict[str, list[memoryview]] = {}
-    for term, data in db.execute(
-        "SELECT term, postings FROM search_terms"
-        f" WHERE term IN ({marks(terms)}) AND scope IN ({marks(scopes)})",
+def tokens(db: Connection, terms: Collection[str], scopes: Collection[str]) -> list[tuple[str, int, str]]:
+    """Those of `terms` that the scopes have: each with its count of notes and its FTS5 query."""
+    return db.execute(
+        "SELECT term, sum(notes), group_concat(token, ' OR ') FROM search_terms"
+        f" WHERE term IN ({marks(terms)}) AND scope IN ({marks(scopes)}) GROUP BY term",
         (*terms, *scopes),
-    ):
-        found.setdefault(term, []).append(memoryview(data).cast("I"))
+    ).fetchall()
+
+
+def strongest(db: Connection, match: str, depth: int) -> list[int]:
+    """The top postings for one of the queries that `tokens` gives."""
+    # One JSON array is quicker to read than a row for each.
+    statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)"
+    found: list[int] = json.loads(f"[{db.execute(statement, (match, depth)).fetchone()[0] or ''}]")
     return found
 
 

@@ -56,12 +56,12 @@ def rank(
     if not sizes or not query.weights:
         return []
     total = sum(sizes.values())
-    depth = total if tags else max(_POSTINGS_READ, total // 30, 4 * limit)
-    evidence = _evidence(query, postings.read(db, query.weights, sizes), total, depth)
+    depth = total if tags else max(_POSTINGS_READ, total // 30, 4 * min(limit, total))
+    evidence = _evidence(db, query, sizes, depth)
     near = {num: value for num, value in (closeness or {}).items() if value >= _CLOSE}
     for tag in tags:
-        lists = postings.read(db, [postings.tag_term(tag)], sizes).values()
-        tagged = {num for arrays in lists for array in arrays for num in array}
+        listed = postings.tokens(db, [postings.tag_term(tag)], sizes)
+        tagged = {num for _, notes, match in listed for num in postings.strongest(db, match, notes)}
         evidence, near = ({num: found[num] for num in found if num in tagged} for found in (evidence, near))
     count = max(_CANDIDATES, limit)
     nums = list({*_best(evidence, count), *_best(near, count)})
@@ -80,18 +80,18 @@ def rank(
     return hits
 
 
-def _evidence(query: Query, found: dict[str, list[memoryview]], total: int, depth: int) -> dict[int, float]:
+def _evidence(db: Connection, query: Query, sizes: Mapping[str, int], depth: int) -> dict[int, float]:
+    total = sum(sizes.values()) + _BACKGROUND_NOTES
     weighted = []
-    for term, arrays in found.items():
-        share = (sum(map(len, arrays)) + _BACKGROUND_NOTES * query.shares[term]) / (total + _BACKGROUND_NOTES)
-        weighted.append((query.weights[term] * min(-math.log(share), _RAREST) / postings.UNIT, term))
+    for term, notes, match in postings.tokens(db, query.weights, sizes):
+        rarity = min(-math.log((notes + _BACKGROUND_NOTES * query.shares[term]) / total), _RAREST)
+        weighted.append((query.weights[term] * rarity / postings.UNIT, term, match))
     scores: dict[int, float] = {}
     so_far, mask, bits = scores.get, postings.NUM_MASK, postings.NUM_BITS
-    for weight, term in sorted(weighted, reverse=True)[:_MOST_TERMS]:
-        for array in found[term]:
-            for posting in array[-depth:].tolist():
-                num = posting & mask
-                scores[num] = so_far(num, 0.0) + weight * (posting >> bits)
+    for weight, _, match in sorted(weighted, reverse=True)[:_MOST_TERMS]:
+        for posting in postings.strongest(db, match, depth):
+            num = posting & mask
+            scores[num] = so_far(num, 0.0) + weight * (posting >> bits)
     return scores
 
 

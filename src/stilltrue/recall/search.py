@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
@@ -18,8 +17,10 @@ if TYPE_CHECKING:
 _TABLES = (
     "CREATE TABLE search_words(key TEXT PRIMARY KEY, labels TEXT) WITHOUT ROWID",
     "CREATE TABLE search_sizes(scope TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID",
-    "CREATE TABLE search_terms(term TEXT, scope TEXT, postings BLOB, UNIQUE(term, scope))",
-    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, other TEXT)",
+    "CREATE TABLE search_terms(token INTEGER PRIMARY KEY, term TEXT, scope TEXT, notes INTEGER,"
+    " UNIQUE(term, scope))",
+    "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
+    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, entries TEXT)",
     "CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)",
 )
 # BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
@@ -37,39 +38,65 @@ def create(db: Connection) -> None:
 def add(db: Connection, rows: Sequence[Row]) -> None:
     if not rows:
         return
-    reader = _Reader(db)
-    added: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    notes = []
+    reader, tokens = _Reader(db), _Tokens(db)
+    notes, entries = [], []
     for row in rows:
-        lists, num = added[row.scope], row.num
         counts, length = reader.counts(row)
         damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
         once = _packed(1, damping)
+        groups: dict[int, list[str]] = defaultdict(list)
         for term, count in counts.items():
-            lists[term].append((once if count == 1 else _packed(count, damping)) | num)
-        tags = {postings.tag_term(tag) for tag in row.tags}
-        for tag in tags:
-            lists[tag].append(num)
+            groups[once if count == 1 else _packed(count, damping)].append(term)
+        if row.tags:
+            groups[0] = list({postings.tag_term(tag) for tag in row.tags})
+        own = [(strength | row.num, tokens.spell(group, row.scope)) for strength, group in groups.items()]
+        entries += own
         specific = " ".join([term for term in counts if term not in reader.generic])
-        notes.append((num, row.id, specific, " ".join((*reader.generic.intersection(counts), *tags))))
+        notes.append((row.num, row.id, specific, ",".join([f"{rowid}:{text}" for rowid, text in own])))
     db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?)", notes)
-    for scope, lists in added.items():
-        _save(db, scope, [(term, sorted((*_load(db, term, scope), *new))) for term, new in lists.items()])
+    # FTS5 starts a new segment whenever a rowid is lower than the one before.
+    db.executemany("INSERT INTO search(rowid, tokens) VALUES (?, ?)", sorted(entries))
+    _recount(db, entries, 1)
     _resize(db, rows, 1)
 
 
 def remove(db: Connection, rows: Sequence[Row]) -> None:
-    gone = {row.num for row in rows}
-    touched: dict[str, set[str]] = defaultdict(set)
-    for row in rows:
-        for parts in db.execute("SELECT specific, other FROM search_notes WHERE num = ?", (row.num,)):
-            touched[row.scope].update(" ".join(parts).split())
+    nums = [(row.num,) for row in rows]
+    entries = sorted(
+        (int(rowid), text)
+        for num in nums
+        for (listed,) in db.execute("SELECT entries FROM search_notes WHERE num = ? AND entries != ''", num)
+        for rowid, text in (entry.split(":") for entry in listed.split(","))
+    )
+    db.executemany("INSERT INTO search(search, rowid, tokens) VALUES ('delete', ?, ?)", entries)
     for table in ("search_notes", "search_vectors"):
-        db.executemany(f"DELETE FROM {table} WHERE num = ?", [(num,) for num in gone])
-    for scope, listed in touched.items():
-        kept = [(t, [p for p in _load(db, t, scope) if p & postings.NUM_MASK not in gone]) for t in listed]
-        _save(db, scope, kept)
+        db.executemany(f"DELETE FROM {table} WHERE num = ?", nums)
+    touched = _recount(db, entries, -1)
+    db.executemany("DELETE FROM search_terms WHERE token = ? AND notes = 0", [(token,) for token in touched])
     _resize(db, rows, -1)
+
+
+class _Tokens:
+    """The number of each term in each scope. A new term gets one."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self.known: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def spell(self, group: list[str], scope: str) -> str:
+        known = self.known[scope]
+        return " ".join([known.get(term) or self._find(term, scope) for term in group])
+
+    def _find(self, term: str, scope: str) -> str:
+        key = (term, scope)
+        found = self.db.execute("SELECT token FROM search_terms WHERE term = ? AND scope = ?", key).fetchone()
+        number = (
+            found[0]
+            if found
+            else self.db.execute("INSERT INTO search_terms VALUES (NULL, ?, ?, 0)", key).lastrowid
+        )
+        self.known[scope][term] = token = str(number)
+        return token
 
 
 class _Reader:
@@ -129,23 +156,11 @@ def _packed(count: float, damping: float) -> int:
     return min(max(strength, postings.UNIT // 3), postings.STRONGEST) << postings.NUM_BITS
 
 
-def _load(db: Connection, term: str, scope: str) -> Iterable[int]:
-    row = db.execute(
-        "SELECT postings FROM search_terms WHERE term = ? AND scope = ?", (term, scope)
-    ).fetchone()
-    return memoryview(row[0]).cast("I") if row else ()
-
-
-def _save(db: Connection, scope: str, lists: list[tuple[str, list[int]]]) -> None:
-    db.executemany(
-        "INSERT INTO search_terms VALUES (?, ?, ?)"
-        " ON CONFLICT(term, scope) DO UPDATE SET postings = excluded.postings",
-        [(term, scope, array("I", values).tobytes()) for term, values in lists if values],
-    )
-    db.executemany(
-        "DELETE FROM search_terms WHERE term = ? AND scope = ?",
-        [(term, scope) for term, values in lists if not values],
-    )
+def _recount(db: Connection, entries: list[tuple[int, str]], sign: int) -> Iterable[str]:
+    counts = Counter(" ".join([text for _, text in entries]).split())
+    changes = [(sign * count, token) for token, count in counts.items()]
+    db.executemany("UPDATE search_terms SET notes = notes + ? WHERE token = ?", changes)
+    return counts
 
 
 def _resize(db: Connection, rows: Sequence[Row], sign: int) -> None:
