@@ -70,6 +70,10 @@ def profile_name(name: str) -> str:
 
 
 def _profile(name: str) -> str:
+    if not name.isascii():
+        import unicodedata
+
+        name = unicodedata.normalize("NFKC", name)  # full-width letters must not name a second, empty profile
     name = name.strip().lower()
     if not (name.replace("-", "").replace("_", "").isalnum() and len(name) <= 64):
         raise ValueError(f"{name!r} is no profile name: use up to 64 letters, digits, - and _")
