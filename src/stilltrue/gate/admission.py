@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from stilltrue.errors import StilltrueError
@@ -36,6 +37,7 @@ class Gate:
         self._by_text: dict[tuple[str, str], str] = {}
         self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
         self._arrivals: list[Note] = []
+        self._normalised = cache(spec.normalise)
 
     def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
         """Store a note. `approved` skips the wait, never the screen."""
@@ -85,7 +87,7 @@ class Gate:
         if not reasons and not policy.waits(self.store.settings, by, old):
             return self._replace(old, new)
         origin = new.origin if by == policy.UPKEEP else by
-        return self._propose(old, new.but(origin=origin), reasons)
+        return self.propose(old, new.but(origin=origin), reasons)
 
     def withdraw(
         self, note: Note, by: str, action: str = "retract", reason: str = "", successor: str | None = None
@@ -102,7 +104,7 @@ class Gate:
         if note.status == "active":
             if policy.waits(self.store.settings, by, note):
                 request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
-                return self._propose(note, request, ())
+                return self.propose(note, request, ())
             self.change.drop(note)
             self.change.bury(note, status if action == "quarantine" else reason or status, successor)
         hashed = text_hash(note.text)
@@ -116,6 +118,15 @@ class Gate:
         note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
         self.change.hold(note, hashed)
         return self._remember(note)
+
+    def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
+        """Retract a note in favour of one that says the same. A tombstone for the very same text would bar both."""
+        if text_hash(duplicate.text) != text_hash(keeper.text):
+            return self.withdraw(duplicate, policy.UPKEEP, reason=reason, successor=keeper.id)
+        self.change.drop(duplicate)
+        gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
+        self.change.hold(gone)
+        return self._remember(gone)
 
     def accept(self, note: Note) -> Note:
         """The person's yes to a proposed or quarantined note. Returns the note that it took effect on."""
@@ -171,8 +182,8 @@ class Gate:
             self._derivers[root, folder] = Deriver(root, folder)
         derived = self._derivers[root, folder].derive(text) if len(text) <= fields.MAX_TEXT else []
         if declared and derived:
-            known = {_subject(check) for check in declared}
-            derived = [check for check in derived if _subject(check) not in known]
+            known = {spec.subject(check) for check in declared}
+            derived = [check for check in derived if spec.subject(check) not in known]
         return (*declared, *derived[: max(0, fields.MAX_CHECKS - len(declared))])
 
     def close(self) -> set[str]:
@@ -194,12 +205,14 @@ class Gate:
             added=draft.added or today(),
             sources=fields.tidy(draft.sources),
             specs=tuple(draft.checks),
+            extra=tuple(draft.extra),
+            file=draft.file,
         )
         fields.validate(note)
         if draft.workspace and not root:
             return note  # With no checkout on this machine, its checks stay as they were written.
         declared = fields.tidy(
-            spec.normalise(check, root, draft.folder or root or ".") for check in draft.checks
+            self._normalised(check, root, draft.folder or root or ".") for check in draft.checks
         )
         specs = self.derive(draft.text, declared, root, draft.folder)
         return note if specs == note.specs else note.but(specs=specs)
@@ -225,11 +238,11 @@ class Gate:
             return twin
         merged = twin.but(sources=fields.tidy(twin.sources + repeat.sources))
         if repeat.origin == "user" and not waits:
-            known = {_subject(check) for check in twin.specs}
+            known = {spec.subject(check) for check in twin.specs}
             merged = merged.but(
                 origin="user",
                 tags=fields.tidy(twin.tags + repeat.tags),
-                specs=twin.specs + tuple(check for check in repeat.specs if _subject(check) not in known),
+                specs=twin.specs + tuple(check for check in repeat.specs if spec.subject(check) not in known),
                 pinned=twin.pinned or repeat.pinned,
             )
             fields.validate(merged)
@@ -258,8 +271,8 @@ class Gate:
         self.change.hold(note)
         return self._remember(note)
 
-    def _propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
-        """Asking twice, or asking again for what was turned down, adds nothing to the queue."""
+    def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
+        """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
         hashed = text_hash(proposal.text)
         for earlier in self.store.private.held("hash IN (?, ?)", (hashed, f"{proposal.action}:{hashed}")):
             if (earlier.supersedes, earlier.action, earlier.revision) == (
@@ -306,9 +319,3 @@ class Gate:
 
 def today() -> str:
     return time.strftime("%Y-%m-%d")
-
-
-def _subject(check: str) -> str:
-    """A check without the marks that say who wrote it and when."""
-    compiled = spec.compile_check(check)
-    return check if "error" in compiled else spec.spell(compiled, marks=False)

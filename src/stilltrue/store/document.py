@@ -156,11 +156,14 @@ class Document:
         return self.blocks.index(self._unclosed) if self._unclosed else len(self.blocks)
 
     def _index_position(self) -> int | None:
-        lines = (block.lines[0] for block in self.blocks[: self._end()])
-        return next(
-            (n for n, line in enumerate(lines) if line[:1] == "#" and line.strip("# \t").lower() == "index"),
-            None,
-        )
+        for block in self.blocks[: self._end()]:
+            if (
+                not block.is_note
+                and block.lines[0][:1] == "#"
+                and block.lines[0].strip("# \t").lower() == "index"
+            ):
+                return self.blocks.index(block)
+        return None
 
     def _split(self, lines: list[str], ends: list[str]) -> Iterator[Block]:
         heading, closer, start = "", "", 0
