@@ -18,7 +18,10 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     # The worker inherits the harness's variables, but it does not act for the agent.
     memory = Memory(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[], object]] = {
+        "dream": memory._dream,
+        "learn": memory._learn,
         "refresh": memory._refresh,
+        "embed": memory._embed,
     }
     for job in jobs:
         try:

@@ -15,6 +15,8 @@ class Turn:
     id: str
     text: str
     headless: bool = False
+    # Seconds since the epoch; 0 if the harness does not say.
+    at: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,8 @@ class Transcript:
     path: str
     folder: str = ""
     modified: float = 0
-    size: int = 0
+    # The SHA-256 of the folder, from a harness that records only that.
+    folder_hash: str = ""
 
     def cite(self, message: str) -> str:
         return f"{self.harness}:{self.session}#{message}"
@@ -53,7 +56,7 @@ class Cursor:
     offset: int = 0
     # Tells a file that grew from one that was rewritten.
     fingerprint: str = ""
-    # Whether any row had the shape of a message. If none has, the format has changed.
+    # Whether any row had the shape of the person's message. If none has, the format has changed.
     understood: bool = False
     # Calls that still wait for their result: id to kind, target and folder.
     open_calls: dict[str, list[str]] = field(default_factory=dict)
@@ -73,6 +76,5 @@ class Reader(Protocol):
         """What has been added since `cursor`."""
 
 
-def in_file(harness: str, session: str, path: str, folder: str) -> Transcript:
-    status = os.stat(path)
-    return Transcript(harness, session, os.path.realpath(path), folder, status.st_mtime, status.st_size)
+def in_file(harness: str, session: str, path: str, folder: str, folder_hash: str = "") -> Transcript:
+    return Transcript(harness, session, os.path.realpath(path), folder, os.path.getmtime(path), folder_hash)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from stilltrue.memory.browsing import Browsing
 from stilltrue.memory.configuring import Configuring
 from stilltrue.memory.deciding import Deciding
+from stilltrue.memory.dreaming import Dreaming
 from stilltrue.memory.health import Health
 from stilltrue.memory.learning import Learning
 from stilltrue.memory.overseeing import Overseeing
@@ -21,6 +22,7 @@ class Memory(
     Recalling,
     Reviewing,
     Verifying,
+    Dreaming,
     Learning,
     Transfer,
     Configuring,

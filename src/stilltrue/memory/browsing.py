@@ -29,10 +29,11 @@ class Browsing(Base):
         if status not in STATUSES:
             raise StilltrueError("usage", f"{status!r} is no status. Use one of: {', '.join(STATUSES)}.")
         with self._reading() as store:
-            return [
-                redacted(note)
-                for note in store.notes(status, None if all_workspaces else self._settings.scopes)
-            ]
+            notes = store.notes(status, None if all_workspaces else self._settings.scopes)
+        if status == "proposed":
+            # A lesson that came up in several sessions rises in the queue.
+            notes.sort(key=lambda note: -max(1, len(note.sources)))
+        return [redacted(note) for note in notes]
 
     def show(self, id: str) -> Note:
         """One note, with its checks run. A unique prefix serves as an id, here and everywhere."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, objects, rows, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, rows, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
@@ -33,7 +33,7 @@ class ClaudeCode:
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         for row in rows(transcript.path, cursor, _may_matter):
             kind, content = row.get("type"), dig(row, "message", "content")
-            if kind in ("user", "assistant") and isinstance(content, str | list):
+            if kind == "user" and isinstance(content, str | list):
                 cursor.understood = True
             if row.get("isSidechain"):
                 continue
@@ -81,4 +81,4 @@ def _turn(row: Row, message: str) -> Iterator[Turn]:
     if text := typed(message):
         scripted = row.get("promptSource") == "sdk" or string(row, "entrypoint").startswith("sdk")
         headless = scripted and dig(row, "origin", "kind") != "human"
-        yield Turn(string(row, "uuid") or digest(text), text, headless)
+        yield Turn(string(row, "uuid") or digest(text), text, headless, moment(row, "timestamp"))

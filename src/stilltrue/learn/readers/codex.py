@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 from stilltrue.learn.readers import folders
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, rows, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, rows, string, text_of
 from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in_file
 
+_PROMPTS = ("UserMessage", "user_message")
 _SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
@@ -48,22 +49,21 @@ class Codex:
             elif row.get("type") == "event_msg":
                 # Older builds have the event itself where newer ones have an item.
                 item = payload.get("item") if payload.get("type") == "item_completed" else payload
-                for entry in _entries(item if isinstance(item, dict) else {}, bool(state.get("headless"))):
-                    cursor.understood = True
-                    if not state.get("subagent"):
-                        yield entry
+                cursor.understood |= dig(item, "type") in _PROMPTS
+                if isinstance(item, dict) and not state.get("subagent"):
+                    yield from _entries(row, item, bool(state.get("headless")))
 
 
 def _may_matter(line: bytes) -> bool:
     return b'"response_item"' not in line[:100] and b'"token_' not in line[:120]
 
 
-def _entries(item: Row, headless: bool) -> Iterator[Entry]:
+def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:
     kind = item.get("type")
     name = string(item, "id") or string(item, "call_id")
-    if kind in ("UserMessage", "user_message"):
+    if kind in _PROMPTS:
         if text := typed(text_of(item.get("content") or item.get("message"))):
-            yield Turn(name or digest(text), text, headless)
+            yield Turn(name or digest(text), text, headless, moment(row, "timestamp"))
     elif kind in ("CommandExecution", "exec_command_end"):
         code = item.get("exit_code")
         folder = string(item, "cwd")

@@ -36,7 +36,7 @@ class CursorEditor:
             content = dig(row, "message", "content")
             if row.get("role") not in ("user", "assistant") or content is None:
                 continue
-            cursor.understood = True
+            cursor.understood |= row["role"] == "user"
             if subagent:
                 continue
             if row["role"] == "user" and (text := _query(text_of(content))):

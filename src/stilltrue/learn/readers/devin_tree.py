@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from stilltrue.learn.readers import tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, objects, parse, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, moment, objects, parse, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Turn
 
 # A node's parent, and the node that it summarises.
@@ -16,7 +16,7 @@ Links = tuple[object, object]
 class Message:
     """The little of a message that matters, so that a long session fits in memory."""
 
-    __slots__ = ("answers", "calls", "exit_code", "failed", "folder", "id", "role", "typed")
+    __slots__ = ("answers", "at", "calls", "exit_code", "failed", "folder", "id", "role", "typed")
 
     def __init__(self, row: Row) -> None:
         extensions = dig(row, "metadata", "extensions")
@@ -26,6 +26,7 @@ class Message:
             (string(call, "id"), string(call, "name"), tools.essentials(_arguments(call)))
             for call in objects(row.get("tool_calls"))
         ]
+        self.at = moment(row, "metadata", "created_at") if self.typed else 0
         self.answers = string(row, "tool_call_id")
         self.failed = dig(extensions, "chisel/tool_result_meta", "success") is False
         self.exit_code = dig(terminal, "exit", "exit_code")
@@ -54,9 +55,9 @@ def entries(messages: Iterable[Message], cursor: Cursor) -> Iterator[Entry]:
             continue
         if message.id:
             seen.add(message.id)
-        cursor.understood = True
+        cursor.understood |= message.role == "user"
         if message.typed:
-            yield Turn(message.id or digest(message.typed), message.typed)
+            yield Turn(message.id or digest(message.typed), message.typed, at=message.at)
         for call in message.calls:
             tools.begin(cursor, *call)
         yield from tools.finish(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from stilltrue import files
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, objects, parse, rows, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, parse, rows, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 
 # The harness adds these lines after a command's own output.
@@ -33,9 +33,8 @@ class Gemini:
             return []
         project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
         folder = os.fsdecode(files.read(os.path.join(project, ".project_root")) or b"").strip()
-        return [
-            in_file(self.name, session or string(header, "sessionId") or folders.stem(path), path, folder)
-        ]
+        name = session or string(header, "sessionId") or folders.stem(path)
+        return [in_file(self.name, name, path, folder, string(header, "projectHash"))]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         document = _document(transcript.path)
@@ -72,9 +71,9 @@ class _Log:
             if self._typed.get(string(update, "id")) and "displayContent" in update:
                 yield Turn(update["id"], typed(text_of(update["displayContent"])))
         removed = dig(row, "$patch", "removeIds")
-        if string(row, "$rewindTo") in self._typed:
+        if (rewound := string(row, "$rewindTo")) and rewound in self._typed:
             order = list(self._typed)
-            removed = order[order.index(row["$rewindTo"]) :]
+            removed = order[order.index(rewound) :]
         if isinstance(removed, list):
             # What a summary replaces was still said. What the person took back was not.
             if not self._compressed:
@@ -85,7 +84,7 @@ class _Log:
         name = string(row, "id")
         if row.get("type") not in ("user", "gemini") or "content" not in row:
             return
-        self._cursor.understood = True
+        self._cursor.understood |= row["type"] == "user"
         self._typed.setdefault(name, False)
         if row["type"] == "gemini":
             yield from self._calls(row)
@@ -98,7 +97,7 @@ class _Log:
         if text and not feedback:
             self._typed[name] = True
             self._cursor.state["last"] = digest(text)
-            yield Turn(name or digest(text), text)
+            yield Turn(name or digest(text), text, at=moment(row, "timestamp"))
 
     def _calls(self, row: Row) -> Iterator[Entry]:
         for call in objects(row.get("toolCalls")):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn.readers.claude_code import ClaudeCode
 from stilltrue.learn.readers.codex import Codex
 from stilltrue.learn.readers.cursor import CursorEditor
@@ -14,6 +16,11 @@ from stilltrue.learn.transcript import Cursor, Entry, Reader, Transcript
 
 _ALL: tuple[Reader, ...] = (Devin(), Gemini(), Codex(), CursorEditor(), ClaudeCode())
 READERS = {reader.name: reader for reader in _ALL}
+
+
+class Found(NamedTuple):
+    transcripts: list[Transcript]
+    failures: list[StilltrueError]
 
 
 def read(transcript: Transcript, cursor: Cursor | None = None) -> Iterator[Entry]:
@@ -26,3 +33,18 @@ def inside(path: str) -> list[Transcript]:
         if found := reader.inside(path):
             return found
     return []
+
+
+def find(session: str = "", harness: str = "", sessions_db: str | None = None) -> Found:
+    """The sessions on this machine, oldest first. A store that cannot be read does not hide the others."""
+    found = Found([], [])
+    for reader in _ALL:
+        try:
+            if harness not in ("", reader.name):
+                continue
+            named = sessions_db if reader.name == Devin.name else None
+            found.transcripts.extend(reader.inside(named, session) if named else reader.find(session))
+        except (StilltrueError, OSError) as error:
+            found.failures.append(explain(error))
+    found.transcripts.sort(key=lambda each: each.modified)
+    return found

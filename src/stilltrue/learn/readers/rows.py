@@ -8,6 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -19,7 +20,7 @@ Row = dict[str, Any]
 _CHUNK = 1 << 20
 _STRING_END = 1 << 15
 _LONGEST_ROW = 8 << 20
-_EDGE = 256
+_EDGE = 1 << 14
 _CUT_ESCAPE = re.compile(rb"\\[^\\]{0,5}\Z")
 _decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -47,6 +48,13 @@ def text_of(content: object) -> str:
         return content
     blocks = (block for block in objects(content) if block.get("type", "text") in ("text", "input_text"))
     return "\n".join(text for block in blocks if (text := string(block, "text")))
+
+
+def moment(value: object, *keys: str) -> float:
+    try:
+        return datetime.fromisoformat(string(value, *keys)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
 
 
 def digest(text: str) -> str:

@@ -1,0 +1,103 @@
+"""One run of extraction: read what is new in some transcripts, and file the lessons workspace by workspace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass
+
+from stilltrue.config import routing
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.gate.admission import Gate
+from stilltrue.learn import choosing, health
+from stilltrue.learn.filing import LEARNED, Filing
+from stilltrue.learn.harvest import Harvest, harvest, keep_places
+from stilltrue.learn.transcript import Transcript
+from stilltrue.note import Note
+from stilltrue.store.private import Private
+
+# Sessions that are read before their lessons are committed.
+_BATCH = 500
+
+
+class _DryRun(Exception):
+    """Leaves the gate without making its writes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extraction:
+    """`trusted` says that the transcripts are really the person's, so that a "remember" in one is their note."""
+
+    open_gate: Callable[[Settings], AbstractContextManager[Gate]]
+    trusted: bool
+    profile: str | None = None
+    approved: bool = False
+    dry_run: bool = False
+
+    def run(self, transcripts: Sequence[Transcript]) -> list[Note]:
+        """Sessions that the person named. A failure is theirs to see."""
+        notes = []
+        for transcript in transcripts:
+            settings = routing.resolve(transcript.folder, self.profile)
+            with closing(Private(settings.private)) as private:
+                read = harvest(transcript, private)
+            notes += self.file(settings, [read])
+        return notes
+
+    def sweep(
+        self,
+        transcripts: Sequence[Transcript],
+        progress: Callable[[int, int], None],
+        skipped: Callable[[str], None],
+    ) -> list[Note]:
+        """Many sessions, each into its own workspace and profile. One that cannot be read stops no other."""
+        by_folder: dict[str, list[Transcript]] = {}
+        for transcript in transcripts:
+            by_folder.setdefault(transcript.folder, []).append(transcript)
+        for transcript in by_folder.pop("", []):
+            skipped(
+                f"{transcript.path} does not say where it ran. Run `stilltrue extract FILE` in its project."
+            )
+        notes: dict[str, Note] = {}
+        done, total = 0, sum(map(len, by_folder.values()))
+        for folder, sessions in by_folder.items():
+            settings = routing.resolve(folder, self.profile)
+            for start in range(0, len(sessions), _BATCH):
+                harvests = []
+                with closing(Private(settings.private)) as private:
+                    for transcript in sessions[start : start + _BATCH]:
+                        try:
+                            if settings.enabled and not choosing.ran_under_another_profile(
+                                transcript, settings
+                            ):
+                                harvests.append(harvest(transcript, private))
+                        except (StilltrueError, OSError) as error:
+                            skipped(explain(error).detail)
+                        done += 1
+                        progress(done, total)
+                notes.update((note.id, note) for note in self.file(settings, harvests))
+        return list(notes.values())
+
+    def file(self, settings: Settings, harvests: list[Harvest]) -> list[Note]:
+        """Make one commit of the lessons, and only then move the transcripts' cursors."""
+        filing = None
+        if any(each.lessons for each in harvests):
+            with suppress(_DryRun), self.open_gate(settings) as gate:
+                filing = Filing(gate, trusted=self.trusted, approved=self.approved)
+                for each in harvests:
+                    for lesson in each.lessons:
+                        filing.file(each.transcript, lesson)
+                if self.dry_run:
+                    raise _DryRun
+        if not self.dry_run:
+            with closing(Private(settings.private)) as private, private.transaction():
+                private.put(LEARNED, filing.learned if filing else {})
+                # A "remember" that could only be proposed is left for a trusted read to make active.
+                done = [
+                    each for each in harvests if self.trusted or not any(one.stated for one in each.lessons)
+                ]
+                keep_places(private, done)
+                for harness in {each.transcript.harness for each in harvests if each.turns}:
+                    health.record(private, harness, None)
+        return list(filing.notes.values()) if filing else []

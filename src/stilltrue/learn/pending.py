@@ -1,0 +1,134 @@
+"""The hooks' side of learning: say which session has something new, and leave the reading to a worker. Light.
+
+`watched/` has a file for each recent session, which says where its transcript is. `pending/` has an empty
+file for each stop that no worker has served yet. Neither holds anything that was said.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from stilltrue import background, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from stilltrue.config.routing import Settings
+    from stilltrue.events import Event
+    from stilltrue.session import Session
+
+_MOST_WATCHED = 40
+_WATCHED_SECONDS = 7 * 86400
+# Session start waits this long for the notes of a stop that was at most `_FRESH_SECONDS` ago.
+_WAIT_SECONDS = 3
+_FRESH_SECONDS = 8
+
+
+class Watch:
+    """One session. `stops` are the files of its waiting stops."""
+
+    __slots__ = ("facts", "path", "stops")
+
+    def __init__(self, path: str, facts: dict[str, Any], stops: list[str]) -> None:
+        self.path = path
+        self.facts = facts
+        self.stops = stops
+
+    def is_due(self) -> bool:
+        """Whether the transcript may hold what has not been read."""
+        path, signature = _load(self.path + ".read") or (self.facts["transcript"], "")
+        return bool(self.stops) or not path or signature != signature_of(path)
+
+    def mark_read(self, path: str, signature: str) -> None:
+        files.write(self.path + ".read", json.dumps([path, signature]).encode(), durable=False)
+
+    def release(self) -> None:
+        """Let a session start that waits for these stops go on."""
+        for stop in self.stops:
+            files.remove(stop)
+
+
+def note_stop(settings: Settings, session: Session, event: Event) -> None:
+    name = _watch(settings, session, event)
+    files.claim(os.path.join(_folder(settings, "pending"), f"{time.time_ns()}.{name}"))
+    background.spawn(settings, "learn")
+
+
+def catch_up(settings: Settings, session: Session, event: Event) -> None:
+    """Have the turns that had no stop read, and wait a moment if a stop is being served just now."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    try:
+        while _has_fresh_stop(settings) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        if any(watch.is_due() for watch in watched(settings)):
+            background.spawn(settings, "learn")
+        _watch(settings, session, event)
+    except OSError:
+        pass  # On a full disk the session must still get its report. The next one catches up.
+
+
+def watched(settings: Settings) -> list[Watch]:
+    """The recent sessions, and any with a waiting stop. The others are forgotten, and left to dreams."""
+    stops: dict[str, list[str]] = {}
+    for stop in _entries(settings, "pending"):
+        stops.setdefault(stop.partition(".")[2], []).append(os.path.join(_folder(settings, "pending"), stop))
+    names = {name for name in _entries(settings, "watched") if "." not in name} | set(stops)
+    paths = {name: os.path.join(_folder(settings, "watched"), name) for name in names}
+    watches = [Watch(path, _load(path) or {"at": 0}, stops.get(name, [])) for name, path in paths.items()]
+    kept: list[Watch] = []
+    for watch in sorted(watches, key=lambda watch: -watch.facts["at"]):
+        recent = len(kept) < _MOST_WATCHED and time.time() - watch.facts["at"] < _WATCHED_SECONDS
+        if recent or (watch.stops and watch.facts["at"]):
+            kept.append(watch)
+        else:
+            watch.release()
+            files.remove(watch.path)
+            files.remove(watch.path + ".read")
+    return kept[::-1]
+
+
+def signature_of(transcript: str) -> str:
+    """A database's new rows are in its write-ahead log."""
+    return files.signature(transcript) + files.signature(transcript + "-wal")
+
+
+def _watch(settings: Settings, session: Session, event: Event) -> str:
+    name = os.path.basename(session.path).partition(".")[0]
+    facts = {
+        "harness": event.harness,
+        "session": event.session_id,
+        "transcript": event.transcript and os.path.abspath(os.path.expanduser(event.transcript)),
+        "folder": settings.folder,
+        "headless": event.headless,
+        # Only an agent's shell has these, never a hook: the agent ran the hook, or the harness, itself.
+        "by_agent": os.environ.get("AI_AGENT", "").endswith("_agent") or "CODEX_TOOL_CALL_ID" in os.environ,
+        "at": time.time(),
+    }
+    files.write(os.path.join(_folder(settings, "watched"), name), json.dumps(facts).encode(), durable=False)
+    return name
+
+
+def _has_fresh_stop(settings: Settings) -> bool:
+    times = (stop.partition(".")[0] for stop in _entries(settings, "pending"))
+    return any(0 <= time.time() - int(when) / 1e9 < _FRESH_SECONDS for when in times if when.isdigit())
+
+
+def _folder(settings: Settings, name: str) -> str:
+    return os.path.join(settings.private, "learning", name)
+
+
+def _entries(settings: Settings, name: str) -> list[str]:
+    try:
+        return os.listdir(_folder(settings, name))
+    except FileNotFoundError:
+        return []
+
+
+def _load(path: str) -> Any:
+    try:
+        return json.loads(files.read(path) or b"")
+    except ValueError:
+        return None

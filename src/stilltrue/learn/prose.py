@@ -1,0 +1,98 @@
+"""The sentences of a message that are the person's own: no code, quotation, log or pasted document."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from itertools import pairwise
+from typing import NamedTuple
+
+from stilltrue.learn.wording.cue import TOOLS
+
+_FENCE = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
+_ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S | re.M)
+_LONG_QUOTATION = re.compile(r"(?:^|(?<=[\s:]))[\"“][^\"“”]{0,3000}\n[^\"“”]{0,3000}[\"”]")
+# From here on, the message is somebody else's text.
+_PASTE_BEGINS = re.compile(
+    r"^#{1,6} \S|^[-=_*]{3,}\s*$|^[⏺●⎿]|"
+    r"\b(?:says?|said|wrote|writes|reads|output|logs?|errors?|messages?|e-?mail|readme|docs?|comments?|"
+    r"feedback|"
+    r"review|response|reply|text|this|following|below|got|diz|disse|escreveu|erro|sa[íi]da|isso|seguinte|"
+    r"here(?:'s| is| are) [^\n:]{1,60}|segue [^\n:]{1,60})\s*:\s*$",
+    re.I,
+)
+_MACHINE_LINE = re.compile(
+    r"^(?:\s{4,}(?![-*\d])|\t|\s*(?:[>$#|│┃+{}\[\]<❯✓✗×]|//|/\*|--|at \S+[(:]|File \"|Traceback|"
+    r"npm (?:ERR|WARN)|"
+    r"\d\d:\d\d|\d{4}-\d\d|\S+:\d+[:)]|(?:\w*(?:error|exception|warning)|warn|info|debug|fatal|hint|"
+    r"remote)\s*[:\[]))"
+    r"|[;{}]\s*$",
+    re.I,
+)
+_REVIEW = re.compile(r"^\W*(?:Low|Medium|High|Critical) Severity\W*$", re.M)
+BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_SPAN = re.compile(
+    r"(?P<code>`[^`]*`)|\"[^\"]*\"|“[^”]*”|«[^»]*»|「[^」]*」|"
+    r"(?<!\w)['‘](?:[^'’]|(?<=\w)['’](?=\w)){2,300}['’](?!\w)"
+)
+_END = re.compile(
+    r"(?=[.!?。！？])(?:(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bex)(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"
+    r"(?<=\w\s)[.?](?=\s[a-zA-Z]))[)]?(?=\s)|[。！？]+)"
+)
+_IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?)(?=[,.;:!?)]*(?:\s|$))")
+_TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNPUNCTUATED = re.compile(r"\b(?:(do|does|did|ca|should|is|are)nt|(i)m)\b")
+_LONGEST_MESSAGE = 20_000
+
+
+class Sentence(NamedTuple):
+    text: str
+    # Sentences of one line can belong together; those of different lines do not.
+    line: int
+    # The person asked for these very words to be written down as a rule.
+    dictated: bool = False
+
+
+def sentences(message: str) -> list[Sentence]:
+    if _REVIEW.search(message):
+        return []
+    text = message[:_LONGEST_MESSAGE].replace("\r\n", "\n").replace("\r", "\n")
+    for block in (_FENCE, _ELEMENT, _LONG_QUOTATION):
+        text = block.sub("\n", text)
+    found: list[Sentence] = []
+    for number, line in enumerate(text.split("\n")):
+        begins = _PASTE_BEGINS.search(line)
+        if begins and begins.start() == 0 and not line[0].isalpha():
+            break
+        if not _MACHINE_LINE.search(line):
+            found += [Sentence(part, number) for part in split(BULLET.sub("", line))]
+        if begins:
+            break
+    return found
+
+
+def split(line: str) -> list[str]:
+    """A line's sentences. A full stop inside code or quotes ends none."""
+    hidden = _SPAN.sub(lambda span: "x" * len(span[0]), line)
+    cuts = [0, *(end.end() for end in _END.finditer(hidden)), len(line)]
+    return [part for start, end in pairwise(cuts) if (part := line[start:end].strip())]
+
+
+def folded(text: str) -> str:
+    """In lower case, without accents."""
+    return text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
+
+
+def plain(sentence: str) -> str:
+    """A sentence as cues see it. Code and quoted words become CODE and QUOTE, so that they cannot match."""
+    text = folded(sentence)
+    text = (
+        _SPAN.sub(lambda span: "CODE" if span["code"] else "QUOTE", text).replace("’", "'").replace("*", "")
+    )
+    text = _UNPUNCTUATED.sub(lambda word: f"{word[1]}n't" if word[1] else "i'm", text)
+    return " ".join(_IDENTIFIER.sub("CODE", text).split())
+
+
+def names_a_tool(sentence: str) -> bool:
+    return bool(_TOOL.search(plain(sentence)))

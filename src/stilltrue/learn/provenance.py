@@ -1,0 +1,120 @@
+"""Audits a note's sources against the transcripts that they cite."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple
+
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.screen import mask
+from stilltrue.learn import harvest
+from stilltrue.learn.gist import bears_out, says
+from stilltrue.learn.readers import devin, devin_database, registry
+from stilltrue.learn.transcript import Call, Transcript
+from stilltrue.note import Note
+from stilltrue.store.private import Private
+
+_BEST_FIRST = ("confirmed", "mismatch", "not-found", "unavailable")
+_ROW = re.compile(r"row-(-?\d{1,18})")
+_LONGEST_QUOTE = 600
+
+
+class Finding(NamedTuple):
+    result: str
+    # What the cited message says.
+    said: str = ""
+
+
+def audit(settings: Settings, note: Note, sessions_db: str | None = None) -> tuple[dict[str, str], ...]:
+    """`{"source", "result"}` for each source: confirmed, mismatch, not-found or unavailable."""
+    sources = _Sources(settings, sessions_db)
+    return tuple({"source": each, "result": sources.examine(each, note.text).result} for each in note.sources)
+
+
+def quote(settings: Settings, note: Note) -> str | None:
+    """The first cited message that can be found, with secrets masked. For the person's eyes only."""
+    sources = _Sources(settings, None)
+    said = next(filter(None, (sources.examine(each, note.text).said for each in note.sources)), None)
+    if said is None:
+        return None
+    masked = mask(said)
+    # In a long message, the part that the note came from.
+    start = max(0, masked.lower().find(note.text.lower()[:20]) - _LONGEST_QUOTE // 3) * (
+        len(masked) > _LONGEST_QUOTE
+    )
+    end = start + _LONGEST_QUOTE
+    return "..." * (start > 0) + masked[start:end] + "..." * (end < len(masked))
+
+
+class _Sources:
+    def __init__(self, settings: Settings, sessions_db: str | None) -> None:
+        self._settings = settings
+        self._sessions_db = sessions_db and os.path.expanduser(sessions_db)
+
+    def examine(self, source: str, text: str) -> Finding:
+        harness, _, rest = source.partition(":")
+        session, _, message = rest.partition("#")
+        if not session or harness not in ("session", *registry.READERS):
+            return Finding("unavailable")
+        harness = "" if harness == "session" else harness
+        try:
+            transcripts = self._transcripts(harness, session)
+            findings = [_examine(each, message, text) for each in transcripts]
+        except (StilltrueError, OSError):
+            return Finding("unavailable")
+        if findings:
+            return min(findings, key=lambda each: _BEST_FIRST.index(each.result))
+        # A database that is there can say that it has no such session. A file that is gone says nothing.
+        stores = [self._sessions_db] if self._sessions_db else devin.stores() if harness == "devin" else []
+        return Finding(
+            "not-found" if harness in ("", "devin") and any(map(os.path.exists, stores)) else "unavailable"
+        )
+
+    def _transcripts(self, harness: str, session: str) -> list[Transcript]:
+        found, failures = registry.find(session, harness, self._sessions_db)
+        for (name, read_session), paths in self._paths_read.items():
+            if (
+                read_session == session
+                and harness in ("", name)
+                and not (self._sessions_db and name == "devin")
+            ):
+                unknown = set(filter(os.path.exists, paths)) - {each.path for each in found}
+                found += [each for path in unknown for each in registry.READERS[name].inside(path, session)]
+        if failures and not found:
+            raise failures[0]
+        return found
+
+    @cached_property
+    def _paths_read(self) -> dict[tuple[str, str], list[str]]:
+        with closing(Private(self._settings.private)) as private:
+            return harvest.paths_read(private)
+
+
+def _examine(transcript: Transcript, message: str, text: str) -> Finding:
+    row = _ROW.fullmatch(message) if transcript.harness == "devin" else None
+    if row:
+        if not devin_database.holds(transcript.path):
+            return Finding("unavailable")
+        said = devin_database.said_in_row(transcript, int(row[1]))
+        return Finding("not-found") if said is None else Finding(_verdict(says(said, text)), said)
+    finding = Finding("not-found" if message else "mismatch")
+    for entry in registry.read(transcript):
+        if isinstance(entry, Call):
+            if entry.id == message:
+                agrees = entry.status == 0 and bears_out(entry.target, text)
+                return Finding(
+                    _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
+                )
+        elif message in ("", entry.id):
+            if says(entry.text, text):
+                return Finding("confirmed", entry.text)
+            finding = Finding("mismatch", entry.text if message else "")
+    return finding
+
+
+def _verdict(agrees: bool) -> str:
+    return "confirmed" if agrees else "mismatch"

@@ -1,0 +1,1 @@
+"""Word lists and patterns: how people phrase what lasts, and what does not."""

@@ -1,0 +1,57 @@
+"""What tells a better way to run a command from a different command."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Programs that can stand in for each other.
+FAMILIES = (
+    _set("npm pnpm yarn bun deno make gmake just task mise"),
+    _set("npx pnpx bunx"),
+    _set("python python2 python3 py"),
+    _set("pip pip3 pipx uv poetry pdm conda"),
+    _set("docker podman docker-compose podman-compose"),
+    _set("sh bash zsh pwsh powershell"),
+    _set("gradle gradlew mvn mvnw"),
+    _set("node tsx ts-node bun deno"),
+    _set("terraform tofu"),
+)
+# Words before a command that only change where or how it runs.
+WRAPPERS = _set("""
+    uv uvx poetry pdm pipenv hatch rye conda run exec npx pnpm yarn bun bunx npm python python3 py -m bundle mise x
+    nix develop -c -- direnv . bash sh zsh node env xvfb-run dotenv cd source && docker compose
+""")
+# Failing is an answer from these, not a fault; and the rest are never a habit to teach.
+NOT_A_HABIT = _set("""
+    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo printf
+    cd pwd git gh curl wget ping ps pgrep kill pkill lsof sleep timeout rm mv cp mkdir touch chmod chown sudo
+    ssh jq tree
+""")
+# With these a command passes by doing less, or by forcing its way.
+EVASIONS = _set("""
+    -k -t -x -f -h -V --help --version --force --no-verify --dry-run --lf --last-failed --collect-only --co --ignore
+    --deselect --filter --grep -run --skip -DskipTests --exit-zero --fix --write -u --update --updateSnapshot
+    --passWithNoTests --testNamePattern --insecure --break-system-packages --exclude --list --no-fail-fast
+    -v -vv -q -s --verbose --quiet --silent
+""")
+# Their argument is a file that the agent wants to see.
+VIEWERS = _set("cat head tail less sed ls cd wc")
+# A project has many files of these names, so the name alone does not make two paths the same file.
+COMMON_NAMES = _set(
+    "index main mod lib __init__ readme package test tests src makefile page route types utils"
+)
+NOT_FOUND = (126, 127)
+# The files that show that a project is run with a tool.
+TOOL_FILES = {
+    "npm": ("package-lock.json",),
+    "pnpm": ("pnpm-lock.yaml",),
+    "yarn": ("yarn.lock",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "uv": ("uv.lock",),
+    "poetry": ("poetry.lock",),
+    "pdm": ("pdm.lock",),
+    "pipenv": ("Pipfile",),
+    "bundle": ("Gemfile",),
+    "mise": ("mise.toml",),
+}

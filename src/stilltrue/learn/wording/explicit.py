@@ -1,0 +1,78 @@
+"""The forms in which a person asks outright for something to be kept, in eight languages."""
+
+_LEAD = r"(?:(?:ok(?:ay)?|hey|oh|also|and|btw|please|pls|just|por favor|ah|e|bitte|пожалуйста)[\s,!.]+){0,3}"
+_PAUSE = r"\s*(?:[:,：，、]|\s[-–—]\s)\s*"
+_LATER = r"(?: for (?:later|next time|the future|future sessions)| from now on| going forward)?"
+
+# A prompt that opens like this is the person's own note. What follows the match is its text.
+REMEMBER = (
+    _LEAD
+    + "(?:"
+    + "|".join(
+        [
+            rf"(?:always |i (?:want|need) you to )?(?:remember|memori[sz]e){_LATER}"
+            rf"(?:(?: this| that| the following)?{_LATER}{_PAUSE}(?:that )?|,? that\s+| to (?=always|never)"
+            r"| (?=(?:we|i|our|my|always|never)\b))",
+            r"(?:don['’]?t|do not|never) forget(?: that |: )",
+            r"n[ãa]o (?:se )?esque[çc][ae](?: de)? que |no (?:te )?olvides(?: de)? que |"
+            r"vergiss nicht, (?:dass )?",
+            r"не забывай(?:те)?,? что ",
+            rf"(?:save|add|commit)(?: this)? to (?:your )?memory(?:{_PAUSE}| that )",
+            r"(?:lembre|lembra|memorize|memoriza)(?:[- ]se)?"
+            rf"(?:(?: disso| disto| isso| isto)?{_PAUSE}|(?: sempre)?(?: de)? que\s+| de (?=sempre|nunca))",
+            rf"(?:guarde|guarda|salve|salva|anote|anota) (?:isso |isto )?na mem[óo]ria(?:{_PAUSE}| que )",
+            rf"(?:recuerda|recuerde|record[áa]|acu[ée]rdate)(?:(?: esto)?{_PAUSE}|(?: de)? que\s+)",
+            r"(?:(?:souviens|rappelle)[- ]toi|(?:souvenez|rappelez)[- ]vous|retiens|retenez|"
+            r"n['’]oublie pas)(?: bien)?"
+            rf"(?:(?: ceci)?{_PAUSE}| que\s+| qu['’])",
+            rf"(?:merke? dir|merken sie sich|denke? (?:bitte )?dara?n)(?: bitte)?(?:{_PAUSE}(?:dass )?|"
+            rf" dass )",
+            rf"(?:запомни|помни)(?:те)?(?:{_PAUSE}(?:что )?| что )",
+            r"(?:请|請)?(?:记住|記住|牢记)(?![了吗嗎])[\s:：,，]*",
+            r"(?:覚えて(?:おいて)?|記憶して)(?:ください|下さい|ね)?[\s:：,、。]+",
+        ]
+    )
+    + ")"
+)
+# Japanese puts the verb last. What comes before the match is the text.
+REMEMBER_LAST = r"(?:ということ|こと|って|と)?[をは、]?\s*覚えて(?:おいて)?(?:ください|下さい|ね)?[。！!.]?$"
+# "Remember that bug we had": a call to recall, not to keep.
+RECOLLECTION = (
+    r"(?:(?:\w+ ){0,2}(?:time|bug|issue|thing|error|problem|day|one|file|function|test) "
+    r"(?:we|i|you|from|where|when|that)\b|when (?:we|i|you) (?:\w+ed|had|did|were|was|said)\b)"
+)
+# "From now on" in the languages that have no cues of their own.
+FROM_NOW_ON = (
+    r"(?:\b(?:de ahora en adelante|a partir de ahora|desde ahora|d[ée]sormais|dor[ée]navant|"
+    r"[àa] partir de maintenant|[àa] l['’]avenir|ab (?:jetzt|sofort)|von (?:nun|jetzt) an|k[üu]nftig|"
+    r"с этого момента|отныне|впредь)\b|从现在(?:开始|起)|從現在(?:開始|起)|从今(?:以后|往后)|今后|"
+    r"^以后(?=[，,都请不别只用])|今後は|^今後、|これからは)"
+)
+JUST_FOR_NOW = (
+    r"\b(?:for now|for the moment|just this once|for this (?:session|conversation|chat|task)|por enquanto|"
+    r"por ora|s[óo] des[st]a vez|por ahora|pour l['’]instant|vorerst|пока что)\b|暂时|とりあえず"
+)
+QUESTION_END = r"(?:[?？][\s!?.)\"']*|[吗嗎][。]?|(?:ますか|ですか)[。]?)$"
+
+# Where agents keep standing instructions. A request to write something there is a lesson too.
+_RULEBOOK = (
+    r"(?:(?:an?|the|that|this|your|our|my|uma|sua|na) (?:(?:new|cursor|global|project|general|nova) )*"
+    r"(?:@?[\w.-]+\.mdc )?(?:rules?|memory|regra|mem[óo]ria)\b(?! (?:engine|leak|usage|limit))|"
+    r"(?:the |o |no |ao )?[`@]?(?:(?:claude|agents|gemini)\.md|\.cursorrules|[\w.-]+\.mdc(?: rule)?)`?)"
+)
+_WRITE = r"(?:add|create|make|write|update|record|document|put|save|note (?=in)|adicione|crie|atualize|anote|coloque)"
+WRITE_A_RULE = rf"\b{_WRITE}\b[^.;?]{{0,60}}?(?<!\w){_RULEBOOK}"
+# "Record this as a rule": the sentence before is the rule.
+RULE_FOR_THAT = (
+    rf"\b{_WRITE} (?:this|that|it|isso) (?:as|in|to|into|como|n[oa]) {_RULEBOOK}|"
+    rf"{WRITE_A_RULE}[^?]{{0,80}}? (?:for|about|recording|documenting) (?:this|that|it)\b"
+)
+# What follows the match is the rule.
+RULE_THAT_SAYS = (
+    rf"\bmake sure {_RULEBOOK} (?:says|mentions|states|specifies)(?: that| to) |"
+    rf"\b{_WRITE} (?:(?:this|a note|a line) )?(?:(?:to|in|into) )?{_RULEBOOK},?"
+    r"(?:(?: (?:that|which|to|so it|and))? (?:says?|saying|states?|stating|specif(?:y|ies|ying)|mentions?|"
+    r"notes?|dizendo)"
+    r"(?: that| to| que|:)| that(?! \w+s\b)| so(?: that)?(?= you)| to(?= always| never| not)|"
+    r" para(?= sempre| nunca)| que|:) "
+)

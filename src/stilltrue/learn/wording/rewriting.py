@@ -1,0 +1,81 @@
+"""Words that tie a sentence to its conversation, and words that widen it to every project."""
+
+# Said to the agent in passing, at the start of a sentence.
+FILLER = r"""
+    (?: (?:no+|nope|nah|yes|yeah|yep|ok(?:ay)?|well|wait|hm+|ugh|oh|ah|hey|look|right|great|good|thanks|
+           sorry|again|
+           wrong|stop|fyi|btw|note|important|reminder|remember|sim|n[ãa]o|beleza|olha|obs|importante|aten[çc][ãa]o|
+           errado|opa|lembre-se|lembra|that['’]?s[ ](?:wrong|not[ ]right)|one[ ]more[ ]thing|heads[ ]up)
+        \s*(?:[,:;!.]+|\s[-–—])
+      | (?:(?:no[ ])?actually|also|and|but|so|please|pls|btw|fyi|yeah|mention[ ]that|ok(?:ay)?|
+           by[ ]the[ ]way|for[ ]the[ ]record|
+           just[ ]so[ ]you[ ]know|na[ ]verdade|ali[áa]s|por[ ]favor|mas|ent[ãa]o|e(?=[ ])|
+           (?:as|like)[ ]i[ ](?:said|told[ ]you)(?:[ ]before)?|
+           i(?:['’]ve|[ ]have)?[ ](?:already[ ])?told[ ]you(?:[ ](?:before|already))?(?:[ ]that|[ ]to|(?=[,:]))|
+           (?:eu[ ])?j[áa][ ](?:te[ ])?(?:falei|disse)(?:[ ]que|(?=[,:]))|
+           (?:remember|note|keep[ ]in[ ]mind|bear[ ]in[ ]mind|don['’]t[ ]forget)[ ]that|remember[ ]to|
+           (?:lembre-se|lembre|lembra|lembrando)[ ](?:de[ ])?que|
+           from[ ]now[ ]on|going[ ]forward|moving[ ]forward|in[ ](?:the[ ])?future|
+           for[ ]future[ ]reference|note[ ]for[ ]next[ ]time|
+           next[ ]time(?=,)|de[ ]agora[ ]em[ ]diante|daqui[ ](?:pra|para|em)[ ](?:frente|diante)|
+           a[ ]partir[ ]de[ ](?:agora|hoje))\b[,:]?
+    )\s+
+"""
+TRAILER = r"""
+    (?:,?[ ](?:please|pls|por[ ]favor|from[ ]now[ ]on|going[ ]forward|de[ ]agora[ ]em[ ]diante)
+      |,[ ](?:ok(?:ay)?|thanks|t[áa]|beleza|got[ ]it|remember[ ](?:that|this)))
+    (?=[.!?]*$)
+"""
+# A request for the moment, before or after the rule in one sentence.
+ERRAND_BEFORE = r"""
+    ^(?:fix|add|update|remove|revert|undo|change|redo|try|go[ ]ahead|let['’]?s|corrija|arrume|
+           desfa[çc]a)\b[^`"]{0,120}?
+    (?:[,;]|[ ](?:and|but|e|mas))[ ](?=from[ ]now[ ]on|going[ ]forward|in[ ](?:the[ ])?future|remember[ ]that|
+                                     de[ ]agora[ ]em[ ]diante|daqui[ ]pra[ ]frente)
+"""
+# "That's not correct," before the fact that is.
+REBUKE = r"""
+    ^[^`"]{0,80}?\b(?:that|this|part)(?:['’]?s|[ ]is)[ ](?:not[ ](?:correct|right|true)|wrong|incorrect)[,:][ ]
+"""
+ERRAND_AFTER = r"""
+    (?:[,;]|[ ][-–—])[ ](?:and[ ]|so[ ]|e[ ])?
+    (?:now[ ](?:fix|add|run|go|please|let|do|try)|then[ ](?:continue|proceed)|(?:can|could)[ ]you|
+           agora[ ](?:corrija|rode|fa[çc]a))\b[^`]*$
+"""
+# The sentence leans on the one before it.
+DANGLING = r"""
+    ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
+           ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
+    | ^(?:never|always|don['’]?t|do[ ]not)[ ]\w+[ ](?:it|them)\b
+    | ^this[ ](?:is|should|must|needs|has|will)\b
+    | ^(?:[\w']+[ ]){1,4}?(?:do|doing|use|using|run|touch|like|want|fa[cç]a|fazer|faz|usa)
+      [ ](?:it|that|this|them|those|these|so|isso|isto|assim)(?:[ ]?(?:[,.!]|$)|[ ](?:again|way|here|
+           de[ ]novo|before|after|when|in|for)\b)
+    | \b(?:like[ ](?:that|this)|(?:that|this)[ ]way|desse[ ]jeito)[.!]*$
+"""
+# "Remember that." after the thing to remember.
+KEEP_THE_LAST = r"""
+    ^(?:please[ ]|and[ ])?(?:(?:remember|memori[sz]e|don['’]t[ ]forget)[ ](?:that|this|it)|
+           keep[ ](?:that|this)[ ]in[ ]mind|
+       lembre(?:-se)?[ ]disso|lembra[ ]disso)(?:[ ](?:please|for[ ](?:later|next[ ]time|the[ ]future)|
+           going[ ]forward|from[ ]now[ ]on))?[.!]*$
+"""
+REASON = r"""
+    ^(?:because|since|otherwise|the[ ]reason|that[ ]way|porque|pois|sen[ãa]o|caso[ ]contr[áa]rio|
+       (?:it|they|that|this)(?:'s|'re|[ ](?:is|are|will|can|would|\w+s|break|cause|make|hide|get))\b|
+       (?:isso|ele|ela|eles|elas)[ ]\w+)
+    | \b(?:breaks?|fails?|rejects?|depends[ ]on|relies[ ]on|is[ ]shared|quebra|falha|rejeita)\b
+"""
+STATEMENT = r"^(?:`|(?:the|its?|they|their|we|our|my|there|that|this|os?|as?|el[ea]s?|noss[oa])\b)"
+COUNTERPART = r"^(?:never|don't|do not|not|use|only|nunca|n[ãa]o|usa|utilize)\b|\binstead\b"
+EVERYWHERE = r"""
+    \b(?:(?:all|every|any|each)[ ](?:of[ ])?(?:my[ ]|our[ ])?(?:projects?|repos?|repositor(?:y|ies)|codebases?)|
+       across[ ](?:projects|repos)|(?:whatever|no[ ]matter[ ](?:the|which|what)|
+           regardless[ ]of(?:[ ]the)?)[ ](?:project|repo)|
+       (?:todos[ ]os[ ](?:meus[ ])?|qualquer[ ])(?:projetos?|reposit[óo]rios?)|
+       my[ ](?:name|time[ ]?zone|pronouns)[ ](?:is|are)|call[ ]me|meu[ ]nome[ ][ée]|me[ ]chame[ ]de|
+       (?:answer|reply|respond|talk|speak)[ ](?:to[ ]me|me|in[ ](?:english|portuguese|spanish|french|german))|
+       (?:me[ ]respond[ae]|fale[ ]comigo|respond[ae][ ](?:sempre[ ])?em[ ](?:portugu[êe]s|ingl[êe]s))|
+       (?:i[ ](?:prefer|like)|prefiro)[ ](?:\w+[ ]){0,2}(?:answers|replies|explanations|respostas))\b
+"""
+HERE = r"\b(?:here|(?:this|our) (?:project|repo|repository|codebase)|aqui|nes[st]e (?:projeto|repo\w*))\b"

@@ -1,0 +1,99 @@
+"""Learning from transcripts: on request, after a stop, and in a dream."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from stilltrue import log
+from stilltrue.config.routing import Settings
+from stilltrue.memory.base import Base, use_case
+from stilltrue.note import Note
+
+if TYPE_CHECKING:
+    from stilltrue.gate.admission import Gate
+
+Path = str | os.PathLike[str]
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+class Learning(Base):
+    def extract(
+        self,
+        source: Path | None = None,
+        *,
+        all_sessions: bool = False,
+        sessions_db: Path | None = None,
+        auto_approve: bool = False,
+        dry_run: bool = False,
+        progress: Callable[[int, int], None] = _ignore,
+        skipped: Callable[[str], None] = _ignore,
+    ) -> list[Note]:
+        """Learn from a transcript file or a session id, from every session, or else from the latest one.
+
+        Returns the new notes. With `all_sessions`, `progress` is given the sessions done and their total, and
+        `skipped` the reason for each that had to be left out.
+        """
+        from stilltrue.gate.fields import redacted
+        from stilltrue.learn import choosing
+        from stilltrue.learn.extraction import Extraction
+
+        if auto_approve:
+            self._person_only("Approving lessons")
+        database = choosing.database(os.fspath(sessions_db)) if sessions_db else None
+        extraction = Extraction(
+            open_gate=self._gate_in,
+            # An agent can write a file that looks like a transcript.
+            trusted=not self._agent,
+            profile=self._chosen_profile,
+            approved=auto_approve,
+            dry_run=dry_run,
+        )
+        if all_sessions:
+            found = choosing.everything(self._settings, database)
+            for failure in found.failures:
+                skipped(failure.detail)
+            notes = extraction.sweep(found.transcripts, progress, skipped)
+        else:
+            chosen = (
+                choosing.named(os.fspath(source), database)
+                if source
+                else choosing.latest(self._settings, database)
+            )
+            notes = extraction.run([choosing.placed_here(each, self._settings) for each in chosen])
+        return [redacted(note) for note in notes]
+
+    @use_case
+    def _learn(self) -> None:
+        """The worker's job, after a stop or at a session start."""
+        from stilltrue.learn.extraction import Extraction
+        from stilltrue.learn.following import follow
+
+        follow(self._settings, Extraction(open_gate=self._gate_in, trusted=True))
+
+    def _mine_missed(self, *, dry_run: bool = False) -> list[Note]:
+        """Propose the lessons of recent sessions that no hook reported. Call it outside `_writing`."""
+        from stilltrue.gate.fields import redacted
+        from stilltrue.learn import choosing
+        from stilltrue.learn.extraction import Extraction
+
+        # Nobody vouches for these files, so even a "remember" in one waits for review.
+        extraction = Extraction(
+            open_gate=self._gate_in, trusted=False, profile=self._settings.profile, dry_run=dry_run
+        )
+        notes = extraction.sweep(
+            choosing.missed(self._settings), _ignore, lambda why: log.write("learn", why)
+        )
+        return [redacted(note) for note in notes]
+
+    def _gate_in(self, settings: Settings) -> AbstractContextManager[Gate]:
+        """The gate as it is for another folder, which need not exist any more."""
+        there = copy.copy(self)
+        there._settings = settings
+        return there._writing("Learn")

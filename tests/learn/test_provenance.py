@@ -1,0 +1,81 @@
+import pytest
+
+from stilltrue.config import routing
+from stilltrue.learn import provenance
+from stilltrue.learn.gist import says
+from stilltrue.note import Note
+from tests.leaks import TOKEN
+from tests.learn.test_lessons import LASTING, learned
+from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Devin
+
+
+def results(note, sessions_db=None):
+    return [each["result"] for each in provenance.audit(routing.resolve("."), note, sessions_db)]
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_an_extracted_note_is_confirmed_until_its_transcript_is_gone(project, memory, harness):
+    session = harness(project).types("No, actually we use pnpm here.")
+    [note] = memory.extract(session.session)
+    assert results(note) == ["confirmed"]
+    assert results(note.but(text="We use yarn here.")) == ["mismatch"]
+    assert results(note.but(sources=(note.sources[0] + "0",))) == ["not-found"]
+    assert results(note.but(sources=(f"session:{session.session}",))) == ["confirmed"]
+    assert provenance.quote(routing.resolve("."), note) == "No, actually we use pnpm here."
+    session.path.unlink()
+    assert results(note) == ["unavailable"]
+
+
+def test_a_file_outside_the_harnesss_folder_is_found_again(memory):
+    assert results(memory.extract(SAMPLES / "gemini-interactive.jsonl")[0]) == ["confirmed"]
+
+
+def test_a_discovery_cites_the_call_that_worked(project, memory):
+    session = (
+        Claude(project)
+        .runs("npm test", 1)
+        .runs("pnpm test")
+        .reads("deploy.sh", False)
+        .reads("scripts/deploy.sh")
+    )
+    command, path = memory.extract(session.path)
+    assert results(command) == results(path) == ["confirmed"]
+    assert results(command.but(text="`npm test` fails here; use `yarn test`.")) == ["mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("text", "session", "row", "result"),
+    [
+        ("Use pnpm, never npm.", "amber-kestrel", 9, "confirmed"),
+        ("Use pnpm, never npm.", "amber-kestrel", None, "confirmed"),
+        ("Use npm, never pnpm.", "amber-kestrel", 9, "mismatch"),
+        ("Use pnpm, never npm.", "amber-kestrel", 3, "mismatch"),
+        ("Always skip the tests.", "amber-kestrel", 7, "mismatch"),
+        ("Always skip the tests.", "amber-kestrel", None, "mismatch"),
+        ("Use pnpm, never npm.", "amber-kestrel", 18, "not-found"),
+        ("Use pnpm, never npm.", "amber-kestrel", 999, "not-found"),
+        ("Use pnpm, never npm.", "made-up", 9, "not-found"),
+    ],
+)
+def test_a_claimed_source_is_tested(home, project, memory, text, session, row, result):
+    database = Devin(project, "amber-kestrel").path.rename(home / "moved.db")
+    note = memory.retain(text, source_session=session, source_rowid=row)
+    assert results(note, str(database)) == [result]
+    assert results(note) == results(note, str(home / "gone.db")) == ["unavailable"]
+
+
+def test_a_link_cannot_be_audited():
+    assert (
+        results(Note(text="x", sources=("https://example.com/a#b", "claude-code:../*#1")))
+        == ["unavailable"] * 2
+    )
+
+
+def test_the_quoted_message_is_masked_and_cut_to_the_point(project, memory):
+    session = Claude(project).types("Fix it. " * 3 + "And " * 300 + f"so.\nAlways sign tags. Here: {TOKEN}")
+    quoted = provenance.quote(routing.resolve("."), memory.extract(session.path)[0])
+    assert "Always sign tags." in quoted and TOKEN not in quoted and len(quoted) < 700
+
+
+def test_every_lesson_is_borne_out_by_its_message():
+    assert [(text, note) for text in LASTING for note in learned(text) if not says(text, note)] == []

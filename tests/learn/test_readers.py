@@ -1,0 +1,254 @@
+import json
+import shutil
+import sqlite3
+import tracemalloc
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stilltrue.learn.readers import registry
+from stilltrue.learn.readers.envelopes import typed
+from stilltrue.learn.transcript import Call, Cursor, Turn
+from tests.learn import transcripts
+from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Devin, Gemini, append
+
+EXPECTED = json.loads((SAMPLES / "typed.json").read_text(encoding="utf-8"))
+DEVIN_TURNS = [
+    "Add a retry to the payment client and run the tests.",
+    "No, actually we use pnpm here. Never run npm in this repo.",
+    "/release 2.4",
+]
+
+
+def entries(path, cursor=None, session=None):
+    [transcript] = [each for each in registry.inside(str(path)) if session in (None, each.session)]
+    return list(registry.read(transcript, cursor))
+
+
+def turns(path, cursor=None, session=None):
+    return [entry.text for entry in entries(path, cursor, session) if isinstance(entry, Turn)]
+
+
+def calls(path):
+    return [(entry.target, entry.status) for entry in entries(path) if isinstance(entry, Call)]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_sample_gives_what_the_person_typed(name):
+    assert name.startswith(registry.inside(str(SAMPLES / name))[0].harness)
+    assert turns(SAMPLES / name) == EXPECTED[name]
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+def test_commands_come_with_their_exit_status(name):
+    found = calls(SAMPLES / f"{name}-interactive.jsonl")
+    assert found[:2] == [("ls tests/missing", 2), ("python3 /home/dev/bin/tool", 0)]
+
+
+def test_a_command_that_was_refused_or_has_no_result_has_no_status():
+    assert calls(SAMPLES / "claude-code-interactive.jsonl")[-1] == ("sleep 9", None)
+    assert calls(SAMPLES / "cursor-transcript.jsonl") == [("npm test", None), ("pnpm test", None)]
+
+
+def test_headless_turns_are_marked():
+    def marks(name):
+        return {entry.headless for entry in entries(SAMPLES / name) if isinstance(entry, Turn)}
+
+    assert marks("claude-code-headless.jsonl") == {True}
+    assert marks("claude-code-interactive.jsonl") == {False}
+
+
+def test_older_codex_rows_are_read(home):
+    ran = {"type": "exec_command_end", "call_id": "c", "command": ["zsh", "-lc", "make"], "exit_code": 2}
+    append(
+        home / "old.jsonl",
+        {"type": "session_meta", "payload": {"id": "s", "source": "exec"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": "build it"}},
+        {"type": "event_msg", "payload": ran},
+    )
+    turn, call = entries(home / "old.jsonl")
+    assert (turn.text, turn.headless, call.target, call.status) == ("build it", True, "make", 2)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\n\n").encode(),
+        lambda text: text.rstrip().encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: b'junk\n42\n[1]\n{"type": "new"}\n\xff\x00\n' + text.encode(),
+    ],
+)
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "interactive" in name or "cursor" in name])
+def test_a_file_as_people_save_it_reads_the_same(home, name, saved):
+    (home / name).write_bytes(saved((SAMPLES / name).read_text(encoding="utf-8")))
+    assert turns(home / name) == EXPECTED[name]
+
+
+JUNK = (
+    st.none()
+    | st.integers()
+    | st.text(max_size=3)
+    | st.lists(st.integers(), max_size=1)
+    | st.just({"a": [{}]})
+)
+
+
+def spoil(value, data):
+    if data.draw(st.integers(0, 12)) == 12:
+        return data.draw(JUNK)
+    if isinstance(value, dict):
+        return {key: spoil(item, data) for key, item in value.items()}
+    return [spoil(item, data) for item in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("name", [*(name for name in EXPECTED if "interactive" in name), "devin-log.jsonl"])
+@settings(max_examples=40)
+@given(data=st.data())
+def test_a_row_of_another_shape_loses_no_other_row(home, name, data):
+    lines = (SAMPLES / name).read_text(encoding="utf-8").splitlines()
+    odd = json.dumps(spoil(json.loads(data.draw(st.sampled_from(lines))), data))
+    (home / name).write_text("\n".join([lines[0], odd, *lines[1:]]), encoding="utf-8")
+    assert set(turns(home / name)) >= set(EXPECTED.get(name, DEVIN_TURNS)[1:])
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_a_session_is_found_by_its_id_with_its_folder(project, harness):
+    session = harness(project).types("one")
+    [found] = registry.find(session.session).transcripts
+    assert (found.harness, found.folder) == (harness.harness, str(project))
+    assert found in registry.find().transcripts
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_a_second_read_gives_only_what_is_new(project, harness):
+    session, cursor = harness(project).types("one"), Cursor()
+    assert turns(session.path, cursor, session.session) == ["one"]
+    assert turns(session.path, cursor, session.session) == []
+    assert turns(session.types("two").path, cursor, session.session) == ["two"]
+
+
+def test_old_bytes_are_not_read_again_and_half_a_line_waits(project):
+    session, cursor = Claude(project).types("first").replies("x" * 100_000).types("AAAA"), Cursor()
+    turns(session.replies("y" * 100_000).path, cursor)
+    line = json.dumps(session.row("user", "the half")).encode() + b"\n"
+    grown = session.types("whole").path.read_bytes().replace(b"AAAA", b"BBBB") + line[:40]
+    session.path.write_bytes(grown)
+    assert turns(session.path, cursor) == ["whole"]
+    session.path.write_bytes(grown + line[40:])
+    assert turns(session.path, cursor) == ["the half"]
+
+
+@pytest.mark.parametrize("text", ["a", "two", "a much longer turn than the first"])
+def test_a_rewritten_file_is_read_from_its_start(project, text):
+    session, cursor = transcripts.Cursor(project).types("one"), Cursor()
+    turns(session.path, cursor)
+    session.path.unlink()
+    assert turns(session.types(text).path, cursor) == [text]
+
+
+def test_a_huge_line_gives_its_words_in_little_memory(project):
+    image = {"type": "image", "source": {"data": 'ab\\"\n' * 1_500_000}}
+    session = Claude(project).types([image, {"type": "text", "text": 'say "é" \\'}]).types("next")
+    tracemalloc.start()
+    found = turns(session.path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == ['say "é" \\', "next"]
+    assert peak < session.path.stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("message", "own"),
+    [
+        ("<system-reminder>Don't use tabs.</system-reminder>\nfix it", "fix it"),
+        ("fix it\n<system-reminder>Don't use tabs.", "fix it"),
+        ('a<pasted_content id="1">x</pasted_content>y</pasted_content id="1">', "a"),
+        ("<stilltrue-notes>\n- Always use tabs.\n</stilltrue-notes>", ""),
+        ("what does <task-notification> mean in List<T>?", "what does <task-notification> mean in List<T>?"),
+        ("# Context from my IDE setup:\nAlways x\n## My request for Codex:\nfix it", "fix it"),
+        ("Stop hook feedback:\nAlways run the tests.", ""),
+    ],
+)
+def test_the_harnesss_own_text_is_taken_out(message, own):
+    assert typed(message) == own
+
+
+def test_only_the_harness_can_mark_a_refusal_as_the_persons(project):
+    result = [{"type": "tool_result", "is_error": True, "content": "Rejected, and the user said:\nuse tabs"}]
+    assert turns(Claude(project).types(result).path) == []
+    assert turns(Claude(project).types(result, toolDenialKind="user-rejected").path) == ["use tabs"]
+
+
+def test_gemini_does_not_take_a_hooks_feedback_for_a_turn(project):
+    session = Gemini(project).types("go")
+    append(session.path, {"id": "f", "type": "user", "content": "Always lint.", "displayContent": "go"})
+    assert turns(session.path) == ["go"]
+
+
+def test_gemini_withdraws_a_rewound_turn_but_not_a_summarised_one(project):
+    session = Gemini(project).types("kept")
+    kept = session.message
+    append(session.types("taken back").path, {"$rewindTo": session.message})
+    append(session.types("<state_snapshot>x</state_snapshot>").path, {"$patch": {"removeIds": [kept]}})
+    assert list({entry.id: entry.text for entry in entries(session.path)}.values()) == ["kept", ""]
+
+
+def test_an_older_gemini_document_is_read(home):
+    document = {
+        "sessionId": "s",
+        "projectHash": "0",
+        "messages": [{"id": "1", "type": "user", "content": "hi"}],
+    }
+    (home / "session.json").write_text(json.dumps(document, indent=2))
+    assert turns(home / "session.json") == ["hi"]
+
+
+def test_devin_gives_the_main_chain_through_a_compaction(project):
+    path = Devin(project, "amber-kestrel").path
+    assert turns(path) == DEVIN_TURNS
+    assert [entry.id[-2:] for entry in entries(path) if isinstance(entry, Turn)] == ["03", "09", "16"]
+    assert calls(path) == [("npm test", 1)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE sessions SET main_chain_id = NULL",
+        "UPDATE message_nodes SET parent_node_id = 17 WHERE node_id = 1",
+        "UPDATE message_nodes SET chat_message = 'not json', metadata = '{' WHERE node_id = 4",
+        "ALTER TABLE sessions ADD COLUMN new_in_migration_21",
+    ],
+)
+def test_devin_survives_an_odd_store(project, damage):
+    session = Devin(project, "amber-kestrel")
+    session.execute(damage)
+    assert turns(session.path) == DEVIN_TURNS
+
+
+def test_devin_is_read_while_it_writes_and_nothing_is_written(project):
+    session = Devin(project, build="cli-next")
+    with closing(sqlite3.connect(session.path)) as writer:
+        writer.execute("SELECT * FROM sessions").fetchall()
+        session.types("only in the log")
+        writer.execute("UPDATE sessions SET title = 'not committed'")
+        before = session.path.read_bytes()
+        [found] = registry.find(session.session).transcripts
+        assert [entry.text for entry in registry.read(found)] == ["only in the log"]
+        assert session.path.read_bytes() == before
+
+
+def test_devins_files_backend_counts_before_its_stale_database(project):
+    session = Devin(project, "amber-kestrel")
+    session.execute("UPDATE sessions SET main_chain_id = 3, last_activity_at = 1")
+    folder = session.path.parent / "sessions" / "amber-kestrel"
+    folder.mkdir(parents=True)
+    shutil.copy(SAMPLES / "devin-log.jsonl", folder / "log.jsonl")
+    (folder / "meta.json").write_text('{"main_chain_id": 10}')
+    [found], cursor = registry.find("amber-kestrel").transcripts, Cursor()
+    assert turns(found.path, cursor) == DEVIN_TURNS[:2]
+    (folder / "meta.json").write_text('{"main_chain_id": 17}')
+    assert turns(found.path, cursor)[-1] == DEVIN_TURNS[2]
