@@ -122,12 +122,14 @@ def test_a_sparse_checkout_does_not_make_a_note_stale(project, index):
 
 
 def test_a_submodule_that_is_not_checked_out_does_not_make_a_note_stale(home, project):
-    library = make_project(home / "library", {"api.py": ""})
+    library = make_project(home / "library", {"api.py": "client = 1"})
     git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.as_uri(), "lib")
     commit(project)
     specs = [*derive(project, "The client is lib/api.py"), "file path=lib/api.py"]
-    assert verdicts(project, [*specs, "git path=lib/api.py"]) == VERIFIED
-    assert verdicts(clone(project, "other"), specs) == UNVERIFIABLE
+    specs += declare(project, "git path=lib/api.py", "codegraph symbol=client")
+    assert verdicts(project, specs, trusted=True) == VERIFIED
+    assert result(project, specs[-1], trusted=True).result == "passed"
+    assert verdicts(clone(project, "other"), specs, trusted=True) == UNVERIFIABLE
     git(project, "submodule", "deinit", "-q", "-f", "lib")
     assert verdicts(project, specs) == UNVERIFIABLE
 
@@ -156,6 +158,10 @@ def test_a_machines_path_is_stale_there_and_unrunnable_elsewhere(home, project, 
     assert verdicts(project, specs, scope="") == STALE
     monkeypatch.setenv("STILLTRUE_HOME", str(home / "another-account"))
     assert verdicts(project, specs, scope="") == UNVERIFIABLE
+
+
+def test_a_hand_written_path_in_another_machines_home_is_not_stale(project):
+    assert verdicts(project, ["file path=/Users/someone-else/bin/vpn.sh"]) == UNVERIFIABLE
 
 
 def test_a_global_notes_relative_path_is_not_stale_in_a_project_that_never_had_it(home, project):

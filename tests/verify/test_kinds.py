@@ -74,7 +74,7 @@ def test_git_needs_the_very_path_to_be_tracked(home, hash_name):
     write_files(folder, {"src/a.py": "", "src/data.py": ""})
     commit(folder)
     write_files(folder, {"a.py": ""})
-    assert verdicts(folder, ["git path=src/a.py", "git path=src"]) == VERIFIED
+    assert verdicts(folder, ["git path=./src/a.py", "git path=src/"]) == VERIFIED
     assert verdicts(folder, ["git path=a.py"]) == STALE
     git(folder, "rm", "-q", "--cached", "src/a.py")
     assert verdicts(folder, ["git path=src/a.py"]) == STALE
@@ -95,6 +95,8 @@ def test_a_removed_script_or_target_is_stale_though_its_name_is_still_mentioned(
     write_files(project, {"package.json": '{"config": {"lint": "x"}}', "Makefile": ".PHONY: ship\n"})
     assert [verdicts(project, [spec]) for spec in specs] == [STALE, STALE]
     write_files(project, {"package.json": "<<<<<<< ours", "Makefile": "include $(ROOT)/rules.mk\n"})
+    assert verdicts(project, specs) == UNVERIFIABLE
+    write_files(project, {"Makefile": "STEPS = pack ship\n$(STEPS):\n"})
     assert verdicts(project, specs) == UNVERIFIABLE
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from stilltrue.verify.symbols import defines
 from tests.sandbox import commit, git, write_files
-from tests.verify.checks import result
+from tests.verify.checks import declare, result
 
 DEFINED = {
     "a.py": ["def ship(): ...", "    async def ship(self): ...", "class ship:", "ship = 3", "ship: int = 3"],
@@ -115,8 +115,11 @@ def test_a_symbol_may_move_but_not_vanish(project):
 def test_a_symbol_from_another_branch_or_an_unread_language_is_not_stale(project):
     git(project, "checkout", "-q", "-b", "feature")
     write_files(project, {"a.py": "def ship(): ..."})
+    [spec] = declare(project, "codegraph symbol=ship")
     commit(project)
     git(project, "checkout", "-q", "main")
+    git(project.parent, "clone", "-q", "--single-branch", project.as_uri(), "other")
+    assert result(project.parent / "other", spec, trusted=True).result == "unrunnable"
     write_files(project, {"a.hs": "pack :: Int"})
     assert result(project, "codegraph symbol=ship", trusted=True).result == "unrunnable"
     assert result(project, "codegraph symbol=pack", trusted=True).result == "unrunnable"

@@ -26,7 +26,9 @@ def anchored(check: dict[str, str], root: str | None, folder: str) -> dict[str, 
         del check["repo"]
     if root is None or is_absolute(place):
         check["machine"] = machine()
-    elif "repo" not in check and "path" in check and os.path.lexists(os.path.join(root, check["path"])):
+    elif "symbol" in check and "repo" not in check:
+        check["seen"] = Checkout(root).moment()
+    elif "repo" not in check and os.path.lexists(os.path.join(root, check["path"])):
         checkout = Checkout(root)
         check["seen"] = seen_mark(_listing(root, checkout.head(), checkout.moment()), check)
     return check

@@ -15,7 +15,7 @@ from stilltrue.verify.checker import Checker
 from stilltrue.verify.checkout import Checkout
 from stilltrue.verify.hindsight import Hindsight
 from stilltrue.verify.listing import Listing
-from stilltrue.verify.mentions import disowns
+from stilltrue.verify.reliance import disowns
 from stilltrue.verify.result import UNRUNNABLE, UNTRUSTED, UNVERIFIABLE, Result, Unrunnable, verdict
 from stilltrue.verify.spec import compile_check
 from stilltrue.workspace import locate

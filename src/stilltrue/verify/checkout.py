@@ -35,7 +35,7 @@ def checkout_id(root: str) -> str:
 
 
 class Checkout:
-    """One work tree. `git_dir` is empty for a plain folder."""
+    """One work tree, as it stood when first asked. `git_dir` is empty for a plain folder."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -43,6 +43,7 @@ class Checkout:
         self.git_dir = _git_dir(root)
         shared = _text(self.git_dir, "commondir").strip() if self.git_dir else ""
         self._shared = os.path.join(self.git_dir, shared) if shared else self.git_dir
+        self._recent: list[str] = []
         self._past: set[str] | None = None
         self._modules: list[str] | None = None
 
@@ -61,12 +62,13 @@ class Checkout:
 
     def moment(self) -> str:
         """A mark for now, in this checkout."""
-        return self._moments()[0]
+        self._recent = self._recent or self._moments()
+        return self._recent[0]
 
     def descends_from(self, mark: str) -> bool:
         """Whether the checkout came from `mark` to where it is without switching to another history."""
         if self._past is None:
-            self._past = {*self._moments(), *self._ancestors()}
+            self._past = {self.moment(), *self._recent, *self._ancestors()}
         return mark in self._past
 
     def owns(self, mark: str) -> bool:
@@ -75,12 +77,15 @@ class Checkout:
     def is_sparse(self) -> bool:
         return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
 
-    def submodule_of(self, path: str) -> str:
-        """The submodule that holds `path`, or is `path`; else empty."""
+    def submodules(self) -> list[str]:
         if self._modules is None:
             pairs = (line.partition("=") for line in _text(self.root, ".gitmodules").splitlines())
             self._modules = [value.strip(' \t"') for key, _, value in pairs if key.strip() == "path"]
-        return next((module for module in self._modules if f"{path}/".startswith(module + "/")), "")
+        return self._modules
+
+    def submodule_of(self, path: str) -> str:
+        """The submodule that holds `path`, or is `path`; else empty."""
+        return next((module for module in self.submodules() if f"{path}/".startswith(module + "/")), "")
 
     def _moments(self) -> list[str]:
         """The marks of the moments since the last switch, latest first."""

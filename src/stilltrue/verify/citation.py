@@ -11,4 +11,4 @@ def is_cited(spec: str, text: str) -> bool:
     check = compile_check(spec)
     subject = next((check[key] for key in _SUBJECTS if key in check), "")
     name = subject.replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return name.casefold() in text.casefold()
+    return name.casefold() in text.casefold() and ("derived" not in check or check.get("line", "") in text)

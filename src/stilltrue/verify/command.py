@@ -40,7 +40,7 @@ def run(command: str, folder: str, timeout: float) -> Result:
     except subprocess.TimeoutExpired:
         return Result("cmd", UNRUNNABLE, f"`{command}` timed out after {timeout:.3g} s")
     finally:
-        _end_tree(process)
+        end_tree(process)
     if status in _NOT_STARTED:
         return Result("cmd", UNRUNNABLE, f"`{command}` was not found or could not start (exit {status})")
     if status < 0 or status in _SIGNALLED:
@@ -48,7 +48,7 @@ def run(command: str, folder: str, timeout: float) -> Result:
     return Result("cmd", FAILED if status else PASSED, f"`{command}` exited {status}")
 
 
-def _end_tree(process: subprocess.Popen[bytes]) -> None:
+def end_tree(process: subprocess.Popen[bytes]) -> None:
     running = process.poll() is None
     if sys.platform == "win32":
         if running:

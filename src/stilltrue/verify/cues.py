@@ -38,7 +38,8 @@ RESUMING = (
     r"but|instead(?! of)|without|unless|until|except|because|since|so|then|mas|sem|pero|sino",
     r"(?<=from § )to",
     r"(?:forget|skip|bypass|fail) (?:to|that)|only",
-    r"(?:,|and) (?:always |just |please |now )?(?:use|run|see|read|edit|call|prefer|go|put|change|update|"
+    r"(?:, |and |(?<!never)(?<!not)(?<!n't)(?<!avoid): |\()"
+    r"(?:always |just |please |now )?(?:use|run|see|read|edit|call|prefer|go|put|change|update|"
     r"check|follow|keep|look|we|it|they|the|deploy|rode|execute|usa)",
 )
 # Straight after a path, one of these says that the note does not need it to exist.
@@ -94,4 +95,6 @@ BUILT_IN = frozenset(
     | {"publish", "remove", "run", "setup", "up", "update", "upgrade", "version", "why", "workspace", "x"}
 )
 # Outside backticks, "make" and "just" are commands only after one of these.
-RUNNING = r"(?:\b(?:run|runs|running|ran|use|using|with|via|call|execute|through|rode|com|con)|[:$&])\s*$"
+RUNNING = (
+    r"(?:\b(?:run|runs|running|ran|use|using|with|via|call|execute|through|just|rode|com|con)|[:$&])\s*$"
+)

@@ -11,7 +11,7 @@ from stilltrue.verify import content, places, spec, targets
 from stilltrue.verify.anchor import is_absolute, seen_mark
 from stilltrue.verify.checkout import Checkout, machine
 from stilltrue.verify.listing import Listing
-from stilltrue.verify.mentions import Mention, mentions, relied_on
+from stilltrue.verify.mentions import Mention, mentions
 from stilltrue.verify.result import Unrunnable
 
 MAX_DERIVED = 16
@@ -39,6 +39,9 @@ class Deriver:
                 self._specs[key] = self._spec(mention)
             # Named twice, and disowned once ("`a.sh` is old; delete `a.sh`"), is disowned.
             if (check := self._specs[key]) and kept.get(check, True):
+                # Its patterns are slow to compile, and most notes name nothing that exists.
+                from stilltrue.verify.reliance import relied_on
+
                 kept[check] = relied_on(text, mention, found)
         return [check for check, relied in kept.items() if relied][:MAX_DERIVED]
 
@@ -104,7 +107,7 @@ class Deriver:
                 folder, name = os.path.split(os.path.join(self._root, path))
                 # Listed, since on some disks "makefile" would answer for "Makefile".
                 exists = os.path.isfile(os.path.join(folder, name)) and name in os.listdir(folder)
-                self._targets[path] = targets.defined(self._root, path)[0] if exists else set()
+                self._targets[path] = targets.Definitions(self._root, path).names if exists else set()
             if mention.value in self._targets[path] and self._is_source(path):
                 return {"kind": "grep", "path": path, "target": mention.value}
         return None

@@ -12,7 +12,8 @@ from stilltrue.verify.anchor import is_absolute
 from stilltrue.verify.derive import candidates, is_generated, namesakes, runner_files
 from stilltrue.verify.history import LOG
 from stilltrue.verify.listing import Listing, group_by_name
-from stilltrue.verify.mentions import Mention, mentions, relied_on
+from stilltrue.verify.mentions import Mention, mentions
+from stilltrue.verify.reliance import relied_on
 from stilltrue.verify.result import Unrunnable
 
 
@@ -97,7 +98,7 @@ class Hindsight:
     def _defined(self, path: str) -> set[str]:
         if path not in self._targets:
             try:
-                self._targets[path] = targets.defined(self._root, path)[0]
+                self._targets[path] = targets.Definitions(self._root, path).names
             except (OSError, Unrunnable):
                 self._targets[path] = set()
         return self._targets[path]

@@ -58,8 +58,8 @@ GO = Language(
     (
         r"^func\s+(?:\([^)]*\)\s*)?NAME",
         r"\b(?:type|var|const)\s+(?:\w+, *)*NAME",
-        r"^(?:type|var|const) \((?:\n(?!\))[^\n]*+)*?\n[ \t]+(?:\w+, *)*NAME(?![.(:])",
-        r"\b(?:struct|interface) \{(?:\n(?!\})[^\n]*+)*?\n[ \t]+(?:\w+, *)*NAME[ \t(,]",
+        r"^(?:type|var|const) \((?:\n(?!\))[^\n]*+){0,2000}?\n[ \t]+(?:\w+, *)*NAME(?![.(:])",
+        r"\b(?:struct|interface) \{(?:\n(?!\})[^\n]*+){0,2000}?\n[ \t]+(?:\w+, *)*NAME[ \t(,]",
     ),
 )
 RUST = Language(
@@ -67,7 +67,7 @@ RUST = Language(
     (
         r"(?:(?<![*'])\b(?:fn|struct|enum|union|trait|type|mod|const|static(?:\s+mut)?)|\bmacro_rules!)\s+NAME",
         r"^[ \t]*pub(?:\([^)]*\))?\s+NAME\s*:",
-        r"\benum\s[^{};]{0,200}\{(?:\n(?!\})[^\n]*+)*?\n[ \t]+NAME(?!:)",
+        r"\benum\s[^{};]{0,200}\{(?:\n(?!\})[^\n]*+){0,2000}?\n[ \t]+NAME(?!:)",
         _MEMBER,
     ),
 )

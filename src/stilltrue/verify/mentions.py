@@ -1,21 +1,38 @@
-"""The paths and commands that a sentence names and relies on. This looks at the text alone."""
+"""The paths and commands that a text names. This looks at the text alone."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 from stilltrue.verify import cues
 
-_REACH = 240  # characters either side in which a cue counts; it keeps a long note linear
 _MAX_MENTIONS = 128
-_WORTH_READING = re.compile(rf"[/\\`]|\.[A-Za-z]|file\b|npm |yarn |bun |make |just |{cues.BARE_NAMES}")
+_LONGEST_SPACED = 240
+_RUNNERS = {"make": "target", "just": "recipe", **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "script")}
+
+_DOTTED = re.compile(r"\.[A-Za-z]")
+_BARE = re.compile(rf"(?:{cues.BARE_NAMES})(?::|$)")
+_ENDING = re.compile(r"\.[A-Za-z][\w-]*(?::|#|$)")
+_WORD = re.compile(r"[^\s`\"'<>|,;=*“”‘’，。、：；（）│├└─]+")
+_CHUNK = re.compile(r"[^\s`]+")
+_NOT_LITERAL = re.compile(
+    r"://|[{$]|<\w|[/.]\*|^\*[^*]+$|\*[/.]\w|\w\*\w|\.\.\.|…"
+)  # a link, glob or template
+_QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
+_FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
+_PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_]\w*)$")
+# The rest are compiled when first needed, which for most notes is never.
+_UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_COMMAND = (
+    r"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])(npm|pnpm|yarn|bun|make|just) +(run(?:-script)? +)?"
+    r"(?!(?:npm|pnpm|yarn|bun|make) )(\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=([^`\n&;]{0,60}))"
+)
+_ELSEWHERE = r"(?:^| )(?:-C|-w|-r|-f|--(?:filter|prefix|workspaces?|cwd|dir|file))\b"
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     """`value` is a path, or with a `runner` the script, target or recipe that it is asked to run."""
 
     value: str
@@ -26,132 +43,51 @@ class Mention:
     folder: str = ""  # where a command says that it runs
 
 
-class _Patterns:
-    def __init__(self) -> None:
-        self.word = re.compile(r"[^\s`\"'<>|,;=*“”‘’，。、：；（）─-╿]+")
-        self.unspaced = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-        self.pattern = re.compile(
-            r"(?<![^\s`])[^\s`]*(?:://|[{$]|<\w|[/.]\*|(?<=`)\*|\*[/.]\w|\w\*\w|\.\.\.|…)[^\s`]*"
-        )
-        self.code = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
-        self.path = re.compile(rf"[/\\]|\.[A-Za-z][\w-]*(?::|#|$)|^(?:{cues.BARE_NAMES})(?::|$)")
-        self.place = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_]\w*)$")
-        self.folder_word = re.compile(r" (?:folder|directory|dir)\b")
-        self.command = re.compile(
-            r"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])(npm|pnpm|yarn|bun|make|just) +(run(?:-script)? +)?"
-            r"(\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])([^`\n&;]{0,60})"
-        )
-        self.elsewhere = re.compile(r"(?:^| )(?:-C|-w|-r|-f|--(?:filter|prefix|workspaces?|cwd|dir|file))\b")
-        self.running = re.compile(cues.RUNNING, re.IGNORECASE)
-        self.clause_end = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\s|$)|[;\n—–。]| --? |\([^()]*\)")
-        self.cue = re.compile(
-            "|".join(
-                rf"(?P<{name}>(?:(?<![\w-])|(?=,))(?:{'|'.join(words)})(?![\w-]))"
-                for name, words in (
-                    ("resume", cues.RESUMING),
-                    ("disown", cues.DISOWNING + cues.WRITING),
-                    ("act", cues.ACTING),
-                    ("place", (cues.PLACING,)),
-                )
-            )
-        )
-        siblings = (
-            r"(?:(?:,| and| or|, and|, or) §)*(?: (?:file|folder|directory|dir|script|module|target)s?)?"
-        )
-        self.trailing = re.compile(
-            rf"{siblings}[ ,:(—–-]*(?:which |that )?(?:{'|'.join(cues.TRAILING)})(?!\w)"
-        )
-        self.presence = re.compile(rf"{siblings} {cues.PRESENCE}")
-        self.condition = re.compile(cues.CONDITION)
-        self.just_before = re.compile(rf"{cues.JUST_BEFORE}(?: an?| the)? $")
-
-
-_patterns = cache(_Patterns)
-
-
 def mentions(text: str) -> list[Mention]:
     """Everything in the text that is spelled like a path or a runner's command, in order."""
-    if not _WORTH_READING.search(text):
-        return []
-    found = dict.fromkeys((*_paths(text), *_commands(text)))
-    return sorted(found, key=lambda mention: mention.start)[:_MAX_MENTIONS]
+    found = [*_quoted_paths(text), *_paths(text)]
+    if not text.isascii() and max(text) >= "\u3040":
+        # In a script without spaces, a path may run straight into the words around it.
+        found += _paths(re.sub(_UNSPACED, " ", text))
+    if any(f"{tool} " in text for tool in _RUNNERS):
+        found += _commands(text)
+    return sorted(dict.fromkeys(found), key=lambda mention: mention.start)[:_MAX_MENTIONS] if found else []
 
 
-def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
-    """Whether the note would be undone if the thing were gone."""
-    patterns = _patterns()
-    before = _masked(text, max(0, mention.start - _REACH), mention.start, others)
-    after = _masked(text, mention.end, mention.end + _REACH, others)
-    if text.count("`", 0, mention.start) % 2:  # the rest of a command line is not prose
-        after = _masked(text, text.find("`", mention.end) + 1 or mention.end, mention.end + _REACH, others)
-    if patterns.trailing.match(after) or patterns.just_before.search(before):
-        return False
-    if not text.isascii() and re.search(cues.UNSPACED_DISOWNING, text):
-        return False
-    if patterns.presence.match(after) and patterns.condition.search(before):
-        return False
-    return not disowns(before)
-
-
-def disowns(words: str) -> bool:
-    """Whether what comes straight after these lower-case words is to be avoided, created or deleted."""
-    patterns = _patterns()
-    clause = ""
-    position = 0
-    for end in patterns.clause_end.finditer(words):
-        # An aside in brackets drops out, and the clause around it goes on.
-        clause = clause + words[position : end.start()] if end.group().startswith("(") else ""
-        position = end.end()
-    disowned = acted_on = False
-    for cue in patterns.cue.finditer(clause + words[position:]):
-        if cue.lastgroup == "resume":
-            disowned = acted_on = False
-        elif cue.lastgroup == "disown":
-            disowned = True
-        else:
-            acted_on = cue.lastgroup == "act"
-    return disowned or acted_on
-
-
-def _masked(text: str, start: int, end: int, others: list[Mention]) -> str:
-    """Part of the text as cues read it, so that a word inside a path is not taken for one."""
-    parts = []
-    for other in others:
-        if start <= other.start and other.end <= end:
-            parts += [text[start : other.start], "§"]
-            start = other.end
-    parts.append(text[start:end])
-    return "".join(parts).lower().replace("`", "").replace("*", "").replace('"', "").replace("’", "'")
+def _quoted_paths(text: str) -> Iterator[Mention]:
+    """What only quotes show to be one path: a name with spaces, and "the `docs` folder"."""
+    for quoted in _QUOTED.finditer(text) if "`" in text or '"' in text else ():
+        value, start, end = quoted[1] or quoted[2], quoted.start() + 1, quoted.end() - 1
+        if " " in value and "/" in value and len(value) < _LONGEST_SPACED and " -" not in value:
+            yield Mention(value, start, end)
+        elif text.startswith(_FOLDER_WORDS, end + 1) and value.replace("-", "_").isidentifier():
+            yield Mention(value + "/", start, end)
 
 
 def _paths(text: str) -> Iterator[Mention]:
-    patterns = _patterns()
-    for code in patterns.code.finditer(text):
-        value, start = code[1] or code[2], code.start() + 1
-        spaced = " " in value and "/" in value and len(value) < _REACH and " -" not in value
-        if spaced or (value.isidentifier() and patterns.folder_word.match(text, code.end())):
-            yield Mention(value if spaced else value + "/", start, code.end() - 1)
-    # Links, globs and templates are blanked, as is the joint of a markdown link, keeping every offset.
-    plain = patterns.pattern.sub(
-        lambda found: " " * len(found.group()), text.replace("](mdc:", " " * 6).replace("](", "  ")
-    )
-    words = list(patterns.word.finditer(plain))
-    if not plain.isascii() and patterns.unspaced.search(plain):
-        # In a script without spaces, a path may run straight into the words around it.
-        words += patterns.word.finditer(patterns.unspaced.sub(" ", plain))
-    for word in words:
-        value = word.group()
-        if value.isalpha() and not patterns.path.search(value):
+    if not _may_hold_path(text):
+        return
+    # The joint of a markdown link is blanked, which keeps every offset.
+    plain = text.replace("](mdc:", " " * 6).replace("](", "  ")
+    for chunk in _CHUNK.finditer(plain):
+        if not _may_hold_path(chunk[0]) or _NOT_LITERAL.search(chunk[0]):
             continue
-        opened = value.lstrip("([@!")
-        value = _closed(opened)
-        if patterns.path.search(value) and value.lower() not in cues.NOT_FILES:
-            start = word.end() - len(opened)
-            place = patterns.place.search(value)
-            path = value[: place.start()] if place else value
-            line = (place[1] or place[2] or "") if place else ""
-            if path.strip("./\\~"):
-                yield Mention(path, start, start + len(value), line=line.lstrip("0"))
+        for word in _WORD.finditer(plain, chunk.start(), chunk.end()):
+            opened = word[0].lstrip("([@!")
+            value = _closed(opened)
+            is_path = "/" in value or "\\" in value or _ENDING.search(value) or _BARE.match(value)
+            if is_path and value.lower() not in cues.NOT_FILES:
+                start, place = word.end() - len(opened), _PLACE.search(value)
+                path, line = (value[: place.start()], place[1] or place[2] or "") if place else (value, "")
+                if path.strip("./\\~"):
+                    yield Mention(path, start, start + len(value), line=line.lstrip("0"))
+
+
+def _may_hold_path(text: str) -> bool:
+    """A quick no, since an import asks this of thousands of notes. The last tests are for cues.BARE_NAMES."""
+    if "/" in text or "\\" in text or ("." in text and _DOTTED.search(text)):
+        return True
+    return "file" in text or "LICENSE" in text or "CODEOWNERS" in text
 
 
 def _closed(word: str) -> str:
@@ -165,21 +101,17 @@ def _closed(word: str) -> str:
 
 
 def _commands(text: str) -> Iterator[Mention]:
-    patterns = _patterns()
-    position = 0
-    while found := patterns.command.search(text, position):
+    for found in re.finditer(_COMMAND, text):
         folder, tool, run, name, rest = found.groups()
-        position = found.end(4)
-        if patterns.elsewhere.search(rest):
+        if re.search(_ELSEWHERE, rest):
             continue
         if tool in ("make", "just"):
-            before = text[max(0, found.start() - 20) : found.start()]
-            if not (folder or text.count("`", 0, found.start()) % 2 or patterns.running.search(before)):
+            before = text[max(0, found.start() - 20) : found.start()].lower()
+            if not (folder or text.count("`", 0, found.start()) % 2 or re.search(cues.RUNNING, before)):
                 continue
         elif not run and (name in cues.BUILT_IN or not _runs_scripts(tool, name)):
             continue
-        runner = {"make": "target", "just": "recipe"}.get(tool, "script")
-        yield Mention(name, found.start(2), position, runner, folder=folder or "")
+        yield Mention(name, found.start(2), found.end(4), _RUNNERS[tool], folder=folder or "")
 
 
 def _runs_scripts(tool: str, name: str) -> bool:

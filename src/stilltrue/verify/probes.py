@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from stilltrue.verify import content
 from stilltrue.verify.gitindex import LEFT_OUT, UNKNOWN, UNTRACKED
@@ -27,6 +28,8 @@ def probe(check: dict[str, str], site: Site) -> str | Absence:
     except (FileNotFoundError, NotADirectoryError):
         if _is_behind_broken_link(site.locate(path)):
             raise Unrunnable(f"{path} is behind a broken link") from None
+        if "machine" not in check and _is_in_absent_home(path):
+            raise Unrunnable(f"{path} is a path on another machine") from None
         if "name" in check and (found := site.find(check["name"])):
             return f"{found} exists"
         return _absent(check, site, f"{path} is missing", whole=True)
@@ -58,10 +61,10 @@ def _target(check: dict[str, str], site: Site, path: str) -> str | Absence:
     # A runner takes its file under any of several names.
     spellings = (path, *(path[: path.rfind("/") + 1] + name for name in targets.FILES[noun]))
     path = next((name for name in spellings if os.path.exists(site.locate(name))), path)
-    names, complete = targets.defined(site.root, path)
-    if target in names:
+    definitions = targets.Definitions(site.root, path)
+    if target in definitions.names:
         return f"{path} has the {noun} {target}"
-    if not complete or targets.may_match(names, target):
+    if definitions.may_define(target):
         raise Unrunnable(f"{path} may get the {noun} {target} from a pattern or another file")
     return _absent(check, site, f"{path} has no {noun} {target}")
 
@@ -69,6 +72,8 @@ def _target(check: dict[str, str], site: Site, path: str) -> str | Absence:
 def _git(check: dict[str, str], site: Site, path: str) -> str | Absence:
     if not site.checkout.git_dir:
         raise Unrunnable(f"{site.root} is not a git checkout")
+    if (module := site.checkout.submodule_of(path)) not in ("", path):
+        raise Unrunnable(f"{path} is in a submodule: name that with repo={module}")
     state = site.tracking(path)
     if state != LEFT_OUT:
         os.lstat(site.locate(path))
@@ -87,6 +92,12 @@ def _codegraph(check: dict[str, str], site: Site) -> str | Absence:
 
 def _absent(check: dict[str, str], site: Site, detail: str, *, whole: bool = False) -> Absence:
     return Absence(check, site.root, check["path"], detail, whole=whole)
+
+
+def _is_in_absent_home(path: str) -> bool:
+    """A check that was written by hand names no machine, but another machine's home folder gives it away."""
+    home = re.match(r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]", path)
+    return home is not None and not os.path.isdir(home[0])
 
 
 def _is_behind_broken_link(path: str) -> bool:

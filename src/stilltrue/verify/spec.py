@@ -61,14 +61,24 @@ def spell(check: dict[str, str], *, marks: bool = True) -> str:
 def compile_check(spec: str) -> dict[str, str]:
     """A check as the checker takes it. A malformed one carries an "error", and is unrunnable."""
     try:
-        return {**parse(spec), "spec": spec}
+        check = parse(spec)
     except StilltrueError as error:
         kind = (spec.split(None, 1) or ["unknown"])[0].lower()
         return {"kind": kind if kind in KEYS else "unknown", "spec": spec, "error": error.detail}
+    # Git knows a path by one spelling, and a person may have written `./docs/` in a file.
+    if "path" in check and not check["path"].startswith(("~", "./~")) and not os.path.isabs(check["path"]):
+        check["path"] = os.path.normpath(check["path"]).replace(os.sep, "/")
+    return {**check, "spec": spec}
 
 
 def is_derived(spec: str) -> bool:
     return "derived=" in spec and "derived" in compile_check(spec)
+
+
+def subject(spec: str) -> str:
+    """A check without the marks that say who wrote it and when."""
+    compiled = compile_check(spec)
+    return spec if "error" in compiled else spell(compiled, marks=False)
 
 
 def normalise(spec: str, root: str | None, folder: str) -> str:

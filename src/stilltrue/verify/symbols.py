@@ -40,20 +40,24 @@ class Symbols:
         self._listing = listing
         self._deadline = deadline
         self._sources: dict[str, bytes] = {}
+        self._modules: dict[str, list[str]] = {}
         self._kept = 0
 
     def definition(self, symbol: str) -> str:
         """A file that defines the symbol, or empty if none does. Raises Unrunnable if one might."""
         name = parts(symbol)[-1].encode()
         doubt = "" if self._paths else "no source file here is in a language that can be read"
+        for module in self._listing.checkout.submodules():
+            if module in self._listing.index and not self._walk(module):
+                doubt = f"{symbol} may be in the submodule {module}, which is not checked out"
         for path in self._paths:
             if time.monotonic() > self._deadline:
                 raise Unrunnable(OUT_OF_TIME)
             try:
                 if name not in (data := self._source(path)):
                     continue
-                if os.path.splitext(path)[1] not in LANGUAGES:
-                    doubt = f"{symbol} occurs in {path}, whose language cannot be read"
+                if os.path.splitext(path)[1] not in LANGUAGES or len(data) > _MAX_BYTES:
+                    doubt = f"{symbol} occurs in {path}, whose language or size is beyond this check"
                 elif defines(content.as_text(data, path), path, symbol):
                     return path
             except FileNotFoundError:
@@ -69,7 +73,9 @@ class Symbols:
 
     @cached_property
     def _paths(self) -> list[str]:
-        paths = (*self._listing.index, *self._listing.untracked)
+        modules = self._listing.checkout.submodules()
+        nested = (f"{module}/{path}" for module in modules for path in self._walk(module))
+        paths = (*self._listing.index, *self._listing.untracked, *nested)
         return [
             path
             for path in paths
@@ -77,9 +83,17 @@ class Symbols:
             and places.GENERATED.isdisjoint(path.split("/"))
         ]
 
+    def _walk(self, module: str) -> list[str]:
+        if module not in self._modules:
+            folder = os.path.join(self._listing.checkout.root, module)
+            # Only a submodule that git knows: .gitmodules alone could name any folder on the machine.
+            known = module in self._listing.index
+            self._modules[module] = (places.walk(folder, self._deadline) or []) if known else []
+        return self._modules[module]
+
     def _source(self, path: str) -> bytes:
         if (data := self._sources.get(path)) is None:
-            data = content.read_bytes(os.path.join(self._listing.checkout.root, path), path, _MAX_BYTES)
+            data = content.read_bytes(os.path.join(self._listing.checkout.root, path), path)
             self._kept += len(data)
             if self._kept < _KEPT_BYTES:
                 self._sources[path] = data

@@ -42,32 +42,42 @@ def names_in(text: str, path: str) -> set[str]:
         raise Unrunnable(f"{path} is not valid JSON") from None
 
 
-def defined(root: str, path: str) -> tuple[set[str], bool]:
-    """What a file and those that it includes define, and whether that is surely all."""
-    names: set[str] = set()
-    queue, complete = [path], True
-    for current in queue:
-        try:
-            text = content.read_text(os.path.join(root, current), current)
-        except FileNotFoundError:
-            if current == path:
-                raise
-            complete = complete and os.path.basename(current).startswith(".env")
-            continue
-        names |= names_in(text, path)
-        for included in _includes(text, path):
-            included = os.path.normpath(os.path.join(os.path.dirname(path), included))
-            if len(queue) >= _MAX_INCLUDES:
-                complete = False
-            elif included not in queue:
-                queue.append(included)
-    return names, complete and not names & {"%", ".DEFAULT"}
+class Definitions:
+    """What a file, and those that it includes, define."""
 
+    def __init__(self, root: str, path: str) -> None:
+        self.names: set[str] = set()
+        self._complete = True
+        self._texts: list[str] = []
+        queue = [path]
+        for current in queue:
+            try:
+                text = content.read_text(os.path.join(root, current), current)
+            except FileNotFoundError:
+                if current == path:
+                    raise
+                # An optional file of settings is no place for a target.
+                self._complete &= os.path.basename(current).startswith(".env")
+                continue
+            self._texts.append(text)
+            self.names |= names_in(text, path)
+            for name in _includes(text, path):
+                included = os.path.normpath(os.path.join(os.path.dirname(path), name))
+                if len(queue) >= _MAX_INCLUDES:
+                    self._complete = False
+                elif included not in queue:
+                    queue.append(included)
 
-def may_match(names: set[str], target: str) -> bool:
-    """Whether one of Make's pattern rules could stand for the target."""
-    patterns = (name.partition("%") for name in names if "%" in name)
-    return any(target.startswith(start) and target.endswith(end) for start, _, end in patterns)
+    def may_define(self, target: str) -> bool:
+        """Whether a file that could not be found, a pattern rule or a variable could supply the target."""
+        if not self._complete or ".DEFAULT" in self.names:
+            return True
+        patterns = (name.partition("%") for name in self.names if "%" in name)
+        if any(target.startswith(start) and target.endswith(end) for start, _, end in patterns):
+            return True
+        listed = rf"=.*(?<![\w-]){re.escape(target)}(?![\w-])"
+        computed = any(name.startswith("$") for name in self.names)
+        return computed and any(re.search(listed, text.replace("\\\n", " ")) for text in self._texts)
 
 
 def _includes(text: str, path: str) -> list[str]:
