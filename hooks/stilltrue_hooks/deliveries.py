@@ -44,7 +44,7 @@ class Delivery:
             return False  # twice beats not at all
 
     def record(self, step: str) -> bytes:
-        """`step` is arrived, answered, or silent: a repeat of that cannot inject anything twice."""
+        """`step` is "arrived", and at the end "answered", or "open" if a repeat is to be served too."""
         line = f"{self._key} {step} {time.time():.3f} {os.getpid()}\n".encode()
         try:
             files.append(self._path, line)

@@ -56,7 +56,9 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
     """False if another process has this event."""
     from stilltrue_hooks import deliveries
 
-    delivery = deliveries.Delivery(f"{event.harness} {event.session_id}", hook.encode() + data)
+    delivery = deliveries.Delivery(
+        f"{event.harness} {event.session_id} {event.folders}", hook.encode() + data
+    )
     if hook == "stop":
         # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
         delivery.record("arrived")
@@ -67,8 +69,9 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
         reply = _reply(hook, event)
         said = _say(dialect, hook, reply.context, reply.message)
     finally:
+        # Saying nothing twice does no harm. A compaction wipes what was said, however soon it comes again.
         if hook != "stop":
-            delivery.record("answered" if said else "silent")
+            delivery.record("answered" if said and event.source != "compact" else "open")
     if hook == "start":
         deliveries.sweep()
     return True

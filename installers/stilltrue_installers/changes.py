@@ -24,9 +24,10 @@ class Change:
             return "unchanged"
         return "created" if self.before is None else "deleted" if self.after is None else "updated"
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self, with_diff: bool) -> dict[str, object]:
         backup = self.backup and str(self.backup)
-        return {"path": str(self.path), "action": self.action, "backup": backup, "diff": self.diff()}
+        diff = self.diff() if with_diff else None
+        return {"path": str(self.path), "action": self.action, "backup": backup, "diff": diff}
 
     def diff(self) -> str:
         """Without context lines: the person's own settings may hold keys and tokens."""

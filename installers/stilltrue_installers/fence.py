@@ -5,7 +5,7 @@ from pathlib import Path
 from stilltrue_installers.machine import Machine
 
 COMMANDS = ("approve", "review", "trust", "purge", "config set", "ui")
-OPTIONS = (("quarantine", "--release"), ("extract", "--auto-approve"))
+OPTIONS = (("quarantine", "--release"), ("extract", "--auto-approve"), ("mcp", "--allow-review"))
 # For rule languages that match only the start of a command.
 PREFIXES = (*COMMANDS, *(" ".join(pair) for pair in OPTIONS))
 REASON = "Only the person may do this, in a terminal of their own."

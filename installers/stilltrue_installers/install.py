@@ -27,14 +27,14 @@ class Outcome:
     def changed(self) -> list[changes.Change]:
         return [change for change in self.files if change.before != change.after]
 
-    def to_json(self) -> dict[str, object]:
-        files = [change.to_json() for change in self.files]
+    def to_json(self, with_diffs: bool) -> dict[str, object]:
+        files = [change.to_json(with_diffs) for change in self.files]
         return {"harness": self.spec.name, "files": files, "errors": self.errors, "todo": self.todo}
 
 
 def present(machine: Machine, spec: Spec) -> bool:
     on_path = (shutil.which(name, path=machine.env.get("PATH", "")) for name in spec.programs)
-    return spec.folder(machine).is_dir() or any(on_path)
+    return any(folder(machine).is_dir() for folder in spec.folders) or any(on_path)
 
 
 def cautions(machine: Machine) -> list[str]:

@@ -34,8 +34,8 @@ class Layout:
 class Spec:
     name: str
     title: str
-    programs: tuple[str, ...]  # one of these on PATH, or the folder, shows that the harness is here
-    folder: Callable[[Machine], Path]
+    programs: tuple[str, ...]  # one of these on PATH, or one of the folders, shows that the harness is here
+    folders: tuple[Callable[[Machine], Path], ...]
     layout: Callable[[Machine, Path | None], Layout]  # for a project, or with None for the user
     payload: Callable[[str], dict[str, Any]]  # what the harness sends with every event, given a folder
     shell: str = "sh"

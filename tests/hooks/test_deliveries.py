@@ -36,6 +36,12 @@ def test_an_event_that_arrives_several_times_at_once_is_injected_once(project, m
     assert sum(bool(context(answer)) for answer in answers) == 1
 
 
+def test_pinned_notes_return_after_each_compaction(project, memory):
+    pinned = memory.retain("Answer in British English.", pin=True)
+    sent = payload("codex", "start", project, source="compact")
+    assert [pinned.text in context(deliver("start", sent)) for _ in range(2)] == [True, True]
+
+
 @pytest.mark.parametrize("outcome", ["answered", None])
 def test_a_repeat_is_dropped_whether_or_not_the_first_has_finished(outcome):
     assert [served(outcome=outcome), served()] == [True, False]
@@ -57,7 +63,7 @@ def test_later_on_only_an_id_makes_it_the_same_event(later, has_id):
 
 
 def test_a_delivery_that_said_nothing_or_was_killed_does_not_silence_the_next(later):
-    assert [served(has_id=True, outcome="silent"), served(has_id=True, outcome=None)] == [True, True]
+    assert [served(has_id=True, outcome="open"), served(has_id=True, outcome=None)] == [True, True]
     later(60)
     assert served(has_id=True)
 

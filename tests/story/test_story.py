@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.hooks.payloads import HARNESSES
-from tests.rig.harnesses import Box, require
+from tests.rig.harnesses import RUNNERS, Box, require
 from tests.sandbox import eventually, write_files
 from tests.story.agents import REAL, session
 
@@ -111,6 +111,9 @@ def test_at_either_scope_the_model_gets_the_notes_and_the_tools(box, stilltrue, 
     box.write(box.home / ".codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
     stilltrue("install-hooks", "--harness", harness, "--scope", scope)
     stilltrue("retain", f"We {LESSON}.")
-    model = session(harness, box, "how do I deploy this?").model
-    assert LESSON in model
-    assert "mcp__stilltrue" in model or "mcp_stilltrue_retain" in model
+    # Left to themselves, these two send the first request while the server is still starting.
+    box.env.update(MCP_CONNECTION_NONBLOCKING="0", MCP_CONNECT_TIMEOUT_MS="60000")
+    args = ["-c", "mcp_servers.stilltrue.required=true"] if harness == "codex" else []
+    result = RUNNERS[REAL[harness]](box, "how do I deploy this?", args=args)
+    assert result.saw(LESSON)
+    assert result.saw("mcp__stilltrue") or result.saw("mcp_stilltrue_retain")

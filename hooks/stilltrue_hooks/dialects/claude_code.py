@@ -20,7 +20,7 @@ _PREAMBLES = ("system-reminder", "ide_opened_file", "ide_selection", "hook_conte
 
 def event(payload: Payload) -> Event | None:
     found = read("claude-code", payload, "prompt_id", "CLAUDE_PROJECT_DIR")
-    if found and os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+    if found and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli":
         found.headless = True
     return found
 

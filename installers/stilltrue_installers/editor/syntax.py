@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from stilltrue_installers.editor.text import Unreadable
 
 _GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"|[-+.\w]+')
+_PLAIN = json.JSONDecoder(parse_constant=int)  # int refuses NaN, as the harnesses do
 _MAX_DEPTH = 200
 
 
-@dataclass(slots=True)
+@dataclass
 class Node:
     start: int
     end: int
     value: Any
-    items: list[Item] = field(default_factory=list)
+    find_items: Callable[[], list[Item]] = list
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return self.find_items()
 
     def index(self, step: str | int) -> int | None:
         """Which item has this key or position. Of repeated keys the last counts, as in every harness."""
@@ -60,16 +66,18 @@ class Parser:
     def _value(self, depth: int) -> Node:
         if depth > _MAX_DEPTH:
             raise self._fault("nested too deeply")
-        if self._peek() in ("{", "["):
-            return self._container(depth)
-        found = _SCALAR.match(self.text, self.position)
+        nested, start = self._peek() in ("{", "["), self.position
         try:
-            value = json.loads(found.group() if found else "", parse_constant=int)  # int refuses NaN
-        except ValueError:
+            # The built-in parser takes all that is plain JSON, and we look inside only on the way to an
+            # edit: ~/.claude.json runs to megabytes.
+            value, self.position = _PLAIN.raw_decode(self.text, start)
+        except (ValueError, RecursionError):
+            if nested:
+                return self._container(start, depth)
             raise self._fault("expected a JSON value") from None
-        assert found
-        self.position = found.end()
-        return Node(found.start(), found.end(), value)
+        if nested:
+            return Node(start, self.position, value, lambda: self._container(start, depth).items)
+        return Node(start, self.position, value)
 
     def _key(self, depth: int) -> str:
         if self._peek() != '"':
@@ -80,10 +88,9 @@ class Parser:
         self.position += 1
         return key
 
-    def _container(self, depth: int) -> Node:
-        start = self.position
+    def _container(self, start: int, depth: int) -> Node:
         closer = "}" if self.text[start] == "{" else "]"
-        self.position += 1
+        self.position = start + 1
         items: list[Item] = []
         while self._peek() != closer:
             if items and items[-1].comma is None:
@@ -98,4 +105,4 @@ class Parser:
             raise Unreadable.at(self.text, items[-1].comma, f"a comma before '{closer}'")
         self.position += 1
         values = {item.step: item.node.value for item in items}
-        return Node(start, self.position, values if closer == "}" else list(values.values()), items)
+        return Node(start, self.position, values if closer == "}" else list(values.values()), items.copy)

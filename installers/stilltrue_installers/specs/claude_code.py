@@ -50,5 +50,5 @@ def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
 
 
 SPEC = spec.Spec(
-    "claude-code", "Claude Code", ("claude",), _folder, _layout, spec.claude_payload, obstacles=_obstacles
+    "claude-code", "Claude Code", ("claude",), (_folder,), _layout, spec.claude_payload, obstacles=_obstacles
 )

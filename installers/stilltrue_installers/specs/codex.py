@@ -100,7 +100,7 @@ SPEC = spec.Spec(
     "codex",
     "Codex",
     ("codex",),
-    _folder,
+    (_folder,),
     _layout,
     spec.claude_payload,
     shell="bash",

@@ -60,5 +60,5 @@ def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
 
 
 SPEC = spec.Spec(
-    "cursor", "Cursor", ("cursor", "cursor-agent"), _folder, _layout, _payload, obstacles=_obstacles
+    "cursor", "Cursor", ("cursor", "cursor-agent"), (_folder,), _layout, _payload, obstacles=_obstacles
 )

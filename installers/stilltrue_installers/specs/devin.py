@@ -14,6 +14,10 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("XDG_CONFIG_HOME", ".config") / "devin"
 
 
+def _data(machine: Machine) -> Path:
+    return machine.folder("XDG_DATA_HOME", ".local", "share") / "devin"
+
+
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     folder = project / ".devin" if project else _folder(machine)
     # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
@@ -29,4 +33,6 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     )
 
 
-SPEC = spec.Spec("devin", "Devin", ("devin",), _folder, _layout, lambda folder: {}, windows_shell="sh")
+SPEC = spec.Spec(
+    "devin", "Devin", ("devin",), (_folder, _data), _layout, lambda folder: {}, windows_shell="sh"
+)

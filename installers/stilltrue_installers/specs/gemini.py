@@ -60,5 +60,12 @@ def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
 
 
 SPEC = spec.Spec(
-    "gemini", "Gemini", ("gemini",), _folder, _layout, spec.claude_payload, shell="bash", obstacles=_obstacles
+    "gemini",
+    "Gemini",
+    ("gemini",),
+    (_folder,),
+    _layout,
+    spec.claude_payload,
+    shell="bash",
+    obstacles=_obstacles,
 )

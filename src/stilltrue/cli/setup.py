@@ -77,7 +77,7 @@ def _set_profile(profile: str, dry_run: bool) -> str:
 
 
 def _finish(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> None:
-    data: dict[str, object] = {"harnesses": [outcome.to_json() for outcome in outcomes], "next": steps}
+    data: dict[str, object] = {"harnesses": [outcome.to_json(dry_run) for outcome in outcomes], "next": steps}
     errors = [error for outcome in outcomes for error in outcome.errors]
     if errors:
         data = {**StilltrueError("settings-refused", " ".join(errors)).to_json(), **data}
