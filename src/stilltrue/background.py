@@ -34,6 +34,11 @@ def spawn(settings: Settings, *jobs: str) -> None:
         log.failure("background", error)
 
 
+def sync(settings: Settings) -> None:
+    if settings["remote"] and settings["auto_sync"]:
+        spawn(settings, "sync")
+
+
 def _spawn_quickly(argv: list[str]) -> None:
     """Without importing subprocess, which alone takes a third of the stop hook's budget."""
     if sys.platform == "win32":

@@ -94,6 +94,8 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
 
 
 def _started(event: Event) -> Reply:
+    from stilltrue.dream import schedule
+    from stilltrue import background
     from stilltrue.learn import pending
     from stilltrue.verify.report import opening
 
@@ -106,6 +108,7 @@ def _started(event: Event) -> Reply:
         )
         pending.catch_up(settings, session, event)
         catalog = _fresh_catalog(settings)
+        background.sync(settings)
     except StilltrueError as error:
         return _refusal(error)
     reply = Reply()
@@ -114,7 +117,9 @@ def _started(event: Event) -> Reply:
             reply = opening(settings, session, catalog, event)
         finally:
             catalog.close()
-    return _with_notices(reply, settings, event, at_start=True)
+    reply = _with_notices(reply, settings, event, at_start=True)
+    schedule.start_if_due(settings)
+    return reply
 
 
 def _prompted(event: Event) -> Reply:

@@ -22,6 +22,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
         "learn": memory._learn,
         "refresh": memory._refresh,
         "embed": memory._embed,
+        "sync": memory._sync_unattended,
     }
     for job in jobs:
         try:

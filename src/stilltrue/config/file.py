@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from stilltrue import files
-from stilltrue.config import places, schema
+from stilltrue.config import places, remotes, schema
 from stilltrue.errors import StilltrueError
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
@@ -55,6 +55,8 @@ def parse_value(name: str, value: object) -> object:
         return value
     default, _ = {**schema.TUNABLES, **schema.PROFILE_ONLY}.get(name, ("", ""))
     word = value.strip().lower()
+    if name == "remote":
+        return remotes.address(value, os.curdir)
     if isinstance(default, bool):
         return word in _YES if word in _YES + _NO else value
     if isinstance(default, list):
@@ -64,7 +66,7 @@ def parse_value(name: str, value: object) -> object:
             return type(default)(word)
         except ValueError:
             return value
-    return os.path.abspath(os.path.expanduser(value)) if name == "repo" and value else value
+    return os.path.abspath(os.path.expanduser(value)) if name in ("repo", "semantic_model") and value else value
 
 
 def store(profile: str, name: str, value: object) -> None:
@@ -128,6 +130,8 @@ def _checked(
         for name in (schema.DEFAULT_PROFILE, *schema.PROFILE_DEFAULTS, *config["profiles"])
     }
     for name, profile in config["profiles"].items():
+        if profile.get("remote"):
+            profile["remote"] = remotes.address(profile["remote"], os.path.dirname(path))
         if profile.get("repo"):
             profile["repo"] = _real(profile["repo"], path)
             other = owners.setdefault(profile["repo"], name)

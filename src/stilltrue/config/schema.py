@@ -20,10 +20,14 @@ TUNABLES: dict[str, tuple[Any, str]] = {
         ["inferred", "agent"],
         "The origins whose notes wait for approval. `personal` lists only `inferred`.",
     ),
+    "auto_sync": (True, "With a remote set, whether to sync in the background at session start and after writes."),
     "max_tokens": (800, "The most that one prompt is given, in tokens of about four characters."),
     "semantic": (False, "Whether `recall`, MCP and dreams also use an embedding model."),
     "semantic_model": ("", "A folder with the model's `model.onnx` and `tokenizer.json`. Empty: fetch them."),
     "semantic_prompt": (False, "Whether the prompt hook uses the model too. It slows every prompt."),
+    "dream": (True, "Whether the first session of a day starts a dream."),
+    "dream_command": ("", "A command, such as `claude -p`, that dreams ask for suggestions. Empty: none."),
+    "dream_timeout": (300.0, "Seconds that `dream_command` may run."),
 }
 # Two profiles must never share these, so they can be set nowhere but in a profile.
 PROFILE_ONLY: dict[str, tuple[Any, str]] = {

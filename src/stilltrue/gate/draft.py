@@ -27,6 +27,9 @@ class Draft(NamedTuple):
     said_at: float = 0
     # It waits for the person whatever its origin, as it did in the tool that it comes from.
     held: bool = False
+    # The file that it should go in, if that is one of its scope's, and further metadata for its bullet.
+    file: str = ""
+    extra: Sequence[tuple[str, str]] = ()
 
 
 class Outcome(NamedTuple):

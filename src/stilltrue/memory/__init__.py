@@ -9,8 +9,10 @@ from stilltrue.memory.dreaming import Dreaming
 from stilltrue.memory.health import Health
 from stilltrue.memory.learning import Learning
 from stilltrue.memory.overseeing import Overseeing
+from stilltrue.memory.purging import Purging
 from stilltrue.memory.recalling import Recalling
 from stilltrue.memory.reviewing import Reviewing
+from stilltrue.memory.syncing import Syncing
 from stilltrue.memory.transfer import Transfer
 from stilltrue.memory.verifying import Verifying
 from stilltrue.memory.writing import Writing
@@ -25,6 +27,8 @@ class Memory(
     Dreaming,
     Learning,
     Transfer,
+    Syncing,
+    Purging,
     Configuring,
     Health,
     Overseeing,

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import log
+from stilltrue import background, log
 from stilltrue.config import routing
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate import policy
@@ -118,6 +118,8 @@ class Base:
             except (OSError, sqlite3.Error, StilltrueError) as error:
                 # The write is safe in the repo, and the next reader indexes it.
                 log.failure("index", error)
+        if paths:
+            background.sync(self._settings)
         if self._settings["semantic"]:
             self._embed_new()
 

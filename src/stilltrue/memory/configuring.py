@@ -24,15 +24,28 @@ class Configuring(Base):
         profile, name = file.split_key(key, self._settings.profile)
         return _values(routing.resolve(self._folder, profile))[name]
 
-    def set_setting(self, key: str, value: object) -> None:
-        """Change config.toml: `profile` sets the default profile, and any other key is set for this profile."""
+    def set_setting(self, key: str, value: object) -> str | None:
+        """Change config.toml: `profile` sets the default profile, and any other key is set for this profile.
+
+        Turning `semantic` on fetches the model. The result is a warning if the model cannot be used.
+        """
         from stilltrue.config import file
 
         self._person_only("Changing the config")
         profile, name = file.split_key(key, self._settings.profile)
         file.store(profile, name, file.parse_value(name, value))
         self._settings = routing.resolve(self._folder, None if name == "profile" else self._settings.profile)
+        if not name.startswith("semantic"):
+            return None
+        from stilltrue.recall import semantic
+
+        warning = semantic.prepare(routing.resolve(self._folder, profile), fetch=name == "semantic")
+        self._embed_new()
+        return warning
 
 
 def _values(settings: routing.Settings) -> dict[str, Any]:
-    return {"profile": settings.profile, **settings.values, "repo": settings.repo}
+    from stilltrue.config.remotes import without_credentials
+
+    remote = without_credentials(settings["remote"])
+    return {"profile": settings.profile, **settings.values, "repo": settings.repo, "remote": remote}

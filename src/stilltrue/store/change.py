@@ -54,6 +54,10 @@ class Change:
         self.let_go(note.id)
         return note.but(file=path)
 
+    def move_on(self, note: Note) -> Note:
+        """Move a note to the next file of its scope that has room and is not held."""
+        return self.put(note.but(file=self._file_with_room(note.scope)))
+
     def drop(self, note: Note) -> None:
         """Delete a note's bullet."""
         document, block = self._place_of(note)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
+from stilltrue.store.commits import commits
 from stilltrue.store.document import Document
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import holds_notes
@@ -51,14 +51,7 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
 
 def _changes(repo: Repo) -> Iterator[tuple[str, str, str, str]]:
     """Commit, date, path and blob of each new state of a memory file, oldest first."""
-    options = ("--reverse", "--date-order", "-m", "--root", "--raw", "--no-abbrev", "--no-renames", "-z")
-    parts = iter(repo.git("log", *options, "--format=%H %cI", "HEAD", "--").split(b"\0"))
-    commit = date = ""
-    for part in parts:
-        words = part.decode().split()
-        if words and words[0].startswith(":"):
-            path = os.fsdecode(next(parts))
-            if holds_notes(path) and words[1].startswith("100"):
-                yield commit, date, path, words[3]
-        elif words:
-            commit, date = words[:2]
+    for commit in commits(repo, ["HEAD"]):
+        for path, entry in commit.changes.items():
+            if entry and holds_notes(path):
+                yield commit.id, commit.date, path, entry.blob

@@ -6,7 +6,7 @@ import dataclasses
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -91,6 +91,16 @@ class Private:
 
     def delete(self, kind: str, keys: Iterable[str]) -> None:
         self._write("DELETE FROM state WHERE kind = ? AND key = ?", [(kind, key) for key in keys])
+
+    def forget(self, keys: Collection[str], quotes: Collection[bytes], spared: Collection[str]) -> None:
+        """Delete the state under these keys, or that holds one of the quotes, but for the `spared` kinds."""
+        for kind, key, value in self._read("SELECT kind, key, value FROM state", ()):
+            if kind not in spared and (key in keys or any(quote in (key + value).encode() for quote in quotes)):
+                self.delete(kind, [key])
+
+    def compact(self) -> None:
+        """Rewrite the file, so that no free page keeps what was deleted."""
+        self._read("VACUUM", ())
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

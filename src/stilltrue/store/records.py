@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from stilltrue.store.repo import Repo
 
 FORMAT_VERSION = 1
+# The reason of a purged text's tombstone, and the kind under which private state alone keeps those.
+PURGED = "purged"
 # Lets a plain `git pull` merge the record files, whose lines are independent.
 ATTRIBUTES = (".stilltrue/.gitattributes", b"*.jsonl merge=union\n")
 

@@ -69,7 +69,8 @@ class Repo:
         return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
 
     def head(self) -> str | None:
-        return self.git("rev-parse", "-q", "--verify", "HEAD", check=False).decode().strip() or None
+        found = self.git("rev-parse", "-q", "--verify", "HEAD", check=False) if self.exists() else b""
+        return found.decode().strip() or None
 
     def merge_base(self, one: str | None, other: str) -> str | None:
         """None if the two have no history in common, or one is not here."""
@@ -98,6 +99,17 @@ class Repo:
                 found[name] = output[start : start + int(size)]
                 position += int(size) + 1
         return found
+
+    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        """Of those objects that are here."""
+        listing = self.git("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in ids).encode())
+        found = (line.split() for line in listing.decode().splitlines())
+        return {words[0]: int(words[-1]) for words in found if words[-1].isdigit()}
+
+    def remote_url(self, name: str) -> str:
+        """The address of one of the repo's own remotes; empty if it has no such."""
+        found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""
+        return os.fsdecode(found).strip()
 
     def uncommitted(self, contents: Contents) -> dict[str, bytes | None]:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
@@ -164,6 +176,15 @@ class Repo:
             return f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
         return None
 
+    def move_refs(self, refs: Mapping[str, str]) -> None:
+        """Point other refs at new commits, and leave nothing in git's index that HEAD does not have."""
+        plan = {"repo": self.folder, "old": None, "new": None, "moves": [], "refs": list(refs)}
+        files.write(self._journal, json.dumps(plan).encode())
+        updates = "".join(f"update {name} {commit}\n" for name, commit in refs.items())
+        self.git(*_DURABLE, "update-ref", "--no-deref", "--stdin", stdin=os.fsencode(updates))
+        self._read_tree()
+        files.remove(self._journal)
+
     def recover(self) -> None:
         """Finish a change whose writer died."""
         data = files.read(self._journal)
@@ -176,7 +197,7 @@ class Repo:
         if plan.get("repo") != self.folder or not self.exists():
             files.remove(self._journal)
             return
-        self._clear_our_locks()
+        self._clear_our_locks(plan.get("refs", ()))
         os.utime(self._journal)  # So that the locks of this attempt are known as ours too.
         if plan["new"] != plan["old"] == self.head():
             self.git(*_DURABLE, "update-ref", "HEAD", plan["new"])
@@ -224,14 +245,17 @@ class Repo:
                     _make_way(target)
                     os.replace(temp, target)
         if plan["new"] != plan["old"]:
-            # Only for the person's `git status`. If their own git holds the index, the next commit mends it.
-            self.git("read-tree", "HEAD", check=False)
+            self._read_tree()
         files.remove(self._journal)
 
-    def _clear_our_locks(self) -> None:
+    def _read_tree(self) -> None:
+        """Only for the person's `git status`. If their own git holds the index, the next commit mends it."""
+        self.git("read-tree", "HEAD", check=False)
+
+    def _clear_our_locks(self, refs: Sequence[str]) -> None:
         git_dir, since = self.git_dir(), os.stat(self._journal).st_mtime
         branch = (files.read(os.path.join(git_dir, "HEAD")) or b"").decode().removeprefix("ref:").strip()
-        for name in ("index", "HEAD", branch):
+        for name in ("index", "HEAD", branch, *refs):
             lock = os.path.join(git_dir, name + ".lock")
             # The dead writer's git may have outlived it, and be about to finish.
             deadline = time.monotonic() + 1

@@ -7,9 +7,11 @@ import os
 from stilltrue import files
 
 MAIN = "MEMORY.md"
+RECORDS = ".stilltrue/"
 FORMAT = ".stilltrue/format"
 TOMBSTONES = ".stilltrue/tombstones.jsonl"
 SIDECAR = ".stilltrue/derived.jsonl"
+PURGED = ".stilltrue/purged.jsonl"
 
 
 def is_main(path: str) -> bool:

@@ -83,7 +83,8 @@ class Store:
             lock.release()
 
     def tombstones(self) -> list[Tombstone]:
-        return [records.tombstone(record) for record in records.parse(self.repo.read(TOMBSTONES))]
+        found = [*records.parse(self.repo.read(TOMBSTONES)), *self.private.all(records.PURGED).values()]
+        return [records.tombstone(record) for record in found]
 
     def notes(self, status: str, scopes: Sequence[str] | None = None) -> list[Note]:
         """The notes of one status, in these scopes or in all, oldest first."""
@@ -129,12 +130,13 @@ class Store:
     def _buried(self) -> list[Tombstone]:
         """One tombstone for each retracted note that private state has no copy of."""
         stones = {stone.id: stone for stone in self.tombstones() if stone.successor != stone.id}
-        return [stone for stone in stones.values() if not self.get(stone.id)]
+        return [stone for stone in stones.values() if stone.reason != records.PURGED and not self.get(stone.id)]
 
     def _from_history(self, stones: Sequence[Tombstone]) -> list[Note]:
         if not stones:
             return []
         from stilltrue.gate.fields import reasons_against
+        from stilltrue.gate.screen import screen
         from stilltrue.store.history import versions
 
         found = versions(self.repo, [stone.id for stone in stones])
@@ -143,7 +145,7 @@ class Store:
         return [
             note.but(status="retracted", reasons=(stone.reason,), file="", line=0)
             for note, stone in last
-            if stone.reason != "quarantined" and not reasons_against(note)
+            if stone.reason != "quarantined" and not reasons_against(note) and not screen(stone.reason)
         ]
 
 

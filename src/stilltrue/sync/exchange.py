@@ -1,0 +1,201 @@
+"""One sync: commit, fetch, merge, push, and again from the fetch if another machine pushed first."""
+
+from __future__ import annotations
+
+import os
+import random
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from stilltrue import files, notices
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.refresh import refresh
+from stilltrue.store import scan
+from stilltrue.store.store import Store
+from stilltrue.sync import outgoing, purge, traces
+from stilltrue.sync.landing import Landing
+from stilltrue.sync.remote import Remote, Tip
+from stilltrue.sync.reports import Synced
+from stilltrue.sync.rewrite import Eraser
+from stilltrue.sync.screening import FileScreen
+from stilltrue.workspace import normalise_remote
+
+STATE = "sync"
+# Set while git's folder may hold fetched objects with a purged note in them.
+_UNSWEPT = "unswept"
+# The remote's commit, once it is known to descend from a history that was purged here.
+_UNPURGED = "unpurged"
+_ATTEMPTS = 10
+_TURN_SECONDS = 900
+
+
+@contextmanager
+def turn(private: str, name: str = "sync", seconds: float = _TURN_SECONDS) -> Iterator[FileLock]:
+    """One sync or purge at a time. Writers do not take this lock, so none of them waits for the network."""
+    files.make_folder(private)
+    lock = FileLock(os.path.join(private, f"{name}.lock"), mode=0o600)
+    try:
+        lock.acquire(timeout=seconds)
+    except Timeout:
+        raise StilltrueError("busy", "Another sync is still running. Try again later.") from None
+    try:
+        yield lock
+    finally:
+        lock.release()
+
+
+class Exchange:
+    """The caller has its `turn`. `accepted` says whether the remote has proved to be one that can be merged."""
+
+    def __init__(self, store: Store, url: str, *, attended: bool) -> None:
+        self.accepted = False
+        self._store, self._repo, self._url = store, store.repo, url
+        self._screen = FileScreen(store.private)
+        self._received = False
+        self._clashes: list[str] = []
+        self._held: set[str] = set()
+        with store.locked():
+            self._repo.initialise()
+            self._commit()
+        self._remote = Remote(self._repo, url, attended=attended)
+
+    def run(self) -> Synced:
+        tip, refusals = self._remote.tip(), 0
+        for attempt in range(_ATTEMPTS):
+            if not self._take(tip):
+                tip = self._remote.tip()
+                continue
+            self.accepted = True
+            head = self._vetted_head(tip)
+            try:
+                if head and head != tip.commit:
+                    self._remote.push(head, tip)
+            except StilltrueError:
+                time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
+                tip, tried = self._remote.tip(), tip
+                # A rival's push may still hold the remote's lock, so a standstill gets a second try.
+                refusals += tip == tried
+                if refusals > 1:
+                    raise
+            else:
+                sent = bool(head and head != tip.commit)
+                return Synced(self._remote.shown, self._received, sent, self._clashes, sorted(self._held))
+        detail = f"{self._remote.shown} kept changing during the sync. Your notes are safe here. Try again."
+        raise StilltrueError("busy", detail)
+
+    def _commit(self) -> None:
+        refresh(self._store)
+        self._erase(purge.unfinished(self._store))
+        self._sweep()
+        self._held = outgoing.commit_pending(self._store, self._screen)
+        outgoing.lift_tombstones(self._store)
+
+    def _take(self, tip: Tip) -> bool:
+        """Merge the remote's commit. False if it has to be fetched again."""
+        store, repo = self._store, self._repo
+        if not tip.commit or repo.merge_base(repo.head(), tip.commit) == tip.commit:
+            return True
+        if store.private.get(STATE, _UNPURGED) == tip.commit:
+            raise self._unpurged(tip)
+        purged = purge.known_ids(store)
+        store.private.put(STATE, {_UNSWEPT: True} if purged else {})
+        self._remote.fetch(tip)
+        if not repo.sizes([tip.commit]):
+            return False
+        with store.locked():
+            self._commit_since()
+            self._check_is_memory(tip.commit)
+            listed = repo.tree(tip.commit).get(scan.PURGED)
+            if self._erase(purge.unfinished(store, repo.blobs([listed])[listed] if listed else None)):
+                return False
+            head = repo.head()
+            fresh = [tip.commit, *([f"^{head}"] if head else [])]
+            clean = Eraser(purged).from_history(repo, fresh).get(tip.commit) if purged else None
+            try:
+                self._land(clean or tip.commit)
+            finally:
+                if clean:
+                    self._sweep()
+                store.private.delete(STATE, [_UNSWEPT])
+        if clean:
+            store.private.put(STATE, {_UNPURGED: tip.commit})
+            raise self._unpurged(tip)
+        return True
+
+    def _commit_since(self) -> None:
+        """What was written while the fetch ran."""
+        refresh(self._store)
+        self._held = outgoing.commit_pending(self._store, self._screen)
+
+    def _land(self, commit: str) -> None:
+        if self._repo.merge_base(self._repo.head(), commit) == commit:
+            return
+        landing = Landing(self._store, self._screen, commit, self._remote.shown)
+        landing.land()
+        outgoing.free_stranded(self._store)
+        self._commit_since()
+        self._received = True
+        self._clashes += landing.clashes
+        self._held |= landing.flagged
+        if landing.clashes:
+            self._tell(f"both versions were kept of {_some(landing.clashes)}. Run `stilltrue conflicts`")
+        if others := sorted(path for path in landing.flagged if not scan.holds_notes(path)):
+            self._tell(f"flagged text arrived in {_some(others)}, in {self._repo.folder}")
+
+    def _vetted_head(self, tip: Tip) -> str | None:
+        store, repo = self._store, self._repo
+        with store.locked():
+            head = repo.head()
+            if head and head != tip.commit:
+                purged = purge.known_ids(store)
+                unsent = [head, *([f"^{tip.commit}"] if tip.commit else [])]
+                # Someone's own `git pull` can bring back the history that was purged.
+                if purged and Eraser(purged).from_history(repo, unsent):
+                    self._erase(purged)
+                outgoing.vet(store, self._screen, tip.commit)
+            return repo.head()
+
+    def _erase(self, ids: set[str]) -> bool:
+        if ids:
+            purge.check_possible(self._store)
+            if purge.erase(self._store, ids).erased:
+                self._tell(f"erased {len(ids)} purged id(s) from this machine's history")
+        return bool(ids)
+
+    def _sweep(self) -> None:
+        if self._store.private.get(STATE, _UNSWEPT):
+            traces.sweep(self._repo)
+            self._store.private.delete(STATE, [_UNSWEPT])
+
+    def _check_is_memory(self, commit: str) -> None:
+        """Naming the project's own remote by mistake would publish the notes in its code."""
+        workspace = self._store.settings.workspace
+        if workspace and workspace.remote == normalise_remote(self._url):
+            tree = self._repo.tree(commit)
+            if scan.FORMAT not in tree and not any(map(scan.is_main, tree)):
+                detail = (
+                    f"{self._remote.shown} holds this project's code. Name a repository just for the memory."
+                )
+                raise StilltrueError("bad-remote", detail)
+
+    def _unpurged(self, tip: Tip) -> StilltrueError:
+        lease = f"--force-with-lease={tip.branch}:{tip.commit}"
+        command = shlex.join(
+            ["git", "-C", self._repo.folder, "push", lease, self._remote.shown, f"HEAD:{tip.branch}"]
+        )
+        detail = (
+            f"{self._remote.shown} still has a purged note in its history. Its other changes were merged, and"
+            f" nothing was pushed. stilltrue never forces a push, so replace that history yourself: {command}"
+        )
+        return StilltrueError("remote-unpurged", detail, command=command)
+
+    def _tell(self, news: str) -> None:
+        notices.post(self._store.settings.private, f"stilltrue: sync: {news}.", at_start=True)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(map(notices.excerpt, names[:3])) + (" and more" if names[3:] else "")

@@ -1,0 +1,126 @@
+"""What becomes of each note when two versions of the memory meet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.store.document import Block
+from stilltrue.store.links import STATED
+from stilltrue.store.records import Tombstone
+from stilltrue.sync.snapshot import Bullet, Snapshot
+from stilltrue.sync.weave import merge_sets, pick
+
+_SETS = ("tags", "sources", "specs", "extra")
+_VALUES = ("text", "origin", "pinned", "added", "updated", "file")
+
+
+class NoteMerge:
+    """`notes` has the survivors by key, each with the `file` that it goes in.
+
+    Where a tie must be broken, theirs wins: other machines may have seen it already.
+    """
+
+    def __init__(self, base: Snapshot, ours: Snapshot, theirs: Snapshot, stones: Sequence[Tombstone]) -> None:
+        self.notes: dict[str, Bullet] = {}
+        self._documents = {**ours.documents, **theirs.documents}
+        self._clashes: dict[str, str] = {}
+        for key in {**theirs.notes, **ours.notes}:
+            self._settle(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
+        self._fold_repeats(base, ours, theirs)
+        for key in buried([bullet.note for bullet in self.notes.values()], stones, self.notes):
+            del self.notes[key]
+
+    @property
+    def clashes(self) -> list[str]:
+        """The ids of the notes that both sides reworded."""
+        return [
+            self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= set(self.notes)
+        ]
+
+    def _settle(self, key: str, base: Bullet | None, ours: Bullet | None, theirs: Bullet | None) -> None:
+        if not (ours and theirs):
+            kept = ours or theirs
+            # A retraction is of one wording. A new wording that was written meanwhile stands.
+            if kept and not (base and text_hash(base.note.text) == text_hash(kept.note.text)):
+                self.notes[key] = kept
+        elif ours.reads_as(theirs) or (base and (base.reads_as(ours) or base.reads_as(theirs))):
+            kept = ours if base and base.reads_as(theirs) else theirs
+            file = pick(base and base.note.file, ours.note.file, theirs.note.file)
+            self.notes[key] = kept._replace(note=kept.note.but(file=file))
+        elif _clash(base, ours, theirs):
+            self.notes[key] = theirs
+            copy = derived_id(ours.note.scope, key + ours.note.text)
+            extra = (*ours.note.extra, (STATED, theirs.note.id))
+            self.notes[copy] = self._written(copy, ours.note.but(id=copy, extra=extra), ours)
+            self._clashes[key] = copy
+        else:
+            note = _combined(base.note if base else None, ours.note, theirs.note)
+            worded = theirs if note.text == theirs.note.text else ours
+            self.notes[key] = self._written(key, note.but(id=key), worded)
+
+    def _fold_repeats(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> None:
+        """A text that both sides added is one note, with the sources of both."""
+        published = {
+            _subject(bullet.note): key
+            for key, bullet in theirs.notes.items()
+            if key not in base.notes and key not in ours.notes
+        }
+        for key, bullet in ours.notes.items() if published else ():
+            twin = published.get(_subject(bullet.note))
+            if twin and key not in base.notes and key not in theirs.notes:
+                del self.notes[key]
+                kept = self.notes[twin]
+                note = _combined(None, bullet.note, kept.note)
+                if note != kept.note:
+                    self.notes[twin] = self._written(twin, note, kept)
+
+    def _written(self, key: str, note: Note, earlier: Bullet) -> Bullet:
+        block = Block([], [], is_note=True)
+        self._documents[note.file].rewrite(block, note, earlier.block.lines)
+        block.id = key
+        return Bullet(note, block, True)
+
+
+def buried(notes: Sequence[Note], stones: Sequence[Tombstone], keys: Iterable[str]) -> list[str]:
+    """Of the notes, which go by `keys` in the same order, those that a tombstone says were taken back."""
+    by_hash: dict[str, list[Tombstone]] = {}
+    for stone in stones:
+        by_hash.setdefault(stone.hash, []).append(stone)
+    against = [
+        [stone for stone in by_hash.get(text_hash(note.text), ()) if condemns(stone, note)] for note in notes
+    ]
+    standing = {note.id for note, found in zip(notes, against, strict=True) if not found}
+    # A note gives way to its successor only where that has arrived, or else both would be lost.
+    return [
+        key
+        for key, found in zip(keys, against, strict=True)
+        if any(not stone.successor or stone.successor in standing for stone in found)
+    ]
+
+
+def condemns(stone: Tombstone, note: Note) -> bool:
+    """For a note with the stone's text. The one that a duplicate was folded into is not meant."""
+    return stone.id == note.id or (stone.workspace == note.workspace and stone.successor != note.id)
+
+
+def _clash(base: Bullet | None, ours: Bullet, theirs: Bullet) -> bool:
+    texts = (ours.note.text, theirs.note.text)
+    return text_hash(texts[0]) != text_hash(texts[1]) and not (base and base.note.text in texts)
+
+
+def _subject(note: Note) -> tuple[str, str]:
+    return note.scope, text_hash(note.text)
+
+
+def _combined(base: Note | None, ours: Note, theirs: Note) -> Note:
+    """Field by field. With no base, nothing counts as removed."""
+    sets = {
+        name: merge_sets(getattr(base, name, ()), getattr(ours, name), getattr(theirs, name))
+        for name in _SETS
+    }
+    if base:
+        values = {name: pick(*(getattr(side, name) for side in (base, ours, theirs))) for name in _VALUES}
+        return theirs.but(**sets, **values)
+    pinned = {"pinned": True, "file": ours.file} if ours.pinned and not theirs.pinned else {}
+    return theirs.but(origin="user" if ours.origin == "user" else theirs.origin, **sets, **pinned)

@@ -1,0 +1,60 @@
+"""Which paths may travel between repos, and which files a folder has."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator
+
+from stilltrue.store import scan
+
+MAX_FILE_BYTES = 64 << 20
+# Every spelling that some file system takes for git's folder, and the one in which we set that up.
+_RESERVED = re.compile(r"(\.git|git~\d+|\.stilltrue-init)[. ]*(:.*)?", re.I)
+_NOT_ON_WINDOWS = re.compile(r'.*[<>:"|?*].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d)(\..*)?', re.I)
+_SHARED_DOTFILES = (".gitignore", ".gitattributes", scan.RECORDS.rstrip("/"))
+_LONGEST_NAME = 240
+
+
+def fault(path: str) -> str | None:
+    """Why a file must not be written under this path."""
+    if not path.isprintable() or "\\" in path:
+        return "has a backslash or an unprintable character in its name"
+    for name in path.split("/"):
+        if name in ("", ".", ".."):
+            return "leads out of the repo"
+        if _RESERVED.fullmatch(name):
+            return "is in git's own folder"
+        if len(name.encode()) > _LONGEST_NAME or (os.name == "nt" and _NOT_ON_WINDOWS.fullmatch(name)):
+            return "has a name that this system cannot store"
+    return None
+
+
+def through_link(folder: str, path: str) -> bool:
+    """Whether the file, or a folder on the way to it, is a symbolic link."""
+    names = path.split("/")
+    return any(os.path.islink(os.path.join(folder, *names[:depth])) for depth in range(1, len(names) + 1))
+
+
+def working_files(folder: str, tracked: Collection[str]) -> set[str]:
+    """The regular files in a folder. Hidden files and editors' backups count only if they are `tracked`."""
+    return {
+        path
+        for path in {*_walk(folder, ""), *tracked}
+        if not fault(path) and not through_link(folder, path) and os.path.isfile(os.path.join(folder, path))
+    }
+
+
+def _walk(folder: str, prefix: str) -> Iterator[str]:
+    if not os.path.isdir(folder):
+        return
+    with os.scandir(os.path.join(folder, prefix)) as entries:
+        for entry in entries:
+            if (entry.name.startswith(".") and entry.name not in _SHARED_DOTFILES) or entry.name.endswith(
+                "~"
+            ):
+                continue
+            if not entry.is_dir(follow_symlinks=False):
+                yield prefix + entry.name
+            elif not os.path.exists(os.path.join(entry.path, ".git")):
+                yield from _walk(folder, f"{prefix}{entry.name}/")

@@ -1,0 +1,123 @@
+"""Talking to a git remote. Nothing here needs the store's lock, moves a local ref, or forces."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from typing import NamedTuple
+
+from stilltrue import git
+from stilltrue.config.remotes import without_credentials
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.screen import mask
+from stilltrue.store.repo import Repo
+from stilltrue.sync import transport
+
+_HEADS = "refs/heads/"
+_ANSWER_SECONDS, _TRANSFER_SECONDS = 30, 600
+_REFUSAL = re.compile(
+    r"authenticat|permission|denied|could not read (username|password)|error: 40[13]|rejected|declined|host key",
+    re.I,
+)
+_FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exists|error: failed to push")
+
+
+class Tip(NamedTuple):
+    """The remote's branch, as a full ref. `commit` is None if the branch has yet to be made."""
+
+    branch: str
+    commit: str | None
+
+
+class Remote:
+    def __init__(self, repo: Repo, url: str, *, attended: bool) -> None:
+        self.shown = without_credentials(url)
+        self._repo = repo
+        self._url = url
+        self._attended = attended
+        self._env = transport.environment(repo, attended)
+
+    def tip(self) -> Tip:
+        """The branch that the repo's own tracks, if the remote has it. Otherwise the remote's default."""
+        listing = self._run("ls-remote", "--symref", "--", self._url, "HEAD", _HEADS + "*", quick=True)
+        pairs = [line.split("\t") for line in os.fsdecode(listing.stdout).splitlines() if "\t" in line]
+        heads = {name: value for value, name in pairs if name.startswith(_HEADS) and " " not in value}
+        if not heads:
+            return Tip(self._unborn_default(), None)
+        default = [value.removeprefix("ref: ") for value, name in pairs if name == "HEAD"]
+        wanted = (self._tracked(), *default, _HEADS + "main", _HEADS + "master", min(heads))
+        branch = next(name for name in wanted if name in heads)
+        return Tip(branch, heads[branch])
+
+    def fetch(self, tip: Tip) -> None:
+        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
+        self._run("-c", "core.fsync=committed", "fetch", *options, "--", self._url, tip.branch)
+
+    def push(self, commit: str, tip: Tip) -> None:
+        options = ("--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--no-recurse-submodules")
+        self._run("push", *options, "--", self._url, f"{commit}:{tip.branch}")
+
+    def _tracked(self) -> str:
+        branch = self._repo.git("symbolic-ref", "-q", "HEAD", check=False).decode().strip()
+        key = f"branch.{branch.removeprefix(_HEADS)}.merge"
+        return os.fsdecode(self._repo.git("config", "--get", key, check=False)).strip()
+
+    def _unborn_default(self) -> str:
+        """Only a clone learns which branch an empty remote expects. With any other, later clones come out empty."""
+        aside = os.path.join(self._repo.git_dir(), "stilltrue-clone")
+        shutil.rmtree(aside, ignore_errors=True)
+        command = (
+            "-c",
+            "init.defaultBranch=main",
+            "clone",
+            "-q",
+            "--bare",
+            "--template=",
+            "--",
+            self._url,
+            aside,
+        )
+        try:
+            self._run(*command, env={"GIT_DIR": None, "GIT_WORK_TREE": None})
+            return git.text(aside, "symbolic-ref", "HEAD")
+        finally:
+            shutil.rmtree(aside, ignore_errors=True)
+
+    def _run(
+        self, *args: str, quick: bool = False, env: dict[str, None] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        seconds = _ANSWER_SECONDS if quick and not self._attended else _TRANSFER_SECONDS
+        try:
+            done = git.run(
+                self._repo.folder,
+                *args,
+                timeout=seconds,
+                env={**self._env, **(env or {})},
+                check=False,
+                detached=not self._attended,
+            )
+        except StilltrueError as error:
+            if error.code != "git-timeout":
+                raise
+            raise self._failure(f"no answer in {seconds} s") from None
+        if done.returncode:
+            lines = (
+                line.strip() for line in (done.stderr + done.stdout).decode(errors="replace").splitlines()
+            )
+            raise self._failure(" ".join(line for line in lines if line and not _FILLER.match(line)))
+        return done
+
+    def _failure(self, said: str) -> StilltrueError:
+        cause = mask(" ".join(without_credentials(said, self._url).split())[:400]).rstrip(".")
+        if _REFUSAL.search(said):
+            code, what, then = "remote-refused", "refused the sync", "Check your access to it"
+        elif re.search("no space left|file too large|quota exceeded", said, re.I):
+            code, what, then = "io", "could not be synced with", "Free some disk space"
+        else:
+            code, what, then = "remote-unreachable", "cannot be reached", "Check the address and the network"
+        detail = (
+            f"{self.shown} {what} ({cause}). Your notes are safe here. {then}, then run `stilltrue sync`."
+        )
+        return StilltrueError(code, detail)
