@@ -94,8 +94,8 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
 
 
 def _started(event: Event) -> Reply:
-    from stilltrue.dream import schedule
     from stilltrue import background
+    from stilltrue.dream import schedule
     from stilltrue.learn import pending
     from stilltrue.verify.report import opening
 

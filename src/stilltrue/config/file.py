@@ -66,7 +66,9 @@ def parse_value(name: str, value: object) -> object:
             return type(default)(word)
         except ValueError:
             return value
-    return os.path.abspath(os.path.expanduser(value)) if name in ("repo", "semantic_model") and value else value
+    return (
+        os.path.abspath(os.path.expanduser(value)) if name in ("repo", "semantic_model") and value else value
+    )
 
 
 def store(profile: str, name: str, value: object) -> None:

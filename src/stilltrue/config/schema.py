@@ -20,7 +20,10 @@ TUNABLES: dict[str, tuple[Any, str]] = {
         ["inferred", "agent"],
         "The origins whose notes wait for approval. `personal` lists only `inferred`.",
     ),
-    "auto_sync": (True, "With a remote set, whether to sync in the background at session start and after writes."),
+    "auto_sync": (
+        True,
+        "With a remote set, whether to sync in the background at session start and after writes.",
+    ),
     "max_tokens": (800, "The most that one prompt is given, in tokens of about four characters."),
     "semantic": (False, "Whether `recall`, MCP and dreams also use an embedding model."),
     "semantic_model": ("", "A folder with the model's `model.onnx` and `tokenizer.json`. Empty: fetch them."),

@@ -95,7 +95,9 @@ class Private:
     def forget(self, keys: Collection[str], quotes: Collection[bytes], spared: Collection[str]) -> None:
         """Delete the state under these keys, or that holds one of the quotes, but for the `spared` kinds."""
         for kind, key, value in self._read("SELECT kind, key, value FROM state", ()):
-            if kind not in spared and (key in keys or any(quote in (key + value).encode() for quote in quotes)):
+            if kind not in spared and (
+                key in keys or any(quote in (key + value).encode() for quote in quotes)
+            ):
                 self.delete(kind, [key])
 
     def compact(self) -> None:

@@ -130,7 +130,9 @@ class Store:
     def _buried(self) -> list[Tombstone]:
         """One tombstone for each retracted note that private state has no copy of."""
         stones = {stone.id: stone for stone in self.tombstones() if stone.successor != stone.id}
-        return [stone for stone in stones.values() if stone.reason != records.PURGED and not self.get(stone.id)]
+        return [
+            stone for stone in stones.values() if stone.reason != records.PURGED and not self.get(stone.id)
+        ]
 
     def _from_history(self, stones: Sequence[Tombstone]) -> list[Note]:
         if not stones:
