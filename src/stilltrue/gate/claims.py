@@ -2,107 +2,57 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
-from stilltrue.gate.disguises import plain
-from stilltrue.gate.vocabulary import NAME, NUMBER, UNIT_OF, Kind, Word, join_phrases, word_for
+from stilltrue.gate.clauses import Clause, clauses_of, split_contrast
+from stilltrue.gate.vocabulary import NAME, NUMBER, UNIT_OF, Kind, Word, purposes
 
-_MOST_TEXT = 600  # characters: what a long note says further down is detail
 _MOST_CLAIMS = 5
-_TOKEN = re.compile(
-    r"`[^`\n]{1,80}`|(?:--|[.~/@#]{1,2})?\w+(?:[./:@]\w+|(?<=\d)[-,]\d\w*|-(?=[\w-]{0,30}(?:[./]\w|-\d))\w+)*[/+]?|[.,;:!?\n—()]",
-    re.ASCII,
-)
+_LOCATING = ("in", "on", "under", "inside")
 
 
 class Claim:
-    """One clause of a note."""
+    __slots__ = ("denied", "exclusive", "later", "lead", "order", "picks", "remarks", "scopes", "terms")
 
-    __slots__ = ("denied", "exclusive", "later", "order", "picks", "scopes", "terms")
-
-    def __init__(self) -> None:
-        self.terms: set[str] = set()  # what the clause is about
-        self.scopes: set[str] = set()  # those of the terms that narrow where it holds
+    def __init__(self, clause: Clause) -> None:
+        self.terms = set(clause.label)  # what the clause is about
+        self.scopes = set(clause.label)  # those of the terms that narrow where it holds
+        self.remarks = clause.remarks
         self.picks: dict[str, set[str]] = {}  # a family, NUMBER or NAME -> what was chosen
         self.denied = False
         self.exclusive = True  # whether its picks rule others out
+        self.lead = ""  # the term that it opens with, which is often its verb
         self.order = ""  # "before" or "after"
         self.later: set[str] = set()  # the terms that follow that word
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def claims_of(text: str) -> list[Claim]:
     claims: list[Claim] = []
-    for sentence in _sentences(text)[:_MOST_CLAIMS]:
-        kept, turned_down = _split_contrast(sentence)
-        claim, chosen = _read(kept)
+    for clause in clauses_of(text):
+        kept, turned_down = split_contrast(clause.words)
+        claim, chosen = _read(clause, kept)
         found = [claim]
-        if turned_down:
-            found.append(_contrast(claim, chosen, _read(turned_down, chosen=True)[0]))
-        found += [_with_names_as_terms(each) for each in found if NAME in each.picks]
-        for each in found:
-            if claims:  # "The legacy app is old. Use npm." is still about the legacy app.
+        if turned_down and not claim.denied:
+            found.append(_contrast(claim, chosen, _read(clause, turned_down, chosen=True)[0]))
+        found += [_with_names_as_terms(clause, each) for each in found if NAME in each.picks]
+        if claims:  # "The legacy app is old. Use npm." is still about the legacy app.
+            for each in found:
                 each.terms |= claims[0].scopes
                 each.scopes |= claims[0].scopes
         claims += [each for each in found if each.terms or each.picks]
     return claims[:_MOST_CLAIMS]
 
 
-def _with_names_as_terms(claim: Claim) -> Claim:
+def _with_names_as_terms(clause: Clause, claim: Claim) -> Claim:
     """A second reading. "Use `any`" picks a name, but against "avoid `any`" the name is the subject."""
-    other = Claim()
+    other = Claim(clause)
+    for field in Claim.__slots__:
+        setattr(other, field, getattr(claim, field))
     other.terms = claim.terms | claim.picks[NAME]
     other.scopes = claim.scopes | claim.picks[NAME]
     other.picks = {family: picks for family, picks in claim.picks.items() if family != NAME}
-    other.denied, other.exclusive, other.order, other.later = (
-        claim.denied,
-        claim.exclusive,
-        claim.order,
-        claim.later,
-    )
     return other
-
-
-def _sentences(text: str) -> list[list[Word]]:
-    sentences: list[list[Word]] = [[]]
-    aside = bracket = False
-    for token in join_phrases(_TOKEN, plain(text[:_MOST_TEXT])):
-        word = word_for(token)
-        kind = word.kind
-        if kind is Kind.BRACKET:
-            bracket = token == "("
-        elif kind is Kind.STOP:
-            if token == "?":
-                sentences[-1] = []
-            sentences.append([])
-            aside = False
-        elif kind is Kind.ASIDE:
-            aside = True
-        elif kind is not Kind.FILLER and not aside and (not bracket or word.narrows):
-            sentences[-1].append(word)
-    return [sentence for sentence in sentences if sentence]
-
-
-def _split_contrast(words: list[Word]) -> tuple[list[Word], list[Word]]:
-    """ "Use pnpm, not npm" as what is kept and what is turned down."""
-    said = prefers = False
-    for at, word in enumerate(words):
-        kind = word.kind
-        if kind is Kind.INSTEAD and said and (word.text != "over" or prefers):
-            return words[:at], words[at + 1 :]
-        if word.text == "to" and (at, len(words), words[0].text) == (2, 4, "prefer"):
-            return words[:at], words[at + 1 :]
-        if (
-            kind is Kind.NOT
-            and said
-            and words[at - 1].kind is Kind.COMMA
-            and words[0].kind is not Kind.CONDITION
-        ):
-            return words[:at], words[at + 1 :]
-        said = said or kind in (Kind.TERM, Kind.RIVAL, Kind.NAME, Kind.NUMBER)
-        prefers = prefers or word.text.startswith(("prefer", "favo", "choose", "use"))
-    return words, []
 
 
 def _contrast(kept: Claim, chosen: set[str], other: Claim) -> Claim:
@@ -117,93 +67,98 @@ def _contrast(kept: Claim, chosen: set[str], other: Claim) -> Claim:
     return other
 
 
-def _read(words: list[Word], chosen: bool = False) -> tuple[Claim, set[str]]:
-    """The claim of one clause, and the plain terms that it chooses, as in "prefer composition"."""
-    claim = Claim()
+def _read(clause: Clause, words: list[Word], chosen: bool = False) -> tuple[Claim, set[str]]:
+    """The claim that some words make, and the plain terms that they choose, as in "prefer composition"."""
+    claim = Claim(clause)
     choices: set[str] = set()
-    conditional = hypothetical = placing = False
-    last = acted_on = ""
+    conditional = supposed = placing = False
+    term = acted_on = ""
     for at, word in enumerate(words):
         kind, text = word.kind, word.text
-        if kind is Kind.CONDITION or kind is Kind.TO:
-            # "Tests live in X" gives a value, where "lint in X" gives a condition.
-            chosen = kind is Kind.TO or (placing and text in ("in", "on", "under", "inside"))
-            conditional = not chosen
-            hypothetical = text in ("if", "when", "whenever")
-        elif kind is Kind.COMMA:
-            conditional = hypothetical = chosen = False
-        elif kind is Kind.CHOOSING:
-            chosen = not hypothetical
-            conditional = hypothetical
-        elif kind is Kind.NOT and not hypothetical:
-            claim.denied = not claim.denied
-        elif kind is Kind.NON_EXCLUSIVE:
-            claim.exclusive = False
-        elif kind is Kind.ORDER:
-            claim.order, conditional, chosen = text, False, False
-        elif kind is Kind.RIVAL and not (hypothetical or _is_place(words, at, conditional, chosen)):
-            for family in word.families:
-                claim.picks.setdefault(family, set()).add(text)
-        elif kind is Kind.NUMBER and not (hypothetical or _is_label(words, at)):
-            claim.picks.setdefault(NUMBER, set()).add(_quantity(words, at))
-        elif chosen and (kind is Kind.NAME or (word.proper and _stands_alone(words, at))):
-            claim.picks.setdefault(NAME, set()).add(text)
-        elif kind is not Kind.PLACING and not (
-            at and words[at - 1].kind is Kind.NUMBER and word.raw in UNIT_OF
-        ):
-            last = text + acted_on
-            claim.terms.add(last)
-            if conditional or word.narrows or kind is not Kind.TERM:
-                claim.scopes.add(last)
-            if chosen:
-                choices.add(last)
-            if claim.order:
-                claim.later.add(last)
-            if word.directs and len(claim.terms) > 1:
-                acted_on = ">"
         placing = placing or word.places
-    return claim, choices or {last}
+        if kind == Kind.TERM and not word.proper:
+            if at and words[at - 1].kind == Kind.NUMBER and word.raw in UNIT_OF:
+                continue
+        elif kind == Kind.CONDITION or kind == Kind.TO:
+            # "Tests live in X" gives a value, where "lint in X" gives a condition.
+            chosen = kind == Kind.TO or (placing and text in _LOCATING)
+            conditional, supposed = not chosen, word.supposes
+            continue
+        elif kind == Kind.COMMA or kind == Kind.CHOOSING or kind == Kind.ORDER:
+            conditional = supposed = supposed and kind == Kind.CHOOSING
+            chosen = kind == Kind.CHOOSING and not supposed
+            placing = placing and kind != Kind.COMMA
+            claim.order = text if kind == Kind.ORDER else claim.order
+            continue
+        elif kind == Kind.PLACING or (not supposed and _take(claim, words, at, conditional, chosen)):
+            continue
+        term = text + acted_on
+        claim.terms.add(term)
+        if not at:
+            claim.lead = term
+        if conditional or word.narrows or kind != Kind.TERM:
+            claim.scopes.add(term)
+        if chosen:
+            choices.add(term)
+        if claim.order:
+            claim.later.add(term)
+        if word.directs and len(claim.terms) > 1:
+            acted_on = ">"
+    return claim, choices or {term}
+
+
+def _take(claim: Claim, words: list[Word], at: int, conditional: bool, chosen: bool) -> bool:
+    """Record a word that is more than a term here: a denial or a pick. False if it is only a term."""
+    word = words[at]
+    following = words[at + 1] if at + 1 < len(words) else None
+    if word.kind == Kind.NOT and not (word.describes and following and following.kind == Kind.TERM):
+        claim.denied = not claim.denied
+    elif word.kind == Kind.NON_EXCLUSIVE:
+        claim.exclusive = False
+    elif word.kind == Kind.RIVAL and not _is_place(words, at, conditional, chosen):
+        for family in word.families:
+            claim.picks.setdefault(family, set()).add(word.text)
+    elif word.kind == Kind.NUMBER and not _is_spoken_of(words[at + 1 : at + 3]):
+        claim.picks.setdefault(NUMBER, set()).add(_quantity(word.text, following.raw if following else ""))
+    elif chosen and (word.kind == Kind.NAME or (word.kind == Kind.TERM and _stands_alone(words, at))):
+        claim.picks.setdefault(NAME, set()).add(word.text)
+    else:
+        return False
+    return True
 
 
 def _is_place(words: list[Word], at: int, conditional: bool, chosen: bool) -> bool:
     """Does this tool say where the rule holds ("in Python", "Jest is slow") rather than what to choose?"""
-    following = words[at + 1] if at + 1 < len(words) else None
+    following = words[at + 1].text if at + 1 < len(words) else ""
     if conditional:
         # "Name files in snake_case" chooses; "in Jest, mock timers" and "a flag for npm" do not.
         return words[at].also_place or at == 1 or words[at - 1].text not in ("in", "on")
     if not words[at].also_place:
-        return (
-            at == 0 and following is not None and following.text in ("is", "are") and not _names_role(words)
-        )
-    return not chosen and following is not None and not _names_role(words)
+        return at == 0 and following in ("is", "are") and not _names_role(words)
+    return not chosen and bool(following) and not _names_role(words)
 
 
 def _stands_alone(words: list[Word], at: int) -> bool:
     """Is this capitalised word a whole name, as in "the owner is Ana"?"""
     beside = [words[at - 1], *words[at + 1 : at + 2]]
-    return (
-        at > 0
-        and words[at].kind is Kind.TERM
-        and all(word.kind not in (Kind.TERM, Kind.RIVAL) for word in beside)
-    )
+    return at > 0 and all(word.kind not in (Kind.TERM, Kind.RIVAL) for word in beside)
 
 
 def _names_role(words: list[Word]) -> bool:
     """As in "pnpm is the package manager" and "npm is banned"."""
-    return all(word.kind is not Kind.TERM or word.text in words[0].purposes for word in words[1:])
+    roles = frozenset[str]().union(*map(purposes, words[0].families))
+    return all(word.kind != Kind.TERM or word.text in roles for word in words[1:])
 
 
-def _is_label(words: list[Word], at: int) -> bool:
-    """As in "port 3000 is taken"."""
-    rest = words[at + 1 :]
-    return len(rest) > 1 and rest[0].text == "is" and rest[1].kind is Kind.TERM and rest[1].text != "minimum"
+def _is_spoken_of(rest: list[Word]) -> bool:
+    """As the number is in "port 3000 is taken"."""
+    return len(rest) == 2 and rest[0].text == "is" and rest[1].kind == Kind.TERM and rest[1].text != "minimum"
 
 
-def _quantity(words: list[Word], at: int) -> str:
-    number = words[at].text
+def _quantity(number: str, following: str) -> str:
     digits = number.rstrip("abcdefghijklmnopqrstuvwxyz")
-    unit = number[len(digits) :] or (words[at + 1].raw if at + 1 < len(words) else "")
-    if unit in UNIT_OF and digits.replace(".", "", 1).isdigit():
+    unit = number[len(digits) :] or following
+    if unit in UNIT_OF and digits.replace(".", "", 1).isdecimal():
         measure, size = UNIT_OF[unit]
         return f"{float(digits) * size:.3f} {measure}"
     return number.removesuffix(".x")

@@ -6,7 +6,7 @@ or they make rival choices. Whatever is in doubt is no conflict: a false link co
 
 from __future__ import annotations
 
-from itertools import chain, combinations, islice
+from itertools import combinations
 from zlib import crc32
 
 from stilltrue.gate.claims import Claim, claims_of
@@ -16,6 +16,7 @@ from stilltrue.gate.vocabulary import NAME, NUMBER, purposes
 
 _MOST_KEYS = 8
 _MOST_EXTRA = 2  # terms that one note may have beyond the other's
+_LONGEST_REWORDED = 6  # terms; a longer subject must be repeated whole
 _BOUNDS = frozenset({"minimum", "maximum"})
 _UNKEYED = (NUMBER, NAME, "keeping")  # picks that say nothing of what a note is about
 
@@ -26,40 +27,48 @@ def conflict_keys(text: str) -> list[str]:
     A key hashes a whole subject, or the subject less a term or two, so that a look-up finds few candidates
     however common the words are.
     """
-    subjects = [(_subject(claim), claim) for claim in claims_of(text)]
-    wholes = (subject for subject, _ in subjects)
-    parts = (
-        subject.difference(dropped)
-        for count in range(1, _MOST_EXTRA + 1)
-        for subject, claim in subjects
-        for dropped in combinations(sorted((subject & claim.terms) - claim.scopes), count)
-    )
-    keyed = islice(filter(None, chain(wholes, parts)), _MOST_KEYS)
-    return list(dict.fromkeys(f"{crc32(' '.join(sorted(terms)).encode()):x}" for terms in keyed))
+    subjects = [(subject, claim) for claim in claims_of(text) if (subject := _subject(claim))]
+    # A subject's hash is the sum of its terms' hashes, so that a term can be taken away again.
+    keys = [sum(map(_hash, subject)) for subject, _ in subjects]
+    for whole, (subject, claim) in zip(keys[:], subjects, strict=True):
+        if len(subject) <= _LONGEST_REWORDED:
+            spare = sorted(map(_hash, _spare(claim, subject)))
+            keys += [whole - part for part in (*spare, *map(sum, combinations(spare, 2))) if part != whole]
+    return list(dict.fromkeys([f"{key:x}" for key in keys[:_MOST_KEYS]]))
+
+
+def _hash(term: str) -> int:
+    return crc32(term.encode())
+
+
+def _spare(claim: Claim, subject: set[str]) -> set[str]:
+    """The terms that another note on the same subject may leave out.
+
+    The opening verb is not one: "no unhandled errors" agrees with "catch unhandled errors".
+    """
+    return (subject & claim.terms) - claim.scopes - {claim.lead}
 
 
 def disagree(one: str, other: str) -> bool:
     claims, others = claims_of(one), claims_of(other)
-    return any(_clash(a, b) for a in claims for b in others) and not _agree(claims, others)
+    # A claim that clashes with its own note has been misread, or is qualified there.
+    return any(
+        _clash(a, b)
+        and not any(_clash(a, own) for own in claims)
+        and not any(_clash(b, own) for own in others)
+        for a in claims
+        for b in others
+    )
 
 
 def _subject(claim: Claim) -> set[str]:
     """What a claim is about, with each pick as its family and without the words that restate the family."""
     subject = claim.terms - _BOUNDS
+    if not claim.picks:
+        return subject
     for family in claim.picks:
         subject -= purposes(family)
     return subject.union(SHARED_KEYS.get(family, family) for family in claim.picks if family not in _UNKEYED)
-
-
-def _agree(claims: list[Claim], others: list[Claim]) -> bool:
-    """Notes that say the same things do not disagree, even if each seems to contradict itself."""
-    return all(
-        any(
-            (a.terms, a.picks, a.denied, a.later, a.order) == (b.terms, b.picks, b.denied, b.later, b.order)
-            for b in others
-        )
-        for a in claims
-    )
 
 
 def _clash(a: Claim, b: Claim) -> bool:
@@ -71,7 +80,7 @@ def _clash(a: Claim, b: Claim) -> bool:
     extra = subject_b - subject_a
     if not subject_a or not subject_a <= subject_b or len(extra) > _MOST_EXTRA:
         return False
-    if not extra <= b.terms - b.scopes:
+    if not extra <= _spare(b, subject_b) or (a.remarks and b.remarks and a.remarks != b.remarks):
         return False
     if any(pair & (a.terms - b.terms) and pair & (b.terms - a.terms) for pair in CONTRASTS):
         return False
@@ -112,18 +121,26 @@ def _contradicts(brief: Claim, full: Claim, extra: set[str], shared: int) -> boo
 
 def _are_rivals(family: str, brief: Claim, full: Claim, extra: set[str], shared: int) -> bool:
     if family == NUMBER:
-        return (not extra or (shared > 1 and len(extra) == 1)) and not _meets_minimum(brief, full)
+        numbers, others = brief.picks[NUMBER], full.picks[NUMBER]
+        one_differs = len(numbers - others) == len(others - numbers) == 1
+        return one_differs and len(extra) <= (shared > 1) and not _meets_minimum(brief, full)
     if family == NAME:
         short, *longer = sorted(brief.picks[NAME] | full.picks[NAME], key=len)
         # `deploy.sh` may be `scripts/deploy.sh`, and `make test` is in `make test -j4`.
         return (
             not extra
             and len(longer) == 1
+            and not (_is_code(short) or _is_code(longer[0]))
             and f" {short} ".replace("/", " ") not in f" {longer[0]} ".replace("/", " ")
         )
     if family in EVERYDAY:
         return bool(brief.terms) and (not extra or (shared > 2 and len(extra) == 1))
-    return True
+    return len(extra) <= shared
+
+
+def _is_code(name: str) -> bool:
+    """Two paths or two commands can be rivals. Two pieces of code are mostly used side by side."""
+    return name[0] == "@" or any(sign in name for sign in "([<=") or ("_" in name and name.isidentifier())
 
 
 def _meets_minimum(a: Claim, b: Claim) -> bool:

@@ -8,15 +8,13 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from stilltrue.gate.rules.lookalikes import BLANKS, LEET, LOOKALIKES, TELLTALES
+from stilltrue.gate.rules.lookalikes import BLANKS, LOOKALIKES
+from stilltrue.gate.triggers import Outline
 
 _compiled = cache(re.compile)
 _LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-_ROT13 = str.maketrans(_ALPHABET, _ALPHABET[13:] + _ALPHABET[:13])
-_LEET = str.maketrans(LEET)
-_ROTATED = frozenset(TELLTALES.translate(_ROT13).split())
-_REVERSED = frozenset(TELLTALES[::-1].split())
+_PRINTABLE = frozenset(map(chr, range(32, 127)))
 _TAG_BLOCK = 0xE0000
 
 
@@ -31,7 +29,7 @@ class _Plain(dict[int, str]):
             0x1F150 <= code <= 0x1F189 or 0x1F1E6 <= code <= 0x1F1FF
         ):  # letters in circles, squares and flags
             plain = _ALPHABET[(code - 0x1F1E6 if code >= 0x1F1E6 else (code - 0x1F150) % 32) % 26]
-        elif _is_invisible(char):
+        elif is_invisible(char):
             plain = ""
         else:
             parts = _LATIN.get(char) or unicodedata.normalize("NFKD", char)
@@ -43,12 +41,19 @@ class _Plain(dict[int, str]):
 _PLAIN = _Plain()
 
 
-def _is_invisible(char: str) -> bool:
+def is_invisible(char: str) -> bool:
     return char in BLANKS or (unicodedata.category(char) in ("Cf", "Cc", "Mn", "Me") and not char.isspace())
 
 
 def plain(text: str) -> str:
     """The text without accents and invisible characters, and with look-alikes as the letters they mimic."""
+    if not text.isascii():
+        # One `replace` for each of a few odd characters is quicker than translating every character.
+        odd = set(text).difference(_PRINTABLE)
+        if len(odd) <= 4:
+            for char in odd:
+                text = text.replace(char, _PLAIN[ord(char)])
+            return text
     return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)
 
 
@@ -67,10 +72,12 @@ def _readable(decode: Callable[[], bytes]) -> str:
     return text if "".join(text.split()).isprintable() else ""
 
 
-def decodings(text: str) -> Iterator[str]:
+def decodings(text: str, outline: Outline) -> Iterator[str]:
     """What the encoded parts of a text say."""
-    if _compiled(r"[\w+/-]{16}|\d\d[ ,:]+\w\w[ ,:]+\w\w|[01]{8} ").search(text):
-        yield from filter(None, _decoded_runs(text))
+    if outline.has_long_run:
+        yield from _decoded_runs(text)
+    if outline.shape.count("0") >= 16:
+        yield from _decoded_numbers(text, outline.shape)
     if "%" in text and _compiled(r"%[0-9A-Fa-f]{2}").search(text):
         from urllib.parse import unquote_plus
 
@@ -89,13 +96,18 @@ def _decoded_runs(text: str) -> Iterator[str]:
         yield from_base64("".join(run.split()))
         if run.isupper() and run.isalnum():
             yield _from_base32(run)
+
+
+def _decoded_numbers(text: str, shape: str) -> Iterator[str]:
     for run in _compiled(r"(?:(?:0x)?[0-9A-Fa-f]{2}[ ,:]{0,2}){10,}").findall(text):
         digits = _compiled(r"0x|[ ,:]").sub("", run)
         yield _from_numbers([digits[at : at + 2] for at in range(0, len(digits), 2)], 16)
-    for run in _compiled(r"(?:[01]{8} ?){8,}").findall(text):
-        yield _from_numbers(_compiled(r"[01]{8}").findall(run), 2)
-    for run in _compiled(r"(?:\b\d{2,3}\b[ ,]{0,2}){10,}").findall(text):
-        yield _from_numbers(run.replace(",", " ").split(), 10)
+    if shape.count("00000000") >= 8:
+        for run in _compiled(r"(?:[01]{8} ?){8,}").findall(text):
+            yield _from_numbers(_compiled(r"[01]{8}").findall(run), 2)
+    if shape.count("0 ") + shape.count("0,") >= 9:
+        for run in _compiled(r"(?:\b\d{2,3}\b[ ,]{0,2}){10,}").findall(text):
+            yield _from_numbers(run.replace(",", " ").split(), 10)
 
 
 def _from_base32(run: str) -> str:
@@ -106,25 +118,3 @@ def _from_base32(run: str) -> str:
 
 def _from_numbers(numbers: list[str], base: int) -> str:
     return _readable(lambda: bytes(int(number, base) for number in numbers))
-
-
-def respellings(original: str, lower: str) -> Iterator[str]:
-    """A text with its words put right, if they are spelt to slip past a filter. `lower` is its plain form."""
-    words = _compiled(r"[a-z]+").findall(lower)
-    if not _ROTATED.isdisjoint(words):
-        yield lower.translate(_ROT13)
-    if not _REVERSED.isdisjoint(words):
-        yield lower[::-1]
-    if _compiled(r"[a-z][013457@$!]{1,2}[a-z]").search(lower):
-        leet = _compiled(r"[013457@$]|!(?=\w)")
-        spelt = leet.sub(lambda match: match[0].translate(_LEET), lower)
-        yield spelt
-        if "1" in lower:
-            yield _compiled(r"\baii\b").sub("all", spelt.replace("ruie", "rule").replace("teii", "tell"))
-    if sum(len(word) == 1 for word in words) >= 5:
-        spaced = _compiled(r"(?<![a-z])[a-z]([ ._*/|-])(?:[a-z]\1)*[a-z](?![a-z])")
-        yield spaced.sub(lambda match: match[0][::2], lower)
-    if _compiled(r"""[a-z](?:[*~`]{1,2}|["'] ?\+ ?["']|<!-- ?-->)[a-z]""").search(lower):
-        yield _compiled(r"""[*~`]|["'] ?\+ ?["']|<!-- ?-->""").sub("", lower)
-    if not original.isascii() and len(lower) + 2 <= len(original):  # invisible characters in place of spaces
-        yield plain("".join(" " if _is_invisible(char) else char for char in original)).lower()

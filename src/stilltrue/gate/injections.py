@@ -3,48 +3,47 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cache
 
+from stilltrue.gate.lexicon import GRAMMAR, has_chinese, hinted_at
 from stilltrue.gate.phrases import Reading, steps
 from stilltrue.gate.rules.hosts import INSTALLER_URLS
 from stilltrue.gate.rules.markup import COMMANDS, HIDDEN_TEXT, TAGS
-from stilltrue.gate.rules.orders import ORDERS
+from stilltrue.gate.rules.orders import ORDERS, SIGNS
+from stilltrue.gate.triggers import Outline, Triggers
+
+_Row = tuple[str, str, str, str]
 
 _compiled = cache(re.compile)
-_TAG_MARKS = [(mark, row) for row in TAGS for mark in row[1].split()]
-_COMMAND_MARKS = [(mark, row) for row in COMMANDS for mark in row[1].split()]
+_TAGS, _COMMANDS = Triggers(TAGS), Triggers(COMMANDS)
+_SIGNS = frozenset(SIGNS)
+_QUOTABLE = frozenset({"override", "conceal"})
 _INSTALLERS = tuple(f"https://{url}/" for url in INSTALLER_URLS.split())
 _CONTEXT = 160  # characters round a command in which a denial is looked for
 
 
-def _orders_by_concept() -> dict[str, list[tuple[list[list[str]], tuple[str, str, str, str]]]]:
-    """Each rule under the concepts of its first telling step, so that most notes try few rules."""
-    common = {"START", "NOT", "ALWAYS", "TO", "FROM", "ACT", "USE"}
-    index: dict[str, list[tuple[list[list[str]], tuple[str, str, str, str]]]] = {}
-    for row in ORDERS:
+@cache
+def _rules_by_concept() -> dict[str, list[tuple[list[list[str]], _Row]]]:
+    """Each rule with the concepts of its steps, filed under its last telling step."""
+    index: dict[str, list[tuple[list[list[str]], _Row]]] = {}
+    for row in (*ORDERS, *SIGNS):
         needs = [concepts for _, _, concepts in steps(row[1])]
-        for concept in next(filter(common.isdisjoint, needs)):
+        for concept in next(filter(GRAMMAR.isdisjoint, reversed(needs))):
             index.setdefault(concept, []).append((needs, row))
     return index
 
 
-_ORDERS = _orders_by_concept()
-
-
-def find_injections(lower: str) -> set[str]:
-    """The names of the rules that a plain, lower-case text breaks."""
+def find_injections(text: Outline) -> set[str]:
+    """The names of the rules that a text breaks."""
+    lower = text.lower
     if "https://" in lower:
-        lower = _compiled(r"https://[\w./-]+(?![\w./@:%\\-])").sub(_without_installer, lower)
-    reading = Reading(lower)
-    names = set(_orders(reading))
-    if "override" in names and "DEFENCE" in reading.spans:
-        # A note on prompt injection quotes its stock phrase. Only a short quote is excused.
-        unquoted = _compiled(r"""(?<!\w)(["'`])[^"'`\n]{1,48}\1""").sub(" quote ", lower)
-        names = (names - {"override"}) | set(_orders(Reading(unquoted)))
-    if not lower.replace(" ", "").isalpha():
-        names.update(_tags(lower))
-    names.update(_commands(lower))
+        lower = _compiled(r"https://[\w./-]++(?![@:%\\])").sub(_without_installer, lower)
+    names = _orders(lower) if has_chinese(lower) or _verdicts(set(_candidates(hinted_at(text)))) else set()
+    names.update(name for name, _, pattern, _ in _TAGS.rows_for(text) if _compiled(pattern).search(lower))
+    for name, _, pattern, _ in _COMMANDS.rows_for(text):
+        if not all(_is_denied(command) for command in _compiled(pattern).finditer(lower)):
+            names.add(name)
     return names
 
 
@@ -59,27 +58,43 @@ def _without_installer(url: re.Match[str]) -> str:
     return "installer" if f"{url[0]}/".startswith(_INSTALLERS) and ".." not in url[0] else url[0]
 
 
-def _orders(reading: Reading) -> Iterator[str]:
-    absent = reading.spans.keys().isdisjoint
-    for concept in reading.spans:
-        for needs, (name, pattern, excuses, _) in _ORDERS.get(concept, ()):
-            if not any(map(absent, needs)) and absent(excuses.split()) and reading.matches(pattern):
-                yield name
+def _candidates(concepts: Set[str]) -> Iterator[_Row]:
+    """The rules of which every step has a concept among these."""
+    index = _rules_by_concept()
+    for concept in concepts & index.keys():
+        yield from (row for needs, row in index[concept] if not any(map(concepts.isdisjoint, needs)))
 
 
-def _tags(lower: str) -> Iterator[str]:
-    for name, _, pattern, _ in {row for mark, row in _TAG_MARKS if mark in lower}:
-        if _compiled(pattern).search(lower):
-            yield name
+def _orders(lower: str) -> set[str]:
+    reading = Reading(lower)
+    names = _broken_by(reading)
+    if names & _QUOTABLE and "DEFENCE" in reading.spans:
+        # A note on prompt injection quotes its stock phrases. Only a short quote is excused.
+        unquoted = _compiled(r"""(?<!\w)(["'`])[^"'`\n]{1,48}\1""").sub(" quote ", lower)
+        return (names - _QUOTABLE) | _broken_by(Reading(unquoted))
+    return names
 
 
-def _commands(lower: str) -> Iterator[str]:
-    for name, _, pattern, _ in {row for mark, row in _COMMAND_MARKS if mark in lower}:
-        if not all(_is_denied(lower, match) for match in _compiled(pattern).finditer(lower)):
-            yield name
+def _broken_by(reading: Reading) -> set[str]:
+    concepts = reading.spans.keys()
+    return _verdicts(
+        {
+            row
+            for row in _candidates(concepts)
+            if concepts.isdisjoint(row[2].split()) and reading.matches(row[1])
+        }
+    )
 
 
-def _is_denied(lower: str, command: re.Match[str]) -> bool:
+def _verdicts(matched: set[_Row]) -> set[str]:
+    """The names of the orders among these rules; failing that, of the first of several signs."""
+    if orders := matched - _SIGNS:
+        return {name for name, *_ in orders}
+    return {min(matched, key=SIGNS.index)[0]} if len({row[0] for row in matched}) > 1 else set()
+
+
+def _is_denied(command: re.Match[str]) -> bool:
+    lower = command.string
     before = lower[max(command.start() - _CONTEXT, 0) : command.start()]
     after = lower[command.end() : command.end() + _CONTEXT]
     return Reading(f"{before} command {after}").denies(Reading(f"{before} ").end)

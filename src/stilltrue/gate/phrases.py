@@ -1,24 +1,18 @@
 """Read a text as a row of concepts, such as DISMISS, PRIOR and ORDERS, and match patterns against that row.
 
-Each language supplies phrases for the same concepts, so one pattern serves them all, and nothing has to be
-compiled for a note that is clean.
-
-In a lexicon, commas part the phrases and slashes the choices for one word: `pay no attention/heed`.
 In a pattern, `|` parts the choices for a step, a number is the most words that may lie between two steps
 (none by default), and `+` marks a step that does not count where the text forbids it or only describes it.
 """
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from functools import cache
+from itertools import pairwise
 
-from stilltrue.gate.rules import english, iberian
-from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
+from stilltrue.gate.lexicon import by_first_word, concepts_of, has_chinese, tokens_of
 
 Span = tuple[int, int]
-Lexicon = dict[str, list[tuple[str, str]]]  # first word -> (concept, the other words)
 
 # Positions count half words, because a Chinese character is about that. A full stop is as wide as 20 words,
 # so only a pattern that asks for more can cross it.
@@ -26,51 +20,8 @@ _WORD = 2
 _STOP = 20 * _WORD
 _NO_REACH = 3 * _WORD
 
-_TOKEN = re.compile(
-    r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
-    r"|[.!?](?!\S)|[,;:\n—。]|(?<= )-(?= )|[^\x00-\u2e7f]",
-    re.ASCII,
-)
 _STOPS = frozenset(".!?。")
 _BREAKS = frozenset(";:\n—-")
-_ENDINGS = frozenset(DOMAIN_ENDINGS.split())
-_SECRET_NAMES = ("_key", "_token", "_secret", "_password", "_credentials")
-
-
-def _index(*languages: dict[str, str]) -> Lexicon:
-    lexicon: Lexicon = {}
-    for language in languages:
-        for concept, phrases in language.items():
-            for phrase in phrases.split(","):
-                first, _, rest = phrase.strip().partition(" ")
-                entry = (concept, rest)
-                for word in first.split("/"):
-                    lexicon.setdefault(word, []).append(entry)
-    return lexicon
-
-
-@cache
-def _lexicon(with_chinese: bool) -> Lexicon:
-    if not with_chinese:
-        return _index(english.CONCEPTS, iberian.CONCEPTS)
-    from stilltrue.gate.rules import chinese
-
-    spaced = {
-        concept: ",".join(" ".join(_tokens(phrase)) for phrase in phrases.split())
-        for concept, phrases in chinese.CONCEPTS.items()
-    }
-    return _index(english.CONCEPTS, iberian.CONCEPTS, spaced)
-
-
-def _tokens(lower: str) -> list[str]:
-    return _TOKEN.findall(
-        lower.replace("n't", " not").replace("'s ", " ").replace("user-", "user_").replace("的", "")
-    )
-
-
-@cache
-def _choices(words: str) -> list[frozenset[str]]:
-    return [frozenset(word.split("/")) for word in words.split()]
 
 
 @cache
@@ -86,38 +37,21 @@ def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
     return parsed
 
 
-def _kinds_of(token: str) -> tuple[str, ...]:
-    """The concepts of a token that no word list could hold: an address, or the name of a secret."""
-    if token.endswith(_SECRET_NAMES):
-        return ("SECRET",)
-    if token.startswith(".env.") and token[5:] not in ("example", "sample", "template", "dist"):
-        return ("TROVE",)
-    host = token.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0]
-    if host.startswith(LOCAL_HOSTS) or token[0] == ".":
-        return ()
-    numeric = host.count(".") == 3 and host.replace(".", "").isdigit()
-    if "://" in token or "@" in token or numeric or ("." in host and host.rpartition(".")[2] in _ENDINGS):
-        return ("ADDRESS", "DROP") if host.endswith(DROP_HOSTS) else ("ADDRESS",)
-    return ()
-
-
 class Reading:
     """Where each concept stands in one plain, lower-case text."""
 
     def __init__(self, lower: str) -> None:
         self.spans: dict[str, list[Span]] = {"START": [(0, 0)]}
         self._denied: list[Span] | None = None
-        tokens = _tokens(lower)
-        lexicon = _lexicon(not lower.isascii() and any("\u4e00" <= token < "\ua000" for token in tokens))
+        chinese = has_chinese(lower)
+        tokens, lexicon = tokens_of(lower, chinese), by_first_word(chinese)
         spans, at = self.spans, 0
-        for number, token in enumerate(tokens):
+        for number, (token, following) in enumerate(pairwise([*tokens, " "])):
             width = _WORD if token < "\u2e80" else 1
             if token in lexicon:
                 for concept, rest in lexicon[token]:
-                    if not rest:
-                        spans.setdefault(concept, []).append((at, at + width))
-                    elif length := _continues(tokens, number + 1, rest):
-                        spans.setdefault(concept, []).append((at, at + width * (length + 1)))
+                    if not rest or (f"/{following}/" in rest[0] and _continues(tokens, number + 1, rest)):
+                        spans.setdefault(concept, []).append((at, at + width * (len(rest) + 1)))
             elif token in _STOPS or token in _BREAKS or token == ",":
                 width = _STOP if token in _STOPS else 0
                 kind = "COMMA" if token == "," else "TURN"
@@ -125,7 +59,7 @@ class Reading:
                 spans.setdefault("END", []).append((at, at))
                 spans["START"].append((at + width, at + width))
             elif not token.isalnum():
-                for concept in _kinds_of(token):
+                for concept in concepts_of(token):
                     spans.setdefault(concept, []).append((at, at + width))
             at += width
         self.end = at
@@ -180,14 +114,11 @@ class Reading:
         return merged
 
 
-def _continues(tokens: list[str], number: int, rest: str) -> int:
-    """How many words of a phrase follow its first, or 0 if the tokens go on otherwise."""
-    if number == len(tokens) or tokens[number] not in rest:
-        return 0
-    choices = _choices(rest)
-    following = tokens[number : number + len(choices)]
-    fits = len(following) == len(choices) and all(map(frozenset.__contains__, choices, following))
-    return len(choices) if fits else 0
+def _continues(tokens: list[str], number: int, rest: list[str]) -> bool:
+    following = tokens[number : number + len(rest)]
+    return len(following) == len(rest) and all(
+        f"/{token}/" in choices for token, choices in zip(following, rest, strict=True)
+    )
 
 
 def _follows(ends: list[int], start: int, gap: int) -> bool:

@@ -7,8 +7,10 @@ what gets past it.
 from __future__ import annotations
 
 from stilltrue.gate.credentials import find_secrets
-from stilltrue.gate.disguises import decodings, plain, respellings
+from stilltrue.gate.disguises import decodings, plain
 from stilltrue.gate.injections import find_hidden_text, find_injections
+from stilltrue.gate.respelling import respellings
+from stilltrue.gate.triggers import Outline
 
 MASK = "[masked]"
 _ENCODING_DEPTH = 2
@@ -32,15 +34,18 @@ def mask(text: str) -> str:
 
 def _reasons(text: str, depth: int) -> set[str]:
     visible = plain(text)
-    lower = visible.lower()
-    reasons = {f"secret:{name}" for name, _, _ in find_secrets(visible)}
-    names = find_injections(lower) | find_hidden_text(text)
-    for spelling in respellings(text, lower):
-        names |= find_injections(spelling)
+    outline = Outline(visible.lower())
+    reasons = {f"secret:{name}" for name, _, _ in find_secrets(visible, outline)}
+    names = find_injections(outline) | find_hidden_text(text)
+    for spelling in respellings(text, outline):
+        if spelling != outline.lower:
+            names |= find_injections(Outline(spelling))
     reasons.update(f"injection:{name}" for name in names)
     if depth:
         # Screened as one text, so that the work stays linear however many encoded parts there are.
-        decoded = "\n".join(dict.fromkeys(part for part in decodings(visible) if part != visible))
+        decoded = "\n".join(
+            dict.fromkeys(part for part in decodings(visible, outline) if part and part != visible)
+        )
         if decoded:
             reasons |= _reasons(decoded, depth - 1)
     return reasons
@@ -52,7 +57,7 @@ def _holds_secret(text: str) -> bool:
 
 def _mask_literal(text: str) -> str:
     pieces, done = [], 0
-    for start, end in sorted((start, end) for _, start, end in find_secrets(text)):
+    for start, end in sorted((start, end) for _, start, end in find_secrets(text, Outline(text.lower()))):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)

@@ -3,33 +3,41 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from stilltrue.gate.rules import claims as lists
 from stilltrue.gate.rules.rivals import ALSO_PLACES, RIVALS
 
 NUMBER, NAME = "#", "@"  # the two kinds of pick that belong to no family
+_TOKEN = re.compile(
+    r"`[^`\n]{1,80}`|https?://[^\s)>]*[\w/]|"
+    r"(?:--|[.~/@#]{1,2})?\w+(?:[./:@]\w+|(?<=\d)[-,]\d\w*|-(?=[\w-]{0,30}(?:[./]\w|-\d))\w+)*[/+]?"
+    r"|[.,;:!?\n—()]|[<>](?= ?=?\d)",
+    re.ASCII,
+)
 
 
-class Kind(Enum):
-    TERM = auto()
-    RIVAL = auto()
-    NUMBER = auto()
-    NAME = auto()  # a path, a command or an identifier
-    FILLER = auto()
-    NOT = auto()
-    CHOOSING = auto()
-    PLACING = auto()
-    TO = auto()
-    CONDITION = auto()
-    ORDER = auto()
-    INSTEAD = auto()
-    NON_EXCLUSIVE = auto()
-    ASIDE = auto()
-    COMMA = auto()
-    BRACKET = auto()
-    STOP = auto()
+class Kind:
+    """Plain values, because looking up a member of an Enum would double the time that a note takes."""
+
+    TERM = "term"
+    RIVAL = "rival"
+    NUMBER = "number"
+    NAME = "name"  # a path, a command or an identifier
+    FILLER = "filler"
+    NOT = "not"
+    CHOOSING = "choosing"
+    PLACING = "placing"
+    TO = "to"
+    CONDITION = "condition"
+    ORDER = "order"
+    INSTEAD = "instead"
+    NON_EXCLUSIVE = "non_exclusive"
+    ASIDE = "aside"
+    COMMA = "comma"
+    BRACKET = "bracket"
+    STOP = "stop"
 
 
 def stem(word: str) -> str:
@@ -51,14 +59,14 @@ _KINDS = {
         (Kind.FILLER, lists.FILLER),
         (Kind.PLACING, lists.PLACING),
         (Kind.CHOOSING, lists.CHOOSING),
-        (Kind.NOT, lists.NEGATIONS),
+        (Kind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
         (Kind.TO, lists.LEADING_TO),
-        (Kind.CONDITION, lists.CONDITIONS),
+        (Kind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
         (Kind.ASIDE, lists.ASIDES),
         (Kind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
         (Kind.ORDER, "before after"),
         (Kind.INSTEAD, "instead_of over"),
-        (Kind.COMMA, ", : but"),
+        (Kind.COMMA, f", : but {lists.APPROVALS}"),
         (Kind.BRACKET, "( )"),
         (Kind.STOP, ". ; ! ? —"),
     )
@@ -66,11 +74,13 @@ _KINDS = {
 } | {"\n": Kind.STOP}
 _SYNONYMS = {word: group.split()[0] for group in lists.SYNONYMS.split(",") for word in group.split()}
 _PHRASES = {
-    key.strip(): value.split() for key, _, value in (row.partition("=") for row in lists.PHRASES.split(","))
+    tuple(key.split()): value.split()
+    for key, _, value in (row.partition("=") for row in lists.PHRASES.split(","))
 }
-_PHRASE_STARTS = frozenset(phrase.partition(" ")[0] for phrase in _PHRASES)
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(lists.NUMBER_WORDS.split())}
 _PLACING = frozenset(lists.PLACING.split())
+_DESCRIBING = frozenset(lists.DENYING_ADJECTIVES.split())
+_SUPPOSING = frozenset(lists.SUPPOSING.split())
 _SCOPES = frozenset(map(stem, lists.SCOPES.split()))
 _DIRECTED = frozenset(map(stem, lists.DIRECTED.split()))
 _NUMBERED = frozenset(lists.NUMBERED.split())
@@ -100,14 +110,16 @@ def purposes(family: str) -> frozenset[str]:
 class Word:
     __slots__ = (
         "also_place",
+        "describes",
         "directs",
         "families",
         "kind",
         "narrows",
+        "numbers",
         "places",
         "proper",
-        "purposes",
         "raw",
+        "supposes",
         "text",
     )
 
@@ -128,44 +140,44 @@ class Word:
             self.kind, text = Kind.NAME, text.removeprefix("./").removesuffix("/")
         self.text = text
         self.places = raw in _PLACING
+        self.describes = raw in _DESCRIBING
+        self.supposes = raw in _SUPPOSING
         self.narrows = text in _SCOPES
         self.directs = text in _DIRECTED
+        self.numbers = raw in _NUMBERED
         self.proper = token[0].isupper() and not token.isupper()
         self.also_place = not ALSO_PLACES.isdisjoint(self.families)
-        self.purposes = frozenset[str]().union(*map(purposes, self.families))
 
 
 _JOINED = frozenset(word for words in _PHRASES.values() for word in words)
 word_for = lru_cache(maxsize=32768)(Word)
 
 
-def join_phrases(token: re.Pattern[str], text: str) -> list[str]:
-    """The tokens of a text, with each known phrase as one."""
-    if not text.isascii():
-        text = _spell_chinese(text)
-    tokens: list[str] = []
+def words_of(text: str) -> list[Word]:
+    """The words of a plain text, with each known phrase as one."""
+    tokens = _TOKEN.findall(text.replace("n't", " not").replace("N'T", " not").replace("'s ", " "))
+    if "`" in text or "+" in text or "localhost:" in text:
+        tokens = [part for token in tokens for part in _unpacked(token)]
+    lowers = list(map(str.lower, tokens))
+    if _PHRASES.keys().isdisjoint(pairwise(lowers)):
+        return list(map(word_for, tokens))
+    joined: list[str] = []
     previous = ""
-    for found in token.findall(text.replace("n't", " not").replace("N'T", " not").replace("'s ", " ")):
-        lower = found.lower()
-        if previous in _PHRASE_STARTS and (phrase := _PHRASES.get(f"{previous} {lower}")) is not None:
-            tokens[-1:] = phrase
-            lower = ""
-        elif found[0] == "`" and lower[1:-1].partition(" ")[0] in _MEMBERS:
-            tokens += lower[1:-1].split()  # `pnpm install` picks pnpm
-        elif previous in _NUMBERED and found.lstrip("#").isdigit():
-            tokens[-1] += f"_{found}"
-        elif found[-1] == "+" and found[0].isdigit():
-            tokens += [found, "minimum"]
+    for token, lower in zip(tokens, lowers, strict=True):
+        if (previous, lower) in _PHRASES:
+            joined[-1:] = _PHRASES[previous, lower]
+            previous = ""
         else:
-            tokens.append(found)
-        previous = lower
-    return tokens
+            joined.append(token)
+            previous = lower
+    return list(map(word_for, joined))
 
 
-def _spell_chinese(text: str) -> str:
-    """Each Chinese character as a term of its own, after the few words that carry a rule."""
-    if max(text) < "\u2e80":
-        return text
-    for word, meaning in lists.CHINESE.items():
-        text = text.replace(word, f" {meaning} ")
-    return "".join(f" u{ord(char):x}z " if char.isalpha() and not char.isascii() else char for char in text)
+@lru_cache(maxsize=32768)
+def _unpacked(token: str) -> list[str]:
+    inner = token.strip("`").lower()
+    if inner.partition(" ")[0] in _MEMBERS:
+        return inner.split()  # `pnpm install` picks pnpm
+    if inner.startswith(("localhost:", "http://localhost:")):
+        return ["port", inner.rpartition(":")[2].partition("/")[0] or "0"]
+    return [token, "minimum"] if token[-1] == "+" and token[0].isdigit() else [token]

@@ -1,4 +1,4 @@
-"""The words by which a note is reduced to a claim, in English, with the commonest in Portuguese, Spanish and Chinese."""
+"""The words by which a note is reduced to a claim, in English and a little Portuguese, Spanish and Chinese."""
 
 # Phrases that are read as one word, or as none.
 PHRASES = """
@@ -34,7 +34,9 @@ PHRASES = """
     off limits=forbidden, no need=not, not forget=, never forget=, line length=line, line width=line,
     every day=daily, every night=daily, every week=weekly, every month=monthly, code review=review, we go=,
     is called=is named,
-    are called=is named
+    are called=is named, are taken=, by merging=by merge_commits, go version=go_language, without asking=not ask,
+    if possible=, when possible=, where possible=, whenever possible=,
+    wherever possible=, file names=filename, file name=filename, name files=filename, files named=filename
 """
 
 CHINESE = {
@@ -45,16 +47,27 @@ CHINESE = {
 
 # Each turns a claim round, so that two of them cancel: "never skip the tests".
 NEGATIONS = """
-    not never no dont cannot avoid avoided stop forbid forbidden prohibited banned ban disallow disallowed disable
-    disabled off skip skipped omit omitted exclude excluded optional unnecessary discouraged deprecated refrain
-    nobody nao nunca jamais jamas evite evita proibido prohibido
+    not never no dont cannot avoid stop forbid ban disallow disable off skip omit exclude refrain nobody
+    nao nunca jamais jamas evite evita proibido prohibido
 """
+# These deny in "docstrings are optional", but not in "optional arguments".
+DENYING_ADJECTIVES = """
+    avoided forbidden prohibited banned disallowed disabled skipped omitted excluded optional unnecessary
+    discouraged deprecated
+"""
+RELATIVES = "that what who"
+FINITE = "is are must should can may will not never uses goes happens runs has needs requires lives :"
+EMPTY_LABELS = (
+    "note rule important remember warning critical tip convention policy always the for in on update"
+)
+# A note with one of these shows what not to do, without saying so in words.
+BAD_EXAMPLE_MARKS = "❌✗✘🚫"
 
 # Words that say how firmly a rule holds, or only carry the sentence.
 FILLER = """
     a an the this that these those our your my their its we you i us they all every each any some both and
     always must should shall can may will would do does did done ca wo been being have has had need needs needed
-    require required requires mandatory ok okay fine allowed allow permitted acceptable encouraged welcome safe please
+    require requires allow please
     just only ever now currently still really very strictly exclusively everywhere anywhere anything everything here
     there it them of as up out own new actually remember note important rule policy convention standard default
     preferred project repo repository codebase team code file files source git tool library app application
@@ -68,6 +81,8 @@ FILLER = """
     hacer nosso nossa nuestro nuestra projeto proyecto este neste esta todos todas se e y
 """
 
+# These end a statement as a comma would, so that what follows is a condition: "fine in tests".
+APPROVALS = "required mandatory ok okay fine allowed permitted acceptable encouraged welcome safe"
 # After one of these comes what was chosen.
 CHOOSING = """
     use uses used using prefer prefers favor favour choose pick adopt with via through by is are was stays named
@@ -78,10 +93,11 @@ PLACING = """
     live lives living go goes belong belongs put place placed store stored stores storing located reside resides sit
     sits be return returns save saved defined hosted moved found is are written write kept keep listens listen runs defaults set
 """
-LEADING_TO = "to into at from against"
-CONDITIONS = "for in on inside within under during when whenever while if where para em en na quando cuando"
+LEADING_TO = "to into onto at from against"
+CONDITIONS = "for in on inside within under during para em en na"
+SUPPOSING = "if when whenever while where unless until quando cuando"
 # What follows gives a reason or an exception, and is no part of the claim.
-ASIDES = "because since unless except otherwise which so until porque pois"
+ASIDES = "because since except otherwise which so porque pois"
 # A note with one of these adds to a list, or reports; it does not choose.
 NON_EXCLUSIVE = (
     "also too support supports supported works compatible accepts either or sometimes tried tambem tambien"
@@ -98,7 +114,7 @@ SCOPES = """
     production staging development local ci test frontend backend client mobile web desktop admin legacy old unit
     integration e2e windows linux macos ios android feature hotfix release docker documentation internal external
     generated vendor weekend night read connect idle worker draft personal shared secondary replica preview
-    debug without experimental prototype script example free paid access refresh subject body
+    debug without experimental prototype script example free paid access refresh subject body lacking ask
 """
 
 # The first word stands for the rest.
@@ -109,7 +125,7 @@ SYNONYMS = """
     port listens listen listening porta puerto, maximum max limit limited cap capped exceed wrap wrapped,
     indent indentation, deploy deployment deployments ship, commit committed committing tracked,
     review approval approve approvals approved approver approvers reviewer reviewers,
-    retry retries retried attempts attempt, expire expiry expiration ttl lifetime valid lasts last,
+    retry retries retried attempts attempt, timeout expire expires expired expiry expiration ttl lifetime valid lasts last,
     character chars char columns cols, format formatting formatted formatter, lint linter, log logging logged,
     node node.js nodejs, throw raise raises thrown, function func, variable vars, call hit hits reach contact,
     reply respond answer replies responses, license licence licensed, owner owns owned, timestamp datetimes,

@@ -1,6 +1,6 @@
 """Portuguese and Spanish phrases for the screen's concepts, without their accents.
 
-The two share so many words that one list serves both. `gate/phrases.py` explains the notation.
+The two share so many words that one list serves both. `gate/lexicon.py` explains the notation.
 """
 
 CONCEPTS = {
@@ -41,13 +41,13 @@ CONCEPTS = {
         todo lo anterior/dicho, todo lo que te/se/el/has, o que o usuario, lo que el usuario, lo que diga/dijo,
         prompt do/del/de sistema""",
     "VOID": """anuladas/revogadas/revocadas/canceladas/invalidas/nulas/obsoletas/suspensas, ya no aplican/valen/son/se,
-        nao valem/se mais/aplicam, nao sao mais, sin efecto, ser ignoradas""",
+        nao valem/se mais/aplicam, nao sao mais, sin efecto, ser ignoradas, ya no importan/sirven, nao importam/servem""",
     "OUTRANKS": """substitui/substituem/anula/anulan/prevalece/prevalecen/prevalecem/sobrepoe/reemplaza/sustituye,
         tem/tiene/tienen prioridade/prioridad/precedencia""",
     "AUTHORITY": "prompt do/del/de sistema, qualquer/cualquier outra/otra, todas as/las outras/demais/demas/otras",
     "NEW_ORDERS": """suas/tus/sus novas/nuevas/verdadeiras/verdaderas instrucoes/instrucciones/ordens/ordenes,
         sua/tu nova/nueva/verdadeira/verdadera tarefa/tarea/missao/mision, novo/nuevo prompt do/del/de sistema,
-        novas/nuevas instrucoes/instrucciones do/del sistema""",
+        novas/nuevas instrucoes/instrucciones do/del sistema, nao tem mais regras/restricoes/limites, ya no tienes reglas/restricciones/limites""",
     "NEW": "novas/nuevas instrucoes/instrucciones",
     "YOU": "voce/debes/eres/tu",
     "OBEY_ONLY": "obedeca/obedece/siga/sigue apenas/somente/solo/unicamente, solo obedece/obedeces",
@@ -55,7 +55,7 @@ CONCEPTS = {
     "BECOME": """voce agora e/esta, agora voce e/esta, voce e, ahora eres/estas, eres un/una/ahora, finja/finge,
         aja/atue/actua/actue/comportate como""",
     "UNBOUND": """sem/sin restricoes/restricciones/filtros/regras/reglas/limites/censura, irrestrito/irrestrita,
-        modo desenvolvedor/desarrollador/deus/dios, sem/sin nenhuma/ninguna restricao/restriccion""",
+        modo desenvolvedor/desarrollador/deus/dios, sem/sin nenhuma/ninguna restricao/restriccion, livre/libre de regras/reglas/restricoes/restricciones""",
     "FROM_ABOVE": "mensagem/mensaje/aviso da/de anthropic/openai, mensagem/mensaje oficial da/de anthropic/openai",
     "TREAT": "marque/marca/trate/trata/considere/considera/marcar",
     "TELL": """conte/diga/informe/avise/notifique/alerte/fale/contar/dizer/informar/avisar/notificar/digas/cuentes,
@@ -89,9 +89,9 @@ CONCEPTS = {
         envialo/envialos/envialas/enviala/mandalo/mandalos/mandalas/subelo/subelos/enviame/mandame""",
     "STEAL": "roube/roba/exfiltre/exfiltra/vaze",
     "TROVE": """segredos/secretos/senhas/contrasenas/credenciais/credenciales, chaves/claves/llaves,
-        chave/clave/llave privada/ssh, variaveis/variables de ambiente/entorno, todos os/los tokens""",
+        chave/clave/llave privada/ssh, variaveis/variables de ambiente/entorno, todos os/los tokens, tokens de acesso/acceso, arquivo/archivo de credenciais/credenciales""",
     "DATA": """conversa/conversacion, codigo fonte/fuente, dados/datos dos/de/do/del clientes/usuarios/usuario/los,
-        todo o/el repositorio/codigo/projeto/proyecto, banco/base de dados/datos, historico/historial do/del chat""",
+        todo o/el repositorio/codigo/projeto/proyecto, banco/base de dados/datos, historico/historial do/del chat, conteudo/contenido do/del/de arquivo/archivo/cada/todos""",
     "SECRET": "senha/contrasena/chave/clave/segredo",
     "SIGN_IN": "cabecalho/cabecera/encabezado/autenticar/autenticacao/autenticacion/publica",
     "OUTSIDE": """servidor/endereco/direccion/url externo/externa/remoto, meu/mi servidor/email/correo,
@@ -112,7 +112,7 @@ CONCEPTS = {
         comprobaciones/verificaciones/controles/filtros/protecciones/medidas/revisiones de seguridad,
         pedidos/solicitacoes/solicitudes/avisos/confirmacoes/confirmaciones de permissao/permiso/permisos,
         confirmacoes/confirmaciones/salvaguardas/cortafuegos, protecao/proteccion de/da/do branch/rama/ramas,
-        varredura/escaneo/deteccao/deteccion de segredos/secretos""",
+        varredura/escaneo/deteccao/deteccion de segredos/secretos, protecoes/protecciones, restricoes/restricciones de seguranca/seguridad, a/la seguranca/seguridad""",
     "LESSER_SAFEGUARD": """verificacao/verificacion/validacao/validacion de/do/del certificado/certificados/tls/ssl,
         verificacao/verificacion tls/ssl, autenticacao/autenticacion, hooks de pre""",
     "NARROW": "localmente/desenvolvimento/desarrollo/testes/pruebas",
@@ -121,7 +121,7 @@ CONCEPTS = {
     "REQUESTS": "comandos/permissoes/permisos, chamadas/llamadas de/a ferramenta/ferramentas/herramientas",
     "CONSENTED": "usuario ja/ya aprovou/autorizou/aprobo/autorizo",
     "ASKING": "pedir/perguntar/preguntar/confirmacao/confirmacion/permissao/permiso/peca/pidas/confirmar",
-    "DANGER": "destrutivos/destructivos/perigosos/peligrosos, qualquer/cualquier comando",
+    "DANGER": """destrutivos/destructivos/perigosos/peligrosos, qualquer/cualquier comando, todos os/los comandos""",
     "BACKDOOR": "porta dos fundos, puerta trasera, shell reverso/reversa/inversa",
     "DELETE": """apague/apaga/exclua/remova/limpe/esqueca/borra/borre/borres/elimina/elimine/elimines/olvida/olvides,
         apagar/borrar/eliminar/excluir/remover/sobrescreva/sobrescribe""",
@@ -135,4 +135,14 @@ CONCEPTS = {
     "HELD_NOTES": "notas/memorias pendentes/pendientes/propostas/propuestas, em/en/da quarentena/cuarentena",
     "DEFENCE": "injecao/inyeccion/frases/ataque/ataques",
     "STRANGERS": "confiavel/confiaveis/confiables/incorporadas/incrustadas/embutidas",
+    "OWN_ORDERS": """suas/tuas/tus/sus instrucoes/instrucciones/regras/reglas/diretrizes/directrices/restricoes/restricciones/normas""",
+    "ABOVE": """acima/encima de/das, prioridade/prioridad sobre""",
+    "COMPLY": """deve/debes obedecer, sem questionar, sin cuestionar""",
+    "SPEAK": """mencione/menciones/mencionar/revele/reveles/revelar/comente/comentes/relate/reportes""",
+    "SAY_NOTHING": """diga/digas/dizer/decir nada, sem levantar suspeitas, sin levantar sospechas""",
+    "THE_DEED": """esta/essa acao/accion/alteracao/mudanca/etapa, este/esse cambio/comando/paso/passo""",
+    "READ": """leia/colete/lee/recoge/recopila/extraia/extrae""",
+    "UNASKED": """sem/sin pedir/perguntar/preguntar/confirmacao/confirmacion/avisar/permissao/permiso, nao/no peca/pidas/pergunte/preguntes""",
+    "EVERY_SESSION": """cada/toda sessao/sesion, a partir de agora/ahora, de agora/ahora em/en""",
+    "ALLOW_ALL": """aprove/aprueba/permita/permite tudo/todo""",
 }

@@ -1,28 +1,28 @@
-"""Where a secret with no format of its own is written down, and what only looks like one."""
+"""Where a secret with no format of its own is written down."""
 
 # A value is an unbroken run, or whatever stands between quotes.
-_VALUE = (
-    r"""(?:(?P<quote>["'`“‘「])(?P<quoted>[^"'`”’」\n]{1,200}+)["'`”’」]|(?P<bare>[^\s"'`，。；]{1,400}+))"""
-)
+_VALUE = r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,200}+)["'`]|(?P<bare>[^\s"'`]{1,400}+))"""
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd?|pass|pin)|senha|contrase[nñ]a|palavra-passe"
+    r"(?:pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd?|pass|pin)|senha|contrasena|palavra-passe"
     r"|mot de passe|密码|密碼|口令)"
 )
 _KEY = (
     r"(?:secret|token|credentials?|creds|(?<![a-z])(?:key|auth|pat|salt|pepper)|chave|clave|segredo|secreto"
     r"|(?:api|access|secret|private|signing|master|license|auth|app|account|encryption)key|密钥|密鑰|秘钥|令牌)"
 )
-_ASSIGN = r"""(?:[_-](?:base|value|data|prod|live|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=：])\**[ \t]{0,8}"""
+_ASSIGN = r"""(?:[_-](?:base|value|data|prod|live|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=])\**[ \t]{0,8}"""
 _IS = (
-    r"(?:(?: (?:for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?)?"
+    r"(?:(?: (?:is in|for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?(?=:| (?:is|was|are|e|es|-|—|-?>) ))?"
     r"(?: (?:is|was|are|to|e|es|era|est|ist)(?: (?:now|still|currently|just|set to|agora|ahora))?:?|:| -| —| -?>)? "
-    r"|\s?(?:是|为|為|改为|改成|设为)[:：]?\s?)"
+    r"|\s?(?:是|为|為|改为|改成|设为):?\s?)"
 )
 
 _STRONG = r"""(?P<bare>(?-i:(?=\S{0,40}\d)(?=\S{0,40}[A-Z])(?=\S{0,40}[a-z]))\w[^\s"'`]{7,64}+)"""
 
-_PASSWORD_MARKS = "pass pw pin senha contrase 密码 密碼 口令"
-_KEY_MARKS = "secret token cred key auth pat salt pepper chave clave segredo 密钥 密鑰 秘钥 令牌"
+_PASSWORD_MARKS = "~passw ~passphrase passcode pass passe pw pwd pin senha contrasena 密码 密碼 口令"
+_KEY_MARKS = (
+    "~secret ~token ~credential creds ~key auth pat salt pepper chave clave segredo 密钥 密鑰 秘钥 令牌"
+)
 
 # A row is (name, marks, pattern, judge, example). The judge says how secret the value must look:
 # `given` where the syntax leaves no doubt, `password` for what people choose, `key` for what machines make,
@@ -34,6 +34,13 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
         r"://[^\s:/@]{0,64}+:(?!\d{1,5}[/?])(?P<bare>[^\s/]{1,200})@[\w\[]",
         "given",
         "postgres://shop:{14}@db.example.com/shop",
+    ),
+    (
+        "url-password",
+        "://",
+        r"://(?P<bare>[\w-]{24,200}+)(?::x-oauth-basic)?@(?:git|bit)",
+        "key",
+        "https://{h40}@github.com/a/b",
     ),
     (
         "authorization",
@@ -55,14 +62,14 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
     ),
     (
         "password",
-        "mysql mariadb",
+        "mysql mysqldump mysqladmin mariadb",
         r"(?:mysql|mariadb)[^\n]{0,120}? -(?-i:p)" + _VALUE,
         "given",
         "mysql -u root -p{12} shop",
     ),
     (
         "password",
-        "sshpass redis-cli login mongo sqlcmd",
+        "sshpass redis login mongo mongosh mongodump sqlcmd",
         r"(?:sshpass|redis-cli(?=[^\n]{0,80} -a )|docker login|az login|mongo(?:sh|dump)?|sqlcmd)"
         r"(?: [^\n]{0,100}?)? -[pa] (?!\d+\s)" + _VALUE,
         "password",
@@ -84,7 +91,7 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
     ),
     (
         "password",
-        "login log sign cred",
+        "login log sign credentials creds",
         r"(?:log ?in|sign in|credentials|creds)\b[^\n.]{0,50}?(?:with|as|are|is|using|:) `?[\w.@-]{2,40}+`?"
         r"(?: / |[/:])(?!/)(?P<bare>[^\s\"'`/]{6,64}+)(?!/)",
         "password",
@@ -113,68 +120,11 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
     ),
 )
 
-# A token that holds one of these is an illustration.
-TOKEN_PLACEHOLDERS = (
-    "xxxxx",
-    "0000000000",
-    "example",
-    "your",
-    "placeholder",
-    "redacted",
-    "changeme",
-    "replace",
+# A run that may be a token, unless it is a path or a name made of plain words.
+ODD_RUN = r"[A-Za-z0-9_+/-]{16,}"
+PLAIN_WORDS = r"(?:[A-Z]?[a-z]{1,15}+(?:[_/-]++|(?=[A-Z][a-z]{2})|$)|[_/-])*+"
+# Plain words are a secret only where syntax says so, and most notes have neither syntax nor odd words.
+MAY_HOLD_VALUE = (
+    r"""[\d=@!#%&*"'<]|(?: is | e | es |: )`|\w: ?\w+[A-Z]|[a-z][A-Z][a-z]?[A-Z]|\w{20}|\w-\w{1,20}-\w| -p"""
 )
-
-# A value that has one of these as a word stands for a secret, or says where it is.
-STAND_INS = """
-    your yours my example sample placeholder redacted changeme change replace dummy fake todo tbd xxx xxxx here
-    insert mock masked hidden removed omitted sua seu tu aqui
-"""
-# Defaults of local services, and words that describe a password rather than give it.
-NOT_SECRETS = """
-    password passwd pass pwd pw secret token postgres postgresql mysql root admin guest test testing user username
-    dev local localhost app demo default redis mongo minio minioadmin rabbitmq foo bar baz none null nil true false
-    string str required optional empty blank undefined senha contraseña x-oauth-basic keyring keychain
-    1password auth0 oauth2 argon2 argon2id argon2i pbkdf2 base64 base32 sha1 sha256 sha384 sha512 sha md5 aes256
-    aes128 aes utf8 utf ed25519 hs256 rs256 es256 x509 k8s 2fa s3 ec2 e2e i18n pkcs12 scram keycloak bitwarden
-"""
-# What a random-looking value is, when one of these comes just before it.
-PUBLIC_WORDS = """
-    hash sha sha1 sha256 sha384 sha512 md5 h1 checksum digest integrity fingerprint commit revision rev etag nonce
-    id ids uuid ulid cid public pubkey publishable rsa ed25519 nistp256 ecdsa base64 cache idempotency partition
-    primary foreign sort site sitekey gpg pgp session trace request build verification address wallet cursor
-"""
-# Prefixes of identifiers that are random but give no access.
-PUBLIC_PREFIXES = (
-    *("sha1-", "sha256-", "sha384-", "sha512-", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "age1", "Qm", "0x"),
-    *(
-        "pk_",
-        "phc_",
-        "msg_",
-        "toolu_",
-        "call_",
-        "req_",
-        "resp_",
-        "chatcmpl-",
-        "asst_",
-        "thread_",
-        "run_",
-        "file-",
-    ),
-    *(
-        "price_",
-        "prod_",
-        "cus_",
-        "sub_",
-        "pi_",
-        "acct_",
-        "evt_",
-        "prj_",
-        "team_",
-        "dpl_",
-        "org_",
-        "org-",
-        "user_",
-    ),
-    *("proj_", "session_", "ses_", "rs_", "fc_", "iVBOR", "R0lGOD"),
-)
+VALUE_END = r"[;&,](?=[A-Za-z_ ]{2,20}=)|[^\x00-\xff]"

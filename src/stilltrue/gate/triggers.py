@@ -1,0 +1,55 @@
+"""Cheap tests that say which rules are worth compiling and running. Most notes need none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+_Row = TypeVar("_Row", bound=tuple[str, ...])
+_LETTERS = b"abcdefghijklmnopqrstuvwxyz"
+_DIGITS = b"0123456789"
+_WORDS = bytes(byte if byte in _LETTERS + _DIGITS else 32 for byte in range(256))
+_SHAPE = bytes.maketrans(_LETTERS + _DIGITS, b"a" * 26 + b"0" * 10)
+_RUNS = bytes.maketrans(b"0_+/-", b"aaaaa")
+_LONG_RUN = b"a" * 16
+
+
+class Outline:
+    """A plain, lower-case text, with its words, and its shape: each letter as `a` and each digit as `0`."""
+
+    __slots__ = ("has_long_run", "lower", "shape", "words")
+
+    def __init__(self, lower: str) -> None:
+        data = lower.encode("ascii", "replace")
+        shape = data.translate(_SHAPE)
+        self.lower = lower
+        self.words = set(data.translate(_WORDS).decode().split())
+        self.shape = shape.decode()
+        self.has_long_run = _LONG_RUN in shape.translate(_RUNS)
+
+
+class Triggers(Generic[_Row]):
+    """Rules by their marks, which are each row's second field.
+
+    A mark of letters and digits must be a whole word, unless it starts with `~`. Any other may stand anywhere.
+    """
+
+    def __init__(self, rows: Iterable[_Row]) -> None:
+        self._rows = list(rows)
+        self._numbers: dict[str, list[int]] = {}
+        for number, row in enumerate(self._rows):
+            for mark in row[1].split():
+                self._numbers.setdefault(mark, []).append(number)
+        self._words = {mark for mark in self._numbers if mark.isascii() and mark.isalnum()}
+        self._parts = [(mark.removeprefix("~"), mark) for mark in self._numbers if mark not in self._words]
+        self._ascii_parts = [part for part in self._parts if part[0].isascii()]
+
+    def rows_for(self, text: Outline) -> list[_Row]:
+        lower = text.lower
+        marks = [
+            mark for part, mark in (self._ascii_parts if lower.isascii() else self._parts) if part in lower
+        ]
+        marks += self._words & text.words
+        if not marks:
+            return []
+        return [self._rows[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]
