@@ -14,6 +14,7 @@ DEFINED = {
         "class A {\n  private async ship(\n    a: () => void,\n  ): Promise<void> {}\n}",
         "const api = { ship: async (a) => a }",
         "module.exports.ship = make()",
+        "log(`a ${dim(`\\`${b}\\` in src/*`)}`)\nfunction ship() {}",
         "enum Step { pack, ship }",
         "const quote = /'/\nfunction ship() { return 'x' }",
     ],

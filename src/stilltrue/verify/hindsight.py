@@ -42,9 +42,9 @@ class Hindsight:
                 except (OSError, ValueError, Unrunnable):
                     continue
                 if check:
-                    check["derived"] = "yes"
-                    checks[spec.spell(check)] = check
-        return [{**check, "spec": spelled} for spelled, check in checks.items()]
+                    # A link names its file twice: by its name, and by its path.
+                    checks[check["path"], check.get("line"), check.get("target")] = check | {"derived": "yes"}
+        return [{**check, "spec": spec.spell(check)} for check in checks.values()]
 
     def _file(self, mention: Mention, bases: list[str]) -> dict[str, str] | None:
         written = mention.value.replace("\\", "/")

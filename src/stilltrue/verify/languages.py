@@ -21,6 +21,9 @@ _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)'
 _SLASHES = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _HASH = r"#[^\n]*"
 _REGEX = r"(?<=[=(,:] )/(?![/*])(?:[^/\\\n]|\\.){1,200}+/|(?<=\()/(?![/*])(?:[^/\\\n]|\\.){1,200}+/"
+_TEMPLATE = r"`(?:[^`\\]|\\[\s\S])*+`"
+for _ in range(2):  # a template may hold templates
+    _TEMPLATE = rf"`(?:[^`\\$]|\\[\s\S]|\$\{{(?:[^`{{}}]|{_TEMPLATE}|\{{[^`{{}}]*+\}})*+\}}|\$)*+`"
 _PARAMETERS = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
 _MEMBER = r"\benum\s[^{};]{0,200}\{(?:[^{};]{0,20000}?,)?\s*(?:@\w+\s+)*NAME\s*[,;=({}]"
 _TYPED = (  # a type and then the name, where a keyword and then the name would be a use
@@ -39,7 +42,7 @@ PYTHON = Language(
     ),
 )
 JAVASCRIPT = Language(
-    rf"{_SLASHES}|{_REGEX}|{_DOUBLE}|{_SINGLE}|`(?:[^`\\]|\\[\s\S])*+`",
+    rf"{_SLASHES}|{_REGEX}|{_DOUBLE}|{_SINGLE}|{_TEMPLATE}",
     (
         r"\b(?:function[\s*]+|(?:class|interface|enum|namespace)\s+)NAME",
         r"\b(?:const|let|var)\s+NAME(?!\s*=\s*(?:require|await import)\()",

@@ -42,16 +42,6 @@ class Ledger:
         return self._loaded
 
     @property
-    def scopes(self) -> list[str]:
-        """The keys of the workspace that this is a checkout of."""
-        return list(self._data["scopes"])
-
-    @property
-    def checked(self) -> float:
-        """When a session last started here, in seconds since the epoch."""
-        return float(self._data["checked"])
-
-    @property
     def stale_since(self) -> dict[str, float]:
         """For each note that is stale here, by id, when it was first found so."""
         return dict(self._data["stale"])
@@ -89,11 +79,9 @@ class Ledger:
             if result.detail not in (OUT_OF_TIME, UNTRUSTED)
         }
 
-    def save(self, moment: str, scopes: list[str], session: str) -> None:
+    def save(self, moment: str, session: str) -> None:
         sessions = [*self._data["sessions"], session][-_SESSIONS_KEPT:]
-        self._data.update(
-            root=self.root, scopes=scopes, checked=time.time(), moment=moment, sessions=sessions
-        )
+        self._data.update(root=self.root, moment=moment, sessions=sessions)
         self._write()
 
     def drop_results(self) -> None:
@@ -106,7 +94,7 @@ class Ledger:
 
 
 def ledgers(private: str) -> list[Ledger]:
-    """One for each checkout that a session has started in and that is still there, the latest first."""
+    """One for each checkout that a session has started in and that is still there."""
     folder = os.path.join(private, _FOLDER)
     found = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
@@ -114,7 +102,7 @@ def ledgers(private: str) -> list[Ledger]:
         if name.endswith(".json") and os.path.isdir(data["root"]):
             found.append(ledger := Ledger(private, data["root"]))
             ledger._loaded = data
-    return sorted(found, key=lambda ledger: -ledger.checked)
+    return found
 
 
 def _key(check: dict[str, str], note: str) -> str:
@@ -123,8 +111,14 @@ def _key(check: dict[str, str], note: str) -> str:
 
 
 def _load(path: str) -> dict[str, Any]:
-    empty: dict[str, Any] = {"root": "", "scopes": [], "checked": 0.0, "moment": ""}
-    empty |= {"sessions": [], "announced": [], "stale": {}, "results": {}}
+    empty: dict[str, Any] = {
+        "root": "",
+        "moment": "",
+        "sessions": [],
+        "announced": [],
+        "stale": {},
+        "results": {},
+    }
     try:
         data = json.loads(files.read(path) or b"{}")
         return data if all(type(data[key]) is type(value) for key, value in empty.items()) else empty

@@ -68,7 +68,7 @@ def opening(settings: Settings, session: Session, catalog: Catalog, event: Event
         unchecked={note.row.id for note in notes if note.state == _UNCHECKED},
     )
     try:
-        ledger.save(moment, checker.scopes, session.id)
+        ledger.save(moment, session.id)
     except OSError as error:
         log.failure("report", error)  # the report itself still goes out
     return Reply(frame.wrap([*lines, *closing]), news.message())
