@@ -29,19 +29,22 @@ _LONGEST_LOOKUP = 16
 
 
 class Query:
-    """`weights` and `shares` are by term; `meanings` has the concepts that each word stands for.
+    """A prompt or a search.
 
-    `heft` is how much of the prompt each word is. `sort` is "work" for a request about software, "aside"
-    for a question about the world or the session, and "other" for the rest.
+    By term: `weights` in the score, `shares` of notes expected to have it, `heft` in the prompt, the concepts
+    that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be about software.
+    `sort` is "work" for a request about software, "aside" for a question about the world or the session, and
+    "other" for the rest.
     """
 
-    __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "weights")
+    __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "unlisted", "weights")
 
     def __init__(self, db: Connection, text: str, paths: Sequence[str] = ()) -> None:
         self.weights: dict[str, float] = {}
         self.shares: dict[str, float] = {}
         self.heft: dict[str, float] = {}
         self.meanings: dict[str, list[str]] = {}
+        self.unlisted: set[str] = set()
         self.spelling: dict[str, str] = {}
         asked, pasted = _split(text)
         sequence = self._terms([*asked, *words(" ".join(paths)[:_EDGE])])
@@ -70,7 +73,10 @@ class Query:
     def _weigh(self, term: str, labels: Sequence[str], scale: float) -> None:
         if "stop" in labels:
             return
-        weight, self.shares[term], self.heft[term] = _CLASSES[_class_of(term, labels)]
+        kind = _class_of(term, labels)
+        weight, self.shares[term], self.heft[term] = _CLASSES[kind]
+        if kind in ("other", "pair") and term.isalpha():
+            self.unlisted.add(term)
         self.weights[term] = weight * scale
         self._add_concepts((term,), labels, scale)
 

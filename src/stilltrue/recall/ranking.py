@@ -22,8 +22,9 @@ _POSTINGS_READ = 300
 _CANDIDATES = 24
 _VOTERS, _VOTE, _MOST_ALIKE = 6, 0.5, 0.4
 _CLEAR_LEAD = 1.15
-_CLOSENESS = 14.0
-_CLOSE = 0.3
+_CLOSENESS = 18.0
+# The least cosine for a note that shares no term. More is asked when no note does: the query may be nonsense.
+_NEAR, _NEAR_ALONE = 0.15, 0.3
 
 
 class Hit:
@@ -58,7 +59,8 @@ def rank(
     total = sum(sizes.values())
     depth = total if tags else max(_POSTINGS_READ, total // 30, 4 * min(limit, total))
     evidence = _evidence(db, query, sizes, depth)
-    near = {num: value for num, value in (closeness or {}).items() if value >= _CLOSE}
+    least = _NEAR if evidence else _NEAR_ALONE
+    near = {num: value for num, value in (closeness or {}).items() if value >= least}
     for tag in tags:
         listed = postings.tokens(db, [postings.tag_term(tag)], sizes)
         tagged = {num for _, notes, match in listed for num in postings.strongest(db, match, notes)}

@@ -12,6 +12,7 @@ _SHARE_OF_BEST = 0.4
 _COVERS, _COVERS_WITH_TWO = 0.5, 0.4
 # Some note of a large store has any one word by chance, so there that word must be nearly all of the prompt.
 _LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
+_STRAY = 0.25
 _CLOSE = 0.45
 
 
@@ -28,8 +29,11 @@ def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
         return ""
     if query.sort != "work":
         return "covers too little of a prompt that asks for no work on software"
-    if hit.terms.isdisjoint(query.weights):
+    shared = hit.terms.intersection(query.weights)
+    if not shared:
         return "shares only common words"
+    if hit is not best and len(shared) == 1 and share < _STRAY and shared <= query.unlisted:
+        return "shares only one stray word"
     return "" if hit.evidence >= _FLOOR else "too weak a match"
 
 

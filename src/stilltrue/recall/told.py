@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import time
+
+from stilltrue.session import Session
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from stilltrue.session import Session
     from stilltrue.store.catalog import Row
 
-INJECTED = "injected"
+INJECTED, RECALLED = "injected", "recalled"
 # After a session start from one of these, the agent's context is gone and every note is news again.
 _FORGETTING = ("compact", "clear")
 
@@ -19,6 +22,12 @@ def record(session: Session, notes: Iterable[tuple[Row, str]]) -> None:
     given = {row.id: [row.revision, verdict] for row, verdict in notes}
     if given:
         session.record(INJECTED, notes=given)
+
+
+def record_recall(private: str, ids: list[str]) -> None:
+    """A recall belongs to no session, so each day's go in a file of their own."""
+    if ids:
+        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)
 
 
 def recollect(session: Session) -> dict[str, list[str]]:
