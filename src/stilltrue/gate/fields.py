@@ -9,6 +9,8 @@ from stilltrue.gate.screen import mask, screen
 from stilltrue.note import Note
 
 MAX_TEXT, MAX_TAGS, MAX_CHECKS, MAX_FIELD = 8000, 32, 32, 4000
+# The codes of the errors that are one note's fault, and need not end a batch.
+FAULTS = ("empty-note", "too-large", "bad-text", "bad-check")
 
 
 def tidy(values: Iterable[str]) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ class Recalling(Base):
         self, query: str, *, limit: int = 10, tags: Sequence[str] = (), all_workspaces: bool = False
     ) -> list[Note]:
         """The active notes that match, best first, with their checks run. Each must have all of `tags`."""
-        from stilltrue.recall import postings, ranking
+        from stilltrue.recall import postings, ranking, told
         from stilltrue.recall.query import Query
 
         _require_positive("The limit", limit)
@@ -45,7 +45,9 @@ class Recalling(Base):
                 index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness
             )
             notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
-        return self._checked(notes)
+        notes = self._checked(notes)
+        told.record_recall(self._settings.private, [note.id for note in notes if note.verdict != "stale"])
+        return notes
 
     def prime(
         self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False

@@ -10,7 +10,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.admission import Gate
 from stilltrue.gate.draft import Draft
-from stilltrue.gate.fields import MAX_TEXT, tidy
+from stilltrue.gate.fields import FAULTS, MAX_TEXT, tidy
 from stilltrue.gate.screen import mask, screen
 from stilltrue.note import Note, text_hash
 from stilltrue.transfer.record import Problem, Record
@@ -145,7 +145,7 @@ class Importer:
 
     def _report(self, record: Record, error: StilltrueError) -> None:
         """A fault of the record is noted. One of the store ends the import."""
-        if error.code not in ("empty-note", "too-large", "bad-text", "bad-check"):
+        if error.code not in FAULTS:
             raise error
         self.problems.append(Problem(record.where, mask(error.detail)))
 

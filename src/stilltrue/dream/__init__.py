@@ -1,0 +1,1 @@
+"""Dreaming: the daily upkeep that makes the memory better rather than bigger."""

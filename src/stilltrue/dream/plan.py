@@ -1,0 +1,111 @@
+"""Deciding what a dream does, and doing it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from stilltrue.dream import ageing, days, links, merging, topics
+from stilltrue.dream.diary import MARK, Diary, Step
+from stilltrue.dream.merging import Merge, is_protected
+from stilltrue.dream.staleness import STALE_DAYS, Staleness
+from stilltrue.dream.usage import Usage
+from stilltrue.gate.admission import Gate
+from stilltrue.gate.policy import UPKEEP
+from stilltrue.note import Note, text_hash
+from stilltrue.store.links import SETTLED, STATED
+from stilltrue.store.store import Store
+
+
+def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
+    """The active notes, less those that the person has yet to decide on, or has decided on already."""
+    notes = store.index.notes("1 ORDER BY file, line")
+    # What a dream once took away is back only because the person brought it back.
+    restored = {(step.id, step.hash) for step in diary.steps("merge", "retire")}
+    undone = diary.undone_hashes()
+    awaited = {note.supersedes for note in store.private.held("status != 'retracted'")}
+    paired = {
+        one
+        for note in notes
+        for key, other in note.extra
+        if key in (SETTLED, STATED)
+        for one in (note.id, other)
+    }
+    # Undo reads from history, so a file that is not committed cannot be touched.
+    committed = store.repo.tree().keys() - store.index.held_files()
+    return [
+        note
+        for note in notes
+        if note.file in committed
+        and not (note.conflicts_with or note.id in awaited or note.id in paired)
+        and not (restored and ((hashed := text_hash(note.text)) in undone or (note.id, hashed) in restored))
+    ]
+
+
+class Plan:
+    """Making one changes nothing."""
+
+    def __init__(self, store: Store, diary: Diary, usage: Usage, staleness: Staleness) -> None:
+        self.steps: list[Step] = []
+        self._notes = {note.id: note for note in open_to_dreams(store, diary)}
+        self._left = dict(self._notes)
+        self._kept: dict[str, Note] = {}
+        headings = dict(store.index.db.execute("SELECT id, heading FROM notes"))
+        past = ageing.Past(store.repo)
+
+        self._retire(ageing.expired(self._unprotected(), past))
+        self._retire(
+            (note, f"stale in every checkout for {STALE_DAYS} days")
+            for note in self._unprotected()
+            if note.specs and staleness.overdue(note, max(usage.last(note.id), days.written(note)))
+        )
+        for merge in merging.merges(self._left.values(), headings):
+            self._merge(merge, usage)
+        self._retire(ageing.unused(self._unprotected(), usage, past))
+        self._tell_copies_apart(store)
+
+        moved_before = {note_id for step in diary.steps("move") for note_id in step.moved}
+        movable = (note for note in self._left.values() if note.id not in moved_before)
+        self.steps += topics.moves(movable, headings, store.index)
+        undone = diary.undone_hashes()
+        self.steps += (step for step in links.repairs(store) if step.hash not in undone)
+
+    def carry_out(self, gate: Gate) -> None:
+        for note in self._kept.values():
+            self._notes[note.id] = gate.change.put(note)
+        for step in self.steps:
+            if step.action == "retire":
+                gate.withdraw(self._notes[step.id], UPKEEP, reason=MARK + step.reason)
+            elif step.action == "merge":
+                gate.fold(self._notes[step.id], self._notes[step.into], MARK + step.reason)
+            elif step.action == "move":
+                for note in map(self._notes.__getitem__, step.moved):
+                    gate.change.put(note.but(file=step.into))
+            elif step.action == "relink":
+                links.mend(gate.change.document(step.file), step)
+
+    def _unprotected(self) -> list[Note]:
+        return [note for note in self._left.values() if not is_protected(note) and note.id not in self._kept]
+
+    def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
+        for note, reason in found:
+            self.steps.append(Step.on(note, "retire", reason))
+            del self._left[note.id]
+
+    def _keep(self, note: Note, written: Note) -> None:
+        self._kept[note.id] = written
+        self.steps.append(Step.on(note, "keep", "stays where another goes"))
+
+    def _tell_copies_apart(self, store: Store) -> None:
+        """A bullet that states no id would take that of an exact copy which goes, so it gets its own written in."""
+        gone = {(self._notes[step.id].scope, step.hash) for step in self.steps if step.id not in self._left}
+        for place in sorted(gone):
+            for note in store.index.notes("+scope = ? AND hash = ?", place):
+                if note.id in self._left and note.id not in self._kept:
+                    self._keep(note, note)
+
+    def _merge(self, merge: Merge, usage: Usage) -> None:
+        self._keep(merge.keeper, merge.merged)
+        for note, reason in merge.folded:
+            self.steps.append(Step.on(note, "merge", reason, merge.keeper.id))
+            usage.touch(merge.keeper.id, max(usage.last(note.id), min(days.written(note), days.today())))
+            del self._left[note.id]

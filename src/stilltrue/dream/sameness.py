@@ -1,0 +1,116 @@
+"""Whether two notes say the same. Each is brought to a plain form, and only equal forms count.
+
+The form keeps the order of the words, and every number, name and negation. A missed duplicate costs a line,
+and a wrong merge costs a fact.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.dream import wording
+
+_SPAN = re.compile(r"`([^`\n]+)`")
+_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
+_OPENER = re.compile(rf"(?:{wording.OPENERS} (?:, )?|in {wording.HERE} (?:, )?|{wording.HERE} (?=use ))+")
+_HERE = re.compile(rf" (?:in|for) {wording.HERE}$| here$")
+_PHRASES = [(re.compile(pattern), plain) for pattern, plain in wording.SAME_PHRASES]
+_ADDITION = re.compile(wording.ADDITION)
+_VERBS = frozenset(wording.VERBS.split())
+_PRESENT = {verb + ending: verb for verb in _VERBS for ending in ("s", "es")}
+_PARTICIPLES = {
+    **{form: verb for verb in _VERBS for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed")},
+    **wording.PARTICIPLES,
+}
+# After one of these, "tests" and "logs" are things, and their number may matter.
+_BEFORE_A_THING = _VERBS | wording.FILLER | {*wording.PREPOSITIONS.split("|")}
+_DROPPED = wording.FILLER | wording.INSISTING | {",", ""}
+_PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
+_FRONTED = re.compile(rf"((?:{wording.PREPOSITIONS}) [^,]+) , ([^,]+)")
+_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|(?:must|should) be) (\w+) ((?:{wording.PREPOSITIONS}) [^,]+)")
+_MEANS = re.compile(rf"use ({_PHRASE}) to (\w+)( [^,]+)?")
+_EQUATION = re.compile(rf"the ({_PHRASE}) is ([^ ,]+)")
+_MOST_CLAUSES = 3
+_FEWEST_WORDS = 3
+
+
+def plain_form(text: str) -> str:
+    """Equal for two texts that differ only in filler, punctuation or a turn of phrase."""
+    line = " ".join(_words(text))
+    line = _HERE.sub("", line[opener.end() :] if (opener := _OPENER.match(line)) else line)
+    for pattern, plain in _PHRASES:
+        line = pattern.sub(plain, line)
+    words = _reordered(line).split()
+    denied = not wording.DENIALS.isdisjoint(words)
+    kept = [
+        word
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+        if word not in wording.FILLER and (denied or following == "be" or word not in wording.INSISTING)
+    ]
+    return " ".join(word for word in kept if word != ",") or text
+
+
+def openings(text: str) -> Iterator[str]:
+    """The plain forms of the shorter notes that this one repeats, and only explains or adds to."""
+    for count, found in enumerate(_ADDITION.finditer(text)):
+        start, rest = text[: found.start()], text[found.end() :]
+        if count >= _MOST_CLAUSES:
+            return
+        if len(start.split()) >= _FEWEST_WORDS and not start.count("`") % 2 and _only_adds(rest):
+            yield plain_form(start)
+
+
+def marks(text: str) -> frozenset[str]:
+    """A text's numbers, names and negations, as far as its spelling shows them."""
+    words = [word.strip(".,;:!?()\"'*") for word in text.replace("’", "'").split()]
+    names = {
+        word.strip("`")
+        for position, word in enumerate(words)
+        if word and not (word.replace("'", "").replace("-", "").isalpha() and word[position == 0 :].islower())
+    }
+    return frozenset(names | (wording.DENIALS & set(_words(text))))
+
+
+def _only_adds(rest: str) -> bool:
+    return not marks(rest) and wording.QUALIFIERS.isdisjoint(_words(rest))
+
+
+def _words(text: str) -> list[str]:
+    """In lower case unless they are spelt like code. The end of a clause is a comma."""
+    text = _SPAN.sub(lambda span: " ".join(f"`{word}`" for word in span[1].split()), text.replace("’", "'"))
+    words: list[str] = []
+    for position, raw in enumerate(_BOLD.sub(r"\1", text).split()):
+        bare = raw.rstrip(".,;:!").strip('()"“”').rstrip(".,;:!") or raw
+        lower = bare.lower()
+        if bare.startswith("`"):
+            # Code keeps its every sign, and its quotes too where it could be taken for filler.
+            words.append(bare if bare.strip("`") in _DROPPED else bare.strip("`"))
+        elif lower in wording.SAME_WORDS:
+            words += wording.SAME_WORDS[lower].split()
+        elif bare.isalpha() and (bare.istitle() or bare.isupper()) and not (position and bare == "A"):
+            words.append(lower)
+        else:
+            words.append(bare)
+        if raw[-1] in ",:;." and len(raw) > 1:
+            words.append(",")
+    if words[-1:] == [","]:
+        words.pop()
+    for position in range(1, len(words) - 1):
+        if words[position] in _PRESENT and words[position - 1] not in _BEFORE_A_THING:
+            words[position] = _PRESENT[words[position]]
+    return words
+
+
+def _reordered(line: str) -> str:
+    """The few other ways to put one sentence, each turned into the same one."""
+    if found := _FRONTED.fullmatch(line):
+        line = f"{_OPENER.sub('', found[2], 1) if _OPENER.match(found[2]) else found[2]} {found[1]}"
+    line = line.removeprefix("always ")
+    if (found := _PASSIVE.fullmatch(line)) and found[2] in _PARTICIPLES:
+        return f"{_PARTICIPLES[found[2]]} {found[1]} {found[3]}"
+    if (found := _MEANS.fullmatch(line)) and found[2] in _VERBS:
+        return f"{found[2]}{found[3] or ''} with {found[1]}"
+    if (found := _EQUATION.fullmatch(line)) and found[2] not in wording.DENIALS:
+        return f"{found[2]} is {found[1]}"
+    return line

@@ -1,0 +1,95 @@
+"""The notes that have long been stale in every checkout. Each is checked again, so no old verdict retires it."""
+
+from __future__ import annotations
+
+import glob
+import os
+import time
+from collections.abc import Iterator
+
+from stilltrue import files
+from stilltrue.config import routing
+from stilltrue.config.routing import Settings
+from stilltrue.dream import days
+from stilltrue.dream.merging import is_protected
+from stilltrue.known_checkouts import KnownCheckouts
+from stilltrue.note import Note
+from stilltrue.store.catalog import Catalog
+from stilltrue.store.store import Store
+from stilltrue.verify.checker import checker_for, verdict
+from stilltrue.verify.ledger import ledgers
+from stilltrue.verify.result import STALE
+from stilltrue.verify.spec import compile_check
+
+STALE_DAYS = 30
+_STATE = "stale-everywhere"
+_SECONDS_A_CHECKOUT = 60
+
+
+class Staleness:
+    """Runs checks, so it is made before the lock is taken."""
+
+    def __init__(self, store: Store) -> None:
+        suspects = {note.id: note for note in store.index.notes("checks != '[]'") if not is_protected(note)}
+        # By id: since when each checkout has found it stale, if a session there has.
+        found: dict[str, list[float | None]] = {}
+        for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
+            here = [note for note in suspects.values() if note.scope in settings.scopes]
+            checker = checker_for(settings, processes=True, seconds=_SECONDS_A_CHECKOUT)
+            checker.commands = False
+            since = checker.ledger.stale_since if checker.ledger else {}
+            subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
+            for note, results in zip(here, checker.run_all(subjects), strict=True):
+                if verdict(results) == STALE:
+                    found.setdefault(note.id, []).append(since.get(note.id))
+                else:
+                    del suspects[note.id]
+        earlier, now = store.private.all(_STATE), time.time()
+        self._since: dict[str, float] = {}
+        for note_id in found.keys() & suspects.keys():
+            key = _key(suspects[note_id])
+            # Where no session has started since, only earlier dreams can tell how long it has been.
+            self._since[key] = max(start or earlier.get(key, now) for start in found[note_id])
+
+    def overdue(self, note: Note, last_good: str) -> bool:
+        """`last_good` is the last day on which it was written, or served as true on any machine."""
+        since = self._since.get(_key(note)) if note.specs else None
+        limit = days.shifted(days.today(), -STALE_DAYS)
+        return since is not None and max(days.day_of(since), last_good) <= limit
+
+    def save(self, store: Store) -> None:
+        with store.private.transaction():
+            store.private.delete(_STATE, store.private.all(_STATE).keys() - self._since.keys())
+            store.private.put(_STATE, self._since)
+
+
+def _key(note: Note) -> str:
+    return f"{note.id}:{note.revision}"
+
+
+def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
+    """Every checkout that this machine knows, with its worktrees."""
+    private = store.settings.private
+    known = KnownCheckouts(private)
+    folders = [
+        store.settings.folder or os.path.expanduser("~"),
+        *(ledger.root for ledger in ledgers(private)),
+    ]
+    folders += [folder for scope in sorted(scopes) if scope for folder in known.folders(scope)]
+    seen = set()
+    for folder in folders:
+        settings = routing.resolve(folder, store.settings.profile)
+        workspace = settings.workspace
+        if (root := workspace and workspace.root) in seen:
+            continue
+        seen.add(root)
+        if workspace and workspace.git_dir:
+            folders += filter(os.path.isdir, (workspace.main, *_worktrees(workspace.git_dir)))
+        Catalog(store.index.db, settings)  # Lets the workspace cover its aliases.
+        yield settings
+
+
+def _worktrees(git_dir: str) -> Iterator[str]:
+    for link in glob.glob(os.path.join(glob.escape(git_dir), "worktrees", "*", "gitdir")):
+        target = os.fsdecode(files.read(link) or b"").strip()
+        yield os.path.dirname(os.path.join(os.path.dirname(link), target))

@@ -1,0 +1,136 @@
+"""When each note was last used, and the days on which each workspace was worked in."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from functools import cached_property
+
+from stilltrue import files, session
+from stilltrue.dream import days
+from stilltrue.gate.admission import Gate
+from stilltrue.note import Note
+from stilltrue.recall.told import INJECTED, RECALLED
+from stilltrue.store import records
+from stilltrue.store.store import Store
+from stilltrue.verify.result import STALE
+from stilltrue.workspace import name_of
+
+PATH = ".stilltrue/usage.jsonl"
+ACTIVE_DAYS = 90
+# A use is published once it is this much later than the repo says, so that use alone makes few commits.
+COARSE_DAYS = 7
+_USED, _ACTIVE = "used", "active"
+# Longer than extraction looks back, as it tells by these files which profile a session ran under.
+_SESSION_DAYS = 45
+
+
+class Usage:
+    """Private state, the session files that are not yet folded into it, and what other machines published."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._here: dict[str, str] = store.private.all(_USED)
+        self._active = {scope: set(found) for scope, found in store.private.all(_ACTIVE).items()}
+        self._published: dict[str, str] = {}
+        for line in records.parse(store.repo.read(PATH)):
+            if isinstance(line.get("at"), int | float):
+                _advance(self._published, line["id"], min(days.day_of(line["at"]), days.today()))
+        for entry in _session_files(store.settings.private):
+            if entry.name.endswith(".jsonl"):
+                self._take(entry.path)
+
+    def last(self, note_id: str) -> str:
+        """The day of a note's last known use on any machine; empty if there was none."""
+        return max(self._here.get(note_id, ""), self._published.get(note_id, ""))
+
+    def everything(self) -> dict[str, str]:
+        return {note_id: self.last(note_id) for note_id in {*self._here, *self._published}}
+
+    def idle_since(self, note: Note) -> str:
+        """The last day on which a note may have been used, allowing for what is not yet published."""
+        shared = max(self._published.get(note.id, ""), days.written(note))
+        return max(self.last(note.id), days.shifted(shared, COARSE_DAYS) if self.is_shared else shared)
+
+    def busy_since(self, scope: str) -> str:
+        """The first of the last 90 days of work in a workspace, or in any for ""; empty if there were fewer."""
+        aliases = self._store.index.db.execute("SELECT alias FROM aliases WHERE scope = ?", (scope,))
+        names = {scope, *(alias for (alias,) in aliases)}
+        found = {
+            day
+            for workspace, active in self._active.items()
+            if not scope or not names.isdisjoint((workspace, name_of(workspace)))
+            for day in active
+        }
+        return sorted(found)[-ACTIVE_DAYS] if len(found) >= ACTIVE_DAYS else ""
+
+    def touch(self, note_id: str, day: str) -> None:
+        _advance(self._here, note_id, day)
+
+    @cached_property
+    def is_shared(self) -> bool:
+        """Whether another machine can have this repo."""
+        repo = self._store.repo
+        has_remote = self._store.settings["remote"] or (repo.exists() and repo.git("remote", check=False))
+        return bool(has_remote or self._published)
+
+    def publish(self, gate: Gate) -> None:
+        """Tell the other machines of the uses that they need to know of."""
+        notes = self._store.index.notes() if self._here and self.is_shared else []
+        news = {
+            note.id: used
+            for note in notes
+            if (used := self._here.get(note.id))
+            and used > days.shifted(max(self._published.get(note.id, ""), days.written(note)), COARSE_DAYS)
+        }
+        if news:
+            known = {note.id: self._published[note.id] for note in notes if note.id in self._published}
+            lines = (
+                {"id": note_id, "hash": _USED, "at": days.noon_utc(day)}
+                for note_id, day in sorted({**known, **news}.items())
+            )
+            gate.change.write(PATH, records.render(lines))
+
+    def fold(self) -> None:
+        """Keep what the session files say in private state, and clear the old ones away."""
+        private = self._store.private
+        with private.transaction():
+            private.put(_USED, self._here)
+            private.put(_ACTIVE, {key: sorted(found)[-ACTIVE_DAYS:] for key, found in self._active.items()})
+        for entry in _session_files(self._store.settings.private):
+            status = entry.stat()
+            if time.time() - status.st_mtime < _SESSION_DAYS * days.DAY:
+                continue
+            if not (entry.name.endswith(".jsonl") and os.environ.get("STILLTRUE_PROFILE")):
+                files.remove(entry.path)
+            elif status.st_size:
+                # Only this file's name says that the environment sent the session to this profile.
+                files.write(entry.path, b"", durable=False)
+
+    def _take(self, path: str) -> None:
+        workspaces: set[str] = set()
+        for record in session.read_records(path):
+            day = days.day_of(record["at"]) if isinstance(record.get("at"), int | float) else ""
+            if record["kind"] == "started":
+                workspaces.add(str(record.get("workspace") or ""))
+            elif record["kind"] == INJECTED and isinstance(record.get("notes"), dict):
+                for note_id, given in record["notes"].items():
+                    # A warning that a note is stale is no use of it.
+                    if isinstance(given, list) and STALE not in given:
+                        self.touch(note_id, day)
+            elif record["kind"] == RECALLED and isinstance(record.get("notes"), list):
+                for note_id in record["notes"]:
+                    self.touch(str(note_id), day)
+            for workspace in workspaces if day else ():
+                self._active.setdefault(workspace, set()).add(day)
+
+
+def _session_files(private: str) -> Iterator[os.DirEntry[str]]:
+    folder = session.folder(private)
+    return (entry for entry in (list(os.scandir(folder)) if os.path.isdir(folder) else ()) if entry.is_file())
+
+
+def _advance(dates: dict[str, str], key: str, day: str) -> None:
+    if day > dates.get(key, ""):
+        dates[key] = day

@@ -1,0 +1,160 @@
+import random
+
+import pytest
+
+from stilltrue import Memory, StilltrueError
+from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts
+from tests.leaks import places_holding
+from tests.sandbox import cli, git, write_files
+
+PASSING = "The preview is on port 5174 today."
+BY_HAND = f"""\
+# Mine
+
+Some prose.
+
+## Tools
+
+* Use pnpm.
+* Format with black
+* Use pnpm.
+* Always format with black [source: https://example.com/1]
+
+## Passing
+
+- Staging is down today [added: {LONG_AGO}]
+
+The end.
+"""
+
+
+def test_undo_restores_every_byte_and_is_not_redone(memory, add, repo):
+    memory.retain("An old rule that the person stated.")
+    add(
+        "Keep commits small.",
+        PASSING,
+        {"content": "Always keep commits small.", "source": "s:1"},
+        added=LONG_AGO,
+    )
+    add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
+    write_files(repo, {"mine.md": BY_HAND.replace("\n", "\r\n")})
+    with (repo / "MEMORY.md").open("a") as index:
+        index.write("- [[gone]]\n- [[old/mine]]\n")
+    notes, files = active(memory), pages(repo)
+
+    dream = memory.dream()
+    assert actions(dream) == ["merge"] * 3 + ["move"] + ["relink"] * 2 + ["retire"] * 2
+    before = commits(repo)
+
+    assert cli("dream", "--undo")["id"] == dream.id
+    assert (pages(repo), active(memory), commits(repo)) == (files, notes, before + 1)
+    assert (
+        git(repo, "status", "--porcelain") == ""
+        and memory.list(status="retracted", all_workspaces=True) == []
+    )
+    assert memory.dream().changes == []
+    assert [each.undone for each in memory.dream_history()] == [True]
+
+
+def test_undo_keeps_what_was_written_since(memory, add, repo):
+    keeper = memory.retain("Keep commits small.")
+    add({"content": "Always keep commits small.", "source": "s:1"}, PASSING, added=LONG_AGO)
+    moved = add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
+    dream = memory.dream()
+    memory.supersede(keeper.id, "Keep commits under a screenful.")
+    memory.supersede(moved[0].id, "The first fixture is gone.")
+    memory.retract(moved[1].id)
+    memory.retain("Prices are in cents.")
+    add("Use pnpm.", "Always use pnpm.")
+    later = memory.dream()
+    since = texts(memory)
+
+    cli("dream", "--undo", dream.id[:5])
+
+    assert texts(memory) == sorted([*since, "Always keep commits small.", PASSING])
+    assert active(memory)[keeper.id].sources == ()
+    assert not list(repo.rglob("testing.md")) and b"testing]]" not in b"".join(pages(repo).values())
+    assert memory.undo_dream().id == later.id
+
+
+def test_undo_works_on_another_machine(memory, add, repo, home):
+    add("Use pnpm.", "Always use pnpm.", PASSING, added=LONG_AGO)
+    before, dream = texts(memory), memory.dream()
+    git(home, "clone", "-q", repo, cli("config", "path", "--profile", "laptop")["repo"])
+    laptop = Memory(profile="laptop")
+
+    assert laptop.dream_history()[0].changes == dream.changes
+    laptop.undo_dream()
+    assert texts(laptop) == before and laptop.dream().changes == []
+
+
+def test_a_restored_note_is_left_alone_and_undo_respects_a_later_retraction(memory, add):
+    (note,) = add(PASSING, added=LONG_AGO)
+    memory.dream()
+    memory.restore(note.id)
+    assert memory.dream().changes == []
+    memory.retract(note.id)
+
+    memory.undo_dream()
+
+    assert texts(memory) == []
+
+
+def test_a_hand_written_note_comes_back_with_its_failing_check(memory, repo, project, clock):
+    write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh.\n"})
+    (note,) = active(memory).values()
+    (project / "scripts" / "deploy.sh").unlink()
+    for clock.days in (0, 31):
+        dream = memory.dream()
+    assert actions(dream) == ["retire"]
+
+    memory.undo_dream()
+
+    assert memory.show(note.id).verdict == "stale"
+
+
+def test_a_note_quarantined_or_purged_later_leaves_no_text_in_a_dream(memory, add, home):
+    hidden, erased = add("The zebra tunnel is down today.", "The walrus host is down today.", added=LONG_AGO)
+    memory.dream()
+    memory.restore(hidden.id)
+    memory.quarantine(hidden.id)
+    memory.purge(erased.id)
+
+    assert {change.text for change in memory.dream_history()[0].changes} == {None}
+    memory.undo_dream()
+    assert texts(memory) == [] and places_holding("walrus", home) == []
+
+
+def test_a_bad_undo_is_refused_with_a_reason(memory, add):
+    def code(memory, *dream):
+        with pytest.raises(StilltrueError) as refusal:
+            memory.undo_dream(*dream)
+        return refusal.value.code
+
+    assert code(memory) == "not-found"
+    add("Use pnpm.", "Always use pnpm.")
+    dream = memory.dream()
+    assert (code(memory, "0"), code(memory, ""), code(Memory(agent=True))) == ("not-found",) * 2 + (
+        "agent-refused",
+    )
+    memory.undo_dream()
+    assert code(memory, dream.id) == "wrong-status"
+    cli("dream", "--history", "--dry-run", status=2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_page_survives_a_dream_and_its_undoing_around_an_edit(memory, repo, seed):
+    lines = ["", "", "## Tools", "## More", "Prose.", "- Use pnpm.", "- Always use pnpm.", "- Keep it small"]
+    lines += [f"- Staging is down today [added: {LONG_AGO}]", "- Lint first\n  - then test", "- [[gone]]"]
+    choose = random.Random(seed).choices
+    write_files(repo, {name: "\n".join(choose(lines, k=25)) + "\n" for name in ("a.md", "MEMORY.md")})
+    before = texts(memory), pages(repo)
+    assert memory.dream().id
+    with (repo / "a.md").open("a") as page:
+        page.write("- Written later\n")
+
+    memory.undo_dream()
+
+    assert texts(memory) == sorted([*before[0], "Written later"])
+    assert pages(repo)["MEMORY.md"] == before[1]["MEMORY.md"]
+    assert pages(repo)["a.md"].split() == [*before[1]["a.md"].split(), b"-", b"Written", b"later"]
