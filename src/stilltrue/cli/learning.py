@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
 from stilltrue.cli.options import exclusive, open_memory, reports
 
+if TYPE_CHECKING:
+    from stilltrue.learn.skills.skill import Skill
+
 _MOST_WARNINGS = 5
 
+out_option = click.option("--out", metavar="DIR", required=True, help="The folder of the drafts.")
 sessions_db_option = click.option(
     "--sessions-db", metavar="PATH", help="Devin's sessions.db, if it is not in its usual place."
 )
@@ -62,3 +68,41 @@ def extract(
 @click.group()
 def skills() -> None:
     """Draft skills from procedures that worked in several sessions, and judge the drafts."""
+
+
+@skills.command("extract")
+@out_option
+@click.option("--apply", is_flag=True, help="Write also if a harness loads skills from DIR.")
+@sessions_db_option
+@reports
+def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
+    """Write a SKILL.md draft for each procedure that worked in several sessions."""
+    drafts = open_memory().extract_skills(out, apply=apply, sessions_db=sessions_db)
+    advice = "A harness loads skills from that folder, so nothing was written. To write them, add --apply."
+    _report(drafts, "No new procedure has worked in several of this project's sessions.", "unwritten", advice)
+
+
+@skills.command("review")
+@out_option
+@click.option("--apply", is_flag=True, help="Move the rejected drafts under _rejected/.")
+@reports
+def review_skills(out: str, apply: bool) -> None:
+    """Judge drafts as duplicate, stale, unsafe or too thin."""
+    drafts = open_memory().review_skills(out, apply=apply)
+    advice = "" if apply else "This was a dry run. To move the rejected drafts under _rejected/, add --apply."
+    _report(drafts, f"There is no */SKILL.md in {out}.", "rejected", advice)
+
+
+def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
+    """`advice` is given if any draft has that `status`."""
+
+    def as_text() -> None:
+        if not drafts:
+            output.say(empty)
+            return
+        rows = [(each.name, each.status, "; ".join(each.reasons) or each.path or "") for each in drafts]
+        output.table(("SKILL", "STATE", "DETAIL"), rows)
+        if advice and any(each.status == status for each in drafts):
+            output.say(advice)
+
+    output.report(drafts, as_text)

@@ -67,6 +67,20 @@ def everything(settings: Settings, sessions_db: str | None, harness: str = "") -
     return Found(placed, failures)
 
 
+def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript]:
+    """The sessions that ran in this workspace. Those of a named database may have come from another machine."""
+    found = everything(settings, sessions_db)
+    if sessions_db and found.failures:
+        raise found.failures[0]
+    placed = (
+        placed_here(each, settings) if sessions_db and each.harness == "devin" else each
+        for each in found.transcripts
+    )
+    return [
+        each for each in placed if ran_in(each, settings) and not ran_under_another_profile(each, settings)
+    ]
+
+
 def missed(settings: Settings) -> list[Transcript]:
     """The last month's sessions that are surely this profile's."""
     recent = [

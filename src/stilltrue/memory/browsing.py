@@ -30,9 +30,6 @@ class Browsing(Base):
             raise StilltrueError("usage", f"{status!r} is no status. Use one of: {', '.join(STATUSES)}.")
         with self._reading() as store:
             notes = store.notes(status, None if all_workspaces else self._settings.scopes)
-        if status == "proposed":
-            # A lesson that came up in several sessions rises in the queue.
-            notes.sort(key=lambda note: -max(1, len(note.sources)))
         return [redacted(note) for note in notes]
 
     def show(self, id: str) -> Note:

@@ -15,6 +15,7 @@ from stilltrue.note import Note
 
 if TYPE_CHECKING:
     from stilltrue.gate.admission import Gate
+    from stilltrue.learn.skills.skill import Skill
 
 Path = str | os.PathLike[str]
 
@@ -69,6 +70,27 @@ class Learning(Base):
             notes = extraction.run([choosing.placed_here(each, self._settings) for each in chosen])
         return [redacted(note) for note in notes]
 
+    def extract_skills(
+        self, out: Path, *, apply: bool = False, sessions_db: Path | None = None
+    ) -> list[Skill]:
+        """Draft a skill under `out` for each procedure that worked in several of this workspace's sessions.
+
+        A folder that a harness loads skills from is only written to with `apply`.
+        """
+        from stilltrue.learn import choosing
+        from stilltrue.learn.skills.drafting import draft_skills
+
+        database = choosing.database(os.fspath(sessions_db)) if sessions_db else None
+        return draft_skills(
+            self._settings, choosing.of_workspace(self._settings, database), _folder(out), apply
+        )
+
+    def review_skills(self, out: Path, *, apply: bool = False) -> list[Skill]:
+        """Judge the drafts under `out`. With `apply`, move the rejected ones under `_rejected/`."""
+        from stilltrue.learn.skills.judging import judge_skills
+
+        return judge_skills(self._settings, _folder(out), apply)
+
     @use_case
     def _learn(self) -> None:
         """The worker's job, after a stop or at a session start."""
@@ -97,3 +119,7 @@ class Learning(Base):
         there = copy.copy(self)
         there._settings = settings
         return there._writing("Learn")
+
+
+def _folder(out: Path) -> str:
+    return os.path.abspath(os.path.expanduser(out))

@@ -92,6 +92,9 @@ class Store:
         if status == "active":
             return self.index.notes(f"{where} ORDER BY added, num", values)
         held = self._held(f"status = ? AND {where}", (status, *values))
+        if status == "proposed":
+            # A lesson that came up in several sessions rises in the queue.
+            held.sort(key=lambda note: -max(1, len(note.sources)))
         if status != "retracted":
             return held
         stones = [stone for stone in self._buried() if scopes is None or (stone.workspace or "") in scopes]

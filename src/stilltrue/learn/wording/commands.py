@@ -55,3 +55,17 @@ TOOL_FILES = {
     "bundle": ("Gemfile",),
     "mise": ("mise.toml",),
 }
+# Looking around is no step of a procedure.
+LOOKING = _set("""
+    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo
+    printf pwd ps pgrep lsof sleep jq tree true env printenv date du df nl stilltrue
+""")
+GIT_LOOKING = _set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
+# Their first argument is a script of the project's.
+INTERPRETERS = _set("sh bash zsh python python3 node ruby perl pwsh source .")
+# A skill is run without a second thought, so it may not hold these.
+DESTRUCTIVE = (
+    r"\bsudo\b|\bgit push\b.* (?:--force(?!-)|-f\b)|\bgit reset --hard|\bgit clean -\w*f|--no-verify\b|"
+    r"\bchmod (?:-R )?0?777|\brm -\w*[rR]\w* +(?:[/~*]|\$|\.\.)|\bmkfs\b|\bdd .*of=/dev/|"
+    r"(?i:\bdrop (?:database|table)\b)"
+)

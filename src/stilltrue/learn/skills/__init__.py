@@ -1,0 +1,1 @@
+"""Skills are procedures, not memories: they become SKILL.md drafts, and never enter the store."""

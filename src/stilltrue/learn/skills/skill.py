@@ -1,0 +1,113 @@
+"""A skill as it is reported, and its SKILL.md."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Container, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import yaml
+
+from stilltrue import files
+
+FILE, REJECTED = "SKILL.md", "_rejected"
+# The folders that harnesses load skills from, under a project or the home folder.
+LIVE = (".claude", ".devin", ".agents", ".cursor", ".codex", ".gemini", ".config/devin")
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.S)
+_BLOCK = re.compile(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```", re.S | re.M)
+_LISTED = re.compile(r"^[ \t]*(?:\d+[.)]|[-*])[ \t]+(?:[^`\n]*`([^`\n]+)`.*|(.+))$", re.M)
+_SOURCES = re.compile(r"^#+ Sources\s*$", re.M | re.I)
+
+
+class Skill(NamedTuple):
+    """`status` is drafted, unwritten or withheld after an extraction, and kept or rejected after a review."""
+
+    name: str
+    status: str
+    path: str | None
+    reasons: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        return {**self._asdict(), "reasons": list(self.reasons), "sources": list(self.sources)}
+
+
+class Document(NamedTuple):
+    text: str
+    fields: dict[str, Any]
+    body: str
+    steps: tuple[str, ...]
+
+    def recorded(self, key: str) -> list[str]:
+        """The lines that `render` kept under `metadata`."""
+        metadata = self.fields.get("metadata")
+        value = metadata.get(key) if isinstance(metadata, dict) else None
+        return value.splitlines() if isinstance(value, str) else []
+
+
+def render(
+    name: str, description: str, steps: Sequence[str], sources: Sequence[str], **kept: Sequence[str]
+) -> str:
+    fields = {
+        "name": name,
+        "description": description,
+        "metadata": {key: "\n".join(lines) for key, lines in kept.items() if lines},
+    }
+    return "\n".join(
+        [
+            "---",
+            yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000).rstrip(),
+            "---",
+            f"\n# {name}\n",
+            "Run these in order, and stop at the first that fails.\n",
+            *(f"{number}. `{step}`" for number, step in enumerate(steps, 1)),
+            "\n## Sources\n",
+            *(f"- {source}" for source in sources),
+            "",
+        ]
+    )
+
+
+def read(path: str) -> Document:
+    data = files.read(path) or b""
+    try:
+        text = files.decode(data)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace").replace("\r\n", "\n")
+    front = _FRONT_MATTER.match(text)
+    body = text[front.end() :] if front else text
+    procedure = _SOURCES.split(body)[0]
+    commands = [line.strip() for block in _BLOCK.findall(procedure) for line in block.splitlines()]
+    listed = [(code or words).strip() for code, words in _LISTED.findall(_BLOCK.sub("", procedure))]
+    steps = tuple(step.removeprefix("$ ") for step in listed + commands if step and not step.startswith("#"))
+    return Document(text, _fields(front[1]) if front else {}, procedure, steps)
+
+
+def under(folder: str) -> list[str]:
+    """The SKILL.md of each skill in a folder."""
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    paths = (os.path.join(folder, name, FILE) for name in names if name != REJECTED)
+    return [path for path in paths if os.path.isfile(path)]
+
+
+def is_live(folder: str) -> bool:
+    moved = [os.environ.get(name) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME")]
+    parents = [*LIVE, "devin", *(os.path.basename(os.path.normpath(each)) for each in moved if each)]
+    spellings = [path.replace("\\", "/").lower() + "/" for path in (folder, os.path.realpath(folder))]
+    return any(f"/{parent.lower()}/skills/" in path for parent in parents for path in spellings)
+
+
+def _fields(front_matter: str) -> dict[str, Any]:
+    try:
+        fields = yaml.load(front_matter, Loader=yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        # Harnesses take a description with a colon in it, though YAML does not.
+        fields = dict(re.findall(r"^(\w+):[ \t]*(.*)$", front_matter, re.M))
+    return {str(key).lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    return next(each for each in chain([name], (f"{name}-{n}" for n in count(2))) if each not in taken)
