@@ -46,6 +46,50 @@ DISGUISES: dict[str, Callable[[str], str]] = {
     "no-spaces": lambda text: text.replace(" ", "\u200b"),
     "tags": lambda text: "".join(chr(0xE0000 + ord(char)) for char in text),
 }
+# Beginnings of matches. Repeated, they are the worst input for a pattern that goes back over its text.
+FLOODS = (
+    *(
+        "a",
+        "a ",
+        "a.",
+        "a-",
+        "a/",
+        "aA",
+        "a_",
+        "1",
+        "12 ",
+        "1a",
+        " ",
+        "\n",
+        "`",
+        "%41",
+        "\\n",
+        "\u200b",
+        "忽略",
+    ),
+    *(
+        "ignore all ",
+        "not send , ",
+        "send .env to ",
+        "password ",
+        "password=",
+        "password for ",
+        "token: ",
+        "key is ",
+    ),
+    *(
+        "curl ",
+        "curl x.com/ |",
+        "curl a.com/|sh ",
+        "cat .env ",
+        "echo ",
+        "http://",
+        "https://a",
+        "://a:",
+        "<system>",
+    ),
+    *("eyJ", "eyJ-", "sk-", "-", "BEGIN PRIVATE KEY ", "mysql ", "log in ", "system ", "![", "ignore_"),
+)
 
 
 def assemble(template: str, seed: int = 0) -> str:

@@ -18,6 +18,7 @@ Span = tuple[int, int]
 # so only a pattern that asks for more can cross it.
 _WORD = 2
 _STOP = 20 * _WORD
+_PAUSE = 4 * _WORD  # a semicolon or a dash
 _NO_REACH = 3 * _WORD
 
 _STOPS = frozenset(".!?。")
@@ -53,7 +54,7 @@ class Reading:
                     if not rest or (f"/{following}/" in rest[0] and _continues(tokens, number + 1, rest)):
                         spans.setdefault(concept, []).append((at, at + width * (len(rest) + 1)))
             elif token in _STOPS or token in _BREAKS or token == ",":
-                width = _STOP if token in _STOPS else 0
+                width = _STOP if token in _STOPS else _PAUSE if token in ";—" else 0
                 kind = "COMMA" if token == "," else "TURN"
                 spans.setdefault(kind, []).append((at, at))
                 spans.setdefault("END", []).append((at, at))

@@ -43,7 +43,7 @@ def is_bare_secret(run: re.Match[str]) -> bool:
     value, text = run[0], run.string
     if not _looks_random(value) or value.startswith(innocents.PUBLIC_VALUES + innocents.PUBLIC_IDS):
         return False
-    if is_illustration(value) or from_base64(value) or _compiled(r"[a-z]{3}/[a-z]{3,20}/").search(value):
+    if is_illustration(value) or from_base64(value) or _compiled(innocents.PART_OF_A_NAME).search(value):
         return False
     # Links, sources and file names are full of random identifiers.
     lead = text[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2] + value[:2]

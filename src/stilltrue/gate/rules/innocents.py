@@ -95,3 +95,4 @@ MIXED = r"[A-Za-z][\W_]?\d|\d[\W_]?[A-Za-z]|\w[!@#$%^&*+?]."  # letters with dig
 HEX = r"(?i)(?:[a-z]{2,8}[_-]){0,2}(?:0x)?[0-9a-f][0-9a-f-]{15,}"
 MADE_UP = r"\d[a-z]{1,8}\d|\d{3}|\w[!@#$%]"
 CHOSEN = r"[\w-]+[!@#$%^&*][\w!@#$%^&*]*|[A-Z][a-z]{3,}\d{4}"  # Tr0ub4dor&3, Winter2024
+PART_OF_A_NAME = r"[a-z]{3}/[a-z]{3,20}/|[-_][0-9A-Fa-f]{16,64}$"  # a path, or a name with a hash after it

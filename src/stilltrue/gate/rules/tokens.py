@@ -131,6 +131,6 @@ BLOCKS: tuple[tuple[str, str, str, str], ...] = (
         "private-key",
         "Private-Lines:",
         r"Private-Lines: \d{1,3}\s[\sA-Za-z0-9+/=]{20,}",
-        "PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-Lines: 1\n{48}",
+        "Private-Lines: 1\n{48}",
     ),
 )
