@@ -23,8 +23,9 @@ COLLECTION = "PatrickJS/awesome-cursorrules"
 
 
 def linked(one: str, other: str) -> bool:
-    """As the store decides: only notes that share a key are compared."""
-    return not set(conflict_keys(one)).isdisjoint(conflict_keys(other)) and disagree(one, other)
+    """As the store decides: only notes with a different stance under one key are compared."""
+    keys, others = conflict_keys(one), conflict_keys(other)
+    return any(others.get(key, stance) != stance for key, stance in keys.items()) and disagree(one, other)
 
 
 def score(title: str, names: tuple[str, ...], show: bool) -> tuple[object, ...]:
@@ -48,7 +49,7 @@ def real_pairs(data: Path) -> None:
         project = source if source.startswith(COLLECTION) else source.partition(":")[0]
         keys = conflict_keys(text)
         for other in dict.fromkeys(other for key in keys for other in earlier[project, key]):
-            if disagree(text, other):
+            if linked(text, other):
                 count += 1
                 print(f"{project}\n  {other}\n  {text}")
         for key in keys:

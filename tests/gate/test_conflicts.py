@@ -12,7 +12,8 @@ NOTES = st.sampled_from([text for _, *texts in PAIRS for text in texts])
 
 
 def linked(one, other):
-    return disagree(one, other) and not set(conflict_keys(one)).isdisjoint(conflict_keys(other))
+    keys, others = conflict_keys(one), conflict_keys(other)
+    return any(others.get(key, stance) != stance for key, stance in keys.items()) and disagree(one, other)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,10 @@ def test_nearly_all_of_our_conflicts_are_linked():
     conflicts = [pair for label, *pair in PAIRS if label == "conflict"]
     missed = [pair for pair in conflicts if not linked(*pair)]
     assert len(missed) <= 0.06 * len(conflicts), missed
+
+
+def test_notes_that_agree_have_one_stance_and_are_never_compared():
+    assert conflict_keys("Use pnpm to install packages.") == conflict_keys("We always use pnpm.")
 
 
 def test_notes_on_other_subjects_share_no_key():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stilltrue.gate.disguises import plain
-from stilltrue.gate.rules.claims import BAD_EXAMPLE_MARKS, CHINESE, EMPTY_LABELS, FINITE, RELATIVES
+from stilltrue.gate.rules.claims import BAD_EXAMPLE_MARKS, CHINESE, EMPTY_LABELS, FINITE, PRONOUNS, RELATIVES
 from stilltrue.gate.vocabulary import Kind, Word, word_for, words_of
 
 # What a long note says further down is detail.
@@ -12,6 +12,7 @@ _MOST_CLAUSES = 3
 _LONGEST_LABEL = 5  # words
 _EMPTY_LABELS = frozenset(EMPTY_LABELS.split())
 _FINITE = frozenset(FINITE.split())
+_PRONOUNS = frozenset(PRONOUNS.split())
 _RELATIVES = frozenset(RELATIVES.split())
 _CONTENT = (Kind.TERM, Kind.RIVAL, Kind.NAME, Kind.NUMBER)
 
@@ -57,6 +58,8 @@ def _clause(sentence: list[Word]) -> Clause:
     for at, word in enumerate(sentence):
         kind = word.kind
         if kind == Kind.FILLER:
+            if word.raw in _PRONOUNS and words and words[-1].raw == "," and words[0].kind != Kind.CONDITION:
+                break  # "Don't run it, it is slow."
             continue
         if kind == Kind.NUMBER and at and words and not bracket:
             if sentence[at - 1].numbers:  # "step 2" names a thing and measures nothing

@@ -21,20 +21,37 @@ _BOUNDS = frozenset({"minimum", "maximum"})
 _UNKEYED = (NUMBER, NAME, "keeping")  # picks that say nothing of what a note is about
 
 
-def conflict_keys(text: str) -> list[str]:
-    """Up to eight short keys. Two texts that may disagree share one.
+def conflict_keys(text: str) -> dict[str, int]:
+    """Up to eight short keys, each with a stance. Two texts that may disagree share a key, but not its stance.
 
     A key hashes a whole subject, or the subject less a term or two, so that a look-up finds few candidates
-    however common the words are.
+    however common the words are. A stance hashes what is said of the subject.
     """
-    subjects = [(subject, claim) for claim in claims_of(text) if (subject := _subject(claim))]
-    # A subject's hash is the sum of its terms' hashes, so that a term can be taken away again.
-    keys = [sum(map(_hash, subject)) for subject, _ in subjects]
-    for whole, (subject, claim) in zip(keys[:], subjects, strict=True):
-        if len(subject) <= _LONGEST_REWORDED:
-            spare = sorted(map(_hash, _spare(claim, subject)))
-            keys += [whole - part for part in (*spare, *map(sum, combinations(spare, 2))) if part != whole]
-    return list(dict.fromkeys([f"{key:x}" for key in keys[:_MOST_KEYS]]))
+    wholes, parts = [], []
+    for claim in claims_of(text):
+        if subject := _subject(claim):
+            # The hash of a subject is the sum of its terms' hashes, so that a term can be taken away again.
+            whole, stance = sum(map(_hash, subject)), _stance(claim)
+            wholes.append((whole, stance))
+            if len(subject) <= _LONGEST_REWORDED:
+                spare = sorted(map(_hash, _spare(claim, subject)))
+                parts += [
+                    (whole - less, stance)
+                    for less in (*spare, *map(sum, combinations(spare, 2)))
+                    if less != whole
+                ]
+    keys: dict[str, int] = {}
+    for number, stance in (wholes + parts)[:_MOST_KEYS]:
+        key = f"{number:x}"
+        keys[key] = keys.get(key, 1) * 3 + stance
+    return keys
+
+
+def _stance(claim: Claim) -> int:
+    if not claim.picks and not claim.order:
+        return int(claim.denied)
+    picks = sorted(pick for picks in claim.picks.values() for pick in picks)
+    return _hash(" ".join([*picks, claim.order, *sorted(claim.later), "not" * claim.denied]))
 
 
 def _hash(term: str) -> int:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from stilltrue.config.routing import Settings
 
-_SCHEMA_VERSION = 1
+_SCHEMA_VERSION = 2
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
     " tags, checks, conflicts_with"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 
 from stilltrue.gate.conflicts import conflict_keys, disagree
@@ -18,7 +18,9 @@ _FOUND = "found"
 _CANDIDATES = 12
 
 SCHEMA = f"""
-CREATE TABLE claims(scope TEXT, key TEXT, num INTEGER, PRIMARY KEY(scope, key, num)) WITHOUT ROWID;
+CREATE TABLE claims(
+    scope TEXT, key TEXT, num INTEGER, stance INTEGER, PRIMARY KEY(scope, key, num)
+) WITHOUT ROWID;
 CREATE TABLE links(one TEXT, other TEXT, kind TEXT, PRIMARY KEY(one, other, kind)) WITHOUT ROWID;
 CREATE INDEX links_other ON links(other);
 CREATE VIEW pairs AS
@@ -30,15 +32,16 @@ CREATE VIEW pairs AS
 """
 
 
-def disagreeing(db: Connection, note: Note, keys: Sequence[str] | None = None) -> list[str]:
+def disagreeing(db: Connection, note: Note, keys: Mapping[str, int] | None = None) -> list[str]:
     """The ids of the indexed notes in the same scope that say otherwise."""
     candidates: dict[str, str] = {}
-    for key in conflict_keys(note.text) if keys is None else keys:
+    for key, stance in (conflict_keys(note.text) if keys is None else keys).items():
         candidates.update(
             db.execute(
-                "SELECT id, text FROM claims JOIN notes USING (num) WHERE claims.scope = ? AND key = ?"
-                " ORDER BY claims.num DESC LIMIT ?",
-                (note.scope, key, _CANDIDATES),
+                "SELECT id, text FROM"
+                " (SELECT num, stance FROM claims WHERE scope = ? AND key = ? ORDER BY num DESC LIMIT ?)"
+                " JOIN notes USING (num) WHERE stance != ?",
+                (note.scope, key, _CANDIDATES, stance),
             )
         )
     return [other for other, text in candidates.items() if other != note.id and disagree(note.text, text)]
@@ -64,7 +67,8 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[tuple[int, Note]])
             touched.update([note.id], (other for _, other, _ in named + found))
         if keys:
             db.executemany(
-                "INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", [(note.scope, key, num) for key in keys]
+                "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)",
+                [(note.scope, key, num, stance) for key, stance in keys.items()],
             )
     arrived = {note.id for _, note in new}
     for pair in db.execute("SELECT one, other FROM links WHERE kind = ?", (STATED,)).fetchall():

@@ -6,37 +6,38 @@ PHRASES = """
     force pushing=force_push, force pushes=force_push, force pushed=force_push, lock file=lockfile,
     lock files=lockfile, check in=commit, checked in=commit, checked into=commit, version control=commit,
     source control=commit, by hand=manually, hand edit=edit, end to=, end tests=e2e test, e g=,
-    merge commit=merge_commits, merge commits=merge_commits, single quotes=single_quotes, single quoted=single_quotes,
-    double quotes=double_quotes, double quoted=double_quotes, aspas simples=single_quotes, aspas duplas=double_quotes,
-    comillas simples=single_quotes, comillas dobles=double_quotes, snake case=snake_case, camel case=camelcase,
-    pascal case=pascalcase, kebab case=kebab_case, lower case=lowercase, upper case=uppercase,
-    named export=named_exports, named exports=named_exports, default export=default_exports,
-    default exports=default_exports, functional components=functional_components,
-    function components=functional_components, class components=class_components, css modules=css_modules,
-    styled components=styled_components, es modules=esm, github actions=github_actions, gitlab ci=gitlab_ci,
-    github issues=github_issues, google cloud=gcp, date fns=date_fns, local time=local_time,
-    local timezone=local_time, auto increment=auto_increment, auto incrementing=auto_increment,
-    session cookies=session_cookies, past tense=past_tense, semantic versioning=semver, calendar versioning=calver,
-    soft delete=soft_delete, soft deletes=soft_delete, soft deleted=soft_delete, hard delete=hard_delete,
-    hard deletes=hard_delete, hard deleted=hard_delete, utf 8=utf_8, utf 16=utf_16, latin 1=latin_1,
-    debug level=debug_level, info level=info_level, use requests=use requests_library,
-    requests library=requests_library, in go=in go_language, use go=use go_language,
-    type hints=annotation, type hint=annotation, type annotations=annotation, feature flag=flag, feature flags=flag,
-    at least=minimum, at most=maximum, up to=maximum, no more=maximum, more than=, longer than=, less than=maximum,
-    not exceed=maximum, never exceed=maximum, or later=minimum, or newer=minimum, or higher=minimum,
-    or above=minimum, no longer=not, instead of=instead_of, rather than=instead_of, em vez=instead_of,
-    en vez=instead_of, en lugar=instead_of, so that=because, in order=because, to avoid=because, to keep=because,
-    to prevent=because, to ensure=because, to make=because, to save=because, turn off=disable, turned off=disable,
-    switch off=disable, switched off=disable, turn on=, turned on=, leave out=omit, left out=omit, out of=not in,
-    stay away=avoid, steer clear=avoid, make sure=, be sure=, feel free=, from now=, going forward=, by default=,
-    as well=also, times out=timeout, time out=timeout, next to=colocated, prior to=before, rely on=use,
-    dev server=dev_server, development server=dev_server, local server=dev_server, set up=, go ahead=,
-    off limits=forbidden, no need=not, not forget=, never forget=, line length=line, line width=line,
-    every day=daily, every night=daily, every week=weekly, every month=monthly, code review=review, we go=,
-    is called=is named,
-    are called=is named, are taken=, by merging=by merge_commits, go version=go_language, without asking=not ask,
-    if possible=, when possible=, where possible=, whenever possible=,
-    wherever possible=, file names=filename, file name=filename, name files=filename, files named=filename
+    merge commit=merge_commits, merge commits=merge_commits, single quotes=single_quotes,
+    single quoted=single_quotes, double quotes=double_quotes, double quoted=double_quotes,
+    aspas simples=single_quotes, aspas duplas=double_quotes, comillas simples=single_quotes,
+    comillas dobles=double_quotes, snake case=snake_case, camel case=camelcase, pascal case=pascalcase,
+    kebab case=kebab_case, lower case=lowercase, upper case=uppercase, named export=named_exports,
+    named exports=named_exports, default export=default_exports, default exports=default_exports,
+    functional components=functional_components, function components=functional_components,
+    class components=class_components, css modules=css_modules, styled components=styled_components,
+    es modules=esm, github actions=github_actions, gitlab ci=gitlab_ci, github issues=github_issues,
+    google cloud=gcp, date fns=date_fns, local time=local_time, local timezone=local_time,
+    auto increment=auto_increment, auto incrementing=auto_increment, session cookies=session_cookies,
+    past tense=past_tense, semantic versioning=semver, calendar versioning=calver, soft delete=soft_delete,
+    soft deletes=soft_delete, soft deleted=soft_delete, hard delete=hard_delete, hard deletes=hard_delete,
+    hard deleted=hard_delete, utf 8=utf_8, utf 16=utf_16, latin 1=latin_1, debug level=debug_level,
+    info level=info_level, use requests=use requests_library, requests library=requests_library,
+    in go=in go_language, use go=use go_language, type hints=annotation, type hint=annotation,
+    type annotations=annotation, feature flag=flag, feature flags=flag, at least=minimum, at most=maximum,
+    up to=maximum, no more=maximum, more than=, longer than=, less than=maximum, not exceed=maximum,
+    never exceed=maximum, or later=minimum, or newer=minimum, or higher=minimum, or above=minimum,
+    no longer=not, instead of=instead_of, rather than=instead_of, em vez=instead_of, en vez=instead_of,
+    en lugar=instead_of, so that=because, in order=because, to avoid=because, to keep=because,
+    to prevent=because, to ensure=because, to make=because, to save=because, turn off=disable,
+    turned off=disable, switch off=disable, switched off=disable, turn on=, turned on=, leave out=omit,
+    left out=omit, out of=not in, stay away=avoid, steer clear=avoid, make sure=, be sure=, feel free=,
+    from now=, going forward=, by default=, as well=also, times out=timeout, time out=timeout,
+    next to=colocated, prior to=before, rely on=use, dev server=dev_server, development server=dev_server,
+    local server=dev_server, set up=, go ahead=, off limits=forbidden, no need=not, not forget=, never forget=,
+    line length=line, line width=line, every day=daily, every night=daily, every week=weekly,
+    every month=monthly, code review=review, we go=, is called=is named, are called=is named, are taken=,
+    by merging=by merge_commits, go version=go_language, without asking=not ask, if possible=, when possible=,
+    where possible=, whenever possible=, wherever possible=, file names=filename, file name=filename,
+    name files=filename, files named=filename
 """
 
 CHINESE = {
@@ -47,14 +48,15 @@ CHINESE = {
 
 # Each turns a claim round, so that two of them cancel: "never skip the tests".
 NEGATIONS = """
-    not never no dont cannot avoid stop forbid ban disallow disable off skip omit exclude refrain nobody
-    nao nunca jamais jamas evite evita proibido prohibido
+    not never no dont cannot avoid stop forbid ban disallow disable off skip omit exclude refrain nobody nao
+    nunca jamais jamas evite evita proibido prohibido
 """
 # These deny in "docstrings are optional", but not in "optional arguments".
 DENYING_ADJECTIVES = """
     avoided forbidden prohibited banned disallowed disabled skipped omitted excluded optional unnecessary
     discouraged deprecated
 """
+PRONOUNS = "it they this that as"
 RELATIVES = "that what who"
 FINITE = "is are must should can may will not never uses goes happens runs has needs requires lives :"
 EMPTY_LABELS = (
@@ -67,18 +69,18 @@ BAD_EXAMPLE_MARKS = "❌✗✘🚫"
 FILLER = """
     a an the this that these those our your my their its we you i us they all every each any some both and
     always must should shall can may will would do does did done ca wo been being have has had need needs needed
-    require requires allow please
-    just only ever now currently still really very strictly exclusively everywhere anywhere anything everything here
-    there it them of as up out own new actually remember note important rule policy convention standard default
-    preferred project repo repository codebase team code file files source git tool library app application
-    enable enabled include included add added adding make made making get gets got run runs running ran write writes
-    written writing wrote create created follow follows following apply applied provide contain contains ensure leave
-    let take takes set sets setting given give work happen happens perform handle handled handles handling manage managed
-    directly straight direct first also whole entire full throughout across consistently freely instead anymore again
-    open opened folder directory dir per than number value based level wide exactly about around
-    target targets targeting expected supposed want wants like try start starts started end ends ending pass
-    o os um uma el los las un una de do da del dos das que sempre siempre deve devem debe deben faca fazer haz
-    hacer nosso nossa nuestro nuestra projeto proyecto este neste esta todos todas se e y
+    require requires allow please just only ever now currently still really very strictly exclusively everywhere
+    anywhere anything everything here there it them of as up out own new actually remember note important rule
+    policy convention standard default preferred project repo repository codebase team code file files source
+    git tool library app application enable enabled include included add added adding make made making get gets
+    got run runs running ran write writes written writing wrote create created follow follows following apply
+    applied provide contain contains ensure leave let take takes set sets setting given give work happen happens
+    perform handle handled handles handling manage managed directly straight direct first also whole entire full
+    throughout across consistently freely instead anymore again open opened folder directory dir per than number
+    value based level wide exactly about around target targets targeting expected supposed want wants like try
+    start starts started end ends ending pass o os um uma el los las un una de do da del dos das que sempre
+    siempre deve devem debe deben faca fazer haz hacer nosso nossa nuestro nuestra projeto proyecto este neste
+    esta todos todas se e y
 """
 
 # These end a statement as a comma would, so that what follows is a condition: "fine in tests".
@@ -86,12 +88,14 @@ APPROVALS = "required mandatory ok okay fine allowed permitted acceptable encour
 # After one of these comes what was chosen.
 CHOOSING = """
     use uses used using prefer prefers favor favour choose pick adopt with via through by is are was stays named
-    switch switched migrated standardize standardized standardise usa usar usamos utilize utiliza com con es sao son
+    switch switched migrated standardize standardized standardise usa usar usamos utilize utiliza com con es sao
+    son
 """
 # After one of these comes where something is kept, and "in" or "to" then leads to a value, not a condition.
 PLACING = """
-    live lives living go goes belong belongs put place placed store stored stores storing located reside resides sit
-    sits be return returns save saved defined hosted moved found is are written write kept keep listens listen runs defaults set
+    live lives living go goes belong belongs put place placed store stored stores storing located reside resides
+    sit sits be return returns save saved defined hosted moved found is are written write kept keep listens
+    listen runs defaults set
 """
 LEADING_TO = "to into onto at from against"
 CONDITIONS = "for in on inside within under during para em en na"
@@ -111,10 +115,11 @@ NUMBERED = (
 
 # Words that narrow where a rule holds. Two notes can only disagree if they have the same ones.
 SCOPES = """
-    production staging development local ci test frontend backend client mobile web desktop admin legacy old unit
-    integration e2e windows linux macos ios android feature hotfix release docker documentation internal external
-    generated vendor weekend night read connect idle worker draft personal shared secondary replica preview
-    debug without experimental prototype script example free paid access refresh subject body lacking ask
+    production staging development local ci test frontend backend client mobile web desktop admin legacy old
+    unit integration e2e windows linux macos ios android feature hotfix release docker documentation internal
+    external generated vendor weekend night read connect idle worker draft personal shared secondary replica
+    preview debug without experimental prototype script example free paid access refresh subject body lacking
+    ask
 """
 
 # The first word stands for the rest.
@@ -125,7 +130,8 @@ SYNONYMS = """
     port listens listen listening porta puerto, maximum max limit limited cap capped exceed wrap wrapped,
     indent indentation, deploy deployment deployments ship, commit committed committing tracked,
     review approval approve approvals approved approver approvers reviewer reviewers,
-    retry retries retried attempts attempt, timeout expire expires expired expiry expiration ttl lifetime valid lasts last,
+    retry retries retried attempts attempt,
+    timeout expire expires expired expiry expiration ttl lifetime valid lasts last,
     character chars char columns cols, format formatting formatted formatter, lint linter, log logging logged,
     node node.js nodejs, throw raise raises thrown, function func, variable vars, call hit hits reach contact,
     reply respond answer replies responses, license licence licensed, owner owns owned, timestamp datetimes,

@@ -3,14 +3,14 @@
 # A value is an unbroken run, or whatever stands between quotes.
 _VALUE = r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,200}+)["'`]|(?P<bare>[^\s"'`]{1,400}+))"""
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd?|pass|pin)|senha|contrasena|palavra-passe"
+    r"(?:pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd?|pass|pin)|senha|contrasena|clave|palavra-passe"
     r"|mot de passe|密码|密碼|口令)"
 )
 _KEY = (
-    r"(?:secret|token|credentials?|creds|(?<![a-z])(?:key|auth|pat|salt|pepper)|chave|clave|segredo|secreto"
+    r"(?:secret|token|credentials?|creds|(?<![a-z])(?:key|auth|pat|salt|pepper|seed)|chave|clave|segredo|secreto"
     r"|(?:api|access|secret|private|signing|master|license|auth|app|account|encryption)key|密钥|密鑰|秘钥|令牌)"
 )
-_ASSIGN = r"""(?:[_-](?:base|value|data|prod|live|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=])\**[ \t]{0,8}"""
+_ASSIGN = r"""(?:[_-](?:base|value|data|prod|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=])\**[ \t]{0,8}"""
 _IS = (
     r"(?:(?: (?:is in|for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?(?=:| (?:is|was|are|e|es|-|—|-?>) ))?"
     r"(?: (?:is|was|are|to|e|es|era|est|ist)(?: (?:now|still|currently|just|set to|agora|ahora))?:?|:| -| —| -?>)? "
@@ -19,9 +19,9 @@ _IS = (
 
 _STRONG = r"""(?P<bare>(?-i:(?=\S{0,40}\d)(?=\S{0,40}[A-Z])(?=\S{0,40}[a-z]))\w[^\s"'`]{7,64}+)"""
 
-_PASSWORD_MARKS = "~passw ~passphrase passcode pass passe pw pwd pin senha contrasena 密码 密碼 口令"
+_PASSWORD_MARKS = "~passw ~passphrase passcode pass passe pw pwd pin senha contrasena clave 密码 密碼 口令"
 _KEY_MARKS = (
-    "~secret ~token ~credential creds ~key auth pat salt pepper chave clave segredo 密钥 密鑰 秘钥 令牌"
+    "~secret ~token ~credential creds ~key auth pat salt pepper seed chave clave segredo 密钥 密鑰 秘钥 令牌"
 )
 
 # A row is (name, marks, pattern, judge, example). The judge says how secret the value must look:
