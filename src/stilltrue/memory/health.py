@@ -95,7 +95,7 @@ class Health(Base):
         from stilltrue.store import health
 
         path = self._settings.index
-        if fault := health.unwritable(os.path.dirname(path)):
+        if fault := health.lacks_search() or health.unwritable(os.path.dirname(path)):
             yield "problem", fault
         elif not (damage := health.database_damage(path)):
             yield "ok", path
