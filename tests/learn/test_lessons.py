@@ -1,9 +1,13 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.learn.lessons import in_turn
+from stilltrue.learn.prose import plain
 from stilltrue.learn.transcript import Turn
+from stilltrue.learn.wording.cue import language
 
 
 def lines(text):
@@ -435,3 +439,12 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=20).map("".join))
 def test_any_text_gives_only_notes_with_words_in_them(text):
     assert all(any(map(str.isalnum, note)) and note == note.strip() for note in learned(text))
+
+
+@pytest.mark.parametrize("name", ["english", "portuguese"])
+def test_a_cue_is_called_for_by_every_sentence_that_it_matches(name):
+    by_word = language(name).evidence
+    cues = {cue for each in by_word.values() for cue in each}
+    for sentence in map(plain, LASTING + PASSING):
+        called = {cue for word in ["", *re.findall("[a-z']+", sentence)] for cue in by_word.get(word, ())}
+        assert [cue.pattern.pattern for cue in cues - called if cue.pattern.search(sentence)] == [], sentence

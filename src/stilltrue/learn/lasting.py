@@ -3,88 +3,101 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from stilltrue.learn.prose import Sentence, plain
 from stilltrue.learn.rewrite import without_rebuke
-from stilltrue.learn.wording import english, explicit, portuguese, rewriting
-from stilltrue.learn.wording.cue import Cue
+from stilltrue.learn.wording import explicit, rewriting
+from stilltrue.learn.wording.cue import Cue, language
 
 THRESHOLD = 3.0
 
-_Compiled = list[tuple[str, float, re.Pattern[str]]]
-
-
-_QUESTION = re.compile(f"{english.QUESTION}|{portuguese.QUESTION}|^¿|{explicit.QUESTION_END}")
-_COMMISSION = re.compile(f"{english.COMMISSION}|{portuguese.COMMISSION}")
-_CONTRADICTION = re.compile(f"{english.CONTRADICTION}|{portuguese.CONTRADICTION}")
-_FROM_NOW_ON = re.compile(explicit.FROM_NOW_ON, re.I)
+_WORD = re.compile(r"[a-z']+")
+_QUESTION_END = re.compile(explicit.QUESTION_END)
+_FROM_NOW_ON = re.compile(explicit.FROM_NOW_ON)
 _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
-_KEEP_THE_LAST = re.compile(f"(?x:{rewriting.KEEP_THE_LAST})|{explicit.RULE_FOR_THAT}", re.I)
+_RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
+_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
 
-_ASKED_TO_KEEP = 1.5
+_ASKED_FOR_A_RULE = 1.5
 _CORRECTING = 1.0
 _SPECIFYING = -1.5
 _LONG_SENTENCE = 35
 _LONG_MESSAGE = 12
 
 
+class _Reading:
+    """A sentence in the terms of its language."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.plain = plain(text)
+        self.words = {"", *_WORD.findall(self.plain)}
+        portuguese = language("portuguese")
+        self.language = language("english") if portuguese.markers.isdisjoint(self.words) else portuguese
+
+    def asks(self) -> bool:
+        opens = self.plain.startswith("¿") or self.language.question.match(self.plain)
+        return bool(opens or _QUESTION_END.search(self.plain[-8:]))
+
+    @cached_property
+    def commissions(self) -> bool:
+        return bool(self.language.commission.search(self.plain))
+
+    @cached_property
+    def contradicts(self) -> bool:
+        return bool(self.language.contradiction.search(self.plain))
+
+    def evidence(self) -> dict[str, float]:
+        by_word = self.language.evidence
+        found = _strongest({cue for word in by_word.keys() & self.words for cue in by_word[word]}, self.plain)
+        if _FROM_NOW_ON.search(self.text.lower()):
+            found["standing"] = THRESHOLD + 1
+        return found
+
+
 def is_question(sentence: str) -> bool:
-    return bool(_QUESTION.search(plain(sentence)))
+    return _Reading(sentence).asks()
 
 
-def scores(sentences: list[Sentence]) -> Iterator[float]:
+def scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
     """Each sentence's own cues, and what the rest of the message says about it."""
-    asks_for_a_rule = any(_WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences)
-    commissioned = contradicted = False
+    asks_for_a_rule = about_rules and any(_WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences)
+    so_far: list[_Reading] = []
     for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
-        words = plain(sentence.text)
-        contradicted = contradicted or bool(_CONTRADICTION.search(words))
-        if contradicted:
-            words = without_rebuke(words)
-        cues_for, cues_against = _cues(not portuguese.MARKERS.isdisjoint(words.split()))
-        cues = {} if _QUESTION.search(words) else _found(cues_for, words)
-        if sentence.dictated or _FROM_NOW_ON.search(sentence.text) or _asked_to_keep(sentence.text, after):
+        reading = _Reading(sentence.text)
+        so_far.append(reading)
+        asks = reading.asks()
+        cues = {} if asks else reading.evidence()
+        if not asks and (sentence.dictated or _asked_to_keep(sentence.text, after, about_rules)):
             cues["standing"] = THRESHOLD + 1
-        total = sum(cues.values())
-        if total > 1 and not _QUESTION.search(words) and not _called_off(sentence.text, after):
-            total += sum(_found(cues_against, words).values())
-            total += _ASKED_TO_KEEP * asks_for_a_rule + _CORRECTING * (contradicted and "rule" in cues)
-            if "standing" not in cues and not asks_for_a_rule:
-                # A long message is a specification or a paste, and a long sentence collects cues by chance.
-                total += _SPECIFYING * (commissioned or len(sentences) > _LONG_MESSAGE)
-                total -= max(0, words.count(" ") - _LONG_SENTENCE) / 10
-            yield total
-        else:
+        if not cues or _called_off(sentence.text, after):
             yield 0
-        commissioned = commissioned or bool(_COMMISSION.search(words))
+            continue
+        total = sum(cues.values()) + sum(_strongest(reading.language.weighing, without_rebuke(reading.plain)).values())
+        total += _ASKED_FOR_A_RULE * asks_for_a_rule
+        total += _CORRECTING * ("rule" in cues and any(each.contradicts for each in so_far))
+        if "standing" not in cues and not asks_for_a_rule:
+            # A long message is a specification or a paste, and a long sentence collects cues by chance.
+            total += _SPECIFYING * (len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1]))
+            total -= max(0, reading.plain.count(" ") - _LONG_SENTENCE) / 10
+        yield total
 
 
-def _asked_to_keep(sentence: str, after: str) -> bool:
-    return bool(_KEEP_THE_LAST.search(after)) and not sentence.endswith(":") and not is_question(after)
+def _asked_to_keep(sentence: str, after: str, about_rules: bool) -> bool:
+    asked = _KEEP_THE_LAST.match(after) or (about_rules and _RULE_FOR_THAT.search(after))
+    return bool(asked) and not sentence.endswith(":") and not is_question(after)
 
 
 def _called_off(sentence: str, after: str) -> bool:
     return bool(_JUST_FOR_NOW.search(sentence) or (after.count(" ") < 5 and _JUST_FOR_NOW.search(after)))
 
 
-@cache
-def _cues(in_portuguese: bool) -> tuple[_Compiled, _Compiled]:
-    if in_portuguese:
-        return _compiled(portuguese.FOR), _compiled(portuguese.AGAINST)
-    return _compiled(english.FOR), _compiled(english.AGAINST)
-
-
-def _compiled(cues: list[Cue]) -> _Compiled:
-    strongest_first = sorted(cues, key=lambda cue: -abs(cue.weight))
-    return [(cue.group, cue.weight, re.compile(cue.pattern)) for cue in strongest_first]
-
-
-def _found(cues: _Compiled, words: str) -> dict[str, float]:
+def _strongest(cues: Iterable[Cue], words: str) -> dict[str, float]:
     found: dict[str, float] = {}
-    for group, weight, pattern in cues:
-        if group not in found and pattern.search(words):
-            found[group] = weight
+    for cue in cues:
+        if abs(cue.weight) > abs(found.get(cue.group, 0)) and cue.pattern.search(words):
+            found[cue.group] = cue.weight
     return found

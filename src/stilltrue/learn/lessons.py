@@ -12,6 +12,7 @@ from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
 
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
+_RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 _MOST_IN_A_MESSAGE = 5
@@ -42,8 +43,10 @@ def in_turn(turn: Turn, threshold: float = lasting.THRESHOLD) -> list[Lesson]:
 
 
 def _inferred(message: str, threshold: float) -> Iterator[str]:
-    sentences = [_unwrapped(each) for each in prose.sentences(message)]
-    scores = list(lasting.scores(sentences))
+    sentences = prose.sentences(message)
+    about_rules = bool(_RULEBOOK.search(message.lower()))
+    sentences = [_unwrapped(each, about_rules) for each in sentences]
+    scores = list(lasting.scores(sentences, about_rules))
     used = -1
     for index, sentence in enumerate(sentences):
         if scores[index] < threshold or index <= used or _only_asks_for_a_rule(sentence):
@@ -62,9 +65,9 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
             yield text
 
 
-def _unwrapped(sentence: Sentence) -> Sentence:
+def _unwrapped(sentence: Sentence, about_rules: bool) -> Sentence:
     """The rule in "add to CLAUDE.md that ...", or in "fix it, and from now on ..."."""
-    request = _RULE_THAT_SAYS.search(sentence.text)
+    request = _RULE_THAT_SAYS.search(sentence.text) if about_rules else None
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
     return sentence._replace(text=rewrite.without_errands(sentence.text))

@@ -18,6 +18,7 @@ from stilltrue.learn.transcript import Cursor
 Row = dict[str, Any]
 
 _CHUNK = 1 << 20
+_BUFFER = 1 << 16
 _STRING_END = 1 << 15
 _LONGEST_ROW = 8 << 20
 _EDGE = 1 << 14
@@ -78,7 +79,7 @@ def head(path: str, count: int = 200) -> Iterator[Row]:
 
 def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], object] | None = None) -> Iterator[Row]:
     """The rows after `cursor`, or all if the file was rewritten. `wanted` spares lines the parser."""
-    with open(path, "rb") as stream:
+    with open(path, "rb", buffering=_BUFFER) as stream:
         if files.encoding_of(stream.read(2)) == "utf-16":
             # No harness writes this, but a copy made by PowerShell is. It is read whole each time.
             stream.seek(0)

@@ -1,20 +1,19 @@
-"""The shape of a cue, and the pieces that the languages share.
+"""Reads a language's cues from its TOML file.
 
-Cues are matched against a sentence in lower case, without accents, where `CODE` stands for inline code, a
-path or an identifier and `QUOTE` for quoted words.
+Patterns are matched against a sentence in lower case, without accents, where `CODE` stands for inline code, a
+path or an identifier and `QUOTE` for quoted words. `{NAME}` is any of the `[words]` or one of the `[pieces]`.
+
+A cue has a weight, and belongs to a group, of which only the strongest match counts. `[evidence]` cues say that
+a sentence may last. Each names words of which one must be there, which spares most sentences most patterns.
+`[weighing]` cues are only tried on a sentence that has evidence.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-
-class Cue(NamedTuple):
-    """Evidence for or against a lesson. Of the cues in one `group` only the strongest counts."""
-
-    group: str
-    weight: float
-    pattern: str
+import re
+import tomllib
+from functools import cache, cached_property
+from pathlib import Path
 
 
 def any_of(words: str) -> str:
@@ -31,3 +30,44 @@ TOOLS = any_of("""
     sqlite redis mongodb prisma tailwind zod pydantic axios lodash pathlib httpx dotnet composer bundler rspec
     windows macos linux ubuntu debian fedora nixos github gitlab jira
 """)
+
+
+class Cue:
+    def __init__(self, group: str, weight: float, source: str) -> None:
+        self.group = group
+        self.weight = weight
+        self._source = source
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source)
+
+
+class Language:
+    def __init__(self, name: str) -> None:
+        data = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+        self._terms = {"TOOLS": TOOLS, **{key: any_of(words) for key, words in data["words"].items()}}
+        for key, piece in data["pieces"].items():
+            self._terms[key] = self._expanded(piece)
+        self.markers = frozenset(data.get("markers", "").split())
+        self.question, self.commission, self.contradiction = (
+            re.compile(self._expanded(data[key])) for key in ("question", "commission", "contradiction")
+        )
+        # By the word that calls for them. Every sentence has the empty word.
+        self.evidence: dict[str, list[Cue]] = {}
+        for group, cues in data["evidence"].items():
+            for weight, triggers, pattern in cues:
+                cue = Cue(group, weight, self._expanded(pattern))
+                for word in triggers.split() or [""]:
+                    self.evidence.setdefault(word, []).append(cue)
+        self.weighing = [
+            Cue(group, weight, self._expanded(pattern))
+            for group, cues in data["weighing"].items()
+            for weight, pattern in cues
+        ]
+
+    def _expanded(self, pattern: str) -> str:
+        return re.sub(r"\{([A-Z_]+)\}", lambda name: self._terms[name[1]], pattern)
+
+
+language = cache(Language)

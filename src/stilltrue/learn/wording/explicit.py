@@ -60,6 +60,8 @@ _RULEBOOK = (
     r"(?:@?[\w.-]+\.mdc )?(?:rules?|memory|regra|mem[óo]ria)\b(?! (?:engine|leak|usage|limit))|"
     r"(?:the |o |no |ao )?[`@]?(?:(?:claude|agents|gemini)\.md|\.cursorrules|[\w.-]+\.mdc(?: rule)?)`?)"
 )
+# A message without one of these holds no such request.
+RULEBOOK_HINT = r"rule|memor|memór|regra|\.md"
 _WRITE = r"(?:add|create|make|write|update|record|document|put|save|note (?=in)|adicione|crie|atualize|anote|coloque)"
 WRITE_A_RULE = rf"\b{_WRITE}\b[^.;?]{{0,60}}?(?<!\w){_RULEBOOK}"
 # "Record this as a rule": the sentence before is the rule.
