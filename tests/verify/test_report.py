@@ -147,6 +147,14 @@ def test_a_switch_of_branch_during_the_session_raises_no_alarm(project, memory):
     assert "; unverifiable" in prompt(project, "s2")
 
 
+def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory):
+    memory.retain(DEPLOY)
+    git(project, "rm", "-q", "scripts/deploy.sh")
+    git(project, "commit", "-q", "--amend", "--allow-empty", "-m", "Start without it")
+    assert "WARNING" in start(project).context
+    assert "WARNING" in start(project, "s2").context
+
+
 def test_a_damaged_ledger_costs_nothing_but_the_memory_of_what_was_said(project, memory):
     memory.retain(DEPLOY)
     start(project)

@@ -51,11 +51,11 @@ def _evident(absence: Absence, site: Site, ledger: Ledger | None, roaming: bool)
     if not site.processes and absence.whole and state != TRACKED and checkout.is_sparse():
         # A sparse index names only the folders that it leaves out.
         return earlier if earlier and earlier.result == FAILED else absence.excused("the checkout is sparse")
-    if ledger and earlier and earlier.result != PASSED and ledger.stands(checkout, exactly=site.processes):
-        if site.processes:
-            # Only the costly search for what was never here is spared: a rename may be newer than the result.
-            return earlier if earlier.detail.endswith(NEVER_HERE) and state != TRACKED else None
-        return earlier
+    if ledger and earlier and earlier.result != PASSED:
+        # With git at hand, only the long search for what was never here is spared: a rename may be news.
+        spared = earlier.detail.endswith(NEVER_HERE) and not (absence.whole and state == TRACKED)
+        if (spared or not site.processes) and ledger.stands(checkout, exactly=site.processes):
+            return earlier
     passed_here = ledger and earlier and earlier.result == PASSED and ledger.stands(checkout)
     if passed_here or checkout.descends_from(seen) or (absence.whole and state == TRACKED):
         return absence.failed()

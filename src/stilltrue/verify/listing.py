@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from collections.abc import Iterable
@@ -116,6 +115,8 @@ class Listing:
 
     def blob_of(self, path: str, like: str) -> str:
         """The object id that a file in the work tree would have, in the same hash as `like`."""
+        import hashlib  # slow to load, and a session start with nothing missing never needs it
+
         try:
             data = content.read_bytes(os.path.join(self.checkout.root, path), path)
         except (OSError, Unrunnable):

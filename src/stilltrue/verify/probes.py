@@ -72,7 +72,7 @@ def _target(check: dict[str, str], site: Site, path: str) -> str | Absence:
 def _git(check: dict[str, str], site: Site, path: str) -> str | Absence:
     if not site.checkout.git_dir:
         raise Unrunnable(f"{site.root} is not a git checkout")
-    if (module := site.checkout.submodule_of(path)) not in ("", path):
+    if site.checkout.submodules() and (module := site.checkout.submodule_of(path)) not in ("", path):
         raise Unrunnable(f"{path} is in a submodule: name that with repo={module}")
     state = site.tracking(path)
     if state != LEFT_OUT:

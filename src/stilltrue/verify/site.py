@@ -28,6 +28,7 @@ class Site:
         self.deadline = deadline
         self.checkout = Checkout(root)
         self._texts: dict[str, str] = {}
+        self._located: dict[str, str] = {}
         self._kept = 0
         self._listing: Listing | None = None
         self._symbols: Symbols | None = None
@@ -60,12 +61,17 @@ class Site:
         return text
 
     def locate(self, path: str) -> str:
-        return os.path.join(self.root, os.path.expanduser(path) if path[0] == "~" else path)
+        if (full := self._located.get(path)) is None:
+            full = os.path.join(self.root, os.path.expanduser(path) if path[0] == "~" else path)
+            self._located[path] = full
+        return full
 
     def tracking(self, path: str) -> str:
         """One of gitindex's four states."""
         if not self.processes:
             return self._git_index().state(path)
+        if tag := self.listing.index.get(path):
+            return LEFT_OUT if tag == "S" else TRACKED
         if path in self.listing.left_out:
             return LEFT_OUT
         return TRACKED if path in self.listing.tracked else UNTRACKED
