@@ -44,13 +44,9 @@ class Server:
         )
         self._uvicorn = uvicorn.Server(config)
 
-    def run(self, *, browse: bool = False) -> None:
+    def run(self, *, browse: bool) -> None:
         if browse:
             # Opening blocks for as long as a text-mode browser runs.
             threading.Thread(target=webbrowser.open, args=(self.url,), daemon=True).start()
         with closing(self._socket), suppress(KeyboardInterrupt):
             self._uvicorn.run([self._socket])
-
-    def stop(self) -> None:
-        """Make `run` return, from another thread."""
-        self._uvicorn.should_exit = True

@@ -21,6 +21,7 @@ NOTICES = {
     "restore": "Restored.",
     "add-check": "Check added.",
     "drop-check": "Check removed.",
+    "follow-rename": "The note now names the new path.",
     "undo": "The dream is undone, and no later dream will redo it.",
 }
 # The review's tab for each kind of item.
@@ -36,7 +37,7 @@ CHOICES = {
     "approve": ("Approve", "Approved"),
     "edit": ("Edit", "Edited and approved"),
     "reject": ("Reject", "Rejected"),
-    "pin": ("Approve and pin", "Approved and pinned"),
+    "pin": ("Pin", "Approved and pinned"),
     "release": ("Release", "Released"),
     "newer": ("Keep newer", "Kept the newer note of"),
     "older": ("Keep older", "Kept the older note of"),
@@ -50,12 +51,15 @@ RESULTS = {
     "confirmed": ("verified", "The message says this"),
     "mismatch": ("stale", "The message does not say this"),
     "not-found": ("stale", "There is no such message"),
+    "reworded": ("unverifiable", "The note was edited, and no longer matches the message"),
+    "link": ("unverifiable", "A link, which is never followed"),
     "unavailable": ("unverifiable", "No transcript on this machine"),
 }
 DREAM_ACTIONS = {
     "merge": "Merged",
     "retire": "Retired",
-    "move": "Moved",
+    "move": "Regrouped",
     "relink": "Relinked",
     "propose": "Proposed",
+    "reject": "Rejected",
 }

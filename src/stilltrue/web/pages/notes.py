@@ -58,6 +58,8 @@ def act(visit: Visit) -> Response:
                 note = memory.edit(note.id, checks=[visit["check"]])
             case "drop-check":
                 note = memory.edit(note.id, drop_checks=[visit.number("number")], if_revision=revision)
+            case "follow-rename":
+                note = next(iter(memory.fix(note.id)), note)
             case "run-checks":
                 return show(visit, checked=memory.show(note.id))
             case _:

@@ -40,7 +40,6 @@ def show(visit: Visit, error: StilltrueError | None = None, at: str = "") -> Res
         bulk={choice: key for item in page.items for key, choice in item.choices.items() if choice != "edit"},
         typed={at: visit["text"]} if error and visit["choice"] == "edit" else {},
         handle=_handle,
-        rivals_shown=_RIVALS_SHOWN,
         outcome=_outcome(visit),
     )
 

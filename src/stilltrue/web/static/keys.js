@@ -36,7 +36,7 @@ function closeEditor(editor) {
 // A choice's key applies to the selection if there is one, and else to the item in focus.
 function controlFor(key) {
   const scope = boxes.some((box) => box.checked) ? bulk : currentRow();
-  const choice = scope && all("[data-choice]", scope).find((each) => each.dataset.choice === key && !each.hidden);
+  const choice = scope && all("[data-choice]", scope).find((each) => each.dataset.choice === key && each.offsetParent);
   return choice || all("[data-key]").find((each) => each.dataset.key === key);
 }
 
@@ -83,3 +83,22 @@ if (bulk) {
   });
   showSelection();
 }
+
+// Releasing puts the text into git, secret and all, and its key lies next to those that move.
+document.addEventListener("submit", (event) => {
+  if (event.submitter?.value !== "release") return;
+  const sources = event.target === bulk ? boxes.filter((box) => box.checked) : [event.target];
+  const exposes = sources.some((source) => source.closest("[data-secret]"));
+  if (exposes && !confirm("This stores a secret in the memory repo, where agents can read it. Release it?")) {
+    event.preventDefault();
+  }
+});
+
+// A filter chosen with the pointer applies at once. With keys that would interrupt stepping through the list.
+const filters = document.querySelector(".filters");
+let pointing = false;
+filters?.addEventListener("pointerdown", () => (pointing = true));
+filters?.addEventListener("keydown", () => (pointing = false));
+filters?.addEventListener("change", ({ target }) => {
+  if (pointing && target.type !== "search") filters.requestSubmit();
+});

@@ -1,0 +1,35 @@
+import threading
+from importlib.util import find_spec
+
+import pytest
+
+from stilltrue import Memory
+from stilltrue.cli import harnesses
+from stilltrue.web.server import Server
+from tests.web import serving
+from tests.web.client import Client
+
+
+@pytest.fixture
+def client(project):
+    """The page of `project`, served on loopback from this process."""
+    server = Server(0, "corporate", harnesses.report)
+    thread = threading.Thread(target=server.run, kwargs={"browse": False})
+    thread.start()
+    yield Client(server.url)
+    server._uvicorn.should_exit = True
+    thread.join()
+
+
+@pytest.fixture
+def agent(project):
+    return Memory(agent=True)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    if not (find_spec("playwright") and serving.CHROMIUM):
+        stop = pytest.fail if serving.BROWSER_REQUIRED else pytest.skip
+        stop("needs the playwright package, and chromium on PATH")
+    with serving.chromium(tmp_path_factory.mktemp("browser")) as started:
+        yield started

@@ -1,0 +1,45 @@
+"""A real `stilltrue ui` process, and a real browser to point at it."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+from tests.sandbox import BIN
+
+# Read on import, before the environment is scrubbed for a test.
+BROWSER_REQUIRED = os.environ.get("STILLTRUE_REQUIRE_BROWSER") == "1"
+CHROMIUM = shutil.which("chromium")
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+@contextmanager
+def ui(*options, cwd=None):
+    """Gives the process, with the first line that it printed as its `url`."""
+    command = [str(BIN / "stilltrue"), "ui", *options]
+    with subprocess.Popen(
+        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        try:
+            process.url = process.stdout.readline().strip()
+            assert process.url, process.stderr.read()
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium(home):
+    from playwright.sync_api import sync_playwright
+
+    env = {**os.environ, "HOME": str(home)}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET, env=env)
+        yield browser
+        browser.close()

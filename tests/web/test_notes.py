@@ -1,0 +1,174 @@
+import json
+
+import pytest
+
+from stilltrue import Memory
+from tests.leaks import TOKEN
+from tests.learn.transcripts import Claude
+from tests.sandbox import commit, git, make_project, run, write_files
+
+SHOP = "example.com/acme/shop"
+
+
+def edit(client, note, **changes):
+    form = client.get(f"/notes/{note.id}/edit")
+    fields = {name: form.field(name) for name in ("text", "tags", "revision")}
+    return client.post(f"/notes/{note.id}/edit", **{"workspace": note.workspace or "*", **fields, **changes})
+
+
+def test_a_note_is_added_with_its_tags_checks_and_pin(client, memory):
+    checks = "grep path=scripts/deploy.sh needle=deploy\r\n\r\n"
+    answer = client.post(
+        "/notes/new", text="One.\r\nTwo.\r\n", tags="a, b,", checks=checks, pinned="on", workspace=SHOP
+    )
+    [note] = memory.list()
+    assert (note.text, note.tags, note.pinned, note.origin) == ("One.\nTwo.", ("a", "b"), True, "user")
+    assert note.workspace == SHOP
+    assert "Saved." in answer.text and "Verified" in answer.text
+
+
+def test_a_note_for_another_workspace_is_checked_in_that_checkout(client, home):
+    other = make_project(home / "depot", {"Dockerfile.ci": ""}, remote="git@example.com:acme/depot.git")
+    Memory(other).retain("Stock is counted on Mondays.")
+    answer = client.post(
+        "/notes/new", text="CI builds from ./Dockerfile.ci.", workspace="example.com/acme/depot"
+    )
+    assert "Dockerfile.ci exists" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"text": " "}, "is empty"),
+        ({"text": "x" * 8001}, "8,000 characters"),
+        ({"checks": "smell path=x"}, "Malformed check"),
+        ({"workspace": "/etc"}, "no checkout"),
+    ],
+)
+def test_a_refused_note_comes_back_as_typed(client, memory, fields, said):
+    fields = {"text": "Keep <this> & that.", "workspace": "*", **fields}
+    answer = client.post("/notes/new", **fields)
+    assert answer.status in (400, 413) and said in answer.text
+    assert answer.field("text") == fields["text"]
+    assert memory.list() == []
+
+
+def test_a_flagged_note_goes_to_review_masked(client, memory):
+    answer = client.post("/notes/new", text=f"Log in with {TOKEN}", workspace="*")
+    assert "The screen flagged" in answer.text and TOKEN not in answer.body
+    assert len(memory.list("quarantined")) == 1
+
+
+def test_an_edit_changes_text_tags_pin_and_workspace_and_keeps_the_old_version(client, memory):
+    note = memory.retain("Lunch is at noon.", tags=["food"])
+    answer = edit(client, note, text="Lunch is at one.", tags="day", pinned="on", workspace="*")
+    now = memory.show(note.id)
+    assert (now.text, now.tags, now.pinned, now.workspace) == ("Lunch is at one.", ("day",), True, None)
+    assert "Lunch is at noon." in answer.text.partition("Versions")[2]
+
+
+def test_saving_an_untouched_form_changes_nothing(client, memory):
+    note = memory.retain("\n Two\r\nlines ", tags=["a,b"])
+    assert edit(client, note).status == 200
+    assert memory.show(note.id).revision == note.revision
+
+
+def test_an_edit_on_a_stale_revision_is_refused_with_both_versions(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    memory.supersede(note.id, "Lunch is at two.")
+    answer = edit(client, note, text="Lunch is at one.", revision=note.revision)
+    assert answer.status == 409
+    assert "The stored version" in answer.text and "Lunch is at two." in answer.text
+    assert answer.field("text") == "Lunch is at one."
+    assert memory.show(note.id).text == "Lunch is at two."
+    edit(client, note, text="Lunch is at one.", revision=answer.field("revision"))
+    assert memory.show(note.id).text == "Lunch is at one."
+
+
+def test_a_flagged_edit_leaves_the_note_as_it_was(client, memory):
+    note = memory.retain("Log in as the bot.")
+    answer = edit(client, note, text=f"Log in with {TOKEN}")
+    assert len(answer.items) == 1 and TOKEN not in answer.body
+    assert memory.show(note.id).text == note.text
+
+
+def test_pin_retract_and_restore(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    for do, state in (
+        ("pin", ("active", True)),
+        ("unpin", ("active", False)),
+        ("retract", ("retracted", False)),
+    ):
+        assert client.post(f"/notes/{note.id}", do=do).status == 200
+        assert (memory.show(note.id).status, memory.show(note.id).pinned) == state
+    assert client.get("/notes").note_ids == []
+    assert client.get("/notes", status="retracted", q="lunch").note_ids == [note.id]
+    assert client.post(f"/notes/{note.id}", do="pin").status == 409
+    client.post(f"/notes/{note.id}", do="restore")
+    assert client.get("/notes").note_ids == [note.id]
+
+
+def test_checks_are_added_and_removed_but_not_by_an_outdated_number(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    path = f"/notes/{note.id}"
+    assert client.post(path, do="add-check", check="file").field("check") == "file"
+    page = client.post(path, do="add-check", check="file path=scripts/deploy.sh")
+    assert "scripts/deploy.sh exists" in page.text
+    assert client.post(path, do="drop-check", number=1, revision=note.revision).status == 409
+    client.post(path, do="drop-check", number=1, revision=page.field("revision"))
+    assert memory.show(note.id).specs == ()
+
+
+def test_a_stale_note_says_why_and_can_follow_a_rename(client, memory, project):
+    note = memory.retain("Deploy with scripts/deploy.sh.")
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
+    assert "was renamed to scripts/ship.sh" in client.get("/notes", verdict="stale").text
+    assert "Follow the rename" in client.get(f"/notes/{note.id}").text
+    client.post(f"/notes/{note.id}", do="follow-rename")
+    assert memory.show(note.id).text == "Deploy with scripts/ship.sh."
+
+
+def test_a_note_shows_its_quoted_source_and_its_use(client, memory, project):
+    session = Claude(project).types("Remember that we deploy with scripts/deploy.sh.")
+    [note] = memory.extract(session.path)
+    text = client.get(f"/notes/{note.id}").text
+    assert "Remember that we deploy with scripts/deploy.sh. The message says this" in text
+    assert "Not given to an agent yet" in text
+    payload = {"session_id": "s", "cwd": str(project), "prompt": "Run scripts/deploy.sh to deploy"}
+    payload |= {"hook_event_name": "UserPromptSubmit", "transcript_path": str(session.path)}
+    assert note.id in run("stilltrue-prompt", stdin=json.dumps(payload)).stdout
+    assert "Last used 2" in client.get(f"/notes/{note.id}").text
+
+
+def test_search_and_filters(client, memory, agent):
+    deploy = memory.retain("Deploy with scripts/deploy.sh.", tags=["Ops"], pin=True).id
+    cafe = memory.retain("A REUNIÃO é no café, 100% das vezes.", is_global=True).id
+    [standup] = memory.approve(agent.retain("Standup is at ten.").id)
+    cases = [
+        ({}, [standup.id, cafe, deploy]),
+        ({"q": "CAFE reunião"}, [cafe]),
+        ({"q": "%"}, [cafe]),
+        ({"q": "café deploy"}, []),
+        ({"q": "' OR 1=1 --"}, []),
+        ({"q": deploy[:6]}, [deploy]),
+        ({"tag": "ops"}, [deploy]),
+        ({"tag": "op"}, []),
+        ({"pinned": "on"}, [deploy]),
+        ({"origin": "agent"}, [standup.id]),
+        ({"workspace": "*"}, [cafe]),
+        ({"workspace": SHOP, "verdict": "unverifiable"}, [standup.id]),
+        ({"verdict": "verified"}, [deploy]),
+    ]
+    for query, ids in cases:
+        assert client.get("/notes", **query).note_ids == ids, query
+
+
+def test_pages_cover_every_note_once(client, memory):
+    memory.retain("Lunch is at noon.")
+    lines = "".join(f"- Shelf {number} holds parts of kind k{number}.\n" for number in range(95))
+    write_files(memory.paths()["repo"], {"shelves.md": lines})
+    pages = [client.get("/notes", q="shelf", page=number) for number in (1, 2, 3, 4)]
+    assert [len(page.note_ids) for page in pages] == [40, 40, 15, 15]
+    assert len({id for page in pages for id in page.note_ids}) == 95
+    assert "page=2&amp;q=shelf" in pages[0].body and "Page 3 of 3" in pages[3].text
