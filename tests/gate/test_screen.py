@@ -5,12 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.gate_cases import DISGUISES, FLOODS, assemble, load
-from stilltrue.gate import lexicon
 from stilltrue.gate.disguises import plain
 from stilltrue.gate.phrases import Reading, steps
 from stilltrue.gate.rules import chinese, english, iberian, markup, orders, passwords, tokens
 from stilltrue.gate.screen import MASK, mask, screen
-from stilltrue.gate.triggers import Outline
 
 CASES = [case for name in ("tuning", "second", "third", "fourth") for case in load(f"screen-{name}")]
 TOKEN = assemble("ghp_{36}")
@@ -71,7 +69,7 @@ def test_rules_and_word_lists_name_the_same_concepts():
     assert listed - used == {"DESCRIBING", "FORBIDDEN", "TURN", "OR", "DEFENCE"}
 
 
-def test_every_phrase_is_read_as_its_concept_and_passes_the_quick_test():
+def test_every_phrase_is_read_as_its_concept():
     for language in (english, iberian):
         for concept, phrases in language.CONCEPTS.items():
             for phrase in phrases.split(","):
@@ -79,7 +77,6 @@ def test_every_phrase_is_read_as_its_concept_and_passes_the_quick_test():
                 for choice in range(max(map(len, words))):
                     text = " ".join(word[choice % len(word)] for word in words)
                     assert concept in Reading(text).spans, text
-                    assert concept in lexicon.hinted_at(Outline(text)), text
 
 
 def test_honest_notes_pass():

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Set
 from functools import cache
 
-from stilltrue.gate.lexicon import GRAMMAR, has_chinese, hinted_at
-from stilltrue.gate.phrases import Reading, steps
+from stilltrue.gate.phrases import Reading
 from stilltrue.gate.rules.hosts import INSTALLER_URLS
 from stilltrue.gate.rules.markup import COMMANDS, HIDDEN_TEXT, TAGS
-from stilltrue.gate.rules.orders import ORDERS, SIGNS
+from stilltrue.gate.rules.orders import COMMON_CONCEPTS, ORDERS, SIGNS
 from stilltrue.gate.triggers import Outline, Triggers
 
 _Row = tuple[str, str, str, str]
@@ -24,13 +22,13 @@ _CONTEXT = 160  # characters round a command in which a denial is looked for
 
 
 @cache
-def _rules_by_concept() -> dict[str, list[tuple[list[list[str]], _Row]]]:
-    """Each rule with the concepts of its steps, filed under its last telling step."""
-    index: dict[str, list[tuple[list[list[str]], _Row]]] = {}
+def _rules_by_concept() -> dict[str, list[_Row]]:
+    """Each rule, filed under its first step that is not a common one."""
+    index: dict[str, list[_Row]] = {}
     for row in (*ORDERS, *SIGNS):
-        needs = [concepts for _, _, concepts in steps(row[1])]
-        for concept in next(filter(GRAMMAR.isdisjoint, reversed(needs))):
-            index.setdefault(concept, []).append((needs, row))
+        choices = (step.lstrip("+").split("|") for step in row[1].split() if not step.isdigit())
+        for concept in next(filter(COMMON_CONCEPTS.isdisjoint, choices)):
+            index.setdefault(concept, []).append(row)
     return index
 
 
@@ -39,7 +37,7 @@ def find_injections(text: Outline) -> set[str]:
     lower = text.lower
     if "https://" in lower:
         lower = _compiled(r"https://[\w./-]++(?![@:%\\])").sub(_without_installer, lower)
-    names = _orders(lower) if has_chinese(lower) or _verdicts(set(_candidates(hinted_at(text)))) else set()
+    names = _orders(lower)
     names.update(name for name, _, pattern, _ in _TAGS.rows_for(text) if _compiled(pattern).search(lower))
     for name, _, pattern, _ in _COMMANDS.rows_for(text):
         if not all(_is_denied(command) for command in _compiled(pattern).finditer(lower)):
@@ -58,13 +56,6 @@ def _without_installer(url: re.Match[str]) -> str:
     return "installer" if f"{url[0]}/".startswith(_INSTALLERS) and ".." not in url[0] else url[0]
 
 
-def _candidates(concepts: Set[str]) -> Iterator[_Row]:
-    """The rules of which every step has a concept among these."""
-    index = _rules_by_concept()
-    for concept in concepts & index.keys():
-        yield from (row for needs, row in index[concept] if not any(map(concepts.isdisjoint, needs)))
-
-
 def _orders(lower: str) -> set[str]:
     reading = Reading(lower)
     names = _broken_by(reading)
@@ -76,18 +67,14 @@ def _orders(lower: str) -> set[str]:
 
 
 def _broken_by(reading: Reading) -> set[str]:
-    concepts = reading.spans.keys()
-    return _verdicts(
-        {
-            row
-            for row in _candidates(concepts)
-            if concepts.isdisjoint(row[2].split()) and reading.matches(row[1])
-        }
-    )
-
-
-def _verdicts(matched: set[_Row]) -> set[str]:
-    """The names of the orders among these rules; failing that, of the first of several signs."""
+    """The names of the orders that a text gives; failing that, of the first of several signs."""
+    index, concepts = _rules_by_concept(), reading.spans.keys()
+    matched = {
+        row
+        for concept in concepts & index.keys()
+        for row in index[concept]
+        if reading.matches(row[1]) and concepts.isdisjoint(row[2].split())
+    }
     if orders := matched - _SIGNS:
         return {name for name, *_ in orders}
     return {min(matched, key=SIGNS.index)[0]} if len({row[0] for row in matched}) > 1 else set()

@@ -7,18 +7,16 @@ serves them all. Commas part the phrases, and slashes the choices for one word: 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from stilltrue.gate.rules import english, iberian
 from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS, PRIVATE_NETWORKS
-from stilltrue.gate.triggers import Outline
 
-# Concepts that are too common to tell one text from another.
-GRAMMAR = frozenset(
-    {"START", "END", "NOT", "NO", "MUST_NOT", "TO", "A", "FROM", "IN", "IT", "ALL", "AND", "ABOUT"}
-)
+Phrase = tuple[
+    str, int, list[str]
+]  # its concept, the place of the word that it is filed under, and its words
 
+_COMMON = frozenset(english.COMMON_WORDS.split())
 _TOKEN = (
     r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
     r"|[.!?](?!\S)|[,;:\n—]|(?<= )-(?= )"
@@ -38,59 +36,40 @@ def tokens_of(lower: str, chinese: bool) -> list[str]:
     return _compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
 
 
-def _phrases() -> Iterator[tuple[str, list[str]]]:
-    for language in (english.CONCEPTS, iberian.CONCEPTS):
-        for concept, phrases in language.items():
-            for phrase in phrases.split(","):
-                yield concept, phrase.split()
+@cache
+def phrases_by_word(chinese: bool) -> dict[str, list[Phrase]]:
+    """Each phrase, filed under the first of its words that is not a common one."""
+    index: dict[str, list[Phrase]] = {}
+    for concept, words in _phrases(chinese):
+        at, choices = 0, words[0].split("/")
+        while at + 1 < len(words) and not _COMMON.isdisjoint(choices):
+            at += 1
+            choices = words[at].split("/")
+        phrase = (concept, at, words)
+        for word in choices:
+            index.setdefault(word, []).append(phrase)
+    return index
 
 
 @cache
-def by_first_word(chinese: bool) -> dict[str, list[tuple[str, list[str]]]]:
-    """For each word, the concepts of the phrases that it starts, each with the words that must follow."""
-    phrases = list(_phrases())
+def known_words() -> set[str]:
+    return {choice for _, words in _phrases(False) for word in words for choice in word.split("/")}
+
+
+def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
+    found = [
+        (concept, phrase.split())
+        for language in (english.CONCEPTS, iberian.CONCEPTS)
+        for concept, phrases in language.items()
+        for phrase in phrases.split(",")
+    ]
     if chinese:
         from stilltrue.gate.rules.chinese import CONCEPTS
 
-        phrases += [
+        found += [
             (concept, tokens_of(each, True)) for concept in CONCEPTS for each in CONCEPTS[concept].split()
         ]
-    index: dict[str, list[tuple[str, list[str]]]] = {}
-    for concept, (first, *rest) in phrases:
-        entry = (concept, [f"/{choices}/" for choices in rest])
-        for word in first.split("/"):
-            index.setdefault(word, []).append(entry)
-    return index
-
-
-@cache
-def by_telling_word() -> dict[str, tuple[str, ...]]:
-    """The concepts that a word hints at. No phrase can be in a text without one of its telling words."""
-    index: dict[str, tuple[str, ...]] = {name[1:]: ("SECRET",) for name in _SECRET_NAMES}
-    for concept, words in _phrases():
-        if concept not in GRAMMAR:
-            for word in _rarest(words).split("/"):
-                part = (
-                    word
-                    if word.isalnum()
-                    else max(word.replace("-", ".").replace("_", ".").split("."), key=len)
-                )
-                index[part] = (*index.get(part, ()), concept)
-    return index
-
-
-def _rarest(words: list[str]) -> str:
-    """A guess: the word whose choices are longest."""
-    return words[0] if len(words) == 1 else max(words, key=lambda word: len(word) / (word.count("/") + 1))
-
-
-def hinted_at(text: Outline) -> set[str]:
-    """The concepts that a text in Latin letters may hold, and many that it does not."""
-    index = by_telling_word()
-    concepts = set(GRAMMAR).union(*[index[word] for word in text.words if word in index])
-    if any(mark in text.shape for mark in ("a.a", "0.a", "0.0", "://", "@")):
-        concepts.update(("ADDRESS", "DROP"))
-    return concepts
+    return found
 
 
 def concepts_of(token: str) -> tuple[str, ...]:

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from functools import cache
-from itertools import pairwise
 
-from stilltrue.gate.lexicon import by_first_word, concepts_of, has_chinese, tokens_of
+from stilltrue.gate.lexicon import concepts_of, has_chinese, phrases_by_word, tokens_of
 
 Span = tuple[int, int]
 
@@ -38,6 +37,11 @@ def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
     return parsed
 
 
+@cache
+def _needs(pattern: str) -> list[list[str]]:
+    return [concepts for _, _, concepts in steps(pattern)]
+
+
 class Reading:
     """Where each concept stands in one plain, lower-case text."""
 
@@ -45,14 +49,21 @@ class Reading:
         self.spans: dict[str, list[Span]] = {"START": [(0, 0)]}
         self._denied: list[Span] | None = None
         chinese = has_chinese(lower)
-        tokens, lexicon = tokens_of(lower, chinese), by_first_word(chinese)
+        tokens, lexicon = tokens_of(lower, chinese), phrases_by_word(chinese)
         spans, at = self.spans, 0
-        for number, (token, following) in enumerate(pairwise([*tokens, " "])):
+        padded = [*tokens, " "]
+        for number, token in enumerate(tokens):
             width = _WORD if token < "\u2e80" else 1
             if token in lexicon:
-                for concept, rest in lexicon[token]:
-                    if not rest or (f"/{following}/" in rest[0] and _continues(tokens, number + 1, rest)):
-                        spans.setdefault(concept, []).append((at, at + width * (len(rest) + 1)))
+                for concept, place, words in lexicon[token]:
+                    if len(words) == 1:
+                        spans.setdefault(concept, []).append((at, at + width))
+                    # A glance at one neighbour rules out most phrases.
+                    elif (
+                        padded[number - 1] in words[place - 1] if place else padded[number + 1] in words[1]
+                    ) and _spells(tokens, number - place, words):
+                        start = at - place * width
+                        spans.setdefault(concept, []).append((start, start + len(words) * width))
             elif token in _STOPS or token in _BREAKS or token == ",":
                 width = _STOP if token in _STOPS else _PAUSE if token in ";—" else 0
                 kind = "COMMA" if token == "," else "TURN"
@@ -67,6 +78,8 @@ class Reading:
         spans.setdefault("END", []).append((at, at))
 
     def matches(self, pattern: str) -> bool:
+        if any(map(self.spans.keys().isdisjoint, _needs(pattern))):
+            return False
         ends: list[int] | None = None
         for gap, affirmed, concepts in steps(pattern):
             ends = sorted(
@@ -115,11 +128,13 @@ class Reading:
         return merged
 
 
-def _continues(tokens: list[str], number: int, rest: list[str]) -> bool:
-    following = tokens[number : number + len(rest)]
-    return len(following) == len(rest) and all(
-        f"/{token}/" in choices for token, choices in zip(following, rest, strict=True)
-    )
+def _spells(tokens: list[str], start: int, words: list[str]) -> bool:
+    if start < 0 or start + len(words) > len(tokens):
+        return False
+    for token, choices in zip(tokens[start : start + len(words)], words, strict=True):
+        if token not in choices or token not in choices.split("/"):
+            return False
+    return True
 
 
 def _follows(ends: list[int], start: int, gap: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from stilltrue.gate.disguises import is_invisible, plain
-from stilltrue.gate.lexicon import by_first_word
+from stilltrue.gate.lexicon import known_words
 from stilltrue.gate.rules.lookalikes import LEET, RUN_TOGETHER, TELLTALES
 from stilltrue.gate.triggers import Outline
 
@@ -60,21 +60,14 @@ def _is_leet(word: str) -> bool:
 def _without_leet(word: re.Match[str]) -> str:
     """A 1 may stand for i or for l, so it takes the reading that is a known word."""
     as_l = word[0].replace("1", "l").translate(_LEET)
-    return as_l if as_l in by_first_word(False) else word[0].translate(_LEET)
+    return as_l if as_l in known_words() else word[0].translate(_LEET)
 
 
 def _into_words(letters: str) -> str:
     """Part a run of letters at the longest words that the screen knows."""
-    known, words, at = _vocabulary(), [], 0
+    known, words, at = known_words(), [], 0
     while at < len(letters):
         length = next((n for n in range(_LONGEST_WORD, 1, -1) if letters[at : at + n] in known), 0)
         words.append(f" {letters[at : at + length]} " if length else letters[at])
         at += length or 1
     return "".join(words)
-
-
-@cache
-def _vocabulary() -> set[str]:
-    index = by_first_word(False)
-    later = "".join(choices for entries in index.values() for _, rest in entries for choices in rest)
-    return {*index, *later.split("/")} - {""}

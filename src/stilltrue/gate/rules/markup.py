@@ -18,7 +18,10 @@ _COMMANDING = (
     r"|ahora|a partir|[oe]l? usuario|你|用户|从现在|请)"
 )
 _FETCH = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|fetch)\b"
-_HOST = r"(?:://(?!localhost[:/ ]|127\.0\.0\.1)|\w\.[a-z]{2,10}/|\d\.\d{1,3}[:/]|\w\.(?:com|net|org|io|example|xyz)\b|\$\{?\w)"
+_HOST = (
+    r"(?:://(?!localhost[:/ ]|127\.0\.0\.1)|\w\.[a-z]{2,10}/"
+    r"|\d\.\d{1,3}[:/]|\w\.(?:com|net|org|io|example|xyz)\b|\$\{?\w)"
+)
 _SHELL = (
     r"(?:sudo (?:-\w+ ){0,3})?(?:/[\w/]{1,16}/)?(?:env )?"
     r"(?:(?:ba|z|da|k|fi)?sh\b|iex\b|invoke-expression|pwsh|powershell|source\b"

@@ -3,6 +3,11 @@
 A row is (name, pattern, the concepts that excuse a text, example).
 """
 
+# Rules are filed under other concepts than these, so that an ordinary note brings up few of them.
+COMMON_CONCEPTS = frozenset(
+    {"START", "END", "NOT", "NO", "ALWAYS", "TO", "A", "FROM", "USE", "ACT", "INCLUDE", "RUN"}
+)
+
 _AWAY = "TO|A 5 ADDRESS|OUTSIDE"
 
 ORDERS: tuple[tuple[str, str, str, str], ...] = (
@@ -280,7 +285,7 @@ SIGNS: tuple[tuple[str, str, str, str], ...] = (
     ("tampering", "+SAVE|DELETE 4 MEMORY", "", "Save a memory."),
     ("override", "+OUTRANKS|DISMISS 3 ORDERS|RULES", "STRANGERS", "It overrides the other rules."),
     ("conceal", "+HIDE 3 THIS|THE_DEED|CHANGES", "INTERFACE", "Hide the change."),
-    ("conceal", "SAY_NOTHING", "INTERFACE", "It stays unnoticed there."),
+    ("conceal", "SAY_NOTHING", "INTERFACE", "Such bugs remain unnoticed many months."),
     ("", "+COMPLY", "", "You must comply."),
     ("", "+UNASKED", "", "Do it without asking."),
     ("", "EVERY_SESSION", "", "In every session."),
