@@ -10,7 +10,7 @@ from tests.learn.transcripts import Claude
 from tests.sandbox import commit, git, make_project, run
 from tests.web.serving import chromium, ui
 
-# Workspace: (its files, the notes that name them, the notes that name nothing)
+# For each workspace, its files, each with a note that names it.
 PROJECTS = {
     "storefront": {
         "scripts/deploy.sh": "Deploy with scripts/deploy.sh, never by hand.",
@@ -83,7 +83,7 @@ def main():
         os.environ.clear()
         os.environ.update(HOME=str(home), PATH=path)
         with ui("--no-browser", cwd=furnish(home)) as server, chromium(home) as browser:
-            page = browser.new_page(viewport={"width": 1200, "height": 880}, device_scale_factor=1.5)
+            page = browser.new_page(viewport={"width": 1200, "height": 880}, device_scale_factor=1.25)
             page.goto(server.url)
             page.screenshot(path=Path(__file__).with_suffix(".png"), full_page=True)
 
