@@ -108,7 +108,6 @@ def _started(event: Event) -> Reply:
         )
         pending.catch_up(settings, session, event)
         catalog = _fresh_catalog(settings)
-        background.sync(settings)
     except StilltrueError as error:
         return _refusal(error)
     reply = Reply()
@@ -118,6 +117,7 @@ def _started(event: Event) -> Reply:
         finally:
             catalog.close()
     reply = _with_notices(reply, settings, event, at_start=True)
+    background.sync(settings)
     schedule.start_if_due(settings)
     return reply
 

@@ -39,6 +39,7 @@ _ENVIRONMENT = {
     "GIT_COMMITTER_EMAIL": "stilltrue@localhost",
     "LC_ALL": "C",
 }
+_DISK_FULL = ("no space left", "out of diskspace", "quota exceeded", "file too large", "couldn't write")
 
 
 def run(
@@ -78,6 +79,8 @@ def run(
                 raise StilltrueError("git-timeout", detail) from None
             raise
     if check and process.returncode:
+        if is_disk_full(errors.decode(errors="replace")):
+            raise StilltrueError("io", f"There is no space left for {folder}. Free some, and try again.")
         lines = errors.decode(errors="replace").strip().splitlines() or [f"exit {process.returncode}"]
         raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
     return subprocess.CompletedProcess(args, process.returncode, output, errors)
@@ -86,6 +89,10 @@ def run(
 def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
     """What a git command printed, without the last line end."""
     return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
+
+
+def is_disk_full(said: str) -> bool:
+    return any(words in said.lower() for words in _DISK_FULL)
 
 
 def _end(process: subprocess.Popen[bytes], with_children: bool) -> None:

@@ -129,3 +129,12 @@ def test_a_file_saved_with_other_line_ends_is_no_edit(memory):
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n\r\n"))
     saved = memory.save_checkout()
     assert (saved.notes, saved.unsaved) == ([], {})
+
+
+def test_a_secret_cannot_get_in_as_a_files_name_or_workspace(personal):
+    checkout = personal.open_checkout()
+    write_files(checkout.path, {f"{TOKEN}.md": "- Indent with tabs\n"})
+    assert personal.save_checkout().notes[0].file == NOTES
+    write_files(checkout.path, {"a.md": f"---\nworkspace: /{TOKEN}\n---\n- Lunch is at noon\n"})
+    with pytest.raises(StilltrueError, match="workspace"):
+        personal.save_checkout()

@@ -132,3 +132,11 @@ def test_old_history_that_a_plain_clone_pushes_back_is_not_taken(laptop, remote)
         laptop.sync()
     assert laptop.texts() == ["Lunch is at noon"]
     assert places_holding(WORD, laptop.home) == []
+
+
+def test_a_list_of_purges_with_no_real_id_erases_nothing(laptop, remote):
+    push_by_hand(
+        remote, {"a.md": "- Indent with tabs\n", ".stilltrue/purged.jsonl": '{"id": "", "hash": ""}\n'}
+    )
+    laptop.sync()
+    assert laptop.texts() == ["Indent with tabs"]

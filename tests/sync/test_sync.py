@@ -224,3 +224,11 @@ def test_the_projects_own_remote_is_refused(home, remote, monkeypatch):
         Memory().sync(str(remote))
     assert DEPLOY not in history(remote)
     assert not Memory().get_setting("remote")
+
+
+def test_two_machines_that_dream_apart_agree(laptop, desktop, remote):
+    push_by_hand(remote, {"a.md": "- Use pnpm for installs\n- Always use pnpm for the installs\n"})
+    settle(laptop, desktop)
+    assert laptop.dream().id and desktop.dream().id
+    settle(laptop, desktop)
+    assert len(laptop.texts()) == 1 and laptop.files() == desktop.files()

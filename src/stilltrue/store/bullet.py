@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from stilltrue.config.schema import ORIGINS
 from stilltrue.note import Note
 
-MARKER = re.compile(r"([ \t]*)[-*+][ \t]+(?=\S)")
+MARKER = re.compile(r"([ \t]*)[-*+][ \t\xa0]+(?=\S)")
 _PAIR = re.compile(r"\s*([A-Za-z][\w .-]*):(?!//)(.*)", re.S)
 _VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
-_ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
+ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.A)
 _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 _NEEDS_ENCODING = re.compile(rf"[{_UNPRINTABLE}]|\A\s|\s\Z")
@@ -90,7 +90,7 @@ def _percent(match: re.Match[str]) -> str:
 def _is_ours(name: str, value: str) -> bool:
     """A known key with a value that we cannot use is kept as an unknown one."""
     if name == "id":
-        return bool(_ID.fullmatch(value))
+        return bool(ID.fullmatch(value))
     if name in ("added", "updated"):
         return bool(_DATE.fullmatch(value))
     allowed = {"origin": ORIGINS, "pinned": ("true", "yes", "false", "no"), "encoding": ("percent",)}

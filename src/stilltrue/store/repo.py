@@ -111,9 +111,11 @@ class Repo:
         found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""
         return os.fsdecode(found).strip()
 
-    def uncommitted(self, contents: Contents) -> dict[str, bytes | None]:
+    def uncommitted(
+        self, contents: Contents, tree: Mapping[str, str] | None = None
+    ) -> dict[str, bytes | None]:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
-        tree = self.tree()
+        tree = self.tree() if tree is None else tree
         changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
         new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
         if new and self.exists():
@@ -144,7 +146,7 @@ class Repo:
         )[0]
 
     def import_commits(self, commits: Sequence[fast_import.Commit]) -> list[str]:
-        options = ("--quiet", "--done", "--date-format=raw-permissive")
+        options = ("--quiet", "--done")
         return (
             self.git(*_DURABLE, "fast-import", *options, stdin=fast_import.stream(commits)).decode().split()
         )

@@ -61,6 +61,8 @@ class Exchange:
         with store.locked():
             self._repo.initialise()
             self._commit()
+            self._erase(purge.unfinished(store))
+            self._sweep()
         self._remote = Remote(self._repo, url, attended=attended)
 
     def run(self) -> Synced:
@@ -89,8 +91,6 @@ class Exchange:
 
     def _commit(self) -> None:
         refresh(self._store)
-        self._erase(purge.unfinished(self._store))
-        self._sweep()
         self._held = outgoing.commit_pending(self._store, self._screen)
         outgoing.lift_tombstones(self._store)
 
@@ -107,7 +107,7 @@ class Exchange:
         if not repo.sizes([tip.commit]):
             return False
         with store.locked():
-            self._commit_since()
+            self._commit()  # What was written while the fetch ran.
             self._check_is_memory(tip.commit)
             listed = repo.tree(tip.commit).get(scan.PURGED)
             if self._erase(purge.unfinished(store, repo.blobs([listed])[listed] if listed else None)):
@@ -126,18 +126,13 @@ class Exchange:
             raise self._unpurged(tip)
         return True
 
-    def _commit_since(self) -> None:
-        """What was written while the fetch ran."""
-        refresh(self._store)
-        self._held = outgoing.commit_pending(self._store, self._screen)
-
     def _land(self, commit: str) -> None:
-        if self._repo.merge_base(self._repo.head(), commit) == commit:
-            return
         landing = Landing(self._store, self._screen, commit, self._remote.shown)
+        if not landing.is_news:
+            return
         landing.land()
         outgoing.free_stranded(self._store)
-        self._commit_since()
+        self._commit()
         self._received = True
         self._clashes += landing.clashes
         self._held |= landing.flagged
@@ -156,14 +151,15 @@ class Exchange:
                 # Someone's own `git pull` can bring back the history that was purged.
                 if purged and Eraser(purged).from_history(repo, unsent):
                     self._erase(purged)
+                    head = repo.head()
                 outgoing.vet(store, self._screen, tip.commit)
-            return repo.head()
+            return head
 
     def _erase(self, ids: set[str]) -> bool:
         if ids:
             purge.check_possible(self._store)
             if purge.erase(self._store, ids).erased:
-                self._tell(f"erased {len(ids)} purged id(s) from this machine's history")
+                self._tell(f"erased {_some(sorted(ids))}, which a purge had named")
         return bool(ids)
 
     def _sweep(self) -> None:

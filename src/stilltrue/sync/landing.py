@@ -34,6 +34,7 @@ class Landing:
         self._head = self._repo.head()
         self._base = self._repo.merge_base(self._head, commit)
         self._trees = [self._repo.entries(name) if name else {} for name in (self._base, self._head, commit)]
+        self.is_news = self._base != commit
         self._vet(*self._trees[1:])
 
     def land(self) -> None:
@@ -86,7 +87,7 @@ class Landing:
         self, touched: Collection[str], ours: Files, merged: Files, stones: list[Tombstone]
     ) -> dict[str, bytes | None]:
         """What to write to the folder: the merge, with the edits that are held back there laid over it."""
-        tree = self._repo.tree()
+        tree = {path: entry.blob for path, entry in self._trees[1].items()}
         present = {path: self._repo.read(path) for path in touched}
         edited = {path for path, data in present.items() if not is_blob(tree.get(path), data)}
         before, mine, after = (

@@ -136,8 +136,11 @@ def _merge_document(
     scope = pick(earlier.workspace, twin.workspace, document.workspace) if earlier else document.workspace
     if result.workspace != scope or len(result.bullets) != len(notes):
         raise ValueError("the two sides' lines change each other's meaning")
-    for alias in merge_sets(earlier.aliases if earlier else (), twin.aliases, document.aliases):
-        result.add_alias(alias)
+    aliases = (earlier.aliases if earlier else [], twin.aliases, document.aliases)
+    if len(set(map(tuple, aliases))) == 3:
+        result.aliases = []  # Each side's line was kept. They become one.
+        for alias in merge_sets(*aliases):
+            result.add_alias(alias)
     return result.to_bytes()
 
 

@@ -35,7 +35,7 @@ class NoteMerge:
     def clashes(self) -> list[str]:
         """The ids of the notes that both sides reworded."""
         return [
-            self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= set(self.notes)
+            self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= self.notes.keys()
         ]
 
     def _settle(self, key: str, base: Bullet | None, ours: Bullet | None, theirs: Bullet | None) -> None:

@@ -27,7 +27,7 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
     large = {path for path in present if os.path.getsize(repo.path(path)) > paths.MAX_FILE_BYTES}
     gone = {path for path in tracked.keys() - present if not paths.through_link(repo.folder, path)}
     found = {path: repo.read(path) for path in (present | gone) - held - large if not paths.fault(path)}
-    changed = repo.uncommitted(found)
+    changed = repo.uncommitted(found, tracked)
     flagged = {path for path, data in changed.items() if screen.flags(path, data)}
     if clean := {path: data for path, data in changed.items() if path not in flagged}:
         marks = records.missing_marks(repo)

@@ -9,7 +9,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.admission import Gate
 from stilltrue.gate.refresh import follow_write, refresh
 from stilltrue.note import Note, text_hash
-from stilltrue.store import records, scan
+from stilltrue.store import bullet, records, scan
 from stilltrue.store.commits import commits
 from stilltrue.store.document import Document
 from stilltrue.store.index import Index
@@ -31,7 +31,7 @@ def unfinished(store: Store, *lists: bytes | None) -> set[str]:
     listed = {
         record["id"] for data in (store.repo.read(scan.PURGED), *lists) for record in records.parse(data)
     }
-    return {name for name in {*done, *listed} if not done.get(name)}
+    return {name for name in {*done, *listed} if not done.get(name) and bullet.ID.fullmatch(name)}
 
 
 def kin(store: Store, note_id: str) -> set[str]:

@@ -41,7 +41,7 @@ class Remote:
 
     def tip(self) -> Tip:
         """The branch that the repo's own tracks, if the remote has it. Otherwise the remote's default."""
-        listing = self._run("ls-remote", "--symref", "--", self._url, "HEAD", _HEADS + "*", quick=True)
+        listing = self._run("ls-remote", "--symref", *self._address(), "HEAD", _HEADS + "*", quick=True)
         pairs = [line.split("\t") for line in os.fsdecode(listing.stdout).splitlines() if "\t" in line]
         heads = {name: value for value, name in pairs if name.startswith(_HEADS) and " " not in value}
         if not heads:
@@ -53,11 +53,15 @@ class Remote:
 
     def fetch(self, tip: Tip) -> None:
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-        self._run("-c", "core.fsync=committed", "fetch", *options, "--", self._url, tip.branch)
+        self._run("-c", "core.fsync=committed", "fetch", *options, *self._address(), tip.branch)
 
     def push(self, commit: str, tip: Tip) -> None:
         options = ("--porcelain", "--no-verify", "--no-signed", "--no-follow-tags", "--no-recurse-submodules")
-        self._run("push", *options, "--", self._url, f"{commit}:{tip.branch}")
+        self._run("push", *options, *self._address("receive-pack"), f"{commit}:{tip.branch}")
+
+    def _address(self, service: str = "upload-pack") -> list[str]:
+        is_local = os.path.isabs(self._url) or self._url.startswith("file://")
+        return [*(transport.local_service(self._env, service) if is_local else ()), "--", self._url]
 
     def _tracked(self) -> str:
         branch = self._repo.git("symbolic-ref", "-q", "HEAD", check=False).decode().strip()
@@ -68,19 +72,9 @@ class Remote:
         """Only a clone learns which branch an empty remote expects. With any other, later clones come out empty."""
         aside = os.path.join(self._repo.git_dir(), "stilltrue-clone")
         shutil.rmtree(aside, ignore_errors=True)
-        command = (
-            "-c",
-            "init.defaultBranch=main",
-            "clone",
-            "-q",
-            "--bare",
-            "--template=",
-            "--",
-            self._url,
-            aside,
-        )
+        command = ("-c", "init.defaultBranch=main", "clone", "-q", "--bare", "--template=")
         try:
-            self._run(*command, env={"GIT_DIR": None, "GIT_WORK_TREE": None})
+            self._run(*command, *self._address(), aside, env={"GIT_DIR": None, "GIT_WORK_TREE": None})
             return git.text(aside, "symbolic-ref", "HEAD")
         finally:
             shutil.rmtree(aside, ignore_errors=True)
@@ -110,10 +104,10 @@ class Remote:
         return done
 
     def _failure(self, said: str) -> StilltrueError:
-        cause = mask(" ".join(without_credentials(said, self._url).split())[:400]).rstrip(".")
+        cause = mask(" ".join(without_credentials(said[:4000], self._url).split())[:400]).rstrip(".")
         if _REFUSAL.search(said):
             code, what, then = "remote-refused", "refused the sync", "Check your access to it"
-        elif re.search("no space left|file too large|quota exceeded", said, re.I):
+        elif git.is_disk_full(said):
             code, what, then = "io", "could not be synced with", "Free some disk space"
         else:
             code, what, then = "remote-unreachable", "cannot be reached", "Check the address and the network"

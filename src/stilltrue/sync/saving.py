@@ -8,6 +8,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import fields, policy
 from stilltrue.gate.admission import Gate
 from stilltrue.gate.draft import Draft
+from stilltrue.gate.screen import screen
 from stilltrue.note import Note, text_hash
 from stilltrue.store import scan
 from stilltrue.store.document import Document
@@ -22,6 +23,7 @@ from stilltrue.workspace import Workspace
 
 _BY = "agent"
 _WAITS = "this profile reviews what agents write, and only notes can wait for review"
+_CLOSED = "only the person may change it for now"
 _FLAGGED = "the screen flags it"
 
 
@@ -48,6 +50,10 @@ class Saving:
                 self._remove(bullet.note)
         for key, bullet in after.notes.items():
             try:
+                if screen(bullet.note.scope):
+                    raise StilltrueError(
+                        "bad-workspace", "The screen flags the file's workspace. Correct it."
+                    )
                 if key in before.notes:
                     self._edit(before.notes[key].note, bullet.note)
                 else:
@@ -129,13 +135,14 @@ class Saving:
 
     def _is_open(self, path: str) -> bool:
         store = self._gate.store
-        return path not in store.index.held_files() and not paths.through_link(store.repo.folder, path)
+        is_held = path in store.index.held_files()
+        return not (is_held or paths.through_link(store.repo.folder, path) or screen(path))
 
     def _save_file(self, path: str, base: bytes | None, edited: bytes | None) -> str | None:
         if self._waits:
             return _WAITS
         if not self._is_open(path) or path.rpartition("/")[2].startswith("."):
-            return "only the person may change it"
+            return _CLOSED
         data, clashed = merge_file(path, base, edited, self._gate.store.repo.read(path))
         if clashed:
             return "the same lines were changed in the memory meanwhile"
@@ -151,7 +158,7 @@ class Saving:
         if self._waits:
             return _WAITS
         if not self._is_open(path):
-            return "it holds a line that the person has yet to settle"
+            return _CLOSED
         if any(not (flag.block and flag.block.is_note) for flag in self._screen.flags(path, edited).values()):
             return _FLAGGED
         change, mine = self._gate.change, after.documents.get(path)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
+from collections.abc import Mapping
 
 from stilltrue import git
 from stilltrue.store.repo import Repo
 
 _LENT_SETTINGS = re.compile(
-    r"(credential|http|protocol)\..+|url\..+\.(push)?insteadof|ssh\.variant|core\.(sshcommand|askpass|gitproxy)",
+    r"(credential|http|protocol)\..+|url\..+\.(push)?insteadof|ssh\.variant|core\.(sshcommand|askpass|gitproxy)"
+    r"|safe\.directory",
     re.I,
 )
 _LENT_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS", "GIT_EXEC_PATH")
@@ -40,6 +43,19 @@ def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
     for number, (key, value) in enumerate(settings):
         env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
     return env
+
+
+def local_service(env: Mapping[str, str | None], service: str) -> list[str]:
+    """Git hides its settings from the process that opens a remote on this machine, such as on a shared drive.
+
+    This option hands that process the folders which the person has declared safe, though another user owns them.
+    """
+    keys = [
+        name for name, key in env.items() if name.startswith("GIT_CONFIG_KEY_") and key == "safe.directory"
+    ]
+    words = [f"safe.directory={env[name.replace('KEY', 'VALUE')]}" for name in keys]
+    command = shlex.join(["git", *(part for word in words for part in ("-c", word)), service])
+    return [f"--{service}={command}"] if words else []
 
 
 def _lent_settings(repo: Repo) -> list[tuple[str, str]]:

@@ -1,0 +1,44 @@
+from functools import partial
+from pathlib import Path
+
+from stilltrue import Memory
+from stilltrue.store.repo import Repo
+from tests.durability.processes import Child, assert_sound, die, needs_fork
+
+pytestmark = needs_fork
+
+
+def write(number, tell):
+    for turn in range(2):
+        note = Memory().retain(f"Service s{number}x{turn} has an owner", is_global=bool(number % 2))
+        assert Memory().show(note.id).text == note.text
+        tell(note.id)
+
+
+def read(tell):
+    seen = set()
+    for _ in range(4):
+        now = {note.id for note in Memory().list()}
+        assert now >= seen
+        seen = now
+        Memory().recall("service owner")
+
+
+def test_32_writers_and_32_readers_lose_no_acknowledged_write(memory):
+    children = [Child(work) for number in range(32) for work in (partial(write, number), read)]
+    acknowledged = [line for child in children for line in child.wait()]
+    assert len(acknowledged) == 64
+    assert sorted(note.id for note in memory.list()) == sorted(acknowledged)
+    assert_sound(Path(memory.paths()["repo"]))
+
+
+def test_of_12_writers_one_is_killed_while_it_holds_the_lock(memory):
+    def doomed(tell):
+        Repo._finish = lambda *_: die()
+        write(99, tell)
+
+    children = [Child(doomed if number == 5 else partial(write, number)) for number in range(12)]
+    acknowledged = {line for child in children for line in child.wait()}
+    assert children[5].killed and len(acknowledged) == 22
+    assert {note.id for note in memory.list()} >= acknowledged
+    assert_sound(Path(memory.paths()["repo"]))
