@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from stilltrue.cli import output
-from stilltrue.gate.policy import in_agent_shell
 from stilltrue.note import Note
 from stilltrue.workspace import name_of
 
@@ -71,7 +70,7 @@ def outcome(note: Note, done: str) -> None:
     if note.status == "proposed":
         why = (
             "This is an agent's shell, so the write waits for the person."
-            if in_agent_shell()
+            if note.origin == "agent"
             else "The write waits for review."
         )
         output.say(
