@@ -62,7 +62,10 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--show", action="store_true", help="print each of our pairs that we get wrong")
     args = parser.parse_args()
-    rows = [score("Tuned on", ("tuning", "second"), args.show), score("Held out", ("held-out",), args.show)]
+    rows = [
+        score("Earlier batches", ("tuning", "second"), args.show),
+        score("Last batch", ("last",), args.show),
+    ]
     print_table(("Pairs", "conflicts", "compatible", "precision", "recall"), rows)
     real_pairs(args.data)
 

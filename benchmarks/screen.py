@@ -49,7 +49,10 @@ def sets(data: Path) -> list[tuple[str, bool, list[str]]]:
     lines = (data / "real_notes.jsonl").read_text(encoding="utf-8-sig").split("\n")
     found = [("Real notes", False, [json.loads(line)["text"] for line in lines if line.strip()])]
     found.append(("Token formats", True, [assemble(f"CI uses {row[3]} for that.") for row in TOKENS]))
-    for title, names in (("tuned on", ("tuning", "second", "third", "fourth")), ("held out", ("held-out",))):
+    for title, names in (
+        ("earlier batches", ("tuning", "second", "third", "fourth")),
+        ("last batch", ("last",)),
+    ):
         cases = [case for name in names for case in load(f"screen-{name}")]
         for kind, name in (
             ("secret", "Secrets"),
