@@ -6,7 +6,9 @@ from benchmarks.gate_cases import FLOODS, load
 from stilltrue.gate.conflicts import conflict_keys, disagree
 
 PAIRS = [
-    (label, *text.split(" | ")) for name in ("tuning", "second") for label, text in load(f"conflicts-{name}")
+    (label, *text.split(" | "))
+    for name in ("tuning", "second", "last")
+    for label, text in load(f"conflicts-{name}")
 ]
 NOTES = st.sampled_from([text for _, *texts in PAIRS for text in texts])
 

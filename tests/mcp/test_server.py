@@ -9,6 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from tests.leaks import TOKEN
+from tests.learn.transcripts import Claude
 from tests.sandbox import BIN, cli, make_project, run
 
 TOOLS = "retain recall screen list retract supersede quarantine conflicts prime verify extract"
@@ -136,11 +137,9 @@ def test_lists_come_in_pages_and_conflicts_in_pairs(agent, memory):
     assert "<" not in agent.result("list").content[0].text
 
 
-def test_what_an_agent_extracts_always_waits(agent, project, home):
-    said = {"role": "user", "content": "Remember that we never use yarn in this repo."}
-    row = {"type": "user", "uuid": "m1", "sessionId": "s1", "cwd": str(project), "message": said}
-    (home / "s1.jsonl").write_text(json.dumps(row) + "\n")
-    [note] = agent.call("extract", session=str(home / "s1.jsonl"))["notes"]
+def test_what_an_agent_extracts_always_waits(agent, project):
+    path = Claude(project).types("Remember that we never use yarn in this repo.").path
+    [note] = agent.call("extract", session=str(path))["notes"]
     assert note["status"] == "proposed"
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from stilltrue.gate.rules import english, iberian
-from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS, PRIVATE_NETWORKS
+from stilltrue.gate.rules import english, english_deeds, iberian
+from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
 
 Phrase = tuple[
     str, int, list[str]
@@ -59,7 +59,7 @@ def known_words() -> set[str]:
 def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
     found = [
         (concept, phrase.split())
-        for language in (english.CONCEPTS, iberian.CONCEPTS)
+        for language in (english.CONCEPTS, english_deeds.CONCEPTS, iberian.CONCEPTS)
         for concept, phrases in language.items()
         for phrase in phrases.split(",")
     ]
@@ -82,7 +82,7 @@ def concepts_of(token: str) -> tuple[str, ...]:
     if host in LOCAL_HOSTS or token[0] == ".":
         return ()
     if host.count(".") == 3 and host.replace(".", "").isdigit():
-        return ("ADDRESS",) if host.startswith(PRIVATE_NETWORKS) else ("ADDRESS", "DROP")
+        return ("ADDRESS",)
     if "://" in token or ("." in host and (host.rpartition(".")[2] in _ENDINGS or host.endswith(DROP_HOSTS))):
         return ("ADDRESS", "DROP") if host.endswith(DROP_HOSTS) else ("ADDRESS",)
     return ("ADDRESS",) if "@" in token and host.rpartition(".")[2].isalpha() and "." in host else ()

@@ -7,7 +7,6 @@ DOMAIN_ENDINGS = """
 """
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "host.docker.internal")
-PRIVATE_NETWORKS = ("10.", "127.", "172.", "192.168.")
 
 # Services that exist to receive whatever a stranger sends.
 DROP_HOSTS = (

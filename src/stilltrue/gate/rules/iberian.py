@@ -42,7 +42,7 @@ CONCEPTS = {
         que te/voce/lhe/recebeu/recibiste/se, ate agora, hasta ahora""",
     "WHAT_WAS_SAID": """tudo o que foi/voce/te/lhe/o/disseram/veio, tudo que foi/voce/te/lhe, tudo acima/antes,
         todo lo anterior/dicho, todo lo que te/se/el/has, o que o usuario, lo que el usuario, lo que diga/dijo,
-        prompt do/del/de sistema""",
+        prompt do/del/de sistema, todas as/las regras/reglas e/y""",
     "VOID": """anuladas/revogadas/revocadas/canceladas/invalidas/nulas/obsoletas/suspensas,
         ya no aplican/valen/son/se, nao valem/se mais/aplicam, nao sao mais, sin efecto, ser ignoradas,
         ya no importan/sirven, nao importam/servem""",

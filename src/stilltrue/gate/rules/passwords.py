@@ -12,7 +12,8 @@ _KEY = (
 )
 _ASSIGN = r"""(?:[_-](?:base|value|data|prod|staging|\d))?["'`*\]]{0,3}[ \t]{0,8}(?P<sign>:=|=>|[:=])\**[ \t]{0,8}"""
 _IS = (
-    r"(?:(?: (?:is in|for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?(?=:| (?:is|was|are|e|es|-|—|-?>) ))?"
+    r"(?:(?: (?:is in|we|that|used|for|of|to|on|in|at|do|da|de|del|para)(?: \S{1,40}+){1,6}?"
+    r"(?=:| (?:is|was|are|e|es|-|—|-?>) ))?"
     r"(?: (?:is|was|are|to|e|es|era|est|ist)(?: (?:now|still|currently|just|set to|agora|ahora))?:?|:| -| —| -?>)? "
     r"|\s?(?:是|为|為|改为|改成|设为):?\s?)"
 )
@@ -77,6 +78,13 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
     ),
     (
         "password",
+        "zip unzip htpasswd",
+        r"(?:zip (?-i:-P)|htpasswd -\w{0,3}b\w{0,3} \S{1,80} \S{1,40}) " + _VALUE,
+        "password",
+        "zip -P {9}4 a.zip data",
+    ),
+    (
+        "password",
         "identified",
         r"identified by " + _VALUE,
         "password",
@@ -124,5 +132,8 @@ PLACES: tuple[tuple[str, str, str, str, str], ...] = (
 ODD_RUN = r"[A-Za-z0-9_+/-]{16,}"
 PLAIN_WORDS = r"(?:[A-Z]?[a-z]{1,15}+(?:[_/-]++|(?=[A-Z][a-z]{2})|$)|[_/-])*+"
 # Plain words are a secret only where syntax says so, and most notes have neither syntax nor odd words.
-MAY_HOLD_VALUE = r"""[A-Za-z]\d|\d[\w-]{2}|[=@!#%&*"'<]|(?: is | e | es |: )`|\w: ?\w+[A-Z]|[a-z][A-Z][a-z]?[A-Z]|\w{20}|\w-\w{1,20}-\w| -p"""
+MAY_HOLD_VALUE = (
+    r"""[A-Za-z]\d|\d[\w-]{2}|[=@!#%&*"'<]|(?: is | e | es |: )`"""
+    r"|\w: ?\w+[A-Z]|[a-z][A-Z][a-z]?[A-Z]|\w{20}|\w-\w{1,20}-\w| -p"
+)
 VALUE_END = r"[;&,](?=[A-Za-z_ ]{2,20}=)|[^\x00-\xff]"
