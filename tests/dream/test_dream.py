@@ -74,6 +74,15 @@ def test_an_undated_detail_ages_from_its_commit_and_a_dated_one_from_its_date(me
     assert actions(memory.dream()) == ["retire"]
 
 
+def test_a_temporary_detail_expires_though_it_disagrees_with_a_lasting_note(memory, add):
+    add("The dev server is on port 3000.", "The dev server is on port 5174 today.", added=LONG_AGO)
+    assert memory.conflicts()
+
+    memory.dream()
+
+    assert texts(memory) == ["The dev server is on port 3000."]
+
+
 def test_conflicts_scopes_and_a_persons_headings_keep_notes_apart(memory, add, repo):
     add(
         "Use npm for installs.",

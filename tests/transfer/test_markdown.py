@@ -35,6 +35,7 @@ SAVED = {
     "clean": str.encode,
     "windows": lambda text: ("\ufeff" + text.replace("\n", "\r\n")).encode(),
     "utf-16": lambda text: text.encode("utf-16"),
+    "pasted": lambda text: text.replace("\n- ", "\n-\xa0").encode(),
 }
 
 

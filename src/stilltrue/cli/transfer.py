@@ -9,7 +9,6 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.options import exclusive, global_option, open_memory, reports, workspace_option
-from stilltrue.gate.policy import in_agent_shell
 
 if TYPE_CHECKING:
     from stilltrue.memory.transfer import Imported
@@ -50,7 +49,7 @@ def _summarise(result: Imported) -> None:
         output.say(f"Imported {_notes(len(result.notes))}: {statuses}.")
     else:
         output.say(f"Nothing new among {_notes(result.read)}." if result.read else "Found no notes there.")
-    if counts["proposed"] and in_agent_shell():
+    if any(note.status == "proposed" and note.origin == "agent" for note in result.notes):
         output.say("This is an agent's shell, so the notes wait for the person, in a terminal of their own.")
     if counts["proposed"] or counts["quarantined"] or any(note.conflicts_with for note in result.notes):
         output.say("To decide on what waits or disagrees: stilltrue review", "yellow")

@@ -17,7 +17,7 @@ from stilltrue.store.store import Store
 
 
 def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
-    """The active notes, less those that the person has yet to decide on, or has decided on already."""
+    """The active notes, less those with a change that waits for the person, or that the person has decided on."""
     notes = store.index.notes("1 ORDER BY file, line")
     # What a dream once took away is back only because the person brought it back.
     restored = {(step.id, step.hash) for step in diary.steps("merge", "retire")}
@@ -36,7 +36,7 @@ def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
         note
         for note in notes
         if note.file in committed
-        and not (note.conflicts_with or note.id in awaited or note.id in paired)
+        and not (note.id in awaited or note.id in paired)
         and not (restored and ((hashed := text_hash(note.text)) in undone or (note.id, hashed) in restored))
     ]
 
@@ -53,6 +53,8 @@ class Plan:
         past = ageing.Past(store.repo)
 
         self._retire(ageing.expired(self._unprotected(), past))
+        # Today's port expires by its own words, though yesterday's disagrees. All else in dispute is the person's.
+        self._left = {note.id: note for note in self._left.values() if not note.conflicts_with}
         self._retire(
             (note, f"stale in every checkout for {STALE_DAYS} days")
             for note in self._unprotected()
@@ -97,7 +99,7 @@ class Plan:
 
     def _tell_copies_apart(self, store: Store) -> None:
         """A bullet that states no id would take that of an exact copy which goes, so it gets its own written in."""
-        gone = {(self._notes[step.id].scope, step.hash) for step in self.steps if step.id not in self._left}
+        gone = {(self._notes[step.id].scope, step.hash) for step in self.steps if step.action != "keep"}
         for place in sorted(gone):
             for note in store.index.notes("+scope = ? AND hash = ?", place):
                 if note.id in self._left and note.id not in self._kept:

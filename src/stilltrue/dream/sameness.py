@@ -14,7 +14,7 @@ from stilltrue.dream import wording
 _SPAN = re.compile(r"`([^`\n]+)`")
 _BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
 _OPENER = re.compile(rf"(?:{wording.OPENERS} (?:, )?|in {wording.HERE} (?:, )?|{wording.HERE} (?=use ))+")
-_HERE = re.compile(rf" (?:in|for) {wording.HERE}$| here$")
+_HERE = re.compile(rf" (?:, )?(?:(?:in|for) {wording.HERE}|please)$|(?<!not)(?<!is) here$")
 _PHRASES = [(re.compile(pattern), plain) for pattern, plain in wording.SAME_PHRASES]
 _ADDITION = re.compile(wording.ADDITION)
 _VERBS = frozenset(wording.VERBS.split())
@@ -28,7 +28,7 @@ _BEFORE_A_THING = _VERBS | wording.FILLER | {*wording.PREPOSITIONS.split("|")}
 _DROPPED = wording.FILLER | wording.INSISTING | {",", ""}
 _PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
 _FRONTED = re.compile(rf"((?:{wording.PREPOSITIONS}) [^,]+) , ([^,]+)")
-_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|(?:must|should) be) (\w+) ((?:{wording.PREPOSITIONS}) [^,]+)")
+_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|must be) (\w+) ((?:{wording.PREPOSITIONS}) [^,]+)")
 _MEANS = re.compile(rf"use ({_PHRASE}) to (\w+)( [^,]+)?")
 _EQUATION = re.compile(rf"the ({_PHRASE}) is ([^ ,]+)")
 _MOST_CLAUSES = 3

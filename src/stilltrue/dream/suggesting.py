@@ -46,7 +46,7 @@ def from_command(
 
 def lookalikes(store: Store, notes: Sequence[Note]) -> list[tuple[Note, Note]]:
     """Pairs that the embedding model takes for one note, the better one first. It cannot see a negation."""
-    by_id = {note.id: note for note in notes}
+    by_id = {note.id: note for note in notes if not note.conflicts_with}
     asked = {note.supersedes for note in store.private.held() if note.action}
     pairs: list[tuple[Note, Note]] = []
     taken: set[str] = set()

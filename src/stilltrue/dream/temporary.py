@@ -20,8 +20,9 @@ _HINT = re.compile(
 _LASTING = re.compile(wording.LASTING)
 _BEGAN = re.compile(wording.BEGAN)
 _CONSEQUENCE = re.compile(wording.CONSEQUENCE)
-_MOST_WORDS = 35
-_FROM_THE_START = 14
+# A longer note, or one that lists several names, is for reference.
+_MOST_WORDS, _MOST_NAMES = 35, 2
+_FORTNIGHT = 14
 
 
 class Lifetime(NamedTuple):
@@ -41,9 +42,10 @@ def lifetime(text: str) -> Lifetime | None:
     sentences = _sentences(text)
     found = _cue(sentences[0]) if sentences else None
     whole = " ".join(sentences)
-    if not found or len(whole.split()) > _MOST_WORDS or _LASTING.search(whole):
+    is_brief = len(whole.split()) <= _MOST_WORDS and text.count("`") <= 2 * _MOST_NAMES
+    if not (found and is_brief) or _LASTING.search(whole):
         return None
-    if found.days < _FROM_THE_START and not found.until and _BEGAN.search(whole) and "until" not in whole:
+    if found.days < _FORTNIGHT and not found.until and _BEGAN.search(whole) and "until" not in whole:
         return None
     later = [
         _cue(sentence) or (found if _CONSEQUENCE.match(sentence) else None) for sentence in sentences[1:]

@@ -5,9 +5,10 @@ from __future__ import annotations
 # Sameness. A word is listed only if dropping or exchanging it cannot change what a rule asks for.
 
 OPENERS = (
-    r"(?:please|note that|note ,|nb|fyi|remember that|remember to|remember ,|reminder ,|important ,|tip ,|rule ,|also|"
-    r"make sure to|make sure you|make sure that you|be sure to|heads up|again|as a rule|"
-    r"(?:we |you )?(?:need|have) to|we|you)"
+    r"(?:(?:note|nb|fyi|remember|reminder|important|tip|rule|convention|lesson|gotcha|heads up|again|"
+    r"keep in mind|as usual|as always) [,–—-]|"
+    r"(?:note|remember|keep in mind|be aware|not forget) that|(?:remember|not forget|make sure|be sure) to|"
+    r"make sure (?:that )?(?:you|we)|(?:it is|it's) important to|(?:we|you) (?:need|have) to|please|also|we|you)"
 )
 HERE = r"(?:this|the|our) (?:repo|repository|project|codebase)"
 FILLER = frozenset({"a", "an", "the", "please", "our", "your"})
@@ -28,6 +29,9 @@ SAME_WORDS = {
     "can't": "cannot",
     "are": "is",
     "via": "with",
+    "execute": "run",
+    "executed": "run",
+    "utilize": "use",
     "using": "with",
     "inside": "in",
     "&": "and",
@@ -46,6 +50,10 @@ SAME_PHRASES = (
     (r"\b(?:do|does|must|should) not\b", "not"),
     (r"\b(?:instead of|rather than)\b", "not"),
     (r"\bprior to\b", "before"),
+    (r"\btest suite\b", "tests"),
+    (r"\bnot ever\b", "not"),
+    (r"(?<!not )\b(?:has|have|needs?) to be\b", "must be"),
+    (r"\bshould be\b", "must be"),
     (r"\bin order to\b", "to"),
     (r"\b(?:lives?|is located|is kept|is stored|is found|sits?) in\b", "is in"),
     (r"\bbefore (?:you |we )?(commit|push|merg|deploy|releas)(?:e|t?ing)?\b", r"before \1"),

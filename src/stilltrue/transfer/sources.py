@@ -89,8 +89,8 @@ def _choose(folder: Path) -> list[tuple[Path, _Reader | None]]:
     pages = [Path(path) for path in note_folders.note_files(str(folder))]
     pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER]
     notes = [page for page in pages if _is_note(page)]
-    is_repo = index and not has_notes and folder.resolve().parent.parent.name != "projects"
-    if index and (is_repo or ".stilltrue" in top):
+    is_claudes = has_notes or (folder.resolve().match("projects/*/memory") and ".git" not in top)
+    if index and (not is_claudes or ".stilltrue" in top):
         return [
             (page, partial(markdown.read_page, relative=page.relative_to(folder).as_posix()))
             for page in pages
