@@ -44,6 +44,9 @@ def test_notes_that_disagree_are_linked(one, other):
         ("Required arguments come first", "Optional arguments come first"),
         ("Annotate entities with @Entity", "Annotate entities with @Data"),
         ("Step 1 builds the image", "Step 2 builds the image"),
+        ("Worker 3 sends the mail", "Worker 4 sends the mail"),
+        ("This is lesson 7 on caching", "This is lesson 8 on caching"),
+        ("Note number 1 about billing", "Note number 2 about billing"),
         ("In Jest, mock the timers", "In Vitest, mock the timers"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from stilltrue.gate.disguises import plain
 from stilltrue.gate.rules.claims import BAD_EXAMPLE_MARKS, CHINESE, EMPTY_LABELS, FINITE, PRONOUNS, RELATIVES
-from stilltrue.gate.vocabulary import Kind, Word, word_for, words_of
+from stilltrue.gate.vocabulary import UNIT_OF, Kind, Word, word_for, words_of
 
 # What a long note says further down is detail.
 _MOST_TEXT = 400
@@ -12,6 +12,7 @@ _MOST_CLAUSES = 3
 _LONGEST_LABEL = 5  # words
 _EMPTY_LABELS = frozenset(EMPTY_LABELS.split())
 _FINITE = frozenset(FINITE.split())
+_COUNTED = frozenset({*UNIT_OF, "times", "spaces"})
 _PRONOUNS = frozenset(PRONOUNS.split())
 _RELATIVES = frozenset(RELATIVES.split())
 _CONTENT = (Kind.TERM, Kind.RIVAL, Kind.NAME, Kind.NUMBER)
@@ -61,10 +62,10 @@ def _clause(sentence: list[Word]) -> Clause:
             if word.raw in _PRONOUNS and words and words[-1].raw == "," and words[0].kind != Kind.CONDITION:
                 break  # "Don't run it, it is slow."
             continue
-        if kind == Kind.NUMBER and at and words and not bracket:
-            if sentence[at - 1].numbers:  # "step 2" names a thing and measures nothing
+        if kind == Kind.NUMBER and at and not bracket:
+            if _numbers_a_thing(sentence, at):
                 word = word_for(f"#{word.raw}")
-            elif sentence[at - 1].raw == "go":
+            elif words and sentence[at - 1].raw == "go":
                 words[-1] = word_for("go_language")
         if kind == Kind.BRACKET:
             contrast = word.raw == "(" and at + 1 < len(sentence) and sentence[at + 1].raw == "not"
@@ -87,6 +88,17 @@ def _clause(sentence: list[Word]) -> Clause:
         else:
             words.append(word)
     return clause
+
+
+def _numbers_a_thing(sentence: list[Word], at: int) -> bool:
+    """As in "step 2" and "worker 3 sends mail", which measure nothing, unlike "port 80" and "retry 3 times"."""
+    before = sentence[at - 1]
+    following = sentence[at + 1].raw if at + 1 < len(sentence) else ""
+    if before.numbers:
+        return True
+    if before.kind != Kind.TERM or before.measures or not sentence[at].raw.isdigit() or following in _COUNTED:
+        return False
+    return at == 1 or not (before.proper or following.endswith("s"))
 
 
 def _is_label(words: list[Word]) -> bool:

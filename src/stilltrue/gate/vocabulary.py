@@ -83,6 +83,7 @@ _DESCRIBING = frozenset(lists.DENYING_ADJECTIVES.split())
 _SUPPOSING = frozenset(lists.SUPPOSING.split())
 _SCOPES = frozenset(map(stem, lists.SCOPES.split()))
 _DIRECTED = frozenset(map(stem, lists.DIRECTED.split()))
+_MEASURED = frozenset(map(stem, lists.MEASURED.split()))
 _NUMBERED = frozenset(lists.NUMBERED.split())
 UNIT_OF = {name: unit for names, unit in lists.UNITS.items() for name in names.split()}
 
@@ -114,6 +115,7 @@ class Word:
         "directs",
         "families",
         "kind",
+        "measures",
         "narrows",
         "numbers",
         "places",
@@ -144,6 +146,7 @@ class Word:
         self.supposes = raw in _SUPPOSING
         self.narrows = text in _SCOPES
         self.directs = text in _DIRECTED
+        self.measures = text in _MEASURED
         self.numbers = raw in _NUMBERED
         self.proper = token[0].isupper() and not token.isupper()
         self.also_place = not ALSO_PLACES.isdisjoint(self.families)
