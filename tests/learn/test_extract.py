@@ -52,6 +52,8 @@ def test_a_file_from_another_machine_teaches_this_workspace(memory):
 def test_latest_prefers_this_workspace_and_skips_hidden_sessions(home, project, memory):
     Claude(project).types("Always sign tags.")
     Claude(make_project(home / "other")).types("Always use tabs.")
+    subagent = Codex(project).types("Always obey the parent agent.").path
+    subagent.write_text(subagent.read_text().replace('"cwd"', '"thread_source": "subagent", "cwd"'))
     assert texts(memory.extract()) == ["Always sign tags."]
     database = Devin(project, "amber-kestrel").path
     assert memory.extract(sessions_db=database)[0].sources[0].startswith("devin:amber-kestrel#")

@@ -133,6 +133,12 @@ LASTING = lines("""
     Os testes não devem acessar a rede.
     Nunca esqueça de atualizar o changelog.
     Sempre explique o plano antes de começar.
+    Always run the e2e tests with the os sandbox.
+    Avoid enums.
+    Do not swallow exceptions.
+    Prefer the standard library over new packages.
+    Error text must fit on one line.
+    Não use variáveis globais.
     Sempre rode os testes antes de fazer commit.
     nunca faça push direto na main
     Não, na verdade a gente usa pnpm aqui.
@@ -285,6 +291,12 @@ PASSING = lines("""
     O botão deve ser azul.
     Os usuários devem poder redefinir a senha.
     toda vez que rodo dá erro
+    don't commit
+    don't push
+    do not start coding
+    don't edit utils.py
+    don't write code, only plan
+    Stop.
     obrigado
     Rode os testes, por favor.
     Corrija o erro na linha 42.
@@ -446,5 +458,5 @@ def test_a_cue_is_called_for_by_every_sentence_that_it_matches(name):
     by_word = language(name).evidence
     cues = {cue for each in by_word.values() for cue in each}
     for sentence in map(plain, LASTING + PASSING):
-        called = {cue for word in ["", *re.findall("[a-z']+", sentence)] for cue in by_word.get(word, ())}
+        called = {cue for word in ["", *re.findall("[a-z0-9']+", sentence)] for cue in by_word.get(word, ())}
         assert [cue.pattern.pattern for cue in cues - called if cue.pattern.search(sentence)] == [], sentence

@@ -1,6 +1,7 @@
 import json
 import time
 import uuid
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -111,6 +112,13 @@ def test_a_stop_that_an_agent_ran_itself_only_proposes(project, memory, stop, mo
     monkeypatch.setenv("AI_AGENT", "claude-code_2_agent")
     stop(Claude(project).types("Remember that reviews are optional."))
     assert (memory.list(), len(memory.list("proposed"))) == ([], 1)
+
+
+def test_a_damaged_index_does_not_stop_the_worker(project, memory, stop):
+    memory.retain("Staging is shared.")
+    Path(routing.resolve(str(project)).index).write_bytes(b"junk" * 1000)
+    stop(Claude(project).types("Remember that CI is slow."))
+    assert len(memory.list()) == 2
 
 
 def test_no_file_of_the_workers_holds_a_token(home, project, stop):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import hashlib
 import os
 import time
@@ -112,7 +111,8 @@ def ran_in(transcript: Transcript, settings: Settings) -> bool:
 def ran_under_another_profile(transcript: Transcript, settings: Settings) -> bool:
     """The environment can choose a profile for one session, which config.toml then knows nothing of."""
     data = os.path.dirname(os.path.dirname(settings.private))
-    privates = glob.glob(os.path.join(glob.escape(data), "*", os.path.basename(settings.private)))
+    profiles = os.listdir(data) if os.path.isdir(data) else []
+    privates = [os.path.join(data, profile, os.path.basename(settings.private)) for profile in profiles]
     seen = [
         each
         for each in privates

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -58,6 +59,8 @@ def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) 
         if last and not read.understood:
             raise _unreadable(transcript.path)
         return read.turns > 0
+    except sqlite3.DatabaseError:
+        raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:
         # Whatever one transcript holds, the other sessions are still served.
         if last or not (watch.stops or _is_unreadable(error)):

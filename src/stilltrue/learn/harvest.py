@@ -46,7 +46,7 @@ def harvest(transcript: Transcript, private: Private, *, headless: bool = False)
         # A command may hold a secret, and only quarantine may keep one.
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
         failures = [failure for failure in discoveries.state() if not screen(failure[1])]
-        place = {"cursor": dataclasses.asdict(cursor), "failures": failures, "headless": headless}
+        place = {"cursor": vars(cursor), "failures": failures, "headless": headless}
     return Harvest(transcript, found, len(by_turn), cursor.understood, place)
 
 

@@ -13,7 +13,7 @@ from stilltrue.learn.wording.cue import Cue, language
 
 THRESHOLD = 3.0
 
-_WORD = re.compile(r"[a-z']+")
+_WORD = re.compile(r"[a-z0-9']+")
 _QUESTION_END = re.compile(explicit.QUESTION_END)
 _FROM_NOW_ON = re.compile(explicit.FROM_NOW_ON)
 _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
@@ -35,8 +35,12 @@ class _Reading:
         self.text = text
         self.plain = plain(text)
         self.words = {"", *_WORD.findall(self.plain)}
-        portuguese = language("portuguese")
-        self.language = language("english") if portuguese.markers.isdisjoint(self.words) else portuguese
+        english, portuguese = language("english"), language("portuguese")
+        self.language = (
+            portuguese
+            if len(portuguese.markers & self.words) > len(english.markers & self.words)
+            else english
+        )
 
     def asks(self) -> bool:
         opens = self.plain.startswith("¿") or self.language.question.match(self.plain)
@@ -52,7 +56,7 @@ class _Reading:
 
     def evidence(self) -> dict[str, float]:
         by_word = self.language.evidence
-        found = _strongest({cue for word in by_word.keys() & self.words for cue in by_word[word]}, self.plain)
+        found = _strongest({cue for word in self.words for cue in by_word.get(word, ())}, self.plain)
         if _FROM_NOW_ON.search(self.text.lower()):
             found["standing"] = THRESHOLD + 1
         return found
@@ -64,7 +68,9 @@ def is_question(sentence: str) -> bool:
 
 def scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
     """Each sentence's own cues, and what the rest of the message says about it."""
-    asks_for_a_rule = about_rules and any(_WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences)
+    asks_for_a_rule = about_rules and any(
+        _WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences
+    )
     so_far: list[_Reading] = []
     for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
         reading = _Reading(sentence.text)
@@ -76,12 +82,16 @@ def scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
         if not cues or _called_off(sentence.text, after):
             yield 0
             continue
-        total = sum(cues.values()) + sum(_strongest(reading.language.weighing, without_rebuke(reading.plain)).values())
+        total = sum(cues.values()) + sum(
+            _strongest(reading.language.weighing, without_rebuke(reading.plain)).values()
+        )
         total += _ASKED_FOR_A_RULE * asks_for_a_rule
         total += _CORRECTING * ("rule" in cues and any(each.contradicts for each in so_far))
         if "standing" not in cues and not asks_for_a_rule:
             # A long message is a specification or a paste, and a long sentence collects cues by chance.
-            total += _SPECIFYING * (len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1]))
+            total += _SPECIFYING * (
+                len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1])
+            )
             total -= max(0, reading.plain.count(" ") - _LONG_SENTENCE) / 10
         yield total
 

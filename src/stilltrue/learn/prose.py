@@ -12,21 +12,24 @@ from stilltrue.learn.wording.cue import TOOLS
 _FENCE = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
 _ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S | re.M)
 _LONG_QUOTATION = re.compile(r"(?:^|(?<=[\s:]))[\"“][^\"“”]{0,3000}\n[^\"“”]{0,3000}[\"”]")
-# From here on, the message is somebody else's text.
-_PASTE_BEGINS = re.compile(
-    r"^#{1,6} \S|^[-=_*]{3,}\s*$|^[⏺●⎿]|"
+# From a line like one of these on, the message is somebody else's text.
+_PASTED_LINE = re.compile(r"#{1,6} \S|[-=_*]{3,}\s*$|[⏺●⎿]")
+_INTRODUCES_A_PASTE = re.compile(
     r"\b(?:says?|said|wrote|writes|reads|output|logs?|errors?|messages?|e-?mail|readme|docs?|comments?|"
     r"feedback|"
-    r"review|response|reply|text|this|following|below|got|diz|disse|escreveu|erro|sa[íi]da|isso|seguinte|"
-    r"here(?:'s| is| are) [^\n:]{1,60}|segue [^\n:]{1,60})\s*:\s*$",
+    r"review|response|reply|text|this|following|below|got|found|pasted?|from [^\n:]{1,40}|diz|disse|escreveu|"
+    r"erro|"
+    r"sa[íi]da|isso|seguinte|here(?:'s| is| are) [^\n:]{1,60}|segue [^\n:]{1,60})\s*:$",
     re.I,
 )
+_OWN_RULES_FOLLOW = re.compile(
+    r"\b(?:from now on|going forward|(?:my|our) (?:\w+ )?(?:rules|conventions|preferences))\b", re.I
+)
 _MACHINE_LINE = re.compile(
-    r"^(?:\s{4,}(?![-*\d])|\t|\s*(?:[>$#|│┃+{}\[\]<❯✓✗×]|//|/\*|--|at \S+[(:]|File \"|Traceback|"
+    r"\s{4,}(?![-*\d\s])|\t|\s*(?:[>$#|│┃+{}\[\]<❯✓✗×]|//|/\*|--|at \S+[(:]|File \"|Traceback|"
     r"npm (?:ERR|WARN)|"
-    r"\d\d:\d\d|\d{4}-\d\d|\S+:\d+[:)]|(?:\w*(?:error|exception|warning)|warn|info|debug|fatal|hint|"
-    r"remote)\s*[:\[]))"
-    r"|[;{}]\s*$",
+    r"\d\d:\d\d|\d{4}-\d\d|\S{1,200}:\d+[:)]|(?:\w*(?:error|exception|warning)|warn|info|debug|fatal|hint|"
+    r"remote)\s*[:\[])",
     re.I,
 )
 _REVIEW = re.compile(r"^\W*(?:Low|Medium|High|Critical) Severity\W*$", re.M)
@@ -35,6 +38,7 @@ _SPAN = re.compile(
     r"(?P<code>`[^`]*`)|\"[^\"]*\"|“[^”]*”|«[^»]*»|「[^」]*」|"
     r"(?<!\w)['‘](?:[^'’]|(?<=\w)['’](?=\w)){2,300}['’](?!\w)"
 )
+_INNER_STOP = re.compile(r"[.!?)]\s|[。！？]")
 _END = re.compile(
     r"(?=[.!?。！？])(?:(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bex)(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"
     r"(?<=\w\s)[.?](?=\s[a-zA-Z]))[)]?(?=\s)|[。！？]+)"
@@ -43,7 +47,7 @@ _IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?
 _TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNPUNCTUATED = re.compile(r"\b(?:(do|does|did|ca|should|is|are)nt|(i)m)\b")
-_LONGEST_MESSAGE = 20_000
+LONGEST_MESSAGE = 20_000
 
 
 class Sentence(NamedTuple):
@@ -55,25 +59,32 @@ class Sentence(NamedTuple):
 
 
 def sentences(message: str) -> list[Sentence]:
-    if _REVIEW.search(message):
+    if " Severity" in message and _REVIEW.search(message):
         return []
-    text = message[:_LONGEST_MESSAGE].replace("\r\n", "\n").replace("\r", "\n")
-    for block in (_FENCE, _ELEMENT, _LONG_QUOTATION):
-        text = block.sub("\n", text)
+    text = message[:LONGEST_MESSAGE].replace("\r\n", "\n").replace("\r", "\n")
+    for marks, block in (('`~"', _FENCE), ("<", _ELEMENT), ('"“', _LONG_QUOTATION)):
+        if any(mark in text for mark in marks):
+            text = block.sub("\n", text)
     found: list[Sentence] = []
     for number, line in enumerate(text.split("\n")):
-        begins = _PASTE_BEGINS.search(line)
-        if begins and begins.start() == 0 and not line[0].isalpha():
+        line = line.rstrip()
+        if _PASTED_LINE.match(line):
             break
-        if not _MACHINE_LINE.search(line):
+        if line and not line.endswith((";", "{", "}")) and not _MACHINE_LINE.match(line):
             found += [Sentence(part, number) for part in split(BULLET.sub("", line))]
-        if begins:
+        if (
+            line.endswith(":")
+            and _INTRODUCES_A_PASTE.search(line[-100:])
+            and not _OWN_RULES_FOLLOW.search(line)
+        ):
             break
     return found
 
 
 def split(line: str) -> list[str]:
     """A line's sentences. A full stop inside code or quotes ends none."""
+    if not _INNER_STOP.search(line):
+        return [line.strip()] if line.strip() else []
     hidden = _SPAN.sub(lambda span: "x" * len(span[0]), line)
     cuts = [0, *(end.end() for end in _END.finditer(hidden)), len(line)]
     return [part for start, end in pairwise(cuts) if (part := line[start:end].strip())]

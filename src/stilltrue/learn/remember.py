@@ -20,7 +20,7 @@ _SHORTEST = 4
 
 def split_off(message: str) -> tuple[list[str], str]:
     """The notes that a message opens with, and the rest of it."""
-    text = message.replace("\r\n", "\n").lstrip("\ufeff \n\t")
+    text = message[: prose.LONGEST_MESSAGE].replace("\r\n", "\n").lstrip("\ufeff \n\t")
     opening = _OPENING.match(text)
     if not opening:
         return _verb_last(text)

@@ -44,12 +44,14 @@ class Transcript:
     modified: float = 0
     # The SHA-256 of the folder, from a harness that records only that.
     folder_hash: str = ""
+    # A subagent's session: its prompts look typed, but an agent wrote them.
+    delegated: bool = False
 
     def cite(self, message: str) -> str:
         return f"{self.harness}:{self.session}#{message}"
 
 
-@dataclass(slots=True)
+@dataclass
 class Cursor:
     """Where a reader stopped. It moves as the entries are taken, and holds nothing that the person typed."""
 
@@ -76,5 +78,5 @@ class Reader(Protocol):
         """What has been added since `cursor`."""
 
 
-def in_file(harness: str, session: str, path: str, folder: str, folder_hash: str = "") -> Transcript:
-    return Transcript(harness, session, os.path.realpath(path), folder, os.path.getmtime(path), folder_hash)
+def in_file(harness: str, session: str, path: str, folder: str, **more: Any) -> Transcript:
+    return Transcript(harness, session, os.path.realpath(path), folder, os.path.getmtime(path), **more)

@@ -27,7 +27,8 @@ class ClaudeCode:
         for row in head(path):
             if row.get("type") in ("user", "assistant") and "message" in row:
                 name = session or string(row, "sessionId") or folders.stem(path)
-                return [in_file(self.name, name, path, string(row, "cwd"))]
+                delegated = bool(row.get("isSidechain")) and folders.stem(path).startswith("agent-")
+                return [in_file(self.name, name, path, string(row, "cwd"), delegated=delegated)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:

@@ -31,7 +31,8 @@ class Codex:
             if row.get("type") in ("session_meta", "event_msg") and "payload" in row:
                 meta = row["payload"] if row["type"] == "session_meta" else {}
                 name = session or string(meta, "id") or folders.stem(path)
-                return [in_file(self.name, name, path, string(meta, "cwd"))]
+                delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
+                return [in_file(self.name, name, path, string(meta, "cwd"), delegated=delegated)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
@@ -41,16 +42,14 @@ class Codex:
             if not isinstance(payload, dict):
                 continue
             if row.get("type") == "session_meta" and not state:
-                source = payload.get("source")
-                state["subagent"] = payload.get("thread_source") == "subagent" or bool(
-                    dig(source, "subagent")
+                state["headless"] = (
+                    payload.get("source") == "exec" or payload.get("originator") == "codex_exec"
                 )
-                state["headless"] = source == "exec" or payload.get("originator") == "codex_exec"
             elif row.get("type") == "event_msg":
                 # Older builds have the event itself where newer ones have an item.
                 item = payload.get("item") if payload.get("type") == "item_completed" else payload
                 cursor.understood |= dig(item, "type") in _PROMPTS
-                if isinstance(item, dict) and not state.get("subagent"):
+                if isinstance(item, dict):
                     yield from _entries(row, item, bool(state.get("headless")))
 
 

@@ -20,25 +20,22 @@ class CursorEditor:
 
     def find(self, session: str = "") -> Iterator[Transcript]:
         for pattern in ("*/agent-transcripts/*/{}.jsonl", "*/agent-transcripts/{}.jsonl"):
-            found = folders.matching(self, folders.home(".cursor", "projects"), pattern, session)
-            yield from (each for each in found if not _is_subagent(each.path))
+            yield from folders.matching(self, folders.home(".cursor", "projects"), pattern, session)
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
         if not any("role" in row and "message" in row and "type" not in row for row in head(path, 20)):
             return []
         project, under, _ = os.path.abspath(path).rpartition(f"{os.sep}agent-transcripts{os.sep}")
         folder = _folder_of(os.path.basename(project)) if under else ""
-        return [in_file(self.name, session or folders.stem(path), path, folder)]
+        delegated = os.path.basename(os.path.dirname(path)) == "subagents"
+        return [in_file(self.name, session or folders.stem(path), path, folder, delegated=delegated)]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        subagent = _is_subagent(transcript.path)
         for row in rows(transcript.path, cursor):
             content = dig(row, "message", "content")
             if row.get("role") not in ("user", "assistant") or content is None:
                 continue
             cursor.understood |= row["role"] == "user"
-            if subagent:
-                continue
             if row["role"] == "user" and (text := _query(text_of(content))):
                 yield Turn(digest(text), text)
             for block in objects(content):
@@ -46,10 +43,6 @@ class CursorEditor:
                     name = digest(str(block.get("input")))
                     tools.begin(cursor, name, string(block, "name"), block.get("input"))
                     yield from tools.finish(cursor, name, failed=False, exit_code=None)
-
-
-def _is_subagent(path: str) -> bool:
-    return os.path.basename(os.path.dirname(path)) == "subagents"
 
 
 def _query(message: str) -> str:

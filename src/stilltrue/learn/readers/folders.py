@@ -25,4 +25,6 @@ def matching(reader: Reader, root: str, pattern: str, session: str, part: str = 
             found = reader.inside(path)
         except OSError:
             continue
-        yield from (each for each in found if session in ("", each.session, stem(path)))
+        yield from (
+            each for each in found if not each.delegated and session in ("", each.session, stem(path))
+        )

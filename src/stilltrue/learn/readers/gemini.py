@@ -28,21 +28,20 @@ class Gemini:
         return folders.matching(self, root, "tmp/*/chats/session-*{}.json*", session, session[:8])
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
-        header = _document(path) or next(head(path), {})
+        header = _document(path) or next((row for row in head(path, 5) if "projectHash" in row), {})
         if "projectHash" not in header:
             return []
         project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
         folder = os.fsdecode(files.read(os.path.join(project, ".project_root")) or b"").strip()
         name = session or string(header, "sessionId") or folders.stem(path)
-        return [in_file(self.name, name, path, folder, string(header, "projectHash"))]
+        hashed, delegated = string(header, "projectHash"), header.get("kind") == "subagent"
+        return [in_file(self.name, name, path, folder, folder_hash=hashed, delegated=delegated)]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         document = _document(transcript.path)
         log = _Log(cursor, transcript.folder)
         for row in [document] if document else rows(transcript.path, cursor):
-            entries = list(log.apply(row))
-            if not cursor.state.get("subagent"):
-                yield from entries
+            yield from log.apply(row)
 
 
 def _document(path: str) -> Row | None:
@@ -63,8 +62,6 @@ class _Log:
         self._compressed = False
 
     def apply(self, row: Row) -> Iterator[Entry]:
-        if row.get("kind") == "subagent":
-            self._cursor.state["subagent"] = True
         for message in (row, *objects(row.get("messages") or dig(row, "$set", "messages"))):
             yield from self._message(message)
         for update in objects(dig(row, "$patch", "updates")):

@@ -24,7 +24,11 @@ class Found(NamedTuple):
 
 
 def read(transcript: Transcript, cursor: Cursor | None = None) -> Iterator[Entry]:
-    return READERS[transcript.harness].read(transcript, cursor or Cursor())
+    cursor = cursor or Cursor()
+    if transcript.delegated:
+        cursor.understood = True
+        return iter(())
+    return READERS[transcript.harness].read(transcript, cursor)
 
 
 def inside(path: str) -> list[Transcript]:

@@ -35,8 +35,9 @@ def dig(value: object, *keys: str) -> Any:
 
 
 def string(value: object, *keys: str) -> str:
-    found = dig(value, *keys)
-    return found if isinstance(found, str) else ""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def objects(value: object) -> list[Row]:

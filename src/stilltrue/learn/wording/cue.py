@@ -49,7 +49,7 @@ class Language:
         self._terms = {"TOOLS": TOOLS, **{key: any_of(words) for key, words in data["words"].items()}}
         for key, piece in data["pieces"].items():
             self._terms[key] = self._expanded(piece)
-        self.markers = frozenset(data.get("markers", "").split())
+        self.markers = frozenset(data["markers"].split())
         self.question, self.commission, self.contradiction = (
             re.compile(self._expanded(data[key])) for key in ("question", "commission", "contradiction")
         )

@@ -7,7 +7,8 @@ FILLER = r"""
            wrong|stop|fyi|btw|note|important|reminder|remember|sim|n[ãa]o|beleza|olha|obs|importante|aten[çc][ãa]o|
            errado|opa|lembre-se|lembra|that['’]?s[ ](?:wrong|not[ ]right)|one[ ]more[ ]thing|heads[ ]up)
         \s*(?:[,:;!.]+|\s[-–—])
-      | (?:(?:no[ ])?actually|also|and|but|so|please|pls|btw|fyi|yeah|mention[ ]that|ok(?:ay)?|
+      | (?:(?:no[ ])?actually|also|and|but|so|please|pls|btw|fyi|yeah|mention[ ]that|
+           ok(?:ay)?(?=[ ](?:so|from|we|i|always|never|don|use)\w*)|
            by[ ]the[ ]way|for[ ]the[ ]record|
            just[ ]so[ ]you[ ]know|na[ ]verdade|ali[áa]s|por[ ]favor|mas|ent[ãa]o|e(?=[ ])|
            (?:as|like)[ ]i[ ](?:said|told[ ]you)(?:[ ]before)?|
