@@ -109,9 +109,9 @@ NON_EXCLUSIVE = (
 # What follows these is acted upon: "core imports ui" is not "ui imports core".
 DIRECTED = "import depend call extend inherit"
 # A number after one of these names a thing and measures nothing.
-NUMBERED = (
-    "step phase issue pr ticket bug rule section chapter stage option item tier adr rfc sprint milestone"
-)
+NUMBERED = "step phase issue pr ticket bug rule note number file team section stage option item tier rfc"
+# A number after one of these is its value.
+MEASURED = "port version node maximum minimum size length width timeout retry review coverage depth"
 
 # Words that narrow where a rule holds. Two notes can only disagree if they have the same ones.
 SCOPES = """
