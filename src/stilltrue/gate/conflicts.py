@@ -157,7 +157,12 @@ def _are_rivals(family: str, brief: Claim, full: Claim, extra: set[str], shared:
 
 def _is_code(name: str) -> bool:
     """Two paths or two commands can be rivals. Two pieces of code are mostly used side by side."""
-    return name[0] == "@" or any(sign in name for sign in "([<=") or ("_" in name and name.isidentifier())
+    return (
+        name[0] == "@"
+        or name.lstrip("#").isdigit()
+        or any(sign in name for sign in "([<=")
+        or ("_" in name and name.isidentifier())
+    )
 
 
 def _meets_minimum(a: Claim, b: Claim) -> bool:
