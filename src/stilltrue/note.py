@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
 
 
+@lru_cache(maxsize=16)  # A write asks several times in a row.
 def text_hash(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a closing full stop. Tombstones store it."""
     return digest(" ".join(text.casefold().split()).rstrip("."))

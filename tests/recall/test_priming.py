@@ -249,3 +249,11 @@ print(json.dumps([reply.context, [name for name in set(sys.modules) - before if 
     context, loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert "verified" in context
     assert set(loaded) <= {"__future__", "errno", "math", "unicodedata", "zlib"}
+
+
+def test_a_conflict_is_known_after_a_large_batch_too(memory, stock, ask):
+    memory.retain("Use npm to install packages.", is_global=True)
+    shelves = [f"Keep widget{n} in aisle{n}." for n in range(1200)]
+    stock(["Always squash commits.", *shelves, "Never squash commits.", "Use pnpm to install packages."])
+    assert ask("squash the commits").count("disagrees with") == 2
+    assert ask("install the packages").count("disagrees with") == 2

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from stilltrue.errors import StilltrueError
@@ -217,6 +217,10 @@ class Gate:
         specs = self.derive(draft.text, declared, root, draft.folder)
         return note if specs == note.specs else note.but(specs=specs)
 
+    @cached_property
+    def _held_hashes(self) -> set[str]:
+        return set(self.store.private.held_keys().values())
+
     def _twin(self, hashed: str, scopes: Sequence[str]) -> Note | None:
         """The stored note with the same text: an active one if there is one."""
         for scope in scopes:
@@ -224,7 +228,9 @@ class Gate:
             if written and text_hash(written.text) == hashed:
                 return written
         where, values = f"hash = ? AND +scope IN ({marks(scopes)})", (hashed, *scopes)
-        found = self.store.index.notes(where, values) or self.store.private.held(where, values)
+        found = self.store.index.notes(where, values)
+        if not found and hashed in self._held_hashes:
+            found = self.store.private.held(where, values)
         found = [self._latest.get(note.id, note) for note in found if not note.action]
         found = [note for note in found if not note.text or text_hash(note.text) == hashed]
         return min(found, key=lambda note: note.status == "retracted", default=None)

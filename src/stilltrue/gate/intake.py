@@ -109,7 +109,7 @@ class Intake:
         self._index.set_file(path, signature, document.workspace or "", document.aliases)
         self.clean[path] = data
         prose_is_clean = self._screen_prose(document)
-        moved = []
+        moved, fresh = [], []
         for block in document.bullets:
             fingerprint = document.fingerprint(block)
             block.heading = block.heading if prose_is_clean else ""
@@ -119,8 +119,11 @@ class Intake:
                 if line != block.line:
                     moved.append((block.line, note_id))
             else:
-                admitted = self._store.private.is_admitted(fingerprint)
-                self._bullets.append(_Bullet(document.note(block), block, fingerprint, admitted))
+                fresh.append((block, fingerprint))
+        admitted = self._store.private.admitted_among([fingerprint for _, fingerprint in fresh])
+        self._bullets += [
+            _Bullet(document.note(block), block, mark, mark in admitted) for block, mark in fresh
+        ]
         self._index.move(moved)
 
     def _screen_prose(self, document: Document) -> bool:

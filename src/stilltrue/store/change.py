@@ -139,7 +139,7 @@ class Change:
             committed = {path: data for path, data in written.items() if path not in self._held_files}
             repo.commit(message, committed, written)
         with private.transaction():
-            private.let_go(note_id for note_id in self._let_go if private.held("id = ?", (note_id,)))
+            private.let_go(self._let_go.intersection(private.held_keys()))
             for note, hashed in self._held.values():
                 if self._is_withheld(note.id):
                     private.hold(note, hashed)

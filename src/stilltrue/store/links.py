@@ -16,6 +16,7 @@ SETTLED = "kept-with"
 _FOUND = "found"
 # Only the newest notes under a key are compared, so that a common key cannot make writes quadratic.
 _CANDIDATES = 12
+_LARGE_BATCH = 1000
 
 SCHEMA = f"""
 CREATE TABLE claims(
@@ -58,10 +59,19 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[tuple[int, Note]])
             "DELETE FROM links WHERE one = :id OR other = :id AND kind = :kind",
             {"id": row.id, "kind": _FOUND},
         )
+    # Most keys have never been claimed with another stance, and a large batch gains by knowing which.
+    stances = _stances(db) if len(new) > _LARGE_BATCH else None
     for num, note in new:
-        keys = conflict_keys(note.text)
+        contested = keys = conflict_keys(note.text)
+        if stances is not None:
+            contested = {
+                key: stance
+                for key, stance in keys.items()
+                if stances.setdefault((note.scope, key), stance) != stance
+            }
+            stances.update({(note.scope, key): None for key in contested})
         named = [(note.id, value, key) for key, value in note.extra if key in (STATED, SETTLED)]
-        found = [(note.id, other, _FOUND) for other in disagreeing(db, note, keys)]
+        found = [(note.id, other, _FOUND) for other in disagreeing(db, note, contested)]
         if named or found:
             db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", named + found)
             touched.update([note.id], (other for _, other, _ in named + found))
@@ -83,3 +93,9 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[tuple[int, Note]])
             "UPDATE notes SET conflicts_with = ? WHERE id = ?",
             (json.dumps([other for (other,) in others]), note_id),
         )
+
+
+def _stances(db: Connection) -> dict[tuple[str, str], int | None]:
+    """By scope and key, the stance that all its claims share, or None if they differ."""
+    found = db.execute("SELECT scope, key, min(stance), max(stance) FROM claims GROUP BY scope, key")
+    return {(scope, key): low if low == high else None for scope, key, low, high in found}

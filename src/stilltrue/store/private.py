@@ -52,6 +52,10 @@ class Private:
             for (data,) in self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
         ]
 
+    def held_keys(self) -> dict[str, str]:
+        """The text hash of each held note, by id. It spares a large write a query for every note."""
+        return dict(self._read("SELECT id, hash FROM held", ()))
+
     def hold(self, note: Note, hashed: str) -> None:
         data = json.dumps({name: getattr(note, name) for name in _STORED}, ensure_ascii=False)
         self._write(
@@ -65,6 +69,10 @@ class Private:
 
     def is_admitted(self, fingerprint: str) -> bool:
         return bool(self._read("SELECT 1 FROM admitted WHERE fingerprint = ?", (fingerprint,)))
+
+    def admitted_among(self, fingerprints: Sequence[str]) -> set[str]:
+        query = "SELECT fingerprint FROM admitted WHERE fingerprint IN (SELECT value FROM json_each(?))"
+        return {found for (found,) in self._read(query, (json.dumps(fingerprints),))}
 
     def has_admitted(self) -> bool:
         """Whether the repo has ever held a note."""
