@@ -5,6 +5,7 @@ import pytest
 from stilltrue import Memory, StilltrueError
 from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts
 from tests.leaks import places_holding
+from tests.machines import Machine, make_remote, settle
 from tests.sandbox import cli, git, write_files
 
 PASSING = "The preview is on port 5174 today."
@@ -86,6 +87,38 @@ def test_undo_works_on_another_machine(memory, add, repo, home):
     assert laptop.dream_history()[0].changes == dream.changes
     laptop.undo_dream()
     assert texts(laptop) == before and laptop.dream().changes == []
+
+
+def test_a_dream_and_its_undoing_travel_by_sync(home):
+    remote = make_remote(home / "remote.git")
+    laptop, desktop = (Machine(home, name, remote) for name in ("laptop", "desktop"))
+    lines = ["Use pnpm.", "Always use pnpm.", f"{PASSING} [added: {LONG_AGO}]"]
+    lines += [f"The fixture f{n} is for tests of m{n}." for n in range(60)]
+    write_files(home, {"notes.md": "".join(f"- {line}\n" for line in lines)})
+    moved = laptop.import_notes(home / "notes.md").notes[-1]
+    settle(laptop, desktop)
+    assert actions(laptop.dream()) == ["merge", "move", "retire"]
+    desktop.supersede(moved.id, "The last fixture is gone.")
+    before = desktop.texts()
+    settle(laptop, desktop)
+    assert len(desktop.texts()) == len(before) - 2
+
+    desktop.undo_dream()
+    settle(desktop, laptop)
+
+    assert laptop.texts() == before and laptop.files() == desktop.files()
+    assert laptop.dream().changes == [] and laptop.list("retracted") == []
+
+
+def test_a_topic_file_that_got_a_note_of_its_own_keeps_its_link(memory, add, repo):
+    add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
+    memory.dream()
+    with next(repo.rglob("testing.md")).open("a") as topic:
+        topic.write("- Written later\n")
+
+    memory.undo_dream()
+
+    assert len(texts(memory)) == 61 and b"/testing]]" in b"".join(pages(repo).values())
 
 
 def test_a_restored_note_is_left_alone_and_undo_respects_a_later_retraction(memory, add):

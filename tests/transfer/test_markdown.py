@@ -114,6 +114,14 @@ def test_an_agent_memory_repo_keeps_scopes_dates_sources_and_what_always_applies
     assert memory.import_notes(home / "repo").notes == []
 
 
+def test_a_lone_page_keeps_its_checks_and_goes_to_this_workspace(memory, home):
+    write_files(home, {"notes.md": "- Releases are scripted\n  - verify: file path=scripts/deploy.sh\n"})
+
+    (note,) = memory.import_notes(home / "notes.md").notes
+
+    assert (note.workspace, memory.show(note.id).verdict) == ("example.com/acme/shop", "verified")
+
+
 def test_our_own_repo_imports_whole_into_another_profile(memory):
     kept = [
         memory.retain("Deploy with scripts/deploy.sh.\nAsk first.", pin=True),

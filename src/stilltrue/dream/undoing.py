@@ -13,6 +13,9 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import SIDECAR, holds_notes
 
+# What a merge adds to the note that stays.
+_GAINS = ("sources", "tags", "specs", "extra")
+
 
 class Snapshot:
     """The files that a dream changed, as one commit had them. None stands for a file that was not there."""
@@ -74,40 +77,27 @@ class Undoing:
             self._change.write(path, None)
 
     def _unmerge(self, step: Step) -> None:
-        note, found, merged = (
-            self._store.index.note(step.id),
-            self._before.find(step),
-            self._after.by_id.get(step.id),
-        )
-        if not (note and found and merged):
+        note, merged = self._store.index.note(step.id), self._after.by_id.get(step.id)
+        found = self._before.find(step)
+        if not (note and merged and found):
             return
         block, old = found
-        gained = {
-            name: {*getattr(merged, name)} - {*getattr(old, name)}
-            for name in ("sources", "tags", "specs", "extra")
-        }
-        kept = {
-            name: tuple(value for value in getattr(note, name) if value not in gained[name])
-            for name in gained
-        }
-        self._change.put(note.but(**kept))
-        untouched = (note.revision, note.sources, note.extra) == (
-            merged.revision,
-            merged.sources,
-            merged.extra,
-        )
-        if untouched and step.id not in self._before.derived:
-            self._blocks(note.file)[step.id].lines = block.lines
+        own = {}
+        for name in _GAINS:
+            gained = {*getattr(merged, name)} - {*getattr(old, name)}
+            own[name] = tuple(value for value in getattr(note, name) if value not in gained)
+        path = self._change.put(note.but(**own)).file
+        is_untouched = all(getattr(note, name) == getattr(merged, name) for name in ("revision", *_GAINS))
+        if is_untouched and step.id not in self._before.derived and step.id in self._blocks(path):
+            self._blocks(path)[step.id].lines = block.lines
 
     def _move_back(self, step: Step) -> None:
-        page = self._before.pages.get(step.file)
-        if not page or not self._is_open(step.file, page):
+        page, topic = self._before.pages.get(step.file), self._after.pages.get(step.into)
+        if not (page and topic and self._is_open(step.file, page) and self._is_open(step.into, topic)):
             return
         stated = {page.note(block).id: block for block in page.bullets}
         for note_id in step.moved:
-            if self._store.index.file_of(note_id) == step.into and (
-                block := self._blocks(step.into).get(note_id)
-            ):
+            if block := self._blocks(step.into).pop(note_id, None):
                 self._change.document(step.into).remove(block)
                 self._returning.setdefault(step.file, {})[stated.get(note_id) or block] = block
 
@@ -168,12 +158,9 @@ class Undoing:
             if block.lines[0] in added and target not in needed
         }
         blocks = [block for block in page.blocks if block not in dropped]
-        while blocks and (
-            not blocks[-1].lines[0].strip() or (blocks[-1].lines[0] in added and not blocks[-1].is_note)
-        ):
-            if dropped and blocks[-1].lines[0].startswith("-"):
-                break
-            blocks.pop()
+        last = next((block for block in reversed(blocks) if block.lines[0].strip()), None)
+        if last and last.lines[0].startswith("#") and last.lines[0] in added:
+            blocks.remove(last)  # The heading of an index that is empty again.
         returning = self._returning.get(path, {})
         lost = {step.line for step in self._night.steps if step.action == "relink" and step.file == path}
         returning |= {block: block for block, _ in links.index_lines(before) if block.line in lost}

@@ -24,7 +24,9 @@ _MARKDOWN = (".md", ".mdc", ".markdown")
 _STORES = ("memory.db", "memories.jsonl")
 _RULE_FOLDERS = (".cursor/rules", ".claude/rules")
 _ABOUT_THE_FOLDER = ("readme.md", "license.md", "contributing.md", "changelog.md")
-_REPO_MARKS = re.compile(r"\[\[[^\]\n]+\]\]|\[(?:id|added|source): [^\]\n]+\][ \t]*$", re.M | re.I)
+_REPO_MARKS = re.compile(
+    r"\[\[[^\]\n]+\]\]|\[(?:id|added|source): [^\]\n]+\][ \t]*$|^[ \t]+- verify: ", re.M | re.I
+)
 
 
 def read(path: str) -> Iterator[Record | Problem]:
