@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -89,6 +90,11 @@ def run(
 def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
     """What a git command printed, without the last line end."""
     return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
+
+
+def is_too_old(version: str) -> bool:
+    found = re.search(r"(\d+)\.(\d+)", version)
+    return bool(found and (int(found[1]), int(found[2])) < (2, 31))
 
 
 def is_disk_full(said: str) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 from stilltrue import Memory
 from stilltrue.store.repo import Repo
 from tests.durability.processes import Child, assert_sound, die, needs_fork
+from tests.machines import Machine, make_remote
 
 pytestmark = needs_fork
 
@@ -42,3 +43,13 @@ def test_of_12_writers_one_is_killed_while_it_holds_the_lock(memory):
     assert children[5].killed and len(acknowledged) == 22
     assert {note.id for note in memory.list()} >= acknowledged
     assert_sound(Path(memory.paths()["repo"]))
+
+
+def test_five_machines_that_sync_at_once_all_get_through(home):
+    remote = make_remote(home / "remote.git")
+    machines = [Machine(home, f"m{number}", remote) for number in range(5)]
+    texts = [machine.retain(f"Service s{n}x has an owner").text for n, machine in enumerate(machines)]
+    for child in [Child(lambda tell, machine=machine: machine.sync()) for machine in machines]:
+        child.wait()
+    machines[0].sync()
+    assert machines[0].texts() == texts

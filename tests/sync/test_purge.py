@@ -82,6 +82,13 @@ def test_the_person_may_retain_a_purged_text_again(laptop, desktop):
     assert desktop.texts() == [PRIVATE]
 
 
+def test_the_purge_of_what_was_never_committed_leaves_no_word_in_the_repo(laptop):
+    laptop.retain("Indent with tabs")
+    before = git(laptop.repo, "rev-parse", "HEAD")
+    assert laptop.purge(laptop.retain(f"The token is {TOKEN}").id).commits == 0
+    assert git(laptop.repo, "rev-parse", "HEAD") == before
+
+
 def test_purge_asks_first_and_is_not_for_agents(memory):
     note = memory.retain(PRIVATE)
     assert cli("purge", note.id, status=1)["error"] == "not-confirmed"

@@ -62,7 +62,11 @@ class Health(Base):
             yield "info", "`enabled` is false for this folder, so the hooks do nothing here."
 
     def _git_health(self) -> _Found:
-        yield "ok", git.text(self._folder, "version")
+        version = git.text(self._folder, "version")
+        if git.is_too_old(version):
+            yield "problem", f"{version} is too old for history and sync. Upgrade to 2.31 or later."
+        else:
+            yield "ok", version
 
     def _private_health(self, fix: bool) -> _Found:
         from stilltrue.store import health

@@ -44,9 +44,9 @@ class Purging(Base):
         with exchange.turn(self._settings.private), closing(Store(self._settings)) as store, store.locked():
             refresh(store)
             purge.check_possible(store)
-            ids = {note.id, *purge.kin(store, note.id), *purge.unfinished(store)}
-            purge.publish(store, ids)
-            eraser = purge.erase(store, ids)
+            kin = purge.kin(store, note.id)
+            purge.publish(store, [name for name, is_committed in kin.items() if is_committed])
+            eraser = purge.erase(store, {note.id, *kin, *purge.unfinished(store)})
             remains = purge.still_quoting(store, [note, *eraser.erased])
             remote = self._settings["remote"] or store.repo.remote_url("origin")
         self._embed_new()

@@ -51,6 +51,8 @@ class Landing:
         signatures = {path: files.signature(repo.path(path)) for path in touched}
         written = self._over_uncommitted(touched, ours, merged, stones)
         for path in touched & theirs.keys():
+            if merged.get(path) == theirs[path] and scan.holds_notes(path):
+                continue  # It is screened as it is indexed.
             # A flagged line stays in the one blob that the remote has already. We make no new copy of it.
             if (
                 self._screen.flags(path, merged.get(path)).keys()

@@ -34,18 +34,22 @@ def unfinished(store: Store, *lists: bytes | None) -> set[str]:
     return {name for name in {*done, *listed} if not done.get(name) and bullet.ID.fullmatch(name)}
 
 
-def kin(store: Store, note_id: str) -> set[str]:
-    """The note's id, and the others under which one of its texts lingers though it is not active."""
+def kin(store: Store, note_id: str) -> dict[str, bool]:
+    """The note's id, and the others under which one of its texts lingers though it is not active.
+
+    With each comes whether git history has it.
+    """
     survey = Eraser(())
     for path, _, data in versions(store.repo, commits(store.repo, ["--all"]) if store.repo.head() else ()):
         survey.from_file(path, data)
+    committed = {name for note in survey.seen.values() for name in (note.id, wording_id(note))}
     for path, data in _working(store).items():
         survey.from_file(path, data)
     named = [(note.id or wording_id(note), note) for note in survey.seen.values()]
     named += [(note.id, note) for note in store.private.held()]
     own = [note for name, note in named if name == note_id] + store.index.notes("id = ?", (note_id,))
     if not own:
-        return set()
+        return {}
     hashes = {text_hash(note.text) for note in own if note.text}
     ids = {note_id}
     for name, note in named:
@@ -55,7 +59,7 @@ def kin(store: Store, note_id: str) -> set[str]:
                 ids.add(name)
             elif text_hash(active.text) not in hashes and note.file:
                 ids.add(wording_id(note))  # A copy of that note's bullet, which was then given this text.
-    return ids
+    return {name: name in committed for name in ids}
 
 
 def erase(store: Store, ids: Collection[str]) -> Eraser:
@@ -93,7 +97,7 @@ def publish(store: Store, ids: Collection[str]) -> None:
     """List the ids in the repo, so that each machine that syncs erases them too. The list has no text or hash."""
     listed = records.parse(store.repo.read(scan.PURGED))
     new = [{"id": name, "hash": ""} for name in sorted(set(ids) - {record["id"] for record in listed})]
-    if new and store.repo.head():
+    if new:
         written = {**records.missing_marks(store.repo), scan.PURGED: records.render([*listed, *new])}
         store.repo.commit(f"Purge {', '.join(record['id'] for record in new)}", written, written)
 
