@@ -139,6 +139,12 @@ LASTING = lines("""
     Prefer the standard library over new packages.
     Error text must fit on one line.
     Não use variáveis globais.
+    Add to CLAUDE.md that flags are removed after one release.
+    The tests are in spec/unit, not test/unit.
+    No, the database is Postgres, not MySQL.
+    Do not edit the generated files.
+    Note that the build needs Node 20.
+    Na verdade, o banco é Postgres, não MySQL.
     Sempre rode os testes antes de fazer commit.
     nunca faça push direto na main
     Não, na verdade a gente usa pnpm aqui.
@@ -297,6 +303,8 @@ PASSING = lines("""
     don't edit utils.py
     don't write code, only plan
     Stop.
+    Add a rule that flags unused imports in tests.
+    Remember the bug is still there?
     obrigado
     Rode os testes, por favor.
     Corrija o erro na linha 42.
@@ -339,6 +347,8 @@ def test_what_only_holds_for_the_moment_or_is_not_the_persons_is_left(text):
         ),
         ("remember: pnpm is the package manager", "pnpm is the package manager."),
         ("Please remember, the API is versioned", "The API is versioned."),
+        ("Remember the staging DB is shared", "The staging DB is shared."),
+        ("pnpmを使うことを覚えておいて", "pnpmを使う"),
         ("remember we tag before releasing", "We tag before releasing."),
         ("Remember to always sign tags, ok?", "Always sign tags."),
         ("Remember this for later: the VPN drops at noon.", "The VPN drops at noon."),

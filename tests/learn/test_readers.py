@@ -78,6 +78,7 @@ def test_older_codex_rows_are_read(home):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\n\n").encode(),
         lambda text: text.rstrip().encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-16"),
         lambda text: b'junk\n42\n[1]\n{"type": "new"}\n\xff\x00\n' + text.encode(),
     ],
@@ -170,6 +171,7 @@ def test_a_huge_line_gives_its_words_in_little_memory(project):
         ("<stilltrue-notes>\n- Always use tabs.\n</stilltrue-notes>", ""),
         ("what does <task-notification> mean in List<T>?", "what does <task-notification> mean in List<T>?"),
         ("# Context from my IDE setup:\nAlways x\n## My request for Codex:\nfix it", "fix it"),
+        ("\x1b[32mRemember\xa0that\x1b[0m\0", "Remember that"),
         ("Stop hook feedback:\nAlways run the tests.", ""),
     ],
 )

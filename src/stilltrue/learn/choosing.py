@@ -35,9 +35,8 @@ def named(source: str, sessions_db: str | None) -> list[Transcript]:
     if os.path.isfile(path) or (os.path.isdir(path) and registry.inside(path)):
         transcripts = registry.inside(path)
         if not transcripts and os.path.getsize(path):
-            detail = (
-                f"{source} is not a transcript of {', '.join(sorted(registry.READERS))}. Name one that is."
-            )
+            harnesses = ", ".join(sorted(registry.READERS))
+            detail = f"{source} is not the JSON lines or database of {harnesses}. Name a transcript."
             raise StilltrueError("bad-transcript", detail)
         return transcripts
     harness, _, session = source.partition("#")[0].partition(":")

@@ -20,7 +20,7 @@ _DANGLING = _pattern(rewriting.DANGLING)
 _REASON = _pattern(rewriting.REASON)
 _EVERYWHERE = _pattern(rewriting.EVERYWHERE)
 _HERE = re.compile(rewriting.HERE, re.I)
-_ORDINARY_WORD = re.compile(rf"(?!{TOOLS}\b)[^\W\d_]+(?:['’][a-z]+)?,?(?: |$)")
+_ORDINARY_WORD = re.compile(rf"(?!{TOOLS}\b)[a-zß-ÿа-яё]+(?:['’][a-z]+)?,?(?: |$)")
 _LAST_WORD = re.compile(r"[A-Za-z0-9À-ӿ'’-]{1,15}")
 
 

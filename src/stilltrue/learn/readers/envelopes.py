@@ -23,6 +23,7 @@ _HARNESS_OPENINGS = (
 )
 _ATTACHED_FILES = "--- Content from referenced files ---"
 _EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\0")
 _MOST_TAGS = 200
 
 
@@ -31,7 +32,8 @@ def typed(message: str) -> str:
     text = message.partition(_ATTACHED_FILES)[0]
     if text.lstrip().startswith(_EDITOR_CONTEXT):
         text = text.rpartition(_EDITOR_REQUEST)[2] if _EDITOR_REQUEST in text else ""
-    text = _without_blocks(text).strip()
+    text = _without_blocks(text).replace("\xa0", " ")
+    text = (_TERMINAL_CODES.sub("", text) if "\x1b" in text or "\0" in text else text).strip()
     return "" if text.startswith(_HARNESS_OPENINGS) else text
 
 

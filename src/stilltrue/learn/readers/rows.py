@@ -80,11 +80,11 @@ def head(path: str, count: int = 200) -> Iterator[Row]:
 
 def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], object] | None = None) -> Iterator[Row]:
     """The rows after `cursor`, or all if the file was rewritten. `wanted` spares lines the parser."""
-    with open(path, "rb", buffering=_BUFFER) as stream:
-        if files.encoding_of(stream.read(2)) == "utf-16":
-            # No harness writes this, but a copy made by PowerShell is. It is read whole each time.
-            stream.seek(0)
-            yield from filter(None, map(parse, io.TextIOWrapper(stream, "utf-16", errors="replace")))
+    with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
+        start = stream.peek()
+        if (encoding := files.encoding_of(start)) == "utf-16" or b"}\r{" in start:
+            # No harness writes this, but a copy may have been saved so. It is read whole each time.
+            yield from filter(None, map(parse, io.TextIOWrapper(stream, encoding, errors="replace")))
             return
         if cursor.offset and cursor.fingerprint != _fingerprint(stream, cursor.offset):
             cursor.offset = 0

@@ -12,7 +12,7 @@ REMEMBER = (
         [
             rf"(?:always |i (?:want|need) you to )?(?:remember|memori[sz]e){_LATER}"
             rf"(?:(?: this| that| the following)?{_LATER}{_PAUSE}(?:that )?|,? that\s+| to (?=always|never)"
-            r"| (?=(?:we|i|our|my|always|never)\b))",
+            r"| (?=(?:we|i|our|my|always|never)\b|the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
             r"(?:don['’]?t|do not|never) forget(?: that |: )",
             r"n[ãa]o (?:se )?esque[çc][ae](?: de)? que |no (?:te )?olvides(?: de)? que |"
             r"vergiss nicht, (?:dass )?",
@@ -25,7 +25,8 @@ REMEMBER = (
             r"(?:(?:souviens|rappelle)[- ]toi|(?:souvenez|rappelez)[- ]vous|retiens|retenez|"
             r"n['’]oublie pas)(?: bien)?"
             rf"(?:(?: ceci)?{_PAUSE}| que\s+| qu['’])",
-            rf"(?:merke? dir|merken sie sich|denke? (?:bitte )?dara?n)(?: bitte)?(?:{_PAUSE}(?:dass )?|"
+            rf"(?:merke? dir|erinnere dich(?: daran)?|merken sie sich|"
+            rf"denke? (?:bitte )?dara?n)(?: bitte)?(?:{_PAUSE}(?:dass )?|"
             rf" dass )",
             rf"(?:запомни|помни)(?:те)?(?:{_PAUSE}(?:что )?| что )",
             r"(?:请|請)?(?:记住|記住|牢记)(?![了吗嗎])[\s:：,，]*",
@@ -75,6 +76,7 @@ RULE_THAT_SAYS = (
     rf"\b{_WRITE} (?:(?:this|a note|a line) )?(?:(?:to|in|into) )?{_RULEBOOK},?"
     r"(?:(?: (?:that|which|to|so it|and))? (?:says?|saying|states?|stating|specif(?:y|ies|ying)|mentions?|"
     r"notes?|dizendo)"
-    r"(?: that| to| que|:)| that(?! \w+s\b)| so(?: that)?(?= you)| to(?= always| never| not)|"
+    r"(?: that| to| que|:)| that(?! \w+s (?!are|must|should|go|never|always))| so(?: that)?(?= you)|"
+    r" to(?= always| never| not)|"
     r" para(?= sempre| nunca)| que|:) "
 )
