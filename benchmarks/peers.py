@@ -26,12 +26,16 @@ def peer(name: str) -> Path:
     return _environment(PEERS[name].replace("==", "-"), PEERS[name])
 
 
-def wheel() -> Path:
+def wheel(extra: str = "") -> Path:
     """The same for this checkout, built and installed afresh. An editable install would skew the floor."""
     with tempfile.TemporaryDirectory() as folder:
         _pip(Path(sys.executable).parent, "wheel", "--no-deps", "--wheel-dir", folder, str(PROJECT))
         built = str(next(Path(folder).glob("*.whl")))
-        scripts = _environment("stilltrue", built)
+        scripts = (
+            _environment(f"stilltrue-{extra}", f"{built}[{extra}]")
+            if extra
+            else _environment("stilltrue", built)
+        )
         _pip(scripts, "install", "--force-reinstall", "--no-deps", built)
     return scripts
 

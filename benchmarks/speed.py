@@ -1,6 +1,6 @@
 """Whole-process times of the prompt hook, retain, recall and import, as multiples of the floor.
 
-python benchmarks/speed.py --data FOLDER [--sizes 100 10000 100000] [--rounds 41] [--no-peers]
+python benchmarks/speed.py --data FOLDER [--sizes 100 10000 100000] [--rounds 41] [--no-peers] [--semantic]
 """
 
 from __future__ import annotations
@@ -27,6 +27,14 @@ PEAK_MEMORY = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1024))
+"""
+USE_MODEL = """
+import sys
+from stilltrue import Memory
+memory = Memory()
+for key, value in (("semantic_model", sys.argv[1]), ("semantic", True), ("semantic_prompt", True)):
+    if problem := memory.set_setting(key, value):
+        sys.exit(problem)
 """
 HOLD_LOCKS = """
 import sys
@@ -63,6 +71,9 @@ class Store:
         return Command(
             lambda turn: [self.scripts / "stilltrue", *arguments(turn)], "", self.env, self.project
         )
+
+    def turn_on_model(self) -> None:
+        Command([self.scripts / "python", "-c", USE_MODEL, peers.model()], "", self.env, self.project).run()
 
     def hook(self, prompt: Callable[[int], str]) -> Command:
         return Command([self.scripts / "stilltrue-prompt"], self.payloads(prompt), self.env, self.project)
@@ -134,6 +145,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10_000, 100_000])
     parser.add_argument("--rounds", type=int, default=41)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--semantic", action="store_true", help="with the model on, in the prompt hook too")
     options = parser.parse_args()
     real, projects = (
         [json.loads(line) for line in (options.data / name).read_text("utf-8").splitlines()]
@@ -143,12 +155,15 @@ def main() -> None:
     prompts = [row["text"] for project in projects for row in project["prompts"] if row["kind"] != "chatter"]
     for rows in (texts, prompts):
         random.Random(0).shuffle(rows)
-    scripts = peers.wheel()
+    scripts = peers.wheel("semantic" if options.semantic else "")
     for size in options.sizes:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             notes = distinct_notes(texts, size)
             with_peers = size <= LARGEST_FOR_PEERS and not options.no_peers
-            measure(Store(Path(folder).resolve(), scripts, notes), notes, prompts, options.rounds, with_peers)
+            store = Store(Path(folder).resolve(), scripts, notes)
+            if options.semantic:
+                store.turn_on_model()
+            measure(store, notes, prompts, options.rounds, with_peers)
 
 
 if __name__ == "__main__":

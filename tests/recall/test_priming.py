@@ -31,6 +31,7 @@ OFF_TOPIC = (Path(__file__).parent / "off_topic.txt").read_text("utf-8").splitli
         "what is the deploy process?",
         "Can you get the new checkout flow deployed before the standup, please?",
         "如何部署这个项目",
+        "are you able to deploy this now?",
     ],
 )
 def test_a_store_of_one_note_primes(memory, ask, prompt):
@@ -50,6 +51,21 @@ def test_a_store_of_one_note_primes(memory, ask, prompt):
 def test_a_store_of_five_gives_the_one_that_matters(memory, stock, prompt, wanted):
     stock(FIVE)
     assert [note.text for note in memory.prime(prompt).notes] == [FIVE[wanted]]
+
+
+@pytest.mark.parametrize(
+    ("note", "prompt", "chatter"),
+    [
+        ("每天晚上都要先备份资料。", "怎么备份?", "今天天气怎么样?"),
+        ("バックアップは毎晩取る。", "バックアップを取ってください", "ありがとうございます"),
+        ("백업은 매일 밤에 한다.", "백업 어떻게 해?", "고마워요"),
+        ("A cópia de segurança é feita à noite.", "quando é a copia de seguranca?", "que dia é hoje?"),
+    ],
+)
+def test_other_languages_prime_and_keep_silent(stock, ask, note, prompt, chatter):
+    stock([*FIVE, note])
+    assert ask(chatter) == ""
+    assert note in ask(prompt)
 
 
 def test_a_hundred_off_topic_prompts_get_silence(stock, ask):

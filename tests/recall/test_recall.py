@@ -163,7 +163,7 @@ def test_a_worktree_gets_the_note_checked_against_itself(memory, project, home, 
 
 def test_the_command_prints_checked_notes_best_first(project):
     cli("retain", "We deploy with `scripts/deploy.sh`.")
-    cli("retain", "Staging is wiped on Sundays.")
+    cli("retain", "Helm charts are wiped on Sundays.")
     found = cli("recall", "deploy script")
     assert [note["verdict"] for note in found] == ["verified", "unverifiable"]
     assert cli("recall", "deploy script", "--limit", 1) == found[:1]

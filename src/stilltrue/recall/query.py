@@ -26,6 +26,7 @@ _MOST_PASTED_WORDS = 500
 _MOST_PASTED_CHARACTERS = 120_000
 _MOST_TERMS = 1500
 _LONGEST_LOOKUP = 16
+_FIRST_CJK, _SEAM = "\u3000", 0.03
 
 
 class Query:
@@ -59,6 +60,8 @@ class Query:
         for pair in pairs:
             if pair in labels:
                 self._add_concepts(pair.split(), labels[pair], 1.0)
+        if not text.isascii():
+            self._lighten_seams(labels)
         technical = bool(paths) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
         self.sort = _sort(sequence, pairs, labels, technical)
 
@@ -79,6 +82,13 @@ class Query:
             self.unlisted.add(term)
         self.weights[term] = weight * scale
         self._add_concepts((term,), labels, scale)
+
+    def _lighten_seams(self, labels: dict[str, list[str]]) -> None:
+        """Cutting a script without spaces gives single characters, and pairs that straddle a stop word."""
+        stops = {char for key, listed in labels.items() if "stop" in listed for char in key}
+        for term in self.heft:
+            if term[0] >= _FIRST_CJK and (len(term) == 1 or not stops.isdisjoint(term)):
+                self.heft[term] = _SEAM
 
     def _add_concepts(self, sources: Sequence[str], labels: Sequence[str], scale: float) -> None:
         for label in labels:
@@ -129,7 +139,7 @@ def _sort(sequence: list[str], pairs: list[str], labels: dict[str, list[str]], t
     present = {label for listed in labels.values() for label in listed}
     if len(sequence) <= _LONGEST_LOOKUP and not technical:
         opening = [label for key in (*sequence[:1], *pairs[:1]) for label in labels.get(key, ())]
-        if "aside" in opening or ("aside" in present and "lookup" in opening):
+        if "lookup" in opening and "aside" in present:
             return "aside"
         if "lookup" in opening and "practice" not in present:
             return "other"
