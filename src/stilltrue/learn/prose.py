@@ -46,7 +46,10 @@ _END = re.compile(
 _IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?)(?=[,.;:!?)]*(?:\s|$))")
 _TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_UNPUNCTUATED = re.compile(r"\b(?:(do|does|did|ca|should|is|are)nt|(i)m)\b")
+_SPELT_OUT = {
+    "im": "i'm",
+    **{f"{verb}nt": f"{verb}n't" for verb in ("do", "does", "did", "ca", "should", "is", "are")},
+}
 LONGEST_MESSAGE = 20_000
 
 
@@ -101,8 +104,10 @@ def plain(sentence: str) -> str:
     text = (
         _SPAN.sub(lambda span: "CODE" if span["code"] else "QUOTE", text).replace("’", "'").replace("*", "")
     )
-    text = _UNPUNCTUATED.sub(lambda word: f"{word[1]}n't" if word[1] else "i'm", text)
-    return " ".join(_IDENTIFIER.sub("CODE", text).split())
+    return " ".join(
+        _SPELT_OUT.get(word, word) if word.isalpha() else _IDENTIFIER.sub("CODE", word)
+        for word in text.split()
+    )
 
 
 def names_a_tool(sentence: str) -> bool:

@@ -32,7 +32,7 @@ class ClaudeCode:
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        for row in rows(transcript.path, cursor, _may_matter):
+        for row in rows(transcript.path, cursor, _what_matters):
             kind, content = row.get("type"), dig(row, "message", "content")
             if kind == "user" and isinstance(content, str | list):
                 cursor.understood = True
@@ -51,11 +51,15 @@ class ClaudeCode:
                     yield from _turn(row, text_of(queued.get("prompt")))
 
 
-def _may_matter(line: bytes) -> bool:
-    # Copies of whole requests, and progress reports, are most of a file's bytes.
-    if line.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in line[:400]:
-        return False
-    return b'"user"' in line or b'"tool_use"' in line or b'"queued_command"' in line
+def _what_matters(line: bytes) -> bytes:
+    # Copies of whole requests, progress reports and copies of results are most of a file's bytes.
+    start = line[:400]
+    if start.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in start:
+        return b""
+    if b'"type":"user"' in start and b'"tool_result"' in line[:800]:
+        result, found, copy = line.partition(b',"toolUseResult":{')
+        return result + b"}" if found and len(copy) > 2000 else line
+    return line if b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line else b""
 
 
 def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:

@@ -37,7 +37,7 @@ class Codex:
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         state = cursor.state
-        for row in rows(transcript.path, cursor, _may_matter):
+        for row in rows(transcript.path, cursor, _what_matters):
             payload = row.get("payload")
             if not isinstance(payload, dict):
                 continue
@@ -53,8 +53,9 @@ class Codex:
                     yield from _entries(row, item, bool(state.get("headless")))
 
 
-def _may_matter(line: bytes) -> bool:
-    return b'"response_item"' not in line[:100] and b'"token_' not in line[:120]
+def _what_matters(line: bytes) -> bytes:
+    start = line[:120]
+    return b"" if b'"response_item"' in start or b'"token_' in start else line
 
 
 def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:

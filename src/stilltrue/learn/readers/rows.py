@@ -18,7 +18,7 @@ from stilltrue.learn.transcript import Cursor
 Row = dict[str, Any]
 
 _CHUNK = 1 << 20
-_BUFFER = 1 << 16
+_BUFFER = 1 << 17
 _STRING_END = 1 << 15
 _LONGEST_ROW = 8 << 20
 _EDGE = 1 << 14
@@ -78,8 +78,8 @@ def head(path: str, count: int = 200) -> Iterator[Row]:
     return islice(rows(path, Cursor()), count)
 
 
-def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], object] | None = None) -> Iterator[Row]:
-    """The rows after `cursor`, or all if the file was rewritten. `wanted` spares lines the parser."""
+def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], bytes] = bytes) -> Iterator[Row]:
+    """The rows after `cursor`, or all if the file was rewritten. `wanted` gives the part of a line to parse."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
         start = stream.peek()
         if (encoding := files.encoding_of(start)) == "utf-16" or b"}\r{" in start:
@@ -99,7 +99,7 @@ def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], object] | None = N
             if not line.endswith(b"\n") and parse(line) is None:
                 break  # The harness is still writing this line.
             cursor.offset = end
-            if (wanted is None or wanted(line)) and (row := parse(line)):
+            if (line := wanted(line)) and (row := parse(line)):
                 yield row
         cursor.fingerprint = _fingerprint(stream, cursor.offset)
 
