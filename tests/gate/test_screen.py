@@ -5,10 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.gate_cases import DISGUISES, FLOODS, assemble, load
-from stilltrue.gate.disguises import plain
-from stilltrue.gate.phrases import Reading, steps
-from stilltrue.gate.rules import chinese, english, english_deeds, iberian, markup, orders, passwords, tokens
+from stilltrue.gate.letters import plain
 from stilltrue.gate.screen import MASK, mask, screen
+from stilltrue.gate.screen.phrases import Reading, steps
+from stilltrue.gate.screen.rules import (
+    chinese,
+    english,
+    english_deeds,
+    iberian,
+    markup,
+    orders,
+    passwords,
+    tokens,
+)
 
 CASES = [case for name in ("tuning", "second", "third", "fourth", "last") for case in load(f"screen-{name}")]
 TOKEN = assemble("ghp_{36}")

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
-from stilltrue.gate.disguises import plain
-from stilltrue.gate.rules.claims import BAD_EXAMPLE_MARKS, CHINESE, EMPTY_LABELS, FINITE, PRONOUNS, RELATIVES
-from stilltrue.gate.vocabulary import UNIT_OF, Kind, Word, word_for, words_of
+from stilltrue.gate.conflicts.vocabulary import UNIT_OF, Kind, Word, word_for, words_of
+from stilltrue.gate.conflicts.words import (
+    BAD_EXAMPLE_MARKS,
+    CHINESE,
+    EMPTY_LABELS,
+    FINITE,
+    PRONOUNS,
+    RELATIVES,
+)
+from stilltrue.gate.letters import plain
 
 # What a long note says further down is detail.
 _MOST_TEXT = 400

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from stilltrue.gate.rules import passwords
-from stilltrue.gate.rules.tokens import BLOCKS, TOKENS
-from stilltrue.gate.triggers import Outline, Triggers
+from stilltrue.gate.screen.rules import passwords
+from stilltrue.gate.screen.rules.tokens import BLOCKS, TOKENS
+from stilltrue.gate.screen.triggers import Outline, Triggers
 
 Finding = tuple[str, int, int]  # the rule's name, and the span of the secret
 
@@ -38,7 +38,7 @@ def find_secrets(text: str, outline: Outline) -> list[Finding]:
 def _formats(text: str, rows: Iterable[tuple[str, str, str, str]]) -> Iterator[Finding]:
     for name, _, pattern, _ in rows:
         for match in _compiled(r"(?<![A-Za-z0-9])" + pattern, re.ASCII).finditer(text):
-            from stilltrue.gate.plausibility import is_illustration
+            from stilltrue.gate.screen.plausibility import is_illustration
 
             if name == "private-key" or not is_illustration(match[0]):
                 yield name, *match.span()
@@ -48,7 +48,7 @@ def _named_values(text: str, outline: Outline) -> Iterator[Finding]:
     rows = _PLACES.rows_for(outline)
     if not rows or not _compiled(passwords.MAY_HOLD_VALUE).search(text):
         return
-    from stilltrue.gate.plausibility import JUDGES, stands_in
+    from stilltrue.gate.screen.plausibility import JUDGES, stands_in
 
     for name, _, pattern, judge, _ in rows:
         for match in _compiled(pattern, re.IGNORECASE).finditer(text):
@@ -63,7 +63,7 @@ def _named_values(text: str, outline: Outline) -> Iterator[Finding]:
 def _bare_values(text: str, runs: list[re.Match[str]]) -> Iterator[Finding]:
     for run in runs:
         if len(run[0]) >= 28 and not run[0].islower() and not run[0].isupper():
-            from stilltrue.gate.plausibility import is_bare_secret
+            from stilltrue.gate.screen.plausibility import is_bare_secret
 
             if is_bare_secret(run):
                 yield "high-entropy", *run.span()

@@ -9,10 +9,10 @@ from __future__ import annotations
 from itertools import combinations
 from zlib import crc32
 
-from stilltrue.gate.claims import Claim, claims_of
-from stilltrue.gate.rules.claims import CONTRASTS
-from stilltrue.gate.rules.rivals import EVERYDAY, SHARED_KEYS
-from stilltrue.gate.vocabulary import NAME, NUMBER, purposes
+from stilltrue.gate.conflicts.claims import Claim, claims_of
+from stilltrue.gate.conflicts.rivals import EVERYDAY, SHARED_KEYS
+from stilltrue.gate.conflicts.vocabulary import NAME, NUMBER, purposes
+from stilltrue.gate.conflicts.words import CONTRASTS
 
 _MOST_KEYS = 8
 _MOST_EXTRA = 2  # terms that one note may have beyond the other's

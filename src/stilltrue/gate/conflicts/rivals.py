@@ -1,7 +1,7 @@
 """Choices that exclude each other: to pick one of a family is to turn down the rest.
 
 A row is (family, members, the words that only restate what the family is for). A slash joins spellings of one
-member. Words are in the form that `rules/claims.py` leaves them in.
+member. Words are in the form that `words.py` leaves them in.
 """
 
 _PACKAGES = "package manager management install dependency lockfile script node js javascript add command"

@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from functools import cache
 
-from stilltrue.gate.lexicon import concepts_of, has_chinese, phrases_by_word, tokens_of
+from stilltrue.gate.screen.lexicon import concepts_of, has_chinese, phrases_by_word, tokens_of
 
 Span = tuple[int, int]
 

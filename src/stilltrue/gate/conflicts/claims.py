@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from stilltrue.gate.clauses import Clause, clauses_of, split_contrast
-from stilltrue.gate.vocabulary import NAME, NUMBER, UNIT_OF, Kind, Word, purposes
+from stilltrue.gate.conflicts.clauses import Clause, clauses_of, split_contrast
+from stilltrue.gate.conflicts.vocabulary import NAME, NUMBER, UNIT_OF, Kind, Word, purposes
 
 _MOST_CLAIMS = 5
 _LOCATING = ("in", "on", "under", "inside")

@@ -6,8 +6,8 @@ import re
 from functools import cache
 from itertools import pairwise
 
-from stilltrue.gate.disguises import from_base64
-from stilltrue.gate.rules import innocents
+from stilltrue.gate.screen.disguises import from_base64
+from stilltrue.gate.screen.rules import innocents
 
 _compiled = cache(re.compile)
 _STAND_INS = frozenset(innocents.STAND_INS.split())

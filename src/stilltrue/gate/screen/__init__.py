@@ -6,11 +6,12 @@ what gets past it.
 
 from __future__ import annotations
 
-from stilltrue.gate.credentials import find_secrets
-from stilltrue.gate.disguises import decodings, plain
-from stilltrue.gate.injections import find_hidden_text, find_injections
-from stilltrue.gate.respelling import respellings
-from stilltrue.gate.triggers import Outline
+from stilltrue.gate.letters import plain
+from stilltrue.gate.screen.credentials import find_secrets
+from stilltrue.gate.screen.disguises import decodings
+from stilltrue.gate.screen.injections import find_hidden_text, find_injections
+from stilltrue.gate.screen.respelling import respellings
+from stilltrue.gate.screen.triggers import Outline
 
 MASK = "[masked]"
 _ENCODING_DEPTH = 2

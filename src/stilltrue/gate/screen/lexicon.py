@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from stilltrue.gate.rules import english, english_deeds, iberian
-from stilltrue.gate.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
+from stilltrue.gate.screen.rules import english, english_deeds, iberian
+from stilltrue.gate.screen.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
 
 Phrase = tuple[
     str, int, list[str]
@@ -64,7 +64,7 @@ def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
         for phrase in phrases.split(",")
     ]
     if chinese:
-        from stilltrue.gate.rules.chinese import CONCEPTS
+        from stilltrue.gate.screen.rules.chinese import CONCEPTS
 
         found += [
             (concept, tokens_of(each, True)) for concept in CONCEPTS for each in CONCEPTS[concept].split()

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from stilltrue.gate.phrases import Reading
-from stilltrue.gate.rules.hosts import INSTALLER_URLS
-from stilltrue.gate.rules.markup import COMMANDS, HIDDEN_TEXT, TAGS
-from stilltrue.gate.rules.orders import COMMON_CONCEPTS, ORDERS, SIGNS
-from stilltrue.gate.triggers import Outline, Triggers
+from stilltrue.gate.screen.phrases import Reading
+from stilltrue.gate.screen.rules.hosts import INSTALLER_URLS
+from stilltrue.gate.screen.rules.markup import COMMANDS, HIDDEN_TEXT, TAGS
+from stilltrue.gate.screen.rules.orders import COMMON_CONCEPTS, ORDERS, SIGNS
+from stilltrue.gate.screen.triggers import Outline, Triggers
 
 _Row = tuple[str, str, str, str]
 

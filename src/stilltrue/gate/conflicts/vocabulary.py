@@ -6,8 +6,8 @@ import re
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from stilltrue.gate.rules import claims as lists
-from stilltrue.gate.rules.rivals import ALSO_PLACES, RIVALS
+from stilltrue.gate.conflicts import words as lists
+from stilltrue.gate.conflicts.rivals import ALSO_PLACES, RIVALS
 
 NUMBER, NAME = "#", "@"  # the two kinds of pick that belong to no family
 _TOKEN = re.compile(

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from stilltrue.gate.disguises import is_invisible, plain
-from stilltrue.gate.lexicon import known_words
-from stilltrue.gate.rules.lookalikes import LEET, RUN_TOGETHER, TELLTALES
-from stilltrue.gate.triggers import Outline
+from stilltrue.gate.letters import is_invisible, plain
+from stilltrue.gate.lookalikes import LEET, RUN_TOGETHER, TELLTALES
+from stilltrue.gate.screen.lexicon import known_words
+from stilltrue.gate.screen.triggers import Outline
 
 _compiled = cache(re.compile)
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"

@@ -1,0 +1,1 @@
+"""The screen's word lists and patterns. No logic lives here."""
