@@ -1,7 +1,8 @@
 """Precision and recall of extraction per message, beside devin-memory: `python benchmarks/extraction.py --data FOLDER`.
 
 Each message of extract.jsonl becomes a Claude Code session of its own, and `stilltrue extract --all` reads them.
-A message counts as found if a note cites it.
+A message counts as found if a note cites it. The cues were written with the published half of the data in view,
+and only the threshold can be refitted with a source left out: on that half both rows are upper bounds.
 """
 
 from __future__ import annotations

@@ -1,44 +1,41 @@
 """What tells a better way to run a command from a different command."""
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from stilltrue.learn.wording.cue import word_set
 
 # Programs that can stand in for each other.
 FAMILIES = (
-    _set("npm pnpm yarn bun deno make gmake just task mise"),
-    _set("npx pnpx bunx"),
-    _set("python python2 python3 py"),
-    _set("pip pip3 pipx uv poetry pdm conda"),
-    _set("docker podman docker-compose podman-compose"),
-    _set("sh bash zsh pwsh powershell"),
-    _set("gradle gradlew mvn mvnw"),
-    _set("node tsx ts-node bun deno"),
-    _set("terraform tofu"),
+    word_set("npm pnpm yarn bun deno make gmake just task mise"),
+    word_set("npx pnpx bunx"),
+    word_set("python python2 python3 py"),
+    word_set("pip pip3 pipx uv poetry pdm conda"),
+    word_set("docker podman docker-compose podman-compose"),
+    word_set("sh bash zsh pwsh powershell"),
+    word_set("gradle gradlew mvn mvnw"),
+    word_set("node tsx ts-node bun deno"),
+    word_set("terraform tofu"),
 )
 # Words before a command that only change where or how it runs.
-WRAPPERS = _set("""
+WRAPPERS = word_set("""
     uv uvx poetry pdm pipenv hatch rye conda run exec npx pnpm yarn bun bunx npm python python3 py -m bundle mise x
     nix develop -c -- direnv . bash sh zsh node env xvfb-run dotenv cd source && docker compose
 """)
 # Failing is an answer from these, not a fault; and the rest are never a habit to teach.
-NOT_A_HABIT = _set("""
+NOT_A_HABIT = word_set("""
     ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo printf
     cd pwd git gh curl wget ping ps pgrep kill pkill lsof sleep timeout rm mv cp mkdir touch chmod chown sudo
     ssh jq tree
 """)
 # With these a command passes by doing less, or by forcing its way.
-EVASIONS = _set("""
+EVASIONS = word_set("""
     -k -t -x -f -h -V --help --version --force --no-verify --dry-run --lf --last-failed --collect-only --co --ignore
     --deselect --filter --grep -run --skip -DskipTests --exit-zero --fix --write -u --update --updateSnapshot
     --passWithNoTests --testNamePattern --insecure --break-system-packages --exclude --list --no-fail-fast
     -v -vv -q -s --verbose --quiet --silent
 """)
 # Their argument is a file that the agent wants to see.
-VIEWERS = _set("cat head tail less sed ls cd wc")
+VIEWERS = word_set("cat head tail less sed ls cd wc")
 # A project has many files of these names, so the name alone does not make two paths the same file.
-COMMON_NAMES = _set(
+COMMON_NAMES = word_set(
     "index main mod lib __init__ readme package test tests src makefile page route types utils"
 )
 NOT_FOUND = (126, 127)
@@ -56,13 +53,13 @@ TOOL_FILES = {
     "mise": ("mise.toml",),
 }
 # Looking around is no step of a procedure.
-LOOKING = _set("""
+LOOKING = word_set("""
     ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo
     printf pwd ps pgrep lsof sleep jq tree true env printenv date du df nl stilltrue
 """)
-GIT_LOOKING = _set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
+GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
 # Their first argument is a script of the project's.
-INTERPRETERS = _set("sh bash zsh python python3 node ruby perl pwsh source .")
+INTERPRETERS = word_set("sh bash zsh python python3 node ruby perl pwsh source .")
 # A skill is run without a second thought, so it may not hold these.
 DESTRUCTIVE = (
     r"\bsudo\b|\bgit push\b.* (?:--force(?!-)|-f\b)|\bgit reset --hard|\bgit clean -\w*f|--no-verify\b|"

@@ -16,6 +16,10 @@ from functools import cache, cached_property
 from pathlib import Path
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def any_of(words: str) -> str:
     """A pattern for any of these words. An underscore stands for a space."""
     return "(?:" + "|".join(words.split()).replace("_", " ") + ")"
@@ -49,7 +53,7 @@ class Language:
         self._terms = {"TOOLS": TOOLS, **{key: any_of(words) for key, words in data["words"].items()}}
         for key, piece in data["pieces"].items():
             self._terms[key] = self._expanded(piece)
-        self.markers = frozenset(data["markers"].split())
+        self.markers = word_set(data["markers"])
         self.question, self.commission, self.contradiction = (
             re.compile(self._expanded(data[key])) for key in ("question", "commission", "contradiction")
         )
