@@ -54,3 +54,11 @@ def test_a_file_that_was_only_saved_differently_still_merges_by_note():
     theirs = "\ufeff# Title\r\n- Alpha\r\n- Beta\r\n".encode("utf-16-le")
     merged = merge({"a.md": base}, {"a.md": base + b"- Gamma\n"}, {"a.md": theirs}, [])
     assert merged == ({"a.md": theirs + "- Gamma\r\n".encode("utf-16-le")}, [])
+
+
+def test_a_change_of_spacing_does_not_clash_with_a_rewording():
+    base, spaced, reworded = (
+        {"a.md": f"- {text} [id: a]\n".encode()} for text in ("Small diffs", "Small\u00a0diffs", "Tiny diffs")
+    )
+    for merged in (merge(base, spaced, reworded, []), merge(base, reworded, spaced, [])):
+        assert (texts(merged.files), merged.clashes) == ({"Tiny diffs"}, [])

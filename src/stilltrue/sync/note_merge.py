@@ -105,8 +105,9 @@ def condemns(stone: Tombstone, note: Note) -> bool:
 
 
 def _clash(base: Bullet | None, ours: Bullet, theirs: Bullet) -> bool:
-    texts = (ours.note.text, theirs.note.text)
-    return text_hash(texts[0]) != text_hash(texts[1]) and not (base and base.note.text in texts)
+    """Whether each side has a wording of its own. A change of case or spacing is none."""
+    hashes = [text_hash(side.note.text) for side in (base, ours, theirs) if side]
+    return len(set(hashes)) == len(hashes)
 
 
 def _subject(note: Note) -> tuple[str, str]:
@@ -121,6 +122,8 @@ def _combined(base: Note | None, ours: Note, theirs: Note) -> Note:
     }
     if base:
         values = {name: pick(*(getattr(side, name) for side in (base, ours, theirs))) for name in _VALUES}
+        if text_hash(theirs.text) == text_hash(base.text) != text_hash(ours.text):
+            values["text"] = ours.text
         return theirs.but(**sets, **values)
     pinned = {"pinned": True, "file": ours.file} if ours.pinned and not theirs.pinned else {}
     return theirs.but(origin="user" if ours.origin == "user" else theirs.origin, **sets, **pinned)
