@@ -39,6 +39,8 @@ class Note:
     reasons: tuple[str, ...] = ()
     # What approval does to the note in `supersedes`, if not replace it: "retract" or "quarantine".
     action: str = ""
+    # Marks of what the note in `supersedes` held when this was proposed, so that approval undoes no later edit.
+    base: tuple[str, ...] = ()
     # The bullet's other metadata, kept as it was found.
     extra: tuple[tuple[str, str], ...] = ()
     file: str = ""

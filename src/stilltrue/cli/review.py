@@ -101,11 +101,11 @@ def _show(memory: Memory, item: Item) -> None:
         _show_note(memory, "older", item.other)
         return
     _show_note(memory, "note", item.note)
-    if item.other and not item.note.action:
-        _line("replaces", item.other.text)
+    if item.other and item.other.text != item.note.text:
+        _line("now says" if item.note.action else "replaces", item.other.text)
+    _line("it also", "\n".join(item.effects))
     for other in map(memory.show, item.note.conflicts_with):
-        if other.status == "active":
-            _line("against", other.text)
+        _line("against", other.text)
 
 
 def _show_note(memory: Memory, label: str, note: Note) -> None:
@@ -139,6 +139,8 @@ def _settle(memory: Memory, item: Item) -> str | None:
         if choice == "skip":
             return choice
         if choice is None:
+            if key == "e" and not sys.stdin.isatty():
+                _read_text("")  # Its letters must not be taken for keys.
             output.say(f"Press one of: {' '.join(keys)}")
             continue
         text = _read_text(item.note.text) if choice == "edit" else None

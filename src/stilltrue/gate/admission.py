@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
-from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import fields, policy
+from stilltrue.gate import fields, merging, policy
 from stilltrue.gate.announcing import announce
+from stilltrue.gate.composing import Composer, today
 from stilltrue.gate.draft import Draft, Outcome
-from stilltrue.gate.screen import mask
+from stilltrue.gate.precedents import Precedents, buried
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import links
-from stilltrue.store.catalog import marks
 from stilltrue.store.change import Change
 from stilltrue.store.store import Store
-from stilltrue.verify import spec
 
 if TYPE_CHECKING:
-    from stilltrue.verify.derive import Deriver
     from stilltrue.workspace import Workspace
-
-MANUAL = "manual"
 
 
 class Gate:
@@ -33,47 +27,49 @@ class Gate:
         self.store = store
         self.message = message
         self.change = Change(store)
-        self._latest: dict[str, Note] = {}
-        self._by_text: dict[tuple[str, str], str] = {}
-        self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
+        self._composer = Composer()
+        self._known = Precedents(store, self.change)
         self._arrivals: list[Note] = []
-        self._normalised = cache(spec.normalise)
+        self.derive = self._composer.derive
 
     def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
         """Store a note. `approved` skips the wait, never the screen."""
         if draft.pinned:
             policy.check_pin(draft.origin)
-        note = self._compose(draft)
+        note = self._composer.compose(draft)
         hashed = text_hash(note.text)
         scopes = draft.workspace.keys if draft.workspace else ("",)
-        if draft.workspace and draft.origin in ("agent", "inferred"):
-            scopes += ("",)
-        twin = self._twin(hashed, scopes)
+        if draft.origin in policy.MACHINES:
+            if draft.workspace:
+                scopes += ("",)
+            elif barred := self._known.withdrawn(note):
+                return Outcome(barred, False)
+        twin = self._known.twin(hashed, scopes)
         waits = draft.held or (not approved and policy.waits(self.store.settings, draft.origin))
+        if twin and twin.supersedes and twin.status == "proposed" and draft.origin not in policy.MACHINES:
+            twin = None  # To say the same is not to ask that another note be replaced.
         if not twin or twin.status == "retracted":
-            stones = [stone for stone in self.change.tombstones(hashed) if (stone.workspace or "") in scopes]
+            stones = self._known.tombstones(hashed, scopes)
             if twin or stones:
                 since = max((stone.at for stone in stones), default=self._rejected_at(twin))
                 if draft.origin != "user" or draft.said_at <= since:
-                    return Outcome(
-                        twin or note.but(id=stones[-1].id, status="retracted", reasons=(stones[-1].reason,)),
-                        False,
-                    )
+                    return Outcome(twin or buried(note, stones[-1]), False)
                 for stone in stones:
                     self.change.unbury(stone)
                 if twin:
                     note = note.but(id=twin.id)
         elif twin.status == "quarantined":
-            return Outcome(twin, False)
+            # What was flagged may have been a tag or a check that this write does without.
+            if twin.file or fields.is_marked(twin) or fields.reasons_against(note):
+                return Outcome(twin, False)
         elif not fields.reasons_against(note, twin):
             return Outcome(self._repeat(twin, note, waits), False)
-        note = self._admit(note, fields.reasons_against(note), waits)
-        self._by_text[note.scope, hashed] = note.id
-        return Outcome(note, True)
+        return Outcome(self._admit(note, fields.reasons_against(note), waits), True)
 
     def amend(self, old: Note, new: Note, by: str) -> Note:
         """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is."""
         self._check_open_to(old, by)
+        _refuse_request(old)
         fields.validate(new)
         if new.pinned != old.pinned:
             policy.check_pin(by)
@@ -81,8 +77,16 @@ class Gate:
             new = new.but(origin=by, updated=today())
         if new == old:
             return old
+        reworded = text_hash(new.text) != text_hash(old.text)
+        if by in policy.MACHINES and (reworded or new.scope != old.scope):
+            barred = self._known.withdrawn(new)
+            if barred:
+                return barred
         if old.status != "active":
-            return self._admit(new, fields.reasons_against(new), waits=True)
+            if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
+                self.change.bury(old, "superseded", old.id)
+            marks = () if reworded else fields.marks(old)
+            return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
         if not reasons and not policy.waits(self.store.settings, by, old):
             return self._replace(old, new)
@@ -100,24 +104,30 @@ class Gate:
             self.change.drop(note)
         else:
             self._check_open_to(note, by)
-        reasons = (f"{MANUAL}:{mask(reason)[:200]}" if reason else MANUAL,) if action == "quarantine" else ()
+        reasons: tuple[str, ...] = ()
+        if action == "quarantine":
+            _refuse_request(note)
+            reasons = (fields.mark(reason),)
         if note.status == "active":
             if policy.waits(self.store.settings, by, note):
                 request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
                 return self.propose(note, request, ())
             self.change.drop(note)
             self.change.bury(note, status if action == "quarantine" else reason or status, successor)
+            for moot in self._known.changes_to(note):
+                self.change.let_go(moot.id)
         hashed = text_hash(note.text)
         if note.action:
             hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
         if action == "retract":
             reasons = (reason or ("retracted" if note.status == "active" else "rejected"),)
+            reasons += (fields.MANUAL,) * fields.is_marked(note)
             self.store.private.put("rejected", {note.id: time.time()})
             if note.status == "quarantined" and fields.reasons_against(note):
                 note = fields.redacted(note)
         note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
         self.change.hold(note, hashed)
-        return self._remember(note)
+        return self._known.remember(note)
 
     def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
         """Retract a note in favour of one that says the same. A tombstone for the very same text would bar both."""
@@ -126,28 +136,27 @@ class Gate:
         self.change.drop(duplicate)
         gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
         self.change.hold(gone)
-        return self._remember(gone)
+        return self._known.remember(gone)
 
     def accept(self, note: Note) -> Note:
         """The person's yes to a proposed or quarantined note. Returns the note that it took effect on."""
         if note.file:
             self.change.admit_in_place(note)
-            return self._remember(note.but(status="active", reasons=()))
+            return self._known.remember(note.but(status="active", reasons=()))
         target = self.current(note.supersedes) if note.supersedes else None
+        self.change.let_go(note.id)
         if target and target.status == "active":
-            self.change.let_go(note.id)
             if note.action:
-                reason = next((r.partition(":")[2] for r in note.reasons if r.startswith(MANUAL)), "")
+                reason = next((mark.partition(":")[2] for mark in fields.marks(note)), "")
                 return self.withdraw(target, "user", note.action, reason)
-            reworded = {"origin": note.origin, "updated": today()} if note.text != target.text else {}
-            content = {name: getattr(note, name) for name in ("text", "tags", "specs", "workspace")}
-            pinned = note.pinned if note.origin in ("user", "external") else target.pinned
-            sources = fields.tidy(target.sources + note.sources)
-            return self._replace(target, target.but(pinned=pinned, sources=sources, **content, **reworded))
-        if note.action:
-            self.change.let_go(note.id)
-            return target or note.but(status="retracted")
-        return self._activate(note)
+            return self._replace(target, merging.applied(note, target))
+        if note.supersedes:
+            # Its target is gone. A new wording can stand alone, but the pin was given to the old one.
+            if note.action or not merging.changes(note, "text"):
+                return target or note.but(status="retracted")
+            note = note.but(pinned=note.pinned and note.origin not in policy.MACHINES)
+        twin = self._known.active_twin(note)
+        return self._activate(merging.enriched(twin, note) if twin else note)
 
     def restore(self, note: Note, by: str) -> Note:
         """Bring a retracted note back. It is screened again, and only the person's word skips the wait."""
@@ -155,36 +164,22 @@ class Gate:
             raise StilltrueError(
                 "erased", f"Note {note.id} was flagged, so its text was not kept. Retain it anew."
             )
-        twin = None if note.supersedes else self._twin(text_hash(note.text), (note.scope,))
-        if twin and twin.status == "active":
+        twin = None if note.supersedes else self._known.active_twin(note)
+        if twin:
             return twin
-        waits = by not in ("user", policy.UPKEEP) or bool(note.supersedes)
-        return self._admit(note.but(reasons=()), fields.reasons_against(note), waits)
+        trusted = by in ("user", policy.UPKEEP)
+        reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
+        return self._admit(note.but(reasons=()), reasons, not trusted or bool(note.supersedes))
 
     def current(self, note_id: str) -> Note | None:
         """A note as it stands, with this gate's writes."""
-        return self._latest.get(note_id) or self.store.get(note_id)
+        return self._known.current(note_id)
 
     def known(self, text: str, workspace: Workspace | None) -> Note | None:
         """The note of any status that has this text, or had it before it was reworded or retracted."""
         hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
-        stones = [stone for stone in self.change.tombstones(hashed) if (stone.workspace or "") in scopes]
-        buried = Note(id=stones[-1].id, text=text, status="retracted") if stones else None
-        return self._twin(hashed, scopes) or buried
-
-    def derive(
-        self, text: str, declared: Sequence[str], root: str | None, folder: str | None = None
-    ) -> tuple[str, ...]:
-        """`declared`, and the checks that the text yields in this checkout beyond those."""
-        if (root, folder) not in self._derivers:
-            from stilltrue.verify.derive import Deriver
-
-            self._derivers[root, folder] = Deriver(root, folder)
-        derived = self._derivers[root, folder].derive(text) if len(text) <= fields.MAX_TEXT else []
-        if declared and derived:
-            known = {spec.subject(check) for check in declared}
-            derived = [check for check in derived if spec.subject(check) not in known]
-        return (*declared, *derived[: max(0, fields.MAX_CHECKS - len(declared))])
+        stones = self._known.tombstones(hashed, scopes)
+        return self._known.twin(hashed, scopes) or (buried(Note(text=text), stones[-1]) if stones else None)
 
     def close(self) -> set[str]:
         """Make the writes. Returns the paths that changed."""
@@ -192,48 +187,6 @@ class Gate:
         for origin in ("external", "agent"):
             announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
         return paths
-
-    def _compose(self, draft: Draft) -> Note:
-        root = draft.workspace.root or None if draft.workspace else None
-        note = Note(
-            id=new_id(),
-            text=draft.text,
-            origin=draft.origin,
-            tags=fields.tidy(draft.tags),
-            workspace=draft.workspace.id if draft.workspace else None,
-            pinned=draft.pinned,
-            added=draft.added or today(),
-            sources=fields.tidy(draft.sources),
-            specs=tuple(draft.checks),
-            extra=tuple(draft.extra),
-            file=draft.file,
-        )
-        fields.validate(note)
-        if draft.workspace and not root:
-            return note  # With no checkout on this machine, its checks stay as they were written.
-        declared = fields.tidy(
-            self._normalised(check, root, draft.folder or root or ".") for check in draft.checks
-        )
-        specs = self.derive(draft.text, declared, root, draft.folder)
-        return note if specs == note.specs else note.but(specs=specs)
-
-    @cached_property
-    def _held_hashes(self) -> set[str]:
-        return set(self.store.private.held_keys().values())
-
-    def _twin(self, hashed: str, scopes: Sequence[str]) -> Note | None:
-        """The stored note with the same text: an active one if there is one."""
-        for scope in scopes:
-            written = self._latest.get(self._by_text.get((scope, hashed), ""))
-            if written and text_hash(written.text) == hashed:
-                return written
-        where, values = f"hash = ? AND +scope IN ({marks(scopes)})", (hashed, *scopes)
-        found = self.store.index.notes(where, values)
-        if not found and hashed in self._held_hashes:
-            found = self.store.private.held(where, values)
-        found = [self._latest.get(note.id, note) for note in found if not note.action]
-        found = [note for note in found if not note.text or text_hash(note.text) == hashed]
-        return min(found, key=lambda note: note.status == "retracted", default=None)
 
     def _rejected_at(self, note: Note | None) -> float:
         return float(self.store.private.get("rejected", note.id, 0)) if note else 0
@@ -244,22 +197,16 @@ class Gate:
             return twin
         merged = twin.but(sources=fields.tidy(twin.sources + repeat.sources))
         if repeat.origin == "user" and not waits:
-            known = {spec.subject(check) for check in twin.specs}
-            merged = merged.but(
-                origin="user",
-                tags=fields.tidy(twin.tags + repeat.tags),
-                specs=twin.specs + tuple(check for check in repeat.specs if spec.subject(check) not in known),
-                pinned=twin.pinned or repeat.pinned,
-            )
+            merged = merging.enriched(twin, repeat).but(origin="user")
             fields.validate(merged)
             if twin.status == "proposed":
                 return self.accept(merged)
         if merged == twin:
             return twin
         if twin.status == "active":
-            return self._remember(self.change.put(merged))
+            return self._known.remember(self.change.put(merged))
         self.change.hold(merged)
-        return self._remember(merged)
+        return self._known.remember(merged)
 
     def _admit(self, note: Note, reasons: tuple[str, ...], waits: bool) -> Note:
         if not reasons and not waits:
@@ -275,7 +222,7 @@ class Gate:
             line=0,
         )
         self.change.hold(note)
-        return self._remember(note)
+        return self._known.remember(note)
 
     def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
@@ -287,27 +234,24 @@ class Gate:
                 proposal.revision,
             ):
                 return earlier
-        return self._admit(
-            proposal.but(id=new_id(), supersedes=target.id, added=today()), reasons, waits=True
+        proposal = proposal.but(
+            id=new_id(), supersedes=target.id, added=today(), base=merging.base_of(target)
         )
+        return self._admit(proposal, reasons, waits=True)
 
     def _activate(self, note: Note) -> Note:
         for stone in self.change.tombstones(text_hash(note.text)):
             if stone.id == note.id or stone.workspace == note.workspace:
                 self.change.unbury(stone)
         if note.status != "active" or note.supersedes:
-            note = note.but(status="active", reasons=(), supersedes=None)
-        return self._remember(self.change.put(note))
+            note = note.but(status="active", reasons=(), supersedes=None, base=())
+        return self._known.remember(self.change.put(note))
 
     def _replace(self, old: Note, new: Note) -> Note:
         if text_hash(new.text) != text_hash(old.text):
             self.change.bury(old, "superseded", old.id)
             self._arrivals.append(new)
         return self._activate(new)
-
-    def _remember(self, note: Note) -> Note:
-        self._latest[note.id] = note
-        return note
 
     def _check_open_to(self, note: Note, by: str) -> None:
         if note.status == "retracted":
@@ -319,9 +263,14 @@ class Gate:
         if note.file:
             where = f"{self.store.repo.path(note.file)}:{note.line}"
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
-        if by in ("agent", "inferred") and (note.status == "quarantined" or note.origin != by):
+        if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
             raise policy.refuse_agent(f"Changing a {note.status} note")
 
 
-def today() -> str:
-    return time.strftime("%Y-%m-%d")
+def _refuse_request(note: Note) -> None:
+    """A request shows its target's text. Changed, it would have the person agree to something else."""
+    if note.action:
+        raise StilltrueError(
+            "wrong-status",
+            f"Note {note.id} is a request to {note.action}. It can only be approved or rejected.",
+        )

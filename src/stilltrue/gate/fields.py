@@ -11,6 +11,7 @@ from stilltrue.note import Note
 MAX_TEXT, MAX_TAGS, MAX_CHECKS, MAX_FIELD = 8000, 32, 32, 4000
 # The codes of the errors that are one note's fault, and need not end a batch.
 FAULTS = ("empty-note", "too-large", "bad-text", "bad-check")
+MANUAL = "manual"
 
 
 def tidy(values: Iterable[str]) -> tuple[str, ...]:
@@ -53,9 +54,29 @@ def reasons_against(note: Note, passed: Note | None = None) -> tuple[str, ...]:
     )
 
 
+def mark(reason: str) -> str:
+    """The reason of a note that is quarantined by hand. Agents can read it, so flagged words are left out."""
+    words = mask(reason[:MAX_FIELD].encode(errors="replace").decode())[:200]
+    return f"{MANUAL}:{words}" if words and not screen(words) else MANUAL
+
+
+def marks(note: Note) -> tuple[str, ...]:
+    return tuple(reason for reason in note.reasons if reason.partition(":")[0] == MANUAL)
+
+
+def is_marked(note: Note) -> bool:
+    """Whether a note was quarantined by hand, and not released. A request to quarantine is not that yet."""
+    return bool(marks(note)) and not note.action
+
+
+def is_hidden(note: Note) -> bool:
+    """Rejecting a note that was quarantined by hand keeps its text for `restore`, but does not make it readable."""
+    return note.status == "quarantined" or is_marked(note)
+
+
 def redacted(note: Note) -> Note:
     """A note as it may leave the library: a quarantined one keeps nothing that could have been flagged."""
-    if note.status != "quarantined":
+    if not is_hidden(note):
         return note
     return note.but(text="", tags=_clean(note.tags), sources=_clean(note.sources), specs=(), extra=())
 
@@ -67,7 +88,8 @@ def masked(note: Note) -> Note:
 
 
 def _clean(values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(value for value in values if not screen(value))
+    clean = tuple(value for value in values if not screen(value))
+    return () if clean[1:] and screen(" ".join(clean)) else clean
 
 
 def _values(note: Note) -> Iterator[str]:

@@ -12,7 +12,7 @@ from stilltrue import files
 from stilltrue.gate import announcing, fields, policy
 from stilltrue.gate.screen import screen
 from stilltrue.note import Note, derived_id, text_hash
-from stilltrue.store import records, scan
+from stilltrue.store import records, scan, seniority
 from stilltrue.store.document import Block, Document
 from stilltrue.store.index import Entry
 from stilltrue.store.store import Store
@@ -20,6 +20,7 @@ from stilltrue.verify.citation import is_cited
 from stilltrue.verify.spec import is_derived
 
 _MAX_FILE_BYTES = 64 << 20
+_SHORT_ID = 16  # characters: too few for a token or an order
 
 
 class _Bullet(NamedTuple):
@@ -61,13 +62,14 @@ class Intake:
             # Of two bullets with one id, the one that we wrote keeps it.
             self._bullets.sort(key=lambda bullet: not bullet.admitted)
             entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
-            self._index.exchange(self._leaving, entries)
+            self._index.exchange(self._leaving, seniority.oldest_first(entries, self._index, private))
             for path in {note.file for note in self._withheld}:
                 self._index.db.execute("UPDATE files SET held = 1 WHERE path = ?", (path,))
                 del self.clean[path]
             with private.transaction():
                 private.let_go(earlier)
                 private.admit(self._admitted)
+                seniority.remember(self._index, private)
                 for note in self._withheld:
                     private.hold(note, text_hash(note.text))
         self._index.follow_aliases()
@@ -146,11 +148,11 @@ class Intake:
         return len(self._withheld) == withheld
 
     def _enter(self, bullet: _Bullet) -> Entry | None:
-        note = self._identified(bullet.note)
+        note = self._identified(bullet.note.but(id="") if _has_flagged_id(bullet.note) else bullet.note)
         # A copy is admitted under another mark, so that a rebuild still knows which bullet owns the id.
         mark = bullet.fingerprint if bullet.note.id in ("", note.id) else f"copy:{bullet.fingerprint}"
         if not (bullet.admitted or (mark != bullet.fingerprint and self._store.private.is_admitted(mark))):
-            reasons = objections(note, bullet.block)
+            reasons = objections(note.but(id=bullet.note.id), bullet.block)
             if reasons or policy.waits(self._store.settings, "external"):
                 self._withheld.append(
                     note.but(
@@ -194,7 +196,13 @@ def objections(note: Note, block: Block) -> tuple[str, ...]:
     if fields.excess(note):
         return ("limit:size",)
     nested = screen("\n".join(block.lines[1:])) if len(block.lines) > 1 + len(note.specs) else []
-    return tuple(sorted({*fields.reasons_against(note), *nested}))
+    # An id is read in lower case, in which a token may no longer be known for one.
+    stated = screen(block.lines[0]) if len(note.id) > _SHORT_ID else []
+    return tuple(sorted({*fields.reasons_against(note), *nested, *stated}))
+
+
+def _has_flagged_id(note: Note) -> bool:
+    return len(note.id) > _SHORT_ID and bool(screen(note.id) or screen(note.id.upper()))
 
 
 def _contents(path: str) -> bytes | None:

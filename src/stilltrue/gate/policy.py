@@ -10,6 +10,7 @@ from stilltrue.note import Note
 
 # Not an origin: dreams and links between notes, which change the store in nobody's name and never wait.
 UPKEEP = "upkeep"
+MACHINES = ("agent", "inferred")
 _SPEAK_FOR_THE_PERSON = ("user", "external", UPKEEP)
 _AGENT_VARIABLES = (
     "CLAUDECODE",

@@ -40,12 +40,12 @@ class Browsing(Base):
 
     def history(self, id: str) -> builtins.list[Version]:
         """A note's versions, oldest first. The last has the note's present status."""
-        from stilltrue.gate.fields import reasons_against, redacted
+        from stilltrue.gate.fields import is_hidden, reasons_against, redacted
         from stilltrue.store.history import versions
 
         with self._reading() as store:
             note = store.find(id)
-            found = versions(store.repo, [note.id])[note.id] if note.status != "quarantined" else []
+            found = [] if is_hidden(note) else versions(store.repo, [note.id])[note.id]
         past = []
         for old, commit, date in found:
             # A commit that was made by hand may hold what the gate would have stopped.

@@ -31,6 +31,13 @@ class Item(NamedTuple):
         """Each choice by its key."""
         return KEYS[self.kind]
 
+    @property
+    def effects(self) -> list[str]:
+        """What approval would do to `other`, apart from rewording it."""
+        from stilltrue.gate.merging import effects
+
+        return effects(self.note, self.other) if self.other and self.kind == "proposed" else []
+
     def to_json(self) -> dict[str, object]:
         other = self.other.to_json() if self.other else None
         return {"kind": self.kind, "note": self.note.to_json(), "other": other}
@@ -126,4 +133,5 @@ def _held_item(store: Store, note: Note) -> Item:
     from stilltrue.gate.fields import masked
 
     target = store.index.note(note.supersedes) if note.supersedes else None
+    note = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))
     return Item(_kind(note), masked(note) if note.status == "quarantined" else note, target, note.revision)

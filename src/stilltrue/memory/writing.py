@@ -103,11 +103,13 @@ class Writing(Base):
 
     def retract(self, id: str) -> Note:
         """Take a note back, or reject a waiting one. No import, sync or extraction brings it back."""
+        from stilltrue.gate.fields import redacted
+
         with self._writing("Retract") as gate:
             old = gate.store.find(id)
             note = gate.withdraw(old, self._origin)
             gate.message = f"Retract {old.id}"
-        return note
+        return redacted(note)
 
     def restore(self, id: str) -> Note:
         """Undo a retraction."""
