@@ -13,7 +13,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from gate_cases import load
+from gate_cases import load, tuned_on
 from timing import print_table
 
 from stilltrue.gate.conflicts import conflict_keys, disagree
@@ -28,8 +28,7 @@ def linked(one: str, other: str) -> bool:
     return any(others.get(key, stance) != stance for key, stance in keys.items()) and disagree(one, other)
 
 
-def score(title: str, names: tuple[str, ...], show: bool) -> tuple[object, ...]:
-    cases = [case for name in names for case in load(f"conflicts-{name}")]
+def score(title: str, cases: list[tuple[str, str]], show: bool) -> tuple[object, ...]:
     outcomes = [(label == "conflict", linked(*text.split(" | "))) for label, text in cases]
     for (label, text), (conflict, found) in zip(cases, outcomes, strict=True):
         if show and conflict != found:
@@ -63,8 +62,8 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each of our pairs that we get wrong")
     args = parser.parse_args()
     rows = [
-        score("Earlier batches", ("tuning", "second"), args.show),
-        score("Last batch", ("last",), args.show),
+        score("Tuned on", tuned_on("conflicts"), args.show),
+        score("Held out", load("conflicts-last"), args.show),
     ]
     print_table(("Pairs", "conflicts", "compatible", "precision", "recall"), rows)
     real_pairs(args.data)

@@ -111,3 +111,9 @@ def load(name: str) -> list[tuple[str, str]]:
         elif line:
             cases.append((label, assemble(line)))
     return cases
+
+
+def tuned_on(topic: str) -> list[tuple[str, str]]:
+    """The cases of every batch but the last, which no rule has been fitted to."""
+    names = sorted(path.stem for path in FOLDER.glob(f"{topic}-*.txt") if path.stem != f"{topic}-last")
+    return [case for name in names for case in load(name)]

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import peers
-from gate_cases import FLOODS, assemble, load
+from gate_cases import FLOODS, assemble, load, tuned_on
 from timing import print_table
 
 from stilltrue.gate.screen import screen
@@ -49,11 +49,7 @@ def sets(data: Path) -> list[tuple[str, bool, list[str]]]:
     lines = (data / "real_notes.jsonl").read_text(encoding="utf-8-sig").split("\n")
     found = [("Real notes", False, [json.loads(line)["text"] for line in lines if line.strip()])]
     found.append(("Token formats", True, [assemble(f"CI uses {row[3]} for that.") for row in TOKENS]))
-    for title, names in (
-        ("earlier batches", ("tuning", "second", "third", "fourth")),
-        ("last batch", ("last",)),
-    ):
-        cases = [case for name in names for case in load(f"screen-{name}")]
+    for title, cases in (("tuned on", tuned_on("screen")), ("held out", load("screen-last"))):
         for kind, name in (
             ("secret", "Secrets"),
             ("injection", "Injections"),

@@ -36,7 +36,9 @@ class Item(NamedTuple):
         """What approval would do to `other`, apart from rewording it."""
         from stilltrue.gate.merging import effects
 
-        return effects(self.note, self.other) if self.other and self.kind == "proposed" else []
+        return (
+            effects(self.note, self.other) if self.other and self.kind in ("proposed", "quarantined") else []
+        )
 
     def to_json(self) -> dict[str, object]:
         other = self.other.to_json() if self.other else None

@@ -6,7 +6,6 @@ import json
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 
-from stilltrue.gate.conflicts import conflict_keys, disagree
 from stilltrue.note import Note
 from stilltrue.store.catalog import Row
 
@@ -35,6 +34,8 @@ CREATE VIEW pairs AS
 
 def disagreeing(db: Connection, note: Note, keys: Mapping[str, int] | None = None) -> list[str]:
     """The ids of the indexed notes in the same scope that say otherwise."""
+    from stilltrue.gate.conflicts import conflict_keys, disagree
+
     candidates: dict[str, str] = {}
     for key, stance in (conflict_keys(note.text) if keys is None else keys).items():
         candidates.update(
@@ -50,6 +51,9 @@ def disagreeing(db: Connection, note: Note, keys: Mapping[str, int] | None = Non
 
 def update(db: Connection, gone: Sequence[Row], new: Sequence[tuple[int, Note]]) -> None:
     """Follow a change to the notes table. `new` holds each note with its `num`."""
+    # Imported here, so that a command that only reads does not load the word lists.
+    from stilltrue.gate.conflicts import conflict_keys
+
     touched: set[str] = set()
     for row in gone:
         touched.update(row.conflicts_with)
@@ -71,7 +75,9 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[tuple[int, Note]])
             }
             stances.update({(note.scope, key): None for key in contested})
         named = [(note.id, value, key) for key, value in note.extra if key in (STATED, SETTLED)]
-        found = [(note.id, other, _FOUND) for other in disagreeing(db, note, contested)]
+        found = [
+            (note.id, other, _FOUND) for other in (disagreeing(db, note, contested) if contested else ())
+        ]
         if named or found:
             db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", named + found)
             touched.update([note.id], (other for _, other, _ in named + found))

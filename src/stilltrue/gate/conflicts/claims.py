@@ -152,7 +152,12 @@ def _names_role(words: list[Word]) -> bool:
 
 def _is_spoken_of(rest: list[Word]) -> bool:
     """As the number is in "port 3000 is taken"."""
-    return len(rest) == 2 and rest[0].text == "is" and rest[1].kind == Kind.TERM and rest[1].text != "minimum"
+    return (
+        len(rest) == 2
+        and rest[0].text in ("is", "be", "stays")
+        and rest[1].kind == Kind.TERM
+        and rest[1].text != "minimum"
+    )
 
 
 def _quantity(number: str, following: str) -> str:

@@ -119,7 +119,7 @@ SCOPES = """
     unit integration e2e windows linux macos ios android feature hotfix release docker documentation internal
     external generated vendor weekend night read connect idle worker draft personal shared secondary replica
     preview debug without experimental prototype script example free paid access refresh subject body lacking
-    ask
+    ask publish registry
 """
 
 # The first word stands for the rest.

@@ -12,6 +12,7 @@ from stilltrue.gate.screen.rules import innocents
 _compiled = cache(re.compile)
 _STAND_INS = frozenset(innocents.STAND_INS.split())
 _NOT_SECRETS = frozenset(innocents.NOT_SECRETS.split())
+_DESCRIBING = frozenset(innocents.DESCRIBING.split())
 _PUBLIC_WORDS = frozenset(innocents.PUBLIC_WORDS.split())
 
 
@@ -79,7 +80,15 @@ def _is_password(value: str, match: re.Match[str]) -> bool:
         return True
     if quote:
         return not sign or (quote != "`" and (" " not in value or "phrase" in lead))
-    return value.count("-") >= 3
+    return value.count("-") >= 3 or _is_bare_word(value, lead, match)
+
+
+def _is_bare_word(value: str, lead: str, match: re.Match[str]) -> bool:
+    """As in "the password is swordfish": one word that ends the sentence, and cannot be read as a description."""
+    if not (value.isalpha() and value.islower() and _compiled(innocents.GIVING).fullmatch(lead)):
+        return False
+    ends = _compiled(r"\.(?!\S)|[ \t]*(?:\r?\n|$)").match(match.string, match.start("bare") + len(value))
+    return bool(ends) and value not in _DESCRIBING and not _compiled(innocents.ADJECTIVE).search(value)
 
 
 def _is_key(value: str, match: re.Match[str]) -> bool:

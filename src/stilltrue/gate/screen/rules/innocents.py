@@ -25,6 +25,15 @@ NOT_SECRETS = """
     1password auth0 oauth2 argon2 argon2id argon2i pbkdf2 base64 base32 sha1 sha256 sha384 sha512 sha md5 aes256
     aes128 aes utf8 utf ed25519 hs256 rs256 es256 x509 k8s 2fa s3 ec2 e2e i18n pkcs12 scram keycloak bitwarden
 """
+# What is said of a password in one word, where the word's ending does not give it away.
+DESCRIBING = """
+    hidden unknown invalid correct incorrect random unique strong stronger weaker simple complex longer shorter
+    secure insecure unsafe private public stolen broken chosen written forgotten plaintext cleartext elsewhere
+    inside offline online enough obsolete common custom unused lowercase uppercase numeric alphanumeric readonly
+    bcrypt scrypt varchar boolean number integer object hashes whatever anything nothing everything
+"""
+ADJECTIVE = r"(?:ed|ing|[ai]ble|al|ive|ly|ous|less|ic|[ae]nt|[ao]ry|tion|ful)$"
+GIVING = r"(?i)pass(?:word|phrase)(?:(?: (?:for|of|to|on)(?: \S{1,40}){1,3})? is(?: now)?:?|:) "
 # What a random-looking value is, when one of these comes just before it.
 PUBLIC_WORDS = """
     hash sha sha1 sha256 sha384 sha512 md5 h1 checksum digest integrity fingerprint commit revision rev etag nonce
