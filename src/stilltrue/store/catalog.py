@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
 _SCHEMA_VERSION = 2
+# How a full or read-only disk shows.
+_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
     " tags, checks, conflicts_with"
@@ -64,11 +66,25 @@ class Catalog:
         self.follow_aliases()
 
     @classmethod
-    def open(cls, settings: Settings) -> Catalog | None:
+    def open(cls, settings: Settings, *, to_write: bool = False) -> Catalog | None:
         """None if no index of this version exists. A damaged one raises sqlite3.DatabaseError."""
         if not os.path.exists(settings.index):
             return None
-        db = sqlite3.connect(settings.index, timeout=1, isolation_level=None)
+        try:
+            return cls._over(sqlite3.connect(settings.index, timeout=1, isolation_level=None), settings)
+        except sqlite3.OperationalError as error:
+            log = settings.index + "-wal"
+            has_log = os.path.exists(log) and os.path.getsize(log) > 0
+            if to_write or has_log or error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                raise
+        # Even a reader makes two files beside the database. With nothing in the log, it can do without them.
+        path = settings.index.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+        return cls._over(
+            sqlite3.connect(f"file:{path}?immutable=1", uri=True, isolation_level=None), settings
+        )
+
+    @classmethod
+    def _over(cls, db: sqlite3.Connection, settings: Settings) -> Catalog | None:
         try:
             if db.execute("PRAGMA user_version").fetchone()[0] == version():
                 return cls(db, settings)

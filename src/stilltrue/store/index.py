@@ -54,8 +54,8 @@ class Index(Catalog):
     __slots__ = ()
 
     @classmethod
-    def existing(cls, settings: Settings) -> Index | None:
-        catalog = Catalog.open(settings)
+    def existing(cls, settings: Settings, *, to_write: bool) -> Index | None:
+        catalog = Catalog.open(settings, to_write=to_write)
         return cls(_tuned(catalog.db), settings) if catalog else None
 
     @classmethod

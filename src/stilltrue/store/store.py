@@ -52,9 +52,8 @@ class Store:
     def index(self) -> Index:
         """Under the lock, a missing index is created. Without it, an empty one stands in."""
         if self._index is None:
-            self._index = Index.existing(self.settings) or (Index.create if self._locked else Index.empty)(
-                self.settings
-            )
+            found = Index.existing(self.settings, to_write=self._locked)
+            self._index = found or (Index.create if self._locked else Index.empty)(self.settings)
         return self._index
 
     @contextmanager
