@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 _IN_LINE_BYTES = 3_000_000
 _LOCK_SECONDS = 2
 _MOST_FOLDERS = 8
+# Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
+# a note that nobody has approved, and an error may quote the config.
+_RELAY = (
+    "stilltrue {}. Tell the user once, briefly, to run `stilltrue doctor` in their own terminal to see {}."
+)
+_OFF = _RELAY.format("(the user's saved notes) is off", "why")
+_NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
 
 
 class Event:
@@ -55,17 +62,21 @@ class Event:
 
 
 class Reply:
-    """`context` is for the model, and `message` for the person."""
+    """`context` is for the model, and `message` for the person. `relay` stands in for one that cannot be shown."""
 
-    __slots__ = ("context", "message")
+    __slots__ = ("context", "message", "relay")
 
-    def __init__(self, context: str = "", message: str = "") -> None:
+    def __init__(self, context: str = "", message: str = "", relay: str = "") -> None:
         self.context = context
         self.message = message
+        self.relay = relay
 
 
 def started(event: Event) -> Reply:
-    return _in_each_folder(event, _started)
+    reply = _in_each_folder(event, _started)
+    if reply.relay and not (event.shows_messages or event.headless):
+        reply.context = f"{reply.relay}\n{reply.context}".rstrip()
+    return reply
 
 
 def prompted(event: Event) -> Reply:
@@ -90,7 +101,8 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
             replies.append(serve(event))
     lines = dict.fromkeys(line for reply in replies for line in reply.context.splitlines())
     context = "\n".join(sorted(lines, key=lambda line: line == frame.CLOSE))
-    return Reply(context, "\n".join(reply.message for reply in replies if reply.message))
+    message = "\n".join(reply.message for reply in replies if reply.message)
+    return Reply(context, message, max((reply.relay for reply in replies), default=""))
 
 
 def _started(event: Event) -> Reply:
@@ -106,7 +118,7 @@ def _started(event: Event) -> Reply:
         session.record(
             "started", source=event.source, workspace=settings.workspace.id if settings.workspace else None
         )
-        pending.catch_up(settings, session, event)
+        _on_the_side(lambda: pending.catch_up(settings, session, event))
         catalog = _fresh_catalog(settings)
     except StilltrueError as error:
         return _refusal(error)
@@ -118,8 +130,16 @@ def _started(event: Event) -> Reply:
             catalog.close()
     reply = _with_notices(reply, settings, event, at_start=True)
     background.sync(settings)
-    schedule.start_if_due(settings)
+    _on_the_side(lambda: schedule.start_if_due(settings))
     return reply
+
+
+def _on_the_side(chore: Callable[[], object]) -> None:
+    """A chore that fails, as on damaged state of its own, must not cost the session its report."""
+    try:
+        chore()
+    except Exception as error:
+        log.failure("start hook", error)
 
 
 def _prompted(event: Event) -> Reply:
@@ -158,7 +178,7 @@ def _enter(event: Event) -> tuple[Settings, Session]:
 
 def _refusal(error: StilltrueError) -> Reply:
     log.failure("hook", error)
-    return Reply(message=f"stilltrue is off: {error.detail}")
+    return Reply(message=f"stilltrue is off: {error.detail}", relay=_OFF)
 
 
 def _fresh_catalog(settings: Settings) -> Catalog | None:
@@ -200,4 +220,6 @@ def _with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: b
     if event.shows_messages:
         news = notices.take(settings.private, at_start=at_start)
         reply.message = "\n".join(part for part in (reply.message, news) if part)
+    elif at_start and not event.headless and notices.claim_mention(settings.private):
+        reply.relay = _NEWS
     return reply

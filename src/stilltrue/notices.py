@@ -9,6 +9,7 @@ from stilltrue import files
 
 _SHOWN = 3
 _EXCERPT = 70
+_KEPT = 50
 
 
 def folder(private: str) -> str:
@@ -24,19 +25,44 @@ def post(private: str, message: str, *, at_start: bool = False) -> None:
         pass  # The write that it tells of has succeeded, and must be reported so.
 
 
-def take(private: str, *, at_start: bool = False) -> str:
-    """The waiting messages, the newest few in full."""
-    endings = (".any", ".start") if at_start else (".any",)
+def read(private: str, *, at_start: bool = True, keep: bool = False) -> list[str]:
+    """The waiting messages, oldest first. Unless they are to be kept, they now count as shown."""
     messages = []
     try:
-        for name in sorted(name for name in os.listdir(folder(private)) if name.endswith(endings)):
-            path = os.path.join(folder(private), name)
+        for path in _waiting(private, at_start):
             data = files.read(path)
-            if data and files.remove(path):
+            if data and (keep or files.remove(path)):
                 messages.append(data.decode(errors="replace"))
     except OSError:
         pass
-    lines = list(dict.fromkeys(messages))
+    return list(dict.fromkeys(messages))
+
+
+def claim_mention(private: str) -> bool:
+    """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
+    marker, today = os.path.join(folder(private), "mentioned"), time.strftime("%Y-%m-%d")
+    try:
+        paths = _waiting(private, at_start=True)
+        for path in paths[:-_KEPT]:
+            files.remove(path)
+        day, _, newest = (files.read(marker) or b"").decode(errors="replace").partition(" ")
+        if not paths or day == today or newest == os.path.basename(paths[-1]):
+            return False
+        files.write(marker, f"{today} {os.path.basename(paths[-1])}".encode(), durable=False)
+    except OSError:
+        return False
+    return True
+
+
+def _waiting(private: str, at_start: bool) -> list[str]:
+    endings = (".any", ".start") if at_start else (".any",)
+    names = sorted(name for name in os.listdir(folder(private)) if name.endswith(endings))
+    return [os.path.join(folder(private), name) for name in names]
+
+
+def take(private: str, *, at_start: bool = False) -> str:
+    """The waiting messages, the newest few in full."""
+    lines = read(private, at_start=at_start)
     if len(lines) > _SHOWN:
         lines = [
             *lines[-_SHOWN:],

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from stilltrue import git, log
+from stilltrue import git, log, notices
 from stilltrue.errors import explain
 from stilltrue.memory.base import Base
 from stilltrue.store.index import Index
@@ -42,6 +42,7 @@ class Health(Base):
             "learning": self._learning_health(),
             "semantic": self._semantic_health(),
             "log": self._log_health(),
+            "messages": self._unseen_messages(),
         }
         findings = []
         for area, found in areas.items():
@@ -157,6 +158,15 @@ class Health(Base):
         """A worker has nobody to tell of a failure but the log."""
         if line := log.last():
             yield "info", f"The latest entry in {log.path()}: {line}"
+
+    def _unseen_messages(self) -> _Found:
+        """Cursor and Devin show no hook's message, so this is where their users read them."""
+        messages = notices.read(self._settings.private, keep=self._agent)
+        if messages and self._agent:
+            yield "info", f"Waiting for the person to run this in their own terminal: {len(messages)}."
+        else:
+            for message in messages:
+                yield "info", message.removeprefix("stilltrue: ")
 
 
 def _is_plain(name: str) -> bool:
