@@ -25,6 +25,10 @@ def main(hook: str) -> None:
 def _run(hook: str) -> None:
     # Until now the process has only computed, so its CPU time says when it began.
     began = time.monotonic() - time.process_time()
+    if sys.getfilesystemencoding() != "utf-8":
+        from stilltrue import utf8
+
+        utf8.restart_if_needed()
     from stilltrue import heartbeat, log
     from stilltrue.errors import explain
     from stilltrue_hooks import dialects, wire

@@ -19,6 +19,7 @@ def spawn(settings: Settings, *jobs: str) -> None:
         sys.executable,
         "-E",
         "-P",
+        "-Xutf8",
         "-m",
         "stilltrue.worker",
         settings.profile,

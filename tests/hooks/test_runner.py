@@ -11,9 +11,10 @@ from stilltrue import log
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload
-from tests.sandbox import BIN, write_files
+from tests.sandbox import BIN, cli, make_project, write_files
 
 ASK = "how do I deploy this?"
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
 every_hook = pytest.mark.parametrize("hook", PROGRAMS)
 
 
@@ -59,10 +60,11 @@ def test_an_unreadable_config_injects_nothing_and_tells_the_person(home, project
 
 @pytest.mark.skipif(os.name == "nt", reason="needs ulimit")
 @every_hook
-def test_a_full_disk_lets_the_prompt_through(project, note, hook):
+def test_on_a_full_disk_the_notes_are_still_given(project, memory, note, hook):
+    memory.edit(note.id, pin=hook == "start")
     no_writes = ["sh", "-c", 'ulimit -f 0 && exec "$0"']
     answer = deliver(hook, payload("claude-code", hook, project, prompt=ASK), python=no_writes)
-    assert set(answer) <= {"hookSpecificOutput", "systemMessage"}
+    assert (note.text in context(answer)) == (hook != "stop")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs sh")
@@ -76,14 +78,20 @@ def test_a_closed_stream_still_exits_zero(project, note, redirection):
 def test_hooks_speak_utf8_whatever_the_locale(project, memory):
     saved = memory.retain("Faça o deploy só às terças ✓ 部署")
     sent = payload("claude-code", "prompt", project, prompt="deploy às terças?")
-    env = {
-        "LANG": "C",
-        "LC_ALL": "C",
-        "PYTHONUTF8": "0",
-        "PYTHONCOERCECLOCALE": "0",
-        "PYTHONIOENCODING": "ascii",
-    }
-    assert saved.text in context(deliver("prompt", sent, env=env))
+    assert saved.text in context(deliver("prompt", sent, env=ASCII_LOCALE))
+
+
+def test_file_names_are_utf8_whatever_the_locale(home):
+    folder = make_project(home / "café", {"menü.md": ""})
+    saved = cli("retain", "Prices are in menü.md", cwd=folder, env=ASCII_LOCALE)
+    assert saved["verdict"] == "verified"
+    sent = payload("claude-code", "prompt", folder, prompt="where are the prices?")
+    assert "verified: menü.md exists" in context(deliver("prompt", sent, env=ASCII_LOCALE))
+
+
+def test_damaged_learning_state_does_not_cost_the_report(project, memory, note):
+    write_files(memory.paths()["private"], {"learning/watched/earlier": "[1]"})
+    assert "1 note" in context(fire("claude-code", "start", project))
 
 
 def test_half_a_surrogate_pair_in_the_prompt_is_served(project, note):
