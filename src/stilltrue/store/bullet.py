@@ -13,7 +13,7 @@ MARKER = re.compile(r"([ \t]*)[-*+][ \t\xa0]+(?=\S)")
 _PAIR = re.compile(r"\s*([A-Za-z][\w .-]*):(?!//)(.*)", re.S)
 _VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
 ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
-_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.A)
+_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])", re.A)
 _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 _NEEDS_ENCODING = re.compile(rf"[{_UNPRINTABLE}]|\A\s|\s\Z")
 _TEXT_SPECIALS = re.compile(rf"[%{_UNPRINTABLE}]|\A\s|[\s\]]\Z")

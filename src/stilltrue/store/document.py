@@ -233,7 +233,16 @@ def _bullet_end(lines: list[str], start: int, indent: int) -> int:
     for number in range(start + 1, len(lines)):
         line = lines[number].expandtabs(4)
         if line.strip():
-            if len(line) - len(line.lstrip(" ")) < indent + 2:
+            wrapped = number == end and _runs_on(lines[number - 1], line)
+            if len(line) - len(line.lstrip(" ")) < indent + 2 and not wrapped:
                 break
             end = number + 1
     return end
+
+
+def _runs_on(previous: str, line: str) -> bool:
+    """Whether a sentence was wrapped with no indent. Cut short, "never deploy / on Fridays" says something else."""
+    last = previous.rstrip()[-1]
+    return (
+        line.lstrip()[0].islower() and (last.isalnum() or last in ",`") and "verify:" not in previous.lower()
+    )

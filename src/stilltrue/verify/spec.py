@@ -90,6 +90,8 @@ def normalise(spec: str, root: str | None, folder: str) -> str:
 
 def _split(spec: str) -> list[str]:
     spec = spec.strip()
+    if spec[:1] == "`" == spec[-1:]:  # in a markdown file, it is natural to write a check as code
+        spec = spec.strip("`")
     if len(spec) > MAX_LENGTH:
         raise _bad(f"it is over {MAX_LENGTH} characters long")
     if _CONTROL.search(spec):
