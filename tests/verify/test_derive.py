@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.verify.derive import Deriver
-from tests.sandbox import commit, make_project, write_files
+from tests.sandbox import commit, git, make_project, write_files
 from tests.verify.checks import derive, plain, results
 
 FILES = {
@@ -13,6 +13,7 @@ FILES = {
     "scripts/old.sh": "",
     "src/cart/total.py": "",
     "app/(shop)/[id]/page.tsx": "",
+    "app/[...slug]/$id.tsx": "",
     "docs/Release Notes.md": "",
     "build/sign.sh": "",
     "dist/app.js": "",
@@ -54,6 +55,19 @@ def shop(tmp_path_factory):
         ("After you add a region that customers can pick, scripts/deploy.sh needs it too", DEPLOY),
         ("Use the new scripts/deploy.sh", DEPLOY),
         ("No, we deploy with scripts/deploy.sh", DEPLOY),
+        ("Never ship by hand, releases go through scripts/deploy.sh", DEPLOY),
+        ("If the site is not up, bring it back with scripts/deploy.sh", DEPLOY),
+        ("To clear the cache, `make release`", "grep path=Makefile target=release"),
+        ("Never skip scripts/deploy.sh", DEPLOY),
+        ("Use scripts/deploy.sh over scripts/old.sh", DEPLOY),
+        ("Ship with _scripts/deploy.sh_.", DEPLOY),
+        ("Ship with scripts/deploy.sh—it checks the tag", DEPLOY),
+        ("«scripts/deploy.sh» fait tout", DEPLOY),
+        ("Retries are in scripts/deploy.sh:retry()", DEPLOY),
+        ("Read these:\n- scripts/deploy.sh", DEPLOY),
+        ("The catch-all is `app/[...slug]/$id.tsx`", "file path='app/[...slug]/$id.tsx'"),
+        ("Run `make -j4 release`", "grep path=Makefile target=release"),
+        ("Run `npm run -s lint:fix`", "grep path=package.json target=lint:fix"),
         ("See [the script](scripts/deploy.sh#usage).", DEPLOY),
         ("Read **scripts/deploy.sh** (and @scripts/deploy.sh)", DEPLOY),
         (r"On Windows run scripts\deploy.sh", DEPLOY),
@@ -117,6 +131,20 @@ def test_what_a_sentence_relies_on_gets_a_check_that_passes(shop, text, expected
         "Run `pnpm test --filter web`",
         "Never run `make release`",
         "Never: run scripts/old.sh",
+        "Don't, under any circumstances, run scripts/old.sh",
+        "scripts/old.sh is slated for removal",
+        "scripts/old.sh will go away next sprint",
+        "scripts/old.sh is out of date",
+        "We are phasing out src/cart/",
+        "Leave src/cart/ alone",
+        "Skip src/cart/ when searching",
+        "Nothing should call scripts/old.sh",
+        "If scripts/old.sh shows up, delete it",
+        "When you remove scripts/old.sh, scripts/deploy.sh or notes.txt",
+        "Avoid these:\n- scripts/old.sh\n- scripts/deploy.sh",
+        "The src/cart endpoint is paginated, and POST src/cart needs a token",
+        "Run `git push origin src/cart`, then merge src/cart into main",
+        "Branch names start with docs/ or build/",
         "Logs are under /tmp and /dev/null",
     ],
 )
@@ -140,6 +168,19 @@ def test_a_temp_file_gets_no_check_but_a_file_at_home_does(home, project):
     write_files(home, {"bin/vpn.sh": "", "../scratch.txt": ""})
     assert derive(project, f"Data is in {home.parent / 'scratch.txt'}") == []
     assert plain(Deriver(None).derive("Connect with ~/bin/vpn.sh")) == ["file path='~/bin/vpn.sh'"]
+
+
+@pytest.mark.parametrize("processes", [True, False])
+def test_a_deleted_folder_that_only_litter_keeps_on_disk_is_gone(project, processes):
+    write_files(project, {"plugins/pay/card.py": "", ".gitignore": "__pycache__\n"})
+    commit(project)
+    write_files(project, {"plugins/pay/__pycache__/card.pyc": ""})
+    specs = derive(project, "Plugins live in plugins/")
+    assert [found.result for found in results(project, specs, processes=processes)] == ["passed"]
+    git(project, "rm", "-rq", "plugins")
+    commit(project)
+    assert [found.result for found in results(project, specs, processes=processes)] == ["failed"]
+    assert derive(project, "Plugins live in plugins/") == []
 
 
 def test_a_global_note_derives_nothing_from_a_relative_path(project):

@@ -63,11 +63,15 @@ class Deriver:
     def _file(self, mention: Mention) -> dict[str, str] | None:
         written = mention.value if os.name == "nt" else mention.value.replace("\\", "/")
         check = self._absolute(written) if is_absolute(written) else self._relative(written)
-        if check and mention.line and "name" not in check:
-            full = os.path.join(self._root or "", os.path.expanduser(check["path"]))
-            if os.path.isfile(full) and content.has_line(content.read_text(full, full), int(mention.line)):
-                check["line"] = mention.line
-        return check and {"kind": "file", **check}
+        if check is None:
+            return None
+        full = os.path.join(self._root or "", os.path.expanduser(check["path"]))
+        if os.path.isdir(full) and places.is_husk(full):
+            return None
+        by_line = mention.line and "name" not in check and os.path.isfile(full)
+        if by_line and content.has_line(content.read_text(full, full), int(mention.line)):
+            check["line"] = mention.line
+        return {"kind": "file", **check}
 
     def _absolute(self, written: str) -> dict[str, str] | None:
         full = os.path.normpath(os.path.expanduser(written))

@@ -15,18 +15,19 @@ _RUNNERS = {"make": "target", "just": "recipe", **dict.fromkeys(("npm", "pnpm", 
 _DOTTED = re.compile(r"\.[A-Za-z]")
 _BARE = re.compile(rf"(?:{cues.BARE_NAMES})(?::|$)")
 _ENDING = re.compile(r"\.[A-Za-z][\w-]*(?::|#|$)")
-_WORD = re.compile(r"[^\s`\"'<>|,;=*“”‘’，。、：；（）│├└─]+")
+_WORD = re.compile(r"[^\s`\"'<>|,;=*“”‘’«»—，。、：；（）│├└─]+")
 _CHUNK = re.compile(r"[^\s`]+")
 _NOT_LITERAL = re.compile(
-    r"://|[{$]|<\w|[/.]\*|^\*[^*]+$|\*[/.]\w|\w\*\w|\.\.\.|…"
-)  # a link, glob or template
+    r"://|\{|(?<![/.])\$|\$(?![a-z])|<\w|[/.]\*|^\*[^*]+$|\*[/.]\w|\w\*\w|(?<!\[)\.\.\.|…"
+)  # a link, glob or template; but web frameworks do name files `$id.tsx` and `[...slug]`
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
 _FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
-_PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_]\w*)$")
+_PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_][\w.]*(?:\(\))?)$")
 # The rest are compiled when first needed, which for most notes is never.
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _COMMAND = (
     r"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])(npm|pnpm|yarn|bun|make|just) +(run(?:-script)? +)?"
+    r"(?:(?:-s|--silent|-j\d*) +)*"
     r"(?!(?:npm|pnpm|yarn|bun|make) )(\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=([^`\n&;]{0,60}))"
 )
 _ELSEWHERE = r"(?:^| )(?:-C|-w|-r|-f|--(?:filter|prefix|workspaces?|cwd|dir|file))\b"
@@ -75,6 +76,8 @@ def _paths(text: str) -> Iterator[Mention]:
         for word in _WORD.finditer(plain, chunk.start(), chunk.end()):
             opened = word[0].lstrip("([@!")
             value = _closed(opened)
+            if value[:1] == "_" == value[-1:] and "." in value:  # markdown's italics
+                opened, value = opened[1:], value[1:-1]
             is_path = "/" in value or "\\" in value or _ENDING.search(value) or _BARE.match(value)
             if is_path and value.lower() not in cues.NOT_FILES:
                 start, place = word.end() - len(opened), _PLACE.search(value)

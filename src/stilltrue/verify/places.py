@@ -18,6 +18,7 @@ USUALLY_GENERATED = frozenset(
     {"build", "_build", ".build", "out", "target", "obj", "coverage", "venv", "tmp", "temp", "logs", "vendor"}
 )
 GENERATED_ENDINGS = (".log", ".pid", ".pyc", ".o", ".class", ".tmp", ".bak", ".swp", ".sock", ".egg-info")
+_LITTER = frozenset({"__pycache__", "node_modules", ".pytest_cache", ".turbo", ".DS_Store"})
 # What is under these comes and goes with a boot, a mount or a log rotation.
 VOLATILE = (
     *("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var", "/var/run", "/var/log"),
@@ -42,6 +43,21 @@ def walk(root: str, deadline: float) -> list[str] | None:
         except OSError:
             continue
     return found
+
+
+def is_husk(folder: str) -> bool:
+    """Whether a folder holds litter and nothing else. Git cannot delete one with a `__pycache__` in it."""
+    folders, littered = [folder], False
+    while folders:
+        with os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.name in _LITTER:
+                    littered = True
+                elif entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    return False
+    return littered
 
 
 def inside(path: str, root: str) -> str | None:

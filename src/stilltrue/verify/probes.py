@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 
-from stilltrue.verify import content
+from stilltrue.verify import content, places
 from stilltrue.verify.gitindex import LEFT_OUT, UNKNOWN, UNTRACKED
 from stilltrue.verify.result import Absence, Unrunnable
 
@@ -39,7 +40,9 @@ def probe(check: dict[str, str], site: Site) -> str | Absence:
 
 def _file(check: dict[str, str], site: Site, path: str) -> str | Absence:
     if "line" not in check:
-        os.stat(site.locate(path))
+        full = site.locate(path)
+        if stat.S_ISDIR(os.stat(full).st_mode) and "derived" in check and places.is_husk(full):
+            raise FileNotFoundError
         return f"{path} exists"
     if content.has_line(site.text(path), int(check["line"])):
         return f"{path} exists and has a line {check['line']}"

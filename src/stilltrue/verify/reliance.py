@@ -36,18 +36,31 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         or _JUST_BEFORE.search(before[-32:])
         or (_PRESENCE.match(after) and re.search(cues.CONDITION, before))
         or (not text.isascii() and re.search(cues.UNSPACED_DISOWNING, text))
+        or (_has_no_extension(mention) and _is_name(before, after))
         or disowns(before)
     )
+
+
+def _has_no_extension(mention: Mention) -> bool:
+    return not mention.runner and "." not in mention.value
+
+
+def _is_name(before: str, after: str) -> bool:
+    return bool(re.search(cues.NAMING_BEFORE, before[-80:]) or re.match(cues.NAMING_AFTER, after))
 
 
 def disowns(words: str) -> bool:
     """Whether what comes straight after these lower-case words is to be avoided, created or deleted."""
     clause, position = "", 0
+    if "\n" in words:
+        words = re.sub(cues.LIST, ": ", words)
     for end in _CLAUSE_END.finditer(words):
         # An aside in brackets drops out, and the clause around it goes on.
         clause = clause + words[position : end.start()] if end.group().startswith("(") else ""
         position = end.end()
     clause += words[position:]
+    if "," in clause:
+        clause = re.sub(cues.OPENING, "", clause)
     disowned, acting_end = False, 0
     for cue in _CUE.finditer(clause):
         if cue.lastgroup in ("resume", "disown"):
