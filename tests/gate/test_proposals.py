@@ -9,11 +9,6 @@ from tests.leaks import TOKEN, places_holding
 from tests.sandbox import run, write_files
 
 
-@pytest.fixture
-def agent(project):
-    return Memory(agent=True)
-
-
 def texts(memory, status="active"):
     return [note.text for note in memory.list(status)]
 
