@@ -16,7 +16,7 @@ from devin_memory import ops
 from devin_memory.store import MemoryStore
 store = MemoryStore("memory.db")
 for text in notes:
-    ops.retain(store, text)
+    store.insert(text)  # Its retain compares each note with all the others, which takes too long here.
 ranked = [[entry.content for entry in ops.recall(store, prompt, 5)] for prompt in prompts]
 """,
     "okl": """

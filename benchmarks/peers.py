@@ -40,11 +40,10 @@ def wheel(extra: str = "") -> Path:
     return scripts
 
 
-def model() -> Path:
-    """The folder of the embedding model. It is fetched on first use."""
-    from stilltrue.recall.model import fetch
-
-    fetch(str(CACHE / "model"))
+def model(python: str | Path = sys.executable) -> Path:
+    """The folder of the embedding model. On first use a Python that has the `semantic` extra fetches it."""
+    fetch = "import sys; from stilltrue.recall.model import fetch; fetch(sys.argv[1])"
+    subprocess.run([python, "-c", fetch, CACHE / "model"], check=True)
     return CACHE / "model"
 
 

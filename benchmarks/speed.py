@@ -73,7 +73,8 @@ class Store:
         )
 
     def turn_on_model(self) -> None:
-        Command([self.scripts / "python", "-c", USE_MODEL, peers.model()], "", self.env, self.project).run()
+        python = self.scripts / "python"
+        Command([python, "-c", USE_MODEL, peers.model(python)], "", self.env, self.project).run()
 
     def hook(self, prompt: Callable[[int], str]) -> Command:
         return Command([self.scripts / "stilltrue-prompt"], self.payloads(prompt), self.env, self.project)
