@@ -100,7 +100,10 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
             event.folders = [settings.folder]
             replies.append(serve(event))
     lines = dict.fromkeys(line for reply in replies for line in reply.context.splitlines())
-    context = "\n".join(sorted(lines, key=lambda line: line == frame.CLOSE))
+    inner = [line for line in lines if line not in (*frame.OPEN.splitlines(), frame.CLOSE)]
+    # What does not fit is cut from the end, so every folder's warnings go first, and then the notes.
+    inner.sort(key=lambda line: (not line.startswith("- WARNING"), not line.startswith("- ")))
+    context = frame.wrap(inner)
     message = "\n".join(reply.message for reply in replies if reply.message)
     return Reply(context, message, max((reply.relay for reply in replies), default=""))
 

@@ -11,7 +11,7 @@ from stilltrue import log
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload
-from tests.sandbox import BIN, cli, make_project, write_files
+from tests.sandbox import BIN, cli, eventually, make_project, write_files
 
 ASK = "how do I deploy this?"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
@@ -49,6 +49,21 @@ def test_a_corrupt_index_lets_the_prompt_through_and_the_next_session_mends_it(p
     assert "not a database" in log.last()
     fire("claude-code", "start", project, "two")
     assert note.text in context(fire("claude-code", "prompt", project, "two", prompt=ASK))
+
+
+def test_a_lost_index_comes_back_at_the_end_of_the_turn(project, memory, note):
+    os.unlink(memory.paths()["index"])
+    fire("claude-code", "stop", project)
+    assert note.text in eventually(lambda: context(fire("claude-code", "prompt", project, prompt=ASK)))
+
+
+def test_with_several_folders_open_the_warnings_of_all_come_first(home, project, memory):
+    memory.retain("Use small commits", pin=True)
+    other = make_project(home / "blog", {"publish.sh": ""})
+    cli("retain", "Publish with publish.sh", cwd=other)
+    os.unlink(other / "publish.sh")
+    text = context(fire("cursor", "start", project, workspace_roots=[str(project), str(other)]))
+    assert text.index("WARNING") < text.index("Use small commits")
 
 
 def test_an_unreadable_config_injects_nothing_and_tells_the_person(home, project, memory, note):

@@ -54,7 +54,8 @@ class Watch:
 def note_stop(settings: Settings, session: Session, event: Event) -> None:
     name = _watch(settings, session, event)
     files.claim(os.path.join(_folder(settings, "pending"), f"{time.time_ns()}.{name}"))
-    background.spawn(settings, "learn")
+    # The prompt hook cannot rebuild an index that is lost or damaged, and a session may last for days.
+    background.spawn(settings, "learn", "refresh")
 
 
 def catch_up(settings: Settings, session: Session, event: Event) -> None:
