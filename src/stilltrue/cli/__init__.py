@@ -41,6 +41,7 @@ def main() -> NoReturn:
         if not isinstance(error, StilltrueError):
             log.failure("cli", error)
         status = _fail(explain(error))
+    gc.freeze()  # Or shutting down would collect every module, which takes a seventh of a `retain`.
     sys.exit(status if isinstance(status, int) else 0)
 
 
