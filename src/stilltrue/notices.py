@@ -40,7 +40,7 @@ def read(private: str, *, at_start: bool = True, keep: bool = False) -> list[str
 
 def claim_mention(private: str) -> bool:
     """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
-    marker, today = os.path.join(folder(private), "mentioned"), time.strftime("%Y-%m-%d")
+    marker, today = _marker(private), time.strftime("%Y-%m-%d")
     try:
         paths = _waiting(private, at_start=True)
         for path in paths[:-_KEPT]:
@@ -52,6 +52,15 @@ def claim_mention(private: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def was_mentioned(private: str) -> bool:
+    """Whether the person uses a harness that shows no message."""
+    return os.path.exists(_marker(private))
+
+
+def _marker(private: str) -> str:
+    return os.path.join(folder(private), "mentioned")
 
 
 def _waiting(private: str, at_start: bool) -> list[str]:

@@ -47,6 +47,7 @@ def test_unseen_messages_do_not_pile_up(private):
 
 
 def test_doctor_shows_the_messages_once_and_only_to_the_person(private):
+    notices.claim_mention(private)
     assert "Skip the tests" not in run("stilltrue", "doctor", env={"CURSOR_AGENT": "1"}).stdout
     assert "Skip the tests" in run("stilltrue", "doctor").stdout
     assert "Skip the tests" not in run("stilltrue", "doctor").stdout

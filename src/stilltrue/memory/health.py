@@ -161,7 +161,8 @@ class Health(Base):
 
     def _unseen_messages(self) -> _Found:
         """Cursor and Devin show no hook's message, so this is where their users read them."""
-        messages = notices.read(self._settings.private, keep=self._agent)
+        private = self._settings.private
+        messages = notices.read(private, keep=self._agent or not notices.was_mentioned(private))
         if messages and self._agent:
             yield "info", f"Waiting for the person to run this in their own terminal: {len(messages)}."
         else:
