@@ -22,11 +22,11 @@ class KnownCheckouts:
 
     def ids(self, workspace: Workspace) -> list[str]:
         """The ids that this very checkout has had. Another project cloned at the same path has none."""
-        stamp, *ids = self._seen.get(workspace.main) or [None]
+        stamp, *ids = self._seen.get(workspace.main) or [""]
         return [key for key in ids if key] if stamp in (_stamp(workspace), "") else []
 
     def is_current(self, workspace: Workspace) -> bool:
-        entry = self._seen.get(workspace.main) or [None]
+        entry = self._seen.get(workspace.main) or [""]
         return entry[0] == _stamp(workspace) and entry[-1] == workspace.id
 
     def record(self, workspace: Workspace) -> None:

@@ -103,9 +103,10 @@ def _table(
 
 
 def _value(key: str, value: Any, kind: type, label: str) -> Any:
-    if kind is float and type(value) is int:
+    found = type(value)
+    if kind is float and found is int:
         value = float(value)
-    if type(value) is not kind:
+    elif found is not kind:
         raise ValueError(f"`{label}` must be {_TYPE_NAMES[kind]}")
     if kind in (int, float) and not 0 < value < float("inf"):
         raise ValueError(f"`{label}` must be above zero")
