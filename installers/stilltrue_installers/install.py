@@ -49,6 +49,11 @@ def cautions(machine: Machine) -> list[str]:
             f"{machine.programs} is in a cache, which may be emptied. "
             "Install stilltrue with `uv tool install` or `pipx install`, and run this again."
         )
+    elif not shutil.which("stilltrue", path=machine.env.get("PATH", "")):
+        found.append(
+            "The hooks work as they are, but `stilltrue` is not on your PATH. "
+            f"To type it, link {machine.program('stilltrue')} into a folder that is."
+        )
     return found
 
 

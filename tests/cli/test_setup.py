@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.sandbox import cli, run, write_files
+from tests.sandbox import BIN, cli, run, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -70,3 +70,11 @@ def test_the_home_folder_is_no_project():
     assert (
         cli("install-hooks", "--harness", "codex", "--scope", "project", status=1)["error"] == "bad-workspace"
     )
+
+
+def test_an_install_says_when_the_command_is_not_on_the_path(home):
+    def hints(path):
+        steps = cli("install-hooks", "--harness", "codex", "--dry-run", env={"PATH": str(path)})["next"]
+        return [step for step in steps if "not on your PATH" in step]
+
+    assert (len(hints(home)), hints(BIN)) == (1, [])

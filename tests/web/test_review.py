@@ -96,3 +96,9 @@ def test_a_long_queue_is_paged_and_a_link_finds_its_item(client, agent):
     notes = [agent.retain(f"Shelf {number} holds parts of kind k{number}.") for number in range(22)]
     assert len(client.get("/review").items) == 20
     assert client.get("/review", at=notes[-1].id).items[-1].startswith(notes[-1].id)
+
+
+def test_a_proposed_change_says_what_it_does_besides_the_text(client, memory, agent):
+    note = memory.retain("Standup is at ten.", tags=["team"])
+    agent.edit(note.id, tags=[], is_global=True)
+    assert "moves it from shop to global; drops the tag team" in client.get("/review").text
