@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 from stilltrue.config.schema import ORIGINS
 from stilltrue.note import Note
@@ -31,16 +30,16 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
     for key, value in pairs:
         name = key.lower()
         if name == "source" and value:
-            sources.append(unquote(value))
+            sources.append(_decoded(value))
         elif name == "tags":
-            tags += [unquote(tag.strip()) for tag in value.split(",") if tag.strip()]
+            tags += [_decoded(tag.strip()) for tag in value.split(",") if tag.strip()]
         elif name not in fields and _is_ours(name, value.lower()):
             fields[name] = value.lower()
         else:
             extra.append((key, value))
     return Note(
         id=fields.get("id", ""),
-        text=(unquote(text) if "encoding" in fields else text) + _nested_text(body),
+        text=(_decoded(text) if "encoding" in fields else text) + _nested_text(body),
         origin=fields.get("origin", "external"),
         tags=tuple(dict.fromkeys(tags)),
         workspace=workspace,
@@ -81,6 +80,14 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
 
 def encode_value(value: str) -> str:
     return _VALUE_SPECIALS.sub(_percent, value)
+
+
+def _decoded(value: str) -> str:
+    if "%" not in value:
+        return value  # Nearly always, and importing urllib would slow every write.
+    from urllib.parse import unquote
+
+    return unquote(value)
 
 
 def _percent(match: re.Match[str]) -> str:
