@@ -47,7 +47,8 @@ def get(key: str | None, workspace: str | None) -> None:
 def set_value(key: str, value: str) -> None:
     """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
     memory = open_memory()
-    memory.set_setting(key, value)
+    if warning := memory.set_setting(key, value):
+        output.warn(f"stilltrue: {warning}")
     output.report(
         {key: memory.get_setting(key)}, lambda: output.say(f"Set {key} in {memory.paths()['config']}.")
     )
