@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 _HUB_FILES = ("onnx/model.onnx", "tokenizer.json")
 _LIBRARIES = ("onnxruntime", "tokenizers")
-_INSTALL = "Install the extra: `pip install 'stilltrue[semantic]'`."
+_INSTALL = "Install stilltrue again with its extra: in its checkout, `pip install '.[semantic]'`."
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 2000
 _BATCH = 32
