@@ -11,7 +11,7 @@ from stilltrue.learn.rewrite import without_rebuke
 from stilltrue.learn.wording import explicit, rewriting
 from stilltrue.learn.wording.cue import Cue, language
 
-THRESHOLD = 3.0
+THRESHOLD = 2.5
 
 _WORD = re.compile(r"[a-z0-9']+")
 _QUESTION_END = re.compile(explicit.QUESTION_END)
@@ -21,6 +21,7 @@ _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
 
+_OUTRIGHT = 4.0
 _ASKED_FOR_A_RULE = 1.5
 _CORRECTING = 1.0
 _SPECIFYING = -1.5
@@ -58,7 +59,7 @@ class _Reading:
         by_word = self.language.evidence
         found = _strongest({cue for word in self.words for cue in by_word.get(word, ())}, self.plain)
         if _FROM_NOW_ON.search(self.text.lower()):
-            found["standing"] = THRESHOLD + 1
+            found["standing"] = _OUTRIGHT
         return found
 
 
@@ -78,7 +79,7 @@ def scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
         asks = reading.asks()
         cues = {} if asks else reading.evidence()
         if not asks and (sentence.dictated or _asked_to_keep(sentence.text, after, about_rules)):
-            cues["standing"] = THRESHOLD + 1
+            cues["standing"] = _OUTRIGHT
         if not cues or _called_off(sentence.text, after):
             yield 0
             continue

@@ -12,6 +12,8 @@ from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
 
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
+_RULE_IN_PASSING = re.compile(explicit.RULE_IN_PASSING, re.I)
+_POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
 _RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
@@ -66,11 +68,15 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
 
 
 def _unwrapped(sentence: Sentence, about_rules: bool) -> Sentence:
-    """The rule in "add to CLAUDE.md that ...", or in "fix it, and from now on ..."."""
+    """The rule in "add to CLAUDE.md that ...", "can you always ...?" or "fix it, and from now on ..."."""
     request = _RULE_THAT_SAYS.search(sentence.text) if about_rules else None
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
-    return sentence._replace(text=rewrite.without_errands(sentence.text))
+    if about_rules and _RULE_IN_PASSING.search(sentence.text):
+        return Sentence(_RULE_IN_PASSING.sub("", sentence.text), sentence.line, dictated=True)
+    polite = _POLITE_RULE.match(sentence.text)
+    text = sentence.text[polite.end() :].rstrip("? ") if polite else sentence.text
+    return sentence._replace(text=rewrite.without_errands(text))
 
 
 def _only_asks_for_a_rule(sentence: Sentence) -> bool:

@@ -48,7 +48,14 @@ _TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SPELT_OUT = {
     "im": "i'm",
-    **{f"{verb}nt": f"{verb}n't" for verb in ("do", "does", "did", "ca", "should", "is", "are")},
+    "ive": "i've",
+    "u": "you",
+    "ur": "your",
+    "youre": "you're",
+    "thats": "that's",
+    **{
+        f"{verb}nt": f"{verb}n't" for verb in ("do", "does", "did", "ca", "should", "is", "are", "wo", "must")
+    },
 }
 LONGEST_MESSAGE = 20_000
 

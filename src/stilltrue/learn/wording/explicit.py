@@ -59,24 +59,46 @@ QUESTION_END = r"(?:[?？][\s!?.)\"']*|[吗嗎][。]?|(?:ますか|ですか)[�
 _RULEBOOK = (
     r"(?:(?:an?|the|that|this|your|our|my|uma|sua|na) (?:(?:new|cursor|global|project|general|nova) )*"
     r"(?:@?[\w.-]+\.mdc )?(?:rules?|memory|regra|mem[óo]ria)\b(?! (?:engine|leak|usage|limit))|"
-    r"(?:the |o |no |ao )?[`@]?(?:(?:claude|agents|gemini)\.md|\.cursorrules|[\w.-]+\.mdc(?: rule)?)`?)"
+    r"memory\b(?=[).]|$)|(?:the |o |no |ao )?[`@]?"
+    r"(?:(?:[\w-]+/)?(?:claude|agents|gemini|conventions)[. ]md|\.cursorrules|[\w.-]+\.mdc(?: rule)?)`?)"
 )
 # A message without one of these holds no such request.
-RULEBOOK_HINT = r"rule|memor|memór|regra|\.md"
-_WRITE = r"(?:add|create|make|write|update|record|document|put|save|note (?=in)|adicione|crie|atualize|anote|coloque)"
+RULEBOOK_HINT = r"rule|memor|memór|regra|[. ]md"
+_WRITE = (
+    r"(?:add|create|make|write|update|improve|amend|record|document|put|save|remember|note(?= in| this| that in)|"
+    r"adicion[ae]|cri[ae]|atualiz[ae]|anot[ae]|coloque|coloca|salv[ae])"
+)
+_ENTRY = (
+    r"(?:(?:this|that|it|isso) )?(?:as )?(?:(?:an? |the )?(?:note|line|learning|lesson|instruction|rule) )?"
+)
 WRITE_A_RULE = rf"\b{_WRITE}\b[^.;?]{{0,60}}?(?<!\w){_RULEBOOK}"
 # "Record this as a rule": the sentence before is the rule.
 RULE_FOR_THAT = (
-    rf"\b{_WRITE} (?:this|that|it|isso) (?:as|in|to|into|como|n[oa]) {_RULEBOOK}|"
+    rf"\b{_WRITE} (?=this|that|it|isso){_ENTRY}(?:as|in|to|into|como|n[oa]) {_RULEBOOK}|"
+    rf"^{_WRITE} {_ENTRY}(?:in|to|into|n[oa]) {_RULEBOOK}[.!]*$|"
     rf"{WRITE_A_RULE}[^?]{{0,80}}? (?:for|about|recording|documenting) (?:this|that|it)\b"
+)
+# "… (save this to memory)": the rest of the sentence is the rule.
+RULE_IN_PASSING = rf" ?\({_WRITE} {_ENTRY}(?:(?:in|to|into|n[oa]) )?{_RULEBOOK}[^()]{{0,60}}\)"
+# A question in form only. What follows the match is the rule.
+POLITE_RULE = (
+    r"^(?:(?:ok|okay|also|and|but|so),? )?(?:(?:can|could|would|will) (?:you|u)(?: please| pls)? |(?:voc[êe]|vc) pode(?:ria)? )"
+    r"(?:(?:make sure|ensure|remember)(?: that)? (?:you|u|we|to) )?"
+    r"(?=(?:always|never|sempre) |stop \w+ing |parar de |"
+    r"(?!tell|explain|show)[^?]{1,200} (?:from now on|going forward|de agora em diante)\W*$)"
 )
 # What follows the match is the rule.
 RULE_THAT_SAYS = (
-    rf"\bmake sure {_RULEBOOK} (?:says|mentions|states|specifies)(?: that| to) |"
-    rf"\b{_WRITE} (?:(?:this|a note|a line) )?(?:(?:to|in|into) )?{_RULEBOOK},?"
-    r"(?:(?: (?:that|which|to|so it|and))? (?:says?|saying|states?|stating|specif(?:y|ies|ying)|mentions?|"
-    r"notes?|dizendo)"
-    r"(?: that| to| que|:)| that(?! \w+s (?!are|must|should|go|never|always))| so(?: that)?(?= you)|"
+    rf"\b(?:make sure|ensure)(?: that)? {_RULEBOOK} (?:says|mentions|states|specifies|makes it clear)"
+    r"(?: that| to) |"
+    rf"\b{_WRITE} (?:me )?{_ENTRY}(?:(?:to|in|into) )?{_RULEBOOK},?"
+    r"(?: (?:in|to|under) [^\s,]+(?: [^\s,]+){1,2}?(?= that))?"
+    r"(?: (?:that|to) (?:makes?|ha(?:s|ve)|tells?|forces?|requires?|reminds?) (?:you|(?:the )?agent|claude)(?: to)?|"
+    r" (?:that|to) (?:makes? sure|ensures?)(?: that)?(?= (?:you|we|the agent|claude) (?:always|never|don|do not))|"
+    r"(?: (?:that|which|to|so it|and))? (?:says?|saying|states?|stating|specif(?:y|ies|ying)|mentions?|"
+    r"notes?|instructs?|(?:is|makes? it) clear|add an? (?:instruction|rule|note|line)|dizendo)"
+    r"(?: that| to| que|:)|(?<=md) that|(?<=memory) that|"
+    r" that(?! \w+s (?!are|must|should|go|never|always)| you can\b)| so(?: that)?(?= you| we (?:don|never|always))|"
     r" to(?= always| never| not)|"
-    r" para(?= sempre| nunca)| que|:) "
+    r" para(?= sempre| nunca)| que|:| [-–—]) "
 )

@@ -2,12 +2,12 @@
 
 # Said to the agent in passing, at the start of a sentence.
 FILLER = r"""
-    (?: (?:no+|nope|nah|yes|yeah|yep|ok(?:ay)?|well|wait|hm+|ugh|oh|ah|hey|look|right|great|good|thanks|
+    (?: (?:no+|nope|nah|sure|yes|yeah|yep|ok(?:ay)?|well|wait|hm+|ugh|oh|ah|hey|look|right|great|good|thanks|
            sorry|again|
            wrong|stop|fyi|btw|note|important|reminder|remember|sim|n[ãa]o|beleza|olha|obs|importante|aten[çc][ãa]o|
            errado|opa|lembre-se|lembra|that['’]?s[ ](?:wrong|not[ ]right)|one[ ]more[ ]thing|heads[ ]up)
         \s*(?:[,:;!.]+|\s[-–—])
-      | (?:(?:no[ ])?actually|also|and|but|so|please|pls|btw|fyi|yeah|mention[ ]that|
+      | (?:(?:no[ ])?actually|also|and|but|so|anyway|please|pls|btw|fyi|yeah|mention[ ]that|
            ok(?:ay)?(?=[ ](?:so|from|we|i|always|never|don|use)\w*)|
            by[ ]the[ ]way|for[ ]the[ ]record|
            just[ ]so[ ]you[ ]know|na[ ]verdade|ali[áa]s|por[ ]favor|mas|ent[ãa]o|e(?=[ ])|
@@ -36,7 +36,9 @@ ERRAND_BEFORE = r"""
 """
 # "That's not correct," before the fact that is.
 REBUKE = r"""
-    ^[^`"]{0,80}?\b(?:that|this|part)(?:['’]?s|[ ]is)[ ](?:not[ ](?:correct|right|true)|wrong|incorrect)[,:][ ]
+    ^[^`"]{0,80}?\b(?:that|this|part)(?:['’]?s|[ ]is)[ ]
+    (?:not[ ](?:correct|right|true|how[ ]we[ ](?:do[ ](?:it|things)|work)(?:[ ]here)?)|
+       wrong|incorrect)[,:][ ]
 """
 ERRAND_AFTER = r"""
     (?:[,;]|[ ][-–—])[ ](?:and[ ]|so[ ]|e[ ])?
@@ -48,7 +50,7 @@ DANGLING = r"""
     ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
            ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
     | ^(?:never|always|don['’]?t|do[ ]not)[ ]\w+[ ](?:it|them)\b
-    | ^this[ ](?:is|should|must|needs|has|will)\b
+    | ^this[ ](?:is(?![ ](?:an?[ ](?:\w+[ ]){1,2}(?:project|repo\w*)|windows|macos|linux|wsl)\b)|\n           should|must|needs|has|will)\b
     | ^(?:[\w']+[ ]){1,4}?(?:do|doing|use|using|run|touch|like|want|fa[cç]a|fazer|faz|usa)
       [ ](?:it|that|this|them|those|these|so|isso|isto|assim)(?:[ ]?(?:[,.!]|$)|[ ](?:again|way|here|
            de[ ]novo|before|after|when|in|for)\b)
