@@ -16,6 +16,10 @@ SAME = [
     ("Run `make lint` before committing.", "Remember to run make lint before you commit."),
     ("The API listens on port 8080.", "API listens on port 8080"),
     ("Deploy with scripts/deploy.sh.", "Remember: deploy with scripts/deploy.sh."),
+    ("The CI provider is Buildkite.", "Our CI provider is Buildkite"),
+    ("Timestamps are stored in UTC.", "Store timestamps in UTC."),
+    ("Logs are shipped to Loki.", "All logs get shipped to Loki."),
+    ("Never force-push to main.", 'Do not force push to "main".'),
 ]
 DIFFERENT = [
     ("The API listens on port 8080.", "The API listens on port 8081."),
@@ -45,6 +49,10 @@ DIFFERENT = [
     ("Keep latency under 5 ms.", "Keep latency in 5 ms."),
     ("Call `init()` first.", "Call `init` first."),
     ("Filter on !active.", "Filter on active."),
+    ('The branch prefix is "fix:".', 'The branch prefix is "fix".'),
+    ("Run go test ./... daily.", "Run go test ./ daily."),
+    ("The bucket is named database.", "The bucket is named db."),
+    ("Put it in the documentation folder.", "Put it in the docs folder."),
 ]
 TEMPORARY = [
     "The dev server is on port 5174 today.",
@@ -57,6 +65,13 @@ TEMPORARY = [
     "For this session, work on the fix-login branch.",
     "The freeze holds until 2031-03-04.",
     "Right now I'm debugging the importer.",
+    "The API is on port 4002 today as 4000 is busy.",
+    "We're temporarily pointing the worker at the old queue.",
+    "TEMP - mock server listens on 9099.",
+    "For now the tests must be run with --runInBand.",
+    "The database is being migrated tonight, avoid writes.",
+    "CI is red at the moment because of an outage.",
+    "As a stopgap, restart the worker by hand.",
 ]
 LASTING = [
     "Put today's date in each changelog entry.",
@@ -78,6 +93,18 @@ LASTING = [
     "Commit only what you changed in this session.",
     "When CI is currently red, do not merge.",
     "WIP commits are squashed before a merge.",
+    "Use the helper today() rather than new Date().",
+    "The scheduler rejects dates before today.",
+    "The cron job creates the partition for tomorrow.",
+    "Today we settled on Postgres.",
+    "Cookies are only valid for this session.",
+    "Weekly timesheets stay editable until Friday.",
+    "Accounts are temporarily blocked after five failed logins.",
+    "Use git stash to put changes aside temporarily.",
+    "Keep secrets out of logs, even temporarily.",
+    "The status page tells you what is currently down.",
+    "The queue holds jobs that are currently waiting for a worker.",
+    "Python 3.8 was supported until 2024-10-01.",
 ]
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from stilltrue.dream import wording
 
-_SPAN = re.compile(r"`([^`\n]+)`")
+_SPAN = re.compile(r'`([^`\n]+)`|(?<!\S)["“]([^\s"”`]+)["”]')
 _BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
 _OPENER = re.compile(rf"(?:{wording.OPENERS} (?:, )?|in {wording.HERE} (?:, )?|{wording.HERE} (?=use ))+")
 _HERE = re.compile(rf" (?:, )?(?:(?:in|for) {wording.HERE}|please)$|(?<!not)(?<!is) here$")
@@ -24,7 +24,7 @@ _PARTICIPLES = {
     **wording.PARTICIPLES,
 }
 # After one of these, "tests" and "logs" are things, and their number may matter.
-_BEFORE_A_THING = _VERBS | wording.FILLER | {*wording.PREPOSITIONS.split("|")}
+_BEFORE_A_THING = _VERBS | wording.FILLER | {"all", *wording.PREPOSITIONS.split("|")}
 _DROPPED = wording.FILLER | wording.INSISTING | {",", ""}
 _PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
 _FRONTED = re.compile(rf"((?:{wording.PREPOSITIONS}) [^,]+) , ([^,]+)")
@@ -78,15 +78,18 @@ def _only_adds(rest: str) -> bool:
 
 def _words(text: str) -> list[str]:
     """In lower case unless they are spelt like code. The end of a clause is a comma."""
-    text = _SPAN.sub(lambda span: " ".join(f"`{word}`" for word in span[1].split()), text.replace("’", "'"))
+    text = _SPAN.sub(_word_by_word, text.replace("’", "'"))
     words: list[str] = []
-    for position, raw in enumerate(_BOLD.sub(r"\1", text).split()):
+    raws = _BOLD.sub(r"\1", text).split()
+    for position, raw in enumerate(raws):
         bare = raw.rstrip(".,;:!").strip('()"“”').rstrip(".,;:!") or raw
         lower = bare.lower()
         if bare.startswith("`"):
             # Code keeps its every sign, and its quotes too where it could be taken for filler.
             words.append(bare if bare.strip("`") in _DROPPED else bare.strip("`"))
-        elif lower in wording.SAME_WORDS:
+        elif raw.endswith("/..."):
+            words.append(raw)
+        elif lower in wording.SAME_WORDS and not _is_name(raws, position):
             words += wording.SAME_WORDS[lower].split()
         elif bare.isalpha() and (bare.istitle() or bare.isupper()) and not (position and bare == "A"):
             words.append(lower)
@@ -100,6 +103,17 @@ def _words(text: str) -> list[str]:
         if words[position] in _PRESENT and words[position - 1] not in _BEFORE_A_THING:
             words[position] = _PRESENT[words[position]]
     return words
+
+
+def _word_by_word(span: re.Match[str]) -> str:
+    return " ".join(f"`{word}`" for word in (span[1] or span[2]).split())
+
+
+def _is_name(words: list[str], position: int) -> bool:
+    following = "".join(words[position + 1 : position + 2]).rstrip(".,;:")
+    return following in wording.AFTER_A_NAME or (
+        position > 0 and words[position - 1] in wording.BEFORE_A_NAME
+    )
 
 
 def _reordered(line: str) -> str:

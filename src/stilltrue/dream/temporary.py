@@ -11,12 +11,16 @@ from stilltrue.dream import wording
 _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
 _SENTENCE_END = re.compile(r"[.;!?]\s+|\n")
 _CUES = [(days, re.compile(pattern)) for days, pattern in wording.TEMPORARY]
+_TIMES = [(days, re.compile(pattern)) for days, pattern in wording.TIMES]
+_REPORT = re.compile("|".join(wording.REPORT))
+_EXPLANATION = re.compile(wording.EXPLANATION)
 _UNTIL_DATE = re.compile(wording.UNTIL_DATE)
 # One cheap test that nearly every note fails.
 _HINT = re.compile(
     r"to(?:day|night|morrow)|this |now|moment|until|till|through 2|temp|wip|current|present|time being"
-    r"|the (?:next|rest)|enquanto|ahora"
+    r"|the (?:next|rest)|enquanto|ahora|stopgap"
 )
+_RULE = re.compile(wording.RULE)
 _LASTING = re.compile(wording.LASTING)
 _BEGAN = re.compile(wording.BEGAN)
 _CONSEQUENCE = re.compile(wording.CONSEQUENCE)
@@ -45,6 +49,8 @@ def lifetime(text: str) -> Lifetime | None:
     is_brief = len(whole.split()) <= _MOST_WORDS and text.count("`") <= 2 * _MOST_NAMES
     if not (found and is_brief) or _LASTING.search(whole):
         return None
+    if _RULE.search(whole) and not any(pattern.match(whole) for _, pattern in _CUES):
+        return None
     if found.days < _FORTNIGHT and not found.until and _BEGAN.search(whole) and "until" not in whole:
         return None
     later = [
@@ -65,6 +71,16 @@ def _sentences(text: str) -> tuple[str, ...]:
 def _cue(sentence: str) -> Lifetime | None:
     if len(sentence) > 1000:
         return None
-    if dated := _UNTIL_DATE.search(sentence):
+    days = [days for days, pattern in _CUES if pattern.search(sentence)]
+    if (dated := _UNTIL_DATE.search(sentence)) and (days or _is_report(dated)):
         return Lifetime(3, dated[1])
-    return max((Lifetime(days) for days, pattern in _CUES if pattern.search(sentence)), default=None)
+    days += [days for days, pattern in _TIMES if (found := pattern.search(sentence)) and _is_report(found)]
+    return Lifetime(max(days)) if days else None
+
+
+def _is_report(time: re.Match[str]) -> bool:
+    """Tells "The VPN is down today" from "The calendar highlights today"."""
+    sentence = time.string
+    rest = f"{sentence[: time.start()]} {time.groupdict().get('state', '')} {sentence[time.end() :]}"
+    rest = " ".join(rest.split())
+    return bool(_REPORT.search(rest)) and not _EXPLANATION.search(rest)

@@ -32,6 +32,12 @@ SAME_WORDS = {
     "execute": "run",
     "executed": "run",
     "utilize": "use",
+    "each": "every",
+    "require": "need",
+    "requires": "need",
+    "e-mail": "email",
+    "force-push": "force push",
+    "authentication": "auth",
     "using": "with",
     "inside": "in",
     "&": "and",
@@ -46,6 +52,9 @@ SAME_WORDS = {
     "prs": "pull requests",
     "pr": "pull request",
 }
+# Beside one of these a word is a name, and has no synonym.
+BEFORE_A_NAME = frozenset({"named", "called"})
+AFTER_A_NAME = frozenset({"folder", "directory", "dir", "branch", "table", "bucket", "package", "module"})
 SAME_PHRASES = (
     (r"\b(?:do|does|must|should) not\b", "not"),
     (r"\b(?:instead of|rather than)\b", "not"),
@@ -55,6 +64,10 @@ SAME_PHRASES = (
     (r"(?<!not )\b(?:has|have|needs?) to be\b", "must be"),
     (r"\bshould be\b", "must be"),
     (r"\bin order to\b", "to"),
+    (r"\bgets? (?=\w+ed (?:to|by|in|on|with)\b)", "is "),
+    (r"^our ", "the "),
+    (r"^all (?=\w+ is (?!not))", ""),
+    (r"^store ([^,]+?) in\b", r"\1 is in"),
     (r"\b(?:lives?|is located|is kept|is stored|is found|sits?) in\b", "is in"),
     (r"\bbefore (?:you |we )?(commit|push|merg|deploy|releas)(?:e|t?ing)?\b", r"before \1"),
 )
@@ -80,59 +93,86 @@ QUALIFIERS = frozenset(
 # Temporary details. Each cue has the days after which a note that rests on it is retired.
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_STARTS, _ENDS = (
-    r"(?:^|^\w+: |\()",
-    r"(?=\s*(?:$|[,.:;!)(–—]|- |only\b|because\b|while\b|so\b|since\b|due\b))",
-)
+_STARTS = r"(?:^|^\w+: |\()"
 _PASSING_THING = (
     r"(?:port|url|address|ip|host|tunnel|link|branch|build|deploy|demo|preview|session|task|goal|focus|plan|"
     r"outage|incident|workaround|sandbox|server|test|run|meeting|standup|release|scratch|debug|dev|staging)"
 )
-PASSING_STATE = (
-    r"(?:down|broken|failing|red|offline|unavailable|unreachable|blocked|stuck|frozen|paused|out sick|"
+_PASSING_STATE = (
+    r"(?:down|broken|failing|flaky|red|offline|unavailable|unreachable|blocked|stuck|frozen|paused|out sick|"
     r"on (?:vacation|holiday|leave|call)|out of (?:the )?office|under maintenance|"
     r"working on|debugging|investigating|refactoring|waiting (?:on|for)|being \w+ed|in progress|"
-    r"(?:running|listening|up) (?:on|at)|on (?:port|branch) |checked out)"
+    r"(?:running|listening|up) (?:on|at)|on (?:port|branch)|checked out)\b"
 )
 _PART_OF_DAY = r"(?:today|tonight|this (?:morning|afternoon|evening))"
-_NOW = r"(?:currently|right now|at the moment|at present)"
-_SHORT_WHILE = r"(?:for now|for the moment|for the time being|por enquanto|por ahora)"
 _WEEK = r"this week(?:end)?"
+_BE = r"(?:\b(?:am|is|are)|'m|'re|'s)"
+_AFTER_BE = r"(?<=\bis )|(?<=\bare )|(?<=\bam )|(?<='re )|(?<='m )|(?<='s )"
+_ENDS_A_CLAUSE = r"\b(?! (?!(?:while|because|until|so|since|due)\b)\w)"
+_NOW = r"(?:currently|right now|at the moment|at present)"
+# After one of these a day is a value ("dates before today"), or the start of something that lasts.
+_TAKE_A_DAY = "of since from starting than to before after on not including and or by with as between"
+_AS_A_TIME = "".join(rf"(?<!\b{word} )" for word in _TAKE_A_DAY.split()) + r"(?<![\w./-])"
+_NOT_A_NAME = r"\b(?!['(/-]|\.\w| (?:is|in|out|and on|button|tab|view|page)\b)"
+_SHORT_WHILE = r"(?:for now|for the moment|for the time being|por enquanto|por ahora)"
+# These say by themselves that the note will pass.
 TEMPORARY = (
-    (3, rf"{_STARTS}(?:just |only )?(?:for )?{_PART_OF_DAY}\b(?!')"),
-    (3, rf"(?<!as of )(?<!since )(?<!from )(?<!starting )(?<!than )(?<!to )\b{_PART_OF_DAY}{_ENDS}"),
-    (3, rf"\b(?:today|tonight|this morning|this afternoon)'s (?:[\w-]+ ){{0,2}}{_PASSING_THING}\b"),
+    (3, rf"\b(?:just|only) for {_PART_OF_DAY}\b(?!')|\b{_PART_OF_DAY} only\b|\bjust this once\b"),
+    (3, rf"\b{_PART_OF_DAY}'s (?:[\w-]+ ){{0,2}}{_PASSING_THING}\b"),
+    (3, rf"{_STARTS}(?:just |only )?for (?:{_PART_OF_DAY}|this (?:session|conversation|chat))\b(?!')"),
     (
-        3,
-        r"\b(?:for|during) (?:the rest of )?this (?:\w+ing )?(?:session|conversation|chat)\b|\bjust this once\b",
+        14,
+        rf"(?<!say )(?<!says )\b{_SHORT_WHILE}\b(?![(-])",
     ),
+    (14, rf"{_STARTS}(?:temp(?:orary)?(?:\s*[:)]| [-–—] )|temporarily (?:\w+ing|\w+ (?:the|our|a|an|to))\b)"),
+    (14, r"^(?:we|i) temporarily\b"),
+    (14, r"(?:^|\b(?:as|is) )(?:a )?(?:temporary (?:workaround|fix|hack|measure)|stopgap)\b"),
+)
+# These are as common in a description of how something works, so they count only in a report: see REPORT.
+TIMES = (
+    (3, rf"{_AS_A_TIME}{_PART_OF_DAY}{_NOT_A_NAME}"),
+    (3, r"\b(?:for|during) (?:the rest of )?this (?:\w+ing )?(?:session|conversation|chat)\b"),
     (3, r"\b(?:for the rest of the day|for the next (?:few |couple of |\d+ )?(?:hours?|minutes))\b"),
-    (3, r"\b(?:until|till) (?:tomorrow|tonight|noon today|(?:the )?end of (?:the )?day|eod)\b"),
-    (7, rf"\b{_NOW}\b.*\b{PASSING_STATE}|\b{PASSING_STATE}.*\b{_NOW}\b"),
-    (
-        10,
-        rf"\b(?:until|till) (?:this |next )?{_WEEKDAY}\b|\b(?:until|till) (?:the )?end of (?:the|this) week\b",
-    ),
-    (10, rf"{_STARTS}(?:just |only )?(?:for )?{_WEEK}\b(?!')|(?<!as of )(?<!since )\b{_WEEK}{_ENDS}"),
-    (10, rf"\btomorrow{_ENDS}|\bfor the next (?:few|couple of) days\b"),
-    (14, rf"\b{_SHORT_WHILE}\b(?!\(|-)|\b(?:until|till) next week\b"),
-    (14, rf"{_STARTS}(?:temp(?:orary)?\s*[:)]|wip\s*[:)]|temporarily\b)|(?<!fail )\btemporarily{_ENDS}"),
-    (14, rf"\btemporarily (?:disabled|skipped|pinned|moved|switched|using|off|on|at|{PASSING_STATE})"),
-    (14, r"(?:^|\b(?:as|is) )(?:a )?temporary (?:workaround|fix|hack|measure)\b"),
-    (
-        35,
-        rf"\b(?:for|during) this sprint\b|\bthis sprint{_ENDS}|\buntil the end of (?:the|this) (?:sprint|month)\b",
-    ),
+    (3, r"\b(?:until|till) (?:tomorrow|(?:the )?end of (?:the )?day|eod)\b"),
+    (7, rf"(?:{_STARTS}|{_AFTER_BE}){_NOW}\b(?=.*\b{_PASSING_STATE})"),
+    (7, rf"\b(?P<state>(?:{_PASSING_STATE}|is running).*)\b{_NOW}{_ENDS_A_CLAUSE}"),
+    (10, rf"\b(?:until|till) (?:(?:this |next )?{_WEEKDAY}|(?:the )?end of (?:the|this) week)\b"),
+    (10, rf"{_AS_A_TIME}(?:{_WEEK}|(?<!until )(?<!till )tomorrow){_NOT_A_NAME}"),
+    (10, r"\bfor the next (?:few|couple of) days\b"),
+    (14, rf"(?:{_STARTS}|{_AFTER_BE})temporarily\b|(?<!even )\btemporarily{_ENDS_A_CLAUSE}"),
+    (14, rf"{_STARTS}wip\s*[:)]|\b(?:until|till) next week\b"),
+    (35, rf"{_AS_A_TIME}this sprint{_NOT_A_NAME}|\buntil the end of (?:the|this) (?:sprint|month)\b"),
 )
 UNTIL_DATE = r"\b(?:until|till|through) (\d{4}-\d\d-\d\d)\b"
-# Beside one of these a cue dates a lasting fact, or is part of a standing rule.
-LASTING = (
+# What shows, in a sentence less its word of time, that it tells how things stand or what to do meanwhile.
+REPORT = (
+    rf"{_BE} (?:still |not )?(?:\w{{2,}}ing|out|off|away|slow|busy|"
+    r"disabled|skipped|pinned|turned o\w+|hosted|set to)\b",
+    r"\b(?:i am|i'm|we are|we're|is) on\b|\b(?:points? (?:at|to)|bumped|stays up|goes out)\b",
+    rf"(?<!are )\b{_PASSING_STATE}|\b(?:tests|builds|deploys|merges|releases|we|they) are {_PASSING_STATE}",
+    r"\bare (?:down|broken|failing|flaky|red|offline|on )",
+    r"^(?:\w+: )?\W*(?:please |just |let's )?"
+    r"(?:use|skip|avoid|don't|do not|no|hold|leave|keep|point|run|work|ignore|send|ask|"
+    r"stay|stick|pause|stop|wait|disable|pin|deploy|push|merge|set|focus|using|working|running|testing|trying|"
+    r"(?:disabled|skipped|pinned|moved|switched) (?:\S+ )?(?:the|to|in|on|at|because|while|until|\d+))\b",
+    r"\b(?:port|localhost|tunnel|demo|preview|staging|sandbox|dev server|scratch|"
+    r"outage|freeze|focus|ticket|maintenance)\b",
+    r"\b(?!19|20)\d{4,5}\b|https?://",
+)
+# What shows that it explains something after all.
+EXPLANATION = r"\b(?:which|what|whether|who|how|that (?:is|are)|after|during|may)\b"
+# Beside one of these a cue is part of a standing rule, unless it opens the note and so limits all of it.
+RULE = (
     r"\b(?:always|never|every|each|whenever|when|if|unless|must|by default|defaults? to|usually|normally|"
-    r"but|otherwise|e\.g|such as|for example|from now on|going forward|no longer|permanent(?:ly)?|for good|"
-    r"decided|agreed|learn(?:ed|t)|found|discovered|chose|adopted|migrated|upgraded|renamed|replaced|dropped|"
-    r"removed|introduced|added|released|shipped|turns out|means|policy|convention|"
-    rf"from {_WEEKDAY}|"
     r"shows?|returns?|displays?|lists?|includes?|filters?|comments?|words?|phrases?)\b"
+)
+# Beside one of these it dates a lasting fact.
+LASTING = (
+    r"\b(?:but|otherwise|e\.g|such as|for example|from now on|going forward|no longer|permanent(?:ly)?|for good|"
+    r"decided|agreed|settled|learn(?:ed|t)|found|discovered|reali[sz]ed|chose|adopted|(?<!being )(?<!is )migrated|"
+    r"upgraded|renamed|replaced|dropped|removed|introduced|added|fixed|released|shipped|turns out|means|policy|"
+    rf"convention|from {_WEEKDAY}|(?:was|were) \w+ (?:until|through)|"
+    r"use \S+(?: \S+){0,2} to (?!the\b).* temporarily)\b"
 )
 # With a cue for a day or a week, these tell when something lasting began.
 BEGAN = r"\b(?:switched|moved|changed|became|started|starts?|now)\b(?<!right now)(?<!for now)"
