@@ -232,3 +232,29 @@ def test_two_machines_that_dream_apart_agree(laptop, desktop, remote):
     assert laptop.dream().id and desktop.dream().id
     settle(laptop, desktop)
     assert len(laptop.texts()) == 1 and laptop.files() == desktop.files()
+
+
+@pytest.mark.parametrize("dreamer_first", [True, False])
+def test_a_dream_does_not_take_what_the_person_decided_on_meanwhile(laptop, desktop, dreamer_first):
+    pinned, stated, passed = "Skip the linter for now", "The port is 5174 today", "The VPN is down today"
+    keeper, duplicate = "Use pnpm for installs", "Please use pnpm for the installs"
+    dated = {pinned: 1, stated: 1, passed: 1, keeper: 1, duplicate: 2}
+    laptop.write({"mine.md": "".join(f"- {text} [added: 2020-01-0{day}]\n" for text, day in dated.items())})
+    settle(laptop, desktop)
+    ids = {note.text: note.id for note in desktop.list()}
+
+    assert len(laptop.dream().changes) == 4
+    desktop.edit(ids[pinned], pin=True)
+    desktop.retain(stated)
+    desktop.retract(ids[keeper])
+    settle(*((laptop, desktop) if dreamer_first else (desktop, laptop)))
+
+    assert laptop.texts() == desktop.texts() == sorted([pinned, stated, duplicate])
+    assert laptop.files() == desktop.files()
+    assert not laptop.dream().changes
+
+
+def test_the_memory_repo_is_not_its_own_remote(laptop):
+    laptop.retain(TABS)
+    with pytest.raises(StilltrueError, match="the memory repo itself"):
+        laptop.sync(str(laptop.repo))

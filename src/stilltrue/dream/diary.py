@@ -17,8 +17,6 @@ from stilltrue.store import records
 from stilltrue.store.repo import Repo
 
 PATH = ".stilltrue/dreams.jsonl"
-# What a tombstone's reason starts with if a dream made it.
-MARK = "dream: "
 _DREAM, _UNDONE = "dream", "undone"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from stilltrue.dream import ageing, days, links, merging, topics
-from stilltrue.dream.diary import MARK, Diary, Step
+from stilltrue.dream.diary import Diary, Step
 from stilltrue.dream.merging import Merge, is_protected
 from stilltrue.dream.staleness import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
@@ -13,6 +13,7 @@ from stilltrue.gate.admission import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.note import Note, text_hash
 from stilltrue.store.links import SETTLED, STATED
+from stilltrue.store.records import DREAMT
 from stilltrue.store.store import Store
 
 
@@ -76,9 +77,9 @@ class Plan:
             self._notes[note.id] = gate.change.put(note)
         for step in self.steps:
             if step.action == "retire":
-                gate.withdraw(self._notes[step.id], UPKEEP, reason=MARK + step.reason)
+                gate.withdraw(self._notes[step.id], UPKEEP, reason=DREAMT + step.reason)
             elif step.action == "merge":
-                gate.fold(self._notes[step.id], self._notes[step.into], MARK + step.reason)
+                gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
             elif step.action == "move":
                 for note in map(self._notes.__getitem__, step.moved):
                     gate.change.put(note.but(file=step.into))

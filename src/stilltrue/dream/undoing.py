@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stilltrue.dream import links, report
-from stilltrue.dream.diary import MARK, Night, Step
+from stilltrue.dream.diary import Night, Step
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.admission import Gate
 from stilltrue.gate.intake import objections
@@ -124,10 +124,12 @@ class Undoing:
     def _is_still_the_dreams(self, step: Step, note: Note) -> bool:
         """False if the person has since restored the note, or taken its text back themselves."""
         now = self._store.get(step.id)
-        if now and not (now.status == "retracted" and now.reasons and now.reasons[0].startswith(MARK)):
+        if now and not (
+            now.status == "retracted" and now.reasons and now.reasons[0].startswith(records.DREAMT)
+        ):
             return False
         stones = [stone for stone in self._change.tombstones(step.hash) if stone.workspace == note.workspace]
-        return all(stone.reason.startswith(MARK) for stone in stones)
+        return all(stone.reason.startswith(records.DREAMT) for stone in stones)
 
     def _is_open(self, path: str, earlier: Document) -> bool:
         """Whether a file is still there, for the same workspace."""

@@ -126,6 +126,8 @@ class Syncing(Base):
     def _check_is_own(self, url: str) -> None:
         from stilltrue.workspace import normalise_remote
 
+        if os.path.realpath(url).removesuffix(f"{os.sep}.git") == os.path.realpath(self._settings.repo):
+            raise StilltrueError("bad-remote", "That is the memory repo itself. Name another repository.")
         for profile in set(self._settings.profiles) - {self._settings.profile}:
             if normalise_remote(routing.resolve(None, profile)["remote"]) == normalise_remote(url):
                 detail = (

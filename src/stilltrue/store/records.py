@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 # The reason of a purged text's tombstone, and the kind under which private state alone keeps those.
 PURGED = "purged"
+# What a tombstone's reason starts with if a dream made it.
+DREAMT = "dream: "
 # Lets a plain `git pull` merge the record files, whose lines are independent.
 ATTRIBUTES = (".stilltrue/.gitattributes", b"*.jsonl merge=union\n")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.store.document import Block
 from stilltrue.store.links import STATED
-from stilltrue.store.records import Tombstone
+from stilltrue.store.records import DREAMT, Tombstone
 from stilltrue.sync.snapshot import Bullet, Snapshot
 from stilltrue.sync.weave import merge_sets, pick
 
@@ -27,8 +27,10 @@ class NoteMerge:
         self._clashes: dict[str, str] = {}
         for key in {**theirs.notes, **ours.notes}:
             self._settle(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
+        for side in (ours, theirs):
+            stones = self._overrule_dreams(base, side, stones)
         self._fold_repeats(base, ours, theirs)
-        for key in buried([bullet.note for bullet in self.notes.values()], stones, self.notes):
+        for key in _buried({key: bullet.note for key, bullet in self.notes.items()}, stones):
             del self.notes[key]
 
     @property
@@ -59,6 +61,22 @@ class NoteMerge:
             worded = theirs if note.text == theirs.note.text else ours
             self.notes[key] = self._written(key, note.but(id=key), worded)
 
+    def _overrule_dreams(
+        self, base: Snapshot, side: Snapshot, stones: Sequence[Tombstone]
+    ) -> list[Tombstone]:
+        """Keep the notes that a dream took away without knowing what this side did. Returns the stones that hold."""
+        dreamt = _by_hash(stone for stone in stones if stone.reason.startswith(DREAMT))
+        void = set()
+        for key, bullet in side.notes.items() if dreamt else ():
+            for stone in dreamt.get(text_hash(bullet.note.text), ()):
+                lost_keeper = stone.successor in base.notes and stone.successor not in side.notes
+                if condemns(stone, bullet.note) and (
+                    lost_keeper or _newly_claimed(base.notes.get(key), bullet)
+                ):
+                    self.notes.setdefault(key, bullet)
+                    void.add(stone)
+        return [stone for stone in stones if stone not in void]
+
     def _fold_repeats(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> None:
         """A text that both sides added is one note, with the sources of both."""
         published = {
@@ -82,19 +100,18 @@ class NoteMerge:
         return Bullet(note, block, True)
 
 
-def buried(notes: Sequence[Note], stones: Sequence[Tombstone], keys: Iterable[str]) -> list[str]:
-    """Of the notes, which go by `keys` in the same order, those that a tombstone says were taken back."""
-    by_hash: dict[str, list[Tombstone]] = {}
-    for stone in stones:
-        by_hash.setdefault(stone.hash, []).append(stone)
-    against = [
-        [stone for stone in by_hash.get(text_hash(note.text), ()) if condemns(stone, note)] for note in notes
-    ]
-    standing = {note.id for note, found in zip(notes, against, strict=True) if not found}
+def _buried(notes: dict[str, Note], stones: Sequence[Tombstone]) -> list[str]:
+    """The keys of the notes that a tombstone says were taken back."""
+    by_hash = _by_hash(stones)
+    against = {
+        key: [stone for stone in by_hash.get(text_hash(note.text), ()) if condemns(stone, note)]
+        for key, note in notes.items()
+    }
+    standing = {notes[key].id for key, found in against.items() if not found}
     # A note gives way to its successor only where that has arrived, or else both would be lost.
     return [
         key
-        for key, found in zip(keys, against, strict=True)
+        for key, found in against.items()
         if any(not stone.successor or stone.successor in standing for stone in found)
     ]
 
@@ -102,6 +119,19 @@ def buried(notes: Sequence[Note], stones: Sequence[Tombstone], keys: Iterable[st
 def condemns(stone: Tombstone, note: Note) -> bool:
     """For a note with the stone's text. The one that a duplicate was folded into is not meant."""
     return stone.id == note.id or (stone.workspace == note.workspace and stone.successor != note.id)
+
+
+def _by_hash(stones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
+    found: dict[str, list[Tombstone]] = {}
+    for stone in stones:
+        found.setdefault(stone.hash, []).append(stone)
+    return found
+
+
+def _newly_claimed(base: Bullet | None, now: Bullet) -> bool:
+    """Whether the person has pinned or stated a note since the two sides parted."""
+    was_pinned, was_stated = (base.note.pinned, base.note.origin == "user") if base else (False, False)
+    return (now.note.pinned and not was_pinned) or (now.note.origin == "user" and not was_stated)
 
 
 def _clash(base: Bullet | None, ours: Bullet, theirs: Bullet) -> bool:
