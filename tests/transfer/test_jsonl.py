@@ -154,3 +154,14 @@ def test_what_cannot_be_imported_is_refused_with_a_reason(memory, home):
         with pytest.raises(StilltrueError) as refusal:
             memory.import_notes(home / name)
         assert refusal.value.code == code
+
+
+def test_an_export_overwrites_neither_markdown_nor_the_memory(memory, project):
+    memory.retain("Indent with tabs")
+    (project / "CLAUDE.md").write_text("- Lunch is at noon\n")
+
+    for target in (project / "CLAUDE.md", os.path.join(memory.paths()["repo"], ".stilltrue", "format")):
+        with pytest.raises(StilltrueError, match="would overwrite"):
+            memory.export(target)
+
+    assert (project / "CLAUDE.md").read_text() == "- Lunch is at noon\n"

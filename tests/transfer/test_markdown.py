@@ -131,3 +131,13 @@ def test_our_own_repo_imports_whole_into_another_profile(memory):
     imported = Memory(profile="other").import_notes(cli("config", "path")["repo"]).notes
 
     assert {note.revision for note in imported} == {note.revision for note in kept}
+
+
+def test_a_bullet_keeps_its_code_block_and_a_bold_label_goes_with_its_items(memory, project):
+    rules = "- Build with:\n  ```sh\n  make all\n  ```\n- **Style**\n  - Use tabs\n"
+    write_files(project, {"AGENTS.md": rules})
+
+    notes = memory.import_notes(project / "AGENTS.md").notes
+
+    assert [note.text for note in notes] == ["Build with:\n```sh\nmake all\n```", "**Style**: Use tabs"]
+    assert memory.import_notes(project / "AGENTS.md").notes == []

@@ -47,6 +47,8 @@ class _Blocks:
         self._in_comment = False
 
     def feed(self, number: int, line: str) -> None:
+        if self._parents and (self._fence or _FENCE.match(line.strip())) and not self._in_comment:
+            self._parents[-1][1].fenced.append(line)
         if self._fence:
             self._code(number, line.strip())
             return

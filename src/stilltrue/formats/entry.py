@@ -22,6 +22,7 @@ class Entry:
     name: str = ""
     tags: list[str] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)  # one-line specs, not yet validated
+    fenced: list[str] = field(default_factory=list)  # the lines of the code blocks under a bullet, fences too
 
 
 def read_text(path: str) -> str:

@@ -60,7 +60,20 @@ class Transfer(Base):
         target = os.path.expanduser(out)
         if os.path.exists(target) and not os.path.isfile(target):
             raise StilltrueError("bad-file", f"{target} is not a regular file. Name the file to write.")
+        if os.path.exists(target) and self._holds_notes(target):
+            raise StilltrueError(
+                "bad-file", f"The export would overwrite {target}. Name a .jsonl file of its own."
+            )
         with self._reading() as store:
             notes = store.notes("active", None if all_workspaces else self._settings.scopes)
         files.write(target, "".join(map(jsonl.render, notes)).encode())
         return notes
+
+    def _holds_notes(self, path: str) -> bool:
+        """Whether it is one of the memory's own files, or markdown such as the CLAUDE.md that was imported."""
+        real = os.path.realpath(path)
+        ours = (
+            os.path.join(os.path.realpath(folder), "")
+            for folder in (self._settings.repo, self._settings.private)
+        )
+        return real.lower().endswith((".md", ".mdc")) or real.startswith(tuple(ours))

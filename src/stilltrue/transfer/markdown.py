@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import textwrap
 from collections.abc import Iterator
 
 from stilltrue.errors import StilltrueError
@@ -18,6 +19,7 @@ _FORBIDS = re.compile(
 )
 _ALLOWS_TOO = re.compile(r"\b(?:do['’]?s?|good|patterns)\s*(?:and|&|/|vs\.?)\s", re.I)
 _SPEAKS_FOR_ITSELF = re.compile(r"\W*(?:never|no|not|don['’]?t|do not|avoid|always)\b", re.I)
+_LABEL = re.compile(r"\*\*[^*.!:]{1,40}\*\*")
 _LONGEST_LEAD = 120
 
 
@@ -57,16 +59,23 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
 def _standing_alone(entries: list[Entry]) -> Iterator[Record]:
     """A line that only introduces a list is no note, but the list's items may make no sense without it."""
     leads = {entry.lead for entry in entries}
-    openers = {entry.text for entry in entries if entry.text in leads and _bare(entry.text).endswith(":")}
+    openers = {entry.text for entry in entries if entry.text in leads and _introduces(entry.text)}
     context: dict[str, str] = {}
     for entry in entries:
         prefix = context.get(entry.lead) or _prohibition(entry)
         text = f"{prefix} {entry.text}" if prefix else entry.text
         if entry.text in openers:
-            context[entry.text] = text
-        else:
+            context[entry.text] = f"{text}:" if _LABEL.fullmatch(entry.text) else text
+        has_code = entry.fenced and _introduces(entry.text)
+        if has_code:
+            text += "\n" + textwrap.dedent("\n".join(entry.fenced))
+        if has_code or entry.text not in openers:
             source = f"file:{os.path.basename(entry.file)}"
             yield Record(f"{entry.file}: line {entry.line}", text, entry.tags, entry.checks, [source])
+
+
+def _introduces(text: str) -> bool:
+    return _bare(text).endswith(":") or bool(_LABEL.fullmatch(text))
 
 
 def _prohibition(entry: Entry) -> str:
