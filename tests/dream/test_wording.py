@@ -104,6 +104,8 @@ LASTING = [
     "Keep secrets out of logs, even temporarily.",
     "The status page tells you what is currently down.",
     "The queue holds jobs that are currently waiting for a worker.",
+    "Invoices due today get a red badge.",
+    "Deploys are blocked until Monday once the Friday freeze starts.",
     "Python 3.8 was supported until 2024-10-01.",
 ]
 

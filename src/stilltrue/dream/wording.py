@@ -111,7 +111,7 @@ _AFTER_BE = r"(?<=\bis )|(?<=\bare )|(?<=\bam )|(?<='re )|(?<='m )|(?<='s )"
 _ENDS_A_CLAUSE = r"\b(?! (?!(?:while|because|until|so|since|due)\b)\w)"
 _NOW = r"(?:currently|right now|at the moment|at present)"
 # After one of these a day is a value ("dates before today"), or the start of something that lasts.
-_TAKE_A_DAY = "of since from starting than to before after on not including and or by with as between"
+_TAKE_A_DAY = "of since from starting than to before after on not including and or by with as between due"
 _AS_A_TIME = "".join(rf"(?<!\b{word} )" for word in _TAKE_A_DAY.split()) + r"(?<![\w./-])"
 _NOT_A_NAME = r"\b(?!['(/-]|\.\w| (?:is|in|out|and on|button|tab|view|page)\b)"
 _SHORT_WHILE = r"(?:for now|for the moment|for the time being|por enquanto|por ahora)"
@@ -147,7 +147,7 @@ UNTIL_DATE = r"\b(?:until|till|through) (\d{4}-\d\d-\d\d)\b"
 # What shows, in a sentence less its word of time, that it tells how things stand or what to do meanwhile.
 REPORT = (
     rf"{_BE} (?:still |not )?(?:\w{{2,}}ing|out|off|away|slow|busy|"
-    r"disabled|skipped|pinned|turned o\w+|hosted|set to)\b",
+    r"disabled|skipped|pinned|bypassed|turned o\w+|hosted|set to)\b",
     r"\b(?:i am|i'm|we are|we're|is) on\b|\b(?:points? (?:at|to)|bumped|stays up|goes out)\b",
     rf"(?<!are )\b{_PASSING_STATE}|\b(?:tests|builds|deploys|merges|releases|we|they) are {_PASSING_STATE}",
     r"\bare (?:down|broken|failing|flaky|red|offline|on )",
@@ -163,8 +163,8 @@ REPORT = (
 EXPLANATION = r"\b(?:which|what|whether|who|how|that (?:is|are)|after|during|may)\b"
 # Beside one of these a cue is part of a standing rule, unless it opens the note and so limits all of it.
 RULE = (
-    r"\b(?:always|never|every|each|whenever|when|if|unless|must|by default|defaults? to|usually|normally|"
-    r"shows?|returns?|displays?|lists?|includes?|filters?|comments?|words?|phrases?)\b"
+    r"\b(?:always|never|every|each|whenever|when|(?<!this )once|if|unless|must|by default|defaults? to|usually|"
+    r"normally|shows?|returns?|displays?|lists?|includes?|filters?|comments?|words?|phrases?)\b"
 )
 # Beside one of these it dates a lasting fact.
 LASTING = (
