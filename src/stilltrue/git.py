@@ -40,7 +40,14 @@ _ENVIRONMENT = {
     "GIT_COMMITTER_EMAIL": "stilltrue@localhost",
     "LC_ALL": "C",
 }
-_DISK_FULL = ("no space left", "out of diskspace", "quota exceeded", "file too large", "couldn't write")
+_DISK_FULL = (
+    "no space left",
+    "out of diskspace",
+    "quota exceeded",
+    "file too large",
+    "couldn't write",
+    "died of signal 25",  # SIGXFSZ: past the limit on a file's size
+)
 
 
 def run(
