@@ -53,6 +53,7 @@ class Document:
         )
         self.workspace = self.named or _project_name(path)
         self._unclosed: Block | None = None
+        self._added: Block | None = None
         self.blocks = list(self._split(lines, ends))
 
     @classmethod
@@ -79,6 +80,14 @@ class Document:
         """Put a note after the last one, above the index."""
         block = Block([], [], is_note=True)
         self.rewrite(block, note, earlier)
+        if self.blocks and self.blocks[-1] is self._added:
+            self.blocks.append(block)  # An import adds thousands in a row, so the place is not sought again.
+        else:
+            self._insert(block)
+        self._added = block
+        return block
+
+    def _insert(self, block: Block) -> None:
         index = self._index_position()
         end = index if index is not None else self._end()
         last = next((n for n in range(end - 1, -1, -1) if self.blocks[n].is_note), None)
@@ -90,7 +99,6 @@ class Document:
                 block,
                 *([self._plain("")] if end < len(self.blocks) else []),
             ]
-        return block
 
     def rewrite(self, block: Block, note: Note, earlier: Sequence[str] = ()) -> None:
         # In MEMORY.md the place says it, and moving the bullet out by hand should unpin it.
