@@ -105,6 +105,10 @@ def test_a_headless_prompt_teaches_nothing_else(text):
             ["Never mock the database. It hides migration bugs."],
         ),
         ("Never force push because CI caches by hash.", ["Never force push because CI caches by hash."]),
+        (
+            "Add an export button, and always put strings in the locale files",
+            ["Always put strings in the locale files."],
+        ),
         ("Could you always sign tags?", ["Always sign tags."]),
         ("Add a note to CLAUDE.md - money is kept in cents", ["Money is kept in cents."]),
         ("The queue drops big jobs (save this to memory).", ["The queue drops big jobs."]),

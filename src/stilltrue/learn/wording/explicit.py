@@ -82,9 +82,10 @@ RULE_FOR_THAT = (
 RULE_IN_PASSING = rf" ?\({_WRITE} {_ENTRY}(?:(?:in|to|into|n[oa]) )?{_RULEBOOK}[^()]{{0,60}}\)"
 # A question in form only. What follows the match is the rule.
 POLITE_RULE = (
-    r"^(?:(?:ok|okay|also|and|but|so),? )?(?:(?:can|could|would|will) (?:you|u)(?: please| pls)? |(?:voc[êe]|vc) pode(?:ria)? )"
+    r"^(?:(?:ok|okay|also|and|but|so),? )?"
+    r"(?:(?:can|could|would|will) (?:you|u)(?: please| pls)? |(?:voc[êe]|vc) pode(?:ria)? )"
     r"(?:(?:make sure|ensure|remember)(?: that)? (?:you|u|we|to) )?"
-    r"(?=(?:always|never|sempre) |stop \w+ing |parar de |"
+    r"(?=(?:always|never|sempre) |stop (?:add|us|ask|writ|creat|committ|push|apologi[sz])ing |"
     r"(?!tell|explain|show)[^?]{1,200} (?:from now on|going forward|de agora em diante)\W*$)"
 )
 # What follows the match is the rule.

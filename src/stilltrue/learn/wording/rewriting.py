@@ -32,7 +32,7 @@ ERRAND_BEFORE = r"""
     ^(?:fix|add|update|remove|revert|undo|change|redo|try|go[ ]ahead|let['’]?s|corrija|arrume|
            desfa[çc]a)\b[^`"]{0,120}?
     (?:[,;]|[ ](?:and|but|e|mas))[ ](?=from[ ]now[ ]on|going[ ]forward|in[ ](?:the[ ])?future|remember[ ]that|
-                                     de[ ]agora[ ]em[ ]diante|daqui[ ]pra[ ]frente)
+                                     (?<=,[ ]and[ ])(?:always|never)[ ]|de[ ]agora[ ]em[ ]diante|daqui[ ]pra[ ]frente)
 """
 # "That's not correct," before the fact that is.
 REBUKE = r"""
@@ -50,7 +50,8 @@ DANGLING = r"""
     ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
            ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
     | ^(?:never|always|don['’]?t|do[ ]not)[ ]\w+[ ](?:it|them)\b
-    | ^this[ ](?:is(?![ ](?:an?[ ](?:\w+[ ]){1,2}(?:project|repo\w*)|windows|macos|linux|wsl)\b)|\n           should|must|needs|has|will)\b
+    | ^this[ ](?:is(?![ ](?:an?[ ](?:\w+[ ]){1,2}(?:project|repo\w*)|windows|macos|linux|wsl)\b)|
+           should|must|needs|has|will)\b
     | ^(?:[\w']+[ ]){1,4}?(?:do|doing|use|using|run|touch|like|want|fa[cç]a|fazer|faz|usa)
       [ ](?:it|that|this|them|those|these|so|isso|isto|assim)(?:[ ]?(?:[,.!]|$)|[ ](?:again|way|here|
            de[ ]novo|before|after|when|in|for)\b)
