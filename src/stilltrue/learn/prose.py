@@ -23,7 +23,10 @@ _INTRODUCES_A_PASTE = re.compile(
     re.I,
 )
 _OWN_RULES_FOLLOW = re.compile(
-    r"\b(?:from now on|going forward|(?:my|our) (?:\w+ )?(?:rules|conventions|preferences))\b", re.I
+    r"\b(?:from now on|going forward|(?:my|our) (?:\w+ )?(?:rules|conventions|preferences)|"
+    r"(?:add|create) (?:an?|these|the following) (?:new |cursor )?rules?|de agora em diante|a partir de agora|"
+    r"(?:adicione|crie) (?:uma|estas|essas) (?:novas? )?(?:regras?|rules?))\b",
+    re.I,
 )
 _MACHINE_LINE = re.compile(
     r"\s{4,}(?![-*\d\s])|\t|\s*(?:[>$#|│┃+{}\[\]<❯✓✗×]|//|/\*|--|at \S+[(:]|File \"|Traceback|"
@@ -76,18 +79,20 @@ def sentences(message: str) -> list[Sentence]:
         if any(mark in text for mark in marks):
             text = block.sub("\n", text)
     found: list[Sentence] = []
+    listing_rules = False
     for number, line in enumerate(text.split("\n")):
         line = line.rstrip()
         if _PASTED_LINE.match(line):
             break
-        if line and not line.endswith((";", "{", "}")) and not _MACHINE_LINE.match(line):
-            found += [Sentence(part, number) for part in split(BULLET.sub("", line))]
-        if (
-            line.endswith(":")
-            and _INTRODUCES_A_PASTE.search(line[-100:])
-            and not _OWN_RULES_FOLLOW.search(line)
-        ):
-            break
+        if not line:
+            continue
+        listing_rules = listing_rules and bool(BULLET.match(line))
+        if not line.endswith((";", "{", "}")) and not _MACHINE_LINE.match(line):
+            found += [Sentence(part, number, listing_rules) for part in split(BULLET.sub("", line))]
+        if line.endswith(":"):
+            listing_rules = bool(_OWN_RULES_FOLLOW.search(line))
+            if not listing_rules and _INTRODUCES_A_PASTE.search(line[-100:]):
+                break
     return found
 
 

@@ -12,10 +12,13 @@ _OPENING = re.compile(explicit.REMEMBER, re.I)
 _CLOSING = re.compile(explicit.REMEMBER_LAST)
 _NOT_A_NOTE = re.compile(f"^{explicit.RECOLLECTION}|{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}", re.I)
 _KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
-_GOES_ON = re.compile(f"{rewriting.STATEMENT}|{rewriting.COUNTERPART}|^(?:always|sempre)\\b", re.I)
+_STATEMENT = re.compile(rewriting.STATEMENT, re.I | re.X)
+_COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
+_ERRAND = re.compile(rewriting.ERRAND, re.I | re.X)
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(r"(?<=[^\s.!?。])[ \t]*\n[ \t]*(?=[a-z`/~])|(?<=:)[ \t]*\n(?=[^\n]+\Z)(?![-*•\d])")
 _SHORTEST = 4
+_MOST_SENTENCES = 3
 
 
 def split_off(message: str) -> tuple[list[str], str]:
@@ -37,7 +40,7 @@ def split_off(message: str) -> tuple[list[str], str]:
     if lines[0].startswith(("```", ">", "<")) or start:
         return [], ""
     parts = prose.split(lines[0])
-    taken = 2 if len(parts) > 1 and _continues(parts[1]) else 1
+    taken = 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
     note = _note(parts[:taken])
     return [note] if note else [], "\n".join([" ".join(parts[taken:]), *lines[1:]])
 
@@ -50,11 +53,13 @@ def _verb_last(text: str) -> tuple[list[str], str]:
 
 
 def _continues(sentence: str) -> bool:
-    return not _NOT_A_NOTE.search(sentence) and bool(
-        _GOES_ON.search(sentence) or rewrite.gives_a_reason(sentence)
+    if _NOT_A_NOTE.search(sentence) or _ERRAND.search(sentence):
+        return False
+    return bool(
+        _STATEMENT.search(sentence) or _COUNTERPART.search(sentence) or rewrite.gives_a_reason(sentence)
     )
 
 
 def _note(parts: list[str]) -> str:
-    text = rewrite.without_errands(" ".join(parts))
+    text = rewrite.without_errands(" ".join(parts).replace("。 ", "。"))
     return "" if sum(map(str.isalnum, text)) < _SHORTEST or _NOT_A_NOTE.search(text) else rewrite.tidy(text)

@@ -44,6 +44,8 @@ def tidy(sentence: str) -> str:
     while filler := _FILLER.match(text):
         text = text[filler.end() :]
     text = _TRAILER.sub("", text).rstrip(" ,;:").removesuffix(" .")
+    if text.endswith("..") and _LAST_WORD.fullmatch(text.rstrip(".").rpartition(" ")[2]):
+        text = text.rstrip(".")
     word = _ORDINARY_WORD.match(text)
     if word and word[0].islower():
         text = text[0].upper() + text[1:]

@@ -8,7 +8,7 @@ FILLER = r"""
            errado|opa|lembre-se|lembra|that['’]?s[ ](?:wrong|not[ ]right)|one[ ]more[ ]thing|heads[ ]up)
         \s*(?:[,:;!.]+|\s[-–—])
       | (?:(?:no[ ])?actually|also|and|but|so|anyway|please|pls|btw|fyi|yeah|mention[ ]that|
-           ok(?:ay)?(?=[ ](?:so|from|we|i|always|never|don|use)\w*)|
+           (?:ok(?:ay)?|yes)(?=[ ](?:so|from|we|i|always|never|do|use)\w*)|
            by[ ]the[ ]way|for[ ]the[ ]record|
            just[ ]so[ ]you[ ]know|na[ ]verdade|ali[áa]s|por[ ]favor|mas|ent[ãa]o|e(?=[ ])|
            (?:as|like)[ ]i[ ](?:said|told[ ]you)(?:[ ]before)?|
@@ -69,8 +69,20 @@ REASON = r"""
        (?:it|they|that|this)(?:'s|'re|[ ](?:is|are|will|can|would|\w+s|break|cause|make|hide|get))\b|
        (?:isso|ele|ela|eles|elas)[ ]\w+)
     | \b(?:breaks?|fails?|rejects?|depends[ ]on|relies[ ]on|is[ ]shared|quebra|falha|rejeita)\b
+    | ^(?:the(?:[ ]\w+){1,3}?[ ]\w+s|we[ ]\w+ed)[ ](?:it|them)\b
 """
-STATEMENT = r"^(?:`|(?:the|its?|they|their|we|our|my|there|that|this|os?|as?|el[ea]s?|noss[oa])\b)"
+# After "remember that", a sentence that tells more, and one that turns to the task.
+STATEMENT = r"""
+    ^(?:`|(?:the|its?|they|their|we|our|my|there|that|this|all|every\w*|any\w*|each|always|sempre|
+           os?|as?|el[ea]s?|noss[oa]|isso|el|l[ao]s?|no|les?|il|ne|der|die|das|wir|es|nie\w*)\b)
+    | ^(?:\w+[^\Wsu]s[ ]\w|\w+[ ]\w+[^\Wsu]s[ ](?:on|in|with|when|if|without|at)\b)
+    | ^(?:[\w.-]+[ ]){1,2}(?:is|are|has|must|will|needs?|é|são|está|fica|ist|sind|est|sont)[ ]
+    | ^(?![а-яё]+(?:[ийь]|те)\b)[а-яё] | ^(?:они|если)[ ] | 是|需要|不要|不能 | (?:です|ます|ません)。?$
+"""
+ERRAND = r"""
+    ^(?:now|then|next|please|pls|let['’]?s|can|could|fix|add|run|check|make|write|update|reply|say|see|thanks|
+        what|where|agora|vamos|ahora|maintenant|jetzt|теперь|сейчас|а)\b | ^(?:现在|请|帮) | お願い
+"""
 COUNTERPART = r"^(?:never|don't|do not|not|use|only|nunca|n[ãa]o|usa|utilize)\b|\binstead\b"
 EVERYWHERE = r"""
     \b(?:(?:all|every|any|each)[ ](?:of[ ])?(?:my[ ]|our[ ])?(?:projects?|repos?|repositor(?:y|ies)|codebases?)|
