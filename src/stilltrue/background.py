@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
+_STREAMS = (0, 1, 2)
+
 
 def spawn(settings: Settings, *jobs: str) -> None:
     """Run the worker's jobs of these names, in order, in one detached process."""
@@ -27,10 +29,7 @@ def spawn(settings: Settings, *jobs: str) -> None:
         *jobs,
     ]
     try:
-        try:
-            _spawn_quickly(argv)
-        except (AttributeError, NotImplementedError):
-            _spawn_portably(argv)
+        _detach(argv)
     except OSError as error:
         log.failure("background", error)
 
@@ -40,17 +39,24 @@ def sync(settings: Settings) -> None:
         spawn(settings, "sync")
 
 
-def _spawn_quickly(argv: list[str]) -> None:
-    """Without importing subprocess, which alone takes a third of the stop hook's budget."""
+def _detach(argv: list[str]) -> None:
+    """Where it can, without importing subprocess, which alone takes a third of the stop hook's budget."""
     if sys.platform == "win32":
-        raise NotImplementedError
-    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
-    os.posix_spawn(argv[0], argv, os.environ, file_actions=silence, setsid=True)
+        import subprocess
 
-
-def _spawn_portably(argv: list[str]) -> None:
-    import subprocess
-
-    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-    null = subprocess.DEVNULL
-    subprocess.Popen(argv, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags)
+        flags, null = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
+        subprocess.Popen(argv, stdin=null, stdout=null, stderr=null, creationflags=flags)
+        return
+    try:
+        silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in _STREAMS]
+        os.posix_spawn(argv[0], argv, os.environ, file_actions=silence, setsid=True)
+    except NotImplementedError:  # A Python built for an old C library, as conda's is, has no `setsid` there.
+        if os.fork() == 0:
+            try:
+                os.setsid()
+                null = os.open(os.devnull, os.O_RDWR)
+                for stream in _STREAMS:
+                    os.dup2(null, stream)
+                os.execv(argv[0], argv)
+            finally:
+                os._exit(1)
