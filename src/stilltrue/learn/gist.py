@@ -15,6 +15,8 @@ Gist = frozenset[tuple[str, bool]]
 _TOKEN = re.compile(r"\w[\w'./:@+-]*\w|\w|[.,;!?\n]")
 _NAME = re.compile(rf"{TOOLS}$|.*[\d./_:]")
 _COMMAND_NOTE = re.compile(re.escape(COMMAND_NOTE).replace(r"\{\}", "([^`]+)"))
+# Portuguese "no CLAUDE.md que" is "in", and denies nothing.
+_IN_A_FILE = re.compile(r"\bno (?=\S+\.mdc?`? (?:que|dizendo|para)\b)")
 _UNSPACED = re.compile("[\u3040-\u9fff]")
 _ENOUGH = 0.7
 
@@ -30,7 +32,7 @@ def gist(text: str) -> Gist:
         return frozenset((word, word not in worked) for word in failed ^ worked | context)
     found: set[tuple[str, bool]] = set()
     denied, side = False, ""
-    for word in _TOKEN.findall(prose.folded(text)):
+    for word in _TOKEN.findall(_IN_A_FILE.sub("", prose.folded(text))):
         if word in DENIALS or word in CLAUSE_ENDS:
             denied = word in DENIALS
         elif word in ORDERING:
