@@ -101,4 +101,6 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes) -> str:
     """Text without its byte order mark, with LF line ends. Raises UnicodeDecodeError."""
-    return data.decode(encoding_of(data)).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(encoding_of(data)).lstrip("\ufeff")
+    # Looking for one character is many times quicker than `replace` is at finding nothing.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

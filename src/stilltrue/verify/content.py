@@ -16,10 +16,13 @@ _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 def read_bytes(path: str, shown: str, limit: int = MAX_BYTES) -> bytes:
     # Merely opening a device can have effects, so look first; and again after, as the path may have changed.
     _require_plain(os.stat(path), shown, limit)
-    with open(os.open(path, _FLAGS), "rb", buffering=0) as stream:
-        status = os.fstat(stream.fileno())
+    descriptor = os.open(path, _FLAGS)
+    try:
+        status = os.fstat(descriptor)
         _require_plain(status, shown, limit)
-        return stream.read(status.st_size or 1 << 16) or b""
+        return os.read(descriptor, status.st_size or 1 << 16)
+    finally:
+        os.close(descriptor)
 
 
 def read_text(path: str, shown: str, limit: int = MAX_BYTES) -> str:

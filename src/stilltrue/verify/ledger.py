@@ -12,7 +12,7 @@ import time
 
 from stilltrue import files
 from stilltrue.verify.checkout import checkout_id
-from stilltrue.verify.result import OUT_OF_TIME, UNTRUSTED, Result
+from stilltrue.verify.result import OUT_OF_TIME, PASSED, UNTRUSTED, Result
 from stilltrue.verify.trust import KINDS
 
 TYPE_CHECKING = False
@@ -73,7 +73,7 @@ class Ledger:
         # A stale note that there was no time to check has not recovered.
         self._data["stale"] = {note: since.get(note, now) for note in stale | (unchecked & since.keys())}
         self._data["results"] = {
-            _key(check, note): (result.result, result.detail)
+            _key(check, note): (result.result, "" if _is_probed_anew(result) else result.detail)
             for note, checks, results in notes
             for check, result in zip(checks, results, strict=True)
             if result.detail not in (OUT_OF_TIME, UNTRUSTED)
@@ -103,6 +103,11 @@ def ledgers(private: str) -> list[Ledger]:
             found.append(ledger := Ledger(private, data["root"]))
             ledger._loaded = data
     return found
+
+
+def _is_probed_anew(result: Result) -> bool:
+    """Of such a result only the fact is reused, and its words would be a third of the file."""
+    return result.result == PASSED and result.kind in ("file", "grep")
 
 
 def _key(check: dict[str, str], note: str) -> str:

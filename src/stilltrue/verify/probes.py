@@ -27,7 +27,7 @@ def probe(check: dict[str, str], site: Site) -> str | Absence:
     try:
         return _PROBES[check["kind"]](check, site, path)
     except (FileNotFoundError, NotADirectoryError):
-        if _is_behind_broken_link(site.locate(path)):
+        if site.is_behind_broken_link(site.locate(path)):
             raise Unrunnable(f"{path} is behind a broken link") from None
         if "machine" not in check and _is_in_absent_home(path):
             raise Unrunnable(f"{path} is a path on another machine") from None
@@ -99,15 +99,10 @@ def _absent(check: dict[str, str], site: Site, detail: str, *, whole: bool = Fal
 
 def _is_in_absent_home(path: str) -> bool:
     """A check that was written by hand names no machine, but another machine's home folder gives it away."""
+    if not (path.startswith("/") or path[1:2] == ":"):
+        return False
     home = re.match(r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]", path)
     return home is not None and not os.path.isdir(home[0])
-
-
-def _is_behind_broken_link(path: str) -> bool:
-    """A link to something unbuilt or unmounted says nothing about what lies beyond it."""
-    while not os.path.lexists(path) and path != os.path.dirname(path):
-        path = os.path.dirname(path)
-    return os.path.islink(path) and not os.path.exists(path)
 
 
 _PROBES = {"file": _file, "grep": _grep, "git": _git}

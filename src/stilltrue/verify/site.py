@@ -29,6 +29,7 @@ class Site:
         self.checkout = Checkout(root)
         self._texts: dict[str, str] = {}
         self._located: dict[str, str] = {}
+        self._broken: dict[str, bool] = {}
         self._kept = 0
         self._listing: Listing | None = None
         self._symbols: Symbols | None = None
@@ -65,6 +66,16 @@ class Site:
             full = os.path.join(self.root, os.path.expanduser(path) if path[0] == "~" else path)
             self._located[path] = full
         return full
+
+    def is_behind_broken_link(self, full: str) -> bool:
+        """A link to something unbuilt or unmounted says nothing about what lies beyond it."""
+        path = full
+        while path not in self._broken and not os.path.lexists(path) and path != os.path.dirname(path):
+            path = os.path.dirname(path)
+        if path not in self._broken:
+            self._broken[path] = os.path.islink(path) and not os.path.exists(path)
+        self._broken[full] = self._broken[path]
+        return self._broken[full]
 
     def tracking(self, path: str) -> str:
         """One of gitindex's four states."""
