@@ -1,0 +1,1 @@
+"""Wiring the hooks and the MCP server into each harness's settings."""

@@ -79,3 +79,16 @@ def test_help_shows_every_command_with_an_example():
 def test_the_shell_completes_commands():
     asked = {"_STILLTRUE_COMPLETE": "bash_complete", "COMP_WORDS": "stilltrue ret", "COMP_CWORD": "1"}
     assert run("stilltrue", env=asked).stdout.split() == ["plain,retain", "plain,retract"]
+
+
+def test_a_text_may_start_with_a_dash():
+    note = cli("retain", "--force is banned on main", "--tags=a b", "--source-session", "- x")
+    assert (note["text"], note["tags"], note["sources"]) == (
+        "--force is banned on main",
+        ["a b"],
+        ["session:- x"],
+    )
+    assert cli("supersede", note["id"], "-f is banned")["text"] == "-f is banned"
+    assert [found["id"] for found in cli("recall", "-f banned")] == [note["id"]]
+    assert cli("screen", f"- {TOKEN}")["reasons"] == ["secret:github-token"]
+    assert cli("retain", "--frobnicate", status=2)["error"] == "usage"

@@ -36,6 +36,18 @@ all_option = click.option("--all", "all_workspaces", is_flag=True, help="Cover e
 tags_option = click.option("--tags", metavar="A,B", callback=_split_tags, help="Tags, with commas between.")
 
 
+class TextCommand(click.Command):
+    """A command whose last argument is free text, which may start with a dash: "--force is banned"."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
+        for position, given in enumerate(args if "--" not in args else ()):
+            is_option = given.partition("=")[0] in valued or (position > 0 and args[position - 1] in valued)
+            if given.startswith("-") and len(given.split()) > 1 and not is_option:
+                return super().parse_args(ctx, [*args[:position], *args[position + 1 :], "--", given])
+        return super().parse_args(ctx, args)
+
+
 def reports(command: _Command) -> _Command:
     """Give a command `--json` and `--profile`."""
     return json_option(profile_option(command))

@@ -8,13 +8,21 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import all_option, exclusive, open_memory, reports, tags_option, workspace_option
+from stilltrue.cli.options import (
+    TextCommand,
+    all_option,
+    exclusive,
+    open_memory,
+    reports,
+    tags_option,
+    workspace_option,
+)
 
 if TYPE_CHECKING:
     from stilltrue.memory.recalling import Primed
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.argument("query")
 @click.option(
     "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."

@@ -6,7 +6,7 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome
-from stilltrue.cli.options import all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
 
 
 @click.command()
@@ -64,7 +64,7 @@ def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     output.report(pairs, as_text)
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.argument("text")
 @reports
 def screen(text: str) -> None:

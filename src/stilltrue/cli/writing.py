@@ -7,6 +7,7 @@ import click
 from stilltrue.cli import output
 from stilltrue.cli.note_views import outcome
 from stilltrue.cli.options import (
+    TextCommand,
     exclusive,
     global_option,
     open_memory,
@@ -24,7 +25,7 @@ _check_option = click.option(
 )
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.argument("text")
 @tags_option
 @workspace_option
@@ -58,7 +59,7 @@ def retain(
     output.report(note, lambda: outcome(note, "Saved"))
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.argument("id")
 @click.argument("text")
 @click.option("--if-revision", metavar="R", help="Fail if the note is no longer at this revision.")
