@@ -5,16 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from typing import Any
 
-from stilltrue import files
+from stilltrue import files, shell
 from stilltrue.config.routing import Settings
 from stilltrue.dream.material import Item
 from stilltrue.errors import StilltrueError
-from stilltrue.verify.command import end_tree
 
 _INSTRUCTIONS = """\
 You help to keep the memory of a coding agent. Below are things that a developer typed to their agent ("turn") and \
@@ -52,23 +50,10 @@ def _run(settings: Settings, prompt: str) -> str:
     with tempfile.TemporaryFile(dir=folder) as given, tempfile.TemporaryFile(dir=folder) as answer:
         given.write(prompt.encode(errors="replace"))
         given.seek(0)
-        process = subprocess.Popen(
-            settings["dream_command"],
-            shell=True,
-            cwd=folder,
-            env={**os.environ, "STILLTRUE_INSIDE": "1"},
-            stdin=given,
-            stdout=answer,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        try:
-            status = process.wait(settings["dream_timeout"])
-        except subprocess.TimeoutExpired:
-            raise _failure(f"took over {settings['dream_timeout']:g} s") from None
-        finally:
-            end_tree(process)
+        env, timeout = {**os.environ, "STILLTRUE_INSIDE": "1"}, settings["dream_timeout"]
+        status = shell.run(settings["dream_command"], folder, env, timeout, given, answer)
+        if status is None:
+            raise _failure(f"took over {timeout:g} s")
         if status:
             raise _failure(f"exited {status}")
         answer.seek(0)
