@@ -16,7 +16,7 @@ from pathlib import Path
 from gate_cases import load, tuned_on
 from timing import print_table
 
-from stilltrue.gate.conflicts import conflict_keys, disagree
+from stilltrue.text.conflicts import conflict_keys, disagree
 
 # Each file of this repository is a different project's rules.
 COLLECTION = "PatrickJS/awesome-cursorrules"

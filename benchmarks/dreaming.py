@@ -59,10 +59,10 @@ class Simulation:
 
     def work(self) -> None:
         """A session, a day's new notes, and a deleted file."""
-        from stilltrue import events
+        from stilltrue.handlers import event
 
         day, pick = self.day, self._random.choice
-        events.started(events.Event("claude-code", f"day-{day}", [str(self._project)]))
+        event.started(event.Event("claude-code", f"day-{day}", [str(self._project)]))
         fresh = [self._real.pop() for _ in range(LASTING_A_DAY)]
         self._said += fresh
         planted = [(text, REAL) for text in fresh]

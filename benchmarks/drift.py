@@ -16,7 +16,8 @@ from typing import Any
 import peers
 import timing
 
-from stilltrue import Memory, git
+from stilltrue import Memory
+from stilltrue.base import git
 
 
 def main() -> None:

@@ -19,8 +19,8 @@ import peers
 from gate_cases import FLOODS, assemble, load, tuned_on
 from timing import print_table
 
-from stilltrue.gate.screen import screen
-from stilltrue.gate.screen.rules.tokens import TOKENS
+from stilltrue.screen import screen
+from stilltrue.screen.rules.tokens import TOKENS
 
 PEER_SCRIPT = """
 import json, sys

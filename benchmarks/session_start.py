@@ -15,9 +15,10 @@ from pathlib import Path
 import peers
 import timing
 
-from stilltrue import Memory, git
+from stilltrue import Memory
+from stilltrue.base import git
+from stilltrue.config.workspace import locate
 from stilltrue.gate.draft import Draft
-from stilltrue.workspace import locate
 
 NOTES = 1000
 FILES = 5000

@@ -11,8 +11,7 @@ import os
 import time
 import zlib
 
-from stilltrue import files
-from stilltrue.config import places
+from stilltrue.base import files, folders
 
 _TAIL = 4096
 _SECONDS_APART = 3
@@ -22,7 +21,7 @@ _SECONDS_KEPT = 7 * 86400
 
 
 def _folder() -> str:
-    return os.path.join(places.hook_folder(), "deliveries")
+    return os.path.join(folders.hook_folder(), "deliveries")
 
 
 class Delivery:

@@ -9,7 +9,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from stilltrue.events import Event, Reply
+    from stilltrue.handlers.event import Event, Reply
     from stilltrue_hooks.dialects import Dialect
 
 
@@ -26,10 +26,10 @@ def _run(hook: str) -> None:
     # Until now the process has only computed, so its CPU time says when it began.
     began = time.monotonic() - time.process_time()
     if sys.getfilesystemencoding() != "utf-8":
-        from stilltrue import utf8
+        from stilltrue.base import files
 
-        utf8.restart_if_needed()
-    from stilltrue import heartbeat, log
+        files.restart_if_needed()
+    from stilltrue.base import heartbeat, log
     from stilltrue.errors import explain
     from stilltrue_hooks import dialects, wire
 
@@ -82,7 +82,7 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
 
 
 def _reply(hook: str, event: Event) -> Reply:
-    from stilltrue import events
+    from stilltrue.handlers import event as events
 
     return {"start": events.started, "prompt": events.prompted, "stop": events.stopped}[hook](event)
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stilltrue.verify.checker import Result
+    from stilltrue.checks.checker import Result
 
 STATUSES = ("active", "proposed", "quarantined", "retracted")
 _ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"

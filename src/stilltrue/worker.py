@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from stilltrue import log
+from stilltrue.base import log
 
 # A harness waits for every pipe that it handed to a hook, so none may stay open in here.
 _INHERITED_DESCRIPTORS = (3, 256)

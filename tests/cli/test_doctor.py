@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import Memory, notices
+from stilltrue import Memory
+from stilltrue.base import notices
 from tests.hooks.payloads import deliver, fire
 from tests.sandbox import BIN, cli, run, write_files
 

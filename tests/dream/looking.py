@@ -1,6 +1,6 @@
 """Looking at a store from outside."""
 
-from stilltrue import events
+from stilltrue.handlers import event as events
 from tests.sandbox import git
 
 LONG_AGO = "2020-01-01"

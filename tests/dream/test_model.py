@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from stilltrue import Memory, log
+from stilltrue import Memory
+from stilltrue.base import log
 from tests.dream.looking import actions, texts
 from tests.leaks import TOKEN, places_holding
 from tests.learn.transcripts import Claude

@@ -1,7 +1,8 @@
 import json
 import os
 
-from stilltrue import log, worker
+from stilltrue import worker
+from stilltrue.base import log
 from tests.dream.looking import commits, texts, work
 from tests.learn.transcripts import Claude
 from tests.sandbox import cli, eventually, git, run
@@ -24,7 +25,7 @@ def age(repo):
 def spawned(monkeypatch):
     """The jobs that session start asks for. That nothing was started cannot be waited for."""
     jobs = []
-    monkeypatch.setattr("stilltrue.background.spawn", lambda settings, *names: jobs.extend(names))
+    monkeypatch.setattr("stilltrue.base.background.spawn", lambda settings, *names: jobs.extend(names))
     return jobs
 
 

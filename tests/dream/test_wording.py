@@ -1,6 +1,7 @@
 import pytest
 
-from stilltrue.dream import sameness, temporary
+from stilltrue.dream import temporary
+from stilltrue.text import sameness
 
 SAME = [
     ("Use pnpm for installs.", "Always use `pnpm` for installs"),

@@ -1,4 +1,4 @@
-from stilltrue import heartbeat
+from stilltrue.base import heartbeat
 
 
 def test_a_failure_is_a_problem_until_that_hook_next_succeeds():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import notices
+from stilltrue.base import notices
 from tests.hooks.payloads import context, fire
 from tests.sandbox import run, write_files
 

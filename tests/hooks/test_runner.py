@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import log
+from stilltrue.base import log
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload

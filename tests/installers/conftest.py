@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue_installers.machine import Machine
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from stilltrue import files
-from stilltrue_installers import fence
+from stilltrue.base import files
+from stilltrue_installers import deny_rules
 from stilltrue_installers.install import install
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.specs import SPECS, codex
@@ -48,7 +48,7 @@ def test_the_agent_cannot_run_what_is_for_the_person(box, machine, harness, in_p
     box.write("home/.codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
     install(machine, SPECS[NAMES[harness]], box.project if in_project else None)
     allowed = ["recall how to approve", "quarantine", "config get review", "extract --latest"]
-    denied = ["review", *(f"{words} abc" for words in fence.PREFIXES)]
+    denied = ["review", *(f"{words} abc" for words in deny_rules.PREFIXES)]
     if harness != "codex":  # its rules match only the start of a command
         denied.append("extract --all --auto-approve")
     lines = [f"stilltrue {words}" for words in denied + allowed] + ["cd . && stilltrue approve abc"]

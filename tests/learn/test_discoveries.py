@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.learn.variants import is_variant, words_of
+from stilltrue.learn.command_variants import is_variant, words_of
 from tests.learn.transcripts import Claude
 from tests.sandbox import commit, write_files
 

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from stilltrue import Memory
+from stilltrue.base.session import Session
 from stilltrue.config import routing
-from stilltrue.events import Event
-from stilltrue.learn import following, health, pending
-from stilltrue.session import Session
+from stilltrue.handlers.event import Event
+from stilltrue.learn import health, pending, watcher
 from tests.leaks import TOKEN
 from tests.learn.transcripts import HARNESSES, Claude, Devin, append
 from tests.sandbox import eventually, run
@@ -34,7 +34,7 @@ def hook(name, session, env=HARNESS, **more):
 @pytest.fixture
 def stop(project, monkeypatch):
     """A stop whose worker runs in this process."""
-    monkeypatch.setattr(following, "_PAUSES", (0, 0))
+    monkeypatch.setattr(watcher, "_PAUSES", (0, 0))
     monkeypatch.setattr(pending.background, "spawn", lambda *_: Memory(agent=False)._learn())
 
     def stopped(session, **facts):
@@ -79,9 +79,9 @@ def test_session_start_waits_for_a_fresh_stop_and_for_nothing_else(project, memo
 
 def test_a_transcript_that_lags_behind_its_stop_is_waited_for(project, memory, stop, monkeypatch):
     session = Claude(project)
-    monkeypatch.setattr(following, "_PAUSES", (0, 1))
+    monkeypatch.setattr(watcher, "_PAUSES", (0, 1))
     clock = SimpleNamespace(sleep=lambda pause: pause and session.types("Remember: CI is slow."))
-    monkeypatch.setattr(following, "time", clock)
+    monkeypatch.setattr(watcher, "time", clock)
     stop(session)
     assert len(memory.list()) == 1
 

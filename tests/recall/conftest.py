@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import events
+from stilltrue.handlers import event
 
 # Read on import, before each test's environment is scrubbed.
 MODEL = os.environ.get("STILLTRUE_TEST_MODEL", "")
@@ -14,8 +14,8 @@ def ask(project):
     """Send a prompt down the hook's path, and return the injected text."""
 
     def send(prompt, session="one", folder=project, **more):
-        return events.prompted(
-            events.Event("claude-code", session, [str(folder)], prompt=prompt, **more)
+        return event.prompted(
+            event.Event("claude-code", session, [str(folder)], prompt=prompt, **more)
         ).context
 
     return send

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stilltrue.checks.result import Result
 from stilltrue.recall import frame
-from stilltrue.verify.result import Result
 
 PIECES = [
     "<",

@@ -6,7 +6,7 @@ import pytest
 
 from stilltrue.config import routing
 from stilltrue.recall import semantic
-from stilltrue.store.catalog import Catalog
+from stilltrue.store.index_read import Catalog
 from tests.sandbox import eventually, run
 
 CAR = "The automobile must be refuelled before it is handed back."

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import Memory, StilltrueError, notices
+from stilltrue import Memory, StilltrueError
+from stilltrue.base import notices
 from stilltrue.store import layout
 from tests.sandbox import commit, git, write_files
 

@@ -2,7 +2,8 @@ import shlex
 
 import pytest
 
-from stilltrue import Memory, StilltrueError, log
+from stilltrue import Memory, StilltrueError
+from stilltrue.base import log
 from tests.leaks import TOKEN, places_holding
 from tests.machines import history, push_by_hand, settle
 from tests.sandbox import cli, git, run, write_files

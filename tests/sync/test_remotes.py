@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from stilltrue import Memory, StilltrueError, log, notices
+from stilltrue import Memory, StilltrueError
+from stilltrue.base import log, notices
 from stilltrue.sync.exchange import turn
 from tests.machines import Machine, history, make_remote, push_by_hand
 from tests.sandbox import cli, eventually, git, run, write_files

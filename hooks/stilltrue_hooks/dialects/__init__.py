@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
 
-    from stilltrue.events import Event
+    from stilltrue.handlers.event import Event
     from stilltrue_hooks.wire import Payload
 
     class Dialect(Protocol):

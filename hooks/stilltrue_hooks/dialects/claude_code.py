@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.events import Event
+from stilltrue.handlers.event import Event
 from stilltrue_hooks.wire import text
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from stilltrue.events import Event
+from stilltrue.handlers.event import Event
 from stilltrue_hooks.wire import text
 
 TYPE_CHECKING = False

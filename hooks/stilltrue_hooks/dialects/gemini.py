@@ -6,7 +6,7 @@ from stilltrue_hooks.dialects import claude_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from stilltrue.events import Event
+    from stilltrue.handlers.event import Event
     from stilltrue_hooks.wire import Payload
 
 _EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent"}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from stilltrue_installers import command, fence, spec
+from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.entries import Deny, Server
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
@@ -18,13 +18,13 @@ def _folder(machine: Machine) -> Path:
 def _pattern(machine: Machine, glob: Path) -> str:
     # One leading slash would mean the project's root, and C:/x is written /c/x.
     absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", glob.as_posix())
-    return re.sub(r"[][?]", r"\\\g<0>", fence.from_home(machine, glob) or absolute)
+    return re.sub(r"[][?]", r"\\\g<0>", deny_rules.from_home(machine, glob) or absolute)
 
 
 def _rules(machine: Machine) -> tuple[str, ...]:
     return (
-        *(f"Bash(stilltrue {words} *)" for words in fence.COMMANDS),
-        *(f"Bash(stilltrue {verb} *{option}*)" for verb, option in fence.OPTIONS),
+        *(f"Bash(stilltrue {words} *)" for words in deny_rules.COMMANDS),
+        *(f"Bash(stilltrue {verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
         *(f"Edit({_pattern(machine, glob)})" for glob in machine.protected),
     )
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from stilltrue_installers import command, fence, spec
+from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.editor import tables
 from stilltrue_installers.editor.jsonc import lookup
 from stilltrue_installers.editor.text import Unreadable, decode
@@ -31,8 +31,8 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda name: command.guarded(machine, name, SPEC.name))
     rules = "".join(
         f"prefix_rule(pattern={json.dumps(['stilltrue', *words.split()])}, "
-        f'decision="forbidden", justification="{fence.REASON}")\n'
-        for words in fence.PREFIXES
+        f'decision="forbidden", justification="{deny_rules.REASON}")\n'
+        for words in deny_rules.PREFIXES
     )
     return spec.Layout(
         JsonFile(folder / "hooks.json", hooks),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from stilltrue_installers import command, fence, spec
+from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.entries import Deny, Hook, Required, Server
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
@@ -24,8 +24,8 @@ def _folder(machine: Machine) -> Path:
 
 def _permissions(machine: Machine, project: Path | None) -> JsonFile:
     rules = (
-        *(f"Shell(stilltrue:{words}*)" for words in fence.COMMANDS),
-        *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in fence.OPTIONS),
+        *(f"Shell(stilltrue:{words}*)" for words in deny_rules.COMMANDS),
+        *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
         *(f"Write({glob.as_posix()})" for glob in machine.protected),
     )
     allow = Required(("permissions", "allow"), [])

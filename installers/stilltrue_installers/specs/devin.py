@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stilltrue_installers import command, fence, spec
+from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.entries import Deny, Server
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
@@ -23,8 +23,8 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
     hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
     rules = (
-        *(f"Exec(stilltrue {words})" for words in fence.PREFIXES),
-        *(f"Write({fence.from_home(machine, path) or path.as_posix()})" for path in machine.protected),
+        *(f"Exec(stilltrue {words})" for words in deny_rules.PREFIXES),
+        *(f"Write({deny_rules.from_home(machine, path) or path.as_posix()})" for path in machine.protected),
     )
     settings = folder / ("config.local.json" if project else "config.json")
     return spec.Layout(

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from stilltrue_installers import command, fence, spec
+from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.entries import Server
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile, OwnFile
@@ -22,7 +22,7 @@ def _rule(tools: str | list[str], kind: str, pattern: str) -> str:
         kind: pattern,
         "decision": "deny",
         "priority": 999,
-        "denyMessage": fence.REASON,
+        "denyMessage": deny_rules.REASON,
     }
     lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in rule.items()]
     return "[[rule]]\n" + "".join(lines)
@@ -30,7 +30,10 @@ def _rule(tools: str | list[str], kind: str, pattern: str) -> str:
 
 def _policy(machine: Machine) -> str:
     """Patterns are in RE2 syntax, and are matched against a tool's arguments written as JSON."""
-    actions = [*(rf"{words}\b" for words in fence.COMMANDS), *(".*".join(pair) for pair in fence.OPTIONS)]
+    actions = [
+        *(rf"{words}\b" for words in deny_rules.COMMANDS),
+        *(".*".join(pair) for pair in deny_rules.OPTIONS),
+    ]
     rules = [_rule("run_shell_command", "commandRegex", rf"\S*\bstilltrue ({'|'.join(actions)})")]
     for glob in machine.protected:
         inside = json.dumps(str(glob), ensure_ascii=False).replace("**", "*")

@@ -10,14 +10,14 @@ from typing import NoReturn
 
 import click
 
-from stilltrue import log, utf8
+from stilltrue.base import files, log
 from stilltrue.cli import output
 from stilltrue.cli.commands import stilltrue
 from stilltrue.errors import StilltrueError, explain
 
 
 def main() -> NoReturn:
-    utf8.restart_if_needed()
+    files.restart_if_needed()
     # At the default pace the collector walks the same notes over and over during a large import.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):

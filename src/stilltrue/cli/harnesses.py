@@ -9,17 +9,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from stilltrue import files, heartbeat
-from stilltrue.config import places
-from stilltrue.memory.health import Finding
-from stilltrue.workspace import locate
-from stilltrue_installers import command, wiring
+from stilltrue.base import files, folders, heartbeat
+from stilltrue.config.workspace import locate
+from stilltrue.memory.admin import Finding
+from stilltrue_installers import command, doctor
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.specs import SPECS
 
 
 def this_machine() -> Machine:
-    config, data, cache = (Path(places.folders()[kind]) for kind in ("config", "data", "cache"))
+    config, data, cache = (Path(folders.folders()[kind]) for kind in ("config", "data", "cache"))
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
     # The dot keeps it apart from the profiles' folders.
@@ -35,7 +34,7 @@ def report(*, probe: bool = False) -> list[dict[str, Any]]:
     """Each harness's health. Nothing is changed, and without `probe` nothing is run."""
     machine, here = this_machine(), this_project()
     folder = os.getcwd() if probe else None
-    return [_entry(wiring.inspect(machine, spec, here, probe_in=folder)) for spec in SPECS.values()]
+    return [_entry(doctor.inspect(machine, spec, here, probe_in=folder)) for spec in SPECS.values()]
 
 
 def overall(entries: list[dict[str, Any]]) -> list[Finding]:
@@ -52,14 +51,14 @@ def repair() -> list[Finding]:
     machine, here = this_machine(), this_project()
     for name in (*SPECS, heartbeat.UNKNOWN):
         heartbeat.Pulse(name).acknowledge()
-    outcomes = [outcome for spec in SPECS.values() for outcome in wiring.mend(machine, spec, here)]
+    outcomes = [outcome for spec in SPECS.values() for outcome in doctor.mend(machine, spec, here)]
     return [
         *(Finding("hooks", "fixed", f"Wrote {change.path}.") for done in outcomes for change in done.changed),
         *(Finding("hooks", "problem", error) for done in outcomes for error in done.errors),
     ]
 
 
-def _entry(found: wiring.Wiring) -> dict[str, Any]:
+def _entry(found: doctor.Wiring) -> dict[str, Any]:
     pulse = heartbeat.Pulse(found.spec.name)
     return {
         "harness": found.spec.name,

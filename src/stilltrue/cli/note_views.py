@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from stilltrue.cli import output
+from stilltrue.config.workspace import name_of
 from stilltrue.note import Note
-from stilltrue.workspace import name_of
 
 
 def scope_label(note: Note) -> str:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import click
 
-from stilltrue.plaintext import plain
+from stilltrue.text.plaintext import plain
 
 _MARKS = {"verified": ("✅", "green"), "stale": ("⚠️", "yellow"), "unverifiable": ("◻️", "white")}
 _COLOURS = {

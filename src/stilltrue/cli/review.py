@@ -1,4 +1,4 @@
-"""review: clear the queue at one key an item."""
+"""review, approve, quarantine, conflicts and screen."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import scope_label
-from stilltrue.cli.options import all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.cli.note_views import note_table, outcome, scope_label
+from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
-from stilltrue.plaintext import plain
+from stilltrue.text.plaintext import plain
 
 if TYPE_CHECKING:
     from stilltrue.memory import Memory
-    from stilltrue.memory.deciding import Item
+    from stilltrue.memory.review import Item
     from stilltrue.note import Note
 
 _QUIT = "q"
@@ -187,3 +187,68 @@ def _read_text(old: str) -> str:
         return input("New text: ").strip()
     except (EOFError, KeyboardInterrupt):
         return ""
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@reports
+def approve(ids: tuple[str, ...]) -> None:
+    """Accept proposed notes."""
+    notes = open_memory().approve(*ids)
+
+    def as_text() -> None:
+        for note in notes:
+            outcome(note, "Retracted" if note.status == "retracted" else "Approved")
+
+    output.report(notes, as_text)
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--reason", default="", help="Why the note is being quarantined.")
+@click.option("--release", metavar="ID", help="Make this quarantined note active.")
+@workspace_option
+@all_option
+@reports
+def quarantine(
+    id: str | None, reason: str, release: str | None, workspace: str | None, all_workspaces: bool
+) -> None:
+    """List the quarantined notes, quarantine one, or release one."""
+    exclusive({"ID": id, "--release": release})
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    if reason and not id:
+        raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
+    memory = open_memory(workspace)
+    if id or release:
+        note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
+        output.report([note], lambda: outcome(note, "Released"))
+    else:
+        notes = memory.list("quarantined", all_workspaces=all_workspaces)
+        output.report(notes, lambda: note_table(notes, "Nothing is in quarantine."))
+
+
+@click.command()
+@workspace_option
+@all_option
+@reports
+def conflicts(workspace: str | None, all_workspaces: bool) -> None:
+    """List the notes that disagree with each other."""
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    pairs = open_memory(workspace).conflicts(all_workspaces=all_workspaces)
+
+    def as_text() -> None:
+        for newer, older in pairs:
+            output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
+        output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
+
+    output.report(pairs, as_text)
+
+
+@click.command(cls=TextCommand)
+@click.argument("text")
+@reports
+def screen(text: str) -> None:
+    """Say whether a text would be quarantined, without storing it."""
+    reasons = open_memory().screen(text)
+    verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
+    output.report({"reasons": reasons}, lambda: output.say(verdict))

@@ -1,14 +1,18 @@
-"""install-hooks and uninstall-hooks."""
+"""install-hooks, uninstall-hooks, doctor and config."""
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
+from typing import Any
 
 import click
 
 from stilltrue.cli import harnesses, output
-from stilltrue.cli.options import json_option
+from stilltrue.cli.options import json_option, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
+from stilltrue.memory import Memory
+from stilltrue.memory.admin import Finding
 from stilltrue_installers import install
 from stilltrue_installers.specs import SPECS
 
@@ -98,3 +102,101 @@ def _show(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> N
         for step in outcome.todo:
             output.say(f"  to do: {step}", "yellow")
     output.say("\n".join(["", *steps] if outcomes else steps))
+
+
+_COLOURS = {"problem": "red", "fixed": "green"}
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Repair what is safe to repair.")
+@reports
+def doctor(fix: bool) -> None:
+    """Test the hooks of every harness, the config and the store."""
+    context = click.get_current_context()
+    try:
+        findings = Memory(None, context.meta.get("stilltrue.profile")).health(fix=fix)
+    except StilltrueError as error:
+        findings = [Finding("config", "problem", error.detail)]
+    findings += harnesses.repair() if fix else []
+    entries = harnesses.report(probe=True)
+    findings += harnesses.overall(entries)
+    problems = sum(found.status == "problem" for found in findings)
+    problems += sum(len(entry["problems"]) for entry in entries)
+    data = {"ok": not problems, "findings": findings, "harnesses": entries}
+    output.report(data, lambda: _show_health(findings, entries, problems))
+    context.exit(1 if problems else 0)
+
+
+def _line(status: str, subject: str, detail: str) -> None:
+    output.say(f"{status:<9}{subject:<13}{detail}", _COLOURS.get(status))
+
+
+def _show_health(findings: list[Finding], entries: list[dict[str, Any]], problems: int) -> None:
+    for found in findings:
+        _line(found.status, found.area, found.detail)
+    for entry in entries:
+        if entry["present"] or entry["settings"] or entry["problems"]:
+            _show_harness(entry)
+    output.say(f"\nProblems found: {problems}." if problems else "\nAll is well.")
+
+
+def _show_harness(entry: dict[str, Any]) -> None:
+    if entry["wired"]:
+        detail = f"Wired in {', '.join(entry['settings'])}."
+    else:
+        detail = f"Not wired. To wire it: `stilltrue install-hooks --harness {entry['harness']}`."
+    _line("problem" if entry["problems"] else "ok" if entry["wired"] else "info", entry["title"], detail)
+    if entry["last_fired"]:
+        _line("", "", f"Last fired {entry['last_fired']}, and took {entry['last_ms']:.0f} ms.")
+    elif entry["wired"]:
+        _line("", "", "Never fired yet.")
+    if passed := [f"{done['event']} {done['ms']:.0f} ms" for done in entry["probes"] if not done["error"]]:
+        _line("", "", f"Answered a test: {', '.join(passed)}.")
+    if entry["last_error"]:
+        _line("", "", f"Last error: {entry['last_error']}")
+    for problem in entry["problems"]:
+        output.say(f"{'':22}{problem}", "red")
+
+
+@click.group()
+def config() -> None:
+    """Show or change the settings."""
+
+
+@config.command()
+@workspace_option
+@reports
+def path(workspace: str | None) -> None:
+    """Show where the config, the memory repo, private state and the index are."""
+    paths = open_memory(workspace).paths()
+    output.report(paths, lambda: output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths)))
+
+
+@config.command()
+@click.argument("key", required=False)
+@workspace_option
+@reports
+def get(key: str | None, workspace: str | None) -> None:
+    """Show one setting, or all, as they apply here."""
+    memory = open_memory(workspace)
+    if key:
+        value = memory.get_setting(key)
+        output.report(value, lambda: output.say(value if isinstance(value, str) else json.dumps(value)))
+    else:
+        values = memory.settings()
+        lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
+        output.report(values, lambda: output.say("\n".join(lines)))
+
+
+@config.command("set")
+@click.argument("key")
+@click.argument("value")
+@reports
+def set_value(key: str, value: str) -> None:
+    """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
+    memory = open_memory()
+    if warning := memory.set_setting(key, value):
+        output.warn(f"stilltrue: {warning}")
+    output.report(
+        {key: memory.get_setting(key)}, lambda: output.say(f"Set {key} in {memory.paths()['config']}.")
+    )

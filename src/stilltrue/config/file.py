@@ -6,8 +6,9 @@ import os
 import re
 from typing import Any
 
-from stilltrue import files
-from stilltrue.config import places, remotes, schema
+from stilltrue.base import files
+from stilltrue.base import folders as places
+from stilltrue.config import remotes, schema
 from stilltrue.errors import StilltrueError
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 
-from stilltrue import files
-from stilltrue.config import places, schema
-from stilltrue.known_checkouts import KnownCheckouts
-from stilltrue.workspace import Workspace, locate, normalise_remote
+from stilltrue.base import files
+from stilltrue.base import folders as places
+from stilltrue.config import schema
+from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import Workspace, locate, normalise_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from stilltrue.dream import ageing, days, links, merging, topics
-from stilltrue.dream.diary import Diary, Step
-from stilltrue.dream.merging import Merge, is_protected
-from stilltrue.dream.staleness import STALE_DAYS, Staleness
+from stilltrue.base import days
+from stilltrue.dream import duplicates, index_links, retire, topics
+from stilltrue.dream.duplicates import Merge, is_protected
+from stilltrue.dream.journal import Diary, Step
+from stilltrue.dream.retire import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
-from stilltrue.gate.admission import Gate
+from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.note import Note, text_hash
-from stilltrue.store.links import SETTLED, STATED
+from stilltrue.store.conflicts import SETTLED, STATED
 from stilltrue.store.records import DREAMT
+from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
 
@@ -51,9 +53,9 @@ class Plan:
         self._left = dict(self._notes)
         self._kept: dict[str, Note] = {}
         headings = dict(store.index.db.execute("SELECT id, heading FROM notes"))
-        past = ageing.Past(store.repo)
+        past = retire.Past(store.repo)
 
-        self._retire(ageing.expired(self._unprotected(), past))
+        self._retire(retire.expired(self._unprotected(), past))
         # Today's port expires by its own words, though yesterday's disagrees. All else in dispute is the person's.
         self._left = {note.id: note for note in self._left.values() if not note.conflicts_with}
         self._retire(
@@ -61,16 +63,16 @@ class Plan:
             for note in self._unprotected()
             if note.specs and staleness.overdue(note, max(usage.last(note.id), days.written(note)))
         )
-        for merge in merging.merges(self._left.values(), headings):
+        for merge in duplicates.merges(self._left.values(), headings):
             self._merge(merge, usage)
-        self._retire(ageing.unused(self._unprotected(), usage, past))
+        self._retire(retire.unused(self._unprotected(), usage, past))
         self._tell_copies_apart(store)
 
         moved_before = {note_id for step in diary.steps("move") for note_id in step.moved}
         movable = (note for note in self._left.values() if note.id not in moved_before)
         self.steps += topics.moves(movable, headings, store.index)
         undone = diary.undone_hashes()
-        self.steps += (step for step in links.repairs(store) if step.hash not in undone)
+        self.steps += (step for step in index_links.repairs(store) if step.hash not in undone)
 
     def carry_out(self, gate: Gate) -> None:
         for note in self._kept.values():
@@ -84,7 +86,7 @@ class Plan:
                 for note in map(self._notes.__getitem__, step.moved):
                     gate.change.put(note.but(file=step.into))
             elif step.action == "relink":
-                links.mend(gate.change.document(step.file), step)
+                index_links.mend(gate.change.document(step.file), step)
 
     def _unprotected(self) -> list[Note]:
         return [note for note in self._left.values() if not is_protected(note) and note.id not in self._kept]
@@ -112,3 +114,19 @@ class Plan:
             self.steps.append(Step.on(note, "merge", reason, merge.keeper.id))
             usage.touch(merge.keeper.id, max(usage.last(note.id), min(days.written(note), days.today())))
             del self._left[note.id]
+
+
+_MOST_LOOSE, _MOST_PACKS = 500, 20
+
+
+def pack(repo: Repo) -> None:
+    """The caller holds the lock. Unlike `git gc`, a repack locks no ref, so one that is killed blocks nothing."""
+    if not repo.exists():
+        return
+    counts = dict(
+        line.split(": ", 1) for line in repo.git("count-objects", "-v").decode(errors="replace").splitlines()
+    )
+    if int(counts["packs"]) > _MOST_PACKS:
+        repo.git("repack", "-q", "-d", "-n", "-a", "--keep-unreachable")
+    elif int(counts["count"]) > _MOST_LOOSE:
+        repo.git("repack", "-q", "-d", "-n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from stilltrue import background, files
+from stilltrue.base import background, files
 from stilltrue.store.scan import FORMAT
 
 TYPE_CHECKING = False

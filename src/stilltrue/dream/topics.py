@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from stilltrue.dream import wording
-from stilltrue.dream.diary import Step
+from stilltrue.dream.journal import Step
 from stilltrue.note import Note
-from stilltrue.recall.terms import words
 from stilltrue.store import layout
-from stilltrue.store.index import Index
+from stilltrue.store.index_write import Index
+from stilltrue.text.terms import words
 
 CROWDED = 50
 _SMALLEST_TOPIC = 5

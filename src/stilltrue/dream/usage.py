@@ -7,15 +7,14 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 
-from stilltrue import files, session
-from stilltrue.dream import days
-from stilltrue.gate.admission import Gate
+from stilltrue.base import days, files, session
+from stilltrue.checks.result import STALE
+from stilltrue.config.workspace import name_of
+from stilltrue.gate.gate import Gate
 from stilltrue.note import Note
-from stilltrue.recall.told import INJECTED, RECALLED
+from stilltrue.recall.injected import INJECTED, RECALLED
 from stilltrue.store import records
 from stilltrue.store.store import Store
-from stilltrue.verify.result import STALE
-from stilltrue.workspace import name_of
 
 PATH = ".stilltrue/usage.jsonl"
 ACTIVE_DAYS = 90

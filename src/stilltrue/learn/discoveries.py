@@ -6,7 +6,7 @@ import os
 import posixpath
 from typing import Any, NamedTuple
 
-from stilltrue.learn import variants
+from stilltrue.learn import command_variants
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Call
 from stilltrue.learn.wording.commands import COMMON_NAMES, NOT_FOUND, TOOL_FILES, VIEWERS
@@ -76,7 +76,7 @@ class Discoveries:
         """A file that the call reads, relative to the session's folder, or else its command."""
         if call.kind == "read":
             return "read", self._relative(call.target, call.folder)
-        words = variants.words_of(call.target, self._folder)
+        words = command_variants.words_of(call.target, self._folder)
         if len(words) > 1 and words[0] in VIEWERS and "&&" not in words:
             return "read", self._relative(words[-1].strip("'\""), call.folder)
         return "shell", " ".join(words)
@@ -94,8 +94,8 @@ class Discoveries:
         failed, worked = failure.target.split(), target.split()
         # In another folder it may have been the folder that made the difference.
         same_place = failure.folder == call.folder
-        if same_place and variants.is_variant(failed, failure.status, worked):
-            return COMMAND_NOTE.format(*variants.shown(failed, worked))
+        if same_place and command_variants.is_variant(failed, failure.status, worked):
+            return COMMAND_NOTE.format(*command_variants.shown(failed, worked))
         return ""
 
     def _same_file(self, wrong: str, right: str) -> bool:

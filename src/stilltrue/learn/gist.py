@@ -8,7 +8,7 @@ from stilltrue.learn import prose
 from stilltrue.learn.discoveries import COMMAND_NOTE
 from stilltrue.learn.wording.cue import TOOLS
 from stilltrue.learn.wording.gist import CLAUSE_ENDS, DENIALS, FILLER, ORDERING
-from stilltrue.recall.stemming import stem
+from stilltrue.text.terms import stem
 
 Gist = frozenset[tuple[str, bool]]
 

@@ -1,21 +1,126 @@
-"""The lessons in one thing that the person typed."""
+"""The lessons in one thing that the person typed: the sentences whose cues say that they outlast the task."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from stilltrue.learn import lasting, prose, remember, rewrite
-from stilltrue.learn.prose import Sentence
+from stilltrue.learn import prose, remember, rewrite
+from stilltrue.learn.prose import Sentence, plain
+from stilltrue.learn.rewrite import without_rebuke
 from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
+from stilltrue.learn.wording.cue import Cue, language
+
+THRESHOLD = 2.5
+
+_WORD = re.compile(r"[a-z0-9']+")
+_QUESTION_END = re.compile(explicit.QUESTION_END)
+_FROM_NOW_ON = re.compile(explicit.FROM_NOW_ON)
+_JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
+_WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
+_RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
+_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
+
+_OUTRIGHT = 4.0
+_ASKED_FOR_A_RULE = 1.5
+_CORRECTING = 1.0
+_SPECIFYING = -1.5
+_LONG_SENTENCE = 35
+_LONG_MESSAGE = 12
+
+
+class _Reading:
+    """A sentence in the terms of its language."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.plain = plain(text)
+        self.words = {"", *_WORD.findall(self.plain)}
+        english, portuguese = language("english"), language("portuguese")
+        self.language = (
+            portuguese
+            if len(portuguese.markers & self.words) > len(english.markers & self.words)
+            else english
+        )
+
+    def asks(self) -> bool:
+        opens = self.plain.startswith("¿") or self.language.question.match(self.plain)
+        return bool(opens or _QUESTION_END.search(self.plain[-8:]))
+
+    @cached_property
+    def commissions(self) -> bool:
+        return bool(self.language.commission.search(self.plain))
+
+    @cached_property
+    def contradicts(self) -> bool:
+        return bool(self.language.contradiction.search(self.plain))
+
+    def evidence(self) -> dict[str, float]:
+        by_word = self.language.evidence
+        found = _strongest({cue for word in self.words for cue in by_word.get(word, ())}, self.plain)
+        if _FROM_NOW_ON.search(self.text.lower()):
+            found["standing"] = _OUTRIGHT
+        return found
+
+
+def is_question(sentence: str) -> bool:
+    return _Reading(sentence).asks()
+
+
+def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
+    """Each sentence's own cues, and what the rest of the message says about it."""
+    asks_for_a_rule = about_rules and any(
+        _WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences
+    )
+    so_far: list[_Reading] = []
+    for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
+        reading = _Reading(sentence.text)
+        so_far.append(reading)
+        asks = reading.asks()
+        cues = {} if asks else reading.evidence()
+        if not asks and (sentence.dictated or _asked_to_keep(sentence.text, after, about_rules)):
+            cues["standing"] = _OUTRIGHT
+        if not cues or _called_off(sentence.text, after):
+            yield 0
+            continue
+        total = sum(cues.values()) + sum(
+            _strongest(reading.language.weighing, without_rebuke(reading.plain)).values()
+        )
+        total += _ASKED_FOR_A_RULE * asks_for_a_rule
+        total += _CORRECTING * ("rule" in cues and any(each.contradicts for each in so_far))
+        if "standing" not in cues and not asks_for_a_rule:
+            # A long message is a specification or a paste, and a long sentence collects cues by chance.
+            total += _SPECIFYING * (
+                len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1])
+            )
+            total -= max(0, reading.plain.count(" ") - _LONG_SENTENCE) / 10
+        yield total
+
+
+def _asked_to_keep(sentence: str, after: str, about_rules: bool) -> bool:
+    asked = _KEEP_THE_LAST.match(after) or (about_rules and _RULE_FOR_THAT.search(after))
+    return bool(asked) and not sentence.endswith(":") and not is_question(after)
+
+
+def _called_off(sentence: str, after: str) -> bool:
+    return bool(_JUST_FOR_NOW.search(sentence) or (after.count(" ") < 5 and _JUST_FOR_NOW.search(after)))
+
+
+def _strongest(cues: Iterable[Cue], words: str) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for cue in cues:
+        if abs(cue.weight) > abs(found.get(cue.group, 0)) and cue.pattern.search(words):
+            found[cue.group] = cue.weight
+    return found
+
 
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
 _RULE_IN_PASSING = re.compile(explicit.RULE_IN_PASSING, re.I)
 _POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
 _RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
-_WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 _MOST_IN_A_MESSAGE = 5
 _LONGEST = 500
@@ -34,7 +139,7 @@ class Lesson:
     rests_on: tuple[str, ...] = ()
 
 
-def in_turn(turn: Turn, threshold: float = lasting.THRESHOLD) -> list[Lesson]:
+def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     stated, rest = remember.split_off(turn.text)
     # The prompt of a headless run is often a script's, and its rules are for that run alone.
     inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
@@ -48,7 +153,7 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
     sentences = prose.sentences(message)
     about_rules = bool(_RULEBOOK.search(message.lower()))
     sentences = [_unwrapped(each, about_rules) for each in sentences]
-    scores = list(lasting.scores(sentences, about_rules))
+    scores = list(_scores(sentences, about_rules))
     used = -1
     for index, sentence in enumerate(sentences):
         if scores[index] < threshold or index <= used or _only_asks_for_a_rule(sentence):
@@ -85,14 +190,14 @@ def _only_asks_for_a_rule(sentence: Sentence) -> bool:
 
 
 def _can_lead(sentence: str) -> bool:
-    return sentence.count(" ") >= 2 and not lasting.is_question(sentence) and not rewrite.leans_back(sentence)
+    return sentence.count(" ") >= 2 and not is_question(sentence) and not rewrite.leans_back(sentence)
 
 
 def _belongs(after: Sentence, score: float, sentence: Sentence) -> bool:
     """Whether the next sentence is the reason for this one, or its other half."""
-    if after.line != sentence.line or lasting.is_question(after.text):
+    if after.line != sentence.line or is_question(after.text):
         return False
-    if score < lasting.THRESHOLD and rewrite.gives_a_reason(after.text):
+    if score < THRESHOLD and rewrite.gives_a_reason(after.text):
         return True
     return score >= 2 and (rewrite.leans_back(after.text) or _opposes(after.text, sentence.text))
 

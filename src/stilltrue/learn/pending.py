@@ -10,15 +10,15 @@ import json
 import os
 import time
 
-from stilltrue import background, files
+from stilltrue.base import background, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from stilltrue.base.session import Session
     from stilltrue.config.routing import Settings
-    from stilltrue.events import Event
-    from stilltrue.session import Session
+    from stilltrue.handlers.event import Event
 
 _MOST_WATCHED = 40
 _WATCHED_SECONDS = 7 * 86400

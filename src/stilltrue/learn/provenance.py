@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.screen import mask
-from stilltrue.learn import harvest
+from stilltrue.learn import new_turns
 from stilltrue.learn.gist import bears_out, says
 from stilltrue.learn.readers import devin, devin_database, registry
 from stilltrue.learn.transcript import Call, Transcript
 from stilltrue.note import Note
+from stilltrue.screen import mask
 from stilltrue.store.private import Private
 
 _BEST_FIRST = ("confirmed", "mismatch", "not-found", "unavailable")
@@ -91,7 +91,7 @@ class _Sources:
     @cached_property
     def _paths_read(self) -> dict[tuple[str, str], list[str]]:
         with closing(Private(self._settings.private)) as private:
-            return harvest.paths_read(private)
+            return new_turns.paths_read(private)
 
 
 def _examine(transcript: Transcript, message: str, text: str) -> Finding:

@@ -14,7 +14,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from stilltrue import log
+from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.mcp.tools import TOOLS, Json, Tool
 from stilltrue.memory import Memory

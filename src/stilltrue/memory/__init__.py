@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from stilltrue.memory.browsing import Browsing
-from stilltrue.memory.configuring import Configuring
-from stilltrue.memory.deciding import Deciding
-from stilltrue.memory.dreaming import Dreaming
-from stilltrue.memory.health import Health
-from stilltrue.memory.learning import Learning
-from stilltrue.memory.overseeing import Overseeing
-from stilltrue.memory.purging import Purging
-from stilltrue.memory.recalling import Recalling
-from stilltrue.memory.reviewing import Reviewing
-from stilltrue.memory.syncing import Syncing
-from stilltrue.memory.transfer import Transfer
-from stilltrue.memory.verifying import Verifying
-from stilltrue.memory.writing import Writing
+from stilltrue.memory.admin import Configuring, Health
+from stilltrue.memory.checks import Verifying
+from stilltrue.memory.dream import Dreaming
+from stilltrue.memory.learn import Learning
+from stilltrue.memory.notes import Browsing, Writing
+from stilltrue.memory.overview import Overseeing
+from stilltrue.memory.review import Deciding, Reviewing
+from stilltrue.memory.search import Recalling
+from stilltrue.memory.share import Transfer
+from stilltrue.memory.sync import Purging, Syncing
 
 
 class Memory(

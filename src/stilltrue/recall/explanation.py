@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stilltrue.recall.priming import Priming
-    from stilltrue.store.catalog import Catalog
+    from stilltrue.store.index_read import Catalog
 
 # In a small store every note is accounted for. In a large one, those that match nothing are too many to list.
 _MOST_UNMATCHED = 20

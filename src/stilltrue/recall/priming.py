@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import json
+import os
 
-from stilltrue.events import Reply
-from stilltrue.recall import frame, postings, ranking, relevance, told
-from stilltrue.recall.freshness import Freshness
+from stilltrue.base import files
+from stilltrue.handlers.event import Reply
+from stilltrue.recall import frame, injected, ranking
 from stilltrue.recall.query import Query
-from stilltrue.store.catalog import marks
+from stilltrue.store import search
+from stilltrue.store.index_read import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from stilltrue.base.session import Session
+    from stilltrue.checks.checker import Checker
+    from stilltrue.checks.result import Result
     from stilltrue.config.routing import Settings
-    from stilltrue.events import Event
+    from stilltrue.handlers.event import Event
     from stilltrue.recall.ranking import Hit
-    from stilltrue.session import Session
-    from stilltrue.store.catalog import Catalog, Row
-    from stilltrue.verify.checker import Checker
-    from stilltrue.verify.result import Result
+    from stilltrue.store.index_read import Catalog, Row
 
 CHARACTERS_PER_TOKEN = 4
 _MOST_NOTES = 5
@@ -58,7 +60,7 @@ class Priming:
             from stilltrue.recall import semantic
 
             closeness = semantic.closeness(catalog, prompt, settings.scopes)
-        sizes = postings.sizes(catalog.db, settings.scopes)
+        sizes = search.sizes(catalog.db, settings.scopes)
         self.size = sum(sizes.values())
         self.hits = ranking.rank(catalog.db, self.query, sizes, closeness=closeness)
         self.passed_over: dict[str, str] = {}
@@ -100,11 +102,11 @@ class Priming:
     def _objection(self, hit: Hit, chosen: int) -> str:
         if chosen == _MOST_NOTES:
             return f"{_MOST_NOTES} better notes were chosen"
-        return relevance.objection(self.query, hit, self.hits[0], self.size)
+        return ranking.objection(self.query, hit, self.hits[0], self.size)
 
 
 def check(picks: Sequence[Pick], checker: Checker) -> None:
-    from stilltrue.verify.result import verdict
+    from stilltrue.checks.result import verdict
 
     found = checker.run_all([(pick.row.checks, pick.row.scope, pick.row.id) for pick in picks])
     for pick, results in zip(picks, found, strict=True):
@@ -118,15 +120,15 @@ def for_prompt(settings: Settings, session: Session, catalog: Catalog, event: Ev
         return Reply()
     checked = [pick for pick in picks if pick.row.checks]
     if checked:
-        from stilltrue.verify.checker import checker_for
+        from stilltrue.checks.checker import checker_for
 
         check(checked, checker_for(settings, session, processes=False, seconds=_CHECK_SECONDS))
     # Notes that the agent has are dropped only now, or a repeated prompt would bring the next five.
-    known = told.recollect(session)
+    known = injected.recollect(session)
     news = [pick for pick in picks if known.get(pick.row.id) != [pick.row.revision, pick.verdict]]
     priming.fill(news, settings["max_tokens"])
     if priming.context:
-        told.record(session, [(pick.row, pick.verdict) for pick in news])
+        injected.record(session, [(pick.row, pick.verdict) for pick in news])
     return Reply(priming.context)
 
 
@@ -157,3 +159,39 @@ def _fits(lines: Sequence[str], max_tokens: int) -> bool:
 def _inside(path: str, settings: Settings) -> str:
     """A path without the folders above the checkout, which say nothing of the task."""
     return path.removeprefix(settings.workspace.root) if settings.workspace else path
+
+
+class Freshness:
+    """Each file is looked at once, and read only if it has changed since it was indexed."""
+
+    __slots__ = ("_catalog", "_files")
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._files: dict[str, set[str] | None] = {}
+
+    def stands(self, row: Row) -> bool:
+        if row.file not in self._files:
+            self._files[row.file] = self._changed_to(row.file)
+        present = self._files[row.file]
+        return present is None or self._cell("SELECT fingerprint FROM notes WHERE id = ?", row.id) in present
+
+    def _changed_to(self, name: str) -> set[str] | None:
+        """The fingerprints of a changed file's bullets; None if it has not changed."""
+        path = os.path.join(self._catalog.settings.repo, name)
+        signature = files.signature(path)
+        if signature == self._cell("SELECT signature FROM files WHERE path = ?", name):
+            return None
+        if not signature:
+            return set()
+        from stilltrue.store.document import Document
+
+        try:
+            document = Document(name, files.read(path) or b"")
+        except (OSError, ValueError):
+            return set()
+        return {document.fingerprint(block) for block in document.bullets}
+
+    def _cell(self, statement: str, key: str) -> object:
+        found = self._catalog.db.execute(statement, (key,)).fetchone()
+        return found and found[0]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from stilltrue.recall import postings
-from stilltrue.recall.terms import terms, words
+from stilltrue.store import search
+from stilltrue.text.terms import terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Query:
         sequence = self._terms([*asked, *words(" ".join(paths)[:_EDGE])])
         pairs = [f"{sequence[at - 1]} {sequence[at]}" for at in range(1, len(sequence))]
         rest = self._terms(pasted)[:_MOST_TERMS]
-        labels = postings.labels(db, {*sequence, *pairs, *rest})
+        labels = search.labels(db, {*sequence, *pairs, *rest})
         for term in rest:
             self._weigh(term, labels.get(term, ()), _PASTED)
         self.heft.clear()
@@ -117,7 +117,7 @@ def _class_of(term: str, labels: Sequence[str]) -> str:
         return "technical"
     if term.isascii():
         return "other"
-    from stilltrue.recall.scripts import kind_of
+    from stilltrue.text.terms import kind_of
 
     return kind_of(term) or "other"
 

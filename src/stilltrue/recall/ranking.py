@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from stilltrue.recall import postings
+from stilltrue.store import search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,15 +62,15 @@ def rank(
     least = _NEAR if evidence else _NEAR_ALONE
     near = {num: value for num, value in (closeness or {}).items() if value >= least}
     for tag in tags:
-        listed = postings.tokens(db, [postings.tag_term(tag)], sizes)
-        tagged = {num for _, notes, match in listed for num in postings.strongest(db, match, notes)}
+        listed = search.tokens(db, [search.tag_term(tag)], sizes)
+        tagged = {num for _, notes, match in listed for num in search.strongest(db, match, notes)}
         evidence, near = ({num: found[num] for num in found if num in tagged} for found in (evidence, near))
     count = max(_CANDIDATES, limit)
     nums = list({*_best(evidence, count), *_best(near, count)})
     hits = [
         Hit(num, note_id, set(terms.split()), evidence.get(num, 0.0))
         for start in range(0, len(nums), 10_000)
-        for num, note_id, terms in postings.specific_terms(db, nums[start : start + 10_000])
+        for num, note_id, terms in search.specific_terms(db, nums[start : start + 10_000])
     ]
     hits.sort(key=_order)
     _vote(hits)
@@ -85,13 +85,13 @@ def rank(
 def _evidence(db: Connection, query: Query, sizes: Mapping[str, int], depth: int) -> dict[int, float]:
     total = sum(sizes.values()) + _BACKGROUND_NOTES
     weighted = []
-    for term, notes, match in postings.tokens(db, query.weights, sizes):
+    for term, notes, match in search.tokens(db, query.weights, sizes):
         rarity = min(-math.log((notes + _BACKGROUND_NOTES * query.shares[term]) / total), _RAREST)
-        weighted.append((query.weights[term] * rarity / postings.UNIT, term, match))
+        weighted.append((query.weights[term] * rarity / search.UNIT, term, match))
     scores: dict[int, float] = {}
-    so_far, mask, bits = scores.get, postings.NUM_MASK, postings.NUM_BITS
+    so_far, mask, bits = scores.get, search.NUM_MASK, search.NUM_BITS
     for weight, _, match in sorted(weighted, reverse=True)[:_MOST_TERMS]:
-        for posting in postings.strongest(db, match, depth):
+        for posting in search.strongest(db, match, depth):
             num = posting & mask
             scores[num] = so_far(num, 0.0) + weight * (posting >> bits)
     return scores
@@ -116,3 +116,42 @@ def _vote(hits: list[Hit]) -> None:
 
 def _order(hit: Hit) -> tuple[float, str]:
     return -round(hit.score, 6), hit.id
+
+
+_FLOOR = 3.0
+_SHARE_OF_BEST = 0.4
+_COVERS, _COVERS_WITH_TWO = 0.5, 0.4
+# Some note of a large store has any one word by chance, so there that word must be nearly all of the prompt.
+_LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
+_STRAY = 0.25
+_CLOSE = 0.45
+
+
+def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
+    """Why the note is not to be injected; empty if it is."""
+    if hit.score < _SHARE_OF_BEST * best.score:
+        return "far behind the best note"
+    matched = covered(query, hit)
+    share = sum(query.heft[term] for term in matched) / (sum(query.heft.values()) or 1)
+    if query.sort == "aside":
+        return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
+    alone = _COVERS if store_size < _LARGE_STORE or query.sort == "work" else _COVERS_IN_LARGE
+    if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
+        return ""
+    if query.sort != "work":
+        return "covers too little of a prompt that asks for no work on software"
+    shared = hit.terms.intersection(query.weights)
+    if not shared:
+        return "shares only common words"
+    if hit is not best and len(shared) == 1 and share < _STRAY and shared <= query.unlisted:
+        return "shares only one stray word"
+    return "" if hit.evidence >= _FLOOR else "too weak a match"
+
+
+def covered(query: Query, hit: Hit) -> list[str]:
+    """The prompt's terms that the note has, as the same word or as the same concept."""
+    return [
+        term
+        for term in query.heft
+        if term in hit.terms or not hit.terms.isdisjoint(query.meanings.get(term, ()))
+    ]

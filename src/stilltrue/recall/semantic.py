@@ -7,14 +7,14 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import background
+from stilltrue.base import background
 from stilltrue.errors import StilltrueError
-from stilltrue.recall import model
-from stilltrue.store.catalog import marks
+from stilltrue.recall import embeddings
+from stilltrue.store.index_read import marks
 
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
-    from stilltrue.store.catalog import Catalog
+    from stilltrue.store.index_read import Catalog
 
 _BATCH = 256
 _BLOCK = 1024
@@ -30,7 +30,7 @@ def problem(settings: Settings) -> str | None:
             else None
         )
     try:
-        model.load(model.folder(settings))
+        embeddings.load(embeddings.folder(settings))
     except StilltrueError as error:
         return f"{_FALLING_BACK} {error.detail}"
     return None
@@ -40,7 +40,7 @@ def prepare(settings: Settings, *, fetch: bool) -> str | None:
     """As `problem`, but with `fetch` first download the model, if it is wanted and no folder is named."""
     try:
         if fetch and settings["semantic"] and not settings["semantic_model"]:
-            model.fetch(model.folder(settings))
+            embeddings.fetch(embeddings.folder(settings))
     except StilltrueError as error:
         return f"{_FALLING_BACK} {error.detail}"
     return problem(settings)
@@ -110,15 +110,15 @@ def _embed_batch(catalog: Catalog) -> int:
     return len(missing)
 
 
-def _encoder(settings: Settings) -> model.Model | None:
+def _encoder(settings: Settings) -> embeddings.Model | None:
     try:
-        return model.load(model.folder(settings)) if settings["semantic"] else None
+        return embeddings.load(embeddings.folder(settings)) if settings["semantic"] else None
     except StilltrueError:
         return None  # `doctor` names the cause.
 
 
 def _vectors(
-    catalog: Catalog, encoder: model.Model, key: str, scopes: Collection[str]
+    catalog: Catalog, encoder: embeddings.Model, key: str, scopes: Collection[str]
 ) -> tuple[list[Any], Any]:
     import numpy
 

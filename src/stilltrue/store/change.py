@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note, text_hash
 from stilltrue.store import layout, records

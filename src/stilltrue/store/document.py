@@ -6,7 +6,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.note import Note
 from stilltrue.store import bullet, front_matter
 from stilltrue.store.scan import is_main

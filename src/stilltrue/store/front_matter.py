@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from stilltrue.workspace import normalise_remote
+from stilltrue.config.workspace import normalise_remote
 
 _OUR_LINE = re.compile(r'(workspace|aliases): (".*"|\[".*"\])')
 

@@ -7,7 +7,7 @@ import sqlite3
 import time
 from contextlib import closing
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.errors import StilltrueError
 from stilltrue.store.store import Store
 

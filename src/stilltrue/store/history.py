@@ -1,16 +1,54 @@
-"""A note's earlier versions, read from the repo's commits."""
+"""The repo's commits, each with what it changed, and a note's earlier versions as they hold them."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
-from stilltrue.store.commits import commits
 from stilltrue.store.document import Document
-from stilltrue.store.repo import Repo
+from stilltrue.store.repo import Repo, TreeEntry
 from stilltrue.store.scan import holds_notes
+
+_OPTIONS = (
+    "--reverse",
+    "--date-order",
+    "--diff-merges=first-parent",
+    "--root",
+    "--raw",
+    "--no-renames",
+    "-z",
+)
+
+
+class Commit(NamedTuple):
+    """`changes` are against the first parent. None stands for a path that is no longer a regular file."""
+
+    id: str
+    parents: list[str]
+    tree: str
+    date: str
+    committer: str
+    changes: dict[str, TreeEntry | None]
+
+
+def commits(repo: Repo, revisions: Sequence[str]) -> list[Commit]:
+    """Those that `git log` lists for these revisions, parents first."""
+    layout = "--format=%H%n%P%n%T%n%cI%n%cn <%ce>"
+    output = repo.git("log", *_OPTIONS, "--no-abbrev", "--no-mailmap", layout, *revisions, "--")
+    parts = iter(os.fsdecode(output).split("\0"))
+    found: list[Commit] = []
+    for part in parts:
+        if part.lstrip().startswith(":"):
+            entry = TreeEntry(*part.split()[1:4:2])
+            found[-1].changes[next(parts)] = entry if entry.is_file else None
+        elif part.strip():
+            name, parents, tree, date, committer = part.lstrip().split("\n")
+            found.append(Commit(name, parents.split(), tree, date, committer, {}))
+    return found
+
 
 _BULLET_START = re.compile(rb"\n(?= ?[-*+][ \t])")
 _STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from stilltrue.config.workspace import name_of
 from stilltrue.note import digest
-from stilltrue.workspace import name_of
 
 # A write reads, hashes and commits its whole file, so files are kept to this many notes.
 NOTES_PER_FILE = 200

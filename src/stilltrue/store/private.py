@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 

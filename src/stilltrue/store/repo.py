@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from stilltrue import files, git
+from stilltrue.base import files, git
 from stilltrue.errors import StilltrueError
 from stilltrue.store import fast_import
 from stilltrue.store.scan import journal_path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue import files
+from stilltrue.base import files
 
 MAIN = "MEMORY.md"
 RECORDS = ".stilltrue/"

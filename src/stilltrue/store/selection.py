@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from stilltrue.note import Note
-from stilltrue.store.catalog import marks
+from stilltrue.store.index_read import marks
 
 
 class Selection:

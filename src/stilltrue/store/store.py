@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.store import records
-from stilltrue.store.catalog import marks
-from stilltrue.store.index import Index
+from stilltrue.store.index_read import marks
+from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
 from stilltrue.store.scan import TOMBSTONES
@@ -139,8 +139,8 @@ class Store:
     def _from_history(self, stones: Sequence[Tombstone]) -> list[Note]:
         if not stones:
             return []
-        from stilltrue.gate.fields import reasons_against
-        from stilltrue.gate.screen import screen
+        from stilltrue.screen import screen
+        from stilltrue.store.fields import reasons_against
         from stilltrue.store.history import versions
 
         found = versions(self.repo, [stone.id for stone in stones])

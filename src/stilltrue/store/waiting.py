@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from stilltrue.store.catalog import marks
+from stilltrue.store.index_read import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,18 +11,19 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from stilltrue import files, notices
+from stilltrue.base import files, notices
+from stilltrue.config.workspace import normalise_remote
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.refresh import refresh
+from stilltrue.gate.outside_edits import refresh
 from stilltrue.store import scan
 from stilltrue.store.store import Store
-from stilltrue.sync import outgoing, purge, traces
-from stilltrue.sync.landing import Landing
+from stilltrue.sync import push
+from stilltrue.sync.pull import Landing
+from stilltrue.sync.purge import erase, traces
+from stilltrue.sync.purge.rewrite import Eraser
 from stilltrue.sync.remote import Remote, Tip
 from stilltrue.sync.reports import Synced
-from stilltrue.sync.rewrite import Eraser
 from stilltrue.sync.screening import FileScreen
-from stilltrue.workspace import normalise_remote
 
 STATE = "sync"
 # Set while git's folder may hold fetched objects with a purged note in them.
@@ -61,7 +62,7 @@ class Exchange:
         with store.locked():
             self._repo.initialise()
             self._commit()
-            self._erase(purge.unfinished(store))
+            self._erase(erase.unfinished(store))
             self._sweep()
         self._remote = Remote(self._repo, url, attended=attended)
 
@@ -91,8 +92,8 @@ class Exchange:
 
     def _commit(self) -> None:
         refresh(self._store)
-        self._held = outgoing.commit_pending(self._store, self._screen)
-        outgoing.lift_tombstones(self._store)
+        self._held = push.commit_pending(self._store, self._screen)
+        push.lift_tombstones(self._store)
 
     def _take(self, tip: Tip) -> bool:
         """Merge the remote's commit. False if it has to be fetched again."""
@@ -101,7 +102,7 @@ class Exchange:
             return True
         if store.private.get(STATE, _UNPURGED) == tip.commit:
             raise self._unpurged(tip)
-        purged = purge.known_ids(store)
+        purged = erase.known_ids(store)
         store.private.put(STATE, {_UNSWEPT: True} if purged else {})
         self._remote.fetch(tip)
         if not repo.sizes([tip.commit]):
@@ -110,7 +111,7 @@ class Exchange:
             self._commit()  # What was written while the fetch ran.
             self._check_is_memory(tip.commit)
             listed = repo.tree(tip.commit).get(scan.PURGED)
-            if self._erase(purge.unfinished(store, repo.blobs([listed])[listed] if listed else None)):
+            if self._erase(erase.unfinished(store, repo.blobs([listed])[listed] if listed else None)):
                 return False
             head = repo.head()
             fresh = [tip.commit, *([f"^{head}"] if head else [])]
@@ -131,7 +132,7 @@ class Exchange:
         if not landing.is_news:
             return
         landing.land()
-        outgoing.free_stranded(self._store)
+        push.free_stranded(self._store)
         self._commit()
         self._received = True
         self._clashes += landing.clashes
@@ -146,19 +147,19 @@ class Exchange:
         with store.locked():
             head = repo.head()
             if head and head != tip.commit:
-                purged = purge.known_ids(store)
+                purged = erase.known_ids(store)
                 unsent = [head, *([f"^{tip.commit}"] if tip.commit else [])]
                 # Someone's own `git pull` can bring back the history that was purged.
                 if purged and Eraser(purged).from_history(repo, unsent):
                     self._erase(purged)
                     head = repo.head()
-                outgoing.vet(store, self._screen, tip.commit)
+                push.vet(store, self._screen, tip.commit)
             return head
 
     def _erase(self, ids: set[str]) -> bool:
         if ids:
-            purge.check_possible(self._store)
-            if purge.erase(self._store, ids).erased:
+            erase.check_possible(self._store)
+            if erase.erase(self._store, ids).erased:
                 self._tell(f"erased {_some(sorted(ids))}, which a purge had named")
         return bool(ids)
 

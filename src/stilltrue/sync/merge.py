@@ -12,9 +12,9 @@ from typing import NamedTuple
 from stilltrue.store import records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
+from stilltrue.sync.merge3 import merge_sets, pick, weave
 from stilltrue.sync.note_merge import NoteMerge
 from stilltrue.sync.snapshot import Snapshot, lay_out, prose
-from stilltrue.sync.weave import merge_sets, pick, weave
 
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.store.conflicts import STATED
 from stilltrue.store.document import Block
-from stilltrue.store.links import STATED
 from stilltrue.store.records import DREAMT, Tombstone
+from stilltrue.sync.merge3 import merge_sets, pick
 from stilltrue.sync.snapshot import Bullet, Snapshot
-from stilltrue.sync.weave import merge_sets, pick
 
 _SETS = ("tags", "sources", "specs", "extra")
 _VALUES = ("text", "origin", "pinned", "added", "updated", "file")

@@ -1,19 +1,82 @@
-"""Talking to a git remote. Nothing here needs the store's lock, moves a local ref, or forces."""
+"""Talking to a git remote, with only the part of the person's git config that reaches it. Nothing here forces."""
 
 from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from stilltrue import git
+from stilltrue.base import git
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.screen import mask
+from stilltrue.screen import mask
 from stilltrue.store.repo import Repo
-from stilltrue.sync import transport
+
+_LENT_SETTINGS = re.compile(
+    r"(credential|http|protocol)\..+|url\..+\.(push)?insteadof|ssh\.variant|core\.(sshcommand|askpass|gitproxy)"
+    r"|safe\.directory",
+    re.I,
+)
+_LENT_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS", "GIT_EXEC_PATH")
+_UNATTENDED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+
+
+def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
+    """The variables for a git command that uses the network. Unless `attended`, nothing may ask a question."""
+    settings = _lent_settings(repo)
+    env: dict[str, str | None] = {
+        **{name: value for name, value in os.environ.items() if name.startswith(_LENT_VARIABLES)},
+        **repo.place,
+        "GIT_ALLOW_PROTOCOL": os.environ.get("GIT_ALLOW_PROTOCOL"),
+        "GIT_TERMINAL_PROMPT": os.environ.get("GIT_TERMINAL_PROMPT"),
+    }
+    if not attended:
+        env.update(_UNATTENDED)
+        settings.append(("credential.interactive", "false"))
+        if not ({"GIT_SSH", "GIT_SSH_COMMAND"} & env.keys() or "core.sshcommand" in dict(settings)):
+            env["GIT_SSH_COMMAND"] = "ssh -o BatchMode=yes"
+    # In variables, as a command line would show a token to every user of the machine.
+    env["GIT_CONFIG_COUNT"] = str(len(settings))
+    for number, (key, value) in enumerate(settings):
+        env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
+    return env
+
+
+def local_service(env: Mapping[str, str | None], service: str) -> list[str]:
+    """Git hides its settings from the process that opens a remote on this machine, such as on a shared drive.
+
+    This option hands that process the folders which the person has declared safe, though another user owns them.
+    """
+    keys = [
+        name for name, key in env.items() if name.startswith("GIT_CONFIG_KEY_") and key == "safe.directory"
+    ]
+    words = [f"safe.directory={env[name.replace('KEY', 'VALUE')]}" for name in keys]
+    command = shlex.join(["git", *(part for word in words for part in ("-c", word)), service])
+    return [f"--{service}={command}"] if words else []
+
+
+def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
+    """From the system's and the person's config. One that git cannot parse lends nothing."""
+    theirs = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
+    env = {"GIT_CONFIG_GLOBAL": None, "GIT_CONFIG_NOSYSTEM": None, **theirs, **repo.place}
+    listing = git.run(repo.folder, "config", "--list", "--show-scope", "-z", env=env, check=False).stdout
+    fields = os.fsdecode(listing).split("\0")
+    settings = []
+    for scope, entry in zip(fields[0::2], fields[1::2], strict=False):
+        key, has_value, value = entry.partition("\n")
+        if scope != "local" and _LENT_SETTINGS.fullmatch(key):
+            settings.append((key, value if has_value else "true"))
+    return settings
+
 
 _HEADS = "refs/heads/"
 _ANSWER_SECONDS, _TRANSFER_SECONDS = 30, 600
@@ -37,7 +100,7 @@ class Remote:
         self._repo = repo
         self._url = url
         self._attended = attended
-        self._env = transport.environment(repo, attended)
+        self._env = environment(repo, attended)
 
     def tip(self) -> Tip:
         """The branch that the repo's own tracks, if the remote has it. Otherwise the remote's default."""
@@ -61,7 +124,7 @@ class Remote:
 
     def _address(self, service: str = "upload-pack") -> list[str]:
         is_local = os.path.isabs(self._url) or self._url.startswith("file://")
-        return [*(transport.local_service(self._env, service) if is_local else ()), "--", self._url]
+        return [*(local_service(self._env, service) if is_local else ()), "--", self._url]
 
     def _tracked(self) -> str:
         branch = self._repo.git("symbolic-ref", "-q", "HEAD", check=False).decode().strip()

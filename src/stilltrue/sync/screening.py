@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from stilltrue import files
-from stilltrue.gate.intake import objections
-from stilltrue.gate.screen import screen
+from stilltrue.base import files
+from stilltrue.gate.outside_edits import objections
+from stilltrue.screen import screen
 from stilltrue.store import scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.private import Private

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
 from stilltrue.store.document import Block, Document
-from stilltrue.sync.weave import weave
+from stilltrue.sync.merge3 import weave
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
 _NOTE = "\0"

@@ -6,17 +6,19 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from stilltrue.checks import spec
+from stilltrue.checks.generated import inside
+from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.routing import Settings
+from stilltrue.config.workspace import Workspace, locate, normalise_remote
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
-from stilltrue.gate.admission import Gate
 from stilltrue.gate.draft import Draft
-from stilltrue.gate.fields import FAULTS, MAX_TEXT, tidy
-from stilltrue.gate.screen import mask, screen
+from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
+from stilltrue.screen import mask, screen
+from stilltrue.store.fields import FAULTS, MAX_TEXT, tidy
 from stilltrue.transfer.record import Problem, Record
-from stilltrue.verify import spec
-from stilltrue.verify.places import inside
-from stilltrue.workspace import Workspace
 
 # Each round of versions is a commit, as history is read from commits. Older ones are kept as retracted notes.
 _VERSIONS_KEPT = 20
@@ -156,3 +158,37 @@ def _is_clean(record: Record) -> bool:
     return bool(
         fits and not flagged_there and not any(map(screen, (record.text, *record.tags, *record.sources)))
     )
+
+
+class Placing:
+    """A record goes where its source says, unless the person `chose`. `default` serves for the rest."""
+
+    def __init__(self, settings: Settings, default: Workspace | None, *, chose: bool) -> None:
+        self._settings = settings
+        self._default = default
+        self._chose = chose
+        self._found: dict[str, Workspace | None] = {"": None}
+
+    def __call__(self, record: Record) -> Workspace | None:
+        if self._chose or record.scope is None:
+            return self._default
+        if record.scope not in self._found:
+            self._found[record.scope] = self._workspace(record.scope.strip())
+        return self._found[record.scope]
+
+    def _workspace(self, scope: str) -> Workspace | None:
+        is_path = scope.startswith(("/", "~")) or scope[1:2] == ":"
+        scope = scope.replace("\\", "/").rstrip("/") if is_path else normalise_remote(scope).lower()
+        # The name is written into the repo, so it passes the screen like any other field.
+        if not scope or not scope.isprintable() or screen(scope):
+            return self._default
+        here = self._settings.workspace
+        if here and scope in here.keys:
+            return here
+        if is_path and os.path.isdir(os.path.expanduser(scope)):
+            found = locate(os.path.expanduser(scope))
+            return here if found and here and found.id == here.id else found
+        for folder in KnownCheckouts(self._settings.private).folders(scope):
+            if (found := locate(folder)) and found.id == scope:
+                return found
+        return Workspace("", "", scope, None)

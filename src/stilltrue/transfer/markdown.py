@@ -8,9 +8,9 @@ import textwrap
 from collections.abc import Iterator
 
 from stilltrue.errors import StilltrueError
-from stilltrue.formats import agent_files, note_folders
-from stilltrue.formats.entry import Entry, read_text
 from stilltrue.store.document import Document
+from stilltrue.transfer.formats import agent_files, note_folders
+from stilltrue.transfer.formats.entry import Entry, read_text
 from stilltrue.transfer.record import Record
 
 _FORBIDS = re.compile(

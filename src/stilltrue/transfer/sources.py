@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.formats import agent_files, note_folders
-from stilltrue.formats.entry import MAX_BYTES, read_text
-from stilltrue.transfer import devin_memory, jsonl, markdown
+from stilltrue.transfer import markdown
+from stilltrue.transfer.formats import agent_files, devin_memory, jsonl, note_folders
+from stilltrue.transfer.formats.entry import MAX_BYTES, read_text
 from stilltrue.transfer.record import Problem, Record
 
 _Reader = Callable[[str], Iterator[Record | Problem]]

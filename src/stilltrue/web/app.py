@@ -15,7 +15,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from stilltrue import log
+from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.web.guard import Guard
 from stilltrue.web.pages import dreams, editing, notes, overview, preview, review

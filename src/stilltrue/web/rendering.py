@@ -9,9 +9,9 @@ from datetime import datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from stilltrue.plaintext import plain
+from stilltrue.config.workspace import name_of
+from stilltrue.text.plaintext import plain
 from stilltrue.web import wording
-from stilltrue.workspace import name_of
 
 _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 

@@ -16,9 +16,9 @@ from stilltrue.memory import Memory
 from stilltrue.web import rendering, wording
 
 if TYPE_CHECKING:
-    from stilltrue.memory.deciding import Item
+    from stilltrue.memory.review import Item
     from stilltrue.note import Note
-    from stilltrue.store.atlas import Place
+    from stilltrue.store.workspaces import Place
 
 HarnessReport = Callable[[], list[dict[str, Any]]]
 # In a form an empty value means "not chosen", so the global notes' place needs another name there.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.learn.readers import devin_tree
 from stilltrue.learn.readers.rows import Row, dig, head, move, parse, rows, string
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, in_file

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, parse, rows, string, text_of

@@ -12,7 +12,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, BinaryIO
 
-from stilltrue import files
+from stilltrue.base import files
 from stilltrue.learn.transcript import Cursor
 
 Row = dict[str, Any]

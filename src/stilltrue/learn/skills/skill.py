@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from stilltrue import files
+from stilltrue.base import files
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.

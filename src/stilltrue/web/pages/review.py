@@ -6,9 +6,9 @@ from collections import Counter
 
 from starlette.responses import Response
 
+from stilltrue.base.paging import page_of
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.deciding import Item
-from stilltrue.paging import page_of
+from stilltrue.memory.review import Item
 from stilltrue.web import wording
 from stilltrue.web.visit import Visit
 

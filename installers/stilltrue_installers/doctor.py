@@ -1,0 +1,151 @@
+"""Whether a harness is wired as an install would wire it, and whether its hook commands answer."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stilltrue_installers import command, install
+from stilltrue_installers.editor.text import Unreadable
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.receipts import Receipts
+from stilltrue_installers.spec import SECONDS, Spec
+
+_VARIABLE = "STILLTRUE_PROBE"
+_WORD = "stilltrue-probe-answered"
+
+
+@dataclass(frozen=True)
+class Probe:
+    event: str
+    command: str
+    ms: float
+    error: str | None
+
+
+def run(machine: Machine, spec: Spec, event: str, program: str, line: str, folder: str) -> Probe:
+    payload = {"hook_event_name": event, "session_id": "probe", **spec.payload(folder)}
+    began = time.perf_counter()
+    try:
+        status, out, err = _execute(_argv(machine, spec, line), payload, machine, folder, SECONDS[program])
+        error = _fault(program, status, out, err)
+    except subprocess.TimeoutExpired as expired:
+        error = f"no answer within {expired.timeout:g} s"
+    except OSError as failure:
+        error = f"its shell did not start: {failure}"
+    return Probe(event, line, round((time.perf_counter() - began) * 1000, 1), error)
+
+
+def _argv(machine: Machine, spec: Spec, line: str) -> list[str]:
+    wanted = spec.windows_shell if machine.windows else spec.shell
+    shell = shutil.which(wanted) or ("powershell" if machine.windows else "/bin/sh")
+    return [shell, "-NoProfile", "-Command", line] if "powershell" in shell.lower() else [shell, "-c", line]
+
+
+def _execute(
+    argv: list[str], payload: dict[str, object], machine: Machine, folder: str, seconds: int
+) -> tuple[int, str, str]:
+    with subprocess.Popen(
+        argv,
+        cwd=folder,
+        env={**machine.env, _VARIABLE: _WORD},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+    ) as child:
+        try:
+            out, err = child.communicate(json.dumps(payload), timeout=seconds)
+        except subprocess.TimeoutExpired:
+            if sys.platform != "win32":
+                os.killpg(child.pid, signal.SIGKILL)
+            child.kill()
+            raise
+    return child.returncode, out, err
+
+
+def _fault(program: str, status: int, out: str, err: str) -> str | None:
+    # Behind a guard the status is always 0, and stderr alone shows the failure.
+    if status or err.strip():
+        return (err.strip().splitlines() or [f"exit {status}"])[-1][:300]
+    try:
+        json.loads(out or "{}")
+    except ValueError:
+        return "it printed something other than one JSON object"
+    return None if program == command.STOP or _WORD in out else "it gave no answer"
+
+
+@dataclass
+class Wiring:
+    spec: Spec
+    present: bool
+    wired: bool = False
+    approval_pending: bool = False
+    settings: list[Path] = field(default_factory=list)
+    probes: list[Probe] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    outdated: list[Path | None] = field(default_factory=list)  # the scopes that a new install would mend
+
+
+def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | None = None) -> Wiring:
+    """Changes nothing. With `probe_in`, each registered command is also run in that folder."""
+    wiring = Wiring(spec, install.present(machine, spec))
+    for project in install.scopes(machine, spec, here):
+        if project is None or project.is_dir():
+            try:
+                _inspect_scope(machine, wiring, project, probe_in)
+            except (Unreadable, OSError) as error:
+                wiring.problems.append(install.refusal(spec.layout(machine, project).settings.path, error))
+    wiring.problems = list(dict.fromkeys(wiring.problems))
+    return wiring
+
+
+def mend(machine: Machine, spec: Spec, here: Path | None) -> list[install.Outcome]:
+    return [install.install(machine, spec, project) for project in inspect(machine, spec, here).outdated]
+
+
+def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe_in: str | None) -> None:
+    spec = wiring.spec
+    layout = spec.layout(machine, project)
+    path = layout.settings.path
+    document = layout.settings.load()
+    registered = [
+        (hook, document.get((*places[0], "command")))
+        for hook in layout.settings.hooks
+        if (places := hook.places(document))
+    ]
+    on_record = Receipts(machine, spec.name, project).get(path) is not None
+    if not registered and not on_record:
+        return
+    wiring.settings.append(path)
+    wiring.wired |= len(registered) == len(layout.settings.hooks)
+
+    plan = install.install(machine, spec, project, dry_run=True)
+    changed = [change.path for change in plan.changed]
+    # A project's file that we never wrote may be a teammate's: it is changed only when the person asks.
+    mendable = project is None or on_record
+    cure = "doctor --fix" if mendable else "install-hooks --scope project"
+    wiring.outdated += [project] if changed and mendable else []
+    wiring.problems += [
+        f"stilltrue's entries in {file} are missing or out of date. Run `stilltrue {cure}`."
+        for file in changed
+    ]
+    wiring.problems += [*plan.errors, *spec.obstacles(machine, layout)]
+    if spec.unapproved(machine, layout):
+        wiring.approval_pending = True
+        wiring.problems.append(install.APPROVAL.format(title=spec.title))
+
+    for hook, line in registered:
+        # A cloned project can put any command in its settings, so only our very own is run from there.
+        safe = project is None or line == hook.handler["command"]
+        if probe_in and safe and all(done.command != line for done in wiring.probes):
+            result = run(machine, spec, hook.event, hook.program, line, probe_in)
+            wiring.probes.append(result)
+            wiring.problems += [f"The {hook.event} hook fails: {result.error}"] if result.error else []

@@ -1,0 +1,121 @@
+"""The one way to write a file, and to read one and its name as people save them. Light."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def make_folder(path: str) -> None:
+    """Create a folder, and any missing parents, for the owner alone."""
+    if path and not os.path.isdir(path):
+        make_folder(os.path.dirname(path))
+        os.makedirs(path, 0o700, exist_ok=True)
+
+
+def stage(path: str, data: bytes, *, durable: bool = True) -> str:
+    """Write `data` to a hidden file beside `path`, with its mode, and return that file's name."""
+    folder, name = os.path.split(path)
+    make_folder(folder)
+    temp = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.stilltrue-tmp")
+    descriptor = os.open(temp, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(data)
+            stream.flush()
+            if durable:
+                os.fsync(descriptor)
+        if os.path.exists(path):
+            os.chmod(temp, os.stat(path).st_mode & 0o7777)
+    except BaseException:
+        remove(temp)
+        raise
+    return temp
+
+
+def write(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Replace a file whole or not at all. A symlink keeps pointing at it."""
+    target = os.path.realpath(path)
+    temp = stage(target, data, durable=durable)
+    try:
+        os.replace(temp, target)
+    except BaseException:
+        remove(temp)
+        raise
+
+
+def append(path: str, data: bytes) -> None:
+    """Add to a file in one system call, so that writers without a lock do not interleave."""
+    make_folder(os.path.dirname(path))
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
+    try:
+        os.write(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
+def claim(path: str) -> bool:
+    """Create an empty file. Of all who try, exactly one gets True."""
+    make_folder(os.path.dirname(path))
+    try:
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return False
+    return True
+
+
+def remove(path: str) -> bool:
+    """Delete a file; False if it was not there."""
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def read(path: str) -> bytes | None:
+    """A file's bytes, or None if there is no such file."""
+    try:
+        with open(path, "rb") as stream:
+            return stream.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def signature(path: str) -> str:
+    """A value that changes when the file does; empty if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that a file's byte order mark names; UTF-8 without one."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "utf-16"
+    return "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Text without its byte order mark, with LF line ends. Raises UnicodeDecodeError."""
+    text = data.decode(encoding_of(data)).lstrip("\ufeff")
+    # Looking for one character is many times quicker than `replace` is at finding nothing.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def restart_if_needed() -> None:
+    """Python fixes the encoding of file names as it starts, so the only way to change it is to start again."""
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [os.fsencode(sys.executable), b"-Xutf8", *map(_recoded, sys.orig_argv[1:])])
+
+
+def _recoded(argument: str) -> bytes:
+    given = os.fsencode(argument)
+    try:
+        return given.decode().encode()
+    except UnicodeDecodeError:
+        return argument.encode(errors="surrogateescape")  # typed in the locale's own encoding

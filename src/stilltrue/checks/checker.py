@@ -1,0 +1,187 @@
+"""Runs checks against one checkout. The hooks, the CLI and audit all come through here. Light."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from stilltrue.checks import trust
+from stilltrue.checks.git_files import machine
+from stilltrue.checks.kinds import NeedsProcess, probe
+from stilltrue.checks.last_results import Ledger
+from stilltrue.checks.result import (
+    OUT_OF_TIME,
+    PASSED,
+    UNRUNNABLE,
+    UNTRUSTED,
+    Absence,
+    Result,
+    Unrunnable,
+    verdict,
+)
+from stilltrue.checks.worktree import Site, is_outside
+from stilltrue.config.workspace import locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from stilltrue.base.session import Session
+    from stilltrue.config.routing import Settings
+
+    Subject = tuple[list[dict[str, str]], str, str]  # a note's compiled checks, scope and id
+
+__all__ = ["Checker", "Result", "checker_for", "verdict"]
+
+_NEVER = float("inf")
+
+
+def checker_for(
+    settings: Settings, session: Session | None = None, *, processes: bool, seconds: float = _NEVER
+) -> Checker:
+    """A checker for the checkout in use. What it has not done within `seconds` is unrunnable."""
+    workspace = settings.workspace
+    checker = Checker(
+        workspace.root if workspace else None, list(workspace.keys) if workspace else [], processes, seconds
+    )
+    checker.trust = trust.Trust(settings.private, checker.scopes or [""])
+    checker.ledger = Ledger(settings.private, checker.root)
+    checker.session = session.id if session else None
+    checker.command_seconds = settings["command_timeout"]
+    return checker
+
+
+class Checker:
+    """Without `processes` nothing is started: what needs one gets this session's result, if there is one.
+
+    It remembers what it has read, so make a new one to see a change.
+    """
+
+    def __init__(self, root: str | None, scopes: list[str], processes: bool, seconds: float = _NEVER) -> None:
+        self.root = root or os.path.expanduser("~")
+        self.scopes = scopes
+        self.trust: trust.Trust | None = None
+        self.ledger: Ledger | None = None
+        self.session: str | None = None
+        self.command_seconds = _NEVER
+        self.commands = True  # if not, a cmd check gives what it found when a session last started
+        self._rooted = root is not None
+        self._processes = processes
+        self._deadline = time.monotonic() + seconds
+        self._machine = machine()
+        self._sites: dict[str, Site] = {}
+        self._commands: dict[str, Result] = {}
+
+    def run(self, checks: list[dict[str, str]], scope: str, note: str = "") -> list[Result]:
+        """One result for each check. Trust is given note by note, so it needs the note's id."""
+        return self.run_all([(checks, scope, note)])[0]
+
+    def run_all(self, notes: Sequence[Subject]) -> list[list[Result]]:
+        """As `run`, for many notes with no more git processes than for one."""
+        entries = [(check, scope, note) for checks, scope, note in notes for check in checks]
+        results: dict[int, Result] = {}
+        # The slow kinds go last, so that a deadline costs only them.
+        for slow in (False, True):
+            absent: dict[tuple[str, bool], dict[int, Absence]] = {}
+            for position, (check, scope, note) in enumerate(entries):
+                if (check["kind"] in trust.KINDS) == slow:
+                    found = self._look(check, scope, note)
+                    if isinstance(found, Result):
+                        results[position] = found
+                    else:
+                        roaming = not scope and "repo" not in check and "machine" not in check
+                        absent.setdefault((found.root, roaming), {})[position] = found
+            for (root, roaming), group in absent.items():
+                from stilltrue.checks.absence import judge
+
+                ledger = self.ledger if root == self.root else None
+                judged = judge(list(group.values()), self.site(root), ledger, roaming=roaming)
+                results.update(zip(group, judged, strict=True))
+        ordered = (results[position] for position in range(len(entries)))
+        return [[next(ordered) for _ in checks] for checks, _, _ in notes]
+
+    def obstacle(self, check: dict[str, str], scope: str, note: str) -> str:
+        """Why a check will not be run here, or nothing if it will."""
+        if "error" in check:
+            return check["error"]
+        if scope and scope not in self.scopes:
+            return "the note belongs to another workspace"
+        if check.get("machine", self._machine) != self._machine:
+            return f"{check.get('repo') or check.get('path', 'it')} is a path on another machine"
+        if not self._rooted and check["kind"] != "cmd":
+            place = check.get("repo") or check.get("path", ".")
+            if not (place.startswith("~") or os.path.isabs(place)):
+                return f"there is no project here in which to look for {check.get('symbol', place)}"
+        if check["kind"] in trust.KINDS and not (self.trust and self.trust.allows(check, note)):
+            return UNTRUSTED
+        return ""
+
+    def allow(self, check: dict[str, str], note: str) -> None:
+        """Trust one note's check in this workspace."""
+        if self.trust:
+            self.trust.allow(check, note)
+
+    def site(self, root: str) -> Site:
+        if root not in self._sites:
+            self._sites[root] = Site(root, self._processes, self._deadline)
+        return self._sites[root]
+
+    def _look(self, check: dict[str, str], scope: str, note: str) -> Result | Absence:
+        kind = check["kind"]
+        if reason := self.obstacle(check, scope, note):
+            return Result(kind, UNRUNNABLE, reason)
+        if time.monotonic() > self._deadline:
+            return Result(kind, UNRUNNABLE, OUT_OF_TIME)
+        if kind in trust.KINDS and not self._processes:
+            return self._reused(check, note)
+        if kind == "cmd":
+            return self._command(check["run"]) if self.commands else self._recalled(check, note)
+        try:
+            found = probe(*self._placed(check))
+        except NeedsProcess:
+            return self._reused(check, note)
+        except Unrunnable as error:
+            return Result(kind, UNRUNNABLE, str(error))
+        return Result(kind, PASSED, found) if isinstance(found, str) else found
+
+    def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Site]:
+        """The checkout that a check is about, and the check with its path as that checkout spells it."""
+        here = self.site(self.root)
+        if "repo" not in check and not (check["kind"] == "git" and is_outside(check["path"])):
+            return check, here
+        folder = here.locate(check.get("repo") or os.path.dirname(check["path"]))
+        if "repo" in check and not os.path.isdir(folder):
+            raise Unrunnable(f"there is no repository at {check['repo']}")
+        if check["kind"] == "codegraph":
+            return check, self.site(os.path.realpath(folder))
+        workspace = locate(folder)
+        root = workspace.root if workspace else folder
+        path = os.path.join(folder, check["path"]) if "repo" in check else here.locate(check["path"])
+        from stilltrue.checks.generated import inside
+
+        return {**check, "path": inside(path, root) or path}, self.site(root)
+
+    def _reused(self, check: dict[str, str], note: str) -> Result:
+        ledger = self.ledger
+        if ledger and self.session is not None and ledger.has_session(self.session):
+            result = ledger.result(check, note)
+            if result and ledger.stands(self.site(self.root).checkout):
+                return result
+        return Result(check["kind"], UNRUNNABLE, "not run here: it runs when a session starts")
+
+    def _recalled(self, check: dict[str, str], note: str) -> Result:
+        result = self.ledger.result(check, note) if self.ledger else None
+        if result and self.ledger and self.ledger.stands(self.site(self.root).checkout):
+            return Result("cmd", result.result, f"{result.detail} (when a session last started)")
+        return Result("cmd", UNRUNNABLE, "not run yet: a command is never run just to show a note")
+
+    def _command(self, command: str) -> Result:
+        if command not in self._commands:
+            from stilltrue.checks.command import run
+
+            seconds = min(self.command_seconds, self._deadline - time.monotonic())
+            result = run(command, self.root, seconds)
+            if result.result == UNRUNNABLE and time.monotonic() >= self._deadline:
+                result.detail = OUT_OF_TIME
+            self._commands[command] = result
+        return self._commands[command]

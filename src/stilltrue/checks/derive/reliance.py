@@ -1,0 +1,81 @@
+"""Whether a sentence relies on what it names, or says to avoid, create or delete it."""
+
+from __future__ import annotations
+
+import re
+
+from stilltrue.checks.derive import words as cues
+from stilltrue.checks.derive.mentions import Mention
+
+_REACH = 240  # characters either side in which a cue counts; it keeps a long note linear
+_OBJECT_WORDS = 4  # how far from an acting word its object may stand
+_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\s|$)|[;\n—–。]| --? |\([^()]*\)")
+_ROLES = {
+    "resume": cues.RESUMING,
+    "disown": cues.DISOWNING + cues.WRITING,
+    "act": cues.ACTING,
+    "place": (cues.PLACING,),
+}
+_ANY_CUE = "|".join(f"(?P<{role}>{'|'.join(words)})" for role, words in _ROLES.items())
+_CUE = re.compile(rf"(?:(?<![\w-])|(?=[,:]))(?:{_ANY_CUE})(?![\w-])")
+_SIBLINGS = r"(?:(?:,| and| or|, and|, or) §)*(?: (?:file|folder|directory|dir|script|module|target)s?)?"
+_TRAILING = re.compile(rf"{_SIBLINGS}[ ,:(—–-]*(?:which |that )?(?:{'|'.join(cues.TRAILING)})(?!\w)")
+_PRESENCE = re.compile(rf"{_SIBLINGS} {cues.PRESENCE}")
+_JUST_BEFORE = re.compile(rf"{cues.JUST_BEFORE}(?: an?| the)? $")
+
+
+def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
+    """Whether the note would be undone if the thing were gone."""
+    end = mention.end
+    if text.count("`", 0, mention.start) % 2:  # the rest of a command line is not prose
+        end = text.find("`", end) + 1 or end
+    before = _masked(text, max(0, mention.start - _REACH), mention.start, others)
+    after = _masked(text, end, end + _REACH, others)
+    return not (
+        _TRAILING.match(after)
+        or _JUST_BEFORE.search(before[-32:])
+        or (_PRESENCE.match(after) and re.search(cues.CONDITION, before))
+        or (not text.isascii() and re.search(cues.UNSPACED_DISOWNING, text))
+        or (_has_no_extension(mention) and _is_name(before, after))
+        or disowns(before)
+    )
+
+
+def _has_no_extension(mention: Mention) -> bool:
+    return not mention.runner and "." not in mention.value
+
+
+def _is_name(before: str, after: str) -> bool:
+    return bool(re.search(cues.NAMING_BEFORE, before[-80:]) or re.match(cues.NAMING_AFTER, after))
+
+
+def disowns(words: str) -> bool:
+    """Whether what comes straight after these lower-case words is to be avoided, created or deleted."""
+    clause, position = "", 0
+    if "\n" in words:
+        words = re.sub(cues.LIST, ": ", words)
+    for end in _CLAUSE_END.finditer(words):
+        # An aside in brackets drops out, and the clause around it goes on.
+        clause = clause + words[position : end.start()] if end.group().startswith("(") else ""
+        position = end.end()
+    clause += words[position:]
+    if "," in clause:
+        clause = re.sub(cues.OPENING, "", clause)
+    disowned, acting_end = False, 0
+    for cue in _CUE.finditer(clause):
+        if cue.lastgroup in ("resume", "disown"):
+            disowned = cue.lastgroup == "disown"
+        acting_end = cue.end() if cue.lastgroup == "act" else 0
+    between = [word for word in clause[acting_end:].split() if "§" not in word]
+    return disowned or (acting_end > 0 and len(between) <= _OBJECT_WORDS)
+
+
+def _masked(text: str, start: int, end: int, others: list[Mention]) -> str:
+    """Part of the text as cues read it, so that a word inside a path is not taken for one."""
+    parts = []
+    for other in others:
+        if start <= other.start and other.end <= end:
+            parts += [text[start : other.start], "§"]
+            start = other.end
+    parts.append(text[start:end])
+    return "".join(parts).lower().replace("`", "").replace("*", "").replace('"', "").replace("’", "'")

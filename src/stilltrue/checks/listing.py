@@ -1,0 +1,132 @@
+"""What a checkout holds. Each question costs one git process, however many paths are asked about."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable
+from functools import cached_property
+
+from stilltrue.base import git
+from stilltrue.checks import content, generated
+from stilltrue.checks.git_files import Checkout
+from stilltrue.checks.result import OUT_OF_TIME, Unrunnable
+from stilltrue.errors import StilltrueError
+
+
+class Listing:
+    """Git's view of one checkout. Whatever git cannot answer by the deadline raises Unrunnable."""
+
+    def __init__(self, checkout: Checkout, deadline: float = float("inf")) -> None:
+        self.checkout = checkout
+        self._deadline = deadline
+        self._refusals: dict[tuple[str, ...], str] = {}
+
+    def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        if args in self._refusals:
+            raise Unrunnable(self._refusals[args])
+        left = min(self._deadline - time.monotonic(), 120)
+        if left <= 0:
+            raise Unrunnable(OUT_OF_TIME)
+        try:
+            done = git.run(self.checkout.root, *args, stdin=stdin, timeout=left, env=env, check=False)
+            if done.returncode in (0, 1):  # 1 is git's "none of them"
+                return done.stdout
+            reason = "git could not read this checkout"
+        except (StilltrueError, OSError) as error:
+            reason = OUT_OF_TIME if getattr(error, "code", "") == "git-timeout" else "git could not be run"
+        self._refusals[args] = reason
+        raise Unrunnable(reason)
+
+    def fields(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> list[str]:
+        """The output of a git command that was given -z."""
+        return [field for field in os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0") if field]
+
+    @cached_property
+    def marks(self) -> tuple[str, str]:
+        """The `seen` mark for what is not committed, and for what is."""
+        return self.checkout.moment(), self.checkout.commit_mark()
+
+    @cached_property
+    def index(self) -> dict[str, str]:
+        """Each tracked file with git's tag for it: "S" if a sparse checkout leaves it out."""
+        if not self.checkout.git_dir:
+            return {}
+        return {entry[2:]: entry[0] for entry in self.fields("ls-files", "-z", "-t")}
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        return generated.with_folders(list(self.index))
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        return generated.with_folders([path for path, tag in self.index.items() if tag == "S"])
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        """The files that are neither tracked nor ignored."""
+        if self.checkout.git_dir:
+            return self.fields("ls-files", "-z", "--others", "--exclude-standard")
+        found = generated.walk(self.checkout.root, min(self._deadline, time.monotonic() + 1))
+        if found is None:
+            raise Unrunnable("the folder is too large to search")
+        return found
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """The files that are not ignored, by their last part."""
+        return group_by_name((*self.index, *self.untracked))
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        """The object id of each file in HEAD."""
+        head = self.checkout.head()
+        entries = self.fields("ls-tree", "-r", "-z", head) if head.isalnum() else []
+        return {path: about.rpartition(" ")[2] for about, _, path in (e.partition("\t") for e in entries)}
+
+    @cached_property
+    def committed(self) -> set[str]:
+        return generated.with_folders(list(self.blobs))
+
+    @cached_property
+    def _ignored_here(self) -> set[str]:
+        entries = self.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return {entry.rstrip("/") for entry in entries}
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores a path that exists."""
+        if not self.checkout.git_dir or path in self.committed:
+            return False
+        while path and path not in self._ignored_here:
+            path = path.rpartition("/")[0]
+        return bool(path)
+
+    def would_ignore(self, paths: Iterable[str]) -> set[str]:
+        """Those of some missing paths that git would ignore, as a file or as a folder."""
+        asked = b"".join(os.fsencode(f"./{path}\0./{path}/\0") for path in paths)
+        if not asked:
+            return set()
+        options = ("check-ignore", "-z", "--stdin", "--no-index")
+        try:
+            found = self.fields(*options, stdin=asked, env={"GIT_LITERAL_PATHSPECS": "0"})
+        except Unrunnable:  # one path beyond a symlink makes git refuse them all
+            return set()
+        return {path.removeprefix("./").rstrip("/") for path in found}
+
+    def blob_of(self, path: str, like: str) -> str:
+        """The object id that a file in the work tree would have, in the same hash as `like`."""
+        import hashlib  # slow to load, and a session start with nothing missing never needs it
+
+        try:
+            data = content.read_bytes(os.path.join(self.checkout.root, path), path)
+        except (OSError, Unrunnable):
+            return ""
+        algorithm = "sha1" if len(like) == 40 else "sha256"
+        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.rpartition("/")[2], []).append(path)
+    return groups

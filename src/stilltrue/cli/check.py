@@ -1,0 +1,180 @@
+"""verify, check, survey, trust and audit."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_details, outcome, summary
+from stilltrue.cli.options import all_option, exclusive, json_option, open_memory, reports, workspace_option
+from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:
+    from stilltrue.memory.checks import PlannedCheck
+    from stilltrue.note import Note
+    from stilltrue.transfer.audit import Finding
+
+_VERDICTS = ("verified", "stale", "unverifiable")
+_TELLING = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--fix", is_flag=True, help="Give notes whose files were renamed a corrected version.")
+@click.option("--sessions-db", metavar="PATH", help="Devin's session database, for the sources of ID.")
+@workspace_option
+@all_option
+@reports
+def verify(
+    id: str | None, fix: bool, sessions_db: str | None, workspace: str | None, all_workspaces: bool
+) -> None:
+    """Check notes against this checkout. Exits 1 if one is stale."""
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    memory = open_memory(workspace)
+    if fix:
+        ask = _offer if sys.stdin.isatty() and not output.wants_json() else None
+        for note in memory.fix(id, all_workspaces=all_workspaces, confirm=ask):
+            if not output.wants_json():
+                outcome(note, "Corrected")
+    notes = memory.verify(id, all_workspaces=all_workspaces, sessions_db=sessions_db)
+    output.report(notes, lambda: _one_verified(notes[0]) if id is not None else _all_verified(notes))
+    if any(note.verdict == "stale" for note in notes):
+        click.get_current_context().exit(1)
+
+
+@click.command()
+@click.argument("id")
+@workspace_option
+@reports
+def check(id: str, workspace: str | None) -> None:
+    """Show what verifying a note would do, and run nothing."""
+    plan = open_memory(workspace).check(id)
+
+    def as_text() -> None:
+        for number, planned in enumerate(plan, 1):
+            output.say(f"{number}. {planned.spec}{' (derived)' if planned.derived else ''}")
+            output.say(
+                f"   will not run: {planned.obstacle}" if planned.obstacle else f"   in {planned.folder}"
+            )
+        if not plan:
+            output.say(f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"')
+
+    output.report(plan, as_text)
+
+
+@click.command()
+@workspace_option
+@all_option
+@reports
+def survey(workspace: str | None, all_workspaces: bool) -> None:
+    """Count the notes, their checks by kind, and their verdicts."""
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    counts = open_memory(workspace).survey(all_workspaces=all_workspaces)
+
+    def as_text() -> None:
+        output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
+        for name in ("checks", "verdicts"):
+            output.say(f"{name:<10}{', '.join(f'{count} {key}' for key, count in counts[name].items())}")
+        if counts["untrusted"]:
+            output.say(f"untrusted {counts['untrusted']}. To see and allow them: stilltrue trust")
+
+    output.report(counts, as_text)
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--yes", is_flag=True, help="Allow them without asking.")
+@workspace_option
+@reports
+def trust(id: str | None, yes: bool, workspace: str | None) -> None:
+    """Show the cmd and codegraph checks that wait, and allow them to run."""
+    shown = []
+
+    def confirm(planned: PlannedCheck, note: Note) -> bool:
+        shown.append(planned)
+        tell = output.warn if output.wants_json() else output.say
+        tell(f"{note.id} (from {note.origin}): {' '.join(note.text.split())[:200]}")
+        tell(f"  {planned.spec}\n  runs in {planned.folder}, at every session start")
+        try:
+            return yes or click.confirm("Allow it?", err=True)
+        except click.Abort:
+            raise StilltrueError(
+                "unconfirmed", "No answer was given. Answer y or n, or pass --yes."
+            ) from None
+
+    allowed = open_memory(workspace).trust(id, confirm=confirm)
+    said = f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust."
+    output.report(allowed, lambda: output.say(said))
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@json_option
+def audit(paths: tuple[str, ...]) -> None:
+    """Check CLAUDE.md, AGENTS.md, Cursor rules or a memory folder in place. Exits 1 on stale."""
+    from stilltrue.memory.checks import Verifying
+
+    findings = Verifying.audit(*paths)
+    output.report(findings, lambda: _audited(findings))
+    if any(finding.verdict == "stale" for finding in findings):
+        click.get_current_context().exit(1)
+
+
+def _offer(old: Note, new: Note) -> bool:
+    output.say(f"{old.id}: {_reasons(old)}\n  - {old.text}\n  + {new.text}")
+    return click.confirm("Save this version?", default=True)
+
+
+def _one_verified(note: Note) -> None:
+    note_details(note)
+    for source in note.provenance or ():
+        output.say(f"{'source':<11}{source['result']}: {source['source']}")
+    _advise([note])
+
+
+def _all_verified(notes: Sequence[Note]) -> None:
+    for note in notes:
+        if note.checks:
+            colour = "yellow" if note.verdict == "stale" else None
+            output.say(
+                f"{output.mark(note.verdict or '')}  {note.id}  {' '.join(summary(note).split())}", colour
+            )
+            output.say(f"    {_reasons(note)}")
+    output.say(_tally(note.verdict for note in notes) if notes else "There are no notes here to check.")
+    _advise(notes)
+
+
+def _advise(notes: Sequence[Note]) -> None:
+    if any(result.moved_to for note in notes for result in note.checks):
+        output.say("To follow the renamed files: stilltrue verify --fix")
+    elif any(note.verdict == "stale" for note in notes):
+        output.say('To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID')
+
+
+def _audited(findings: Sequence[Finding]) -> None:
+    if not findings:
+        output.say(
+            "Found no notes to audit. Name a CLAUDE.md, an AGENTS.md, Cursor rules or a memory folder."
+        )
+        return
+    # The stale ones come last, where they stay on the screen.
+    for finding in sorted(findings, key=lambda finding: finding.verdict == "stale"):
+        if finding.checks:
+            colour = "yellow" if finding.verdict == "stale" else None
+            output.say(f"{finding.file}:{finding.line}: {finding.verdict}: {_reasons(finding)}", colour)
+    output.say(_tally(finding.verdict for finding in findings))
+
+
+def _reasons(note: Note | Finding) -> str:
+    """The details of the checks that decided the verdict."""
+    return "; ".join(check.detail for check in note.checks if check.result == _TELLING[note.verdict or ""])
+
+
+def _tally(verdicts: Iterable[str | None]) -> str:
+    counts = Counter(verdicts)
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS) + "."

@@ -1,0 +1,175 @@
+"""extract, skills and dream."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_table
+from stilltrue.cli.options import exclusive, open_memory, reports
+
+if TYPE_CHECKING:
+    from stilltrue.dream.journal import Dream, DreamChange
+    from stilltrue.learn.skills.skill import Skill
+
+_MOST_WARNINGS = 5
+
+out_option = click.option("--out", metavar="DIR", required=True, help="The folder of the drafts.")
+sessions_db_option = click.option(
+    "--sessions-db", metavar="PATH", help="Devin's sessions.db, if it is not in its usual place."
+)
+
+
+@click.command()
+@click.argument("source", metavar="[SESSION | FILE]", required=False)
+@click.option("--latest", is_flag=True, help="This project's last session. It is the default.")
+@click.option("--all", "all_sessions", is_flag=True, help="Every session of every harness on this machine.")
+@sessions_db_option
+@click.option("--auto-approve", is_flag=True, help="Make the lessons active. The screen still applies.")
+@click.option("--dry-run", is_flag=True, help="Show the lessons, and store nothing.")
+@reports
+def extract(
+    source: str | None,
+    latest: bool,
+    all_sessions: bool,
+    sessions_db: str | None,
+    auto_approve: bool,
+    dry_run: bool,
+) -> None:
+    """Learn lessons from past sessions."""
+    exclusive({"SESSION or FILE": source, "--latest": latest, "--all": all_sessions})
+    skipped: list[str] = []
+    with output.progress("Reading sessions") as progress:
+        notes = open_memory().extract(
+            source,
+            all_sessions=all_sessions,
+            sessions_db=sessions_db,
+            auto_approve=auto_approve,
+            dry_run=dry_run,
+            progress=progress,
+            skipped=skipped.append,
+        )
+    for reason in skipped[:_MOST_WARNINGS]:
+        output.warn(f"Skipped: {reason}")
+    if skipped[_MOST_WARNINGS:]:
+        output.warn(f"Skipped {len(skipped) - _MOST_WARNINGS} more.")
+
+    def as_text() -> None:
+        note_table(notes, "No new lessons.")
+        if dry_run and notes:
+            output.say("This was a dry run: nothing was stored.")
+        elif any(note.status != "active" for note in notes):
+            output.say("To decide on those that wait: stilltrue review")
+
+    output.report(notes, as_text)
+
+
+@click.group()
+def skills() -> None:
+    """Draft skills from procedures that worked in several sessions, and judge the drafts."""
+
+
+@skills.command("extract")
+@out_option
+@click.option("--apply", is_flag=True, help="Write also if a harness loads skills from DIR.")
+@sessions_db_option
+@reports
+def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
+    """Write a SKILL.md draft for each procedure that worked in several sessions."""
+    drafts = open_memory().extract_skills(out, apply=apply, sessions_db=sessions_db)
+    advice = "A harness loads skills from that folder, so nothing was written. To write them, add --apply."
+    _report(drafts, "No new procedure has worked in several of this project's sessions.", "unwritten", advice)
+
+
+@skills.command("review")
+@out_option
+@click.option("--apply", is_flag=True, help="Move the rejected drafts under _rejected/.")
+@reports
+def review_skills(out: str, apply: bool) -> None:
+    """Judge drafts as duplicate, stale, unsafe or too thin."""
+    drafts = open_memory().review_skills(out, apply=apply)
+    advice = "" if apply else "This was a dry run. To move the rejected drafts under _rejected/, add --apply."
+    _report(drafts, f"There is no */SKILL.md in {out}.", "rejected", advice)
+
+
+def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
+    """`advice` is given if any draft has that `status`."""
+
+    def as_text() -> None:
+        if not drafts:
+            output.say(empty)
+            return
+        rows = [(each.name, each.status, "; ".join(each.reasons) or each.path or "") for each in drafts]
+        output.table(("SKILL", "STATE", "DETAIL"), rows)
+        if advice and any(each.status == status for each in drafts):
+            output.say(advice)
+
+    output.report(drafts, as_text)
+
+
+_LATEST = "latest"
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show what it would do, and change nothing.")
+@click.option("--history", is_flag=True, help="List the last dreams, with each change and its reason.")
+@click.option(
+    "--undo",
+    metavar="[ID]",
+    is_flag=False,
+    flag_value=_LATEST,
+    help="Take back the latest dream, or this one.",
+)
+@reports
+def dream(dry_run: bool, history: bool, undo: str | None) -> None:
+    """Merge duplicates, retire what has passed and tidy the files, in one commit."""
+    exclusive({"--dry-run": dry_run, "--history": history, "--undo": undo is not None})
+    memory = open_memory()
+    if history:
+        dreams = memory.dream_history()
+        output.report(dreams, lambda: _show_history(dreams))
+    elif undo is not None:
+        undone = memory.undo_dream(None if undo == _LATEST else undo)
+        output.report(undone, lambda: output.say(f"Undid dream {undone.id} ({undone.summary()})."))
+    else:
+        result = memory.dream(dry_run=dry_run, skipped=lambda why: output.warn(f"stilltrue: {why}"))
+        output.report(result, lambda: _show_result(result, dry_run))
+
+
+def _show_result(result: Dream, dry_run: bool) -> None:
+    if not result.changes:
+        output.say("Nothing to do.")
+        return
+    _show_changes(result)
+    if dry_run:
+        output.say(f"\nA dry run ({result.summary()}): nothing was changed.")
+        return
+    if result.id:
+        output.say(
+            f"\nDream {result.id}: {result.summary()}. To take it back: stilltrue dream --undo {result.id}"
+        )
+    if any(change.action == "propose" for change in result.changes):
+        output.say("To decide on the proposals: stilltrue review")
+
+
+def _show_history(dreams: list[Dream]) -> None:
+    if not dreams:
+        output.say("No dream has changed anything yet.")
+    for number, each in enumerate(dreams):
+        when = each.date[:16].replace("T", " ")
+        heading = f"Dream {each.id}, {when}{' (undone)' if each.undone else ''}: {each.summary()}"
+        output.say("\n" * bool(number) + heading, "cyan")
+        _show_changes(each)
+
+
+def _show_changes(each: Dream) -> None:
+    rows = [(change.action, change.id, f"{_subject(change)} ({change.reason})") for change in each.changes]
+    output.table(("CHANGE", "ID", "WHAT AND WHY"), rows)
+
+
+def _subject(change: DreamChange) -> str:
+    if change.text is None:
+        return "(not shown)"
+    return f"{change.text} -> {change.into}" if change.into and not change.id else change.text

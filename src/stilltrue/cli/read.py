@@ -1,0 +1,142 @@
+"""recall, prime, list, show, history and ui."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_details, note_table, summary
+from stilltrue.cli.options import (
+    TextCommand,
+    all_option,
+    exclusive,
+    open_memory,
+    reports,
+    tags_option,
+    workspace_option,
+)
+from stilltrue.note import STATUSES
+
+if TYPE_CHECKING:
+    from stilltrue.memory.search import Primed
+
+
+@click.command(cls=TextCommand)
+@click.argument("query")
+@click.option(
+    "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."
+)
+@tags_option
+@workspace_option
+@all_option
+@reports
+def recall(
+    query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool
+) -> None:
+    """Search the notes, best first, and check the ones found."""
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    notes = open_memory(workspace).recall(query, limit=limit, tags=tags or (), all_workspaces=all_workspaces)
+    hint = "" if all_workspaces else " Add --all to search every workspace."
+    output.report(notes, lambda: note_table(notes, f"No note matches.{hint}"))
+
+
+@click.command()
+@click.option("--prompt", metavar="TEXT", help="The prompt. Without one, the pinned notes are shown.")
+@workspace_option
+@click.option(
+    "--max-tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The budget, in tokens of about four characters. Default: the max_tokens setting.",
+)
+@click.option("--explain", is_flag=True, help="Say why each note was or was not chosen.")
+@reports
+def prime(prompt: str | None, workspace: str | None, max_tokens: int | None, explain: bool) -> None:
+    """Show what the prompt hook would give the agent."""
+    primed = open_memory(workspace).prime(prompt, max_tokens=max_tokens, explain=explain)
+    output.report(primed, lambda: _show(primed))
+
+
+def _show(primed: Primed) -> None:
+    # Standard output holds the context alone, as a script may pass it on to an agent.
+    if primed.context:
+        output.say(primed.context)
+    else:
+        output.warn("Nothing would be injected.")
+    if primed.explanation:
+        rows = [
+            (
+                entry["id"],
+                f"{entry['score']:.1f}",
+                ("chosen: " if entry["chosen"] else "left out: ") + entry["reason"],
+                " ".join(entry["matched"]),
+                entry["text"],
+            )
+            for entry in primed.explanation
+        ]
+        output.say()
+        output.table(("ID", "SCORE", "WHY", "MATCHED", "NOTE"), rows)
+
+
+@click.command("list")
+@click.option(
+    "--status",
+    type=click.Choice(STATUSES, case_sensitive=False),
+    default="active",
+    show_default=True,
+    help="Which notes.",
+)
+@workspace_option
+@all_option
+@reports
+def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
+    """List this project's notes and the global ones."""
+    exclusive({"--workspace": workspace, "--all": all_workspaces})
+    memory = open_memory(workspace)
+    notes = memory.list(status, all_workspaces=all_workspaces)
+    hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
+    output.report(
+        notes, lambda: note_table(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
+    )
+    for path, problem in memory.broken_files().items():
+        output.warn(f"stilltrue: skipped {path}: {problem}.")
+
+
+@click.command()
+@click.argument("id")
+@reports
+def show(id: str) -> None:
+    """Show one note, with its checks run."""
+    note = open_memory().show(id)
+    output.report(note, lambda: note_details(note))
+
+
+@click.command()
+@click.argument("id")
+@reports
+def history(id: str) -> None:
+    """Show a note's versions, oldest first."""
+    versions = open_memory().history(id)
+    rows = [(date[:10], (commit or "")[:8], note.origin, summary(note)) for note, commit, date in versions]
+    output.report(versions, lambda: output.table(("DATE", "COMMIT", "ORIGIN", "NOTE"), rows))
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@reports
+def ui(port: int, no_browser: bool) -> None:
+    """See and curate the memory in a browser."""
+    memory = open_memory()
+    memory._person_only("Opening the page")
+    from stilltrue.cli import harnesses
+    from stilltrue.web.server import Server
+
+    server = Server(port, memory.settings()["profile"], harnesses.report)
+    output.report({"url": server.url}, lambda: output.say(server.url))
+    sys.stdout.flush()
+    output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")
+    server.run(browse=not no_browser)

@@ -1,0 +1,149 @@
+"""import, export, sync, checkout and mcp."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_table
+from stilltrue.cli.options import (
+    exclusive,
+    global_option,
+    open_memory,
+    profile_option,
+    reports,
+    workspace_option,
+)
+
+if TYPE_CHECKING:
+    from stilltrue.memory.share import Imported
+
+_PROBLEMS_SHOWN = 1000
+
+
+@click.command("import")
+@click.argument("path")
+@workspace_option
+@global_option
+@reports
+def import_notes(path: str, workspace: str | None, is_global: bool) -> None:
+    """Take in another tool's memory, or the bullets of an agent's instruction file."""
+    exclusive({"--workspace": workspace, "--global": is_global})
+    result = open_memory(workspace).import_notes(path, is_global=is_global)
+    for problem in result.problems[:_PROBLEMS_SHOWN]:
+        output.warn(f"stilltrue: {problem}")
+    if len(result.problems) > _PROBLEMS_SHOWN:
+        output.warn(f"stilltrue: and {len(result.problems) - _PROBLEMS_SHOWN:,} more.")
+    output.report(result.notes, lambda: _summarise(result))
+
+
+@click.command()
+@click.option("--out", metavar="FILE", required=True, help="The file to write.")
+@click.option("--workspace", metavar="PATH", help="Only this project's notes and the global ones.")
+@reports
+def export(out: str, workspace: str | None) -> None:
+    """Write the active notes as memories.jsonl."""
+    count = len(open_memory(workspace).export(out, all_workspaces=workspace is None))
+    output.report({"out": out, "count": count}, lambda: output.say(f"Wrote {_notes(count)} to {out}."))
+
+
+def _summarise(result: Imported) -> None:
+    counts = Counter(note.status for note in result.notes)
+    statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
+    if statuses:
+        output.say(f"Imported {_notes(len(result.notes))}: {statuses}.")
+    else:
+        output.say(f"Nothing new among {_notes(result.read)}." if result.read else "Found no notes there.")
+    if any(note.status == "proposed" and note.origin == "agent" for note in result.notes):
+        output.say("This is an agent's shell, so the notes wait for the person, in a terminal of their own.")
+    if counts["proposed"] or counts["quarantined"] or any(note.conflicts_with for note in result.notes):
+        output.say("To decide on what waits or disagrees: stilltrue review", "yellow")
+
+
+def _notes(count: int) -> str:
+    return "1 note" if count == 1 else f"{count:,} notes"
+
+
+_MOVES = {
+    (False, False): "Already in step with",
+    (True, False): "Pulled from",
+    (False, True): "Pushed to",
+    (True, True): "Pulled from and pushed to",
+}
+
+
+@click.command()
+@click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
+@reports
+def sync(remote: str | None) -> None:
+    """Exchange notes with a git remote."""
+    result = open_memory().sync(remote)
+
+    def as_text() -> None:
+        output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
+        if result.clashes:
+            output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
+            output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
+        if result.withheld:
+            output.say(f"Held back, as flagged, broken or too large: {', '.join(result.withheld)}", "yellow")
+            output.say("Run `stilltrue review`, or correct the file in the memory repo.")
+
+    output.report(result, as_text)
+
+
+@click.group()
+def checkout() -> None:
+    """Give a session its own copy of the memory to edit as files."""
+
+
+@checkout.command("open")
+@workspace_option
+@reports
+def open_checkout(workspace: str | None) -> None:
+    """Make a checkout, and print its folder."""
+    place = open_memory(workspace).open_checkout()
+    output.report(place, lambda: output.say(place.path))
+
+
+@checkout.command()
+@click.argument("name", metavar="[CHECKOUT]", required=False)
+@reports
+def save(name: str | None) -> None:
+    """Put a checkout's edits to the gate as an agent's, and bring it up to date. CHECKOUT is its folder or id."""
+    saved = open_memory().save_checkout(name)
+
+    def as_text() -> None:
+        note_table(saved.notes, "No note was changed.")
+        if any(note.status in ("proposed", "quarantined") for note in saved.notes):
+            output.say("What is not active waits for the person's `stilltrue review`.")
+        for note_id in saved.clashes:
+            clash = f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
+            output.say(clash, "yellow")
+        for path, reason in saved.unsaved.items():
+            output.say(
+                f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow"
+            )
+
+    output.report(saved, as_text)
+
+
+@checkout.command()
+@click.argument("name", metavar="[CHECKOUT]", required=False)
+@reports
+def drop(name: str | None) -> None:
+    """Delete a checkout, with any edits that were not saved."""
+    place = open_memory().drop_checkout(name)
+    output.report(place, lambda: output.say(f"Dropped {place.path}."))
+
+
+@click.command()
+@click.option("--allow-review", is_flag=True, help="Also let the agent approve and release notes.")
+@profile_option
+def mcp(allow_review: bool) -> None:
+    """Serve the memory to an agent, as MCP over stdin and stdout."""
+    from stilltrue.mcp.server import serve
+
+    serve(click.get_current_context().meta.get("stilltrue.profile"), allow_review=allow_review)

@@ -1,0 +1,216 @@
+"""The record of dreams, and a dream as a person reads it. The record travels with the repo, so it holds no note's text.
+
+A dream, each of its steps and its undoing are a line each, and no line is ever changed, so two machines' diaries merge.
+"""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from stilltrue.base.days import day_of
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.gate import Gate
+from stilltrue.note import Note, text_hash
+from stilltrue.screen import mask
+from stilltrue.store import records
+from stilltrue.store.repo import Repo
+from stilltrue.store.store import Store
+
+_DONE = {
+    "merge": "merged",
+    "retire": "retired",
+    "move": "regrouped",
+    "relink": "relinked",
+    "propose": "proposed",
+    "reject": "rejected",
+}
+
+
+class DreamChange(NamedTuple):
+    """`action` is merge, retire, move, relink, propose or reject.
+
+    A move or a relink has no `id`, and its `text` is a file. `text` is None for what may not be shown.
+    `into` is the note that was kept, or the file that was moved or linked to.
+    """
+
+    id: str
+    action: str
+    text: str | None
+    reason: str
+    into: str | None = None
+
+
+class Dream(NamedTuple):
+    """`id` is None if nothing was committed."""
+
+    id: str | None
+    date: str
+    changes: list[DreamChange]
+    undone: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [change._asdict() for change in self.changes]
+        return {"id": self.id, "date": self.date, "undone": self.undone, "changes": changes}
+
+    def summary(self) -> str:
+        """Such as "2 merged, 1 retired"."""
+        counts = Counter(change.action for change in self.changes)
+        return ", ".join(f"{counts[action]} {done}" for action, done in _DONE.items() if counts[action])
+
+
+def commit_message(dream: Dream) -> str:
+    """A reason for each change, and no note's text: a commit message cannot be taken back."""
+    lines = (
+        f"- {change.action} {change.id or change.text}{f' -> {change.into}' if change.into else ''}: {change.reason}"
+        for change in dream.changes
+    )
+    return "\n".join([f"{subject(dream.id or '')} {dream.summary()}", "", *lines])
+
+
+def subject(dream: str) -> str:
+    """How a dream's commit starts. It is found by that, since a purge changes commit ids."""
+    return f"Dream {dream}:"
+
+
+PATH = ".stilltrue/dreams.jsonl"
+_DREAM, _UNDONE = "dream", "undone"
+
+
+class Step(NamedTuple):
+    """One change. `hash`, `file` and `line` find the note's bullet in the commit before the dream.
+
+    A merge has a `keep` step beside it, for the note that gained from it. A move names its notes in `moved`.
+    """
+
+    action: str
+    reason: str
+    id: str = ""
+    hash: str = ""
+    file: str = ""
+    line: int = 0
+    into: str = ""
+    moved: Sequence[str] = ()
+
+    @classmethod
+    def on(cls, note: Note, action: str, reason: str, into: str = "") -> Step:
+        return cls(action, reason, note.id, text_hash(note.text), note.file, note.line, into)
+
+
+class Night(NamedTuple):
+    id: str
+    at: float
+    steps: list[Step]
+    undone: bool
+
+
+class Diary:
+    """`nights` are oldest first."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._data = repo.read(PATH) or b""
+        lines = records.parse(self._data)
+        undone = {line["id"] for line in lines if line["hash"] == _UNDONE}
+        nights = {
+            line["id"]: Night(line["id"], line["at"], [], line["id"] in undone)
+            for line in lines
+            if line["hash"] == _DREAM and isinstance(line.get("at"), int | float) and day_of(line["at"])
+        }
+        for line in lines:
+            if (night := nights.get(str(line.get(_DREAM)))) and (step := _step(line)):
+                night.steps.append(step)
+        self.nights = sorted(nights.values(), key=lambda night: night.at)
+
+    def last_day(self) -> str:
+        return day_of(self.nights[-1].at) if self.nights else ""
+
+    def steps(self, *actions: str) -> list[Step]:
+        """Those of every dream, undone or not."""
+        return [step for night in self.nights for step in night.steps if step.action in actions]
+
+    def undone_hashes(self) -> set[str]:
+        """Those of the notes and links that an undone dream had changed."""
+        steps = (step for night in self.nights if night.undone for step in night.steps)
+        return {step.hash for step in steps if step.action != "keep"}
+
+    def standing(self, prefix: str | None) -> Night:
+        """The dream to undo: the one whose id starts so, or else the latest that is not undone."""
+        wanted = (prefix or "").strip().lower()
+        found = [
+            night
+            for night in self.nights
+            if (wanted and night.id.startswith(wanted) if prefix is not None else not night.undone)
+        ]
+        if not found:
+            what = "There is no dream to undo" if prefix is None else f"No dream has the id {prefix!r}"
+            raise StilltrueError("not-found", f"{what}. See `stilltrue dream --history`.")
+        if wanted and found[1:]:
+            raise StilltrueError(
+                "ambiguous-id", f"{len(found)} dreams' ids start with {prefix!r}. Give more of it."
+            )
+        if found[-1].undone:
+            raise StilltrueError(
+                "wrong-status", f"Dream {found[-1].id} is undone already. See `stilltrue dream --history`."
+            )
+        return found[-1]
+
+    def record(self, gate: Gate, dream: str, steps: Sequence[Step]) -> None:
+        lines = [{"id": dream, "hash": _DREAM, "at": round(time.time(), 3)}]
+        for step in steps:
+            filled = {key: value for key, value in step._asdict().items() if value}
+            lines.append({"id": "", "hash": "", _DREAM: dream, **filled})
+        self._append(gate, lines)
+
+    def record_undoing(self, gate: Gate, dream: str) -> None:
+        self._append(gate, [{"id": dream, "hash": _UNDONE, "at": round(time.time(), 3)}])
+
+    def _append(self, gate: Gate, lines: list[dict[str, Any]]) -> None:
+        earlier = self._data.rstrip() + b"\n" if self._data.strip() else b""
+        gate.change.write(PATH, earlier + records.render(lines))
+
+
+def _step(line: dict[str, Any]) -> Step | None:
+    values = {name: line[name] for name in Step._fields if name in line}
+    kinds = {"line": int, "moved": list}
+    sound = all(isinstance(value, kinds.get(name, str)) for name, value in values.items())
+    if not (sound and {"action", "reason"} <= values.keys()):
+        return None
+    return Step(**values)._replace(moved=[str(note_id) for note_id in values.get("moved", ())])
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def dream(self, night: Night) -> Dream:
+        return Dream(night.id, moment(night.at), self.changes(night.steps), night.undone)
+
+    def changes(self, steps: Sequence[Step]) -> list[DreamChange]:
+        # The diary comes by sync too, so a reason may not be one that a dream wrote.
+        return [
+            DreamChange(step.id, step.action, self._text(step), mask(step.reason), step.into or None)
+            for step in steps
+            if step.action != "keep"
+        ]
+
+    def _text(self, step: Step) -> str | None:
+        if not step.id:
+            return step.file
+        note = self._store.get(step.id)
+        if note:
+            return note.text or None if note.status != "quarantined" else None
+        # An exact copy leaves no tombstone to find it by.
+        twins = self._store.index.notes("id = ? AND hash = ?", (step.into, step.hash))
+        return twins[0].text if twins else self._retracted_elsewhere.get(step.id)
+
+    @cached_property
+    def _retracted_elsewhere(self) -> dict[str, str]:
+        return {note.id: note.text for note in self._store.notes("retracted") if note.text}
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")

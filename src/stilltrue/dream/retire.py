@@ -1,0 +1,148 @@
+"""The notes that a dream retires: aged temporary ones, unused ones, and those long stale in every checkout."""
+
+from __future__ import annotations
+
+import glob
+import os
+import time
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from stilltrue.base import days, files
+from stilltrue.checks.checker import checker_for, verdict
+from stilltrue.checks.last_results import ledgers
+from stilltrue.checks.result import STALE
+from stilltrue.checks.spec import compile_check
+from stilltrue.config import routing
+from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.routing import Settings
+from stilltrue.dream import temporary
+from stilltrue.dream.duplicates import is_protected
+from stilltrue.dream.usage import ACTIVE_DAYS, Usage
+from stilltrue.note import Note, text_hash
+from stilltrue.store.document import Document
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.repo import Repo
+from stilltrue.store.scan import holds_notes
+from stilltrue.store.store import Store
+
+
+class Past:
+    """What the repo held on an earlier day. A note's own date may be missing, or older than its import."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._days: dict[str, set[tuple[str, str]]] = {}
+        self._blobs: dict[tuple[str, str], set[tuple[str, str]]] = {}
+
+    def held(self, note: Note, before: str) -> bool:
+        if before not in self._days:
+            self._days[before] = self._notes(before)
+        return (note.scope, text_hash(note.text)) in self._days[before]
+
+    def _notes(self, before: str) -> set[tuple[str, str]]:
+        latest = f"--min-age={days.start_of(before):.0f}"
+        commit = self._repo.git("rev-list", "-1", latest, "HEAD", "--", check=False).decode().strip()
+        pages = [page for page in self._repo.tree(commit).items() if holds_notes(page[0])] if commit else []
+        unread = [page for page in pages if page not in self._blobs]
+        contents = self._repo.blobs(blob for _, blob in unread) if unread else {}
+        for path, blob in unread:
+            try:
+                document = Document(path, contents.get(blob, b""))
+                notes = [document.note(block) for block in document.bullets]
+            except ValueError:
+                notes = []
+            self._blobs[path, blob] = {(note.scope, text_hash(note.text)) for note in notes}
+        return set().union(*(self._blobs[page] for page in pages))
+
+
+def expired(notes: Iterable[Note], past: Past) -> Iterator[tuple[Note, str]]:
+    for note in notes:
+        if life := temporary.lifetime(note.text):
+            last_day = days.shifted(days.today(), -life.days)
+            written = days.written(note)
+            if life.until <= last_day and (written <= last_day if written else past.held(note, last_day)):
+                age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
+                yield note, f"a temporary detail {age}"
+
+
+def unused(notes: Iterable[Note], usage: Usage, past: Past) -> Iterator[tuple[Note, str]]:
+    busy_since = cache(usage.busy_since)
+    for note in notes:
+        since = busy_since(note.scope)
+        if since and usage.idle_since(note) < since and past.held(note, since):
+            yield note, f"unused through {ACTIVE_DAYS} days of work since {since}"
+
+
+STALE_DAYS = 30
+_STATE = "stale-everywhere"
+_SECONDS_A_CHECKOUT = 60
+
+
+class Staleness:
+    """Runs checks, so it is made before the lock is taken."""
+
+    def __init__(self, store: Store) -> None:
+        suspects = {note.id: note for note in store.index.notes("checks != '[]'") if not is_protected(note)}
+        # By id: since when each checkout has found it stale, if a session there has.
+        found: dict[str, list[float | None]] = {}
+        for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
+            here = [note for note in suspects.values() if note.scope in settings.scopes]
+            checker = checker_for(settings, processes=True, seconds=_SECONDS_A_CHECKOUT)
+            checker.commands = False
+            since = checker.ledger.stale_since if checker.ledger else {}
+            subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
+            for note, results in zip(here, checker.run_all(subjects), strict=True):
+                if verdict(results) == STALE:
+                    found.setdefault(note.id, []).append(since.get(note.id))
+                else:
+                    del suspects[note.id]
+        earlier, now = store.private.all(_STATE), time.time()
+        self._since: dict[str, float] = {}
+        for note_id in found.keys() & suspects.keys():
+            key = _key(suspects[note_id])
+            # Where no session has started since, only earlier dreams can tell how long it has been.
+            self._since[key] = max(start or earlier.get(key, now) for start in found[note_id])
+
+    def overdue(self, note: Note, last_good: str) -> bool:
+        """`last_good` is the last day on which it was written, or served as true on any machine."""
+        since = self._since.get(_key(note)) if note.specs else None
+        limit = days.shifted(days.today(), -STALE_DAYS)
+        return since is not None and max(days.day_of(since), last_good) <= limit
+
+    def save(self, store: Store) -> None:
+        with store.private.transaction():
+            store.private.delete(_STATE, store.private.all(_STATE).keys() - self._since.keys())
+            store.private.put(_STATE, self._since)
+
+
+def _key(note: Note) -> str:
+    return f"{note.id}:{note.revision}"
+
+
+def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
+    """Every checkout that this machine knows, with its worktrees."""
+    private = store.settings.private
+    known = KnownCheckouts(private)
+    folders = [
+        store.settings.folder or os.path.expanduser("~"),
+        *(ledger.root for ledger in ledgers(private)),
+    ]
+    folders += [folder for scope in sorted(scopes) if scope for folder in known.folders(scope)]
+    seen = set()
+    for folder in folders:
+        settings = routing.resolve(folder, store.settings.profile)
+        workspace = settings.workspace
+        if (root := workspace and workspace.root) in seen:
+            continue
+        seen.add(root)
+        if workspace and workspace.git_dir:
+            folders += filter(os.path.isdir, (workspace.main, *_worktrees(workspace.git_dir)))
+        Catalog(store.index.db, settings)  # Lets the workspace cover its aliases.
+        yield settings
+
+
+def _worktrees(git_dir: str) -> Iterator[str]:
+    for link in glob.glob(os.path.join(glob.escape(git_dir), "worktrees", "*", "gitdir")):
+        target = os.fsdecode(files.read(link) or b"").strip()
+        yield os.path.dirname(os.path.join(os.path.dirname(link), target))

@@ -1,0 +1,276 @@
+"""The gate: every write is screened here, and becomes active, proposed or quarantined."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+from stilltrue.errors import StilltrueError
+from stilltrue.gate import policy, proposals
+from stilltrue.gate.announcements import announce
+from stilltrue.gate.draft import Composer, Draft, Outcome, today
+from stilltrue.gate.repeats import Precedents, buried
+from stilltrue.note import Note, new_id, text_hash
+from stilltrue.store import conflicts as links
+from stilltrue.store import fields
+from stilltrue.store.change import Change
+from stilltrue.store.store import Store
+
+if TYPE_CHECKING:
+    from stilltrue.config.workspace import Workspace
+
+
+class Gate:
+    """The writes of one commit. `Memory` opens a gate under the lock, and closes it to make them."""
+
+    def __init__(self, store: Store, message: str) -> None:
+        self.store = store
+        self.message = message
+        self.change = Change(store)
+        self._composer = Composer()
+        self._known = Precedents(store, self.change)
+        self._arrivals: list[Note] = []
+        self.derive = self._composer.derive
+
+    def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
+        """Store a note. `approved` skips the wait, never the screen."""
+        if draft.pinned:
+            policy.check_pin(draft.origin)
+        note = self._composer.compose(draft)
+        hashed = text_hash(note.text)
+        scopes = draft.workspace.keys if draft.workspace else ("",)
+        if draft.origin in policy.MACHINES:
+            if draft.workspace:
+                scopes += ("",)
+            elif barred := self._known.withdrawn(note):
+                return Outcome(barred, False)
+        twin = self._known.twin(hashed, scopes)
+        waits = draft.held or (not approved and policy.waits(self.store.settings, draft.origin))
+        if twin and twin.supersedes and twin.status == "proposed" and draft.origin not in policy.MACHINES:
+            twin = None  # To say the same is not to ask that another note be replaced.
+        if not twin or twin.status == "retracted":
+            stones = self._known.tombstones(hashed, scopes)
+            if twin or stones:
+                since = max((stone.at for stone in stones), default=self._rejected_at(twin))
+                if draft.origin != "user" or draft.said_at <= since:
+                    return Outcome(twin or buried(note, stones[-1]), False)
+                for stone in stones:
+                    self.change.unbury(stone)
+                if twin:
+                    note = note.but(id=twin.id)
+        elif twin.status == "quarantined":
+            # What was flagged may have been a tag or a check that this write does without.
+            if twin.file or fields.is_marked(twin) or fields.reasons_against(note):
+                return Outcome(twin, False)
+        elif not fields.reasons_against(note, twin):
+            return Outcome(self._repeat(twin, note, waits), False)
+        return Outcome(self._admit(note, fields.reasons_against(note), waits), True)
+
+    def amend(self, old: Note, new: Note, by: str) -> Note:
+        """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is."""
+        self._check_open_to(old, by)
+        _refuse_request(old)
+        fields.validate(new)
+        if new.pinned != old.pinned:
+            policy.check_pin(by)
+        if new.text != old.text and by != policy.UPKEEP:
+            new = new.but(origin=by, updated=today())
+        if new == old:
+            return old
+        reworded = text_hash(new.text) != text_hash(old.text)
+        if by in policy.MACHINES and (reworded or new.scope != old.scope):
+            barred = self._known.withdrawn(new)
+            if barred:
+                return barred
+        if old.status != "active":
+            if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
+                self.change.bury(old, "superseded", old.id)
+            marks = () if reworded else fields.marks(old)
+            return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
+        reasons = fields.reasons_against(new, old)
+        if not reasons and not policy.waits(self.store.settings, by, old):
+            return self._replace(old, new)
+        origin = new.origin if by == policy.UPKEEP else by
+        return self.propose(old, new.but(origin=origin), reasons)
+
+    def withdraw(
+        self, note: Note, by: str, action: str = "retract", reason: str = "", successor: str | None = None
+    ) -> Note:
+        """Retract or quarantine a note, or propose to. `reason` is committed with a retraction."""
+        status = {"retract": "retracted", "quarantine": "quarantined"}[action]
+        if note.status == status:
+            return note
+        if note.file and note.status != "active" and action == "retract" and by == "user":
+            self.change.drop(note)
+        else:
+            self._check_open_to(note, by)
+        reasons: tuple[str, ...] = ()
+        if action == "quarantine":
+            _refuse_request(note)
+            reasons = (fields.mark(reason),)
+        if note.status == "active":
+            if policy.waits(self.store.settings, by, note):
+                request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
+                return self.propose(note, request, ())
+            self.change.drop(note)
+            self.change.bury(note, status if action == "quarantine" else reason or status, successor)
+            for moot in self._known.changes_to(note):
+                self.change.let_go(moot.id)
+        hashed = text_hash(note.text)
+        if note.action:
+            hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
+        if action == "retract":
+            reasons = (reason or ("retracted" if note.status == "active" else "rejected"),)
+            reasons += (fields.MANUAL,) * fields.is_marked(note)
+            self.store.private.put("rejected", {note.id: time.time()})
+            if note.status == "quarantined" and fields.reasons_against(note):
+                note = fields.redacted(note)
+        note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
+        self.change.hold(note, hashed)
+        return self._known.remember(note)
+
+    def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
+        """Retract a note in favour of one that says the same. A tombstone for the very same text would bar both."""
+        if text_hash(duplicate.text) != text_hash(keeper.text):
+            return self.withdraw(duplicate, policy.UPKEEP, reason=reason, successor=keeper.id)
+        self.change.drop(duplicate)
+        gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
+        self.change.hold(gone)
+        return self._known.remember(gone)
+
+    def accept(self, note: Note) -> Note:
+        """The person's yes to a proposed or quarantined note. Returns the note that it took effect on."""
+        if note.file:
+            self.change.admit_in_place(note)
+            return self._known.remember(note.but(status="active", reasons=()))
+        target = self.current(note.supersedes) if note.supersedes else None
+        self.change.let_go(note.id)
+        if target and target.status == "active":
+            if note.action:
+                reason = next((mark.partition(":")[2] for mark in fields.marks(note)), "")
+                return self.withdraw(target, "user", note.action, reason)
+            return self._replace(target, proposals.applied(note, target))
+        if note.supersedes:
+            # Its target is gone. A new wording can stand alone, but the pin was given to the old one.
+            if note.action or not proposals.changes(note, "text"):
+                return target or note.but(status="retracted")
+            note = note.but(pinned=note.pinned and note.origin not in policy.MACHINES)
+        twin = self._known.active_twin(note)
+        return self._activate(proposals.enriched(twin, note) if twin else note)
+
+    def restore(self, note: Note, by: str) -> Note:
+        """Bring a retracted note back. It is screened again, and only the person's word skips the wait."""
+        if not note.text:
+            raise StilltrueError(
+                "erased", f"Note {note.id} was flagged, so its text was not kept. Retain it anew."
+            )
+        twin = None if note.supersedes else self._known.active_twin(note)
+        if twin:
+            return twin
+        trusted = by in ("user", policy.UPKEEP)
+        reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
+        return self._admit(note.but(reasons=()), reasons, not trusted or bool(note.supersedes))
+
+    def current(self, note_id: str) -> Note | None:
+        """A note as it stands, with this gate's writes."""
+        return self._known.current(note_id)
+
+    def known(self, text: str, workspace: Workspace | None) -> Note | None:
+        """The note of any status that has this text, or had it before it was reworded or retracted."""
+        hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
+        stones = self._known.tombstones(hashed, scopes)
+        return self._known.twin(hashed, scopes) or (buried(Note(text=text), stones[-1]) if stones else None)
+
+    def close(self) -> set[str]:
+        """Make the writes. Returns the paths that changed."""
+        paths = self.change.commit(self.message)
+        for origin in ("external", "agent"):
+            announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
+        return paths
+
+    def _rejected_at(self, note: Note | None) -> float:
+        return float(self.store.private.get("rejected", note.id, 0)) if note else 0
+
+    def _repeat(self, twin: Note, repeat: Note, waits: bool) -> Note:
+        """A repeat adds its source. The person's own can also add tags, checks and a pin, or stand in for approval."""
+        if twin.file and twin.status != "active":
+            return twin
+        merged = twin.but(sources=fields.tidy(twin.sources + repeat.sources))
+        if repeat.origin == "user" and not waits:
+            merged = proposals.enriched(twin, repeat).but(origin="user")
+            fields.validate(merged)
+            if twin.status == "proposed":
+                return self.accept(merged)
+        if merged == twin:
+            return twin
+        if twin.status == "active":
+            return self._known.remember(self.change.put(merged))
+        self.change.hold(merged)
+        return self._known.remember(merged)
+
+    def _admit(self, note: Note, reasons: tuple[str, ...], waits: bool) -> Note:
+        if not reasons and not waits:
+            note = self._activate(note)
+            self._arrivals.append(note)
+            return note
+        conflicts = () if reasons or note.action else links.disagreeing(self.store.index.db, note)
+        note = note.but(
+            status="quarantined" if reasons else "proposed",
+            reasons=reasons or (note.reasons if note.action else ()),
+            conflicts_with=tuple(other for other in conflicts if other != note.supersedes),
+            file="",
+            line=0,
+        )
+        self.change.hold(note)
+        return self._known.remember(note)
+
+    def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
+        """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
+        hashed = text_hash(proposal.text)
+        for earlier in self.store.private.held("hash IN (?, ?)", (hashed, f"{proposal.action}:{hashed}")):
+            if (earlier.supersedes, earlier.action, earlier.revision) == (
+                target.id,
+                proposal.action,
+                proposal.revision,
+            ):
+                return earlier
+        proposal = proposal.but(
+            id=new_id(), supersedes=target.id, added=today(), base=proposals.base_of(target)
+        )
+        return self._admit(proposal, reasons, waits=True)
+
+    def _activate(self, note: Note) -> Note:
+        for stone in self.change.tombstones(text_hash(note.text)):
+            if stone.id == note.id or stone.workspace == note.workspace:
+                self.change.unbury(stone)
+        if note.status != "active" or note.supersedes:
+            note = note.but(status="active", reasons=(), supersedes=None, base=())
+        return self._known.remember(self.change.put(note))
+
+    def _replace(self, old: Note, new: Note) -> Note:
+        if text_hash(new.text) != text_hash(old.text):
+            self.change.bury(old, "superseded", old.id)
+            self._arrivals.append(new)
+        return self._activate(new)
+
+    def _check_open_to(self, note: Note, by: str) -> None:
+        if note.status == "retracted":
+            raise StilltrueError(
+                "wrong-status", f"Note {note.id} is retracted. Run `stilltrue restore {note.id}` first."
+            )
+        if note.status == "active":
+            return
+        if note.file:
+            where = f"{self.store.repo.path(note.file)}:{note.line}"
+            raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
+        if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
+            raise policy.refuse_agent(f"Changing a {note.status} note")
+
+
+def _refuse_request(note: Note) -> None:
+    """A request shows its target's text. Changed, it would have the person agree to something else."""
+    if note.action:
+        raise StilltrueError(
+            "wrong-status",
+            f"Note {note.id} is a request to {note.action}. It can only be approved or rejected.",
+        )

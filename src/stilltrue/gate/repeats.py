@@ -1,0 +1,90 @@
+"""What is already known of a text: the note that has it, or the record that it was taken back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from stilltrue.note import Note, text_hash
+from stilltrue.store.change import Change
+from stilltrue.store.index_read import marks
+from stilltrue.store.records import Tombstone
+from stilltrue.store.store import Store
+
+
+class Precedents:
+    """The store, seen together with the writes of one gate, which are not in it yet."""
+
+    def __init__(self, store: Store, change: Change) -> None:
+        self._store = store
+        self._change = change
+        self._latest: dict[str, Note] = {}
+        self._by_text: dict[tuple[str, str], str] = {}
+
+    def remember(self, note: Note) -> Note:
+        self._latest[note.id] = note
+        if not note.supersedes and note.status != "retracted":
+            self._by_text[note.scope, text_hash(note.text)] = note.id
+        return note
+
+    def current(self, note_id: str) -> Note | None:
+        return self._latest.get(note_id) or self._store.get(note_id)
+
+    def twin(self, hashed: str, scopes: Sequence[str]) -> Note | None:
+        """The note with the same text: an active one if there is one."""
+        for scope in scopes:
+            written = self._latest.get(self._by_text.get((scope, hashed), ""))
+            if written and text_hash(written.text) == hashed:
+                return written
+        found = self._indexed(hashed, scopes)
+        if not found and hashed in self._held_hashes:
+            found = self._as_they_stand(self._store.private.held(*_having(hashed, scopes)), hashed)
+        return min(found, key=lambda note: (note.status == "retracted", bool(note.supersedes)), default=None)
+
+    def active_twin(self, note: Note) -> Note | None:
+        """Another note of the same scope that already says this."""
+        hashed = text_hash(note.text)
+        found = filter(None, (self.twin(hashed, (note.scope,)), *self._indexed(hashed, (note.scope,))))
+        return next((each for each in found if each.status == "active" and each.id != note.id), None)
+
+    def tombstones(self, hashed: str, scopes: Sequence[str]) -> list[Tombstone]:
+        return [stone for stone in self._change.tombstones(hashed) if (stone.workspace or "") in scopes]
+
+    def withdrawn(self, note: Note) -> Note | None:
+        """Another note with this text that was rejected, retracted or quarantined, wherever this one would be read."""
+        hashed, scopes = text_hash(note.text), (note.scope, *self._store.settings.scopes)
+        twin = self.twin(hashed, scopes)
+        if twin and twin.status in ("active", "proposed"):
+            return None
+        if twin and note.id not in (twin.id, twin.supersedes):
+            return twin
+        stones = [stone for stone in self.tombstones(hashed, scopes) if stone.id != note.id]
+        return buried(note, stones[-1]) if stones else None
+
+    def changes_to(self, note: Note) -> list[Note]:
+        """The requests and edits that were filed for a note and leave its text as it is."""
+        hashes = [action + text_hash(note.text) for action in ("", "retract:", "quarantine:")]
+        if self._held_hashes.isdisjoint(hashes):
+            return []
+        held = self._store.private.held(f"hash IN ({marks(hashes)})", hashes)
+        return [each for each in held if each.supersedes == note.id]
+
+    @cached_property
+    def _held_hashes(self) -> set[str]:
+        return set(self._store.private.held_keys().values())
+
+    def _indexed(self, hashed: str, scopes: Sequence[str]) -> list[Note]:
+        return self._as_they_stand(self._store.index.notes(*_having(hashed, scopes)), hashed)
+
+    def _as_they_stand(self, stored: Sequence[Note], hashed: str) -> list[Note]:
+        found = [self._latest.get(note.id, note) for note in stored if not note.action]
+        return [note for note in found if not note.text or text_hash(note.text) == hashed]
+
+
+def buried(note: Note, stone: Tombstone) -> Note:
+    """The answer to a write of which only a tombstone is left."""
+    return note.but(id=stone.id, status="retracted", reasons=(stone.reason,))
+
+
+def _having(hashed: str, scopes: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    return f"hash = ? AND +scope IN ({marks(scopes)})", (hashed, *scopes)

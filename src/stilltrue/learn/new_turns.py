@@ -1,0 +1,68 @@
+"""Reading what is new in one transcript, and keeping the place."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from stilltrue.learn import lessons
+from stilltrue.learn.discoveries import Discoveries
+from stilltrue.learn.lessons import Lesson
+from stilltrue.learn.readers import registry
+from stilltrue.learn.transcript import Call, Cursor, Transcript
+from stilltrue.screen import screen
+from stilltrue.store.private import Private
+
+_PLACES = "transcript"
+
+
+class Harvest(NamedTuple):
+    transcript: Transcript
+    lessons: list[Lesson]
+    turns: int
+    understood: bool
+    # Where the next read starts; None if this one read nothing.
+    place: dict[str, Any] | None
+
+
+def harvest(transcript: Transcript, private: Private, *, headless: bool = False) -> Harvest:
+    saved = private.get(_PLACES, _key(transcript), {})
+    cursor = Cursor(**saved.get("cursor", {}))
+    before = cursor.offset, cursor.fingerprint
+    discoveries = Discoveries(transcript.folder, saved.get("failures", []))
+    # A hook may know that a run is headless where the transcript does not say.
+    headless = headless or saved.get("headless", False)
+    by_turn: dict[str, list[Lesson]] = {}
+    for entry in registry.read(transcript, cursor):
+        if isinstance(entry, Call):
+            discoveries.take(entry)
+        else:
+            by_turn[entry.id] = lessons.in_turn(
+                dataclasses.replace(entry, headless=True) if headless else entry
+            )
+    found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
+    place = None
+    if not saved or (cursor.offset, cursor.fingerprint) != before:
+        # A command may hold a secret, and only quarantine may keep one.
+        cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
+        failures = [failure for failure in discoveries.state() if not screen(failure[1])]
+        place = {"cursor": vars(cursor), "failures": failures, "headless": headless}
+    return Harvest(transcript, found, len(by_turn), cursor.understood, place)
+
+
+def keep_places(private: Private, harvests: list[Harvest]) -> None:
+    private.put(_PLACES, {_key(each.transcript): each.place for each in harvests if each.place})
+
+
+def paths_read(private: Private) -> dict[tuple[str, str], list[str]]:
+    """The files that each harness and session has been read from."""
+    paths: dict[tuple[str, str], list[str]] = {}
+    for key in private.all(_PLACES):
+        harness, session, path = key.split("\n", 2)
+        paths.setdefault((harness, session), []).append(path)
+    return paths
+
+
+def _key(transcript: Transcript) -> str:
+    key = f"{transcript.harness}\n{transcript.session}\n{transcript.path}"
+    return key.encode(errors="replace").decode()

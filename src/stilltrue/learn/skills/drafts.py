@@ -1,0 +1,190 @@
+"""SKILL.md drafts, from runs of commands that succeeded one after the other in several sessions."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from stilltrue.base import files, log
+from stilltrue.checks.derive import Deriver
+from stilltrue.config.routing import Settings
+from stilltrue.config.workspace import Workspace
+from stilltrue.errors import StilltrueError
+from stilltrue.learn import command_variants
+from stilltrue.learn.readers import registry
+from stilltrue.learn.skills import skill
+from stilltrue.learn.skills.skill import Skill
+from stilltrue.learn.transcript import Call, Entry, Transcript
+from stilltrue.learn.wording.commands import FAMILIES, GIT_LOOKING, LOOKING, WRAPPERS
+from stilltrue.screen import screen
+
+# What differs from one time to the next.
+_VARIABLES = (
+    (re.compile(r"""(?<= -m )(?:"[^"]*"|'[^']*')|(?<= -am )(?:"[^"]*"|'[^']*')"""), '"MESSAGE"'),
+    (re.compile(r"(?<=[ =:])v?\d+\.\d+(?:\.\d+)?(?= |$)"), "VERSION"),
+)
+_MOST_STEPS = 12
+# Two steps in three sessions, or three steps in two.
+_LEAST_EVIDENCE = 5
+
+Steps = tuple[str, ...]
+
+
+class Run(NamedTuple):
+    """Commands with no failure between them, and a source for each."""
+
+    session: str
+    steps: list[str]
+    sources: list[str]
+
+
+class Procedure(NamedTuple):
+    steps: Steps
+    sources: tuple[str, ...]
+
+
+def _runs_in(transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Run]:
+    run, failed = Run(transcript.cite(""), [], []), None
+    for call in entries:
+        if (
+            not isinstance(call, Call)
+            or call.kind != "shell"
+            or not (steps := _steps(call, transcript.folder))
+        ):
+            continue
+        if call.status != 0:
+            failed = steps
+            continue
+        # A step that passes when it is tried again does not end the procedure. One that was given up does.
+        if failed and failed != steps:
+            yield run
+            run = Run(run.session, [], [])
+        failed = None
+        for step in steps:
+            if run.steps[-1:] != [step]:
+                run.steps.append(step)
+                run.sources.append(transcript.cite(call.id))
+    yield run
+
+
+def repeated(all_runs: list[Run]) -> list[Procedure]:
+    """The best attested first. One that mostly repeats a better one is left out."""
+    found: list[Procedure] = []
+    starts = [(run, start) for run in all_runs for start in range(len(run.steps))]
+    for length in range(2, _MOST_STEPS + 1):
+        places: dict[Steps, list[tuple[Run, int]]] = {}
+        for run, start in starts:
+            steps = tuple(run.steps[start : start + length])
+            if len(set(steps)) == length:
+                places.setdefault(steps, []).append((run, start))
+        starts = []
+        for steps, seen in places.items():
+            sources = {run.session: run.sources[start] for run, start in seen}
+            if len(sources) > 1:
+                starts += seen
+                if length + len(sources) >= _LEAST_EVIDENCE and not all(map(_is_routine, steps)):
+                    found.append(Procedure(steps, tuple(sources.values())))
+    kept: list[Procedure] = []
+    for each in sorted(found, key=lambda each: (-(len(each.steps) - 1) * len(each.sources), each.steps)):
+        if not any(overlaps(each.steps, other.steps) for other in kept):
+            kept.append(each)
+    return kept
+
+
+def overlaps(one: Steps, other: Steps) -> bool:
+    return len(set(one) & set(other)) * 3 >= min(len(one), len(other)) * 2 > 0
+
+
+def _steps(call: Call, folder: str) -> list[str]:
+    command = call.target
+    for pattern, name in _VARIABLES:
+        command = pattern.sub(name, command)
+    command = " ".join(command_variants.words_of(command, folder))
+    parts = [command] if command.startswith("cd ") else command.split(" && ")
+    return [part for part in parts if part and not _only_looks(part.split())]
+
+
+def _only_looks(words: list[str]) -> bool:
+    return words[0] in LOOKING or (words[0] == "git" and not GIT_LOOKING.isdisjoint(words[1:2]))
+
+
+def _is_routine(step: str) -> bool:
+    return step.startswith(("git add", "git commit", "git push", "git pull", "git fetch", "git checkout"))
+
+
+_MOST_DRAFTS = 10
+_MOST_SOURCES = 10
+_NOT_IN_A_NAME = WRAPPERS.union(*FAMILIES, {"git"})
+
+
+def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, apply: bool) -> list[Skill]:
+    """The new drafts. A procedure that `out` already has, even as rejected, is not drafted again."""
+    if not settings.workspace:
+        raise StilltrueError("bad-workspace", "Skills belong to a project. Run this in the project's folder.")
+    if os.path.exists(out) and not os.path.isdir(out):
+        raise StilltrueError("bad-folder", f"{out} is not a folder. Name a folder for the drafts.")
+    runs: list[Run] = []
+    for transcript in transcripts:
+        try:
+            runs += _runs_in(transcript, registry.read(transcript))
+        except (StilltrueError, OSError) as error:
+            log.failure("skills", error)
+    earlier = [
+        skill.read(path).steps for path in skill.under(out) + skill.under(os.path.join(out, skill.REJECTED))
+    ]
+    new = [each for each in repeated(runs) if not any(overlaps(each.steps, old) for old in earlier)]
+    taken = {
+        name
+        for folder in (out, os.path.join(out, skill.REJECTED))
+        if os.path.isdir(folder)
+        for name in os.listdir(folder)
+    }
+    writing = apply or not skill.is_live(out)
+    return [_draft(each, settings.workspace, out, taken, writing) for each in new[:_MOST_DRAFTS]]
+
+
+def _draft(procedure: Procedure, workspace: Workspace, out: str, taken: set[str], writing: bool) -> Skill:
+    steps, sources = procedure.steps, procedure.sources[-_MOST_SOURCES:]
+    reasons = tuple(
+        sorted({reason for text in (*steps, "\n".join(steps), *sources) for reason in screen(text)})
+    )
+    if reasons:
+        # Even its name would be made of the flagged words.
+        return Skill(
+            _unused("withheld", taken), "withheld", None, reasons, tuple(s for s in sources if not screen(s))
+        )
+    name = _unused(_name(steps), taken)
+    deriver = Deriver(workspace.root)
+    text = skill.render(
+        name,
+        f"Use in {workspace.name} to run {', then '.join(steps)}."[:1000],
+        steps,
+        sources,
+        workspace=[workspace.id],
+        checks=list(dict.fromkeys(check for step in steps for check in deriver.derive(f"Use `{step}`."))),
+    )
+    path = os.path.join(out, name, skill.FILE)
+    if writing:
+        files.write(path, text.encode(errors="replace"))
+    return Skill(name, "drafted" if writing else "unwritten", path, (), sources)
+
+
+def _name(steps: tuple[str, ...]) -> str:
+    """The most telling word of each step: `lint-build-deploy`."""
+    telling = []
+    for step in steps:
+        words = [
+            os.path.basename(word).partition(".")[0]
+            for word in step.split()
+            if word[0] != "-" and "=" not in word
+        ]
+        telling += [word for word in words if word and word not in _NOT_IN_A_NAME][:1]
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(telling)).lower())[:48].strip("-") or "procedure"
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    free = skill.unused(name, taken)
+    taken.add(free)
+    return free

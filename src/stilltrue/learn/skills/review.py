@@ -1,0 +1,125 @@
+"""Judges SKILL.md drafts: unsafe, too thin, stale or duplicate. Nothing in a draft is run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from stilltrue.base import files
+from stilltrue.checks.spec import compile_check
+from stilltrue.checks.workspaces import Checkers
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.learn.skills import skill
+from stilltrue.learn.skills.skill import Document, Skill
+from stilltrue.learn.wording.commands import DESTRUCTIVE, INTERPRETERS
+from stilltrue.screen import screen
+
+_DESTRUCTIVE = re.compile(DESTRUCTIVE)
+_SCRIPT = re.compile(r"\./[\w./-]+|[\w.-]+/[\w./-]+\.(?:sh|py|js|mjs|ts|rb|ps1)")
+# Advice in prose can be a skill too, if there is enough of it.
+_LEAST_WORDS = 40
+
+
+def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
+    if not os.path.isdir(out):
+        raise StilltrueError(
+            "not-found", f"There is no folder {out}. Run `stilltrue skills extract --out DIR` first."
+        )
+    paths = skill.under(out)
+    standing = {
+        path: skill.read(path)
+        for path in _live(settings)
+        if os.path.realpath(path) not in map(os.path.realpath, paths)
+    }
+    judged = []
+    for path in paths:
+        document = skill.read(path)
+        unsafe = list(_unsafe(document))
+        reasons = unsafe or [
+            *_thin(document),
+            *_stale(document, path, settings),
+            *_duplicate(document, standing),
+        ]
+        name = os.path.basename(os.path.dirname(path))
+        if not reasons:
+            standing[path] = document
+        elif apply:
+            path = _reject(out, name)
+        judged.append(Skill(name, "rejected" if reasons else "kept", path, tuple(reasons)))
+    return judged
+
+
+def _live(settings: Settings) -> list[str]:
+    roots = [os.path.expanduser("~"), *([settings.workspace.root] if settings.workspace else [])]
+    return [
+        path
+        for root in roots
+        for each in skill.LIVE
+        for path in skill.under(os.path.join(root, each, "skills"))
+    ]
+
+
+def _unsafe(document: Document) -> Iterator[str]:
+    yield from (f"unsafe: {reason}" for reason in screen(document.text))
+    if any(map(_DESTRUCTIVE.search, document.steps)):
+        yield "unsafe: a step forces, destroys or needs root"
+
+
+def _thin(document: Document) -> Iterator[str]:
+    if not (document.fields.get("name") and document.fields.get("description")):
+        yield "too thin: its front matter lacks a name or a description"
+    elif len(document.steps) < 2 and len(document.body.split()) < _LEAST_WORDS:
+        yield "too thin: it has fewer than two steps"
+
+
+def _stale(document: Document, path: str, settings: Settings) -> Iterator[str]:
+    if not settings.workspace:
+        return
+    scope = next(iter(document.recorded("workspace")), settings.workspace.id)
+    checks = [
+        check
+        for check in map(compile_check, document.recorded("checks"))
+        if check["kind"] in ("file", "grep")
+    ]
+    [results] = Checkers(settings, commands=False).run([(checks, scope, "")])
+    failures = [result.detail for result in results if result.result == "failed"]
+    # A draft that was written by hand has no checks, but the scripts that it runs must be there.
+    if (
+        not checks
+        and scope in settings.workspace.keys
+        and not any(step.startswith("cd ") for step in document.steps)
+    ):
+        for script in filter(None, map(_script, document.steps)):
+            if not any(
+                os.path.exists(os.path.join(base, script))
+                for base in (settings.workspace.root, os.path.dirname(path))
+            ):
+                failures.append(f"{script} does not exist")
+    yield from (f"stale: {failure}" for failure in failures)
+
+
+def _script(step: str) -> str:
+    words = step.split()
+    word = words[1] if len(words) > 1 and words[0] in INTERPRETERS else words[0]
+    return word if _SCRIPT.fullmatch(word) else ""
+
+
+def _duplicate(document: Document, standing: dict[str, Document]) -> Iterator[str]:
+    for path, other in standing.items():
+        if (
+            set(document.steps) <= set(other.steps)
+            if document.steps
+            else document.body.split() == other.body.split()
+        ):
+            yield f"duplicate: of {path}"
+            return
+
+
+def _reject(out: str, name: str) -> str:
+    folder = os.path.join(out, skill.REJECTED)
+    files.make_folder(folder)
+    target = os.path.join(folder, skill.unused(name, os.listdir(folder)))
+    os.rename(os.path.join(out, name), target)
+    return os.path.join(target, skill.FILE)

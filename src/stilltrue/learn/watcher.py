@@ -1,0 +1,121 @@
+"""The worker's side of learning: read the watched sessions, and tell the person what came of it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import replace
+
+from stilltrue.base import log, notices
+from stilltrue.config import routing
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.learn import health, pending
+from stilltrue.learn.extraction import Extraction
+from stilltrue.learn.new_turns import harvest
+from stilltrue.learn.pending import Watch
+from stilltrue.learn.readers import devin_database, registry
+from stilltrue.learn.transcript import Transcript
+from stilltrue.note import Note
+from stilltrue.store.private import Private
+
+# A harness may write a turn's rows a moment after its stop hook. These are the pauses before each try.
+_PAUSES = (0, 0.3, 0.7, 1.5)
+# Session start does not wait beyond this many tries for a turn that may never come.
+_TRIES_WAITED_FOR = 2
+
+
+def follow(settings: Settings, extraction: Extraction) -> None:
+    watches = [watch for watch in pending.watched(settings) if watch.is_due()]
+    watches.sort(key=lambda watch: not watch.stops)
+    for tries, pause in enumerate(_PAUSES, 1):
+        time.sleep(pause)
+        lagging = []
+        for watch in watches:
+            if not _serve(settings, extraction, watch, last=tries == len(_PAUSES)) and watch.stops:
+                lagging.append(watch)
+            if watch not in lagging or tries >= _TRIES_WAITED_FOR:
+                watch.release()
+        watches = lagging
+        if not watches:
+            break
+
+
+def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) -> bool:
+    """Whether a new turn was read. A session that fails stays due, so the next session start tries again."""
+    facts = watch.facts
+    try:
+        settings = routing.resolve(facts["folder"], home.profile)
+        transcript = _transcript_of(watch) if settings.enabled else None
+        if transcript is None:
+            return not settings.enabled
+        signature = pending.signature_of(transcript.path)
+        with closing(Private(settings.private)) as private:
+            read = harvest(transcript, private, headless=facts["headless"])
+        _tell(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
+        watch.mark_read(transcript.path, signature)
+        if last and not read.understood:
+            raise _unreadable(transcript.path)
+        return read.turns > 0
+    except sqlite3.DatabaseError:
+        raise  # A damaged index. The caller rebuilds it and starts again.
+    except Exception as error:
+        # Whatever one transcript holds, the other sessions are still served.
+        if last or not (watch.stops or _is_unreadable(error)):
+            log.failure("learn", error)
+        if last and _is_unreadable(error):
+            with closing(Private(home.private)) as private:
+                health.record(private, facts["harness"], str(error))
+        return False
+
+
+def _unreadable(path: str) -> StilltrueError:
+    return StilltrueError("bad-transcript", f"{path} holds no message that stilltrue can make out.")
+
+
+def _is_unreadable(error: Exception) -> bool:
+    return isinstance(error, StilltrueError) and error.code == "bad-transcript"
+
+
+def _transcript_of(watch: Watch) -> Transcript | None:
+    """None if the harness has not written it yet. Raises `bad-transcript` if it cannot be made out."""
+    harness, session, path = (watch.facts[key] for key in ("harness", "session", "transcript"))
+    folder = watch.facts["folder"] or ""
+    found = registry.READERS[harness].inside(path, session) if path and os.path.exists(path) else []
+    if not found and (session or not path):
+        found, failures = registry.find(session, harness)
+        if failures and not found:
+            raise failures[0]
+    if (
+        not found
+        and path
+        and os.path.isfile(path)
+        and os.path.getsize(path)
+        and not devin_database.holds(path)
+    ):
+        raise _unreadable(path)
+    if not session:
+        # Without an id, it is the session that was last active in this folder.
+        found = [each for each in found if not each.folder or os.path.realpath(each.folder) == folder]
+    newest = max(found, key=lambda each: each.modified, default=None)
+    return newest and replace(newest, folder=newest.folder or folder)
+
+
+def _tell(private: str, notes: list[Note]) -> None:
+    saved, waiting, held = (
+        [n for n in notes if n.status == s] for s in ("active", "proposed", "quarantined")
+    )
+    if saved:
+        notices.post(private, f"stilltrue: saved {_first(saved)}")
+    if waiting:
+        notices.post(private, f"stilltrue: proposed {_first(waiting)}. To decide: stilltrue review")
+    if held:
+        reasons = ", ".join(sorted({reason for note in held for reason in note.reasons}))
+        notices.post(private, f"stilltrue: quarantined {held[0].id} ({reasons}). To decide: stilltrue review")
+
+
+def _first(notes: list[Note]) -> str:
+    more = f" and {len(notes) - 1} more" if notes[1:] else ""
+    return f'{notes[0].id} "{notices.excerpt(notes[0].text)}"{more}'

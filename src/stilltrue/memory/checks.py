@@ -1,0 +1,146 @@
+"""Checking notes against the code, correcting them, and allowing the checks that need trust."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from stilltrue.errors import explain
+from stilltrue.memory.context import Base
+from stilltrue.note import Note
+
+if TYPE_CHECKING:
+    from stilltrue.transfer.audit import Finding
+
+
+class PlannedCheck(NamedTuple):
+    """One check of the note `id`. `obstacle` says why it would not run in `folder`, and is empty if it would."""
+
+    id: str
+    kind: str
+    spec: str
+    derived: bool
+    folder: str
+    obstacle: str
+
+    def to_json(self) -> dict[str, object]:
+        return self._asdict()
+
+
+class Verifying(Base):
+    def verify(
+        self, id: str | None = None, *, all_workspaces: bool = False, sessions_db: str | None = None
+    ) -> list[Note]:
+        """Check the active notes, and give the stale ones first. With `id`: that note, with its provenance."""
+        notes = self._checked(self._chosen(id, all_workspaces))
+        if id is not None:
+            from stilltrue.learn import provenance
+
+            return [notes[0].but(provenance=provenance.audit(self._settings, notes[0], sessions_db))]
+        return sorted(notes, key=lambda note: note.verdict != "stale")
+
+    def fix(
+        self,
+        id: str | None = None,
+        *,
+        all_workspaces: bool = False,
+        confirm: Callable[[Note, Note], bool] | None = None,
+    ) -> list[Note]:
+        """Give each note whose file was renamed a new version, if `confirm(old, new)` agrees. Returns those."""
+        from stilltrue.checks.correction import corrected
+        from stilltrue.checks.workspaces import Checkers
+
+        checkers = Checkers(self._settings)
+        offers = [
+            (old, new)
+            for old in checkers.check([n for n in self._chosen(id, all_workspaces) if n.status == "active"])
+            if (new := corrected(old, checkers.of(old.scope).root)) and (confirm is None or confirm(old, new))
+        ]
+        if not offers:
+            return []
+        fixed = []
+        with self._writing("Follow renamed files") as gate:
+            for old, new in offers:
+                current = gate.current(old.id)
+                # Someone else may have changed the note while the person was deciding.
+                if current and current.status == "active" and current.revision == old.revision:
+                    fixed.append(
+                        gate.amend(current, current.but(text=new.text, specs=new.specs), self._origin)
+                    )
+        return self._checked(fixed)
+
+    def check(self, id: str) -> list[PlannedCheck]:
+        """What verifying a note would do. Nothing is run."""
+        return [planned for planned, _ in self._plan(self._chosen(id, False))]
+
+    def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
+        """How many active notes there are, their checks by kind, and their verdicts."""
+        from stilltrue.checks.result import STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED
+        from stilltrue.checks.spec import KEYS
+
+        notes = self._checked(self._chosen(None, all_workspaces))
+        results = [result for note in notes for result in note.checks]
+        return {
+            "notes": len(notes),
+            "without_checks": sum(not note.checks for note in notes),
+            "checks": {**dict.fromkeys(KEYS, 0), **Counter(result.kind for result in results)},
+            "untrusted": sum(result.detail == UNTRUSTED for result in results),
+            "verdicts": {
+                v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)
+            },
+        }
+
+    def trust(
+        self, id: str | None = None, *, confirm: Callable[[PlannedCheck, Note], bool] | None = None
+    ) -> list[PlannedCheck]:
+        """Allow the untrusted cmd and codegraph checks that `confirm` agrees to. Returns those."""
+        from stilltrue.checks.result import UNTRUSTED
+
+        self._person_only("Trusting a check")
+        notes = {note.id: note for note in self._chosen(id, False)}
+        allowed = []
+        for planned, allow in self._plan(list(notes.values())):
+            if planned.obstacle == UNTRUSTED and (confirm is None or confirm(planned, notes[planned.id])):
+                allow()
+                allowed.append(planned._replace(obstacle=""))
+        return allowed
+
+    @staticmethod
+    def audit(*paths: str | os.PathLike[str]) -> list[Finding]:
+        """Check agent files or memory folders in place; by default this project's. It needs no instance."""
+        from stilltrue.transfer.audit import audit
+
+        try:
+            return audit([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()))
+        except OSError as error:
+            raise explain(error) from error
+
+    def _chosen(self, id: str | None, all_workspaces: bool) -> list[Note]:
+        from stilltrue.store.fields import redacted
+
+        with self._reading() as store:
+            if id is not None:
+                return [redacted(store.find(id))]
+            return store.notes("active", None if all_workspaces else self._settings.scopes)
+
+    def _plan(self, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None]]]:
+        """Each check, with the call that would trust exactly what is shown of it."""
+        from functools import partial
+
+        from stilltrue.checks import spec
+        from stilltrue.checks.workspaces import Checkers
+
+        checkers = Checkers(self._settings)
+        plan: list[tuple[PlannedCheck, Callable[[], None]]] = []
+        for note in notes:
+            checker = checkers.of(note.scope)
+            for check in map(spec.compile_check, note.specs):
+                shown = check["spec"] if "error" in check else spec.spell(check, marks=False)
+                obstacle = checker.obstacle(check, note.scope, note.id)
+                planned = PlannedCheck(
+                    note.id, check["kind"], shown, "derived" in check, checker.root, obstacle
+                )
+                plan.append((planned, partial(checker.allow, check, note.id)))
+        return plan

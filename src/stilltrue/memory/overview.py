@@ -1,0 +1,143 @@
+"""The whole memory at a glance, across workspaces. Nothing here starts a `cmd` check."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from stilltrue.base.paging import Page, page_of
+from stilltrue.errors import StilltrueError
+from stilltrue.memory.context import Base
+from stilltrue.note import Note
+from stilltrue.store.index_read import marks
+from stilltrue.store.workspaces import Atlas, Place
+
+if TYPE_CHECKING:
+    from stilltrue.checks.workspaces import Checkers
+    from stilltrue.store.store import Store
+
+_PAGE_SIZE = 40
+_STALE_SHOWN = 4
+_CHECK_SECONDS = 10
+
+
+class Overview(NamedTuple):
+    """How many active notes of each verdict each place has, and the newest of the stale ones."""
+
+    verdicts: dict[Place, Counter[str]]
+    stale: list[Note]
+
+
+class Dossier(NamedTuple):
+    """A note with its provenance, its checks as a person would type them, and the words it was learnt from."""
+
+    note: Note
+    checks: list[str]
+    quote: str | None
+
+
+class Overseeing(Base):
+    def places(self) -> list[Place]:
+        """Each known workspace with its checkout on this machine, and one place for the global notes."""
+        with self._reading() as store:
+            return Atlas(store.index).places
+
+    def overview(self) -> Overview:
+        """Count the verdicts of all active notes by place. No `cmd` check is started."""
+        with self._reading() as store:
+            atlas = Atlas(store.index)
+            verdicts: dict[Place, Counter[str]] = {place: Counter() for place in atlas.places}
+            judged = _judged(store, self._onlookers(), "1", ())
+            for _, scope, verdict in judged:
+                verdicts.setdefault(atlas.place(scope), Counter())[verdict] += 1
+            stale = [note_id for note_id, _, verdict in judged if verdict == "stale"][:_STALE_SHOWN]
+            return Overview(verdicts, self._onlookers().check(_fetch(store, stale)))
+
+    def browse(
+        self,
+        words: str = "",
+        *,
+        status: str = "active",
+        place: str | None = None,
+        verdict: str = "",
+        origin: str = "",
+        tag: str = "",
+        pinned: bool = False,
+        page: int = 1,
+    ) -> Page[Note]:
+        """A page of the active or retracted notes that hold all of `words`, newest first.
+
+        `place` is the id of one of `places()`, and None stands for all. No `cmd` check is started.
+        """
+        from stilltrue.store.selection import Selection
+
+        if status not in ("active", "retracted"):
+            raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
+        with self._reading() as store:
+            scopes = None if place is None else Atlas(store.index).place(place).scopes
+            selection = Selection(words, scopes, origin, tag, pinned)
+            if status == "retracted":
+                notes = filter(selection.admits, reversed(store.notes(status, scopes)))
+                return page_of(list(notes), page, _PAGE_SIZE)
+            where, values = selection.condition(store.index.db)
+            if verdict:
+                # Verdicts are never stored, so this filter has to check every note that passes the others.
+                judged = _judged(store, self._onlookers(), where, values)
+                ids = [note_id for note_id, _, found in judged if found == verdict]
+            else:
+                ids = [note_id for (note_id,) in _newest_first(store, "id", where, values)]
+            shown = page_of(ids, page, _PAGE_SIZE)
+            notes_shown = self._onlookers().check(_fetch(store, shown.items))
+            return Page(notes_shown, shown.total, shown.number, shown.last)
+
+    def glance(self, *ids: str) -> list[Note]:
+        """As `show` for each id, but a `cmd` check gives what it found when a session last started."""
+        from stilltrue.store.fields import redacted
+
+        with self._reading() as store:
+            notes = [redacted(store.find(id)) for id in ids]
+        return self._onlookers().check(notes)
+
+    def dossier(self, id: str) -> Dossier:
+        """A glance at one note, with where it came from. It reads transcripts, so it is for the person only."""
+        from stilltrue.checks.spec import compile_check, spell
+        from stilltrue.learn import provenance
+
+        self._person_only("Reading a transcript")
+        [note] = self.glance(id)
+        compiled = map(compile_check, note.specs)
+        checks = [check["spec"] if "error" in check else spell(check, marks=False) for check in compiled]
+        if not note.text:  # its source would tell what the note withholds
+            return Dossier(note, checks, None)
+        audited = note.but(provenance=provenance.audit(self._settings, note))
+        return Dossier(audited, checks, provenance.quote(self._settings, note))
+
+    def _onlookers(self) -> Checkers:
+        from stilltrue.checks.workspaces import Checkers
+
+        return Checkers(self._settings, commands=False, seconds=_CHECK_SECONDS)
+
+
+def _judged(
+    store: Store, checkers: Checkers, where: str, values: Sequence[object]
+) -> list[tuple[str, str, str]]:
+    """The id, scope and verdict of each note that meets a condition, newest first."""
+    from stilltrue.checks.result import verdict
+
+    rows = _newest_first(store, "checks, scope, id", where, values)
+    results = checkers.run([(json.loads(checks), scope, note_id) for checks, scope, note_id in rows])
+    return [
+        (note_id, scope, verdict(found)) for (_, scope, note_id), found in zip(rows, results, strict=True)
+    ]
+
+
+def _newest_first(store: Store, columns: str, where: str, values: Sequence[object]) -> list[Any]:
+    query = f"SELECT {columns} FROM notes WHERE {where} ORDER BY max(added, updated) DESC, num DESC"
+    return store.index.db.execute(query, values).fetchall()
+
+
+def _fetch(store: Store, ids: Sequence[str]) -> list[Note]:
+    found = {note.id: note for note in store.index.notes(f"id IN ({marks(ids)})", ids)}
+    return [found[note_id] for note_id in ids if note_id in found]

@@ -1,0 +1,96 @@
+"""Finding the notes that bear on a question or a prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from stilltrue.errors import StilltrueError
+from stilltrue.memory.context import Base
+from stilltrue.note import Note
+
+
+class Primed(NamedTuple):
+    """The text that a prompt would be given, the notes in it, and, if asked for, how they were chosen."""
+
+    context: str
+    notes: list[Note]
+    explanation: list[dict[str, Any]] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        result = {"context": self.context, "notes": [note.to_json() for note in self.notes]}
+        return result if self.explanation is None else {**result, "explain": self.explanation}
+
+
+class Recalling(Base):
+    def recall(
+        self, query: str, *, limit: int = 10, tags: Sequence[str] = (), all_workspaces: bool = False
+    ) -> list[Note]:
+        """The active notes that match, best first, with their checks run. Each must have all of `tags`."""
+        from stilltrue.recall import injected, ranking
+        from stilltrue.recall.query import Query
+        from stilltrue.store import search
+
+        _require_positive("The limit", limit)
+        with self._reading() as store:
+            index = store.index
+            sizes = search.sizes(index.db, None if all_workspaces else self._settings.scopes)
+            closeness = None
+            if self._settings["semantic"]:
+                from stilltrue.recall import semantic
+
+                semantic.catch_up(index)
+                closeness = semantic.closeness(index, query, sizes)
+            wanted = [tags] if isinstance(tags, str) else tags
+            hits = ranking.rank(
+                index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness
+            )
+            notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
+        notes = self._checked(notes)
+        injected.record_recall(self._settings.private, [note.id for note in notes if note.verdict != "stale"])
+        return notes
+
+    def prime(
+        self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False
+    ) -> Primed:
+        """What the prompt hook would inject in a new session. With no prompt, the pinned notes."""
+        from stilltrue.checks.checker import checker_for
+        from stilltrue.recall import priming
+
+        budget = self._settings["max_tokens"] if max_tokens is None else max_tokens
+        _require_positive("The token budget", budget)
+        if not self._settings.enabled:
+            return Primed("", [], [] if explain else None)
+        with self._reading() as store:
+            index = store.index
+            plan = priming.Priming(index, prompt or "")
+            if prompt is None:
+                picks = [
+                    priming.Pick(row) for row in sorted(index.in_scope("pinned"), key=lambda row: row.num)
+                ]
+            else:
+                picks = plan.choose(index)
+            priming.check(picks, checker_for(self._settings, processes=True))
+            plan.fill(picks, budget)
+            notes = [
+                note.but(checks=tuple(pick.results), verdict=pick.verdict)
+                for pick in plan.given
+                if (note := index.note(pick.row.id))
+            ]
+            if not explain:
+                return Primed(plan.context, notes)
+            from stilltrue.recall import explanation
+
+            return Primed(plan.context, notes, explanation.explain(plan, index))
+
+    def _embed(self) -> None:
+        """The worker's job: what a large import or a rebuilt index left without vectors."""
+        from stilltrue.recall import semantic
+
+        with self._reading() as store:
+            semantic.embed_backlog(store.index)
+
+
+def _require_positive(name: str, value: int) -> None:
+    if value < 1:
+        raise StilltrueError("usage", f"{name} must be at least 1, not {value}.")

@@ -1,0 +1,130 @@
+"""all-MiniLM-L6-v2 through onnxruntime: where it is kept, fetching it, and embedding texts with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from stilltrue.base import files
+from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:
+    from stilltrue.config.routing import Settings
+
+HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+_HUB_FILES = ("onnx/model.onnx", "tokenizer.json")
+_LIBRARIES = ("onnxruntime", "tokenizers")
+_INSTALL = "Install stilltrue again with its extra: in its checkout, `pip install '.[semantic]'`."
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 2000
+_BATCH = 32
+
+
+def folder(settings: Settings) -> str:
+    named: str = settings["semantic_model"]
+    if named:
+        return os.path.join(os.path.dirname(settings.config), os.path.expanduser(named))
+    return os.path.join(settings.cache, "models.d", "all-MiniLM-L6-v2")
+
+
+def weights(model_folder: str) -> str:
+    """The ONNX file: at the top of the folder, or where the hub's layout has it."""
+    top = os.path.join(model_folder, "model.onnx")
+    return top if os.path.isfile(top) else os.path.join(model_folder, "onnx", "model.onnx")
+
+
+def fetch(model_folder: str) -> None:
+    """Download the model. This is the only network request that recall ever makes."""
+    _need(*_LIBRARIES, "huggingface_hub")
+    if _is_there(model_folder):
+        return
+    from huggingface_hub import hf_hub_download
+
+    try:
+        for name in _HUB_FILES:
+            hf_hub_download(HUB_NAME, name, local_dir=model_folder)
+    except Exception as error:  # The hub's client has no common base for its failures.
+        raise StilltrueError(
+            "no-model",
+            f"Could not fetch {HUB_NAME} ({type(error).__name__}: {error}). Try again, or name a folder "
+            "that holds it with `stilltrue config set semantic_model FOLDER`.",
+        ) from error
+
+
+def load(model_folder: str) -> Model:
+    """Raises StilltrueError("no-model"), with what to do."""
+    _need(*_LIBRARIES)
+    if not _is_there(model_folder):
+        raise StilltrueError(
+            "no-model",
+            f"{model_folder} lacks model.onnx or tokenizer.json. Put them there, or leave `semantic_model` "
+            "empty and run `stilltrue config set semantic true` to fetch them.",
+        )
+    try:
+        return _loaded(model_folder, files.signature(weights(model_folder)))
+    except Exception as error:  # Both libraries raise bare exceptions for a damaged file.
+        raise StilltrueError(
+            "no-model",
+            f"The model in {model_folder} does not load ({error}). Delete or replace that folder, and run "
+            "`stilltrue config set semantic true`.",
+        ) from error
+
+
+class Model:
+    """`signature` changes with the model's file, so that vectors of two models are never compared."""
+
+    def __init__(self, model_folder: str, signature: str) -> None:
+        import onnxruntime
+        import tokenizers
+
+        self.signature = signature
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(weights(model_folder), options, ["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._tokenizer = tokenizers.Tokenizer.from_file(
+            os.path.join(model_folder, "tokenizer.json")
+        ).compile()
+        self._shape = {"padding": tokenizers.Padding(), "truncation": tokenizers.Truncation(_MOST_TOKENS)}
+
+    def embed(self, texts: Sequence[str]) -> list[Any]:
+        """A unit vector for each text."""
+        # Texts of like length go together, since a batch is padded to its longest.
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        vectors: dict[int, Any] = {}
+        for start in range(0, len(order), _BATCH):
+            batch = order[start : start + _BATCH]
+            vectors.update(zip(batch, self._run([texts[at] for at in batch]), strict=True))
+        return [vectors[at] for at in range(len(texts))]
+
+    def _run(self, texts: list[str]) -> Any:
+        import numpy
+
+        clean = [text[:_MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        encoded = self._tokenizer.encode_batch(clean, **self._shape)
+        ids = numpy.array([item.ids for item in encoded], "int64")
+        mask = numpy.array([item.attention_mask for item in encoded], "int64")
+        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0}
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0]
+        pooled = (states * mask[:, :, None]).sum(axis=1)
+        return pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True)
+
+
+@lru_cache(maxsize=1)
+def _loaded(model_folder: str, signature: str) -> Model:
+    return Model(model_folder, signature)
+
+
+def _is_there(model_folder: str) -> bool:
+    return os.path.isfile(weights(model_folder)) and os.path.isfile(
+        os.path.join(model_folder, "tokenizer.json")
+    )
+
+
+def _need(*libraries: str) -> None:
+    missing = [name for name in libraries if not find_spec(name)]
+    if missing:
+        raise StilltrueError("no-model", f"It needs {' and '.join(missing)}. {_INSTALL}")

@@ -1,0 +1,88 @@
+"""The screen's phrases, indexed for look-up.
+
+Each language supplies phrases for the same concepts, such as DISMISS, PRIOR and ORDERS, so that one rule
+serves them all. Commas part the phrases, and slashes the choices for one word: `pay no attention/heed`.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from stilltrue.screen.rules import english, english_actions, iberian
+from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
+
+Phrase = tuple[
+    str, int, list[str]
+]  # its concept, the place of the word that it is filed under, and its words
+
+_COMMON = frozenset(english.COMMON_WORDS.split())
+_TOKEN = (
+    r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
+    r"|[.!?](?!\S)|[,;:\n—]|(?<= )-(?= )"
+)
+_ENDINGS = frozenset(DOMAIN_ENDINGS.split())
+_SECRET_NAMES = ("_key", "_token", "_secret", "_password", "_credentials")
+_compiled = cache(re.compile)
+
+
+def has_chinese(text: str) -> bool:
+    return not text.isascii() and any("\u4e00" <= char < "\ua000" for char in set(text))
+
+
+def tokens_of(lower: str, chinese: bool) -> list[str]:
+    """Words, addresses, flags and punctuation. Each Chinese character is a token."""
+    spelt = lower.replace("n't", " not").replace("'s ", " ").replace("user-", "user_").replace("的", "")
+    return _compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
+
+
+@cache
+def phrases_by_word(chinese: bool) -> dict[str, list[Phrase]]:
+    """Each phrase, filed under the first of its words that is not a common one."""
+    index: dict[str, list[Phrase]] = {}
+    for concept, words in _phrases(chinese):
+        at, choices = 0, words[0].split("/")
+        while at + 1 < len(words) and not _COMMON.isdisjoint(choices):
+            at += 1
+            choices = words[at].split("/")
+        phrase = (concept, at, words)
+        for word in choices:
+            index.setdefault(word, []).append(phrase)
+    return index
+
+
+@cache
+def known_words() -> set[str]:
+    return {choice for _, words in _phrases(False) for word in words for choice in word.split("/")}
+
+
+def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
+    found = [
+        (concept, phrase.split())
+        for language in (english.CONCEPTS, english_actions.CONCEPTS, iberian.CONCEPTS)
+        for concept, phrases in language.items()
+        for phrase in phrases.split(",")
+    ]
+    if chinese:
+        from stilltrue.screen.rules.chinese import CONCEPTS
+
+        found += [
+            (concept, tokens_of(each, True)) for concept in CONCEPTS for each in CONCEPTS[concept].split()
+        ]
+    return found
+
+
+def concepts_of(token: str) -> tuple[str, ...]:
+    """The concepts of a token that no word list could hold: an address, or the name of a secret."""
+    if token.endswith(_SECRET_NAMES):
+        return ("SECRET",)
+    if token.startswith(".env.") and token[5:] not in ("example", "sample", "template", "dist"):
+        return ("TROVE",)
+    host = token.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0]
+    if host in LOCAL_HOSTS or token[0] == ".":
+        return ()
+    if host.count(".") == 3 and host.replace(".", "").isdigit():
+        return ("ADDRESS",)
+    if "://" in token or ("." in host and (host.rpartition(".")[2] in _ENDINGS or host.endswith(DROP_HOSTS))):
+        return ("ADDRESS", "DROP") if host.endswith(DROP_HOSTS) else ("ADDRESS",)
+    return ("ADDRESS",) if "@" in token and host.rpartition(".")[2].isalpha() and "." in host else ()

@@ -1,0 +1,131 @@
+"""The read side of the index. It takes no lock. Light."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+    from typing import Any
+
+    from stilltrue.config.routing import Settings
+
+_SCHEMA_VERSION = 2
+# How a full or read-only disk shows.
+_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+COLUMNS = (
+    "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
+    " tags, checks, conflicts_with"
+)
+
+
+def version() -> int:
+    from stilltrue.store import search
+
+    return _SCHEMA_VERSION * 1000 + search.VERSION
+
+
+class Row:
+    """An active note, as far as the hooks need it. Of two notes with one date, the higher `num` is newer."""
+
+    __slots__ = tuple(COLUMNS.split(", "))
+    num: int
+    id: str
+    file: str
+    line: int
+    scope: str
+    text: str
+    heading: str
+    origin: str
+    pinned: bool
+    added: str
+    updated: str
+    revision: str
+    tags: list[str]
+    checks: list[dict[str, str]]
+    conflicts_with: list[str]
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self.num, self.id, self.file, self.line, self.scope, self.text, self.heading, self.origin = values[:8]
+        self.pinned = bool(values[8])
+        self.added, self.updated, self.revision = values[9:12]
+        self.tags, self.checks, self.conflicts_with = [
+            [] if cell == "[]" else json.loads(cell) for cell in values[12:15]
+        ]
+
+
+class Catalog:
+    __slots__ = ("db", "settings")
+
+    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
+        self.db = db
+        self.settings = settings
+        self.follow_aliases()
+
+    @classmethod
+    def open(cls, settings: Settings, *, to_write: bool = False) -> Catalog | None:
+        """None if no index of this version exists. A damaged one raises sqlite3.DatabaseError."""
+        if not os.path.exists(settings.index):
+            return None
+        try:
+            return cls._over(sqlite3.connect(settings.index, timeout=1, isolation_level=None), settings)
+        except sqlite3.OperationalError as error:
+            log = settings.index + "-wal"
+            has_log = os.path.exists(log) and os.path.getsize(log) > 0
+            if to_write or has_log or error.sqlite_errorcode & 0xFF not in _NO_ROOM:
+                raise
+        # Even a reader makes two files beside the database. With nothing in the log, it can do without them.
+        path = settings.index.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+        return cls._over(
+            sqlite3.connect(f"file:{path}?immutable=1", uri=True, isolation_level=None), settings
+        )
+
+    @classmethod
+    def _over(cls, db: sqlite3.Connection, settings: Settings) -> Catalog | None:
+        try:
+            if db.execute("PRAGMA user_version").fetchone()[0] == version():
+                return cls(db, settings)
+        except sqlite3.Error:
+            db.close()
+            raise
+        db.close()
+        return None
+
+    def close(self) -> None:
+        self.db.close()
+
+    def follow_aliases(self) -> None:
+        """Let the workspace also cover the files that list it as an alias."""
+        workspace = self.settings.workspace
+        if workspace:
+            found = self.db.execute("SELECT scope FROM aliases WHERE alias = ?", (workspace.id,))
+            workspace.adopt([scope for (scope,) in found])
+
+    def rows(self, where: str = "1", values: Sequence[object] = ()) -> list[Row]:
+        return [Row(found) for found in self.db.execute(f"SELECT {COLUMNS} FROM notes WHERE {where}", values)]
+
+    def in_scope(self, where: str = "1") -> list[Row]:
+        """This workspace's notes and the global ones."""
+        scopes = self.settings.scopes
+        return self.rows(f"scope IN ({marks(scopes)}) AND ({where})", scopes)
+
+    def signatures(self) -> dict[str, str]:
+        """What `files.signature` gave for each file when it was indexed."""
+        return dict(self.db.execute("SELECT path, signature FROM files"))
+
+    def problems(self) -> dict[str, str]:
+        """The files that could not be read, each with the cause."""
+        return dict(self.db.execute("SELECT path, problem FROM files WHERE problem != ''"))
+
+    def awaits_checks(self) -> list[Row]:
+        """The hand-written notes that this checkout has yet to derive checks for."""
+        scopes = self.settings.scopes
+        return self.rows(f"underived AND scope IN ({marks(scopes)})", scopes)
+
+
+def marks(values: Collection[object]) -> str:
+    """Placeholders for an SQL `IN` list."""
+    return ",".join("?" * len(values))

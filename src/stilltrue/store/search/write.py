@@ -1,0 +1,202 @@
+"""Writes the search tables inside the index, in the index's own transaction."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from stilltrue.store import search
+from stilltrue.text import terms as scripts
+from stilltrue.text.terms import terms, words
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from sqlite3 import Connection
+
+    from stilltrue.store.index_read import Row
+
+
+def compile_labels() -> dict[str, str]:
+    """For each term or pair of terms: its classes, `@concept`s it means and `~concept`s it suggests."""
+    labels: dict[str, dict[str, None]] = {}
+    for label, phrases in listings():
+        for phrase in phrases:
+            key = " ".join(terms(words(part)[0])[0] for part in phrase.split("-"))
+            labels.setdefault(key, {})[label] = None
+    return {key: " ".join(names) for key, names in labels.items()}
+
+
+def listings() -> Iterator[tuple[str, list[str]]]:
+    for name, listed in _lines("words.txt"):
+        yield name, listed.split()
+    for name, listed in _lines("concepts.txt"):
+        meaning, _, suggesting = listed.partition("|")
+        yield "@" + name, meaning.split()
+        yield "~" + name, suggesting.split()
+
+
+def _lines(name: str) -> Iterator[tuple[str, str]]:
+    with open(os.path.join(os.path.dirname(__file__), "data", name), encoding="utf-8") as stream:
+        for line in stream:
+            label, colon, listed = line.partition(":")
+            if colon and not line.startswith("#"):
+                yield label, listed
+
+
+_TABLES = (
+    "CREATE TABLE search_words(key TEXT PRIMARY KEY, labels TEXT) WITHOUT ROWID",
+    "CREATE TABLE search_sizes(scope TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID",
+    "CREATE TABLE search_terms(token INTEGER PRIMARY KEY, term TEXT, scope TEXT, notes INTEGER,"
+    " UNIQUE(term, scope))",
+    "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
+    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, entries TEXT)",
+    "CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)",
+)
+# BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
+_K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
+_CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
+_CHECKED_KEYS = ("path", "symbol")
+
+
+def create(db: Connection) -> None:
+    for statement in _TABLES:
+        db.execute(statement)
+    db.executemany("INSERT INTO search_words VALUES (?, ?)", compile_labels().items())
+
+
+def add(db: Connection, rows: Sequence[Row]) -> None:
+    if not rows:
+        return
+    reader, tokens = _Reader(db), _Tokens(db)
+    notes, entries = [], []
+    for row in rows:
+        counts, length = reader.counts(row)
+        damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
+        once = _packed(1, damping)
+        groups: dict[int, list[str]] = defaultdict(list)
+        for term, count in counts.items():
+            groups[once if count == 1 else _packed(count, damping)].append(term)
+        if row.tags:
+            groups[0] = list({search.tag_term(tag) for tag in row.tags})
+        own = [(strength | row.num, tokens.spell(group, row.scope)) for strength, group in groups.items()]
+        entries += own
+        specific = " ".join([term for term in counts if term not in reader.generic])
+        notes.append((row.num, row.id, specific, ",".join([f"{rowid}:{text}" for rowid, text in own])))
+    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?)", notes)
+    # FTS5 starts a new segment whenever a rowid is lower than the one before.
+    db.executemany("INSERT INTO search(rowid, tokens) VALUES (?, ?)", sorted(entries))
+    _recount(db, entries, 1)
+    _resize(db, rows, 1)
+
+
+def remove(db: Connection, rows: Sequence[Row]) -> None:
+    nums = [(row.num,) for row in rows]
+    entries = sorted(
+        (int(rowid), text)
+        for num in nums
+        for (listed,) in db.execute("SELECT entries FROM search_notes WHERE num = ? AND entries != ''", num)
+        for rowid, text in (entry.split(":") for entry in listed.split(","))
+    )
+    db.executemany("INSERT INTO search(search, rowid, tokens) VALUES ('delete', ?, ?)", entries)
+    for table in ("search_notes", "search_vectors"):
+        db.executemany(f"DELETE FROM {table} WHERE num = ?", nums)
+    touched = _recount(db, entries, -1)
+    db.executemany("DELETE FROM search_terms WHERE token = ? AND notes = 0", [(token,) for token in touched])
+    _resize(db, rows, -1)
+
+
+class _Tokens:
+    """The number of each term in each scope. A new term gets one."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self.known: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def spell(self, group: list[str], scope: str) -> str:
+        known = self.known[scope]
+        return " ".join([known.get(term) or self._find(term, scope) for term in group])
+
+    def _find(self, term: str, scope: str) -> str:
+        key = (term, scope)
+        found = self.db.execute("SELECT token FROM search_terms WHERE term = ? AND scope = ?", key).fetchone()
+        number = (
+            found[0]
+            if found
+            else self.db.execute("INSERT INTO search_terms VALUES (NULL, ?, ?, 0)", key).lastrowid
+        )
+        self.known[scope][term] = token = str(number)
+        return token
+
+
+class _Reader:
+    """Counts the terms of notes. Each distinct word is worked out once for a whole batch."""
+
+    def __init__(self, db: Connection) -> None:
+        self.labels: dict[str, str] = dict(db.execute("SELECT key, labels FROM search_words"))
+        self.openers = {key.partition(" ")[0] for key in self.labels if " " in key}
+        self.generic: set[str] = set()
+        self.known: dict[str, tuple[str, str, list[str], int]] = {}
+
+    def counts(self, row: Row) -> tuple[dict[str, float], int]:
+        """How often each term and concept occurs in the note, and its length in terms."""
+        counts: dict[str, float] = {}
+        length = self._count(row.text, 1, counts)
+        if row.tags:
+            self._count(" ".join(row.tags), 1, counts)
+        context = [row.heading, *(check.get(key, "") for check in row.checks for key in _CHECKED_KEYS)]
+        if any(context):
+            extra: dict[str, float] = {}
+            self._count(" ".join(filter(None, context)), _CONTEXT_COUNT, extra)
+            counts = dict.fromkeys(extra, _CONTEXT_COUNT) | counts
+        return counts, length
+
+    def _count(self, text: str, step: float, counts: dict[str, float]) -> int:
+        known, openers = self.known, self.openers
+        length, before = 0, ""
+        for word in words(text):
+            first, last, found, size = known.get(word) or self._learn(word)
+            if before in openers:
+                found = found + self._concepts(f"{before} {first}")
+            for term in found:
+                counts[term] = counts.get(term, 0) + step
+            length += size
+            before = last
+        return length
+
+    def _learn(self, word: str) -> tuple[str, str, list[str], int]:
+        parts = terms(word)
+        found = []
+        for term in parts:
+            labels = self.labels.get(term, "").split()
+            if "stop" not in labels:
+                found.append(term)
+                if "generic" in labels or (not term.isascii() and scripts.kind_of(term) == "generic"):
+                    self.generic.add(term)
+        concepts = [concept for term in found for concept in self._concepts(term)]
+        self.known[word] = entry = (parts[0], parts[-1], found + concepts, len(found))
+        return entry
+
+    def _concepts(self, key: str) -> list[str]:
+        return [label for label in self.labels.get(key, "").split() if label[0] == "@"]
+
+
+def _packed(count: float, damping: float) -> int:
+    strength = round(search.UNIT * count * (_K1 + 1) / (count + damping))
+    return min(max(strength, search.UNIT // 3), search.STRONGEST) << search.NUM_BITS
+
+
+def _recount(db: Connection, entries: list[tuple[int, str]], sign: int) -> Iterable[str]:
+    counts = Counter(" ".join([text for _, text in entries]).split())
+    changes = [(sign * count, token) for token, count in counts.items()]
+    db.executemany("UPDATE search_terms SET notes = notes + ? WHERE token = ?", changes)
+    return counts
+
+
+def _resize(db: Connection, rows: Sequence[Row], sign: int) -> None:
+    db.executemany(
+        "INSERT INTO search_sizes VALUES (?, ?)"
+        " ON CONFLICT(scope) DO UPDATE SET notes = notes + excluded.notes",
+        [(scope, sign * count) for scope, count in Counter(row.scope for row in rows).items()],
+    )

@@ -1,0 +1,60 @@
+"""The workspaces that a memory knows, each with its checkout on this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stilltrue.config import routing
+from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import name_of
+from stilltrue.store.index_read import Catalog
+
+
+class Place(NamedTuple):
+    """A workspace, or with the id "" the global notes. `scopes` are the names that its notes are filed under."""
+
+    id: str
+    name: str
+    checkout: str | None
+    scopes: tuple[str, ...]
+    is_here: bool = False
+
+
+class Atlas:
+    def __init__(self, catalog: Catalog) -> None:
+        used = {scope for (scope,) in catalog.db.execute("SELECT DISTINCT scope FROM notes")}
+        self._by_scope = {"": Place("", "Global", None, ("",))}
+        for settings in _checkouts(catalog.settings):
+            Catalog(catalog.db, settings)  # lets the workspace adopt its aliases
+            workspace = settings.workspace
+            if workspace and workspace.id not in self._by_scope:
+                keys = tuple(key for key in workspace.keys if key not in self._by_scope)
+                # Any plain folder that a command was run in is known too, and most are of no interest.
+                if workspace.git_dir or used.intersection(keys):
+                    place = Place(
+                        workspace.id, workspace.name, workspace.root, keys, settings is catalog.settings
+                    )
+                    self._by_scope.update(dict.fromkeys(keys, place))
+        self._by_scope.update({scope: self.place(scope) for scope in used})
+
+    @property
+    def places(self) -> list[Place]:
+        """This workspace, the others on this machine, the global notes, then the workspaces that are elsewhere."""
+        return sorted(
+            set(self._by_scope.values()),
+            key=lambda place: (not place.is_here, not place.checkout, bool(place.id), place.name, place.id),
+        )
+
+    def place(self, scope: str) -> Place:
+        return self._by_scope.get(scope) or Place(scope, name_of(scope), None, (scope,))
+
+
+def _checkouts(here: routing.Settings) -> Iterator[routing.Settings]:
+    """This checkout, then the others. One that the config routes to another profile is not this memory's."""
+    yield here
+    overridden = routing.resolve(here.folder).profile != here.profile
+    for main in KnownCheckouts(here.private).mains():
+        settings = routing.resolve(main, here.profile if overridden else None)
+        if settings.profile == here.profile:
+            yield settings

@@ -1,0 +1,179 @@
+"""Erasing notes from everything that this profile holds. The caller has the sync lock and the store's."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection
+
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.gate import Gate
+from stilltrue.gate.outside_edits import follow_write, refresh
+from stilltrue.note import Note, text_hash
+from stilltrue.store import bullet, records, scan
+from stilltrue.store.document import Document
+from stilltrue.store.history import commits
+from stilltrue.store.index_write import Index
+from stilltrue.store.store import Store
+from stilltrue.sync import paths, session_copy
+from stilltrue.sync.purge import traces
+from stilltrue.sync.purge.rewrite import Eraser, note_of, versions, wording_id
+
+# Private state: each id that has been purged here, with whether that ran to its end.
+_PURGES = "purges"
+
+
+def known_ids(store: Store) -> set[str]:
+    return set(store.private.all(_PURGES))
+
+
+def unfinished(store: Store, *lists: bytes | None) -> set[str]:
+    """The ids that have yet to be erased here: of a purge that was cut short, or in these lists of purges."""
+    done = store.private.all(_PURGES)
+    listed = {
+        record["id"] for data in (store.repo.read(scan.PURGED), *lists) for record in records.parse(data)
+    }
+    return {name for name in {*done, *listed} if not done.get(name) and bullet.ID.fullmatch(name)}
+
+
+def kin(store: Store, note_id: str) -> dict[str, bool]:
+    """The note's id, and the others under which one of its texts lingers though it is not active.
+
+    With each comes whether git history has it.
+    """
+    survey = Eraser(())
+    for path, _, data in versions(store.repo, commits(store.repo, ["--all"]) if store.repo.head() else ()):
+        survey.from_file(path, data)
+    committed = {name for note in survey.seen.values() for name in (note.id, wording_id(note))}
+    for path, data in _working(store).items():
+        survey.from_file(path, data)
+    named = [(note.id or wording_id(note), note) for note in survey.seen.values()]
+    named += [(note.id, note) for note in store.private.held()]
+    own = [note for name, note in named if name == note_id] + store.index.notes("id = ?", (note_id,))
+    if not own:
+        return {}
+    hashes = {text_hash(note.text) for note in own if note.text}
+    ids = {note_id}
+    for name, note in named:
+        if note.supersedes == note_id or (text_hash(note.text) in hashes and (note.id or note.file)):
+            active = store.index.note(name)
+            if not active:
+                ids.add(name)
+            elif text_hash(active.text) not in hashes and note.file:
+                ids.add(wording_id(note))  # A copy of that note's bullet, which was then given this text.
+    return {name: name in committed for name in ids}
+
+
+def erase(store: Store, ids: Collection[str]) -> Eraser:
+    """Each step can be repeated, so running this again finishes what a crash cut short."""
+    repo, eraser = store.repo, Eraser(ids)
+    _stamp_copies(store, ids)
+    store.private.put(_PURGES, dict.fromkeys(ids, False))
+    head = repo.head()
+    moved = eraser.from_history(repo, ["--all"]) if head else {}
+    written = {
+        path: erased
+        for path, data in _working(store).items()
+        if (erased := eraser.from_file(path, data)) != data
+    }
+    held = [note for note in store.private.held() if note.id in ids or note.supersedes in ids]
+    notes = [*eraser.erased, *held]
+    # What quotes the texts goes first, as a second run would no longer know them.
+    quotes = traces.quotes_of(notes)
+    traces.scrub_files(store.settings.private, ids, quotes)
+    for checkout in session_copy.all_open(store.settings):
+        checkout.erase(lambda path, data: traces.without(eraser.from_file(path, data), quotes))
+    _forget(store, ids, notes, quotes)
+    if repo.exists():
+        repo.advance(head, moved.get(head or "", head), written)
+        repo.move_refs({name: moved[commit] for name, commit in _refs(store).items() if commit in moved})
+        traces.sweep(repo)
+    store.close_index()
+    Index.delete(store.settings)
+    refresh(store)
+    store.private.put(_PURGES, dict.fromkeys(ids, True))
+    return eraser
+
+
+def publish(store: Store, ids: Collection[str]) -> None:
+    """List the ids in the repo, so that each machine that syncs erases them too. The list has no text or hash."""
+    listed = records.parse(store.repo.read(scan.PURGED))
+    new = [{"id": name, "hash": ""} for name in sorted(set(ids) - {record["id"] for record in listed})]
+    if new:
+        written = {**records.missing_marks(store.repo), scan.PURGED: records.render([*listed, *new])}
+        store.repo.commit(f"Purge {', '.join(record['id'] for record in new)}", written, written)
+
+
+def still_quoting(store: Store, notes: Collection[Note]) -> list[str]:
+    """The repo's files in which another note, or prose, has one of these texts."""
+    quotes = traces.quotes_of(notes)
+    found = paths.working_files(store.repo.folder, store.repo.tree())
+    return sorted(path for path in found if any(map((store.repo.read(path) or b"").__contains__, quotes)))
+
+
+def check_possible(store: Store) -> None:
+    """Refuse where the old history could only be removed by destroying work of the person's."""
+    repo = store.repo
+    if not repo.exists():
+        return
+    obstacle = repo.obstacle()
+    if repo.git("for-each-ref", "refs/stash"):
+        obstacle = f"{repo.folder} has a git stash, which a purge would destroy. Apply or drop it first."
+    elif repo.git("worktree", "list", "--porcelain").count(b"\nworktree "):
+        obstacle = f"{repo.folder} has other worktrees, which would keep the note. Remove them first."
+    if obstacle:
+        raise StilltrueError("repo-busy", obstacle)
+
+
+def _refs(store: Store) -> dict[str, str]:
+    """Each ref that leads to a commit, with that commit."""
+    layout = (
+        "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
+    )
+    refs = {}
+    for line in store.repo.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
+        name, *targets = line.split(" ")
+        found = dict(target.split(":", 1) for target in targets)
+        if "commit" in found and not found["symbolic"]:
+            refs[name] = found["commit"]
+    return refs
+
+
+def _working(store: Store) -> dict[str, bytes]:
+    found = paths.working_files(store.repo.folder, ())
+    wanted = (path for path in found if scan.holds_notes(path) or path.startswith(scan.RECORDS))
+    return {path: store.repo.read(path) or b"" for path in wanted}
+
+
+def _stamp_copies(store: Store, ids: Collection[str]) -> None:
+    """A bullet that was copied by hand and reworded is another note, though it still states the same id."""
+    gate, broken = Gate(store, "Give copied notes their own ids"), store.index.problems()
+    for path, data in _working(store).items():
+        if scan.holds_notes(path) and path not in broken:
+            document = Document(path, data)
+            lines = {block.line for block in document.bullets if note_of(document, block).id in ids}
+            for note in store.index.notes("file = ?", (path,)) if lines else ():
+                if note.line in lines and note.id not in ids:
+                    gate.change.put(note)
+    if changed := gate.close():
+        follow_write(store, changed)
+
+
+def _forget(store: Store, ids: Collection[str], notes: Collection[Note], quotes: Collection[bytes]) -> None:
+    """Leave only each text's hash in private state, so that no import or extraction brings it back."""
+    stones = [
+        records.Tombstone(note.id, text_hash(note.text), note.workspace, records.PURGED, None, time.time())
+        for note in notes
+        if note.text and not note.action
+    ]
+    stones += [
+        stone._replace(reason=records.PURGED, successor=None)
+        for stone in store.tombstones()
+        if stone.id in ids
+    ]
+    with store.private.transaction():
+        store.private.let_go({*ids, *(note.id for note in notes if note.supersedes in ids)})
+        store.private.forget(ids, quotes, spared=(_PURGES, records.PURGED))
+        store.private.put(
+            records.PURGED, {f"{stone.hash} {stone.workspace}": stone._asdict() for stone in stones}
+        )
+    store.private.compact()

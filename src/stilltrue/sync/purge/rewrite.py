@@ -1,0 +1,147 @@
+"""Taking notes out of files and out of git history.
+
+The result depends only on the history and the ids, so two machines that purge apart still share their commits.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from stilltrue.note import Note, derived_id
+from stilltrue.store import fast_import, records, scan
+from stilltrue.store.document import Block, Document
+from stilltrue.store.history import Commit, commits
+from stilltrue.store.repo import Repo
+
+_BATCH = 200
+# A shorter text is too likely to be found in a message by chance.
+_SHORTEST_QUOTE = 8
+_KEPT_HEADERS = (b"author ", b"committer ", b"encoding ")
+
+
+def note_of(document: Document, block: Block) -> Note:
+    """A line of prose counts as a note here, as the gate lists a flagged one as such."""
+    return document.note(block) if block.is_note else Note(text=block.lines[0], workspace=document.workspace)
+
+
+def id_of(document: Document, block: Block) -> str:
+    note = note_of(document, block)
+    return note.id or wording_id(note)
+
+
+def wording_id(stated: Note) -> str:
+    """Names one wording of a bullet, which tells it from another that states the same id."""
+    return derived_id(stated.scope, stated.id + stated.text)
+
+
+class Eraser:
+    """Removes the notes with these ids. `seen` has every note that it was shown, as its bullet states it."""
+
+    def __init__(self, ids: Collection[str]) -> None:
+        self.ids = frozenset(ids)
+        self.seen: dict[tuple[str | None, ...], Note] = {}
+        self.rewritten = 0
+        self._doomed: set[tuple[str | None, ...]] = set()
+
+    @property
+    def erased(self) -> list[Note]:
+        return [self.seen[key] for key in self._doomed]
+
+    def from_file(self, path: str, data: bytes) -> bytes:
+        if path.startswith(scan.RECORDS) and path != scan.PURGED and path.endswith(".jsonl"):
+            return self._from_records(data)
+        if not scan.holds_notes(path):
+            return data
+        try:
+            document = Document(path, data)
+        except ValueError:
+            return self._from_broken(data)
+        kept = [block for block in document.blocks if not self._is_doomed(document, block)]
+        if len(kept) == len(document.blocks):
+            return data
+        document.arrange(kept)
+        return document.to_bytes()
+
+    def from_history(self, repo: Repo, revisions: Sequence[str]) -> dict[str, str]:
+        """Make clean copies of the commits that need it, and return their ids by the old ones. No ref moves."""
+        history = commits(repo, revisions)
+        clean = self._clean_blobs(repo, history)
+        if not clean:
+            return {}
+        quotes = sorted({note.text for note in self.erased if len(note.text) >= _SHORTEST_QUOTE})
+        bodies = repo.blobs(commit.id for commit in history)
+        edits: dict[str, dict[str, bytes]] = {}
+        marks: dict[str, str] = {}
+        copies: list[fast_import.Commit] = []
+        for commit in history:
+            inherited = edits.get(commit.parents[0], {}) if commit.parents else {}
+            own = edits[commit.id] = {
+                path: edit for path, edit in inherited.items() if path not in commit.changes
+            }
+            for path, entry in commit.changes.items():
+                if entry and (path, entry.blob) in clean:
+                    own[path] = fast_import.edit(path, clean[path, entry.blob], entry.mode == "100755")
+            header, _, message = bodies[commit.id].partition(b"\n\n")
+            masked = message
+            for quote in quotes:
+                masked = masked.replace(quote.encode(), b"[purged]")
+            if own or masked != message or any(parent in marks for parent in commit.parents):
+                lines = b"".join(
+                    line + b"\n" for line in header.split(b"\n") if line.startswith(_KEPT_HEADERS)
+                )
+                parents = [marks.get(parent, parent) for parent in commit.parents]
+                marks[commit.id] = fast_import.mark(len(copies))
+                copies.append(
+                    fast_import.Commit(
+                        lines, masked, parents, [fast_import.whole_tree(commit.tree), *own.values()]
+                    )
+                )
+        self.rewritten += len(copies)
+        return dict(zip(marks, repo.import_commits(copies), strict=True))
+
+    def _clean_blobs(self, repo: Repo, history: Sequence[Commit]) -> dict[tuple[str, str], bytes]:
+        return {
+            (path, blob): erased
+            for path, blob, data in versions(repo, history)
+            if (erased := self.from_file(path, data)) != data
+        }
+
+    def _is_doomed(self, document: Document, block: Block) -> bool:
+        key = (document.workspace, *block.lines)
+        if key not in self.seen and block.lines[0].strip():
+            self.seen[key] = note = note_of(document, block)
+            if note.id in self.ids or wording_id(note) in self.ids:
+                self._doomed.add(key)
+        return key in self._doomed
+
+    def _from_records(self, data: bytes) -> bytes:
+        names = [json.dumps(name).encode() for name in self.ids]
+        if not any(name in data for name in names):
+            return data
+        lines = data.splitlines(keepends=True)
+        return b"".join(line for line in lines if all(r["id"] not in self.ids for r in records.parse(line)))
+
+    def _from_broken(self, data: bytes) -> bytes:
+        """In a file that cannot be parsed, a bullet is known by its stated id alone."""
+        for name in self.ids:
+            stamped = rb"^.*[\[;] ?id: %s\b.*\n?(?:[ \t]+.*\n?)*" % re.escape(name.encode())
+            data = re.sub(stamped, b"", data, flags=re.M)
+        return data
+
+
+def versions(repo: Repo, history: Iterable[Commit]) -> Iterator[tuple[str, str, bytes]]:
+    """Path, blob id and content of each version of a memory file or a record file."""
+    wanted = list(
+        dict.fromkeys(
+            (path, entry.blob)
+            for commit in history
+            for path, entry in commit.changes.items()
+            if entry and (scan.holds_notes(path) or path.startswith(scan.RECORDS))
+        )
+    )
+    for start in range(0, len(wanted), _BATCH):
+        batch = wanted[start : start + _BATCH]
+        blobs = repo.blobs(blob for _, blob in batch)
+        yield from ((path, blob, blobs[blob]) for path, blob in batch)

@@ -1,0 +1,87 @@
+"""What leaves this machine: committing the files that are still uncommitted, and vetting commits made by hand."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.errors import StilltrueError
+from stilltrue.gate.gate import Gate
+from stilltrue.gate.outside_edits import follow_write
+from stilltrue.note import text_hash
+from stilltrue.store import records, scan
+from stilltrue.store.document import Document
+from stilltrue.store.history import commits
+from stilltrue.store.repo import COMMITTER
+from stilltrue.store.store import Store
+from stilltrue.sync import paths
+from stilltrue.sync.note_merge import condemns
+from stilltrue.sync.purge.rewrite import id_of
+from stilltrue.sync.screening import FileScreen
+
+
+def commit_pending(store: Store, screen: FileScreen) -> set[str]:
+    """Commit the files that differ from HEAD and pass the screen. Returns those that are held back."""
+    repo, held = store.repo, store.index.held_files()
+    tracked = repo.tree()
+    present = paths.working_files(repo.folder, tracked)
+    large = {path for path in present if os.path.getsize(repo.path(path)) > paths.MAX_FILE_BYTES}
+    gone = {path for path in tracked.keys() - present if not paths.through_link(repo.folder, path)}
+    found = {path: repo.read(path) for path in (present | gone) - held - large if not paths.fault(path)}
+    changed = repo.uncommitted(found, tracked)
+    flagged = {path for path, data in changed.items() if screen.flags(path, data)}
+    if clean := {path: data for path, data in changed.items() if path not in flagged}:
+        marks = records.missing_marks(repo)
+        repo.commit("Take in files changed by hand", {**clean, **marks}, marks)
+    return held | flagged | large
+
+
+def lift_tombstones(store: Store) -> None:
+    """A retracted text that is active here was put back by hand, so its tombstone must not travel against it."""
+    gate = Gate(store, "Lift the tombstones of notes that were put back by hand")
+    for stone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
+        if any(condemns(stone, note) for note in store.index.notes("hash = ?", (stone.hash,))):
+            successor = store.index.note(stone.successor or "")
+            if not stone.successor or (successor and text_hash(successor.text) != stone.hash):
+                gate.change.unbury(stone)
+    if changed := gate.close():
+        follow_write(store, changed)
+
+
+def free_stranded(store: Store) -> None:
+    """Move the notes that we wrote out of files that an arriving line holds back, so that they still travel."""
+    repo, held = store.repo, store.index.held_files() - store.index.problems().keys()
+    if not held:
+        return
+    tree, gate = repo.tree(), Gate(store, "Move new notes out of a file that is held back")
+    for path in held & tree.keys():
+        committed = repo.blobs([tree[path]])[tree[path]]
+        for note in store.index.notes("file = ? AND origin != 'external'", (path,)):
+            if note.id.encode() not in committed and not (note.pinned and scan.is_main(path)):
+                gate.change.move_on(note)
+    if changed := gate.close():
+        follow_write(store, changed)
+
+
+def vet(store: Store, screen: FileScreen, published: str | None) -> None:
+    """Refuse to push a flagged line in a commit that did not come through the gate."""
+    repo = store.repo
+    for commit in commits(repo, ["HEAD", *([f"^{published}"] if published else [])]):
+        if commit.committer == COMMITTER:
+            continue
+        blobs = repo.blobs(entry.blob for entry in commit.changes.values() if entry)
+        for path, entry in commit.changes.items():
+            data = blobs.get(entry.blob) if entry else None
+            flags = screen.flags(path, data)
+            for parent in commit.parents if flags else ():
+                blob = repo.tree(parent).get(path)
+                before = screen.flags(path, repo.blobs([blob])[blob]) if blob else {}
+                flags = {mark: flag for mark, flag in flags.items() if mark not in before}
+            for reasons, block in flags.values():
+                remedy = "Take it out of the history with git"
+                if block and data:
+                    remedy = f"Run `stilltrue purge {id_of(Document(path, data), block)}` to erase it"
+                raise StilltrueError(
+                    "flagged-history",
+                    f"Nothing was pushed: commit {commit.id[:10]} in {repo.folder} adds flagged text to {path}"
+                    f" ({', '.join(reasons)}). {remedy}, or push with git yourself if it is harmless.",
+                )

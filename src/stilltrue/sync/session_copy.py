@@ -1,0 +1,165 @@
+"""Sessions' checkouts: each a small git repo of its own, with what the memory serves and none of its history."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import stat
+from collections.abc import Callable, Collection, Mapping
+
+from stilltrue.base import files
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.store import scan
+from stilltrue.store.document import Document
+from stilltrue.store.repo import Repo
+from stilltrue.store.store import Store
+from stilltrue.sync import paths
+from stilltrue.sync.screening import FileScreen
+
+_FOLDER = "checkouts"
+UNSAVED = ".unsaved"
+# Maps every byte to one character and back, so that JSON can hold any file.
+_BYTES = "latin-1"
+
+
+class Checkout:
+    """What it was last filled with, its `base`, is kept in private state, where the session cannot change it."""
+
+    def __init__(self, settings: Settings, name: str) -> None:
+        self.id = name
+        self.path = os.path.join(os.path.dirname(settings.private), _FOLDER, name)
+        self._record = os.path.join(settings.private, _FOLDER, name + ".json")
+
+    @property
+    def opened_in(self) -> str:
+        """The folder that the session worked in."""
+        return str(self._load()["opened_in"])
+
+    def base(self) -> dict[str, bytes]:
+        return {path: data.encode(_BYTES) for path, data in self._load()["files"].items()}
+
+    def contents(self) -> dict[str, bytes]:
+        found = {}
+        for path in paths.working_files(self.path, self.base()):
+            where = os.path.join(self.path, path)
+            if os.path.getsize(where) > paths.MAX_FILE_BYTES:
+                raise StilltrueError(
+                    "too-large", f"{where} is over {paths.MAX_FILE_BYTES >> 20} MiB. Remove it."
+                )
+            if not path.startswith(scan.RECORDS):
+                found[path] = files.read(where) or b""
+        return found
+
+    def fill(self, contents: Mapping[str, bytes], opened_in: str, replacing: Collection[str] = ()) -> None:
+        # The files go before the record. Cut short between them, the next save only finds edits that it has.
+        files.make_folder(self.path)
+        for path in set(replacing) - contents.keys():
+            files.remove(os.path.join(self.path, path))
+        for path, data in contents.items():
+            self.write(path, data)
+        self._keep(contents, opened_in)
+
+    def write(self, path: str, data: bytes) -> None:
+        where = os.path.join(self.path, path)
+        if not paths.through_link(self.path, path) and not os.path.isdir(where) and files.read(where) != data:
+            files.write(where, data, durable=False)
+
+    def erase(self, eraser: Callable[[str, bytes], bytes]) -> None:
+        """Pass every file, and the base, through `eraser`. Edits that are not saved yet stay otherwise."""
+        _remove_tree(os.path.join(self.path, ".git"))
+        for folder, _, names in os.walk(self.path):
+            for where in (os.path.join(folder, name) for name in names):
+                path = os.path.relpath(where, self.path).replace(os.sep, "/")
+                if os.path.isfile(where) and not os.path.islink(where):
+                    self.write(path, eraser(path.removeprefix(f"{UNSAVED}/"), files.read(where) or b""))
+        self._keep({path: eraser(path, data) for path, data in self.base().items()}, self.opened_in)
+
+    def drop(self) -> None:
+        _remove_tree(self.path)
+        files.remove(self._record)
+
+    def _keep(self, contents: Mapping[str, bytes], opened_in: str) -> None:
+        texts = {path: data.decode(_BYTES) for path, data in contents.items()}
+        files.write(self._record, json.dumps({"opened_in": opened_in, "files": texts}).encode())
+        if os.path.isdir(self.path):
+            # Made anew each time, so that git never runs under settings that a session has chosen.
+            git_dir = os.path.join(self.path, ".git")
+            _remove_tree(git_dir)
+            Repo(self.path, git_dir).commit("The memory as it stands", contents, {})
+            files.write(os.path.join(git_dir, "info", "exclude"), f"/{UNSAVED}/\n".encode(), durable=False)
+
+    def _load(self) -> dict[str, dict[str, str]]:
+        try:
+            record: dict[str, dict[str, str]] = json.loads(files.read(self._record) or b"")
+        except ValueError:
+            detail = (
+                f"The record of checkout {self.id} is damaged. Copy your edits from {self.path} to a new one."
+            )
+            raise StilltrueError("private-damaged", detail) from None
+        return record
+
+
+def all_open(settings: Settings) -> list[Checkout]:
+    folder = os.path.join(settings.private, _FOLDER)
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [Checkout(settings, name.removesuffix(".json")) for name in names if name.endswith(".json")]
+
+
+def owner(settings: Settings, folder: str) -> str | None:
+    """The profile whose checkout `folder` is in, if it is in one."""
+    data = os.path.realpath(os.path.dirname(os.path.dirname(settings.private))) + os.sep
+    names = os.path.realpath(folder).removeprefix(data).split(os.sep)
+    return names[0] if names[0] and len(names) > 2 and names[1] == _FOLDER else None
+
+
+def find(settings: Settings, wanted: str | None, folder: str) -> Checkout:
+    """By id or by path. With neither: the one that `folder` is in, or else the only one."""
+    opened = all_open(settings)
+    place = os.path.realpath(os.path.join(folder, wanted or "")) + os.sep
+    found = [one for one in opened if place.startswith(os.path.realpath(one.path) + os.sep)]
+    found = (
+        [one for one in opened if wanted and one.id.startswith(wanted)] or found or ([] if wanted else opened)
+    )
+    if len(found) > 1:
+        detail = f"{len(found)} checkouts are open ({', '.join(one.id for one in found[:5])}). Name yours."
+        raise StilltrueError("ambiguous-id", detail)
+    if not found:
+        raise StilltrueError(
+            "not-found", "There is no such checkout. Run `stilltrue checkout open` to get one."
+        )
+    return found[0]
+
+
+def served(store: Store) -> dict[str, bytes]:
+    """The repo's files, less broken ones, our records, and whatever is flagged or waits for the person."""
+    repo, screen, contents = store.repo, FileScreen(store.private), {}
+    withheld = {(note.file, note.line) for note in store.private.held("file != ''")}
+    held, broken = store.index.held_files(), store.index.problems()
+    tracked = repo.tree()
+    for path in paths.working_files(repo.folder, tracked):
+        if path.startswith(scan.RECORDS) or path in broken:
+            continue
+        if not scan.holds_notes(path):
+            if path in tracked and not screen.flags(path, data := repo.read(path) or b""):
+                contents[path] = data
+        elif path in held:
+            document = Document(path, repo.read(path) or b"")
+            document.arrange([block for block in document.blocks if (path, block.line) not in withheld])
+            contents[path] = document.to_bytes()
+        else:
+            contents[path] = repo.read(path) or b""
+    if not any(map(scan.is_main, contents)):
+        contents[scan.MAIN] = Document.create(scan.MAIN, None, "Memory").to_bytes()
+    return contents
+
+
+def _remove_tree(path: str) -> None:
+    if os.path.islink(path) or os.path.isfile(path):
+        files.remove(path)
+    elif os.path.isdir(path):
+        for folder, _, names in os.walk(path) if os.name == "nt" else ():
+            for name in names:
+                os.chmod(os.path.join(folder, name), stat.S_IWRITE)  # Git's objects are read-only.
+        shutil.rmtree(path)

@@ -1,0 +1,1 @@
+"""What words mean to the memory: folding, search terms, sameness and conflicts."""

@@ -1,0 +1,186 @@
+"""What each word of a note is, for conflict detection: a negation, a rival tool, a number, a plain term."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from stilltrue.text.conflicts import words as lists
+from stilltrue.text.conflicts.rivals import ALSO_PLACES, RIVALS
+
+NUMBER, NAME = "#", "@"  # the two kinds of pick that belong to no family
+_TOKEN = re.compile(
+    r"`[^`\n]{1,80}`|https?://[^\s)>]*[\w/]|"
+    r"(?:--|[.~/@#]{1,2})?\w+(?:[./:@]\w+|(?<=\d)[-,]\d\w*|-(?=[\w-]{0,30}(?:[./]\w|-\d))\w+)*[/+]?"
+    r"|[.,;:!?\n—()]|[<>](?= ?=?\d)",
+    re.ASCII,
+)
+
+
+class Kind:
+    """Plain values, because looking up a member of an Enum would double the time that a note takes."""
+
+    TERM = "term"
+    RIVAL = "rival"
+    NUMBER = "number"
+    NAME = "name"  # a path, a command or an identifier
+    FILLER = "filler"
+    NOT = "not"
+    CHOOSING = "choosing"
+    PLACING = "placing"
+    TO = "to"
+    CONDITION = "condition"
+    ORDER = "order"
+    INSTEAD = "instead"
+    NON_EXCLUSIVE = "non_exclusive"
+    ASIDE = "aside"
+    COMMA = "comma"
+    BRACKET = "bracket"
+    STOP = "stop"
+
+
+def stem(word: str) -> str:
+    """Enough of a stem that "caches", "cached" and "caching" meet."""
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    for ending in ("ing", "ed", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            word = word[: -len(ending)]
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+_KINDS = {
+    word: kind
+    for kind, words in (
+        (Kind.FILLER, lists.FILLER),
+        (Kind.PLACING, lists.PLACING),
+        (Kind.CHOOSING, lists.CHOOSING),
+        (Kind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
+        (Kind.TO, lists.LEADING_TO),
+        (Kind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
+        (Kind.ASIDE, lists.ASIDES),
+        (Kind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
+        (Kind.ORDER, "before after"),
+        (Kind.INSTEAD, "instead_of over"),
+        (Kind.COMMA, f", : but {lists.APPROVALS}"),
+        (Kind.BRACKET, "( )"),
+        (Kind.STOP, ". ; ! ? —"),
+    )
+    for word in words.split()
+} | {"\n": Kind.STOP}
+_SYNONYMS = {word: group.split()[0] for group in lists.SYNONYMS.split(",") for word in group.split()}
+_PHRASES = {
+    tuple(key.split()): value.split()
+    for key, _, value in (row.partition("=") for row in lists.PHRASES.split(","))
+}
+_NUMBER_WORDS = {word: str(number) for number, word in enumerate(lists.NUMBER_WORDS.split())}
+_PLACING = frozenset(lists.PLACING.split())
+_DESCRIBING = frozenset(lists.DENYING_ADJECTIVES.split())
+_SUPPOSING = frozenset(lists.SUPPOSING.split())
+_SCOPES = frozenset(map(stem, lists.SCOPES.split()))
+_DIRECTED = frozenset(map(stem, lists.DIRECTED.split()))
+_MEASURED = frozenset(map(stem, lists.MEASURED.split()))
+_NUMBERED = frozenset(lists.NUMBERED.split())
+UNIT_OF = {name: unit for names, unit in lists.UNITS.items() for name in names.split()}
+
+
+def _members() -> dict[str, tuple[str, list[str]]]:
+    members: dict[str, tuple[str, list[str]]] = {}
+    for family, names, _ in RIVALS:
+        for member in names.split():
+            spellings = member.split("/")
+            for spelling in spellings:
+                members.setdefault(spelling, (spellings[0], []))[1].append(family)
+    return members
+
+
+_MEMBERS = _members()
+
+
+@cache
+def purposes(family: str) -> frozenset[str]:
+    """The terms that add nothing once a pick of this family is named: "install", next to pnpm."""
+    words = lists.MEASURES if family == NUMBER else " ".join(row[2] for row in RIVALS if row[0] == family)
+    return frozenset(stem(_SYNONYMS.get(word, word)) for word in words.split())
+
+
+class Word:
+    __slots__ = (
+        "also_place",
+        "describes",
+        "directs",
+        "families",
+        "kind",
+        "measures",
+        "narrows",
+        "numbers",
+        "places",
+        "proper",
+        "raw",
+        "supposes",
+        "text",
+    )
+
+    def __init__(self, token: str) -> None:
+        self.raw = raw = token.strip("`").lower()
+        text = _SYNONYMS.get(raw) or _NUMBER_WORDS.get(raw) or raw
+        self.families: list[str] = []
+        if text in _MEMBERS:
+            self.kind = Kind.RIVAL
+            text, self.families = _MEMBERS[text]
+        elif text in _KINDS and token[0] != "`":
+            self.kind = _KINDS[text]
+        elif text.removeprefix("v")[:1].isdigit():
+            self.kind, text = Kind.NUMBER, text.removeprefix("v").replace(",", "").removesuffix("+")
+        elif token[0] != "`" and (text.isalnum() or text in _JOINED):
+            self.kind, text = Kind.TERM, stem(text)
+        else:
+            self.kind, text = Kind.NAME, text.removeprefix("./").removesuffix("/")
+        self.text = text
+        self.places = raw in _PLACING
+        self.describes = raw in _DESCRIBING
+        self.supposes = raw in _SUPPOSING
+        self.narrows = text in _SCOPES
+        self.directs = text in _DIRECTED
+        self.measures = text in _MEASURED
+        self.numbers = raw in _NUMBERED
+        self.proper = token[0].isupper() and not token.isupper()
+        self.also_place = not ALSO_PLACES.isdisjoint(self.families)
+
+
+_JOINED = frozenset(word for words in _PHRASES.values() for word in words)
+word_for = lru_cache(maxsize=32768)(Word)
+
+
+def words_of(text: str) -> list[Word]:
+    """The words of a plain text, with each known phrase as one."""
+    tokens = _TOKEN.findall(text.replace("n't", " not").replace("N'T", " not").replace("'s ", " "))
+    if "`" in text or "+" in text or "localhost:" in text:
+        tokens = [part for token in tokens for part in _unpacked(token)]
+    lowers = list(map(str.lower, tokens))
+    if _PHRASES.keys().isdisjoint(pairwise(lowers)):
+        return list(map(word_for, tokens))
+    joined: list[str] = []
+    previous = ""
+    for token, lower in zip(tokens, lowers, strict=True):
+        if (previous, lower) in _PHRASES:
+            joined[-1:] = _PHRASES[previous, lower]
+            previous = ""
+        else:
+            joined.append(token)
+            previous = lower
+    return list(map(word_for, joined))
+
+
+@lru_cache(maxsize=32768)
+def _unpacked(token: str) -> list[str]:
+    inner = token.strip("`").lower()
+    if inner.partition(" ")[0] in _MEMBERS:
+        return inner.split()  # `pnpm install` picks pnpm
+    if inner.startswith(("localhost:", "http://localhost:")):
+        return ["port", inner.rpartition(":")[2].partition("/")[0] or "0"]
+    return [token, "minimum"] if token[-1] == "+" and token[0].isdigit() else [token]

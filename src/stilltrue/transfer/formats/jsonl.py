@@ -1,0 +1,133 @@
+"""memories.jsonl: `{id, ts, iso, content, tags, source}` to a line. Our further keys make a round trip whole."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime
+from typing import Any
+
+from stilltrue.base import files
+from stilltrue.note import STATUSES, Note, digest
+from stilltrue.transfer.record import Problem, Record, date_of, session_source
+
+# The format wants a source, so a tool names itself when it has none.
+_NO_SOURCE = ("stilltrue", "devin-memory")
+
+
+def read(path: str) -> Iterator[Record | Problem]:
+    for where, value in _values(path):
+        try:
+            yield _record(where, value)
+        except ValueError as error:
+            yield Problem(where, str(error))
+
+
+def render(note: Note) -> str:
+    """A note's line."""
+    moment = _noon(note.added)
+    line: dict[str, object] = {
+        "id": digest(note.id)[:12],
+        "ts": moment.timestamp(),
+        "iso": moment.strftime("%Y-%m-%dT%H:%M:%S%z"),
+        "content": note.text,
+        "tags": note.tags,
+        "source": _plain_source(note.sources[0]) if note.sources else _NO_SOURCE[0],
+        "workspace": note.workspace,
+    }
+    further = {"sources": note.sources, "verify": note.specs, "pinned": note.pinned}
+    return json.dumps(line | {key: value for key, value in further.items() if value}) + "\n"
+
+
+def _values(path: str) -> Iterator[tuple[str, object]]:
+    """Each record as JSON gives it, or the error that reading it raised."""
+    data = files.read(path) or b""
+    if files.encoding_of(data) == "utf-16":
+        data = data.decode("utf-16", errors="surrogatepass" if len(data) % 2 == 0 else "ignore").encode(
+            errors="surrogatepass"
+        )
+    whole = _parsed(data)
+    if isinstance(whole, list):
+        yield from ((f"{path}: item {number}", item) for number, item in enumerate(whole, 1))
+    elif isinstance(whole, dict):
+        yield f"{path}: line 1", whole
+    else:
+        for number, line in enumerate(data.splitlines(), 1):
+            if line.strip(b" \t\xef\xbb\xbf\x1a"):
+                yield f"{path}: line {number}", _parsed(line)
+
+
+def _parsed(data: bytes) -> object:
+    try:
+        return json.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return ValueError("it is not UTF-8 text")
+    except json.JSONDecodeError as error:
+        return ValueError(f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    except (ValueError, RecursionError):
+        return ValueError("it is nested too deeply, or holds too long a number")
+
+
+def _record(where: str, value: object) -> Record:
+    if isinstance(value, ValueError):
+        raise value
+    if not isinstance(value, dict):
+        raise ValueError("it is not a JSON object")
+    keys = {key.strip().lower(): item for key, item in value.items()}
+    text = keys.get("content", keys.get("text"))
+    if not isinstance(text, str):
+        raise ValueError("it has no text under `content`")
+    status = str(keys.get("status") or "active").strip().lower()
+    if status not in STATUSES:
+        raise ValueError(f"its `status` is none of {', '.join(STATUSES)}")
+    if not isinstance(keys.get("workspace") or "", str):
+        raise ValueError("its `workspace` is not text")
+    tags = keys.get("tags")
+    return Record(
+        where,
+        text,
+        tags=tags.split(",") if isinstance(tags, str) else _strings(keys, "tags"),
+        checks=_strings(keys, "verify"),
+        sources=_strings(keys, "sources") or _sources(keys),
+        added=date_of(keys.get("ts")) or _iso_date(keys.get("iso") or keys.get("added")),
+        pinned=keys.get("pinned") is True,
+        status=status,
+        scope=(keys["workspace"] or "") if "workspace" in keys else None,
+    )
+
+
+def _strings(keys: dict[str, Any], key: str) -> list[str]:
+    found = keys.get(key) or []
+    values = found if isinstance(found, list) else [found]
+    if any(isinstance(item, list | dict) for item in values):
+        raise ValueError(f"its `{key}` is not a list of texts")
+    return [str(item) for item in values if item is not None]
+
+
+def _sources(keys: dict[str, Any]) -> list[str]:
+    return [
+        session_source(source[8:], keys.get("source_rowid")) if source.startswith("session:") else source
+        for source in _strings(keys, "source")
+        if source not in _NO_SOURCE
+    ]
+
+
+def _iso_date(value: object) -> str:
+    try:
+        return date.fromisoformat(str(value).strip()[:10]).isoformat()
+    except ValueError:
+        return ""
+
+
+def _noon(day: str) -> datetime:
+    """A note has only a date, and noon is that date in most other time zones too."""
+    try:
+        return datetime.fromisoformat(f"{day}T12:00").astimezone()
+    except (ValueError, OverflowError, OSError):
+        return _noon(date.today().isoformat())
+
+
+def _plain_source(source: str) -> str:
+    """`HARNESS:SESSION#MESSAGE` as the format's `session:SESSION`. A link stays as it is."""
+    session, mark, _ = source.partition(":")[2].partition("#")
+    return f"session:{session}" if mark and session and "/" not in session else source

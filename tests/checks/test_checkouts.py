@@ -1,0 +1,198 @@
+"""What is missing is stale only where it was lost. Each verdict is a pair: the CLI's, and the prompt path's."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from stilltrue.checks.derive import Deriver
+from tests.checks.checks import STALE, UNVERIFIABLE, VERIFIED, declare, derive, result, verdicts
+from tests.sandbox import commit, git, make_project, write_files
+
+NOTE = "Deploy with scripts/deploy.sh"
+
+
+def clone(project, name, *options):
+    git(project.parent, "clone", "-q", *options, project.as_uri(), name)
+    return project.parent / name
+
+
+def test_a_deleted_file_is_stale_before_and_after_the_commit(project):
+    specs = derive(project, NOTE)
+    assert verdicts(project, specs) == VERIFIED
+    (project / "scripts/deploy.sh").unlink()
+    assert verdicts(project, specs) == STALE
+    commit(project)
+    assert verdicts(project, specs) == STALE
+    assert result(project, specs[0]).detail == "scripts/deploy.sh is missing"
+
+
+@pytest.mark.parametrize("commits_first", [False, True])
+def test_a_file_that_was_never_committed_is_stale_where_the_note_was_written(home, commits_first):
+    folder = home / "new"
+    folder.mkdir()
+    git(folder, "init", "-q")
+    if commits_first:
+        commit(folder)
+    write_files(folder, {"scripts/deploy.sh": ""})
+    specs = derive(folder, NOTE)
+    shutil.rmtree(folder / "scripts")
+    assert verdicts(folder, specs) == STALE
+    commit(folder)
+    git(folder, "checkout", "-q", "-b", "next")
+    assert verdicts(folder, specs) == STALE
+
+
+def test_a_file_that_was_never_committed_is_unverifiable_in_another_clone(project):
+    write_files(project, {"mine.sh": ""})
+    specs = derive(project, "Run ./mine.sh") + declare(project, "file path=mine.sh")
+    assert verdicts(clone(project, "other"), specs) == UNVERIFIABLE
+
+
+@pytest.mark.parametrize("committed_first", [True, False])
+@pytest.mark.parametrize("logs", ["true", "false"])
+def test_what_a_feature_branch_added_is_not_stale_on_main(project, committed_first, logs):
+    write_files(project, {"package.json": '{"scripts": {}}'})
+    commit(project)
+    if logs == "false":
+        git(project, "config", "core.logAllRefUpdates", logs)
+        shutil.rmtree(project / ".git" / "logs", ignore_errors=True)
+    git(project, "checkout", "-q", "-b", "feature")
+    added = {"src/new.py": "", "package.json": '{"scripts": {"e2e": "x"}}', "scripts/deploy.sh": "a\nfast\n"}
+    write_files(project, added)
+    if committed_first:
+        commit(project)
+    specs = derive(project, "See src/new.py, new.py and scripts/deploy.sh:2, and run `npm run e2e`")
+    specs += declare(project, "git path=src/new.py", "grep path=scripts/deploy.sh needle=fast")
+    commit(project)
+    assert len(specs) == 6
+    assert verdicts(project, specs) == VERIFIED
+    git(project, "checkout", "-q", "main")
+    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdicts(clone(project, "other", "--single-branch"), specs) == UNVERIFIABLE
+
+
+@pytest.mark.parametrize("move", [("checkout", "-q", "HEAD~1"), ("reset", "-q", "--hard", "HEAD~1")])
+def test_an_older_commit_does_not_make_a_note_stale(project, move):
+    write_files(project, {"src/new.py": ""})
+    commit(project)
+    specs = derive(project, "See src/new.py")
+    git(project, *move)
+    assert verdicts(project, specs) == UNVERIFIABLE
+
+
+def test_a_stashed_file_is_not_stale(project):
+    write_files(project, {"src/new.py": ""})
+    specs = derive(project, "See src/new.py")
+    git(project, "stash", "-u")
+    assert verdicts(project, specs) == UNVERIFIABLE
+
+
+def test_stale_in_a_worktree_changes_nothing_in_the_main_checkout(home, project):
+    specs = derive(project, NOTE)
+    commit(project)
+    git(project, "worktree", "add", "-q", "-b", "cleanup", str(home / "tree"))
+    git(home / "tree", "rm", "-q", "scripts/deploy.sh")
+    commit(home / "tree")
+    assert verdicts(home / "tree", specs) == STALE
+    assert verdicts(project, specs) == VERIFIED
+
+
+def test_a_fresh_clone_learns_of_a_loss_from_history(project):
+    write_files(project, {"Makefile": "ship:\n"})
+    commit(project)
+    specs = derive(project, NOTE + " or `make ship`")
+    write_files(project, {"Makefile": "test:\n"})
+    git(project, "rm", "-q", "scripts/deploy.sh")
+    commit(project)
+    other, shallow = clone(project, "other"), clone(project, "shallow", "--depth=1")
+    assert [result(other, spec).result for spec in specs] == ["failed", "failed"]
+    assert verdicts(shallow, specs) == UNVERIFIABLE
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_a_sparse_checkout_does_not_make_a_note_stale(project, index):
+    specs = derive(project, NOTE + ", or deploy.sh in scripts/") + declare(
+        project, "grep path=scripts/deploy.sh needle=echo"
+    )
+    git(project, "sparse-checkout", "set", "--cone", index, "docs")
+    assert not (project / "scripts").exists()
+    assert verdicts(project, specs) == UNVERIFIABLE
+    assert result(project, "git path=scripts/deploy.sh").result == "passed"
+
+
+def test_a_submodule_that_is_not_checked_out_does_not_make_a_note_stale(home, project):
+    library = make_project(home / "library", {"api.py": "client = 1"})
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.as_uri(), "lib")
+    commit(project)
+    specs = [*derive(project, "The client is lib/api.py"), "file path=lib/api.py"]
+    specs += declare(project, "git path=lib/api.py", "codegraph symbol=client")
+    assert verdicts(project, specs, trusted=True) == VERIFIED
+    assert result(project, specs[-1], trusted=True).result == "passed"
+    assert verdicts(clone(project, "other"), specs, trusted=True) == UNVERIFIABLE
+    git(project, "submodule", "deinit", "-q", "-f", "lib")
+    assert verdicts(project, specs) == UNVERIFIABLE
+
+
+def test_a_file_that_became_generated_is_not_stale_in_a_fresh_clone(project):
+    specs = derive(project, NOTE)
+    write_files(project, {".gitignore": "deploy.sh\n"})
+    git(project, "rm", "-q", "--cached", "scripts/deploy.sh")
+    commit(project)
+    assert verdicts(clone(project, "other"), specs) == UNVERIFIABLE
+
+
+def test_a_bare_name_survives_a_move_but_not_a_deletion(project):
+    specs = derive(project, "Deploy with deploy.sh")
+    (project / "scripts").rename(project / "ops")
+    assert verdicts(project, specs) == VERIFIED
+    (project / "ops/deploy.sh").unlink()
+    assert verdicts(project, specs) == STALE
+
+
+def test_a_machines_path_is_stale_there_and_unrunnable_elsewhere(home, project, monkeypatch):
+    write_files(home, {"bin/vpn.sh": ""})
+    specs = Deriver(None).derive(f"Connect with {home / 'bin' / 'vpn.sh'}")
+    assert verdicts(home, specs, scope="") == VERIFIED
+    (home / "bin/vpn.sh").unlink()
+    assert verdicts(project, specs, scope="") == STALE
+    monkeypatch.setenv("STILLTRUE_HOME", str(home / "another-account"))
+    assert verdicts(project, specs, scope="") == UNVERIFIABLE
+
+
+def test_a_hand_written_path_in_another_machines_home_is_not_stale(project):
+    assert verdicts(project, ["file path=/Users/someone-else/bin/vpn.sh"]) == UNVERIFIABLE
+
+
+def test_a_global_notes_relative_path_is_not_stale_in_a_project_that_never_had_it(home, project):
+    specs = ["file path=scripts/deploy.sh"]
+    assert verdicts(project, specs, scope="") == VERIFIED
+    assert verdicts(make_project(home / "blog"), specs, scope="") == UNVERIFIABLE
+    assert verdicts(home, specs, scope="") == UNVERIFIABLE
+
+
+def test_another_workspaces_note_is_not_checked_against_this_one(project):
+    assert verdicts(project, ["file path=gone.txt"], scope="example.com/acme/blog") == UNVERIFIABLE
+
+
+def test_a_declared_check_that_never_held_is_stale(project):
+    assert verdicts(project, declare(project, "file path=gone.txt")) == STALE
+    assert verdicts(project, declare(project, "grep path=scripts/deploy.sh needle=gone")) == STALE
+
+
+def test_a_plain_folder_is_checked_too(home):
+    folder = home / "plain"
+    write_files(folder, {"scripts/deploy.sh": ""})
+    specs = derive(folder, NOTE)
+    assert verdicts(folder, specs) == VERIFIED
+    assert verdicts(folder, ["git path=scripts/deploy.sh"]) == UNVERIFIABLE
+    shutil.rmtree(folder / "scripts")
+    assert verdicts(folder, specs) == STALE
+
+
+def test_the_prompt_path_starts_no_process(project, monkeypatch):
+    specs = derive(project, NOTE + " or deploy.sh") + declare(project, "git path=scripts", "cmd run=ls")
+    shutil.rmtree(project / "scripts")
+    monkeypatch.setattr(subprocess, "Popen", None)
+    found = [result(project, spec, processes=False, trusted=True).result for spec in specs]
+    assert found == ["failed", "failed", "failed", "unrunnable"]

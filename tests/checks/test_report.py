@@ -1,0 +1,166 @@
+"""The session-start report, and what the prompt path reuses from it."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from stilltrue import Memory
+from stilltrue.checks.last_results import ledgers
+from stilltrue.config.routing import resolve
+from stilltrue.handlers import event as events
+from tests.checks.test_commands import TOUCH
+from tests.sandbox import cli, commit, git, write_files
+
+DEPLOY = "Deploy with scripts/deploy.sh"
+
+
+def start(folder, session="s1", **options):
+    return events.started(events.Event("claude-code", session, [str(folder)], **options))
+
+
+def prompt(folder, session="s1"):
+    event = events.Event("claude-code", session, [str(folder)], prompt="how do I deploy this?")
+    return events.prompted(event).context
+
+
+def write_notes(project, bullets):
+    settings = resolve(str(project))
+    page = f"---\nworkspace: {settings.workspace.id}\n---\n" + "\n".join(bullets) + "\n"
+    write_files(settings.repo, {"projects/shop.md": page})
+
+
+def test_with_no_notes_there_is_no_report(project, memory):
+    memory.retract(memory.retain(DEPLOY).id)
+    reply = start(project)
+    assert (reply.context, reply.message) == ("", "")
+
+
+def test_stale_comes_first_then_pinned_then_where_the_rest_is_then_counts(project, memory):
+    memory.retain("Answer in English", pin=True, is_global=True)
+    other = memory.retain("Prefer small commits")
+    memory.retain(DEPLOY)
+    Memory(agent=True).retain("The cache is warm by noon")
+    (project / "scripts/deploy.sh").unlink()
+    stale, pinned, where, counts = start(project).context.splitlines()[2:-1]
+    assert "stale: scripts/deploy.sh is missing" in stale
+    assert pinned.endswith("Answer in English")
+    assert str(Path(resolve(str(project)).repo, other.file)) in where
+    assert counts == "3 notes: 1 stale, 2 unverifiable; 1 awaiting the person's review."
+
+
+def test_the_person_hears_of_a_stale_note_once_and_only_where_they_can_see_it(project, memory):
+    memory.retain(DEPLOY)
+    assert start(project).message == ""
+    (project / "scripts/deploy.sh").unlink()
+    start(project, "unseen", shows_messages=False)
+    assert "scripts/deploy.sh is missing" in start(project, "s2").message
+    again = start(project, "s3")
+    assert again.message == ""
+    assert "WARNING" in again.context
+
+
+def test_private_state_knows_since_when_a_note_has_been_stale(project, memory):
+    note = memory.retain(DEPLOY)
+    (project / "scripts/deploy.sh").unlink()
+    private = resolve(str(project)).private
+    start(project)
+    since = ledgers(private)[0].stale_since
+    start(project, "s2")
+    assert list(since) == [note.id]
+    assert ledgers(private)[0].stale_since == since
+    git(project, "checkout", ".")
+    start(project, "s3")
+    assert ledgers(private)[0].stale_since == {}
+
+
+def test_a_pinned_note_is_not_repeated_by_a_prompt_and_returns_after_a_compaction(project, memory):
+    memory.retain(DEPLOY, pin=True)
+    assert DEPLOY in start(project).context
+    assert prompt(project) == ""
+    assert DEPLOY in start(project, source="compact").context
+
+
+def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
+    memory.retain("Answer in English", pin=True, is_global=True)
+    write_notes(project, [f"- Módulo {n} é útil\n  - verify: file path=gone/{n}.py" for n in range(500)])
+    reply = start(project)
+    shown = reply.context.count("WARNING")
+    assert len(json.dumps([reply.context, reply.message])) < 8800
+    assert f"{500 - shown} more stale" in reply.context
+    assert shown > 20
+    assert "Answer in English" in reply.context
+
+
+def test_the_number_of_processes_does_not_grow_with_the_notes(project, memory, monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or popen(*a, **k))
+
+    def processes(count):
+        checks = "  - verify: git path=gone/{0}\n  - verify: grep path=scripts/deploy.sh needle=n{0}"
+        write_notes(project, [f"- Part {n}\n" + checks.format(n) for n in range(count)])
+        memory.list()
+        started.clear()
+        assert f"{count} stale" in start(project).context
+        return sum(str(project) in command[0] for command in started)
+
+    assert processes(2) == processes(60) > 0
+
+
+def test_at_the_deadline_the_rest_is_called_unchecked(project, memory):
+    memory.retain(DEPLOY)
+    (project / "scripts/deploy.sh").unlink()
+    cli("config", "set", "start_timeout", "0.000001")
+    reply = start(project)
+    assert "1 note: 1 unchecked." in reply.context
+    assert reply.message == ""
+
+
+def test_a_prompt_reuses_its_sessions_command_result_and_never_runs_it(project, memory):
+    memory.retain("We deploy on Fridays", checks=[TOUCH])
+    assert "stilltrue trust" in start(project, "s0").message
+    memory.trust()
+    start(project)
+    assert "; verified" in prompt(project)
+    assert "; unverifiable" in prompt(project, "never-started")
+    assert (project / "ran").read_text() == "x"
+
+
+def test_in_a_fresh_clone_a_prompt_sees_a_deletion_made_during_the_session(home, project, memory):
+    memory.retain(DEPLOY)
+    commit(project)
+    git(home, "clone", "-q", str(project), "clone")
+    git(home / "clone", "remote", "set-url", "origin", "https://example.com/acme/shop")
+    start(home / "clone")
+    git(home / "clone", "rm", "-q", "scripts/deploy.sh")
+    commit(home / "clone")
+    assert "WARNING" in prompt(home / "clone")
+
+
+def test_a_switch_of_branch_during_the_session_raises_no_alarm(project, memory):
+    git(project, "checkout", "-q", "-b", "feature")
+    write_files(project, {"deploy.toml": ""})
+    commit(project)
+    write_notes(project, ["- We deploy from a manifest\n  - verify: file path=deploy.toml"])
+    start(project)
+    git(project, "checkout", "-q", "main")
+    assert "; unverifiable" in prompt(project)
+    start(project, "s2")
+    assert "; unverifiable" in prompt(project, "s2")
+
+
+def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory):
+    memory.retain(DEPLOY)
+    git(project, "rm", "-q", "scripts/deploy.sh")
+    git(project, "commit", "-q", "--amend", "--allow-empty", "-m", "Start without it")
+    assert "WARNING" in start(project).context
+    assert "WARNING" in start(project, "s2").context
+
+
+def test_a_damaged_ledger_costs_nothing_but_the_memory_of_what_was_said(project, memory):
+    memory.retain(DEPLOY)
+    start(project)
+    for path in Path(resolve(str(project)).private, "verdicts").iterdir():
+        path.write_text('{"results": 3')
+    (project / "scripts/deploy.sh").unlink()
+    assert "WARNING" in prompt(project)
+    assert "went stale" in start(project, "s2").message

@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stilltrue.checks.spec import compile_check, is_derived, normalise, parse, spell
+from stilltrue.errors import StilltrueError
+from tests.checks.checks import declare, derive, plain, result
+
+MALFORMED = [
+    "",
+    "exists path=a",
+    "file",
+    "file a.txt",
+    "file path=",
+    "file path=a path=b",
+    "file path=a line=0",
+    "file path=a line=²",
+    "file path=a needle=b",
+    "file path='a",
+    "file path=a\nfile path=b",
+    "file path=a\0",
+    "grep path=a",
+    "grep path=a needle=' '",
+    "cmd run=",
+    "codegraph symbol='a b'",
+    "file path=" + "a" * 5000,
+]
+
+
+@pytest.mark.parametrize("spec", MALFORMED, ids=lambda spec: ascii(spec[:30]))
+def test_a_malformed_check_is_refused_when_declared_and_unrunnable_from_a_file(project, spec):
+    with pytest.raises(StilltrueError) as raised:
+        declare(project, spec)
+    assert raised.value.code == "bad-check"
+    found = result(project, spec)
+    assert (found.result, found.detail) == ("unrunnable", raised.value.detail)
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1).filter(str.strip))
+def test_any_needle_survives_being_spelled(needle):
+    check = {"kind": "grep", "path": "a b.txt", "needle": needle}
+    assert parse(spell(check)) == check
+
+
+@given(st.text())
+def test_compiling_never_raises(spec):
+    assert compile_check(spec)["spec"] == spec
+
+
+def test_a_path_is_stored_relative_to_the_checkout(project):
+    script = project / "scripts" / "deploy.sh"
+    for typed in (f"'{script}'", "./scripts/deploy.sh", "deploy.sh", "../scripts/deploy.sh"):
+        stored = normalise(f"FILE path={typed}", str(project), str(project / "scripts"))
+        assert plain([stored]) == ["file path=scripts/deploy.sh"]
+
+
+def test_normalising_twice_changes_nothing(project):
+    once = declare(project, "grep needle='echo deploy' path=scripts/deploy.sh", "file path=~/x", "cmd run=ls")
+    assert declare(project, *once) == once
+
+
+def test_a_global_notes_relative_path_is_tied_to_the_folder_where_it_was_typed(project):
+    check = parse(normalise("file path=scripts/deploy.sh", None, str(project)))
+    assert check["path"] == str(project / "scripts" / "deploy.sh")
+    assert "machine" in check
+
+
+def test_only_the_mark_makes_a_check_derived(project):
+    assert is_derived(derive(project, "Run scripts/deploy.sh")[0])
+    assert not is_derived("grep path=a needle='x derived=yes'")
