@@ -59,10 +59,11 @@ class Simulation:
 
     def work(self) -> None:
         """A session, a day's new notes, and a deleted file."""
-        from stilltrue.handlers import event
+        from stilltrue.handlers import session_start
+        from stilltrue.handlers.event import Event
 
         day, pick = self.day, self._random.choice
-        event.started(event.Event("claude-code", f"day-{day}", [str(self._project)]))
+        session_start.handle(Event("claude-code", f"day-{day}", [str(self._project)]))
         fresh = [self._real.pop() for _ in range(LASTING_A_DAY)]
         self._said += fresh
         planted = [(text, REAL) for text in fresh]

@@ -82,9 +82,10 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
 
 
 def _reply(hook: str, event: Event) -> Reply:
-    from stilltrue.handlers import event as events
-
-    return {"start": events.started, "prompt": events.prompted, "stop": events.stopped}[hook](event)
+    # Only this hook's handler is loaded: the others would cost it start-up time.
+    name = "session_start" if hook == "start" else hook
+    reply: Reply = __import__(f"stilltrue.handlers.{name}", fromlist=["handle"]).handle(event)
+    return reply
 
 
 def _say(dialect: Dialect, hook: str, context: str, message: str) -> bool:

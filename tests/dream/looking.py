@@ -1,6 +1,8 @@
 """Looking at a store from outside."""
 
-from stilltrue.handlers import event as events
+from stilltrue.handlers import prompt as prompt_hook
+from stilltrue.handlers import session_start
+from stilltrue.handlers.event import Event
 from tests.sandbox import git
 
 LONG_AGO = "2020-01-01"
@@ -27,6 +29,6 @@ def actions(dream):
 
 
 def work(folder, session, prompt=""):
-    event = events.Event("claude-code", session, [str(folder)], prompt=prompt)
-    events.started(event)
-    return events.prompted(event).context if prompt else ""
+    event = Event("claude-code", session, [str(folder)], prompt=prompt)
+    session_start.handle(event)
+    return prompt_hook.handle(event).context if prompt else ""

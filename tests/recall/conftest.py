@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue.handlers import event
+from stilltrue.handlers import prompt as prompt_hook
+from stilltrue.handlers.event import Event
 
 # Read on import, before each test's environment is scrubbed.
 MODEL = os.environ.get("STILLTRUE_TEST_MODEL", "")
@@ -14,9 +15,7 @@ def ask(project):
     """Send a prompt down the hook's path, and return the injected text."""
 
     def send(prompt, session="one", folder=project, **more):
-        return event.prompted(
-            event.Event("claude-code", session, [str(folder)], prompt=prompt, **more)
-        ).context
+        return prompt_hook.handle(Event("claude-code", session, [str(folder)], prompt=prompt, **more)).context
 
     return send
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from stilltrue.handlers import event
+from stilltrue.handlers import session_start
+from stilltrue.handlers.event import Event
 from tests.sandbox import cli, run
 
 DEPLOY = "We deploy with `scripts/deploy.sh`, never by hand."
@@ -104,13 +105,13 @@ def test_a_repeated_prompt_injects_once_and_does_not_page_on(stock, ask):
 def test_a_note_comes_again_once_the_agent_has_lost_it(memory, project, ask, source, again):
     memory.retain(DEPLOY)
     ask("deploy it")
-    event.started(event.Event("claude-code", "one", [str(project)], source=source))
+    session_start.handle(Event("claude-code", "one", [str(project)], source=source))
     assert bool(ask("deploy it")) == again
 
 
 def test_a_note_that_session_start_gave_is_not_repeated(memory, project, ask):
     memory.retain(DEPLOY, pin=True)
-    assert DEPLOY in event.started(event.Event("claude-code", "one", [str(project)])).context
+    assert DEPLOY in session_start.handle(Event("claude-code", "one", [str(project)])).context
     assert ask("deploy it") == ""
 
 
@@ -258,8 +259,9 @@ def test_priming_imports_nothing_heavy(memory, project):
     script = f"""
 import sys, json, sqlite3
 before = set(sys.modules)
-from stilltrue.handlers import event as events
-reply = events.prompted(events.Event("codex", "one", [{str(project)!r}], prompt="déploy it"))
+from stilltrue.handlers import prompt as prompt_hook, session_start
+from stilltrue.handlers.event import Event
+reply = prompt_hook.handle(Event("codex", "one", [{str(project)!r}], prompt="déploy it"))
 print(json.dumps([reply.context, [name for name in set(sys.modules) - before if "stilltrue" not in name]]))
 """
     context, loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.config.harnesses import HARNESSES
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
@@ -17,9 +19,6 @@ if TYPE_CHECKING:
 
         def answer(self, hook: str, context: str, message: str) -> Payload:
             """`hook` is start, prompt or stop. Empty when there is nothing to say."""
-
-
-HARNESSES = ("claude-code", "devin", "cursor", "codex", "gemini")
 
 
 def identify(arguments: list[str], payload: Payload) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.config import harnesses
 from stilltrue.handlers.event import Event
 from stilltrue_hooks.wire import text
 
@@ -12,32 +13,31 @@ if TYPE_CHECKING:
     from stilltrue_hooks.wire import Payload
 
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit"}
-# A prompt that opens with one of these elements is a report from the harness.
-_REPORTS = ("task-notification", "teammate-message", "subagent_notification", "hook_prompt")
-# These are put in front of what the person typed.
-_PREAMBLES = ("system-reminder", "ide_opened_file", "ide_selection", "hook_context")
+# Harnesses run inside each other and borrow tags, so those of all count in each.
+_REPORTS, _PREAMBLES = harnesses.every("report_tags"), harnesses.every("preamble_tags")
 
 
 def event(payload: Payload) -> Event | None:
-    found = read("claude-code", payload, "prompt_id", "CLAUDE_PROJECT_DIR")
+    found = read(harnesses.CLAUDE_CODE, payload)
     if found and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli":
         found.headless = True
     return found
 
 
-def read(harness: str, payload: Payload, turn_key: str, *folder_variables: str) -> Event | None:
+def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
     prompt = _typed(text(payload, "prompt"))
     if prompt is None or payload.get("agent_id"):
         return None
-    named = (text(payload, "cwd"), *(os.environ.get(name) for name in folder_variables))
+    named = (text(payload, "cwd"), *(os.environ.get(name) for name in harness.project_variables))
     return Event(
-        harness,
+        harness.name,
         text(payload, "session_id"),
         [next(filter(None, named), None) or os.getcwd()],
         prompt=prompt,
         source=text(payload, "source"),
         transcript=text(payload, "transcript_path") or None,
-        turn=text(payload, turn_key),
+        turn=text(payload, harness.turn_key),
+        shows_messages=harness.shows_messages,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from stilltrue.config.harnesses import CODEX
 from stilltrue_hooks.dialects import claude_code
 
 TYPE_CHECKING = False
@@ -13,4 +14,4 @@ answer = claude_code.answer
 
 
 def event(payload: Payload) -> Event | None:
-    return claude_code.read("codex", payload, "turn_id")
+    return claude_code.read(CODEX, payload)

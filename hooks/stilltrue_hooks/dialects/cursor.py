@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from stilltrue.config.harnesses import CURSOR
 from stilltrue.handlers.event import Event
 from stilltrue_hooks.wire import text
 
@@ -12,26 +13,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue_hooks.wire import Payload
 
-_OWN_PROMPTS = ("Briefly inform the user about the task result", "Perform any necessary follow-up")
-
 
 def event(payload: Payload) -> Event | None:
     prompt = text(payload, "prompt")
-    if prompt.lstrip().startswith(_OWN_PROMPTS):
+    if prompt.lstrip().startswith(CURSOR.own_prompts):
         return None
     attached = [text(item, "file_path") for item in _list(payload, "attachments") if isinstance(item, dict)]
     roots = [native(root) for root in _list(payload, "workspace_roots") if root and isinstance(root, str)]
     return Event(
-        "cursor",
+        CURSOR.name,
         text(payload, "conversation_id") or text(payload, "session_id"),
-        sorted(roots, key=lambda root: root != os.environ.get("CURSOR_PROJECT_DIR")),
+        sorted(roots, key=lambda root: root != os.environ.get(CURSOR.project_variables[0])),
         prompt=prompt,
         attachments=tuple(native(path) for path in attached if path),
         transcript=native(text(payload, "transcript_path")) or None,
         # At session start this names no turn, and stays the same when the conversation is opened again.
-        turn=text(payload, "generation_id") if prompt else "",
+        turn=text(payload, CURSOR.turn_key) if prompt else "",
         headless=payload.get("is_background_agent") is True,
-        shows_messages=False,
+        shows_messages=CURSOR.shows_messages,
     )
 
 

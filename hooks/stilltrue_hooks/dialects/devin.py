@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.config.harnesses import DEVIN
 from stilltrue_hooks.dialects import claude_code
 
 TYPE_CHECKING = False
@@ -13,10 +14,9 @@ if TYPE_CHECKING:
 
 
 def event(payload: Payload) -> Event | None:
-    found = claude_code.read("devin", payload, "prompt_id", "DEVIN_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
+    found = claude_code.read(DEVIN, payload)
     if found:
         found.transcript = os.environ.get("CHISEL_SESSION_DB") or None
-        found.shows_messages = False
     return found
 
 

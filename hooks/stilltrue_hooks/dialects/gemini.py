@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from stilltrue.config.harnesses import GEMINI
 from stilltrue_hooks.dialects import claude_code
 
 TYPE_CHECKING = False
@@ -10,13 +11,12 @@ if TYPE_CHECKING:
     from stilltrue_hooks.wire import Payload
 
 _EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent"}
-_REFERENCED_FILES = "\n--- Content from referenced files ---"
 
 
 def event(payload: Payload) -> Event | None:
-    found = claude_code.read("gemini", payload, "timestamp", "GEMINI_PROJECT_DIR")
+    found = claude_code.read(GEMINI, payload)
     if found:
-        found.prompt = found.prompt.partition(_REFERENCED_FILES)[0]
+        found.prompt = found.prompt.partition("\n" + GEMINI.attachment_mark)[0]
     return found
 
 

@@ -1,4 +1,4 @@
-"""What the memory does when a session starts, a prompt is sent, and a turn ends. Light."""
+"""A hook call and its reply in no harness's dialect, and the steps that every handler shares. Light."""
 
 from __future__ import annotations
 
@@ -12,11 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
 
-# Session start indexes outside edits up to this size itself, and leaves more to a worker.
-_IN_LINE_BYTES = 3_000_000
-_LOCK_SECONDS = 2
 _MOST_FOLDERS = 8
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.
@@ -72,18 +68,7 @@ class Reply:
         self.relay = relay
 
 
-def started(event: Event) -> Reply:
-    reply = _in_each_folder(event, _started)
-    if reply.relay and not (event.shows_messages or event.headless):
-        reply.context = f"{reply.relay}\n{reply.context}".rstrip()
-    return reply
-
-
-def prompted(event: Event) -> Reply:
-    return _in_each_folder(event, _prompted)
-
-
-def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
+def in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
     """A window with several folders open gets the notes of each, but never those of two profiles."""
     if len(event.folders) < 2:
         return serve(event)
@@ -93,7 +78,7 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
     try:
         first, *others = [routing.resolve(folder) for folder in folders]
     except StilltrueError as error:
-        return _refusal(error)
+        return refusal(error)
     replies = []
     for settings in (first, *others) if first.enabled else ():
         if settings.profile == first.profile and settings.folder:
@@ -108,117 +93,17 @@ def _in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
     return Reply(context, message, max((reply.relay for reply in replies), default=""))
 
 
-def _started(event: Event) -> Reply:
-    from stilltrue.base import background
-    from stilltrue.dream import schedule
-    from stilltrue.handlers.session_start import opening
-    from stilltrue.learn import pending
-
-    try:
-        settings, session = _enter(event)
-        if not settings.enabled:
-            return Reply()
-        session.record(
-            "started", source=event.source, workspace=settings.workspace.id if settings.workspace else None
-        )
-        _on_the_side(lambda: pending.catch_up(settings, session, event))
-        catalog = _fresh_catalog(settings)
-    except StilltrueError as error:
-        return _refusal(error)
-    reply = Reply()
-    if catalog:
-        try:
-            reply = opening(settings, session, catalog, event)
-        finally:
-            catalog.close()
-    reply = _with_notices(reply, settings, event, at_start=True)
-    background.sync(settings)
-    _on_the_side(lambda: schedule.start_if_due(settings))
-    return reply
-
-
-def _on_the_side(chore: Callable[[], object]) -> None:
-    """A chore that fails, as on damaged state of its own, must not cost the session its report."""
-    try:
-        chore()
-    except Exception as error:
-        log.failure("start hook", error)
-
-
-def _prompted(event: Event) -> Reply:
-    from stilltrue.recall.priming import for_prompt
-    from stilltrue.store.index_read import Catalog
-
-    try:
-        settings, session = _enter(event)
-    except StilltrueError as error:
-        return _refusal(error)
-    if not settings.enabled:
-        return Reply()
-    reply = Reply()
-    catalog = Catalog.open(settings)
-    if catalog:
-        try:
-            reply = for_prompt(settings, session, catalog, event)
-        finally:
-            catalog.close()
-    return _with_notices(reply, settings, event, at_start=False)
-
-
-def stopped(event: Event) -> Reply:
-    from stilltrue.learn import pending
-
-    settings, session = _enter(event)
-    if settings.enabled:
-        pending.note_stop(settings, session, event)
-    return Reply()
-
-
-def _enter(event: Event) -> tuple[Settings, Session]:
+def enter(event: Event) -> tuple[Settings, Session]:
     settings = routing.resolve(event.folders[0] if event.folders else None)
     return settings, Session(settings.private, event.harness, event.session_id)
 
 
-def _refusal(error: StilltrueError) -> Reply:
+def refusal(error: StilltrueError) -> Reply:
     log.failure("hook", error)
     return Reply(message=f"stilltrue is off: {error.detail}", relay=_OFF)
 
 
-def _fresh_catalog(settings: Settings) -> Catalog | None:
-    import os
-    import sqlite3
-
-    from stilltrue.store.backlog import backlog
-    from stilltrue.store.index_read import Catalog
-
-    catalog = None
-    try:
-        catalog = Catalog.open(settings)
-        waiting = backlog(settings, catalog)
-    except sqlite3.DatabaseError as error:
-        log.failure("index", error)
-        waiting = backlog(settings, None) or 1
-    if not waiting:
-        return catalog
-    if catalog:
-        catalog.close()
-    if waiting > _IN_LINE_BYTES:
-        from stilltrue.base import background
-
-        background.spawn(settings, "refresh")
-    else:
-        from stilltrue.memory.context import Base
-
-        try:
-            Base(settings.folder or os.path.expanduser("~"), settings.profile)._refresh(_LOCK_SECONDS)
-        except StilltrueError as error:
-            if error.code == "newer-format":
-                raise
-            log.failure("refresh", error)
-    return Catalog.open(settings)
-
-
-def _with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: bool) -> Reply:
+def with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: bool) -> Reply:
     """Notices are kept for a session in which the person will see them."""
     if event.shows_messages:
         news = notices.take(settings.private, at_start=at_start)

@@ -1,171 +1,91 @@
-"""The session-start report: stale notes, pinned notes, where the rest are, and the counts. Light."""
+"""Session start: bring the index up to date, report on the notes, and start the background jobs. Light."""
 
 from __future__ import annotations
 
-import json
 import os
+import sqlite3
 
-from stilltrue.base import log, notices
-from stilltrue.checks.checker import checker_for
-from stilltrue.checks.last_results import Ledger
-from stilltrue.checks.result import FAILED, OUT_OF_TIME, STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED, verdict
-from stilltrue.handlers.event import Reply
-from stilltrue.recall import frame, injected
-from stilltrue.store.index_read import marks
-from stilltrue.store.waiting import waiting
+from stilltrue.base import background, log
+from stilltrue.dream import schedule
+from stilltrue.errors import StilltrueError
+from stilltrue.handlers import start_report
+from stilltrue.handlers.event import Reply, enter, in_each_folder, refusal, with_notices
+from stilltrue.learn import pending
+from stilltrue.store.backlog import backlog
+from stilltrue.store.index_read import Catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from stilltrue.base.session import Session
-    from stilltrue.checks.result import Result
+    from collections.abc import Callable
+
     from stilltrue.config.routing import Settings
     from stilltrue.handlers.event import Event
-    from stilltrue.store.index_read import Catalog, Row
 
-_UNCHECKED = "unchecked"
-# A hook prints at most 9,000 bytes, and its envelope and a message for the person need room too.
-_MOST_BYTES = 7400
-_PINNED_SHARE = 2500  # however many notes are stale, pinned ones keep this much
-_SHORTEST = 80  # with less room than a line takes, the rest are only counted
-_STALE_TEXT = 400
-_FILES_NAMED = 3
+# Session start indexes outside edits up to this size itself, and leaves more to a worker.
+_IN_LINE_BYTES = 3_000_000
+_LOCK_SECONDS = 2
 
 
-class _Checked:
-    __slots__ = ("results", "row", "state")
-
-    def __init__(self, row: Row, results: list[Result]) -> None:
-        self.row = row
-        self.results = results
-        self.state = verdict(results)
-        if self.state != STALE and any(result.detail == OUT_OF_TIME for result in results):
-            self.state = _UNCHECKED
+def handle(event: Event) -> Reply:
+    reply = in_each_folder(event, _in_folder)
+    if reply.relay and not (event.shows_messages or event.headless):
+        reply.context = f"{reply.relay}\n{reply.context}".rstrip()
+    return reply
 
 
-def opening(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
-    checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
-    moment = checker.site(checker.root).checkout.moment()
-    # Pinned notes are checked first, in case time runs out.
-    rows = sorted(catalog.in_scope("pinned OR checks != '[]'"), key=lambda row: not row.pinned)
-    found = checker.run_all([(row.checks, row.scope, row.id) for row in rows])
-    notes = [_Checked(row, results) for row, results in zip(rows, found, strict=True)]
-    held = waiting(settings)
-
-    ledger = Ledger(settings.private, checker.root)
-    news = _News(notes, held, ledger.announced)
-    stale = [note for note in notes if note.state == STALE]
-    stale.sort(key=lambda note: (not note.row.pinned, note not in news.stale, -note.row.num))
-    pinned = [note for note in notes if note.row.pinned and note.state != STALE]
-    closing = _closing(settings, catalog, notes, len(held))
-    lines, given = _fitted(stale, pinned, _MOST_BYTES - _size([frame.wrap(closing)]))
-    injected.record(session, [(note.row, verdict(note.results)) for note in given])
-
-    if event.shows_messages:
-        ledger.announced = news.everything
-    ledger.keep(
-        [(note.row.id, note.row.checks, note.results) for note in notes],
-        stale={note.row.id for note in stale},
-        unchecked={note.row.id for note in notes if note.state == _UNCHECKED},
-    )
+def _in_folder(event: Event) -> Reply:
     try:
-        ledger.save(moment, session.id)
-    except OSError as error:
-        log.failure("report", error)  # the report itself still goes out
-    return Reply(frame.wrap([*lines, *closing]), news.message())
-
-
-class _News:
-    """What the person could act on, and the part of it that they have not been told of in this checkout."""
-
-    def __init__(self, notes: list[_Checked], held: list[tuple[str, str, str]], announced: set[str]) -> None:
-        stale = {f"stale {note.row.id}": note for note in notes if note.state == STALE}
-        untrusted = {f"trust {n.row.id}" for n in notes if any(r.detail == UNTRUSTED for r in n.results)}
-        # Extraction, and the gate when it withholds an edit, announce their own.
-        proposed = {
-            f"review {id}" for id, status, origin in held if status == "proposed" and origin != "inferred"
-        }
-        unchecked = {f"stale {note.row.id}" for note in notes if note.state == _UNCHECKED}
-        self.everything = {*stale, *untrusted, *proposed, *(unchecked & announced)}
-        self.stale = [note for key, note in stale.items() if key not in announced]
-        self._untrusted = len(untrusted - announced)
-        self._proposed = len(proposed - announced)
-
-    def message(self) -> str:
-        parts = []
-        if self.stale:
-            first = self.stale[0]
-            reason = next(result.detail for result in first.results if result.result == FAILED)
-            moved = any(result.moved_to for note in self.stale for result in note.results)
-            parts.append(
-                f'{_count(len(self.stale), "note")} went stale: {first.row.id} "{notices.excerpt(first.row.text)}"'
-                f" ({frame.quote(reason[:200])}){' and others' if self.stale[1:] else ''}."
-                f" Run `stilltrue verify{' --fix' if moved else ''}`."
-            )
-        if self._proposed:
-            parts.append(f"{_count(self._proposed, 'new note')} to review: run `stilltrue review`.")
-        if self._untrusted:
-            parts.append(f"{_count(self._untrusted, 'note')} with a check to allow: run `stilltrue trust`.")
-        return "\n".join(f"stilltrue: {part}" for part in parts)
-
-
-def _fitted(stale: list[_Checked], pinned: list[_Checked], room: int) -> tuple[list[str], list[_Checked]]:
-    """The lines of as many notes as there is room for, with a count of the rest; and those notes."""
-    lines, given = [], []
-    reserved = min(_size([_entry(note) for note in pinned]), _PINNED_SHARE) + 2 * _SHORTEST
-    for group, floor, rest in (
-        (stale, reserved, "more stale: `stilltrue verify` lists them."),
-        (pinned, 0, "more pinned: `stilltrue list` shows them."),
-    ):
-        room -= len(rest) + 16
-        left_out = 0
-        for note in group:
-            if room - floor > _SHORTEST and (size := _size([line := _entry(note)])) <= room - floor:
-                lines.append(line)
-                given.append(note)
-                room -= size
-            else:
-                left_out += 1
-        if left_out:
-            lines.append(f"{left_out} {rest}")
-    return lines, given
-
-
-def _entry(note: _Checked) -> str:
-    row = note.row
-    if note.state == STALE and len(row.text) > _STALE_TEXT:
-        row.text = row.text[: _STALE_TEXT - 1] + "…"  # a warning only has to say which note it means
-    remarks = ["pinned"] * row.pinned + [_UNCHECKED] * (note.state == _UNCHECKED)
-    return frame.entry(row, note.state, note.results, "; ".join(remarks))
-
-
-def _closing(settings: Settings, catalog: Catalog, notes: list[_Checked], held: int) -> list[str]:
-    """Where the other notes are, and the counts. With no note and nothing waiting, there is nothing to say."""
-    query = (
-        f"SELECT file, count(*), sum(NOT pinned) FROM notes WHERE scope IN ({marks(settings.scopes)})"
-        " GROUP BY file ORDER BY min(scope) = '', count(*) DESC, file"
-    )
-    files = catalog.db.execute(query, settings.scopes).fetchall()
-    total = sum(count for _, count, _ in files)
-    if not total and not held:
-        return []
-    lines = []
-    if others := [os.path.join(settings.repo, file) for file, _, unpinned in files if unpinned]:
-        more = f" and {_count(len(others) - _FILES_NAMED, 'more file')}" if others[_FILES_NAMED:] else ""
-        where = frame.quote(", ".join(others[:_FILES_NAMED])) + more
-        lines.append(
-            f"Other notes come with the prompts that need them. Find one with `stilltrue recall`, or in {where}"
+        settings, session = enter(event)
+        if not settings.enabled:
+            return Reply()
+        session.record(
+            "started", source=event.source, workspace=settings.workspace.id if settings.workspace else None
         )
-    states = [note.state for note in notes]
-    counts = {state: states.count(state) for state in (VERIFIED, STALE, UNVERIFIABLE, _UNCHECKED)}
-    counts[UNVERIFIABLE] += total - len(notes)
-    summary = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
-    review = f"; {held} awaiting the person's review" if held else ""
-    return [*lines, f"{_count(total, 'note')}{': ' if total else ''}{summary}{review}."]
+        _try_chore(lambda: pending.catch_up(settings, session, event))
+        catalog = _fresh_catalog(settings)
+    except StilltrueError as error:
+        return refusal(error)
+    reply = Reply()
+    if catalog:
+        try:
+            reply = start_report.build(settings, session, catalog, event)
+        finally:
+            catalog.close()
+    reply = with_notices(reply, settings, event, at_start=True)
+    background.sync(settings)
+    _try_chore(lambda: schedule.start_if_due(settings))
+    return reply
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def _try_chore(chore: Callable[[], object]) -> None:
+    """A chore that fails, as on damaged state of its own, must not cost the session its report."""
+    try:
+        chore()
+    except Exception as error:
+        log.failure("start hook", error)
 
 
-def _size(lines: list[str]) -> int:
-    return sum(len(json.dumps(line)) for line in lines)
+def _fresh_catalog(settings: Settings) -> Catalog | None:
+    catalog = None
+    try:
+        catalog = Catalog.open(settings)
+        waiting = backlog(settings, catalog)
+    except sqlite3.DatabaseError as error:
+        log.failure("index", error)
+        waiting = backlog(settings, None) or 1
+    if not waiting:
+        return catalog
+    if catalog:
+        catalog.close()
+    if waiting > _IN_LINE_BYTES:
+        background.spawn(settings, "refresh")
+    else:
+        from stilltrue.memory.context import Base
+
+        try:
+            Base(settings.folder or os.path.expanduser("~"), settings.profile)._refresh(_LOCK_SECONDS)
+        except StilltrueError as error:
+            if error.code == "newer-format":
+                raise
+            log.failure("refresh", error)
+    return Catalog.open(settings)

@@ -1,4 +1,4 @@
-"""What a session's agent has been told: no note is repeated, and dreams see what is used. Light."""
+"""The notes that a session's agent has been given: no note is repeated, and dreams see what is used. Light."""
 
 from __future__ import annotations
 

@@ -6,7 +6,6 @@ import json
 import os
 
 from stilltrue.base import files
-from stilltrue.handlers.event import Reply
 from stilltrue.recall import frame, injected, ranking
 from stilltrue.recall.query import Query
 from stilltrue.store import search
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from stilltrue.checks.checker import Checker
     from stilltrue.checks.result import Result
     from stilltrue.config.routing import Settings
-    from stilltrue.handlers.event import Event
     from stilltrue.recall.ranking import Hit
     from stilltrue.store.index_read import Catalog, Row
 
@@ -113,11 +111,13 @@ def check(picks: Sequence[Pick], checker: Checker) -> None:
         pick.results, pick.verdict = results, verdict(results)
 
 
-def for_prompt(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
-    priming = Priming(catalog, event.prompt, event.attachments)
+def for_prompt(session: Session, catalog: Catalog, prompt: str, attachments: Sequence[str]) -> str:
+    """The context that a prompt adds to what the session has been given."""
+    settings = catalog.settings
+    priming = Priming(catalog, prompt, attachments)
     picks = priming.choose(catalog)
     if not picks:
-        return Reply()
+        return ""
     checked = [pick for pick in picks if pick.row.checks]
     if checked:
         from stilltrue.checks.checker import checker_for
@@ -129,7 +129,7 @@ def for_prompt(settings: Settings, session: Session, catalog: Catalog, event: Ev
     priming.fill(news, settings["max_tokens"])
     if priming.context:
         injected.record(session, [(pick.row, pick.verdict) for pick in news])
-    return Reply(priming.context)
+    return priming.context
 
 
 def _with_disputes(catalog: Catalog, freshness: Freshness, rows: list[Row]) -> list[Pick]:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from stilltrue.base import files
+from stilltrue.config import harnesses
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer import markdown
 from stilltrue.transfer.formats import agent_files, devin_memory, jsonl, note_folders
@@ -22,7 +23,6 @@ _FORMATS = (
 )
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _STORES = ("memory.db", "memories.jsonl")
-_RULE_FOLDERS = (".cursor/rules", ".claude/rules")
 _ABOUT_THE_FOLDER = ("readme.md", "license.md", "contributing.md", "changelog.md")
 _REPO_MARKS = re.compile(
     r"\[\[[^\]\n]+\]\]|\[(?:id|added|source): [^\]\n]+\][ \t]*$|^[ \t]+- verify: ", re.M | re.I
@@ -107,7 +107,7 @@ def _agent_files(folder: Path) -> list[Path]:
     near += folder.glob(".github/*")
     if "rules" in folder.resolve().parts[-1:]:
         near += folder.rglob("*")
-    near += [path for rules in _RULE_FOLDERS for path in (folder / rules).rglob("*")]
+    near += [path for rules in harnesses.every("rule_folders") for path in (folder / rules).rglob("*")]
     return sorted(
         {
             path

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 
+from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, rows, string, text_of
@@ -20,7 +20,7 @@ class ClaudeCode:
     name = "claude-code"
 
     def find(self, session: str = "") -> Iterator[Transcript]:
-        root = os.environ.get("CLAUDE_CONFIG_DIR") or folders.home(".claude")
+        root = CLAUDE_CODE.home()
         return folders.matching(self, root, "projects/*/{}.jsonl", session)
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:

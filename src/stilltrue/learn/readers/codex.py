@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shlex
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from stilltrue.config.harnesses import CODEX
 from stilltrue.learn.readers import folders
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, rows, string, text_of
@@ -22,7 +22,7 @@ class Codex:
     name = "codex"
 
     def find(self, session: str = "") -> Iterator[Transcript]:
-        root = os.environ.get("CODEX_HOME") or folders.home(".codex")
+        root = CODEX.home()
         for folder in ("sessions/*/*/*", "archived_sessions"):
             yield from folders.matching(self, root, folder + "/rollout-*{}.jsonl", session)
 

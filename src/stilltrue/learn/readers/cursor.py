@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from stilltrue.config.harnesses import CURSOR
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import dig, digest, head, objects, rows, string, text_of
@@ -20,7 +21,7 @@ class CursorEditor:
 
     def find(self, session: str = "") -> Iterator[Transcript]:
         for pattern in ("*/agent-transcripts/*/{}.jsonl", "*/agent-transcripts/{}.jsonl"):
-            yield from folders.matching(self, folders.home(".cursor", "projects"), pattern, session)
+            yield from folders.matching(self, os.path.join(CURSOR.home(), "projects"), pattern, session)
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
         if not any("role" in row and "message" in row and "type" not in row for row in head(path, 20)):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from stilltrue.config import harnesses
+
 # A harness's tags have a dash or an underscore in their names, which keeps `<div>` and `List<T>` as typed.
 _OPENING = re.compile(r"<([a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|timestamp|skill)(?:\s[^<>]{0,400})?>", re.I)
 # These hold others' words, so without their closing tag they reach to the end.
@@ -16,12 +18,10 @@ _HARNESS_OPENINGS = (
     "Base directory for this skill:",
     "Implement the following plan:",
     "# AGENTS.md instructions",
-    "Briefly inform the user about the task result",
-    "Perform any necessary follow-up",
+    *harnesses.every("own_prompts"),
     "Implement the plan as specified, it is attached",
     "System: Please continue",
 )
-_ATTACHED_FILES = "--- Content from referenced files ---"
 _EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\0")
 _MOST_TAGS = 200
@@ -29,7 +29,7 @@ _MOST_TAGS = 200
 
 def typed(message: str) -> str:
     """The part of a message that the person typed; empty if there is none."""
-    text = message.partition(_ATTACHED_FILES)[0]
+    text = message.partition(harnesses.GEMINI.attachment_mark)[0]
     if text.lstrip().startswith(_EDITOR_CONTEXT):
         text = text.rpartition(_EDITOR_REQUEST)[2] if _EDITOR_REQUEST in text else ""
     text = _without_blocks(text).replace("\xa0", " ")

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.base import files
+from stilltrue.config.harnesses import GEMINI
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, parse, rows, string, text_of
@@ -24,7 +25,7 @@ class Gemini:
     name = "gemini"
 
     def find(self, session: str = "") -> Iterator[Transcript]:
-        root = os.path.join(os.environ.get("GEMINI_CLI_HOME") or folders.home(), ".gemini")
+        root = GEMINI.home()
         return folders.matching(self, root, "tmp/*/chats/session-*{}.json*", session, session[:8])
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from stilltrue.base import files
+from stilltrue.config.harnesses import HARNESSES
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.
-LIVE = (".claude", ".devin", ".agents", ".cursor", ".codex", ".gemini", ".config/devin")
+LIVE = (*(row.folder for row in HARNESSES.values()), ".agents", ".config/devin")
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.S)
 _BLOCK = re.compile(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```", re.S | re.M)
@@ -94,8 +95,8 @@ def under(folder: str) -> list[str]:
 
 
 def is_live(folder: str) -> bool:
-    moved = [os.environ.get(name) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME")]
-    parents = [*LIVE, "devin", *(os.path.basename(os.path.normpath(each)) for each in moved if each)]
+    moved = [row.home() for row in HARNESSES.values()]
+    parents = [*LIVE, "devin", *(os.path.basename(os.path.normpath(each)) for each in moved)]
     spellings = [path.replace("\\", "/").lower() + "/" for path in (folder, os.path.realpath(folder))]
     return any(f"/{parent.lower()}/skills/" in path for parent in parents for path in spellings)
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 
+from stilltrue.config import harnesses
 from stilltrue.transfer.formats.entry import Entry, read_text, split_front_matter
 
 NAMES = frozenset(
-    {"claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md", ".cursorrules"}
-    | {"copilot-instructions.md"}
+    {
+        "copilot-instructions.md",
+        *(path.rpartition("/")[2].lower() for path in harnesses.every("instruction_files")),
+    }
 )
-_RULE_FOLDERS = ("/.cursor/rules/", "/.claude/rules/")
+_RULE_FOLDERS = tuple(f"/{folder}/" for folder in harnesses.every("rule_folders"))
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
 
 _FENCE = re.compile(r"(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")

@@ -7,7 +7,9 @@ from pathlib import Path
 from stilltrue import Memory
 from stilltrue.checks.last_results import ledgers
 from stilltrue.config.routing import resolve
-from stilltrue.handlers import event as events
+from stilltrue.handlers import prompt as prompt_hook
+from stilltrue.handlers import session_start
+from stilltrue.handlers.event import Event
 from tests.checks.test_commands import TOUCH
 from tests.sandbox import cli, commit, git, write_files
 
@@ -15,12 +17,12 @@ DEPLOY = "Deploy with scripts/deploy.sh"
 
 
 def start(folder, session="s1", **options):
-    return events.started(events.Event("claude-code", session, [str(folder)], **options))
+    return session_start.handle(Event("claude-code", session, [str(folder)], **options))
 
 
 def prompt(folder, session="s1"):
-    event = events.Event("claude-code", session, [str(folder)], prompt="how do I deploy this?")
-    return events.prompted(event).context
+    event = Event("claude-code", session, [str(folder)], prompt="how do I deploy this?")
+    return prompt_hook.handle(event).context
 
 
 def write_notes(project, bullets):
