@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
+from stilltrue.base import fast_json
 from stilltrue.errors import StilltrueError
 
 TYPE_CHECKING = False
@@ -38,8 +38,8 @@ def parse(data: bytes) -> Payload:
     codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     try:
         # Cursor on Windows sends one or two byte order marks.
-        payload = json.loads(data.decode(codec, "replace").lstrip("\ufeff"), strict=False)
-    except (ValueError, RecursionError):
+        payload = fast_json.loads(data.decode(codec, "replace").lstrip("\ufeff"))
+    except ValueError:
         payload = None
     if not isinstance(payload, dict):
         raise StilltrueError("bad-payload", f"Standard input ({len(data)} bytes) is not a JSON object.")
@@ -65,7 +65,7 @@ def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> b
         )
         reply = answer("\n".join(kept), message)
         # A Windows shell between us and the harness may not speak UTF-8.
-        line = json.dumps(reply, ensure_ascii=sys.platform == "win32", separators=(",", ":")) + "\n"
+        line = fast_json.dumps(reply, ensure_ascii=sys.platform == "win32") + "\n"
         data = line.encode(errors="replace") if reply else b""
         if len(data) <= MAX_OUTPUT:
             return data

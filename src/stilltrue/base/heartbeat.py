@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
-from stilltrue.base import files, folders
+from stilltrue.base import fast_json, files, folders
 from stilltrue.base.session import read_records
 
 TYPE_CHECKING = False
@@ -64,4 +63,4 @@ def _path(harness: str) -> str:
 
 
 def _lines(runs: list[dict[str, Any]]) -> bytes:
-    return "".join(f"\n{json.dumps(run)}" for run in runs).encode()
+    return "".join(f"\n{fast_json.dumps(run)}" for run in runs).encode()

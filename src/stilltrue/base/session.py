@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 import zlib
 
-from stilltrue.base import files
+from stilltrue.base import fast_json, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ def read_records(path: str) -> list[dict[str, Any]]:
     records = []
     for line in (files.read(path) or b"").splitlines():
         try:
-            record = json.loads(line)
+            record = fast_json.loads(line)
         except ValueError:
             continue
         if isinstance(record, dict) and "kind" in record:
@@ -53,7 +52,7 @@ class Session:
         if self._records is not None:
             self._records.append(record)
         try:
-            files.append(self.path, b"\n" + json.dumps(record, separators=(",", ":")).encode())
+            files.append(self.path, b"\n" + fast_json.dumps(record).encode())
         except OSError:
             pass  # On a full disk a note may be injected twice, which beats not at all.
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from stilltrue.base import files
+from stilltrue.base import fast_json, files
 from stilltrue.base import folders as places
 from stilltrue.config import schema
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -76,7 +75,7 @@ def _routes() -> dict[str, Any]:
     key = [*places.fingerprint(), *schema.TUNABLES]
     folders = None
     try:
-        cached: dict[str, Any] = json.loads(files.read(path) or b"")
+        cached: dict[str, Any] = fast_json.loads(files.read(path) or b"")
         if cached["key"] == key:
             if cached["signature"] == files.signature(cached["file"]):
                 return cached
@@ -87,7 +86,7 @@ def _routes() -> dict[str, Any]:
 
     routes = {"key": key, **file.compile_routes(folders or places.folders())}
     try:
-        files.write(path, json.dumps(routes).encode(), durable=False)
+        files.write(path, fast_json.dumps(routes).encode(), durable=False)
     except OSError:
         pass  # Without the cache, the next run is only slower.
     return routes

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from stilltrue.base import files
+from stilltrue.base import fast_json, files
 from stilltrue.recall import frame, injected, ranking
 from stilltrue.recall.query import Query
 from stilltrue.store import search
@@ -153,7 +152,7 @@ def _age(row: Row) -> tuple[str, int]:
 
 def _fits(lines: Sequence[str], max_tokens: int) -> bool:
     text = frame.wrap(lines)
-    return len(text) <= max_tokens * CHARACTERS_PER_TOKEN and len(json.dumps(text)) <= _MOST_BYTES
+    return len(text) <= max_tokens * CHARACTERS_PER_TOKEN and len(fast_json.dumps(text)) <= _MOST_BYTES
 
 
 def _inside(path: str, settings: Settings) -> str:
