@@ -15,10 +15,10 @@ from pathlib import Path
 import peers
 import timing
 
-from stilltrue import Memory
 from stilltrue.base import git
 from stilltrue.config.workspace import locate
 from stilltrue.gate.draft import Draft
+from stilltrue.memory.context import Context
 
 NOTES = 1000
 FILES = 5000
@@ -60,7 +60,7 @@ def build(checkout: Path) -> None:
     git.run(str(checkout), "init", "-q")
     commit(checkout)
     workspace = locate(str(checkout))
-    with Memory(checkout, agent=False)._writing("Fill the store") as gate:
+    with Context(checkout, agent=False).writing("Fill the store") as gate:
         for number, path in enumerate(paths[:NOTES]):
             checks = [
                 f"file path={path}",

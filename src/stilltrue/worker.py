@@ -13,20 +13,22 @@ _INHERITED_DESCRIPTORS = (3, 256)
 
 
 def main(profile: str, folder: str, *jobs: str) -> None:
-    from stilltrue.memory import Memory
+    # Imported here, so that a failure to load is logged too.
+    from stilltrue.memory import dream, learn, search, sync
+    from stilltrue.memory.context import Context, refresh_index
 
     # The worker inherits the harness's variables, but it does not act for the agent.
-    memory = Memory(folder or os.path.expanduser("~"), profile, agent=False)
-    known: dict[str, Callable[[], object]] = {
-        "dream": memory._dream,
-        "learn": memory._learn,
-        "refresh": memory._refresh,
-        "embed": memory._embed,
-        "sync": memory._sync_unattended,
+    context = Context(folder or os.path.expanduser("~"), profile, agent=False)
+    known: dict[str, Callable[[Context], object]] = {
+        "dream": dream.dream_daily,
+        "learn": learn.learn_new_turns,
+        "refresh": refresh_index,
+        "embed": search.embed_backlog,
+        "sync": sync.sync_unattended,
     }
     for job in jobs:
         try:
-            known[job]()
+            known[job](context)
         except Exception as error:
             log.failure(job, error)
 

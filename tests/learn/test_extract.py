@@ -7,6 +7,8 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue.errors import StilltrueError
+from stilltrue.memory.context import Context
+from stilltrue.memory.learn import propose_missed
 from tests.leaks import TOKEN
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Codex, Devin, append
 from tests.sandbox import cli, make_project, run
@@ -196,8 +198,8 @@ def test_a_dream_only_proposes_and_keeps_to_its_profile(home, project):
     configure(home, '[[workspaces]]\nremote = "example.com/me/*"\nprofile = "personal"\n')
     Claude(project).types("Remember that CI is slow.")
     Claude(make_project(home / "blog", remote="https://example.com/me/blog")).types("Always use tabs.")
-    assert [(note.text, note.status) for note in Memory()._mine_missed()] == [("CI is slow.", "proposed")]
-    assert Memory()._mine_missed() == []
+    assert [(note.text, note.status) for note in propose_missed(Context())] == [("CI is slow.", "proposed")]
+    assert propose_missed(Context()) == []
 
 
 def test_a_locked_database_loses_nothing(project, memory, monkeypatch):

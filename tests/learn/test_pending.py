@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from stilltrue import Memory
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.handlers.event import Event
 from stilltrue.learn import health, pending, watcher
+from stilltrue.memory.context import Context
+from stilltrue.memory.learn import learn_new_turns
 from tests.leaks import TOKEN
 from tests.learn.transcripts import HARNESSES, Claude, Devin, append
 from tests.sandbox import eventually, run
@@ -35,7 +36,7 @@ def hook(name, session, env=HARNESS, **more):
 def stop(project, monkeypatch):
     """A stop whose worker runs in this process."""
     monkeypatch.setattr(watcher, "_PAUSES", (0, 0))
-    monkeypatch.setattr(pending.background, "spawn", lambda *_: Memory(agent=False)._learn())
+    monkeypatch.setattr(pending.background, "spawn", lambda *_: learn_new_turns(Context(agent=False)))
 
     def stopped(session, **facts):
         settings = routing.resolve(str(project))
@@ -68,7 +69,7 @@ def test_session_start_waits_for_a_fresh_stop_and_for_nothing_else(project, memo
     monkeypatch.setattr(pending.background, "spawn", lambda *_: None)
     stop(session)
     waits = []
-    clock = SimpleNamespace(**{**vars(time), "sleep": lambda _: waits.append(memory._learn())})
+    clock = SimpleNamespace(**{**vars(time), "sleep": lambda _: waits.append(learn_new_turns(Context()))})
     monkeypatch.setattr(pending, "time", clock)
     for _ in range(2):
         pending.catch_up(

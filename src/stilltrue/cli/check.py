@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stilltrue.transfer.audit import Finding
 
 _VERDICTS = ("verified", "stale", "unverifiable")
-_TELLING = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
+_DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
 
 
 @click.command()
@@ -117,9 +117,9 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
 @json_option
 def audit(paths: tuple[str, ...]) -> None:
     """Check CLAUDE.md, AGENTS.md, Cursor rules or a memory folder in place. Exits 1 on stale."""
-    from stilltrue.memory.checks import Verifying
+    from stilltrue.memory.checks import CheckCases
 
-    findings = Verifying.audit(*paths)
+    findings = CheckCases.audit(*paths)
     output.report(findings, lambda: _audited(findings))
     if any(finding.verdict == "stale" for finding in findings):
         click.get_current_context().exit(1)
@@ -172,7 +172,9 @@ def _audited(findings: Sequence[Finding]) -> None:
 
 def _reasons(note: Note | Finding) -> str:
     """The details of the checks that decided the verdict."""
-    return "; ".join(check.detail for check in note.checks if check.result == _TELLING[note.verdict or ""])
+    return "; ".join(
+        check.detail for check in note.checks if check.result == _DECIDING_RESULT[note.verdict or ""]
+    )
 
 
 def _tally(verdicts: Iterable[str | None]) -> str:

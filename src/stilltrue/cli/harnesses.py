@@ -67,15 +67,16 @@ def _entry(found: doctor.Wiring) -> dict[str, Any]:
         "wired": found.wired,
         "settings": [str(path) for path in found.settings],
         "approval_pending": found.approval_pending,
-        "last_fired": _moment(pulse.latest["at"]) if pulse.latest else None,
+        "last_fired": _timestamp(pulse.latest["at"]) if pulse.latest else None,
         "last_ms": pulse.latest["ms"] if pulse.latest else None,
-        "last_error": pulse.last_error and f"{_moment(pulse.last_error['at'])} {pulse.last_error['error']}",
+        "last_error": pulse.last_error
+        and f"{_timestamp(pulse.last_error['at'])} {pulse.last_error['error']}",
         "probes": [vars(done) for done in found.probes],
         "problems": [*found.problems, *pulse.problems()],
     }
 
 
-def _moment(seconds: float) -> str:
+def _timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 

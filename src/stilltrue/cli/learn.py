@@ -20,6 +20,7 @@ out_option = click.option("--out", metavar="DIR", required=True, help="The folde
 sessions_db_option = click.option(
     "--sessions-db", metavar="PATH", help="Devin's sessions.db, if it is not in its usual place."
 )
+_LATEST = "latest"
 
 
 @click.command()
@@ -107,9 +108,6 @@ def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
             output.say(advice)
 
     output.report(drafts, as_text)
-
-
-_LATEST = "latest"
 
 
 @click.command()

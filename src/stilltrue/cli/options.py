@@ -54,11 +54,14 @@ def reports(command: _Command) -> _Command:
 
 
 def open_memory(workspace: str | None = None) -> Memory:
+    from stilltrue.config import routing
     from stilltrue.memory import Memory
 
-    memory = Memory(workspace, click.get_current_context().meta.get("stilltrue.profile"))
-    for key in memory._settings.unknown:
-        output.warn(f"stilltrue: {memory._settings.config} has a key that means nothing: {key}")
+    profile = click.get_current_context().meta.get("stilltrue.profile")
+    memory = Memory(workspace, profile)
+    settings = routing.resolve(None, profile)
+    for key in settings.unknown:
+        output.warn(f"stilltrue: {settings.config} has a key that means nothing: {key}")
     return memory
 
 

@@ -130,12 +130,14 @@ def history(id: str) -> None:
 @reports
 def ui(port: int, no_browser: bool) -> None:
     """See and curate the memory in a browser."""
-    memory = open_memory()
-    memory._person_only("Opening the page")
+    from stilltrue.memory.context import Context
+
+    profile = open_memory().settings()["profile"]
+    Context(profile=profile).person_only("Opening the page")
     from stilltrue.cli import harnesses
     from stilltrue.web.server import Server
 
-    server = Server(port, memory.settings()["profile"], harnesses.report)
+    server = Server(port, profile, harnesses.report)
     output.report({"url": server.url}, lambda: output.say(server.url))
     sys.stdout.flush()
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")

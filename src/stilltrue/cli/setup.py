@@ -27,6 +27,7 @@ _NEXT = [
     "Start a new session in each harness: one that is running may not see the hooks.",
     "Run `stilltrue extract --all` to learn from your past sessions, and `stilltrue doctor` to test the hooks.",
 ]
+_COLOURS = {"problem": "red", "fixed": "green"}
 
 
 @click.command("install-hooks")
@@ -102,9 +103,6 @@ def _show(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> N
         for step in outcome.todo:
             output.say(f"  to do: {step}", "yellow")
     output.say("\n".join(["", *steps] if outcomes else steps))
-
-
-_COLOURS = {"problem": "red", "fixed": "green"}
 
 
 @click.command()

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from stilltrue.memory.share import Imported
 
 _PROBLEMS_SHOWN = 1000
+_MOVES = {
+    (False, False): "Already in step with",
+    (True, False): "Pulled from",
+    (False, True): "Pushed to",
+    (True, True): "Pulled from and pushed to",
+}
 
 
 @click.command("import")
@@ -65,14 +71,6 @@ def _summarise(result: Imported) -> None:
 
 def _notes(count: int) -> str:
     return "1 note" if count == 1 else f"{count:,} notes"
-
-
-_MOVES = {
-    (False, False): "Already in step with",
-    (True, False): "Pulled from",
-    (False, True): "Pushed to",
-    (True, True): "Pulled from and pushed to",
-}
 
 
 @click.command()

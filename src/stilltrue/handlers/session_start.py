@@ -80,10 +80,12 @@ def _fresh_catalog(settings: Settings) -> Catalog | None:
     if waiting > _IN_LINE_BYTES:
         background.spawn(settings, "refresh")
     else:
-        from stilltrue.memory.context import Base
+        from stilltrue.memory.context import Context, refresh_index
 
         try:
-            Base(settings.folder or os.path.expanduser("~"), settings.profile)._refresh(_LOCK_SECONDS)
+            refresh_index(
+                Context(settings.folder or os.path.expanduser("~"), settings.profile), _LOCK_SECONDS
+            )
         except StilltrueError as error:
             if error.code == "newer-format":
                 raise

@@ -18,6 +18,7 @@ from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.mcp.tools import TOOLS, Json, Tool
 from stilltrue.memory import Memory
+from stilltrue.memory.context import Context
 
 INSTRUCTIONS = """\
 stilltrue is the person's memory across coding sessions. It re-checks each note against the code.
@@ -68,17 +69,19 @@ class Toolbox:
     def _memory(self, call: Tool) -> Memory:
         # Cursor starts its servers outside the project, so the installer has it name the folder.
         project = os.environ.get("CURSOR_PROJECT_DIR", "")
-        memory = Memory(project if os.path.isdir(project) else None, self._profile, agent=not call.reviews)
+        folder = project if os.path.isdir(project) else None
+        settings = Context(folder, self._profile).settings
         if call.workspace:
-            own, memory = memory._settings, Memory(call.workspace, self._profile, agent=not call.reviews)
-            if own.workspace and memory._settings.profile != own.profile:
+            folder, own = call.workspace, settings
+            settings = Context(folder, self._profile).settings
+            if own.workspace and settings.profile != own.profile:
                 detail = (
                     f"{call.workspace} belongs to another profile. Start a session there to use its notes."
                 )
                 raise StilltrueError("bad-workspace", detail)
-        if not memory._settings.enabled:
+        if not settings.enabled:
             raise StilltrueError("disabled", "The person has turned stilltrue off here. Go on without it.")
-        return memory
+        return Memory(folder, self._profile, agent=not call.reviews)
 
 
 def serve(profile: str | None, *, allow_review: bool) -> None:

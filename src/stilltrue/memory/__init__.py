@@ -1,34 +1,36 @@
-"""`Memory` holds every use case. Each job's share of them is in a module of its own."""
+"""`Memory` holds every use case. Each job's share of them is in a module of its own.
+
+Every command loads all of these modules, so each imports its job's own packages only when it runs.
+"""
 
 from __future__ import annotations
 
-from stilltrue.memory.admin import Configuring, Health
-from stilltrue.memory.checks import Verifying
-from stilltrue.memory.dream import Dreaming
-from stilltrue.memory.learn import Learning
-from stilltrue.memory.notes import Browsing, Writing
-from stilltrue.memory.overview import Overseeing
-from stilltrue.memory.review import Deciding, Reviewing
-from stilltrue.memory.search import Recalling
-from stilltrue.memory.share import Transfer
-from stilltrue.memory.sync import Purging, Syncing
+import os
+
+from stilltrue.memory.admin import AdminCases
+from stilltrue.memory.checks import CheckCases
+from stilltrue.memory.context import Context
+from stilltrue.memory.dream import DreamCases
+from stilltrue.memory.learn import LearnCases
+from stilltrue.memory.notes import NoteCases
+from stilltrue.memory.overview import OverviewCases
+from stilltrue.memory.review import ReviewCases
+from stilltrue.memory.search import SearchCases
+from stilltrue.memory.share import ShareCases
+from stilltrue.memory.sync import SyncCases
 
 
 class Memory(
-    Deciding,
-    Writing,
-    Recalling,
-    Reviewing,
-    Verifying,
-    Dreaming,
-    Learning,
-    Transfer,
-    Syncing,
-    Purging,
-    Configuring,
-    Health,
-    Overseeing,
-    Browsing,
+    AdminCases,
+    CheckCases,
+    DreamCases,
+    LearnCases,
+    NoteCases,
+    OverviewCases,
+    ReviewCases,
+    SearchCases,
+    ShareCases,
+    SyncCases,
 ):
     """One profile's memory, as seen from one folder.
 
@@ -36,3 +38,12 @@ class Memory(
     `agent` says whether an agent is the caller; by default the environment tells. Failures are
     `StilltrueError`. An instance keeps nothing open between calls, and reads the config once.
     """
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] | None = None,
+        profile: str | None = None,
+        *,
+        agent: bool | None = None,
+    ) -> None:
+        super().__init__(Context(workspace, profile, agent=agent))

@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from stilltrue.checks import spec
+from stilltrue.checks.spec import KEYS
 from stilltrue.errors import explain
-from stilltrue.memory.context import Base
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
+from stilltrue.store.fields import redacted
 
 if TYPE_CHECKING:
     from stilltrue.transfer.audit import Finding
@@ -29,18 +33,20 @@ class PlannedCheck(NamedTuple):
         return self._asdict()
 
 
-class Verifying(Base):
+class CheckCases(UseCases):
+    @use_case
     def verify(
         self, id: str | None = None, *, all_workspaces: bool = False, sessions_db: str | None = None
     ) -> list[Note]:
         """Check the active notes, and give the stale ones first. With `id`: that note, with its provenance."""
-        notes = self._checked(self._chosen(id, all_workspaces))
+        notes = self._context.checked(_chosen(self._context, id, all_workspaces))
         if id is not None:
             from stilltrue.learn import provenance
 
-            return [notes[0].but(provenance=provenance.audit(self._settings, notes[0], sessions_db))]
+            return [notes[0].but(provenance=provenance.audit(self._context.settings, notes[0], sessions_db))]
         return sorted(notes, key=lambda note: note.verdict != "stale")
 
+    @use_case
     def fix(
         self,
         id: str | None = None,
@@ -52,35 +58,38 @@ class Verifying(Base):
         from stilltrue.checks.correction import corrected
         from stilltrue.checks.workspaces import Checkers
 
-        checkers = Checkers(self._settings)
+        checkers = Checkers(self._context.settings)
         offers = [
             (old, new)
-            for old in checkers.check([n for n in self._chosen(id, all_workspaces) if n.status == "active"])
+            for old in checkers.check(
+                [n for n in _chosen(self._context, id, all_workspaces) if n.status == "active"]
+            )
             if (new := corrected(old, checkers.of(old.scope).root)) and (confirm is None or confirm(old, new))
         ]
         if not offers:
             return []
         fixed = []
-        with self._writing("Follow renamed files") as gate:
+        with self._context.writing("Follow renamed files") as gate:
             for old, new in offers:
                 current = gate.current(old.id)
                 # Someone else may have changed the note while the person was deciding.
                 if current and current.status == "active" and current.revision == old.revision:
                     fixed.append(
-                        gate.amend(current, current.but(text=new.text, specs=new.specs), self._origin)
+                        gate.amend(current, current.but(text=new.text, specs=new.specs), self._context.origin)
                     )
-        return self._checked(fixed)
+        return self._context.checked(fixed)
 
+    @use_case
     def check(self, id: str) -> list[PlannedCheck]:
         """What verifying a note would do. Nothing is run."""
-        return [planned for planned, _ in self._plan(self._chosen(id, False))]
+        return [planned for planned, _ in _plan(self._context, _chosen(self._context, id, False))]
 
+    @use_case
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
         from stilltrue.checks.result import STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED
-        from stilltrue.checks.spec import KEYS
 
-        notes = self._checked(self._chosen(None, all_workspaces))
+        notes = self._context.checked(_chosen(self._context, None, all_workspaces))
         results = [result for note in notes for result in note.checks]
         return {
             "notes": len(notes),
@@ -92,16 +101,17 @@ class Verifying(Base):
             },
         }
 
+    @use_case
     def trust(
         self, id: str | None = None, *, confirm: Callable[[PlannedCheck, Note], bool] | None = None
     ) -> list[PlannedCheck]:
         """Allow the untrusted cmd and codegraph checks that `confirm` agrees to. Returns those."""
         from stilltrue.checks.result import UNTRUSTED
 
-        self._person_only("Trusting a check")
-        notes = {note.id: note for note in self._chosen(id, False)}
+        self._context.person_only("Trusting a check")
+        notes = {note.id: note for note in _chosen(self._context, id, False)}
         allowed = []
-        for planned, allow in self._plan(list(notes.values())):
+        for planned, allow in _plan(self._context, list(notes.values())):
             if planned.obstacle == UNTRUSTED and (confirm is None or confirm(planned, notes[planned.id])):
                 allow()
                 allowed.append(planned._replace(obstacle=""))
@@ -117,30 +127,27 @@ class Verifying(Base):
         except OSError as error:
             raise explain(error) from error
 
-    def _chosen(self, id: str | None, all_workspaces: bool) -> list[Note]:
-        from stilltrue.store.fields import redacted
 
-        with self._reading() as store:
-            if id is not None:
-                return [redacted(store.find(id))]
-            return store.notes("active", None if all_workspaces else self._settings.scopes)
+def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:
 
-    def _plan(self, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None]]]:
-        """Each check, with the call that would trust exactly what is shown of it."""
-        from functools import partial
+    with context.reading() as store:
+        if id is not None:
+            return [redacted(store.find(id))]
+        return store.notes("active", None if all_workspaces else context.settings.scopes)
 
-        from stilltrue.checks import spec
-        from stilltrue.checks.workspaces import Checkers
 
-        checkers = Checkers(self._settings)
-        plan: list[tuple[PlannedCheck, Callable[[], None]]] = []
-        for note in notes:
-            checker = checkers.of(note.scope)
-            for check in map(spec.compile_check, note.specs):
-                shown = check["spec"] if "error" in check else spec.spell(check, marks=False)
-                obstacle = checker.obstacle(check, note.scope, note.id)
-                planned = PlannedCheck(
-                    note.id, check["kind"], shown, "derived" in check, checker.root, obstacle
-                )
-                plan.append((planned, partial(checker.allow, check, note.id)))
-        return plan
+def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None]]]:
+    """Each check, with the call that would trust exactly what is shown of it."""
+
+    from stilltrue.checks.workspaces import Checkers
+
+    checkers = Checkers(context.settings)
+    plan: list[tuple[PlannedCheck, Callable[[], None]]] = []
+    for note in notes:
+        checker = checkers.of(note.scope)
+        for check in map(spec.compile_check, note.specs):
+            shown = check["spec"] if "error" in check else spec.spell(check, marks=False)
+            obstacle = checker.obstacle(check, note.scope, note.id)
+            planned = PlannedCheck(note.id, check["kind"], shown, "derived" in check, checker.root, obstacle)
+            plan.append((planned, partial(checker.allow, check, note.id)))
+    return plan

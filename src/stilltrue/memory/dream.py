@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from stilltrue.base import log, notices
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.memory.context import use_case
-from stilltrue.memory.learn import Learning
+from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.learn import propose_missed
 from stilltrue.note import new_id
 
 if TYPE_CHECKING:
@@ -19,139 +20,149 @@ if TYPE_CHECKING:
 _MODEL_STATE = ("dream", "model-asked")
 
 
-class Dreaming(Learning):
+class DreamCases(UseCases):
+    @use_case
     def dream(self, *, dry_run: bool = False, skipped: Callable[[str], None] = lambda why: None) -> Dream:
         """Merge duplicates, retire what has passed and tidy the files, in one commit; then propose missed lessons.
 
         `dry_run` changes nothing and asks no model. `skipped` is told of a part that failed without ending the dream.
         """
-        dream = self._tidy(dry_run=dry_run)
-        return dream._replace(changes=dream.changes + self._suggest(dry_run, skipped))
+        dream = _tidy(self._context, dry_run=dry_run)
+        return dream._replace(changes=dream.changes + _suggest(self._context, dry_run, skipped))
 
+    @use_case
     def dream_history(self, limit: int = 30) -> list[Dream]:
         """The dreams that changed something, on any machine, newest first."""
         from stilltrue.dream.journal import Diary, History
 
-        with self._reading() as store:
+        with self._context.reading() as store:
             return [*map(History(store).dream, Diary(store.repo).nights[::-1][:limit])]
 
+    @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest that stands. Later writes stay, and no dream does it again."""
         from stilltrue.dream.journal import Diary, History
         from stilltrue.dream.undo import Undoing
 
-        self._person_only("Undoing a dream")
-        with self._writing("Undo a dream") as gate:
+        self._context.person_only("Undoing a dream")
+        with self._context.writing("Undo a dream") as gate:
             diary = Diary(gate.store.repo)
             night = diary.standing(id)
             Undoing(gate, night).run()
             diary.record_undoing(gate, night.id)
             gate.message = f"Undo dream {night.id}"
-        with self._reading() as store:
+        with self._context.reading() as store:
             return History(store).dream(night._replace(undone=True))
 
+    @use_case
     def last_used(self) -> dict[str, str]:
         """By id, the day on which a note was last injected or recalled. Other machines' days are coarse."""
         from stilltrue.dream.usage import Usage
 
-        with self._reading() as store:
+        with self._context.reading() as store:
             return Usage(store).everything()
 
-    @use_case
-    def _dream(self) -> None:
-        """The worker's job."""
-        dream = self._tidy(once_a_day=True)
-        dream = dream._replace(changes=dream.changes + self._suggest(False, self._announce))
-        if dream.id:
-            self._announce(f"Today's dream: {dream.summary()}. See `stilltrue dream --history`.")
-        elif any(change.action == "propose" for change in dream.changes):
-            self._announce(f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
 
-    def _announce(self, message: str) -> None:
-        notices.post(self._settings.private, f"stilltrue: {message}", at_start=True)
+@use_case
+def dream_daily(context: Context) -> None:
+    """The worker's job."""
+    dream = _tidy(context, once_a_day=True)
+    dream = dream._replace(changes=dream.changes + _suggest(context, False, partial(_announce, context)))
+    if dream.id:
+        _announce(context, f"Today's dream: {dream.summary()}. See `stilltrue dream --history`.")
+    elif any(change.action == "propose" for change in dream.changes):
+        _announce(context, f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
 
-    def _tidy(self, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
-        from stilltrue.base import days
-        from stilltrue.dream import schedule
-        from stilltrue.dream.journal import Diary, Dream, History, commit_message, moment
-        from stilltrue.dream.plan import Plan, pack
-        from stilltrue.dream.retire import Staleness
-        from stilltrue.dream.usage import Usage
 
-        dream = Dream(None, moment(time.time()), [])
-        with self._reading() as store:
-            staleness = Staleness(store)
-            if dry_run:
-                steps = Plan(store, Diary(store.repo), Usage(store), staleness).steps
-                return dream._replace(changes=History(store).changes(steps))
-        with self._writing("Record which notes are in use") as gate:
-            store = gate.store
-            diary, usage = Diary(store.repo), Usage(store)
-            # Another machine may have had today's dream.
-            if not (once_a_day and diary.last_day() == days.today()):
-                plan = Plan(store, diary, usage, staleness)
-                if plan.steps:
-                    dream = dream._replace(
-                        id=(dream_id := new_id()), changes=History(store).changes(plan.steps)
-                    )
-                    plan.carry_out(gate)
-                    diary.record(gate, dream_id, plan.steps)
-                    gate.message = commit_message(dream)
-            usage.publish(gate)
-            usage.fold()
-            staleness.save(store)
-        schedule.close_day(self._settings)
+def _announce(context: Context, message: str) -> None:
+    notices.post(context.settings.private, f"stilltrue: {message}", at_start=True)
+
+
+def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
+    from stilltrue.base import days
+    from stilltrue.dream import schedule
+    from stilltrue.dream.journal import Diary, Dream, History, commit_message, moment
+    from stilltrue.dream.plan import Plan, pack
+    from stilltrue.dream.retire import Staleness
+    from stilltrue.dream.usage import Usage
+
+    dream = Dream(None, moment(time.time()), [])
+    with context.reading() as store:
+        staleness = Staleness(store)
+        if dry_run:
+            steps = Plan(store, Diary(store.repo), Usage(store), staleness).steps
+            return dream._replace(changes=History(store).changes(steps))
+    with context.writing("Record which notes are in use") as gate:
+        store = gate.store
+        diary, usage = Diary(store.repo), Usage(store)
+        # Another machine may have had today's dream.
+        if not (once_a_day and diary.last_day() == days.today()):
+            plan = Plan(store, diary, usage, staleness)
+            if plan.steps:
+                dream = dream._replace(id=(dream_id := new_id()), changes=History(store).changes(plan.steps))
+                plan.carry_out(gate)
+                diary.record(gate, dream_id, plan.steps)
+                gate.message = commit_message(dream)
+        usage.publish(gate)
+        usage.fold()
+        staleness.save(store)
+    schedule.close_day(context.settings)
+    try:
+        with context.reading() as store, store.locked():
+            pack(store.repo)
+    except (StilltrueError, OSError) as error:
+        log.failure("dream", error)  # The dream is committed, and must be reported so.
+    return dream
+
+
+def _suggest(context: Context, dry_run: bool, skipped: Callable[[str], None]) -> list[DreamChange]:
+    from stilltrue.dream.suggestions import proposed
+
+    def mine() -> list[DreamChange]:
+        return [
+            proposed(note, "a lesson that was missed") for note in propose_missed(context, dry_run=dry_run)
+        ]
+
+    parts: list[Callable[[], list[DreamChange]]] = [mine]
+    if context.settings["semantic"] and not dry_run:
+        parts.append(partial(_propose_lookalikes, context))
+    # A model that runs `stilltrue dream` must not start itself again.
+    if context.settings["dream_command"] and not dry_run and not os.environ.get("STILLTRUE_INSIDE"):
+        parts.append(partial(_ask_model, context))
+    changes = []
+    for part in parts:
         try:
-            with self._reading() as store, store.locked():
-                pack(store.repo)
+            changes += part()
         except (StilltrueError, OSError) as error:
-            log.failure("dream", error)  # The dream is committed, and must be reported so.
-        return dream
+            log.failure("dream", error)
+            skipped(explain(error).detail)
+    return changes
 
-    def _suggest(self, dry_run: bool, skipped: Callable[[str], None]) -> list[DreamChange]:
-        from stilltrue.dream.suggestions import proposed
 
-        def mine() -> list[DreamChange]:
-            return [proposed(note, "a lesson that was missed") for note in self._mine_missed(dry_run=dry_run)]
+def _propose_lookalikes(context: Context) -> list[DreamChange]:
+    from stilltrue.dream import suggestions
+    from stilltrue.dream.journal import Diary
+    from stilltrue.dream.plan import open_to_dreams
 
-        parts: list[Callable[[], list[DreamChange]]] = [mine]
-        if self._settings["semantic"] and not dry_run:
-            parts.append(self._propose_lookalikes)
-        # A model that runs `stilltrue dream` must not start itself again.
-        if self._settings["dream_command"] and not dry_run and not os.environ.get("STILLTRUE_INSIDE"):
-            parts.append(self._ask_model)
-        changes = []
-        for part in parts:
-            try:
-                changes += part()
-            except (StilltrueError, OSError) as error:
-                log.failure("dream", error)
-                skipped(explain(error).detail)
-        return changes
+    with context.reading() as store:
+        pairs = suggestions.lookalikes(store, open_to_dreams(store, Diary(store.repo)))
+    with context.writing("Dream") as gate:
+        return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
 
-    def _propose_lookalikes(self) -> list[DreamChange]:
-        from stilltrue.dream import suggestions
-        from stilltrue.dream.journal import Diary
-        from stilltrue.dream.plan import open_to_dreams
 
-        with self._reading() as store:
-            pairs = suggestions.lookalikes(store, open_to_dreams(store, Diary(store.repo)))
-        with self._writing("Dream") as gate:
-            return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
+def _ask_model(context: Context) -> list[DreamChange]:
+    from stilltrue.dream import model, suggestions
 
-    def _ask_model(self) -> list[DreamChange]:
-        from stilltrue.dream import model, suggestions
-
-        began = time.time()
-        with self._reading() as store:
-            asked = store.private.get(*_MODEL_STATE, {})
-            items = model.gather(store, asked.get("at", 0))
-        notes = model.fingerprint(items)
-        # A call costs the person money, so it is made only when there is something new to show.
-        if not items or (notes == asked.get("notes") and all(item.note for item in items)):
-            return []
-        answer = model.ask(self._settings, items)
-        with self._writing("Dream") as gate:
-            changes = list(suggestions.from_command(gate, answer, items))
-            gate.store.private.put(_MODEL_STATE[0], {_MODEL_STATE[1]: {"at": began, "notes": notes}})
-        return changes
+    began = time.time()
+    with context.reading() as store:
+        asked = store.private.get(*_MODEL_STATE, {})
+        items = model.gather(store, asked.get("at", 0))
+    notes = model.fingerprint(items)
+    # A call costs the person money, so it is made only when there is something new to show.
+    if not items or (notes == asked.get("notes") and all(item.note for item in items)):
+        return []
+    answer = model.ask(context.settings, items)
+    with context.writing("Dream") as gate:
+        changes = list(suggestions.from_command(gate, answer, items))
+        gate.store.private.put(_MODEL_STATE[0], {_MODEL_STATE[1]: {"at": began, "notes": notes}})
+    return changes

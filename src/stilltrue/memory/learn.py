@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from stilltrue.base import log
 from stilltrue.config.routing import Settings
-from stilltrue.memory.context import Base, use_case
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
+from stilltrue.store.fields import redacted
 
 if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
@@ -24,7 +25,8 @@ def _ignore(*_: object) -> None:
     pass
 
 
-class Learning(Base):
+class LearnCases(UseCases):
+    @use_case
     def extract(
         self,
         source: Path | None = None,
@@ -43,21 +45,20 @@ class Learning(Base):
         """
         from stilltrue.learn import sessions
         from stilltrue.learn.extraction import Extraction
-        from stilltrue.store.fields import redacted
 
         if auto_approve:
-            self._person_only("Approving lessons")
+            self._context.person_only("Approving lessons")
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
         extraction = Extraction(
-            open_gate=self._gate_in,
+            open_gate=partial(_gate_in, self._context),
             # An agent can write a file that looks like a transcript.
-            trusted=not self._agent,
-            profile=self._chosen_profile,
+            trusted=not self._context.agent,
+            profile=self._context.chosen_profile,
             approved=auto_approve,
             dry_run=dry_run,
         )
         if all_sessions:
-            found = sessions.everything(self._settings, database)
+            found = sessions.everything(self._context.settings, database)
             for failure in found.failures:
                 skipped(failure.detail)
             notes = extraction.sweep(found.transcripts, progress, skipped)
@@ -65,11 +66,12 @@ class Learning(Base):
             chosen = (
                 sessions.named(os.fspath(source), database)
                 if source
-                else sessions.latest(self._settings, database)
+                else sessions.latest(self._context.settings, database)
             )
-            notes = extraction.run([sessions.placed_here(each, self._settings) for each in chosen])
+            notes = extraction.run([sessions.placed_here(each, self._context.settings) for each in chosen])
         return [redacted(note) for note in notes]
 
+    @use_case
     def extract_skills(
         self, out: Path, *, apply: bool = False, sessions_db: Path | None = None
     ) -> list[Skill]:
@@ -82,43 +84,44 @@ class Learning(Base):
 
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
         return draft_skills(
-            self._settings, sessions.of_workspace(self._settings, database), _folder(out), apply
+            self._context.settings,
+            sessions.of_workspace(self._context.settings, database),
+            _folder(out),
+            apply,
         )
 
+    @use_case
     def review_skills(self, out: Path, *, apply: bool = False) -> list[Skill]:
         """Judge the drafts under `out`. With `apply`, move the rejected ones under `_rejected/`."""
         from stilltrue.learn.skills.review import judge_skills
 
-        return judge_skills(self._settings, _folder(out), apply)
+        return judge_skills(self._context.settings, _folder(out), apply)
 
-    @use_case
-    def _learn(self) -> None:
-        """The worker's job, after a stop or at a session start."""
-        from stilltrue.learn.extraction import Extraction
-        from stilltrue.learn.watcher import follow
 
-        follow(self._settings, Extraction(open_gate=self._gate_in, trusted=True))
+@use_case
+def learn_new_turns(context: Context) -> None:
+    """The worker's job, after a stop or at a session start."""
+    from stilltrue.learn.extraction import Extraction
+    from stilltrue.learn.watcher import follow
 
-    def _mine_missed(self, *, dry_run: bool = False) -> list[Note]:
-        """Propose the lessons of recent sessions that no hook reported. Call it outside `_writing`."""
-        from stilltrue.learn import sessions
-        from stilltrue.learn.extraction import Extraction
-        from stilltrue.store.fields import redacted
+    follow(context.settings, Extraction(open_gate=partial(_gate_in, context), trusted=True))
 
-        # Nobody vouches for these files, so even a "remember" in one waits for review.
-        extraction = Extraction(
-            open_gate=self._gate_in, trusted=False, profile=self._settings.profile, dry_run=dry_run
-        )
-        notes = extraction.sweep(
-            sessions.missed(self._settings), _ignore, lambda why: log.write("learn", why)
-        )
-        return [redacted(note) for note in notes]
 
-    def _gate_in(self, settings: Settings) -> AbstractContextManager[Gate]:
-        """The gate as it is for another folder, which need not exist any more."""
-        there = copy.copy(self)
-        there._settings = settings
-        return there._writing("Learn")
+def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:
+    """Propose the lessons of recent sessions that no hook reported. Call it outside `writing`."""
+    from stilltrue.learn import sessions
+    from stilltrue.learn.extraction import Extraction
+
+    # Nobody vouches for these files, so even a "remember" in one waits for review.
+    extraction = Extraction(
+        open_gate=partial(_gate_in, context), trusted=False, profile=context.settings.profile, dry_run=dry_run
+    )
+    notes = extraction.sweep(sessions.missed(context.settings), _ignore, lambda why: log.write("learn", why))
+    return [redacted(note) for note in notes]
+
+
+def _gate_in(context: Context, settings: Settings) -> AbstractContextManager[Gate]:
+    return context.under(settings).writing("Learn")
 
 
 def _folder(out: Path) -> str:

@@ -8,12 +8,28 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stilltrue.checks import spec
+from stilltrue.checks.spec import is_cited, is_derived
+from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Base
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import STATUSES, Note
+from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
 
 
-class Writing(Base):
+class Version(NamedTuple):
+    """A note as a commit left it. A note that was never active has one version, with no commit."""
+
+    note: Note
+    commit: str | None
+    date: str
+
+    def to_json(self) -> dict[str, object]:
+        return {**self.note.to_json(), "commit": self.commit, "date": self.date}
+
+
+class NoteCases(UseCases):
+    @use_case
     def retain(
         self,
         text: str,
@@ -37,31 +53,37 @@ class Writing(Base):
         )
         draft = Draft(
             text,
-            self._origin,
-            None if is_global else self._default_workspace,
-            self._folder,
+            self._context.origin,
+            None if is_global else self._context.default_workspace,
+            self._context.folder,
             tags=_listed(tags),
             checks=_listed(checks),
             sources=[source] if source_session else [],
             pinned=pin,
             said_at=time.time(),
         )
-        with self._writing("Retain") as gate:
+        with self._context.writing("Retain") as gate:
             note = gate.add(draft).note
             gate.message = f"Retain {note.id}"
-        return self._stored(note)
+        return self._context.stored(note)
 
+    @use_case
     def supersede(self, id: str, text: str, *, if_revision: str | None = None) -> Note:
         """Give a note a new text. With `if_revision`, fail with `stale-revision` if it has changed since."""
-        with self._writing("Supersede") as gate:
-            old = self._at_revision(gate.store.find(id), if_revision)
+        with self._context.writing("Supersede") as gate:
+            old = self._context.at_revision(gate.store.find(id), if_revision)
             new = old.but(text=text)
             if text != old.text:
-                new = new.but(specs=gate.derive(text, self._surviving_checks(old, text), *self._site(old)))
-            note = gate.amend(old, new, self._origin)
+                new = new.but(
+                    specs=gate.derive(
+                        text, _surviving_checks(self._context, old, text), *_place_of(self._context, old)
+                    )
+                )
+            note = gate.amend(old, new, self._context.origin)
             gate.message = f"Supersede {old.id}"
-        return self._stored(note)
+        return self._context.stored(note)
 
+    @use_case
     def edit(
         self,
         id: str,
@@ -75,12 +97,10 @@ class Writing(Base):
         if_revision: str | None = None,
     ) -> Note:
         """Change all but a note's text. `tags` replace the old ones; `drop_checks` count from 1."""
-        from stilltrue.checks import spec
-        from stilltrue.store.fields import tidy
 
-        target = None if workspace is None else self._workspace_at(workspace)
-        with self._writing("Edit") as gate:
-            new = old = self._at_revision(gate.store.find(id), if_revision)
+        target = None if workspace is None else self._context.workspace_at(workspace)
+        with self._context.writing("Edit") as gate:
+            new = old = self._context.at_revision(gate.store.find(id), if_revision)
             for number in drop_checks:
                 if not 1 <= number <= len(old.specs):
                     detail = (
@@ -88,10 +108,10 @@ class Writing(Base):
                     )
                     raise StilltrueError("not-found", detail)
             specs = tuple(check for number, check in enumerate(old.specs, 1) if number not in drop_checks)
-            root, folder = self._site(old)
+            root, folder = _place_of(self._context, old)
             if (is_global and old.workspace) or (target and old.workspace not in target.keys):
                 new = new.but(workspace=target.id if target else None, file="")
-                root, folder = (target.root, target.root) if target else (None, self._folder)
+                root, folder = (target.root, target.root) if target else (None, self._context.folder)
                 specs = gate.derive(old.text, [check for check in specs if not spec.is_derived(check)], root)
             specs = tidy([*specs, *(spec.normalise(check, root, folder) for check in _listed(checks))])
             new = new.but(
@@ -99,108 +119,57 @@ class Writing(Base):
                 pinned=old.pinned if pin is None else pin,
                 tags=old.tags if tags is None else tidy(_listed(tags)),
             )
-            note = gate.amend(old, new, self._origin)
+            note = gate.amend(old, new, self._context.origin)
             gate.message = f"Edit {old.id}"
-        return self._stored(note)
+        return self._context.stored(note)
 
+    @use_case
     def retract(self, id: str) -> Note:
         """Take a note back, or reject a waiting one. No import, sync or extraction brings it back."""
-        from stilltrue.store.fields import redacted
 
-        with self._writing("Retract") as gate:
+        with self._context.writing("Retract") as gate:
             old = gate.store.find(id)
-            note = gate.withdraw(old, self._origin)
+            note = gate.withdraw(old, self._context.origin)
             gate.message = f"Retract {old.id}"
         return redacted(note)
 
+    @use_case
     def restore(self, id: str) -> Note:
         """Undo a retraction."""
-        with self._writing("Restore") as gate:
+        with self._context.writing("Restore") as gate:
             note = gate.store.find(id)
             if note.status == "retracted":
-                note = gate.restore(note, self._origin)
+                note = gate.restore(note, self._context.origin)
             elif note.status != "active":
                 raise StilltrueError(
                     "wrong-status", f"Note {note.id} is {note.status}, not retracted. Run `stilltrue review`."
                 )
             gate.message = f"Restore {note.id}"
-        return self._stored(note)
+        return self._context.stored(note)
 
-    def _at_revision(self, note: Note, revision: str | None) -> Note:
-        if revision is None or revision == note.revision:
-            return note
-        fresh = self._checked([note])[0]
-        detail = (
-            f"Note {note.id} has changed, and is now at revision {note.revision}. Read it, then try again."
-        )
-        raise StilltrueError("stale-revision", detail, note=fresh.to_json())
-
-    def _site(self, note: Note) -> tuple[str | None, str]:
-        """The checkout and the folder that a note's paths are resolved from."""
-        from stilltrue.config.known_checkouts import KnownCheckouts
-
-        workspace = self._settings.workspace
-        if workspace and note.workspace in workspace.keys:
-            return workspace.root, self._folder
-        roots = KnownCheckouts(self._settings.private).folders(note.workspace) if note.workspace else []
-        return (roots[0], roots[0]) if roots else (None, self._folder)
-
-    def _surviving_checks(self, old: Note, text: str) -> list[str]:
-        """The declared checks, less those that fail on something that the new text has left behind."""
-        from stilltrue.checks.spec import is_cited, is_derived
-
-        checked = self._checked([old])[0]
-        failed = {
-            spec
-            for spec, check in zip(checked.specs, checked.checks, strict=True)
-            if check.result == "failed"
-        }
-        return [
-            spec
-            for spec in old.specs
-            if not is_derived(spec) and (spec not in failed or is_cited(spec, text))
-        ]
-
-
-def _listed(values: Sequence[str]) -> Sequence[str]:
-    """A lone string is one value, not a sequence of letters."""
-    return [values] if isinstance(values, str) else values
-
-
-class Version(NamedTuple):
-    """A note as a commit left it. A note that was never active has one version, with no commit."""
-
-    note: Note
-    commit: str | None
-    date: str
-
-    def to_json(self) -> dict[str, object]:
-        return {**self.note.to_json(), "commit": self.commit, "date": self.date}
-
-
-class Browsing(Base):
+    @use_case
     def list(self, status: str = "active", *, all_workspaces: bool = False) -> builtins.list[Note]:
         """The notes of one status, oldest first: this workspace's and the global ones, unless told otherwise."""
-        from stilltrue.store.fields import redacted
 
         if status not in STATUSES:
             raise StilltrueError("usage", f"{status!r} is no status. Use one of: {', '.join(STATUSES)}.")
-        with self._reading() as store:
-            notes = store.notes(status, None if all_workspaces else self._settings.scopes)
+        with self._context.reading() as store:
+            notes = store.notes(status, None if all_workspaces else self._context.settings.scopes)
         return [redacted(note) for note in notes]
 
+    @use_case
     def show(self, id: str) -> Note:
         """One note, with its checks run. A unique prefix serves as an id, here and everywhere."""
-        with self._reading() as store:
+        with self._context.reading() as store:
             note = store.find(id)
-        return self._checked([note])[0]
+        return self._context.checked([note])[0]
 
+    @use_case
     def history(self, id: str) -> builtins.list[Version]:
         """A note's versions, oldest first. The last has the note's present status."""
-        from stilltrue.store.fields import is_hidden, reasons_against, redacted
         from stilltrue.store.history import versions
 
-        with self._reading() as store:
+        with self._context.reading() as store:
             note = store.find(id)
             found = [] if is_hidden(note) else versions(store.repo, [note.id])[note.id]
         past = []
@@ -216,7 +185,35 @@ class Browsing(Base):
             return [*past[:-1], past[-1]._replace(note=note)]
         return [*past, Version(redacted(note), None, note.updated or note.added)]
 
+    @use_case
     def broken_files(self) -> dict[str, str]:
         """The memory files that cannot be read, each with the cause. Their notes are not served."""
-        with self._reading() as store:
+        with self._context.reading() as store:
             return {store.repo.path(path): problem for path, problem in store.index.problems().items()}
+
+
+def _place_of(context: Context, note: Note) -> tuple[str | None, str]:
+    """The checkout and the folder that a note's paths are resolved from."""
+
+    workspace = context.settings.workspace
+    if workspace and note.workspace in workspace.keys:
+        return workspace.root, context.folder
+    roots = KnownCheckouts(context.settings.private).folders(note.workspace) if note.workspace else []
+    return (roots[0], roots[0]) if roots else (None, context.folder)
+
+
+def _surviving_checks(context: Context, old: Note, text: str) -> list[str]:
+    """The declared checks, less those that fail on something that the new text has left behind."""
+
+    checked = context.checked([old])[0]
+    failed = {
+        spec for spec, check in zip(checked.specs, checked.checks, strict=True) if check.result == "failed"
+    }
+    return [
+        spec for spec in old.specs if not is_derived(spec) and (spec not in failed or is_cited(spec, text))
+    ]
+
+
+def _listed(values: Sequence[str]) -> Sequence[str]:
+    """A lone string is one value, not a sequence of letters."""
+    return [values] if isinstance(values, str) else values

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.base.paging import Page, page_of
+from stilltrue.checks.spec import compile_check, spell
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Base
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
+from stilltrue.store.fields import redacted
 from stilltrue.store.index_read import marks
+from stilltrue.store.store import Store
 from stilltrue.store.workspaces import Atlas, Place
 
 if TYPE_CHECKING:
     from stilltrue.checks.workspaces import Checkers
-    from stilltrue.store.store import Store
 
 _PAGE_SIZE = 40
 _STALE_SHOWN = 4
@@ -38,23 +40,26 @@ class Dossier(NamedTuple):
     quote: str | None
 
 
-class Overseeing(Base):
+class OverviewCases(UseCases):
+    @use_case
     def places(self) -> list[Place]:
         """Each known workspace with its checkout on this machine, and one place for the global notes."""
-        with self._reading() as store:
+        with self._context.reading() as store:
             return Atlas(store.index).places
 
+    @use_case
     def overview(self) -> Overview:
         """Count the verdicts of all active notes by place. No `cmd` check is started."""
-        with self._reading() as store:
+        with self._context.reading() as store:
             atlas = Atlas(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in atlas.places}
-            judged = _judged(store, self._onlookers(), "1", ())
+            judged = _judged(store, _passive_checkers(self._context), "1", ())
             for _, scope, verdict in judged:
                 verdicts.setdefault(atlas.place(scope), Counter())[verdict] += 1
             stale = [note_id for note_id, _, verdict in judged if verdict == "stale"][:_STALE_SHOWN]
-            return Overview(verdicts, self._onlookers().check(_fetch(store, stale)))
+            return Overview(verdicts, _passive_checkers(self._context).check(_fetch(store, stale)))
 
+    @use_case
     def browse(
         self,
         words: str = "",
@@ -75,7 +80,7 @@ class Overseeing(Base):
 
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
-        with self._reading() as store:
+        with self._context.reading() as store:
             scopes = None if place is None else Atlas(store.index).place(place).scopes
             selection = Selection(words, scopes, origin, tag, pinned)
             if status == "retracted":
@@ -84,40 +89,41 @@ class Overseeing(Base):
             where, values = selection.condition(store.index.db)
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
-                judged = _judged(store, self._onlookers(), where, values)
+                judged = _judged(store, _passive_checkers(self._context), where, values)
                 ids = [note_id for note_id, _, found in judged if found == verdict]
             else:
                 ids = [note_id for (note_id,) in _newest_first(store, "id", where, values)]
             shown = page_of(ids, page, _PAGE_SIZE)
-            notes_shown = self._onlookers().check(_fetch(store, shown.items))
+            notes_shown = _passive_checkers(self._context).check(_fetch(store, shown.items))
             return Page(notes_shown, shown.total, shown.number, shown.last)
 
+    @use_case
     def glance(self, *ids: str) -> list[Note]:
         """As `show` for each id, but a `cmd` check gives what it found when a session last started."""
-        from stilltrue.store.fields import redacted
 
-        with self._reading() as store:
+        with self._context.reading() as store:
             notes = [redacted(store.find(id)) for id in ids]
-        return self._onlookers().check(notes)
+        return _passive_checkers(self._context).check(notes)
 
+    @use_case
     def dossier(self, id: str) -> Dossier:
         """A glance at one note, with where it came from. It reads transcripts, so it is for the person only."""
-        from stilltrue.checks.spec import compile_check, spell
         from stilltrue.learn import provenance
 
-        self._person_only("Reading a transcript")
+        self._context.person_only("Reading a transcript")
         [note] = self.glance(id)
         compiled = map(compile_check, note.specs)
         checks = [check["spec"] if "error" in check else spell(check, marks=False) for check in compiled]
         if not note.text:  # its source would tell what the note withholds
             return Dossier(note, checks, None)
-        audited = note.but(provenance=provenance.audit(self._settings, note))
-        return Dossier(audited, checks, provenance.quote(self._settings, note))
+        audited = note.but(provenance=provenance.audit(self._context.settings, note))
+        return Dossier(audited, checks, provenance.quote(self._context.settings, note))
 
-    def _onlookers(self) -> Checkers:
-        from stilltrue.checks.workspaces import Checkers
 
-        return Checkers(self._settings, commands=False, seconds=_CHECK_SECONDS)
+def _passive_checkers(context: Context) -> Checkers:
+    from stilltrue.checks.workspaces import Checkers
+
+    return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
 def _judged(

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Base
-from stilltrue.memory.notes import Writing
+from stilltrue.gate.policy import UPKEEP
+from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.notes import NoteCases
 from stilltrue.note import Note
-
-if TYPE_CHECKING:
-    from stilltrue.store.store import Store
+from stilltrue.screen import MASK, screen
+from stilltrue.store.conflicts import SETTLED
+from stilltrue.store.fields import masked
+from stilltrue.store.store import Store
 
 # Release has a key of its own, so that holding down "approve" never lets a flagged text through.
 KEYS: dict[str, dict[str, str]] = {
@@ -30,86 +32,6 @@ class Conflict(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         return {"newer": self.newer.to_json(), "older": self.older.to_json()}
-
-
-class Reviewing(Base):
-    def screen(self, text: str) -> list[str]:
-        """Why the gate would quarantine a text; empty if it would not. Nothing is stored."""
-        from stilltrue.screen import screen
-
-        return screen(text)
-
-    def approve(self, *ids: str) -> list[Note]:
-        """Let proposed notes take effect, all of them or none. A replacement returns the note that it changed."""
-        self._person_only("Approving a note")
-        with self._writing("Approve") as gate:
-            notes = list({note.id: note for note in map(gate.store.find, ids)}.values())
-            for note in notes:
-                if note.status not in ("proposed", "active"):
-                    command = "quarantine --release" if note.status == "quarantined" else "restore"
-                    raise StilltrueError(
-                        "wrong-status",
-                        f"Note {note.id} is {note.status}. Run `stilltrue {command} {note.id}`.",
-                    )
-            notes = [gate.accept(note) if note.status == "proposed" else note for note in notes]
-            gate.message = f"Approve {', '.join(note.id for note in notes)}"
-        return [self._stored(note) for note in notes]
-
-    def quarantine(self, id: str, *, reason: str = "") -> Note:
-        """Take a note out of use until the person releases it."""
-        with self._writing("Quarantine") as gate:
-            old = gate.store.find(id)
-            note = gate.withdraw(old, self._origin, "quarantine", reason)
-            gate.message = f"Quarantine {old.id}"
-        return self._stored(note)
-
-    def release(self, id: str) -> Note:
-        """Make a quarantined note active, exactly as it is. Any later change is screened again."""
-        self._person_only("Releasing a note from quarantine")
-        with self._writing("Release") as gate:
-            note = gate.store.find(id)
-            if note.status != "quarantined":
-                raise StilltrueError(
-                    "wrong-status",
-                    f"Note {note.id} is {note.status}, not quarantined. See `stilltrue quarantine`.",
-                )
-            note = gate.accept(note)
-            gate.message = f"Release {note.id}"
-        return self._stored(note)
-
-    def inspect(self, id: str) -> Note:
-        """A note for the person who reviews it: with its text even if quarantined, and secrets masked."""
-        from stilltrue.store.fields import masked
-
-        self._person_only("Reading a quarantined note")
-        with self._reading() as store:
-            note = store.find(id)
-        return masked(note) if note.status == "quarantined" else self._checked([note])[0]
-
-    def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
-        """The pairs of active notes that disagree."""
-        with self._reading() as store:
-            notes = store.index.notes("conflicts_with != '[]' ORDER BY max(added, updated), num")
-        earlier: dict[str, Note] = {}
-        pairs = []
-        for note in notes:
-            if all_workspaces or note.scope in self._settings.scopes:
-                pairs += [Conflict(note, earlier[other]) for other in note.conflicts_with if other in earlier]
-            earlier[note.id] = note
-        return pairs
-
-    def keep_both(self, id: str, other: str) -> Note:
-        """Settle a conflict by saying that both notes hold. To keep one, retract the other."""
-        from stilltrue.gate.policy import UPKEEP
-        from stilltrue.store.conflicts import SETTLED
-
-        self._person_only("Settling a conflict")
-        with self._writing("Keep both") as gate:
-            note, second = gate.store.find(id), gate.store.find(other)
-            extra = tuple(dict.fromkeys([*note.extra, (SETTLED, second.id)]))
-            note = gate.amend(note, note.but(extra=extra), UPKEEP)
-            gate.message = f"Keep both {note.id} and {second.id}"
-        return self._stored(note)
 
 
 class Item(NamedTuple):
@@ -143,17 +65,100 @@ class Item(NamedTuple):
         return {"kind": self.kind, "note": self.note.to_json(), "other": other}
 
 
-class Deciding(Writing, Reviewing):
+class ReviewCases(UseCases):
+    @use_case
+    def screen(self, text: str) -> list[str]:
+        """Why the gate would quarantine a text; empty if it would not. Nothing is stored."""
+
+        return screen(text)
+
+    @use_case
+    def approve(self, *ids: str) -> list[Note]:
+        """Let proposed notes take effect, all of them or none. A replacement returns the note that it changed."""
+        self._context.person_only("Approving a note")
+        with self._context.writing("Approve") as gate:
+            notes = list({note.id: note for note in map(gate.store.find, ids)}.values())
+            for note in notes:
+                if note.status not in ("proposed", "active"):
+                    command = "quarantine --release" if note.status == "quarantined" else "restore"
+                    raise StilltrueError(
+                        "wrong-status",
+                        f"Note {note.id} is {note.status}. Run `stilltrue {command} {note.id}`.",
+                    )
+            notes = [gate.accept(note) if note.status == "proposed" else note for note in notes]
+            gate.message = f"Approve {', '.join(note.id for note in notes)}"
+        return [self._context.stored(note) for note in notes]
+
+    @use_case
+    def quarantine(self, id: str, *, reason: str = "") -> Note:
+        """Take a note out of use until the person releases it."""
+        with self._context.writing("Quarantine") as gate:
+            old = gate.store.find(id)
+            note = gate.withdraw(old, self._context.origin, "quarantine", reason)
+            gate.message = f"Quarantine {old.id}"
+        return self._context.stored(note)
+
+    @use_case
+    def release(self, id: str) -> Note:
+        """Make a quarantined note active, exactly as it is. Any later change is screened again."""
+        self._context.person_only("Releasing a note from quarantine")
+        with self._context.writing("Release") as gate:
+            note = gate.store.find(id)
+            if note.status != "quarantined":
+                raise StilltrueError(
+                    "wrong-status",
+                    f"Note {note.id} is {note.status}, not quarantined. See `stilltrue quarantine`.",
+                )
+            note = gate.accept(note)
+            gate.message = f"Release {note.id}"
+        return self._context.stored(note)
+
+    @use_case
+    def inspect(self, id: str) -> Note:
+        """A note for the person who reviews it: with its text even if quarantined, and secrets masked."""
+
+        self._context.person_only("Reading a quarantined note")
+        with self._context.reading() as store:
+            note = store.find(id)
+        return masked(note) if note.status == "quarantined" else self._context.checked([note])[0]
+
+    @use_case
+    def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
+        """The pairs of active notes that disagree."""
+        with self._context.reading() as store:
+            notes = store.index.notes("conflicts_with != '[]' ORDER BY max(added, updated), num")
+        earlier: dict[str, Note] = {}
+        pairs = []
+        for note in notes:
+            if all_workspaces or note.scope in self._context.settings.scopes:
+                pairs += [Conflict(note, earlier[other]) for other in note.conflicts_with if other in earlier]
+            earlier[note.id] = note
+        return pairs
+
+    @use_case
+    def keep_both(self, id: str, other: str) -> Note:
+        """Settle a conflict by saying that both notes hold. To keep one, retract the other."""
+
+        self._context.person_only("Settling a conflict")
+        with self._context.writing("Keep both") as gate:
+            note, second = gate.store.find(id), gate.store.find(other)
+            extra = tuple(dict.fromkeys([*note.extra, (SETTLED, second.id)]))
+            note = gate.amend(note, note.but(extra=extra), UPKEEP)
+            gate.message = f"Keep both {note.id} and {second.id}"
+        return self._context.stored(note)
+
+    @use_case
     def queue(self, *, all_workspaces: bool = False) -> list[Item]:
         """What waits for the person: proposals, then quarantined notes, then conflicts."""
-        self._person_only("Reviewing notes")
-        scopes = None if all_workspaces else self._settings.scopes
-        with self._reading() as store:
+        self._context.person_only("Reviewing notes")
+        scopes = None if all_workspaces else self._context.settings.scopes
+        with self._context.reading() as store:
             held = [*store.notes("proposed", scopes), *store.notes("quarantined", scopes)]
             items = [_held_item(store, note) for note in held]
         pairs = self.conflicts(all_workspaces=all_workspaces)
         return items + [Item("conflict", newer, older, newer.revision) for newer, older in pairs]
 
+    @use_case
     def decide(
         self,
         id: str,
@@ -168,59 +173,62 @@ class Deciding(Writing, Reviewing):
         A conflict is its newer note's `id` and the older as `other`. "edit" approves the note with a new
         `text`, unless the screen flags that. With `if_revision`, a note that changed since is left alone.
         """
-        self._person_only("Reviewing notes")
-        with self._reading() as store:
-            note = self._at_revision(store.find(id), if_revision)
+        self._context.person_only("Reviewing notes")
+        with self._context.reading() as store:
+            note = self._context.at_revision(store.find(id), if_revision)
             older = store.find(other) if other and choice in KEYS["conflict"].values() else None
         if older and older.id in note.conflicts_with and note.status == "active":
             if choice == "both":
                 return self.keep_both(note.id, older.id)
-            return self._keep(note, older) if choice == "newer" else self._keep(older, note)
+            return (
+                _keep(self._context, note, older) if choice == "newer" else _keep(self._context, older, note)
+            )
         if older or note.status not in ("proposed", "quarantined"):
             raise StilltrueError("wrong-status", f"Note {note.id} has been settled already. Nothing changed.")
         allowed = KEYS[_kind(note)].values()
         if choice not in allowed:
             raise StilltrueError("usage", f"For note {note.id}, choose one of: {', '.join(allowed)}.")
         if choice == "reject":
-            return self.retract(note.id)
+            return NoteCases(self._context).retract(note.id)
         if choice == "edit":
-            note = self._reword(note, text or "")
+            note = _reword(self._context, note, text or "")
             if note.status == "quarantined":
                 return note
-        return self._accept(note, pin=choice == "pin")
+        return _accept(self._context, note, pin=choice == "pin")
 
+    @use_case
     def quote_source(self, id: str) -> str | None:
         """The words that a note was learnt from, with secrets masked, if its transcript is still there."""
         from stilltrue.learn import provenance
 
-        self._person_only("Reading a transcript")
-        with self._reading() as store:
+        self._context.person_only("Reading a transcript")
+        with self._context.reading() as store:
             note = store.find(id)
-        return provenance.quote(self._settings, note)
+        return provenance.quote(self._context.settings, note)
 
-    def _reword(self, note: Note, text: str) -> Note:
-        from stilltrue.screen import MASK
 
-        if MASK in text:
-            raise StilltrueError(
-                "bad-text", f"The text still has {MASK} in it. Say where the secret is kept."
-            )
-        return self.supersede(note.id, text, if_revision=note.revision)
+def _reword(context: Context, note: Note, text: str) -> Note:
 
-    def _accept(self, shown: Note, *, pin: bool) -> Note:
-        with self._writing("Approve") as gate:
-            note = self._at_revision(gate.store.find(shown.id), shown.revision)
-            if note.status == shown.status:
-                note = gate.accept(note)
-            if pin and note.status == "active":
-                note = gate.amend(note, note.but(pinned=True), "user")
-            gate.message = f"{'Release' if shown.status == 'quarantined' else 'Approve'} {note.id}"
-        return self._stored(note)
+    if MASK in text:
+        raise StilltrueError("bad-text", f"The text still has {MASK} in it. Say where the secret is kept.")
+    return NoteCases(context).supersede(note.id, text, if_revision=note.revision)
 
-    def _keep(self, kept: Note, dropped: Note) -> Note:
-        with self._writing(f"Keep {kept.id} and retract {dropped.id}") as gate:
-            gate.withdraw(gate.store.find(dropped.id), "user", reason="conflict", successor=kept.id)
-        return self._stored(kept)
+
+def _accept(context: Context, shown: Note, *, pin: bool) -> Note:
+    with context.writing("Approve") as gate:
+        note = context.at_revision(gate.store.find(shown.id), shown.revision)
+        if note.status == shown.status:
+            note = gate.accept(note)
+        if pin and note.status == "active":
+            note = gate.amend(note, note.but(pinned=True), "user")
+        gate.message = f"{'Release' if shown.status == 'quarantined' else 'Approve'} {note.id}"
+    return context.stored(note)
+
+
+def _keep(context: Context, kept: Note, dropped: Note) -> Note:
+    with context.writing(f"Keep {kept.id} and retract {dropped.id}") as gate:
+        gate.withdraw(gate.store.find(dropped.id), "user", reason="conflict", successor=kept.id)
+    return context.stored(kept)
 
 
 def _kind(note: Note) -> str:
@@ -230,7 +238,6 @@ def _kind(note: Note) -> str:
 
 
 def _held_item(store: Store, note: Note) -> Item:
-    from stilltrue.store.fields import masked
 
     target = store.index.note(note.supersedes) if note.supersedes else None
     note = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))

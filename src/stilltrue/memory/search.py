@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Base
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
+from stilltrue.store import search
 
 
 class Primed(NamedTuple):
@@ -22,21 +23,21 @@ class Primed(NamedTuple):
         return result if self.explanation is None else {**result, "explain": self.explanation}
 
 
-class Recalling(Base):
+class SearchCases(UseCases):
+    @use_case
     def recall(
         self, query: str, *, limit: int = 10, tags: Sequence[str] = (), all_workspaces: bool = False
     ) -> list[Note]:
         """The active notes that match, best first, with their checks run. Each must have all of `tags`."""
         from stilltrue.recall import injected, ranking
         from stilltrue.recall.query import Query
-        from stilltrue.store import search
 
         _require_positive("The limit", limit)
-        with self._reading() as store:
+        with self._context.reading() as store:
             index = store.index
-            sizes = search.sizes(index.db, None if all_workspaces else self._settings.scopes)
+            sizes = search.sizes(index.db, None if all_workspaces else self._context.settings.scopes)
             closeness = None
-            if self._settings["semantic"]:
+            if self._context.settings["semantic"]:
                 from stilltrue.recall import semantic
 
                 semantic.catch_up(index)
@@ -46,10 +47,13 @@ class Recalling(Base):
                 index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness
             )
             notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
-        notes = self._checked(notes)
-        injected.record_recall(self._settings.private, [note.id for note in notes if note.verdict != "stale"])
+        notes = self._context.checked(notes)
+        injected.record_recall(
+            self._context.settings.private, [note.id for note in notes if note.verdict != "stale"]
+        )
         return notes
 
+    @use_case
     def prime(
         self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False
     ) -> Primed:
@@ -57,11 +61,11 @@ class Recalling(Base):
         from stilltrue.checks.checker import checker_for
         from stilltrue.recall import priming
 
-        budget = self._settings["max_tokens"] if max_tokens is None else max_tokens
+        budget = self._context.settings["max_tokens"] if max_tokens is None else max_tokens
         _require_positive("The token budget", budget)
-        if not self._settings.enabled:
+        if not self._context.settings.enabled:
             return Primed("", [], [] if explain else None)
-        with self._reading() as store:
+        with self._context.reading() as store:
             index = store.index
             plan = priming.Priming(index, prompt or "")
             if prompt is None:
@@ -70,7 +74,7 @@ class Recalling(Base):
                 ]
             else:
                 picks = plan.choose(index)
-            priming.check(picks, checker_for(self._settings, processes=True))
+            priming.check(picks, checker_for(self._context.settings, processes=True))
             plan.fill(picks, budget)
             notes = [
                 note.but(checks=tuple(pick.results), verdict=pick.verdict)
@@ -83,12 +87,13 @@ class Recalling(Base):
 
             return Primed(plan.context, notes, explanation.explain(plan, index))
 
-    def _embed(self) -> None:
-        """The worker's job: what a large import or a rebuilt index left without vectors."""
-        from stilltrue.recall import semantic
 
-        with self._reading() as store:
-            semantic.embed_backlog(store.index)
+def embed_backlog(context: Context) -> None:
+    """The worker's job: what a large import or a rebuilt index left without vectors."""
+    from stilltrue.recall import semantic
+
+    with context.reading() as store:
+        semantic.embed_backlog(store.index)
 
 
 def _require_positive(name: str, value: int) -> None:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Base
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
+from stilltrue.store.fields import redacted
 
 
 class Imported(NamedTuple):
@@ -19,13 +20,13 @@ class Imported(NamedTuple):
     problems: list[str]
 
 
-class Transfer(Base):
+class ShareCases(UseCases):
+    @use_case
     def import_notes(self, path: str | os.PathLike[str], *, is_global: bool = False) -> Imported:
         """Take in a file or folder of another tool. What the store knows, or has taken back, is not added.
 
         A note keeps the workspace that its source gives it, unless this `Memory` was given one, or `is_global`.
         """
-        from stilltrue.store.fields import redacted
         from stilltrue.transfer import sources
         from stilltrue.transfer.importer import Importer, Placing
         from stilltrue.transfer.record import Problem, Record
@@ -38,20 +39,21 @@ class Transfer(Base):
             raise StilltrueError("bad-file", detail)
         if not records:
             return Imported([], 0, [])
-        default = None if is_global else self._default_workspace
-        placing = Placing(self._settings, default, chose=is_global or self._named)
-        importer = Importer("agent" if self._agent else "external", placing, self._folder)
-        with self._writing("Import") as gate:
+        default = None if is_global else self._context.default_workspace
+        placing = Placing(self._context.settings, default, chose=is_global or self._context.named)
+        importer = Importer("agent" if self._context.agent else "external", placing, self._context.folder)
+        with self._context.writing("Import") as gate:
             importer.start(gate, records)
             gate.message = f"Import {sum(note.status == 'active' for note in importer.new.values())} notes"
         while importer.unfinished:
-            with self._writing("Import later versions") as gate:
+            with self._context.writing("Import later versions") as gate:
                 importer.advance(gate)
-        with self._reading() as store:
+        with self._context.reading() as store:
             linked = {note.id: note for note in store.index.notes("conflicts_with != '[]'")}
         notes = [linked.get(note.id) or redacted(note) for note in importer.new.values()]
         return Imported(notes, len(records), [*map(str, problems + importer.problems)])
 
+    @use_case
     def export(self, out: str | os.PathLike[str], *, all_workspaces: bool = True) -> list[Note]:
         """Write the active notes to a file as memories.jsonl, and return them."""
         from stilltrue.transfer.formats import jsonl
@@ -59,20 +61,21 @@ class Transfer(Base):
         target = os.path.expanduser(out)
         if os.path.exists(target) and not os.path.isfile(target):
             raise StilltrueError("bad-file", f"{target} is not a regular file. Name the file to write.")
-        if os.path.exists(target) and self._holds_notes(target):
+        if os.path.exists(target) and _holds_notes(self._context, target):
             raise StilltrueError(
                 "bad-file", f"The export would overwrite {target}. Name a .jsonl file of its own."
             )
-        with self._reading() as store:
-            notes = store.notes("active", None if all_workspaces else self._settings.scopes)
+        with self._context.reading() as store:
+            notes = store.notes("active", None if all_workspaces else self._context.settings.scopes)
         files.write(target, "".join(map(jsonl.render, notes)).encode())
         return notes
 
-    def _holds_notes(self, path: str) -> bool:
-        """Whether it is one of the memory's own files, or markdown such as the CLAUDE.md that was imported."""
-        real = os.path.realpath(path)
-        ours = (
-            os.path.join(os.path.realpath(folder), "")
-            for folder in (self._settings.repo, self._settings.private)
-        )
-        return real.lower().endswith((".md", ".mdc")) or real.startswith(tuple(ours))
+
+def _holds_notes(context: Context, path: str) -> bool:
+    """Whether it is one of the memory's own files, or markdown such as the CLAUDE.md that was imported."""
+    real = os.path.realpath(path)
+    ours = (
+        os.path.join(os.path.realpath(folder), "")
+        for folder in (context.settings.repo, context.settings.private)
+    )
+    return real.lower().endswith((".md", ".mdc")) or real.startswith(tuple(ours))
