@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.checks.spec import compile_check, is_derived, normalise, parse, spell
+from stilltrue.checks.spec import compile_check, is_cited, is_derived, normalise, parse, spell
 from stilltrue.errors import StilltrueError
 from tests.checks.checks import declare, derive, plain, result
 
@@ -68,3 +68,21 @@ def test_a_global_notes_relative_path_is_tied_to_the_folder_where_it_was_typed(p
 def test_only_the_mark_makes_a_check_derived(project):
     assert is_derived(derive(project, "Run scripts/deploy.sh")[0])
     assert not is_derived("grep path=a needle='x derived=yes'")
+
+
+@pytest.mark.parametrize(
+    ("spec", "citing", "reworded"),
+    [
+        ("file path=src/cart derived=yes", "Look in cart/", "Look in basket/"),
+        ("file path=src/a.py line=12 derived=yes", "See src/a.py:12", "See src/a.py:40"),
+        ("file path=src/a.py name=a.py derived=yes", "See A.py", "See b.py"),
+        (
+            "grep path=Makefile target=ship derived=yes",
+            "Run make ship",
+            "Run make release, says the Makefile",
+        ),
+    ],
+)
+def test_a_derived_check_goes_when_the_text_stops_naming_its_thing(spec, citing, reworded):
+    assert is_cited(spec, citing)
+    assert not is_cited(spec, reworded)

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from stilltrue import Memory
-from stilltrue.checks.last_results import ledgers
+from stilltrue.checks.last_results import every_checkout
 from stilltrue.config.routing import resolve
 from stilltrue.handlers import prompt as prompt_hook
 from stilltrue.handlers import session_start
@@ -66,13 +66,13 @@ def test_private_state_knows_since_when_a_note_has_been_stale(project, memory):
     (project / "scripts/deploy.sh").unlink()
     private = resolve(str(project)).private
     start(project)
-    since = ledgers(private)[0].stale_since
+    since = every_checkout(private)[0].stale_since
     start(project, "s2")
     assert list(since) == [note.id]
-    assert ledgers(private)[0].stale_since == since
+    assert every_checkout(private)[0].stale_since == since
     git(project, "checkout", ".")
     start(project, "s3")
-    assert ledgers(private)[0].stale_since == {}
+    assert every_checkout(private)[0].stale_since == {}
 
 
 def test_a_pinned_note_is_not_repeated_by_a_prompt_and_returns_after_a_compaction(project, memory):
@@ -158,7 +158,7 @@ def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory)
     assert "WARNING" in start(project, "s2").context
 
 
-def test_a_damaged_ledger_costs_nothing_but_the_memory_of_what_was_said(project, memory):
+def test_a_damaged_results_file_costs_nothing_but_the_memory_of_what_was_said(project, memory):
     memory.retain(DEPLOY)
     start(project)
     for path in Path(resolve(str(project)).private, "verdicts").iterdir():

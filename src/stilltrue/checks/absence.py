@@ -10,62 +10,64 @@ from stilltrue.checks.worktree import is_outside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from stilltrue.checks.last_results import Ledger
+    from stilltrue.checks.last_results import LastResults
     from stilltrue.checks.result import Absence
-    from stilltrue.checks.worktree import Site
+    from stilltrue.checks.worktree import Worktree
 
 NEVER_HERE = "this checkout's history never had it"
 
 
-def judge(absences: list[Absence], site: Site, ledger: Ledger | None, *, roaming: bool) -> list[Result]:
-    """A result for each absence. `roaming` checks are a global note's, which may be about any project."""
-    results = [_evident(absence, site, ledger, roaming) for absence in absences]
-    if site.processes and site.checkout.git_dir:
+def judge(
+    absences: list[Absence], tree: Worktree, last: LastResults | None, *, is_global: bool
+) -> list[Result]:
+    """A result for each absence. `is_global` checks are a global note's, which may be about any project."""
+    results = [_evident(absence, tree, last, is_global) for absence in absences]
+    if tree.processes and tree.checkout.git_dir:
         from stilltrue.checks.history import settle
 
-        return settle(absences, results, site.listing, roaming=roaming)
+        return settle(absences, results, tree.listing, is_global=is_global)
     return [
-        result or _unsettled(absence, site, ledger, roaming)
+        result or _unsettled(absence, tree, last, is_global)
         for absence, result in zip(absences, results, strict=True)
     ]
 
 
-def _evident(absence: Absence, site: Site, ledger: Ledger | None, roaming: bool) -> Result | None:
+def _evident(absence: Absence, tree: Worktree, last: LastResults | None, is_global: bool) -> Result | None:
     """The result, where it is plain without reading history."""
-    checkout, path, seen = site.checkout, absence.path, absence.check.get("seen", "")
+    checkout, path, seen = tree.checkout, absence.path, absence.check.get("seen", "")
     if is_outside(path):
         return absence.failed()
     if not checkout.git_dir:
-        elsewhere = not checkout.owns(seen) if seen else roaming or "derived" in absence.check
+        elsewhere = not checkout.owns(seen) if seen else is_global or "derived" in absence.check
         return absence.excused("the note was not written in this folder") if elsewhere else absence.failed()
     try:
-        state = site.tracking(path) if path else ""
+        state = tree.tracking(path) if path else ""
     except Unrunnable as error:
         return Result(absence.check["kind"], UNRUNNABLE, str(error))
     if state == LEFT_OUT and absence.whole:
         return absence.excused("this sparse checkout leaves it out")
     module = checkout.submodule_of(path)
-    if module and not (checkout.descends_from(seen) and os.path.exists(site.locate(module + "/.git"))):
+    if module and not (checkout.descends_from(seen) and os.path.exists(tree.locate(module + "/.git"))):
         return absence.excused(f"the submodule {module} may not be checked out, or not at that commit")
-    earlier = ledger.result(absence.check) if ledger else None
-    if not site.processes and absence.whole and state != TRACKED and checkout.is_sparse():
+    earlier = last.result(absence.check) if last else None
+    if not tree.processes and absence.whole and state != TRACKED and checkout.is_sparse():
         # A sparse index names only the folders that it leaves out.
         return earlier if earlier and earlier.result == FAILED else absence.excused("the checkout is sparse")
-    if ledger and earlier and earlier.result != PASSED:
+    if last and earlier and earlier.result != PASSED:
         # With git at hand, only the long search for what was never here is spared: a rename may be news.
         spared = earlier.detail.endswith(NEVER_HERE) and not (absence.whole and state == TRACKED)
-        if (spared or not site.processes) and ledger.stands(checkout, exactly=site.processes):
+        if (spared or not tree.processes) and last.stands(checkout, exactly=tree.processes):
             return earlier
-    passed_here = ledger and earlier and earlier.result == PASSED and ledger.stands(checkout)
+    passed_here = last and earlier and earlier.result == PASSED and last.stands(checkout)
     if passed_here or checkout.descends_from(seen) or (absence.whole and state == TRACKED):
         return absence.failed()
     return None
 
 
-def _unsettled(absence: Absence, site: Site, ledger: Ledger | None, roaming: bool) -> Result:
+def _unsettled(absence: Absence, tree: Worktree, last: LastResults | None, is_global: bool) -> Result:
     """Without history to read, only a check that is tied to no commit or checkout can fail."""
     check = absence.check
-    switched = ledger is not None and ledger.result(check) is not None and not ledger.stands(site.checkout)
-    if "seen" in check or "derived" in check or roaming or switched:
+    switched = last is not None and last.result(check) is not None and not last.stands(tree.checkout)
+    if "seen" in check or "derived" in check or is_global or switched:
         return absence.excused("it may belong to another branch")
     return absence.failed()

@@ -27,10 +27,10 @@ def anchored(check: dict[str, str], root: str | None, folder: str) -> dict[str, 
     if root is None or is_absolute(place):
         check["machine"] = machine()
     elif "symbol" in check and "repo" not in check:
-        check["seen"] = Checkout(root).moment()
+        check["seen"] = Checkout(root).position()
     elif "repo" not in check and os.path.lexists(os.path.join(root, check["path"])):
         checkout = Checkout(root)
-        check["seen"] = seen_mark(_listing(root, checkout.head(), checkout.moment()), check)
+        check["seen"] = seen_mark(_listing(root, checkout.head(), checkout.position()), check)
     return check
 
 
@@ -53,7 +53,7 @@ def seen_mark(listing: Listing, check: dict[str, str]) -> str:
 
 
 @lru_cache(maxsize=1)
-def _listing(root: str, head: str, moment: str) -> Listing:
+def _listing(root: str, head: str, position: str) -> Listing:
     """An import brings thousands of checks; HEAD's files are listed once for them all."""
     return Listing(Checkout(root))
 

@@ -6,9 +6,10 @@ import os
 import time
 
 from stilltrue.checks import trust
+from stilltrue.checks.generated import inside
 from stilltrue.checks.git_files import machine
-from stilltrue.checks.kinds import NeedsProcess, probe
-from stilltrue.checks.last_results import Ledger
+from stilltrue.checks.kinds import NEED_TRUST, NeedsProcess, probe
+from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import (
     OUT_OF_TIME,
     PASSED,
@@ -19,7 +20,7 @@ from stilltrue.checks.result import (
     Unrunnable,
     verdict,
 )
-from stilltrue.checks.worktree import Site, is_outside
+from stilltrue.checks.worktree import Worktree, is_outside
 from stilltrue.config.workspace import locate
 
 TYPE_CHECKING = False
@@ -45,7 +46,7 @@ def checker_for(
         workspace.root if workspace else None, list(workspace.keys) if workspace else [], processes, seconds
     )
     checker.trust = trust.Trust(settings.private, checker.scopes or [""])
-    checker.ledger = Ledger(settings.private, checker.root)
+    checker.last_results = LastResults(settings.private, checker.root)
     checker.session = session.id if session else None
     checker.command_seconds = settings["command_timeout"]
     return checker
@@ -61,7 +62,7 @@ class Checker:
         self.root = root or os.path.expanduser("~")
         self.scopes = scopes
         self.trust: trust.Trust | None = None
-        self.ledger: Ledger | None = None
+        self.last_results: LastResults | None = None
         self.session: str | None = None
         self.command_seconds = _NEVER
         self.commands = True  # if not, a cmd check gives what it found when a session last started
@@ -69,7 +70,7 @@ class Checker:
         self._processes = processes
         self._deadline = time.monotonic() + seconds
         self._machine = machine()
-        self._sites: dict[str, Site] = {}
+        self._trees: dict[str, Worktree] = {}
         self._commands: dict[str, Result] = {}
 
     def run(self, checks: list[dict[str, str]], scope: str, note: str = "") -> list[Result]:
@@ -84,18 +85,18 @@ class Checker:
         for slow in (False, True):
             absent: dict[tuple[str, bool], dict[int, Absence]] = {}
             for position, (check, scope, note) in enumerate(entries):
-                if (check["kind"] in trust.KINDS) == slow:
+                if (check["kind"] in NEED_TRUST) == slow:
                     found = self._look(check, scope, note)
                     if isinstance(found, Result):
                         results[position] = found
                     else:
-                        roaming = not scope and "repo" not in check and "machine" not in check
-                        absent.setdefault((found.root, roaming), {})[position] = found
-            for (root, roaming), group in absent.items():
+                        is_global = not scope and "repo" not in check and "machine" not in check
+                        absent.setdefault((found.root, is_global), {})[position] = found
+            for (root, is_global), group in absent.items():
                 from stilltrue.checks.absence import judge
 
-                ledger = self.ledger if root == self.root else None
-                judged = judge(list(group.values()), self.site(root), ledger, roaming=roaming)
+                last_results = self.last_results if root == self.root else None
+                judged = judge(list(group.values()), self.worktree(root), last_results, is_global=is_global)
                 results.update(zip(group, judged, strict=True))
         ordered = (results[position] for position in range(len(entries)))
         return [[next(ordered) for _ in checks] for checks, _, _ in notes]
@@ -112,7 +113,7 @@ class Checker:
             place = check.get("repo") or check.get("path", ".")
             if not (place.startswith("~") or os.path.isabs(place)):
                 return f"there is no project here in which to look for {check.get('symbol', place)}"
-        if check["kind"] in trust.KINDS and not (self.trust and self.trust.allows(check, note)):
+        if check["kind"] in NEED_TRUST and not (self.trust and self.trust.allows(check, note)):
             return UNTRUSTED
         return ""
 
@@ -121,10 +122,10 @@ class Checker:
         if self.trust:
             self.trust.allow(check, note)
 
-    def site(self, root: str) -> Site:
-        if root not in self._sites:
-            self._sites[root] = Site(root, self._processes, self._deadline)
-        return self._sites[root]
+    def worktree(self, root: str) -> Worktree:
+        if root not in self._trees:
+            self._trees[root] = Worktree(root, self._processes, self._deadline)
+        return self._trees[root]
 
     def _look(self, check: dict[str, str], scope: str, note: str) -> Result | Absence:
         kind = check["kind"]
@@ -132,7 +133,7 @@ class Checker:
             return Result(kind, UNRUNNABLE, reason)
         if time.monotonic() > self._deadline:
             return Result(kind, UNRUNNABLE, OUT_OF_TIME)
-        if kind in trust.KINDS and not self._processes:
+        if kind in NEED_TRUST and not self._processes:
             return self._reused(check, note)
         if kind == "cmd":
             return self._command(check["run"]) if self.commands else self._recalled(check, note)
@@ -144,34 +145,32 @@ class Checker:
             return Result(kind, UNRUNNABLE, str(error))
         return Result(kind, PASSED, found) if isinstance(found, str) else found
 
-    def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Site]:
+    def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Worktree]:
         """The checkout that a check is about, and the check with its path as that checkout spells it."""
-        here = self.site(self.root)
+        here = self.worktree(self.root)
         if "repo" not in check and not (check["kind"] == "git" and is_outside(check["path"])):
             return check, here
         folder = here.locate(check.get("repo") or os.path.dirname(check["path"]))
         if "repo" in check and not os.path.isdir(folder):
             raise Unrunnable(f"there is no repository at {check['repo']}")
         if check["kind"] == "codegraph":
-            return check, self.site(os.path.realpath(folder))
+            return check, self.worktree(os.path.realpath(folder))
         workspace = locate(folder)
         root = workspace.root if workspace else folder
         path = os.path.join(folder, check["path"]) if "repo" in check else here.locate(check["path"])
-        from stilltrue.checks.generated import inside
-
-        return {**check, "path": inside(path, root) or path}, self.site(root)
+        return {**check, "path": inside(path, root) or path}, self.worktree(root)
 
     def _reused(self, check: dict[str, str], note: str) -> Result:
-        ledger = self.ledger
-        if ledger and self.session is not None and ledger.has_session(self.session):
-            result = ledger.result(check, note)
-            if result and ledger.stands(self.site(self.root).checkout):
+        last_results = self.last_results
+        if last_results and self.session is not None and last_results.has_session(self.session):
+            result = last_results.result(check, note)
+            if result and last_results.stands(self.worktree(self.root).checkout):
                 return result
         return Result(check["kind"], UNRUNNABLE, "not run here: it runs when a session starts")
 
     def _recalled(self, check: dict[str, str], note: str) -> Result:
-        result = self.ledger.result(check, note) if self.ledger else None
-        if result and self.ledger and self.ledger.stands(self.site(self.root).checkout):
+        result = self.last_results.result(check, note) if self.last_results else None
+        if result and self.last_results and self.last_results.stands(self.worktree(self.root).checkout):
             return Result("cmd", result.result, f"{result.detail} (when a session last started)")
         return Result("cmd", UNRUNNABLE, "not run yet: a command is never run just to show a note")
 

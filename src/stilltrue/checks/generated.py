@@ -45,7 +45,7 @@ def walk(root: str, deadline: float) -> list[str] | None:
     return found
 
 
-def is_husk(folder: str) -> bool:
+def holds_only_litter(folder: str) -> bool:
     """Whether a folder holds litter and nothing else. Git cannot delete one with a `__pycache__` in it."""
     folders, littered = [folder], False
     while folders:

@@ -1,7 +1,7 @@
 """A checkout's HEAD, reflog and index, read from git's own files with no process. Light.
 
 A check's `seen` mark names a point at which its thing existed: a commit that holds it or, if it was not
-committed, a moment in one checkout. If the checkout has only moved forward from that point, then what is
+committed, a position in one checkout's reflog. If the checkout has only moved forward from that point, then what is
 missing now was deleted. After a switch of branch it may simply belong to the other branch.
 """
 
@@ -15,6 +15,9 @@ from stilltrue.base import files
 from stilltrue.checks import content
 from stilltrue.checks.result import Unrunnable
 
+TRACKED, LEFT_OUT, UNTRACKED, UNKNOWN = "tracked", "left-out", "untracked", "unknown"
+_EXTENDED = _SKIP_WORKTREE = 0x4000
+_LENGTH = 0x0FFF
 _MARK_LENGTH = 8
 _LOG_TAIL = 256 * 1024
 _FORWARD = ("commit", "merge", "pull", "cherry-pick", "revert", "am:")
@@ -62,15 +65,15 @@ class Checkout:
     def commit_mark(self) -> str:
         return self.head()[:_MARK_LENGTH]
 
-    def moment(self) -> str:
+    def position(self) -> str:
         """A mark for now, in this checkout."""
-        self._recent = self._recent or self._moments()
+        self._recent = self._recent or self._positions()
         return self._recent[0]
 
     def descends_from(self, mark: str) -> bool:
         """Whether the checkout came from `mark` to where it is without switching to another history."""
         if self._past is None:
-            self._past = {self.moment(), *self._recent, *self._ancestors()}
+            self._past = {self.position(), *self._recent, *self._ancestors()}
         return mark in self._past
 
     def owns(self, mark: str) -> bool:
@@ -89,8 +92,8 @@ class Checkout:
         """The submodule that holds `path`, or is `path`; else empty."""
         return next((module for module in self.submodules() if f"{path}/".startswith(module + "/")), "")
 
-    def _moments(self) -> list[str]:
-        """The marks of the moments since the last switch, latest first."""
+    def _positions(self) -> list[str]:
+        """The marks of the reflog positions since the last switch, latest first."""
         beginning = f"{self.id}-0"
         if not self.git_dir:
             return [beginning]
@@ -120,48 +123,6 @@ class Checkout:
             found.add(commit[:_MARK_LENGTH])
             queue += parents.pop(commit, ())
         return found - {""}
-
-
-def _is_forward(action: str) -> bool:
-    return action.startswith(_FORWARD) and "(start)" not in action and "checkout" not in action.split(":")[0]
-
-
-def _reflog(git_dir: str) -> list[tuple[str, str, str, str]]:
-    """HEAD's latest moves, oldest first: from, to, why, and the whole line."""
-    moves = []
-    for line in _text(git_dir, "logs/HEAD", tail=_LOG_TAIL).split("\n"):
-        fields = line.split(" ", 2)
-        if len(fields) == 3 and len(fields[0]) == len(fields[1]) >= 40:
-            moves.append((fields[0], fields[1], fields[2].partition("\t")[2], line))
-    return moves
-
-
-def _git_dir(root: str) -> str:
-    path = os.path.join(root, ".git")
-    if link := _text(root, ".git").strip():
-        path = os.path.join(root, link.removeprefix("gitdir:").strip())
-    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
-
-
-def _text(folder: str, name: str, tail: int = 16 << 20) -> str:
-    path = os.path.join(folder, name)
-    try:
-        if not os.path.isfile(path):
-            return ""
-        with open(path, "rb") as stream:
-            stream.seek(max(0, os.fstat(stream.fileno()).st_size - tail))
-            return stream.read().decode(errors="replace")
-    except (OSError, ValueError):
-        return ""
-
-
-def _digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
-
-
-TRACKED, LEFT_OUT, UNTRACKED, UNKNOWN = "tracked", "left-out", "untracked", "unknown"
-_EXTENDED = _SKIP_WORKTREE = 0x4000
-_LENGTH = 0x0FFF
 
 
 class GitIndex:
@@ -208,3 +169,40 @@ class GitIndex:
         """An entry's file mode lies a fixed way before its flags, for either length of hash."""
         modes = (int.from_bytes(self._data[at : at + 4]) for at in (flags_at - 36, flags_at - 48))
         return any(mode in (0o100644, 0o100755, 0o120000, 0o160000, 0o40000) for mode in modes)
+
+
+def _is_forward(action: str) -> bool:
+    return action.startswith(_FORWARD) and "(start)" not in action and "checkout" not in action.split(":")[0]
+
+
+def _reflog(git_dir: str) -> list[tuple[str, str, str, str]]:
+    """HEAD's latest moves, oldest first: from, to, why, and the whole line."""
+    moves = []
+    for line in _text(git_dir, "logs/HEAD", tail=_LOG_TAIL).split("\n"):
+        fields = line.split(" ", 2)
+        if len(fields) == 3 and len(fields[0]) == len(fields[1]) >= 40:
+            moves.append((fields[0], fields[1], fields[2].partition("\t")[2], line))
+    return moves
+
+
+def _git_dir(root: str) -> str:
+    path = os.path.join(root, ".git")
+    if link := _text(root, ".git").strip():
+        path = os.path.join(root, link.removeprefix("gitdir:").strip())
+    return path if os.path.isfile(os.path.join(path, "HEAD")) else ""
+
+
+def _text(folder: str, name: str, tail: int = 16 << 20) -> str:
+    path = os.path.join(folder, name)
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as stream:
+            stream.seek(max(0, os.fstat(stream.fileno()).st_size - tail))
+            return stream.read().decode(errors="replace")
+    except (OSError, ValueError):
+        return ""
+
+
+def _digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -1,96 +1,17 @@
-"""What git's history says of missing things, and where they went: a fixed number of processes for any number."""
+"""What git's history says of missing things: a fixed number of processes for any number."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 
-from stilltrue.checks import content, generated, tasks
+from stilltrue.checks import content, generated, renames, symbols
 from stilltrue.checks.absence import NEVER_HERE
-from stilltrue.checks.listing import Listing
+from stilltrue.checks.kinds import KINDS
+from stilltrue.checks.languages import LANGUAGES
+from stilltrue.checks.listing import Listing, pathspecs
 from stilltrue.checks.result import FAILED, UNRUNNABLE, Absence, Result, Unrunnable
 from stilltrue.checks.worktree import is_outside
-
-_HOPS = 4
-_COMMITS = 200
-_HASHED = 200
-_DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
-
-
-def find(paths: set[str], listing: Listing) -> dict[str, str]:
-    """The present path of each that was renamed. The hint is a courtesy: if git cannot say, there is none."""
-    found: dict[str, str] = {}
-    trail = {path: path for path in paths}
-    try:
-        for _ in range(_HOPS):
-            if not trail:
-                break
-            sought = set(trail.values())
-            moves = _committed(sought, listing) | _uncommitted(sought, listing)
-            trail = {path: new for path, old in trail.items() if (new := _follow(old, moves))}
-            for path, new in list(trail.items()):
-                if os.path.lexists(os.path.join(listing.checkout.root, new)):
-                    found[path] = trail.pop(path)
-    except Unrunnable:
-        pass
-    return found
-
-
-def pathspecs(paths: set[str]) -> bytes:
-    """Paths for `git log --stdin`, which has no limit on their number."""
-    return os.fsencode("\n".join(("--", *sorted(paths), "")))
-
-
-def _follow(path: str, moves: dict[str, str]) -> str:
-    """A file's new path, or the folder that most of a folder's files went to."""
-    if path in moves:
-        return moves[path]
-    inside = [(old[len(path) :].count("/"), new) for old, new in moves.items() if old.startswith(path + "/")]
-    votes = Counter("/".join(new.split("/")[:-depth]) for depth, new in inside)
-    return next((folder for folder, count in votes.most_common(1) if 2 * count > len(inside)), "")
-
-
-def _committed(paths: set[str], listing: Listing) -> dict[str, str]:
-    commits = listing.run(
-        "rev-list", f"-n{_COMMITS}", "--ignore-missing", "HEAD", "--stdin", stdin=pathspecs(paths)
-    )
-    if not commits:
-        return {}
-    return _pairs(listing.fields("diff-tree", "--stdin", "--no-commit-id", *_DIFF, stdin=commits))
-
-
-def _uncommitted(paths: set[str], listing: Listing) -> dict[str, str]:
-    if not listing.checkout.head():
-        return {}
-    moves = _pairs(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
-    if listing.tracked.isdisjoint(paths):
-        return moves
-    # Moved without telling git: an untracked file has the very content of one that is gone.
-    prefixes = tuple(path + "/" for path in paths)
-    gone = {path: blob for path, blob in listing.blobs.items() if path in paths or path.startswith(prefixes)}
-    if gone:
-        like = next(iter(gone.values()))
-        names = {os.path.basename(path) for path in gone}
-        likely = sorted(listing.untracked, key=lambda path: os.path.basename(path) not in names)[:_HASHED]
-        sized = (path for path in likely if _size(os.path.join(listing.checkout.root, path)))
-        homes = {listing.blob_of(path, like): path for path in sized}
-        moves |= {path: homes[blob] for path, blob in gone.items() if blob in homes}
-    return moves
-
-
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
-
-
-def _pairs(fields: list[str]) -> dict[str, str]:
-    """Old path to new, or to nothing if it was deleted. Git lists the latest commit first, and that stands."""
-    moves: dict[str, str] = {}
-    rest = iter(fields)
-    for status in rest:
-        moves.setdefault(next(rest), next(rest) if status.startswith("R") else "")
-    return moves
-
 
 _VERSIONS = 64  # of one file, latest first, in which to look for a line, a literal or a target
 _VERSION_BYTES = 64 << 20
@@ -99,20 +20,20 @@ LOG = ("log", "-z", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", 
 
 
 def settle(
-    absences: list[Absence], known: list[Result | None], listing: Listing, *, roaming: bool
+    absences: list[Absence], known: list[Result | None], listing: Listing, *, is_global: bool
 ) -> list[Result]:
     """Decide the absences whose result is not yet `known`, and say where what failed has gone."""
     results = {absence: result for absence, result in zip(absences, known, strict=True) if result}
     undecided = [absence for absence in absences if absence not in results]
     try:
-        for absence, result in _decide(undecided, listing, roaming):
+        for absence, result in _decide(undecided, listing, is_global):
             results[absence] = result
     except Unrunnable as error:
         for absence in undecided:
             results.setdefault(absence, Result(absence.check["kind"], UNRUNNABLE, str(error)))
     lost = [a for a in absences if a.whole and results[a].result == FAILED and not is_outside(a.path)]
     ignored = listing.would_ignore({absence.path for absence in lost if "derived" in absence.check})
-    moved = find({absence.path for absence in lost}, listing)
+    moved = renames.find({absence.path for absence in lost}, listing)
     for absence in lost:
         if absence.path in ignored and absence.path not in moved and "derived" in absence.check:
             results[absence] = absence.excused("git now ignores it, so it may be generated or local")
@@ -121,12 +42,12 @@ def settle(
     return [results[absence] for absence in absences]
 
 
-def _decide(absences: list[Absence], listing: Listing, roaming: bool) -> Iterator[tuple[Absence, Result]]:
+def _decide(absences: list[Absence], listing: Listing, is_global: bool) -> Iterator[tuple[Absence, Result]]:
     had = once_had(absences, listing, "HEAD")
     expected = []
     for absence in absences:
         check = absence.check
-        untied = "seen" not in check and "derived" not in check and not roaming
+        untied = "seen" not in check and "derived" not in check and not is_global
         if absence in had:
             yield absence, absence.failed()
         elif untied or listing.checkout.owns(check.get("seen", "")):
@@ -152,7 +73,9 @@ def once_had(absences: list[Absence], listing: Listing, *revisions: str) -> set[
     found |= {absence for absence in absences if absence.whole and absence.path in paths}
     for absence in partial:
         blobs = versions.get(absence.path, ())
-        if any(_holds(texts[blob], absence.check) for blob in blobs if blob in texts):
+        if any(
+            KINDS[absence.check["kind"]].holds(texts[blob], absence.check) for blob in blobs if blob in texts
+        ):
             found.add(absence)
     return found
 
@@ -198,22 +121,8 @@ def _texts(blobs: set[str], listing: Listing) -> dict[str, str]:
     return texts
 
 
-def _holds(text: str, check: dict[str, str]) -> bool:
-    if "needle" in check:
-        return content.has_needle(text, check["needle"])
-    if "line" in check:
-        return content.has_line(text, int(check["line"]))
-    try:
-        return check["target"] in tasks.names_in(text, check["path"])
-    except Unrunnable:
-        return False
-
-
 def _had_symbol(symbol: str, listing: Listing, revisions: tuple[str, ...]) -> bool:
     """Whether a commit that changed how often the name occurs left it defined, or found it so."""
-    from stilltrue.checks import symbols
-    from stilltrue.checks.languages import LANGUAGES
-
     name = symbols.parts(symbol)[-1]
     options = ("--raw", "--no-abbrev", "--format=", "--ignore-missing", f"-S{name}", f"-n{_VERSIONS}")
     fields = listing.fields(*LOG, *options, *revisions)

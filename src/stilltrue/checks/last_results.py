@@ -12,8 +12,8 @@ import time
 
 from stilltrue.base import files
 from stilltrue.checks.git_files import checkout_id
+from stilltrue.checks.kinds import NEED_TRUST
 from stilltrue.checks.result import OUT_OF_TIME, PASSED, UNTRUSTED, Result
-from stilltrue.checks.trust import KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _FOLDER = "verdicts"
 _SESSIONS_KEPT = 32
 
 
-class Ledger:
+class LastResults:
     """Read on first use. The file is replaced whole, so it needs no lock; a damaged one reads as empty."""
 
     def __init__(self, private: str, root: str) -> None:
@@ -64,8 +64,8 @@ class Ledger:
 
     def stands(self, checkout: Checkout, *, exactly: bool = False) -> bool:
         """Whether the checkout has only moved forward since; with `exactly`, whether it has not moved."""
-        moment: str = self._data["moment"]
-        return moment == checkout.moment() if exactly else checkout.descends_from(moment)
+        position: str = self._data["moment"]
+        return position == checkout.position() if exactly else checkout.descends_from(position)
 
     def keep(self, notes: list[Checked], *, stale: set[str], unchecked: set[str]) -> None:
         """Take a session start's findings in place of the last one's."""
@@ -79,9 +79,9 @@ class Ledger:
             if result.detail not in (OUT_OF_TIME, UNTRUSTED)
         }
 
-    def save(self, moment: str, session: str) -> None:
+    def save(self, position: str, session: str) -> None:
         sessions = [*self._data["sessions"], session][-_SESSIONS_KEPT:]
-        self._data.update(root=self.root, moment=moment, sessions=sessions)
+        self._data.update(root=self.root, moment=position, sessions=sessions)
         self._write()
 
     def drop_results(self) -> None:
@@ -93,15 +93,15 @@ class Ledger:
         files.write(self._path, json.dumps(self._data).encode(), durable=False)
 
 
-def ledgers(private: str) -> list[Ledger]:
+def every_checkout(private: str) -> list[LastResults]:
     """One for each checkout that a session has started in and that is still there."""
     folder = os.path.join(private, _FOLDER)
     found = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         data = _load(os.path.join(folder, name))
         if name.endswith(".json") and os.path.isdir(data["root"]):
-            found.append(ledger := Ledger(private, data["root"]))
-            ledger._loaded = data
+            found.append(last := LastResults(private, data["root"]))
+            last._loaded = data
     return found
 
 
@@ -112,7 +112,7 @@ def _is_probed_anew(result: Result) -> bool:
 
 def _key(check: dict[str, str], note: str) -> str:
     """A check that needs trust has a result for the one note that it was trusted in."""
-    return note + check["spec"] if check["kind"] in KINDS else check["spec"]
+    return note + check["spec"] if check["kind"] in NEED_TRUST else check["spec"]
 
 
 def _load(path: str) -> dict[str, Any]:

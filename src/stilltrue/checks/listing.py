@@ -45,7 +45,7 @@ class Listing:
     @cached_property
     def marks(self) -> tuple[str, str]:
         """The `seen` mark for what is not committed, and for what is."""
-        return self.checkout.moment(), self.checkout.commit_mark()
+        return self.checkout.position(), self.checkout.commit_mark()
 
     @cached_property
     def index(self) -> dict[str, str]:
@@ -130,3 +130,8 @@ def group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
     for path in paths:
         groups.setdefault(path.rpartition("/")[2], []).append(path)
     return groups
+
+
+def pathspecs(paths: set[str]) -> bytes:
+    """Paths for `git log --stdin`, which has no limit on their number."""
+    return os.fsencode("\n".join(("--", *sorted(paths), "")))

@@ -6,19 +6,14 @@ import os
 import re
 import shlex
 
+from stilltrue.checks.kinds import KINDS
 from stilltrue.errors import StilltrueError
 
 MAX_LENGTH = 4000
-KEYS = {  # kind: (required, optional)
-    "file": (("path",), ("line", "name")),
-    "grep": (("path",), ("needle", "target")),
-    "git": (("path",), ("repo",)),
-    "cmd": (("run",), ()),
-    "codegraph": (("symbol",), ("repo",)),
-}
 # What stilltrue adds to a check of any kind: that it wrote it, and where the thing was known to exist.
 MARKS = ("derived", "machine", "seen")
 _USAGE = "file path= [line=], grep path= needle=, git path= [repo=], cmd run=, codegraph symbol= [repo=]"
+_SUBJECTS = ("target", "symbol", "name", "path", "run")
 _QUOTING = re.compile(r"""['"\\]""")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SYMBOL = re.compile(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
@@ -28,9 +23,9 @@ def parse(spec: str) -> dict[str, str]:
     """A check's "kind" and its keys. Raises StilltrueError("bad-check")."""
     kind, *words = _split(spec) or [""]
     kind = kind.lower()
-    if kind not in KEYS:
+    if kind not in KINDS:
         raise _bad(f"{kind[:40]!r} is not a kind of check")
-    required, optional = KEYS[kind]
+    required, optional = KINDS[kind].required, KINDS[kind].optional
     check = {"kind": kind}
     for word in words:
         key, equals, value = word.partition("=")
@@ -53,8 +48,8 @@ def parse(spec: str) -> dict[str, str]:
 
 def spell(check: dict[str, str], *, marks: bool = True) -> str:
     """The one-line spec of a parsed check; without `marks`, as a person would type it."""
-    required, optional = KEYS[check["kind"]]
-    keys = (*required, *optional, *(MARKS if marks else ()))
+    kind = KINDS[check["kind"]]
+    keys = (*kind.required, *kind.optional, *(MARKS if marks else ()))
     return " ".join((check["kind"], *(f"{key}={shlex.quote(check[key])}" for key in keys if key in check)))
 
 
@@ -64,7 +59,7 @@ def compile_check(spec: str) -> dict[str, str]:
         check = parse(spec)
     except StilltrueError as error:
         kind = (spec.split(None, 1) or ["unknown"])[0].lower()
-        return {"kind": kind if kind in KEYS else "unknown", "spec": spec, "error": error.detail}
+        return {"kind": kind if kind in KINDS else "unknown", "spec": spec, "error": error.detail}
     # Git knows a path by one spelling, and a person may have written `./docs/` in a file.
     if "path" in check and not check["path"].startswith(("~", "./~")) and not os.path.isabs(check["path"]):
         check["path"] = os.path.normpath(check["path"]).replace(os.sep, "/")
@@ -79,6 +74,14 @@ def subject(spec: str) -> str:
     """A check without the marks that say who wrote it and when."""
     compiled = compile_check(spec)
     return spec if "error" in compiled else spell(compiled, marks=False)
+
+
+def is_cited(spec: str, text: str) -> bool:
+    """Whether a text still speaks of what a check is about."""
+    check = compile_check(spec)
+    subject = next((check[key] for key in _SUBJECTS if key in check), "")
+    name = subject.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return name.casefold() in text.casefold() and ("derived" not in check or check.get("line", "") in text)
 
 
 def normalise(spec: str, root: str | None, folder: str) -> str:
@@ -121,13 +124,3 @@ def _validate(check: dict[str, str]) -> None:
 
 def _bad(reason: str) -> StilltrueError:
     return StilltrueError("bad-check", f"Malformed check: {reason}. The forms are: {_USAGE}.")
-
-
-_SUBJECTS = ("target", "symbol", "name", "path", "run")
-
-
-def is_cited(spec: str, text: str) -> bool:
-    check = compile_check(spec)
-    subject = next((check[key] for key in _SUBJECTS if key in check), "")
-    name = subject.replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return name.casefold() in text.casefold() and ("derived" not in check or check.get("line", "") in text)

@@ -11,8 +11,6 @@ import os
 
 from stilltrue.base import files
 
-KINDS = ("cmd", "codegraph")
-
 
 class Trust:
     def __init__(self, private: str, scopes: list[str]) -> None:

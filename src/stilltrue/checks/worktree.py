@@ -18,7 +18,7 @@ _PROMPT_WALK_SECONDS = 0.01
 _KEPT_CHARACTERS = 32 << 20
 
 
-class Site:
+class Worktree:
     """Answers from git when `processes` are allowed, and otherwise from git's files, as far as those go."""
 
     def __init__(self, root: str, processes: bool, deadline: float) -> None:
@@ -77,7 +77,7 @@ class Site:
         return self._broken[full]
 
     def tracking(self, path: str) -> str:
-        """One of gitindex's four states."""
+        """One of git_files' four states."""
         if not self.processes:
             return self._git_index().state(path)
         if tag := self.listing.index.get(path):

@@ -10,7 +10,7 @@ from functools import cache
 
 from stilltrue.base import days, files
 from stilltrue.checks.checker import checker_for, verdict
-from stilltrue.checks.last_results import ledgers
+from stilltrue.checks.last_results import every_checkout
 from stilltrue.checks.result import STALE
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import routing
@@ -90,7 +90,7 @@ class Staleness:
             here = [note for note in suspects.values() if note.scope in settings.scopes]
             checker = checker_for(settings, processes=True, seconds=_SECONDS_A_CHECKOUT)
             checker.commands = False
-            since = checker.ledger.stale_since if checker.ledger else {}
+            since = checker.last_results.stale_since if checker.last_results else {}
             subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
             for note, results in zip(here, checker.run_all(subjects), strict=True):
                 if verdict(results) == STALE:
@@ -126,7 +126,7 @@ def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
     known = KnownCheckouts(private)
     folders = [
         store.settings.folder or os.path.expanduser("~"),
-        *(ledger.root for ledger in ledgers(private)),
+        *(last.root for last in every_checkout(private)),
     ]
     folders += [folder for scope in sorted(scopes) if scope for folder in known.folders(scope)]
     seen = set()

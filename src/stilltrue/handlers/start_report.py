@@ -7,7 +7,7 @@ import os
 
 from stilltrue.base import log, notices
 from stilltrue.checks.checker import checker_for
-from stilltrue.checks.last_results import Ledger
+from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import FAILED, OUT_OF_TIME, STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED, verdict
 from stilltrue.handlers.event import Reply
 from stilltrue.recall import frame, injected
@@ -44,15 +44,15 @@ class _Checked:
 
 def build(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
     checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
-    moment = checker.site(checker.root).checkout.moment()
+    position = checker.worktree(checker.root).checkout.position()
     # Pinned notes are checked first, in case time runs out.
     rows = sorted(catalog.in_scope("pinned OR checks != '[]'"), key=lambda row: not row.pinned)
     found = checker.run_all([(row.checks, row.scope, row.id) for row in rows])
     notes = [_Checked(row, results) for row, results in zip(rows, found, strict=True)]
     held = waiting(settings)
 
-    ledger = Ledger(settings.private, checker.root)
-    news = _News(notes, held, ledger.announced)
+    last = LastResults(settings.private, checker.root)
+    news = _News(notes, held, last.announced)
     stale = [note for note in notes if note.state == STALE]
     stale.sort(key=lambda note: (not note.row.pinned, note not in news.stale, -note.row.num))
     pinned = [note for note in notes if note.row.pinned and note.state != STALE]
@@ -61,14 +61,14 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event) 
     injected.record(session, [(note.row, verdict(note.results)) for note in given])
 
     if event.shows_messages:
-        ledger.announced = news.everything
-    ledger.keep(
+        last.announced = news.everything
+    last.keep(
         [(note.row.id, note.row.checks, note.results) for note in notes],
         stale={note.row.id for note in stale},
         unchecked={note.row.id for note in notes if note.state == _UNCHECKED},
     )
     try:
-        ledger.save(moment, session.id)
+        last.save(position, session.id)
     except OSError as error:
         log.failure("report", error)  # the report itself still goes out
     return Reply(frame.wrap([*lines, *summary]), news.message())

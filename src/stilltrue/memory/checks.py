@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.checks.spec import KEYS
 from stilltrue.errors import explain
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
@@ -87,6 +86,7 @@ class CheckCases(UseCases):
     @use_case
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
+        from stilltrue.checks.kinds import KINDS
         from stilltrue.checks.result import STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED
 
         notes = self._context.checked(_chosen(self._context, None, all_workspaces))
@@ -94,7 +94,7 @@ class CheckCases(UseCases):
         return {
             "notes": len(notes),
             "without_checks": sum(not note.checks for note in notes),
-            "checks": {**dict.fromkeys(KEYS, 0), **Counter(result.kind for result in results)},
+            "checks": {**dict.fromkeys(KINDS, 0), **Counter(result.kind for result in results)},
             "untrusted": sum(result.detail == UNTRUSTED for result in results),
             "verdicts": {
                 v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)

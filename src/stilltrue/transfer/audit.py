@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from stilltrue.checks import generated
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.derive import words
-from stilltrue.checks.derive.from_history import Hindsight
+from stilltrue.checks.derive.from_history import HistoryDeriver
 from stilltrue.checks.derive.reliance import disowns
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
@@ -62,8 +62,8 @@ def audit(paths: Sequence[str], folder: str) -> list[Finding]:
 
 def _findings(entries: list[Entry], root: str, folder: str) -> list[Finding]:
     checker = Checker(root, [_SCOPE], processes=True)
-    hindsight = Hindsight(checker.site(root).listing)
-    outcomes = checker.run_all([(_checks(entry, hindsight, root), _SCOPE, "") for entry in entries])
+    deriver = HistoryDeriver(checker.worktree(root).listing)
+    outcomes = checker.run_all([(_checks(entry, deriver, root), _SCOPE, "") for entry in entries])
     findings = []
     for entry, results in zip(entries, outcomes, strict=True):
         for result in results:
@@ -75,7 +75,7 @@ def _findings(entries: list[Entry], root: str, folder: str) -> list[Finding]:
     return findings
 
 
-def _checks(entry: Entry, hindsight: Hindsight, root: str) -> list[dict[str, str]]:
+def _checks(entry: Entry, deriver: HistoryDeriver, root: str) -> list[dict[str, str]]:
     if entry.checks:
         return [compile_check(spec) for spec in entry.checks]
     lead = re.sub(r"[*_`]", "", entry.lead.lower()).strip()
@@ -90,9 +90,9 @@ def _checks(entry: Entry, hindsight: Hindsight, root: str) -> list[dict[str, str
         # A command's arguments are as often examples or outputs as not; what it starts is neither.
         line = re.sub(r"\s#.*", "", entry.text)
         started = re.match(words.STARTED, line)
-        program = hindsight.checks(f"`{started[1]}`", bases) if started else []
-        return program + hindsight.checks(f"`{line}`", bases, commands_only=True)
-    return hindsight.checks(entry.text, bases, context=f"{entry.heading}\n{entry.lead}")
+        program = deriver.checks(f"`{started[1]}`", bases) if started else []
+        return program + deriver.checks(f"`{line}`", bases, commands_only=True)
+    return deriver.checks(entry.text, bases, context=f"{entry.heading}\n{entry.lead}")
 
 
 def _files(path: str) -> list[str]:

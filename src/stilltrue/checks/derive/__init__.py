@@ -66,7 +66,7 @@ class Deriver:
         if check is None:
             return None
         full = os.path.join(self._root or "", os.path.expanduser(check["path"]))
-        if os.path.isdir(full) and generated.is_husk(full):
+        if os.path.isdir(full) and generated.holds_only_litter(full):
             return None
         by_line = mention.line and "name" not in check and os.path.isfile(full)
         if by_line and content.has_line(content.read_text(full, full), int(mention.line)):

@@ -1,4 +1,4 @@
-"""Checks for text whose moment of writing is unknown: git's history stands in for it."""
+"""Checks for text whose time of writing is unknown: git's history stands in for it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from stilltrue.checks.listing import Listing, group_by_name
 from stilltrue.checks.result import Unrunnable
 
 
-class Hindsight:
+class HistoryDeriver:
     """Finds what a text means among what a checkout has or once had. The checker then gives the verdict."""
 
     def __init__(self, listing: Listing) -> None:

@@ -87,7 +87,7 @@ def _paths(text: str) -> Iterator[Mention]:
 
 
 def _may_hold_path(text: str) -> bool:
-    """A quick no, since an import asks this of thousands of notes. The last tests are for cues.BARE_NAMES."""
+    """A quick no, since an import asks this of thousands of notes. The last tests are for words.BARE_NAMES."""
     if "/" in text or "\\" in text or ("." in text and _DOTTED.search(text)):
         return True
     return "file" in text or "LICENSE" in text or "CODEOWNERS" in text

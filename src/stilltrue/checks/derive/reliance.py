@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import re
 
-from stilltrue.checks.derive import words as cues
+from stilltrue.checks.derive import words
 from stilltrue.checks.derive.mentions import Mention
 
 _REACH = 240  # characters either side in which a cue counts; it keeps a long note linear
 _OBJECT_WORDS = 4  # how far from an acting word its object may stand
 _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?:\s|$)|[;\n—–。]| --? |\([^()]*\)")
 _ROLES = {
-    "resume": cues.RESUMING,
-    "disown": cues.DISOWNING + cues.WRITING,
-    "act": cues.ACTING,
-    "place": (cues.PLACING,),
+    "resume": words.RESUMING,
+    "disown": words.DISOWNING + words.WRITING,
+    "act": words.ACTING,
+    "place": (words.PLACING,),
 }
-_ANY_CUE = "|".join(f"(?P<{role}>{'|'.join(words)})" for role, words in _ROLES.items())
+_ANY_CUE = "|".join(f"(?P<{role}>{'|'.join(cues)})" for role, cues in _ROLES.items())
 _CUE = re.compile(rf"(?:(?<![\w-])|(?=[,:]))(?:{_ANY_CUE})(?![\w-])")
 _SIBLINGS = r"(?:(?:,| and| or|, and|, or) §)*(?: (?:file|folder|directory|dir|script|module|target)s?)?"
-_TRAILING = re.compile(rf"{_SIBLINGS}[ ,:(—–-]*(?:which |that )?(?:{'|'.join(cues.TRAILING)})(?!\w)")
-_PRESENCE = re.compile(rf"{_SIBLINGS} {cues.PRESENCE}")
-_JUST_BEFORE = re.compile(rf"{cues.JUST_BEFORE}(?: an?| the)? $")
+_TRAILING = re.compile(rf"{_SIBLINGS}[ ,:(—–-]*(?:which |that )?(?:{'|'.join(words.TRAILING)})(?!\w)")
+_PRESENCE = re.compile(rf"{_SIBLINGS} {words.PRESENCE}")
+_JUST_BEFORE = re.compile(rf"{words.JUST_BEFORE}(?: an?| the)? $")
 
 
 def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
@@ -34,8 +34,8 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
     return not (
         _TRAILING.match(after)
         or _JUST_BEFORE.search(before[-32:])
-        or (_PRESENCE.match(after) and re.search(cues.CONDITION, before))
-        or (not text.isascii() and re.search(cues.UNSPACED_DISOWNING, text))
+        or (_PRESENCE.match(after) and re.search(words.CONDITION, before))
+        or (not text.isascii() and re.search(words.UNSPACED_DISOWNING, text))
         or (_has_no_extension(mention) and _is_name(before, after))
         or disowns(before)
     )
@@ -46,21 +46,21 @@ def _has_no_extension(mention: Mention) -> bool:
 
 
 def _is_name(before: str, after: str) -> bool:
-    return bool(re.search(cues.NAMING_BEFORE, before[-80:]) or re.match(cues.NAMING_AFTER, after))
+    return bool(re.search(words.NAMING_BEFORE, before[-80:]) or re.match(words.NAMING_AFTER, after))
 
 
-def disowns(words: str) -> bool:
+def disowns(prose: str) -> bool:
     """Whether what comes straight after these lower-case words is to be avoided, created or deleted."""
     clause, position = "", 0
-    if "\n" in words:
-        words = re.sub(cues.LIST, ": ", words)
-    for end in _CLAUSE_END.finditer(words):
+    if "\n" in prose:
+        prose = re.sub(words.LIST, ": ", prose)
+    for end in _CLAUSE_END.finditer(prose):
         # An aside in brackets drops out, and the clause around it goes on.
-        clause = clause + words[position : end.start()] if end.group().startswith("(") else ""
+        clause = clause + prose[position : end.start()] if end.group().startswith("(") else ""
         position = end.end()
-    clause += words[position:]
+    clause += prose[position:]
     if "," in clause:
-        clause = re.sub(cues.OPENING, "", clause)
+        clause = re.sub(words.OPENING, "", clause)
     disowned, acting_end = False, 0
     for cue in _CUE.finditer(clause):
         if cue.lastgroup in ("resume", "disown"):

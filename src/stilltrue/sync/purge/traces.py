@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Collection, Iterable
 
 from stilltrue.base import files, log, notices
-from stilltrue.checks.last_results import ledgers
+from stilltrue.checks.last_results import every_checkout
 from stilltrue.note import Note
 from stilltrue.store.repo import Repo
 
@@ -44,8 +44,8 @@ def without(data: bytes, quotes: Collection[bytes]) -> bytes:
 
 
 def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -> None:
-    for ledger in ledgers(private):
-        ledger.drop_results()
+    for last in every_checkout(private):
+        last.drop_results()
     paths = [log.path(), log.path() + ".1"]
     for folder, folders, names in os.walk(private):
         if folder == private:
