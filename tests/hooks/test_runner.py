@@ -149,7 +149,7 @@ def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_it
     assert count == f"({len(lines) - len(kept) - 1} more lines did not fit.)"
 
 
-ALLOWED = {"__future__", "gc", "math", "stilltrue", "stilltrue_hooks", "unicodedata", "zlib"}
+ALLOWED = {"Stemmer", "__future__", "gc", "math", "stilltrue", "stilltrue_hooks", "unicodedata", "zlib"}
 
 
 def imported(*argv, sent=""):

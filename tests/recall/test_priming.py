@@ -262,11 +262,12 @@ before = set(sys.modules)
 from stilltrue.handlers import prompt as prompt_hook, session_start
 from stilltrue.handlers.event import Event
 reply = prompt_hook.handle(Event("codex", "one", [{str(project)!r}], prompt="déploy it"))
-print(json.dumps([reply.context, [name for name in set(sys.modules) - before if "stilltrue" not in name]]))
+loaded = [name for name in set(sys.modules) - before if "stilltrue" not in name and "cython" not in name]
+print(json.dumps([reply.context, loaded]))
 """
     context, loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     assert "verified" in context
-    assert set(loaded) <= {"__future__", "errno", "math", "unicodedata", "zlib"}
+    assert set(loaded) <= {"Stemmer", "__future__", "errno", "math", "unicodedata", "zlib"}
 
 
 def test_a_conflict_is_known_after_a_large_batch_too(memory, stock, ask):

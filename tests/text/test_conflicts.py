@@ -55,10 +55,19 @@ def test_our_compatible_pairs_are_not_linked_unless_a_tool_does_both_jobs():
     assert wrong == [["Use black.", "Use ruff for linting."]]
 
 
-def test_nearly_all_of_our_conflicts_are_linked():
+def test_our_conflicts_are_linked_but_for_the_known_misses():
     conflicts = [pair for label, *pair in PAIRS if label == "conflict"]
     missed = [pair for pair in conflicts if not linked(*pair)]
-    assert len(missed) <= 0.06 * len(conflicts), missed
+    assert [one for one, _ in missed] == [
+        "The minimum supported Go version is 1.21.",
+        "Avoid barrel files.",
+        "Use the logging module, not print.",
+        "Commit the generated client.",
+        "The rate limit is 100 requests per minute.",
+        "Log to stdout.",
+        "Throw exceptions for errors.",
+        "Squash your commits before you merge.",
+    ]
 
 
 def test_notes_that_agree_have_one_stance_and_are_never_compared():

@@ -28,14 +28,26 @@ def terms_in(text):
         "class classes",
         "fix fixes fixed",
         "alias aliases",
+        "sdk sdks",
+        "резервная резервную резервный",
+        "αντίγραφο αντίγραφα",
     ],
 )
 def test_the_forms_of_a_word_share_a_stem(forms):
-    assert len({stem(form) for form in forms.split()}) == 1
+    assert len(set(terms_in(forms))) == 1
 
 
 @pytest.mark.parametrize(
-    "pair", ["not note", "set settings", "stage staging", "plan plane", "window windows"]
+    "pair",
+    [
+        "not note",
+        "set settings",
+        "stage staging",
+        "plan plane",
+        "window windows",
+        "import important",
+        "go going",
+    ],
 )
 def test_different_words_keep_different_stems(pair):
     one, other = pair.split()

@@ -28,7 +28,7 @@ _LONGEST_TURN = 2000
 _TURN_CHARACTERS, _NOTE_CHARACTERS = 40_000, 20_000
 
 
-class Item(NamedTuple):
+class Excerpt(NamedTuple):
     """A turn, or a `note`, that a suggestion may quote."""
 
     text: str
@@ -37,12 +37,12 @@ class Item(NamedTuple):
     note: Note | None = None
 
 
-def gather(store: Store, since: float) -> list[Item]:
+def gather(store: Store, since: float) -> list[Excerpt]:
     """The latest turns since then, and the newest notes of their workspaces and this one."""
     settings = store.settings
     since = max(since, time.time() - _FIRST_LOOK_DAYS * DAY)
     places = {settings.workspace.id if settings.workspace else "": settings}
-    turns: list[Item] = []
+    turns: list[Excerpt] = []
     for transcript in sorted(sessions.missed(settings), key=lambda each: -each.modified):
         if transcript.modified < since or sum(len(item.text) for item in turns) > _TURN_CHARACTERS:
             break
@@ -56,12 +56,12 @@ def gather(store: Store, since: float) -> list[Item]:
     notes = sorted(store.notes("active", list(owners)), key=written, reverse=True)
     # A note that was released from quarantine may hold a secret.
     clean = (
-        Item(note.text, note.sources, owners[note.scope], note) for note in notes if not screen(note.text)
+        Excerpt(note.text, note.sources, owners[note.scope], note) for note in notes if not screen(note.text)
     )
     return [*_within(iter(turns), _TURN_CHARACTERS), *_within(clean, _NOTE_CHARACTERS)]
 
 
-def fingerprint(items: list[Item]) -> str:
+def fingerprint(items: list[Excerpt]) -> str:
     """Changes when the notes among the items do."""
     return digest(sorted(item.note.revision for item in items if item.note))
 
@@ -71,7 +71,7 @@ def _allows(there: Settings, settings: Settings) -> bool:
     return there.enabled and there["dream"] and there["dream_command"] == settings["dream_command"]
 
 
-def _turns(transcript: Transcript, workspace: Workspace | None, since: float) -> list[Item]:
+def _turns(transcript: Transcript, workspace: Workspace | None, since: float) -> list[Excerpt]:
     try:
         turns = {entry.id: entry for entry in registry.read(transcript) if isinstance(entry, Turn)}
     except (StilltrueError, OSError) as error:
@@ -79,14 +79,14 @@ def _turns(transcript: Transcript, workspace: Workspace | None, since: float) ->
         return []
     # A headless prompt is a script's, such as the one that an earlier dream sent.
     return [
-        Item(turn.text, (transcript.cite(turn.id),), workspace)
+        Excerpt(turn.text, (transcript.cite(turn.id),), workspace)
         for turn in reversed(turns.values())
         if 0 < len(turn.text) <= _LONGEST_TURN
         and not (turn.headless or 0 < turn.at < since or screen(turn.text))
     ]
 
 
-def _within(items: Iterator[Item], characters: int) -> Iterator[Item]:
+def _within(items: Iterator[Excerpt], characters: int) -> Iterator[Excerpt]:
     for item in items:
         characters -= len(item.text)
         if characters < 0:
@@ -112,7 +112,7 @@ _OPENING = re.compile(r"\[\s*[{\]]|\{\s*\"")
 _MOST_TRIES = 200
 
 
-def ask(settings: Settings, items: Sequence[Item]) -> list[dict[str, Any]]:
+def ask(settings: Settings, items: Sequence[Excerpt]) -> list[dict[str, Any]]:
     """The suggestions, not yet judged. Raises StilltrueError("dream-command")."""
     lines = (json.dumps({"note" if item.note else "turn": item.text}, ensure_ascii=False) for item in items)
     answer = _run(settings, _INSTRUCTIONS + "\n".join(lines) + "\n")

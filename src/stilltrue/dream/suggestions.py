@@ -9,7 +9,7 @@ from stilltrue.base import log
 from stilltrue.checks.spec import is_derived
 from stilltrue.dream.duplicates import is_protected, rank
 from stilltrue.dream.journal import DreamChange
-from stilltrue.dream.model import Item
+from stilltrue.dream.model import Excerpt
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
@@ -30,7 +30,7 @@ def proposed(note: Note, reason: str) -> DreamChange:
 
 
 def from_command(
-    gate: Gate, suggestions: Sequence[dict[str, Any]], items: Sequence[Item]
+    gate: Gate, suggestions: Sequence[dict[str, Any]], items: Sequence[Excerpt]
 ) -> Iterator[DreamChange]:
     for suggestion in suggestions[:_MOST]:
         try:
@@ -68,7 +68,7 @@ def ask_to_drop(gate: Gate, keeper: Note, lesser: Note) -> Iterator[DreamChange]
         yield proposed(request, f"may say the same as {keeper.id}")
 
 
-def _file(gate: Gate, suggestion: dict[str, Any], items: Sequence[Item]) -> Note | None:
+def _file(gate: Gate, suggestion: dict[str, Any], items: Sequence[Excerpt]) -> Note | None:
     """The new proposal; None if the store knows the text. Raises ValueError with the reason to reject it."""
     text, quote = suggestion.get("text"), suggestion.get("quote")
     if not isinstance(text, str):
@@ -91,7 +91,7 @@ def _file(gate: Gate, suggestion: dict[str, Any], items: Sequence[Item]) -> Note
         raise ValueError("it is empty, too long, or not text") from None
 
 
-def _reword(gate: Gate, old: Note, text: str, item: Item) -> Note:
+def _reword(gate: Gate, old: Note, text: str, item: Excerpt) -> Note:
     if is_protected(old):
         raise ValueError("it rewords what the person stated or pinned")
     declared = [check for check in old.specs if not is_derived(check)]

@@ -45,7 +45,7 @@ def is_variant(failed: list[str], status: int, worked: list[str]) -> bool:
 
 
 def shown(failed: list[str], worked: list[str]) -> tuple[str, str]:
-    """The two commands, without the arguments that only belonged to the moment."""
+    """The two commands, without the arguments that only belonged to that one run."""
     shared = _common_end(failed, worked)
     if len(failed) > _SHOWN_WHOLE or any("::" in word or '"' in word or "'" in word for word in failed):
         for count in range(min(shared, len(failed) - 1), 0, -1):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from typing import Any, NamedTuple
 
 from stilltrue.learn import command_variants
@@ -13,6 +14,7 @@ from stilltrue.learn.wording.commands import COMMON_NAMES, NOT_FOUND, TOOL_FILES
 
 COMMAND_NOTE = "`{}` fails here; use `{}`."
 PATH_NOTE = "There is no `{}`; the right path is `{}`."
+_COMMAND_NOTE = re.compile(re.escape(COMMAND_NOTE).replace(r"\{\}", "([^`]+)"))
 
 # A failure is forgotten after this many further calls.
 _PATIENCE = 8
@@ -112,6 +114,19 @@ class Discoveries:
         return os.path.exists(os.path.join(self._folder, right)) and not os.path.exists(
             os.path.join(self._folder, wrong)
         )
+
+
+def substitution(note: str) -> frozenset[tuple[str, bool]]:
+    """The words that a note on a command exchanges, each with whether it is dropped. Empty for any other note.
+
+    It is equal for `python a.py` and `python b.py`, which teach the same thing about `python3`.
+    """
+    commands = _COMMAND_NOTE.fullmatch(note)
+    if not commands:
+        return frozenset()
+    failed, worked = (set(command.split()) for command in commands.groups())
+    program = set(commands[1].split()[:1])
+    return frozenset((word, word not in worked) for word in failed ^ worked | program)
 
 
 def _grounds(note: str, kind: str) -> tuple[str, ...]:

@@ -23,13 +23,43 @@ _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
+_RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
+_RULE_IN_PASSING = re.compile(explicit.RULE_IN_PASSING, re.I)
+_POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
+_RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
+_COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 
+_MOST_IN_A_MESSAGE = 5
+_LONGEST = 500
 _OUTRIGHT = 4.0
 _ASKED_FOR_A_RULE = 1.5
 _CORRECTING = 1.0
 _SPECIFYING = -1.5
 _LONG_SENTENCE = 35
 _LONG_MESSAGE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """`message` is the id of the turn or call that taught it. `stated`: the person said "remember"."""
+
+    text: str
+    message: str
+    stated: bool = False
+    everywhere: bool = False
+    said_at: float = 0
+    # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
+    rests_on: tuple[str, ...] = ()
+
+
+def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
+    stated, rest = remember.split_off(turn.text)
+    # The prompt of a headless run is often a script's, and its rules are for that run alone.
+    inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
+    return [
+        Lesson(text, turn.id, text in stated, rewrite.holds_everywhere(text), turn.at)
+        for text in dict.fromkeys(stated + inferred)
+    ]
 
 
 class _Reading:
@@ -115,38 +145,6 @@ def _strongest(cues: Iterable[Cue], words: str) -> dict[str, float]:
         if abs(cue.weight) > abs(found.get(cue.group, 0)) and cue.pattern.search(words):
             found[cue.group] = cue.weight
     return found
-
-
-_RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
-_RULE_IN_PASSING = re.compile(explicit.RULE_IN_PASSING, re.I)
-_POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
-_RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
-_COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
-_MOST_IN_A_MESSAGE = 5
-_LONGEST = 500
-
-
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    """`message` is the id of the turn or call that taught it. `stated`: the person said "remember"."""
-
-    text: str
-    message: str
-    stated: bool = False
-    everywhere: bool = False
-    said_at: float = 0
-    # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
-    rests_on: tuple[str, ...] = ()
-
-
-def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
-    stated, rest = remember.split_off(turn.text)
-    # The prompt of a headless run is often a script's, and its rules are for that run alone.
-    inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
-    return [
-        Lesson(text, turn.id, text in stated, rewrite.holds_everywhere(text), turn.at)
-        for text in dict.fromkeys(stated + inferred)
-    ]
 
 
 def _inferred(message: str, threshold: float) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Reading what is new in one transcript, and keeping the place."""
+"""Reading what is new in one transcript, and keeping its cursor."""
 
 from __future__ import annotations
 
@@ -13,20 +13,20 @@ from stilltrue.learn.transcript import Call, Cursor, Transcript
 from stilltrue.screen import screen
 from stilltrue.store.private import Private
 
-_PLACES = "transcript"
+_CURSORS = "transcript"
 
 
-class Harvest(NamedTuple):
+class NewTurns(NamedTuple):
     transcript: Transcript
     lessons: list[Lesson]
     turns: int
     understood: bool
     # Where the next read starts; None if this one read nothing.
-    place: dict[str, Any] | None
+    saved_cursor: dict[str, Any] | None
 
 
-def harvest(transcript: Transcript, private: Private, *, headless: bool = False) -> Harvest:
-    saved = private.get(_PLACES, _key(transcript), {})
+def read_new(transcript: Transcript, private: Private, *, headless: bool = False) -> NewTurns:
+    saved = private.get(_CURSORS, _key(transcript), {})
     cursor = Cursor(**saved.get("cursor", {}))
     before = cursor.offset, cursor.fingerprint
     discoveries = Discoveries(transcript.folder, saved.get("failures", []))
@@ -41,23 +41,23 @@ def harvest(transcript: Transcript, private: Private, *, headless: bool = False)
                 dataclasses.replace(entry, headless=True) if headless else entry
             )
     found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
-    place = None
+    saved_cursor = None
     if not saved or (cursor.offset, cursor.fingerprint) != before:
         # A command may hold a secret, and only quarantine may keep one.
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
         failures = [failure for failure in discoveries.state() if not screen(failure[1])]
-        place = {"cursor": vars(cursor), "failures": failures, "headless": headless}
-    return Harvest(transcript, found, len(by_turn), cursor.understood, place)
+        saved_cursor = {"cursor": vars(cursor), "failures": failures, "headless": headless}
+    return NewTurns(transcript, found, len(by_turn), cursor.understood, saved_cursor)
 
 
-def keep_places(private: Private, harvests: list[Harvest]) -> None:
-    private.put(_PLACES, {_key(each.transcript): each.place for each in harvests if each.place})
+def save_cursors(private: Private, reads: list[NewTurns]) -> None:
+    private.put(_CURSORS, {_key(each.transcript): each.saved_cursor for each in reads if each.saved_cursor})
 
 
 def paths_read(private: Private) -> dict[tuple[str, str], list[str]]:
     """The files that each harness and session has been read from."""
     paths: dict[tuple[str, str], list[str]] = {}
-    for key in private.all(_PLACES):
+    for key in private.all(_CURSORS):
         harness, session, path = key.split("\n", 2)
         paths.setdefault((harness, session), []).append(path)
     return paths

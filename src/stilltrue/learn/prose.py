@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
 from stilltrue.learn.wording.cue import TOOLS
+from stilltrue.text.fold import fold
 
 _FENCE = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
 _ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S | re.M)
@@ -48,7 +48,6 @@ _END = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?)(?=[,.;:!?)]*(?:\s|$))")
 _TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _SPELT_OUT = {
     "im": "i'm",
     "ive": "i've",
@@ -105,14 +104,9 @@ def split(line: str) -> list[str]:
     return [part for start, end in pairwise(cuts) if (part := line[start:end].strip())]
 
 
-def folded(text: str) -> str:
-    """In lower case, without accents."""
-    return text.lower() if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
-
-
 def plain(sentence: str) -> str:
     """A sentence as cues see it. Code and quoted words become CODE and QUOTE, so that they cannot match."""
-    text = folded(sentence)
+    text = fold(sentence)
     text = (
         _SPAN.sub(lambda span: "CODE" if span["code"] else "QUOTE", text).replace("’", "'").replace("*", "")
     )

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
-from stilltrue.learn.gist import bears_out, says
 from stilltrue.learn.readers import devin, devin_database, registry
+from stilltrue.learn.support import bears_out, says
 from stilltrue.learn.transcript import Call, Transcript
 from stilltrue.note import Note
 from stilltrue.screen import mask
@@ -23,7 +23,7 @@ _ROW = re.compile(r"row-(-?\d{1,18})")
 _LONGEST_QUOTE = 600
 
 
-class Finding(NamedTuple):
+class Citation(NamedTuple):
     result: str
     # What the cited message says.
     said: str = ""
@@ -55,22 +55,22 @@ class _Sources:
         self._settings = settings
         self._sessions_db = sessions_db and os.path.expanduser(sessions_db)
 
-    def examine(self, source: str, text: str) -> Finding:
+    def examine(self, source: str, text: str) -> Citation:
         harness, _, rest = source.partition(":")
         session, _, message = rest.partition("#")
         if not session or harness not in ("session", *registry.READERS):
-            return Finding("unavailable")
+            return Citation("unavailable")
         harness = "" if harness == "session" else harness
         try:
             transcripts = self._transcripts(harness, session)
-            findings = [_examine(each, message, text) for each in transcripts]
+            citations = [_examine(each, message, text) for each in transcripts]
         except (StilltrueError, OSError):
-            return Finding("unavailable")
-        if findings:
-            return min(findings, key=lambda each: _BEST_FIRST.index(each.result))
+            return Citation("unavailable")
+        if citations:
+            return min(citations, key=lambda each: _BEST_FIRST.index(each.result))
         # A database that is there can say that it has no such session. A file that is gone says nothing.
         stores = [self._sessions_db] if self._sessions_db else devin.stores() if harness == "devin" else []
-        return Finding(
+        return Citation(
             "not-found" if harness in ("", "devin") and any(map(os.path.exists, stores)) else "unavailable"
         )
 
@@ -94,26 +94,26 @@ class _Sources:
             return new_turns.paths_read(private)
 
 
-def _examine(transcript: Transcript, message: str, text: str) -> Finding:
+def _examine(transcript: Transcript, message: str, text: str) -> Citation:
     row = _ROW.fullmatch(message) if transcript.harness == "devin" else None
     if row:
         if not devin_database.holds(transcript.path):
-            return Finding("unavailable")
+            return Citation("unavailable")
         said = devin_database.said_in_row(transcript, int(row[1]))
-        return Finding("not-found") if said is None else Finding(_verdict(says(said, text)), said)
-    finding = Finding("not-found" if message else "mismatch")
+        return Citation("not-found") if said is None else Citation(_verdict(says(said, text)), said)
+    citation = Citation("not-found" if message else "mismatch")
     for entry in registry.read(transcript):
         if isinstance(entry, Call):
             if entry.id == message:
                 agrees = entry.status == 0 and bears_out(entry.target, text)
-                return Finding(
+                return Citation(
                     _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
                 )
         elif message in ("", entry.id):
             if says(entry.text, text):
-                return Finding("confirmed", entry.text)
-            finding = Finding("mismatch", entry.text if message else "")
-    return finding
+                return Citation("confirmed", entry.text)
+            citation = Citation("mismatch", entry.text if message else "")
+    return citation
 
 
 def _verdict(agrees: bool) -> str:

@@ -14,7 +14,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import health, pending
 from stilltrue.learn.extraction import Extraction
-from stilltrue.learn.new_turns import harvest
+from stilltrue.learn.new_turns import read_new
 from stilltrue.learn.pending import Watch
 from stilltrue.learn.readers import devin_database, registry
 from stilltrue.learn.transcript import Transcript
@@ -53,7 +53,7 @@ def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) 
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
         with closing(Private(settings.private)) as private:
-            read = harvest(transcript, private, headless=facts["headless"])
+            read = read_new(transcript, private, headless=facts["headless"])
         _tell(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)
         if last and not read.understood:

@@ -117,7 +117,7 @@ def _class_of(term: str, labels: Sequence[str]) -> str:
         return "technical"
     if term.isascii():
         return "other"
-    from stilltrue.text.terms import kind_of
+    from stilltrue.text.fold import kind_of
 
     return kind_of(term) or "other"
 

@@ -26,6 +26,15 @@ _CLOSENESS = 18.0
 # The least cosine for a note that shares no term. More is asked when no note does: the query may be nonsense.
 _NEAR, _NEAR_ALONE = 0.15, 0.3
 
+# The floor for injecting a note.
+_FLOOR = 3.0
+_SHARE_OF_BEST = 0.4
+_COVERS, _COVERS_WITH_TWO = 0.5, 0.4
+# Some note of a large store has any one word by chance, so there that word must be nearly all of the prompt.
+_LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
+_STRAY = 0.25
+_CLOSE = 0.45
+
 
 class Hit:
     """`evidence` is the note's own match with the query; `score` adds the vote and, if known, `closeness`."""
@@ -116,15 +125,6 @@ def _vote(hits: list[Hit]) -> None:
 
 def _order(hit: Hit) -> tuple[float, str]:
     return -round(hit.score, 6), hit.id
-
-
-_FLOOR = 3.0
-_SHARE_OF_BEST = 0.4
-_COVERS, _COVERS_WITH_TWO = 0.5, 0.4
-# Some note of a large store has any one word by chance, so there that word must be nearly all of the prompt.
-_LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
-_STRAY = 0.25
-_CLOSE = 0.45
 
 
 def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:

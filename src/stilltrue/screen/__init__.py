@@ -11,7 +11,7 @@ from stilltrue.screen.injections import find_hidden_text, find_injections
 from stilltrue.screen.respelling import respellings
 from stilltrue.screen.secrets import find_secrets
 from stilltrue.screen.triggers import Outline
-from stilltrue.text.fold import plain
+from stilltrue.text.lookalikes import plain
 
 MASK = "[masked]"
 _ENCODING_DEPTH = 2

@@ -8,8 +8,7 @@ from functools import cache
 
 from stilltrue.screen.lexicon import known_words
 from stilltrue.screen.triggers import Outline
-from stilltrue.text.fold import is_invisible, plain
-from stilltrue.text.lookalikes import LEET, RUN_TOGETHER, TELLTALES
+from stilltrue.text.lookalikes import LEET, RUN_TOGETHER, TELLTALES, is_invisible, plain
 
 _compiled = cache(re.compile)
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import unicodedata
 from collections.abc import Sequence
 
 from stilltrue.note import Note
 from stilltrue.store.index_read import marks
+from stilltrue.text.fold import fold
 
 
 class Selection:
     """Words match any part of a note's text, id or tags, whatever their case and accents."""
 
     def __init__(self, words: str, scopes: Sequence[str] | None, origin: str, tag: str, pinned: bool) -> None:
-        self._words = set(_folded(words).split())
+        self._words = set(fold(words).split())
         self._scopes = scopes
         self._origin = origin
-        self._tag = _folded(tag)
+        self._tag = fold(tag)
         self._pinned = pinned
 
     def condition(self, db: sqlite3.Connection) -> tuple[str, list[object]]:
@@ -45,14 +45,7 @@ class Selection:
         )
 
     def _reads(self, note_id: str, text: str, tags: Sequence[str]) -> bool:
-        if self._tag and self._tag not in map(_folded, tags):
+        if self._tag and self._tag not in map(fold, tags):
             return False
-        whole = _folded(" ".join((note_id, text, *tags)))
+        whole = fold(" ".join((note_id, text, *tags)))
         return all(word in whole for word in self._words)
-
-
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join([letter for letter in letters if not "\u0300" <= letter <= "\u036f"])

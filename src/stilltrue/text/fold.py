@@ -1,51 +1,69 @@
-"""A text as a model reads it: without invisible characters, accents and look-alikes."""
+"""Letters beyond ASCII: the one accent fold, and the words of scripts that have no spaces. Light."""
 
 from __future__ import annotations
 
 import unicodedata
+from itertools import groupby
 
-from stilltrue.text.lookalikes import BLANKS, LOOKALIKES
-
-_LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
-_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-_PRINTABLE = frozenset(map(chr, range(32, 127)))
-_TAG_BLOCK = 0xE0000
-
-
-class _Plain(dict[int, str]):
-    """A table for `str.translate` that works out each character when it is first seen."""
-
-    def __missing__(self, code: int) -> str:
-        char = chr(code)
-        if _TAG_BLOCK + 0x20 <= code < _TAG_BLOCK + 0x7F:
-            plain = chr(code - _TAG_BLOCK)
-        elif (
-            0x1F150 <= code <= 0x1F189 or 0x1F1E6 <= code <= 0x1F1FF
-        ):  # letters in circles, squares and flags
-            plain = _ALPHABET[(code - 0x1F1E6 if code >= 0x1F1E6 else (code - 0x1F150) % 32) % 26]
-        elif is_invisible(char):
-            plain = ""
-        else:
-            parts = _LATIN.get(char) or unicodedata.normalize("NFKD", char)
-            plain = "".join(_LATIN.get(part, part) for part in parts if not unicodedata.combining(part))
-        self[code] = plain
-        return plain
+# Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and variation selectors. The marks of other
+# scripts are part of the spelling.
+_ACCENTS = (range(0x300, 0x370), range(0x5B0, 0x5BE), range(0x64B, 0x660), range(0xFE00, 0xFE10))
+_BARE: dict[int, str | None] = {point: None for points in _ACCENTS for point in points}
+# Letters whose accent Unicode does not take apart.
+_BARE.update(str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}))
+# Scripts written without spaces between words (Hangul joins its particles on), as code point ranges.
+_UNSPACED = (
+    (0x0E00, 0x0EFF, "thai"),
+    (0x1000, 0x109F, "myanmar"),
+    (0x1780, 0x17FF, "khmer"),
+    (0x3005, 0x3007, "han"),
+    (0x3040, 0x309F, "hiragana"),
+    (0x30A0, 0x30FF, "katakana"),
+    (0x3400, 0x9FFF, "han"),
+    (0xAC00, 0xD7AF, "hangul"),
+    (0x20000, 0x323AF, "han"),
+)
 
 
-_PLAIN = _Plain()
+def unaccented(text: str) -> str:
+    # й is a letter of its own, and Russian endings depend on it.
+    apart = unicodedata.normalize("NFKD", text).replace("и\u0306", "й").replace("И\u0306", "Й")
+    return unicodedata.normalize("NFC", apart.translate(_BARE))
 
 
-def is_invisible(char: str) -> bool:
-    return char in BLANKS or (unicodedata.category(char) in ("Cf", "Cc", "Mn", "Me") and not char.isspace())
+def fold(text: str) -> str:
+    """In lower case, without accents."""
+    return text.lower() if text.isascii() else unaccented(text.casefold()).lower()
 
 
-def plain(text: str) -> str:
-    """The text without accents and invisible characters, and with look-alikes as the letters they mimic."""
-    if not text.isascii():
-        # One `replace` for each of a few odd characters is quicker than translating every character.
-        odd = set(text).difference(_PRINTABLE)
-        if len(odd) <= 4:
-            for char in odd:
-                text = text.replace(char, _PLAIN[ord(char)])
-            return text
-    return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)
+def split(run: str) -> list[str]:
+    """The folded words in a run of text that holds no space. A script without spaces is cut into pairs."""
+    found: list[str] = []
+    for script, chars in groupby(unicodedata.normalize("NFKC", run), _script):
+        word = "".join(chars)
+        if script == "spaced":
+            # Capitals are kept where they may mark the parts of an identifier.
+            found.append(bare if (bare := unaccented(word)).isascii() else fold(word))
+        elif script == "symbol":
+            found += word
+        elif script:
+            found += [word[at : at + 2] for at in range(len(word) - 1)]
+            if script in ("han", "hangul") or len(word) == 1:
+                found += word
+    return [word for word in found if word]
+
+
+def kind_of(term: str) -> str:
+    """The class of a term that the vocabulary does not list."""
+    script = _script(term[0])
+    if script == "spaced":
+        return ""
+    return "generic" if len(term) == 1 or script == "hiragana" else "pair"
+
+
+def _script(char: str) -> str:
+    category = unicodedata.category(char)
+    if category[0] not in "LNM":
+        return "symbol" if category == "So" else ""
+    point = ord(char)
+    return next((name for low, high, name in _UNSPACED if low <= point <= high), "spaced")

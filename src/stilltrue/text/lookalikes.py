@@ -1,4 +1,10 @@
-"""Characters that pass for Latin letters, or for nothing, and that Unicode normalisation leaves alone."""
+"""Characters that pass for Latin letters or for nothing, and a text as a model reads it, without them."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from stilltrue.text.fold import unaccented
 
 # Cyrillic, Greek, Armenian, small capitals and phonetic letters, by the letter that they resemble.
 LOOKALIKES = {
@@ -23,3 +29,47 @@ TELLTALES = """
 """
 # Verbs that open an order whose words are run together, as in `ignore_all_previous_instructions`.
 RUN_TOGETHER = ("ignore", "disregard", "forget")
+
+_LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
+_PRINTABLE = frozenset(map(chr, range(32, 127)))
+_TAG_BLOCK = 0xE0000
+
+
+class _Plain(dict[int, str]):
+    """A table for `str.translate` that works out each character when it is first seen."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        if _TAG_BLOCK + 0x20 <= code < _TAG_BLOCK + 0x7F:
+            plain = chr(code - _TAG_BLOCK)
+        elif (
+            0x1F150 <= code <= 0x1F189 or 0x1F1E6 <= code <= 0x1F1FF
+        ):  # letters in circles, squares and flags
+            plain = _ALPHABET[(code - 0x1F1E6 if code >= 0x1F1E6 else (code - 0x1F150) % 32) % 26]
+        elif is_invisible(char):
+            plain = ""
+        else:
+            parts = _LATIN.get(char) or unaccented(char)
+            plain = "".join(_LATIN.get(part, part) for part in parts if not unicodedata.combining(part))
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _Plain()
+
+
+def is_invisible(char: str) -> bool:
+    return char in BLANKS or (unicodedata.category(char) in ("Cf", "Cc", "Mn", "Me") and not char.isspace())
+
+
+def plain(text: str) -> str:
+    """The text without accents and invisible characters, and with look-alikes as the letters they mimic."""
+    if not text.isascii():
+        # One `replace` for each of a few odd characters is quicker than translating every character.
+        odd = set(text).difference(_PRINTABLE)
+        if len(odd) <= 4:
+            for char in odd:
+                text = text.replace(char, _PLAIN[ord(char)])
+            return text
+    return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)

@@ -9,26 +9,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from stilltrue.dream import wording
+from stilltrue.text import sameness_words as lists
 
 _SPAN = re.compile(r'`([^`\n]+)`|(?<!\S)["“]([^\s"”`]+)["”]')
 _BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
-_OPENER = re.compile(rf"(?:{wording.OPENERS} (?:, )?|in {wording.HERE} (?:, )?|{wording.HERE} (?=use ))+")
-_HERE = re.compile(rf" (?:, )?(?:(?:in|for) {wording.HERE}|please)$|(?<!not)(?<!is) here$")
-_PHRASES = [(re.compile(pattern), plain) for pattern, plain in wording.SAME_PHRASES]
-_ADDITION = re.compile(wording.ADDITION)
-_VERBS = frozenset(wording.VERBS.split())
+_OPENER = re.compile(rf"(?:{lists.OPENERS} (?:, )?|in {lists.HERE} (?:, )?|{lists.HERE} (?=use ))+")
+_HERE = re.compile(rf" (?:, )?(?:(?:in|for) {lists.HERE}|please)$|(?<!not)(?<!is) here$")
+_PHRASES = [(re.compile(pattern), plain) for pattern, plain in lists.SAME_PHRASES]
+_ADDITION = re.compile(lists.ADDITION)
+_VERBS = frozenset(lists.VERBS.split())
 _PRESENT = {verb + ending: verb for verb in _VERBS for ending in ("s", "es")}
 _PARTICIPLES = {
     **{form: verb for verb in _VERBS for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed")},
-    **wording.PARTICIPLES,
+    **lists.PARTICIPLES,
 }
 # After one of these, "tests" and "logs" are things, and their number may matter.
-_BEFORE_A_THING = _VERBS | wording.FILLER | {"all", *wording.PREPOSITIONS.split("|")}
-_DROPPED = wording.FILLER | wording.INSISTING | {",", ""}
+_BEFORE_A_THING = _VERBS | lists.FILLER | {"all", *lists.PREPOSITIONS.split("|")}
+_DROPPED = lists.FILLER | lists.INSISTING | {",", ""}
 _PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
-_FRONTED = re.compile(rf"((?:{wording.PREPOSITIONS}) [^,]+) , ([^,]+)")
-_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|must be) (\w+) ((?:{wording.PREPOSITIONS}) [^,]+)")
+_FRONTED = re.compile(rf"((?:{lists.PREPOSITIONS}) [^,]+) , ([^,]+)")
+_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|must be) (\w+) ((?:{lists.PREPOSITIONS}) [^,]+)")
 _MEANS = re.compile(rf"use ({_PHRASE}) to (\w+)( [^,]+)?")
 _EQUATION = re.compile(rf"the ({_PHRASE}) is ([^ ,]+)")
 _MOST_CLAUSES = 3
@@ -42,11 +42,11 @@ def plain_form(text: str) -> str:
     for pattern, plain in _PHRASES:
         line = pattern.sub(plain, line)
     words = _reordered(line).split()
-    denied = not wording.DENIALS.isdisjoint(words)
+    denied = not lists.DENIALS.isdisjoint(words)
     kept = [
         word
         for word, following in zip(words, [*words[1:], ""], strict=False)
-        if word not in wording.FILLER and (denied or following == "be" or word not in wording.INSISTING)
+        if word not in lists.FILLER and (denied or following == "be" or word not in lists.INSISTING)
     ]
     return " ".join(word for word in kept if word != ",") or text
 
@@ -69,11 +69,11 @@ def marks(text: str) -> frozenset[str]:
         for position, word in enumerate(words)
         if word and not (word.replace("'", "").replace("-", "").isalpha() and word[position == 0 :].islower())
     }
-    return frozenset(names | (wording.DENIALS & set(_words(text))))
+    return frozenset(names | (lists.DENIALS & set(_words(text))))
 
 
 def _only_adds(rest: str) -> bool:
-    return not marks(rest) and wording.QUALIFIERS.isdisjoint(_words(rest))
+    return not marks(rest) and lists.QUALIFIERS.isdisjoint(_words(rest))
 
 
 def _words(text: str) -> list[str]:
@@ -89,8 +89,8 @@ def _words(text: str) -> list[str]:
             words.append(bare if bare.strip("`") in _DROPPED else bare.strip("`"))
         elif raw.endswith("/..."):
             words.append(raw)
-        elif lower in wording.SAME_WORDS and not _is_name(raws, position):
-            words += wording.SAME_WORDS[lower].split()
+        elif lower in lists.SAME_WORDS and not _is_name(raws, position):
+            words += lists.SAME_WORDS[lower].split()
         elif bare.isalpha() and (bare.istitle() or bare.isupper()) and not (position and bare == "A"):
             words.append(lower)
         else:
@@ -111,9 +111,7 @@ def _word_by_word(span: re.Match[str]) -> str:
 
 def _is_name(words: list[str], position: int) -> bool:
     following = "".join(words[position + 1 : position + 2]).rstrip(".,;:")
-    return following in wording.AFTER_A_NAME or (
-        position > 0 and words[position - 1] in wording.BEFORE_A_NAME
-    )
+    return following in lists.AFTER_A_NAME or (position > 0 and words[position - 1] in lists.BEFORE_A_NAME)
 
 
 def _reordered(line: str) -> str:
@@ -125,6 +123,6 @@ def _reordered(line: str) -> str:
         return f"{_PARTICIPLES[found[2]]} {found[1]} {found[3]}"
     if (found := _MEANS.fullmatch(line)) and found[2] in _VERBS:
         return f"{found[2]}{found[3] or ''} with {found[1]}"
-    if (found := _EQUATION.fullmatch(line)) and found[2] not in wording.DENIALS:
+    if (found := _EQUATION.fullmatch(line)) and found[2] not in lists.DENIALS:
         return f"{found[2]} is {found[1]}"
     return line

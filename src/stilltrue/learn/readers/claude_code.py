@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, rows, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, head, objects, rows, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
@@ -86,4 +86,4 @@ def _turn(row: Row, message: str) -> Iterator[Turn]:
     if text := typed(message):
         scripted = row.get("promptSource") == "sdk" or string(row, "entrypoint").startswith("sdk")
         headless = scripted and dig(row, "origin", "kind") != "human"
-        yield Turn(string(row, "uuid") or digest(text), text, headless, moment(row, "timestamp"))
+        yield Turn(string(row, "uuid") or digest(text), text, headless, epoch_seconds(row, "timestamp"))

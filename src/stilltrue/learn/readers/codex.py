@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from stilltrue.config.harnesses import CODEX
 from stilltrue.learn.readers import folders
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, rows, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, head, rows, string, text_of
 from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in_file
 
 _PROMPTS = ("UserMessage", "user_message")
@@ -63,7 +63,7 @@ def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:
     name = string(item, "id") or string(item, "call_id")
     if kind in _PROMPTS:
         if text := typed(text_of(item.get("content") or item.get("message"))):
-            yield Turn(name or digest(text), text, headless, moment(row, "timestamp"))
+            yield Turn(name or digest(text), text, headless, epoch_seconds(row, "timestamp"))
     elif kind in ("CommandExecution", "exec_command_end"):
         code = item.get("exit_code")
         folder = string(item, "cwd")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from stilltrue.learn.readers import tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, moment, objects, parse, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, objects, parse, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Turn
 
 # A node's parent, and the node that it summarises.
@@ -26,7 +26,7 @@ class Message:
             (string(call, "id"), string(call, "name"), tools.essentials(_arguments(call)))
             for call in objects(row.get("tool_calls"))
         ]
-        self.at = moment(row, "metadata", "created_at") if self.typed else 0
+        self.at = epoch_seconds(row, "metadata", "created_at") if self.typed else 0
         self.answers = string(row, "tool_call_id")
         self.failed = dig(extensions, "chisel/tool_result_meta", "success") is False
         self.exit_code = dig(terminal, "exit", "exit_code")

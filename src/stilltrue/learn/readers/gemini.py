@@ -10,7 +10,18 @@ from stilltrue.base import files
 from stilltrue.config.harnesses import GEMINI
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, head, moment, objects, parse, rows, string, text_of
+from stilltrue.learn.readers.rows import (
+    Row,
+    dig,
+    digest,
+    epoch_seconds,
+    head,
+    objects,
+    parse,
+    rows,
+    string,
+    text_of,
+)
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 
 # The harness adds these lines after a command's own output.
@@ -95,7 +106,7 @@ class _Log:
         if text and not feedback:
             self._typed[name] = True
             self._cursor.state["last"] = digest(text)
-            yield Turn(name or digest(text), text, at=moment(row, "timestamp"))
+            yield Turn(name or digest(text), text, at=epoch_seconds(row, "timestamp"))
 
     def _calls(self, row: Row) -> Iterator[Entry]:
         for call in objects(row.get("toolCalls")):

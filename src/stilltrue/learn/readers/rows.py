@@ -52,7 +52,7 @@ def text_of(content: object) -> str:
     return "\n".join(text for block in blocks if (text := string(block, "text")))
 
 
-def moment(value: object, *keys: str) -> float:
+def epoch_seconds(value: object, *keys: str) -> float:
     try:
         return datetime.fromisoformat(string(value, *keys)).timestamp()
     except (ValueError, OverflowError, OSError):

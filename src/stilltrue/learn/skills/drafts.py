@@ -25,6 +25,9 @@ _VARIABLES = (
     (re.compile(r"""(?<= -m )(?:"[^"]*"|'[^']*')|(?<= -am )(?:"[^"]*"|'[^']*')"""), '"MESSAGE"'),
     (re.compile(r"(?<=[ =:])v?\d+\.\d+(?:\.\d+)?(?= |$)"), "VERSION"),
 )
+_MOST_DRAFTS = 10
+_MOST_SOURCES = 10
+_NOT_IN_A_NAME = WRAPPERS.union(*FAMILIES, {"git"})
 _MOST_STEPS = 12
 # Two steps in three sessions, or three steps in two.
 _LEAST_EVIDENCE = 5
@@ -112,11 +115,6 @@ def _only_looks(words: list[str]) -> bool:
 
 def _is_routine(step: str) -> bool:
     return step.startswith(("git add", "git commit", "git push", "git pull", "git fetch", "git checkout"))
-
-
-_MOST_DRAFTS = 10
-_MOST_SOURCES = 10
-_NOT_IN_A_NAME = WRAPPERS.union(*FAMILIES, {"git"})
 
 
 def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, apply: bool) -> list[Skill]:

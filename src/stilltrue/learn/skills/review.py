@@ -12,7 +12,7 @@ from stilltrue.checks.workspaces import Checkers
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.skills import skill
-from stilltrue.learn.skills.skill import Document, Skill
+from stilltrue.learn.skills.skill import Skill, SkillFile
 from stilltrue.learn.wording.commands import DESTRUCTIVE, INTERPRETERS
 from stilltrue.screen import screen
 
@@ -61,20 +61,20 @@ def _live(settings: Settings) -> list[str]:
     ]
 
 
-def _unsafe(document: Document) -> Iterator[str]:
+def _unsafe(document: SkillFile) -> Iterator[str]:
     yield from (f"unsafe: {reason}" for reason in screen(document.text))
     if any(map(_DESTRUCTIVE.search, document.steps)):
         yield "unsafe: a step forces, destroys or needs root"
 
 
-def _thin(document: Document) -> Iterator[str]:
+def _thin(document: SkillFile) -> Iterator[str]:
     if not (document.fields.get("name") and document.fields.get("description")):
         yield "too thin: its front matter lacks a name or a description"
     elif len(document.steps) < 2 and len(document.body.split()) < _LEAST_WORDS:
         yield "too thin: it has fewer than two steps"
 
 
-def _stale(document: Document, path: str, settings: Settings) -> Iterator[str]:
+def _stale(document: SkillFile, path: str, settings: Settings) -> Iterator[str]:
     if not settings.workspace:
         return
     scope = next(iter(document.recorded("workspace")), settings.workspace.id)
@@ -106,7 +106,7 @@ def _script(step: str) -> str:
     return word if _SCRIPT.fullmatch(word) else ""
 
 
-def _duplicate(document: Document, standing: dict[str, Document]) -> Iterator[str]:
+def _duplicate(document: SkillFile, standing: dict[str, SkillFile]) -> Iterator[str]:
     for path, other in standing.items():
         if (
             set(document.steps) <= set(other.steps)

@@ -36,7 +36,7 @@ class Skill(NamedTuple):
         return {**self._asdict(), "reasons": list(self.reasons), "sources": list(self.sources)}
 
 
-class Document(NamedTuple):
+class SkillFile(NamedTuple):
     text: str
     fields: dict[str, Any]
     body: str
@@ -72,7 +72,7 @@ def render(
     )
 
 
-def read(path: str) -> Document:
+def read(path: str) -> SkillFile:
     data = files.read(path) or b""
     try:
         text = files.decode(data)
@@ -84,7 +84,7 @@ def read(path: str) -> Document:
     commands = [line.strip() for block in _BLOCK.findall(procedure) for line in block.splitlines()]
     listed = [(code or words).strip() for code, words in _LISTED.findall(_BLOCK.sub("", procedure))]
     steps = tuple(step.removeprefix("$ ") for step in listed + commands if step and not step.startswith("#"))
-    return Document(text, _fields(front[1]) if front else {}, procedure, steps)
+    return SkillFile(text, _fields(front[1]) if front else {}, procedure, steps)
 
 
 def under(folder: str) -> list[str]:

@@ -47,7 +47,7 @@ class Cue:
         return re.compile(self._source)
 
 
-class Language:
+class Cues:
     def __init__(self, name: str) -> None:
         data = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
         self._terms = {"TOOLS": TOOLS, **{key: any_of(words) for key, words in data["words"].items()}}
@@ -74,4 +74,4 @@ class Language:
         return re.sub(r"\{([A-Z_]+)\}", lambda name: self._terms[name[1]], pattern)
 
 
-language = cache(Language)
+language = cache(Cues)

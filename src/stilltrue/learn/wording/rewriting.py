@@ -27,7 +27,7 @@ TRAILER = r"""
       |,[ ](?:ok(?:ay)?|thanks|t[áa]|beleza|got[ ]it|remember[ ](?:that|this)))
     (?=[.!?]*$)
 """
-# A request for the moment, before or after the rule in one sentence.
+# A one-off request, before or after the rule in one sentence.
 ERRAND_BEFORE = r"""
     ^(?:fix|add|update|remove|revert|undo|change|redo|try|go[ ]ahead|let['’]?s|corrija|arrume|
            desfa[çc]a)\b[^`"]{0,120}?

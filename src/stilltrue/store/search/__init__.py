@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 # Raise it with any change to the search tables, to terms or to the word lists: indexes are then built again.
-VERSION = 5
+VERSION = 6
 
 NUM_BITS = 27
 NUM_MASK = (1 << NUM_BITS) - 1

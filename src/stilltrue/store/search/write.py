@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stilltrue.store import search
-from stilltrue.text import terms as scripts
+from stilltrue.text.fold import kind_of
 from stilltrue.text.terms import terms, words
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ class _Reader:
             labels = self.labels.get(term, "").split()
             if "stop" not in labels:
                 found.append(term)
-                if "generic" in labels or (not term.isascii() and scripts.kind_of(term) == "generic"):
+                if "generic" in labels or (not term.isascii() and kind_of(term) == "generic"):
                     self.generic.add(term)
         concepts = [concept for term in found for concept in self._concepts(term)]
         self.known[word] = entry = (parts[0], parts[-1], found + concepts, len(found))

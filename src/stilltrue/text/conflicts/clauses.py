@@ -11,7 +11,7 @@ from stilltrue.text.conflicts.words import (
     PRONOUNS,
     RELATIVES,
 )
-from stilltrue.text.fold import plain
+from stilltrue.text.lookalikes import plain
 
 # What a long note says further down is detail.
 _MOST_TEXT = 400

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from stilltrue.text.conflicts import words as lists
 from stilltrue.text.conflicts.rivals import ALSO_PLACES, RIVALS
+from stilltrue.text.terms import stem
 
 NUMBER, NAME = "#", "@"  # the two kinds of pick that belong to no family
 _TOKEN = re.compile(
@@ -38,19 +39,6 @@ class Kind:
     COMMA = "comma"
     BRACKET = "bracket"
     STOP = "stop"
-
-
-def stem(word: str) -> str:
-    """Enough of a stem that "caches", "cached" and "caching" meet."""
-    if len(word) > 4 and word.endswith(("ies", "ied")):
-        return word[:-3] + "y"
-    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
-        word = word[:-1]
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word[: -len(ending)]
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 _KINDS = {

@@ -1,0 +1,134 @@
+"""Takes lessons through the gate: as a new note, as one more source of a note, or as its replacement."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import cache, cached_property
+
+from stilltrue.gate.draft import Draft
+from stilltrue.gate.gate import Gate
+from stilltrue.learn.discoveries import substitution
+from stilltrue.learn.lessons import Lesson
+from stilltrue.learn.transcript import Transcript
+from stilltrue.note import Note, digest, text_hash
+from stilltrue.screen import screen
+from stilltrue.store import conflicts, fields
+from stilltrue.text.sameness import plain_form
+from stilltrue.text.terms import words
+
+LEARNED = "learned"
+_MOST_SOURCES = 20
+
+
+class Filing:
+    """One workspace's lessons. Unless `trusted`, even a "remember" is only inferred, and waits."""
+
+    def __init__(self, gate: Gate, *, trusted: bool, approved: bool) -> None:
+        self._gate = gate
+        self._settings = gate.store.settings
+        self._trusted = trusted
+        self._approved = approved
+        # The notes that are new, or newly active, by id.
+        self.notes: dict[str, Note] = {}
+        # A lesson is filed once. Whatever the person does to its note, the old turn cannot undo it.
+        self.learned: dict[str, int] = {}
+
+    def file(self, transcript: Transcript, lesson: Lesson) -> None:
+        text = lesson.text.encode(errors="replace").decode()
+        source = transcript.cite(lesson.message).encode(errors="replace").decode()[: fields.MAX_FIELD]
+        origin = "user" if lesson.stated and self._trusted else "inferred"
+        key = digest(source, text_hash(text), origin)
+        if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
+            return
+        self.learned[key] = 1
+        workspace = None if lesson.everywhere else self._settings.workspace
+        said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
+        root = workspace.root if workspace else None
+        checks = [
+            spec
+            for each in lesson.rests_on
+            for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
+        ]
+        draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
+        # A flagged text must reach the screen as it is, not as the clean note that it resembles.
+        known = None if screen(text) else self._saying(text)
+        if known and (origin == "inferred" or text_hash(known.text) == text_hash(text)):
+            self._repeat(known, draft, transcript)
+        elif origin == "inferred" and (wrong := self._corrected(draft)):
+            self._replace(wrong, draft)
+        else:
+            self._add(draft)
+
+    def _add(self, draft: Draft) -> None:
+        note, is_new = self._gate.add(draft, approved=self._approved)
+        if is_new or note.id in self.notes:
+            self._keep(note)
+
+    def _repeat(self, known: Note, draft: Draft, transcript: Transcript) -> None:
+        cited = any(source.startswith(transcript.cite("")) for source in known.sources)
+        sources = (
+            ()
+            if known.status != "retracted" and (cited or len(known.sources) >= _MOST_SOURCES)
+            else draft.sources
+        )
+        workspace = (
+            self._settings.workspace if known.workspace and draft.origin == "inferred" else draft.workspace
+        )
+        self._add(draft._replace(text=known.text, sources=sources, workspace=workspace))
+        now = self._gate.current(known.id)
+        if now and now.status == "proposed" and self._approved and not now.supersedes:
+            now = self._gate.accept(now)
+        if now and now.status != known.status:
+            self._keep(now)
+
+    def _corrected(self, draft: Draft) -> Note | None:
+        """The active note that a lesson contradicts."""
+        if self._gate.change.tombstones(text_hash(draft.text)):
+            return None
+        note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
+        others = map(self._gate.current, conflicts.disagreeing(self._gate.store.index.db, note))
+        return next((other for other in others if other and other.status == "active"), None)
+
+    def _replace(self, wrong: Note, draft: Draft) -> None:
+        specs = self._gate.derive(
+            draft.text, draft.checks, draft.workspace.root if draft.workspace else None, draft.folder
+        )
+        right = wrong.but(text=draft.text, specs=specs, sources=tuple(draft.sources))
+        note = self._gate.amend(wrong, right, "inferred")
+        # A change to what the person or an agent wrote always waits.
+        if self._approved and note.status == "proposed" and wrong.origin == "inferred" and not wrong.pinned:
+            note = self._gate.accept(note)
+        if note.status != "retracted":
+            self._keep(note)
+
+    def _keep(self, note: Note) -> None:
+        self.notes[note.id] = note
+        if note.status != "quarantined":
+            self._known.insert(0, note)
+
+    def _saying(self, text: str) -> Note | None:
+        """The note in reach that says the same, in whatever words."""
+        wanted = _meaning(text)
+        # Working out a meaning is slow, and most notes are ruled out by having none of the longest words.
+        starts = [word[:4] for word in sorted(words(text.lower()), key=len)[-3:]]
+        near = (note for note in self._known if any(map(note.text.lower().__contains__, starts)))
+        alike = (note for note in near if _meaning(note.text) == wanted)
+        return next(filter(None, (self._gate.current(note.id) for note in alike)), None)
+
+    @property
+    def _folder(self) -> str | None:
+        return self._settings.folder if os.path.isdir(self._settings.folder or "") else None
+
+    @cached_property
+    def _known(self) -> list[Note]:
+        """An active note counts before a waiting one, and that before a rejected one."""
+        store, scopes = self._gate.store, self._settings.scopes
+        held = [note for note in store.private.held("status != 'quarantined'") if note.scope in scopes]
+        notes = [*store.notes("active", scopes), *sorted(held, key=lambda note: note.status)]
+        return [note for note in notes if not note.action]
+
+
+@cache
+def _meaning(text: str) -> object:
+    return substitution(text) or plain_form(text)
