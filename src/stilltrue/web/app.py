@@ -18,20 +18,20 @@ from starlette.types import ASGIApp
 from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.web.guard import Guard
-from stilltrue.web.pages import dreams, editing, notes, overview, preview, review
-from stilltrue.web.visit import Site, Visit
+from stilltrue.web.pages import dreams, edit, notes, overview, preview, review
+from stilltrue.web.request import Instance, PageRequest
 
-_View = Callable[[Visit], Response]
+_View = Callable[[PageRequest], Response]
 _MAX_FORM_BYTES = 1 << 20
 _VIEWS: tuple[tuple[str, str, _View], ...] = (
     ("GET", "/", overview.show),
     ("GET", "/notes", notes.search),
-    ("GET", "/notes/new", editing.blank),
-    ("POST", "/notes/new", editing.add),
+    ("GET", "/notes/new", edit.blank),
+    ("POST", "/notes/new", edit.add),
     ("GET", "/notes/{id}", notes.show),
     ("POST", "/notes/{id}", notes.act),
-    ("GET", "/notes/{id}/edit", editing.filled),
-    ("POST", "/notes/{id}/edit", editing.save),
+    ("GET", "/notes/{id}/edit", edit.filled),
+    ("POST", "/notes/{id}/edit", edit.save),
     ("GET", "/review", review.show),
     ("POST", "/review", review.decide),
     ("GET", "/dreams", dreams.show),
@@ -41,37 +41,41 @@ _VIEWS: tuple[tuple[str, str, _View], ...] = (
 )
 
 
-def application(site: Site, port: int) -> ASGIApp:
-    def no_such_page(request: Request, error: Exception) -> Response:
-        return Visit(site, request).failure(StilltrueError("not-found", "There is no page at this address."))
+def application(instance: Instance, port: int) -> ASGIApp:
+    def no_such_page(raw: Request, error: Exception) -> Response:
+        return PageRequest(instance, raw).failure(
+            StilltrueError("not-found", "There is no page at this address.")
+        )
 
-    def refused(request: Request, error: Exception) -> Response:
-        return Visit(site, request).failure(StilltrueError("wrong-method", "This address cannot be used so."))
+    def refused(raw: Request, error: Exception) -> Response:
+        return PageRequest(instance, raw).failure(
+            StilltrueError("wrong-method", "This address cannot be used so.")
+        )
 
-    routes = [Route(path, _endpoint(site, view), methods=[method]) for method, path, view in _VIEWS]
+    routes = [Route(path, _endpoint(instance, view), methods=[method]) for method, path, view in _VIEWS]
     static = Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")]))
     app = Starlette(routes=[*routes, static], exception_handlers={404: no_such_page, HTTPException: refused})
-    return Guard(app, site.token, port)
+    return Guard(app, instance.token, port)
 
 
-def _endpoint(site: Site, view: _View) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        visit = Visit(site, request)
+def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(raw: Request) -> Response:
+        request = PageRequest(instance, raw)
         try:
-            if request.method == "POST":
-                visit.fields = await _form(request)
-            return await run_in_threadpool(view, visit)
+            if raw.method == "POST":
+                request.fields = await _form(raw)
+            return await run_in_threadpool(view, request)
         except Exception as error:
             if not isinstance(error, StilltrueError):
                 log.failure("page", error)
-            return visit.failure(explain(error))
+            return request.failure(explain(error))
 
     return endpoint
 
 
-async def _form(request: Request) -> ImmutableMultiDict[str, str]:
+async def _form(raw: Request) -> ImmutableMultiDict[str, str]:
     body = bytearray()
-    async for chunk in request.stream():
+    async for chunk in raw.stream():
         if len(body) <= _MAX_FORM_BYTES:  # the rest is read too, or the browser would not get our answer
             body += chunk
     if len(body) > _MAX_FORM_BYTES:

@@ -24,8 +24,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _ago(moment: str) -> str:
-    seconds = time.time() - datetime.fromisoformat(moment).timestamp()
+def _ago(timestamp: str) -> str:
+    seconds = time.time() - datetime.fromisoformat(timestamp).timestamp()
     return next(
         (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span), "just now"
     )

@@ -13,13 +13,13 @@ import uvicorn
 
 from stilltrue.errors import StilltrueError
 from stilltrue.web.app import application
-from stilltrue.web.visit import HarnessReport, Site
+from stilltrue.web.request import HarnessReport, Instance
 
 _LOOPBACK = "127.0.0.1"
 
 
 class Server:
-    """Listens from the moment it is made, so `url` works as soon as anyone can know it."""
+    """Listens from the timestamp it is made, so `url` works as soon as anyone can know it."""
 
     def __init__(self, port: int, profile: str, harnesses: HarnessReport) -> None:
         try:
@@ -29,11 +29,11 @@ class Server:
             detail = f"Port {port} cannot be used: {cause}. Leave out --port to take a free one."
             raise StilltrueError("port-unavailable", detail) from error
         port = self._socket.getsockname()[1]
-        site = Site(os.getcwd(), profile, harnesses, secrets.token_urlsafe(32))
-        self.url = f"http://{_LOOPBACK}:{port}{site.url('/')}"
+        instance = Instance(os.getcwd(), profile, harnesses, secrets.token_urlsafe(32))
+        self.url = f"http://{_LOOPBACK}:{port}{instance.url('/')}"
         # The access log is off, as every address holds the token.
         config = uvicorn.Config(
-            application(site, port),
+            application(instance, port),
             log_level="error",
             access_log=False,
             lifespan="off",

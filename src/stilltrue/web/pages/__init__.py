@@ -1,1 +1,1 @@
-"""One module for each part of the page. A view takes a `Visit` and returns a response."""
+"""One module for each part of the page. A view takes a `PageRequest` and returns a response."""

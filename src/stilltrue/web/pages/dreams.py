@@ -5,16 +5,16 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.web.visit import Visit
+from stilltrue.web.request import PageRequest
 
 
-def show(visit: Visit, error: StilltrueError | None = None) -> Response:
-    return visit.page("dreams.html", error, dreams=visit.memory.dream_history(), whole=visit["whole"])
+def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
+    return request.page("dreams.html", error, dreams=request.memory.dream_history(), whole=request["whole"])
 
 
-def undo(visit: Visit) -> Response:
+def undo(request: PageRequest) -> Response:
     try:
-        visit.memory.undo_dream(visit.id)
+        request.memory.undo_dream(request.id)
     except StilltrueError as error:
-        return show(visit, error)
-    return visit.redirect("/dreams", done="undo")
+        return show(request, error)
+    return request.redirect("/dreams", done="undo")

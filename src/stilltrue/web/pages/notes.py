@@ -6,71 +6,71 @@ from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
-from stilltrue.web.visit import GLOBAL, Visit
+from stilltrue.web.request import GLOBAL, PageRequest
 
 _FILTERS = ("q", "status", "workspace", "verdict", "origin", "tag", "pinned")
 _RIVALS_SHOWN = 10
 
 
-def search(visit: Visit) -> Response:
-    listing = visit.memory.browse(
-        visit["q"],
-        status=visit["status"] or "active",
-        place={"": None, GLOBAL: ""}.get(visit["workspace"], visit["workspace"]),
-        verdict=visit["verdict"],
-        origin=visit["origin"],
-        tag=visit["tag"],
-        pinned=bool(visit["pinned"]),
-        page=visit.number("page"),
+def search(request: PageRequest) -> Response:
+    listing = request.memory.browse(
+        request["q"],
+        status=request["status"] or "active",
+        place={"": None, GLOBAL: ""}.get(request["workspace"], request["workspace"]),
+        verdict=request["verdict"],
+        origin=request["origin"],
+        tag=request["tag"],
+        pinned=bool(request["pinned"]),
+        page=request.number("page"),
     )
-    return visit.page("notes.html", listing=listing, filters={name: visit[name] for name in _FILTERS})
+    return request.page("notes.html", listing=listing, filters={name: request[name] for name in _FILTERS})
 
 
-def show(visit: Visit, error: StilltrueError | None = None, checked: Note | None = None) -> Response:
-    dossier = visit.memory.dossier(visit.id)
+def show(request: PageRequest, error: StilltrueError | None = None, checked: Note | None = None) -> Response:
+    dossier = request.memory.dossier(request.id)
     note = dossier.note.but(checks=checked.checks, verdict=checked.verdict) if checked else dossier.note
-    return visit.page(
+    return request.page(
         "note.html",
         error,
         dossier=dossier,
         note=note,
-        place=visit.place_of(note),
-        rivals=visit.memory.glance(*note.conflicts_with[:_RIVALS_SHOWN]) if note.status == "active" else [],
-        versions=visit.memory.history(note.id),
-        last_used=visit.memory.last_used().get(note.id),
-        typed_check=visit["check"] if error else "",
+        place=request.place_of(note),
+        rivals=request.memory.glance(*note.conflicts_with[:_RIVALS_SHOWN]) if note.status == "active" else [],
+        versions=request.memory.history(note.id),
+        last_used=request.memory.last_used().get(note.id),
+        typed_check=request["check"] if error else "",
         just_checked=bool(checked),
     )
 
 
-def act(visit: Visit) -> Response:
-    note = visit.note
-    memory, revision = visit.memory_in(visit.place_of(note)), visit["revision"]
+def act(request: PageRequest) -> Response:
+    note = request.note
+    memory, revision = request.memory_in(request.place_of(note)), request["revision"]
     try:
-        match visit["do"]:
+        match request["do"]:
             case "pin" | "unpin":
-                note = memory.edit(note.id, pin=visit["do"] == "pin")
+                note = memory.edit(note.id, pin=request["do"] == "pin")
             case "retract":
-                return landing(visit, memory.retract(note.id), "retract")
+                return landing(request, memory.retract(note.id), "retract")
             case "restore":
                 note = memory.restore(note.id)
             case "add-check":
-                note = memory.edit(note.id, checks=[visit["check"]])
+                note = memory.edit(note.id, checks=[request["check"]])
             case "drop-check":
-                note = memory.edit(note.id, drop_checks=[visit.number("number")], if_revision=revision)
+                note = memory.edit(note.id, drop_checks=[request.number("number")], if_revision=revision)
             case "follow-rename":
                 note = next(iter(memory.fix(note.id)), note)
             case "run-checks":
-                return show(visit, checked=memory.show(note.id))
+                return show(request, checked=memory.show(note.id))
             case _:
                 raise StilltrueError("usage", "That is not something that can be done to a note.")
     except StilltrueError as error:
-        return show(visit, error)
-    return landing(visit, note, visit["do"])
+        return show(request, error)
+    return landing(request, note, request["do"])
 
 
-def landing(visit: Visit, note: Note, done: str = "active") -> Response:
+def landing(request: PageRequest, note: Note, done: str = "active") -> Response:
     """Where a write leads: to its note, or to the review if the gate held it."""
     if note.status in ("proposed", "quarantined"):
-        return visit.redirect("/review", done=note.status, at=note.id)
-    return visit.redirect(f"/notes/{note.id}", done=done)
+        return request.redirect("/review", done=note.status, at=note.id)
+    return request.redirect(f"/notes/{note.id}", done=done)

@@ -6,18 +6,18 @@ from collections import Counter
 
 from starlette.responses import Response
 
-from stilltrue.web.visit import Visit
+from stilltrue.web.request import PageRequest
 
 
-def show(visit: Visit) -> Response:
-    verdicts, stale = visit.memory.overview()
-    return visit.page(
+def show(request: PageRequest) -> Response:
+    verdicts, stale = request.memory.overview()
+    return request.page(
         "overview.html",
         totals=sum(verdicts.values(), Counter[str]()),
         rows=[(place, counts) for place, counts in verdicts.items() if counts],
         stale=stale,
-        broken=visit.memory.broken_files(),
+        broken=request.memory.broken_files(),
         harnesses=sorted(
-            visit.site.harnesses(), key=lambda entry: (not entry["wired"], not entry["present"])
+            request.instance.harnesses(), key=lambda entry: (not entry["wired"], not entry["present"])
         ),
     )

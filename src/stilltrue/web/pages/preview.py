@@ -7,21 +7,21 @@ import os
 from starlette.responses import Response
 
 from stilltrue.memory import Memory
-from stilltrue.web.visit import Visit
+from stilltrue.web.request import PageRequest
 
 
-def blank(visit: Visit) -> Response:
-    return visit.page("preview.html", prompt="", workspace=visit.nearest_workspace(), primed=None)
+def blank(request: PageRequest) -> Response:
+    return request.page("preview.html", prompt="", workspace=request.nearest_workspace(), primed=None)
 
 
-def show(visit: Visit) -> Response:
+def show(request: PageRequest) -> Response:
     # The home folder is no workspace, so from there only the global notes are seen.
-    folder = visit.chosen_place().checkout or os.path.expanduser("~")
-    memory = Memory(folder, visit.site.profile, agent=False)
-    return visit.page(
+    folder = request.chosen_place().checkout or os.path.expanduser("~")
+    memory = Memory(folder, request.instance.profile, agent=False)
+    return request.page(
         "preview.html",
-        prompt=visit["prompt"],
-        workspace=visit["workspace"],
-        primed=memory.prime(visit["prompt"] if visit["prompt"].strip() else None, explain=True),
+        prompt=request["prompt"],
+        workspace=request["workspace"],
+        primed=memory.prime(request["prompt"] if request["prompt"].strip() else None, explain=True),
         enabled=memory.settings()["enabled"],
     )

@@ -10,63 +10,65 @@ from stilltrue.base.paging import page_of
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.review import Item
 from stilltrue.web import wording
-from stilltrue.web.visit import Visit
+from stilltrue.web.request import PageRequest
 
 _PAGE_SIZE = 20
 _RIVALS_SHOWN = 3
 _OVERTAKEN = ("stale-revision", "wrong-status", "not-found")
 
 
-def show(visit: Visit, error: StilltrueError | None = None, at: str = "") -> Response:
+def show(request: PageRequest, error: StilltrueError | None = None, at: str = "") -> Response:
     """Focus goes to the item of the note `at`, or else to the one in the place that `position` names."""
-    at = at or visit["at"]
-    items = [item for item in visit.queue if visit["tab"] in ("", wording.TABS[item.kind])]
+    at = at or request["at"]
+    items = [item for item in request.queue if request["tab"] in ("", wording.TABS[item.kind])]
     found = next((index for index, item in enumerate(items) if item.note.id == at), None)
-    number = visit.number("page") if found is None else found // _PAGE_SIZE + 1
+    number = request.number("page") if found is None else found // _PAGE_SIZE + 1
     page = page_of(items, number, _PAGE_SIZE)
-    position = visit.number("position") if found is None else found % _PAGE_SIZE + 1
+    position = request.number("position") if found is None else found % _PAGE_SIZE + 1
     ids = {id for item in page.items for id in _mentioned(item)}
-    return visit.page(
+    return request.page(
         "review.html",
         error,
         page=page,
-        tab=visit["tab"],
-        tabs=Counter(wording.TABS[item.kind] for item in visit.queue),
+        tab=request["tab"],
+        tabs=Counter(wording.TABS[item.kind] for item in request.queue),
         focus=min(position, len(page.items)),
-        checked={note.id: note for note in visit.memory.glance(*ids)},
+        checked={note.id: note for note in request.memory.glance(*ids)},
         quotes={
-            item.note.id: visit.memory.quote_source(item.note.id) for item in page.items if item.note.sources
+            item.note.id: request.memory.quote_source(item.note.id)
+            for item in page.items
+            if item.note.sources
         },
         bulk={choice: key for item in page.items for key, choice in item.choices.items() if choice != "edit"},
-        typed={at: visit["text"]} if error and visit["choice"] == "edit" else {},
+        typed={at: request["text"]} if error and request["choice"] == "edit" else {},
         handle=_handle,
-        outcome=_outcome(visit),
+        outcome=_outcome(request),
     )
 
 
-def decide(visit: Visit) -> Response:
+def decide(request: PageRequest) -> Response:
     """Apply one choice to one item, or to each selected item that offers it."""
-    choice, handles = visit["choice"], visit.fields.getlist("item")
+    choice, handles = request["choice"], request.fields.getlist("item")
     if choice not in wording.CHOICES:
         raise StilltrueError("usage", "That is not one of the review's choices.")
     if not handles:
-        return show(visit, StilltrueError("usage", "Nothing is selected. Tick the items first."))
+        return show(request, StilltrueError("usage", "Nothing is selected. Tick the items first."))
     settled = 0
     for handle in handles:
         id, other, revision = (*handle.split(":"), "", "")[:3]
         try:
-            note = visit.memory.decide(
-                id, choice, other=other or None, text=visit["text"].strip(), if_revision=revision
+            note = request.memory.decide(
+                id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
             )
         except StilltrueError as error:
             if len(handles) == 1 or error.code not in (*_OVERTAKEN, "usage"):
-                return show(visit, error, id)
+                return show(request, error, id)
         else:
             if choice == "edit" and note.status == "quarantined":
-                return visit.redirect("/review", done=note.status, at=note.id)
+                return request.redirect("/review", done=note.status, at=note.id)
             settled += 1
-    where = {name: visit[name] for name in ("tab", "page", "position")}
-    return visit.redirect("/review", choice=choice, settled=settled, left=len(handles) - settled, **where)
+    where = {name: request[name] for name in ("tab", "page", "position")}
+    return request.redirect("/review", choice=choice, settled=settled, left=len(handles) - settled, **where)
 
 
 def _handle(item: Item) -> str:
@@ -79,8 +81,8 @@ def _mentioned(item: Item) -> list[str]:
     return [item.note.id, *([item.other.id] if item.other else ()), *rivals]
 
 
-def _outcome(visit: Visit) -> tuple[str, int, int] | None:
+def _outcome(request: PageRequest) -> tuple[str, int, int] | None:
     """The last choice, how many items it settled, and how many it left alone."""
-    if visit["choice"] in wording.CHOICES and (visit["settled"] or visit["left"]):
-        return visit["choice"], visit.number("settled", 0), visit.number("left", 0)
+    if request["choice"] in wording.CHOICES and (request["settled"] or request["left"]):
+        return request["choice"], request.number("settled", 0), request.number("left", 0)
     return None

@@ -35,8 +35,8 @@ _STATUSES = {
 }
 
 
-class Site(NamedTuple):
-    """One run of the page."""
+class Instance(NamedTuple):
+    """One run of `stilltrue ui`."""
 
     folder: str
     profile: str
@@ -48,14 +48,14 @@ class Site(NamedTuple):
         return f"{quote(path)}?{urlencode(query, errors='replace')}"
 
 
-class Visit:
+class PageRequest:
     """`fields` are the query's for a GET, and the form's for a POST."""
 
-    def __init__(self, site: Site, request: Request) -> None:
-        self.site = site
-        self.id: str = request.path_params.get("id", "")
-        self.fields: ImmutableMultiDict[str, str] = request.query_params
-        self._section = request.scope["path"].split("/")[1]
+    def __init__(self, instance: Instance, raw: Request) -> None:
+        self.instance = instance
+        self.id: str = raw.path_params.get("id", "")
+        self.fields: ImmutableMultiDict[str, str] = raw.query_params
+        self._section = raw.scope["path"].split("/")[1]
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -67,7 +67,7 @@ class Visit:
 
     @cached_property
     def memory(self) -> Memory:
-        return Memory(self.site.folder, self.site.profile, agent=False)
+        return Memory(self.instance.folder, self.instance.profile, agent=False)
 
     @cached_property
     def places(self) -> list[Place]:
@@ -101,7 +101,7 @@ class Visit:
     def memory_in(self, place: Place | None) -> Memory:
         """The memory as seen from a workspace's own checkout, where its notes' paths lead."""
         if place and place.checkout:
-            return Memory(place.checkout, self.site.profile, agent=False)
+            return Memory(place.checkout, self.instance.profile, agent=False)
         return self.memory
 
     def page(self, template: str, error: StilltrueError | None = None, **values: object) -> Response:
@@ -114,9 +114,14 @@ class Visit:
         return self._html("failure.html", error, waiting=0, notice=None)
 
     def redirect(self, path: str, **fields: object) -> Response:
-        return RedirectResponse(self.site.url(path, **fields), 303)
+        return RedirectResponse(self.instance.url(path, **fields), 303)
 
     def _html(self, template: str, error: StilltrueError | None, **values: object) -> Response:
-        shared = {"site": self.site, "url": self.site.url, "section": self._section, "GLOBAL": GLOBAL}
+        shared = {
+            "instance": self.instance,
+            "url": self.instance.url,
+            "section": self._section,
+            "GLOBAL": GLOBAL,
+        }
         html = rendering.render(template, {**shared, "error": error, **values})
         return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.web.pages.notes import landing
-from stilltrue.web.visit import GLOBAL, Visit
+from stilltrue.web.request import GLOBAL, PageRequest
 
 
 class _Form(NamedTuple):
@@ -21,16 +21,16 @@ class _Form(NamedTuple):
     revision: str = ""
 
 
-def blank(visit: Visit) -> Response:
-    workspace = visit["workspace"] or visit.nearest_workspace()
-    return visit.page("edit.html", note=None, form=_Form(workspace=workspace))
+def blank(request: PageRequest) -> Response:
+    workspace = request["workspace"] or request.nearest_workspace()
+    return request.page("edit.html", note=None, form=_Form(workspace=workspace))
 
 
-def add(visit: Visit) -> Response:
-    form = _submitted(visit)
+def add(request: PageRequest) -> Response:
+    form = _submitted(request)
     try:
-        place = visit.chosen_place()
-        note = visit.memory_in(place).retain(
+        place = request.chosen_place()
+        note = request.memory_in(place).retain(
             form.text.strip(),
             tags=form.tags.split(","),
             checks=[line for line in form.checks.split("\n") if line.strip()],
@@ -38,22 +38,22 @@ def add(visit: Visit) -> Response:
             is_global=not place.id,
         )
     except StilltrueError as error:
-        return visit.page("edit.html", error, note=None, form=form)
-    return landing(visit, note)
+        return request.page("edit.html", error, note=None, form=form)
+    return landing(request, note)
 
 
-def filled(visit: Visit) -> Response:
-    note = visit.note
+def filled(request: PageRequest) -> Response:
+    note = request.note
     if note.status != "active":
-        return visit.redirect(f"/notes/{note.id}")
-    return visit.page("edit.html", note=note, form=_form_of(visit, note))
+        return request.redirect(f"/notes/{note.id}")
+    return request.page("edit.html", note=note, form=_form_of(request, note))
 
 
-def save(visit: Visit) -> Response:
-    form, note = _submitted(visit), visit.note
-    memory, stored = visit.memory_in(visit.place_of(note)), _form_of(visit, note)
+def save(request: PageRequest) -> Response:
+    form, note = _submitted(request), request.note
+    memory, stored = request.memory_in(request.place_of(note)), _form_of(request, note)
     try:
-        target = visit.chosen_place() if form.workspace != stored.workspace else None
+        target = request.chosen_place() if form.workspace != stored.workspace else None
         # A field that was left alone is not written: a form cannot carry every text or tag exactly.
         text = form.text.strip() if form.text != stored.text else note.text
         reworded = memory.supersede(note.id, text, if_revision=form.revision)
@@ -68,27 +68,27 @@ def save(visit: Visit) -> Response:
             if_revision=form.revision,
         )
     except StilltrueError as error:
-        note = visit.note
+        note = request.note
         if error.code == "stale-revision":
             # The person now sees both versions, so saving again is a choice to replace the stored one.
             form = form._replace(revision=note.revision)
-        return visit.page("edit.html", error, note=note, form=form)
-    return landing(visit, edited if reworded.id == note.id else reworded)
+        return request.page("edit.html", error, note=note, form=form)
+    return landing(request, edited if reworded.id == note.id else reworded)
 
 
-def _submitted(visit: Visit) -> _Form:
+def _submitted(request: PageRequest) -> _Form:
     return _Form(
-        visit["text"],
-        visit["tags"],
-        visit["workspace"],
-        bool(visit["pinned"]),
-        visit["checks"],
-        visit["revision"],
+        request["text"],
+        request["tags"],
+        request["workspace"],
+        bool(request["pinned"]),
+        request["checks"],
+        request["revision"],
     )
 
 
-def _form_of(visit: Visit, note: Note) -> _Form:
-    place = visit.place_of(note)
+def _form_of(request: PageRequest, note: Note) -> _Form:
+    place = request.place_of(note)
     text = note.text.replace("\r\n", "\n").replace("\r", "\n")
     workspace = (place.id if place else note.scope) or GLOBAL
     return _Form(text, ", ".join(note.tags), workspace, note.pinned, revision=note.revision)
