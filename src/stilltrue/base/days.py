@@ -1,21 +1,24 @@
-"""Dreams count in days, written as a note's dates are."""
+"""A day, written as a note's dates are: YYYY-MM-DD in local time. Light: only arithmetic loads `datetime`."""
 
 from __future__ import annotations
 
 import time
-from datetime import date, timedelta
 
-from stilltrue.note import Note
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.note import Note
 
 DAY = 86400
+_FORMAT = "%Y-%m-%d"
 
 
 def day_of(seconds: float) -> str:
     """Empty for a time that no calendar has, as a record from elsewhere may hold."""
     try:
-        return date.fromtimestamp(seconds).isoformat()
+        local = time.localtime(seconds)
     except (ValueError, OverflowError, OSError):
         return ""
+    return time.strftime(_FORMAT, local) if 1000 <= local.tm_year <= 9999 else ""
 
 
 def today() -> str:
@@ -23,6 +26,8 @@ def today() -> str:
 
 
 def shifted(day: str, days: int) -> str:
+    from datetime import date, timedelta
+
     try:
         return (date.fromisoformat(day) + timedelta(days)).isoformat()
     except (ValueError, OverflowError):
@@ -30,7 +35,7 @@ def shifted(day: str, days: int) -> str:
 
 
 def start_of(day: str) -> float:
-    return time.mktime(date.fromisoformat(day).timetuple())
+    return time.mktime(time.strptime(day, _FORMAT))
 
 
 def written(note: Note) -> str:
@@ -40,4 +45,6 @@ def written(note: Note) -> str:
 
 def noon_utc(day: str) -> int:
     """A day as a time that every machine writes alike."""
+    from datetime import date
+
     return (date.fromisoformat(day) - date(1970, 1, 1)).days * DAY + DAY // 2

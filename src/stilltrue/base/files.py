@@ -93,16 +93,11 @@ def signature(path: str) -> str:
     return f"{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec that a file's byte order mark names; UTF-8 without one."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16"
-    return "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, or what a byte order mark names, as text with LF line ends. Raises UnicodeDecodeError."""
+    import json  # It loads `re`, which a hook with nothing to say does without.
 
-
-def decode(data: bytes) -> str:
-    """Text without its byte order mark, with LF line ends. Raises UnicodeDecodeError."""
-    text = data.decode(encoding_of(data)).lstrip("\ufeff")
+    text = data.decode(json.detect_encoding(data), errors).lstrip("\ufeff")
     # Looking for one character is many times quicker than `replace` is at finding nothing.
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

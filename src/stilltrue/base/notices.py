@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from stilltrue.base import files
+from stilltrue.base import days, files
 
 _SHOWN = 3
 _EXCERPT = 70
@@ -40,7 +40,7 @@ def read(private: str, *, at_start: bool = True, keep: bool = False) -> list[str
 
 def claim_mention(private: str) -> bool:
     """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
-    marker, today = _marker(private), time.strftime("%Y-%m-%d")
+    marker, today = _marker(private), days.today()
     try:
         paths = _waiting(private, at_start=True)
         for path in paths[:-_KEPT]:

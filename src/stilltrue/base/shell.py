@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,45 +43,17 @@ def run(
 
 
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
-    running = process.poll() is None
-    if sys.platform == "win32":
-        if running:
-            taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
-            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
-        # The group holds most of the tree; a child that has left it is found through its parents.
-        for target in (-process.pid, *(_descendants(process.pid) if running else ())):
-            try:
-                os.kill(target, signal.SIGKILL)
-            except OSError:
-                continue
+    if process.poll() is None:
+        import psutil  # slow to load, and most commands end by themselves
+
+        with suppress(psutil.Error):
+            parent = psutil.Process(process.pid)
+            # The parent goes first, or it would go on to its next command when its child ends.
+            for member in (parent, *parent.children(recursive=True)):
+                with suppress(psutil.Error):
+                    member.kill()
+    if sys.platform != "win32":
+        # A child whose parent has gone is no longer in the tree, but is still in the group.
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-
-
-def _descendants(ancestor: int) -> list[int]:
-    children: dict[int, list[int]] = {}
-    for child, parent in _parents():
-        children.setdefault(parent, []).append(child)
-    found = [ancestor]
-    for pid in found:
-        found += children.pop(pid, ())
-    return found[1:]
-
-
-def _parents() -> list[tuple[int, int]]:
-    """Each process with its parent."""
-    pairs = []
-    try:
-        if not os.path.exists("/proc/self/stat"):
-            table = subprocess.run(["/bin/ps", "-A", "-o", "pid=,ppid="], capture_output=True).stdout
-            return [(int(pid), int(parent)) for pid, parent in map(bytes.split, table.splitlines())]
-        names = os.listdir("/proc")
-    except OSError:
-        return []
-    for name in filter(str.isdigit, names):
-        try:
-            with open(f"/proc/{name}/stat", "rb") as stream:
-                pairs.append((int(name), int(stream.read().rpartition(b")")[2].split()[1])))
-        except (OSError, IndexError):
-            continue
-    return pairs

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 
-from stilltrue.base import background, files
+from stilltrue.base import background, days, files
 from stilltrue.store.scan import FORMAT
 
 TYPE_CHECKING = False
@@ -23,28 +22,24 @@ def start_if_due(settings: Settings) -> None:
 
 
 def _claim_today(settings: Settings) -> bool:
-    return files.claim(os.path.join(_folder(settings), _day(time.time())))
+    return files.claim(os.path.join(_folder(settings), days.today()))
 
 
 def close_day(settings: Settings) -> None:
     """Note that today has had its dream, however it was started."""
     _claim_today(settings)
     for name in os.listdir(_folder(settings)):
-        if name != _day(time.time()):
+        if name != days.today():
             files.remove(os.path.join(_folder(settings), name))
 
 
 def _is_new(settings: Settings) -> bool:
     """Whether this is the store's first day, when all that it holds is fresh and the person is still looking."""
     mark = os.path.join(settings.repo, FORMAT)
-    if os.path.exists(mark) and _day(os.path.getmtime(mark)) < _day(time.time()):
+    if os.path.exists(mark) and days.day_of(os.path.getmtime(mark)) < days.today():
         return False
     return len(os.listdir(_folder(settings))) < 2
 
 
 def _folder(settings: Settings) -> str:
     return os.path.join(settings.private, "dreamt")
-
-
-def _day(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(seconds))

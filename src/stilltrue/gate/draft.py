@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from stilltrue.base.days import today
 from stilltrue.checks import spec
 from stilltrue.config.workspace import Workspace
 from stilltrue.note import Note, new_id
@@ -90,7 +90,3 @@ class Composer:
             known = {spec.subject(check) for check in declared}
             derived = [check for check in derived if spec.subject(check) not in known]
         return (*declared, *derived[: max(0, fields.MAX_CHECKS - len(declared))])
-
-
-def today() -> str:
-    return time.strftime("%Y-%m-%d")

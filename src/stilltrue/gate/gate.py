@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from stilltrue.base.days import today
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce
-from stilltrue.gate.draft import Composer, Draft, Outcome, today
+from stilltrue.gate.draft import Composer, Draft, Outcome
 from stilltrue.gate.repeats import Precedents, buried
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import conflicts as links

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from stilltrue.base.days import today
 from stilltrue.checks import spec
 from stilltrue.config.workspace import name_of
-from stilltrue.gate.draft import today
 from stilltrue.note import Note, digest
 from stilltrue.store import fields
 

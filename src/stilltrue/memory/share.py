@@ -28,7 +28,7 @@ class ShareCases(UseCases):
         A note keeps the workspace that its source gives it, unless this `Memory` was given one, or `is_global`.
         """
         from stilltrue.transfer import sources
-        from stilltrue.transfer.importer import Importer, Placing
+        from stilltrue.transfer.importer import Importer, WorkspaceChooser
         from stilltrue.transfer.record import Problem, Record
 
         found = list(sources.read(os.path.expanduser(path)))
@@ -40,8 +40,8 @@ class ShareCases(UseCases):
         if not records:
             return Imported([], 0, [])
         default = None if is_global else self._context.default_workspace
-        placing = Placing(self._context.settings, default, chose=is_global or self._context.named)
-        importer = Importer("agent" if self._context.agent else "external", placing, self._context.folder)
+        chooser = WorkspaceChooser(self._context.settings, default, chose=is_global or self._context.named)
+        importer = Importer("agent" if self._context.agent else "external", chooser, self._context.folder)
         with self._context.writing("Import") as gate:
             importer.start(gate, records)
             gate.message = f"Import {sum(note.status == 'active' for note in importer.new.values())} notes"

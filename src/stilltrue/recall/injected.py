@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
+from stilltrue.base import days
 from stilltrue.base.session import Session
 
 TYPE_CHECKING = False
@@ -27,7 +26,7 @@ def record(session: Session, notes: Iterable[tuple[Row, str]]) -> None:
 def record_recall(private: str, ids: list[str]) -> None:
     """A recall belongs to no session, so each day's go in a file of their own."""
     if ids:
-        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)
+        Session(private, "recall", days.today()).record(RECALLED, notes=ids)
 
 
 def recollect(session: Session) -> dict[str, list[str]]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue.base import files
 from stilltrue.note import Note
-from stilltrue.store import bullet, front_matter
+from stilltrue.store import bullet, header
 from stilltrue.store.scan import is_main
+from stilltrue.text import front_matter
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
@@ -47,10 +48,9 @@ class Document:
         if not lines[-1]:
             del lines[-1], ends[-1]
         self._newline = ends[0] if ends and ends[0] else "\n"
-        self._front = _front_span(lines)
-        self.named, self.aliases = (
-            front_matter.read(lines[slice(*self._front)]) if self._front else (None, [])
-        )
+        # Unclosed front matter is an error: notes meant for one workspace must not be served as global ones.
+        self._front = front_matter.span(lines)
+        self.named, self.aliases = header.read(lines[slice(*self._front)]) if self._front else (None, [])
         self.workspace = self.named or _project_name(path)
         self._unclosed: Block | None = None
         self._added: Block | None = None
@@ -58,7 +58,7 @@ class Document:
 
     @classmethod
     def create(cls, path: str, workspace: str | None, title: str) -> Document:
-        lines = [*(front_matter.render(workspace) if workspace else []), f"# {title}", ""]
+        lines = [*(header.render(workspace) if workspace else []), f"# {title}", ""]
         if is_main(path):
             lines += ["## Index"]
         return cls(path, "".join(line + "\n" for line in lines).encode())
@@ -140,9 +140,7 @@ class Document:
         if self._front and self.named and alias not in (self.named, *self.aliases):
             self.aliases.append(alias)
             start, end = self._front
-            lines = front_matter.with_aliases(
-                [block.lines[0] for block in self.blocks[start:end]], self.aliases
-            )
+            lines = header.with_aliases([block.lines[0] for block in self.blocks[start:end]], self.aliases)
             self.blocks[start:end] = [self._plain(line) for line in lines]
             self._front = (start, start + len(lines))
 
@@ -199,8 +197,7 @@ class Document:
 
 
 def _decode(data: bytes) -> tuple[bytes, str, str]:
-    codec = files.encoding_of(data)
-    mark = data[: {"utf-16": 2, "utf-8-sig": 3}.get(codec, 0)]
+    mark = data[: {"utf-16": 2, "utf-8-sig": 3}.get(json.detect_encoding(data), 0)]
     codec = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(mark, "utf-8")
     try:
         text = data[len(mark) :].decode(codec)
@@ -210,17 +207,6 @@ def _decode(data: bytes) -> tuple[bytes, str, str]:
     if "\0" in text:
         raise ValueError("it holds binary data")
     return mark, codec, text
-
-
-def _front_span(lines: list[str]) -> tuple[int, int] | None:
-    start = next((n for n, line in enumerate(lines) if line.strip()), None)
-    if start is None or lines[start].strip() != "---":
-        return None
-    end = next((n for n in range(start + 1, len(lines)) if lines[n].strip() in ("---", "...")), None)
-    if end is None:
-        # Its notes may be meant for one workspace, so they must not be served as global ones.
-        raise ValueError("its front matter has no closing `---`")
-    return start + 1, end
 
 
 def _project_name(path: str) -> str | None:

@@ -62,10 +62,8 @@ def _against_block(document: Document, block: Block) -> tuple[str, ...]:
 
 
 def _against_file(data: bytes) -> tuple[str, ...]:
-    try:
-        text = files.decode(data)
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    if "\0" in text:
-        text = b"\n".join(_STRINGS.findall(data)).decode()
+    text = files.decode(data, "replace")
+    if b"\0" in data:
+        strings = b"\n".join(_STRINGS.findall(data)).decode()
+        text = strings if "\0" in text else f"{text}\n{strings}"
     return tuple(screen(text))

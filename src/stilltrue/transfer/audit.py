@@ -18,7 +18,8 @@ from stilltrue.checks.result import UNRUNNABLE, UNTRUSTED, UNVERIFIABLE, Result,
 from stilltrue.checks.spec import compile_check
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.transfer.formats import agent_files, note_folders
+from stilltrue.transfer import agent_files
+from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import Entry
 
 _SCOPE = "audited"

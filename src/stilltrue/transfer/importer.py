@@ -160,7 +160,7 @@ def _is_clean(record: Record) -> bool:
     )
 
 
-class Placing:
+class WorkspaceChooser:
     """A record goes where its source says, unless the person `chose`. `default` serves for the rest."""
 
     def __init__(self, settings: Settings, default: Workspace | None, *, chose: bool) -> None:

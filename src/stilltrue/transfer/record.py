@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stilltrue.base.days import day_of
+
 # Later than this, a count of seconds would be past the year 5000, so it counts milliseconds.
 _MILLISECONDS_FROM = 1e11
+# What stands in a file's text for bytes that could not be decoded.
+UNDECODED = "\ufffd"
+NOT_UTF8 = "it is not UTF-8 text"
 
 
 class Record(NamedTuple):
@@ -46,8 +50,8 @@ def date_of(stamp: object) -> str:
     try:
         seconds = float(str(stamp))
         seconds /= 1000 if seconds > _MILLISECONDS_FROM else 1
-        return time.strftime("%Y-%m-%d", time.localtime(seconds)) if 0 < seconds < _MILLISECONDS_FROM else ""
-    except (ValueError, OverflowError, OSError):
+        return day_of(seconds) if 0 < seconds < _MILLISECONDS_FROM else ""
+    except ValueError:
         return ""
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from stilltrue.base import files
 from stilltrue.config import harnesses
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer import markdown
-from stilltrue.transfer.formats import agent_files, devin_memory, jsonl, note_folders
+from stilltrue.transfer import agent_files
+from stilltrue.transfer.formats import devin_memory, jsonl, markdown, note_folders
 from stilltrue.transfer.formats.entry import MAX_BYTES, read_text
-from stilltrue.transfer.record import Problem, Record
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record
 
 _Reader = Callable[[str], Iterator[Record | Problem]]
 _FORMATS = (
@@ -52,7 +52,13 @@ def _read_file(path: str, reader: _Reader | None) -> Iterator[Record | Problem]:
         raise StilltrueError("not-found", f"{path} is not a file or a folder. Check the path.")
     if os.path.getsize(path) > MAX_BYTES:
         raise StilltrueError("too-large", f"{path} is over {MAX_BYTES >> 20} MiB. Split it and try again.")
-    return (reader or _reader_for(path))(path)
+    reader = reader or _reader_for(path)
+    if reader in (jsonl.read, devin_memory.read):
+        return reader(path)
+    return (
+        Problem(found.where, NOT_UTF8) if isinstance(found, Record) and UNDECODED in found.text else found
+        for found in reader(path)
+    )
 
 
 def _reader_for(path: str) -> _Reader:
@@ -67,7 +73,7 @@ def _reader_for(path: str) -> _Reader:
         if note_folders.is_note(path):
             return markdown.read_note
         return _read_lone_page if _REPO_MARKS.search(read_text(path)) else markdown.read_bullets
-    start = head.decode(files.encoding_of(head), errors="ignore").lstrip()
+    start = files.decode(head, "ignore").lstrip()
     if name.endswith((".jsonl", ".ndjson", ".json")) or start.startswith(("{", "[")):
         return jsonl.read
     raise _unknown(path)

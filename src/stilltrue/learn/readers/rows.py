@@ -12,7 +12,6 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, BinaryIO
 
-from stilltrue.base import files
 from stilltrue.learn.transcript import Cursor
 
 Row = dict[str, Any]
@@ -82,7 +81,7 @@ def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], bytes] = bytes) ->
     """The rows after `cursor`, or all if the file was rewritten. `wanted` gives the part of a line to parse."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
         start = stream.peek()
-        if (encoding := files.encoding_of(start)) == "utf-16" or b"}\r{" in start:
+        if (encoding := json.detect_encoding(start)) == "utf-16" or b"}\r{" in start:
             # No harness writes this, but a copy may have been saved so. It is read whole each time.
             yield from filter(None, map(parse, io.TextIOWrapper(stream, encoding, errors="replace")))
             return

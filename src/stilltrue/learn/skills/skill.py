@@ -12,12 +12,12 @@ import yaml
 
 from stilltrue.base import files
 from stilltrue.config.harnesses import HARNESSES
+from stilltrue.text import front_matter
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.
 LIVE = (*(row.folder for row in HARNESSES.values()), ".agents", ".config/devin")
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.S)
 _BLOCK = re.compile(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```", re.S | re.M)
 _LISTED = re.compile(r"^[ \t]*(?:\d+[.)]|[-*])[ \t]+(?:[^`\n]*`([^`\n]+)`.*|(.+))$", re.M)
 _SOURCES = re.compile(r"^#+ Sources\s*$", re.M | re.I)
@@ -73,18 +73,14 @@ def render(
 
 
 def read(path: str) -> SkillFile:
-    data = files.read(path) or b""
-    try:
-        text = files.decode(data)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace").replace("\r\n", "\n")
-    front = _FRONT_MATTER.match(text)
-    body = text[front.end() :] if front else text
+    text = files.decode(files.read(path) or b"", "replace")
+    front, lines, _ = front_matter.split(text)
+    body = "\n".join(lines)
     procedure = _SOURCES.split(body)[0]
     commands = [line.strip() for block in _BLOCK.findall(procedure) for line in block.splitlines()]
     listed = [(code or words).strip() for code, words in _LISTED.findall(_BLOCK.sub("", procedure))]
     steps = tuple(step.removeprefix("$ ") for step in listed + commands if step and not step.startswith("#"))
-    return SkillFile(text, _fields(front[1]) if front else {}, procedure, steps)
+    return SkillFile(text, front_matter.loose_values(front), procedure, steps)
 
 
 def under(folder: str) -> list[str]:
@@ -99,15 +95,6 @@ def is_live(folder: str) -> bool:
     parents = [*LIVE, "devin", *(os.path.basename(os.path.normpath(each)) for each in moved)]
     spellings = [path.replace("\\", "/").lower() + "/" for path in (folder, os.path.realpath(folder))]
     return any(f"/{parent.lower()}/skills/" in path for parent in parents for path in spellings)
-
-
-def _fields(front_matter: str) -> dict[str, Any]:
-    try:
-        fields = yaml.load(front_matter, Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        # Harnesses take a description with a colon in it, though YAML does not.
-        fields = dict(re.findall(r"^(\w+):[ \t]*(.*)$", front_matter, re.M))
-    return {str(key).lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
 
 
 def unused(name: str, taken: Container[str]) -> str:

@@ -31,22 +31,7 @@ def read_text(path: str) -> str:
         raise StilltrueError("bad-file", f"{path} is not a file that can be read. Check the path.")
     if os.path.getsize(path) > MAX_BYTES:
         raise StilltrueError("bad-file", f"{path} is over {MAX_BYTES >> 20} MiB. Split it and try again.")
-    data = files.read(path) or b""
-    try:
-        text = files.decode(data)
-    except UnicodeDecodeError:
-        text = files.decode(data.decode("cp1252", errors="replace").encode())
+    text = files.decode(files.read(path) or b"", "replace")
     if "\0" in text:
         raise StilltrueError("bad-file", f"{path} is not text. Save it as UTF-8 and try again.")
     return text
-
-
-def split_front_matter(text: str) -> tuple[list[str], list[str], int]:
-    """The lines of the front matter, the lines after it, and the number of the first of those."""
-    lines = text.split("\n")
-    start = next((at for at, line in enumerate(lines) if line.strip()), 0)
-    if lines[start].strip() == "---":
-        for end in range(start + 1, len(lines)):
-            if lines[end].rstrip() in ("---", "..."):
-                return lines[start + 1 : end], lines[end + 1 :], end + 2
-    return [], lines, 1

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
-from stilltrue.base import files
+from stilltrue.base import days, files
 from stilltrue.note import STATUSES, Note, digest
-from stilltrue.transfer.record import Problem, Record, date_of, session_source
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record, date_of, session_source
 
 # The format wants a source, so a tool names itself when it has none.
 _NO_SOURCE = ("stilltrue", "devin-memory")
@@ -25,11 +25,11 @@ def read(path: str) -> Iterator[Record | Problem]:
 
 def render(note: Note) -> str:
     """A note's line."""
-    moment = _noon(note.added)
+    noon = _noon(note.added)
     line: dict[str, object] = {
         "id": digest(note.id)[:12],
-        "ts": moment.timestamp(),
-        "iso": moment.strftime("%Y-%m-%dT%H:%M:%S%z"),
+        "ts": noon.timestamp(),
+        "iso": noon.strftime("%Y-%m-%dT%H:%M:%S%z"),
         "content": note.text,
         "tags": note.tags,
         "source": _plain_source(note.sources[0]) if note.sources else _NO_SOURCE[0],
@@ -41,27 +41,24 @@ def render(note: Note) -> str:
 
 def _values(path: str) -> Iterator[tuple[str, object]]:
     """Each record as JSON gives it, or the error that reading it raised."""
-    data = files.read(path) or b""
-    if files.encoding_of(data) == "utf-16":
-        data = data.decode("utf-16", errors="surrogatepass" if len(data) % 2 == 0 else "ignore").encode(
-            errors="surrogatepass"
-        )
-    whole = _parsed(data)
+    text = files.decode(files.read(path) or b"", "replace")
+    whole = _parsed(text)
     if isinstance(whole, list):
         yield from ((f"{path}: item {number}", item) for number, item in enumerate(whole, 1))
     elif isinstance(whole, dict):
         yield f"{path}: line 1", whole
     else:
-        for number, line in enumerate(data.splitlines(), 1):
-            if line.strip(b" \t\xef\xbb\xbf\x1a"):
-                yield f"{path}: line {number}", _parsed(line)
+        for number, line in enumerate(text.split("\n"), 1):
+            # Files that were joined have a byte order mark each.
+            if line.strip(" \t\ufeff\x1a"):
+                yield f"{path}: line {number}", _parsed(line.lstrip("\ufeff"))
 
 
-def _parsed(data: bytes) -> object:
+def _parsed(text: str) -> object:
+    if UNDECODED in text:
+        return ValueError(NOT_UTF8)
     try:
-        return json.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        return ValueError("it is not UTF-8 text")
+        return json.loads(text)
     except json.JSONDecodeError as error:
         return ValueError(f"it is not JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
     except (ValueError, RecursionError):
@@ -124,7 +121,7 @@ def _noon(day: str) -> datetime:
     try:
         return datetime.fromisoformat(f"{day}T12:00").astimezone()
     except (ValueError, OverflowError, OSError):
-        return _noon(date.today().isoformat())
+        return _noon(days.today())
 
 
 def _plain_source(source: str) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from typing import Any
 
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer.formats import agent_files
-from stilltrue.transfer.formats.entry import Entry, read_text, split_front_matter
+from stilltrue.text import front_matter
+from stilltrue.transfer import agent_files
+from stilltrue.transfer.formats import blocks
+from stilltrue.transfer.formats.entry import Entry, read_text
 
 INDEX = "memory.md"
 _CHECK_KEYS = "kind|path|line|needle|repo|run|symbol"
@@ -34,10 +35,10 @@ def note_files(folder: str) -> list[str]:
 def is_note(path: str) -> bool:
     """Whether a file's front matter marks it as one note, rather than a page of many."""
     try:
-        front = split_front_matter(read_text(path))[0]
+        front = front_matter.split(read_text(path))[0]
     except (OSError, StilltrueError):
         return False
-    keys = {line.partition(":")[0].rstrip().lower() for line in front}
+    keys = front_matter.sections(front).keys()
     return not agent_files.is_agent_file(path) and not keys.isdisjoint({"name", "verify"})
 
 
@@ -45,19 +46,21 @@ def read(path: str) -> list[Entry]:
     """A note file's one note. Any other file gives its blocks, and MEMORY.md those that are no link."""
     if not is_note(path):
         is_index = os.path.basename(path).lower() == INDEX
-        return [entry for entry in agent_files.read(path) if not (is_index and _INDEX_LINK.match(entry.text))]
-    front, body, first = split_front_matter(read_text(path))
+        return [entry for entry in blocks.read(path) if not (is_index and _INDEX_LINK.match(entry.text))]
+    front, body, first = front_matter.split(read_text(path))
     line = first + next((at for at, text in enumerate(body) if text.strip()), -1)
     entry = Entry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")
-    sections = _sections(front)
-    entry.name = str(_value(sections, "name") or "")
-    entry.text = entry.text or str(_value(sections, "description") or "")
-    metadata = _value(sections, "metadata")
-    kind = metadata.get("type") if isinstance(metadata, dict) else _value(sections, "type")
-    tags = _value(sections, "tags") or []
+    values = front_matter.loose_values(front)
+    entry.name = str(values.get("name") or "")
+    entry.text = entry.text or str(values.get("description") or "")
+    metadata = values.get("metadata")
+    kind = metadata.get("type") if isinstance(metadata, dict) else values.get("type")
+    tags = values.get("tags") or []
     tags = tags if isinstance(tags, list) else str(tags).split(",")
     entry.tags = [tag.strip() for tag in (kind, *tags) if isinstance(tag, str) and tag.strip()]
-    items = _value(sections, "verify") or []
+    items = values.get("verify") or []
+    if isinstance(items, str) and re.search(r"\bkind:", items, re.I):
+        items = _loose_items(items.split("\n"))
     items = items if isinstance(items, list) else [items]
     entry.checks = [_spec(item) for item in items]
     return [entry] if entry.text or entry.checks else []
@@ -86,30 +89,6 @@ def _unslug(folder: str, slug: str) -> str | None:
         if slug.startswith(part + "-") and (found := _unslug(path, slug[len(part) + 1 :])):
             return found
     return None
-
-
-def _sections(front: list[str]) -> dict[str, list[str]]:
-    """The lines of each top-level key, so that one that is not YAML spoils no other."""
-    sections: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in front:
-        if key := re.match(r"([A-Za-z_][\w-]*)\s*:", line):
-            lines = sections[key[1].lower()] = [line[key.end() :]]
-        else:
-            lines.append(line.replace("\t", "  "))
-    return sections
-
-
-def _value(sections: dict[str, list[str]], key: str) -> Any:
-    import yaml
-
-    if (lines := sections.get(key)) is None:
-        return None
-    try:
-        # The base loader keeps every scalar as written: `needle: 1.10` and `needle: no` stay text.
-        return yaml.load("key: " + "\n".join(lines), Loader=yaml.BaseLoader)["key"]
-    except (yaml.YAMLError, RecursionError):
-        return _loose_items(lines) if key == "verify" else lines[0].strip()
 
 
 def _loose_items(lines: list[str]) -> list[dict[str, str]]:

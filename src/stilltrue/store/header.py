@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 
 from stilltrue.config.workspace import normalise_remote
-
-_OUR_LINE = re.compile(r'(workspace|aliases): (".*"|\[".*"\])')
+from stilltrue.text import front_matter
 
 
 def read(lines: Sequence[str]) -> tuple[str | None, list[str]]:
     """The workspace and aliases in the lines between the `---` marks. Raises ValueError."""
-    values = {str(key).lower(): value for key, value in _mapping(lines).items()}
+    values = {
+        key: value for key, value in front_matter.values(lines).items() if value not in ("", "~", "null")
+    }
     workspace, aliases = values.get("workspace"), values.get("aliases") or []
     if workspace is None:
         return None, []
@@ -42,25 +42,3 @@ def _name(value: object) -> str:
     if name.startswith("/") or name[1:2] == ":":
         return name
     return normalise_remote(name).lower()
-
-
-def _mapping(lines: Sequence[str]) -> dict[object, object]:
-    # What we write is JSON too, which spares most commands the import of PyYAML.
-    ours = [_OUR_LINE.fullmatch(line) for line in lines]
-    if all(ours):
-        try:
-            return {found[1]: json.loads(found[2]) for found in ours if found}
-        except ValueError:
-            pass
-    import yaml
-
-    try:
-        loaded = yaml.load("\n".join(lines), Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise ValueError(
-            "its front matter is not valid YAML" + (f" (line {mark.line + 2})" if mark else "")
-        ) from None
-    if not isinstance(loaded, dict):
-        return {}
-    return {key: value for key, value in loaded.items() if value not in ("", "~", "null")}

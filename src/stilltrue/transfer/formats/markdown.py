@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
-from stilltrue.transfer.formats import agent_files, note_folders
+from stilltrue.transfer.formats import blocks, note_folders
 from stilltrue.transfer.formats.entry import Entry, read_text
 from stilltrue.transfer.record import Record
 
@@ -25,7 +25,7 @@ _LONGEST_LEAD = 120
 
 def read_bullets(path: str) -> Iterator[Record]:
     """The bullets of CLAUDE.md, AGENTS.md or a Cursor rule."""
-    bullets = [entry for entry in agent_files.read(path) if entry.form == "bullet"]
+    bullets = [entry for entry in blocks.read(path) if entry.form == "bullet"]
     for record in _standing_alone(bullets):
         yield record._replace(folder=os.path.dirname(os.path.abspath(path)))
 
