@@ -12,7 +12,7 @@ from stilltrue.dream.journal import Step
 from stilltrue.note import digest
 from stilltrue.store import bullet, layout
 from stilltrue.store.document import Block, Document
-from stilltrue.store.scan import is_main
+from stilltrue.store.scan import holds_notes, is_main
 from stilltrue.store.store import Store
 
 _LINK = re.compile(r"\[\[(?P<wiki>[^\]|#]+)[^\]]*\]\]|\[[^\]]*\]\((?P<plain>[^)#\s]+)[^)]*\)")
@@ -21,7 +21,7 @@ _FENCE = ("```", "~~~")
 
 def repairs(store: Store) -> Iterator[Step]:
     """A step with a `line` drops that line or points it `into` another file. One without adds a link."""
-    scopes = dict(store.index.db.execute("SELECT path, scope FROM files WHERE path LIKE '%.md'"))
+    scopes = {path: scope for path, scope in store.index.file_scopes().items() if holds_notes(path)}
     main = next(filter(is_main, scopes), None)
     if not main or main in store.index.held_files():
         return

@@ -170,7 +170,7 @@ class Diary:
 
     def _append(self, gate: Gate, lines: list[dict[str, Any]]) -> None:
         earlier = self._data.rstrip() + b"\n" if self._data.strip() else b""
-        gate.change.write(PATH, earlier + records.render(lines))
+        gate.layout.write(PATH, earlier + records.render(lines))
 
 
 def _step(line: dict[str, Any]) -> Step | None:
@@ -204,7 +204,7 @@ class History:
         if note:
             return note.text or None if note.status != "quarantined" else None
         # An exact copy leaves no tombstone to find it by.
-        twins = self._store.index.notes("id = ? AND hash = ?", (step.into, step.hash))
+        twins = [note for note in self._store.index.notes_with_hash(step.hash) if note.id == step.into]
         return twins[0].text if twins else self._retracted_elsewhere.get(step.id)
 
     @cached_property

@@ -21,11 +21,11 @@ from stilltrue.store.store import Store
 
 def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
     """The active notes, less those with a change that waits for the person, or that the person has decided on."""
-    notes = store.index.notes("1 ORDER BY file, line")
+    notes = store.index.notes_by_place()
     # What a dream once took away is back only because the person brought it back.
     restored = {(step.id, step.hash) for step in diary.steps("merge", "retire")}
     undone = diary.undone_hashes()
-    awaited = {note.supersedes for note in store.private.held("status != 'retracted'")}
+    awaited = {note.supersedes for note in store.private.held() if note.status != "retracted"}
     paired = {
         one
         for note in notes
@@ -52,7 +52,7 @@ class Plan:
         self._notes = {note.id: note for note in open_to_dreams(store, diary)}
         self._left = dict(self._notes)
         self._kept: dict[str, Note] = {}
-        headings = dict(store.index.db.execute("SELECT id, heading FROM notes"))
+        headings = store.index.headings()
         past = retire.Past(store.repo)
 
         self._retire(retire.expired(self._unprotected(), past))
@@ -76,7 +76,7 @@ class Plan:
 
     def carry_out(self, gate: Gate) -> None:
         for note in self._kept.values():
-            self._notes[note.id] = gate.change.put(note)
+            self._notes[note.id] = gate.layout.rewrite(note)
         for step in self.steps:
             if step.action == "retire":
                 gate.withdraw(self._notes[step.id], UPKEEP, reason=DREAMT + step.reason)
@@ -84,9 +84,9 @@ class Plan:
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
             elif step.action == "move":
                 for note in map(self._notes.__getitem__, step.moved):
-                    gate.change.put(note.but(file=step.into))
+                    gate.layout.rewrite(note.but(file=step.into))
             elif step.action == "relink":
-                index_links.mend(gate.change.document(step.file), step)
+                index_links.mend(gate.layout.document(step.file), step)
 
     def _unprotected(self) -> list[Note]:
         return [note for note in self._left.values() if not is_protected(note) and note.id not in self._kept]
@@ -103,8 +103,8 @@ class Plan:
     def _tell_copies_apart(self, store: Store) -> None:
         """A bullet that states no id would take that of an exact copy which goes, so it gets its own written in."""
         gone = {(self._notes[step.id].scope, step.hash) for step in self.steps if step.action != "keep"}
-        for place in sorted(gone):
-            for note in store.index.notes("+scope = ? AND hash = ?", place):
+        for scope, hashed in sorted(gone):
+            for note in store.index.notes_with_hash(hashed, [scope]):
                 if note.id in self._left and note.id not in self._kept:
                     self._keep(note, note)
 

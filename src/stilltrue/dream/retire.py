@@ -21,7 +21,6 @@ from stilltrue.dream.duplicates import is_protected
 from stilltrue.dream.usage import ACTIVE_DAYS, Usage
 from stilltrue.note import Note, text_hash
 from stilltrue.store.document import Document
-from stilltrue.store.index_read import Catalog
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
@@ -83,7 +82,7 @@ class Staleness:
     """Runs checks, so it is made before the lock is taken."""
 
     def __init__(self, store: Store) -> None:
-        suspects = {note.id: note for note in store.index.notes("checks != '[]'") if not is_protected(note)}
+        suspects = {note.id: note for note in store.index.notes_with_checks() if not is_protected(note)}
         # By id: since when each checkout has found it stale, if a session there has.
         found: dict[str, list[float | None]] = {}
         for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
@@ -138,7 +137,7 @@ def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
         seen.add(root)
         if workspace and workspace.git_dir:
             folders += filter(os.path.isdir, (workspace.main, *_worktrees(workspace.git_dir)))
-        Catalog(store.index.db, settings)  # Lets the workspace cover its aliases.
+        store.index.adopt_aliases(settings)
         yield settings
 
 

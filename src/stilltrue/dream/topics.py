@@ -27,13 +27,13 @@ def moves(notes: Iterable[Note], headings: dict[str, str], index: Index) -> Iter
     for note in notes:
         if not note.pinned and headings[note.id] == layout.title_for(note.scope):
             by_file.setdefault(note.file, []).append(note)
-    shelves = _Shelves(index)
+    topic_files = _TopicFiles(index)
     for path, found in sorted(by_file.items()):
         folder, _, name = path.rpartition("/")
         scope = found[0].scope
         if len(found) > CROWDED and folder == layout.folder_for(scope) and _UNSORTED.fullmatch(name):
             for topic, group in _by_topic(found).items():
-                target = shelves.place(f"{folder}/{topic}", scope, len(group))
+                target = topic_files.place(f"{folder}/{topic}", scope, len(group))
                 reason = f"{len(group)} notes of a crowded file share a topic"
                 yield Step("move", reason, file=path, into=target, moved=[note.id for note in group])
 
@@ -55,12 +55,12 @@ def _slug(tag: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", tag.lower())[:40].strip("-")
 
 
-class _Shelves:
+class _TopicFiles:
     """Which file of a topic has room."""
 
     def __init__(self, index: Index) -> None:
-        self._sizes = Counter(dict(index.db.execute("SELECT file, count(*) FROM notes GROUP BY file")))
-        self._owners = dict(index.db.execute("SELECT path, scope FROM files"))
+        self._sizes = Counter(index.file_sizes())
+        self._owners = index.file_scopes()
         self._closed = index.held_files()
         # On some systems another spelling is the same file.
         self._closed |= {path.lower() for path in self._owners if not path.islower()}

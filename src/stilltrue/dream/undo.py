@@ -50,7 +50,7 @@ class Snapshot:
 
 class Undoing:
     def __init__(self, gate: Gate, night: Night) -> None:
-        self._gate, self._change, self._store = gate, gate.change, gate.store
+        self._gate, self._layout, self._store = gate, gate.layout, gate.store
         self._night = night
         repo = gate.store.repo
         commit = _commit_of(repo, night.id)
@@ -70,11 +70,11 @@ class Undoing:
         pages = {path for path in self._paths if holds_notes(path)} & self._store.index.signatures().keys()
         pages -= self._store.index.held_files()
         made = pages - self._before.pages.keys()
-        gone = {path for path in made if _says(self._change.document(path)) <= self._frame(path)}
+        gone = {path for path in made if _says(self._layout.document(path)) <= self._frame(path)}
         for path in pages - made:
             self._mend(path, {path.removesuffix(".md") for path in made - gone})
         for path in gone:
-            self._change.write(path, None)
+            self._layout.write(path, None)
 
     def _unmerge(self, step: Step) -> None:
         note, merged = self._store.index.note(step.id), self._after.by_id.get(step.id)
@@ -86,7 +86,7 @@ class Undoing:
         for name in _GAINS:
             gained = {*getattr(merged, name)} - {*getattr(old, name)}
             own[name] = tuple(value for value in getattr(note, name) if value not in gained)
-        path = self._change.put(note.but(**own)).file
+        path = self._layout.rewrite(note.but(**own)).file
         is_untouched = all(getattr(note, name) == getattr(merged, name) for name in ("revision", *_GAINS))
         if is_untouched and step.id not in self._before.derived and step.id in self._blocks(path):
             self._blocks(path)[step.id].lines = block.lines
@@ -98,7 +98,7 @@ class Undoing:
         stated = {page.note(block).id: block for block in page.bullets}
         for note_id in step.moved:
             if block := self._blocks(step.into).pop(note_id, None):
-                self._change.document(step.into).remove(block)
+                self._layout.document(step.into).remove(block)
                 self._returning.setdefault(step.file, {})[stated.get(note_id) or block] = block
 
     def _revive(self, step: Step) -> None:
@@ -109,17 +109,14 @@ class Undoing:
         page = self._before.pages[step.file]
         if objections(note, block) and not self._store.private.is_admitted(page.fingerprint(block)):
             return
-        for stone in self._change.tombstones(step.hash):
-            if stone.id == step.id:
-                self._change.unbury(stone)
-        if not self._is_open(step.file, page):
-            self._change.put(note.but(file=""))
+        in_place = self._is_open(step.file, page)
+        self._gate.reinstate(note, in_place=in_place)
+        if not in_place:
             return
         copy = Block(block.lines, block.ends, is_note=True)
         if step.id in self._before.derived:
-            self._change.document(step.file).rewrite(copy, note)
+            self._layout.document(step.file).rewrite(copy, note)
         self._returning.setdefault(step.file, {})[block] = copy
-        self._change.let_go(step.id)
 
     def _is_still_the_dreams(self, step: Step, note: Note) -> bool:
         """False if the person has since restored the note, or taken its text back themselves."""
@@ -128,17 +125,17 @@ class Undoing:
             now.status == "retracted" and now.reasons and now.reasons[0].startswith(records.DREAMT)
         ):
             return False
-        stones = [stone for stone in self._change.tombstones(step.hash) if stone.workspace == note.workspace]
+        stones = [stone for stone in self._gate.tombstones(step.hash) if stone.workspace == note.workspace]
         return all(stone.reason.startswith(records.DREAMT) for stone in stones)
 
     def _is_open(self, path: str, earlier: Document) -> bool:
         """Whether a file is still there, for the same workspace."""
-        query = "SELECT scope FROM files WHERE path = ? AND NOT held"
-        return self._store.index.db.execute(query, (path,)).fetchall() == [(earlier.workspace or "",)]
+        index = self._store.index
+        return index.scope_and_size(path)[0] == (earlier.workspace or "") and path not in index.held_files()
 
     def _blocks(self, path: str) -> dict[str, Block]:
         if path not in self._by_id:
-            self._by_id[path] = {block.id: block for block in self._change.document(path).bullets}
+            self._by_id[path] = {block.id: block for block in self._layout.document(path).bullets}
         return self._by_id[path]
 
     def _frame(self, path: str) -> set[str]:
@@ -149,7 +146,7 @@ class Undoing:
     def _mend(self, path: str, needed: set[str]) -> None:
         """Put a file's bullets and links back where they stood. `needed` files keep their links."""
         page, before, after = (
-            self._change.document(path),
+            self._layout.document(path),
             self._before.pages[path],
             self._after.pages.get(path),
         )
@@ -168,7 +165,7 @@ class Undoing:
         returning |= {block: block for block, _ in index_links.index_lines(before) if block.line in lost}
         page.arrange(_woven(blocks, before, returning))
         if _content(page) == _content(before):
-            self._change.write(path, before.to_bytes())
+            self._layout.write(path, before.to_bytes())
 
 
 def _woven(blocks: list[Block], before: Document, returning: dict[Block, Block]) -> list[Block]:

@@ -54,8 +54,7 @@ class Usage:
 
     def busy_since(self, scope: str) -> str:
         """The first of the last 90 days of work in a workspace, or in any for ""; empty if there were fewer."""
-        aliases = self._store.index.db.execute("SELECT alias FROM aliases WHERE scope = ?", (scope,))
-        names = {scope, *(alias for (alias,) in aliases)}
+        names = {scope, *self._store.index.aliases_of(scope)}
         found = {
             day
             for workspace, active in self._active.items()
@@ -89,7 +88,7 @@ class Usage:
                 {"id": note_id, "hash": _USED, "at": days.noon_utc(day)}
                 for note_id, day in sorted({**known, **news}.items())
             )
-            gate.change.write(PATH, records.render(lines))
+            gate.layout.write(PATH, records.render(lines))
 
     def fold(self) -> None:
         """Keep what the session files say in private state, and clear the old ones away."""

@@ -10,11 +10,12 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce
 from stilltrue.gate.draft import Composer, Draft, Outcome
+from stilltrue.gate.layout import Layout
 from stilltrue.gate.repeats import Precedents, buried
 from stilltrue.note import Note, new_id, text_hash
-from stilltrue.store import conflicts as links
 from stilltrue.store import fields
 from stilltrue.store.change import Change
+from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
@@ -27,10 +28,12 @@ class Gate:
     def __init__(self, store: Store, message: str) -> None:
         self.store = store
         self.message = message
-        self.change = Change(store)
+        self._change = Change(store)
         self._composer = Composer()
-        self._known = Precedents(store, self.change)
+        self._known = Precedents(store, self._change)
         self._arrivals: list[Note] = []
+        self.layout = Layout(store, self._change)
+        self.tombstones = self._change.tombstones
         self.derive = self._composer.derive
 
     def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
@@ -56,7 +59,7 @@ class Gate:
                 if draft.origin != "user" or draft.said_at <= since:
                     return Outcome(twin or buried(note, stones[-1]), False)
                 for stone in stones:
-                    self.change.unbury(stone)
+                    self._change.unbury(stone)
                 if twin:
                     note = note.but(id=twin.id)
         elif twin.status == "quarantined":
@@ -85,7 +88,7 @@ class Gate:
                 return barred
         if old.status != "active":
             if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
-                self.change.bury(old, "superseded", old.id)
+                self._change.bury(old, "superseded", old.id)
             marks = () if reworded else fields.marks(old)
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
@@ -102,7 +105,7 @@ class Gate:
         if note.status == status:
             return note
         if note.file and note.status != "active" and action == "retract" and by == "user":
-            self.change.drop(note)
+            self._change.drop(note)
         else:
             self._check_open_to(note, by)
         reasons: tuple[str, ...] = ()
@@ -113,10 +116,10 @@ class Gate:
             if policy.waits(self.store.settings, by, note):
                 request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
                 return self.propose(note, request, ())
-            self.change.drop(note)
-            self.change.bury(note, status if action == "quarantine" else reason or status, successor)
+            self._change.drop(note)
+            self._change.bury(note, status if action == "quarantine" else reason or status, successor)
             for moot in self._known.changes_to(note):
-                self.change.let_go(moot.id)
+                self._change.let_go(moot.id)
         hashed = text_hash(note.text)
         if note.action:
             hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
@@ -127,25 +130,25 @@ class Gate:
             if note.status == "quarantined" and fields.reasons_against(note):
                 note = fields.redacted(note)
         note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
-        self.change.hold(note, hashed)
+        self._change.hold(note, hashed)
         return self._known.remember(note)
 
     def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
         """Retract a note in favour of one that says the same. A tombstone for the very same text would bar both."""
         if text_hash(duplicate.text) != text_hash(keeper.text):
             return self.withdraw(duplicate, policy.UPKEEP, reason=reason, successor=keeper.id)
-        self.change.drop(duplicate)
+        self._change.drop(duplicate)
         gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
-        self.change.hold(gone)
+        self._change.hold(gone)
         return self._known.remember(gone)
 
     def accept(self, note: Note) -> Note:
         """The person's yes to a proposed or quarantined note. Returns the note that it took effect on."""
         if note.file:
-            self.change.admit_in_place(note)
+            self._change.admit_in_place(note)
             return self._known.remember(note.but(status="active", reasons=()))
         target = self.current(note.supersedes) if note.supersedes else None
-        self.change.let_go(note.id)
+        self._change.let_go(note.id)
         if target and target.status == "active":
             if note.action:
                 reason = next((mark.partition(":")[2] for mark in fields.marks(note)), "")
@@ -172,6 +175,20 @@ class Gate:
         reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
         return self._admit(note.but(reasons=()), reasons, not trusted or bool(note.supersedes))
 
+    def reinstate(self, note: Note, *, in_place: bool = False) -> None:
+        """Take back a dream's retraction. With `in_place`, the caller puts the bullet back where it stood."""
+        for stone in self._change.tombstones(text_hash(note.text)):
+            if stone.id == note.id:
+                self._change.unbury(stone)
+        if in_place:
+            self._change.let_go(note.id)
+        else:
+            self._change.put(note.but(file=""))
+
+    def lift(self, stone: Tombstone) -> None:
+        """Remove the tombstone of a text that is active again."""
+        self._change.unbury(stone)
+
     def current(self, note_id: str) -> Note | None:
         """A note as it stands, with this gate's writes."""
         return self._known.current(note_id)
@@ -184,7 +201,7 @@ class Gate:
 
     def close(self) -> set[str]:
         """Make the writes. Returns the paths that changed."""
-        paths = self.change.commit(self.message)
+        paths = self._change.commit(self.message)
         for origin in ("external", "agent"):
             announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
         return paths
@@ -205,8 +222,8 @@ class Gate:
         if merged == twin:
             return twin
         if twin.status == "active":
-            return self._known.remember(self.change.put(merged))
-        self.change.hold(merged)
+            return self._known.remember(self._change.put(merged))
+        self._change.hold(merged)
         return self._known.remember(merged)
 
     def _admit(self, note: Note, reasons: tuple[str, ...], waits: bool) -> Note:
@@ -214,7 +231,7 @@ class Gate:
             note = self._activate(note)
             self._arrivals.append(note)
             return note
-        conflicts = () if reasons or note.action else links.disagreeing(self.store.index.db, note)
+        conflicts = () if reasons or note.action else self.store.index.disagreeing(note)
         note = note.but(
             status="quarantined" if reasons else "proposed",
             reasons=reasons or (note.reasons if note.action else ()),
@@ -222,13 +239,13 @@ class Gate:
             file="",
             line=0,
         )
-        self.change.hold(note)
+        self._change.hold(note)
         return self._known.remember(note)
 
     def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
         hashed = text_hash(proposal.text)
-        for earlier in self.store.private.held("hash IN (?, ?)", (hashed, f"{proposal.action}:{hashed}")):
+        for earlier in self.store.private.held_with_hash(hashed, f"{proposal.action}:{hashed}"):
             if (earlier.supersedes, earlier.action, earlier.revision) == (
                 target.id,
                 proposal.action,
@@ -241,16 +258,16 @@ class Gate:
         return self._admit(proposal, reasons, waits=True)
 
     def _activate(self, note: Note) -> Note:
-        for stone in self.change.tombstones(text_hash(note.text)):
+        for stone in self._change.tombstones(text_hash(note.text)):
             if stone.id == note.id or stone.workspace == note.workspace:
-                self.change.unbury(stone)
+                self._change.unbury(stone)
         if note.status != "active" or note.supersedes:
             note = note.but(status="active", reasons=(), supersedes=None, base=())
-        return self._known.remember(self.change.put(note))
+        return self._known.remember(self._change.put(note))
 
     def _replace(self, old: Note, new: Note) -> Note:
         if text_hash(new.text) != text_hash(old.text):
-            self.change.bury(old, "superseded", old.id)
+            self._change.bury(old, "superseded", old.id)
             self._arrivals.append(new)
         return self._activate(new)
 

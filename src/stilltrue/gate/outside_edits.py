@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -19,6 +18,7 @@ from stilltrue.store import fields, index_write, records, scan
 from stilltrue.store.change import Change
 from stilltrue.store.document import Block, Document
 from stilltrue.store.index_write import Entry
+from stilltrue.store.repo import Contents
 from stilltrue.store.store import Store
 
 _MAX_FILE_BYTES = 64 << 20
@@ -58,7 +58,7 @@ class Intake:
             if scan.SIDECAR in wanted:
                 wanted |= self._read_sidecar()
             wanted = {path for path in wanted if scan.holds_notes(path)}
-            earlier = {note.id for note in private.held("file != ''") if note.file in wanted}
+            earlier = {note.id for note in private.withheld() if note.file in wanted}
             for path in sorted(wanted, key=lambda path: (len(path), path)):
                 self._read_file(path)
             # Of two bullets with one id, the one that we wrote keeps it.
@@ -66,7 +66,7 @@ class Intake:
             entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
             self._index.exchange(self._leaving, index_write.oldest_first(entries, self._index, private))
             for path in {note.file for note in self._withheld}:
-                self._index.db.execute("UPDATE files SET held = 1 WHERE path = ?", (path,))
+                self._index.hold_file(path)
                 del self.clean[path]
             with private.transaction():
                 private.let_go(earlier)
@@ -74,7 +74,7 @@ class Intake:
                 index_write.remember(self._index, private)
                 for note in self._withheld:
                     private.hold(note, text_hash(note.text))
-        self._index.follow_aliases()
+        self._index.adopt_aliases(self._store.settings)
         announcements.announce(self._store.settings.private, "external", self._arrived)
         announcements.announce_withheld(
             self._store.settings.private, [n for n in self._withheld if n.id not in earlier]
@@ -87,11 +87,7 @@ class Intake:
 
     def _read_sidecar(self) -> set[str]:
         """Returns the files whose notes gain or lose derived checks."""
-        found = {record["id"]: json.dumps(record) for record in records.parse(self._load(scan.SIDECAR))}
-        known = dict(self._index.db.execute("SELECT id, record FROM derived"))
-        self._index.db.execute("DELETE FROM derived")
-        self._index.db.executemany("INSERT INTO derived VALUES (?, ?)", found.items())
-        self._rederived = {note_id for note_id, _ in found.items() ^ known.items()}
+        self._rederived = self._index.set_sidecar(records.parse(self._load(scan.SIDECAR)))
         return {path for note_id in self._rederived if (path := self._index.file_of(note_id))}
 
     def _read_file(self, path: str) -> None:
@@ -173,8 +169,7 @@ class Intake:
         return Entry(note, bullet.block.heading, bullet.fingerprint, underived)
 
     def _sidecar_checks(self, note: Note) -> list[str] | None:
-        found = self._index.db.execute("SELECT record FROM derived WHERE id = ?", (note.id,)).fetchone()
-        record = json.loads(found[0]) if found else {}
+        record = self._index.sidecar_record(note.id)
         if not isinstance(record.get("checks"), list) or record["hash"] != text_hash(note.text):
             return None
         checks = [check for check in record["checks"][: fields.MAX_CHECKS] if isinstance(check, str)]
@@ -221,7 +216,7 @@ def refresh(store: Store) -> None:
     changed = {path for path, _ in known.items() ^ found.items()}
     if not known:
         # With the index lost, only private state and git still know of the files that are gone.
-        changed |= {note.file for note in store.private.held("file != ''")}
+        changed |= {note.file for note in store.private.withheld()}
         changed |= set(filter(scan.holds_notes, store.repo.tree())) if found else set()
     intake = Intake(store)
     if changed:
@@ -242,6 +237,33 @@ def follow_write(store: Store, paths: Collection[str]) -> None:
     _commit(store, {path: data for path, data in intake.clean.items() if path in held}, {})
 
 
+def commit_files(store: Store, message: str, committed: Contents, written: Contents) -> None:
+    """Commit files that the screen has passed, or our own records. `written` goes in the folder too."""
+    written = {**records.missing_marks(store.repo), **written}
+    store.repo.commit(message, {**committed, **written}, written)
+
+
+def take_commit(
+    store: Store, old: str | None, new: str, written: Contents, executable: Collection[str]
+) -> None:
+    """Move to a commit that a sync brought. Its notes are screened before any is served."""
+    store.repo.advance(old, new, written, executable)
+    refresh(store)
+    # What we keep of a note that was retracted here is out of date once another machine restores it.
+    kept = [note for note in store.private.held() if note.status != "proposed" and not note.file]
+    store.private.let_go(note.id for note in kept if store.index.file_of(note.id))
+
+
+def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], written: Contents) -> None:
+    """Drop these notes from private state, and move every ref to the clean copy of its commit that `moved` names."""
+    repo = store.repo
+    store.private.let_go(ids)
+    if repo.exists():
+        head = repo.head()
+        repo.advance(head, moved.get(head or "", head), written)
+        repo.move_refs({name: moved[commit] for name, commit in repo.refs().items() if commit in moved})
+
+
 def _derive(store: Store) -> dict[str, bytes]:
     """The sidecar with checks for the hand-written notes that this checkout can speak for, if any are new."""
     rows = store.index.awaits_checks()
@@ -256,10 +278,7 @@ def _derive(store: Store) -> dict[str, bytes]:
         for row in rows
         if (checks := (here if row.scope else anywhere).derive(row.text))
     }
-    with store.index.transaction():
-        store.index.db.executemany(
-            "UPDATE notes SET underived = 0 WHERE num = ?", [(row.num,) for row in rows]
-        )
+    store.index.mark_derived(rows)
     if not derived:
         return {}
     kept = [record for record in records.parse(store.repo.read(scan.SIDECAR)) if record["id"] not in derived]
@@ -271,7 +290,7 @@ def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str,
     if changed or written:
         written = {**records.missing_marks(store.repo), **written}
         message = "Take in edits made by hand" if changed else "Derive checks for hand-written notes"
-        store.repo.commit(message, {**changed, **written}, written)
+        commit_files(store, message, changed, written)
         Intake(store).read(written)
 
 
@@ -281,10 +300,9 @@ def _follow_checkout(store: Store) -> None:
     if not workspace or checkouts.is_current(workspace):
         return
     change = Change(store)
-    for earlier in set(checkouts.ids(workspace)) - {workspace.id}:
-        for (path,) in store.index.db.execute(
-            "SELECT path FROM files WHERE scope = ?", (earlier,)
-        ).fetchall():
+    earlier = set(checkouts.ids(workspace)) - {workspace.id}
+    for path, scope in store.index.file_scopes().items():
+        if scope in earlier:
             change.document(path).add_alias(workspace.id)
     follow_write(store, change.commit(f"Follow a workspace to {workspace.id}"))
     checkouts.record(workspace)

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from stilltrue.note import Note, text_hash
 from stilltrue.store.change import Change
-from stilltrue.store.index_read import marks
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 
@@ -38,7 +37,8 @@ class Precedents:
                 return written
         found = self._indexed(hashed, scopes)
         if not found and hashed in self._held_hashes:
-            found = self._as_they_stand(self._store.private.held(*_having(hashed, scopes)), hashed)
+            held = [note for note in self._store.private.held_with_hash(hashed) if note.scope in scopes]
+            found = self._as_they_stand(held, hashed)
         return min(found, key=lambda note: (note.status == "retracted", bool(note.supersedes)), default=None)
 
     def active_twin(self, note: Note) -> Note | None:
@@ -66,7 +66,7 @@ class Precedents:
         hashes = [action + text_hash(note.text) for action in ("", "retract:", "quarantine:")]
         if self._held_hashes.isdisjoint(hashes):
             return []
-        held = self._store.private.held(f"hash IN ({marks(hashes)})", hashes)
+        held = self._store.private.held_with_hash(*hashes)
         return [each for each in held if each.supersedes == note.id]
 
     @cached_property
@@ -74,7 +74,7 @@ class Precedents:
         return set(self._store.private.held_keys().values())
 
     def _indexed(self, hashed: str, scopes: Sequence[str]) -> list[Note]:
-        return self._as_they_stand(self._store.index.notes(*_having(hashed, scopes)), hashed)
+        return self._as_they_stand(self._store.index.notes_with_hash(hashed, scopes), hashed)
 
     def _as_they_stand(self, stored: Sequence[Note], hashed: str) -> list[Note]:
         found = [self._latest.get(note.id, note) for note in stored if not note.action]
@@ -84,7 +84,3 @@ class Precedents:
 def buried(note: Note, stone: Tombstone) -> Note:
     """The answer to a write of which only a tombstone is left."""
     return note.but(id=stone.id, status="retracted", reasons=(stone.reason,))
-
-
-def _having(hashed: str, scopes: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-    return f"hash = ? AND +scope IN ({marks(scopes)})", (hashed, *scopes)

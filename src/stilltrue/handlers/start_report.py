@@ -11,7 +11,6 @@ from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import FAILED, OUT_OF_TIME, STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED, verdict
 from stilltrue.handlers.event import Reply
 from stilltrue.recall import frame, injected
-from stilltrue.store.index_read import marks
 from stilltrue.store.waiting import waiting
 
 TYPE_CHECKING = False
@@ -46,7 +45,7 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event) 
     checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
     position = checker.worktree(checker.root).checkout.position()
     # Pinned notes are checked first, in case time runs out.
-    rows = sorted(catalog.in_scope("pinned OR checks != '[]'"), key=lambda row: not row.pinned)
+    rows = sorted(catalog.pinned_or_checked(), key=lambda row: not row.pinned)
     found = checker.run_all([(row.checks, row.scope, row.id) for row in rows])
     notes = [_Checked(row, results) for row, results in zip(rows, found, strict=True)]
     held = waiting(settings)
@@ -140,11 +139,7 @@ def _entry(note: _Checked) -> str:
 
 def _summary(settings: Settings, catalog: Catalog, notes: list[_Checked], held: int) -> list[str]:
     """Where the other notes are, and the counts. With no note and nothing waiting, there is nothing to say."""
-    query = (
-        f"SELECT file, count(*), sum(NOT pinned) FROM notes WHERE scope IN ({marks(settings.scopes)})"
-        " GROUP BY file ORDER BY min(scope) = '', count(*) DESC, file"
-    )
-    files = catalog.db.execute(query, settings.scopes).fetchall()
+    files = catalog.file_counts()
     total = sum(count for _, count, _ in files)
     if not total and not held:
         return []

@@ -13,7 +13,7 @@ from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note, digest, text_hash
 from stilltrue.screen import screen
-from stilltrue.store import conflicts, fields
+from stilltrue.store import fields
 from stilltrue.text.sameness import plain_form
 from stilltrue.text.terms import words
 
@@ -84,10 +84,10 @@ class Filing:
 
     def _corrected(self, draft: Draft) -> Note | None:
         """The active note that a lesson contradicts."""
-        if self._gate.change.tombstones(text_hash(draft.text)):
+        if self._gate.tombstones(text_hash(draft.text)):
             return None
         note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
-        others = map(self._gate.current, conflicts.disagreeing(self._gate.store.index.db, note))
+        others = map(self._gate.current, self._gate.store.index.disagreeing(note))
         return next((other for other in others if other and other.status == "active"), None)
 
     def _replace(self, wrong: Note, draft: Draft) -> None:
@@ -124,7 +124,9 @@ class Filing:
     def _known(self) -> list[Note]:
         """An active note counts before a waiting one, and that before a rejected one."""
         store, scopes = self._gate.store, self._settings.scopes
-        held = [note for note in store.private.held("status != 'quarantined'") if note.scope in scopes]
+        held = [
+            note for note in store.private.held() if note.status != "quarantined" and note.scope in scopes
+        ]
         notes = [*store.notes("active", scopes), *sorted(held, key=lambda note: note.status)]
         return [note for note in notes if not note.action]
 

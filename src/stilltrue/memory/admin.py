@@ -174,11 +174,11 @@ def _store_health(context: Context) -> _Found:
         yield "problem", fault
         return
     with context.reading() as store:
-        (count,) = store.index.db.execute("SELECT count(*) FROM notes").fetchone()
+        count = store.index.count()
         yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
         for path, problem in store.index.problems().items():
             yield "problem", f"{store.repo.path(path)} is not read: {problem}"
-        for path in sorted({note.file for note in store.private.held("file != ''")}):
+        for path in sorted({note.file for note in store.private.withheld()}):
             yield "info", f"{store.repo.path(path)} holds a withheld line. See `stilltrue review`."
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.base.paging import Page, page_of
 from stilltrue.checks.spec import compile_check, spell
@@ -13,7 +11,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
-from stilltrue.store.index_read import marks
+from stilltrue.store.selection import Selection
 from stilltrue.store.store import Store
 from stilltrue.store.workspaces import Atlas, Place
 
@@ -53,11 +51,11 @@ class OverviewCases(UseCases):
         with self._context.reading() as store:
             atlas = Atlas(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in atlas.places}
-            judged = _judged(store, _passive_checkers(self._context), "1", ())
+            judged = _judged(store, _passive_checkers(self._context), Selection())
             for _, scope, verdict in judged:
                 verdicts.setdefault(atlas.place(scope), Counter())[verdict] += 1
             stale = [note_id for note_id, _, verdict in judged if verdict == "stale"][:_STALE_SHOWN]
-            return Overview(verdicts, _passive_checkers(self._context).check(_fetch(store, stale)))
+            return Overview(verdicts, _passive_checkers(self._context).check(store.index.notes_by_id(stale)))
 
     @use_case
     def browse(
@@ -76,8 +74,6 @@ class OverviewCases(UseCases):
 
         `place` is the id of one of `places()`, and None stands for all. No `cmd` check is started.
         """
-        from stilltrue.store.selection import Selection
-
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
         with self._context.reading() as store:
@@ -86,15 +82,14 @@ class OverviewCases(UseCases):
             if status == "retracted":
                 notes = filter(selection.admits, reversed(store.notes(status, scopes)))
                 return page_of(list(notes), page, _PAGE_SIZE)
-            where, values = selection.condition(store.index.db)
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
-                judged = _judged(store, _passive_checkers(self._context), where, values)
+                judged = _judged(store, _passive_checkers(self._context), selection)
                 ids = [note_id for note_id, _, found in judged if found == verdict]
             else:
-                ids = [note_id for (note_id,) in _newest_first(store, "id", where, values)]
+                ids = selection.ids(store.index)
             shown = page_of(ids, page, _PAGE_SIZE)
-            notes_shown = _passive_checkers(self._context).check(_fetch(store, shown.items))
+            notes_shown = _passive_checkers(self._context).check(store.index.notes_by_id(shown.items))
             return Page(notes_shown, shown.total, shown.number, shown.last)
 
     @use_case
@@ -126,24 +121,12 @@ def _passive_checkers(context: Context) -> Checkers:
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
-def _judged(
-    store: Store, checkers: Checkers, where: str, values: Sequence[object]
-) -> list[tuple[str, str, str]]:
-    """The id, scope and verdict of each note that meets a condition, newest first."""
+def _judged(store: Store, checkers: Checkers, selection: Selection) -> list[tuple[str, str, str]]:
+    """The id, scope and verdict of each note that is selected, newest first."""
     from stilltrue.checks.result import verdict
 
-    rows = _newest_first(store, "checks, scope, id", where, values)
-    results = checkers.run([(json.loads(checks), scope, note_id) for checks, scope, note_id in rows])
+    rows = selection.checks(store.index)
+    results = checkers.run(rows)
     return [
         (note_id, scope, verdict(found)) for (_, scope, note_id), found in zip(rows, results, strict=True)
     ]
-
-
-def _newest_first(store: Store, columns: str, where: str, values: Sequence[object]) -> list[Any]:
-    query = f"SELECT {columns} FROM notes WHERE {where} ORDER BY max(added, updated) DESC, num DESC"
-    return store.index.db.execute(query, values).fetchall()
-
-
-def _fetch(store: Store, ids: Sequence[str]) -> list[Note]:
-    found = {note.id: note for note in store.index.notes(f"id IN ({marks(ids)})", ids)}
-    return [found[note_id] for note_id in ids if note_id in found]

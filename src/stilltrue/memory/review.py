@@ -126,7 +126,7 @@ class ReviewCases(UseCases):
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
         """The pairs of active notes that disagree."""
         with self._context.reading() as store:
-            notes = store.index.notes("conflicts_with != '[]' ORDER BY max(added, updated), num")
+            notes = store.index.notes_in_conflict()
         earlier: dict[str, Note] = {}
         pairs = []
         for note in notes:

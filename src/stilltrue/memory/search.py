@@ -69,9 +69,7 @@ class SearchCases(UseCases):
             index = store.index
             plan = priming.Priming(index, prompt or "")
             if prompt is None:
-                picks = [
-                    priming.Pick(row) for row in sorted(index.in_scope("pinned"), key=lambda row: row.num)
-                ]
+                picks = [priming.Pick(row) for row in sorted(index.pinned(), key=lambda row: row.num)]
             else:
                 picks = plan.choose(index)
             priming.check(picks, checker_for(self._context.settings, processes=True))

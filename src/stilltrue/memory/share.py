@@ -49,7 +49,7 @@ class ShareCases(UseCases):
             with self._context.writing("Import later versions") as gate:
                 importer.advance(gate)
         with self._context.reading() as store:
-            linked = {note.id: note for note in store.index.notes("conflicts_with != '[]'")}
+            linked = {note.id: note for note in store.index.notes_in_conflict()}
         notes = [linked.get(note.id) or redacted(note) for note in importer.new.values()]
         return Imported(notes, len(records), [*map(str, problems + importer.problems)])
 

@@ -24,7 +24,7 @@ def explain(priming: Priming, catalog: Catalog) -> list[dict[str, Any]]:
     for note_id in dict.fromkeys(ids):
         hit = hits.get(note_id)
         matched = [query.spelling.get(term, term) for term in query.weights if hit and term in hit.terms]
-        for row in catalog.rows("id = ?", (note_id,)):
+        for row in catalog.rows([note_id]):
             if note_id not in given:
                 reason = priming.passed_over.get(note_id, "matches too little of the prompt to be ranked")
             elif hit and note_id not in priming.passed_over:

@@ -8,7 +8,6 @@ from stilltrue.base import fast_json, files
 from stilltrue.recall import frame, injected, ranking
 from stilltrue.recall.query import Query
 from stilltrue.store import search
-from stilltrue.store.index_read import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ class Priming:
         for hit in self.hits:
             reason = self._objection(hit, len(rows))
             if not reason:
-                found = [row for row in catalog.rows("id = ?", (hit.id,)) if freshness.stands(row)]
+                found = [row for row in catalog.rows([hit.id]) if freshness.stands(row)]
                 reason = "" if found else "its file was edited since it was indexed"
                 rows += found
             if reason:
@@ -135,7 +134,7 @@ def _with_disputes(catalog: Catalog, freshness: Freshness, rows: list[Row]) -> l
     picks = {row.id: Pick(row) for row in rows}
     for row in rows:
         ids = row.conflicts_with[:100]
-        rivals = [r for r in catalog.rows(f"id IN ({marks(ids)})", ids) if freshness.stands(r)] if ids else []
+        rivals = [r for r in catalog.rows(ids) if freshness.stands(r)] if ids else []
         newest = max(rivals, key=_age, default=row)
         if _age(newest) > _age(row) and newest.scope in catalog.settings.scopes:
             picks.setdefault(newest.id, Pick(newest))
@@ -173,13 +172,13 @@ class Freshness:
         if row.file not in self._files:
             self._files[row.file] = self._changed_to(row.file)
         present = self._files[row.file]
-        return present is None or self._cell("SELECT fingerprint FROM notes WHERE id = ?", row.id) in present
+        return present is None or self._catalog.fingerprint_of(row.id) in present
 
     def _changed_to(self, name: str) -> set[str] | None:
         """The fingerprints of a changed file's bullets; None if it has not changed."""
         path = os.path.join(self._catalog.settings.repo, name)
         signature = files.signature(path)
-        if signature == self._cell("SELECT signature FROM files WHERE path = ?", name):
+        if signature == self._catalog.signature_of(name):
             return None
         if not signature:
             return set()
@@ -190,7 +189,3 @@ class Freshness:
         except (OSError, ValueError):
             return set()
         return {document.fingerprint(block) for block in document.bullets}
-
-    def _cell(self, statement: str, key: str) -> object:
-        found = self._catalog.db.execute(statement, (key,)).fetchone()
-        return found and found[0]

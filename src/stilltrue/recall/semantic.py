@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from stilltrue.base import background
 from stilltrue.errors import StilltrueError
 from stilltrue.recall import embeddings
-from stilltrue.store.index_read import marks
+from stilltrue.store.search import vectors
 
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
@@ -77,7 +77,7 @@ def similar(catalog: Catalog, least: float = 0.85) -> list[tuple[str, str, float
         return []
     embed_backlog(catalog)
     pairs = []
-    for (scope,) in catalog.db.execute("SELECT DISTINCT scope FROM notes").fetchall():
+    for scope in catalog.scopes_in_use():
         ids, matrix = _vectors(catalog, encoder, "id", [scope])
         for start in range(0, len(ids), _BLOCK):
             cosines = matrix[start : start + _BLOCK] @ matrix[start:].T
@@ -91,22 +91,10 @@ def _embed_batch(catalog: Catalog) -> int:
     encoder, db = _encoder(catalog.settings), catalog.db
     if not encoder:
         return 0
-    missing = db.execute(
-        "SELECT num, text FROM notes WHERE NOT EXISTS"
-        " (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?) ORDER BY num DESC LIMIT ?",
-        (encoder.signature, _BATCH),
-    ).fetchall()
+    missing = vectors.missing(db, encoder.signature, _BATCH)
     if missing:
-        vectors = [
-            vector.astype("float16").tobytes() for vector in encoder.embed([text for _, text in missing])
-        ]
-        db.execute("BEGIN IMMEDIATE")
-        with db:
-            # No lock is held while the model runs, so a note may have gone or changed meanwhile.
-            db.executemany(
-                "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?",
-                [(encoder.signature, vector, *note) for vector, note in zip(vectors, missing, strict=True)],
-            )
+        embedded = (each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing]))
+        vectors.save(db, encoder.signature, zip(missing, embedded, strict=True))
     return len(missing)
 
 
@@ -122,10 +110,7 @@ def _vectors(
 ) -> tuple[list[Any], Any]:
     import numpy
 
-    rows = catalog.db.execute(
-        f"SELECT {key}, vector FROM search_vectors JOIN notes USING (num)"
-        f" WHERE model = ? AND scope IN ({marks(scopes)}) ORDER BY num",
-        (encoder.signature, *scopes),
-    ).fetchall()
+    found = vectors.in_scopes(catalog.db, encoder.signature, scopes)
+    rows = [(num if key == "num" else note_id, vector) for num, note_id, vector in found]
     flat = numpy.frombuffer(b"".join(vector for _, vector in rows), "float16")
     return [name for name, _ in rows], flat.astype("float32").reshape(len(rows), -1) if rows else flat

@@ -114,7 +114,7 @@ class Change:
             else:
                 self._documents[path] = document = Document(path, data)
                 ids = {placed.line: placed.id for placed in self._store.index.placed(path)}
-                ids.update({note.line: note.id for note in self._store.private.held("file = ?", (path,))})
+                ids.update({note.line: note.id for note in self._store.private.withheld(path)})
                 for block in document.blocks:
                     if path not in self._files and block.line in ids:
                         block.id = ids[block.line]
@@ -146,7 +146,8 @@ class Change:
         return {*written, *self._reread}
 
     def _is_withheld(self, note_id: str) -> bool:
-        return bool(self._held_files and self._store.private.held("id = ? AND file != ''", (note_id,)))
+        held = self._store.private.held_note(note_id) if self._held_files else None
+        return bool(held and held.file)
 
     @cached_property
     def _tombstones(self) -> dict[str, list[Tombstone]]:
@@ -216,10 +217,7 @@ class Change:
         paths, path, room = self._filling.get(scope) or (layout.files_for(scope), "", 0)
         while room <= 0:
             path = next(paths)
-            owner, used = self._store.index.db.execute(
-                "SELECT (SELECT scope FROM files WHERE path = :path), count(*) FROM notes WHERE file = :path",
-                {"path": path},
-            ).fetchone()
+            owner, used = self._store.index.scope_and_size(path)
             room = (
                 layout.NOTES_PER_FILE - used if owner in (None, scope) and path not in self._held_files else 0
             )

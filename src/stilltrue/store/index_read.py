@@ -63,7 +63,7 @@ class Catalog:
     def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
         self.db = db
         self.settings = settings
-        self.follow_aliases()
+        self.adopt_aliases(settings)
 
     @classmethod
     def open(cls, settings: Settings, *, to_write: bool = False) -> Catalog | None:
@@ -97,20 +97,49 @@ class Catalog:
     def close(self) -> None:
         self.db.close()
 
-    def follow_aliases(self) -> None:
-        """Let the workspace also cover the files that list it as an alias."""
-        workspace = self.settings.workspace
-        if workspace:
+    def adopt_aliases(self, settings: Settings) -> None:
+        """Let a workspace also cover the files that list it as an alias."""
+        if workspace := settings.workspace:
             found = self.db.execute("SELECT scope FROM aliases WHERE alias = ?", (workspace.id,))
             workspace.adopt([scope for (scope,) in found])
 
-    def rows(self, where: str = "1", values: Sequence[object] = ()) -> list[Row]:
-        return [Row(found) for found in self.db.execute(f"SELECT {COLUMNS} FROM notes WHERE {where}", values)]
+    def rows(self, ids: Collection[str]) -> list[Row]:
+        """Those of these notes that are active."""
+        return self._rows(f"id IN ({marks(ids)})", tuple(ids))
 
-    def in_scope(self, where: str = "1") -> list[Row]:
+    def in_scope(self) -> list[Row]:
         """This workspace's notes and the global ones."""
+        return self._in_scope("1")
+
+    def pinned(self) -> list[Row]:
+        return self._in_scope("pinned")
+
+    def pinned_or_checked(self) -> list[Row]:
+        return self._in_scope("pinned OR checks != '[]'")
+
+    def count(self) -> int:
+        """Of every scope."""
+        return int(self._cell("SELECT count(*) FROM notes"))
+
+    def scopes_in_use(self) -> list[str]:
+        return [scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM notes")]
+
+    def file_counts(self) -> list[tuple[str, int, int]]:
+        """Each file in scope, with how many notes it has and how many unpinned. The workspace's fullest is first."""
         scopes = self.settings.scopes
-        return self.rows(f"scope IN ({marks(scopes)}) AND ({where})", scopes)
+        return self.db.execute(
+            f"SELECT file, count(*), sum(NOT pinned) FROM notes WHERE scope IN ({marks(scopes)})"
+            " GROUP BY file ORDER BY min(scope) = '', count(*) DESC, file",
+            scopes,
+        ).fetchall()
+
+    def fingerprint_of(self, note_id: str) -> str | None:
+        found: str | None = self._cell("SELECT fingerprint FROM notes WHERE id = ?", note_id)
+        return found
+
+    def signature_of(self, path: str) -> str | None:
+        found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)
+        return found
 
     def signatures(self) -> dict[str, str]:
         """What `files.signature` gave for each file when it was indexed."""
@@ -123,7 +152,18 @@ class Catalog:
     def awaits_checks(self) -> list[Row]:
         """The hand-written notes that this checkout has yet to derive checks for."""
         scopes = self.settings.scopes
-        return self.rows(f"underived AND scope IN ({marks(scopes)})", scopes)
+        return self._rows(f"underived AND scope IN ({marks(scopes)})", scopes)
+
+    def _in_scope(self, where: str) -> list[Row]:
+        scopes = self.settings.scopes
+        return self._rows(f"scope IN ({marks(scopes)}) AND ({where})", scopes)
+
+    def _rows(self, where: str, values: Sequence[object]) -> list[Row]:
+        return [Row(found) for found in self.db.execute(f"SELECT {COLUMNS} FROM notes WHERE {where}", values)]
+
+    def _cell(self, query: str, *values: object) -> Any:
+        found = self.db.execute(query, values).fetchone()
+        return found and found[0]
 
 
 def marks(values: Collection[object]) -> str:

@@ -97,12 +97,88 @@ class Index(Catalog):
         with self.db:
             yield
 
-    def notes(self, where: str = "1", values: Sequence[object] = ()) -> list[Note]:
-        query = f"SELECT {COLUMNS}, rest FROM notes WHERE {where}"
-        return [_note(Row(found), *json.loads(found[-1])) for found in self.db.execute(query, values)]
-
     def note(self, note_id: str) -> Note | None:
-        return next(iter(self.notes("id = ?", (note_id,))), None)
+        return next(iter(self._notes("id = ?", (note_id,))), None)
+
+    def notes(self, scopes: Sequence[str] | None = None) -> list[Note]:
+        """Those of these scopes, or of all, oldest first."""
+        where = "1" if scopes is None else f"scope IN ({marks(scopes)})"
+        return self._notes(f"{where} ORDER BY added, num", scopes or ())
+
+    def notes_by_place(self) -> list[Note]:
+        return self._notes("1 ORDER BY file, line")
+
+    def notes_by_id(self, ids: Sequence[str]) -> list[Note]:
+        """In the order of `ids`."""
+        found = {note.id: note for note in self._notes(f"id IN ({marks(ids)})", ids)}
+        return [found[note_id] for note_id in ids if note_id in found]
+
+    def notes_with_prefix(self, prefix: str) -> list[Note]:
+        return self._notes("id >= ? AND id < ?", (prefix, prefix + "\x7f"))
+
+    def notes_with_hash(self, hashed: str, scopes: Collection[str] | None = None) -> list[Note]:
+        return [note for note in self._notes("hash = ?", (hashed,)) if scopes is None or note.scope in scopes]
+
+    def notes_in_file(self, path: str) -> list[Note]:
+        return self._notes("file = ?", (path,))
+
+    def notes_with_checks(self) -> list[Note]:
+        return self._notes("checks != '[]'")
+
+    def notes_in_conflict(self) -> list[Note]:
+        """Oldest wording first."""
+        return self._notes("conflicts_with != '[]' ORDER BY max(added, updated), num")
+
+    def disagreeing(self, note: Note) -> list[str]:
+        """The ids of the notes in the same scope that say otherwise."""
+        return conflicts.disagreeing(self.db, note)
+
+    def conflict_order(self) -> dict[str, int]:
+        """The number of each note that is, or was, in a conflict."""
+        query = "SELECT id, num FROM notes WHERE id IN (SELECT one FROM links UNION SELECT other FROM links)"
+        return dict(self.db.execute(query))
+
+    def headings(self) -> dict[str, str]:
+        """By id, the heading that each note stands under."""
+        return dict(self.db.execute("SELECT id, heading FROM notes"))
+
+    def file_scopes(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT path, scope FROM files"))
+
+    def file_sizes(self) -> dict[str, int]:
+        """In notes."""
+        return dict(self.db.execute("SELECT file, count(*) FROM notes GROUP BY file"))
+
+    def scope_and_size(self, path: str) -> tuple[str | None, int]:
+        """The scope is None if there is no such file."""
+        query = "SELECT (SELECT scope FROM files WHERE path = :path), count(*) FROM notes WHERE file = :path"
+        scope, size = self.db.execute(query, {"path": path}).fetchone()
+        return scope, size
+
+    def aliases_of(self, scope: str) -> list[str]:
+        return [alias for (alias,) in self.db.execute("SELECT alias FROM aliases WHERE scope = ?", (scope,))]
+
+    def sidecar_record(self, note_id: str) -> dict[str, Any]:
+        """The derived checks of a bullet that does not carry its own; empty if it has none."""
+        return dict(json.loads(self._cell("SELECT record FROM derived WHERE id = ?", note_id) or "{}"))
+
+    def set_sidecar(self, records: Iterable[dict[str, Any]]) -> set[str]:
+        """Returns the ids whose record is new, changed or gone."""
+        found = {record["id"]: json.dumps(record) for record in records}
+        known = dict(self.db.execute("SELECT id, record FROM derived"))
+        self.db.execute("DELETE FROM derived")
+        self.db.executemany("INSERT INTO derived VALUES (?, ?)", found.items())
+        return {note_id for note_id, _ in found.items() ^ known.items()}
+
+    def mark_derived(self, rows: Iterable[Row]) -> None:
+        with self.transaction():
+            self.db.executemany("UPDATE notes SET underived = 0 WHERE num = ?", [(row.num,) for row in rows])
+
+    def is_empty(self) -> bool:
+        return not self._cell("SELECT 1 FROM notes LIMIT 1")
+
+    def hold_file(self, path: str) -> None:
+        self.db.execute("UPDATE files SET held = 1 WHERE path = ?", (path,))
 
     def placed(self, path: str) -> list[Placed]:
         found = self.db.execute(
@@ -111,8 +187,8 @@ class Index(Catalog):
         return [Placed(*values) for values in found]
 
     def file_of(self, note_id: str) -> str | None:
-        found = self.db.execute("SELECT file FROM notes WHERE id = ?", (note_id,)).fetchone()
-        return found[0] if found else None
+        found: str | None = self._cell("SELECT file FROM notes WHERE id = ?", note_id)
+        return found
 
     def held_files(self) -> set[str]:
         """The files that must not be committed: they are broken, or hold a withheld line."""
@@ -145,7 +221,7 @@ class Index(Catalog):
     def exchange(self, leaving: Collection[str], entries: Sequence[Entry]) -> None:
         """Take some notes out and put others in. One that comes back with the same text keeps its age."""
         last: int = self.db.execute("SELECT coalesce(max(num), 0) FROM notes").fetchone()[0]
-        gone = [row for note_id in leaving for row in self.rows("id = ?", (note_id,))]
+        gone = [row for note_id in leaving for row in self.rows([note_id])]
         ages = {(row.id, row.text): row.num for row in gone}
         write.remove(self.db, gone)
         self.db.executemany("DELETE FROM notes WHERE num = ?", [(row.num,) for row in gone])
@@ -159,6 +235,10 @@ class Index(Catalog):
         conflicts.update(
             self.db, gone, [(record[0], entry.note) for record, entry in zip(records, entries, strict=True)]
         )
+
+    def _notes(self, where: str, values: Sequence[object] = ()) -> list[Note]:
+        query = f"SELECT {COLUMNS}, rest FROM notes WHERE {where}"
+        return [_note(Row(found), *json.loads(found[-1])) for found in self.db.execute(query, values)]
 
 
 def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
@@ -213,7 +293,7 @@ _KIND = "seniority"
 def oldest_first(entries: Sequence[Entry], index: Index, private: Private) -> list[Entry]:
     """The order in which to index notes that arrive together. With no more to go by, a reworded one is newer."""
     ordered = sorted(entries, key=lambda entry: entry.note.updated)
-    if not index.db.execute("SELECT 1 FROM notes LIMIT 1").fetchone():
+    if index.is_empty():
         ranks = private.all(_KIND)
         places = [place for place, entry in enumerate(ordered) if entry.note.id in ranks]
         ranked = sorted((ordered[place] for place in places), key=lambda entry: ranks[entry.note.id])
@@ -223,7 +303,6 @@ def oldest_first(entries: Sequence[Entry], index: Index, private: Private) -> li
 
 
 def remember(index: Index, private: Private) -> None:
-    query = "SELECT id, num FROM notes WHERE id IN (SELECT one FROM links UNION SELECT other FROM links)"
-    ranks, known = dict(index.db.execute(query)), private.all(_KIND)
+    ranks, known = index.conflict_order(), private.all(_KIND)
     private.delete(_KIND, known.keys() - ranks.keys())
     private.put(_KIND, dict(ranks.items() - known.items()))

@@ -13,6 +13,7 @@ from typing import Any
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
+from stilltrue.store.index_read import marks
 
 _VERSION = 1
 _SCHEMA = f"""
@@ -45,12 +46,22 @@ class Private:
             self._db.close()
             self._db = None
 
-    def held(self, where: str = "1", values: Sequence[object] = ()) -> list[Note]:
-        """Oldest first."""
-        return [
-            _note(data)
-            for (data,) in self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
-        ]
+    def held(self, status: str | None = None) -> list[Note]:
+        """Those of one status, or of any. Here and below, oldest first."""
+        return self._held("status = ?", status) if status else self._held("1")
+
+    def held_note(self, note_id: str) -> Note | None:
+        return next(iter(self._held("id = ?", note_id)), None)
+
+    def held_with_prefix(self, prefix: str) -> list[Note]:
+        return self._held("id >= ? AND id < ?", prefix, prefix + "\x7f")
+
+    def held_with_hash(self, *hashes: str) -> list[Note]:
+        return self._held(f"hash IN ({marks(hashes)})", *hashes)
+
+    def withheld(self, path: str | None = None) -> list[Note]:
+        """The lines that are withheld where they stand, in one file or in any."""
+        return self._held("file = ?", path) if path else self._held("file > ''")
 
     def held_keys(self) -> dict[str, str]:
         """The text hash of each held note, by id. It spares a large write a query for every note."""
@@ -125,6 +136,10 @@ class Private:
                 self._batching = False
                 if self._db:
                     self._db.rollback()
+
+    def _held(self, where: str, *values: object) -> list[Note]:
+        found = self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
+        return [_note(data) for (data,) in found]
 
     def _read(self, query: str, values: Sequence[object]) -> list[Any]:
         return self._run(query, values) if self._db or os.path.exists(self.path) else []

@@ -106,6 +106,19 @@ class Repo:
         found = (line.split() for line in listing.decode().splitlines())
         return {words[0]: int(words[-1]) for words in found if words[-1].isdigit()}
 
+    def refs(self) -> dict[str, str]:
+        """Each ref that leads to a commit, with that commit."""
+        layout = (
+            "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
+        )
+        refs = {}
+        for line in self.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
+            name, *targets = line.split(" ")
+            found = dict(target.split(":", 1) for target in targets)
+            if "commit" in found and not found["symbolic"]:
+                refs[name] = found["commit"]
+        return refs
+
     def remote_url(self, name: str) -> str:
         """The address of one of the repo's own remotes; empty if it has no such."""
         found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""

@@ -7,22 +7,37 @@ import sqlite3
 from collections.abc import Sequence
 
 from stilltrue.note import Note
-from stilltrue.store.index_read import marks
+from stilltrue.store.index_read import Catalog, marks
 from stilltrue.text.fold import fold
 
 
 class Selection:
     """Words match any part of a note's text, id or tags, whatever their case and accents."""
 
-    def __init__(self, words: str, scopes: Sequence[str] | None, origin: str, tag: str, pinned: bool) -> None:
+    def __init__(
+        self,
+        words: str = "",
+        scopes: Sequence[str] | None = None,
+        origin: str = "",
+        tag: str = "",
+        pinned: bool = False,
+    ) -> None:
         self._words = set(fold(words).split())
         self._scopes = scopes
         self._origin = origin
         self._tag = fold(tag)
         self._pinned = pinned
 
-    def condition(self, db: sqlite3.Connection) -> tuple[str, list[object]]:
-        """As a condition on the index's notes, with its values."""
+    def ids(self, catalog: Catalog) -> list[str]:
+        """Those of the active notes that it selects, newest first."""
+        return [note_id for (note_id,) in self._newest_first(catalog.db, "id")]
+
+    def checks(self, catalog: Catalog) -> list[tuple[list[dict[str, str]], str, str]]:
+        """As `ids`, but the compiled checks, scope and id of each."""
+        found = self._newest_first(catalog.db, "checks, scope, id")
+        return [(json.loads(checks), scope, note_id) for checks, scope, note_id in found]
+
+    def _newest_first(self, db: sqlite3.Connection, columns: str) -> sqlite3.Cursor:
         clauses, values = ["pinned" if self._pinned else "1"], list[object]()
         if self._scopes is not None:
             clauses.append(f"scope IN ({marks(self._scopes)})")
@@ -34,7 +49,8 @@ class Selection:
             # SQLite's own LIKE and lower() know only ASCII.
             db.create_function("selected", 3, lambda id, text, tags: self._reads(id, text, json.loads(tags)))
             clauses.append("selected(id, text, tags)")
-        return " AND ".join(clauses), values
+        where, order = " AND ".join(clauses), "max(added, updated) DESC, num DESC"
+        return db.execute(f"SELECT {columns} FROM notes WHERE {where} ORDER BY {order}", values)
 
     def admits(self, note: Note) -> bool:
         """For a note that is not in the index, and is already known to be in scope."""

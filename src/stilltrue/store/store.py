@@ -12,7 +12,6 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.store import records
-from stilltrue.store.index_read import marks
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
@@ -87,10 +86,10 @@ class Store:
 
     def notes(self, status: str, scopes: Sequence[str] | None = None) -> list[Note]:
         """The notes of one status, in these scopes or in all, oldest first."""
-        where, values = (f"scope IN ({marks(scopes)})", scopes) if scopes is not None else ("1", ())
         if status == "active":
-            return self.index.notes(f"{where} ORDER BY added, num", values)
-        held = self._held(f"status = ? AND {where}", (status, *values))
+            return self.index.notes(scopes)
+        held = self._inactive(self.private.held(status))
+        held = [note for note in held if scopes is None or note.scope in scopes]
         if status == "proposed":
             # A lesson that came up in several sessions rises in the queue.
             held.sort(key=lambda note: -max(1, len(note.sources)))
@@ -101,7 +100,7 @@ class Store:
 
     def get(self, note_id: str) -> Note | None:
         """A note of any status but one that another machine retracted."""
-        return self.index.note(note_id) or next(iter(self.private.held("id = ?", (note_id,))), None)
+        return self.index.note(note_id) or self.private.held_note(note_id)
 
     def find(self, prefix: str) -> Note:
         """The note of any status whose id is, or alone starts with, `prefix`."""
@@ -111,8 +110,7 @@ class Store:
         exact = self.get(wanted)
         if exact:
             return exact
-        where, values = "id >= ? AND id < ?", (wanted, wanted + "\x7f")
-        found = self.index.notes(where, values) + self._held(where, values)
+        found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.held_with_prefix(wanted))
         stones = [stone for stone in self._buried() if stone.id.startswith(wanted)]
         ids = sorted([note.id for note in found] + [stone.id for stone in stones])
         if len(ids) > 1:
@@ -125,9 +123,9 @@ class Store:
             raise _not_found(prefix)
         return found[0]
 
-    def _held(self, where: str, values: Sequence[object]) -> list[Note]:
+    def _inactive(self, held: Sequence[Note]) -> list[Note]:
         # A writer that died may have left a private copy of a note that it had just made active.
-        return [note for note in self.private.held(where, values) if not self.index.file_of(note.id)]
+        return [note for note in held if not self.index.file_of(note.id)]
 
     def _buried(self) -> list[Tombstone]:
         """One tombstone for each retracted note that private state has no copy of."""

@@ -23,10 +23,10 @@ class Place(NamedTuple):
 
 class Atlas:
     def __init__(self, catalog: Catalog) -> None:
-        used = {scope for (scope,) in catalog.db.execute("SELECT DISTINCT scope FROM notes")}
+        used = set(catalog.scopes_in_use())
         self._by_scope = {"": Place("", "Global", None, ("",))}
         for settings in _checkouts(catalog.settings):
-            Catalog(catalog.db, settings)  # lets the workspace adopt its aliases
+            catalog.adopt_aliases(settings)
             workspace = settings.workspace
             if workspace and workspace.id not in self._by_scope:
                 keys = tuple(key for key in workspace.keys if key not in self._by_scope)

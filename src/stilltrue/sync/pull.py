@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.outside_edits import refresh
+from stilltrue.gate.outside_edits import take_commit
 from stilltrue.store import records, scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.repo import TreeEntry, is_blob
@@ -63,11 +63,7 @@ class Landing:
         new = self._record(merged, theirs)
         if signatures != {path: files.signature(repo.path(path)) for path in touched}:
             raise StilltrueError("busy", f"A file in {repo.folder} was edited during the sync. Try again.")
-        repo.advance(self._head, new, written, self._executable(self._trees[2]))
-        refresh(self._store)
-        # What we keep of a note that was retracted here is out of date once another machine restores it.
-        kept = self._store.private.held("status != 'proposed' AND file = ''")
-        self._store.private.let_go(note.id for note in kept if self._store.index.file_of(note.id))
+        take_commit(self._store, self._head, new, written, self._executable(self._trees[2]))
 
     def _differs(self, path: str) -> bool:
         return len({tree.get(path) for tree in self._trees}) > 1
@@ -75,7 +71,7 @@ class Landing:
     def _files_under(self, stones: Collection[Tombstone]) -> set[str]:
         """A tombstone can arrive without its bullet's deletion, which a held file keeps back."""
         index = self._store.index
-        return {note.file for stone in stones for note in index.notes("hash = ?", (stone.hash,))}
+        return {note.file for stone in stones for note in index.notes_with_hash(stone.hash)}
 
     def _versions(self, wanted: Collection[str]) -> list[dict[str, bytes]]:
         chosen = [

@@ -6,7 +6,7 @@ import os
 
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
-from stilltrue.gate.outside_edits import follow_write
+from stilltrue.gate.outside_edits import commit_files, follow_write
 from stilltrue.note import text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.document import Document
@@ -30,8 +30,7 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
     changed = repo.uncommitted(found, tracked)
     flagged = {path for path, data in changed.items() if screen.flags(path, data)}
     if clean := {path: data for path, data in changed.items() if path not in flagged}:
-        marks = records.missing_marks(repo)
-        repo.commit("Take in files changed by hand", {**clean, **marks}, marks)
+        commit_files(store, "Take in files changed by hand", clean, {})
     return held | flagged | large
 
 
@@ -39,10 +38,10 @@ def lift_tombstones(store: Store) -> None:
     """A retracted text that is active here was put back by hand, so its tombstone must not travel against it."""
     gate = Gate(store, "Lift the tombstones of notes that were put back by hand")
     for stone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
-        if any(condemns(stone, note) for note in store.index.notes("hash = ?", (stone.hash,))):
+        if any(condemns(stone, note) for note in store.index.notes_with_hash(stone.hash)):
             successor = store.index.note(stone.successor or "")
             if not stone.successor or (successor and text_hash(successor.text) != stone.hash):
-                gate.change.unbury(stone)
+                gate.lift(stone)
     if changed := gate.close():
         follow_write(store, changed)
 
@@ -55,9 +54,13 @@ def free_stranded(store: Store) -> None:
     tree, gate = repo.tree(), Gate(store, "Move new notes out of a file that is held back")
     for path in held & tree.keys():
         committed = repo.blobs([tree[path]])[tree[path]]
-        for note in store.index.notes("file = ? AND origin != 'external'", (path,)):
-            if note.id.encode() not in committed and not (note.pinned and scan.is_main(path)):
-                gate.change.move_on(note)
+        for note in store.index.notes_in_file(path):
+            if (
+                note.origin != "external"
+                and note.id.encode() not in committed
+                and not (note.pinned and scan.is_main(path))
+            ):
+                gate.layout.move_on(note)
     if changed := gate.close():
         follow_write(store, changed)
 

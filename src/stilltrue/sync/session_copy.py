@@ -135,7 +135,7 @@ def find(settings: Settings, wanted: str | None, folder: str) -> Checkout:
 def served(store: Store) -> dict[str, bytes]:
     """The repo's files, less broken ones, our records, and whatever is flagged or waits for the person."""
     repo, screen, contents = store.repo, FileScreen(store.private), {}
-    withheld = {(note.file, note.line) for note in store.private.held("file != ''")}
+    withheld = {(note.file, note.line) for note in store.private.withheld()}
     held, broken = store.index.held_files(), store.index.problems()
     tracked = repo.tree()
     for path in paths.working_files(repo.folder, tracked):

@@ -148,7 +148,7 @@ class Saving:
             return "the same lines were changed in the memory meanwhile"
         if self._screen.flags(path, data):
             return _FLAGGED
-        self._gate.change.write(path, data)
+        self._gate.layout.write(path, data)
         return None
 
     def _save_prose(self, path: str, before: Snapshot, after: Snapshot, edited: bytes | None) -> str | None:
@@ -161,14 +161,14 @@ class Saving:
             return _CLOSED
         if any(not (flag.block and flag.block.is_note) for flag in self._screen.flags(path, edited).values()):
             return _FLAGGED
-        change, mine = self._gate.change, after.documents.get(path)
+        layout, mine = self._gate.layout, after.documents.get(path)
         is_new = self._gate.store.repo.read(path) is None
         if not mine:
-            if not is_new and change.document(path).bullets:
+            if not is_new and layout.document(path).bullets:
                 return "it still holds notes"
-            change.write(path, None)
+            layout.write(path, None)
             return None
-        document = change.document(path, mine.workspace)
+        document = layout.document(path, mine.workspace)
         blocks, meaning = list(document.blocks), _meaning(document)
         lay_out(document, prose(outline(document)) if is_new else was, now, document.bullets)
         try:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
-from stilltrue.gate.outside_edits import follow_write, refresh
+from stilltrue.gate.outside_edits import commit_files, follow_write, refresh, take_purge
 from stilltrue.note import Note, text_hash
 from stilltrue.store import bullet, records, scan
 from stilltrue.store.document import Document
@@ -48,7 +48,7 @@ def kin(store: Store, note_id: str) -> dict[str, bool]:
         survey.from_file(path, data)
     named = [(note.id or wording_id(note), note) for note in survey.seen.values()]
     named += [(note.id, note) for note in store.private.held()]
-    own = [note for name, note in named if name == note_id] + store.index.notes("id = ?", (note_id,))
+    own = [note for name, note in named if name == note_id] + store.index.notes_by_id([note_id])
     if not own:
         return {}
     hashes = {text_hash(note.text) for note in own if note.text}
@@ -68,8 +68,7 @@ def erase(store: Store, ids: Collection[str]) -> Eraser:
     repo, eraser = store.repo, Eraser(ids)
     _stamp_copies(store, ids)
     store.private.put(_PURGES, dict.fromkeys(ids, False))
-    head = repo.head()
-    moved = eraser.from_history(repo, ["--all"]) if head else {}
+    moved = eraser.from_history(repo, ["--all"]) if repo.head() else {}
     written = {
         path: erased
         for path, data in _working(store).items()
@@ -83,9 +82,9 @@ def erase(store: Store, ids: Collection[str]) -> Eraser:
     for checkout in session_copy.all_open(store.settings):
         checkout.erase(lambda path, data: traces.without(eraser.from_file(path, data), quotes))
     _forget(store, ids, notes, quotes)
+    take_purge(store, {*ids, *(note.id for note in notes if note.supersedes in ids)}, moved, written)
+    store.private.compact()
     if repo.exists():
-        repo.advance(head, moved.get(head or "", head), written)
-        repo.move_refs({name: moved[commit] for name, commit in _refs(store).items() if commit in moved})
         traces.sweep(repo)
     store.close_index()
     Index.delete(store.settings)
@@ -99,8 +98,8 @@ def publish(store: Store, ids: Collection[str]) -> None:
     listed = records.parse(store.repo.read(scan.PURGED))
     new = [{"id": name, "hash": ""} for name in sorted(set(ids) - {record["id"] for record in listed})]
     if new:
-        written = {**records.missing_marks(store.repo), scan.PURGED: records.render([*listed, *new])}
-        store.repo.commit(f"Purge {', '.join(record['id'] for record in new)}", written, written)
+        written = {scan.PURGED: records.render([*listed, *new])}
+        commit_files(store, f"Purge {', '.join(record['id'] for record in new)}", {}, written)
 
 
 def still_quoting(store: Store, notes: Collection[Note]) -> list[str]:
@@ -124,20 +123,6 @@ def check_possible(store: Store) -> None:
         raise StilltrueError("repo-busy", obstacle)
 
 
-def _refs(store: Store) -> dict[str, str]:
-    """Each ref that leads to a commit, with that commit."""
-    layout = (
-        "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
-    )
-    refs = {}
-    for line in store.repo.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
-        name, *targets = line.split(" ")
-        found = dict(target.split(":", 1) for target in targets)
-        if "commit" in found and not found["symbolic"]:
-            refs[name] = found["commit"]
-    return refs
-
-
 def _working(store: Store) -> dict[str, bytes]:
     found = paths.working_files(store.repo.folder, ())
     wanted = (path for path in found if scan.holds_notes(path) or path.startswith(scan.RECORDS))
@@ -151,9 +136,9 @@ def _stamp_copies(store: Store, ids: Collection[str]) -> None:
         if scan.holds_notes(path) and path not in broken:
             document = Document(path, data)
             lines = {block.line for block in document.bullets if note_of(document, block).id in ids}
-            for note in store.index.notes("file = ?", (path,)) if lines else ():
+            for note in store.index.notes_in_file(path) if lines else ():
                 if note.line in lines and note.id not in ids:
-                    gate.change.put(note)
+                    gate.layout.rewrite(note)
     if changed := gate.close():
         follow_write(store, changed)
 
@@ -171,9 +156,7 @@ def _forget(store: Store, ids: Collection[str], notes: Collection[Note], quotes:
         if stone.id in ids
     ]
     with store.private.transaction():
-        store.private.let_go({*ids, *(note.id for note in notes if note.supersedes in ids)})
         store.private.forget(ids, quotes, spared=(_PURGES, records.PURGED))
         store.private.put(
             records.PURGED, {f"{stone.hash} {stone.workspace}": stone._asdict() for stone in stones}
         )
-    store.private.compact()

@@ -1,0 +1,36 @@
+"""The notes' embeddings, kept in the index. `model` is the signature of the model that made them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from sqlite3 import Connection
+
+from stilltrue.store.index_read import marks
+
+
+def missing(db: Connection, model: str, limit: int) -> list[tuple[int, str]]:
+    """The number and text of the newest notes that have none."""
+    return db.execute(
+        "SELECT num, text FROM notes WHERE NOT EXISTS"
+        " (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?) ORDER BY num DESC LIMIT ?",
+        (model, limit),
+    ).fetchall()
+
+
+def save(db: Connection, model: str, embedded: Iterable[tuple[tuple[int, str], bytes]]) -> None:
+    """Each vector comes with what `missing` gave: no lock is held while the model runs, so a note may have changed."""
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        db.executemany(
+            "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?",
+            [(model, vector, *note) for note, vector in embedded],
+        )
+
+
+def in_scopes(db: Connection, model: str, scopes: Collection[str]) -> list[tuple[int, str, bytes]]:
+    """The number, id and vector of each embedded note."""
+    return db.execute(
+        "SELECT num, id, vector FROM search_vectors JOIN notes USING (num)"
+        f" WHERE model = ? AND scope IN ({marks(scopes)}) ORDER BY num",
+        (model, *scopes),
+    ).fetchall()

@@ -1,0 +1,30 @@
+"""What import-linter cannot see: who holds SQL, and who calls the store's writing methods."""
+
+import re
+from pathlib import Path
+
+import stilltrue
+
+SOURCE = Path(stilltrue.__file__).parent
+
+
+def modules_with(pattern):
+    found = (path for path in SOURCE.rglob("*.py") if re.search(pattern, path.read_text(encoding="utf-8")))
+    return {path.relative_to(SOURCE).as_posix() for path in found}
+
+
+def outside(modules, *prefixes):
+    assert any(module.startswith(prefixes) for module in modules)
+    return {module for module in modules if not module.startswith(prefixes)}
+
+
+def test_sql_is_in_the_store_and_in_the_readers_of_other_tools():
+    modules = modules_with(r"\.execute(many|script)?\(|\bSELECT\b")
+    assert outside(modules, "store/", "learn/readers/devin", "transfer/formats/devin") == set()
+
+
+def test_only_the_gate_changes_notes_or_moves_the_branch():
+    modules = modules_with(
+        r"repo\.(commit|advance|move_refs)\(|private\.(hold|let_go|admit)\(|index\.exchange\(|gate\._change"
+    )
+    assert outside(modules, "store/", "gate/") == set()
