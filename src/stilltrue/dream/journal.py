@@ -1,6 +1,6 @@
 """The record of dreams, and a dream as a person reads it. The record travels with the repo, so it holds no note's text.
 
-A dream, each of its steps and its undoing are a line each, and no line is ever changed, so two machines' diaries merge.
+A dream, each step and an undo are a line each, and no line is ever changed, so two machines' journals merge.
 """
 
 from __future__ import annotations
@@ -101,49 +101,49 @@ class Step(NamedTuple):
         return cls(action, reason, note.id, text_hash(note.text), note.file, note.line, into)
 
 
-class Night(NamedTuple):
+class JournalEntry(NamedTuple):
     id: str
     at: float
     steps: list[Step]
     undone: bool
 
 
-class Diary:
-    """`nights` are oldest first."""
+class Journal:
+    """`entries` are oldest first."""
 
     def __init__(self, repo: Repo) -> None:
         self._data = repo.read(PATH) or b""
         lines = records.parse(self._data)
         undone = {line["id"] for line in lines if line["hash"] == _UNDONE}
-        nights = {
-            line["id"]: Night(line["id"], line["at"], [], line["id"] in undone)
+        entries = {
+            line["id"]: JournalEntry(line["id"], line["at"], [], line["id"] in undone)
             for line in lines
             if line["hash"] == _DREAM and isinstance(line.get("at"), int | float) and day_of(line["at"])
         }
         for line in lines:
-            if (night := nights.get(str(line.get(_DREAM)))) and (step := _step(line)):
-                night.steps.append(step)
-        self.nights = sorted(nights.values(), key=lambda night: night.at)
+            if (entry := entries.get(str(line.get(_DREAM)))) and (step := _step(line)):
+                entry.steps.append(step)
+        self.entries = sorted(entries.values(), key=lambda entry: entry.at)
 
     def last_day(self) -> str:
-        return day_of(self.nights[-1].at) if self.nights else ""
+        return day_of(self.entries[-1].at) if self.entries else ""
 
     def steps(self, *actions: str) -> list[Step]:
         """Those of every dream, undone or not."""
-        return [step for night in self.nights for step in night.steps if step.action in actions]
+        return [step for entry in self.entries for step in entry.steps if step.action in actions]
 
     def undone_hashes(self) -> set[str]:
         """Those of the notes and links that an undone dream had changed."""
-        steps = (step for night in self.nights if night.undone for step in night.steps)
+        steps = (step for entry in self.entries if entry.undone for step in entry.steps)
         return {step.hash for step in steps if step.action != "keep"}
 
-    def standing(self, prefix: str | None) -> Night:
+    def standing(self, prefix: str | None) -> JournalEntry:
         """The dream to undo: the one whose id starts so, or else the latest that is not undone."""
         wanted = (prefix or "").strip().lower()
         found = [
-            night
-            for night in self.nights
-            if (wanted and night.id.startswith(wanted) if prefix is not None else not night.undone)
+            entry
+            for entry in self.entries
+            if (wanted and entry.id.startswith(wanted) if prefix is not None else not entry.undone)
         ]
         if not found:
             what = "There is no dream to undo" if prefix is None else f"No dream has the id {prefix!r}"
@@ -182,15 +182,15 @@ def _step(line: dict[str, Any]) -> Step | None:
     return Step(**values)._replace(moved=[str(note_id) for note_id in values.get("moved", ())])
 
 
-class History:
+class DreamReader:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def dream(self, night: Night) -> Dream:
-        return Dream(night.id, moment(night.at), self.changes(night.steps), night.undone)
+    def dream(self, entry: JournalEntry) -> Dream:
+        return Dream(entry.id, timestamp(entry.at), self.changes(entry.steps), entry.undone)
 
     def changes(self, steps: Sequence[Step]) -> list[DreamChange]:
-        # The diary comes by sync too, so a reason may not be one that a dream wrote.
+        # The journal comes by sync too, so a reason may not be one that a dream wrote.
         return [
             DreamChange(step.id, step.action, self._text(step), mask(step.reason), step.into or None)
             for step in steps
@@ -212,5 +212,5 @@ class History:
         return {note.id: note.text for note in self._store.notes("retracted") if note.text}
 
 
-def moment(seconds: float) -> str:
+def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")

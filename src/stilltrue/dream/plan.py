@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from stilltrue.base import days
 from stilltrue.dream import duplicates, index_links, retire, topics
 from stilltrue.dream.duplicates import Merge, is_protected
-from stilltrue.dream.journal import Diary, Step
+from stilltrue.dream.journal import Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
 from stilltrue.gate.gate import Gate
@@ -18,13 +18,15 @@ from stilltrue.store.records import DREAMT
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
+_MOST_LOOSE, _MOST_PACKS = 500, 20
 
-def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
+
+def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
     """The active notes, less those with a change that waits for the person, or that the person has decided on."""
     notes = store.index.notes_by_place()
     # What a dream once took away is back only because the person brought it back.
-    restored = {(step.id, step.hash) for step in diary.steps("merge", "retire")}
-    undone = diary.undone_hashes()
+    restored = {(step.id, step.hash) for step in journal.steps("merge", "retire")}
+    undone = journal.undone_hashes()
     awaited = {note.supersedes for note in store.private.held() if note.status != "retracted"}
     paired = {
         one
@@ -47,13 +49,13 @@ def open_to_dreams(store: Store, diary: Diary) -> list[Note]:
 class Plan:
     """Making one changes nothing."""
 
-    def __init__(self, store: Store, diary: Diary, usage: Usage, staleness: Staleness) -> None:
+    def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
         self.steps: list[Step] = []
-        self._notes = {note.id: note for note in open_to_dreams(store, diary)}
+        self._notes = {note.id: note for note in open_to_dreams(store, journal)}
         self._left = dict(self._notes)
         self._kept: dict[str, Note] = {}
         headings = store.index.headings()
-        past = retire.Past(store.repo)
+        past = retire.EarlierNotes(store.repo)
 
         self._retire(retire.expired(self._unprotected(), past))
         # Today's port expires by its own words, though yesterday's disagrees. All else in dispute is the person's.
@@ -68,10 +70,10 @@ class Plan:
         self._retire(retire.unused(self._unprotected(), usage, past))
         self._tell_copies_apart(store)
 
-        moved_before = {note_id for step in diary.steps("move") for note_id in step.moved}
+        moved_before = {note_id for step in journal.steps("move") for note_id in step.moved}
         movable = (note for note in self._left.values() if note.id not in moved_before)
         self.steps += topics.moves(movable, headings, store.index)
-        undone = diary.undone_hashes()
+        undone = journal.undone_hashes()
         self.steps += (step for step in index_links.repairs(store) if step.hash not in undone)
 
     def carry_out(self, gate: Gate) -> None:
@@ -114,9 +116,6 @@ class Plan:
             self.steps.append(Step.on(note, "merge", reason, merge.keeper.id))
             usage.touch(merge.keeper.id, max(usage.last(note.id), min(days.written(note), days.today())))
             del self._left[note.id]
-
-
-_MOST_LOOSE, _MOST_PACKS = 500, 20
 
 
 def pack(repo: Repo) -> None:

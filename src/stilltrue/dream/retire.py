@@ -25,8 +25,12 @@ from stilltrue.store.repo import Repo
 from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
 
+STALE_DAYS = 30
+_STATE = "stale-everywhere"
+_SECONDS_A_CHECKOUT = 60
 
-class Past:
+
+class EarlierNotes:
     """What the repo held on an earlier day. A note's own date may be missing, or older than its import."""
 
     def __init__(self, repo: Repo) -> None:
@@ -42,8 +46,8 @@ class Past:
     def _notes(self, before: str) -> set[tuple[str, str]]:
         latest = f"--min-age={days.start_of(before):.0f}"
         commit = self._repo.git("rev-list", "-1", latest, "HEAD", "--", check=False).decode().strip()
-        pages = [page for page in self._repo.tree(commit).items() if holds_notes(page[0])] if commit else []
-        unread = [page for page in pages if page not in self._blobs]
+        listed = [file for file in self._repo.tree(commit).items() if holds_notes(file[0])] if commit else []
+        unread = [file for file in listed if file not in self._blobs]
         contents = self._repo.blobs(blob for _, blob in unread) if unread else {}
         for path, blob in unread:
             try:
@@ -52,10 +56,10 @@ class Past:
             except ValueError:
                 notes = []
             self._blobs[path, blob] = {(note.scope, text_hash(note.text)) for note in notes}
-        return set().union(*(self._blobs[page] for page in pages))
+        return set().union(*(self._blobs[file] for file in listed))
 
 
-def expired(notes: Iterable[Note], past: Past) -> Iterator[tuple[Note, str]]:
+def expired(notes: Iterable[Note], past: EarlierNotes) -> Iterator[tuple[Note, str]]:
     for note in notes:
         if life := temporary.lifetime(note.text):
             last_day = days.shifted(days.today(), -life.days)
@@ -65,17 +69,12 @@ def expired(notes: Iterable[Note], past: Past) -> Iterator[tuple[Note, str]]:
                 yield note, f"a temporary detail {age}"
 
 
-def unused(notes: Iterable[Note], usage: Usage, past: Past) -> Iterator[tuple[Note, str]]:
+def unused(notes: Iterable[Note], usage: Usage, past: EarlierNotes) -> Iterator[tuple[Note, str]]:
     busy_since = cache(usage.busy_since)
     for note in notes:
         since = busy_since(note.scope)
         if since and usage.idle_since(note) < since and past.held(note, since):
             yield note, f"unused through {ACTIVE_DAYS} days of work since {since}"
-
-
-STALE_DAYS = 30
-_STATE = "stale-everywhere"
-_SECONDS_A_CHECKOUT = 60
 
 
 class Staleness:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stilltrue.dream import index_links, journal
-from stilltrue.dream.journal import Night, Step
+from stilltrue.dream.journal import JournalEntry, Step
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.outside_edits import objections
@@ -17,23 +17,23 @@ from stilltrue.store.scan import SIDECAR, holds_notes
 _GAINS = ("sources", "tags", "specs", "extra")
 
 
-class Snapshot:
+class _Files:
     """The files that a dream changed, as one commit had them. None stands for a file that was not there."""
 
     def __init__(self, repo: Repo, tree: dict[str, str], paths: set[str]) -> None:
         blobs = repo.blobs(tree[path] for path in paths if path in tree)
         data = {path: blobs.get(tree.get(path, "")) for path in paths}
         self.derived = {record["id"]: record.get("checks") for record in records.parse(data.get(SIDECAR))}
-        self.pages = {
+        self.documents = {
             path: Document(path, found)
             for path, found in data.items()
             if found is not None and holds_notes(path)
         }
         self._bullets: dict[tuple[str, str], list[tuple[Block, Note]]] = {}
         self.by_id: dict[str, Note] = {}
-        for path, page in self.pages.items():
-            for block in page.bullets:
-                note = page.note(block)
+        for path, document in self.documents.items():
+            for block in document.bullets:
+                note = document.note(block)
                 self._bullets.setdefault((path, text_hash(note.text)), []).append((block, note))
                 self.by_id[note.id] = note
 
@@ -48,15 +48,15 @@ class Snapshot:
         return block, note.but(id=step.id, specs=(*note.specs, *checks))
 
 
-class Undoing:
-    def __init__(self, gate: Gate, night: Night) -> None:
+class Undo:
+    def __init__(self, gate: Gate, entry: JournalEntry) -> None:
         self._gate, self._layout, self._store = gate, gate.layout, gate.store
-        self._night = night
+        self._entry = entry
         repo = gate.store.repo
-        commit = _commit_of(repo, night.id)
+        commit = _commit_of(repo, entry.id)
         old, new = repo.tree(f"{commit}^"), repo.tree(commit)
         self._paths = {path for path, _ in old.items() ^ new.items()}
-        self._before, self._after = Snapshot(repo, old, self._paths), Snapshot(repo, new, self._paths)
+        self._before, self._after = _Files(repo, old, self._paths), _Files(repo, new, self._paths)
         # By file: the bullets that return, each under the bullet that it was before the dream.
         self._returning: dict[str, dict[Block, Block]] = {}
         self._by_id: dict[str, dict[str, Block]] = {}
@@ -64,14 +64,16 @@ class Undoing:
     def run(self) -> None:
         undo = {"keep": self._unmerge, "move": self._move_back, "merge": self._revive, "retire": self._revive}
         for action, reverse in undo.items():
-            for step in self._night.steps:
+            for step in self._entry.steps:
                 if step.action == action:
                     reverse(step)
-        pages = {path for path in self._paths if holds_notes(path)} & self._store.index.signatures().keys()
-        pages -= self._store.index.held_files()
-        made = pages - self._before.pages.keys()
+        documents = {
+            path for path in self._paths if holds_notes(path)
+        } & self._store.index.signatures().keys()
+        documents -= self._store.index.held_files()
+        made = documents - self._before.documents.keys()
         gone = {path for path in made if _says(self._layout.document(path)) <= self._frame(path)}
-        for path in pages - made:
+        for path in documents - made:
             self._mend(path, {path.removesuffix(".md") for path in made - gone})
         for path in gone:
             self._layout.write(path, None)
@@ -92,10 +94,12 @@ class Undoing:
             self._blocks(path)[step.id].lines = block.lines
 
     def _move_back(self, step: Step) -> None:
-        page, topic = self._before.pages.get(step.file), self._after.pages.get(step.into)
-        if not (page and topic and self._is_open(step.file, page) and self._is_open(step.into, topic)):
+        document, topic = self._before.documents.get(step.file), self._after.documents.get(step.into)
+        if not (
+            document and topic and self._is_open(step.file, document) and self._is_open(step.into, topic)
+        ):
             return
-        stated = {page.note(block).id: block for block in page.bullets}
+        stated = {document.note(block).id: block for block in document.bullets}
         for note_id in step.moved:
             if block := self._blocks(step.into).pop(note_id, None):
                 self._layout.document(step.into).remove(block)
@@ -106,10 +110,10 @@ class Undoing:
         if not found or not self._is_still_the_dreams(step, found[1]):
             return
         block, note = found
-        page = self._before.pages[step.file]
-        if objections(note, block) and not self._store.private.is_admitted(page.fingerprint(block)):
+        document = self._before.documents[step.file]
+        if objections(note, block) and not self._store.private.is_admitted(document.fingerprint(block)):
             return
-        in_place = self._is_open(step.file, page)
+        in_place = self._is_open(step.file, document)
         self._gate.reinstate(note, in_place=in_place)
         if not in_place:
             return
@@ -125,8 +129,12 @@ class Undoing:
             now.status == "retracted" and now.reasons and now.reasons[0].startswith(records.DREAMT)
         ):
             return False
-        stones = [stone for stone in self._gate.tombstones(step.hash) if stone.workspace == note.workspace]
-        return all(stone.reason.startswith(records.DREAMT) for stone in stones)
+        tombstones = [
+            tombstone
+            for tombstone in self._gate.tombstones(step.hash)
+            if tombstone.workspace == note.workspace
+        ]
+        return all(tombstone.reason.startswith(records.DREAMT) for tombstone in tombstones)
 
     def _is_open(self, path: str, earlier: Document) -> bool:
         """Whether a file is still there, for the same workspace."""
@@ -140,35 +148,35 @@ class Undoing:
 
     def _frame(self, path: str) -> set[str]:
         """The lines that a file made by the dream has without its notes."""
-        page = self._after.pages[path]
-        return {block.lines[0] for block in page.blocks if not block.is_note}
+        document = self._after.documents[path]
+        return {block.lines[0] for block in document.blocks if not block.is_note}
 
     def _mend(self, path: str, needed: set[str]) -> None:
         """Put a file's bullets and links back where they stood. `needed` files keep their links."""
-        page, before, after = (
+        document, before, after = (
             self._layout.document(path),
-            self._before.pages[path],
-            self._after.pages.get(path),
+            self._before.documents[path],
+            self._after.documents.get(path),
         )
         added = _says(after) - _says(before) if after else set()
         dropped = {
             block
-            for block, target in index_links.index_lines(page)
+            for block, target in index_links.index_lines(document)
             if block.lines[0] in added and target not in needed
         }
-        blocks = [block for block in page.blocks if block not in dropped]
+        blocks = [block for block in document.blocks if block not in dropped]
         last = next((block for block in reversed(blocks) if block.lines[0].strip()), None)
         if last and last.lines[0].startswith("#") and last.lines[0] in added:
             blocks.remove(last)  # The heading of an index that is empty again.
         returning = self._returning.get(path, {})
-        lost = {step.line for step in self._night.steps if step.action == "relink" and step.file == path}
+        lost = {step.line for step in self._entry.steps if step.action == "relink" and step.file == path}
         returning |= {block: block for block, _ in index_links.index_lines(before) if block.line in lost}
-        page.arrange(_woven(blocks, before, returning))
-        if _content(page) == _content(before):
+        document.arrange(_with_returning(blocks, before, returning))
+        if _content(document) == _content(before):
             self._layout.write(path, before.to_bytes())
 
 
-def _woven(blocks: list[Block], before: Document, returning: dict[Block, Block]) -> list[Block]:
+def _with_returning(blocks: list[Block], before: Document, returning: dict[Block, Block]) -> list[Block]:
     """`blocks` with each returning one after the nearest line that stood above it and is still there."""
     places: dict[str, list[int]] = {}
     for position, block in reversed(list(enumerate(blocks))):
@@ -191,12 +199,12 @@ def _woven(blocks: list[Block], before: Document, returning: dict[Block, Block])
     ]
 
 
-def _says(page: Document) -> set[str]:
-    return {block.lines[0] for block in page.blocks if block.lines[0].strip()}
+def _says(document: Document) -> set[str]:
+    return {block.lines[0] for block in document.blocks if block.lines[0].strip()}
 
 
-def _content(page: Document) -> list[str]:
-    return [line for block in page.blocks for line in block.lines if line.strip()]
+def _content(document: Document) -> list[str]:
+    return [line for block in document.blocks for line in block.lines if line.strip()]
 
 
 def _commit_of(repo: Repo, dream: str) -> str:

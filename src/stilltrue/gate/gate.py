@@ -11,7 +11,7 @@ from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce
 from stilltrue.gate.draft import Composer, Draft, Outcome
 from stilltrue.gate.layout import Layout
-from stilltrue.gate.repeats import Precedents, buried
+from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import fields
 from stilltrue.store.change import Change
@@ -30,7 +30,7 @@ class Gate:
         self.message = message
         self._change = Change(store)
         self._composer = Composer()
-        self._known = Precedents(store, self._change)
+        self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
         self.layout = Layout(store, self._change)
         self.tombstones = self._change.tombstones
@@ -53,13 +53,13 @@ class Gate:
         if twin and twin.supersedes and twin.status == "proposed" and draft.origin not in policy.MACHINES:
             twin = None  # To say the same is not to ask that another note be replaced.
         if not twin or twin.status == "retracted":
-            stones = self._known.tombstones(hashed, scopes)
-            if twin or stones:
-                since = max((stone.at for stone in stones), default=self._rejected_at(twin))
+            tombstones = self._known.tombstones(hashed, scopes)
+            if twin or tombstones:
+                since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(twin))
                 if draft.origin != "user" or draft.said_at <= since:
-                    return Outcome(twin or buried(note, stones[-1]), False)
-                for stone in stones:
-                    self._change.unbury(stone)
+                    return Outcome(twin or as_retracted(note, tombstones[-1]), False)
+                for tombstone in tombstones:
+                    self._change.remove_tombstone(tombstone)
                 if twin:
                     note = note.but(id=twin.id)
         elif twin.status == "quarantined":
@@ -88,7 +88,7 @@ class Gate:
                 return barred
         if old.status != "active":
             if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
-                self._change.bury(old, "superseded", old.id)
+                self._change.add_tombstone(old, "superseded", old.id)
             marks = () if reworded else fields.marks(old)
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
@@ -117,9 +117,11 @@ class Gate:
                 request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
                 return self.propose(note, request, ())
             self._change.drop(note)
-            self._change.bury(note, status if action == "quarantine" else reason or status, successor)
+            self._change.add_tombstone(
+                note, status if action == "quarantine" else reason or status, successor
+            )
             for moot in self._known.changes_to(note):
-                self._change.let_go(moot.id)
+                self._change.drop_held(moot.id)
         hashed = text_hash(note.text)
         if note.action:
             hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
@@ -148,7 +150,7 @@ class Gate:
             self._change.admit_in_place(note)
             return self._known.remember(note.but(status="active", reasons=()))
         target = self.current(note.supersedes) if note.supersedes else None
-        self._change.let_go(note.id)
+        self._change.drop_held(note.id)
         if target and target.status == "active":
             if note.action:
                 reason = next((mark.partition(":")[2] for mark in fields.marks(note)), "")
@@ -177,17 +179,17 @@ class Gate:
 
     def reinstate(self, note: Note, *, in_place: bool = False) -> None:
         """Take back a dream's retraction. With `in_place`, the caller puts the bullet back where it stood."""
-        for stone in self._change.tombstones(text_hash(note.text)):
-            if stone.id == note.id:
-                self._change.unbury(stone)
+        for tombstone in self._change.tombstones(text_hash(note.text)):
+            if tombstone.id == note.id:
+                self._change.remove_tombstone(tombstone)
         if in_place:
-            self._change.let_go(note.id)
+            self._change.drop_held(note.id)
         else:
             self._change.put(note.but(file=""))
 
-    def lift(self, stone: Tombstone) -> None:
+    def lift(self, tombstone: Tombstone) -> None:
         """Remove the tombstone of a text that is active again."""
-        self._change.unbury(stone)
+        self._change.remove_tombstone(tombstone)
 
     def current(self, note_id: str) -> Note | None:
         """A note as it stands, with this gate's writes."""
@@ -196,8 +198,10 @@ class Gate:
     def known(self, text: str, workspace: Workspace | None) -> Note | None:
         """The note of any status that has this text, or had it before it was reworded or retracted."""
         hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
-        stones = self._known.tombstones(hashed, scopes)
-        return self._known.twin(hashed, scopes) or (buried(Note(text=text), stones[-1]) if stones else None)
+        tombstones = self._known.tombstones(hashed, scopes)
+        return self._known.twin(hashed, scopes) or (
+            as_retracted(Note(text=text), tombstones[-1]) if tombstones else None
+        )
 
     def close(self) -> set[str]:
         """Make the writes. Returns the paths that changed."""
@@ -258,16 +262,16 @@ class Gate:
         return self._admit(proposal, reasons, waits=True)
 
     def _activate(self, note: Note) -> Note:
-        for stone in self._change.tombstones(text_hash(note.text)):
-            if stone.id == note.id or stone.workspace == note.workspace:
-                self._change.unbury(stone)
+        for tombstone in self._change.tombstones(text_hash(note.text)):
+            if tombstone.id == note.id or tombstone.workspace == note.workspace:
+                self._change.remove_tombstone(tombstone)
         if note.status != "active" or note.supersedes:
             note = note.but(status="active", reasons=(), supersedes=None, base=())
         return self._known.remember(self._change.put(note))
 
     def _replace(self, old: Note, new: Note) -> Note:
         if text_hash(new.text) != text_hash(old.text):
-            self._change.bury(old, "superseded", old.id)
+            self._change.add_tombstone(old, "superseded", old.id)
             self._arrivals.append(new)
         return self._activate(new)
 

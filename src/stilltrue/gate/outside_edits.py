@@ -17,7 +17,7 @@ from stilltrue.screen import screen
 from stilltrue.store import fields, index_write, records, scan
 from stilltrue.store.change import Change
 from stilltrue.store.document import Block, Document
-from stilltrue.store.index_write import Entry
+from stilltrue.store.index_write import IndexEntry
 from stilltrue.store.repo import Contents
 from stilltrue.store.store import Store
 
@@ -69,9 +69,9 @@ class Intake:
                 self._index.hold_file(path)
                 del self.clean[path]
             with private.transaction():
-                private.let_go(earlier)
+                private.drop_held(earlier)
                 private.admit(self._admitted)
-                index_write.remember(self._index, private)
+                index_write.save_order(self._index, private)
                 for note in self._withheld:
                     private.hold(note, text_hash(note.text))
         self._index.adopt_aliases(self._store.settings)
@@ -145,7 +145,7 @@ class Intake:
                 )
         return len(self._withheld) == withheld
 
-    def _enter(self, bullet: _Bullet) -> Entry | None:
+    def _enter(self, bullet: _Bullet) -> IndexEntry | None:
         note = self._identified(bullet.note.but(id="") if _has_flagged_id(bullet.note) else bullet.note)
         # A copy is admitted under another mark, so that a rebuild still knows which bullet owns the id.
         mark = bullet.fingerprint if bullet.note.id in ("", note.id) else f"copy:{bullet.fingerprint}"
@@ -166,7 +166,7 @@ class Intake:
         if derived or specs != note.specs:
             note = note.but(specs=fields.tidy((*specs, *(derived or ()))))
         underived = untouched and derived is None and not any(map(is_derived, specs))
-        return Entry(note, bullet.block.heading, bullet.fingerprint, underived)
+        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, underived)
 
     def _sidecar_checks(self, note: Note) -> list[str] | None:
         record = self._index.sidecar_record(note.id)
@@ -251,13 +251,13 @@ def take_commit(
     refresh(store)
     # What we keep of a note that was retracted here is out of date once another machine restores it.
     kept = [note for note in store.private.held() if note.status != "proposed" and not note.file]
-    store.private.let_go(note.id for note in kept if store.index.file_of(note.id))
+    store.private.drop_held(note.id for note in kept if store.index.file_of(note.id))
 
 
 def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], written: Contents) -> None:
     """Drop these notes from private state, and move every ref to the clean copy of its commit that `moved` names."""
     repo = store.repo
-    store.private.let_go(ids)
+    store.private.drop_held(ids)
     if repo.exists():
         head = repo.head()
         repo.advance(head, moved.get(head or "", head), written)

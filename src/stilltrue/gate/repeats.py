@@ -11,7 +11,7 @@ from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 
 
-class Precedents:
+class Repeats:
     """The store, seen together with the writes of one gate, which are not in it yet."""
 
     def __init__(self, store: Store, change: Change) -> None:
@@ -48,7 +48,11 @@ class Precedents:
         return next((each for each in found if each.status == "active" and each.id != note.id), None)
 
     def tombstones(self, hashed: str, scopes: Sequence[str]) -> list[Tombstone]:
-        return [stone for stone in self._change.tombstones(hashed) if (stone.workspace or "") in scopes]
+        return [
+            tombstone
+            for tombstone in self._change.tombstones(hashed)
+            if (tombstone.workspace or "") in scopes
+        ]
 
     def withdrawn(self, note: Note) -> Note | None:
         """Another note with this text that was rejected, retracted or quarantined, wherever this one would be read."""
@@ -58,8 +62,8 @@ class Precedents:
             return None
         if twin and note.id not in (twin.id, twin.supersedes):
             return twin
-        stones = [stone for stone in self.tombstones(hashed, scopes) if stone.id != note.id]
-        return buried(note, stones[-1]) if stones else None
+        tombstones = [tombstone for tombstone in self.tombstones(hashed, scopes) if tombstone.id != note.id]
+        return as_retracted(note, tombstones[-1]) if tombstones else None
 
     def changes_to(self, note: Note) -> list[Note]:
         """The requests and edits that were filed for a note and leave its text as it is."""
@@ -81,6 +85,6 @@ class Precedents:
         return [note for note in found if not note.text or text_hash(note.text) == hashed]
 
 
-def buried(note: Note, stone: Tombstone) -> Note:
+def as_retracted(note: Note, tombstone: Tombstone) -> Note:
     """The answer to a write of which only a tombstone is left."""
-    return note.but(id=stone.id, status="retracted", reasons=(stone.reason,))
+    return note.but(id=tombstone.id, status="retracted", reasons=(tombstone.reason,))

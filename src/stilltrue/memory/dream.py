@@ -33,26 +33,26 @@ class DreamCases(UseCases):
     @use_case
     def dream_history(self, limit: int = 30) -> list[Dream]:
         """The dreams that changed something, on any machine, newest first."""
-        from stilltrue.dream.journal import Diary, History
+        from stilltrue.dream.journal import DreamReader, Journal
 
         with self._context.reading() as store:
-            return [*map(History(store).dream, Diary(store.repo).nights[::-1][:limit])]
+            return [*map(DreamReader(store).dream, Journal(store.repo).entries[::-1][:limit])]
 
     @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest that stands. Later writes stay, and no dream does it again."""
-        from stilltrue.dream.journal import Diary, History
-        from stilltrue.dream.undo import Undoing
+        from stilltrue.dream.journal import DreamReader, Journal
+        from stilltrue.dream.undo import Undo
 
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
-            diary = Diary(gate.store.repo)
-            night = diary.standing(id)
-            Undoing(gate, night).run()
-            diary.record_undoing(gate, night.id)
-            gate.message = f"Undo dream {night.id}"
+            journal = Journal(gate.store.repo)
+            entry = journal.standing(id)
+            Undo(gate, entry).run()
+            journal.record_undoing(gate, entry.id)
+            gate.message = f"Undo dream {entry.id}"
         with self._context.reading() as store:
-            return History(store).dream(night._replace(undone=True))
+            return DreamReader(store).dream(entry._replace(undone=True))
 
     @use_case
     def last_used(self) -> dict[str, str]:
@@ -81,27 +81,29 @@ def _announce(context: Context, message: str) -> None:
 def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
     from stilltrue.base import days
     from stilltrue.dream import schedule
-    from stilltrue.dream.journal import Diary, Dream, History, commit_message, moment
+    from stilltrue.dream.journal import Dream, DreamReader, Journal, commit_message, timestamp
     from stilltrue.dream.plan import Plan, pack
     from stilltrue.dream.retire import Staleness
     from stilltrue.dream.usage import Usage
 
-    dream = Dream(None, moment(time.time()), [])
+    dream = Dream(None, timestamp(time.time()), [])
     with context.reading() as store:
         staleness = Staleness(store)
         if dry_run:
-            steps = Plan(store, Diary(store.repo), Usage(store), staleness).steps
-            return dream._replace(changes=History(store).changes(steps))
+            steps = Plan(store, Journal(store.repo), Usage(store), staleness).steps
+            return dream._replace(changes=DreamReader(store).changes(steps))
     with context.writing("Record which notes are in use") as gate:
         store = gate.store
-        diary, usage = Diary(store.repo), Usage(store)
+        journal, usage = Journal(store.repo), Usage(store)
         # Another machine may have had today's dream.
-        if not (once_a_day and diary.last_day() == days.today()):
-            plan = Plan(store, diary, usage, staleness)
+        if not (once_a_day and journal.last_day() == days.today()):
+            plan = Plan(store, journal, usage, staleness)
             if plan.steps:
-                dream = dream._replace(id=(dream_id := new_id()), changes=History(store).changes(plan.steps))
+                dream = dream._replace(
+                    id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
+                )
                 plan.carry_out(gate)
-                diary.record(gate, dream_id, plan.steps)
+                journal.record(gate, dream_id, plan.steps)
                 gate.message = commit_message(dream)
         usage.publish(gate)
         usage.fold()
@@ -141,11 +143,11 @@ def _suggest(context: Context, dry_run: bool, skipped: Callable[[str], None]) ->
 
 def _propose_lookalikes(context: Context) -> list[DreamChange]:
     from stilltrue.dream import suggestions
-    from stilltrue.dream.journal import Diary
+    from stilltrue.dream.journal import Journal
     from stilltrue.dream.plan import open_to_dreams
 
     with context.reading() as store:
-        pairs = suggestions.lookalikes(store, open_to_dreams(store, Diary(store.repo)))
+        pairs = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
     with context.writing("Dream") as gate:
         return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
 

@@ -13,7 +13,7 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.selection import Selection
 from stilltrue.store.store import Store
-from stilltrue.store.workspaces import Atlas, Place
+from stilltrue.store.workspaces import Place, Workspaces
 
 if TYPE_CHECKING:
     from stilltrue.checks.workspaces import Checkers
@@ -43,17 +43,17 @@ class OverviewCases(UseCases):
     def places(self) -> list[Place]:
         """Each known workspace with its checkout on this machine, and one place for the global notes."""
         with self._context.reading() as store:
-            return Atlas(store.index).places
+            return Workspaces(store.index).places
 
     @use_case
     def overview(self) -> Overview:
         """Count the verdicts of all active notes by place. No `cmd` check is started."""
         with self._context.reading() as store:
-            atlas = Atlas(store.index)
-            verdicts: dict[Place, Counter[str]] = {place: Counter() for place in atlas.places}
+            workspaces = Workspaces(store.index)
+            verdicts: dict[Place, Counter[str]] = {place: Counter() for place in workspaces.places}
             judged = _judged(store, _passive_checkers(self._context), Selection())
             for _, scope, verdict in judged:
-                verdicts.setdefault(atlas.place(scope), Counter())[verdict] += 1
+                verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += 1
             stale = [note_id for note_id, _, verdict in judged if verdict == "stale"][:_STALE_SHOWN]
             return Overview(verdicts, _passive_checkers(self._context).check(store.index.notes_by_id(stale)))
 
@@ -77,7 +77,7 @@ class OverviewCases(UseCases):
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
         with self._context.reading() as store:
-            scopes = None if place is None else Atlas(store.index).place(place).scopes
+            scopes = None if place is None else Workspaces(store.index).place(place).scopes
             selection = Selection(words, scopes, origin, tag, pinned)
             if status == "retracted":
                 notes = filter(selection.admits, reversed(store.notes(status, scopes)))

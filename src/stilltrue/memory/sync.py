@@ -21,7 +21,7 @@ from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.sync.reports import Place, Purged, Saved, Synced
-    from stilltrue.sync.session_copy import Checkout
+    from stilltrue.sync.session_copy import SessionCopy
 
 _FAILURE = "failure"
 _ABOUT_THE_REMOTE = (
@@ -69,7 +69,7 @@ class SyncCases(UseCases):
         from stilltrue.sync import session_copy
         from stilltrue.sync.reports import Place
 
-        checkout = session_copy.Checkout(self._context.settings, new_id())
+        checkout = session_copy.SessionCopy(self._context.settings, new_id())
         _fill(self._context, checkout, self._context.folder, ())
         return Place(checkout.id, checkout.path)
 
@@ -122,9 +122,9 @@ class SyncCases(UseCases):
         ):
             refresh(store)
             erase.check_possible(store)
-            kin = erase.kin(store, note.id)
-            erase.publish(store, [name for name, is_committed in kin.items() if is_committed])
-            eraser = erase.erase(store, {note.id, *kin, *erase.unfinished(store)})
+            related = erase.related_ids(store, note.id)
+            erase.publish(store, [name for name, is_committed in related.items() if is_committed])
+            eraser = erase.erase(store, {note.id, *related, *erase.unfinished(store)})
             remains = erase.still_quoting(store, [note, *eraser.erased])
             remote = self._context.settings["remote"] or store.repo.remote_url("origin")
         self._context.embed_new()
@@ -186,7 +186,7 @@ def _check_is_own(context: Context, url: str) -> None:
             raise StilltrueError("bad-remote", detail)
 
 
-def _session_copy(context: Context, wanted: str | None) -> tuple[Context, Checkout]:
+def _session_copy(context: Context, wanted: str | None) -> tuple[Context, SessionCopy]:
     """From inside a checkout, the profile is that checkout's."""
     from stilltrue.sync import session_copy
 
@@ -195,14 +195,14 @@ def _session_copy(context: Context, wanted: str | None) -> tuple[Context, Checko
     return there, session_copy.find(there.settings, wanted, context.folder)
 
 
-def _save(context: Context, checkout: Checkout) -> Saved:
+def _save(context: Context, checkout: SessionCopy) -> Saved:
     from stilltrue.sync.reports import Saved
     from stilltrue.sync.session_copy import UNSAVED
-    from stilltrue.sync.session_save import Saving
+    from stilltrue.sync.session_save import SessionSave
 
     with context.writing(f"Save checkout {checkout.id}") as gate:
         edited = checkout.contents()
-        saving = Saving(gate, partial(_workspace_of, context))
+        saving = SessionSave(gate, partial(_workspace_of, context))
         saving.run(checkout.base(), edited)
     for path in saving.unsaved.keys() & edited.keys():
         checkout.write(f"{UNSAVED}/{path}", edited[path])
@@ -211,7 +211,7 @@ def _save(context: Context, checkout: Checkout) -> Saved:
     return Saved(checkout.id, checkout.path, notes, saving.clashes, saving.unsaved)
 
 
-def _fill(context: Context, checkout: Checkout, opened_in: str, replacing: Collection[str]) -> None:
+def _fill(context: Context, checkout: SessionCopy, opened_in: str, replacing: Collection[str]) -> None:
     from stilltrue.gate.outside_edits import refresh
     from stilltrue.sync.session_copy import served
 
@@ -242,6 +242,6 @@ def _target(store: Store, prefix: str) -> Note:
         return store.find(prefix)
     except StilltrueError as error:
         name = prefix.strip().lower()
-        if error.code == "not-found" and (name in erase.unfinished(store) or erase.kin(store, name)):
+        if error.code == "not-found" and (name in erase.unfinished(store) or erase.related_ids(store, name)):
             return Note(id=name, text="", status="retracted")
         raise

@@ -31,10 +31,10 @@ class Change:
         self._files: dict[str, bytes | None] = {}
         self._admitted: list[str] = []
         self._held: dict[str, tuple[Note, str]] = {}
-        self._let_go: set[str] = set()
+        self._dropped_held: set[str] = set()
         self._stamped: set[str] = set()
-        self._buried: list[Tombstone] = []
-        self._unburied: set[tuple[str, str]] = set()
+        self._new_tombstones: list[Tombstone] = []
+        self._removed_tombstones: set[tuple[str, str]] = set()
         self._reread: set[str] = set()
 
     def put(self, note: Note) -> Note:
@@ -51,7 +51,7 @@ class Change:
         self._places[note.id] = (document, block)
         self._admitted.append(document.fingerprint(block))
         self._stamped.add(note.id)
-        self.let_go(note.id)
+        self.drop_held(note.id)
         return note.but(file=path)
 
     def move_on(self, note: Note) -> Note:
@@ -70,31 +70,31 @@ class Change:
         document, block = self._place_of(note)
         self._admitted.append(document.fingerprint(block))
         self._reread.add(document.path)
-        self.let_go(note.id)
+        self.drop_held(note.id)
 
     def hold(self, note: Note, hashed: str | None = None) -> None:
         """Keep a note in private state."""
         self._held[note.id] = (note.but(file="", line=0), hashed or text_hash(note.text))
-        self._let_go.discard(note.id)
+        self._dropped_held.discard(note.id)
 
-    def let_go(self, note_id: str) -> None:
+    def drop_held(self, note_id: str) -> None:
         self._held.pop(note_id, None)
-        self._let_go.add(note_id)
+        self._dropped_held.add(note_id)
 
-    def bury(self, note: Note, reason: str, successor: str | None = None) -> None:
-        self._buried.append(
+    def add_tombstone(self, note: Note, reason: str, successor: str | None = None) -> None:
+        self._new_tombstones.append(
             Tombstone(note.id, text_hash(note.text), note.workspace, reason, successor, round(time.time(), 3))
         )
 
-    def unbury(self, stone: Tombstone) -> None:
-        self._unburied.add((stone.id, stone.hash))
-        self._buried = [other for other in self._buried if other != stone]
+    def remove_tombstone(self, tombstone: Tombstone) -> None:
+        self._removed_tombstones.add((tombstone.id, tombstone.hash))
+        self._new_tombstones = [other for other in self._new_tombstones if other != tombstone]
 
     def tombstones(self, hashed: str) -> list[Tombstone]:
         return [
-            stone
-            for stone in self._tombstones.get(hashed, ())
-            if (stone.id, stone.hash) not in self._unburied
+            tombstone
+            for tombstone in self._tombstones.get(hashed, ())
+            if (tombstone.id, tombstone.hash) not in self._removed_tombstones
         ]
 
     def write(self, path: str, data: bytes | None) -> None:
@@ -139,7 +139,7 @@ class Change:
             committed = {path: data for path, data in written.items() if path not in self._held_files}
             repo.commit(message, committed, written)
         with private.transaction():
-            private.let_go(self._let_go.intersection(private.held_keys()))
+            private.drop_held(self._dropped_held.intersection(private.held_keys()))
             for note, hashed in self._held.values():
                 if self._is_withheld(note.id):
                     private.hold(note, hashed)
@@ -151,21 +151,25 @@ class Change:
 
     @cached_property
     def _tombstones(self) -> dict[str, list[Tombstone]]:
-        stones: dict[str, list[Tombstone]] = {}
-        for stone in self._store.tombstones():
-            stones.setdefault(stone.hash, []).append(stone)
-        return stones
+        tombstones: dict[str, list[Tombstone]] = {}
+        for tombstone in self._store.tombstones():
+            tombstones.setdefault(tombstone.hash, []).append(tombstone)
+        return tombstones
 
     def _record_files(self) -> dict[str, bytes]:
         repo, contents = self._store.repo, {}
-        if self._buried or self._unburied:
-            replaced = self._unburied | {(stone.id, stone.hash) for stone in self._buried}
+        if self._new_tombstones or self._removed_tombstones:
+            replaced = self._removed_tombstones | {
+                (tombstone.id, tombstone.hash) for tombstone in self._new_tombstones
+            }
             kept = [
                 record
                 for record in records.parse(repo.read(TOMBSTONES))
                 if (record["id"], record["hash"]) not in replaced
             ]
-            contents[TOMBSTONES] = records.render([*kept, *(stone._asdict() for stone in self._buried)])
+            contents[TOMBSTONES] = records.render(
+                [*kept, *(tombstone._asdict() for tombstone in self._new_tombstones)]
+            )
         # A bullet that we have rewritten carries its derived checks itself.
         derived: list[dict[str, Any]] = records.parse(repo.read(SIDECAR)) if self._stamped else []
         if any(record["id"] in self._stamped for record in derived):

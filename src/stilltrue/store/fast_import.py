@@ -9,7 +9,7 @@ from typing import NamedTuple
 _SCRATCH_REF = b"refs/stilltrue/scratch"
 
 
-class Commit(NamedTuple):
+class NewCommit(NamedTuple):
     """`header` has the author and committer lines. A parent is an id, or `mark` of an earlier commit."""
 
     header: bytes
@@ -35,7 +35,7 @@ def whole_tree(tree: str) -> bytes:
     return b'M 040000 %s ""\n' % tree.encode()
 
 
-def stream(commits: Sequence[Commit]) -> bytes:
+def stream(commits: Sequence[NewCommit]) -> bytes:
     """Makes git print the id of each commit."""
     parts = []
     for position, commit in enumerate(commits):

@@ -23,6 +23,12 @@ _OPTIONS = (
 )
 
 
+_BULLET_START = re.compile(rb"\n(?= ?[-*+][ \t])")
+_STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")
+# What changes how the lines after it are read: a fence, a comment or a heading.
+_NOT_PLAIN = re.compile(rb"\n {0,3}(?:```|~~~|<!--|#)|-->")
+
+
 class Commit(NamedTuple):
     """`changes` are against the first parent. None stands for a path that is no longer a regular file."""
 
@@ -50,13 +56,7 @@ def commits(repo: Repo, revisions: Sequence[str]) -> list[Commit]:
     return found
 
 
-_BULLET_START = re.compile(rb"\n(?= ?[-*+][ \t])")
-_STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")
-# What changes how the lines after it are read: a fence, a comment or a heading.
-_NOT_PLAIN = re.compile(rb"\n {0,3}(?:```|~~~|<!--|#)|-->")
-
-
-class Version(NamedTuple):
+class CommittedVersion(NamedTuple):
     """A note as a commit left it. `date` is that commit's."""
 
     note: Note
@@ -64,9 +64,9 @@ class Version(NamedTuple):
     date: str
 
 
-def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
+def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersion]]:
     """The versions of each of these notes, oldest first."""
-    found: dict[str, list[Version]] = {note_id: [] for note_id in ids}
+    found: dict[str, list[CommittedVersion]] = {note_id: [] for note_id in ids}
     if not ids or not repo.exists() or not repo.head():
         return found
     changes = list(_changes(repo))
@@ -94,7 +94,7 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
                 if note_id not in found:
                     seen.add(fingerprint)
                 elif not found[note_id] or found[note_id][-1].note.revision != note.revision:
-                    found[note_id].append(Version(note.but(id=note_id), commit, date))
+                    found[note_id].append(CommittedVersion(note.but(id=note_id), commit, date))
             before[path] = set(blocks)
     return found
 

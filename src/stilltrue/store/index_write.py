@@ -1,7 +1,4 @@
-"""The write side of the index, a cache of the repo's active notes.
-
-So that a rebuilt index does not turn a conflict round, private state keeps the order of the notes that are in one.
-"""
+"""The write side of the index, a cache of the repo's active notes."""
 
 from __future__ import annotations
 
@@ -33,9 +30,11 @@ CREATE INDEX notes_scope ON notes(scope);
 CREATE INDEX notes_hash ON notes(hash);
 CREATE INDEX notes_underived ON notes(scope) WHERE underived
 """
+# The kind in private state that keeps the order of conflicting notes, so that a rebuild does not turn a pair round.
+_ORDER = "seniority"
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """A note on its way into the index."""
 
     note: Note
@@ -218,7 +217,7 @@ class Index(Catalog):
     def move(self, lines: Iterable[tuple[int, str]]) -> None:
         self.db.executemany("UPDATE notes SET line = ? WHERE id = ?", lines)
 
-    def exchange(self, leaving: Collection[str], entries: Sequence[Entry]) -> None:
+    def exchange(self, leaving: Collection[str], entries: Sequence[IndexEntry]) -> None:
         """Take some notes out and put others in. One that comes back with the same text keeps its age."""
         last: int = self.db.execute("SELECT coalesce(max(num), 0) FROM notes").fetchone()[0]
         gone = [row for note_id in leaving for row in self.rows([note_id])]
@@ -250,7 +249,7 @@ def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
     return db
 
 
-def _record(num: int, entry: Entry) -> tuple[Any, ...]:
+def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
     note = entry.note
     return (
         *(num, note.id, note.file, note.line, note.scope, note.text, entry.heading, note.origin, note.pinned),
@@ -287,14 +286,11 @@ def _note(row: Row, sources: list[str], specs: list[str], extra: list[list[str]]
     )
 
 
-_KIND = "seniority"
-
-
-def oldest_first(entries: Sequence[Entry], index: Index, private: Private) -> list[Entry]:
+def oldest_first(entries: Sequence[IndexEntry], index: Index, private: Private) -> list[IndexEntry]:
     """The order in which to index notes that arrive together. With no more to go by, a reworded one is newer."""
     ordered = sorted(entries, key=lambda entry: entry.note.updated)
     if index.is_empty():
-        ranks = private.all(_KIND)
+        ranks = private.all(_ORDER)
         places = [place for place, entry in enumerate(ordered) if entry.note.id in ranks]
         ranked = sorted((ordered[place] for place in places), key=lambda entry: ranks[entry.note.id])
         for place, entry in zip(places, ranked, strict=True):
@@ -302,7 +298,7 @@ def oldest_first(entries: Sequence[Entry], index: Index, private: Private) -> li
     return ordered
 
 
-def remember(index: Index, private: Private) -> None:
-    ranks, known = index.conflict_order(), private.all(_KIND)
-    private.delete(_KIND, known.keys() - ranks.keys())
-    private.put(_KIND, dict(ranks.items() - known.items()))
+def save_order(index: Index, private: Private) -> None:
+    ranks, known = index.conflict_order(), private.all(_ORDER)
+    private.delete(_ORDER, known.keys() - ranks.keys())
+    private.put(_ORDER, dict(ranks.items() - known.items()))

@@ -75,7 +75,7 @@ class Private:
             [(note.id, note.status, note.scope, hashed, note.file, data)],
         )
 
-    def let_go(self, ids: Iterable[str]) -> None:
+    def drop_held(self, ids: Iterable[str]) -> None:
         self._write("DELETE FROM held WHERE id = ?", [(note_id,) for note_id in ids])
 
     def is_admitted(self, fingerprint: str) -> bool:

@@ -155,10 +155,10 @@ class Repo:
         header = f"committer {COMMITTER} {int(time.time())} {time.strftime('%z')}\n".encode()
         edits = [fast_import.edit(path, data, path in executable) for path, data in contents.items()]
         return self.import_commits(
-            [fast_import.Commit(header, message.encode(errors="replace") + b"\n", parents, edits)]
+            [fast_import.NewCommit(header, message.encode(errors="replace") + b"\n", parents, edits)]
         )[0]
 
-    def import_commits(self, commits: Sequence[fast_import.Commit]) -> list[str]:
+    def import_commits(self, commits: Sequence[fast_import.NewCommit]) -> list[str]:
         options = ("--quiet", "--done")
         return (
             self.git(*_DURABLE, "fast-import", *options, stdin=fast_import.stream(commits)).decode().split()
@@ -298,7 +298,7 @@ def is_blob(blob: str | None, data: bytes | None) -> bool:
     if blob is None or data is None:
         return blob is None and data is None
     algorithm = "sha1" if len(blob) == 40 else "sha256"
-    # A checkout made with autocrlf differs from its commit in line ends alone.
+    # A working tree made with autocrlf differs from its commit in line ends alone.
     forms = (data, data.replace(b"\r\n", b"\n"))
     return any(
         hashlib.new(algorithm, b"blob %d\0%s" % (len(form), form)).hexdigest() == blob for form in forms

@@ -95,8 +95,12 @@ class Store:
             held.sort(key=lambda note: -max(1, len(note.sources)))
         if status != "retracted":
             return held
-        stones = [stone for stone in self._buried() if scopes is None or (stone.workspace or "") in scopes]
-        return held + self._from_history(stones)
+        tombstones = [
+            tombstone
+            for tombstone in self._retracted_elsewhere()
+            if scopes is None or (tombstone.workspace or "") in scopes
+        ]
+        return held + self._from_history(tombstones)
 
     def get(self, note_id: str) -> Note | None:
         """A note of any status but one that another machine retracted."""
@@ -111,14 +115,16 @@ class Store:
         if exact:
             return exact
         found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.held_with_prefix(wanted))
-        stones = [stone for stone in self._buried() if stone.id.startswith(wanted)]
-        ids = sorted([note.id for note in found] + [stone.id for stone in stones])
+        tombstones = [
+            tombstone for tombstone in self._retracted_elsewhere() if tombstone.id.startswith(wanted)
+        ]
+        ids = sorted([note.id for note in found] + [tombstone.id for tombstone in tombstones])
         if len(ids) > 1:
             raise StilltrueError(
                 "ambiguous-id",
                 f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it.",
             )
-        found += self._from_history(stones)
+        found += self._from_history(tombstones)
         if not found:
             raise _not_found(prefix)
         return found[0]
@@ -127,27 +133,33 @@ class Store:
         # A writer that died may have left a private copy of a note that it had just made active.
         return [note for note in held if not self.index.file_of(note.id)]
 
-    def _buried(self) -> list[Tombstone]:
+    def _retracted_elsewhere(self) -> list[Tombstone]:
         """One tombstone for each retracted note that private state has no copy of."""
-        stones = {stone.id: stone for stone in self.tombstones() if stone.successor != stone.id}
+        tombstones = {
+            tombstone.id: tombstone for tombstone in self.tombstones() if tombstone.successor != tombstone.id
+        }
         return [
-            stone for stone in stones.values() if stone.reason != records.PURGED and not self.get(stone.id)
+            tombstone
+            for tombstone in tombstones.values()
+            if tombstone.reason != records.PURGED and not self.get(tombstone.id)
         ]
 
-    def _from_history(self, stones: Sequence[Tombstone]) -> list[Note]:
-        if not stones:
+    def _from_history(self, tombstones: Sequence[Tombstone]) -> list[Note]:
+        if not tombstones:
             return []
         from stilltrue.screen import screen
         from stilltrue.store.fields import reasons_against
         from stilltrue.store.history import versions
 
-        found = versions(self.repo, [stone.id for stone in stones])
-        last = [(found[stone.id][-1].note, stone) for stone in stones if found[stone.id]]
+        found = versions(self.repo, [tombstone.id for tombstone in tombstones])
+        last = [(found[tombstone.id][-1].note, tombstone) for tombstone in tombstones if found[tombstone.id]]
         # A commit made by hand or elsewhere may hold what the gate would not have let in.
         return [
-            note.but(status="retracted", reasons=(stone.reason,), file="", line=0)
-            for note, stone in last
-            if stone.reason != "quarantined" and not reasons_against(note) and not screen(stone.reason)
+            note.but(status="retracted", reasons=(tombstone.reason,), file="", line=0)
+            for note, tombstone in last
+            if tombstone.reason != "quarantined"
+            and not reasons_against(note)
+            and not screen(tombstone.reason)
         ]
 
 

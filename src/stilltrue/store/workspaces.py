@@ -21,7 +21,7 @@ class Place(NamedTuple):
     is_here: bool = False
 
 
-class Atlas:
+class Workspaces:
     def __init__(self, catalog: Catalog) -> None:
         used = set(catalog.scopes_in_use())
         self._by_scope = {"": Place("", "Global", None, ("",))}

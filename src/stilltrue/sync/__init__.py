@@ -1,1 +1,1 @@
-"""Memory in more than one place: remotes, sessions' checkouts, and erasing a note from them all."""
+"""Memory in more than one place: remotes, sessions' session copies, and erasing a note from them all."""

@@ -18,7 +18,7 @@ from stilltrue.gate.outside_edits import refresh
 from stilltrue.store import scan
 from stilltrue.store.store import Store
 from stilltrue.sync import push
-from stilltrue.sync.pull import Landing
+from stilltrue.sync.pull import Pull
 from stilltrue.sync.purge import erase, traces
 from stilltrue.sync.purge.rewrite import Eraser
 from stilltrue.sync.remote import Remote, Tip
@@ -117,7 +117,7 @@ class Exchange:
             fresh = [tip.commit, *([f"^{head}"] if head else [])]
             clean = Eraser(purged).from_history(repo, fresh).get(tip.commit) if purged else None
             try:
-                self._land(clean or tip.commit)
+                self._pull(clean or tip.commit)
             finally:
                 if clean:
                     self._sweep()
@@ -127,19 +127,19 @@ class Exchange:
             raise self._unpurged(tip)
         return True
 
-    def _land(self, commit: str) -> None:
-        landing = Landing(self._store, self._screen, commit, self._remote.shown)
-        if not landing.is_news:
+    def _pull(self, commit: str) -> None:
+        pull = Pull(self._store, self._screen, commit, self._remote.shown)
+        if not pull.is_news:
             return
-        landing.land()
-        push.free_stranded(self._store)
+        pull.run()
+        push.move_out_of_held_files(self._store)
         self._commit()
         self._received = True
-        self._clashes += landing.clashes
-        self._held |= landing.flagged
-        if landing.clashes:
-            self._tell(f"both versions were kept of {_some(landing.clashes)}. Run `stilltrue conflicts`")
-        if others := sorted(path for path in landing.flagged if not scan.holds_notes(path)):
+        self._clashes += pull.clashes
+        self._held |= pull.flagged
+        if pull.clashes:
+            self._tell(f"both versions were kept of {_some(pull.clashes)}. Run `stilltrue conflicts`")
+        if others := sorted(path for path in pull.flagged if not scan.holds_notes(path)):
             self._tell(f"flagged text arrived in {_some(others)}, in {self._repo.folder}")
 
     def _vetted_head(self, tip: Tip) -> str | None:

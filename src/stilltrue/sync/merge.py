@@ -12,7 +12,7 @@ from typing import NamedTuple
 from stilltrue.store import records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
-from stilltrue.sync.merge3 import merge_sets, pick, weave
+from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
 from stilltrue.sync.snapshot import Snapshot, lay_out, prose
 
@@ -32,8 +32,8 @@ class Merged(NamedTuple):
     clashes: list[str]
 
 
-def merge(base: Files, ours: Files, theirs: Files, stones: Sequence[Tombstone]) -> Merged:
-    """`stones` are the tombstones of the result."""
+def merge(base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombstone]) -> Merged:
+    """`tombstones` are the tombstones of the result."""
     theirs = {
         path: data if data == base.get(path) else _without_markers(path, data)
         for path, data in theirs.items()
@@ -41,7 +41,7 @@ def merge(base: Files, ours: Files, theirs: Files, stones: Sequence[Tombstone]) 
     paths = {*ours, *theirs}
     as_notes = {path for path in paths | set(base) if scan.holds_notes(path)}
     while True:
-        merged, failed = _merge_notes(as_notes, base, ours, theirs, stones)
+        merged, failed = _merge_notes(as_notes, base, ours, theirs, tombstones)
         if not failed:
             break
         as_notes -= failed
@@ -72,9 +72,11 @@ def merge_file(
     if ours is None or theirs is None or path.startswith(scan.RECORDS):
         return ours if theirs is None else theirs, False
     if b"\0" not in ours + theirs:
-        woven = weave(*((data or b"").splitlines(keepends=True) for data in (base, ours, theirs)))
-        if not woven.clashed:
-            return b"".join(woven.items), False
+        merged_lines = merge_sequences(
+            *((data or b"").splitlines(keepends=True) for data in (base, ours, theirs))
+        )
+        if not merged_lines.clashed:
+            return b"".join(merged_lines.items), False
     return theirs, True
 
 
@@ -84,7 +86,7 @@ def merged_tombstones(base: Files, ours: Files, theirs: Files) -> list[Tombstone
 
 
 def _merge_notes(
-    paths: Collection[str], base: Files, ours: Files, theirs: Files, stones: Sequence[Tombstone]
+    paths: Collection[str], base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombstone]
 ) -> tuple[Merged, set[str]]:
     """The merge of these memory files, or else the paths of those that cannot be merged note by note."""
     merged = Merged({}, [])
@@ -99,7 +101,7 @@ def _merge_notes(
         return merged, failed
     was = Snapshot(earlier)
     sides = was, Snapshot(our_files, was), Snapshot(their_files, was)
-    notes = NoteMerge(*sides, stones)
+    notes = NoteMerge(*sides, tombstones)
     placed: dict[str, list[Block]] = defaultdict(list)
     for bullet in notes.notes.values():
         placed[bullet.note.file].append(bullet.block)

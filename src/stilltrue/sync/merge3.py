@@ -10,7 +10,7 @@ _Item = TypeVar("_Item", bound=Hashable)
 _Value = TypeVar("_Value")
 
 
-class Woven(NamedTuple, Generic[_Item]):
+class MergedSequence(NamedTuple, Generic[_Item]):
     """`clashed` says that both sides changed one stretch. `items` then has both versions of it."""
 
     items: list[_Item]
@@ -28,9 +28,11 @@ def merge_sets(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_I
     return tuple(item for item in dict.fromkeys((*theirs, *ours)) if item not in removed)
 
 
-def weave(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_Item]) -> Woven[_Item]:
+def merge_sequences(
+    base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_Item]
+) -> MergedSequence[_Item]:
     if base in (ours, theirs) or ours == theirs:
-        return Woven(list(pick(base, ours, theirs)), False)
+        return MergedSequence(list(pick(base, ours, theirs)), False)
     in_ours, in_theirs = matches(base, ours), matches(base, theirs)
     fixed = [(n, in_ours[n], in_theirs[n]) for n in sorted(in_ours.keys() & in_theirs.keys())]
     old_in_ours, old_in_theirs = set(in_ours.values()), set(in_theirs.values())
@@ -49,7 +51,7 @@ def weave(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_Item])
             )
         items += base[end[0] : end[0] + 1]
         start = (end[0] + 1, end[1] + 1, end[2] + 1)
-    return Woven(items, clashed)
+    return MergedSequence(items, clashed)
 
 
 def matches(one: Sequence[_Item], other: Sequence[_Item]) -> dict[int, int]:

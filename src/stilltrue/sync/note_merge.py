@@ -21,16 +21,18 @@ class NoteMerge:
     Where a tie must be broken, theirs wins: other machines may have seen it already.
     """
 
-    def __init__(self, base: Snapshot, ours: Snapshot, theirs: Snapshot, stones: Sequence[Tombstone]) -> None:
+    def __init__(
+        self, base: Snapshot, ours: Snapshot, theirs: Snapshot, tombstones: Sequence[Tombstone]
+    ) -> None:
         self.notes: dict[str, Bullet] = {}
         self._documents = {**ours.documents, **theirs.documents}
         self._clashes: dict[str, str] = {}
         for key in {**theirs.notes, **ours.notes}:
             self._settle(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
         for side in (ours, theirs):
-            stones = self._overrule_dreams(base, side, stones)
+            tombstones = self._overrule_dreams(base, side, tombstones)
         self._fold_repeats(base, ours, theirs)
-        for key in _buried({key: bullet.note for key, bullet in self.notes.items()}, stones):
+        for key in _retracted({key: bullet.note for key, bullet in self.notes.items()}, tombstones):
             del self.notes[key]
 
     @property
@@ -62,20 +64,20 @@ class NoteMerge:
             self.notes[key] = self._written(key, note.but(id=key), worded)
 
     def _overrule_dreams(
-        self, base: Snapshot, side: Snapshot, stones: Sequence[Tombstone]
+        self, base: Snapshot, side: Snapshot, tombstones: Sequence[Tombstone]
     ) -> list[Tombstone]:
-        """Keep the notes that a dream took away without knowing what this side did. Returns the stones that hold."""
-        dreamt = _by_hash(stone for stone in stones if stone.reason.startswith(DREAMT))
+        """Keep the notes that a dream took away without knowing what this side did. Returns what still holds."""
+        dreamt = _by_hash(tombstone for tombstone in tombstones if tombstone.reason.startswith(DREAMT))
         void = set()
         for key, bullet in side.notes.items() if dreamt else ():
-            for stone in dreamt.get(text_hash(bullet.note.text), ()):
-                lost_keeper = stone.successor in base.notes and stone.successor not in side.notes
-                if condemns(stone, bullet.note) and (
+            for tombstone in dreamt.get(text_hash(bullet.note.text), ()):
+                lost_keeper = tombstone.successor in base.notes and tombstone.successor not in side.notes
+                if covers(tombstone, bullet.note) and (
                     lost_keeper or _newly_claimed(base.notes.get(key), bullet)
                 ):
                     self.notes.setdefault(key, bullet)
-                    void.add(stone)
-        return [stone for stone in stones if stone not in void]
+                    void.add(tombstone)
+        return [tombstone for tombstone in tombstones if tombstone not in void]
 
     def _fold_repeats(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> None:
         """A text that both sides added is one note, with the sources of both."""
@@ -100,11 +102,11 @@ class NoteMerge:
         return Bullet(note, block, True)
 
 
-def _buried(notes: dict[str, Note], stones: Sequence[Tombstone]) -> list[str]:
+def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[str]:
     """The keys of the notes that a tombstone says were taken back."""
-    by_hash = _by_hash(stones)
+    by_hash = _by_hash(tombstones)
     against = {
-        key: [stone for stone in by_hash.get(text_hash(note.text), ()) if condemns(stone, note)]
+        key: [tombstone for tombstone in by_hash.get(text_hash(note.text), ()) if covers(tombstone, note)]
         for key, note in notes.items()
     }
     standing = {notes[key].id for key, found in against.items() if not found}
@@ -112,19 +114,21 @@ def _buried(notes: dict[str, Note], stones: Sequence[Tombstone]) -> list[str]:
     return [
         key
         for key, found in against.items()
-        if any(not stone.successor or stone.successor in standing for stone in found)
+        if any(not tombstone.successor or tombstone.successor in standing for tombstone in found)
     ]
 
 
-def condemns(stone: Tombstone, note: Note) -> bool:
-    """For a note with the stone's text. The one that a duplicate was folded into is not meant."""
-    return stone.id == note.id or (stone.workspace == note.workspace and stone.successor != note.id)
+def covers(tombstone: Tombstone, note: Note) -> bool:
+    """For a note with the tombstone's text. The one that a duplicate was folded into is not meant."""
+    return tombstone.id == note.id or (
+        tombstone.workspace == note.workspace and tombstone.successor != note.id
+    )
 
 
-def _by_hash(stones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
+def _by_hash(tombstones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
     found: dict[str, list[Tombstone]] = {}
-    for stone in stones:
-        found.setdefault(stone.hash, []).append(stone)
+    for tombstone in tombstones:
+        found.setdefault(tombstone.hash, []).append(tombstone)
     return found
 
 

@@ -20,8 +20,8 @@ _Tree = Mapping[str, TreeEntry]
 _RECORD_FOLDERS = tuple(f"{path}/" for path in (scan.FORMAT, scan.TOMBSTONES, scan.SIDECAR, scan.PURGED))
 
 
-class Landing:
-    """Checks a commit when it is made, and raises if that cannot be taken. `land` then merges it.
+class Pull:
+    """Checks a commit when it is made, and raises if that cannot be taken. `run` then merges it.
 
     Afterwards `clashes` is as in `Merged`, and `flagged` has the files that arrived with flagged text.
     """
@@ -37,19 +37,19 @@ class Landing:
         self.is_news = self._base != commit
         self._vet(*self._trees[1:])
 
-    def land(self) -> None:
+    def run(self) -> None:
         repo = self._repo
         wanted = {path for tree in self._trees for path in tree if self._differs(path)} | {scan.TOMBSTONES}
-        stones = merged_tombstones(*self._versions([scan.TOMBSTONES]))
-        wanted |= self._files_under(stones)
+        tombstones = merged_tombstones(*self._versions([scan.TOMBSTONES]))
+        wanted |= self._files_under(tombstones)
         base, ours, theirs = self._versions(wanted)
-        merged, self.clashes = merge(base, ours, theirs, stones)
+        merged, self.clashes = merge(base, ours, theirs, tombstones)
         touched = {path for path in {*ours, *merged} if merged.get(path) != ours.get(path)}
         if link := next((path for path in touched if paths.through_link(repo.folder, path)), None):
             detail = f"{repo.path(link)} is, or is under, a symbolic link. Move that away, then sync again."
             raise StilltrueError("repo-busy", detail)
         signatures = {path: files.signature(repo.path(path)) for path in touched}
-        written = self._over_uncommitted(touched, ours, merged, stones)
+        written = self._over_uncommitted(touched, ours, merged, tombstones)
         for path in touched & theirs.keys():
             if merged.get(path) == theirs[path] and scan.holds_notes(path):
                 continue  # It is screened as it is indexed.
@@ -68,10 +68,10 @@ class Landing:
     def _differs(self, path: str) -> bool:
         return len({tree.get(path) for tree in self._trees}) > 1
 
-    def _files_under(self, stones: Collection[Tombstone]) -> set[str]:
+    def _files_under(self, tombstones: Collection[Tombstone]) -> set[str]:
         """A tombstone can arrive without its bullet's deletion, which a held file keeps back."""
         index = self._store.index
-        return {note.file for stone in stones for note in index.notes_with_hash(stone.hash)}
+        return {note.file for tombstone in tombstones for note in index.notes_with_hash(tombstone.hash)}
 
     def _versions(self, wanted: Collection[str]) -> list[dict[str, bytes]]:
         chosen = [
@@ -82,7 +82,7 @@ class Landing:
         return [{path: blobs[blob] for path, blob in tree.items()} for tree in chosen]
 
     def _over_uncommitted(
-        self, touched: Collection[str], ours: Files, merged: Files, stones: list[Tombstone]
+        self, touched: Collection[str], ours: Files, merged: Files, tombstones: list[Tombstone]
     ) -> dict[str, bytes | None]:
         """What to write to the folder: the merge, with the edits that are held back there laid over it."""
         tree = {path: entry.blob for path, entry in self._trees[1].items()}
@@ -92,7 +92,7 @@ class Landing:
             {path: data for path in edited if (data := version.get(path)) is not None}
             for version in (ours, present, merged)
         )
-        kept, clashes = merge(before, mine, after, stones)
+        kept, clashes = merge(before, mine, after, tombstones)
         self.clashes += clashes
         wanted = {path: None if path in edited else merged.get(path) for path in touched} | kept
         return {path: data for path, data in wanted.items() if data != present.get(path)}

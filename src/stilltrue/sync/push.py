@@ -14,7 +14,7 @@ from stilltrue.store.history import commits
 from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
-from stilltrue.sync.note_merge import condemns
+from stilltrue.sync.note_merge import covers
 from stilltrue.sync.purge.rewrite import id_of
 from stilltrue.sync.screening import FileScreen
 
@@ -37,16 +37,16 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
 def lift_tombstones(store: Store) -> None:
     """A retracted text that is active here was put back by hand, so its tombstone must not travel against it."""
     gate = Gate(store, "Lift the tombstones of notes that were put back by hand")
-    for stone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
-        if any(condemns(stone, note) for note in store.index.notes_with_hash(stone.hash)):
-            successor = store.index.note(stone.successor or "")
-            if not stone.successor or (successor and text_hash(successor.text) != stone.hash):
-                gate.lift(stone)
+    for tombstone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
+        if any(covers(tombstone, note) for note in store.index.notes_with_hash(tombstone.hash)):
+            successor = store.index.note(tombstone.successor or "")
+            if not tombstone.successor or (successor and text_hash(successor.text) != tombstone.hash):
+                gate.lift(tombstone)
     if changed := gate.close():
         follow_write(store, changed)
 
 
-def free_stranded(store: Store) -> None:
+def move_out_of_held_files(store: Store) -> None:
     """Move the notes that we wrote out of files that an arriving line holds back, so that they still travel."""
     repo, held = store.repo, store.index.held_files() - store.index.problems().keys()
     if not held:

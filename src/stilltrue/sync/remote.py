@@ -30,6 +30,15 @@ _UNATTENDED = {
 }
 
 
+_HEADS = "refs/heads/"
+_ANSWER_SECONDS, _TRANSFER_SECONDS = 30, 600
+_REFUSAL = re.compile(
+    r"authenticat|permission|denied|could not read (username|password)|error: 40[13]|rejected|declined|host key",
+    re.I,
+)
+_FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exists|error: failed to push")
+
+
 def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
     """The variables for a git command that uses the network. Unless `attended`, nothing may ask a question."""
     settings = _lent_settings(repo)
@@ -76,15 +85,6 @@ def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
         if scope != "local" and _LENT_SETTINGS.fullmatch(key):
             settings.append((key, value if has_value else "true"))
     return settings
-
-
-_HEADS = "refs/heads/"
-_ANSWER_SECONDS, _TRANSFER_SECONDS = 30, 600
-_REFUSAL = re.compile(
-    r"authenticat|permission|denied|could not read (username|password)|error: 40[13]|rejected|declined|host key",
-    re.I,
-)
-_FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exists|error: failed to push")
 
 
 class Tip(NamedTuple):

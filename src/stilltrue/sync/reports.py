@@ -1,4 +1,4 @@
-"""What a sync, a checkout and a purge tell their caller."""
+"""What a sync, a session copy and a purge tell their caller."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Synced(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A checkout's id and folder."""
+    """A session copy's id and folder."""
 
     id: str
     path: str

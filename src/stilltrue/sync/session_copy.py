@@ -1,4 +1,4 @@
-"""Sessions' checkouts: each a small git repo of its own, with what the memory serves and none of its history."""
+"""Session copies: each a small git repo of its own, with what the memory serves and none of its history."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ UNSAVED = ".unsaved"
 _BYTES = "latin-1"
 
 
-class Checkout:
+class SessionCopy:
     """What it was last filled with, its `base`, is kept in private state, where the session cannot change it."""
 
     def __init__(self, settings: Settings, name: str) -> None:
@@ -101,20 +101,20 @@ class Checkout:
         return record
 
 
-def all_open(settings: Settings) -> list[Checkout]:
+def all_open(settings: Settings) -> list[SessionCopy]:
     folder = os.path.join(settings.private, _FOLDER)
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    return [Checkout(settings, name.removesuffix(".json")) for name in names if name.endswith(".json")]
+    return [SessionCopy(settings, name.removesuffix(".json")) for name in names if name.endswith(".json")]
 
 
 def owner(settings: Settings, folder: str) -> str | None:
-    """The profile whose checkout `folder` is in, if it is in one."""
+    """The profile whose session copy `folder` is in, if it is in one."""
     data = os.path.realpath(os.path.dirname(os.path.dirname(settings.private))) + os.sep
     names = os.path.realpath(folder).removeprefix(data).split(os.sep)
     return names[0] if names[0] and len(names) > 2 and names[1] == _FOLDER else None
 
 
-def find(settings: Settings, wanted: str | None, folder: str) -> Checkout:
+def find(settings: Settings, wanted: str | None, folder: str) -> SessionCopy:
     """By id or by path. With neither: the one that `folder` is in, or else the only one."""
     opened = all_open(settings)
     place = os.path.realpath(os.path.join(folder, wanted or "")) + os.sep

@@ -1,4 +1,4 @@
-"""A checkout's edits, put to the gate as an agent's, on top of whatever has landed since."""
+"""A session copy's edits, put to the gate as an agent's, on top of whatever has landed since."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _CLOSED = "only the person may change it for now"
 _FLAGGED = "the screen flags it"
 
 
-class Saving:
+class SessionSave:
     """After `run`: `notes` is what the gate made of each edit, `clashes` has the ids of the notes that had
     changed meanwhile, and `unsaved` says why a file's other content was not taken.
     """

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
 from stilltrue.store.document import Block, Document
-from stilltrue.sync.merge3 import weave
+from stilltrue.sync.merge3 import merge_sequences
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
 _NOTE = "\0"
@@ -86,7 +86,7 @@ def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes
     own = {token(block): block for block in document.blocks}
     waiting = {token(block): block for block in notes}
     blocks = []
-    for line in weave(base, other, outline(document)).items:
+    for line in merge_sequences(base, other, outline(document)).items:
         if not line.startswith(_NOTE):
             blocks.append(Block([line], [""]))
         elif line in waiting:

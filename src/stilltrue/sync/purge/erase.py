@@ -35,7 +35,7 @@ def unfinished(store: Store, *lists: bytes | None) -> set[str]:
     return {name for name in {*done, *listed} if not done.get(name) and bullet.ID.fullmatch(name)}
 
 
-def kin(store: Store, note_id: str) -> dict[str, bool]:
+def related_ids(store: Store, note_id: str) -> dict[str, bool]:
     """The note's id, and the others under which one of its texts lingers though it is not active.
 
     With each comes whether git history has it.
@@ -79,8 +79,8 @@ def erase(store: Store, ids: Collection[str]) -> Eraser:
     # What quotes the texts goes first, as a second run would no longer know them.
     quotes = traces.quotes_of(notes)
     traces.scrub_files(store.settings.private, ids, quotes)
-    for checkout in session_copy.all_open(store.settings):
-        checkout.erase(lambda path, data: traces.without(eraser.from_file(path, data), quotes))
+    for copy in session_copy.all_open(store.settings):
+        copy.erase(lambda path, data: traces.without(eraser.from_file(path, data), quotes))
     _forget(store, ids, notes, quotes)
     take_purge(store, {*ids, *(note.id for note in notes if note.supersedes in ids)}, moved, written)
     store.private.compact()
@@ -145,18 +145,19 @@ def _stamp_copies(store: Store, ids: Collection[str]) -> None:
 
 def _forget(store: Store, ids: Collection[str], notes: Collection[Note], quotes: Collection[bytes]) -> None:
     """Leave only each text's hash in private state, so that no import or extraction brings it back."""
-    stones = [
+    tombstones = [
         records.Tombstone(note.id, text_hash(note.text), note.workspace, records.PURGED, None, time.time())
         for note in notes
         if note.text and not note.action
     ]
-    stones += [
-        stone._replace(reason=records.PURGED, successor=None)
-        for stone in store.tombstones()
-        if stone.id in ids
+    tombstones += [
+        tombstone._replace(reason=records.PURGED, successor=None)
+        for tombstone in store.tombstones()
+        if tombstone.id in ids
     ]
     with store.private.transaction():
         store.private.forget(ids, quotes, spared=(_PURGES, records.PURGED))
         store.private.put(
-            records.PURGED, {f"{stone.hash} {stone.workspace}": stone._asdict() for stone in stones}
+            records.PURGED,
+            {f"{tombstone.hash} {tombstone.workspace}": tombstone._asdict() for tombstone in tombstones},
         )

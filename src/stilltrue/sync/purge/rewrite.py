@@ -43,11 +43,11 @@ class Eraser:
         self.ids = frozenset(ids)
         self.seen: dict[tuple[str | None, ...], Note] = {}
         self.rewritten = 0
-        self._doomed: set[tuple[str | None, ...]] = set()
+        self._matched: set[tuple[str | None, ...]] = set()
 
     @property
     def erased(self) -> list[Note]:
-        return [self.seen[key] for key in self._doomed]
+        return [self.seen[key] for key in self._matched]
 
     def from_file(self, path: str, data: bytes) -> bytes:
         if path.startswith(scan.RECORDS) and path != scan.PURGED and path.endswith(".jsonl"):
@@ -58,7 +58,7 @@ class Eraser:
             document = Document(path, data)
         except ValueError:
             return self._from_broken(data)
-        kept = [block for block in document.blocks if not self._is_doomed(document, block)]
+        kept = [block for block in document.blocks if not self._is_erased(document, block)]
         if len(kept) == len(document.blocks):
             return data
         document.arrange(kept)
@@ -74,7 +74,7 @@ class Eraser:
         bodies = repo.blobs(commit.id for commit in history)
         edits: dict[str, dict[str, bytes]] = {}
         marks: dict[str, str] = {}
-        copies: list[fast_import.Commit] = []
+        copies: list[fast_import.NewCommit] = []
         for commit in history:
             inherited = edits.get(commit.parents[0], {}) if commit.parents else {}
             own = edits[commit.id] = {
@@ -94,7 +94,7 @@ class Eraser:
                 parents = [marks.get(parent, parent) for parent in commit.parents]
                 marks[commit.id] = fast_import.mark(len(copies))
                 copies.append(
-                    fast_import.Commit(
+                    fast_import.NewCommit(
                         lines, masked, parents, [fast_import.whole_tree(commit.tree), *own.values()]
                     )
                 )
@@ -108,13 +108,13 @@ class Eraser:
             if (erased := self.from_file(path, data)) != data
         }
 
-    def _is_doomed(self, document: Document, block: Block) -> bool:
+    def _is_erased(self, document: Document, block: Block) -> bool:
         key = (document.workspace, *block.lines)
         if key not in self.seen and block.lines[0].strip():
             self.seen[key] = note = note_of(document, block)
             if note.id in self.ids or wording_id(note) in self.ids:
-                self._doomed.add(key)
-        return key in self._doomed
+                self._matched.add(key)
+        return key in self._matched
 
     def _from_records(self, data: bytes) -> bytes:
         names = [json.dumps(name).encode() for name in self.ids]

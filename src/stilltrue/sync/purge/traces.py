@@ -14,7 +14,7 @@ from stilltrue.store.repo import Repo
 
 # A shorter text is too likely to be found by chance.
 _SHORTEST = 8
-# The databases and the checkouts are cleaned in their own ways, and the rest of these hold no text.
+# The databases and the session copies are cleaned in their own ways, and the rest of these hold no text.
 _NOT_SEARCHED = ("state.db", "state.db-journal", "checkouts", "checkouts.json", "journal.json", "trust")
 _GIT_LEFTOVERS = (
     "logs", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "COMMIT_EDITMSG", "rr-cache", "lost-found", "stilltrue",
