@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import json
+import _sqlite3 as sqlite3  # The wrapper adds only date adapters, and loads `datetime` for them.
 import os
-import sqlite3
+
+from stilltrue.base import fast_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
+    from sqlite3 import Connection
     from typing import Any
 
     from stilltrue.config.routing import Settings
@@ -53,14 +55,14 @@ class Row:
         self.pinned = bool(values[8])
         self.added, self.updated, self.revision = values[9:12]
         self.tags, self.checks, self.conflicts_with = [
-            [] if cell == "[]" else json.loads(cell) for cell in values[12:15]
+            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:15]
         ]
 
 
 class Catalog:
     __slots__ = ("db", "settings")
 
-    def __init__(self, db: sqlite3.Connection, settings: Settings) -> None:
+    def __init__(self, db: Connection, settings: Settings) -> None:
         self.db = db
         self.settings = settings
         self.adopt_aliases(settings)
@@ -84,7 +86,7 @@ class Catalog:
         )
 
     @classmethod
-    def _over(cls, db: sqlite3.Connection, settings: Settings) -> Catalog | None:
+    def _over(cls, db: Connection, settings: Settings) -> Catalog | None:
         try:
             if db.execute("PRAGMA user_version").fetchone()[0] == version():
                 return cls(db, settings)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # The wrapper adds only date adapters, and loads `datetime` for them.
 import os
-import sqlite3
 
 from stilltrue.store.index_read import marks
 

@@ -8,8 +8,7 @@ scope. That keeps scopes apart, and keeps words out of FTS5, which holds on to w
 
 from __future__ import annotations
 
-import json
-
+from stilltrue.base import fast_json
 from stilltrue.store.index_read import marks
 
 TYPE_CHECKING = False
@@ -55,7 +54,7 @@ def strongest(db: Connection, match: str, depth: int) -> list[int]:
     """The top postings for one of the queries that `tokens` gives."""
     # One JSON array is quicker to read than a row for each.
     statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)"
-    found: list[int] = json.loads(f"[{db.execute(statement, (match, depth)).fetchone()[0] or ''}]")
+    found: list[int] = fast_json.loads(f"[{db.execute(statement, (match, depth)).fetchone()[0] or ''}]")
     return found
 
 
