@@ -28,6 +28,10 @@ class Note:
     status: str = "active"
     origin: str = "user"
     tags: tuple[str, ...] = ()
+    # Globs from the checkout's root: touching a match brings the note.
+    paths: tuple[str, ...] = ()
+    # Words that count in ranking, and are never shown to the agent.
+    when: tuple[str, ...] = ()
     workspace: str | None = None
     pinned: bool = False
     added: str = ""
@@ -55,7 +59,7 @@ class Note:
 
     @property
     def revision(self) -> str:
-        """A hash of the content. Sources are left out, so that a repeat does not outdate an open edit."""
+        """A hash of the content. Sources, `paths` and `when` grow unasked, and must not outdate an open edit."""
         return digest(self.text, self.scope, self.pinned, self.tags, self.specs)
 
     def but(self, **changes: Any) -> Note:
@@ -70,6 +74,8 @@ class Note:
             "status": self.status,
             "origin": self.origin,
             "tags": list(self.tags),
+            "paths": list(self.paths),
+            "when": list(self.when),
             "workspace": self.workspace,
             "pinned": self.pinned,
             "added": self.added or None,
@@ -84,6 +90,17 @@ class Note:
         if self.provenance is not None:
             result["provenance"] = list(self.provenance)
         return result
+
+
+def split_list(text: str) -> list[str]:
+    """The values between commas. A comma in braces is a glob's own: `*.{ts,tsx}`."""
+    values: list[str] = []
+    for part in text.split(","):
+        if values and values[-1].count("{") > values[-1].count("}") and "}" in text:
+            values[-1] += f",{part}"
+        else:
+            values.append(part)
+    return [value.strip() for value in values if value.strip()]
 
 
 def digest(*parts: object) -> str:

@@ -38,6 +38,7 @@ def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
         transcript=text(payload, "transcript_path") or None,
         turn=text(payload, harness.turn_key),
         shows_messages=harness.shows_messages,
+        pasted="<pasted_content" in prompt,
     )
 
 

@@ -14,4 +14,8 @@ answer = claude_code.answer
 
 
 def event(payload: Payload) -> Event | None:
-    return claude_code.read(CODEX, payload)
+    found = claude_code.read(CODEX, payload)
+    if found and found.prompt.lstrip().startswith(CODEX.editor_wrapper[0]):
+        _, has_request, request = found.prompt.rpartition(CODEX.editor_wrapper[1])
+        found.prompt = request.strip() if has_request else ""
+    return found

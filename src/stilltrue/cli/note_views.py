@@ -52,6 +52,8 @@ def note_details(note: Note) -> None:
         "added": note.added,
         "updated": note.updated,
         "tags": ", ".join(note.tags),
+        "paths": ", ".join(note.paths),
+        "when": ", ".join(note.when),
         "sources": ", ".join(note.sources),
         "supersedes": note.supersedes,
         "conflicts": ", ".join(note.conflicts_with),

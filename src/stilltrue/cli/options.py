@@ -24,6 +24,12 @@ def _split_tags(context: click.Context, option: click.Parameter, value: str | No
     return None if value is None else [tag.strip() for tag in value.split(",") if tag.strip()]
 
 
+def _split_cues(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
+    from stilltrue.note import split_list
+
+    return None if value is None else split_list(value)
+
+
 profile_option = click.option(
     "--profile", metavar="NAME", expose_value=False, callback=_keep, help="Use this profile."
 )
@@ -34,6 +40,15 @@ workspace_option = click.option(
 global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
 all_option = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
 tags_option = click.option("--tags", metavar="A,B", callback=_split_tags, help="Tags, with commas between.")
+paths_option = click.option(
+    "--paths",
+    metavar="A,B",
+    callback=_split_cues,
+    help="Globs from the project's root. Touching a match brings it.",
+)
+when_option = click.option(
+    "--when", metavar="A,B", callback=_split_cues, help="Words of the tasks that it matters for."
+)
 
 
 class TextCommand(click.Command):

@@ -113,6 +113,8 @@ def _show_note(memory: Memory, label: str, note: Note) -> None:
     _line("", f"{note.id}, from {note.origin}, {note.updated or note.added or 'undated'}")
     _line("reasons", ", ".join(note.reasons))
     _line("tags", ", ".join(note.tags))
+    _line("paths", ", ".join(note.paths))
+    _line("when", ", ".join(note.when))
     said = memory.quote_source(note.id) if note.sources else None
     _line("source", f'"{said}"' if said else ", ".join(note.sources))
     if note.status == "quarantined":

@@ -13,8 +13,10 @@ from stilltrue.cli.options import (
     exclusive,
     global_option,
     open_memory,
+    paths_option,
     reports,
     tags_option,
+    when_option,
     workspace_option,
 )
 from stilltrue.note import Note
@@ -31,6 +33,8 @@ _check_option = click.option(
 @click.command(cls=TextCommand)
 @click.argument("text")
 @tags_option
+@paths_option
+@when_option
 @workspace_option
 @global_option
 @click.option("--pin", is_flag=True, help="Give it to every session at its start.")
@@ -41,6 +45,8 @@ _check_option = click.option(
 def retain(
     text: str,
     tags: list[str] | None,
+    paths: list[str] | None,
+    when: list[str] | None,
     workspace: str | None,
     is_global: bool,
     pin: bool,
@@ -53,6 +59,8 @@ def retain(
     note = open_memory(workspace).retain(
         text,
         tags=tags or (),
+        paths=paths or (),
+        when=when or (),
         checks=checks,
         pin=pin,
         is_global=is_global,
@@ -78,6 +86,8 @@ def supersede(id: str, text: str, if_revision: str | None) -> None:
 @click.option("--pin", is_flag=True, help="Give it to every session at its start.")
 @click.option("--unpin", is_flag=True, help="Give it only to the prompts that it fits.")
 @tags_option
+@paths_option
+@when_option
 @click.option("--workspace", metavar="PATH", help="Move it to this project.")
 @global_option
 @_check_option
@@ -90,20 +100,24 @@ def edit(
     pin: bool,
     unpin: bool,
     tags: list[str] | None,
+    paths: list[str] | None,
+    when: list[str] | None,
     workspace: str | None,
     is_global: bool,
     checks: tuple[str, ...],
     drop_checks: tuple[int, ...],
 ) -> None:
-    """Change a note's pin, tags, scope or checks."""
+    """Change a note's pin, tags, paths, cue words, scope or checks."""
     exclusive({"--pin": pin, "--unpin": unpin})
     exclusive({"--workspace": workspace, "--global": is_global})
-    if tags is None and not any((pin, unpin, workspace, is_global, checks, drop_checks)):
+    if tags is paths is when is None and not any((pin, unpin, workspace, is_global, checks, drop_checks)):
         raise click.UsageError("Say what to change.", click.get_current_context())
     note = open_memory().edit(
         id,
         pin=pin if pin or unpin else None,
         tags=tags,
+        paths=paths,
+        when=when,
         workspace=workspace,
         is_global=is_global,
         checks=checks,

@@ -12,6 +12,7 @@ class Harness:
     `project_variables` tell a hook the project's folder, and `agent_variables` are set in the agent's shell.
     A prompt that opens with one of `report_tags` or `own_prompts` was written by the harness. `preamble_tags`
     wrap what it puts before the person's words, and its attachments follow `attachment_mark`.
+    `editor_wrapper` has the headings above its editor's state and above the person's words.
     `instruction_files` are loaded from a project at the start, and so are the files under `rule_folders`.
     """
 
@@ -29,6 +30,7 @@ class Harness:
         preamble_tags: tuple[str, ...] = (),
         own_prompts: tuple[str, ...] = (),
         attachment_mark: str = "",
+        editor_wrapper: tuple[str, str] = ("", ""),
         instruction_files: tuple[str, ...],
         rule_folders: tuple[str, ...] = (),
     ) -> None:
@@ -43,6 +45,7 @@ class Harness:
         self.preamble_tags = preamble_tags
         self.own_prompts = own_prompts
         self.attachment_mark = attachment_mark
+        self.editor_wrapper = editor_wrapper
         self.instruction_files = instruction_files
         self.rule_folders = rule_folders
 
@@ -94,6 +97,7 @@ CODEX = Harness(
     agent_variables=("CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID", "CODEX_SANDBOX"),
     turn_key="turn_id",
     report_tags=("subagent_notification", "hook_prompt"),
+    editor_wrapper=("# Context from my IDE setup", "## My request for Codex:"),
     instruction_files=("AGENTS.md", "AGENTS.override.md"),
 )
 GEMINI = Harness(

@@ -92,6 +92,8 @@ def _combined(keeper: Note, others: Sequence[Note]) -> Note | None:
             origin="user" if other.origin == "user" else keeper.origin,
             sources=fields.tidy(keeper.sources + other.sources),
             tags=fields.tidy(keeper.tags + other.tags),
+            paths=fields.tidy(keeper.paths + other.paths),
+            when=fields.tidy(keeper.when + other.when)[: fields.MAX_CUES],
             specs=(*keeper.specs, *checks),
             extra=tuple(dict.fromkeys(keeper.extra + other.extra)),
         )

@@ -14,7 +14,7 @@ from stilltrue.store.repo import Repo
 from stilltrue.store.scan import SIDECAR, holds_notes
 
 # What a merge adds to the note that stays.
-_GAINS = ("sources", "tags", "specs", "extra")
+_GAINS = ("sources", "tags", "specs", "extra", "paths", "when")
 
 
 class _Files:

@@ -37,6 +37,8 @@ class Draft(NamedTuple):
     # The file that it should go in, if that is one of its scope's, and further metadata for its bullet.
     file: str = ""
     extra: Sequence[tuple[str, str]] = ()
+    paths: Sequence[str] = ()
+    when: Sequence[str] = ()
 
 
 class Outcome(NamedTuple):
@@ -60,6 +62,8 @@ class Composer:
             text=draft.text,
             origin=draft.origin,
             tags=fields.tidy(draft.tags),
+            paths=fields.tidy(draft.paths),
+            when=fields.tidy(draft.when),
             workspace=draft.workspace.id if draft.workspace else None,
             pinned=draft.pinned,
             added=draft.added or today(),

@@ -250,11 +250,7 @@ class Gate:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
         hashed = text_hash(proposal.text)
         for earlier in self.store.private.held_with_hash(hashed, f"{proposal.action}:{hashed}"):
-            if (earlier.supersedes, earlier.action, earlier.revision) == (
-                target.id,
-                proposal.action,
-                proposal.revision,
-            ):
+            if (earlier.supersedes, _asked(earlier)) == (target.id, _asked(proposal)):
                 return earlier
         proposal = proposal.but(
             id=new_id(), supersedes=target.id, added=today(), base=proposals.base_of(target)
@@ -287,6 +283,10 @@ class Gate:
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
         if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
             raise policy.refuse_agent(f"Changing a {note.status} note")
+
+
+def _asked(proposal: Note) -> tuple[object, ...]:
+    return proposal.action, proposal.revision, proposal.paths, proposal.when
 
 
 def _refuse_request(note: Note) -> None:

@@ -8,7 +8,7 @@ from stilltrue.config.workspace import name_of
 from stilltrue.note import Note, digest
 from stilltrue.store import fields
 
-_SINGLE, _LISTS = ("text", "workspace", "pinned"), ("tags", "specs")
+_SINGLE, _LISTS = ("text", "workspace", "pinned"), ("tags", "specs", "paths", "when")
 
 
 def base_of(target: Note) -> tuple[str, ...]:
@@ -33,6 +33,8 @@ def applied(proposal: Note, target: Note) -> Note:
         specs = _merged(proposal, target, "specs")
     note = target.but(
         tags=_merged(proposal, target, "tags"),
+        paths=_merged(proposal, target, "paths"),
+        when=_merged(proposal, target, "when"),
         specs=specs,
         sources=fields.tidy(target.sources + proposal.sources),
         **{name: getattr(proposal, name) for name in _SINGLE if changes(proposal, name)},
@@ -51,6 +53,8 @@ def effects(proposal: Note, target: Note) -> list[str]:
         found.append("pins it" if after.pinned else "unpins it")
     for verb, one, other in (("drops", target, after), ("adds", after, target)):
         found += [f"{verb} the tag {tag}" for tag in one.tags if tag not in other.tags]
+        found += [f"{verb} the path {path}" for path in one.paths if path not in other.paths]
+        found += [f"{verb} the cue {cue}" for cue in one.when if cue not in other.when]
         found += [
             f"{verb} the check {spec.spell(spec.compile_check(check), marks=False)}"
             for check in one.specs
@@ -60,11 +64,13 @@ def effects(proposal: Note, target: Note) -> list[str]:
 
 
 def enriched(note: Note, repeat: Note) -> Note:
-    """A note with the sources, tags, checks and pin of a repeat that the person vouches for."""
+    """A note with the sources, tags, cues, checks and pin of a repeat that the person vouches for."""
     known = {spec.subject(check) for check in note.specs}
     return note.but(
         sources=fields.tidy(note.sources + repeat.sources),
         tags=fields.tidy(note.tags + repeat.tags),
+        paths=fields.tidy(note.paths + repeat.paths),
+        when=fields.tidy(note.when + repeat.when),
         specs=note.specs + tuple(check for check in repeat.specs if spec.subject(check) not in known),
         pinned=note.pinned or repeat.pinned,
     )

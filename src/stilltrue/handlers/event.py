@@ -24,12 +24,10 @@ _NEWS = _RELAY.format("has messages for the user that this app cannot show", "th
 
 
 class Event:
-    """One hook call, in no harness's dialect. The first of `folders` is the one that the session runs in."""
+    """One hook call, in no harness's dialect. The first of `folders` is the one that the session runs in.
 
-    __slots__ = (
-        "attachments", "folders", "harness", "headless", "prompt", "session_id", "shows_messages", "source",
-        "transcript", "turn",
-    )  # fmt: skip
+    `agent` names a subagent, whose prompts never get this far. `pasted` says that the prompt holds a paste.
+    """
 
     def __init__(
         self,
@@ -44,6 +42,8 @@ class Event:
         turn: str = "",
         headless: bool = False,
         shows_messages: bool = True,
+        agent: str = "",
+        pasted: bool = False,
     ) -> None:
         self.harness = harness
         self.session_id = session_id
@@ -55,6 +55,8 @@ class Event:
         self.turn = turn
         self.headless = headless
         self.shows_messages = shows_messages
+        self.agent = agent
+        self.pasted = pasted
 
 
 class Reply:

@@ -23,7 +23,7 @@ def _in_folder(event: Event) -> Reply:
     catalog = Catalog.open(settings)
     if catalog:
         try:
-            reply.context = for_prompt(session, catalog, event.prompt, event.attachments)
+            reply.context = for_prompt(session, catalog, event.prompt, event.attachments).context
         finally:
             catalog.close()
     return with_notices(reply, settings, event, at_start=False)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from stilltrue.memory import Memory
-from stilltrue.note import Note
+from stilltrue.note import Note, split_list
 
 Json = dict[str, Any]
 
@@ -19,6 +19,11 @@ Json = dict[str, Any]
 Tags = Annotated[
     list[str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 ]
+Cues = Annotated[
+    list[str], BeforeValidator(lambda given: split_list(given) if isinstance(given, str) else given)
+]
+_PATHS = "Globs of the files that it is about, from the project's root. It is given when one is touched."
+_WHEN = "Six to twelve words that a task which needs it would use, and that its text lacks."
 Checks = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 Id = Annotated[str, Field(min_length=1, description="A note's id, or a unique prefix of it.")]
 All = Annotated[bool, Field(description="Cover every workspace, not just this one and the global notes.")]
@@ -47,6 +52,8 @@ class Retain(Tool):
     writes = True
     text: str = Field(description="One fact or rule that stands alone. No secrets.")
     tags: Tags = []
+    paths: Cues = Field([], description=_PATHS)
+    when: Cues = Field([], description=_WHEN)
     checks: Checks = Field(
         [],
         validation_alias=AliasChoices("checks", "check"),
@@ -57,7 +64,12 @@ class Retain(Tool):
 
     def run(self, memory: Memory) -> Json:
         return memory.retain(
-            self.text, tags=self.tags, checks=self.checks, is_global=self.is_global
+            self.text,
+            tags=self.tags,
+            checks=self.checks,
+            is_global=self.is_global,
+            paths=self.paths,
+            when=self.when,
         ).to_json()
 
 
@@ -112,9 +124,13 @@ class Supersede(Tool):
     id: Id
     text: str
     if_revision: str = Field("", description="Fail if the note's revision is no longer this one.")
+    paths: Cues | None = Field(None, description="Replaces its paths, if given.")
+    when: Cues | None = Field(None, description="Replaces its cue words, if given.")
 
     def run(self, memory: Memory) -> Json:
-        return memory.supersede(self.id, self.text, if_revision=self.if_revision or None).to_json()
+        return memory.supersede(
+            self.id, self.text, if_revision=self.if_revision or None, paths=self.paths, when=self.when
+        ).to_json()
 
 
 class Quarantine(Tool):

@@ -40,6 +40,8 @@ class NoteCases(UseCases):
         is_global: bool = False,
         source_session: str | None = None,
         source_rowid: int | None = None,
+        paths: Sequence[str] = (),
+        when: Sequence[str] = (),
     ) -> Note:
         """Store a note. The result's `status` says whether it is active, waits, or was quarantined."""
         from stilltrue.gate.draft import Draft
@@ -57,6 +59,8 @@ class NoteCases(UseCases):
             None if is_global else self._context.default_workspace,
             self._context.folder,
             tags=_listed(tags),
+            paths=_globs(self._context, paths),
+            when=_listed(when),
             checks=_listed(checks),
             sources=[source] if source_session else [],
             pinned=pin,
@@ -68,11 +72,19 @@ class NoteCases(UseCases):
         return self._context.stored(note)
 
     @use_case
-    def supersede(self, id: str, text: str, *, if_revision: str | None = None) -> Note:
+    def supersede(
+        self,
+        id: str,
+        text: str,
+        *,
+        if_revision: str | None = None,
+        paths: Sequence[str] | None = None,
+        when: Sequence[str] | None = None,
+    ) -> Note:
         """Give a note a new text. With `if_revision`, fail with `stale-revision` if it has changed since."""
         with self._context.writing("Supersede") as gate:
             old = self._context.at_revision(gate.store.find(id), if_revision)
-            new = old.but(text=text)
+            new = _with_cues(self._context, old, paths, when).but(text=text)
             if text != old.text:
                 new = new.but(
                     specs=gate.derive(
@@ -95,8 +107,10 @@ class NoteCases(UseCases):
         checks: Sequence[str] = (),
         drop_checks: Sequence[int] = (),
         if_revision: str | None = None,
+        paths: Sequence[str] | None = None,
+        when: Sequence[str] | None = None,
     ) -> Note:
-        """Change all but a note's text. `tags` replace the old ones; `drop_checks` count from 1."""
+        """Change all but a note's text. `tags`, `paths` and `when` replace the old ones; `drop_checks` count from 1."""
 
         target = None if workspace is None else self._context.workspace_at(workspace)
         with self._context.writing("Edit") as gate:
@@ -114,7 +128,7 @@ class NoteCases(UseCases):
                 root, folder = (target.root, target.root) if target else (None, self._context.folder)
                 specs = gate.derive(old.text, [check for check in specs if not spec.is_derived(check)], root)
             specs = tidy([*specs, *(spec.normalise(check, root, folder) for check in _listed(checks))])
-            new = new.but(
+            new = _with_cues(self._context, new, paths, when).but(
                 specs=specs,
                 pinned=old.pinned if pin is None else pin,
                 tags=old.tags if tags is None else tidy(_listed(tags)),
@@ -212,6 +226,26 @@ def _surviving_checks(context: Context, old: Note, text: str) -> list[str]:
     return [
         spec for spec in old.specs if not is_derived(spec) and (spec not in failed or is_cited(spec, text))
     ]
+
+
+def _with_cues(context: Context, note: Note, paths: Sequence[str] | None, when: Sequence[str] | None) -> Note:
+    return note.but(
+        paths=note.paths if paths is None else _globs(context, paths),
+        when=note.when if when is None else tidy(_listed(when)),
+    )
+
+
+def _globs(context: Context, given: Sequence[str]) -> tuple[str, ...]:
+    """As a note holds them: with forward slashes, and from the root, so that they fit every checkout."""
+    workspace = context.settings.workspace
+    root = workspace.root.replace(os.sep, "/") + "/" if workspace else ""
+    globs = tidy(glob.strip().replace("\\", "/").removeprefix(root) for glob in _listed(given))
+    for glob in globs:
+        if ".." in glob.split("/"):
+            raise StilltrueError(
+                "usage", f"The path {glob!r} has `..` in it. Give it from the project's root."
+            )
+    return globs
 
 
 def _listed(values: Sequence[str]) -> Sequence[str]:

@@ -109,13 +109,13 @@ def check(picks: Sequence[Pick], checker: Checker) -> None:
         pick.results, pick.verdict = results, verdict(results)
 
 
-def for_prompt(session: Session, catalog: Catalog, prompt: str, attachments: Sequence[str]) -> str:
-    """The context that a prompt adds to what the session has been given."""
+def for_prompt(session: Session, catalog: Catalog, prompt: str, attachments: Sequence[str]) -> Priming:
+    """What a prompt adds to the notes that the session has been given."""
     settings = catalog.settings
     priming = Priming(catalog, prompt, attachments)
     picks = priming.choose(catalog)
     if not picks:
-        return ""
+        return priming
     checked = [pick for pick in picks if pick.row.checks]
     if checked:
         from stilltrue.checks.checker import checker_for
@@ -127,7 +127,7 @@ def for_prompt(session: Session, catalog: Catalog, prompt: str, attachments: Seq
     priming.fill(news, settings["max_tokens"])
     if priming.context:
         injected.record(session, [(pick.row, pick.verdict) for pick in news])
-    return priming.context
+    return priming
 
 
 def _with_disputes(catalog: Catalog, freshness: Freshness, rows: list[Row]) -> list[Pick]:

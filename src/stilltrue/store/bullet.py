@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from stilltrue.config.schema import ORIGINS
-from stilltrue.note import Note
+from stilltrue.note import Note, split_list
 
 MARKER = re.compile(r"([ \t]*)[-*+][ \t\xa0]+(?=\S)")
 _PAIR = re.compile(r"\s*([A-Za-z][\w .-]*):(?!//)(.*)", re.S)
@@ -27,12 +27,15 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
     text, pairs = _first_paragraph(body)
     fields: dict[str, str] = {}
     tags, sources, extra = [], [], []
+    cues: dict[str, list[str]] = {"paths": [], "when": []}
     for key, value in pairs:
         name = key.lower()
         if name == "source" and value:
             sources.append(_decoded(value))
         elif name == "tags":
             tags += [_decoded(tag.strip()) for tag in value.split(",") if tag.strip()]
+        elif name in cues:
+            cues[name] += map(_decoded, split_list(value))
         elif name not in fields and _is_ours(name, value.lower()):
             fields[name] = value.lower()
         else:
@@ -42,6 +45,8 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
         text=(_decoded(text) if "encoding" in fields else text) + _nested_text(body),
         origin=fields.get("origin", "external"),
         tags=tuple(dict.fromkeys(tags)),
+        paths=tuple(dict.fromkeys(cues["paths"])),
+        when=tuple(dict.fromkeys(cues["when"])),
         workspace=workspace,
         pinned=fields.get("pinned") in ("true", "yes"),
         added=fields.get("added", ""),
@@ -67,6 +72,7 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     pairs = [("id", note.id), ("added", note.added), ("updated", note.updated), ("origin", note.origin)]
     pairs += [("source", encode_value(source)) for source in note.sources]
     pairs.append(("tags", ", ".join(encode_value(tag).replace(",", "%2C") for tag in note.tags)))
+    pairs += [("paths", _joined(note.paths)), ("when", _joined(note.when))]
     pairs.append(("pinned", "true" if note.pinned else ""))
     if _NEEDS_ENCODING.search(text) or _split_metadata(text)[1]:
         text = _TEXT_SPECIALS.sub(_percent, text)
@@ -80,6 +86,14 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
 
 def encode_value(value: str) -> str:
     return _VALUE_SPECIALS.sub(_percent, value)
+
+
+def _joined(values: Sequence[str]) -> str:
+    """Commas and braces stay readable wherever the list reads back the same."""
+    written = [encode_value(value) for value in values]
+    if split_list(", ".join(written)) != written:
+        written = [value.replace(",", "%2C").replace("{", "%7B") for value in written]
+    return ", ".join(written)
 
 
 def _decoded(value: str) -> str:

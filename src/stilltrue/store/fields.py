@@ -9,6 +9,7 @@ from stilltrue.note import Note
 from stilltrue.screen import mask, screen
 
 MAX_TEXT, MAX_TAGS, MAX_CHECKS, MAX_FIELD = 8000, 32, 32, 4000
+MAX_CUES = 64
 # The codes of the errors that are one note's fault, and need not end a batch.
 FAULTS = ("empty-note", "too-large", "bad-text", "bad-check")
 MANUAL = "manual"
@@ -25,6 +26,13 @@ def excess(note: Note) -> str | None:
         (len(note.text), MAX_TEXT, "characters"),
         (len(note.tags), MAX_TAGS, "tags"),
         (len(note.specs), MAX_CHECKS, "checks"),
+        (len(note.paths), MAX_CUES, "paths"),
+        (len(note.when), MAX_CUES, "`when` words"),
+        (
+            max(map(len, (*note.paths, *note.when)), default=0),
+            MAX_FIELD,
+            "characters in a path or `when` word",
+        ),
         (max(map(len, (*note.tags, *note.sources)), default=0), MAX_FIELD, "characters in a tag or source"),
     ):
         if amount > limit:
@@ -78,12 +86,16 @@ def redacted(note: Note) -> Note:
     """A note as it may leave the library: a quarantined one keeps nothing that could have been flagged."""
     if not is_hidden(note):
         return note
-    return note.but(text="", tags=_clean(note.tags), sources=_clean(note.sources), specs=(), extra=())
+    return note.but(
+        text="", tags=_clean(note.tags), sources=_clean(note.sources), specs=(), extra=(), paths=(), when=()
+    )
 
 
 def masked(note: Note) -> Note:
     """A note for the eyes of the person who reviews it."""
-    fields = {name: tuple(map(mask, getattr(note, name))) for name in ("tags", "sources", "specs")}
+    fields = {
+        name: tuple(map(mask, getattr(note, name))) for name in ("tags", "sources", "specs", "paths", "when")
+    }
     return note.but(text=mask(note.text), extra=(), **fields)
 
 
@@ -94,7 +106,6 @@ def _clean(values: Iterable[str]) -> tuple[str, ...]:
 
 def _values(note: Note) -> Iterator[str]:
     yield note.text
-    yield from (*note.tags, *note.sources, *note.specs)
-    if len(note.tags) > 1:
-        yield " ".join(note.tags)
+    yield from (*note.tags, *note.sources, *note.specs, *note.paths, *note.when)
+    yield from (" ".join(words) for words in (note.tags, note.when) if len(words) > 1)
     yield from (f"{key}: {value}" for key, value in note.extra)

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
     from stilltrue.config.routing import Settings
 
-_SCHEMA_VERSION = 2
+_SCHEMA_VERSION = 3
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
-    " tags, checks, conflicts_with"
+    " tags, checks, conflicts_with, paths, cues"
 )
 
 
@@ -33,7 +33,7 @@ def version() -> int:
 class Row:
     """An active note, as far as the hooks need it. Of two notes with one date, the higher `num` is newer."""
 
-    __slots__ = tuple(COLUMNS.split(", "))
+    __slots__ = tuple(COLUMNS.replace("cues", "when").split(", "))  # WHEN is a keyword of SQL
     num: int
     id: str
     file: str
@@ -49,13 +49,15 @@ class Row:
     tags: list[str]
     checks: list[dict[str, str]]
     conflicts_with: list[str]
+    paths: list[str]
+    when: list[str]
 
     def __init__(self, values: Sequence[Any]) -> None:
         self.num, self.id, self.file, self.line, self.scope, self.text, self.heading, self.origin = values[:8]
         self.pinned = bool(values[8])
         self.added, self.updated, self.revision = values[9:12]
-        self.tags, self.checks, self.conflicts_with = [
-            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:15]
+        self.tags, self.checks, self.conflicts_with, self.paths, self.when = [
+            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:17]
         ]
 
 

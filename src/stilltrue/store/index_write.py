@@ -24,7 +24,7 @@ CREATE TABLE derived(id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
 CREATE TABLE notes(
     num INTEGER PRIMARY KEY, id TEXT UNIQUE, file TEXT, line INTEGER, scope TEXT, text TEXT, heading TEXT,
     origin TEXT, pinned INTEGER, added TEXT, updated TEXT, revision TEXT, tags TEXT, checks TEXT,
-    conflicts_with TEXT, rest TEXT, hash TEXT, fingerprint TEXT, underived INTEGER);
+    conflicts_with TEXT, paths TEXT, cues TEXT, rest TEXT, hash TEXT, fingerprint TEXT, underived INTEGER);
 CREATE INDEX notes_file ON notes(file);
 CREATE INDEX notes_scope ON notes(scope);
 CREATE INDEX notes_hash ON notes(hash);
@@ -257,6 +257,8 @@ def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
         *(
             _cell([compile_check(spec) for spec in note.specs]),
             "[]",
+            _cell(note.paths),
+            _cell(note.when),
             _cell([note.sources, note.specs, note.extra]),
         ),
         *(text_hash(note.text), entry.fingerprint, entry.underived),
@@ -273,6 +275,8 @@ def _note(row: Row, sources: list[str], specs: list[str], extra: list[list[str]]
         text=row.text,
         origin=row.origin,
         tags=tuple(row.tags),
+        paths=tuple(row.paths),
+        when=tuple(row.when),
         workspace=row.scope or None,
         pinned=row.pinned,
         added=row.added,

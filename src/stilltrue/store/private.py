@@ -27,6 +27,8 @@ PRAGMA user_version = {_VERSION};
 COMMIT;
 """
 _NOT_STORED = ("verdict", "checks", "provenance")
+# Left out while empty: version 0.1 refuses a field that it does not know.
+_NEWER = ("paths", "when")
 _STORED = [field.name for field in dataclasses.fields(Note) if field.name not in _NOT_STORED]
 
 
@@ -68,7 +70,10 @@ class Private:
         return dict(self._read("SELECT id, hash FROM held", ()))
 
     def hold(self, note: Note, hashed: str) -> None:
-        data = json.dumps({name: getattr(note, name) for name in _STORED}, ensure_ascii=False)
+        data = json.dumps(
+            {name: getattr(note, name) for name in _STORED if getattr(note, name) or name not in _NEWER},
+            ensure_ascii=False,
+        )
         self._write(
             "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
             " scope = excluded.scope, hash = excluded.hash, file = excluded.file, note = excluded.note",

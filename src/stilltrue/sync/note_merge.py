@@ -11,7 +11,7 @@ from stilltrue.store.records import DREAMT, Tombstone
 from stilltrue.sync.merge3 import merge_sets, pick
 from stilltrue.sync.snapshot import Bullet, Snapshot
 
-_SETS = ("tags", "sources", "specs", "extra")
+_SETS = ("tags", "sources", "specs", "extra", "paths", "when")
 _VALUES = ("text", "origin", "pinned", "added", "updated", "file")
 
 

@@ -75,6 +75,8 @@ class SessionSave:
             _BY,
             self._workspace_for(note.workspace),
             tags=note.tags,
+            paths=note.paths,
+            when=note.when,
             checks=[check for check in note.specs if not spec.is_derived(check)],
             sources=note.sources,
             file=note.file if self._is_open(note.file) and not scan.is_main(note.file) else "",
@@ -93,7 +95,8 @@ class SessionSave:
     def _edit(self, was: Note, now: Note) -> None:
         """Only what an agent may say is taken from a bullet: not its origin, its dates, or a pin."""
         if all(
-            getattr(was, name) == getattr(now, name) for name in ("text", "tags", "specs", "sources", "scope")
+            getattr(was, name) == getattr(now, name)
+            for name in ("text", "tags", "paths", "when", "specs", "sources", "scope")
         ):
             return
         current = self._active(was)
@@ -106,6 +109,8 @@ class SessionSave:
         new = current.but(
             text=now.text if reworded else current.text,
             tags=merge_sets(was.tags, now.tags, current.tags),
+            paths=merge_sets(was.paths, now.paths, current.paths),
+            when=merge_sets(was.when, now.when, current.when),
             sources=fields.tidy(current.sources + now.sources),
             specs=merge_sets(was.specs, now.specs, current.specs),
         )

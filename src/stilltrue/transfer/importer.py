@@ -120,6 +120,8 @@ class Importer:
             workspace,
             record.folder if beside else root or self._folder,
             tags=record.tags,
+            paths=record.paths,
+            when=record.when,
             checks=[check for check in record.checks if self._is_check(record, check)],
             sources=record.sources,
             pinned=record.pinned and self._origin == "external",
@@ -156,7 +158,9 @@ def _is_clean(record: Record) -> bool:
     flagged_there = record.reason and record.status != "active"
     fits = record.text.strip() and len(record.text) <= MAX_TEXT
     return bool(
-        fits and not flagged_there and not any(map(screen, (record.text, *record.tags, *record.sources)))
+        fits
+        and not flagged_there
+        and not any(map(screen, (record.text, *record.tags, *record.sources, *record.paths, *record.when)))
     )
 
 

@@ -33,6 +33,8 @@ class Record(NamedTuple):
     folder: str | None = None
     # Its former versions, oldest first.
     earlier: Sequence[Record] = ()
+    paths: Sequence[str] = ()
+    when: Sequence[str] = ()
 
 
 class Problem(NamedTuple):

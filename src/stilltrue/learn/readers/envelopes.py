@@ -22,7 +22,7 @@ _HARNESS_OPENINGS = (
     "Implement the plan as specified, it is attached",
     "System: Please continue",
 )
-_EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
+_EDITOR_CONTEXT, _EDITOR_REQUEST = harnesses.CODEX.editor_wrapper
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\0")
 _MOST_TAGS = 200
 

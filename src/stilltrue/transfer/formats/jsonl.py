@@ -8,7 +8,7 @@ from datetime import date, datetime
 from typing import Any
 
 from stilltrue.base import days, files
-from stilltrue.note import STATUSES, Note, digest
+from stilltrue.note import STATUSES, Note, digest, split_list
 from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record, date_of, session_source
 
 # The format wants a source, so a tool names itself when it has none.
@@ -35,7 +35,13 @@ def render(note: Note) -> str:
         "source": _plain_source(note.sources[0]) if note.sources else _NO_SOURCE[0],
         "workspace": note.workspace,
     }
-    further = {"sources": note.sources, "verify": note.specs, "pinned": note.pinned}
+    further = {
+        "sources": note.sources,
+        "verify": note.specs,
+        "pinned": note.pinned,
+        "paths": note.paths,
+        "when": note.when,
+    }
     return json.dumps(line | {key: value for key, value in further.items() if value}) + "\n"
 
 
@@ -84,6 +90,8 @@ def _record(where: str, value: object) -> Record:
         where,
         text,
         tags=tags.split(",") if isinstance(tags, str) else _strings(keys, "tags"),
+        paths=_cues(keys, "paths"),
+        when=_cues(keys, "when"),
         checks=_strings(keys, "verify"),
         sources=_strings(keys, "sources") or _sources(keys),
         added=date_of(keys.get("ts")) or _iso_date(keys.get("iso") or keys.get("added")),
@@ -99,6 +107,10 @@ def _strings(keys: dict[str, Any], key: str) -> list[str]:
     if any(isinstance(item, list | dict) for item in values):
         raise ValueError(f"its `{key}` is not a list of texts")
     return [str(item) for item in values if item is not None]
+
+
+def _cues(keys: dict[str, Any], key: str) -> list[str]:
+    return split_list(keys[key]) if isinstance(keys.get(key), str) else _strings(keys, key)
 
 
 def _sources(keys: dict[str, Any]) -> list[str]:

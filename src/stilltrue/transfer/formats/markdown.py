@@ -48,6 +48,8 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
             f"{path}: line {block.line}",
             note.text,
             tags=note.tags,
+            paths=note.paths,
+            when=note.when,
             checks=note.specs,
             sources=note.sources,
             added=note.added,
