@@ -1,4 +1,4 @@
-"""The three hook executables. Everything here runs before every prompt, so it is all light."""
+"""The four hook executables. Everything here runs at every prompt or tool call, so it is all light."""
 
 import os
 import sys

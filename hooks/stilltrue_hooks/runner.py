@@ -1,4 +1,4 @@
-"""What the three executables share: whatever happens, print one JSON object or nothing, and exit 0."""
+"""What the four executables share: whatever happens, print one JSON object or nothing, and exit 0."""
 
 from __future__ import annotations
 
@@ -30,13 +30,14 @@ def _run(hook: str) -> None:
 
         files.restart_if_needed()
     from stilltrue.base import heartbeat, log
+    from stilltrue.config.harnesses import HARNESSES
     from stilltrue.errors import explain
     from stilltrue_hooks import dialects, wire
 
     arguments, probe = sys.argv[1:], os.environ.get("STILLTRUE_PROBE")
     harness, failure = heartbeat.UNKNOWN, ""
     try:
-        data = wire.receive()
+        data = wire.receive(wire.MAX_TOOL_PAYLOAD if hook == "tool" else wire.MAX_PAYLOAD)
         # A model command that a dream started must neither be primed nor be learned from.
         if os.environ.get("STILLTRUE_INSIDE") == "1":
             return
@@ -47,7 +48,16 @@ def _run(hook: str) -> None:
         if probe:
             _say(dialect, hook, probe, "")
             return
-        if not (event and _serve(dialect, hook, event, data)):
+        if not event:
+            return
+        if payload.get("hook_event_name") == HARNESSES[harness].compaction_event != "":
+            _reply("compaction", event)
+        elif hook == "tool":
+            from stilltrue_hooks.dialects import tool_calls
+
+            event.call = tool_calls.read(payload)
+            _say(dialect, hook, _reply(hook, event).context, "")
+        elif not _serve(dialect, hook, event, data):
             return
     except Exception as error:
         log.failure(f"{hook} hook", error)

@@ -15,26 +15,41 @@ if TYPE_CHECKING:
     Payload = dict[str, Any]
 
 MAX_PAYLOAD = 16 << 20
+# A tool event may carry a file five times over: as it was, as it is, and as a diff.
+MAX_TOOL_PAYLOAD = 128 << 20
+_LARGE = 1 << 18
 MAX_OUTPUT = 9000
 _MAX_MESSAGE = 1000
 _CHUNK = 1 << 16
 
 
-def receive() -> bytes:
+def receive(limit: int) -> bytes:
     """All of stdin, read to its end even when it is too long, so that the harness's write does not fail."""
     if sys.stdin is None or sys.stdin.isatty():
         return b""
     chunks, size = [], 0
     while chunk := sys.stdin.buffer.read(_CHUNK):
         size += len(chunk)
-        if size <= MAX_PAYLOAD:
+        if size <= limit:
             chunks.append(chunk)
-    if size > MAX_PAYLOAD:
-        raise StilltrueError("too-large", f"The payload is over {MAX_PAYLOAD >> 20} MiB, and was skipped.")
+    if size > limit:
+        raise StilltrueError("too-large", f"The payload is over {limit >> 20} MiB, and was skipped.")
     return b"".join(chunks)
 
 
 def parse(data: bytes) -> Payload:
+    """A large tool result is not read, if all that a hook needs stands before it."""
+    if len(data) > _LARGE and (end := data.find(b'"tool_response":')) > 0:
+        head = data[:end]
+        if all(key in head for key in (b'"session_id":', b'"cwd":', b'"tool_input":')):
+            try:
+                return _parse(head + b'"tool_response":null}')
+            except StilltrueError:
+                pass  # The key was one of the tool's own arguments.
+    return _parse(data)
+
+
+def _parse(data: bytes) -> Payload:
     codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     try:
         # Cursor on Windows sends one or two byte order marks.

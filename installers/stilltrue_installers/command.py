@@ -10,6 +10,7 @@ import shlex
 from stilltrue_installers.machine import Machine
 
 START, PROMPT, STOP = "stilltrue-session-start", "stilltrue-prompt", "stilltrue-stop"
+TOOL = "stilltrue-tool"
 # Python reads an empty value as none. A project's own values could stop it before any line of ours runs.
 CLEARED = {"PYTHONHOME": "", "PYTHONPATH": ""}
 

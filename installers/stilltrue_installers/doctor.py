@@ -7,14 +7,14 @@ import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stilltrue_installers import command, install
 from stilltrue_installers.editor.text import Unreadable
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import Receipts
-from stilltrue_installers.spec import SECONDS, Spec
+from stilltrue_installers.spec import OPTIONS, SECONDS, Spec
 
 _VARIABLE = "STILLTRUE_PROBE"
 _WORD = "stilltrue-probe-answered"
@@ -91,6 +91,7 @@ class Wiring:
     settings: list[Path] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    additions: list[str] = field(default_factory=list)  # what a new install would bring
     outdated: list[Path | None] = field(default_factory=list)  # the scopes that a new install would mend
 
 
@@ -108,11 +109,25 @@ def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | 
 
 
 def mend(machine: Machine, spec: Spec, here: Path | None) -> list[install.Outcome]:
-    return [install.install(machine, spec, project) for project in inspect(machine, spec, here).outdated]
+    return [
+        install.install(_as_installed(machine, spec, project), spec, project)
+        for project in inspect(machine, spec, here).outdated
+    ]
+
+
+def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine:
+    """An install that lacks an optional hook is in order, and so is one that has a hook which is turned off."""
+    settings = spec.layout(replace(machine, without=frozenset()), project).settings
+    document = settings.load()
+    if not any(hook.found(document) for hook in settings.hooks):
+        return machine
+    missing = (hook.option for hook in settings.hooks if hook.option and not hook.found(document))
+    return replace(machine, without=frozenset(missing))
 
 
 def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe_in: str | None) -> None:
-    spec = wiring.spec
+    spec, turned_off = wiring.spec, machine.without
+    machine = _as_installed(machine, spec, project)
     layout = spec.layout(machine, project)
     path = layout.settings.path
     document = layout.settings.load()
@@ -125,6 +140,7 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
     if not registered and not on_record:
         return
     wiring.settings.append(path)
+    wiring.additions += [OPTIONS[name] for name in sorted(machine.without - turned_off, reverse=True)]
     wiring.wired |= len(registered) == len(layout.settings.hooks)
 
     plan = install.install(machine, spec, project, dry_run=True)

@@ -38,6 +38,8 @@ class Hook:
     program: str
     handler: dict[str, Any]
     grouped: bool = True  # handlers stand in matcher groups, not straight in the event's list
+    matcher: str = ""
+    option: str = ""  # its name, if an install is whole without it
 
     @property
     def keys(self) -> Keys:
@@ -58,7 +60,8 @@ class Hook:
     def add(self, document: Document, past: Past) -> None:
         places = self.places(document)
         if not places:
-            document.append(self.keys, {"hooks": [self.handler]} if self.grouped else self.handler)
+            entry = {"hooks": [self.handler]} if self.grouped else self.handler
+            document.append(self.keys, {"matcher": self.matcher, **entry} if self.matcher else entry)
             return
         self._drop(document, places[1:])
         old = document.get((*places[0], "command"))
@@ -76,6 +79,29 @@ class Hook:
             document.remove(place)
             if self.grouped and document.is_bare(place[:-1]):
                 document.remove(place[:-2])
+
+
+@dataclass(frozen=True)
+class Unwanted:
+    """An optional hook that is turned off. An install takes it out."""
+
+    hook: Hook
+
+    @property
+    def keys(self) -> Keys:
+        return self.hook.keys
+
+    def add(self, document: Document, past: Past) -> None:
+        if self.found(document):
+            self.remove(document, past)
+            if document.is_bare(self.keys) and lookup(past.original, self.keys) is None:
+                document.remove(self.keys)
+
+    def remove(self, document: Document, past: Past) -> None:
+        self.hook.remove(document, past)
+
+    def found(self, document: Document) -> bool:
+        return self.hook.found(document)
 
 
 @dataclass(frozen=True)

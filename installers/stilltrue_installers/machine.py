@@ -15,6 +15,7 @@ class Machine:
     home: Path = field(default_factory=Path.home)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)
     windows: bool = os.name == "nt"
+    without: frozenset[str] = frozenset()  # the optional hooks to leave out, by `Hook.option`
 
     def program(self, name: str) -> str:
         return (self.programs / (f"{name}.exe" if self.windows else name)).as_posix()

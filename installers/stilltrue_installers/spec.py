@@ -8,13 +8,19 @@ from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, Hook
+from stilltrue_installers.entries import SERVER, Entry, Hook, Unwanted
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import JsonFile, Target
 
 # Session start may have to rebuild the index.
-SECONDS = {command.START: 30, command.PROMPT: 10, command.STOP: 10}
+SECONDS = {command.START: 30, command.PROMPT: 10, command.TOOL: 10, command.STOP: 10}
+# The optional hooks, each with what it brings.
+TOOL_HOOK, COMPACTION_HOOK = "tool", "compaction"
+OPTIONS = {
+    TOOL_HOOK: "notes with the files that the agent touches",
+    COMPACTION_HOOK: "notes again after a compaction",
+}
 CLAUDE_EVENTS = {"SessionStart": command.START, "UserPromptSubmit": command.PROMPT, "Stop": command.STOP}
 
 
@@ -45,11 +51,33 @@ class Spec:
     unapproved: Callable[[Machine, Layout], bool] = lambda machine, layout: False
 
 
-def grouped_hooks(events: dict[str, str], line: Callable[[str], str], per_second: int = 1) -> list[Hook]:
-    """Hooks in Claude Code's shape. `line` gives the command for a program."""
+def hooks(
+    machine: Machine,
+    events: dict[str, str],
+    line: Callable[[str], str],
+    *,
+    after_tool: tuple[str, str],
+    compaction: tuple[str, str] | None = None,
+    per_second: int = 1,
+    grouped: bool = True,
+) -> list[Entry]:
+    """`line` gives the command for a program. `after_tool` and `compaction` are each an event and its matcher.
+
+    One event that a harness does not know may void its whole file, and Devin and Cursor also read Claude Code's.
+    So none is registered for a failed tool call or a subagent's start.
+    """
+
+    def hook(event: str, program: str, matcher: str = "", option: str = "") -> Entry:
+        handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
+        made = Hook(
+            event, program, {"type": "command", **handler} if grouped else handler, grouped, matcher, option
+        )
+        return Unwanted(made) if option in machine.without else made
+
     return [
-        Hook(event, name, {"type": "command", "command": line(name), "timeout": SECONDS[name] * per_second})
-        for event, name in events.items()
+        *(hook(event, program) for event, program in events.items()),
+        hook(after_tool[0], command.TOOL, after_tool[1], TOOL_HOOK),
+        *([hook(compaction[0], command.START, compaction[1], COMPACTION_HOOK)] if compaction else []),
     ]
 
 

@@ -8,15 +8,20 @@ import uuid
 from tests.sandbox import BIN
 
 HARNESSES = ("claude-code", "devin", "cursor", "codex", "gemini")
-PROGRAMS = {"start": "stilltrue-session-start", "prompt": "stilltrue-prompt", "stop": "stilltrue-stop"}
+PROGRAMS = {
+    "start": "stilltrue-session-start",
+    "prompt": "stilltrue-prompt",
+    "stop": "stilltrue-stop",
+    "tool": "stilltrue-tool",
+}
 _EVENTS = {
-    "cursor": ("sessionStart", "beforeSubmitPrompt", "stop"),
-    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent"),
+    "cursor": ("sessionStart", "beforeSubmitPrompt", "stop", "postToolUse"),
+    "gemini": ("SessionStart", "BeforeAgent", "AfterAgent", "AfterTool"),
 }
 
 
 def event_name(harness, hook):
-    names = _EVENTS.get(harness, ("SessionStart", "UserPromptSubmit", "Stop"))
+    names = _EVENTS.get(harness, ("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse"))
     return dict(zip(PROGRAMS, names, strict=True))[hook]
 
 
@@ -65,3 +70,24 @@ def context(answer):
     return answer.get("additional_context") or answer.get("hookSpecificOutput", {}).get(
         "additionalContext", ""
     )
+
+
+_TOOLS = {  # to run, read and write
+    "claude-code": ("Bash", "Read", "Write"),
+    "devin": ("exec", "read", "write"),
+    "cursor": ("Shell", "Read", "Write"),
+    "gemini": ("run_shell_command", "read_file", "write_file"),
+}
+
+
+def tool_call(harness, action, target):
+    """The fields of a call that runs a command, or reads or writes a file."""
+    if harness == "codex":
+        patch = f"*** Begin Patch\n*** Update File: {target}\n@@\n-a\n+b\n*** End Patch\n"
+        name = "apply_patch" if action == "write" else "Bash"
+        arguments = {"command": {"run": target, "read": f"sed -n 1,200p '{target}'", "write": patch}[action]}
+    else:
+        name = _TOOLS[harness][("run", "read", "write").index(action)]
+        arguments = {"command" if action == "run" else "file_path": str(target)}
+    call_id = {} if harness in ("devin", "gemini") else {"tool_use_id": str(uuid.uuid4())}
+    return {"tool_name": name, "tool_input": arguments, "tool_response": {}, **call_id}

@@ -147,8 +147,8 @@ def launch_spec(harness, box, mock):
     }
 
 
-def run(harness, box, args, script=(), env=None, timeout=180):
-    with MockModel(script) as mock:
+def run(harness, box, args, script=(), env=None, timeout=180, tokens=10):
+    with MockModel(script, tokens) as mock:
         argv, base = launch_spec(harness, box, mock)
         child = subprocess.Popen(
             [*argv, *args],

@@ -102,13 +102,17 @@ def _responses(step):
     )
 
 
-def _gemini(step, stream):
+def _gemini(step, stream, tokens):
     part = (
         {"functionCall": {"name": step.name, "args": step.args}} if isinstance(step, Tool) else {"text": step}
     )
     reply = {
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
-        "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15},
+        "usageMetadata": {
+            "promptTokenCount": tokens,
+            "candidatesTokenCount": 5,
+            "totalTokenCount": tokens + 5,
+        },
     }
     return _sse([reply]) if stream else reply
 
@@ -116,7 +120,8 @@ def _gemini(step, stream):
 class MockModel:
     """Context manager. `.url` is the model; `.proxy_url` refuses everything and logs to `.refused`."""
 
-    def __init__(self, script=()):
+    def __init__(self, script=(), tokens=10):
+        self.tokens = tokens  # the size of each request, as Gemini is told it
         self.script = list(script)
         self.requests: list[dict] = []  # agent-loop request bodies
         self.side_requests: list[dict] = []
@@ -133,7 +138,7 @@ class MockModel:
             return _anthropic(step, body)
         if "/responses" in path:
             return _responses(step)
-        return _gemini(step, "streamGenerateContent" in path)
+        return _gemini(step, "streamGenerateContent" in path, self.tokens)
 
     def __enter__(self):
         mock = self

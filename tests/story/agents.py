@@ -8,8 +8,9 @@ import uuid
 from contextlib import closing
 from dataclasses import dataclass
 
-from tests.hooks.payloads import context, event_name, payload
+from tests.hooks.payloads import context, event_name, payload, tool_call
 from tests.rig import harnesses
+from tests.rig.mock_model import Tool
 
 REAL = {"claude-code": "claude", "codex": "codex", "gemini": "gemini"}
 
@@ -32,19 +33,19 @@ def _real(harness, box, prompt):
     return Seen("\n".join(harnesses.strings(result.requests)), result.stdout + result.stderr)
 
 
-def _commands(harness, box, hook):
+def _commands(harness, box, hook, tool=""):
     """Both harnesses also run Claude Code's hooks. Cursor alone merges equal commands."""
     own = ".cursor/hooks.json" if harness == "cursor" else ".config/devin/config.json"
     lines = []
     for file, dialect in ((own, harness), (".claude/settings.json", "claude-code")):
         if (box.home / file).exists():
             entries = json.loads((box.home / file).read_bytes())["hooks"][event_name(dialect, hook)]
+            entries = [entry for entry in entries if re.search(entry.get("matcher", ""), tool)]
             lines += [handler["command"] for entry in entries for handler in entry.get("hooks", [entry])]
     return list(dict.fromkeys(lines)) if harness == "cursor" else lines
 
 
-def _by_contract(harness, box, prompt):
-    name = str(uuid.uuid4())
+def _caller(harness, box, name):
     env = {
         **box.env,
         f"{harness.upper()}_PROJECT_DIR": str(box.project),
@@ -54,14 +55,66 @@ def _by_contract(harness, box, prompt):
     def fire(hook, **more):
         sent = json.dumps(payload(harness, hook, box.project, name, **more))
         options = {"input": sent, "env": env, "cwd": box.home, "capture_output": True, "encoding": "utf-8"}
-        runs = [
-            subprocess.run(line, shell=True, check=True, **options) for line in _commands(harness, box, hook)
-        ]
+        lines = _commands(harness, box, hook, more.get("tool_name", ""))
+        runs = [subprocess.run(line, shell=True, check=True, **options) for line in lines]
         return [context(json.loads(done.stdout)) for done in runs if done.stdout]
 
+    return fire
+
+
+def _by_contract(harness, box, prompt):
+    name = str(uuid.uuid4())
+    fire = _caller(harness, box, name)
     injected = fire("start") + fire("prompt", prompt=prompt)
     assert fire("stop", **(_cursor_turn if harness == "cursor" else _devin_turn)(box, name, prompt)) == []
     return Seen("\n".join(injected), "")
+
+
+def work(harness, box, prompt, steps, *, resume=False):
+    """A turn of tool calls, each ("read", PATH), ("edit", PATH, OLD, NEW) or ("run", COMMAND).
+
+    `model` is a list: all that the model has been given before the first call, and after each.
+    """
+    if harness not in REAL:
+        return _work_by_contract(harness, box, prompt, steps, resume)
+    options = {}
+    if harness == "claude-code":
+        options = {"args": ["--output-format", "stream-json", "--verbose"], "allow": "Bash,Read,Edit"}
+    script = [_real_step(REAL[harness], box, *step) for step in steps]
+    result = harnesses.RUNNERS[REAL[harness]](box, prompt, [*script, "Done."], resume=resume, **options)
+    assert (result.returncode, len(result.requests)) == (0, len(steps) + 1), result.stderr
+    return Seen(
+        ["\n".join(harnesses.strings(each)) for each in result.requests], result.stdout + result.stderr
+    )
+
+
+def _real_step(program, box, action, target, old="", new=""):
+    path = str(box.project / target)
+    if action == "run" or (program, action) == ("codex", "read"):
+        return harnesses.shell_step(program, target if action == "run" else f"sed -n 1,80p {target}")
+    if action == "read":
+        return Tool("Read" if program == "claude" else "read_file", {"file_path": path})
+    if program == "codex":
+        patch = f"*** Begin Patch\n*** Update File: {target}\n@@\n-{old}\n+{new}\n*** End Patch"
+        return harnesses.shell_step(program, f"apply_patch <<'EOF'\n{patch}\nEOF")
+    edit = {"file_path": path, "old_string": old, "new_string": new}
+    return (
+        Tool("Edit", edit) if program == "claude" else Tool("replace", {**edit, "instruction": "Change it."})
+    )
+
+
+def _work_by_contract(harness, box, prompt, steps, resume):
+    fire = _caller(harness, box, "working")
+    seen = ["\n".join([*([] if resume else fire("start")), *fire("prompt", prompt=prompt)])]
+    for action, target, *change in steps:
+        path = box.project / target
+        if action == "edit":
+            path.write_text(path.read_text().replace(*change))
+        elif action == "run":
+            subprocess.run(target, shell=True, cwd=box.project, env=box.env, check=True)
+        call = tool_call(harness, action.replace("edit", "write"), target if action == "run" else path)
+        seen.append("\n".join([seen[-1], *fire("tool", **call)]))
+    return Seen(seen, "")
 
 
 def _cursor_turn(box, name, prompt):

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,6 +7,9 @@ import venv
 from pathlib import Path
 
 import pytest
+
+from tests.rig.harnesses import Box
+from tests.sandbox import write_files
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -26,3 +30,21 @@ def programs(tmp_path_factory):
     # The dependencies are borrowed, so that no registry is needed. An editable install does not come along.
     (next(env.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return env / "bin"
+
+
+@pytest.fixture
+def box(tmp_path):
+    made = Box(tmp_path / "box", home="Jo O'Neil (x)")
+    write_files(made.project, {"scripts/deploy.sh": "echo deploy\n"})
+    return made
+
+
+@pytest.fixture
+def stilltrue(programs, box):
+    def run(*args):
+        line = [programs / "stilltrue", *args, "--json"]
+        done = subprocess.run(line, env=box.env, cwd=box.project, capture_output=True, text=True)
+        assert done.stdout, done.stderr
+        return json.loads(done.stdout)
+
+    return run

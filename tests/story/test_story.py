@@ -1,35 +1,14 @@
 """The whole loop, from an installed wheel."""
 
-import json
-import subprocess
-
 import pytest
 
 from tests.hooks.payloads import HARNESSES
-from tests.rig.harnesses import RUNNERS, Box, require
+from tests.rig.harnesses import RUNNERS, require
 from tests.sandbox import eventually, write_files
 from tests.story.agents import REAL, session
 
 EACH = [pytest.param(name, marks=[pytest.mark.harness] * (name in REAL)) for name in HARNESSES]
 LESSON = "deploy with `scripts/deploy.sh`, never by hand"
-
-
-@pytest.fixture
-def box(tmp_path):
-    made = Box(tmp_path / "box", home="Jo O'Neil (x)")
-    write_files(made.project, {"scripts/deploy.sh": "echo deploy\n"})
-    return made
-
-
-@pytest.fixture
-def stilltrue(programs, box):
-    def run(*args):
-        line = [programs / "stilltrue", *args, "--json"]
-        done = subprocess.run(line, env=box.env, cwd=box.project, capture_output=True, text=True)
-        assert done.stdout, done.stderr
-        return json.loads(done.stdout)
-
-    return run
 
 
 def install(stilltrue, names):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
             """None for what the harness did by itself, with no person behind it."""
 
         def answer(self, hook: str, context: str, message: str) -> Payload:
-            """`hook` is start, prompt or stop. Empty when there is nothing to say."""
+            """`hook` is start, prompt, tool or stop. Empty when there is nothing to say."""
 
 
 def identify(arguments: list[str], payload: Payload) -> str:
@@ -27,8 +27,10 @@ def identify(arguments: list[str], payload: Payload) -> str:
         return arguments[0]
     if "cursor_version" in payload or "workspace_roots" in payload:
         return "cursor"
+    if payload.get("hook_event_name") == HARNESSES["devin"].compaction_event:
+        return "devin"
     file = os.path.basename(str(payload.get("transcript_path")))
-    if payload.get("hook_event_name") in ("BeforeAgent", "AfterAgent"):
+    if payload.get("hook_event_name") in ("BeforeAgent", "AfterAgent", "AfterTool", "PreCompress"):
         return "gemini"
     if "timestamp" in payload and file.startswith("session-"):
         return "gemini"

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue_hooks.wire import Payload
 
-_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit"}
+_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "tool": "PostToolUse"}
 # Harnesses run inside each other and borrow tags, so those of all count in each.
 _REPORTS, _PREAMBLES = harnesses.every("report_tags"), harnesses.every("preamble_tags")
 
@@ -26,7 +26,7 @@ def event(payload: Payload) -> Event | None:
 
 def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
     prompt = _typed(text(payload, "prompt"))
-    if prompt is None or payload.get("agent_id"):
+    if prompt is None or (payload.get("agent_id") and "tool_name" not in payload):
         return None
     named = (text(payload, "cwd"), *(os.environ.get(name) for name in harness.project_variables))
     return Event(
@@ -39,6 +39,7 @@ def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
         turn=text(payload, harness.turn_key),
         shows_messages=harness.shows_messages,
         pasted="<pasted_content" in prompt,
+        agent=text(payload, "agent_id"),
     )
 
 

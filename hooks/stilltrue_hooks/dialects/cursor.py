@@ -20,17 +20,26 @@ def event(payload: Payload) -> Event | None:
         return None
     attached = [text(item, "file_path") for item in _list(payload, "attachments") if isinstance(item, dict)]
     roots = [native(root) for root in _list(payload, "workspace_roots") if root and isinstance(root, str)]
+    arguments = payload.get("tool_input")
+    arguments = arguments if isinstance(arguments, dict) else {}
+    for key in arguments.keys() & {"file_path", "cwd", "working_directory"}:
+        arguments[key] = native(text(arguments, key))
+    # A tool call belongs to the folder that it is in.
+    place = text(arguments, "file_path") or text(arguments, "cwd") or text(arguments, "working_directory")
+    roots.sort(key=lambda root: root != os.environ.get(CURSOR.project_variables[0]))
+    roots.sort(key=lambda root: not os.path.join(place, "").startswith(os.path.join(root, "")))
     return Event(
         CURSOR.name,
         text(payload, "conversation_id") or text(payload, "session_id"),
-        sorted(roots, key=lambda root: root != os.environ.get(CURSOR.project_variables[0])),
+        roots,
         prompt=prompt,
         attachments=tuple(native(path) for path in attached if path),
         transcript=native(text(payload, "transcript_path")) or None,
         # At session start this names no turn, and stays the same when the conversation is opened again.
-        turn=text(payload, CURSOR.turn_key) if prompt else "",
+        turn=text(payload, CURSOR.turn_key) if prompt or "tool_name" in payload else "",
         headless=payload.get("is_background_agent") is True,
         shows_messages=CURSOR.shows_messages,
+        agent=text(payload, "parent_tool_call_id"),
     )
 
 

@@ -9,6 +9,8 @@ from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
 _OVERRIDE = "CLAUDE_CONFIG_DIR"
+# The searches are here because a subagent often starts with one, and its first call brings the pinned notes.
+_TOOLS = "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob|WebFetch|WebSearch"
 
 
 def _folder(machine: Machine) -> Path:
@@ -31,7 +33,12 @@ def _rules(machine: Machine) -> tuple[str, ...]:
 
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     path = project / ".claude" / "settings.local.json" if project else _folder(machine) / "settings.json"
-    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
+    hooks = spec.hooks(
+        machine,
+        spec.CLAUDE_EVENTS,
+        lambda program: command.shared(machine, program),
+        after_tool=("PostToolUse", _TOOLS),
+    )
     # A project's own .mcp.json is committed; its private servers are kept in the user's file.
     under = ("projects", project.as_posix()) if project else ()
     server = Server({"type": "stdio", **spec.server(machine)}, under)

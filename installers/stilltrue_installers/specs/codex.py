@@ -28,7 +28,12 @@ def _folder(machine: Machine) -> Path:
 
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     folder = project / ".codex" if project else _folder(machine)
-    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda name: command.guarded(machine, name, SPEC.name))
+    hooks = spec.hooks(
+        machine,
+        spec.CLAUDE_EVENTS,
+        lambda name: command.guarded(machine, name, SPEC.name),
+        after_tool=("PostToolUse", "Bash|apply_patch"),
+    )
     rules = "".join(
         f"prefix_rule(pattern={json.dumps(['stilltrue', *words.split()])}, "
         f'decision="forbidden", justification="{deny_rules.REASON}")\n'

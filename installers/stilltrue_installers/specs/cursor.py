@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import Deny, Hook, Required, Server
+from stilltrue_installers.entries import Deny, Required, Server
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -36,10 +36,14 @@ def _permissions(machine: Machine, project: Path | None) -> JsonFile:
 
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     folder = project / ".cursor" if project else _folder(machine)
-    hooks = [
-        Hook(event, name, {"command": command.shared(machine, name), "timeout": spec.SECONDS[name]}, False)
-        for event, name in _EVENTS.items()
-    ]
+    hooks = spec.hooks(
+        machine,
+        _EVENTS,
+        lambda program: command.shared(machine, program),
+        after_tool=("postToolUse", "^(Shell|Read|Write|Delete|Grep|List)$"),
+        compaction=("preCompact", ""),
+        grouped=False,
+    )
     # Cursor does not start a server in the project's folder.
     server = Server({"type": "stdio", **spec.server(machine, CURSOR_PROJECT_DIR="${workspaceFolder}")})
     return spec.Layout(

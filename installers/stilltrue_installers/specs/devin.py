@@ -21,7 +21,13 @@ def _data(machine: Machine) -> Path:
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     folder = project / ".devin" if project else _folder(machine)
     # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
-    hooks = spec.grouped_hooks(spec.CLAUDE_EVENTS, lambda program: command.shared(machine, program))
+    hooks = spec.hooks(
+        machine,
+        spec.CLAUDE_EVENTS,
+        lambda program: command.shared(machine, program),
+        after_tool=("PostToolUse", "^(exec|read|write|edit|notebook_edit|apply_patch)$"),
+        compaction=("PostCompaction", ""),
+    )
     rules = (
         *(f"Exec(stilltrue {words})" for words in deny_rules.PREFIXES),
         *(f"Write({deny_rules.from_home(machine, path) or path.as_posix()})" for path in machine.protected),

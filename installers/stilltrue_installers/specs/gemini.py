@@ -43,8 +43,14 @@ def _policy(machine: Machine) -> str:
 
 
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
-    hooks = spec.grouped_hooks(
-        _EVENTS, lambda program: command.guarded(machine, program, SPEC.name, "; exit 0"), per_second=1000
+    hooks = spec.hooks(
+        machine,
+        _EVENTS,
+        lambda program: command.guarded(machine, program, SPEC.name, "; exit 0"),
+        after_tool=("AfterTool", "^(run_shell_command|read_file|replace|write_file)$"),
+        # With the trigger "auto" it fires before every model call.
+        compaction=("PreCompress", "manual"),
+        per_second=1000,
     )
     folder = project / ".gemini" if project else _folder(machine)
     # Gemini refuses, with a warning at every start, to set Python's variables for a server.

@@ -47,6 +47,11 @@ class Session:
             self._records = read_records(self.path) if self.id else []
         return [record for record in self._records if kind in (None, record["kind"])]
 
+    def reread(self) -> list[dict[str, Any]]:
+        """The records, with those that other processes have added since."""
+        self._records = None
+        return self.records()
+
     def record(self, kind: str, **values: object) -> None:
         record = {"kind": kind, "at": round(time.time(), 3), **values}
         if self._records is not None:

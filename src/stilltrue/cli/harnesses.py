@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue.base import files, folders, heartbeat
+from stilltrue.config import routing
 from stilltrue.config.workspace import locate
+from stilltrue.errors import StilltrueError
 from stilltrue.memory.admin import Finding
 from stilltrue_installers import command, doctor
 from stilltrue_installers.machine import Machine
+from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
 
 
@@ -22,7 +25,14 @@ def this_machine() -> Machine:
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
     # The dot keeps it apart from the profiles' folders.
-    return Machine(_programs(), protected, data / ".installs", files.write)
+    return Machine(_programs(), protected, data / ".installs", files.write, without=_turned_off())
+
+
+def _turned_off() -> frozenset[str]:
+    try:
+        return frozenset() if routing.resolve(None)["tool_hook"] else frozenset({TOOL_HOOK})
+    except StilltrueError:
+        return frozenset()  # `doctor` reports the config, and the hooks do nothing until it is mended.
 
 
 def this_project() -> Path | None:
@@ -72,6 +82,7 @@ def _entry(found: doctor.Wiring) -> dict[str, Any]:
         "last_error": pulse.last_error
         and f"{_timestamp(pulse.last_error['at'])} {pulse.last_error['error']}",
         "probes": [vars(done) for done in found.probes],
+        "additions": list(dict.fromkeys(found.additions)),
         "problems": [*found.problems, *pulse.problems()],
     }
 

@@ -45,6 +45,10 @@ def recall(
 
 @click.command()
 @click.option("--prompt", metavar="TEXT", help="The prompt. Without one, the pinned notes are shown.")
+@click.option(
+    "--path", "paths", metavar="P", multiple=True, help="A file that the agent touches. Repeatable."
+)
+@click.option("--command", metavar="C", default="", help="A command that the agent runs. It is not run.")
 @workspace_option
 @click.option(
     "--max-tokens",
@@ -54,9 +58,18 @@ def recall(
 )
 @click.option("--explain", is_flag=True, help="Say why each note was or was not chosen.")
 @reports
-def prime(prompt: str | None, workspace: str | None, max_tokens: int | None, explain: bool) -> None:
-    """Show what the prompt hook would give the agent."""
-    primed = open_memory(workspace).prime(prompt, max_tokens=max_tokens, explain=explain)
+def prime(
+    prompt: str | None,
+    paths: tuple[str, ...],
+    command: str,
+    workspace: str | None,
+    max_tokens: int | None,
+    explain: bool,
+) -> None:
+    """Show what a prompt, a file or a command would bring the agent."""
+    primed = open_memory(workspace).prime(
+        prompt, max_tokens=max_tokens, explain=explain, paths=paths, command=command
+    )
     output.report(primed, lambda: _show(primed))
 
 

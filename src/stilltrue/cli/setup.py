@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
 from stilltrue.memory.admin import Finding
 from stilltrue_installers import install
+from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
 
 _harness_option = click.option(
@@ -34,9 +36,16 @@ _COLOURS = {"problem": "red", "fixed": "green"}
 @_harness_option
 @click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True)
 @click.option("--profile", metavar="NAME", help="Also make this the default profile in config.toml.")
+@click.option(
+    "--tool-hook/--no-tool-hook",
+    default=None,
+    help="Whether notes also come after tool calls. Kept as a setting.",
+)
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 @json_option
-def install_hooks(names: tuple[str, ...], scope: str, profile: str | None, dry_run: bool) -> None:
+def install_hooks(
+    names: tuple[str, ...], scope: str, profile: str | None, tool_hook: bool | None, dry_run: bool
+) -> None:
     """Wire the hooks and the MCP server into every harness on this machine."""
     machine = harnesses.this_machine()
     specs = [SPECS[name] for name in dict.fromkeys(names)]
@@ -52,6 +61,10 @@ def install_hooks(names: tuple[str, ...], scope: str, profile: str | None, dry_r
     steps = install.cautions(machine)
     if profile := profile or click.get_current_context().meta.get("stilltrue.profile"):
         steps.append(_set_profile(profile, dry_run))
+    if tool_hook is not None:
+        machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
+        if not dry_run:
+            Memory(Path.home()).set_setting("tool_hook", tool_hook)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     if dry_run:
         steps.append("Nothing was changed. Run the same without --dry-run to install.")
@@ -144,6 +157,8 @@ def _show_harness(entry: dict[str, Any]) -> None:
     else:
         detail = f"Not wired. To wire it: `stilltrue install-hooks --harness {entry['harness']}`."
     _line("problem" if entry["problems"] else "ok" if entry["wired"] else "info", entry["title"], detail)
+    if entry["additions"]:
+        _line("info", "", f"`stilltrue install-hooks` would add: {'; '.join(entry['additions'])}.")
     if entry["last_fired"]:
         _line("", "", f"Last fired {entry['last_fired']}, and took {entry['last_ms']:.0f} ms.")
     elif entry["wired"]:

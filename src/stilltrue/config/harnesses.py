@@ -13,6 +13,8 @@ class Harness:
     A prompt that opens with one of `report_tags` or `own_prompts` was written by the harness. `preamble_tags`
     wrap what it puts before the person's words, and its attachments follow `attachment_mark`.
     `editor_wrapper` has the headings above its editor's state and above the person's words.
+    After a session start from one of `forgetting_sources` the agent has none of what it was given. A compaction
+    with no session start shows as `compaction_event`, or as `compaction_mark` in the transcript.
     `instruction_files` are loaded from a project at the start, and so are the files under `rule_folders`.
     """
 
@@ -31,6 +33,10 @@ class Harness:
         own_prompts: tuple[str, ...] = (),
         attachment_mark: str = "",
         editor_wrapper: tuple[str, str] = ("", ""),
+        forgetting_sources: tuple[str, ...] = ("compact", "clear"),
+        compaction_event: str = "",
+        compaction_mark: str = "",
+        may_drop_start: bool = False,
         instruction_files: tuple[str, ...],
         rule_folders: tuple[str, ...] = (),
     ) -> None:
@@ -46,6 +52,10 @@ class Harness:
         self.own_prompts = own_prompts
         self.attachment_mark = attachment_mark
         self.editor_wrapper = editor_wrapper
+        self.forgetting_sources = forgetting_sources
+        self.compaction_event = compaction_event
+        self.compaction_mark = compaction_mark
+        self.may_drop_start = may_drop_start
         self.instruction_files = instruction_files
         self.rule_folders = rule_folders
 
@@ -76,6 +86,7 @@ DEVIN = Harness(
     agent_variables=("AI_AGENT",),
     turn_key="prompt_id",
     shows_messages=False,
+    compaction_event="PostCompaction",
     instruction_files=("AGENTS.md", "CLAUDE.md", ".cursorrules"),
     rule_folders=(".cursor/rules",),
 )
@@ -87,6 +98,8 @@ CURSOR = Harness(
     turn_key="generation_id",
     shows_messages=False,
     own_prompts=("Briefly inform the user about the task result", "Perform any necessary follow-up"),
+    compaction_event="preCompact",
+    may_drop_start=True,
     instruction_files=("AGENTS.md", ".cursorrules", "CLAUDE.md", "CLAUDE.local.md"),
     rule_folders=(".cursor/rules",),
 )
@@ -109,6 +122,9 @@ GEMINI = Harness(
     turn_key="timestamp",
     preamble_tags=("hook_context",),
     attachment_mark="--- Content from referenced files ---",
+    forgetting_sources=("compact", "clear", "resume"),
+    compaction_event="PreCompress",
+    compaction_mark='"text":"Got it. Thanks for the additional context!"',
     instruction_files=("GEMINI.md",),
 )
 HARNESSES = {row.name: row for row in (CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI)}

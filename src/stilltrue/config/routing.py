@@ -59,6 +59,11 @@ class Settings:
         return self.values[name]
 
     @property
+    def budget(self) -> int:
+        """`max_tokens`, in characters."""
+        return int(self.values["max_tokens"]) * schema.CHARACTERS_PER_TOKEN
+
+    @property
     def scopes(self) -> tuple[str, ...]:
         """The scopes that a read covers: the workspace's, and "" for the global notes."""
         return (*(self.workspace.keys if self.workspace else ()), "")

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PROFILE = "corporate"
 ORIGINS = ("user", "external", "agent", "inferred")
+CHARACTERS_PER_TOKEN = 4
 
 # Name: (default, meaning). A value must have its default's type, and a number must be above zero.
 TUNABLES: dict[str, tuple[Any, str]] = {
@@ -24,7 +25,14 @@ TUNABLES: dict[str, tuple[Any, str]] = {
         True,
         "With a remote set, whether to sync in the background at session start and after writes.",
     ),
-    "max_tokens": (800, "The most that one prompt is given, in tokens of about four characters."),
+    "max_tokens": (
+        800,
+        "The most that one prompt is given, in tokens of about four characters. Its tool calls share as much again.",
+    ),
+    "tool_hook": (
+        True,
+        "Whether notes also come after tool calls, with the file or command that they are about.",
+    ),
     "semantic": (False, "Whether `recall`, MCP and dreams also use an embedding model."),
     "semantic_model": ("", "A folder with the model's `model.onnx` and `tokenizer.json`. Empty: fetch them."),
     "semantic_prompt": (False, "Whether the prompt hook uses the model too. It slows every prompt."),

@@ -23,6 +23,19 @@ _OFF = _RELAY.format("(the user's saved notes) is off", "why")
 _NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
 
 
+class ToolCall:
+    """A tool call that has ended. `paths` and `command` start from `folder`, and that from the event's own."""
+
+    __slots__ = ("command", "edits", "folder", "id", "paths")
+
+    def __init__(self, call_id: str, paths: list[str], command: str, folder: str, *, edits: bool) -> None:
+        self.id = call_id
+        self.paths = paths
+        self.command = command
+        self.folder = folder
+        self.edits = edits
+
+
 class Event:
     """One hook call, in no harness's dialect. The first of `folders` is the one that the session runs in.
 
@@ -44,6 +57,7 @@ class Event:
         shows_messages: bool = True,
         agent: str = "",
         pasted: bool = False,
+        call: ToolCall | None = None,
     ) -> None:
         self.harness = harness
         self.session_id = session_id
@@ -57,6 +71,7 @@ class Event:
         self.shows_messages = shows_messages
         self.agent = agent
         self.pasted = pasted
+        self.call = call
 
 
 class Reply:

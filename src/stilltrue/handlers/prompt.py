@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from stilltrue.errors import StilltrueError
+from stilltrue.handlers.broken_notes import tell_of_broken
 from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal, with_notices
 from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
@@ -23,7 +24,10 @@ def _in_folder(event: Event) -> Reply:
     catalog = Catalog.open(settings)
     if catalog:
         try:
-            reply.context = for_prompt(session, catalog, event.prompt, event.attachments).context
+            reply.context = for_prompt(
+                session, catalog, event.prompt, event.attachments, event.transcript
+            ).context
+            tell_of_broken(reply, event, session, catalog)
         finally:
             catalog.close()
     return with_notices(reply, settings, event, at_start=False)

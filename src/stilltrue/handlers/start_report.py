@@ -9,9 +9,13 @@ from stilltrue.base import log, notices
 from stilltrue.checks.checker import checker_for
 from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import FAILED, OUT_OF_TIME, STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED, verdict
+from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Reply
-from stilltrue.recall import frame, injected
-from stilltrue.store.waiting import waiting
+from stilltrue.recall import frame
+from stilltrue.recall.injected import Injected
+from stilltrue.recall.watch import Watch
+from stilltrue.store.places import watched
+from stilltrue.store.waiting import corrections, waiting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +35,10 @@ _FILES_NAMED = 3
 
 
 class _Checked:
-    __slots__ = ("results", "row", "state")
+    __slots__ = ("is_disputed", "results", "row", "state")
 
-    def __init__(self, row: Row, results: list[Result]) -> None:
+    def __init__(self, row: Row, results: list[Result], is_disputed: bool) -> None:
+        self.is_disputed = is_disputed
         self.row = row
         self.results = results
         self.state = verdict(results)
@@ -44,10 +49,12 @@ class _Checked:
 def build(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
     checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
     position = checker.worktree(checker.root).checkout.position()
+    Watch(session, checker.root).begin(watched(catalog))
     # Pinned notes are checked first, in case time runs out.
     rows = sorted(catalog.pinned_or_checked(), key=lambda row: not row.pinned)
     found = checker.run_all([(row.checks, row.scope, row.id) for row in rows])
-    notes = [_Checked(row, results) for row, results in zip(rows, found, strict=True)]
+    disputed = corrections(catalog)
+    notes = [_Checked(row, results, row.id in disputed) for row, results in zip(rows, found, strict=True)]
     held = waiting(settings)
 
     last = LastResults(settings.private, checker.root)
@@ -57,7 +64,7 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event) 
     pinned = [note for note in notes if note.row.pinned and note.state != STALE]
     summary = _summary(settings, catalog, notes, len(held))
     lines, given = _fitted(stale, pinned, _MOST_BYTES - _size([frame.wrap(summary)]))
-    injected.record(session, [(note.row, verdict(note.results)) for note in given])
+    _record(session, event, given)
 
     if event.shows_messages:
         last.announced = news.everything
@@ -71,6 +78,15 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event) 
     except OSError as error:
         log.failure("report", error)  # the report itself still goes out
     return Reply(frame.wrap([*lines, *summary]), news.message())
+
+
+def _record(session: Session, event: Event, given: list[_Checked]) -> None:
+    injected = Injected(session)
+    injected.look_for_compaction(event.transcript, at_start=True)
+    if given:
+        notes = {n.row.id: [n.row.revision, verdict(n.results), *["disputed"] * n.is_disputed] for n in given}
+        # What a harness may have dropped comes again when it matters.
+        injected.add(notes, unsure=HARNESSES[event.harness].may_drop_start)
 
 
 class _News:
@@ -133,7 +149,11 @@ def _entry(note: _Checked) -> str:
     row = note.row
     if note.state == STALE and len(row.text) > _STALE_TEXT:
         row.text = row.text[: _STALE_TEXT - 1] + "…"  # a warning only has to say which note it means
-    remarks = ["pinned"] * row.pinned + [_UNCHECKED] * (note.state == _UNCHECKED)
+    remarks = (
+        ["pinned"] * row.pinned
+        + [_UNCHECKED] * (note.state == _UNCHECKED)
+        + [frame.DISPUTED] * note.is_disputed
+    )
     return frame.entry(row, note.state, note.results, "; ".join(remarks))
 
 

@@ -159,10 +159,14 @@ class Prime(Tool):
     """Get the few notes that bear on a task, checked against the code. With no prompt, the pinned notes."""
 
     prompt: str = ""
+    paths: Checks = Field([], description="Files that you are about to work on.")
+    command: str = Field("", description="A command that you are about to run.")
     max_tokens: int = Field(0, ge=0, description="A budget for the text; 0 takes the configured one.")
 
     def run(self, memory: Memory) -> Json:
-        return memory.prime(self.prompt or None, max_tokens=self.max_tokens or None).to_json()
+        return memory.prime(
+            self.prompt or None, max_tokens=self.max_tokens or None, paths=self.paths, command=self.command
+        ).to_json()
 
 
 class Verify(Tool):

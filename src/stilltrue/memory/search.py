@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from stilltrue.config.schema import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
@@ -55,11 +56,22 @@ class SearchCases(UseCases):
 
     @use_case
     def prime(
-        self, prompt: str | None = None, *, max_tokens: int | None = None, explain: bool = False
+        self,
+        prompt: str | None = None,
+        *,
+        max_tokens: int | None = None,
+        explain: bool = False,
+        paths: Sequence[str] = (),
+        command: str = "",
     ) -> Primed:
-        """What the prompt hook would inject in a new session. With no prompt, the pinned notes."""
+        """What a new session would be given for a prompt, or on touching `paths` or running `command`.
+
+        With none of them, the pinned notes. The command is only read, never run.
+        """
         from stilltrue.checks.checker import checker_for
-        from stilltrue.recall import priming
+        from stilltrue.recall.picks import Picker, check
+        from stilltrue.recall.priming import Priming
+        from stilltrue.text.command_line import CommandLine
 
         budget = self._context.settings["max_tokens"] if max_tokens is None else max_tokens
         _require_positive("The token budget", budget)
@@ -67,13 +79,13 @@ class SearchCases(UseCases):
             return Primed("", [], [] if explain else None)
         with self._context.reading() as store:
             index = store.index
-            plan = priming.Priming(index, prompt or "")
-            if prompt is None:
-                picks = [priming.Pick(row) for row in sorted(index.pinned(), key=lambda row: row.num)]
-            else:
-                picks = plan.choose(index)
-            priming.check(picks, checker_for(self._context.settings, processes=True))
-            plan.fill(picks, budget)
+            picker = Picker(index)
+            plan = Priming(
+                index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
+            )
+            picks = plan.choose(picker) if prompt is not None or paths or command else picker.pinned()
+            check(picks, checker_for(self._context.settings, processes=True))
+            plan.fill(picks, budget * CHARACTERS_PER_TOKEN)
             notes = [
                 note.but(checks=tuple(pick.results), verdict=pick.verdict)
                 for pick in plan.given

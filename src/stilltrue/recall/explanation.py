@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from stilltrue.recall import frame
+
 if TYPE_CHECKING:
     from stilltrue.recall.priming import Priming
     from stilltrue.store.index_read import Catalog
@@ -17,7 +19,12 @@ def explain(priming: Priming, catalog: Catalog) -> list[dict[str, Any]]:
     query = priming.query
     given = {pick.row.id for pick in priming.given}
     hits = {hit.id: hit for hit in priming.hits}
-    ids = [*hits, *(pick.row.id for pick in (*priming.given, *priming.named))]
+    ids = [
+        *priming.placed,
+        *hits,
+        *(pick.row.id for pick in (*priming.given, *priming.named)),
+        *priming.passed_over,
+    ]
     if priming.size - len(hits) <= _MOST_UNMATCHED:
         ids += sorted(row.id for row in catalog.in_scope())
     entries = []
@@ -27,6 +34,8 @@ def explain(priming: Priming, catalog: Catalog) -> list[dict[str, Any]]:
         for row in catalog.rows([note_id]):
             if note_id not in given:
                 reason = priming.passed_over.get(note_id, "matches too little of the prompt to be ranked")
+            elif note_id in priming.placed:
+                reason = frame.about(priming.placed[note_id])
             elif hit and note_id not in priming.passed_over:
                 reason = "above the floor"
             else:

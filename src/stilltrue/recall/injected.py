@@ -1,40 +1,136 @@
-"""The notes that a session's agent has been given: no note is repeated, and dreams see what is used. Light."""
+"""The notes that a session's agents have been given: no note is repeated, and dreams see what is used. Light."""
 
 from __future__ import annotations
 
-from stilltrue.base import days
+import os
+import time
+
 from stilltrue.base.session import Session
+from stilltrue.config.harnesses import HARNESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection
+    from typing import Any
 
-    from stilltrue.store.index_read import Row
+INJECTED, RECALLED, COMPACTED = "injected", "recalled", "compacted"
+_PROMPTED, _SCANNED, _BROKEN, _SETTLED = "prompted", "scanned", "broken", "settled"
+# A transcript is searched from where the last record says, so one is written when it has grown by this much.
+_SCAN_STEP = 1 << 17
 
-INJECTED, RECALLED = "injected", "recalled"
-# After a session start from one of these, the agent's context is gone and every note is news again.
-_FORGETTING = ("compact", "clear")
 
+class Injected:
+    """What one context window holds: the session's own, or that of the subagent `agent`.
 
-def record(session: Session, notes: Iterable[tuple[Row, str]]) -> None:
-    """Keep that these notes were given, each with its verdict."""
-    given = {row.id: [row.revision, verdict] for row, verdict in notes}
-    if given:
-        session.record(INJECTED, notes=given)
+    By id, `notes` has the revision and state that it last saw, and `named` the revision of a note that did not fit.
+    `warned` were said to have just gone stale. `spent` counts the characters that tool calls got in this turn.
+    `broken` have gone stale in any of the session's contexts, and the person has yet to hear of it.
+    """
+
+    def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
+        self._session = session
+        self._agent = agent
+        self._turn = turn
+        self._scanned = 0
+        self._too_long: dict[str, str] = {}  # for what is left of this turn
+        self.notes: dict[str, list[str]] = {}
+        self.named: dict[str, str] = {}
+        self.warned: set[str] = set()
+        self.calls: set[str] = set()
+        self.spent = 0
+        self.lacks_pins = bool(agent)
+        self.broken: dict[str, None] = {}
+        self.reported: set[str] = set()
+        for record in session.records():
+            self._apply(record)
+
+    def has(self, note_id: str, revision: str) -> bool:
+        return self.notes.get(note_id, [""])[0] == revision
+
+    def has_or_lacks_room(self, note_id: str, revision: str) -> bool:
+        """Whether a tool call need not bring the note."""
+        return (
+            self.has(note_id, revision) or note_id in self.warned or self._too_long.get(note_id) == revision
+        )
+
+    def is_warned(self, note_id: str) -> bool:
+        return note_id in self.warned or "stale" in self.notes.get(note_id, ())
+
+    def add(self, notes: dict[str, list[str]], **more: object) -> set[str]:
+        """Record notes as given. Returns those that a hook running beside this one has just given instead."""
+        seen, process = len(self._session.records()), os.getpid()
+        self._record(INJECTED, notes=notes, agent=self._agent, turn=self._turn, process=process, **more)
+        taken: set[str] = set()
+        for record in self._session.reread()[seen:]:
+            if record.get("process") == process:
+                break
+            if record["kind"] == INJECTED and record.get("agent") == self._agent and not record.get("unsure"):
+                taken.update(key for key, state in notes.items() if record["notes"].get(key) == state)
+        return taken
+
+    def begin_turn(self) -> None:
+        if self.spent or self._too_long:
+            self._record(_PROMPTED)
+
+    def add_broken(self, ids: Collection[str]) -> None:
+        self._record(_BROKEN, ids=list(ids), agent=self._agent)
+
+    def settle_broken(self, reported: Collection[str]) -> None:
+        """The person has heard of these, and the others are true again."""
+        self._record(_SETTLED, ids=list(reported))
+
+    def look_for_compaction(self, transcript: str | None, *, at_start: bool = False) -> None:
+        """For a harness that tells no hook of an automatic compaction, but leaves a mark in its transcript."""
+        row = HARNESSES.get(self._session.harness)
+        if not (row and row.compaction_mark and transcript and os.path.isfile(transcript)):
+            return
+        size = os.path.getsize(transcript)
+        with open(transcript, "rb") as stream:
+            stream.seek(size if at_start else self._scanned if self._scanned <= size else 0)
+            found = row.compaction_mark.encode() in stream.read()
+        if found:
+            self._record(COMPACTED)
+        if found or at_start or abs(size - self._scanned) > _SCAN_STEP:
+            self._record(_SCANNED, size=size)
+
+    def _record(self, kind: str, **values: object) -> None:
+        self._session.record(kind, **values)
+        self._apply({"kind": kind, **values})
+
+    def _apply(self, record: dict[str, Any]) -> None:
+        kind, is_own = record["kind"], record.get("agent", "") == self._agent
+        if kind == INJECTED and is_own and isinstance(record.get("notes"), dict):
+            self.notes.update({} if record.get("unsure") else record["notes"])
+            self.named.update(record.get("named", ()))
+            self.warned.difference_update(
+                key for key, state in record["notes"].items() if "stale" not in state
+            )
+            self.calls.add(record.get("call", ""))
+            if record.get("turn") == self._turn or not self._turn:
+                self.spent += record.get("size", 0)
+                self._too_long.update(record.get("too_long", ()))
+            self.lacks_pins &= not record.get("pins")
+        elif kind == _BROKEN:
+            self.broken.update(dict.fromkeys(key for key in record["ids"] if key not in self.reported))
+            self.warned.update(record["ids"] if is_own else ())
+        elif kind == _SETTLED:
+            self.broken.clear()
+            self.reported.update(record["ids"])
+        elif kind == _PROMPTED:
+            self.spent, self._too_long = 0, {}
+        elif kind == _SCANNED:
+            self._scanned = record["size"]
+        elif is_own and (kind == COMPACTED or (kind == "started" and self._forgets(record.get("source")))):
+            self.notes, self.named, self.warned, self.spent = {}, {}, set(), 0
+            # A session start gives the pinned notes itself.
+            self.lacks_pins = kind == COMPACTED
+
+    def _forgets(self, source: object) -> bool:
+        row = HARNESSES.get(self._session.harness)
+        return bool(row and source in row.forgetting_sources)
 
 
 def record_recall(private: str, ids: list[str]) -> None:
     """A recall belongs to no session, so each day's go in a file of their own."""
     if ids:
-        Session(private, "recall", days.today()).record(RECALLED, notes=ids)
-
-
-def recollect(session: Session) -> dict[str, list[str]]:
-    """The revision and verdict that the agent last saw of each note, by id."""
-    known: dict[str, list[str]] = {}
-    for entry in session.records():
-        if entry["kind"] == "started" and entry.get("source") in _FORGETTING:
-            known.clear()
-        elif entry["kind"] == INJECTED and isinstance(entry.get("notes"), dict):
-            known.update(entry["notes"])
-    return known
+        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from stilltrue.config.routing import Settings
 
-_SCHEMA_VERSION = 3
+_SCHEMA_VERSION = 4
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (

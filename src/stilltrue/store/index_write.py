@@ -12,7 +12,7 @@ from stilltrue.base import files
 from stilltrue.checks.spec import compile_check
 from stilltrue.config.routing import Settings
 from stilltrue.note import Note, text_hash
-from stilltrue.store import conflicts
+from stilltrue.store import conflicts, places
 from stilltrue.store.index_read import COLUMNS, Catalog, Row, marks, version
 from stilltrue.store.private import Private
 from stilltrue.store.search import write
@@ -78,7 +78,7 @@ class Index(Catalog):
     @classmethod
     def _with_tables(cls, db: sqlite3.Connection, settings: Settings) -> Index:
         db.execute("BEGIN IMMEDIATE")
-        for statement in (*_SCHEMA.split(";"), *conflicts.SCHEMA.split(";")):
+        for statement in (*_SCHEMA.split(";"), *conflicts.SCHEMA.split(";"), *places.SCHEMA.split(";")):
             db.execute(statement)
         write.create(db)
         db.execute(f"PRAGMA user_version = {version()}")
@@ -230,7 +230,12 @@ class Index(Catalog):
         ]
         if records:
             self.db.executemany(f"INSERT INTO notes VALUES ({marks(records[0])})", records)
-        write.add(self.db, [Row(record) for record in records])
+        rows = [Row(record) for record in records]
+        write.add(self.db, rows)
+        # Its patterns are slow to compile, and a command that only reads needs none.
+        from stilltrue.store import place_keys
+
+        place_keys.update(self.db, gone, rows)
         conflicts.update(
             self.db, gone, [(record[0], entry.note) for record, entry in zip(records, entries, strict=True)]
         )

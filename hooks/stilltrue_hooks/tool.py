@@ -1,0 +1,7 @@
+"""The stilltrue-tool executable."""
+
+from stilltrue_hooks import runner
+
+
+def main() -> None:
+    runner.main("tool")

@@ -1,0 +1,93 @@
+"""After a tool call: the notes that it has made stale, and the notes about what it touched. Light.
+
+This runs hundreds of times in a session and mostly has nothing to say, so whatever only a note needs is loaded late.
+"""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.errors import StilltrueError
+from stilltrue.handlers.event import Reply, enter
+from stilltrue.recall import places
+from stilltrue.recall.injected import Injected
+from stilltrue.recall.watch import Watch
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.places import watched
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.base.session import Session
+    from stilltrue.handlers.event import Event, ToolCall
+    from stilltrue.text.command_line import CommandLine
+
+# The frame and one short line.
+_LEAST_ROOM = 170
+
+
+class Touched:
+    """What a call did, with paths from the checkout's root. `written` are those that it may have changed."""
+
+    __slots__ = ("command", "may_write_anywhere", "paths", "written")
+
+    def __init__(self, call: ToolCall, folder: str, root: str) -> None:
+        self.command: CommandLine | None = None
+        self.paths = places.from_root(call.paths, folder, root)
+        self.written = list(self.paths) if call.edits else []
+        self.may_write_anywhere = False
+        if call.command:
+            from stilltrue.text.command_line import CommandLine
+
+            self.command = CommandLine(call.command)
+            self.paths += places.from_root(places.operand_files(self.command, folder), folder, root)
+            self.may_write_anywhere = self.command.may_write
+            if self.command.may_write:
+                self.written += [*self.paths, *places.from_root(self.command.operands[:40], folder, root)]
+
+    def with_folders(self) -> set[str]:
+        """The paths and the folders above them: deleting a file may empty a folder that a note names."""
+        parts = [path.split("/") for path in self.paths[:500]]
+        return {"/".join(names[:depth]) for names in parts for depth in range(1, len(names) + 1)}
+
+
+def handle(event: Event) -> Reply:
+    # With no session id nothing could be given just once.
+    if not (event.call and event.session_id):
+        return Reply()
+    try:
+        settings, session = enter(event)
+    except StilltrueError:
+        return Reply()  # Each prompt already says what is wrong.
+    catalog = Catalog.open(settings) if settings.enabled and settings["tool_hook"] else None
+    if not catalog:
+        return Reply()
+    try:
+        return Reply(_context(event, event.call, session, catalog))
+    finally:
+        catalog.close()
+
+
+def _context(event: Event, call: ToolCall, session: Session, catalog: Catalog) -> str:
+    injected = Injected(session, event.agent, event.turn)
+    if call.id and call.id in injected.calls:
+        return ""  # Two settings files register the hook.
+    injected.look_for_compaction(event.transcript)
+    root = places.root_of(catalog)
+    touched = Touched(call, os.path.join(event.folders[0] if event.folders else root, call.folder), root)
+    resting = watched(catalog, None if touched.may_write_anywhere else touched.with_folders())
+    changed = Watch(session, root).take_changes(resting)
+    room = catalog.settings.budget - injected.spent
+    matches = []
+    if room >= _LEAST_ROOM:
+        matches = places.find(catalog, touched.paths, touched.command, injected.has_or_lacks_room)
+        # Notes about whole folders leave half of the turn's budget to those about one file.
+        matches = [match for match in matches if match.is_specific or room > injected.spent]
+    if not (changed or matches or injected.lacks_pins):
+        return ""
+    from stilltrue.handlers import tool_report
+
+    report = tool_report.ToolReport(session, catalog, injected)
+    report.add_broken(changed, touched.written)
+    report.add_pinned()
+    report.add_matches(matches, room)
+    return report.deliver(call.id)

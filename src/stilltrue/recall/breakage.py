@@ -1,0 +1,74 @@
+"""Notes that go stale in the middle of a session. Light, until a check fails."""
+
+from __future__ import annotations
+
+from stilltrue.checks.checker import checker_for
+from stilltrue.checks.last_results import LastResults
+from stilltrue.checks.result import FAILED, STALE
+from stilltrue.recall import picks
+from stilltrue.recall.places import root_of
+from stilltrue.store.places import resting_on
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from stilltrue.base.session import Session
+    from stilltrue.recall.injected import Injected
+    from stilltrue.recall.picks import Pick
+    from stilltrue.store.index_read import Catalog
+
+# With git at hand a check can tell what was moved from what is gone. The harness waits ten seconds at most.
+_SECONDS_WITH_GIT = 3.0
+_MOST_IDS = 5000
+
+
+def newly_stale(catalog: Catalog, session: Session, injected: Injected, changed: Sequence[str]) -> list[Pick]:
+    """Check the notes that rest on these files. Returns the stale ones that this agent takes for true."""
+    ids = list(resting_on(catalog, changed))[:_MOST_IDS]
+    # The person has yet to hear of one that is listed as broken, so there is nothing to learn by checking it.
+    unheard = [
+        key for key in ids if not (injected.is_warned(key) and key in {*injected.broken, *injected.reported})
+    ]
+    stale = _stale(catalog, session, unheard)
+    if stale:
+        before = LastResults(catalog.settings.private, root_of(catalog)).stale_since
+        stale = [pick for pick in stale if pick.row.id not in before or pick.row.id in injected.notes]
+    news = [pick for pick in stale if not injected.is_warned(pick.row.id)]
+    if found := [pick.row.id for pick in stale if pick in news or pick.row.id in injected.warned]:
+        injected.add_broken(found)
+    return sorted(
+        news, key=lambda pick: (not pick.row.pinned, pick.row.id not in injected.notes, -pick.row.num)
+    )
+
+
+def still_stale(catalog: Catalog, session: Session, injected: Injected) -> list[Pick]:
+    """Of the notes that broke since the last prompt, those that nobody has mended. Each is returned once."""
+    stale = _stale(catalog, session, list(injected.broken)[:_MOST_IDS])
+    injected.settle_broken([pick.row.id for pick in stale])
+    return stale
+
+
+def rests_on(catalog: Catalog, pick: Pick, changed: Sequence[str], written: Sequence[str]) -> bool:
+    """Whether a call that named the paths `written` is what broke the note."""
+    own = [
+        path
+        for path in changed
+        if any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in written)
+    ]
+    return pick.row.id in resting_on(catalog, own)
+
+
+def reason(pick: Pick) -> str:
+    return next(result.detail for result in pick.results if result.result == FAILED)
+
+
+def _stale(catalog: Catalog, session: Session, ids: Sequence[str]) -> list[Pick]:
+    picker = picks.Picker(catalog, session)
+    found = picker.picks(catalog.rows(ids))
+    picker.check(found)
+    if doubtful := [pick for pick in found if pick.verdict == STALE]:
+        checker = checker_for(catalog.settings, session, processes=True, seconds=_SECONDS_WITH_GIT)
+        checker.commands = False
+        picks.check(doubtful, checker)
+    return [pick for pick in doubtful if pick.verdict == STALE]

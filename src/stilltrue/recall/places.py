@@ -1,0 +1,175 @@
+"""Finds the notes about the files that the agent touches and the commands that it runs. Light."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.store import places
+from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from stilltrue.store.index_read import Catalog
+    from stilltrue.text.command_line import CommandLine
+
+MOST_NOTES = 3
+_MOST_PATHS, _MOST_SOURCES, _MOST_NAMES = 40, 4, 800
+_SOURCE_BYTES = 1 << 17
+_NO_SYMBOLS = (
+    ".md",
+    ".mdx",
+    ".mdc",
+    ".rst",
+    ".txt",
+    ".json",
+    ".jsonl",
+    ".lock",
+    ".yaml",
+    ".yml",
+    ".csv",
+    ".svg",
+    ".log",
+)
+# Below this weight a note is about many files, and may not use up the turn's budget.
+_SPECIFIC = 56
+# These hold a whole project, or several. So does a folder that is alone in one.
+_SOURCE_ROOTS = frozenset({"src", "source", "lib", "app", "apps", "packages", "pkg", "internal", "crates"})
+_FOLDER_REACH = 2
+_PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
+
+
+class Match:
+    """A note that is about `subject`: a path, a symbol or a command."""
+
+    __slots__ = ("id", "is_specific", "subject")
+
+    def __init__(self, note_id: str, subject: str, weight: float) -> None:
+        self.id = note_id
+        self.subject = subject
+        self.is_specific = weight >= _SPECIFIC
+
+
+def find(
+    catalog: Catalog,
+    paths: Sequence[str],
+    command: CommandLine | None = None,
+    is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
+) -> list[Match]:
+    """The notes about these, the most specific first, but for those whose id and revision are known."""
+    root = root_of(catalog)
+    subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
+    for number, path in enumerate(paths[:_MOST_PATHS]):
+        for key in _keys(path, root if number < _MOST_SOURCES else None):
+            subjects.setdefault(key, []).append(path)
+    found: dict[str, Match] = {}
+    for key, pattern, weight, note_id, revision in places.under(catalog, subjects) if subjects else ():
+        if note_id not in found and not is_known(note_id, revision):
+            for subject in subjects[key]:
+                if _covers(key, pattern, subject, root):
+                    found[note_id] = Match(note_id, subject, weight)
+                    break
+    return list(found.values())
+
+
+def root_of(catalog: Catalog) -> str:
+    workspace = catalog.settings.workspace
+    return workspace.root if workspace else os.path.expanduser("~")
+
+
+def from_root(paths: Iterable[str], folder: str, root: str) -> list[str]:
+    """Paths as given in `folder`, as the checkout spells them. One outside it starts with `~` or is absolute."""
+    found = []
+    for path in paths:
+        full = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+        if not full.startswith(root + os.sep) and "\0" not in full:
+            # The last part is not resolved: a note about a symlink is about the link.
+            full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        for base, spelling in ((root, ""), (os.path.expanduser("~"), "~/")):
+            if os.path.normcase(full).startswith(os.path.normcase(base + os.sep)):
+                full = spelling + full[len(base) + 1 :]
+                break
+        if "\0" not in full and full != root:
+            found.append(full.replace(os.sep, "/"))
+    return list(dict.fromkeys(found))
+
+
+def operand_files(command: CommandLine, folder: str) -> list[str]:
+    """The files that a command names, with its globs expanded."""
+    found: list[str] = []
+    for operand in command.operands[: 2 * _MOST_PATHS]:
+        path = os.path.join(folder, os.path.expanduser(operand))
+        if "*" in os.path.basename(path) and os.path.isdir(os.path.dirname(path)):
+            from stilltrue.text import globs
+
+            parent, pattern = os.path.split(path)
+            names = [name for name in sorted(os.listdir(parent)) if globs.matches(pattern, name)]
+            found += [os.path.join(parent, name) for name in names[:_MOST_PATHS]]
+        else:
+            found.append(path)
+    return [path for path in found if os.path.isfile(path)]
+
+
+def typed_paths(prompt: str, folder: str, root: str) -> list[str]:
+    """The words of a prompt that are written like paths. A name alone may be that of a file in any folder."""
+    found = []
+    for word in [word for word in prompt.split() if "/" in word or "\\" in word or "." in word[:-1]][
+        :_MOST_PATHS
+    ]:
+        path = word.lstrip(_PUNCTUATION + "@").rstrip(_PUNCTUATION + ".:").replace("\\", "/")
+        path = path[:2] + path[2:].partition(":")[0].partition("#")[0]
+        if "://" not in word and path.strip("./") and len(path) < 300 and path.isprintable():
+            base = next((each for each in (folder, root) if os.path.exists(os.path.join(each, path))), None)
+            found += from_root([path], base or root, root) if base or "/" in path else [f"*/{path}"]
+    return found
+
+
+def _keys(path: str, root: str | None) -> list[str]:
+    """With a `root`, the file is read for its symbols."""
+    parts = path.lower().split("/")
+    keys = [FILE + parts[-1]]
+    if parts[0] == "*":
+        return keys
+    if parts[0] not in ("", "~") and ":" not in parts[0]:
+        keys += [GLOB + "/".join(parts[:depth]) for depth in range(len(parts) + 1)]
+    keys += [FOLDER + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)[-_FOLDER_REACH - 1 :]]
+    if root and not parts[-1].endswith(_NO_SYMBOLS) and os.path.isfile(full := os.path.join(root, path)):
+        from stilltrue.text.definitions import defined_names
+
+        try:
+            with open(full, "rb") as stream:
+                source = stream.read(_SOURCE_BYTES).decode(errors="replace").lstrip("\ufeff")
+        except OSError:
+            return keys
+        keys += [SYMBOL + name for name in sorted(defined_names(source))[:_MOST_NAMES]]
+    return keys
+
+
+def _covers(key: str, pattern: str, subject: str, root: str) -> bool:
+    path = subject.lower()
+    if key.startswith(FILE):
+        return path.startswith("*/") or f"//{path.lstrip('/')}".endswith(pattern)
+    if key.startswith(FOLDER) and _holds_a_project(subject[: len(key) - len(FOLDER)], root):
+        return False
+    if pattern:
+        from stilltrue.text import globs
+
+        return globs.matches(pattern, path)
+    return True
+
+
+def _holds_a_project(folder: str, root: str) -> bool:
+    parent, _, name = folder.rpartition("/")
+    if name.lower() in _SOURCE_ROOTS:
+        return True
+    if parent.rpartition("/")[2].lower() != "src":
+        return False
+    # Python's layout: the one package under src/. A build may leave an .egg-info beside it.
+    full = os.path.join(root, folder)
+    if not os.path.isfile(os.path.join(full, "__init__.py")):
+        return False
+    return all(
+        each == name or each.endswith(".egg-info") or each[0] == "."
+        for each in os.listdir(os.path.dirname(full))
+    )

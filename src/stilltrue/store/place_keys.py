@@ -1,0 +1,186 @@
+"""What a note is about: the files, folders, symbols and commands that it names, each weighed by how specific it is."""
+
+from __future__ import annotations
+
+import math
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from sqlite3 import Connection
+
+from stilltrue.checks.derive.mentions import mentions
+from stilltrue.store import places
+from stilltrue.store.index_read import Row
+from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
+from stilltrue.text import command_line, globs
+from stilltrue.text.conflicts.rivals import RIVALS
+
+_Place = tuple[str, str, float]  # key, pattern, weight
+
+_OWN_PATH, _NAMED_PATH, _SYMBOL, _SUBCOMMAND, _NAMESAKE = 100, 90, 80, 80, 70
+_RIVAL_SUBCOMMAND, _RIVAL, _PROGRAM, _CHECKED = 78, 76, 72, 60
+# Each folder of depth adds to these two, up to the weight of a check.
+_GLOB, _FOLDER, _PER_FOLDER = 45, 35, 4
+
+# The families of RIVALS whose members are programs, of which a project uses one.
+_PROGRAM_FAMILIES = (
+    "js-packages",
+    "py-packages",
+    "js-tests",
+    "py-tests",
+    "py-style",
+    "py-lint",
+    "js-format",
+    "js-lint",
+    "py-types",
+    "jvm-build",
+    "containers",
+)
+_FAMILIES = [members.replace("/", " ").split() for name, members, _ in RIVALS if name in _PROGRAM_FAMILIES]
+_RIVALS = {
+    one: {other for family in _FAMILIES if one in family for other in family}
+    for each in _FAMILIES
+    for one in each
+}
+
+_CODE = re.compile(r"`+([^`]{2,300})`+")
+_PROGRAM_NAME = re.compile(r"[a-z][a-z0-9_+-]*")
+_TOLD_TO_RUN = re.compile(
+    r"\b(?i:(run|running|execute|rodar?|rode)|use|uses|using|prefer|usar?|usamos|with|via|not|never)"
+    r" (?=([A-Za-z][\w+-]*)((?: [\w:-]+){0,2}))"
+)
+_WORD_AFTER = re.compile(
+    r"(?:for|to|in|on|and|or|not|with|instead|as|before|after|when|here|only|from|over|rather|if|at)\b"
+)
+_IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(?![\w/-])(\()?")
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_GLOB_IN_TEXT = re.compile(r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*")
+
+
+def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
+    """Follow a change to the notes table."""
+    places.remove(db, [row.num for row in gone])
+    places.add(
+        db,
+        [
+            (key, row.scope, row.num, pattern, weight)
+            for row in new
+            for (key, pattern), weight in _weighed(row).items()
+        ],
+        [(row.scope, path, row.num) for row in new for path in _checked_files(row)],
+    )
+
+
+def _checked_files(row: Row) -> list[str]:
+    return [check["path"] for check in row.checks if "path" in check and "repo" not in check]
+
+
+def _weighed(row: Row) -> dict[tuple[str, str], float]:
+    """A note that names many things is less about each, and so is a long one."""
+    files, others = [*_files(row)], [*_globs(row), *_symbols(row.text), *_commands(row.text)]
+    if not (files or others):
+        return {}
+    spread = 3 * math.log2(len({key for key, _, _ in files}) or 1) + len(row.text) / 1000
+    found: dict[tuple[str, str], float] = {}
+    for key, pattern, weight in (*files, *others):
+        found[key, pattern] = max(weight - spread, found.get((key, pattern), 0))
+    return found
+
+
+def _files(row: Row) -> Iterator[_Place]:
+    named = [found.value.replace("\\", "/").lower() for found in mentions(row.text) if not found.runner]
+    endings = {name: "/" + posixpath.normpath(name).lstrip("/").replace("../", "") for name in named}
+    checked = [path.lower() for path in _checked_files(row)]
+    for path in checked:
+        is_named = f"/{path}".endswith(tuple(endings.values()))
+        yield from _file_or_folder(path, "//" + path.lstrip("/"), _NAMED_PATH if is_named else _CHECKED)
+    for name, ending in endings.items():
+        # Where a check says which file was meant, its namesakes are not.
+        if not any(f"/{path}".endswith(ending) for path in checked):
+            yield from _file_or_folder(ending[1:], ending, _NAMED_PATH if "/" in name else _NAMESAKE)
+
+
+def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:
+    name = posixpath.basename(path)
+    if name not in ("", "."):
+        yield FILE + name, pattern, weight
+        if "." not in name[1:]:
+            yield FOLDER + path, "", _by_depth(_FOLDER, path)
+
+
+def _globs(row: Row) -> Iterator[_Place]:
+    for pattern in (pattern for glob in row.paths for pattern in globs.alternatives(glob)):
+        start = globs.fixed_start(pattern)
+        yield GLOB + start, pattern, _by_depth(_GLOB, start) + _PER_FOLDER * _says_more_than_a_type(pattern)
+        if start == pattern:
+            yield FILE + posixpath.basename(pattern), f"//{pattern}", _OWN_PATH
+    for written in (
+        _GLOB_IN_TEXT.findall(row.text.replace("**", "\0").replace("\0/", "**/").replace("/\0", "/**"))
+        if "*" in row.text
+        else ()
+    ):
+        for pattern in (
+            globs.alternatives(written.rstrip(".,")) if "/" in written or "." in written.rstrip(".") else ()
+        ):
+            start = globs.fixed_start(pattern)
+            if _says_more_than_a_type(pattern):
+                yield GLOB + start, pattern, _by_depth(_GLOB, start)
+            elif start:
+                yield FOLDER + start, pattern, _by_depth(_FOLDER, start)
+
+
+def _says_more_than_a_type(pattern: str) -> bool:
+    """True of `*_test.go` and `*.pb.go`, and not of `*.go`."""
+    return bool(posixpath.splitext(posixpath.basename(pattern))[0].strip("*?"))
+
+
+def _by_depth(weight: float, folder: str) -> float:
+    return min(weight + _PER_FOLDER * (folder.count("/") + bool(folder)), _CHECKED - _PER_FOLDER - 1)
+
+
+def _symbols(text: str) -> Iterator[_Place]:
+    """A plain word is a symbol only where the text writes it as a class or a call."""
+    if "`" not in text and "(" not in text and not _COMPOUND.search(text):
+        return
+    spans = set(_CODE.findall(text))
+    for found in _IDENTIFIER.finditer(text):
+        written = found[0].rstrip("(")
+        is_code = written in spans or bool(found[1])
+        if not (is_code or _COMPOUND.search(written)):
+            continue
+        *owners, name = re.split(r"\.|::|#", written)
+        if owners and not found[1] and not _COMPOUND.search(name) and not owners[0][0].isupper():
+            continue  # a file's name, or a key of a setting
+        owner = owners[-1] if owners and owners[-1][0].isupper() else ""
+        if owner:
+            yield SYMBOL + owner, "", _SYMBOL - 5
+        if _COMPOUND.search(name) or (
+            is_code and not owners and len(name) > 3 and not (name.islower() and not found[1])
+        ):
+            yield SYMBOL + name, "", _SYMBOL
+
+
+def _commands(text: str) -> Iterator[_Place]:
+    lines = [span for span in _CODE.findall(text) if span[0].islower() or span[0] in "$." or "=" in span]
+    for told, name, rest in _TOLD_TO_RUN.findall(text):
+        if name.lower() in _RIVALS or (told and name.islower()):
+            lines.append(name.lower() + ("" if _WORD_AFTER.match(rest[1:]) else rest))
+    for line in lines:
+        if _PROGRAM_NAME.fullmatch(line):
+            calls = [[line]]
+        else:
+            calls = command_line.CommandLine(line).calls if " " in line and "(" not in line else []
+        for call in calls:
+            yield from _call(call)
+
+
+def _call(call: list[str]) -> Iterator[_Place]:
+    """A note on `pnpm test` is also about `npm test`: that is the mistake which it is there to prevent."""
+    name = command_line.program(call[0])
+    if not _PROGRAM_NAME.fullmatch(name):
+        return
+    verb = command_line.subcommand(call).removeprefix(name)
+    if verb or command_line.is_specific(name):
+        yield COMMAND + name + verb, "", _SUBCOMMAND if verb else _PROGRAM
+        for rival in _RIVALS.get(name, set()) - {name}:
+            yield COMMAND + rival + verb, "", _RIVAL_SUBCOMMAND if verb else _RIVAL

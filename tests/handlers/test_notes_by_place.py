@@ -1,0 +1,182 @@
+"""A note comes with the file that is touched, or the command that is run."""
+
+import pytest
+
+from stilltrue import Memory
+from tests.sandbox import cli, commit, write_files
+
+FILES = {
+    "src/main.py": "import billing\n\ncompute_total([])\n",
+    "src/billing/tax.py": "MAX_RETRIES = 3\n\n\ndef compute_total(lines):\n    return 0\n",
+    "src/gen/v1/api.pb.go": "package v1\n\nfunc (c *Client) FetchOrder(id int) error {\n}\n",
+    "web/app/[id]/page.tsx": "export const OrderPage = () => null\n",
+    "web/Cart.java": "class Basket {\n  public void chargeCard(int cents) {\n  }\n}\n",
+    "tests/billing/tax.py": "",
+    "migrations/0001.sql": "",
+    "docs/read me.md": "",
+}
+
+
+@pytest.fixture(autouse=True)
+def files(project):
+    write_files(project, FILES)
+    commit(project)
+
+
+def entries(context):
+    return [line for line in context.splitlines() if line.startswith("- ")]
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "touched"),
+    [
+        ("Rounds half up.", {"paths": ["src/billing/**"]}, ["src/billing/tax.py"]),
+        ("Rounds half up.", {"paths": ["./SRC/billing/"]}, ["src/billing/tax.py"]),
+        ("Keep it short.", {"paths": ["*.{sql,tsx}"]}, ["web/app/[id]/page.tsx", "migrations/0001.sql"]),
+        ("Keep it short.", {"paths": ["web/app/[id]/*.tsx"]}, ["web/app/[id]/page.tsx"]),
+        ("Keep it short.", {"paths": ["src/*.py"]}, ["src/main.py"]),
+        ("Three tries.", {"checks": ["grep path=src/billing/tax.py needle=3"]}, ["src/billing/tax.py"]),
+        ("`src/billing/tax.py` rounds half up.", {}, ["src/billing/tax.py"]),
+        ("Never edit src/gen/v1/api.pb.go by hand.", {}, ["src/gen/v1/api.pb.go"]),
+        ("Never edit `*.pb.go` files.", {}, ["src/gen/v1/api.pb.go"]),
+        ("Never edit anything in `src/gen/`.", {}, ["src/gen/v1/api.pb.go"]),
+        ("Files in `migrations/` are append-only.", {}, ["migrations/0001.sql"]),
+        ("Never call `compute_total` with floats.", {}, ["src/billing/tax.py"]),
+        ("Do not raise MAX_RETRIES.", {}, ["src/billing/tax.py"]),
+        ("Never retry FetchOrder.", {}, ["src/gen/v1/api.pb.go"]),
+        ("Never await `chargeCard()` twice.", {}, ["web/Cart.java"]),
+        ("Do not memoise `OrderPage`.", {}, ["web/app/[id]/page.tsx"]),
+        ("All code lives in `src/`.", {}, []),
+        ("Lint `src/**/*.py` and `*.go` often.", {}, []),
+        ("Work from the root.", {"checks": ["file path=."]}, []),
+        ("Billing and tax are the main worries.", {}, []),
+    ],
+)
+def test_a_note_comes_with_its_files_and_no_others(memory, new_agent, text, more, touched):
+    memory.retain(text, **more)
+    assert [path for path in FILES if text in new_agent(path).read(path)] == touched
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat src/billing/tax.py",
+        "cd src && sed -n '1,80p' billing/tax.py | head",
+        "bash -lc 'nl -ba \"src/billing/tax.py\"'",
+        "cat > src/billing/tax.py <<'EOF'\nit's here\nEOF",
+        "cat <<EOF >/dev/null\nx\nEOF\nwc -l src/billing/*.py 2>&1",
+        "ruff check --config=src/billing/tax.py",
+    ],
+)
+def test_a_shell_command_touches_the_files_that_it_names(memory, agent, command):
+    memory.retain("Rounds half up.", paths=["src/billing/tax.py"])
+    assert "about src/billing/tax.py" in agent.ran(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo src/billing/tax.py",
+        "git commit -m 'Fix src/billing/tax.py'",
+        "ls # src/billing/tax.py",
+        "cat <<X\nsrc/billing/tax.py\nX",
+        "'",
+        "a\\",
+        "<<",
+        "cat 'a\0b'",
+    ],
+)
+def test_a_command_that_only_mentions_a_file_does_not(memory, agent, command):
+    memory.retain("Rounds half up.", paths=["src/billing/tax.py"])
+    assert agent.ran(command) == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "brought_by", "not_by"),
+    [
+        ("Use pnpm.", "npm test", "pip install x"),
+        ("We use pnpm, not npm, in this repo.", "cd web && CI=1 npm run build", "make test"),
+        ("Run the tests with `pnpm test`.", "npm run test", "npm install"),
+        ("Never `git push --force`.", "git -C . push origin", "git status"),
+        ("Never run terraform apply from a laptop.", "sudo terraform apply", "terraform plan"),
+        ("`pytest -x` needs the database up.", "uv run python3 -m pytest tests", "python3 manage.py"),
+        ("Seed it with `python scripts/seed.py`, or `make seed`.", "make seed", "python other.py"),
+        ("Make sure that we go slowly; `make check` first.", "make check", "go test && make"),
+    ],
+)
+def test_a_command_brings_the_notes_about_it(memory, agent, text, brought_by, not_by):
+    memory.retain(text)
+    assert agent.ran(not_by) == ""
+    assert text in agent.ran(brought_by)
+
+
+def test_the_most_specific_come_first_three_at_a_time_and_once(memory, agent):
+    globs = ["**/*.py", "src/**", "src/billing/**", "src/billing/tax.py"]
+    ids = [memory.retain(f"Rule {number}.", paths=[glob]).id for number, glob in enumerate(globs)]
+    given = [[line[3:11] for line in entries(agent.read("src/billing/tax.py"))] for _ in range(3)]
+    assert given == [ids[:0:-1], ids[:1], []]
+
+
+def test_a_turn_has_a_budget_and_the_next_prompt_renews_it(memory, agent):
+    memory.set_setting("max_tokens", 150)
+    for number in range(9):
+        memory.retain(f"Rule {number} is this long, " + "and longer " * 8, paths=["src/main.py"])
+    turn = [agent.read("src/main.py") for _ in range(5)]
+    assert 0 < len("".join(turn)) <= 600
+    agent.prompt()
+    assert entries(agent.read("src/main.py"))
+
+
+def test_notes_on_a_folder_leave_room_for_one_on_a_file(memory, agent):
+    for number in range(30):
+        memory.retain(f"Rule {number} is this long, " + "and longer " * 8, paths=["src/**"])
+    memory.retain("It is generated.", paths=["src/gen/v1/api.pb.go"])
+    for _ in range(12):
+        agent.read("src/main.py")
+    assert "It is generated." in agent.read("src/gen/v1/api.pb.go")
+
+
+def test_a_prompt_and_a_tool_call_do_not_repeat_each_other(memory, agent):
+    memory.retain("Rounds half up.", paths=["src/billing/**"])
+    assert "Rounds half up." in agent.prompt("look at @src/billing/tax.py:12, please").context
+    assert agent.read("src/billing/tax.py") == ""
+
+
+def test_a_files_name_alone_in_a_prompt_finds_its_note(memory, agent):
+    memory.retain("It is generated.", paths=["src/gen/v1/api.pb.go"])
+    assert "It is generated." in agent.prompt("what is in `api.pb.go`?").context
+
+
+def test_another_projects_note_and_another_folders_file_stay_out(memory, agent, home):
+    (home / "other").mkdir()
+    Memory(home / "other").retain("Theirs.", paths=["src/**"])
+    memory.retain("Ours.", paths=["*.py"])
+    assert agent.read(str(home / "other" / "src" / "main.py")) == ""
+    assert "Theirs." not in agent.read("src/main.py")
+
+
+def test_a_subagent_gets_the_pins_with_its_first_call_and_notes_of_its_own(memory, agent):
+    memory.retain("Answer in British English.", pin=True)
+    memory.retain("Rounds half up.", paths=["src/billing/**"])
+    agent.start()
+    assert len(entries(agent.read("src/billing/tax.py"))) == 1
+    assert "British" in agent.read("src/main.py", agent="a1")
+    assert ["Rounds" in line for line in entries(agent.read("src/billing/tax.py", agent="a1"))] == [True]
+    assert len(entries(agent.read("src/billing/tax.py", agent="a2"))) == 2
+
+
+def test_the_setting_turns_it_off(memory, agent):
+    memory.retain("Rounds half up.", paths=["src/**"])
+    memory.set_setting("tool_hook", False)
+    assert agent.read("src/main.py") == ""
+
+
+def test_prime_shows_what_a_call_would_bring(memory, new_agent):
+    memory.retain("Rounds half up.", paths=["src/billing/**"], when=["vat"])
+    memory.retain("Use pnpm.")
+    assert cli("prime", "--path", "src/billing/tax.py")["context"] == new_agent("a").read(
+        "src/billing/tax.py"
+    )
+    shown = cli("prime", "--command", "npm test", "--explain")
+    assert shown["context"] == new_agent("b").ran("npm test") != ""
+    assert shown["explain"][0]["reason"] == "about npm"
