@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 TYPE_CHECKING = False
@@ -15,22 +15,23 @@ if TYPE_CHECKING:
 
 
 def run(
-    command: str,
+    command: str | Sequence[str],
     folder: str,
     env: Mapping[str, str],
     timeout: float,
     stdin: IO[bytes] | int = subprocess.DEVNULL,
     stdout: IO[bytes] | int = subprocess.DEVNULL,
+    stderr: IO[bytes] | int = subprocess.DEVNULL,
 ) -> int | None:
-    """The exit status, or None if time ran out."""
+    """The exit status, or None if time ran out. A command that is one string goes through the shell."""
     process = subprocess.Popen(
         command,
-        shell=True,
+        shell=isinstance(command, str),
         cwd=folder,
         env=env,
         stdin=stdin,
         stdout=stdout,
-        stderr=subprocess.DEVNULL,
+        stderr=stderr,
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )

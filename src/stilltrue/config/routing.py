@@ -19,8 +19,8 @@ class Settings:
     """What applies in one folder. `settings["review"]` gives a tunable; `unknown` lists misspelt keys."""
 
     __slots__ = (
-        "cache", "config", "enabled", "folder", "index", "private", "profile", "profiles", "repo", "unknown",
-        "values", "workspace",
+        "cache", "config", "enabled", "folder", "index", "model_is_chosen", "private", "profile", "profiles",
+        "repo", "unknown", "values", "workspace",
     )  # fmt: skip
 
     def __init__(self, routes: dict[str, Any], folder: str | None, profile: str | None) -> None:
@@ -44,6 +44,7 @@ class Settings:
         self.values.update(
             {name: own.get(name, default) for name, (default, _) in schema.PROFILE_ONLY.items()}
         )
+        self._choose_model(config, own, override)
         self.enabled: bool = self.values["enabled"]
         self.profiles: list[str] = routes["profiles"]
         self.unknown: list[str] = routes["unknown"]
@@ -57,6 +58,31 @@ class Settings:
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
+
+    def _choose_model(self, config: dict[str, Any], own: dict[str, Any], override: dict[str, Any]) -> None:
+        """`model` and `model_command` are one choice, made by the nearest table that has either."""
+        tables = [
+            table for table in (override, own, config) if "model" in table or table.get("model_command")
+        ]
+        self.model_is_chosen = bool(tables)
+        if tables and "model_command" not in tables[0]:
+            self.values["model_command"] = ""
+        # A folder that is gone no longer shows its remote, and may have been one that opts out.
+        unsure = any(
+            entry.get("remote")
+            and (
+                entry.get("model") == "off"
+                or entry.get("model_command") == ""
+                or entry.get("enabled") is False
+            )
+            for entry in config["workspaces"]
+        )
+        if override.get("model") == "off" or (unsure and self.folder and not os.path.isdir(self.folder)):
+            self.values.update(model="off", model_command="", dream_command="")
+
+    @property
+    def has_model(self) -> bool:
+        return self.enabled and (self.values["model"] != "off" or bool(self.values["model_command"]))
 
     @property
     def budget(self) -> int:

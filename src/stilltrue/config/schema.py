@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 DEFAULT_PROFILE = "corporate"
 ORIGINS = ("user", "external", "agent", "inferred")
 CHARACTERS_PER_TOKEN = 4
+MODELS = ("off", "harness", "claude-code", "codex", "gemini")
 
 # Name: (default, meaning). A value must have its default's type, and a number must be above zero.
 TUNABLES: dict[str, tuple[Any, str]] = {
@@ -36,8 +37,21 @@ TUNABLES: dict[str, tuple[Any, str]] = {
     "semantic": (False, "Whether `recall`, MCP and dreams also use an embedding model."),
     "semantic_model": ("", "A folder with the model's `model.onnx` and `tokenizer.json`. Empty: fetch them."),
     "semantic_prompt": (False, "Whether the prompt hook uses the model too. It slows every prompt."),
+    "model": (
+        "off",
+        "Who reads sessions and notes: `off`, `harness` (each its own sessions), `claude-code`, `codex` or `gemini`.",
+    ),
+    "model_command": (
+        "",
+        "Any other model: a prompt on stdin, the answer on stdout. Setting it turns the model on.",
+    ),
+    "model_daily_calls": (
+        30,
+        "The most calls to the model in a day. Only your own `extract` goes beyond it.",
+    ),
+    "model_timeout": (300.0, "Seconds that one call to the model may take."),
     "dream": (True, "Whether the first session of a day starts a dream."),
-    "dream_command": ("", "A command, such as `claude -p`, that dreams ask for suggestions. Empty: none."),
+    "dream_command": ("", "A command that dreams ask for suggestions. Empty: none."),
     "dream_timeout": (300.0, "Seconds that `dream_command` may run."),
 }
 # Two profiles must never share these, so they can be set nowhere but in a profile.
@@ -118,6 +132,12 @@ def _value(key: str, value: Any, kind: type, label: str) -> Any:
         raise ValueError(f"`{label}` must be {_TYPE_NAMES[kind]}")
     if kind in (int, float) and not 0 < value < float("inf"):
         raise ValueError(f"`{label}` must be above zero")
+    if key == "model":
+        value = value.strip().lower()
+        if value not in MODELS:
+            raise ValueError(
+                f"`{label}` must be one of {', '.join(MODELS)}; for any other, set `model_command`"
+            )
     if key == "review":
         value = [str(origin).strip().lower() for origin in value]
         if not set(value) <= set(ORIGINS):

@@ -50,6 +50,13 @@ class Lesson:
     said_at: float = 0
     # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
     rests_on: tuple[str, ...] = ()
+    # The rest is a model's: the key of the passage that it quoted, cues, and the ids of notes that it was shown.
+    read_from: str = ""
+    tags: tuple[str, ...] = ()
+    when: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    repeats: str = ""
+    replaces: str = ""
 
 
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:

@@ -9,7 +9,7 @@ from stilltrue.learn import lessons
 from stilltrue.learn.discoveries import Discoveries
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.readers import registry
-from stilltrue.learn.transcript import Call, Cursor, Transcript
+from stilltrue.learn.transcript import Call, Cursor, Transcript, Turn
 from stilltrue.screen import screen
 from stilltrue.store.private import Private
 
@@ -26,7 +26,7 @@ class NewTurns(NamedTuple):
 
 
 def read_new(transcript: Transcript, private: Private, *, headless: bool = False) -> NewTurns:
-    saved = private.get(_CURSORS, _key(transcript), {})
+    saved = private.get(_CURSORS, transcript.key, {})
     cursor = Cursor(**saved.get("cursor", {}))
     before = cursor.offset, cursor.fingerprint
     discoveries = Discoveries(transcript.folder, saved.get("failures", []))
@@ -36,7 +36,7 @@ def read_new(transcript: Transcript, private: Private, *, headless: bool = False
     for entry in registry.read(transcript, cursor):
         if isinstance(entry, Call):
             discoveries.take(entry)
-        else:
+        elif isinstance(entry, Turn):
             by_turn[entry.id] = lessons.in_turn(
                 dataclasses.replace(entry, headless=True) if headless else entry
             )
@@ -46,12 +46,12 @@ def read_new(transcript: Transcript, private: Private, *, headless: bool = False
         # A command may hold a secret, and only quarantine may keep one.
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
         failures = [failure for failure in discoveries.state() if not screen(failure[1])]
-        saved_cursor = {"cursor": vars(cursor), "failures": failures, "headless": headless}
+        saved_cursor = {"cursor": cursor.saved(), "failures": failures, "headless": headless}
     return NewTurns(transcript, found, len(by_turn), cursor.understood, saved_cursor)
 
 
 def save_cursors(private: Private, reads: list[NewTurns]) -> None:
-    private.put(_CURSORS, {_key(each.transcript): each.saved_cursor for each in reads if each.saved_cursor})
+    private.put(_CURSORS, {each.transcript.key: each.saved_cursor for each in reads if each.saved_cursor})
 
 
 def paths_read(private: Private) -> dict[tuple[str, str], list[str]]:
@@ -61,8 +61,3 @@ def paths_read(private: Private) -> dict[tuple[str, str], list[str]]:
         harness, session, path = key.split("\n", 2)
         paths.setdefault((harness, session), []).append(path)
     return paths
-
-
-def _key(transcript: Transcript) -> str:
-    key = f"{transcript.harness}\n{transcript.session}\n{transcript.path}"
-    return key.encode(errors="replace").decode()

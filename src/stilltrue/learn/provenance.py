@@ -13,7 +13,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
 from stilltrue.learn.readers import devin, devin_database, registry
 from stilltrue.learn.support import bears_out, says
-from stilltrue.learn.transcript import Call, Transcript
+from stilltrue.learn.transcript import Call, Transcript, Turn
 from stilltrue.note import Note
 from stilltrue.screen import mask
 from stilltrue.store.private import Private
@@ -109,7 +109,7 @@ def _examine(transcript: Transcript, message: str, text: str) -> Citation:
                 return Citation(
                     _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
                 )
-        elif message in ("", entry.id):
+        elif isinstance(entry, Turn) and message in ("", entry.id):
             if says(entry.text, text):
                 return Citation("confirmed", entry.text)
             citation = Citation("mismatch", entry.text if message else "")

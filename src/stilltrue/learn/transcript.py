@@ -17,6 +17,8 @@ class Turn:
     headless: bool = False
     # Seconds since the epoch; 0 if the harness does not say.
     at: float = 0
+    # Some or all of the words were private, and have been taken out of `text`.
+    private: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,14 @@ class Call:
     folder: str = ""
 
 
-Entry = Turn | Call
+@dataclass(frozen=True, slots=True)
+class AgentText:
+    """Words of the agent's. They are only read for a cursor `with_replies`."""
+
+    text: str
+
+
+Entry = Turn | Call | AgentText
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +55,11 @@ class Transcript:
     folder_hash: str = ""
     # A subagent's session: its prompts look typed, but an agent wrote them.
     delegated: bool = False
+
+    @property
+    def key(self) -> str:
+        """Its name in private state."""
+        return f"{self.harness}\n{self.session}\n{self.path}".encode(errors="replace").decode()
 
     def cite(self, message: str) -> str:
         return f"{self.harness}:{self.session}#{message}"
@@ -63,6 +77,14 @@ class Cursor:
     # Calls that still wait for their result: id to kind, target and folder.
     open_calls: dict[str, list[str]] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+    with_replies: bool = False
+
+    def saved(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "with_replies"}
+
+    def reply(self, text: str) -> Iterator[AgentText]:
+        if self.with_replies and text.strip():
+            yield AgentText(text.strip())
 
 
 class Reader(Protocol):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.learn.readers import folders, tools
@@ -32,13 +33,14 @@ class ClaudeCode:
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        for row in rows(transcript.path, cursor, _what_matters):
+        for row in rows(transcript.path, cursor, partial(_what_matters, cursor.with_replies)):
             kind, content = row.get("type"), dig(row, "message", "content")
             if kind == "user" and isinstance(content, str | list):
                 cursor.understood = True
             if row.get("isSidechain"):
                 continue
             if kind == "assistant":
+                yield from cursor.reply("" if row.get("isApiErrorMessage") else text_of(content))
                 for block in objects(content):
                     if block.get("type") == "tool_use":
                         call, tool = string(block, "id"), string(block, "name")
@@ -51,7 +53,7 @@ class ClaudeCode:
                     yield from _turn(row, text_of(queued.get("prompt")))
 
 
-def _what_matters(line: bytes) -> bytes:
+def _what_matters(with_replies: bool, line: bytes) -> bytes:
     # Copies of whole requests, progress reports and copies of results are most of a file's bytes.
     start = line[:400]
     if start.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in start:
@@ -59,7 +61,11 @@ def _what_matters(line: bytes) -> bytes:
     if b'"type":"user"' in start and b'"tool_result"' in line[:800]:
         result, found, copy = line.partition(b',"toolUseResult":{')
         return result + b"}" if found and len(copy) > 2000 else line
-    return line if b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line else b""
+    return (
+        line
+        if with_replies or b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line
+        else b""
+    )
 
 
 def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:

@@ -14,6 +14,7 @@ from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, head, 
 from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in_file
 
 _PROMPTS = ("UserMessage", "user_message")
+_REPLIES = ("AgentMessage", "agent_message")
 _SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
@@ -49,7 +50,9 @@ class Codex:
                 # Older builds have the event itself where newer ones have an item.
                 item = payload.get("item") if payload.get("type") == "item_completed" else payload
                 cursor.understood |= dig(item, "type") in _PROMPTS
-                if isinstance(item, dict):
+                if dig(item, "type") in _REPLIES:
+                    yield from cursor.reply(text_of(dig(item, "content") or dig(item, "message")))
+                elif isinstance(item, dict):
                     yield from _entries(row, item, bool(state.get("headless")))
 
 

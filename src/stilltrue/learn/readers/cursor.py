@@ -39,6 +39,8 @@ class CursorEditor:
             cursor.understood |= row["role"] == "user"
             if row["role"] == "user" and (text := _query(text_of(content))):
                 yield Turn(digest(text), text)
+            if row["role"] == "assistant":
+                yield from cursor.reply(text_of(content))
             for block in objects(content):
                 if block.get("type") == "tool_use":
                     name = digest(str(block.get("input")))

@@ -11,17 +11,19 @@ from stilltrue.learn.transcript import Cursor, Entry, Turn
 
 # A node's parent, and the node that it summarises.
 Links = tuple[object, object]
+_LONGEST_REPLY = 4000
 
 
 class Message:
     """The little of a message that matters, so that a long session fits in memory."""
 
-    __slots__ = ("answers", "at", "calls", "exit_code", "failed", "folder", "id", "role", "typed")
+    __slots__ = ("answers", "at", "calls", "exit_code", "failed", "folder", "id", "reply", "role", "typed")
 
     def __init__(self, row: Row) -> None:
         extensions = dig(row, "metadata", "extensions")
         terminal = dig(extensions, "chisel/terminal_output")
         self.id, self.role, self.typed = string(row, "message_id"), string(row, "role"), _typed_text(row)
+        self.reply = text_of(row.get("content"))[-_LONGEST_REPLY:] if self.role == "assistant" else ""
         self.calls = [
             (string(call, "id"), string(call, "name"), tools.essentials(_arguments(call)))
             for call in objects(row.get("tool_calls"))
@@ -58,6 +60,7 @@ def entries(messages: Iterable[Message], cursor: Cursor) -> Iterator[Entry]:
         cursor.understood |= message.role == "user"
         if message.typed:
             yield Turn(message.id or digest(message.typed), message.typed, at=message.at)
+        yield from cursor.reply(message.reply)
         for call in message.calls:
             tools.begin(cursor, *call)
         yield from tools.finish(

@@ -96,6 +96,7 @@ class _Log:
         self._cursor.understood |= row["type"] == "user"
         self._typed.setdefault(name, False)
         if row["type"] == "gemini":
+            yield from self._cursor.reply(text_of(row["content"]))
             yield from self._calls(row)
             return
         sent = text_of(row["content"])
