@@ -16,6 +16,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.memory import dream, learn, search, sync
     from stilltrue.memory.context import Context, refresh_index
+    from stilltrue.store.job_queue import wait_for_turn
 
     # The worker inherits the harness's variables, but it does not act for the agent.
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
@@ -26,7 +27,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
         "embed": search.embed_backlog,
         "sync": sync.sync_unattended,
     }
-    for job in jobs:
+    for job in wait_for_turn(context.settings.private, jobs):
         try:
             known[job](context)
         except Exception as error:

@@ -11,6 +11,7 @@ import os
 import time
 
 from stilltrue.base import background, files
+from stilltrue.store.scan import blocked_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,6 +114,8 @@ def _watch(settings: Settings, session: Session, event: Event) -> str:
 
 
 def _has_fresh_stop(settings: Settings) -> bool:
+    if os.path.exists(blocked_path(settings.private)):
+        return False  # Its worker cannot write for now.
     times = (stop.partition(".")[0] for stop in _entries(settings, "pending"))
     return any(0 <= time.time() - int(when) / 1e9 < _FRESH_SECONDS for when in times if when.isdigit())
 

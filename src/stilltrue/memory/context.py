@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
 
 _Call = TypeVar("_Call", bound=Callable[..., Any])
-_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Context:
@@ -43,6 +42,8 @@ class Context:
         self.named = workspace is not None
         self.settings = routing.resolve(self.folder, profile)
         self.agent = policy.in_agent_shell() if agent is None else agent
+        # How long to wait for another writer, before failing with `busy`. A hook lowers it.
+        self.lock_seconds: float = LOCK_SECONDS
 
     def under(self, settings: routing.Settings) -> Context:
         """The same caller with the settings of another folder, which need not exist any more."""
@@ -73,13 +74,13 @@ class Context:
             raise policy.refuse_agent(action)
 
     @contextmanager
-    def reading(self, seconds: float = LOCK_SECONDS) -> Iterator[Store]:
+    def reading(self) -> Iterator[Store]:
         """The store, with its index up to date. The lock is taken only to catch up with outside edits."""
         with closing(Store(self.settings)) as store:
             if backlog(self.settings, store.index):
                 from stilltrue.gate.outside_edits import refresh
 
-                with store.locked(seconds):
+                with store.locked(self.lock_seconds):
                     refresh(store)
             yield store
 
@@ -89,7 +90,7 @@ class Context:
         from stilltrue.gate.gate import Gate
         from stilltrue.gate.outside_edits import follow_write, refresh
 
-        with closing(Store(self.settings)) as store, store.locked():
+        with closing(Store(self.settings)) as store, store.locked(self.lock_seconds):
             refresh(store)
             gate = Gate(store, message)
             yield gate
@@ -160,13 +161,15 @@ def use_case(call: _Call) -> _Call:
             try:
                 return call(first, *args, **options)
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
+                if not Index.is_damaged(context.settings, error):
                     raise
                 log.failure("index", error)
-                with closing(Store(context.settings)) as store, store.locked():
+                with closing(Store(context.settings)) as store, store.locked(context.lock_seconds):
                     Index.delete(context.settings)
                 return call(first, *args, **options)
         except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_ERROR:
+                raise  # A mistake of ours, which nothing on the person's disk can put right.
             detail = f"{context.settings.index} cannot be used: {error}. Put that right and try again."
             raise StilltrueError("io", detail) from error
         except OSError as error:
@@ -176,9 +179,9 @@ def use_case(call: _Call) -> _Call:
 
 
 @use_case
-def refresh_index(context: Context, seconds: float = LOCK_SECONDS) -> None:
+def refresh_index(context: Context) -> None:
     """Index the edits that were made outside stilltrue."""
-    with context.reading(seconds):
+    with context.reading():
         pass
 
 

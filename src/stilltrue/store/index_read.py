@@ -15,19 +15,15 @@ if TYPE_CHECKING:
 
     from stilltrue.config.routing import Settings
 
-_SCHEMA_VERSION = 4
+# Raise it when a query here or in `search` would fail on the last release's index. A hook checks only this number,
+# as it cannot rebuild; any other change is found by `index_stamp`.
+VERSION = 5000
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
     " tags, checks, conflicts_with, paths, cues"
 )
-
-
-def version() -> int:
-    from stilltrue.store import search
-
-    return _SCHEMA_VERSION * 1000 + search.VERSION
 
 
 class Row:
@@ -90,13 +86,19 @@ class Catalog:
     @classmethod
     def _over(cls, db: Connection, settings: Settings) -> Catalog | None:
         try:
-            if db.execute("PRAGMA user_version").fetchone()[0] == version():
+            if db.execute("PRAGMA user_version").fetchone()[0] == VERSION:
                 return cls(db, settings)
         except sqlite3.Error:
             db.close()
             raise
         db.close()
         return None
+
+    def is_outdated(self) -> bool:
+        """Whether other code built it. It can be read meanwhile."""
+        from stilltrue.store.index_stamp import STAMP
+
+        return bool(self._cell("PRAGMA application_id") != STAMP)
 
     def close(self) -> None:
         self.db.close()

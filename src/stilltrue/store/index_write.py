@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from stilltrue.base import files
@@ -13,8 +14,9 @@ from stilltrue.checks.spec import compile_check
 from stilltrue.config.routing import Settings
 from stilltrue.note import Note, text_hash
 from stilltrue.store import conflicts, places
-from stilltrue.store.index_read import COLUMNS, Catalog, Row, marks, version
-from stilltrue.store.private import Private
+from stilltrue.store.index_read import COLUMNS, VERSION, Catalog, Row, marks
+from stilltrue.store.index_stamp import STAMP
+from stilltrue.store.private import DAMAGE, Private
 from stilltrue.store.search import write
 
 _SCHEMA = """
@@ -59,6 +61,9 @@ class Index(Catalog):
     @classmethod
     def existing(cls, settings: Settings, *, to_write: bool) -> Index | None:
         catalog = Catalog.open(settings, to_write=to_write)
+        if catalog and catalog.is_outdated():
+            catalog.close()
+            return None
         return cls(_tuned(catalog.db), settings) if catalog else None
 
     @classmethod
@@ -81,9 +86,28 @@ class Index(Catalog):
         for statement in (*_SCHEMA.split(";"), *conflicts.SCHEMA.split(";"), *places.SCHEMA.split(";")):
             db.execute(statement)
         write.create(db)
-        db.execute(f"PRAGMA user_version = {version()}")
+        db.execute(f"PRAGMA user_version = {VERSION}")
+        db.execute(f"PRAGMA application_id = {STAMP}")
         db.execute("COMMIT")
         return cls(db, settings)
+
+    @classmethod
+    def is_damaged(cls, settings: Settings, error: sqlite3.Error) -> bool:
+        """Whether an error comes from the file, and not from a mistake in a query or from the system."""
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_ERROR:
+            return cls.lacks_tables(settings)
+        return code in DAMAGE
+
+    @classmethod
+    def lacks_tables(cls, settings: Settings) -> bool:
+        """Whether the index on disk is this version's and yet has another schema."""
+        if not os.path.exists(settings.index):
+            return False
+        query = "SELECT sql FROM sqlite_master"
+        with closing(sqlite3.connect(settings.index, timeout=30)) as db, closing(cls.empty(settings)) as new:
+            is_ours = db.execute("PRAGMA application_id").fetchone() == (STAMP,)
+            return is_ours and not set(new.db.execute(query)) <= set(db.execute(query))
 
     @staticmethod
     def delete(settings: Settings) -> None:

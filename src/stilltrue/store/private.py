@@ -15,6 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.store.index_read import marks
 
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _VERSION = 1
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -165,6 +166,8 @@ class Private:
                 "io", f"{self.path} cannot be used: {error}. Put that right and try again."
             ) from error
         except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+                raise
             detail = f"{self.path} is damaged ({error}). Run `stilltrue doctor --fix`; active notes are not affected."
             raise StilltrueError("private-damaged", detail) from error
 

@@ -26,6 +26,15 @@ def journal_path(private: str) -> str:
     return os.path.join(private, "journal.json")
 
 
+def lock_path(private: str) -> str:
+    return os.path.join(private, "write.lock")
+
+
+def blocked_path(private: str) -> str:
+    """A file that is there while a worker waits for the writers' lock."""
+    return os.path.join(private, "blocked")
+
+
 def signatures(repo: str) -> dict[str, str]:
     """The files that the index is built from, by their path in the repo. Linked folders are not entered."""
     found = {}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,7 +14,7 @@ from stilltrue.store import records
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
-from stilltrue.store.scan import TOMBSTONES
+from stilltrue.store.scan import TOMBSTONES, lock_path
 
 if TYPE_CHECKING:
     from stilltrue.store.repo import Repo
@@ -64,7 +63,7 @@ class Store:
         from filelock import FileLock, Timeout
 
         files.make_folder(self.settings.private)
-        lock = FileLock(os.path.join(self.settings.private, "write.lock"), mode=0o600)
+        lock = FileLock(lock_path(self.settings.private), mode=0o600)
         try:
             lock.acquire(timeout=seconds, poll_interval=0.02)
         except Timeout:

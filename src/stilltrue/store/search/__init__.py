@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from sqlite3 import Connection
 
-# Raise it with any change to the search tables, to terms or to the word lists: indexes are then built again.
-VERSION = 6
-
 NUM_BITS = 27
 NUM_MASK = (1 << NUM_BITS) - 1
 UNIT = 14  # The strength of a term that occurs once in a note of average length.

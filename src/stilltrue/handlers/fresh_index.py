@@ -1,0 +1,57 @@
+"""Bringing the index up to date at session start, if that is quick. A worker does the rest. Light."""
+
+from __future__ import annotations
+
+import _sqlite3 as sqlite3
+import os
+
+from stilltrue.base import background, log
+from stilltrue.errors import StilltrueError
+from stilltrue.store.backlog import backlog
+from stilltrue.store.index_read import Catalog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.config.routing import Settings
+
+# For each second of `start_timeout`: a backlog that takes about a fifth of it.
+_BACKLOG_A_SECOND = 100_000
+# Long enough for one ordinary write by another process to end.
+HOOK_LOCK_SECONDS = 0.25
+
+
+def fresh_catalog(settings: Settings) -> Catalog | None:
+    catalog = None
+    try:
+        catalog = Catalog.open(settings)
+        work = backlog(settings, catalog)
+    except sqlite3.DatabaseError as error:
+        log.failure("index", error)
+        work = backlog(settings, None) or 1
+    if not work:
+        return catalog
+    if catalog:
+        catalog.close()
+    if work > _BACKLOG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
+        background.spawn(settings, "refresh")
+    try:
+        return Catalog.open(settings)
+    except sqlite3.DatabaseError:
+        return None  # The worker is to rebuild it.
+
+
+def _refresh(settings: Settings) -> bool:
+    """False if another process is writing."""
+    from stilltrue.memory.context import Context, refresh_index
+
+    try:
+        context = Context(settings.folder or os.path.expanduser("~"), settings.profile)
+        context.lock_seconds = HOOK_LOCK_SECONDS
+        refresh_index(context)
+    except StilltrueError as error:
+        if error.code == "newer-format":
+            raise
+        if error.code == "busy":
+            return False
+        log.failure("refresh", error)
+    return True

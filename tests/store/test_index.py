@@ -1,0 +1,105 @@
+"""When the index is built again, and that no hook waits for it."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+import stilltrue
+from stilltrue import worker
+from stilltrue.base import background
+from stilltrue.config import routing
+from stilltrue.handlers.fresh_index import fresh_catalog
+from stilltrue.learn import pending
+from stilltrue.store import scan
+from stilltrue.store.index_write import Index
+from tests.sandbox import eventually, write_files
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def is_same_index(memory):
+    return bool(change(memory.paths()["index"], "SELECT 1 FROM sqlite_master WHERE name = 'witness'"))
+
+
+@pytest.fixture
+def filled(memory):
+    memory.retain("Use small commits")
+    change(memory.paths()["index"], "CREATE TABLE witness(x)")
+    return memory
+
+
+@pytest.fixture
+def spawned(monkeypatch):
+    jobs = []
+    monkeypatch.setattr(background, "spawn", lambda _, *names: jobs.extend(names))
+    return jobs
+
+
+@pytest.mark.parametrize("edited", [None, "text/conflicts/rivals.py", "text/terms.py"])
+def test_other_word_lists_or_stemming_rebuild_the_index(filled, home, edited):
+    shutil.copytree(Path(stilltrue.__file__).parent, home / "next" / "stilltrue")
+    if edited:
+        with (home / "next" / "stilltrue" / edited).open("a") as source:
+            source.write("# changed\n")
+    program = "from stilltrue import Memory; print(len(Memory().list()))"
+    env = {**os.environ, "PYTHONPATH": str(home / "next")}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env).strip() == b"1"
+    assert is_same_index(filled) == (edited is None)
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT nothing FROM notes", "SELECT ?", "INSERT INTO notes SELECT * FROM notes"]
+)
+def test_a_mistake_in_a_query_is_not_taken_for_damage(filled, monkeypatch, query):
+    calls = []
+    monkeypatch.setattr(Index, "notes", lambda self, *_: calls.append(1) or self.db.execute(query))
+    with pytest.raises(sqlite3.Error):
+        filled.list()
+    assert len(calls) == 1 and is_same_index(filled)
+
+
+def test_a_missing_table_is_damage(filled):
+    change(filled.paths()["index"], "DROP TABLE notes")
+    assert len(filled.list()) == 1
+
+
+@pytest.mark.parametrize("bullets", [f"- {'word ' * 1000}\n" * 100, "- a\n" * 5000])
+def test_session_start_leaves_a_large_edit_to_a_worker(filled, project, spawned, bullets):
+    write_files(filled.paths()["repo"], {"big.md": bullets})
+    with closing(fresh_catalog(routing.resolve(str(project)))) as catalog:
+        assert (catalog.count(), spawned) == (1, ["refresh"])
+
+
+def test_session_start_serves_the_old_index_while_another_process_writes(filled, project, spawned):
+    write_files(filled.paths()["repo"], {"small.md": "- One more\n"})
+    settings = routing.resolve(str(project))
+    with FileLock(scan.lock_path(settings.private)), closing(fresh_catalog(settings)) as catalog:
+        assert (catalog.count(), spawned) == (1, ["refresh"])
+    with closing(fresh_catalog(settings)) as catalog:
+        assert (catalog.count(), spawned) == (2, ["refresh"])
+
+
+def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it(filled, project):
+    settings = routing.resolve(str(project))
+    write_files(settings.repo, {"small.md": "- One more\n"})
+    arguments = (settings.profile, str(project), "learn", "refresh")
+    with FileLock(scan.lock_path(settings.private)):
+        first = subprocess.Popen([sys.executable, "-m", "stilltrue.worker", *arguments])
+        eventually(lambda: os.path.exists(scan.blocked_path(settings.private)))
+        for _ in range(11):
+            worker.main(*arguments)  # Each would hang here if it waited too.
+        write_files(settings.private, {f"learning/pending/{time.time_ns()}.x": ""})
+        assert not pending._has_fresh_stop(settings) and first.poll() is None
+    assert first.wait(60) == 0
+    assert change(settings.index, "SELECT count(*) FROM notes") == [(2,)]
