@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from stilltrue import Memory
+from stilltrue.base import notices
 from tests.sandbox import commit, git, write_files
 
 
@@ -28,6 +29,10 @@ class Machine:
 
     def texts(self, status="active"):
         return sorted(note.text for note in self.list(status, all_workspaces=True))
+
+    def news(self):
+        """What the next session start would tell the person."""
+        return "\n".join(notices.read(self.paths()["private"]))
 
     def files(self):
         paths = (path for path in self.repo.rglob("*") if path.is_file() and ".git" not in path.parts)

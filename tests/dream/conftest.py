@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from pathlib import Path
 
@@ -31,11 +32,22 @@ def repo(project):
 
 @pytest.fixture
 def add(memory, home):
-    """Stores texts or records that the person did not state, and returns their notes."""
+    """Imports texts or records, as an agent's unless `origin` says otherwise, and returns their notes."""
 
-    def add(*records, into=memory, **fields):
+    def add(*records, into=memory, origin="agent", **fields):
         lines = [{**fields, **({"content": each} if isinstance(each, str) else each)} for each in records]
         (home / "new.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-        return into.import_notes(home / "new.jsonl").notes
+        notes = into.import_notes(home / "new.jsonl").notes
+        for path in {Path(into.paths()["repo"], note.file) for note in notes if note.file}:
+            stamps = "|".join(note.id for note in notes)
+            path.write_bytes(
+                re.sub(
+                    rf"(id: (?:{stamps});.*?origin: )external".encode(),
+                    rb"\1" + origin.encode(),
+                    path.read_bytes(),
+                )
+            )
+        into.list()
+        return [note.but(origin=origin) for note in notes]
 
     return add

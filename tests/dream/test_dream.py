@@ -64,7 +64,11 @@ def test_a_temporary_detail_goes_only_once_it_has_aged(memory, add, clock):
 def test_an_undated_detail_ages_from_its_commit_and_a_dated_one_from_its_date(memory, repo, clock):
     until = time.strftime("%Y-%m-%d", time.localtime(time.time() + 20 * 86400))
     write_files(
-        repo, {"mine.md": f"- The preview is on port 5174 today.\n- The freeze holds until {until}.\n"}
+        repo,
+        {
+            "mine.md": f"- The preview is on port 5174 today. [origin: agent]\n"
+            f"- The freeze holds until {until}. [origin: agent]\n"
+        },
     )
 
     assert memory.dream().changes == []

@@ -23,7 +23,7 @@ Some prose.
 
 ## Passing
 
-- Staging is down today [added: {LONG_AGO}]
+- Staging is down today [added: {LONG_AGO}; origin: agent]
 
 The end.
 """
@@ -134,7 +134,7 @@ def test_a_restored_note_is_left_alone_and_undo_respects_a_later_retraction(memo
 
 
 def test_a_hand_written_note_comes_back_with_its_failing_check(memory, repo, project, clock):
-    write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh.\n"})
+    write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh. [origin: agent]\n"})
     (note,) = active(memory).values()
     (project / "scripts" / "deploy.sh").unlink()
     for clock.days in (0, 31):
@@ -178,7 +178,11 @@ def test_a_bad_undo_is_refused_with_a_reason(memory, add):
 @pytest.mark.parametrize("seed", range(5))
 def test_any_page_survives_a_dream_and_its_undoing_around_an_edit(memory, repo, seed):
     lines = ["", "", "## Tools", "## More", "Prose.", "- Use pnpm.", "- Always use pnpm.", "- Keep it small"]
-    lines += [f"- Staging is down today [added: {LONG_AGO}]", "- Lint first\n  - then test", "- [[gone]]"]
+    lines += [
+        f"- Staging is down today [added: {LONG_AGO}; origin: agent]",
+        "- Lint first\n  - then test",
+        "- [[gone]]",
+    ]
     choose = random.Random(seed).choices
     write_files(repo, {name: "\n".join(choose(lines, k=25)) + "\n" for name in ("a.md", "MEMORY.md")})
     before = texts(memory), pages(repo)

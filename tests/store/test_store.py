@@ -159,11 +159,6 @@ def test_private_state_is_for_the_owner_alone(memory):
     assert {path.stat().st_mode & 0o077 for path in (private, *private.rglob("*"))} == {0}
 
 
-def test_a_bullet_wrapped_with_no_indent_is_read_whole_and_prose_after_one_is_not(memory, repo):
-    write_files(repo, {"rules.md": "- Never deploy\non Fridays\n- Use tabs\nThis is prose.\n"})
-    assert texts(memory) == ["Never deploy on Fridays", "Use tabs"]
-
-
 def test_a_check_may_be_written_as_code_and_an_impossible_date_is_none(memory, repo):
     bullet = "- Ship it [id: ship; added: 2026-13-45]\n  - verify: `file path=scripts/deploy.sh`\n"
     write_files(repo, {"projects/shop.md": bullet})

@@ -239,7 +239,13 @@ def test_a_dream_does_not_take_what_the_person_decided_on_meanwhile(laptop, desk
     pinned, stated, passed = "Skip the linter for now", "The port is 5174 today", "The VPN is down today"
     keeper, duplicate = "Use pnpm for installs", "Please use pnpm for the installs"
     dated = {pinned: 1, stated: 1, passed: 1, keeper: 1, duplicate: 2}
-    laptop.write({"mine.md": "".join(f"- {text} [added: 2020-01-0{day}]\n" for text, day in dated.items())})
+    laptop.write(
+        {
+            "mine.md": "".join(
+                f"- {text} [added: 2020-01-0{day}; origin: agent]\n" for text, day in dated.items()
+            )
+        }
+    )
     settle(laptop, desktop)
     ids = {note.text: note.id for note in desktop.list()}
 

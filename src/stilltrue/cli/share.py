@@ -75,10 +75,15 @@ def _notes(count: int) -> str:
 
 @click.command()
 @click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
+@click.option(
+    "--removals",
+    type=click.Choice(["accept", "undo"], case_sensitive=False),
+    help="Let a mass removal go ahead, or bring its notes back.",
+)
 @reports
-def sync(remote: str | None) -> None:
+def sync(remote: str | None, removals: str | None) -> None:
     """Exchange notes with a git remote."""
-    result = open_memory().sync(remote)
+    result = open_memory().sync(remote, removals=removals)
 
     def as_text() -> None:
         output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")

@@ -7,7 +7,7 @@ import sys
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import outcome
+from stilltrue.cli.note_views import note_table, outcome
 from stilltrue.cli.options import (
     TextCommand,
     exclusive,
@@ -137,9 +137,14 @@ def retract(id: str) -> None:
 
 @click.command()
 @click.argument("id")
+@click.option("--all", "together", is_flag=True, help="Also every note that was removed together with it.")
 @reports
-def restore(id: str) -> None:
-    """Bring a retracted note back."""
+def restore(id: str, together: bool) -> None:
+    """Bring a retracted or removed note back."""
+    if together:
+        notes = open_memory().restore_all(id)
+        output.report(notes, lambda: note_table(notes, "Nothing was restored."))
+        return
     note = open_memory().restore(id)
     output.report(note, lambda: outcome(note, "Restored"))
 

@@ -89,7 +89,7 @@ def _combined(keeper: Note, others: Sequence[Note]) -> Note | None:
         if checks and is_protected(keeper) and not is_protected(other):
             return None
         keeper = keeper.but(
-            origin="user" if other.origin == "user" else keeper.origin,
+            origin=min(keeper.origin, other.origin, key=_STANDING.__getitem__),
             sources=fields.tidy(keeper.sources + other.sources),
             tags=fields.tidy(keeper.tags + other.tags),
             paths=fields.tidy(keeper.paths + other.paths),

@@ -15,7 +15,7 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.scan import holds_notes, is_main
 from stilltrue.store.store import Store
 
-_LINK = re.compile(r"\[\[(?P<wiki>[^\]|#]+)[^\]]*\]\]|\[[^\]]*\]\((?P<plain>[^)#\s]+)[^)]*\)")
+_LINK = re.compile(r"\\?\[\[(?P<wiki>[^\]|#]+)[^\]]*\]\\?\]|\[[^\]]*\]\((?P<plain>[^)#\s]+)[^)]*\)")
 _FENCE = ("```", "~~~")
 
 

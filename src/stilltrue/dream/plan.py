@@ -6,18 +6,21 @@ from collections.abc import Iterable
 
 from stilltrue.base import days
 from stilltrue.dream import duplicates, index_links, retire, topics
+from stilltrue.dream.clock import Clock
 from stilltrue.dream.duplicates import Merge, is_protected
-from stilltrue.dream.journal import Journal, Step
+from stilltrue.dream.journal import DreamChange, Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
 from stilltrue.gate.gate import Gate
-from stilltrue.gate.policy import UPKEEP
+from stilltrue.gate.policy import MACHINES, UPKEEP
 from stilltrue.note import Note, text_hash
 from stilltrue.store.conflicts import SETTLED, STATED
 from stilltrue.store.records import DREAMT
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
+# The person has to read each, so no more than this wait at a time.
+_MOST_REQUESTS = 5
 _MOST_LOOSE, _MOST_PACKS = 500, 20
 
 
@@ -49,8 +52,18 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
 class Plan:
     """Making one changes nothing."""
 
-    def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
+    def __init__(
+        self, store: Store, journal: Journal, usage: Usage, staleness: Staleness, clock: Clock
+    ) -> None:
         self.steps: list[Step] = []
+        # The notes of the person's that they are asked to retract, each with the reason.
+        self.requests: list[tuple[Note, str]] = []
+        self._clock = clock
+        held = [
+            note for note in store.private.held() if note.action == "retract" and note.origin == "inferred"
+        ]
+        self._asked = {note.supersedes for note in held}
+        self._room = _MOST_REQUESTS - sum(note.status == "proposed" for note in held)
         self._notes = {note.id: note for note in open_to_dreams(store, journal)}
         self._left = dict(self._notes)
         self._kept: dict[str, Note] = {}
@@ -90,13 +103,38 @@ class Plan:
             elif step.action == "relink":
                 index_links.mend(gate.layout.document(step.file), step)
 
+    def file_requests(self, gate: Gate) -> list[DreamChange]:
+        changes = []
+        for note, reason in self.requests:
+            request = note.but(
+                origin="inferred", action="retract", reasons=("request:retract", f"upkeep:{reason}")
+            )
+            changes.append(
+                DreamChange(gate.propose(note, request, ()).id, "propose", note.text, reason, note.id)
+            )
+        return changes
+
     def _unprotected(self) -> list[Note]:
-        return [note for note in self._left.values() if not is_protected(note) and note.id not in self._kept]
+        """Those that age or disuse may count against."""
+        if self._clock.has_jumped:
+            return []
+        return [
+            note
+            for note in self._left.values()
+            if not (
+                is_protected(note) or note.id in self._kept or days.written(note) in self._clock.false_days
+            )
+        ]
 
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
+        """What a person wrote or imported is only ever proposed, and only once."""
         for note, reason in found:
-            self.steps.append(Step.on(note, "retire", reason))
-            del self._left[note.id]
+            if note.origin in MACHINES:
+                self.steps.append(Step.on(note, "retire", reason))
+                del self._left[note.id]
+            elif note.id not in self._asked and len(self.requests) < self._room:
+                self.requests.append((note, reason))
+                del self._left[note.id]
 
     def _keep(self, note: Note, written: Note) -> None:
         self._kept[note.id] = written

@@ -21,6 +21,7 @@ _HINT = re.compile(
     r"|the (?:next|rest)|enquanto|ahora|stopgap"
 )
 _RULE = re.compile(wording.RULE)
+_PROHIBITION = re.compile(r"(?:do not|don't)\b")
 _LASTING = re.compile(wording.LASTING)
 _BEGAN = re.compile(wording.BEGAN)
 _CONSEQUENCE = re.compile(wording.CONSEQUENCE)
@@ -51,6 +52,8 @@ def lifetime(text: str) -> Lifetime | None:
         return None
     if _RULE.search(whole) and not any(pattern.match(whole) for _, pattern in _CUES):
         return None
+    if _PROHIBITION.match(whole) and "temporarily" in whole:
+        return None  # It forbids doing a thing for a while, and does so for good.
     if found.days < _FORTNIGHT and not found.until and _BEGAN.search(whole) and "until" not in whole:
         return None
     later = [

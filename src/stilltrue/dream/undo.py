@@ -6,7 +6,7 @@ from stilltrue.dream import index_links, journal
 from stilltrue.dream.journal import JournalEntry, Step
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
-from stilltrue.gate.outside_edits import objections
+from stilltrue.gate.intake import objections
 from stilltrue.note import Note, text_hash
 from stilltrue.store import records
 from stilltrue.store.document import Block, Document

@@ -63,6 +63,9 @@ class Usage:
         }
         return sorted(found)[-ACTIVE_DAYS] if len(found) >= ACTIVE_DAYS else ""
 
+    def days_of_work(self) -> set[str]:
+        return {day for active in self._active.values() for day in active}
+
     def touch(self, note_id: str, day: str) -> None:
         _advance(self._here, note_id, day)
 
@@ -91,11 +94,13 @@ class Usage:
             gate.layout.write(PATH, records.render(lines))
 
     def fold(self) -> None:
-        """Keep what the session files say in private state, and clear the old ones away."""
+        """Keep what the session files say in private state."""
         private = self._store.private
         with private.transaction():
             private.put(_USED, self._here)
             private.put(_ACTIVE, {key: sorted(found)[-ACTIVE_DAYS:] for key, found in self._active.items()})
+
+    def clear_old_sessions(self) -> None:
         for entry in _session_files(self._store.settings.private):
             status = entry.stat()
             if time.time() - status.st_mtime < _SESSION_DAYS * days.DAY:

@@ -26,6 +26,7 @@ _NOW = r"(?:currently|right now|at the moment|at present)"
 _TAKE_A_DAY = "of since from starting than to before after on not including and or by with as between due"
 _AS_A_TIME = "".join(rf"(?<!\b{word} )" for word in _TAKE_A_DAY.split()) + r"(?<![\w./-])"
 _NOT_A_NAME = r"\b(?!['(/-]|\.\w| (?:is|in|out|and on|button|tab|view|page)\b)"
+_THIS_SESSION = r"(?:for|during) (?:the rest of )?this (?:\w+ing )?(?:session|conversation|chat)"
 _SHORT_WHILE = r"(?:for now|for the moment|for the time being|por enquanto|por ahora)"
 # These say by themselves that the note will pass.
 TEMPORARY = (
@@ -43,7 +44,7 @@ TEMPORARY = (
 # These are as common in a description of how something works, so they count only in a report: see REPORT.
 TIMES = (
     (3, rf"{_AS_A_TIME}{_PART_OF_DAY}{_NOT_A_NAME}"),
-    (3, r"\b(?:for|during) (?:the rest of )?this (?:\w+ing )?(?:session|conversation|chat)\b"),
+    (3, rf"\b{_THIS_SESSION}{_ENDS_A_CLAUSE}|{_STARTS}{_THIS_SESSION}\b"),
     (3, r"\b(?:for the rest of the day|for the next (?:few |couple of |\d+ )?(?:hours?|minutes))\b"),
     (3, r"\b(?:until|till) (?:tomorrow|(?:the )?end of (?:the )?day|eod)\b"),
     (7, rf"(?:{_STARTS}|{_AFTER_BE}){_NOW}\b(?=.*\b{_PASSING_STATE})"),

@@ -1,4 +1,4 @@
-"""Telling the person, at the next session start, of notes that they did not write themselves."""
+"""Telling the person, at the next session start, of notes that came or went without their own command."""
 
 from __future__ import annotations
 
@@ -8,6 +8,14 @@ from stilltrue.base import notices
 from stilltrue.note import Note
 
 _WAYS = {"external": "from an import, a sync or a hand edit", "agent": "from an agent"}
+_GONE = {
+    "removed": "removed from the memory repo's files, here or on another machine",
+    "retracted": "retracted on another machine",
+    "quarantined": "quarantined on another machine",
+    "dream": "retired or merged by another machine's dream",
+    "agent": "retracted by an agent",
+}
+_QUOTED, _NAMED = 3, 12
 
 
 def announce(private: str, origin: str, notes: Sequence[Note]) -> None:
@@ -15,6 +23,34 @@ def announce(private: str, origin: str, notes: Sequence[Note]) -> None:
         count = "1 new note" if len(notes) == 1 else f"{len(notes)} new notes"
         first = f'{notes[0].id} "{notices.excerpt(notes[0].text)}"' + (" and others" if notes[1:] else "")
         notices.post(private, f"stilltrue: {count} {_WAYS[origin]}: {first}", at_start=True)
+
+
+def announce_gone(private: str, kind: str, notes: Sequence[Note]) -> None:
+    if not notes:
+        return
+    message = f"stilltrue: {_count(notes)} {_GONE[kind]}: {_listed(notes, quoted=kind != 'quarantined')}."
+    if kind != "quarantined":
+        together = " --all" if notes[1:] and kind != "agent" else ""
+        message += f" To undo: `stilltrue restore{together} {notes[0].id}`."
+    notices.post(private, message, important=True)
+
+
+def announce_reworded(private: str, notes: Sequence[Note]) -> None:
+    if notes:
+        message = f"stilltrue: {_count(notes)} reworded by hand, from {_listed(notes)}."
+        notices.post(private, f"{message} See `stilltrue history {notes[0].id}`.", important=True)
+
+
+def _count(notes: Sequence[Note]) -> str:
+    return "1 note was" if len(notes) == 1 else f"{len(notes)} notes were"
+
+
+def _listed(notes: Sequence[Note], *, quoted: bool = True) -> str:
+    names = [
+        f'{note.id} "{notices.excerpt(note.text)}"' if quoted and number < _QUOTED else note.id
+        for number, note in enumerate(notes[:_NAMED])
+    ]
+    return ", ".join(names) + (f" and {len(notes) - _NAMED} more" if notes[_NAMED:] else "")
 
 
 def announce_withheld(private: str, notes: Sequence[Note]) -> None:
@@ -28,4 +64,8 @@ def announce_withheld(private: str, notes: Sequence[Note]) -> None:
 
 
 def announce_broken(private: str, path: str, problem: str) -> None:
-    notices.post(private, f"stilltrue: skipped the memory file {path}: {problem}.", at_start=True)
+    notices.post(private, f"stilltrue: skipped the memory file {path}: {problem}.", important=True)
+
+
+def announce_unread(private: str, path: str, problem: str) -> None:
+    notices.post(private, f"stilltrue: in {path}, {problem}. Run `stilltrue doctor --fix`.", important=True)

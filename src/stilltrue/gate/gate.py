@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 from stilltrue.base.days import today
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
-from stilltrue.gate.announcements import announce
+from stilltrue.gate.announcements import announce, announce_gone
 from stilltrue.gate.draft import Composer, Draft, Outcome
 from stilltrue.gate.layout import Layout
 from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import fields
 from stilltrue.store.change import Change
-from stilltrue.store.records import Tombstone
+from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
     from stilltrue.config.workspace import Workspace
+
+_SKEW = 300  # seconds by which two machines' clocks may differ
 
 
 class Gate:
@@ -32,6 +34,7 @@ class Gate:
         self._composer = Composer()
         self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
+        self._taken_by_agents: list[Note] = []
         self.layout = Layout(store, self._change)
         self.tombstones = self._change.tombstones
         self.derive = self._composer.derive
@@ -52,11 +55,19 @@ class Gate:
         waits = draft.held or (not approved and policy.waits(self.store.settings, draft.origin))
         if twin and twin.supersedes and twin.status == "proposed" and draft.origin not in policy.MACHINES:
             twin = None  # To say the same is not to ask that another note be replaced.
+        if twin and twin.reasons == (REMOVED,):
+            # Nobody took it back, so it may come again. A guess must not take the place of the copy.
+            note, twin = note if draft.origin in policy.MACHINES else note.but(id=twin.id), None
         if not twin or twin.status == "retracted":
             tombstones = self._known.tombstones(hashed, scopes)
             if twin or tombstones:
                 since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(twin))
-                if draft.origin != "user" or draft.said_at <= since:
+                # A retraction that is dated ahead was made under a wrong clock.
+                if (
+                    draft.origin != "user"
+                    or not draft.said_at
+                    or draft.said_at <= since <= time.time() + _SKEW
+                ):
                     return Outcome(twin or as_retracted(note, tombstones[-1]), False)
                 for tombstone in tombstones:
                     self._change.remove_tombstone(tombstone)
@@ -120,6 +131,8 @@ class Gate:
             self._change.add_tombstone(
                 note, status if action == "quarantine" else reason or status, successor
             )
+            if by in policy.MACHINES and action == "retract":
+                self._taken_by_agents.append(note)
             for moot in self._known.changes_to(note):
                 self._change.drop_held(moot.id)
         hashed = text_hash(note.text)
@@ -187,6 +200,10 @@ class Gate:
         else:
             self._change.put(note.but(file=""))
 
+    def confirm_removal(self, note: Note) -> None:
+        """Record that the person meant a note to go, so that no other machine asks again."""
+        self._change.add_tombstone(note, REMOVED)
+
     def lift(self, tombstone: Tombstone) -> None:
         """Remove the tombstone of a text that is active again."""
         self._change.remove_tombstone(tombstone)
@@ -208,6 +225,7 @@ class Gate:
         paths = self._change.commit(self.message)
         for origin in ("external", "agent"):
             announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
+        announce_gone(self.store.settings.private, "agent", self._taken_by_agents)
         return paths
 
     def _rejected_at(self, note: Note | None) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from stilltrue.note import Note, text_hash
 from stilltrue.store.change import Change
-from stilltrue.store.records import Tombstone
+from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 
 
@@ -51,7 +51,7 @@ class Repeats:
         return [
             tombstone
             for tombstone in self._change.tombstones(hashed)
-            if (tombstone.workspace or "") in scopes
+            if (tombstone.workspace or "") in scopes and tombstone.reason != REMOVED
         ]
 
     def withdrawn(self, note: Note) -> Note | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import _sqlite3 as sqlite3
 import os
 
-from stilltrue.base import background, log
+from stilltrue.base import background, log, notices
 from stilltrue.errors import StilltrueError
+from stilltrue.store import branch
 from stilltrue.store.backlog import backlog
 from stilltrue.store.index_read import Catalog
 
@@ -21,6 +22,8 @@ HOOK_LOCK_SECONDS = 0.25
 
 
 def fresh_catalog(settings: Settings) -> Catalog | None:
+    if branch.may_be_away(settings.repo):
+        _warn_of_branch(settings)
     catalog = None
     try:
         catalog = Catalog.open(settings)
@@ -38,6 +41,16 @@ def fresh_catalog(settings: Settings) -> Catalog | None:
         return Catalog.open(settings)
     except sqlite3.DatabaseError:
         return None  # The worker is to rebuild it.
+
+
+def _warn_of_branch(settings: Settings) -> None:
+    from stilltrue.store.repo import Repo
+
+    try:
+        if obstacle := Repo(settings.repo, settings.private).obstacle():
+            notices.post(settings.private, f"stilltrue: {obstacle}", important=True)
+    except StilltrueError as error:
+        log.failure("branch", error)
 
 
 def _refresh(settings: Settings) -> bool:

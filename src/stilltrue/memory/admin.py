@@ -76,12 +76,14 @@ class AdminCases(UseCases):
     @use_case
     def health(self, *, fix: bool = False) -> list[Finding]:
         """Examine every part. With `fix`, repair what can be repaired with no loss."""
+        from stilltrue.memory import repo_health
+
         areas = {
             "config": _config_health(self._context),
             "git": _git_health(self._context),
             "private": _private_health(self._context, fix),
             "index": _index_health(self._context, fix),
-            "store": _store_health(self._context),
+            "store": repo_health.examine(self._context, fix),
             "profiles": _hidden_by_profile(self._context),
             "learning": _learning_health(self._context),
             "semantic": _semantic_health(self._context),
@@ -150,7 +152,7 @@ def _index_health(context: Context, fix: bool) -> _Found:
     path = context.settings.index
     if fault := health.lacks_search() or health.unwritable(os.path.dirname(path)):
         yield "problem", fault
-    elif not (damage := health.database_damage(path)):
+    elif not (damage := health.index_damage(context.settings)):
         yield "ok", path
     elif fix:
         with closing(Store(context.settings)) as store, store.locked():
@@ -159,27 +161,6 @@ def _index_health(context: Context, fix: bool) -> _Found:
         yield "fixed", f"The index was corrupt ({damage}), and has been rebuilt."
     else:
         yield "problem", f"The index {path} is corrupt ({damage}), so nothing is primed. {_FIX}"
-
-
-def _store_health(context: Context) -> _Found:
-    from stilltrue.store import health
-
-    folder = context.settings.repo
-    with closing(Store(context.settings)) as store:
-        if health.database_damage(context.settings.index) or health.database_damage(store.private.path):
-            yield "info", f"{folder} can be examined once the damage above is mended."
-            return
-        fault = health.unwritable(folder) or health.repo_fault(store)
-    if fault:
-        yield "problem", fault
-        return
-    with context.reading() as store:
-        count = store.index.count()
-        yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
-        for path, problem in store.index.problems().items():
-            yield "problem", f"{store.repo.path(path)} is not read: {problem}"
-        for path in sorted({note.file for note in store.private.withheld()}):
-            yield "info", f"{store.repo.path(path)} holds a withheld line. See `stilltrue review`."
 
 
 def _hidden_by_profile(context: Context) -> _Found:

@@ -69,7 +69,8 @@ def dream_daily(context: Context) -> None:
     dream = _tidy(context, once_a_day=True)
     dream = dream._replace(changes=dream.changes + _suggest(context, False, partial(_announce, context)))
     if dream.id:
-        _announce(context, f"Today's dream: {dream.summary()}. See `stilltrue dream --history`.")
+        message = f"stilltrue: Today's dream: {dream.summary()}. See `stilltrue dream --history`."
+        notices.post(context.settings.private, message, important=True)
     elif any(change.action == "propose" for change in dream.changes):
         _announce(context, f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
 
@@ -81,7 +82,8 @@ def _announce(context: Context, message: str) -> None:
 def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
     from stilltrue.base import days
     from stilltrue.dream import schedule
-    from stilltrue.dream.journal import Dream, DreamReader, Journal, commit_message, timestamp
+    from stilltrue.dream.clock import Clock
+    from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message, timestamp
     from stilltrue.dream.plan import Plan, pack
     from stilltrue.dream.retire import Staleness
     from stilltrue.dream.usage import Usage
@@ -90,14 +92,18 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
     with context.reading() as store:
         staleness = Staleness(store)
         if dry_run:
-            steps = Plan(store, Journal(store.repo), Usage(store), staleness).steps
-            return dream._replace(changes=DreamReader(store).changes(steps))
+            usage = Usage(store)
+            plan = Plan(store, Journal(store.repo), usage, staleness, Clock(store, usage))
+            asked = [DreamChange("", "propose", note.text, reason, note.id) for note, reason in plan.requests]
+            return dream._replace(changes=DreamReader(store).changes(plan.steps) + asked)
     with context.writing("Record which notes are in use") as gate:
         store = gate.store
+        store.repo.check_open()
         journal, usage = Journal(store.repo), Usage(store)
+        clock = Clock(store, usage)
         # Another machine may have had today's dream.
         if not (once_a_day and journal.last_day() == days.today()):
-            plan = Plan(store, journal, usage, staleness)
+            plan = Plan(store, journal, usage, staleness, clock)
             if plan.steps:
                 dream = dream._replace(
                     id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
@@ -105,8 +111,12 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
                 plan.carry_out(gate)
                 journal.record(gate, dream_id, plan.steps)
                 gate.message = commit_message(dream)
+            dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
         usage.publish(gate)
         usage.fold()
+        if not clock.has_jumped:
+            usage.clear_old_sessions()
+        clock.record_today()
         staleness.save(store)
     schedule.close_day(context.settings)
     try:

@@ -148,6 +148,17 @@ class NoteCases(UseCases):
         return redacted(note)
 
     @use_case
+    def restore_all(self, id: str) -> builtins.list[Note]:
+        """Bring back a note and all that the same hand edit or sync removed, in one commit."""
+        from stilltrue.gate.removals import removed_with
+
+        with self._context.writing("Restore") as gate:
+            gone = removed_with(gate.store, gate.store.find(id))
+            notes = [gate.restore(note, self._context.origin) for note in gone if note.status == "retracted"]
+            gate.message = f"Restore {len(notes)} notes"
+        return [redacted(note) for note in notes]
+
+    @use_case
     def restore(self, id: str) -> Note:
         """Undo a retraction."""
         with self._context.writing("Restore") as gate:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from stilltrue.sync.reports import Place, Purged, Saved, Synced
     from stilltrue.sync.session_copy import SessionCopy
 
-_FAILURE = "failure"
+_FAILURE, _DETAIL = "failure", "detail"
 _ABOUT_THE_REMOTE = (
     "The remote {} may still have the note in its history, and so may other machines. Run `stilltrue sync`: it"
     " merges what is new there, and prints the `git push --force-with-lease` that replaces that history."
@@ -34,11 +34,18 @@ _ALWAYS = "Agents' own transcripts and your backups are not touched. If the note
 
 class SyncCases(UseCases):
     @use_case
-    def sync(self, remote: str | None = None) -> Synced:
-        """Exchange notes with the profile's remote. Naming a `remote` also makes it the profile's."""
-        from stilltrue.config import file
-        from stilltrue.sync import exchange
+    def sync(self, remote: str | None = None, *, removals: str | None = None) -> Synced:
+        """Exchange notes with the profile's remote. Naming a `remote` also makes it the profile's.
 
+        A mass removal, going either way, fails with `mass-removal` unless `removals` is "accept" or "undo".
+        """
+        from stilltrue.config import file
+        from stilltrue.sync import exchange, mass_removal
+
+        if removals not in (None, mass_removal.ACCEPT, mass_removal.UNDO):
+            raise StilltrueError("usage", f"{removals!r} is no choice for removals. Use accept or undo.")
+        if removals:
+            self._context.person_only("Deciding on a mass removal")
         url, known = _remote_url(self._context, remote), self._context.settings["remote"]
         is_new = remote is not None and url != known
         if is_new or not known:
@@ -46,12 +53,15 @@ class SyncCases(UseCases):
         _check_is_own(self._context, url)
         with exchange.turn(self._context.settings.private), closing(Store(self._context.settings)) as store:
             attended = not self._context.agent and bool(sys.stdin and sys.stdin.isatty())
-            run = exchange.Exchange(store, url, attended=attended)
+            run = exchange.Exchange(store, url, attended=attended, removals=removals)
             try:
                 result = run.run()
             except StilltrueError as error:
                 # A first remote is kept though it is out of reach. One that works is never lost to a typing error.
                 run.accepted |= not known and error.code.startswith("remote-")
+                if error.code == mass_removal.CODE:
+                    run.accepted = True
+                    store.private.put(exchange.STATE, {_FAILURE: error.code, _DETAIL: error.detail})
                 raise
             finally:
                 if is_new and run.accepted:
@@ -59,7 +69,7 @@ class SyncCases(UseCases):
                     self._context.settings = routing.resolve(
                         self._context.folder, self._context.settings.profile
                     )
-            store.private.delete(exchange.STATE, [_FAILURE])
+            store.private.delete(exchange.STATE, [_FAILURE, _DETAIL])
         self._context.embed_new()
         return result
 
@@ -134,7 +144,7 @@ class SyncCases(UseCases):
 
 def sync_unattended(context: Context) -> None:
     """The worker's job. One more sync waits behind a running one, and serves all who asked meanwhile."""
-    from stilltrue.sync import exchange
+    from stilltrue.sync import exchange, mass_removal
 
     private = context.settings.private
     with ExitStack() as stack:
@@ -150,14 +160,27 @@ def sync_unattended(context: Context) -> None:
             if context.settings["remote"]:
                 _check_is_own(context, context.settings["remote"])
                 exchange.Exchange(store, context.settings["remote"], attended=False).run()
-            store.private.delete(exchange.STATE, [_FAILURE])
+            store.private.delete(exchange.STATE, [_FAILURE, _DETAIL])
         except (OSError, StilltrueError) as failure:
             error = explain(failure)
             log.failure("sync", error)
-            if store.private.get(exchange.STATE, _FAILURE) != error.code:
-                notices.post(private, f"stilltrue: sync failed. {error.detail}", at_start=True)
-                store.private.put(exchange.STATE, {_FAILURE: error.code})
+            # Sync stands still until the person decides on a mass removal, so that is said at every start.
+            must_decide = error.code == mass_removal.CODE
+            message = f"stilltrue: sync failed. {error.detail}"
+            is_news = must_decide or store.private.get(exchange.STATE, _FAILURE) != error.code
+            # Session start itself says that the repo is on another branch.
+            if is_news and not store.repo.obstacle() and message not in notices.read(private, keep=True):
+                notices.post(private, message, at_start=True, important=must_decide)
+            store.private.put(exchange.STATE, {_FAILURE: error.code, _DETAIL: error.detail})
     context.embed_new()
+
+
+def held_sync(store: Store) -> str | None:
+    """Why the last sync stopped, if it waits for the person's decision."""
+    from stilltrue.sync import exchange, mass_removal
+
+    state = store.private.all(exchange.STATE)
+    return state.get(_DETAIL) if state.get(_FAILURE) == mass_removal.CODE else None
 
 
 def _remote_url(context: Context, named: str | None) -> str:

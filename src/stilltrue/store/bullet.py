@@ -9,6 +9,8 @@ from stilltrue.config.schema import ORIGINS
 from stilltrue.note import Note, split_list
 
 MARKER = re.compile(r"([ \t]*)[-*+][ \t\xa0]+(?=\S)")
+# A bullet, or an item of a numbered list.
+ITEM = re.compile(r"([ \t]*)(?:[-*+]|(\d{1,9})[.)])[ \t\xa0]+(?=\S)")
 _PAIR = re.compile(r"\s*([A-Za-z][\w .-]*):(?!//)(.*)", re.S)
 _VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
 ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
@@ -17,6 +19,16 @@ _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
 _NEEDS_ENCODING = re.compile(rf"[{_UNPRINTABLE}]|\A\s|\s\Z")
 _TEXT_SPECIALS = re.compile(rf"[%{_UNPRINTABLE}]|\A\s|[\s\]]\Z")
 _VALUE_SPECIALS = re.compile(rf"%(?=[0-9A-Fa-f]{{2}})|[;\[\]{_UNPRINTABLE}]|\A\s|\s\Z")
+# What markdown formatters rewrite, and the stretches that they leave alone: simple code spans and bold words.
+_MARKUP = r"[*`\\]|(?<![^\W_])_|_(?![^\W_])|(?<= ) |&(?=#?\w+;)"
+_TEXT_MARKUP = re.compile(
+    rf"(?P<stable>(?<!`)`[^`\s][^`]*`(?!`)|\*\*[^\W_](?:[^*_`\\]|`[^`*]+`)*(?<!\s)\*\*)"
+    rf"|{_MARKUP}|\A[-+](?= )|\A\[(?=.*\]:)"
+)
+_VALUE_MARKUP = re.compile(_MARKUP)
+_CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
+# In a check that is not written as code, prettier turns the `__init__` of such a value into `**init**`.
+_NAMED = re.compile(r"\b(?:path|symbol)=\S+")
 
 Pairs = list[tuple[str, str]]
 
@@ -62,30 +74,62 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
 def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     """A note's lines. If `earlier` lines hold the same text, their marker and sub-bullets are kept."""
     marker, text, nested = "- ", note.text, []
-    found = MARKER.match(earlier[0]) if earlier else None
+    found = ITEM.match(earlier[0]) if earlier else None
+    is_as_written = False
     if found:
         marker = found[0]
         body, _ = _split_checks(earlier)
         tail = _nested_text(body)
         if tail and text.endswith(tail) and text != tail:
             text, nested = text[: -len(tail)], body[_paragraph_end(body) :]
+        is_as_written = _first_paragraph(body)[0] == text
     pairs = [("id", note.id), ("added", note.added), ("updated", note.updated), ("origin", note.origin)]
     pairs += [("source", encode_value(source)) for source in note.sources]
     pairs.append(("tags", ", ".join(encode_value(tag).replace(",", "%2C") for tag in note.tags)))
     pairs += [("paths", _joined(note.paths)), ("when", _joined(note.when))]
     pairs.append(("pinned", "true" if note.pinned else ""))
-    if _NEEDS_ENCODING.search(text) or _split_metadata(text)[1]:
-        text = _TEXT_SPECIALS.sub(_percent, text)
+    # Markup that a person wrote in the file is meant as markup, and stays.
+    is_fragile = not is_as_written and _TEXT_MARKUP.sub(_unless_stable, text) != text
+    if is_fragile or _NEEDS_ENCODING.search(text) or _split_metadata(text)[1]:
+        text = _TEXT_MARKUP.sub(_unless_stable, _TEXT_SPECIALS.sub(_percent, text))
         pairs.append(("encoding", "percent"))
     metadata = "; ".join(
         f"{key}: {value}" for key, value in [*(pair for pair in pairs if pair[1]), *note.extra]
     )
-    indent = " " * len(marker.expandtabs(4))
-    return [f"{marker}{text} [{metadata}]", *nested, *(f"{indent}- verify: {spec}" for spec in note.specs)]
+    # Under a numbered item, the first release would take a check with less indent for a note.
+    indent = " " * max(len(marker.expandtabs(4)), 4 if found and found[2] else 0)
+    return [
+        f"{marker}{text} [{metadata}]",
+        *nested,
+        *(f"{indent}- verify: {_as_code(spec)}" for spec in note.specs),
+    ]
 
 
 def encode_value(value: str) -> str:
-    return _VALUE_SPECIALS.sub(_percent, value)
+    return _VALUE_MARKUP.sub(_percent, _VALUE_SPECIALS.sub(_percent, value))
+
+
+def ends_in_metadata(line: str) -> bool:
+    return bool(_VERIFY.match(line) or _split_metadata(line.rstrip())[1])
+
+
+def _as_code(spec: str) -> str:
+    if not _VALUE_MARKUP.search(spec) or _CODE_SPAN.fullmatch(spec):
+        return spec
+    ticks = "`" * (max(map(len, re.findall("`+", spec)), default=0) + 1)
+    return f"{ticks} {spec} {ticks}" if "`" in spec else f"`{spec}`"
+
+
+def _as_check(written: str) -> str:
+    if span := _CODE_SPAN.fullmatch(written):
+        return span[2]
+    if "**" not in written:
+        return written
+    return _NAMED.sub(lambda value: re.sub(r"\*\*(\w+)\*\*", r"__\1__", value[0]), written)
+
+
+def _unless_stable(match: re.Match[str]) -> str:
+    return match["stable"] or _percent(match)
 
 
 def _joined(values: Sequence[str]) -> str:
@@ -119,27 +163,30 @@ def _is_ours(name: str, value: str) -> bool:
 
 
 def _split_checks(lines: Sequence[str]) -> tuple[list[str], list[str]]:
-    body, specs = [lines[0]], []
+    body, specs, indent = [lines[0]], [], ""
     for line in lines[1:]:
-        found = _VERIFY.match(line)
-        if found:
+        if found := _VERIFY.match(line):
             specs.append(found[1].strip())
+            indent = line[: len(line) - len(line.lstrip())] + "  "
+        elif indent and line.startswith(indent) and line.strip() and not ITEM.match(line):
+            specs[-1] = f"{specs[-1]} {line.strip()}".strip()  # A formatter has wrapped it.
         else:
             body.append(line)
-    return body, specs
+            indent = ""
+    return body, [*map(_as_check, specs)]
 
 
 def _paragraph_end(body: Sequence[str]) -> int:
     """Where the bullet's own, perhaps wrapped, line ends and what is nested under it begins."""
     for number in range(1, len(body)):
         line = body[number].strip()
-        if not line or MARKER.match(line) or line.startswith(("```", "~~~")) or re.match(r"\d+[.)]\s", line):
+        if not line or ITEM.match(line) or line.startswith(("```", "~~~")):
             return number
     return len(body)
 
 
 def _first_paragraph(body: Sequence[str]) -> tuple[str, Pairs]:
-    text, pairs = _split_metadata(body[0].lstrip()[1:].strip())
+    text, pairs = _split_metadata(ITEM.sub("", body[0], 1).strip())
     for line in body[1 : _paragraph_end(body)]:
         text, more = _split_metadata(f"{text} {line.strip()}")
         pairs += more

@@ -128,6 +128,7 @@ class Change:
         wanted = {**self._record_files(), **self._files, **contents}
         written = {path: data for path, data in wanted.items() if data != repo.read(path)}
         if written:
+            repo.check_open()
             written = {**records.missing_marks(repo), **written}
         # Private state gains first and loses last, so a crash between the steps loses no note.
         with private.transaction():

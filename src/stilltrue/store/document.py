@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from stilltrue.note import Note
 from stilltrue.store import bullet, header
@@ -15,8 +16,13 @@ from stilltrue.text import front_matter
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,}|<!--)")
-_LINK = re.compile(r"\[\[[^\]]+\]\]|\[[^\]]*\]\([^)]*\)")
+_LINK = re.compile(r"\\?\[\\?\[[^\]]+\]\\?\]|\[[^\]]*\]\([^)]*\)")
 _RULE = re.compile(r"[-*_ \t]+")
+# A line that begins a block of its own, or a label for the list below it.
+_NEW_BLOCK = re.compile(
+    r"\s*(?:#{1,6}(?:\s|$)|```|~~~|[<>|]|[-=*_ ]{3,}$|[-*+]$|\[[^\]]+\]:|.*:\**$|\*\*[^*]+\*\*$)"
+)
+_OUR_FOLDER = re.compile(r"projects/[a-z0-9-]+-[0-9a-f]{6}/")
 _STAMPED = re.compile(r"[\[;] ?id: ")
 
 
@@ -79,7 +85,14 @@ class Document:
     def add(self, note: Note, earlier: Sequence[str] = ()) -> Block:
         """Put a note after the last one, above the index."""
         block = Block([], [], is_note=True)
-        self.rewrite(block, note, earlier)
+        self.rewrite(block, note, earlier if earlier and bullet.MARKER.match(earlier[0]) else ())
+        return self._append(block)
+
+    def add_as_written(self, block: Block) -> None:
+        """Put another file's bullet after the last one."""
+        self._append(Block(block.lines, [self._newline] * len(block.lines), is_note=True))
+
+    def _append(self, block: Block) -> Block:
         if self.blocks and self.blocks[-1] is self._added:
             self.blocks.append(block)  # An import adds thousands in a row, so the place is not sought again.
         else:
@@ -123,7 +136,7 @@ class Document:
     def link(self, path: str) -> None:
         """List another memory file under `## Index`."""
         target = f"[[{path.removesuffix('.md')}]]"
-        if any(target in block.lines[0] for block in self.blocks):
+        if any(target in block.lines[0].replace("\\", "") for block in self.blocks):
             return
         position = self._index_position()
         if position is None:
@@ -144,8 +157,51 @@ class Document:
             self.blocks[start:end] = [self._plain(line) for line in lines]
             self._front = (start, start + len(lines))
 
+    def unread(self) -> str | None:
+        """Why notes in this file reach no session, though the file can be read."""
+        if self._unclosed and self._first_swallowed():
+            opener = "comment" if "<!--" in self._unclosed.lines[0] else "code fence"
+            return (
+                f"the {opener} on line {self._unclosed.line} is never closed, so no bullet after it is read"
+            )
+        if self.lacks_header():
+            return "the front matter that names the workspace is gone, so its notes reach no project"
+        return None
+
+    def lacks_header(self) -> bool:
+        return bool(not self.named and _OUR_FOLDER.match(self.path) and self.bullets)
+
+    def add_header(self, workspace: str) -> None:
+        lines = header.render(workspace)
+        if self._front:
+            self.blocks.insert(self._front[0], self._plain(lines[1]))
+        else:
+            self.blocks[:0] = map(self._plain, lines)
+
+    def close_fence(self) -> None:
+        """End a fence or comment that is never closed, above the first bullet in it."""
+        if self._unclosed and (first := self._first_swallowed()):
+            opener = _FENCE.findall(self._unclosed.lines[0])[0]
+            self.blocks.insert(self.blocks.index(first), self._plain("-->" if opener == "<!--" else opener))
+            self._unclosed = None
+
+    def stray_lines(self) -> list[int]:
+        """The lines that markdown would join to the note above, but which come after its metadata."""
+        pairs = pairwise(self.blocks)
+        return [
+            line.line
+            for above, line in pairs
+            if above.is_note and not line.is_note and _is_prose(line.lines[0])
+        ]
+
     def to_bytes(self) -> bytes:
-        pairs = [pair for block in self.blocks for pair in zip(block.lines, block.ends, strict=True)]
+        blocks = self.blocks[:1]
+        for above, block in pairwise(self.blocks):
+            # A merge or a removal can bring prose up against a bullet, which would take it in.
+            if above.is_note and not block.is_note and _runs_on(above.lines[-1], block.lines[0]):
+                blocks.append(self._plain(""))
+            blocks.append(block)
+        pairs = [pair for block in blocks for pair in zip(block.lines, block.ends, strict=True)]
         text = "".join(line + (end or self._newline) for line, end in pairs[:-1]) + "".join(
             pairs[-1] if pairs else ()
         )
@@ -156,6 +212,11 @@ class Document:
 
     def _gap(self, position: int) -> list[Block]:
         return [self._plain("")] if position and self.blocks[position - 1].lines[-1].strip() else []
+
+    def _first_swallowed(self) -> Block | None:
+        return next(
+            (block for block in self.blocks[self._end() :] if bullet.ITEM.match(block.lines[0])), None
+        )
 
     def _end(self) -> int:
         """Past the last block, unless a fence that is never closed would swallow what is put there."""
@@ -172,7 +233,7 @@ class Document:
         return None
 
     def _split(self, lines: list[str], ends: list[str]) -> Iterator[Block]:
-        heading, closer, start = "", "", 0
+        heading, closer, start, in_paragraph = "", "", 0, False
         body = self._front[1] + 1 if self._front else 0
         while start < len(lines):
             line, end = lines[start], start + 1
@@ -182,7 +243,7 @@ class Document:
             elif closer:
                 if closer in line if closer == "-->" else line.strip().startswith(closer):
                     closer, self._unclosed = "", None
-            elif found := bullet.MARKER.match(line):
+            elif (found := bullet.ITEM.match(line)) and not (in_paragraph and found[2] not in (None, "1")):
                 if len(found[1].expandtabs(4)) < 4 and _is_note(line[found.end() :].strip(), heading):
                     end = _bullet_end(lines, start, len(found[1]))
                     block = Block(lines[start:end], ends[start:end], start + 1, heading, is_note=True)
@@ -192,6 +253,8 @@ class Document:
                 closer, self._unclosed = "-->" if found[1] == "<!--" else found[1], block
             elif line.startswith("<<<<<<< "):
                 raise ValueError(f"line {start + 1} is a git conflict marker")
+            # In markdown, only a list that counts from 1 can interrupt a paragraph.
+            in_paragraph = not block.is_note and line[:1].isalpha()
             yield block
             start = end
 
@@ -223,20 +286,26 @@ def _is_note(text: str, heading: str) -> bool:
 
 
 def _bullet_end(lines: list[str], start: int, indent: int) -> int:
-    end = start + 1
+    end, is_numbered = start + 1, not bullet.MARKER.match(lines[start])
     for number in range(start + 1, len(lines)):
         line = lines[number].expandtabs(4)
         if line.strip():
-            wrapped = number == end and _runs_on(lines[number - 1], line)
-            if len(line) - len(line.lstrip(" ")) < indent + 2 and not wrapped:
+            depth = len(line) - len(line.lstrip(" "))
+            if depth < indent + 2 and not (number == end and _runs_on(lines[number - 1], line)):
                 break
+            if is_numbered and depth < 4 and bullet.MARKER.match(line) and _STAMPED.search(line):
+                break  # The first release read no numbered item, and made a note of this.
             end = number + 1
     return end
 
 
 def _runs_on(previous: str, line: str) -> bool:
-    """Whether a sentence was wrapped with no indent. Cut short, "never deploy / on Fridays" says something else."""
-    last = previous.rstrip()[-1]
-    return (
-        line.lstrip()[0].islower() and (last.isalnum() or last in ",`") and "verify:" not in previous.lower()
+    """Whether a line with no indent goes on with the one above. Cut short, "never deploy on" says something else."""
+    return _is_prose(line) and not (bullet.ends_in_metadata(previous) or _FENCE.match(previous.lstrip()))
+
+
+def _is_prose(line: str) -> bool:
+    # A sentence that goes on in lower case may well end in a colon.
+    return line.lstrip()[:1].islower() or bool(
+        line.strip() and not bullet.ITEM.match(line) and not _NEW_BLOCK.match(line.rstrip())
     )

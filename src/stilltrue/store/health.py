@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sqlite3
 import time
 from contextlib import closing
 
 from stilltrue.base import files
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
+from stilltrue.store.index_write import Index
 from stilltrue.store.store import Store
 
 
@@ -23,6 +26,10 @@ def database_damage(path: str) -> str | None:
     except sqlite3.DatabaseError as error:
         verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
+
+
+def index_damage(settings: Settings) -> str | None:
+    return database_damage(settings.index) or ("a table is missing" if Index.lacks_tables(settings) else None)
 
 
 def lacks_search() -> str | None:
@@ -73,4 +80,14 @@ def repo_fault(store: Store) -> str | None:
     except StilltrueError as error:
         cause = error.detail.removesuffix(" Run `stilltrue doctor`.")
         return f"{cause} The notes' files are intact: move {store.repo.path('.git')} away for a new history."
-    return store.repo.obstacle()
+    return None
+
+
+def linked_folders(repo: str) -> list[str]:
+    """Links to folders of markdown, which are never entered."""
+    found = []
+    for folder, folders, _ in os.walk(repo):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (os.path.join(folder, name) for name in folders)
+        found += [path for path in paths if os.path.islink(path) and glob.glob("*.md", root_dir=path)]
+    return found

@@ -23,7 +23,7 @@ _OPTIONS = (
 )
 
 
-_BULLET_START = re.compile(rb"\n(?= ?[-*+][ \t])")
+_BULLET_START = re.compile(rb"\n(?= ?(?:[-*+]|\d+[.)])[ \t])")
 _STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")
 # What changes how the lines after it are read: a fence, a comment or a heading.
 _NOT_PLAIN = re.compile(rb"\n {0,3}(?:```|~~~|<!--|#)|-->")

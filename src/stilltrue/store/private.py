@@ -62,6 +62,12 @@ class Private:
     def held_with_hash(self, *hashes: str) -> list[Note]:
         return self._held(f"hash IN ({marks(hashes)})", *hashes)
 
+    def withdrawn_ids(self) -> list[str]:
+        """Of the copies that are kept of retracted and quarantined notes."""
+        return [
+            name for (name,) in self._read("SELECT id FROM held WHERE status != 'proposed' AND file = ''", ())
+        ]
+
     def withheld(self, path: str | None = None) -> list[Note]:
         """The lines that are withheld where they stand, in one file or in any."""
         return self._held("file = ?", path) if path else self._held("file > ''")

@@ -10,11 +10,14 @@ from stilltrue.errors import StilltrueError
 from stilltrue.store.scan import FORMAT
 
 if TYPE_CHECKING:
+    from stilltrue.note import Note
     from stilltrue.store.repo import Repo
 
 FORMAT_VERSION = 1
 # The reason of a purged text's tombstone, and the kind under which private state alone keeps those.
 PURGED = "purged"
+# The reason of a note that went with no retraction, as by a hand edit. Unlike any other, it bars no later write.
+REMOVED = "removed"
 # What a tombstone's reason starts with if a dream made it.
 DREAMT = "dream: "
 # Lets a plain `git pull` merge the record files, whose lines are independent.
@@ -30,6 +33,10 @@ class Tombstone(NamedTuple):
     reason: str
     successor: str | None
     at: float
+
+    def covers(self, note: Note) -> bool:
+        """For a note with this text. The one that a duplicate was folded into is not meant."""
+        return self.id == note.id or (self.workspace == note.workspace and self.successor != note.id)
 
 
 def check_format(data: bytes | None, where: str) -> None:

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from stilltrue.base import files, git
 from stilltrue.errors import StilltrueError
-from stilltrue.store import fast_import
-from stilltrue.store.scan import journal_path
+from stilltrue.store import branch, fast_import, git_locks
+from stilltrue.store.scan import RECORDS, journal_path
 
 Contents = Mapping[str, bytes | None]
 """Files by their path in the repo. None stands for a deleted file."""
@@ -28,6 +28,7 @@ _DURABLE = ("-c", "core.fsync=committed")
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 # A git lock made this soon after the journal belongs to the step that was cut short.
 _OUR_LOCK_SECONDS = 30
+_ABANDONED_SECONDS = 60
 
 
 class TreeEntry(NamedTuple):
@@ -53,6 +54,11 @@ class Repo:
     def read(self, relative: str) -> bytes | None:
         return None if os.path.isdir(self.path(relative)) else files.read(self.path(relative))
 
+    def record_files(self) -> list[str]:
+        """The paths of the files in which we keep tombstones, dreams and the like."""
+        names = os.listdir(self.path(RECORDS)) if os.path.isdir(self.path(RECORDS)) else []
+        return [RECORDS + name for name in names if name.endswith(".jsonl") or name == ".gitattributes"]
+
     def exists(self) -> bool:
         return os.path.exists(self.path(".git"))
 
@@ -69,6 +75,9 @@ class Repo:
         return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
 
     def head(self) -> str | None:
+        name = branch.in_head_file(self.path(".git"))
+        if name and (loose := (self.read(f".git/{branch.HEADS}{name}") or b"").strip()).isalnum():
+            return loose.decode()  # Spares a process, several times a write.
         found = self.git("rev-parse", "-q", "--verify", "HEAD", check=False) if self.exists() else b""
         return found.decode().strip() or None
 
@@ -168,8 +177,7 @@ class Repo:
         self, old: str | None, new: str | None, written: Contents, executable: Collection[str] = ()
     ) -> None:
         """Move HEAD from `old` to a commit that exists already, and put `written` in the folder."""
-        if obstacle := self.obstacle():
-            raise StilltrueError("repo-busy", obstacle)
+        self.check_open()
         staging = os.path.join(self.git_dir(), "stilltrue")
         try:
             moves = [self._stage(staging, path, data, path in executable) for path, data in written.items()]
@@ -177,19 +185,49 @@ class Repo:
             files.write(self._journal, json.dumps(plan).encode())
             if new != old:
                 self.git(*_DURABLE, "update-ref", "HEAD", new or "", old or "")
-        except (OSError, StilltrueError):
+        except (OSError, StilltrueError) as error:
             files.remove(self._journal)
             _empty(staging)
+            if isinstance(error, StilltrueError) and (locks := git_locks.found_in(self.git_dir())):
+                detail = f"Nothing was saved: {locks[-1]} is in the way. Run `stilltrue doctor --fix`."
+                raise StilltrueError("repo-busy", detail) from error
             raise
         self._finish(plan)
         _empty(staging)
 
     def obstacle(self) -> str | None:
-        """What the person has left unfinished in git, if that keeps us from committing."""
+        """The state that the person has left git in, if that keeps us from committing."""
+        if not self.exists():
+            return None
         git_dir = self.git_dir()
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
             return f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
-        return None
+        return branch.way_back(self)
+
+    def check_open(self) -> None:
+        if obstacle := self.obstacle():
+            raise StilltrueError("repo-busy", obstacle)
+
+    def return_to_branch(self) -> bool:
+        """Check out the memory's branch again. False if that would cost an uncommitted edit, or cannot be done."""
+        own, head, git_dir = branch.recorded(self.git_dir()), self.head(), self.git_dir()
+        if not own or any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
+            return False
+        here, there = self.tree(), self.tree(branch.HEADS + own)
+        paths = {path for path, _ in here.items() ^ there.items()}
+        if not all(any(is_blob(side.get(path), self.read(path)) for side in (here, there)) for path in paths):
+            return False
+        if head and not self.git("for-each-ref", "--contains", head, branch.HEADS):
+            self.git("branch", f"detached-{head[:10]}", head)
+        blobs, staging = (
+            self.blobs(there[path] for path in paths & there.keys()),
+            os.path.join(git_dir, "stilltrue"),
+        )
+        moves = [self._stage(staging, path, blobs.get(there.get(path, "")), False) for path in paths]
+        self._finish({"old": None, "new": None, "moves": moves})
+        self.git("symbolic-ref", "HEAD", branch.HEADS + own)
+        self.reset_git_index()
+        return True
 
     def move_refs(self, refs: Mapping[str, str]) -> None:
         """Point other refs at new commits, and leave nothing in git's index that HEAD does not have."""
@@ -197,7 +235,7 @@ class Repo:
         files.write(self._journal, json.dumps(plan).encode())
         updates = "".join(f"update {name} {commit}\n" for name, commit in refs.items())
         self.git(*_DURABLE, "update-ref", "--no-deref", "--stdin", stdin=os.fsencode(updates))
-        self._read_tree()
+        self.reset_git_index()
         files.remove(self._journal)
 
     def recover(self) -> None:
@@ -215,6 +253,9 @@ class Repo:
         self._clear_our_locks(plan.get("refs", ()))
         os.utime(self._journal)  # So that the locks of this attempt are known as ours too.
         if plan["new"] != plan["old"] == self.head():
+            if self.obstacle():
+                files.remove(self._journal)  # It was never acknowledged, and is not for this branch.
+                return
             self.git(*_DURABLE, "update-ref", "HEAD", plan["new"])
         self._finish(plan)
 
@@ -260,17 +301,24 @@ class Repo:
                     _make_way(target)
                     os.replace(temp, target)
         if plan["new"] != plan["old"]:
-            self._read_tree()
+            self.reset_git_index()
         files.remove(self._journal)
 
-    def _read_tree(self) -> None:
-        """Only for the person's `git status`. If their own git holds the index, the next commit mends it."""
-        self.git("read-tree", "HEAD", check=False)
+    def reset_git_index(self) -> None:
+        """Only for the person's own git, which would otherwise show our commit as undone, and commit that."""
+        index = os.path.join(self.git_dir(), "index")
+        git_locks.remove_abandoned(self.folder, [index + ".lock"], _ABANDONED_SECONDS)
+        if not os.path.exists(index + ".lock"):
+            self.git("read-tree", "HEAD", check=False)
+            return
+        # If the lock's owner lives, it puts its own index over this one, as it would have done anyway.
+        self.git("read-tree", "HEAD", check=False, env={"GIT_INDEX_FILE": index + ".stilltrue"})
+        with suppress(OSError):
+            os.replace(index + ".stilltrue", index)
 
     def _clear_our_locks(self, refs: Sequence[str]) -> None:
         git_dir, since = self.git_dir(), os.stat(self._journal).st_mtime
-        branch = (files.read(os.path.join(git_dir, "HEAD")) or b"").decode().removeprefix("ref:").strip()
-        for name in ("index", "HEAD", branch, *refs):
+        for name in ("index", "HEAD", f"{branch.HEADS}{branch.in_head_file(git_dir)}", *refs):
             lock = os.path.join(git_dir, name + ".lock")
             # The dead writer's git may have outlived it, and be about to finish.
             deadline = time.monotonic() + 1

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from stilltrue.store.repo import Repo
 
 LOCK_SECONDS = 120
+_WHOLE_ID = 8  # characters
 
 
 class Store:
@@ -124,6 +125,9 @@ class Store:
                 f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it.",
             )
         found += self._from_history(tombstones)
+        if not ids and len(wanted) >= _WHOLE_ID:
+            # It may have been removed by hand before this machine saw it.
+            found = self._from_history([Tombstone(wanted, "", None, records.REMOVED, None, 0)])
         if not found:
             raise _not_found(prefix)
         return found[0]

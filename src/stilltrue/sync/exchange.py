@@ -17,7 +17,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.store import scan
 from stilltrue.store.store import Store
-from stilltrue.sync import push
+from stilltrue.sync import mass_removal, push
 from stilltrue.sync.pull import Pull
 from stilltrue.sync.purge import erase, traces
 from stilltrue.sync.purge.rewrite import Eraser
@@ -52,10 +52,11 @@ def turn(private: str, name: str = "sync", seconds: float = _TURN_SECONDS) -> It
 class Exchange:
     """The caller has its `turn`. `accepted` says whether the remote has proved to be one that can be merged."""
 
-    def __init__(self, store: Store, url: str, *, attended: bool) -> None:
+    def __init__(self, store: Store, url: str, *, attended: bool, removals: str | None = None) -> None:
         self.accepted = False
         self._store, self._repo, self._url = store, store.repo, url
         self._screen = FileScreen(store.private)
+        self._removals = removals
         self._received = False
         self._clashes: list[str] = []
         self._held: set[str] = set()
@@ -92,6 +93,7 @@ class Exchange:
 
     def _commit(self) -> None:
         refresh(self._store)
+        self._repo.check_open()
         self._held = push.commit_pending(self._store, self._screen)
         push.lift_tombstones(self._store)
 
@@ -131,7 +133,7 @@ class Exchange:
         pull = Pull(self._store, self._screen, commit, self._remote.shown)
         if not pull.is_news:
             return
-        pull.run()
+        pull.run(self._removals)
         push.move_out_of_held_files(self._store)
         self._commit()
         self._received = True
@@ -145,6 +147,7 @@ class Exchange:
     def _vetted_head(self, tip: Tip) -> str | None:
         store, repo = self._store, self._repo
         with store.locked():
+            repo.check_open()
             head = repo.head()
             if head and head != tip.commit:
                 purged = erase.known_ids(store)
@@ -154,6 +157,11 @@ class Exchange:
                     self._erase(purged)
                     head = repo.head()
                 push.vet(store, self._screen, tip.commit)
+                if tip.commit and (lost := mass_removal.outgoing(store, tip.commit)):
+                    if not self._removals:
+                        raise mass_removal.refusal(lost, "Nothing was pushed: this machine's changes would")
+                    mass_removal.settle(store, lost, self._removals)
+                    head = repo.head()
             return head
 
     def _erase(self, ids: set[str]) -> bool:

@@ -72,7 +72,7 @@ class NoteMerge:
         for key, bullet in side.notes.items() if dreamt else ():
             for tombstone in dreamt.get(text_hash(bullet.note.text), ()):
                 lost_keeper = tombstone.successor in base.notes and tombstone.successor not in side.notes
-                if covers(tombstone, bullet.note) and (
+                if tombstone.covers(bullet.note) and (
                     lost_keeper or _newly_claimed(base.notes.get(key), bullet)
                 ):
                     self.notes.setdefault(key, bullet)
@@ -106,7 +106,7 @@ def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[
     """The keys of the notes that a tombstone says were taken back."""
     by_hash = _by_hash(tombstones)
     against = {
-        key: [tombstone for tombstone in by_hash.get(text_hash(note.text), ()) if covers(tombstone, note)]
+        key: [tombstone for tombstone in by_hash.get(text_hash(note.text), ()) if tombstone.covers(note)]
         for key, note in notes.items()
     }
     standing = {notes[key].id for key, found in against.items() if not found}
@@ -116,13 +116,6 @@ def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[
         for key, found in against.items()
         if any(not tombstone.successor or tombstone.successor in standing for tombstone in found)
     ]
-
-
-def covers(tombstone: Tombstone, note: Note) -> bool:
-    """For a note with the tombstone's text. The one that a duplicate was folded into is not meant."""
-    return tombstone.id == note.id or (
-        tombstone.workspace == note.workspace and tombstone.successor != note.id
-    )
 
 
 def _by_hash(tombstones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:

@@ -12,7 +12,7 @@ from stilltrue.store import records, scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.repo import TreeEntry, is_blob
 from stilltrue.store.store import Store
-from stilltrue.sync import paths
+from stilltrue.sync import mass_removal, paths
 from stilltrue.sync.merge import Files, merge, merged_tombstones
 from stilltrue.sync.screening import FileScreen
 
@@ -37,13 +37,17 @@ class Pull:
         self.is_news = self._base != commit
         self._vet(*self._trees[1:])
 
-    def run(self) -> None:
+    def run(self, removals: str | None) -> None:
+        """`removals` is the person's choice, should the commit remove many notes."""
         repo = self._repo
         wanted = {path for tree in self._trees for path in tree if self._differs(path)} | {scan.TOMBSTONES}
         tombstones = merged_tombstones(*self._versions([scan.TOMBSTONES]))
         wanted |= self._files_under(tombstones)
         base, ours, theirs = self._versions(wanted)
         merged, self.clashes = merge(base, ours, theirs, tombstones)
+        lost = mass_removal.incoming(self._store, ours, merged, tombstones)
+        if lost and not removals:
+            raise mass_removal.refusal(lost, f"Nothing was merged: the changes at {self._source} would")
         touched = {path for path in {*ours, *merged} if merged.get(path) != ours.get(path)}
         if link := next((path for path in touched if paths.through_link(repo.folder, path)), None):
             detail = f"{repo.path(link)} is, or is under, a symbolic link. Move that away, then sync again."
@@ -64,6 +68,8 @@ class Pull:
         if signatures != {path: files.signature(repo.path(path)) for path in touched}:
             raise StilltrueError("busy", f"A file in {repo.folder} was edited during the sync. Try again.")
         take_commit(self._store, self._head, new, written, self._executable(self._trees[2]))
+        if lost and removals:
+            mass_removal.settle(self._store, lost, removals)
 
     def _differs(self, path: str) -> bool:
         return len({tree.get(path) for tree in self._trees}) > 1

@@ -14,7 +14,6 @@ from stilltrue.store.history import commits
 from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
-from stilltrue.sync.note_merge import covers
 from stilltrue.sync.purge.rewrite import id_of
 from stilltrue.sync.screening import FileScreen
 
@@ -38,7 +37,7 @@ def lift_tombstones(store: Store) -> None:
     """A retracted text that is active here was put back by hand, so its tombstone must not travel against it."""
     gate = Gate(store, "Lift the tombstones of notes that were put back by hand")
     for tombstone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
-        if any(covers(tombstone, note) for note in store.index.notes_with_hash(tombstone.hash)):
+        if any(tombstone.covers(note) for note in store.index.notes_with_hash(tombstone.hash)):
             successor = store.index.note(tombstone.successor or "")
             if not tombstone.successor or (successor and text_hash(successor.text) != tombstone.hash):
                 gate.lift(tombstone)

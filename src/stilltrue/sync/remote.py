@@ -14,6 +14,7 @@ from stilltrue.base import git
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
 from stilltrue.screen import mask
+from stilltrue.store.branch import HEADS
 from stilltrue.store.repo import Repo
 
 _LENT_SETTINGS = re.compile(
@@ -30,12 +31,12 @@ _UNATTENDED = {
 }
 
 
-_HEADS = "refs/heads/"
 _ANSWER_SECONDS, _TRANSFER_SECONDS = 30, 600
 _REFUSAL = re.compile(
     r"authenticat|permission|denied|could not read (username|password)|error: 40[13]|rejected|declined|host key",
     re.I,
 )
+_OTHER_HASH = re.compile(r"mismatched algorithms|hash algorithm|object.format", re.I)
 _FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exists|error: failed to push")
 
 
@@ -104,13 +105,15 @@ class Remote:
 
     def tip(self) -> Tip:
         """The branch that the repo's own tracks, if the remote has it. Otherwise the remote's default."""
-        listing = self._run("ls-remote", "--symref", *self._address(), "HEAD", _HEADS + "*", quick=True)
+        listing = self._run("ls-remote", "--symref", *self._address(), "HEAD", HEADS + "*", quick=True)
         pairs = [line.split("\t") for line in os.fsdecode(listing.stdout).splitlines() if "\t" in line]
-        heads = {name: value for value, name in pairs if name.startswith(_HEADS) and " " not in value}
+        heads = {name: value for value, name in pairs if name.startswith(HEADS) and " " not in value}
         if not heads:
             return Tip(self._unborn_default(), None)
+        if (head := self._repo.head()) and len(head) != len(next(iter(heads.values()))):
+            raise self._other_hash()
         default = [value.removeprefix("ref: ") for value, name in pairs if name == "HEAD"]
-        wanted = (self._tracked(), *default, _HEADS + "main", _HEADS + "master", min(heads))
+        wanted = (self._tracked(), *default, HEADS + "main", HEADS + "master", min(heads))
         branch = next(name for name in wanted if name in heads)
         return Tip(branch, heads[branch])
 
@@ -128,7 +131,7 @@ class Remote:
 
     def _tracked(self) -> str:
         branch = self._repo.git("symbolic-ref", "-q", "HEAD", check=False).decode().strip()
-        key = f"branch.{branch.removeprefix(_HEADS)}.merge"
+        key = f"branch.{branch.removeprefix(HEADS)}.merge"
         return os.fsdecode(self._repo.git("config", "--get", key, check=False)).strip()
 
     def _unborn_default(self) -> str:
@@ -166,8 +169,21 @@ class Remote:
             raise self._failure(" ".join(line for line in lines if line and not _FILLER.match(line)))
         return done
 
+    def _other_hash(self) -> StilltrueError:
+        ours = self._repo.git("rev-parse", "--show-object-format").decode().strip()
+        theirs, folder = "sha256" if ours == "sha1" else "sha1", shlex.quote(self._repo.folder)
+        names = {"sha1": "SHA-1", "sha256": "SHA-256"}
+        detail = (
+            f"{self.shown} names its objects by {names[theirs]} and the memory repo by {names[ours]}, and git cannot"
+            f" sync the two. Use a {names[ours]} remote. Or keep the notes and begin a new history: move"
+            f" {self._repo.path('.git')} away, run `git init --object-format={theirs} {folder}`, and sync again."
+        )
+        return StilltrueError("bad-remote", detail)
+
     def _failure(self, said: str) -> StilltrueError:
         cause = mask(" ".join(without_credentials(said[:4000], self._url).split())[:400]).rstrip(".")
+        if _OTHER_HASH.search(said):
+            return self._other_hash()
         if _REFUSAL.search(said):
             code, what, then = "remote-refused", "refused the sync", "Check your access to it"
         elif git.is_disk_full(said):

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.gate.outside_edits import objections
+from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
 from stilltrue.store import scan
 from stilltrue.store.document import Block, Document

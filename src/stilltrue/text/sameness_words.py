@@ -12,7 +12,7 @@ OPENERS = (
     r"make sure (?:that )?(?:you|we)|(?:it is|it's) important to|(?:we|you) (?:need|have) to|please|also|we|you)"
 )
 HERE = r"(?:this|the|our) (?:repo|repository|project|codebase)"
-FILLER = frozenset({"a", "an", "the", "please", "our", "your"})
+FILLER = frozenset({"a", "an", "the", "please"})
 # Dropped from "always run" and "must run", but not from "not always", "must be" or "must not".
 INSISTING = frozenset({"always", "must", "should"})
 DENIALS = frozenset(

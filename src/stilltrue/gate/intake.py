@@ -1,0 +1,247 @@
+"""From the repo's files to the index. A line that did not come through the gate is screened on the way."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+from stilltrue.base import files
+from stilltrue.checks.spec import is_cited, is_derived
+from stilltrue.gate import announcements, policy
+from stilltrue.gate.copies import COPY_OF, Copies
+from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.screen import screen
+from stilltrue.store import fields, index_write, records, scan
+from stilltrue.store.document import Block, Document
+from stilltrue.store.index_write import IndexEntry
+from stilltrue.store.store import Store
+
+_MAX_FILE_BYTES = 64 << 20
+_SHORT_ID = 16  # characters: too few for a token or an order
+
+
+class _Bullet(NamedTuple):
+    note: Note
+    block: Block
+    fingerprint: str
+    admitted: bool
+
+
+class Intake:
+    """Indexes some files of the repo again. The caller holds the lock.
+
+    Afterwards `clean` has the contents of those that may be committed. `left` and `entered` have the notes whose
+    bullets went or changed, as they were and as they are, and `new_lines` the ids of those never seen before.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.clean: dict[str, bytes | None] = {}
+        self.left: list[Note] = []
+        self.entered: list[Note] = []
+        self.new_lines: set[str] = set()
+        self._store = store
+        self._index = store.index
+        self._leaving: set[str] = set()
+        self._bullets: list[_Bullet] = []
+        self._withheld: list[Note] = []
+        self._admitted: list[str] = []
+        self._unchanged: set[str] = set()
+        self._taken: set[str] = set()
+        self._rederived: set[str] = set()
+
+    def read(self, paths: Iterable[str]) -> None:
+        private, wanted = self._store.private, set(paths)
+        with self._index.transaction():
+            if scan.FORMAT in wanted:
+                records.check_format(self._load(scan.FORMAT), self._store.settings.repo)
+            if scan.SIDECAR in wanted:
+                wanted |= self._read_sidecar()
+            wanted = {path for path in wanted if scan.holds_notes(path)}
+            # What a file is a copy of may have changed.
+            wanted |= {
+                path for path, problem in self._index.problems().items() if problem.startswith(COPY_OF)
+            }
+            earlier = {note.id for note in private.withheld() if note.file in wanted}
+            self._read_files(wanted)
+            self.left = [note for note_id in self._leaving if (note := self._index.note(note_id))]
+            self.left.sort(key=lambda note: (note.file, note.line))
+            self._unchanged = {_content(note) for note in self.left}
+            # Of two bullets with one id, the one that we wrote keeps it.
+            self._bullets.sort(key=lambda bullet: not bullet.admitted)
+            entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
+            self.entered = [*(entry.note for entry in entries), *self._withheld]
+            self._index.exchange(self._leaving, index_write.oldest_first(entries, self._index, private))
+            for path in {note.file for note in self._withheld}:
+                self._index.hold_file(path)
+                del self.clean[path]
+            with private.transaction():
+                private.drop_held(earlier)
+                private.admit(self._admitted)
+                index_write.save_order(self._index, private)
+                for note in self._withheld:
+                    private.hold(note, text_hash(note.text))
+        self._index.adopt_aliases(self._store.settings)
+        arrived = [entry.note for entry in entries if entry.note.id in self.new_lines]
+        announcements.announce(self._store.settings.private, "external", arrived)
+        announcements.announce_withheld(
+            self._store.settings.private, [n for n in self._withheld if n.id not in earlier]
+        )
+
+    def _load(self, path: str) -> bytes | None:
+        # The signature is taken first: an edit made during the read is then found by the next scan.
+        self._index.set_file(path, files.signature(self._store.repo.path(path)))
+        return self._store.repo.read(path)
+
+    def _read_sidecar(self) -> set[str]:
+        """Returns the files whose notes gain or lose derived checks."""
+        self._rederived = self._index.set_sidecar(records.parse(self._load(scan.SIDECAR)))
+        return {path for note_id in self._rederived if (path := self._index.file_of(note_id))}
+
+    def _read_files(self, wanted: set[str]) -> None:
+        repo, known_problems = self._store.repo, self._index.problems()
+        signatures = {path: files.signature(repo.path(path)) for path in wanted}
+        contents, documents, problems = {}, {}, {}
+        for path, signature in signatures.items():
+            try:
+                contents[path] = _contents(repo.path(path)) if signature else None
+                documents[path] = Document(path, contents[path] or b"")
+            except (OSError, ValueError) as error:
+                problems[path] = (error.strerror if isinstance(error, OSError) else None) or str(error)
+        present = {path: document for path, document in documents.items() if signatures[path]}
+        for path, original in Copies(self._store, present, wanted).originals().items():
+            problems[path] = COPY_OF + original
+        for path in sorted(wanted, key=lambda path: (len(path), path)):
+            if problem := problems.get(path):
+                self._leaving.update(placed.id for placed in self._index.placed(path))
+                is_news = (problem, signatures[path]) != (
+                    known_problems.get(path),
+                    self._index.signature_of(path),
+                )
+                self._index.set_file(path, signatures[path], problem=problem, held=True)
+                if is_news:
+                    announcements.announce_broken(self._store.settings.private, path, problem)
+            else:
+                self._read_document(documents[path], signatures[path])
+                self.clean[path] = contents[path]
+
+    def _read_document(self, document: Document, signature: str) -> None:
+        path = document.path
+        before: dict[tuple[str, str], list[tuple[str, int]]] = {}
+        for placed in self._index.placed(path):
+            self._leaving.add(placed.id)
+            if placed.id not in self._rederived:
+                before.setdefault((placed.fingerprint, placed.heading), []).append((placed.id, placed.line))
+        if problem := document.unread():
+            announcements.announce_unread(self._store.settings.private, path, problem)
+        self._index.set_file(path, signature, document.workspace or "", document.aliases)
+        prose_is_clean = self._screen_prose(document)
+        moved, fresh = [], []
+        for block in document.bullets:
+            fingerprint = document.fingerprint(block)
+            block.heading = block.heading if prose_is_clean else ""
+            if same := before.get((fingerprint, block.heading)):
+                note_id, line = same.pop(0)
+                self._leaving.discard(note_id)
+                if line != block.line:
+                    moved.append((block.line, note_id))
+            else:
+                fresh.append((block, fingerprint))
+        admitted = self._store.private.admitted_among([fingerprint for _, fingerprint in fresh])
+        self._bullets += [
+            _Bullet(document.note(block), block, mark, mark in admitted) for block, mark in fresh
+        ]
+        self._index.move(moved)
+
+    def _screen_prose(self, document: Document) -> bool:
+        """Prose is never injected, but it would be pushed, and other agents read these files as they are."""
+        withheld = len(self._withheld)
+        for block in document.blocks:
+            if not block.is_note and block.lines[0].strip() and (reasons := screen(block.lines[0])):
+                if self._store.private.is_admitted(document.fingerprint(block)):
+                    continue
+                note = Note(
+                    text=block.lines[0],
+                    origin="external",
+                    workspace=document.workspace,
+                    file=document.path,
+                    line=block.line,
+                )
+                self._withheld.append(
+                    self._identified(note).but(status="quarantined", reasons=tuple(reasons))
+                )
+        return len(self._withheld) == withheld
+
+    def _enter(self, bullet: _Bullet) -> IndexEntry | None:
+        note = self._identified(bullet.note.but(id="") if _has_flagged_id(bullet.note) else bullet.note)
+        # A copy is admitted under another mark, so that a rebuild still knows which bullet owns the id.
+        mark = bullet.fingerprint if bullet.note.id in ("", note.id) else f"copy:{bullet.fingerprint}"
+        if not (bullet.admitted or (mark != bullet.fingerprint and self._store.private.is_admitted(mark))):
+            reasons = objections(note.but(id=bullet.note.id), bullet.block)
+            # A formatter changes a bullet's lines and not what it says.
+            is_news = not (self._unchanged and _content(note) in self._unchanged)
+            if reasons or (is_news and policy.waits(self._store.settings, "external")):
+                self._withheld.append(
+                    note.but(
+                        status="quarantined" if reasons else "proposed", reasons=reasons, origin="external"
+                    )
+                )
+                return None
+            self._admitted.append(mark)
+            if is_news:
+                self.new_lines.add(note.id)
+        specs = tuple(check for check in note.specs if not is_derived(check) or is_cited(check, note.text))
+        untouched = not (bullet.admitted and bullet.note.id and specs == note.specs)
+        derived = self._sidecar_checks(note)
+        if derived or specs != note.specs:
+            note = note.but(specs=fields.tidy((*specs, *(derived or ()))))
+        underived = untouched and derived is None and not any(map(is_derived, specs))
+        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, underived)
+
+    def _sidecar_checks(self, note: Note) -> list[str] | None:
+        record = self._index.sidecar_record(note.id)
+        if not isinstance(record.get("checks"), list) or record["hash"] != text_hash(note.text):
+            return None
+        checks = [check for check in record["checks"][: fields.MAX_CHECKS] if isinstance(check, str)]
+        return [check for check in checks if is_derived(check) and not screen(check)]
+
+    def _identified(self, note: Note) -> Note:
+        """A bullet with no id, or with a copy of another's, gets one from its scope and text."""
+        note_id, attempts = note.id, count()
+        while (
+            not note_id
+            or note_id in self._taken
+            or (note_id not in self._leaving and self._index.file_of(note_id))
+        ):
+            note_id = derived_id(note.scope, note.text, next(attempts))
+        self._taken.add(note_id)
+        return note if note_id == note.id else note.but(id=note_id)
+
+
+def objections(note: Note, block: Block) -> tuple[str, ...]:
+    """Why a bullet that was written outside the gate must be withheld."""
+    if fields.excess(note):
+        return ("limit:size",)
+    nested = screen("\n".join(block.lines[1:])) if len(block.lines) > 1 + len(note.specs) else []
+    # An id is read in lower case, in which a token may no longer be known for one.
+    stated = screen(block.lines[0]) if len(note.id) > _SHORT_ID else []
+    return tuple(sorted({*fields.reasons_against(note), *nested, *stated}))
+
+
+def _content(note: Note) -> str:
+    """The index adds derived checks to a note, and those are no part of what its bullet says."""
+    declared = tuple(check for check in note.specs if not is_derived(check))
+    return repr(note.but(specs=declared, conflicts_with=(), line=0))
+
+
+def _has_flagged_id(note: Note) -> bool:
+    return len(note.id) > _SHORT_ID and bool(screen(note.id) or screen(note.id.upper()))
+
+
+def _contents(path: str) -> bytes | None:
+    if os.path.islink(path) or not os.path.isfile(path):
+        raise ValueError("it is not a regular file")
+    if os.path.getsize(path) > _MAX_FILE_BYTES:
+        raise ValueError(f"it is over {_MAX_FILE_BYTES >> 20} MiB")
+    return files.read(path)

@@ -1,0 +1,169 @@
+"""The notes that a hand edit, a git command or a sync took away. Each is kept and announced."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from stilltrue.gate import announcements
+from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.screen import screen
+from stilltrue.store import records, scan
+from stilltrue.store.document import Document
+from stilltrue.store.records import Tombstone
+from stilltrue.store.store import Store
+
+# Private state: for each removed note, a mark that those which went with it share.
+_TOGETHER = "removed-together"
+# A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
+_MANY, _FEW = 10, 5
+_LEAST_LIKENESS = 0.6
+# Past this many pairs in one file, a bullet is compared only with the one that took its line.
+_MOST_PAIRS = 2500
+
+
+class Losses(NamedTuple):
+    """`gone` has each note that is no longer served, with the tombstone that explains it, if one does.
+
+    `reworded` has each note that was given another text with no record of that, and what it is now.
+    """
+
+    gone: list[tuple[Note, Tombstone | None]]
+    reworded: list[tuple[Note, Note]]
+
+
+def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[Tombstone]) -> Losses:
+    """What became of the notes of some files."""
+    by_id, texts = {note.id: note for note in after}, {_subject(note) for note in after}
+    explained = defaultdict(list)
+    for tombstone in tombstones:
+        explained[tombstone.hash].append(tombstone)
+    known = {_subject(note) for note in before}
+    fresh = defaultdict(list)
+    for note in after:
+        if _subject(note) not in known and _is_unstamped(note):
+            fresh[note.file].append(note)
+    missing = [note for note in before if _subject(note) not in texts]
+    crowding = Counter(note.file for note in missing)
+    losses = Losses([], [])
+    for note in missing:
+        hashed, now = text_hash(note.text), by_id.get(note.id)
+        found = next((each for each in explained[hashed] if each.covers(note)), None)
+        if now and (found or text_hash(now.text) == hashed):
+            continue
+        if not now and not found and _is_unstamped(note):
+            now = _take_likest(note, fresh[note.file], crowding[note.file])
+        if now:
+            losses.reworded.append((note, now))
+        else:
+            losses.gone.append((note, found))
+    return losses
+
+
+def served_in(store: Store, contents: Mapping[str, bytes]) -> list[Note]:
+    """The notes in this version of some files that this machine has let in."""
+    found = dict(_parsed(contents))
+    admitted = store.private.admitted_among(list(found))
+    return [note for fingerprint, note in found.items() if fingerprint in admitted]
+
+
+def notes_in(contents: Mapping[str, bytes]) -> list[Note]:
+    return [note for _, note in _parsed(contents)]
+
+
+def is_mass(store: Store, removed: Sequence[Note]) -> bool:
+    """Whether so many notes go that it is likelier a mishap than a wish."""
+    if not _FEW <= len(removed) < _MANY:
+        return len(removed) >= _MANY
+    ids = {note.id for note in removed}
+    return any(
+        count >= _FEW and count > sum(note.id not in ids for note in store.index.notes([scope]))
+        for scope, count in Counter(note.scope for note in removed).items()
+    )
+
+
+def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) -> None:
+    """`new_lines` has the ids of the bullets that this machine has never seen before."""
+    gone, reworded = list(losses.gone), []
+    for old, now in losses.reworded:
+        if now.id in new_lines:
+            reworded.append(old)
+        elif now.status == "active":
+            # An old buffer or a reset has put an earlier line back, and the history may not have this one.
+            note_id = derived_id(old.scope, old.id + old.text) if now.id == old.id else old.id
+            gone.append((old.but(id=note_id), None))
+    purged = {record["id"] for record in records.parse(store.repo.read(scan.PURGED))}
+    news: dict[str, list[Note]] = defaultdict(list)
+    with store.private.transaction():
+        for note, tombstone in gone:
+            if _is_accounted_for(store, note) or note.id in purged:
+                continue
+            reason = tombstone.reason if tombstone else records.REMOVED
+            news[_kind(reason)].append(note)
+            if reason != "quarantined":
+                reasons = ("retracted" if screen(reason) else reason,)
+                copy = note.but(status="retracted", reasons=reasons, conflicts_with=(), file="", line=0)
+                store.private.hold(copy, text_hash(note.text))
+        for kind, notes in news.items():
+            store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
+            announcements.announce_gone(store.settings.private, kind, notes)
+    announcements.announce_reworded(store.settings.private, reworded)
+
+
+def removed_with(store: Store, note: Note) -> list[Note]:
+    """The notes that went at the same time and in the same way as this one, and are still gone."""
+    marks = store.private.all(_TOGETHER)
+    if note.id not in marks:
+        return [note]
+    return [each for each in store.notes("retracted") if marks.get(each.id) == marks[note.id]]
+
+
+def _is_accounted_for(store: Store, note: Note) -> bool:
+    """Whether its text is served from elsewhere, or it is held already."""
+    held = store.private.held_note(note.id)
+    return bool(
+        store.index.notes_with_hash(text_hash(note.text), [note.scope])
+        or store.index.file_of(note.id)
+        or (held and (held.status != "retracted" or held.text in ("", note.text)))
+    )
+
+
+def _kind(reason: str) -> str:
+    if reason.startswith(records.DREAMT):
+        return "dream"
+    return reason if reason in (records.REMOVED, "quarantined") else "retracted"
+
+
+def _parsed(contents: Mapping[str, bytes]) -> Iterator[tuple[str, Note]]:
+    for path, data in contents.items():
+        try:
+            document = Document(path, data if scan.holds_notes(path) else b"")
+        except ValueError:
+            continue
+        for block in document.bullets:
+            note = document.note(block)
+            yield document.fingerprint(block), note.but(id=note.id or derived_id(note.scope, note.text))
+
+
+def _subject(note: Note) -> tuple[str, str]:
+    return note.scope, text_hash(note.text)
+
+
+def _is_unstamped(note: Note) -> bool:
+    """Such a note gets another id when it is reworded, and is known only by its file and its words."""
+    return note.id == derived_id(note.scope, note.text)
+
+
+def _take_likest(note: Note, candidates: list[Note], others: int) -> Note | None:
+    near = candidates
+    if len(candidates) * others > _MOST_PAIRS:
+        near = [each for each in candidates if each.line == note.line]
+    scored = [(SequenceMatcher(None, note.text, each.text).ratio(), each) for each in near]
+    likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+    if not best or likeness < _LEAST_LIKENESS:
+        return None
+    candidates.remove(best)
+    return best

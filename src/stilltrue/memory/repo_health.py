@@ -1,0 +1,109 @@
+"""`doctor`'s look at the memory repo: whether a write would succeed, and whether every note is read."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Literal
+
+from stilltrue.gate import repairs
+from stilltrue.gate.copies import COPY_OF
+from stilltrue.gate.outside_edits import refresh
+from stilltrue.memory.context import Context
+from stilltrue.memory.sync import held_sync
+from stilltrue.store import git_locks, health, scan
+from stilltrue.store.document import Document
+from stilltrue.store.store import Store
+
+_Found = Iterator[tuple[Literal["ok", "info", "fixed", "problem"], str]]
+_FIX = "Run `stilltrue doctor --fix`."
+_WRITER_SECONDS = 15
+# A git that is running frees its lock within this.
+_GIT_SECONDS = 1.5
+
+
+def examine(context: Context, fix: bool) -> _Found:
+    folder = context.settings.repo
+    with closing(Store(context.settings)) as store:
+        if health.index_damage(context.settings) or health.database_damage(store.private.path):
+            yield "info", f"{folder} can be examined once the damage above is mended."
+        elif fault := health.unwritable(folder) or health.repo_fault(store):
+            yield "problem", fault
+        elif not os.path.isdir(folder):
+            yield "ok", f"No notes yet, in {folder}."
+        else:
+            with store.locked(_WRITER_SECONDS):
+                found = [*_writes(store, fix), *_reads(store, fix)]
+                count = store.index.count()
+            yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
+            yield from found
+            if reason := held_sync(store):
+                yield "problem", f"Sync waits for you. {reason}"
+
+
+def _writes(store: Store, fix: bool) -> _Found:
+    repo = store.repo
+    folders = {os.path.dirname(repo.path(path)) for path in scan.signatures(repo.folder)}
+    if repo.exists():
+        git_dir = repo.git_dir()
+        folders |= {os.path.join(git_dir, *names) for names in ((), ("objects",), ("refs", "heads"))}
+    for fault in filter(None, map(health.unwritable, sorted(filter(os.path.isdir, folders)))):
+        yield "problem", fault
+    if not repo.exists():
+        return
+    if locks := git_locks.found_in(repo.git_dir()):
+        time.sleep(_GIT_SECONDS)
+        removed = git_locks.remove_abandoned(repo.folder, locks, _GIT_SECONDS) if fix else []
+        for path in removed:
+            yield "fixed", f"Removed {path}, which a git that was cut short had left."
+        for path in filter(os.path.exists, locks):
+            advice = "End the git that is running in the repo, or let it finish." if fix else _FIX
+            yield "problem", f"{path} is in the way of git, and so of saving notes. {advice}"
+        if removed:
+            repo.reset_git_index()
+    if obstacle := repo.obstacle():
+        if fix and repo.return_to_branch():
+            yield (
+                "fixed",
+                "The memory repo is back on its own branch. Commits made elsewhere are on their branch.",
+            )
+        else:
+            yield "problem", obstacle
+
+
+def _reads(store: Store, fix: bool) -> _Found:
+    repo = store.repo
+    refresh(store)
+    for path, problem in store.index.problems().items():
+        if not problem.startswith(COPY_OF):
+            yield "problem", f"{repo.path(path)} is not read: {problem}"
+        elif not fix:
+            yield "problem", f"{repo.path(path)} is not read: {problem}. {_FIX}"
+        else:
+            original = problem.removeprefix(COPY_OF)
+            count, aside = repairs.merge_copy(store, path, original)
+            yield (
+                "fixed",
+                f"{repo.path(path)} was a copy, and is now {aside}. Notes added to {original}: {count}.",
+            )
+    for path in sorted(
+        filter(scan.holds_notes, store.index.signatures().keys() - store.index.problems().keys())
+    ):
+        document = Document(path, repo.read(path) or b"")
+        if unread := document.unread():
+            if fix and repairs.make_readable(store, document):
+                yield "fixed", f"The notes in {repo.path(path)} are read again."
+            else:
+                advice = "Run `stilltrue doctor --fix` in that project." if fix else _FIX
+                yield "problem", f"In {repo.path(path)}, {unread}. {advice}"
+        elif lines := document.stray_lines():
+            yield (
+                "info",
+                f"{repo.path(path)}:{lines[0]} follows a note's metadata, so it is no part of that note.",
+            )
+    for path in health.linked_folders(repo.folder):
+        yield "problem", f"{path} is a link, so the files in it are not read. Move them into the repo."
+    for path in sorted({note.file for note in store.private.withheld()}):
+        yield "info", f"{repo.path(path)} holds a withheld line. See `stilltrue review`."

@@ -1,0 +1,43 @@
+"""The lock files that a git which was killed leaves behind, and that block every later one."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable
+
+from stilltrue.base import files
+
+
+def found_in(git_dir: str) -> list[str]:
+    """Those that are in the way of a commit, a fetch or a purge."""
+    folders = [git_dir, os.path.join(git_dir, "reftable")]
+    folders += [folder for folder, _, _ in os.walk(os.path.join(git_dir, "refs"))]
+    names = ((folder, name) for folder in folders if os.path.isdir(folder) for name in os.listdir(folder))
+    return sorted(os.path.join(folder, name) for folder, name in names if name.endswith(".lock"))
+
+
+def remove_abandoned(repo: str, locks: Iterable[str], seconds: float) -> list[str]:
+    """Delete those that are this old, unless a git is at work in the repo, such as one that waits for an editor."""
+    old = [path for path in locks if _age(path) >= seconds]
+    return [path for path in old if files.remove(path)] if old and not _git_runs_in(repo) else []
+
+
+def _age(path: str) -> float:
+    try:
+        return abs(time.time() - os.stat(path).st_mtime)  # The clock may have been set back since.
+    except OSError:
+        return -1
+
+
+def _git_runs_in(repo: str) -> bool:
+    import psutil
+
+    inside = os.path.realpath(repo) + os.sep
+    for process in psutil.process_iter(["name"]):
+        try:
+            if process.info["name"] in ("git", "git.exe") and (process.cwd() + os.sep).startswith(inside):
+                return True
+        except psutil.Error:
+            continue
+    return False

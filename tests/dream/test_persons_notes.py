@@ -1,0 +1,87 @@
+"""Upkeep never removes what a person wrote or imported, and a jump in time retires nothing."""
+
+import time
+
+import pytest
+
+from tests.dream.looking import LONG_AGO, actions, active, texts, work
+from tests.sandbox import cli, write_files
+
+
+@pytest.fixture(autouse=True)
+def _no_dream_from_hooks(project):
+    cli("config", "set", "dream", "false")
+
+
+def test_a_persons_temporary_note_is_proposed_once_and_stays_if_they_say_no(memory, repo, clock):
+    write_files(repo, {"mine.md": "- The preview is on port 5174 today.\n"})
+    (note,) = active(memory).values()
+    clock.days = 16
+
+    (change,) = memory.dream().changes
+
+    assert (change.action, change.into, list(active(memory))) == ("propose", note.id, [note.id])
+    assert memory.dream().changes == []
+    memory.retract(change.id)
+    clock.days = 17
+    assert memory.dream().changes == [] and list(active(memory)) == [note.id]
+
+
+def test_approving_the_request_retracts_the_note(memory, add):
+    add("The preview is on port 5174 today.", origin="external", added=LONG_AGO)
+    memory.approve(memory.dream().changes[0].id)
+    assert texts(memory) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Do not disable tests temporarily.", "Use UTC for this session store.", "Never pin a version for now."],
+)
+def test_a_lasting_rule_is_not_even_proposed(memory, add, text):
+    add(text, origin="external", added=LONG_AGO)
+    assert memory.dream().changes == []
+
+
+def test_imported_rules_outlast_disuse_and_few_requests_wait_at_a_time(memory, add, project, clock):
+    add(*(f"Never touch the ledger l{number}x." for number in range(20)), origin="external")
+    for clock.days in range(1, 94):
+        work(project, f"day-{clock.days}")
+    for clock.days in (93, 94):
+        memory.dream()
+    assert (len(active(memory)), len(memory.list("proposed"))) == (20, 5)
+
+
+@pytest.mark.parametrize("other", ["your", "the"])
+def test_whose_it_is_tells_two_notes_apart(memory, add, other):
+    add("Push release branches to our fork", f"Push release branches to {other} fork")
+    assert memory.dream().changes == []
+
+
+def test_a_date_after_a_jump_is_believed_only_once_it_has_gone_on_for_a_week(memory, add, clock):
+    until = time.strftime("%Y-%m-%d", time.localtime(time.time() + 300 * 86400))
+    add(f"The freeze holds until {until}.")
+    clock.days = 2000
+    memory.retain("A note written under the wrong clock")
+    assert memory.dream().changes == memory.dream().changes == []
+    clock.days = 1
+    assert memory.dream().changes == []
+    for clock.days in range(400, 406):
+        assert memory.dream().changes == []
+    clock.days = 406
+    assert actions(memory.dream()) == ["retire"]
+
+
+def test_a_note_written_while_the_clock_was_behind_is_not_old(memory, add, clock):
+    for clock.days in range(8):
+        memory.retain(f"Rule r{clock.days}x holds")
+    clock.days = -3000
+    add("The preview is on port 5174 today.")
+    clock.days = 8
+    assert memory.dream().changes == []
+
+
+def test_a_retraction_under_a_clock_that_was_ahead_does_not_bar_the_text_for_years(memory, clock):
+    clock.days = 2000
+    memory.retract(memory.retain("Indent with tabs").id)
+    clock.days = 0
+    assert memory.retain("Indent with tabs").status == "active"

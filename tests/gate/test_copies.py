@@ -1,0 +1,67 @@
+"""A copy of a memory file is not read."""
+
+import os
+
+import pytest
+
+from tests.machines import Machine, make_remote, push_by_hand
+from tests.sandbox import git
+
+NOTES = "global/notes.md"
+TEXTS = ["Indent with tabs", "Lunch is at noon", "We deploy on Tuesdays"]
+NAMES = [
+    "notes (Sam's conflicted copy)",
+    "notes.sync-conflict-20270101-120000-ABCDEFG",
+    "notes copy",
+    "notes 2",
+]
+NAMES += ["notes-LAPTOP", "Copy of notes", "../backup/notes", "../a"]
+
+
+@pytest.fixture
+def laptop(home):
+    machine = Machine(home, "laptop", make_remote(home / "remote.git"))
+    for text in TEXTS:
+        machine.retain(text)
+    return machine
+
+
+def problems(machine, **options):
+    return " ".join(each.detail for each in machine.health(**options) if each.status == "problem")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_copy_doubles_nothing_and_doctor_keeps_its_own_notes(laptop, name):
+    path = f"global/{name}.md"
+    laptop.write({path: laptop.files()[NOTES] + b"- Sam wrote this\n"})
+    laptop.retract(next(note.id for note in laptop.list() if note.text == TEXTS[0]))
+    os.unlink(laptop.paths()["index"])
+    laptop.sync()
+    assert laptop.texts() == TEXTS[1:] and "Sam" not in git(laptop.repo, "log", "-p")
+    assert f"{name.rpartition('/')[2]}.md is not read: it is a copy of {NOTES}" in problems(laptop)
+
+    assert problems(laptop, fix=True) == ""
+
+    assert laptop.texts() == sorted([*TEXTS[1:], "Sam wrote this"]) and not (laptop.repo / path).exists()
+
+
+def test_a_copy_that_arrives_by_sync_is_not_read(laptop, home):
+    laptop.sync()
+    push_by_hand(home / "remote.git", {"global/notes (1).md": laptop.files()[NOTES]})
+    laptop.sync()
+    assert laptop.texts() == TEXTS and problems(laptop, fix=True) == ""
+    laptop.sync()
+    assert "(1)" not in git(home / "remote.git", "ls-tree", "-r", "HEAD") and laptop.texts("retracted") == []
+
+
+def test_hand_written_files_are_copies_only_under_a_copys_name(laptop):
+    hosts = "- Runs on Debian\n- Is backed up nightly\n"
+    laptop.write(dict.fromkeys(["hosts.md", "hosts-eu.md", "hosts (conflicted copy).md"], hosts))
+    assert [os.path.basename(path) for path in laptop.broken_files()] == ["hosts (conflicted copy).md"]
+
+
+def test_notes_that_are_pasted_first_and_cut_later_are_moved(laptop):
+    laptop.write({"style.md": laptop.files()[NOTES]})
+    assert laptop.texts() == TEXTS
+    laptop.write({NOTES: ""})
+    assert (laptop.texts(), laptop.texts("retracted"), laptop.broken_files()) == (TEXTS, [], {})
