@@ -47,7 +47,7 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
         elif name == "tags":
             tags += [_decoded(tag.strip()) for tag in value.split(",") if tag.strip()]
         elif name in cues:
-            cues[name] += map(_decoded, split_list(value))
+            cues[name] += map(_decoded, split_list(value.strip("`")))
         elif name not in fields and _is_ours(name, value.lower()):
             fields[name] = value.lower()
         else:
@@ -114,6 +114,7 @@ def ends_in_metadata(line: str) -> bool:
 
 
 def _as_code(spec: str) -> str:
+    """In a code span, if it has signs that a formatter would take for markup."""
     if not _VALUE_MARKUP.search(spec) or _CODE_SPAN.fullmatch(spec):
         return spec
     ticks = "`" * (max(map(len, re.findall("`+", spec)), default=0) + 1)
@@ -133,11 +134,11 @@ def _unless_stable(match: re.Match[str]) -> str:
 
 
 def _joined(values: Sequence[str]) -> str:
-    """Commas and braces stay readable wherever the list reads back the same."""
-    written = [encode_value(value) for value in values]
+    """Commas and braces stay readable wherever the list reads back the same, and so do a glob's stars."""
+    written = [_VALUE_SPECIALS.sub(_percent, value).replace("`", "%60") for value in values]
     if split_list(", ".join(written)) != written:
         written = [value.replace(",", "%2C").replace("{", "%7B") for value in written]
-    return ", ".join(written)
+    return _as_code(", ".join(written))
 
 
 def _decoded(value: str) -> str:
