@@ -97,12 +97,18 @@ def _title(item: Item) -> str:
 
 def _show(memory: Memory, item: Item) -> None:
     if item.kind == "conflict" and item.other:
-        _show_note(memory, "newer", item.note)
-        _show_note(memory, "older", item.other)
+        _show_note(memory, "newer" if item.is_dated else "first", item.note)
+        _show_note(memory, "older" if item.is_dated else "second", item.other)
+        if not item.is_dated:
+            _line("age", "unknown: n keeps the first, and o the second")
         return
-    _show_note(memory, "note", item.note)
-    if item.other and item.other.text != item.note.text:
-        _line("now says" if item.note.action else "replaces", item.other.text)
+    _show_note(memory, "note", item.note.but(text=item.text))
+    if item.other and item.other.text != item.text:
+        _line("replaces", item.other.text)
+    if item.text != item.note.text:
+        _line("changed", "the note has been reworded since this was asked")
+    if item.kind == "withheld":
+        _line("reject", f"deletes the line from {item.note.file}, and cannot be undone")
     _line("it also", "\n".join(item.effects))
     for other in map(memory.show, item.note.conflicts_with):
         _line("against", other.text)
@@ -145,7 +151,7 @@ def _settle(memory: Memory, item: Item) -> str | None:
                 _read_text("")  # Its letters must not be taken for keys.
             output.say(f"Press one of: {' '.join(keys)}")
             continue
-        text = _read_text(item.note.text) if choice == "edit" else None
+        text = _read_text(item.text) if choice == "edit" else None
         if text == "":
             output.say("Not changed.")
             continue

@@ -37,6 +37,7 @@ class Gate:
         self._taken_by_agents: list[Note] = []
         self.layout = Layout(store, self._change)
         self.tombstones = self._change.tombstones
+        self.touched = self._change.touched
         self.derive = self._composer.derive
 
     def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
@@ -203,6 +204,20 @@ class Gate:
     def confirm_removal(self, note: Note) -> None:
         """Record that the person meant a note to go, so that no other machine asks again."""
         self._change.add_tombstone(note, REMOVED)
+
+    def revert(self, before: Note | None, after: Note | None) -> None:
+        """Undo a write of the person's. `before` has passed the gate in that status already."""
+        if before is None or before.status == "retracted":
+            if after and after.status != "retracted":
+                self.withdraw(after, "user")
+        elif before.status != "active":
+            if after and after.status == "active":
+                self._change.drop(after)
+            self._change.hold(before)
+        elif after and after.status == "active":
+            self._replace(after, before.but(sources=after.sources))
+        else:
+            self._activate(before)
 
     def lift(self, tombstone: Tombstone) -> None:
         """Remove the tombstone of a text that is active again."""

@@ -18,6 +18,7 @@ from stilltrue.memory.review import ReviewCases
 from stilltrue.memory.search import SearchCases
 from stilltrue.memory.share import ShareCases
 from stilltrue.memory.sync import SyncCases
+from stilltrue.memory.undo import UndoCases
 
 
 class Memory(
@@ -31,6 +32,7 @@ class Memory(
     SearchCases,
     ShareCases,
     SyncCases,
+    UndoCases,
 ):
     """One profile's memory, as seen from one folder.
 

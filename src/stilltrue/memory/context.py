@@ -23,6 +23,7 @@ from stilltrue.store.store import LOCK_SECONDS, Store
 
 if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
+    from stilltrue.memory.receipt import Receipt
 
 _Call = TypeVar("_Call", bound=Callable[..., Any])
 
@@ -44,6 +45,7 @@ class Context:
         self.agent = policy.in_agent_shell() if agent is None else agent
         # How long to wait for another writer, before failing with `busy`. A hook lowers it.
         self.lock_seconds: float = LOCK_SECONDS
+        self.receipt: Receipt | None = None
 
     def under(self, settings: routing.Settings) -> Context:
         """The same caller with the settings of another folder, which need not exist any more."""
@@ -94,12 +96,15 @@ class Context:
             refresh(store)
             gate = Gate(store, message)
             yield gate
+            before = {id: store.get(id) for id in gate.touched()} if self.receipt else {}
             paths = gate.close()
             try:
                 follow_write(store, paths)
             except (OSError, sqlite3.Error, StilltrueError) as error:
                 # The write is safe in the repo, and the next reader indexes it.
                 log.failure("index", error)
+            if self.receipt:
+                self.receipt.record(before, {id: store.get(id) for id in before})
         if paths:
             background.sync(self.settings)
         if self.settings["semantic"]:
@@ -131,8 +136,8 @@ class Context:
         return self.checked([note.but(conflicts_with=stored.conflicts_with) if stored else note])[0]
 
     def at_revision(self, note: Note, revision: str | None) -> Note:
-        """The note, unless it has changed since the caller saw it."""
-        if revision is None or revision == note.revision:
+        """The note, unless it has changed since the caller saw it. A review item's revision starts with its note's."""
+        if revision is None or revision.partition(".")[0] == note.revision:
             return note
         fresh = self.checked([note])[0]
         detail = (

@@ -6,7 +6,7 @@ import builtins
 import os
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.spec import is_cited, is_derived
@@ -15,6 +15,9 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
+
+if TYPE_CHECKING:
+    from stilltrue.gate.gate import Gate
 
 
 class Version(NamedTuple):
@@ -84,13 +87,7 @@ class NoteCases(UseCases):
         """Give a note a new text. With `if_revision`, fail with `stale-revision` if it has changed since."""
         with self._context.writing("Supersede") as gate:
             old = self._context.at_revision(gate.store.find(id), if_revision)
-            new = _with_cues(self._context, old, paths, when).but(text=text)
-            if text != old.text:
-                new = new.but(
-                    specs=gate.derive(
-                        text, _surviving_checks(self._context, old, text), *_place_of(self._context, old)
-                    )
-                )
+            new = _with_cues(self._context, reworded(self._context, gate, old, text), paths, when)
             note = gate.amend(old, new, self._context.origin)
             gate.message = f"Supersede {old.id}"
         return self._context.stored(note)
@@ -100,6 +97,7 @@ class NoteCases(UseCases):
         self,
         id: str,
         *,
+        text: str | None = None,
         pin: bool | None = None,
         tags: Sequence[str] | None = None,
         workspace: str | os.PathLike[str] | None = None,
@@ -110,7 +108,10 @@ class NoteCases(UseCases):
         paths: Sequence[str] | None = None,
         when: Sequence[str] | None = None,
     ) -> Note:
-        """Change all but a note's text. `tags`, `paths` and `when` replace the old ones; `drop_checks` count from 1."""
+        """Change a note, in one version or not at all.
+
+        `tags`, `paths` and `when` replace the old ones; `drop_checks` count from 1.
+        """
 
         target = None if workspace is None else self._context.workspace_at(workspace)
         with self._context.writing("Edit") as gate:
@@ -122,11 +123,14 @@ class NoteCases(UseCases):
                     )
                     raise StilltrueError("not-found", detail)
             specs = tuple(check for number, check in enumerate(old.specs, 1) if number not in drop_checks)
+            if text is not None:
+                new = reworded(self._context, gate, old.but(specs=specs), text)
+                specs = new.specs
             root, folder = _place_of(self._context, old)
             if (is_global and old.workspace) or (target and old.workspace not in target.keys):
                 new = new.but(workspace=target.id if target else None, file="")
                 root, folder = (target.root, target.root) if target else (None, self._context.folder)
-                specs = gate.derive(old.text, [check for check in specs if not spec.is_derived(check)], root)
+                specs = gate.derive(new.text, [check for check in specs if not spec.is_derived(check)], root)
             specs = tidy([*specs, *(spec.normalise(check, root, folder) for check in _listed(checks))])
             new = _with_cues(self._context, new, paths, when).but(
                 specs=specs,
@@ -215,6 +219,14 @@ class NoteCases(UseCases):
         """The memory files that cannot be read, each with the cause. Their notes are not served."""
         with self._context.reading() as store:
             return {store.repo.path(path): problem for path, problem in store.index.problems().items()}
+
+
+def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
+    """A note with a new text, and the checks that go with that."""
+    if text == old.text:
+        return old
+    specs = gate.derive(text, _surviving_checks(context, old, text), *_place_of(context, old))
+    return old.but(text=text, specs=specs)
 
 
 def _place_of(context: Context, note: Note) -> tuple[str | None, str]:

@@ -11,7 +11,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
-from stilltrue.store.selection import Selection
+from stilltrue.store.selection import Selection, tags_in_use
 from stilltrue.store.store import Store
 from stilltrue.store.workspaces import Place, Workspaces
 
@@ -42,8 +42,15 @@ class OverviewCases(UseCases):
     @use_case
     def places(self) -> list[Place]:
         """Each known workspace with its checkout on this machine, and one place for the global notes."""
+        here = self._context.default_workspace
         with self._context.reading() as store:
-            return Workspaces(store.index).places
+            return Workspaces(store.index, here.keys if here else ()).places
+
+    @use_case
+    def tags(self) -> list[str]:
+        """The tags of the active notes, in all workspaces."""
+        with self._context.reading() as store:
+            return tags_in_use(store.index)
 
     @use_case
     def overview(self) -> Overview:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from stilltrue.base.days import written
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.memory.context import Context, UseCases, use_case
-from stilltrue.memory.notes import NoteCases
+from stilltrue.memory.notes import reworded
 from stilltrue.note import Note
 from stilltrue.screen import MASK, screen
 from stilltrue.store.conflicts import SETTLED
-from stilltrue.store.fields import masked
+from stilltrue.store.fields import masked, redacted
 from stilltrue.store.store import Store
+
+if TYPE_CHECKING:
+    from stilltrue.gate.gate import Gate
+    from stilltrue.store.ages import Age
 
 # Release has a key of its own, so that holding down "approve" never lets a flagged text through.
 KEYS: dict[str, dict[str, str]] = {
@@ -37,8 +42,8 @@ class Conflict(NamedTuple):
 class Item(NamedTuple):
     """One thing to decide. Secrets in it are masked, and no check has been run.
 
-    `kind` is a key of `gate.decisions.KEYS`. `other` is the older note of a conflict, or the note that a
-    proposal would change. `revision` is that of `note` as stored, which masking would hide.
+    `kind` is a key of `KEYS`. `other` is the older note of a conflict, or the note that a proposal would
+    change. `revision` stands for both as they are stored, and is what `decide` takes as `if_revision`.
     """
 
     kind: str
@@ -50,6 +55,19 @@ class Item(NamedTuple):
     def choices(self) -> dict[str, str]:
         """Each choice by its key."""
         return KEYS[self.kind]
+
+    @property
+    def text(self) -> str:
+        """What is being decided on. A request, or a change that keeps the wording, is about `other` as it now reads."""
+        from stilltrue.gate.proposals import changes
+
+        rewords = self.kind == "conflict" or (not self.note.action and changes(self.note, "text"))
+        return self.other.text if self.other and not rewords else self.note.text
+
+    @property
+    def is_dated(self) -> bool:
+        """False for a conflict in which nothing tells which note is the newer."""
+        return bool(self.other and written(self.note) and written(self.other))
 
     @property
     def effects(self) -> list[str]:
@@ -125,26 +143,27 @@ class ReviewCases(UseCases):
     @use_case
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
         """The pairs of active notes that disagree."""
+        from stilltrue.store.ages import ages
+
         with self._context.reading() as store:
             notes = store.index.notes_in_conflict()
+            arrival, age = store.index.conflict_order(), ages(store.repo, notes)
         earlier: dict[str, Note] = {}
         pairs = []
-        for note in notes:
+        for note in sorted(notes, key=lambda note: (*age[note.id][:2], arrival.get(note.id, 0))):
             if all_workspaces or note.scope in self._context.settings.scopes:
-                pairs += [Conflict(note, earlier[other]) for other in note.conflicts_with if other in earlier]
+                pairs += [
+                    _dated(note, earlier[other], age) for other in note.conflicts_with if other in earlier
+                ]
             earlier[note.id] = note
         return pairs
 
     @use_case
     def keep_both(self, id: str, other: str) -> Note:
         """Settle a conflict by saying that both notes hold. To keep one, retract the other."""
-
         self._context.person_only("Settling a conflict")
         with self._context.writing("Keep both") as gate:
-            note, second = gate.store.find(id), gate.store.find(other)
-            extra = tuple(dict.fromkeys([*note.extra, (SETTLED, second.id)]))
-            note = gate.amend(note, note.but(extra=extra), UPKEEP)
-            gate.message = f"Keep both {note.id} and {second.id}"
+            note = _settle_conflict(gate, "both", gate.store.find(id), gate.store.find(other))
         return self._context.stored(note)
 
     @use_case
@@ -156,7 +175,7 @@ class ReviewCases(UseCases):
             held = [*store.notes("proposed", scopes), *store.notes("quarantined", scopes)]
             items = [_held_item(store, note) for note in held]
         pairs = self.conflicts(all_workspaces=all_workspaces)
-        return items + [Item("conflict", newer, older, newer.revision) for newer, older in pairs]
+        return items + [Item("conflict", newer, older, _revision(newer, older)) for newer, older in pairs]
 
     @use_case
     def decide(
@@ -171,30 +190,31 @@ class ReviewCases(UseCases):
         """Apply one of an item's `choices`, and return the note that it took effect on.
 
         A conflict is its newer note's `id` and the older as `other`. "edit" approves the note with a new
-        `text`, unless the screen flags that. With `if_revision`, a note that changed since is left alone.
+        `text`, unless the screen flags that. With the item's `revision` as `if_revision`, nothing is done
+        if the note on either side has changed since.
         """
-        self._context.person_only("Reviewing notes")
-        with self._context.reading() as store:
-            note = self._context.at_revision(store.find(id), if_revision)
-            older = store.find(other) if other and choice in KEYS["conflict"].values() else None
-        if older and older.id in note.conflicts_with and note.status == "active":
-            if choice == "both":
-                return self.keep_both(note.id, older.id)
-            return (
-                _keep(self._context, note, older) if choice == "newer" else _keep(self._context, older, note)
-            )
-        if older or note.status not in ("proposed", "quarantined"):
-            raise StilltrueError("wrong-status", f"Note {note.id} has been settled already. Nothing changed.")
-        allowed = KEYS[_kind(note)].values()
-        if choice not in allowed:
-            raise StilltrueError("usage", f"For note {note.id}, choose one of: {', '.join(allowed)}.")
-        if choice == "reject":
-            return NoteCases(self._context).retract(note.id)
-        if choice == "edit":
-            note = _reword(self._context, note, text or "")
-            if note.status == "quarantined":
-                return note
-        return _accept(self._context, note, pin=choice == "pin")
+        context = self._context
+        context.person_only("Reviewing notes")
+        with context.writing("Review") as gate:
+            note = context.at_revision(gate.store.find(id), if_revision)
+            older = gate.store.find(other) if other and choice in KEYS["conflict"].values() else None
+            if not (older.id in note.conflicts_with and note.status == "active" if older else _waits(note)):
+                raise StilltrueError(
+                    "wrong-status", f"Note {note.id} has been settled already. Nothing changed."
+                )
+            if not older and choice not in (allowed := KEYS[_kind(note)].values()):
+                raise StilltrueError("usage", f"For note {note.id}, choose one of: {', '.join(allowed)}.")
+            second = older or _target(gate.store, note)
+            if if_revision and if_revision not in (note.revision, _revision(note, second)):
+                detail = (
+                    f"Note {older.id if older else note.supersedes} has changed. Read it, then try again."
+                )
+                raise StilltrueError("stale-revision", detail)
+            if older:
+                note = _settle_conflict(gate, choice, note, older)
+            else:
+                note = _settle_held(context, gate, choice, note, text or "")
+        return redacted(note) if choice == "reject" else context.stored(note)
 
     @use_case
     def quote_source(self, id: str) -> str | None:
@@ -207,28 +227,48 @@ class ReviewCases(UseCases):
         return provenance.quote(self._context.settings, note)
 
 
-def _reword(context: Context, note: Note, text: str) -> Note:
+def _settle_held(context: Context, gate: Gate, choice: str, note: Note, text: str) -> Note:
+    if choice == "reject":
+        gate.message = f"Retract {note.id}"
+        return gate.withdraw(note, "user")
+    verb = "Release" if choice == "release" else "Approve"
+    if choice == "edit":
+        if MASK in text:
+            raise StilltrueError(
+                "bad-text", f"The text still has {MASK} in it. Say where the secret is kept."
+            )
+        note = gate.amend(note, reworded(context, gate, note, text), "user")
+        if note.status == "quarantined":
+            return note
+    note = gate.accept(note)
+    if choice == "pin" and note.status == "active":
+        note = gate.amend(note, note.but(pinned=True), "user")
+    gate.message = f"{verb} {note.id}"
+    return note
 
-    if MASK in text:
-        raise StilltrueError("bad-text", f"The text still has {MASK} in it. Say where the secret is kept.")
-    return NoteCases(context).supersede(note.id, text, if_revision=note.revision)
+
+def _settle_conflict(gate: Gate, choice: str, newer: Note, older: Note) -> Note:
+    if choice == "both":
+        gate.message = f"Keep both {newer.id} and {older.id}"
+        extra = tuple(dict.fromkeys([*newer.extra, (SETTLED, older.id)]))
+        return gate.amend(newer, newer.but(extra=extra), UPKEEP)
+    kept, dropped = (newer, older) if choice == "newer" else (older, newer)
+    gate.message = f"Keep {kept.id} and retract {dropped.id}"
+    gate.withdraw(dropped, "user", reason="conflict", successor=kept.id)
+    return kept
 
 
-def _accept(context: Context, shown: Note, *, pin: bool) -> Note:
-    with context.writing("Approve") as gate:
-        note = context.at_revision(gate.store.find(shown.id), shown.revision)
-        if note.status == shown.status:
-            note = gate.accept(note)
-        if pin and note.status == "active":
-            note = gate.amend(note, note.but(pinned=True), "user")
-        gate.message = f"{'Release' if shown.status == 'quarantined' else 'Approve'} {note.id}"
-    return context.stored(note)
+def _dated(newer: Note, older: Note, age: dict[str, Age]) -> Conflict:
+    """The pair with git's dates. Two undated notes of one commit stay undated: their order means nothing."""
+    if not (written(newer) or written(older)) and age[newer.id].commit == age[older.id].commit:
+        return Conflict(newer, older)
+    return Conflict(
+        *(n if written(n) == age[n.id].day else n.but(updated=age[n.id].day) for n in (newer, older))
+    )
 
 
-def _keep(context: Context, kept: Note, dropped: Note) -> Note:
-    with context.writing(f"Keep {kept.id} and retract {dropped.id}") as gate:
-        gate.withdraw(gate.store.find(dropped.id), "user", reason="conflict", successor=kept.id)
-    return context.stored(kept)
+def _waits(note: Note) -> bool:
+    return note.status in ("proposed", "quarantined")
 
 
 def _kind(note: Note) -> str:
@@ -237,8 +277,18 @@ def _kind(note: Note) -> str:
     )
 
 
-def _held_item(store: Store, note: Note) -> Item:
+def _target(store: Store, note: Note) -> Note | None:
+    return store.index.note(note.supersedes) if note.supersedes else None
 
-    target = store.index.note(note.supersedes) if note.supersedes else None
-    note = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))
-    return Item(_kind(note), masked(note) if note.status == "quarantined" else note, target, note.revision)
+
+def _revision(note: Note, other: Note | None) -> str:
+    """That a change's target is gone is also part of what was shown."""
+    return f"{note.revision}.{other.revision if other else ''}" if other or note.supersedes else note.revision
+
+
+def _held_item(store: Store, note: Note) -> Item:
+    target = _target(store, note)
+    shown = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))
+    return Item(
+        _kind(note), masked(shown) if note.status == "quarantined" else shown, target, _revision(note, target)
+    )

@@ -97,6 +97,10 @@ class Change:
             if (tombstone.id, tombstone.hash) not in self._removed_tombstones
         ]
 
+    def touched(self) -> list[str]:
+        """The ids of the notes that it changes."""
+        return sorted({*self._stamped, *self._held, *self._dropped_held})
+
     def write(self, path: str, data: bytes | None) -> None:
         """Set or delete a whole file. Any note in it that the gate has not seen is screened when it is indexed."""
         self._documents.pop(path, None)

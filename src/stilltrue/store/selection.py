@@ -11,6 +11,11 @@ from stilltrue.store.index_read import Catalog, marks
 from stilltrue.text.fold import fold
 
 
+def tags_in_use(catalog: Catalog) -> list[str]:
+    query = "SELECT DISTINCT value FROM notes, json_each(tags) WHERE tags != '[]' ORDER BY value"
+    return [tag for (tag,) in catalog.db.execute(query)]
+
+
 class Selection:
     """Words match any part of a note's text, id or tags, whatever their case and accents."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.config import routing
@@ -22,7 +22,8 @@ class Place(NamedTuple):
 
 
 class Workspaces:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, wanted: Sequence[str] = ()) -> None:
+        """`wanted` are scopes to list even if they are plain folders with no note yet."""
         used = set(catalog.scopes_in_use())
         self._by_scope = {"": Place("", "Global", None, ("",))}
         for settings in _checkouts(catalog.settings):
@@ -31,7 +32,7 @@ class Workspaces:
             if workspace and workspace.id not in self._by_scope:
                 keys = tuple(key for key in workspace.keys if key not in self._by_scope)
                 # Any plain folder that a command was run in is known too, and most are of no interest.
-                if workspace.git_dir or used.intersection(keys):
+                if workspace.git_dir or any(key in used or key in wanted for key in keys):
                     place = Place(
                         workspace.id, workspace.name, workspace.root, keys, settings is catalog.settings
                     )

@@ -1,0 +1,38 @@
+"""Taking back writes that were just made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from stilltrue.errors import StilltrueError
+from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.receipt import Receipt
+
+
+class UndoCases(UseCases):
+    @contextmanager
+    def undoable(self) -> Iterator[Receipt]:
+        """A block whose writes through this instance `undo` can take back, given the receipt that it yields."""
+        self._context.person_only("Undoing a change")
+        outer = self._context.receipt
+        self._context.receipt = receipt = Receipt()
+        try:
+            yield receipt
+        finally:
+            self._context.receipt = outer
+
+    @use_case
+    def undo(self, receipt: Receipt) -> None:
+        """Put every note of a receipt back as it was, or none: one that has changed since is `stale-revision`."""
+        self._context.person_only("Undoing a change")
+        if not receipt.can_undo:
+            raise StilltrueError("usage", "There is nothing here that can be undone.")
+        with self._context.writing(f"Undo the change to {', '.join(receipt.changes)}") as gate:
+            for note_id, (_, after) in receipt.changes.items():
+                now = gate.current(note_id)
+                if (now and (now.status, now.revision)) != (after and (after.status, after.revision)):
+                    detail = f"Note {note_id} has changed since, so nothing was undone."
+                    raise StilltrueError("stale-revision", detail)
+            for before, after in receipt.changes.values():
+                gate.revert(before, after)
