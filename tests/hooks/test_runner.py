@@ -10,7 +10,7 @@ import pytest
 from stilltrue.base import log
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
-from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload
+from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload, tool_call
 from tests.sandbox import BIN, cli, eventually, make_project, write_files
 
 ASK = "how do I deploy this?"
@@ -77,8 +77,9 @@ def test_an_unreadable_config_injects_nothing_and_tells_the_person(home, project
 @every_hook
 def test_on_a_full_disk_the_notes_are_still_given(project, memory, note, hook):
     memory.edit(note.id, pin=hook == "start")
+    call = tool_call("claude-code", "read", "scripts/deploy.sh") if hook == "tool" else {}
     no_writes = ["sh", "-c", 'ulimit -f 0 && exec "$0"']
-    answer = deliver(hook, payload("claude-code", hook, project, prompt=ASK), python=no_writes)
+    answer = deliver(hook, payload("claude-code", hook, project, prompt=ASK, **call), python=no_writes)
     assert (note.text in context(answer)) == (hook != "stop")
 
 

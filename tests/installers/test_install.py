@@ -81,7 +81,7 @@ def test_another_tools_hooks_keep_their_place(machine):
     path = settings(machine, content=TIDY)
     install(machine, CLAUDE, None)
     for event, groups in json.loads(path.read_bytes())["hooks"].items():
-        assert groups[:-1] == THEIRS["hooks"][event]
+        assert groups[:-1] == THEIRS["hooks"].get(event, [])
 
 
 @pytest.mark.parametrize("installed_again", [False, True])
