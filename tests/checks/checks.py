@@ -1,7 +1,7 @@
 """Running checks straight against a folder, with no store."""
 
 from stilltrue.checks.checker import checker_for, verdict
-from stilltrue.checks.derive import Deriver
+from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.checks.spec import compile_check, normalise, spell
 from stilltrue.config.routing import resolve
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from stilltrue.checks.derive import Deriver
+from stilltrue.checks.derive.deriver import Deriver
 from tests.checks.checks import STALE, UNVERIFIABLE, VERIFIED, declare, derive, result, verdicts
 from tests.sandbox import commit, git, make_project, write_files
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.checks.derive import Deriver
+from stilltrue.checks.derive.deriver import Deriver
 from tests.checks.checks import derive, plain, results
 from tests.sandbox import commit, git, make_project, write_files
 

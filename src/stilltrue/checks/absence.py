@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.checks.generated import is_outside
 from stilltrue.checks.git_files import LEFT_OUT, TRACKED
 from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, Result, Unrunnable
-from stilltrue.checks.worktree import is_outside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from stilltrue.checks.worktree import Worktree
 
 NEVER_HERE = "this checkout's history never had it"
+OTHER_BRANCH = f"it may belong to another branch: {NEVER_HERE}"
 
 
 def judge(
@@ -25,7 +26,7 @@ def judge(
     if tree.processes and tree.checkout.git_dir:
         from stilltrue.checks.history import settle
 
-        return settle(absences, results, tree.listing, is_global=is_global)
+        return settle(absences, results, tree, is_global=is_global)
     return [
         result or _unsettled(absence, tree, last, is_global)
         for absence, result in zip(absences, results, strict=True)
@@ -37,6 +38,10 @@ def _evident(absence: Absence, tree: Worktree, last: LastResults | None, is_glob
     checkout, path, seen = tree.checkout, absence.path, absence.check.get("seen", "")
     if is_outside(path):
         return absence.failed()
+    if absence.namesake and not (tree.processes and checkout.git_dir):
+        # Only history can tell a file that moved from another of its name.
+        earlier = last.result(absence.check) if last and last.stands(checkout) else None
+        return earlier if earlier and earlier.result != PASSED else absence.moved(absence.namesake)
     if not checkout.git_dir:
         elsewhere = not checkout.owns(seen) if seen else is_global or "derived" in absence.check
         return absence.excused("the note was not written in this folder") if elsewhere else absence.failed()
@@ -56,7 +61,9 @@ def _evident(absence: Absence, tree: Worktree, last: LastResults | None, is_glob
     if last and earlier and earlier.result != PASSED:
         # With git at hand, only the long search for what was never here is spared: a rename may be news.
         spared = earlier.detail.endswith(NEVER_HERE) and not (absence.whole and state == TRACKED)
-        if (spared or not tree.processes) and last.stands(checkout, exactly=tree.processes):
+        is_reusable = spared or not (tree.processes or absence.files)
+        if is_reusable and last.stands(checkout, exactly=tree.processes):
+            earlier.in_doubt = earlier.result == UNRUNNABLE and "derived" in absence.check
             return earlier
     passed_here = last and earlier and earlier.result == PASSED and last.stands(checkout)
     if passed_here or checkout.descends_from(seen) or (absence.whole and state == TRACKED):

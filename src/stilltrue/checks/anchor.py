@@ -42,7 +42,7 @@ def seen_mark(listing: Listing, check: dict[str, str]) -> str:
     """The point at which what a check looks for is known to exist: HEAD if that holds it, or else now."""
     path = check["path"]
     try:
-        if check["kind"] == "grep" or "line" in check:
+        if check["kind"] not in ("file", "git") or "line" in check:
             blob = listing.blobs.get(path)
             committed = blob is not None and listing.blob_of(path, blob) == blob
         else:

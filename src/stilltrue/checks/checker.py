@@ -6,9 +6,9 @@ import os
 import time
 
 from stilltrue.checks import trust
-from stilltrue.checks.generated import inside
+from stilltrue.checks.generated import inside, is_outside
 from stilltrue.checks.git_files import machine
-from stilltrue.checks.kinds import NEED_TRUST, NeedsProcess, probe
+from stilltrue.checks.kinds import NEED_TRUST, SEARCHING, NeedsProcess, probe, subject_of
 from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import (
     OUT_OF_TIME,
@@ -16,11 +16,12 @@ from stilltrue.checks.result import (
     UNRUNNABLE,
     UNTRUSTED,
     Absence,
+    Deferred,
     Result,
     Unrunnable,
     verdict,
 )
-from stilltrue.checks.worktree import Worktree, is_outside
+from stilltrue.checks.worktree import Worktree
 from stilltrue.config.workspace import locate
 
 TYPE_CHECKING = False
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 __all__ = ["Checker", "Result", "checker_for", "verdict"]
 
 _NEVER = float("inf")
+_CHANGED_FILES = 300
 
 
 def checker_for(
@@ -66,6 +68,8 @@ class Checker:
         self.session: str | None = None
         self.command_seconds = _NEVER
         self.commands = True  # if not, a cmd check gives what it found when a session last started
+        self.reuse_searches = False  # if so, a failed search is repeated only in the files that have changed
+        self._changed: list[str] | None = None
         self._rooted = root is not None
         self._processes = processes
         self._deadline = time.monotonic() + seconds
@@ -84,20 +88,34 @@ class Checker:
         # The slow kinds go last, so that a deadline costs only them.
         for slow in (False, True):
             absent: dict[tuple[str, bool], dict[int, Absence]] = {}
-            for position, (check, scope, note) in enumerate(entries):
-                if (check["kind"] in NEED_TRUST) == slow:
-                    found = self._look(check, scope, note)
+            waiting = [at for at, entry in enumerate(entries) if (entry[0]["kind"] in NEED_TRUST) == slow]
+            while waiting:
+                batch, waiting = waiting, []
+                for position in batch:
+                    check, scope, note = entries[position]
+                    try:
+                        found = self._look(check, scope, note)
+                    except Deferred:
+                        waiting.append(position)
+                        continue
                     if isinstance(found, Result):
                         results[position] = found
                     else:
                         is_global = not scope and "repo" not in check and "machine" not in check
                         absent.setdefault((found.root, is_global), {})[position] = found
+                if waiting:
+                    self.worktree(self.root).search.run()
             for (root, is_global), group in absent.items():
                 from stilltrue.checks.absence import judge
 
                 last_results = self.last_results if root == self.root else None
                 judged = judge(list(group.values()), self.worktree(root), last_results, is_global=is_global)
                 results.update(zip(group, judged, strict=True))
+        for position, result in results.items():
+            if result.result != PASSED:
+                result.subject = subject_of(entries[position][0])
+                if result.files and self.reuse_searches and self._processes:
+                    self._note_search()
         ordered = (results[position] for position in range(len(entries)))
         return [[next(ordered) for _ in checks] for checks, _, _ in notes]
 
@@ -109,6 +127,8 @@ class Checker:
             return "the note belongs to another workspace"
         if check.get("machine", self._machine) != self._machine:
             return f"{check.get('repo') or check.get('path', 'it')} is a path on another machine"
+        if "confined" in check and not self.worktree(self.root).is_own(check.get("path", ".")):
+            return f"{check['path']} leads out of the checkout"
         if not self._rooted and check["kind"] != "cmd":
             place = check.get("repo") or check.get("path", ".")
             if not (place.startswith("~") or os.path.isabs(place)):
@@ -137,6 +157,13 @@ class Checker:
             return self._reused(check, note)
         if kind == "cmd":
             return self._command(check["run"]) if self.commands else self._recalled(check, note)
+        earlier = self.last_results.settled(check) if kind in SEARCHING and self.last_results else None
+        if earlier:
+            result, is_unchanged = earlier
+            if is_unchanged and (result.result == PASSED or self._is_still_missing(check, result)):
+                return result
+            if result.result == PASSED:
+                check = {**check, "moved": result.files[-1]}
         try:
             found = probe(*self._placed(check))
         except NeedsProcess:
@@ -144,6 +171,36 @@ class Checker:
         except Unrunnable as error:
             return Result(kind, UNRUNNABLE, str(error))
         return Result(kind, PASSED, found) if isinstance(found, str) else found
+
+    def _is_still_missing(self, check: dict[str, str], earlier: Result) -> bool:
+        """Whether a search that failed would fail again, given that the files which it found are unchanged."""
+        tree, last_results = self.worktree(self.root), self.last_results
+        if not last_results or not last_results.stands(tree.checkout):
+            return False
+        if not self._processes:
+            return not tree.is_small()
+        commit, differing = last_results.searched
+        if not (self.reuse_searches and commit.isalnum()):
+            return False
+        try:
+            if self._changed is None:
+                listing = tree.listing
+                tracked = (
+                    listing.modified if commit == tree.checkout.head() else listing.changed_since(commit)
+                )
+                self._changed = list({*tracked, *differing, *listing.untracked})
+        except Unrunnable:
+            return False
+        changed = [path for path in self._changed if path not in earlier.files]
+        return len(changed) <= _CHANGED_FILES and not tree.search.could_answer(check, changed)
+
+    def _note_search(self) -> None:
+        tree = self.worktree(self.root)
+        try:
+            if self.last_results and tree.checkout.git_dir and len(tree.listing.modified) <= _CHANGED_FILES:
+                self.last_results.note_search(tree.checkout.head(), list(tree.listing.modified))
+        except Unrunnable:
+            pass  # the next search is then a whole one
 
     def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Worktree]:
         """The checkout that a check is about, and the check with its path as that checkout spells it."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
+import zlib
 
 from stilltrue.base import files
 from stilltrue.checks.result import Unrunnable
@@ -30,10 +30,7 @@ def read_text(path: str, shown: str, limit: int = MAX_BYTES) -> str:
 
 
 def as_text(data: bytes, shown: str) -> str:
-    try:
-        text = files.decode(data)
-    except UnicodeDecodeError:
-        text = files.decode(data.decode("latin-1").encode())
+    text = files.decode(data, "replace")
     if "\0" in text:
         raise Unrunnable(f"{shown} is a binary file")
     return text
@@ -47,12 +44,21 @@ def has_needle(text: str, needle: str) -> bool:
     """Whether the text holds the literal, however a formatter has spaced or wrapped it."""
     if needle in text:
         return True
+    import re  # slow to load, and a literal that is there as written needs none
+
     longest = max(re.findall(r"\w+", needle), key=len, default="")
     return longest in text and _squeezed(needle) in _squeezed(text)
 
 
+def line_digest(text: str, line: int) -> str:
+    squeezed = "".join(text.split("\n", line)[line - 1].split())
+    return f"{zlib.crc32(squeezed.encode(errors='replace')):08x}"
+
+
 def _squeezed(text: str) -> str:
     """Text with space only between words, and without the comma that wrapping puts before a bracket."""
+    import re
+
     text = re.sub(r" (?:(?!\w)|(?<!\w ))", "", " ".join(text.split()))
     return text.replace(",)", ")").replace(",]", "]").replace(",}", "}")
 

@@ -1,55 +1,117 @@
-"""A note reworded for the files that were renamed since it was written."""
+"""A text reworded for what is true now: a renamed file or name, a new value or version."""
 
 from __future__ import annotations
 
 import os
 import posixpath
+import re
+from collections.abc import Iterator, Sequence
 
 from stilltrue.checks import generated, spec
 from stilltrue.checks.anchor import anchored
+from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.mentions import mentions
+from stilltrue.checks.result import FAILED, Result
 from stilltrue.note import Note
+
+Edit = tuple[int, int, str]
 
 
 def corrected(note: Note, root: str) -> Note | None:
-    """The next version of a checked note, or None if no rename explains a failure.
+    """The next version of a checked note, or None if nothing that is known would mend a failure.
 
     Every other check is kept, a failing one too: a correction must not hide what is still wrong.
     """
-    text, specs = note.text, []
-    for written, result in zip(note.specs, note.checks, strict=True):
-        check = spec.compile_check(written)
-        # A runner does not follow its file to another folder, so there a rename corrects nothing.
-        if result.moved_to and "target" not in check and not {"repo", "machine"} & check.keys():
-            reworded = _reworded(text, check["path"], result.moved_to, root)
-            if reworded != text or text != note.text or "derived" not in check:
-                text, written = reworded, _moved(check, result.moved_to, root)
-        specs.append(written)
+    specs = []
+    checks = [spec.compile_check(written) for written in note.specs]
+    mendable = [r for c, r in zip(checks, note.checks, strict=True) if not {"repo", "machine"} & c.keys()]
+    text = reword(note.text, mendable, root)
+    moves = {result.subject: result.moved_to for result in mendable if result.moved_to}
+    for check, result in zip(checks, note.checks, strict=True):
+        is_said = reword(note.text, [result], root) != note.text
+        if result in mendable and result.now and (is_said or "derived" not in check):
+            specs.append(_mended(check, result, root))
+        elif (
+            "in" in check
+            and text != note.text
+            and (path := moves.get(check["in"]) or moves.get(check["path"]))
+        ):
+            specs.append(_moved(check, path, root))
+        else:
+            specs.append(check["spec"])
     return note.but(text=text, specs=tuple(specs)) if tuple(specs) != note.specs else None
+
+
+def reword(text: str, results: Sequence[Result], root: str) -> str:
+    """The text with each failure mended whose replacement is certain."""
+    edits = set()
+    for result in results:
+        if result.result == FAILED and result.now:
+            edits |= set(_path_edits(text, result, root) if result.moved_to else _word_edits(text, result))
+    limit = len(text)
+    for start, end, replacement in sorted(edits, reverse=True):
+        if end <= limit:
+            text, limit = text[:start] + replacement + text[end:], start
+    return text
+
+
+def _mended(check: dict[str, str], result: Result, root: str) -> str:
+    if result.moved_to:
+        return _moved(check, result.moved_to, root)
+    kept = {key: value for key, value in check.items() if key not in ("seen", "sum", "namesakes")}
+    return spec.spell(anchored(kept | {"is" if "is" in check else "symbol": result.now}, root, root))
 
 
 def _moved(check: dict[str, str], path: str, root: str) -> str:
     moved = {key: value for key, value in check.items() if key != "seen"} | {"path": path}
-    if "name" in check:
-        moved["name"] = path if "/" in check["name"] else posixpath.basename(path)
+    for key in {"name", "in"} & check.keys():
+        moved[key] = path if "/" in check[key] else posixpath.basename(path)
     return spec.spell(anchored(moved, root, root))
 
 
-def _reworded(text: str, old: str, new: str, root: str) -> str:
-    limit = len(text)
-    for mention in reversed(mentions(text)):
+def _word_edits(text: str, result: Result) -> Iterator[Edit]:
+    if result.kind == "name":
+        old, new = (re.split(r"\.|::|#", symbol)[-1] for symbol in (result.subject, result.now))
+        # A file of the same name has not been renamed with it.
+        for found in re.finditer(rf"(?<![\w/-]){re.escape(old)}(?![\w/-]|\.[a-z]{{1,4}}\b(?!\())", text):
+            yield found.start(), found.end(), new
+        return
+    given = [claim for claim in claims(text) if claim.given == result.subject]
+    own = [claim for claim in given if claim.value and claim.value.split()[-1] in result.detail]
+    places = {claim.given_at for claim in own or given}
+    for at in places if own or len(places) == 1 else ():
+        old = result.subject if text.startswith(result.subject, at) else result.subject.rstrip("+")
+        yield at, at + len(old), result.now if old == result.subject else result.now.rstrip("+")
+
+
+def _path_edits(text: str, result: Result, root: str) -> Iterator[Edit]:
+    old, new = result.subject, result.moved_to
+    for mention in mentions(text):
         written = mention.value.replace("\\", "/")
-        path = generated.inside(written, root) if os.path.isabs(written) else posixpath.normpath(written)
-        while path and path.startswith("../"):
+        path = generated.inside(written, root) if os.path.isabs(written) else None
+        path = path or posixpath.normpath(written).lstrip("/")
+        while path.startswith("../"):
             path = path[3:]
-        end = mention.start + len(mention.value)
-        if mention.runner or not path or not f"/{old}".endswith(f"/{path}") or end > limit:
+        if mention.runner or not f"/{old}".endswith(f"/{path}"):
             continue
+        end, above = mention.start + len(mention.value), old.removesuffix(path)
         if path == old:
             replacement = new.join(written.rsplit(old, 1))
+        elif "/" not in written:
+            replacement = posixpath.basename(new)
+        elif written.startswith(("./", "../")) and not new.startswith(above):
+            continue  # it starts from a folder that is not known here
         else:
-            replacement = new + "/" * written.endswith("/") if "/" in written else posixpath.basename(new)
-        if not text.startswith(mention.value, mention.start):  # "the `docs` folder" is spelled with no slash
-            end, replacement = mention.end, replacement.rstrip("/")
-        text, limit = text[: mention.start] + replacement + text[end:], mention.start
-    return text
+            replacement = (
+                new.removeprefix(above).join(written.rsplit(path, 1))
+                if written[0] == "."
+                else new + "/" * written.endswith("/")
+            )
+        if not text.startswith(mention.value, mention.start):
+            # "The `docs` folder" is spelled with no slash, and a link with %20 for a space.
+            is_link = "%" in text[mention.start : mention.end]
+            end, replacement = (
+                mention.end,
+                replacement.replace(" ", "%20") if is_link else replacement.rstrip("/"),
+            )
+        yield mention.start, end, replacement

@@ -79,3 +79,17 @@ def with_folders(paths: list[str]) -> set[str]:
         while (path := path.rpartition("/")[0]) and path not in found:
             found.add(path)
     return found
+
+
+def is_outside(path: str) -> bool:
+    return path.startswith(("~", "../")) or os.path.isabs(path)
+
+
+def is_generated(path: str, committed: bool) -> bool:
+    parts = path.split("/")
+    if not GENERATED.isdisjoint(parts):
+        return True
+    if committed:
+        return False
+    usual = not is_outside(path) and not USUALLY_GENERATED.isdisjoint(parts)
+    return usual or path.endswith(GENERATED_ENDINGS)

@@ -57,6 +57,8 @@ class Checkout:
         head = _text(self.git_dir, "HEAD").strip() if self.git_dir else ""
         if not head.startswith("ref: "):
             return head
+        if head.endswith("/.invalid"):  # the refs are in reftables, and HEAD's log ends where HEAD is
+            return next((new for _, new, _, _ in reversed(_reflog(self.git_dir))), "")
         if loose := _text(self._shared, head[5:]).strip():
             return loose
         before, found, _ = _text(self._shared, "packed-refs").partition(f" {head[5:]}\n")
@@ -80,7 +82,13 @@ class Checkout:
         return mark.startswith(self.id + "-")
 
     def is_sparse(self) -> bool:
-        return os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout"))
+        """`git sparse-checkout disable` leaves the patterns where they are, and only changes the setting."""
+        if not os.path.exists(os.path.join(self.git_dir, "info", "sparse-checkout")):
+            return False
+        config = _text(self._shared, "config") + "\n" + _text(self.git_dir, "config.worktree")
+        pairs = (line.lower().partition("=") for line in config.splitlines())
+        values = [value.strip() for key, _, value in pairs if key.strip() == "sparsecheckout"]
+        return not values or values[-1] not in ("false", "no", "off", "0")
 
     def submodules(self) -> list[str]:
         if self._modules is None:
@@ -177,6 +185,10 @@ def _is_forward(action: str) -> bool:
 
 def _reflog(git_dir: str) -> list[tuple[str, str, str, str]]:
     """HEAD's latest moves, oldest first: from, to, why, and the whole line."""
+    if os.path.isdir(os.path.join(git_dir, "reftable")):
+        from stilltrue.checks.reftable import head_log
+
+        return head_log(git_dir)
     moves = []
     for line in _text(git_dir, "logs/HEAD", tail=_LOG_TAIL).split("\n"):
         fields = line.split(" ", 2)

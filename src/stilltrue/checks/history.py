@@ -1,28 +1,28 @@
-"""What git's history says of missing things: a fixed number of processes for any number."""
+"""What git's history says of missing things: a fixed number of processes for any number of them."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from stilltrue.checks import content, generated, renames, symbols
-from stilltrue.checks.absence import NEVER_HERE
+from stilltrue.checks import generated, renames
+from stilltrue.checks.absence import NEVER_HERE, OTHER_BRANCH
 from stilltrue.checks.kinds import KINDS
-from stilltrue.checks.languages import LANGUAGES
-from stilltrue.checks.listing import Listing, pathspecs
+from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
 from stilltrue.checks.result import FAILED, UNRUNNABLE, Absence, Result, Unrunnable
-from stilltrue.checks.worktree import is_outside
+
+if TYPE_CHECKING:
+    from stilltrue.checks.worktree import Worktree
 
 _VERSIONS = 64  # of one file, latest first, in which to look for a line, a literal or a target
-_VERSION_BYTES = 64 << 20
-# A project's config can change what `git log` prints, or have it run a program, unless told otherwise.
-LOG = ("log", "-z", "--root", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-notes", "--no-follow")
 
 
 def settle(
-    absences: list[Absence], known: list[Result | None], listing: Listing, *, is_global: bool
+    absences: list[Absence], known: list[Result | None], tree: Worktree, *, is_global: bool
 ) -> list[Result]:
     """Decide the absences whose result is not yet `known`, and say where what failed has gone."""
+    listing = tree.listing
     results = {absence: result for absence, result in zip(absences, known, strict=True) if result}
     undecided = [absence for absence in absences if absence not in results]
     try:
@@ -31,15 +31,41 @@ def settle(
     except Unrunnable as error:
         for absence in undecided:
             results.setdefault(absence, Result(absence.check["kind"], UNRUNNABLE, str(error)))
-    lost = [a for a in absences if a.whole and results[a].result == FAILED and not is_outside(a.path)]
-    ignored = listing.would_ignore({absence.path for absence in lost if "derived" in absence.check})
-    moved = renames.find({absence.path for absence in lost}, listing)
+    # A doubt turns a failure into an unrunnable result, and history may yet remove the doubt.
+    gone = [
+        a for a in absences if results[a].detail == a.failed().detail and not generated.is_outside(a.path)
+    ]
+    results |= _lost_paths([absence for absence in gone if absence.whole], tree)
+    if named := [
+        absence for absence in gone if absence.check["kind"] in ("name", "value") and not absence.now
+    ]:
+        from stilltrue.checks import renamed_names  # slow to load
+
+        with suppress(Unrunnable):
+            renamed_names.explain(named, tree)
+        results |= {absence: absence.failed() for absence in named}
+    for absence in absences:
+        if absence.namesake and absence not in gone and results[absence].result != FAILED:
+            results[absence] = absence.moved(absence.namesake)
+    return [results[absence] for absence in absences]
+
+
+def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
+    ignored = tree.listing.would_ignore({absence.path for absence in lost if "derived" in absence.check})
+    moved = renames.find({absence.path for absence in lost}, tree.listing)
+    meant = renames.may_be_meant([absence for absence in lost if absence.namesake], moved, tree)
+    results = {}
     for absence in lost:
-        if absence.path in ignored and absence.path not in moved and "derived" in absence.check:
+        name, new = absence.check.get("name"), moved.get(absence.path, "")
+        if name and f"/{new}".endswith(f"/{name}"):
+            results[absence] = absence.moved(new)
+        elif absence in meant:
+            results[absence] = absence.moved(absence.namesake)
+        elif absence.path in ignored and "derived" in absence.check:
             results[absence] = absence.excused("git now ignores it, so it may be generated or local")
         else:
-            results[absence] = absence.failed(moved.get(absence.path, ""))
-    return [results[absence] for absence in absences]
+            results[absence] = absence.failed(new)
+    return results
 
 
 def _decide(absences: list[Absence], listing: Listing, is_global: bool) -> Iterator[tuple[Absence, Result]]:
@@ -53,11 +79,11 @@ def _decide(absences: list[Absence], listing: Listing, is_global: bool) -> Itera
         elif untied or listing.checkout.owns(check.get("seen", "")):
             expected.append(absence)
         else:
-            yield absence, absence.excused(NEVER_HERE)
+            yield absence, absence.excused(OTHER_BRANCH if "seen" in check else NEVER_HERE)
     # These should be here, unless they were committed on another branch.
     elsewhere = once_had(expected, listing, "--all", "--reflog")
     for absence in expected:
-        yield absence, absence.excused(NEVER_HERE) if absence in elsewhere else absence.failed()
+        yield absence, absence.excused(OTHER_BRANCH) if absence in elsewhere else absence.failed()
 
 
 def once_had(absences: list[Absence], listing: Listing, *revisions: str) -> set[Absence]:
@@ -69,69 +95,28 @@ def once_had(absences: list[Absence], listing: Listing, *revisions: str) -> set[
     versions = _versions({absence.path for absence in absences}, listing, revisions)
     paths = generated.with_folders(list(versions))
     partial = [absence for absence in absences if not absence.whole]
-    texts = _texts({blob for a in partial for blob in versions.get(a.path, ())[:_VERSIONS]}, listing)
+    texts = listing.texts({c.new for a in partial for c in versions.get(a.path, ())[:_VERSIONS] if c.new})
     found |= {absence for absence in absences if absence.whole and absence.path in paths}
     for absence in partial:
-        blobs = versions.get(absence.path, ())
-        if any(
-            KINDS[absence.check["kind"]].holds(texts[blob], absence.check) for blob in blobs if blob in texts
-        ):
+        holds = KINDS[absence.check["kind"]].holds
+        if any(holds(texts[c.new], absence.check) for c in versions.get(absence.path, ()) if c.new in texts):
             found.add(absence)
     return found
 
 
-def _versions(paths: set[str], listing: Listing, revisions: tuple[str, ...]) -> dict[str, list[str]]:
-    """The object ids that each file at or under these paths has had, latest first."""
-    options = (
-        "--raw",
-        "--no-abbrev",
-        "--format=",
-        "--full-history",
-        "--ignore-missing",
-        *revisions,
-        "--stdin",
-    )
-    fields = listing.fields(*LOG, *options, stdin=pathspecs(paths))
-    versions: dict[str, list[str]] = {}
-    for change, path in zip(fields[::2], fields[1::2], strict=False):
-        blobs = versions.setdefault(path, [])
-        if (blob := change.split()[3]).strip("0"):
-            blobs.append(blob)
+def _versions(paths: set[str], listing: Listing, revisions: tuple[str, ...]) -> dict[str, list[Change]]:
+    """The changes to each file at or under these paths, latest first."""
+    versions: dict[str, list[Change]] = {}
+    for change in listing.changes(*LOG, "--full-history", *revisions, "--stdin", stdin=pathspecs(paths)):
+        versions.setdefault(change.path, []).append(change)
     return versions
-
-
-def _texts(blobs: set[str], listing: Listing) -> dict[str, str]:
-    """The text of those that git has at hand and that are not huge."""
-    if not blobs:
-        return {}
-    sizes = listing.run("cat-file", "--batch-check", stdin="\n".join(blobs).encode()).decode().splitlines()
-    wanted, total = [], 0
-    for size, blob in sorted((int(row[2]), row[0]) for row in map(str.split, sizes) if row[1] == "blob"):
-        if (total := total + size) <= _VERSION_BYTES:
-            wanted.append((blob, size))
-    output = listing.run("cat-file", "--batch", stdin="\n".join(blob for blob, _ in wanted).encode())
-    texts, position = {}, 0
-    for blob, size in wanted:
-        start = output.find(b"\n", position) + 1
-        position = start + size + 1
-        try:
-            texts[blob] = content.as_text(output[start : start + size], blob)
-        except Unrunnable:
-            continue
-    return texts
 
 
 def _had_symbol(symbol: str, listing: Listing, revisions: tuple[str, ...]) -> bool:
     """Whether a commit that changed how often the name occurs left it defined, or found it so."""
-    name = symbols.parts(symbol)[-1]
-    options = ("--raw", "--no-abbrev", "--format=", "--ignore-missing", f"-S{name}", f"-n{_VERSIONS}")
-    fields = listing.fields(*LOG, *options, *revisions)
-    paths = {
-        blob: path
-        for change, path in zip(fields[::2], fields[1::2], strict=False)
-        for blob in change.split()[2:4]
-        if blob.strip("0") and os.path.splitext(path)[1] in LANGUAGES
-    }
-    return any(
-        symbols.defines(text, paths[blob], symbol) for blob, text in _texts(set(paths), listing).items()
-    )
+    from stilltrue.checks import file_types, source, symbols  # slow to load
+
+    changes = listing.changes(*LOG, f"-S{source.parts(symbol)[-1]}", f"-n{_VERSIONS}", *revisions)
+    code = [change for change in changes if file_types.of(change.path) == file_types.CODE]
+    paths = {blob: change.path for change in code for blob in (change.old, change.new) if blob}
+    return any(symbols.defines(text, paths[blob], symbol) for blob, text in listing.texts(paths).items())

@@ -6,14 +6,13 @@ what is news, and dreams learn how long a note has been stale.
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
-from stilltrue.base import files
+from stilltrue.base import fast_json, files
 from stilltrue.checks.git_files import checkout_id
 from stilltrue.checks.kinds import NEED_TRUST
-from stilltrue.checks.result import OUT_OF_TIME, PASSED, UNTRUSTED, Result
+from stilltrue.checks.result import OUT_OF_TIME, PASSED, UNRUNNABLE, UNTRUSTED, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +33,8 @@ class LastResults:
         self._path = os.path.join(private, _FOLDER, checkout_id(root) + ".json")
         self.root = root
         self._loaded: dict[str, Any] | None = None
+        self._began = time.time_ns()
+        self._signatures: dict[str, str] = {}
 
     @property
     def _data(self) -> dict[str, Any]:
@@ -56,8 +57,39 @@ class LastResults:
         self._data["announced"] = sorted(keys)
 
     def result(self, check: dict[str, str], note: str = "") -> Result | None:
-        found = self._data["results"].get(_key(check, note))
-        return Result(check["kind"], *found) if found else None
+        found = self._data["results"].get(_key(check, note)) or self._data.get("read", {}).get(check["spec"])
+        return Result(check["kind"], *found[:2]) if found else None
+
+    def settled(self, check: dict[str, str]) -> tuple[Result, bool] | None:
+        """The last result of a check that searches, and whether the files that it read are as they were."""
+        found = self._data.get("read", {}).get(check["spec"])
+        if not found:
+            return None
+        outcome, detail, now, signatures = found
+        result = Result(check["kind"], outcome, detail)
+        result.now, result.files, result.in_doubt = now, list(signatures), outcome == UNRUNNABLE
+        return result, all(self._signature(path) == signature for path, signature in signatures.items())
+
+    @property
+    def searched(self) -> tuple[str, list[str]]:
+        """The commit at which the project was last searched, and the files that differed from it."""
+        commit, *differing = self._data.get("searched") or [""]
+        return commit, differing
+
+    def note_search(self, commit: str, differing: list[str]) -> None:
+        self._data["searching"] = [commit, *differing]
+
+    def _signature(self, path: str) -> str:
+        if (signature := self._signatures.get(path)) is None:
+            signature = self._signatures[path] = files.signature(f"{self.root}/{path}")
+        return signature
+
+    def _settled_signature(self, path: str) -> str:
+        """One that matches nothing, if the file is so new that another change might leave its time the same."""
+        signature = self._signature(path)
+        changed = int(signature.partition(":")[0] or 0)
+        tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some disks keep whole seconds
+        return signature if changed < self._began - tick else "new"
 
     def has_session(self, session: str) -> bool:
         return session in self._data["sessions"]
@@ -76,8 +108,18 @@ class LastResults:
             _key(check, note): (result.result, "" if _is_probed_anew(result) else result.detail)
             for note, checks, results in notes
             for check, result in zip(checks, results, strict=True)
-            if result.detail not in (OUT_OF_TIME, UNTRUSTED)
+            if result.detail not in (OUT_OF_TIME, UNTRUSTED) and not result.files
         }
+        self._data["read"] = {
+            check["spec"]: (
+                *(result.result, result.detail, result.now),
+                {path: self._settled_signature(path) for path in result.files},
+            )
+            for _, checks, results in notes
+            for check, result in zip(checks, results, strict=True)
+            if result.files
+        }
+        self._data["searched"] = self._data.pop("searching", [])
 
     def save(self, position: str, session: str) -> None:
         sessions = [*self._data["sessions"], session][-_SESSIONS_KEPT:]
@@ -86,11 +128,11 @@ class LastResults:
 
     def drop_results(self) -> None:
         """Results quote their checks, so they go when a note is purged. The next session start has new ones."""
-        self._data["results"] = {}
+        self._data.update(results={}, read={})
         self._write()
 
     def _write(self) -> None:
-        files.write(self._path, json.dumps(self._data).encode(), durable=False)
+        files.write(self._path, fast_json.dumps(self._data).encode(), durable=False)
 
 
 def every_checkout(private: str) -> list[LastResults]:
@@ -125,7 +167,7 @@ def _load(path: str) -> dict[str, Any]:
         "results": {},
     }
     try:
-        data = json.loads(files.read(path) or b"{}")
+        data = fast_json.loads(files.read(path) or b"{}")
         return data if all(type(data[key]) is type(value) for key, value in empty.items()) else empty
     except (OSError, ValueError, KeyError, TypeError):
         return empty

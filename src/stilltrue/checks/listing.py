@@ -5,13 +5,31 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from stilltrue.base import git
 from stilltrue.checks import content, generated
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.result import OUT_OF_TIME, Unrunnable
 from stilltrue.errors import StilltrueError
+
+_BLOB_BYTES = 128 << 20
+# A project's config can change what `git log` prints, or have it run a program, unless told otherwise.
+LOG = ("log", "--root", "--no-notes", "--no-follow", "--format=%H %ct", "--ignore-missing")
+
+
+class Change(NamedTuple):
+    """`old` and `new` are object ids, or empty. `number` counts the commits as git listed them, from 1."""
+
+    commit: str
+    number: int
+    time: int  # only from `git log`
+    path: str
+    old: str
+    new: str
+    was_folder: bool
 
 
 class Listing:
@@ -74,8 +92,8 @@ class Listing:
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
-        """The files that are not ignored, by their last part."""
-        return group_by_name((*self.index, *self.untracked))
+        """The files and folders that are not ignored, by their last part."""
+        return group_by_name(self.tracked | generated.with_folders(self.untracked))
 
     @cached_property
     def blobs(self) -> dict[str, str]:
@@ -92,6 +110,64 @@ class Listing:
     def _ignored_here(self) -> set[str]:
         entries = self.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return {entry.rstrip("/") for entry in entries}
+
+    def changed_since(self, commit: str) -> list[str]:
+        """The tracked files that may differ from a commit."""
+        # Git reads a file whose time is too recent to go by, through any filter that the repository sets.
+        filters = self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+        env = {"GIT_CONFIG_COUNT": str(len(filters))}
+        for number, key in enumerate(filters):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        options = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
+        return self.fields("diff-index", *options, commit, "--", env=env)
+
+    @cached_property
+    def modified(self) -> set[str]:
+        head = self.checkout.head()
+        return set(self.changed_since(head) if head.isalnum() else self.index)
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        """Of those that git has at hand."""
+        asked = "\n".join(blobs).encode()
+        rows = (
+            self.run("cat-file", "--batch-check", "--buffer", stdin=asked).decode().splitlines()
+            if asked
+            else []
+        )
+        return {row[0]: int(row[2]) for row in map(str.split, rows) if row[1] == "blob"}
+
+    def texts(self, blobs: Iterable[str]) -> dict[str, str]:
+        """The text of those that git has at hand and that are not huge."""
+        wanted, total = [], 0
+        for size, blob in sorted((size, blob) for blob, size in self.sizes(blobs).items()):
+            if (total := total + size) <= _BLOB_BYTES:
+                wanted.append((blob, size))
+        asked = "\n".join(blob for blob, _ in wanted).encode()
+        output = self.run("cat-file", "--batch", "--buffer", stdin=asked) if asked else b""
+        texts, position = {}, 0
+        for blob, size in wanted:
+            start = output.find(b"\n", position) + 1
+            position = start + size + 1
+            with suppress(Unrunnable):
+                texts[blob] = content.as_text(output[start : start + size], blob)
+        return texts
+
+    def changes(self, *args: str, stdin: bytes = b"") -> list[Change]:
+        """What `git log` or `git diff-tree` says that each commit did to each path."""
+        changes, commit, number, when = [], "", 0, ""
+        options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv")
+        fields = iter(self.fields(args[0], *options, *args[1:], stdin=stdin))
+        for field in fields:
+            if field[0] == ":" or field[:2] == "\n:":
+                mode, _, old, new, status = field.split()
+                old, new = "" if status == "A" else old, "" if status == "D" else new
+                changes.append(
+                    Change(commit, number, int(when or 0), next(fields), old, new, mode == ":040000")
+                )
+            else:
+                commit, _, when = field.strip().partition(" ")
+                number += 1
+        return changes
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores a path that exists."""

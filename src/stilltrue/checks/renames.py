@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from stilltrue.checks.listing import Listing, pathspecs
-from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.listing import LOG, Listing, pathspecs
+from stilltrue.checks.result import Absence, Unrunnable
+
+if TYPE_CHECKING:
+    from stilltrue.checks.worktree import Worktree
 
 _HOPS = 4
 _COMMITS = 200
@@ -31,6 +35,47 @@ def find(paths: set[str], listing: Listing) -> dict[str, str]:
     except Unrunnable:
         pass
     return found
+
+
+def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> set[Absence]:
+    """Those whose namesake the note may mean: it was there too at the writing, or it took the lost file's place."""
+    if not lost:
+        return set()
+    listing = tree.listing
+    try:
+        asked = "\n".join(f"{_written(absence)}:{absence.namesake}" for absence in lost)
+        then = listing.run("cat-file", "--batch-check", stdin=os.fsencode(asked)).splitlines()
+        paths = {path for absence in lost for path in (absence.path, absence.namesake)}
+        changes = listing.changes(*LOG, "HEAD", "--stdin", stdin=pathspecs(paths))
+        deleted = {change.path: change for change in reversed(changes) if not change.new}
+        added = {change.path: change.commit for change in reversed(changes) if not change.old}
+        last = listing.texts({deleted[absence.path].old for absence in lost if absence.path in deleted})
+    except Unrunnable:
+        return set(lost)
+    meant = set()
+    for absence, answer in zip(lost, then, strict=False):
+        deletion = deleted.get(absence.path)
+        if not answer.endswith(b"missing"):
+            # A name that was the whole of a path meant that path.
+            is_meant = absence.path != absence.check["name"]
+        elif absence.path in moved or os.path.isdir(tree.locate(absence.namesake)):
+            is_meant = False
+        elif deletion is None or absence.path in listing.committed:
+            is_meant = True
+        else:
+            old, new = (
+                set(text.split()) for text in (last.get(deletion.old, ""), tree.own_text(absence.namesake))
+            )
+            is_meant = added.get(absence.namesake) == deletion.commit or 2 * len(old & new) > len(old)
+        if is_meant:
+            meant.add(absence)
+    return meant
+
+
+def _written(absence: Absence) -> str:
+    """The commit at which a check held, as far as that is known."""
+    commit = absence.check.get("written") or absence.check.get("seen", "")
+    return commit if commit.isalnum() else "HEAD"
 
 
 def _follow(path: str, moves: dict[str, str]) -> str:

@@ -4,24 +4,34 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 PASSED, FAILED, UNRUNNABLE = "passed", "failed", "unrunnable"
 VERIFIED, STALE, UNVERIFIABLE = "verified", "stale", "unverifiable"
+PARTLY_CHECKED = "partly checked"
 OUT_OF_TIME = "unchecked: time ran out"
 UNTRUSTED = "not trusted yet: the person can allow it with `stilltrue trust`"
+CHANGED = ", but its lines have changed since this was written"
 
 
 class Result:
-    """One check's outcome. `moved_to` is where a missing path went, if that is known."""
+    """One check's outcome. `moved_to` is where a missing path went, if that is known.
 
-    __slots__ = ("detail", "kind", "moved_to", "result")
+    If the check did not pass, `subject` is the name or value that it is about, and `now` is what has certainly
+    taken its place. `in_doubt` says that the thing is not where it was, and that nothing could tell why.
+    """
+
+    __slots__ = ("detail", "files", "in_doubt", "kind", "line", "moved_to", "now", "result", "subject")
 
     def __init__(self, kind: str, result: str, detail: str, moved_to: str = "") -> None:
         self.kind = kind
         self.result = result
         self.detail = detail
-        self.moved_to = moved_to
+        self.moved_to = self.now = moved_to
+        self.subject = ""
+        self.in_doubt = False
+        self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
+        self.line = 0  # in an audited file
 
     def __repr__(self) -> str:
         return f"Result({self.kind!r}, {self.result!r}, {self.detail!r})"
@@ -33,7 +43,7 @@ class Result:
 class Absence:
     """A check did not find its thing. Whether that undoes the note depends on the checkout's past."""
 
-    __slots__ = ("check", "detail", "path", "root", "whole")
+    __slots__ = ("check", "detail", "doubt", "files", "namesake", "now", "path", "root", "whole")
 
     def __init__(self, check: dict[str, str], root: str, path: str, detail: str, *, whole: bool) -> None:
         self.check = check
@@ -41,17 +51,35 @@ class Absence:
         self.path = path
         self.detail = detail
         self.whole = whole  # the path itself is gone, rather than something inside the file
+        self.now = ""
+        self.doubt = ""  # why the note may hold all the same
+        self.namesake = ""  # another file that answers to the name that the note gave
+        self.files: Sequence[str] = ()
 
     def failed(self, moved_to: str = "") -> Result:
+        if self.doubt:
+            return self.excused(self.doubt)
         detail = f"{self.path} was renamed to {moved_to}" if moved_to else self.detail
-        return Result(self.check["kind"], FAILED, detail, moved_to)
+        # A runner does not follow its file to another folder, so there a rename corrects nothing.
+        result = Result(self.check["kind"], FAILED, detail, "" if "target" in self.check else moved_to)
+        result.now, result.files = result.moved_to or self.now, self.files
+        return result
+
+    def moved(self, path: str) -> Result:
+        return Result(self.check["kind"], PASSED, f"{path} exists")
 
     def excused(self, reason: str) -> Result:
-        return Result(self.check["kind"], UNRUNNABLE, f"{self.detail}, but {reason}")
+        result = Result(self.check["kind"], UNRUNNABLE, f"{self.detail}, but {reason}")
+        result.in_doubt, result.files = True, self.files
+        return result
 
 
 class Unrunnable(Exception):
     """A check cannot say yes or no. The message is the reason."""
+
+
+class Deferred(Exception):
+    """The answer needs a process. The question is kept, so that one process can answer many."""
 
 
 def verdict(results: Iterable[Result]) -> str:
@@ -59,3 +87,11 @@ def verdict(results: Iterable[Result]) -> str:
     if FAILED in outcomes:
         return STALE
     return VERIFIED if PASSED in outcomes else UNVERIFIABLE
+
+
+def label(verdict: str, unchecked: Sequence[str], results: Iterable[Result]) -> str:
+    """A verdict as it is worded for an agent or a person: "verified" is kept for a note with nothing left open."""
+    if verdict != VERIFIED:
+        return verdict
+    is_open = unchecked or any(each.result != PASSED or each.detail.endswith(CHANGED) for each in results)
+    return PARTLY_CHECKED if is_open else VERIFIED

@@ -13,7 +13,7 @@ MAX_LENGTH = 4000
 # What stilltrue adds to a check of any kind: that it wrote it, and where the thing was known to exist.
 MARKS = ("derived", "machine", "seen")
 _USAGE = "file path= [line=], grep path= needle=, git path= [repo=], cmd run=, codegraph symbol= [repo=]"
-_SUBJECTS = ("target", "symbol", "name", "path", "run")
+_AIDS = ("as", "namesakes", "sum", "under")
 _QUOTING = re.compile(r"""['"\\]""")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _SYMBOL = re.compile(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
@@ -76,12 +76,49 @@ def subject(spec: str) -> str:
     return spec if "error" in compiled else spell(compiled, marks=False)
 
 
-def is_cited(spec: str, text: str) -> bool:
-    """Whether a text still speaks of what a check is about."""
-    check = compile_check(spec)
-    subject = next((check[key] for key in _SUBJECTS if key in check), "")
-    name = subject.replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return name.casefold() in text.casefold() and ("derived" not in check or check.get("line", "") in text)
+def shown(spec: str) -> str:
+    """A check as it is shown to a person: without its marks, and without what only helps to run it."""
+    compiled = compile_check(spec)
+    own = {key: value for key, value in compiled.items() if key not in _AIDS}
+    return spec if "error" in compiled else spell(own, marks=False)
+
+
+def is_cited(written: str, text: str) -> bool:
+    """A quick test of whether a text still speaks of what a check is about."""
+    check = compile_check(written)
+    if "derived" not in check:
+        return any(has_word(text, word) for word in subject_words(check))
+    named = [check[key] for key in ("target", "symbol", "key", "package") if key in check]
+    named = named or [os.path.basename(check.get("name") or check["path"].replace("\\", "/").rstrip("/"))]
+    wanted = [*named, *(check[key].rstrip("+") for key in ("is", "line", "in") if key in check)]
+    if check["kind"] == "value" and "in" in check:
+        wanted.remove(check["key"])  # the text may give the key in words of its own
+    return all(has_word(text.replace("%20", " "), word) for word in wanted)
+
+
+def subject_words(check: dict[str, str]) -> list[str]:
+    """The words by which a text may cite a declared check, its file's name first."""
+    file = os.path.basename(check.get("path", "").replace("\\", "/").rstrip("/"))
+    others = re.findall(r"\w+(?:\.\d+)*", check.get("needle", ""))
+    return [
+        word for word in (file, check.get("symbol"), check.get("target"), check.get("run"), *others) if word
+    ]
+
+
+def has_word(text: str, word: str) -> bool:
+    text, word, at = text.casefold(), word.casefold(), -1
+    while word and (at := text.find(word, at + 1)) >= 0:
+        around = (
+            text[at - 1 : at] * word[0].isalnum()
+            + text[at + len(word) : at + len(word) + 1] * word[-1].isalnum()
+        )
+        # "v2" and "30s" have the numbers 2 and 30, and Chinese puts no space around a name.
+        if not any(
+            c.isascii() and (c.isdigit() or c == "_" or (c.isalpha() and not word[0].isdigit()))
+            for c in around
+        ):
+            return True
+    return False
 
 
 def normalise(spec: str, root: str | None, folder: str) -> str:
@@ -118,7 +155,7 @@ def _validate(check: dict[str, str]) -> None:
     line = check.get("line", "1")
     if not (line.isascii() and line.isdigit() and len(line) < 10 and int(line) > 0):
         raise _bad("line= must be a whole number from 1")
-    if "symbol" in check and not _SYMBOL.fullmatch(check["symbol"]):
+    if check["kind"] == "codegraph" and not _SYMBOL.fullmatch(check["symbol"]):
         raise _bad("symbol= must be a name, such as main or Cart.total")
 
 

@@ -11,15 +11,11 @@ from stilltrue.checks import content, generated
 from stilltrue.checks.languages import LANGUAGES, UNREAD
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import OUT_OF_TIME, Unrunnable
+from stilltrue.checks.source import SET, parts, read
 
 _MAX_BYTES = 2 << 20
 _MAX_LINE = 2000  # longer ones are minified, and would make the patterns slow
 _KEPT_BYTES = 64 << 20
-
-
-def parts(symbol: str) -> list[str]:
-    """`Cart.total`, `Cart::total` and `Cart#total` alike."""
-    return re.split(r"\.|::|#", symbol)
 
 
 def defines(text: str, path: str, symbol: str) -> bool:
@@ -30,7 +26,20 @@ def defines(text: str, path: str, symbol: str) -> bool:
     if owners and not re.search(_word(owners[-1]), f"{path}\n{code}"):
         return False
     word = _word(name)
-    return any(re.search(form.replace("NAME", word), code, re.MULTILINE) for form in language.definitions)
+    if any(re.search(form.replace("NAME", word), code, re.MULTILINE) for form in language.definitions):
+        return True
+    return _is_field(text, path, name)
+
+
+def _is_field(text: str, path: str, name: str) -> bool:
+    """Whether a name is a member in the body of a type, which takes no keyword."""
+    file = read(text, path)
+    for at in file.occurrences(name):
+        header = next(file.headers(at), "") + file.bare[file.bare.rfind("\n", 0, at) + 1 : at]
+        in_type = re.search(r"\b(?:class|interface|struct|union|enum|type) [^()]*\{[^()]*$", header)
+        if in_type and file.bare.startswith(name, at) and file.role_at(at, name) >= SET:
+            return True
+    return False
 
 
 class Symbols:

@@ -1,86 +1,217 @@
-"""The scripts of a package.json, and the targets of a Makefile or a justfile. Light."""
+"""What a task runner's file defines: a package.json's scripts, a Makefile's targets, and their like."""
 
 from __future__ import annotations
 
 import json
-import os
+import posixpath
 import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from stilltrue.checks import content
-from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.result import Absence, Unrunnable
 
-FILES = {
-    "script": ("package.json",),
-    "target": ("Makefile", "makefile", "GNUmakefile"),
-    "recipe": ("justfile", "Justfile", ".justfile", "JUSTFILE"),
-}
-_MAKE_RULE = r"(?m)^(?![\t#])([^:=#\n]+):(?!:{0,2}=)"
-_MAKE_INCLUDE = r"(?m)^ *[-s]?include[ \t]+([^#\n]+)"
-_JUST_RECIPE = r"(?m)^(?:alias[ \t]+([\w-]+)[ \t]*:=|mod\??[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n:]*)?:(?!=))"
-_JUST_IMPORT = r"""(?m)^import\??[ \t]+['"]([^'"\n]+)"""
+if TYPE_CHECKING:
+    from stilltrue.checks.kinds import Check
+    from stilltrue.checks.worktree import Worktree
+
 _MAX_INCLUDES = 32
 
 
-def noun(path: str) -> str:
-    """What the runner of this file calls the things that it runs."""
-    name = os.path.basename(path).lower()
-    if name.endswith(".json"):
-        return "script"
-    return "recipe" if "just" in name else "target"
+class Runner(NamedTuple):
+    """`includes` finds the files that one takes more tasks from; `opaque`, that it has some that cannot be listed."""
+
+    noun: str
+    files: tuple[str, ...]
+    names: Callable[[str], Iterable[str]]
+    includes: str = ""
+    opaque: str = ""
 
 
-def names_in(text: str, path: str) -> set[str]:
-    """What one file defines. Make's names may hold a variable or a pattern."""
-    kind = noun(path)
-    if kind == "target":
-        return {name for rule in re.findall(_MAKE_RULE, text.replace("\\\n", " ")) for name in rule.split()}
-    if kind == "recipe":
-        return {"".join(groups) for groups in re.findall(_JUST_RECIPE, text)}
+def _matches(pattern: str) -> Callable[[str], Iterable[str]]:
+    return lambda text: ("".join(found.groups("")) for found in re.finditer(pattern, text, re.MULTILINE))
+
+
+def _make_targets(text: str) -> Iterable[str]:
+    """These may hold a variable or a pattern."""
+    rules = re.findall(r"(?m)^(?![\t#])([^:=#\n]+):(?!:{0,2}=)", text.replace("\\\n", " "))
+    return (name for rule in rules for name in rule.split())
+
+
+def _json_keys(key: str) -> Callable[[str], Iterable[str]]:
+    return lambda text: json.loads(re.sub(r"(?m)^\s*//.*", "", text)).get(key) or ()
+
+
+def _toml_keys(*tables: str) -> Callable[[str], Iterable[str]]:
+    def keys(text: str) -> Iterable[str]:
+        import tomllib  # slow to load, and most projects' tasks are not in TOML
+
+        data = tomllib.loads(text)
+        for dotted in tables:
+            table: dict[str, Any] = data
+            for part in dotted.split("."):
+                table = table.get(part, {})
+            for name, task in table.items():
+                alias = task.get("alias", []) if isinstance(task, dict) else []
+                yield from (name, *([alias] if isinstance(alias, str) else alias))
+
+    return keys
+
+
+def _taskfile_tasks(text: str) -> Iterable[str]:
+    for indent, body in re.findall(
+        r"(?m)^tasks:.*\n(?:\s*(?:#.*)?\n)*?(?=( +)[^\s#])((?:(?:[ #].*)?\n?)*)", text
+    ):
+        yield from re.findall(rf"""(?m)^{indent}["']?([\w:.*-]+?)["']?:(?:\s|$)""", body)
+        for aliases in re.findall(r"aliases: *(\[.*\]|(?:\n +- .*)+)", body):
+            yield from re.findall(r"\w[\w:.-]*", aliases)
+
+
+_PYTHON_TASKS = (
+    "project.scripts",
+    "tool.poetry.scripts",
+    "tool.poe.tasks",
+    "tool.pdm.scripts",
+    "tool.taskipy.tasks",
+)
+RUNNERS = {
+    "npm": Runner("script", ("package.json",), _json_keys("scripts")),
+    "make": Runner(
+        "target",
+        ("Makefile", "makefile", "GNUmakefile"),
+        _make_targets,
+        r"(?m)^ *[-s]?include[ \t]+([^#\n]+)",
+    ),
+    "just": Runner(
+        "recipe",
+        ("justfile", "Justfile", ".justfile", "JUSTFILE"),
+        _matches(r"^(?:alias[ \t]+([\w-]+)[ \t]*:=|mod\??[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n:]*)?:(?!=))"),
+        r"""(?m)^import\??[ \t]+['"]([^'"\n]+)""",
+    ),
+    "task": Runner(
+        "task",
+        ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml"),
+        _taskfile_tasks,
+        opaque=r"flatten: *true",
+    ),
+    "mise": Runner(
+        "task",
+        ("mise.toml", ".mise.toml", ".config/mise.toml", ".mise/config.toml", ".config/mise/config.toml"),
+        _toml_keys("tasks"),
+        opaque=r"\[task_config\]",
+    ),
+    "deno": Runner("task", ("deno.json", "deno.jsonc"), _json_keys("tasks")),
+    "composer": Runner("script", ("composer.json",), _json_keys("scripts")),
+    "python": Runner(
+        "script", ("pyproject.toml",), _toml_keys(*_PYTHON_TASKS, "tool.hatch.envs.default.scripts")
+    ),
+    "pixi": Runner("task", ("pixi.toml",), _toml_keys("tasks"), opaque=r"\[feature\."),
+    "cargo": Runner("alias", (".cargo/config.toml",), _toml_keys("alias")),
+    "nox": Runner("session", ("noxfile.py",), _matches(r"""^def (\w+)|\bname=["']([\w-]+)""")),
+    "tox": Runner("environment", ("tox.ini",), _matches(r"^\[testenv:([\w.-]+)\]"), opaque=r"\[testenv:.*\{"),
+    "rake": Runner(
+        "task", ("Rakefile",), _matches(r"""^task[ (]+[:"']?(\w+)"""), opaque=r"load_tasks|import |load "
+    ),
+    "gradle": Runner(
+        "task",
+        ("build.gradle", "build.gradle.kts"),
+        _matches(r"""tasks\.(?:register|create)(?:<\w+>)?\(["'](\w+)|^\s*task +(\w+)|val (\w+) by tasks"""),
+        opaque=r"apply[ (]from",
+    ),
+}
+# Any version can check these with `grep target=`. It would take another runner's file for a Makefile.
+GREP_RUNNERS = ("npm", "make", "just")
+MISE_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
+
+
+def runner_of(check: Check) -> str:
+    if check.get("runner") in RUNNERS:
+        return check["runner"]
+    name = posixpath.basename(check["path"]).lower()
+    return "npm" if name.endswith(".json") else "just" if "just" in name else "make"
+
+
+def look(check: Check, tree: Worktree, path: str) -> str | Absence:
+    name, target = runner_of(check), check["target"]
+    runner = RUNNERS[name]
+    # A runner takes its file under any of several names.
+    folder = next(
+        (path.removesuffix(file) for file in runner.files[::-1] if f"/{path}".endswith(f"/{file}")), ""
+    )
+    path = next(filter(tree.exists, (path, *(folder + file for file in runner.files))), path)
+    if name == "mise" and (script := next(filter(tree.exists, mise_scripts(folder, target)), "")):
+        return f"{script} exists"
+    if (name, path) not in tree.tasks:
+        tree.tasks[name, path] = Definitions(name, path, tree.text)
+    definitions = tree.tasks[name, path]
+    if target in definitions.names:
+        return f"{path} has the {runner.noun} {target}"
+    if definitions.may_define(target):
+        raise Unrunnable(f"{path} may get the {runner.noun} {target} from a pattern or another file")
+    return Absence(check, tree.root, check["path"], f"{path} has no {runner.noun} {target}", whole=False)
+
+
+def holds(text: str, check: Check) -> bool:
     try:
-        return set(json.loads(text).get("scripts") or ())
+        return check["target"] in names_in(text, runner_of(check), check["path"])
+    except Unrunnable:
+        return False
+
+
+def mise_scripts(folder: str, target: str) -> list[str]:
+    """Where a mise task may be a file of its own."""
+    return [f"{folder}{place}/{target.replace(':', '/')}" for place in MISE_FOLDERS]
+
+
+def names_in(text: str, runner: str, path: str) -> set[str]:
+    try:
+        return set(RUNNERS[runner].names(text))
     except (ValueError, AttributeError, TypeError, RecursionError):
-        raise Unrunnable(f"{path} is not valid JSON") from None
+        raise Unrunnable(f"{path} is not valid {'TOML' if path.endswith('.toml') else 'JSON'}") from None
 
 
 class Definitions:
-    """What a file, and those that it includes, define."""
+    """What a file, and those that it includes, define. `read` raises FileNotFoundError for a missing file."""
 
-    def __init__(self, root: str, path: str) -> None:
+    def __init__(self, runner: str, path: str, read: Callable[[str], str]) -> None:
         self.names: set[str] = set()
+        self._runner = runner
         self._complete = True
         self._texts: list[str] = []
+        includes, opaque = RUNNERS[runner].includes, RUNNERS[runner].opaque
         queue = [path]
         for current in queue:
             try:
-                text = content.read_text(os.path.join(root, current), current)
+                text = read(current)
             except FileNotFoundError:
                 if current == path:
                     raise
                 # An optional file of settings is no place for a target.
-                self._complete &= os.path.basename(current).startswith(".env")
+                self._complete &= posixpath.basename(current).startswith(".env")
                 continue
             self._texts.append(text)
-            self.names |= names_in(text, path)
-            for name in _includes(text, path):
-                included = os.path.normpath(os.path.join(os.path.dirname(path), name))
-                if len(queue) >= _MAX_INCLUDES:
-                    self._complete = False
-                elif included not in queue:
-                    queue.append(included)
+            self._complete &= not (opaque and re.search(opaque, text))
+            self.names |= names_in(text, runner, path)
+            for line in re.findall(includes, text) if includes else ():
+                for name in line.split() if runner == "make" else [line]:
+                    included = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+                    if len(queue) >= _MAX_INCLUDES:
+                        self._complete = False
+                    elif included not in queue:
+                        queue.append(included)
 
     def may_define(self, target: str) -> bool:
         """Whether a file that could not be found, a pattern rule or a variable could supply the target."""
         if not self._complete or ".DEFAULT" in self.names:
             return True
-        patterns = (name.partition("%") for name in self.names if "%" in name)
+        if self._runner == "task" and re.search(
+            rf"(?m)^ +{re.escape(target.partition(':')[0])}:\s", self._texts[0]
+        ):
+            return ":" in target  # a namespace, which an included file fills
+        patterns = (
+            name.replace("*", "%").partition("%") for name in self.names if "%" in name or "*" in name
+        )
         if any(target.startswith(start) and target.endswith(end) for start, _, end in patterns):
             return True
         listed = rf"=.*(?<![\w-]){re.escape(target)}(?![\w-])"
         computed = any(name.startswith("$") for name in self.names)
         return computed and any(re.search(listed, text.replace("\\\n", " ")) for text in self._texts)
-
-
-def _includes(text: str, path: str) -> list[str]:
-    if noun(path) == "target":
-        return [name for line in re.findall(_MAKE_INCLUDE, text) for name in line.split()]
-    return re.findall(_JUST_IMPORT, text) if noun(path) == "recipe" else []

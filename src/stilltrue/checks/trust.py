@@ -6,7 +6,6 @@ so any edit revokes it and nothing that travels with a note can confer it.
 
 from __future__ import annotations
 
-import json
 import os
 
 from stilltrue.base import files
@@ -25,6 +24,7 @@ class Trust:
         files.claim(self._grant(self._scopes[0], check, note))
 
     def _grant(self, scope: str, check: dict[str, str], note: str) -> str:
+        import json  # it loads `re`, and most notes have no check that needs trust
         from _blake2 import blake2b  # hashlib would load OpenSSL, which the prompt path cannot afford
 
         content = [scope, note, *(check.get(key) for key in ("kind", "run", "symbol", "repo"))]

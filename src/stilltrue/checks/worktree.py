@@ -7,14 +7,18 @@ import time
 
 from stilltrue.checks import content, generated
 from stilltrue.checks.git_files import LEFT_OUT, TRACKED, UNTRACKED, Checkout, GitIndex
+from stilltrue.checks.result import Unrunnable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.checks.listing import Listing
+    from stilltrue.checks.search import Search
     from stilltrue.checks.symbols import Symbols
+    from stilltrue.checks.tasks import Definitions
 
 _PROMPT_BYTES = 2 << 20
-_PROMPT_WALK_SECONDS = 0.01
+_PROMPT_WALK_SECONDS = 0.03
+_SMALL_INDEX_BYTES = 40_000  # some 400 files
 _KEPT_CHARACTERS = 32 << 20
 
 
@@ -26,6 +30,10 @@ class Worktree:
         self.processes = processes
         self.deadline = deadline
         self.checkout = Checkout(root)
+        self.tasks: dict[tuple[str, str], Definitions] = {}
+        self._search: Search | None = None
+        self._own: set[str] = set()
+        self._real_folders: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
         self._located: dict[str, str] = {}
         self._broken: dict[str, bool] = {}
@@ -50,6 +58,61 @@ class Worktree:
 
             self._symbols = Symbols(self.listing, self.deadline)
         return self._symbols
+
+    @property
+    def search(self) -> Search:
+        if self._search is None:
+            from stilltrue.checks.search import Search
+
+            self._search = Search(self)
+        return self._search
+
+    def files(self) -> list[str]:
+        """Every file that git does not ignore. Raises Unrunnable if they cannot be listed in time."""
+        if self.processes:
+            return [*self.listing.index, *self.listing.untracked]
+        if self._walked is None:
+            seconds = _PROMPT_WALK_SECONDS * self.is_small()
+            self._walked = generated.walk(self.root, time.monotonic() + seconds) or []
+        if not self._walked:
+            raise Unrunnable("the project is too large to search here")
+        return self._walked
+
+    def is_small(self) -> bool:
+        """Whether a hook could search it with no process."""
+        index = os.path.join(self.checkout.git_dir, "index")
+        return not os.path.isfile(index) or os.path.getsize(index) < _SMALL_INDEX_BYTES
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(self.locate(path))
+
+    def is_own(self, path: str) -> bool:
+        """Whether a path stays inside the checkout when its links are followed."""
+        full = self.locate(path)
+        folder = os.path.dirname(full)
+        if generated.is_outside(path) or os.path.islink(full):
+            return generated.inside(os.path.realpath(full), os.path.realpath(self.root)) is not None
+        if folder not in self._real_folders:
+            real = generated.inside(os.path.realpath(folder), os.path.realpath(self.root))
+            self._real_folders[folder] = real is not None
+        return self._real_folders[folder]
+
+    def own_text(self, path: str, *, strict: bool = False) -> str:
+        """A file of the project, or nothing if it is missing or, unless `strict`, cannot be read.
+
+        What these reads find is quoted to the agent, so they never follow a link out of the checkout.
+        """
+        try:
+            if path not in self._own and not self.is_own(path):
+                raise Unrunnable(f"{path} leads out of the checkout")
+            self._own.add(path)
+            return self.text(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        except (OSError, ValueError, Unrunnable):
+            if strict:
+                raise
+            return ""
 
     def text(self, path: str) -> str:
         if (text := self._texts.get(path)) is None:
@@ -87,21 +150,19 @@ class Worktree:
         return TRACKED if path in self.listing.tracked else UNTRACKED
 
     def find(self, name: str) -> str:
-        """A file whose path ends in `name`; empty if there is none."""
+        """A file or folder whose path ends in `name`; empty if there is none."""
         if self.processes:
             paths = self.listing.by_name.get(name.rpartition("/")[2], [])
         else:
-            if self._walked is None:
-                self._walked = generated.walk(self.root, time.monotonic() + _PROMPT_WALK_SECONDS) or []
-            paths = self._walked or [name, *self._git_index().ending_in(name)]
-        found = (path for path in paths if f"/{path}".endswith(f"/{name}"))
-        return min((path for path in found if os.path.exists(self.locate(path))), default="")
+            try:
+                paths = list(generated.with_folders(self.files()))
+            except Unrunnable:
+                paths = [name, *self._git_index().ending_in(name)]
+        return min(
+            filter(self.exists, (path for path in paths if f"/{path}".endswith(f"/{name}"))), default=""
+        )
 
     def _git_index(self) -> GitIndex:
         if self._index is None:
             self._index = GitIndex(self.checkout.git_dir)
         return self._index
-
-
-def is_outside(path: str) -> bool:
-    return path.startswith(("~", "../")) or os.path.isabs(path)

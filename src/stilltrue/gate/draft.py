@@ -13,7 +13,7 @@ from stilltrue.note import Note, new_id
 from stilltrue.store import fields
 
 if TYPE_CHECKING:
-    from stilltrue.checks.derive import Deriver
+    from stilltrue.checks.derive.deriver import Deriver
 
 
 class Draft(NamedTuple):
@@ -86,7 +86,7 @@ class Composer:
     ) -> tuple[str, ...]:
         """`declared`, and the checks that the text yields in this checkout beyond those."""
         if (root, folder) not in self._derivers:
-            from stilltrue.checks.derive import Deriver
+            from stilltrue.checks.derive.deriver import Deriver
 
             self._derivers[root, folder] = Deriver(root, folder)
         derived = self._derivers[root, folder].derive(text) if len(text) <= fields.MAX_TEXT else []

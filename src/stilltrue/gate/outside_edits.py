@@ -132,7 +132,7 @@ def _derive(store: Store) -> dict[str, bytes]:
     rows = store.index.awaits_checks()
     if not rows:
         return {}
-    from stilltrue.checks.derive import Deriver
+    from stilltrue.checks.derive.deriver import Deriver
 
     workspace = store.settings.workspace
     here, anywhere = Deriver(workspace.root if workspace else None), Deriver(None)

@@ -86,7 +86,7 @@ class CheckCases(UseCases):
     @use_case
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
-        from stilltrue.checks.kinds import KINDS
+        from stilltrue.checks.kinds import DECLARED_KINDS
         from stilltrue.checks.result import STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED
 
         notes = self._context.checked(_chosen(self._context, None, all_workspaces))
@@ -94,7 +94,7 @@ class CheckCases(UseCases):
         return {
             "notes": len(notes),
             "without_checks": sum(not note.checks for note in notes),
-            "checks": {**dict.fromkeys(KINDS, 0), **Counter(result.kind for result in results)},
+            "checks": {**dict.fromkeys(DECLARED_KINDS, 0), **Counter(result.kind for result in results)},
             "untrusted": sum(result.detail == UNTRUSTED for result in results),
             "verdicts": {
                 v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)

@@ -8,21 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stilltrue.checks import generated
-from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import words
-from stilltrue.checks.derive.from_history import HistoryDeriver
-from stilltrue.checks.derive.reliance import disowns
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import UNRUNNABLE, UNTRUSTED, UNVERIFIABLE, Result, Unrunnable, verdict
-from stilltrue.checks.spec import compile_check
+from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable
+from stilltrue.checks.statements import Statement, judge
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.transfer import agent_files
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import Entry
 
-_SCOPE = "audited"
 _TOOL_FOLDERS = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex)(?:/.*)?$")
 
 
@@ -35,6 +30,7 @@ class Finding:
     text: str
     verdict: str
     checks: tuple[Result, ...]
+    unchecked: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, object]:
         return {**vars(self), "checks": [check.to_json() for check in self.checks]}
@@ -62,38 +58,16 @@ def audit(paths: Sequence[str], folder: str) -> list[Finding]:
 
 
 def _findings(entries: list[Entry], root: str, folder: str) -> list[Finding]:
-    checker = Checker(root, [_SCOPE], processes=True)
-    deriver = HistoryDeriver(checker.worktree(root).listing)
-    outcomes = checker.run_all([(_checks(entry, deriver, root), _SCOPE, "") for entry in entries])
-    findings = []
-    for entry, results in zip(entries, outcomes, strict=True):
-        for result in results:
-            if result.detail == UNTRUSTED:
-                result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
-        if results or entry.form != "code":
-            shown = _shown(entry.file, folder)
-            findings.append(Finding(shown, entry.line, entry.text, verdict(results), tuple(results)))
-    return findings
-
-
-def _checks(entry: Entry, deriver: HistoryDeriver, root: str) -> list[dict[str, str]]:
-    if entry.checks:
-        return [compile_check(spec) for spec in entry.checks]
-    lead = re.sub(r"[*_`]", "", entry.lead.lower()).strip()
-    introduced = lead.endswith(":") and (disowns(lead) or re.search(words.DISOWNING_HEADING, lead))
-    headed = re.search(words.DISOWNING_HEADING, entry.heading.lower())
-    if introduced or headed or re.search(words.PASTED_CODE, entry.text):
-        return []
-    own = generated.inside(os.path.dirname(entry.file), root) or ""
-    own = "" if own == "." else own
-    bases = list(dict.fromkeys((_TOOL_FOLDERS.sub("", own), own, "")))
-    if entry.form == "code":
-        # A command's arguments are as often examples or outputs as not; what it starts is neither.
-        line = re.sub(r"\s#.*", "", entry.text)
-        started = re.match(words.STARTED, line)
-        program = deriver.checks(f"`{started[1]}`", bases) if started else []
-        return program + deriver.checks(f"`{line}`", bases, commands_only=True)
-    return deriver.checks(entry.text, bases, context=f"{entry.heading}\n{entry.lead}")
+    statements = [
+        Statement(
+            e.file, e.line, e.text, "block" if e.form == "code" else e.form, e.heading, e.lead, "", e.checks
+        )
+        for e in entries
+    ]
+    return [
+        Finding(_shown(each.file, folder), each.line, each.text, each.verdict, each.results, each.unchecked)
+        for each in judge(statements, root)
+    ]
 
 
 def _files(path: str) -> list[str]:

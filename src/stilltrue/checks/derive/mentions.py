@@ -10,7 +10,27 @@ from stilltrue.checks.derive import words
 
 _MAX_MENTIONS = 128
 _LONGEST_SPACED = 240
-_RUNNERS = {"make": "target", "just": "recipe", **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "script")}
+_NPM = ("npm", "pnpm", "yarn", "bun")
+# How each runner of tasks.RUNNERS is called. These need no quoting to be known for commands.
+_RUNNERS = {
+    **dict.fromkeys(_NPM, "npm"),
+    **dict.fromkeys(
+        ("uv run", "poetry run", "pdm run", "hatch run", "poe", "uv run poe", "uv run task"), "python"
+    ),
+    "mise run": "mise",
+    "deno task": "deno",
+    "composer run": "composer",
+    "pixi run": "pixi",
+    "nox -s": "nox",
+    "tox -e": "tox",
+    "./gradlew": "gradle",
+    "gradlew": "gradle",
+}
+# These are words of prose too.
+_WORDY_RUNNERS = {
+    name: name for name in ("make", "just", "task", "mise", "composer", "cargo", "rake", "gradle")
+}
+_TOOLS = _RUNNERS | _WORDY_RUNNERS
 
 _DOTTED = re.compile(r"\.[A-Za-z]")
 _BARE = re.compile(rf"(?:{words.BARE_NAMES})(?::|$)")
@@ -25,34 +45,58 @@ _FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
 _PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_][\w.]*(?:\(\))?)$")
 # The rest are compiled when first needed, which for most notes is never.
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_ANY_TOOL = "|".join(map(re.escape, sorted(_TOOLS, key=len, reverse=True)))
 _COMMAND = (
-    r"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])(npm|pnpm|yarn|bun|make|just) +(run(?:-script)? +)?"
-    r"(?:(?:-s|--silent|-j\d*) +)*"
+    rf"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])({_ANY_TOOL}) +"
+    r"(?:(?:-C|--dir|--prefix|--cwd) ([\w./-]+) +)?(run(?:-script)? +)?(?:(?:-s|--silent|-j\d*) +)*"
     r"(?!(?:npm|pnpm|yarn|bun|make) )(\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=([^`\n&;]{0,60}))"
 )
 _ELSEWHERE = r"(?:^| )(?:-C|-w|-r|-f|--(?:filter|prefix|workspaces?|cwd|dir|file))\b"
+_OUTWARD_LINK = r"\[[^\[\]\n]{1,300}\]\(<?\w+://[^)\s]*\)"
 
 
 class Mention(NamedTuple):
-    """`value` is a path, or with a `runner` the script, target or recipe that it is asked to run."""
+    """Something that a text names, and where. `kind` is one of:
+
+    path, entry (of a drawn tree), task, name, value (`given` for the key in `value`, which may be unknown),
+    dependency (at the version `given`, if any), and code (any other quoted code).
+    """
 
     value: str
     start: int
     end: int
-    runner: str = ""  # a key of targets.FILES
+    runner: str = ""  # a key of tasks.RUNNERS
     line: str = ""
     folder: str = ""  # where a command says that it runs
+    kind: str = "path"
+    given: str = ""
+    given_at: int = 0
+    place: str = ""  # the file or folder that the text says it is in
+    is_guess: bool = False  # it may be an ordinary word: it counts only if the project has such a thing
 
 
 def mentions(text: str) -> list[Mention]:
     """Everything in the text that is spelled like a path or a runner's command, in order."""
+    text = without_outward_links(text)
     found = [*_quoted_paths(text), *_paths(text)]
     if not text.isascii() and max(text) >= "\u3040":
         # In a script without spaces, a path may run straight into the words around it.
         found += _paths(re.sub(_UNSPACED, " ", text))
-    if any(f"{tool} " in text for tool in _RUNNERS):
+    if any(f"{tool} " in text for tool in _TOOLS):
         found += _commands(text)
     return sorted(dict.fromkeys(found), key=lambda mention: mention.start)[:_MAX_MENTIONS] if found else []
+
+
+def without_outward_links(text: str) -> str:
+    """The label of a link to another site names something there. It is blanked, which keeps every offset."""
+    return re.sub(_OUTWARD_LINK, lambda link: " " * len(link[0]), text) if "://" in text else text
+
+
+def is_file_name(name: str) -> bool:
+    """Whether a name is a file's, rather than an attribute's or a domain's."""
+    return bool(
+        re.search(rf"(?:^|/)(?!\.\w+\.\w+$)[^/]+\.(?:{words.FILE_ENDINGS})$|^(?:{words.BARE_NAMES})$", name)
+    )
 
 
 def _quoted_paths(text: str) -> Iterator[Mention]:
@@ -82,8 +126,14 @@ def _paths(text: str) -> Iterator[Mention]:
             if is_path and value.lower() not in words.NOT_FILES:
                 start, place = word.end() - len(opened), _PLACE.search(value)
                 path, line = (value[: place.start()], place[1] or place[2] or "") if place else (value, "")
+                if "%" in path and text[start - 2 : start] == "](":
+                    path = re.sub(r"(?:%[0-9A-Fa-f]{2})+", _unescaped, path)
                 if path.strip("./\\~"):
                     yield Mention(path, start, start + len(value), line=line.lstrip("0"))
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    return bytes.fromhex(escapes[0].replace("%", "")).decode(errors="replace")
 
 
 def _may_hold_path(text: str) -> bool:
@@ -105,16 +155,22 @@ def _closed(word: str) -> str:
 
 def _commands(text: str) -> Iterator[Mention]:
     for found in re.finditer(_COMMAND, text):
-        folder, tool, run, name, rest = found.groups()
+        entered, tool, named, run, name, rest = found.groups()
         if re.search(_ELSEWHERE, rest):
             continue
-        if tool in ("make", "just"):
+        is_code = bool(entered or text.count("`", 0, found.start()) % 2)
+        if tool in _WORDY_RUNNERS:
             before = text[max(0, found.start() - 20) : found.start()].lower()
-            if not (folder or text.count("`", 0, found.start()) % 2 or re.search(words.RUNNING, before)):
+            if not (is_code or re.search(words.RUNNING, before)):
                 continue
-        elif not run and (name in words.BUILT_IN or not _runs_scripts(tool, name)):
+        elif tool in _NPM and not run and (name in words.BUILT_IN or not _runs_scripts(tool, name)):
             continue
-        yield Mention(name, found.start(2), found.end(4), _RUNNERS[tool], folder=folder or "")
+        # "The pnpm CLI" is prose, and `uv run pytest` starts a program: only a task of that name shows otherwise.
+        is_plain = bool(run or (is_code and tool in (*_NPM, "make", "just", "task", "mise run", "deno task")))
+        folder = "/".join(filter(None, (entered, named)))
+        yield Mention(
+            name, found.start(2), found.end(5), _TOOLS[tool], "", folder, "task", is_guess=not is_plain
+        )
 
 
 def _runs_scripts(tool: str, name: str) -> bool:

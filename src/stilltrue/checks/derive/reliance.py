@@ -27,9 +27,10 @@ _JUST_BEFORE = re.compile(rf"{words.JUST_BEFORE}(?: an?| the)? $")
 def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
     """Whether the note would be undone if the thing were gone."""
     end = mention.end
-    if text.count("`", 0, mention.start) % 2:  # the rest of a command line is not prose
+    start = mention.start
+    if text.count("`", 0, start) % 2:  # the rest of a command line is not prose
         end = text.find("`", end) + 1 or end
-    before = _masked(text, max(0, mention.start - _REACH), mention.start, others)
+    before = _masked(text, max(0, start - _REACH), start, others)
     after = _masked(text, end, end + _REACH, others)
     return not (
         _TRAILING.match(after)
@@ -37,12 +38,18 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         or (_PRESENCE.match(after) and re.search(words.CONDITION, before))
         or (not text.isascii() and re.search(words.UNSPACED_DISOWNING, text))
         or (_has_no_extension(mention) and _is_name(before, after))
+        or is_illustration(before.rpartition("\n")[2])
         or disowns(before)
     )
 
 
+def is_illustration(prose: str) -> bool:
+    """Whether lower-case words start with the label of an example that shows how things were, or must not be."""
+    return bool(re.match(words.ILLUSTRATION, prose))
+
+
 def _has_no_extension(mention: Mention) -> bool:
-    return not mention.runner and "." not in mention.value
+    return mention.kind == "path" and "." not in mention.value
 
 
 def _is_name(before: str, after: str) -> bool:

@@ -98,6 +98,8 @@ DISOWNING_HEADING = (
     r"^\W*(?:(?:bad )?examples?|don'?ts?|do not|never|avoid|anti-?patterns?)\W*$|"
     r"\b(?:removed|deleted|deprecated|obsolete|changelog|history|what not to|to (?:avoid|delete|remove|create))\b"
 )
+# The label of an example.
+ILLUSTRATION = r"[\W\d]*(?:❌|(?:before|bad|wrong|incorrect|old)(?: \w+(?=:))?\s*(?:[:(]|$))"
 # Source code that was pasted without a fence names fixtures and defaults, not the project's files.
 PASTED_CODE = r"\) \{ .*\);"
 # The script that a line of shell starts.
@@ -115,3 +117,7 @@ BUILT_IN = frozenset(
 RUNNING = (
     r"(?:\b(?:run|runs|running|ran|use|using|with|via|call|execute|through|just|rode|com|con)|[:$&])\s*$"
 )
+# Before a plain word, or over it, these make it a tool that the project uses.
+USING = r"(?i)\b(?:us(?:e|es|ing)|via|with|(?:depends?|built|based|relies|rely) on)\b(?: the)?"
+USING += r"(?:[ *]+[\w.-]+(?:,| and| \+))*[ *]+$"
+STACK_HEADING = r"(?i)\b(?:stack|dependencies|technologies|libraries)\b"

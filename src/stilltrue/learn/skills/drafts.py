@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.base import files, log
-from stilltrue.checks.derive import Deriver
+from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError

@@ -1,0 +1,269 @@
+"""What a text states about a project: its paths, tasks, names, values and versions. This reads the text alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from stilltrue.checks.derive import trees, words
+from stilltrue.checks.derive.mentions import Mention, is_file_name, mentions, without_outward_links
+
+_PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
+_FENCE = re.compile(r"(?m)^[ \t]*(```+|~~~+)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1|\Z)")
+_SPAN = re.compile(r"`([^`\n]{1,200})`")
+_SYMBOL = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|-)[A-Za-z_$][\w$]*)*"
+_CODE_NAME = re.compile(
+    rf"(?:new |await |[@$.]|\$\{{|<(?=[A-Z])|process\.env\.)?({_SYMBOL})"
+    r"(?:!?(?:<.*>)?(?:\(.*\))?(?:: .*)?|\}| ?/?>|\[\])"
+)
+_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w-])")
+_PROSE_NAME = re.compile(rf"(?<![\w$./\\@#-])({_SYMBOL})(?![\w/\\@])(\(\))?")
+_SHAPED = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|^[a-z]{2,}[A-Z][a-z]")
+_HUMPED = re.compile(r"[A-Z][a-z0-9]+[A-Z][a-z]")
+_LITERAL = r"""-?\d[\w.,:]*\w|-?\d|"[^"\n]{1,60}"|'[^'\n]{1,60}'|[A-Za-z_/][\w./:@-]*\w"""
+_SETTING = re.compile(
+    rf"""(?:const |export )?["']?({_SYMBOL})["']?(?:: \w+(?= =))? ?(?:=|:=|: ) ?({_LITERAL})[,;]?"""
+)
+_PROSE_SETTING = re.compile(rf"(?<![\w$./-])({_SYMBOL}) ?= ?({_LITERAL})")
+_GIVEN = re.compile(
+    r"(?:\(\))?[`*]*(?: (?:in|from|of) `?[\w./-]+`?| \(`[\w./-]+`\)| setting| option| key| constant| value)*"
+    r"(?: (?:is|are|equals|of|to|at|defaults to|(?:is )?(?:set|pinned|capped|fixed) (?:to|at))(?: currently| now)? "
+    r"| ?[=:|] ?| ?\((?:default(?:s to|:| is)? |currently |= ?)?|[^`.;\n]{0,60}[(,] ?[Dd]efault(?:s to|:| is)? )"
+    r"""[*]*(?:`["']?([^`\s"']{1,60})["']?`|"([^"\n]{1,60})"|(-?\d+(?:[.,_]\d+)*|true|false|[A-Z]{3,}\b)(?![\w/]|\.\w))"""
+)
+_NUMBER = re.compile(r"(?<![\w./:#$,-])v?(\d+(?:[.,_]\d+)*(?:\.x)*\+?)(?:m?s|[KMG]i?B|%)?(?![\w/]|[.:-]\w)")
+_STATED = re.compile(
+    r"""\b(?:is|to|are)(?: set to)? (?:([A-Z]{3,}|true|false)\b(?![ -]\w)|"([^"\s]{1,60})")"""
+)
+_VERSIONED = re.compile(
+    r"(?:(?<![\w./-])([A-Z][\w.]*) )?(?<![\w./-])(@?[A-Za-z.][\w./-]{0,80}?)[`*]*"
+    r"(?:(?: version)?(?: is| (?:is )?pinned (?:to|at))?[`*]*:?[`*]* "
+    r"[(|]? ?[`*]*(?:version |[>=]= ?|[≥^~v])?|@[\^~]?|[=>~]=)"
+    r"(\d+(?:\.\d+)*(?:\.x)*\+?)(?![\w/%]|[.:,–-]\w)[`*]*( or (?:later|newer|higher|above))?(?=( [A-Z]\w+)?)"
+)
+_OWN_VERSION = re.compile(r"(?i)(?:^|\b(?:current|project|package|app) )\W*$")
+_PACKAGE = re.compile(r"@?[a-z][\w.-]*(?:/[\w.-]+){0,3}")
+_PROSE_PACKAGE = re.compile(
+    r"(?:\b(?:[Uu]s(?:e|es|ing)|with|via|(?:depends?|built|relies|rely) on|and) (?:the )?([a-z][\w.-]+\w)"
+    r"|(?:(?<=[\w,:+|] )|(?<=[(*]))([A-Z][\w.-]+\w))(?![\w/(`])"
+)
+_NOUNS = r"(?: (?:function|method|class|constant|variable|type|helper|hook|key|setting|option|flag|field|module)s?)?"
+_OTHERS = r"(?:(?:,| and|, and| or| /) `[^`]+`)*"
+_IN_FILE = re.compile(
+    rf"[^`\s]*`?\**{_OTHERS}{_NOUNS}(?:(?: \(| ?,? (?:is |are )?(?:defined |declared |set |exported )?|"
+    r" lives? )(?:in|from|inside|under|by) (?:the )?| ?\((?:see )?)[`\[]*$"
+)
+_FILE_HAS = re.compile(
+    rf"`?\**(?:::|:|#| (?:defines|exports|declares|has|holds|contains|provides|sets|pins)(?: the| an?)?{_NOUNS} |'s )"
+    r"(?:`[^`]+`(?:,| and|, and) )*`?$"
+)
+_MAY_STATE = re.compile(r"[`\d_=\"]|--|\(\)|[a-z][A-Z]|. [A-Z]|[Uu]s(?:e|ing)|with|via| on | true| false")
+
+
+@lru_cache(maxsize=64)  # A write asks several times in a row.
+def claims(text: str) -> tuple[Mention, ...]:
+    """What the text relies on, in order. Those that start at one place are readings of one word, the best first."""
+    found: list[Mention] = []
+    position = 0
+    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
+        found += _prose(text, position, fence.start())
+        lead = text[position : fence.start()].strip().rpartition("\n")[2]
+        if not introduces_example(lead):
+            found += _moved(in_block(fence[2]), fence.start(2))
+        position = fence.end()
+    if not position and ("├" in text or "└" in text):
+        start = text.rfind("\n", 0, max(0, text.rfind("\n", 0, len(re.split("[├└]", text)[0])))) + 1
+        if drawn := in_block(text[start:]):
+            return (*_prose(text, 0, start), *_moved(drawn, start))
+    return (*found, *_prose(text, position, len(text)))
+
+
+def in_block(block: str) -> list[Mention]:
+    """The entries of a tree, or else what the lines of a shell start."""
+    if entries := trees.entries(block):
+        root = entries[0].path if entries[0].is_rooted else ""
+        return [Mention(entry.path, entry.start, entry.end, kind="entry", place=root) for entry in entries]
+    found, offset, folder = [], 0, ""
+    for line in block.split("\n"):
+        command = re.sub(r"(?:^|\s)#.*", "", line[:_PIECE])
+        indent = len(command) - len(command.lstrip(" \t$"))
+        if entered := re.fullmatch(r"""cd ["']?([\w./-]+)["']?\s*""", command[indent:]):
+            folder = f"{folder}/{entered[1]}".lstrip("/")
+        # A command's arguments are as often examples or outputs as not; what it starts is neither.
+        started = re.match(words.STARTED, command[indent:])
+        own = [Mention(started[1], indent + started.start(1), indent + started.end(1))] if started else []
+        own += (
+            _moved([each for each in mentions(f"`{command}`") if each.runner], -1) if command.strip() else []
+        )
+        found += _moved([each._replace(folder=each.folder or folder) for each in own], offset)
+        offset += len(line) + 1
+    return found
+
+
+def introduces_example(lead: str) -> bool:
+    """Whether what follows a line need not exist."""
+    from stilltrue.checks.derive import reliance  # slow to load
+
+    lead = re.sub(r"[*_`]", "", lead[-_PIECE:].lower()).strip()
+    disowned = lead.endswith(":") and (reliance.disowns(lead) or re.search(words.DISOWNING_HEADING, lead))
+    return bool(disowned or reliance.is_illustration(lead))
+
+
+def _prose(text: str, start: int, end: int) -> list[Mention]:
+    found: list[Mention] = []
+    while start < end:
+        stop = (
+            end
+            if end - start <= _PIECE
+            else max(text.rfind(mark, start, start + _PIECE) for mark in (". ", "\n")) + 1
+        )
+        stop = stop if stop > start else start + _PIECE
+        found += _moved(_relied(text[start:stop]), start)
+        start = stop
+    return found
+
+
+def _moved(found: list[Mention], by: int) -> list[Mention]:
+    return (
+        [
+            each._replace(start=each.start + by, end=each.end + by, given_at=each.given_at + by)
+            for each in found
+        ]
+        if by
+        else found
+    )
+
+
+def _relied(text: str) -> list[Mention]:
+    if "../`" in text and re.search(r"`(?:\.\./)+`", text):  # it counts levels: its paths are worked examples
+        return []
+    located = mentions(text)
+    found = [*located, *_stated(without_outward_links(text), located)] if _MAY_STATE.search(text) else located
+    if not found:
+        return []
+    from stilltrue.checks.derive.reliance import relied_on  # slow to load, and many notes name nothing
+
+    found.sort(key=lambda each: each.start)
+    masked = [
+        each
+        for each in found
+        if each.kind in ("path", "task") or (each.kind != "value" and not each.is_guess)
+    ]
+    masked.sort(key=lambda each: (each.start, -each.end))
+    # Named twice, and disowned once ("`a.sh` is old; delete `a.sh`"), is disowned.
+    disowned = {(each.kind, each.value, each.given) for each in found if not relied_on(text, each, masked)}
+    files = [
+        each for each in located if each.kind == "path" and ("/" in each.value or is_file_name(each.value))
+    ]
+    return [
+        each if each.kind in ("path", "task") else each._replace(place=_place(text, each, files))
+        for each in found
+        if (each.kind, each.value, each.given) not in disowned
+    ]
+
+
+def _stated(text: str, located: list[Mention]) -> Iterator[Mention]:
+    """The readings of each word are given in their order of precedence."""
+    # Whatever is inside a path, a task or a link's address is no name or number of its own.
+    taken = [(m.start, m.end) for m in located if m.runner or "/" in m.value or is_file_name(m.value)]
+    links = (
+        [link.span() for link in re.finditer(r"\w+://\S+|\]\([^)\s]*\)", text)]
+        if "/" in text or "](" in text
+        else []
+    )
+    names = list(_names(text, taken, links))
+    values = list(_values(text, names, _blanked(text, [*taken, *links])))
+    yield from (value for value in values if value.value)
+    yield from _dependencies(_blanked(text, links))
+    yield from names
+    keyed = {value.given_at for value in values if value.value}
+    yield from (value for value in values if not value.value and value.given_at not in keyed)
+
+
+def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]) -> Iterator[Mention]:
+    spans = list(_SPAN.finditer(text))
+    for span in spans:
+        code, start = span[1], span.start(1)
+        named = _SETTING.fullmatch(code) or _CODE_NAME.fullmatch(code)
+        if any(start <= at < span.end() for at, _ in taken):
+            member = re.search(r"\.\w+(?:::|:|#)([A-Za-z_][\w.]*)(?:\(\))?$", code)
+            if member and not re.fullmatch(r"L\d+", member[1]) and ".md" not in code:
+                yield Mention(member[1], start + member.start(1), span.end(1), kind="name")
+        elif named:
+            yield Mention(named[1], start + named.start(1), span.end(1), kind="name")
+        elif not code.startswith("--"):
+            yield Mention(code, start, span.end(1), kind="code")
+    for flag in _FLAG.finditer(_blanked(text, links)):
+        yield Mention(flag[0], flag.start(), flag.end(), kind="name")
+    for word in _PROSE_NAME.finditer(_blanked(text, [*taken, *links, *(span.span() for span in spans)])):
+        is_plain = bool(word[2] or _SHAPED.search(word[1]))
+        if is_plain or _HUMPED.match(word[1]):
+            yield Mention(word[1], word.start(), word.end(), kind="name", is_guess=not is_plain)
+
+
+def _values(text: str, names: list[Mention], unlocated: str) -> Iterator[Mention]:
+    def value(key: str, start: int, end: int, given: str, at: int) -> Mention:
+        quoted = given[0] in "\"'"
+        return Mention(
+            key, start, end, kind="value", given=given[1:-1] if quoted else given, given_at=at + quoted
+        )
+
+    for span in _SPAN.finditer(text):
+        if found := _SETTING.fullmatch(text, span.start(1), span.end(1)):
+            yield value(found[1], found.start(1), found.end(), found[2], found.start(2))
+    prose = _blanked(unlocated, [span.span() for span in _SPAN.finditer(text)])
+    for found in _PROSE_SETTING.finditer(prose):
+        yield value(found[1], found.start(), found.end(), found[2], found.start(2))
+    for name in names:
+        if name.kind == "name" and (found := _GIVEN.match(text, name.end)) and found.lastindex:
+            given = found[found.lastindex]
+            if not is_file_name(given):
+                yield value(name.value, name.start, name.end, given, found.start(found.lastindex))
+    for found in (*_NUMBER.finditer(unlocated), *_STATED.finditer(prose)):
+        at = found.start(found.lastindex or 0)
+        is_numbering = not text[text.rfind("\n", 0, at) + 1 : at].strip(" #") and text[
+            found.end() : found.end() + 1
+        ] in (".", ")")
+        if not is_numbering:
+            yield value("", at, found.end(), found[found.lastindex or 0], at)
+
+
+def _dependencies(text: str) -> Iterator[Mention]:
+    def package(name: str, start: int, end: int, given: str = "", at: int = 0) -> Mention:
+        return Mention(name, start, end, kind="dependency", given=given, given_at=at, is_guess=True)
+
+    for found in _VERSIONED.finditer(text) if re.search(r"\d", text) else ():
+        first, name, version, or_later, following = found.groups()
+        if name.lower() == "version" and not _OWN_VERSION.search(
+            text[max(0, found.start(2) - 20) : found.start(2)]
+        ):
+            if not first:
+                continue
+            name, first = first, None
+        is_minimum = or_later or re.search(r"(?:>= ?|≥)$", text[found.end(2) : found.start(3)])
+        version = version.rstrip("+") + "+" if is_minimum else version
+        for reading in (first and f"{first} {name}", name, "." in version and following):
+            if reading:
+                yield package(reading.strip(), found.start(2), found.end(3), version, found.start(3))
+    spans = list(_SPAN.finditer(text))
+    yield from (package(span[1], *span.span(1)) for span in spans if _PACKAGE.fullmatch(span[1]))
+    for found in _PROSE_PACKAGE.finditer(_blanked(text, [span.span() for span in spans])):
+        yield package(found[found.lastindex or 0], *found.span(found.lastindex or 0))
+
+
+def _place(text: str, claim: Mention, files: list[Mention]) -> str:
+    """The file or folder that the text joins to a name: "`total` in `cart.py`", "`cart.py` defines `total`"."""
+    for file in files:
+        if 0 <= file.start - claim.end < 200 and _IN_FILE.fullmatch(text, claim.end, file.start):
+            return file.value
+        path_end = file.start + len(file.value)
+        if 0 <= claim.start - path_end < 200 and _FILE_HAS.fullmatch(text, path_end, claim.start):
+            return file.value
+    return ""
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + "§" * (end - start) + text[end:]
+    return text

@@ -1,0 +1,227 @@
+"""Gives each claim of an audited file the check that held at the commit that wrote it."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from stilltrue.checks import file_types, generated, spec, tasks
+from stilltrue.checks.absence import NEVER_HERE
+from stilltrue.checks.derive import paths
+from stilltrue.checks.derive.authorship import Authorship
+from stilltrue.checks.derive.mentions import Mention, is_file_name
+from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.resolution import Readings, resolve
+from stilltrue.checks.derive.snapshots import AnyTime, Snapshot, Timeline, answer_all
+from stilltrue.checks.result import PASSED, UNRUNNABLE, Result, Unrunnable
+from stilltrue.checks.worktree import Worktree
+from stilltrue.errors import StilltrueError
+
+Held = tuple[Mention, Check]
+
+
+@dataclass(eq=False)
+class Word:
+    """One word of an audited file. `file` is empty for one outside the checkout, which only `modified` dates."""
+
+    readings: Readings
+    passage: Passage
+    file: str
+    modified: float
+    line: int
+    line_text: str
+    commits: list[str] = field(default_factory=list)
+    is_dated: bool = False
+    check: Check | None = None
+    remark: Result | None = None  # in place of a check
+    was_stale: bool = False
+
+
+class Dating:
+    def __init__(self, tree: Worktree) -> None:
+        self.tree = tree
+        self._now = Snapshot(tree)
+        self._any_time = AnyTime(tree)
+        self._head = tree.checkout.head()
+
+    def merge_base(self, ref: str) -> str:
+        """Raises StilltrueError if there is none."""
+        with suppress(Unrunnable):
+            if base := self.tree.listing.run("merge-base", "--end-of-options", ref, "HEAD").decode().strip():
+                return base
+        detail = (
+            f"{ref} is not a commit that shares history with this checkout. Check the name; "
+            "in a shallow clone, fetch the whole history."
+        )
+        raise StilltrueError("not-found", detail)
+
+    def resolve(self, words: Sequence[Word], base: str) -> None:
+        """Sets each word's check. History is read only for those that do not plainly hold now."""
+        present = answer_all(
+            words,
+            lambda word: resolve(word.readings, word.passage, self._now, anywhere=True, thorough=False),
+            lambda: self.tree.search.run(),
+        )
+        now = dict(zip(words, present, strict=True))
+        unsure = [word for word in words if not self._is_plain(word, now[word])]
+        past = self._past(unsure, now, base) if unsure and self._head else {}
+        for word in words:
+            held, then = now[word], past.get(word)
+            with suppress(OSError, ValueError, Unrunnable):
+                if then and not self._has_moved(word, then, held):
+                    word.check = then[1] | {"seen": self._head[:8]}
+                elif word in past and not word.is_dated and (undated := self._undated(word, held)):
+                    word.check = undated
+                elif held:
+                    word.check = held[1] | {"seen": self.tree.checkout.position()}
+                else:
+                    word.remark = self._remark(word)
+            if word.check:
+                word.check.setdefault("derived", "yes")
+                word.check["spec"] = spec.spell(word.check)
+
+    def _is_plain(self, word: Word, held: Held | None) -> bool:
+        """Whether a word holds now in a way that no namesake can account for."""
+        if held is None:
+            return all(claim.kind == "code" for claim in word.readings)
+        claim, check = held
+        if any(other.given for other in word.readings) and not claim.given:
+            return False
+        if claim.kind == "path":
+            if claim.line:  # the line may have changed
+                return False
+            exact = paths.candidates(claim.value.lstrip("/"), word.passage.bases[:1])
+            return check["path"] in exact or check["path"] == posixpath.normpath(claim.value.lstrip("/"))
+        if claim.kind == "entry":
+            return word.passage.tree_place(claim.place, self._now) == (word.passage.bases[0], "")
+        if claim.kind == "task":
+            return check["path"] in paths.runner_files(claim, word.passage.bases)
+        if claim.kind == "name":
+            is_private = check["as"] != "public" and file_types.ending(check["path"]) in (
+                ".ts",
+                ".tsx",
+                ".js",
+                ".rs",
+            )
+            is_weak = (
+                check["as"] not in ("declared", "public")
+                or is_private
+                or file_types.is_peripheral(check["path"])
+            )
+            is_elsewhere = bool(claim.place and "in" not in check) or check["symbol"] != claim.value
+            return not is_elsewhere and not (is_weak and not self._is_common(check["symbol"]))
+        return not claim.place or "in" in check
+
+    def _is_common(self, symbol: str) -> bool:
+        return symbol.isidentifier() and self.tree.search.count(symbol) > 12
+
+    def _past(self, words: list[Word], now: dict[Word, Held | None], base: str) -> dict[Word, Held | None]:
+        try:
+            self._date(words)
+            timeline = Timeline(
+                self.tree, {commit for word in words for commit in word.commits} | {base or self._head}
+            )
+        except Unrunnable:
+            return {}
+
+        def held_then(word: Word) -> Held | None:
+            fallback = None
+            for commit in word.commits:
+                if held := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
+                    held[1]["written"] = commit
+                    if held[0].given or not any(claim.given for claim in word.readings):
+                        return held
+                    fallback = fallback or held
+            return fallback
+
+        def held_at_base(word: Word) -> bool:
+            held, (claim, check) = (
+                resolve(word.readings, word.passage, timeline.at[base], anywhere=True),
+                past[word] or ((), {}),
+            )
+            return bool(
+                held and held[0] == claim and (claim.kind != "path" or held[1]["path"] == check["path"])
+            )
+
+        past = dict(zip(words, answer_all(words, held_then, timeline.fetch), strict=True))
+        if base:
+            newer = set(self.tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
+            older = [w for w in words if (then := past[w]) and then[1]["written"] not in newer]
+            for word, held in zip(older, answer_all(older, held_at_base, timeline.fetch), strict=True):
+                word.was_stale = not held
+        return past
+
+    def _date(self, words: list[Word]) -> None:
+        listing = self.tree.listing
+        authorship = Authorship(listing, {word.file for word in words if word.file})
+        by_time: dict[float, list[str]] = {}
+        for word in words:
+            if word.file in listing.blobs:
+                claim = word.readings[0]
+                word.commits = authorship.commits(
+                    word.file, word.line_text, claim.given or claim.value.rstrip("/").rpartition("/")[2]
+                )
+                word.is_dated = authorship.is_committed(word.file, word.line_text)
+                word.commits += [self._head] * (not word.is_dated or not word.commits)
+                continue
+            if word.modified not in by_time:
+                before = f"--before=@{int(word.modified)} +0000"
+                by_time[word.modified] = listing.run("rev-list", "-n1", before, "HEAD").decode().split()
+            word.commits = by_time[word.modified] or [self._head]
+
+    def _has_moved(self, word: Word, then: Held, held: Held | None) -> bool:
+        """Whether what holds now is the thing itself, in another place of which the text said nothing."""
+        if held is None or held[0] != then[0]:
+            return False
+        claim, check = then
+        if claim.kind == "task":
+            return check["path"] not in paths.runner_files(claim, word.passage.bases)
+        # A folder that the text names may be another of several that have such a path.
+        return claim.kind == "path" and "name" not in held[1] and "name" in check
+
+    def _undated(self, word: Word, held: Held | None) -> Check | None:
+        """For a line that is not committed: what once existed, and is gone, is stale."""
+        claim, bases = word.readings[0], word.passage.bases
+        if claim.kind == "task" and not held and not claim.is_guess:
+            nearest = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")
+            return paths.task(claim, nearest) if nearest else None
+        if claim.kind not in ("path", "entry") or claim.value.startswith("/") != claim.value.startswith(
+            "/./"
+        ):
+            return None
+        found = resolve((claim._replace(line=""),), word.passage, self._any_time)
+        if found is None or (held and "name" in found[1]) or self._now.exists(found[1]["path"]):
+            return None
+        if held and claim.kind == "path" and is_file_name(claim.value):
+            # `src/app.ts` may be any package's. It was the root's only if the root had one, and one other has.
+            is_the_roots = "name" in held[1] and len(self._now.ending_in(held[1]["name"])) == 1
+            return found[1] if is_the_roots else None
+        return found[1] if not held or "name" in held[1] or claim.kind == "entry" else None
+
+    def _remark(self, word: Word) -> Result | None:
+        """What is said of a path or a task that did not hold when it was written, and does not now."""
+        claim = word.readings[0]
+        reason = "it was not there when the line was written" if word.is_dated else NEVER_HERE
+        result = None
+        if claim.kind == "task" and not claim.is_guess:
+            if nearest := next(filter(self._now.exists, paths.runner_files(claim, word.passage.bases)), ""):
+                missing = f"{nearest} has no {tasks.RUNNERS[claim.runner].noun} {claim.value}"
+                result = Result(paths.task(claim, nearest)["kind"], UNRUNNABLE, f"{missing}, but {reason}")
+        elif claim.kind == "path" and generated.is_outside(claim.value) and not claim.value.startswith("../"):
+            # Outside the checkout there is no history, so such a path can pass but never fail.
+            if "/" in claim.value[1:] and os.path.exists(os.path.expanduser(claim.value)):
+                result = Result("file", PASSED, f"{claim.value} exists")
+        elif (
+            claim.kind == "path"
+            and " " not in claim.value
+            and (claim.value[-1] == "/" or is_file_name(claim.value))
+        ):
+            exact = paths.candidates(claim.value, word.passage.bases)
+            if exact and not any(map(self._now.exists, exact)) and not generated.is_generated(exact[0], True):
+                result = Result("file", UNRUNNABLE, f"{exact[0]} is missing, but {reason}")
+        if result:
+            result.line = word.line
+        return result

@@ -1,0 +1,220 @@
+"""Where, in one snapshot of the project, a name, a value or a version that a text states is borne out."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from stilltrue.checks import dependencies, file_types, manifests, names, source, values
+from stilltrue.checks.derive import paths, words
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.snapshots import Snapshot
+from stilltrue.checks.source import DECLARED, PUBLIC, ROLES, SET, USED
+
+_EXAMINED = 12
+_NEAR = 300  # characters between a claim and a file that the text may mean by it
+_CALLED = re.compile(
+    r"(?:\(|<|`? (?:function|method|class|constant|hook|helper|decorator|macro|fixture)s?\b)"
+)
+
+
+def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough: bool) -> Check | None:
+    """If `thorough`, it also notes the weaker namesakes, so that none can stand in for the name later."""
+    symbol = claim.value
+    check = _name_check(symbol, claim, passage, snapshot, thorough)
+    # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
+    for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
+        is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
+        if names.is_distinctive(part) and not is_member_of_type:
+            check = check or _name_check(part, claim, passage, snapshot, thorough)
+    return check
+
+
+def _name_check(
+    symbol: str, claim: Mention, passage: Passage, snapshot: Snapshot, thorough: bool
+) -> Check | None:
+    least = DECLARED if claim.is_guess or symbol.startswith("--") else SET
+    for path, place in _named_files(claim, passage, snapshot):
+        role = names.role_in(snapshot.text(path), path, symbol)
+        is_telling = place or names.is_distinctive(symbol) or file_types.of(path) == file_types.CONFIG
+        if role >= (DECLARED if not is_telling or symbol[0] == "-" else USED if place else least):
+            return _name(symbol, path, snapshot, place, [])
+    is_called = bool(_CALLED.match(passage.text, claim.start + len(claim.value)))
+    if not (names.is_distinctive(symbol) or is_called or symbol[0].isupper()) or len(symbol) < 3:
+        return None
+    is_key = "." in symbol and symbol.islower() and not is_called
+    found = _settings_files(symbol, passage, snapshot) if is_key else []
+    found = [*found, *names.candidates(symbol, snapshot.files_with)][:_EXAMINED]
+    found = list(filter(snapshot.is_source, dict.fromkeys(found)))
+    folder = claim.place.removeprefix("./") if claim.place.endswith("/") else ""
+    found.sort(key=lambda path: not (folder and names.is_within(path, folder)))
+    roles: dict[str, int] = {}
+    for path, text in zip(found, snapshot.texts(found), strict=True):
+        roles[path] = names.role_in(text, path, symbol)
+        if roles[path] >= DECLARED and not file_types.is_peripheral(path) and not thorough:
+            break
+    if not roles:
+        return None
+
+    def strength(path: str) -> tuple[bool, bool, int]:
+        is_own = not file_types.is_peripheral(path)
+        return roles[path] >= DECLARED, is_own and roles[path] >= USED, roles[path]
+
+    home = max(roles, key=strength)
+    # A common word counts only where the project defines it.
+    least = USED if names.is_distinctive(symbol) and least == SET else DECLARED
+    if roles[home] < least or (roles[home] < DECLARED and file_types.is_peripheral(home)):
+        return None
+    if names.is_variable(symbol) and roles[home] == USED and file_types.of(home) == file_types.CONFIG:
+        return None
+    weaker = [
+        path
+        for path in roles
+        if roles[path] >= DECLARED and strength(path) < strength(home) and "," not in path
+    ]
+    is_placed = folder and roles[home] >= DECLARED and names.is_within(home, folder)
+    return _name(symbol, home, snapshot, folder if is_placed else "", weaker[:3])
+
+
+def _name(symbol: str, path: str, snapshot: Snapshot, place: str, namesakes: list[str]) -> Check:
+    file = source.read(snapshot.text(path), path)
+    role, at = file.best(symbol)
+    check = {"kind": "name", "symbol": symbol, "path": path, "in": place, "as": ROLES[min(role, PUBLIC)]}
+    # A type's body changes with every method, which tells nothing of what a note says of it.
+    check["sum"] = file.digest(at) if role >= DECLARED and not file.is_type(at) and symbol[0] != "-" else ""
+    return {key: value for key, value in (check | {"namesakes": ",".join(namesakes)}).items() if value}
+
+
+def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+    key, given = claim.value, claim.given
+    for path, place in _named_files(claim, passage, snapshot):
+        text = snapshot.text(path)
+        for name in [key] if key else _keys_in_words(claim, passage, values.keys_of(text, path, given)):
+            if check := _value(
+                name,
+                given,
+                path,
+                values.settings(text, path, name),
+                place or posixpath.basename(path) * (not key),
+            ):
+                return check
+    if not key or len(key) < 3 or claim.place:
+        return None
+    found = _settings_files(key, passage, snapshot)[: 2 * _EXAMINED]
+    setting = {
+        path: values.settings(text, path, key)
+        for path, text in zip(found, snapshot.texts(found), strict=True)
+    }
+    literal = [(path, each.value) for path, own in setting.items() for each in own if each.value is not None]
+    # With no file named, the project must be of one mind. And `DEBUG=1` is how one runs it, not what it sets.
+    if not literal or not all(values.is_same(value, given) for _, value in literal):
+        return None
+    home = min((path for path, _ in literal), key=lambda path: file_types.of(path) != file_types.CODE)
+    is_shell = key.isupper() and passage.text.startswith(f"{key}=", claim.start)
+    if (is_shell and names.role_in(snapshot.text(home), home, key) < DECLARED) or not snapshot.is_source(
+        home
+    ):
+        return None
+    return _value(key, given, home, setting[home], "")
+
+
+def _settings_files(key: str, passage: Passage, snapshot: Snapshot) -> list[str]:
+    """Where a key may be set. An ordinary word is sought only in the configuration near the top of the project."""
+    if any(map(names.is_distinctive, source.parts(key))) or key.isupper():
+        return [
+            path for path in names.candidates(key, snapshot.files_with) if not file_types.is_peripheral(path)
+        ]
+    near = [
+        path
+        for path in snapshot.configuration
+        if path.count("/") <= 1 or path.startswith(passage.bases[0] or "/")
+    ]
+    return [
+        path for path, text in zip(near, snapshot.texts(near), strict=True) if source.parts(key)[-1] in text
+    ]
+
+
+def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> Check | None:
+    agreeing = {each.under for each in settings if values.is_same(each.value, given)}
+    if not agreeing:
+        return None
+    # The section is kept only to tell this setting from another of the same key.
+    has_rival = len(agreeing) == 1 and any(each.under not in agreeing for each in settings)
+    check = {
+        "kind": "value",
+        "key": key,
+        "is": given,
+        "path": path,
+        "in": place,
+        "under": min(agreeing) * has_rival,
+    }
+    return {name: value for name, value in check.items() if value}
+
+
+def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[str]:
+    """The key that the words around a value spell out, if one does so best: "the line length is 100"."""
+    before = re.split(r"[.;\n] ", passage.text[max(0, claim.start - 100) : claim.start])[-1]
+    around = re.sub(
+        r"\S*\w[./]\w\S*", "", f"{before} {passage.text[claim.end : claim.end + 40].partition('. ')[0]}"
+    )
+    said = {word[:4] for word in _words(around)}
+    shares = {key: sum(word[:4] in said for word in _words(key)) / len(_words(key) or [0]) for key in keys}
+    best = [key for key, share in shares.items() if share >= 0.5 and share == max(shares.values())]
+    return best if len(best) == 1 else []
+
+
+def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+    name, given = claim.value, claim.given
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`"
+    is_own = manifests.key(name) == manifests.OWN_VERSION
+    if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
+        return None
+    if not given and not is_quoted and not _is_about_tools(claim, passage):
+        return None
+    key, base = manifests.key(name), passage.bases[0]
+    # A plain word is taken for a package only by the project's main manifests.
+    depth = base.count("/") + (9 if is_quoted or (given and not is_own) else 1 if is_own else 2)
+    declaring = snapshot.declaring(key, depth)
+    if not declaring and not claim.place:
+        return None
+    named = {
+        path: place for path, place in _named_files(claim, passage, snapshot) if manifests.is_manifest(path)
+    }
+    declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
+    for path in (*named, *declaring):
+        own = dependencies.declared(snapshot.text(path), path, name, strict=False)
+        if not given and not is_quoted:
+            own = [each for each in own if each.is_package]
+        if dependencies.agrees(own, given) and snapshot.is_source(path):
+            check = {
+                "kind": "dependency",
+                "package": name,
+                "path": path,
+                "is": given,
+                "in": named.get(path, ""),
+            }
+            return {key: value for key, value in check.items() if value}
+    return None
+
+
+def _is_about_tools(claim: Mention, passage: Passage) -> bool:
+    """Whether a text says that the project uses a thing, rather than merely speaking of it."""
+    before = passage.text[max(0, claim.start - 60) : claim.start]
+    return bool(re.search(words.USING, before) or re.search(words.STACK_HEADING, passage.context))
+
+
+def _named_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    """The files that the text names near a claim, the nearest first, each with its name if the claim is put in it."""
+    near = [file for file in passage.paths if 0 < abs(file.start - claim.start) < _NEAR]
+    for file in sorted(near, key=lambda file: (file.value != claim.place, abs(file.start - claim.start))):
+        check = paths.path_check(file._replace(line=""), passage, snapshot)
+        if check and not snapshot.is_folder(check["path"]) and file_types.of(check["path"]):
+            alike = snapshot.ending_in(check["name"])[:_EXAMINED] if "name" in check else []
+            for path in dict.fromkeys((check["path"], *alike)):
+                yield path, check.get("name", path) if file.value == claim.place else ""
+
+
+def _words(text: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}", text)]

@@ -1,0 +1,173 @@
+"""What a path, a tree's entry or a task in a text means in one snapshot of the project."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from stilltrue.checks import content, tasks
+from stilltrue.checks.derive.mentions import Mention, is_file_name, mentions
+from stilltrue.checks.derive.snapshots import Snapshot
+from stilltrue.checks.result import Unrunnable
+
+Check = dict[str, str]
+_VOTERS = 40
+_PLACES = 20
+_MANIFESTS = 200
+
+
+class Passage:
+    """A text with its claims. Its relative paths start from one of `bases`, nearest first.
+
+    `context` is what introduces it, such as its headings.
+    """
+
+    def __init__(self, text: str, claims: Sequence[Mention], bases: list[str], context: str = "") -> None:
+        self.text = text
+        self.claims = claims
+        self.bases = bases
+        self.context = context
+        self._folders: dict[Snapshot, list[str]] = {}
+        self._trees: dict[tuple[Snapshot, str], tuple[str, str]] = {}
+
+    @cached_property
+    def paths(self) -> list[Mention]:
+        return [claim for claim in self.claims if claim.kind == "path"][:_PLACES]
+
+    def folders(self, snapshot: Snapshot) -> list[str]:
+        """The bases, and then the folders that it names: "In `web/`, start from `src/main.ts`"."""
+        if snapshot not in self._folders:
+            found = list(self.bases)
+            for mention in (*mentions(self.context)[-_PLACES:], *self.paths):
+                found += filter(snapshot.is_folder, candidates(mention.value, found[:_PLACES]))
+            self._folders[snapshot] = list(
+                dict.fromkeys((*found, *map(posixpath.dirname, found[len(self.bases) :])))
+            )
+        return self._folders[snapshot]
+
+    def tree_place(self, root: str, snapshot: Snapshot) -> tuple[str, str]:
+        """The folder in which most of a tree's entries exist, and the start of their paths that it stands for."""
+        if (snapshot, root) not in self._trees:
+            entries = [c.value.rstrip("/") for c in self.claims if c.kind == "entry" and c.place == root][
+                :_VOTERS
+            ]
+            named = self.folders(snapshot)[len(self.bases) :][::-1]
+            places = [(base, "") for base in (*self.bases, *named)]
+            # A tree's first line may be the name of the clone's own folder.
+            if root and ("/" not in root.strip("/") or root[0] == "~"):
+                places += [(base, root.rstrip("/")) for base in (*self.bases, *named)]
+            stated = len(places)
+            for entry in entries[:3]:
+                places += [
+                    (path[: -len(entry)].rstrip("/"), "") for path in snapshot.ending_in(entry)[:_PLACES]
+                ]
+            votes = [sum(snapshot.exists(_joined(place, entry)) for entry in entries) for place in places]
+            best = votes.index(max(votes))
+            is_found = best < stated or (votes[best] > 1 and 2 * votes[best] > len(entries))
+            self._trees[snapshot, root] = places[best if is_found else votes.index(max(votes[:stated]))]
+        return self._trees[snapshot, root]
+
+
+def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+    written = claim.value.replace("\\", "/")
+    name, bases = posixpath.normpath(written), passage.folders(snapshot)
+    if claim.folder:
+        bases = [*candidates(claim.folder, bases), *bases]
+    if written.startswith("/"):
+        # One part alone, such as /docs, is more often a route or a slash command than a folder.
+        is_path = written.count("/") > 1 or is_file_name(name)
+        written, bases = f".{written}", ["", passage.bases[0]] if is_path else []
+    is_loose = not written.startswith(("./", "../"))
+    path = next(filter(snapshot.exists, candidates(written, bases)), "")
+    # A bare name says nothing of where the file is, so the note survives its moving.
+    by_name = is_loose and "/" not in written and not (path and snapshot.is_folder(path))
+    if not path and is_loose:
+        is_quoted = passage.text[claim.start - 1 : claim.start] == "`" and "/" in written
+        alike = (each for each in snapshot.ending_in(name) if is_quoted or not snapshot.is_folder(each))
+        own = sorted(
+            filter(snapshot.is_source, alike), key=lambda each: not each.startswith(passage.bases[0])
+        )
+        path, by_name = own[0] if own else "", True
+    if not path or not snapshot.is_source(path):
+        return None
+    check = {"kind": "file", "path": path}
+    if by_name:
+        check["name"] = name
+    elif (
+        claim.line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), int(claim.line))
+    ):
+        check["line"] = claim.line
+        check["derived"] = f"yes:{content.line_digest(snapshot.text(path), int(claim.line))}"
+    return check
+
+
+def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+    path = _joined(passage.tree_place(claim.place, snapshot), claim.value)
+    is_held = bool(candidates(path, [""])) and snapshot.exists(path) and snapshot.is_source(path)
+    return {"kind": "file", "path": path} if is_held else None
+
+
+def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> Check | None:
+    """With `anywhere`, the task may be any package's: a text may say which only in its prose."""
+    files = tasks.RUNNERS[claim.runner].files
+    nearest = [
+        path for path in runner_files(claim, passage.folders(snapshot)) if _is_spelled_so(path, snapshot)
+    ]
+    if claim.runner == "mise":
+        scripts = (
+            path
+            for base in passage.bases
+            for script in tasks.mise_scripts("", claim.value)
+            for path in candidates(script, [base])
+        )
+        if script := next(filter(snapshot.exists, scripts), ""):
+            folder = next(script.partition(place)[0] for place in tasks.MISE_FOLDERS[::-1] if place in script)
+            return task(claim, nearest[0] if nearest else folder.rstrip(".") + files[0])
+    found = _defining(claim, nearest, snapshot)
+    if not found and anywhere and not claim.is_guess:
+        found = _defining(
+            claim, [path for name in files for path in snapshot.ending_in(name)][:_MANIFESTS], snapshot
+        )
+    return task(claim, found) if found else None
+
+
+def runner_files(claim: Mention, bases: list[str]) -> list[str]:
+    """The files that could define what a command runs, nearest first."""
+    names = [posixpath.join(claim.folder, name) for name in tasks.RUNNERS[claim.runner].files]
+    return [path for base in bases for name in names for path in candidates(name, [base])]
+
+
+def candidates(written: str, bases: Iterable[str]) -> list[str]:
+    """Where in the checkout a relative path could be, nearest first."""
+    paths = (posixpath.normpath(posixpath.join(base, written)) for base in bases)
+    return [path for path in paths if path not in (".", "..") and not path.startswith(("../", "/", "~"))]
+
+
+def task(claim: Mention, path: str) -> Check:
+    if claim.runner in tasks.GREP_RUNNERS:
+        return {"kind": "grep", "path": path, "target": claim.value}
+    return {"kind": "task", "path": path, "target": claim.value, "runner": claim.runner}
+
+
+def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:
+    for path, text in zip(paths, snapshot.texts(paths), strict=True):
+        if claim.value in text or claim.runner in ("make", "just"):
+            try:
+                if claim.value in tasks.Definitions(
+                    claim.runner, path, snapshot.text
+                ).names and snapshot.is_source(path):
+                    return path
+            except Unrunnable:
+                continue
+    return ""
+
+
+def _is_spelled_so(path: str, snapshot: Snapshot) -> bool:
+    """On some disks "makefile" would answer for "Makefile"."""
+    return snapshot.exists(path) and path in snapshot.ending_in(path)
+
+
+def _joined(place: tuple[str, str], entry: str) -> str:
+    base, dropped = place
+    return posixpath.normpath(posixpath.join(base, entry.removeprefix(dropped).lstrip("/")))

@@ -1,0 +1,41 @@
+"""From the claims of a text to the checks that hold in one snapshot of the project."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from stilltrue.checks.derive import facts, paths
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.snapshots import Snapshot
+
+Readings = tuple[Mention, ...]
+
+
+def readings(claims: Sequence[Mention]) -> list[Readings]:
+    """The claims, with those together that are readings of one word."""
+    return [tuple(group) for _, group in groupby(claims, key=lambda claim: claim.start)]
+
+
+def resolve(
+    word: Readings, passage: Passage, snapshot: Snapshot, *, anywhere: bool = False, thorough: bool = True
+) -> tuple[Mention, Check] | None:
+    """The first reading that holds, with its check. Raises Deferred."""
+    for claim in word:
+        check = None
+        if claim.kind == "path":
+            check = paths.path_check(claim, passage, snapshot)
+        elif claim.kind == "entry":
+            check = paths.entry_check(claim, passage, snapshot)
+        elif claim.kind == "task":
+            check = paths.task_check(claim, passage, snapshot, anywhere=anywhere)
+        elif claim.kind == "value":
+            check = facts.value_check(claim, passage, snapshot)
+        elif claim.kind == "dependency":
+            check = facts.dependency_check(claim, passage, snapshot)
+        elif claim.kind == "name":
+            check = facts.name_check(claim, passage, snapshot, thorough=thorough)
+        if check:
+            return claim, check
+    return None

@@ -1,0 +1,61 @@
+"""The entries of a directory tree that is drawn in a block, each under its parents."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_BRANCH = re.compile(r"[├└╰┣┗]|[|+`\\]--")
+_LINE = re.compile(r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))")
+_NAME = re.compile(r"[\w.@$/\[\]()+~-]+")
+_REMARK = re.compile(r"\s|$|[^\w=]")
+
+
+class Entry(NamedTuple):
+    """`start` and `end` are those of its name in the block. `is_rooted` says that one entry holds all the rest."""
+
+    path: str
+    start: int
+    end: int
+    is_rooted: bool
+
+
+def entries(block: str) -> list[Entry]:
+    """Nothing, if the block is not a tree."""
+    is_drawn = bool(_BRANCH.search(block))
+    found: list[tuple[str, int, int]] = []
+    parents: list[tuple[int, str | None]] = []
+    others, offset, tops = 0, 0, 0
+    for line in block.split("\n"):
+        start, offset = offset, offset + len(line) + 1
+        parsed = _LINE.fullmatch(line.rstrip()[:400])
+        if not parsed or not parsed[2].strip("│┃|") or parsed[2][0] == "#":
+            continue
+        depth, name, remark = len(parsed[1].expandtabs(4)), parsed[2], parsed[3] or ""
+        is_branch = bool(_BRANCH.search(parsed[1]))
+        is_path = bool(_NAME.fullmatch(name)) and "..." not in name.replace("[...", "")
+        if not is_branch and not (
+            is_path and _REMARK.match(remark) and (is_drawn or re.search("[./]", name))
+        ):
+            others += 1
+            if parsed[1].strip():  # the remark of the line above goes on
+                continue
+            is_path = False
+        while parents and parents[-1][0] >= depth:
+            parents.pop()
+        tops += not parents
+        above = parents[-1][1] if parents else ""
+        # What lies under a placeholder, such as <name>/, is one too. But the root may stand for the project.
+        path = above + name.strip("/") + "/" if is_path and above is not None else None
+        if path is None and not parents and not found and is_drawn:
+            path = ""
+        parents.append((depth, path))
+        if path:
+            found.append(
+                (path[:-1] + "/" * name.endswith("/"), start + parsed.start(2), start + parsed.end(2))
+            )
+    has_folder = any("/" in path for path, _, _ in found)
+    if not is_drawn and (len(found) < 2 or not has_folder or 3 * others > len(found) or "./" in block[:3]):
+        return []
+    is_rooted = tops == 1 and len(found) > 1 and found[1][0].startswith(found[0][0].rstrip("/") + "/")
+    return [Entry(*entry, is_rooted) for entry in found]

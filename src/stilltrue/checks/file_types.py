@@ -1,0 +1,72 @@
+"""What a file is to the checks, going by its path: code, configuration, or nothing that can bear out a name."""
+
+from __future__ import annotations
+
+import re
+
+from stilltrue.checks.generated import GENERATED
+from stilltrue.checks.languages import LANGUAGES
+
+CODE, CONFIG, OTHER, PROSE = "code", "config", "other", ""
+# Documents, recorded output and data.
+PROSE_ENDINGS = (
+    *(
+        ".md",
+        ".mdx",
+        ".mdc",
+        ".markdown",
+        ".rst",
+        ".txt",
+        ".adoc",
+        ".org",
+        ".tex",
+        ".po",
+        ".pot",
+        ".cursorrules",
+    ),
+    *(".snap", ".golden", ".stderr", ".stdout", ".log", ".patch", ".diff", ".map", ".min.js", ".min.css"),
+    *(".lock", "-lock.json", "-lock.yaml", ".sum", ".csv", ".tsv", ".jsonl", ".ipynb", ".svg"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".woff", ".woff2", ".ttf", ".wasm", ".mp4"),
+    *(".zip", ".gz", ".tgz", ".jar", ".bin"),
+)
+_CONFIG_ENDINGS = frozenset(
+    {".json", ".jsonc", ".json5", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".xml"}
+    | {".env", ".editorconfig", ".csproj", ".props", ".plist", ".tfvars", ".flake8"}
+)
+_DOCUMENTS = ("readme", "changelog", "changes", "license", "news", "notice", "authors")
+_PERIPHERAL = re.compile(
+    r"(?i:(?:^|/)(?:_*tests?_*|specs?|e2e|_*fixtures?_*|testdata|_*mocks?_*|examples?|samples?|bench(?:marks?|es)?|docs?|vendor|"
+    r"third.party|archived?|\.claude|\.cursor|\.agents)/|(?:^|/)test_|[._](?:test|spec|stories)\.)|Tests?\.\w+$"
+)
+
+
+def ending(path: str) -> str:
+    name = path[path.rfind("/") + 1 :]
+    return name[name.rfind(".") :] if "." in name else ""
+
+
+def of(path: str) -> str:
+    name, suffix = path[path.rfind("/") + 1 :].lower(), ending(path)
+    if (name.endswith(PROSE_ENDINGS) and name != "cmakelists.txt") or name in _DOCUMENTS:
+        return PROSE
+    if suffix in LANGUAGES:
+        return CODE
+    is_config = (
+        suffix in _CONFIG_ENDINGS or name.startswith(".env") or (name[:1] == "." and name.endswith("rc"))
+    )
+    return CONFIG if is_config else OTHER
+
+
+def is_searched(path: str) -> bool:
+    return of(path) != PROSE and GENERATED.isdisjoint(path.split("/"))
+
+
+def is_peripheral(path: str) -> bool:
+    """Whether a file is a test, an example or a copy: what it defines may be a stand-in for the real thing."""
+    return bool(_PERIPHERAL.search(path))
+
+
+def module_names(path: str) -> list[str]:
+    """What other code may call a file: its stem, and its folder's name."""
+    folder, _, name = path.rpartition("/")
+    return [name.partition(".")[0], folder.rpartition("/")[2]]

@@ -1,0 +1,155 @@
+"""Which files hold a word. Words are gathered first, so that the project is read once for them all."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from stilltrue.checks import file_types, generated
+from stilltrue.checks.names import search_words
+from stilltrue.checks.result import Deferred, Unrunnable
+
+if TYPE_CHECKING:
+    from stilltrue.checks.listing import Listing
+    from stilltrue.checks.worktree import Worktree
+
+Hits = dict[str, dict[str, bool]]  # for each word its files, each with whether it seems to declare the word
+
+_SMALL = 200  # files: so few are read sooner than git starts
+_UNTRACKED = 2000
+_PROMPT_SECONDS = 0.05
+_PATTERN_CHARACTERS = 12_000  # within PCRE's limit on a pattern, and Windows' on a command line
+_DECLARING = "class|def|function|fn|func|type|interface|struct|enum|trait|const"
+_GREP = ("grep", "-I", "-o", "-z", "--no-line-number", "--no-column", "--no-color", "--no-textconv")
+
+
+class Search:
+    """Searches the code and configuration of a work tree. It passes over what git ignores."""
+
+    def __init__(self, tree: Worktree) -> None:
+        self._tree = tree
+        self._hits: Hits = {}
+        self._wanted: set[str] = set()
+        self._failure = ""
+
+    def files_with(self, *words: str) -> list[dict[str, bool]]:
+        """The files of each word. Raises Deferred until `run` has been called, or Unrunnable."""
+        if self._failure:
+            raise Unrunnable(self._failure)
+        if missing := [word for word in words if word not in self._hits]:
+            if self._whole is None:
+                self._wanted.update(missing)
+                raise Deferred
+            self._hits |= _scan(missing, self._whole)
+        return [self._hits[word] for word in words]
+
+    def count(self, word: str) -> int:
+        """How many files a word was found in, if it has been searched for."""
+        return len(self._hits.get(word, ()))
+
+    def run(self) -> None:
+        words, self._wanted = self._wanted, set()
+        if not words:
+            return
+        try:
+            listing = self._tree.listing
+            excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
+            tracked = grep(listing, words, "--no-recurse-submodules", "--", *excluded)
+            searched = set(
+                filter(file_types.is_searched, {path for files in tracked.values() for path in files})
+            )
+            new = _scan(
+                words, self._texts(list(filter(file_types.is_searched, listing.untracked))[:_UNTRACKED])
+            )
+        except Unrunnable as error:
+            self._failure = str(error)
+            return
+        for word in words:
+            self._hits[word] = {path: mark for path, mark in tracked[word].items() if path in searched} | new[
+                word
+            ]
+
+    def could_answer(self, check: dict[str, str], paths: Iterable[str]) -> bool:
+        """Whether one of a few files might hold what a check looks for."""
+        if "package" in check:
+            from stilltrue.checks.manifests import is_manifest  # slow to load
+
+            return any(map(is_manifest, paths))
+        words = search_words(check.get("symbol") or check["key"])
+        texts = map(self._tree.own_text, filter(file_types.is_searched, paths))
+        return any(word in text for text in texts for word in words)
+
+    @cached_property
+    def _whole(self) -> dict[str, str] | None:
+        """The text of every file, if git is not the one to search them."""
+        tree = self._tree
+        if tree.processes:
+            paths = tree.listing.index.keys() | tree.listing.untracked
+            if tree.checkout.git_dir and len(paths) > _SMALL:
+                return None
+            return self._texts(filter(file_types.is_searched, sorted(paths)), tree.deadline)
+        deadline = time.monotonic() + _PROMPT_SECONDS
+        self._failure = "the project is too large to search here"
+        own = (path for path in tree.files() if generated.USUALLY_GENERATED.isdisjoint(path.split("/")))
+        texts = self._texts(filter(file_types.is_searched, own), deadline)
+        self._failure = ""
+        return texts
+
+    def _texts(self, paths: Iterable[str], deadline: float = float("inf")) -> dict[str, str]:
+        texts = {}
+        for path in paths:
+            if time.monotonic() > deadline:
+                raise Unrunnable("the project is too large to search here")
+            texts[path] = self._tree.own_text(path)
+        return texts
+
+
+def grep(listing: Listing, words: Collection[str], *where: str) -> Hits:
+    """The files, or the blobs, in which git finds each word."""
+    hits: Hits = {word: {} for word in words}
+    ordered = sorted(words)
+    size = max(1, len(ordered) * _PATTERN_CHARACTERS // (sum(map(len, ordered)) + 2 * len(ordered) or 1))
+    for start in range(0, len(ordered), size):
+        pattern = f"(({_DECLARING}) )?{_trie(ordered[start : start + size])}"
+        env = {"GIT_LITERAL_PATHSPECS": "0"}
+        try:
+            output = listing.run(
+                *_GREP, "-P", "-e", rf"(?<!\w){pattern.replace('(', '(?:')}\b", *where, env=env
+            )
+        except Unrunnable:  # git can be built without PCRE, which is several times quicker
+            output = listing.run(*_GREP, "-wE", "-e", pattern, *where, env=env)
+        for line in set(output.split(b"\n")):
+            path, _, match = os.fsdecode(line).partition("\0")
+            keyword, _, word = match.rpartition(" ")
+            if word in hits:
+                hits[word][path] = hits[word].get(path) or bool(keyword)
+    return hits
+
+
+def _trie(words: Sequence[str]) -> str:
+    """A pattern for sorted words, with their common beginnings drawn out: it is as quick for many as for few."""
+    branches = []
+    for first, group in groupby(words, key=lambda word: word[:1]):
+        if first:
+            same = list(group)
+            shared = os.path.commonprefix(same)  # noqa: RUF071 (these are words)
+            branches.append(
+                shared.replace("$", "[$]").replace(".", "[.]") + _trie([word[len(shared) :] for word in same])
+            )
+    if not branches:
+        return ""
+    return f"({'|'.join(branches)})" + "?" * (not words[0])
+
+
+def _scan(words: Iterable[str], texts: dict[str, str]) -> Hits:
+    hits: Hits = {}
+    for word in words:
+        holding = [(path, text) for path, text in texts.items() if word in text]
+        whole = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})").search if holding else bool
+        hits[word] = {path: False for path, text in holding if whole(text)}
+    return hits

@@ -1,0 +1,201 @@
+"""Judges text that stilltrue did not write, such as an AGENTS.md. Git's history says when each line was written."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from stilltrue.checks import coverage, generated, spec
+from stilltrue.checks.anchor import is_absolute
+from stilltrue.checks.checker import Checker
+from stilltrue.checks.derive import claims, words
+from stilltrue.checks.derive.dating import Dating, Word
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.resolution import readings
+from stilltrue.checks.result import UNRUNNABLE, UNTRUSTED, Result, verdict
+
+SCOPE = "audited"
+_SHELLS = (
+    "",
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "shell",
+    "console",
+    "powershell",
+    "pwsh",
+    "text",
+    "txt",
+    "plaintext",
+    "tree",
+)
+_CONTEXT = 600  # characters of what introduces a statement
+_TOOL_FOLDERS = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
+
+
+class Statement(NamedTuple):
+    """`form` is bullet, paragraph, row, heading, block (of code, whole) or note (a whole file).
+
+    `heading` and `lead` are the headings and the bullets above it, one to a line, the nearest last.
+    """
+
+    file: str
+    line: int
+    text: str
+    form: str
+    heading: str = ""
+    lead: str = ""
+    language: str = ""
+    specs: Sequence[str] = ()
+
+
+class Judgement(NamedTuple):
+    """`checks` are compiled, and a Checker whose scopes hold SCOPE can run them again."""
+
+    file: str
+    line: int
+    text: str
+    verdict: str
+    results: tuple[Result, ...]
+    unchecked: tuple[str, ...]
+    checks: tuple[Check, ...]
+
+
+@dataclass
+class _Part:
+    """A statement, or one line of a block."""
+
+    statement: Statement
+    line: int
+    text: str
+    declared: list[Check] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+
+
+def judge(
+    statements: Sequence[Statement], root: str, *, since: str | None = None, seconds: float = math.inf
+) -> list[Judgement]:
+    """With `since`, a ref, only what went stale after this branch left it is stale. No command is run."""
+    checker = Checker(root, [SCOPE], processes=True, seconds=seconds)
+    dating = Dating(checker.worktree(root))
+    base = dating.merge_base(since) if since else ""
+    files: dict[str, _File] = {}
+    parts = []
+    for statement in statements:
+        file = files.get(statement.file) or files.setdefault(
+            statement.file, _File(statement.file, root, dating)
+        )
+        parts += _parts(statement, file, root)
+    dating.resolve([word for part in parts for word in part.words], base)
+    checks = [_checks(part) for part in parts]
+    outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
+    judgements = []
+    for part, own, results in zip(parts, checks, outcomes, strict=True):
+        for (_, word), result in zip(own, results, strict=True):
+            result.line = word.line if word else part.line
+            if result.detail == UNTRUSTED:
+                result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
+            elif word and word.was_stale and result.result == "failed":
+                result.result, result.detail = UNRUNNABLE, f"{result.detail}, as it was before {since}"
+        ran = [check for (check, _), result in zip(own, results, strict=True) if result.result != UNRUNNABLE]
+        results += [word.remark for word in part.words if word.remark]
+        if results or part.statement.form not in ("block", "heading"):
+            stated = [claim for word in part.words for claim in word.readings]
+            unchecked = coverage.uncovered(part.words[0].passage.text, stated, ran) if stated else ()
+            found = (verdict(results), tuple(results), unchecked, tuple(check for check, _ in own))
+            judgements.append(Judgement(part.statement.file, part.line, part.text, *found))
+    return judgements
+
+
+class _File:
+    """An audited file: where its relative paths start from, and on which of its lines each claim stands."""
+
+    def __init__(self, file: str, root: str, dating: Dating) -> None:
+        self.path = generated.inside(os.path.realpath(file), os.path.realpath(root)) or ""
+        own = generated.inside(os.path.dirname(file), root) or ""
+        own = "" if own == "." else own
+        self.bases = list(dict.fromkeys((_TOOL_FOLDERS.sub("", own), own, "")))
+        self.lines = dating.tree.own_text(self.path).split("\n") if self.path else []
+        self.modified = os.path.getmtime(file) if os.path.exists(file) else 0
+
+    def places(self, statement: Statement, starts: list[int]) -> Iterator[tuple[int, str]]:
+        """The number and the text of the line at each offset. A statement's lines may have been joined."""
+        number, end = statement.line, 0
+        for start in starts:
+            while number <= len(self.lines):
+                tail = self.lines[number - 1].strip(" \t|>#")[-30:]
+                found = statement.text.find(tail, end, end + len(self.lines[number - 1]) + 200)
+                if tail and (found < 0 or found + len(tail) > start):
+                    break
+                number, end = number + 1, found + len(tail) if tail else end
+            yield number, "".join(self.lines[number - 1 : number])
+
+
+def _parts(statement: Statement, file: _File, root: str) -> list[_Part]:
+    whole = _Part(statement, statement.line, statement.text)
+    whole.declared = [
+        spec.compile_check(written) | ({"confined": "yes"} if file.path else {})
+        for written in statement.specs
+    ]
+    if statement.form == "note" and statement.specs:
+        return [whole]
+    stated = [_relative(claim, root) for claim in _claims(statement)]
+    context = f"{statement.heading[-_CONTEXT:]}\n{statement.lead[-_CONTEXT:]}"
+    passage, grouped = Passage(statement.text, stated, file.bases, context), readings(stated)
+    starts = [word[0].start for word in grouped]
+    if statement.form != "block":
+        places = zip(grouped, file.places(statement, starts), strict=True)
+        whole.words = [Word(word, passage, file.path, file.modified, *place) for word, place in places]
+        return [whole]
+    parts: dict[int, _Part] = {}
+    lines, number, position = statement.text.split("\n"), 0, 0
+    for word, start in zip(grouped, starts, strict=True):
+        number, position = number + statement.text.count("\n", position, start), start
+        line = statement.line + number
+        part = parts.setdefault(line, _Part(statement, line, lines[number].strip().removeprefix("$ ")))
+        part.words.append(Word(word, passage, file.path, file.modified, line, lines[number]))
+    return list(parts.values())
+
+
+def _claims(statement: Statement) -> Sequence[Mention]:
+    heading = statement.heading.rpartition("\n")[2].lower()
+    if re.search(words.DISOWNING_HEADING, heading) or re.fullmatch(words.ILLUSTRATION, heading):
+        return []
+    if statement.lead and any(map(claims.introduces_example, statement.lead[-_CONTEXT:].split("\n"))):
+        return []
+    if statement.form == "block":
+        return (
+            sorted(claims.in_block(statement.text), key=lambda c: c.start)
+            if statement.language.lower() in _SHELLS
+            else []
+        )
+    return [] if _is_pasted_code(statement.text) else claims.claims(statement.text)
+
+
+def _is_pasted_code(text: str) -> bool:
+    return ") {" in text and bool(re.search(words.PASTED_CODE, text[: 10 * _CONTEXT]))
+
+
+def _relative(claim: Mention, root: str) -> Mention:
+    is_full = claim.kind == "path" and is_absolute(claim.value)
+    within = generated.inside(os.path.expanduser(claim.value), root) if is_full else None
+    return claim._replace(value=f"/./{within}") if within else claim
+
+
+def _checks(part: _Part) -> list[tuple[Check, Word | None]]:
+    # A link names its file twice: by its name, and by its path.
+    derived = {
+        (check["path"], *(check.get(key) for key in ("line", "target", "symbol", "key", "package", "is"))): (
+            check,
+            word,
+        )
+        for word in part.words
+        if (check := word.check)
+    }
+    return [*((check, None) for check in part.declared), *derived.values()]
