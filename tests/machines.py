@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from stilltrue import Memory
+from stilltrue import Memory, worker
 from stilltrue.base import notices
 from tests.sandbox import commit, git, write_files
 
@@ -26,6 +26,10 @@ class Machine:
     def __getattr__(self, name):
         self.enter()
         return getattr(Memory(self._folder), name)
+
+    def sync_as_the_worker(self):
+        self.enter()
+        worker.main("corporate", str(self._folder), "sync")
 
     def texts(self, status="active"):
         return sorted(note.text for note in self.list(status, all_workspaces=True))

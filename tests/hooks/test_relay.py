@@ -33,7 +33,7 @@ def test_waiting_messages_are_mentioned_once_outside_the_frame_and_never_quoted(
 
 def test_on_a_later_day_only_a_new_message_is_mentioned(private, monkeypatch):
     assert notices.claim_mention(private)
-    monkeypatch.setattr("time.strftime", lambda _: "2999-01-01")
+    monkeypatch.setattr("stilltrue.base.days.today", lambda: "2999-01-01")
     assert not notices.claim_mention(private)
     notices.post(private, "stilltrue: sync failed.")
     assert notices.claim_mention(private)

@@ -163,7 +163,7 @@ def test_credentials_in_the_url_are_kept_only_in_the_config(home, server, passwo
     machine.retain(DEPLOY)
     done = run("stilltrue", "sync", "--remote", f"http://me:{password}@{server.place}")
     assert done.returncode == (password != PASSWORD)
-    machine._sync_unattended()
+    machine.sync_as_the_worker()
     assert PASSWORD not in done.stdout + done.stderr + json.dumps(cli("config", "get"))
     holding = {
         path.name
@@ -188,9 +188,9 @@ def test_in_the_background_no_password_is_asked_for_and_the_person_is_told_once(
         monkeypatch.setenv(name, str(script(home, "ask", f"touch {home}/asked")))
     machine = Machine(home, "laptop", f"http://{server.place}")
     private = machine.paths()["private"]
-    machine._sync_unattended()
+    machine.sync_as_the_worker()
     assert "refused the sync" in notices.take(private, at_start=True)
-    machine._sync_unattended()
+    machine.sync_as_the_worker()
     assert notices.take(private, at_start=True) == ""
     assert not (home / "asked").exists() and os.path.exists(log.path())
 
