@@ -17,6 +17,7 @@ CLEARED = {"PYTHONHOME": "", "PYTHONPATH": ""}
 _ENV = "/usr/bin/env"
 _TAIL = re.compile(r"(?: [a-z]+)?(?: \|\| true|; exit 0)?")
 _ASSIGNMENT = r"""\w+=(?:[^\s'"]|'[^']*'|"[^"]*")*"""
+_FROM_HOME = re.compile(r'"?(?:\$HOME|\$\{HOME\}|~)"?/')
 _ASSIGNMENTS = re.compile(rf"(?:(?:{_ENV}|{_ASSIGNMENT}) +)*")
 
 
@@ -27,7 +28,15 @@ def shared(machine: Machine, program: str) -> str:
         return "/".join(map(_quote_part, path.split("/")))
     # env would take a path that holds "=" for one more variable, and print the environment.
     launcher = [] if "=" in path else [_ENV]
-    return shlex.join([*launcher, *(f"{name}=" for name in CLEARED), path])
+    under_home = machine.from_home(program)
+    word = f'"$HOME"/{shlex.quote(under_home)}' if under_home else shlex.quote(path)
+    return " ".join([*launcher, *(f"{name}=" for name in CLEARED), word])
+
+
+def is_portable(command: str) -> bool:
+    """Whether one of our commands starts from the home folder, as we or the person wrote it."""
+    head = _ASSIGNMENTS.match(command)
+    return bool(_FROM_HOME.match(command, head.end() if head else 0))
 
 
 def guarded(machine: Machine, program: str, harness: str, on_windows: str = "") -> str:

@@ -1,19 +1,22 @@
 """Install in, and uninstall from, one harness."""
 
 import difflib
+import glob
 import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from stilltrue_installers import receipts
+from stilltrue_installers import command, receipts
 from stilltrue_installers.editor.text import Unreadable, decode
+from stilltrue_installers.entries import SERVER
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import Receipt, Receipts, read
-from stilltrue_installers.spec import Spec
+from stilltrue_installers.spec import Layout, Spec
 from stilltrue_installers.targets import Target
 
+_TEMPORARY = ".stilltrue-tmp"
 APPROVAL = (
     "Approve the stilltrue hooks in {title}: start it and answer its question, or use /hooks. "
     "Until then it skips them without a word."
@@ -63,7 +66,7 @@ def add(machine: Machine, receipts: Receipts, target: Target, dry_run: bool) -> 
     return change
 
 
-def remove(machine: Machine, receipts: Receipts, target: Target) -> Change:
+def remove(machine: Machine, receipts: Receipts, target: Target, dry_run: bool = False) -> Change:
     before, receipt = read(target.path), receipts.get(target.path)
     untouched = receipt is not None and receipt.written == before
     if receipt and untouched:
@@ -73,6 +76,8 @@ def remove(machine: Machine, receipts: Receipts, target: Target) -> Change:
     else:
         after = before
     change = Change(target.path, before, after)
+    if dry_run:
+        return change
     if before != after:
         change = _carry_out(machine, None if untouched else receipts, change)
     receipts.drop(target.path)
@@ -143,11 +148,15 @@ def scopes(machine: Machine, spec: Spec, here: Path | None) -> list[Path | None]
 
 def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool = False) -> Outcome:
     outcome = Outcome(spec)
-    layout = spec.layout(machine, project)
+    layout = _layout_in_use(machine, spec, project)
     kept = receipts.Receipts(machine, spec.name, project)
-    for target in layout.targets:
+    if not dry_run:
+        _remove_leftovers(machine, layout)
+    # With no receipt, an entry in a former file may be a teammate's.
+    removals = [(remove, target) for target in layout.former if kept.get(target.path)]
+    for step, target in [*((add, target) for target in layout.targets), *removals]:
         try:
-            outcome.files.append(add(machine, kept, target, dry_run))
+            outcome.files.append(step(machine, kept, target, dry_run))
         except (Unreadable, OSError) as error:
             outcome.errors.append(refusal(target.path, error))
             if target is layout.settings:
@@ -156,10 +165,35 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
     if spec.unapproved(machine, layout):
         outcome.todo.append(APPROVAL.format(title=spec.title))
     if project:
-        local = [change.path for change in outcome.files if change.path.is_relative_to(project)]
+        local = [target.path for target in layout.targets if target.path.is_relative_to(project)]
         names = ", ".join(path.relative_to(project).as_posix() for path in local)
         outcome.todo.append(f"Keep this machine's paths out of git: they are in {names}.")
+    elif machine.portable:
+        program = machine.program(SERVER).encode()
+        own = ", ".join(str(change.path) for change in outcome.files if program in (change.after or b""))
+        outcome.todo += [f"Do not share what still holds this machine's path: {own}."] if own else []
     return outcome
+
+
+def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> Layout:
+    """A portable install stays one, or each machine's next run would break the other's hooks."""
+    layout = spec.layout(machine, project)
+    with suppress(Unreadable, OSError):  # reported when the file is changed
+        document = layout.settings.load()
+        places = [place for hook in layout.settings.hooks for place in hook.places(document)]
+        if any(command.is_portable(document.get((*place, "command"))) for place in places):
+            return spec.layout(replace(machine, portable=True), project)
+    return layout
+
+
+def _remove_leftovers(machine: Machine, layout: Layout) -> None:
+    """The temporary files of a run that was killed. They hold copies of the person's settings."""
+    paths = [Path(os.path.realpath(target.path)) for target in (*layout.targets, *layout.former)]
+    beside = [path.parent.glob(f".{glob.escape(path.name)}.*{_TEMPORARY}") for path in paths]
+    for found in (*beside, machine.state.rglob(f".*{_TEMPORARY}")):
+        with suppress(OSError):
+            for leftover in found:
+                leftover.unlink()
 
 
 def uninstall(machine: Machine, spec: Spec, here: Path | None) -> Outcome:
@@ -167,7 +201,9 @@ def uninstall(machine: Machine, spec: Spec, here: Path | None) -> Outcome:
     made: set[str] = set()
     for project in scopes(machine, spec, here):
         kept = receipts.Receipts(machine, spec.name, project)
-        for target in spec.layout(machine, project).targets:
+        layout = spec.layout(machine, project)
+        _remove_leftovers(machine, layout)
+        for target in (*layout.targets, *layout.former):
             receipt = kept.get(target.path)
             made.update(receipt.folders if receipt else ())
             try:

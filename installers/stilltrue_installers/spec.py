@@ -30,6 +30,7 @@ class Layout:
 
     settings: JsonFile  # the one that holds the hooks
     others: tuple[Target, ...]
+    former: tuple[Target, ...] = ()  # where an earlier version wrote, and this one no longer does
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -81,8 +82,11 @@ def hooks(
     ]
 
 
-def server(machine: Machine, **env: str) -> dict[str, Any]:
-    return {"command": machine.program(SERVER), "args": ["mcp"], "env": {**command.CLEARED, **env}}
+def server(machine: Machine, home: str = "", **env: str) -> dict[str, Any]:
+    """No shell starts a server. `home` is how the harness itself spells the home folder, if it can."""
+    under_home = machine.from_home(SERVER) if home else None
+    program = f"{home}/{under_home}" if under_home else machine.program(SERVER)
+    return {"command": program, "args": ["mcp"], "env": {**command.CLEARED, **env}}
 
 
 def claude_payload(folder: str) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from stilltrue.base import files
 from stilltrue_installers.install import install, present, uninstall
+from stilltrue_installers.spec import Layout
 from stilltrue_installers.specs import SPECS
 from tests.sandbox import write_files
 
@@ -259,3 +261,60 @@ def test_a_harness_is_found_where_its_variable_puts_it(machine, home, name, vari
 def test_the_person_is_told_what_would_keep_the_hooks_from_running(machine, name, content, says):
     settings(machine, SPECS[name], content)
     assert says in " ".join(install(machine, SPECS[name], None).todo)
+
+
+def denied(path):
+    return json.loads(path.read_bytes())["permissions"]["deny"]
+
+
+@pytest.mark.parametrize(
+    ("env", "folder"),
+    [
+        ({"CURSOR_CONFIG_DIR": "own", "XDG_CONFIG_HOME": "xdg"}, "own"),
+        ({"CURSOR_CONFIG_DIR": " ", "XDG_CONFIG_HOME": "xdg"}, "xdg/cursor"),
+    ],
+)
+def test_cursors_deny_rules_go_where_its_cli_reads_them(machine, home, env, folder):
+    before = snapshot(home)
+    moved = replace(machine, env=env)
+    install(moved, SPECS["cursor"], None)
+    assert "Shell(stilltrue:approve*)" in denied(home / folder / "cli-config.json")
+    assert {path.name for path in (home / ".cursor").iterdir()} == {"hooks.json", "mcp.json"}
+    install(machine, SPECS["cursor"], None)
+    uninstall(moved, SPECS["cursor"], None)
+    assert snapshot(home) == before
+
+
+def test_on_windows_claude_code_is_denied_the_same_in_both_shells(machine):
+    install(replace(machine, windows=True), CLAUDE, None)
+    rules = denied(settings(machine))
+    bash, powershell = ([r.removeprefix(s) for r in rules if r.startswith(s)] for s in ("Bash", "PowerShell"))
+    assert "(stilltrue approve *)" in bash
+    assert powershell == bash
+
+
+@pytest.mark.parametrize("again", [install, uninstall])
+def test_devins_server_leaves_the_committed_file_of_an_earlier_install(machine, home, again):
+    devin, project = SPECS["devin"], home / "shop"
+    committed = project / ".devin" / "mcp_config.json"
+    theirs = '{"mcpServers": {"docs": {"command": "docs"}}}'
+    write_files(project, {".devin/mcp_config.json": theirs})
+    layout = devin.layout(machine, project)
+    install(machine, replace(devin, layout=lambda *_: Layout(layout.settings, layout.former)), project)
+    install(machine, devin, project, dry_run=True)
+    assert "stilltrue" in committed.read_text()
+    again(machine, devin, project)
+    assert committed.read_text() == theirs
+    assert committed.with_name("mcp_config.local.json").exists() == (again is install)
+
+
+@pytest.mark.parametrize("again", [install, uninstall])
+def test_the_next_run_removes_what_a_killed_install_left(machine, home, again):
+    install(machine, CLAUDE, None)
+    places = [settings(machine), home / ".claude.json", machine.state / "claude-code" / "user" / "x.receipt"]
+    left = [files.stage(str(path), b"half") for path in places]
+    theirs = files.stage(str(home / "notes.md"), b"another write")
+    install(machine, CLAUDE, None, dry_run=True)
+    assert all(map(os.path.exists, left))
+    again(machine, CLAUDE, None)
+    assert list(filter(os.path.exists, [*left, theirs])) == [theirs]

@@ -24,9 +24,10 @@ def _pattern(machine: Machine, glob: Path) -> str:
 
 
 def _rules(machine: Machine) -> tuple[str, ...]:
+    shells = ("Bash", "PowerShell") if machine.windows else ("Bash",)
     return (
-        *(f"Bash(stilltrue {words} *)" for words in deny_rules.COMMANDS),
-        *(f"Bash(stilltrue {verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
+        *(f"{shell}(stilltrue {words} *)" for shell in shells for words in deny_rules.COMMANDS),
+        *(f"{shell}(stilltrue {verb} *{option}*)" for shell in shells for verb, option in deny_rules.OPTIONS),
         *(f"Edit({_pattern(machine, glob)})" for glob in machine.protected),
     )
 

@@ -22,7 +22,16 @@ def _folder(machine: Machine) -> Path:
     return machine.home / ".cursor"
 
 
-def _permissions(machine: Machine, project: Path | None) -> JsonFile:
+def _cli_folder(machine: Machine) -> Path:
+    """Only the CLI's own settings move: hooks and servers stay in the home folder."""
+    if machine.env.get("CURSOR_CONFIG_DIR", "").strip():
+        return machine.folder("CURSOR_CONFIG_DIR")
+    if machine.env.get("XDG_CONFIG_HOME", "").strip():
+        return machine.folder("XDG_CONFIG_HOME") / "cursor"
+    return _folder(machine)
+
+
+def _permissions(machine: Machine, project: Path | None) -> list[JsonFile]:
     rules = (
         *(f"Shell(stilltrue:{words}*)" for words in deny_rules.COMMANDS),
         *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
@@ -30,8 +39,11 @@ def _permissions(machine: Machine, project: Path | None) -> JsonFile:
     )
     allow = Required(("permissions", "allow"), [])
     if project:
-        return JsonFile(project / ".cursor" / "cli.json", [allow, Deny(rules)])
-    return JsonFile(_folder(machine) / "cli-config.json", [_VERSION, allow, Deny(rules)])
+        return [JsonFile(project / ".cursor" / "cli.json", [allow, Deny(rules)])]
+    chosen, usual = (folder(machine) / "cli-config.json" for folder in (_cli_folder, _folder))
+    # A shell without the variable reads the usual file.
+    paths = dict.fromkeys([chosen, usual] if usual.exists() else [chosen])
+    return [JsonFile(path, [_VERSION, allow, Deny(rules)]) for path in paths]
 
 
 def _layout(machine: Machine, project: Path | None) -> spec.Layout:
@@ -45,10 +57,12 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
         grouped=False,
     )
     # Cursor does not start a server in the project's folder.
-    server = Server({"type": "stdio", **spec.server(machine, CURSOR_PROJECT_DIR="${workspaceFolder}")})
+    server = Server(
+        {"type": "stdio", **spec.server(machine, "${userHome}", CURSOR_PROJECT_DIR="${workspaceFolder}")}
+    )
     return spec.Layout(
         JsonFile(folder / "hooks.json", [_VERSION, *hooks]),
-        (JsonFile(folder / "mcp.json", [server]), _permissions(machine, project)),
+        (JsonFile(folder / "mcp.json", [server]), *_permissions(machine, project)),
     )
 
 
@@ -64,5 +78,11 @@ def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
 
 
 SPEC = spec.Spec(
-    "cursor", "Cursor", ("cursor", "cursor-agent"), (_folder,), _layout, _payload, obstacles=_obstacles
+    "cursor",
+    "Cursor",
+    ("cursor", "cursor-agent"),
+    (_folder, _cli_folder),
+    _layout,
+    _payload,
+    obstacles=_obstacles,
 )

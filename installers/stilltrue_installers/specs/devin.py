@@ -1,4 +1,4 @@
-"""Devin CLI and Desktop."""
+"""Devin CLI, and Desktop's Devin Local agent. Desktop's Cascade agent has other hooks, and is not wired."""
 
 from pathlib import Path
 
@@ -32,10 +32,16 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
         *(f"Exec(stilltrue {words})" for words in deny_rules.PREFIXES),
         *(f"Write({deny_rules.from_home(machine, path) or path.as_posix()})" for path in machine.protected),
     )
-    settings = folder / ("config.local.json" if project else "config.json")
+    # In a project, only the `.local` files stay out of git.
+    suffix = ".local.json" if project else ".json"
+    servers, committed = (
+        JsonFile(folder / f"mcp_config{ending}", [Server(spec.server(machine))], trailing_commas=True)
+        for ending in (suffix, ".json")
+    )
     return spec.Layout(
-        JsonFile(settings, [*hooks, Deny(rules)], trailing_commas=True),
-        (JsonFile(folder / "mcp_config.json", [Server(spec.server(machine))], trailing_commas=True),),
+        JsonFile(folder / f"config{suffix}", [*hooks, Deny(rules)], trailing_commas=True),
+        (servers,),
+        former=(committed,) if project else (),
     )
 
 

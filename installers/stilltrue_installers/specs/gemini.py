@@ -54,7 +54,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     )
     folder = project / ".gemini" if project else _folder(machine)
     # Gemini refuses, with a warning at every start, to set Python's variables for a server.
-    server = Server({key: value for key, value in spec.server(machine).items() if key != "env"})
+    server = Server({key: value for key, value in spec.server(machine, "${HOME}").items() if key != "env"})
     return spec.Layout(
         JsonFile(folder / "settings.json", [*hooks, server]),
         # Gemini reads no policy from a project.

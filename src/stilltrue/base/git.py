@@ -99,9 +99,12 @@ def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> s
     return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
 
 
-def is_too_old(version: str) -> bool:
+def age_problem(version: str) -> str | None:
+    """Before 2.32 git has no GIT_CONFIG_GLOBAL, so the person's own settings would act on the memory repo."""
     found = re.search(r"(\d+)\.(\d+)", version)
-    return bool(found and (int(found[1]), int(found[2])) < (2, 31))
+    if found and (int(found[1]), int(found[2])) < (2, 32):
+        return f"{version} is too old for history and sync. Upgrade to 2.32 or later."
+    return None
 
 
 def is_disk_full(said: str) -> bool:

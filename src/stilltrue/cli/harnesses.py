@@ -9,23 +9,28 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import files, folders, heartbeat
+from stilltrue.base import files, folders, git, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.admin import Finding
-from stilltrue_installers import command, doctor
+from stilltrue_installers import command, doctor, install
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
 
 
-def this_machine() -> Machine:
+def this_machine(*, portable: bool = False) -> Machine:
+    if portable and os.name == "nt":
+        detail = "--portable cannot work on Windows, whose shells have no one way to name the home folder."
+        raise StilltrueError("usage", detail)
     config, data, cache = (Path(folders.folders()[kind]) for kind in ("config", "data", "cache"))
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
     # The dot keeps it apart from the profiles' folders.
-    return Machine(_programs(), protected, data / ".installs", files.write, without=_turned_off())
+    return Machine(
+        _programs(), protected, data / ".installs", files.write, without=_turned_off(), portable=portable
+    )
 
 
 def _turned_off() -> frozenset[str]:
@@ -33,6 +38,15 @@ def _turned_off() -> frozenset[str]:
         return frozenset() if routing.resolve(None)["tool_hook"] else frozenset({TOOL_HOOK})
     except StilltrueError:
         return frozenset()  # `doctor` reports the config, and the hooks do nothing until it is mended.
+
+
+def cautions(machine: Machine) -> list[str]:
+    """What may keep the hooks that are being installed from working."""
+    try:
+        problem = git.age_problem(git.text(os.curdir, "version"))
+    except StilltrueError as error:
+        problem = error.detail
+    return [*install.cautions(machine), *filter(None, [problem])]
 
 
 def this_project() -> Path | None:

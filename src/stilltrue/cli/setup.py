@@ -41,13 +41,23 @@ _COLOURS = {"problem": "red", "fixed": "green"}
     default=None,
     help="Whether notes also come after tool calls. Kept as a setting.",
 )
+@click.option(
+    "--portable",
+    is_flag=True,
+    help="Start the commands from $HOME, for settings that several machines share.",
+)
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 @json_option
 def install_hooks(
-    names: tuple[str, ...], scope: str, profile: str | None, tool_hook: bool | None, dry_run: bool
+    names: tuple[str, ...],
+    scope: str,
+    profile: str | None,
+    tool_hook: bool | None,
+    portable: bool,
+    dry_run: bool,
 ) -> None:
     """Wire the hooks and the MCP server into every harness on this machine."""
-    machine = harnesses.this_machine()
+    machine = harnesses.this_machine(portable=portable)
     specs = [SPECS[name] for name in dict.fromkeys(names)]
     specs = specs or [spec for spec in SPECS.values() if install.present(machine, spec)]
     if not specs:
@@ -58,7 +68,7 @@ def install_hooks(
         raise StilltrueError(
             "bad-workspace", "This folder is no project. Change to one, or use --scope user."
         )
-    steps = install.cautions(machine)
+    steps = harnesses.cautions(machine)
     if profile := profile or click.get_current_context().meta.get("stilltrue.profile"):
         steps.append(_set_profile(profile, dry_run))
     if tool_hook is not None:

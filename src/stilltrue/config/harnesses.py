@@ -93,6 +93,7 @@ DEVIN = Harness(
 CURSOR = Harness(
     "cursor",
     ".cursor",
+    moved_by="CURSOR_DATA_DIR",
     project_variables=("CURSOR_PROJECT_DIR",),
     agent_variables=("CURSOR_AGENT",),
     turn_key="generation_id",

@@ -112,8 +112,8 @@ def _config_health(context: Context) -> _Found:
 
 def _git_health(context: Context) -> _Found:
     version = git.text(context.folder, "version")
-    if git.is_too_old(version):
-        yield "problem", f"{version} is too old for history and sync. Upgrade to 2.31 or later."
+    if problem := git.age_problem(version):
+        yield "problem", problem
     else:
         yield "ok", version
 
@@ -165,8 +165,10 @@ def _index_health(context: Context, fix: bool) -> _Found:
 
 def _hidden_by_profile(context: Context) -> _Found:
     data = os.path.dirname(os.path.dirname(context.settings.private))
-    used = os.listdir(data) if os.path.isdir(data) else []
-    for name in sorted({*context.settings.profiles, *filter(_is_plain, used)} - {context.settings.profile}):
+    # On macOS and Windows the config, and on Windows the cache, lie among the profiles' folders.
+    names = os.listdir(data) if os.path.isdir(data) else []
+    used = [name for name in names if _is_profile_folder(os.path.join(data, name))]
+    for name in sorted({*context.settings.profiles, *used} - {context.settings.profile}):
         with Context(context.folder, name).reading() as store:
             count = len(store.index.in_scope())
         if count:
@@ -212,5 +214,5 @@ def _values(settings: routing.Settings) -> dict[str, Any]:
     return {"profile": settings.profile, **settings.values, "repo": settings.repo, "remote": remote}
 
 
-def _is_plain(name: str) -> bool:
-    return not name.startswith(".")
+def _is_profile_folder(folder: str) -> bool:
+    return any(os.path.isdir(os.path.join(folder, part)) for part in ("memory", "private"))

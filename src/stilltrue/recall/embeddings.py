@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+_HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _HUB_FILES = ("onnx/model.onnx", "tokenizer.json")
 _LIBRARIES = ("onnxruntime", "tokenizers")
 _INSTALL = "Install stilltrue again with its extra: in its checkout, `pip install '.[semantic]'`."
@@ -45,7 +46,7 @@ def fetch(model_folder: str) -> None:
 
     try:
         for name in _HUB_FILES:
-            hf_hub_download(HUB_NAME, name, local_dir=model_folder)
+            hf_hub_download(HUB_NAME, name, revision=_HUB_REVISION, local_dir=model_folder)
     except Exception as error:  # The hub's client has no common base for its failures.
         raise StilltrueError(
             "no-model",
