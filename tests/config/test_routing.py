@@ -73,13 +73,47 @@ def test_an_unreadable_config_fails_closed_with_its_cause(text, cause):
     assert cause in failure["detail"]
 
 
-def test_setting_a_value_keeps_the_others_and_a_copy_of_the_comments():
-    path = configure('# mine\n[[workspaces]]\npath = "/x"\nenabled = false\n')
+WRITTEN = """\
+# mine
+max-tokens = 500  # for all
+
+[[workspaces]]  # clients
+path = "/x"
+enabled = false
+
+[Profiles.Personal]
+# short on purpose
+Max-Tokens = 300  # was 800
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_setting_a_value_keeps_the_comments_the_spelling_and_the_line_ends(line_end):
+    path = configure("")
+    path.write_bytes(WRITTEN.replace("\n", line_end).encode())
+    Memory().set_setting("profiles.personal.max_tokens", "200")
+    assert path.read_bytes().decode() == WRITTEN.replace("300", "200").replace("\n", line_end)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WRITTEN,
+        "\ufeff# only a comment",
+        "profiles.personal.max_tokens = 300 # dotted\n",
+        "profiles = { personal = { max_tokens = 300 } } # inline\n",
+        "[profiles.a] # apart\n[[workspaces]]\npath = '/x'\n[profiles.personal]\n",
+    ],
+)
+def test_new_settings_go_into_a_file_of_any_style(text):
+    path = configure("")
+    path.write_bytes(text.encode())
     Memory().set_setting("profiles.personal.review", "agent, inferred")
+    Memory().set_setting("profiles.day-job.max_tokens", "100")
     Memory().set_setting("profile", "personal")
     assert Memory().get_setting("review") == ["agent", "inferred"]
-    assert 'path = "/x"' in path.read_text()
-    assert "# mine" in path.with_suffix(".toml.bak").read_text()
+    assert Memory().get_setting("profiles.day-job.max_tokens") == 100
+    assert all(line.partition("#")[2] in path.read_text() for line in text.splitlines())
 
 
 @pytest.mark.parametrize(("key", "value"), [("enabled", "maybe"), ("review", "robots"), ("colour", "red")])

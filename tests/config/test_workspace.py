@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from stilltrue import Memory
-from stilltrue.config.workspace import locate, normalise_remote
+from stilltrue.config.origin import normalise_remote
+from stilltrue.config.workspace import locate
 from tests.sandbox import git, make_project
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 _BINARY = getattr(os, "O_BINARY", 0)
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 def make_folder(path: str) -> None:
@@ -40,10 +42,20 @@ def write(path: str, data: bytes, *, durable: bool = True) -> None:
     target = os.path.realpath(path)
     temp = stage(target, data, durable=durable)
     try:
-        os.replace(temp, target)
+        replace(temp, target)
     except BaseException:
         remove(temp)
         raise
+
+
+def replace(source: str, target: str) -> None:
+    """Rename over a file. Windows refuses while a hook, an editor or a virus scanner has it open, so wait a little."""
+    for pause in _PAUSES if os.name == "nt" else ():
+        try:
+            return os.replace(source, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, target)
 
 
 def append(path: str, data: bytes) -> None:
@@ -82,6 +94,24 @@ def read(path: str) -> bytes | None:
             return stream.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def read_names(path: str) -> str:
+    """A small file that holds paths or hosts, such as git's config. Empty if it cannot be read."""
+    try:
+        return os.fsdecode(read(path) or b"").lstrip("\ufeff") if os.path.isfile(path) else ""
+    except OSError:
+        return ""
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether a name fits a shell pattern. Most patterns are plain, or a prefix, and need no `re`."""
+    head = pattern.removesuffix("*")
+    if not any(mark in head for mark in "*?["):
+        return name == pattern if head == pattern else name.startswith(head)
+    from fnmatch import fnmatchcase
+
+    return pattern == name or fnmatchcase(name, pattern)
 
 
 def signature(path: str) -> str:

@@ -6,30 +6,29 @@ import os
 import re
 from typing import Any
 
-from stilltrue.base import files
-from stilltrue.base import folders as places
+from stilltrue.base import files, folders
 from stilltrue.config import remotes, schema
 from stilltrue.errors import StilltrueError
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
-def location(folders: dict[str, str] | None = None) -> str:
-    return os.path.join((folders or places.folders())["config"], "config.toml")
+def location(kept_in: dict[str, str] | None = None) -> str:
+    return os.path.join((kept_in or folders.folders())["config"], "config.toml")
 
 
-def compile_routes(folders: dict[str, str]) -> dict[str, Any]:
+def compile_routes(kept_in: dict[str, str]) -> dict[str, Any]:
     """The config in the form that the routing cache holds: checked, and with real paths."""
-    path = location(folders)
+    path = location(kept_in)
     signature = files.signature(path)
     try:
-        config, unknown = _checked(_document(path), path, folders)
+        config, unknown = _checked(_document(path), path, kept_in)
     except ValueError as error:
         raise _unreadable(path, error) from None
     named = [table["profile"] for table in (config, *config["workspaces"]) if "profile" in table]
     profiles = sorted({schema.DEFAULT_PROFILE, *schema.PROFILE_DEFAULTS, *config["profiles"], *named})
     return {
-        "folders": folders,
+        "folders": kept_in,
         "file": path,
         "signature": signature,
         "config": config,
@@ -73,38 +72,55 @@ def parse_value(name: str, value: object) -> object:
 
 
 def store(profile: str, name: str, value: object) -> None:
-    """Set one value. `profile` itself goes at the top, and all else into the given profile's table."""
-    import tomli_w
+    """Set one value, and keep the rest of the file as it was written.
+
+    `profile` itself goes at the top, and all else into the given profile's table.
+    """
+    import tomlkit
     from filelock import FileLock
 
-    folders = places.folders()
-    path = location(folders)
-    files.make_folder(folders["cache"])
-    with FileLock(os.path.join(folders["cache"], "config.lock"), timeout=30):
+    kept_in = folders.folders()
+    path = location(kept_in)
+    files.make_folder(kept_in["cache"])
+    with FileLock(os.path.join(kept_in["cache"], "config.lock"), timeout=30):
         try:
-            table = document = _document(path)
+            _document(path)
         except ValueError as error:
             raise _unreadable(path, error) from None
-        for part in () if name == "profile" else ("profiles", profile):
-            table = table.setdefault(_spelling(table, part), {})
-            if not isinstance(table, dict):
-                raise _unreadable(path, ValueError(f"`{part}` must be a table"))
-        key = _spelling(table, name)
-        if table.get(key) == value:
+        before = files.read(path) or b""
+        document = tomlkit.parse(files.decode(before))
+        keys = [name] if name == "profile" else ["profiles", profile, name]
+        if not _set(document, keys, value, path):
             return
-        table[key] = value
+        text = document.as_string()
         try:
-            _checked(document, path, folders)
+            _checked(_parse(text), path, kept_in)
         except ValueError as error:
             raise StilltrueError("bad-setting", f"Nothing was changed: {error}.") from None
-        before = files.read(path)
-        if before and b"#" in before:
-            files.write(path + ".bak", before)  # tomli-w cannot keep comments
-        files.write(path, tomli_w.dumps(document).encode())
+        files.write(path, (text.replace("\n", "\r\n") if b"\r" in before else text).encode())
 
 
-def _spelling(table: dict[str, Any], name: str) -> str:
-    return next((key for key in table if key.strip().lower() == name), name)
+def _set(table: Any, keys: list[str], value: object, path: str) -> bool:
+    """False if the value is there already."""
+    key, *rest = keys
+    key = next((written for written in table if _plain(written, keys) == key), key)
+    if key not in table:
+        for inner in reversed(rest):
+            value = {inner: value}
+    elif rest and not isinstance(table[key], dict):
+        raise _unreadable(path, ValueError(f"`{key}` must be a table"))
+    elif rest:
+        return _set(table[key], rest, value, path)
+    elif table[key] == value:
+        return False
+    table[key] = value
+    return True
+
+
+def _plain(written: str, keys: list[str]) -> str:
+    """A hyphen stands for an underscore in a setting's name, but not in a profile's."""
+    plain = written.strip().lower()
+    return plain if len(keys) > 1 else plain.replace("-", "_")
 
 
 def _document(path: str) -> dict[str, Any]:
@@ -114,22 +130,24 @@ def _document(path: str) -> dict[str, Any]:
         raise ValueError(error.strerror) from None
     if data is None and os.path.islink(path):
         raise ValueError("it is a link to a file that is missing")
-    if not data:
-        return {}
+    return _parse(files.decode(data)) if data else {}
+
+
+def _parse(text: str) -> dict[str, Any]:
     import tomllib
 
-    return tomllib.loads(files.decode(data))
+    return tomllib.loads(text)
 
 
 def _checked(
-    document: dict[str, Any], path: str, folders: dict[str, str]
+    document: dict[str, Any], path: str, kept_in: dict[str, str]
 ) -> tuple[dict[str, Any], list[str]]:
     config, unknown = schema.validate(document)
     for entry in config["workspaces"]:
         if entry.get("path") and not entry["path"].startswith("*"):
             entry["path"] = _real(entry["path"], path)
     owners = {
-        _real(os.path.join(folders["data"], name, "memory"), path): name
+        _real(os.path.join(kept_in["data"], name, "memory"), path): name
         for name in (schema.DEFAULT_PROFILE, *schema.PROFILE_DEFAULTS, *config["profiles"])
     }
     for name, profile in config["profiles"].items():

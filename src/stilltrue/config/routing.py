@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import fast_json, files
-from stilltrue.base import folders as places
+from stilltrue.base import fast_json, files, folders
 from stilltrue.config import schema
 from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace, locate, normalise_remote
+from stilltrue.config.origin import normalise_remote
+from stilltrue.config.workspace import Workspace, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,21 +101,21 @@ def resolve(folder: str | None, profile: str | None = None) -> Settings:
 
 
 def _routes() -> dict[str, Any]:
-    path = os.path.join(places.hook_folder(), "routing.json")
+    path = os.path.join(folders.hook_folder(), "routing.json")
     # The names of the tunables are in the key, so that an upgrade compiles the config again.
-    key = [*places.fingerprint(), *schema.TUNABLES]
-    folders = None
+    key = [*folders.fingerprint(), *schema.TUNABLES]
+    kept_in = None
     try:
         cached: dict[str, Any] = fast_json.loads(files.read(path) or b"")
         if cached["key"] == key:
             if cached["signature"] == files.signature(cached["file"]):
                 return cached
-            folders = cached["folders"]
+            kept_in = cached["folders"]
     except (OSError, ValueError, KeyError, TypeError):
         pass
     from stilltrue.config import file
 
-    routes = {"key": key, **file.compile_routes(folders or places.folders())}
+    routes = {"key": key, **file.compile_routes(kept_in or folders.folders())}
     try:
         files.write(path, fast_json.dumps(routes).encode(), durable=False)
     except OSError:
@@ -124,21 +124,13 @@ def _routes() -> dict[str, Any]:
 
 
 def _matches(entry: dict[str, Any], workspace: Workspace) -> bool:
-    if entry.get("remote") and not _glob(
-        normalise_remote(entry["remote"]).lower(), (workspace.remote or "").lower()
-    ):
-        return False
+    if entry.get("remote"):
+        pattern = normalise_remote(entry["remote"]).lower()
+        if not any(files.matches(pattern, remote.lower()) for remote in workspace.remotes):
+            return False
     if entry.get("path"):
         pattern, main = (
             os.path.normcase(path).replace("\\", "/") for path in (entry["path"], workspace.main)
         )
-        return _glob(pattern, main) or _glob(pattern + "/*", main)
+        return files.matches(pattern, main) or files.matches(pattern + "/*", main)
     return True
-
-
-def _glob(pattern: str, text: str) -> bool:
-    if not text or not any(mark in pattern for mark in "*?["):
-        return pattern == text
-    from fnmatch import fnmatchcase
-
-    return pattern == text or fnmatchcase(text, pattern)

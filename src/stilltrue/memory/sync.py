@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from stilltrue.base import log, notices
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace, normalise_remote
+from stilltrue.config.origin import normalise_remote
+from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note, new_id

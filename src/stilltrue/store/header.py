@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from stilltrue.config.workspace import normalise_remote
+from stilltrue.config.origin import normalise_remote
 from stilltrue.text import front_matter
 
 

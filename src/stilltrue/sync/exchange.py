@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from stilltrue.base import files, notices
-from stilltrue.config.workspace import normalise_remote
+from stilltrue.config.origin import normalise_remote
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.store import scan
@@ -179,7 +179,7 @@ class Exchange:
     def _check_is_memory(self, commit: str) -> None:
         """Naming the project's own remote by mistake would publish the notes in its code."""
         workspace = self._store.settings.workspace
-        if workspace and workspace.remote == normalise_remote(self._url):
+        if workspace and normalise_remote(self._url) in workspace.remotes:
             tree = self._repo.tree(commit)
             if scan.FORMAT not in tree and not any(map(scan.is_main, tree)):
                 detail = (

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from stilltrue.checks import spec
 from stilltrue.checks.generated import inside
 from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.origin import normalise_remote
 from stilltrue.config.routing import Settings
-from stilltrue.config.workspace import Workspace, locate, normalise_remote
+from stilltrue.config.workspace import Workspace, locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
