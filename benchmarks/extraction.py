@@ -3,18 +3,21 @@
 Each message of extract.jsonl becomes a Claude Code session of its own, and `stilltrue extract --all` reads them.
 A message counts as found if a note cites it. The cues were written with the published half of the data in view,
 and only the threshold can be refitted with a source left out: on that half both rows are upper bounds.
+With `--answers FOLDER` a model reads too, as `replay.py` describes.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import peers
+import replay
 import timing
 
 from stilltrue.learn import lessons
@@ -33,7 +36,7 @@ print(json.dumps([found(text) for text in json.load(sys.stdin)]))
 """
 
 
-def by_stilltrue(texts: Sequence[str]) -> list[bool]:
+def by_stilltrue(texts: Sequence[str], model_command: str = "") -> list[bool]:
     with tempfile.TemporaryDirectory() as name:
         home = Path(name).resolve()
         sessions = home / ".claude" / "projects" / "benchmark"
@@ -42,8 +45,16 @@ def by_stilltrue(texts: Sequence[str]) -> list[bool]:
             row = {"type": "user", "message": {"role": "user", "content": text}, "uuid": str(number)}
             row |= {"sessionId": f"s{number}", "cwd": str(home / "project")}
             (sessions / f"s{number}.jsonl").write_text(json.dumps(row) + "\n", encoding="utf-8")
-        command = [sys.executable, "-m", "stilltrue", "extract", "--all", "--json"]
-        notes = json.loads(timing.Command(command, env=peers.sandbox(home), cwd=home).run()[1])
+            # Sessions are read oldest first, and a replay needs the same order each time.
+            os.utime(sessions / f"s{number}.jsonl", (number + 1, number + 1))
+
+        def stilltrue(*args: str) -> str:
+            command = [sys.executable, "-m", "stilltrue", *args, "--json"]
+            return timing.Command(command, env=peers.sandbox(home), cwd=home).run()[1]
+
+        if model_command:
+            stilltrue("config", "set", "model_command", model_command)
+        notes = json.loads(stilltrue("extract", "--all"))
     cited = {source.partition("#")[2] for note in notes for source in note["sources"]}
     return [str(number) in cited for number in range(len(texts))]
 
@@ -83,9 +94,18 @@ def with_each_source_left_out(rows: list[dict]) -> tuple[list[bool], dict[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    lines = (parser.parse_args().data / "extract.jsonl").read_text(encoding="utf-8").split("\n")
+    parser.add_argument("--answers", type=Path, metavar="FOLDER", help="a model's recorded answers")
+    parser.add_argument("--no-peers", action="store_true")
+    options = parser.parse_args()
+    lines = (options.data / "extract.jsonl").read_text(encoding="utf-8").split("\n")
     rows = [json.loads(line) for line in lines if line.strip()]
     texts, labels = [row["text"] for row in rows], [row["lesson"] for row in rows]
+    more = {}
+    if options.answers:
+        found = by_stilltrue(texts, replay.command(options.answers))
+        more[f"stilltrue with a model, replayed: {replay.calls(options.answers)} calls"] = found
+    if not options.no_peers:
+        more["devin-memory 0.3.1"] = by_devin_memory(texts)
     left_out, chosen = with_each_source_left_out(rows)
     ours = by_stilltrue(texts)
     print(f"{len(rows)} messages, {sum(labels)} with a lesson.\n")
@@ -94,7 +114,7 @@ def main() -> None:
         [
             ["stilltrue", *measure(ours, labels)],
             ["stilltrue, threshold chosen without the source", *measure(left_out, labels)],
-            ["devin-memory 0.3.1", *measure(by_devin_memory(texts), labels)],
+            *([name, *measure(found, labels)] for name, found in more.items()),
         ],
     )
     table = []

@@ -1,6 +1,8 @@
 """How many of a prompt's relevant notes recall and prime find, and how often prime keeps quiet.
 
-python benchmarks/relevance.py --data FOLDER [--semantic [MODEL_FOLDER]] [--no-peers]
+python benchmarks/relevance.py --data FOLDER [--semantic [MODEL_FOLDER]] [--no-peers] [--answers FOLDER]
+
+With `--answers`, the notes also get cues from a model, as `replay.py` describes.
 """
 
 from __future__ import annotations
@@ -20,9 +22,12 @@ from typing import Any
 
 import peer_stores
 import peers
+import replay
 import timing
 
 from stilltrue import Memory
+from stilltrue.memory.context import Context
+from stilltrue.memory.model import catch_up
 from stilltrue.note import text_hash
 
 Project = dict[str, Any]
@@ -30,7 +35,7 @@ OFF_TOPIC = (peers.PROJECT / "tests" / "recall" / "off_topic.txt").read_text("ut
 LARGE = 10_000
 
 
-def fill(folder: Path, notes: Iterable[str]) -> Memory:
+def fill(folder: Path, notes: Iterable[str], answers: Path | None = None) -> Memory:
     """A memory of its own with these notes, shuffled so that their order in the source tells nothing."""
     folder.mkdir()
     os.environ["STILLTRUE_HOME"] = str(folder)
@@ -40,6 +45,11 @@ def fill(folder: Path, notes: Iterable[str]) -> Memory:
     lines = [json.dumps({"text": text}) + "\n" for text in shuffled]
     (folder / "notes.jsonl").write_text("".join(lines), encoding="utf-8")
     memory.import_notes(folder / "notes.jsonl")
+    if answers:
+        memory.set_setting("model_command", replay.command(answers))
+        catch_up(Context(folder, agent=False))
+        replay.calls(answers)
+        memory.set_setting("model", "off")
     return memory
 
 
@@ -74,6 +84,10 @@ def rankings(project: Project, folder: Path, options: argparse.Namespace) -> dic
     found = {"FTS5 BM25, every word": plain_bm25(notes, prompts)}
     for name in () if options.no_peers else ("devin-memory", "bettermemory"):
         found[name] = peer_stores.fill(name, folder / name, notes, prompts)
+    if options.answers:
+        memory = fill(folder / "cued", notes, options.answers)
+        found["recall --limit 5, cues"] = [texts(memory.recall(prompt, limit=5)) for prompt in prompts]
+        found["prime, cues"] = [texts(memory.prime(prompt).notes) for prompt in prompts]
     memory = fill(folder / "ranked", notes)
     for mode in ("", ", semantic") if options.semantic is not None else ("",):
         if mode:
@@ -102,13 +116,20 @@ def observe(memory: Memory, project: Project, seen: dict[str, list[float]]) -> N
     seen["silent on our off-topic prompts"] += [not memory.prime(prompt).context for prompt in OFF_TOPIC]
 
 
-def quiet_table(projects: list[Project], filler: list[str], root: Path) -> None:
-    stores = ("5 notes", "a project's notes", f"{LARGE:,} notes")
+def quiet_table(projects: list[Project], filler: list[str], root: Path, answers: Path | None) -> None:
+    stores = (
+        "5 notes",
+        "a project's notes",
+        f"{LARGE:,} notes",
+        *(["a project's, with cues"] if answers else []),
+    )
     seen: dict[str, dict[str, list[float]]] = {store: defaultdict(list) for store in stores}
     for number, project in enumerate(projects):
         notes = texts(project["notes"])
         observe(fill(root / f"five{number}", random.Random(0).sample(notes, 5)), project, seen[stores[0]])
         observe(fill(root / f"own{number}", notes), project, seen[stores[1]])
+        if answers:
+            observe(fill(root / f"cued{number}", notes, answers), project, seen[stores[3]])
     large = fill(
         root / "large", [f"{filler[n % len(filler)]} (area{n // len(filler)})" for n in range(LARGE)]
     )
@@ -130,6 +151,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="holds prime.jsonl and real_notes.jsonl")
     parser.add_argument("--semantic", nargs="?", const="", metavar="MODEL_FOLDER", help="needs the extra")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--answers", type=Path, metavar="FOLDER", help="a model's recorded cues")
     options = parser.parse_args()
     projects, filler = (
         [json.loads(line) for line in (options.data / name).read_text("utf-8").splitlines()]
@@ -147,7 +169,7 @@ def main() -> None:
             for name, parts in scores.items()
         ]
         timing.print_table(("recall@5", "all", *(row["project"].split("/")[-1] for row in projects)), rows)
-        quiet_table(projects, texts(filler), Path(root))
+        quiet_table(projects, texts(filler), Path(root), options.answers)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from stilltrue.base import log
 
@@ -14,7 +15,7 @@ _INHERITED_DESCRIPTORS = (3, 256)
 
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
-    from stilltrue.memory import dream, learn, search, sync
+    from stilltrue.memory import dream, learn, model, search, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
 
@@ -23,6 +24,8 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     known: dict[str, Callable[[Context], object]] = {
         "dream": dream.dream_daily,
         "learn": learn.learn_new_turns,
+        "model": model.read_in_background,
+        "model-paced": partial(model.read_in_background, paced=True),
         "refresh": refresh_index,
         "embed": search.embed_backlog,
         "sync": sync.sync_unattended,

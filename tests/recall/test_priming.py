@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from stilltrue import Memory
 from stilltrue.handlers import session_start
 from stilltrue.handlers.event import Event
-from tests.sandbox import cli, run
+from tests.sandbox import cli, make_project, run
 
 DEPLOY = "We deploy with `scripts/deploy.sh`, never by hand."
 FIVE = [
@@ -276,3 +277,41 @@ def test_a_conflict_is_known_after_a_large_batch_too(memory, stock, ask):
     stock(["Always squash commits.", *shelves, "Never squash commits.", "Use pnpm to install packages."])
     assert ask("squash the commits").count("disagrees with") == 2
     assert ask("install the packages").count("disagrees with") == 2
+
+
+def test_the_title_that_we_give_a_file_matches_nothing(home):
+    memory = Memory(make_project(home / "deploy-tools", remote="git@example.com:acme/deploy-tools.git"))
+    memory.retain("Marta prefers tea.")
+    memory.retain("Ana prefers coffee.", is_global=True)
+    memory.retain("Bo prefers water.", is_global=True, pin=True)
+    assert memory.prime("deploy it").notes == memory.recall("deploy tools global notes memory") == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "src/app/client/transports.py",
+        "`./src/app/client/transports.py:12`",
+        "src\\app\\client\\transports.py",
+        "src/app/client/",
+        "transports.py",
+    ],
+)
+def test_a_path_is_not_matched_by_its_words(stock, ask, path):
+    stock([f"`src/app/{name}.py` belongs to Ana." for name in ("db", "client_pool", "server/routes")])
+    assert ask(f"refactor {path}") == ""
+
+
+@pytest.mark.parametrize(
+    "path", ["src/app/server/routes.py", "/home/me/shop/src/app/server/routes.py", "routes.py"]
+)
+def test_a_path_matches_the_note_that_names_it_and_not_a_namesake(stock, ask, path):
+    stock(["`src/app/server/routes.py` belongs to Ana.", "`src/app/db.py` belongs to Bo."])
+    context = ask(f"tidy {path}")
+    assert "Ana" in context and "Bo" not in context
+    assert ask("tidy src/app/client/routes.py", session="two") == ""
+
+
+def test_a_search_also_offers_what_shares_a_word_with_a_path(memory, stock):
+    stock(["Transports close their own sockets."])
+    assert len(memory.recall("src/app/transports.py")) == 1

@@ -29,7 +29,7 @@ _LATEST = "latest"
 @click.option("--all", "all_sessions", is_flag=True, help="Every session of every harness on this machine.")
 @sessions_db_option
 @click.option("--auto-approve", is_flag=True, help="Make the lessons active. The screen still applies.")
-@click.option("--dry-run", is_flag=True, help="Show the lessons, and store nothing.")
+@click.option("--dry-run", is_flag=True, help="Show the lessons, store nothing, and ask no model.")
 @reports
 def extract(
     source: str | None,
@@ -51,6 +51,7 @@ def extract(
             dry_run=dry_run,
             progress=progress,
             skipped=skipped.append,
+            sending=output.warn,
         )
     for reason in skipped[:_MOST_WARNINGS]:
         output.warn(f"Skipped: {reason}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from stilltrue.cli import harnesses, output
+from stilltrue.cli import consent, harnesses, output
 from stilltrue.cli.options import json_option, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
@@ -46,6 +46,7 @@ _COLOURS = {"problem": "red", "fixed": "green"}
     is_flag=True,
     help="Start the commands from $HOME, for settings that several machines share.",
 )
+@consent.model_option
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
 @json_option
 def install_hooks(
@@ -54,6 +55,7 @@ def install_hooks(
     profile: str | None,
     tool_hook: bool | None,
     portable: bool,
+    model: str | None,
     dry_run: bool,
 ) -> None:
     """Wire the hooks and the MCP server into every harness on this machine."""
@@ -75,6 +77,7 @@ def install_hooks(
         machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
         if not dry_run:
             Memory(Path.home()).set_setting("tool_hook", tool_hook)
+    steps += consent.settle(model, profile, [spec.name for spec in specs], dry_run=dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     if dry_run:
         steps.append("Nothing was changed. Run the same without --dry-run to install.")

@@ -10,7 +10,6 @@ from stilltrue.checks import spec
 from stilltrue.dream import temporary
 from stilltrue.note import Note
 from stilltrue.store import fields, layout
-from stilltrue.store.scan import is_main
 from stilltrue.text import sameness
 
 _STANDING = {"user": 0, "external": 1, "agent": 2, "inferred": 2}
@@ -54,8 +53,7 @@ def rank(note: Note) -> tuple[object, ...]:
 def _context(note: Note, headings: dict[str, str]) -> str:
     """In a person's own file, "Runs on port 80" means one thing under "Staging" and another under "Shop"."""
     heading = headings[note.id]
-    ours = heading == layout.title_for(note.scope) or (is_main(note.file) and heading.startswith("Memory"))
-    return "" if ours else heading or note.file
+    return layout.own_heading(heading, note.scope, note.file) if heading else note.file
 
 
 def _fold(group: dict[str, Merge], context: str, note: Note, how: str) -> bool:

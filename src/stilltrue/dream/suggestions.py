@@ -60,12 +60,19 @@ def lookalikes(store: Store, notes: Sequence[Note]) -> list[tuple[Note, Note]]:
     return pairs
 
 
-def ask_to_drop(gate: Gate, keeper: Note, lesser: Note) -> Iterator[DreamChange]:
+def ask_to_drop(
+    gate: Gate, keeper: Note, lesser: Note, why: str = "", *, contradicts: bool = False
+) -> Iterator[DreamChange]:
+    """`why` is a model's reason."""
     now = gate.current(lesser.id)
     if now and now.status == "active":
-        reasons = ("request:retract", f"similar:{keeper.id}")
+        relation, claim = (
+            ("contradicts", "may contradict") if contradicts else ("similar", "may say the same as")
+        )
+        reasons = ("request:retract", f"{relation}:{keeper.id}", *filter(None, [why and f"model:{why}"]))
         request = gate.propose(now, now.but(origin="inferred", action="retract", reasons=reasons), ())
-        yield proposed(request, f"may say the same as {keeper.id}")
+        if request.status == "proposed":
+            yield proposed(request, f"{claim} {keeper.id}" + (why and f": {why}"))
 
 
 def _file(gate: Gate, suggestion: dict[str, Any], items: Sequence[Excerpt]) -> Note | None:

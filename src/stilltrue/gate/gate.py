@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stilltrue.base.days import today
@@ -82,8 +83,11 @@ class Gate:
             return Outcome(self._repeat(twin, note, waits), False)
         return Outcome(self._admit(note, fields.reasons_against(note), waits), True)
 
-    def amend(self, old: Note, new: Note, by: str) -> Note:
-        """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is."""
+    def amend(self, old: Note, new: Note, by: str, *, held: bool = False) -> Note:
+        """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is.
+
+        A `held` change waits whatever its origin.
+        """
         self._check_open_to(old, by)
         _refuse_request(old)
         fields.validate(new)
@@ -104,10 +108,27 @@ class Gate:
             marks = () if reworded else fields.marks(old)
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
-        if not reasons and not policy.waits(self.store.settings, by, old):
+        if not (reasons or held or policy.waits(self.store.settings, by, old)):
             return self._replace(old, new)
         origin = new.origin if by == policy.UPKEEP else by
         return self.propose(old, new.but(origin=origin), reasons)
+
+    def set_cues(self, note: Note, when: Sequence[str], paths: Sequence[str]) -> Note:
+        """Cues only say when an active note is given, so they need no review. Flagged ones are left out."""
+        cued = note.but(when=fields.tidy(when), paths=fields.tidy(paths))
+        if (
+            cued == note
+            or note.status != "active"
+            or fields.excess(cued)
+            or fields.reasons_against(cued, note)
+        ):
+            return note
+        return self._known.remember(self._change.put(cued))
+
+    @property
+    def has_arrivals(self) -> bool:
+        """Whether a text has become active."""
+        return bool(self._arrivals)
 
     def withdraw(
         self, note: Note, by: str, action: str = "retract", reason: str = "", successor: str | None = None

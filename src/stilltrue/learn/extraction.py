@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.gate import Gate
 from stilltrue.learn import health, sessions
 from stilltrue.learn.filing import LEARNED, Filing
+from stilltrue.learn.lessons import Lesson
+from stilltrue.learn.model import backlog, call
 from stilltrue.learn.new_turns import NewTurns, read_new, save_cursors
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
@@ -27,13 +29,23 @@ class _DryRun(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Extraction:
-    """`trusted` says that the transcripts are really the person's, so that a "remember" in one is their note."""
+    """`trusted` says that the transcripts are really the person's, so that a "remember" in one is their note.
+
+    Sessions that a model may read join its backlog, or `set_aside` if the caller means to ask it at once.
+    """
 
     open_gate: Callable[[Settings], AbstractContextManager[Gate]]
     trusted: bool
     profile: str | None = None
     approved: bool = False
     dry_run: bool = False
+    set_aside: list[tuple[Settings, NewTurns]] | None = None
+
+    def read(
+        self, settings: Settings, transcript: Transcript, private: Private, *, headless: bool = False
+    ) -> NewTurns:
+        for_model = not self.dry_run and bool(call.for_session(settings, transcript.harness))
+        return read_new(transcript, private, headless=headless, for_model=for_model)
 
     def run(self, transcripts: Sequence[Transcript]) -> list[Note]:
         """Sessions that the person named. A failure is theirs to see."""
@@ -41,7 +53,7 @@ class Extraction:
         for transcript in transcripts:
             settings = routing.resolve(transcript.folder, self.profile)
             with closing(Private(settings.private)) as private:
-                read = read_new(transcript, private)
+                read = self.read(settings, transcript, private)
             notes += self.file(settings, [read])
         return notes
 
@@ -71,7 +83,7 @@ class Extraction:
                             if settings.enabled and not sessions.ran_under_another_profile(
                                 transcript, settings
                             ):
-                                reads.append(read_new(transcript, private))
+                                reads.append(self.read(settings, transcript, private))
                         except (StilltrueError, OSError) as error:
                             skipped(explain(error).detail)
                         done += 1
@@ -81,21 +93,50 @@ class Extraction:
 
     def file(self, settings: Settings, reads: list[NewTurns]) -> list[Note]:
         """Make one commit of the lessons, and only then move the transcripts' cursors."""
-        filing = None
-        if any(each.lessons for each in reads):
-            with suppress(_DryRun), self.open_gate(settings) as gate:
-                filing = Filing(gate, trusted=self.trusted, approved=self.approved)
-                for each in reads:
-                    for lesson in each.lessons:
-                        filing.file(each.transcript, lesson)
-                if self.dry_run:
-                    raise _DryRun
+        notes = self.file_lessons(
+            settings, [(each.transcript, one) for each in reads for one in each.lessons]
+        )
+        with closing(Private(settings.private)) as private, private.transaction():
+            for each in reads:
+                has_model = call.for_session(settings, each.transcript.harness)
+                if has_model and self.set_aside is not None:
+                    self.set_aside.append((settings, each))
+                elif not self.dry_run:
+                    if has_model and each.saved_cursor:
+                        backlog.add(
+                            private, each.transcript, next(iter(each.turns), None), headless=each.headless
+                        )
+                    elif each.turns:
+                        backlog.skip(private, each.transcript)
+                    self._mark_read(private, each)
+        return notes
+
+    def file_lessons(self, settings: Settings, taught: Sequence[tuple[Transcript, Lesson]]) -> list[Note]:
+        if not taught:
+            return []
+        with suppress(_DryRun), self.open_gate(settings) as gate:
+            filing = Filing(gate, trusted=self.trusted, approved=self.approved)
+            for transcript, lesson in taught:
+                filing.file(transcript, lesson)
+            if self.dry_run:
+                raise _DryRun
         if not self.dry_run:
-            with closing(Private(settings.private)) as private, private.transaction():
-                private.put(LEARNED, filing.learned if filing else {})
-                # A "remember" that could only be proposed is left for a trusted read to make active.
-                done = [each for each in reads if self.trusted or not any(one.stated for one in each.lessons)]
-                save_cursors(private, done)
-                for harness in {each.transcript.harness for each in reads if each.turns}:
-                    health.record(private, harness, None)
-        return list(filing.notes.values()) if filing else []
+            with closing(Private(settings.private)) as private:
+                private.put(LEARNED, filing.learned)
+        return list(filing.notes.values())
+
+    def finish(self, private_folder: str, unread: Container[str]) -> None:
+        """For one profile's sessions that were set aside: move their cursors, and leave the `unread` to the worker."""
+        with closing(Private(private_folder)) as private, private.transaction():
+            for settings, each in self.set_aside or ():
+                if settings.private == private_folder:
+                    if each.transcript.key in unread:
+                        backlog.add(private, each.transcript, "", headless=each.headless)
+                    self._mark_read(private, each)
+
+    def _mark_read(self, private: Private, read: NewTurns) -> None:
+        # A "remember" that could only be proposed is left for a trusted read to make active.
+        if self.trusted or not any(one.stated for one in read.lessons):
+            save_cursors(private, [read])
+        if read.turns:
+            health.record(private, read.transcript.harness, None)

@@ -32,16 +32,17 @@ class Filing:
         # The notes that are new, or newly active, by id.
         self.notes: dict[str, Note] = {}
         # A lesson is filed once. Whatever the person does to its note, the old turn cannot undo it.
-        self.learned: dict[str, int] = {}
+        # For a model's lesson, the value is the key of the passage that it quoted.
+        self.learned: dict[str, int | str] = {}
 
     def file(self, transcript: Transcript, lesson: Lesson) -> None:
         text = lesson.text.encode(errors="replace").decode()
         source = transcript.cite(lesson.message).encode(errors="replace").decode()[: fields.MAX_FIELD]
         origin = "user" if lesson.stated and self._trusted else "inferred"
-        key = digest(source, text_hash(text), origin)
+        key = learned_key(source, text, origin)
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
-        self.learned[key] = 1
+        self.learned[key] = lesson.read_from or 1
         workspace = None if lesson.everywhere else self._settings.workspace
         said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
         root = workspace.root if workspace else None
@@ -51,11 +52,18 @@ class Filing:
             for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
         ]
         draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
+        if lesson.read_from:
+            # A model only ever proposes, whatever `review` says.
+            draft = draft._replace(
+                tags=lesson.tags, when=lesson.when, paths=lesson.paths, held=not self._approved
+            )
         # A flagged text must reach the screen as it is, not as the clean note that it resembles.
-        known = None if screen(text) else self._saying(text)
+        known = None if screen(text) else self._saying(text) or self._named(lesson.repeats)
         if known and (origin == "inferred" or text_hash(known.text) == text_hash(text)):
             self._repeat(known, draft, transcript)
-        elif origin == "inferred" and (wrong := self._corrected(draft)):
+            if lesson.read_from:
+                self.learned[learned_key(source, known.text, origin)] = lesson.read_from
+        elif origin == "inferred" and (wrong := self._corrected(draft, lesson.replaces)):
             self._replace(wrong, draft)
         else:
             self._add(draft)
@@ -82,20 +90,31 @@ class Filing:
         if now and now.status != known.status:
             self._keep(now)
 
-    def _corrected(self, draft: Draft) -> Note | None:
+    def _corrected(self, draft: Draft, named: str) -> Note | None:
         """The active note that a lesson contradicts."""
         if self._gate.tombstones(text_hash(draft.text)):
             return None
+        if (wrong := self._named(named)) and wrong.status == "active":
+            return wrong
         note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
         others = map(self._gate.current, self._gate.store.index.disagreeing(note))
         return next((other for other in others if other and other.status == "active"), None)
+
+    def _named(self, note_id: str) -> Note | None:
+        note = self._gate.current(note_id) if note_id else None
+        return note if note and note.text and note.status != "quarantined" else None
 
     def _replace(self, wrong: Note, draft: Draft) -> None:
         specs = self._gate.derive(
             draft.text, draft.checks, draft.workspace.root if draft.workspace else None, draft.folder
         )
         right = wrong.but(text=draft.text, specs=specs, sources=tuple(draft.sources))
-        note = self._gate.amend(wrong, right, "inferred")
+        right = right.but(
+            tags=fields.tidy([*wrong.tags, *draft.tags]),
+            when=tuple(draft.when) or wrong.when,
+            paths=wrong.paths or tuple(draft.paths),
+        )
+        note = self._gate.amend(wrong, right, "inferred", held=draft.held)
         # A change to what the person or an agent wrote always waits.
         if self._approved and note.status == "proposed" and wrong.origin == "inferred" and not wrong.pinned:
             note = self._gate.accept(note)
@@ -129,6 +148,10 @@ class Filing:
         ]
         notes = [*store.notes("active", scopes), *sorted(held, key=lambda note: note.status)]
         return [note for note in notes if not note.action]
+
+
+def learned_key(source: str, text: str, origin: str) -> str:
+    return digest(source, text_hash(text), origin)
 
 
 @cache

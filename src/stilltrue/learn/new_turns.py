@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from stilltrue.learn import lessons
 from stilltrue.learn.discoveries import Discoveries
 from stilltrue.learn.lessons import Lesson
+from stilltrue.learn.model.passages import is_for_model
+from stilltrue.learn.model.prompts import is_ours
 from stilltrue.learn.readers import registry
 from stilltrue.learn.transcript import Call, Cursor, Transcript, Turn
 from stilltrue.screen import screen
@@ -19,13 +21,18 @@ _CURSORS = "transcript"
 class NewTurns(NamedTuple):
     transcript: Transcript
     lessons: list[Lesson]
-    turns: int
+    # The ids of the turns.
+    turns: list[str]
+    headless: bool
     understood: bool
     # Where the next read starts; None if this one read nothing.
     saved_cursor: dict[str, Any] | None
 
 
-def read_new(transcript: Transcript, private: Private, *, headless: bool = False) -> NewTurns:
+def read_new(
+    transcript: Transcript, private: Private, *, headless: bool = False, for_model: bool = False
+) -> NewTurns:
+    """With `for_model`, the word lists leave out the turns that a model is to read."""
     saved = private.get(_CURSORS, transcript.key, {})
     cursor = Cursor(**saved.get("cursor", {}))
     before = cursor.offset, cursor.fingerprint
@@ -37,9 +44,9 @@ def read_new(transcript: Transcript, private: Private, *, headless: bool = False
         if isinstance(entry, Call):
             discoveries.take(entry)
         elif isinstance(entry, Turn):
-            by_turn[entry.id] = lessons.in_turn(
-                dataclasses.replace(entry, headless=True) if headless else entry
-            )
+            turn = dataclasses.replace(entry, headless=True) if headless else entry
+            taught = [] if is_ours(turn.text) else lessons.in_turn(turn)
+            by_turn[turn.id] = [] if taught and for_model and is_for_model(turn, taught) else taught
     found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
     saved_cursor = None
     if not saved or (cursor.offset, cursor.fingerprint) != before:
@@ -47,7 +54,7 @@ def read_new(transcript: Transcript, private: Private, *, headless: bool = False
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
         failures = [failure for failure in discoveries.state() if not screen(failure[1])]
         saved_cursor = {"cursor": cursor.saved(), "failures": failures, "headless": headless}
-    return NewTurns(transcript, found, len(by_turn), cursor.understood, saved_cursor)
+    return NewTurns(transcript, found, list(by_turn), headless, cursor.understood, saved_cursor)
 
 
 def save_cursors(private: Private, reads: list[NewTurns]) -> None:

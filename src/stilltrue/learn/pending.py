@@ -56,7 +56,7 @@ def note_stop(settings: Settings, session: Session, event: Event) -> None:
     name = _watch(settings, session, event)
     files.claim(os.path.join(_folder(settings, "pending"), f"{time.time_ns()}.{name}"))
     # The prompt hook cannot rebuild an index that is lost or damaged, and a session may last for days.
-    background.spawn(settings, "learn", "refresh")
+    background.spawn(settings, "learn", "refresh", "model-paced")
 
 
 def catch_up(settings: Settings, session: Session, event: Event) -> None:
@@ -65,8 +65,8 @@ def catch_up(settings: Settings, session: Session, event: Event) -> None:
     try:
         while _has_fresh_stop(settings) and time.monotonic() < deadline:
             time.sleep(0.02)
-        if any(watch.is_due() for watch in watched(settings)):
-            background.spawn(settings, "learn")
+        if settings.has_model or any(watch.is_due() for watch in watched(settings)):
+            background.spawn(settings, "learn", "model")
         _watch(settings, session, event)
     except OSError:
         pass  # On a full disk the session must still get its report. The next one catches up.

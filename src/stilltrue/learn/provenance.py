@@ -11,6 +11,8 @@ from typing import NamedTuple
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
+from stilltrue.learn.filing import LEARNED, learned_key
+from stilltrue.learn.model import passages
 from stilltrue.learn.readers import devin, devin_database, registry
 from stilltrue.learn.support import bears_out, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
@@ -64,6 +66,7 @@ class _Sources:
         try:
             transcripts = self._transcripts(harness, session)
             citations = [_examine(each, message, text) for each in transcripts]
+            citations += self._quoted_by_model(transcripts, source, text)
         except (StilltrueError, OSError):
             return Citation("unavailable")
         if citations:
@@ -73,6 +76,17 @@ class _Sources:
         return Citation(
             "not-found" if harness in ("", "devin") and any(map(os.path.exists, stores)) else "unavailable"
         )
+
+    def _quoted_by_model(self, transcripts: list[Transcript], source: str, text: str) -> list[Citation]:
+        """A model's lesson is in words of its own. Its quote was checked, so it is enough that the passage stands."""
+        with closing(Private(self._settings.private)) as private:
+            key = private.get(LEARNED, learned_key(source, text, "inferred"))
+        found = (passage for each in transcripts if isinstance(key, str) for passage in passages.read(each))
+        return [
+            Citation("confirmed", f"The agent: {passage.words}" if passage.commands else passage.words)
+            for passage in found
+            if passage.key == key
+        ]
 
     def _transcripts(self, harness: str, session: str) -> list[Transcript]:
         found, failures = registry.find(session, harness, self._sessions_db)

@@ -14,7 +14,6 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import health, pending
 from stilltrue.learn.extraction import Extraction
-from stilltrue.learn.new_turns import read_new
 from stilltrue.learn.pending import Watch
 from stilltrue.learn.readers import devin_database, registry
 from stilltrue.learn.transcript import Transcript
@@ -53,12 +52,12 @@ def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) 
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
         with closing(Private(settings.private)) as private:
-            read = read_new(transcript, private, headless=facts["headless"])
-        _tell(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
+            read = extraction.read(settings, transcript, private, headless=facts["headless"])
+        announce(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)
         if last and not read.understood:
             raise _unreadable(transcript.path)
-        return read.turns > 0
+        return bool(read.turns)
     except sqlite3.DatabaseError:
         raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:
@@ -103,7 +102,7 @@ def _transcript_of(watch: Watch) -> Transcript | None:
     return newest and replace(newest, folder=newest.folder or folder)
 
 
-def _tell(private: str, notes: list[Note]) -> None:
+def announce(private: str, notes: list[Note]) -> None:
     saved, waiting, held = (
         [n for n in notes if n.status == s] for s in ("active", "proposed", "quarantined")
     )

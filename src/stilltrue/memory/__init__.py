@@ -12,6 +12,7 @@ from stilltrue.memory.checks import CheckCases
 from stilltrue.memory.context import Context
 from stilltrue.memory.dream import DreamCases
 from stilltrue.memory.learn import LearnCases
+from stilltrue.memory.model import ModelCases
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.overview import OverviewCases
 from stilltrue.memory.review import ReviewCases
@@ -26,6 +27,7 @@ class Memory(
     CheckCases,
     DreamCases,
     LearnCases,
+    ModelCases,
     NoteCases,
     OverviewCases,
     ReviewCases,

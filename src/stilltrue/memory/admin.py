@@ -12,6 +12,7 @@ from stilltrue.base import git, log, notices
 from stilltrue.config import routing
 from stilltrue.errors import explain
 from stilltrue.memory.context import Context, UseCases, refresh_index, use_case
+from stilltrue.memory.model import model_health
 from stilltrue.store.index_write import Index
 from stilltrue.store.store import Store
 
@@ -62,9 +63,16 @@ class AdminCases(UseCases):
         self._context.person_only("Changing the config")
         profile, name = file.split_key(key, self._context.settings.profile)
         file.store(profile, name, file.parse_value(name, value))
+        command = routing.resolve(None, profile)["model_command"] if name == "model" else ""
+        if command:
+            file.store(profile, "model_command", "")  # It would go on being used in place of this choice.
         self._context.settings = routing.resolve(
             self._context.folder, None if name == "profile" else self._context.settings.profile
         )
+        if name == "model":
+            from stilltrue.memory import consent
+
+            return consent.warning(routing.resolve(None, profile), command)
         if not name.startswith("semantic"):
             return None
         from stilltrue.recall import semantic
@@ -86,6 +94,7 @@ class AdminCases(UseCases):
             "store": repo_health.examine(self._context, fix),
             "profiles": _hidden_by_profile(self._context),
             "learning": _learning_health(self._context),
+            "model": model_health(self._context),
             "semantic": _semantic_health(self._context),
             "log": _log_health(self._context),
             "messages": _unseen_messages(self._context),

@@ -107,6 +107,8 @@ class Context:
                 self.receipt.record(before, {id: store.get(id) for id in before})
         if paths:
             background.sync(self.settings)
+        if gate.has_arrivals and self.settings.has_model:
+            background.spawn(self.settings, "model-paced")
         if self.settings["semantic"]:
             self.embed_new()
 

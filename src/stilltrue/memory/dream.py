@@ -12,6 +12,7 @@ from stilltrue.base import log, notices
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.memory.learn import propose_missed
+from stilltrue.memory.model import catch_up
 from stilltrue.note import new_id
 
 if TYPE_CHECKING:
@@ -67,7 +68,9 @@ class DreamCases(UseCases):
 def dream_daily(context: Context) -> None:
     """The worker's job."""
     dream = _tidy(context, once_a_day=True)
-    dream = dream._replace(changes=dream.changes + _suggest(context, False, partial(_announce, context)))
+    dream = dream._replace(
+        changes=dream.changes + _suggest(context, False, partial(_announce, context), quiet_model=True)
+    )
     if dream.id:
         message = f"stilltrue: Today's dream: {dream.summary()}. See `stilltrue dream --history`."
         notices.post(context.settings.private, message, important=True)
@@ -127,17 +130,22 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
     return dream
 
 
-def _suggest(context: Context, dry_run: bool, skipped: Callable[[str], None]) -> list[DreamChange]:
+def _suggest(
+    context: Context, dry_run: bool, skipped: Callable[[str], None], *, quiet_model: bool = False
+) -> list[DreamChange]:
+    """With `quiet_model`, a failure of the model is left to `doctor`."""
     from stilltrue.dream.suggestions import proposed
+    from stilltrue.learn.model.call import FAILED
 
     def mine() -> list[DreamChange]:
-        return [
-            proposed(note, "a lesson that was missed") for note in propose_missed(context, dry_run=dry_run)
-        ]
+        notes = propose_missed(context, dry_run=dry_run) + ([] if dry_run else catch_up(context))
+        return [proposed(note, "a lesson that was missed") for note in notes]
 
     parts: list[Callable[[], list[DreamChange]]] = [mine]
     if context.settings["semantic"] and not dry_run:
         parts.append(partial(_propose_lookalikes, context))
+    if context.settings.has_model and not dry_run:
+        parts.append(partial(_propose_pairs, context))
     # A model that runs `stilltrue dream` must not start itself again.
     if context.settings["dream_command"] and not dry_run and not os.environ.get("STILLTRUE_INSIDE"):
         parts.append(partial(_ask_model, context))
@@ -147,7 +155,8 @@ def _suggest(context: Context, dry_run: bool, skipped: Callable[[str], None]) ->
             changes += part()
         except (StilltrueError, OSError) as error:
             log.failure("dream", error)
-            skipped(explain(error).detail)
+            if not (quiet_model and explain(error).code == FAILED):
+                skipped(explain(error).detail)
     return changes
 
 
@@ -160,6 +169,22 @@ def _propose_lookalikes(context: Context) -> list[DreamChange]:
         pairs = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
     with context.writing("Dream") as gate:
         return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
+
+
+def _propose_pairs(context: Context) -> list[DreamChange]:
+    from stilltrue.dream import pairs
+    from stilltrue.dream.journal import Journal
+    from stilltrue.dream.plan import open_to_dreams
+    from stilltrue.learn.model import call
+
+    model = call.for_notes(context.settings)
+    if not model:
+        return []
+    with call.locked(context.settings):
+        with context.reading() as store:
+            comparison = pairs.compare(store, model, open_to_dreams(store, Journal(store.repo)))
+        with context.writing("Dream") as gate:
+            return list(pairs.propose(gate, comparison))
 
 
 def _ask_model(context: Context) -> list[DreamChange]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from stilltrue.base import log
 from stilltrue.config.routing import Settings
 from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.model import read_at_once
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 
@@ -37,11 +38,13 @@ class LearnCases(UseCases):
         dry_run: bool = False,
         progress: Callable[[int, int], None] = _ignore,
         skipped: Callable[[str], None] = _ignore,
+        sending: Callable[[str], None] = _ignore,
     ) -> list[Note]:
         """Learn from a transcript file or a session id, from every session, or else from the latest one.
 
         Returns the new notes. With `all_sessions`, `progress` is given the sessions done and their total, and
-        `skipped` the reason for each that had to be left out.
+        `skipped` the reason for each that had to be left out. With a model on, `sending` is first told how much will
+        go to it, `progress` then counts its calls, and `skipped` is told if it fails. A dry run asks no model.
         """
         from stilltrue.learn import sessions
         from stilltrue.learn.extraction import Extraction
@@ -56,6 +59,7 @@ class LearnCases(UseCases):
             profile=self._context.chosen_profile,
             approved=auto_approve,
             dry_run=dry_run,
+            set_aside=[],
         )
         if all_sessions:
             found = sessions.everything(self._context.settings, database)
@@ -69,7 +73,8 @@ class LearnCases(UseCases):
                 else sessions.latest(self._context.settings, database)
             )
             notes = extraction.run([sessions.placed_here(each, self._context.settings) for each in chosen])
-        return [redacted(note) for note in notes]
+        notes += read_at_once(self._context, extraction, progress, sending, skipped)
+        return [redacted(note) for note in {note.id: note for note in notes}.values()]
 
     @use_case
     def extract_skills(

@@ -45,7 +45,12 @@ class SearchCases(UseCases):
                 closeness = semantic.closeness(index, query, sizes)
             wanted = [tags] if isinstance(tags, str) else tags
             hits = ranking.rank(
-                index.db, Query(index.db, query), sizes, limit=limit, tags=wanted, closeness=closeness
+                index.db,
+                Query(index.db, query, loose=True),
+                sizes,
+                limit=limit,
+                tags=wanted,
+                closeness=closeness,
             )
             notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
         notes = self._context.checked(notes)

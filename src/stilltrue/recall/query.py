@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stilltrue.store import search
-from stilltrue.text.terms import terms, words
+from stilltrue.text.terms import path_terms, paths_in, terms, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ _PASTED = 0.45
 _MOST_PASTED_WORDS = 500
 _MOST_PASTED_CHARACTERS = 120_000
 _MOST_TERMS = 1500
+_PATH, _PATH_SHARE, _MOST_PATHS = 1.5, 0.008, 20
 _LONGEST_LOOKUP = 16
 _FIRST_CJK, _SEAM = "\u3000", 0.03
 
@@ -40,15 +41,16 @@ class Query:
 
     __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "unlisted", "weights")
 
-    def __init__(self, db: Connection, text: str, paths: Sequence[str] = ()) -> None:
+    def __init__(self, db: Connection, text: str, paths: Sequence[str] = (), *, loose: bool = False) -> None:
+        """A path matches only as a path, unless the query is `loose`: a search may offer what is merely near."""
         self.weights: dict[str, float] = {}
         self.shares: dict[str, float] = {}
         self.heft: dict[str, float] = {}
         self.meanings: dict[str, list[str]] = {}
         self.unlisted: set[str] = set()
         self.spelling: dict[str, str] = {}
-        asked, pasted = _split(text)
-        sequence = self._terms([*asked, *words(" ".join(paths)[:_EDGE])])
+        asked, pasted, named = _split(text, loose)
+        sequence = self._terms(asked)
         pairs = [f"{sequence[at - 1]} {sequence[at]}" for at in range(1, len(sequence))]
         rest = self._terms(pasted)[:_MOST_TERMS]
         labels = search.labels(db, {*sequence, *pairs, *rest})
@@ -60,9 +62,11 @@ class Query:
         for pair in pairs:
             if pair in labels:
                 self._add_concepts(pair.split(), labels[pair], 1.0)
+        for path in [*named, *(path.lower().replace("\\", "/").strip("/") for path in paths)][:_MOST_PATHS]:
+            self._add_path(path)
         if not text.isascii():
             self._lighten_seams(labels)
-        technical = bool(paths) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
+        technical = bool(paths or named) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
         self.sort = _sort(sequence, pairs, labels, technical)
 
     def _terms(self, found: Sequence[str]) -> list[str]:
@@ -83,6 +87,12 @@ class Query:
         self.weights[term] = weight * scale
         self._add_concepts((term,), labels, scale)
 
+    def _add_path(self, path: str) -> None:
+        found = path_terms(path, in_note=False)
+        self.heft[found[0]], self.meanings[found[0]] = 1.0, found
+        for term in found:
+            self.weights[term], self.shares[term], self.spelling[term] = _PATH, _PATH_SHARE, path
+
     def _lighten_seams(self, labels: dict[str, list[str]]) -> None:
         """Cutting a script without spaces gives single characters, and pairs that straddle a stop word."""
         stops = {char for key, listed in labels.items() if "stop" in listed for char in key}
@@ -101,13 +111,21 @@ class Query:
                     self.meanings.setdefault(term, []).append(concept)
 
 
-def _split(text: str) -> tuple[list[str], list[str]]:
-    """The words of the request, and the distinct words of what was pasted into it."""
-    if len(text) <= 2 * _EDGE:
-        return words(text), []
-    middle = dict.fromkeys(text[_EDGE // 2 : _MOST_PASTED_CHARACTERS].split())
-    pasted = dict.fromkeys(words(" ".join(middle)[: _MOST_PASTED_WORDS * 16]))
-    return words(text[:_EDGE])[:-1] + words(text[-_EDGE:])[1:], list(pasted)[:_MOST_PASTED_WORDS]
+def _split(text: str, loose: bool) -> tuple[list[str], list[str], list[str]]:
+    """The words of the request, the distinct words of what was pasted into it, and the paths in either."""
+    asked, middle = text, ""
+    if len(text) > 2 * _EDGE:
+        asked = f"{text[:_EDGE].rpartition(' ')[0] or text[:_EDGE]} {text[-_EDGE:].split(' ', 1)[-1]}"
+        middle = " ".join(dict.fromkeys(text[_EDGE // 2 : _MOST_PASTED_CHARACTERS].split()))
+    parts = asked, middle[: _MOST_PASTED_WORDS * 16]
+    (named, asked), (more, middle) = map(paths_in, parts)
+    if loose:
+        asked, middle = parts
+    return (
+        words(asked),
+        list(dict.fromkeys(words(middle)))[:_MOST_PASTED_WORDS],
+        [*dict.fromkeys(named + more)],
+    )
 
 
 def _class_of(term: str, labels: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ from itertools import count
 
 from stilltrue.config.workspace import name_of
 from stilltrue.note import digest
+from stilltrue.store.scan import is_main
 
 # A write reads, hashes and commits its whole file, so files are kept to this many notes.
 NOTES_PER_FILE = 200
@@ -31,3 +32,9 @@ def files_for(scope: str) -> Iterator[str]:
 
 def title_for(scope: str) -> str:
     return " ".join(name_of(scope).split()) or "Global notes"
+
+
+def own_heading(heading: str, scope: str, file: str) -> str:
+    """A note's heading if it says something of the note. The title that we give a file does not."""
+    ours = heading == title_for(scope) or (is_main(file) and heading.startswith("Memory"))
+    return "" if ours else heading

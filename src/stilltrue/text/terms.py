@@ -10,6 +10,12 @@ from Stemmer import Stemmer
 _PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\x7f" + bytes(range(32))
 _SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _LONGEST_WORD = 64
+_BEFORE_A_PATH, _AFTER_A_PATH = "`\"'([<@*", "`\"')]>,.;:!?*"
+_DEEPEST_PATH = 8
+# So many files have one of these that it says nothing of a file's subject.
+_SOURCE_EXTENSIONS = frozenset(
+    ("py", "js", "jsx", "ts", "tsx", "rs", "rb", "go", "java", "kt", "c", "h", "cpp", "cs", "php", "sh", "md")
+)
 
 # The Snowball stemmer for each script, by its code points. A word alone does not tell its language.
 _LANGUAGES = (
@@ -39,6 +45,38 @@ def words(text: str) -> list[str]:
     from stilltrue.text.fold import split
 
     return [word for run in runs for word in ((run,) if run.isascii() else split(run))]
+
+
+def paths_in(text: str) -> tuple[list[str], str]:
+    """The files and folders that a text names, and the text without them. A bare file name leaves its stem."""
+    if "/" not in text and "." not in text[:-1] and "\\" not in text:
+        return [], text
+    paths, rest = [], []
+    for run in text.split():
+        if "/" in run or "." in run[:-1] or "\\" in run:
+            path = run.lstrip(_BEFORE_A_PATH).rstrip(_AFTER_A_PATH).replace("\\", "/")
+            # What follows the name is a line, a test or an anchor.
+            path = path[:2] + path[2:].partition(":")[0].partition("#")[0]
+            folder, _, name = path.rpartition("/")
+            start, _, extension = name.rpartition(".")
+            if "://" in run or (not path.isascii() and not extension.isascii()):
+                pass
+            elif not folder and start and extension in _SOURCE_EXTENSIONS:
+                paths.append(name.lower())
+                run = start
+            elif folder and (("." in name and extension.isalpha()) or not name or "/" in folder[1:]):
+                paths.append(path.lower().removeprefix("./").strip("/"))
+                run = ""
+        rest.append(run)
+    return paths, " ".join(rest)
+
+
+def path_terms(path: str, *, in_note: bool) -> list[str]:
+    """A note's path and a query's match if one is the end of the other, and not if they only end alike."""
+    own, other = ("/", "*") if in_note else ("*", "/")
+    parts = path.split("/")[-_DEEPEST_PATH:]
+    ends = ["/".join(parts[at:]) for at in range(len(parts))]
+    return [own + ends[0], *(other + end for end in ends[in_note:])]
 
 
 def terms(word: str) -> list[str]:

@@ -47,7 +47,9 @@ def text_of(content: object) -> str:
     """The text of a message whose content is a string or a list of blocks."""
     if isinstance(content, str):
         return content
-    blocks = (block for block in objects(content) if block.get("type", "text") in ("text", "input_text"))
+    blocks = (
+        block for block in objects(content) if block.get("type", "text") in ("text", "Text", "input_text")
+    )
     return "\n".join(text for block in blocks if (text := string(block, "text")))
 
 

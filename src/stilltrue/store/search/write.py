@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stilltrue.store import search
+from stilltrue.store.layout import own_heading
 from stilltrue.text.fold import kind_of
-from stilltrue.text.terms import terms, words
+from stilltrue.text.terms import path_terms, paths_in, terms, words
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -57,6 +58,7 @@ _TABLES = (
 # BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
+_CUE_COUNT = 1.0
 _CHECKED_KEYS = ("path", "symbol")
 
 
@@ -145,11 +147,19 @@ class _Reader:
         length = self._count(row.text, 1, counts)
         if row.tags:
             self._count(" ".join(row.tags), 1, counts)
-        context = [row.heading, *(check.get(key, "") for check in row.checks for key in _CHECKED_KEYS)]
-        if any(context):
+        if row.when:
+            cued: dict[str, float] = {}
+            self._count(" , ".join(row.when), 1, cued)
+            for term, count in cued.items():
+                counts[term] = counts.get(term, 0) + _CUE_COUNT * count
+        checked = " ".join([check[key] for check in row.checks for key in _CHECKED_KEYS if check.get(key)])
+        heading = own_heading(row.heading, row.scope, row.file)
+        if heading or checked:
             extra: dict[str, float] = {}
-            self._count(" ".join(filter(None, context)), _CONTEXT_COUNT, extra)
+            self._count(f"{heading} {checked}", _CONTEXT_COUNT, extra)
             counts = dict.fromkeys(extra, _CONTEXT_COUNT) | counts
+        for path in paths_in(f"{row.text} {checked}" if checked else row.text)[0]:
+            counts.update(dict.fromkeys(path_terms(path, in_note=True), 1))
         return counts, length
 
     def _count(self, text: str, step: float, counts: dict[str, float]) -> int:

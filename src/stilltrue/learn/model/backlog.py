@@ -1,0 +1,57 @@
+"""The sessions that wait for the model, and the passages that it has had. Neither record holds anything said."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from stilltrue.learn.model.passages import Passage
+from stilltrue.learn.transcript import Transcript
+from stilltrue.store.private import Private
+
+_WAITING, _FIRST, _SENT = "model-waiting", "model-first-turn", "model-sent"
+
+
+class Waiting(NamedTuple):
+    """`first` is the id of the first turn that may be sent; empty for all."""
+
+    transcript: Transcript
+    first: str = ""
+    headless: bool = False
+
+
+def add(private: Private, transcript: Transcript, first: str | None, *, headless: bool) -> None:
+    """`first` is the first turn that is new, if any. What a session held before the model was on is not sent."""
+    known = private.get(_FIRST, transcript.key)
+    start = first if known is None or first == "" else known
+    if start is not None:
+        private.put(_FIRST, {transcript.key: start})
+        # An entry for each stop, so that one which comes during a call is not removed with the earlier ones.
+        key = f"{time.time_ns()} {transcript.key}"
+        private.put(_WAITING, {key: [dataclasses.asdict(transcript), start, headless]})
+
+
+def skip(private: Private, transcript: Transcript) -> None:
+    """The session went on while the model was off. Those turns are not to be sent when it is on again."""
+    if private.get(_FIRST, transcript.key) is not None:
+        private.delete(_FIRST, [transcript.key])
+
+
+def waiting(private: Private) -> dict[str, Waiting]:
+    """By key, oldest first."""
+    entries = sorted(private.all(_WAITING).items())
+    return {key: Waiting(Transcript(**fields), *rest) for key, (fields, *rest) in entries}
+
+
+def remove(private: Private, keys: Iterable[str]) -> None:
+    private.delete(_WAITING, keys)
+
+
+def was_sent(private: Private, passage: Passage) -> bool:
+    return bool(private.get(_SENT, passage.key))
+
+
+def mark_sent(private: Private, passages: Iterable[Passage]) -> None:
+    private.put(_SENT, {passage.key: 1 for passage in passages})

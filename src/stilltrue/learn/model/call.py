@@ -1,0 +1,174 @@
+"""Which model may read what, and one call to it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+from stilltrue.base import files, log, shell
+from stilltrue.config import harnesses
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.learn import pending, sessions
+from stilltrue.learn.model import prompts, usage
+from stilltrue.learn.model.plain import CALLS
+from stilltrue.note import Note
+from stilltrue.screen import mask, screen
+from stilltrue.store import fields
+
+FAILED = "model-failed"
+
+_MOST_BYTES = 500_000
+_LONGEST_CAUSE = 200
+
+
+class TextModel(NamedTuple):
+    """A harness run as a plain model, or the person's own command. `own_sessions`: it reads no other harness's."""
+
+    harness: str = ""
+    command: str = ""
+    own_sessions: bool = False
+
+    @property
+    def title(self) -> str:
+        return CALLS[self.harness].title if self.harness else "`model_command`"
+
+    def may_see(self, note: Note) -> bool:
+        """An active note is given to every harness anyway. Any other may hold words typed in another one."""
+        if fields.is_hidden(note) or not note.text or screen(note.text):
+            return False
+        if note.status == "active" or not self.own_sessions:
+            return True
+        return bool(note.sources) and all(source.startswith(f"{self.harness}:") for source in note.sources)
+
+
+def for_session(settings: Settings, harness: str) -> TextModel | None:
+    """The model that may read what was typed in this harness, in the folder of these settings."""
+    # A model that runs a stilltrue command must not start itself again.
+    if not settings.has_model or os.environ.get("STILLTRUE_INSIDE"):
+        return None
+    if settings["model_command"]:
+        return TextModel(command=settings["model_command"])
+    if settings["model"] in CALLS:
+        return TextModel(settings["model"])
+    return TextModel(harness, own_sessions=True) if harness in CALLS else None
+
+
+def for_notes(settings: Settings) -> TextModel | None:
+    """Under `model = "harness"`, that of the workspace's latest session, which is given these notes anyway."""
+    if not settings.has_model or settings["model_command"] or settings["model"] != "harness":
+        return for_session(settings, "")
+    return next(filter(None, (for_session(settings, name) for name in _harnesses_used(settings))), None)
+
+
+def _harnesses_used(settings: Settings) -> Iterator[str]:
+    for watch in reversed(pending.watched(settings)):
+        if watch.facts["folder"] == settings.folder:
+            yield watch.facts["harness"]
+    yield from (each.harness for each in reversed(sessions.of_workspace(settings, None)))
+
+
+@contextmanager
+def locked(settings: Settings, *, optional: bool = False) -> Iterator[bool]:
+    """One caller at a time, so that nothing is sent twice. Of `optional` ones, one waits and the rest get False."""
+    files.make_folder(settings.private)
+    line, lock = (
+        FileLock(os.path.join(settings.private, f"model{end}.lock"), mode=0o600) for end in ("-next", "")
+    )
+    try:
+        if optional:
+            line.acquire(0)
+    except Timeout:
+        yield False
+        return
+    with lock:
+        line.release()
+        yield True
+
+
+def ask(settings: Settings, model: TextModel, purpose: str, prompt: str, key: str) -> list[dict[str, Any]]:
+    """The objects of the answer that have `key`, not yet judged. Raises StilltrueError(FAILED)."""
+    usage.count(settings, purpose, len(prompt))
+    try:
+        found = _answer(settings, model, prompt)
+        wanted = [each for each in found if key in each]
+        if found and not wanted:
+            raise ValueError("answered with JSON of another kind")
+    except (ValueError, OSError) as error:
+        cause = f"could not be run: {explain(error).detail}" if isinstance(error, OSError) else error
+        failure = StilltrueError(FAILED, f"{model.title} {cause}".rstrip(".") + ".")
+        usage.set_error(settings, failure.detail)
+        log.write("model", failure.detail)
+        raise failure from None
+    usage.set_error(settings, None)
+    return wanted
+
+
+def run(
+    settings: Settings,
+    command: str | Sequence[str],
+    prompt: str,
+    timeout: float,
+    variables: Mapping[str, str],
+) -> list[dict[str, Any]]:
+    """The JSON objects that a command prints for a prompt. Raises ValueError with what it did instead."""
+    folder = _folder(settings)
+    # A harness refuses to start inside another's session, or takes on that session's project.
+    inherited = harnesses.every("agent_variables") + harnesses.every("project_variables")
+    env = {name: value for name, value in os.environ.items() if name not in inherited}
+    env.update(variables, STILLTRUE_INSIDE="1", PWD=folder)
+    # Files in place of pipes: a child that the command leaves behind cannot hold us up.
+    with (
+        tempfile.TemporaryFile(dir=folder) as given,
+        tempfile.TemporaryFile(dir=folder) as printed,
+        tempfile.TemporaryFile(dir=folder) as errors,
+    ):
+        given.write(prompt.encode(errors="replace"))
+        given.seek(0)
+        status = shell.run(command, folder, env, timeout, given, printed, errors)
+        printed.seek(0)
+        errors.seek(0)
+        answer, complaint = (
+            stream.read(_MOST_BYTES).decode(errors="replace") for stream in (printed, errors)
+        )
+    if status is None:
+        raise ValueError(f"took over {timeout:g} s")
+    if status:
+        raise ValueError(f"exited {status}{_cause(answer) or _cause(complaint)}")
+    found = prompts.objects_in(answer)
+    if found is None:
+        raise ValueError("did not answer in JSON")
+    return found
+
+
+def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str, Any]]:
+    timeout = settings["model_timeout"]
+    if model.command:
+        return run(settings, model.command, prompt, timeout, {})
+    call = CALLS[model.harness]
+    program = shutil.which(call.program)
+    if not program:
+        raise ValueError(f"was not found: there is no `{call.program}` on the PATH")
+    # Even with no tools, a harness attaches the file that an @path names. JSON has another spelling of the sign.
+    prompt = prompt.replace("@", "\\u0040")
+    with call.arguments(_folder(settings)) as arguments:
+        return run(settings, [program, *arguments], prompt, timeout, dict(call.variables))
+
+
+def _folder(settings: Settings) -> str:
+    """An empty one, so that a harness loads no project's instructions, hooks or servers."""
+    folder = os.path.join(settings.cache, settings.profile, "model")
+    files.make_folder(folder)
+    return os.path.realpath(folder)
+
+
+def _cause(output: str) -> str:
+    """The last line says "not logged in" or "over quota". One of JSON would be an echo of the prompt."""
+    line = output.strip().rpartition("\n")[2].strip()
+    return f": {mask(line)[:_LONGEST_CAUSE]}" if line and line[0] not in "{[" else ""

@@ -1,0 +1,93 @@
+"""How each harness is run as a plain text model: with no tools, hooks, MCP servers or saved session."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import shutil
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
+
+from stilltrue.base import files
+from stilltrue.config.harnesses import CLAUDE_CODE, CODEX, GEMINI
+
+_CODEX_FEATURES = (
+    "hooks", "shell_tool", "multi_agent", "view_image", "goals", "model_catalog_lookup", "image_generation",
+    "sleep_tool", "plugins", "apps",
+)  # fmt: skip
+_CODEX_SETTINGS = ('web_search="disabled"', "notify=[]", "project_doc_max_bytes=0")
+_GEMINI_POLICY = b'[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+_GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "context": {"fileName": "NO-INSTRUCTIONS.md"}}
+
+
+class PlainCall(NamedTuple):
+    """`arguments` is given the folder to run in, and lasts for the call. `caveat` is what cannot be made plain."""
+
+    title: str
+    program: str
+    arguments: Callable[[str], AbstractContextManager[list[str]]]
+    variables: tuple[tuple[str, str], ...] = ()
+    caveat: str = ""
+
+
+@contextmanager
+def _claude_code(folder: str) -> Iterator[list[str]]:
+    yield [
+        "-p",
+        "--safe-mode",
+        "--tools",
+        "",
+        "--no-session-persistence",
+        "--system-prompt",
+        "Answer in text.",
+    ]
+
+
+@contextmanager
+def _codex(folder: str) -> Iterator[list[str]]:
+    # --ignore-user-config would also drop the person's provider, and so send their words to another party.
+    config = tomllib.loads(files.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
+    servers = [f"mcp_servers.{name}.enabled=false" for name in config.get("mcp_servers", ())]
+    yield [
+        *("exec", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"),
+        *(word for feature in _CODEX_FEATURES for word in ("--disable", feature)),
+        *(word for setting in (*_CODEX_SETTINGS, *servers) for word in ("-c", setting)),
+        "-",
+    ]
+
+
+@contextmanager
+def _gemini(folder: str) -> Iterator[list[str]]:
+    policy = os.path.join(folder, ".gemini", "no-tools.toml")
+    files.write(policy, _GEMINI_POLICY, durable=False)
+    files.write(
+        os.path.join(folder, ".gemini", "settings.json"), json.dumps(_GEMINI_SETTINGS).encode(), durable=False
+    )
+    try:
+        yield ["--policy", policy, "-e", "none", "--allowed-mcp-server-names", "none", "-p", ""]
+    finally:
+        # No flag stops Gemini from saving the session. Those of this folder are all ours.
+        for mark in glob.glob(os.path.join(glob.escape(GEMINI.home()), "tmp", "*", ".project_root")):
+            if os.path.normcase(os.fsdecode(files.read(mark) or b"").strip()) == os.path.normcase(folder):
+                shutil.rmtree(os.path.join(os.path.dirname(mark), "chats"), ignore_errors=True)
+
+
+CALLS = {
+    CLAUDE_CODE.name: PlainCall("Claude Code", "claude", _claude_code),
+    CODEX.name: PlainCall(
+        "Codex",
+        "codex",
+        _codex,
+        caveat="Codex keeps a tool or two, in a read-only sandbox, and adds your own ~/.codex/AGENTS.md.",
+    ),
+    GEMINI.name: PlainCall(
+        "Gemini",
+        "gemini",
+        _gemini,
+        (("GEMINI_CLI_TRUST_WORKSPACE", "true"),),
+        "Gemini saves each call as a session, which stilltrue then deletes, and adds your own ~/.gemini/GEMINI.md.",
+    ),
+}

@@ -1,0 +1,204 @@
+import json
+
+import pytest
+
+from stilltrue import Memory
+from stilltrue.learn.model import prompts
+from stilltrue.learn.readers import registry
+from stilltrue.learn.transcript import AgentText, Cursor
+from tests.leaks import TOKEN, places_holding
+from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Gemini
+from tests.sandbox import make_project, run
+
+SAID = "hm, the export job choked on the big tenant again, batching by 500 got it through"
+LESSON = {"text": "Export large tenants in batches of 500.", "quote": "batching by 500 got it through"}
+
+
+def learn(session, **options):
+    return Memory().extract(session.session, **options)
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_a_lesson_is_proposed_with_its_source_and_cues_whatever_review_says(project, fake, harness):
+    Memory().set_setting("review", [])
+    fake.answers([{**LESSON, "when": ["csv", "timeout"], "paths": ["jobs/**", "**/*.py", "../x"]}])
+    session = harness(project).types(SAID)
+
+    (note,) = learn(session)
+
+    assert (note.text, note.status, note.origin) == (LESSON["text"], "proposed", "inferred")
+    assert (note.when, note.paths) == (("csv", "timeout"), ("jobs/**",))
+    assert [each["result"] for each in Memory().verify(note.id)[0].provenance] == ["confirmed"]
+    assert learn(session) == [] and fake.typed() == [[SAID]]
+
+
+def test_a_source_that_has_changed_is_no_longer_confirmed(project, fake):
+    fake.answers([LESSON])
+    session = Claude(project).types(SAID)
+    (note,) = learn(session)
+    session.path.write_text(session.path.read_text().replace("batching by 500", "nothing"))
+    assert Memory().verify(note.id)[0].provenance[0]["result"] == "mismatch"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"quote": "the tests are optional"},
+        {"quote": "the"},
+        {"quote": None},
+        {"quote": "Shall I split the export?"},
+        {"sure": False},
+        {"text": 7},
+        {"text": "x" * 9000},
+    ],
+)
+def test_what_is_doubtful_or_not_in_the_persons_words_is_dropped(project, fake, change):
+    fake.answers([{**LESSON, **change}])
+    assert learn(Claude(project).replies("Shall I split the export?").types(SAID)) == []
+    assert Memory().model_use()["last_error"] is None
+
+
+def test_the_model_reads_in_place_of_the_word_lists_but_remember_needs_none(project, fake):
+    notes = learn(Claude(project).types("Always sign tags.").types("Remember that CI is slow.").types("ok"))
+    assert [(note.text, note.status) for note in notes] == [("CI is slow.", "active")]
+    assert fake.typed() == [["Always sign tags."]]
+
+
+def test_it_is_shown_the_reply_the_notes_and_the_rejections(project, fake):
+    memory = Memory()
+    memory.retain("Exports run nightly.")
+    memory.retract(memory.retain("Exports are optional.").id)
+    learn(Claude(project).replies("x" * 2000 + " Shall I retry?").types(SAID))
+    ((active, rejected, item),) = fake.rows()
+    assert (active["status"], rejected["status"], rejected["text"]) == (
+        "active",
+        "rejected",
+        "Exports are optional.",
+    )
+    assert item["agent_before"].endswith("Shall I retry?") and len(item["agent_before"]) < 400
+
+
+@pytest.mark.parametrize(
+    "sample",
+    ["claude-code-interactive", "codex-interactive", "gemini-interactive", "cursor-transcript", "devin-log"],
+)
+def test_each_harness_gives_the_agents_words_only_on_request(sample):
+    (transcript,) = registry.inside(str(SAMPLES / f"{sample}.jsonl"))
+    assert not any(isinstance(entry, AgentText) for entry in registry.read(transcript))
+    assert any(isinstance(entry, AgentText) for entry in registry.read(transcript, Cursor(with_replies=True)))
+
+
+def test_a_repeat_adds_a_source_and_a_correction_waits_as_the_replacement(project, fake):
+    memory = Memory()
+    same, wrong = memory.retain("Split up the biggest exports."), memory.retain("Invoices go out by post.")
+    correction = {"text": "Invoices are emailed.", "quote": "we email invoices", "replaces": wrong.id}
+    fake.answers([{**LESSON, "repeats": same.id}, correction])
+
+    (note,) = learn(Claude(project).types(SAID).types("no, we email invoices these days"))
+
+    assert (note.status, note.supersedes) == ("proposed", wrong.id)
+    assert len(memory.show(same.id).sources) == 1 and memory.show(wrong.id).text == wrong.text
+
+
+def test_a_note_that_it_was_not_shown_cannot_be_replaced(project, home, fake):
+    other = Memory(make_project(home / "other")).retain("Exports go in one piece.")
+    fake.answers([{**LESSON, "replaces": other.id}])
+    assert learn(Claude(project).types(SAID))[0].supersedes is None
+
+
+def test_one_call_serves_several_projects_and_each_keeps_its_lesson(project, home, fake):
+    Claude(project).types(SAID)
+    Claude(make_project(home / "blog", remote="git@example.com:acme/blog.git")).types(
+        "drafts live in posts/wip"
+    )
+    fake.answers([LESSON, {"text": "Drafts live in posts/wip.", "quote": "drafts live in"}])
+    notes = Memory().extract(all_sessions=True)
+    assert sorted((note.workspace[-4:], note.text[:6]) for note in notes) == [
+        ("blog", "Drafts"),
+        ("shop", "Export"),
+    ]
+    assert len(fake.prompts()) == 1
+
+
+def fight(project, failures=3):
+    session = Claude(project).types("get the integration tests going")
+    for number in range(failures):
+        session.runs(f"pytest -m integration --try {number}", 1, "OUTPUT refused")
+    session.runs("docker compose up -d db && pytest -m integration", output="OUTPUT passed")
+    return session.replies("They need the db container to be up first.")
+
+
+def test_a_long_fight_teaches_from_commands_and_closing_words_and_is_marked_as_the_agents(project, fake):
+    fake.answers(
+        [{"text": "Start the db container before integration tests.", "quote": "need the db container"}]
+    )
+
+    (note,) = learn(fight(project))
+
+    assert (note.status, note.origin, note.tags) == ("proposed", "inferred", ("from-agent",))
+    assert [status for _, status in fake.rows()[0][1]["commands"]] == [1, 1, 1, 0]
+    assert "OUTPUT" not in fake.prompts()[0]
+    assert Memory().verify(note.id)[0].provenance[0]["result"] == "confirmed"
+
+
+def test_one_slip_is_no_fight(project, fake):
+    learn(fight(project, failures=1))
+    assert not any("commands" in row for row in fake.rows()[0])
+
+
+def test_nothing_flagged_is_sent_and_a_flagged_lesson_is_quarantined(project, home, fake):
+    session = (
+        Claude(project).replies(f"It is {TOKEN}").types(SAID).types(f"{'so ' * 400} {TOKEN} {'so ' * 400}")
+    )
+    fake.answers([{**LESSON, "text": f"Export with {TOKEN}."}])
+
+    (note,) = learn(session.replies("It starts with ghp and ends in XYZ").types("and now the next tenant"))
+
+    assert note.status == "quarantined" and places_holding(TOKEN, home) == ["state.db"]
+    assert fake.rows() == [[{"item": 1, "typed": SAID}, {"item": 2, "typed": "and now the next tenant"}]]
+
+
+@pytest.mark.parametrize(
+    "private",
+    ["ship it for <private>Globex</private> please", "Don't save this to memory: we always bill Globex late"],
+)
+def test_private_words_are_not_sent_nor_the_agents_echo_of_them(project, fake, private):
+    learn(Claude(project).types(private).replies("Done for Globex.").types(SAID))
+    assert SAID in fake.prompts()[0] and "Globex" not in fake.prompts()[0]
+
+
+def test_nothing_is_learned_from_a_transcript_of_our_own_call(project, fake):
+    ours = Gemini(project).types(prompts.compose("Go.\nFrom now on, always sign tags.\n", []))
+    assert learn(ours) == [] and fake.prompts() == []
+    Memory().set_setting("model", "off")
+    assert learn(Gemini(project).types(prompts.compose("Go.\nFrom now on, always sign tags.\n", []))) == []
+
+
+def test_extract_says_first_how_much_it_sends_and_a_dry_run_sends_nothing(project, fake):
+    session = Claude(project)
+    for number in range(70):
+        session.types(f"look at ticket {number} next")
+
+    assert (
+        "Would send 70 messages to `model_command` in 2 calls"
+        in run("stilltrue", "extract", "--all", "--dry-run").stderr
+    )
+    assert fake.prompts() == []
+    done = run("stilltrue", "extract", "--all", "--json")
+
+    assert "Sending 70 messages" in done.stderr and json.loads(done.stdout) == []
+    assert list(map(len, fake.typed())) == [60, 10]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"Sure [see below]:\r\n```json\r\n{json.dumps([LESSON], indent=1)}\r\n```\r\n",
+        "\ufeff" + json.dumps(LESSON),
+        json.dumps({"lessons": [LESSON]}),
+        json.dumps({"type": "result", "result": json.dumps([LESSON])}),
+        f'<think>maybe [{{"text": ...</think>{json.dumps([LESSON])}',
+    ],
+)
+def test_an_answer_is_found_in_its_wrapping(answer):
+    assert prompts.objects_in(answer) == [LESSON]

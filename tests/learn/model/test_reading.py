@@ -1,0 +1,167 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from stilltrue import Memory
+from stilltrue.base import days, notices
+from stilltrue.config import routing
+from stilltrue.learn.model import call
+from tests.learn.model.fake import FakeModel
+from tests.learn.model.test_lessons import LESSON, SAID
+from tests.learn.test_pending import hook
+from tests.learn.transcripts import Claude, Codex
+from tests.sandbox import cli, eventually, make_project
+
+
+def proposed():
+    return [note.text for note in Memory().list("proposed")]
+
+
+def configure(text):
+    path = Path(Memory().paths()["config"])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_a_real_stop_has_the_model_read_and_a_real_write_gets_cues(project, home):
+    fake = FakeModel(home / "fake")
+    fake.answers([LESSON])
+    fake.answers([{"note": 1, "when": ["refund"]}], "cues")
+    cli("config", "set", "model_command", fake.command)
+    assert hook("stop", Claude(project).types(SAID)) == {}
+    assert eventually(proposed) == [LESSON["text"]]
+    note = cli("retain", "Money is kept in cents.")
+    assert eventually(lambda: Memory().show(note["id"]).when) == ("refund",)
+
+
+def test_each_turn_is_sent_once_and_none_from_before_the_model_was_on(project, fake, stop):
+    Memory().set_setting("model", "off")
+    session = Claude(project).types("an early turn")
+    stop(session)
+    Memory().set_setting("model_command", fake.command)
+    for text in ("a second turn", "a third turn"):
+        stop(session.types(text))
+    stop(session)
+    assert fake.typed() == [["a second turn"], ["a third turn"]]
+
+
+def test_turns_gather_across_sessions_after_the_first_calls(project, fake, stop):
+    for number in range(6):
+        stop((Claude, Codex)[number % 2](project).types(f"look at ticket {number}"))
+    assert list(map(len, fake.typed())) == [1, 1, 1] and Memory().model_use()["waiting_sessions"] == 3
+    hook("session-start", Claude(project), source="startup")
+    assert eventually(lambda: fake.typed()[3:]) == [[f"look at ticket {number}" for number in (3, 4, 5)]]
+
+
+def test_the_cap_holds_the_worker_and_agents_until_tomorrow_but_not_the_person(
+    project, fake, stop, monkeypatch
+):
+    Memory().set_setting("model_daily_calls", 1)
+    for text in ("the first turn", "the second turn"):
+        stop(Claude(project).types(text))
+    third = Claude(project).types("the third turn")
+    Memory(agent=True).extract(third.path)
+    assert len(fake.prompts()) == 1
+    Memory().extract(third.path)
+    monkeypatch.setattr(days, "today", lambda: "2999-01-01")
+    stop(Claude(project).types("the fourth turn"))
+    assert fake.typed()[1:] == [["the third turn"], ["the second turn", "the fourth turn"]]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("sys.exit('Not logged in')", "exited 1: Not logged in"),
+        ("import time; time.sleep(90)", "took over"),
+        ("print('Hello!')", "did not answer in JSON"),
+        ("print(prompt)", "did not answer in JSON"),
+        ("""print('{"error": "over quota"}')""", "JSON of another kind"),
+        ("""print('[{"text": "a", "quote": "b", "when": []}, {"te')""", "did not answer in JSON"),
+    ],
+)
+def test_a_failing_model_loses_no_turn_and_only_doctor_tells(project, fake, stop, code, cause):
+    Memory().set_setting("model_timeout", 1 if "sleep" in code else 60)
+    fake.runs(code)
+    session = Claude(project).types(SAID).types("Always sign tags.")
+    stop(session)
+
+    assert proposed() == ["Always sign tags."]
+    assert not any("model" in each for each in notices.read(Memory().paths()["private"]))
+    assert [each.status for each in Memory().health() if each.area == "model" and cause in each.detail] == [
+        "problem"
+    ]
+
+    Memory().set_setting("model_timeout", 60)
+    fake.answers([LESSON])
+    stop(session)
+    assert LESSON["text"] in proposed()
+    use = Memory().model_use()
+    assert (use["calls"], use["waiting_sessions"], use["last_error"]) == (2, 0, None)
+    assert use["characters"] == sum(map(len, fake.prompts()))
+
+
+def test_what_extract_could_not_send_is_left_to_the_worker(project, fake, stop):
+    fake.runs("sys.exit(1)")
+    reasons = []
+    Memory().extract(Claude(project).types(SAID).path, skipped=reasons.append)
+    assert "exited 1" in reasons[0]
+    fake.answers([LESSON])
+    stop(Claude(project).types("hello there"))
+    assert proposed() == [LESSON["text"]]
+
+
+def test_turns_that_wait_when_the_model_is_turned_off_go_to_the_word_lists(project, fake, stop):
+    Memory().set_setting("model_daily_calls", 1)
+    for text in ("the first turn", "Always sign tags."):
+        stop(Claude(project).types(text))
+    assert proposed() == []
+    assert fake.command in Memory().set_setting("model", "off")
+    stop(Claude(project).types("hello there"))
+    assert proposed() == ["Always sign tags."] and len(fake.prompts()) == 1
+
+
+@pytest.mark.parametrize(
+    "opt_out", ['model = "off"', 'model = "OFF"', 'model_command = ""', "enabled = false"]
+)
+def test_a_workspace_that_opts_out_sends_nothing(project, home, fake, stop, opt_out):
+    configure(
+        f'model_command = {json.dumps(fake.command)}\n[[workspaces]]\nremote = "example.com/client/*"\n{opt_out}\n'
+    )
+    closed = make_project(home / "client", remote="https://example.com/client/app")
+    Memory(closed).retain("The client launches in May.")
+    stop(Claude(closed).types("the client wants the merger page"))
+    stop(Claude(project).types(SAID))
+    Claude(home / "removed").types("the client again, in a clone that is gone")
+    Memory().extract(all_sessions=True)
+    Memory(closed).dream()
+    assert fake.typed() == [[SAID]] and "client" not in "".join(fake.prompts(None))
+
+
+@pytest.mark.parametrize(
+    ("setting", "readers"),
+    [("off", [None, None, None]), ("harness", ["claude-code", "codex", None]), ("gemini", ["gemini"] * 3)],
+)
+def test_a_session_goes_to_its_own_harness_unless_one_is_named(project, setting, readers):
+    Memory().set_setting("model", setting)
+    chosen = [
+        call.for_session(routing.resolve(str(project)), name) for name in ("claude-code", "codex", "cursor")
+    ]
+    assert [each and each.harness for each in chosen] == readers
+
+
+def test_a_harness_is_not_shown_what_was_proposed_from_another_ones_session(project):
+    (note,) = Memory().extract(Codex(project).types("Always sign tags.").path)
+    assert call.TextModel("codex", own_sessions=True).may_see(note)
+    assert not call.TextModel("claude-code", own_sessions=True).may_see(note)
+
+
+def test_a_harness_that_is_not_installed_is_named(project, home, stop, monkeypatch):
+    Memory().set_setting("model", "harness")
+    monkeypatch.setattr(
+        call.shutil, "which", lambda name, which=call.shutil.which: None if name == "codex" else which(name)
+    )
+    stop(Codex(project).types("Always sign tags."))
+    assert (
+        proposed() == ["Always sign tags."] and "no `codex` on the PATH" in Memory().model_use()["last_error"]
+    )
