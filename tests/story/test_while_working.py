@@ -100,10 +100,13 @@ def test_after_gemini_compacts_by_itself_the_pins_return(box, stilltrue):
     install(stilltrue, ["gemini"])
     pinned = stilltrue("retain", "Answer in British English.", "--pin")
     settings = box.home / ".gemini" / "settings.json"
-    box.write(settings, {**json.loads(settings.read_bytes()), "model": {"compressionThreshold": 0.001}})
-    script = [shell_step("gemini", f"seq {number}000 {number}999") for number in range(1, 7)]
-    result = RUNNERS["gemini"](box, "count", [*script, "Done."], tokens=50_000)
-    texts = [json.dumps(request) for request in result.requests]
-    compacted = [text for text in texts if "Thanks for the additional context" in text]
-    assert pinned["id"] not in compacted[0]
-    assert pinned["id"] in compacted[1]
+    box.write(settings, {**json.loads(settings.read_bytes()), "model": {"compressionThreshold": 0.01}})
+    RUNNERS["gemini"](box, "count", [shell_step("gemini", "seq 3000"), "Done."], tokens=50_000)
+    script = [shell_step("gemini", "pwd"), shell_step("gemini", "ls"), "Done."]
+    requests = RUNNERS["gemini"](box, "go on", script, resume=True, tokens=50_000).requests
+    assert ["Thanks for the additional context" in json.dumps(each) for each in requests] == [
+        False,
+        True,
+        True,
+    ]
+    assert [pinned["id"] in json.dumps(each["contents"][-1]) for each in requests[1:]] == [False, True]

@@ -86,7 +86,7 @@ def _record(session: Session, event: Event, given: list[_Checked]) -> None:
     if given:
         notes = {n.row.id: [n.row.revision, verdict(n.results), *["disputed"] * n.is_disputed] for n in given}
         # What a harness may have dropped comes again when it matters.
-        injected.add(notes, unsure=HARNESSES[event.harness].may_drop_start)
+        injected.add(notes, unsure=event.harness in HARNESSES and HARNESSES[event.harness].may_drop_start)
 
 
 class _News:
