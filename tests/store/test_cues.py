@@ -60,8 +60,8 @@ def test_they_pass_the_screen(memory, field):
 
 
 def test_an_agents_change_to_the_persons_note_waits_and_then_applies(memory, project):
-    note, agent = memory.retain("Keep pages small.", when=WHEN), Memory(project, agent=True)
+    note, agent = memory.retain("Keep pages small.", when=WHEN, paths=["lib"]), Memory(project, agent=True)
     first, second = (agent.edit(note.id, paths=[path]) for path in PATHS)
-    assert (first.id != second.id, memory.show(note.id).paths) == (True, ())
+    assert (first.id != second.id, memory.show(note.id).paths) == (True, ("lib",))
     (done,) = memory.approve(second.id)
     assert (done.id, list(done.paths), list(done.when)) == (note.id, PATHS[1:], WHEN)

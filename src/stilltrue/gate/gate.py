@@ -108,7 +108,8 @@ class Gate:
             marks = () if reworded else fields.marks(old)
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
-        if not (reasons or held or policy.waits(self.store.settings, by, old)):
+        waits = policy.waits(self.store.settings, by, old) and not _only_adds_cues(old, new)
+        if not (reasons or held or waits):
             return self._replace(old, new)
         origin = new.origin if by == policy.UPKEEP else by
         return self.propose(old, new.but(origin=origin), reasons)
@@ -268,7 +269,10 @@ class Gate:
         return float(self.store.private.get("rejected", note.id, 0)) if note else 0
 
     def _repeat(self, twin: Note, repeat: Note, waits: bool) -> Note:
-        """A repeat adds its source. The person's own can also add tags, checks and a pin, or stand in for approval."""
+        """A repeat adds its source, and cues if there are none.
+
+        The person's own can also add tags, checks and a pin, or stand in for approval.
+        """
         if twin.file and twin.status != "active":
             return twin
         merged = twin.but(sources=fields.tidy(twin.sources + repeat.sources))
@@ -277,6 +281,8 @@ class Gate:
             fields.validate(merged)
             if twin.status == "proposed":
                 return self.accept(merged)
+        elif not (twin.when or twin.paths):
+            merged = merged.but(when=repeat.when, paths=repeat.paths)
         if merged == twin:
             return twin
         if twin.status == "active":
@@ -337,6 +343,15 @@ class Gate:
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
         if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
             raise policy.refuse_agent(f"Changing a {note.status} note")
+
+
+def _only_adds_cues(old: Note, new: Note) -> bool:
+    """To take a cue away can silence a note, and so is a change like any other."""
+    return (
+        new.but(when=old.when, paths=old.paths) == old
+        and {*old.when} <= {*new.when}
+        and {*old.paths} <= {*new.paths}
+    )
 
 
 def _asked(proposal: Note) -> tuple[object, ...]:

@@ -82,3 +82,13 @@ def test_a_large_import_leaves_half_of_the_days_calls_for_lessons(home, fake):
     work()
     assert list(map(len, fake.rows("cues"))) == [60, 60]
     assert {note.origin for note in Memory().list()} == {"external"}
+
+
+def test_an_agent_adds_cues_without_review_but_cannot_take_any_away(memory):
+    note, agent = memory.retain(RULE), Memory(agent=True)
+    agent.retain(RULE, when=["refund"])
+    agent.supersede(note.id, RULE, when=["refund", "vat"], paths=["billing/**"])
+    now = memory.show(note.id)
+    assert (now.when, now.paths, now.origin) == (("refund", "vat"), ("billing/**",), "user")
+    assert memory.list("proposed") == []
+    assert agent.supersede(note.id, RULE, when=[]).status == "proposed"
