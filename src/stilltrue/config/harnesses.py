@@ -72,7 +72,7 @@ CLAUDE_CODE = Harness(
     ".claude",
     moved_by="CLAUDE_CONFIG_DIR",
     project_variables=("CLAUDE_PROJECT_DIR",),
-    agent_variables=("CLAUDECODE", "AI_AGENT"),
+    agent_variables=("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "AI_AGENT"),
     turn_key="prompt_id",
     report_tags=("task-notification", "teammate-message"),
     preamble_tags=("system-reminder", "ide_opened_file", "ide_selection"),

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
-from stilltrue.config import harnesses
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
@@ -13,11 +10,6 @@ from stilltrue.note import Note
 UPKEEP = "upkeep"
 MACHINES = ("agent", "inferred")
 _SPEAK_FOR_THE_PERSON = ("user", "external", UPKEEP)
-
-
-def in_agent_shell() -> bool:
-    """A hint, not a boundary: an agent can unset a variable."""
-    return any(os.environ.get(name, "") not in ("", "0") for name in harnesses.every("agent_variables"))
 
 
 def refuse_agent(action: str) -> StilltrueError:

@@ -11,6 +11,7 @@ import os
 import time
 
 from stilltrue.base import background, files
+from stilltrue.config import caller
 from stilltrue.store.scan import blocked_path
 
 TYPE_CHECKING = False
@@ -105,8 +106,7 @@ def _watch(settings: Settings, session: Session, event: Event) -> str:
         "transcript": event.transcript and os.path.abspath(os.path.expanduser(event.transcript)),
         "folder": settings.folder,
         "headless": event.headless,
-        # Only an agent's shell has these, never a hook: the agent ran the hook, or the harness, itself.
-        "by_agent": os.environ.get("AI_AGENT", "").endswith("_agent") or "CODEX_TOOL_CALL_ID" in os.environ,
+        "by_agent": caller.is_agent(in_hook=True),
         "at": time.time(),
     }
     files.write(os.path.join(_folder(settings, "watched"), name), json.dumps(facts).encode(), durable=False)

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from stilltrue.base import background, log
-from stilltrue.config import routing
+from stilltrue.config import caller, routing
 from stilltrue.config.workspace import Workspace, locate
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate import policy
@@ -42,7 +42,7 @@ class Context:
         self.chosen_profile = profile
         self.named = workspace is not None
         self.settings = routing.resolve(self.folder, profile)
-        self.agent = policy.in_agent_shell() if agent is None else agent
+        self.agent = caller.is_agent() if agent is None else agent
         # How long to wait for another writer, before failing with `busy`. A hook lowers it.
         self.lock_seconds: float = LOCK_SECONDS
         self.receipt: Receipt | None = None

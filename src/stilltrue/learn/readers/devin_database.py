@@ -12,6 +12,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn.readers import devin_tree
 from stilltrue.learn.readers.rows import Row, dig, parse, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript
+from stilltrue.text.off_record import on_record
 
 _NODE = "FROM message_nodes WHERE session_id = ? AND node_id = ?"
 _BUSY_SECONDS = 3
@@ -64,7 +65,7 @@ def said_in_row(transcript: Transcript, row_id: int) -> str | None:
         return None
     message = _json(row[0])
     by_agent = message.get("role") == "assistant"
-    return text_of(message.get("content")) if by_agent else devin_tree.Message(message).typed
+    return on_record(text_of(message.get("content")) if by_agent else devin_tree.Message(message).typed)
 
 
 def _tip(db: sqlite3.Connection, session: str) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from stilltrue.errors import StilltrueError, explain
@@ -12,7 +13,8 @@ from stilltrue.learn.readers.codex import Codex
 from stilltrue.learn.readers.cursor import CursorEditor
 from stilltrue.learn.readers.devin import Devin
 from stilltrue.learn.readers.gemini import Gemini
-from stilltrue.learn.transcript import Cursor, Entry, Reader, Transcript
+from stilltrue.learn.transcript import Cursor, Entry, Reader, Transcript, Turn
+from stilltrue.text.off_record import on_record
 
 _ALL: tuple[Reader, ...] = (Devin(), Gemini(), Codex(), CursorEditor(), ClaudeCode())
 READERS = {reader.name: reader for reader in _ALL}
@@ -28,7 +30,13 @@ def read(transcript: Transcript, cursor: Cursor | None = None) -> Iterator[Entry
     if transcript.delegated:
         cursor.understood = True
         return iter(())
-    return READERS[transcript.harness].read(transcript, cursor)
+    return map(_on_record, READERS[transcript.harness].read(transcript, cursor))
+
+
+def _on_record(entry: Entry) -> Entry:
+    if isinstance(entry, Turn) and (text := on_record(entry.text)) != entry.text:
+        return replace(entry, text=text, private=True)
+    return entry
 
 
 def inside(path: str) -> list[Transcript]:

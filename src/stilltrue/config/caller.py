@@ -1,0 +1,21 @@
+"""Whether an agent started this process. It is a hint, not a boundary: an agent can unset a variable. Light."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.config import harnesses
+
+_STREAMS = (0, 1, 2)
+
+
+def is_agent(*, in_hook: bool = False) -> bool:
+    """With `in_hook`, true if an agent ran the hook by hand, or ran the harness that called it."""
+    marks = {name for name in harnesses.every("agent_variables") if os.environ.get(name, "") not in ("", "0")}
+    # Claude Code marks its hooks as it marks its agent's shell, but for the end of this value.
+    if in_hook and os.environ.get("AI_AGENT", "").endswith("harness"):
+        marks -= {"AI_AGENT", "CLAUDE_CODE_CHILD_SESSION"}
+    # Its IDE extensions set this one in the person's terminals too. Its agent's shell never has a terminal.
+    if in_hook or ("CLAUDE_CODE_ENTRYPOINT" not in os.environ and any(map(os.isatty, _STREAMS))):
+        marks.discard("CLAUDECODE")
+    return bool(marks)

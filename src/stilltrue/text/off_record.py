@@ -1,0 +1,55 @@
+"""What the person wants kept nowhere: `<private>` text, and a message that asks not to be remembered."""
+
+from __future__ import annotations
+
+import re
+
+# A tag in a code span of its own is only mentioned.
+_TAG = re.compile(r"`</?private>`|<\s*(?P<closing>/?)\s*(?P<tag>private)\s*>", re.I)
+_CLAUSE_START = r"(?:^|[.!?,;:(\[—–]|\s-|\b(?:but|and|please|pls|so|just|mas|favor))[ \t]{0,8}"
+_THIS = r"(?:(?:any of )?(?:this|that|it)(?: one| message| part| bit)?|the following|what follows|anything)"
+_MEMORY = r"(?:your |the |long-term )?(?:memory|memories|notes|stilltrue)\b"
+_CLAUSE_END = r"[ \t\r]{0,8}(?:$|[.!,;:)\]—–]|-\s|(?:but|please|though|anywhere|for (?:later|next time))\b)"
+_DO_NOT = r"(?:don['’]?t|do not|never|no need to|you (?:don['’]?t|do not) (?:need|have) to)"
+_REQUESTS = (
+    rf"{_DO_NOT} (?:remember|memori[sz]e|(?:make|take) a note of) {_THIS}",
+    rf"{_DO_NOT} (?:save|store|record|retain|note|learn(?: from)?|write) {_THIS}(?: down)?(?={_CLAUSE_END})",
+    rf"{_DO_NOT} (?:save|store|record|keep|retain|add|put|commit|write) (?:{_THIS} )?"
+    rf"(?:(?:to|in|into) {_MEMORY}|as a (?:note|memory|rule))",
+    r"(?:(?:this is|that['’]s|strictly|keep (?:this|that|it)) )?off[ -]the[ -]record",
+    rf"(?:this is )?not (?:for (?:the record|{_MEMORY})|to be (?:remembered|saved))",
+    rf"(?:keep|leave) {_THIS} out of {_MEMORY}",
+    r"n[ãa]o (?:se )?(?:salv|guard|memoriz|lembr|anot|registr)[ae] (?:d?is[st]o|na mem[óo]ria)",
+    r"no (?:recuerdes|guardes|memorices) est?o",
+    r"ne (?:retiens|m[ée]morise) pas",
+    r"(?:merke? dir|speichere?) das (?:bitte )?nicht",
+    r"не (?:запоминай|сохраняй это)",
+)
+_REQUEST = re.compile(
+    rf"{_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|(?:不要|别)记住|(?:覚え|記憶し)ないで", re.I | re.M
+)
+
+
+def on_record(message: str) -> str:
+    """The part of a message that may be stored, or shown to a model by us."""
+    return "" if _REQUEST.search(message) else without_private(message)
+
+
+def without_private(text: str) -> str:
+    """Blocks may nest, and one that is never closed reaches to the end."""
+    kept: list[str] = []
+    start = depth = 0
+    for tag in _TAG.finditer(text):
+        if not tag["tag"] or (tag["closing"] and not depth):
+            continue
+        if not depth:
+            kept.append(text[start : tag.start()])
+        depth += -1 if tag["closing"] else 1
+        start = tag.end()
+    if not kept:
+        return text
+    joined = ""
+    for part in kept if depth else [*kept, text[start:]]:
+        part = part.strip(" \t")
+        joined += part if part[:1] in ".,;:!?\n" or joined.endswith("\n") else f" {part}"
+    return joined.strip()
