@@ -41,7 +41,10 @@ _LONG_MESSAGE = 12
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """`message` is the id of the turn or call that taught it. `stated`: the person said "remember"."""
+    """`message` is the id of the turn or call that taught it.
+
+    `stated`: the person said "remember", of something that is meant to last. `doubtful`: of something that may not be.
+    """
 
     text: str
     message: str
@@ -50,6 +53,7 @@ class Lesson:
     said_at: float = 0
     # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
     rests_on: tuple[str, ...] = ()
+    doubtful: bool = False
     # The rest is a model's: the key of the passage that it quoted, cues, and the ids of notes that it was shown.
     read_from: str = ""
     tags: tuple[str, ...] = ()
@@ -60,12 +64,16 @@ class Lesson:
 
 
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
-    stated, rest = remember.split_off(turn.text)
+    asked, rest, _ = remember.read(turn.text, opening_only=turn.headless)
+    stated = [each.text for each in asked if each.lifetime == "lasting"]
+    doubtful = [each.text for each in asked if each.lifetime == "doubtful"]
     # The prompt of a headless run is often a script's, and its rules are for that run alone.
     inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
     return [
-        Lesson(text, turn.id, text in stated, rewrite.holds_everywhere(text), turn.at)
-        for text in dict.fromkeys(stated + inferred)
+        Lesson(
+            text, turn.id, text in stated, rewrite.holds_everywhere(text), turn.at, doubtful=text in doubtful
+        )
+        for text in dict.fromkeys(stated + doubtful + inferred)
     ]
 
 

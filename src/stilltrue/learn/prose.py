@@ -99,9 +99,14 @@ def split(line: str) -> list[str]:
     """A line's sentences. A full stop inside code or quotes ends none."""
     if not _INNER_STOP.search(line):
         return [line.strip()] if line.strip() else []
-    hidden = _SPAN.sub(lambda span: "x" * len(span[0]), line)
+    hidden = without_spans(line)
     cuts = [0, *(end.end() for end in _END.finditer(hidden)), len(line)]
     return [part for start, end in pairwise(cuts) if (part := line[start:end].strip())]
+
+
+def without_spans(line: str) -> str:
+    """The line at its own length, with code and quoted words blanked out."""
+    return _SPAN.sub(lambda span: "x" * len(span[0]), line)
 
 
 def plain(sentence: str) -> str:

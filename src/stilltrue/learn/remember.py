@@ -1,65 +1,210 @@
-"""A prompt that opens with "remember that" or the like."""
+"""What a message asks to have remembered, and whether each thing is meant to last."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from stilltrue.learn import prose, rewrite
-from stilltrue.learn.wording import explicit, rewriting
+from stilltrue.learn.wording import explicit, lifetime, rewriting
+from stilltrue.note import digest, text_hash
+from stilltrue.text import preferences
 
-_OPENING = re.compile(explicit.REMEMBER, re.I)
-_CLOSING = re.compile(explicit.REMEMBER_LAST)
-_NOT_A_NOTE = re.compile(f"^{explicit.RECOLLECTION}|{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}", re.I)
-_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
-_STATEMENT = re.compile(rewriting.STATEMENT, re.I | re.X)
-_COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
-_ERRAND = re.compile(rewriting.ERRAND, re.I | re.X)
+# "lasting" is active at once, "doubtful" waits for the person, and "passing" is not stored.
+Lifetime = Literal["lasting", "doubtful", "passing"]
+# How it was asked for: "for next time", "remember that", "remember, ..." or as an aside, and "remember to".
+_Form = Literal["emphatic", "plain", "aside", "errand"]
+
+# The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
+SAVED = "remembered"
+
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(r"(?<=[^\s.!?。])[ \t]*\n[ \t]*(?=[a-z`/~])|(?<=:)[ \t]*\n(?=[^\n]+\Z)(?![-*•\d])")
 _SHORTEST = 4
 _MOST_SENTENCES = 3
+_LONGEST_LINE = 500
 
 
-def split_off(message: str) -> tuple[list[str], str]:
-    """The notes that a message opens with, and the rest of it."""
+class Statement(NamedTuple):
+    """`corrects`: the person says that something has changed."""
+
+    text: str
+    lifetime: Lifetime
+    corrects: bool = False
+
+
+class Request(NamedTuple):
+    """`rest` is the message without the statements. `unclear`: it says "remember", but not what."""
+
+    statements: list[Statement]
+    rest: str
+    unclear: bool = False
+
+
+def read(message: str, *, opening_only: bool = False) -> Request:
+    """`opening_only` is for a script's prompt, whose later words may be anybody's."""
     text = message[: prose.LONGEST_MESSAGE].replace("\r\n", "\n").lstrip("\ufeff \n\t")
-    opening = _OPENING.match(text)
+    opened = _at_opening(text) or _verb_last(text) or Request([], text)
+    if opening_only or not re.search(explicit.REMEMBER_HINT, opened.rest, re.I):
+        return opened
+    later = _further_on(opened.rest, after_opening=bool(opened.statements))
+    statements = opened.statements + later.statements
+    return Request(statements, later.rest, not statements and (opened.unclear or later.unclear))
+
+
+def saved_key(source: str, text: str) -> str:
+    """The key under `SAVED` of a statement in a session. Its value is the id of the note, if that was new."""
+    return digest(source.partition("#")[0], text_hash(text))
+
+
+def _at_opening(text: str, weakest: _Form = "emphatic") -> Request | None:
+    if _has(rewriting.KEEP_THE_LAST, first := prose.split(text.partition("\n")[0][:_LONGEST_LINE] or ".")[0]):
+        return Request([], text[len(first) :], unclear=True)
+    opening = re.match(explicit.REMEMBER, text, re.I) or re.match(explicit.REMEMBER_LOOSELY, text, re.I)
     if not opening:
-        return _verb_last(text)
-    if _KEEP_THE_LAST.match(text):
-        return [], ""
+        return None
+    form = _form(opening, weakest)
     # German moves the verb after "dass", so that clause cannot stand without its opening.
     body = text if opening[0].lower().endswith("dass ") else text[opening.end() :]
     lines = _WRAPPED_LINE.sub(" ", _ONE_LINE_BLOCK.sub(r" `\1`", body).strip()).split("\n")
     start = int(lines[0].endswith(":"))
     items = list(takewhile(prose.BULLET.match, lines[start:]))
     if items:
-        notes = [_note([*lines[:start], prose.BULLET.sub("", item)]) for item in items]
-        return list(filter(None, notes)), "\n".join(lines[start + len(items) :])
-    if lines[0].startswith(("```", ">", "<")) or start:
-        return [], ""
+        # Nobody writes a list of passing remarks under "remember".
+        found = [_statement([*lines[:start], prose.BULLET.sub("", item)], "emphatic") for item in items]
+        return Request(list(filter(None, found)), "\n".join(lines[start + len(items) :]), not any(found))
+    if not lines[0] or lines[0].startswith(("```", ">", "<")) or start:
+        return Request([], "", unclear=True)
     parts = prose.split(lines[0])
+    if re.search(explicit.POLITELY, opening[0], re.I):
+        parts[0] = parts[0].rstrip("? ")
+    if _only_recalls(rewrite.without_errands(parts[0]), opening):
+        return Request([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
     taken = 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
-    note = _note(parts[:taken])
-    return [note] if note else [], "\n".join([" ".join(parts[taken:]), *lines[1:]])
+    statement = _statement(parts[:taken], form, opening[0])
+    rest = "\n".join([" ".join(parts[taken:]), *lines[1:]])
+    return Request([statement] if statement else [], rest, not statement)
 
 
-def _verb_last(text: str) -> tuple[list[str], str]:
+def _further_on(text: str, *, after_opening: bool) -> Request:
+    """The requests after a message's first words. Beyond its first line they may be part of a paste."""
+    statements: list[Statement] = []
+    unclear = False
+    sentences = prose.sentences(text)
+    for index, sentence in enumerate(sentences):
+        before = [each.text for each in sentences[:index] if each.line == sentence.line]
+        is_own = not sentence.line and not after_opening and not any(": " in each for each in before)
+        for used, request in _in_sentence(sentence.text, before):
+            unclear |= request.unclear
+            for each in request.statements:
+                sure = is_own or each.lifetime != "lasting"
+                statements.append(each if sure else each._replace(lifetime="doubtful"))
+            for words in used if request.statements else ():
+                text = text.replace(words, "", 1)
+    return Request(statements, text, unclear)
+
+
+def _in_sentence(sentence: str, before: list[str]) -> Iterator[tuple[list[str], Request]]:
+    """The request in a sentence, with the words that it takes up."""
+    hidden = prose.without_spans(sentence)
+    if _has(rewriting.KEEP_THE_LAST, sentence):
+        # "Never do that. Remember that." needs the sentence before it too.
+        meant = before[-2:] if before and rewrite.leans_back(before[-1]) else before[-1:]
+        yield [*meant, sentence], _kept(meant, sentence)
+    elif closing := re.search(explicit.AND_REMEMBER_THAT, hidden, re.I):
+        yield [sentence], _kept([sentence[: closing.start()]], closing[0])
+    else:
+        starts = [0, *(found.end() for found in re.finditer(explicit.BEFORE_REMEMBER, hidden, re.I))]
+        for start in starts:
+            if ": " not in hidden[:start] and (request := _at_opening(sentence[start:], "aside")):
+                yield [sentence[start:]], request
+                return
+
+
+def _kept(sentences: list[str], asking: str) -> Request:
+    """For "remember that" after the thing to remember."""
+    is_fact = sentences and not re.search(explicit.QUESTION_END, sentences[-1])
+    form: _Form = "emphatic" if re.search(explicit.EMPHATIC, asking, re.I) else "plain"
+    # "That worked, remember that" is about what the agent did.
+    statement = _statement(sentences, form) if is_fact and not rewrite.leans_back(sentences[0]) else None
+    if statement and len(statement.text.split()) < _SHORTEST - 1:
+        statement = None
+    return Request([statement] if statement else [], "", not statement)
+
+
+def _verb_last(text: str) -> Request | None:
     line, _, rest = text.partition("\n")
-    closing = _CLOSING.search(line) if "覚えて" in line and len(line) < 500 else None
-    note = _note([line[: closing.start()]]) if closing else ""
-    return ([note], rest) if note else ([], text)
+    closing = "覚えて" in line and len(line) < _LONGEST_LINE and re.search(explicit.REMEMBER_LAST, line)
+    statement = _statement([line[: closing.start()]], "plain") if closing else None
+    return Request([statement], rest) if statement else None
+
+
+def _form(opening: re.Match[str], weakest: _Form) -> _Form:
+    words = opening[0].lower()
+    if re.search(explicit.EMPHATIC, words):
+        return "emphatic"
+    if words.endswith(" to "):
+        return "errand"
+    return "aside" if weakest == "aside" or opening.re.pattern == explicit.REMEMBER_LOOSELY else "plain"
+
+
+def _only_recalls(sentence: str, opening: re.Match[str]) -> bool:
+    """A question, or "remember that bug we had": it calls something to mind, and states nothing."""
+    if re.search(explicit.QUESTION_END, sentence):
+        return True
+    is_loose = opening.re.pattern == explicit.REMEMBER_LOOSELY and not opening[0].lower().endswith(" to ")
+    plain = prose.plain(sentence)
+    if _has(lifetime.FINITE_VERB, plain) or _has(lifetime.HABIT, plain):
+        return False
+    return is_loose or bool(re.match(explicit.RECOLLECTION, sentence, re.I))
 
 
 def _continues(sentence: str) -> bool:
-    if _NOT_A_NOTE.search(sentence) or _ERRAND.search(sentence):
+    ends = f"{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}|{explicit.REMEMBER_HINT}"
+    if re.search(ends, sentence, re.I) or _has(rewriting.ERRAND, sentence):
         return False
     return bool(
-        _STATEMENT.search(sentence) or _COUNTERPART.search(sentence) or rewrite.gives_a_reason(sentence)
+        _has(rewriting.STATEMENT, sentence)
+        or re.search(rewriting.COUNTERPART, sentence, re.I)
+        or rewrite.gives_a_reason(sentence)
     )
 
 
-def _note(parts: list[str]) -> str:
-    text = rewrite.without_errands(" ".join(parts).replace("。 ", "。"))
-    return "" if sum(map(str.isalnum, text)) < _SHORTEST or _NOT_A_NOTE.search(text) else rewrite.tidy(text)
+def _statement(parts: list[str], form: _Form, opening: str = "") -> Statement | None:
+    said = rewrite.without_errands(" ".join(parts).replace("。 ", "。"))
+    text = rewrite.tidy(said)
+    if sum(map(str.isalnum, text)) < _SHORTEST or re.search(explicit.QUESTION_END, said):
+        return None
+    corrects = any(_has(lifetime.CHANGE, prose.plain(each)) for each in (said, opening))
+    return Statement(text, _lifetime(text, prose.plain(f"{opening} {said}"), form), corrects)
+
+
+def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
+    """`said` still has the words that the note does without, such as "from now on"."""
+    plain, first = prose.plain(text), prose.split(text)[0]
+    habit = _has(lifetime.HABIT, said) or bool(re.search(lifetime.HERE_ALWAYS, plain))
+    is_order = form == "errand" or _has(lifetime.ORDER, plain)
+    if re.search(explicit.JUST_FOR_NOW, text, re.I) or re.search(lifetime.THIS_TASK, plain):
+        return "passing"
+    if _has(lifetime.DATED, plain) and form != "emphatic":
+        return "passing" if is_order and not habit else "doubtful"
+    is_rule = habit or prose.names_a_tool(text) or bool(re.search(lifetime.OCCASION, plain))
+    if form == "errand" and not (habit or preferences.is_standing(text)):
+        return "doubtful" if re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
+    if rewrite.leans_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):
+        return "doubtful"
+    if habit or form == "emphatic" or preferences.is_standing(text):
+        return "lasting"
+    is_reminder = is_order and (not is_rule or bool(re.search(r"remember,(?! that)", said)))
+    return (
+        "doubtful"
+        if form == "aside" or is_reminder or _has(lifetime.EPISODE, prose.plain(first))
+        else "lasting"
+    )
+
+
+def _has(pattern: str, text: str) -> bool:
+    """Patterns are compiled when first used: the prompt hook needs few of them."""
+    return bool(re.search(pattern, text, re.I | re.X))

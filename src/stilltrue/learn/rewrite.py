@@ -6,6 +6,7 @@ import re
 
 from stilltrue.learn.wording import rewriting
 from stilltrue.learn.wording.cue import TOOLS
+from stilltrue.text.preferences import is_about_answers
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -65,4 +66,4 @@ def gives_a_reason(sentence: str) -> bool:
 
 
 def holds_everywhere(text: str) -> bool:
-    return bool(_EVERYWHERE.search(text)) and not _HERE.search(text)
+    return bool(_EVERYWHERE.search(text) or is_about_answers(text)) and not _HERE.search(text)

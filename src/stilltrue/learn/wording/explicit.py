@@ -1,6 +1,10 @@
 """The forms in which a person asks outright for something to be kept, in eight languages."""
 
-_LEAD = r"(?:(?:ok(?:ay)?|hey|oh|also|and|btw|please|pls|just|por favor|ah|e|bitte|пожалуйста)[\s,!.]+){0,3}"
+POLITELY = r"(?:can|could|would|will) (?:you|u) "
+_LEAD = (
+    r"(?:(?:ok(?:ay)?|hey|oh|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|sorry|thanks|great|"
+    rf"por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
+)
 _PAUSE = r"\s*(?:[:,：，、]|\s[-–—]\s)\s*"
 _LATER = r"(?: for (?:later|next time|the future|future sessions)| from now on| going forward)?"
 
@@ -13,7 +17,7 @@ REMEMBER = (
             rf"(?:always |i (?:want|need) you to )?(?:remember|memori[sz]e){_LATER}"
             rf"(?:(?: this| that| the following)?{_LATER}{_PAUSE}(?:that )?|,? that\s+| to (?=always|never)"
             r"| (?=(?:we|i|our|my|always|never)\b|the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
-            r"(?:don['’]?t|do not|never) forget(?: that |: )",
+            r"(?:don['’]?t|do not|never) forget(?: that |[:,] | to (?=always|never)| (?=(?:we|our)\b))",
             r"n[ãa]o (?:se )?esque[çc][ae](?: de)? que |no (?:te )?olvides(?: de)? que |"
             r"vergiss nicht, (?:dass )?",
             r"не забывай(?:те)?,? что ",
@@ -35,10 +39,48 @@ REMEMBER = (
     )
     + ")"
 )
+# Without "that", what follows may be a fact, an errand, or a feature: "remember the tab on reload".
+REMEMBER_LOOSELY = rf"{_LEAD}(?:always )?remember (?:to |(?!(?:me|when|how|what|why|where|which|if)\b))"
+# A message without one of these has no request after its first words.
+REMEMBER_HINT = r"remember|memori[sz]e|t forget|to (?:your )?memory|lembr"
+# These leave no doubt that the person is writing a note.
+EMPHATIC = r"memor|memór|later|next time|future|from now on|going forward"
+# What comes before a request in the middle of a sentence.
+BEFORE_REMEMBER = (
+    r"(?:[,;]|\s[-–—]|\s(?:and|but))\s(?=(?:(?:and|but|also|please) ){0,2}(?:remember|don['’]?t forget))"
+)
+# The end of a sentence that is itself the thing to remember.
+AND_REMEMBER_THAT = (
+    rf"(?:[,;]|\s[-–—]|\s(?=\())\s?\(?(?:(?:so|and|please) ){{0,2}}"
+    rf"remember (?:that|this){_LATER}(?: please)?\)?[.!]*$"
+)
+
+_I_SAID = r"(?:what|whatever|everything|anything|all|the (?:thing|stuff))(?: that)? i(?:['’]ve)? (?:just )?"
+_SAID = rf"{_I_SAID}(?:said|told you|mentioned|wrote|asked you to remember)(?: (?:earlier|before|yesterday))?"
+_A_NOTE = r"(?:the|that|this|my|your) (?:(?:last|old|saved) )?"
+# What follows the match is the subject of a note.
+FORGET_ABOUT = (
+    rf"{_LEAD}(?:you can )?(?:forget (?:about )?(?:{_SAID}|{_A_NOTE}(?:note|memory|rule|preference)"
+    r"|what you (?:know|remember))"
+    rf"|(?:delete|remove|erase|drop) {_A_NOTE}memory) (?:about|on|regarding|that|saying) "
+    rf"|{_LEAD}esque[çc][ae] o que eu (?:te )?(?:disse|falei) sobre "
+)
+FORGET_THAT = (
+    rf"{_LEAD}(?:(?:you can )?forget (?:that|{_SAID}|{_A_NOTE}(?:note|memory|rule)|(?:that|the) last (?:one|thing))"
+    r"|esque[çc][ae] isso)(?: please| again)?(?=$|[,;:]|\s[-–—]\s| and )"
+)
+# What follows the match says a note over again.
+FORGET_FACT = rf"{_LEAD}forget that "
+# The reason that a note is to go.
+UNTRUE = (
+    r"\b(?:wrong|mistake|outdated|obsolete|stale|gone|retired|not true|no longer|any ?more|changed|"
+    r"please|thanks)\b"
+)
 # Japanese puts the verb last. What comes before the match is the text.
 REMEMBER_LAST = r"(?:ということ|こと|って|と)?[をは、]?\s*覚えて(?:おいて)?(?:ください|下さい|ね)?[。！!.]?$"
 # "Remember that bug we had": a call to recall, not to keep.
 RECOLLECTION = (
+    r"(?!(?:every|each|any|all|no|the|an?|our|my)\b)"
     r"(?:(?:\w+ ){0,2}(?:time|bug|issue|thing|error|problem|day|one|file|function|test) "
     r"(?:we|i|you|from|where|when|that)\b|when (?:we|i|you) (?:\w+ed|had|did|were|was|said)\b)"
 )

@@ -59,10 +59,12 @@ DANGLING = r"""
 """
 # "Remember that." after the thing to remember.
 KEEP_THE_LAST = r"""
-    ^(?:please[ ]|and[ ])?(?:(?:remember|memori[sz]e|don['’]t[ ]forget)[ ](?:that|this|it)|
-           keep[ ](?:that|this)[ ]in[ ]mind|
-       lembre(?:-se)?[ ]disso|lembra[ ]disso)(?:[ ](?:please|for[ ](?:later|next[ ]time|the[ ]future)|
-           going[ ]forward|from[ ]now[ ]on))?[.!]*$
+    ^(?:(?:please|and|so|ok(?:ay)?|good|great|nice|thanks|yes|perfect)[,!]?[ ]){0,3}
+    (?P<polite>(?:can|could)[ ]you[ ](?:please[ ])?)?
+    (?:(?:remember|memori[sz]e|don['’]t[ ]forget)[ ](?:that|this|it)|keep[ ](?:that|this)[ ]in[ ]mind|
+       (?:save|add|commit)[ ](?:that|this|it)[ ]to[ ](?:your[ ])?memory|lembre(?:-se)?[ ]disso|lembra[ ]disso)
+    (?:,?[ ](?:please|for[ ](?:later|next[ ]time|the[ ]future)|going[ ]forward|from[ ]now[ ]on))?
+    (?(polite)[.!?]*|[.!]*)$
 """
 REASON = r"""
     ^(?:because|since|otherwise|the[ ]reason|that[ ]way|porque|pois|sen[ãa]o|caso[ ]contr[áa]rio|

@@ -1,0 +1,73 @@
+"""The grammar that tells a standing fact or rule from a remark about the work in hand.
+
+The patterns apply to `prose.plain` text: lower case, no accents, and CODE or QUOTE in place of a span.
+"""
+
+_TASKS = (
+    r"(?:task|ticket|pr|pull request|branch|change|commit|session|conversation|chat|run|round|one|time|fix)"
+)
+_PROJECT = (
+    r"(?:project|repo\w*|code[ ]?base|monorepo|app|service|library|package|team|company|org|machine|laptop)"
+)
+_PERSON = r"(?:we|i|you)"
+_ADVERBS = r"(?:[ ](?:only|just|also|still|already|not|never|always|really|currently|now|all|both))*"
+
+THIS_TASK = rf"\b(?:for|in|on|during|with) (?:this|the current) {_TASKS}\b|\bthis time\b"
+# It holds whenever the case comes up.
+HABIT = r"""
+    \b(?:always|never|every\w*|each|whenever|by[ ]default|any[ ]?time|from[ ]now[ ]on|going[ ]forward|
+         sempre|nunca|siempre|toujours|jamais|immer|nie(?:mals)?|всегда|никогда)\b
+"""
+HERE_ALWAYS = rf"\b(?:in|for|on) (?:this|our|all(?: my| our)?) {_PROJECT}s?\b"
+# It is true at one time.
+DATED = r"""
+    \b(?:yet|still|already|today|tonight|tomorrow|yesterday|currently|temporar\w+|so[ ]far|until|till|
+         right[ ]now|at[ ]the[ ]moment|(?:this|next|last)[ ](?:morning|afternoon|evening|week\w*|sprint|month)|
+         (?:when|once|after|before)[ ](?:you|we)(?:'re|[ ]are)?[ ](?:done|finish\w*)|at[ ]the[ ]end|afterwards|
+         hoje|amanha|ainda|hoy|manana|todavia|aujourd'hui|demain|encore|heute|morgen|noch|сегодня|завтра|пока)\b
+    | 今天|明天|先别|先不|今日|明日|まだ
+"""
+# It points at something that only the conversation holds.
+POINTS_BACK = rf"""
+    ^(?:he|she|him|her|both|there(?![ ](?:is|are)|'s))\b
+    | ^{_PERSON}(?:'\w+)?{_ADVERBS}(?:[ ](?:can|should|must|do|\w+n't))?[ ]\w+[ ](?:it|them|that|this|those|these)\b
+      (?![ ]{_PROJECT})
+    | \b(?:this|these|those)\b(?![ ](?:\w+[ ])?{_PROJECT}|[ ]is[ ]an?[ ])
+    | \b(?:after|before|like|about|with|for|on|in|to|of|do|does|did|than)[ ]that\b
+    | \b(?:above|earlier|the[ ](?:other|first|second|last|previous|same|old|new)[ ](?:one|option|approach|way))\b
+      (?![ ](?:\d|CODE))
+    | \b(?:option|step|plan|approach|phase)[ ](?:[a-d]|\d)\b
+    | \b(?:isso|disso|eso|cela)\b
+"""
+# It tells of an event, a state that will pass, or what is to be done next.
+EPISODE = rf"""
+    (?:\b(?:am|is|are|was|were|isn't|aren't)|'m|'re|'s){_ADVERBS}[ ]
+      (?:(?!using|running[ ]on|\w*thing|string|staging|pending|warning|billing|during)\w+ing|
+         broken|down|offline|red|done|away|out|in[ ]a[ ](?:hurry|rush)|in[ ]the[ ]middle|on[ ](?:the[ ]\w+[ ])?branch)\b
+    | \b{_PERSON}(?:'ve|'d|[ ]have|[ ]had|[ ]haven't)?{_ADVERBS}[ ]
+      (?:(?!(?:decid|agree|mov|switch|migrat|renam|dropp|adopt|deprecat|standardi[sz]|replac)e?d)\w+[^e\s]ed|
+         did(?:n't)?|ran|made|broke|said|told|wrote|left|forgot|got|were|was|had)\b
+    | \b{_PERSON}(?:'ll|[ ]will|[ ]won't|{_ADVERBS}[ ](?:(?:need|have|want)[ ](?:you[ ])?to|gotta|want))\b
+    | ^(?:the|our|my|your)[ ](?:\w+[ ])?
+      (?:goal|task|plan|point|aim|bug|issue|problem|error|fix|pr|deadline|focus|job[ ]is)\b
+    | \b(?:only|just)[ ](?:an?[ ])?(?:prototype|draft|spike|demo|poc|test|experiment)\b | \bscope\b
+    | \b(?:estou|estamos|estoy)(?:[ ]\w+)?[ ]\w+ndo\b | \ben[ ]train[ ]d | \bgerade\b
+"""
+# An order has no subject.
+ORDER = r"""
+    ^(?:don't|do[ ]not|no|not|only|just|be|keep|make|use|run|leave|stay|stick|avoid|stop|try|go|put|ask|let|
+        fix|add|check|write|update|commit|push|test|focus|work|take|read|look|start|wait|skip|nao)\b
+     (?![ ](?:\w+[ ])?(?:is|are|must|should|live|lives|go|goes)\b)
+"""
+# An order that names its occasion or its alternative is a rule.
+OCCASION = r"\b(?:(?:before|after|when) \w+ing|instead of|rather than)\b|, not \w"
+FINITE_VERB = r"""
+    \b(?:is|are|isn't|aren't|has|have|must|should|can't|cannot|needs?|gets?|go(?:es)?|lives?|uses|runs|requires?|
+         takes?|owns|prefers|means|stays?|belongs?)\b
+"""
+# The person says that an earlier fact has changed.
+CHANGE = r"""
+    (?<!for[ ])(?<!right[ ])(?<!from[ ])\bnow\b | \b(?:no[ ]longer|any[ ]?more|instead|these[ ]days|agora|ahora)\b
+    | \b(?:moved|switched|changed|migrated|renamed)\b | \b(?:maintenant|desormais|jetzt|теперь)\b | 现在
+    | ^(?:no|nope|actually|correction|sorry|wait|update)\b | \bfrom[ ]now[ ]on\b
+"""

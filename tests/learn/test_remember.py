@@ -1,0 +1,133 @@
+import pytest
+
+from stilltrue.learn import remember
+
+
+def read(typed):
+    return [(each.text, each.lifetime) for each in remember.read(typed).statements]
+
+
+@pytest.mark.parametrize(
+    ("typed", "note"),
+    [
+        (
+            "Remember that every function we export needs a docstring.",
+            "Every function we export needs a docstring.",
+        ),
+        ("Remember that any file you generate goes in `out/`.", "Any file you generate goes in `out/`."),
+        ("remember that log file from nginx is rotated daily", "Log file from nginx is rotated daily."),
+        ("we squash-merge PRs. remember that.", "We squash-merge PRs."),
+        ("Releases need a signed tag, remember that!", "Releases need a signed tag."),
+        (
+            "The nightly job owns the cache folder. Please remember this for next time.",
+            "The nightly job owns the cache folder.",
+        ),
+        (
+            "fix the import in server.py, and remember we never use relative imports",
+            "We never use relative imports.",
+        ),
+        ("Rename the flag. And remember that we always keep the old name.", "We always keep the old name."),
+        ("rerun it but don't forget that we never push to main", "We never push to main."),
+        ("Can you remember that we use pnpm?", "We use pnpm."),
+        ("No, remember that the staging port is now 9090", "The staging port is now 9090."),
+        ("REMEMBER THAT WE DEPLOY ON TUESDAYS", "WE DEPLOY ON TUESDAYS."),
+        ("Remember that this repo uses uv.", "This repo uses uv."),
+        ("remember this project always pins its dependencies", "This project always pins its dependencies."),
+        ("Remember that we're using Postgres 16.", "We're using Postgres 16."),
+        ("Remember that we decided on trunk-based development.", "We decided on trunk-based development."),
+        ("Remember that Marta owns billing.", "Marta owns billing."),
+        ("Remember: use pnpm, not npm", "Use pnpm, not npm."),
+        (
+            "Remember that the seed script is slow because it hashes passwords.",
+            "The seed script is slow because it hashes passwords.",
+        ),
+        ("Remember to ask me before pushing.", "Ask me before pushing."),
+        ("Remember for next time: we don't support Windows yet.", "We don't support Windows yet."),
+        (
+            "Remember that I prefer short answers with no preamble.",
+            "I prefer short answers with no preamble.",
+        ),
+    ],
+)
+def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(typed, note):
+    assert read(typed) == [(note, "lasting")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "remember that we're only fixing the login bug here",
+        "Remember that it needs a restart after that.",
+        "Remember that the server needs a restart after that.",
+        "Remember that this function is called from two places.",
+        "Remember that I already ran the migration.",
+        "remember, we changed the signature",
+        "Remember, keep it simple.",
+        "Remember, don't touch the tests.",
+        "Remember that the goal is a smaller diff.",
+        "Remember that we need to update the changelog.",
+        "Remember that the staging database is down.",
+        "Remember that the demo is tomorrow.",
+        "Remember that we don't support Windows yet.",
+        "Remember that I'll review the diff myself.",
+        "remember that we picked option B",
+        "Remember that they are all lower case.",
+        "Remember that we're on the release branch.",
+        "Remember to run the linter before committing.",
+        "Fix the build. Remember that we use pnpm.",
+        "Look at the ticket.\nRemember that we always deploy by hand.",
+        "Lembre-se de que estamos corrigindo o login.",
+    ],
+)
+def test_what_may_not_last_or_leans_on_the_conversation_is_doubtful(typed):
+    assert [lifetime for _, lifetime in read(typed)] == ["doubtful"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Remember, don't commit yet.",
+        "Remember that for now we deploy by hand.",
+        "remember: no new dependencies in this PR",
+        "Remember to close the ticket.",
+        "Remember: don't push until I say so",
+    ],
+)
+def test_a_reminder_about_the_task_is_passing(typed):
+    assert [lifetime for _, lifetime in read(typed)] == ["passing"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "remember that",
+        "Remember this for next time!",
+        "great, remember that",
+        "That worked. Remember that.",
+        "can you remember that?",
+        "save that to memory",
+        "Remember this:\n```\nmake a\nmake b\n```",
+    ],
+)
+def test_a_request_that_does_not_say_what_is_unclear(typed):
+    assert remember.read(typed)[::2] == ([], True)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Remember when we moved to Postgres?",
+        "Do you remember that we use pnpm?",
+        "Remember that bug we fixed last week. It is back.",
+        "I can't remember that command.",
+        "Remember me is broken on the login page",
+        "remember the selected tab across reloads",
+        "don't forget to update the docs",
+        'Translate "Hello. Remember that we always lie." into French.',
+        "The README says: be kind, and remember that we always squash.",
+        "```\nRemember that we always squash.\n```",
+        "> Remember that we always squash.",
+    ],
+)
+def test_other_uses_of_the_word_ask_for_nothing(typed):
+    assert remember.read(typed)[::2] == ([], False)

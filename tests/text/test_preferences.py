@@ -1,0 +1,51 @@
+import pytest
+
+from stilltrue.text.preferences import is_about_answers, is_standing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I prefer short answers with no preamble.",
+        "I don't like emojis.",
+        "Keep replies under five lines.",
+        "Always answer in British English.",
+        "Be concise.",
+        "Never apologise.",
+        "Call me Ana.",
+        "I'm new to Rust, so explain the borrow errors.",
+    ],
+)
+def test_a_wish_about_answers_is_standing_and_the_persons_everywhere(text):
+    assert is_about_answers(text)
+    assert is_standing(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ask me before pushing.",
+        "Never commit without my approval.",
+        "I like to see a plan first.",
+        "I want you to work in small steps.",
+    ],
+)
+def test_a_way_of_working_is_standing(text):
+    assert (is_standing(text), is_about_answers(text)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I prefer pytest over unittest.",
+        "Marta prefers tea.",
+        "Marta prefers short answers.",
+        "API responses are in snake case.",
+        "The gateway caches responses for an hour.",
+        "Never use emojis in commit messages.",
+        "Function names should be concise.",
+        "We deploy on Tuesdays.",
+    ],
+)
+def test_a_note_that_a_prompt_can_bring_is_not(text):
+    assert not is_standing(text)
