@@ -15,13 +15,14 @@ _INHERITED_DESCRIPTORS = (3, 256)
 
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
-    from stilltrue.memory import dream, learn, model, search, sync
+    from stilltrue.memory import dream, learn, model, search, share, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
 
     # The worker inherits the harness's variables, but it does not act for the agent.
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[Context], object]] = {
+        "agent-files": share.read_agent_files,
         "dream": dream.dream_daily,
         "learn": learn.learn_new_turns,
         "model": model.read_in_background,

@@ -67,15 +67,17 @@ def test_a_page_gives_its_blocks_with_their_lines(home, encoding, line_end):
     (home / "CLAUDE.md").write_bytes(PAGE.replace("\n", line_end).encode(encoding))
     entries = blocks.read("CLAUDE.md")
     assert [(entry.line, entry.form, entry.text) for entry in entries] == [
+        (4, "heading", "Testing"),
         (7, "paragraph", "Before a push:"),
         (9, "bullet", "Run the tests and the linter."),
         (11, "bullet", "Twice on Fridays"),
         (12, "bullet", "Rebase"),
         (15, "row", "Tool | Use"),
-        (19, "code", "make test"),
+        (18, "block", "# a comment\n$ make test"),
+        (22, "block", "- not a bullet"),
     ]
-    assert {entry.heading for entry in entries} == {"Testing"}
-    assert [entry.lead for entry in entries[1:3]] == ["Before a push:", "Run the tests and the linter."]
+    assert {entry.headings for entry in entries[1:]} == {(entries[0],)}
+    assert (entries[2].lead, entries[3].parent) == ("Before a push:", entries[2])
 
 
 @pytest.mark.parametrize("note", [ONE_LINE, YAML], ids=["one line", "yaml"])

@@ -41,6 +41,11 @@ class Session:
         self.path = os.path.join(folder(private), f"{harness}-{_file_name(session_id)}.jsonl")
         self._records: list[dict[str, Any]] | None = None
 
+    @property
+    def due_path(self) -> str:
+        """A file that exists while a report on the agent files waits for the next prompt."""
+        return f"{self.path[:-6]}.due"
+
     def records(self, kind: str | None = None) -> list[dict[str, Any]]:
         if self._records is None:
             # Sessions that a harness gives no id cannot be told apart, so they remember nothing.

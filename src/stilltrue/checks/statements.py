@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -53,6 +54,8 @@ class Statement(NamedTuple):
     lead: str = ""
     language: str = ""
     specs: Sequence[str] = ()
+    # Where in the text each further line of the file begins, if its lines were joined.
+    breaks: Sequence[int] = ()
 
 
 class Judgement(NamedTuple):
@@ -125,15 +128,11 @@ class _File:
         self.modified = os.path.getmtime(file) if os.path.exists(file) else 0
 
     def places(self, statement: Statement, starts: list[int]) -> Iterator[tuple[int, str]]:
-        """The number and the text of the line at each offset. A statement's lines may have been joined."""
-        number, end = statement.line, 0
+        """The number and the text of the line at each offset."""
         for start in starts:
-            while number <= len(self.lines):
-                tail = self.lines[number - 1].strip(" \t|>#")[-30:]
-                found = statement.text.find(tail, end, end + len(self.lines[number - 1]) + 200)
-                if tail and (found < 0 or found + len(tail) > start):
-                    break
-                number, end = number + 1, found + len(tail) if tail else end
+            number = statement.line + bisect_right(statement.breaks, start)
+            if statement.form == "note":
+                number += statement.text.count("\n", 0, start)
             yield number, "".join(self.lines[number - 1 : number])
 
 

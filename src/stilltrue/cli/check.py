@@ -1,4 +1,4 @@
-"""verify, check, survey, trust and audit."""
+"""verify, check, survey and trust."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, outcome, summary
-from stilltrue.cli.options import all_option, exclusive, json_option, open_memory, reports, workspace_option
+from stilltrue.cli.options import all_option, exclusive, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
 
 if TYPE_CHECKING:
@@ -112,21 +112,8 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
     output.report(allowed, lambda: output.say(said))
 
 
-@click.command()
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
-@json_option
-def audit(paths: tuple[str, ...]) -> None:
-    """Check CLAUDE.md, AGENTS.md, Cursor rules or a memory folder in place. Exits 1 on stale."""
-    from stilltrue.memory.checks import CheckCases
-
-    findings = CheckCases.audit(*paths)
-    output.report(findings, lambda: _audited(findings))
-    if any(finding.verdict == "stale" for finding in findings):
-        click.get_current_context().exit(1)
-
-
 def _offer(old: Note, new: Note) -> bool:
-    output.say(f"{old.id}: {_reasons(old)}\n  - {old.text}\n  + {new.text}")
+    output.say(f"{old.id}: {reasons(old)}\n  - {old.text}\n  + {new.text}")
     return click.confirm("Save this version?", default=True)
 
 
@@ -144,8 +131,8 @@ def _all_verified(notes: Sequence[Note]) -> None:
             output.say(
                 f"{output.mark(note.verdict or '')}  {note.id}  {' '.join(summary(note).split())}", colour
             )
-            output.say(f"    {_reasons(note)}")
-    output.say(_tally(note.verdict for note in notes) if notes else "There are no notes here to check.")
+            output.say(f"    {reasons(note)}")
+    output.say(tally(note.verdict for note in notes) if notes else "There are no notes here to check.")
     _advise(notes)
 
 
@@ -156,27 +143,13 @@ def _advise(notes: Sequence[Note]) -> None:
         output.say('To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID')
 
 
-def _audited(findings: Sequence[Finding]) -> None:
-    if not findings:
-        output.say(
-            "Found no notes to audit. Name a CLAUDE.md, an AGENTS.md, Cursor rules or a memory folder."
-        )
-        return
-    # The stale ones come last, where they stay on the screen.
-    for finding in sorted(findings, key=lambda finding: finding.verdict == "stale"):
-        if finding.checks:
-            colour = "yellow" if finding.verdict == "stale" else None
-            output.say(f"{finding.file}:{finding.line}: {finding.verdict}: {_reasons(finding)}", colour)
-    output.say(_tally(finding.verdict for finding in findings))
-
-
-def _reasons(note: Note | Finding) -> str:
+def reasons(note: Note | Finding) -> str:
     """The details of the checks that decided the verdict."""
     return "; ".join(
         check.detail for check in note.checks if check.result == _DECIDING_RESULT[note.verdict or ""]
     )
 
 
-def _tally(verdicts: Iterable[str | None]) -> str:
+def tally(verdicts: Iterable[str | None]) -> str:
     counts = Counter(verdicts)
     return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS) + "."

@@ -20,7 +20,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "retain": ("write", '"We deploy with scripts/deploy.sh" --tags deploy'),
         "supersede": ("write", 'k3f9 "We deploy with scripts/ship.sh"'),
         "edit": ("write", "k3f9 --pin"),
-        "retract": ("write", "k3f9"),
+        "retract": ("write", "k3f9 m2xq"),
         "restore": ("write", "k3f9"),
         "purge": ("write", "k3f9"),
     },
@@ -44,7 +44,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "check": ("check", "k3f9"),
         "survey": ("check", ""),
         "trust": ("check", "k3f9"),
-        "audit": ("check", "AGENTS.md"),
+        "audit": ("audit", "--since main"),
     },
     "Learn": {
         "extract": ("learn", "--all --dry-run"),
@@ -52,6 +52,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "dream": ("learn", "--dry-run"),
     },
     "Share": {
+        "share": ("share", "k3f9"),
         "import": ("share", "CLAUDE.md"),
         "export": ("share", "--out memories.jsonl"),
         "sync": ("share", "--remote git@example.com:me/memory.git"),

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from stilltrue.cli import consent, harnesses, output
+from stilltrue.cli import audit, consent, harnesses, output
 from stilltrue.cli.options import json_option, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
@@ -83,6 +83,7 @@ def install_hooks(
         steps.append("Nothing was changed. Run the same without --dry-run to install.")
     elif any(outcome.changed for outcome in outcomes):
         steps += _NEXT
+    steps += audit.stale_here() if harnesses.this_project() else []
     _finish(outcomes, steps, dry_run)
 
 

@@ -1,12 +1,14 @@
-"""import, export, sync, checkout and mcp."""
+"""share, import, export, sync, checkout and mcp."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
+from stilltrue.base.notices import excerpt
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
 from stilltrue.cli.options import (
@@ -19,7 +21,7 @@ from stilltrue.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from stilltrue.memory.share import Imported
+    from stilltrue.memory.share import Imported, Shared
 
 _PROBLEMS_SHOWN = 1000
 _MOVES = {
@@ -30,30 +32,69 @@ _MOVES = {
 }
 
 
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--to", metavar="FILE", help="The project's file to write, in place of the one that fits.")
+@click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+@workspace_option
+@reports
+def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | None) -> None:
+    """Move notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
+    shared = open_memory(workspace).share(*ids, to=to, dry_run=dry_run)
+    output.report(shared, lambda: show_shared(shared, dry_run))
+
+
 @click.command("import")
-@click.argument("path")
+@click.argument("path", required=False)
+@click.option("--undo", is_flag=True, help="Take back the last import of PATH, or the last of all.")
 @workspace_option
 @global_option
 @reports
-def import_notes(path: str, workspace: str | None, is_global: bool) -> None:
+def import_notes(path: str | None, undo: bool, workspace: str | None, is_global: bool) -> None:
     """Take in another tool's memory, or the bullets of an agent's instruction file."""
     exclusive({"--workspace": workspace, "--global": is_global})
+    if undo:
+        notes = open_memory(workspace).undo_import(path)
+        gone = sum(note.status == "retracted" for note in notes)
+        said = f"Undone: {_notes(gone)} retracted, {len(notes) - gone:,} put back as before."
+        output.report(notes, lambda: output.say(said))
+        return
+    if path is None:
+        raise click.UsageError("Missing argument 'PATH'.")
     result = open_memory(workspace).import_notes(path, is_global=is_global)
     for problem in result.problems[:_PROBLEMS_SHOWN]:
         output.warn(f"stilltrue: {problem}")
     if len(result.problems) > _PROBLEMS_SHOWN:
         output.warn(f"stilltrue: and {len(result.problems) - _PROBLEMS_SHOWN:,} more.")
-    output.report(result.notes, lambda: _summarise(result))
+    output.report([*result.notes, *result.changed], lambda: _summarise(result))
 
 
 @click.command()
 @click.option("--out", metavar="FILE", required=True, help="The file to write.")
 @click.option("--workspace", metavar="PATH", help="Only this project's notes and the global ones.")
+@click.option("--no-global", is_flag=True, help="Leave out your global notes, as for a teammate.")
 @reports
-def export(out: str, workspace: str | None) -> None:
+def export(out: str, workspace: str | None, no_global: bool) -> None:
     """Write the active notes as memories.jsonl."""
-    count = len(open_memory(workspace).export(out, all_workspaces=workspace is None))
+    count = len(
+        open_memory(workspace).export(out, all_workspaces=workspace is None, with_global=not no_global)
+    )
     output.report({"out": out, "count": count}, lambda: output.say(f"Wrote {_notes(count)} to {out}."))
+
+
+def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:
+    for diff in dict.fromkeys(each.diff for each in shared):
+        for line in diff.splitlines():
+            output.say(line, {"+": "green", "-": "red"}.get(line[:1]))
+    for each in shared:
+        verb = ("Would write" if dry_run else "Wrote") if each.line else "Found"
+        place = f"to {each.file}:{each.line}" if each.line else f"already in {each.file}"
+        stays = f" It stays in your memory too, as {each.kept}." if each.kept else ""
+        output.say(f"{verb} {each.id} {place}.{stays}")
+    moved = [each.id for each in shared if not each.kept]
+    if not dry_run:
+        back = f" To have it in your memory again: stilltrue restore {moved[0]}" if moved else ""
+        output.say(f"Nothing was committed: that is yours to do.{back}")
 
 
 def _summarise(result: Imported) -> None:
@@ -61,9 +102,14 @@ def _summarise(result: Imported) -> None:
     statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
     if statuses:
         output.say(f"Imported {_notes(len(result.notes))}: {statuses}.")
-    else:
+    elif not result.changed:
         output.say(f"Nothing new among {_notes(result.read)}." if result.read else "Found no notes there.")
-    if any(note.status == "proposed" and note.origin == "agent" for note in result.notes):
+    for note in result.changed:
+        done = {"active": "Updated", "retracted": "Retired"}.get(note.status, note.status.capitalize())
+        output.say(f"{done} {note.id}: {excerpt(note.text)}")
+    if result.changed:
+        output.say("To take this import back: stilltrue import --undo")
+    if any(note.status == "proposed" and note.origin == "agent" for note in (*result.notes, *result.changed)):
         output.say("This is an agent's shell, so the notes wait for the person, in a terminal of their own.")
     if counts["proposed"] or counts["quarantined"] or any(note.conflicts_with for note in result.notes):
         output.say("To decide on what waits or disagrees: stilltrue review", "yellow")

@@ -127,12 +127,17 @@ def edit(
 
 
 @click.command()
-@click.argument("id")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @reports
-def retract(id: str) -> None:
-    """Take a note back, or reject one that waits."""
-    note = open_memory().retract(id)
-    output.report(note, lambda: outcome(note, "Retracted"))
+def retract(ids: tuple[str, ...]) -> None:
+    """Take notes back, or reject ones that wait."""
+    notes = open_memory().retract_all(*ids)
+
+    def as_text() -> None:
+        for note in notes:
+            outcome(note, "Retracted")
+
+    output.report(notes if ids[1:] else notes[0], as_text)
 
 
 @click.command()

@@ -16,6 +16,8 @@ class Harness:
     After a session start from one of `forgetting_sources` the agent has none of what it was given. A compaction
     with no session start shows as `compaction_event`, or as `compaction_mark` in the transcript.
     `instruction_files` are loaded from a project at the start, and so are the files under `rule_folders`.
+    One of the former is left out beside any that it is `displaced_by`, and `names_setting` in the harness's
+    settings.json can name others. `user_files` lie in its home; one that ends in a slash is a folder of rules.
     """
 
     def __init__(
@@ -39,6 +41,11 @@ class Harness:
         may_drop_start: bool = False,
         instruction_files: tuple[str, ...],
         rule_folders: tuple[str, ...] = (),
+        displaced_by: dict[str, tuple[str, ...]] | None = None,
+        names_setting: str = "",
+        user_files: tuple[str, ...] = (),
+        follows_imports: bool = False,
+        loads_subfolders: bool = False,
     ) -> None:
         self.name = name
         self.folder = folder
@@ -58,6 +65,11 @@ class Harness:
         self.may_drop_start = may_drop_start
         self.instruction_files = instruction_files
         self.rule_folders = rule_folders
+        self.displaced_by = displaced_by or {}
+        self.names_setting = names_setting
+        self.user_files = user_files
+        self.follows_imports = follows_imports
+        self.loads_subfolders = loads_subfolders
 
     def home(self) -> str:
         """Its folder for this user. A variable that ends in CLI_HOME stands for the home folder itself."""
@@ -76,8 +88,12 @@ CLAUDE_CODE = Harness(
     turn_key="prompt_id",
     report_tags=("task-notification", "teammate-message"),
     preamble_tags=("system-reminder", "ide_opened_file", "ide_selection"),
-    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
     rule_folders=(".claude/rules",),
+    displaced_by={"AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")},
+    user_files=("CLAUDE.md", "rules/"),
+    follows_imports=True,
+    loads_subfolders=True,
 )
 DEVIN = Harness(
     "devin",
@@ -87,8 +103,10 @@ DEVIN = Harness(
     turn_key="prompt_id",
     shows_messages=False,
     compaction_event="PostCompaction",
-    instruction_files=("AGENTS.md", "CLAUDE.md", ".cursorrules"),
-    rule_folders=(".cursor/rules",),
+    instruction_files=("AGENTS.md", "AGENT.md", "AGENTS.local.md", "CLAUDE.md", ".cursorrules"),
+    rule_folders=(".cursor/rules", ".windsurf/rules", ".devin/rules"),
+    user_files=("~/.config/devin/AGENTS.md", "~/.claude/CLAUDE.md"),
+    loads_subfolders=True,
 )
 CURSOR = Harness(
     "cursor",
@@ -113,6 +131,8 @@ CODEX = Harness(
     report_tags=("subagent_notification", "hook_prompt"),
     editor_wrapper=("# Context from my IDE setup", "## My request for Codex:"),
     instruction_files=("AGENTS.md", "AGENTS.override.md"),
+    displaced_by={"AGENTS.md": ("AGENTS.override.md",)},
+    user_files=("AGENTS.md",),
 )
 GEMINI = Harness(
     "gemini",
@@ -127,6 +147,10 @@ GEMINI = Harness(
     compaction_event="PreCompress",
     compaction_mark='"text":"Got it. Thanks for the additional context!"',
     instruction_files=("GEMINI.md",),
+    names_setting="fileName",
+    user_files=("GEMINI.md",),
+    follows_imports=True,
+    loads_subfolders=True,
 )
 HARNESSES = {row.name: row for row in (CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI)}
 

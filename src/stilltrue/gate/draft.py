@@ -39,6 +39,8 @@ class Draft(NamedTuple):
     extra: Sequence[tuple[str, str]] = ()
     paths: Sequence[str] = ()
     when: Sequence[str] = ()
+    # Its text was retracted only because it had left the file that it follows, and is back.
+    returns: bool = False
 
 
 class Outcome(NamedTuple):

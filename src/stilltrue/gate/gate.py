@@ -65,7 +65,7 @@ class Gate:
             if twin or tombstones:
                 since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(twin))
                 # A retraction that is dated ahead was made under a wrong clock.
-                if (
+                if not draft.returns and (
                     draft.origin != "user"
                     or not draft.said_at
                     or draft.said_at <= since <= time.time() + _SKEW

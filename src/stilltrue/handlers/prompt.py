@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.broken_notes import tell_of_broken
 from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal, with_notices
@@ -30,4 +32,8 @@ def _in_folder(event: Event) -> Reply:
             tell_of_broken(reply, event, session, catalog)
         finally:
             catalog.close()
+    if os.path.exists(session.due_path):
+        from stilltrue.handlers.agent_file_report import AgentFileReport
+
+        AgentFileReport(settings, session, event).when_due().add_to(reply)
     return with_notices(reply, settings, event, at_start=False)

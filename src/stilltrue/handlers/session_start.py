@@ -6,6 +6,7 @@ from stilltrue.base import background, log
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import start_report
+from stilltrue.handlers.agent_file_report import AgentFileReport
 from stilltrue.handlers.event import Reply, enter, in_each_folder, refusal, with_notices
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.learn import pending
@@ -36,13 +37,13 @@ def _in_folder(event: Event) -> Reply:
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         return refusal(error)
-    reply = Reply()
+    reply, files_report = Reply(), AgentFileReport(settings, session, event).at_start()
     if catalog:
         try:
-            reply = start_report.build(settings, session, catalog, event)
+            reply = start_report.build(settings, session, catalog, event, files_report.lines)
         finally:
             catalog.close()
-    reply = with_notices(reply, settings, event, at_start=True)
+    reply = with_notices(files_report.add_to(reply), settings, event, at_start=True)
     background.sync(settings)
     _try_chore(lambda: schedule.start_if_due(settings))
     return reply

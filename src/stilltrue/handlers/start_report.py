@@ -13,6 +13,7 @@ from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Reply
 from stilltrue.recall import frame
 from stilltrue.recall.injected import Injected
+from stilltrue.recall.loaded import Loaded
 from stilltrue.recall.watch import Watch
 from stilltrue.store.places import watched
 from stilltrue.store.waiting import corrections, waiting
@@ -46,7 +47,8 @@ class _Checked:
             self.state = _UNCHECKED
 
 
-def build(settings: Settings, session: Session, catalog: Catalog, event: Event) -> Reply:
+def build(settings: Settings, session: Session, catalog: Catalog, event: Event, before: list[str]) -> Reply:
+    """`before` are the lines that will share its frame."""
     checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
     position = checker.worktree(checker.root).checkout.position()
     Watch(session, checker.root).begin(watched(catalog))
@@ -58,19 +60,27 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event) 
     held = waiting(settings)
 
     last = LastResults(settings.private, checker.root)
-    news = _News(notes, held, last.announced)
-    stale = [note for note in notes if note.state == STALE]
+    loaded = Loaded(catalog, event.harness)
+    # The line that a stale note was imported from has its own warning.
+    twice = {
+        n
+        for n in notes
+        if (n.row.origin != "user" if n.state == STALE else n.row.pinned) and loaded.skips(n.row)
+    }
+    once = [note for note in notes if note not in twice]
+    news = _News(once, held, last.announced)
+    stale = [note for note in once if note.state == STALE]
     stale.sort(key=lambda note: (not note.row.pinned, note not in news.stale, -note.row.num))
-    pinned = [note for note in notes if note.row.pinned and note.state != STALE]
+    pinned = [note for note in once if note.row.pinned and note.state != STALE]
     summary = _summary(settings, catalog, notes, len(held))
-    lines, given = _fitted(stale, pinned, _MOST_BYTES - _size([frame.wrap(summary)]))
+    lines, given = _fitted(stale, pinned, _MOST_BYTES - _size([frame.wrap([*before, *summary])]))
     _record(session, event, given)
 
     if event.shows_messages:
         last.announced = news.everything
     last.keep(
         [(note.row.id, note.row.checks, note.results) for note in notes],
-        stale={note.row.id for note in stale},
+        stale={note.row.id for note in notes if note.state == STALE},
         unchecked={note.row.id for note in notes if note.state == _UNCHECKED},
     )
     try:

@@ -58,13 +58,25 @@ def handle(event: Event) -> Reply:
         settings, session = enter(event)
     except StilltrueError:
         return Reply()  # Each prompt already says what is wrong.
-    catalog = Catalog.open(settings) if settings.enabled and settings["tool_hook"] else None
-    if not catalog:
+    if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    try:
-        return Reply(_context(event, event.call, session, catalog))
-    finally:
-        catalog.close()
+    reply, call = Reply(), event.call
+    if catalog := Catalog.open(settings):
+        try:
+            reply.context = _context(event, call, session, catalog)
+        finally:
+            catalog.close()
+    if settings.workspace and (call.edits or call.command):
+        from stilltrue.handlers.agent_file_report import AgentFileReport
+
+        root = settings.workspace.root
+        report = AgentFileReport(settings, session, event)
+        report.after_tool(lambda: _touched(event, call, root).written).add_to(reply)
+    return reply
+
+
+def _touched(event: Event, call: ToolCall, root: str) -> Touched:
+    return Touched(call, os.path.join(event.folders[0] if event.folders else root, call.folder), root)
 
 
 def _context(event: Event, call: ToolCall, session: Session, catalog: Catalog) -> str:
@@ -73,7 +85,7 @@ def _context(event: Event, call: ToolCall, session: Session, catalog: Catalog) -
         return ""  # Two settings files register the hook.
     injected.look_for_compaction(event.transcript)
     root = places.root_of(catalog)
-    touched = Touched(call, os.path.join(event.folders[0] if event.folders else root, call.folder), root)
+    touched = _touched(event, call, root)
     resting = watched(catalog, None if touched.may_write_anywhere else touched.with_folders())
     changed = Watch(session, root).take_changes(resting)
     room = catalog.settings.budget - injected.spent

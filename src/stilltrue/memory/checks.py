@@ -15,7 +15,7 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 
 if TYPE_CHECKING:
-    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.audit import Finding, Mend
 
 
 class PlannedCheck(NamedTuple):
@@ -118,12 +118,25 @@ class CheckCases(UseCases):
         return allowed
 
     @staticmethod
-    def audit(*paths: str | os.PathLike[str]) -> list[Finding]:
-        """Check agent files or memory folders in place; by default this project's. It needs no instance."""
+    def audit(*paths: str | os.PathLike[str], since: str | None = None) -> list[Finding]:
+        """Check agent files or memory folders in place; by default this project's. It needs no instance.
+
+        With `since`, a git ref, a line is stale only if it has become so since this branch left that ref.
+        """
         from stilltrue.transfer.audit import audit
 
         try:
-            return audit([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()))
+            return audit([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
+        except OSError as error:
+            raise explain(error) from error
+
+    @staticmethod
+    def fix_audited(*paths: str | os.PathLike[str], since: str | None = None) -> list[Mend]:
+        """Write the certain corrections of what `audit` finds stale into its files. Returns the changed lines."""
+        from stilltrue.transfer.audit import fix
+
+        try:
+            return fix([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
         except OSError as error:
             raise explain(error) from error
 

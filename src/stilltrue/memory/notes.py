@@ -145,11 +145,16 @@ class NoteCases(UseCases):
     def retract(self, id: str) -> Note:
         """Take a note back, or reject a waiting one. No import, sync or extraction brings it back."""
 
+        return self.retract_all(id)[0]
+
+    @use_case
+    def retract_all(self, *ids: str) -> builtins.list[Note]:
+        """As `retract`, for several notes in one step: all of them, or none if an id is wrong."""
         with self._context.writing("Retract") as gate:
-            old = gate.store.find(id)
-            note = gate.withdraw(old, self._context.origin)
-            gate.message = f"Retract {old.id}"
-        return redacted(note)
+            found = {note.id: note for note in map(gate.store.find, ids)}
+            notes = [gate.withdraw(note, self._context.origin) for note in found.values()]
+            gate.message = f"Retract {' '.join(found)}" if len(found) < 6 else f"Retract {len(found)} notes"
+        return [redacted(note) for note in notes]
 
     @use_case
     def restore_all(self, id: str) -> builtins.list[Note]:

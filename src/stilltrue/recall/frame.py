@@ -76,6 +76,13 @@ def rest(ids: Sequence[str]) -> str:
     return f"{len(ids)} more did not fit. Read one with `stilltrue show ID`: {quote(', '.join(ids))}"
 
 
+def prepend(lines: Sequence[str], context: str) -> str:
+    """Put lines first in a context's frame, which is added if it has none."""
+    if OPEN in context:
+        return context.replace(OPEN, "\n".join((OPEN, *lines)), 1)
+    return f"{context}\n{wrap(lines)}".strip()
+
+
 def wrap(lines: Sequence[str]) -> str:
     """The text to inject; nothing at all when there is nothing to say."""
     return "\n".join((OPEN, *lines, CLOSE)) if lines else ""

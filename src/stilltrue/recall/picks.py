@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from stilltrue.checks.checker import Checker
     from stilltrue.checks.result import Result
     from stilltrue.recall.injected import Injected
+    from stilltrue.recall.loaded import Loaded
     from stilltrue.store.index_read import Catalog, Row
 
 _MOST_RIVALS = 3
@@ -51,20 +52,21 @@ class Pick:
 class Picker:
     """Makes picks from the index. A memory file is read only if it has changed since it was indexed."""
 
-    __slots__ = ("_catalog", "_corrections", "_files", "_session")
+    __slots__ = ("_catalog", "_corrections", "_files", "_loaded", "_session")
 
     def __init__(self, catalog: Catalog, session: Session | None = None) -> None:
         self._catalog = catalog
         self._session = session
         self._files: dict[str, set[str] | None] = {}
         self._corrections: dict[str, str] | None = None
+        self._loaded: Loaded | None = None
 
     def pick(self, note_id: str, *remarks: str) -> Pick | None:
-        """None if the note is no longer in its file as it was indexed."""
+        """None if the note is no longer in its file as it was indexed, or the harness has loaded it."""
         return next(iter(self.picks(self._catalog.rows([note_id]), *remarks)), None)
 
     def picks(self, rows: Iterable[Row], *remarks: str) -> list[Pick]:
-        found = [Pick(row, *remarks) for row in rows if self._stands(row)]
+        found = [Pick(row, *remarks) for row in rows if self._stands(row) and not self._is_loaded(row)]
         if found and self._corrections is None:
             self._corrections = corrections(self._catalog)
         for pick in found:
@@ -107,6 +109,13 @@ class Picker:
 
             settings = self._catalog.settings
             check(checked, checker_for(settings, self._session, processes=False, seconds=_CHECK_SECONDS))
+
+    def _is_loaded(self, row: Row) -> bool:
+        if self._loaded is None:
+            from stilltrue.recall.loaded import Loaded
+
+            self._loaded = Loaded(self._catalog, self._session.harness if self._session else "")
+        return self._loaded.skips(row)
 
     def _stands(self, row: Row) -> bool:
         if row.file not in self._files:

@@ -143,6 +143,11 @@ class Catalog:
         found: str | None = self._cell("SELECT fingerprint FROM notes WHERE id = ?", note_id)
         return found
 
+    def extra_of(self, note_id: str) -> list[list[str]]:
+        """The further keys of a note's bullet, each with its value."""
+        rest = self._cell("SELECT rest FROM notes WHERE id = ?", note_id)
+        return list(fast_json.loads(rest)[2]) if rest else []
+
     def signature_of(self, path: str) -> str | None:
         found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)
         return found

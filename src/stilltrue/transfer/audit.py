@@ -1,29 +1,33 @@
-"""Checks other tools' notes where they lie. It needs no store or config, runs no command and writes nothing."""
+"""Checks other tools' notes where they lie. It needs no store or config, and runs no command."""
 
 from __future__ import annotations
 
+import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from stilltrue.checks import generated
+from stilltrue.checks import correction, generated
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable
-from stilltrue.checks.statements import Statement, judge
+from stilltrue.checks.result import FAILED, UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
+from stilltrue.checks.statements import Judgement, Statement, judge
+from stilltrue.config import agent_files
+from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.transfer import agent_files
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import Entry
+from stilltrue.transfer.project_file import ProjectFile
 
-_TOOL_FOLDERS = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex)(?:/.*)?$")
+_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One bullet, paragraph or note of an audited file."""
+    """One bullet, paragraph or note of an audited file. `unchecked` is what it states that no check covers."""
 
     file: str
     line: int
@@ -32,20 +36,112 @@ class Finding:
     checks: tuple[Result, ...]
     unchecked: tuple[str, ...] = ()
 
+    @property
+    def label(self) -> str:
+        """The verdict as it is worded for a person."""
+        return label(self.verdict, self.unchecked, self.checks)
+
     def to_json(self) -> dict[str, object]:
-        return {**vars(self), "checks": [check.to_json() for check in self.checks]}
+        return {**vars(self), "checks": [c.to_json() for c in self.checks], "unchecked": list(self.unchecked)}
 
 
-def audit(paths: Sequence[str], folder: str) -> list[Finding]:
+class Mend(NamedTuple):
+    """A line that `audit --fix` rewrote."""
+
+    file: str
+    line: int
+    before: str
+    after: str
+
+
+def audit(paths: Sequence[str], folder: str, since: str | None = None) -> list[Finding]:
     """Audit files and folders, named from `folder`; with none, the project that holds `folder`."""
+    entries, unread = _read(paths, folder)
+    return unread + [
+        Finding(_shown(each.file, folder), each.line, each.text, each.verdict, each.results, each.unchecked)
+        for root, own in entries.items()
+        for each in judged(own, root, since=since)
+    ]
+
+
+def fix(paths: Sequence[str], folder: str, since: str | None = None) -> list[Mend]:
+    """Write the corrections that are certain into the files."""
+    mends = []
+    for root, entries in _read(paths, folder)[0].items():
+        failures: dict[str, dict[int, list[Result]]] = {}
+        for each in judged(entries, root, since=since):
+            for result in each.results:
+                if result.result == FAILED and result.now:
+                    failures.setdefault(each.file, {}).setdefault(result.line, []).append(result)
+        for path, lines in failures.items():
+            file = ProjectFile(path, os.path.dirname(os.path.realpath(path)))
+            for number, results in sorted(lines.items()):
+                before = file.lines[number - 1]
+                file.lines[number - 1] = after = correction.reword(before, results, root)
+                if after != before:
+                    mends.append(Mend(_shown(path, folder), number, before, after))
+            file.save()
+    return mends
+
+
+def judged(
+    entries: Sequence[Entry], root: str, *, since: str | None = None, seconds: float = math.inf
+) -> Iterator[Judgement]:
+    """What the checkout at `root` says of these entries, but for the lines that have the ignore comment."""
+    ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
+    for each in judge([_statement(entry) for entry in entries], root, since=since, seconds=seconds):
+        if any((each.file, result.line) in ignored for result in each.results):
+            kept = tuple(result for result in each.results if (each.file, result.line) not in ignored)
+            # The checks come in the order of their results.
+            pairs = zip(each.checks, each.results, strict=False)
+            checks = tuple(check for check, result in pairs if result in kept)
+            each = each._replace(verdict=verdict(kept), results=kept, checks=checks)
+        yield each
+
+
+def project_files(folder: str) -> list[str]:
+    """Every agent's instruction files and skills in and under a folder, with what they import. Each comes once."""
+    root = _root(folder)
+    try:
+        listing = Listing(Checkout(folder))
+        names = {*listing.index, *listing.untracked}
+    except Unrunnable as error:
+        raise StilltrueError(
+            "audit", f"{folder} cannot be audited: {error}. Name the files instead."
+        ) from None
+    # A person's own CLAUDE.local.md, and often all of `.claude/`, is ignored by git.
+    names.update(os.listdir(folder))
+    chosen = (name for name in names if _is_instructions(f"{folder}/{name}"))
+    paths = [os.path.join(folder, n) for n in chosen if generated.GENERATED.isdisjoint(n.split("/"))]
+    for harness in HARNESSES.values() if folder == root else ():
+        paths += agent_files.loaded_from_project(harness, root, root)
+    inside = [
+        os.path.normpath(path)
+        for path in paths
+        if os.path.isfile(path) and agent_files.stays_inside(path, root)
+    ]
+    return _distinct(agent_files.with_imports(_distinct(inside), root))
+
+
+def _statement(entry: Entry) -> Statement:
+    heading = "\n".join(each.text for each in entry.headings)
+    lead = "\n".join(filter(None, (text for each in entry.parents for text in (each.lead, each.text))))
+    lead = "\n".join(filter(None, (lead, entry.lead)))
+    language = entry.markup if entry.form == "block" else ""
+    return Statement(
+        entry.file, entry.line, entry.text, entry.form, heading, lead, language, entry.checks, entry.breaks
+    )
+
+
+def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[Entry]], list[Finding]]:
+    """The entries by the checkout that they are about, and a finding for each file that cannot be read."""
     here = _root(folder)
     found = [file for path in paths for file in _files(os.path.join(folder, os.path.expanduser(path)))]
     if not paths:
-        found = _agent_files(here) or (note_folders.note_files(here) if _holds_notes(here) else [])
+        found = project_files(here) or (_note_files(here) if _holds_notes(here) else [])
     by_root: dict[str, list[Entry]] = {}
     unread = []
-    # CLAUDE.md is often a link to AGENTS.md.
-    for file in sorted({os.path.realpath(file): file for file in sorted(found, key=_is_real)}.values()):
+    for file in _distinct(found):
         try:
             by_root.setdefault(_subject(file, here), []).extend(note_folders.read(file))
         except (OSError, StilltrueError) as error:
@@ -54,54 +150,39 @@ def audit(paths: Sequence[str], folder: str) -> list[Finding]:
             # One bad file must not hide what is stale in the others.
             reason = Result("file", UNRUNNABLE, explain(error).detail)
             unread.append(Finding(_shown(file, folder), 1, "", UNVERIFIABLE, (reason,)))
-    return unread + [each for root, entries in by_root.items() for each in _findings(entries, root, folder)]
-
-
-def _findings(entries: list[Entry], root: str, folder: str) -> list[Finding]:
-    statements = [
-        Statement(
-            e.file, e.line, e.text, "block" if e.form == "code" else e.form, e.heading, e.lead, "", e.checks
-        )
-        for e in entries
-    ]
-    return [
-        Finding(_shown(each.file, folder), each.line, each.text, each.verdict, each.results, each.unchecked)
-        for each in judge(statements, root)
-    ]
+    return by_root, unread
 
 
 def _files(path: str) -> list[str]:
     if not os.path.exists(path):
         raise StilltrueError("not-found", f"There is nothing at {path}. Name a file or a folder to audit.")
     if not os.path.isdir(path):
-        return [os.path.normpath(path)]
+        file, root = agent_files.named_by_person(path)
+        return agent_files.with_imports([file], root)
     path = os.path.realpath(path)
-    found = _agent_files(path)
+    found = project_files(path)
     is_project = os.path.exists(os.path.join(path, ".git"))
-    return found + note_folders.note_files(path) if _holds_notes(path) or not (found or is_project) else found
+    return found + _note_files(path) if _holds_notes(path) or not (found or is_project) else found
 
 
-def _agent_files(folder: str) -> list[str]:
-    try:
-        listing = Listing(Checkout(folder))
-        names = {*listing.index, *listing.untracked}
-    except Unrunnable as error:
-        raise StilltrueError(
-            "audit", f"{folder} cannot be audited: {error}. Name the files instead."
-        ) from None
-    # A person's own CLAUDE.local.md is usually ignored by git.
-    names.update(os.listdir(folder))
-    paths = (os.path.join(folder, name) for name in names if generated.GENERATED.isdisjoint(name.split("/")))
-    return [
-        os.path.normpath(path) for path in paths if agent_files.is_agent_file(path) and os.path.isfile(path)
-    ]
+def _is_instructions(path: str) -> bool:
+    return agent_files.is_agent_file(path) or agent_files.is_skill(path)
+
+
+def _note_files(folder: str) -> list[str]:
+    return [path for path in note_folders.note_files(folder) if agent_files.stays_inside(path, folder)]
 
 
 def _holds_notes(folder: str) -> bool:
     """Whether a folder is a memory folder, rather than a project that has some markdown."""
-    names = [name for name in os.listdir(folder) if name.lower().endswith(".md")]
-    paths = [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
+    paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.lower().endswith(".md")]
+    paths = [path for path in paths if os.path.isfile(path) and agent_files.stays_inside(path, folder)]
     return bool(paths) and 2 * sum(map(note_folders.is_note, paths)) >= len(paths)
+
+
+def _distinct(paths: Sequence[str]) -> list[str]:
+    """CLAUDE.md is often a link to AGENTS.md. The file itself is preferred."""
+    return sorted({os.path.realpath(path): path for path in sorted(paths, key=_is_real)}.values())
 
 
 def _subject(file: str, here: str) -> str:
@@ -111,11 +192,14 @@ def _subject(file: str, here: str) -> str:
         return _root(project)
     workspace = locate(folder)
     in_git = workspace is not None and workspace.git_dir is not None
-    if agent_files.is_agent_file(file):
-        plain = _TOOL_FOLDERS.sub("", folder.replace(os.sep, "/"))
+    if _is_instructions(file):
+        plain = _TOOL_FOLDER.sub("", folder.replace(os.sep, "/"))
         return _root(folder) if in_git else here if generated.inside(file, here) else _root(plain)
     # A memory folder may be under git itself, yet be about the project that audit is run in.
-    return _root(folder) if in_git and not Checkout(here).git_dir else here
+    is_elsewhere = not Checkout(here).git_dir or (
+        workspace and workspace.root != here and not note_folders.is_note(file)
+    )
+    return _root(folder) if in_git and is_elsewhere else here
 
 
 def _shown(file: str, folder: str) -> str:

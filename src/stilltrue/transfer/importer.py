@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.generated import inside
+from stilltrue.config import agent_files
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.origin import normalise_remote
 from stilltrue.config.routing import Settings
@@ -19,7 +20,9 @@ from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
 from stilltrue.screen import mask, screen
 from stilltrue.store.fields import FAULTS, MAX_TEXT, tidy
-from stilltrue.transfer.record import Problem, Record
+from stilltrue.transfer import following
+from stilltrue.transfer.formats import note_folders
+from stilltrue.transfer.record import Problem, Reading, Record
 
 # Each round of versions is a commit, as history is read from commits. Older ones are kept as retracted notes.
 _VERSIONS_KEPT = 20
@@ -33,17 +36,28 @@ class _Chain(NamedTuple):
 
 
 class Importer:
-    """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id."""
+    """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id.
+
+    `changes` has the notes that followed their file, as they were and as they are.
+    """
 
     def __init__(self, origin: str, place: Callable[[Record], Workspace | None], folder: str) -> None:
         self.new: dict[str, Note] = {}
+        self.changes: list[tuple[Note, Note]] = []
         self.problems: list[Problem] = []
+        self.refused = 0
         self.unfinished: list[_Chain] = []
         self._origin = origin
         self._place = place
         self._folder = folder
 
-    def start(self, gate: Gate, records: Iterable[Record]) -> None:
+    def start(self, gate: Gate, reading: Reading, path: str) -> None:
+        """`path` is what was imported."""
+        records = [record for record in reading.records if not record.file]
+        if reading.files or not records:
+            records += self._follow(gate, reading, path)
+        else:
+            records = reading.records
         # A text that was retracted there and stored again must be met as the live one first.
         retracted: list[Record] = []
         for record in records:
@@ -82,6 +96,26 @@ class Importer:
             if rest:
                 self.unfinished.append(_Chain(note_id, rest))
 
+    def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
+        """Update the notes that came from these files before. Returns the records that are left to add."""
+        by_workspace: dict[str, tuple[Workspace | None, list[Record]]] = {}
+        stand_in = Record("", "", scope=note_folders.project_of(path))
+        for record in (stand_in, *(record for record in reading.records if record.file)):
+            workspace = self._place(record)
+            group = by_workspace.setdefault(workspace.id if workspace else "", (workspace, []))[1]
+            group += [record] * bool(record.file)
+        read = set(reading.files)
+
+        def covers(file: str) -> bool:
+            return file in read or (not os.path.lexists(file) and agent_files.stays_inside(file, path))
+
+        left = []
+        for workspace, records in by_workspace.values():
+            step = following.Following(gate, self._origin, workspace, covers)
+            left += step.apply(records, reading.files)
+            self.changes += step.changes
+        return left
+
     def _versions(self, gate: Gate, record: Record) -> list[Record]:
         """The versions that go into the repo's history, which is no place for a flagged text."""
         if not record.earlier or record.status != "active" or self._origin != "external":
@@ -113,6 +147,9 @@ class Importer:
         workspace = self._place(record)
         if record.status != "active" and gate.known(record.text, workspace):
             return None
+        if any(_settles(gate, known) for text in record.shorter if (known := gate.known(text, workspace))):
+            return None
+        known = gate.known(record.text, workspace) if self._origin == "external" else None
         root = workspace.root if workspace else ""
         beside = record.folder and root and inside(os.path.realpath(record.folder), root)
         draft = Draft(
@@ -128,6 +165,8 @@ class Importer:
             pinned=record.pinned and self._origin == "external",
             added=record.added,
             held=record.status != "active",
+            extra=following.marks(record, workspace),
+            returns=known is not None and _has_lapsed(gate, known),
         )
         try:
             note, is_new = gate.add(draft)
@@ -152,7 +191,19 @@ class Importer:
         """A fault of the record is noted. One of the store ends the import."""
         if error.code not in FAULTS:
             raise error
+        self.refused += 1
         self.problems.append(Problem(record.where, mask(error.detail)))
+
+
+def _has_lapsed(gate: Gate, known: Note) -> bool:
+    """Whether a text was taken back without anyone judging it, so that it may return."""
+    holder = gate.current(known.id) if known.reasons == ("superseded",) else None
+    return following.lapsed(known) or (holder is not None and following.follows(holder))
+
+
+def _settles(gate: Gate, known: Note) -> bool:
+    """Whether a bullet is the person's own note, or one that they took back, but for the labels before it."""
+    return not _has_lapsed(gate, known) and (known.status == "retracted" or not following.follows(known))
 
 
 def _is_clean(record: Record) -> bool:

@@ -35,6 +35,9 @@ class Record(NamedTuple):
     earlier: Sequence[Record] = ()
     paths: Sequence[str] = ()
     when: Sequence[str] = ()
+    # The markdown file that it is to follow, and its text with fewer and fewer of the labels that stand over it.
+    file: str = ""
+    shorter: Sequence[str] = ()
 
 
 class Problem(NamedTuple):
@@ -45,6 +48,16 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.cause}"
+
+
+class Reading(NamedTuple):
+    """All that a path holds. `files` are the markdown files that were read whole, though they may say nothing."""
+
+    records: list[Record]
+    problems: list[Problem]
+    files: list[str]
+    # How many files were taken for sources.
+    chosen: int
 
 
 def date_of(stamp: object) -> str:

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 
 from stilltrue.base import files
-from stilltrue.config import harnesses
+from stilltrue.checks.spec import compile_check
+from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer import agent_files
 from stilltrue.transfer.formats import devin_memory, jsonl, markdown, note_folders
 from stilltrue.transfer.formats.entry import MAX_BYTES, read_text
-from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Reading, Record
 
 _Reader = Callable[[str], Iterator[Record | Problem]]
 _FORMATS = (
@@ -29,36 +29,70 @@ _REPO_MARKS = re.compile(
 )
 
 
-def read(path: str) -> Iterator[Record | Problem]:
+def read(path: str) -> Reading:
     """What a file or folder holds. In a folder, a file that cannot be read is one more problem."""
-    if not os.path.isdir(path):
-        yield from _read_file(path, None)
-        return
-    chosen = _choose(Path(path))
-    if not chosen:
-        raise _unknown(path)
-    project = note_folders.project_of(path)
-    for file, reader in chosen:
+    is_folder = os.path.isdir(path)
+    named, root = agent_files.named_by_person(path)
+    chosen: list[tuple[Path, _Reader | None]] = (
+        _choose(Path(named), root) if is_folder else [(Path(named), None)]
+    )
+    reading = Reading([], [], [], len(chosen))
+    project = note_folders.project_of(named) if is_folder else None
+    for file, reader in _with_imports(chosen, root):
         try:
-            for found in _read_file(str(file), reader):
-                yield found._replace(scope=project) if project and isinstance(found, Record) else found
+            _read_file(str(file), reader, root, reading)
         except (StilltrueError, OSError) as error:
+            if not is_folder and file == chosen[0][0]:
+                raise
             cause = error.detail if isinstance(error, StilltrueError) else str(error.strerror)
-            yield Problem(str(file), cause.replace(str(file), "it"))
+            reading.problems.append(Problem(str(file), cause.replace(str(file), "it")))
+    if project:
+        reading.records[:] = [record._replace(scope=project) for record in reading.records]
+    return reading
 
 
-def _read_file(path: str, reader: _Reader | None) -> Iterator[Record | Problem]:
+def _with_imports(chosen: list[tuple[Path, _Reader | None]], root: str) -> list[tuple[Path, _Reader | None]]:
+    own = [str(file) for file, _ in chosen if _is_instructions(str(file), root)]
+    named = {os.path.realpath(file) for file, _ in chosen}
+    imported = [path for path in agent_files.with_imports(own, root) if os.path.realpath(path) not in named]
+    return [*chosen, *((Path(path), markdown.read_bullets) for path in imported)]
+
+
+def _is_instructions(path: str, root: str) -> bool:
+    return agent_files.is_agent_file(path) and agent_files.stays_inside(path, root)
+
+
+def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -> None:
     if not os.path.isfile(path):
         raise StilltrueError("not-found", f"{path} is not a file or a folder. Check the path.")
+    if not agent_files.stays_inside(path, root):
+        raise StilltrueError("bad-file", f"{path} is a link that leads out of the project. Name its target.")
     if os.path.getsize(path) > MAX_BYTES:
         raise StilltrueError("too-large", f"{path} is over {MAX_BYTES >> 20} MiB. Split it and try again.")
     reader = reader or _reader_for(path)
-    if reader in (jsonl.read, devin_memory.read):
-        return reader(path)
-    return (
-        Problem(found.where, NOT_UTF8) if isinstance(found, Record) and UNDECODED in found.text else found
-        for found in reader(path)
-    )
+    found = list(reader(path))
+    if reader not in (jsonl.read, devin_memory.read):
+        found = [
+            Problem(each.where, NOT_UTF8) if isinstance(each, Record) and UNDECODED in each.text else each
+            for each in found
+        ]
+    records = [each for each in found if isinstance(each, Record)]
+    if reader is markdown.read_bullets:
+        records = [_of_project(record, root, reading.problems) for record in records]
+    reading.records.extend(records)
+    reading.problems.extend(each for each in found if isinstance(each, Problem))
+    if reader in (markdown.read_bullets, markdown.read_note) and len(records) == len(found):
+        reading.files.append(path)
+
+
+def _of_project(record: Record, root: str, problems: list[Problem]) -> Record:
+    """A subfolder's own file is about that folder, and no file's checks may look beyond the project."""
+    checks = [check for check in record.checks if agent_files.confines(compile_check(check), root)]
+    if checks != list(record.checks):
+        problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
+    folder = agent_files.relative(os.path.dirname(record.file), root)
+    is_scoped = agent_files.is_agent_file(record.file) and not re.search(r"(?:^|/)\.", folder)
+    return record._replace(checks=checks, paths=record.paths or [f"{folder}/**"] * is_scoped)
 
 
 def _reader_for(path: str) -> _Reader:
@@ -76,7 +110,7 @@ def _reader_for(path: str) -> _Reader:
     start = files.decode(head, "ignore").lstrip()
     if name.endswith((".jsonl", ".ndjson", ".json")) or start.startswith(("{", "[")):
         return jsonl.read
-    raise _unknown(path)
+    raise unknown(path)
 
 
 def _read_lone_page(path: str) -> Iterator[Record]:
@@ -85,9 +119,13 @@ def _read_lone_page(path: str) -> Iterator[Record]:
         yield record._replace(scope=record.scope or None)
 
 
-def _choose(folder: Path) -> list[tuple[Path, _Reader | None]]:
+def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
     """The files of a folder that hold notes. Of a project, that is not all its markdown."""
-    top = {path.name.lower(): path for path in sorted(folder.iterdir())}
+    top = {
+        path.name.lower(): path
+        for path in sorted(folder.iterdir())
+        if agent_files.stays_inside(str(path), root)
+    }
     index = top.get(note_folders.INDEX)
     has_notes = any(_is_note(path) for name, path in top.items() if name.endswith(".md"))
     if not index and not has_notes:
@@ -96,6 +134,7 @@ def _choose(folder: Path) -> list[tuple[Path, _Reader | None]]:
             return [(path, None) for path in found]
     pages = [Path(path) for path in note_folders.note_files(str(folder))]
     pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER]
+    pages = [page for page in pages if agent_files.stays_inside(str(page), root)]
     notes = [page for page in pages if _is_note(page)]
     is_claudes = has_notes or (folder.resolve().match("projects/*/memory") and ".git" not in top)
     if index and (not is_claudes or ".stilltrue" in top):
@@ -113,7 +152,7 @@ def _agent_files(folder: Path) -> list[Path]:
     near += folder.glob(".github/*")
     if "rules" in folder.resolve().parts[-1:]:
         near += folder.rglob("*")
-    near += [path for rules in harnesses.every("rule_folders") for path in (folder / rules).rglob("*")]
+    near += [path for rules in agent_files.RULE_FOLDERS for path in (folder / rules).rglob("*")]
     return sorted(
         {
             path
@@ -130,5 +169,5 @@ def _is_note(path: Path) -> bool:
         return False
 
 
-def _unknown(path: str) -> StilltrueError:
+def unknown(path: str) -> StilltrueError:
     return StilltrueError("unknown-format", f"{path} is nothing that can be imported. Name {_FORMATS}.")

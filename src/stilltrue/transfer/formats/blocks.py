@@ -1,10 +1,12 @@
-"""Another tool's markdown, block by block, with line numbers."""
+"""Another tool's markdown, block by block, with line numbers and the comments that are addressed to us."""
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -13,12 +15,12 @@ from markdown_it.token import Token
 from stilltrue.text import front_matter
 from stilltrue.transfer.formats.entry import Entry, read_text
 
-_SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
 # A list that was pasted from a page or a word processor.
 _PASTED_MARKER = re.compile(r"^([ \t]*)(?:•[ \t\xa0]+|[-*+]\xa0+)", re.M)
 _TICK_BOX = re.compile(r"\A\[[ xX]\]\s+")
 # Quoted as code, a comment is only talked about.
 _COMMENT = re.compile(r"(`[^`]*`)|<!--((?:(?!<!--).)*?)-->", re.S)
+_DIRECTIVE = re.compile(r"\s*stilltrue\s*:\s*(ignore|check)\b(.*)", re.I | re.S)
 
 
 def read(path: str) -> list[Entry]:
@@ -26,19 +28,25 @@ def read(path: str) -> list[Entry]:
 
 
 def parse(text: str, path: str) -> list[Entry]:
-    """Every bullet, paragraph, table row and line of shell. Wrapped lines are joined."""
+    """Every heading, bullet, paragraph, table row and block of code. Wrapped prose is joined."""
     _, lines, first = front_matter.split(text)
     reader = _Reader(path, lines, first)
     tokens = _parser().parse(_PASTED_MARKER.sub(r"\1- ", "\n".join(lines)))
     for position, token in enumerate(tokens):
         reader.feed(token, tokens[position - 1])
-    return [entry for entry in reader.entries if entry.text]
+    return [entry for entry in reader.entries if entry.text.strip()]
+
+
+def check_comment(spec: str) -> str:
+    """A declared check, as an agent file carries it."""
+    return f"<!-- stilltrue: check {html.escape(spec, quote=False)} -->"
 
 
 @cache
 def _parser() -> MarkdownIt:
     """Blocks only: the text of each is wanted as it was written."""
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+    parser.disable(["inline", "text_join", "reference"])
     parser.block.ruler.at("html_block", _comment_block, {"alt": ["paragraph", "blockquote"]})
     return parser
 
@@ -55,49 +63,104 @@ class _Reader:
         self._path = path
         self._lines = lines
         self._first = first
-        self._heading = ""
-        self._lead = ""
-        self._items: list[Entry] = []  # the open bullets, outermost first
+        self._headings: tuple[Entry, ...] = ()
+        # The open bullets, outermost first, and the latest paragraph of the page and of each of them.
+        self._bullets: list[Entry] = []
+        self._leads = [""]
+        self._ignore_next = False
 
     def feed(self, token: Token, previous: Token) -> None:
         start, end = token.map or (0, 0)
         if token.type == "list_item_open":
-            self._items.append(self._add(start, "", "bullet"))
+            self._bullets.append(self._add("bullet", start, end))
+            self._bullets[-1].markup = token.info + token.markup
+            self._leads.append("")
         elif token.type == "list_item_close":
-            self._items.pop()
+            del self._bullets[-1], self._leads[-1]
+        elif token.type == "hr":
+            self._leads[-1] = ""
         elif token.type == "tr_open":
-            self._add(start, _prose(self._lines[start]).lstrip("> ").strip("| "), "row")
+            row = self._write(self._add("row", start, end), self._lines[start])
+            row.text = row.text.lstrip("> ").strip("| ")
         elif token.type in ("fence", "code_block"):
-            self._code(token, start, end)
+            block = self._add("block", start + (token.type == "fence"), end)
+            block.text, block.markup = token.content.rstrip("\n"), "".join(token.info.lower().split()[:1])
+            block.ignored |= {block.line + number for number in _ignoring(token.content)}
         elif token.type == "html_block" and "-->" in token.content:
-            self._paragraph(end - 1, _prose(token.content))
+            self._comment(token.content, start, end)
         elif token.type == "inline" and previous.type == "heading_open":
-            self._heading, self._lead = _prose(token.content), ""
+            self._heading(token.content, int(previous.tag[1]), *(previous.map or (start, end)))
         elif token.type == "inline" and previous.type == "paragraph_open":
-            self._paragraph(start, _prose(token.content))
+            self._paragraph(token.content, start, end)
 
-    def _paragraph(self, start: int, text: str) -> None:
-        if self._items and not self._items[-1].text:
-            self._items[-1].text = _TICK_BOX.sub("", text)
-        elif text:
-            self._add(start, text, "paragraph").lead = ""
-            self._lead = text
+    def _heading(self, source: str, level: int, start: int, end: int) -> None:
+        self._headings = tuple(over for over in self._headings if len(over.markup) < level)
+        heading = self._write(self._add("heading", start, end), source)
+        heading.markup = "#" * level
+        self._headings += (heading,)
+        self._leads[-1] = ""
 
-    def _code(self, token: Token, start: int, end: int) -> None:
-        if self._items:
-            self._items[-1].fenced += [line.expandtabs(4) for line in self._lines[start:end]]
-        if (token.info.lower().split() or [""])[0] in _SHELLS:
-            for number, line in enumerate(token.content.split("\n"), start + (token.type == "fence")):
-                if not line.lstrip().startswith("#"):
-                    self._add(number, line.strip().removeprefix("$ "), "code")
+    def _paragraph(self, source: str, start: int, end: int) -> None:
+        if self._bullets and not self._bullets[-1].text:
+            bullet = self._bullets[-1]
+            bullet.last, bullet.breaks = self._first + end - 1, [0] * (self._first + start - bullet.line)
+            if self._write(bullet, _TICK_BOX.sub("", source)).ignored:
+                bullet.ignored = set(range(bullet.line, bullet.last + 1))
+        else:
+            self._leads[-1] = ""
+            self._leads[-1] = self._write(self._add("paragraph", start, end), source).text
 
-    def _add(self, start: int, text: str, form: str) -> Entry:
-        lead = self._items[-1].text if self._items else self._lead
-        self.entries.append(Entry(self._path, self._first + start, text, form, self._heading, lead))
-        return self.entries[-1]
+    def _comment(self, source: str, start: int, end: int) -> None:
+        """On a line of its own, `ignore` is for the next block, and a check for the one before."""
+        if any(_prose_lines(source)):
+            self._paragraph(source.rstrip(), start, end)
+            return
+        for word, rest in _directives(source):
+            if word == "ignore":
+                self._ignore_next = True
+            elif self.entries:
+                self.entries[-1].checks.append(rest)
+
+    def _add(self, form: str, start: int, end: int) -> Entry:
+        while end > start + 1 and not self._lines[min(end, len(self._lines)) - 1].strip():
+            end -= 1
+        entry = Entry(self._path, self._first + start, "", form, self._first + end - 1, self._first + end - 1)
+        entry.headings, entry.lead = self._headings, self._leads[-1]
+        entry.parent = self._bullets[-1] if self._bullets else None
+        if self._ignore_next:
+            entry.ignored, self._ignore_next = set(range(entry.line, entry.end + 1)), False
+        self.entries.append(entry)
+        return entry
+
+    def _write(self, entry: Entry, source: str) -> Entry:
+        parts = _prose_lines(source)
+        entry.text = " ".join(filter(None, parts))
+        entry.breaks += accumulate(len(part) + bool(part) for part in parts[:-1])
+        entry.checks += [rest for word, rest in _directives(source) if word == "check"]
+        lines = source.split("\n")
+        for number in _ignoring(source):
+            entry.ignored.add(entry.line + number)
+            # A wrapped sentence is silenced from its start.
+            while number and not lines[number - 1].rstrip().endswith((".", "!", "?", "-->")):
+                number -= 1
+                entry.ignored.add(entry.line + number)
+        return entry
 
 
-def _prose(source: str) -> str:
-    """A block on one line, without its comments."""
-    text = _COMMENT.sub(lambda found: found[1] or "", source) if "<!--" in source else source
-    return " ".join(filter(None, map(str.strip, text.expandtabs(4).split("\n"))))
+def _prose_lines(source: str) -> list[str]:
+    """A block's lines, without its comments."""
+    if "<!--" in source:
+        source = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), source)
+    return [line.strip() for line in source.expandtabs(4).split("\n")]
+
+
+def _ignoring(source: str) -> list[int]:
+    """Which lines of a block have the ignore comment, counted from 0."""
+    lines = enumerate(source.split("\n")) if "<!--" in source else ()
+    return [number for number, line in lines if any(word == "ignore" for word, _ in _directives(line))]
+
+
+def _directives(source: str) -> list[tuple[str, str]]:
+    comments = _COMMENT.finditer(source) if "<!--" in source else ()
+    found = (_DIRECTIVE.match(comment[2] or "") for comment in comments)
+    return [(each[1].lower(), html.unescape(each[2].strip())) for each in found if each]

@@ -11,18 +11,37 @@ from stilltrue.errors import StilltrueError
 MAX_BYTES = 256 << 20
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
+    """`form` is "bullet", "paragraph", "row" (of a table), "heading", "block" (of code) or "note" (a whole file)."""
+
     file: str
     line: int
     text: str
-    form: str  # "bullet", "paragraph", "row" (of a table), "code" (a line of shell), or "note" (a whole file)
-    heading: str = ""
-    lead: str = ""  # what introduces it: the parent bullet, or the line before its list or code block
+    form: str
+    # The last line of its own text, and the last of all that is nested in it.
+    last: int = 0
+    end: int = 0
+    # Where in the text each further line begins.
+    breaks: list[int] = field(default_factory=list)
+    # The headings over it, outermost first, and the bullet that it is nested in.
+    headings: tuple[Entry, ...] = ()
+    parent: Entry | None = None
+    # The paragraph that stands before its list or block.
+    lead: str = ""
+    # A bullet's marker, a heading's `#` signs, or a block's language.
+    markup: str = ""
     name: str = ""
     tags: list[str] = field(default_factory=list)
-    checks: list[str] = field(default_factory=list)  # one-line specs, not yet validated
-    fenced: list[str] = field(default_factory=list)  # the lines of the code blocks under a bullet, fences too
+    # One-line specs, not yet validated.
+    checks: list[str] = field(default_factory=list)
+    # The lines that an ignore comment silences.
+    ignored: set[int] = field(default_factory=set)
+
+    @property
+    def parents(self) -> list[Entry]:
+        """The bullets that it is nested in, outermost first."""
+        return [*self.parent.parents, self.parent] if self.parent else []
 
 
 def read_text(path: str) -> str:

@@ -4,36 +4,33 @@ from __future__ import annotations
 
 import os
 import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
-from stilltrue.transfer.formats import blocks, note_folders
+from stilltrue.transfer.formats import blocks, context, note_folders, rules
 from stilltrue.transfer.formats.entry import Entry, read_text
 from stilltrue.transfer.record import Record
 
-_FORBIDS = re.compile(
-    r"\b(?:never|not(?! only)|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|mistakes)\b|❌",
-    re.I,
+# A line of a map of the project, such as "Tools (src/tools/)", or a path or a link alone.
+_PLACE = re.compile(
+    r"[\w*&/ -]{1,40}\(`?[\w./-]+/`?\)|\**\w+\** \(`?[\w.-]*/[\w./-]+`?\)"
+    r"|`?@?[\w.-]*/[\w./-]*`?|@\S+\.md|\[[^\]]*\]\([^)]*\)"
 )
-_ALLOWS_TOO = re.compile(r"\b(?:do['’]?s?|good|patterns)\s*(?:and|&|/|vs\.?)\s", re.I)
-_SPEAKS_FOR_ITSELF = re.compile(r"\W*(?:never|no|not|don['’]?t|do not|avoid|always)\b", re.I)
-_LABEL = re.compile(r"\*\*[^*.!:]{1,40}\*\*")
-_LONGEST_LEAD = 120
 
 
 def read_bullets(path: str) -> Iterator[Record]:
-    """The bullets of CLAUDE.md, AGENTS.md or a Cursor rule."""
-    bullets = [entry for entry in blocks.read(path) if entry.form == "bullet"]
-    for record in _standing_alone(bullets):
-        yield record._replace(folder=os.path.dirname(os.path.abspath(path)))
+    """The bullets of CLAUDE.md, AGENTS.md or a rule file."""
+    text = read_text(path)
+    scope = rules.scope_of(text)
+    for record in _standing_alone(blocks.parse(text, path), ("bullet",)):
+        folder = os.path.dirname(os.path.abspath(path))
+        yield record._replace(folder=folder, paths=scope.globs, pinned=scope.always)
 
 
 def read_note(path: str) -> Iterator[Record]:
     """A file of a pi-mem or Claude Code memory folder."""
-    entries = note_folders.read(path)
-    yield from _standing_alone([entry for entry in entries if entry.form in ("note", "bullet", "paragraph")])
+    yield from _standing_alone(note_folders.read(path), ("note", "bullet", "paragraph"))
 
 
 def read_page(path: str, relative: str) -> Iterator[Record]:
@@ -58,39 +55,57 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
         )
 
 
-def _standing_alone(entries: list[Entry]) -> Iterator[Record]:
+def _standing_alone(entries: Sequence[Entry], forms: Sequence[str]) -> Iterator[Record]:
     """A line that only introduces a list is no note, but the list's items may make no sense without it."""
-    leads = {entry.lead for entry in entries}
-    openers = {entry.text for entry in entries if entry.text in leads and _introduces(entry.text)}
-    context: dict[str, str] = {}
+    title = context.title_of(entries)
+    nested: dict[Entry | None, list[Entry]] = {}
     for entry in entries:
-        prefix = context.get(entry.lead) or _prohibition(entry)
-        text = f"{prefix} {entry.text}" if prefix else entry.text
-        if entry.text in openers:
-            context[entry.text] = f"{text}:" if _LABEL.fullmatch(entry.text) else text
-        has_code = entry.fenced and _introduces(entry.text)
-        if has_code:
-            text += "\n" + textwrap.dedent("\n".join(entry.fenced))
-        if has_code or entry.text not in openers:
-            source = f"file:{os.path.basename(entry.file)}"
-            yield Record(f"{entry.file}: line {entry.line}", text, entry.tags, entry.checks, [source])
+        nested.setdefault(entry.parent, []).append(entry)
+    leads = {entry.lead for entry in entries if entry.form == "bullet"}
+    for entry in entries:
+        if entry.form not in forms or (entry.form == "paragraph" and entry.parent):
+            continue
+        under = nested.get(entry, [])
+        own = _with_continuation(entry, under, leads)
+        has_list = any(each.form == "bullet" for each in under) or entry.text in leads
+        if (own == entry.text and has_list and _is_label(own)) or _only_names_a_place(entry, own):
+            continue
+        labels = context.labels_over(entry, title)
+        texts = [" ".join((*labels[cut:], own)) for cut in range(len(labels) + 1)]
+        checks = [
+            check
+            for each in (entry, *under)
+            if each.form != "bullet" or each is entry
+            for check in each.checks
+        ]
+        yield Record(
+            f"{entry.file}: line {entry.line}",
+            texts[0],
+            entry.tags,
+            checks,
+            [f"file:{os.path.basename(entry.file)}"],
+            file=entry.file,
+            shorter=[each for each in dict.fromkeys((*texts, entry.text)) if each != texts[0]],
+        )
 
 
-def _introduces(text: str) -> bool:
-    return _bare(text).endswith(":") or bool(_LABEL.fullmatch(text))
+def _with_continuation(entry: Entry, under: Sequence[Entry], leads: set[str]) -> str:
+    """A bullet with its further paragraphs and its code."""
+    parts = [entry.text]
+    for each in under:
+        if each.form == "block":
+            fence = "~~~~" if "```" in each.text else "```"
+            parts.append(f"{fence}{each.markup}\n{each.text}\n{fence}")
+        elif each.form == "paragraph" and not (each.text in leads and _is_label(each.text)):
+            parts.append(each.text)
+    return "\n".join(parts)
 
 
-def _prohibition(entry: Entry) -> str:
-    """Under "Never do this", the item "Push to main" would otherwise be stored as its opposite."""
-    if entry.form != "bullet" or _SPEAKS_FOR_ITSELF.match(entry.text):
-        return ""
-    lead = _bare(entry.lead).rpartition(". ")[2]
-    title = lead if lead.endswith(":") or len(lead.split()) in (1, 2, 3) else ""
-    for label in (title, _bare(entry.heading)):
-        if len(label) <= _LONGEST_LEAD and _FORBIDS.search(label) and not _ALLOWS_TOO.search(label):
-            return label.rstrip(":.") + ":"
-    return ""
+def _is_label(text: str) -> bool:
+    return context.introduces(text) or (context.governs(text) and len(text.split()) <= 2)
 
 
-def _bare(text: str) -> str:
-    return text.replace("**", "").strip("_ ")
+def _only_names_a_place(entry: Entry, text: str) -> bool:
+    """Under "Never edit:", a bare path is a rule."""
+    over = [entry.lead, *(each.text for each in (*entry.headings[-1:], *entry.parents))]
+    return bool(_PLACE.fullmatch(text)) and not any(map(context.changes_meaning, [text, *over]))

@@ -6,9 +6,9 @@ import os
 import re
 import shlex
 
+from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.text import front_matter
-from stilltrue.transfer import agent_files
 from stilltrue.transfer.formats import blocks
 from stilltrue.transfer.formats.entry import Entry, read_text
 
@@ -39,7 +39,9 @@ def is_note(path: str) -> bool:
     except (OSError, StilltrueError):
         return False
     keys = front_matter.sections(front).keys()
-    return not agent_files.is_agent_file(path) and not keys.isdisjoint({"name", "verify"})
+    return not (agent_files.is_agent_file(path) or agent_files.is_skill(path)) and not keys.isdisjoint(
+        {"name", "verify"}
+    )
 
 
 def read(path: str) -> list[Entry]:

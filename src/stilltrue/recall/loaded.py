@@ -1,0 +1,108 @@
+"""Which notes a harness has already read in its instruction files, so that none is given twice. Light."""
+
+from __future__ import annotations
+
+import os
+
+from stilltrue.config import agent_files
+from stilltrue.config.harnesses import HARNESSES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from stilltrue.store.index_read import Catalog, Row
+
+# The key of a bullet's metadata that names a file which the note was imported from, and follows.
+FROM = "from"
+_UNSPOKEN = str.maketrans("", "", " \t\xa0*_`#|:.\\\"'")
+
+
+class Loaded:
+    """`skips(row)` says that a note is not to be injected. No file is read until it is first asked."""
+
+    def __init__(self, catalog: Catalog, harness: str) -> None:
+        self._catalog = catalog
+        self._harness = HARNESSES.get(harness)
+        workspace = catalog.settings.workspace
+        self._root = workspace.root if workspace else ""
+        self._paths: list[str] | None = None
+        self._wordings: dict[str, Wording] = {}
+
+    def skips(self, row: Row) -> bool:
+        """True if the harness has loaded the note, or if the file that it follows no longer says it."""
+        followed = self._followed(row)
+        if followed and not any(self._wording(path).says(row.text, scattered=True) for path in followed):
+            return True
+        if not self._harness:
+            return False
+        if self._root and any(agent_files.loads_when_touched(self._harness, p, self._root) for p in followed):
+            return True
+        if self._paths is None:
+            self._paths = agent_files.loaded_from_home(self._harness)
+            if self._root:
+                folder = self._catalog.settings.folder or self._root
+                self._paths += agent_files.loaded_from_project(self._harness, self._root, folder)
+        # An import puts a bullet's headings before it, and these stand elsewhere in the file.
+        return any(self._wording(path).says(row.text, scattered=row.origin != "user") for path in self._paths)
+
+    def _followed(self, row: Row) -> list[str]:
+        """The project's files that a note follows, as far as this checkout has them."""
+        if row.origin == "user" or not row.scope or not self._root:
+            return []
+        names = [decoded(value) for key, value in self._catalog.extra_of(row.id) if key == FROM]
+        paths = [os.path.join(self._root, *name.split("/")) for name in names if name[:1] not in "~/"]
+        return [path for path in paths if os.path.isfile(path) and agent_files.stays_inside(path, self._root)]
+
+    def _wording(self, path: str) -> Wording:
+        if path not in self._wordings:
+            self._wordings[path] = Wording(agent_files.read(path))
+        return self._wordings[path]
+
+
+class Wording:
+    """What a file says, without its wrapping, markup or letter case."""
+
+    def __init__(self, text: str) -> None:
+        clauses = list(_clauses(text))
+        self._text = "".join(clauses)
+        self._edges, offset = {0}, 0
+        for clause in clauses:
+            offset += len(clause)
+            self._edges.add(offset)
+
+    def says(self, text: str, *, scattered: bool = False) -> bool:
+        """Whether it holds `text` as whole clauses: "Never push to main" does not say "push to main"."""
+        clauses = list(_clauses(text))
+        return bool(clauses) and all(map(self._holds, clauses if scattered else ["".join(clauses)]))
+
+    def _holds(self, part: str) -> bool:
+        start = self._text.find(part)
+        while start >= 0 and not (start in self._edges and start + len(part) in self._edges):
+            start = self._text.find(part, start + 1)
+        return start >= 0
+
+
+def decoded(value: str) -> str:
+    """A file's name as the bullet's metadata spells it."""
+    if "%" not in value:
+        return value
+    from urllib.parse import unquote  # slow to load, and hardly ever needed
+
+    return unquote(value)
+
+
+def _clauses(text: str) -> Iterator[str]:
+    for line in agent_files.visible_lines(text.casefold()):
+        words = line.replace("*", "").replace("_", "").split()
+        while words and (_is_marker(words[0]) or words[:2] == ["[", "]"]):
+            del words[: 1 + (words[0] == "[")]
+        if words and words[0].startswith(("```", "~~~")):
+            continue
+        for clause in " ".join(words).replace(": ", ". ").split(". "):
+            if clause := clause.translate(_UNSPOKEN):
+                yield clause
+
+
+def _is_marker(word: str) -> bool:
+    return word in ("-", "+", "•", ">", "[x]") or (word[-1] in ".)" and word[:-1].isdigit())

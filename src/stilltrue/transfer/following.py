@@ -1,0 +1,205 @@
+"""Keeping imported notes in step with their files: a reworded bullet rewords its note, a deleted one retires it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from stilltrue.base import git
+from stilltrue.checks import spec
+from stilltrue.config import agent_files
+from stilltrue.config.workspace import Workspace
+from stilltrue.errors import StilltrueError
+from stilltrue.gate import policy
+from stilltrue.gate.gate import Gate
+from stilltrue.note import Note, digest, text_hash
+from stilltrue.recall.loaded import FROM, Wording, decoded
+from stilltrue.store.bullet import encode_value
+from stilltrue.store.fields import FAULTS
+from stilltrue.text.terms import words
+from stilltrue.transfer.record import Record
+
+# Why a note was retracted, where nobody judged its text: an import may bring such a note back.
+LEFT_FILE, UNDONE, SHARED = "removed from its file", "import undone", "shared"
+# The metadata that records what the file last said of a note besides its text, so that only a change is applied.
+_SETTINGS = "from-settings"
+_LEAST_LIKENESS = 0.3
+_MOST_PAIRS = 250_000
+
+
+def marks(record: Record, workspace: Workspace | None) -> list[tuple[str, str]]:
+    """The metadata by which a new note follows its file."""
+    return [(FROM, _name(record.file, workspace)), *_settings(record)] if record.file else []
+
+
+def lapsed(note: Note) -> bool:
+    """Whether a retracted note only left with its file, its import or a share."""
+    return note.status == "retracted" and any(r.startswith((LEFT_FILE, UNDONE, SHARED)) for r in note.reasons)
+
+
+def follows(note: Note) -> bool:
+    """A note that the person has reworded is their own."""
+    return note.origin != "user" and any(key == FROM for key, _ in note.extra)
+
+
+class Following:
+    """One workspace's part of an import. `changes` has each note that was changed, as it was and as it is.
+
+    `covers(file)` says whether this import knows all that a file now says, be it nothing.
+    """
+
+    def __init__(
+        self, gate: Gate, origin: str, workspace: Workspace | None, covers: Callable[[str], bool]
+    ) -> None:
+        self.changes: list[tuple[Note, Note]] = []
+        self._gate = gate
+        self._origin = origin
+        self._workspace = workspace
+        self._root = workspace.root if workspace else ""
+        self._covers = cache(covers)
+
+    def apply(self, records: Sequence[Record], files: Sequence[str]) -> list[Record]:
+        """Bring the notes of these files up to date. Returns the records that no note stands for."""
+        scopes = self._workspace.keys if self._workspace else ("",)
+        notes = [note for status in ("active", "proposed") for note in self._gate.store.notes(status, scopes)]
+        notes = [note for note in notes if note.origin != "user" and not note.supersedes]
+        saying: dict[str, list[Record]] = {}
+        for record in records:
+            saying.setdefault(text_hash(record.text), []).append(record)
+        unmarked = _Unmarked(files)
+        outdated = []
+        for note in notes:
+            if same := saying.pop(text_hash(note.text), None):
+                self._update(note, same)
+            elif any(map(self._covers, self._files_of(note))):
+                if all(map(self._covers, self._files_of(note))):
+                    outdated.append(note)
+                else:
+                    self._update(note, [])
+            elif not follows(note) and unmarked.came_from_one(note):
+                outdated.append(note)
+        fresh = [same[0] for same in saying.values()]
+        for note, record in _pairs(outdated, fresh).items():
+            known = self._gate.known(record.text, self._workspace)
+            if (known is None or known.id == note.id) and self._update(note, saying[text_hash(record.text)]):
+                del saying[text_hash(record.text)]
+        reworded = {old.id for old, _ in self.changes}
+        for note in outdated:
+            if note.id not in reworded and self._may_change(note):
+                self.changes.append((note, self._gate.withdraw(note, self._origin, reason=LEFT_FILE)))
+        return [record for same in saying.values() for record in same]
+
+    def _update(self, old: Note, records: Sequence[Record]) -> bool:
+        """Give a note the text and settings of the records that now stand for it."""
+        if not self._may_change(old):
+            return False
+        kept = [self._name(file) for file in self._files_of(old) if not self._covers(file)]
+        names = dict.fromkeys([*kept, *(self._name(record.file) for record in records)])
+        settings = _settings(records[0]) if records else [pair for pair in old.extra if pair[0] == _SETTINGS]
+        others = [pair for pair in old.extra if pair[0] not in (FROM, _SETTINGS)]
+        new = old.but(extra=(*others, *((FROM, name) for name in names), *settings))
+        if records:
+            resettled = settings != [pair for pair in old.extra if pair[0] == _SETTINGS]
+            new = self._as_recorded(new, records[0], resettled and self._origin == "external")
+        is_news = new.but(extra=old.extra) != old
+        try:
+            stored = self._gate.amend(old, new, self._origin if is_news else policy.UPKEEP)
+        except StilltrueError as error:
+            if error.code not in FAULTS:
+                raise
+            return False  # Taken as a new note, the record is reported with its fault.
+        if is_news:
+            self.changes.append((old, stored))
+        return True
+
+    def _as_recorded(self, note: Note, record: Record, resettled: bool) -> Note:
+        reworded = record.text != note.text
+        if reworded or resettled:
+            own = [check for check in note.specs if not spec.is_derived(check)]
+            if reworded or record.checks:
+                own = [check for check in own if not record.checks and spec.is_cited(check, record.text)]
+            root = self._root or None
+            declared = [spec.normalise(check, root, self._root or ".") for check in record.checks]
+            folder = record.folder if root and record.folder and self._is_inside(record.folder) else root
+            note = note.but(
+                text=record.text, specs=self._gate.derive(record.text, declared + own, root, folder)
+            )
+        return note.but(paths=tuple(record.paths), pinned=record.pinned) if resettled else note
+
+    def _may_change(self, note: Note) -> bool:
+        """What waits for the person, an agent may change only if it is its own."""
+        return note.status == "active" or self._origin in ("external", note.origin)
+
+    def _files_of(self, note: Note) -> list[str]:
+        names = (os.path.expanduser(decoded(value)) for key, value in note.extra if key == FROM)
+        return [os.path.normpath(os.path.join(self._root, name)) for name in names]
+
+    def _name(self, file: str) -> str:
+        return _name(file, self._workspace)
+
+    def _is_inside(self, path: str) -> bool:
+        return agent_files.stays_inside(path, self._root)
+
+
+class _Unmarked:
+    """Notes that an earlier version imported, which know their file only by its last name."""
+
+    def __init__(self, files: Sequence[str]) -> None:
+        self._files = {f"file:{os.path.basename(file)}": file for file in files}
+        self._past = cache(_all_ever_said)
+
+    def came_from_one(self, note: Note) -> bool:
+        file = self._files.get(note.sources[0]) if len(note.sources) == 1 else None
+        past = self._past(file) if file else None
+        return bool(file) and (past is None or past.says(note.text, scattered=True))
+
+
+def _all_ever_said(file: str) -> Wording | None:
+    """The lines of every committed version of a file; None if git has none."""
+    folder, name = os.path.split(file)
+    options = ("--format=", "--patch", "--unified=50", "--no-ext-diff", "--no-textconv", "--no-color")
+    patches = git.run(folder, "log", *options, "--", name, check=False).stdout.decode(errors="replace")
+    return (
+        Wording("\n".join(line[1:] for line in patches.splitlines() if line[:1] in "+ ")) if patches else None
+    )
+
+
+def _pairs(notes: Sequence[Note], records: Sequence[Record]) -> dict[Note, Record]:
+    """Each note with the record that rewords it, if any does: the likest pairs are taken first."""
+    by_text = {text: number for number, record in enumerate(records) for text in record.shorter}
+    scored = [(2.0, n, by_text[note.text]) for n, note in enumerate(notes) if note.text in by_text]
+    if len(notes) * len(records) <= _MOST_PAIRS:
+        said = [_words(note.text) for note in notes]
+        for number, record in enumerate(records):
+            own = _words(min(record.shorter, key=len, default=record.text))
+            # All the bullets of a section share the words of its heading.
+            shared = _words(record.text) - own
+            scored += [
+                (len(own & old) / (len(own | (old - shared)) or 1), n, number) for n, old in enumerate(said)
+            ]
+    chosen: dict[int, int] = {}
+    taken: set[int] = set()
+    for likeness, note, number in sorted(scored, key=lambda each: -each[0]):
+        if likeness >= _LEAST_LIKENESS and note not in chosen and number not in taken:
+            chosen[note] = number
+            taken.add(number)
+    return {notes[note]: records[number] for note, number in chosen.items()}
+
+
+def _words(text: str) -> set[str]:
+    return set(words(text.casefold()))
+
+
+def _settings(record: Record) -> list[tuple[str, str]]:
+    said = (list(record.paths), record.pinned, list(record.checks))
+    return [(_SETTINGS, digest(*said)[:8])] if any(said) else []
+
+
+def _name(file: str, workspace: Workspace | None) -> str:
+    """From the project's root, so that it holds in every clone; a file elsewhere, from the home folder."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    if workspace and workspace.root and agent_files.stays_inside(file, workspace.root):
+        return encode_value(agent_files.relative(file, workspace.root))
+    at_home = agent_files.stays_inside(file, home)
+    return encode_value(f"~/{agent_files.relative(file, home)}" if at_home else file.replace(os.sep, "/"))

@@ -1,0 +1,168 @@
+"""Writing notes into a project's own agent files, for a team to review and merge."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stilltrue.checks import spec
+from stilltrue.config import agent_files
+from stilltrue.config.harnesses import Harness
+from stilltrue.errors import StilltrueError
+from stilltrue.note import Note
+from stilltrue.recall.loaded import Wording
+from stilltrue.text.plaintext import plain
+from stilltrue.transfer import placement
+from stilltrue.transfer.formats import blocks, rules
+from stilltrue.transfer.project_file import ProjectFile
+
+# The files that a team commits, best first. A project with none gets the first.
+_MAIN_FILES = (
+    *(
+        "AGENTS.md",
+        "CLAUDE.md",
+        ".claude/CLAUDE.md",
+        "GEMINI.md",
+        "AGENT.md",
+        ".github/copilot-instructions.md",
+    ),
+    *(".cursorrules", ".windsurfrules"),
+)
+_CODE = re.compile(r"(^```.*?^```|`[^`\n]*`)", re.M | re.S)
+# Claude Code and Gemini would read the file that this names into every session.
+_IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
+
+
+class Place(NamedTuple):
+    file: ProjectFile
+    # The first line of the bullet; empty if the file held the note already.
+    first: str
+
+
+class Sharing:
+    """The edits of one `share`. `harnesses` are those that the person uses. Nothing is written before `save`."""
+
+    def __init__(
+        self, root: str, harnesses: Sequence[Harness], target: str | None, terms_of: placement.TermsOf
+    ) -> None:
+        self.files: dict[str, ProjectFile] = {}
+        self._root = root
+        self._harnesses = harnesses
+        self._target = target
+        self._terms_of = terms_of
+
+    def add(self, note: Note) -> Place:
+        """A note that the file already holds is not written again."""
+        file = self._file_for(note)
+        text = _portable(note.text, self._root)
+        if Wording(file.text).says(text):
+            return Place(file, "")
+        first, *rest = _as_markdown(text).split("\n")
+        comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
+        subject = " ".join((text, *note.tags, *note.when))
+        return Place(
+            file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], subject, self._terms_of)
+        )
+
+    def save(self) -> None:
+        for file in self.files.values():
+            file.save()
+
+    def not_loading(self, file: ProjectFile) -> list[str]:
+        """Those of the person's harnesses that would not read a note in this file."""
+        return [row.name for row in self._harnesses if not self._loads(row, file.path)]
+
+    def _loads(self, harness: Harness, path: str) -> bool:
+        if os.path.exists(path):
+            loaded = agent_files.loaded_from_project(harness, self._root, self._root)
+            is_loaded = os.path.realpath(path) in map(os.path.realpath, loaded)
+            return is_loaded or agent_files.loads_when_touched(harness, path, self._root)
+        name = agent_files.relative(path, self._root)
+        displaced = any(os.path.exists(self._path(other)) for other in harness.displaced_by.get(name, ()))
+        in_rules = name.startswith(tuple(f"{folder}/" for folder in harness.rule_folders))
+        return in_rules or (name in harness.instruction_files and not displaced)
+
+    def _file_for(self, note: Note) -> ProjectFile:
+        path = self._target or (self._rule_for(note.paths) if note.paths else self._main_file())
+        real = os.path.realpath(path)
+        if not (agent_files.is_agent_file(path) or real.lower().endswith((".md", ".mdc", ".markdown"))):
+            raise StilltrueError("bad-file", f"{path} is not markdown. Name a file such as AGENTS.md.")
+        if real not in self.files:
+            # A diff of a link would name a file that git does not see change.
+            self.files[real] = file = ProjectFile(
+                real if agent_files.stays_inside(path, self._root) else path, self._root
+            )
+            folder = next((name for name in rules.ENDINGS if f"/{file.name}".count(f"/{name}/")), "")
+            if folder and not file.lines:
+                file.insert(0, rules.opening(folder, note.paths))
+        return self.files[real]
+
+    def _main_file(self) -> str:
+        present = {name.lower(): name for name in sorted(os.listdir(self._root), reverse=True)}
+        paths = [self._path(present.get(name.lower(), name)) for name in _MAIN_FILES]
+        paths = [path for path in paths if os.path.isfile(path)]
+        if not paths:
+            return self._most_loaded([self._path(name) for name in _MAIN_FILES[:4]])
+        return self._most_loaded([self._behind(path) for path in paths])
+
+    def _behind(self, path: str) -> str:
+        """A file that is only `@docs/guide.md` keeps its rules there."""
+        is_inside = agent_files.stays_inside(path, self._root)
+        lines = agent_files.visible_lines(agent_files.read(path)) if is_inside else ()
+        if all(line.lstrip().startswith(("@", "#")) for line in lines if line.strip()) and is_inside:
+            return [*agent_files.with_imports([path], self._root)[1:], path][0]
+        return path
+
+    def _rule_for(self, globs: Sequence[str]) -> str:
+        folders = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))] or list(rules.ENDINGS)
+        chosen = os.path.dirname(self._most_loaded([os.path.join(self._path(name), "?") for name in folders]))
+        ending = rules.ENDINGS[agent_files.relative(chosen, self._root)]
+        names = sorted(os.listdir(chosen)) if os.path.isdir(chosen) else []
+        texts = {path: file.text for path, file in self.files.items()}
+        for path in (os.path.join(chosen, name) for name in names if name.endswith(ending)):
+            texts.setdefault(
+                path, agent_files.read(path) if agent_files.stays_inside(path, self._root) else ""
+            )
+        for path, text in texts.items():
+            scope = rules.scope_of(text)
+            if set(scope.globs) == set(globs) and not scope.always:
+                return path
+        stem = "-".join(re.findall(r"\w+", globs[0].lower())[:4]) or "paths"
+        candidates = (
+            os.path.join(chosen, f"{stem}{f'-{n}' if n > 1 else ''}{ending}") for n in range(1, 10_000)
+        )
+        return next(path for path in candidates if path not in texts and not os.path.lexists(path))
+
+    def _most_loaded(self, paths: Sequence[str]) -> str:
+        return max(paths, key=lambda path: sum(self._loads(row, path) for row in self._harnesses))
+
+    def _path(self, name: str) -> str:
+        return os.path.join(self._root, *name.split("/"))
+
+
+def _portable(text: str, root: str) -> str:
+    """Without this machine's folders, which name the person and mean nothing in another clone."""
+    for folder, instead in ((root, "."), (os.path.expanduser("~"), "~")):
+        for spelling in {folder, folder.replace(os.sep, "/")} if len(folder) > 1 else ():
+            text = re.sub(rf"(?<![\w/]){re.escape(spelling)}(?![\w-])", instead, text)
+    return text
+
+
+def _as_markdown(text: str) -> str:
+    """A text that stays text as a bullet: it opens no comment, and imports no file."""
+    parts = _CODE.split("\n".join(plain(line).rstrip() for line in text.strip().splitlines()))
+    parts[::2] = [_IMPORT.sub(r"`\1`", part.replace("<!--", "`<!--`")) for part in parts[::2]]
+    return re.sub(r"\A(?=[#>+-]+\s|```|~~~)", r"\\", "".join(parts))
+
+
+def _portable_checks(note: Note, root: str) -> list[str]:
+    """The declared checks that hold in any clone, without the marks of who made them and when."""
+    found = []
+    for check in map(spec.compile_check, note.specs):
+        if check.keys().isdisjoint(("error", "derived")) and agent_files.confines(check, root):
+            spelt = spec.spell(check, marks=False)
+            if _portable(spelt, root) == spelt:
+                found.append(spelt)
+    return found

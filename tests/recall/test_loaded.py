@@ -1,0 +1,69 @@
+import pytest
+
+from stilltrue.recall.loaded import Wording
+from tests.hooks.payloads import context, fire
+from tests.sandbox import write_files
+
+RULE = "Deploy from the release branch."
+PAGE = f"## Shipping\n\n- {RULE}\n"
+HARNESSES = {"claude-code", "codex", "gemini", "cursor", "devin"}
+
+
+def given_to(project, harnesses=HARNESSES, hook="prompt"):
+    more = {"prompt": "how do I deploy a release?"} if hook == "prompt" else {}
+    return {name for name in harnesses if RULE in context(fire(name, hook, project, **more))}
+
+
+@pytest.mark.parametrize(
+    ("files", "loading"),
+    [
+        ({"AGENTS.md": PAGE}, {"claude-code", "codex", "cursor", "devin"}),
+        ({"AGENTS.md": PAGE, "CLAUDE.md": "Hi", "AGENTS.override.md": "Hi"}, {"cursor", "devin"}),
+        ({"CLAUDE.md": "@docs/guide.md", "docs/guide.md": PAGE}, {"claude-code"}),
+        ({".cursor/rules/a.mdc": f"---\nglobs: *.sh\nalwaysApply: false\n---\n{PAGE}"}, {"cursor", "devin"}),
+        ({".cursor/rules/a.mdc": f"---\nglobs:\nalwaysApply: false\n---\n{PAGE}"}, set()),
+        (
+            {"WARP.md": PAGE, ".gemini/settings.json": '{"context": {"fileName": ["GEMINI.md", "WARP.md"]}}'},
+            {"gemini"},
+        ),
+    ],
+)
+def test_an_imported_note_goes_only_to_the_harnesses_that_do_not_load_its_file(
+    memory, project, files, loading
+):
+    write_files(project, files)
+    memory.import_notes(".")
+    assert given_to(project) == HARNESSES - loading
+
+
+def test_a_rule_that_always_applies_is_pinned_for_codex_and_not_for_cursor(memory, project):
+    write_files(project, {".cursor/rules/a.mdc": f"---\nalwaysApply: true\n---\n{PAGE}"})
+    memory.import_notes(".")
+    assert given_to(project, {"codex", "cursor"}, "start") == {"codex"}
+
+
+def test_a_persons_own_note_is_not_repeated_once_a_file_of_theirs_has_it(memory, project, home):
+    memory.retain(RULE)
+    write_files(home, {".codex/AGENTS.md": PAGE})
+    assert given_to(project, {"codex", "gemini"}) == {"gemini"}
+
+
+def test_an_imported_note_is_not_given_while_its_file_says_otherwise(memory, project):
+    write_files(project, {"AGENTS.md": PAGE})
+    memory.import_notes(".")
+    write_files(project, {"AGENTS.md": PAGE.replace("Deploy", "Never deploy")})
+    assert given_to(project, {"gemini"}) == set()
+
+
+@pytest.mark.parametrize(
+    ("page", "holds"),
+    [
+        ("1. **Push** to\n   `main`. <!-- why -->", True),
+        ("> * [ ] Rebase. Push to main", True),
+        ("- Never push to main", False),
+        ("- Push to main on Fridays", False),
+        ("<!--\n- Push to main\n-->", False),
+    ],
+)
+def test_a_file_says_a_text_whatever_its_markup_but_only_in_whole_clauses(page, holds):
+    assert Wording(page).says("Push to main.") == holds
