@@ -28,7 +28,9 @@ def home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("APPDATA", str(folder / "AppData" / "Roaming"))
-    monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData" / "Local"))
+    # On Windows platformdirs asks the system, unless the second of these is set.
+    for name in ("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(folder / "AppData" / "Local"))
     monkeypatch.setenv("STILLTRUE_HOME", str(folder / "stilltrue"))
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.chdir(folder)

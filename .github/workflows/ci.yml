@@ -15,6 +15,8 @@ jobs:
     container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # some tests run the released version, from history
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -29,6 +31,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # some tests run the released version, from history
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
