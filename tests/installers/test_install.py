@@ -200,7 +200,7 @@ def test_project_scope_prefers_the_uncommitted_files(machine, home):
     for name in ("claude-code", "devin"):
         install(machine, SPECS[name], home / "shop")
     written = {path.name for path in (home / "shop").rglob("*.json")}
-    assert written == {"settings.local.json", "config.local.json", "mcp_config.json"}
+    assert written == {"settings.local.json", "config.local.json", "mcp_config.local.json"}
     assert list(json.loads((home / ".claude.json").read_bytes())["projects"]) == [(home / "shop").as_posix()]
 
 

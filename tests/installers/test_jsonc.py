@@ -138,3 +138,10 @@ def test_of_repeated_keys_the_last_is_edited():
 )
 def test_the_encoding_survives(data):
     assert encode(Document(decode(data)).text, data) == data
+
+
+def test_a_trailing_comma_behind_a_comment_stays_there():
+    document = Document('{"a":null // mine\n,}', trailing_commas=True)
+    document.set(("new",), 1)
+    document.remove(("new",))
+    assert document.text == '{"a":null // mine\n,}'

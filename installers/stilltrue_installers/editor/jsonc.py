@@ -64,7 +64,11 @@ class Document:
             self._splice((parent.start + 1, parent.end - 1, ""))
             return
         start, end = item.start, item.node.end
-        comma = item.comma if item.comma is not None or not index else parent.items[index - 1].comma
+        comma, earlier = item.comma, parent.items[index - 1].comma if index else None
+        # A comma that stands behind a comment is the person's, if another leads straight to the item.
+        is_led = earlier is not None and not self.text[earlier + 1 : start].strip(" ")
+        if comma is None or (is_led and comma != end):
+            comma = earlier
         if comma == end:
             end, comma = end + 1, None
         before = len(self.text[:start].rstrip(_BLANK))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import Any
 
 from stilltrue.base import files, folders
@@ -76,7 +77,6 @@ def store(profile: str, name: str, value: object) -> None:
 
     `profile` itself goes at the top, and all else into the given profile's table.
     """
-    import tomlkit
     from filelock import FileLock
 
     kept_in = folders.folders()
@@ -84,20 +84,36 @@ def store(profile: str, name: str, value: object) -> None:
     files.make_folder(kept_in["cache"])
     with FileLock(os.path.join(kept_in["cache"], "config.lock"), timeout=30):
         try:
-            _document(path)
+            wanted = _document(path)
         except ValueError as error:
             raise _unreadable(path, error) from None
-        before = files.read(path) or b""
-        document = tomlkit.parse(files.decode(before))
         keys = [name] if name == "profile" else ["profiles", profile, name]
-        if not _set(document, keys, value, path):
+        if not _set(wanted, keys, value, path):
             return
-        text = document.as_string()
+        before = files.read(path) or b""
         try:
-            _checked(_parse(text), path, kept_in)
+            _checked(wanted, path, kept_in)
+            text = _edited(files.decode(before), keys, value, wanted, path)
         except ValueError as error:
             raise StilltrueError("bad-setting", f"Nothing was changed: {error}.") from None
         files.write(path, (text.replace("\n", "\r\n") if b"\r" in before else text).encode())
+
+
+def _edited(text: str, keys: list[str], value: object, wanted: dict[str, Any], path: str) -> str:
+    """The text with the value set. It must read back as `wanted`.
+
+    Among dotted keys tomlkit opens a new table in mid-file, where it captures the keys below. It then goes last.
+    """
+    import tomlkit
+
+    in_place, table = tomlkit.parse(text), tomlkit.document()
+    for document in (in_place, table):
+        _set(document, keys, value, path)
+    for edited in (in_place.as_string(), f"{text}\n{table.as_string()}"):
+        with suppress(ValueError):
+            if _parse(edited) == wanted:
+                return edited
+    raise ValueError(f"{path} is laid out in a way that cannot be kept, so edit it by hand")
 
 
 def _set(table: Any, keys: list[str], value: object, path: str) -> bool:
