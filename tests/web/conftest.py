@@ -33,3 +33,17 @@ def browser(tmp_path_factory):
         stop("needs the playwright package, and chromium on PATH")
     with serving.chromium(tmp_path_factory.mktemp("browser")) as started:
         yield started
+
+
+@pytest.fixture
+def page(browser, client):
+    """A tab that must see no script error, no blocked resource and no request to anywhere else."""
+    faults = []
+    with browser.new_context(base_url=client.origin) as context:
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(error))
+        # A refusal is an answer of 4xx, which the browser logs.
+        tab.on("console", lambda line: "status of 4" in line.text or faults.append(line.text))
+        tab.on("request", lambda request: request.url.startswith(client.origin) or faults.append(request.url))
+        yield tab
+    assert faults == []

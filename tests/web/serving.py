@@ -10,6 +10,7 @@ from tests.sandbox import BIN
 # Read on import, before the environment is scrubbed for a test.
 BROWSER_REQUIRED = os.environ.get("STILLTRUE_REQUIRE_BROWSER") == "1"
 CHROMIUM = shutil.which("chromium")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -20,11 +21,16 @@ _QUIET = [
 
 
 @contextmanager
-def ui(*options, cwd=None):
+def ui(*options, cwd=None, env=None):
     """Gives the process, with the first line that it printed as its `url`."""
     command = [str(BIN / "stilltrue"), "ui", *options]
     with subprocess.Popen(
-        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
+        command,
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
     ) as process:
         try:
             process.url = process.stdout.readline().strip()
@@ -43,3 +49,21 @@ def chromium(home):
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET, env=env)
         yield browser
         browser.close()
+
+
+@contextmanager
+def firefox(home):
+    """Through Selenium, since Playwright drives only a build of its own."""
+    from selenium import webdriver
+
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.binary_location = FIREFOX
+    service = webdriver.FirefoxService(shutil.which("geckodriver"), env={**os.environ, "HOME": str(home)})
+    with webdriver.Firefox(options, service) as driver:
+        yield driver
+
+
+def wait_until_idle(page):
+    """Wait for the answers to all the forms that a tab has sent."""
+    page.wait_for_selector('body:not([aria-busy="true"])')

@@ -1,27 +1,16 @@
 import pytest
 
 from tests.leaks import TOKEN
+from tests.web.serving import wait_until_idle
 
 pytestmark = pytest.mark.browser
 MARKUP = '<img src=x onerror="document.title=1"></textarea><b>bold</b> {{ 7*7 }}'
 
 
-@pytest.fixture
-def page(browser, client):
-    """A tab that must see no script error, no blocked resource and no request to anywhere else."""
-    faults = []
-    with browser.new_context(base_url=client.origin) as context:
-        tab = context.new_page()
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda line: "status of 409" in line.text or faults.append(line.text))
-        tab.on("request", lambda request: request.url.startswith(client.origin) or faults.append(request.url))
-        yield tab
-    assert faults == []
-
-
 def submit(page, key):
     with page.expect_navigation():
         page.keyboard.press(key)
+    wait_until_idle(page)
 
 
 def test_a_note_is_written_found_and_edited_by_keyboard(page, client, memory):

@@ -1,4 +1,7 @@
+import html
 import json
+import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -6,6 +9,8 @@ from stilltrue import Memory
 from tests.leaks import TOKEN
 from tests.learn.transcripts import Claude
 from tests.sandbox import commit, git, make_project, run, write_files
+from tests.web.client import Client
+from tests.web.serving import ui
 
 SHOP = "example.com/acme/shop"
 
@@ -172,3 +177,81 @@ def test_pages_cover_every_note_once(client, memory):
     assert [len(page.note_ids) for page in pages] == [40, 40, 15, 15]
     assert len({id for page in pages for id in page.note_ids}) == 95
     assert "page=2&amp;q=shelf" in pages[0].body and "Page 3 of 3" in pages[3].text
+
+
+def test_a_refused_save_stores_no_part_of_it(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    answer = edit(client, note, text="Lunch is at one.", tags=",".join(f"t{n}" for n in range(33)))
+    assert "32 tags" in answer.text and answer.field("text") == "Lunch is at one."
+    assert memory.show(note.id).revision == note.revision
+    edit(client, note, text="Lunch is at one.", tags="food", pinned="on")
+    assert len(memory.history(note.id)) == 2
+
+
+def test_paths_and_cues_are_shown_and_edited_and_a_change_to_them_is_not_overwritten(client, memory):
+    client.post(
+        "/notes/new", text="Prices are cents.", workspace=SHOP, paths="src/*.{ts,js}, db/**", when="vat"
+    )
+    [note] = memory.list()
+    assert "Paths src/*.{ts,js} db/** Cues vat" in client.get(f"/notes/{note.id}").text
+    shown = client.get(f"/notes/{note.id}/edit").field("shown")
+    memory.edit(note.id, when=["tax"])
+    assert edit(client, note, shown=shown, when="money").status == 409
+    edit(client, note, shown=shown, when="vat", paths="")
+    assert (memory.show(note.id).paths, memory.show(note.id).when) == ((), ("tax",))
+
+
+def test_a_form_that_is_sent_twice_at_once_counts_once(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    form = client.get(f"/notes/{note.id}/edit")
+    fields = {name: form.field(name) for name in ("once", "revision", "shown")} | {"text": "Lunch is at one."}
+    path = f"/notes/{note.id}/edit"
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda _: client.post(path, **fields), range(5)))
+    assert {answer.status for answer in answers} == {200} and len(memory.history(note.id)) == 2
+    assert "Saved. “Lunch is at one.” Undo" in client.post(path, **fields).text
+
+
+def test_an_action_on_a_note_that_has_changed_is_refused(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    memory.supersede(note.id, "Lunch is at one.")
+    for do in ("pin", "retract"):
+        assert client.post(f"/notes/{note.id}", do=do, revision=note.revision).status == 409
+    assert (memory.show(note.id).status, memory.show(note.id).pinned) == ("active", False)
+
+
+def test_a_message_says_when_nothing_was_done(client, memory):
+    first = memory.retain("Lunch is at noon.", checks=["cmd run=true"])
+    assert "No command was run." in client.post(f"/notes/{first.id}", do="run-checks").text
+    assert "It was not pinned." in client.post(f"/notes/{first.id}", do="unpin").text
+    assert "was there already." in client.post("/notes/new", text="lunch is at noon", workspace=SHOP).text
+    assert "nothing changed" in edit(client, first).text
+    memory.retract(first.id)
+    memory.supersede(memory.retain("Standup is at ten.").id, "Lunch is at noon.")
+    text = client.post(f"/notes/{first.id}", do="restore").text
+    assert "Not restored" in text and "Undo" not in text and memory.show(first.id).status == "retracted"
+
+
+def test_undo_leaves_a_later_change_alone(client, memory):
+    note = memory.retain("Lunch is at noon.")
+    said = edit(client, note, text="Lunch is at one.").field("said")
+    memory.supersede(note.id, "Lunch is at two.")
+    assert "nothing was undone" in client.post("/undo", said=said).text
+    assert memory.show(note.id).text == "Lunch is at two."
+    assert client.post("/undo", said="unknown").status == 404
+
+
+@pytest.mark.parametrize("start", ["plain", "shop/scripts"])
+def test_a_new_note_is_resolved_from_the_folder_that_the_page_was_started_in(home, project, start):
+    write_files(home / start, {"tools/seed.sh": "", "run.sh": ""})
+    with ui("--no-browser", cwd=home / start) as server:
+        client = Client(server.url)
+        workspace = html.unescape(re.search(r'value="([^"]*)" selected', client.get("/notes/new").body)[1])
+        client.post(
+            "/notes/new", text="Seed with tools/seed.sh.", checks="file path=run.sh", workspace=workspace
+        )
+    memory = Memory(home / start)
+    [note] = memory.verify()
+    typed = memory.retain("Start from tools/seed.sh.", checks=["file path=run.sh"])
+    assert (note.workspace, note.verdict) == (typed.workspace, "verified")
+    assert [check.detail for check in note.checks] == [check.detail for check in typed.checks]

@@ -102,3 +102,21 @@ def test_a_proposed_change_says_what_it_does_besides_the_text(client, memory, ag
     note = memory.retain("Standup is at ten.", tags=["team"])
     agent.edit(note.id, tags=[], is_global=True)
     assert "moves it from shop to global; drops the tag team" in client.get("/review").text
+
+
+def test_a_request_shows_the_text_of_now_and_is_bound_to_it(client, memory, agent):
+    note = memory.retain("Lunch is at noon.")
+    agent.retract(note.id)
+    early = client.get("/review").items
+    memory.supersede(note.id, "Lunch is in the garden.")
+    page = client.post("/review", item=early, choice="approve")
+    assert page.status == 409 and "reworded since this was asked" in page.text and "noon" not in page.text
+    answer = client.post("/review", item=page.items, choice="approve")
+    assert "“Lunch is in the garden.” is now retracted." in answer.text
+
+
+def test_notes_of_unknown_age_are_not_called_newer_or_older(client, memory):
+    memory.retain("Lunch is at noon.")
+    write_files(memory.paths()["repo"], {"mine.md": "- Use npm for installs.\n- Use pnpm for installs.\n"})
+    text = client.get("/review").text
+    assert "Keep the first" in text and "lder" not in text

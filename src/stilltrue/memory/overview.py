@@ -121,6 +121,16 @@ class OverviewCases(UseCases):
         audited = note.but(provenance=provenance.audit(self._context.settings, note))
         return Dossier(audited, checks, provenance.quote(self._context.settings, note))
 
+    @use_case
+    def correction(self, id: str) -> str | None:
+        """The text that `fix` would give a stale note, if it has a correction. Nothing changes."""
+        from stilltrue.checks.correction import corrected
+
+        [note] = self.glance(id)
+        root = _passive_checkers(self._context).of(note.scope).root
+        fixed = corrected(note, root) if note.status == "active" else None
+        return fixed.text if fixed else None
+
 
 def _passive_checkers(context: Context) -> Checkers:
     from stilltrue.checks.workspaces import Checkers

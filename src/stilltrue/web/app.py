@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.web.guard import Guard
-from stilltrue.web.pages import dreams, edit, notes, overview, preview, review
+from stilltrue.web.pages import dreams, edit, notes, overview, preview, review, undo
 from stilltrue.web.request import Instance, PageRequest
 
 _View = Callable[[PageRequest], Response]
@@ -36,6 +36,7 @@ _VIEWS: tuple[tuple[str, str, _View], ...] = (
     ("POST", "/review", review.decide),
     ("GET", "/dreams", dreams.show),
     ("POST", "/dreams/{id}/undo", dreams.undo),
+    ("POST", "/undo", undo.undo),
     ("GET", "/preview", preview.blank),
     ("POST", "/preview", preview.show),
 )
@@ -64,6 +65,7 @@ def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[
         try:
             if raw.method == "POST":
                 request.fields = await _form(raw)
+                return await run_in_threadpool(_once, view, request)
             return await run_in_threadpool(view, request)
         except Exception as error:
             if not isinstance(error, StilltrueError):
@@ -73,13 +75,22 @@ def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[
     return endpoint
 
 
+def _once(view: _View, request: PageRequest) -> Response:
+    """A form that is sent again, even while the first is still being served, gets the first one's answer."""
+    outcome = request.outcome
+    with outcome.lock:
+        if outcome.path:
+            return request.redirect(outcome.path, outcome.message, **outcome.query)
+        return view(request)
+
+
 async def _form(raw: Request) -> ImmutableMultiDict[str, str]:
     body = bytearray()
     async for chunk in raw.stream():
         if len(body) <= _MAX_FORM_BYTES:  # the rest is read too, or the browser would not get our answer
             body += chunk
     if len(body) > _MAX_FORM_BYTES:
-        raise StilltrueError("too-large", "The form is over 1 MiB. Go back and shorten it.")
+        raise StilltrueError("too-large", "The form is over 1 MiB. Shorten it.")
     pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
     # A browser sends each line break as CRLF, whatever was typed.
     return ImmutableMultiDict([(name, value.replace("\r\n", "\n")) for name, value in pairs])

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from stilltrue.config.workspace import name_of
+from stilltrue.note import digest
 from stilltrue.text.plaintext import plain
 from stilltrue.web import wording
 
@@ -48,5 +49,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(ago=_ago, counted=counted, grouped="{:,}".format, workspace_name=name_of)
+_templates.filters.update(
+    ago=_ago, counted=counted, grouped="{:,}".format, workspace_name=name_of, digest=digest
+)
 _templates.globals["wording"] = wording

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,11 +14,12 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
-from stilltrue.web import rendering, wording
+from stilltrue.note import Note, digest
+from stilltrue.web import rendering
+from stilltrue.web.outcomes import Message, Outcome, Outcomes
 
 if TYPE_CHECKING:
     from stilltrue.memory.review import Item
-    from stilltrue.note import Note
     from stilltrue.store.workspaces import Place
 
 HarnessReport = Callable[[], list[dict[str, Any]]]
@@ -42,6 +44,7 @@ class Instance(NamedTuple):
     profile: str
     harnesses: HarnessReport
     token: str
+    outcomes: Outcomes
 
     def url(self, path: str, /, **fields: object) -> str:
         query = {"token": self.token, **{name: value for name, value in fields.items() if value}}
@@ -55,6 +58,8 @@ class PageRequest:
         self.instance = instance
         self.id: str = raw.path_params.get("id", "")
         self.fields: ImmutableMultiDict[str, str] = raw.query_params
+        self._path: str = raw.scope["path"]
+        self._posted = raw.method == "POST"
         self._section = raw.scope["path"].split("/")[1]
 
     def __getitem__(self, name: str) -> str:
@@ -77,10 +82,25 @@ class PageRequest:
     def queue(self) -> list[Item]:
         return self.memory.queue(all_workspaces=True)
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        """That of this form. Each rendering of a page has its own `once`, so only a true repeat has the same."""
+        once = self["once"] or secrets.token_urlsafe()
+        return self.instance.outcomes.open(digest(self._path, once, self.fields.multi_items()))
+
     @property
     def note(self) -> Note:
         """The note that the address names, as it is now."""
         return self.memory.glance(self.id)[0]
+
+    def notes_by_id(self, *ids: str) -> dict[str, Note]:
+        """Those of these notes that are still there."""
+        try:
+            return {note.id: note for note in self.memory.glance(*ids)}
+        except StilltrueError as error:
+            if error.code != "not-found":
+                raise
+        return {id: note for each in ids for id, note in self.notes_by_id(each).items()} if ids[1:] else {}
 
     def chosen_place(self) -> Place:
         """The place that the `workspace` field names, which must be global or have a checkout."""
@@ -99,22 +119,37 @@ class PageRequest:
         return next((place for place in self.places if note.scope in place.scopes), None)
 
     def memory_in(self, place: Place | None) -> Memory:
-        """The memory as seen from a workspace's own checkout, where its notes' paths lead."""
-        if place and place.checkout:
+        """The memory as seen from a workspace's own checkout; in this one, from the folder that `ui` was run in."""
+        if place and place.checkout and not place.is_here:
             return Memory(place.checkout, self.instance.profile, agent=False)
         return self.memory
 
-    def page(self, template: str, error: StilltrueError | None = None, **values: object) -> Response:
-        notice = wording.NOTICES.get(self["done"])
-        values = {"waiting": len(self.queue), "places": self.places, "notice": notice, **values}
-        return self._html(template, error, **values)
+    def page(
+        self,
+        template: str,
+        error: StilltrueError | None = None,
+        message: Message | None = None,
+        **values: object,
+    ) -> Response:
+        """`message` stands in for the error's own words."""
+        if error and not message:
+            message = Message(error.detail, tone="danger")
+        message = message or self.instance.outcomes.unshown_message(self["said"])
+        shared = {"waiting": len(self.queue), "places": self.places, "message": message, "unsaved": ""}
+        return self._html(template, error, **{**shared, **values})
 
     def failure(self, error: StilltrueError) -> Response:
-        """Asks nothing of the memory, which may be what failed."""
-        return self._html("failure.html", error, waiting=0, notice=None)
+        """Asks nothing of the memory, which may be what failed. A text that was posted comes back."""
+        unsaved = self["text"] if self._posted else ""
+        return self._html("failure.html", error, waiting=0, message=None, unsaved=unsaved)
 
-    def redirect(self, path: str, **fields: object) -> Response:
-        return RedirectResponse(self.instance.url(path, **fields), 303)
+    def redirect(self, path: str, message: Message | None = None, /, **query: object) -> Response:
+        """With a message, this is the form's outcome."""
+        if message:
+            outcome = self.outcome
+            outcome.path, outcome.query, outcome.message, outcome.shown = path, query, message, False
+            query = {**query, "said": outcome.key}
+        return RedirectResponse(self.instance.url(path, **query), 303)
 
     def _html(self, template: str, error: StilltrueError | None, **values: object) -> Response:
         shared = {
@@ -122,6 +157,8 @@ class PageRequest:
             "url": self.instance.url,
             "section": self._section,
             "GLOBAL": GLOBAL,
+            "once": secrets.token_urlsafe(8),
+            "said": self["said"] if self.instance.outcomes.get(self["said"]) else "",
         }
         html = rendering.render(template, {**shared, "error": error, **values})
         return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)

@@ -1,5 +1,14 @@
-"""The page's names for things. A notice is looked up by key, so that an address cannot put words on the page."""
+"""The page's names for things."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from stilltrue.memory.review import Item
+    from stilltrue.note import Note
+
+_NAME_LENGTH = 90
 VERDICTS = {
     "verified": "Every check that ran passed",
     "stale": "A check failed, so agents get a warning",
@@ -11,18 +20,27 @@ ORIGINS = {
     "inferred": "Learnt from a session",
     "external": "Imported or synced",
 }
-NOTICES = {
-    "active": "Saved.",
-    "proposed": "Saved. It waits here for your approval.",
+# What is said of a write that the gate held.
+HELD = {
+    "proposed": "It waits here for your approval.",
     "quarantined": "The screen flagged that text, so it is held here. No agent sees it unless you release it.",
-    "pin": "Pinned. Agents get it at the start of every session.",
-    "unpin": "Unpinned. Agents get it only when a prompt calls for it.",
-    "retract": "Retracted. No import, sync or extraction will bring it back.",
-    "restore": "Restored.",
-    "add-check": "Check added.",
-    "drop-check": "Check removed.",
-    "follow-rename": "The note now names the new path.",
-    "undo": "The dream is undone, and no later dream will redo it.",
+}
+OVERTAKEN = "Not saved: this note changed while you were editing it. Both versions are on this page."
+# Action on a note: (what is said if it changed the note, and if not)
+ACTIONS = {
+    "pin": ("Pinned. Agents get it at the start of every session.", "It was pinned already."),
+    "unpin": ("Unpinned. Agents get it only when it bears on their work.", "It was not pinned."),
+    "retract": ("Retracted. No import, sync or extraction will bring it back.", "It was retracted already."),
+    "restore": ("Restored.", "It was active already."),
+    "add-check": ("Check added.", "It has that check already."),
+    "drop-check": ("Check removed.", "It has no such check."),
+    "follow-rename": ("Corrected.", "That correction no longer fits the code, so nothing changed."),
+}
+UNDONE = {
+    "active": "is as it was.",
+    "proposed": "waits for review again.",
+    "quarantined": "is in quarantine again. What was committed meanwhile stays in git until you purge it.",
+    "retracted": "is retracted.",
 }
 # The review's tab for each kind of item.
 TABS = {
@@ -42,6 +60,13 @@ CHOICES = {
     "newer": ("Keep newer", "Kept the newer note of"),
     "older": ("Keep older", "Kept the older note of"),
     "both": ("Keep both", "Kept both notes of"),
+}
+# How a request's reason opens, by its prefix.
+REASONS = {
+    "similar": "Says the same as",
+    "contradicts": "Contradicts",
+    "model": "Your model says:",
+    "upkeep": "A dream found:",
 }
 # A check's result, and a source's audit: (the verdict whose look it takes, its words)
 RESULTS = {
@@ -63,3 +88,36 @@ DREAM_ACTIONS = {
     "propose": "Proposed",
     "reject": "Rejected",
 }
+
+
+def name(note: Note) -> str:
+    """A note in a message, which may be seen outside the review: so a quarantined one goes by its id."""
+    if note.status == "quarantined" or not note.text:
+        return f"Note {note.id}"
+    text = " ".join(note.text.split())
+    return f"“{text if len(text) <= _NAME_LENGTH else text[: _NAME_LENGTH - 1] + '…'}”"
+
+
+def button(item: Item, choice: str) -> str:
+    if item.kind == "withheld" and choice == "reject":
+        return "Reject and delete the line"
+    if item.kind == "conflict" and not item.is_dated:
+        return {"newer": "Keep the first", "older": "Keep the second"}.get(choice, CHOICES[choice][0])
+    return CHOICES[choice][0]
+
+
+def question(item: Item, choice: str) -> str:
+    """What to ask before a choice that releases a text or cannot be undone. For any other, nothing."""
+    if TABS[item.kind] != "quarantined":
+        return ""
+    quoted = name(item.note.but(status="proposed"))
+    if choice == "release":
+        if any(reason.startswith("secret:") for reason in item.note.reasons):
+            return f"Release {quoted}? This stores its secret in the memory repo, where agents can read it."
+        return f"Release {quoted}? Agents will be given it, and may act on it."
+    if choice == "reject" and item.kind == "withheld":
+        where = f"{item.note.file}:{item.note.line}"
+        return f"Delete {quoted} from your file at {where}, with any lines nested under it? This cannot be undone."
+    return (
+        f"Reject {quoted}? A flagged text is erased, and that cannot be undone." if choice == "reject" else ""
+    )

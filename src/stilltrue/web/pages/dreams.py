@@ -5,16 +5,27 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
+from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
+
+_FIRST_CHANGES = 8
 
 
 def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
-    return request.page("dreams.html", error, dreams=request.memory.dream_history(), whole=request["whole"])
+    dreams = [
+        (dream, dream.changes if dream.id == request["whole"] else dream.changes[:_FIRST_CHANGES])
+        for dream in request.memory.dream_history()
+    ]
+    ids = {change.into or change.id for _, shown in dreams for change in shown if change.id}
+    return request.page("dreams.html", error, dreams=dreams, notes=request.notes_by_id(*ids))
 
 
 def undo(request: PageRequest) -> Response:
     try:
-        request.memory.undo_dream(request.id)
+        dream = request.memory.undo_dream(request.id)
     except StilltrueError as error:
         return show(request, error)
-    return request.redirect("/dreams", done="undo")
+    name = f"The dream of {dream.date[:10]}: {dream.summary()}."
+    return request.redirect(
+        "/dreams", Message("The dream is undone, and no later dream will redo it.", [name])
+    )

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import json
+from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note
+from stilltrue.memory.receipt import Receipt
+from stilltrue.note import Note, split_list
+from stilltrue.web import wording
+from stilltrue.web.outcomes import Message
 from stilltrue.web.pages.notes import landing
 from stilltrue.web.request import GLOBAL, PageRequest
 
@@ -17,8 +21,9 @@ class _Form(NamedTuple):
     tags: str = ""
     workspace: str = GLOBAL
     pinned: bool = False
+    paths: str = ""
+    when: str = ""
     checks: str = ""
-    revision: str = ""
 
 
 def blank(request: PageRequest) -> Response:
@@ -27,68 +32,122 @@ def blank(request: PageRequest) -> Response:
 
 
 def add(request: PageRequest) -> Response:
-    form = _submitted(request)
+    form = _submitted(request, _Form())
     try:
         place = request.chosen_place()
-        note = request.memory_in(place).retain(
-            form.text.strip(),
-            tags=form.tags.split(","),
-            checks=[line for line in form.checks.split("\n") if line.strip()],
-            pin=form.pinned,
-            is_global=not place.id,
-        )
+        memory = request.memory_in(place)
+        with memory.undoable() as receipt:
+            note = memory.retain(
+                form.text.strip(),
+                tags=form.tags.split(","),
+                checks=[line for line in form.checks.split("\n") if line.strip()],
+                pin=form.pinned,
+                is_global=not place.id,
+                paths=split_list(form.paths),
+                when=split_list(form.when),
+            )
     except StilltrueError as error:
         return request.page("edit.html", error, note=None, form=form)
-    return landing(request, note)
+    before, _ = receipt.changes.get(note.id, (note, note))
+    said = "Saved."
+    if before and before.status == "active":
+        said = "That note was there already." + " It now has what you added." * bool(receipt.changes)
+    return landing(request, note, Message(said, [wording.name(note)], receipt=receipt))
 
 
 def filled(request: PageRequest) -> Response:
     note = request.note
     if note.status != "active":
         return request.redirect(f"/notes/{note.id}")
-    return request.page("edit.html", note=note, form=_form_of(request, note))
+    return _page(request, note, {})
 
 
 def save(request: PageRequest) -> Response:
-    form, note = _submitted(request), request.note
-    memory, stored = request.memory_in(request.place_of(note)), _form_of(request, note)
+    """Only edited fields are written: the others may have changed meanwhile, and a form cannot carry every text."""
+    note = request.note
+    stored = _form_of(request, note)
+    shown = _shown(request, stored)
+    edited = {
+        name: value
+        for name, value in _submitted(request, shown)._asdict().items()
+        if value != getattr(shown, name)
+    }
+    memory = request.memory_in(request.place_of(note))
     try:
-        target = request.chosen_place() if form.workspace != stored.workspace else None
-        # A field that was left alone is not written: a form cannot carry every text or tag exactly.
-        text = form.text.strip() if form.text != stored.text else note.text
-        reworded = memory.supersede(note.id, text, if_revision=form.revision)
-        if reworded.id == note.id:
-            form = form._replace(revision=reworded.revision)
-        edited = memory.edit(
-            note.id,
-            pin=form.pinned,
-            tags=form.tags.split(",") if form.tags != stored.tags else None,
-            workspace=target.checkout if target else None,
-            is_global=target is not None and not target.id,
-            if_revision=form.revision,
-        )
+        if note.status != "active":
+            raise StilltrueError(
+                "wrong-status", f"Not saved: this note is now {note.status}. Your text is below."
+            )
+        # Paths and cues are no part of the revision.
+        if any(getattr(stored, name) != getattr(shown, name) for name in edited):
+            raise StilltrueError("stale-revision", "")
+        with memory.undoable() as receipt:
+            saved = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
     except StilltrueError as error:
-        note = request.note
-        if error.code == "stale-revision":
-            # The person now sees both versions, so saving again is a choice to replace the stored one.
-            form = form._replace(revision=note.revision)
-        return request.page("edit.html", error, note=note, form=form)
-    return landing(request, edited if reworded.id == note.id else reworded)
+        return _page(request, request.note, edited, error)
+    return landing(request, saved, _saved(note, saved, receipt))
 
 
-def _submitted(request: PageRequest) -> _Form:
-    return _Form(
-        request["text"],
-        request["tags"],
-        request["workspace"],
-        bool(request["pinned"]),
-        request["checks"],
-        request["revision"],
+def _page(
+    request: PageRequest, note: Note, edited: dict[str, Any], error: StilltrueError | None = None
+) -> Response:
+    """The edits on top of the note as it is now. The person sees both, so saving again is their choice."""
+    stored = _form_of(request, note)
+    overtaken = error and note.status == "active" and request["revision"] != note.revision
+    overtaken = overtaken or (error and error.code == "stale-revision")
+    message = Message(wording.OVERTAKEN, [wording.name(note)], "warning") if overtaken else None
+    return request.page(
+        "edit.html",
+        error,
+        message,
+        note=note,
+        form=stored._replace(**edited),
+        shown=json.dumps(stored._asdict()),
+        overtaken=overtaken,
     )
+
+
+def _saved(old: Note, new: Note, receipt: Receipt) -> Message:
+    if not receipt.changes:
+        return Message("Nothing was edited, so nothing changed.", [wording.name(new)])
+    return Message("Saved.", [wording.name(new)], receipt=receipt)
+
+
+def _arguments(request: PageRequest, edited: dict[str, Any]) -> dict[str, Any]:
+    arguments: dict[str, Any] = {
+        name: split_list(edited[name]) for name in ("paths", "when") if name in edited
+    }
+    if "text" in edited:
+        arguments["text"] = edited["text"].strip()
+    if "tags" in edited:
+        arguments["tags"] = edited["tags"].split(",")
+    if "workspace" in edited:
+        place = request.chosen_place()
+        arguments.update(workspace=place.checkout, is_global=not place.id)
+    return {**arguments, "pin": edited.get("pinned")}
+
+
+def _submitted(request: PageRequest, shown: _Form) -> _Form:
+    """A field that was not sent is as it was shown, except a tick box, which a browser sends only if it is ticked."""
+    sent: dict[str, Any] = {name: request[name] for name in _Form._fields if name in request.fields}
+    return shown._replace(**sent)._replace(pinned=bool(request["pinned"]))
+
+
+def _shown(request: PageRequest, stored: _Form) -> _Form:
+    """What the form held when it was opened."""
+    try:
+        return _Form(**json.loads(request["shown"]))
+    except (ValueError, TypeError):
+        return stored
 
 
 def _form_of(request: PageRequest, note: Note) -> _Form:
     place = request.place_of(note)
-    text = note.text.replace("\r\n", "\n").replace("\r", "\n")
-    workspace = (place.id if place else note.scope) or GLOBAL
-    return _Form(text, ", ".join(note.tags), workspace, note.pinned, revision=note.revision)
+    return _Form(
+        note.text.replace("\r\n", "\n").replace("\r", "\n"),
+        ", ".join(note.tags),
+        (place.id if place else note.scope) or GLOBAL,
+        note.pinned,
+        ", ".join(note.paths),
+        ", ".join(note.when),
+    )

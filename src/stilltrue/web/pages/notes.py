@@ -5,7 +5,11 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note
+from stilltrue.memory import Memory
+from stilltrue.note import Note, digest
+from stilltrue.web import wording
+from stilltrue.web.outcomes import Message
+from stilltrue.web.rendering import counted
 from stilltrue.web.request import GLOBAL, PageRequest
 
 _FILTERS = ("q", "status", "workspace", "verdict", "origin", "tag", "pinned")
@@ -23,54 +27,92 @@ def search(request: PageRequest) -> Response:
         pinned=bool(request["pinned"]),
         page=request.number("page"),
     )
-    return request.page("notes.html", listing=listing, filters={name: request[name] for name in _FILTERS})
+    filters = {name: request[name] for name in _FILTERS}
+    return request.page("notes.html", listing=listing, filters=filters, tags=request.memory.tags())
 
 
-def show(request: PageRequest, error: StilltrueError | None = None, checked: Note | None = None) -> Response:
+def show(
+    request: PageRequest,
+    error: StilltrueError | None = None,
+    checked: Note | None = None,
+    message: Message | None = None,
+) -> Response:
     dossier = request.memory.dossier(request.id)
     note = dossier.note.but(checks=checked.checks, verdict=checked.verdict) if checked else dossier.note
+    if error and error.code == "stale-revision":
+        message = Message("Nothing was done: this note has changed since the page was loaded.", (), "danger")
     return request.page(
         "note.html",
         error,
+        message,
         dossier=dossier,
         note=note,
         place=request.place_of(note),
         rivals=request.memory.glance(*note.conflicts_with[:_RIVALS_SHOWN]) if note.status == "active" else [],
         versions=request.memory.history(note.id),
         last_used=request.memory.last_used().get(note.id),
+        correction=request.memory.correction(note.id) if note.verdict == "stale" else None,
         typed_check=request["check"] if error else "",
-        just_checked=bool(checked),
     )
 
 
 def act(request: PageRequest) -> Response:
-    note = request.note
-    memory, revision = request.memory_in(request.place_of(note)), request["revision"]
+    old, action = request.note, request["do"]
+    memory = request.memory_in(request.place_of(old))
     try:
-        match request["do"]:
-            case "pin" | "unpin":
-                note = memory.edit(note.id, pin=request["do"] == "pin")
-            case "retract":
-                return landing(request, memory.retract(note.id), "retract")
-            case "restore":
-                note = memory.restore(note.id)
-            case "add-check":
-                note = memory.edit(note.id, checks=[request["check"]])
-            case "drop-check":
-                note = memory.edit(note.id, drop_checks=[request.number("number")], if_revision=revision)
-            case "follow-rename":
-                note = next(iter(memory.fix(note.id)), note)
-            case "run-checks":
-                return show(request, checked=memory.show(note.id))
-            case _:
-                raise StilltrueError("usage", "That is not something that can be done to a note.")
+        if action == "run-checks":
+            return _run_commands(request, memory, old)
+        with memory.undoable() as receipt:
+            note = _apply(request, memory, old)
     except StilltrueError as error:
         return show(request, error)
-    return landing(request, note, request["do"])
+    done, idle = wording.ACTIONS[action]
+    if action == "restore" and note.id != old.id:
+        message = Message(
+            "Not restored: this other note already says the same.", [wording.name(note)], "warning"
+        )
+    else:
+        message = Message(done if receipt.changes else idle, [wording.name(note)], receipt=receipt)
+    return landing(request, note, message)
 
 
-def landing(request: PageRequest, note: Note, done: str = "active") -> Response:
+def landing(request: PageRequest, note: Note, message: Message) -> Response:
     """Where a write leads: to its note, or to the review if the gate held it."""
-    if note.status in ("proposed", "quarantined"):
-        return request.redirect("/review", done=note.status, at=note.id)
-    return request.redirect(f"/notes/{note.id}", done=done)
+    if note.status in wording.HELD:
+        held = message._replace(text=wording.HELD[note.status], tone="warning")
+        return request.redirect("/review", held, at=note.id)
+    return request.redirect(f"/notes/{note.id}", message)
+
+
+def _apply(request: PageRequest, memory: Memory, note: Note) -> Note:
+    revision = request["revision"] or None
+    if revision not in (None, note.revision):
+        raise StilltrueError("stale-revision", f"Note {note.id} has changed.")
+    match request["do"]:
+        case "pin" | "unpin":
+            return memory.edit(note.id, pin=request["do"] == "pin", if_revision=revision)
+        case "retract":
+            return memory.retract(note.id)
+        case "restore":
+            return memory.restore(note.id)
+        case "add-check":
+            return memory.edit(note.id, checks=[request["check"]])
+        case "drop-check":
+            return memory.edit(
+                note.id, drop_checks=[request.number("number")], if_revision=request["revision"]
+            )
+        case "follow-rename":
+            # The code may have moved on, and then the correction is not the one that was shown.
+            shown = request["correction"]
+            fixed = memory.fix(note.id, confirm=lambda _, new: shown in ("", digest(new.text)))
+            return fixed[0] if fixed else note
+    raise StilltrueError("usage", "That is not something that can be done to a note.")
+
+
+def _run_commands(request: PageRequest, memory: Memory, note: Note) -> Response:
+    commands = [planned for planned in memory.check(note.id) if planned.kind == "cmd"]
+    skipped = [f"{planned.spec}: {planned.obstacle}" for planned in commands if planned.obstacle]
+    ran = len(commands) - len(skipped)
+    said = f"Ran {ran} of {counted(len(commands), 'command')}." if ran else "No command was run."
+    message = Message(said, [wording.name(note), *skipped], "warning" if skipped else "")
+    return show(request, checked=memory.show(note.id), message=message)

@@ -16,6 +16,7 @@ def show(request: PageRequest) -> Response:
         totals=sum(verdicts.values(), Counter[str]()),
         rows=[(place, counts) for place, counts in verdicts.items() if counts],
         stale=stale,
+        model=request.memory.model_use(),
         broken=request.memory.broken_files(),
         harnesses=sorted(
             request.instance.harnesses(), key=lambda entry: (not entry["wired"], not entry["present"])

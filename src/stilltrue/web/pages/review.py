@@ -9,15 +9,24 @@ from starlette.responses import Response
 from stilltrue.base.paging import page_of
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.review import Item
+from stilltrue.note import Note
 from stilltrue.web import wording
+from stilltrue.web.outcomes import Message
+from stilltrue.web.rendering import counted
 from stilltrue.web.request import PageRequest
 
 _PAGE_SIZE = 20
 _RIVALS_SHOWN = 3
-_OVERTAKEN = ("stale-revision", "wrong-status", "not-found")
+_OVERTAKEN = {
+    "stale-revision": "it has changed since the page was loaded",
+    "wrong-status": "it has been settled already",
+    "not-found": "it is no longer there",
+}
 
 
-def show(request: PageRequest, error: StilltrueError | None = None, at: str = "") -> Response:
+def show(
+    request: PageRequest, error: StilltrueError | None = None, at: str = "", message: Message | None = None
+) -> Response:
     """Focus goes to the item of the note `at`, or else to the one in the place that `position` names."""
     at = at or request["at"]
     items = [item for item in request.queue if request["tab"] in ("", wording.TABS[item.kind])]
@@ -26,49 +35,71 @@ def show(request: PageRequest, error: StilltrueError | None = None, at: str = ""
     page = page_of(items, number, _PAGE_SIZE)
     position = request.number("position") if found is None else found % _PAGE_SIZE + 1
     ids = {id for item in page.items for id in _mentioned(item)}
+    typed = request["text"] if error and request["choice"] == "edit" else ""
+    editable = any(item.note.id == at and "edit" in item.choices.values() for item in page.items)
     return request.page(
         "review.html",
         error,
+        message,
         page=page,
         tab=request["tab"],
         tabs=Counter(wording.TABS[item.kind] for item in request.queue),
         focus=min(position, len(page.items)),
-        checked={note.id: note for note in request.memory.glance(*ids)},
+        checked=request.notes_by_id(*ids),
         quotes={
             item.note.id: request.memory.quote_source(item.note.id)
             for item in page.items
             if item.note.sources
         },
-        bulk={choice: key for item in page.items for key, choice in item.choices.items() if choice != "edit"},
-        typed={at: request["text"]} if error and request["choice"] == "edit" else {},
+        bulk={
+            choice: key
+            for item in page.items
+            for key, choice in item.choices.items()
+            if _in_bulk(item, choice)
+        },
+        typed={at: typed} if typed else {},
+        unsaved="" if editable else typed,
         handle=_handle,
-        outcome=_outcome(request),
     )
 
 
 def decide(request: PageRequest) -> Response:
     """Apply one choice to one item, or to each selected item that offers it."""
-    choice, handles = request["choice"], request.fields.getlist("item")
+    choice, handles = request["choice"], list(dict.fromkeys(request.fields.getlist("item")))
     if choice not in wording.CHOICES:
         raise StilltrueError("usage", "That is not one of the review's choices.")
     if not handles:
         return show(request, StilltrueError("usage", "Nothing is selected. Tick the items first."))
-    settled = 0
-    for handle in handles:
-        id, other, revision = (*handle.split(":"), "", "")[:3]
-        try:
-            note = request.memory.decide(
-                id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
-            )
-        except StilltrueError as error:
-            if len(handles) == 1 or error.code not in (*_OVERTAKEN, "usage"):
-                return show(request, error, id)
-        else:
-            if choice == "edit" and note.status == "quarantined":
-                return request.redirect("/review", done=note.status, at=note.id)
-            settled += 1
-    where = {name: request[name] for name in ("tab", "page", "position")}
-    return request.redirect("/review", choice=choice, settled=settled, left=len(handles) - settled, **where)
+    items = {_handle(item).rpartition(":")[0]: item for item in request.memory.queue(all_workspaces=True)}
+    chosen = [(handle, items.get(handle.rpartition(":")[0])) for handle in handles]
+    questions = [question for _, item in chosen if item and (question := wording.question(item, choice))]
+    if questions and request["ask"]:  # The script asks by itself, and then leaves this field out.
+        return request.page("confirm.html", questions=questions, fields=request.fields.multi_items())
+    settled, left = [], []
+    with request.memory.undoable() as receipt:
+        for handle, item in chosen:
+            id, other, revision = (*handle.split(":"), "", "")[:3]
+            try:
+                if item and len(handles) > 1 and not _in_bulk(item, choice):
+                    raise StilltrueError("usage", "it has to be settled by itself.")
+                note = request.memory.decide(
+                    id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
+                )
+            except StilltrueError as error:
+                left.append(_refusal(request, id, item, choice, error))
+                if len(handles) == 1:
+                    return show(request, error, id, Message("Nothing was done.", left, "danger"))
+            else:
+                if choice == "edit" and note.status == "quarantined":
+                    flagged = Message(wording.HELD["quarantined"], [wording.name(note)], "warning", receipt)
+                    return request.redirect("/review", flagged, at=note.id)
+                settled.append(_result(item, choice, note))
+    said = [f"{wording.CHOICES[choice][1]} {counted(len(settled), 'item')}."] if settled else []
+    said += [f"Left {counted(len(left), 'item')} alone."] if left else []
+    message = Message(" ".join(said), left + settled, "warning" if left else "", receipt)
+    return request.redirect(
+        "/review", message, **{name: request[name] for name in ("tab", "page", "position")}
+    )
 
 
 def _handle(item: Item) -> str:
@@ -76,13 +107,45 @@ def _handle(item: Item) -> str:
     return f"{item.note.id}:{item.other.id if item.other and item.kind == 'conflict' else ''}:{item.revision}"
 
 
+def _in_bulk(item: Item, choice: str) -> bool:
+    return choice != "edit" and (item.is_dated or choice not in ("newer", "older"))
+
+
 def _mentioned(item: Item) -> list[str]:
     rivals = item.note.conflicts_with[:_RIVALS_SHOWN] if item.kind == "proposed" else ()
-    return [item.note.id, *([item.other.id] if item.other else ()), *rivals]
+    reasons = (reason.partition(":") for reason in item.note.reasons)
+    cited = [id for kind, _, id in reasons if kind in ("similar", "contradicts")]
+    return [item.note.id, *([item.other.id] if item.other else ()), *rivals, *cited]
 
 
-def _outcome(request: PageRequest) -> tuple[str, int, int] | None:
-    """The last choice, how many items it settled, and how many it left alone."""
-    if request["choice"] in wording.CHOICES and (request["settled"] or request["left"]):
-        return request["choice"], request.number("settled", 0), request.number("left", 0)
-    return None
+def _refusal(request: PageRequest, id: str, item: Item | None, choice: str, error: StilltrueError) -> str:
+    note = item.note.but(text=item.text) if item else request.notes_by_id(id).get(id)
+    name = wording.name(note) if note else "That item"
+    if item and choice not in item.choices.values():
+        return f"{name}: it does not offer that choice."
+    if error.code in _OVERTAKEN:
+        return f"{name}: {_OVERTAKEN[error.code]}."
+    return f"{name}: {error.detail}"
+
+
+def _result(item: Item | None, choice: str, note: Note) -> str:
+    """What a decision did, which is not always what its button says."""
+    name = wording.name(note)
+    if not item:
+        return name
+    if item.kind == "conflict" and item.other:
+        other = wording.name(item.other if note.id == item.note.id else item.note)
+        return f"{name} and {other}" if choice == "both" else f"{name} stays; {other} is retracted."
+    if choice == "reject":
+        if item.kind == "withheld":
+            return f"The line is deleted from {item.note.file}."
+        if item.note.status == "quarantined":
+            return f"Note {note.id}" if note.text else f"Note {note.id}: its text is erased."
+        return f"{wording.name(item.other)} stays as it is." if item.other else name
+    if item.note.supersedes and not item.other and note.status != "active":
+        return f"{name} was no longer active, so this changed nothing."
+    if note.status != "active":
+        return f"{name} is now {note.status}."
+    if note.id not in (item.note.id, item.note.supersedes):
+        return f"{name} was there already, as note {note.id}."
+    return f"{name} It disagrees with another note." if note.conflicts_with else name

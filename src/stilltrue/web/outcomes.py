@@ -1,0 +1,58 @@
+"""What each submitted form did. A repeat gets the same answer, and the message is shown once."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from stilltrue.memory.receipt import Receipt
+
+_KEPT = 500
+
+
+class Message(NamedTuple):
+    """`details` name the notes, a line each. With a `receipt` that holds a change, undo is offered."""
+
+    text: str
+    details: Sequence[str] = ()
+    tone: str = ""
+    receipt: Receipt | None = None
+
+
+@dataclass
+class Outcome:
+    """`path` and `query` are where the form led. Until it has succeeded, `path` is empty."""
+
+    key: str
+    path: str = ""
+    query: Mapping[str, object] = field(default_factory=dict)
+    message: Message | None = None
+    shown: bool = False
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Outcomes:
+    """They stay in the server's memory, so an address holds only a key and cannot put words on the page."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, Outcome] = {}
+        self._lock = threading.Lock()
+
+    def open(self, key: str) -> Outcome:
+        with self._lock:
+            if len(self._by_key) > _KEPT:
+                del self._by_key[next(iter(self._by_key))]
+            return self._by_key.setdefault(key, Outcome(key))
+
+    def get(self, key: str) -> Outcome | None:
+        return self._by_key.get(key)
+
+    def unshown_message(self, key: str) -> Message | None:
+        outcome = self.get(key)
+        if not outcome or outcome.shown:
+            return None
+        outcome.shown = True
+        return outcome.message

@@ -1,0 +1,25 @@
+"""The Undo button of a message."""
+
+from __future__ import annotations
+
+from starlette.responses import Response
+
+from stilltrue.errors import StilltrueError
+from stilltrue.web import wording
+from stilltrue.web.outcomes import Message
+from stilltrue.web.request import PageRequest
+
+
+def undo(request: PageRequest) -> Response:
+    outcome = request.instance.outcomes.get(request["said"])
+    if not (outcome and outcome.message and (receipt := outcome.message.receipt)):
+        raise StilltrueError("not-found", "That change is too long ago to be undone here.")
+    try:
+        request.memory.undo(receipt)
+    except StilltrueError as error:
+        return request.redirect(outcome.path, Message(error.detail, tone="danger"), **outcome.query)
+    notes = request.notes_by_id(*receipt.changes).values()
+    message = Message("Undone.", [f"{wording.name(note)} {wording.UNDONE[note.status]}" for note in notes])
+    waiting = next((note.id for note in notes if note.status in wording.HELD), "")
+    query = {**outcome.query, "at": waiting} if outcome.path == "/review" else outcome.query
+    return request.redirect(outcome.path, message, **query)
