@@ -299,7 +299,7 @@ class Repo:
                 # Only something that was put in the way by hand can fail here. Git has the content.
                 with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
                     _make_way(target)
-                    os.replace(temp, target)
+                    files.replace(temp, target)
         if plan["new"] != plan["old"]:
             self.reset_git_index()
         files.remove(self._journal)
