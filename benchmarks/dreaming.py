@@ -21,7 +21,8 @@ import speed
 import timing
 
 DAYS, DAYS_TO_AGE = 90, 35
-LASTING_A_DAY = 8
+LASTING_A_DAY, IMPORTED_RULES = 8, 60
+IMPORTED = "imported, and never used"
 CASES = json.loads((Path(__file__).parent / "cases" / "dreams.json").read_text(encoding="utf-8"))
 RESTATED, PARAPHRASED = "duplicates: restated", "duplicates: freely paraphrased"
 TEMPORARY, ROTTEN = "temporary details", "notes whose file was deleted"
@@ -55,7 +56,13 @@ class Simulation:
 
         # The simulation calls each dream itself: a detached one would live on the real calendar.
         Memory(self._project).set_setting("dream", False)
-        self.memory = Memory(self._project)
+        Memory(self._project).set_setting("review", "inferred")
+        self.memory, self._agent = Memory(self._project), Memory(self._project, agent=True)
+        rules = [self._real.pop() for _ in range(IMPORTED_RULES)]
+        rules += [text.format(n=7000 + number) for number, text in enumerate(CASES["temporary"])]
+        (folder / "rules.jsonl").write_text("\n".join(json.dumps({"content": text}) for text in rules))
+        self.memory.import_notes(folder / "rules.jsonl")
+        self.kinds = {note.id: IMPORTED for note in self.memory.list()}
 
     def work(self) -> None:
         """A session, a day's new notes, and a deleted file."""
@@ -105,13 +112,10 @@ class Simulation:
         return self._random.choice(CASES["restatements"]).format(**forms)
 
     def _plant(self, planted: list[tuple[str, str]]) -> None:
-        path = self._folder / "day.jsonl"
-        lines = (json.dumps({"content": text, "source": f"session:day-{self.day}"}) for text, _ in planted)
-        path.write_text("\n".join(lines), encoding="utf-8")
-        kinds = dict(reversed(planted))
-        for note in self.memory.import_notes(path).notes:
+        for text, kind in planted:
+            note = self._agent.retain(text, source_session=f"day-{self.day}")
             if note.status == "active":
-                self.kinds[note.id] = kinds[note.text]
+                self.kinds.setdefault(note.id, kind)
 
     def _git(self, *args: str) -> None:
         identity = ["-c", "user.name=B", "-c", "user.email=b@example.com"]
@@ -140,7 +144,7 @@ def simulate(folder: Path, real: list[str], seed: int) -> None:
                 planted[kind],
                 *(f"{counts[kind]} ({counts[kind] / planted[kind]:.0%})" for counts in removed),
             )
-            for kind in (*junk, "all of the above", REAL, LOOKALIKE, STATED)
+            for kind in (*junk, "all of the above", REAL, LOOKALIKE, STATED, IMPORTED)
         ],
     )
 
@@ -151,8 +155,11 @@ def time_dreams(folder: Path, real: list[str], sizes: list[int]) -> None:
     for size in sizes:
         notes = speed.distinct_notes(real, size - size // 10)
         notes += [f"Note: {text}" for text in notes[: size // 20]]
-        notes += [f"Preview {n} is on port {n} today. [added: 2020-01-01]" for n in range(size // 20)]
         store = speed.Store(folder / str(size), scripts, notes)
+        repo = Path(json.loads(store.cli(lambda _: ["config", "path", "--json"]).run()[1])["repo"])
+        passing = "- Preview {0} is on port {0} today. [added: 2020-01-01; origin: agent]\n"
+        (repo / "previews.md").write_text("".join(map(passing.format, range(size // 20))))
+        store.cli(lambda _: ["recall", "preview"]).run()
         dream = store.cli(lambda _: ["dream", "--json"])
         first, second = (timing.once(dream, store.floor).median for _ in range(2))
         changes = json.loads(store.cli(lambda _: ["dream", "--history", "--json"]).run()[1])[-1]["changes"]
@@ -172,8 +179,10 @@ def main() -> None:
         real = list(
             dict.fromkeys(" ".join(json.loads(line)["text"].split()) for line in lines if line.strip())
         )
-    if len(real) < DAYS * LASTING_A_DAY:
-        sys.exit(f"The simulation needs {DAYS * LASTING_A_DAY} notes, and the file has {len(real)}.")
+    if len(real) < DAYS * LASTING_A_DAY + IMPORTED_RULES:
+        sys.exit(
+            f"The simulation needs {DAYS * LASTING_A_DAY + IMPORTED_RULES} notes, and the file has {len(real)}."
+        )
     with tempfile.TemporaryDirectory() as folder:
         if options.sizes:
             time_dreams(Path(folder), real, options.sizes)

@@ -85,3 +85,9 @@ def test_a_retraction_under_a_clock_that_was_ahead_does_not_bar_the_text_for_yea
     memory.retract(memory.retain("Indent with tabs").id)
     clock.days = 0
     assert memory.retain("Indent with tabs").status == "active"
+
+
+def test_an_agents_note_that_the_person_reworded_by_hand_is_theirs(memory, add, repo):
+    path = repo / add("The preview is on port 5174.", added=LONG_AGO)[0].file
+    path.write_text(path.read_text().replace("5174.", "5175 today."))
+    assert actions(memory.dream()) == ["propose"]

@@ -92,10 +92,14 @@ def test_undo_works_on_another_machine(memory, add, repo, home):
 def test_a_dream_and_its_undoing_travel_by_sync(home):
     remote = make_remote(home / "remote.git")
     laptop, desktop = (Machine(home, name, remote) for name in ("laptop", "desktop"))
-    lines = ["Use pnpm.", "Always use pnpm.", f"{PASSING} [added: {LONG_AGO}]"]
+    lines = [
+        "Use pnpm.",
+        "Always use pnpm.",
+    ]
     lines += [f"The fixture f{n} is for tests of m{n}." for n in range(60)]
     write_files(home, {"notes.md": "".join(f"- {line}\n" for line in lines)})
     moved = laptop.import_notes(home / "notes.md").notes[-1]
+    laptop.write({"mine.md": f"- {PASSING} [added: {LONG_AGO}; origin: agent]\n"})
     settle(laptop, desktop)
     assert actions(laptop.dream()) == ["merge", "move", "retire"]
     desktop.supersede(moved.id, "The last fixture is gone.")

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.leaks import places_holding
 from tests.machines import Machine, make_remote, push_by_hand
 from tests.sandbox import git
 
@@ -65,3 +66,11 @@ def test_notes_that_are_pasted_first_and_cut_later_are_moved(laptop):
     assert laptop.texts() == TEXTS
     laptop.write({NOTES: ""})
     assert (laptop.texts(), laptop.texts("retracted"), laptop.broken_files()) == (TEXTS, [], {})
+
+
+def test_a_purge_reaches_a_copy_that_was_set_aside(laptop):
+    note = laptop.retain("The zebra key is in *.pem")
+    laptop.write({"global/notes copy.md": laptop.files()[NOTES]})
+    assert problems(laptop, fix=True) == ""
+    laptop.purge(note.id)
+    assert places_holding("zebra", laptop.home) == []

@@ -112,6 +112,13 @@ def test_a_lock_that_git_left_is_named_and_removed(laptop, name):
     assert len(laptop.texts()) == 4 and not git(laptop.repo, "status", "--porcelain")
 
 
+def test_session_start_tells_of_an_old_lock(laptop, home):
+    (lock := laptop.repo / ".git/refs/heads/main.lock").touch()
+    os.utime(lock, (0, 0))
+    laptop.enter()
+    assert "main.lock" in fire("claude-code", "start", home)["systemMessage"]
+
+
 def test_the_lock_of_a_running_git_is_left_alone(laptop):
     lock = laptop.repo / ".git" / "index.lock"
     with subprocess.Popen(["git", "cat-file", "--batch"], cwd=laptop.repo, stdin=subprocess.PIPE):

@@ -46,6 +46,11 @@ def test_a_check_survives_wrapping_and_what_prettier_did_to_a_bare_one():
     assert (note.id, note.text, note.specs) == ("a", "A", ("file path=src/__init__.py derived=1",))
 
 
+def test_metadata_whose_brackets_mdformat_escaped_is_read():
+    (note,) = read("- Use `\\[` for \\[x\\] \\[id: a;\n  tags: b\\]\n")
+    assert (note.id, note.text, note.tags) == ("a", "Use `\\[` for [x]", ("b",))
+
+
 marked = st.lists(st.sampled_from([*"*_`\\ a/.", "__init__", "**b**", "&amp;"]), min_size=1, max_size=8)
 values = marked.map("".join).map(str.strip).filter(bool)
 

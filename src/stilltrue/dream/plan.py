@@ -13,6 +13,7 @@ from stilltrue.dream.retire import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import MACHINES, UPKEEP
+from stilltrue.gate.removals import REWORDED
 from stilltrue.note import Note, text_hash
 from stilltrue.store.conflicts import SETTLED, STATED
 from stilltrue.store.records import DREAMT
@@ -59,6 +60,7 @@ class Plan:
         # The notes of the person's that they are asked to retract, each with the reason.
         self.requests: list[tuple[Note, str]] = []
         self._clock = clock
+        self._reworded = store.private.all(REWORDED)
         held = [
             note for note in store.private.held() if note.action == "retract" and note.origin == "inferred"
         ]
@@ -129,7 +131,7 @@ class Plan:
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
         """What a person wrote or imported is only ever proposed, and only once."""
         for note, reason in found:
-            if note.origin in MACHINES:
+            if note.origin in MACHINES and note.id not in self._reworded:
                 self.steps.append(Step.on(note, "retire", reason))
                 del self._left[note.id]
             elif note.id not in self._asked and len(self.requests) < self._room:

@@ -14,7 +14,7 @@ from stilltrue.store.store import Store
 
 COPY_OF = "it is a copy of "
 # What is left of a file's name without that of its neighbour. First our own: `notes-2`, and a sync's second version.
-_OURS = re.compile(r"-\d{1,4}|\.clash-\w+")
+_OURS = re.compile(r"-?\d{1,4}|\.clash-\w+")
 # "notes (Sam's conflicted copy)", "notes.sync-conflict-20270101-120000": nobody names a topic so.
 _GENERATED = re.compile(r"\(|\d{6}")
 # "notes copy", "notes.bak", but not "staging-eu".
@@ -63,6 +63,8 @@ class Copies:
 
     def _elsewhere(self, path: str, others: Collection[str]) -> str | None:
         """A file of any name that has the same ids."""
+        if not any("id:" in block.lines[0].lower() for block in self._documents[path].bullets):
+            return None
         ids = {note.id for note in self._notes_of(path) if note.id}
         earlier = self._problems.get(path, "").removeprefix(COPY_OF)
         owners = {earlier, *map(self._store.index.file_of, ids)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from stilltrue.base import files, log
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -13,6 +13,7 @@ from stilltrue.note import text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.change import Change
 from stilltrue.store.checkpoint import Checkpoint
+from stilltrue.store.index_read import Row
 from stilltrue.store.repo import Contents, is_blob
 from stilltrue.store.store import Store
 
@@ -41,7 +42,9 @@ def refresh(store: Store) -> None:
             _account(
                 store, intake, last.commit, unread.keys() & changed if known and last.is_settled else None
             )
-        _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store))
+        underived = store.index.awaits_checks()
+        _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived))
+        store.index.mark_derived(underived)
         if changed or not is_in_step:
             Checkpoint(repo.folder, repo.head(), True).save(settings)
         _follow_checkout(store)
@@ -127,9 +130,8 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
     }
 
 
-def _derive(store: Store) -> dict[str, bytes]:
+def _derive(store: Store, rows: Sequence[Row]) -> dict[str, bytes]:
     """The sidecar with checks for the hand-written notes that this checkout can speak for, if any are new."""
-    rows = store.index.awaits_checks()
     if not rows:
         return {}
     from stilltrue.checks.derive.deriver import Deriver
@@ -141,7 +143,6 @@ def _derive(store: Store) -> dict[str, bytes]:
         for row in rows
         if (checks := (here if row.scope else anywhere).derive(row.text))
     }
-    store.index.mark_derived(rows)
     if not derived:
         return {}
     kept = [record for record in records.parse(store.repo.read(scan.SIDECAR)) if record["id"] not in derived]

@@ -18,6 +18,8 @@ from stilltrue.store.store import Store
 
 # Private state: for each removed note, a mark that those which went with it share.
 _TOGETHER = "removed-together"
+# Private state: the notes whose text a person changed in a file, whatever origin their bullets still state.
+REWORDED = "reworded-by-hand"
 # A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
 _MANY, _FEW = 10, 5
 _LEAST_LIKENESS = 0.6
@@ -107,6 +109,7 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
                 reasons = ("retracted" if screen(reason) else reason,)
                 copy = note.but(status="retracted", reasons=reasons, conflicts_with=(), file="", line=0)
                 store.private.hold(copy, text_hash(note.text))
+        store.private.put(REWORDED, {now.id: True for _, now in losses.reworded if now.id in new_lines})
         for kind, notes in news.items():
             store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
             announcements.announce_gone(store.settings.private, kind, notes)

@@ -7,7 +7,7 @@ import os
 
 from stilltrue.base import background, log, notices
 from stilltrue.errors import StilltrueError
-from stilltrue.store import branch
+from stilltrue.store import branch, git_locks
 from stilltrue.store.backlog import backlog
 from stilltrue.store.index_read import Catalog
 
@@ -22,8 +22,7 @@ HOOK_LOCK_SECONDS = 0.25
 
 
 def fresh_catalog(settings: Settings) -> Catalog | None:
-    if branch.may_be_away(settings.repo):
-        _warn_of_branch(settings)
+    _warn_if_writes_fail(settings)
     catalog = None
     try:
         catalog = Catalog.open(settings)
@@ -43,7 +42,14 @@ def fresh_catalog(settings: Settings) -> Catalog | None:
         return None  # The worker is to rebuild it.
 
 
-def _warn_of_branch(settings: Settings) -> None:
+def _warn_if_writes_fail(settings: Settings) -> None:
+    """A worker that cannot save has only the log to say so."""
+    git_dir = os.path.join(settings.repo, ".git")
+    if lock := git_locks.blocks_commits(git_dir, branch.in_head_file(git_dir)):
+        message = f"stilltrue: no note can be saved while {lock} is there. Run `stilltrue doctor --fix`."
+        notices.post(settings.private, message, important=True)
+    if not branch.may_be_away(settings.repo):
+        return
     from stilltrue.store.repo import Repo
 
     try:

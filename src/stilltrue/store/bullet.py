@@ -23,9 +23,12 @@ _VALUE_SPECIALS = re.compile(rf"%(?=[0-9A-Fa-f]{{2}})|[;\[\]{_UNPRINTABLE}]|\A\s
 _MARKUP = r"[*`\\]|(?<![^\W_])_|_(?![^\W_])|(?<= ) |&(?=#?\w+;)"
 _TEXT_MARKUP = re.compile(
     rf"(?P<stable>(?<!`)`[^`\s][^`]*`(?!`)|\*\*[^\W_](?:[^*_`\\]|`[^`*]+`)*(?<!\s)\*\*)"
-    rf"|{_MARKUP}|\A[-+](?= )|\A\[(?=.*\]:)"
+    rf"|{_MARKUP}|\A[-+#>](?=#* )|\A\[(?=.*\]:)"
 )
 _VALUE_MARKUP = re.compile(_MARKUP)
+# mdformat escapes brackets wherever it cannot rule out a link.
+_ESCAPED_METADATA = re.compile(r"\\\[id: [^\[]*\\\]\Z")
+_ESCAPED_BRACKET = re.compile(r"(`[^`]*`)|\\([\[\]])")
 _CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
 # In a check that is not written as code, prettier turns the `__init__` of such a value into `**init**`.
 _NAMED = re.compile(r"\b(?:path|symbol)=\S+")
@@ -91,7 +94,7 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     # Markup that a person wrote in the file is meant as markup, and stays.
     is_fragile = not is_as_written and _TEXT_MARKUP.sub(_unless_stable, text) != text
     if is_fragile or _NEEDS_ENCODING.search(text) or _split_metadata(text)[1]:
-        text = _TEXT_MARKUP.sub(_unless_stable, _TEXT_SPECIALS.sub(_percent, text))
+        text = encode_text(text)
         pairs.append(("encoding", "percent"))
     metadata = "; ".join(
         f"{key}: {value}" for key, value in [*(pair for pair in pairs if pair[1]), *note.extra]
@@ -103,6 +106,10 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
         *nested,
         *(f"{indent}- verify: {_as_code(spec)}" for spec in note.specs),
     ]
+
+
+def encode_text(text: str) -> str:
+    return _TEXT_MARKUP.sub(_unless_stable, _TEXT_SPECIALS.sub(_percent, text))
 
 
 def encode_value(value: str) -> str:
@@ -203,6 +210,8 @@ def _nested_text(body: Sequence[str]) -> str:
 def _split_metadata(line: str) -> tuple[str, Pairs]:
     """A line without the `[key: value]` blocks at its end, and their pairs."""
     blocks: list[Pairs] = []
+    if _ESCAPED_METADATA.search(line):
+        line = _ESCAPED_BRACKET.sub(r"\1\2", line)
     end = len(line)
     while line.endswith("]", 0, end):
         start = line.rfind("[", 0, end)

@@ -1,12 +1,24 @@
-"""The lock files that a git which was killed leaves behind, and that block every later one."""
+"""The lock files that a git which was killed leaves behind, and that block every later one. Light."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable
 
 from stilltrue.base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+ABANDONED_SECONDS = 60
+
+
+def blocks_commits(git_dir: str, branch: str | None) -> str | None:
+    """An old lock on HEAD or the branch, if there is one."""
+    locks = (os.path.join(git_dir, f"{name}.lock") for name in ("HEAD", f"refs/heads/{branch}"))
+    return next((os.path.normpath(path) for path in locks if _age(path) >= ABANDONED_SECONDS), None)
 
 
 def found_in(git_dir: str) -> list[str]:

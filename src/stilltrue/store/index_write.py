@@ -193,9 +193,12 @@ class Index(Catalog):
         self.db.executemany("INSERT INTO derived VALUES (?, ?)", found.items())
         return {note_id for note_id, _ in found.items() ^ known.items()}
 
-    def mark_derived(self, rows: Iterable[Row]) -> None:
-        with self.transaction():
-            self.db.executemany("UPDATE notes SET underived = 0 WHERE num = ?", [(row.num,) for row in rows])
+    def mark_derived(self, rows: Sequence[Row]) -> None:
+        if rows:
+            with self.transaction():
+                self.db.executemany(
+                    "UPDATE notes SET underived = 0 WHERE id = ?", [(row.id,) for row in rows]
+                )
 
     def is_empty(self) -> bool:
         return not self._cell("SELECT 1 FROM notes LIMIT 1")

@@ -28,7 +28,6 @@ _DURABLE = ("-c", "core.fsync=committed")
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 # A git lock made this soon after the journal belongs to the step that was cut short.
 _OUR_LOCK_SECONDS = 30
-_ABANDONED_SECONDS = 60
 
 
 class TreeEntry(NamedTuple):
@@ -307,7 +306,7 @@ class Repo:
     def reset_git_index(self) -> None:
         """Only for the person's own git, which would otherwise show our commit as undone, and commit that."""
         index = os.path.join(self.git_dir(), "index")
-        git_locks.remove_abandoned(self.folder, [index + ".lock"], _ABANDONED_SECONDS)
+        git_locks.remove_abandoned(self.folder, [index + ".lock"], git_locks.ABANDONED_SECONDS)
         if not os.path.exists(index + ".lock"):
             self.git("read-tree", "HEAD", check=False)
             return

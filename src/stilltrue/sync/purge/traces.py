@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from stilltrue.base import files, log, notices
 from stilltrue.checks.last_results import every_checkout
 from stilltrue.note import Note
+from stilltrue.store.bullet import encode_text
 from stilltrue.store.repo import Repo
 
 # A shorter text is too likely to be found by chance.
@@ -25,7 +26,10 @@ _GIT_LEFTOVERS = (
 def quotes_of(notes: Iterable[Note]) -> set[bytes]:
     """The ways in which a file may quote these notes."""
     texts = {
-        text for note in notes for text in (note.text, notices.excerpt(note.text)) if len(text) >= _SHORTEST
+        text
+        for note in notes
+        for text in (note.text, notices.excerpt(note.text), encode_text(note.text))
+        if len(text) >= _SHORTEST
     }
     return {
         form.encode(errors="replace")
