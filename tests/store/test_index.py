@@ -16,6 +16,8 @@ import stilltrue
 from stilltrue import worker
 from stilltrue.base import background
 from stilltrue.config import routing
+from stilltrue.handlers import prompt, session_start
+from stilltrue.handlers.event import Event
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.learn import pending
 from stilltrue.store import scan
@@ -103,3 +105,13 @@ def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it
         assert not pending._has_fresh_stop(settings) and first.poll() is None
     assert first.wait(60) == 0
     assert change(settings.index, "SELECT count(*) FROM notes") == [(2,)]
+
+
+def test_a_session_that_starts_before_its_index_is_built_gets_the_pins_with_its_first_prompt(
+    memory, project, spawned
+):
+    write_files(memory.paths()["repo"], {"MEMORY.md": "- Answer briefly\n", "big.md": "\n" * 5000})
+    event = Event("claude-code", "one", [str(project)], prompt="hello there")
+    assert session_start.handle(event).context == "" and "refresh" in spawned
+    memory.list()
+    assert ["Answer briefly" in prompt.handle(event).context for _ in range(2)] == [True, False]

@@ -10,6 +10,7 @@ from stilltrue.handlers.agent_file_report import AgentFileReport
 from stilltrue.handlers.event import Reply, enter, in_each_folder, refusal, with_notices
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.learn import pending
+from stilltrue.recall.injected import UNREPORTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def _in_folder(event: Event) -> Reply:
             reply = start_report.build(settings, session, catalog, event, files_report.lines)
         finally:
             catalog.close()
+    if not reply.context:
+        _try_chore(lambda: session.record(UNREPORTED))
     reply = with_notices(files_report.add_to(reply), settings, event, at_start=True)
     background.sync(settings)
     _try_chore(lambda: schedule.start_if_due(settings))

@@ -17,6 +17,8 @@ INJECTED, RECALLED, COMPACTED = "injected", "recalled", "compacted"
 _PROMPTED, _SCANNED, _BROKEN, _SETTLED = "prompted", "scanned", "broken", "settled"
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
+# A session start that had no index to report from, as while a worker builds it.
+UNREPORTED = "unreported"
 
 
 class Injected:
@@ -118,6 +120,8 @@ class Injected:
             self.reported.update(record["ids"])
         elif kind == _PROMPTED:
             self.spent, self._too_long = 0, {}
+        elif kind == UNREPORTED:
+            self.lacks_pins = True
         elif kind == _SCANNED:
             self._scanned = record["size"]
         elif is_own and (kind == COMPACTED or (kind == "started" and self._forgets(record.get("source")))):
