@@ -46,6 +46,8 @@ def entries(context):
         ("Never retry FetchOrder.", {}, ["src/gen/v1/api.pb.go"]),
         ("Never await `chargeCard()` twice.", {}, ["web/Cart.java"]),
         ("Do not memoise `OrderPage`.", {}, ["web/app/[id]/page.tsx"]),
+        ("**Careful.** No `page.*` or *.tsx** here.", {}, []),
+        ("`compute_total` rounds half up.", {}, ["src/billing/tax.py"]),
         ("All code lives in `src/`.", {}, []),
         ("Lint `src/**/*.py` and `*.go` often.", {}, []),
         ("Work from the root.", {"checks": ["file path=."]}, []),

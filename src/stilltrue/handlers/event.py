@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stilltrue.base import log, notices
+from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.errors import StilltrueError
@@ -122,6 +122,8 @@ def refusal(error: StilltrueError) -> Reply:
 
 def with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: bool) -> Reply:
     """Notices are kept for a session in which the person will see them."""
+    from stilltrue.base import notices  # not for the tool hook
+
     if event.shows_messages:
         news = notices.take(settings.private, at_start=at_start)
         reply.message = "\n".join(part for part in (reply.message, news) if part)

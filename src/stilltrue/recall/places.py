@@ -133,6 +133,7 @@ def _keys(path: str, root: str | None) -> list[str]:
         return keys
     if parts[0] not in ("", "~") and ":" not in parts[0]:
         keys += [GLOB + "/".join(parts[:depth]) for depth in range(len(parts) + 1)]
+        keys.append(f"{GLOB}*.{parts[-1].rpartition('.')[2]}")
     keys += [FOLDER + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)[-_FOLDER_REACH - 1 :]]
     if root and not parts[-1].endswith(_NO_SYMBOLS) and os.path.isfile(full := os.path.join(root, path)):
         from stilltrue.text.definitions import defined_names

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 from stilltrue.checks.derive.mentions import mentions
+from stilltrue.checks.kinds import files_of
 from stilltrue.store import places
 from stilltrue.store.index_read import Row
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
@@ -19,6 +20,8 @@ _Place = tuple[str, str, float]  # key, pattern, weight
 
 _OWN_PATH, _NAMED_PATH, _SYMBOL, _SUBCOMMAND, _NAMESAKE = 100, 90, 80, 80, 70
 _RIVAL_SUBCOMMAND, _RIVAL, _PROGRAM, _CHECKED = 78, 76, 72, 60
+# A note on a script or a library is checked in the manifest, and says little of it.
+_IN_PASSING = 40
 # Each folder of depth adds to these two, up to the weight of a check.
 _GLOB, _FOLDER, _PER_FOLDER = 45, 35, 4
 
@@ -54,6 +57,8 @@ _WORD_AFTER = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(?![\w/-])(\()?")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_OWNER = re.compile(r"\.|::|#")
+_BOLD = re.compile(r"(?<!/)\*\*(?!/)")
 _GLOB_IN_TEXT = re.compile(r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*")
 
 
@@ -67,17 +72,16 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
             for row in new
             for (key, pattern), weight in _weighed(row).items()
         ],
-        [(row.scope, path, row.num) for row in new for path in _checked_files(row)],
+        [(row.scope, path, row.num) for row in new for check in row.checks for path in files_of(check)],
     )
-
-
-def _checked_files(row: Row) -> list[str]:
-    return [check["path"] for check in row.checks if "path" in check and "repo" not in check]
 
 
 def _weighed(row: Row) -> dict[tuple[str, str], float]:
     """A note that names many things is less about each, and so is a long one."""
-    files, others = [*_files(row)], [*_globs(row), *_symbols(row.text), *_commands(row.text)]
+    files, others = [*_files(row)], [*_globs(row), *_commands(row.text)]
+    # Where a check says which definition was meant, its namesakes are not.
+    tied = {SYMBOL + _OWNER.split(check["symbol"])[-1] for check in row.checks if _is_definition(check)}
+    others += [place for place in _symbols(row.text) if place[0] not in tied]
     if not (files or others):
         return {}
     spread = 3 * math.log2(len({key for key, _, _ in files}) or 1) + len(row.text) / 1000
@@ -90,14 +94,21 @@ def _weighed(row: Row) -> dict[tuple[str, str], float]:
 def _files(row: Row) -> Iterator[_Place]:
     named = [found.value.replace("\\", "/").lower() for found in mentions(row.text) if not found.runner]
     endings = {name: "/" + posixpath.normpath(name).lstrip("/").replace("../", "") for name in named}
-    checked = [path.lower() for path in _checked_files(row)]
-    for path in checked:
-        is_named = f"/{path}".endswith(tuple(endings.values()))
-        yield from _file_or_folder(path, "//" + path.lstrip("/"), _NAMED_PATH if is_named else _CHECKED)
+    checked = [(path.lower(), check) for check in row.checks for path in files_of(check)]
+    for path, check in checked:
+        if f"/{path}".endswith(tuple(endings.values())):
+            weight = _NAMED_PATH
+        else:
+            weight = _SYMBOL if _is_definition(check) else _IN_PASSING if "derived" in check else _CHECKED
+        yield from _file_or_folder(path, f"//{path}", weight)
     for name, ending in endings.items():
         # Where a check says which file was meant, its namesakes are not.
-        if not any(f"/{path}".endswith(ending) for path in checked):
+        if not any(f"/{path}".endswith(ending) for path, _ in checked):
             yield from _file_or_folder(ending[1:], ending, _NAMED_PATH if "/" in name else _NAMESAKE)
+
+
+def _is_definition(check: dict[str, str]) -> bool:
+    return check["kind"] == "name" and "error" not in check and check.get("as") != "used"
 
 
 def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:
@@ -111,22 +122,32 @@ def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:
 def _globs(row: Row) -> Iterator[_Place]:
     for pattern in (pattern for glob in row.paths for pattern in globs.alternatives(glob)):
         start = globs.fixed_start(pattern)
-        yield GLOB + start, pattern, _by_depth(_GLOB, start) + _PER_FOLDER * _says_more_than_a_type(pattern)
+        yield (
+            _glob_key(pattern),
+            pattern,
+            _by_depth(_GLOB, start) + _PER_FOLDER * _says_more_than_a_type(pattern),
+        )
         if start == pattern:
             yield FILE + posixpath.basename(pattern), f"//{pattern}", _OWN_PATH
-    for written in (
-        _GLOB_IN_TEXT.findall(row.text.replace("**", "\0").replace("\0/", "**/").replace("/\0", "/**"))
-        if "*" in row.text
-        else ()
-    ):
-        for pattern in (
-            globs.alternatives(written.rstrip(".,")) if "/" in written or "." in written.rstrip(".") else ()
-        ):
-            start = globs.fixed_start(pattern)
-            if _says_more_than_a_type(pattern):
-                yield GLOB + start, pattern, _by_depth(_GLOB, start)
-            elif start:
-                yield FOLDER + start, pattern, _by_depth(_FOLDER, start)
+    for pattern in _globs_in(row.text) if "*" in row.text else ():
+        start = globs.fixed_start(pattern)
+        if _says_more_than_a_type(pattern):
+            yield _glob_key(pattern), pattern, _by_depth(_GLOB, start)
+        elif start:
+            yield FOLDER + start, pattern, _by_depth(_FOLDER, start)
+
+
+def _globs_in(text: str) -> list[str]:
+    """Not the stars of bold text, nor a family of names such as `console.*`."""
+    found = (written.rstrip(".,") for written in _GLOB_IN_TEXT.findall(_BOLD.sub(" ", text)))
+    kept = (glob for glob in found if "/" in glob or glob[0] == "." or ("." in glob and glob[-1] != "*"))
+    return [pattern for glob in kept for pattern in globs.alternatives(glob)]
+
+
+def _glob_key(pattern: str) -> str:
+    _, dot, ending = pattern.rpartition(".")
+    is_of_a_type = dot and ending.isalnum() and "*" in posixpath.basename(pattern)
+    return GLOB + (globs.fixed_start(pattern) or (f"*.{ending}" if is_of_a_type else ""))
 
 
 def _says_more_than_a_type(pattern: str) -> bool:
@@ -143,12 +164,13 @@ def _symbols(text: str) -> Iterator[_Place]:
     if "`" not in text and "(" not in text and not _COMPOUND.search(text):
         return
     spans = set(_CODE.findall(text))
-    for found in _IDENTIFIER.finditer(text):
+    unusual = [word for word in text.split() if not (word[1:].islower() and word.rstrip(".,").isalpha())]
+    for found in _IDENTIFIER.finditer(" ".join(unusual)):
         written = found[0].rstrip("(")
         is_code = written in spans or bool(found[1])
         if not (is_code or _COMPOUND.search(written)):
             continue
-        *owners, name = re.split(r"\.|::|#", written)
+        *owners, name = _OWNER.split(written)
         if owners and not found[1] and not _COMPOUND.search(name) and not owners[0][0].isupper():
             continue  # a file's name, or a key of a setting
         owner = owners[-1] if owners and owners[-1][0].isupper() else ""

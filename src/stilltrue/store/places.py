@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # A file by its name. The pattern is how its path ends, and starts with `//` if it is the whole path.
 FILE = "f:"
 FOLDER = "d:"
-# A glob by the folders before its first wildcard.
+# A glob by the folders before its first wildcard or, if it has none, by its ending, as `*.sql`.
 GLOB = "g:"
 SYMBOL = "s:"
 COMMAND = "c:"
