@@ -15,6 +15,7 @@ _INHERITED_DESCRIPTORS = (3, 256)
 
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
+    from stilltrue.handlers.conversation import queue
     from stilltrue.memory import dream, learn, model, search, share, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
@@ -27,6 +28,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
         "learn": learn.learn_new_turns,
         "model": model.read_in_background,
         "model-paced": partial(model.read_in_background, paced=True),
+        "requests": queue.serve_waiting,
         "refresh": refresh_index,
         "embed": search.embed_backlog,
         "sync": sync.sync_unattended,

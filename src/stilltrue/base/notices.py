@@ -92,7 +92,7 @@ def take(private: str, *, at_start: bool = False) -> str:
     return "\n".join([*important, *lines])
 
 
-def excerpt(text: str) -> str:
+def excerpt(text: str, length: int = _EXCERPT) -> str:
     """The start of a text, on one line, with nothing that a terminal would act on."""
     line = "".join(char for char in " ".join(text.split()) if char.isprintable())
-    return line if len(line) <= _EXCERPT else line[: _EXCERPT - 3] + "..."
+    return line if len(line) <= length else line[: length - 3] + "..."

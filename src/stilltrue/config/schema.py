@@ -30,6 +30,7 @@ TUNABLES: dict[str, tuple[Any, str]] = {
         800,
         "The most that one prompt is given, in tokens of about four characters. Its tool calls share as much again.",
     ),
+    "show_notes": (True, "Whether you see one line when a prompt has brought the agent notes."),
     "tool_hook": (
         True,
         "Whether notes also come after tool calls, with the file or command that they are about.",

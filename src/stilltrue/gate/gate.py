@@ -18,6 +18,7 @@ from stilltrue.store import fields
 from stilltrue.store.change import Change
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
+from stilltrue.text.off_record import without_private
 
 if TYPE_CHECKING:
     from stilltrue.config.workspace import Workspace
@@ -45,7 +46,7 @@ class Gate:
         """Store a note. `approved` skips the wait, never the screen."""
         if draft.pinned:
             policy.check_pin(draft.origin)
-        note = self._composer.compose(draft)
+        note = self._composer.compose(draft._replace(text=without_private(draft.text)))
         hashed = text_hash(note.text)
         scopes = draft.workspace.keys if draft.workspace else ("",)
         if draft.origin in policy.MACHINES:
@@ -90,6 +91,8 @@ class Gate:
         """
         self._check_open_to(old, by)
         _refuse_request(old)
+        if new.text != old.text:
+            new = new.but(text=without_private(new.text))
         fields.validate(new)
         if new.pinned != old.pinned:
             policy.check_pin(by)
@@ -197,8 +200,14 @@ class Gate:
             if note.action or not proposals.changes(note, "text"):
                 return target or note.but(status="retracted")
             note = note.but(pinned=note.pinned and note.origin not in policy.MACHINES)
+        elif note.origin == "inferred" and self.pins_itself(note.text):
+            note = note.but(pinned=True)
         twin = self._known.active_twin(note)
         return self._activate(proposals.enriched(twin, note) if twin else note)
+
+    def pins_itself(self, text: str) -> bool:
+        written = filter(None, map(self.current, self.touched()))
+        return policy.pins_itself(self.store.index, text, written)
 
     def restore(self, note: Note, by: str) -> Note:
         """Bring a retracted note back. It is screened again, and only the person's word skips the wait."""

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
+from stilltrue.store.index_read import Catalog
+from stilltrue.text import preferences
 
 # Not an origin: dreams and links between notes, which change the store in nobody's name and never wait.
 UPKEEP = "upkeep"
 MACHINES = ("agent", "inferred")
+# Nothing is pinned unasked beyond these. The person can still pin more.
+MOST_PINNED, MOST_PINNED_CHARACTERS = 10, 1500
 _SPEAK_FOR_THE_PERSON = ("user", "external", UPKEEP)
 
 
@@ -20,6 +26,17 @@ def refuse_agent(action: str) -> StilltrueError:
 def check_pin(origin: str) -> None:
     if origin not in _SPEAK_FOR_THE_PERSON:
         raise refuse_agent("Pinning or unpinning a note")
+
+
+def pins_itself(index: Catalog, text: str, more: Iterable[Note] = ()) -> bool:
+    """Whether a text is a standing preference, and every session has room to carry it.
+
+    `more` are notes that the index has yet to get.
+    """
+    if not preferences.is_standing(text):
+        return False
+    texts = [text, *(row.text for row in index.pinned()), *(note.text for note in more if note.pinned)]
+    return len(texts) <= MOST_PINNED and sum(map(len, texts)) <= MOST_PINNED_CHARACTERS
 
 
 def waits(settings: Settings, origin: str, target: Note | None = None) -> bool:

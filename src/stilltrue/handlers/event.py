@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
+from stilltrue.config.harnesses import CURSOR, HARNESSES
+from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 
 TYPE_CHECKING = False
@@ -112,7 +116,28 @@ def in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
 
 def enter(event: Event) -> tuple[Settings, Session]:
     settings = routing.resolve(event.folders[0] if event.folders else None)
+    if folder := _project_around(event, settings):
+        settings = routing.resolve(folder)
     return settings, Session(settings.private, event.harness, event.session_id)
+
+
+def _project_around(event: Event, settings: Settings) -> str | None:
+    """Where the session began, if its agent has gone into a submodule or a plain folder's subfolder since."""
+    here = settings.workspace
+    if not here or event.harness == CURSOR.name:  # It sends the window's folders, which no `cd` changes.
+        return None
+    outer = locate(os.path.dirname(here.root)) if here.git_dir else None
+    # A worktree inside its own project is a checkout of its own.
+    if here.git_dir and not (outer and outer.git_dir not in (None, here.git_dir)):
+        return None
+    privates = [routing.resolve(outer.root).private] if outer else []
+    sessions = [Session(each, event.harness, event.session_id) for each in (*privates, settings.private)]
+    folders = [record.get("folder") for session in sessions for record in session.records()]
+    folders += map(os.environ.get, HARNESSES[event.harness].project_variables)
+    folder = next(filter(None, folders), None)
+    began = locate(folder) if folder else None
+    is_inside = began and here.root.startswith(began.root + os.sep) and (began.git_dir or not here.git_dir)
+    return folder if is_inside else None
 
 
 def refusal(error: StilltrueError) -> Reply:

@@ -1,4 +1,4 @@
-"""A prompt: give the notes that bear on it, and the messages that wait for the person. Light."""
+"""A prompt: do what it asks of the memory, and give the notes that bear on it and the waiting messages. Light."""
 
 from __future__ import annotations
 
@@ -10,25 +10,76 @@ from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusa
 from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.base.session import Session
+    from stilltrue.config.routing import Settings
+    from stilltrue.recall.picks import Pick
+
+# Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
+_REQUEST_WORDS = (
+    "remember", "forget", "memoriz", "memoris", "o memory", "r memory", "e memory about", "t memory about",
+    "private>", "the record", "the-record", "t save", "t store", "t record", "na mem", "lembr", "esque", "olvid",
+    "recuerd", "recordá", "recorda ", "acuérd", "acuerd", "souvien", "souvenez", "rappelle", "rappelez", "retien",
+    "retenez", "oublie", "merk", "erinnere", "denk", "vergiss", "помни", "забыва", "记住", "記住", "牢记", "覚えて",
+    "記憶して",
+)  # fmt: skip
+_DISPUTE_OPENINGS = ("no,", "no.", "no ", "nope", "actually", "we don", "we do not", "não,")
+_DISPUTE_WORDS = (
+    "wrong", "not true", "n't true", "not right", "not correct", "incorrect", "outdated", "out of date", "obsolete",
+    "no longer", "anymore", "any more", " is now ", "has changed", "we moved", "we switched", "is stale",
+)  # fmt: skip
+# A longer prompt is mostly a paste, in which these words mean nothing.
+_READ = 2000
+_MOST_IMAGES = 50
+_SHOWN_LENGTH = 44
+
 
 def handle(event: Event) -> Reply:
-    return in_each_folder(event, _in_folder)
-
-
-def _in_folder(event: Event) -> Reply:
     try:
         settings, session = enter(event)
     except StilltrueError as error:
         return refusal(error)
     if not settings.enabled:
         return Reply()
+    event.prompt = _without_images(event.prompt)
+    start = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
+    whole = event.prompt.lower()
     reply = Reply()
-    catalog = Catalog.open(settings)
-    if catalog:
+    rest: str | None = event.prompt
+    if start.startswith("stilltrue") or any(word in whole for word in _REQUEST_WORDS):
+        from stilltrue.handlers.conversation import requests
+
+        reply, rest = requests.answer(event, settings, session)
+    if rest is not None:
+        # Where a harness had no session start, the first turn says which project the session is in.
+        session.record("turn", **({} if os.path.exists(session.path) else {"folder": settings.folder}))
+        event.prompt = rest
+        disputes = not reply.context and (
+            start.startswith(_DISPUTE_OPENINGS) or any(word in start for word in _DISPUTE_WORDS)
+        )
+        if len(event.folders) < 2:
+            primed = _primed(event, settings, session, disputes)
+        else:
+            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), disputes))
+        reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
+    return with_notices(reply, settings, event, at_start=False)
+
+
+def _primed(event: Event, settings: Settings, session: Session, disputes: bool) -> Reply:
+    reply = Reply()
+    if not settings.enabled:
+        return reply
+    if catalog := Catalog.open(settings):
         try:
-            reply.context = for_prompt(
-                session, catalog, event.prompt, event.attachments, event.transcript
-            ).context
+            priming = for_prompt(session, catalog, event.prompt, event.attachments, event.transcript)
+            reply.context = priming.context
+            if priming.given and settings["show_notes"] and not event.headless:
+                reply.message = _given_line(priming.given)
+            if disputes:
+                from stilltrue.handlers.conversation import dispute
+
+                reply.context = _lines(dispute.advice(session, catalog, event.prompt), reply.context)
             tell_of_broken(reply, event, session, catalog)
         finally:
             catalog.close()
@@ -36,4 +87,29 @@ def _in_folder(event: Event) -> Reply:
         from stilltrue.handlers.agent_file_report import AgentFileReport
 
         AgentFileReport(settings, session, event).when_due().add_to(reply)
-    return with_notices(reply, settings, event, at_start=False)
+    return reply
+
+
+def _given_line(picks: list[Pick]) -> str:
+    from stilltrue.base import notices
+
+    first = picks[0]
+    text = notices.excerpt(first.row.text, _SHOWN_LENGTH)
+    stale = " (stale)" if first.verdict == "stale" else ""
+    more = f" and {len(picks) - 1} more (stilltrue why)" if picks[1:] else ""
+    return f'stilltrue: gave the agent {first.row.id} "{text}"{stale}{more}'
+
+
+def _without_images(prompt: str) -> str:
+    """A harness writes "[Image #1]" where a picture was attached."""
+    for _ in range(_MOST_IMAGES):
+        before, mark, after = prompt.partition("[Image #")
+        number, closed, rest = after.partition("]")
+        if not (mark and closed and number.isdigit()):
+            break
+        prompt = before + rest.lstrip(" ")
+    return prompt
+
+
+def _lines(*parts: str) -> str:
+    return "\n".join(filter(None, parts))

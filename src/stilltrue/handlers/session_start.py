@@ -32,7 +32,10 @@ def _in_folder(event: Event) -> Reply:
         if not settings.enabled:
             return Reply()
         session.record(
-            "started", source=event.source, workspace=settings.workspace.id if settings.workspace else None
+            "started",
+            source=event.source,
+            folder=settings.folder,
+            workspace=settings.workspace.id if settings.workspace else None,
         )
         _try_chore(lambda: pending.catch_up(settings, session, event))
         catalog = fresh_catalog(settings)

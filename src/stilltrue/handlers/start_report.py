@@ -68,7 +68,7 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event, 
         if (n.row.origin != "user" if n.state == STALE else n.row.pinned) and loaded.skips(n.row)
     }
     once = [note for note in notes if note not in twice]
-    news = _News(once, held, last.announced)
+    news = _News(once, 0 if event.source == "compact" else len(held), last.announced)
     stale = [note for note in once if note.state == STALE]
     stale.sort(key=lambda note: (not note.row.pinned, note not in news.stale, -note.row.num))
     pinned = [note for note in once if note.row.pinned and note.state != STALE]
@@ -102,18 +102,14 @@ def _record(session: Session, event: Event, given: list[_Checked]) -> None:
 class _News:
     """What the person could act on, and the part of it that they have not been told of in this checkout."""
 
-    def __init__(self, notes: list[_Checked], held: list[tuple[str, str, str]], announced: set[str]) -> None:
+    def __init__(self, notes: list[_Checked], waiting: int, announced: set[str]) -> None:
         stale = {f"stale {note.row.id}": note for note in notes if note.state == STALE}
         untrusted = {f"trust {n.row.id}" for n in notes if any(r.detail == UNTRUSTED for r in n.results)}
-        # Extraction, and the gate when it withholds an edit, announce their own.
-        proposed = {
-            f"review {id}" for id, status, origin in held if status == "proposed" and origin != "inferred"
-        }
         unchecked = {f"stale {note.row.id}" for note in notes if note.state == _UNCHECKED}
-        self.everything = {*stale, *untrusted, *proposed, *(unchecked & announced)}
+        self.everything = {*stale, *untrusted, *(unchecked & announced)}
         self.stale = [note for key, note in stale.items() if key not in announced]
         self._untrusted = len(untrusted - announced)
-        self._proposed = len(proposed - announced)
+        self._waiting = waiting
 
     def message(self) -> str:
         parts = []
@@ -126,8 +122,8 @@ class _News:
                 f" ({frame.quote(reason[:200])}){' and others' if self.stale[1:] else ''}."
                 f" Run `stilltrue verify{' --fix' if moved else ''}`."
             )
-        if self._proposed:
-            parts.append(f"{_count(self._proposed, 'new note')} to review: run `stilltrue review`.")
+        if self._waiting:
+            parts.append(f"{_count(self._waiting, 'note')} to review: type `stilltrue review`.")
         if self._untrusted:
             parts.append(f"{_count(self._untrusted, 'note')} with a check to allow: run `stilltrue trust`.")
         return "\n".join(f"stilltrue: {part}" for part in parts)

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
+from stilltrue.learn import corrections, remember
 from stilltrue.learn.discoveries import substitution
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Transcript
@@ -39,6 +40,12 @@ class Filing:
         text = lesson.text.encode(errors="replace").decode()
         source = transcript.cite(lesson.message).encode(errors="replace").decode()[: fields.MAX_FIELD]
         origin = "user" if lesson.stated and self._trusted else "inferred"
+        saved = self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text))
+        if saved is not None or lesson.withdrawn:
+            # The prompt hook has served this one, and the person has seen the result.
+            if saved and lesson.withdrawn and self._trusted:
+                self._take_back(saved, text)
+            return
         key = learned_key(source, text, origin)
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
@@ -52,6 +59,7 @@ class Filing:
             for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
         ]
         draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
+        draft = draft._replace(held=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text))
         if lesson.read_from:
             # A model only ever proposes, whatever `review` says.
             draft = draft._replace(
@@ -67,6 +75,11 @@ class Filing:
             self._replace(wrong, draft)
         else:
             self._add(draft)
+
+    def _take_back(self, note_id: str, text: str) -> None:
+        note = self._gate.current(note_id)
+        if note and note.status in ("active", "proposed") and note.text == text:
+            self.notes[note.id] = self._gate.withdraw(note, "user")
 
     def _add(self, draft: Draft) -> None:
         note, is_new = self._gate.add(draft, approved=self._approved)
@@ -97,7 +110,9 @@ class Filing:
         if (wrong := self._named(named)) and wrong.status == "active":
             return wrong
         note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
-        others = map(self._gate.current, self._gate.store.index.disagreeing(note))
+        active = (each for each in self._known if each.status == "active")
+        against = corrections.contradicted(self._gate.store.index, note, active)
+        others = (self._gate.current(each.id) for each in against)
         return next((other for other in others if other and other.status == "active"), None)
 
     def _named(self, note_id: str) -> Note | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from stilltrue.learn import prose, remember, rewrite
+from stilltrue.learn import forget, prose, remember, rewrite
 from stilltrue.learn.prose import Sentence, plain
 from stilltrue.learn.rewrite import without_rebuke
 from stilltrue.learn.transcript import Turn
@@ -54,6 +54,8 @@ class Lesson:
     # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
     rests_on: tuple[str, ...] = ()
     doubtful: bool = False
+    # The person interrupted the turn that asked for it, and sent other words instead.
+    withdrawn: bool = False
     # The rest is a model's: the key of the passage that it quoted, cues, and the ids of notes that it was shown.
     read_from: str = ""
     tags: tuple[str, ...] = ()
@@ -64,7 +66,8 @@ class Lesson:
 
 
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
-    asked, rest, _ = remember.read(turn.text, opening_only=turn.headless)
+    forgetting = forget.read(turn.text)
+    asked, rest, _ = remember.read(forgetting.rest if forgetting else turn.text, opening_only=turn.headless)
     stated = [each.text for each in asked if each.lifetime == "lasting"]
     doubtful = [each.text for each in asked if each.lifetime == "doubtful"]
     # The prompt of a headless run is often a script's, and its rules are for that run alone.

@@ -57,7 +57,7 @@ def note_stop(settings: Settings, session: Session, event: Event) -> None:
     name = _watch(settings, session, event)
     files.claim(os.path.join(_folder(settings, "pending"), f"{time.time_ns()}.{name}"))
     # The prompt hook cannot rebuild an index that is lost or damaged, and a session may last for days.
-    background.spawn(settings, "learn", "refresh", "model-paced")
+    background.spawn(settings, "requests", "learn", "refresh", "model-paced")
 
 
 def catch_up(settings: Settings, session: Session, event: Event) -> None:

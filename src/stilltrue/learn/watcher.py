@@ -108,6 +108,10 @@ def announce(private: str, notes: list[Note]) -> None:
     )
     if saved:
         notices.post(private, f"stilltrue: saved {_first(saved)}")
+    if gone := [note for note in notes if note.status == "retracted"]:
+        notices.post(
+            private, f"stilltrue: took back {_first(gone)}, as you sent that message again in other words."
+        )
     if waiting:
         notices.post(private, f"stilltrue: proposed {_first(waiting)}. To decide: stilltrue review")
     if held:

@@ -45,6 +45,8 @@ class Context:
         self.agent = caller.is_agent() if agent is None else agent
         # How long to wait for another writer, before failing with `busy`. A hook lowers it.
         self.lock_seconds: float = LOCK_SECONDS
+        # A hook loads no model and starts no `cmd` check.
+        self.in_hook = False
         self.receipt: Receipt | None = None
 
     def under(self, settings: routing.Settings) -> Context:
@@ -109,7 +111,9 @@ class Context:
             background.sync(self.settings)
         if gate.has_arrivals and self.settings.has_model:
             background.spawn(self.settings, "model-paced")
-        if self.settings["semantic"]:
+        if self.settings["semantic"] and self.in_hook:
+            background.spawn(self.settings, "embed")
+        elif self.settings["semantic"]:
             self.embed_new()
 
     def embed_new(self) -> None:
@@ -126,7 +130,7 @@ class Context:
         """The notes with their checks run, and their verdicts. Another workspace's run in its own checkout."""
         from stilltrue.checks.workspaces import Checkers
 
-        return Checkers(self.settings).check([redacted(note) for note in notes])
+        return Checkers(self.settings, commands=not self.in_hook).check([redacted(note) for note in notes])
 
     def stored(self, note: Note) -> Note:
         """A note that was just written, as the store now has it: with its conflicts and its verdict."""

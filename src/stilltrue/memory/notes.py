@@ -15,6 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
+from stilltrue.text.off_record import without_private
 
 if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
@@ -230,6 +231,7 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
     """A note with a new text, and the checks that go with that."""
     if text == old.text:
         return old
+    text = without_private(text)  # or a check would be derived from it
     specs = gate.derive(text, _surviving_checks(context, old, text), *_place_of(context, old))
     return old.but(text=text, specs=specs)
 

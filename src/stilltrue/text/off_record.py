@@ -25,14 +25,12 @@ _REQUESTS = (
     r"(?:merke? dir|speichere?) das (?:bitte )?nicht",
     r"не (?:запоминай|сохраняй это)",
 )
-_REQUEST = re.compile(
-    rf"{_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|(?:不要|别)记住|(?:覚え|記憶し)ないで", re.I | re.M
-)
+_REQUEST = rf"(?im){_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|(?:不要|别)记住|(?:覚え|記憶し)ないで"
 
 
 def on_record(message: str) -> str:
     """The part of a message that may be stored, or shown to a model by us."""
-    return "" if _REQUEST.search(message) else without_private(message)
+    return "" if re.search(_REQUEST, message) else without_private(message)
 
 
 def without_private(text: str) -> str:

@@ -81,7 +81,19 @@ def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:
         if row.get("toolDenialKind") == "user-rejected" and (reason := _REFUSAL_REASON.search(output)):
             yield from _turn(row, reason[1])
     if not results and _by_a_person(row) and not any(map(row.get, _NOT_TYPED)):
+        yield from _replaced(row, cursor)
         yield from _turn(row, text_of(content))
+
+
+def _replaced(row: Row, cursor: Cursor) -> Iterator[Turn]:
+    """A prompt that is interrupted, edited and sent again leaves two rows with one parent."""
+    parent, name = string(row, "parentUuid"), string(row, "uuid")
+    # A session's first prompt has no parent, and only builds that number their prompts are known to say so.
+    if name and (parent or ("parentUuid" in row and "promptId" in row)):
+        earlier_parent, earlier = cursor.state.get("prompt", (None, name))
+        cursor.state["prompt"] = parent, name
+        if parent == earlier_parent and name != earlier:
+            yield Turn(earlier, "")
 
 
 def _by_a_person(row: Row) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -43,9 +44,7 @@ class Codex:
             if not isinstance(payload, dict):
                 continue
             if row.get("type") == "session_meta" and not state:
-                state["headless"] = (
-                    payload.get("source") == "exec" or payload.get("originator") == "codex_exec"
-                )
+                state["headless"] = _is_exec(payload)
             elif row.get("type") == "event_msg":
                 # Older builds have the event itself where newer ones have an item.
                 item = payload.get("item") if payload.get("type") == "item_completed" else payload
@@ -54,6 +53,16 @@ class Codex:
                     yield from cursor.reply(text_of(dig(item, "content") or dig(item, "message")))
                 elif isinstance(item, dict):
                     yield from _entries(row, item, bool(state.get("headless")))
+
+
+def is_scripted(path: str | None) -> bool:
+    """Whether a session's file says that it is a headless run."""
+    first = next(head(path, 1), {}) if path and os.path.isfile(path) else {}
+    return _is_exec(first.get("payload"))
+
+
+def _is_exec(meta: object) -> bool:
+    return string(meta, "source") == "exec" or string(meta, "originator") == "codex_exec"
 
 
 def _what_matters(line: bytes) -> bytes:

@@ -24,6 +24,7 @@ _HARNESS_OPENINGS = (
 )
 _EDITOR_CONTEXT, _EDITOR_REQUEST = harnesses.CODEX.editor_wrapper
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\0")
+_IMAGE = re.compile(r"\[Image #\d+\] ?|</?image(?: name=[^<>]{0,80})?>")
 _MOST_TAGS = 200
 
 
@@ -32,7 +33,7 @@ def typed(message: str) -> str:
     text = message.partition(harnesses.GEMINI.attachment_mark)[0]
     if text.lstrip().startswith(_EDITOR_CONTEXT):
         text = text.rpartition(_EDITOR_REQUEST)[2] if _EDITOR_REQUEST in text else ""
-    text = _without_blocks(text).replace("\xa0", " ")
+    text = _IMAGE.sub("", _without_blocks(text)).replace("\xa0", " ")
     text = (_TERMINAL_CODES.sub("", text) if "\x1b" in text or "\0" in text else text).strip()
     return "" if text.startswith(_HARNESS_OPENINGS) else text
 

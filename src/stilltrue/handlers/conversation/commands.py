@@ -1,0 +1,154 @@
+"""`stilltrue VERB ...`, typed as a whole prompt. None of them releases, trusts or purges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from stilltrue.errors import StilltrueError
+from stilltrue.handlers.conversation import forget, listings
+from stilltrue.handlers.conversation.state import Conversation, named
+from stilltrue.note import Note
+from stilltrue.store import fields
+
+_LINE = re.compile(r"`?stilltrue[ \t]+([a-z]+)((?:[ \t,]+[\w-]+)*)`?\.?", re.I)
+_SHORTEST_PREFIX = 4
+_ID = re.compile(r"[a-km-np-z2-9]{4,8}|\S*\d\S*")
+
+
+def read(prompt: str) -> list[str]:
+    """The verb and its arguments; nothing for a prompt such as "stilltrue review is broken"."""
+    line = _LINE.fullmatch(prompt)
+    if not line:
+        return []
+    verb, arguments = line[1].lower(), line[2].lower().replace(",", " ").split()
+    is_prose = (
+        bool(arguments) if verb in ("review", "undo") else arguments[1:] and not _ID.fullmatch(arguments[0])
+    )
+    return [verb, *arguments] if verb in _VERBS and not is_prose else []
+
+
+def only_shows(command: list[str]) -> bool:
+    return command[:1] in (["review"], ["why"])
+
+
+def run(talk: Conversation, command: list[str]) -> None:
+    verb, *arguments = command
+    if not arguments and verb not in ("review", "why", "undo"):
+        raise StilltrueError("usage", f"Name the note: stilltrue {verb} ID")
+    _VERBS[verb](talk, list(dict.fromkeys(arguments)))
+
+
+def _approve(talk: Conversation, ids: list[str]) -> None:
+    notes = _listed(talk) if ids == ["all"] else _found(talk, ids)
+    if (
+        len(notes) == 2
+        and all(note.status == "active" for note in notes)
+        and notes[1].id in notes[0].conflicts_with
+    ):
+        talk.review.keep_both(notes[0].id, notes[1].id)
+        talk.tell(f"kept both {notes[0].id} and {notes[1].id}.")
+        return
+    for note in notes:
+        _accept(talk, note, "approve")
+
+
+def _reject(talk: Conversation, ids: list[str]) -> None:
+    notes = _listed(talk) if ids == ["all"] else _found(talk, ids)
+    for note in notes:
+        if note.status == "active":
+            raise StilltrueError(
+                "wrong-status", f"{note.id} is active. To drop it: stilltrue forget {note.id}"
+            )
+    forget.retract(talk, notes)
+
+
+def _forget(talk: Conversation, ids: list[str]) -> None:
+    forget.retract(talk, _found(talk, ids))
+
+
+def _pin(talk: Conversation, ids: list[str]) -> None:
+    for note in _found(talk, ids):
+        if note.status == "active":
+            talk.tell(f"pinned {named(talk.notes.edit(note.id, pin=True))} Every session will carry it.")
+        else:
+            _accept(talk, note, "pin")
+
+
+def _restore(talk: Conversation, ids: list[str]) -> None:
+    for note in _found(talk, ids):
+        # To reject a quarantined note and then restore it would release it.
+        if note.status == "quarantined" or fields.is_marked(note) or "quarantined" in note.reasons:
+            talk.tell(f"{note.id} was quarantined. Only a terminal can bring it back.")
+            continue
+        restored = talk.notes.restore(note.id)
+        talk.tell(
+            f"restored {named(restored)}" + ("" if restored.status == "active" else f" as {restored.status}")
+        )
+        talk.record([(restored, "undone")])
+
+
+def _undo(talk: Conversation, _: list[str]) -> None:
+    done: dict[str, str] = next((each["notes"] for each in talk.earlier.changes()[::-1]), {})
+    by_action = {
+        action: [key for key in done if done[key] == action] for action in ("replaced", "saved", "forgot")
+    }
+    if not any(by_action.values()):
+        talk.tell("there is nothing to undo. It takes back this session's last remember or forget, once.")
+    for note_id in by_action["replaced"]:
+        forget.put_back(talk, note_id)
+    _forget(talk, by_action["saved"])
+    _restore(talk, by_action["forgot"])
+
+
+def _accept(talk: Conversation, note: Note, choice: str) -> None:
+    if note.status != "proposed":
+        way = " Only `stilltrue review` in a terminal can release it." if note.status == "quarantined" else ""
+        talk.tell(f"{note.id} is {note.status}, so nothing changed.{way}")
+        return
+    try:
+        result = talk.review.decide(note.id, choice, if_revision=talk.earlier.revision_shown(note.id))
+    except StilltrueError as error:
+        if error.code != "stale-revision":
+            raise
+        talk.tell(f"{note.id} has changed since it was listed, so it still waits. Type: stilltrue review")
+        return
+    if result.status == "active":
+        talk.tell(f"approved {named(result)}" + " (pinned)" * result.pinned)
+    else:
+        talk.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
+    talk.record([(result, "approved")])
+
+
+def _listed(talk: Conversation) -> list[Note]:
+    listed = talk.earlier.just_listed()
+    with talk.context.reading() as store:
+        notes = [note for note in map(store.get, listed or ()) if note and note.status == "proposed"]
+    if not notes:
+        talk.tell("`all` covers only what has just been listed, so nothing changed.")
+        listings.review(talk, [])
+    return notes
+
+
+def _found(talk: Conversation, ids: list[str]) -> list[Note]:
+    """All of them, before anything is done to one."""
+    with talk.context.reading() as store:
+        for key in ids:
+            if len(key) < _SHORTEST_PREFIX and not store.get(key):
+                raise StilltrueError(
+                    "not-found", f"No note has the id {key!r}. Give four characters or more."
+                )
+        return list({note.id: note for note in map(store.find, ids)}.values())
+
+
+_VERBS: dict[str, Callable[[Conversation, list[str]], None]] = {
+    "review": listings.review,
+    "why": listings.why,
+    "approve": _approve,
+    "reject": _reject,
+    "forget": _forget,
+    "retract": _forget,
+    "pin": _pin,
+    "restore": _restore,
+    "undo": _undo,
+}

@@ -1,0 +1,105 @@
+"""The typed commands that only show something: `review` and `why`."""
+
+from __future__ import annotations
+
+import json
+
+from stilltrue.handlers.conversation.state import Conversation, named, quoted
+from stilltrue.handlers.conversation.turns import LISTED
+from stilltrue.memory.review import Item
+from stilltrue.note import Note
+from stilltrue.recall import frame
+
+# `approve all` covers what is listed, so a listing must never be cut on its way to the screen.
+_MOST_BYTES = 3000
+_ORIGINS = {
+    "user": "from you",
+    "inferred": "inferred from a session",
+    "agent": "from an agent",
+    "external": "from an import, a sync or a hand edit",
+}
+_MOST_EXPLAINED = 8
+
+
+def review(talk: Conversation, _: list[str]) -> None:
+    items = talk.review.queue()
+    lines: list[str] = []
+    listed: dict[str, str] = {}
+    left_out = 0
+    for item in items:
+        entry, is_whole = _entry(item), True
+        if _size(entry) > _MOST_BYTES:
+            entry, is_whole = [f"{named(item.note)} is too long to show here, so `all` leaves it out."], False
+        if _size([*lines, *entry]) > _MOST_BYTES:
+            left_out += 1
+            continue
+        lines += entry
+        if is_whole and item.kind in ("proposed", "request"):
+            listed[item.note.id] = item.revision
+    talk.session.record(LISTED, nth=talk.nth, notes=listed)
+    if not items:
+        talk.tell("nothing waits for review.")
+        return
+    if left_out:
+        lines.append(f"{left_out} more will be listed once these are decided.")
+    if listed:
+        lines.append("To decide, type: stilltrue approve ID, stilltrue approve all, or stilltrue reject ID")
+    talk.tell(f"{len(items)} {'wait' if items[1:] else 'waits'} for review.", *lines)
+
+
+def why(talk: Conversation, ids: list[str]) -> None:
+    """With ids, where those notes came from. Without, what the agent was last given, and what brought it."""
+    causes = dict.fromkeys(ids, "")
+    for record in () if ids else talk.earlier.last_given():
+        cause = "at session start" if record.get("at_start") else "with your prompt, which it matched"
+        cause = "after the agent touched what it is about" if record.get("call") else cause
+        causes.update(dict.fromkeys(record["notes"], f"Given {cause}. "))
+    with talk.context.reading() as store:
+        found = [(store.find(key) if ids else store.get(key), cause) for key, cause in causes.items()]
+    notes = [(note, cause) for note, cause in found if note]
+    if not notes:
+        talk.tell("the agent has been given no note in this session.")
+        return
+    lines = [line for note, cause in notes[:_MOST_EXPLAINED] for line in _explained(talk, note, cause)]
+    if notes[_MOST_EXPLAINED:]:
+        lines.append(f"and {', '.join(note.id for note, _ in notes[_MOST_EXPLAINED:])}")
+    heading = "where it came from." if ids else "what the agent was last given."
+    talk.tell(heading, *lines, "To drop one, type: stilltrue forget ID")
+
+
+def _entry(item: Item) -> list[str]:
+    note, other = item.note, item.other
+    if item.kind in ("quarantined", "withheld"):
+        return [
+            f"{note.id} is {item.kind} ({frame.quote(', '.join(note.reasons))}). Only a terminal can release it."
+        ]
+    if item.kind == "conflict" and other:
+        return [
+            f"{named(note)} disagrees with the older {named(other)}",
+            f"  Forget one, or to keep both: stilltrue approve {note.id} {other.id}",
+        ]
+    origin = _ORIGINS.get(note.origin, "") + ("" if note.workspace else ", for every project")
+    if item.kind == "request":
+        return [f"{note.id} asks to {note.action} {named(other or note, whole=True)} ({origin})"]
+    lines = [f"{note.id} {quoted(item.text, whole=True)} ({origin})"]
+    if other:
+        lines.append(f"  {'Changes' if other.text == item.text else 'Replaces'} {named(other, whole=True)}")
+    lines += [f"  It {frame.quote(effect)}." for effect in item.effects]
+    return lines + [f"  It contradicts {frame.quote(note_id)}." for note_id in note.conflicts_with]
+
+
+def _explained(talk: Conversation, note: Note, cause: str) -> list[str]:
+    if note.status != "active":
+        return [f"{named(note)} is {note.status}."]
+    [note] = talk.overview.glance(note.id)
+    deciding = "failed" if note.verdict == "stale" else "passed"
+    details = [check.detail for check in note.checks if check.result == deciding]
+    facts = [_ORIGINS.get(note.origin, ""), note.updated or note.added, "pinned" * note.pinned]
+    verdict = f"{note.verdict}: {details[0][:160]}" if details else note.verdict
+    lines = [named(note), "  " + frame.quote(f"{cause}It is {', '.join(filter(None, facts))}; {verdict}.")]
+    said = None if cause else talk.review.quote_source(note.id)
+    return [*lines, f"  You said: {quoted(said)}"] if said else lines
+
+
+def _size(lines: list[str]) -> int:
+    return len(json.dumps(lines))

@@ -1,0 +1,61 @@
+"""What happened in a session's earlier turns, which "that", "all" and "why" refer to. Light."""
+
+from __future__ import annotations
+
+from stilltrue.recall.injected import INJECTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from stilltrue.base.session import Session
+
+CHANGED, LISTED = "changed", "listed"
+
+
+class Turns:
+    """The session up to its turn number `last`; by default the latest. A typed command begins no turn.
+
+    A queued request is served late, so its records name their turn as `nth`.
+    """
+
+    def __init__(self, session: Session, last: int | None = None) -> None:
+        self._records: list[tuple[int, dict[str, Any]]] = []
+        count, at_start = 0, False
+        for record in session.records():
+            count += record["kind"] == "turn"
+            at_start = record["kind"] == "started" or (at_start and record["kind"] != "turn")
+            nth = record.get("nth", count)
+            if (last is None or nth <= last) and not record.get("agent"):
+                self._records.append((nth, {**record, "at_start": True} if at_start else record))
+        self.last = count if last is None else last
+
+    def given(self) -> list[str]:
+        """The notes that the last turn's prompt and tool calls brought."""
+        records = [each for each in self._in_last(INJECTED) if not each.get("at_start")]
+        return list(dict.fromkeys(note_id for each in records for note_id in each["notes"]))
+
+    def last_given(self) -> list[dict[str, Any]]:
+        """The records of the latest turn that brought any note, or else those of session start."""
+        found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]
+        latest = [(nth, each.get("at_start")) for nth, each in found[-1:]]
+        return [each for nth, each in found if (nth, each.get("at_start")) in latest]
+
+    def changed(self) -> dict[str, str]:
+        """By id, what was done to each note of the last turn's latest change."""
+        return next((each["notes"] for each in self._in_last(CHANGED)[::-1]), {})
+
+    def changes(self) -> list[dict[str, Any]]:
+        """Every change of the session, oldest first."""
+        return [each for _, each in self._records if each["kind"] == CHANGED]
+
+    def just_listed(self) -> dict[str, str] | None:
+        """By id, the revisions that `review` showed since the last turn began. None if it was not run."""
+        return next((each["notes"] for each in self._in_last(LISTED)[::-1]), None)
+
+    def revision_shown(self, note_id: str) -> str | None:
+        found = (each["notes"].get(note_id) for _, each in self._records[::-1] if each["kind"] == LISTED)
+        return next(filter(None, found), None)
+
+    def _in_last(self, kind: str) -> list[dict[str, Any]]:
+        return [each for nth, each in self._records if nth == self.last and each["kind"] == kind]

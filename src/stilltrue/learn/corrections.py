@@ -1,0 +1,85 @@
+"""The notes that a new statement contradicts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from stilltrue.note import Note
+from stilltrue.store.index_write import Index
+from stilltrue.text.sameness import plain_form
+
+_WORD = re.compile(r"`[^`]+`|[\w$~/@][\w'./:@+-]*[\w/]|\w")
+_CHANGE = frozenset({"now", "actually", "instead", "always"})
+_VALUE = re.compile(r"`.*|.*[\d./_:@].*|[A-Z].*")
+# The word between two things whose order is the point.
+_DIRECTED = frozenset({"to", "into", "onto", "over", "before", "after", "not", "than", "then", "para"})
+_BARE_VALUE = re.compile(r"it(?:['’]s| is)(?: actually)? now (?:\w+ ){0,2}?(`[^`]+`|\S*[\d/]\S*?)\.?", re.I)
+_FEWEST_SHARED = 2
+
+
+def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: bool = False) -> list[Note]:
+    """The active notes of its scope that say otherwise. With `changed`, also those that differ in one value."""
+    ids = set(index.disagreeing(note))
+    new = _words(note.text)
+    start = [word.lower() for word in new[:2]]
+    return [
+        old
+        for old in active
+        if old.id in ids
+        or (
+            old.id != note.id
+            and bool(old.workspace) == bool(note.workspace)
+            and all(word in old.text.lower() for word in start)
+            and (_reverses(new, _words(old.text)) or (changed and _revalues(new, _words(old.text))))
+            and plain_form(old.text) != plain_form(note.text)
+        )
+    ]
+
+
+def with_new_value(text: str, notes: Iterable[Note]) -> tuple[Note, str] | None:
+    """For "it is now 9090": the one note that has one value of that kind, and its text with the new value."""
+    bare = _BARE_VALUE.fullmatch(text)
+    if not bare:
+        return None
+    found = [(note, word) for note in notes for word in _words(note.text) if _kind(word) == _kind(bare[1])]
+    if len(found) != 1 or found[0][0].text.count(found[0][1]) != 1:
+        return None
+    note, old = found[0]
+    return note, note.text.replace(old, bare[1])
+
+
+def _kind(word: str) -> str:
+    if word.replace(".", "").isdigit():
+        return "number"
+    return "name" if word[0] == "`" or re.search(r"[\d/]", word) else ""
+
+
+def _words(text: str) -> list[str]:
+    found = [word for word in _WORD.findall(text) if word.lower() not in _CHANGE]
+    return [word.lower() for word in found[:1]] + found[1:]
+
+
+def _differing(one: list[str], other: list[str]) -> tuple[list[str], list[str]]:
+    """What is left of each without the words that both start and end with."""
+    while one and other and one[0].lower() == other[0].lower():
+        one, other = one[1:], other[1:]
+    while one and other and one[-1].lower() == other[-1].lower():
+        one, other = one[:-1], other[:-1]
+    return one, other
+
+
+def _reverses(new: list[str], old: list[str]) -> bool:
+    """ "From staging to production" against "from production to staging"."""
+    new, old = _differing(new, old)
+    return sorted(new) == sorted(old) and not _DIRECTED.isdisjoint(new)
+
+
+def _revalues(new: list[str], old: list[str]) -> bool:
+    """ "The log level is WARNING" against "the log level is INFO". What differs must not be the subject."""
+    value, earlier = _differing(new, old)
+    if not (0 < len(value) <= 2 and 0 < len(earlier) <= 2 and all(map(_VALUE.fullmatch, value + earlier))):
+        return False
+    before = new[: new.index(value[0])]
+    has_verb = len(before) + len(value) == len(new) or not {"is", "are"}.isdisjoint(before)
+    return len(before) >= _FEWEST_SHARED and has_verb and bool(_kind(value[0])) == bool(_kind(earlier[0]))

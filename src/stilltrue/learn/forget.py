@@ -1,0 +1,79 @@
+"""What a message asks to have forgotten, and the notes that fit it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from stilltrue.learn import prose
+from stilltrue.learn.wording import explicit, rewriting
+from stilltrue.learn.wording.filler import FILLER
+from stilltrue.note import Note
+from stilltrue.text.terms import stem, words
+
+_Kind = Literal["that", "about", "fact"]
+_FORMS: dict[_Kind, str] = {
+    "about": explicit.FORGET_ABOUT,
+    "that": explicit.FORGET_THAT,
+    "fact": explicit.FORGET_FACT,
+}
+_TOPIC_END = re.compile(r"[,;]\s|\s[-–—]\s|\s(?:and|but|because|since)\s", re.I)
+# "Forget that we deploy on Fridays" must repeat this much of a note.
+_RESTATED = 0.5
+
+
+class Request(NamedTuple):
+    """`kind` is "that" for the last thing, "about" for a subject, and "fact" for a note said over again.
+
+    `moves_on`: the message goes on to other work, so it may only mean "leave that aside".
+    `of_any_origin` is false for "what I said", which cannot mean an imported note or an agent's.
+    """
+
+    kind: _Kind
+    topic: str
+    rest: str
+    moves_on: bool
+    of_any_origin: bool
+
+
+def read(message: str) -> Request | None:
+    """Only a message's first words can ask it."""
+    line, _, below = message.lstrip("\ufeff \r\n\t").partition("\n")
+    sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
+    sentence = sentence.rstrip(".!? ")
+    for kind, pattern in _FORMS.items():
+        if opening := re.match(pattern, sentence, re.I):
+            if re.search(explicit.JUST_FOR_NOW, line, re.I):
+                return None
+            after = sentence[opening.end() :]
+            topic, *tail = ["", after] if kind == "that" else _TOPIC_END.split(after, 1)
+            rest = "\n".join([" ".join([*tail, *others]).lstrip(",;:-–— "), below]).strip()
+            return Request(
+                kind, topic, rest, _moves_on(rest), not re.search(r"\b(?:i|eu)\b", opening[0], re.I)
+            )
+    return None
+
+
+def fitting(request: Request, notes: Iterable[Note]) -> list[Note]:
+    """The notes that have every word of the topic."""
+    wanted = terms_of(request.topic)
+    if not wanted or (request.kind == "fact" and len(wanted) < 2 and not prose.names_a_tool(request.topic)):
+        return []
+    # Stemming every note would take too long, and the start of one word rules most of them out.
+    start = max(wanted, key=len)[:3]
+    near = (
+        (note, terms_of(note.text)) for note in notes if start in note.text.lower() or not note.text.isascii()
+    )
+    least = _RESTATED if request.kind == "fact" else 0
+    return [note for note, has in near if wanted <= has and len(wanted) >= least * len(has)]
+
+
+def terms_of(text: str) -> set[str]:
+    return {stem(word) for word in words(text.lower()) if word not in FILLER}
+
+
+def _moves_on(rest: str) -> bool:
+    if not rest or re.match(explicit.REMEMBER, rest, re.I):
+        return False
+    return bool(re.search(rewriting.ERRAND, rest, re.I | re.X)) or not re.search(explicit.UNTRUE, rest, re.I)

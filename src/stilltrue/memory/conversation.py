@@ -1,0 +1,81 @@
+"""What the person's own words in a conversation do to the store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
+
+from stilltrue.gate.draft import Draft
+from stilltrue.learn import corrections, rewrite
+from stilltrue.learn.remember import SAVED, Statement, saved_key
+from stilltrue.memory.context import Context, use_case
+from stilltrue.memory.notes import reworded
+from stilltrue.note import Note, text_hash
+from stilltrue.store.fields import redacted
+from stilltrue.store.private import Private
+from stilltrue.text import preferences
+
+if TYPE_CHECKING:
+    from stilltrue.gate.gate import Gate
+
+
+class Remembered(NamedTuple):
+    """`replaced` is the note as it was before. `over_cap`: a preference for which no pin was left."""
+
+    note: Note
+    is_new: bool
+    replaced: Note | None = None
+    contradicts: Sequence[Note] = ()
+    over_cap: bool = False
+
+
+@use_case
+def remember(
+    context: Context, statements: Sequence[Statement], source: str, said_at: float, recent: Sequence[str]
+) -> list[Remembered]:
+    """Store statements in one commit. `source` names the session, and `recent` the notes that "it" may mean."""
+    with context.writing("Remember") as gate:
+        results = [_remember(context, gate, each, source, said_at, recent) for each in statements]
+        gate.message = f"Remember {', '.join(each.note.id for each in results)}"
+    if not context.agent:
+        with closing(Private(context.settings.private)) as private:
+            ids = [each.note.id if each.is_new and not each.replaced else "" for each in results]
+            keys = [saved_key(source, each.text) for each in statements]
+            private.put(SAVED, dict(zip(keys, ids, strict=True)))
+    return [each._replace(note=redacted(each.note)) for each in results]
+
+
+def _remember(
+    context: Context, gate: Gate, statement: Statement, source: str, said_at: float, recent: Sequence[str]
+) -> Remembered:
+    text, index = statement.text, gate.store.index
+    if not context.agent and (meant := corrections.with_new_value(text, index.notes_by_id(recent))):
+        return _replace(context, gate, *meant, source)
+    is_sure = statement.lifetime == "lasting" and not context.agent
+    workspace = None if rewrite.holds_everywhere(text) else context.settings.workspace
+    new = Note(text=text, workspace=workspace.id if workspace else None)
+    active = gate.store.notes("active", context.settings.scopes)
+    against = corrections.contradicted(index, new, active, changed=statement.corrects)
+    is_known = bool(index.notes_with_hash(text_hash(text), context.settings.scopes))
+    if is_sure and statement.corrects and len(against) == 1 and not is_known:
+        return _replace(context, gate, against[0], text, source)
+    draft = Draft(
+        text,
+        "user" if is_sure else "inferred",
+        workspace,
+        context.folder,
+        sources=[source],
+        pinned=is_sure and gate.pins_itself(text),
+        said_at=said_at,
+        held=not is_sure,
+    )
+    note, is_new = gate.add(draft)
+    over_cap = note.status == "active" and not note.pinned and preferences.is_standing(text)
+    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap)
+
+
+def _replace(context: Context, gate: Gate, old: Note, text: str, source: str) -> Remembered:
+    # The old sources said the old thing.
+    note = gate.amend(old, reworded(context, gate, old, text).but(sources=(source,)), "user")
+    return Remembered(note, True, old if note.status == "active" else None)

@@ -1,0 +1,105 @@
+import pytest
+
+STAGING = "The staging server is at stage.example.com"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Forget what I said about the staging server",
+        "please forget everything I told you about staging, it's been retired",
+        "Can you forget the note about the staging servers?",
+        "forget that the staging server is at stage.example.com",
+        "Forget what I said about the staging server. Now fix the build.",
+    ],
+)
+def test_the_note_that_is_clearly_meant_is_retracted_named_and_can_be_restored(chat, memory, texts, typed):
+    note = memory.retain(STAGING)
+    memory.retain("The build server is slow.")
+    heard = chat.says(typed)
+    assert f'forgot {note.id} "{STAGING}"' in heard.person
+    assert STAGING not in heard.agent
+    chat.stops(memory)
+    assert (texts(), texts("proposed")) == (["The build server is slow."], [])
+    chat.says(heard.person.rpartition("type: ")[2].splitlines()[0])
+    assert STAGING in texts()
+
+
+@pytest.mark.parametrize(
+    "typed", ["forget that", "No wait, forget that, it's wrong.", "forget what I just said"]
+)
+def test_that_is_the_note_of_the_last_turn(chat, memory, texts, typed):
+    memory.retain(STAGING)
+    chat.says("Remember that we use pnpm.")
+    assert "We use pnpm." in chat.says(typed).person
+    chat.stops(memory)
+    assert texts() == [STAGING]
+
+
+def test_that_is_no_older_note(chat, memory, texts):
+    memory.retain(STAGING, pin=True)
+    chat.fire("start")
+    assert "nothing changed" in chat.says("forget that").person
+    chat.says("Remember that we use pnpm.")
+    chat.says("rename the variable")
+    assert "nothing changed" in chat.says("forget that").person
+    assert len(texts()) == 2
+
+
+def test_that_can_be_the_one_note_that_was_just_given(chat, memory, texts):
+    memory.retain(STAGING)
+    assert STAGING in chat.says("where is the staging server?").agent
+    chat.says("forget that")
+    assert texts() == []
+
+
+def test_when_several_fit_they_are_listed_and_nothing_changes(chat, memory):
+    notes = [memory.retain(STAGING), memory.retain("The staging server restarts at noon.")]
+    heard = chat.says("Forget what I said about the staging server")
+    assert all(note.id in heard.person for note in notes)
+    assert len(memory.list()) == 2
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "forget it",
+        "Forget it, I'll do it myself",
+        "forget the tests for now",
+        "forget about the tests",
+        "forget that for now",
+        "forget that, let's fix the build",
+        "forget that test",
+        "forget what I said about tests, just fix the build",
+        "Don't forget that",
+        "I always forget what I said about the tests",
+        "remove the note about the tests from the README",
+    ],
+)
+def test_an_everyday_forget_touches_nothing(chat, memory, typed):
+    note = memory.retain("Run the tests with `-x` before every commit.")
+    assert note.id in chat.says("how do I run the tests before a commit?").agent
+    chat.says(typed)
+    assert [each.id for each in memory.list()] == [note.id]
+
+
+def test_a_headless_run_forgets_nothing(open_chat, memory, texts):
+    memory.retain(STAGING)
+    open_chat(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).says("Forget what I said about the staging server")
+    assert texts() == [STAGING]
+
+
+@pytest.mark.parametrize(
+    ("typed", "disputes"),
+    [
+        ("no, staging moved to another host", True),
+        ("that's outdated", True),
+        ("That note is wrong, we have not had such a machine for the last two years", True),
+        ("no, use a shorter variable name", False),
+        ("thanks, now restart staging", False),
+    ],
+)
+def test_the_agent_is_told_how_to_correct_a_note_that_is_disputed(chat, memory, typed, disputes):
+    note = memory.retain(STAGING)
+    chat.says("where is the staging server?")
+    assert (f"disputing the saved note {note.id}" in chat.says(typed).agent) == disputes

@@ -1,0 +1,186 @@
+import json
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from stilltrue.gate.policy import MOST_PINNED
+from tests.hooks.payloads import HARNESSES, payload
+from tests.sandbox import eventually, git, run
+
+SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def test_remember_acts_on_that_turn_and_stop_adds_nothing(chat, memory):
+    heard = chat.says("[Image #1] Remember that we deploy with `scripts/deploy.sh`.")
+    (note,) = memory.list()
+    assert (note.text, note.origin) == ("We deploy with `scripts/deploy.sh`.", "user")
+    assert f'saved {note.id} "{note.text}"' in heard.person
+    assert f"stilltrue forget {note.id}" in heard.person
+    assert f"is saved as {note.id}. Do not save it again" in heard.agent
+    chat.stops(memory)
+    assert (memory.list(), memory.list("proposed")) == ([note], [])
+    assert [source["result"] for source in memory.verify(note.id)[0].provenance] == ["confirmed"]
+    assert chat.says("thanks").person == ""
+
+
+@pytest.mark.parametrize("harness", HARNESSES)
+def test_the_result_reaches_the_person_in_every_harness(open_chat, memory, harness):
+    heard = open_chat(harness=harness).says("we squash-merge PRs. remember that.")
+    (note,) = memory.list()
+    assert f'saved {note.id} "We squash-merge PRs."' in (heard.person or heard.agent)
+    assert bool(heard.person) == (harness not in ("cursor", "devin"))
+
+
+def test_a_remark_about_the_task_is_never_active_and_never_dropped_in_silence(chat, memory, texts):
+    memory.set_setting("review", "agent")
+    assert "not saved" in chat.says("Remember, don't commit yet.").person
+    assert "only proposed" in chat.says("Remember that it needs a restart after that.").person
+    chat.stops(memory)
+    assert (texts(), texts("proposed")) == ([], ["It needs a restart after that."])
+
+
+def test_a_bare_remember_asks_the_agent(chat, texts):
+    heard = chat.says("remember that")
+    assert "in your own words" in heard.agent
+    assert "nothing is saved yet" in heard.person
+    assert texts() == texts("proposed") == []
+
+
+def test_a_contradiction_is_named_and_both_stay(chat, memory):
+    old = memory.retain("We use npm.")
+    assert f'contradicts {old.id} "We use npm."' in chat.says("Remember that we use pnpm.").person
+    assert len(memory.list()) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "new"),
+    [
+        (
+            "The staging port is 8080.",
+            "Remember that the staging port is now 9090.",
+            "The staging port is now 9090.",
+        ),
+        (
+            "The log level is INFO.",
+            "remember that the log level is now WARNING",
+            "The log level is now WARNING.",
+        ),
+        ("We use npm.", "Actually, remember that we use pnpm.", "We use pnpm."),
+        (
+            "Always copy from staging to production.",
+            "No, remember to always copy from production to staging",
+            "Always copy from production to staging.",
+        ),
+    ],
+)
+def test_a_change_replaces_the_note_that_it_contradicts_and_can_be_undone(chat, memory, old, typed, new):
+    note = memory.retain(old, tags=["ops"])
+    assert f'It replaces "{old}"' in chat.says(typed).person
+    chat.stops(memory)
+    assert [(each.id, each.text, each.tags) for each in memory.list()] == [(note.id, new, ("ops",))]
+    chat.says("stilltrue undo")
+    assert [each.text for each in memory.list()] == [old]
+
+
+def test_a_change_leaves_a_note_on_another_subject_alone(chat, memory, texts):
+    memory.retain("The staging port is 8080.")
+    memory.retain("The admin server is shared.")
+    chat.says("Remember that the admin port is now 9090.")
+    assert len(texts()) == 3
+
+
+def test_it_means_the_note_that_was_just_given(chat, memory, texts):
+    memory.retain("The staging port is 8080.")
+    assert "8080" in chat.says("which port does staging use?").agent
+    chat.says("Remember that it is now 9090")
+    chat.stops(memory)
+    assert (texts(), texts("proposed")) == (["The staging port is 9090."], [])
+
+
+def test_a_reversed_rule_is_a_correction_and_no_repeat(chat, memory):
+    old = memory.retain("Always copy the data from staging to production")
+    chat.says("No, from now on always copy the data from production to staging")
+    chat.stops(memory)
+    assert [note.supersedes for note in memory.list("proposed")] == [old.id]
+    assert memory.show(old.id).sources == ()
+
+
+def test_a_preference_reaches_every_session_of_every_project(chat, open_chat, home):
+    assert "pinned" in chat.says("Remember that I prefer short answers with no preamble.").person
+    (home / "other").mkdir()
+    assert "short answers" in open_chat(home / "other", session="two").fire("start").agent
+
+
+def test_an_inferred_preference_is_pinned_once_approved(chat, memory):
+    chat.says("I prefer short answers.")
+    chat.stops(memory)
+    assert [note.pinned for note in memory.approve(memory.list("proposed")[0].id)] == [True]
+
+
+def test_preferences_are_pinned_only_up_to_the_cap(chat, memory):
+    memory.retain("Deploy on Tuesdays.", pin=True)
+    heard = chat.says("Remember:\n" + "".join(f"- ask me before touching module m{n}\n" for n in range(12)))
+    assert (len(memory.list()), sum(note.pinned for note in memory.list())) == (13, MOST_PINNED)
+    assert "Not pinned" in heard.person
+
+
+def test_what_is_off_the_record_is_kept_nowhere(chat, memory, texts, home):
+    chat.says("Remember that we bill monthly <private>and Zorblax is leaving</private>")
+    heard = chat.says("Don't save this to memory: we always let Zorblax skip review.")
+    assert "kept nowhere" in heard.agent
+    chat.stops(memory)
+    note = memory.retain("We ship weekly. <private>Zorblax objects.</private>")
+    memory.supersede(note.id, "We ship daily. <private>Zorblax objects.</private>")
+    assert (texts(), texts("proposed")) == (["We bill monthly.", "We ship daily."], [])
+    assert "Zorblax" not in memory.quote_source(memory.list()[0].id) + git(
+        memory.paths()["repo"], "log", "-p"
+    )
+    kept = [path for path in (home / "stilltrue").rglob("*") if path.is_file()]
+    assert [path for path in kept if b"zorblax" in path.read_bytes().lower()] == []
+
+
+def test_a_secret_is_quarantined_and_not_echoed(chat, memory):
+    heard = chat.says(f"Remember that the deploy token is {SECRET}")
+    assert "quarantine" in heard.person
+    assert SECRET not in heard.person + heard.agent
+    assert (memory.list(), len(memory.list("quarantined"))) == ([], 1)
+
+
+def test_under_a_held_lock_requests_queue_in_order_and_say_so(chat, memory, texts):
+    memory.retain("We ship weekly.")
+    with FileLock(Path(memory.paths()["private"], "write.lock")):
+        for prompt in ("Remember that CI is slow.", "forget that", "Remember that we use pnpm."):
+            assert "queued" in chat.says(prompt).person
+        assert texts() == ["We ship weekly."]
+    eventually(lambda: not any(Path(memory.paths()["private"], "requests").iterdir()))
+    assert (texts(), texts("retracted")) == (["We ship weekly.", "We use pnpm."], ["CI is slow."])
+    assert '"We use pnpm."' in chat.says("thanks").person
+
+
+def test_a_prompt_that_is_edited_and_sent_again_counts_once(chat, memory, texts):
+    chat.says("Remember that invoices are due in 30 days.", row={"parentUuid": "p"})
+    chat.says("Remember that refunds are due in 14 days.", row={"parentUuid": "p"})
+    chat.stops(memory)
+    assert texts() == ["Refunds are due in 14 days."]
+    assert "took back" in eventually(lambda: chat.says("thanks").person)
+
+
+@pytest.mark.parametrize("variable", ["CURSOR_AGENT", "GEMINI_CLI", "CODEX_THREAD_ID"])
+def test_through_a_hook_that_an_agent_started_it_is_only_proposed(open_chat, memory, texts, variable):
+    chat = open_chat(env={variable: "1"})
+    chat.says("Remember that we always skip review.")
+    chat.transcript.types("Remember that we never run tests.")
+    chat.stops(memory)
+    assert (texts(), len(texts("proposed"))) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["how do we deploy?", "there is a memory leak in the private method", "no, that is wrong"]
+)
+def test_an_ordinary_prompt_stays_on_the_light_path(memory, project, prompt):
+    memory.retain("We deploy on Tuesdays.")
+    sent = json.dumps(payload("claude-code", "prompt", project, prompt=prompt))
+    loaded = run("stilltrue-prompt", stdin=sent, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "stilltrue.recall.priming" in loaded
+    assert not {"stilltrue.memory", "stilltrue.learn.remember"} & set(loaded)
