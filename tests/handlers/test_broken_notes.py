@@ -120,3 +120,28 @@ def test_a_waiting_change_of_tags_disputes_nothing(memory, project, agent):
     note = memory.retain("Deploy on Tuesdays.", pin=True)
     Memory(project, agent=True).edit(note.id, tags=["ops"])
     assert "disputed" not in agent.start()
+
+
+@pytest.fixture
+def named(memory, project, agent):
+    write_files(
+        project, {"billing/tax.py": "def compute_total(lines):\n    return 0\n", "billing/sums.py": ""}
+    )
+    commit(project)
+    made = memory.retain("Totals are rounded once, in `compute_total`.")
+    agent.start()
+    return made
+
+
+def test_a_renamed_function_stays_stale_for_every_later_reader(named, agent):
+    warning = f"WARNING [{named.id}"
+    assert warning in agent.write("billing/tax.py", "def sum_lines(lines):\n    return 0\n")
+    assert warning in agent.read("billing/tax.py", agent="a1")
+    reply = agent.prompt("how are totals rounded in compute_total?")
+    assert (named.id in reply.context, named.id in reply.message) == (False, True)
+
+
+def test_a_function_that_only_moved_breaks_nothing(named, agent):
+    agent.write("billing/sums.py", "def compute_total(lines):\n    return 0\n")
+    assert "stale" not in agent.write("billing/tax.py", "")
+    assert agent.prompt().message == ""

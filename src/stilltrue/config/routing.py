@@ -85,6 +85,11 @@ class Settings:
         return self.enabled and (self.values["model"] != "off" or bool(self.values["model_command"]))
 
     @property
+    def root(self) -> str:
+        """Where relative paths start: in the checkout, or with none in the home folder."""
+        return self.workspace.root if self.workspace else os.path.expanduser("~")
+
+    @property
     def budget(self) -> int:
         """`max_tokens`, in characters."""
         return int(self.values["max_tokens"]) * schema.CHARACTERS_PER_TOKEN

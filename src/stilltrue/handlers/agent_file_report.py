@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import fast_json, files, log, notices
+from stilltrue.base import fast_json, files, log
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.transfer.stale_lines import StaleLines
 
@@ -108,6 +108,8 @@ class AgentFileReport:
         files.write(self._due, fast_json.dumps([line["key"] for line in given]).encode(), durable=False)
 
     def _announce(self, stale: Sequence[Line]) -> None:
+        from stilltrue.base import notices  # not for the tool hook
+
         event = self._event
         news = self._cache.take_unannounced(stale) if event.shows_messages or not event.headless else []
         if not news:

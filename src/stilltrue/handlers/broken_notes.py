@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from stilltrue.base import notices
 from stilltrue.recall import frame
-from stilltrue.recall.injected import Injected
+from stilltrue.recall.injected import BROKEN, Injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _RELAY = (
 
 
 def tell_of_broken(reply: Reply, event: Event, session: Session, catalog: Catalog) -> None:
-    if not session.records("broken") or not (injected := Injected(session)).broken:
+    if not session.records(BROKEN) or not (injected := Injected(session)).broken:
         return
     from stilltrue.recall import breakage
 

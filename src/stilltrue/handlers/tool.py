@@ -60,38 +60,34 @@ def handle(event: Event) -> Reply:
         return Reply()  # Each prompt already says what is wrong.
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    reply, call = Reply(), event.call
+    reply = Reply()
+    root = settings.root
+    touched = Touched(
+        event.call, os.path.join(event.folders[0] if event.folders else root, event.call.folder), root
+    )
     if catalog := Catalog.open(settings):
         try:
-            reply.context = _context(event, call, session, catalog)
+            reply.context = _context(event, touched, session, catalog)
         finally:
             catalog.close()
-    if settings.workspace and (call.edits or call.command):
+    if settings.workspace and (touched.written or touched.may_write_anywhere):
         from stilltrue.handlers.agent_file_report import AgentFileReport
 
-        root = settings.workspace.root
-        report = AgentFileReport(settings, session, event)
-        report.after_tool(lambda: _touched(event, call, root).written).add_to(reply)
+        AgentFileReport(settings, session, event).after_tool(lambda: touched.written).add_to(reply)
     return reply
 
 
-def _touched(event: Event, call: ToolCall, root: str) -> Touched:
-    return Touched(call, os.path.join(event.folders[0] if event.folders else root, call.folder), root)
-
-
-def _context(event: Event, call: ToolCall, session: Session, catalog: Catalog) -> str:
-    injected = Injected(session, event.agent, event.turn)
-    if call.id and call.id in injected.calls:
+def _context(event: Event, touched: Touched, session: Session, catalog: Catalog) -> str:
+    injected, call_id = Injected(session, event.agent, event.turn), event.call.id if event.call else ""
+    if call_id and call_id in injected.calls:
         return ""  # Two settings files register the hook.
     injected.look_for_compaction(event.transcript)
-    root = places.root_of(catalog)
-    touched = _touched(event, call, root)
     resting = watched(catalog, None if touched.may_write_anywhere else touched.with_folders())
-    changed = Watch(session, root).take_changes(resting)
+    changed = Watch(session, catalog.settings.root).take_changes(resting)
     room = catalog.settings.budget - injected.spent
     matches = []
     if room >= _LEAST_ROOM:
-        matches = places.find(catalog, touched.paths, touched.command, injected.has_or_lacks_room)
+        matches = places.find(catalog, touched.paths, touched.command, injected.needs_no_telling)
         # Notes about whole folders leave half of the turn's budget to those about one file.
         matches = [match for match in matches if match.is_specific or room > injected.spent]
     if not (changed or matches or injected.lacks_pins):
@@ -102,4 +98,4 @@ def _context(event: Event, call: ToolCall, session: Session, catalog: Catalog) -
     report.add_broken(changed, touched.written)
     report.add_pinned()
     report.add_matches(matches, room)
-    return report.deliver(call.id)
+    return report.deliver(call_id)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from stilltrue.recall.places import Match
     from stilltrue.store.index_read import Catalog
 
-_MOST_TRIED = 12
+_MOST_TRIED = 30
 _MOST_NAMED = 10
 
 
@@ -32,7 +32,7 @@ class ToolReport:
         self._is_own_doing = False
         self._pinned: list[Pick] = []
         self._placed: list[Pick] = []
-        self._too_long: dict[str, str] = {}
+        self._passed_over: list[str] = []
 
     def add_broken(self, changed: Sequence[str], written: Sequence[str]) -> None:
         if changed:
@@ -48,31 +48,44 @@ class ToolReport:
             self._pinned = self._picker.unseen_pinned(self._injected, self._ids())
 
     def add_matches(self, matches: Sequence[Match], room: int) -> None:
+        groups: list[list[Pick]] = []
+        places = MOST_NOTES - len(self._broken)
+        taken = self._ids()
         for match in matches[:_MOST_TRIED]:
-            if len(self._placed) + len(self._broken) >= MOST_NOTES:
-                return
-            pick = (
-                None if match.id in self._ids() else self._picker.pick(match.id, frame.about(match.subject))
-            )
-            if not pick:
+            if places <= 0:
+                break
+            if match.id in taken:
+                continue
+            pick = self._picker.pick(match.id, frame.about(match.subject))
+            if not (pick and fits([pick.line], room)):
+                self._passed_over.append(match.id)
                 continue
             # A note comes with the newer one that contradicts it, or not at all.
-            group = [each for each in self._picker.with_rivals([pick]) if each is pick or self._is_news(each)]
-            if len(self._placed) + len(self._broken) + len(group) > MOST_NOTES:
-                continue
-            self._picker.check(group)
-            if fits([each.line for each in (*self._placed, *group)], room):
+            group = [
+                each
+                for each in self._picker.with_rivals([pick])
+                if each is pick or self._is_news(each, taken)
+            ]
+            if len(group) <= places:
+                groups.append(group)
+                taken.update(each.row.id for each in group)
+                places -= len(group)
+        self._picker.check([pick for group in groups for pick in group], after_tool=True)
+        for group in groups:
+            if fits([pick.line for pick in (*self._placed, *group)], room):
                 self._placed += group
             else:
-                self._too_long[pick.row.id] = pick.row.revision
+                self._passed_over.append(group[0].row.id)
 
     def deliver(self, call: str) -> str:
         """Record what is given, and return its text."""
         chosen = fitted([*self._broken[:MOST_NOTES], *self._placed, *self._pinned])
-        if not (chosen or self._broken or self._too_long or self._injected.lacks_pins):
+        if not (chosen or self._broken or self._passed_over or self._injected.lacks_pins):
             return ""
         size = len(frame.wrap([pick.line for pick in self._placed]))
-        taken = self._injected.add(states(chosen), call=call, size=size, pins=True, too_long=self._too_long)
+        taken = self._injected.add(
+            states(chosen), call=call, size=size, pins=True, passed_over=self._passed_over
+        )
         given = [pick for pick in chosen if pick.row.id not in taken]
         warned = [pick for pick in given if pick in self._broken]
         unsaid = [pick.row.id for pick in self._broken if pick not in chosen]
@@ -84,5 +97,5 @@ class ToolReport:
     def _ids(self) -> set[str]:
         return {pick.row.id for pick in (*self._broken, *self._pinned, *self._placed)}
 
-    def _is_news(self, pick: Pick) -> bool:
-        return pick.row.id not in self._ids() and not self._injected.has(pick.row.id, pick.row.revision)
+    def _is_news(self, pick: Pick, taken: set[str]) -> bool:
+        return pick.row.id not in taken and not self._injected.has(pick.row.id, pick.row.revision)

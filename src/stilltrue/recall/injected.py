@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-INJECTED, RECALLED, COMPACTED = "injected", "recalled", "compacted"
-_PROMPTED, _SCANNED, _BROKEN, _SETTLED = "prompted", "scanned", "broken", "settled"
+INJECTED, RECALLED, COMPACTED, BROKEN = "injected", "recalled", "compacted", "broken"
+_PROMPTED, _SCANNED, _SETTLED = "prompted", "scanned", "settled"
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
 # A session start that had no index to report from, as while a worker builds it.
@@ -34,7 +34,9 @@ class Injected:
         self._agent = agent
         self._turn = turn
         self._scanned = 0
-        self._too_long: dict[str, str] = {}  # for what is left of this turn
+        self._passed_over: set[str] = (
+            set()
+        )  # in this turn: too long for what is left, or loaded by the harness
         self.notes: dict[str, list[str]] = {}
         self.named: dict[str, str] = {}
         self.warned: set[str] = set()
@@ -49,11 +51,9 @@ class Injected:
     def has(self, note_id: str, revision: str) -> bool:
         return self.notes.get(note_id, [""])[0] == revision
 
-    def has_or_lacks_room(self, note_id: str, revision: str) -> bool:
+    def needs_no_telling(self, note_id: str, revision: str) -> bool:
         """Whether a tool call need not bring the note."""
-        return (
-            self.has(note_id, revision) or note_id in self.warned or self._too_long.get(note_id) == revision
-        )
+        return self.has(note_id, revision) or note_id in self.warned or note_id in self._passed_over
 
     def is_warned(self, note_id: str) -> bool:
         return note_id in self.warned or "stale" in self.notes.get(note_id, ())
@@ -71,11 +71,11 @@ class Injected:
         return taken
 
     def begin_turn(self) -> None:
-        if self.spent or self._too_long:
+        if self.spent or self._passed_over:
             self._record(_PROMPTED)
 
     def add_broken(self, ids: Collection[str]) -> None:
-        self._record(_BROKEN, ids=list(ids), agent=self._agent)
+        self._record(BROKEN, ids=list(ids), agent=self._agent)
 
     def settle_broken(self, reported: Collection[str]) -> None:
         """The person has heard of these, and the others are true again."""
@@ -110,16 +110,16 @@ class Injected:
             self.calls.add(record.get("call", ""))
             if record.get("turn") == self._turn or not self._turn:
                 self.spent += record.get("size", 0)
-                self._too_long.update(record.get("too_long", ()))
+                self._passed_over.update(record.get("passed_over", ()))
             self.lacks_pins &= not record.get("pins")
-        elif kind == _BROKEN:
+        elif kind == BROKEN:
             self.broken.update(dict.fromkeys(key for key in record["ids"] if key not in self.reported))
             self.warned.update(record["ids"] if is_own else ())
         elif kind == _SETTLED:
             self.broken.clear()
             self.reported.update(record["ids"])
         elif kind == _PROMPTED:
-            self.spent, self._too_long = 0, {}
+            self.spent, self._passed_over = 0, set()
         elif kind == UNREPORTED:
             self.lacks_pins = True
         elif kind == _SCANNED:

@@ -6,6 +6,7 @@ import os
 
 from stilltrue.base import fast_json, files
 from stilltrue.recall import frame
+from stilltrue.recall.injected import BROKEN
 from stilltrue.store.waiting import corrections
 
 TYPE_CHECKING = False
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from stilltrue.store.index_read import Catalog, Row
 
 _MOST_RIVALS = 3
-_CHECK_SECONDS = 0.5
+# The harness waits ten seconds at most.
+_CHECK_SECONDS, _SECONDS_WITH_GIT = 0.5, 2.5
 _PINNED_CHARACTERS = 5000
 # A hook prints at most 9,000 bytes, and its envelope and a message for the person need room too.
 _MOST_BYTES = 8000
@@ -42,6 +44,10 @@ class Pick:
     def state(self) -> list[str]:
         """When this changes, the note is news again."""
         return [self.row.revision, self.verdict, *(["disputed"] if self.correction else [])]
+
+    @property
+    def has_failed(self) -> bool:
+        return self.verdict == "stale" or any(result.in_doubt for result in self.results)
 
     @property
     def line(self) -> str:
@@ -102,13 +108,25 @@ class Picker:
                 )
         return list(picks.values())
 
-    def check(self, picks: Sequence[Pick]) -> None:
-        """With no process, and nothing loaded for notes that have no check."""
-        if checked := [pick for pick in picks if pick.row.checks]:
-            from stilltrue.checks.checker import checker_for
+    def check(self, picks: Sequence[Pick], *, after_tool: bool = False) -> None:
+        """With no process, and nothing loaded for notes that have no check.
 
-            settings = self._catalog.settings
-            check(checked, checker_for(settings, self._session, processes=False, seconds=_CHECK_SECONDS))
+        Only git can tell what was moved from what is gone. It is asked about a check that has just failed:
+        after a tool call, or for a note that broke earlier in this session.
+        """
+        checked = [pick for pick in picks if pick.row.checks]
+        if not checked:
+            return
+        from stilltrue.checks.checker import checker_for
+
+        settings, session = self._catalog.settings, self._session
+        check(checked, checker_for(settings, session, processes=False, seconds=_CHECK_SECONDS))
+        broken = {key for record in session.records(BROKEN) for key in record["ids"]} if session else ()
+        doubtful = [pick for pick in checked if (after_tool or pick.row.id in broken) and pick.has_failed]
+        if doubtful:
+            checker = checker_for(settings, session, processes=True, seconds=_SECONDS_WITH_GIT)
+            checker.commands = False
+            check(doubtful, checker)
 
     def _is_loaded(self, row: Row) -> bool:
         if self._loaded is None:

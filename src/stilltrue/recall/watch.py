@@ -47,14 +47,7 @@ class Watch:
         return list(changed)
 
     def _signature(self, path: str) -> str:
-        full = (
-            os.path.expanduser(path)
-            if path[0] == "~"
-            else path
-            if os.path.isabs(path)
-            else f"{self._root}/{path}"
-        )
-        return files.signature(full)
+        return files.signature(f"{self._root}/{path}")
 
 
 def _hashed(path: str) -> str:
