@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from stilltrue.checks.checker import checker_for
 from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import FAILED, STALE
 from stilltrue.recall import picks
-from stilltrue.recall.places import root_of
 from stilltrue.store.places import resting_on
 
 TYPE_CHECKING = False
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
     from stilltrue.recall.picks import Pick
     from stilltrue.store.index_read import Catalog
 
-# With git at hand a check can tell what was moved from what is gone. The harness waits ten seconds at most.
-_SECONDS_WITH_GIT = 3.0
 _MOST_IDS = 5000
 
 
@@ -32,7 +28,7 @@ def newly_stale(catalog: Catalog, session: Session, injected: Injected, changed:
     ]
     stale = _stale(catalog, session, unheard)
     if stale:
-        before = LastResults(catalog.settings.private, root_of(catalog)).stale_since
+        before = LastResults(catalog.settings.private, catalog.settings.root).stale_since
         stale = [pick for pick in stale if pick.row.id not in before or pick.row.id in injected.notes]
     news = [pick for pick in stale if not injected.is_warned(pick.row.id)]
     if found := [pick.row.id for pick in stale if pick in news or pick.row.id in injected.warned]:
@@ -66,9 +62,5 @@ def reason(pick: Pick) -> str:
 def _stale(catalog: Catalog, session: Session, ids: Sequence[str]) -> list[Pick]:
     picker = picks.Picker(catalog, session)
     found = picker.picks(catalog.rows(ids))
-    picker.check(found)
-    if doubtful := [pick for pick in found if pick.verdict == STALE]:
-        checker = checker_for(catalog.settings, session, processes=True, seconds=_SECONDS_WITH_GIT)
-        checker.commands = False
-        picks.check(doubtful, checker)
-    return [pick for pick in doubtful if pick.verdict == STALE]
+    picker.check(found, after_tool=True)
+    return [pick for pick in found if pick.verdict == STALE]

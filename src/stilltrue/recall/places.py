@@ -58,7 +58,7 @@ def find(
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
 ) -> list[Match]:
     """The notes about these, the most specific first, but for those whose id and revision are known."""
-    root = root_of(catalog)
+    root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
     for number, path in enumerate(paths[:_MOST_PATHS]):
         for key in _keys(path, root if number < _MOST_SOURCES else None):
@@ -71,11 +71,6 @@ def find(
                     found[note_id] = Match(note_id, subject, weight)
                     break
     return list(found.values())
-
-
-def root_of(catalog: Catalog) -> str:
-    workspace = catalog.settings.workspace
-    return workspace.root if workspace else os.path.expanduser("~")
 
 
 def from_root(paths: Iterable[str], folder: str, root: str) -> list[str]:

@@ -32,7 +32,7 @@ class Priming:
     def __init__(
         self, catalog: Catalog, prompt: str, paths: Sequence[str] = (), command: CommandLine | None = None
     ) -> None:
-        settings, root = catalog.settings, places.root_of(catalog)
+        settings, root = catalog.settings, catalog.settings.root
         folder = settings.folder or root
         asked = prompt if len(prompt) <= 2 * _EDGE else f"{prompt[:_EDGE]} {prompt[-_EDGE:]}"
         paths = [*paths, *places.operand_files(command, folder)] if command else paths
