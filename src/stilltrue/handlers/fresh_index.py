@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
-# For each second of `start_timeout`: a backlog that takes about a fifth of it.
+# For each second of `start_timeout`: a backlog that takes under half of it.
 _BACKLOG_A_SECOND = 100_000
 # Long enough for one ordinary write by another process to end.
 HOOK_LOCK_SECONDS = 0.25
