@@ -13,6 +13,7 @@ FILES = {
     "web/Cart.java": "class Basket {\n  public void chargeCard(int cents) {\n  }\n}\n",
     "tests/billing/tax.py": "",
     "migrations/0001.sql": "",
+    "shop/cart.py": "import httpx\n\nhttpx.AsyncClient()\n",
     "docs/read me.md": "",
 }
 
@@ -48,6 +49,8 @@ def entries(context):
         ("Do not memoise `OrderPage`.", {}, ["web/app/[id]/page.tsx"]),
         ("**Careful.** No `page.*` or *.tsx** here.", {}, []),
         ("`compute_total` rounds half up.", {}, ["src/billing/tax.py"]),
+        ("The core is in `shop/`.", {}, []),
+        ("We call out with `AsyncClient`.", {}, []),
         ("All code lives in `src/`.", {}, []),
         ("Lint `src/**/*.py` and `*.go` often.", {}, []),
         ("Work from the root.", {"checks": ["file path=."]}, []),

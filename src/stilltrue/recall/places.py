@@ -157,7 +157,8 @@ def _covers(key: str, pattern: str, subject: str, root: str) -> bool:
 
 def _holds_a_project(folder: str, root: str) -> bool:
     parent, _, name = folder.rpartition("/")
-    if name.lower() in _SOURCE_ROOTS:
+    is_projects_name = not parent and name.lower() == os.path.basename(root).lower().replace("-", "_")
+    if is_projects_name or name.lower() in _SOURCE_ROOTS:
         return True
     if parent.rpartition("/")[2].lower() != "src":
         return False

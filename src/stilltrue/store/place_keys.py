@@ -98,6 +98,8 @@ def _files(row: Row) -> Iterator[_Place]:
     for path, check in checked:
         if f"/{path}".endswith(tuple(endings.values())):
             weight = _NAMED_PATH
+        elif check.get("as") == "used" and not check.get("symbol", "").isupper():
+            continue  # It is one of many files that use the name, which another project defines.
         else:
             weight = _SYMBOL if _is_definition(check) else _IN_PASSING if "derived" in check else _CHECKED
         yield from _file_or_folder(path, f"//{path}", weight)
