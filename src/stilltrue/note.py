@@ -51,11 +51,21 @@ class Note:
     line: int = 0
     verdict: str | None = None
     checks: tuple[Result, ...] = ()
+    # The names and values that the text states and no check covers.
+    unchecked: tuple[str, ...] = ()
+    is_partly_checked: bool = False
+    # Of a note that was just saved: the checks that it had before, and has no more.
+    dropped: tuple[str, ...] = ()
     provenance: tuple[dict[str, str], ...] | None = None
 
     @property
     def scope(self) -> str:
         return self.workspace or ""
+
+    @property
+    def label(self) -> str:
+        """The verdict as a person reads it."""
+        return "partly checked" if self.is_partly_checked else self.verdict or ""
 
     @property
     def revision(self) -> str:
@@ -85,8 +95,11 @@ class Note:
             "conflicts_with": list(self.conflicts_with),
             "reasons": list(self.reasons),
             "verdict": self.verdict,
+            "unchecked": list(self.unchecked),
             "checks": [{"kind": c.kind, "result": c.result, "detail": c.detail} for c in self.checks],
         }
+        if self.dropped:
+            result["dropped"] = list(self.dropped)
         if self.provenance is not None:
             result["provenance"] = list(self.provenance)
         return result

@@ -70,7 +70,6 @@ def is_about(check: Check, claim: Mention) -> bool:
 def carried(specs: Sequence[str], old: str, new: str, failing: Iterable[str] = ()) -> list[str]:
     """The checks that a note keeps when its text changes: those whose subject the new text still states."""
     stated, failing = claims(new), set(failing)
-    is_touch_up = _is_touch_up(old, new)
     kept = []
     for written in specs:
         check = spec.compile_check(written)
@@ -82,32 +81,43 @@ def carried(specs: Sequence[str], old: str, new: str, failing: Iterable[str] = (
             still = any(spec.has_word(new, word) for word in (cited[-1:] if is_value else cited))
             stays = still or not (is_value or written in failing)
         else:
-            stays = written not in failing or is_touch_up or spec.is_cited(written, new)
+            stays = written not in failing or is_touch_up(old, new) or spec.is_cited(written, new)
         if stays:
             kept.append(written)
     return kept
 
 
 def merged(kept: Sequence[str], derived: Sequence[str], text: str) -> list[str]:
-    """The checks that were kept, and those derived anew. A new check replaces an old one only in the same file:
-    elsewhere it may have found a namesake."""
+    """The checks that were kept, and those derived anew.
+
+    A new check replaces an old one only in the same file: elsewhere it may have found a namesake.
+    """
     specs = list(kept)
-    old = [(at, check) for at, check in enumerate(map(spec.compile_check, kept)) if "derived" in check]
-    known = {spec.subject(each) for each in kept if not spec.is_derived(each)}
     for written in derived:
         check = spec.compile_check(written)
-        own = [claim for claim in claims(text) if _is_derived_from(check, claim)] if old else []
-        rivals = [
-            (at, c)
-            for at, c in old
-            if c["kind"] == check["kind"] and any(_is_derived_from(c, x) for x in own)
-        ]
-        same = [at for at, rival in rivals if rival["path"] == check["path"]]
-        if same:
-            specs[same[0]] = written
-        elif not rivals and spec.subject(written) not in known:
+        rivals = [rival for rival in _rivals(written, kept, text) if rival["spec"] in specs]
+        if same := [
+            rival for rival in rivals if (rival["kind"], rival["path"]) == (check["kind"], check["path"])
+        ]:
+            specs[specs.index(same[0]["spec"])] = written
+        elif is_new(written, kept, text):
             specs.append(written)
     return list(dict.fromkeys(specs))
+
+
+def is_new(written: str, kept: Sequence[str], text: str) -> bool:
+    """Whether a derived check is about something that none of the others is."""
+    return not kept or not (_rivals(written, kept, text) or spec.subject(written) in map(spec.subject, kept))
+
+
+def _rivals(written: str, kept: Sequence[str], text: str) -> list[Check]:
+    """The derived checks that come from the same claim as another. A key's value says more than its name."""
+    check = spec.compile_check(written)
+    kinds = ("name", "value", "dependency") if check["kind"] == "name" else (check["kind"],)
+    old = [each for each in map(spec.compile_check, kept) if "derived" in each and each["kind"] in kinds]
+    starts = {claim.start for claim in claims(text) if _is_derived_from(check, claim)} if old else set()
+    own = [claim for claim in claims(text) if claim.start in starts] if old else []
+    return [each for each in old if any(_is_derived_from(each, claim) for claim in own)]
 
 
 def dropped(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
@@ -152,7 +162,7 @@ def _is_plainly_a_path(text: str, claim: Mention) -> bool:
     return is_quoted or is_file_name(claim.value) or claim.value.endswith("/")
 
 
-def _is_touch_up(old: str, new: str) -> bool:
+def is_touch_up(old: str, new: str) -> bool:
     """Whether a new text only mends the spelling or the wording of the old."""
     facts = [
         {(claim.value, claim.given) for claim in claims(text) if not claim.is_guess} for text in (old, new)

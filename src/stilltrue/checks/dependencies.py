@@ -30,6 +30,8 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
         absence.detail = f"{name} is now {'.'.join(map(str, now))} in {home}, not {stated}"
         if len(versions) == 1:
             absence.now = _spelled_like(stated, now)
+        else:
+            absence.detail = f"{name} is no longer {stated} in {home}"
         if stated.endswith("+") and now > lowest(stated) and not any(each.minimum for each in own):
             absence.doubt = f"{stated} allows that"
     elif own:

@@ -12,6 +12,8 @@ from stilltrue.errors import StilltrueError
 MAX_LENGTH = 4000
 # What stilltrue adds to a check of any kind: that it wrote it, and where the thing was known to exist.
 MARKS = ("derived", "machine", "seen")
+# In a bullet's metadata: the person has dropped a derived check, so none is added until the text changes.
+CHOSEN = ("checks", "chosen")
 _USAGE = "file path= [line=], grep path= needle=, git path= [repo=], cmd run=, codegraph symbol= [repo=]"
 _AIDS = ("as", "namesakes", "sum", "under")
 _QUOTING = re.compile(r"""['"\\]""")

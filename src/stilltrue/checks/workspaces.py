@@ -7,8 +7,9 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from stilltrue.checks import coverage
 from stilltrue.checks.checker import Checker, checker_for
-from stilltrue.checks.result import Result, verdict
+from stilltrue.checks.result import PARTLY_CHECKED, Result, label, verdict
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -16,6 +17,14 @@ from stilltrue.note import Note
 
 if TYPE_CHECKING:
     from stilltrue.checks.checker import Subject
+
+
+def with_results(note: Note, results: Sequence[Result]) -> Note:
+    """A note with what its checks found, and what they leave unchecked."""
+    unchecked = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
+    found = verdict(results)
+    is_partly = label(found, unchecked, results) == PARTLY_CHECKED
+    return note.but(checks=tuple(results), verdict=found, unchecked=unchecked, is_partly_checked=is_partly)
 
 
 class Checkers:
@@ -41,10 +50,7 @@ class Checkers:
     def check(self, notes: Sequence[Note]) -> list[Note]:
         """The notes with their results and verdicts."""
         found = self.run([([*map(compile_check, note.specs)], note.scope, note.id) for note in notes])
-        return [
-            note.but(checks=tuple(results), verdict=verdict(results))
-            for note, results in zip(notes, found, strict=True)
-        ]
+        return [with_results(note, results) for note, results in zip(notes, found, strict=True)]
 
     def run(self, subjects: Sequence[Subject]) -> list[list[Result]]:
         """As `Checker.run_all`, in one batch for each checkout."""

@@ -82,7 +82,7 @@ def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | No
             output.say(_line(finding))
     for finding in stale:
         output.say(_line(finding), "yellow")
-    output.say(tally(finding.verdict for finding in findings) if since is None else _count(stale, since))
+    output.say(tally(finding.label for finding in findings) if since is None else _count(stale, since))
     if advice := _advice(stale):
         output.say(advice)
 

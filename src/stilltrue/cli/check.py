@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from stilltrue.note import Note
     from stilltrue.transfer.audit import Finding
 
-_VERDICTS = ("verified", "stale", "unverifiable")
+_VERDICTS = ("verified", "partly checked", "stale", "unverifiable")
 _DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
 
 
 @click.command()
 @click.argument("id", required=False)
-@click.option("--fix", is_flag=True, help="Give notes whose files were renamed a corrected version.")
+@click.option("--fix", is_flag=True, help="Correct the notes whose files, names or values have changed.")
 @click.option("--sessions-db", metavar="PATH", help="Devin's session database, for the sources of ID.")
 @workspace_option
 @all_option
@@ -43,6 +43,13 @@ def verify(
                 outcome(note, "Corrected")
     notes = memory.verify(id, all_workspaces=all_workspaces, sessions_db=sessions_db)
     output.report(notes, lambda: _one_verified(notes[0]) if id is not None else _all_verified(notes))
+    if not output.wants_json():
+        _advise(
+            notes,
+            can_fix=any(
+                memory.correction(note.id) for note in notes if any(each.now for each in note.checks)
+            ),
+        )
     if any(note.verdict == "stale" for note in notes):
         click.get_current_context().exit(1)
 
@@ -121,24 +128,25 @@ def _one_verified(note: Note) -> None:
     note_details(note)
     for source in note.provenance or ():
         output.say(f"{'source':<11}{source['result']}: {source['source']}")
-    _advise([note])
 
 
 def _all_verified(notes: Sequence[Note]) -> None:
     for note in notes:
         if note.checks:
             colour = "yellow" if note.verdict == "stale" else None
-            output.say(
-                f"{output.mark(note.verdict or '')}  {note.id}  {' '.join(summary(note).split())}", colour
-            )
+            output.say(f"{output.mark(note.label)}  {note.id}  {' '.join(summary(note).split())}", colour)
             output.say(f"    {reasons(note)}")
-    output.say(tally(note.verdict for note in notes) if notes else "There are no notes here to check.")
-    _advise(notes)
+            skipped = [check.detail for check in note.checks if check.result == "unrunnable"]
+            if note.is_partly_checked and (
+                left := "; ".join(filter(None, (", ".join(note.unchecked), *skipped)))
+            ):
+                output.say(f"    not checked: {left}")
+    output.say(tally(note.label for note in notes) if notes else "There are no notes here to check.")
 
 
-def _advise(notes: Sequence[Note]) -> None:
-    if any(result.moved_to for note in notes for result in note.checks):
-        output.say("To follow the renamed files: stilltrue verify --fix")
+def _advise(notes: Sequence[Note], *, can_fix: bool) -> None:
+    if can_fix:
+        output.say("To take in what is true now: stilltrue verify --fix")
     elif any(note.verdict == "stale" for note in notes):
         output.say('To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID')
 
@@ -152,4 +160,5 @@ def reasons(note: Note | Finding) -> str:
 
 def tally(verdicts: Iterable[str | None]) -> str:
     counts = Counter(verdicts)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS) + "."
+    shown = [verdict for verdict in _VERDICTS if counts[verdict] or verdict != "partly checked"]
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown) + "."

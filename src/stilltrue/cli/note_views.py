@@ -31,7 +31,7 @@ def note_table(notes: Sequence[Note], empty: str) -> None:
     rows = [
         (
             note.id,
-            output.mark(note.verdict) if note.verdict and note.status == "active" else note.status,
+            output.mark(note.label) if note.verdict and note.status == "active" else note.status,
             scope_label(note),
             ("(pinned) " if note.pinned else "") + summary(note),
         )
@@ -46,7 +46,8 @@ def note_details(note: Note) -> None:
     facts = {
         "id": note.id,
         "status": note.status + (", pinned" if note.pinned else ""),
-        "verdict": output.mark(note.verdict or ""),
+        "verdict": output.mark(note.label),
+        "unchecked": ", ".join(note.unchecked),
         "origin": note.origin,
         "workspace": note.workspace or "global",
         "added": note.added,
@@ -93,6 +94,10 @@ def outcome(note: Note, done: str) -> None:
             output.say(
                 f"  check {check.result}: {check.detail}", "yellow" if check.result == "failed" else None
             )
+        if note.checks and note.unchecked:
+            output.say(f"  not checked: {', '.join(note.unchecked)}")
+    for check_text in note.dropped:
+        output.say(f"  check dropped: {check_text}")
     if note.conflicts_with:
         output.say(
             f"It disagrees with {', '.join(note.conflicts_with)}. To settle that: stilltrue review", "yellow"

@@ -12,7 +12,12 @@ import click
 
 from stilltrue.text.plaintext import plain
 
-_MARKS = {"verified": ("✅", "green"), "stale": ("⚠️", "yellow"), "unverifiable": ("◻️", "white")}
+_MARKS = {
+    "partly checked": ("☑️", "white"),
+    "verified": ("✅", "green"),
+    "stale": ("⚠️", "yellow"),
+    "unverifiable": ("◻️", "white"),
+}
 _COLOURS = {
     **{name: colour for name, (_, colour) in _MARKS.items()},
     "quarantined": "red",

@@ -128,7 +128,7 @@ def _show_note(memory: Memory, label: str, note: Note) -> None:
         return
     checked = memory.show(note.id)
     details = [f"{check.kind}, {check.result}: {check.detail}" for check in checked.checks]
-    _line("verdict", "\n".join([output.mark(checked.verdict or ""), *details]))
+    _line("verdict", "\n".join([output.mark(checked.label), *details]))
 
 
 def _line(label: str, text: str) -> None:

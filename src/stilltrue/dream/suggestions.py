@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from stilltrue.base import log
-from stilltrue.checks.spec import is_derived
 from stilltrue.dream.duplicates import is_protected, rank
 from stilltrue.dream.journal import DreamChange
 from stilltrue.dream.model import Excerpt
@@ -101,8 +100,7 @@ def _file(gate: Gate, suggestion: dict[str, Any], items: Sequence[Excerpt]) -> N
 def _reword(gate: Gate, old: Note, text: str, item: Excerpt) -> Note:
     if is_protected(old):
         raise ValueError("it rewords what the person stated or pinned")
-    declared = [check for check in old.specs if not is_derived(check)]
     root = item.workspace.root if item.workspace else None
-    new = old.but(text=text, origin="inferred", specs=gate.derive(text, declared, root))
+    new = old.but(text=text, origin="inferred", specs=gate.rederive(old, text, root))
     fields.validate(new)
     return gate.propose(old, new, fields.reasons_against(new, old))

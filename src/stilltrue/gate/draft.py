@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -84,15 +84,32 @@ class Composer:
         return note if specs == note.specs else note.but(specs=specs)
 
     def derive(
-        self, text: str, declared: Sequence[str], root: str | None, folder: str | None = None
+        self, text: str, kept: Sequence[str], root: str | None, folder: str | None = None
     ) -> tuple[str, ...]:
-        """`declared`, and the checks that the text yields in this checkout beyond those."""
+        """The checks that are `kept`, and those that the text yields in this checkout beyond them."""
+        derived = self._deriver(root, folder).derive(text) if len(text) <= fields.MAX_TEXT else []
+        if kept and derived:
+            from stilltrue.checks.coverage import merged  # slow to load
+
+            return tuple(merged(kept, derived, text)[: max(len(kept), fields.MAX_CHECKS)])
+        return (*kept, *derived[: fields.MAX_CHECKS])
+
+    def rederive(
+        self, old: Note, text: str, root: str | None, folder: str | None = None, failing: Iterable[str] = ()
+    ) -> tuple[str, ...]:
+        """The checks of a note whose text changes. One stays, failing or not, while the text states its subject."""
+        from stilltrue.checks.coverage import carried  # slow to load
+
+        kept = carried(old.specs, old.text, text, failing) if len(text) <= fields.MAX_TEXT else []
+        return self.derive(text, kept, root, folder)
+
+    def prepare(self, texts: Iterable[str], root: str | None, folder: str | None = None) -> None:
+        """Before a batch of notes, so that the project is searched once for them all."""
+        self._deriver(root, folder).prepare(text for text in texts if len(text) <= fields.MAX_TEXT)
+
+    def _deriver(self, root: str | None, folder: str | None) -> Deriver:
         if (root, folder) not in self._derivers:
-            from stilltrue.checks.derive.deriver import Deriver
+            from stilltrue.checks.derive.deriver import Deriver  # slow to load
 
             self._derivers[root, folder] = Deriver(root, folder)
-        derived = self._derivers[root, folder].derive(text) if len(text) <= fields.MAX_TEXT else []
-        if declared and derived:
-            known = {spec.subject(check) for check in declared}
-            derived = [check for check in derived if spec.subject(check) not in known]
-        return (*declared, *derived[: max(0, fields.MAX_CHECKS - len(declared))])
+        return self._derivers[root, folder]

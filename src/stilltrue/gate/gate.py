@@ -41,6 +41,8 @@ class Gate:
         self.tombstones = self._change.tombstones
         self.touched = self._change.touched
         self.derive = self._composer.derive
+        self.rederive = self._composer.rederive
+        self.prepare = self._composer.prepare
 
     def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
         """Store a note. `approved` skips the wait, never the screen."""

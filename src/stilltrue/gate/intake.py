@@ -8,7 +8,8 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.spec import is_cited, is_derived
+from stilltrue.checks.kinds import DECLARED_KINDS
+from stilltrue.checks.spec import CHOSEN, is_cited, is_derived
 from stilltrue.gate import announcements, policy
 from stilltrue.gate.copies import COPY_OF, Copies
 from stilltrue.note import Note, derived_id, text_hash
@@ -36,7 +37,8 @@ class Intake:
     bullets went or changed, as they were and as they are, and `new_lines` the ids of those never seen before.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, is_own_write: bool = False) -> None:
+        self._is_own_write = is_own_write
         self.clean: dict[str, bytes | None] = {}
         self.left: list[Note] = []
         self.entered: list[Note] = []
@@ -193,18 +195,19 @@ class Intake:
                 self.new_lines.add(note.id)
         specs = tuple(check for check in note.specs if not is_derived(check) or is_cited(check, note.text))
         untouched = not (bullet.admitted and bullet.note.id and specs == note.specs)
-        derived = self._sidecar_checks(note)
-        if derived or specs != note.specs:
-            note = note.but(specs=fields.tidy((*specs, *(derived or ()))))
-        underived = untouched and derived is None and not any(map(is_derived, specs))
-        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, underived)
-
-    def _sidecar_checks(self, note: Note) -> list[str] | None:
         record = self._index.sidecar_record(note.id)
-        if not isinstance(record.get("checks"), list) or record["hash"] != text_hash(note.text):
-            return None
-        checks = [check for check in record["checks"][: fields.MAX_CHECKS] if isinstance(check, str)]
-        return [check for check in checks if is_derived(check) and not screen(check)]
+        # Once the person has dropped a derived check, the bullet's own are all that the note has.
+        is_chosen = CHOSEN in note.extra
+        is_current = isinstance(record.get("checks"), list) and record["hash"] == text_hash(note.text)
+        derived = _sidecar_checks(record["checks"]) if is_current and not is_chosen else []
+        if derived or specs != note.specs:
+            note = note.but(specs=fields.tidy((*specs, *derived)))
+        # An earlier version derived no check of a name, a value or a version.
+        may_be_old = bool(note.scope) and not self._is_own_write and all(map(_is_of_first_kinds, specs))
+        is_done = is_chosen or (is_current and "names" in record)
+        return IndexEntry(
+            note, bullet.block.heading, bullet.fingerprint, (untouched or may_be_old) and not is_done
+        )
 
     def _identified(self, note: Note) -> Note:
         """A bullet with no id, or with a copy of another's, gets one from its scope and text."""
@@ -217,6 +220,15 @@ class Intake:
             note_id = derived_id(note.scope, note.text, next(attempts))
         self._taken.add(note_id)
         return note if note_id == note.id else note.but(id=note_id)
+
+
+def _sidecar_checks(checks: list[object]) -> list[str]:
+    written = [check for check in checks[: fields.MAX_CHECKS] if isinstance(check, str)]
+    return [check for check in written if is_derived(check) and not screen(check)]
+
+
+def _is_of_first_kinds(check: str) -> bool:
+    return check.partition(" ")[0] in DECLARED_KINDS
 
 
 def objections(note: Note, block: Block) -> tuple[str, ...]:

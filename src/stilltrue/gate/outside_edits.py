@@ -9,7 +9,6 @@ from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import removals
 from stilltrue.gate.intake import Intake
-from stilltrue.note import text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.change import Change
 from stilltrue.store.checkpoint import Checkpoint
@@ -43,7 +42,7 @@ def refresh(store: Store) -> None:
                 store, intake, last.commit, unread.keys() & changed if known and last.is_settled else None
             )
         underived = store.index.awaits_checks()
-        _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived))
+        _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived, intake))
         store.index.mark_derived(underived)
         if changed or not is_in_step:
             Checkpoint(repo.folder, repo.head(), True).save(settings)
@@ -55,7 +54,7 @@ def refresh(store: Store) -> None:
 
 def follow_write(store: Store, paths: Collection[str]) -> None:
     """Index the files that a write changed, and commit those whose last withheld line it settled."""
-    held, intake = store.index.held_files(), Intake(store)
+    held, intake = store.index.held_files(), Intake(store, is_own_write=True)
     intake.read(paths)
     _commit(store, {path: data for path, data in intake.clean.items() if path in held}, {})
     if paths and (last := Checkpoint.load(store.settings)).is_settled:
@@ -130,30 +129,21 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
     }
 
 
-def _derive(store: Store, rows: Sequence[Row]) -> dict[str, bytes]:
-    """The sidecar with checks for the hand-written notes that this checkout can speak for, if any are new."""
-    if not rows:
+def _derive(store: Store, rows: Sequence[Row], intake: Intake) -> dict[str, bytes]:
+    """The sidecar with checks for the notes that lack them and that this checkout can speak for, if any are new."""
+    edited = [note for note in intake.entered if note.id in intake.new_lines]
+    if not rows and not (edited and intake.left):
         return {}
-    from stilltrue.checks.derive.deriver import Deriver
+    from stilltrue.gate import sidecar  # slow to load
 
-    workspace = store.settings.workspace
-    here, anywhere = Deriver(workspace.root if workspace else None), Deriver(None)
-    derived = {
-        row.id: {"id": row.id, "hash": text_hash(row.text), "checks": checks}
-        for row in rows
-        if (checks := (here if row.scope else anywhere).derive(row.text))
-    }
-    if not derived:
-        return {}
-    kept = [record for record in records.parse(store.repo.read(scan.SIDECAR)) if record["id"] not in derived]
-    return {scan.SIDECAR: records.render([*kept, *derived.values()])}
+    return sidecar.updated(store, rows, intake.left, edited)
 
 
 def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str, bytes]) -> None:
     changed = store.repo.uncommitted(edited) if edited else {}
     if changed or written:
         written = {**records.missing_marks(store.repo), **written}
-        message = "Take in edits made by hand" if changed else "Derive checks for hand-written notes"
+        message = "Take in edits made by hand" if changed else "Derive checks for notes that lacked them"
         commit_files(store, message, changed, written)
         Intake(store).read(written)
 

@@ -56,7 +56,7 @@ def effects(proposal: Note, target: Note) -> list[str]:
         found += [f"{verb} the path {path}" for path in one.paths if path not in other.paths]
         found += [f"{verb} the cue {cue}" for cue in one.when if cue not in other.when]
         found += [
-            f"{verb} the check {spec.spell(spec.compile_check(check), marks=False)}"
+            f"{verb} the check {spec.shown(check)}"
             for check in one.specs
             if check not in other.specs and not (spec.is_derived(check) and after.text != target.text)
         ]

@@ -8,7 +8,17 @@ import os
 from stilltrue.base import log, notices
 from stilltrue.checks.checker import checker_for
 from stilltrue.checks.last_results import LastResults
-from stilltrue.checks.result import FAILED, OUT_OF_TIME, STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED, verdict
+from stilltrue.checks.result import (
+    FAILED,
+    OUT_OF_TIME,
+    PARTLY_CHECKED,
+    STALE,
+    UNTRUSTED,
+    UNVERIFIABLE,
+    VERIFIED,
+    label,
+    verdict,
+)
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Reply
 from stilltrue.recall import frame
@@ -50,6 +60,7 @@ class _Checked:
 def build(settings: Settings, session: Session, catalog: Catalog, event: Event, before: list[str]) -> Reply:
     """`before` are the lines that will share its frame."""
     checker = checker_for(settings, session, processes=True, seconds=settings["start_timeout"])
+    checker.reuse_searches = True
     position = checker.worktree(checker.root).checkout.position()
     Watch(session, checker.root).begin(watched(catalog))
     # Pinned notes are checked first, in case time runs out.
@@ -59,7 +70,7 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event, 
     notes = [_Checked(row, results, row.id in disputed) for row, results in zip(rows, found, strict=True)]
     held = waiting(settings)
 
-    last = LastResults(settings.private, checker.root)
+    last = checker.last_results or LastResults(settings.private, checker.root)
     loaded = Loaded(catalog, event.harness)
     # The line that a stale note was imported from has its own warning.
     twice = {
@@ -116,7 +127,7 @@ class _News:
         if self.stale:
             first = self.stale[0]
             reason = next(result.detail for result in first.results if result.result == FAILED)
-            moved = any(result.moved_to for note in self.stale for result in note.results)
+            moved = any(result.now for note in self.stale for result in note.results)
             parts.append(
                 f'{_count(len(self.stale), "note")} went stale: {first.row.id} "{notices.excerpt(first.row.text)}"'
                 f" ({frame.quote(reason[:200])}){' and others' if self.stale[1:] else ''}."
@@ -176,8 +187,10 @@ def _summary(settings: Settings, catalog: Catalog, notes: list[_Checked], held: 
         lines.append(
             f"Other notes come with the prompts that need them. Find one with `stilltrue recall`, or in {where}"
         )
-    states = [note.state for note in notes]
-    counts = {state: states.count(state) for state in (VERIFIED, STALE, UNVERIFIABLE, _UNCHECKED)}
+    states = [label(note.state, note.row.unchecked, note.results) for note in notes]
+    counts = {
+        state: states.count(state) for state in (VERIFIED, PARTLY_CHECKED, STALE, UNVERIFIABLE, _UNCHECKED)
+    }
     counts[UNVERIFIABLE] += total - len(notes)
     summary = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
     review = f"; {held} awaiting the person's review" if held else ""

@@ -53,7 +53,10 @@ class CheckCases(UseCases):
         all_workspaces: bool = False,
         confirm: Callable[[Note, Note], bool] | None = None,
     ) -> list[Note]:
-        """Give each note whose file was renamed a new version, if `confirm(old, new)` agrees. Returns those."""
+        """Correct each note whose file or name was renamed, or whose value changed, if `confirm(old, new)` agrees.
+
+        Returns the new versions.
+        """
         from stilltrue.checks.correction import corrected
         from stilltrue.checks.workspaces import Checkers
 
@@ -68,7 +71,7 @@ class CheckCases(UseCases):
         if not offers:
             return []
         fixed = []
-        with self._context.writing("Follow renamed files") as gate:
+        with self._context.writing("Correct stale notes") as gate:
             for old, new in offers:
                 current = gate.current(old.id)
                 # Someone else may have changed the note while the person was deciding.
@@ -159,7 +162,7 @@ def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, C
     for note in notes:
         checker = checkers.of(note.scope)
         for check in map(spec.compile_check, note.specs):
-            shown = check["spec"] if "error" in check else spec.spell(check, marks=False)
+            shown = spec.shown(check["spec"])
             obstacle = checker.obstacle(check, note.scope, note.id)
             planned = PlannedCheck(note.id, check["kind"], shown, "derived" in check, checker.root, obstacle)
             plan.append((planned, partial(checker.allow, check, note.id)))

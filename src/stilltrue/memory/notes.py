@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.checks.spec import is_cited, is_derived
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
@@ -91,7 +90,7 @@ class NoteCases(UseCases):
             new = _with_cues(self._context, reworded(self._context, gate, old, text), paths, when)
             note = gate.amend(old, new, self._context.origin)
             gate.message = f"Supersede {old.id}"
-        return self._context.stored(note)
+        return _with_dropped(self._context.stored(note), old)
 
     @use_case
     def edit(
@@ -127,6 +126,8 @@ class NoteCases(UseCases):
             if text is not None:
                 new = reworded(self._context, gate, old.but(specs=specs), text)
                 specs = new.specs
+            if any(spec.is_derived(old.specs[number - 1]) for number in drop_checks):
+                new = new.but(extra=tuple(dict.fromkeys((*new.extra, spec.CHOSEN))))
             root, folder = _place_of(self._context, old)
             if (is_global and old.workspace) or (target and old.workspace not in target.keys):
                 new = new.but(workspace=target.id if target else None, file="")
@@ -140,7 +141,7 @@ class NoteCases(UseCases):
             )
             note = gate.amend(old, new, self._context.origin)
             gate.message = f"Edit {old.id}"
-        return self._context.stored(note)
+        return _with_dropped(self._context.stored(note), old)
 
     @use_case
     def retract(self, id: str) -> Note:
@@ -232,8 +233,18 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
     if text == old.text:
         return old
     text = without_private(text)  # or a check would be derived from it
-    specs = gate.derive(text, _surviving_checks(context, old, text), *_place_of(context, old))
-    return old.but(text=text, specs=specs)
+    checked = context.checked([old])[0]
+    failing = [
+        check for check, found in zip(checked.specs, checked.checks, strict=True) if found.result == "failed"
+    ]
+    specs = gate.rederive(old, text, *_place_of(context, old), failing)
+    return old.but(text=text, specs=specs, extra=tuple(pair for pair in old.extra if pair != spec.CHOSEN))
+
+
+def _with_dropped(note: Note, old: Note) -> Note:
+    from stilltrue.checks.coverage import dropped
+
+    return note.but(dropped=dropped(old.specs, note.specs)) if note.status in ("active", "proposed") else note
 
 
 def _place_of(context: Context, note: Note) -> tuple[str | None, str]:
@@ -244,18 +255,6 @@ def _place_of(context: Context, note: Note) -> tuple[str | None, str]:
         return workspace.root, context.folder
     roots = KnownCheckouts(context.settings.private).folders(note.workspace) if note.workspace else []
     return (roots[0], roots[0]) if roots else (None, context.folder)
-
-
-def _surviving_checks(context: Context, old: Note, text: str) -> list[str]:
-    """The declared checks, less those that fail on something that the new text has left behind."""
-
-    checked = context.checked([old])[0]
-    failed = {
-        spec for spec, check in zip(checked.specs, checked.checks, strict=True) if check.result == "failed"
-    }
-    return [
-        spec for spec in old.specs if not is_derived(spec) and (spec not in failed or is_cited(spec, text))
-    ]
 
 
 def _with_cues(context: Context, note: Note, paths: Sequence[str] | None, when: Sequence[str] | None) -> Note:

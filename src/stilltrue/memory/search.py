@@ -89,12 +89,12 @@ class SearchCases(UseCases):
                 index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
             )
             picks = plan.choose(picker) if prompt is not None or paths or command else picker.pinned()
+            from stilltrue.checks.workspaces import with_results
+
             check(picks, checker_for(self._context.settings, processes=True))
             plan.fill(picks, budget * CHARACTERS_PER_TOKEN)
             notes = [
-                note.but(checks=tuple(pick.results), verdict=pick.verdict)
-                for pick in plan.given
-                if (note := index.note(pick.row.id))
+                with_results(note, pick.results) for pick in plan.given if (note := index.note(pick.row.id))
             ]
             if not explain:
                 return Primed(plan.context, notes)

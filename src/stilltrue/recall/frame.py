@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from stilltrue.checks.result import label as verdict_label
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -23,6 +25,7 @@ _MARKUP = ("/", "|", "stilltrue", "system", "assistant", "human", "user_", "user
 _LESS_THAN = "<＜﹤"
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelled with these
 _SHOWN_CHECKS = 3
+_SHOWN_NAMES = 6
 _DETAIL_LENGTH = 160
 
 
@@ -44,9 +47,15 @@ def entry(row: Row, verdict: str, results: Sequence[Result], remark: str = "") -
         label += f"; {remark}"
     if verdict == "stale":
         return f"- WARNING [{label}; stale: {_details(results, 'failed')}] Do not rely on: {quote(row.text)}"
-    if verdict == "verified":
-        return f"- [{label}; verified: {_details(results, 'passed')}] {quote(row.text)}"
-    return f"- [{label}; unverifiable] {quote(row.text)}"
+    # Where a thing is not as it was and nothing could tell why, that is said: it may be another branch's.
+    doubts = _details([result for result in results if result.in_doubt], "unrunnable")
+    if verdict != "verified":
+        return f"- [{label}; unverifiable{doubts and ': '}{doubts}] {quote(row.text)}"
+    found = f"{verdict_label(verdict, row.unchecked, results)}: {_details(results, 'passed')}"
+    skipped = [result.subject for result in results if result.result != "passed" and not result.in_doubt]
+    if names := list(filter(None, (*row.unchecked, *skipped))):
+        found += f"; not checked: {quote(', '.join(names[:_SHOWN_NAMES])[:_DETAIL_LENGTH])}"
+    return f"- [{label}; {found}{doubts and '; '}{doubts}] {quote(row.text)}"
 
 
 def dispute(other_id: str, other_is_newer: bool | None) -> str:

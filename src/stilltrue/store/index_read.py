@@ -22,7 +22,7 @@ VERSION = 5000
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
-    " tags, checks, conflicts_with, paths, cues"
+    " tags, checks, conflicts_with, paths, cues, unchecked"
 )
 
 
@@ -47,13 +47,14 @@ class Row:
     conflicts_with: list[str]
     paths: list[str]
     when: list[str]
+    unchecked: list[str]
 
     def __init__(self, values: Sequence[Any]) -> None:
         self.num, self.id, self.file, self.line, self.scope, self.text, self.heading, self.origin = values[:8]
         self.pinned = bool(values[8])
         self.added, self.updated, self.revision = values[9:12]
-        self.tags, self.checks, self.conflicts_with, self.paths, self.when = [
-            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:17]
+        self.tags, self.checks, self.conflicts_with, self.paths, self.when, self.unchecked = [
+            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:18]
         ]
 
 
@@ -161,7 +162,7 @@ class Catalog:
         return dict(self.db.execute("SELECT path, problem FROM files WHERE problem != ''"))
 
     def awaits_checks(self) -> list[Row]:
-        """The hand-written notes that this checkout has yet to derive checks for."""
+        """The hand-written or older notes that this checkout has yet to derive checks for."""
         scopes = self.settings.scopes
         return self._rows(f"underived AND scope IN ({marks(scopes)})", scopes)
 

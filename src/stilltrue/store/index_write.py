@@ -26,7 +26,8 @@ CREATE TABLE derived(id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
 CREATE TABLE notes(
     num INTEGER PRIMARY KEY, id TEXT UNIQUE, file TEXT, line INTEGER, scope TEXT, text TEXT, heading TEXT,
     origin TEXT, pinned INTEGER, added TEXT, updated TEXT, revision TEXT, tags TEXT, checks TEXT,
-    conflicts_with TEXT, paths TEXT, cues TEXT, rest TEXT, hash TEXT, fingerprint TEXT, underived INTEGER);
+    conflicts_with TEXT, paths TEXT, cues TEXT, unchecked TEXT, rest TEXT, hash TEXT,
+    fingerprint TEXT, underived INTEGER);
 CREATE INDEX notes_file ON notes(file);
 CREATE INDEX notes_scope ON notes(scope);
 CREATE INDEX notes_hash ON notes(hash);
@@ -283,18 +284,29 @@ def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
 
 def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
     note = entry.note
+    checks = [compile_check(spec) for spec in note.specs]
     return (
         *(num, note.id, note.file, note.line, note.scope, note.text, entry.heading, note.origin, note.pinned),
         *(note.added, note.updated, note.revision, _cell(note.tags)),
         *(
-            _cell([compile_check(spec) for spec in note.specs]),
+            _cell(checks),
             "[]",
             _cell(note.paths),
             _cell(note.when),
+            _cell(_unchecked(note.text, checks)),
             _cell([note.sources, note.specs, note.extra]),
         ),
         *(text_hash(note.text), entry.fingerprint, entry.underived),
     )
+
+
+def _unchecked(text: str, checks: list[dict[str, str]]) -> Sequence[str]:
+    """Kept here, as a hook has no time to read the text for it. It matters only to a note that could be verified."""
+    if not checks:
+        return ()
+    from stilltrue.checks.coverage import unchecked  # slow to load
+
+    return unchecked(text, checks)
 
 
 def _cell(values: Sequence[object]) -> str:

@@ -132,7 +132,12 @@ class SessionSave:
         ]
         if (new.text, new.scope) == (current.text, current.scope):
             return tuple(specs)
-        return self._gate.derive(new.text, [check for check in specs if not spec.is_derived(check)], root)
+        if new.scope != current.scope:
+            specs = [check for check in specs if not spec.is_derived(check)]
+        # A check that came with this very edit is meant for the new text.
+        own = [check for check in specs if check not in current.specs]
+        kept = self._gate.rederive(current.but(specs=tuple(c for c in specs if c not in own)), new.text, root)
+        return tuple(dict.fromkeys((*own, *kept)))
 
     def _active(self, note: Note) -> Note | None:
         current = self._gate.current(note.id)

@@ -16,7 +16,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, digest, text_hash
 from stilltrue.recall.loaded import FROM, Wording, decoded
 from stilltrue.store.bullet import encode_value
-from stilltrue.store.fields import FAULTS
+from stilltrue.store.fields import FAULTS, tidy
 from stilltrue.text.terms import words
 from stilltrue.transfer.record import Record
 
@@ -122,9 +122,9 @@ class Following:
             root = self._root or None
             declared = [spec.normalise(check, root, self._root or ".") for check in record.checks]
             folder = record.folder if root and record.folder and self._is_inside(record.folder) else root
-            note = note.but(
-                text=record.text, specs=self._gate.derive(record.text, declared + own, root, folder)
-            )
+            derived = note.but(specs=tuple(filter(spec.is_derived, note.specs)))
+            specs = tidy([*declared, *own, *self._gate.rederive(derived, record.text, root, folder)])
+            note = note.but(text=record.text, specs=specs)
         return note.but(paths=tuple(record.paths), pinned=record.pinned) if resettled else note
 
     def _may_change(self, note: Note) -> bool:

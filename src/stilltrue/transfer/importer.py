@@ -58,6 +58,15 @@ class Importer:
             records += self._follow(gate, reading, path)
         else:
             records = reading.records
+        batches: dict[tuple[str | None, str], list[str]] = {}
+        for record in records:
+            workspace = self._place(record)
+            if workspace and workspace.root:
+                batches.setdefault((workspace.root, self._folder_of(record, workspace.root)), []).append(
+                    record.text
+                )
+        for (root, folder), texts in batches.items():
+            gate.prepare(texts, root, folder)
         # A text that was retracted there and stored again must be met as the live one first.
         retracted: list[Record] = []
         for record in records:
@@ -74,6 +83,11 @@ class Importer:
         for record in retracted if self._origin == "external" else ():
             self._add(gate, record)
 
+    def _folder_of(self, record: Record, root: str) -> str:
+        """Where a record's relative paths start from."""
+        beside = record.folder and root and inside(os.path.realpath(record.folder), root)
+        return record.folder if record.folder and beside else root or self._folder
+
     def advance(self, gate: Gate) -> None:
         chains, self.unfinished = self.unfinished, []
         for note_id, (version, *rest) in chains:
@@ -81,12 +95,11 @@ class Importer:
             if not old or old.status != "active":
                 continue
             workspace = self._place(version)
-            declared = [check for check in old.specs if not spec.is_derived(check)]
             new = old.but(
                 text=version.text,
                 tags=tidy(version.tags),
                 sources=tidy([*old.sources, *version.sources]),
-                specs=gate.derive(version.text, declared, workspace.root or None if workspace else None),
+                specs=gate.rederive(old, version.text, workspace.root or None if workspace else None),
             )
             try:
                 note = gate.amend(old, new, self._origin)
@@ -151,12 +164,11 @@ class Importer:
             return None
         known = gate.known(record.text, workspace) if self._origin == "external" else None
         root = workspace.root if workspace else ""
-        beside = record.folder and root and inside(os.path.realpath(record.folder), root)
         draft = Draft(
             record.text,
             self._origin,
             workspace,
-            record.folder if beside else root or self._folder,
+            self._folder_of(record, root),
             tags=record.tags,
             paths=record.paths,
             when=record.when,

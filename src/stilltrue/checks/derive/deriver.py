@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import tempfile
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -51,6 +52,28 @@ class Deriver:
         for (passage, _), answer in zip(questions, answers, strict=True):
             found[passage.text] += [answer] if answer else []
         self._derived |= {text: _specs(checks) for text, checks in found.items()}
+
+    def commits_at(self, writings: Sequence[tuple[int, Sequence[str]]]) -> list[str]:
+        """The commit that was HEAD at each time of writing. A note's `seen` marks tell better."""
+        tree = self._now.tree
+        try:
+            options = ("--first-parent", "--timestamp", "--ignore-missing", "HEAD")
+            rows = (
+                tree.listing.run("rev-list", *options).decode().split("\n")
+                if writings and tree.checkout.git_dir
+                else []
+            )
+        except Unrunnable:
+            rows = []
+        log = sorted((int(row.split()[0]), -age, row.split()[1]) for age, row in enumerate(rows) if row)
+        by_mark = {commit[:8]: commit for _, _, commit in log}
+        found = []
+        for time, marks in writings:
+            # Of commits made in the very second, the first is the likeliest to have come before the note.
+            at = bisect_left(log, (time,))
+            at -= not (at == 0 and log and log[0][0] == time)
+            found.append(next(filter(None, map(by_mark.get, marks)), log[at][2] if at >= 0 else ""))
+        return found
 
     def derive_as_of(self, texts: Sequence[tuple[str, str]]) -> list[list[str]]:
         """For each text, and the commit at which it was written, the checks of its names, values and versions."""

@@ -1,0 +1,98 @@
+"""Checks for the notes that did not get them as they were written: by hand, or by an earlier version.
+
+They go in a file beside the notes, so that nobody's bullet is rewritten.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from stilltrue.checks import coverage, spec
+from stilltrue.checks.derive.claims import claims
+from stilltrue.checks.derive.deriver import Deriver
+from stilltrue.checks.kinds import DECLARED_KINDS
+from stilltrue.note import Note, text_hash
+from stilltrue.store import records, scan
+from stilltrue.store.index_read import Row
+from stilltrue.store.store import Store
+
+_COMPARED = 400  # pairs of bullets, to find the one that an edited bullet was
+
+
+def updated(
+    store: Store, rows: Sequence[Row], left: Sequence[Note], edited: Sequence[Note]
+) -> dict[str, bytes]:
+    """The sidecar, if it has news. `rows` await their checks, and hand edits made `edited` of the notes that `left`."""
+    inherited = _inherited(left, edited)
+    news: dict[str, dict[str, object]] = {
+        note.id: {"id": note.id, "hash": text_hash(note.text), "checks": inherited[note.id]}
+        for note in edited
+        if inherited.get(note.id)
+    }
+    known = {record["id"]: record for record in records.parse(store.repo.read(scan.SIDECAR))}
+    by_hand = {note.id for note in edited}
+    for row, derived in zip(rows, _derived(store, rows, by_hand), strict=True):
+        own = [check["spec"] for check in row.checks]
+        kept = [*own, *inherited.get(row.id, ())]
+        gained = [check for check in derived if coverage.is_new(check, kept, row.text)]
+        if gained:
+            before = known.get(row.id, {}).get("checks")
+            earlier = [check for check in own if isinstance(before, list) and check in before]
+            checks = [*earlier, *inherited.get(row.id, ()), *gained]
+            news[row.id] = {"id": row.id, "hash": text_hash(row.text), "checks": checks, "names": True}
+    return {scan.SIDECAR: records.render((known | news).values())} if news else {}
+
+
+def _derived(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> list[list[str]]:
+    workspace = store.settings.workspace
+    here, anywhere = Deriver(workspace.root if workspace else None), Deriver(None)
+    stating = [row for row in rows if row.scope and claims(row.text)]
+    here.prepare(row.text for row in stating)
+    old = [row for row in stating if row.id not in by_hand]
+    times = _written(store, old)
+    seen = ([check.get("seen", "") for check in row.checks if "derived" in check] for row in old)
+    commits = here.commits_at([(times.get(row.id, 0), marks) for row, marks in zip(old, seen, strict=True)])
+    texts = [(row.text, commit) for row, commit in zip(old, commits, strict=True)]
+    then = dict(zip((row.id for row in old), here.derive_as_of(texts), strict=True))
+    found = []
+    for row in rows:
+        now = (here if row.scope else anywhere).derive(row.text)
+        if row.id not in by_hand and row.origin != "external":
+            # It had its paths and scripts when it was written. If one has no check, the person dropped that.
+            now = [check for check in now if check.partition(" ")[0] not in DECLARED_KINDS]
+        found.append(coverage.merged(then.get(row.id, ()), now, row.text))
+    return found
+
+
+def _written(store: Store, rows: Sequence[Row]) -> dict[str, int]:
+    """When each note's bullet last changed, by the memory's own history."""
+    times: dict[tuple[str, int], int] = {}
+    for file in {row.file for row in rows} if store.repo.exists() else ():
+        when: dict[bytes, int] = {}
+        commit, lines = b"", range(0)
+        for line in store.repo.git("blame", "--incremental", "--", file, check=False).split(b"\n"):
+            key, *values = line.split(b" ")
+            if len(key) >= 40 and len(values) == 3:
+                commit, lines = key, range(int(values[1]), int(values[1]) + int(values[2]))
+            elif key == b"author-time":
+                when[commit] = int(values[0])
+            elif key == b"filename":
+                times |= {(file, number): when[commit] for number in lines}
+    return {row.id: times.get((row.file, row.line), 0) for row in rows}
+
+
+def _inherited(left: Sequence[Note], edited: Sequence[Note]) -> dict[str, list[str]]:
+    """The derived checks that hand edits would otherwise lose, as an edit gives a bullet with no id a new one."""
+    checked = {note.id: note for note in left if any(map(spec.is_derived, note.specs))}
+    ids = {note.id for note in edited}
+    gone = [note for note in checked.values() if note.id not in ids]
+    found = {}
+    for note in edited:
+        alike = (
+            each for each in gone if each.file == note.file and coverage.is_touch_up(each.text, note.text)
+        )
+        old = checked.get(note.id) or (next(alike, None) if len(gone) * len(edited) <= _COMPARED else None)
+        if old and old.scope == note.scope and text_hash(old.text) != text_hash(note.text):
+            own = [check for check in old.specs if spec.is_derived(check) and check not in note.specs]
+            found[note.id] = coverage.carried(own, old.text, note.text)
+    return found
