@@ -14,6 +14,7 @@ from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.readers import devin_database, devin_files, registry
 from stilltrue.learn.readers.registry import Found
+from stilltrue.learn.removed_worktrees import Projects
 from stilltrue.learn.transcript import Transcript
 
 _MISSED_SECONDS = 30 * 86400
@@ -62,7 +63,7 @@ def everything(settings: Settings, sessions_db: str | None, harness: str = "") -
         each if each.folder else replace(each, folder=hashed.get(each.folder_hash, ""))
         for each in transcripts
     ]
-    return Found(placed, failures)
+    return Found(list(map(Projects(settings, folders).place, placed)), failures)
 
 
 def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript]:
@@ -98,6 +99,7 @@ def missed(settings: Settings) -> list[Transcript]:
 
 def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
     """A session from another machine, or from a folder that is gone, is taken to be about this workspace."""
+    transcript = Projects(settings, [transcript.folder, settings.folder or ""]).place(transcript)
     keeps_its_own = os.path.isdir(transcript.folder) or (transcript.folder and not settings.workspace)
     return transcript if keeps_its_own else replace(transcript, folder=settings.folder or "")
 

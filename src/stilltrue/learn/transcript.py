@@ -55,6 +55,10 @@ class Transcript:
     folder_hash: str = ""
     # A subagent's session: its prompts look typed, but an agent wrote them.
     delegated: bool = False
+    # What the harness recorded of the folder's repository, which outlives the folder.
+    remote: str = ""
+    branch: str = ""
+    commit: str = ""
 
     @property
     def key(self) -> str:

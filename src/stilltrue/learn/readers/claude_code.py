@@ -29,7 +29,8 @@ class ClaudeCode:
             if row.get("type") in ("user", "assistant") and "message" in row:
                 name = session or string(row, "sessionId") or folders.stem(path)
                 delegated = bool(row.get("isSidechain")) and folders.stem(path).startswith("agent-")
-                return [in_file(self.name, name, path, string(row, "cwd"), delegated=delegated)]
+                folder, branch = string(row, "cwd"), string(row, "gitBranch")
+                return [in_file(self.name, name, path, folder, delegated=delegated, branch=branch)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:

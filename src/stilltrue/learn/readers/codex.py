@@ -16,6 +16,7 @@ from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in
 
 _PROMPTS = ("UserMessage", "user_message")
 _REPLIES = ("AgentMessage", "agent_message")
+_GIT_KEYS = {"remote": "repository_url", "branch": "branch", "commit": "commit_hash"}
 _SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
@@ -34,7 +35,8 @@ class Codex:
                 meta = row["payload"] if row["type"] == "session_meta" else {}
                 name = session or string(meta, "id") or folders.stem(path)
                 delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
-                return [in_file(self.name, name, path, string(meta, "cwd"), delegated=delegated)]
+                repo = {fact: string(meta, "git", key) for fact, key in _GIT_KEYS.items()}
+                return [in_file(self.name, name, path, string(meta, "cwd"), delegated=delegated, **repo)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:

@@ -1,0 +1,60 @@
+import json
+import shutil
+
+import pytest
+
+from stilltrue import Memory
+from tests.learn.transcripts import Claude, Codex
+from tests.sandbox import commit, git, make_project
+
+LESSON = "Remember that we squash on merge."
+
+
+@pytest.fixture
+def worktree(project, home, monkeypatch):
+    make_project(home / "blog", remote="git@example.com:acme/blog.git")
+    git(project, "worktree", "add", "-q", "-b", "fix-login", home / "shop-fix")
+    commit(home / "shop-fix", "Fix the login")
+    monkeypatch.chdir(home)
+    return home / "shop-fix"
+
+
+def workspaces():
+    return [note.workspace for note in Memory().extract(all_sessions=True)]
+
+
+def test_git_still_lists_a_worktree_that_was_only_deleted(worktree):
+    Claude(worktree / "scripts").types(LESSON)
+    shutil.rmtree(worktree)
+    assert workspaces() == ["example.com/acme/shop"]
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_the_branch_tells_once_git_has_removed_it(project, worktree, merged):
+    Claude(worktree).types(LESSON, gitBranch="fix-login")
+    git(project, "worktree", "remove", worktree)
+    if merged:
+        git(project, "merge", "-q", "fix-login")
+        git(project, "branch", "-d", "fix-login")
+    assert workspaces() == ["example.com/acme/shop"]
+
+
+@pytest.mark.parametrize("key", ["repository_url", "commit_hash"])
+def test_codex_records_the_remote_and_the_commit(project, worktree, key):
+    facts = {
+        "repository_url": "https://example.com/acme/shop.git",
+        "commit_hash": git(worktree, "rev-parse", "HEAD"),
+    }
+    session = Codex(worktree)
+    header = json.loads(session.path.read_text())
+    header["payload"]["git"] = {key: facts[key]}
+    session.path.write_text(json.dumps(header) + "\n")
+    session.types(LESSON)
+    git(project, "worktree", "remove", worktree)
+    assert workspaces() == ["example.com/acme/shop"]
+
+
+def test_without_evidence_no_project_is_guessed(project, worktree):
+    Claude(worktree).types(LESSON, gitBranch="main")
+    git(project, "worktree", "remove", worktree)
+    assert workspaces() == [worktree.as_posix()]
