@@ -18,19 +18,22 @@ if TYPE_CHECKING:
 
 # Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
 _REQUEST_WORDS = (
-    "remember", "forget", "memoriz", "memoris", "o memory", "r memory", "e memory about", "t memory about",
-    "private>", "the record", "the-record", "t save", "t store", "t record", "na mem", "lembr", "esque", "olvid",
-    "recuerd", "recordá", "recorda ", "acuérd", "acuerd", "souvien", "souvenez", "rappelle", "rappelez", "retien",
-    "retenez", "oublie", "merk", "erinnere", "denk", "vergiss", "помни", "забыва", "记住", "記住", "牢记", "覚えて",
-    "記憶して",
+    "remember", "t forget", "memoriz", "memoris", "to memory", "your memory", "private>", "off the record",
+    "off-the-record", "t save th", "t store th", "t record th", "记住", "記住", "覚えて",
+)  # fmt: skip
+# These count only near the start.
+_OPENING_WORDS = (
+    "forget", "memory about", "memory that", "na mem", "lembr", "esque", "olvid", "recuerd", "recordá", "recorda ",
+    "acuérd", "acuerd", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie", "merk dir",
+    "merke dir", "merken sie", "erinnere", "denk ", "denke ", "vergiss", "помни", "забыва", "牢记", "記憶して",
 )  # fmt: skip
 _DISPUTE_OPENINGS = ("no,", "no.", "no ", "nope", "actually", "we don", "we do not", "não,")
 _DISPUTE_WORDS = (
     "wrong", "not true", "n't true", "not right", "not correct", "incorrect", "outdated", "out of date", "obsolete",
     "no longer", "anymore", "any more", " is now ", "has changed", "we moved", "we switched", "is stale",
 )  # fmt: skip
-# A longer prompt is mostly a paste, in which these words mean nothing.
-_READ = 2000
+# How many characters are searched for each kind of word.
+_READ, _DISPUTED, _OPENING = 20_000, 300, 60
 _MOST_IMAGES = 50
 _SHOWN_LENGTH = 44
 
@@ -43,20 +46,21 @@ def handle(event: Event) -> Reply:
     if not settings.enabled:
         return Reply()
     event.prompt = _without_images(event.prompt)
-    start = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
-    whole = event.prompt.lower()
-    reply = Reply()
-    rest: str | None = event.prompt
-    if start.startswith("stilltrue") or any(word in whole for word in _REQUEST_WORDS):
-        from stilltrue.handlers.conversation import requests
+    text = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
+    reply, asked = Reply(), None
+    if _may_ask(text):
+        from stilltrue.handlers.conversation import reading
 
-        reply, rest = requests.answer(event, settings, session)
-    if rest is not None:
+        asked = reading.read(event)
+    if asked:
+        from stilltrue.handlers.conversation.reply import answer
+
+        reply, event.prompt = answer(event, settings, session, asked), asked.rest
+    if not (asked and asked.command):
         # Where a harness had no session start, the first turn says which project the session is in.
         session.record("turn", **({} if os.path.exists(session.path) else {"folder": settings.folder}))
-        event.prompt = rest
         disputes = not reply.context and (
-            start.startswith(_DISPUTE_OPENINGS) or any(word in start for word in _DISPUTE_WORDS)
+            text.startswith(_DISPUTE_OPENINGS) or any(word in text[:_DISPUTED] for word in _DISPUTE_WORDS)
         )
         if len(event.folders) < 2:
             primed = _primed(event, settings, session, disputes)
@@ -64,6 +68,15 @@ def handle(event: Event) -> Reply:
             primed = in_each_folder(event, lambda each: _primed(each, *enter(each), disputes))
         reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
     return with_notices(reply, settings, event, at_start=False)
+
+
+def _may_ask(text: str) -> bool:
+    opening = text[:_OPENING]
+    return (
+        opening.startswith("stilltrue")
+        or any(word in opening for word in _OPENING_WORDS)
+        or any(word in text for word in _REQUEST_WORDS)
+    )
 
 
 def _primed(event: Event, settings: Settings, session: Session, disputes: bool) -> Reply:

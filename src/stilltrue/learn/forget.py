@@ -21,13 +21,16 @@ _FORMS: dict[_Kind, str] = {
 _TOPIC_END = re.compile(r"[,;]\s|\s[-–—]\s|\s(?:and|but|because|since)\s", re.I)
 # "Forget that we deploy on Fridays" must repeat this much of a note.
 _RESTATED = 0.5
+_COURTESIES = {"thank", "sorri"}
+_SPEAKER = r"(?i)\b(?:i|eu)\b"
+_STORED = r"(?i)\b(?:note|memory|rule)\b"
 
 
 class Request(NamedTuple):
     """`kind` is "that" for the last thing, "about" for a subject, and "fact" for a note said over again.
 
     `moves_on`: the message goes on to other work, so it may only mean "leave that aside".
-    `of_any_origin` is false for "what I said", which cannot mean an imported note or an agent's.
+    `of_any_origin`: it can mean a note that the person never said. "What I said" cannot, nor can a bare "that".
     """
 
     kind: _Kind
@@ -49,9 +52,10 @@ def read(message: str) -> Request | None:
             after = sentence[opening.end() :]
             topic, *tail = ["", after] if kind == "that" else _TOPIC_END.split(after, 1)
             rest = "\n".join([" ".join([*tail, *others]).lstrip(",;:-–— "), below]).strip()
-            return Request(
-                kind, topic, rest, _moves_on(rest), not re.search(r"\b(?:i|eu)\b", opening[0], re.I)
+            of_any_origin = not re.search(_SPEAKER, opening[0]) and bool(
+                kind != "that" or re.search(_STORED, opening[0]) or re.search(explicit.UNTRUE, rest, re.I)
             )
+            return Request(kind, topic, rest, _moves_on(rest), of_any_origin)
     return None
 
 
@@ -74,6 +78,6 @@ def terms_of(text: str) -> set[str]:
 
 
 def _moves_on(rest: str) -> bool:
-    if not rest or re.match(explicit.REMEMBER, rest, re.I):
+    if not terms_of(rest) - _COURTESIES or re.match(explicit.REMEMBER, rest, re.I):
         return False
     return bool(re.search(rewriting.ERRAND, rest, re.I | re.X)) or not re.search(explicit.UNTRUE, rest, re.I)

@@ -190,7 +190,9 @@ def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
         return "passing"
     if _has(lifetime.DATED, plain) and form != "emphatic":
         return "passing" if is_order and not habit else "doubtful"
-    is_rule = habit or prose.names_a_tool(text) or bool(re.search(lifetime.OCCASION, plain))
+    is_rule = re.search(lifetime.OCCASION, plain) or (
+        re.search(lifetime.CHOICE, plain) and prose.names_a_tool(text)
+    )
     if form == "errand" and not (habit or preferences.is_standing(text)):
         return "doubtful" if re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
     if rewrite.leans_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):

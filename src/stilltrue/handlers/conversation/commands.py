@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from stilltrue.errors import StilltrueError
@@ -11,21 +10,7 @@ from stilltrue.handlers.conversation.state import Conversation, named
 from stilltrue.note import Note
 from stilltrue.store import fields
 
-_LINE = re.compile(r"`?stilltrue[ \t]+([a-z]+)((?:[ \t,]+[\w-]+)*)`?\.?", re.I)
 _SHORTEST_PREFIX = 4
-_ID = re.compile(r"[a-km-np-z2-9]{4,8}|\S*\d\S*")
-
-
-def read(prompt: str) -> list[str]:
-    """The verb and its arguments; nothing for a prompt such as "stilltrue review is broken"."""
-    line = _LINE.fullmatch(prompt)
-    if not line:
-        return []
-    verb, arguments = line[1].lower(), line[2].lower().replace(",", " ").split()
-    is_prose = (
-        bool(arguments) if verb in ("review", "undo") else arguments[1:] and not _ID.fullmatch(arguments[0])
-    )
-    return [verb, *arguments] if verb in _VERBS and not is_prose else []
 
 
 def only_shows(command: list[str]) -> bool:

@@ -50,6 +50,11 @@ def _the_last(talk: Conversation, request: forget.Request) -> None:
     with talk.context.reading() as store:
         found = map(store.get, said if changed else talk.earlier.given())
         notes = [note for note in found if note and note.status != "retracted"]
+        if not (changed or request.of_any_origin):
+            # What a worker has inferred from this session is in no turn's record.
+            source = f"{talk.session.harness}:{talk.session.id}#"
+            proposed = store.notes("proposed", talk.context.settings.scopes)
+            notes += [note for note in proposed if any(each.startswith(source) for each in note.sources)]
     if len(notes) == 1 and not request.moves_on and (said or request.of_any_origin):
         if changed.get(notes[0].id) == "replaced":
             put_back(talk, notes[0].id)

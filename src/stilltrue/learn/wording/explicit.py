@@ -72,10 +72,7 @@ FORGET_THAT = (
 # What follows the match says a note over again.
 FORGET_FACT = rf"{_LEAD}forget that "
 # The reason that a note is to go.
-UNTRUE = (
-    r"\b(?:wrong|mistake|outdated|obsolete|stale|gone|retired|not true|no longer|any ?more|changed|"
-    r"please|thanks)\b"
-)
+UNTRUE = r"\b(?:wrong|mistake|outdated|obsolete|stale|gone|retired|not true|no longer|any ?more|changed)\b"
 # Japanese puts the verb last. What comes before the match is the text.
 REMEMBER_LAST = r"(?:ということ|こと|って|と)?[をは、]?\s*覚えて(?:おいて)?(?:ください|下さい|ね)?[。！!.]?$"
 # "Remember that bug we had": a call to recall, not to keep.

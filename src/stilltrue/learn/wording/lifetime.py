@@ -51,6 +51,12 @@ EPISODE = rf"""
     | ^(?:the|our|my|your)[ ](?:\w+[ ])?
       (?:goal|task|plan|point|aim|bug|issue|problem|error|fix|pr|deadline|focus|job[ ]is)\b
     | \b(?:only|just)[ ](?:an?[ ])?(?:prototype|draft|spike|demo|poc|test|experiment)\b | \bscope\b
+    | ^(?:let'?s|(?:can|could|would|will|did)[ ](?:you|we)|you(?:'re|[ ]are|[ ]\w+n't))\b
+    | \bi(?:'d[ ]like|{_ADVERBS}(?:[ ]don't)?[ ](?:think|guess|suppose|believe|mean))\b | \b(?:maybe|probably)\b
+    | \b{_PERSON}[ ](?:don't|do[ ]not)[ ](?:need|have|want)[ ]to\b
+    | ^(?!we\b).*\bhere\W*$
+    | ^(?!.*\b(?:if|when|unless|without|on|with|because|are|go|live)\b)
+      .*\b(?:fail(?:s|ed|ing|ures?)|an?[ ](?:bug|error|issue|problem))\b
     | \b(?:estou|estamos|estoy)(?:[ ]\w+)?[ ]\w+ndo\b | \ben[ ]train[ ]d | \bgerade\b
 """
 # An order has no subject.
@@ -58,7 +64,11 @@ ORDER = r"""
     ^(?:don't|do[ ]not|no|not|only|just|be|keep|make|use|run|leave|stay|stick|avoid|stop|try|go|put|ask|let|
         fix|add|check|write|update|commit|push|test|focus|work|take|read|look|start|wait|skip|nao)\b
      (?![ ](?:\w+[ ])?(?:is|are|must|should|live|lives|go|goes)\b)
+    | ^(?!(?:in|on|for|at|by|with|all|both|if|when|after|before|under|to|a|o|e|en|de)\b)
+      [a-z]*[^s\W][ ](?:the|an?|me|my|our)\b
 """
+# An order to use or avoid a tool is a rule. One to do something with it is a task.
+CHOICE = r"^(?:use|prefer|avoid|no|not|only|don't use|do not use)\b"
 # An order that names its occasion or its alternative is a rule.
 OCCASION = r"\b(?:(?:before|after|when) \w+ing|instead of|rather than)\b|, not \w"
 FINITE_VERB = r"""

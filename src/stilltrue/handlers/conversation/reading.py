@@ -1,0 +1,65 @@
+"""What a prompt asks of the memory. Most prompts that get here ask nothing, so the store is not loaded."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from stilltrue.config import caller
+from stilltrue.handlers.event import Event
+from stilltrue.learn import forget, remember
+from stilltrue.learn.readers.envelopes import typed
+from stilltrue.text.off_record import on_record
+
+_COMMAND = r"(?i)`?stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|restore|undo)((?:[ \t,]+[\w-]+)*)`?\.?"
+_ID = r"[a-km-np-z2-9]{4,8}|\S*\d\S*"
+
+
+class Asked(NamedTuple):
+    """`rest` is the part of the prompt that still wants notes. `off_record` names what is to be kept nowhere."""
+
+    command: list[str]
+    forget: forget.Request | None
+    statements: list[remember.Statement]
+    unclear: bool
+    off_record: str
+    by_agent: bool
+    rest: str
+
+
+def read(event: Event) -> Asked | None:
+    said = typed(event.prompt)
+    text = on_record(said)
+    off_record = "" if text == said else "the private text of this message" if text else "this message"
+    command = [] if event.pasted else _command(text)
+    forgetting = forget.read(text)
+    asked = remember.read(forgetting.rest if forgetting else text)
+    if not (command or forgetting or asked.statements or asked.unclear or off_record):
+        return None
+    from stilltrue.handlers.conversation import attendance
+
+    by_agent = caller.is_agent(in_hook=True)
+    if by_agent or attendance.is_headless(event):
+        command, forgetting, asked = [], None, remember.read(text, opening_only=True)
+    # A note that has just been saved, replaced or forgotten is no news to the agent.
+    is_spent = forgetting or any(each.lifetime == "lasting" for each in asked.statements)
+    return Asked(
+        command,
+        forgetting._replace(rest="") if forgetting else None,
+        asked.statements,
+        asked.unclear and not by_agent,
+        off_record,
+        by_agent,
+        asked.rest if is_spent else event.prompt,
+    )
+
+
+def _command(prompt: str) -> list[str]:
+    """The verb and its arguments; nothing for a prompt such as "stilltrue review is broken"."""
+    line = re.fullmatch(_COMMAND, prompt) if "stilltrue" in prompt[:10].lower() else None
+    if not line:
+        return []
+    verb, arguments = line[1].lower(), line[2].lower().replace(",", " ").split()
+    if verb in ("review", "undo"):
+        return [] if arguments else [verb]
+    return [verb, *arguments] if len(arguments) < 2 or re.fullmatch(_ID, arguments[0]) else []
