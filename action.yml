@@ -55,6 +55,10 @@ runs:
         SINCE: ${{ inputs.since }}
         PATHS: ${{ inputs.paths }}
       run: |
+        # The checkout holds one branch, and the base may not be on it.
+        if [ -n "$SINCE" ] && ! git rev-parse --quiet --verify --end-of-options "$SINCE^{commit}" > /dev/null; then
+          git fetch --quiet --no-recurse-submodules -- origin "$SINCE" && SINCE=$(git rev-parse FETCH_HEAD)
+        fi
         arguments=(--format github)
         [ -z "$SINCE" ] || arguments+=("--since=$SINCE")
         arguments+=(--)

@@ -1,0 +1,51 @@
+"""The GitHub Action's own steps, run as a runner would on a shallow checkout of a pull request."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.sandbox import BIN, commit, git, write_files
+
+ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text(encoding="utf-8"))
+STEPS = {step.get("name"): step for step in ACTION["runs"]["steps"]}
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps need the runner's bash")
+
+
+@pytest.mark.parametrize(
+    ("since", "paths", "lines"),
+    [("main", "", [2]), ("", "", [1, 2]), ("main", "AGENTS.md\n", [2]), ("", "my rules.md", [])],
+)
+def test_the_steps_annotate_what_the_pull_request_made_stale(project, home, since, paths, lines):
+    page = "- Seed with `scripts/seed.sh`.\n- Deploy with `scripts/deploy.sh`.\n"
+    write_files(project, {"AGENTS.md": page, "my rules.md": "- Be brief.\n", "scripts/seed.sh": "seed\n"})
+    commit(project)
+    git(project, "rm", "-q", "scripts/seed.sh")
+    commit(project)
+    git(project, "checkout", "-q", "-b", "change")
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
+    git(home, "clone", "-q", "--depth=1", "--branch=change", project.as_uri(), "runner")
+    env = {**os.environ, "STILLTRUE_PROGRAM": str(BIN / "stilltrue"), "SINCE": since, "PATHS": paths}
+
+    fetched, audited = (
+        subprocess.run(
+            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]],
+            cwd=home / "runner",
+            env=env,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        for name in ("Fetch the history", "Audit")
+    )
+
+    assert (fetched.returncode, audited.returncode) == (0, bool(lines)), fetched.stderr + audited.stderr
+    found = [line.split(",title")[0] for line in audited.stdout.splitlines() if line.startswith("::")]
+    assert found == [f"::error file=AGENTS.md,line={line}" for line in lines]
+
+
+def test_no_input_is_pasted_into_a_script():
+    assert not any("${{" in step.get("run", "") for step in STEPS.values())
