@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.web.guard import Guard
-from stilltrue.web.pages import dreams, edit, notes, overview, preview, review, undo
+from stilltrue.web.pages import agent_files, dreams, edit, notes, overview, preview, review, undo
 from stilltrue.web.request import Instance, PageRequest
 
 _View = Callable[[PageRequest], Response]
@@ -32,6 +32,8 @@ _VIEWS: tuple[tuple[str, str, _View], ...] = (
     ("POST", "/notes/{id}", notes.act),
     ("GET", "/notes/{id}/edit", edit.filled),
     ("POST", "/notes/{id}/edit", edit.save),
+    ("POST", "/notes/{id}/share", agent_files.share),
+    ("GET", "/files", agent_files.show),
     ("GET", "/review", review.show),
     ("POST", "/review", review.decide),
     ("GET", "/dreams", dreams.show),

@@ -1,0 +1,46 @@
+import pytest
+
+from tests.learn.transcripts import Claude
+from tests.sandbox import commit, git, write_files
+
+
+@pytest.fixture
+def renamed(project):
+    write_files(project, {"AGENTS.md": "# Shop\n\n- Deploy with `scripts/deploy.sh`, <b>never</b> by hand.\n"})
+    commit(project)
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
+
+
+def test_a_stale_line_is_shown_with_its_place_and_what_is_true_now(client, renamed):
+    page = client.get("/files")
+    assert "AGENTS.md:3" in page.text and "was renamed to scripts/ship.sh" in page.text
+    assert "<b>never" not in page.body
+    assert "No such project" in client.get("/files", workspace="/etc").text
+
+
+@pytest.mark.browser
+def test_the_overview_counts_the_stale_lines(page, client, renamed):
+    page.goto(client.target("/"))
+    page.get_by_role("link", name="1 stale line in the agent files of shop").click()
+    page.wait_for_selector("text=AGENTS.md:3")
+
+
+def test_sharing_writes_only_the_diff_that_was_shown(client, memory, project):
+    write_files(project, {"AGENTS.md": "# Shop\n\n- Prices are in cents.\n"})
+    note = memory.retain("Standup is at ten.")
+    path = f"/notes/{note.id}/share"
+    asked = client.post(path)
+    assert "+- Standup is at ten." in asked.text
+    memory.supersede(note.id, "Standup is at nine.")
+    asked = client.post(path, diff=asked.field("diff"))
+    assert "Not shared" in asked.text and "Standup" not in (project / "AGENTS.md").read_text()
+    assert "Shared to AGENTS.md:4" in client.post(path, diff=asked.field("diff")).text
+    assert "- Standup is at nine." in (project / "AGENTS.md").read_text() and memory.list() == []
+    assert client.post(path).status == 409
+
+
+def test_a_lesson_that_keeps_coming_up_is_suggested(client, memory, project):
+    for _ in range(2):
+        memory.extract(Claude(project).types("Remember that we deploy with scripts/deploy.sh.").path)
+    assert "We deploy with scripts/deploy.sh. Share" in client.get("/files").text.partition("Worth sharing")[2]
