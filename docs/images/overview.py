@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stilltrue import Memory
 from tests.learn.transcripts import Claude
-from tests.sandbox import commit, git, make_project, run
+from tests.sandbox import commit, git, make_project, run, write_files
 from tests.web.serving import chromium, ui
 
 # For each workspace, its files, each with a note that names it.
@@ -58,6 +58,8 @@ def furnish(home):
     for text in PREFERENCES[""]:
         Memory(home / "infra").retain(text, is_global=True)
     shop = home / "storefront"
+    write_files(shop, {"AGENTS.md": "# Storefront\n\n- To release, run `scripts/deploy.sh` from main.\n"})
+    commit(shop)
     git(shop, "mv", "scripts/deploy.sh", "scripts/ship.sh")
     commit(shop)
     git(home / "billing-api", "rm", "-q", "tests/fixtures/invoices.json")
@@ -85,6 +87,7 @@ def main():
         with ui("--no-browser", cwd=furnish(home)) as server, chromium(home) as browser:
             page = browser.new_page(viewport={"width": 1200, "height": 880}, device_scale_factor=1.25)
             page.goto(server.url)
+            page.wait_for_selector("#summary")
             page.screenshot(path=Path(__file__).with_suffix(".png"), full_page=True)
 
 
