@@ -6,7 +6,9 @@ from tests.sandbox import commit, git, write_files
 
 @pytest.fixture
 def renamed(project):
-    write_files(project, {"AGENTS.md": "# Shop\n\n- Deploy with `scripts/deploy.sh`, <b>never</b> by hand.\n"})
+    write_files(
+        project, {"AGENTS.md": "# Shop\n\n- Deploy with `scripts/deploy.sh`, <b>never</b> by hand.\n"}
+    )
     commit(project)
     git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
     commit(project)
@@ -43,4 +45,6 @@ def test_sharing_writes_only_the_diff_that_was_shown(client, memory, project):
 def test_a_lesson_that_keeps_coming_up_is_suggested(client, memory, project):
     for _ in range(2):
         memory.extract(Claude(project).types("Remember that we deploy with scripts/deploy.sh.").path)
-    assert "We deploy with scripts/deploy.sh. Share" in client.get("/files").text.partition("Worth sharing")[2]
+    assert (
+        "We deploy with scripts/deploy.sh. Share" in client.get("/files").text.partition("Worth sharing")[2]
+    )

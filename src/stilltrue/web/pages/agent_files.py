@@ -33,12 +33,20 @@ def share(request: PageRequest) -> Response:
         [planned] = memory.share(note.id, dry_run=True)
         shown = digest(note.revision, planned)
         if request["diff"] != shown:
-            changed = Message("Not shared: the note or the file has changed. This is the diff now.", (), "warning")
+            changed = Message(
+                "Not shared: the note or the file has changed. This is the diff now.", (), "warning"
+            )
             message = changed if request["diff"] else None
             return request.page("share.html", None, message, note=note, planned=planned, shown=shown)
         [shared] = memory.share(note.id)
     except StilltrueError as error:
         return notes.show(request, error)
-    said = f"Shared to {shared.file}:{shared.line}. Commit that file." if shared.line else f"{shared.file} said it already."
-    fate = f"It also stays in the memory, as {shared.kept}." if shared.kept else "The file now stands in for it."
+    said = (
+        f"Shared to {shared.file}:{shared.line}. Commit that file."
+        if shared.line
+        else f"{shared.file} said it already."
+    )
+    fate = (
+        f"It also stays in the memory, as {shared.kept}." if shared.kept else "The file now stands in for it."
+    )
     return request.redirect(f"/notes/{note.id}", Message(said, [wording.name(note), fate]))
