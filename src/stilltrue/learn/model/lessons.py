@@ -48,14 +48,15 @@ Answer with one JSON array and nothing else. It is empty if there is no lesson. 
 - "quote": the words that teach it, copied exactly from that item's "typed", "agent_closing" or one command.
 - "text": the lesson in one or two plain sentences, in the language that the developer typed in. It must stand alone: \
 name the things that "it" and "that" meant, keep the reason if one was given, and add nothing.
-- "sure": true if the developer would plainly agree that this holds beyond the task at hand, else false.
+- "sure": true if the quoted words themselves say it, and the developer would plainly agree that it holds beyond the \
+task at hand. False if you had to infer the rule from a complaint, a question or other items.
 - "when": 8 to 12 cues, of one or two words each, that later requests would hold when the lesson matters. Name the \
 task and the things that it touches, and leave out words that fit any request.
 Add, only where it applies:
 - "paths": globs from the project's root, if the lesson is about particular files or folders that it names.
 - "repeats": the id of a note that already says it. "replaces": the id of a note that it corrects.
 - "everywhere": true, if the developer says that it holds in all their projects.
-If several items teach one lesson, give it for each of them, with the very same "text".
+If several items each state one lesson, give it for each of them, with the very same "text".
 """
 _MOST_PASSAGES, _MOST_CHARACTERS = 60, 30_000
 # For each project in a batch.
