@@ -24,6 +24,7 @@ def explain(error: Exception) -> StilltrueError:
     if isinstance(error, StilltrueError):
         return error
     if isinstance(error, OSError):
-        where = f" ({error.filename})" if error.filename else ""
+        name = error.filename2 or error.filename  # Of a rename, the target: the source is our temporary file.
+        where = f" ({name})" if name else ""
         return StilltrueError("io", f"{error.strerror or error}{where}. Put that right and try again.")
     return StilltrueError("internal", f"Unexpected {type(error).__name__}: {error}. Run `stilltrue doctor`.")
