@@ -7,9 +7,9 @@ branding:
 inputs:
   since:
     description: >-
-      Report only what became stale after this commit, tag or branch. In a pull request it is the base by default.
+      Report only what became stale after this commit, tag or branch. In a pull request it is the base branch by default.
       If empty, every stale line is reported.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.event.merge_group.base_sha }}
   paths:
     description: The files or folders to audit, one to a line. By default, all of the project's agent files.
     default: ""
@@ -57,7 +57,7 @@ runs:
       run: |
         # The checkout holds one branch, and the base may not be on it.
         if [ -n "$SINCE" ] && ! git rev-parse --quiet --verify --end-of-options "$SINCE^{commit}" > /dev/null; then
-          git fetch --quiet --no-recurse-submodules -- origin "$SINCE" && SINCE=$(git rev-parse FETCH_HEAD)
+          git fetch --quiet --no-recurse-submodules -- origin "${SINCE#origin/}" && SINCE=$(git rev-parse FETCH_HEAD)
         fi
         arguments=(--format github)
         [ -z "$SINCE" ] || arguments+=("--since=$SINCE")

@@ -1,6 +1,7 @@
 """The GitHub Action's own steps, run as a runner would on a shallow checkout of a pull request."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,22 +16,9 @@ STEPS = {step.get("name"): step for step in ACTION["runs"]["steps"]}
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps need the runner's bash")
 
 
-@pytest.mark.parametrize(
-    ("since", "paths", "lines"),
-    [("main", "", [2]), ("", "", [1, 2]), ("main", "AGENTS.md\n", [2]), ("", "my rules.md", [])],
-)
-def test_the_steps_annotate_what_the_pull_request_made_stale(project, home, since, paths, lines):
-    page = "- Seed with `scripts/seed.sh`.\n- Deploy with `scripts/deploy.sh`.\n"
-    write_files(project, {"AGENTS.md": page, "my rules.md": "- Be brief.\n", "scripts/seed.sh": "seed\n"})
-    commit(project)
-    git(project, "rm", "-q", "scripts/seed.sh")
-    commit(project)
-    git(project, "checkout", "-q", "-b", "change")
-    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
-    commit(project)
-    git(home, "clone", "-q", "--depth=1", "--branch=change", project.as_uri(), "runner")
+def annotated(project, home, branch, since, paths):
+    git(home, "clone", "-q", "--depth=1", f"--branch={branch}", project.as_uri(), "runner")
     env = {**os.environ, "STILLTRUE_PROGRAM": str(BIN / "stilltrue"), "SINCE": since, "PATHS": paths}
-
     fetched, audited = (
         subprocess.run(
             ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]],
@@ -41,10 +29,41 @@ def test_the_steps_annotate_what_the_pull_request_made_stale(project, home, sinc
         )
         for name in ("Fetch the history", "Audit")
     )
+    found = re.findall(r"^::error (.*),title", audited.stdout, re.M)
+    assert (fetched.returncode, audited.returncode) == (0, bool(found)), fetched.stderr + audited.stderr
+    return found
 
-    assert (fetched.returncode, audited.returncode) == (0, bool(lines)), fetched.stderr + audited.stderr
-    found = [line.split(",title")[0] for line in audited.stdout.splitlines() if line.startswith("::")]
-    assert found == [f"::error file=AGENTS.md,line={line}" for line in lines]
+
+@pytest.mark.parametrize(
+    ("since", "paths", "lines"),
+    [("origin/main", "", [2]), ("", "", [1, 2]), ("main", "AGENTS.md\n", [2]), ("", "my rules.md", [])],
+)
+def test_the_steps_annotate_what_the_pull_request_made_stale(project, home, since, paths, lines):
+    page = "- Seed with `scripts/seed.sh`.\n- Deploy with `scripts/deploy.sh`.\n"
+    write_files(project, {"AGENTS.md": page, "my rules.md": "- Be brief.\n", "scripts/seed.sh": "seed\n"})
+    commit(project)
+    git(project, "rm", "-q", "scripts/seed.sh")
+    commit(project)
+    git(project, "checkout", "-q", "-b", "change")
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
+
+    assert annotated(project, home, "change", since, paths) == [f"file=AGENTS.md,line={n}" for n in lines]
+
+
+def test_what_the_base_branch_broke_meanwhile_is_not_laid_on_the_pull_request(project, home):
+    write_files(project, {"AGENTS.md": "- Deploy with `scripts/deploy.sh`.\n"})
+    commit(project)
+    git(project, "checkout", "-q", "-b", "change")
+    write_files(project, {"new.txt": "new\n"})
+    commit(project)
+    git(project, "checkout", "-q", "main")
+    git(project, "rm", "-q", "scripts/deploy.sh")
+    commit(project)
+    git(project, "checkout", "-q", "-b", "merged")
+    git(project, "merge", "-q", "--no-ff", "-m", "Merge", "change")
+
+    assert annotated(project, home, "merged", "origin/main", "") == []
 
 
 def test_no_input_is_pasted_into_a_script():
