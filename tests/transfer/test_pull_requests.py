@@ -134,3 +134,23 @@ def test_a_clone_gets_no_command_run_and_nothing_outside_it_read(project, home):
     assert {each.file for each in findings} == {"CLAUDE.md"} and not (project / "ran").exists()
     assert [each.verdict for each in findings[:5]] == ["unverifiable"] * 5
     assert cli("audit", "AGENTS.md", status=1)["error"] == "bad-file"
+
+
+def test_each_line_of_a_paragraph_is_annotated_once_and_mended_or_ignored_by_itself(branch):
+    page = "Run `scripts/deploy.sh`. If it fails,\nread [`scripts/deploy.sh`](scripts/deploy.sh#L1).\n"
+    ignored = "Version 1 ships `scripts/deploy.sh`. <!-- stilltrue: ignore -->\n"
+    write_files(branch, {"AGENTS.md": page + ignored})
+    git(branch, "mv", "scripts/ship.sh", "scripts/deploy.sh")
+    commit(branch)
+    git(branch, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+
+    said = run("stilltrue", "audit", "--format", "github").stdout.splitlines()
+    assert [line.split(",")[1] for line in said[:-1]] == ["line=1", "line=2"]
+    assert run("stilltrue", "audit", "--fix").returncode == 0
+    assert (branch / "AGENTS.md").read_text() == page.replace("deploy", "ship") + ignored
+
+
+def test_a_manuals_page_about_agents_is_read_only_when_named(branch):
+    write_files(branch, dict.fromkeys(("claude.md", "docs/agents.md", "docs/AGENTS.local.md"), STALE))
+    assert {file for file, _ in stale()} == {"AGENTS.md", "claude.md", "docs/AGENTS.local.md"}
+    assert stale("docs/agents.md") == [("docs/agents.md", 1)]

@@ -188,13 +188,9 @@ def _relative(claim: Mention, root: str) -> Mention:
 
 
 def _checks(part: _Part) -> list[tuple[Check, Word | None]]:
-    # A link names its file twice: by its name, and by its path.
+    # A link names its file twice: by its name, and by its path. Each line is corrected or ignored by itself.
+    keys = ("path", "line", "target", "symbol", "key", "package", "is")
     derived = {
-        (check["path"], *(check.get(key) for key in ("line", "target", "symbol", "key", "package", "is"))): (
-            check,
-            word,
-        )
-        for word in part.words
-        if (check := word.check)
+        (word.line, *map(check.get, keys)): (check, word) for word in part.words if (check := word.check)
     }
     return [*((check, None) for check in part.declared), *derived.values()]

@@ -47,7 +47,7 @@ def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> N
         _annotate(stale)
         output.say(_count(stale, since))
     else:
-        output.report(findings if since is None else stale, lambda: _show(findings, stale, since))
+        output.report(findings if since is None else stale, lambda: _show(findings, stale, since, fix))
     if stale:
         click.get_current_context().exit(1)
 
@@ -70,7 +70,7 @@ def stale_here() -> list[str]:
     ]
 
 
-def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | None) -> None:
+def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | None, fixed: bool) -> None:
     if not findings:
         output.say(
             "Found no notes to audit. Name a CLAUDE.md, an AGENTS.md, Cursor rules or a memory folder."
@@ -83,7 +83,7 @@ def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | No
     for finding in stale:
         output.say(_line(finding), "yellow")
     output.say(tally(finding.label for finding in findings) if since is None else _count(stale, since))
-    if advice := _advice(stale):
+    if not fixed and (advice := _advice(stale)):
         output.say(advice)
 
 
@@ -94,10 +94,13 @@ def _annotate(stale: Sequence[Finding]) -> None:
     for finding in stale:
         file = os.path.relpath(finding.file, root).replace(os.sep, "/")
         name = _escaped(file).replace(":", "%3A").replace(",", "%2C")
-        for result in finding.checks:
-            if result.result == "failed":
-                place = f"file={name},line={result.line or finding.line}"
-                output.say(f"::error {place},title=Stale instruction::{_escaped(result.detail)}")
+        for line, reason in _failures(finding):
+            output.say(f"::error file={name},line={line},title=Stale instruction::{_escaped(reason)}")
+
+
+def _failures(finding: Finding) -> list[tuple[int, str]]:
+    failed = (result for result in finding.checks if result.result == "failed")
+    return list(dict.fromkeys((result.line or finding.line, result.detail) for result in failed))
 
 
 def _escaped(text: str) -> str:

@@ -153,9 +153,8 @@ def _advise(notes: Sequence[Note], *, can_fix: bool) -> None:
 
 def reasons(note: Note | Finding) -> str:
     """The details of the checks that decided the verdict."""
-    return "; ".join(
-        check.detail for check in note.checks if check.result == _DECIDING_RESULT[note.verdict or ""]
-    )
+    deciding = _DECIDING_RESULT[note.verdict or ""]
+    return "; ".join(dict.fromkeys(check.detail for check in note.checks if check.result == deciding))
 
 
 def tally(verdicts: Iterable[str | None]) -> str:

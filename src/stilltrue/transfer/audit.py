@@ -111,7 +111,7 @@ def project_files(folder: str) -> list[str]:
         ) from None
     # A person's own CLAUDE.local.md, and often all of `.claude/`, is ignored by git.
     names.update(os.listdir(folder))
-    chosen = (name for name in names if _is_instructions(f"{folder}/{name}"))
+    chosen = (name for name in names if _is_instructions(f"{folder}/{name}") and not _is_manual(name))
     paths = [os.path.join(folder, n) for n in chosen if generated.GENERATED.isdisjoint(n.split("/"))]
     for harness in HARNESSES.values() if folder == root else ():
         paths += agent_files.loaded_from_project(harness, root, root)
@@ -167,6 +167,11 @@ def _files(path: str) -> list[str]:
 
 def _is_instructions(path: str) -> bool:
     return agent_files.is_agent_file(path) or agent_files.is_skill(path)
+
+
+def _is_manual(name: str) -> bool:
+    """`docs/agents.md` is a page about agents, where `docs/AGENTS.md` is for them."""
+    return "/docs/" in f"/{name}" and name.endswith(("/agents.md", "/claude.md", "/gemini.md"))
 
 
 def _note_files(folder: str) -> list[str]:
