@@ -189,3 +189,10 @@ def test_an_export_for_a_teammate_can_leave_out_global_notes(memory, project):
     memory.retain("Prices are in cents.")
     assert cli("export", "--out", "all.jsonl", "--workspace", ".")["count"] == 2
     assert cli("export", "--out", "team.jsonl", "--workspace", ".", "--no-global")["count"] == 1
+
+
+def test_a_rule_that_is_all_prose_gives_its_paragraphs(memory, project):
+    rule = "---\nglobs: *.sql\n---\nWrite keywords\nin capitals.\n\nLike this:\n\n```\nSELECT 1\n```\n"
+    files = {".cursor/rules/sql.mdc": rule, "CLAUDE.md": "This file guides Claude Code.\n"}
+    (note,) = imported(memory, project, files).values()
+    assert (note.text, note.paths) == ("Write keywords in capitals.", ("*.sql",))

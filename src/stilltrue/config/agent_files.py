@@ -40,10 +40,14 @@ _MOST_BYTES = 4 << 20
 
 
 def is_agent_file(path: str) -> bool:
-    path = "/" + path.replace("\\", "/")
-    name, lower = path.rpartition("/")[2], path.lower()
-    in_rules = lower.endswith((".mdc", ".md")) and any(f"/{folder}/" in lower for folder in RULE_FOLDERS)
-    return in_rules or name in _NAMES_IN_CAPITALS or (name.lower() in _NAMES and name.lower() != "agent.md")
+    name = path.replace("\\", "/").rpartition("/")[2]
+    is_named = name in _NAMES_IN_CAPITALS or (name.lower() in _NAMES and name.lower() != "agent.md")
+    return is_named or is_rule(path)
+
+
+def is_rule(path: str) -> bool:
+    lower = "/" + path.replace("\\", "/").lower()
+    return lower.endswith((".mdc", ".md")) and any(f"/{folder}/" in lower for folder in RULE_FOLDERS)
 
 
 def is_skill(path: str) -> bool:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
 from stilltrue.transfer.formats import blocks, context, note_folders, rules
@@ -20,11 +21,15 @@ _PLACE = re.compile(
 
 
 def read_bullets(path: str) -> Iterator[Record]:
-    """The bullets of CLAUDE.md, AGENTS.md or a rule file."""
+    """The bullets of CLAUDE.md, AGENTS.md or a rule file. A rule that is all prose gives its paragraphs."""
     text = read_text(path)
     scope = rules.scope_of(text)
-    for record in _standing_alone(blocks.parse(text, path), ("bullet",)):
-        folder = os.path.dirname(os.path.abspath(path))
+    entries, folder = blocks.parse(text, path), os.path.dirname(os.path.abspath(path))
+    records = list(_standing_alone(entries, ("bullet",)))
+    if not records and agent_files.is_rule(os.path.abspath(path)):
+        prose = _standing_alone(entries, ("paragraph",))
+        records = [record for record in prose if not context.introduces(record.text)]
+    for record in records:
         yield record._replace(folder=folder, paths=scope.globs, pinned=scope.always)
 
 
