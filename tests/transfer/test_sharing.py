@@ -185,3 +185,53 @@ def test_a_lesson_that_keeps_coming_up_is_suggested_until_the_file_has_it(memory
 
     write_files(project, {"AGENTS.md": SHARED})
     assert memory.share_suggestions() == []
+
+
+def test_review_shares_at_one_key_and_only_names_what_keeps_coming_up(memory, project):
+    write_files(project, {"AGENTS.md": AGENTS})
+    for session in ("one", "two"):
+        often = memory.retain("Refunds need a reason.", source_session=session)
+    Memory(agent=True).retain(DEPLOY)
+
+    said = run("stilltrue", "review", stdin="ttt").stdout
+
+    assert f"+* {DEPLOY}" in said and f"stilltrue share {often.id}" in said
+    assert (project / "AGENTS.md").read_text() == SHARED
+    assert [note.id for note in memory.list()] == [often.id]
+
+
+def test_a_note_that_review_cannot_share_is_approved_all_the_same(memory, project):
+    write_files(project, {"AGENTS.md": "```\n"})
+    note = Memory(agent=True).retain(DEPLOY)
+    assert "Not shared. AGENTS.md has a code block" in run("stilltrue", "review", stdin="t").stdout
+    assert memory.show(note.id).status == "active"
+
+
+def test_a_notes_paths_are_spelt_out_in_a_file_that_is_not_scoped_to_them(memory, project):
+    note = memory.retain("Never log bodies.", paths=["api/**", "*.sql"])
+    for _ in range(2):
+        memory.share(note.id, to="AGENTS.md")
+        memory.restore(note.id)
+    assert (project / "AGENTS.md").read_text() == "- For `api/**`, `*.sql`: Never log bodies.\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "front"),
+    [(".claude/rules/a.md", ""), (".cursor/rules/a.mdc", "---\nalwaysApply: true\n---\n\n")],
+)
+def test_a_new_rule_for_a_note_without_paths_always_applies(memory, project, file, front):
+    memory.share(memory.retain("Be brief.").id, to=file)
+    assert (project / file).read_text() == f"{front}- Be brief.\n"
+
+
+def test_a_scoped_note_goes_where_the_persons_harness_reads_it_if_the_team_uses_that_too(memory, project):
+    write_files(project, {".cursor/rules/a.mdc": "- A\n", "CLAUDE.md": "- B\n"})
+    fire("claude-code", "prompt", project, prompt="hello")
+    (shared,) = memory.share(memory.retain("Quote x.", paths=["scripts/*.sh"]).id)
+    assert (shared.file, shared.kept) == (".claude/rules/scripts-sh.md", "")
+
+
+def test_a_note_stays_if_git_ignores_the_file(memory, project):
+    write_files(project, {".gitignore": ".claude/\n"})
+    (shared,) = memory.share(memory.retain("Quote x.", paths=["scripts/*.sh"]).id)
+    assert "git ignores .claude/rules/scripts-sh.md" in shared.kept and len(memory.list()) == 1

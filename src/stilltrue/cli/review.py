@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from stilltrue.base.notices import excerpt
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome, scope_label
 from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
 from stilltrue.text.plaintext import plain
 
@@ -20,11 +22,13 @@ if TYPE_CHECKING:
     from stilltrue.note import Note
 
 _QUIT = "q"
+_SUGGESTED = 5
 _DONE = {
     "approve": "approved",
     "edit": "edited and approved",
     "reject": "rejected",
     "pin": "approved and pinned",
+    "share": "approved and shared",
     "release": "released",
     "newer": "kept the newer",
     "older": "kept the older",
@@ -77,6 +81,15 @@ def _work_through(memory: Memory, items: list[Item], all_workspaces: bool) -> No
     )
     if elsewhere := len(memory.queue(all_workspaces=True)) - len(items):
         output.say(f"{elsewhere} more in other workspaces: stilltrue review --all")
+    _suggest_sharing(memory)
+
+
+def _suggest_sharing(memory: Memory) -> None:
+    notes = memory.share_suggestions()[:_SUGGESTED]
+    if notes:
+        output.say("\nThese keep coming up, and no agent file says them. To give one to the team:")
+    for note in notes:
+        output.say(f"  stilltrue share {note.id}  {excerpt(note.text)}")
 
 
 def _identity(item: Item) -> tuple[str, str]:
@@ -140,7 +153,8 @@ def _line(label: str, text: str) -> None:
 
 def _settle(memory: Memory, item: Item) -> str | None:
     """Ask until a choice takes effect. Returns it, or None to stop."""
-    keys = {**item.choices, "s": "skip", _QUIT: "quit"}
+    sharing = {"t": "share"} if item.kind == "proposed" and item.note.workspace else {}
+    keys = {**item.choices, **sharing, "s": "skip", _QUIT: "quit"}
     output.say("  ".join(f"[{key}] {choice}" for key, choice in keys.items()))
     while (key := _read_key()) != _QUIT:
         choice = keys.get(key)
@@ -156,8 +170,9 @@ def _settle(memory: Memory, item: Item) -> str | None:
             output.say("Not changed.")
             continue
         other = item.other.id if item.other else None
+        decision = "approve" if choice == "share" else choice
         try:
-            note = memory.decide(item.note.id, choice, other=other, text=text, if_revision=item.revision)
+            note = memory.decide(item.note.id, decision, other=other, text=text, if_revision=item.revision)
         except StilltrueError as error:
             if error.code not in ("bad-text", "too-large"):
                 raise
@@ -166,8 +181,17 @@ def _settle(memory: Memory, item: Item) -> str | None:
         if choice == "edit" and note.status == "quarantined":
             output.say(f"The new text is quarantined: {', '.join(note.reasons)}.", "yellow")
             return "skip"
-        return choice
+        return _share(memory, note) if choice == "share" else choice
     return None
+
+
+def _share(memory: Memory, note: Note) -> str:
+    try:
+        show_shared(memory.share(note.id))
+    except StilltrueError as error:
+        output.say(f"Not shared. {error.detail}", "yellow")
+        return "approve"
+    return "share"
 
 
 def _read_key() -> str:

@@ -134,9 +134,7 @@ class ShareCases(UseCases):
             places = [sharing.add(note) for note in notes]
             shared = []
             for note, (file, first) in zip(notes, places, strict=True):
-                blind = sharing.not_loading(file)
-                kept = f"{file.name} is not loaded by {', '.join(blind)}" if blind else ""
-                kept = kept if note.workspace else "it is global"
+                kept = sharing.shortfall(file) if note.workspace else "it is global"
                 shared.append(Shared(note.id, file.name, file.number_of(first), file.diff(), kept))
                 if not kept and not dry_run:
                     gate.withdraw(note, "user", reason=f"{following.SHARED} to {file.name}")

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue.checks import spec
+from stilltrue.checks.git_files import Checkout
+from stilltrue.checks.listing import Listing
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import Harness
 from stilltrue.errors import StilltrueError
@@ -59,6 +61,8 @@ class Sharing:
         text = _portable(note.text, self._root)
         if Wording(file.text).says(text):
             return Place(file, "")
+        if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
+            text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
         subject = " ".join((text, *note.tags, *note.when))
@@ -70,9 +74,13 @@ class Sharing:
         for file in self.files.values():
             file.save()
 
-    def not_loading(self, file: ProjectFile) -> list[str]:
-        """Those of the person's harnesses that would not read a note in this file."""
-        return [row.name for row in self._harnesses if not self._loads(row, file.path)]
+    def shortfall(self, file: ProjectFile) -> str:
+        """Why this file cannot take a note's place in the memory; empty if it can."""
+        listing = Listing(Checkout(self._root))
+        if listing.checkout.git_dir and listing.would_ignore([file.name]) and file.name not in listing.index:
+            return f"git ignores {file.name}, so no teammate gets it"
+        blind = [row.name for row in self._harnesses if not self._loads(row, file.path)]
+        return f"{file.name} is not loaded by {', '.join(blind)}" if blind else ""
 
     def _loads(self, harness: Harness, path: str) -> bool:
         if os.path.exists(path):
@@ -117,6 +125,8 @@ class Sharing:
 
     def _rule_for(self, globs: Sequence[str]) -> str:
         folders = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))] or list(rules.ENDINGS)
+        # A team that has a CLAUDE.md reads Claude Code's rules too.
+        folders += [".claude/rules"] * os.path.isfile(self._path("CLAUDE.md"))
         chosen = os.path.dirname(self._most_loaded([os.path.join(self._path(name), "?") for name in folders]))
         ending = rules.ENDINGS[agent_files.relative(chosen, self._root)]
         names = sorted(os.listdir(chosen)) if os.path.isdir(chosen) else []

@@ -20,6 +20,12 @@ ENDINGS = {
     ".windsurf/rules": ".md",
     ".github/instructions": ".instructions.md",
 }
+_FOR_EVERY_FILE = {
+    ".cursor/rules": "alwaysApply: true",
+    ".devin/rules": "trigger: always_on",
+    ".windsurf/rules": "trigger: always_on",
+    ".github/instructions": 'applyTo: "**"',
+}
 
 
 class RuleScope(NamedTuple):
@@ -40,7 +46,9 @@ def scope_of(text: str) -> RuleScope:
 
 
 def opening(folder: str, globs: Sequence[str]) -> list[str]:
-    """The front matter of a new rule in one of the folders of `ENDINGS`."""
+    """The front matter of a new rule in one of the folders of `ENDINGS`. With no glob, it always applies."""
+    if not globs:
+        return ["---", _FOR_EVERY_FILE[folder], "---"] if folder in _FOR_EVERY_FILE else []
     if folder == ".claude/rules":
         keys = ["paths:", *(f"  - {json.dumps(glob, ensure_ascii=False)}" for glob in globs)]
     elif folder == ".github/instructions":
