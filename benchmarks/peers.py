@@ -66,11 +66,12 @@ def _environment(name: str, requirement: str) -> Path:
     scripts = folder / ("Scripts" if os.name == "nt" else "bin")
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
-        if not (folder / "installed").exists():
+        if not (folder / "ready").exists():
             print(f"Installing {name} in {folder}", file=sys.stderr)
-            venv.create(folder, clear=True, with_pip=True, symlinks=os.name != "nt")
+            # As in the README. An old pip writes launchers that import `re`, for a third of the floor.
+            venv.create(folder, clear=True, with_pip=True, upgrade_deps=True, symlinks=os.name != "nt")
             _pip(scripts, "install", requirement)
-            (folder / "installed").touch()
+            (folder / "ready").touch()
     return scripts
 
 

@@ -85,6 +85,17 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     assert not modules & {"json", "re", "sqlite3", "subprocess", "stilltrue.checks", "stilltrue.recall.picks"}
 
 
+def test_a_note_is_checked_and_compared_with_the_agent_file_without_loading_re(project, memory):
+    (project / "CLAUDE.md").write_text("- Keep it short.\n")
+    note = memory.retain("It only prints.", checks=[f"grep path={SCRIPT} needle=echo"])
+    fire("claude-code", "start", project)
+    sent = json.dumps(payload("claude-code", "tool", project, **tool_call("claude-code", "read", SCRIPT)))
+    modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
+    assert f"about {SCRIPT}; verified" in answer
+    assert note.text in answer
+    assert not modules & {"json", "re", "subprocess"}
+
+
 def test_cursor_repeats_a_warning_of_the_start_report_when_it_matters(project, note):
     (project / SCRIPT).unlink()
     assert "WARNING" in context(fire("cursor", "start", project))

@@ -125,9 +125,12 @@ def signature(path: str) -> str:
 
 def decode(data: bytes, errors: str = "strict") -> str:
     """UTF-8, or what a byte order mark names, as text with LF line ends. Raises UnicodeDecodeError."""
-    import json  # It loads `re`, which a hook with nothing to say does without.
+    encoding = "utf-8"
+    if data.startswith((b"\xfe", b"\xff")) or b"\0" in data[:2]:
+        from json import detect_encoding  # It loads `re`: a third of a hook's time.
 
-    text = data.decode(json.detect_encoding(data), errors).lstrip("\ufeff")
+        encoding = detect_encoding(data)
+    text = data.decode(encoding, errors).lstrip("\ufeff")
     # Looking for one character is many times quicker than `replace` is at finding nothing.
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # The key of a bullet's metadata that names a file which the note was imported from, and follows.
 FROM = "from"
-_UNSPOKEN = str.maketrans("", "", " \t\xa0*_`#|:.\\\"'")
+_UNSPOKEN = b" *_`#|:.\\\"'"
 
 
 class Loaded:
@@ -64,19 +64,29 @@ class Wording:
     """What a file says, without its wrapping, markup or letter case."""
 
     def __init__(self, text: str) -> None:
-        clauses = list(_clauses(text))
-        self._text = "".join(clauses)
-        self._edges, offset = {0}, 0
-        for clause in clauses:
-            offset += len(clause)
-            self._edges.add(offset)
+        self._source = text
+        self._letters = _spoken(text.casefold())
+        self._text = b""
+        self._edges = {0}
 
     def says(self, text: str, *, scattered: bool = False) -> bool:
         """Whether it holds `text` as whole clauses: "Never push to main" does not say "push to main"."""
         clauses = list(_clauses(text))
-        return bool(clauses) and all(map(self._holds, clauses if scattered else ["".join(clauses)]))
+        # Most notes have a word that the file lacks, which spares a hook from cutting the file into clauses.
+        if not clauses or not all(_spoken(word) in self._letters for word in " ".join(clauses).split()):
+            return False
+        if not self._text:
+            self._cut()
+        return all(self._holds(_spoken(part)) for part in (clauses if scattered else ["".join(clauses)]))
 
-    def _holds(self, part: str) -> bool:
+    def _cut(self) -> None:
+        clauses, offset = [*map(_spoken, _clauses(self._source))], 0
+        self._text = b"".join(clauses)
+        for clause in clauses:
+            offset += len(clause)
+            self._edges.add(offset)
+
+    def _holds(self, part: bytes) -> bool:
         start = self._text.find(part)
         while start >= 0 and not (start in self._edges and start + len(part) in self._edges):
             start = self._text.find(part, start + 1)
@@ -99,9 +109,11 @@ def _clauses(text: str) -> Iterator[str]:
             del words[: 1 + (words[0] == "[")]
         if words and words[0].startswith(("```", "~~~")):
             continue
-        for clause in " ".join(words).replace(": ", ". ").split(". "):
-            if clause := clause.translate(_UNSPOKEN):
-                yield clause
+        yield from filter(_spoken, " ".join(words).replace(": ", ". ").split(". "))
+
+
+def _spoken(text: str) -> bytes:
+    return text.encode(errors="replace").translate(None, _UNSPOKEN)
 
 
 def _is_marker(word: str) -> bool:
