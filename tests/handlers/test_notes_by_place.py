@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Memory
-from tests.sandbox import cli, commit, write_files
+from tests.sandbox import cli, commit, git, write_files
 
 FILES = {
     "src/main.py": "import billing\n\ncompute_total([])\n",
@@ -71,6 +71,8 @@ def test_a_note_comes_with_its_files_and_no_others(memory, new_agent, text, more
         "cat > src/billing/tax.py <<'EOF'\nit's here\nEOF",
         "cat <<EOF >/dev/null\nx\nEOF\nwc -l src/billing/*.py 2>&1",
         "ruff check --config=src/billing/tax.py",
+        "pytest src/billing/tax.py::test_total",
+        "vitest src/billing/tax.py:12",
     ],
 )
 def test_a_shell_command_touches_the_files_that_it_names(memory, agent, command):
@@ -107,12 +109,30 @@ def test_a_command_that_only_mentions_a_file_does_not(memory, agent, command):
         ("`pytest -x` needs the database up.", "uv run python3 -m pytest tests", "python3 manage.py"),
         ("Seed it with `python scripts/seed.py`, or `make seed`.", "make seed", "python other.py"),
         ("Make sure that we go slowly; `make check` first.", "make check", "go test && make"),
+        ("Use pnpm exclusively.", "npm test", "pip list"),
+        ("This repo is pnpm-only.", "npm test", "pip list"),
+        ("Benutze pnpm statt npm.", "yarn add left-pad", "pip list"),
+        ("Docker builds are slow here unless BuildKit has been turned on.", "docker build .", "podman ps"),
+        ("Don't run pytest without -x.", "uv run --with httpx pytest -q", "uv run --with httpx mypy"),
+        ("Run vitest serially.", "pnpm --filter web exec vitest", "pnpm --filter web build"),
+        ("Never run rm -rf on the profile folder.", "rm -rf x", "ls"),
+        ("Never run npm publish by hand, as the release workflow does it.", "npm publish", "npm test"),
+        ("Keep the escape hatch for `make seed`.", "make seed", "uv sync"),
+        ("`make seed` rewrites pnpm-lock.yaml and uv.lock.", "make seed", "npm test && pip list"),
     ],
 )
 def test_a_command_brings_the_notes_about_it(memory, agent, text, brought_by, not_by):
     memory.retain(text)
     assert agent.ran(not_by) == ""
     assert text in agent.ran(brought_by)
+
+
+def test_a_note_on_the_projects_own_package_is_about_no_file_in_a_worktree_either(memory, project, new_agent):
+    memory.retain("The core is in `shop/`.")
+    git(project, "worktree", "add", "-q", str(project.with_name("fix-cart")))
+    agent = new_agent()
+    agent.project = project.with_name("fix-cart")
+    assert agent.read("shop/cart.py") == ""
 
 
 def test_the_most_specific_come_first_three_at_a_time_and_once(memory, agent):

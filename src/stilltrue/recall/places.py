@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
+    from stilltrue.config.routing import Settings
     from stilltrue.store.index_read import Catalog
     from stilltrue.text.command_line import CommandLine
 
@@ -67,7 +68,7 @@ def find(
     for key, pattern, weight, note_id, revision in places.under(catalog, subjects) if subjects else ():
         if note_id not in found and not is_known(note_id, revision):
             for subject in subjects[key]:
-                if _covers(key, pattern, subject, root):
+                if _covers(key, pattern, subject, catalog.settings):
                     found[note_id] = Match(note_id, subject, weight)
                     break
     return list(found.values())
@@ -142,11 +143,11 @@ def _keys(path: str, root: str | None) -> list[str]:
     return keys
 
 
-def _covers(key: str, pattern: str, subject: str, root: str) -> bool:
+def _covers(key: str, pattern: str, subject: str, settings: Settings) -> bool:
     path = subject.lower()
     if key.startswith(FILE):
         return path.startswith("*/") or f"//{path.lstrip('/')}".endswith(pattern)
-    if key.startswith(FOLDER) and _holds_a_project(subject[: len(key) - len(FOLDER)], root):
+    if key.startswith(FOLDER) and _holds_a_project(subject[: len(key) - len(FOLDER)], settings):
         return False
     if pattern:
         from stilltrue.text import globs
@@ -155,9 +156,12 @@ def _covers(key: str, pattern: str, subject: str, root: str) -> bool:
     return True
 
 
-def _holds_a_project(folder: str, root: str) -> bool:
+def _holds_a_project(folder: str, settings: Settings) -> bool:
     parent, _, name = folder.rpartition("/")
-    is_projects_name = not parent and name.lower() == os.path.basename(root).lower().replace("-", "_")
+    root, workspace = settings.root, settings.workspace
+    # A worktree or a second clone has a folder of another name.
+    own = (os.path.basename(workspace.main), workspace.name) if workspace else ()
+    is_projects_name = not parent and name.lower() in (each.lower().replace("-", "_") for each in own)
     if is_projects_name or name.lower() in _SOURCE_ROOTS:
         return True
     if parent.rpartition("/")[2].lower() != "src":

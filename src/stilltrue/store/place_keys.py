@@ -6,6 +6,8 @@ import math
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import takewhile
 from sqlite3 import Connection
 
 from stilltrue.checks.derive.mentions import mentions
@@ -13,38 +15,31 @@ from stilltrue.checks.kinds import files_of
 from stilltrue.store import places
 from stilltrue.store.index_read import Row
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
+from stilltrue.store.search.write import listings
 from stilltrue.text import command_line, globs
 from stilltrue.text.conflicts.rivals import RIVALS
 
 _Place = tuple[str, str, float]  # key, pattern, weight
 
 _OWN_PATH, _NAMED_PATH, _SYMBOL, _SUBCOMMAND, _NAMESAKE = 100, 90, 80, 80, 70
-_RIVAL_SUBCOMMAND, _RIVAL, _PROGRAM, _CHECKED = 78, 76, 72, 60
+_RIVAL_SUBCOMMAND, _RIVAL, _PROGRAM, _CHECKED, _MENTIONED = 78, 76, 72, 60, 52
 # A note on a script or a library is checked in the manifest, and says little of it.
 _IN_PASSING = 40
 # Each folder of depth adds to these two, up to the weight of a check.
 _GLOB, _FOLDER, _PER_FOLDER = 45, 35, 4
 
 # The families of RIVALS whose members are programs, of which a project uses one.
-_PROGRAM_FAMILIES = (
-    "js-packages",
-    "py-packages",
-    "js-tests",
-    "py-tests",
-    "py-style",
-    "py-lint",
-    "js-format",
-    "js-lint",
-    "py-types",
-    "jvm-build",
-    "containers",
-)
-_FAMILIES = [members.replace("/", " ").split() for name, members, _ in RIVALS if name in _PROGRAM_FAMILIES]
+_MEMBERS = {name: members.replace("/", " ").split() for name, members, _ in RIVALS}
+_MANAGERS = ("js-packages", "py-packages")
+_ONE_JOB = ("js-tests", "py-tests", "py-style", "py-lint", "js-format", "js-lint", "py-types")
+_FAMILIES = [_MEMBERS[name] for name in (*_MANAGERS, *_ONE_JOB, "jvm-build", "containers")]
 _RIVALS = {
     one: {other for family in _FAMILIES if one in family for other in family}
     for each in _FAMILIES
     for one in each
 }
+# In a note of so few words, whatever is named is the subject.
+_FEW_WORDS = 8
 
 _CODE = re.compile(r"`+([^`]{2,300})`+")
 _PROGRAM_NAME = re.compile(r"[a-z][a-z0-9_+-]*")
@@ -52,9 +47,7 @@ _TOLD_TO_RUN = re.compile(
     r"\b(?i:(run|running|execute|rodar?|rode)|use|uses|using|prefer|usar?|usamos|with|via|not|never)"
     r" (?=([A-Za-z][\w+-]*)((?: [\w:-]+){0,2}))"
 )
-_WORD_AFTER = re.compile(
-    r"(?:for|to|in|on|and|or|not|with|instead|as|before|after|when|here|only|from|over|rather|if|at)\b"
-)
+_PLAIN_WORD = re.compile(r"(?<![\w./@-])\w+(?![\w/]|\.\w|-\w+\.\w)")
 _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(?![\w/-])(\()?")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
 _OWNER = re.compile(r"\.|::|#")
@@ -188,7 +181,10 @@ def _commands(text: str) -> Iterator[_Place]:
     lines = [span for span in _CODE.findall(text) if span[0].islower() or span[0] in "$." or "=" in span]
     for told, name, rest in _TOLD_TO_RUN.findall(text):
         if name.lower() in _RIVALS or (told and name.islower()):
-            lines.append(name.lower() + ("" if _WORD_AFTER.match(rest[1:]) else rest))
+            # What follows in prose is as often the rest of the sentence: "use pnpm everywhere".
+            has_verb = told and not _is_in(name.lower(), _ONE_JOB)
+            words = takewhile(lambda word: not _is_stop_word(word), rest.split() if has_verb else ())
+            lines.append(" ".join((name.lower(), *words)))
     for line in lines:
         if _PROGRAM_NAME.fullmatch(line):
             calls = [[line]]
@@ -196,6 +192,31 @@ def _commands(text: str) -> Iterator[_Place]:
             calls = command_line.CommandLine(line).calls if " " in line and "(" not in line else []
         for call in calls:
             yield from _call(call)
+    yield from _subjects(_CODE.sub("_", text).lower())
+
+
+def _subjects(prose: str) -> Iterator[_Place]:
+    """The programs that a note opens with, or names in passing if it is short: "pnpm only"."""
+    words = prose.split(None, _FEW_WORDS)
+    for name in _PLAIN_WORD.findall(prose if len(words) <= _FEW_WORDS else words[0]):
+        # One that the search vocabulary lacks may be an everyday word, as `hatch` is.
+        if name in _RIVALS and _vocabulary().get(name, "stop") != "stop":
+            for program in _RIVALS[name] if _is_in(name, _MANAGERS) else (name,):
+                yield COMMAND + program, "", _MENTIONED
+
+
+def _is_in(program: str, families: Sequence[str]) -> bool:
+    return any(program in _MEMBERS[name] for name in families)
+
+
+def _is_stop_word(word: str) -> bool:
+    return _vocabulary().get(word.lower()) == "stop"
+
+
+@cache
+def _vocabulary() -> dict[str, str]:
+    """Each word of the search lists, with the first label that it has."""
+    return {word: label for label, listed in reversed([*listings()]) for word in listed}
 
 
 def _call(call: list[str]) -> Iterator[_Place]:

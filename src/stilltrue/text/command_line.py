@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-_MOST_STEPS = 4000
+_MOST_STEPS, _MOST_LAUNCHED = 4000, 8
 _ENDS_COMMAND = ";&|\n()`"
 _REDIRECT = ">"
 # These run the word after them.
@@ -56,11 +56,12 @@ class CommandLine:
 
     __slots__ = ("calls", "may_write", "operands")
 
-    def __init__(self, line: str) -> None:
+    def __init__(self, *lines: str) -> None:
         self.calls: list[list[str]] = []
         self.operands: list[str] = []
         self.may_write = False
-        self._read(line, "")
+        for line in lines:
+            self._read(line, "")
 
     def keys(self) -> list[str]:
         """Each program, alone and with its subcommand."""
@@ -88,11 +89,12 @@ class CommandLine:
             elif name not in _TAKE_NO_FILES:
                 given = words if "/" in words[0] else words[1:]
                 values = (word.partition("=")[2] if word[:1] == "-" else word for word in given)
-                self.operands += [os.path.join(folder, value) for value in values if value]
+                self.operands += [os.path.join(folder, _file_in(value)) for value in values if value]
             self.may_write |= not _only_reads(name, words)
-            while words:
-                self.calls.append(words)
-                words = _launched(words)
+            calls = [words]
+            for call in calls:
+                calls += _launched(call) if len(calls) < _MOST_LAUNCHED else ()
+            self.calls += calls
 
 
 def program(word: str) -> str:
@@ -123,11 +125,33 @@ def _from_program(words: list[str]) -> list[str]:
     return []
 
 
-def _launched(words: list[str]) -> list[str]:
+def _file_in(word: str) -> str:
+    """A test runner takes a file with a test's name or a line after it."""
+    name, colon, rest = word[2:].partition(":")
+    return word[:2] + name if colon and (rest[:1] == ":" or rest[:1].isdigit()) else word
+
+
+def _launched(words: list[str]) -> list[list[str]]:
+    """What a launcher runs. A word after an option may be its value or the program, and counts as both."""
     verbs = _LAUNCHERS.get(program(words[0]))
-    if verbs is None or (verbs and not (words[1:] and words[1] in verbs)):
+    if verbs is None:
         return []
-    return _from_program(["exec", *words[2 if verbs else 1 :]])
+    starts = _starts(words, 1)
+    if verbs:
+        verb = next((at for at in (1, *starts) if words[at:] and words[at] in verbs), None)
+        starts = _starts(words, verb + 1) if verb else []
+    return [words[at:] for at in starts if "=" not in words[at]]
+
+
+def _starts(words: list[str], first: int) -> list[int]:
+    """Where the first word that is no option and no option's value may be."""
+    found = []
+    for at in range(first, len(words)):
+        if words[at] and words[at][0] != "-":
+            found.append(at)
+            if at == first or words[at - 1][:1] != "-" or "=" in words[at - 1] or words[at - 1] == "--":
+                break
+    return found
 
 
 def _only_reads(name: str, words: list[str]) -> bool:
