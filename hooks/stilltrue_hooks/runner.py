@@ -55,7 +55,7 @@ def _run(hook: str) -> None:
         elif hook == "tool":
             from stilltrue_hooks.dialects import tool_calls
 
-            event.call = tool_calls.read(payload)
+            event.call = tool_calls.read(payload, event)
             _say(dialect, hook, _reply(hook, event).context, "")
         elif not _serve(dialect, hook, event, data):
             return

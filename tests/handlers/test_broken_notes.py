@@ -145,3 +145,15 @@ def test_a_function_that_only_moved_breaks_nothing(named, agent):
     agent.write("billing/sums.py", "def compute_total(lines):\n    return 0\n")
     assert "stale" not in agent.write("billing/tax.py", "")
     assert agent.prompt().message == ""
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_a_function_that_has_moved_is_followed_to_its_new_file(named, agent, new_agent, project, later):
+    agent.write("billing/sums.py", "def compute_total(lines):\n    return 0\n")
+    agent.write("billing/tax.py", "")
+    if later:
+        commit(project)
+        (agent := new_agent("two")).start()
+        assert "about billing/sums.py" in agent.read("billing/sums.py")
+    said = agent.write("billing/sums.py", "def sum_lines(lines):\n    return 0\n")
+    assert f"You have just made this stale:\n- WARNING [{named.id}" in said

@@ -9,6 +9,7 @@ import pytest
 from stilltrue.base import log
 from tests.hooks.payloads import HARNESSES, context, deliver, event_name, fire, payload, tool_call
 from tests.hooks.test_runner import imported
+from tests.sandbox import write_files
 
 SCRIPT = "scripts/deploy.sh"
 
@@ -44,6 +45,21 @@ def test_in_a_window_of_several_folders_a_file_belongs_to_its_own(project, note,
 def test_a_note_is_not_spent_on_a_call_whose_context_gemini_drops(project, note):
     assert after("gemini", project, "read", SCRIPT, tool_response={"error": {"type": "x"}}) == {}
     assert note.text in context(after("gemini", project, "read", SCRIPT))
+
+
+@pytest.mark.parametrize("agent", ["", "a1"])
+def test_claude_codes_next_call_stands_in_for_a_command_that_failed_and_only_once(project, memory, agent):
+    for number in range(4):
+        memory.retain(f"Step {number} comes before `npm test`.")
+    blocks = [
+        {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": "npm test"}},
+        {"type": "tool_result", "content": "Exit code 1\nfailed", "is_error": True, "tool_use_id": "toolu_1"},
+    ]
+    rows = [json.dumps({"message": {"content": [block]}}, separators=(",", ":")) for block in blocks]
+    name = "one/subagents/agent-a1.jsonl" if agent else "one.jsonl"
+    write_files(Path.home() / "transcripts", {name: "\n".join([*rows, rows[1][:80]])})
+    said = [context(after("claude-code", project, "read", SCRIPT, agent_id=agent)) for _ in range(2)]
+    assert [text.count("about npm test") for text in said] == [3, 0]
 
 
 def test_calls_that_run_side_by_side_give_a_note_once(project, note):

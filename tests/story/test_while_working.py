@@ -7,7 +7,7 @@ import pytest
 from tests.rig.harnesses import RUNNERS, shell_step
 from tests.rig.mock_model import Tool
 from tests.sandbox import write_files
-from tests.story.agents import work
+from tests.story.agents import REAL, work
 from tests.story.test_story import EACH, install
 
 FILES = {
@@ -93,6 +93,19 @@ def test_a_subagent_of_claude_code_gets_the_pins_and_the_note(box, stilltrue):
     result = RUNNERS["claude"](box, "PARENT", script, allow="Bash,Agent")
     before, after = [text for each in result.requests if "PARENT" not in (text := json.dumps(each))]
     assert [(note["id"] in before, note["id"] in after) for note in notes] == [(False, True)] * 2
+
+
+@pytest.mark.harness
+@pytest.mark.parametrize("harness", REAL)
+def test_a_command_that_fails_brings_its_note_and_what_it_broke(box, stilltrue, harness):
+    install(stilltrue, [harness])
+    notes = [stilltrue("retain", text) for text in ("Use pnpm.", "We deploy with `scripts/deploy.sh`.")]
+    write_files(box.project, FILES)
+    steps = [("run", "mv scripts ops; false && npm test"), ("run", "sleep 2"), ("read", "app.toml")]
+    seen = work(harness, box, "implement issue 4312", steps)
+    # Claude Code tells no hook of ours, so there the next call stands in, once the transcript is written.
+    at = 2 if harness == "claude-code" else 1
+    assert [arrivals(seen, mark) for mark in (notes[0]["id"], f"WARNING [{notes[1]['id']}")] == [[at], [at]]
 
 
 @pytest.mark.harness

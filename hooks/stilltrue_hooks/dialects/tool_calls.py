@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.handlers.event import ToolCall
+from stilltrue_hooks.dialects import failed_commands
 from stilltrue_hooks.wire import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from stilltrue.handlers.event import Event
     from stilltrue_hooks.wire import Payload
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
@@ -15,7 +18,7 @@ _EDITING = ("write", "edit", "replace", "patch", "delete")
 _PATCH_VERBS = ("Update File", "Add File", "Delete File", "Move to")
 
 
-def read(payload: Payload) -> ToolCall:
+def read(payload: Payload, event: Event) -> ToolCall:
     given = payload.get("tool_input")
     arguments = given if isinstance(given, dict) else {"input": given}
     name = text(payload, "tool_name").lower()
@@ -28,7 +31,10 @@ def read(payload: Payload) -> ToolCall:
     patched = [path for patch in patches if "*** Begin Patch" in patch for path in _patched(patch)]
     folder = next(filter(None, (text(arguments, key) for key in _FOLDER_KEYS)), "")
     edits = bool(patched) or any(word in name for word in _EDITING)
-    return ToolCall(text(payload, "tool_use_id"), [*paths, *patched], command, folder, edits=edits)
+    call = ToolCall(text(payload, "tool_use_id"), [*paths, *patched], command, folder, edits=edits)
+    if event.harness == CLAUDE_CODE.name and event.transcript:
+        call.failed = failed_commands.read(event.transcript, event.agent)
+    return call
 
 
 def _patched(patch: str) -> list[str]:

@@ -28,9 +28,12 @@ _NEWS = _RELAY.format("has messages for the user that this app cannot show", "th
 
 
 class ToolCall:
-    """A tool call that has ended. `paths` and `command` start from `folder`, and that from the event's own."""
+    """A tool call that has ended. `paths` and `command` start from `folder`, and that from the event's own.
 
-    __slots__ = ("command", "edits", "folder", "id", "paths")
+    `failed` has earlier commands that the harness told no hook of, by the ids of their calls.
+    """
+
+    __slots__ = ("command", "edits", "failed", "folder", "id", "paths")
 
     def __init__(self, call_id: str, paths: list[str], command: str, folder: str, *, edits: bool) -> None:
         self.id = call_id
@@ -38,6 +41,7 @@ class ToolCall:
         self.command = command
         self.folder = folder
         self.edits = edits
+        self.failed: dict[str, str] = {}
 
 
 class Event:

@@ -85,7 +85,7 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event, 
     pinned = [note for note in once if note.row.pinned and note.state != STALE]
     summary = _summary(settings, catalog, notes, len(held))
     lines, given = _fitted(stale, pinned, _MOST_BYTES - _size([frame.wrap([*before, *summary])]))
-    _record(session, event, given)
+    _record(session, event, notes, given)
 
     if event.shows_messages:
         last.announced = news.everything
@@ -101,8 +101,9 @@ def build(settings: Settings, session: Session, catalog: Catalog, event: Event, 
     return Reply(frame.wrap([*lines, *summary]), news.message())
 
 
-def _record(session: Session, event: Event, given: list[_Checked]) -> None:
+def _record(session: Session, event: Event, checked: list[_Checked], given: list[_Checked]) -> None:
     injected = Injected(session)
+    injected.follow_moves((note.row, note.results) for note in checked)
     injected.look_for_compaction(event.transcript, at_start=True)
     if given:
         notes = {n.row.id: [n.row.revision, verdict(n.results), *["disputed"] * n.is_disputed] for n in given}

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # The frame and one short line.
 _LEAST_ROOM = 170
+_CAUGHT_UP = "caught-up"
 
 
 class Touched:
@@ -30,15 +31,15 @@ class Touched:
 
     __slots__ = ("command", "may_write_anywhere", "paths", "written")
 
-    def __init__(self, call: ToolCall, folder: str, root: str) -> None:
+    def __init__(self, call: ToolCall, earlier: list[str], folder: str, root: str) -> None:
         self.command: CommandLine | None = None
         self.paths = places.from_root(call.paths, folder, root)
         self.written = list(self.paths) if call.edits else []
         self.may_write_anywhere = False
-        if call.command:
+        if call.command or earlier:
             from stilltrue.text.command_line import CommandLine
 
-            self.command = CommandLine(call.command)
+            self.command = CommandLine(call.command, *earlier)
             self.paths += places.from_root(places.operand_files(self.command, folder), folder, root)
             self.may_write_anywhere = self.command.may_write
             if self.command.may_write:
@@ -62,9 +63,8 @@ def handle(event: Event) -> Reply:
         return Reply()
     reply = Reply()
     root = settings.root
-    touched = Touched(
-        event.call, os.path.join(event.folders[0] if event.folders else root, event.call.folder), root
-    )
+    folder = os.path.join(event.folders[0] if event.folders else root, event.call.folder)
+    touched = Touched(event.call, _take_failed(event.call, session), folder, root)
     if catalog := Catalog.open(settings):
         try:
             reply.context = _context(event, touched, session, catalog)
@@ -77,17 +77,31 @@ def handle(event: Event) -> Reply:
     return reply
 
 
+def _take_failed(call: ToolCall, session: Session) -> list[str]:
+    """The failed commands that no call before this one has stood in for."""
+    served = {key for record in session.records(_CAUGHT_UP) for key in record["calls"]}
+    new = {key: command for key, command in call.failed.items() if key not in served}
+    if new:
+        session.record(_CAUGHT_UP, calls=list(new))
+    return list(new.values())
+
+
 def _context(event: Event, touched: Touched, session: Session, catalog: Catalog) -> str:
     injected, call_id = Injected(session, event.agent, event.turn), event.call.id if event.call else ""
     if call_id and call_id in injected.calls:
         return ""  # Two settings files register the hook.
     injected.look_for_compaction(event.transcript)
     resting = watched(catalog, None if touched.may_write_anywhere else touched.with_folders())
+    resting += [
+        path for path in injected.homes.values() if touched.may_write_anywhere or path in touched.paths
+    ]
     changed = Watch(session, catalog.settings.root).take_changes(resting)
     room = catalog.settings.budget - injected.spent
     matches = []
     if room >= _LEAST_ROOM:
-        matches = places.find(catalog, touched.paths, touched.command, injected.needs_no_telling)
+        matches = places.find(
+            catalog, touched.paths, touched.command, injected.needs_no_telling, injected.homes
+        )
         # Notes about whole folders leave half of the turn's budget to those about one file.
         matches = [match for match in matches if match.is_specific or room > injected.spent]
     if not (changed or matches or injected.lacks_pins):

@@ -40,7 +40,8 @@ class ToolReport:
 
             self._broken = breakage.newly_stale(self._catalog, self._session, self._injected, changed)
             self._is_own_doing = all(
-                breakage.rests_on(self._catalog, pick, changed, written) for pick in self._broken
+                breakage.rests_on(self._catalog, self._injected, pick, changed, written)
+                for pick in self._broken
             )
 
     def add_pinned(self) -> None:

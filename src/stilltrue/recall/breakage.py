@@ -21,12 +21,12 @@ _MOST_IDS = 5000
 
 def newly_stale(catalog: Catalog, session: Session, injected: Injected, changed: Sequence[str]) -> list[Pick]:
     """Check the notes that rest on these files. Returns the stale ones that this agent takes for true."""
-    ids = list(resting_on(catalog, changed))[:_MOST_IDS]
+    ids = _resting_on(catalog, injected, changed)[:_MOST_IDS]
     # The person has yet to hear of one that is listed as broken, so there is nothing to learn by checking it.
     unheard = [
         key for key in ids if not (injected.is_warned(key) and key in {*injected.broken, *injected.reported})
     ]
-    stale = _stale(catalog, session, unheard)
+    stale = _stale(catalog, session, injected, unheard)
     if stale:
         before = LastResults(catalog.settings.private, catalog.settings.root).stale_since
         stale = [pick for pick in stale if pick.row.id not in before or pick.row.id in injected.notes]
@@ -40,27 +40,34 @@ def newly_stale(catalog: Catalog, session: Session, injected: Injected, changed:
 
 def still_stale(catalog: Catalog, session: Session, injected: Injected) -> list[Pick]:
     """Of the notes that broke since the last prompt, those that nobody has mended. Each is returned once."""
-    stale = _stale(catalog, session, list(injected.broken)[:_MOST_IDS])
+    stale = _stale(catalog, session, injected, list(injected.broken)[:_MOST_IDS])
     injected.settle_broken([pick.row.id for pick in stale])
     return stale
 
 
-def rests_on(catalog: Catalog, pick: Pick, changed: Sequence[str], written: Sequence[str]) -> bool:
+def rests_on(
+    catalog: Catalog, injected: Injected, pick: Pick, changed: Sequence[str], written: Sequence[str]
+) -> bool:
     """Whether a call that named the paths `written` is what broke the note."""
     own = [
         path
         for path in changed
         if any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in written)
     ]
-    return pick.row.id in resting_on(catalog, own)
+    return pick.row.id in _resting_on(catalog, injected, own)
 
 
 def reason(pick: Pick) -> str:
     return next(result.detail for result in pick.results if result.result == FAILED)
 
 
-def _stale(catalog: Catalog, session: Session, ids: Sequence[str]) -> list[Pick]:
+def _resting_on(catalog: Catalog, injected: Injected, paths: Sequence[str]) -> list[str]:
+    return [*resting_on(catalog, paths), *(key for key, home in injected.homes.items() if home in paths)]
+
+
+def _stale(catalog: Catalog, session: Session, injected: Injected, ids: Sequence[str]) -> list[Pick]:
     picker = picks.Picker(catalog, session)
     found = picker.picks(catalog.rows(ids))
     picker.check(found, after_tool=True)
+    injected.follow_moves((pick.row, pick.results) for pick in found)
     return [pick for pick in found if pick.verdict == STALE]

@@ -10,11 +10,14 @@ from stilltrue.config.harnesses import HARNESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
     from typing import Any
 
+    from stilltrue.checks.result import Result
+    from stilltrue.store.index_read import Row
+
 INJECTED, RECALLED, COMPACTED, BROKEN = "injected", "recalled", "compacted", "broken"
-_PROMPTED, _SCANNED, _SETTLED = "prompted", "scanned", "settled"
+_PROMPTED, _SCANNED, _SETTLED, _MOVED = "prompted", "scanned", "settled", "moved"
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
 # A session start that had no index to report from, as while a worker builds it.
@@ -27,6 +30,7 @@ class Injected:
     By id, `notes` has the revision and state that it last saw, and `named` the revision of a note that did not fit.
     `warned` were said to have just gone stale. `spent` counts the characters that tool calls got in this turn.
     `broken` have gone stale in any of the session's contexts, and the person has yet to hear of it.
+    `homes` has the file in which a note's check now passes, where that is not the file that the check names.
     """
 
     def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
@@ -45,6 +49,7 @@ class Injected:
         self.lacks_pins = bool(agent)
         self.broken: dict[str, None] = {}
         self.reported: set[str] = set()
+        self.homes: dict[str, str] = {}
         for record in session.records():
             self._apply(record)
 
@@ -76,6 +81,16 @@ class Injected:
 
     def add_broken(self, ids: Collection[str]) -> None:
         self._record(BROKEN, ids=list(ids), agent=self._agent)
+
+    def follow_moves(self, checked: Iterable[tuple[Row, list[Result]]]) -> None:
+        homes = {
+            row.id: result.files[-1]
+            for row, results in checked
+            for check, result in zip(row.checks, results, strict=True)
+            if result.result == "passed" and result.files and result.files[-1] != check.get("path")
+        }
+        if homes.items() - self.homes.items():
+            self._record(_MOVED, homes=homes)
 
     def settle_broken(self, reported: Collection[str]) -> None:
         """The person has heard of these, and the others are true again."""
@@ -118,6 +133,8 @@ class Injected:
         elif kind == _SETTLED:
             self.broken.clear()
             self.reported.update(record["ids"])
+        elif kind == _MOVED:
+            self.homes.update(record["homes"])
         elif kind == _PROMPTED:
             self.spent, self._passed_over = 0, set()
         elif kind == UNREPORTED:

@@ -9,7 +9,7 @@ from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
 
     from stilltrue.config.routing import Settings
     from stilltrue.store.index_read import Catalog
@@ -57,14 +57,23 @@ def find(
     paths: Sequence[str],
     command: CommandLine | None = None,
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
+    homes: Mapping[str, str] | None = None,
 ) -> list[Match]:
-    """The notes about these, the most specific first, but for those whose id and revision are known."""
+    """The notes about these, the most specific first, but for those whose id and revision are known.
+
+    `homes` has, by a note's id, the file that its name or value has moved to since it was indexed.
+    """
     root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
     for number, path in enumerate(paths[:_MOST_PATHS]):
         for key in _keys(path, root if number < _MOST_SOURCES else None):
             subjects.setdefault(key, []).append(path)
-    found: dict[str, Match] = {}
+    moved = {note_id: path for note_id, path in (homes or {}).items() if path in paths}
+    found = {
+        row.id: Match(row.id, moved[row.id], _SPECIFIC)
+        for row in (catalog.rows(moved) if moved else ())
+        if not is_known(row.id, row.revision)
+    }
     for key, pattern, weight, note_id, revision in places.under(catalog, subjects) if subjects else ():
         if note_id not in found and not is_known(note_id, revision):
             for subject in subjects[key]:
