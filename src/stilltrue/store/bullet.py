@@ -50,7 +50,7 @@ def parse(lines: Sequence[str], workspace: str | None = None, file: str = "", li
         elif name == "tags":
             tags += [_decoded(tag.strip()) for tag in value.split(",") if tag.strip()]
         elif name in cues:
-            cues[name] += map(_decoded, split_list(value.strip("`")))
+            cues[name] += read_cues(value)
         elif name not in fields and _is_ours(name, value.lower()):
             fields[name] = value.lower()
         else:
@@ -89,7 +89,7 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     pairs = [("id", note.id), ("added", note.added), ("updated", note.updated), ("origin", note.origin)]
     pairs += [("source", encode_value(source)) for source in note.sources]
     pairs.append(("tags", ", ".join(encode_value(tag).replace(",", "%2C") for tag in note.tags)))
-    pairs += [("paths", _joined(note.paths)), ("when", _joined(note.when))]
+    pairs += cue_pairs(note)
     pairs.append(("pinned", "true" if note.pinned else ""))
     # Markup that a person wrote in the file is meant as markup, and stays.
     is_fragile = not is_as_written and _TEXT_MARKUP.sub(_unless_stable, text) != text
@@ -106,6 +106,16 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
         *nested,
         *(f"{indent}- verify: {_as_code(spec)}" for spec in note.specs),
     ]
+
+
+def cue_pairs(note: Note) -> Pairs:
+    return [
+        (name, _joined(values)) for name, values in (("paths", note.paths), ("when", note.when)) if values
+    ]
+
+
+def read_cues(value: str) -> list[str]:
+    return [_decoded(each) for each in split_list(value.strip("`"))]
 
 
 def encode_text(text: str) -> str:

@@ -27,9 +27,9 @@ CREATE TABLE IF NOT EXISTS state(kind TEXT, key TEXT, value TEXT, PRIMARY KEY(ki
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
-_NOT_STORED = ("verdict", "checks", "provenance")
-# Left out while empty: version 0.1 refuses a field that it does not know.
-_NEWER = ("paths", "when")
+# Version 0.1 fails on a field that it does not know. It keeps unknown keys in `extra`, so these two go there.
+_CUES = ("paths", "when")
+_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance", *_CUES)
 _STORED = [field.name for field in dataclasses.fields(Note) if field.name not in _NOT_STORED]
 
 
@@ -77,10 +77,7 @@ class Private:
         return dict(self._read("SELECT id, hash FROM held", ()))
 
     def hold(self, note: Note, hashed: str) -> None:
-        data = json.dumps(
-            {name: getattr(note, name) for name in _STORED if getattr(note, name) or name not in _NEWER},
-            ensure_ascii=False,
-        )
+        data = _stored(note)
         self._write(
             "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
             " scope = excluded.scope, hash = excluded.hash, file = excluded.file, note = excluded.note",
@@ -196,9 +193,21 @@ class Private:
         return db
 
 
+def _stored(note: Note) -> str:
+    from stilltrue.store.bullet import cue_pairs  # A search has no other need of its patterns.
+
+    fields = {name: getattr(note, name) for name in _STORED}
+    return json.dumps({**fields, "extra": [*note.extra, *cue_pairs(note)]}, ensure_ascii=False)
+
+
 def _note(data: str) -> Note:
     fields = json.loads(data)
-    fields["extra"] = [tuple(pair) for pair in fields["extra"]]
+    for name, value in fields["extra"]:
+        if name in _CUES:
+            from stilltrue.store.bullet import read_cues
+
+            fields[name] = read_cues(value)
+    fields["extra"] = [(name, value) for name, value in fields["extra"] if name not in _CUES]
     values: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
     }
