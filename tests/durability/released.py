@@ -14,6 +14,7 @@ import pytest
 from stilltrue import StilltrueError
 from tests.machines import Machine
 
+ROOT = Path(__file__).parents[2]
 RELEASE = "e6b8375"
 _SERVER = """
 import json, sys
@@ -32,12 +33,27 @@ for line in sys.stdin:
 
 
 def unpack(folder):
-    root = Path(__file__).parents[2]
-    done = subprocess.run(["git", "archive", "--format=zip", RELEASE, "src"], cwd=root, capture_output=True)
-    if done.returncode:
-        pytest.skip(f"commit {RELEASE} is not in this clone")
-    zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(folder)
-    return folder / "src"
+    """A folder that holds the release's three packages, as its wheel does."""
+    for part in ("src", "hooks", "installers"):
+        argv = ["git", "archive", "--format=zip", f"{RELEASE}:{part}"]
+        done = subprocess.run(argv, cwd=ROOT, capture_output=True)
+        if done.returncode:
+            pytest.skip(f"commit {RELEASE} is not in this clone")
+        zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(folder)
+    return folder
+
+
+def take_tour(part, home, source=None):
+    """What a part of `tour.py` sees in this home: under the release in `source`, or else under this version."""
+    home.mkdir(exist_ok=True)
+    out = home.with_name(f"{home.name}-{part}.json")
+    env = {name: value.replace(os.environ["HOME"], str(home)) for name, value in os.environ.items()}
+    env |= {"PYTHONPATH": os.pathsep.join(str(each) for each in (source, ROOT) if each), "PYTHONUTF8": "1"}
+    argv = [sys.executable, "-m", "tests.durability.tour", part, str(out)]
+    subprocess.run(argv, cwd=home, env=env, stdin=subprocess.DEVNULL, check=True)
+    report = json.loads(out.read_text())
+    assert not source or Path(report["ran"]).is_relative_to(source)
+    return report["seen"]
 
 
 class ReleasedMachine(Machine):
