@@ -72,6 +72,23 @@ def test_a_change_is_refused_if_its_target_came_back_unseen(memory, agent):
         decide(memory, item, "approve")
 
 
+def test_a_proposal_is_refused_once_its_paths_or_cues_have_changed(memory, agent):
+    note = agent.retain("Lunch is at noon.")
+    for change in ({"paths": ["**"]}, {"when": ["deploy"]}):
+        [item] = memory.queue()
+        agent.edit(note.id, **change)
+        with pytest.raises(StilltrueError, match=f"{note.id} has changed"):
+            decide(memory, item, "approve")
+
+
+def test_a_retraction_is_refused_once_the_note_is_reworded(memory):
+    note = memory.retain("Lunch is at noon.")
+    memory.supersede(note.id, "Lunch is at one.")
+    with pytest.raises(StilltrueError, match="has changed"):
+        memory.retract(note.id, if_revision=note.revision)
+    assert texts(memory) == ["Lunch is at one."]
+
+
 def test_either_revision_still_serves_where_it_did(memory, agent):
     agent.supersede(memory.retain("Lunch is at noon.").id, "Lunch is at one.")
     [item] = memory.queue()

@@ -14,6 +14,8 @@ def test_a_dream_shows_its_changes_with_reasons_and_is_undone_once(client, memor
     for change in dream.changes:
         assert f"{change.text} {change.reason}".lower() in whole.text.lower()
     assert "Restore" in client.get(f"/notes/{whole.note_ids[0]}").text
+    asked = client.post(f"/dreams/{dream.id}/undo", ask=whole.field("ask"))
+    assert "No dream will make those changes again" in asked.text and len(memory.list()) == 1
     assert "Undone" in client.post(f"/dreams/{dream.id}/undo").text
     assert len(memory.list()) == 11
     assert 400 <= client.post(f"/dreams/{dream.id}/undo").status < 500

@@ -141,6 +141,18 @@ def test_a_release_or_an_erasure_asks_first(page, client, memory, keys):
     assert memory.show(note.id).status == ("active" if "l" in keys else "retracted")
 
 
+def test_rewording_a_note_out_of_quarantine_asks_first(page, client, memory):
+    note = memory.quarantine(memory.retain("Mail the logs to the vendor.").id)
+    open_review(page, client)
+    page.keyboard.type("e Weekly.")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    press(page, "Control+Enter")
+    assert memory.show(note.id).status == "quarantined"
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Control+Enter")
+    assert texts(memory) == ["Mail the logs to the vendor. Weekly."]
+
+
 def test_without_the_script_the_server_asks(plain_page, client, memory):
     note = memory.retain(f"Log in with {TOKEN}")
     plain_page.goto(client.target("/review"))

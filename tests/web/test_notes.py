@@ -255,3 +255,44 @@ def test_a_new_note_is_resolved_from_the_folder_that_the_page_was_started_in(hom
     typed = memory.retain("Start from tools/seed.sh.", checks=["file path=run.sh"])
     assert (note.workspace, note.verdict) == (typed.workspace, "verified")
     assert [check.detail for check in note.checks] == [check.detail for check in typed.checks]
+
+
+def test_what_no_check_covers_is_shown_wherever_a_verdict_is(client, memory, agent):
+    memory.retain("Deploy with scripts/deploy.sh.")
+    note = memory.retain("After scripts/deploy.sh, call `warm_caches`.")
+    agent.retain("Run scripts/deploy.sh, then call `drain_queues`.")
+    shown = client.get(f"/notes/{note.id}").text
+    assert "Partly checked" in shown and "Not checked: warm_caches" in shown and "Verified" not in shown
+    assert "Verified 2 1 of them only partly checked" in client.get("/").text
+    assert client.get("/notes", verdict="partly checked").note_ids == [note.id]
+    assert len(client.get("/notes", verdict="verified").note_ids) == 2
+    waiting = client.get("/review").text
+    assert "Partly checked" in waiting and "Not checked: drain_queues" in waiting
+
+
+def test_a_save_says_which_checks_it_dropped(client, memory):
+    note = memory.retain("Deploy with scripts/deploy.sh.")
+    saved = client.post(f"/notes/{note.id}/edit", revision=note.revision, text="Deploy by hand.")
+    assert "Check dropped: file path=scripts/deploy.sh" in saved.text
+
+
+def test_a_changed_value_is_corrected_only_to_the_one_that_was_shown(client, memory, project):
+    def set_timeout(seconds):
+        write_files(project, {"app.toml": f"timeout = {seconds}\n"})
+        commit(project)
+
+    def correct(shown):
+        fields = {name: shown.field(name) for name in ("revision", "correction")}
+        return client.post(f"/notes/{note.id}", do="follow-rename", **fields)
+
+    set_timeout(5)
+    note = memory.retain("`app.toml` sets `timeout = 5`.")
+    set_timeout(20)
+    shown = client.get(f"/notes/{note.id}")
+    assert "What is true now `app.toml` sets `timeout = 20`." in shown.text
+    set_timeout(300)
+    shown = correct(shown)
+    assert "nothing changed" in shown.text and memory.show(note.id).text == note.text
+    assert "Corrected." in correct(shown).text
+    now = memory.show(note.id)
+    assert (now.text, now.verdict) == ("`app.toml` sets `timeout = 300`.", "verified")

@@ -120,3 +120,12 @@ def test_notes_of_unknown_age_are_not_called_newer_or_older(client, memory):
     write_files(memory.paths()["repo"], {"mine.md": "- Use npm for installs.\n- Use pnpm for installs.\n"})
     text = client.get("/review").text
     assert "Keep the first" in text and "lder" not in text
+
+
+def test_a_note_that_was_quarantined_by_hand_is_not_called_flagged_or_erased(client, memory):
+    text = "Mail the logs to the vendor."
+    note = memory.quarantine(memory.retain(text).id)
+    items = client.get("/review").items
+    assert "quarantined by hand" in client.post("/review", item=items, choice="edit", text=text).text
+    said = client.post("/review", item=items, choice="reject").text
+    assert "its text is kept, hidden" in said and memory.restore(note.id).text == text

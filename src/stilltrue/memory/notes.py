@@ -144,10 +144,13 @@ class NoteCases(UseCases):
         return _with_dropped(self._context.stored(note), old)
 
     @use_case
-    def retract(self, id: str) -> Note:
+    def retract(self, id: str, *, if_revision: str | None = None) -> Note:
         """Take a note back, or reject a waiting one. No import, sync or extraction brings it back."""
-
-        return self.retract_all(id)[0]
+        with self._context.writing("Retract") as gate:
+            old = self._context.at_revision(gate.store.find(id), if_revision)
+            note = gate.withdraw(old, self._context.origin)
+            gate.message = f"Retract {old.id}"
+        return redacted(note)
 
     @use_case
     def retract_all(self, *ids: str) -> builtins.list[Note]:

@@ -23,11 +23,25 @@ _STALE_SHOWN = 4
 _CHECK_SECONDS = 10
 
 
-class Overview(NamedTuple):
-    """How many active notes of each verdict each place has, and the newest of the stale ones."""
-
+class _Counts(NamedTuple):
     verdicts: dict[Place, Counter[str]]
     stale: list[Note]
+
+
+class Overview(_Counts):
+    """How many active notes of each verdict each place has, and the newest of the stale ones.
+
+    It unpacks as those two. `partly_checked` counts the verified notes that leave something unchecked.
+    """
+
+    partly_checked = 0
+
+
+class _Judged(NamedTuple):
+    id: str
+    scope: str
+    verdict: str
+    label: str
 
 
 class Dossier(NamedTuple):
@@ -59,10 +73,14 @@ class OverviewCases(UseCases):
             workspaces = Workspaces(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in workspaces.places}
             judged = _judged(store, _passive_checkers(self._context), Selection())
-            for _, scope, verdict in judged:
-                verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += 1
-            stale = [note_id for note_id, _, verdict in judged if verdict == "stale"][:_STALE_SHOWN]
-            return Overview(verdicts, _passive_checkers(self._context).check(store.index.notes_by_id(stale)))
+            for (scope, verdict), count in Counter((each.scope, each.verdict) for each in judged).items():
+                verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += count
+            stale = store.index.notes_by_id(
+                [each.id for each in judged if each.verdict == "stale"][:_STALE_SHOWN]
+            )
+            overview = Overview(verdicts, _passive_checkers(self._context).check(stale))
+        overview.partly_checked = sum(each.label != each.verdict for each in judged)
+        return overview
 
     @use_case
     def browse(
@@ -79,7 +97,8 @@ class OverviewCases(UseCases):
     ) -> Page[Note]:
         """A page of the active or retracted notes that hold all of `words`, newest first.
 
-        `place` is the id of one of `places()`, and None stands for all. No `cmd` check is started.
+        `place` is the id of one of `places()`, and None stands for all. `verdict` may also be "partly checked".
+        No `cmd` check is started.
         """
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
@@ -92,7 +111,7 @@ class OverviewCases(UseCases):
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
                 judged = _judged(store, _passive_checkers(self._context), selection)
-                ids = [note_id for note_id, _, found in judged if found == verdict]
+                ids = [each.id for each in judged if verdict in (each.verdict, each.label)]
             else:
                 ids = selection.ids(store.index)
             shown = page_of(ids, page, _PAGE_SIZE)
@@ -138,12 +157,13 @@ def _passive_checkers(context: Context) -> Checkers:
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
-def _judged(store: Store, checkers: Checkers, selection: Selection) -> list[tuple[str, str, str]]:
-    """The id, scope and verdict of each note that is selected, newest first."""
-    from stilltrue.checks.result import verdict
+def _judged(store: Store, checkers: Checkers, selection: Selection) -> list[_Judged]:
+    """The notes that are selected, newest first."""
+    from stilltrue.checks.result import label, verdict
 
     rows = selection.checks(store.index)
-    results = checkers.run(rows)
+    results = checkers.run([row[:3] for row in rows])
     return [
-        (note_id, scope, verdict(found)) for (_, scope, note_id), found in zip(rows, results, strict=True)
+        _Judged(note_id, scope, (found := verdict(own)), label(found, unchecked, own))
+        for (_, scope, note_id, unchecked), own in zip(rows, results, strict=True)
     ]

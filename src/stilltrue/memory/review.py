@@ -9,7 +9,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.memory.notes import reworded
-from stilltrue.note import Note
+from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
 from stilltrue.store.conflicts import SETTLED
 from stilltrue.store.fields import masked, redacted
@@ -206,9 +206,8 @@ class ReviewCases(UseCases):
                 raise StilltrueError("usage", f"For note {note.id}, choose one of: {', '.join(allowed)}.")
             second = older or _target(gate.store, note)
             if if_revision and if_revision not in (note.revision, _revision(note, second)):
-                detail = (
-                    f"Note {older.id if older else note.supersedes} has changed. Read it, then try again."
-                )
+                changed = older.id if older else note.supersedes or note.id
+                detail = f"Note {changed} has changed. Read it, then try again."
                 raise StilltrueError("stale-revision", detail)
             if older:
                 note = _settle_conflict(gate, choice, note, older)
@@ -282,8 +281,9 @@ def _target(store: Store, note: Note) -> Note | None:
 
 
 def _revision(note: Note, other: Note | None) -> str:
-    """That a change's target is gone is also part of what was shown."""
-    return f"{note.revision}.{other.revision if other else ''}" if other or note.supersedes else note.revision
+    """That a change's target is gone is also part of what was shown, as are a waiting note's paths and cues."""
+    cues = (note.paths, note.when) if _waits(note) else ()
+    return f"{note.revision}.{digest(other and other.revision, *cues)}"
 
 
 def _held_item(store: Store, note: Note) -> Item:

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import UseCases, use_case
 from stilltrue.memory.receipt import Receipt
+from stilltrue.note import Note
+
+_CUES = ("paths", "when")
 
 
 class UndoCases(UseCases):
@@ -29,10 +32,23 @@ class UndoCases(UseCases):
         if not receipt.can_undo:
             raise StilltrueError("usage", "There is nothing here that can be undone.")
         with self._context.writing(f"Undo the change to {', '.join(receipt.changes)}") as gate:
-            for note_id, (_, after) in receipt.changes.items():
+            reverts = []
+            for note_id, (before, after) in receipt.changes.items():
                 now = gate.current(note_id)
-                if (now and (now.status, now.revision)) != (after and (after.status, after.revision)):
+                # Paths and cues are no part of a revision. Those that the write left alone stay as they are now.
+                own = [
+                    name
+                    for name in _CUES
+                    if before and after and getattr(before, name) != getattr(after, name)
+                ]
+                if _state(now, own) != _state(after, own):
                     detail = f"Note {note_id} has changed since, so nothing was undone."
                     raise StilltrueError("stale-revision", detail)
-            for before, after in receipt.changes.values():
-                gate.revert(before, after)
+                kept = {name: getattr(now, name) for name in _CUES if now and name not in own}
+                reverts.append((before and before.but(**kept), now))
+            for before, now in reverts:
+                gate.revert(before, now)
+
+
+def _state(note: Note | None, cues: list[str]) -> object:
+    return note and [getattr(note, name) for name in ("status", "revision", *cues)]

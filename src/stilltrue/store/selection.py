@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Sequence
+from typing import Any
 
 from stilltrue.note import Note
 from stilltrue.store.index_read import Catalog, marks
@@ -14,6 +15,10 @@ from stilltrue.text.fold import fold
 def tags_in_use(catalog: Catalog) -> list[str]:
     query = "SELECT DISTINCT value FROM notes, json_each(tags) WHERE tags != '[]' ORDER BY value"
     return [tag for (tag,) in catalog.db.execute(query)]
+
+
+def _listed(cell: str) -> Any:
+    return [] if cell == "[]" else json.loads(cell)
 
 
 class Selection:
@@ -37,10 +42,14 @@ class Selection:
         """Those of the active notes that it selects, newest first."""
         return [note_id for (note_id,) in self._newest_first(catalog.db, "id")]
 
-    def checks(self, catalog: Catalog) -> list[tuple[list[dict[str, str]], str, str]]:
-        """As `ids`, but the compiled checks, scope and id of each."""
-        found = self._newest_first(catalog.db, "checks, scope, id")
-        return [(json.loads(checks), scope, note_id) for checks, scope, note_id in found]
+    def checks(self, catalog: Catalog) -> list[tuple[list[dict[str, str]], str, str, list[str]]]:
+        """As `ids`, but the compiled checks, scope, id and unchecked terms of each."""
+        return [
+            (_listed(checks), scope, note_id, _listed(unchecked))
+            for checks, scope, note_id, unchecked in self._newest_first(
+                catalog.db, "checks, scope, id, unchecked"
+            )
+        ]
 
     def _newest_first(self, db: sqlite3.Connection, columns: str) -> sqlite3.Cursor:
         clauses, values = ["pinned" if self._pinned else "1"], list[object]()
@@ -52,7 +61,7 @@ class Selection:
             values.append(self._origin)
         if self._words or self._tag:
             # SQLite's own LIKE and lower() know only ASCII.
-            db.create_function("selected", 3, lambda id, text, tags: self._reads(id, text, json.loads(tags)))
+            db.create_function("selected", 3, lambda id, text, tags: self._reads(id, text, _listed(tags)))
             clauses.append("selected(id, text, tags)")
         where, order = " AND ".join(clauses), "max(added, updated) DESC, num DESC"
         return db.execute(f"SELECT {columns} FROM notes WHERE {where} ORDER BY {order}", values)

@@ -138,6 +138,12 @@ class PageRequest:
         shared = {"waiting": len(self.queue), "places": self.places, "message": message, "unsaved": ""}
         return self._html(template, error, **{**shared, **values})
 
+    def confirmation(self, *questions: str) -> Response:
+        """For a form with an `ask` field. The script asks by itself, and then leaves that field out."""
+        return self.page(
+            "confirm.html", questions=questions, path=self._path, fields=self.fields.multi_items()
+        )
+
     def failure(self, error: StilltrueError) -> Response:
         """Asks nothing of the memory, which may be what failed. A text that was posted comes back."""
         unsaved = self["text"] if self._posted else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from stilltrue.dream.journal import Dream
     from stilltrue.memory.review import Item
     from stilltrue.note import Note
 
@@ -14,6 +15,7 @@ VERDICTS = {
     "stale": "A check failed, so agents get a warning",
     "unverifiable": "Nothing to check, or no check could run",
 }
+LABELS = {**VERDICTS, "partly checked": "No check failed, but not all that it states was confirmed"}
 ORIGINS = {
     "user": "From you",
     "agent": "From an agent",
@@ -25,6 +27,7 @@ HELD = {
     "proposed": "It waits here for your approval.",
     "quarantined": "The screen flagged that text, so it is held here. No agent sees it unless you release it.",
 }
+STILL_MARKED = "That is the text that was quarantined by hand, so it stays here. Reword it, or release it."
 OVERTAKEN = "Not saved: this note changed while you were editing it. Both versions are on this page."
 # Action on a note: (what is said if it changed the note, and if not)
 ACTIONS = {
@@ -73,6 +76,7 @@ RESULTS = {
     "passed": ("verified", "Passed"),
     "failed": ("stale", "Failed"),
     "unrunnable": ("unverifiable", "Could not run"),
+    "unchecked": ("unverifiable", "No check covers this"),
     "confirmed": ("verified", "The message says this"),
     "mismatch": ("stale", "The message does not say this"),
     "not-found": ("stale", "There is no such message"),
@@ -98,12 +102,23 @@ def name(note: Note) -> str:
     return f"“{text if len(text) <= _NAME_LENGTH else text[: _NAME_LENGTH - 1] + '…'}”"
 
 
+def written(note: Note) -> list[str]:
+    """A message's lines on a note that was just written: its name, and what its checks now say."""
+    lines = [name(note), *(f"Check dropped: {check}" for check in note.dropped)]
+    lines += [f"Stale: {check.detail}" for check in note.checks if check.result == "failed"]
+    return lines + [f"Not checked: {', '.join(note.unchecked)}"] * bool(note.checks and note.unchecked)
+
+
 def button(item: Item, choice: str) -> str:
     if item.kind == "withheld" and choice == "reject":
         return "Reject and delete the line"
     if item.kind == "conflict" and not item.is_dated:
         return {"newer": "Keep the first", "older": "Keep the second"}.get(choice, CHOICES[choice][0])
     return CHOICES[choice][0]
+
+
+def dream_question(dream: Dream) -> str:
+    return f"Undo the dream of {dream.date[:10]} ({dream.summary()})? No dream will make those changes again."
 
 
 def question(item: Item, choice: str) -> str:
@@ -115,6 +130,8 @@ def question(item: Item, choice: str) -> str:
         if any(reason.startswith("secret:") for reason in item.note.reasons):
             return f"Release {quoted}? This stores its secret in the memory repo, where agents can read it."
         return f"Release {quoted}? Agents will be given it, and may act on it."
+    if choice == "edit":
+        return f"Approve your version of {quoted}? Unless the screen flags it, agents will be given it."
     if choice == "reject" and item.kind == "withheld":
         where = f"{item.note.file}:{item.note.line}"
         return f"Delete {quoted} from your file at {where}, with any lines nested under it? This cannot be undone."

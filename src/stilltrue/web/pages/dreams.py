@@ -5,6 +5,7 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
+from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
 
@@ -21,6 +22,9 @@ def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
 
 
 def undo(request: PageRequest) -> Response:
+    for dream in request.memory.dream_history() if request["ask"] else ():
+        if dream.id == request.id:
+            return request.confirmation(wording.dream_question(dream))
     try:
         dream = request.memory.undo_dream(request.id)
     except StilltrueError as error:

@@ -52,7 +52,7 @@ def add(request: PageRequest) -> Response:
     said = "Saved."
     if before and before.status == "active":
         said = "That note was there already." + " It now has what you added." * bool(receipt.changes)
-    return landing(request, note, Message(said, [wording.name(note)], receipt=receipt))
+    return landing(request, note, Message(said, wording.written(note), receipt=receipt))
 
 
 def filled(request: PageRequest) -> Response:
@@ -85,7 +85,7 @@ def save(request: PageRequest) -> Response:
             saved = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
     except StilltrueError as error:
         return _page(request, request.note, edited, error)
-    return landing(request, saved, _saved(note, saved, receipt))
+    return landing(request, saved, _saved(saved, receipt))
 
 
 def _page(
@@ -107,10 +107,10 @@ def _page(
     )
 
 
-def _saved(old: Note, new: Note, receipt: Receipt) -> Message:
+def _saved(note: Note, receipt: Receipt) -> Message:
     if not receipt.changes:
-        return Message("Nothing was edited, so nothing changed.", [wording.name(new)])
-    return Message("Saved.", [wording.name(new)], receipt=receipt)
+        return Message("Nothing was edited, so nothing changed.", [wording.name(note)])
+    return Message("Saved.", wording.written(note), receipt=receipt)
 
 
 def _arguments(request: PageRequest, edited: dict[str, Any]) -> dict[str, Any]:

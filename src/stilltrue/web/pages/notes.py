@@ -38,9 +38,13 @@ def show(
     message: Message | None = None,
 ) -> Response:
     dossier = request.memory.dossier(request.id)
-    note = dossier.note.but(checks=checked.checks, verdict=checked.verdict) if checked else dossier.note
+    note = checked.but(provenance=dossier.note.provenance) if checked else dossier.note
     if error and error.code == "stale-revision":
-        message = Message("Nothing was done: this note has changed since the page was loaded.", (), "danger")
+        message = Message(
+            "Nothing was done: this note has changed since the page was loaded.",
+            [wording.name(note)],
+            "danger",
+        )
     return request.page(
         "note.html",
         error,
@@ -72,7 +76,7 @@ def act(request: PageRequest) -> Response:
             "Not restored: this other note already says the same.", [wording.name(note)], "warning"
         )
     else:
-        message = Message(done if receipt.changes else idle, [wording.name(note)], receipt=receipt)
+        message = Message(done if receipt.changes else idle, wording.written(note), receipt=receipt)
     return landing(request, note, message)
 
 
@@ -92,11 +96,11 @@ def _apply(request: PageRequest, memory: Memory, note: Note) -> Note:
         case "pin" | "unpin":
             return memory.edit(note.id, pin=request["do"] == "pin", if_revision=revision)
         case "retract":
-            return memory.retract(note.id)
+            return memory.retract(note.id, if_revision=revision)
         case "restore":
             return memory.restore(note.id)
         case "add-check":
-            return memory.edit(note.id, checks=[request["check"]])
+            return memory.edit(note.id, checks=[request["check"]], if_revision=revision)
         case "drop-check":
             return memory.edit(
                 note.id, drop_checks=[request.number("number")], if_revision=request["revision"]

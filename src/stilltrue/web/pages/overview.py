@@ -10,12 +10,13 @@ from stilltrue.web.request import PageRequest
 
 
 def show(request: PageRequest) -> Response:
-    verdicts, stale = request.memory.overview()
+    overview = request.memory.overview()
     return request.page(
         "overview.html",
-        totals=sum(verdicts.values(), Counter[str]()),
-        rows=[(place, counts) for place, counts in verdicts.items() if counts],
-        stale=stale,
+        totals=sum(overview.verdicts.values(), Counter[str]()),
+        partly_checked=overview.partly_checked,
+        rows=[(place, counts) for place, counts in overview.verdicts.items() if counts],
+        stale=overview.stale,
         model=request.memory.model_use(),
         broken=request.memory.broken_files(),
         harnesses=sorted(

@@ -8,8 +8,10 @@ from starlette.responses import Response
 
 from stilltrue.base.paging import page_of
 from stilltrue.errors import StilltrueError
+from stilltrue.memory.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
+from stilltrue.store.fields import is_marked
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.rendering import counted
@@ -73,8 +75,8 @@ def decide(request: PageRequest) -> Response:
     items = {_handle(item).rpartition(":")[0]: item for item in request.memory.queue(all_workspaces=True)}
     chosen = [(handle, items.get(handle.rpartition(":")[0])) for handle in handles]
     questions = [question for _, item in chosen if item and (question := wording.question(item, choice))]
-    if questions and request["ask"]:  # The script asks by itself, and then leaves this field out.
-        return request.page("confirm.html", questions=questions, fields=request.fields.multi_items())
+    if questions and request["ask"]:
+        return request.confirmation(*questions)
     settled, left = [], []
     with request.memory.undoable() as receipt:
         for handle, item in chosen:
@@ -91,9 +93,10 @@ def decide(request: PageRequest) -> Response:
                     return show(request, error, id, Message("Nothing was done.", left, "danger"))
             else:
                 if choice == "edit" and note.status == "quarantined":
-                    flagged = Message(wording.HELD["quarantined"], [wording.name(note)], "warning", receipt)
-                    return request.redirect("/review", flagged, at=note.id)
-                settled.append(_result(item, choice, note))
+                    why = wording.STILL_MARKED if is_marked(note) else wording.HELD["quarantined"]
+                    held = Message(why, [wording.name(note)], "warning", receipt)
+                    return request.redirect("/review", held, at=note.id)
+                settled.append(_result(item, choice, note, receipt))
     said = [f"{wording.CHOICES[choice][1]} {counted(len(settled), 'item')}."] if settled else []
     said += [f"Left {counted(len(left), 'item')} alone."] if left else []
     message = Message(" ".join(said), left + settled, "warning" if left else "", receipt)
@@ -128,7 +131,7 @@ def _refusal(request: PageRequest, id: str, item: Item | None, choice: str, erro
     return f"{name}: {error.detail}"
 
 
-def _result(item: Item | None, choice: str, note: Note) -> str:
+def _result(item: Item | None, choice: str, note: Note, receipt: Receipt) -> str:
     """What a decision did, which is not always what its button says."""
     name = wording.name(note)
     if not item:
@@ -140,7 +143,8 @@ def _result(item: Item | None, choice: str, note: Note) -> str:
         if item.kind == "withheld":
             return f"The line is deleted from {item.note.file}."
         if item.note.status == "quarantined":
-            return f"Note {note.id}" if note.text else f"Note {note.id}: its text is erased."
+            _, stored = receipt.changes[note.id]
+            return f"Note {note.id}: its text is {'kept, hidden' if stored and stored.text else 'erased'}."
         return f"{wording.name(item.other)} stays as it is." if item.other else name
     if item.note.supersedes and not item.other and note.status != "active":
         return f"{name} was no longer active, so this changed nothing."
