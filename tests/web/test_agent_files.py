@@ -28,6 +28,42 @@ def test_the_overview_counts_the_stale_lines(page, client, renamed):
     page.wait_for_selector("text=AGENTS.md:3")
 
 
+@pytest.mark.browser
+def test_a_line_is_corrected_at_a_click_and_undone_byte_for_byte(page, client, project):
+    lines = (
+        "\ufeff# Shop\r\n\r\n- Deploy with `scripts/deploy.sh`.\r\n- Roll back with `scripts/deploy.sh`.\r\n"
+    )
+    file = project / "AGENTS.md"
+    file.write_bytes(lines.encode())
+    commit(project)
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
+    page.goto(client.target("/files"))
+    page.get_by_role("button", name="Correct it").first.dblclick()
+    page.wait_for_selector("text=Corrected AGENTS.md:3")
+    assert file.read_bytes() == lines.replace("deploy.sh", "ship.sh", 1).encode()
+    page.get_by_role("button", name="Undo").click()
+    page.wait_for_selector("text=Line 3 is back")
+    assert file.read_bytes() == lines.encode()
+
+
+def test_a_line_that_was_edited_meanwhile_is_neither_corrected_nor_put_back(client, project, renamed):
+    def edit(old, new):
+        file.write_text(file.read_text().replace(old, new))
+        return file.read_text()
+
+    def correct(shown):
+        return client.post("/files", **{name: shown.field(name) for name in ("workspace", "correction")})
+
+    file, shown = project / "AGENTS.md", client.get("/files")
+    edited = edit("never", "not")
+    shown = correct(shown)
+    assert "Nothing was written" in shown.text and file.read_text() == edited
+    said = correct(shown).field("said")
+    edited = edit("ship.sh", "ship.sh --all")
+    assert "has changed since" in client.post("/undo", said=said).text and file.read_text() == edited
+
+
 def test_sharing_writes_only_the_diff_that_was_shown(client, memory, project):
     write_files(project, {"AGENTS.md": "# Shop\n\n- Prices are in cents.\n"})
     note = memory.retain("Standup is at ten.")

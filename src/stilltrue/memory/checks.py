@@ -15,7 +15,8 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 
 if TYPE_CHECKING:
-    from stilltrue.transfer.audit import Finding, Mend
+    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.mends import Mend
 
 
 class PlannedCheck(NamedTuple):
@@ -142,6 +143,25 @@ class CheckCases(UseCases):
             return fix([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
         except OSError as error:
             raise explain(error) from error
+
+    @use_case
+    def line_corrections(self, finding: Finding) -> list[Mend]:
+        """What `audit --fix` would write for one of `stale_lines()`. Nothing changes."""
+        from stilltrue.transfer import mends
+
+        workspace = self._context.default_workspace
+        root = workspace.root if workspace else self._context.folder
+        return mends.planned(os.path.join(root, finding.file), finding.checks, root)
+
+    @use_case
+    def correct_lines(self, corrections: Sequence[Mend]) -> None:
+        """Write these, or fail with `stale-revision` if a line has changed. Nothing is committed."""
+        from stilltrue.transfer import mends
+
+        self._context.person_only("Correcting an agent file")
+        mends.write(corrections)
+        if self._context.receipt:
+            self._context.receipt.lines += corrections
 
 
 def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:

@@ -27,7 +27,9 @@ class UndoCases(UseCases):
 
     @use_case
     def undo(self, receipt: Receipt) -> None:
-        """Put every note of a receipt back as it was, or none: one that has changed since is `stale-revision`."""
+        """Put all of a receipt back as it was, or nothing: what has changed since is `stale-revision`."""
+        from stilltrue.transfer import mends
+
         self._context.person_only("Undoing a change")
         if not receipt.can_undo:
             raise StilltrueError("usage", "There is nothing here that can be undone.")
@@ -46,6 +48,7 @@ class UndoCases(UseCases):
                     raise StilltrueError("stale-revision", detail)
                 kept = {name: getattr(now, name) for name in _CUES if now and name not in own}
                 reverts.append((before and before.but(**kept), now))
+            mends.write([mend.reversed() for mend in reversed(receipt.lines)])
             for before, now in reverts:
                 gate.revert(before, now)
 

@@ -7,20 +7,19 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from stilltrue.checks import correction, generated
+from stilltrue.checks import generated
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import FAILED, UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
+from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
 from stilltrue.checks.statements import Judgement, Statement, judge
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError, explain
+from stilltrue.transfer import mends
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import Entry
-from stilltrue.transfer.project_file import ProjectFile
 
 _TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
 
@@ -45,15 +44,6 @@ class Finding:
         return {**vars(self), "checks": [c.to_json() for c in self.checks], "unchecked": list(self.unchecked)}
 
 
-class Mend(NamedTuple):
-    """A line that `audit --fix` rewrote."""
-
-    file: str
-    line: int
-    before: str
-    after: str
-
-
 def audit(paths: Sequence[str], folder: str, since: str | None = None) -> list[Finding]:
     """Audit files and folders, named from `folder`; with none, the project that holds `folder`."""
     entries, unread = _read(paths, folder)
@@ -64,24 +54,17 @@ def audit(paths: Sequence[str], folder: str, since: str | None = None) -> list[F
     ]
 
 
-def fix(paths: Sequence[str], folder: str, since: str | None = None) -> list[Mend]:
+def fix(paths: Sequence[str], folder: str, since: str | None = None) -> list[mends.Mend]:
     """Write the corrections that are certain into the files."""
-    mends = []
+    written = []
     for root, entries in _read(paths, folder)[0].items():
-        failures: dict[str, dict[int, list[Result]]] = {}
+        results: dict[str, list[Result]] = {}
         for each in judged(entries, root, since=since):
-            for result in each.results:
-                if result.result == FAILED and result.now:
-                    failures.setdefault(each.file, {}).setdefault(result.line, []).append(result)
-        for path, lines in failures.items():
-            file = ProjectFile(path, os.path.dirname(os.path.realpath(path)))
-            for number, results in sorted(lines.items()):
-                before = file.lines[number - 1]
-                file.lines[number - 1] = after = correction.reword(before, results, root)
-                if after != before:
-                    mends.append(Mend(_shown(path, folder), number, before, after))
-            file.save()
-    return mends
+            results.setdefault(each.file, []).extend(each.results)
+        for path, own in results.items():
+            mends.write(planned := mends.planned(path, own, root))
+            written += [mend._replace(file=_shown(path, folder)) for mend in planned]
+    return written
 
 
 def judged(

@@ -34,6 +34,7 @@ _VIEWS: tuple[tuple[str, str, _View], ...] = (
     ("POST", "/notes/{id}/edit", edit.save),
     ("POST", "/notes/{id}/share", agent_files.share),
     ("GET", "/files", agent_files.show),
+    ("POST", "/files", agent_files.correct),
     ("GET", "/review", review.show),
     ("POST", "/review", review.decide),
     ("GET", "/dreams", dreams.show),

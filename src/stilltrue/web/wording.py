@@ -27,7 +27,6 @@ HELD = {
     "proposed": "It waits here for your approval.",
     "quarantined": "The screen flagged that text, so it is held here. No agent sees it unless you release it.",
 }
-STILL_MARKED = "That is the text that was quarantined by hand, so it stays here. Reword it, or release it."
 OVERTAKEN = "Not saved: this note changed while you were editing it. Both versions are on this page."
 # Action on a note: (what is said if it changed the note, and if not)
 ACTIONS = {

@@ -1,4 +1,4 @@
-"""A project's own agent files: their stale lines, and sharing a note into them."""
+"""A project's own agent files: correcting their stale lines, and sharing a note into them."""
 
 from __future__ import annotations
 
@@ -12,23 +12,44 @@ from stilltrue.web.pages import notes
 from stilltrue.web.request import PageRequest
 
 
-def show(request: PageRequest) -> Response:
+def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
     projects = [place for place in request.places if place.checkout]
     place = next((place for place in projects if request["workspace"] in ("", place.id)), None)
     memory = request.memory_in(place)
     return request.page(
         "agent_files.html",
+        error,
         projects=projects,
         place=place,
-        lines=memory.stale_lines() if place else [],
+        lines=[(line, memory.line_corrections(line)) for line in memory.stale_lines()] if place else [],
         suggestions=memory.share_suggestions() if place else [],
     )
+
+
+def correct(request: PageRequest) -> Response:
+    """The form holds only a hash, so nothing is written but a correction that was shown and is still right."""
+    memory = request.memory_in(request.chosen_place())
+    try:
+        for line in memory.stale_lines():
+            mends = memory.line_corrections(line)
+            if mends and digest(mends) == request["correction"]:
+                with memory.undoable() as receipt:
+                    memory.correct_lines(mends)
+                said = f"Corrected {line.file}:{mends[0].line}. Commit that file."
+                message = Message(said, [mend.after for mend in mends], receipt=receipt)
+                return request.redirect("/files", message, workspace=request["workspace"])
+        raise StilltrueError(
+            "stale-revision", "Nothing was written: that line or the code has changed since."
+        )
+    except StilltrueError as error:
+        return show(request, error)
 
 
 def share(request: PageRequest) -> Response:
     """Shows the diff, and writes it once the form comes back with that very diff's hash."""
     note = request.note
-    memory = request.memory_in(request.place_of(note))
+    place = request.place_of(note)
+    memory = request.memory_in(place)
     try:
         [planned] = memory.share(note.id, dry_run=True)
         shown = digest(note.revision, planned)
@@ -36,8 +57,11 @@ def share(request: PageRequest) -> Response:
             changed = Message(
                 "Not shared: the note or the file has changed. This is the diff now.", (), "warning"
             )
+            project = place if place and place.id else next(each for each in request.places if each.is_here)
             message = changed if request["diff"] else None
-            return request.page("share.html", None, message, note=note, planned=planned, shown=shown)
+            return request.page(
+                "share.html", None, message, note=note, planned=planned, shown=shown, project=project
+            )
         [shared] = memory.share(note.id)
     except StilltrueError as error:
         return notes.show(request, error)

@@ -11,7 +11,6 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
-from stilltrue.store.fields import is_marked
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.rendering import counted
@@ -93,7 +92,7 @@ def decide(request: PageRequest) -> Response:
                     return show(request, error, id, Message("Nothing was done.", left, "danger"))
             else:
                 if choice == "edit" and note.status == "quarantined":
-                    why = wording.STILL_MARKED if is_marked(note) else wording.HELD["quarantined"]
+                    why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
                     held = Message(why, [wording.name(note)], "warning", receipt)
                     return request.redirect("/review", held, at=note.id)
                 settled.append(_result(item, choice, note, receipt))

@@ -19,7 +19,10 @@ def undo(request: PageRequest) -> Response:
     except StilltrueError as error:
         return request.redirect(outcome.path, Message(error.detail, tone="danger"), **outcome.query)
     notes = request.notes_by_id(*receipt.changes).values()
-    message = Message("Undone.", [f"{wording.name(note)} {wording.UNDONE[note.status]}" for note in notes])
+    details = [f"{wording.name(note)} {wording.UNDONE[note.status]}" for note in notes]
+    message = Message(
+        "Undone.", details + [f"Line {mend.line} is back: {mend.before}" for mend in receipt.lines]
+    )
     waiting = next((note.id for note in notes if note.status in wording.HELD), "")
     query = {**outcome.query, "at": waiting} if outcome.path == "/review" else outcome.query
     return request.redirect(outcome.path, message, **query)
