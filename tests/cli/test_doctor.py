@@ -34,7 +34,7 @@ def test_testing_the_hooks_is_not_a_firing_and_uses_up_no_notice(project, wired)
     cli("doctor")
     entry = harness(cli("doctor"))
     assert (entry["wired"], entry["last_fired"]) == (True, None)
-    assert [probe["error"] for probe in entry["probes"]] == [None] * 3
+    assert [probe["error"] for probe in entry["probes"]] == [None] * 4
     assert "news" in fire("claude-code", "prompt", project, prompt="thanks")["systemMessage"]
     report = cli("doctor")
     assert harness(report)["last_fired"]
