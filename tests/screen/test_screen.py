@@ -169,8 +169,9 @@ def test_random_identifiers_in_sources_and_checks_pass():
     assert [text for seed in range(50) for each in templates if screen(text := assemble(each, seed))] == []
 
 
-def test_most_random_values_are_caught_with_nothing_to_name_them():
-    assert sum(screen(assemble("{40}", seed)) == ["secret:high-entropy"] for seed in range(200)) >= 190
+def test_random_values_are_caught_with_nothing_to_name_them_but_for_the_known_miss():
+    missed = [seed for seed in range(200) if screen(assemble("{40}", seed)) != ["secret:high-entropy"]]
+    assert missed == [162]
 
 
 def test_a_flood_of_near_matches_does_not_hide_what_follows():
