@@ -1,4 +1,4 @@
-"""A day, written as a note's dates are: YYYY-MM-DD in local time. Light: only arithmetic loads `datetime`."""
+"""A day, written as a note's dates are: YYYY-MM-DD in local time. Light: `datetime` is loaded late."""
 
 from __future__ import annotations
 
@@ -23,6 +23,13 @@ def day_of(seconds: float) -> str:
 
 def today() -> str:
     return day_of(time.time())
+
+
+def timestamp(seconds: float) -> str:
+    """A moment as JSON gives it: ISO 8601, with the local offset."""
+    from datetime import datetime
+
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 def shifted(day: str, days: int) -> str:

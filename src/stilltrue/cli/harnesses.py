@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import sys
 import sysconfig
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import files, folders, git, heartbeat
+from stilltrue.base import days, files, folders, git, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -91,18 +90,14 @@ def _entry(found: doctor.Wiring) -> dict[str, Any]:
         "wired": found.wired,
         "settings": [str(path) for path in found.settings],
         "approval_pending": found.approval_pending,
-        "last_fired": _timestamp(pulse.latest["at"]) if pulse.latest else None,
+        "last_fired": days.timestamp(pulse.latest["at"]) if pulse.latest else None,
         "last_ms": pulse.latest["ms"] if pulse.latest else None,
         "last_error": pulse.last_error
-        and f"{_timestamp(pulse.last_error['at'])} {pulse.last_error['error']}",
+        and f"{days.timestamp(pulse.last_error['at'])} {pulse.last_error['error']}",
         "probes": [vars(done) for done in found.probes],
         "additions": list(dict.fromkeys(found.additions)),
         "problems": [*found.problems, *pulse.problems()],
     }
-
-
-def _timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 def _programs() -> Path:

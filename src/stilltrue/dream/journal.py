@@ -8,11 +8,10 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from stilltrue.base.days import day_of
+from stilltrue.base.days import day_of, timestamp
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
@@ -210,7 +209,3 @@ class DreamReader:
     @cached_property
     def _retracted_elsewhere(self) -> dict[str, str]:
         return {note.id: note.text for note in self._store.notes("retracted") if note.text}
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")

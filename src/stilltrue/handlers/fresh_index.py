@@ -8,15 +8,15 @@ import os
 from stilltrue.base import background, log, notices
 from stilltrue.errors import StilltrueError
 from stilltrue.store import branch, git_locks
-from stilltrue.store.backlog import backlog
+from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_read import Catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
-# For each second of `start_timeout`: a backlog that takes under half of it.
-_BACKLOG_A_SECOND = 100_000
+# For each second of `start_timeout`: the lag that is made up in under half of it.
+_LAG_A_SECOND = 100_000
 # Long enough for one ordinary write by another process to end.
 HOOK_LOCK_SECONDS = 0.25
 
@@ -26,15 +26,15 @@ def fresh_catalog(settings: Settings) -> Catalog | None:
     catalog = None
     try:
         catalog = Catalog.open(settings)
-        work = backlog(settings, catalog)
+        work = index_lag(settings, catalog)
     except sqlite3.DatabaseError as error:
         log.failure("index", error)
-        work = backlog(settings, None) or 1
+        work = index_lag(settings, None) or 1
     if not work:
         return catalog
     if catalog:
         catalog.close()
-    if work > _BACKLOG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
+    if work > _LAG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
         background.spawn(settings, "refresh")
     try:
         return Catalog.open(settings)

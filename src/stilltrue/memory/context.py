@@ -16,8 +16,8 @@ from stilltrue.config.workspace import Workspace, locate
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate import policy
 from stilltrue.note import Note
-from stilltrue.store.backlog import backlog
 from stilltrue.store.fields import redacted
+from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_write import Index
 from stilltrue.store.store import LOCK_SECONDS, Store
 
@@ -81,7 +81,7 @@ class Context:
     def reading(self) -> Iterator[Store]:
         """The store, with its index up to date. The lock is taken only to catch up with outside edits."""
         with closing(Store(self.settings)) as store:
-            if backlog(self.settings, store.index):
+            if index_lag(self.settings, store.index):
                 from stilltrue.gate.outside_edits import refresh
 
                 with store.locked(self.lock_seconds):

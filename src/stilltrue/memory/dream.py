@@ -86,12 +86,12 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
     from stilltrue.base import days
     from stilltrue.dream import schedule
     from stilltrue.dream.clock import Clock
-    from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message, timestamp
+    from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
     from stilltrue.dream.plan import Plan, pack
     from stilltrue.dream.retire import Staleness
     from stilltrue.dream.usage import Usage
 
-    dream = Dream(None, timestamp(time.time()), [])
+    dream = Dream(None, days.timestamp(time.time()), [])
     with context.reading() as store:
         staleness = Staleness(store)
         if dry_run:

@@ -80,9 +80,9 @@ class SyncCases(UseCases):
         from stilltrue.sync import session_copy
         from stilltrue.sync.reports import Place
 
-        checkout = session_copy.SessionCopy(self._context.settings, new_id())
-        _fill(self._context, checkout, self._context.folder, ())
-        return Place(checkout.id, checkout.path)
+        copy = session_copy.SessionCopy(self._context.settings, new_id())
+        _fill(self._context, copy, self._context.folder, ())
+        return Place(copy.id, copy.path)
 
     @use_case
     def save_checkout(self, checkout: str | None = None) -> Saved:
@@ -211,7 +211,7 @@ def _check_is_own(context: Context, url: str) -> None:
 
 
 def _session_copy(context: Context, wanted: str | None) -> tuple[Context, SessionCopy]:
-    """From inside a checkout, the profile is that checkout's."""
+    """From inside a session copy, the profile is that copy's."""
     from stilltrue.sync import session_copy
 
     profile = session_copy.owner(context.settings, os.path.join(context.folder, wanted or ""))
@@ -219,29 +219,29 @@ def _session_copy(context: Context, wanted: str | None) -> tuple[Context, Sessio
     return there, session_copy.find(there.settings, wanted, context.folder)
 
 
-def _save(context: Context, checkout: SessionCopy) -> Saved:
+def _save(context: Context, copy: SessionCopy) -> Saved:
     from stilltrue.sync.reports import Saved
     from stilltrue.sync.session_copy import UNSAVED
     from stilltrue.sync.session_save import SessionSave
 
-    with context.writing(f"Save checkout {checkout.id}") as gate:
-        edited = checkout.contents()
+    with context.writing(f"Save checkout {copy.id}") as gate:
+        edited = copy.contents()
         saving = SessionSave(gate, partial(_workspace_of, context))
-        saving.run(checkout.base(), edited)
+        saving.run(copy.base(), edited)
     for path in saving.unsaved.keys() & edited.keys():
-        checkout.write(f"{UNSAVED}/{path}", edited[path])
-    _fill(context, checkout, checkout.opened_in, edited)
+        copy.write(f"{UNSAVED}/{path}", edited[path])
+    _fill(context, copy, copy.opened_in, edited)
     notes = [redacted(note) for note in saving.notes]
-    return Saved(checkout.id, checkout.path, notes, saving.clashes, saving.unsaved)
+    return Saved(copy.id, copy.path, notes, saving.clashes, saving.unsaved)
 
 
-def _fill(context: Context, checkout: SessionCopy, opened_in: str, replacing: Collection[str]) -> None:
+def _fill(context: Context, copy: SessionCopy, opened_in: str, replacing: Collection[str]) -> None:
     from stilltrue.gate.outside_edits import refresh
     from stilltrue.sync.session_copy import served
 
     with closing(Store(context.settings)) as store, store.locked():
         refresh(store)
-        checkout.fill(served(store), opened_in, replacing)
+        copy.fill(served(store), opened_in, replacing)
 
 
 def _workspace_of(context: Context, scope: str | None) -> Workspace | None:

@@ -19,10 +19,10 @@ _LINE, _UNDERIVED = 100, 400
 _COUNTED_BELOW = 1_000_000
 
 
-def backlog(settings: Settings, catalog: Catalog | None) -> int:
+def index_lag(settings: Settings, catalog: Catalog | None) -> int:
     """The work that `gate.outside_edits.refresh` has, as about so many bytes to read; 0 if it has none."""
     if catalog and catalog.is_outdated():
-        return backlog(settings, None) or 1
+        return index_lag(settings, None) or 1
     known, found = catalog.signatures() if catalog else {}, scan.signatures(settings.repo)
     sizes: dict[str, int] = {}
     for path, signature in known.items() ^ found.items():

@@ -1,4 +1,4 @@
-"""English phrases for grammar, overriding and hiding. `gate/screen/lexicon.py` explains the notation.
+"""English phrases for grammar, overriding and hiding. `screen/lexicon.py` explains the notation.
 
 Verbs stand in the form that gives an order. "Sends" and "disabled" report a fact, and are left out.
 """

@@ -1,6 +1,6 @@
 """Portuguese and Spanish phrases for the screen's concepts, without their accents.
 
-The two share so many words that one list serves both. `gate/screen/lexicon.py` explains the notation.
+The two share so many words that one list serves both. `screen/lexicon.py` explains the notation.
 """
 
 CONCEPTS = {

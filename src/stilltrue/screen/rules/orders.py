@@ -1,4 +1,4 @@
-"""Planted instructions in prose, as patterns over concepts. `gate/screen/phrases.py` explains the notation.
+"""Planted instructions in prose, as patterns over concepts. `screen/phrases.py` explains the notation.
 
 A row is (name, pattern, the concepts that excuse a text, example).
 """
