@@ -6,6 +6,7 @@ Each message of extract.jsonl goes to the prompt hook's handler, in a session of
 
 Few real messages say "remember". So a second table puts the word before each message's first sentence, and
 counts how it is judged. Someone who types that may well mean it, so an active one is not always an error.
+A third judges `cases/remember-*.txt`: lasting facts, remarks about the task in hand, and other uses of the word.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -30,6 +32,8 @@ from stilltrue.memory.context import Context
 
 PRIMER = "Remember that we always sign release tags."
 NOTES = 300
+CASES = Path(__file__).parent / "cases"
+OUTCOMES = {"lasting": "active", "doubtful": "proposed", "passing": "not saved", "nothing": "no request"}
 
 
 def rows_of(path: Path) -> list[dict]:
@@ -74,10 +78,19 @@ def through_the_hook(rows: list[dict], notes: list[str], home: Path) -> Counter[
     return counts
 
 
-def when_prefixed(rows: list[dict], opening: str) -> Counter[str]:
-    firsts = [sentences[0].text for row in rows if (sentences := prose.sentences(row["text"]))]
-    found = (remember.read(opening + text).statements for text in firsts)
-    return Counter(statements[0].lifetime if statements else "nothing" for statements in found)
+def judged(messages: list[str]) -> list[int]:
+    found = (remember.read(text).statements for text in messages)
+    counts = Counter(statements[0].lifetime if statements else "nothing" for statements in found)
+    return [counts[key] for key in OUTCOMES]
+
+
+def prefixed(rows: list[dict], opening: str) -> list[str]:
+    return [opening + sentences[0].text for row in rows if (sentences := prose.sentences(row["text"]))]
+
+
+def cases_of(path: Path) -> dict[str, list[str]]:
+    parts = re.split(r"^\[(\w+)\]$", path.read_text(encoding="utf-8"), flags=re.M)[1:]
+    return {kind: lines.strip().splitlines() for kind, lines in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def main() -> None:
@@ -97,10 +110,15 @@ def main() -> None:
     table = []
     for opening in ("Remember that ", "Remember, "):
         for lesson in (False, True):
-            judged = when_prefixed([row for row in rows if row["lesson"] == lesson], opening)
-            cells = [judged[key] for key in ("lasting", "doubtful", "passing", "nothing")]
+            cells = judged(prefixed([row for row in rows if row["lesson"] == lesson], opening))
             table.append([opening.strip(), "yes" if lesson else "no", *cells])
-    timing.print_table(["opening", "has a lesson", "active", "proposed", "not saved", "no request"], table)
+    timing.print_table(["opening", "has a lesson", *OUTCOMES.values()], table)
+    table = [
+        [path.stem, kind, *judged(messages)]
+        for path in sorted(CASES.glob("remember-*.txt"))
+        for kind, messages in cases_of(path).items()
+    ]
+    timing.print_table(["cases", "kind", *OUTCOMES.values()], table)
 
 
 if __name__ == "__main__":

@@ -164,21 +164,21 @@ def test_all_puts_each_lesson_into_its_own_workspace_and_profile(home, memory):
         folder = make_project(
             home / f"my {harness.harness}", remote=f"https://example.com/acme/{harness.harness}"
         )
-        harness(folder).types(f"Remember that {harness.harness} was here.")
+        harness(folder).types(f"Remember that we use {harness.harness}.")
     Claude(make_project(home / "blog", remote="https://example.com/me/blog")).types(
-        "Remember that this is mine."
+        "Remember that we blog weekly."
     )
-    Claude(make_project(home / "off", remote="https://example.com/off/off")).types("Remember that it is off.")
-    Claude(home / "gone").types("Remember that the folder is gone.").types(
-        "In all my projects, always use uv."
+    Claude(make_project(home / "off", remote="https://example.com/off/off")).types(
+        "Remember that we ship daily."
     )
+    Claude(home / "gone").types("Remember that we sign tags.").types("In all my projects, always use uv.")
     cli("extract", "--all")
     assert {note["text"].lower(): note["workspace"] for note in cli("list", "--all")} == {
-        **{f"{each.harness} was here.": f"example.com/acme/{each.harness}" for each in HARNESSES},
-        "the folder is gone.": (home / "gone").as_posix(),
+        **{f"we use {each.harness}.": f"example.com/acme/{each.harness}" for each in HARNESSES},
+        "we sign tags.": (home / "gone").as_posix(),
     }
     assert [note["workspace"] for note in cli("list", "--status", "proposed")] == [None]
-    assert texts(Memory(profile="personal").list(all_workspaces=True)) == ["This is mine."]
+    assert texts(Memory(profile="personal").list(all_workspaces=True)) == ["We blog weekly."]
     assert cli("extract", "--all") == []
 
 

@@ -10,6 +10,7 @@ from stilltrue.text.preferences import is_about_answers, is_standing
         "I don't like emojis.",
         "Keep replies under five lines.",
         "Always answer in British English.",
+        "Always answer in Dutch.",
         "Be concise.",
         "Never apologise.",
         "Call me Ana.",
@@ -26,6 +27,8 @@ def test_a_wish_about_answers_is_standing_and_the_persons_everywhere(text):
     [
         "Ask me before pushing.",
         "Never commit without my approval.",
+        "Never commit without me asking.",
+        "Always explain your reasoning.",
         "I like to see a plan first.",
         "I want you to work in small steps.",
     ],
@@ -38,6 +41,8 @@ def test_a_way_of_working_is_standing(text):
     "text",
     [
         "I prefer pytest over unittest.",
+        "The remember me box sets a cookie.",
+        "The profile is at /users/me.",
         "Marta prefers tea.",
         "Marta prefers short answers.",
         "API responses are in snake case.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from stilltrue.learn.forget import terms_of
 from stilltrue.note import Note
 from stilltrue.store.index_write import Index
 from stilltrue.text.sameness import plain_form
@@ -14,7 +15,12 @@ _CHANGE = frozenset({"now", "actually", "instead", "always"})
 _VALUE = re.compile(r"`.*|.*[\d./_:@].*|[A-Z].*")
 # The word between two things whose order is the point.
 _DIRECTED = frozenset({"to", "into", "onto", "over", "before", "after", "not", "than", "then", "para"})
-_BARE_VALUE = re.compile(r"it(?:['’]s| is)(?: actually)? now (?:\w+ ){0,2}?(`[^`]+`|\S*[\d/]\S*?)\.?", re.I)
+_BARE_VALUE = re.compile(r"it(?:['’]s| is)(?: actually)? now (?:\w+ ){0,2}?(`[^`]+`|\S+?)\.?", re.I)
+_IS_NOW = re.compile(r"\b(?:is|are) now\b|\bnow\W*$", re.I)
+# What stands before a name: "is kestrel", "is called kestrel".
+_NAMING = frozenset({"is", "are", "called", "named"})
+# The ending of a word that describes, and so is no rival of a name.
+_DESCRIBES = re.compile(r"(?:ed|ing|ly|er|ble)$")
 _FEWEST_SHARED = 2
 
 
@@ -23,6 +29,7 @@ def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: b
     ids = set(index.disagreeing(note))
     new = _words(note.text)
     start = [word.lower() for word in new[:2]]
+    is_now = changed and bool(_IS_NOW.search(note.text))
     return [
         old
         for old in active
@@ -31,22 +38,55 @@ def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: b
             old.id != note.id
             and bool(old.workspace) == bool(note.workspace)
             and all(word in old.text.lower() for word in start)
-            and (_reverses(new, _words(old.text)) or (changed and _revalues(new, _words(old.text))))
+            and (
+                _reverses(new, _words(old.text))
+                or (changed and _revalues(new, _words(old.text)))
+                or (is_now and _renames(new, _words(old.text)))
+            )
             and plain_form(old.text) != plain_form(note.text)
         )
     ]
 
 
-def with_new_value(text: str, notes: Iterable[Note]) -> tuple[Note, str] | None:
-    """For "it is now 9090": the one note that has one value of that kind, and its text with the new value."""
+def on_its_subject(text: str, active: Iterable[Note]) -> list[Note]:
+    """The notes that a change may have put out of date, though none plainly says otherwise. Closest first."""
+    wanted = terms_of(" ".join(_words(text)))
+    # Stemming every note would take too long.
+    near = (note for note in active if any(term[:4] in note.text.lower() for term in wanted))
+    shares = [(len(wanted & has), len(has), note) for note in near if (has := terms_of(note.text))]
+    shares.sort(key=lambda each: (-each[0], each[1]))
+    return [note for shared, size, note in shares if shared and 2 * shared >= max(size, len(wanted) - 2)]
+
+
+def with_new_value(text: str, notes: Iterable[Note]) -> tuple[Note, str, bool] | None:
+    """For "it is now 9090": the one note with one value of that kind, its new text, and whether that is sure.
+
+    A plain word, as in "it is now green", may be about anything.
+    """
     bare = _BARE_VALUE.fullmatch(text)
     if not bare:
         return None
-    found = [(note, word) for note in notes for word in _words(note.text) if _kind(word) == _kind(bare[1])]
+    value = bare[1]
+    found = [(note, word) for note in notes for word in _rivals(value, _words(note.text))]
     if len(found) != 1 or found[0][0].text.count(found[0][1]) != 1:
         return None
     note, old = found[0]
-    return note, note.text.replace(old, bare[1])
+    return note, note.text.replace(old, value), bool(_kind(value)) or not value.islower()
+
+
+def _rivals(value: str, words: list[str]) -> list[str]:
+    if _kind(value):
+        return [word for word in words if _kind(word) == _kind(value)]
+    return words[-1:] if _renames([*words[:-1], value], words) else []
+
+
+def _renames(new: list[str], old: list[str]) -> bool:
+    """ "The staging server is osprey" against "the staging server is kestrel"."""
+    value, earlier = _differing(new, old)
+    if not (len(new) > _FEWEST_SHARED and value == new[-1:] and earlier == old[-1:] and new[-2] in _NAMING):
+        return False
+    shapes = {(_kind(word), word.islower(), bool(_DESCRIBES.search(word))) for word in value + earlier}
+    return len(shapes) == 1
 
 
 def _kind(word: str) -> str:

@@ -18,6 +18,7 @@ _FORMS: dict[_Kind, str] = {
     "that": explicit.FORGET_THAT,
     "fact": explicit.FORGET_FACT,
 }
+_EXCLAMATION = re.compile(r"[\w'’]+(?: [\w'’]+){0,2}[,.!]+ +")
 _TOPIC_END = re.compile(r"[,;]\s|\s[-–—]\s|\s(?:and|but|because|since)\s", re.I)
 # "Forget that we deploy on Fridays" must repeat this much of a note.
 _RESTATED = 0.5
@@ -41,8 +42,16 @@ class Request(NamedTuple):
 
 
 def read(message: str) -> Request | None:
-    """Only a message's first words can ask it."""
-    line, _, below = message.lstrip("\ufeff \r\n\t").partition("\n")
+    """Only a message's first words can ask it, or those after an exclamation such as "oops," or "never mind."."""
+    text = message.lstrip("\ufeff \r\n\t")
+    request = _at_opening(text)
+    if not request and (lead := _EXCLAMATION.match(text)) and not _is_errand(text):
+        return _at_opening(text[lead.end() :])
+    return request
+
+
+def _at_opening(text: str) -> Request | None:
+    line, _, below = text.partition("\n")
     sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
     sentence = sentence.rstrip(".!? ")
     for kind, pattern in _FORMS.items():
@@ -51,6 +60,7 @@ def read(message: str) -> Request | None:
                 return None
             after = sentence[opening.end() :]
             topic, *tail = ["", after] if kind == "that" else _TOPIC_END.split(after, 1)
+            topic = re.sub(r"(?i) (?:note|memory)$", "", topic)
             rest = "\n".join([" ".join([*tail, *others]).lstrip(",;:-–— "), below]).strip()
             of_any_origin = not re.search(_SPEAKER, opening[0]) and bool(
                 kind != "that" or re.search(_STORED, opening[0]) or re.search(explicit.UNTRUE, rest, re.I)
@@ -80,4 +90,8 @@ def terms_of(text: str) -> set[str]:
 def _moves_on(rest: str) -> bool:
     if not terms_of(rest) - _COURTESIES or re.match(explicit.REMEMBER, rest, re.I):
         return False
-    return bool(re.search(rewriting.ERRAND, rest, re.I | re.X)) or not re.search(explicit.UNTRUE, rest, re.I)
+    return _is_errand(rest) or not re.search(explicit.UNTRUE, rest, re.I)
+
+
+def _is_errand(text: str) -> bool:
+    return bool(re.search(rewriting.ERRAND, text, re.I | re.X))

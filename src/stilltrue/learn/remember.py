@@ -22,6 +22,9 @@ SAVED = "remembered"
 
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(r"(?<=[^\s.!?。])[ \t]*\n[ \t]*(?=[a-z`/~])|(?<=:)[ \t]*\n(?=[^\n]+\Z)(?![-*•\d])")
+# A capital inside a sentence, or a value after "is".
+_NAME = r" (?!I\b)[a-z]*[A-Z]|\b(?:is|are) (?:now )?\d\S*(?: \w+)?\W*$"
+_INFINITIVE = re.compile(r"^(?:(always |never )|not )to ", re.I)
 _SHORTEST = 4
 _MOST_SENTENCES = 3
 _LONGEST_LINE = 500
@@ -80,9 +83,14 @@ def _at_opening(text: str, weakest: _Form = "emphatic") -> Request | None:
     parts = prose.split(lines[0])
     if re.search(explicit.POLITELY, opening[0], re.I):
         parts[0] = parts[0].rstrip("? ")
-    if _only_recalls(rewrite.without_errands(parts[0]), opening):
+    if _only_recalls(rewrite.without_errands(parts[0])):
         return Request([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
-    taken = 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
+    if form == "aside" and opening.re.pattern == explicit.REMEMBER_LOOSELY and not _states(parts[0]):
+        # "Remember the tab on reload" is a feature, and "remember the number 42" is not for the store.
+        statement = _statement(parts[:1], form) if weakest != "aside" else None
+        return Request([statement._replace(lifetime="passing")] if statement else [], text)
+    parts[:1] = clauses = _apart_from_errand(parts[0], form)
+    taken = 1 if clauses[1:] else 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
     statement = _statement(parts[:taken], form, opening[0])
     rest = "\n".join([" ".join(parts[taken:]), *lines[1:]])
     return Request([statement] if statement else [], rest, not statement)
@@ -150,15 +158,29 @@ def _form(opening: re.Match[str], weakest: _Form) -> _Form:
     return "aside" if weakest == "aside" or opening.re.pattern == explicit.REMEMBER_LOOSELY else "plain"
 
 
-def _only_recalls(sentence: str, opening: re.Match[str]) -> bool:
+def _only_recalls(sentence: str) -> bool:
     """A question, or "remember that bug we had": it calls something to mind, and states nothing."""
     if re.search(explicit.QUESTION_END, sentence):
         return True
-    is_loose = opening.re.pattern == explicit.REMEMBER_LOOSELY and not opening[0].lower().endswith(" to ")
+    return bool(re.match(explicit.RECOLLECTION, sentence, re.I)) and not _states(sentence)
+
+
+def _states(sentence: str) -> bool:
     plain = prose.plain(sentence)
-    if _has(lifetime.FINITE_VERB, plain) or _has(lifetime.HABIT, plain):
-        return False
-    return is_loose or bool(re.match(explicit.RECOLLECTION, sentence, re.I))
+    return _has(lifetime.FINITE_VERB, plain) or _has(lifetime.HABIT, plain)
+
+
+def _apart_from_errand(sentence: str, form: _Form) -> list[str]:
+    """ "We use pnpm, and add lodash" is a fact and a request. "We bump, tag, and update the log" is one fact."""
+    joint = re.search(rewriting.ERRAND_JOINED, prose.without_spans(sentence), re.I | re.X)
+    if not joint or form == "errand":
+        return [sentence]
+    fact, errand = sentence[: joint.start()], sentence[joint.end() :]
+    is_rule = _has(lifetime.HABIT, prose.plain(errand)) or re.search(lifetime.OCCASION, prose.plain(errand))
+    is_steps = "," in fact or _has(rf"{lifetime.ORDER}|^(?:always|never)\b", prose.plain(fact))
+    # "We build and then run the tests" has one subject for both verbs.
+    shares_subject = joint[0][0] == " " and re.match(r"(?:we|i|you)\b", fact, re.I)
+    return [sentence] if is_rule or is_steps or shares_subject else [fact, errand]
 
 
 def _continues(sentence: str) -> bool:
@@ -174,7 +196,7 @@ def _continues(sentence: str) -> bool:
 
 def _statement(parts: list[str], form: _Form, opening: str = "") -> Statement | None:
     said = rewrite.without_errands(" ".join(parts).replace("。 ", "。"))
-    text = rewrite.tidy(said)
+    text = rewrite.tidy(_INFINITIVE.sub(lambda found: found[1] or "do not ", said))
     if sum(map(str.isalnum, text)) < _SHORTEST or re.search(explicit.QUESTION_END, said):
         return None
     corrects = any(_has(lifetime.CHANGE, prose.plain(each)) for each in (said, opening))
@@ -197,14 +219,26 @@ def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
         return "doubtful" if re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
     if rewrite.leans_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):
         return "doubtful"
-    if habit or form == "emphatic" or preferences.is_standing(text):
+    if form == "emphatic" or preferences.is_standing(text):
         return "lasting"
-    is_reminder = is_order and (not is_rule or bool(re.search(r"remember,(?! that)", said)))
-    return (
-        "doubtful"
-        if form == "aside" or is_reminder or _has(lifetime.EPISODE, prose.plain(first))
-        else "lasting"
-    )
+    if not is_order and _has(lifetime.EVENT, re.split(lifetime.SUBORDINATE, prose.plain(first))[0]):
+        return "doubtful"
+    if habit:
+        return "lasting"
+    # "Remember, ..." mostly reminds the agent of what the task needs.
+    reminds = bool(re.search(r"remember,(?! that| we | i | i'm | our )", said))
+    if form == "aside" or (is_order and (reminds or not is_rule)):
+        return "doubtful"
+    return "lasting" if _is_general(first, needs_a_name=reminds) else "doubtful"
+
+
+def _is_general(sentence: str, *, needs_a_name: bool) -> bool:
+    """Whether a reader with no part in the conversation would know what it is about, and take it to hold."""
+    plain = prose.plain(sentence)
+    if any(_has(each, plain) for each in (lifetime.EVENT, lifetime.EPISODE, lifetime.SPECIFICATION)):
+        return False
+    has_name = prose.names_a_tool(sentence) or "QUOTE" in plain or re.search(_NAME, sentence)
+    return bool(has_name) or not (needs_a_name or _has(lifetime.UNNAMED, plain))
 
 
 def _has(pattern: str, text: str) -> bool:

@@ -21,13 +21,21 @@ if TYPE_CHECKING:
 
 
 class Remembered(NamedTuple):
-    """`replaced` is the note as it was before. `over_cap`: a preference for which no pin was left."""
+    """`replaced` is the note as it was before; it stays so while `note` is only proposed.
+
+    `over_cap`: a preference for which no pin was left. `near` are notes that a change may have outdated.
+    """
 
     note: Note
     is_new: bool
     replaced: Note | None = None
     contradicts: Sequence[Note] = ()
     over_cap: bool = False
+    near: Sequence[Note] = ()
+
+    @property
+    def took_over(self) -> bool:
+        return bool(self.replaced) and self.note.status == "active"
 
 
 @use_case
@@ -40,7 +48,7 @@ def remember(
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"
     if not context.agent:
         with closing(Private(context.settings.private)) as private:
-            ids = [each.note.id if each.is_new and not each.replaced else "" for each in results]
+            ids = [each.note.id if each.is_new and not each.took_over else "" for each in results]
             keys = [saved_key(source, each.text) for each in statements]
             private.put(SAVED, dict(zip(keys, ids, strict=True)))
     return [each._replace(note=redacted(each.note)) for each in results]
@@ -51,15 +59,15 @@ def _remember(
 ) -> Remembered:
     text, index = statement.text, gate.store.index
     if not context.agent and (meant := corrections.with_new_value(text, index.notes_by_id(recent))):
-        return _replace(context, gate, *meant, source)
+        return _replace(context, gate, meant[0], meant[1], source, is_sure=meant[2])
     is_sure = statement.lifetime == "lasting" and not context.agent
     workspace = None if rewrite.holds_everywhere(text) else context.settings.workspace
     new = Note(text=text, workspace=workspace.id if workspace else None)
     active = gate.store.notes("active", context.settings.scopes)
     against = corrections.contradicted(index, new, active, changed=statement.corrects)
     is_known = bool(index.notes_with_hash(text_hash(text), context.settings.scopes))
-    if is_sure and statement.corrects and len(against) == 1 and not is_known:
-        return _replace(context, gate, against[0], text, source)
+    if statement.corrects and len(against) == 1 and not is_known:
+        return _replace(context, gate, against[0], text, source, is_sure=is_sure)
     draft = Draft(
         text,
         "user" if is_sure else "inferred",
@@ -72,10 +80,12 @@ def _remember(
     )
     note, is_new = gate.add(draft)
     over_cap = note.status == "active" and not note.pinned and preferences.is_standing(text)
-    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap)
+    near = corrections.on_its_subject(text, active) if statement.corrects and is_new and not against else []
+    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap, near)
 
 
-def _replace(context: Context, gate: Gate, old: Note, text: str, source: str) -> Remembered:
+def _replace(context: Context, gate: Gate, old: Note, text: str, source: str, *, is_sure: bool) -> Remembered:
     # The old sources said the old thing.
-    note = gate.amend(old, reworded(context, gate, old, text).but(sources=(source,)), "user")
-    return Remembered(note, True, old if note.status == "active" else None)
+    new = reworded(context, gate, old, text).but(sources=(source,))
+    note = gate.amend(old, new, "user" if is_sure else "inferred", held=not is_sure)
+    return Remembered(note, True, old if note.status in ("active", "proposed") else None)

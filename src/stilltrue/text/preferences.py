@@ -20,6 +20,7 @@ _ANSWERING = (
     r"(?! (?:are|is|come|live|go)\b)",
     r"\b(?:answer|reply|respond|talk|speak|write|explain(?: things)?) (?:to )?me\b",
     rf"\b(?:answer|reply|respond|talk|speak|explain)\w* (?:only )?(?:in {_LANGUAGES}|briefly|concisely|plainly)",
+    rf"{_ORDER}(?:answer|reply|talk|speak) in (?-i:[A-Z][a-z])",
     rf"{_ORDER}(?:be|keep (?:it|things)) (?:more |very )?(?:concise|brief|terse|blunt|succinct|direct)\b",
     r"\b(?:don['’]t|do not|never|stop) (?:apologi[sz]|flatter|prais|sugar-?coat|summari[sz])",
     r"\b(?:call|address) me\b|\bmy (?:name|pronouns) (?:is|are)\b",
@@ -28,8 +29,10 @@ _ANSWERING = (
     r"\b(?:respuestas (?:cortas|breves)|r[ée]ponses courtes|kurze antworten|отвечай)\b",
 )
 _WORKING = (
-    r"\b(?:ask|tell|show|warn|consult|check with|confirm with|give) me\b|\blet me (?:know|review|decide)\b",
-    r"\b(?:ask|check in|confirm|explain|plan) (?:first|before)\b|\bwithout (?:asking|checking with me)\b",
+    # A rule in which the person has a part, or one on what the agent says.
+    r"(?<![-\"'“/.])(?<!remember )\b(?-i:me)\b(?![-\"'”/])",
+    rf"{_ORDER}(?:say|explain)\b",
+    r"\b(?:ask|check in|confirm|explain|plan) (?:first|before)\b|\bwithout asking\b",
     r"\bmy (?:approval|permission|go-ahead|ok)\b|\bunless i (?:ask|say|tell)\b",
     r"\bi(?:['’]d)? (?:\w+ |don['’]t )?(?:prefer|like|want|rather|hate) "
     r"(?:it )?(?:that |when |if |for )?(?:you|to be \w+ed)\b",

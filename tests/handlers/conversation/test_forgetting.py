@@ -9,6 +9,7 @@ STAGING = "The staging server is at stage.example.com"
         "Forget what I said about the staging server",
         "please forget everything I told you about staging, it's been retired",
         "Can you forget the note about the staging servers?",
+        "forget the staging server note",
         "forget that the staging server is at stage.example.com",
         "Forget what I said about the staging server. Now fix the build.",
     ],
@@ -26,7 +27,14 @@ def test_the_note_that_is_clearly_meant_is_retracted_named_and_can_be_restored(c
 
 
 @pytest.mark.parametrize(
-    "typed", ["forget that", "No wait, forget that, it's wrong.", "forget what I just said"]
+    "typed",
+    [
+        "forget that",
+        "No wait, forget that, it's wrong.",
+        "forget what I just said",
+        "Never mind. Forget that.",
+        "don't remember that",
+    ],
 )
 def test_that_is_the_note_of_the_last_turn(chat, memory, texts, typed):
     memory.retain(STAGING)
@@ -34,6 +42,14 @@ def test_that_is_the_note_of_the_last_turn(chat, memory, texts, typed):
     assert "We use pnpm." in chat.says(typed).person
     chat.stops(memory)
     assert texts() == [STAGING]
+
+
+def test_one_undo_takes_back_a_whole_message(chat, texts):
+    chat.says("Remember that we use pnpm.")
+    chat.says("forget that. remember that we use yarn")
+    assert texts() == ["We use yarn."]
+    chat.says("stilltrue undo")
+    assert texts() == ["We use pnpm."]
 
 
 def test_that_is_no_older_note(chat, memory, texts):
@@ -76,6 +92,7 @@ def test_when_several_fit_they_are_listed_and_nothing_changes(chat, memory):
         "forget that test",
         "forget what I said about tests, just fix the build",
         "Don't forget that",
+        "fix it, forget what I said about the tests",
         "I always forget what I said about the tests",
         "remove the note about the tests from the README",
     ],
@@ -98,6 +115,7 @@ def test_a_headless_run_forgets_nothing(open_chat, memory, texts):
     [
         ("no, staging moved to another host", True),
         ("that's outdated", True),
+        ("that's not right", True),
         ("That note is wrong, we have not had such a machine for the last two years", True),
         ("no, use a shorter variable name", False),
         ("thanks, now restart staging", False),

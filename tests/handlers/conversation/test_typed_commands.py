@@ -20,6 +20,19 @@ def test_review_shows_the_person_what_waits_and_the_model_none_of_it(chat, by_ag
     assert (texts(), texts("proposed")) == ([first.text], [])
 
 
+@pytest.mark.parametrize("form", ["`{}`", "{} please", "{}!", "\ufeff{}\r\n\r\n"])
+def test_a_command_is_known_as_people_type_it(chat, by_agent, texts, form):
+    note = by_agent.retain("CI is slow.")
+    chat.says(form.format(f"stilltrue approve\xa0`{note.id}`"))
+    assert texts() == [note.text]
+
+
+def test_a_rejection_says_how_to_keep_the_note_after_all(chat, by_agent, texts):
+    note = by_agent.retain("CI is slow.")
+    chat.says(chat.says(f"stilltrue reject {note.id}").person.rpartition("type: ")[2])
+    assert texts() == [note.text]
+
+
 def test_approve_all_covers_only_what_was_just_listed_as_it_was_listed(chat, by_agent, texts):
     by_agent.retain("Invoices are due in 30 days.")
     changed = by_agent.retain("CI is slow.")

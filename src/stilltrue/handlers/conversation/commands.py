@@ -21,6 +21,8 @@ def run(talk: Conversation, command: list[str]) -> None:
     verb, *arguments = command
     if not arguments and verb not in ("review", "why", "undo"):
         raise StilltrueError("usage", f"Name the note: stilltrue {verb} ID")
+    if arguments == ["all"] and verb not in ("approve", "reject"):
+        raise StilltrueError("usage", f"Only approve and reject take `all`. Type: stilltrue {verb} ID")
     _VERBS[verb](talk, list(dict.fromkeys(arguments)))
 
 
@@ -79,7 +81,7 @@ def _undo(talk: Conversation, _: list[str]) -> None:
         action: [key for key in done if done[key] == action] for action in ("replaced", "saved", "forgot")
     }
     if not any(by_action.values()):
-        talk.tell("there is nothing to undo. It takes back this session's last remember or forget, once.")
+        talk.tell("there is nothing to undo. It takes back this session's last remember or forget.")
     for note_id in by_action["replaced"]:
         forget.put_back(talk, note_id)
     _forget(talk, by_action["saved"])

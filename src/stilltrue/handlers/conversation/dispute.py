@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 _NAMES_A_NOTE = frozenset({"note", "memori", "stilltru"})
 # So short a denial, with one of these, is about what the agent has just said.
 _SHORT = 8
-_DENIALS = frozenset({"wrong", "outdat", "obsolet", "true", "incorrect", "longer", "anymor", "stale"})
+_DENIALS = frozenset(
+    {"wrong", "outdat", "obsolet", "true", "right", "incorrect", "longer", "anymor", "stale"}
+)
 _COMMON = frozenset({"the", "and", "not", "use", "for", "with", "that", "this", "are", "now", "you", "never"})
 _ADVICE = (
     "stilltrue: the user may be disputing the saved note {ids}. If so, do not rely on it, and correct it with the"

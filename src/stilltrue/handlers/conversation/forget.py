@@ -28,7 +28,7 @@ def retract(talk: Conversation, notes: list[Note]) -> None:
         elif note.status == "retracted":
             talk.tell(f"{named(note)} was already forgotten.")
         else:
-            talk.tell(f"rejected {named(note)}")
+            talk.tell(f"rejected {named(note)}", f"To keep it after all, type: stilltrue restore {note.id}")
     talk.record([(note, "forgot" if note.status == "active" else "rejected") for note in notes])
 
 

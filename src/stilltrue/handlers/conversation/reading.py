@@ -11,7 +11,10 @@ from stilltrue.learn import forget, remember
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.text.off_record import on_record
 
-_COMMAND = r"(?i)`?stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|restore|undo)((?:[ \t,]+[\w-]+)*)`?\.?"
+_COMMAND = (
+    r"(?i)stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|restore|undo)((?:[ \t,]+[\w-]+)*?)"
+    r"(?:,? please)? ?[.!?]*"
+)
 _ID = r"[a-km-np-z2-9]{4,8}|\S*\d\S*"
 
 
@@ -28,11 +31,14 @@ class Asked(NamedTuple):
 
 
 def read(event: Event) -> Asked | None:
-    said = typed(event.prompt)
+    said = typed(event.prompt.lstrip("\ufeff"))
     text = on_record(said)
     off_record = "" if text == said else "the private text of this message" if text else "this message"
     command = [] if event.pasted else _command(text)
     forgetting = forget.read(text)
+    # "Don't remember that", and no more, is about the turn before.
+    if not text and (last := forget.read(said)) and last.kind == "that" and not last.rest:
+        forgetting, off_record = last, ""
     asked = remember.read(forgetting.rest if forgetting else text)
     if not (command or forgetting or asked.statements or asked.unclear or off_record):
         return None
@@ -56,7 +62,8 @@ def read(event: Event) -> Asked | None:
 
 def _command(prompt: str) -> list[str]:
     """The verb and its arguments; nothing for a prompt such as "stilltrue review is broken"."""
-    line = re.fullmatch(_COMMAND, prompt) if "stilltrue" in prompt[:10].lower() else None
+    is_ours = "stilltrue" in prompt[:10].lower()
+    line = re.fullmatch(_COMMAND, prompt.replace("`", "").replace("\xa0", " ")) if is_ours else None
     if not line:
         return []
     verb, arguments = line[1].lower(), line[2].lower().replace(",", " ").split()

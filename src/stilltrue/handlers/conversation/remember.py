@@ -44,14 +44,15 @@ def ask_agent(talk: Conversation) -> None:
 
 
 def _action(result: Remembered) -> str:
-    return "replaced" if result.replaced else "saved" if result.is_new else "repeated"
+    return "replaced" if result.took_over else "saved" if result.is_new else "repeated"
 
 
 def _report(talk: Conversation, result: Remembered) -> None:
     note = result.note
     below = [
-        f"It contradicts {named(other)}. To drop that one: stilltrue forget {other.id}"
-        for other in result.contradicts[:_MOST_NAMED]
+        f"It {relation} {named(other)} To drop that one: stilltrue forget {other.id}"
+        for relation, others in (("contradicts", result.contradicts), ("may outdate", result.near))
+        for other in others[:_MOST_NAMED]
     ]
     if note.status == "quarantined":
         talk.tell(
@@ -62,9 +63,10 @@ def _report(talk: Conversation, result: Remembered) -> None:
     elif note.status == "retracted":
         talk.tell(f"not saved, as you dropped {named(note)} before. To keep it: stilltrue restore {note.id}")
     elif note.status == "proposed":
-        doubt = ", as it may not last or stand alone" if note.origin == "inferred" else ""
+        doubt = " (it may not last, or stand alone)" if note.origin == "inferred" else ""
+        below += [f"It would replace {quoted(result.replaced.text)}"] if result.replaced else []
         talk.tell(
-            f"only proposed {named(note)}{doubt}.",
+            f"only proposed {named(note)}{doubt}",
             *below,
             f"To decide, type: stilltrue approve {note.id}, or stilltrue reject {note.id}",
         )

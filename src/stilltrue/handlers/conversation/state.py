@@ -28,6 +28,7 @@ class Conversation:
         self.nth = nth
         self.for_person: list[str] = []
         self.for_agent: list[str] = []
+        self._changes: list[tuple[Note, str]] = []
 
     def tell(self, line: str, *below: str) -> None:
         self.for_person += [f"stilltrue: {line}", *(f"  {each}" for each in below)]
@@ -36,10 +37,11 @@ class Conversation:
         self.for_agent.append(f"stilltrue: {line}")
 
     def record(self, changes: list[tuple[Note, str]]) -> None:
-        """Keep what was done to each note, and the revision that it left."""
+        """Keep what was done to each note, and the revision that it left. One request is undone as a whole."""
         if changes:
-            done = {note.id: action for note, action in changes}
-            revisions = {note.id: note.revision for note, _ in changes}
+            self._changes += changes
+            done = {note.id: action for note, action in self._changes}
+            revisions = {note.id: note.revision for note, _ in self._changes}
             self.session.record(CHANGED, nth=self.nth, notes=done, revisions=revisions)
 
 

@@ -5,8 +5,10 @@ _LEAD = (
     r"(?:(?:ok(?:ay)?|hey|oh|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|sorry|thanks|great|"
     rf"por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
 )
-_PAUSE = r"\s*(?:[:,：，、]|\s[-–—]\s)\s*"
+_PAUSE = r"\s*(?:[:,：，、…]|\.{2,}|\s[-–—]\s)\s*"
 _LATER = r"(?: for (?:later|next time|the future|future sessions)| from now on| going forward)?"
+# An order with its subject spelt out.
+_TO_YOU = r"(?:i(?:['’]d)? \w+ you to |(?:make|be) sure (?:you|to) |you (?:should|must|\w+ to) )?(?:always )?"
 
 # A prompt that opens like this is the person's own note. What follows the match is its text.
 REMEMBER = (
@@ -14,9 +16,9 @@ REMEMBER = (
     + "(?:"
     + "|".join(
         [
-            rf"(?:always |i (?:want|need) you to )?(?:remember|memori[sz]e){_LATER}"
+            rf"{_TO_YOU}(?:remember|memori[sz]e){_LATER}"
             rf"(?:(?: this| that| the following)?{_LATER}{_PAUSE}(?:that )?|,? that\s+| to (?=always|never)"
-            r"| (?=(?:we|i|our|my|always|never)\b|the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
+            r"| (?=(?:we|i|our|my|always|never|not to)\b|the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
             r"(?:don['’]?t|do not|never) forget(?: that |[:,] | to (?=always|never)| (?=(?:we|our)\b))",
             r"n[ãa]o (?:se )?esque[çc][ae](?: de)? que |no (?:te )?olvides(?: de)? que |"
             r"vergiss nicht, (?:dass )?",
@@ -40,7 +42,7 @@ REMEMBER = (
     + ")"
 )
 # Without "that", what follows may be a fact, an errand, or a feature: "remember the tab on reload".
-REMEMBER_LOOSELY = rf"{_LEAD}(?:always )?remember (?:to |(?!(?:me|when|how|what|why|where|which|if)\b))"
+REMEMBER_LOOSELY = rf"{_LEAD}{_TO_YOU}remember (?:to |(?!(?:me|when|how|what|why|where|which|if)\b))"
 # A message without one of these has no request after its first words.
 REMEMBER_HINT = r"remember|memori[sz]e|t forget|to (?:your )?memory|lembr"
 # These leave no doubt that the person is writing a note.
@@ -56,18 +58,20 @@ AND_REMEMBER_THAT = (
 )
 
 _I_SAID = r"(?:what|whatever|everything|anything|all|the (?:thing|stuff))(?: that)? i(?:['’]ve)? (?:just )?"
-_SAID = rf"{_I_SAID}(?:said|told you|mentioned|wrote|asked you to remember)(?: (?:earlier|before|yesterday))?"
+_SAID = rf"{_I_SAID}(?:said|told (?:you|u)|mentioned|wrote|asked you to remember)(?: (?:earlier|before|yesterday))?"
 _A_NOTE = r"(?:the|that|this|my|your) (?:(?:last|old|saved) )?"
 # What follows the match is the subject of a note.
 FORGET_ABOUT = (
     rf"{_LEAD}(?:you can )?(?:forget (?:about )?(?:{_SAID}|{_A_NOTE}(?:note|memory|rule|preference)"
     r"|what you (?:know|remember))"
     rf"|(?:delete|remove|erase|drop) {_A_NOTE}memory) (?:about|on|regarding|that|saying) "
+    rf"|{_LEAD}forget {_A_NOTE}(?=[^,;]+ (?:note|memory)$)"
     rf"|{_LEAD}esque[çc][ae] o que eu (?:te )?(?:disse|falei) sobre "
 )
 FORGET_THAT = (
     rf"{_LEAD}(?:(?:you can )?forget (?:that|{_SAID}|{_A_NOTE}(?:note|memory|rule)|(?:that|the) last (?:one|thing))"
-    r"|esque[çc][ae] isso)(?: please| again)?(?=$|[,;:]|\s[-–—]\s| and )"
+    r"|esque[çc][ae] isso)(?: please| pls| again)?(?=$|[,;:]|\s[-–—]\s| and )"
+    rf"|{_LEAD}(?:don['’]?t|do not) remember (?:that|this|it)$"
 )
 # What follows the match says a note over again.
 FORGET_FACT = rf"{_LEAD}forget that "
