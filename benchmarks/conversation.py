@@ -14,11 +14,11 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import re
 import tempfile
 from collections import Counter
 from pathlib import Path
 
+import gate_cases
 import peers
 import timing
 
@@ -32,7 +32,6 @@ from stilltrue.memory.context import Context
 
 PRIMER = "Remember that we always sign release tags."
 NOTES = 300
-CASES = Path(__file__).parent / "cases"
 OUTCOMES = {"lasting": "active", "doubtful": "proposed", "passing": "not saved", "nothing": "no request"}
 
 
@@ -88,11 +87,6 @@ def prefixed(rows: list[dict], opening: str) -> list[str]:
     return [opening + sentences[0].text for row in rows if (sentences := prose.sentences(row["text"]))]
 
 
-def cases_of(path: Path) -> dict[str, list[str]]:
-    parts = re.split(r"^\[(\w+)\]$", path.read_text(encoding="utf-8"), flags=re.M)[1:]
-    return {kind: lines.strip().splitlines() for kind, lines in zip(parts[::2], parts[1::2], strict=True)}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
@@ -114,9 +108,9 @@ def main() -> None:
             table.append([opening.strip(), "yes" if lesson else "no", *cells])
     timing.print_table(["opening", "has a lesson", *OUTCOMES.values()], table)
     table = [
-        [path.stem, kind, *judged(messages)]
-        for path in sorted(CASES.glob("remember-*.txt"))
-        for kind, messages in cases_of(path).items()
+        [name, kind, *judged([text for label, text in gate_cases.load(f"remember-{name}") if label == kind])]
+        for name in ("last", "tuning")
+        for kind in ("lasting", "task", "other")
     ]
     timing.print_table(["cases", "kind", *OUTCOMES.values()], table)
 

@@ -108,6 +108,10 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
         "Remember that every test is failing.",
         "Remember that the release is on Friday.",
         "remember, small commits",
+        "Remember that the chart needs a legend.",
+        "Remember that the page is blank for me.",
+        "Remember to show me the diff.",
+        "remember that I want you to fix only the header",
         "remember not to touch the tests",
     ],
 )

@@ -215,15 +215,17 @@ def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
     is_rule = re.search(lifetime.OCCASION, plain) or (
         re.search(lifetime.CHOICE, plain) and prose.names_a_tool(text)
     )
-    if form == "errand" and not (habit or preferences.is_standing(text)):
-        return "doubtful" if re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
+    is_wish = preferences.is_standing(text)
+    is_standing = preferences.is_about_answers(text) or (is_wish and re.search(lifetime.EVERY_TIME, plain))
+    if form == "errand" and not (habit or is_standing):
+        return "doubtful" if is_wish or re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
     if rewrite.leans_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):
         return "doubtful"
-    if form == "emphatic" or preferences.is_standing(text):
+    if form == "emphatic":
         return "lasting"
     if not is_order and _has(lifetime.EVENT, re.split(lifetime.SUBORDINATE, prose.plain(first))[0]):
         return "doubtful"
-    if habit:
+    if habit or is_standing:
         return "lasting"
     # "Remember, ..." mostly reminds the agent of what the task needs.
     reminds = bool(re.search(r"remember,(?! that| we | i | i'm | our )", said))

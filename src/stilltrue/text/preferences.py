@@ -29,10 +29,11 @@ _ANSWERING = (
     r"\b(?:respuestas (?:cortas|breves)|r[ée]ponses courtes|kurze antworten|отвечай)\b",
 )
 _WORKING = (
+    r"\b(?:ask|tell|show|warn|consult|check with|confirm with|give) me\b|\blet me (?:know|review|decide)\b",
     # A rule in which the person has a part, or one on what the agent says.
-    r"(?<![-\"'“/.])(?<!remember )\b(?-i:me)\b(?![-\"'”/])",
+    r"^(?:you (?:should|must) )?(?:always|never|do not|don['’]t) [^.]* (?<!remember )me\b",
     rf"{_ORDER}(?:say|explain)\b",
-    r"\b(?:ask|check in|confirm|explain|plan) (?:first|before)\b|\bwithout asking\b",
+    r"\b(?:ask|check in|confirm|explain|plan) (?:first|before)\b|\bwithout (?:asking|checking with me)\b",
     r"\bmy (?:approval|permission|go-ahead|ok)\b|\bunless i (?:ask|say|tell)\b",
     r"\bi(?:['’]d)? (?:\w+ |don['’]t )?(?:prefer|like|want|rather|hate) "
     r"(?:it )?(?:that |when |if |for )?(?:you|to be \w+ed)\b",

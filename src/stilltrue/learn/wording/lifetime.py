@@ -72,7 +72,7 @@ EPISODE = rf"""
 """
 # A subject that only the conversation can identify: "the file is huge", "there are two left", "we have ten minutes".
 # One that is named, as in "the staging server is shared", or has a verb of habit, as in "the worker retries", is not.
-_STATE = r"(?:'s|'re|'m|[ ](?:is|are|am|has|have|can|needs[ ]to)(?:n't|'t|not)?)\b"
+_STATE = r"(?:'s|'re|'m|[ ](?:is|are|am|has|have|can|must|needs)(?:n't|'t|not)?)\b"
 UNNAMED = rf"""
     ^(?:(?:the|my|your)[ ]\w+|there|nothing|something|every(?:thing|one)|{_PERSON}){_ADVERBS}{_STATE}(?<!i'm)(?<!i[ ]am)
      (?![ ](?:\w+ed|built|kept|written)[ ](?:with|in|by|from)[ ])
@@ -80,6 +80,8 @@ UNNAMED = rf"""
 """
 # What a piece of work is to do, as in "the form should close on escape".
 SPECIFICATION = r"^(?:the|an?)[ ](?:\w+[ ]){1,3}(?:should|needs[ ]to|has[ ]to|will|would|could|might)"
+# A way of working names its occasion or is a taste. Without either, "show me the diff" is a request.
+EVERY_TIME = r"\b(?:before|after|when|if|unless|without|first)\b|^i (?:\w+ |don't )?(?:prefer|like|hate)\b"
 # An order has no subject.
 ORDER = r"""
     ^(?:don't|do[ ]not|no|not|only|just|be|keep|make|use|run|leave|stay|stick|avoid|stop|try|go|put|ask|let|
