@@ -62,7 +62,10 @@ def main() -> None:
         if "WARNING [AGENTS.md" not in (said := start(large).run()[1]):
             raise SystemExit(f"The report is not the one expected:\n{said}")
         rows.append(("start, 50 lines still stale", steady(start(large))))
-        rows.append((f"start, files new, {LINES} files (hook reads them)", once(small)))
+        (small / "src" / "package_0" / "module_0.py").unlink()
+        commit(small)
+        edited = timing.Command([scripts / "stilltrue-session-start"], lambda turn: edit(small), env=env)
+        rows.append((f"start, file edited, {LINES} files (hook reads it)", steady(edited)))
     timing.print_table(("hook", "x floor"), rows)
 
 
@@ -76,6 +79,13 @@ def build(checkout: Path, files: int) -> None:
     )
     git.run(str(checkout), "init", "-q")
     commit(checkout)
+
+
+def edit(checkout: Path) -> str:
+    """Change the agent file, and give the payload of the next session."""
+    with open(checkout / "AGENTS.md", "a") as stream:
+        stream.write("- Be brief.\n")
+    return payload(checkout)
 
 
 def after_command(checkout: Path) -> str:
