@@ -30,7 +30,7 @@ ACTS = [
     "format",
     "leave_lock",
 ]
-ACTS += ["jump_clock", "lose_index", "commit_removal"]
+ACTS += ["jump_clock", "lose_index", "commit_removal", "lose_git", "lose_repo", "force_push", "move_file"]
 
 
 class Person:
@@ -72,9 +72,10 @@ class Person:
             assert error.code == "mass-removal"
             self.machine.sync(removals=self.chance.choice(["accept", "undo"]))
 
-    def by_hand(self):
-        text = self.world.text()
-        self.machine.write({"mine.md": self.machine.files().get("mine.md", b"") + f"- {text}\n".encode()})
+    def by_hand(self, text=None, metadata=""):
+        text = text or self.world.text()
+        line = f"- {text}{metadata}\n".encode()
+        self.machine.write({"mine.md": self.machine.files().get("mine.md", b"") + line})
         self.world.acknowledged.add(text)
 
     def reword(self):
@@ -165,6 +166,10 @@ class Person:
         self.mend()
 
     def jump_clock(self):
+        # A dream retires such a note after three days.
+        text = self.world.text() + ", as its host is down today"
+        self.by_hand(text, f" [added: {time.strftime('%Y-%m-%d')}; origin: agent]")
+        self.look()
         now = time.time
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(time, "time", lambda: now() + 5 * YEAR)
@@ -173,6 +178,26 @@ class Person:
     def lose_index(self):
         os.unlink(self.machine.paths()["index"])
         self.chance.choice([self.reset, self.commit_removal, self.save_old_buffer])()
+
+    def lose_git(self):
+        self.discard(self.repo / ".git")
+
+    def lose_repo(self):
+        self.discard(self.repo)
+
+    def discard(self, folder):
+        folder.rename(self.machine.home / self.world.text())
+        self.look()
+        self.retain()
+
+    def force_push(self):
+        self.reset()
+        git(self.repo, "push", "-qf", str(self.world.remote), "main")
+
+    def move_file(self):
+        if (path := self.some_file()) and path != "MEMORY.md":
+            (self.repo / path).rename(self.repo / f"topic{self.world.text().split()[1]}.md")
+            assert self.machine.texts() == sorted(self.texts_before)
 
     def mend(self):
         assert [each.detail for each in self.machine.health(fix=True) if each.status == "problem"] == []
