@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from stilltrue.checks import generated, spec
+from stilltrue.checks import generated, source, spec
 from stilltrue.checks.anchor import anchored
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.mentions import mentions
@@ -71,7 +71,7 @@ def _moved(check: dict[str, str], path: str, root: str) -> str:
 
 def _word_edits(text: str, result: Result) -> Iterator[Edit]:
     if result.kind == "name":
-        old, new = (re.split(r"\.|::|#", symbol)[-1] for symbol in (result.subject, result.now))
+        old, new = (source.parts(symbol)[-1] for symbol in (result.subject, result.now))
         # A file of the same name has not been renamed with it.
         for found in re.finditer(rf"(?<![\w/-]){re.escape(old)}(?![\w/-]|\.[a-z]{{1,4}}\b(?!\())", text):
             yield found.start(), found.end(), new

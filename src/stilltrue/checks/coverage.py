@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from stilltrue.checks import spec
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.derive.mentions import Mention, is_file_name
+from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Result
 
 Check = dict[str, str]
@@ -28,13 +28,16 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
     covered = [claim for claim in stated if any(is_about(check, claim) for check in checks)]
     starts = {claim.start for claim in covered} | {claim.given_at for claim in covered if claim.given}
     given = {claim.given_at for claim in covered if claim.given}
+    # A name inside a longer piece of code does not speak for the rest of it.
+    run = {claim.start for claim in covered if claim.kind != "name"} | given
     terms = []
     for claim in stated:
         if claim.kind == "value":
             terms += [claim.given] * (claim.given_at not in given)
             terms += [claim.value] * bool(claim.value and claim.start not in starts)
-        elif claim.start in starts:
-            continue
+        elif claim.start in starts and claim.kind != "code":
+            takes = {name for check in checks for name in check.get("takes", "").split(",")}
+            terms += [name for name in arguments(claim, text) if name not in takes]
         elif claim.kind == "dependency":
             terms += [claim.given] * bool(claim.given and claim.given_at not in given and "." in claim.given)
         elif claim.kind == "task":
@@ -42,7 +45,7 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
                 not claim.is_guess or text.count("`", 0, claim.start) % 2
             )
         elif claim.kind == "code":
-            terms += [claim.value] * (not any(claim.start <= start < claim.end for start in starts))
+            terms += [claim.value] * (not any(claim.start <= start < claim.end for start in run))
         elif not claim.is_guess and (claim.kind != "path" or _is_plainly_a_path(text, claim)):
             terms.append(claim.value)
     return tuple(dict.fromkeys(term for term in terms if len(term) <= _LONGEST))[:_LISTED]
@@ -61,7 +64,7 @@ def is_about(check: Check, claim: Mention) -> bool:
     if claim.kind == "task":
         return check.get("target") == name
     if claim.kind == "name":
-        return name in (check.get("symbol"), check.get("key"))
+        return bool({name, name.lstrip("/")} & {check.get("symbol"), check.get("key")})
     if claim.kind == "dependency":
         return check.get("package") == name and check.get("is", "") == claim.given
     return claim.kind == "value" and check.get("is") == claim.given and name in ("", check.get("key"))
@@ -136,7 +139,7 @@ def _is_derived_from(check: Check, claim: Mention) -> bool:
     if "in" in check and not claim.place and claim.value:
         return False
     if claim.kind == "name" and check["kind"] == "name":
-        return check["symbol"] == claim.value or check["symbol"] in re.split(r"\.|::|#", claim.value)
+        return check["symbol"] == claim.value or check["symbol"] in re.split(r"\.|::|#|^/", claim.value)
     if claim.kind == "name" or check.get("line", claim.line) != claim.line:
         return False
     if claim.kind == "path" and check.get("name", "") not in (

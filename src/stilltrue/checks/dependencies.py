@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from stilltrue.checks import file_types, generated, manifests
+from stilltrue.checks import file_types, generated, manifests, names
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.result import PASSED, Absence, Result, Unrunnable
 
@@ -64,6 +64,9 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
         )
     if not own and len(absence.files) == 1:
         absence.doubt = absence.doubt or _successor(name, home, tree)
+        # A word of prose may mean a protocol, a service or a notion rather than the package of its name.
+        if name[0].isupper() and not (stated or absence.doubt):
+            _look_in_source(absence, tree)
     return absence
 
 
@@ -109,6 +112,20 @@ def _found(check: Check, path: str) -> Result:
 def _spelled_like(stated: str, version: tuple[int, ...]) -> str:
     numbers = re.sub(r"(?:\.x)*\+?$", "", stated)
     return ".".join(map(str, version[: numbers.count(".") + 1])) + stated[len(numbers) :]
+
+
+def _look_in_source(absence: Absence, tree: Worktree) -> None:
+    word = absence.check["package"]
+    try:
+        found = tree.search.files_with(word, word.lower())
+    except Unrunnable:
+        absence.doubt = "the project may still use it"
+        return
+    own = sorted(path for files in found for path in files if not file_types.is_peripheral(path))
+    for path in own[:_MANIFESTS]:
+        if any(names.role_in(tree.own_text(path), path, spelling) for spelling in (word, word.lower())):
+            absence.doubt, absence.files = f"{path} still has the name", [*absence.files, path]
+            return
 
 
 def _successor(name: str, home: str, tree: Worktree) -> str:

@@ -176,7 +176,7 @@ KINDS = {
     "git": Kind(("path",), ("repo",), _git),
     "cmd": Kind(("run",), needs_trust=True),
     "codegraph": Kind(("symbol",), ("repo",), _codegraph, needs_trust=True),
-    "name": _in_module("names", ("symbol", "path"), ("in", "as", "namesakes", "sum")),
+    "name": _in_module("names", ("symbol", "path"), ("in", "takes", "as", "namesakes", "sum")),
     "value": _in_module("values", ("key", "is", "path"), ("in", "under")),
     "dependency": _in_module("dependencies", ("package", "path"), ("is", "in")),
     "task": _TASK,

@@ -23,7 +23,7 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
     # `moved` is where the last search found it.
     for path in dict.fromkeys((home, check.get("moved", home))):
         if role_in(tree.own_text(path, strict=True), path, symbol) >= wanted:
-            return _found(check, tree, path)
+            return _taken(check, tree, path) or _found(check, tree, path)
     place = check.get("in", "")
     absence = Absence(check, tree.root, home, f"{symbol} is no longer in {place or home}", whole=False)
     absence.files = [home]
@@ -58,7 +58,8 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
         return absence
     if not place:
         absence.detail = f"{symbol} is no longer {'defined in' if wanted == DECLARED else 'in'} the project"
-    absence.doubt = _doubt(check, tree, roles) or _unsearched(tree, len(paths))
+    doubt = _pieced(check, tree, paths) if source.is_literal(symbol) else _doubt(check, tree, roles)
+    absence.doubt = doubt or _unsearched(tree, len(paths))
     return absence
 
 
@@ -90,6 +91,8 @@ def search_words(symbol: str) -> list[str]:
     """What to search for. A common word, such as `name`, would bring half of the project."""
     if symbol.startswith("--"):
         return [symbol, *(source.flag_words(symbol) if "-" in symbol[2:] else ())]
+    if source.is_literal(symbol):
+        return [symbol.lstrip("@/.")]
     *owners, name = source.parts(symbol)
     if not owners or owners[-1][0].isupper():
         return owners[-1:] or [name]
@@ -98,7 +101,7 @@ def search_words(symbol: str) -> list[str]:
 
 def is_distinctive(symbol: str) -> bool:
     """Whether a name is too particular to be an ordinary word, or another thing's name by chance."""
-    return bool(re.search(r"[A-Za-z0-9][-_.:#]+[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]|^--|^_", symbol))
+    return bool(re.search(r"[A-Za-z0-9][-_.:#/]+[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]|^--|^_", symbol))
 
 
 def is_within(path: str, place: str) -> bool:
@@ -127,6 +130,33 @@ def _found(check: Check, tree: Worktree, path: str) -> Result:
     result = Result("name", PASSED, f"{check['symbol']} {_VERBS[role]} in {path}{CHANGED * changed}")
     result.files = list(dict.fromkeys((check["path"], path)))
     return result
+
+
+def _taken(check: Check, tree: Worktree, path: str) -> Absence | None:
+    """The loss of a parameter that the text gives a function."""
+    if "takes" not in check:
+        return None
+    file = source.read(tree.own_text(path), path)
+    parameters = file.parameters(file.best(check["symbol"])[1])
+    lost = [name for name in check["takes"].split(",") if name not in parameters]
+    if not lost or not parameters or "**" in parameters:
+        return None
+    absence = Absence(check, tree.root, path, f"`{check['symbol']}` no longer takes `{lost[0]}`", whole=False)
+    absence.files = [path]
+    return absence
+
+
+def _pieced(check: Check, tree: Worktree, paths: list[str]) -> str:
+    """Why a string that is no longer spelled out may be put together from pieces, as a route is under a prefix."""
+    if paths:
+        return f"{paths[0]} still has it"
+    last = re.split("[/:]", check["symbol"])[-1]
+    code = source.read(tree.own_text(check["path"]), check["path"]).code
+    return (
+        "it may be put together from pieces"
+        if re.search(rf"""["'`/}}]{re.escape(last)}["'`]""", code)
+        else ""
+    )
 
 
 def _doubt(check: Check, tree: Worktree, roles: dict[str, int]) -> str:

@@ -6,7 +6,7 @@ import os
 import re
 import time
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -128,7 +128,16 @@ def grep(listing: Listing, words: Collection[str], *where: str) -> Hits:
             keyword, _, word = match.rpartition(" ")
             if word in hits:
                 hits[word][path] = hits[word].get(path) or bool(keyword)
+            for inner in _within(word) & hits.keys():
+                hits[inner].setdefault(path, False)
     return hits
+
+
+@lru_cache(maxsize=4096)
+def _within(word: str) -> frozenset[str]:
+    """The shorter words inside one such as `api/order-lines`. Git gives only the longest match at a place."""
+    spans = [found.span() for found in re.finditer(r"\w+", word)]
+    return frozenset(word[start:end] for start, _ in spans for _, end in spans if start < end) - {word}
 
 
 def _trie(words: Sequence[str]) -> str:

@@ -42,6 +42,8 @@ _FUNCTION_VALUE = re.compile(r"\s*[:=]\s*(?:async\s*)?(?:function\b|(?:\([^()]*\
 _ASSIGNED = re.compile(r"[?!]?(?:, *\w+)*[ \t]*(?::(?!:)|[?+]?=(?![=>]))")
 _TYPE_HEADER = re.compile(r"\b(?:enum|struct|interface)\b|^(?:const|var|type) \($")
 _FLAG_DEFINITION = re.compile(r"(?i)option|argument|flag|\barg\b|\blong\b")
+_LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d")
+_PARAMETERS = re.compile(r"\w+(?:\[[^()]*\])?\(((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)")
 _CLOSERS = (")", "]", "}", ">", "{")
 
 
@@ -143,6 +145,12 @@ class Source:
         return bool(
             re.search(r"\b(?:class|interface|struct|enum|trait|type|module|mod|object|namespace) +$", before)
         )
+
+    def parameters(self, at: int) -> list[str]:
+        """Those of the Python function whose name is at a place. "**" stands for any keyword."""
+        is_function = self._language is PYTHON and self.bare.endswith("def ", 0, at)
+        found = _PARAMETERS.match(self.bare, at) if is_function else None
+        return re.findall(r"(?:^|,)\s*(\*\*|\w+)", found[1]) if found else []
 
     def imports(self, name: str) -> list[str]:
         """The statements that import a name, each as far as the module that it names."""
@@ -246,7 +254,12 @@ def read(text: str, path: str) -> Source:
 
 def parts(symbol: str) -> list[str]:
     """`Cart.total`, `Cart::total` and `Cart#total` alike."""
-    return re.split(r"\.|::|#", symbol)
+    return [symbol] if is_literal(symbol) else re.split(r"\.|::|#", symbol)
+
+
+def is_literal(symbol: str) -> bool:
+    """Whether a name can only be written as a string, as a route or a model's is."""
+    return not symbol.startswith("--") and bool(_LITERAL.search(symbol))
 
 
 def flag_words(flag: str) -> list[str]:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, words
+from stilltrue.checks.derive import claims, imports, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Check, Passage
 from stilltrue.checks.derive.resolution import readings
-from stilltrue.checks.result import UNRUNNABLE, UNTRUSTED, Result, verdict
+from stilltrue.checks.result import FAILED, UNRUNNABLE, UNTRUSTED, Result, verdict
 
 SCOPE = "audited"
 _SHELLS = (
@@ -29,6 +29,8 @@ _SHELLS = (
     "fish",
     "shell",
     "console",
+    "env",
+    "dotenv",
     "powershell",
     "pwsh",
     "text",
@@ -100,11 +102,15 @@ def judge(
     outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
     judgements = []
     for part, own, results in zip(parts, checks, outcomes, strict=True):
+        telling = [
+            at for at, (check, _) in enumerate(own) if "aside" not in check or results[at].result == FAILED
+        ]
+        own, results = [own[at] for at in telling], [results[at] for at in telling]
         for (_, word), result in zip(own, results, strict=True):
             result.line = word.line if word else part.line
             if result.detail == UNTRUSTED:
                 result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
-            elif word and word.was_stale and result.result == "failed":
+            elif word and word.was_stale and result.result == FAILED:
                 result.result, result.detail = UNRUNNABLE, f"{result.detail}, as it was before {since}"
         ran = [check for (check, _), result in zip(own, results, strict=True) if result.result != UNRUNNABLE]
         results += [word.remark for word in part.words if word.remark]
@@ -169,11 +175,8 @@ def _claims(statement: Statement) -> Sequence[Mention]:
     if statement.lead and any(map(claims.introduces_example, statement.lead[-_CONTEXT:].split("\n"))):
         return []
     if statement.form == "block":
-        return (
-            sorted(claims.in_block(statement.text), key=lambda c: c.start)
-            if statement.language.lower() in _SHELLS
-            else []
-        )
+        is_shell = statement.language.lower() in _SHELLS
+        return claims.in_block(statement.text) if is_shell else imports.claims(statement.text)
     return [] if _is_pasted_code(statement.text) else claims.claims(statement.text)
 
 

@@ -6,18 +6,28 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from stilltrue.checks import source
 from stilltrue.checks.derive import trees, words
-from stilltrue.checks.derive.mentions import Mention, is_file_name, mentions, without_outward_links
+from stilltrue.checks.derive.mentions import (
+    FLAG,
+    Mention,
+    is_file_name,
+    mentions,
+    moved,
+    without_outward_links,
+)
 
 _PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
+_REMARK = 200
 _FENCE = re.compile(r"(?m)^[ \t]*(```+|~~~+)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1|\Z)")
 _SPAN = re.compile(r"`([^`\n]{1,200})`")
 _SYMBOL = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|-)[A-Za-z_$][\w$]*)*"
 _CODE_NAME = re.compile(
-    rf"(?:new |await |[@$.]|\$\{{|<(?=[A-Z])|process\.env\.)?({_SYMBOL})"
-    r"(?:!?(?:<.*>)?(?:\(.*\))?(?:: .*)?|\}| ?/?>|\[\])"
+    rf"(?:new |await |[@$.]|\$\{{|<(?=[A-Z])|process\.env\.|[\"'])?({_SYMBOL})"
+    r"(?:!?(?:<.*>)?(?:\(.*\))?(?::(?: .*)?)?|[}\"']| ?/?>|\[\])"
 )
-_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w-])")
+# A route, a slash command, a branch or a model: it is no identifier, yet the code may spell it out.
+_SPELLED = re.compile(r"""(?:[A-Z]+ (?=/)|["'])?((?=.*[A-Za-z]{3})[@/.]?\w[\w./:@-]*\w)(?:["']| [<\[].*)?""")
 _PROSE_NAME = re.compile(rf"(?<![\w$./\\@#-])({_SYMBOL})(?![\w/\\@])(\(\))?")
 _SHAPED = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|^[a-z]{2,}[A-Z][a-z]")
 _HUMPED = re.compile(r"[A-Z][a-z0-9]+[A-Z][a-z]")
@@ -70,34 +80,28 @@ def claims(text: str) -> tuple[Mention, ...]:
         found += _prose(text, position, fence.start())
         lead = text[position : fence.start()].strip().rpartition("\n")[2]
         if not introduces_example(lead):
-            found += _moved(in_block(fence[2]), fence.start(2))
+            found += moved(in_block(fence[2]), fence.start(2))
         position = fence.end()
     if not position and ("├" in text or "└" in text):
         start = text.rfind("\n", 0, max(0, text.rfind("\n", 0, len(re.split("[├└]", text)[0])))) + 1
         if drawn := in_block(text[start:]):
-            return (*_prose(text, 0, start), *_moved(drawn, start))
+            return (*_prose(text, 0, start), *moved(drawn, start))
     return (*found, *_prose(text, position, len(text)))
 
 
 def in_block(block: str) -> list[Mention]:
-    """The entries of a tree, or else what the lines of a shell start."""
-    if entries := trees.entries(block):
-        root = entries[0].path if entries[0].is_rooted else ""
-        return [Mention(entry.path, entry.start, entry.end, kind="entry", place=root) for entry in entries]
-    found, offset, folder = [], 0, ""
-    for line in block.split("\n"):
-        command = re.sub(r"(?:^|\s)#.*", "", line[:_PIECE])
-        indent = len(command) - len(command.lstrip(" \t$"))
-        if entered := re.fullmatch(r"""cd ["']?([\w./-]+)["']?\s*""", command[indent:]):
-            folder = f"{folder}/{entered[1]}".lstrip("/")
-        # A command's arguments are as often examples or outputs as not; what it starts is neither.
-        started = re.match(words.STARTED, command[indent:])
-        own = [Mention(started[1], indent + started.start(1), indent + started.end(1))] if started else []
-        own += (
-            _moved([each for each in mentions(f"`{command}`") if each.runner], -1) if command.strip() else []
-        )
-        found += _moved([each._replace(folder=each.folder or folder) for each in own], offset)
-        offset += len(line) + 1
+    """The entries of a tree and what their remarks name, or else what the lines of a shell rely on."""
+    entries = trees.entries(block)
+    if not entries:
+        from stilltrue.checks.derive import commands  # slow to load
+
+        return commands.claims(block)
+    root, found = entries[0].path if entries[0].is_rooted else "", []
+    for entry in entries:
+        found.append(Mention(entry.path, entry.start, entry.end, kind="entry", place=root))
+        remark = block[entry.end : entry.end + _REMARK].partition("\n")[0]
+        # A path in a remark may start from the entry, its folder or the root.
+        found += moved([each for each in _relied(remark) if each.kind != "path"], entry.end)
     return found
 
 
@@ -119,20 +123,9 @@ def _prose(text: str, start: int, end: int) -> list[Mention]:
             else max(text.rfind(mark, start, start + _PIECE) for mark in (". ", "\n")) + 1
         )
         stop = stop if stop > start else start + _PIECE
-        found += _moved(_relied(text[start:stop]), start)
+        found += moved(_relied(text[start:stop]), start)
         start = stop
     return found
-
-
-def _moved(found: list[Mention], by: int) -> list[Mention]:
-    return (
-        [
-            each._replace(start=each.start + by, end=each.end + by, given_at=each.given_at + by)
-            for each in found
-        ]
-        if by
-        else found
-    )
 
 
 def _relied(text: str) -> list[Mention]:
@@ -186,7 +179,10 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
     for span in spans:
         code, start = span[1], span.start(1)
         named = _SETTING.fullmatch(code) or _CODE_NAME.fullmatch(code)
-        if any(start <= at < span.end() for at, _ in taken):
+        spelled = _SPELLED.fullmatch(code)
+        if spelled and source.is_literal(spelled[1]) and not is_file_name(spelled[1].partition(":")[0]):
+            yield Mention(spelled[1], start + spelled.start(1), start + spelled.end(1), kind="name")
+        elif any(start <= at < span.end() for at, _ in taken):
             member = re.search(r"\.\w+(?:::|:|#)([A-Za-z_][\w.]*)(?:\(\))?$", code)
             if member and not re.fullmatch(r"L\d+", member[1]) and ".md" not in code:
                 yield Mention(member[1], start + member.start(1), span.end(1), kind="name")
@@ -194,7 +190,10 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
             yield Mention(named[1], start + named.start(1), span.end(1), kind="name")
         elif not code.startswith("--"):
             yield Mention(code, start, span.end(1), kind="code")
-    for flag in _FLAG.finditer(_blanked(text, links)):
+            for word in _PROSE_NAME.finditer(text, start, span.end(1)):
+                if _SHAPED.search(word[1]) or _HUMPED.match(word[1]):
+                    yield Mention(word[1], *word.span(1), kind="name", is_guess=not word[1].isupper())
+    for flag in FLAG.finditer(_blanked(text, links)):
         yield Mention(flag[0], flag.start(), flag.end(), kind="name")
     for word in _PROSE_NAME.finditer(_blanked(text, [*taken, *links, *(span.span() for span in spans)])):
         is_plain = bool(word[2] or _SHAPED.search(word[1]))

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from stilltrue.checks import file_types, generated, spec, tasks
+from stilltrue.checks import file_types, generated, names, source, spec, tasks
 from stilltrue.checks.absence import NEVER_HERE
 from stilltrue.checks.derive import paths
 from stilltrue.checks.derive.authorship import Authorship
-from stilltrue.checks.derive.mentions import Mention, is_file_name
+from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.derive.paths import Check, Passage
 from stilltrue.checks.derive.resolution import Readings, resolve
 from stilltrue.checks.derive.snapshots import AnyTime, Snapshot, Timeline, answer_all
@@ -68,10 +69,18 @@ class Dating:
         now = dict(zip(words, present, strict=True))
         unsure = [word for word in words if not self._is_plain(word, now[word])]
         past = self._past(unsure, now, base) if unsure and self._head else {}
+        lost = {word: then[1]["path"] for word, then in past.items() if then and then[1]["kind"] == "file"}
+        readers = answer_all(list(lost.values()), self._reader, lambda: self.tree.search.run())
+        read_by = dict(zip(lost, readers, strict=True))
         for word in words:
             held, then = now[word], past.get(word)
             with suppress(OSError, ValueError, Unrunnable):
-                if then and not self._has_moved(word, then, held):
+                if reader := read_by.get(word):
+                    word.remark = Result(
+                        "file", UNRUNNABLE, f"{lost[word]} is missing, but {reader} still names it"
+                    )
+                    word.remark.line = word.line
+                elif then and not self._has_moved(word, then, held):
                     word.check = then[1] | {"seen": self._head[:8]}
                 elif word in past and not word.is_dated and (undated := self._undated(word, held)):
                     word.check = undated
@@ -83,11 +92,25 @@ class Dating:
                 word.check.setdefault("derived", "yes")
                 word.check["spec"] = spec.spell(word.check)
 
+    def _reader(self, path: str) -> str:
+        """The code that still names a lost dotfile. It is then a file that the program looks for, wherever it runs."""
+        if not re.fullmatch(r"\.\w[\w./-]*\w", path) or self._now.exists(path):
+            return ""
+        for file in names.candidates(f"/{path}", self._now.files_with):
+            is_own = file_types.of(file) == file_types.CODE and not file_types.is_peripheral(file)
+            if is_own and path in source.read(self._now.text(file), file).code:
+                return file
+        return ""
+
     def _is_plain(self, word: Word, held: Held | None) -> bool:
         """Whether a word holds now in a way that no namesake can account for."""
         if held is None:
             return all(claim.kind == "code" for claim in word.readings)
         claim, check = held
+        if claim.is_aside:
+            return True
+        if word.readings[0].kind == "path" and claim.kind != "path":  # the code may name a file that is gone
+            return False
         if any(other.given for other in word.readings) and not claim.given:
             return False
         if claim.kind == "path":
@@ -112,6 +135,7 @@ class Dating:
                 or file_types.is_peripheral(check["path"])
             )
             is_elsewhere = bool(claim.place and "in" not in check) or check["symbol"] != claim.value
+            is_elsewhere |= "takes" not in check and bool(arguments(claim, word.passage.text))
             return not is_elsewhere and not (is_weak and not self._is_common(check["symbol"]))
         return not claim.place or "in" in check
 
@@ -185,7 +209,10 @@ class Dating:
     def _undated(self, word: Word, held: Held | None) -> Check | None:
         """For a line that is not committed: what once existed, and is gone, is stale."""
         claim, bases = word.readings[0], word.passage.bases
-        if claim.kind == "task" and not held and not claim.is_guess:
+        held = held if held and held[0].kind == claim.kind else None
+        if claim.is_guess or claim.is_aside:
+            return None
+        if claim.kind == "task" and not held:
             nearest = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")
             return paths.task(claim, nearest) if nearest else None
         if claim.kind not in ("path", "entry") or claim.value.startswith("/") != claim.value.startswith(
@@ -206,7 +233,9 @@ class Dating:
         claim = word.readings[0]
         reason = "it was not there when the line was written" if word.is_dated else NEVER_HERE
         result = None
-        if claim.kind == "task" and not claim.is_guess:
+        if claim.is_guess or claim.is_aside:
+            return None
+        if claim.kind == "task":
             if nearest := next(filter(self._now.exists, paths.runner_files(claim, word.passage.bases)), ""):
                 missing = f"{nearest} has no {tasks.RUNNERS[claim.runner].noun} {claim.value}"
                 result = Result(paths.task(claim, nearest)["kind"], UNRUNNABLE, f"{missing}, but {reason}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.derive.mentions import Mention, arguments
 from stilltrue.checks.derive.paths import Check, Passage
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.source import DECLARED, PUBLIC, ROLES, SET, USED
@@ -23,13 +23,38 @@ _CALLED = re.compile(
 def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough: bool) -> Check | None:
     """If `thorough`, it also notes the weaker namesakes, so that none can stand in for the name later."""
     symbol = claim.value
+    if source.is_literal(symbol):
+        # A slash command is often handled by its name alone.
+        spellings = [symbol, *re.findall(r"^/(\w+(?:-\w+)+)$", symbol)]
+        return next(filter(None, (_literal_check(each, snapshot) for each in spellings)), None)
     check = _name_check(symbol, claim, passage, snapshot, thorough)
+    if check and (given := arguments(claim, passage.text)):
+        file = source.read(snapshot.text(check["path"]), check["path"])
+        if set(given) <= set(file.parameters(file.best(symbol)[1])):
+            check["takes"] = ",".join(given)
     # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
     for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
         is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
         if names.is_distinctive(part) and not is_member_of_type:
             check = check or _name_check(part, claim, passage, snapshot, thorough)
     return check
+
+
+def _literal_check(symbol: str, snapshot: Snapshot) -> Check | None:
+    """It counts only as a whole string of the project's own code: a script or a test may speak of anything."""
+    if not names.is_distinctive(symbol):
+        return None
+    found = names.candidates(symbol, snapshot.files_with)
+    own = [
+        path
+        for path in found
+        if file_types.of(path) == file_types.CODE and not file_types.is_peripheral(path)
+    ]
+    own = [path for path in own if snapshot.is_source(path) and not path.endswith(".sh")][:_EXAMINED]
+    for path, text in zip(own, snapshot.texts(own), strict=True):
+        if names.role_in(text, path, symbol) == SET and not source.read(text, path).imports(symbol):
+            return _name(symbol, path, snapshot, "", [])
+    return None
 
 
 def _name_check(
@@ -165,13 +190,15 @@ def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[st
     return best if len(best) == 1 else []
 
 
-def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, asides: bool) -> Check | None:
+    """With `asides`, also for a library that the text only speaks of, which is then marked as an aside."""
     name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`"
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_aside
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
-    if not given and not is_quoted and not _is_about_tools(claim, passage):
+    is_aside = not given and not is_quoted and not _is_about_tools(claim, passage)
+    if is_aside and not (asides and name[0].isupper()):
         return None
     key, base = manifests.key(name), passage.bases[0]
     # A plain word is taken for a package only by the project's main manifests.
@@ -185,7 +212,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Ch
     declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
     for path in (*named, *declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
-        if not given and not is_quoted:
+        if claim.is_aside or not (given or is_quoted):
             own = [each for each in own if each.is_package]
         if dependencies.agrees(own, given) and snapshot.is_source(path):
             check = {
@@ -194,6 +221,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Ch
                 "path": path,
                 "is": given,
                 "in": named.get(path, ""),
+                "aside": "yes" * is_aside,
             }
             return {key: value for key, value in check.items() if value}
     return None

@@ -32,6 +32,7 @@ _WORDY_RUNNERS = {
 }
 _TOOLS = _RUNNERS | _WORDY_RUNNERS
 
+FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w-])")
 _DOTTED = re.compile(r"\.[A-Za-z]")
 _BARE = re.compile(rf"(?:{words.BARE_NAMES})(?::|$)")
 _ENDING = re.compile(r"\.[A-Za-z][\w-]*(?::|#|$)")
@@ -73,6 +74,7 @@ class Mention(NamedTuple):
     given_at: int = 0
     place: str = ""  # the file or folder that the text says it is in
     is_guess: bool = False  # it may be an ordinary word: it counts only if the project has such a thing
+    is_aside: bool = False  # its going undoes the text, but its staying proves nothing
 
 
 def mentions(text: str) -> list[Mention]:
@@ -87,9 +89,27 @@ def mentions(text: str) -> list[Mention]:
     return sorted(dict.fromkeys(found), key=lambda mention: mention.start)[:_MAX_MENTIONS] if found else []
 
 
+def moved(found: list[Mention], by: int) -> list[Mention]:
+    """The mentions of a piece of a text, with the offsets of the whole."""
+    return (
+        [m._replace(start=m.start + by, end=m.end + by, given_at=m.given_at + by) for m in found]
+        if by
+        else found
+    )
+
+
 def without_outward_links(text: str) -> str:
     """The label of a link to another site names something there. It is blanked, which keeps every offset."""
     return re.sub(_OUTWARD_LINK, lambda link: " " * len(link[0]), text) if "://" in text else text
+
+
+def arguments(claim: Mention, text: str) -> list[str]:
+    """The parameters that a call names: its keywords, or all of them if it is long enough to be a signature."""
+    call = re.match(r"\(([^()`]*)\)", text[claim.start + len(claim.value) : claim.end])
+    given = [each.strip() for each in call[1].split(",")] if call else []
+    if len(given) > 2 and all(map(str.isidentifier, given)):
+        return given
+    return [found[1] for each in given if (found := re.match(r"(\w+) ?=(?![=>])", each))]
 
 
 def is_file_name(name: str) -> bool:

@@ -78,10 +78,11 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | 
         # One part alone, such as /docs, is more often a route or a slash command than a folder.
         is_path = written.count("/") > 1 or is_file_name(name)
         written, bases = f".{written}", ["", passage.bases[0]] if is_path else []
-    is_loose = not written.startswith(("./", "../"))
+    is_loose = not written.startswith(("./", "../")) and not claim.is_guess
     path = next(filter(snapshot.exists, candidates(written, bases)), "")
-    # A bare name says nothing of where the file is, so the note survives its moving.
-    by_name = is_loose and "/" not in written and not (path and snapshot.is_folder(path))
+    # A bare name says nothing of where the file is, so the note survives its moving. A link does not.
+    is_link = passage.text.endswith("](", 0, claim.start)
+    by_name = is_loose and "/" not in written and not (path and (is_link or snapshot.is_folder(path)))
     if not path and is_loose:
         is_quoted = passage.text[claim.start - 1 : claim.start] == "`" and "/" in written
         alike = (each for each in snapshot.ending_in(name) if is_quoted or not snapshot.is_folder(each))

@@ -33,9 +33,9 @@ def resolve(
         elif claim.kind == "value":
             check = facts.value_check(claim, passage, snapshot)
         elif claim.kind == "dependency":
-            check = facts.dependency_check(claim, passage, snapshot)
+            check = facts.dependency_check(claim, passage, snapshot, asides=anywhere)
         elif claim.kind == "name":
             check = facts.name_check(claim, passage, snapshot, thorough=thorough)
         if check:
-            return claim, check
+            return claim, check | ({"aside": "yes"} if claim.is_aside else {})
     return None

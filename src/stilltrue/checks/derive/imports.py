@@ -1,0 +1,47 @@
+"""What an example of code imports. The rest of an example may be invented, but its imports must resolve."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from stilltrue.checks import names
+from stilltrue.checks.derive import reliance
+from stilltrue.checks.derive.mentions import Mention
+
+_PYTHON = re.compile(r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)")
+_SCRIPT = re.compile(
+    r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
+)
+_NAME = re.compile(r"(?<!as )\b\w+")
+_SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js")
+
+
+def claims(block: str) -> list[Mention]:
+    comments = re.findall(r"(?m)(?:^|\s)(?:#|//)(.{0,80})", block)
+    if any(reliance.is_illustration(comment.lower()) for comment in comments):
+        return []
+    found: list[Mention] = []
+    for statement in (*_PYTHON.finditer(block), *_SCRIPT.finditer(block)):
+        found += _module(statement)
+        for name in _NAME.finditer(block, *statement.span("names")):
+            if names.is_distinctive(name[0]):
+                found.append(Mention(name[0], *name.span(), kind="name", is_guess=True))
+    return sorted((each._replace(is_aside=True) for each in found), key=lambda each: each.start)
+
+
+def _module(statement: re.Match[str]) -> Iterator[Mention]:
+    """The files of the project that a module may be, and then the package that it may come from."""
+    module, span = statement["module"], statement.span("module")
+    if statement.re is _PYTHON:
+        package, path = module.partition(".")[0], module.replace(".", "/")
+        files = [f"{path}.py", f"{path}/__init__.py"]
+    elif module.startswith(("@/", "~/")):
+        package, path = "", module[2:]
+        files = [path + ending for ending in _SCRIPT_FILES]
+    else:
+        package, path, files = "/".join(module.split("/")[: 1 + module.startswith("@")]), "", []
+    if "/" in path:
+        yield from (Mention(file, *span) for file in files)
+    if package.strip("."):
+        yield Mention(package, *span, kind="dependency", is_guess=True)

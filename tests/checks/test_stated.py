@@ -1,0 +1,245 @@
+"""Names, values, versions, tasks and trees: each is checked as a stored note and as a line of an agent file."""
+
+import pytest
+
+from stilltrue import Memory
+from tests.sandbox import commit, write_files
+
+UTIL = "def compress_schema(schema):\n    return {key: schema[key] for key in sorted(schema)}\n"
+SAVE = "def save(\n    title: str,\n    folder: dict[str, int] = f(1),\n    tags=(),\n): ...\n"
+PYPROJECT = '[project]\nname = "shop"\nrequires-python = ">=3.10"\ndependencies = ["httpx>=0.27"]\n'
+PACKAGE = '{"dependencies": {"react": "^18.2.0", "zod": "3.22.0"}, "engines": {"node": ">=20"}}'
+POM = (
+    "<project><properties><java.version>17</java.version></properties><dependencies><dependency>"
+    "<artifactId>guava</artifactId><version>32.1.0</version></dependency></dependencies></project>"
+)
+CARGO = '[package]\nname = "shop"\nrust-version = "1.75"\n[dependencies]\ntokio = { version = "1.38" }\n'
+GO_MOD = "module shop\n\ngo 1.22\n\nrequire (\n\tgithub.com/spf13/cobra v1.8.0\n)\n"
+GRADLE = 'kotlin { jvmToolchain(17) }\ndependencies { implementation("io.ktor:ktor-server:2.3.0") }\n'
+
+# A text, its file, an edit of that file which undoes the text, and what is then said.
+UNDONE = [
+    ("`pyproject.toml` sets `timeout = 5`", "pyproject.toml", "[tool.x]\ntimeout = 5\n", "5", "20", "is now 20"),
+    ("The line length is 100 in `ruff.toml`", "ruff.toml", "line-length = 100\n", "100", "120", "is now 120"),
+    ("`MAX_RETRIES` is 3", "src/net.py", "MAX_RETRIES = 3\n", "3", "7", "`MAX_RETRIES` is now 7"),
+    ("`server.port` is 8080 in `app.yml`", "app.yml", "server:\n port: 8080\ndb:\n port: 9", "8080", "9", "now 9"),
+    ("`tsconfig.json` has `strict: true`", "tsconfig.json", '{\n "strict": true\n}', "true", "false", "now false"),
+    ("Call `compress_schema` from `util.py`", "util.py", UTIL, "compress_", "shrink_", "renamed to `shrink_schema` in"),
+    ("Call compress_schema first", "util.py", UTIL, UTIL, "# compress_schema went\n", "no longer"),
+    ("Sum with `Cart.total()`", "cart.py", "class Cart:\n    def total(self): ...\n", "def total",
+     "sum = 0 #", "Cart.total"),
+    ("Wrap it in `OrderQueue`", "a.ts", "export class OrderQueue {}\n", "OrderQueue", "Jobs", "OrderQueue"),
+    ("Call `LoadConfig`", "a.go", "func LoadConfig() error {\n}\n", "LoadConfig", "Read", "LoadConfig"),
+    ("Call `parse_row`", "a.rs", "pub fn parse_row(a: u8) {}\n", "parse_row", "read", "parse_row"),
+    ("Set `SHOP_DEBUG` to see queries", "a.py", 'os.environ["SHOP_DEBUG"]\n', "SHOP_DEBUG", "TRACE", "SHOP_DEBUG"),
+    ("Pass `--dry-run` first", "cli.py", 'parser.add_argument("--dry-run")\n', "dry-run", "plan", "--dry-run"),
+    ("Tune `pool_size` in `db.toml`", "db.toml", "pool_size = 4\n", "pool_size = 4", "", "pool_size"),
+    ("List with `/api/orders`", "app.py", '@app.get("/api/orders")\n', "orders", "sales", "/api/orders"),
+    ("Type `/reset-context` first", "a.ts", "case 'reset-context':\n", "reset-context", "wipe", "reset-context"),
+    ("The state is `'cwd-changed'`", "a.ts", "type State = 'cwd-changed'\n", "cwd-changed", "moved", "cwd-changed"),
+    ("Call `save(title, folder, tags)`", "a.py", SAVE, "folder", "directory", "no longer takes `folder`"),
+    ('Call `save(folder="x")`', "a.py", SAVE, "folder", "directory", "no longer takes `folder`"),
+    ("We use React 18", "package.json", PACKAGE, "^18.2.0", "^19.0.0", "React is now 19.0.0"),
+    ("Validate with `zod`", "package.json", PACKAGE, '"zod"', '"valibot"', "no longer a dependency"),
+    ("It needs Node 20+", "package.json", PACKAGE, ">=20", ">=22", "Node is now 22"),
+    ("It needs Python 3.10+", "pyproject.toml", PYPROJECT, "3.10", "3.12", "Python is now 3.12"),
+    ("We use httpx for requests", "pyproject.toml", PYPROJECT, "httpx", "aiohttp", "no longer a dependency"),
+    ("The MSRV is 1.75", "Cargo.toml", CARGO, "1.75", "1.80", "is now 1.80"),
+    ("It runs on tokio 1.38", "Cargo.toml", CARGO, "1.38", "1.40", "tokio is now 1.40"),
+    ("Build with Go 1.22", "go.mod", GO_MOD, "1.22", "1.23", "Go is now 1.23"),
+    ("The commands use Cobra", "go.mod", GO_MOD, "spf13/cobra", "urfave/cli", "no longer a dependency"),
+    ("Build with Java 17", "pom.xml", POM, ">17<", ">21<", "Java is now 21"),
+    ("We are on Guava 32.1", "pom.xml", POM, "32.1.0", "33.0.0", "Guava is now 33.0.0"),
+    ("Build with JDK 17", "build.gradle.kts", GRADLE, "17", "21", "JDK is now 21"),
+    ("Run `mise run lint`", "mise.toml", '[tasks.lint]\nrun = "x"\n', "lint", "check", "no task lint"),
+    ("Run `task lint`", "Taskfile.yml", "tasks:\n  lint:\n    cmd: x\n", "lint", "check", "no task lint"),
+    ("Run `deno task dev`", "deno.json", '{"tasks": {"dev": "x"}}', "dev", "go", "no task dev"),
+    ("Run `uv run poe fmt`", "pyproject.toml", '[tool.poe.tasks]\nfmt = "x"\n', "fmt", "f", "no script fmt"),
+    ("Run `./gradlew seed`", "build.gradle", 'tasks.register("seed") {}\n', "seed", "sow", "no task seed"),
+]  # fmt: skip
+
+# A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
+STILL_TRUE = [
+    ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": None, "lib/schema.py": UTIL}),
+    ("Call `compress_schema` from `util.py`", {"util.py": UTIL},
+     {"util.py": "from lib import compress_schema\n", "lib.py": UTIL}),
+    ("`MAX_RETRIES` is 3", {"a.py": "MAX_RETRIES = 3\n"}, {"a.py": "", "b.py": "MAX_RETRIES: int = 3  # tries\n"}),
+    ("`MAX_RETRIES` is 3", {"a.py": "MAX_RETRIES = 3\n"}, {"a.py": "MAX_RETRIES = 1 + 2\n"}),
+    ("`a.toml` sets `timeout = 5`", {"a.toml": "[db]\ntimeout = 5\n[web]\ntimeout = 9\n"},
+     {"a.toml": "[db]\ntimeout=5\n"}),
+    ("We use React 18", {"package.json": PACKAGE}, {"package.json": PACKAGE.replace("18.2", "18.3")}),
+    ("Validate with `zod`", {"package.json": PACKAGE}, {"package.json": "{}", "web/package.json": PACKAGE}),
+    ("We use React 18", {"package.json": PACKAGE}, {"package.json": "<<<<<<< ours\n"}),
+    ("Never call `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
+    ("Name helpers as verbs, e.g. `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
+    ("Prefer `useMemo` for lists", {"a.ts": "import { useMemo } from 'react'\nuseMemo(f)\n"}, {"a.ts": ""}),
+    ("Sum with `Cart.total()`", {"a.py": "class Cart:\n    def total(self): ...\n"},
+     {"a.py": "class Cart(Base):\n    pass\n", "b.py": "class Base:\n    def total(self): ...\n"}),
+    ("List with `/api/orders`", {"a.py": 'get("/api/orders")'}, {"a.py": 'Router("/api").get("/orders")'}),
+    ("List with `/api/orders`", {"a.py": 'get("/api/orders")'}, {"a.py": "", "test_a.py": 'get("/api/orders")'}),
+    ("Rebase on `origin/main`", {"ci.sh": 'git diff "origin/main"'}, {"ci.sh": None}),
+    ("Call `save(title, folder)`", {"a.py": SAVE}, {"a.py": SAVE.replace("folder", "directory")}),
+    ('Call `save(folder="x")`', {"a.py": SAVE}, {"a.py": "def save(**options): ...\n"}),
+    ("```sh\n# Wrong:\nmake ship\n```", {"Makefile": "ship:\n"}, {"Makefile": "test:\n"}),
+    ("```sh\nrm data/a.txt\nls > data/b.txt\n```", {"data/a.txt": "", "data/b.txt": ""},
+     {"data/a.txt": None, "data/b.txt": None}),
+    ("```sh\nPR_NUMBER=1\ngh pr view $PR_NUMBER\n```", {"a.py": 'env["PR_NUMBER"]'}, {"a.py": ""}),
+    ("```python\ncompress_schema(x)\n```", {"util.py": UTIL}, {"util.py": ""}),
+    ("It talks to editors via MCP", {"requirements.txt": "mcp"}, {"requirements.txt": "", "a.ts": "serve('mcp')"}),
+    ("Use the pnpm CLI", {"package.json": '{"scripts": {"test": "x"}}'}, {"package.json": "{}"}),
+    ("See [`docs/x/`](https://example.com/other)", {"docs/x/a.md": "a"}, {"docs/x/a.md": None}),
+    ("Before: `src/old/a.py`", {"src/old/a.py": "a"}, {"src/old/a.py": None}),
+    ("Rules are in `gen/rules/`", {"gen/rules/a.md": "rule"},
+     {"gen/rules/a.md": None, "rules/a.md": "rule", ".gitignore": "gen/\n"}),
+]  # fmt: skip
+
+TREE = "The layout:\n\n```\nsrc/app/\n├── server/    # routes\n│   └── api.py\n└── main.py\n```"
+APP = {"src/app/server/api.py": "api", "src/app/main.py": "main", "tests/server/api.py": "test"}
+
+# The same, with a change after which something of the same name is left, and the text is false.
+NAMESAKES = [
+    ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": "", "README.md": UTIL}),
+    ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": '"""compress_schema is gone."""\n'}),
+    ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": "", "b.py": "def f(compress_schema): ...\n"}),
+    ("Call `compress_schema` from `util.py`", {"util.py": UTIL}, {"util.py": "", "lib.py": UTIL}),
+    ("The root holds `packages/`", {"packages/a.js": "1", "a/b/packages/c.js": "2"}, {"packages/a.js": None}),
+    ("The app is in `/service/frontend`", {"service/frontend/a.js": "1"}, {"service/frontend/a.js": None}),
+    ("Read [the guide](docs/user%20guide.md)", {"docs/user guide.md": "1"}, {"docs/user guide.md": None}),
+    ("Read [the guide](GUIDE.md)", {"GUIDE.md": "1"}, {"GUIDE.md": None, "docs/GUIDE.md": "1"}),
+    ("Write `small = compress_schema(big) or big`", {"util.py": UTIL}, {"util.py": "# compress_schema"}),
+    ("```sh\nshop sync --dry-run\n```", {"a.py": 'add_argument("--dry-run")'}, {"a.py": "# --dry-run"}),
+    ("```sh\nSHOP_DEBUG=1 shop\n```", {"a.py": 'env["SHOP_DEBUG"]'}, {"a.py": "# SHOP_DEBUG"}),
+    ("```sh\npytest t/a.py -q\n```", {"t/a.py": "1"}, {"t/a.py": None, "web/t/a.py": "2"}),
+    ("```\n├── a.py  # has compress_schema\n└── b.py\n```", {"a.py": UTIL, "b.py": ""}, {"a.py": ""}),
+    (TREE, APP, {"src/app/server/api.py": None}),
+    (TREE, APP, {"src/app/main.py": None, "main.py": "other"}),
+]  # fmt: skip
+
+
+def change(project, files):
+    write_files(project, {path: text for path, text in files.items() if text is not None})
+    for path in (project / path for path, text in files.items() if text is None):
+        path.unlink()
+        while not any((path := path.parent).iterdir()):
+            path.rmdir()
+    commit(project)
+
+
+@pytest.fixture(params=["note", "agent file"])
+def written(request, project):
+    """Writes a text down in a project of these files. What it returns gives the text's findings."""
+
+    def write(text, files):
+        if request.param == "note":
+            change(project, files)
+            Memory().retain(text)
+            return Memory().verify
+        change(project, files | {"AGENTS.md": text + "\n"})
+        return Memory.audit
+
+    return write
+
+
+def verdicts(findings):
+    return {finding.verdict for finding in findings}
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "content", "old", "new", "said"), UNDONE, ids=[row[0] for row in UNDONE]
+)
+def test_what_a_text_states_is_verified_until_the_code_changes(
+    project, written, text, path, content, old, new, said
+):
+    check = written(text, {path: content})
+    assert [(each.verdict, each.unchecked) for each in check()] == [("verified", ())]
+    change(project, {path: content.replace(old, new)})
+    [finding] = check()
+    assert finding.verdict == "stale"
+    assert said in next(result.detail for result in finding.checks if result.result == "failed")
+
+
+@pytest.mark.parametrize(("text", "files", "later"), STILL_TRUE, ids=[row[0] for row in STILL_TRUE])
+def test_a_change_that_leaves_the_text_true_raises_no_alarm(project, written, text, files, later):
+    check = written(text, files)
+    change(project, later)
+    assert "stale" not in verdicts(check())
+
+
+@pytest.mark.parametrize(("text", "files", "later"), NAMESAKES, ids=[row[0][:40] for row in NAMESAKES])
+def test_a_namesake_does_not_stand_in_for_what_is_gone(project, written, text, files, later):
+    check = written(text, files)
+    assert "verified" in verdicts(check())
+    change(project, later)
+    assert "stale" in verdicts(check())
+
+
+def test_what_did_not_hold_when_it_was_written_is_unchecked(project, written):
+    check = written("`util.py` has `expand_schema` and `LIMIT = 9`", {"util.py": UTIL + "LIMIT = 3\n"})
+    [finding] = check()
+    assert (finding.verdict, finding.label) == ("verified", "partly checked")
+    assert finding.unchecked == ("expand_schema", "9")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_manifest_is_read_however_it_was_saved(project, written, encoding):
+    check = written("It needs Python 3.10+", {"pyproject.toml": PYPROJECT})
+    change(project, {"pyproject.toml": PYPROJECT.replace("\n", "\r\n").encode(encoding)})
+    assert verdicts(check()) == {"verified"}
+
+
+def test_a_secret_that_took_a_values_place_is_not_quoted(project, written):
+    check = written("`a.toml` sets `db_password = dev`", {"a.toml": 'db_password = "dev"\n'})
+    change(project, {"a.toml": 'db_password = "hunter2"\n'})
+    [finding] = check()
+    assert finding.verdict == "stale"
+    assert "hunter2" not in repr(finding.checks)
+
+
+def test_a_name_does_not_speak_for_the_command_around_it(project, written):
+    check = written("Run `shop sync --dry-run`", {"a.py": 'add_argument("--dry-run")'})
+    assert [each.unchecked for each in check()] == [("shop sync --dry-run",)]
+
+
+def test_audit_takes_a_library_that_is_only_spoken_of_as_evidence_against_a_line_but_not_for_it(project):
+    change(project, {"package.json": PACKAGE, "AGENTS.md": "- Keep the React components pure\n"})
+    assert verdicts(Memory.audit()) == {"unverifiable"}
+    change(project, {"package.json": PACKAGE.replace("react", "vue")})
+    assert verdicts(Memory.audit()) == {"stale"}
+
+
+@pytest.mark.parametrize(
+    ("example", "later", "is_stale"),
+    [
+        ("python\nfrom shop.util import compress_schema", {"shop/util.py": ""}, True),
+        ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/tools.py": UTIL}, True),
+        ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/util/__init__.py": UTIL}, False),
+        ("python\n# Before:\nfrom shop.util import compress_schema", {"shop/util.py": ""}, False),
+        ("ts\nimport { z } from 'zod'", {"package.json": "{}"}, True),
+        ("ts\nimport type { A } from '@/lib/api'", {"src/lib/api.ts": None}, True),
+        ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
+    ],
+)
+def test_audit_holds_an_example_of_code_to_its_imports(project, example, later, is_stale):
+    files = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a"}
+    change(project, files | {"AGENTS.md": f"```{example}\n```\n"})
+    assert Memory.audit() == []
+    change(project, later)
+    assert verdicts(Memory.audit()) == ({"stale"} if is_stale else set())
+
+
+def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(project):
+    files = {".shop/config.yaml": "a: 1", "load.py": 'open(".shop/config.yaml")'}
+    change(project, files | {"AGENTS.md": "- The settings are in `.shop/config.yaml`\n"})
+    change(project, {".shop/config.yaml": None})
+    assert verdicts(Memory.audit()) == {"unverifiable"}
+    change(project, {"load.py": "# .shop/config.yaml is read no more"})
+    assert verdicts(Memory.audit()) == {"stale"}
+
+
+def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, written):
+    filler = {f"lib/{number}.py": "" for number in range(210)}
+    check = written("Call `order_lines` for `/v2/order_lines`", filler | {"a.py": "def order_lines(): ..."})
+    change(project, {"a.py": "", "b.py": 'get("/v2/order_lines")\ndef order_lines(): ...'})
+    assert verdicts(check()) == {"verified"}
+    change(project, {"b.py": ""})
+    assert verdicts(check()) == {"stale"}
