@@ -19,6 +19,11 @@ import timing
 from speed import Store
 
 ROUNDS = 7
+PROPOSE = """
+from stilltrue import Memory
+for number in range(40):
+    Memory(agent=True).retain(f"Crate c{number} is packed by src/part0.py.")
+"""
 PAGES = {
     "overview": "/?",
     "notes, first page": "/notes?",
@@ -26,7 +31,7 @@ PAGES = {
     "notes, search": "/notes?q=shelf+k77&",
     "notes, by verdict": "/notes?verdict=verified&",
     "one note": "/notes/{id}?",
-    "review": "/review?",
+    "review, 40 waiting": "/review?",
 }
 
 
@@ -58,6 +63,7 @@ def main() -> None:
         ids = [note["id"] for note in json.loads(store.cli(lambda _: ["list", "--json"]).run()[1])]
         for turn in range(options.edits):
             store.cli(lambda turn: ["supersede", ids[turn], f"Lunch is in room r{turn}."]).run(turn)
+        timing.Command([scripts / "python", "-c", PROPOSE], "", store.env, store.project).run()
         command = [str(scripts / "stilltrue"), "ui", "--no-browser"]
         with subprocess.Popen(
             command, cwd=store.project, env=store.env, stdout=subprocess.PIPE, text=True

@@ -27,7 +27,7 @@ PROJECTS = {
         "db/schema.sql": "db/schema.sql is the source of truth for the tables.",
         "billing/webhooks.py": "Webhook handlers in billing/webhooks.py must be idempotent.",
         "tests/fixtures/invoices.json": "Invoice tests load tests/fixtures/invoices.json.",
-        "billing/tax.py": "VAT rates are looked up in billing/tax.py.",
+        "billing/tax.py": "VAT rates are looked up in billing/tax.py, and cached for 24 hours.",
         "openapi.yaml": "Update openapi.yaml with each new endpoint.",
     },
     "infra": {

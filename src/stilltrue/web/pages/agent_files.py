@@ -35,7 +35,7 @@ def correct(request: PageRequest) -> Response:
             if mends and digest(mends) == request["correction"]:
                 with memory.undoable() as receipt:
                     memory.correct_lines(mends)
-                said = f"Corrected {line.file}:{mends[0].line}. Commit that file."
+                said = f"Corrected {line.file}:{mends[0].line}. Nothing is committed."
                 message = Message(said, [mend.after for mend in mends], receipt=receipt)
                 return request.redirect("/files", message, workspace=request["workspace"])
         raise StilltrueError(
@@ -66,7 +66,7 @@ def share(request: PageRequest) -> Response:
     except StilltrueError as error:
         return notes.show(request, error)
     said = (
-        f"Shared to {shared.file}:{shared.line}. Commit that file."
+        f"Shared to {shared.file}:{shared.line}. Nothing is committed."
         if shared.line
         else f"{shared.file} said it already."
     )
