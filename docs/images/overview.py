@@ -85,10 +85,10 @@ def main():
         os.environ.clear()
         os.environ.update(HOME=str(home), PATH=path)
         with ui("--no-browser", cwd=furnish(home)) as server, chromium(home) as browser:
-            page = browser.new_page(viewport={"width": 1200, "height": 880}, device_scale_factor=1.25)
+            page = browser.new_page(viewport={"width": 1200, "height": 975}, device_scale_factor=1.25)
             page.goto(server.url)
             page.wait_for_selector("#summary")
-            page.screenshot(path=Path(__file__).with_suffix(".png"), full_page=True)
+            page.screenshot(path=Path(__file__).with_suffix(".png"))
 
 
 if __name__ == "__main__":
