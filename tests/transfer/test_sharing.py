@@ -232,6 +232,19 @@ def test_a_scoped_note_goes_where_the_persons_harness_reads_it_if_the_team_uses_
 
 
 def test_a_note_stays_if_git_ignores_the_file(memory, project):
-    write_files(project, {".gitignore": ".claude/\n"})
+    write_files(project, {".gitignore": "CLAUDE.md\n", "CLAUDE.md": "- Mine\n"})
+    fire("claude-code", "prompt", project, prompt="hello")
+    note = memory.retain("Be brief.")
+    assert "git ignores CLAUDE.md" in memory.share(note.id)[0].kept and len(memory.list()) == 1
+
+    write_files(project, {"AGENTS.md": "- Ours\n"})
+    assert memory.share(note.id)[0].file == "AGENTS.md"
+
+
+@pytest.mark.parametrize(("harness", "ignored"), [("claude-code", ".claude/\n"), ("codex", "")])
+def test_a_scoped_note_goes_into_the_main_file_if_no_rule_would_be_read(memory, project, harness, ignored):
+    write_files(project, {".gitignore": ignored, "AGENTS.md": "- Ours\n"})
+    fire(harness, "prompt", project, prompt="hello")
     (shared,) = memory.share(memory.retain("Quote x.", paths=["scripts/*.sh"]).id)
-    assert "git ignores .claude/rules/scripts-sh.md" in shared.kept and len(memory.list()) == 1
+    assert (project / "AGENTS.md").read_text() == "- Ours\n- For `scripts/*.sh`: Quote x.\n"
+    assert not shared.kept

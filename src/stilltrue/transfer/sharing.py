@@ -11,7 +11,7 @@ from stilltrue.checks import spec
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
 from stilltrue.config import agent_files
-from stilltrue.config.harnesses import Harness
+from stilltrue.config.harnesses import CLAUDE_CODE, Harness
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.recall.loaded import Wording
@@ -37,7 +37,7 @@ _CODE = re.compile(r"(^```.*?^```|`[^`\n]*`)", re.M | re.S)
 _IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
 
 
-class Place(NamedTuple):
+class Bullet(NamedTuple):
     file: ProjectFile
     # The first line of the bullet; empty if the file held the note already.
     first: str
@@ -54,19 +54,20 @@ class Sharing:
         self._harnesses = harnesses
         self._target = target
         self._terms_of = terms_of
+        self._listing = Listing(Checkout(root))
 
-    def add(self, note: Note) -> Place:
+    def add(self, note: Note) -> Bullet:
         """A note that the file already holds is not written again."""
         file = self._file_for(note)
         text = _portable(note.text, self._root)
         if Wording(file.text).says(text):
-            return Place(file, "")
+            return Bullet(file, "")
         if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
             text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
         subject = " ".join((text, *note.tags, *note.when))
-        return Place(
+        return Bullet(
             file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], subject, self._terms_of)
         )
 
@@ -76,11 +77,14 @@ class Sharing:
 
     def shortfall(self, file: ProjectFile) -> str:
         """Why this file cannot take a note's place in the memory; empty if it can."""
-        listing = Listing(Checkout(self._root))
-        if listing.checkout.git_dir and listing.would_ignore([file.name]) and file.name not in listing.index:
+        if self._is_ignored(file.path):
             return f"git ignores {file.name}, so no teammate gets it"
         blind = [row.name for row in self._harnesses if not self._loads(row, file.path)]
         return f"{file.name} is not loaded by {', '.join(blind)}" if blind else ""
+
+    def _is_ignored(self, path: str) -> bool:
+        name, listing = agent_files.relative(path, self._root), self._listing
+        return bool(listing.checkout.git_dir and listing.would_ignore([name])) and name not in listing.index
 
     def _loads(self, harness: Harness, path: str) -> bool:
         if os.path.exists(path):
@@ -93,7 +97,7 @@ class Sharing:
         return in_rules or (name in harness.instruction_files and not displaced)
 
     def _file_for(self, note: Note) -> ProjectFile:
-        path = self._target or (self._rule_for(note.paths) if note.paths else self._main_file())
+        path = self._target or (note.paths and self._rule_for(note.paths)) or self._main_file()
         real = os.path.realpath(path)
         if not (agent_files.is_agent_file(path) or real.lower().endswith((".md", ".mdc", ".markdown"))):
             raise StilltrueError("bad-file", f"{path} is not markdown. Name a file such as AGENTS.md.")
@@ -113,7 +117,8 @@ class Sharing:
         paths = [path for path in paths if os.path.isfile(path)]
         if not paths:
             return self._most_loaded([self._path(name) for name in _MAIN_FILES[:4]])
-        return self._most_loaded([self._behind(path) for path in paths])
+        paths = [self._behind(path) for path in paths]
+        return self._most_loaded([path for path in paths if not self._is_ignored(path)] or paths)
 
     def _behind(self, path: str) -> str:
         """A file that is only `@docs/guide.md` keeps its rules there."""
@@ -123,11 +128,21 @@ class Sharing:
             return [*agent_files.with_imports([path], self._root)[1:], path][0]
         return path
 
+    def _rule_folder(self) -> str:
+        """One that the team's agents read, and that git would take to them. Empty if there is none."""
+        names = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))]
+        used = [row.rule_folders for row in self._harnesses] or [CLAUDE_CODE.rule_folders]
+        names = names or [name for name in rules.ENDINGS if any(name in folders for folders in used)]
+        if os.path.isfile(self._path("CLAUDE.md")):
+            names += CLAUDE_CODE.rule_folders
+        paths = [self._path(f"{name}/rule{rules.ENDINGS[name]}") for name in names]
+        paths = [path for path in paths if not self._is_ignored(path)]
+        return os.path.dirname(self._most_loaded(paths)) if paths else ""
+
     def _rule_for(self, globs: Sequence[str]) -> str:
-        folders = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))] or list(rules.ENDINGS)
-        # A team that has a CLAUDE.md reads Claude Code's rules too.
-        folders += [".claude/rules"] * os.path.isfile(self._path("CLAUDE.md"))
-        chosen = os.path.dirname(self._most_loaded([os.path.join(self._path(name), "?") for name in folders]))
+        chosen = self._rule_folder()
+        if not chosen:
+            return ""
         ending = rules.ENDINGS[agent_files.relative(chosen, self._root)]
         names = sorted(os.listdir(chosen)) if os.path.isdir(chosen) else []
         texts = {path: file.text for path, file in self.files.items()}

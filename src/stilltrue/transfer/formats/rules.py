@@ -12,7 +12,7 @@ from stilltrue.text import front_matter
 _GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _ALWAYS = {"alwaysapply": "true", "trigger": "always_on", "inclusion": "always"}
 _EVERY_FILE = ("*", "**", "**/*")
-# A folder of path-scoped rules, with the ending of its files. The first is for a project that has none.
+# A folder of path-scoped rules, with the ending of its files.
 ENDINGS = {
     ".claude/rules": ".md",
     ".cursor/rules": ".mdc",
