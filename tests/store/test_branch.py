@@ -161,3 +161,35 @@ def test_a_sha256_remote_is_named_and_the_way_out_works(laptop, home, is_empty):
     git(laptop.repo, "init", "--object-format=sha256")
     assert laptop.sync(str(home / "new.git")).pushed
     assert TABS in git(home / "new.git", "log", "--all", "-m", "-p")
+
+
+@pytest.mark.parametrize("name", ["HEAD", "refs/heads/main", "index"])
+def test_a_file_of_gits_that_a_power_cut_emptied_is_mended_with_the_history(laptop, name):
+    note = laptop.supersede(laptop.retain("Lunch is at noon").id, "Lunch is at one")
+    laptop.write({f".git/{name}": b"", "mine.md": "- Noor owns billing\n"})
+    assert "git failed" in found(laptop, "problem")
+    assert found(laptop, "problem", fix=True) == ""
+    laptop.retain("Sign every tag")
+    assert [version.note.text for version in laptop.history(note.id)] == [
+        "Lunch is at noon",
+        "Lunch is at one",
+    ]
+    assert len(laptop.texts()) == 5 and git(laptop.repo, "status", "--porcelain") == ""
+    assert laptop.sync().pushed
+
+
+def test_session_start_tells_of_a_repo_that_git_cannot_read(laptop, home):
+    laptop.write({".git/HEAD": b""})
+    assert "no note can be saved" in fire("claude-code", "start", home)["systemMessage"]
+
+
+def test_doctor_knows_of_a_background_sync_that_keeps_failing(laptop, home):
+    clone = push_by_hand(home / "remote.git", {".stilltrue/format": "2\n"})
+    laptop.sync_as_the_worker()
+    assert "The last sync stopped" in found(laptop, "problem")
+    git(clone, "revert", "--no-edit", "HEAD")
+    git(clone, "push")
+    laptop.sync_as_the_worker()
+    (home / "remote.git").rename(home / "offline")
+    laptop.sync_as_the_worker()
+    assert found(laptop, "problem") == "" and "The last sync stopped" in found(laptop, "info")

@@ -88,6 +88,21 @@ def test_moving_and_rewording_by_hand_remove_nothing(laptop):
     assert "13 notes were reworded" in news and "removed" not in news and laptop.texts("retracted") == []
 
 
+def test_a_note_that_leaves_its_workspace_is_announced_on_each_machine(laptop, desktop):
+    note = laptop.retain(DEPLOY)
+    settle(laptop, desktop)
+    laptop.write({NOTES: b"---\nworkspace: elsewhere\n---\n" + laptop.files()[NOTES]})
+    settle(laptop, desktop)
+    for machine in (laptop, desktop):
+        assert machine.list() == []
+        assert (
+            f"moved from the global notes to elsewhere, by hand or on another machine: {note.id}"
+            in machine.news()
+        )
+    laptop.edit(note.id, is_global=True)
+    assert [each.text for each in laptop.list()] == [DEPLOY] and "moved" not in laptop.news()
+
+
 def test_a_removed_note_may_be_imported_again_and_a_retracted_one_not(laptop, home):
     (home / "new.jsonl").write_text("\n".join(json.dumps({"content": text}) for text in (DEPLOY, TABS)))
     laptop.retract(laptop.import_notes(home / "new.jsonl").notes[0].id)
@@ -149,7 +164,7 @@ def test_a_mass_removal_is_not_pushed_until_the_person_decides(many, laptop, des
         cli("sync", "--removals", choice, status=1, env={"CODEX_THREAD_ID": "1"})["error"] == "agent-refused"
     )
     assert git(remote, "rev-parse", "HEAD") == published
-    assert any("Sync waits" in each.detail for each in laptop.health() if each.status == "problem")
+    assert any("--removals undo" in each.detail for each in laptop.health() if each.status == "problem")
 
     cli("sync", "--removals", choice)
     desktop.sync()

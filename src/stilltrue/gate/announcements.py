@@ -41,6 +41,22 @@ def announce_reworded(private: str, notes: Sequence[Note]) -> None:
         notices.post(private, f"{message} See `stilltrue history {notes[0].id}`.", important=True)
 
 
+def announce_moved(private: str, moves: Sequence[tuple[Note, Note]]) -> None:
+    """One slip in a file's front matter takes all its notes from their project."""
+    by_way: dict[tuple[str, str], list[Note]] = {}
+    for old, now in moves:
+        if now.status == "active":
+            by_way.setdefault((old.scope, now.scope), []).append(now)
+    for way, notes in by_way.items():
+        origin, target = (notices.excerpt(scope) or "the global notes" for scope in way)
+        message = (
+            f"stilltrue: {_count(notes)} moved from {origin} to {target}, by hand or on another machine:"
+            f" {_listed(notes)}. If that was not meant, correct the `workspace` line of"
+            f" {notices.excerpt(notes[0].file)}, or run `stilltrue edit {notes[0].id} --workspace PATH`."
+        )
+        notices.post(private, message, important=True)
+
+
 def _count(notes: Sequence[Note]) -> str:
     return "1 note was" if len(notes) == 1 else f"{len(notes)} notes were"
 

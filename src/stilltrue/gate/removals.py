@@ -31,10 +31,12 @@ class Losses(NamedTuple):
     """`gone` has each note that is no longer served, with the tombstone that explains it, if one does.
 
     `reworded` has each note that was given another text with no record of that, and what it is now.
+    `moved` has the same for another workspace.
     """
 
     gone: list[tuple[Note, Tombstone | None]]
     reworded: list[tuple[Note, Note]]
+    moved: list[tuple[Note, Note]]
 
 
 def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[Tombstone]) -> Losses:
@@ -50,10 +52,12 @@ def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[
             fresh[note.file].append(note)
     missing = [note for note in before if _subject(note) not in texts]
     crowding = Counter(note.file for note in missing)
-    losses = Losses([], [])
+    losses = Losses([], [], [])
     for note in missing:
         hashed, now = text_hash(note.text), by_id.get(note.id)
         found = next((each for each in explained[hashed] if each.covers(note)), None)
+        if now and now.scope != note.scope:
+            losses.moved.append((note, now))
         if now and (found or text_hash(now.text) == hashed):
             continue
         if not now and not found and _is_unstamped(note):
@@ -114,6 +118,7 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
             store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
             announcements.announce_gone(store.settings.private, kind, notes)
     announcements.announce_reworded(store.settings.private, reworded)
+    announcements.announce_moved(store.settings.private, losses.moved)
 
 
 def removed_with(store: Store, note: Note) -> list[Note]:

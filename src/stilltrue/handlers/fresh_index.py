@@ -56,7 +56,7 @@ def _warn_if_writes_fail(settings: Settings) -> None:
         if obstacle := Repo(settings.repo, settings.private).obstacle():
             notices.post(settings.private, f"stilltrue: {obstacle}", important=True)
     except StilltrueError as error:
-        log.failure("branch", error)
+        notices.post(settings.private, f"stilltrue: no note can be saved: {error.detail}", important=True)
 
 
 def _refresh(settings: Settings) -> bool:

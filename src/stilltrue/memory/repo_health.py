@@ -12,8 +12,8 @@ from stilltrue.gate import repairs
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.memory.context import Context
-from stilltrue.memory.sync import held_sync
-from stilltrue.store import git_locks, health, scan
+from stilltrue.memory.sync import last_sync_failure
+from stilltrue.store import git_locks, health, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.store import Store
 
@@ -29,7 +29,13 @@ def examine(context: Context, fix: bool) -> _Found:
     with closing(Store(context.settings)) as store:
         if health.index_damage(context.settings) or health.database_damage(store.private.path):
             yield "info", f"{folder} can be examined once the damage above is mended."
-        elif fault := health.unwritable(folder) or health.repo_fault(store):
+            return
+        if fix and health.git_damage(store):
+            with store.locked(_WRITER_SECONDS):
+                repairs.mend_git(store)
+            if not health.git_damage(store):
+                yield "fixed", f"Git can read {folder} again, with its history."
+        if fault := health.unwritable(folder) or health.repo_fault(store):
             yield "problem", fault
         elif not os.path.isdir(folder):
             yield "ok", f"No notes yet, in {folder}."
@@ -39,8 +45,9 @@ def examine(context: Context, fix: bool) -> _Found:
                 count = store.index.count()
             yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
             yield from found
-            if reason := held_sync(store):
-                yield "problem", f"Sync waits for you. {reason}"
+            if failure := last_sync_failure(store):
+                is_passing = failure.code in ("remote-unreachable", "busy", "git-timeout", "repo-busy")
+                yield "info" if is_passing else "problem", f"The last sync stopped. {failure.detail}"
 
 
 def _writes(store: Store, fix: bool) -> _Found:
@@ -98,6 +105,12 @@ def _reads(store: Store, fix: bool) -> _Found:
             else:
                 advice = "Run `stilltrue doctor --fix` in that project." if fix else _FIX
                 yield "problem", f"In {repo.path(path)}, {unread}. {advice}"
+        elif _is_misnamed(store, document):
+            yield (
+                "problem",
+                f"{repo.path(path)} is in this project's folder, but names the workspace {document.named}, so its"
+                " notes are not read here. Correct its `workspace` line, or move it to another folder.",
+            )
         elif lines := document.stray_lines():
             yield (
                 "info",
@@ -107,3 +120,13 @@ def _reads(store: Store, fix: bool) -> _Found:
         yield "problem", f"{path} is a link, so the files in it are not read. Move them into the repo."
     for path in sorted({note.file for note in store.private.withheld()}):
         yield "info", f"{repo.path(path)} holds a withheld line. See `stilltrue review`."
+
+
+def _is_misnamed(store: Store, document: Document) -> bool:
+    workspace = store.settings.workspace
+    return bool(
+        workspace
+        and document.bullets
+        and document.path.startswith(layout.folder_for(workspace.id) + "/")
+        and not {document.workspace, *document.aliases} & {*workspace.keys, *store.settings.scopes}
+    )

@@ -176,12 +176,13 @@ def sync_unattended(context: Context) -> None:
     context.embed_new()
 
 
-def held_sync(store: Store) -> str | None:
-    """Why the last sync stopped, if it waits for the person's decision."""
+def last_sync_failure(store: Store) -> StilltrueError | None:
+    """Of a background sync or a mass removal, unless a sync has worked since."""
     from stilltrue.sync import exchange, mass_removal
 
     state = store.private.all(exchange.STATE)
-    return state.get(_DETAIL) if state.get(_FAILURE) == mass_removal.CODE else None
+    is_current = store.settings["remote"] or state.get(_FAILURE) == mass_removal.CODE
+    return StilltrueError(state[_FAILURE], state[_DETAIL]) if is_current and _DETAIL in state else None
 
 
 def _remote_url(context: Context, named: str | None) -> str:

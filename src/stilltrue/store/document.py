@@ -174,7 +174,10 @@ class Document:
     def add_header(self, workspace: str) -> None:
         lines = header.render(workspace)
         if self._front:
-            self.blocks.insert(self._front[0], self._plain(lines[1]))
+            others = header.without(
+                [block.lines[0] for block in self.blocks[slice(*self._front)]], "workspace"
+            )
+            self.blocks[slice(*self._front)] = map(self._plain, [lines[1], *others])
         else:
             self.blocks[:0] = map(self._plain, lines)
 

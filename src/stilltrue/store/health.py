@@ -73,13 +73,20 @@ def repo_fault(store: Store) -> str | None:
             f"The memory repo {folder} is missing. Put it back from a backup or clone its remote there. "
             "Saving a note starts an empty one."
         )
+    return git_damage(store)
+
+
+def git_damage(store: Store) -> str | None:
     if not store.repo.exists():
         return None
     try:
         store.repo.git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
     except StilltrueError as error:
         cause = error.detail.removesuffix(" Run `stilltrue doctor`.")
-        return f"{cause} The notes' files are intact: move {store.repo.path('.git')} away for a new history."
+        return (
+            f"{cause} The notes' files are intact. If `stilltrue doctor --fix` cannot mend this, move"
+            f" {store.repo.path('.git')} away for a new history."
+        )
     return None
 
 
