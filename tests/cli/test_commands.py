@@ -24,6 +24,9 @@ def test_a_note_has_the_documented_json(project):
         "supersedes": None,
         "conflicts_with": [],
         "reasons": [],
+        "paths": [],
+        "when": [],
+        "unchecked": [],
         "verdict": "verified",
         "checks": [{"kind": "file", "result": "passed", "detail": "scripts/deploy.sh exists"}],
     }

@@ -29,7 +29,9 @@ def test_a_note_is_in_the_field_that_the_model_reads(project, note, harness):
         assert answer == {"continue": True, "additional_context": text}
     else:
         inner = {"hookEventName": event_name(harness, "prompt"), "additionalContext": text}
+        shown = answer.pop("systemMessage", "")
         assert answer == {"hookSpecificOutput": inner}
+        assert (note.id in shown) == (harness != "devin")
 
 
 @every_harness

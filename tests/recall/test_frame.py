@@ -25,7 +25,7 @@ PIECES = [
 
 
 def row(text):
-    return SimpleNamespace(id="k3f9a2xq", origin="user", text=text)
+    return SimpleNamespace(id="k3f9a2xq", origin="user", text=text, unchecked=())
 
 
 def test_a_verified_note_says_what_was_checked():
