@@ -113,3 +113,16 @@ def test_install_hooks_shows_what_it_finds(shop):
     rename(shop)
     done = run("stilltrue", "install-hooks", "--harness", "claude-code")
     assert done.returncode == 0 and "AGENTS.md:3: stale: scripts/deploy.sh was renamed" in done.stdout
+
+
+@pytest.mark.parametrize("harness", ["cursor", "devin"])
+def test_the_warning_is_repeated_once_where_the_agent_may_have_lost_it(shop, harness):
+    rename(shop)
+    report(shop, "earlier")
+    assert WARNING in context(fire(harness, "start", shop))
+    if harness == "devin":
+        assert WARNING not in context(fire(harness, "prompt", shop, prompt="hi"))
+        fire(harness, "start", shop, hook_event_name="PostCompaction")
+
+    assert WARNING in context(fire(harness, "prompt", shop, prompt="hello"))
+    assert WARNING not in context(fire(harness, "prompt", shop, prompt="thanks"))

@@ -38,7 +38,12 @@ class AgentFileReport:
         self._cache = StaleLines(settings, self._root)
 
     def at_start(self) -> AgentFileReport:
-        return self._guarded(lambda: self._of_loaded_files(()))
+        self._guarded(lambda: self._of_loaded_files(()))
+        return self.repeat() if self.lines and HARNESSES[self._event.harness].may_drop_start else self
+
+    def repeat(self) -> AgentFileReport:
+        """Give the whole report again at the next prompt, since the agent may not have it."""
+        return self._guarded(lambda: self._make_due(()))
 
     def when_due(self) -> AgentFileReport:
         return self._guarded(lambda: self._of_loaded_files(fast_json.loads(files.read(self._due) or b"[]")))
