@@ -40,6 +40,9 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
             in morning.say("Remember that the staging port is now 9090.")[0]
         )
 
+        assert "only proposed" in morning.say("remember that the file is huge")[0]
+        assert "rejected" in morning.say("oops, forget that")[0]
+
         morning.say("we squash-merge PRs. remember that.")
         squash = id_of("We squash-merge PRs.", shown := morning.say("forget that")[0])
         assert f"forgot {squash}" in shown

@@ -83,13 +83,13 @@ def _at_opening(text: str, weakest: _Form = "emphatic") -> Request | None:
     parts = prose.split(lines[0])
     if re.search(explicit.POLITELY, opening[0], re.I):
         parts[0] = parts[0].rstrip("? ")
+    parts[:1] = clauses = _apart_from_errand(parts[0], form)
     if _only_recalls(rewrite.without_errands(parts[0])):
         return Request([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
     if form == "aside" and opening.re.pattern == explicit.REMEMBER_LOOSELY and not _states(parts[0]):
         # "Remember the tab on reload" is a feature, and "remember the number 42" is not for the store.
         statement = _statement(parts[:1], form) if weakest != "aside" else None
         return Request([statement._replace(lifetime="passing")] if statement else [], text)
-    parts[:1] = clauses = _apart_from_errand(parts[0], form)
     taken = 1 if clauses[1:] else 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
     statement = _statement(parts[:taken], form, opening[0])
     rest = "\n".join([" ".join(parts[taken:]), *lines[1:]])

@@ -45,10 +45,11 @@ ERRAND_AFTER = r"""
     (?:now[ ](?:fix|add|run|go|please|let|do|try)|then[ ](?:continue|proceed)|(?:can|could)[ ]you|
            agora[ ](?:corrija|rode|fa[çc]a))\b[^`]*$
 """
-# Between a fact and the request that follows it in one sentence.
+# Between a fact and the request or question that follows it in one sentence.
 ERRAND_JOINED = r"""
     (?:;|,?[ ]and[ ](?:then|now)|,[ ](?:and|then)|[ ]and(?=[ ]please))[ ]
     (?=please|(?:fix|add|run|check|make|write|update|remove|change|redo)[ ](?!(?:it|them)\b))
+    | ,[ ](?=(?:(?:so|but|and)[ ])?(?:why|what|how|where|which)\b[^,]{0,200}\?$)
 """
 # The sentence leans on the one before it.
 DANGLING = r"""
