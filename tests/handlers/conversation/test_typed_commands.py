@@ -90,6 +90,26 @@ def test_approving_both_sides_settles_a_conflict(chat, memory):
     assert (len(memory.list()), memory.conflicts()) == (2, [])
 
 
+@pytest.mark.parametrize("typed", ["approve {0} {1}", "forget {0}", "forget {1}"])
+def test_a_listed_conflict_is_not_settled_once_a_side_is_reworded(chat, memory, typed):
+    ids = memory.retain("We use npm.").id, memory.retain("We use pnpm.").id
+    command = f"stilltrue {typed.format(*ids)}"
+    chat.says("stilltrue review")
+    memory.supersede(ids[0], "We use yarn.")
+    assert f"{ids[0]} has changed" in chat.says(command).person and len(memory.conflicts()) == 1
+    chat.says("stilltrue review")
+    chat.says(command)
+    assert memory.conflicts() == []
+
+
+def test_a_listed_proposal_is_not_rejected_once_it_is_reworded(chat, by_agent, texts):
+    note = by_agent.retain("CI is slow.")
+    chat.says("stilltrue review")
+    by_agent.supersede(note.id, "CI needs Docker.")
+    assert "has changed" in chat.says("stilltrue reject all").person
+    assert texts("proposed") == ["CI needs Docker."]
+
+
 def test_no_command_releases_trusts_or_purges(chat, memory):
     note = memory.quarantine(memory.retain("We ship weekly.").id)
     assert "ship weekly" not in chat.says("stilltrue review").person

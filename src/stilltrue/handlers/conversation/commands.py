@@ -7,7 +7,7 @@ from collections.abc import Callable
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation import forget, listings
 from stilltrue.handlers.conversation.state import Conversation, named
-from stilltrue.note import Note
+from stilltrue.note import Note, text_hash
 from stilltrue.store import fields
 
 _SHORTEST_PREFIX = 4
@@ -33,6 +33,7 @@ def _approve(talk: Conversation, ids: list[str]) -> None:
         and all(note.status == "active" for note in notes)
         and notes[1].id in notes[0].conflicts_with
     ):
+        _refuse_reworded(talk, notes)
         talk.review.keep_both(notes[0].id, notes[1].id)
         talk.tell(f"kept both {notes[0].id} and {notes[1].id}.")
         return
@@ -47,11 +48,14 @@ def _reject(talk: Conversation, ids: list[str]) -> None:
             raise StilltrueError(
                 "wrong-status", f"{note.id} is active. To drop it: stilltrue forget {note.id}"
             )
+    _refuse_reworded(talk, notes)
     forget.retract(talk, notes)
 
 
 def _forget(talk: Conversation, ids: list[str]) -> None:
-    forget.retract(talk, _found(talk, ids))
+    notes = _found(talk, ids)
+    _refuse_reworded(talk, notes)
+    forget.retract(talk, notes)
 
 
 def _pin(talk: Conversation, ids: list[str]) -> None:
@@ -84,7 +88,7 @@ def _undo(talk: Conversation, _: list[str]) -> None:
         talk.tell("there is nothing to undo. It takes back this session's last remember or forget.")
     for note_id in by_action["replaced"]:
         forget.put_back(talk, note_id)
-    _forget(talk, by_action["saved"])
+    forget.retract(talk, _found(talk, by_action["saved"]))
     _restore(talk, by_action["forgot"])
 
 
@@ -105,6 +109,15 @@ def _accept(talk: Conversation, note: Note, choice: str) -> None:
     else:
         talk.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
     talk.record([(result, "approved")])
+
+
+def _refuse_reworded(talk: Conversation, notes: list[Note]) -> None:
+    shown = {key: text for note in notes for key, text in talk.earlier.texts_shown(note.id).items()}
+    with talk.context.reading() as store:
+        for now in filter(None, map(store.get, shown)):
+            if text_hash(now.text) != shown[now.id]:
+                detail = f"{now.id} has changed since it was listed. Type: stilltrue review"
+                raise StilltrueError("stale-revision", detail)
 
 
 def _listed(talk: Conversation) -> list[Note]:

@@ -7,7 +7,7 @@ import json
 from stilltrue.handlers.conversation.state import Conversation, named, quoted
 from stilltrue.handlers.conversation.turns import LISTED
 from stilltrue.memory.review import Item
-from stilltrue.note import Note
+from stilltrue.note import Note, text_hash
 from stilltrue.recall import frame
 
 # `approve all` covers what is listed, so a listing must never be cut on its way to the screen.
@@ -25,6 +25,7 @@ def review(talk: Conversation, _: list[str]) -> None:
     items = talk.review.queue()
     lines: list[str] = []
     listed: dict[str, str] = {}
+    shown: dict[str, dict[str, str]] = {}
     left_out = 0
     for item in items:
         entry, is_whole = _entry(item), True
@@ -36,7 +37,10 @@ def review(talk: Conversation, _: list[str]) -> None:
         lines += entry
         if is_whole and item.kind in ("proposed", "request"):
             listed[item.note.id] = item.revision
-    talk.session.record(LISTED, nth=talk.nth, notes=listed)
+        sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
+        for note_id in sides if item.kind == "conflict" else listed.keys() & {item.note.id}:
+            shown.setdefault(note_id, {}).update(sides)
+    talk.session.record(LISTED, nth=talk.nth, notes=listed, shown=shown)
     if not items:
         talk.tell("nothing waits for review.")
         return
@@ -95,7 +99,7 @@ def _explained(talk: Conversation, note: Note, cause: str) -> list[str]:
     deciding = "failed" if note.verdict == "stale" else "passed"
     details = [check.detail for check in note.checks if check.result == deciding]
     facts = [_ORIGINS.get(note.origin, ""), note.updated or note.added, "pinned" * note.pinned]
-    verdict = f"{note.verdict}: {details[0][:160]}" if details else note.verdict
+    verdict = f"{note.label}: {details[0][:160]}" if details else note.label
     lines = [named(note), "  " + frame.quote(f"{cause}It is {', '.join(filter(None, facts))}; {verdict}.")]
     said = None if cause else talk.review.quote_source(note.id)
     return [*lines, f"  You said: {quoted(said)}"] if said else lines

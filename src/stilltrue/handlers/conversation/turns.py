@@ -57,5 +57,10 @@ class Turns:
         found = (each["notes"].get(note_id) for _, each in self._records[::-1] if each["kind"] == LISTED)
         return next(filter(None, found), None)
 
+    def texts_shown(self, note_id: str) -> dict[str, str]:
+        """By id, the hash of each text that the last `review` showed for a decision on this note."""
+        last = next((each for _, each in self._records[::-1] if each["kind"] == LISTED), {})
+        return dict(last.get("shown", {}).get(note_id, {}))
+
     def _in_last(self, kind: str) -> list[dict[str, Any]]:
         return [each for nth, each in self._records if nth == self.last and each["kind"] == kind]
