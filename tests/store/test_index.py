@@ -92,6 +92,20 @@ def test_session_start_serves_the_old_index_while_another_process_writes(filled,
         assert (catalog.count(), spawned) == (2, ["refresh"])
 
 
+@pytest.mark.parametrize("part", ["index", "private"])
+def test_session_start_leaves_a_database_that_another_program_has_locked_to_a_worker(
+    filled, project, spawned, part
+):
+    write_files(filled.paths()["repo"], {"small.md": "- One more\n"})
+    settings = routing.resolve(str(project))
+    path = settings.index if part == "index" else os.path.join(settings.private, "state.db")
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        with closing(fresh_catalog(settings)) as catalog:
+            assert (catalog.count(), spawned) == (1, ["refresh"])
+    assert len(filled.list()) == 2
+
+
 def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it(filled, project):
     settings = routing.resolve(str(project))
     write_files(settings.repo, {"small.md": "- One more\n"})

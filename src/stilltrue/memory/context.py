@@ -19,6 +19,7 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_write import Index
+from stilltrue.store.private import unusable
 from stilltrue.store.store import LOCK_SECONDS, Store
 
 if TYPE_CHECKING:
@@ -77,14 +78,17 @@ class Context:
         if self.agent:
             raise policy.refuse_agent(action)
 
+    def store(self) -> closing[Store]:
+        return closing(Store(self.settings, self.lock_seconds))
+
     @contextmanager
     def reading(self) -> Iterator[Store]:
         """The store, with its index up to date. The lock is taken only to catch up with outside edits."""
-        with closing(Store(self.settings)) as store:
+        with self.store() as store:
             if index_lag(self.settings, store.index):
                 from stilltrue.gate.outside_edits import refresh
 
-                with store.locked(self.lock_seconds):
+                with store.locked():
                     refresh(store)
             yield store
 
@@ -94,7 +98,7 @@ class Context:
         from stilltrue.gate.gate import Gate
         from stilltrue.gate.outside_edits import follow_write, refresh
 
-        with closing(Store(self.settings)) as store, store.locked(self.lock_seconds):
+        with self.store() as store, store.locked():
             refresh(store)
             gate = Gate(store, message)
             yield gate
@@ -121,7 +125,7 @@ class Context:
         from stilltrue.recall import semantic
 
         try:
-            with closing(Store(self.settings)) as store:
+            with self.store() as store:
                 semantic.catch_up(store.index)
         except (OSError, sqlite3.Error) as error:
             log.failure("embed", error)
@@ -135,7 +139,7 @@ class Context:
     def stored(self, note: Note) -> Note:
         """A note that was just written, as the store now has it: with its conflicts and its verdict."""
         try:
-            with closing(Store(self.settings)) as store:
+            with self.store() as store:
                 stored = store.index.note(note.id) if note.status == "active" else None
         except sqlite3.Error:
             stored = None
@@ -175,14 +179,13 @@ def use_case(call: _Call) -> _Call:
                 if not Index.is_damaged(context.settings, error):
                     raise
                 log.failure("index", error)
-                with closing(Store(context.settings)) as store, store.locked(context.lock_seconds):
+                with context.store() as store, store.locked():
                     Index.delete(context.settings)
                 return call(first, *args, **options)
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_ERROR:
                 raise  # A mistake of ours, which nothing on the person's disk can put right.
-            detail = f"{context.settings.index} cannot be used: {error}. Put that right and try again."
-            raise StilltrueError("io", detail) from error
+            raise unusable(context.settings.index, error) from error
         except OSError as error:
             raise explain(error) from error
 

@@ -26,12 +26,12 @@ _GIT_SECONDS = 1.5
 
 def examine(context: Context, fix: bool) -> _Found:
     folder = context.settings.repo
-    with closing(Store(context.settings)) as store:
+    with closing(Store(context.settings, _WRITER_SECONDS)) as store:
         if health.index_damage(context.settings) or health.database_damage(store.private.path):
             yield "info", f"{folder} can be examined once the damage above is mended."
             return
         if fix and health.git_damage(store):
-            with store.locked(_WRITER_SECONDS):
+            with store.locked():
                 repairs.mend_git(store)
             if not health.git_damage(store):
                 yield "fixed", f"Git can read {folder} again, with its history."
@@ -40,7 +40,7 @@ def examine(context: Context, fix: bool) -> _Found:
         elif not os.path.isdir(folder):
             yield "ok", f"No notes yet, in {folder}."
         else:
-            with store.locked(_WRITER_SECONDS):
+            with store.locked():
                 found = [*_writes(store, fix), *_reads(store, fix)]
                 count = store.index.count()
             yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."

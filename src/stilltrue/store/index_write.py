@@ -274,7 +274,6 @@ class Index(Catalog):
 
 
 def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
-    db.execute("PRAGMA busy_timeout = 30000")
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA cache_size = -65536")  # KiB, taken only as needed: a large import must not spill.
     # A note that is quarantined later must not linger in freed pages.

@@ -39,8 +39,9 @@ class Private:
     `admitted` has the fingerprints of the lines that passed the gate. `state` has small JSON values, by kind.
     """
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, seconds: float = 30) -> None:
         self.path = os.path.join(folder, "state.db")
+        self._seconds = seconds
         self._db: sqlite3.Connection | None = None
         self._batching = False
 
@@ -165,9 +166,7 @@ class Private:
             db = self._db or self._connect()
             return (db.executemany if many else db.execute)(statement, values).fetchall()
         except sqlite3.OperationalError as error:
-            raise StilltrueError(
-                "io", f"{self.path} cannot be used: {error}. Put that right and try again."
-            ) from error
+            raise unusable(self.path, error) from error
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
                 raise
@@ -176,7 +175,7 @@ class Private:
 
     def _connect(self) -> sqlite3.Connection:
         files.claim(self.path)
-        db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+        db = sqlite3.connect(self.path, timeout=self._seconds, isolation_level=None)
         try:
             db.execute("PRAGMA secure_delete = ON")
             found = db.execute("PRAGMA user_version").fetchone()[0]
@@ -191,6 +190,12 @@ class Private:
             raise
         self._db = db
         return db
+
+
+def unusable(path: str, error: sqlite3.OperationalError) -> StilltrueError:
+    if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+        return StilltrueError("busy", f"Another program has {path} locked. Let it finish, and try again.")
+    return StilltrueError("io", f"{path} cannot be used: {error}. Put that right and try again.")
 
 
 def _stored(note: Note) -> str:

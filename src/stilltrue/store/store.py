@@ -24,11 +24,14 @@ _WHOLE_ID = 8  # characters
 
 
 class Store:
-    """Open for one use case, and closed after it."""
+    """Open for one use case, and closed after it. It waits about `seconds` for the lock, or for a database."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, seconds: float = LOCK_SECONDS) -> None:
         self.settings = settings
-        self.private = Private(settings.private)
+        self._seconds = seconds
+        # Some short writes to a database take no lock, and even a hook outwaits those.
+        self._database_seconds = min(max(seconds, 1), 30)
+        self.private = Private(settings.private, self._database_seconds)
         self._index: Index | None = None
         self._locked = False
 
@@ -53,10 +56,11 @@ class Store:
         if self._index is None:
             found = Index.existing(self.settings, to_write=self._locked)
             self._index = found or (Index.create if self._locked else Index.empty)(self.settings)
+            self._index.db.execute(f"PRAGMA busy_timeout = {self._database_seconds * 1000:.0f}")
         return self._index
 
     @contextmanager
-    def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Hold the writers' lock. The system frees it if this process dies."""
         if self._locked:
             yield
@@ -66,10 +70,10 @@ class Store:
         files.make_folder(self.settings.private)
         lock = FileLock(lock_path(self.settings.private), mode=0o600)
         try:
-            lock.acquire(timeout=seconds, poll_interval=0.02)
+            lock.acquire(timeout=self._seconds, poll_interval=0.02)
         except Timeout:
             raise StilltrueError(
-                "busy", f"Another stilltrue has been writing for over {seconds:g} s. Try again."
+                "busy", f"Another stilltrue has been writing for over {self._seconds:g} s. Try again."
             ) from None
         self._locked = True
         try:
