@@ -22,6 +22,9 @@ def given_to(project, harnesses=HARNESSES, hook="prompt"):
         ({"CLAUDE.md": "@docs/guide.md", "docs/guide.md": PAGE}, {"claude-code"}),
         ({".cursor/rules/a.mdc": f"---\nglobs: *.sh\nalwaysApply: false\n---\n{PAGE}"}, {"cursor", "devin"}),
         ({".cursor/rules/a.mdc": f"---\nglobs:\nalwaysApply: false\n---\n{PAGE}"}, set()),
+        ({".cursor/rules/a.mdc": f"---\ndescription: Shipping\n---\n{PAGE}"}, set()),
+        ({".devin/rules/a.md": f"---\ndescription: a --- b\ntrigger: 'manual'\n---\n{PAGE}"}, set()),
+        ({".devin/rules/a.md": f"---\ndescription: 'not trigger: manual'\n---\n{PAGE}"}, {"devin"}),
         (
             {"WARP.md": PAGE, ".gemini/settings.json": '{"context": {"fileName": ["GEMINI.md", "WARP.md"]}}'},
             {"gemini"},

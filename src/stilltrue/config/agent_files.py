@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import files
+from stilltrue.base import files, front_matter
 from stilltrue.config import harnesses
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -195,17 +195,15 @@ def _rules_under(folder: str) -> list[str]:
 
 def _loads_unasked(rule: str) -> bool:
     """False for a rule that waits until the person or the model asks for it."""
-    lines = read(rule).lstrip().lower().split("\n")
-    if "/.cursor/" in rule.replace(os.sep, "/") and not rule.lower().endswith(".mdc"):
+    is_cursors = "/.cursor/" in rule.replace(os.sep, "/")
+    if is_cursors and not rule.lower().endswith(".mdc"):
         return False
-    if lines[0].strip() != "---":
-        return True
-    front = "".join("".join(lines[1:]).partition("---")[0].split())
-    asked_for = any(
-        mark in front for mark in ("alwaysapply:false", "trigger:manual", "trigger:model_decision")
-    )
-    globs = front.partition("globs:")[2].partition("alwaysapply:")[0].partition("description:")[0]
-    return not asked_for or bool(globs.strip("[]\"'"))
+    sections = front_matter.sections(front_matter.split(read(rule))[0])
+    said = {key: "".join(lines).strip("[]\"' ").lower() for key, lines in sections.items()}
+    # With front matter that only describes it, a Cursor rule is left to the model.
+    always = said.get("alwaysapply", "false" if is_cursors and said else "true")
+    asked_for = always.startswith("false") or said.get("trigger", "").startswith(("manual", "model_decision"))
+    return not asked_for or said.get("globs", "") not in ("", "null")
 
 
 def _imported_by(path: str) -> Iterator[str]:

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from stilltrue.base import front_matter
 from stilltrue.note import Note
 from stilltrue.store import bullet, header
 from stilltrue.store.scan import is_main
-from stilltrue.text import front_matter
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from stilltrue.base import front_matter
 from stilltrue.config.origin import normalise_remote
-from stilltrue.text import front_matter
 
 
 def read(lines: Sequence[str]) -> tuple[str | None, list[str]]:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from stilltrue.base import files
+from stilltrue.base import files, front_matter
 from stilltrue.config.harnesses import HARNESSES
-from stilltrue.text import front_matter
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.

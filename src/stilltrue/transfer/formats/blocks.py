@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
-from stilltrue.text import front_matter
+from stilltrue.base import front_matter
 from stilltrue.transfer.formats.entry import Entry, read_text
 
 # A list that was pasted from a page or a word processor.

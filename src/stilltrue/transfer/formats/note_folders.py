@@ -6,9 +6,9 @@ import os
 import re
 import shlex
 
+from stilltrue.base import front_matter
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
-from stilltrue.text import front_matter
 from stilltrue.transfer.formats import blocks
 from stilltrue.transfer.formats.entry import Entry, read_text
 

@@ -6,8 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stilltrue.base import front_matter
 from stilltrue.note import split_list
-from stilltrue.text import front_matter
 
 _GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _ALWAYS = {"alwaysapply": "true", "trigger": "always_on", "inclusion": "always"}

@@ -1,16 +1,11 @@
-"""The block of keys between two `---` lines at the top of a markdown file. Light until a value is YAML."""
+"""The block of keys between two `---` lines at the top of a markdown file. Light until a value is parsed."""
 
 from __future__ import annotations
-
-import json
-import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
-
-_KEY = r"""["']?([A-Za-z_][\w-]*)["']?\s*:"""
 
 
 def span(lines: Sequence[str]) -> tuple[int, int] | None:
@@ -36,6 +31,8 @@ def split(text: str) -> tuple[list[str], list[str], int]:
 
 def values(lines: Sequence[str]) -> dict[str, Any]:
     """Each key in lower case, with its value. Raises ValueError unless the whole is YAML."""
+    import json
+
     pairs = [line.partition(": ") for line in lines]
     # What we write is JSON too, which spares most commands the import of PyYAML.
     if all(key.isidentifier() and value.startswith(('"', '["')) for key, _, value in pairs):
@@ -71,8 +68,10 @@ def sections(lines: Sequence[str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     section: list[str] = []
     for line in lines:
-        if key := re.match(_KEY, line):
-            section = found[key[1].lower()] = [line[key.end() :].strip()]
+        key, colon, value = line.partition(":")
+        key = key.rstrip().strip("\"'")
+        if colon and key[:1] != "-" and key.replace("-", "_").isidentifier():
+            section = found[key.lower()] = [value.strip()]
         else:
             section.append(line.replace("\t", "  "))
     return found
