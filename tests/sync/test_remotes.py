@@ -210,5 +210,7 @@ def test_a_write_and_a_session_start_each_sync_in_the_background(memory, remote,
 def test_a_remote_that_another_user_owns_works_once_the_person_calls_it_safe(laptop, remote, home):
     laptop.retain(DEPLOY)
     os.chown(remote, 12345, 12345)
+    with pytest.raises(StilltrueError, match="dubious ownership"):
+        laptop.sync()
     write_files(home, {".gitconfig": f"[safe]\ndirectory = {remote}\n"})
     assert laptop.sync().pushed

@@ -85,7 +85,8 @@ def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
         key, has_value, value = entry.partition("\n")
         if scope != "local" and _LENT_SETTINGS.fullmatch(key):
             settings.append((key, value if has_value else "true"))
-    return settings
+    # The last is what `git.run` gives every command. Lent to a remote, it would run another user's hooks.
+    return settings[:-1] if settings[-1:] == [("safe.directory", "*")] else settings
 
 
 class Tip(NamedTuple):
