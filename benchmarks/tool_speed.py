@@ -20,18 +20,24 @@ from timing import Command
 
 SOURCE = "".join(f"def step_{n}(value):\n    total = value + {n}\n    return total\n\n\n" for n in range(100))
 LARGE = 'print("one line of a large file, with quotes")\n' * 110_000
+AGENT_FILE = "".join(
+    f"- Step {n} is in `src/part{n}.py`, and is changed only with care.\n" for n in range(50)
+)
+TRANSCRIPT = (json.dumps({"type": "user", "message": {"content": SOURCE}}) + "\n") * 200
 
 
 def calls(store: Store) -> dict[str, tuple[bool, Command]]:
     """Each case, with whether the hook has something to say in it."""
     sessions = count()
+    transcript = store.project.with_name("transcript.jsonl")
+    transcript.write_text(TRANSCRIPT)
+    fixed = {"transcript_path": str(transcript), "cwd": str(store.project), "hook_event_name": "PostToolUse"}
 
     def hook(tool: str, arguments: Callable[[int], dict[str, str]], response: object = "") -> Command:
         def payload(turn: int) -> str:
             # A new session each time, so that no run is spared its checks and its output.
-            session = {"session_id": f"s{next(sessions)}", "transcript_path": "", "cwd": str(store.project)}
             call = {"tool_name": tool, "tool_input": arguments(turn), "tool_response": response}
-            return json.dumps({**session, "hook_event_name": "PostToolUse", **call})
+            return json.dumps({"session_id": f"s{next(sessions)}", **fixed, **call})
 
         return Command([store.scripts / "stilltrue-tool"], payload, store.env, store.project)
 
@@ -63,6 +69,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         store = Store(Path(folder).resolve(), scripts, distinct_notes(texts, options.notes))
         (store.project / "plain.py").write_text(SOURCE)
+        (store.project / "CLAUDE.md").write_text(AGENT_FILE)
         store.cli(lambda _: ["config", "set", "dream", "false"]).run()
         Command([scripts / "stilltrue-session-start"], store.payloads(str), store.env, store.project).run()
         cases = calls(store)

@@ -93,6 +93,10 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
 
 def _reply(hook: str, event: Event) -> Reply:
     # Only this hook's handler is loaded: the others would cost it start-up time.
+    if hook in ("prompt", "tool"):
+        from stilltrue_hooks import fast_sqlite
+
+        fast_sqlite.load()
     name = "session_start" if hook == "start" else hook
     reply: Reply = __import__(f"stilltrue.handlers.{name}", fromlist=["handle"]).handle(event)
     return reply

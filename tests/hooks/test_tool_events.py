@@ -98,7 +98,8 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
     assert (answer, log.last()) == ("", "")
     assert "stilltrue.recall.places" in modules
-    assert not modules & {"json", "re", "sqlite3", "subprocess", "stilltrue.checks", "stilltrue.recall.picks"}
+    assert not modules & {"functools", "json", "re", "sqlite3", "subprocess"}
+    assert not modules & {"stilltrue.checks", "stilltrue.recall.picks"}
 
 
 def test_a_note_is_checked_and_compared_with_the_agent_file_without_loading_re(project, memory):
