@@ -127,6 +127,15 @@ def test_a_command_brings_the_notes_about_it(memory, agent, text, brought_by, no
     assert text in agent.ran(brought_by)
 
 
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", " \r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_symbols_are_found_however_the_file_was_saved(memory, agent, project, encoding, end):
+    for name in ("MAX_WAIT", "send_mail", "LoadUser"):
+        memory.retain(f"Never touch `{name}`.")
+    lines = ["MAX_WAIT = 3", "def send_mail(to):", "void LoadUser(int id) {", "}"]
+    (project / "new.src").write_bytes(end.join(lines).encode(encoding))
+    assert len(entries(agent.read("new.src"))) == 3
+
+
 def test_a_note_on_the_projects_own_package_is_about_no_file_in_a_worktree_either(memory, project, new_agent):
     memory.retain("The core is in `shop/`.")
     git(project, "worktree", "add", "-q", str(project.with_name("fix-cart")))

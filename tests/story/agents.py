@@ -80,6 +80,8 @@ def work(harness, box, prompt, steps, *, resume=False):
     options = {}
     if harness == "claude-code":
         options = {"args": ["--output-format", "stream-json", "--verbose"], "allow": "Bash,Read,Edit"}
+    elif harness == "codex":
+        options = {"args": ["-m", "gpt-5.5"]}  # Only a model that it knows gets the patch tool.
     script = [_real_step(REAL[harness], box, *step) for step in steps]
     result = harnesses.RUNNERS[REAL[harness]](box, prompt, [*script, "Done."], resume=resume, **options)
     assert (result.returncode, len(result.requests)) == (0, len(steps) + 1), result.stderr
@@ -96,7 +98,7 @@ def _real_step(program, box, action, target, old="", new=""):
         return Tool("Read" if program == "claude" else "read_file", {"file_path": path})
     if program == "codex":
         patch = f"*** Begin Patch\n*** Update File: {target}\n@@\n-{old}\n+{new}\n*** End Patch"
-        return harnesses.shell_step(program, f"apply_patch <<'EOF'\n{patch}\nEOF")
+        return Tool("apply_patch", patch + "\n")
     edit = {"file_path": path, "old_string": old, "new_string": new}
     return (
         Tool("Edit", edit) if program == "claude" else Tool("replace", {**edit, "instruction": "Change it."})

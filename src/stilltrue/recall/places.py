@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.base import files
 from stilltrue.store import places
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
 
@@ -145,7 +146,7 @@ def _keys(path: str, root: str | None) -> list[str]:
 
         try:
             with open(full, "rb") as stream:
-                source = stream.read(_SOURCE_BYTES).decode(errors="replace").lstrip("\ufeff")
+                source = files.decode(stream.read(_SOURCE_BYTES), "replace")
         except OSError:
             return keys
         keys += [SYMBOL + name for name in sorted(defined_names(source))[:_MOST_NAMES]]

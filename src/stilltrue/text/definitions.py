@@ -77,9 +77,8 @@ def defined_names(source: str) -> set[str]:
                 rest = source[at : at + 120]
                 names.add(_first(rest.partition(")")[2] if rest[:1] == "(" else rest.removeprefix("self.")))
             at = source.find(keyword, at)
-    for line in [
-        line for line in source.splitlines() if line[-1:] == "{" or line[:1].isupper() or line[:1] == "_"
-    ]:
+    lines = filter(None, map(str.rstrip, source.split("\n")))
+    for line in [line for line in lines if line[-1] == "{" or line[0].isupper() or line[0] == "_"]:
         head, bracket, _ = line.partition("(")
         if "=" in head or ":" in head:
             names.add("" if line[0].isspace() else _first(head))
