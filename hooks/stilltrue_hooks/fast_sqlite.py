@@ -4,7 +4,7 @@ All that it takes from them is `lru_cache`, for its statements, and that has a C
 """
 
 import sys
-from _functools import _lru_cache_wrapper  # type: ignore[attr-defined]
+from _functools import _lru_cache_wrapper  # type: ignore[import-not-found]
 
 
 class _Functools:

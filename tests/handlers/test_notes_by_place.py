@@ -9,7 +9,7 @@ FILES = {
     "src/main.py": "import billing\n\ncompute_total([])\n",
     "src/billing/tax.py": "MAX_RETRIES = 3\n\n\ndef compute_total(lines):\n    return 0\n",
     "src/gen/v1/api.pb.go": "package v1\n\nfunc (c *Client) FetchOrder(id int) error {\n}\n",
-    "web/app/[id]/page.tsx": "export const OrderPage = () => null\n",
+    "web/app/[id]/page.tsx": "export const OrderPage = () => null\nfunction load(\n): Promise<void> {\n}\n",
     "web/Cart.java": "class Basket {\n  public void chargeCard(int cents) {\n  }\n}\n",
     "tests/billing/tax.py": "",
     "migrations/0001.sql": "",
@@ -50,6 +50,7 @@ def entries(context):
         ("**Careful.** No `page.*` or *.tsx** here.", {}, []),
         ("`compute_total` rounds half up.", {}, ["src/billing/tax.py"]),
         ("The core is in `shop/`.", {}, []),
+        ("Prefer `Promise.all` to a loop.", {}, []),
         ("We call out with `AsyncClient`.", {}, []),
         ("All code lives in `src/`.", {}, []),
         ("Lint `src/**/*.py` and `*.go` often.", {}, []),
@@ -168,6 +169,20 @@ def test_notes_on_a_folder_leave_room_for_one_on_a_file(memory, agent):
     for _ in range(12):
         agent.read("src/main.py")
     assert "It is generated." in agent.read("src/gen/v1/api.pb.go")
+
+
+def test_a_subfolders_long_agent_file_is_left_to_the_prompts_but_for_what_it_says_of_the_file(
+    memory, project, new_agent
+):
+    rules = "".join(f"- Always keep rule{number} in mind.\n" for number in range(40))
+    long, short = rules + "- Never reformat `Cart.java`.\n", "- Never drop a column.\n"
+    write_files(project, {"web/AGENTS.md": long, "migrations/AGENTS.md": short})
+    for folder in ("web", "migrations"):
+        memory.import_notes(project / folder / "AGENTS.md")
+    agent = new_agent(harness="codex")
+    assert ["Never reformat" in line for line in entries(agent.read("web/Cart.java"))] == [True]
+    assert "Never drop a column." in agent.read("migrations/0001.sql")
+    assert "rule7" in agent.prompt("what is rule7?").context
 
 
 def test_a_prompt_and_a_tool_call_do_not_repeat_each_other(memory, agent):

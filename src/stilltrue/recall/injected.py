@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 
 from stilltrue.base.session import Session
 from stilltrue.config.harnesses import HARNESSES
@@ -153,5 +152,7 @@ class Injected:
 
 def record_recall(private: str, ids: list[str]) -> None:
     """A recall belongs to no session, so each day's go in a file of their own."""
+    from stilltrue.base.days import today  # not for the tool hook
+
     if ids:
-        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)
+        Session(private, "recall", today()).record(RECALLED, notes=ids)

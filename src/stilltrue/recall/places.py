@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from stilltrue.config.routing import Settings
     from stilltrue.store.index_read import Catalog
+    from stilltrue.store.places import Place
     from stilltrue.text.command_line import CommandLine
 
 MOST_NOTES = 3
@@ -39,6 +40,8 @@ _SPECIFIC = 56
 # These hold a whole project, or several. So does a folder that is alone in one.
 _SOURCE_ROOTS = frozenset({"src", "source", "lib", "app", "apps", "packages", "pkg", "internal", "crates"})
 _FOLDER_REACH = 2
+# More notes than a few turns could carry.
+_MANUAL = 30
 _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 
 
@@ -75,7 +78,8 @@ def find(
         for row in (catalog.rows(moved) if moved else ())
         if not is_known(row.id, row.revision)
     }
-    for key, pattern, weight, note_id, revision in places.under(catalog, subjects) if subjects else ():
+    rows = _without_manuals(places.under(catalog, subjects)) if subjects else []
+    for key, pattern, weight, note_id, revision, _ in rows:
         if note_id not in found and not is_known(note_id, revision):
             for subject in subjects[key]:
                 if _covers(key, pattern, subject, catalog.settings):
@@ -129,6 +133,20 @@ def typed_paths(prompt: str, folder: str, root: str) -> list[str]:
             base = next((each for each in (folder, root) if os.path.exists(os.path.join(each, path))), None)
             found += from_root([path], base or root, root) if base or "/" in path else [f"*/{path}"]
     return found
+
+
+def _without_manuals(rows: list[Place]) -> list[Place]:
+    """A whole imported document that is tied to one folder or glob is no more about a file than the root's own.
+
+    Any few of its notes would be a blind choice, so they are left to the prompts, which rank them.
+    """
+    crowds: dict[tuple[str, str], list[Place]] = {}
+    for row in rows:
+        key, pattern, _, _, _, origin = row
+        if origin != "user" and key.startswith((GLOB, FOLDER)):
+            crowds.setdefault((key, pattern), []).append(row)
+    crowded = {row for crowd in crowds.values() if len(crowd) > _MANUAL for row in crowd}
+    return [row for row in rows if row not in crowded]
 
 
 def _keys(path: str, root: str | None) -> list[str]:

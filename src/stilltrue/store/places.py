@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from stilltrue.store.index_read import Catalog
 
+    Place = tuple[str, str, float, str, str, str]
+
 # A file by its name. The pattern is how its path ends, and starts with `//` if it is the whole path.
 FILE = "f:"
 FOLDER = "d:"
@@ -33,11 +35,11 @@ CREATE INDEX watched_num ON watched(num)
 _MOST_ROWS = 2000
 
 
-def under(catalog: Catalog, keys: Collection[str]) -> list[tuple[str, str, float, str, str]]:
-    """Key, pattern, weight, and the note's id and revision, for the notes in scope. The heaviest are first."""
+def under(catalog: Catalog, keys: Collection[str]) -> list[Place]:
+    """Key, pattern, weight, and the note's id, revision and origin, for the notes in scope, heaviest first."""
     scopes = catalog.settings.scopes
     return catalog.db.execute(
-        "SELECT key, pattern, weight, id, revision FROM places CROSS JOIN notes USING (num)"
+        "SELECT key, pattern, weight, id, revision, origin FROM places CROSS JOIN notes USING (num)"
         f" WHERE key IN ({marks(keys)}) AND places.scope IN ({marks(scopes)})"
         f" ORDER BY weight DESC, num DESC LIMIT {_MOST_ROWS}",
         (*keys, *scopes),

@@ -81,7 +81,7 @@ def defined_names(source: str) -> set[str]:
     for line in [line for line in lines if line[-1] == "{" or line[0].isupper() or line[0] == "_"]:
         head, bracket, _ = line.partition("(")
         if "=" in head or ":" in head:
-            names.add("" if line[0].isspace() else _first(head))
+            names.add(_first(head) if line[0].isidentifier() else "")
         elif bracket and line[-1] == "{" and "=>" not in line and "function" not in line:
             words = head.split()
             names.add(words[-1] if words and words[0] not in _STATEMENTS else "")
