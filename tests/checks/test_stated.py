@@ -35,6 +35,7 @@ UNDONE = [
     ("Pass `--dry-run` first", "cli.py", 'parser.add_argument("--dry-run")\n', "dry-run", "plan", "--dry-run"),
     ("Tune `pool_size` in `db.toml`", "db.toml", "pool_size = 4\n", "pool_size = 4", "", "pool_size"),
     ("List with `/api/orders`", "app.py", '@app.get("/api/orders")\n', "orders", "sales", "/api/orders"),
+    ("It pushes `shop/sessions`", "a.go", 'const Ref = "shop/sessions"\n', "sessions", "v1", "to `shop/v1`"),
     ("Type `/reset-context` first", "a.ts", "case 'reset-context':\n", "reset-context", "wipe", "reset-context"),
     ("The state is `'cwd-changed'`", "a.ts", "type State = 'cwd-changed'\n", "cwd-changed", "moved", "cwd-changed"),
     ("Call `save(title, folder, tags)`", "a.py", SAVE, "folder", "directory", "no longer takes `folder`"),
@@ -75,7 +76,7 @@ STILL_TRUE = [
     ("Prefer `useMemo` for lists", {"a.ts": "import { useMemo } from 'react'\nuseMemo(f)\n"}, {"a.ts": ""}),
     ("Sum with `Cart.total()`", {"a.py": "class Cart:\n    def total(self): ...\n"},
      {"a.py": "class Cart(Base):\n    pass\n", "b.py": "class Base:\n    def total(self): ...\n"}),
-    ("List with `/api/orders`", {"a.py": 'get("/api/orders")'}, {"a.py": 'Router("/api").get("/orders")'}),
+    ("List with `/api/orders`", {"a.py": 'get("/api/orders")'}, {"a.py": 'get("/orders")'}),
     ("List with `/api/orders`", {"a.py": 'get("/api/orders")'}, {"a.py": "", "test_a.py": 'get("/api/orders")'}),
     ("Rebase on `origin/main`", {"ci.sh": 'git diff "origin/main"'}, {"ci.sh": None}),
     ("Call `save(title, folder)`", {"a.py": SAVE}, {"a.py": SAVE.replace("folder", "directory")}),
@@ -200,10 +201,10 @@ def test_a_name_does_not_speak_for_the_command_around_it(project, written):
     assert [each.unchecked for each in check()] == [("shop sync --dry-run",)]
 
 
-def test_audit_takes_a_library_that_is_only_spoken_of_as_evidence_against_a_line_but_not_for_it(project):
-    change(project, {"package.json": PACKAGE, "AGENTS.md": "- Keep the React components pure\n"})
+def test_audit_takes_a_patterns_folder_as_evidence_against_a_line_but_not_for_it(project):
+    change(project, {"tests/unit/test_a.py": "", "AGENTS.md": "- Tests are `tests/unit/test_*.py`\n"})
     assert verdicts(Memory.audit()) == {"unverifiable"}
-    change(project, {"package.json": PACKAGE.replace("react", "vue")})
+    change(project, {"tests/unit/test_a.py": None})
     assert verdicts(Memory.audit()) == {"stale"}
 
 
@@ -214,6 +215,7 @@ def test_audit_takes_a_library_that_is_only_spoken_of_as_evidence_against_a_line
         ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/tools.py": UTIL}, True),
         ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/util/__init__.py": UTIL}, False),
         ("python\n# Before:\nfrom shop.util import compress_schema", {"shop/util.py": ""}, False),
+        ("ts\n// src/lib/api.ts\nconst a = 1", {"src/lib/api.ts": None}, True),
         ("ts\nimport { z } from 'zod'", {"package.json": "{}"}, True),
         ("ts\nimport type { A } from '@/lib/api'", {"src/lib/api.ts": None}, True),
         ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
@@ -234,6 +236,13 @@ def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(pr
     assert verdicts(Memory.audit()) == {"unverifiable"}
     change(project, {"load.py": "# .shop/config.yaml is read no more"})
     assert verdicts(Memory.audit()) == {"stale"}
+
+
+@pytest.mark.parametrize("text", ["Start from `src/main.ts`", "```\n<name>/\n├── src/\n│   └── main.ts\n```"])
+def test_audit_does_not_tie_a_layout_that_many_packages_have_to_the_first_of_them(project, text):
+    change(project, {"pkg/b/src/main.ts": "first", "AGENTS.md": text})
+    change(project, {"pkg/b/src/main.ts": None, "pkg/c/src/main.ts": "two", "pkg/d/src/main.ts": "three"})
+    assert verdicts(Memory.audit()) == {"unverifiable"}
 
 
 def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, written):

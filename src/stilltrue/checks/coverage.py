@@ -32,6 +32,8 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
     run = {claim.start for claim in covered if claim.kind != "name"} | given
     terms = []
     for claim in stated:
+        if claim.is_aside:
+            continue
         if claim.kind == "value":
             terms += [claim.given] * (claim.given_at not in given)
             terms += [claim.value] * bool(claim.value and claim.start not in starts)

@@ -116,6 +116,9 @@ def _spelled_like(stated: str, version: tuple[int, ...]) -> str:
 
 def _look_in_source(absence: Absence, tree: Worktree) -> None:
     word = absence.check["package"]
+    if "/" in absence.path and not tree.exists(absence.path):
+        absence.doubt = "only that part of the project may have gone"
+        return
     try:
         found = tree.search.files_with(word, word.lower())
     except Unrunnable:

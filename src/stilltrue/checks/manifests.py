@@ -41,6 +41,8 @@ _SYNONYMS = {
     "springbootstarterparent": "springboot",
     "orgspringframeworkboot": "springboot",
 }
+# A manifest can declare these without spelling them so.
+_IMPLIED = _PLATFORMS | set(_SYNONYMS.values())
 
 
 def is_manifest(path: str) -> bool:
@@ -62,10 +64,23 @@ def requirements(text: str, path: str) -> dict[str, list[Requirement]]:
     return found
 
 
+def declares(text: str, path: str, wanted: str) -> bool:
+    """Whether a manifest has a `key`. Most words are nowhere in its text, which spares parsing it."""
+    try:
+        return (wanted in _IMPLIED or wanted in _squeezed(text)) and wanted in requirements(text, path)
+    except Unrunnable:
+        return False
+
+
+@lru_cache(maxsize=8192)
+def _squeezed(text: str) -> str:
+    return text.lower().replace("-", "").replace("_", "").replace(".", "").replace(" ", "")
+
+
 @lru_cache(maxsize=8192)
 def key(name: str) -> str:
     """The same for "Next.js" and `next`, or "Spring Boot" and `spring-boot`."""
-    squeezed = re.sub(r"[-_. ]", "", name.lower().removesuffix(".js"))
+    squeezed = _squeezed(name.lower().removesuffix(".js"))
     return _SYNONYMS.get(squeezed, squeezed)
 
 

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _VERSIONS = 24
 _ALIKE = 0.75
-_WORD = re.compile(r"[\w$]+(?:-\w+)*")
+_WORD = r"[\w$]+(?:-\w+)*"
+_STRING = r"[\w./:@-]+"
 
 
 def explain(absences: list[Absence], tree: Worktree) -> None:
@@ -49,9 +50,14 @@ def _new_name(symbol: str, path: str, before: str, after: str) -> str:
     role, at = old.best(symbol)
     at += 2 * old.code.startswith("--", at)
     opening, block = old.code[old.code.rfind("\n", 0, at) + 1 : at], " ".join(old.block(at))
-    known, scores = set(_WORD.findall(old.code)), {}
-    for found in re.finditer(rf"(?m)^{re.escape(opening)}({_WORD.pattern})", new.code):
+    spelling = _STRING if source.is_literal(symbol) else _WORD
+    known, scores = set(re.findall(spelling, old.code)), {}
+    for found in re.finditer(rf"(?m)^{re.escape(opening)}({spelling})", new.code):
         word = found[1]
+        if (
+            spelling == _STRING and word in symbol
+        ):  # the rest of it may now be a prefix that is added elsewhere
+            continue
         renamed = word.join(symbol.rsplit(name, 1))
         if word not in known and len(word) <= 80 and new.role(renamed) >= min(role, source.DECLARED):
             was, became = (

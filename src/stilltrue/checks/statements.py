@@ -13,7 +13,7 @@ from typing import NamedTuple
 from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, imports, words
+from stilltrue.checks.derive import asides, claims, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Check, Passage
@@ -175,9 +175,12 @@ def _claims(statement: Statement) -> Sequence[Mention]:
     if statement.lead and any(map(claims.introduces_example, statement.lead[-_CONTEXT:].split("\n"))):
         return []
     if statement.form == "block":
-        is_shell = statement.language.lower() in _SHELLS
-        return claims.in_block(statement.text) if is_shell else imports.claims(statement.text)
-    return [] if _is_pasted_code(statement.text) else claims.claims(statement.text)
+        is_plain = statement.language.lower() in _SHELLS or statement.text.count("├─") > 1
+        return claims.in_block(statement.text) if is_plain else asides.in_code(statement.text)
+    if _is_pasted_code(statement.text):
+        return []
+    stated = (*claims.claims(statement.text), *asides.in_prose(statement.text))
+    return sorted(stated, key=lambda claim: claim.start)
 
 
 def _is_pasted_code(text: str) -> bool:

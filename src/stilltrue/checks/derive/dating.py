@@ -69,16 +69,14 @@ class Dating:
         now = dict(zip(words, present, strict=True))
         unsure = [word for word in words if not self._is_plain(word, now[word])]
         past = self._past(unsure, now, base) if unsure and self._head else {}
-        lost = {word: then[1]["path"] for word, then in past.items() if then and then[1]["kind"] == "file"}
-        readers = answer_all(list(lost.values()), self._reader, lambda: self.tree.search.run())
-        read_by = dict(zip(lost, readers, strict=True))
+        files = {word: then[1] for word, then in past.items() if then and then[1]["kind"] == "file"}
+        answers = answer_all(list(files.values()), self._doubt, lambda: self.tree.search.run())
+        doubts = dict(zip(files, answers, strict=True))
         for word in words:
             held, then = now[word], past.get(word)
             with suppress(OSError, ValueError, Unrunnable):
-                if reader := read_by.get(word):
-                    word.remark = Result(
-                        "file", UNRUNNABLE, f"{lost[word]} is missing, but {reader} still names it"
-                    )
+                if doubt := doubts.get(word):
+                    word.remark = Result("file", UNRUNNABLE, f"{files[word]['path']} is missing, but {doubt}")
                     word.remark.line = word.line
                 elif then and not self._has_moved(word, then, held):
                     word.check = then[1] | {"seen": self._head[:8]}
@@ -92,14 +90,19 @@ class Dating:
                 word.check.setdefault("derived", "yes")
                 word.check["spec"] = spec.spell(word.check)
 
-    def _reader(self, path: str) -> str:
-        """The code that still names a lost dotfile. It is then a file that the program looks for, wherever it runs."""
-        if not re.fullmatch(r"\.\w[\w./-]*\w", path) or self._now.exists(path):
+    def _doubt(self, check: Check) -> str:
+        """Why a line may hold though the file that bore it out is gone."""
+        path = check["path"]
+        if self._now.exists(path):
             return ""
-        for file in names.candidates(f"/{path}", self._now.files_with):
+        if paths.SOUGHT in check and len(self._now.ending_in(check[paths.SOUGHT])) > 1:
+            return f"the line may be about any {check[paths.SOUGHT]}, and there are several"
+        # A program may look for a dotfile wherever it runs, and its own project need not have one.
+        is_dotfile = re.fullmatch(r"\.\w[\w./-]*\w", path)
+        for file in names.candidates(f"/{path}", self._now.files_with) if is_dotfile else ():
             is_own = file_types.of(file) == file_types.CODE and not file_types.is_peripheral(file)
             if is_own and path in source.read(self._now.text(file), file).code:
-                return file
+                return f"{file} still names it"
         return ""
 
     def _is_plain(self, word: Word, held: Held | None) -> bool:

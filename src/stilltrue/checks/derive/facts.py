@@ -190,15 +190,13 @@ def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[st
     return best if len(best) == 1 else []
 
 
-def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, asides: bool) -> Check | None:
-    """With `asides`, also for a library that the text only speaks of, which is then marked as an aside."""
+def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
     name, given = claim.value, claim.given
     is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_aside
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
-    is_aside = not given and not is_quoted and not _is_about_tools(claim, passage)
-    if is_aside and not (asides and name[0].isupper()):
+    if not given and not is_quoted and not _is_about_tools(claim, passage):
         return None
     key, base = manifests.key(name), passage.bases[0]
     # A plain word is taken for a package only by the project's main manifests.
@@ -221,7 +219,6 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, as
                 "path": path,
                 "is": given,
                 "in": named.get(path, ""),
-                "aside": "yes" * is_aside,
             }
             return {key: value for key, value in check.items() if value}
     return None

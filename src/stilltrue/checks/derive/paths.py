@@ -12,6 +12,8 @@ from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.result import Unrunnable
 
 Check = dict[str, str]
+# In a check that is not yet spelled: the text gave only this end of the path, and a search found the rest.
+SOUGHT = "sought"
 _VOTERS = 40
 _PLACES = 20
 _MANIFESTS = 200
@@ -83,7 +85,8 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | 
     # A bare name says nothing of where the file is, so the note survives its moving. A link does not.
     is_link = passage.text.endswith("](", 0, claim.start)
     by_name = is_loose and "/" not in written and not (path and (is_link or snapshot.is_folder(path)))
-    if not path and is_loose:
+    is_sought = not path and is_loose
+    if is_sought:
         is_quoted = passage.text[claim.start - 1 : claim.start] == "`" and "/" in written
         alike = (each for each in snapshot.ending_in(name) if is_quoted or not snapshot.is_folder(each))
         own = sorted(
@@ -92,7 +95,7 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | 
         path, by_name = own[0] if own else "", True
     if not path or not snapshot.is_source(path):
         return None
-    check = {"kind": "file", "path": path}
+    check = {"kind": "file", "path": path} | ({SOUGHT: name} if is_sought else {})
     if by_name:
         check["name"] = name
     elif (
@@ -104,9 +107,12 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | 
 
 
 def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
-    path = _joined(passage.tree_place(claim.place, snapshot), claim.value)
-    is_held = bool(candidates(path, [""])) and snapshot.exists(path) and snapshot.is_source(path)
-    return {"kind": "file", "path": path} if is_held else None
+    place = passage.tree_place(claim.place, snapshot)
+    path = _joined(place, claim.value)
+    if not (candidates(path, [""]) and snapshot.exists(path) and snapshot.is_source(path)):
+        return None
+    is_sought = place[0] not in passage.folders(snapshot)
+    return {"kind": "file", "path": path} | ({SOUGHT: claim.value.rstrip("/")} if is_sought else {})
 
 
 def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> Check | None:

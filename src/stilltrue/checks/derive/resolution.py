@@ -33,7 +33,7 @@ def resolve(
         elif claim.kind == "value":
             check = facts.value_check(claim, passage, snapshot)
         elif claim.kind == "dependency":
-            check = facts.dependency_check(claim, passage, snapshot, asides=anywhere)
+            check = facts.dependency_check(claim, passage, snapshot)
         elif claim.kind == "name":
             check = facts.name_check(claim, passage, snapshot, thorough=thorough)
         if check:

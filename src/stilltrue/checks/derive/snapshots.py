@@ -8,8 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -36,7 +35,7 @@ class Snapshot:
 
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
-        self._declared: dict[int, list[tuple[str, Container[str]]]] = {}
+        self._manifests: dict[int, list[tuple[str, str]]] = {}
         self._endings: dict[str, list[str]] = {}
 
     def exists(self, path: str) -> bool:
@@ -79,13 +78,10 @@ class Snapshot:
 
     def declaring(self, key: str, depth: int) -> list[str]:
         """The manifests that declare a package, of those that lie no deeper than `depth`."""
-        if depth not in self._declared:
+        if depth not in self._manifests:
             paths = [path for path in self.manifests if path.count("/") <= depth]
-            texts, self._declared[depth] = self.texts(paths), []
-            for path, text in zip(paths, texts, strict=True):
-                with suppress(Unrunnable):
-                    self._declared[depth].append((path, manifests.requirements(text, path)))
-        return [path for path, declared in self._declared[depth] if key in declared]
+            self._manifests[depth] = list(zip(paths, self.texts(paths), strict=True))
+        return [path for path, text in self._manifests[depth] if manifests.declares(text, path, key)]
 
     def _named(self, name: str) -> Iterable[str]:
         return self.tree.listing.by_name.get(name, ())

@@ -1,27 +1,47 @@
-"""What an example of code imports. The rest of an example may be invented, but its imports must resolve."""
+"""What an audited file takes for granted: the folder of a pattern, and what an example of code imports or cites.
+
+The loss of such a thing undoes a line. Its staying proves nothing, so a check of one is reported only if it fails.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from stilltrue.checks import names
 from stilltrue.checks.derive import reliance
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.derive.mentions import Mention, mentions, moved
 
 _PYTHON = re.compile(r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)")
 _SCRIPT = re.compile(
     r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
 )
+_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)(.{0,200})")
+_PATTERN = re.compile(r"`((?:[\w.-]+/)+)[\w.-]*[*<{][^`\s]*`")
+_MOST = 32
 _NAME = re.compile(r"(?<!as )\b\w+")
 _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js")
 
 
-def claims(block: str) -> list[Mention]:
-    comments = re.findall(r"(?m)(?:^|\s)(?:#|//)(.{0,80})", block)
-    if any(reliance.is_illustration(comment.lower()) for comment in comments):
+def in_prose(text: str) -> list[Mention]:
+    """The folder in `tests/unit/test_*.py`, or in `plugins/<name>/`."""
+    found = (
+        Mention(each[1], *each.span(1), is_guess=True, is_aside=True) for each in _PATTERN.finditer(text)
+    )
+    return [each for each in islice(found, _MOST) if reliance.relied_on(text, each, [])]
+
+
+def in_code(block: str) -> list[Mention]:
+    comments = list(_COMMENT.finditer(block))
+    if any(reliance.is_illustration(comment[1].lower()) for comment in comments):
         return []
-    found: list[Mention] = []
+    found = [
+        each._replace(is_guess=True)
+        for comment in comments
+        for each in moved(mentions(comment[1]), comment.start(1))
+        if each.kind == "path" and "/" in each.value and reliance.relied_on(block, each, [])
+    ]
     for statement in (*_PYTHON.finditer(block), *_SCRIPT.finditer(block)):
         found += _module(statement)
         for name in _NAME.finditer(block, *statement.span("names")):
