@@ -41,6 +41,20 @@ def test_a_numbered_item_keeps_its_number_when_it_is_stamped():
     assert document.to_bytes() == b"1. First [id: a; origin: user]\n    - verify: file path=x\n2. Second\n"
 
 
+@pytest.mark.parametrize(
+    "typed", [" Or on Mondays.", ", or [often] later", " Or  \r\n  on Mondays. [tags: b]"]
+)
+def test_words_typed_behind_the_metadata_reword_the_note(memory, typed):
+    note = memory.retain("Never deploy on Fridays", pin=True)
+    path = Path(memory.paths()["repo"], note.file)
+    path.write_bytes(path.read_bytes().rstrip() + typed.encode())
+    (now,) = memory.list()
+    wanted = " ".join((note.text + typed.removesuffix(" [tags: b]")).split())
+    assert (now.id, now.text, now.pinned, memory.list("retracted")) == (note.id, wanted, True, [])
+    memory.edit(note.id, pin=False)
+    assert f"- {wanted} [id: {note.id}; " in path.read_text()
+
+
 def test_a_check_survives_wrapping_and_what_prettier_did_to_a_bare_one():
     (note,) = read("- A [id:\n  a]\n  - verify: file path=src/**init**.py\n    derived=1\n")
     assert (note.id, note.text, note.specs) == ("a", "A", ("file path=src/__init__.py derived=1",))

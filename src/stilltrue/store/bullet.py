@@ -29,6 +29,8 @@ _VALUE_MARKUP = re.compile(_MARKUP)
 # mdformat escapes brackets wherever it cannot rule out a link.
 _ESCAPED_METADATA = re.compile(r"\\\[id: [^\[]*\\\]\Z")
 _ESCAPED_BRACKET = re.compile(r"(`[^`]*`)|\\([\[\]])")
+# A person adds words at the end of the line, behind the metadata that we wrote.
+_TYPED_AFTER = re.compile(r"(.*? \[id: [\w-]+; (?:added|origin): [^\[\]]*\])(.+)")
 _CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
 # In a check that is not written as code, prettier turns the `__init__` of such a value into `**init**`.
 _NAMED = re.compile(r"\b(?:path|symbol)=\S+")
@@ -208,6 +210,9 @@ def _first_paragraph(body: Sequence[str]) -> tuple[str, Pairs]:
     for line in body[1 : _paragraph_end(body)]:
         text, more = _split_metadata(f"{text} {line.strip()}")
         pairs += more
+    if not any(key.lower() == "id" for key, _ in pairs) and (found := _TYPED_AFTER.fullmatch(text)):
+        before, stamp = _split_metadata(found[1])
+        return (before + found[2], stamp + pairs) if stamp else (text, pairs)
     return text, pairs
 
 
