@@ -245,6 +245,20 @@ def test_audit_does_not_tie_a_layout_that_many_packages_have_to_the_first_of_the
     assert verdicts(Memory.audit()) == {"unverifiable"}
 
 
+def test_audit_reads_a_tree_that_is_drawn_in_a_table(project):
+    rows = [
+        "Path | Use",
+        "-|-",
+        "`src/app/` | all",
+        "`├─server/` | routes",
+        "`│ └─api.py` | api",
+        "`└─main.py` | start",
+    ]
+    change(project, APP | {"AGENTS.md": "".join(f"| {row} |\n" for row in rows)})
+    change(project, {"src/app/server/api.py": None})
+    assert [each.verdict for each in Memory.audit()][-4:] == ["verified", "stale", "stale", "verified"]
+
+
 def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, written):
     filler = {f"lib/{number}.py": "" for number in range(210)}
     check = written("Call `order_lines` for `/v2/order_lines`", filler | {"a.py": "def order_lines(): ..."})

@@ -102,7 +102,7 @@ def _grep(check: Check, tree: Worktree, path: str) -> str | Result | Absence:
     if content.has_needle(tree.text(path), check["needle"]):
         return f'{path} contains "{check["needle"]}"'
     if not check["needle"].isascii() and "\ufffd" in tree.text(path):
-        if check["needle"] in content.read_bytes(tree.locate(path), path).decode("latin-1"):
+        if content.has_needle(content.read_bytes(tree.locate(path), path).decode("latin-1"), check["needle"]):
             return f'{path} contains "{check["needle"]}"'
         raise Unrunnable(f'{path} is not UTF-8, so it may hold "{check["needle"]}" in another encoding')
     return _absent(check, tree, f'{path} does not contain "{check["needle"]}"')

@@ -8,12 +8,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import asides, claims, words
+from stilltrue.checks.derive import asides, claims, trees, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Check, Passage
@@ -92,11 +93,12 @@ def judge(
     base = dating.merge_base(since) if since else ""
     files: dict[str, _File] = {}
     parts = []
+    drawn = _entries_in_tables(statements)
     for statement in statements:
         file = files.get(statement.file) or files.setdefault(
             statement.file, _File(statement.file, root, dating)
         )
-        parts += _parts(statement, file, root)
+        parts += _parts(statement, file, root, drawn.get((statement.file, statement.line)))
     dating.resolve([word for part in parts for word in part.words], base)
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
@@ -142,7 +144,21 @@ class _File:
             yield number, "".join(self.lines[number - 1 : number])
 
 
-def _parts(statement: Statement, file: _File, root: str) -> list[_Part]:
+def _entries_in_tables(statements: Sequence[Statement]) -> dict[tuple[str, int], Mention]:
+    """For each row, by its file and line, its entry in a tree that is drawn down a table's first column."""
+    found = {}
+    for (file, form, _), run in groupby(statements, key=lambda each: (each.file, each.form, each.heading)):
+        rows = list(run)[1:] if form == "row" else []  # the first has the titles
+        cells = [row.text.partition("|")[0].replace("`", " ").replace("\n", " ") for row in rows]
+        starts = list(accumulate((len(cell) + 1 for cell in cells), initial=0))
+        for entry in trees.entries("\n".join(cells)) if any("├" in cell for cell in cells) else ():
+            at = bisect_right(starts, entry.start) - 1
+            span = entry.start - starts[at], entry.end - starts[at]
+            found[file, rows[at].line] = Mention(entry.path, *span, kind="entry")
+    return found
+
+
+def _parts(statement: Statement, file: _File, root: str, entry: Mention | None) -> list[_Part]:
     whole = _Part(statement, statement.line, statement.text)
     whole.declared = [
         spec.compile_check(written) | ({"confined": "yes"} if file.path else {})
@@ -151,6 +167,8 @@ def _parts(statement: Statement, file: _File, root: str) -> list[_Part]:
     if statement.form == "note" and statement.specs:
         return [whole]
     stated = [_relative(claim, root) for claim in _claims(statement)]
+    if entry:
+        stated = [entry, *(claim for claim in stated if claim.start >= entry.end)]
     context = f"{statement.heading[-_CONTEXT:]}\n{statement.lead[-_CONTEXT:]}"
     passage, grouped = Passage(statement.text, stated, file.bases, context), readings(stated)
     starts = [word[0].start for word in grouped]
