@@ -1,5 +1,7 @@
 """The command line's contract, through the real executable."""
 
+import os
+
 import pytest
 
 from stilltrue.cli.commands import COMMANDS
@@ -71,6 +73,14 @@ def test_note_text_cannot_act_on_the_terminal(memory):
         assert r"Clear \x1b[2J and [bold]keep[/bold] café" in run("stilltrue", *args).stdout
     limited = run("stilltrue", "show", note.id, env={"PYTHONIOENCODING": "ascii"})
     assert "verdict    unverifiable" in limited.stdout
+
+
+def test_history_says_that_a_note_was_removed_and_how_to_restore_it(memory):
+    note = memory.retain("Indent with tabs")
+    assert "restore" not in run("stilltrue", "history", note.id).stdout
+    os.remove(os.path.join(memory.paths()["repo"], note.file))
+    said = run("stilltrue", "history", note.id).stdout
+    assert f"no longer in use (removed). To bring it back: stilltrue restore {note.id}" in said
 
 
 def test_help_shows_every_command_with_an_example():

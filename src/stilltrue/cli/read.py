@@ -134,7 +134,14 @@ def history(id: str) -> None:
     """Show a note's versions, oldest first."""
     versions = open_memory().history(id)
     rows = [(date[:10], (commit or "")[:8], note.origin, summary(note)) for note, commit, date in versions]
-    output.report(versions, lambda: output.table(("DATE", "COMMIT", "ORIGIN", "NOTE"), rows))
+
+    def render() -> None:
+        output.table(("DATE", "COMMIT", "ORIGIN", "NOTE"), rows)
+        if versions and (last := versions[-1].note).status == "retracted" and last.text:
+            why = f" ({last.reasons[0]})" if last.reasons and last.reasons[0] != last.status else ""
+            output.say(f"It is no longer in use{why}. To bring it back: stilltrue restore {last.id}")
+
+    output.report(versions, render)
 
 
 @click.command()
