@@ -106,6 +106,15 @@ def test_session_start_leaves_a_database_that_another_program_has_locked_to_a_wo
     assert len(filled.list()) == 2
 
 
+def test_session_start_does_not_try_a_lock_that_a_worker_is_waiting_for(filled, project, spawned):
+    settings = routing.resolve(str(project))
+    write_files(settings.repo, {"small.md": "- One more\n", scan.blocked_path(settings.private): ""})
+    with closing(fresh_catalog(settings)) as catalog:
+        assert (catalog.count(), spawned) == (1, ["refresh"])
+    worker.main(settings.profile, str(project), "refresh")
+    assert not os.path.exists(scan.blocked_path(settings.private))
+
+
 def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it(filled, project):
     settings = routing.resolve(str(project))
     write_files(settings.repo, {"small.md": "- One more\n"})

@@ -7,7 +7,7 @@ import os
 
 from stilltrue.base import background, log, notices
 from stilltrue.errors import StilltrueError
-from stilltrue.store import branch, git_locks
+from stilltrue.store import branch, git_locks, scan
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_read import Catalog
 
@@ -34,7 +34,8 @@ def fresh_catalog(settings: Settings) -> Catalog | None:
         return catalog
     if catalog:
         catalog.close()
-    if work > _LAG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
+    is_blocked = os.path.exists(scan.blocked_path(settings.private))
+    if is_blocked or work > _LAG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
         background.spawn(settings, "refresh")
     try:
         return Catalog.open(settings)
