@@ -116,3 +116,17 @@ def test_a_double_click_counts_once_and_each_quick_key_counts(tab, memory, agent
     tab.type("a" * 20)
     tab.answer()
     assert len(memory.list()) == 21
+
+
+def test_a_refused_save_keeps_the_text_and_a_good_one_is_named_and_undone(tab, memory):
+    note = memory.retain("Lunch is at noon.")
+    tab.open(f"/notes/{note.id}/edit")
+    tab.wait_for("textarea").clear()
+    tab.wait_for("textarea").send_keys("Lunch is at one.")
+    tab.wait_for("[name=tags]").send_keys(",".join(f"t{number}" for number in range(33)) + ENTER)
+    assert "32 tags" in tab.answer() and memory.show(note.id).text == note.text
+    tab.wait_for("[name=tags]").clear()
+    tab.wait_for("[name=tags]").send_keys("food" + ENTER)
+    assert "“Lunch is at one.”" in tab.answer() and len(memory.history(note.id)) == 2
+    tab.type("u")
+    assert "Undone." in tab.answer() and memory.show(note.id).text == note.text
