@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -152,4 +153,17 @@ def test_a_deletion_in_mid_session_is_seen_after_a_sparse_checkout_was_disabled(
     memory.retain("Deploy with scripts/deploy.sh")
     start(project)
     change(project, {"scripts/deploy.sh": None})
+    assert "WARNING" in prompt(project)
+
+
+def test_a_deletion_in_mid_session_is_seen_in_a_reftable_repository(home):
+    project = home / "shop"
+    if subprocess.run(
+        ["git", "init", "-q", "--ref-format=reftable", project], capture_output=True
+    ).returncode:
+        pytest.skip("git is older than 2.45")
+    change(project, {"deploy/ship.sh": "echo\n", "README.md": "shop"})
+    Memory(project).retain("Deploy with deploy/ship.sh")
+    start(project)
+    change(project, {"deploy/ship.sh": None})
     assert "WARNING" in prompt(project)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from stilltrue.base.session import Session
+    from stilltrue.checks.known_losses import KnownLosses
     from stilltrue.config.routing import Settings
 
     Subject = tuple[list[dict[str, str]], str, str]  # a note's compiled checks, scope and id
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
 __all__ = ["Checker", "Result", "checker_for", "verdict"]
 
 _NEVER = float("inf")
-_CHANGED_FILES = 300
 
 
 def checker_for(
@@ -69,7 +69,7 @@ class Checker:
         self.command_seconds = _NEVER
         self.commands = True  # if not, a cmd check gives what it found when a session last started
         self.reuse_searches = False  # if so, a failed search is repeated only in the files that have changed
-        self._changed: list[str] | None = None
+        self._losses: KnownLosses | None = None
         self._rooted = root is not None
         self._processes = processes
         self._deadline = time.monotonic() + seconds
@@ -114,8 +114,9 @@ class Checker:
         for position, result in results.items():
             if result.result != PASSED:
                 result.subject = subject_of(entries[position][0])
-                if result.files and self.reuse_searches and self._processes:
-                    self._note_search()
+        searched = [result for result in results.values() if result.result != PASSED and result.files]
+        if searched and self.reuse_searches and self._processes and self.last_results:
+            self._known(self.last_results).note_search(searched)
         ordered = (results[position] for position in range(len(entries)))
         return [[next(ordered) for _ in checks] for checks, _, _ in notes]
 
@@ -157,13 +158,15 @@ class Checker:
             return self._reused(check, note)
         if kind == "cmd":
             return self._command(check["run"]) if self.commands else self._recalled(check, note)
-        earlier = self.last_results.settled(check) if kind in SEARCHING and self.last_results else None
-        if earlier:
+        last = self.last_results
+        if last and kind in SEARCHING and (earlier := last.settled(check)):
             result, is_unchanged = earlier
-            if is_unchanged and (result.result == PASSED or self._is_still_missing(check, result)):
+            if is_unchanged and (result.result == PASSED or self._is_still_missing(check, result, last)):
                 return result
             if result.result == PASSED:
                 check = {**check, "moved": result.files[-1]}
+        elif last and kind == "file" and self.reuse_searches and (lost := self._known(last).path(check)):
+            return lost
         try:
             found = probe(*self._placed(check))
         except NeedsProcess:
@@ -172,35 +175,21 @@ class Checker:
             return Result(kind, UNRUNNABLE, str(error))
         return Result(kind, PASSED, found) if isinstance(found, str) else found
 
-    def _is_still_missing(self, check: dict[str, str], earlier: Result) -> bool:
+    def _is_still_missing(self, check: dict[str, str], earlier: Result, last: LastResults) -> bool:
         """Whether a search that failed would fail again, given that the files which it found are unchanged."""
-        tree, last_results = self.worktree(self.root), self.last_results
-        if not last_results or not last_results.stands(tree.checkout):
+        tree = self.worktree(self.root)
+        if not last.stands(tree.checkout):
             return False
         if not self._processes:
             return not tree.is_small()
-        commit, differing = last_results.searched
-        if not (self.reuse_searches and commit.isalnum()):
-            return False
-        try:
-            if self._changed is None:
-                listing = tree.listing
-                tracked = (
-                    listing.modified if commit == tree.checkout.head() else listing.changed_since(commit)
-                )
-                self._changed = list({*tracked, *differing, *listing.untracked})
-        except Unrunnable:
-            return False
-        changed = [path for path in self._changed if path not in earlier.files]
-        return len(changed) <= _CHANGED_FILES and not tree.search.could_answer(check, changed)
+        return self.reuse_searches and self._known(last).stands(check, earlier)
 
-    def _note_search(self) -> None:
-        tree = self.worktree(self.root)
-        try:
-            if self.last_results and tree.checkout.git_dir and len(tree.listing.modified) <= _CHANGED_FILES:
-                self.last_results.note_search(tree.checkout.head(), list(tree.listing.modified))
-        except Unrunnable:
-            pass  # the next search is then a whole one
+    def _known(self, last: LastResults) -> KnownLosses:
+        if self._losses is None:
+            from stilltrue.checks.known_losses import KnownLosses  # only session start needs it
+
+            self._losses = KnownLosses(self.worktree(self.root), last)
+        return self._losses
 
     def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Worktree]:
         """The checkout that a check is about, and the check with its path as that checkout spells it."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 
 class Language(NamedTuple):
-    not_code: str
+    not_code: str  # each alternative starts with a plain character, which lets `re` skip ahead
     definitions: tuple[str, ...]
 
 
@@ -20,7 +20,7 @@ _CHARACTER = r"'(?:[^'\\\n]|\\[^\n]{1,9}?)'"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)'
 _SLASHES = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _HASH = r"#[^\n]*"
-_REGEX = r"(?<=[=(,:] )/(?![/*])(?:[^/\\\n]|\\.){1,200}+/|(?<=\()/(?![/*])(?:[^/\\\n]|\\.){1,200}+/"
+_REGEX = r"/(?:(?<=[=(,:] /)|(?<=\(/))(?![/*])(?:[^/\\\n]|\\.){1,200}+/"
 _TEMPLATE = r"`(?:[^`\\]|\\[\s\S])*+`"
 for _ in range(2):  # a template may hold templates
     _TEMPLATE = rf"`(?:[^`\\$]|\\[\s\S]|\$\{{(?:[^`{{}}]|{_TEMPLATE}|\{{[^`{{}}]*+\}})*+\}}|\$)*+`"
@@ -66,7 +66,7 @@ GO = Language(
     ),
 )
 RUST = Language(
-    rf'{_SLASHES}|\br(#+)"[\s\S]*?(?:"\1|\Z)|"(?:[^"\\]|\\[\s\S])*+"|{_CHARACTER}',
+    rf'{_SLASHES}|r(?<!\wr)(#+)"[\s\S]*?(?:"\1|\Z)|"(?:[^"\\]|\\[\s\S])*+"|{_CHARACTER}',
     (
         r"(?:(?<![*'])\b(?:fn|struct|enum|union|trait|type|mod|const|static(?:\s+mut)?)|\bmacro_rules!)\s+NAME",
         r"^[ \t]*pub(?:\([^)]*\))?\s+NAME\s*:",

@@ -32,6 +32,8 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
     except Unrunnable:
         if not (place and tree.exists(home) and not place.endswith("/")):
             absence.doubt = "it may have moved"
+        elif _imports(tree, home, symbol):
+            absence.doubt = f"{home} still imports it"
         return absence
     namesakes = check.get("namesakes", "").split(",")
     roles = {path: role_in(tree.own_text(path), path, symbol) for path in paths[:_EXAMINED]}
@@ -53,7 +55,7 @@ def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
         return found
     if homes:
         absence.detail = f"{symbol} is now in {homes[0]}, not in {place}"
-        if roles.get(home) and source.read(tree.own_text(home), home).imports(source.parts(symbol)[-1]):
+        if roles.get(home) and _imports(tree, home, symbol):
             absence.doubt = f"{home} still imports it"
         return absence
     if not place:
@@ -130,6 +132,10 @@ def _found(check: Check, tree: Worktree, path: str) -> Result:
     result = Result("name", PASSED, f"{check['symbol']} {_VERBS[role]} in {path}{CHANGED * changed}")
     result.files = list(dict.fromkeys((check["path"], path)))
     return result
+
+
+def _imports(tree: Worktree, path: str, symbol: str) -> bool:
+    return bool(source.read(tree.own_text(path), path).imports(source.parts(symbol)[-1]))
 
 
 def _taken(check: Check, tree: Worktree, path: str) -> Absence | None:

@@ -58,7 +58,11 @@ class Source:
         code, bare, position = list[str](), list[str](), 0
         for found in re.finditer(pattern, text):
             before, piece = text[position : found.start()], found[0]
-            blank = "\n".join([" " * len(line) for line in piece.split("\n")])
+            blank = (
+                "\n".join([" " * len(line) for line in piece.split("\n")])
+                if "\n" in piece
+                else " " * len(piece)
+            )
             is_docstring = (
                 self._language is PYTHON and piece[:3] in ('"""', "'''") and _starts_statement(before)
             )

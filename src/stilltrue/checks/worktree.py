@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _PROMPT_BYTES = 2 << 20
 _PROMPT_WALK_SECONDS = 0.03
 _SMALL_INDEX_BYTES = 40_000  # some 400 files
+_LARGE_INDEX_BYTES = 400_000
 _KEPT_CHARACTERS = 32 << 20
 
 
@@ -80,8 +81,15 @@ class Worktree:
 
     def is_small(self) -> bool:
         """Whether a hook could search it with no process."""
+        return self._index_bytes() < _SMALL_INDEX_BYTES
+
+    def is_large(self) -> bool:
+        """Whether merely asking git what has changed would hold up a session's start."""
+        return self._index_bytes() > _LARGE_INDEX_BYTES
+
+    def _index_bytes(self) -> int:
         index = os.path.join(self.checkout.git_dir, "index")
-        return not os.path.isfile(index) or os.path.getsize(index) < _SMALL_INDEX_BYTES
+        return os.path.getsize(index) if os.path.isfile(index) else 0
 
     def exists(self, path: str) -> bool:
         return os.path.exists(self.locate(path))
