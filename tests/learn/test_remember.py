@@ -171,3 +171,9 @@ def test_a_request_that_does_not_say_what_is_unclear(typed):
 )
 def test_other_uses_of_the_word_ask_for_nothing(typed):
     assert remember.read(typed)[::2] == ([], False)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_list_gives_a_note_for_each_item_however_its_lines_end(end):
+    typed = end.join(["Remember:", "- we ship weekly", "- we sign tags", ""])
+    assert read(typed) == [("We ship weekly.", "lasting"), ("We sign tags.", "lasting")]
