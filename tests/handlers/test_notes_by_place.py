@@ -50,6 +50,10 @@ def entries(context):
         ("**Careful.** No `page.*` or *.tsx** here.", {}, []),
         ("`compute_total` rounds half up.", {}, ["src/billing/tax.py"]),
         ("The core is in `shop/`.", {}, []),
+        ("**src/gen/** holds main.py and: **v1/** - the old API", {}, ["src/gen/v1/api.pb.go"]),
+        ("Located in `web/`: `Cart.java` - the basket", {}, ["web/Cart.java"]),
+        ("Key files: `src/main.py` - the start", {}, ["src/main.py"]),
+        ("Never edit `migrations/`: `main.py` writes it.", {}, ["src/main.py", "migrations/0001.sql"]),
         ("Prefer `Promise.all` to a loop.", {}, []),
         ("We call out with `AsyncClient`.", {}, []),
         ("All code lives in `src/`.", {}, []),
@@ -189,6 +193,11 @@ def test_a_prompt_and_a_tool_call_do_not_repeat_each_other(memory, agent):
     memory.retain("Rounds half up.", paths=["src/billing/**"])
     assert "Rounds half up." in agent.prompt("look at @src/billing/tax.py:12, please").context
     assert agent.read("src/billing/tax.py") == ""
+
+
+def test_a_note_that_the_prompt_has_just_saved_is_not_also_announced_as_given(agent):
+    message = agent.prompt("fix the relative import, and remember that we never use relative imports").message
+    assert ("saved" in message, "gave the agent" in message) == (True, False)
 
 
 def test_a_files_name_alone_in_a_prompt_finds_its_note(memory, agent):

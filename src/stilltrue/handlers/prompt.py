@@ -63,9 +63,9 @@ def handle(event: Event) -> Reply:
             text.startswith(_DISPUTE_OPENINGS) or any(word in text[:_DISPUTED] for word in _DISPUTE_WORDS)
         )
         if len(event.folders) < 2:
-            primed = _primed(event, settings, session, disputes)
+            primed = _primed(event, settings, session, disputes, reply.message)
         else:
-            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), disputes))
+            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), disputes, reply.message))
         reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
     return with_notices(reply, settings, event, at_start=False)
 
@@ -79,7 +79,8 @@ def _may_ask(text: str) -> bool:
     )
 
 
-def _primed(event: Event, settings: Settings, session: Session, disputes: bool) -> Reply:
+def _primed(event: Event, settings: Settings, session: Session, disputes: bool, said: str) -> Reply:
+    """`said` is what the person is being told already, such as the id of a note that this prompt saved."""
     reply = Reply()
     if not settings.enabled:
         return reply
@@ -87,8 +88,9 @@ def _primed(event: Event, settings: Settings, session: Session, disputes: bool) 
         try:
             priming = for_prompt(session, catalog, event.prompt, event.attachments, event.transcript)
             reply.context = priming.context
-            if priming.given and settings["show_notes"] and not event.headless:
-                reply.message = _given_line(priming.given)
+            given = [pick for pick in priming.given if pick.row.id not in said]
+            if given and settings["show_notes"] and not event.headless:
+                reply.message = _given_line(given)
             if disputes:
                 from stilltrue.handlers.conversation import dispute
 

@@ -50,8 +50,10 @@ _TOLD_TO_RUN = re.compile(
 _PLAIN_WORD = re.compile(r"(?<![\w./@-])\w+(?![\w/]|\.\w|-\w+\.\w)")
 _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(?![\w/-])(\()?")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
+_ENTRY = re.compile(r": [*`]+([\w.@-]+(?:/[\w.@/-]*|\.\w+))[*`]+ [-–—] ")
 _OWNER = re.compile(r"\.|::|#")
 _BOLD = re.compile(r"(?<!/)\*\*(?!/)")
+_BOLD_FOLDER = re.compile(r"(?<![\w/*])\*\*([\w.@-][\w.@/-]*/)\*\*")  # which ends as a glob does
 _GLOB_IN_TEXT = re.compile(r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*")
 
 
@@ -71,7 +73,8 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
 
 def _weighed(row: Row) -> dict[tuple[str, str], float]:
     """A note that names many things is less about each, and so is a long one."""
-    files, others = [*_files(row)], [*_globs(row), *_commands(row.text)]
+    text = _BOLD_FOLDER.sub(r"`\1`", row.text)
+    files, others = [*_files(row, text)], [*_globs(row, text), *_commands(text)]
     # Where a check says which definition was meant, its namesakes are not.
     tied = {SYMBOL + _OWNER.split(check["symbol"])[-1] for check in row.checks if _is_definition(check)}
     others += [place for place in _symbols(row.text) if place[0] not in tied]
@@ -84,10 +87,11 @@ def _weighed(row: Row) -> dict[tuple[str, str], float]:
     return found
 
 
-def _files(row: Row) -> Iterator[_Place]:
-    named = [found.value.replace("\\", "/").lower() for found in mentions(row.text) if not found.runner]
-    endings = {name: "/" + posixpath.normpath(name).lstrip("/").replace("../", "") for name in named}
+def _files(row: Row, text: str) -> Iterator[_Place]:
+    named, around = _named(text)
+    endings = {name: _ending(name) for name in named}
     checked = [(path.lower(), check) for check in row.checks for path in files_of(check)]
+    checked = [each for each in checked if not f"/{each[0]}".endswith(tuple(map(_ending, around)))]
     for path, check in checked:
         if f"/{path}".endswith(tuple(endings.values())):
             weight = _NAMED_PATH
@@ -102,6 +106,26 @@ def _files(row: Row) -> Iterator[_Place]:
             yield from _file_or_folder(ending[1:], ending, _NAMED_PATH if "/" in name else _NAMESAKE)
 
 
+def _named(text: str) -> tuple[list[str], list[str]]:
+    """The paths that a text is about, and those that only lead up to an entry: "In `web/`: `api/` - the routes"."""
+    entry = _ENTRY.search(text)
+    if not entry:
+        return _paths_in(text), []
+    lead, rest = _paths_in(text[: entry.start()]), _paths_in(text[entry.end() :])
+    folder = next((name for name in reversed(lead) if "." not in posixpath.basename(name)), "")
+    named = [posixpath.join(folder, entry[1].lower()), *rest]
+    own = {_ending(name) for name in (entry[1].lower(), *named)}
+    return named, [name for name in lead if _ending(name) not in own]
+
+
+def _paths_in(text: str) -> list[str]:
+    return [found.value.replace("\\", "/").lower() for found in mentions(text) if not found.runner]
+
+
+def _ending(name: str) -> str:
+    return "/" + posixpath.normpath(name).lstrip("/").replace("../", "")
+
+
 def _is_definition(check: dict[str, str]) -> bool:
     return check["kind"] == "name" and "error" not in check and check.get("as") != "used"
 
@@ -114,7 +138,7 @@ def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:
             yield FOLDER + path, "", _by_depth(_FOLDER, path)
 
 
-def _globs(row: Row) -> Iterator[_Place]:
+def _globs(row: Row, text: str) -> Iterator[_Place]:
     for pattern in (pattern for glob in row.paths for pattern in globs.alternatives(glob)):
         start = globs.fixed_start(pattern)
         yield (
@@ -124,7 +148,7 @@ def _globs(row: Row) -> Iterator[_Place]:
         )
         if start == pattern:
             yield FILE + posixpath.basename(pattern), f"//{pattern}", _OWN_PATH
-    for pattern in _globs_in(row.text) if "*" in row.text else ():
+    for pattern in _globs_in(text) if "*" in text else ():
         start = globs.fixed_start(pattern)
         if _says_more_than_a_type(pattern):
             yield _glob_key(pattern), pattern, _by_depth(_GLOB, start)
