@@ -61,6 +61,21 @@ def test_accents_case_and_scripts_without_spaces_match(memory, stock, note, quer
     assert texts(memory.recall(query))[:1] == [note]
 
 
+def test_another_languages_word_is_found_with_another_ending(memory, stock):
+    notes = {
+        "Rechnung": "Wir erzeugen die Rechnungen nachts, was schneller ist.",
+        "cotação": "Use o cache para as cotações.",
+        "kopia zapasowa": "Zawsze rób kopię zapasową.",
+        "yedek": "Yedekleri her gece alıyoruz.",
+        "fattura": "Le fatture partono di notte.",
+        "сховище": "Ключі лежать у сховищі.",
+    }
+    stock([*RULES, *notes.values(), "The internal mirror is the only one that we use."])
+    for query, note in notes.items():
+        assert texts(memory.recall(query)) == texts(memory.prime(query).notes) == [note]
+    assert memory.recall("Rechner") == memory.recall("interval") == []
+
+
 def test_any_text_is_a_valid_query(memory, stock):
     stock(RULES)
 

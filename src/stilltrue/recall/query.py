@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from stilltrue.store import search
-from stilltrue.text.terms import path_terms, paths_in, terms, words
+from stilltrue.text.terms import (
+    SHORTEST_ROOT,
+    differ_in_ending,
+    may_inflect,
+    path_terms,
+    paths_in,
+    terms,
+    words,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +35,7 @@ _MOST_PASTED_CHARACTERS = 120_000
 _MOST_TERMS = 1500
 _PATH, _PATH_SHARE, _MOST_PATHS = 1.5, 0.008, 20
 _LONGEST_LOOKUP = 16
+_OTHER_FORM, _MOST_ALIKE = 0.8, 200
 _FIRST_CJK, _SEAM = "\u3000", 0.03
 
 
@@ -34,9 +43,9 @@ class Query:
     """A prompt or a search.
 
     By term: `weights` in the score, `shares` of notes expected to have it, `heft` in the prompt, the concepts
-    that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be about software.
-    `sort` is "work" for a request about software, "aside" for a question about the world or the session, and
-    "other" for the rest.
+    and other forms that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be about
+    software. `sort` is "work" for a request about software, "aside" for a question about the world or the session,
+    and "other" for the rest.
     """
 
     __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "unlisted", "weights")
@@ -62,6 +71,8 @@ class Query:
         for pair in pairs:
             if pair in labels:
                 self._add_concepts(pair.split(), labels[pair], 1.0)
+        for term in filter(may_inflect, self.heft):
+            self._add_other_forms(db, term)
         for path in [*named, *(path.lower().replace("\\", "/").strip("/") for path in paths)][:_MOST_PATHS]:
             self._add_path(path)
         if not text.isascii():
@@ -86,6 +97,16 @@ class Query:
             self.unlisted.add(term)
         self.weights[term] = weight * scale
         self._add_concepts((term,), labels, scale)
+
+    def _add_other_forms(self, db: Connection, term: str) -> None:
+        for other in search.foreign_terms(db, term[:SHORTEST_ROOT], _MOST_ALIKE):
+            if other not in self.heft and differ_in_ending(term, other):
+                form = search.FOREIGN + other
+                self.weights[form], self.shares[form] = _OTHER_FORM * self.weights[term], self.shares[term]
+                self.spelling[form] = self.spelling[term]
+                self.meanings.setdefault(term, []).append(form)
+                if term in self.unlisted:
+                    self.unlisted.add(form)
 
     def _add_path(self, path: str) -> None:
         found = path_terms(path, in_note=False)

@@ -12,6 +12,7 @@ _SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _LONGEST_WORD = 64
 _BEFORE_A_PATH, _AFTER_A_PATH = "`\"'([<@*", "`\"')]>,.;:!?*"
 _DEEPEST_PATH = 8
+SHORTEST_ROOT, _LONGEST_ENDING = 4, 4
 # So many files have one of these that it says nothing of a file's subject.
 _SOURCE_EXTENSIONS = frozenset(
     ("py", "js", "jsx", "ts", "tsx", "rs", "rb", "go", "java", "kt", "c", "h", "cpp", "cs", "php", "sh", "md")
@@ -101,6 +102,18 @@ def stem(word: str) -> str:
     if len(word) > 3 and word[-1] == "s" and set(word).isdisjoint("aeiouy"):
         return word[:-1]  # Snowball sees no plural in SDKs.
     return str(_ENGLISH.stemWord(word))
+
+
+def may_inflect(term: str) -> bool:
+    return len(term) >= SHORTEST_ROOT and term.isalpha()
+
+
+def differ_in_ending(term: str, other: str) -> bool:
+    """Whether they may be forms of one word, in whatever language. A longer root may take a longer ending."""
+    root = next(size for size in range(len(term), -1, -1) if other.startswith(term[:size]))
+    ending = max(len(term), len(other)) - root
+    is_whole = root == min(len(term), len(other)) > SHORTEST_ROOT
+    return 0 < ending <= (_LONGEST_ENDING if is_whole else min(root - SHORTEST_ROOT + 1, _LONGEST_ENDING))
 
 
 def _humps(word: str) -> list[str]:

@@ -20,6 +20,8 @@ NUM_BITS = 27
 NUM_MASK = (1 << NUM_BITS) - 1
 UNIT = 14  # The strength of a term that occurs once in a note of average length.
 STRONGEST = 31
+# A note that is not in English has each word a second time, after this mark: our stemmer may not know its endings.
+FOREIGN = "^"
 
 
 def tag_term(tag: str) -> str:
@@ -45,6 +47,12 @@ def tokens(db: Connection, terms: Collection[str], scopes: Collection[str]) -> l
         f" WHERE term IN ({marks(terms)}) AND scope IN ({marks(scopes)}) GROUP BY term",
         (*terms, *scopes),
     ).fetchall()
+
+
+def foreign_terms(db: Connection, start: str, most: int) -> list[str]:
+    """The words of notes in other languages that begin so, without their mark."""
+    statement = "SELECT DISTINCT substr(term, 2) FROM search_terms WHERE term BETWEEN ? AND ? LIMIT ?"
+    return [term for (term,) in db.execute(statement, (FOREIGN + start, f"{FOREIGN}{start}\U0010ffff", most))]
 
 
 def strongest(db: Connection, match: str, depth: int) -> list[int]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from stilltrue.store import search
 from stilltrue.store.layout import own_heading
 from stilltrue.text.fold import kind_of
-from stilltrue.text.terms import path_terms, paths_in, terms, words
+from stilltrue.text.terms import may_inflect, path_terms, paths_in, terms, words
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -30,8 +30,9 @@ def compile_labels() -> dict[str, str]:
 
 
 def listings() -> Iterator[tuple[str, list[str]]]:
-    for name, listed in _lines("words.txt"):
-        yield name, listed.split()
+    for names, listed in _lines("words.txt"):
+        for name in names.split():
+            yield name, listed.split()
     for name, listed in _lines("concepts.txt"):
         meaning, _, suggesting = listed.partition("|")
         yield "@" + name, meaning.split()
@@ -59,6 +60,7 @@ _TABLES = (
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
 _CUE_COUNT = 1.0
+_SHORTEST_TELLING = 3  # Many languages have a word such as "a", "do" or "in".
 _CHECKED_KEYS = ("path", "symbol")
 
 
@@ -139,6 +141,8 @@ class _Reader:
         self.labels: dict[str, str] = dict(db.execute("SELECT key, labels FROM search_words"))
         self.openers = {key.partition(" ")[0] for key in self.labels if " " in key}
         self.generic: set[str] = set()
+        # 1 for a word that is a sign of English, and -1 for a sign of another language.
+        self.signs: dict[str, int] = defaultdict(int)
         self.known: dict[str, tuple[str, str, list[str], int]] = {}
 
     def counts(self, row: Row) -> tuple[dict[str, float], int]:
@@ -160,7 +164,16 @@ class _Reader:
             counts = dict.fromkeys(extra, _CONTEXT_COUNT) | counts
         for path in paths_in(f"{row.text} {checked}" if checked else row.text)[0]:
             counts.update(dict.fromkeys(path_terms(path, in_note=True), 1))
+        if not self._is_english(row.text):
+            counts |= {search.FOREIGN + term: count for term, count in counts.items() if may_inflect(term)}
         return counts, length
+
+    def _is_english(self, text: str) -> bool:
+        """For a text that has been counted. One with no sign either way is not taken for English."""
+        accented = (
+            0 if text.isascii() else sum(run[0].isalpha() and not run.isascii() for run in text.split())
+        )
+        return sum(map(self.signs.__getitem__, words(text))) > accented
 
     def _count(self, text: str, step: float, counts: dict[str, float]) -> int:
         known, openers = self.known, self.openers
@@ -180,6 +193,10 @@ class _Reader:
         found = []
         for term in parts:
             labels = self.labels.get(term, "").split()
+            if "foreign" in labels:
+                self.signs[word] = -1
+            elif ("stop" in labels or "generic" in labels) and len(word) >= _SHORTEST_TELLING:
+                self.signs[word] = 1
             if "stop" not in labels:
                 found.append(term)
                 if "generic" in labels or (not term.isascii() and kind_of(term) == "generic"):
