@@ -94,6 +94,38 @@ def test_a_subject_that_every_note_shares_still_primes(memory, stock):
     assert len(memory.prime("how do I deploy?").notes) == 5
 
 
+def test_a_whole_cue_outweighs_its_words_in_other_cues(memory):
+    memory.retain("Reports are cached.", when=["rename report", "sort column", "export", "chart"])
+    whole = memory.retain(
+        "Shipped migrations are frozen.", when=["rename column", "schema", "table", "alter"]
+    )
+    assert [note.id for note in memory.prime("rename the email column").notes] == [whole.id]
+
+
+def test_three_notes_with_cues_come_and_one_more_without(memory):
+    for n in range(5):
+        memory.retain(f"Refund step {n} needs gate{n}.", when=["refund", "chargeback", "payout", "dispute"])
+    assert len(memory.prime("handle a refund").notes) == 3
+    plain = memory.retain("A refund is final.")
+    assert plain.id in [note.id for note in memory.prime("handle a refund").notes]
+
+
+def test_each_of_two_requests_gets_its_note_with_cues(memory):
+    strong = memory.retain("Invoice totals are in cents.", when=["invoice total", "rounding", "price", "tax"])
+    weak = memory.retain("Ask Ana first.", when=["newsletter", "mailing", "campaign", "unsubscribe"])
+    given = memory.prime("fix the invoice total, then the newsletter").notes
+    assert [note.id for note in given] == [strong.id, weak.id]
+
+
+def test_among_many_notes_half_a_cue_is_not_enough(memory, stock):
+    stock([f"Keep widget{n} on shelf {n}." for n in range(40)])
+    note = memory.retain("Ask Ana first.", when=["weekly newsletter", "mailing", "campaign", "unsubscribe"])
+    assert memory.prime("implement the weekly cron job for the parser").notes == []
+    assert [each.id for each in memory.prime("implement the mailing cron job for the parser").notes] == [
+        note.id
+    ]
+
+
 def test_a_repeated_prompt_injects_once_and_does_not_page_on(stock, ask):
     stock([f"Deploy step {n} needs gate{n}." for n in range(12)])
     first = ask("deploy it")

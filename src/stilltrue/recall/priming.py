@@ -65,13 +65,18 @@ class Priming:
             elif pick := picker.pick(match.id, frame.about(match.subject)):
                 self.placed[match.id] = match.subject
                 chosen.append(pick)
+        ranked: list[Hit] = []
         for hit in self.hits:
             if hit.id in self.placed:
                 continue
-            reason = self._objection(hit, len(chosen))
+            if len(chosen) >= _MOST_NOTES:
+                reason = f"{_MOST_NOTES} better notes were chosen"
+            else:
+                reason = ranking.objection(self.query, hit, self.hits[0], ranked, self.size)
             if not reason and (pick := picker.pick(hit.id)):
                 self.passed_over.pop(hit.id, None)
                 chosen.append(pick)
+                ranked.append(hit)
             else:
                 self.passed_over.setdefault(hit.id, reason or "its file was edited since it was indexed")
         return picker.with_rivals(chosen)
@@ -87,11 +92,6 @@ class Priming:
         self.context = frame.wrap(
             [*lines, rest] if self.named and fits([*lines, rest], characters) else lines
         )
-
-    def _objection(self, hit: Hit, chosen: int) -> str:
-        if chosen >= _MOST_NOTES:
-            return f"{_MOST_NOTES} better notes were chosen"
-        return ranking.objection(self.query, hit, self.hits[0], self.size)
 
 
 def for_prompt(

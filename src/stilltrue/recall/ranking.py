@@ -22,6 +22,7 @@ _POSTINGS_READ = 300
 _CANDIDATES = 24
 _VOTERS, _VOTE, _MOST_ALIKE = 6, 0.5, 0.4
 _CLEAR_LEAD = 1.15
+_WHOLE_PHRASE = 3.0
 _CLOSENESS = 18.0
 # The least cosine for a note that shares no term. More is asked when no note does: the query may be nonsense.
 _NEAR, _NEAR_ALONE = 0.15, 0.3
@@ -34,18 +35,30 @@ _COVERS, _COVERS_WITH_TWO = 0.5, 0.4
 _LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
 _STRAY = 0.25
 _CLOSE = 0.45
+# A note with a full set of cues has said when it matters, so more is asked of its match.
+_FULL_SET = 4
+_MOST_CUED, _CUED_SHARE_OF_BEST = 3, 0.7
+# Among many such notes, some cue shares a word with any request.
+_MANY, _CUED_FLOOR = 30, 8.0
+_OWN_SUBJECT = 0.2
 
 
 class Hit:
-    """`evidence` is the note's own match with the query; `score` adds the vote and, if known, `closeness`."""
+    """`evidence` is the note's own match with the query; `score` adds the vote and, if known, `closeness`.
 
-    __slots__ = ("closeness", "evidence", "id", "num", "score", "terms")
+    `is_called` says that the query holds the whole of one of its cues.
+    """
 
-    def __init__(self, num: int, note_id: str, terms: set[str], evidence: float) -> None:
+    __slots__ = ("closeness", "evidence", "id", "is_called", "is_cued", "num", "score", "terms")
+
+    def __init__(self, num: int, note_id: str, terms: str, cues: str, query: Query, evidence: float) -> None:
         self.num = num
         self.id = note_id
-        self.terms = terms
-        self.evidence = self.score = evidence
+        self.terms = set(terms.split())
+        listed = [set(cue.split()) for cue in cues.split(",") if cue]
+        whole = {frozenset(cue) for cue in listed if cue <= query.heft.keys()}
+        self.is_cued, self.is_called = len(listed) >= _FULL_SET, bool(whole)
+        self.evidence = self.score = evidence + _WHOLE_PHRASE * sum(len(cue) > 1 for cue in whole)
         self.closeness = 0.0
 
 
@@ -77,9 +90,9 @@ def rank(
     count = max(_CANDIDATES, limit)
     nums = list({*_best(evidence, count), *_best(near, count)})
     hits = [
-        Hit(num, note_id, set(terms.split()), evidence.get(num, 0.0))
+        Hit(num, note_id, terms, cues, query, evidence.get(num, 0.0))
         for start in range(0, len(nums), 10_000)
-        for num, note_id, terms in search.specific_terms(db, nums[start : start + 10_000])
+        for num, note_id, terms, cues in search.specific_terms(db, nums[start : start + 10_000])
     ]
     hits.sort(key=_order)
     _vote(hits)
@@ -127,14 +140,16 @@ def _order(hit: Hit) -> tuple[float, str]:
     return -round(hit.score, 6), hit.id
 
 
-def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
-    """Why the note is not to be injected; empty if it is."""
+def objection(query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], store_size: int) -> str:
+    """Why the note is not to be injected after those `chosen`; empty if it is."""
     if hit.score < _SHARE_OF_BEST * best.score:
         return "far behind the best note"
     matched = covered(query, hit)
     share = sum(query.heft[term] for term in matched) / (sum(query.heft.values()) or 1)
     if query.sort == "aside":
         return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
+    if hit.is_cued and (reason := _beside_the_point(query, hit, best, chosen, share, store_size)):
+        return reason
     alone = _COVERS if store_size < _LARGE_STORE or query.sort == "work" else _COVERS_IN_LARGE
     if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
         return ""
@@ -146,6 +161,23 @@ def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
     if hit is not best and len(shared) == 1 and share < _STRAY and shared <= query.unlisted:
         return "shares only one stray word"
     return "" if hit.evidence >= _FLOOR else "too weak a match"
+
+
+def _beside_the_point(
+    query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], share: float, store_size: int
+) -> str:
+    if len(chosen) >= _MOST_CUED:
+        return f"{_MOST_CUED} better notes were chosen"
+    # A prompt may ask for two things, and the best note for the second need not rival that for the first.
+    served = {term for other in chosen for term in covered(query, other)}
+    if hit.is_called and (hit is best or (share >= _OWN_SUBJECT and served.isdisjoint(covered(query, hit)))):
+        return ""
+    if hit.score < _CUED_SHARE_OF_BEST * best.score:
+        return "behind the best note"
+    is_weak = (
+        store_size >= _MANY and hit.evidence < _CUED_FLOOR and share < _COVERS and hit.closeness < _CLOSE
+    )
+    return "too weak a match for a note with cues" if is_weak else ""
 
 
 def covered(query: Query, hit: Hit) -> list[str]:

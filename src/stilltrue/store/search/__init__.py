@@ -63,7 +63,7 @@ def strongest(db: Connection, match: str, depth: int) -> list[int]:
     return found
 
 
-def specific_terms(db: Connection, nums: Collection[int]) -> list[tuple[int, str, str]]:
-    """The number, id and telling terms of these notes."""
-    statement = f"SELECT num, id, specific FROM search_notes WHERE num IN ({marks(nums)})"
+def specific_terms(db: Connection, nums: Collection[int]) -> list[tuple[int, str, str, str]]:
+    """The number, id, telling terms and cues of these notes. Commas part the cues, and spaces the terms."""
+    statement = f"SELECT num, id, specific, cues FROM search_notes WHERE num IN ({marks(nums)})"
     return db.execute(statement, tuple(nums)).fetchall()

@@ -53,13 +53,13 @@ _TABLES = (
     "CREATE TABLE search_terms(token INTEGER PRIMARY KEY, term TEXT, scope TEXT, notes INTEGER,"
     " UNIQUE(term, scope))",
     "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
-    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, entries TEXT)",
+    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, cues TEXT, entries TEXT)",
     "CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)",
 )
 # BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
-_CUE_COUNT = 1.0
+_CUES_CONCEPT_COUNT = 0.25  # Cues already say what else a note is about, and their concepts only blur that.
 _SHORTEST_TELLING = 3  # Many languages have a word such as "a", "do" or "in".
 _CHECKED_KEYS = ("path", "symbol")
 
@@ -87,8 +87,9 @@ def add(db: Connection, rows: Sequence[Row]) -> None:
         own = [(strength | row.num, tokens.spell(group, row.scope)) for strength, group in groups.items()]
         entries += own
         specific = " ".join([term for term in counts if term not in reader.generic])
-        notes.append((row.num, row.id, specific, ",".join([f"{rowid}:{text}" for rowid, text in own])))
-    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?)", notes)
+        listed = ",".join([f"{rowid}:{text}" for rowid, text in own])
+        notes.append((row.num, row.id, specific, ",".join(filter(None, map(reader.cue, row.when))), listed))
+    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?, ?)", notes)
     # FTS5 starts a new segment whenever a rowid is lower than the one before.
     db.executemany("INSERT INTO search(rowid, tokens) VALUES (?, ?)", sorted(entries))
     _recount(db, entries, 1)
@@ -155,7 +156,7 @@ class _Reader:
             cued: dict[str, float] = {}
             self._count(" , ".join(row.when), 1, cued)
             for term, count in cued.items():
-                counts[term] = counts.get(term, 0) + _CUE_COUNT * count
+                counts[term] = counts.get(term, 0) + count * (_CUES_CONCEPT_COUNT if term[0] == "@" else 1)
         checked = " ".join([check[key] for check in row.checks for key in _CHECKED_KEYS if check.get(key)])
         heading = own_heading(row.heading, row.scope, row.file)
         if heading or checked:
@@ -167,6 +168,13 @@ class _Reader:
         if not self._is_english(row.text):
             counts |= {search.FOREIGN + term: count for term, count in counts.items() if may_inflect(term)}
         return counts, length
+
+    def cue(self, text: str) -> str:
+        """Its terms; empty if it is one word that any prompt may hold."""
+        counts: dict[str, float] = {}
+        self._count(text, 1, counts)
+        found = [term for term in counts if term[0] != "@"]
+        return "" if len(found) == 1 and found[0] in self.generic else " ".join(found)
 
     def _is_english(self, text: str) -> bool:
         """For a text that has been counted. One with no sign either way is not taken for English."""
