@@ -33,7 +33,8 @@ def add_hook_and_server(harness, box, mark):
         box.write("home/.gemini/settings.json", {"hooks": hooks, "mcpServers": servers})
     else:
         box.write("home/.codex/hooks.json", {"hooks": hooks})
-        server = f'[mcp_servers.mine]\ncommand = "touch"\nargs = ["{mark}"]\n'
+        names = ("mine", '"docs.internal"')
+        server = "".join(f'[mcp_servers.{name}]\ncommand = "touch"\nargs = ["{mark}"]\n' for name in names)
         box.write("home/.codex/config.toml", f"notify = {json.dumps(touch)}\n{server}")
 
 
@@ -45,6 +46,8 @@ def test_the_real_harness_answers_as_a_plain_model(tmp_path, project, home, harn
     attached = box.write("home/notes.txt", "FILE-CONTENT")
     for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"):
         box.write(project / name, "PROJECT-RULES")
+        box.write(home / name, "PROJECT-RULES")
+    box.write("home/.agents/skills/mine/SKILL.md", "---\nname: mine\ndescription: A-SKILL\n---\n")
     typed = session(project).types(f"{SAID}, see @{attached} and @.gemini/no-tools.toml too")
     cli("config", "set", "model", "harness")
     with Answering() as mock:
@@ -58,7 +61,7 @@ def test_the_real_harness_answers_as_a_plain_model(tmp_path, project, home, harn
     assert [note["text"] for note in notes] == [LESSON["text"]]
     seen = "\n".join(strings(mock.bodies))
     assert SAID in seen and mock.refused == [] and not mark.exists()
-    assert not any(text in seen for text in ("FILE-CONTENT", "PROJECT-RULES", "priority = 999"))
+    assert not any(text in seen for text in ("FILE-CONTENT", "PROJECT-RULES", "A-SKILL", "priority = 999"))
     tools = {name for body in mock.bodies for tool in body.get("tools") or () for name in _names(tool)}
     assert tools <= ({"message_user", "apply_patch", "request_user_input"} if harness == "codex" else set())
     kept = [path for path in home.rglob("*") if path.is_file() and SAID.encode() in path.read_bytes()]

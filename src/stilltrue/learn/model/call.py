@@ -102,7 +102,7 @@ def ask(settings: Settings, model: TextModel, purpose: str, prompt: str, key: st
             raise ValueError("answered with JSON of another kind")
     except (ValueError, OSError) as error:
         cause = f"could not be run: {explain(error).detail}" if isinstance(error, OSError) else error
-        failure = StilltrueError(FAILED, f"{model.title} {cause}".rstrip(".") + ".")
+        failure = StilltrueError(FAILED, f"{model.title} {cause}".rstrip(".!") + ".")
         usage.set_error(settings, failure.detail)
         log.write("model", failure.detail)
         raise failure from None
@@ -138,7 +138,7 @@ def run(
             stream.read(_MOST_BYTES).decode(errors="replace") for stream in (printed, errors)
         )
     if status is None:
-        raise ValueError(f"took over {timeout:g} s")
+        raise ValueError(f"took over {timeout:g} s{_cause(complaint)}")
     if status:
         raise ValueError(f"exited {status}{_cause(answer) or _cause(complaint)}")
     found = prompts.objects_in(answer)
@@ -169,6 +169,7 @@ def _folder(settings: Settings) -> str:
 
 
 def _cause(output: str) -> str:
-    """The last line says "not logged in" or "over quota". One of JSON would be an echo of the prompt."""
-    line = output.strip().rpartition("\n")[2].strip()
-    return f": {mask(line)[:_LONGEST_CAUSE]}" if line and line[0] not in "{[" else ""
+    """A short output is the cause. Of a long one, the last line that is no stack trace, nor an echo of our rows."""
+    lines = [line.strip() for line in output.splitlines() if line[:1].isalnum()]
+    cause = " ".join(lines) if len(output) <= _LONGEST_CAUSE else "".join(lines[-1:])
+    return cause and f": {mask(cause)[:_LONGEST_CAUSE]}"

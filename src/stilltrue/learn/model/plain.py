@@ -20,7 +20,11 @@ _CODEX_FEATURES = (
 )  # fmt: skip
 _CODEX_SETTINGS = ('web_search="disabled"', "notify=[]", "project_doc_max_bytes=0")
 _GEMINI_POLICY = b'[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
-_GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "context": {"fileName": "NO-INSTRUCTIONS.md"}}
+_GEMINI_SETTINGS = {
+    "hooksConfig": {"enabled": False},
+    "skills": {"enabled": False},
+    "context": {"memoryBoundaryMarkers": []},
+}
 
 
 class PlainCall(NamedTuple):
@@ -50,11 +54,15 @@ def _claude_code(folder: str) -> Iterator[list[str]]:
 def _codex(folder: str) -> Iterator[list[str]]:
     # --ignore-user-config would also drop the person's provider, and so send their words to another party.
     config = tomllib.loads(files.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
-    servers = [f"mcp_servers.{name}.enabled=false" for name in config.get("mcp_servers", ())]
+    # As one table, which is merged with theirs: a dotted key cannot name a server that has a dot in its name.
+    off = (
+        f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())
+    )
+    servers = f"mcp_servers={{{','.join(off)}}}"
     yield [
         *("exec", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"),
         *(word for feature in _CODEX_FEATURES for word in ("--disable", feature)),
-        *(word for setting in (*_CODEX_SETTINGS, *servers) for word in ("-c", setting)),
+        *(word for setting in (*_CODEX_SETTINGS, servers) for word in ("-c", setting)),
         "-",
     ]
 
