@@ -71,8 +71,9 @@ class Query:
         for pair in pairs:
             if pair in labels:
                 self._add_concepts(pair.split(), labels[pair], 1.0)
-        for term in filter(may_inflect, self.heft):
-            self._add_other_forms(db, term)
+        if loose or sum(search.english_sign(term, labels.get(term, ())) for term in sequence) <= 0:
+            for term in filter(may_inflect, self.heft):
+                self._add_other_forms(db, term)
         for path in [*named, *(path.lower().replace("\\", "/").strip("/") for path in paths)][:_MOST_PATHS]:
             self._add_path(path)
         if not text.isascii():

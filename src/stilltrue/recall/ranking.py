@@ -142,14 +142,22 @@ def _order(hit: Hit) -> tuple[float, str]:
 
 def objection(query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], store_size: int) -> str:
     """Why the note is not to be injected after those `chosen`; empty if it is."""
-    if hit.score < _SHARE_OF_BEST * best.score:
-        return "far behind the best note"
     matched = covered(query, hit)
     share = sum(query.heft[term] for term in matched) / (sum(query.heft.values()) or 1)
+    # A prompt may ask for two things, and the best note for the second need not rival that for the first.
+    leads = hit.is_called and (
+        hit is best
+        or (share >= _OWN_SUBJECT and all(set(covered(query, other)).isdisjoint(matched) for other in chosen))
+    )
+    if not leads and hit.score < (_CUED_SHARE_OF_BEST if hit.is_cued else _SHARE_OF_BEST) * best.score:
+        return "far behind the best note"
+    if hit.is_cued and len(chosen) >= _MOST_CUED:
+        return f"{_MOST_CUED} better notes were chosen"
     if query.sort == "aside":
         return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
-    if hit.is_cued and (reason := _beside_the_point(query, hit, best, chosen, share, store_size)):
-        return reason
+    is_weak = hit.evidence < _CUED_FLOOR and share < _COVERS and hit.closeness < _CLOSE
+    if hit.is_cued and is_weak and not leads and store_size >= _MANY:
+        return "too weak a match for a note with cues"
     alone = _COVERS if store_size < _LARGE_STORE or query.sort == "work" else _COVERS_IN_LARGE
     if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
         return ""
@@ -161,23 +169,6 @@ def objection(query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], store_si
     if hit is not best and len(shared) == 1 and share < _STRAY and shared <= query.unlisted:
         return "shares only one stray word"
     return "" if hit.evidence >= _FLOOR else "too weak a match"
-
-
-def _beside_the_point(
-    query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], share: float, store_size: int
-) -> str:
-    if len(chosen) >= _MOST_CUED:
-        return f"{_MOST_CUED} better notes were chosen"
-    # A prompt may ask for two things, and the best note for the second need not rival that for the first.
-    served = {term for other in chosen for term in covered(query, other)}
-    if hit.is_called and (hit is best or (share >= _OWN_SUBJECT and served.isdisjoint(covered(query, hit)))):
-        return ""
-    if hit.score < _CUED_SHARE_OF_BEST * best.score:
-        return "behind the best note"
-    is_weak = (
-        store_size >= _MANY and hit.evidence < _CUED_FLOOR and share < _COVERS and hit.closeness < _CLOSE
-    )
-    return "too weak a match for a note with cues" if is_weak else ""
 
 
 def covered(query: Query, hit: Hit) -> list[str]:

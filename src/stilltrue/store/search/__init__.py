@@ -34,6 +34,14 @@ def labels(db: Connection, keys: Collection[str]) -> dict[str, list[str]]:
     return {key: listed.split() for key, listed in rows}
 
 
+def english_sign(word: str, listed: Collection[str]) -> int:
+    """By its labels: 1 for a common word of English, -1 for one of another language, and 0 for any other."""
+    if "foreign" in listed:
+        return -1
+    # Many languages have a word such as "a", "do" or "in".
+    return int(len(word) > 2 and ("stop" in listed or "generic" in listed))
+
+
 def sizes(db: Connection, scopes: Sequence[str] | None) -> dict[str, int]:
     """How many notes each of these scopes holds. None stands for every scope."""
     rows = db.execute("SELECT scope, notes FROM search_sizes WHERE notes > 0")

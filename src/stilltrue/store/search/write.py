@@ -60,7 +60,6 @@ _TABLES = (
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
 _CUES_CONCEPT_COUNT = 0.25  # Cues already say what else a note is about, and their concepts only blur that.
-_SHORTEST_TELLING = 3  # Many languages have a word such as "a", "do" or "in".
 _CHECKED_KEYS = ("path", "symbol")
 
 
@@ -142,7 +141,6 @@ class _Reader:
         self.labels: dict[str, str] = dict(db.execute("SELECT key, labels FROM search_words"))
         self.openers = {key.partition(" ")[0] for key in self.labels if " " in key}
         self.generic: set[str] = set()
-        # 1 for a word that is a sign of English, and -1 for a sign of another language.
         self.signs: dict[str, int] = defaultdict(int)
         self.known: dict[str, tuple[str, str, list[str], int]] = {}
 
@@ -201,10 +199,7 @@ class _Reader:
         found = []
         for term in parts:
             labels = self.labels.get(term, "").split()
-            if "foreign" in labels:
-                self.signs[word] = -1
-            elif ("stop" in labels or "generic" in labels) and len(word) >= _SHORTEST_TELLING:
-                self.signs[word] = 1
+            self.signs[word] += search.english_sign(word, labels)
             if "stop" not in labels:
                 found.append(term)
                 if "generic" in labels or (not term.isascii() and kind_of(term) == "generic"):
