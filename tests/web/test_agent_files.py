@@ -64,11 +64,11 @@ def test_a_line_that_was_edited_meanwhile_is_neither_corrected_nor_put_back(clie
     assert "has changed since" in client.post("/undo", said=said).text and file.read_text() == edited
 
 
-def test_a_file_that_cannot_be_rewritten_is_listed_with_no_correction(client, project, renamed):
+def test_a_file_that_cannot_be_read_is_named_on_its_projects_tab(client, project, renamed):
     with (project / "AGENTS.md").open("ab") as file:
         file.write(b"- Prices are in \0cents.\n")
     shown = client.get("/files").text
-    assert "AGENTS.md:3" in shown and "Correct it" not in shown
+    assert "files of shop cannot be checked" in shown and "AGENTS.md is not text" in shown
 
 
 def test_sharing_writes_only_the_diff_that_was_shown(client, memory, project):

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.errors import StilltrueError, explain
+from stilltrue.errors import explain
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
@@ -151,12 +151,7 @@ class CheckCases(UseCases):
 
         workspace = self._context.default_workspace
         root = workspace.root if workspace else self._context.folder
-        try:
-            return mends.planned(os.path.join(root, finding.file), finding.checks, root)
-        except StilltrueError as error:
-            if error.code != "bad-file":
-                raise
-            return []  # It can be audited, but not safely rewritten.
+        return mends.planned(os.path.join(root, finding.file), finding.checks, root)
 
     @use_case
     def correct_lines(self, corrections: Sequence[Mend]) -> None:

@@ -16,12 +16,18 @@ def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
     projects = [place for place in request.places if place.checkout]
     place = next((place for place in projects if request["workspace"] in ("", place.id)), None)
     memory = request.memory_in(place)
+    lines, problem = [], ""
+    try:
+        lines = [(line, memory.line_corrections(line)) for line in memory.stale_lines()] if place else []
+    except StilltrueError as failure:  # The other projects' tabs must stay in reach.
+        problem = failure.detail
     return request.page(
         "agent_files.html",
         error,
         projects=projects,
         place=place,
-        lines=[(line, memory.line_corrections(line)) for line in memory.stale_lines()] if place else [],
+        lines=lines,
+        problem=problem,
         suggestions=memory.share_suggestions() if place else [],
     )
 
