@@ -86,7 +86,7 @@ def propose(gate: Gate, comparison: Comparison) -> Iterator[DreamChange]:
             kept.add(keeper.id)
             dropped.add(lesser.id)
             yield from ask_to_drop(
-                gate, keeper, lesser, reason, contradicts=answer["relation"] == "contradict"
+                gate, keeper, lesser, reason, contradicts=_relation(answer) == "contradict"
             )
     if len(comparison.answers) <= _MOST_PAIRS or not dropped:
         gate.store.private.put(_COMPARED, {note.id: text_hash(note.text) for note in comparison.new})
@@ -98,14 +98,18 @@ def _ordered(answer: dict[str, Any], numbered: dict[str, Note]) -> tuple[Note, N
     notes = [numbered[key] for key in dict.fromkeys(map(str, named)) if key in numbered]
     if len(notes) != 2 or notes[1].id in notes[0].conflicts_with:
         return None
-    if answer.get("relation") == "same":
+    if _relation(answer) == "same":
         # Better standing comes before the model's choice, and a global note serves other projects too.
         keeper, lesser = sorted(notes, key=lambda note: (bool(note.scope), *rank(note)[:2]))
         return None if lesser.pinned and not keeper.pinned else (keeper, lesser)
-    if answer.get("relation") == "contradict" and notes[0].scope == notes[1].scope:
+    if _relation(answer) == "contradict" and notes[0].scope == notes[1].scope:
         older, newer = sorted(notes, key=lambda note: (written(note), note.file, note.line))
         return newer, older
     return None
+
+
+def _relation(answer: dict[str, Any]) -> str:
+    return str(answer.get("relation")).strip().lower()
 
 
 def _stands(gate: Gate, shown: Note) -> bool:

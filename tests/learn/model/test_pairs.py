@@ -34,6 +34,13 @@ def test_a_paraphrase_is_put_to_the_person_with_the_reason(fake):
     assert [note.id for note in memory.list()] == [full.id]
 
 
+def test_letter_case_and_half_a_character_in_an_answer_do_no_harm(fake):
+    memory = Memory()
+    memory.retain(BRIEF), memory.retain(FULL)
+    answer(fake, FULL, BRIEF, "Same", "One wipe\ud83d.")
+    assert [change.reason.rpartition(": ")[2] for change in memory.dream().changes] == ["One wipe."]
+
+
 def test_of_a_contradiction_the_older_is_questioned_and_a_no_lasts(fake):
     memory = Memory()
     older, newer = memory.retain(FULL), memory.retain("Long-lived demo accounts belong on staging.")

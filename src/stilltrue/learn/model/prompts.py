@@ -56,4 +56,6 @@ def shortened(text: str, start: int, end: int = 0) -> str:
 def strings(value: object) -> list[str]:
     """A list of short texts in an answer, whatever the model put there."""
     values = value if isinstance(value, list) else [value]
-    return [" ".join(each.split()) for each in values if isinstance(each, str) and each.strip()]
+    # JSON can spell half of a character, which no file can hold.
+    texts = (each.encode(errors="ignore").decode() for each in values if isinstance(each, str))
+    return [" ".join(text.split()) for text in texts if text.strip()]
