@@ -1,5 +1,6 @@
 """Real projects and real processes for tests."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -7,7 +8,13 @@ import sysconfig
 import time
 from pathlib import Path
 
+import pytest
+
 BIN = Path(sysconfig.get_path("scripts"))
+needs_shell = pytest.mark.skipif(
+    os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
+    reason="doctor tries the hooks through bash or PowerShell, and Wine has neither",
+)
 
 
 def git(folder, *args):

@@ -8,7 +8,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.base import notices
 from tests.hooks.payloads import deliver, fire
-from tests.sandbox import BIN, cli, run, write_files
+from tests.sandbox import BIN, cli, needs_shell, run, write_files
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and file modes")
 
@@ -29,6 +29,7 @@ def problems(report):
     return " ".join(found + [problem for entry in report["harnesses"] for problem in entry["problems"]])
 
 
+@needs_shell
 def test_testing_the_hooks_is_not_a_firing_and_uses_up_no_notice(project, wired):
     notices.post(wired.paths()["private"], "news")
     cli("doctor")
@@ -53,6 +54,7 @@ def test_a_command_whose_executable_has_moved_is_named_and_mended(home, wired, n
     assert path.read_text() == good
 
 
+@needs_shell
 def test_hooks_that_something_else_has_wiped_are_missed(home, wired):
     (home / ".claude" / "settings.json").write_text("{}")
     assert not harness(cli("doctor", status=1))["wired"]
@@ -74,6 +76,7 @@ def test_a_command_from_a_cloned_projects_settings_is_neither_run_nor_rewritten(
     assert (project / ".cursor" / "hooks.json").read_text() == text
 
 
+@needs_shell
 def test_a_corrupt_index_is_named_with_the_hook_that_it_broke_and_rebuilt(project, wired):
     Path(wired.paths()["index"]).write_bytes(b"garbage" * 1000)
     fire("claude-code", "prompt", project, prompt="how do I deploy?")
@@ -84,6 +87,7 @@ def test_a_corrupt_index_is_named_with_the_hook_that_it_broke_and_rebuilt(projec
     assert "deploy.sh" in json.dumps(fire("claude-code", "prompt", project, prompt="how do I deploy?"))
 
 
+@needs_shell
 def test_damaged_private_state_is_set_aside_and_the_notes_stay(wired):
     private = Path(wired.paths()["private"])
     (private / "state.db").write_bytes(b"garbage" * 1000)
@@ -133,6 +137,7 @@ def test_missing_git_is_named(home, wired):
     assert "git is not on PATH" in problems(cli("doctor", status=1, env={"PATH": str(home)}))
 
 
+@needs_shell
 def test_notes_in_another_profile_are_counted_but_not_shown(project, wired):
     Memory(project, "weekend").retain("The kiln is fired on Sundays.")
     done = run("stilltrue", "doctor")

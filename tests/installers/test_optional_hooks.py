@@ -11,7 +11,7 @@ from stilltrue_installers.install import install
 from stilltrue_installers.spec import OPTIONS
 from stilltrue_installers.specs import SPECS
 from tests.hooks.payloads import HARNESSES, event_name, tool_call
-from tests.sandbox import cli
+from tests.sandbox import cli, needs_shell
 
 
 def registered(machine, harness):
@@ -46,6 +46,7 @@ def test_an_install_without_them_is_in_order_and_doctor_says_what_they_bring(mac
     assert doctor.inspect(machine, SPECS[harness], None).additions == []
 
 
+@needs_shell
 def test_the_flag_takes_the_tool_hook_out_and_is_remembered(home, project):
     def events_after(*flags):
         cli("install-hooks", "--harness", "claude-code", *flags)

@@ -88,8 +88,12 @@ class Context:
             if index_lag(self.settings, store.index):
                 from stilltrue.gate.outside_edits import refresh
 
-                with store.locked():
-                    refresh(store)
+                try:
+                    with store.locked():
+                        refresh(store)
+                except StilltrueError as error:
+                    if not error.data.get("pending"):  # Reads go on while a change waits for its file.
+                        raise
             yield store
 
     @contextmanager

@@ -191,7 +191,7 @@ class Repo:
                 detail = f"Nothing was saved: {locks[-1]} is in the way. Run `stilltrue doctor --fix`."
                 raise StilltrueError("repo-busy", detail) from error
             raise
-        self._finish(plan)
+        self._finish_journalled(plan)
         _empty(staging)
 
     def obstacle(self) -> str | None:
@@ -256,7 +256,7 @@ class Repo:
                 files.remove(self._journal)  # It was never acknowledged, and is not for this branch.
                 return
             self.git(*_DURABLE, "update-ref", "HEAD", plan["new"])
-        self._finish(plan)
+        self._finish_journalled(plan)
 
     def initialise(self) -> None:
         if self.exists():
@@ -285,6 +285,17 @@ class Repo:
             mode = os.stat(target if os.path.isfile(target) else temp).st_mode
             os.chmod(temp, mode & 0o777 | (0o100 if executable else 0))
         return path, temp, _signature(target)
+
+    def _finish_journalled(self, plan: dict[str, Any]) -> None:
+        """Windows refuses to replace a file that is open. The journal then stays, for the next holder of the lock."""
+        try:
+            self._finish(plan)
+        except PermissionError as error:
+            detail = (
+                f"{error.filename2 or error.filename} is read-only, or open in another program. "
+                "The change to it is kept, and is made once the file is free. No other can be saved until then."
+            )
+            raise StilltrueError("io", detail, pending=True) from error
 
     def _finish(self, plan: dict[str, Any]) -> None:
         for path, temp, signature in sorted(plan["moves"], key=lambda move: move[1] is not None):
