@@ -74,14 +74,20 @@ def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> b
     end, where the least urgent are. The last line, which closes the frame, stays.
     """
     lines, message = context.split("\n"), message[:_MAX_MESSAGE]
+    # A character may take 12 bytes, and a message that fills the cap would cost the whole answer.
+    while message and len(_encoded(message)) > MAX_OUTPUT - 1000:
+        message = message[:-100]
     for dropped in range(len(lines)):
         kept = (
             [*lines[: -dropped - 1], f"({dropped} more lines did not fit.)", lines[-1]] if dropped else lines
         )
         reply = answer("\n".join(kept), message)
-        # A Windows shell between us and the harness may not speak UTF-8.
-        line = fast_json.dumps(reply, ensure_ascii=sys.platform == "win32") + "\n"
-        data = line.encode(errors="replace") if reply else b""
+        data = _encoded(reply) + b"\n" if reply else b""
         if len(data) <= MAX_OUTPUT:
             return data
     return b""
+
+
+def _encoded(value: object) -> bytes:
+    """A Windows shell between us and the harness may not speak UTF-8."""
+    return fast_json.dumps(value, ensure_ascii=sys.platform == "win32").encode(errors="replace")
