@@ -3,6 +3,7 @@
 import pytest
 
 from stilltrue import Memory
+from stilltrue.checks import coverage
 from tests.sandbox import commit, write_files
 
 UTIL = "def compress_schema(schema):\n    return {key: schema[key] for key in sorted(schema)}\n"
@@ -87,6 +88,8 @@ STILL_TRUE = [
     ("```sh\nPR_NUMBER=1\ngh pr view $PR_NUMBER\n```", {"a.py": 'env["PR_NUMBER"]'}, {"a.py": ""}),
     ("```python\ncompress_schema(x)\n```", {"util.py": UTIL}, {"util.py": ""}),
     ("It talks to editors via MCP", {"requirements.txt": "mcp"}, {"requirements.txt": "", "a.ts": "serve('mcp')"}),
+    ("See `plugin.json`", {"a/b.json": "{}", "z/plugin.json": "{}"},
+     {"z/plugin.json": None, "y/plugin.json": "{}"} | {f"m/{number}.ts": "{}" for number in range(120)}),
     ("Use the pnpm CLI", {"package.json": '{"scripts": {"test": "x"}}'}, {"package.json": "{}"}),
     ("See [`docs/x/`](https://example.com/other)", {"docs/x/a.md": "a"}, {"docs/x/a.md": None}),
     ("Before: `src/old/a.py`", {"src/old/a.py": "a"}, {"src/old/a.py": None}),
@@ -257,6 +260,17 @@ def test_audit_reads_a_tree_that_is_drawn_in_a_table(project):
     change(project, APP | {"AGENTS.md": "".join(f"| {row} |\n" for row in rows)})
     change(project, {"src/app/server/api.py": None})
     assert [each.verdict for each in Memory.audit()][-4:] == ["verified", "stale", "stale", "verified"]
+
+
+def test_the_claims_of_a_long_paragraph_are_not_each_held_against_every_check(project, monkeypatch):
+    files = {f"src/m{number}.py": "" for number in range(150)}
+    change(
+        project, files | {"AGENTS.md": "".join(f"Read the module in `{path}` with care\n" for path in files)}
+    )
+    compared, is_about = [], coverage.is_about
+    monkeypatch.setattr(coverage, "is_about", lambda *pair: compared.append(pair) or is_about(*pair))
+    assert [(each.verdict, each.unchecked) for each in Memory.audit()] == [("verified", ())]
+    assert len(compared) <= 3 * len(files)
 
 
 def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, written):

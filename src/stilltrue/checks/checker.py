@@ -89,12 +89,13 @@ class Checker:
         for slow in (False, True):
             absent: dict[tuple[str, bool], dict[int, Absence]] = {}
             waiting = [at for at, entry in enumerate(entries) if (entry[0]["kind"] in NEED_TRUST) == slow]
+            is_retry = False
             while waiting:
                 batch, waiting = waiting, []
                 for position in batch:
                     check, scope, note = entries[position]
                     try:
-                        found = self._look(check, scope, note)
+                        found = self._look(check, scope, note, is_retry)
                     except Deferred:
                         waiting.append(position)
                         continue
@@ -105,6 +106,7 @@ class Checker:
                         absent.setdefault((found.root, is_global), {})[position] = found
                 if waiting:
                     self.worktree(self.root).search.run()
+                    is_retry = True
             for (root, is_global), group in absent.items():
                 from stilltrue.checks.absence import judge
 
@@ -148,11 +150,12 @@ class Checker:
             self._trees[root] = Worktree(root, self._processes, self._deadline)
         return self._trees[root]
 
-    def _look(self, check: dict[str, str], scope: str, note: str) -> Result | Absence:
+    def _look(self, check: dict[str, str], scope: str, note: str, is_retry: bool) -> Result | Absence:
         kind = check["kind"]
         if reason := self.obstacle(check, scope, note):
             return Result(kind, UNRUNNABLE, reason)
-        if time.monotonic() > self._deadline:
+        # What a note puts in one file is decided by that file, even if the search has used up the time.
+        if time.monotonic() > self._deadline and not (is_retry and "in" in check):
             return Result(kind, UNRUNNABLE, OUT_OF_TIME)
         if kind in NEED_TRUST and not self._processes:
             return self._reused(check, note)

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 
 from stilltrue.checks import spec
 from stilltrue.checks.derive.claims import claims
@@ -13,6 +14,7 @@ from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Result
 
 Check = dict[str, str]
+_SUBJECTS = ("kind", "path", "symbol", "key", "package", "target", "is", "needle", "run")
 _LISTED = 32
 _LONGEST = 80
 
@@ -25,11 +27,12 @@ def unchecked(text: str, checks: Sequence[Check], results: Sequence[Result] = ()
 
 
 def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> tuple[str, ...]:
-    covered = [claim for claim in stated if any(is_about(check, claim) for check in checks)]
+    covered = _covered(stated, checks)
     starts = {claim.start for claim in covered} | {claim.given_at for claim in covered if claim.given}
     given = {claim.given_at for claim in covered if claim.given}
     # A name inside a longer piece of code does not speak for the rest of it.
     run = {claim.start for claim in covered if claim.kind != "name"} | given
+    takes = {name for check in checks for name in check.get("takes", "").split(",")}
     terms = []
     for claim in stated:
         if claim.is_aside:
@@ -38,19 +41,38 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
             terms += [claim.given] * (claim.given_at not in given)
             terms += [claim.value] * bool(claim.value and claim.start not in starts)
         elif claim.start in starts and claim.kind != "code":
-            takes = {name for check in checks for name in check.get("takes", "").split(",")}
             terms += [name for name in arguments(claim, text) if name not in takes]
         elif claim.kind == "dependency":
             terms += [claim.given] * bool(claim.given and claim.given_at not in given and "." in claim.given)
         elif claim.kind == "task":
-            terms += [text[claim.start : claim.end]] * (
-                not claim.is_guess or text.count("`", 0, claim.start) % 2
-            )
+            is_code = text.endswith(("`", "&& "), 0, claim.start)
+            terms += [text[claim.start : claim.end]] * (is_code or not claim.is_guess)
         elif claim.kind == "code":
-            terms += [claim.value] * (not any(claim.start <= start < claim.end for start in run))
+            terms += [claim.value] * run.isdisjoint(range(claim.start, claim.end))
         elif not claim.is_guess and (claim.kind != "path" or _is_plainly_a_path(text, claim)):
             terms.append(claim.value)
     return tuple(dict.fromkeys(term for term in terms if len(term) <= _LONGEST))[:_LISTED]
+
+
+def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
+    """Each claim is held only against the checks that have its last word, or a long text would be quadratic."""
+    by_word: dict[str, list[Check]] = {}
+    for check in {
+        tuple(map(check.get, _SUBJECTS)): check for check in checks if "error" not in check
+    }.values():
+        is_literal = "needle" in check or "run" in check
+        for word in [""] if is_literal else {_last_part(check[key]) for key in _SUBJECTS if key in check}:
+            by_word.setdefault(word, []).append(check)
+
+    def is_covered(claim: Mention) -> bool:
+        near = chain(by_word.get("", ()), by_word.get(_last_part(claim.value or claim.given), ()))
+        return any(is_about(check, claim) for check in near)
+
+    return list(filter(is_covered, stated))
+
+
+def _last_part(path: str) -> str:
+    return posixpath.basename(posixpath.normpath(path.replace("\\", "/")))
 
 
 def is_about(check: Check, claim: Mention) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from stilltrue.checks.generated import GENERATED
 from stilltrue.checks.languages import LANGUAGES
@@ -33,6 +34,7 @@ _CONFIG_ENDINGS = frozenset(
     {".json", ".jsonc", ".json5", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".xml"}
     | {".env", ".editorconfig", ".csproj", ".props", ".plist", ".tfvars", ".flake8"}
 )
+_PATHS = 1 << 16
 _DOCUMENTS = ("readme", "changelog", "changes", "license", "news", "notice", "authors")
 _PERIPHERAL = re.compile(
     r"(?i:(?:^|/)(?:_*tests?_*|specs?|e2e|_*fixtures?_*|testdata|_*mocks?_*|examples?|samples?|bench(?:marks?|es)?|docs?|vendor|"
@@ -57,10 +59,12 @@ def of(path: str) -> str:
     return CONFIG if is_config else OTHER
 
 
+@lru_cache(maxsize=_PATHS)
 def is_searched(path: str) -> bool:
     return of(path) != PROSE and GENERATED.isdisjoint(path.split("/"))
 
 
+@lru_cache(maxsize=_PATHS)
 def is_peripheral(path: str) -> bool:
     """Whether a file is a test, an example or a copy: what it defines may be a stand-in for the real thing."""
     return bool(_PERIPHERAL.search(path))

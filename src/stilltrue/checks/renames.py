@@ -58,8 +58,11 @@ def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> 
         if not answer.endswith(b"missing"):
             # A name that was the whole of a path meant that path.
             is_meant = absence.path != absence.check["name"]
-        elif absence.path in moved or os.path.isdir(tree.locate(absence.namesake)):
+        elif os.path.isdir(tree.locate(absence.namesake)):
             is_meant = False
+        elif absence.path in moved:
+            # Among files with the same content, git pairs the old with any of the new.
+            is_meant = bool(deletion and listing.blobs.get(absence.namesake) == deletion.old)
         elif deletion is None or absence.path in listing.committed:
             is_meant = True
         else:

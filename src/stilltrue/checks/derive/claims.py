@@ -123,6 +123,8 @@ def _prose(text: str, start: int, end: int) -> list[Mention]:
             else max(text.rfind(mark, start, start + _PIECE) for mark in (". ", "\n")) + 1
         )
         stop = stop if stop > start else start + _PIECE
+        if stop < end and text.count("`", start, stop) % 2:  # not in the middle of quoted code
+            stop = max(text.rfind("`", start, stop), stop - 200, start + 1)
         found += moved(_relied(text[start:stop]), start)
         start = stop
     return found
