@@ -13,7 +13,7 @@ NOTE = "Deploy with scripts/deploy.sh"
 
 
 def clone(project, name, *options):
-    git(project.parent, "clone", "-q", *options, project.as_uri(), name)
+    git(project.parent, "clone", "-q", "--no-local", *options, str(project), name)
     return project.parent / name
 
 
@@ -123,7 +123,7 @@ def test_a_sparse_checkout_does_not_make_a_note_stale(project, index):
 
 def test_a_submodule_that_is_not_checked_out_does_not_make_a_note_stale(home, project):
     library = make_project(home / "library", {"api.py": "client = 1"})
-    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.as_uri(), "lib")
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library), "lib")
     commit(project)
     specs = [*derive(project, "The client is lib/api.py"), "file path=lib/api.py"]
     specs += declare(project, "git path=lib/api.py", "codegraph symbol=client")

@@ -1,5 +1,6 @@
 """verify, check, survey and trust, as a person runs them."""
 
+import os
 import shlex
 import sys
 
@@ -33,6 +34,7 @@ def test_another_workspaces_note_is_checked_in_its_own_checkout(home, project, m
     elsewhere = Memory(make_project(home / "blog"))
     assert elsewhere.verify() == []
     assert [each.verdict for each in elsewhere.verify(all_workspaces=True)] == ["verified"]
+    os.chdir(home)  # Windows does not move the working directory.
     project.rename(home / "moved-away")
     assert elsewhere.verify(note.id)[0].verdict == "unverifiable"
 

@@ -1,5 +1,6 @@
 """What becomes of a note's checks when the note is edited, corrected, or was written before they existed."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -49,6 +50,7 @@ def test_an_edit_keeps_the_checks_of_a_branch_or_checkout_that_is_not_here(home,
     git(project, "checkout", "-q", "main")
     assert memory.edit(note.id, text=f"{note.text} first").specs == note.specs
     elsewhere = Memory(make_project(home / "blog"))
+    os.chdir(home)  # Windows does not move the working directory.
     project.rename(home / "moved-away")
     assert elsewhere.edit(note.id, text=f"{note.text} last").specs == note.specs
 

@@ -119,7 +119,7 @@ def test_a_symbol_from_another_branch_or_an_unread_language_is_not_stale(project
     [spec] = declare(project, "codegraph symbol=ship")
     commit(project)
     git(project, "checkout", "-q", "main")
-    git(project.parent, "clone", "-q", "--single-branch", project.as_uri(), "other")
+    git(project.parent, "clone", "-q", "--single-branch", "--no-local", str(project), "other")
     assert result(project.parent / "other", spec, trusted=True).result == "unrunnable"
     write_files(project, {"a.hs": "pack :: Int"})
     assert result(project, "codegraph symbol=ship", trusted=True).result == "unrunnable"

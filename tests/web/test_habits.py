@@ -55,6 +55,7 @@ def test_back_never_puts_one_proposals_text_into_the_next(page, client, memory, 
     page.keyboard.type("e Mind the step.")
     press(page, "Control+Enter")
     back(page)
+    page.wait_for_selector(".item:focus")
     press(page, "e")
     assert page.get_by_label("Your version").input_value() == second.text
     assert said(page) == "" and page.locator(".draft").count() == 0

@@ -182,7 +182,7 @@ def _summary(settings: Settings, catalog: Catalog, notes: list[_Checked], held: 
     if not total and not held:
         return []
     lines = []
-    if others := [os.path.join(settings.repo, file) for file, _, unpinned in files if unpinned]:
+    if others := [os.path.join(settings.repo, *file.split("/")) for file, _, unpinned in files if unpinned]:
         more = f" and {_count(len(others) - _FILES_NAMED, 'more file')}" if others[_FILES_NAMED:] else ""
         where = frame.quote(", ".join(others[:_FILES_NAMED])) + more
         lines.append(
