@@ -28,7 +28,7 @@ def main() -> None:
     with (parser.parse_args().data / "real_notes.jsonl").open(encoding="utf-8-sig") as lines:
         real = [" ".join(json.loads(line)["text"].split()) for line in lines if line.strip()]
     notes, rows = iter(speed.distinct_notes(real, 100 + sum(BULLETS))), []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         store = speed.Store(Path(folder).resolve(), peers.wheel(), [next(notes) for _ in range(100)])
         paths = json.loads(store.cli(lambda _: ["config", "path", "--json"]).run()[1])
         start, stop = hook(store, "session-start", "SessionStart"), hook(store, "stop", "Stop")

@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=21)
     arguments = parser.parse_args()
     scripts = peers.wheel()
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         checkout = ScratchCheckout(arguments.clone, folder, scripts / "stilltrue")
         checkout.go_to("HEAD")

@@ -32,7 +32,7 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     scripts = peers.wheel()
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         env = peers.sandbox(Path(folder).resolve(), scripts)
         os.environ.clear()
         os.environ.update(env)
