@@ -26,7 +26,7 @@ def report(project, session, harness="claude-code"):
     answer = fire(harness, "start", project, session)
     return (
         answer
-        if context(answer)
+        if "WARNING" in context(answer)
         else eventually(lambda: fire(harness, "prompt", project, session, prompt="hi"))
     )
 
