@@ -68,4 +68,5 @@ def test_a_lesson_is_shared_reaches_a_teammate_once_and_is_kept_true(tmp_path, p
     ben.stilltrue("audit", "--fix")
     ben.stilltrue("audit", "--since", "main")
     seen = ben.ask("how do I deploy this?")
-    assert seen.count("scripts/ship.sh`, never by hand") == 1 and "scripts/deploy.sh" not in seen
+    assert seen.count("scripts/ship.sh`, never by hand") == 1
+    assert LESSON not in seen and RENAMED not in seen

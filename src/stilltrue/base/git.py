@@ -113,7 +113,12 @@ def is_disk_full(said: str) -> bool:
 
 def _end(process: subprocess.Popen[bytes], with_children: bool) -> None:
     """Ask first, as git then removes its lock files."""
-    if sys.platform != "win32" and with_children and process.returncode is None:
+    if sys.platform == "win32":
+        from stilltrue.base.shell import end_tree
+
+        # There git.exe may be a launcher, and closing its pipes waits for every process that has them.
+        end_tree(process)
+    elif with_children and process.returncode is None:
         os.killpg(process.pid, signal.SIGTERM)
     process.terminate()
     try:

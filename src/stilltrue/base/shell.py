@@ -40,10 +40,10 @@ def run(
     except subprocess.TimeoutExpired:
         return None
     finally:
-        _end_tree(process)
+        end_tree(process)
 
 
-def _end_tree(process: subprocess.Popen[bytes]) -> None:
+def end_tree(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
         import psutil  # slow to load, and most commands end by themselves
 

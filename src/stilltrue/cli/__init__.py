@@ -20,9 +20,11 @@ def main() -> NoReturn:
     files.restart_if_needed()
     # At the default pace the collector walks the same notes over and over during a large import.
     gc.set_threshold(200_000)
+    # Windows gives a pipe its legacy code page, and the agent at the other end reads UTF-8.
+    encoding = "utf-8" if os.name == "nt" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=encoding, errors="replace")
     try:
         status = stilltrue.main(prog_name="stilltrue", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
