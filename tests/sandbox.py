@@ -11,10 +11,14 @@ from pathlib import Path
 import pytest
 
 BIN = Path(sysconfig.get_path("scripts"))
-needs_shell = pytest.mark.skipif(
-    os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version"),
-    reason="doctor tries the hooks through bash or PowerShell, and Wine has neither",
-)
+IN_WINE = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+
+def wine_lacks(what):
+    return pytest.mark.skipif(IN_WINE, reason=f"under Wine there is no {what}")
+
+
+needs_shell = wine_lacks("bash or PowerShell, through which doctor tries the hooks")
 
 
 def git(folder, *args):

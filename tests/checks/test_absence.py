@@ -7,7 +7,7 @@ import pytest
 
 from stilltrue.checks.derive.deriver import Deriver
 from tests.checks.checks import STALE, UNVERIFIABLE, VERIFIED, declare, derive, result, verdicts
-from tests.sandbox import commit, git, make_project, write_files
+from tests.sandbox import commit, git, make_project, wine_lacks, write_files
 
 NOTE = "Deploy with scripts/deploy.sh"
 
@@ -121,6 +121,7 @@ def test_a_sparse_checkout_does_not_make_a_note_stale(project, index):
     assert result(project, "git path=scripts/deploy.sh").result == "passed"
 
 
+@wine_lacks("git submodule")
 def test_a_submodule_that_is_not_checked_out_does_not_make_a_note_stale(home, project):
     library = make_project(home / "library", {"api.py": "client = 1"})
     git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library), "lib")

@@ -13,7 +13,7 @@ from stilltrue import Memory, StilltrueError
 from stilltrue.base import log, notices
 from stilltrue.sync.exchange import turn
 from tests.machines import Machine, history, make_remote, push_by_hand
-from tests.sandbox import cli, eventually, git, run, write_files
+from tests.sandbox import cli, eventually, git, run, wine_lacks, write_files
 
 DEPLOY = "We deploy on Tuesdays"
 PASSWORD = "open-" + "sesame-42"
@@ -96,7 +96,7 @@ def test_each_profile_pushes_only_to_its_own_remote(laptop, remote, home):
     personal = Memory(profile="personal")
     personal.retain("Lunch is at noon")
     with pytest.raises(StilltrueError, match="profile corporate"):
-        personal.sync(remote.as_uri())
+        personal.sync(f"file://{remote.as_posix()}")
     personal.sync(str(make_remote(home / "own.git")))
     laptop.sync()
     assert "Lunch" not in history(remote) and DEPLOY not in history(home / "own.git")
@@ -158,6 +158,7 @@ def test_a_git_config_that_does_not_parse_does_not_stop_a_sync(laptop, home):
 
 
 @pytest.mark.parametrize("password", [PASSWORD, "wrong-" + PASSWORD])
+@wine_lacks("HTTP in git")
 def test_credentials_in_the_url_are_kept_only_in_the_config(home, server, password):
     machine = Machine(home, "laptop")
     machine.retain(DEPLOY)
@@ -173,6 +174,7 @@ def test_credentials_in_the_url_are_kept_only_in_the_config(home, server, passwo
     assert holding == {"config.toml", "routing.json"}
 
 
+@wine_lacks("HTTP in git")
 def test_a_write_does_not_wait_for_the_network(home, server):
     machine = Machine(home, "laptop", f"http://me:{PASSWORD}@{server.place}")
     machine.retain(DEPLOY)

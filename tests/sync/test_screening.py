@@ -8,7 +8,7 @@ import pytest
 from stilltrue import Memory, StilltrueError
 from tests.leaks import TOKEN, places_holding
 from tests.machines import appending, history, push_by_hand, settle
-from tests.sandbox import commit, git
+from tests.sandbox import commit, git, wine_lacks
 
 NOTES = "global/notes.md"
 SECRET = f"The deploy token is {TOKEN}"
@@ -102,6 +102,7 @@ def test_an_odd_tree_is_refused_and_changes_nothing(laptop, remote, mode, path, 
     assert not (laptop.repo.parent / "outside.md").exists()
 
 
+@wine_lacks("symbolic link")
 def test_nothing_is_written_through_a_link_of_the_persons(laptop, remote, home):
     laptop.retain("We deploy on Tuesdays")
     (home / "elsewhere").mkdir()
