@@ -81,6 +81,8 @@ def claim(path: str) -> bool:
 def remove(path: str) -> bool:
     """Delete a file; False if it was not there."""
     try:
+        if os.name == "nt" and not os.path.islink(path):
+            os.chmod(path, 0o600)  # Windows does not delete a read-only file, as git's are.
         os.unlink(path)
     except FileNotFoundError:
         return False

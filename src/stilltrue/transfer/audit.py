@@ -96,8 +96,11 @@ def project_files(folder: str) -> list[str]:
     names.update(os.listdir(folder))
     chosen = (name for name in names if _is_instructions(f"{folder}/{name}") and not _is_manual(name))
     paths = [os.path.join(folder, n) for n in chosen if generated.GENERATED.isdisjoint(n.split("/"))]
+    # Where letter case does not count, a harness's CLAUDE.md is the listing's claude.md.
+    listed = {os.path.normpath(path).casefold() for path in paths if os.path.isfile(path)}
     for harness in HARNESSES.values() if folder == root else ():
-        paths += agent_files.loaded_from_project(harness, root, root)
+        loaded = agent_files.loaded_from_project(harness, root, root)
+        paths += [path for path in loaded if os.path.normpath(path).casefold() not in listed]
     inside = [
         os.path.normpath(path)
         for path in paths

@@ -72,7 +72,7 @@ def sweep(repo: Repo) -> None:
     for name in (*_GIT_LEFTOVERS, *crashes):
         path = os.path.join(git_dir, name)
         if os.path.isdir(path):
-            shutil.rmtree(path)
+            shutil.rmtree(path, onerror=lambda _call, read_only, _error: files.remove(read_only))
         else:
             files.remove(path)
     packs = os.path.join(git_dir, "objects", "pack")
