@@ -70,6 +70,10 @@ def is_peripheral(path: str) -> bool:
     return bool(_PERIPHERAL.search(path))
 
 
+def is_own_code(path: str) -> bool:
+    return of(path) == CODE and not is_peripheral(path)
+
+
 def module_names(path: str) -> list[str]:
     """What other code may call a file: its stem, and its folder's name."""
     folder, _, name = path.rpartition("/")

@@ -100,8 +100,7 @@ class Dating:
         # A program may look for a dotfile wherever it runs, and its own project need not have one.
         is_dotfile = re.fullmatch(r"\.\w[\w./-]*\w", path)
         for file in names.candidates(f"/{path}", self._now.files_with) if is_dotfile else ():
-            is_own = file_types.of(file) == file_types.CODE and not file_types.is_peripheral(file)
-            if is_own and path in source.read(self._now.text(file), file).code:
+            if file_types.is_own_code(file) and path in source.read(self._now.text(file), file).code:
                 return f"{file} still names it"
         return ""
 

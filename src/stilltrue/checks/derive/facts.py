@@ -44,13 +44,8 @@ def _literal_check(symbol: str, snapshot: Snapshot) -> Check | None:
     """It counts only as a whole string of the project's own code: a script or a test may speak of anything."""
     if not names.is_distinctive(symbol):
         return None
-    found = names.candidates(symbol, snapshot.files_with)
-    own = [
-        path
-        for path in found
-        if file_types.of(path) == file_types.CODE and not file_types.is_peripheral(path)
-    ]
-    own = [path for path in own if snapshot.is_source(path) and not path.endswith(".sh")][:_EXAMINED]
+    found = filter(file_types.is_own_code, names.candidates(symbol, snapshot.files_with))
+    own = [path for path in found if snapshot.is_source(path) and not path.endswith(".sh")][:_EXAMINED]
     for path, text in zip(own, snapshot.texts(own), strict=True):
         if names.role_in(text, path, symbol) == SET and not source.read(text, path).imports(symbol):
             return _name(symbol, path, snapshot, "", [])
