@@ -1,4 +1,4 @@
-"""Three machines, one on the first release, while people do to their memory repos what people do.
+"""Three machines, while people do to their memory repos what people do.
 
 The invariant: every acknowledged note is served, or its removal was announced and can be undone.
 SEEDS=50 runs more of them.
@@ -36,9 +36,8 @@ ACTS += ["jump_clock", "lose_index", "commit_removal", "lose_git", "lose_repo", 
 class Person:
     """Works on one machine, and keeps what that machine has served and what it has said."""
 
-    def __init__(self, machine, world, *, is_released=False):
+    def __init__(self, machine, world):
         self.machine, self.repo, self.world, self.chance = machine, machine.repo, world, world.chance
-        self.is_released = is_released
         self.served, self.gone, self.buffer, self.texts_before = {}, {}, None, []
         # The texts that the person took back on this machine, which need no announcement here.
         self.taken_back = set()
@@ -46,24 +45,21 @@ class Person:
     def look(self):
         """Check the invariant for this machine: what it no longer serves, it has said so of, and still has."""
         now = {note.text: note.id for note in self.machine.list()}
-        if not self.is_released:
-            heard = self.machine.news()
-            gone = self.served.keys() - now.keys() - self.taken_back - self.world.reworded
-            kept = {note.text: note.id for note in self.machine.list("retracted")} if gone else {}
-            for text in gone:
-                note_id = kept.get(text, self.served[text])
-                note = self.machine.show(note_id)
-                assert (note.text, note.status) == (text, "retracted")
-                assert note_id in heard or re.search(r"and \d+ more", heard), f"{text!r} went in silence"
-                self.gone[text] = note_id
+        heard = self.machine.news()
+        gone = self.served.keys() - now.keys() - self.taken_back - self.world.reworded
+        kept = {note.text: note.id for note in self.machine.list("retracted")} if gone else {}
+        for text in gone:
+            note_id = kept.get(text, self.served[text])
+            note = self.machine.show(note_id)
+            assert (note.text, note.status) == (text, "retracted")
+            assert note_id in heard or re.search(r"and \d+ more", heard), f"{text!r} went in silence"
+            self.gone[text] = note_id
         self.served = now
         self.taken_back -= now.keys()
 
     def retain(self):
         for _ in range(self.chance.choice([1, 1, 4])):
-            self.world.acknowledged.add(
-                self.machine.retain(self.world.text(markup=not self.is_released), is_global=True).text
-            )
+            self.world.acknowledged.add(self.machine.retain(self.world.text(), is_global=True).text)
 
     def sync(self):
         try:
@@ -218,28 +214,21 @@ class World:
         self.chance, self.remote, self._count = random.Random(seed), remote, 0
         self.acknowledged, self.reworded, self.retracted = set(), set(), set()
 
-    def text(self, *, markup=False):
+    def text(self):
         self._count += 1
-        return f"Fact f{self._count}x holds" + " for __main__" * (markup and self._count % 3 == 0)
+        return f"Fact f{self._count}x holds" + " for __main__" * (self._count % 3 == 0)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_no_acknowledged_note_is_lost(home, remote, released, seed):
+def test_no_acknowledged_note_is_lost(home, remote, seed):
     world = World(seed, remote)
-    ours = [Person(Machine(home, name, remote), world) for name in ("one", "two")]
-    people = [*ours, Person(released, world, is_released=True)]
+    people = [Person(Machine(home, name, remote), world) for name in ("one", "two", "three")]
     for person in people:
         person.retain()
         person.look()
     for _ in range(70):
         person = world.chance.choice(people)
-        # The first release loses notes to most of these acts by itself. Ours must survive what it then pushes.
-        acts = ["save_old_buffer", "empty_file", "format"] if person.is_released else ACTS
-        act = world.chance.choice(acts if world.chance.random() < 0.35 else WRITES)
-        if person.is_released and act in acts:
-            for each in (person, *ours):
-                each.sync()
-                each.look()
+        act = world.chance.choice(ACTS if world.chance.random() < 0.35 else WRITES)
         person.texts_before = person.machine.texts()
         print(person.machine.home.name, act)
         getattr(person, act)()
@@ -256,7 +245,7 @@ def test_no_acknowledged_note_is_lost(home, remote, released, seed):
     assert "<<<<" not in history(remote)
     # Every note that nobody took back comes back, on a machine that served it, and reaches the others.
     wanted = world.acknowledged - world.reworded - world.retracted
-    for person in ours:
+    for person in people:
         for text in wanted & person.gone.keys() - set(person.machine.texts()):
             person.machine.restore(person.gone[text])
     for person in people * 2:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from stilltrue.base import log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import removals
+from stilltrue.gate import migration, removals
 from stilltrue.gate.intake import Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
@@ -23,6 +23,7 @@ def refresh(store: Store) -> None:
 
     The caller holds the lock. Away from the memory's branch the files are only indexed, and the rest waits.
     """
+    migration.run(store)
     repo, settings = store.repo, store.settings
     known, found = store.index.signatures(), scan.signatures(settings.repo)
     changed = {path for path, _ in known.items() ^ found.items()}

@@ -14,7 +14,7 @@ from stilltrue.base import background, log
 from stilltrue.config import caller, routing
 from stilltrue.config.workspace import Workspace, locate
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.gate import policy
+from stilltrue.gate import migration, policy
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.index_lag import index_lag
@@ -200,7 +200,7 @@ def refresh_index(context: Context) -> None:
 
 
 def _catch_up(store: Store) -> None:
-    if index_lag(store.settings, store.index):
+    if index_lag(store.settings, store.index) or migration.is_pending(store.settings):
         from stilltrue.gate.outside_edits import refresh
 
         with store.locked():

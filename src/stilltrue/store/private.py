@@ -12,7 +12,7 @@ from typing import Any
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.note import CUE_FIELDS, Note
+from stilltrue.note import Note
 from stilltrue.store.index_read import marks
 
 DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -27,8 +27,7 @@ CREATE TABLE IF NOT EXISTS state(kind TEXT, key TEXT, value TEXT, PRIMARY KEY(ki
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
-# Version 0.1 fails on a field that it does not know. It keeps unknown keys in `extra`, so the cues go there.
-_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance", *CUE_FIELDS)
+_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance")
 _STORED = [field.name for field in dataclasses.fields(Note) if field.name not in _NOT_STORED]
 
 
@@ -198,20 +197,12 @@ def unusable(path: str, error: sqlite3.OperationalError) -> StilltrueError:
 
 
 def _stored(note: Note) -> str:
-    from stilltrue.store.bullet import cue_pairs  # A search has no other need of its patterns.
-
-    fields = {name: getattr(note, name) for name in _STORED}
-    return json.dumps({**fields, "extra": [*note.extra, *cue_pairs(note)]}, ensure_ascii=False)
+    return json.dumps({name: getattr(note, name) for name in _STORED}, ensure_ascii=False)
 
 
 def _note(data: str) -> Note:
     fields = json.loads(data)
-    for name, value in fields["extra"]:
-        if name in CUE_FIELDS:
-            from stilltrue.store.bullet import read_cues
-
-            fields[name] = read_cues(value)
-    fields["extra"] = [(name, value) for name, value in fields["extra"] if name not in CUE_FIELDS]
+    fields["extra"] = [tuple(pair) for pair in fields["extra"]]
     values: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
     }
