@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.base.notices import excerpt
+from stilltrue.base.plural import counted
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
 from stilltrue.cli.options import (
@@ -116,7 +117,7 @@ def _summarise(result: Imported) -> None:
 
 
 def _notes(count: int) -> str:
-    return "1 note" if count == 1 else f"{count:,} notes"
+    return counted(count, "note")
 
 
 @click.command()

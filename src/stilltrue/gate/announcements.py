@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from stilltrue.base import notices
+from stilltrue.base.plural import counted
 from stilltrue.note import Note
 
 _WAYS = {"external": "from an import, a sync or a hand edit", "agent": "from an agent"}
@@ -20,7 +21,7 @@ _QUOTED, _NAMED = 3, 12
 
 def announce(private: str, origin: str, notes: Sequence[Note]) -> None:
     if notes:
-        count = "1 new note" if len(notes) == 1 else f"{len(notes)} new notes"
+        count = counted(len(notes), "new note")
         first = f'{notes[0].id} "{notices.excerpt(notes[0].text)}"' + (" and others" if notes[1:] else "")
         notices.post(private, f"stilltrue: {count} {_WAYS[origin]}: {first}", at_start=True)
 
@@ -58,7 +59,7 @@ def announce_moved(private: str, moves: Sequence[tuple[Note, Note]]) -> None:
 
 
 def _count(notes: Sequence[Note]) -> str:
-    return "1 note was" if len(notes) == 1 else f"{len(notes)} notes were"
+    return counted(len(notes), "note was", "notes were")
 
 
 def _listed(notes: Sequence[Note], *, quoted: bool = True) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from stilltrue.gate import announcements
@@ -15,6 +14,7 @@ from stilltrue.store import records, scan
 from stilltrue.store.document import Document
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
+from stilltrue.text import rewording
 
 # Private state: for each removed note, a mark that those which went with it share.
 _TOGETHER = "removed-together"
@@ -22,9 +22,6 @@ _TOGETHER = "removed-together"
 REWORDED = "reworded-by-hand"
 # A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
 _MANY, _FEW = 10, 5
-_LEAST_LIKENESS = 0.6
-# Past this many pairs in one file, a bullet is compared only with the one that took its line.
-_MOST_PAIRS = 2500
 
 
 class Losses(NamedTuple):
@@ -51,7 +48,7 @@ def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[
         if _subject(note) not in known and _is_unstamped(note):
             fresh[note.file].append(note)
     missing = [note for note in before if _subject(note) not in texts]
-    crowding = Counter(note.file for note in missing)
+    unexplained = defaultdict(list)
     losses = Losses([], [], [])
     for note in missing:
         hashed, now = text_hash(note.text), by_id.get(note.id)
@@ -60,12 +57,16 @@ def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[
             losses.moved.append((note, now))
         if now and (found or text_hash(now.text) == hashed):
             continue
-        if not now and not found and _is_unstamped(note):
-            now = _take_likest(note, fresh[note.file], crowding[note.file])
         if now:
             losses.reworded.append((note, now))
+        elif not found and _is_unstamped(note):
+            unexplained[note.file].append(note)
         else:
             losses.gone.append((note, found))
+    for file, notes in unexplained.items():
+        edits = rewording.pairs([note.text for note in notes], [note.text for note in fresh[file]])
+        losses.reworded.extend((notes[old], fresh[file][new]) for old, new in edits.items())
+        losses.gone.extend((note, None) for old, note in enumerate(notes) if old not in edits)
     return losses
 
 
@@ -163,15 +164,3 @@ def _subject(note: Note) -> tuple[str, str]:
 def _is_unstamped(note: Note) -> bool:
     """Such a note gets another id when it is reworded, and is known only by its file and its words."""
     return note.id == derived_id(note.scope, note.text)
-
-
-def _take_likest(note: Note, candidates: list[Note], others: int) -> Note | None:
-    near = candidates
-    if len(candidates) * others > _MOST_PAIRS:
-        near = [each for each in candidates if each.line == note.line]
-    scored = [(SequenceMatcher(None, note.text, each.text).ratio(), each) for each in near]
-    likeness, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    if not best or likeness < _LEAST_LIKENESS:
-        return None
-    candidates.remove(best)
-    return best

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from stilltrue.base import fences
 from stilltrue.config.schema import ORIGINS
 from stilltrue.note import Note, split_list
 
@@ -204,7 +205,7 @@ def _paragraph_end(body: Sequence[str]) -> int:
     """Where the bullet's own, perhaps wrapped, line ends and what is nested under it begins."""
     for number in range(1, len(body)):
         line = body[number].strip()
-        if not line or ITEM.match(line) or line.startswith(("```", "~~~")):
+        if not line or ITEM.match(line) or fences.opener(line):
             return number
     return len(body)
 

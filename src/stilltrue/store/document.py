@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from stilltrue.base import front_matter
+from stilltrue.base import decoding, fences, front_matter
 from stilltrue.note import Note
 from stilltrue.store import bullet, header
 from stilltrue.store.scan import is_main
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,}|<!--)")
 _LINK = re.compile(r"\\?\[\\?\[[^\]]+\]\\?\]|\[[^\]]*\]\([^)]*\)")
 _RULE = re.compile(r"[-*_ \t]+")
 # A line that begins a block of its own, or a label for the list below it.
@@ -48,8 +46,8 @@ class Document:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self._mark, self._codec, text = _decode(data)
-        parts = _LINE_END.split(text)
+        self._original = data
+        parts = _LINE_END.split(_decode(data))
         lines, ends = parts[0::2], [*parts[1::2], ""]
         if not lines[-1]:
             del lines[-1], ends[-1]
@@ -184,8 +182,7 @@ class Document:
     def close_fence(self) -> None:
         """End a fence or comment that is never closed, above the first bullet in it."""
         if self._unclosed and (first := self._first_swallowed()):
-            opener = _FENCE.findall(self._unclosed.lines[0])[0]
-            self.blocks.insert(self.blocks.index(first), self._plain("-->" if opener == "<!--" else opener))
+            self.blocks.insert(self.blocks.index(first), self._plain(_closer(self._unclosed.lines[0])))
             self._unclosed = None
 
     def stray_lines(self) -> list[int]:
@@ -208,7 +205,7 @@ class Document:
         text = "".join(line + (end or self._newline) for line, end in pairs[:-1]) + "".join(
             pairs[-1] if pairs else ()
         )
-        return self._mark + text.encode(self._codec)
+        return decoding.encode_like(text, self._original)
 
     def _plain(self, line: str) -> Block:
         return Block([line], [self._newline])
@@ -244,7 +241,7 @@ class Document:
             if start < body:
                 pass
             elif closer:
-                if closer in line if closer == "-->" else line.strip().startswith(closer):
+                if closer in line if closer == "-->" else fences.closes(line, closer):
                     closer, self._unclosed = "", None
             elif (found := bullet.ITEM.match(line)) and not (in_paragraph and found[2] not in (None, "1")):
                 if len(found[1].expandtabs(4)) < 4 and _is_note(line[found.end() :].strip(), heading):
@@ -252,8 +249,8 @@ class Document:
                     block = Block(lines[start:end], ends[start:end], start + 1, heading, is_note=True)
             elif found := _HEADING.match(line):
                 heading = found[1].strip("# \t")
-            elif (found := _FENCE.match(line)) and not (found[1] == "<!--" and "-->" in line):
-                closer, self._unclosed = "-->" if found[1] == "<!--" else found[1], block
+            elif closer := _closer(line):
+                self._unclosed = block
             elif line.startswith("<<<<<<< "):
                 raise ValueError(f"line {start + 1} is a git conflict marker")
             # In markdown, only a list that counts from 1 can interrupt a paragraph.
@@ -262,17 +259,22 @@ class Document:
             start = end
 
 
-def _decode(data: bytes) -> tuple[bytes, str, str]:
-    mark = data[: {"utf-16": 2, "utf-8-sig": 3}.get(json.detect_encoding(data), 0)]
-    codec = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(mark, "utf-8")
+def _decode(data: bytes) -> str:
     try:
-        text = data[len(mark) :].decode(codec)
+        text = decoding.decode_for_edit(data)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start + len(mark)) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {line} is not UTF-8 text") from None
     if "\0" in text:
         raise ValueError("it holds binary data")
-    return mark, codec, text
+    return text
+
+
+def _closer(line: str) -> str:
+    """What ends the fence or the comment that a line leaves open; empty if it leaves none."""
+    if line.startswith(("    ", "\t")):
+        return ""
+    return "-->" if line.lstrip().startswith("<!--") and "-->" not in line else fences.opener(line)
 
 
 def _project_name(path: str) -> str | None:
@@ -304,7 +306,9 @@ def _bullet_end(lines: list[str], start: int, indent: int) -> int:
 
 def _runs_on(previous: str, line: str) -> bool:
     """Whether a line with no indent goes on with the one above. Cut short, "never deploy on" says something else."""
-    return _is_prose(line) and not (bullet.ends_in_metadata(previous) or _FENCE.match(previous.lstrip()))
+    return _is_prose(line) and not (
+        bullet.ends_in_metadata(previous) or fences.opener(previous) or previous.lstrip().startswith("<!--")
+    )
 
 
 def _is_prose(line: str) -> bool:

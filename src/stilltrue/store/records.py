@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from stilltrue.base import decoding
 from stilltrue.errors import StilltrueError
 from stilltrue.store.scan import FORMAT
 
@@ -40,7 +41,7 @@ class Tombstone(NamedTuple):
 
 
 def check_format(data: bytes | None, where: str) -> None:
-    found = (data or b"").decode("utf-8-sig", errors="replace").strip() or str(FORMAT_VERSION)
+    found = decoding.decode(data or b"", "replace").strip() or str(FORMAT_VERSION)
     if not (found.isascii() and found.isdigit()):
         raise StilltrueError(
             "bad-format", f"{FORMAT} in {where} is not a version number. Restore it with git."

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from stilltrue.base import files
+from stilltrue.base import decoding
 from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
 from stilltrue.store import scan
@@ -62,7 +62,7 @@ def _against_block(document: Document, block: Block) -> tuple[str, ...]:
 
 
 def _against_file(data: bytes) -> tuple[str, ...]:
-    text = files.decode(data, "replace")
+    text = decoding.decode(data, "replace")
     if b"\0" in data:
         strings = b"\n".join(_STRINGS.findall(data)).decode()
         text = strings if "\0" in text else f"{text}\n{strings}"

@@ -10,11 +10,10 @@ from typing import NamedTuple
 from stilltrue.note import Note, derived_id
 from stilltrue.store.document import Block, Document
 from stilltrue.sync.merge3 import merge_sequences
+from stilltrue.text import rewording
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
 _NOTE = "\0"
-_LEAST_LIKENESS = 0.5
-_MOST_REWORDINGS = 20
 
 
 class Bullet(NamedTuple):
@@ -55,17 +54,13 @@ class Snapshot:
         for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():
             gone = [key for key in before[a:a_end] if key not in self.notes]
             new = [key for key in after[b:b_end] if key not in base.notes and not self.notes[key].stamped]
-            if kind != "replace" or max(len(gone), len(new)) > _MOST_REWORDINGS:
+            if kind != "replace":
                 continue
-            pairs = [
-                (_likeness(base.notes[old].note.text, self.notes[key].note.text), old, key)
-                for old in gone
-                for key in new
-            ]
-            for likeness, old, key in sorted(pairs, reverse=True):
-                if likeness >= _LEAST_LIKENESS and key in self.notes and old not in self.notes:
-                    self.notes[old] = self.notes.pop(key)
-                    self.notes[old].block.id = old
+            old_texts = [base.notes[key].note.text for key in gone]
+            for was, now in rewording.pairs(old_texts, [self.notes[key].note.text for key in new]).items():
+                if new[now] in self.notes and gone[was] not in self.notes:
+                    self.notes[gone[was]] = self.notes.pop(new[now])
+                    self.notes[gone[was]].block.id = gone[was]
 
 
 def outline(document: Document | None) -> list[str]:
@@ -101,7 +96,3 @@ def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes
             if not blocks[b + n].is_note:
                 blocks[b + n] = document.blocks[a + n]
     document.arrange(blocks)
-
-
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one.lower().split(), other.lower().split()).ratio()

@@ -17,15 +17,13 @@ from stilltrue.note import Note, digest, text_hash
 from stilltrue.recall.loaded import FROM, Wording, decoded
 from stilltrue.store.bullet import encode_value
 from stilltrue.store.fields import FAULTS, tidy
-from stilltrue.text.terms import words
+from stilltrue.text import rewording
 from stilltrue.transfer.record import Record
 
 # Why a note was retracted, where nobody judged its text: an import may bring such a note back.
 LEFT_FILE, UNDONE, SHARED = "removed from its file", "import undone", "shared"
 # The metadata that records what the file last said of a note besides its text, so that only a change is applied.
 _SETTINGS = "from-settings"
-_LEAST_LIKENESS = 0.3
-_MOST_PAIRS = 250_000
 
 
 def marks(record: Record, workspace: Workspace | None) -> list[tuple[str, str]]:
@@ -166,29 +164,17 @@ def _all_ever_said(file: str) -> Wording | None:
 
 
 def _pairs(notes: Sequence[Note], records: Sequence[Record]) -> dict[Note, Record]:
-    """Each note with the record that rewords it, if any does: the likest pairs are taken first."""
-    by_text = {text: number for number, record in enumerate(records) for text in record.shorter}
-    scored = [(2.0, n, by_text[note.text]) for n, note in enumerate(notes) if note.text in by_text]
-    if len(notes) * len(records) <= _MOST_PAIRS:
-        said = [_words(note.text) for note in notes]
-        for number, record in enumerate(records):
-            own = _words(min(record.shorter, key=len, default=record.text))
-            # All the bullets of a section share the words of its heading.
-            shared = _words(record.text) - own
-            scored += [
-                (len(own & old) / (len(own | (old - shared)) or 1), n, number) for n, old in enumerate(said)
-            ]
-    chosen: dict[int, int] = {}
-    taken: set[int] = set()
-    for likeness, note, number in sorted(scored, key=lambda each: -each[0]):
-        if likeness >= _LEAST_LIKENESS and note not in chosen and number not in taken:
-            chosen[note] = number
-            taken.add(number)
-    return {notes[note]: records[number] for note, number in chosen.items()}
-
-
-def _words(text: str) -> set[str]:
-    return set(words(text.casefold()))
+    """Each note with the record that rewords it, if any does."""
+    by_text = {text: record for record in records for text in record.shorter}
+    relabelled = {by_text[note.text].text: note for note in reversed(notes) if note.text in by_text}
+    found = {note: by_text[note.text] for note in relabelled.values()}
+    old = [note for note in notes if note not in found]
+    new = [record for record in records if record.text not in relabelled]
+    # All the bullets of a section start with its heading, which would make any two of them look alike.
+    bare = [min(record.shorter, key=len, default=record.text) for record in new]
+    labels = {record.text.removesuffix(text) for record, text in zip(new, bare, strict=True)}
+    old_bare = [min(map(note.text.removeprefix, labels), key=len, default="") for note in old]
+    return found | {old[was]: new[now] for was, now in rewording.pairs(old_bare, bare).items()}
 
 
 def _settings(record: Record) -> list[tuple[str, str]]:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import difflib
-import json
 import os
 import re
 from collections.abc import Sequence
 
-from stilltrue.base import files
+from stilltrue.base import decoding, files
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
-_MARK = "\ufeff"
 
 
 class ProjectFile:
@@ -27,19 +25,13 @@ class ProjectFile:
         if os.path.exists(path) and not os.path.isfile(path):
             raise StilltrueError("bad-file", f"{path} is not a regular file. Name a markdown file.")
         self._data = files.read(path)
-        data = self._data or b""
-        # With the byte order spelt out, a codec leaves the mark in the text, and adds none.
-        codec = json.detect_encoding(data).removesuffix("-sig")
-        order = "-le" if data.startswith(b"\xff") else "-be"
-        self._codec = codec + order if codec in ("utf-16", "utf-32") else codec
         try:
-            text = data.decode(self._codec, "surrogateescape")
+            text = decoding.decode_for_edit(self._data or b"", "surrogateescape")
         except UnicodeDecodeError:
             text = "\0"
         if "\0" in text:
             raise StilltrueError("bad-file", f"{path} is not text. Save it as UTF-8 and try again.")
-        self._mark = _MARK * text.startswith(_MARK)
-        found = [pair for pair in _LINE.findall(text.removeprefix(_MARK)) if any(pair)]
+        found = [pair for pair in _LINE.findall(text) if any(pair)]
         self.lines: list[str] = [line for line, _ in found]
         self._ends = [end for _, end in found]
         self._original = list(self.lines)
@@ -63,14 +55,14 @@ class ProjectFile:
     def diff(self) -> str:
         before = "/dev/null" if self._data is None else f"a/{self.name}"
         lines = difflib.unified_diff(self._original, self.lines, before, f"b/{self.name}", lineterm="")
-        return "".join(f"{line}\n" for line in lines).encode(errors="replace").decode()
+        return decoding.well_formed("".join(f"{line}\n" for line in lines))
 
     def save(self) -> None:
         if self.lines == self._original:
             return
         if files.read(self.path) != self._data:
             raise StilltrueError("busy", f"{self.path} was edited meanwhile. Try again.")
-        text = self._mark + "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
+        text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
         if self._data is None:
             # Made in the usual way, it gets the mode of the project's other files rather than a private one.
             os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
@@ -78,4 +70,4 @@ class ProjectFile:
                 pass
         elif not os.access(self.path, os.W_OK):
             raise StilltrueError("io", f"{self.path} is read-only. Make it writable and try again.")
-        files.write(self.path, text.encode(self._codec, "surrogateescape"))
+        files.write(self.path, decoding.encode_like(text, self._data or b""))

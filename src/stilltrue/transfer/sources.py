@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from stilltrue.base import files
+from stilltrue.base import decoding
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
@@ -107,7 +107,7 @@ def _reader_for(path: str) -> _Reader:
         if note_folders.is_note(path):
             return markdown.read_note
         return _read_lone_page if _REPO_MARKS.search(read_text(path)) else markdown.read_bullets
-    start = files.decode(head, "ignore").lstrip()
+    start = decoding.decode(head, "ignore").lstrip()
     if name.endswith((".jsonl", ".ndjson", ".json")) or start.startswith(("{", "[")):
         return jsonl.read
     raise unknown(path)

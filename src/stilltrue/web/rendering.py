@@ -9,6 +9,7 @@ from datetime import datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from stilltrue.base.plural import counted
 from stilltrue.config.workspace import name_of
 from stilltrue.note import digest
 from stilltrue.text.plaintext import plain
@@ -19,10 +20,6 @@ _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
 def render(template: str, values: Mapping[str, object]) -> str:
     return _templates.get_template(template).render(values)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _ago(timestamp: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 
 from stilltrue.base import log
+from stilltrue.base.plural import counted
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
@@ -111,11 +112,7 @@ def describe(batches: Sequence[Batch]) -> str:
     messages = sum(len(batch.items) for batch in batches)
     readers = " and ".join(sorted({batch.model.title for batch in batches}))
     tokens = round(sum(len(batch.prompt) for batch in batches) // _CHARACTERS_A_TOKEN, -2)
-    return f"{_counted(messages, 'message')} to {readers} in {_counted(len(batches), 'call')}, about {tokens:,} tokens"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{counted(messages, 'message')} to {readers} in {counted(len(batches), 'call')}, about {tokens:,} tokens"
 
 
 def _by_word_lists(items: Sequence[Routed]) -> list[Sequence[Lesson]]:

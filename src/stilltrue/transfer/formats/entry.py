@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
-from stilltrue.base import files
+from stilltrue.base import decoding, files
 from stilltrue.errors import StilltrueError
 
 MAX_BYTES = 256 << 20
@@ -50,7 +50,7 @@ def read_text(path: str) -> str:
         raise StilltrueError("bad-file", f"{path} is not a file that can be read. Check the path.")
     if os.path.getsize(path) > MAX_BYTES:
         raise StilltrueError("bad-file", f"{path} is over {MAX_BYTES >> 20} MiB. Split it and try again.")
-    text = files.decode(files.read(path) or b"", "replace")
+    text = decoding.decode(files.read(path) or b"", "replace")
     if "\0" in text:
         raise StilltrueError("bad-file", f"{path} is not text. Save it as UTF-8 and try again.")
     return text

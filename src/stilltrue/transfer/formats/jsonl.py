@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
-from stilltrue.base import days, files
+from stilltrue.base import days, decoding, files
 from stilltrue.note import STATUSES, Note, digest, split_list
 from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record, date_of, session_source
 
@@ -47,7 +47,7 @@ def render(note: Note) -> str:
 
 def _values(path: str) -> Iterator[tuple[str, object]]:
     """Each record as JSON gives it, or the error that reading it raised."""
-    text = files.decode(files.read(path) or b"", "replace")
+    text = decoding.decode(files.read(path) or b"", "replace")
     whole = _parsed(text)
     if isinstance(whole, list):
         yield from ((f"{path}: item {number}", item) for number, item in enumerate(whole, 1))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from starlette.responses import Response
 
+from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
 from stilltrue.note import Note, digest
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
-from stilltrue.web.rendering import counted
 from stilltrue.web.request import GLOBAL, PageRequest
 
 _FILTERS = ("q", "status", "workspace", "verdict", "origin", "tag", "pinned")

@@ -7,13 +7,13 @@ from collections import Counter
 from starlette.responses import Response
 
 from stilltrue.base.paging import page_of
+from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
-from stilltrue.web.rendering import counted
 from stilltrue.web.request import PageRequest
 
 _PAGE_SIZE = 20
