@@ -48,7 +48,7 @@ def _evident(absence: Absence, tree: Worktree, last: LastResults | None, is_glob
     try:
         state = tree.tracking(path) if path else ""
     except Unrunnable as error:
-        return Result(absence.check["kind"], UNRUNNABLE, str(error))
+        return error.result(absence.check["kind"])
     if state == LEFT_OUT and absence.whole:
         return absence.excused("this sparse checkout leaves it out")
     module = checkout.submodule_of(path)

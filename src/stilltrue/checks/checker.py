@@ -11,12 +11,13 @@ from stilltrue.checks.git_files import machine
 from stilltrue.checks.kinds import NEED_TRUST, SEARCHING, NeedsProcess, probe, subject_of
 from stilltrue.checks.last_results import LastResults
 from stilltrue.checks.result import (
-    OUT_OF_TIME,
     PASSED,
     UNRUNNABLE,
     UNTRUSTED,
     Absence,
     Deferred,
+    OutOfTime,
+    Reason,
     Result,
     Unrunnable,
     verdict,
@@ -153,10 +154,10 @@ class Checker:
     def _look(self, check: dict[str, str], scope: str, note: str, is_retry: bool) -> Result | Absence:
         kind = check["kind"]
         if reason := self.obstacle(check, scope, note):
-            return Result(kind, UNRUNNABLE, reason)
+            return Result(kind, UNRUNNABLE, reason, reason=Reason.UNTRUSTED if reason is UNTRUSTED else None)
         # What a note puts in one file is decided by that file, even if the search has used up the time.
         if time.monotonic() > self._deadline and not (is_retry and "in" in check):
-            return Result(kind, UNRUNNABLE, OUT_OF_TIME)
+            return OutOfTime().result(kind)
         if kind in NEED_TRUST and not self._processes:
             return self._reused(check, note)
         if kind == "cmd":
@@ -175,7 +176,7 @@ class Checker:
         except NeedsProcess:
             return self._reused(check, note)
         except Unrunnable as error:
-            return Result(kind, UNRUNNABLE, str(error))
+            return error.result(kind)
         return Result(kind, PASSED, found) if isinstance(found, str) else found
 
     def _is_still_missing(self, check: dict[str, str], earlier: Result, last: LastResults) -> bool:
@@ -221,7 +222,12 @@ class Checker:
         result = self.last_results.result(check, note) if self.last_results else None
         if result and self.last_results and self.last_results.stands(self.worktree(self.root).checkout):
             return Result("cmd", result.result, f"{result.detail} (when a session last started)")
-        return Result("cmd", UNRUNNABLE, "not run yet: a command is never run just to show a note")
+        return Result(
+            "cmd",
+            UNRUNNABLE,
+            "not run yet: a command is never run just to show a note",
+            reason=Reason.NOT_RUN,
+        )
 
     def _command(self, command: str) -> Result:
         if command not in self._commands:
@@ -230,6 +236,6 @@ class Checker:
             seconds = min(self.command_seconds, self._deadline - time.monotonic())
             result = run(command, self.root, seconds)
             if result.result == UNRUNNABLE and time.monotonic() >= self._deadline:
-                result.detail = OUT_OF_TIME
+                result = OutOfTime().result("cmd")
             self._commands[command] = result
         return self._commands[command]

@@ -10,7 +10,7 @@ from stilltrue.checks import generated, renames
 from stilltrue.checks.absence import NEVER_HERE, OTHER_BRANCH
 from stilltrue.checks.kinds import KINDS
 from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
-from stilltrue.checks.result import FAILED, UNRUNNABLE, Absence, Result, Unrunnable
+from stilltrue.checks.result import FAILED, Absence, Result, Unrunnable
 
 if TYPE_CHECKING:
     from stilltrue.checks.worktree import Worktree
@@ -30,7 +30,7 @@ def settle(
             results[absence] = result
     except Unrunnable as error:
         for absence in undecided:
-            results.setdefault(absence, Result(absence.check["kind"], UNRUNNABLE, str(error)))
+            results.setdefault(absence, error.result(absence.check["kind"]))
     # A doubt turns a failure into an unrunnable result, and history may yet remove the doubt.
     gone = [
         a for a in absences if results[a].detail == a.failed().detail and not generated.is_outside(a.path)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from stilltrue.base import git
 from stilltrue.checks import content, generated
 from stilltrue.checks.git_files import Checkout
-from stilltrue.checks.result import OUT_OF_TIME, Unrunnable
+from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
 
 _BLOB_BYTES = 128 << 20
@@ -38,23 +38,24 @@ class Listing:
     def __init__(self, checkout: Checkout, deadline: float = float("inf")) -> None:
         self.checkout = checkout
         self._deadline = deadline
-        self._refusals: dict[tuple[str, ...], str] = {}
+        self._refusals: dict[tuple[str, ...], Unrunnable] = {}
 
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         if args in self._refusals:
-            raise Unrunnable(self._refusals[args])
+            raise self._refusals[args]
         left = min(self._deadline - time.monotonic(), 120)
         if left <= 0:
-            raise Unrunnable(OUT_OF_TIME)
+            raise OutOfTime
         try:
             done = git.run(self.checkout.root, *args, stdin=stdin, timeout=left, env=env, check=False)
             if done.returncode in (0, 1):  # 1 is git's "none of them"
                 return done.stdout
-            reason = "git could not read this checkout"
+            refusal = Unrunnable("git could not read this checkout")
         except (StilltrueError, OSError) as error:
-            reason = OUT_OF_TIME if getattr(error, "code", "") == "git-timeout" else "git could not be run"
-        self._refusals[args] = reason
-        raise Unrunnable(reason)
+            is_late = isinstance(error, StilltrueError) and error.code == "git-timeout"
+            refusal = OutOfTime() if is_late else Unrunnable("git could not be run")
+        self._refusals[args] = refusal
+        raise refusal
 
     def fields(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> list[str]:
         """The output of a git command that was given -z."""

@@ -1,10 +1,9 @@
-"""What a check found, and what a note's checks add up to. Light."""
+"""What a check found, and what a note's checks add up to."""
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
 
 PASSED, FAILED, UNRUNNABLE = "passed", "failed", "unrunnable"
 VERIFIED, STALE, UNVERIFIABLE = "verified", "stale", "unverifiable"
@@ -14,27 +13,55 @@ UNTRUSTED = "not trusted yet: the person can allow it with `stilltrue trust`"
 CHANGED = ", but its lines have changed since this was written"
 
 
+class Reason(StrEnum):
+    """Why a check came out as it did. Code decides by this; a result's `detail` is only for reading."""
+
+    # Passed
+    FOUND = "found"
+    CHANGED = "changed"  # it is there, with other lines than when the note was written
+    # Failed
+    MISSING = "missing"
+    # Unrunnable
+    IN_DOUBT = "in-doubt"  # it is not where it was, yet may not be lost
+    OUT_OF_TIME = "out-of-time"
+    UNTRUSTED = "untrusted"
+    NOT_RUN = "not-run"  # a command, where the caller allowed none
+    UNAVAILABLE = "unavailable"  # the check is malformed, or what it is about cannot be read here
+
+
+_USUAL_REASON = {PASSED: Reason.FOUND, FAILED: Reason.MISSING, UNRUNNABLE: Reason.UNAVAILABLE}
+
+
 class Result:
     """One check's outcome. `moved_to` is where a missing path went, if that is known.
 
-    If the check did not pass, `subject` is the name or value that it is about, and `now` is what has certainly
-    taken its place. `in_doubt` says that the thing is not where it was, and that nothing could tell why.
+    If the check did not pass, `subject` is the name or value that it is about, and `now` is what has taken its place.
     """
 
-    __slots__ = ("detail", "files", "in_doubt", "kind", "line", "moved_to", "now", "result", "subject")
+    __slots__ = ("detail", "files", "kind", "line", "moved_to", "now", "reason", "result", "subject")
 
-    def __init__(self, kind: str, result: str, detail: str, moved_to: str = "") -> None:
+    def __init__(
+        self, kind: str, result: str, detail: str, moved_to: str = "", *, reason: Reason | None = None
+    ) -> None:
         self.kind = kind
         self.result = result
+        self.reason = reason or _USUAL_REASON[result]
         self.detail = detail
         self.moved_to = self.now = moved_to
         self.subject = ""
-        self.in_doubt = False
         self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
         self.line = 0  # in an audited file
 
     def __repr__(self) -> str:
         return f"Result({self.kind!r}, {self.result!r}, {self.detail!r})"
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.reason is Reason.IN_DOUBT
+
+    @in_doubt.setter
+    def in_doubt(self, value: bool) -> None:
+        self.reason = Reason.IN_DOUBT if value else self.reason
 
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "result": self.result, "detail": self.detail}
@@ -69,13 +96,27 @@ class Absence:
         return Result(self.check["kind"], PASSED, f"{path} exists")
 
     def excused(self, reason: str) -> Result:
-        result = Result(self.check["kind"], UNRUNNABLE, f"{self.detail}, but {reason}")
-        result.in_doubt, result.files = True, self.files
+        result = Result(
+            self.check["kind"], UNRUNNABLE, f"{self.detail}, but {reason}", reason=Reason.IN_DOUBT
+        )
+        result.files = self.files
         return result
 
 
 class Unrunnable(Exception):
-    """A check cannot say yes or no. The message is the reason."""
+    """A check cannot say yes or no. The message says why."""
+
+    def __init__(self, detail: str, reason: Reason = Reason.UNAVAILABLE) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+    def result(self, kind: str) -> Result:
+        return Result(kind, UNRUNNABLE, str(self), reason=self.reason)
+
+
+class OutOfTime(Unrunnable):
+    def __init__(self) -> None:
+        super().__init__(OUT_OF_TIME, Reason.OUT_OF_TIME)
 
 
 class Deferred(Exception):
