@@ -1,7 +1,20 @@
-"""The four hook executables. Everything here runs at every prompt or tool call, so it is all light."""
+"""The four hook executables. They run at every prompt and tool call, so each import counts."""
 
+import gc
 import os
 import sys
+
+
+def launch(hook: str) -> None:
+    # The process lives for milliseconds: collecting garbage, or tidying up at exit, is time lost.
+    gc.disable()
+    try:
+        _demote_python_path()
+        from stilltrue_hooks import runner
+
+        runner.run(hook)
+    finally:
+        os._exit(0)
 
 
 def _demote_python_path() -> None:
@@ -10,6 +23,3 @@ def _demote_python_path() -> None:
     if named:
         theirs = {os.path.normcase(os.path.abspath(entry)) for entry in named.split(os.pathsep)}
         sys.path.sort(key=lambda entry: os.path.normcase(os.path.abspath(entry)) in theirs)
-
-
-_demote_python_path()

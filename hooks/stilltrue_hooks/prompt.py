@@ -1,7 +1,7 @@
 """The stilltrue-prompt executable."""
 
-from stilltrue_hooks import runner
+from stilltrue_hooks import launch
 
 
 def main() -> None:
-    runner.main("prompt")
+    launch("prompt")

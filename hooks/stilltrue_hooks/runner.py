@@ -2,40 +2,23 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 import time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.handlers.event import Event, Reply
-    from stilltrue_hooks.dialects import Dialect
+from stilltrue.base import heartbeat, log
+from stilltrue.base.database import Database
+from stilltrue.config.harnesses import HARNESSES
+from stilltrue.errors import explain
+from stilltrue.handlers.event import Event, Reply
+from stilltrue_hooks import deliveries, dialects, wire
 
 
-def main(hook: str) -> None:
-    # The process lives for milliseconds: collecting garbage, or tidying up at exit, is time lost.
-    gc.disable()
-    try:
-        _run(hook)
-    finally:
-        os._exit(0)
-
-
-def _run(hook: str) -> None:
+def run(hook: str) -> None:
     # Until now the process has only computed, so its CPU time says when it began.
     began = time.monotonic() - time.process_time()
-    if sys.getfilesystemencoding() != "utf-8":
-        from stilltrue.base import files
-
-        files.restart_if_needed()
-    from stilltrue.base import heartbeat, log
-    from stilltrue.config.harnesses import HARNESSES
-    from stilltrue.errors import explain
-    from stilltrue_hooks import dialects, wire
-
     arguments, probe = sys.argv[1:], os.environ.get("STILLTRUE_PROBE")
-    harness, failure = heartbeat.UNKNOWN, ""
+    harness, failure, db = heartbeat.UNKNOWN, "", heartbeat.database()
     try:
         data = wire.receive(wire.MAX_TOOL_PAYLOAD if hook == "tool" else wire.MAX_PAYLOAD)
         # A model command that a dream started must neither be primed nor be learned from.
@@ -57,26 +40,23 @@ def _run(hook: str) -> None:
 
             event.call = tool_calls.read(payload, event)
             _say(dialect, hook, _reply(hook, event).context, "")
-        elif not _serve(dialect, hook, event, data):
+        elif not _serve_once(db, dialect, hook, event, data):
             return
     except Exception as error:
         log.failure(f"{hook} hook", error)
         failure = explain(error).detail
     if not probe:
-        heartbeat.record(harness, hook, time.monotonic() - began, failure)
+        heartbeat.record(db, harness, hook, time.monotonic() - began, failure)
+    db.close()
 
 
-def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
+def _serve_once(db: Database, dialect: dialects.Dialect, hook: str, event: Event, data: bytes) -> bool:
     """False if another process has this event."""
-    from stilltrue_hooks import deliveries
-
     delivery = deliveries.Delivery(
-        f"{event.harness} {event.session_id} {event.folders}", hook.encode() + data
+        db, f"{event.harness} {event.session_id} {event.folders}", hook.encode() + data
     )
-    if hook == "stop":
-        # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
-        delivery.record("arrived")
-    elif delivery.is_repeat(has_id=hook == "prompt" and bool(event.turn)):
+    # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
+    if not delivery.claim(has_id=hook == "prompt" and bool(event.turn)) and hook != "stop":
         return False
     said = False
     try:
@@ -84,27 +64,23 @@ def _serve(dialect: Dialect, hook: str, event: Event, data: bytes) -> bool:
         said = _say(dialect, hook, reply.context, reply.message)
     finally:
         # Saying nothing twice does no harm. A compaction wipes what was said, however soon it comes again.
-        if hook != "stop":
-            delivery.record("answered" if said and event.source != "compact" else "open")
+        if said and event.source != "compact":
+            delivery.mark_answered()
+        else:
+            delivery.release()
     if hook == "start":
-        deliveries.sweep()
+        deliveries.sweep(db)
     return True
 
 
 def _reply(hook: str, event: Event) -> Reply:
     # Only this hook's handler is loaded: the others would cost it start-up time.
-    if hook in ("prompt", "tool"):
-        from stilltrue_hooks import fast_sqlite
-
-        fast_sqlite.load()
     name = "session_start" if hook == "start" else hook
     reply: Reply = __import__(f"stilltrue.handlers.{name}", fromlist=["handle"]).handle(event)
     return reply
 
 
-def _say(dialect: Dialect, hook: str, context: str, message: str) -> bool:
-    from stilltrue_hooks import wire
-
+def _say(dialect: dialects.Dialect, hook: str, context: str, message: str) -> bool:
     output = wire.pack(lambda context, message: dialect.answer(hook, context, message), context, message)
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()

@@ -1,7 +1,7 @@
 """The stilltrue-session-start executable."""
 
-from stilltrue_hooks import runner
+from stilltrue_hooks import launch
 
 
 def main() -> None:
-    runner.main("start")
+    launch("start")

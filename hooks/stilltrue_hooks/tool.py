@@ -1,7 +1,7 @@
 """The stilltrue-tool executable."""
 
-from stilltrue_hooks import runner
+from stilltrue_hooks import launch
 
 
 def main() -> None:
-    runner.main("tool")
+    launch("tool")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import sys
 
-from stilltrue.base import fast_json
+from stilltrue.base.decoding import decode, well_formed
 from stilltrue.errors import StilltrueError
 
 TYPE_CHECKING = False
@@ -53,11 +54,10 @@ def parse(data: bytes) -> Payload:
 
 
 def _parse(data: bytes) -> Payload:
-    codec = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     try:
-        # Cursor on Windows sends one or two byte order marks.
-        payload = fast_json.loads(data.decode(codec, "replace").lstrip("\ufeff"))
-    except ValueError:
+        # Cursor on Windows may send a second byte order mark, and some harnesses leave control characters unescaped.
+        payload = json.loads(decode(data, "replace").removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
         raise StilltrueError("bad-payload", f"Standard input ({len(data)} bytes) is not a JSON object.")
@@ -67,7 +67,7 @@ def _parse(data: bytes) -> Payload:
 def text(payload: Payload, key: str) -> str:
     """A string field; empty if it is anything else. Half of a surrogate pair becomes "?"."""
     value = payload.get(key)
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""
 
 
 def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> bytes:
@@ -93,4 +93,6 @@ def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> b
 
 def _encoded(value: object) -> bytes:
     """A Windows shell between us and the harness may not speak UTF-8."""
-    return fast_json.dumps(value, ensure_ascii=sys.platform == "win32").encode(errors="replace")
+    return json.dumps(value, ensure_ascii=sys.platform == "win32", separators=(",", ":")).encode(
+        errors="replace"
+    )

@@ -1,9 +1,9 @@
-import os
 import time
 
 import pytest
 
 from stilltrue import Memory
+from stilltrue.base import session
 from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts, work
 from tests.leaks import TOKEN
 from tests.sandbox import cli, commit, git, run, write_files
@@ -248,15 +248,15 @@ def test_a_damaged_diary_line_is_skipped(memory, add, repo):
     assert [each.changes for each in memory.dream_history()] == [dream.changes]
 
 
-def test_old_session_files_go_and_their_use_is_kept(memory, add, repo):
+def test_old_sessions_go_and_their_use_is_kept(memory, add, repo):
     (note,) = add("Avatars are webp.")
     memory.recall("avatars")
-    (record,) = (repo.parent / "private" / "sessions").iterdir()
-    os.utime(record, (0, 0))
+    db = session.database(memory.paths()["private"])
+    assert db.write("UPDATE records SET at = at - 50 * 86400") == 1
 
     memory.dream()
 
-    assert not record.exists() and note.id in memory.last_used()
+    assert db.rows("SELECT * FROM records") == [] and note.id in memory.last_used()
 
 
 def test_loose_objects_are_packed(memory, add, repo, home):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from stilltrue import Memory
-from stilltrue.base import log
+from stilltrue.base import log, session
 from tests.dream.looking import actions, texts
 from tests.leaks import TOKEN, places_holding
 from tests.learn.transcripts import Claude
@@ -159,7 +159,7 @@ def test_the_real_claude_code_answers_and_our_hooks_do_nothing_inside_it(tmp_pat
     assert [change["action"] for change in dream["changes"]] == ["propose", "reject"]
     seen = "\n".join(strings(mock.requests))
     assert SAID in seen and pinned["text"] in seen and "<stilltrue-notes>" not in seen
-    assert not (repo.parent / "private" / "sessions").exists() and mock.refused == []
+    assert not any(session.every_history(str(repo.parent / "private"))) and mock.refused == []
     # The harness kept a transcript of that run, and the next dream learns nothing from it.
     assert cli("dream")["changes"] == []
 

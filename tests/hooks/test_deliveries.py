@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from stilltrue.base import heartbeat
 from stilltrue_hooks import deliveries
 from stilltrue_hooks.deliveries import Delivery
 from tests.hooks.payloads import context, deliver, payload
@@ -19,11 +20,11 @@ def later(monkeypatch):
 
 
 def served(data=b"event", has_id=False, outcome="answered", session="one"):
-    delivery = Delivery(session, data)
-    if delivery.is_repeat(has_id):
+    delivery = Delivery(heartbeat.database(), session, data)
+    if not delivery.claim(has_id):
         return False
     if outcome:
-        delivery.record(outcome)
+        delivery.mark_answered() if outcome == "answered" else delivery.release()
     return True
 
 
@@ -71,5 +72,5 @@ def test_a_delivery_that_said_nothing_or_was_killed_does_not_silence_the_next(la
 def test_old_sessions_are_forgotten(later):
     served(has_id=True)
     later(30 * 86400)
-    deliveries.sweep()
-    assert served(has_id=True)
+    deliveries.sweep(heartbeat.database())
+    assert heartbeat.database().rows("SELECT * FROM deliveries") == []

@@ -1,13 +1,16 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
-from stilltrue.base import log
+from stilltrue.base import heartbeat, log
+from stilltrue.base.session import Session
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload, tool_call
@@ -97,17 +100,24 @@ def test_hooks_speak_utf8_whatever_the_locale(project, memory):
     assert saved.text in context(deliver("prompt", sent, env=ASCII_LOCALE))
 
 
-def test_file_names_are_utf8_whatever_the_locale(home):
-    folder = make_project(home / "café", {"menü.md": ""})
-    saved = cli("retain", "Prices are in menü.md", cwd=folder, env=ASCII_LOCALE)
-    assert saved["verdict"] == "verified"
-    sent = payload("claude-code", "prompt", folder, prompt="where are the prices?")
-    assert "verified: menü.md exists" in context(deliver("prompt", sent, env=ASCII_LOCALE))
-
-
-def test_damaged_learning_state_does_not_cost_the_report(project, memory, note):
-    write_files(memory.paths()["private"], {"learning/watched/earlier": "[1]"})
-    assert "1 note" in context(fire("claude-code", "start", project))
+@every_hook
+@pytest.mark.parametrize("fault", ["damaged", "locked", "a folder"])
+def test_unusable_tables_cost_no_note(project, memory, note, hook, fault):
+    memory.edit(note.id, pin=hook == "start")
+    Session(memory.paths()["private"], "codex", "earlier").record("turn")
+    heartbeat.record(heartbeat.database(), "codex", "prompt", 0.01)
+    with ExitStack() as locks:
+        for path in (Path(memory.paths()["private"], "sessions.db"), Path(heartbeat.database().path)):
+            if fault == "locked":
+                locks.enter_context(closing(sqlite3.connect(path))).execute("BEGIN IMMEDIATE")
+            elif fault == "damaged":
+                path.write_bytes(b"junk" * 1000)
+            else:
+                path.unlink()
+                path.mkdir()
+        call = tool_call("claude-code", "read", "scripts/deploy.sh") if hook == "tool" else {}
+        answer = deliver(hook, payload("claude-code", hook, project, prompt=ASK, **call))
+    assert (note.text in context(answer)) == (hook != "stop")
 
 
 def test_half_a_surrogate_pair_in_the_prompt_is_served(project, note):

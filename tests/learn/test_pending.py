@@ -153,6 +153,6 @@ def test_old_sessions_are_no_longer_watched(project, stop, monkeypatch):
     for session in sessions:
         stop(session)
     watches = pending.watched(routing.resolve(str(project)))
-    assert [(watch.facts["session"], watch.is_due()) for watch in watches] == [
+    assert [(watch.facts["session"], watch.has_news()) for watch in watches] == [
         (s.session, False) for s in sessions[2:]
     ]

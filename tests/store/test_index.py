@@ -14,7 +14,7 @@ from filelock import FileLock
 
 import stilltrue
 from stilltrue import worker
-from stilltrue.base import background
+from stilltrue.base import background, session
 from stilltrue.config import routing
 from stilltrue.handlers import prompt, session_start
 from stilltrue.handlers.event import Event
@@ -124,7 +124,8 @@ def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it
         eventually(lambda: os.path.exists(scan.blocked_path(settings.private)))
         for _ in range(11):
             worker.main(*arguments)  # Each would hang here if it waited too.
-        write_files(settings.private, {f"learning/pending/{time.time_ns()}.x": ""})
+        stop = "INSERT INTO transcripts(session, stopped_at) VALUES ('codex one', ?)"
+        assert session.database(settings.private).write(stop, [time.time()])
         assert not pending.has_fresh_stop(settings) and first.poll() is None
     assert first.wait(60) == 0
     assert change(settings.index, "SELECT count(*) FROM notes") == [(2,)]

@@ -5,9 +5,9 @@ It reports them under an event of their own, which would make Devin reject the s
 
 from __future__ import annotations
 
+import json
 import os
 
-from stilltrue.base import fast_json
 from stilltrue_hooks.wire import text
 
 _TAIL = 1 << 18
@@ -46,7 +46,7 @@ def _row(tail: bytes, at: int) -> bytes:
 
 def _command(row: bytes, call: str) -> str:
     try:
-        blocks = fast_json.loads(row)["message"]["content"]
+        blocks = json.loads(row)["message"]["content"]
         return "".join(text(block["input"], "command") for block in blocks if block.get("id") == call)
     except (ValueError, LookupError, TypeError, AttributeError):
         return ""

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.base import files, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
 BUSY_SECONDS = 0.25
@@ -18,23 +18,31 @@ _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Database:
-    """A file of data that can be made again. It is opened on first use, and replaced if it is damaged.
+    """A file that is opened on first use, and replaced if it is damaged. Failures are logged, never raised.
 
     `schema` is a script of `CREATE ... IF NOT EXISTS`, run when a table is missing, so that modules can share a file.
+    Only a `durable` one waits for the disk: a single fsync can take longer than a whole hook may.
     """
 
-    def __init__(self, path: str, schema: str) -> None:
+    def __init__(
+        self, path: str, schema: str, *, durable: bool = False, busy_seconds: float = BUSY_SECONDS
+    ) -> None:
         self.path = path
         self._schema = schema
+        self._durable = durable
+        self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
-        """The rows of a query, or of a write with `RETURNING`. Empty on a failure."""
+        """The rows of a query; none on a failure. It never creates the file."""
+        if not self.exists():
+            return []
         return self._attempt(lambda db: db.execute(sql, values).fetchall()) or []
 
     def write(self, sql: str, values: Sequence[object] = ()) -> int | None:
         """How many rows changed, or None on a failure."""
-        return self.write_many(sql, [values])
+        changed: int | None = self._attempt(lambda db: db.execute(sql, values).rowcount)
+        return changed
 
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> int | None:
         """`write` for each row, in one transaction."""
@@ -46,6 +54,19 @@ class Database:
                 return db.executemany(sql, listed).rowcount
 
         return self._attempt(run) if listed else 0
+
+    def compact(self) -> bool:
+        """Rewrite the file and empty its write-ahead log, so that neither keeps what was deleted."""
+
+        def run(db: sqlite3.Connection) -> bool:
+            db.execute("VACUUM")
+            is_busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not is_busy
+
+        return not self.exists() or bool(self._attempt(run))
+
+    def exists(self) -> bool:
+        return bool(self._connection) or os.path.exists(self.path)
 
     def close(self) -> None:
         if self._connection:
@@ -63,37 +84,46 @@ class Database:
                 return action(self._open())
         except (sqlite3.Error, OSError, UnicodeEncodeError) as error:
             log.write(os.path.basename(self.path), f"{type(error).__name__}: {error}")
+            if _code(error) == sqlite3.SQLITE_BUSY:
+                self._busy_seconds = 0  # Or a hook would wait again for each of its statements.
+            self.close()
             return None
 
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
             if not os.path.exists(self.path):
                 files.claim(self.path)  # For the owner alone; SQLite gives its log the same mode.
-            db = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-            self._connection = db
-            # One fsync can take longer than a whole hook may.
-            db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            self._connection = sqlite3.connect(
+                self.path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
+            )
+            synchronous = "FULL" if self._durable else "OFF"
+            self._connection.executescript(f"PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON")
         return self._connection
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+        if _code(error) in _DAMAGED:
+            log.write(os.path.basename(self.path), f"{error}; starting a new one")
             self.close()
             for suffix in ("-wal", "-shm", ""):
                 files.remove(self.path + suffix)
         elif not str(error).startswith("no such table"):  # SQLite has no code of its own for this.
             raise error
-        _use_wal(self._open())
+        self._use_wal()
         self._open().executescript(f"BEGIN IMMEDIATE; {self._schema}; COMMIT")
 
+    def _use_wal(self) -> None:
+        """SQLite does not wait for other connections when it changes the journal mode."""
+        deadline = time.monotonic() + self._busy_seconds
+        while True:
+            try:
+                self._open().execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.002)
 
-def _use_wal(db: sqlite3.Connection) -> None:
-    """Changing the journal mode does not wait for other connections, so this does."""
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.002)
+
+def _code(error: Exception) -> int:
+    """SQLite's primary result code."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,66 +1,58 @@
-"""When each harness last ran each hook, and how that went. Hooks write it and `doctor` reads it. Light."""
+"""When each harness last ran each hook, and how that went. Hooks write it and `doctor` reads it."""
 
 from __future__ import annotations
 
 import os
 import time
+from collections import namedtuple
 
-from stilltrue.base import fast_json, files, folders
-from stilltrue.base.session import read_records
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from stilltrue.base import folders
+from stilltrue.base.database import Database
 
 # For a payload so broken that it does not show who sent it.
 UNKNOWN = "unknown"
-_MOST_BYTES = 1 << 15
 # A failure that no later run has followed stops being news.
 _SECONDS_NEWS = 86400
+# `heartbeats` has a hook's latest run that failed, and its latest that did not. `deliveries` has each session's
+# latest event, for `stilltrue_hooks.deliveries`.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS heartbeats(
+    harness TEXT, hook TEXT, failed INTEGER, at REAL, ms REAL, error TEXT, PRIMARY KEY(harness, hook, failed)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS deliveries(session INTEGER PRIMARY KEY, event INTEGER, answered INTEGER, at REAL)
+"""
+
+Run = namedtuple("Run", ["hook", "at", "ms", "error"])
 
 
-def record(harness: str, hook: str, seconds: float, error: str = "") -> None:
-    """Appended, since replacing a file takes ten times as long."""
-    run = {"kind": hook, "at": time.time(), "ms": round(seconds * 1000, 1), "error": error}
-    try:
-        files.append(_path(harness), _lines([run]))
-        if hook != "prompt" and os.path.getsize(_path(harness)) > _MOST_BYTES:
-            Pulse(harness).shorten()
-    except OSError:
-        pass  # On a full disk the prompt still goes through.
+def database() -> Database:
+    """One for all profiles, as a hook writes to it before it knows its own. It holds no note and no prompt."""
+    return Database(os.path.join(folders.hook_folder(), "hooks.db"), _SCHEMA)
+
+
+def record(db: Database, harness: str, hook: str, seconds: float, error: str = "") -> None:
+    run = (harness, hook, bool(error), time.time(), round(seconds * 1000, 1), error)
+    db.write("INSERT OR REPLACE INTO heartbeats VALUES (?, ?, ?, ?, ?, ?)", run)
 
 
 class Pulse:
-    """One harness's latest run, and its latest failure. A run has `kind` (the hook), `at`, `ms` and `error`."""
+    """One harness's latest run, and its latest failure."""
 
     def __init__(self, harness: str) -> None:
-        self._path = _path(harness)
-        try:
-            runs = read_records(self._path)
-        except OSError:
-            runs = []
-        self._by_hook = sorted({run["kind"]: run for run in runs}.values(), key=lambda run: run["at"])
-        self.latest = self._by_hook[-1] if runs else None
-        self.last_error = next((run for run in reversed(runs) if run["error"]), None)
+        self._harness = harness
+        query = "SELECT hook, at, ms, error FROM heartbeats WHERE harness = ? ORDER BY at, failed DESC"
+        runs = [Run(*row) for row in database().rows(query, (harness,))]
+        self.latest = runs[-1] if runs else None
+        self.last_error = next((run for run in reversed(runs) if run.error), None)
+        last_by_hook = {run.hook: run for run in runs}.values()
+        self._failing = [run for run in last_by_hook if run.error and time.time() - run.at < _SECONDS_NEWS]
 
     def problems(self) -> list[str]:
-        """The hooks whose last run failed."""
-        news = [run for run in self._by_hook if run["error"] and time.time() - run["at"] < _SECONDS_NEWS]
-        return [f"The {run['kind']} hook's last run failed: {run['error']}" for run in news]
+        return [f"The {run.hook} hook's last run failed: {run.error}" for run in self._failing]
 
     def acknowledge(self) -> None:
         """Stop counting past failures as problems. The last stays on show."""
-        if self.problems():
-            files.append(self._path, _lines([{**run, "error": ""} for run in self._by_hook]))
-
-    def shorten(self) -> None:
-        kept = [*filter(None, [self.last_error]), *self._by_hook]
-        files.write(self._path, _lines(kept), durable=False)
-
-
-def _path(harness: str) -> str:
-    return os.path.join(folders.hook_folder(), "fired", f"{harness}.jsonl")
-
-
-def _lines(runs: list[dict[str, Any]]) -> bytes:
-    return "".join(f"\n{fast_json.dumps(run)}" for run in runs).encode()
+        database().write_many(
+            "INSERT OR REPLACE INTO heartbeats VALUES (?, ?, 0, ?, ?, '')",
+            [(self._harness, run.hook, run.at, run.ms) for run in self._failing],
+        )

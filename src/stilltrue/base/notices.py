@@ -1,22 +1,20 @@
-"""Short messages that the person is to see once. A file each, and whoever deletes it shows it. Light."""
+"""Short messages that the person is to see once. Whoever deletes a message's row shows it."""
 
 from __future__ import annotations
 
-import os
-import time
+from stilltrue.base import days, session
+from stilltrue.base.database import Database
+from stilltrue.base.decoding import well_formed
 
-from stilltrue.base import days, files
-
+ANY, START, IMPORTANT = "any", "start", "important"
+MENTION = "mention"
 _SHOWN = 3
 _EXCERPT = 70
 _KEPT = 50
-_IMPORTANT = ".important"
+# A message that is lost cannot be given again, as a note can, so it is worth a longer wait.
+_POST_SECONDS = 1
 # More than these wait for the next session start, so that a hook's output has room for all else.
 _SHOWN_IMPORTANT = 6
-
-
-def folder(private: str) -> str:
-    return os.path.join(private, "notices")
 
 
 def post(private: str, message: str, *, at_start: bool = False, important: bool = False) -> None:
@@ -24,66 +22,22 @@ def post(private: str, message: str, *, at_start: bool = False, important: bool 
 
     An `important` one is for a session start too, and no number of newer ones crowds it out.
     """
-    kind = _IMPORTANT if important else ".start" if at_start else ".any"
-    name = f"{time.time_ns()}-{os.getpid()}{kind}"
-    try:
-        files.write(os.path.join(folder(private), name), message.encode(errors="replace"), durable=False)
-    except OSError:
-        pass  # The write that it tells of has succeeded, and must be reported so.
+    kind = IMPORTANT if important else START if at_start else ANY
+    session.database(private, _POST_SECONDS).write(
+        "INSERT INTO notices(kind, message) VALUES (?, ?)", (kind, well_formed(message))
+    )
 
 
-def read(private: str, *, at_start: bool = True, keep: bool = False) -> list[str]:
+def read(private: str, *, keep: bool = False) -> list[str]:
     """The waiting messages, oldest first. Unless they are to be kept, they now count as shown."""
-    return _read(private, (".any", ".start", _IMPORTANT) if at_start else (".any",), keep)
-
-
-def _read(private: str, endings: tuple[str, ...], keep: bool, most: int | None = None) -> list[str]:
-    messages = []
-    try:
-        for path in _waiting(private, endings)[:most]:
-            data = files.read(path)
-            if data and (keep or files.remove(path)):
-                messages.append(data.decode(errors="replace"))
-    except OSError:
-        pass
-    return list(dict.fromkeys(messages))
-
-
-def claim_mention(private: str) -> bool:
-    """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
-    marker, today = _marker(private), days.today()
-    try:
-        paths = _waiting(private, (".any", ".start", _IMPORTANT))
-        for path in paths[:-_KEPT]:
-            if not path.endswith(_IMPORTANT):
-                files.remove(path)
-        day, _, newest = (files.read(marker) or b"").decode(errors="replace").partition(" ")
-        if not paths or day == today or newest == os.path.basename(paths[-1]):
-            return False
-        files.write(marker, f"{today} {os.path.basename(paths[-1])}".encode(), durable=False)
-    except OSError:
-        return False
-    return True
-
-
-def was_mentioned(private: str) -> bool:
-    """Whether the person uses a harness that shows no message."""
-    return os.path.exists(_marker(private))
-
-
-def _marker(private: str) -> str:
-    return os.path.join(folder(private), "mentioned")
-
-
-def _waiting(private: str, endings: tuple[str, ...]) -> list[str]:
-    names = sorted(name for name in os.listdir(folder(private)) if name.endswith(endings))
-    return [os.path.join(folder(private), name) for name in names]
+    return _read(session.database(private), (ANY, START, IMPORTANT), keep=keep)
 
 
 def take(private: str, *, at_start: bool = False) -> str:
     """The waiting messages, the important ones and the newest few others in full."""
-    important = _read(private, (_IMPORTANT,), False, _SHOWN_IMPORTANT) if at_start else []
-    lines = _read(private, (".any", ".start") if at_start else (".any",), False)
+    db = session.database(private)
+    important = _read(db, (IMPORTANT,), most=_SHOWN_IMPORTANT) if at_start else []
+    lines = _read(db, (ANY, START) if at_start else (ANY,))
     if len(lines) > _SHOWN:
         lines = [
             *lines[-_SHOWN:],
@@ -92,7 +46,37 @@ def take(private: str, *, at_start: bool = False) -> str:
     return "\n".join([*important, *lines])
 
 
+def claim_mention(private: str) -> bool:
+    """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
+    db = session.database(private)
+    db.write(
+        "DELETE FROM notices WHERE kind != ? AND num NOT IN (SELECT num FROM notices ORDER BY num DESC LIMIT ?)",
+        (IMPORTANT, _KEPT),
+    )
+    if not (
+        db.rows("SELECT 1 FROM notices WHERE NOT mentioned") and session.claim_day(db, MENTION, days.today())
+    ):
+        return False
+    db.write("UPDATE notices SET mentioned = 1")
+    return True
+
+
+def was_mentioned(private: str) -> bool:
+    """Whether the person uses a harness that shows no message."""
+    return bool(session.database(private).rows("SELECT 1 FROM daily_jobs WHERE job = ?", (MENTION,)))
+
+
 def excerpt(text: str, length: int = _EXCERPT) -> str:
     """The start of a text, on one line, with nothing that a terminal would act on."""
     line = "".join(char for char in " ".join(text.split()) if char.isprintable())
     return line if len(line) <= length else line[: length - 3] + "..."
+
+
+def _read(db: Database, kinds: tuple[str, ...], *, keep: bool = False, most: int | None = None) -> list[str]:
+    rows = db.rows("SELECT num, message, kind FROM notices ORDER BY num")
+    waiting = [(num, message) for num, message, kind in rows if kind in kinds][:most]
+    # SQLite reuses the number of a deleted row, so the message has to match too.
+    delete = "DELETE FROM notices WHERE num = ? AND message = ?"
+    return list(
+        dict.fromkeys(message for num, message in waiting if keep or db.write(delete, (num, message)))
+    )

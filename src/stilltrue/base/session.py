@@ -1,76 +1,123 @@
-"""What the hooks know about one session. Files are only appended to or created, so no lock is needed. Light."""
+"""A profile's `sessions.db`, and what the hooks have recorded in it about each session."""
 
 from __future__ import annotations
 
+import json
 import os
 import time
-import zlib
 
-from stilltrue.base import fast_json, files
+from stilltrue.base.database import BUSY_SECONDS, Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
+    Record = dict[str, Any]
 
-def folder(private: str) -> str:
-    return os.path.join(private, "sessions")
+FILE = "sessions.db"
+# `sessions` has what is fixed when a session begins, and `records` what has happened in it since. `transcripts`
+# belongs to `learn.pending`. `daily_jobs` has the days on which a once-a-day job was claimed.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sessions(key TEXT PRIMARY KEY, folder TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS records(num INTEGER PRIMARY KEY, session TEXT, kind TEXT, at REAL, data TEXT);
+CREATE INDEX IF NOT EXISTS records_session ON records(session);
+CREATE TABLE IF NOT EXISTS notices(num INTEGER PRIMARY KEY, kind TEXT, message TEXT, mentioned INTEGER DEFAULT 0);
+CREATE TABLE IF NOT EXISTS transcripts(
+    session TEXT PRIMARY KEY, at REAL, source TEXT, stopped_at REAL, read_path TEXT, read_signature TEXT
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS daily_jobs(job TEXT, day TEXT, PRIMARY KEY(job, day)) WITHOUT ROWID
+"""
+# For a worker or a command, which can afford to wait.
+PATIENT_SECONDS = 10
 
 
-def read_records(path: str) -> list[dict[str, Any]]:
-    """The records of a session file, oldest first. A torn line is skipped."""
-    records = []
-    for line in (files.read(path) or b"").splitlines():
-        try:
-            record = fast_json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(record, dict) and "kind" in record:
-            records.append(record)
-    return records
+def database(private: str, busy_seconds: float = BUSY_SECONDS) -> Database:
+    return Database(os.path.join(private, FILE), _SCHEMA, busy_seconds=busy_seconds)
 
 
 class Session:
-    """A record is `{"kind", "at", ...}`. Records hold ids and verdicts, never a prompt or a note's text."""
+    """A record is `{"kind", "at", ...}`. Records hold ids and verdicts, never a prompt or a note's text.
 
-    __slots__ = ("_records", "harness", "id", "path")
+    `folder` is where the caller runs. The first record stores it as the folder that the session began in.
+    """
 
-    def __init__(self, private: str, harness: str, session_id: str) -> None:
+    def __init__(self, private: str, harness: str, session_id: str, folder: str | None = None) -> None:
         self.harness = harness
         self.id = session_id
-        self.path = os.path.join(folder(private), f"{harness}-{_file_name(session_id)}.jsonl")
-        self._records: list[dict[str, Any]] | None = None
+        self.key = key_of(harness, session_id)
+        self.db = database(private)
+        self._folder = folder
+        self._records: list[Record] | None = None
+        self._last_read = 0
+        self.path = os.path.join(private, "sessions", f"{harness}-{session_id.encode().hex()[:200]}.jsonl")
+        self.due_path = f"{self.path[:-6]}.due"
 
-    @property
-    def due_path(self) -> str:
-        """A file that exists while a report on the agent files waits for the next prompt."""
-        return f"{self.path[:-6]}.due"
+    def is_known(self) -> bool:
+        """Whether a hook has served it under this profile."""
+        return bool(self.db.rows("SELECT 1 FROM sessions WHERE key = ?", (self.key,)))
 
-    def records(self, kind: str | None = None) -> list[dict[str, Any]]:
+    def first_folder(self) -> str | None:
+        found = self.db.rows("SELECT folder FROM sessions WHERE key = ?", (self.key,)) if self.id else []
+        return json.loads(found[0][0]) if found else None
+
+    def records(self, kind: str | None = None) -> list[Record]:
+        """Oldest first. What other processes record after the first call is not among them."""
         if self._records is None:
-            # Sessions that a harness gives no id cannot be told apart, so they remember nothing.
-            self._records = read_records(self.path) if self.id else []
+            rows = self._rows("1")
+            self._records = _decoded(rows)
+            self._last_read = rows[-1][0] if rows else 0
         return [record for record in self._records if kind in (None, record["kind"])]
 
-    def reread(self) -> list[dict[str, Any]]:
-        """The records, with those that other processes have added since."""
-        self._records = None
-        return self.records()
-
     def record(self, kind: str, **values: object) -> None:
-        record = {"kind": kind, "at": round(time.time(), 3), **values}
-        if self._records is not None:
-            self._records.append(record)
-        try:
-            files.append(self.path, b"\n" + fast_json.dumps(record).encode())
-        except OSError:
-            pass  # On a full disk a note may be injected twice, which beats not at all.
+        """If this fails, a note may be given twice, which beats not at all."""
+        now = round(time.time(), 3)
+        if not self.records():
+            self.db.write(
+                "INSERT OR IGNORE INTO sessions VALUES (?, ?)", (self.key, json.dumps(self._folder))
+            )
+        self._records = [*self.records(), {"kind": kind, "at": now, **values}]
+        self.db.write(
+            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (self.key, kind, now, json.dumps(values))
+        )
 
-    def claim(self, key: str) -> bool:
-        """True for the first caller with this key in this session."""
-        return files.claim(f"{self.path[:-6]}.{_file_name(key)}.claim")
+    def recorded_meanwhile(self) -> list[Record]:
+        """What was recorded since the first call of `records`, by any process, before this one's latest record."""
+        return _decoded(self._rows("num > ? AND num < last_insert_rowid()", self._last_read))
+
+    def _rows(self, where: str, *values: object) -> list[Any]:
+        query = f"SELECT num, kind, at, data FROM records WHERE session = ? AND {where} ORDER BY num"
+        # Sessions that a harness gives no id cannot be told apart, so they remember nothing.
+        return self.db.rows(query, (self.key, *values)) if self.id else []
 
 
-def _file_name(text: str) -> str:
-    plain = "".join(char for char in text[:40] if char.isascii() and (char.isalnum() or char == "-"))
-    return f"{plain}-{zlib.crc32(text.encode(errors='replace')):08x}"
+def key_of(harness: str, session_id: str) -> str:
+    return f"{harness} {session_id}"
+
+
+def every_history(private: str) -> Iterator[list[Record]]:
+    """The records of each session."""
+    db = database(private, PATIENT_SECONDS)
+    for (key,) in db.rows("SELECT DISTINCT session FROM records"):
+        yield _decoded(
+            db.rows("SELECT num, kind, at, data FROM records WHERE session = ? ORDER BY num", (key,))
+        )
+
+
+def forget_before(private: str, moment: float, *, keep_keys: bool) -> None:
+    """Delete the sessions whose last record is older. With `keep_keys` they stay known, without their records."""
+    db = database(private, PATIENT_SECONDS)
+    old = db.rows("SELECT session FROM records GROUP BY session HAVING max(at) < ?", (moment,))
+    db.write_many("DELETE FROM records WHERE session = ?", old)
+    db.write_many("DELETE FROM sessions WHERE key = ?", [] if keep_keys else old)
+
+
+def claim_day(db: Database, job: str, day: str) -> bool:
+    """True for the first caller on that day."""
+    return bool(db.write("INSERT OR IGNORE INTO daily_jobs VALUES (?, ?)", (job, day)))
+
+
+def _decoded(rows: list[Any]) -> list[Record]:
+    # One call to the parser for all rows: a long session has thousands.
+    values = json.loads(f"[{','.join(row[3] for row in rows)}]")
+    return [{"kind": kind, "at": at, **data} for (_, kind, at, _), data in zip(rows, values, strict=True)]

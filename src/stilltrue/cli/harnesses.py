@@ -90,10 +90,9 @@ def _entry(found: doctor.Wiring) -> dict[str, Any]:
         "wired": found.wired,
         "settings": [str(path) for path in found.settings],
         "approval_pending": found.approval_pending,
-        "last_fired": days.timestamp(pulse.latest["at"]) if pulse.latest else None,
-        "last_ms": pulse.latest["ms"] if pulse.latest else None,
-        "last_error": pulse.last_error
-        and f"{days.timestamp(pulse.last_error['at'])} {pulse.last_error['error']}",
+        "last_fired": days.timestamp(pulse.latest.at) if pulse.latest else None,
+        "last_ms": pulse.latest.ms if pulse.latest else None,
+        "last_error": pulse.last_error and f"{days.timestamp(pulse.last_error.at)} {pulse.last_error.error}",
         "probes": [vars(done) for done in found.probes],
         "additions": list(dict.fromkeys(found.additions)),
         "problems": [*found.problems, *pulse.problems()],

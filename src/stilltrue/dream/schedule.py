@@ -1,45 +1,32 @@
-"""Starting the day's dream from a session start, in place of cron or a daemon. Light."""
-
-from __future__ import annotations
+"""Starting the day's dream from a session start, in place of cron or a daemon."""
 
 import os
 
-from stilltrue.base import background, days, files
+from stilltrue.base import background, days, session
+from stilltrue.base.database import Database
+from stilltrue.config.routing import Settings
 from stilltrue.store.scan import FORMAT
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.config.routing import Settings
+_JOB = "dream"
 
 
 def start_if_due(settings: Settings) -> None:
     """Of all the sessions that start on one day, the first gets the dream."""
-    try:
-        if settings["dream"] and _claim_today(settings) and not _is_new(settings):
-            background.spawn(settings, "dream")
-    except OSError:
-        pass  # On a full disk the session must still get its report.
-
-
-def _claim_today(settings: Settings) -> bool:
-    return files.claim(os.path.join(_folder(settings), days.today()))
+    db = session.database(settings.private)
+    if settings["dream"] and session.claim_day(db, _JOB, days.today()) and not _is_new(settings, db):
+        background.spawn(settings, "dream")
 
 
 def close_day(settings: Settings) -> None:
     """Note that today has had its dream, however it was started."""
-    _claim_today(settings)
-    for name in os.listdir(_folder(settings)):
-        if name != days.today():
-            files.remove(os.path.join(_folder(settings), name))
+    db = session.database(settings.private)
+    session.claim_day(db, _JOB, days.today())
+    db.write("DELETE FROM daily_jobs WHERE job = ? AND day != ?", (_JOB, days.today()))
 
 
-def _is_new(settings: Settings) -> bool:
+def _is_new(settings: Settings, db: Database) -> bool:
     """Whether this is the store's first day, when all that it holds is fresh and the person is still looking."""
     mark = os.path.join(settings.repo, FORMAT)
     if os.path.exists(mark) and days.day_of(os.path.getmtime(mark)) < days.today():
         return False
-    return len(os.listdir(_folder(settings))) < 2
-
-
-def _folder(settings: Settings) -> str:
-    return os.path.join(settings.private, "dreamt")
+    return not db.rows("SELECT 1 FROM daily_jobs WHERE job = ? AND day != ?", (_JOB, days.today()))

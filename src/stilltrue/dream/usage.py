@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
-from stilltrue.base import days, files, session
+from stilltrue.base import days, session
 from stilltrue.checks.result import STALE
 from stilltrue.config.workspace import name_of
 from stilltrue.gate.gate import Gate
@@ -21,12 +21,12 @@ ACTIVE_DAYS = 90
 # A use is published once it is this much later than the repo says, so that use alone makes few commits.
 COARSE_DAYS = 7
 _USED, _ACTIVE = "used", "active"
-# Longer than extraction looks back, as it tells by these files which profile a session ran under.
+# Longer than extraction looks back, as it tells by these rows which profile a session ran under.
 _SESSION_DAYS = 45
 
 
 class Usage:
-    """Private state, the session files that are not yet folded into it, and what other machines published."""
+    """Private state, the sessions' records that are not yet folded into it, and what other machines published."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -36,9 +36,8 @@ class Usage:
         for line in records.parse(store.repo.read(PATH)):
             if isinstance(line.get("at"), int | float):
                 _advance(self._published, line["id"], min(days.day_of(line["at"]), days.today()))
-        for entry in _session_files(store.settings.private):
-            if entry.name.endswith(".jsonl"):
-                self._take(entry.path)
+        for history in session.every_history(store.settings.private):
+            self._take(history)
 
     def last(self, note_id: str) -> str:
         """The day of a note's last known use on any machine; empty if there was none."""
@@ -94,26 +93,21 @@ class Usage:
             gate.layout.write(PATH, records.render(lines))
 
     def fold(self) -> None:
-        """Keep what the session files say in private state."""
+        """Keep what the sessions' records say in private state."""
         private = self._store.private
         with private.transaction():
             private.put(_USED, self._here)
             private.put(_ACTIVE, {key: sorted(found)[-ACTIVE_DAYS:] for key, found in self._active.items()})
 
     def clear_old_sessions(self) -> None:
-        for entry in _session_files(self._store.settings.private):
-            status = entry.stat()
-            if time.time() - status.st_mtime < _SESSION_DAYS * days.DAY:
-                continue
-            if not (entry.name.endswith(".jsonl") and os.environ.get("STILLTRUE_PROFILE")):
-                files.remove(entry.path)
-            elif status.st_size:
-                # Only this file's name says that the environment sent the session to this profile.
-                files.write(entry.path, b"", durable=False)
+        # Only its row says that the environment sent a session to this profile.
+        keep_keys = bool(os.environ.get("STILLTRUE_PROFILE"))
+        moment = time.time() - _SESSION_DAYS * days.DAY
+        session.forget_before(self._store.settings.private, moment, keep_keys=keep_keys)
 
-    def _take(self, path: str) -> None:
+    def _take(self, history: list[dict[str, Any]]) -> None:
         workspaces: set[str] = set()
-        for record in session.read_records(path):
+        for record in history:
             day = days.day_of(record["at"]) if isinstance(record.get("at"), int | float) else ""
             if record["kind"] == "started":
                 workspaces.add(str(record.get("workspace") or ""))
@@ -127,11 +121,6 @@ class Usage:
                     self.touch(str(note_id), day)
             for workspace in workspaces if day else ():
                 self._active.setdefault(workspace, set()).add(day)
-
-
-def _session_files(private: str) -> Iterator[os.DirEntry[str]]:
-    folder = session.folder(private)
-    return (entry for entry in (list(os.scandir(folder)) if os.path.isdir(folder) else ()) if entry.is_file())
 
 
 def _advance(dates: dict[str, str], key: str, day: str) -> None:

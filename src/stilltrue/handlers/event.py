@@ -122,7 +122,7 @@ def enter(event: Event) -> tuple[Settings, Session]:
     settings = routing.resolve(event.folders[0] if event.folders else None)
     if folder := _project_around(event, settings):
         settings = routing.resolve(folder)
-    return settings, Session(settings.private, event.harness, event.session_id)
+    return settings, Session(settings.private, event.harness, event.session_id, settings.folder)
 
 
 def _project_around(event: Event, settings: Settings) -> str | None:
@@ -136,7 +136,7 @@ def _project_around(event: Event, settings: Settings) -> str | None:
         return None
     privates = [routing.resolve(outer.root).private] if outer else []
     sessions = [Session(each, event.harness, event.session_id) for each in (*privates, settings.private)]
-    folders = [record.get("folder") for session in sessions for record in session.records()]
+    folders = [session.first_folder() for session in sessions]
     folders += map(os.environ.get, HARNESSES[event.harness].project_variables)
     folder = next(filter(None, folders), None)
     began = locate(folder) if folder else None

@@ -57,8 +57,7 @@ def handle(event: Event) -> Reply:
 
         reply, event.prompt = answer(event, settings, session, asked), asked.rest
     if not (asked and asked.command):
-        # Where a harness had no session start, the first turn says which project the session is in.
-        session.record("turn", **({} if os.path.exists(session.path) else {"folder": settings.folder}))
+        session.record("turn")
         disputes = not reply.context and (
             text.startswith(_DISPUTE_OPENINGS) or any(word in text[:_DISPUTED] for word in _DISPUTE_WORDS)
         )

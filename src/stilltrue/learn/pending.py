@@ -1,7 +1,6 @@
-"""The hooks' side of learning: say which session has something new, and leave the reading to a worker. Light.
+"""The hooks' side of learning: say which session has something new, and leave the reading to a worker.
 
-`watched/` has a file for each recent session, which says where its transcript is. `pending/` has an empty
-file for each stop that no worker has served yet. Neither holds anything that was said.
+The `transcripts` table has a row for each recent session. It holds nothing that was said.
 """
 
 from __future__ import annotations
@@ -11,15 +10,16 @@ import os
 import time
 
 from stilltrue.base import background, files
+from stilltrue.base.database import Database
+from stilltrue.base.session import PATIENT_SECONDS, Session, database
 from stilltrue.config import caller
+from stilltrue.config.routing import Settings
 from stilltrue.store.scan import blocked_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from stilltrue.base.session import Session
-    from stilltrue.config.routing import Settings
     from stilltrue.handlers.event import Event
 
 _MOST_WATCHED = 40
@@ -27,35 +27,41 @@ _WATCHED_SECONDS = 7 * 86400
 # Session start waits this long for the notes of a stop that was at most `_FRESH_SECONDS` ago.
 _WAIT_SECONDS = 3
 _FRESH_SECONDS = 8
+_WATCH = """
+INSERT INTO transcripts(session, at, source, stopped_at) VALUES (?, ?, ?, ?) ON CONFLICT(session)
+DO UPDATE SET at = excluded.at, source = excluded.source, stopped_at = coalesce(excluded.stopped_at, stopped_at)
+"""
 
 
-class Watch:
-    """One session. `stops` are the files of its waiting stops."""
+class WatchedSession:
+    """`facts` say where its transcript is and how it was run. `stopped_at` is set while a stop waits for a worker."""
 
-    __slots__ = ("facts", "path", "stops")
+    def __init__(self, db: Database, row: tuple[Any, ...]) -> None:
+        self._db = db
+        self._key, source, self.stopped_at, self._read_path, self._read_signature = row
+        self.facts: dict[str, Any] = json.loads(source)
 
-    def __init__(self, path: str, facts: dict[str, Any], stops: list[str]) -> None:
-        self.path = path
-        self.facts = facts
-        self.stops = stops
-
-    def is_due(self) -> bool:
+    def has_news(self) -> bool:
         """Whether the transcript may hold what has not been read."""
-        path, signature = _load(self.path + ".read") or (self.facts["transcript"], "")
-        return bool(self.stops) or not path or signature != signature_of(path)
+        path = json.loads(self._read_path) if self._read_path else self.facts["transcript"]
+        return bool(self.stopped_at) or not path or (self._read_signature or "") != signature_of(path)
 
     def mark_read(self, path: str, signature: str) -> None:
-        files.write(self.path + ".read", json.dumps([path, signature]).encode(), durable=False)
+        self._db.write(
+            "UPDATE transcripts SET read_path = ?, read_signature = ? WHERE session = ?",
+            (json.dumps(path), signature, self._key),
+        )
 
     def release(self) -> None:
-        """Let a session start that waits for these stops go on."""
-        for stop in self.stops:
-            files.remove(stop)
+        """Let a session start that waits for this stop go on. A later stop still waits."""
+        self._db.write(
+            "UPDATE transcripts SET stopped_at = NULL WHERE session = ? AND stopped_at = ?",
+            (self._key, self.stopped_at),
+        )
 
 
 def note_stop(settings: Settings, session: Session, event: Event) -> None:
-    name = _watch(settings, session, event)
-    files.claim(os.path.join(_folder(settings, "pending"), f"{time.time_ns()}.{name}"))
+    _watch(settings, session, event, stopped_at=time.time())
     # The prompt hook cannot rebuild an index that is lost or damaged, and a session may last for days.
     background.spawn(settings, "requests", "learn", "refresh", "model-paced")
 
@@ -63,34 +69,23 @@ def note_stop(settings: Settings, session: Session, event: Event) -> None:
 def catch_up(settings: Settings, session: Session, event: Event) -> None:
     """Have the turns that had no stop read, and wait a moment if a stop is being served just now."""
     deadline = time.monotonic() + _WAIT_SECONDS
-    try:
-        while has_fresh_stop(settings) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        if settings.has_model or any(watch.is_due() for watch in watched(settings)):
-            background.spawn(settings, "learn", "model")
-        _watch(settings, session, event)
-    except OSError:
-        pass  # On a full disk the session must still get its report. The next one catches up.
+    while has_fresh_stop(settings) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    if settings.has_model or any(each.has_news() for each in _watched(session.db)):
+        background.spawn(settings, "learn", "model")
+    _watch(settings, session, event)
 
 
-def watched(settings: Settings) -> list[Watch]:
-    """The recent sessions, and any with a waiting stop. The others are forgotten, and left to dreams."""
-    stops: dict[str, list[str]] = {}
-    for stop in _entries(settings, "pending"):
-        stops.setdefault(stop.partition(".")[2], []).append(os.path.join(_folder(settings, "pending"), stop))
-    names = {name for name in _entries(settings, "watched") if "." not in name} | set(stops)
-    paths = {name: os.path.join(_folder(settings, "watched"), name) for name in names}
-    watches = [Watch(path, _load(path) or {"at": 0}, stops.get(name, [])) for name, path in paths.items()]
-    kept: list[Watch] = []
-    for watch in sorted(watches, key=lambda watch: -watch.facts["at"]):
-        recent = len(kept) < _MOST_WATCHED and time.time() - watch.facts["at"] < _WATCHED_SECONDS
-        if recent or (watch.stops and watch.facts["at"]):
-            kept.append(watch)
-        else:
-            watch.release()
-            files.remove(watch.path)
-            files.remove(watch.path + ".read")
-    return kept[::-1]
+def watched(settings: Settings) -> list[WatchedSession]:
+    """The recent sessions and any with a waiting stop, oldest first. The others are left to dreams."""
+    return _watched(database(settings.private, PATIENT_SECONDS))
+
+
+def has_fresh_stop(settings: Settings) -> bool:
+    if os.path.exists(blocked_path(settings.private)):
+        return False  # Its worker cannot write for now.
+    query = "SELECT 1 FROM transcripts WHERE ? - stopped_at BETWEEN 0 AND ?"
+    return bool(database(settings.private).rows(query, (time.time(), _FRESH_SECONDS)))
 
 
 def signature_of(transcript: str) -> str:
@@ -98,8 +93,18 @@ def signature_of(transcript: str) -> str:
     return files.signature(transcript) + files.signature(transcript + "-wal")
 
 
-def _watch(settings: Settings, session: Session, event: Event) -> str:
-    name = os.path.basename(session.path).partition(".")[0]
+def _watched(db: Database) -> list[WatchedSession]:
+    if db.exists():
+        db.write(
+            "DELETE FROM transcripts WHERE stopped_at IS NULL"
+            " AND (at < ? OR session NOT IN (SELECT session FROM transcripts ORDER BY at DESC LIMIT ?))",
+            (time.time() - _WATCHED_SECONDS, _MOST_WATCHED),
+        )
+    query = "SELECT session, source, stopped_at, read_path, read_signature FROM transcripts ORDER BY at"
+    return [WatchedSession(db, row) for row in db.rows(query)]
+
+
+def _watch(settings: Settings, session: Session, event: Event, stopped_at: float | None = None) -> None:
     facts = {
         "harness": event.harness,
         "session": event.session_id,
@@ -107,32 +112,5 @@ def _watch(settings: Settings, session: Session, event: Event) -> str:
         "folder": settings.folder,
         "headless": event.headless,
         "by_agent": caller.is_agent(in_hook=True),
-        "at": time.time(),
     }
-    files.write(os.path.join(_folder(settings, "watched"), name), json.dumps(facts).encode(), durable=False)
-    return name
-
-
-def has_fresh_stop(settings: Settings) -> bool:
-    if os.path.exists(blocked_path(settings.private)):
-        return False  # Its worker cannot write for now.
-    times = (stop.partition(".")[0] for stop in _entries(settings, "pending"))
-    return any(0 <= time.time() - int(when) / 1e9 < _FRESH_SECONDS for when in times if when.isdigit())
-
-
-def _folder(settings: Settings, name: str) -> str:
-    return os.path.join(settings.private, "learning", name)
-
-
-def _entries(settings: Settings, name: str) -> list[str]:
-    try:
-        return os.listdir(_folder(settings, name))
-    except FileNotFoundError:
-        return []
-
-
-def _load(path: str) -> Any:
-    try:
-        return json.loads(files.read(path) or b"")
-    except ValueError:
-        return None
+    session.db.write(_WATCH, (session.key, time.time(), json.dumps(facts), stopped_at))

@@ -12,6 +12,7 @@ from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.migration.hook_files import move_sessions
 from stilltrue.learn.readers import devin_database, devin_files, registry
 from stilltrue.learn.readers.registry import Found
 from stilltrue.learn.removed_worktrees import Projects
@@ -114,11 +115,9 @@ def ran_under_another_profile(transcript: Transcript, settings: Settings) -> boo
     data = os.path.dirname(os.path.dirname(settings.private))
     profiles = os.listdir(data) if os.path.isdir(data) else []
     privates = [os.path.join(data, profile, os.path.basename(settings.private)) for profile in profiles]
-    seen = [
-        each
-        for each in privates
-        if os.path.exists(Session(each, transcript.harness, transcript.session).path)
-    ]
+    for each in privates:
+        move_sessions(each)
+    seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
     return bool(seen) and settings.private not in seen
 
 

@@ -14,7 +14,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import health, pending
 from stilltrue.learn.extraction import Extraction
-from stilltrue.learn.pending import Watch
+from stilltrue.learn.pending import WatchedSession
 from stilltrue.learn.readers import devin_database, registry
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
@@ -27,13 +27,13 @@ _TRIES_WAITED_FOR = 2
 
 
 def follow(settings: Settings, extraction: Extraction) -> None:
-    watches = [watch for watch in pending.watched(settings) if watch.is_due()]
-    watches.sort(key=lambda watch: not watch.stops)
+    watches = [watch for watch in pending.watched(settings) if watch.has_news()]
+    watches.sort(key=lambda watch: not watch.stopped_at)
     for tries, pause in enumerate(_PAUSES, 1):
         time.sleep(pause)
         lagging = []
         for watch in watches:
-            if not _serve(settings, extraction, watch, last=tries == len(_PAUSES)) and watch.stops:
+            if not _serve(settings, extraction, watch, last=tries == len(_PAUSES)) and watch.stopped_at:
                 lagging.append(watch)
             if watch not in lagging or tries >= _TRIES_WAITED_FOR:
                 watch.release()
@@ -42,7 +42,7 @@ def follow(settings: Settings, extraction: Extraction) -> None:
             break
 
 
-def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) -> bool:
+def _serve(home: Settings, extraction: Extraction, watch: WatchedSession, *, last: bool) -> bool:
     """Whether a new turn was read. A session that fails stays due, so the next session start tries again."""
     facts = watch.facts
     try:
@@ -62,7 +62,7 @@ def _serve(home: Settings, extraction: Extraction, watch: Watch, *, last: bool) 
         raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:
         # Whatever one transcript holds, the other sessions are still served.
-        if last or not (watch.stops or _is_unreadable(error)):
+        if last or not (watch.stopped_at or _is_unreadable(error)):
             log.failure("learn", error)
         if last and _is_unreadable(error):
             with closing(Private(home.private)) as private:
@@ -78,7 +78,7 @@ def _is_unreadable(error: Exception) -> bool:
     return isinstance(error, StilltrueError) and error.code == "bad-transcript"
 
 
-def _transcript_of(watch: Watch) -> Transcript | None:
+def _transcript_of(watch: WatchedSession) -> Transcript | None:
     """None if the harness has not written it yet. Raises `bad-transcript` if it cannot be made out."""
     harness, session, path = (watch.facts[key] for key in ("harness", "session", "transcript"))
     folder = watch.facts["folder"] or ""

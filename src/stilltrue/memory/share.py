@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -236,8 +235,8 @@ def _sessions_needing(private: str) -> Counter[str]:
     from stilltrue.recall.injected import INJECTED
 
     counts: Counter[str] = Counter()
-    for path in glob.glob(os.path.join(glob.escape(session.folder(private)), "*.jsonl")):
-        given = (each.get("notes") for each in session.read_records(path) if each["kind"] == INJECTED)
+    for records in session.every_history(private):
+        given = (each.get("notes") for each in records if each["kind"] == INJECTED)
         counts.update({note_id for notes in given if isinstance(notes, dict) for note_id in notes})
     return counts
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.base.days import today
 from stilltrue.base.session import Session
 from stilltrue.config.harnesses import HARNESSES
 
@@ -64,12 +65,9 @@ class Injected:
 
     def add(self, notes: dict[str, list[str]], **more: object) -> set[str]:
         """Record notes as given. Returns those that a hook running beside this one has just given instead."""
-        seen, process = len(self._session.records()), os.getpid()
-        self._record(INJECTED, notes=notes, agent=self._agent, turn=self._turn, process=process, **more)
+        self._record(INJECTED, notes=notes, agent=self._agent, turn=self._turn, **more)
         taken: set[str] = set()
-        for record in self._session.reread()[seen:]:
-            if record.get("process") == process:
-                break
+        for record in self._session.recorded_meanwhile():
             if record["kind"] == INJECTED and record.get("agent") == self._agent and not record.get("unsure"):
                 taken.update(key for key, state in notes.items() if record["notes"].get(key) == state)
         return taken
@@ -151,8 +149,6 @@ class Injected:
 
 
 def record_recall(private: str, ids: list[str]) -> None:
-    """A recall belongs to no session, so each day's go in a file of their own."""
-    from stilltrue.base.days import today  # not for the tool hook
-
+    """A recall belongs to no session, so each day's count as one."""
     if ids:
         Session(private, "recall", today()).record(RECALLED, notes=ids)

@@ -1,8 +1,9 @@
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
+from stilltrue.config import routing
+from stilltrue.learn import pending
 from tests.hooks.payloads import context, deliver, payload
 from tests.learn.transcripts import Claude
 from tests.sandbox import eventually
@@ -34,8 +35,8 @@ class Chat:
 
     def stops(self, memory):
         self.fire("stop")
-        pending = Path(memory.paths()["private"], "learning", "pending")
-        eventually(lambda: not any(pending.iterdir()))
+        settings = routing.resolve(str(self.folder))
+        eventually(lambda: not any(each.stopped_at for each in pending.watched(settings)))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pytest
 from filelock import FileLock
 
 from stilltrue.gate.policy import MOST_PINNED
+from stilltrue.handlers.conversation import queue
 from tests.hooks.payloads import HARNESSES, payload
 from tests.sandbox import eventually, git, run
 
@@ -189,7 +190,7 @@ def test_under_a_held_lock_requests_queue_in_order_and_say_so(chat, memory, text
         for prompt in ("Remember that CI is slow.", "forget that", "Remember that we use pnpm."):
             assert "queued" in chat.says(prompt).person
         assert texts() == ["We ship weekly."]
-    eventually(lambda: not any(Path(memory.paths()["private"], "requests").iterdir()))
+    eventually(lambda: not queue.waiting(memory.paths()["private"]))
     assert (texts(), texts("retracted")) == (["We ship weekly.", "We use pnpm."], ["CI is slow."])
     assert '"We use pnpm."' in chat.says("thanks").person
 

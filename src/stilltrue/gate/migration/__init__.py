@@ -9,10 +9,13 @@ from collections.abc import Callable
 
 from stilltrue.base import files
 from stilltrue.config.routing import Settings
-from stilltrue.gate.migration import cues
+from stilltrue.gate.migration import cues, hook_files
 from stilltrue.store.store import Store
 
-STEPS: tuple[Callable[[Store], None], ...] = (cues.move_out_of_extra,)
+STEPS: tuple[Callable[[Store], None], ...] = (
+    cues.move_out_of_extra,
+    hook_files.move_into_tables,
+)
 
 
 def is_pending(settings: Settings) -> bool:

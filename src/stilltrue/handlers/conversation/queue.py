@@ -1,4 +1,4 @@
-"""The requests that wait, in order, while another writer has the lock. Each is a file until it is served."""
+"""The requests that wait, in order, while another writer has the lock."""
 
 from __future__ import annotations
 
@@ -7,51 +7,58 @@ import os
 import time
 from dataclasses import asdict
 
-from stilltrue.base import background, files, log, notices
+from filelock import FileLock
+
+from stilltrue.base import background, log, notices
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.handlers.conversation.serving import Request, conversation_for, serve
 from stilltrue.learn import forget as forget_words
 from stilltrue.learn import remember as remember_words
 from stilltrue.memory.context import Context
+from stilltrue.store import request_queue
 
-_FOLDER = "requests"
 
-
-def add(settings: routing.Settings, request: Request) -> None:
-    path = os.path.join(settings.private, _FOLDER, f"{time.time_ns()}.json")
-    files.write(path, json.dumps(asdict(request)).encode())
+def add(settings: routing.Settings, request: Request) -> bool:
+    """False if it could not be stored."""
+    row = (time.time_ns(), json.dumps(asdict(request)))
+    if not request_queue.database(settings.private).write("INSERT INTO requests VALUES (?, ?)", row):
+        return False
     background.spawn(settings, "requests")
+    return True
 
 
 def serve_waiting(context: Context) -> None:
     """The worker's job. The person hears the result with their next prompt."""
-    from filelock import FileLock
-
     private = context.settings.private
     if not waiting(private):
         return
     with FileLock(os.path.join(private, "requests.lock"), mode=0o600):
-        while paths := waiting(private):
-            request = _decoded(files.read(paths[0]) or b"")
-            if request:
-                there = context.under(routing.resolve(request.folder, context.settings.profile))
-                there.agent, there.folder = request.by_agent, request.folder or context.folder
-                talk = conversation_for(there, Session(private, request.harness, request.session), request)
-                if not serve(talk, request):
-                    return
-                if talk.for_person:
-                    notices.post(private, "\n".join(talk.for_person))
-            files.remove(paths[0])
+        while rows := waiting(private):
+            num, data = rows[0]
+            request = _decoded(data)
+            if request and not _serve_late(context, request):
+                return
+            if not request_queue.database(private).write("DELETE FROM requests WHERE num = ?", (num,)):
+                return
 
 
-def waiting(private: str) -> list[str]:
-    folder = os.path.join(private, _FOLDER)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in sorted(names) if name.endswith(".json")]
+def waiting(private: str) -> list[tuple[int, str]]:
+    return request_queue.database(private).rows("SELECT num, request FROM requests ORDER BY num")
 
 
-def _decoded(data: bytes) -> Request | None:
+def _serve_late(context: Context, request: Request) -> bool:
+    private = context.settings.private
+    there = context.under(routing.resolve(request.folder, context.settings.profile))
+    there.agent, there.folder = request.by_agent, request.folder or context.folder
+    talk = conversation_for(there, Session(private, request.harness, request.session), request)
+    is_served = serve(talk, request)
+    if is_served and talk.for_person:
+        notices.post(private, "\n".join(talk.for_person))
+    return is_served
+
+
+def _decoded(data: str) -> Request | None:
     try:
         request = Request(**json.loads(data))
         request.forget = request.forget and forget_words.Request(*request.forget)

@@ -74,8 +74,11 @@ def _serve_or_queue(talk: Conversation, request: Request) -> None:
         talk.tell("the memory is busy with another writer. Try again in a moment.")
     elif any(screen(each.text) for each in request.statements):
         talk.tell("not saved: the text was flagged, and the memory is too busy to quarantine it now.")
+    elif not queue.add(settings, request):
+        talk.tell(
+            "not done: the memory is busy, and the request could not be queued. Say it again in a moment."
+        )
     else:
-        queue.add(settings, request)
         talk.tell("the memory is busy, so that is queued. You will see the result with a later message.")
         talk.instruct(
             "the user's request to the memory is queued. Do not save or change a note for it yourself."

@@ -12,11 +12,20 @@ from stilltrue.checks.last_results import every_checkout
 from stilltrue.note import Note
 from stilltrue.store.bullet import encode_text
 from stilltrue.store.repo import Repo
+from stilltrue.sync.purge import hook_tables
 
 # A shorter text is too likely to be found by chance.
 _SHORTEST = 8
 # The databases and the session copies are cleaned in their own ways, and the rest of these hold no text.
-_NOT_SEARCHED = ("state.db", "state.db-journal", "checkouts", "checkouts.json", "journal.json", "trust")
+_NOT_SEARCHED = (
+    "state.db",
+    "state.db-journal",
+    "checkouts",
+    "checkouts.json",
+    "journal.json",
+    "trust",
+    *hook_tables.FILES,
+)
 _GIT_LEFTOVERS = (
     "logs", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "COMMIT_EDITMSG", "rr-cache", "lost-found", "stilltrue",
     "stilltrue-clone", "objects/info/commit-graph", "objects/info/commit-graphs", "objects/pack/multi-pack-index",
@@ -56,9 +65,10 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
             folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
         paths += [os.path.join(folder, name) for name in names if name not in _NOT_SEARCHED]
     named = {*quotes, *(name.encode() for name in ids)}
+    hook_tables.scrub(private, lambda data: without(data, quotes), lambda data: without(data, named))
     for path in paths:
         data = b"" if path.endswith(".lock") else files.read(path) or b""
-        kept = without(data, named if os.path.dirname(path) == notices.folder(private) else quotes)
+        kept = without(data, quotes)
         if kept != data and kept and b"\0" not in data:
             files.write(path, kept)
         elif kept != data:

@@ -1,0 +1,98 @@
+"""Sessions, notices, watched transcripts, dream days and queued requests were files in the private folder."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from stilltrue.base import folders, notices, session
+from stilltrue.base.database import Database
+from stilltrue.errors import StilltrueError
+from stilltrue.store import request_queue
+from stilltrue.store.store import Store
+
+_Rows = Iterator[Sequence[object]]
+# A hook may have added rows since the upgrade. Those from the files are older, so they get lower numbers.
+_ADD_RECORD = "INSERT INTO records VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM records), ?, ?, ?, ?)"
+_ADD_NOTICE = "INSERT INTO notices VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM notices), ?, ?, 0)"
+_ADD_DAY = "INSERT OR IGNORE INTO daily_jobs VALUES (?, ?)"
+
+
+def move_into_tables(store: Store) -> None:
+    move_sessions(store.settings.private)
+    private = Path(store.settings.private)
+    db = session.database(str(private), session.PATIENT_SECONDS)
+    _insert(db, _ADD_NOTICE, _notices(private / "notices"))
+    _insert(db, _ADD_DAY, _days(private))
+    _insert(
+        db, "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", _transcripts(private / "learning")
+    )
+    requests = request_queue.database(str(private))
+    _insert(requests, "INSERT OR IGNORE INTO requests VALUES (?, ?)", _requests(private / "requests"))
+    for name in ("notices", "dreamt", "learning", "requests"):
+        shutil.rmtree(private / name, ignore_errors=True)
+    for name in ("fired", "deliveries"):
+        shutil.rmtree(Path(folders.hook_folder(), name), ignore_errors=True)
+
+
+def move_sessions(private: str) -> None:
+    """Also for a profile that is not open, since its sessions must be kept out of every other."""
+    db = session.database(private, session.PATIENT_SECONDS)
+    for path in Path(private, "sessions").glob("*.jsonl"):
+        key = _session_key(path.stem)
+        lines = map(_parsed, path.read_bytes().splitlines())
+        records = [line for line in lines if isinstance(line, dict) and "kind" in line]
+        folder = next(filter(None, (record.get("folder") for record in records)), None)
+        _insert(db, "INSERT OR REPLACE INTO sessions VALUES (?, ?)", iter([(key, json.dumps(folder))]))
+        rows = ((key, each.pop("kind"), each.pop("at", 0), json.dumps(each)) for each in reversed(records))
+        _insert(db, _ADD_RECORD, rows)
+        path.unlink(missing_ok=True)
+
+
+def _session_key(name: str) -> str:
+    """A file was named HARNESS-ID-CHECKSUM. The ids of all harnesses are plain enough to stand there whole."""
+    harness = "claude-code" if name.startswith("claude-code-") else name.partition("-")[0]
+    return session.key_of(harness, name[len(harness) + 1 :].rpartition("-")[0])
+
+
+def _notices(folder: Path) -> _Rows:
+    for path in sorted(folder.glob("*.*"), reverse=True):
+        if path.suffix[1:] in (notices.ANY, notices.START, notices.IMPORTANT):
+            yield path.suffix[1:], path.read_bytes().decode(errors="replace")
+
+
+def _days(private: Path) -> _Rows:
+    for path in (private / "dreamt").glob("*"):
+        yield "dream", path.name
+    for path in (private / "notices").glob("mentioned"):
+        yield notices.MENTION, path.read_bytes().decode(errors="replace").partition(" ")[0]
+
+
+def _transcripts(folder: Path) -> _Rows:
+    stopped = {path.suffix[1:] for path in (folder / "pending").glob("*.*")}
+    for path in (folder / "watched").glob("*"):
+        facts, read = _parsed(path.read_bytes()), path.with_suffix(".read")
+        if not path.suffix and isinstance(facts, dict):
+            read_path, signature = (read.exists() and _parsed(read.read_bytes())) or (None, None)
+            key, at = session.key_of(facts["harness"], facts["session"]), facts.pop("at")
+            stopped_at = at if path.name in stopped else None
+            yield key, at, json.dumps(facts), stopped_at, read_path and json.dumps(read_path), signature
+
+
+def _requests(folder: Path) -> _Rows:
+    for path in folder.glob("*.json"):
+        if path.stem.isdigit():
+            yield int(path.stem), path.read_bytes().decode(errors="replace")
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return json.loads(data)
+    except ValueError:
+        return None  # A write that a crash or a full disk cut short.
+
+
+def _insert(db: Database, statement: str, rows: _Rows) -> None:
+    if db.write_many(statement, rows) is None:
+        raise StilltrueError("io", f"{db.path} cannot be written. `stilltrue doctor` shows why.")
