@@ -5,6 +5,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from stilltrue import Memory
+from tests import programs
 from tests.sandbox import make_project
 
 settings.register_profile(
@@ -49,6 +51,10 @@ def project(home, monkeypatch):
 
 @pytest.fixture
 def memory(project):
-    from stilltrue import Memory
-
     return Memory()
+
+
+@pytest.fixture
+def real_processes(monkeypatch):
+    """For a test about the process itself: each command, hook and worker gets one of its own."""
+    monkeypatch.setattr(programs, "always_start_processes", True)

@@ -1,16 +1,17 @@
-"""Real projects and real processes for tests."""
+"""Real git projects, and the command line, for tests."""
 
 import ctypes
 import json
 import os
 import subprocess
-import sysconfig
 import time
 from pathlib import Path
 
 import pytest
 
-BIN = Path(sysconfig.get_path("scripts"))
+from tests import programs
+
+BIN = programs.BIN
 IN_WINE = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
@@ -51,16 +52,10 @@ def make_project(folder, files=None, remote=None):
 
 
 def run(program, *args, stdin="", env=None, cwd=None):
-    """Run one of the installed executables."""
-    return subprocess.run(
-        [str(BIN / program), *map(str, args)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        env={**os.environ, **(env or {})},
-        timeout=120,
-    )
+    """Run one of the installed executables, with text in and out."""
+    done = programs.execute(program, args, stdin.encode(), env, cwd)
+    done.stdout, done.stderr = (data.decode().replace("\r\n", "\n") for data in (done.stdout, done.stderr))
+    return done
 
 
 def cli(*args, status=0, **options):
@@ -75,5 +70,5 @@ def eventually(probe, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := probe()):
         assert time.monotonic() < deadline, "the background work never showed"
-        time.sleep(0.1)
+        time.sleep(0.02)
     return value

@@ -2,10 +2,9 @@
 
 import json
 import os
-import subprocess
 import uuid
 
-from tests.sandbox import BIN
+from tests.programs import execute
 
 HARNESSES = ("claude-code", "devin", "cursor", "codex", "gemini")
 PROGRAMS = {
@@ -47,14 +46,8 @@ def payload(harness, hook, folder, session="one", **more):
 
 def deliver(hook, sent, *args, env=None, cwd=None, python=()):
     """Run a hook executable, hold it to what every harness needs, and give its answer."""
-    done = subprocess.run(
-        [*python, str(BIN / PROGRAMS[hook]), *args],
-        input=sent if isinstance(sent, bytes) else json.dumps(sent, ensure_ascii=False).encode(),
-        capture_output=True,
-        env={**os.environ, **(env or {})},
-        cwd=cwd or os.path.expanduser("~"),
-        timeout=120,
-    )
+    data = sent if isinstance(sent, bytes) else json.dumps(sent, ensure_ascii=False).encode()
+    done = execute(PROGRAMS[hook], args, data, env, cwd or os.path.expanduser("~"), through=python)
     assert (done.returncode, done.stderr) == (0, b"")
     assert len(done.stdout) <= 9000
     return json.loads(done.stdout or "{}")
