@@ -176,30 +176,6 @@ def test_use_on_another_machine_travels_and_keeps_a_note(memory, add, repo, proj
     assert used.id in memory.last_used()
 
 
-def test_a_crowded_file_is_grouped_by_topic_and_linked(memory, add, repo):
-    add(*(f"Ledger rule {word}{n} holds." for n in range(20) for word in "ab"), tags=["Billing"])
-    add(*(f"The fixture f{n} is for tests of m{n}." for n in range(12)), "A stray remark.")
-    before = {note.id: note.revision for note in active(memory).values()}
-
-    assert actions(memory.dream()) == ["move", "move"]
-
-    after = active(memory)
-    assert {note.id: note.revision for note in after.values()} == before
-    assert {note.file.rpartition("/")[2] for note in after.values()} == {
-        "billing.md",
-        "testing.md",
-        "notes.md",
-    }
-    assert "/billing]]" in next(repo.glob("projects/*/notes.md")).read_text()
-    assert memory.dream().changes == []
-
-
-def test_a_persons_own_crowded_file_is_left_alone(memory, repo):
-    write_files(repo, {"mine.md": "".join(f"- The fixture f{n} is for tests of m{n}.\n" for n in range(80))})
-
-    assert memory.dream().changes == []
-
-
 def test_the_index_keeps_only_links_that_work(memory, repo):
     memory.retain("Prices are in cents.")
     ours = (repo / "MEMORY.md").read_text().splitlines()[-1]

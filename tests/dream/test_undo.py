@@ -37,14 +37,13 @@ def test_undo_restores_every_byte_and_is_not_redone(memory, add, repo):
         {"content": "Always keep commits small.", "source": "s:1"},
         added=LONG_AGO,
     )
-    add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
     write_files(repo, {"mine.md": BY_HAND.replace("\n", "\r\n")})
     with (repo / "MEMORY.md").open("a") as index:
         index.write("- [[gone]]\n- [[old/mine]]\n")
     notes, files = active(memory), pages(repo)
 
     dream = memory.dream()
-    assert actions(dream) == ["merge"] * 3 + ["move"] + ["relink"] * 2 + ["retire"] * 2
+    assert actions(dream) == ["merge"] * 3 + ["relink"] * 2 + ["retire"] * 2
     before = commits(repo)
 
     assert cli("dream", "--undo")["id"] == dream.id
@@ -60,11 +59,11 @@ def test_undo_restores_every_byte_and_is_not_redone(memory, add, repo):
 def test_undo_keeps_what_was_written_since(memory, add, repo):
     keeper = memory.retain("Keep commits small.")
     add({"content": "Always keep commits small.", "source": "s:1"}, PASSING, added=LONG_AGO)
-    moved = add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
+    others = add("The first fixture is slow.", "The second fixture is flaky.")
     dream = memory.dream()
     memory.supersede(keeper.id, "Keep commits under a screenful.")
-    memory.supersede(moved[0].id, "The first fixture is gone.")
-    memory.retract(moved[1].id)
+    memory.supersede(others[0].id, "The first fixture is gone.")
+    memory.retract(others[1].id)
     memory.retain("Prices are in cents.")
     add("Use pnpm.", "Always use pnpm.")
     later = memory.dream()
@@ -74,7 +73,6 @@ def test_undo_keeps_what_was_written_since(memory, add, repo):
 
     assert texts(memory) == sorted([*since, "Always keep commits small.", PASSING])
     assert active(memory)[keeper.id].sources == ()
-    assert not list(repo.rglob("testing.md")) and b"testing]]" not in b"".join(pages(repo).values())
     assert memory.undo_dream().id == later.id
 
 
@@ -92,17 +90,13 @@ def test_undo_works_on_another_machine(memory, add, repo, home):
 def test_a_dream_and_its_undoing_travel_by_sync(home):
     remote = make_remote(home / "remote.git")
     laptop, desktop = (Machine(home, name, remote) for name in ("laptop", "desktop"))
-    lines = [
-        "Use pnpm.",
-        "Always use pnpm.",
-    ]
-    lines += [f"The fixture f{n} is for tests of m{n}." for n in range(60)]
+    lines = ["Use pnpm.", "Always use pnpm.", "The last fixture is slow."]
     write_files(home, {"notes.md": "".join(f"- {line}\n" for line in lines)})
-    moved = laptop.import_notes(home / "notes.md").notes[-1]
+    other = laptop.import_notes(home / "notes.md").notes[-1]
     laptop.write({"mine.md": f"- {PASSING} [added: {LONG_AGO}; origin: agent]\n"})
     settle(laptop, desktop)
-    assert actions(laptop.dream()) == ["merge", "move", "retire"]
-    desktop.supersede(moved.id, "The last fixture is gone.")
+    assert actions(laptop.dream()) == ["merge", "retire"]
+    desktop.supersede(other.id, "The last fixture is gone.")
     before = desktop.texts()
     settle(laptop, desktop)
     assert len(desktop.texts()) == len(before) - 2
@@ -112,17 +106,6 @@ def test_a_dream_and_its_undoing_travel_by_sync(home):
 
     assert laptop.texts() == before and laptop.files() == desktop.files()
     assert laptop.dream().changes == [] and laptop.list("retracted") == []
-
-
-def test_a_topic_file_that_got_a_note_of_its_own_keeps_its_link(memory, add, repo):
-    add(*(f"The fixture f{n} is for tests of m{n}." for n in range(60)))
-    memory.dream()
-    with next(repo.rglob("testing.md")).open("a") as topic:
-        topic.write("- Written later\n")
-
-    memory.undo_dream()
-
-    assert len(texts(memory)) == 61 and b"/testing]]" in b"".join(pages(repo).values())
 
 
 def test_a_restored_note_is_left_alone_and_undo_respects_a_later_retraction(memory, add):

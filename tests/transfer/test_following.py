@@ -5,6 +5,7 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue.errors import StilltrueError
+from tests.leaks import TOKEN, places_holding
 from tests.sandbox import cli, commit, write_files
 
 BEFORE = "- Use pnpm, never npm.\n- Prices are in cents.\n- Squash every merge.\n"
@@ -196,3 +197,17 @@ def test_a_rule_that_is_all_prose_gives_its_paragraphs(memory, project):
     files = {".cursor/rules/sql.mdc": rule, "CLAUDE.md": "This file guides Claude Code.\n"}
     (note,) = imported(memory, project, files).values()
     assert (note.text, note.paths) == ("Write keywords in capitals.", ("*.sql",))
+
+
+def test_an_imports_receipt_keeps_no_purged_or_flagged_text(memory, project, home):
+    (note,) = imported(memory, project, {"AGENTS.md": "- Feed the walrus at noon.\n"}).values()
+    imported(
+        memory, project, {"AGENTS.md": f"- Feed the walrus at ten.\n- Log in with {TOKEN}\n- Be brief.\n"}
+    )
+    (project / "AGENTS.md").unlink()
+
+    memory.retract(memory.list("quarantined")[0].id)
+    memory.purge(note.id)
+
+    assert places_holding("walrus", home) == places_holding(TOKEN, home) == []
+    assert [each.text for each in memory.undo_import()] == ["Be brief."]

@@ -83,7 +83,8 @@ _DREAM, _UNDONE = "dream", "undone"
 class Step(NamedTuple):
     """One change. `hash`, `file` and `line` find the note's bullet in the commit before the dream.
 
-    A merge has a `keep` step beside it, for the note that gained from it. A move names its notes in `moved`.
+    A merge has a `keep` step beside it, for the note that gained from it. Only version 0.1 made
+    a move, which names its notes in `moved`.
     """
 
     action: str

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from stilltrue.base import days
-from stilltrue.dream import duplicates, index_links, retire, topics
-from stilltrue.dream.clock import Clock
+from stilltrue.dream import clock, duplicates, index_links, retire
 from stilltrue.dream.duplicates import Merge, is_protected
 from stilltrue.dream.journal import DreamChange, Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
@@ -53,13 +52,11 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
 class Plan:
     """Making one changes nothing."""
 
-    def __init__(
-        self, store: Store, journal: Journal, usage: Usage, staleness: Staleness, clock: Clock
-    ) -> None:
+    def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
         self.steps: list[Step] = []
         # The notes of the person's that they are asked to retract, each with the reason.
         self.requests: list[tuple[Note, str]] = []
-        self._clock = clock
+        self._has_jumped = clock.has_jumped(store, usage)
         self._reworded = store.private.all(REWORDED)
         held = [
             note for note in store.private.held() if note.action == "retract" and note.origin == "inferred"
@@ -85,9 +82,6 @@ class Plan:
         self._retire(retire.unused(self._unprotected(), usage, past))
         self._tell_copies_apart(store)
 
-        moved_before = {note_id for step in journal.steps("move") for note_id in step.moved}
-        movable = (note for note in self._left.values() if note.id not in moved_before)
-        self.steps += topics.moves(movable, headings, store.index)
         undone = journal.undone_hashes()
         self.steps += (step for step in index_links.repairs(store) if step.hash not in undone)
 
@@ -99,9 +93,6 @@ class Plan:
                 gate.withdraw(self._notes[step.id], UPKEEP, reason=DREAMT + step.reason)
             elif step.action == "merge":
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
-            elif step.action == "move":
-                for note in map(self._notes.__getitem__, step.moved):
-                    gate.layout.rewrite(note.but(file=step.into))
             elif step.action == "relink":
                 index_links.mend(gate.layout.document(step.file), step)
 
@@ -118,15 +109,9 @@ class Plan:
 
     def _unprotected(self) -> list[Note]:
         """Those that age or disuse may count against."""
-        if self._clock.has_jumped:
+        if self._has_jumped:
             return []
-        return [
-            note
-            for note in self._left.values()
-            if not (
-                is_protected(note) or note.id in self._kept or days.written(note) in self._clock.false_days
-            )
-        ]
+        return [note for note in self._left.values() if not (is_protected(note) or note.id in self._kept)]
 
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
         """What a person wrote or imported is only ever proposed, and only once."""

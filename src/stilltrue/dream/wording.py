@@ -94,20 +94,3 @@ CONSEQUENCE = (
     r"(?:so|it|it's|its|they|this|that|use|skip|ignore|retry|wait|ask|try|expect|will|we'll|i'll|"
     r"revert|re-?enable|remove (?:it|this)|switch back|don't (?:touch|worry|bother|restart|merge|deploy))\b"
 )
-
-# Topics, for the notes of a crowded file that have no tag in common.
-
-TOPICS = {
-    "testing": "test tests testing pytest jest vitest mock mocks fixture fixtures coverage e2e flaky assertion",
-    "releases": "deploy deploys deployment release releases publish staging production rollback changelog",
-    "ci": "ci pipeline workflow workflows jenkins",
-    "database": "database db sql postgres mysql sqlite migration migrations schema query queries redis",
-    "git": "git commit commits branch branches rebase merge pr prs push review",
-    "style": "style lint linter format formatting naming eslint prettier ruff indentation imports types comments",
-    "build": "build builds install dependency dependencies npm pnpm yarn pip cargo docker makefile lockfile",
-    "api": "api endpoint endpoints request requests response http graphql route routes",
-    "interface": "ui css component components react frontend layout accessibility tailwind",
-    "security": "security auth authentication secret secrets token tokens permission permissions credentials",
-    "errors": "error errors exception exceptions log logs logging metrics monitoring",
-    "docs": "docs documentation readme docstring docstrings",
-}

@@ -224,33 +224,20 @@ class Gate:
         reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
         return self._admit(note.but(reasons=()), reasons, not trusted or bool(note.supersedes))
 
-    def reinstate(self, note: Note, *, in_place: bool = False) -> None:
-        """Take back a dream's retraction. With `in_place`, the caller puts the bullet back where it stood."""
-        for tombstone in self._change.tombstones(text_hash(note.text)):
-            if tombstone.id == note.id:
-                self._change.remove_tombstone(tombstone)
-        if in_place:
-            self._change.drop_held(note.id)
-        else:
-            self._change.put(note.but(file=""))
-
     def confirm_removal(self, note: Note) -> None:
         """Record that the person meant a note to go, so that no other machine asks again."""
         self._change.add_tombstone(note, REMOVED)
 
-    def revert(self, before: Note | None, after: Note | None) -> None:
-        """Undo a write of the person's. `before` has passed the gate in that status already."""
+    def revert(self, before: Note | None, now: Note | None, reason: str = "") -> Note | None:
+        """Give a note an earlier state, in which it has passed the gate already. None if nothing is left to do."""
         if before is None or before.status == "retracted":
-            if after and after.status != "retracted":
-                self.withdraw(after, "user")
-        elif before.status != "active":
-            if after and after.status == "active":
-                self._change.drop(after)
-            self._change.hold(before)
-        elif after and after.status == "active":
-            self._replace(after, before.but(sources=after.sources))
-        else:
-            self._activate(before)
+            return self.withdraw(now, "user", reason=reason) if now and now.status != "retracted" else None
+        if before.status == "active":
+            return self._replace(now, before) if now and now.status == "active" else self._activate(before)
+        if now and now.status == "active":
+            self._change.drop(now)
+        self._change.hold(before)
+        return before
 
     def lift(self, tombstone: Tombstone) -> None:
         """Remove the tombstone of a text that is active again."""

@@ -24,7 +24,7 @@ from stilltrue.store.store import LOCK_SECONDS, Store
 
 if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
-    from stilltrue.memory.receipt import Receipt
+    from stilltrue.gate.receipt import Receipt
 
 _Call = TypeVar("_Call", bound=Callable[..., Any])
 

@@ -43,13 +43,13 @@ class DreamCases(UseCases):
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest that stands. Later writes stay, and no dream does it again."""
         from stilltrue.dream.journal import DreamReader, Journal
-        from stilltrue.dream.undo import Undo
+        from stilltrue.dream.undo import take_back
 
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
             journal = Journal(gate.store.repo)
             entry = journal.standing(id)
-            Undo(gate, entry).run()
+            take_back(gate, entry)
             journal.record_undoing(gate, entry.id)
             gate.message = f"Undo dream {entry.id}"
         with self._context.reading() as store:
@@ -84,8 +84,7 @@ def _announce(context: Context, message: str) -> None:
 
 def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
     from stilltrue.base import days
-    from stilltrue.dream import schedule
-    from stilltrue.dream.clock import Clock
+    from stilltrue.dream import clock, schedule
     from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
     from stilltrue.dream.plan import Plan, pack
     from stilltrue.dream.retire import Staleness
@@ -96,17 +95,16 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
         staleness = Staleness(store)
         if dry_run:
             usage = Usage(store)
-            plan = Plan(store, Journal(store.repo), usage, staleness, Clock(store, usage))
+            plan = Plan(store, Journal(store.repo), usage, staleness)
             asked = [DreamChange("", "propose", note.text, reason, note.id) for note, reason in plan.requests]
             return dream._replace(changes=DreamReader(store).changes(plan.steps) + asked)
     with context.writing("Record which notes are in use") as gate:
         store = gate.store
         store.repo.check_open()
         journal, usage = Journal(store.repo), Usage(store)
-        clock = Clock(store, usage)
         # Another machine may have had today's dream.
         if not (once_a_day and journal.last_day() == days.today()):
-            plan = Plan(store, journal, usage, staleness, clock)
+            plan = Plan(store, journal, usage, staleness)
             if plan.steps:
                 dream = dream._replace(
                     id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
@@ -117,9 +115,9 @@ def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) 
             dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
         usage.publish(gate)
         usage.fold()
-        if not clock.has_jumped:
+        if not clock.has_jumped(store, usage):
             usage.clear_old_sessions()
-        clock.record_today()
+        clock.record_today(store)
         staleness.save(store)
     schedule.close_day(context.settings)
     try:

@@ -169,10 +169,6 @@ class Index(Catalog):
     def file_scopes(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT path, scope FROM files"))
 
-    def file_sizes(self) -> dict[str, int]:
-        """In notes."""
-        return dict(self.db.execute("SELECT file, count(*) FROM notes GROUP BY file"))
-
     def scope_and_size(self, path: str) -> tuple[str | None, int]:
         """The scope is None if there is no such file."""
         query = "SELECT (SELECT scope FROM files WHERE path = :path), count(*) FROM notes WHERE file = :path"

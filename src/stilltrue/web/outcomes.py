@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from stilltrue.memory.receipt import Receipt
+    from stilltrue.gate.receipt import Receipt
 
 _KEPT = 500
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from starlette.responses import Response
 
 from stilltrue.base.paging import page_of
 from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
+
+if TYPE_CHECKING:
+    from stilltrue.gate.receipt import Receipt
 
 _PAGE_SIZE = 20
 _RIVALS_SHOWN = 3
