@@ -26,10 +26,7 @@ def learned(memory, session):
         ("docker-compose up -d", "docker compose up -d", True),
         ("gradle build", "./gradlew build", True),
         ("./check.sh", "bash ./check.sh", True),
-        ("npm install", "npm install --legacy-peer-deps", True),
-        ("npm lint", "npm run lint", True),
-        ("make test", "make tests", True),
-        ("npm run test", "npm run test:unit", True),
+        ("python a/x.py", "python b/x.py", False),
         ("npm test", "npm test", False),
         ("npm test", "npm run lint", False),
         ("npm test", "npm install", False),
@@ -89,19 +86,3 @@ def test_one_habit_gives_one_note_without_the_arguments_of_the_moment(project, m
         "`pytest` fails here; use `uv run pytest`.",
         "`python a.py` fails here; use `python3 a.py`.",
     ]
-
-
-def test_a_path_that_was_found_is_proposed_with_a_check(project, memory):
-    [note] = memory.extract(
-        Claude(project).reads("deploy.sh", found=False).runs("cat scripts/deploy.sh").path
-    )
-    assert note.text == "There is no `deploy.sh`; the right path is `scripts/deploy.sh`."
-    assert memory.show(note.id).verdict == "verified"
-    (project / "scripts/deploy.sh").unlink()
-    assert memory.show(note.id).verdict == "stale"
-
-
-def test_another_file_of_the_same_name_is_no_discovery(project, memory):
-    write_files(project, {"big/deploy.sh": "", "b/index.ts": ""})
-    session = Claude(project).reads("big/deploy.sh", found=False).reads("scripts/deploy.sh")
-    assert learned(memory, session.reads("a/index.ts", found=False).reads("b/index.ts")) == []

@@ -31,15 +31,8 @@ def test_a_file_outside_the_harnesss_folder_is_found_again(memory):
 
 
 def test_a_discovery_cites_the_call_that_worked(project, memory):
-    session = (
-        Claude(project)
-        .runs("npm test", 1)
-        .runs("pnpm test")
-        .reads("deploy.sh", False)
-        .reads("scripts/deploy.sh")
-    )
-    command, path = memory.extract(session.path)
-    assert results(command) == results(path) == ["confirmed"]
+    [command] = memory.extract(Claude(project).runs("npm test", 1).runs("pnpm test").path)
+    assert results(command) == ["confirmed"]
     assert results(command.but(text="`npm test` fails here; use `yarn test`.")) == ["mismatch"]
 
 

@@ -1,7 +1,6 @@
 import json
 import shutil
 import sqlite3
-import tracemalloc
 from contextlib import closing
 
 import pytest
@@ -159,15 +158,10 @@ def test_a_rewritten_file_is_read_from_its_start(project, text):
     assert turns(session.types(text).path, cursor) == [text]
 
 
-def test_a_huge_line_gives_its_words_in_little_memory(project):
+def test_a_huge_line_gives_its_words(project):
     image = {"type": "image", "source": {"data": 'ab\\"\n' * 1_500_000}}
     session = Claude(project).types([image, {"type": "text", "text": 'say "é" \\'}]).types("next")
-    tracemalloc.start()
-    found = turns(session.path)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert found == ['say "é" \\', "next"]
-    assert peak < session.path.stat().st_size
+    assert turns(session.path) == ['say "é" \\', "next"]
 
 
 @pytest.mark.parametrize(

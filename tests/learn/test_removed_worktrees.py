@@ -29,25 +29,10 @@ def test_git_still_lists_a_worktree_that_was_only_deleted(worktree):
     assert workspaces() == ["example.com/acme/shop"]
 
 
-@pytest.mark.parametrize("merged", [False, True])
-def test_the_branch_tells_once_git_has_removed_it(project, worktree, merged):
-    Claude(worktree).types(LESSON, gitBranch="fix-login")
-    git(project, "worktree", "remove", worktree)
-    if merged:
-        git(project, "merge", "-q", "fix-login")
-        git(project, "branch", "-d", "fix-login")
-    assert workspaces() == ["example.com/acme/shop"]
-
-
-@pytest.mark.parametrize("key", ["repository_url", "commit_hash"])
-def test_codex_records_the_remote_and_the_commit(project, worktree, key):
-    facts = {
-        "repository_url": "https://example.com/acme/shop.git",
-        "commit_hash": git(worktree, "rev-parse", "HEAD"),
-    }
+def test_codex_records_the_remote(project, worktree):
     session = Codex(worktree)
     header = json.loads(session.path.read_text())
-    header["payload"]["git"] = {key: facts[key]}
+    header["payload"]["git"] = {"repository_url": "https://example.com/acme/shop.git"}
     session.path.write_text(json.dumps(header) + "\n")
     session.types(LESSON)
     git(project, "worktree", "remove", worktree)
@@ -55,6 +40,6 @@ def test_codex_records_the_remote_and_the_commit(project, worktree, key):
 
 
 def test_without_evidence_no_project_is_guessed(project, worktree):
-    Claude(worktree).types(LESSON, gitBranch="main")
+    Claude(worktree).types(LESSON, gitBranch="fix-login")
     git(project, "worktree", "remove", worktree)
     assert workspaces() == [worktree.as_posix()]

@@ -62,11 +62,6 @@ class Claude:
     def runs(self, command, status=0, output="ok"):
         return self.calls("Bash", {"command": command}, status and f"Exit code {status}\n{output}", output)
 
-    def reads(self, path, found=True):
-        return self.calls(
-            "Read", {"file_path": str(self.folder / path)}, not found and "File does not exist."
-        )
-
     def edits(self, path):
         return self.calls("Edit", {"file_path": str(self.folder / path)})
 

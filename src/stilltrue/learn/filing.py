@@ -37,8 +37,8 @@ class Filing:
         self.learned: dict[str, int | str] = {}
 
     def file(self, transcript: Transcript, lesson: Lesson) -> None:
-        text = lesson.text.encode(errors="replace").decode()
-        source = transcript.cite(lesson.message).encode(errors="replace").decode()[: fields.MAX_FIELD]
+        text = lesson.text
+        source = transcript.cite(lesson.message)[: fields.MAX_FIELD]
         origin = "user" if lesson.stated and self._trusted else "inferred"
         saved = self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text))
         if saved is not None or lesson.withdrawn:
@@ -55,7 +55,7 @@ class Filing:
         root = workspace.root if workspace else None
         checks = [
             spec
-            for each in lesson.rests_on
+            for each in lesson.cites
             for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
         ]
         draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)

@@ -51,8 +51,8 @@ class Lesson:
     stated: bool = False
     everywhere: bool = False
     said_at: float = 0
-    # Commands and files that the lesson rests on. Each gets a derived check, if one passes now.
-    rests_on: tuple[str, ...] = ()
+    # Commands and files that the lesson depends on. Each gets a derived check, if one passes now.
+    cites: tuple[str, ...] = ()
     doubtful: bool = False
     # The person interrupted the turn that asked for it, and sent other words instead.
     withdrawn: bool = False

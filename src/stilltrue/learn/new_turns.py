@@ -36,7 +36,7 @@ def read_new(
     saved = private.get(_CURSORS, transcript.key, {})
     cursor = Cursor(**saved.get("cursor", {}))
     before = cursor.offset, cursor.fingerprint
-    discoveries = Discoveries(transcript.folder, saved.get("failures", []))
+    discoveries = Discoveries(transcript.folder, saved.get("failed", []))
     # A hook may know that a run is headless where the transcript does not say.
     headless = headless or saved.get("headless", False)
     by_turn: dict[str, list[Lesson]] = {}
@@ -57,8 +57,8 @@ def read_new(
     if not saved or (cursor.offset, cursor.fingerprint) != before:
         # A command may hold a secret, and only quarantine may keep one.
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
-        failures = [failure for failure in discoveries.state() if not screen(failure[1])]
-        saved_cursor = {"cursor": cursor.saved(), "failures": failures, "headless": headless}
+        failures = [failure for failure in discoveries.failures if not screen(failure.command)]
+        saved_cursor = {"cursor": cursor.saved(), "failed": failures, "headless": headless}
     return NewTurns(transcript, found, list(by_turn), headless, cursor.understood, saved_cursor)
 
 

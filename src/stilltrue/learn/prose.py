@@ -9,7 +9,8 @@ from typing import NamedTuple
 from stilltrue.learn.wording.cue import TOOLS
 from stilltrue.text.fold import fold
 
-_FENCE = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
+# Wider than markdown's fences: in a chat, people open and close one in the middle of a line.
+_TRIPLE_QUOTED = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
 _ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S | re.M)
 _LONG_QUOTATION = re.compile(r"(?:^|(?<=[\s:]))[\"“][^\"“”]{0,3000}\n[^\"“”]{0,3000}[\"”]")
 # From a line like one of these on, the message is somebody else's text.
@@ -79,7 +80,7 @@ def sentences(message: str) -> list[Sentence]:
     if " Severity" in message and _REVIEW.search(message):
         return []
     text = message[:LONGEST_MESSAGE].replace("\r\n", "\n").replace("\r", "\n")
-    for marks, block in (('`~"', _FENCE), ("<", _ELEMENT), ('"“', _LONG_QUOTATION)):
+    for marks, block in (('`~"', _TRIPLE_QUOTED), ("<", _ELEMENT), ('"“', _LONG_QUOTATION)):
         if any(mark in text for mark in marks):
             text = block.sub("\n", text)
     found: list[Sentence] = []

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from stilltrue.base import files, git
+from stilltrue.base import files
 from stilltrue.base.session import Session
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.origin import normalise_remote
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import Workspace, locate
-from stilltrue.errors import StilltrueError
 from stilltrue.learn.transcript import Transcript
-
-# Every project has one of these, so they tell none from another.
-_COMMON_BRANCHES = ("", "HEAD", "main", "master", "trunk", "develop", "dev")
 
 
 class Projects:
@@ -29,23 +25,16 @@ class Projects:
         self._folders = set(filter(None, folders))
 
     def place(self, transcript: Transcript) -> Transcript:
-        """The transcript in its project's main checkout, if one kind of evidence points to one project."""
+        """The transcript in its project's main checkout, if git, its remote or our hooks' record names one."""
         folder = transcript.folder
         if not folder or os.path.isdir(folder) or ((around := locate(folder)) and around.git_dir):
             return transcript
         session = Session(self._settings.private, transcript.harness, transcript.session)
         ids = {record.get("workspace") for record in session.records("started")}
         ids.add(transcript.remote and normalise_remote(transcript.remote))
-        evidence: list[Callable[[Workspace], bool]] = [
-            lambda project: _lists_worktree(project, folder),
-            lambda project: project.id in ids,
-            lambda project: not transcript.remote and _has_commit(project, transcript.commit),
-            lambda project: not transcript.remote and _had_branch(project, transcript.branch, folder),
-        ]
-        for points_to in evidence:
-            found = {project.id: project for project in self._projects if points_to(project)}
-            if len(found) == 1:
-                return replace(transcript, folder=found.popitem()[1].root)
+        found = {each.id: each for each in self._projects if each.id in ids or _lists_worktree(each, folder)}
+        if len(found) == 1:
+            return replace(transcript, folder=found.popitem()[1].root)
         return transcript
 
     @cached_property
@@ -77,24 +66,3 @@ def _lists_worktree(project: Workspace, folder: str) -> bool:
     )
     inside = os.path.realpath(folder) + os.sep
     return any(inside.startswith(os.path.dirname(os.path.realpath(root)) + os.sep) for root in roots)
-
-
-def _has_commit(project: Workspace, commit: str) -> bool:
-    return commit.isalnum() and bool(_ask(project, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}"))
-
-
-def _had_branch(project: Workspace, branch: str, folder: str) -> bool:
-    """A name is weak evidence, so it counts only for a project next to the folder that is gone."""
-    if branch in _COMMON_BRANCHES or os.path.dirname(project.main) != os.path.realpath(
-        _nearest_folder(folder)
-    ):
-        return False
-    refs = _ask(project, "for-each-ref", f"refs/heads/{branch}", f"refs/remotes/*/{branch}")
-    return bool(refs or _ask(project, "log", "-g", "-1", "-F", f"--grep-reflog=merge {branch}:", "HEAD"))
-
-
-def _ask(project: Workspace, *args: str) -> str:
-    try:
-        return git.text(project.root, *args)
-    except StilltrueError:
-        return ""

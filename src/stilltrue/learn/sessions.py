@@ -59,7 +59,7 @@ def latest(settings: Settings, sessions_db: str | None) -> list[Transcript]:
 def everything(settings: Settings, sessions_db: str | None, harness: str = "") -> Found:
     transcripts, failures = registry.find("", harness, sessions_db)
     folders = {each.folder for each in transcripts} | {settings.folder or ""}
-    hashed = {hashlib.sha256(folder.encode(errors="replace")).hexdigest(): folder for folder in folders}
+    hashed = {hashlib.sha256(os.fsencode(folder)).hexdigest(): folder for folder in folders}
     placed = [
         each if each.folder else replace(each, folder=hashed.get(each.folder_hash, ""))
         for each in transcripts

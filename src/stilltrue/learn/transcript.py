@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from stilltrue.base.decoding import well_formed
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -55,18 +57,16 @@ class Transcript:
     folder_hash: str = ""
     # A subagent's session: its prompts look typed, but an agent wrote them.
     delegated: bool = False
-    # What the harness recorded of the folder's repository, which outlives the folder.
+    # The remote that the harness recorded, which outlives the folder.
     remote: str = ""
-    branch: str = ""
-    commit: str = ""
 
     @property
     def key(self) -> str:
         """Its name in private state."""
-        return f"{self.harness}\n{self.session}\n{self.path}".encode(errors="replace").decode()
+        return well_formed(f"{self.harness}\n{self.session}\n{self.path}")
 
     def cite(self, message: str) -> str:
-        return f"{self.harness}:{self.session}#{message}"
+        return well_formed(f"{self.harness}:{self.session}#{message}")
 
 
 @dataclass

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from stilltrue.base import files
+from stilltrue.base import decoding, files
 from stilltrue.config.harnesses import CLAUDE_CODE, CODEX, GEMINI
 
 _CODEX_FEATURES = (
@@ -53,7 +53,7 @@ def _claude_code(folder: str) -> Iterator[list[str]]:
 @contextmanager
 def _codex(folder: str) -> Iterator[list[str]]:
     # --ignore-user-config would also drop the person's provider, and so send their words to another party.
-    config = tomllib.loads(files.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
+    config = tomllib.loads(decoding.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
     # As one table, which is merged with theirs: a dotted key cannot name a server that has a dot in its name.
     off = (
         f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())

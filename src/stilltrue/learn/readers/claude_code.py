@@ -29,8 +29,7 @@ class ClaudeCode:
             if row.get("type") in ("user", "assistant") and "message" in row:
                 name = session or string(row, "sessionId") or folders.stem(path)
                 delegated = bool(row.get("isSidechain")) and folders.stem(path).startswith("agent-")
-                folder, branch = string(row, "cwd"), string(row, "gitBranch")
-                return [in_file(self.name, name, path, folder, delegated=delegated, branch=branch)]
+                return [in_file(self.name, name, path, string(row, "cwd"), delegated=delegated)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:

@@ -16,7 +16,6 @@ from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in
 
 _PROMPTS = ("UserMessage", "user_message")
 _REPLIES = ("AgentMessage", "agent_message")
-_GIT_KEYS = {"remote": "repository_url", "branch": "branch", "commit": "commit_hash"}
 _SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
@@ -35,8 +34,8 @@ class Codex:
                 meta = row["payload"] if row["type"] == "session_meta" else {}
                 name = session or string(meta, "id") or folders.stem(path)
                 delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
-                repo = {fact: string(meta, "git", key) for fact, key in _GIT_KEYS.items()}
-                return [in_file(self.name, name, path, string(meta, "cwd"), delegated=delegated, **repo)]
+                folder, remote = string(meta, "cwd"), string(meta, "git", "repository_url")
+                return [in_file(self.name, name, path, folder, delegated=delegated, remote=remote)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
@@ -87,11 +86,11 @@ def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:
             name, "shell", _command(item.get("command")), code if isinstance(code, int) else None, folder
         )
     elif kind in ("FileChange", "patch_apply_end") and isinstance(item.get("changes"), dict):
-        yield from (Call(name, "edit", path, 0) for path in item["changes"])
+        yield from (Call(name, "edit", string(path), 0) for path in item["changes"])
 
 
 def _command(argv: object) -> str:
     if not isinstance(argv, list):
         return string(argv)
-    words = [str(word) for word in argv]
+    words = [string(word) for word in argv]
     return words[-1] if len(words) > 2 and words[-2].lower() in _SHELL_FLAGS else shlex.join(words)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stilltrue.base import files, log
+from stilltrue.base.decoding import well_formed
 from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import Workspace
@@ -165,7 +166,7 @@ def _draft(procedure: Procedure, workspace: Workspace, out: str, taken: set[str]
     )
     path = os.path.join(out, name, skill.FILE)
     if writing:
-        files.write(path, text.encode(errors="replace"))
+        files.write(path, well_formed(text).encode())
     return Skill(name, "drafted" if writing else "unwritten", path, (), sources)
 
 

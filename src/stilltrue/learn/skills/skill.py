@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from stilltrue.base import files, front_matter
+from stilltrue.base import decoding, fences, files, front_matter
 from stilltrue.config.harnesses import HARNESSES
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.
 LIVE = (*(row.folder for row in HARNESSES.values()), ".agents", ".config/devin")
 
-_BLOCK = re.compile(r"^[ \t]*```[^\n]*\n(.*?)^[ \t]*```", re.S | re.M)
 _LISTED = re.compile(r"^[ \t]*(?:\d+[.)]|[-*])[ \t]+(?:[^`\n]*`([^`\n]+)`.*|(.+))$", re.M)
 _SOURCES = re.compile(r"^#+ Sources\s*$", re.M | re.I)
 
@@ -72,12 +71,12 @@ def render(
 
 
 def read(path: str) -> SkillFile:
-    text = files.decode(files.read(path) or b"", "replace")
+    text = decoding.decode(files.read(path) or b"", "replace")
     front, lines, _ = front_matter.split(text)
     body = "\n".join(lines)
     procedure = _SOURCES.split(body)[0]
-    commands = [line.strip() for block in _BLOCK.findall(procedure) for line in block.splitlines()]
-    listed = [(code or words).strip() for code, words in _LISTED.findall(_BLOCK.sub("", procedure))]
+    commands = [line.strip() for block in fences.blocks(procedure) for line in block["code"].splitlines()]
+    listed = [(code or words).strip() for code, words in _LISTED.findall(fences.without_blocks(procedure))]
     steps = tuple(step.removeprefix("$ ") for step in listed + commands if step and not step.startswith("#"))
     return SkillFile(text, front_matter.loose_values(front), procedure, steps)
 

@@ -25,19 +25,6 @@ NOT_A_HABIT = word_set("""
     cd pwd git gh curl wget ping ps pgrep kill pkill lsof sleep timeout rm mv cp mkdir touch chmod chown sudo
     ssh jq tree
 """)
-# With these a command passes by doing less, or by forcing its way.
-EVASIONS = word_set("""
-    -k -t -x -f -h -V --help --version --force --no-verify --dry-run --lf --last-failed --collect-only --co --ignore
-    --deselect --filter --grep -run --skip -DskipTests --exit-zero --fix --write -u --update --updateSnapshot
-    --passWithNoTests --testNamePattern --insecure --break-system-packages --exclude --list --no-fail-fast
-    -v -vv -q -s --verbose --quiet --silent
-""")
-# Their argument is a file that the agent wants to see.
-VIEWERS = word_set("cat head tail less sed ls cd wc")
-# A project has many files of these names, so the name alone does not make two paths the same file.
-COMMON_NAMES = word_set(
-    "index main mod lib __init__ readme package test tests src makefile page route types utils"
-)
 NOT_FOUND = (126, 127)
 # The files that show that a project is run with a tool.
 TOOL_FILES = {
