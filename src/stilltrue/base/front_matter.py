@@ -1,10 +1,12 @@
-"""The block of keys between two `---` lines at the top of a markdown file. Light until a value is parsed."""
+"""The block of keys between two `---` lines at the top of a markdown file."""
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+import json
+from collections.abc import Sequence
+
+TYPE_CHECKING = False  # Hooks load this module, and `typing` is slow to import.
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
 
 
@@ -31,8 +33,6 @@ def split(text: str) -> tuple[list[str], list[str], int]:
 
 def values(lines: Sequence[str]) -> dict[str, Any]:
     """Each key in lower case, with its value. Raises ValueError unless the whole is YAML."""
-    import json
-
     pairs = [line.partition(": ") for line in lines]
     # What we write is JSON too, which spares most commands the import of PyYAML.
     if all(key.isidentifier() and value.startswith(('"', '["')) for key, _, value in pairs):

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
+from stilltrue.base.shell import end_tree
 from stilltrue.errors import StilltrueError
 
 # Given on the command line, these outrank a repository's own config.
@@ -93,9 +94,10 @@ def run(
                 raise StilltrueError("git-timeout", detail) from None
             raise
     if check and process.returncode:
-        if is_disk_full(errors.decode(errors="replace")):
+        complaint = errors.decode(errors="replace")
+        if is_disk_full(complaint):
             raise StilltrueError("io", f"There is no space left for {folder}. Free some, and try again.")
-        lines = errors.decode(errors="replace").strip().splitlines() or [f"exit {process.returncode}"]
+        lines = complaint.strip().splitlines() or [f"exit {process.returncode}"]
         raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
     return subprocess.CompletedProcess(args, process.returncode, output, errors)
 
@@ -113,15 +115,13 @@ def age_problem(version: str) -> str | None:
     return None
 
 
-def is_disk_full(said: str) -> bool:
-    return any(words in said.lower() for words in _DISK_FULL)
+def is_disk_full(complaint: str) -> bool:
+    return any(words in complaint.lower() for words in _DISK_FULL)
 
 
 def _end(process: subprocess.Popen[bytes], with_children: bool) -> None:
     """Ask first, as git then removes its lock files."""
     if sys.platform == "win32":
-        from stilltrue.base.shell import end_tree
-
         # There git.exe may be a launcher, and closing its pipes waits for every process that has them.
         end_tree(process)
     elif with_children and process.returncode is None:

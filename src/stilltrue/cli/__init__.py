@@ -10,14 +10,13 @@ from typing import NoReturn
 
 import click
 
-from stilltrue.base import files, log
+from stilltrue.base import log
 from stilltrue.cli import output
 from stilltrue.cli.commands import stilltrue
 from stilltrue.errors import StilltrueError, explain
 
 
 def main() -> NoReturn:
-    files.restart_if_needed()
     # At the default pace the collector walks the same notes over and over during a large import.
     gc.set_threshold(200_000)
     # Windows gives a pipe its legacy code page, and the agent at the other end reads UTF-8.
@@ -25,6 +24,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="replace")
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="surrogateescape")
     try:
         status = stilltrue.main(prog_name="stilltrue", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()

@@ -10,6 +10,8 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.config.schema import MODELS
+from stilltrue.memory import Memory, consent
+from stilltrue.memory.context import Context
 
 model_option = click.option(
     "--model",
@@ -18,11 +20,10 @@ model_option = click.option(
 )
 
 
-def settle(answer: str | None, profile: str | None, harnesses: Sequence[str], *, dry_run: bool) -> list[str]:
+def choose_model(
+    answer: str | None, profile: str | None, harnesses: Sequence[str], *, dry_run: bool
+) -> list[str]:
     """Store `--model`, or else ask, once and only a person at a terminal. Returns what to tell them at the end."""
-    from stilltrue.memory import Memory, consent
-    from stilltrue.memory.context import Context
-
     context = Context(Path.home(), profile)
     if answer is None and context.settings.model_is_chosen:
         return []

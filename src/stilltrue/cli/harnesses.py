@@ -70,7 +70,7 @@ def overall(entries: list[dict[str, Any]]) -> list[Finding]:
 
 
 def repair() -> list[Finding]:
-    """Install again wherever an install has gone out of date, and let past failures rest."""
+    """Install again wherever an install has gone out of date, and stop reporting past failures."""
     machine, here = this_machine(), this_project()
     for name in (*SPECS, heartbeat.UNKNOWN):
         heartbeat.Pulse(name).acknowledge()

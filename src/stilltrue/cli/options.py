@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from stilltrue.cli import output
-
-if TYPE_CHECKING:
-    from stilltrue.memory import Memory
+from stilltrue.config import routing
+from stilltrue.memory import Memory
+from stilltrue.note import split_list
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -25,8 +25,6 @@ def _split_tags(context: click.Context, option: click.Parameter, value: str | No
 
 
 def _split_cues(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
-    from stilltrue.note import split_list
-
     return None if value is None else split_list(value)
 
 
@@ -69,9 +67,6 @@ def reports(command: _Command) -> _Command:
 
 
 def open_memory(workspace: str | None = None) -> Memory:
-    from stilltrue.config import routing
-    from stilltrue.memory import Memory
-
     profile = click.get_current_context().meta.get("stilltrue.profile")
     memory = Memory(workspace, profile)
     settings = routing.resolve(None, profile)

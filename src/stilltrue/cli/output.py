@@ -67,6 +67,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         for row in (headings, *cells):
             click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
         return
+    # Rich is slow to load, and an agent's pipe never needs it.
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -18,10 +17,9 @@ from stilltrue.cli.options import (
     tags_option,
     workspace_option,
 )
+from stilltrue.memory.context import Context
+from stilltrue.memory.search import Primed
 from stilltrue.note import STATUSES
-
-if TYPE_CHECKING:
-    from stilltrue.memory.search import Primed
 
 
 @click.command(cls=TextCommand)
@@ -150,10 +148,9 @@ def history(id: str) -> None:
 @reports
 def ui(port: int, no_browser: bool) -> None:
     """See and curate the memory in a browser."""
-    from stilltrue.memory.context import Context
-
     profile = open_memory().settings()["profile"]
     Context(profile=profile).person_only("Opening the page")
+    # The web server and the installers would slow `recall`, which shares this module.
     from stilltrue.cli import harnesses
     from stilltrue.web.server import Server
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,12 +13,10 @@ from stilltrue.cli.note_views import note_table, outcome, scope_label
 from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
+from stilltrue.memory import Memory
+from stilltrue.memory.review import Item
+from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
-
-if TYPE_CHECKING:
-    from stilltrue.memory import Memory
-    from stilltrue.memory.review import Item
-    from stilltrue.note import Note
 
 _QUIT = "q"
 _SUGGESTED = 5
@@ -60,7 +57,7 @@ def _work_through(memory: Memory, items: list[Item], all_workspaces: bool) -> No
         output.say(f"\n[{len(done) + 1}/{len(done) + len(waiting)}] {_title(waiting[0])}", "cyan")
         _show(memory, waiting[0])
         try:
-            choice = _settle(memory, waiting[0])
+            choice = _ask_and_decide(memory, waiting[0])
         except StilltrueError as error:
             if error.code not in ("stale-revision", "wrong-status", "not-found"):
                 raise
@@ -151,7 +148,7 @@ def _line(label: str, text: str) -> None:
         label = ""
 
 
-def _settle(memory: Memory, item: Item) -> str | None:
+def _ask_and_decide(memory: Memory, item: Item) -> str | None:
     """Ask until a choice takes effect. Returns it, or None to stop."""
     sharing = {"t": "share"} if item.kind == "proposed" and item.note.workspace else {}
     keys = {**item.choices, **sharing, "s": "skip", _QUIT: "quit"}
@@ -196,9 +193,7 @@ def _share(memory: Memory, note: Note) -> str:
 
 def _read_key() -> str:
     try:
-        while (
-            key := click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
-        ).isspace() or key == "\ufeff":
+        while (key := click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).isspace():
             pass
     except (EOFError, KeyboardInterrupt):
         return _QUIT

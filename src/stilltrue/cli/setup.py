@@ -77,7 +77,7 @@ def install_hooks(
         machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
         if not dry_run:
             Memory(Path.home()).set_setting("tool_hook", tool_hook)
-    steps += consent.settle(model, profile, [spec.name for spec in specs], dry_run=dry_run)
+    steps += consent.choose_model(model, profile, [spec.name for spec in specs], dry_run=dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     if dry_run:
         steps.append("Nothing was changed. Run the same without --dry-run to install.")
@@ -100,8 +100,6 @@ def uninstall_hooks(names: tuple[str, ...]) -> None:
 
 
 def _set_profile(profile: str, dry_run: bool) -> str:
-    from stilltrue.memory import Memory
-
     memory = Memory(Path.home(), profile)
     if not dry_run:
         memory.set_setting("profile", profile)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -20,9 +19,7 @@ from stilltrue.cli.options import (
     reports,
     workspace_option,
 )
-
-if TYPE_CHECKING:
-    from stilltrue.memory.share import Imported, Shared
+from stilltrue.memory.share import Imported, Shared
 
 _PROBLEMS_SHOWN = 1000
 _MOVES = {
@@ -194,6 +191,6 @@ def drop(name: str | None) -> None:
 @profile_option
 def mcp(allow_review: bool) -> None:
     """Serve the memory to an agent, as MCP over stdin and stdout."""
-    from stilltrue.mcp.server import serve
+    from stilltrue.mcp.server import serve  # slow to load, and no other command needs it
 
     serve(click.get_current_context().meta.get("stilltrue.profile"), allow_review=allow_review)

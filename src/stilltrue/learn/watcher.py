@@ -103,7 +103,7 @@ def _transcript_of(watch: WatchedSession) -> Transcript | None:
 
 
 def announce(private: str, notes: list[Note]) -> None:
-    saved, waiting, held = (
+    saved, waiting, flagged = (
         [n for n in notes if n.status == s] for s in ("active", "proposed", "quarantined")
     )
     if saved:
@@ -114,9 +114,11 @@ def announce(private: str, notes: list[Note]) -> None:
         )
     if waiting:
         notices.post(private, f"stilltrue: proposed {_first(waiting)}. To decide: stilltrue review")
-    if held:
-        reasons = ", ".join(sorted({reason for note in held for reason in note.reasons}))
-        notices.post(private, f"stilltrue: quarantined {held[0].id} ({reasons}). To decide: stilltrue review")
+    if flagged:
+        reasons = ", ".join(sorted({reason for note in flagged for reason in note.reasons}))
+        notices.post(
+            private, f"stilltrue: quarantined {flagged[0].id} ({reasons}). To decide: stilltrue review"
+        )
 
 
 def _first(notes: list[Note]) -> str:

@@ -1,6 +1,6 @@
-"""A shell command line as the programs that it runs and the words that it gives them. Light.
+"""A shell command line as the programs that it runs and the words that it gives them.
 
-shlex would load `re`, and knows neither here-documents nor where one command ends.
+shlex knows no here-documents, and gives a quoted `|` and a pipe as the same token.
 """
 
 from __future__ import annotations
@@ -53,8 +53,6 @@ _TAKE_NO_FILES = ("echo", "printf", "cd")
 
 class CommandLine:
     """`calls` are its simple commands, each from the program on. `operands` are the words that may be paths."""
-
-    __slots__ = ("calls", "may_write", "operands")
 
     def __init__(self, *lines: str) -> None:
         self.calls: list[list[str]] = []

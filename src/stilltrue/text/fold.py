@@ -1,4 +1,4 @@
-"""Letters beyond ASCII: the one accent fold, and the words of scripts that have no spaces. Light."""
+"""Letters beyond ASCII: the one accent fold, and the words of scripts that have no spaces."""
 
 from __future__ import annotations
 

@@ -1,6 +1,8 @@
-"""A note's `paths`: globs from the checkout's root, in any letter case. Light."""
+"""A note's `paths`: globs from the checkout's root, in any letter case."""
 
 from __future__ import annotations
+
+from fnmatch import fnmatchcase
 
 _WILDCARDS = "*?["
 _MOST_ALTERNATIVES = 32
@@ -47,8 +49,7 @@ def _fits(part: str, name: str) -> bool:
     if part == name or is_literal(part):
         return part == name
     start, _, end = part.partition("*")
+    # The usual pattern is not worth compiling in a hook.
     if "*" in part and is_literal(start + end):
         return name.startswith(start) and name[len(start) :].endswith(end)
-    from fnmatch import fnmatchcase  # it loads `re`, which the usual patterns do without
-
     return fnmatchcase(name, part)

@@ -1,4 +1,4 @@
-"""Text as search terms. Notes and queries go through the same functions, so that they always agree. Light.
+"""Text as search terms. Notes and queries go through the same functions, so that they always agree.
 
 There is no regular expression here: compiling one would cost the prompt hook more than the search.
 """
@@ -6,6 +6,8 @@ There is no regular expression here: compiling one would cost the prompt hook mo
 from __future__ import annotations
 
 from Stemmer import Stemmer
+
+from stilltrue.text.fold import split
 
 _PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\x7f" + bytes(range(32))
 _SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
@@ -43,8 +45,6 @@ def words(text: str) -> list[str]:
     runs = text.encode("utf-8", "replace").translate(_SPACES).decode().split()
     if text.isascii():
         return runs
-    from stilltrue.text.fold import split
-
     return [word for run in runs for word in ((run,) if run.isascii() else split(run))]
 
 

@@ -25,7 +25,7 @@ def essentials(arguments: object) -> dict[str, str]:
 
 
 def begin(cursor: Cursor, call_id: str, tool: str, arguments: object, folder: str = "") -> None:
-    """Hold a call until its result comes. Other tools than a shell, a reader or an editor are left out."""
+    """Keep a call until its result comes. Other tools than a shell, a reader or an editor are left out."""
     kind = _KINDS.get(tool.lower())
     if kind is None:
         return
@@ -38,7 +38,7 @@ def begin(cursor: Cursor, call_id: str, tool: str, arguments: object, folder: st
 
 
 def finish(cursor: Cursor, call_id: str, *, failed: bool, exit_code: object, folder: str = "") -> list[Call]:
-    """The call that a result belongs to, if it was held. A command without an exit code did not run."""
+    """The call that a result belongs to, if it was kept. A command without an exit code did not run."""
     if call_id not in cursor.open_calls:
         return []
     kind, target, began_in = cursor.open_calls.pop(call_id)

@@ -28,7 +28,7 @@ def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
             "not-found", f"There is no folder {out}. Run `stilltrue skills extract --out DIR` first."
         )
     paths = skill.under(out)
-    standing = {
+    accepted = {
         path: skill.read(path)
         for path in _live(settings)
         if os.path.realpath(path) not in map(os.path.realpath, paths)
@@ -40,11 +40,11 @@ def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
         reasons = unsafe or [
             *_thin(document),
             *_stale(document, path, settings),
-            *_duplicate(document, standing),
+            *_duplicate(document, accepted),
         ]
         name = os.path.basename(os.path.dirname(path))
         if not reasons:
-            standing[path] = document
+            accepted[path] = document
         elif apply:
             path = _reject(out, name)
         judged.append(Skill(name, "rejected" if reasons else "kept", path, tuple(reasons)))
@@ -106,8 +106,8 @@ def _script(step: str) -> str:
     return word if _SCRIPT.fullmatch(word) else ""
 
 
-def _duplicate(document: SkillFile, standing: dict[str, SkillFile]) -> Iterator[str]:
-    for path, other in standing.items():
+def _duplicate(document: SkillFile, accepted: dict[str, SkillFile]) -> Iterator[str]:
+    for path, other in accepted.items():
         if (
             set(document.steps) <= set(other.steps)
             if document.steps

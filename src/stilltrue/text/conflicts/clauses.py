@@ -81,7 +81,7 @@ def _clause(sentence: list[Word]) -> Clause:
         elif bracket and not word.narrows:
             if kind in _CONTENT:
                 clause.remarks.add(word.text)
-        elif kind == Kind.ASIDE:
+        elif kind == Kind.REASON:
             break
         elif kind == Kind.NOT and any(each.raw in _RELATIVES for each in sentence[max(at - 2, 0) : at]):
             words.append(word_for("lacking"))  # "tests that do not assert" denies nothing

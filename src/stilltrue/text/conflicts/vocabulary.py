@@ -35,7 +35,7 @@ class Kind:
     ORDER = "order"
     INSTEAD = "instead"
     NON_EXCLUSIVE = "non_exclusive"
-    ASIDE = "aside"
+    REASON = "reason"  # opens a reason or an example, which ends the claim
     COMMA = "comma"
     BRACKET = "bracket"
     STOP = "stop"
@@ -50,7 +50,7 @@ _KINDS = {
         (Kind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
         (Kind.TO, lists.LEADING_TO),
         (Kind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
-        (Kind.ASIDE, lists.ASIDES),
+        (Kind.REASON, lists.REASONS),
         (Kind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
         (Kind.ORDER, "before after"),
         (Kind.INSTEAD, "instead_of over"),

@@ -101,7 +101,7 @@ LEADING_TO = "to into onto at from against"
 CONDITIONS = "for in on inside within under during para em en na"
 SUPPOSING = "if when whenever while where unless until quando cuando"
 # What follows gives a reason or an exception, and is no part of the claim.
-ASIDES = "because since except otherwise which so porque pois"
+REASONS = "because since except otherwise which so porque pois"
 # A note with one of these adds to a list, or reports; it does not choose.
 NON_EXCLUSIVE = (
     "also too support supports supported works compatible accepts either or sometimes tried tambem tambien"
