@@ -25,9 +25,7 @@ def read(payload: Payload, event: Event) -> ToolCall:
     paths = [path for key in _PATH_KEYS if (path := text(arguments, key))]
     command = "" if "patch" in name else text(arguments, "command")
     # Devin does not document where its patch is, and Codex may also apply one through the shell.
-    patches = (
-        [value for value in arguments.values() if isinstance(value, str)] if "patch" in name else [command]
-    )
+    patches = [text(arguments, key) for key in arguments] if "patch" in name else [command]
     patched = [path for patch in patches if "*** Begin Patch" in patch for path in _patched(patch)]
     folder = next(filter(None, (text(arguments, key) for key in _FOLDER_KEYS)), "")
     edits = bool(patched) or any(word in name for word in _EDITING)
@@ -39,6 +37,4 @@ def read(payload: Payload, event: Event) -> ToolCall:
 
 def _patched(patch: str) -> list[str]:
     headers = (part[:1000].partition("\n")[0].partition(": ") for part in patch.split("\n*** ")[1:])
-    return [
-        path.strip().encode(errors="replace").decode() for verb, _, path in headers if verb in _PATCH_VERBS
-    ]
+    return [path.strip() for verb, _, path in headers if verb in _PATCH_VERBS]

@@ -1,10 +1,10 @@
-"""The one way to write a file, and to read one and its name as people save them. Light."""
+"""The one way to write a file, and small ways to read one."""
 
 from __future__ import annotations
 
 import os
-import sys
 import time
+from fnmatch import fnmatchcase
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -107,12 +107,10 @@ def read_names(path: str) -> str:
 
 
 def matches(pattern: str, name: str) -> bool:
-    """Whether a name fits a shell pattern. Most patterns are plain, or a prefix, and need no `re`."""
+    """Whether a name fits a shell pattern. Most patterns are plain, or a prefix, and not worth compiling in a hook."""
     head = pattern.removesuffix("*")
     if not any(mark in head for mark in "*?["):
         return name == pattern if head == pattern else name.startswith(head)
-    from fnmatch import fnmatchcase
-
     return pattern == name or fnmatchcase(name, pattern)
 
 
@@ -135,17 +133,3 @@ def decode(data: bytes, errors: str = "strict") -> str:
     text = data.decode(encoding, errors).lstrip("\ufeff")
     # Looking for one character is many times quicker than `replace` is at finding nothing.
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def restart_if_needed() -> None:
-    """Python fixes the encoding of file names as it starts, so the only way to change it is to start again."""
-    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-        os.execv(sys.executable, [os.fsencode(sys.executable), b"-Xutf8", *map(_recoded, sys.orig_argv[1:])])
-
-
-def _recoded(argument: str) -> bytes:
-    given = os.fsencode(argument)
-    try:
-        return given.decode().encode()
-    except UnicodeDecodeError:
-        return argument.encode(errors="surrogateescape")  # typed in the locale's own encoding

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
+from stilltrue.base import fences
 from stilltrue.dream.journal import Step
 from stilltrue.note import digest
 from stilltrue.store import bullet, layout
@@ -16,7 +17,6 @@ from stilltrue.store.scan import holds_notes, is_main
 from stilltrue.store.store import Store
 
 _LINK = re.compile(r"\\?\[\[(?P<wiki>[^\]|#]+)[^\]]*\]\\?\]|\[[^\]]*\]\((?P<plain>[^)#\s]+)[^)]*\)")
-_FENCE = ("```", "~~~")
 
 
 def repairs(store: Store) -> Iterator[Step]:
@@ -57,10 +57,8 @@ def mend(document: Document, step: Step) -> None:
 
 def index_lines(document: Document) -> Iterator[tuple[Block, str]]:
     """The list items that are no note and hold one link, with the path in the repo that it names."""
-    fenced = False
-    for block in document.blocks:
-        line = block.lines[0]
-        fenced ^= line.lstrip().startswith(_FENCE)
+    lines = [block.lines[0] for block in document.blocks]
+    for block, line, fenced in zip(document.blocks, lines, fences.fenced(lines), strict=True):
         marker = None if fenced or block.is_note else bullet.MARKER.match(line)
         link = _LINK.match(line, marker.end()) if marker else None
         if link and not _LINK.search(line, link.end()):

@@ -147,9 +147,7 @@ def pack(repo: Repo) -> None:
     """The caller holds the lock. Unlike `git gc`, a repack locks no ref, so one that is killed blocks nothing."""
     if not repo.exists():
         return
-    counts = dict(
-        line.split(": ", 1) for line in repo.git("count-objects", "-v").decode(errors="replace").splitlines()
-    )
+    counts = dict(line.split(": ", 1) for line in repo.git("count-objects", "-v").decode().splitlines())
     if int(counts["packs"]) > _MOST_PACKS:
         repo.git("repack", "-q", "-d", "-n", "-a", "--keep-unreachable")
     elif int(counts["count"]) > _MOST_LOOSE:

@@ -31,7 +31,7 @@ class _DryRun(Exception):
 class Extraction:
     """`trusted` says that the transcripts are really the person's, so that a "remember" in one is their note.
 
-    Sessions that a model may read join its backlog, or `set_aside` if the caller means to ask it at once.
+    Sessions that a model may read join its backlog, or `deferred` if the caller means to ask it at once.
     """
 
     open_gate: Callable[[Settings], AbstractContextManager[Gate]]
@@ -39,7 +39,7 @@ class Extraction:
     profile: str | None = None
     approved: bool = False
     dry_run: bool = False
-    set_aside: list[tuple[Settings, NewTurns]] | None = None
+    deferred: list[tuple[Settings, NewTurns]] | None = None
 
     def read(
         self, settings: Settings, transcript: Transcript, private: Private, *, headless: bool = False
@@ -99,8 +99,8 @@ class Extraction:
         with closing(Private(settings.private)) as private, private.transaction():
             for each in reads:
                 has_model = call.for_session(settings, each.transcript.harness)
-                if has_model and self.set_aside is not None:
-                    self.set_aside.append((settings, each))
+                if has_model and self.deferred is not None:
+                    self.deferred.append((settings, each))
                 elif not self.dry_run:
                     if has_model and each.saved_cursor:
                         backlog.add(
@@ -126,9 +126,9 @@ class Extraction:
         return list(filing.notes.values())
 
     def finish(self, private_folder: str, unread: Container[str]) -> None:
-        """For one profile's sessions that were set aside: move their cursors, and leave the `unread` to the worker."""
+        """For one profile's sessions that were deferred: move their cursors, and leave the `unread` to the worker."""
         with closing(Private(private_folder)) as private, private.transaction():
-            for settings, each in self.set_aside or ():
+            for settings, each in self.deferred or ():
                 if settings.private == private_folder:
                     if each.transcript.key in unread:
                         backlog.add(private, each.transcript, "", headless=each.headless)

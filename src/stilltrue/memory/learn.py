@@ -59,7 +59,7 @@ class LearnCases(UseCases):
             profile=self._context.chosen_profile,
             approved=auto_approve,
             dry_run=dry_run,
-            set_aside=[],
+            deferred=[],
         )
         if all_sessions:
             found = sessions.everything(self._context.settings, database)

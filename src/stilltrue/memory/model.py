@@ -62,12 +62,12 @@ def read_at_once(
     sending: Callable[[str], None],
     skipped: Callable[[str], None],
 ) -> list[Note]:
-    """Have the model read the whole of the sessions that `extraction` has set aside for it."""
+    """Have the model read the whole of the sessions that `extraction` has deferred."""
     from stilltrue.learn.model import backlog, call
     from stilltrue.learn.model.reading import ModelReading, describe
 
-    aside = extraction.set_aside or []
-    profiles = {settings.private: settings for settings, _ in aside}
+    deferred = extraction.deferred or []
+    profiles = {settings.private: settings for settings, _ in deferred}
     with ExitStack() as locks:
         readings = {}
         for folder, home in sorted(profiles.items()):
@@ -75,7 +75,7 @@ def read_at_once(
                 locks.enter_context(call.locked(home))
             sessions = [
                 (settings, backlog.Waiting(read.transcript, headless=read.headless))
-                for settings, read in aside
+                for settings, read in deferred
                 if settings.private == folder
             ]
             with context.under(home).reading() as store:

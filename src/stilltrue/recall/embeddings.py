@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from stilltrue.base import files
+from stilltrue.base.decoding import well_formed
 from stilltrue.errors import StilltrueError
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ class Model:
     def _run(self, texts: list[str]) -> Any:
         import numpy
 
-        clean = [text[:_MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        clean = [well_formed(text[:_MOST_CHARACTERS]) for text in texts]
         encoded = self._tokenizer.encode_batch(clean, **self._shape)
         ids = numpy.array([item.ids for item in encoded], "int64")
         mask = numpy.array([item.attention_mask for item in encoded], "int64")

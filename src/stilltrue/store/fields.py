@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from stilltrue.base.decoding import well_formed
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.screen import mask, screen
@@ -64,7 +65,7 @@ def reasons_against(note: Note, passed: Note | None = None) -> tuple[str, ...]:
 
 def mark(reason: str) -> str:
     """The reason of a note that is quarantined by hand. Agents can read it, so flagged words are left out."""
-    words = mask(reason[:MAX_FIELD].encode(errors="replace").decode())[:200]
+    words = mask(well_formed(reason[:MAX_FIELD]))[:200]
     return f"{MANUAL}:{words}" if words and not screen(words) else MANUAL
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from stilltrue.base import fences
 from stilltrue.checks import spec
 from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
@@ -32,7 +33,7 @@ _MAIN_FILES = (
     ),
     *(".cursorrules", ".windsurfrules"),
 )
-_CODE = re.compile(r"(^```.*?^```|`[^`\n]*`)", re.M | re.S)
+_CODE_SPAN = re.compile(r"(`[^`]*`)")
 # Claude Code and Gemini would read the file that this names into every session.
 _IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
 
@@ -177,9 +178,14 @@ def _portable(text: str, root: str) -> str:
 
 def _as_markdown(text: str) -> str:
     """A text that stays text as a bullet: it opens no comment, and imports no file."""
-    parts = _CODE.split("\n".join(plain(line).rstrip() for line in text.strip().splitlines()))
-    parts[::2] = [_IMPORT.sub(r"`\1`", part.replace("<!--", "`<!--`")) for part in parts[::2]]
-    return re.sub(r"\A(?=[#>+-]+\s|```|~~~)", r"\\", "".join(parts))
+    text = re.sub(r"\A(?=[#>+-]+\s|```|~~~)", r"\\", text.strip())
+    lines = [plain(line).rstrip() for line in text.splitlines()]
+    for number, fenced in enumerate(list(fences.fenced(lines))):
+        if not fenced:
+            parts = _CODE_SPAN.split(lines[number])
+            parts[::2] = [_IMPORT.sub(r"`\1`", part.replace("<!--", "`<!--`")) for part in parts[::2]]
+            lines[number] = "".join(parts)
+    return "\n".join(lines)
 
 
 def _portable_checks(note: Note, root: str) -> list[str]:

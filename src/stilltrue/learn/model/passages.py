@@ -44,9 +44,7 @@ def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
     """`found` is what the word lists make of it. A "remember" needs no reader, and a script is not the person."""
     if turn.headless or any(lesson.stated or lesson.doubtful for lesson in found):
         return False
-    return len(turn.text.encode(errors="replace")) >= SHORTEST and not (
-        is_ours(turn.text) or screen(turn.text)
-    )
+    return len(turn.text.encode()) >= SHORTEST and not (is_ours(turn.text) or screen(turn.text))
 
 
 def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[Passage]:
