@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from stilltrue import Memory
 from stilltrue.config.routing import resolve
 from tests.checks.checks import declare, result
 from tests.checks.test_stated import UTIL, change
-from tests.handlers.test_start_report import prompt, start, write_notes
+from tests.handlers.test_start_report import prompt, start
 from tests.sandbox import commit, git, make_project, run
 
 
@@ -100,18 +99,6 @@ def test_a_path_that_was_mended_on_a_branch_is_called_that_branchs_on_main(proje
     assert "another branch" in prompt(project)
     start(project, "s2")
     assert "another branch" in prompt(project, "s2")
-
-
-def test_a_note_from_before_names_were_checked_is_judged_by_the_commit_of_its_writing(home, project, memory):
-    change(project, {"util.py": UTIL})
-    seen = git(project, "rev-parse", "HEAD")[:8]
-    change(project, {"util.py": "LIMIT = 3\n"})
-    bullet = "- Call `compress_schema` from `util.py` [id: h99giv8a; origin: user]"
-    write_notes(project, [bullet, f"  - verify: file path=util.py name=util.py derived=yes seen={seen}"])
-    Memory().list()
-    shutil.rmtree(home / "stilltrue" / "cache")  # an upgrade builds the index anew
-    [note] = Memory().verify()
-    assert (note.id, note.verdict) == ("h99giv8a", "stale")
 
 
 def test_a_function_whose_body_changed_is_only_partly_checked(project, memory):

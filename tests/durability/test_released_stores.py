@@ -18,9 +18,10 @@ import pytest
 from stilltrue import Memory, worker
 from stilltrue.base import notices
 from stilltrue.gate import migration
+from stilltrue.store import scan
 from tests.hooks.payloads import context, event_name, payload
 from tests.machines import Machine, make_remote
-from tests.sandbox import BIN, cli, commit, git, needs_shell, write_files
+from tests.sandbox import BIN, cli, commit, git, make_project, needs_shell, write_files
 
 posix_paths = pytest.mark.skipif(os.name == "nt", reason="the store was written with POSIX paths")
 
@@ -63,6 +64,26 @@ def test_the_first_releases_store_can_be_written_to_and_synced(old, home):
     new = Machine(home, "new", home / "remote.git")
     new.sync()
     assert new.texts() == old.texts() and len(new.texts()) == 6
+
+
+def test_a_note_of_the_first_release_gains_the_checks_that_it_lacked(home):
+    shop = make_project(
+        home / "shop", {"util.py": "def pack_all():\n    pass\n"}, "git@example.com:acme/shop"
+    )
+    repo, private = (Path(Memory(shop).paths()[name]) for name in ("repo", "private"))
+    note = Memory(shop).retain("Call `pack_all` from `util.py`")
+    lines = (repo / note.file).read_text().splitlines(keepends=True)
+    write_files(
+        repo, {note.file: "".join(line for line in lines if "pack_all" not in line or "[id:" in line)}
+    )
+    Memory(home).list()
+    commit(repo)
+    Path(scan.migrated_path(private)).unlink()
+    shutil.rmtree(home / "stilltrue" / "cache")
+
+    assert Memory(shop).show(note.id).unchecked == ()
+    write_files(shop, {"util.py": "LIMIT = 3\n"})
+    assert Memory(shop).show(note.id).verdict == "stale"
 
 
 @pytest.fixture

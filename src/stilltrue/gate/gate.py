@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from stilltrue.base.days import today
+from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce, announce_gone
@@ -19,9 +19,6 @@ from stilltrue.store.change import Change
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text.off_record import without_private
-
-if TYPE_CHECKING:
-    from stilltrue.config.workspace import Workspace
 
 _SKEW = 300  # seconds by which two machines' clocks may differ
 

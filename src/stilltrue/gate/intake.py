@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.kinds import DECLARED_KINDS
 from stilltrue.checks.spec import CHOSEN, is_cited, is_derived
 from stilltrue.gate import announcements, policy
 from stilltrue.gate.copies import COPY_OF, Copies
@@ -19,6 +19,8 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.index_write import IndexEntry
 from stilltrue.store.store import Store
 
+# Private state: the notes that we wrote and have yet to derive checks for.
+LACKS_CHECKS = "lacks-checks"
 _MAX_FILE_BYTES = 64 << 20
 _SHORT_ID = 16  # characters: too few for a token or an order
 
@@ -37,8 +39,7 @@ class Intake:
     bullets went or changed, as they were and as they are, and `new_lines` the ids of those never seen before.
     """
 
-    def __init__(self, store: Store, *, is_own_write: bool = False) -> None:
-        self._is_own_write = is_own_write
+    def __init__(self, store: Store) -> None:
         self.clean: dict[str, bytes | None] = {}
         self.left: list[Note] = []
         self.entered: list[Note] = []
@@ -202,12 +203,13 @@ class Intake:
         derived = _sidecar_checks(record["checks"]) if is_current and not is_chosen else []
         if derived or specs != note.specs:
             note = note.but(specs=fields.tidy((*specs, *derived)))
-        # An earlier version derived no check of a name, a value or a version.
-        may_be_old = bool(note.scope) and not self._is_own_write and all(map(_is_of_first_kinds, specs))
         is_done = is_chosen or (is_current and "names" in record)
-        return IndexEntry(
-            note, bullet.block.heading, bullet.fingerprint, (untouched or may_be_old) and not is_done
-        )
+        underived = (untouched or note.id in self._lacking_checks) and not is_done
+        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, underived)
+
+    @cached_property
+    def _lacking_checks(self) -> set[str]:
+        return set(self._store.private.all(LACKS_CHECKS))
 
     def _identified(self, note: Note) -> Note:
         """A bullet with no id, or with a copy of another's, gets one from its scope and text."""
@@ -225,10 +227,6 @@ class Intake:
 def _sidecar_checks(checks: list[object]) -> list[str]:
     written = [check for check in checks[: fields.MAX_CHECKS] if isinstance(check, str)]
     return [check for check in written if is_derived(check) and not screen(check)]
-
-
-def _is_of_first_kinds(check: str) -> bool:
-    return check.partition(" ")[0] in DECLARED_KINDS
 
 
 def objections(note: Note, block: Block) -> tuple[str, ...]:

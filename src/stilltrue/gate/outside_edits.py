@@ -8,7 +8,7 @@ from stilltrue.base import log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import migration, removals
-from stilltrue.gate.intake import Intake
+from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
 from stilltrue.store.change import Change
@@ -46,6 +46,7 @@ def refresh(store: Store) -> None:
         underived = store.index.awaits_checks()
         _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived, intake))
         store.index.mark_derived(underived)
+        store.private.delete(LACKS_CHECKS, [row.id for row in underived])
         if changed or not is_in_step:
             Checkpoint(repo.folder, repo.head(), True).save(settings)
         _follow_checkout(store)
@@ -56,7 +57,7 @@ def refresh(store: Store) -> None:
 
 def follow_write(store: Store, paths: Collection[str]) -> None:
     """Index the files that a write changed, and commit those whose last withheld line it settled."""
-    held, intake = store.index.held_files(), Intake(store, is_own_write=True)
+    held, intake = store.index.held_files(), Intake(store)
     intake.read(paths)
     _commit(store, {path: data for path, data in intake.clean.items() if path in held}, {})
     if paths and (last := Checkpoint.load(store.settings)).is_settled:

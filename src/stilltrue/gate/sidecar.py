@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from stilltrue.checks import coverage, spec
-from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.checks.kinds import DECLARED_KINDS
 from stilltrue.note import Note, text_hash
@@ -46,39 +45,15 @@ def updated(
 def _derived(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> list[list[str]]:
     workspace = store.settings.workspace
     here, anywhere = Deriver(workspace.root if workspace else None), Deriver(None)
-    stating = [row for row in rows if row.scope and claims(row.text)]
-    here.prepare(row.text for row in stating)
-    old = [row for row in stating if row.id not in by_hand]
-    times = _written(store, old)
-    seen = ([check.get("seen", "") for check in row.checks if "derived" in check] for row in old)
-    commits = here.commits_at([(times.get(row.id, 0), marks) for row, marks in zip(old, seen, strict=True)])
-    texts = [(row.text, commit) for row, commit in zip(old, commits, strict=True)]
-    then = dict(zip((row.id for row in old), here.derive_as_of(texts), strict=True))
+    here.prepare(row.text for row in rows if row.scope)
     found = []
     for row in rows:
         now = (here if row.scope else anywhere).derive(row.text)
         if row.id not in by_hand and row.origin != "external":
             # It had its paths and scripts when it was written. If one has no check, the person dropped that.
             now = [check for check in now if check.partition(" ")[0] not in DECLARED_KINDS]
-        found.append(coverage.merged(then.get(row.id, ()), now, row.text))
+        found.append(now)
     return found
-
-
-def _written(store: Store, rows: Sequence[Row]) -> dict[str, int]:
-    """When each note's bullet last changed, by the memory's own history."""
-    times: dict[tuple[str, int], int] = {}
-    for file in {row.file for row in rows} if store.repo.exists() else ():
-        when: dict[bytes, int] = {}
-        commit, lines = b"", range(0)
-        for line in store.repo.git("blame", "--incremental", "--", file, check=False).split(b"\n"):
-            key, *values = line.split(b" ")
-            if len(key) >= 40 and len(values) == 3:
-                commit, lines = key, range(int(values[1]), int(values[1]) + int(values[2]))
-            elif key == b"author-time":
-                when[commit] = int(values[0])
-            elif key == b"filename":
-                times |= {(file, number): when[commit] for number in lines}
-    return {row.id: times.get((row.file, row.line), 0) for row in rows}
 
 
 def _inherited(left: Sequence[Note], edited: Sequence[Note]) -> dict[str, list[str]]:

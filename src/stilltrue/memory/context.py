@@ -14,12 +14,13 @@ from stilltrue.base import background, log
 from stilltrue.config import caller, routing
 from stilltrue.config.workspace import Workspace, locate
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.gate import migration, policy
+from stilltrue.gate import policy
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import unusable
+from stilltrue.store.scan import needs_migration
 from stilltrue.store.store import LOCK_SECONDS, Store
 
 if TYPE_CHECKING:
@@ -200,7 +201,7 @@ def refresh_index(context: Context) -> None:
 
 
 def _catch_up(store: Store) -> None:
-    if index_lag(store.settings, store.index) or migration.is_pending(store.settings):
+    if index_lag(store.settings, store.index) or needs_migration(store.settings.private):
         from stilltrue.gate.outside_edits import refresh
 
         with store.locked():

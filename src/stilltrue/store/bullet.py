@@ -104,8 +104,7 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     metadata = "; ".join(
         f"{key}: {value}" for key, value in [*(pair for pair in pairs if pair[1]), *note.extra]
     )
-    # Under a numbered item, the first release would take a check with less indent for a note.
-    indent = " " * max(len(marker.expandtabs(4)), 4 if found and found[2] else 0)
+    indent = " " * len(marker.expandtabs(4))
     return [
         f"{marker}{text} [{metadata}]",
         *nested,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note, text_hash
@@ -13,9 +13,7 @@ from stilltrue.store import layout, records
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
 from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, is_main, spelled
-
-if TYPE_CHECKING:
-    from stilltrue.store.store import Store
+from stilltrue.store.store import Store
 
 
 class Change:

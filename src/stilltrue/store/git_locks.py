@@ -1,16 +1,12 @@
-"""The lock files that a git which was killed leaves behind, and that block every later one. Light."""
+"""The lock files that a git which was killed leaves behind, and that block every later one."""
 
 from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
 from stilltrue.base import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 
 ABANDONED_SECONDS = 60
 

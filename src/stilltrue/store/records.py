@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from stilltrue.base import decoding
 from stilltrue.errors import StilltrueError
+from stilltrue.note import Note
+from stilltrue.store.repo import Repo
 from stilltrue.store.scan import FORMAT
-
-if TYPE_CHECKING:
-    from stilltrue.note import Note
-    from stilltrue.store.repo import Repo
 
 FORMAT_VERSION = 1
 # The reason of a purged text's tombstone, and the kind under which private state alone keeps those.

@@ -1,4 +1,4 @@
-"""Which files a memory repo has. Light."""
+"""Which files a memory repo has."""
 
 from __future__ import annotations
 
@@ -33,6 +33,15 @@ def lock_path(private: str) -> str:
 def blocked_path(private: str) -> str:
     """A file that is there while a worker waits for the writers' lock."""
     return os.path.join(private, "blocked")
+
+
+def migrated_path(private: str) -> str:
+    """A file that is there once private state has the present layout."""
+    return os.path.join(private, "layout-2")
+
+
+def needs_migration(private: str) -> bool:
+    return os.path.isdir(private) and not os.path.exists(migrated_path(private))
 
 
 def spelled(folder: str, path: str) -> str:

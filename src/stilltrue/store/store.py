@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager
 
-from stilltrue.base import files
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
@@ -14,10 +12,9 @@ from stilltrue.store import records
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
-from stilltrue.store.scan import TOMBSTONES, lock_path
-
-if TYPE_CHECKING:
-    from stilltrue.store.repo import Repo
+from stilltrue.store.repo import Repo
+from stilltrue.store.scan import TOMBSTONES
+from stilltrue.store.write_lock import write_lock
 
 LOCK_SECONDS = 120
 _WHOLE_ID = 8  # characters
@@ -32,6 +29,7 @@ class Store:
         # Some short writes to a database take no lock, and even a hook outwaits those.
         self._database_seconds = min(max(seconds, 1), 30)
         self.private = Private(settings.private, self._database_seconds)
+        self.repo = Repo(settings.repo, settings.private)
         self._index: Index | None = None
         self._locked = False
 
@@ -43,12 +41,6 @@ class Store:
         if self._index:
             self._index.close()
             self._index = None
-
-    @property
-    def repo(self) -> Repo:
-        from stilltrue.store.repo import Repo
-
-        return Repo(self.settings.repo, self.settings.private)
 
     @property
     def index(self) -> Index:
@@ -65,24 +57,19 @@ class Store:
         if self._locked:
             yield
             return
-        from filelock import FileLock, Timeout
-
-        files.make_folder(self.settings.private)
-        lock = FileLock(lock_path(self.settings.private), mode=0o600)
-        try:
-            lock.acquire(timeout=self._seconds, poll_interval=0.02)
-        except Timeout:
-            raise StilltrueError(
-                "busy", f"Another stilltrue has been writing for over {self._seconds:g} s. Try again."
-            ) from None
-        self._locked = True
-        try:
-            self.close_index()  # Another writer may have rebuilt it.
-            self.repo.recover()
-            yield
-        finally:
-            self._locked = False
-            lock.release()
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(write_lock(self.settings.private, self._seconds))
+            except TimeoutError:
+                detail = f"Another stilltrue has been writing for over {self._seconds:g} s. Try again."
+                raise StilltrueError("busy", detail) from None
+            self._locked = True
+            try:
+                self.close_index()  # Another writer may have rebuilt it.
+                self.repo.recover()
+                yield
+            finally:
+                self._locked = False
 
     def tombstones(self) -> list[Tombstone]:
         found = [*records.parse(self.repo.read(TOMBSTONES)), *self.private.all(records.PURGED).values()]

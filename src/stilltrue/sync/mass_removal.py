@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 
 from stilltrue.base import notices
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import policy, removals
+from stilltrue.gate import removals
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.outside_edits import follow_write
 from stilltrue.note import Note, text_hash
-from stilltrue.store import records, scan
+from stilltrue.store import scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 
@@ -72,16 +72,6 @@ def settle(store: Store, notes: Sequence[Note], choice: str) -> None:
 def _unconfirmed(
     store: Store, before: Mapping[str, bytes], after: Mapping[str, bytes], tombstones: Sequence[Tombstone]
 ) -> list[Note]:
-    """An earlier version's dream retired the person's own notes too, and its tombstones are not their word."""
     losses = removals.compare(removals.served_in(store, before), removals.notes_in(after), tombstones)
-    lost = {
-        note.id: note
-        for note, tombstone in losses.gone
-        if not tombstone
-        or (
-            tombstone.reason.startswith(records.DREAMT)
-            and not tombstone.successor
-            and note.origin not in policy.MACHINES
-        )
-    }
+    lost = {note.id: note for note, tombstone in losses.gone if not tombstone}
     return sorted(lost.values(), key=lambda note: (note.file, note.line))

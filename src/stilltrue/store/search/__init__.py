@@ -1,4 +1,4 @@
-"""Reads the search tables, and defines how a posting is packed. Light.
+"""Reads the search tables, and defines how a posting is packed.
 
 FTS5's own bm25() scores every note that matches, which is too slow for a prompt. So a note is one FTS5 row for
 each strength that its terms have in it, with that strength in the top bits of the rowid: the highest rowids
@@ -8,13 +8,11 @@ scope. That keeps scopes apart, and keeps words out of FTS5, which holds on to w
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+from sqlite3 import Connection
+
 from stilltrue.base import fast_json
 from stilltrue.store.index_read import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-    from sqlite3 import Connection
 
 NUM_BITS = 27
 NUM_MASK = (1 << NUM_BITS) - 1
