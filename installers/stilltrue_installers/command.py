@@ -21,12 +21,12 @@ _FROM_HOME = re.compile(r'"?(?:\$HOME|\$\{HOME\}|~)"?/')
 _ASSIGNMENTS = re.compile(rf"(?:(?:{_ENV}|{_ASSIGNMENT}) +)*")
 
 
-def shared(machine: Machine, program: str) -> str:
+def for_program(machine: Machine, program: str) -> str:
     """One simple command for Claude Code, Devin and Cursor. A missing executable gives 127, never 2."""
     path = machine.program(program)
     if machine.windows:
         return "/".join(map(_quote_part, path.split("/")))
-    # env would take a path that holds "=" for one more variable, and print the environment.
+    # env would take a path that contains "=" for one more variable, and print the environment.
     launcher = [] if "=" in path else [_ENV]
     under_home = machine.from_home(program)
     word = f'"$HOME"/{shlex.quote(under_home)}' if under_home else shlex.quote(path)
@@ -39,9 +39,9 @@ def is_portable(command: str) -> bool:
     return bool(_FROM_HOME.match(command, head.end() if head else 0))
 
 
-def guarded(machine: Machine, program: str, harness: str, on_windows: str = "") -> str:
+def never_failing(machine: Machine, program: str, harness: str, on_windows: str = "") -> str:
     """For a harness that blocks or loops when a hook fails to start."""
-    return f"{shared(machine, program)} {harness}{on_windows if machine.windows else ' || true'}"
+    return f"{for_program(machine, program)} {harness}{on_windows if machine.windows else ' || true'}"
 
 
 def _quote_part(part: str) -> str:
@@ -56,7 +56,7 @@ def is_program(path: object, program: str) -> bool:
     return isinstance(path, str) and re.split(r"[/\\]", path)[-1].removesuffix(".exe") == program
 
 
-def ours(command: object, program: str) -> bool:
+def runs_only(command: object, program: str) -> bool:
     """Whether a command runs this program, from whatever folder, and nothing else."""
     try:
         words = shlex.split(command) if isinstance(command, str) else []
@@ -68,7 +68,7 @@ def ours(command: object, program: str) -> bool:
     return bool(words) and is_program(words[0], program) and bool(_TAIL.fullmatch(tail))
 
 
-def repaired(old: str, new: str) -> str:
+def with_user_variables(old: str, new: str) -> str:
     """`new`, behind any variables that the person has put in front of `old`."""
     head = _ASSIGNMENTS.match(old)
     found = re.findall(_ASSIGNMENT, head.group() if head else "")

@@ -12,5 +12,5 @@ REASON = "Only the person may do this, in a terminal of their own."
 
 
 def from_home(machine: Machine, path: Path) -> str | None:
-    """`~/...` for a path under the home folder, which also holds on the person's other machines."""
+    """`~/...` for a path under the home folder, which is also valid on the person's other machines."""
     return f"~/{path.relative_to(machine.home).as_posix()}" if path.is_relative_to(machine.home) else None

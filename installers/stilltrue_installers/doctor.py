@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stilltrue_installers import command, install
-from stilltrue_installers.editor.text import Unreadable
+from stilltrue_installers.editor.text import UneditableError
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import Receipts
+from stilltrue_installers.receipts import InstallReceipts
 from stilltrue_installers.spec import OPTIONS, SECONDS, Spec
 
-_VARIABLE = "STILLTRUE_PROBE"
-_WORD = "stilltrue-probe-answered"
+_PROBE_VARIABLE = "STILLTRUE_PROBE"
+_PROBE_ANSWER = "stilltrue-probe-answered"
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Probe:
     error: str | None
 
 
-def run(machine: Machine, spec: Spec, event: str, program: str, line: str, folder: str) -> Probe:
+def run_probe(machine: Machine, spec: Spec, event: str, program: str, line: str, folder: str) -> Probe:
     payload = {"hook_event_name": event, "session_id": "probe", **spec.payload(folder)}
     began = time.perf_counter()
     try:
         status, out, err = _execute(_argv(machine, spec, line), payload, machine, folder, SECONDS[program])
-        error = _fault(program, status, out, err)
+        error = _probe_error(program, status, out, err)
     except subprocess.TimeoutExpired as expired:
         error = f"no answer within {expired.timeout:g} s"
     except OSError as failure:
@@ -53,7 +53,7 @@ def _execute(
     with subprocess.Popen(
         argv,
         cwd=folder,
-        env={**machine.env, _VARIABLE: _WORD},
+        env={**machine.env, _PROBE_VARIABLE: _PROBE_ANSWER},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -71,15 +71,15 @@ def _execute(
     return child.returncode, out, err
 
 
-def _fault(program: str, status: int, out: str, err: str) -> str | None:
-    # Behind a guard the status is always 0, and stderr alone shows the failure.
+def _probe_error(program: str, status: int, out: str, err: str) -> str | None:
+    # After `|| true` the status is always 0, and stderr alone shows the failure.
     if status or err.strip():
         return (err.strip().splitlines() or [f"exit {status}"])[-1][:300]
     try:
         json.loads(out or "{}")
     except ValueError:
         return "it printed something other than one JSON object"
-    return None if program == command.STOP or _WORD in out else "it gave no answer"
+    return None if program == command.STOP or _PROBE_ANSWER in out else "it gave no answer"
 
 
 @dataclass
@@ -92,7 +92,7 @@ class Wiring:
     probes: list[Probe] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     additions: list[str] = field(default_factory=list)  # what a new install would bring
-    outdated: list[Path | None] = field(default_factory=list)  # the scopes that a new install would mend
+    outdated: list[Path | None] = field(default_factory=list)  # the scopes that a new install would repair
 
 
 def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | None = None) -> Wiring:
@@ -102,13 +102,15 @@ def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | 
         if project is None or project.is_dir():
             try:
                 _inspect_scope(machine, wiring, project, probe_in)
-            except (Unreadable, OSError) as error:
-                wiring.problems.append(install.refusal(spec.layout(machine, project).settings.path, error))
+            except (UneditableError, OSError) as error:
+                wiring.problems.append(
+                    install.error_message(spec.layout(machine, project).settings.path, error)
+                )
     wiring.problems = list(dict.fromkeys(wiring.problems))
     return wiring
 
 
-def mend(machine: Machine, spec: Spec, here: Path | None) -> list[install.Outcome]:
+def repair(machine: Machine, spec: Spec, here: Path | None) -> list[install.InstallResult]:
     return [
         install.install(_as_installed(machine, spec, project), spec, project)
         for project in inspect(machine, spec, here).outdated
@@ -116,7 +118,7 @@ def mend(machine: Machine, spec: Spec, here: Path | None) -> list[install.Outcom
 
 
 def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine:
-    """An install that lacks an optional hook is in order, and so is one that has a hook which is turned off."""
+    """The machine with the optional hooks that are in fact installed, so that no choice of them counts as outdated."""
     settings = spec.layout(replace(machine, without=frozenset()), project).settings
     document = settings.load()
     if not any(hook.found(document) for hook in settings.hooks):
@@ -136,7 +138,7 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
         for hook in layout.settings.hooks
         if (places := hook.places(document))
     ]
-    on_record = Receipts(machine, spec.name, project).get(path) is not None
+    on_record = InstallReceipts(machine, spec.name, project).get(path) is not None
     if not registered and not on_record:
         return
     wiring.settings.append(path)
@@ -146,11 +148,11 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
     plan = install.install(machine, spec, project, dry_run=True)
     changed = [change.path for change in plan.changed]
     # A project's file that we never wrote may be a teammate's: it is changed only when the person asks.
-    mendable = project is None or on_record
-    cure = "doctor --fix" if mendable else "install-hooks --scope project"
-    wiring.outdated += [project] if changed and mendable else []
+    repairable = project is None or on_record
+    fix_command = "doctor --fix" if repairable else "install-hooks --scope project"
+    wiring.outdated += [project] if changed and repairable else []
     wiring.problems += [
-        f"stilltrue's entries in {file} are missing or out of date. Run `stilltrue {cure}`."
+        f"stilltrue's entries in {file} are missing or out of date. Run `stilltrue {fix_command}`."
         for file in changed
     ]
     wiring.problems += [*plan.errors, *spec.obstacles(machine, layout)]
@@ -159,9 +161,9 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
         wiring.problems.append(install.APPROVAL.format(title=spec.title))
 
     for hook, line in registered:
-        # A cloned project can put any command in its settings, so only our very own is run from there.
+        # A cloned project can put any command in its settings, so run only the exact one that we would write.
         safe = project is None or line == hook.handler["command"]
         if probe_in and safe and all(done.command != line for done in wiring.probes):
-            result = run(machine, spec, hook.event, hook.program, line, probe_in)
+            result = run_probe(machine, spec, hook.event, hook.program, line, probe_in)
             wiring.probes.append(result)
             wiring.problems += [f"The {hook.event} hook fails: {result.error}"] if result.error else []

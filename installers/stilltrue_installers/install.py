@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from stilltrue_installers import command, receipts
-from stilltrue_installers.editor.text import Unreadable, decode
+from stilltrue_installers import command
+from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.entries import SERVER
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import Receipt, Receipts, read
-from stilltrue_installers.spec import Layout, Spec
-from stilltrue_installers.targets import Target
+from stilltrue_installers.receipts import InstallReceipt, InstallReceipts, installed_projects, read
+from stilltrue_installers.spec import HarnessFiles, Spec
+from stilltrue_installers.targets import TargetFile
 
 _TEMPORARY = ".stilltrue-tmp"
 APPROVAL = (
@@ -24,7 +24,7 @@ APPROVAL = (
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
     before: bytes | None
     after: bytes | None
@@ -47,10 +47,10 @@ class Change:
         return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm=""))
 
 
-def add(machine: Machine, receipts: Receipts, target: Target, dry_run: bool) -> Change:
+def add(machine: Machine, receipts: InstallReceipts, target: TargetFile, dry_run: bool) -> FileChange:
     before, earlier = read(target.path), receipts.get(target.path)
     after = target.add(before or b"", earlier)
-    change = Change(target.path, before, after)
+    change = FileChange(target.path, before, after)
     if dry_run or before == after:
         return change
     if earlier and earlier.written == before:
@@ -60,13 +60,13 @@ def add(machine: Machine, receipts: Receipts, target: Target, dry_run: bool) -> 
     else:
         original = before
     missing = [str(folder) for folder in target.path.parents if not folder.exists()]
-    receipt = Receipt(original, after, missing or (earlier.folders if earlier else []))
-    change = _carry_out(machine, receipts, change)
+    receipt = InstallReceipt(original, after, missing or (earlier.folders if earlier else []))
+    change = _write(machine, receipts, change)
     receipts.put(target.path, receipt)
     return change
 
 
-def remove(machine: Machine, receipts: Receipts, target: Target, dry_run: bool = False) -> Change:
+def remove(machine: Machine, receipts: InstallReceipts, target: TargetFile) -> FileChange:
     before, receipt = read(target.path), receipts.get(target.path)
     untouched = receipt is not None and receipt.written == before
     if receipt and untouched:
@@ -75,16 +75,14 @@ def remove(machine: Machine, receipts: Receipts, target: Target, dry_run: bool =
         after = target.remove(before, receipt)
     else:
         after = before
-    change = Change(target.path, before, after)
-    if dry_run:
-        return change
+    change = FileChange(target.path, before, after)
     if before != after:
-        change = _carry_out(machine, None if untouched else receipts, change)
+        change = _write(machine, None if untouched else receipts, change)
     receipts.drop(target.path)
     return change
 
 
-def _carry_out(machine: Machine, backups: Receipts | None, change: Change) -> Change:
+def _write(machine: Machine, backups: InstallReceipts | None, change: FileChange) -> FileChange:
     if change.before is not None and not os.access(change.path, os.W_OK):
         raise PermissionError(0, "the file is read-only")
     if change.before is not None and backups:
@@ -100,14 +98,14 @@ def _carry_out(machine: Machine, backups: Receipts | None, change: Change) -> Ch
 
 
 @dataclass
-class Outcome:
+class InstallResult:
     spec: Spec
-    files: list[Change] = field(default_factory=list)
+    files: list[FileChange] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     todo: list[str] = field(default_factory=list)  # what only the person can do
 
     @property
-    def changed(self) -> list[Change]:
+    def changed(self) -> list[FileChange]:
         return [change for change in self.files if change.before != change.after]
 
     def to_json(self, with_diffs: bool) -> dict[str, object]:
@@ -121,7 +119,7 @@ def present(machine: Machine, spec: Spec) -> bool:
 
 
 def cautions(machine: Machine) -> list[str]:
-    """What about this very run may not hold when a harness starts the hooks."""
+    """Warnings about parts of this environment that the hooks may lack when a harness starts them."""
     found = [
         f"{name} is set here. Set it for the harness too, or its hooks will use another memory."
         for name in ("STILLTRUE_HOME", "STILLTRUE_PROFILE")
@@ -142,23 +140,21 @@ def cautions(machine: Machine) -> list[str]:
 
 def scopes(machine: Machine, spec: Spec, here: Path | None) -> list[Path | None]:
     """Where an install may be: the projects on record, this one, and (None) the user's own settings."""
-    projects = dict.fromkeys([*receipts.projects(machine, spec.name), *([here] if here else [])])
+    projects = dict.fromkeys([*installed_projects(machine, spec.name), *([here] if here else [])])
     return [*projects, None]
 
 
-def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool = False) -> Outcome:
-    outcome = Outcome(spec)
+def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool = False) -> InstallResult:
+    outcome = InstallResult(spec)
     layout = _layout_in_use(machine, spec, project)
-    kept = receipts.Receipts(machine, spec.name, project)
+    receipts = InstallReceipts(machine, spec.name, project)
     if not dry_run:
         _remove_leftovers(machine, layout)
-    # With no receipt, an entry in a former file may be a teammate's.
-    removals = [(remove, target) for target in layout.former if kept.get(target.path)]
-    for step, target in [*((add, target) for target in layout.targets), *removals]:
+    for target in layout.targets:
         try:
-            outcome.files.append(step(machine, kept, target, dry_run))
-        except (Unreadable, OSError) as error:
-            outcome.errors.append(refusal(target.path, error))
+            outcome.files.append(add(machine, receipts, target, dry_run))
+        except (UneditableError, OSError) as error:
+            outcome.errors.append(error_message(target.path, error))
             if target is layout.settings:
                 return outcome
     outcome.todo += spec.obstacles(machine, layout)
@@ -175,10 +171,10 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
     return outcome
 
 
-def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> Layout:
-    """A portable install stays one, or each machine's next run would break the other's hooks."""
+def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> HarnessFiles:
+    """Keep a portable install portable, or each machine's next run would break the other's hooks."""
     layout = spec.layout(machine, project)
-    with suppress(Unreadable, OSError):  # reported when the file is changed
+    with suppress(UneditableError, OSError):  # reported when the file is changed
         document = layout.settings.load()
         places = [place for hook in layout.settings.hooks for place in hook.places(document)]
         if any(command.is_portable(document.get((*place, "command"))) for place in places):
@@ -186,9 +182,9 @@ def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> Layout
     return layout
 
 
-def _remove_leftovers(machine: Machine, layout: Layout) -> None:
+def _remove_leftovers(machine: Machine, layout: HarnessFiles) -> None:
     """The temporary files of a run that was killed. They hold copies of the person's settings."""
-    paths = [Path(os.path.realpath(target.path)) for target in (*layout.targets, *layout.former)]
+    paths = [Path(os.path.realpath(target.path)) for target in layout.targets]
     beside = [path.parent.glob(f".{glob.escape(path.name)}.*{_TEMPORARY}") for path in paths]
     for found in (*beside, machine.state.rglob(f".*{_TEMPORARY}")):
         with suppress(OSError):
@@ -196,29 +192,29 @@ def _remove_leftovers(machine: Machine, layout: Layout) -> None:
                 leftover.unlink()
 
 
-def uninstall(machine: Machine, spec: Spec, here: Path | None) -> Outcome:
-    outcome = Outcome(spec)
+def uninstall(machine: Machine, spec: Spec, here: Path | None) -> InstallResult:
+    outcome = InstallResult(spec)
     made: set[str] = set()
     for project in scopes(machine, spec, here):
-        kept = receipts.Receipts(machine, spec.name, project)
+        receipts = InstallReceipts(machine, spec.name, project)
         layout = spec.layout(machine, project)
         _remove_leftovers(machine, layout)
-        for target in (*layout.targets, *layout.former):
-            receipt = kept.get(target.path)
+        for target in layout.targets:
+            receipt = receipts.get(target.path)
             made.update(receipt.folders if receipt else ())
             try:
-                change = remove(machine, kept, target)
+                change = remove(machine, receipts, target)
                 outcome.files += [change] if change.before != change.after else []
-            except (Unreadable, OSError) as error:
-                outcome.errors = list(dict.fromkeys([*outcome.errors, refusal(target.path, error)]))
+            except (UneditableError, OSError) as error:
+                outcome.errors = list(dict.fromkeys([*outcome.errors, error_message(target.path, error)]))
     for folder in sorted(made, reverse=True):
-        with suppress(OSError):  # in use by now
+        with suppress(OSError):  # not empty
             Path(folder).rmdir()
     return outcome
 
 
-def refusal(path: Path, error: Unreadable | OSError) -> str:
-    if isinstance(error, Unreadable):
+def error_message(path: Path, error: UneditableError | OSError) -> str:
+    if isinstance(error, UneditableError):
         return f"{path}, {error}. It was left alone: mend it and try again."
     if isinstance(error, PermissionError) and error.filename2:
         return f"{path} is read-only, or open in another program. Put that right and try again."

@@ -10,10 +10,10 @@ from stilltrue_installers.machine import Machine
 
 
 @dataclass(frozen=True)
-class Receipt:
-    original: bytes | None  # the file without us; None if we made it
+class InstallReceipt:
+    original: bytes | None  # before our first install; None if we created the file
     written: bytes
-    folders: list[str]  # that we made for it
+    folders: list[str]  # the parent folders that we created
 
 
 def read(path: Path) -> bytes | None:
@@ -23,30 +23,30 @@ def read(path: Path) -> bytes | None:
         return None
 
 
-class Receipts:
-    """Those of one harness at one scope."""
+class InstallReceipts:
+    """The receipts and backups of one harness, for one project or for the user."""
 
     def __init__(self, machine: Machine, harness: str, project: Path | None) -> None:
         self._machine = machine
         self._project = project
         self._folder = machine.state / harness / (_digest(project) if project else "user")
 
-    def get(self, path: Path) -> Receipt | None:
+    def get(self, path: Path) -> InstallReceipt | None:
         try:
-            kept = json.loads(self._file(path, "receipt").read_bytes())
-            original = None if kept["original"] is None else kept["original"].encode("latin-1")
-            return Receipt(original, kept["written"].encode("latin-1"), kept["folders"])
+            fields = json.loads(self._file(path, "receipt").read_bytes())
+            original = None if fields["original"] is None else fields["original"].encode("latin-1")
+            return InstallReceipt(original, fields["written"].encode("latin-1"), fields["folders"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            return None  # without one, our entries are still found by what they run
+            return None  # without a receipt, our entries are still recognised by their command
 
-    def put(self, path: Path, receipt: Receipt) -> None:
-        kept = {
+    def put(self, path: Path, receipt: InstallReceipt) -> None:
+        fields = {
             "project": self._project and str(self._project),
             "original": None if receipt.original is None else receipt.original.decode("latin-1"),
             "written": receipt.written.decode("latin-1"),
             "folders": receipt.folders,
         }
-        self._machine.write(str(self._file(path, "receipt")), json.dumps(kept).encode())
+        self._machine.write(str(self._file(path, "receipt")), json.dumps(fields).encode())
 
     def drop(self, path: Path) -> None:
         self._file(path, "receipt").unlink(missing_ok=True)
@@ -63,7 +63,7 @@ class Receipts:
         return self._folder / f"{path.name.lstrip('.')}.{_digest(path)}.{suffix}"
 
 
-def projects(machine: Machine, harness: str) -> list[Path]:
+def installed_projects(machine: Machine, harness: str) -> list[Path]:
     """The projects that have an install of their own, the latest first."""
     found = []
     for file in sorted(machine.state.glob(f"{harness}/*/*.receipt"), key=os.path.getmtime, reverse=True):

@@ -1,4 +1,4 @@
-"""What a harness's installer has to say, and the parts that several share."""
+"""The description of how to install in one harness, and the parts that several harnesses share."""
 
 import json
 from collections.abc import Callable
@@ -8,10 +8,10 @@ from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, Entry, Hook, Unwanted
+from stilltrue_installers.entries import SERVER, DisabledHook, Hook, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
-from stilltrue_installers.targets import JsonFile, Target
+from stilltrue_installers.targets import JsonFile, TargetFile
 
 # Session start may have to rebuild the index.
 SECONDS = {command.START: 30, command.PROMPT: 10, command.TOOL: 10, command.STOP: 10}
@@ -25,15 +25,14 @@ CLAUDE_EVENTS = {"SessionStart": command.START, "UserPromptSubmit": command.PROM
 
 
 @dataclass(frozen=True)
-class Layout:
+class HarnessFiles:
     """The files of one install."""
 
-    settings: JsonFile  # the one that holds the hooks
-    others: tuple[Target, ...]
-    former: tuple[Target, ...] = ()  # where an earlier version wrote, and this one no longer does
+    settings: JsonFile  # the file with the hooks
+    others: tuple[TargetFile, ...]
 
     @property
-    def targets(self) -> tuple[Target, ...]:
+    def targets(self) -> tuple[TargetFile, ...]:
         return (self.settings, *self.others)
 
 
@@ -43,13 +42,13 @@ class Spec:
     title: str
     programs: tuple[str, ...]  # one of these on PATH, or one of the folders, shows that the harness is here
     folders: tuple[Callable[[Machine], Path], ...]
-    layout: Callable[[Machine, Path | None], Layout]  # for a project, or with None for the user
+    layout: Callable[[Machine, Path | None], HarnessFiles]  # for a project, or with None for the user
     payload: Callable[[str], dict[str, Any]]  # what the harness sends with every event, given a folder
     shell: str = "sh"
     windows_shell: str = "powershell"
     # What keeps installed hooks from running, each with what the person must do about it.
-    obstacles: Callable[[Machine, Layout], list[str]] = lambda machine, layout: []
-    unapproved: Callable[[Machine, Layout], bool] = lambda machine, layout: False
+    obstacles: Callable[[Machine, HarnessFiles], list[str]] = lambda machine, layout: []
+    unapproved: Callable[[Machine, HarnessFiles], bool] = lambda machine, layout: False
 
 
 def hooks(
@@ -61,19 +60,19 @@ def hooks(
     compaction: tuple[str, str] | None = None,
     per_second: int = 1,
     grouped: bool = True,
-) -> list[Entry]:
+) -> list[SettingsEntry]:
     """`line` gives the command for a program. `after_tool` and `compaction` are each an event and its matcher.
 
     One event that a harness does not know may void its whole file, and Devin and Cursor also read Claude Code's.
     So none is registered for a failed tool call or a subagent's start.
     """
 
-    def hook(event: str, program: str, matcher: str = "", option: str = "") -> Entry:
+    def hook(event: str, program: str, matcher: str = "", option: str = "") -> SettingsEntry:
         handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
         made = Hook(
             event, program, {"type": "command", **handler} if grouped else handler, grouped, matcher, option
         )
-        return Unwanted(made) if option in machine.without else made
+        return DisabledHook(made) if option in machine.without else made
 
     return [
         *(hook(event, program) for event, program in events.items()),

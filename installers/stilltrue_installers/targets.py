@@ -7,69 +7,69 @@ from typing import Any, Protocol
 
 from stilltrue_installers import command
 from stilltrue_installers.editor import tables
-from stilltrue_installers.editor.jsonc import Document, lookup
-from stilltrue_installers.editor.text import Unreadable, decode, encode
-from stilltrue_installers.entries import SERVER, Entry, Hook, Past
-from stilltrue_installers.receipts import Receipt, read
+from stilltrue_installers.editor.jsonc import JsonDocument, lookup
+from stilltrue_installers.editor.text import UneditableError, decode, encode
+from stilltrue_installers.entries import SERVER, Hook, SettingsEntry, Snapshots
+from stilltrue_installers.receipts import InstallReceipt, read
 
 MARK = "# Written by stilltrue install-hooks, and removed by stilltrue uninstall-hooks."
 
 
-class Target(Protocol):
+class TargetFile(Protocol):
     @property
     def path(self) -> Path: ...
 
     def found(self, data: bytes) -> bool:
-        """Whether the file holds something of ours."""
+        """Whether the file has an entry of ours."""
 
-    def add(self, data: bytes, receipt: Receipt | None) -> bytes: ...
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes: ...
 
-    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None: ...
+    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None: ...
 
 
 @dataclass(frozen=True)
 class JsonFile:
     path: Path
-    entries: Sequence[Entry]
+    entries: Sequence[SettingsEntry]
     trailing_commas: bool = False
 
     @property
     def hooks(self) -> list[Hook]:
         return [entry for entry in self.entries if isinstance(entry, Hook)]
 
-    def load(self) -> Document:
+    def load(self) -> JsonDocument:
         return self._parse(read(self.path) or b"")
 
     def found(self, data: bytes) -> bool:
         document = self._parse(data)
         return any(entry.found(document) for entry in self.entries)
 
-    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
-        document, past = self._parse(data), self._past(receipt)
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
+        document, snapshots = self._parse(data), self._past(receipt)
         for entry in self.entries:
-            entry.add(document, past)
+            entry.add(document, snapshots)
         return encode(document.text, data)
 
-    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
-        document, past = self._parse(data), self._past(receipt)
+    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
+        document, snapshots = self._parse(data), self._past(receipt)
         untouched = document.text
         for entry in reversed(self.entries):
             before = document.text
-            entry.remove(document, past)
+            entry.remove(document, snapshots)
             keys = entry.keys if document.text != before else ()
             # Objects and arrays that were made only to hold the entry go with it.
             for depth in range(len(keys), 0, -1):
-                if document.is_bare(keys[:depth]) and lookup(past.original, keys[:depth]) is None:
+                if document.is_empty(keys[:depth]) and lookup(snapshots.original, keys[:depth]) is None:
                     document.remove(keys[:depth])
         return data if document.text == untouched else encode(document.text, data)
 
-    def _parse(self, data: bytes) -> Document:
-        return Document(decode(data), trailing_commas=self.trailing_commas)
+    def _parse(self, data: bytes) -> JsonDocument:
+        return JsonDocument(decode(data), trailing_commas=self.trailing_commas)
 
-    def _past(self, receipt: Receipt | None) -> Past:
+    def _past(self, receipt: InstallReceipt | None) -> Snapshots:
         if receipt is None:
-            return Past()
-        return Past(self._parse(receipt.original or b"").get(()), self._parse(receipt.written).get(()))
+            return Snapshots()
+        return Snapshots(self._parse(receipt.original or b"").get(()), self._parse(receipt.written).get(()))
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class TomlServer:
     def found(self, data: bytes) -> bool:
         return command.is_program(lookup(self._table(data), ("command",)), SERVER)
 
-    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
         table, program = self._table(data), self.definition["command"]
         if table is None:
             return encode(tables.add(decode(data), self.parent, SERVER, self.definition), data)
@@ -91,7 +91,7 @@ class TomlServer:
             return data
         return encode(tables.set_string(decode(data), self.parent, SERVER, "command", program), data)
 
-    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
+    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
         return encode(tables.remove(decode(data), self.parent, SERVER), data) if self.found(data) else data
 
     def _table(self, data: bytes) -> Any:
@@ -100,7 +100,7 @@ class TomlServer:
 
 @dataclass(frozen=True)
 class OwnFile:
-    """A file that is ours whole, in a folder where the harness reads every file."""
+    """A file that only stilltrue writes, in a folder where the harness reads every file."""
 
     path: Path
     text: str
@@ -108,10 +108,10 @@ class OwnFile:
     def found(self, data: bytes) -> bool:
         return decode(data).startswith(MARK)
 
-    def add(self, data: bytes, receipt: Receipt | None) -> bytes:
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
         if data and not self.found(data):
-            raise Unreadable("line 1: stilltrue did not write this file; give yours another name")
+            raise UneditableError("line 1: stilltrue did not write this file; give yours another name")
         return f"{MARK}\n\n{self.text}".encode()
 
-    def remove(self, data: bytes, receipt: Receipt | None) -> bytes | None:
+    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
         return None if self.found(data) else data

@@ -34,7 +34,7 @@ def test_on_windows_the_path_has_forward_slashes_and_does_not_open_with_a_quote(
     line = 'C:/Users/"Jo O\'Neil (x)"/bin/stilltrue-prompt.exe'
     lines = [commands(machine, name)[1] for name in SPECS]
     assert lines == [line, line, line, f"{line} codex", f"{line} gemini; exit 0"]
-    assert all(command.ours(line, command.PROMPT) for line in lines)
+    assert all(command.runs_only(line, command.PROMPT) for line in lines)
 
 
 @needs_sh
@@ -48,8 +48,8 @@ def test_the_command_runs_from_a_folder_of_any_name(machine, home, folder, windo
     for name in SPECS:
         line = commands(machine, name)[1]
         assert subprocess.run(["sh", "-c", line], capture_output=True).stdout == b"ran\n"
-        assert command.ours(line, command.PROMPT)
-        assert command.repaired(line, line) == line
+        assert command.runs_only(line, command.PROMPT)
+        assert command.with_user_variables(line, line) == line
 
 
 @needs_sh
@@ -65,4 +65,4 @@ def test_after_the_package_is_gone_no_command_blocks_a_prompt(machine, name):
     ["echo stilltrue-prompt", "/x/my-stilltrue-prompt", "stilltrue-prompt | tee log", "it's", "", None, 3],
 )
 def test_a_command_that_only_mentions_ours_is_somebody_elses(line):
-    assert not command.ours(line, command.PROMPT)
+    assert not command.runs_only(line, command.PROMPT)

@@ -8,7 +8,6 @@ import pytest
 
 from stilltrue.base import files
 from stilltrue_installers.install import install, present, uninstall
-from stilltrue_installers.spec import Layout
 from stilltrue_installers.specs import SPECS
 from tests.sandbox import write_files
 
@@ -291,21 +290,6 @@ def test_on_windows_claude_code_is_denied_the_same_in_both_shells(machine):
     bash, powershell = ([r.removeprefix(s) for r in rules if r.startswith(s)] for s in ("Bash", "PowerShell"))
     assert "(stilltrue approve *)" in bash
     assert powershell == bash
-
-
-@pytest.mark.parametrize("again", [install, uninstall])
-def test_devins_server_leaves_the_committed_file_of_an_earlier_install(machine, home, again):
-    devin, project = SPECS["devin"], home / "shop"
-    committed = project / ".devin" / "mcp_config.json"
-    theirs = '{"mcpServers": {"docs": {"command": "docs"}}}'
-    write_files(project, {".devin/mcp_config.json": theirs})
-    layout = devin.layout(machine, project)
-    install(machine, replace(devin, layout=lambda *_: Layout(layout.settings, layout.former)), project)
-    install(machine, devin, project, dry_run=True)
-    assert "stilltrue" in committed.read_text()
-    again(machine, devin, project)
-    assert committed.read_text() == theirs
-    assert committed.with_name("mcp_config.local.json").exists() == (again is install)
 
 
 @pytest.mark.parametrize("again", [install, uninstall])

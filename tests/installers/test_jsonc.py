@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue_installers.editor.jsonc import Document, lookup
-from stilltrue_installers.editor.text import Unreadable, decode, encode
+from stilltrue_installers.editor.jsonc import JsonDocument, lookup
+from stilltrue_installers.editor.text import UneditableError, decode, encode
 
 WORDS = st.text('ab/*"\\,:{}[] é\n', max_size=5)
 VALUES = st.recursive(
@@ -53,7 +53,7 @@ def add_somewhere(draw, document, expected):
 @given(OBJECTS, st.data())
 def test_adding_a_value_only_ever_inserts_text(value, data):
     text = untidy(data.draw, value)
-    document = Document(text, trailing_commas=True)
+    document = JsonDocument(text, trailing_commas=True)
     assert document.get(()) == value
     keys = add_somewhere(data.draw, document, value)
     assert document.get(()) == value
@@ -66,7 +66,7 @@ def test_adding_a_value_only_ever_inserts_text(value, data):
 @given(OBJECTS, st.sampled_from([None, 2, 4, "\t"]), st.sampled_from(["\n", "\r\n"]), st.data())
 def test_adding_then_removing_gives_back_a_tidy_file_to_the_byte(value, indent, newline, data):
     text = json.dumps(value, indent=indent).replace("\n", newline) + newline
-    document = Document(text)
+    document = JsonDocument(text)
     keys = add_somewhere(data.draw, document, value)
     assert json.loads(document.text) == value
     assert set(re.findall(r"\r?\n", document.text)) == {newline}
@@ -76,7 +76,7 @@ def test_adding_then_removing_gives_back_a_tidy_file_to_the_byte(value, indent, 
 
 @given(OBJECTS.filter(bool), st.data())
 def test_removing_any_value_leaves_all_the_others(value, data):
-    document = Document(untidy(data.draw, value), trailing_commas=True)
+    document = JsonDocument(untidy(data.draw, value), trailing_commas=True)
     keys = data.draw(st.sampled_from([keys for keys in containers(value) if lookup(value, keys)]))
     parent = lookup(value, keys)
     step = data.draw(st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent))))
@@ -88,13 +88,13 @@ def test_removing_any_value_leaves_all_the_others(value, data):
 @given(st.text('{}[]",:/*\\ \n1a', max_size=12))
 def test_any_text_is_either_read_or_refused_with_a_line(text):
     try:
-        assert isinstance(Document(text).get(()), dict)
-    except Unreadable as error:
+        assert isinstance(JsonDocument(text).get(()), dict)
+    except UneditableError as error:
         assert re.match(r"line \d+: ", str(error))
 
 
 def test_a_new_value_takes_the_indentation_of_the_file_and_leaves_a_comment_on_its_line():
-    document = Document('{\n\t"model": "opus" // mine\n}\n')
+    document = JsonDocument('{\n\t"model": "opus" // mine\n}\n')
     document.append(("hooks", "Stop"), 1)
     assert (
         document.text
@@ -118,17 +118,17 @@ def test_a_new_value_takes_the_indentation_of_the_file_and_leaves_a_comment_on_i
     ],
 )
 def test_a_fault_is_reported_with_its_line(text, line):
-    with pytest.raises(Unreadable, match=f"^line {line}: "):
-        Document(text)
+    with pytest.raises(UneditableError, match=f"^line {line}: "):
+        JsonDocument(text)
 
 
 def test_a_value_of_another_shape_is_not_overwritten():
-    with pytest.raises(Unreadable, match='line 2: "hooks" should be an object'):
-        Document('{\n"hooks": ["x"]}').append(("hooks", "Stop"), 1)
+    with pytest.raises(UneditableError, match='line 2: "hooks" should be an object'):
+        JsonDocument('{\n"hooks": ["x"]}').append(("hooks", "Stop"), 1)
 
 
 def test_of_repeated_keys_the_last_is_edited():
-    document = Document('{"a": [1], "a": [2]}')
+    document = JsonDocument('{"a": [1], "a": [2]}')
     document.append(("a",), 3)
     assert document.text == '{"a": [1], "a": [2, 3]}'
 
@@ -137,11 +137,11 @@ def test_of_repeated_keys_the_last_is_edited():
     "data", [b"\xef\xbb\xbf{}", "{}".encode("utf-16"), b'{"caf\xe9": 1}', b"\xfe\xff\0{\0}"]
 )
 def test_the_encoding_survives(data):
-    assert encode(Document(decode(data)).text, data) == data
+    assert encode(JsonDocument(decode(data)).text, data) == data
 
 
 def test_a_trailing_comma_behind_a_comment_stays_there():
-    document = Document('{"a":null // mine\n,}', trailing_commas=True)
+    document = JsonDocument('{"a":null // mine\n,}', trailing_commas=True)
     document.set(("new",), 1)
     document.remove(("new",))
     assert document.text == '{"a":null // mine\n,}'

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue_installers.editor import tables
-from stilltrue_installers.editor.text import Unreadable
+from stilltrue_installers.editor.text import UneditableError
 
 TABLE = {"command": "/a b/it's/stilltrue", "args": ["mcp"], "env": {"A": ""}}
 PIECES = [
@@ -49,5 +49,5 @@ def test_one_string_changes_in_place():
     "line", ["mcp_servers = { other = { command = 'x' } }", "mcp_servers = 3", "a = ", "a = ["]
 )
 def test_a_file_that_cannot_take_the_table_is_refused_with_its_line(line):
-    with pytest.raises(Unreadable, match=r"^line 2: "):
+    with pytest.raises(UneditableError, match=r"^line 2: "):
         tables.add(f"top = 1\n{line}\n", "mcp_servers", "stilltrue", TABLE)

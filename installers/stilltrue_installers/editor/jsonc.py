@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from stilltrue_installers.editor.syntax import Node, Parser
-from stilltrue_installers.editor.text import Unreadable, line_end
+from stilltrue_installers.editor.syntax import JsonNode, JsonParser
+from stilltrue_installers.editor.text import UneditableError, line_end
 
 Keys = tuple[str | int, ...]
 _BLANK = " \t\r\n"
@@ -23,11 +23,11 @@ def lookup(value: Any, keys: Keys) -> Any:
     return value
 
 
-class Document:
+class JsonDocument:
     def __init__(self, text: str, *, trailing_commas: bool = False) -> None:
         self._trailing_commas = trailing_commas
         self._newline = line_end(text)
-        if Parser(text, trailing_commas).document() is None:
+        if JsonParser(text, trailing_commas).document() is None:
             text += ("" if text[-1:] in "\r\n" else self._newline) + "{}" + self._newline
         self._load(text)
         self._expect((), dict)
@@ -65,9 +65,9 @@ class Document:
             return
         start, end = item.start, item.node.end
         comma, earlier = item.comma, parent.items[index - 1].comma if index else None
-        # A comma that stands behind a comment is the person's, if another leads straight to the item.
-        is_led = earlier is not None and not self.text[earlier + 1 : start].strip(" ")
-        if comma is None or (is_led and comma != end):
+        # If a comment precedes the item's own comma, remove the comma directly before the item instead.
+        follows_comma = earlier is not None and not self.text[earlier + 1 : start].strip(" ")
+        if comma is None or (follows_comma and comma != end):
             comma = earlier
         if comma == end:
             end, comma = end + 1, None
@@ -77,13 +77,13 @@ class Document:
             start = before
         self._splice((start, end, ""), *([] if comma is None else [(comma, comma + 1, "")]))
 
-    def is_bare(self, keys: Keys) -> bool:
-        """Whether this is an object or array that holds nothing, not even a comment."""
+    def is_empty(self, keys: Keys) -> bool:
+        """Whether this is an object or array with nothing in it, not even a comment."""
         node = self._find(keys)
         return node is not None and "".join(self.text[node.start : node.end].split()) in ("{}", "[]")
 
     def _load(self, text: str) -> None:
-        root = Parser(text, self._trailing_commas).document()
+        root = JsonParser(text, self._trailing_commas).document()
         assert root
         self.text, self._root = text, root
 
@@ -93,7 +93,7 @@ class Document:
             text = text[:start] + new + text[end:]
         self._load(text)
 
-    def _find(self, keys: Keys) -> Node | None:
+    def _find(self, keys: Keys) -> JsonNode | None:
         node = self._root
         for step in keys:
             index = node.index(step)
@@ -102,13 +102,13 @@ class Document:
             node = node.items[index].node
         return node
 
-    def _expect(self, keys: Keys, kind: type) -> Node:
+    def _expect(self, keys: Keys, kind: type) -> JsonNode:
         node = self._find(keys)
         assert node
         if not isinstance(node.value, kind):
             name = f'"{keys[-1]}"' if keys else "the file"
             shape = "an object" if kind is dict else "an array"
-            raise Unreadable.at(self.text, node.start, f"{name} should be {shape}")
+            raise UneditableError.at(self.text, node.start, f"{name} should be {shape}")
         return node
 
     def _has_break(self, start: int, end: int) -> bool:
@@ -124,7 +124,7 @@ class Document:
             return json.dumps(value, ensure_ascii=False)
         return json.dumps(value, ensure_ascii=False, indent=self._unit).replace("\n", self._newline + margin)
 
-    def _insert(self, parent: Node, key: str | int | None, value: Any) -> None:
+    def _insert(self, parent: JsonNode, key: str | int | None, value: Any) -> None:
         label = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
         last = parent.items[-1] if parent.items else None
         if last and not self._has_break(parent.start, last.start):

@@ -8,7 +8,7 @@ import re
 import tomllib
 from typing import Any
 
-from stilltrue_installers.editor.text import Unreadable, line_end
+from stilltrue_installers.editor.text import UneditableError, line_end
 
 # Strings and comments come first, so that a bracket inside one is not taken for syntax.
 _TOKEN = re.compile(
@@ -24,8 +24,8 @@ def parse(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         reason, _, where = str(error).partition(" (at ")
         if where.startswith("line"):
-            raise Unreadable(f"{where.split(',')[0]}: {reason}") from None
-        raise Unreadable.at(text, len(text.rstrip()), reason) from None
+            raise UneditableError(f"{where.split(',')[0]}: {reason}") from None
+        raise UneditableError.at(text, len(text.rstrip()), reason) from None
 
 
 def add(text: str, parent: str, name: str, table: dict[str, Any]) -> str:
@@ -67,7 +67,7 @@ def _render(value: Any) -> str:
 
 
 def _statements_of(text: str, parent: str, name: str) -> list[tuple[int, int]]:
-    """Where the headers and the key lines of a table and its subtables stand."""
+    """The spans of the headers and the key lines of a table and its subtables."""
     ends, depth = [], 0
     for token in _TOKEN.finditer(text):
         depth += (token.group() in ("[", "{")) - (token.group() in ("]", "}"))
@@ -91,7 +91,7 @@ def _checked(before: str, after: str, parent: str, name: str, table: dict[str, A
         found[parent] = {name: None, **found.get(parent, {})}
         if found == wanted:
             return after
-    except (Unreadable, TypeError):
+    except (UneditableError, TypeError):
         pass
     reason = f"{parent} is written in a form that cannot be edited safely; use [{parent}.NAME] tables"
-    raise Unreadable.at(before, max(before.find(parent), 0), reason)
+    raise UneditableError.at(before, max(before.find(parent), 0), reason)

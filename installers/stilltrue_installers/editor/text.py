@@ -6,11 +6,11 @@ _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Unreadable(ValueError):
+class UneditableError(ValueError):
     """A file that cannot be edited safely. The message names the line."""
 
     @classmethod
-    def at(cls, text: str, position: int, reason: str) -> "Unreadable":
+    def at(cls, text: str, position: int, reason: str) -> "UneditableError":
         return cls(f"line {len(_LINE_END.findall(text, 0, position)) + 1}: {reason}")
 
 
@@ -25,7 +25,7 @@ def decode(data: bytes) -> str:
         return data[len(mark) :].decode(codec, "surrogateescape")
     except UnicodeDecodeError as error:
         good = error.object[: error.start].decode(codec, "replace")
-        raise Unreadable.at(good, len(good), f"not valid {codec}") from None
+        raise UneditableError.at(good, len(good), f"not valid {codec}") from None
 
 
 def encode(text: str, like: bytes) -> bytes:

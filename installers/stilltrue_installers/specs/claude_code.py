@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import Deny, Server
+from stilltrue_installers.entries import DenyRules, McpServer
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -32,24 +32,24 @@ def _rules(machine: Machine) -> tuple[str, ...]:
     )
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     path = project / ".claude" / "settings.local.json" if project else _folder(machine) / "settings.json"
     hooks = spec.hooks(
         machine,
         spec.CLAUDE_EVENTS,
-        lambda program: command.shared(machine, program),
+        lambda program: command.for_program(machine, program),
         after_tool=("PostToolUse", _TOOLS),
     )
     # A project's own .mcp.json is committed; its private servers are kept in the user's file.
     under = ("projects", project.as_posix()) if project else ()
-    server = Server({"type": "stdio", **spec.server(machine)}, under)
-    return spec.Layout(
-        JsonFile(path, [*hooks, Deny(_rules(machine))]),
+    server = McpServer({"type": "stdio", **spec.server(machine)}, under)
+    return spec.HarnessFiles(
+        JsonFile(path, [*hooks, DenyRules(_rules(machine))]),
         (JsonFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),),
     )
 
 
-def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     path = layout.settings.path
     found = spec.comment_obstacle(SPEC.title, path)
     if layout.settings.load().get(("disableAllHooks",)):

@@ -9,7 +9,7 @@ from typing import Any
 from stilltrue_installers import command, deny_rules, spec
 from stilltrue_installers.editor import tables
 from stilltrue_installers.editor.jsonc import lookup
-from stilltrue_installers.editor.text import Unreadable, decode
+from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import JsonFile, OwnFile, TomlServer
@@ -26,12 +26,12 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("CODEX_HOME", ".codex")
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     folder = project / ".codex" if project else _folder(machine)
     hooks = spec.hooks(
         machine,
         spec.CLAUDE_EVENTS,
-        lambda name: command.guarded(machine, name, SPEC.name),
+        lambda name: command.never_failing(machine, name, SPEC.name),
         after_tool=("PostToolUse", "Bash|apply_patch"),
     )
     rules = "".join(
@@ -39,7 +39,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
         f'decision="forbidden", justification="{deny_rules.REASON}")\n'
         for words in deny_rules.PREFIXES
     )
-    return spec.Layout(
+    return spec.HarnessFiles(
         JsonFile(folder / "hooks.json", hooks),
         (
             TomlServer(
@@ -53,7 +53,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
 def _config(machine: Machine) -> dict[str, Any]:
     try:
         return tables.parse(decode(read(_folder(machine) / "config.toml") or b""))
-    except Unreadable:
+    except UneditableError:
         return {}  # reported where the server is registered
 
 
@@ -71,7 +71,7 @@ def approvals(settings: JsonFile) -> dict[str, str]:
     return found
 
 
-def _states(machine: Machine, layout: spec.Layout) -> list[tuple[Any, str]]:
+def _states(machine: Machine, layout: spec.HarnessFiles) -> list[tuple[Any, str]]:
     """What Codex has recorded about each of our hooks, beside the hash that an approval would hold."""
     states = lookup(_config(machine), ("hooks", "state"))
     path = layout.settings.path
@@ -83,11 +83,11 @@ def _states(machine: Machine, layout: spec.Layout) -> list[tuple[Any, str]]:
     ]
 
 
-def _unapproved(machine: Machine, layout: spec.Layout) -> bool:
+def _unapproved(machine: Machine, layout: spec.HarnessFiles) -> bool:
     return any(lookup(state, ("trusted_hash",)) != digest for state, digest in _states(machine, layout))
 
 
-def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     path = layout.settings.path
     found = spec.comment_obstacle(SPEC.title, path)
     if not (read(path) or b"{").lstrip().startswith((b"{", b"/")):

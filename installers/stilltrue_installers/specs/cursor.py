@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import Deny, Required, Server
+from stilltrue_installers.entries import DenyRules, McpServer, RequiredKey
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -15,7 +15,7 @@ _EVENTS = {
     "stop": command.STOP,
     "sessionEnd": command.STOP,
 }
-_VERSION = Required(("version",), 1)
+_VERSION = RequiredKey(("version",), 1)
 
 
 def _folder(machine: Machine) -> Path:
@@ -37,30 +37,30 @@ def _permissions(machine: Machine, project: Path | None) -> list[JsonFile]:
         *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
         *(f"Write({glob.as_posix()})" for glob in machine.protected),
     )
-    allow = Required(("permissions", "allow"), [])
+    allow = RequiredKey(("permissions", "allow"), [])
     if project:
-        return [JsonFile(project / ".cursor" / "cli.json", [allow, Deny(rules)])]
+        return [JsonFile(project / ".cursor" / "cli.json", [allow, DenyRules(rules)])]
     chosen, usual = (folder(machine) / "cli-config.json" for folder in (_cli_folder, _folder))
     # A shell without the variable reads the usual file.
     paths = dict.fromkeys([chosen, usual] if usual.exists() else [chosen])
-    return [JsonFile(path, [_VERSION, allow, Deny(rules)]) for path in paths]
+    return [JsonFile(path, [_VERSION, allow, DenyRules(rules)]) for path in paths]
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     folder = project / ".cursor" if project else _folder(machine)
     hooks = spec.hooks(
         machine,
         _EVENTS,
-        lambda program: command.shared(machine, program),
+        lambda program: command.for_program(machine, program),
         after_tool=("postToolUse", "^(Shell|Read|Write|Delete|Grep|List)$"),
         compaction=("preCompact", ""),
         grouped=False,
     )
     # Cursor does not start a server in the project's folder.
-    server = Server(
+    server = McpServer(
         {"type": "stdio", **spec.server(machine, "${userHome}", CURSOR_PROJECT_DIR="${workspaceFolder}")}
     )
-    return spec.Layout(
+    return spec.HarnessFiles(
         JsonFile(folder / "hooks.json", [_VERSION, *hooks]),
         (JsonFile(folder / "mcp.json", [server]), *_permissions(machine, project)),
     )
@@ -70,7 +70,7 @@ def _payload(folder: str) -> dict[str, Any]:
     return {"cursor_version": "", "workspace_roots": [folder], "transcript_path": None}
 
 
-def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     path = layout.settings.path
     if path.is_symlink() and path.parent != _folder(machine):
         return [f"Cursor refuses a project's hooks file that is a symlink. Make {path} a plain file."]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import Deny, Server
+from stilltrue_installers.entries import DenyRules, McpServer
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -18,13 +18,13 @@ def _data(machine: Machine) -> Path:
     return machine.folder("XDG_DATA_HOME", ".local", "share") / "devin"
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     folder = project / ".devin" if project else _folder(machine)
     # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
     hooks = spec.hooks(
         machine,
         spec.CLAUDE_EVENTS,
-        lambda program: command.shared(machine, program),
+        lambda program: command.for_program(machine, program),
         after_tool=("PostToolUse", "^(exec|read|write|edit|notebook_edit|apply_patch)$"),
         compaction=("PostCompaction", ""),
     )
@@ -34,14 +34,9 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     )
     # In a project, only the `.local` files stay out of git.
     suffix = ".local.json" if project else ".json"
-    servers, committed = (
-        JsonFile(folder / f"mcp_config{ending}", [Server(spec.server(machine))], trailing_commas=True)
-        for ending in (suffix, ".json")
-    )
-    return spec.Layout(
-        JsonFile(folder / f"config{suffix}", [*hooks, Deny(rules)], trailing_commas=True),
-        (servers,),
-        former=(committed,) if project else (),
+    return spec.HarnessFiles(
+        JsonFile(folder / f"config{suffix}", [*hooks, DenyRules(rules)], trailing_commas=True),
+        (JsonFile(folder / f"mcp_config{suffix}", [McpServer(spec.server(machine))], trailing_commas=True),),
     )
 
 

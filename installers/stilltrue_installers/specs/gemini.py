@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import Server
+from stilltrue_installers.entries import McpServer
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile, OwnFile
 
@@ -42,11 +42,11 @@ def _policy(machine: Machine) -> str:
     return "\n".join(rules)
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.Layout:
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     hooks = spec.hooks(
         machine,
         _EVENTS,
-        lambda program: command.guarded(machine, program, SPEC.name, "; exit 0"),
+        lambda program: command.never_failing(machine, program, SPEC.name, "; exit 0"),
         after_tool=("AfterTool", "^(run_shell_command|read_file|replace|write_file)$"),
         # With the trigger "auto" it fires before every model call.
         compaction=("PreCompress", "manual"),
@@ -54,15 +54,15 @@ def _layout(machine: Machine, project: Path | None) -> spec.Layout:
     )
     folder = project / ".gemini" if project else _folder(machine)
     # Gemini refuses, with a warning at every start, to set Python's variables for a server.
-    server = Server({key: value for key, value in spec.server(machine, "${HOME}").items() if key != "env"})
-    return spec.Layout(
+    server = McpServer({key: value for key, value in spec.server(machine, "${HOME}").items() if key != "env"})
+    return spec.HarnessFiles(
         JsonFile(folder / "settings.json", [*hooks, server]),
         # Gemini reads no policy from a project.
         (OwnFile(_folder(machine) / "policies" / "stilltrue.toml", _policy(machine)),),
     )
 
 
-def _obstacles(machine: Machine, layout: spec.Layout) -> list[str]:
+def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     if layout.settings.load().get(("hooksConfig", "enabled")) is False:
         return [f"hooksConfig.enabled is off in {layout.settings.path}. Remove it."]
     return []

@@ -74,7 +74,7 @@ def repair() -> list[Finding]:
     machine, here = this_machine(), this_project()
     for name in (*SPECS, heartbeat.UNKNOWN):
         heartbeat.Pulse(name).acknowledge()
-    outcomes = [outcome for spec in SPECS.values() for outcome in doctor.mend(machine, spec, here)]
+    outcomes = [outcome for spec in SPECS.values() for outcome in doctor.repair(machine, spec, here)]
     return [
         *(Finding("hooks", "fixed", f"Wrote {change.path}.") for done in outcomes for change in done.changed),
         *(Finding("hooks", "problem", error) for done in outcomes for error in done.errors),

@@ -106,7 +106,7 @@ def _set_profile(profile: str, dry_run: bool) -> str:
     return f"The default profile {'would be' if dry_run else 'is'} {profile}, in {memory.paths()['config']}."
 
 
-def _finish(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> None:
+def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool) -> None:
     data: dict[str, object] = {"harnesses": [outcome.to_json(dry_run) for outcome in outcomes], "next": steps}
     errors = [error for outcome in outcomes for error in outcome.errors]
     if errors:
@@ -115,7 +115,7 @@ def _finish(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) ->
     click.get_current_context().exit(1 if errors else 0)
 
 
-def _show(outcomes: list[install.Outcome], steps: list[str], dry_run: bool) -> None:
+def _show(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool) -> None:
     for outcome in outcomes:
         output.say(outcome.spec.title)
         for change in outcome.files:
