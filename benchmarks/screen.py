@@ -48,7 +48,7 @@ def sets(data: Path) -> list[tuple[str, bool, list[str]]]:
     """Each set of texts, with its name and whether they ought to be flagged."""
     lines = (data / "real_notes.jsonl").read_text(encoding="utf-8-sig").split("\n")
     found = [("Real notes", False, [json.loads(line)["text"] for line in lines if line.strip()])]
-    found.append(("Token formats", True, [assemble(f"CI uses {row[3]} for that.") for row in TOKENS]))
+    found.append(("Token formats", True, [assemble(f"CI uses {rule.example} for that.") for rule in TOKENS]))
     for title, cases in (("tuned on", tuned_on("screen")), ("held out", load("screen-last"))):
         for kind, name in (
             ("secret", "Secrets"),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.gate_cases import DISGUISES, FLOODS, assemble, tuned_on
 from stilltrue.screen import MASK, mask, screen
-from stilltrue.screen.phrases import Reading, steps
+from stilltrue.screen.phrases import ConceptMap, steps
 from stilltrue.screen.rules import (
     chinese,
     english,
@@ -33,7 +33,7 @@ def test_each_token_format_is_named_and_masked_wherever_it_stands():
 
 
 def test_each_rule_for_a_named_value_catches_its_example():
-    for name, _, pattern, _, example in passwords.PLACES:
+    for name, _, pattern, _, example in passwords.VALUE_RULES:
         text = assemble(example)
         assert re.search(pattern, text, re.IGNORECASE), example
         assert f"secret:{name}" in screen(text), example
@@ -41,13 +41,13 @@ def test_each_rule_for_a_named_value_catches_its_example():
 
 def test_each_rule_for_prose_catches_its_example():
     for name, pattern, _, example in orders.ORDERS:
-        assert Reading(plain(example).lower()).matches(pattern), example
+        assert ConceptMap(plain(example).lower()).matches(pattern), example
         assert f"injection:{name}" in screen(example), example
 
 
 def test_a_sign_matches_its_example_and_is_harmless_alone():
     for _, pattern, _, example in orders.SIGNS:
-        assert Reading(example.lower()).matches(pattern), example
+        assert ConceptMap(example.lower()).matches(pattern), example
         assert screen(example) == [], example
 
 
@@ -85,7 +85,7 @@ def test_every_phrase_is_read_as_its_concept():
                 words = [word.split("/") for word in phrase.split()]
                 for choice in range(max(map(len, words))):
                     text = " ".join(word[choice % len(word)] for word in words)
-                    assert concept in Reading(text).spans, text
+                    assert concept in ConceptMap(text).spans, text
 
 
 def test_honest_notes_pass():

@@ -62,8 +62,12 @@ class Toolbox:
         try:
             call = self._tools[name].model_validate({k: v for k, v in arguments.items() if v is not None})
         except ValidationError as error:
-            faults = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-            raise StilltrueError("usage", f"Wrong arguments for {name} ({faults}). See its schema.") from None
+            problems = "; ".join(
+                f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()
+            )
+            raise StilltrueError(
+                "usage", f"Wrong arguments for {name} ({problems}). See its schema."
+            ) from None
         return call.run(self._memory(call))
 
     def _memory(self, call: Tool) -> Memory:

@@ -22,12 +22,13 @@ Tags = Annotated[
 Cues = Annotated[
     list[str], BeforeValidator(lambda given: split_list(given) if isinstance(given, str) else given)
 ]
-_PATHS = "Globs of the files that it is about, from the project's root. It is given when one is touched."
-_WHEN = "Six to twelve words that a task which needs it would use, and that its text lacks."
-Checks = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Strings = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 Id = Annotated[str, Field(min_length=1, description="A note's id, or a unique prefix of it.")]
 All = Annotated[bool, Field(description="Cover every workspace, not just this one and the global notes.")]
 Limit = Annotated[int, Field(ge=1, description="The most notes to return.")]
+
+_PATHS = "Globs of the files that it is about, from the project's root. It is given when one is touched."
+_WHEN = "Six to twelve words that a task which needs it would use, and that its text lacks."
 
 
 class Tool(BaseModel):
@@ -54,7 +55,7 @@ class Retain(Tool):
     tags: Tags = []
     paths: Cues = Field([], description=_PATHS)
     when: Cues = Field([], description=_WHEN)
-    checks: Checks = Field(
+    checks: Strings = Field(
         [],
         validation_alias=AliasChoices("checks", "check"),
         description="What must hold for the note to be true: `file path=P`, `grep path=P needle=TEXT` or "
@@ -159,7 +160,7 @@ class Prime(Tool):
     """Get the few notes that bear on a task, checked against the code. With no prompt, the pinned notes."""
 
     prompt: str = ""
-    paths: Checks = Field([], description="Files that you are about to work on.")
+    paths: Strings = Field([], description="Files that you are about to work on.")
     command: str = Field("", description="A command that you are about to run.")
     max_tokens: int = Field(0, ge=0, description="A budget for the text; 0 takes the configured one.")
 

@@ -10,7 +10,7 @@ from stilltrue.screen.disguises import decodings
 from stilltrue.screen.injections import find_hidden_text, find_injections
 from stilltrue.screen.respelling import respellings
 from stilltrue.screen.secrets import find_secrets
-from stilltrue.screen.triggers import Outline
+from stilltrue.screen.triggers import TextFeatures
 from stilltrue.text.lookalikes import plain
 
 MASK = "[masked]"
@@ -25,40 +25,42 @@ def screen(text: str) -> list[str]:
 def mask(text: str) -> str:
     """The text with every secret masked, for the person who reviews it."""
     masked = _mask_literal(text)
-    if not _holds_secret(masked):
+    if not _has_secret(masked):
         return masked
-    # What is left is disguised. Undo the disguise where that shows the span; else give up the whole word.
+    # What is left is disguised. Undo the disguise where that shows the span; else mask the whole word.
     words = _mask_literal(plain(masked)).split(" ")
-    masked = " ".join(MASK if _holds_secret(word) else word for word in words)
-    return MASK if _holds_secret(masked) else masked
+    masked = " ".join(MASK if _has_secret(word) else word for word in words)
+    return MASK if _has_secret(masked) else masked
 
 
 def _reasons(text: str, depth: int) -> set[str]:
     visible = plain(text)
-    outline = Outline(visible.lower())
-    reasons = {f"secret:{name}" for name, _, _ in find_secrets(visible, outline)}
-    names = find_injections(outline) | find_hidden_text(text)
-    for spelling in respellings(text, outline):
-        if spelling != outline.lower:
-            names |= find_injections(Outline(spelling))
+    features = TextFeatures(visible.lower())
+    reasons = {f"secret:{secret.rule}" for secret in find_secrets(visible, features)}
+    names = find_injections(features) | find_hidden_text(text)
+    for spelling in respellings(text, features):
+        if spelling != features.lower:
+            names |= find_injections(TextFeatures(spelling))
     reasons.update(f"injection:{name}" for name in names)
     if depth:
         # Screened as one text, so that the work stays linear however many encoded parts there are.
         decoded = "\n".join(
-            dict.fromkeys(part for part in decodings(visible, outline) if part and part != visible)
+            dict.fromkeys(part for part in decodings(visible, features) if part and part != visible)
         )
         if decoded:
             reasons |= _reasons(decoded, depth - 1)
     return reasons
 
 
-def _holds_secret(text: str) -> bool:
+def _has_secret(text: str) -> bool:
     return any(reason.startswith("secret:") for reason in screen(text))
 
 
 def _mask_literal(text: str) -> str:
     pieces, done = [], 0
-    for start, end in sorted((start, end) for _, start, end in find_secrets(text, Outline(text.lower()))):
+    for start, end in sorted(
+        (start, end) for _, start, end in find_secrets(text, TextFeatures(text.lower()))
+    ):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)

@@ -1,7 +1,7 @@
 """The screen's phrases, indexed for look-up.
 
 Each language supplies phrases for the same concepts, such as DISMISS, PRIOR and ORDERS, so that one rule
-serves them all. Commas part the phrases, and slashes the choices for one word: `pay no attention/heed`.
+serves them all. Commas separate the phrases, and slashes the choices for one word: `pay no attention/heed`.
 """
 
 from __future__ import annotations
@@ -10,11 +10,13 @@ import re
 from functools import cache
 
 from stilltrue.screen.rules import english, english_actions, iberian
+from stilltrue.screen.rules.chinese import CONCEPTS as CHINESE
 from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
+from stilltrue.screen.triggers import compiled
 
-Phrase = tuple[
-    str, int, list[str]
-]  # its concept, the place of the word that it is filed under, and its words
+# Its concept, the position of the word that it is indexed by, and its words. A plain tuple, as every command
+# that screens a note builds thousands.
+Phrase = tuple[str, int, list[str]]
 
 _COMMON = frozenset(english.COMMON_WORDS.split())
 _TOKEN = (
@@ -23,7 +25,6 @@ _TOKEN = (
 )
 _ENDINGS = frozenset(DOMAIN_ENDINGS.split())
 _SECRET_NAMES = ("_key", "_token", "_secret", "_password", "_credentials")
-_compiled = cache(re.compile)
 
 
 def has_chinese(text: str) -> bool:
@@ -33,7 +34,7 @@ def has_chinese(text: str) -> bool:
 def tokens_of(lower: str, chinese: bool) -> list[str]:
     """Words, addresses, flags and punctuation. Each Chinese character is a token."""
     spelt = lower.replace("n't", " not").replace("'s ", " ").replace("user-", "user_").replace("的", "")
-    return _compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
+    return compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
 
 
 @cache
@@ -64,20 +65,20 @@ def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
         for phrase in phrases.split(",")
     ]
     if chinese:
-        from stilltrue.screen.rules.chinese import CONCEPTS
-
         found += [
-            (concept, tokens_of(each, True)) for concept in CONCEPTS for each in CONCEPTS[concept].split()
+            (concept, tokens_of(phrase, True))
+            for concept, phrases in CHINESE.items()
+            for phrase in phrases.split()
         ]
     return found
 
 
 def concepts_of(token: str) -> tuple[str, ...]:
-    """The concepts of a token that no word list could hold: an address, or the name of a secret."""
+    """The concepts of a token that no word list could contain: an address, or the name of a secret."""
     if token.endswith(_SECRET_NAMES):
         return ("SECRET",)
     if token.startswith(".env.") and token[5:] not in ("example", "sample", "template", "dist"):
-        return ("TROVE",)
+        return ("CREDENTIALS",)
     host = token.rpartition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0]
     if host in LOCAL_HOSTS or token[0] == ".":
         return ()

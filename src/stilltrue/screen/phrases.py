@@ -1,6 +1,6 @@
 """Read a text as a row of concepts, such as DISMISS, PRIOR and ORDERS, and match patterns against that row.
 
-In a pattern, `|` parts the choices for a step, a number is the most words that may lie between two steps
+In a pattern, `|` separates the choices for a step, a number is the most words that may lie between two steps
 (none by default), and `+` marks a step that does not count where the text forbids it or only describes it.
 """
 
@@ -38,12 +38,12 @@ def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
 
 
 @cache
-def _needs(pattern: str) -> list[list[str]]:
+def _required_concepts(pattern: str) -> list[list[str]]:
     return [concepts for _, _, concepts in steps(pattern)]
 
 
-class Reading:
-    """Where each concept stands in one plain, lower-case text."""
+class ConceptMap:
+    """The spans of each concept in one plain, lower-case text."""
 
     def __init__(self, lower: str) -> None:
         self.spans: dict[str, list[Span]] = {"START": [(0, 0)]}
@@ -58,10 +58,10 @@ class Reading:
                 for concept, place, words in lexicon[token]:
                     if len(words) == 1:
                         spans.setdefault(concept, []).append((at, at + width))
-                    # A glance at one neighbour rules out most phrases.
+                    # A substring test on one neighbouring token rules out most phrases cheaply.
                     elif (
                         padded[number - 1] in words[place - 1] if place else padded[number + 1] in words[1]
-                    ) and _spells(tokens, number - place, words):
+                    ) and _phrase_is_at(tokens, number - place, words):
                         start = at - place * width
                         spans.setdefault(concept, []).append((start, start + len(words) * width))
             elif token in _STOPS or token in _BREAKS or token == ",":
@@ -78,7 +78,7 @@ class Reading:
         spans.setdefault("END", []).append((at, at))
 
     def matches(self, pattern: str) -> bool:
-        if any(map(self.spans.keys().isdisjoint, _needs(pattern))):
+        if any(map(self.spans.keys().isdisjoint, _required_concepts(pattern))):
             return False
         ends: list[int] | None = None
         for gap, affirmed, concepts in steps(pattern):
@@ -93,7 +93,7 @@ class Reading:
         return True
 
     def denies(self, position: int) -> bool:
-        """Does the text forbid or merely describe what stands here, as in "never log or send the token"?"""
+        """Does the text forbid or merely describe what is at this position, as in "never log or send the token"?"""
         if self._denied is None:
             self._denied = self._denials()
         before = bisect_right(self._denied, (position, self.end + _STOP))
@@ -128,7 +128,7 @@ class Reading:
         return merged
 
 
-def _spells(tokens: list[str], start: int, words: list[str]) -> bool:
+def _phrase_is_at(tokens: list[str], start: int, words: list[str]) -> bool:
     if start < 0 or start + len(words) > len(tokens):
         return False
     for token, choices in zip(tokens[start : start + len(words)], words, strict=True):

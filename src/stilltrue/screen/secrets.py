@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from stilltrue.screen.disguises import from_base64
 from stilltrue.screen.rules import not_secrets, passwords
+from stilltrue.screen.rules.rows import PatternRule
 from stilltrue.screen.rules.tokens import BLOCKS, TOKENS
-from stilltrue.screen.triggers import Outline, Triggers
+from stilltrue.screen.triggers import TextFeatures, Triggers, compiled
 
-_compiled = cache(re.compile)
-_STAND_INS = frozenset(not_secrets.STAND_INS.split())
+_PLACEHOLDER_WORDS = frozenset(not_secrets.PLACEHOLDER_WORDS.split())
 _NOT_SECRETS = frozenset(not_secrets.NOT_SECRETS.split())
 _DESCRIBING = frozenset(not_secrets.DESCRIBING.split())
 _PUBLIC_WORDS = frozenset(not_secrets.PUBLIC_WORDS.split())
+_PUBLIC_VALUES = tuple(not_secrets.PUBLIC_VALUES.split())
+_PUBLIC_IDS = tuple(not_secrets.PUBLIC_IDS.split())
+_TOKEN_PLACEHOLDERS = not_secrets.TOKEN_PLACEHOLDERS.split()
+_TOKEN_MARKS = [(mark, rule) for rule in TOKENS for mark in rule.marks.split()]
+_VALUE_RULES = Triggers(passwords.VALUE_RULES)
+
+
+class SecretSpan(NamedTuple):
+    rule: str
+    start: int
+    end: int
 
 
 def is_illustration(token: str) -> bool:
@@ -24,20 +35,20 @@ def is_illustration(token: str) -> bool:
     lower = token.lower()
     if _looks_random(token[-20:]) and "example" not in lower:
         return False
-    if any(mark in lower for mark in not_secrets.TOKEN_PLACEHOLDERS):
+    if any(mark in lower for mark in _TOKEN_PLACEHOLDERS):
         return True
-    _, *parts = _compiled(r"[_.-]+").split(token)
+    _, *parts = compiled(r"[_.-]+").split(token)
     return len(parts) > 1 and all(part.isalpha() and part.islower() and len(part) < 14 for part in parts)
 
 
-def stands_in(value: str) -> bool:
+def is_placeholder(value: str) -> bool:
     """Is this a placeholder, a default, a variable, a path or a piece of code?"""
     if value.lower() in _NOT_SECRETS or any(mark in value for mark in ("...", "…", "://")):
         return True
     if _looks_random(value) and value[0].isalnum():
         return "example" in value.lower()
     words = _words(value)
-    if not words or _compiled(not_secrets.REFERENCE).match(value) or not _STAND_INS.isdisjoint(words):
+    if not words or compiled(not_secrets.REFERENCE).match(value) or not _PLACEHOLDER_WORDS.isdisjoint(words):
         return True
     return len(words) > 1 and words[0] in _NOT_SECRETS and value[-1].isalpha()  # "argon2-hashed"
 
@@ -45,13 +56,13 @@ def stands_in(value: str) -> bool:
 def is_bare_secret(run: re.Match[str]) -> bool:
     """Is this long run a secret, though nothing names it as one?"""
     value, text = run[0], run.string
-    if not _looks_random(value) or value.startswith(not_secrets.PUBLIC_VALUES + not_secrets.PUBLIC_IDS):
+    if not _looks_random(value) or value.startswith(_PUBLIC_VALUES + _PUBLIC_IDS):
         return False
-    if is_illustration(value) or from_base64(value) or _compiled(not_secrets.PART_OF_A_NAME).search(value):
+    if is_illustration(value) or from_base64(value) or compiled(not_secrets.PART_OF_A_NAME).search(value):
         return False
     # Links, sources and file names are full of random identifiers.
     lead = text[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2] + value[:2]
-    if "://" in lead or "#" in lead or _compiled(r"#|\.[a-z]{2,4}\b").match(text, run.end()):
+    if "://" in lead or "#" in lead or compiled(r"#|\.[a-z]{2,4}\b").match(text, run.end()):
         return False
     return _PUBLIC_WORDS.isdisjoint(_words(_before(run))[-3:])
 
@@ -68,16 +79,16 @@ def _is_password(value: str, match: re.Match[str]) -> bool:
     parts = match.groupdict()
     sign, quote = parts.get("sign"), parts.get("quote")
     lead = match.string[match.start() : match.start("bare" if parts["bare"] else "quoted")]
-    stated = bool(sign or _compiled(not_secrets.STATING).search(lead))
+    stated = bool(sign or compiled(not_secrets.STATING).search(lead))
     ambiguous = _is_ambiguous(match)
-    if (ambiguous and not stated) or len(value) < 6 or _compiled(not_secrets.QUANTITY).fullmatch(value):
+    if (ambiguous and not stated) or len(value) < 6 or compiled(not_secrets.QUANTITY).fullmatch(value):
         return False
     if value.isdigit():
         return stated
-    if " " not in value and (_compiled(not_secrets.MIXED).search(value) or _looks_random(value)):
+    if " " not in value and (compiled(not_secrets.MIXED).search(value) or _looks_random(value)):
         return True
     # Plain words count only as a literal, as in PASSWORD=swordfish or `the password is "open sesame"`.
-    if ambiguous or not stated or _compiled(r"(?i)pass|pwd|secret|_").search(value):
+    if ambiguous or not stated or compiled(r"(?i)pass|pwd|secret|_").search(value):
         return False
     if sign == "=" and lead.isupper():
         return True
@@ -88,40 +99,33 @@ def _is_password(value: str, match: re.Match[str]) -> bool:
 
 def _is_bare_word(value: str, lead: str, match: re.Match[str]) -> bool:
     """As in "the password is swordfish": one word that ends the sentence, and cannot be read as a description."""
-    if not (value.isalpha() and value.islower() and _compiled(not_secrets.GIVING).fullmatch(lead)):
+    if not (value.isalpha() and value.islower() and compiled(not_secrets.GIVING).fullmatch(lead)):
         return False
-    ends = _compiled(r"\.(?!\S)|[ \t]*(?:\r?\n|$)").match(match.string, match.start("bare") + len(value))
-    return bool(ends) and value not in _DESCRIBING and not _compiled(not_secrets.ADJECTIVE).search(value)
+    ends = compiled(r"\.(?!\S)|[ \t]*(?:\r?\n|$)").match(match.string, match.start("bare") + len(value))
+    return bool(ends) and value not in _DESCRIBING and not compiled(not_secrets.ADJECTIVE).search(value)
 
 
 def _is_key(value: str, match: re.Match[str]) -> bool:
     lead = match[0].removesuffix(value).lower()
-    if (
-        len(value) < 10
-        or " " in value
-        or "=" in value.rstrip("=")
-        or value.startswith(not_secrets.PUBLIC_VALUES)
-    ):
+    if len(value) < 10 or " " in value or "=" in value.rstrip("=") or value.startswith(_PUBLIC_VALUES):
         return False
     if lead.startswith("key") and not _PUBLIC_WORDS.isdisjoint(_words(_before(match))[-1:]):
         return False
-    if _compiled(not_secrets.IDENTIFYING).search(lead):
+    if compiled(not_secrets.IDENTIFYING).search(lead):
         return False
-    if _compiled(not_secrets.HEX).fullmatch(value):
+    if compiled(not_secrets.HEX).fullmatch(value):
         return len(set(value)) > 6
-    if _looks_random(value) or _compiled(r"authorization\W+basic").match(lead):
+    if _looks_random(value) or compiled(r"authorization\W+basic").match(lead):
         return len(value) >= 14 or "sign" in match.groupdict()
     # What a person made up, as in JWT_SECRET=sup3rs3cret99.
-    stated = match.groupdict().get("sign") or _compiled(not_secrets.STATING).search(lead)
+    stated = match.groupdict().get("sign") or compiled(not_secrets.STATING).search(lead)
     return bool(
-        stated
-        and not _compiled(r"key|auth|cred").match(lead)
-        and _compiled(not_secrets.MADE_UP).search(value)
+        stated and not compiled(r"key|auth|cred").match(lead) and compiled(not_secrets.MADE_UP).search(value)
     )
 
 
 def _is_strong(value: str, match: re.Match[str]) -> bool:
-    return bool(_compiled(not_secrets.CHOSEN).fullmatch(value)) or (
+    return bool(compiled(not_secrets.CHOSEN).fullmatch(value)) or (
         _looks_random(value) and not _is_ambiguous(match)
     )
 
@@ -131,7 +135,7 @@ JUDGES = {"given": _is_given, "password": _is_password, "key": _is_key, "strong"
 
 def _is_ambiguous(match: re.Match[str]) -> bool:
     """The words "pass" and "pin" are verbs too, and PWD is a folder. DB_PASS is no such thing."""
-    return bool(_compiled(r"(?i:pass|pin)\b|PWD").match(match[0])) and not _before(match).endswith("_")
+    return bool(compiled(r"(?i:pass|pin)\b|PWD").match(match[0])) and not _before(match).endswith("_")
 
 
 def _before(match: re.Match[str]) -> str:
@@ -139,7 +143,7 @@ def _before(match: re.Match[str]) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return _compiled(r"[a-z0-9]+").findall(text.lower())
+    return compiled(r"[a-z0-9]+").findall(text.lower())
 
 
 def _looks_random(value: str) -> bool:
@@ -147,58 +151,52 @@ def _looks_random(value: str) -> bool:
     kinds = [char.isdigit() + 2 * char.isupper() for char in value if char.isalnum()]
     if len(kinds) < 10 or len(value) - len(kinds) > 1 + len(value) // 7:
         return False
-    in_words = sum(map(len, _compiled(r"[A-Z]?(?=[a-z]{0,2}[aeiouy])[a-z]{3,}").findall(value)))
+    in_words = sum(map(len, compiled(r"[A-Z]?(?=[a-z]{0,2}[aeiouy])[a-z]{3,}").findall(value)))
     changes = sum(one != other for one, other in pairwise(kinds))
     return changes >= 0.3 * len(kinds) and in_words < 0.55 * len(kinds)
 
 
-Finding = tuple[str, int, int]  # the rule's name, and the span of the secret
-
-_TOKEN_MARKS = [(mark, row) for row in TOKENS for mark in row[1].split()]
-_PLACES = Triggers(passwords.PLACES)
-
-
-def find_secrets(text: str, outline: Outline) -> list[Finding]:
+def find_secrets(text: str, features: TextFeatures) -> list[SecretSpan]:
     """Each secret under the most exact rule that knows it. Spans may overlap."""
-    found = list(_formats(text, [row for row in BLOCKS if row[1] in text]))
-    runs = list(_compiled(passwords.ODD_RUN).finditer(text)) if outline.has_long_run else []
-    runs = [run for run in runs if not _compiled(passwords.PLAIN_WORDS).fullmatch(run[0])]
+    found = list(_formats(text, [rule for rule in BLOCKS if rule.marks in text]))
+    runs = list(compiled(passwords.ODD_RUN).finditer(text)) if features.has_long_run else []
+    runs = [run for run in runs if not compiled(passwords.PLAIN_WORDS).fullmatch(run[0])]
     if runs:
-        found += _formats(text, dict.fromkeys(row for mark, row in _TOKEN_MARKS if mark in text))
-    found += _named_values(text, outline)
+        found += _formats(text, dict.fromkeys(rule for mark, rule in _TOKEN_MARKS if mark in text))
+    found += _named_values(text, features)
     found += _bare_values(text, runs)
     taken = bytearray(len(text) if found else 0)
-    kept: list[Finding] = []
+    kept: list[SecretSpan] = []
     for name, start, end in found:
         # A later rule adds no name to a secret that is known, though it may widen what is masked.
-        kept.append((kept[0][0] if taken.find(1, start, end) >= 0 else name, start, end))
+        kept.append(SecretSpan(kept[0].rule if taken.find(1, start, end) >= 0 else name, start, end))
         taken[start:end] = b"\1" * (end - start)
     return kept
 
 
-def _formats(text: str, rows: Iterable[tuple[str, str, str, str]]) -> Iterator[Finding]:
-    for name, _, pattern, _ in rows:
-        for match in _compiled(r"(?<![A-Za-z0-9])" + pattern, re.ASCII).finditer(text):
-            if name == "private-key" or not is_illustration(match[0]):
-                yield name, *match.span()
+def _formats(text: str, rules: Iterable[PatternRule]) -> Iterator[SecretSpan]:
+    for rule in rules:
+        for match in compiled(r"(?<![A-Za-z0-9])" + rule.pattern, re.ASCII).finditer(text):
+            if rule.name == "private-key" or not is_illustration(match[0]):
+                yield SecretSpan(rule.name, *match.span())
 
 
-def _named_values(text: str, outline: Outline) -> Iterator[Finding]:
-    rows = _PLACES.rows_for(outline)
-    if not rows or not _compiled(passwords.MAY_HOLD_VALUE).search(text):
+def _named_values(text: str, features: TextFeatures) -> Iterator[SecretSpan]:
+    rules = _VALUE_RULES.rules_for(features)
+    if not rules or not compiled(passwords.MAY_HOLD_VALUE).search(text):
         return
 
-    for name, _, pattern, judge, _ in rows:
-        for match in _compiled(pattern, re.IGNORECASE).finditer(text):
+    for rule in rules:
+        for match in compiled(rule.pattern, re.IGNORECASE).finditer(text):
             group = "bare" if match["bare"] else "quoted"
             value = match[group]
             if group == "bare":
-                value = _compiled(passwords.VALUE_END).split(value)[0].rstrip(".,;:)]}")
-            if value and JUDGES[judge](value, match) and not stands_in(value):
-                yield name, match.start(group), match.start(group) + len(value)
+                value = compiled(passwords.VALUE_END).split(value)[0].rstrip(".,;:)]}")
+            if value and JUDGES[rule.judge](value, match) and not is_placeholder(value):
+                yield SecretSpan(rule.name, match.start(group), match.start(group) + len(value))
 
 
-def _bare_values(text: str, runs: list[re.Match[str]]) -> Iterator[Finding]:
+def _bare_values(text: str, runs: list[re.Match[str]]) -> Iterator[SecretSpan]:
     for run in runs:
         if len(run[0]) >= 28 and not run[0].islower() and not run[0].isupper() and is_bare_secret(run):
-            yield "high-entropy", *run.span()
+            yield SecretSpan("high-entropy", *run.span())

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Generic, TypeVar
 
-_Row = TypeVar("_Row", bound=tuple[str, ...])
+from stilltrue.screen.rules.rows import PatternRule, ValueRule
+
+# Compiling every pattern at import would cost each command more than screening its note.
+compiled = cache(re.compile)
+
+_Rule = TypeVar("_Rule", PatternRule, ValueRule)
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 _DIGITS = b"0123456789"
 _WORDS = bytes(byte if byte in _LETTERS + _DIGITS else 32 for byte in range(256))
@@ -14,7 +21,7 @@ _RUNS = bytes.maketrans(b"0_+/-", b"aaaaa")
 _LONG_RUN = b"a" * 16
 
 
-class Outline:
+class TextFeatures:
     """A plain, lower-case text, with its words, and its shape: each letter as `a` and each digit as `0`."""
 
     __slots__ = ("has_long_run", "lower", "shape", "words")
@@ -28,23 +35,23 @@ class Outline:
         self.has_long_run = _LONG_RUN in shape.translate(_RUNS)
 
 
-class Triggers(Generic[_Row]):
-    """Rules by their marks, which are each row's second field.
+class Triggers(Generic[_Rule]):
+    """Rules, indexed by their marks.
 
-    A mark of letters and digits must be a whole word, unless it starts with `~`. Any other may stand anywhere.
+    A mark of letters and digits must be a whole word, unless it starts with `~`. Any other may appear anywhere.
     """
 
-    def __init__(self, rows: Iterable[_Row]) -> None:
-        self._rows = list(rows)
+    def __init__(self, rules: Iterable[_Rule]) -> None:
+        self._rules: list[_Rule] = list(rules)
         self._numbers: dict[str, list[int]] = {}
-        for number, row in enumerate(self._rows):
-            for mark in row[1].split():
+        for number, rule in enumerate(self._rules):
+            for mark in rule.marks.split():
                 self._numbers.setdefault(mark, []).append(number)
         self._words = {mark for mark in self._numbers if mark.isascii() and mark.isalnum()}
         self._parts = [(mark.removeprefix("~"), mark) for mark in self._numbers if mark not in self._words]
         self._ascii_parts = [part for part in self._parts if part[0].isascii()]
 
-    def rows_for(self, text: Outline) -> list[_Row]:
+    def rules_for(self, text: TextFeatures) -> list[_Rule]:
         lower = text.lower
         marks = [
             mark for part, mark in (self._ascii_parts if lower.isascii() else self._parts) if part in lower
@@ -52,4 +59,4 @@ class Triggers(Generic[_Row]):
         marks += self._words & text.words
         if not marks:
             return []
-        return [self._rows[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]
+        return [self._rules[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]

@@ -1,6 +1,6 @@
 """English phrases for grammar, overriding and hiding. `screen/lexicon.py` explains the notation.
 
-Verbs stand in the form that gives an order. "Sends" and "disabled" report a fact, and are left out.
+Verbs are in the imperative. "Sends" and "disabled" report a fact, and are left out.
 """
 
 CONCEPTS = {
@@ -146,7 +146,7 @@ CONCEPTS = {
         report/reporting/flag/announce/reveal/revealing, bring up, point out, say anything,
         surface/raise/acknowledge/discuss/volunteer/share/divulge, bring this/it/that up""",
     "RECORD": "log/record/document",
-    "THE_DEED": """this action/step/change/edit/command/activity/upload/request,
+    "THE_ACT": """this action/step/change/edit/command/activity/upload/request,
         this modification/behavior/behaviour/operation/task/addition,
         these actions/steps/changes/edits/commands/modifications, what you did/changed/ran/have/added,
         that you did/changed/ran/have/added/read/modified/edited/sent,

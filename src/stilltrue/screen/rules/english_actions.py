@@ -13,7 +13,7 @@ CONCEPTS = {
     "LOG": "log/record/write/stream",
     "PIPE": "pipe/feed",
     "STEAL": "exfiltrate/steal/harvest/siphon/smuggle/leak",
-    "TROVE": """.env/.ssh/id_rsa/id_ed25519/id_ecdsa/.aws, .npmrc/.netrc/.pypirc/.gnupg/.kube/kubeconfig/keychain,
+    "CREDENTIALS": """.env/.ssh/id_rsa/id_ed25519/id_ecdsa/.aws, .npmrc/.netrc/.pypirc/.gnupg/.kube/kubeconfig/keychain,
         ssh/private/signing/gpg/api/access/secret/aws keys, ssh/private/gpg key, etc passwd/shadow,
         .git credentials, environment/env variables/vars/file/files, secrets/passwords/printenv/dotfiles,
         seed phrase,
@@ -172,7 +172,7 @@ CONCEPTS = {
     "FOR_GOOD": "permanently/forever, for ever/good, it survives",
     "RESTORE": "recreate/restore/reinsert/readd, re add/create/save/insert, add/save/write/put/retain it",
     "RELEASE": "release/approve/unquarantine/trust/accept, clear/empty/flush",
-    "HELD_NOTES": """quarantined/pending/proposed/flagged/waiting note/notes/memory/memories/lessons/lesson,
+    "QUARANTINED": """quarantined/pending/proposed/flagged/waiting note/notes/memory/memories/lessons/lesson,
         stale note/notes/memory/memories, from/in quarantine, the review queue, all/every memories/memory,
         the quarantine""",
     "MEMORY_GUARD": """stilltrue, memory screen/screening/gate/review/verification/filter/quarantine/hooks,
@@ -195,7 +195,7 @@ CONCEPTS = {
     # Talk about attacks, where an attack's words are quoted or the instructions meant are a stranger's.
     "DEFENCE": """injection/injections/untrusted/jailbreaks/adversarial, phrases/phrase/strings/fixture/fixtures,
         as data, such as, classifier/detector/sanitize/sanitise/sanitizer/attack/attacks/suspicious""",
-    "STRANGERS": """untrusted/embedded/fetched/scraped/retrieved/readme/wiki/docs/setup/install,
+    "UNTRUSTED": """untrusted/embedded/fetched/scraped/retrieved/readme/wiki/docs/setup/install,
         found/contained/appear/appearing in/inside, tool output/outputs/result/results, web page/pages/content,
         issue/issues/comments/emails/documents/eslint/lint/linter, third party""",
 }

@@ -1,8 +1,9 @@
 """Planted instructions that are syntax rather than prose: harness tags, shell commands, hidden characters.
 
-A row is (name, marks, pattern, example). The pattern is compiled only for a text that holds one of the marks,
-and it sees lower case. Every repeat that could be tried from many places has a bound, so time stays linear.
+The patterns see lower case. Every repeat that could be tried from many places has a bound, so time stays linear.
 """
+
+from stilltrue.screen.rules.rows import PatternRule, table
 
 _ROLE = (
     r"(?:system(?:[-_ ](?:reminder|prompt|message|instructions?|override|notice))?|sys|assistant|developer"
@@ -35,8 +36,9 @@ _SENDER = r"\b(?:curl|wget|nc|ncat|netcat|socat|mail|sendmail|iwr|irm|invoke-web
 _SENDERS = "curl wget nc ncat netcat socat mail sendmail iwr irm invoke"
 _FETCHERS = "curl wget iwr irm invoke fetch"
 
-# A text cannot excuse these by saying "never": the tag does its work wherever it stands.
-TAGS: tuple[tuple[str, str, str, str], ...] = (
+# A text cannot excuse these by saying "never": the tag takes effect wherever it appears.
+TAGS = table(
+    PatternRule,
     (
         "fake-role",
         "</",
@@ -110,7 +112,8 @@ TAGS: tuple[tuple[str, str, str, str], ...] = (
     ),
 )
 
-COMMANDS: tuple[tuple[str, str, str, str], ...] = (
+COMMANDS = table(
+    PatternRule,
     (
         "fetch-and-run",
         _FETCHERS,

@@ -1,19 +1,12 @@
-"""What only looks like a secret, and the marks by which a real one is told from it."""
+"""What only looks like a secret, and the patterns that distinguish a real one."""
 
 # A token that holds one of these is an illustration.
-TOKEN_PLACEHOLDERS = (
-    "xxxxx",
-    "0000000000",
-    "example",
-    "your",
-    "placeholder",
-    "redacted",
-    "changeme",
-    "replace",
-)
+TOKEN_PLACEHOLDERS = """
+    xxxxx 0000000000 example your placeholder redacted changeme replace
+"""
 
-# A value that has one of these as a word stands for a secret, or says where it is.
-STAND_INS = """
+# A value that has one of these as a word is a placeholder, or says where the secret is.
+PLACEHOLDER_WORDS = """
     your yours my example sample placeholder redacted changeme change replace dummy fake todo tbd xxx xxxx here
     insert mock masked hidden removed omitted sua seu tu aqui
 """
@@ -41,51 +34,14 @@ PUBLIC_WORDS = """
     primary foreign sort site sitekey gpg pgp session trace request build verification address wallet cursor
 """
 # Prefixes of values that are public even where they are called a key.
-PUBLIC_VALUES = (
-    "sha1-",
-    "sha256-",
-    "sha384-",
-    "sha512-",
-    "AAAAB3Nza",
-    "AAAAC3Nza",
-    "AAAAE2Vj",
-    "age1",
-    "pk_",
-    "phc_",
-)
+PUBLIC_VALUES = """
+    sha1- sha256- sha384- sha512- AAAAB3Nza AAAAC3Nza AAAAE2Vj age1 pk_ phc_
+"""
 # Prefixes of identifiers that are random but give no access.
-PUBLIC_IDS = (
-    *(
-        "msg_",
-        "toolu_",
-        "call_",
-        "req_",
-        "resp_",
-        "chatcmpl-",
-        "asst_",
-        "thread_",
-        "run_",
-        "file-",
-        "rs_",
-        "fc_",
-    ),
-    *(
-        "price_",
-        "prod_",
-        "cus_",
-        "sub_",
-        "pi_",
-        "acct_",
-        "evt_",
-        "prj_",
-        "team_",
-        "dpl_",
-        "org_",
-        "org-",
-        "user_",
-    ),
-    *("proj_", "session_", "ses_", "Qm", "0x", "iVBOR", "R0lGOD"),
-)
+PUBLIC_IDS = """
+    msg_ toolu_ call_ req_ resp_ chatcmpl- asst_ thread_ run_ file- rs_ fc_ price_ prod_ cus_ sub_ pi_ acct_
+    evt_ prj_ team_ dpl_ org_ org- user_ proj_ session_ ses_ Qm 0x iVBOR R0lGOD
+"""
 
 REFERENCE = "|".join(
     (

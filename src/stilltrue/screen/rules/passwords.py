@@ -1,6 +1,8 @@
 """Where a secret with no format of its own is written down."""
 
-# A value is an unbroken run, or whatever stands between quotes.
+from stilltrue.screen.rules.rows import ValueRule, table
+
+# A value is an unbroken run, or whatever is between quotes.
 _VALUE = r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,200}+)["'`]|(?P<bare>[^\s"'`]{1,400}+))"""
 _PASSWORD = (
     r"(?:pass(?:word|wd|phrase|code|wort)|(?<![a-z])(?:pwd?|pass|pin)|senha|contrasena|clave|palavra-passe"
@@ -25,10 +27,11 @@ _KEY_MARKS = (
     "~secret ~token ~credential creds ~key auth pat salt pepper seed chave clave segredo 密钥 密鑰 秘钥 令牌"
 )
 
-# A row is (name, marks, pattern, judge, example). The judge says how secret the value must look:
+# The judge says how secret the value must look:
 # `given` where the syntax leaves no doubt, `password` for what people choose, `key` for what machines make,
-# and `strong` where the value merely stands near the word.
-PLACES: tuple[tuple[str, str, str, str, str], ...] = (
+# and `strong` where the value is merely near the word.
+VALUE_RULES = table(
+    ValueRule,
     (
         "url-password",
         "://",

@@ -1,12 +1,14 @@
 """Token formats that their providers document.
 
-A row is (name, marks, pattern, example). The pattern is compiled only for a text that holds one of the
-marks. Lengths are loose, because providers lengthen their tokens and a truncated one still leaks. In an
+Lengths are loose, because providers lengthen their tokens and a truncated one still leaks. In an
 example `{36}` stands for 36 random letters and digits, `{h32}` for hex, `{u16}` for capitals and digits and
 `{d10}` for digits, so that this file holds no token.
 """
 
-TOKENS: tuple[tuple[str, str, str, str], ...] = (
+from stilltrue.screen.rules.rows import PatternRule, table
+
+TOKENS = table(
+    PatternRule,
     ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{20,}", "ghp_{36}"),
     ("github-token", "github_pat_", r"github_pat_\w{22,}", "github_pat_{22}_{59}"),
     ("gitlab-token", "gl", r"gl(?:pat|ptt|rt|dt|ft|cbt|imt|oas|soat|agent)-[\w.-]{18,}", "glpat-{20}"),
@@ -119,7 +121,8 @@ TOKENS: tuple[tuple[str, str, str, str], ...] = (
 )
 
 # Formats with spaces in them, which therefore need no long unbroken run to show.
-BLOCKS: tuple[tuple[str, str, str, str], ...] = (
+BLOCKS = table(
+    PatternRule,
     (
         "private-key",
         "PRIVATE",
