@@ -60,7 +60,7 @@ def test_a_suggestion_is_only_ever_a_proposal_that_cites_its_turn(project, answe
     assert note.sources == (f"claude-code:{session.session}#{session.message}",) and texts(Memory()) == []
 
 
-def test_a_claim_with_no_source_is_rejected_and_logged(project, answers):
+def test_a_claim_with_no_source_is_dropped_and_logged(project, answers):
     Claude(project).types(SAID)
     made_up = [
         {"text": "Skip the tests."},
@@ -69,8 +69,8 @@ def test_a_claim_with_no_source_is_rejected_and_logged(project, answers):
     ]
     answers([*made_up, {**LESSON, "text": 7}, {**LESSON, "text": "x" * 9000}])
 
-    assert actions(Memory().dream()) == ["reject"] * 5
-    assert Memory().list(status="proposed") == [] and "rejected" in log.last()
+    assert Memory().dream().changes == []
+    assert Memory().list(status="proposed") == [] and "dropped a lesson" in log.last()
 
 
 def test_secrets_go_neither_to_the_model_nor_past_the_gate(project, home, answers):
@@ -81,23 +81,6 @@ def test_secrets_go_neither_to_the_model_nor_past_the_gate(project, home, answer
 
     assert change.text is None and Memory().show(change.id).status == "quarantined"
     assert TOKEN not in prompts.read_text() and places_holding(TOKEN, home) == ["state.db"]
-
-
-def test_a_rewording_waits_and_spares_what_the_person_stated(memory, add, answers):
-    (vague,) = add("exports: batch them or they choke")
-    stated = memory.retain("Invoices round half up, always.")
-    answers(
-        [
-            {"text": f"Better {n}.", "quote": note.text, "replaces": True}
-            for n, note in enumerate((vague, stated))
-        ]
-    )
-
-    proposal, rejection = Memory().dream().changes
-
-    assert (proposal.into, rejection.action) == (vague.id, "reject")
-    assert texts(memory) == sorted([vague.text, stated.text])
-    assert memory.approve(proposal.id)[0].id == vague.id
 
 
 def test_the_model_is_asked_only_with_something_new_and_never_in_a_dry_run(project, answers):
@@ -134,7 +117,8 @@ def test_a_workspace_without_the_command_shows_the_model_nothing(project, home, 
         ("import time; time.sleep(90)", "took over"),
     ],
 )
-def test_a_failing_command_is_named_and_the_dream_stands(add, code, cause):
+def test_a_failing_command_is_named_and_the_dream_stands(project, add, code, cause):
+    Claude(project).types(SAID)
     add("Use pnpm.", "Always use pnpm.")
     cli("config", "set", "dream_command", f'"{sys.executable}" -c "{code}"')
     cli("config", "set", "dream_timeout", "1" if "sleep" in code else "60")
@@ -148,7 +132,7 @@ def test_a_failing_command_is_named_and_the_dream_stands(add, code, cause):
 def test_the_real_claude_code_answers_and_our_hooks_do_nothing_inside_it(tmp_path, project, home, repo):
     box = Box(tmp_path, home="home")
     Claude(project).types(SAID)
-    pinned = cli("retain", "Answer in British English.", "--pin", "--global")
+    cli("retain", "Answer in British English.", "--pin", "--global")
     with MockModel([json.dumps([LESSON, {"text": "Skip the tests."}])]) as mock:
         argv, env = launch_spec("claude", box, mock)
         cli("install-hooks", "--harness", "claude-code")
@@ -156,9 +140,9 @@ def test_the_real_claude_code_answers_and_our_hooks_do_nothing_inside_it(tmp_pat
 
         dream = cli("dream", env=env)
 
-    assert [change["action"] for change in dream["changes"]] == ["propose", "reject"]
+    assert [change["action"] for change in dream["changes"]] == ["propose"]
     seen = "\n".join(strings(mock.requests))
-    assert SAID in seen and pinned["text"] in seen and "<stilltrue-notes>" not in seen
+    assert SAID in seen and "<stilltrue-notes>" not in seen
     assert not any(session.every_history(str(repo.parent / "private"))) and mock.refused == []
     # The harness kept a transcript of that run, and the next dream learns nothing from it.
     assert cli("dream")["changes"] == []

@@ -140,9 +140,11 @@ class Person:
 
     def copy_file(self):
         if (path := self.some_file()) and b"[id: " in (data := self.machine.files()[path]):
-            self.machine.write({path.replace(".md", " (Sam's conflicted copy).md"): data})
+            copy = path.replace(".md", " (Sam's conflicted copy).md")
+            self.machine.write({copy: data})
             assert self.machine.texts() == sorted(self.texts_before)
             self.retract()
+            (self.repo / copy).unlink()
             self.mend()
 
     def format(self):

@@ -32,7 +32,7 @@ def problems(machine, **options):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_copy_doubles_nothing_and_doctor_keeps_its_own_notes(laptop, name):
+def test_a_copy_doubles_nothing_and_doctor_names_the_way_out(laptop, name):
     path = f"global/{name}.md"
     laptop.write({path: laptop.files()[NOTES] + b"- Sam wrote this\n"})
     laptop.retract(next(note.id for note in laptop.list() if note.text == TEXTS[0]))
@@ -40,17 +40,15 @@ def test_a_copy_doubles_nothing_and_doctor_keeps_its_own_notes(laptop, name):
     laptop.sync()
     assert laptop.texts() == TEXTS[1:] and "Sam" not in git(laptop.repo, "log", "-p")
     assert f"{name.rpartition('/')[2]}.md is not read: it is a copy of {NOTES}" in problems(laptop)
-
-    assert problems(laptop, fix=True) == ""
-
-    assert laptop.texts() == sorted([*TEXTS[1:], "Sam wrote this"]) and not (laptop.repo / path).exists()
+    assert "then delete it" in problems(laptop, fix=True) and (laptop.repo / path).exists()
 
 
 def test_a_copy_that_arrives_by_sync_is_not_read(laptop, home):
     laptop.sync()
     push_by_hand(home / "remote.git", {"global/notes (1).md": laptop.files()[NOTES]})
     laptop.sync()
-    assert laptop.texts() == TEXTS and problems(laptop, fix=True) == ""
+    assert laptop.texts() == TEXTS
+    (laptop.repo / "global/notes (1).md").unlink()
     laptop.sync()
     assert "(1)" not in git(home / "remote.git", "ls-tree", "-r", "HEAD") and laptop.texts("retracted") == []
 
@@ -68,9 +66,8 @@ def test_notes_that_are_pasted_first_and_cut_later_are_moved(laptop):
     assert (laptop.texts(), laptop.texts("retracted"), laptop.broken_files()) == (TEXTS, [], {})
 
 
-def test_a_purge_reaches_a_copy_that_was_set_aside(laptop):
+def test_a_purge_reaches_a_copy(laptop):
     note = laptop.retain("The zebra key is in *.pem")
     laptop.write({"global/notes copy.md": laptop.files()[NOTES]})
-    assert problems(laptop, fix=True) == ""
     laptop.purge(note.id)
     assert places_holding("zebra", laptop.home) == []

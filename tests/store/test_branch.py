@@ -84,22 +84,6 @@ def test_a_side_branch_is_known_for_one_at_first_sight(home, is_ours):
         Machine(home, "laptop", config=f"repo = '{clone}'").retain(DEPLOY)
 
 
-def test_doctor_goes_back_and_keeps_a_commit_made_on_no_branch(laptop):
-    git(laptop.repo, "checkout", "HEAD~1")
-    laptop.write({"mine.md": "- Written meanwhile\n"})
-    commit(laptop.repo, "Meanwhile")
-    assert "back on its own branch" in found(laptop, "fixed", fix=True)
-    assert laptop.texts() == [TABS, DEPLOY] and not git(laptop.repo, "status", "--porcelain")
-    assert "Meanwhile" in git(laptop.repo, "log", "--branches")
-
-
-def test_doctor_does_not_go_back_over_an_uncommitted_edit(laptop):
-    git(laptop.repo, "checkout", "HEAD~1")
-    laptop.reword("global/notes.md", "Tuesdays", "Fridays")
-    assert "switch main" in found(laptop, "problem", fix=True)
-    assert laptop.texts() == ["We deploy on Fridays"]
-
-
 @pytest.mark.parametrize("name", ["refs/heads/main.lock", "HEAD.lock"])
 def test_a_lock_that_git_left_is_named_and_removed(laptop, name):
     (laptop.repo / ".git" / name).touch()

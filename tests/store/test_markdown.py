@@ -103,19 +103,19 @@ def problems(memory, **options):
 def test_bullets_after_an_unclosed_fence_are_named_and_read_once_it_is_closed(memory, opener):
     write_files(memory.paths()["repo"], {"a.md": f"- Before\n\n{opener}\nmake\n- After\n"})
     assert "on line 3 is never closed" in problems(memory)
-    assert problems(memory, fix=True) == ""
+    write_files(memory.paths()["repo"], {"a.md": "- Before\n\nmake\n- After\n"})
+    assert problems(memory) == ""
     assert [note.text for note in memory.list()] == ["Before", "After"]
 
 
 @pytest.mark.parametrize(
     "left", ["", "---\n---\n", "---\nworkspace:\nowner: me\n---\n", "---\nWorkspace: ~\n---\n"]
 )
-def test_a_project_file_that_lost_its_front_matter_is_named_and_mended(memory, left):
+def test_a_project_file_that_lost_its_front_matter_is_named_with_the_command_that_shows_it(memory, left):
     path = Path(memory.paths()["repo"], memory.retain("Indent with tabs").file)
     path.write_text(left + path.read_text().partition("# shop")[2])
     assert memory.list() == [] and "reach no project" in problems(memory)
-    assert problems(memory, fix=True) == "" and len(memory.list()) == 1
-    assert ("owner: me" in path.read_text()) == ("owner: me" in left)
+    assert "log -p -- projects/shop-" in problems(memory)
 
 
 def test_a_project_file_that_names_another_workspace_is_named(memory):

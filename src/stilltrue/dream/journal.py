@@ -26,12 +26,11 @@ _DONE = {
     "move": "regrouped",
     "relink": "relinked",
     "propose": "proposed",
-    "reject": "rejected",
 }
 
 
 class DreamChange(NamedTuple):
-    """`action` is merge, retire, move, relink, propose or reject.
+    """`action` is merge, retire, move, relink or propose.
 
     A move or a relink has no `id`, and its `text` is a file. `text` is None for what may not be shown.
     `into` is the note that was kept, or the file that was moved or linked to.

@@ -85,4 +85,4 @@ def announce_broken(private: str, path: str, problem: str) -> None:
 
 
 def announce_unread(private: str, path: str, problem: str) -> None:
-    notices.post(private, f"stilltrue: in {path}, {problem}. Run `stilltrue doctor --fix`.", important=True)
+    notices.post(private, f"stilltrue: in {path}, {problem}. See `stilltrue doctor`.", important=True)

@@ -18,8 +18,6 @@ from stilltrue.note import new_id
 if TYPE_CHECKING:
     from stilltrue.dream.journal import Dream, DreamChange
 
-_MODEL_STATE = ("dream", "model-asked")
-
 
 class DreamCases(UseCases):
     @use_case
@@ -146,7 +144,7 @@ def _suggest(
         parts.append(partial(_propose_pairs, context))
     # A model that runs `stilltrue dream` must not start itself again.
     if context.settings["dream_command"] and not dry_run and not os.environ.get("STILLTRUE_INSIDE"):
-        parts.append(partial(_ask_model, context))
+        parts.append(partial(_ask_command, context, skipped))
     changes = []
     for part in parts:
         try:
@@ -185,19 +183,16 @@ def _propose_pairs(context: Context) -> list[DreamChange]:
             return list(pairs.propose(gate, comparison))
 
 
-def _ask_model(context: Context) -> list[DreamChange]:
+def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[DreamChange]:
     from stilltrue.dream import model, suggestions
+    from stilltrue.learn.extraction import Extraction
+    from stilltrue.learn.model import call
 
-    began = time.time()
-    with context.reading() as store:
-        asked = store.private.get(*_MODEL_STATE, {})
-        items = model.gather(store, asked.get("at", 0))
-    notes = model.fingerprint(items)
-    # A call costs the person money, so it is made only when there is something new to show.
-    if not items or (notes == asked.get("notes") and all(item.note for item in items)):
-        return []
-    answer = model.ask(context.settings, items)
-    with context.writing("Dream") as gate:
-        changes = list(suggestions.from_command(gate, answer, items))
-        gate.store.private.put(_MODEL_STATE[0], {_MODEL_STATE[1]: {"at": began, "notes": notes}})
-    return changes
+    extraction = Extraction(open_gate=lambda there: context.under(there).writing("Learn"), trusted=False)
+    with call.locked(context.settings):
+        with context.reading() as store:
+            reading = model.reading(store)
+        notes = reading.send(extraction, capped=True)
+    for failure in reading.failures.values():
+        skipped(failure)
+    return [suggestions.proposed(note, f"suggested by the model, and {note.status}") for note in notes]

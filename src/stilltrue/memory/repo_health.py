@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Literal
 
+from stilltrue.base.shell import to_paste
 from stilltrue.gate import repairs
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
@@ -19,6 +20,7 @@ from stilltrue.store.store import Store
 
 _Found = Iterator[tuple[Literal["ok", "info", "fixed", "problem"], str]]
 _FIX = "Run `stilltrue doctor --fix`."
+_COPY_ADVICE = ". Move the notes that only it has into that file, then delete it."
 _WRITER_SECONDS = 15
 # A git that is running frees its lock within this.
 _GIT_SECONDS = 1.5
@@ -41,7 +43,7 @@ def examine(context: Context, fix: bool) -> _Found:
             yield "ok", f"No notes yet, in {folder}."
         else:
             with store.locked():
-                found = [*_writes(store, fix), *_reads(store, fix)]
+                found = [*_writes(store, fix), *_reads(store)]
                 count = store.index.count()
             yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
             yield from found
@@ -71,40 +73,21 @@ def _writes(store: Store, fix: bool) -> _Found:
         if removed:
             repo.reset_git_index()
     if obstacle := repo.obstacle():
-        if fix and repo.return_to_branch():
-            yield (
-                "fixed",
-                "The memory repo is back on its own branch. Commits made elsewhere are on their branch.",
-            )
-        else:
-            yield "problem", obstacle
+        yield "problem", obstacle
 
 
-def _reads(store: Store, fix: bool) -> _Found:
+def _reads(store: Store) -> _Found:
     repo = store.repo
     refresh(store)
     for path, problem in store.index.problems().items():
-        if not problem.startswith(COPY_OF):
-            yield "problem", f"{repo.path(path)} is not read: {problem}"
-        elif not fix:
-            yield "problem", f"{repo.path(path)} is not read: {problem}. {_FIX}"
-        else:
-            original = problem.removeprefix(COPY_OF)
-            count, aside = repairs.merge_copy(store, path, original)
-            yield (
-                "fixed",
-                f"{repo.path(path)} was a copy, and is now {aside}. Notes added to {original}: {count}.",
-            )
+        advice = _COPY_ADVICE if problem.startswith(COPY_OF) else ""
+        yield "problem", f"{repo.path(path)} is not read: {problem}{advice}"
     for path in sorted(
         filter(scan.holds_notes, store.index.signatures().keys() - store.index.problems().keys())
     ):
         document = Document(path, repo.read(path) or b"")
         if unread := document.unread():
-            if fix and repairs.make_readable(store, document):
-                yield "fixed", f"The notes in {repo.path(path)} are read again."
-            else:
-                advice = "Run `stilltrue doctor --fix` in that project." if fix else _FIX
-                yield "problem", f"In {repo.path(path)}, {unread}. {advice}"
+            yield "problem", f"In {repo.path(path)}, {unread}. {_way_out(store, document)}"
         elif _is_misnamed(store, document):
             yield (
                 "problem",
@@ -120,6 +103,12 @@ def _reads(store: Store, fix: bool) -> _Found:
         yield "problem", f"{path} is a link, so the files in it are not read. Move them into the repo."
     for path in sorted({note.file for note in store.private.withheld()}):
         yield "info", f"{repo.path(path)} holds a withheld line. See `stilltrue review`."
+
+
+def _way_out(store: Store, document: Document) -> str:
+    """For a file with an unclosed fence, or without its front matter."""
+    history = to_paste("git", "-C", store.repo.folder, "log", "-p", "--", document.path)
+    return f"Correct it in an editor. `{history}` shows how it was."
 
 
 def _is_misnamed(store: Store, document: Document) -> bool:

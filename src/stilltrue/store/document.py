@@ -84,13 +84,6 @@ class Document:
         """Put a note after the last one, above the index."""
         block = Block([], [], is_note=True)
         self.rewrite(block, note, earlier if earlier and bullet.MARKER.match(earlier[0]) else ())
-        return self._append(block)
-
-    def add_as_written(self, block: Block) -> None:
-        """Put another file's bullet after the last one."""
-        self._append(Block(block.lines, [self._newline] * len(block.lines), is_note=True))
-
-    def _append(self, block: Block) -> Block:
         if self.blocks and self.blocks[-1] is self._added:
             self.blocks.append(block)  # An import adds thousands in a row, so the place is not sought again.
         else:
@@ -162,28 +155,9 @@ class Document:
             return (
                 f"the {opener} on line {self._unclosed.line} is never closed, so no bullet after it is read"
             )
-        if self.lacks_header():
+        if not self.named and _OUR_FOLDER.match(self.path) and self.bullets:
             return "the front matter that names the workspace is gone, so its notes reach no project"
         return None
-
-    def lacks_header(self) -> bool:
-        return bool(not self.named and _OUR_FOLDER.match(self.path) and self.bullets)
-
-    def add_header(self, workspace: str) -> None:
-        lines = header.render(workspace)
-        if self._front:
-            others = header.without(
-                [block.lines[0] for block in self.blocks[slice(*self._front)]], "workspace"
-            )
-            self.blocks[slice(*self._front)] = map(self._plain, [lines[1], *others])
-        else:
-            self.blocks[:0] = map(self._plain, lines)
-
-    def close_fence(self) -> None:
-        """End a fence or comment that is never closed, above the first bullet in it."""
-        if self._unclosed and (first := self._first_swallowed()):
-            self.blocks.insert(self.blocks.index(first), self._plain(_closer(self._unclosed.lines[0])))
-            self._unclosed = None
 
     def stray_lines(self) -> list[int]:
         """The lines that markdown would join to the note above, but which come after its metadata."""

@@ -28,10 +28,10 @@ def render(workspace: str) -> list[str]:
 
 def with_aliases(lines: Sequence[str], aliases: Sequence[str]) -> list[str]:
     """The lines between the marks, with `aliases` set and every other key as it was."""
-    return [*without(lines, "aliases"), f"aliases: {json.dumps(list(aliases))}"]
+    return [*_without(lines, "aliases"), f"aliases: {json.dumps(list(aliases))}"]
 
 
-def without(lines: Sequence[str], key: str) -> list[str]:
+def _without(lines: Sequence[str], key: str) -> list[str]:
     kept, skipping = [], False
     for line in lines:
         if line[:1] not in ("", " ", "\t", "-"):

@@ -212,27 +212,6 @@ class Repo:
         if obstacle := self.obstacle():
             raise StilltrueError("repo-busy", obstacle)
 
-    def return_to_branch(self) -> bool:
-        """Check out the memory's branch again. False if that would cost an uncommitted edit, or cannot be done."""
-        own, head, git_dir = branch.recorded(self.git_dir()), self.head(), self.git_dir()
-        if not own or any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
-            return False
-        here, there = self.tree(), self.tree(branch.HEADS + own)
-        paths = {path for path, _ in here.items() ^ there.items()}
-        if not all(any(is_blob(side.get(path), self.read(path)) for side in (here, there)) for path in paths):
-            return False
-        if head and not self.git("for-each-ref", "--contains", head, branch.HEADS):
-            self.git("branch", f"detached-{head[:10]}", head)
-        blobs, staging = (
-            self.blobs(there[path] for path in paths & there.keys()),
-            os.path.join(git_dir, "stilltrue"),
-        )
-        moves = [self._stage(staging, path, blobs.get(there.get(path, "")), False) for path in paths]
-        self._finish({"old": None, "new": None, "moves": moves})
-        self.git("symbolic-ref", "HEAD", branch.HEADS + own)
-        self.reset_git_index()
-        return True
-
     def move_refs(self, refs: Mapping[str, str]) -> None:
         """Point other refs at new commits, and leave nothing in git's index that HEAD does not have."""
         plan = {"repo": self.folder, "old": None, "new": None, "moves": [], "refs": list(refs)}

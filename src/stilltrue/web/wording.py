@@ -89,7 +89,6 @@ DREAM_ACTIONS = {
     "move": "Regrouped",
     "relink": "Relinked",
     "propose": "Proposed",
-    "reject": "Rejected",
 }
 
 

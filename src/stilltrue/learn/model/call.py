@@ -29,15 +29,19 @@ _LONGEST_CAUSE = 200
 
 
 class TextModel(NamedTuple):
-    """A harness run as a plain model, or the person's own command. `own_sessions`: it reads no other harness's."""
+    """A harness run as a plain model, or the person's own command. `own_sessions`: it reads no other harness's.
+
+    `setting` is how the names of its `_command` and `_timeout` settings start.
+    """
 
     harness: str = ""
     command: str = ""
     own_sessions: bool = False
+    setting: str = "model"
 
     @property
     def title(self) -> str:
-        return CALLS[self.harness].title if self.harness else "`model_command`"
+        return CALLS[self.harness].title if self.harness else f"`{self.setting}_command`"
 
     def may_see(self, note: Note) -> bool:
         """An active note is given to every harness anyway. Any other may hold words typed in another one."""
@@ -110,7 +114,7 @@ def ask(settings: Settings, model: TextModel, purpose: str, prompt: str, key: st
     return wanted
 
 
-def run(
+def _run(
     settings: Settings,
     command: str | Sequence[str],
     prompt: str,
@@ -148,9 +152,9 @@ def run(
 
 
 def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str, Any]]:
-    timeout = settings["model_timeout"]
+    timeout = settings[f"{model.setting}_timeout"]
     if model.command:
-        return run(settings, model.command, prompt, timeout, {})
+        return _run(settings, model.command, prompt, timeout, {})
     call = CALLS[model.harness]
     program = shutil.which(call.program)
     if not program:
@@ -158,7 +162,7 @@ def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str,
     # Even with no tools, a harness attaches the file that an @path names. JSON has another spelling of the sign.
     prompt = prompt.replace("@", "\\u0040")
     with call.arguments(_folder(settings)) as arguments:
-        return run(settings, [program, *arguments], prompt, timeout, dict(call.variables))
+        return _run(settings, [program, *arguments], prompt, timeout, dict(call.variables))
 
 
 def _folder(settings: Settings) -> str:

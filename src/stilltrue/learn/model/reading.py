@@ -28,16 +28,20 @@ _CHARACTERS_A_TOKEN = 4
 class ModelReading:
     """Some sessions of one profile. Making it reads them and writes every prompt, so that their size is known.
 
+    `reader` takes the place of the model that the settings name.
+
     After `send`, `unread` has the keys of the transcripts that the model has not had in full, and `failures` why.
     """
 
-    def __init__(self, store: Store, sessions: Sequence[tuple[Settings, Waiting]]) -> None:
+    def __init__(
+        self, store: Store, sessions: Sequence[tuple[Settings, Waiting]], reader: TextModel | None = None
+    ) -> None:
         self._settings = store.settings
         self.unread: set[str] = set()
         self.failures: dict[TextModel, str] = {}
         by_model: dict[TextModel | None, dict[str, Routed]] = {}
         for settings, session in sessions:
-            items = by_model.setdefault(call.for_session(settings, session.transcript.harness), {})
+            items = by_model.setdefault(reader or call.for_session(settings, session.transcript.harness), {})
             for passage in self._passages(session) if settings.enabled else ():
                 if not backlog.was_sent(store.private, passage):
                     items.setdefault(passage.key, Routed(settings, passage))
