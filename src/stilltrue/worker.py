@@ -16,14 +16,15 @@ _INHERITED_DESCRIPTORS = (3, 256)
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.handlers.conversation import queue
-    from stilltrue.memory import dream, learn, model, search, share, sync
+    from stilltrue.memory import dream, learn, model, search, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
+    from stilltrue.transfer import agent_lines
 
     # The worker inherits the harness's variables, but it does not act for the agent.
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[Context], object]] = {
-        "agent-files": share.read_agent_files,
+        "agent-files": lambda context: agent_lines.read_in_background(context.settings),
         "dream": dream.dream_daily,
         "learn": learn.learn_new_turns,
         "model": model.read_in_background,

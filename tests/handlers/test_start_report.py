@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from stilltrue import Memory
-from stilltrue.checks.last_results import every_checkout
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import resolve
 from stilltrue.handlers import prompt as prompt_hook
 from stilltrue.handlers import session_start
@@ -66,13 +66,13 @@ def test_private_state_knows_since_when_a_note_has_been_stale(project, memory):
     (project / "scripts/deploy.sh").unlink()
     private = resolve(str(project)).private
     start(project)
-    since = every_checkout(private)[0].stale_since
+    since = VerdictTable(private, str(project)).stale_since()
     start(project, "s2")
     assert list(since) == [note.id]
-    assert every_checkout(private)[0].stale_since == since
+    assert VerdictTable(private, str(project)).stale_since() == since
     git(project, "checkout", ".")
     start(project, "s3")
-    assert every_checkout(private)[0].stale_since == {}
+    assert VerdictTable(private, str(project)).stale_since() == {}
 
 
 def test_a_pinned_note_is_not_repeated_by_a_prompt_and_returns_after_a_compaction(project, memory):
@@ -161,8 +161,7 @@ def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory)
 def test_a_damaged_results_file_costs_nothing_but_the_memory_of_what_was_said(project, memory):
     memory.retain(DEPLOY)
     start(project)
-    for path in Path(resolve(str(project)).private, "verdicts").iterdir():
-        path.write_text('{"results": 3')
+    Path(resolve(str(project)).private, "verdicts.db").write_text("not a database" * 100)
     (project / "scripts/deploy.sh").unlink()
     assert "WARNING" in prompt(project)
-    assert "went stale" in start(project, "s2").message
+    assert "1 stale" in start(project, "s2").context

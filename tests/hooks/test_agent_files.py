@@ -76,7 +76,6 @@ def test_large_files_go_to_the_worker_and_their_warning_comes_once_with_a_prompt
 
 def test_the_agent_hears_at_once_of_a_line_that_it_has_made_stale(shop):
     fire("claude-code", "start", shop)
-    eventually(lambda: list(shop.parent.rglob("*.watch")))
     assert after_command(shop, "ls") == {}
 
     rename(shop)

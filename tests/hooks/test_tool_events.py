@@ -98,11 +98,10 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
     assert (answer, log.last()) == ("", "")
     assert "stilltrue.recall.places" in modules
-    assert not modules & {"functools", "json", "re", "sqlite3", "subprocess"}
-    assert not modules & {"stilltrue.checks", "stilltrue.recall.picks"}
+    assert not modules & {"subprocess", "stilltrue.checks.checker", "stilltrue.recall.picks"}
 
 
-def test_a_note_is_checked_and_compared_with_the_agent_file_without_loading_re(project, memory):
+def test_a_note_is_checked_and_compared_with_the_agent_file_without_the_checker(project, memory):
     (project / "CLAUDE.md").write_text("- Keep it short.\n")
     note = memory.retain("It only prints.", checks=[f"grep path={SCRIPT} needle=echo"])
     fire("claude-code", "start", project)
@@ -110,7 +109,7 @@ def test_a_note_is_checked_and_compared_with_the_agent_file_without_loading_re(p
     modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
     assert f"about {SCRIPT}; verified" in answer
     assert note.text in answer
-    assert not modules & {"json", "re", "subprocess"}
+    assert not modules & {"subprocess", "stilltrue.checks.checker"}
 
 
 def test_cursor_repeats_a_warning_of_the_start_report_when_it_matters(project, note):

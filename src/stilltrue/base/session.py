@@ -50,8 +50,6 @@ class Session:
         self._folder = folder
         self._records: list[Record] | None = None
         self._last_read = 0
-        self.path = os.path.join(private, "sessions", f"{harness}-{session_id.encode().hex()[:200]}.jsonl")
-        self.due_path = f"{self.path[:-6]}.due"
 
     def is_known(self) -> bool:
         """Whether a hook has served it under this profile."""

@@ -8,8 +8,7 @@ import time
 from stilltrue.checks import trust
 from stilltrue.checks.generated import inside, is_outside
 from stilltrue.checks.git_files import machine
-from stilltrue.checks.kinds import NEED_TRUST, SEARCHING, NeedsProcess, probe, subject_of
-from stilltrue.checks.last_results import LastResults
+from stilltrue.checks.kinds import NEED_TRUST, NeedsProcess, probe, subject_of
 from stilltrue.checks.result import (
     PASSED,
     UNRUNNABLE,
@@ -29,28 +28,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from stilltrue.base.session import Session
-    from stilltrue.checks.known_losses import KnownLosses
     from stilltrue.config.routing import Settings
 
     Subject = tuple[list[dict[str, str]], str, str]  # a note's compiled checks, scope and id
 
 __all__ = ["Checker", "Result", "checker_for", "verdict"]
 
+_NOT_RUN = "not run yet: a command is never run just to show a note"
 _NEVER = float("inf")
 
 
-def checker_for(
-    settings: Settings, session: Session | None = None, *, processes: bool, seconds: float = _NEVER
-) -> Checker:
+def checker_for(settings: Settings, *, processes: bool, seconds: float = _NEVER) -> Checker:
     """A checker for the checkout in use. What it has not done within `seconds` is unrunnable."""
     workspace = settings.workspace
     checker = Checker(
         workspace.root if workspace else None, list(workspace.keys) if workspace else [], processes, seconds
     )
     checker.trust = trust.Trust(settings.private, checker.scopes or [""])
-    checker.last_results = LastResults(settings.private, checker.root)
-    checker.session = session.id if session else None
     checker.command_seconds = settings["command_timeout"]
     return checker
 
@@ -65,12 +59,8 @@ class Checker:
         self.root = root or os.path.expanduser("~")
         self.scopes = scopes
         self.trust: trust.Trust | None = None
-        self.last_results: LastResults | None = None
-        self.session: str | None = None
         self.command_seconds = _NEVER
-        self.commands = True  # if not, a cmd check gives what it found when a session last started
-        self.reuse_searches = False  # if so, a failed search is repeated only in the files that have changed
-        self._losses: KnownLosses | None = None
+        self.commands = True
         self._rooted = root is not None
         self._processes = processes
         self._deadline = time.monotonic() + seconds
@@ -111,15 +101,11 @@ class Checker:
             for (root, is_global), group in absent.items():
                 from stilltrue.checks.absence import judge
 
-                last_results = self.last_results if root == self.root else None
-                judged = judge(list(group.values()), self.worktree(root), last_results, is_global=is_global)
+                judged = judge(list(group.values()), self.worktree(root), is_global=is_global)
                 results.update(zip(group, judged, strict=True))
         for position, result in results.items():
             if result.result != PASSED:
                 result.subject = subject_of(entries[position][0])
-        searched = [result for result in results.values() if result.result != PASSED and result.files]
-        if searched and self.reuse_searches and self._processes and self.last_results:
-            self._known(self.last_results).note_search(searched)
         ordered = (results[position] for position in range(len(entries)))
         return [[next(ordered) for _ in checks] for checks, _, _ in notes]
 
@@ -159,41 +145,20 @@ class Checker:
         if time.monotonic() > self._deadline and not (is_retry and "in" in check):
             return OutOfTime().result(kind)
         if kind in NEED_TRUST and not self._processes:
-            return self._reused(check, note)
+            return Result(kind, UNRUNNABLE, _NOT_RUN, reason=Reason.NOT_RUN)
         if kind == "cmd":
-            return self._command(check["run"]) if self.commands else self._recalled(check, note)
-        last = self.last_results
-        if last and kind in SEARCHING and (earlier := last.settled(check)):
-            result, is_unchanged = earlier
-            if is_unchanged and (result.result == PASSED or self._is_still_missing(check, result, last)):
-                return result
-            if result.result == PASSED:
-                check = {**check, "moved": result.files[-1]}
-        elif last and kind == "file" and self.reuse_searches and (lost := self._known(last).path(check)):
-            return lost
+            return (
+                self._command(check["run"])
+                if self.commands
+                else Result(kind, UNRUNNABLE, _NOT_RUN, reason=Reason.NOT_RUN)
+            )
         try:
             found = probe(*self._placed(check))
         except NeedsProcess:
-            return self._reused(check, note)
+            return Result(kind, UNRUNNABLE, _NOT_RUN, reason=Reason.NOT_RUN)
         except Unrunnable as error:
             return error.result(kind)
         return Result(kind, PASSED, found) if isinstance(found, str) else found
-
-    def _is_still_missing(self, check: dict[str, str], earlier: Result, last: LastResults) -> bool:
-        """Whether a search that failed would fail again, given that the files which it found are unchanged."""
-        tree = self.worktree(self.root)
-        if not last.stands(tree.checkout):
-            return False
-        if not self._processes:
-            return not tree.is_small()
-        return self.reuse_searches and self._known(last).stands(check, earlier)
-
-    def _known(self, last: LastResults) -> KnownLosses:
-        if self._losses is None:
-            from stilltrue.checks.known_losses import KnownLosses  # only session start needs it
-
-            self._losses = KnownLosses(self.worktree(self.root), last)
-        return self._losses
 
     def _placed(self, check: dict[str, str]) -> tuple[dict[str, str], Worktree]:
         """The checkout that a check is about, and the check with its path as that checkout spells it."""
@@ -209,25 +174,6 @@ class Checker:
         root = workspace.root if workspace else folder
         path = os.path.join(folder, check["path"]) if "repo" in check else here.locate(check["path"])
         return {**check, "path": inside(path, root) or path}, self.worktree(root)
-
-    def _reused(self, check: dict[str, str], note: str) -> Result:
-        last_results = self.last_results
-        if last_results and self.session is not None and last_results.has_session(self.session):
-            result = last_results.result(check, note)
-            if result and last_results.stands(self.worktree(self.root).checkout):
-                return result
-        return Result(check["kind"], UNRUNNABLE, "not run here: it runs when a session starts")
-
-    def _recalled(self, check: dict[str, str], note: str) -> Result:
-        result = self.last_results.result(check, note) if self.last_results else None
-        if result and self.last_results and self.last_results.stands(self.worktree(self.root).checkout):
-            return Result("cmd", result.result, f"{result.detail} (when a session last started)")
-        return Result(
-            "cmd",
-            UNRUNNABLE,
-            "not run yet: a command is never run just to show a note",
-            reason=Reason.NOT_RUN,
-        )
 
     def _command(self, command: str) -> Result:
         if command not in self._commands:

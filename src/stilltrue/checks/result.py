@@ -93,7 +93,9 @@ class Absence:
         return result
 
     def moved(self, path: str) -> Result:
-        return Result(self.check["kind"], PASSED, f"{path} exists")
+        result = Result(self.check["kind"], PASSED, f"{path} exists")
+        result.files = [path]
+        return result
 
     def excused(self, reason: str) -> Result:
         result = Result(

@@ -9,8 +9,12 @@ from typing import TYPE_CHECKING
 
 from stilltrue.checks import coverage
 from stilltrue.checks.checker import Checker, checker_for
-from stilltrue.checks.result import PARTLY_CHECKED, Result, label, verdict
+from stilltrue.checks.kinds import NEED_TRUST
+from stilltrue.checks.recheck import last_command_outcomes
+from stilltrue.checks.result import PARTLY_CHECKED, Reason, Result, label, verdict
 from stilltrue.checks.spec import compile_check
+from stilltrue.checks.verdict import NOT_RUN
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.note import Note
@@ -60,7 +64,22 @@ class Checkers:
         results: dict[int, list[Result]] = {}
         for checker, positions in groups.items():
             results.update(zip(positions, checker.run_all([subjects[at] for at in positions]), strict=True))
-        return [results[position] for position in range(len(subjects))]
+        return [self._with_last_runs(subject, results[at]) for at, subject in enumerate(subjects)]
+
+    def _with_last_runs(self, subject: Subject, results: list[Result]) -> list[Result]:
+        """A command that was not run shows what it found when a session last started."""
+        if not any(result.reason is Reason.NOT_RUN for result in results):
+            return results
+        checks, scope, note = subject
+        table = VerdictTable(self._settings.private, self.of(scope).root)
+        commands = [result for result in results if result.kind in NEED_TRUST]
+        for result, last in zip(
+            commands, last_command_outcomes(self._settings, table, note, checks), strict=True
+        ):
+            if result.reason is Reason.NOT_RUN and last.reason != NOT_RUN:
+                result.result, result.reason = last.result, Reason(last.reason)
+                result.detail = f"{last.detail} (when a session last started)"
+        return results
 
     def _checker(self, settings: routing.Settings) -> Checker:
         checker = checker_for(settings, processes=True, seconds=self._deadline - time.monotonic())

@@ -215,3 +215,8 @@ def _imported_by(path: str) -> Iterator[str]:
                 name = word[1:].replace("\0", " ").partition("#")[0]
                 if word[0] == "@" and name.isprintable() and os.path.splitext(name)[1].lower() in _PROSE:
                     yield os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name)))
+
+
+def name_in(root: str, path: str) -> str:
+    """The path from the root of the file that `path` is, or links to."""
+    return os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/")

@@ -58,10 +58,17 @@ def locate(folder: str) -> Workspace | None:
     return Workspace(start, start, None, None)
 
 
-def _shared_git_dir(root: str) -> str | None:
-    """The git folder that all worktrees of the checkout at `root` share."""
+def own_git_dir(root: str) -> str | None:
+    """The git folder with the HEAD and index of the checkout at `root`. Each worktree has its own."""
     path = os.path.join(root, ".git")
     if os.path.isfile(path):
         path = os.path.join(root, files.read_names(path).removeprefix("gitdir:").strip())
-        path = os.path.realpath(os.path.join(path, files.read_names(os.path.join(path, "commondir")).strip()))
     return path if os.path.isfile(os.path.join(path, "HEAD")) else None
+
+
+def _shared_git_dir(root: str) -> str | None:
+    """The git folder that all worktrees of the checkout at `root` share."""
+    path = own_git_dir(root)
+    if path and path != os.path.join(root, ".git"):
+        path = os.path.realpath(os.path.join(path, files.read_names(os.path.join(path, "commondir")).strip()))
+    return path if path and os.path.isfile(os.path.join(path, "HEAD")) else None

@@ -10,9 +10,9 @@ from functools import cache
 
 from stilltrue.base import days, files
 from stilltrue.checks.checker import checker_for, verdict
-from stilltrue.checks.last_results import every_checkout
 from stilltrue.checks.result import STALE
 from stilltrue.checks.spec import compile_check
+from stilltrue.checks.verdict_table import VerdictTable, checkout_roots
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
@@ -88,7 +88,7 @@ class Staleness:
             here = [note for note in suspects.values() if note.scope in settings.scopes]
             checker = checker_for(settings, processes=True, seconds=_SECONDS_A_CHECKOUT)
             checker.commands = False
-            since = checker.last_results.stale_since if checker.last_results else {}
+            since = VerdictTable(settings.private, settings.root).stale_since()
             subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
             for note, results in zip(here, checker.run_all(subjects), strict=True):
                 if verdict(results) == STALE:
@@ -124,7 +124,7 @@ def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
     known = KnownCheckouts(private)
     folders = [
         store.settings.folder or os.path.expanduser("~"),
-        *(last.root for last in every_checkout(private)),
+        *checkout_roots(private),
     ]
     folders += [folder for scope in sorted(scopes) if scope for folder in known.folders(scope)]
     seen = set()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from stilltrue.handlers.agent_file_report import AgentFileReport
 from stilltrue.handlers.event import Event, Reply, enter
 from stilltrue.recall.injected import COMPACTED
 
@@ -11,5 +10,4 @@ def handle(event: Event) -> Reply:
     settings, session = enter(event)
     if settings.enabled:
         session.record(COMPACTED, agent=event.agent)
-        AgentFileReport(settings, session, event).repeat()
     return Reply()

@@ -1,9 +1,9 @@
-"""Bringing the index up to date at session start, if that is quick. A worker does the rest. Light."""
+"""Bringing the index up to date at session start, if that is quick. A worker does the rest."""
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3
 import os
+import sqlite3
 
 from stilltrue.base import background, log, notices
 from stilltrue.errors import StilltrueError

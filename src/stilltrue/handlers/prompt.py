@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.broken_notes import tell_of_broken
 from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal, with_notices
 from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
@@ -83,9 +81,10 @@ def _primed(event: Event, settings: Settings, session: Session, disputes: bool, 
     reply = Reply()
     if not settings.enabled:
         return reply
-    if catalog := Catalog.open(settings):
-        try:
-            priming = for_prompt(session, catalog, event.prompt, event.attachments, event.transcript)
+    table, catalog = VerdictTable(settings.private, settings.root), Catalog.open(settings)
+    try:
+        if catalog:
+            priming = for_prompt(session, catalog, table, event.prompt, event.attachments, event.transcript)
             reply.context = priming.context
             given = [pick for pick in priming.given if pick.row.id not in said]
             if given and settings["show_notes"] and not event.headless:
@@ -94,13 +93,15 @@ def _primed(event: Event, settings: Settings, session: Session, disputes: bool, 
                 from stilltrue.handlers.conversation import dispute
 
                 reply.context = _lines(dispute.advice(session, catalog, event.prompt), reply.context)
-            tell_of_broken(reply, event, session, catalog)
-        finally:
-            catalog.close()
-    if os.path.exists(session.due_path):
-        from stilltrue.handlers.agent_file_report import AgentFileReport
+        if stale := table.stale_for_prompt():
+            from stilltrue.handlers.staleness import StaleReport
 
-        AgentFileReport(settings, session, event).when_due().add_to(reply)
+            report = StaleReport(settings, session, event, table, catalog)
+            report.at_prompt(stale)
+            report.add_to(reply)
+    finally:
+        if catalog:
+            catalog.close()
     return reply
 
 

@@ -1,14 +1,15 @@
-"""Session start: bring the index up to date, report on the notes, and start the background jobs. Light."""
+"""Session start: bring the index up to date, report on the notes, and start the background jobs."""
 
 from __future__ import annotations
 
 from stilltrue.base import background, log
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import start_report
-from stilltrue.handlers.agent_file_report import AgentFileReport
 from stilltrue.handlers.event import Reply, enter, in_each_folder, refusal, with_notices
 from stilltrue.handlers.fresh_index import fresh_catalog
+from stilltrue.handlers.staleness import StaleReport
 from stilltrue.learn import pending
 from stilltrue.recall.injected import UNREPORTED
 
@@ -41,15 +42,18 @@ def _in_folder(event: Event) -> Reply:
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         return refusal(error)
-    reply, files_report = Reply(), AgentFileReport(settings, session, event).at_start()
-    if catalog:
-        try:
-            reply = start_report.build(settings, session, catalog, event, files_report.lines)
-        finally:
+    table = VerdictTable(settings.private, settings.root)
+    reply, stale = Reply(), StaleReport(settings, session, event, table, catalog)
+    try:
+        stale_notes = stale.at_start()
+        if catalog:
+            reply = start_report.build(session, event, catalog, table, stale_notes, stale.lines)
+    finally:
+        if catalog:
             catalog.close()
     if not reply.context:
         _try_chore(lambda: session.record(UNREPORTED))
-    reply = with_notices(files_report.add_to(reply), settings, event, at_start=True)
+    reply = with_notices(stale.add_to(reply), settings, event, at_start=True)
     background.sync(settings)
     _try_chore(lambda: schedule.start_if_due(settings))
     return reply

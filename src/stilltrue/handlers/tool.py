@@ -1,23 +1,25 @@
-"""After a tool call: the notes that it has made stale, and the notes about what it touched. Light.
+"""After a tool call: what it has made stale, and the notes about what it touched.
 
-This runs hundreds of times in a session and mostly has nothing to say, so whatever only a note needs is loaded late.
+This runs hundreds of times in a session and mostly has nothing to say, so the reports are imported only when needed.
 """
 
 from __future__ import annotations
 
 import os
 
+from stilltrue.checks.verdict import RECHECK_SECONDS
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.event import Reply, enter
+from stilltrue.handlers.refresh import Refresh
 from stilltrue.recall import places
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.watch import Watch
 from stilltrue.store.index_read import Catalog
-from stilltrue.store.places import watched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.base.session import Session
+    from stilltrue.config.routing import Settings
     from stilltrue.handlers.event import Event, ToolCall
     from stilltrue.text.command_line import CommandLine
 
@@ -61,20 +63,15 @@ def handle(event: Event) -> Reply:
         return Reply()  # Each prompt already says what is wrong.
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    reply = Reply()
     root = settings.root
     folder = os.path.join(event.folders[0] if event.folders else root, event.call.folder)
     touched = Touched(event.call, _take_failed(event.call, session), folder, root)
-    if catalog := Catalog.open(settings):
-        try:
-            reply.context = _context(event, touched, session, catalog)
-        finally:
+    catalog = Catalog.open(settings)
+    try:
+        return _reply(event, touched, settings, session, catalog)
+    finally:
+        if catalog:
             catalog.close()
-    if settings.workspace and (touched.written or touched.may_write_anywhere):
-        from stilltrue.handlers.agent_file_report import AgentFileReport
-
-        AgentFileReport(settings, session, event).after_tool(lambda: touched.written).add_to(reply)
-    return reply
 
 
 def _take_failed(call: ToolCall, session: Session) -> list[str]:
@@ -86,30 +83,59 @@ def _take_failed(call: ToolCall, session: Session) -> list[str]:
     return list(new.values())
 
 
-def _context(event: Event, touched: Touched, session: Session, catalog: Catalog) -> str:
+def _reply(
+    event: Event, touched: Touched, settings: Settings, session: Session, catalog: Catalog | None
+) -> Reply:
     injected, call_id = Injected(session, event.agent, event.turn), event.call.id if event.call else ""
     if call_id and call_id in injected.calls:
-        return ""  # Two settings files register the hook.
+        return Reply()  # Two settings files register the hook.
     injected.look_for_compaction(event.transcript)
-    resting = watched(catalog, None if touched.may_write_anywhere else touched.with_folders())
-    resting += [
-        path for path in injected.homes.values() if touched.may_write_anywhere or path in touched.paths
-    ]
-    changed = Watch(session, catalog.settings.root).take_changes(resting)
-    room = catalog.settings.budget - injected.spent
-    matches = []
-    if room >= _LEAST_ROOM:
-        matches = places.find(
-            catalog, touched.paths, touched.command, injected.needs_no_telling, injected.homes
-        )
-        # Notes about whole folders leave half of the turn's budget to those about one file.
-        matches = [match for match in matches if match.is_specific or room > injected.spent]
-    if not (changed or matches or injected.lacks_pins):
-        return ""
-    from stilltrue.handlers import tool_report
+    table = VerdictTable(settings.private, settings.root)
+    lines, most_notes = [], places.MOST_NOTES
+    if broken := _newly_stale(touched, Refresh(settings, table, catalog, RECHECK_SECONDS), table, injected):
+        from stilltrue.handlers.staleness import StaleReport
 
-    report = tool_report.ToolReport(session, catalog, injected)
-    report.add_broken(changed, touched.written)
-    report.add_pinned()
-    report.add_matches(matches, room)
-    return report.deliver(call_id)
+        stale = StaleReport(settings, session, event, table, catalog)
+        most_notes -= stale.after_tool(injected, broken, touched.written, call_id)
+        lines = stale.lines
+    room = settings.budget - injected.spent
+    matches = _matches(touched, catalog, table, injected, room) if catalog else []
+    if catalog and (matches or injected.lacks_pins):
+        from stilltrue.handlers.tool_report import ToolReport
+        from stilltrue.recall.picks import Picker
+
+        report = ToolReport(Picker(catalog, session, table), injected)
+        report.add_matches(matches, most_notes, room)
+        lines += report.deliver(call_id, lines)
+    if not lines:
+        return Reply()
+    from stilltrue.recall import frame
+
+    return Reply(frame.wrap(lines))
+
+
+def _newly_stale(touched: Touched, refresh: Refresh, table: VerdictTable, injected: Injected) -> list[str]:
+    """Check again what the call may have changed. Returns the stale keys that this agent takes for true."""
+    among = None if touched.may_write_anywhere else touched.with_folders()
+    expired = set()
+    if touched.written or touched.may_write_anywhere:
+        refresh.agent_files()
+        expired = refresh.unjudged_notes()
+    expired |= table.with_changed_files(among)
+    stale = table.stale(among)
+    if expired := {key for key in expired if not (key in stale and injected.is_warned(key))}:
+        refresh.recheck(expired)
+        stale = table.stale(among)
+    news = (key for key, each in stale.items() if each.is_new or key in injected.notes)
+    return [key for key in news if not injected.is_warned(key)]
+
+
+def _matches(
+    touched: Touched, catalog: Catalog, table: VerdictTable, injected: Injected, room: int
+) -> list[places.Match]:
+    if room < _LEAST_ROOM:
+        return []
+    moved = table.moved_to(touched.paths)
+    matches = places.find(catalog, touched.paths, touched.command, injected.needs_no_telling, moved)
+    # Notes about whole folders leave half of the turn's budget to those about one file.
+    return [match for match in matches if match.is_specific or room > injected.spent]

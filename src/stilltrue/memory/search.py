@@ -73,8 +73,10 @@ class SearchCases(UseCases):
 
         With none of them, the pinned notes. The command is only read, never run.
         """
-        from stilltrue.checks.checker import checker_for
-        from stilltrue.recall.picks import Picker, check
+        from stilltrue.checks.recheck import outcome_of
+        from stilltrue.checks.verdict import Verdict
+        from stilltrue.checks.verdict_table import VerdictTable
+        from stilltrue.recall.picks import Picker
         from stilltrue.recall.priming import Priming
         from stilltrue.text.command_line import CommandLine
 
@@ -84,18 +86,17 @@ class SearchCases(UseCases):
             return Primed("", [], [] if explain else None)
         with self._context.reading() as store:
             index = store.index
-            picker = Picker(index)
+            picker = Picker(index, None, VerdictTable(index.settings.private, index.settings.root))
             plan = Priming(
                 index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
             )
             picks = plan.choose(picker) if prompt is not None or paths or command else picker.pinned()
-            from stilltrue.checks.workspaces import with_results
-
-            check(picks, checker_for(self._context.settings, processes=True))
+            checked = self._context.checked(index.notes_by_id([pick.row.id for pick in picks]))
+            by_id = {note.id: note for note in checked}
+            for pick in picks:
+                pick.checked = Verdict(outcomes=[*map(outcome_of, by_id[pick.row.id].checks)])
             plan.fill(picks, budget * CHARACTERS_PER_TOKEN)
-            notes = [
-                with_results(note, pick.results) for pick in plan.given if (note := index.note(pick.row.id))
-            ]
+            notes = [by_id[pick.row.id] for pick in plan.given]
             if not explain:
                 return Primed(plan.context, notes)
             from stilltrue.recall import explanation

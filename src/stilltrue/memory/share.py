@@ -201,14 +201,6 @@ class ShareCases(UseCases):
         return notes
 
 
-def read_agent_files(context: Context) -> None:
-    """The worker's job: judge this checkout's agent files, for the hooks."""
-    from stilltrue.transfer.stale_lines import StaleLines
-
-    if context.settings.workspace:
-        StaleLines(context.settings, context.settings.workspace.root).rebuild()
-
-
 def _refuse_unshareable(note: Note, scopes: Sequence[str]) -> None:
     if note.status != "active":
         step = f"stilltrue restore {note.id}" if note.status == "retracted" else "stilltrue review"

@@ -10,14 +10,12 @@ from stilltrue.config.harnesses import HARNESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection
     from typing import Any
 
-    from stilltrue.checks.result import Result
-    from stilltrue.store.index_read import Row
 
-INJECTED, RECALLED, COMPACTED, BROKEN = "injected", "recalled", "compacted", "broken"
-_PROMPTED, _SCANNED, _SETTLED, _MOVED = "prompted", "scanned", "settled", "moved"
+INJECTED, RECALLED, COMPACTED = "injected", "recalled", "compacted"
+_PROMPTED, _SCANNED, _WARNED = "prompted", "scanned", "warned"
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
 # A session start that had no index to report from, as while a worker builds it.
@@ -28,9 +26,8 @@ class Injected:
     """What one context window holds: the session's own, or that of the subagent `agent`.
 
     By id, `notes` has the revision and state that it last saw, and `named` the revision of a note that did not fit.
-    `warned` were said to have just gone stale. `spent` counts the characters that tool calls got in this turn.
-    `broken` have gone stale in any of the session's contexts, and the person has yet to hear of it.
-    `homes` has the file in which a note's check now passes, where that is not the file that the check names.
+    `warned` are the keys of the notes and agent-file lines that it was told are stale.
+    `spent` counts the characters that tool calls got in this turn.
     """
 
     def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
@@ -47,9 +44,6 @@ class Injected:
         self.calls: set[str] = set()
         self.spent = 0
         self.lacks_pins = bool(agent)
-        self.broken: dict[str, None] = {}
-        self.reported: set[str] = set()
-        self.homes: dict[str, str] = {}
         for record in session.records():
             self._apply(record)
 
@@ -76,22 +70,8 @@ class Injected:
         if self.spent or self._passed_over:
             self._record(_PROMPTED)
 
-    def add_broken(self, ids: Collection[str]) -> None:
-        self._record(BROKEN, ids=list(ids), agent=self._agent)
-
-    def follow_moves(self, checked: Iterable[tuple[Row, list[Result]]]) -> None:
-        homes = {
-            row.id: result.files[-1]
-            for row, results in checked
-            for check, result in zip(row.checks, results, strict=True)
-            if result.result == "passed" and result.files and result.files[-1] != check.get("path")
-        }
-        if homes.items() - self.homes.items():
-            self._record(_MOVED, homes=homes)
-
-    def settle_broken(self, reported: Collection[str]) -> None:
-        """The person has heard of these, and the others are true again."""
-        self._record(_SETTLED, ids=list(reported))
+    def warn(self, keys: Collection[str]) -> None:
+        self._record(_WARNED, ids=list(keys), agent=self._agent)
 
     def look_for_compaction(self, transcript: str | None, *, at_start: bool = False) -> None:
         """For a harness that tells no hook of an automatic compaction, but leaves a mark in its transcript."""
@@ -124,14 +104,8 @@ class Injected:
                 self.spent += record.get("size", 0)
                 self._passed_over.update(record.get("passed_over", ()))
             self.lacks_pins &= not record.get("pins")
-        elif kind == BROKEN:
-            self.broken.update(dict.fromkeys(key for key in record["ids"] if key not in self.reported))
-            self.warned.update(record["ids"] if is_own else ())
-        elif kind == _SETTLED:
-            self.broken.clear()
-            self.reported.update(record["ids"])
-        elif kind == _MOVED:
-            self.homes.update(record["homes"])
+        elif kind == _WARNED and is_own:
+            self.warned.update(record["ids"])
         elif kind == _PROMPTED:
             self.spent, self._passed_over = 0, set()
         elif kind == UNREPORTED:

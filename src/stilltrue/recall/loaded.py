@@ -1,4 +1,4 @@
-"""Which notes a harness has already read in its instruction files, so that none is given twice. Light."""
+"""Which notes a harness has already read in its instruction files, so that none is given twice."""
 
 from __future__ import annotations
 

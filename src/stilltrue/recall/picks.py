@@ -1,12 +1,14 @@
-"""Notes on their way to an agent: confirmed in their files, checked, marked if disputed, and fitted. Light."""
+"""Notes on their way to an agent: confirmed in their files, checked, marked if disputed, and fitted."""
 
 from __future__ import annotations
 
+import json
 import os
 
-from stilltrue.base import fast_json, files
+from stilltrue.base import files
+from stilltrue.checks.verdict import RECHECK_SECONDS, Verdict, digest_of
 from stilltrue.recall import frame
-from stilltrue.recall.injected import BROKEN
+from stilltrue.recall.loaded import Loaded
 from stilltrue.store.waiting import corrections
 
 TYPE_CHECKING = False
@@ -14,31 +16,31 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
     from stilltrue.base.session import Session
-    from stilltrue.checks.checker import Checker
-    from stilltrue.checks.result import Result
+    from stilltrue.checks.verdict_table import VerdictTable
     from stilltrue.recall.injected import Injected
-    from stilltrue.recall.loaded import Loaded
     from stilltrue.store.index_read import Catalog, Row
 
 _MOST_RIVALS = 3
-# The harness waits ten seconds at most.
-_CHECK_SECONDS, _SECONDS_WITH_GIT = 0.5, 2.5
 _PINNED_CHARACTERS = 5000
 # A hook prints at most 9,000 bytes, and its envelope and a message for the person need room too.
 _MOST_BYTES = 8000
+MOST_CHARACTERS = 7000
 
 
 class Pick:
     """A chosen note, with what its checks found. `correction` is the id of a change to it that waits for review."""
 
-    __slots__ = ("correction", "remarks", "results", "row", "verdict")
+    __slots__ = ("checked", "correction", "remarks", "row")
 
     def __init__(self, row: Row, *remarks: str) -> None:
         self.row = row
         self.remarks = list(remarks)
-        self.results: list[Result] = []
-        self.verdict = "unverifiable"
+        self.checked = Verdict()
         self.correction = ""
+
+    @property
+    def verdict(self) -> str:
+        return self.checked.state
 
     @property
     def state(self) -> list[str]:
@@ -46,33 +48,37 @@ class Pick:
         return [self.row.revision, self.verdict, *(["disputed"] if self.correction else [])]
 
     @property
-    def has_failed(self) -> bool:
-        return self.verdict == "stale" or any(result.in_doubt for result in self.results)
-
-    @property
     def line(self) -> str:
         remarks = [*self.remarks, *([frame.DISPUTED] if self.correction else [])]
-        return frame.entry(self.row, self.verdict, self.results, "; ".join(remarks))
+        return frame.entry(self.row, self.checked, "; ".join(remarks))
 
 
 class Picker:
     """Makes picks from the index. A memory file is read only if it has changed since it was indexed."""
 
-    __slots__ = ("_catalog", "_corrections", "_files", "_loaded", "_session")
+    __slots__ = ("_catalog", "_corrections", "_files", "_loaded", "_session", "_table")
 
-    def __init__(self, catalog: Catalog, session: Session | None = None) -> None:
+    def __init__(self, catalog: Catalog, session: Session | None, table: VerdictTable) -> None:
         self._catalog = catalog
         self._session = session
         self._files: dict[str, set[str] | None] = {}
         self._corrections: dict[str, str] | None = None
-        self._loaded: Loaded | None = None
+        self._table = table
+        self._loaded = Loaded(catalog, session.harness if session else "")
 
     def pick(self, note_id: str, *remarks: str) -> Pick | None:
         """None if the note is no longer in its file as it was indexed, or the harness has loaded it."""
         return next(iter(self.picks(self._catalog.rows([note_id]), *remarks)), None)
 
     def picks(self, rows: Iterable[Row], *remarks: str) -> list[Pick]:
-        found = [Pick(row, *remarks) for row in rows if self._stands(row) and not self._is_loaded(row)]
+        return self._picks([row for row in rows if not self._loaded.skips(row)], *remarks)
+
+    def stale_picks(self, rows: Iterable[Row]) -> list[Pick]:
+        """A stale note is left out only if it was imported from a loaded line, which has its own warning."""
+        return self._picks([row for row in rows if row.origin == "user" or not self._loaded.skips(row)])
+
+    def _picks(self, rows: Iterable[Row], *remarks: str) -> list[Pick]:
+        found = [Pick(row, *remarks) for row in rows if self._is_in_its_file(row)]
         if found and self._corrections is None:
             self._corrections = corrections(self._catalog)
         for pick in found:
@@ -108,34 +114,31 @@ class Picker:
                 )
         return list(picks.values())
 
-    def check(self, picks: Sequence[Pick], *, after_tool: bool = False) -> None:
-        """With no process, and nothing loaded for notes that have no check.
+    def check(self, picks: Sequence[Pick]) -> None:
+        """Give each its saved verdict. One that is missing or has expired is made again, and saved."""
+        table, with_checks = self._table, [pick for pick in picks if pick.row.checks]
+        verdicts = table.get([pick.row.id for pick in with_checks])
+        expired = [
+            pick.row for pick in with_checks if not self._is_valid(verdicts.get(pick.row.id), pick.row)
+        ]
+        if expired:
+            from stilltrue.checks.recheck import recheck
 
-        Only git can tell what was moved from what is gone. It is asked about a check that has just failed:
-        after a tool call, or for a note that broke earlier in this session.
-        """
-        checked = [pick for pick in picks if pick.row.checks]
-        if not checked:
-            return
-        from stilltrue.checks.checker import checker_for
+            subjects = [(row.id, row.checks, row.scope) for row in expired]
+            table.save(recheck(self._catalog.settings, table, subjects, RECHECK_SECONDS, commands=False))
+            verdicts |= table.fresh
+        for pick in with_checks:
+            pick.checked = verdicts[pick.row.id]
+            # In a session that had no start, the last run of a command may be weeks old.
+            if pick.checked.needs_trust and not (self._session and self._session.records("started")):
+                pick.checked = pick.checked.without_commands()
 
-        settings, session = self._catalog.settings, self._session
-        check(checked, checker_for(settings, session, processes=False, seconds=_CHECK_SECONDS))
-        broken = {key for record in session.records(BROKEN) for key in record["ids"]} if session else ()
-        doubtful = [pick for pick in checked if (after_tool or pick.row.id in broken) and pick.has_failed]
-        if doubtful:
-            checker = checker_for(settings, session, processes=True, seconds=_SECONDS_WITH_GIT)
-            checker.commands = False
-            check(doubtful, checker)
+    def _is_valid(self, verdict: Verdict | None, row: Row) -> bool:
+        return bool(
+            verdict and verdict.digest == digest_of(json.dumps(row.checks)) and self._table.is_valid(verdict)
+        )
 
-    def _is_loaded(self, row: Row) -> bool:
-        if self._loaded is None:
-            from stilltrue.recall.loaded import Loaded
-
-            self._loaded = Loaded(self._catalog, self._session.harness if self._session else "")
-        return self._loaded.skips(row)
-
-    def _stands(self, row: Row) -> bool:
+    def _is_in_its_file(self, row: Row) -> bool:
         if row.file not in self._files:
             self._files[row.file] = self._changed_to(row.file)
         present = self._files[row.file]
@@ -158,22 +161,14 @@ class Picker:
         return {document.fingerprint(block) for block in document.bullets}
 
 
-def check(picks: Sequence[Pick], checker: Checker) -> None:
-    from stilltrue.checks.result import verdict
-
-    found = checker.run_all([(pick.row.checks, pick.row.scope, pick.row.id) for pick in picks])
-    for pick, results in zip(picks, found, strict=True):
-        pick.results, pick.verdict = results, verdict(results)
-
-
 def fits(lines: Sequence[str], characters: int) -> bool:
     text = frame.wrap(lines)
-    return len(text) <= characters and len(fast_json.dumps(text)) <= _MOST_BYTES
+    return len(text) <= characters and len(json.dumps(text)) <= _MOST_BYTES
 
 
-def fitted(picks: Sequence[Pick], characters: int = _MOST_BYTES - 1000) -> list[Pick]:
-    """The whole notes that there is room for, stale ones first."""
-    lines: list[str] = []
+def fitted(picks: Sequence[Pick], characters: int, before: Sequence[str] = ()) -> list[Pick]:
+    """The whole notes that there is room for after the lines `before`, stale ones first."""
+    lines = list(before)
     given = []
     for pick in sorted(picks, key=lambda pick: pick.verdict != "stale"):
         if fits([*lines, line := pick.line], characters):

@@ -1,4 +1,4 @@
-"""Finds the notes about the files that the agent touches and the commands that it runs. Light."""
+"""Finds the notes about the files that the agent touches and the commands that it runs."""
 
 from __future__ import annotations
 
@@ -61,18 +61,18 @@ def find(
     paths: Sequence[str],
     command: CommandLine | None = None,
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
-    homes: Mapping[str, str] | None = None,
+    moved: Mapping[str, str] | None = None,
 ) -> list[Match]:
     """The notes about these, the most specific first, but for those whose id and revision are known.
 
-    `homes` has, by a note's id, the file that its name or value has moved to since it was indexed.
+    `moved` has, by a note's id, the file that its name or value has moved to since it was indexed.
     """
     root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
     for number, path in enumerate(paths[:_MOST_PATHS]):
         for key in _keys(path, root if number < _MOST_SOURCES else None):
             subjects.setdefault(key, []).append(path)
-    moved = {note_id: path for note_id, path in (homes or {}).items() if path in paths}
+    moved = moved or {}
     found = {
         row.id: Match(row.id, moved[row.id], _SPECIFIC)
         for row in (catalog.rows(moved) if moved else ())

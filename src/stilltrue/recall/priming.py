@@ -1,4 +1,4 @@
-"""Chooses the few notes that a prompt needs, checks them, and fits them to a budget. Light."""
+"""Chooses the few notes that a prompt needs, checks them, and fits them to a budget."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from stilltrue.base.session import Session
+    from stilltrue.checks.verdict_table import VerdictTable
     from stilltrue.recall.picks import Pick
     from stilltrue.recall.ranking import Hit
     from stilltrue.store.index_read import Catalog
@@ -95,10 +96,15 @@ class Priming:
 
 
 def for_prompt(
-    session: Session, catalog: Catalog, prompt: str, attachments: Sequence[str], transcript: str | None = None
+    session: Session,
+    catalog: Catalog,
+    table: VerdictTable,
+    prompt: str,
+    attachments: Sequence[str],
+    transcript: str | None = None,
 ) -> Priming:
     """What a prompt adds to the notes that the session has been given."""
-    injected, picker = Injected(session), Picker(catalog, session)
+    injected, picker = Injected(session), Picker(catalog, session, table)
     injected.look_for_compaction(transcript)
     injected.begin_turn()
     priming = Priming(catalog, prompt, attachments)

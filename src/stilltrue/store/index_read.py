@@ -1,11 +1,11 @@
-"""The read side of the index. It takes no lock. Light."""
+"""The read side of the index. It takes no lock."""
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3  # The wrapper adds only date adapters, and loads `datetime` for them.
+import json
 import os
-
-from stilltrue.base import fast_json
+import sqlite3
+import zlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Row:
         self.pinned = bool(values[8])
         self.added, self.updated, self.revision = values[9:12]
         self.tags, self.checks, self.conflicts_with, self.paths, self.when, self.unchecked = [
-            [] if cell == "[]" else fast_json.loads(cell) for cell in values[12:18]
+            [] if cell == "[]" else json.loads(cell) for cell in values[12:18]
         ]
 
 
@@ -121,8 +121,17 @@ class Catalog:
     def pinned(self) -> list[Row]:
         return self._in_scope("pinned")
 
-    def pinned_or_checked(self) -> list[Row]:
-        return self._in_scope("pinned OR checks != '[]'")
+    def checks_in_scope(self) -> dict[str, str]:
+        """By id, the checks of each note that has any, as JSON."""
+        return dict(self._cells_in_scope("id, checks", "checks != '[]'"))
+
+    def partly_covered(self) -> list[str]:
+        """The ids of the notes that state something which none of their checks covers."""
+        return [note_id for (note_id,) in self._cells_in_scope("id", "unchecked != '[]'")]
+
+    def stamp(self) -> str:
+        """A value that changes when any note does."""
+        return str(zlib.crc32(self._cell("SELECT CAST(group_concat(signature) AS BLOB) FROM files") or b""))
 
     def count(self) -> int:
         """Of every scope."""
@@ -147,7 +156,7 @@ class Catalog:
     def extra_of(self, note_id: str) -> list[list[str]]:
         """The further keys of a note's bullet, each with its value."""
         rest = self._cell("SELECT rest FROM notes WHERE id = ?", note_id)
-        return list(fast_json.loads(rest)[2]) if rest else []
+        return list(json.loads(rest)[2]) if rest else []
 
     def signature_of(self, path: str) -> str | None:
         found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)
@@ -165,6 +174,11 @@ class Catalog:
         """The hand-written or older notes that this checkout has yet to derive checks for."""
         scopes = self.settings.scopes
         return self._rows(f"underived AND scope IN ({marks(scopes)})", scopes)
+
+    def _cells_in_scope(self, columns: str, where: str) -> list[Any]:
+        scopes = self.settings.scopes
+        query = f"SELECT {columns} FROM notes WHERE scope IN ({marks(scopes)}) AND {where}"
+        return self.db.execute(query, scopes).fetchall()
 
     def _in_scope(self, where: str) -> list[Row]:
         scopes = self.settings.scopes

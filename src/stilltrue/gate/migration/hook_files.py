@@ -30,7 +30,7 @@ def move_into_tables(store: Store) -> None:
     )
     requests = request_queue.database(str(private))
     _insert(requests, "INSERT OR IGNORE INTO requests VALUES (?, ?)", _requests(private / "requests"))
-    for name in ("notices", "dreamt", "learning", "requests"):
+    for name in ("notices", "dreamt", "learning", "requests", "verdicts", "agent-files"):
         shutil.rmtree(private / name, ignore_errors=True)
     for name in ("fired", "deliveries"):
         shutil.rmtree(Path(folders.hook_folder(), name), ignore_errors=True)

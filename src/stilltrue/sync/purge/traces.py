@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Collection, Iterable
 
 from stilltrue.base import files, log, notices
-from stilltrue.checks.last_results import every_checkout
+from stilltrue.checks import verdict_table
 from stilltrue.note import Note
 from stilltrue.store.bullet import encode_text
 from stilltrue.store.repo import Repo
@@ -57,8 +57,7 @@ def without(data: bytes, quotes: Collection[bytes]) -> bytes:
 
 
 def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -> None:
-    for last in every_checkout(private):
-        last.drop_results()
+    verdict_table.erase_all(private)
     paths = [log.path(), log.path() + ".1"]
     for folder, folders, names in os.walk(private):
         if folder == private:

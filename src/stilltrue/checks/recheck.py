@@ -1,0 +1,145 @@
+"""The hooks' slow path: run the checker, and turn its results into verdicts that can be saved."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+
+from stilltrue.base import files
+from stilltrue.checks.checker import checker_for
+from stilltrue.checks.kinds import NEED_TRUST
+from stilltrue.checks.result import PASSED, Result
+from stilltrue.checks.verdict import (
+    IS_FILE,
+    Outcome,
+    Verdict,
+    all_unchanged,
+    digest_of,
+    not_run,
+)
+from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config.routing import Settings
+from stilltrue.config.workspace import own_git_dir
+
+Check = dict[str, str]
+# A key, its checks and their scope.
+Subject = tuple[str, list[Check], str]
+
+_NANOSECONDS = 1_000_000_000
+# How far apart two writes can be and still get one modification time. Some disks keep only even seconds.
+_TICK, _COARSE_TICK = 20_000_000, 2 * _NANOSECONDS
+
+
+def recheck(
+    settings: Settings, table: VerdictTable, subjects: Sequence[Subject], seconds: float, *, commands: bool
+) -> list[Verdict]:
+    """New verdicts, not yet saved. Without `commands`, a check that needs trust keeps its last outcome."""
+    maker = VerdictMaker(settings)
+    checker = checker_for(settings, processes=True, seconds=seconds)
+    runnable = [
+        ([check for check in checks if commands or check["kind"] not in NEED_TRUST], scope, key)
+        for key, checks, scope in subjects
+    ]
+    verdicts, earlier = [], table.get([key for key, _, _ in subjects])
+    for (key, checks, _), (ran, _, _), results in zip(
+        subjects, runnable, checker.run_all(runnable), strict=True
+    ):
+        verdict = maker.make(key, ran, results)
+        if verdict.failures and key in earlier and (path := earlier[key].moved_to):
+            # The file that it was lost from is the likeliest to have it again.
+            verdict.moved_to, verdict.files[path] = path, maker.signature(path)
+        if len(ran) < len(checks):
+            verdict.digest = digest_of(json.dumps(checks))
+            kept, new = iter(last_command_outcomes(settings, table, key, checks)), iter(verdict.outcomes)
+            verdict.outcomes = [next(kept if check["kind"] in NEED_TRUST else new) for check in checks]
+            verdict.context |= maker.command_context
+        verdicts.append(verdict)
+    return verdicts
+
+
+def last_command_outcomes(
+    settings: Settings, table: VerdictTable, key: str, checks: Sequence[Check]
+) -> list[Outcome]:
+    """For each check that needs trust, what the last session start found, if branch and trust are the same."""
+    last = table.get([key]).get(key)
+    if last and last.digest == digest_of(json.dumps(checks)):
+        context = {path: last.context.get(path, "") for path in _command_paths(settings.private, table.root)}
+        if all_unchanged(table.root, context):
+            return [outcome for outcome in last.outcomes if outcome.needs_trust]
+    return [not_run() for check in checks if check["kind"] in NEED_TRUST]
+
+
+class VerdictMaker:
+    """Make it before the checks run, so that a file which changes meanwhile expires its verdicts."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._root = settings.root
+        self._began = time.time_ns()
+        self._signatures: dict[str, str] = {}
+        git_dir = _git_dir(self._root)
+        self._index = os.path.join(git_dir, "index")
+        # A commit, a switch or a merge rewrites one of these.
+        self.git_context = _signatures([self._index, os.path.join(git_dir, "HEAD")])
+        self.command_context = _signatures(_command_paths(settings.private, self._root))
+
+    def make(self, key: str, checks: Sequence[Check], results: Sequence[Result]) -> Verdict:
+        verdict = Verdict(key, digest_of(json.dumps(checks)), [*map(outcome_of, results)])
+        for check, result in zip(checks, results, strict=True):
+            if check["kind"] in NEED_TRUST:
+                verdict.context |= self.command_context
+                continue
+            for path, signature in self._sources(check, result).items():
+                if verdict.files.get(path, IS_FILE) == IS_FILE:
+                    verdict.files[path] = signature
+            if result.result != PASSED:
+                verdict.context |= self.git_context
+            elif result.files and result.files[-1] != check.get("path"):
+                verdict.moved_to = result.files[-1]
+        return verdict
+
+    def signature(self, path: str) -> str:
+        """One that matches nothing, if another write could still leave the file's time as it is."""
+        if path not in self._signatures:
+            signature = files.signature(os.path.join(self._root, path))
+            modified = int(signature.partition(":")[0] or 0)
+            tick = _TICK if modified % _NANOSECONDS else _COARSE_TICK
+            is_recent = self._began - tick <= modified <= time.time_ns() + tick
+            self._signatures[path] = "too recent" if is_recent else signature
+        return self._signatures[path]
+
+    def _sources(self, check: Check, result: Result) -> Mapping[str, str]:
+        cited = os.path.expanduser(os.path.join(check.get("repo", ""), check.get("path", "")))
+        # SQLite cannot return a name that is not valid Unicode.
+        paths = [path for path in (cited, *result.files, result.moved_to) if path and path.isprintable()]
+        sources = {path: self.signature(path) for path in paths}
+        if result.result == PASSED and check["kind"] == "git":
+            sources[self._index] = self.git_context[self._index]
+        if result.result == PASSED and check["kind"] in ("file", "git") and "line" not in check:
+            sources |= {path: IS_FILE for path in paths if os.path.isfile(os.path.join(self._root, path))}
+        return sources
+
+
+def outcome_of(result: Result) -> Outcome:
+    return Outcome(
+        result.result,
+        result.detail,
+        result.reason.value,
+        result.subject,
+        is_fixable=bool(result.now),
+        needs_trust=result.kind in NEED_TRUST,
+    )
+
+
+def _command_paths(private: str, root: str) -> list[str]:
+    """HEAD changes with the branch, and the folder of grants with any grant."""
+    return [os.path.join(_git_dir(root), "HEAD"), os.path.join(private, "trust")]
+
+
+def _git_dir(root: str) -> str:
+    return own_git_dir(root) or os.path.join(root, ".git")
+
+
+def _signatures(paths: Sequence[str]) -> dict[str, str]:
+    return {path: files.signature(path) for path in paths}

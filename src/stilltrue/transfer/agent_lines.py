@@ -1,0 +1,73 @@
+"""Saving verdicts for the lines of a checkout's agent files."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+
+from stilltrue.checks.kinds import files_of
+from stilltrue.checks.recheck import VerdictMaker
+from stilltrue.checks.statements import Judgement
+from stilltrue.checks.verdict import WORKER_SECONDS, AgentLine, Verdict, digest_of
+from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config import agent_files
+from stilltrue.config.harnesses import HARNESSES
+from stilltrue.config.routing import Settings
+from stilltrue.errors import StilltrueError
+from stilltrue.transfer import audit
+from stilltrue.transfer.formats import blocks
+from stilltrue.transfer.line_excerpts import describe
+
+
+def find_files(settings: Settings) -> list[str]:
+    """Every agent file and skill of the checkout, by its path from the root."""
+    root = settings.root
+    try:
+        paths = audit.project_files(root)
+    except StilltrueError:
+        paths = []
+    for harness in HARNESSES.values():
+        paths += agent_files.loaded_from_project(harness, root, settings.folder or root)
+    return sorted({agent_files.name_in(root, path) for path in paths})
+
+
+def read_lines(settings: Settings, table: VerdictTable, names: Collection[str], seconds: float) -> bool:
+    """Judge these files, and replace all verdicts on lines. False if time ran out, and nothing was saved."""
+    root, maker, deadline = settings.root, VerdictMaker(settings), time.monotonic() + seconds
+    signatures = {name: maker.signature(name) for name in names}
+    paths = [os.path.join(root, name) for name in names]
+    entries = [entry for path in paths for entry in blocks.parse(agent_files.read(path), path)]
+    verdicts = list(_verdicts(list(audit.judged(entries, root, seconds=seconds)), root, maker))
+    if time.monotonic() > deadline:
+        return False
+    table.save(verdicts)
+    lines = {key for key, summary in table.summaries().items() if summary.is_line}
+    table.remove(lines - {verdict.key for verdict in verdicts})
+    table.set_state("agent files", {"files": signatures, "git": maker.git_context, "version": digest_of("")})
+    return True
+
+
+def read_in_background(settings: Settings) -> None:
+    table = VerdictTable(settings.private, settings.root)
+    if settings.workspace and read_lines(settings, table, find_files(settings), WORKER_SECONDS):
+        table.set_state("worker started", 0)
+
+
+def _verdicts(judgements: Sequence[Judgement], root: str, maker: VerdictMaker) -> Iterator[Verdict]:
+    keys: set[str] = set()
+    for judgement in judgements:
+        pairs = [pair for pair in zip(judgement.checks, judgement.results, strict=False) if files_of(pair[0])]
+        if not pairs:
+            continue
+        checks, results = [check for check, _ in pairs], [result for _, result in pairs]
+        file = agent_files.name_in(root, judgement.file)
+        # Named after what the line cites, so that rewording or moving a stale line does not make it news.
+        cited = "\n".join((file, *(path for check in checks for path in files_of(check))))
+        key = f"line {zlib.crc32(os.fsencode(cited)):08x}"
+        while key in keys:
+            key += "+"
+        keys.add(key)
+        verdict = maker.make(key, checks, results)
+        yield describe(verdict, AgentLine(file, judgement.text, checks, [result.line for result in results]))
