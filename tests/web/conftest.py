@@ -5,7 +5,7 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue.cli import harnesses
-from stilltrue.web.server import Server
+from stilltrue.web.server import PageServer
 from tests.web import serving
 from tests.web.client import Client
 
@@ -13,7 +13,7 @@ from tests.web.client import Client
 @pytest.fixture
 def client(project):
     """The page of `project`, served on loopback from this process."""
-    server = Server(0, "corporate", harnesses.report)
+    server = PageServer(0, "corporate", harnesses.report)
     thread = threading.Thread(target=server.run, kwargs={"browse": False})
     thread.start()
     yield Client(server.url)

@@ -12,7 +12,7 @@ from stilltrue.base import days, files, folders, git, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.admin import Finding
+from stilltrue.memory.admin import HealthFinding
 from stilltrue_installers import command, doctor, install
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.spec import TOOL_HOOK
@@ -60,24 +60,32 @@ def report(*, probe: bool = False) -> list[dict[str, Any]]:
     return [_entry(doctor.inspect(machine, spec, here, probe_in=folder)) for spec in SPECS.values()]
 
 
-def overall(entries: list[dict[str, Any]]) -> list[Finding]:
+def overall(entries: list[dict[str, Any]]) -> list[HealthFinding]:
     """What is true of no one harness."""
-    findings = [Finding("hooks", "problem", text) for text in heartbeat.Pulse(heartbeat.UNKNOWN).problems()]
+    findings = [
+        HealthFinding("hooks", "problem", text) for text in heartbeat.Pulse(heartbeat.UNKNOWN).problems()
+    ]
     if not any(entry["wired"] for entry in entries):
         detail = "No harness is wired, so nothing is primed or learned. Run `stilltrue install-hooks`."
-        findings.append(Finding("hooks", "problem" if any(e["present"] for e in entries) else "info", detail))
+        findings.append(
+            HealthFinding("hooks", "problem" if any(e["present"] for e in entries) else "info", detail)
+        )
     return findings
 
 
-def repair() -> list[Finding]:
+def repair() -> list[HealthFinding]:
     """Install again wherever an install has gone out of date, and stop reporting past failures."""
     machine, here = this_machine(), this_project()
     for name in (*SPECS, heartbeat.UNKNOWN):
         heartbeat.Pulse(name).acknowledge()
     outcomes = [outcome for spec in SPECS.values() for outcome in doctor.repair(machine, spec, here)]
     return [
-        *(Finding("hooks", "fixed", f"Wrote {change.path}.") for done in outcomes for change in done.changed),
-        *(Finding("hooks", "problem", error) for done in outcomes for error in done.errors),
+        *(
+            HealthFinding("hooks", "fixed", f"Wrote {change.path}.")
+            for done in outcomes
+            for change in done.changed
+        ),
+        *(HealthFinding("hooks", "problem", error) for done in outcomes for error in done.errors),
     ]
 
 

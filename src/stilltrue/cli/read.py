@@ -152,9 +152,9 @@ def ui(port: int, no_browser: bool) -> None:
     Context(profile=profile).person_only("Opening the page")
     # The web server and the installers would slow `recall`, which shares this module.
     from stilltrue.cli import harnesses
-    from stilltrue.web.server import Server
+    from stilltrue.web.server import PageServer
 
-    server = Server(port, profile, harnesses.report)
+    server = PageServer(port, profile, harnesses.report)
     output.report({"url": server.url}, lambda: output.say(server.url))
     sys.stdout.flush()
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")

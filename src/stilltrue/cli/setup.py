@@ -13,7 +13,7 @@ from stilltrue.cli import audit, consent, harnesses, output
 from stilltrue.cli.options import json_option, open_memory, reports, workspace_option
 from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
-from stilltrue.memory.admin import Finding
+from stilltrue.memory.admin import HealthFinding
 from stilltrue_installers import install
 from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
@@ -139,7 +139,7 @@ def doctor(fix: bool) -> None:
     try:
         findings = Memory(None, context.meta.get("stilltrue.profile")).health(fix=fix)
     except StilltrueError as error:
-        findings = [Finding("config", "problem", error.detail)]
+        findings = [HealthFinding("config", "problem", error.detail)]
     findings += harnesses.repair() if fix else []
     entries = harnesses.report(probe=True)
     findings += harnesses.overall(entries)
@@ -154,7 +154,7 @@ def _line(status: str, subject: str, detail: str) -> None:
     output.say(f"{status:<9}{subject:<13}{detail}", _COLOURS.get(status))
 
 
-def _show_health(findings: list[Finding], entries: list[dict[str, Any]], problems: int) -> None:
+def _show_health(findings: list[HealthFinding], entries: list[dict[str, Any]], problems: int) -> None:
     for found in findings:
         _line(found.status, found.area, found.detail)
     for entry in entries:

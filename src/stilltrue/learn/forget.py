@@ -27,7 +27,7 @@ _SPEAKER = r"(?i)\b(?:i|eu)\b"
 _STORED = r"(?i)\b(?:note|memory|rule)\b"
 
 
-class Request(NamedTuple):
+class ForgetRequest(NamedTuple):
     """`kind` is "that" for the last thing, "about" for a subject, and "fact" for a note said over again.
 
     `moves_on`: the message goes on to other work, so it may only mean "leave that aside".
@@ -41,7 +41,7 @@ class Request(NamedTuple):
     of_any_origin: bool
 
 
-def read(message: str) -> Request | None:
+def read(message: str) -> ForgetRequest | None:
     """Only a message's first words can ask it, or those after an exclamation such as "oops," or "never mind."."""
     text = prose.tidy(message)
     request = _at_opening(text)
@@ -50,7 +50,7 @@ def read(message: str) -> Request | None:
     return request
 
 
-def _at_opening(text: str) -> Request | None:
+def _at_opening(text: str) -> ForgetRequest | None:
     line, _, below = text.partition("\n")
     sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
     sentence = sentence.rstrip(".!? ")
@@ -65,11 +65,11 @@ def _at_opening(text: str) -> Request | None:
             of_any_origin = not re.search(_SPEAKER, opening[0]) and bool(
                 kind != "that" or re.search(_STORED, opening[0]) or re.search(explicit.UNTRUE, rest, re.I)
             )
-            return Request(kind, topic, rest, _moves_on(rest), of_any_origin)
+            return ForgetRequest(kind, topic, rest, _moves_on(rest), of_any_origin)
     return None
 
 
-def fitting(request: Request, notes: Iterable[Note]) -> list[Note]:
+def fitting(request: ForgetRequest, notes: Iterable[Note]) -> list[Note]:
     """The notes that have every word of the topic."""
     wanted = terms_of(request.topic)
     if not wanted or (request.kind == "fact" and len(wanted) < 2 and not prose.names_a_tool(request.topic)):

@@ -80,7 +80,7 @@ def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     ]
 
 
-class _Reading:
+class _SentenceCues:
     """A sentence in the terms of its language."""
 
     def __init__(self, text: str) -> None:
@@ -115,7 +115,7 @@ class _Reading:
 
 
 def is_question(sentence: str) -> bool:
-    return _Reading(sentence).asks()
+    return _SentenceCues(sentence).asks()
 
 
 def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
@@ -123,9 +123,9 @@ def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
     asks_for_a_rule = about_rules and any(
         _WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences
     )
-    so_far: list[_Reading] = []
+    so_far: list[_SentenceCues] = []
     for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
-        reading = _Reading(sentence.text)
+        reading = _SentenceCues(sentence.text)
         so_far.append(reading)
         asks = reading.asks()
         cues = {} if asks else reading.evidence()

@@ -38,7 +38,7 @@ class Statement(NamedTuple):
     corrects: bool = False
 
 
-class Request(NamedTuple):
+class RememberRequest(NamedTuple):
     """`rest` is the message without the statements. `unclear`: it says "remember", but not what."""
 
     statements: list[Statement]
@@ -46,15 +46,15 @@ class Request(NamedTuple):
     unclear: bool = False
 
 
-def read(message: str, *, opening_only: bool = False) -> Request:
+def read(message: str, *, opening_only: bool = False) -> RememberRequest:
     """`opening_only` is for a script's prompt, whose later words may be anybody's."""
     text = prose.tidy(message[: prose.LONGEST_MESSAGE])
-    opened = _at_opening(text) or _verb_last(text) or Request([], text)
+    opened = _at_opening(text) or _verb_last(text) or RememberRequest([], text)
     if opening_only or not re.search(explicit.REMEMBER_HINT, opened.rest, re.I):
         return opened
     later = _further_on(opened.rest, after_opening=bool(opened.statements))
     statements = opened.statements + later.statements
-    return Request(statements, later.rest, not statements and (opened.unclear or later.unclear))
+    return RememberRequest(statements, later.rest, not statements and (opened.unclear or later.unclear))
 
 
 def saved_key(source: str, text: str) -> str:
@@ -62,9 +62,9 @@ def saved_key(source: str, text: str) -> str:
     return digest(source.partition("#")[0], text_hash(text))
 
 
-def _at_opening(text: str, weakest: _Form = "emphatic") -> Request | None:
+def _at_opening(text: str, weakest: _Form = "emphatic") -> RememberRequest | None:
     if _has(rewriting.KEEP_THE_LAST, first := prose.split(text.partition("\n")[0][:_LONGEST_LINE] or ".")[0]):
-        return Request([], text[len(first) :], unclear=True)
+        return RememberRequest([], text[len(first) :], unclear=True)
     opening = re.match(explicit.REMEMBER, text, re.I) or re.match(explicit.REMEMBER_LOOSELY, text, re.I)
     if not opening:
         return None
@@ -77,26 +77,28 @@ def _at_opening(text: str, weakest: _Form = "emphatic") -> Request | None:
     if items:
         # Nobody writes a list of passing remarks under "remember".
         found = [_statement([*lines[:start], prose.BULLET.sub("", item)], "emphatic") for item in items]
-        return Request(list(filter(None, found)), "\n".join(lines[start + len(items) :]), not any(found))
+        return RememberRequest(
+            list(filter(None, found)), "\n".join(lines[start + len(items) :]), not any(found)
+        )
     if not lines[0] or lines[0].startswith(("```", ">", "<")) or start:
-        return Request([], "", unclear=True)
+        return RememberRequest([], "", unclear=True)
     parts = prose.split(lines[0])
     if re.search(explicit.POLITELY, opening[0], re.I):
         parts[0] = parts[0].rstrip("? ")
     parts[:1] = clauses = _apart_from_errand(parts[0], form)
     if _only_recalls(rewrite.without_errands(parts[0])):
-        return Request([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
+        return RememberRequest([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
     if form == "aside" and opening.re.pattern == explicit.REMEMBER_LOOSELY and not _states(parts[0]):
         # "Remember the tab on reload" is a feature, and "remember the number 42" is not for the store.
         statement = _statement(parts[:1], form) if weakest != "aside" else None
-        return Request([statement._replace(lifetime="passing")] if statement else [], text)
+        return RememberRequest([statement._replace(lifetime="passing")] if statement else [], text)
     taken = 1 if clauses[1:] else 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
     statement = _statement(parts[:taken], form, opening[0])
     rest = "\n".join([" ".join(parts[taken:]), *lines[1:]])
-    return Request([statement] if statement else [], rest, not statement)
+    return RememberRequest([statement] if statement else [], rest, not statement)
 
 
-def _further_on(text: str, *, after_opening: bool) -> Request:
+def _further_on(text: str, *, after_opening: bool) -> RememberRequest:
     """The requests after a message's first words. Beyond its first line they may be part of a paste."""
     statements: list[Statement] = []
     unclear = False
@@ -111,10 +113,10 @@ def _further_on(text: str, *, after_opening: bool) -> Request:
                 statements.append(each if sure else each._replace(lifetime="doubtful"))
             for words in used if request.statements else ():
                 text = text.replace(words, "", 1)
-    return Request(statements, text, unclear)
+    return RememberRequest(statements, text, unclear)
 
 
-def _in_sentence(sentence: str, before: list[str]) -> Iterator[tuple[list[str], Request]]:
+def _in_sentence(sentence: str, before: list[str]) -> Iterator[tuple[list[str], RememberRequest]]:
     """The request in a sentence, with the words that it takes up."""
     hidden = prose.without_spans(sentence)
     if _has(rewriting.KEEP_THE_LAST, sentence):
@@ -131,7 +133,7 @@ def _in_sentence(sentence: str, before: list[str]) -> Iterator[tuple[list[str], 
                 return
 
 
-def _kept(sentences: list[str], asking: str) -> Request:
+def _kept(sentences: list[str], asking: str) -> RememberRequest:
     """For "remember that" after the thing to remember."""
     is_fact = sentences and not re.search(explicit.QUESTION_END, sentences[-1])
     form: _Form = "emphatic" if re.search(explicit.EMPHATIC, asking, re.I) else "plain"
@@ -139,14 +141,14 @@ def _kept(sentences: list[str], asking: str) -> Request:
     statement = _statement(sentences, form) if is_fact and not rewrite.leans_back(sentences[0]) else None
     if statement and len(statement.text.split()) < _SHORTEST - 1:
         statement = None
-    return Request([statement] if statement else [], "", not statement)
+    return RememberRequest([statement] if statement else [], "", not statement)
 
 
-def _verb_last(text: str) -> Request | None:
+def _verb_last(text: str) -> RememberRequest | None:
     line, _, rest = text.partition("\n")
     closing = "覚えて" in line and len(line) < _LONGEST_LINE and re.search(explicit.REMEMBER_LAST, line)
     statement = _statement([line[: closing.start()]], "plain") if closing else None
-    return Request([statement], rest) if statement else None
+    return RememberRequest([statement], rest) if statement else None
 
 
 def _form(opening: re.Match[str], weakest: _Form) -> _Form:

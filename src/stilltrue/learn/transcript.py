@@ -91,7 +91,7 @@ class Cursor:
             yield AgentText(text.strip())
 
 
-class Reader(Protocol):
+class TranscriptReader(Protocol):
     name: str
 
     def find(self, session: str = "") -> Iterator[Transcript]:

@@ -22,7 +22,7 @@ _FIX = "Run `stilltrue doctor --fix`."
 
 
 @dataclass(frozen=True)
-class Finding:
+class HealthFinding:
     area: str
     status: Status
     detail: str
@@ -82,7 +82,7 @@ class AdminCases(UseCases):
         return warning
 
     @use_case
-    def health(self, *, fix: bool = False) -> list[Finding]:
+    def health(self, *, fix: bool = False) -> list[HealthFinding]:
         """Examine every part. With `fix`, repair what can be repaired with no loss."""
         from stilltrue.memory import repo_health
 
@@ -103,9 +103,9 @@ class AdminCases(UseCases):
         for area, found in areas.items():
             try:
                 for status, detail in found:
-                    findings.append(Finding(area, status, detail))
+                    findings.append(HealthFinding(area, status, detail))
             except Exception as error:  # one broken part must not hide the others
-                findings.append(Finding(area, "problem", explain(error).detail))
+                findings.append(HealthFinding(area, "problem", explain(error).detail))
         return findings
 
 

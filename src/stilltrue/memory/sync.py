@@ -21,7 +21,7 @@ from stilltrue.store.fields import masked, redacted
 from stilltrue.store.store import Store
 
 if TYPE_CHECKING:
-    from stilltrue.sync.reports import Place, Purged, Saved, Synced
+    from stilltrue.sync.reports import CheckoutFolder, Purged, Saved, Synced
     from stilltrue.sync.session_copy import SessionCopy
 
 _FAILURE, _DETAIL = "failure", "detail"
@@ -75,14 +75,14 @@ class SyncCases(UseCases):
         return result
 
     @use_case
-    def open_checkout(self) -> Place:
+    def open_checkout(self) -> CheckoutFolder:
         """A new git checkout of the memory, for one session to read and edit with ordinary file tools."""
         from stilltrue.sync import session_copy
-        from stilltrue.sync.reports import Place
+        from stilltrue.sync.reports import CheckoutFolder
 
         copy = session_copy.SessionCopy(self._context.settings, new_id())
         _fill(self._context, copy, self._context.folder, ())
-        return Place(copy.id, copy.path)
+        return CheckoutFolder(copy.id, copy.path)
 
     @use_case
     def save_checkout(self, checkout: str | None = None) -> Saved:
@@ -99,13 +99,13 @@ class SyncCases(UseCases):
         return _save(Context(folder, there.settings.profile, agent=self._context.agent), found)
 
     @use_case
-    def drop_checkout(self, checkout: str | None = None) -> Place:
+    def drop_checkout(self, checkout: str | None = None) -> CheckoutFolder:
         """Delete a checkout, with any edits that were not saved."""
-        from stilltrue.sync.reports import Place
+        from stilltrue.sync.reports import CheckoutFolder
 
         _, found = _session_copy(self._context, checkout)
         found.drop()
-        return Place(found.id, found.path)
+        return CheckoutFolder(found.id, found.path)
 
     @use_case
     def purge(self, id: str, *, confirm: Callable[[Note], bool] | None = None) -> Purged:

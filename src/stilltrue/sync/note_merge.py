@@ -9,7 +9,7 @@ from stilltrue.store.conflicts import STATED
 from stilltrue.store.document import Block
 from stilltrue.store.records import DREAMT, Tombstone
 from stilltrue.sync.merge3 import merge_sets, pick
-from stilltrue.sync.snapshot import Bullet, Snapshot
+from stilltrue.sync.snapshot import PlacedNote, Snapshot
 
 _SETS = ("tags", "sources", "specs", "extra", "paths", "when")
 _VALUES = ("text", "origin", "pinned", "added", "updated", "file")
@@ -24,7 +24,7 @@ class NoteMerge:
     def __init__(
         self, base: Snapshot, ours: Snapshot, theirs: Snapshot, tombstones: Sequence[Tombstone]
     ) -> None:
-        self.notes: dict[str, Bullet] = {}
+        self.notes: dict[str, PlacedNote] = {}
         self._documents = {**ours.documents, **theirs.documents}
         self._clashes: dict[str, str] = {}
         for key in {**theirs.notes, **ours.notes}:
@@ -42,7 +42,9 @@ class NoteMerge:
             self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= self.notes.keys()
         ]
 
-    def _settle(self, key: str, base: Bullet | None, ours: Bullet | None, theirs: Bullet | None) -> None:
+    def _settle(
+        self, key: str, base: PlacedNote | None, ours: PlacedNote | None, theirs: PlacedNote | None
+    ) -> None:
         if not (ours and theirs):
             kept = ours or theirs
             # A retraction is of one wording. A new wording that was written meanwhile stands.
@@ -95,11 +97,11 @@ class NoteMerge:
                 if note != kept.note:
                     self.notes[twin] = self._written(twin, note, kept)
 
-    def _written(self, key: str, note: Note, earlier: Bullet) -> Bullet:
+    def _written(self, key: str, note: Note, earlier: PlacedNote) -> PlacedNote:
         block = Block([], [], is_note=True)
         self._documents[note.file].rewrite(block, note, earlier.block.lines)
         block.id = key
-        return Bullet(note, block, True)
+        return PlacedNote(note, block, True)
 
 
 def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[str]:
@@ -125,13 +127,13 @@ def _by_hash(tombstones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
     return found
 
 
-def _newly_claimed(base: Bullet | None, now: Bullet) -> bool:
+def _newly_claimed(base: PlacedNote | None, now: PlacedNote) -> bool:
     """Whether the person has pinned or stated a note since the two sides parted."""
     was_pinned, was_stated = (base.note.pinned, base.note.origin == "user") if base else (False, False)
     return (now.note.pinned and not was_pinned) or (now.note.origin == "user" and not was_stated)
 
 
-def _clash(base: Bullet | None, ours: Bullet, theirs: Bullet) -> bool:
+def _clash(base: PlacedNote | None, ours: PlacedNote, theirs: PlacedNote) -> bool:
     """Whether each side has a wording of its own. A change of case or spacing is none."""
     hashes = [text_hash(side.note.text) for side in (base, ours, theirs) if side]
     return len(set(hashes)) == len(hashes)

@@ -20,7 +20,7 @@ class Synced(NamedTuple):
         return self._asdict()
 
 
-class Place(NamedTuple):
+class CheckoutFolder(NamedTuple):
     """A session copy's id and folder."""
 
     id: str

@@ -16,14 +16,14 @@ from stilltrue.text import rewording
 _NOTE = "\0"
 
 
-class Bullet(NamedTuple):
+class PlacedNote(NamedTuple):
     """`note.id` is the id that the store gives it, whether or not `stamped` in the file."""
 
     note: Note
     block: Block
     stamped: bool
 
-    def reads_as(self, other: Bullet) -> bool:
+    def reads_as(self, other: PlacedNote) -> bool:
         return self.block.lines == other.block.lines
 
 
@@ -32,7 +32,7 @@ class Snapshot:
 
     def __init__(self, documents: Mapping[str, Document], base: Snapshot | None = None) -> None:
         self.documents = documents
-        self.notes: dict[str, Bullet] = {}
+        self.notes: dict[str, PlacedNote] = {}
         for path in sorted(documents, key=lambda path: (len(path), path)):
             for block in documents[path].bullets:
                 self._enter(documents[path].note(block), block)
@@ -46,7 +46,7 @@ class Snapshot:
         block.id, attempts = note.id, count()
         while not block.id or block.id in self.notes:
             block.id = derived_id(note.scope, note.text, next(attempts))
-        self.notes[block.id] = Bullet(note.but(id=block.id), block, block.id == note.id)
+        self.notes[block.id] = PlacedNote(note.but(id=block.id), block, block.id == note.id)
 
     def _follow_rewordings(self, path: str, base: Snapshot) -> None:
         """A bullet with no id gets a new one when it is reworded by hand. It is known by its place and words."""

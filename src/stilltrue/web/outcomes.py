@@ -23,7 +23,7 @@ class Message(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class PageOutcome:
     """`path` and `query` are where the form led. Until it has succeeded, `path` is empty."""
 
     key: str
@@ -38,16 +38,16 @@ class Outcomes:
     """They stay in the server's memory, so an address holds only a key and cannot put words on the page."""
 
     def __init__(self) -> None:
-        self._by_key: dict[str, Outcome] = {}
+        self._by_key: dict[str, PageOutcome] = {}
         self._lock = threading.Lock()
 
-    def open(self, key: str) -> Outcome:
+    def open(self, key: str) -> PageOutcome:
         with self._lock:
             if len(self._by_key) > _KEPT:
                 del self._by_key[next(iter(self._by_key))]
-            return self._by_key.setdefault(key, Outcome(key))
+            return self._by_key.setdefault(key, PageOutcome(key))
 
-    def get(self, key: str) -> Outcome | None:
+    def get(self, key: str) -> PageOutcome | None:
         return self._by_key.get(key)
 
     def unshown_message(self, key: str) -> Message | None:

@@ -16,7 +16,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory import Memory
 from stilltrue.note import Note, digest
 from stilltrue.web import rendering
-from stilltrue.web.outcomes import Message, Outcome, Outcomes
+from stilltrue.web.outcomes import Message, Outcomes, PageOutcome
 
 if TYPE_CHECKING:
     from stilltrue.memory.review import Item
@@ -83,7 +83,7 @@ class PageRequest:
         return self.memory.queue(all_workspaces=True)
 
     @cached_property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> PageOutcome:
         """That of this form. Each rendering of a page has its own `once`, so only a true repeat has the same."""
         once = self["once"] or secrets.token_urlsafe()
         return self.instance.outcomes.open(digest(self._path, once, self.fields.multi_items()))

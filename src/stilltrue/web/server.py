@@ -19,8 +19,8 @@ from stilltrue.web.request import HarnessReport, Instance
 _LOOPBACK = "127.0.0.1"
 
 
-class Server:
-    """Listens from the timestamp it is made, so `url` works as soon as anyone can know it."""
+class PageServer:
+    """Listens from the moment it is made, so `url` works as soon as anyone can know it."""
 
     def __init__(self, port: int, profile: str, harnesses: HarnessReport) -> None:
         try:

@@ -11,7 +11,7 @@ _MOST_LISTED = 8
 _FROM_THE_PERSON = ("user", "inferred")
 
 
-def serve(talk: Conversation, request: forget.Request) -> None:
+def serve(talk: Conversation, request: forget.ForgetRequest) -> None:
     (_the_last if request.kind == "that" else _by_topic)(talk, request)
 
 
@@ -42,7 +42,7 @@ def put_back(talk: Conversation, note_id: str) -> None:
     talk.record([(note, "undone")])
 
 
-def _the_last(talk: Conversation, request: forget.Request) -> None:
+def _the_last(talk: Conversation, request: forget.ForgetRequest) -> None:
     changed = talk.earlier.changed()
     said = [note_id for note_id, action in changed.items() if action in ("saved", "repeated", "replaced")]
     if request.moves_on and not said:
@@ -66,7 +66,7 @@ def _the_last(talk: Conversation, request: forget.Request) -> None:
         talk.tell('the last turn saved no note, so nothing changed. Try "forget what I said about ...".')
 
 
-def _by_topic(talk: Conversation, request: forget.Request) -> None:
+def _by_topic(talk: Conversation, request: forget.ForgetRequest) -> None:
     with talk.context.reading() as store:
         scopes = talk.context.settings.scopes
         proposed = [note for note in store.notes("proposed", scopes) if not note.supersedes]

@@ -22,7 +22,7 @@ class Asked(NamedTuple):
     """`rest` is the part of the prompt that still wants notes. `off_record` names what is to be kept nowhere."""
 
     command: list[str]
-    forget: forget.Request | None
+    forget: forget.ForgetRequest | None
     statements: list[remember.Statement]
     unclear: bool
     off_record: str

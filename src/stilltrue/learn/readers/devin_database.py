@@ -41,9 +41,9 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
             row = db.execute(linked, (session, node)).fetchone()
             return row and (row[0], dig(_json(row[1]), "summarized_from"))
 
-        def message(node: object) -> devin_tree.Message:
+        def message(node: object) -> devin_tree.DevinMessage:
             row = db.execute(f"SELECT chat_message {_NODE}", (session, node)).fetchone()
-            return devin_tree.Message(_json(row and row[0]))
+            return devin_tree.DevinMessage(_json(row and row[0]))
 
         # Node ids change when Devin rebuilds a session, so the last one read must still be that message.
         last = cursor.state.get("node")
@@ -65,7 +65,7 @@ def said_in_row(transcript: Transcript, row_id: int) -> str | None:
         return None
     message = _json(row[0])
     by_agent = message.get("role") == "assistant"
-    return on_record(text_of(message.get("content")) if by_agent else devin_tree.Message(message).typed)
+    return on_record(text_of(message.get("content")) if by_agent else devin_tree.DevinMessage(message).typed)
 
 
 def _tip(db: sqlite3.Connection, session: str) -> object:

@@ -21,14 +21,14 @@ def inside(path: str) -> list[Transcript]:
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
     links: dict[int, devin_tree.Links] = {}
-    messages: dict[int, devin_tree.Message] = {}
+    messages: dict[int, devin_tree.DevinMessage] = {}
     ends: dict[int, int] = {}
     ahead = Cursor(cursor.offset, cursor.fingerprint)
     for row in rows(transcript.path, ahead):
         node, message = dig(row, "node", "id"), dig(row, "node", "message")
         if isinstance(node, int) and isinstance(message, dict):
             links[node] = dig(row, "node", "parent_id"), dig(row, "node", "metadata", "summarized_from")
-            messages[node] = devin_tree.Message(message)
+            messages[node] = devin_tree.DevinMessage(message)
             ends[node] = ahead.offset
     tip = _meta(transcript.path).get("main_chain_id")
     if not isinstance(tip, int):

@@ -14,7 +14,7 @@ Links = tuple[object, object]
 _LONGEST_REPLY = 4000
 
 
-class Message:
+class DevinMessage:
     """The little of a message that matters, so that a long session fits in memory."""
 
     __slots__ = ("answers", "at", "calls", "exit_code", "failed", "folder", "id", "reply", "role", "typed")
@@ -50,7 +50,7 @@ def chain(tip: object, links: Callable[[int], Links | None], last_read: object =
     return list(reversed(walked))
 
 
-def entries(messages: Iterable[Message], cursor: Cursor) -> Iterator[Entry]:
+def entries(messages: Iterable[DevinMessage], cursor: Cursor) -> Iterator[Entry]:
     seen: set[str] = set()
     for message in messages:
         if message.id in seen or not message.role:

@@ -6,7 +6,7 @@ import glob
 import os
 from collections.abc import Iterator
 
-from stilltrue.learn.transcript import Reader, Transcript
+from stilltrue.learn.transcript import Transcript, TranscriptReader
 
 
 def home(*parts: str) -> str:
@@ -17,7 +17,9 @@ def stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
 
 
-def matching(reader: Reader, root: str, pattern: str, session: str, part: str = "") -> Iterator[Transcript]:
+def matching(
+    reader: TranscriptReader, root: str, pattern: str, session: str, part: str = ""
+) -> Iterator[Transcript]:
     """The transcripts that match `pattern`, whose `{}` is the part of a session id in a file's name."""
     name = glob.escape(part or session) or "*"
     for path in sorted(glob.glob(os.path.join(glob.escape(root), pattern.format(name)))):

@@ -13,10 +13,10 @@ from stilltrue.learn.readers.codex import Codex
 from stilltrue.learn.readers.cursor import CursorEditor
 from stilltrue.learn.readers.devin import Devin
 from stilltrue.learn.readers.gemini import Gemini
-from stilltrue.learn.transcript import Cursor, Entry, Reader, Transcript, Turn
+from stilltrue.learn.transcript import Cursor, Entry, Transcript, TranscriptReader, Turn
 from stilltrue.text.off_record import on_record
 
-_ALL: tuple[Reader, ...] = (Devin(), Gemini(), Codex(), CursorEditor(), ClaudeCode())
+_ALL: tuple[TranscriptReader, ...] = (Devin(), Gemini(), Codex(), CursorEditor(), ClaudeCode())
 READERS = {reader.name: reader for reader in _ALL}
 
 

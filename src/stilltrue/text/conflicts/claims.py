@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from stilltrue.text.conflicts.clauses import Clause, clauses_of, split_contrast
-from stilltrue.text.conflicts.vocabulary import NAME, NUMBER, UNIT_OF, Kind, Word, purposes
+from stilltrue.text.conflicts.vocabulary import NAME, NUMBER, UNIT_OF, NoteWord, WordKind, purposes
 
 _MOST_CLAIMS = 5
 _LOCATING = ("in", "on", "under", "inside")
@@ -67,7 +67,7 @@ def _contrast(kept: Claim, chosen: set[str], other: Claim) -> Claim:
     return other
 
 
-def _read(clause: Clause, words: list[Word], chosen: bool = False) -> tuple[Claim, set[str]]:
+def _read(clause: Clause, words: list[NoteWord], chosen: bool = False) -> tuple[Claim, set[str]]:
     """The claim that some words make, and the plain terms that they choose, as in "prefer composition"."""
     claim = Claim(clause)
     choices: set[str] = set()
@@ -76,27 +76,27 @@ def _read(clause: Clause, words: list[Word], chosen: bool = False) -> tuple[Clai
     for at, word in enumerate(words):
         kind, text = word.kind, word.text
         placing = placing or word.places
-        if kind == Kind.TERM and not word.proper:
-            if at and words[at - 1].kind == Kind.NUMBER and word.raw in UNIT_OF:
+        if kind == WordKind.TERM and not word.proper:
+            if at and words[at - 1].kind == WordKind.NUMBER and word.raw in UNIT_OF:
                 continue
-        elif kind == Kind.CONDITION or kind == Kind.TO:
+        elif kind == WordKind.CONDITION or kind == WordKind.TO:
             # "Tests live in X" gives a value, where "lint in X" gives a condition.
-            chosen = kind == Kind.TO or (placing and text in _LOCATING)
+            chosen = kind == WordKind.TO or (placing and text in _LOCATING)
             conditional, supposed = not chosen, word.supposes
             continue
-        elif kind == Kind.COMMA or kind == Kind.CHOOSING or kind == Kind.ORDER:
-            conditional = supposed = supposed and kind == Kind.CHOOSING
-            chosen = kind == Kind.CHOOSING and not supposed
-            placing = placing and kind != Kind.COMMA
-            claim.order = text if kind == Kind.ORDER else claim.order
+        elif kind == WordKind.COMMA or kind == WordKind.CHOOSING or kind == WordKind.ORDER:
+            conditional = supposed = supposed and kind == WordKind.CHOOSING
+            chosen = kind == WordKind.CHOOSING and not supposed
+            placing = placing and kind != WordKind.COMMA
+            claim.order = text if kind == WordKind.ORDER else claim.order
             continue
-        elif kind == Kind.PLACING or (not supposed and _take(claim, words, at, conditional, chosen)):
+        elif kind == WordKind.PLACING or (not supposed and _take(claim, words, at, conditional, chosen)):
             continue
         term = text + acted_on
         claim.terms.add(term)
         if not at:
             claim.lead = term
-        if conditional or word.narrows or kind != Kind.TERM:
+        if conditional or word.narrows or kind != WordKind.TERM:
             claim.scopes.add(term)
         if chosen:
             choices.add(term)
@@ -107,27 +107,27 @@ def _read(clause: Clause, words: list[Word], chosen: bool = False) -> tuple[Clai
     return claim, choices or {term}
 
 
-def _take(claim: Claim, words: list[Word], at: int, conditional: bool, chosen: bool) -> bool:
+def _take(claim: Claim, words: list[NoteWord], at: int, conditional: bool, chosen: bool) -> bool:
     """Record a word that is more than a term here: a denial or a pick. False if it is only a term."""
     word = words[at]
     following = words[at + 1] if at + 1 < len(words) else None
-    if word.kind == Kind.NOT and not (word.describes and following and following.kind == Kind.TERM):
+    if word.kind == WordKind.NOT and not (word.describes and following and following.kind == WordKind.TERM):
         claim.denied = not claim.denied
-    elif word.kind == Kind.NON_EXCLUSIVE:
+    elif word.kind == WordKind.NON_EXCLUSIVE:
         claim.exclusive = False
-    elif word.kind == Kind.RIVAL and not _is_place(words, at, conditional, chosen):
+    elif word.kind == WordKind.RIVAL and not _is_place(words, at, conditional, chosen):
         for family in word.families:
             claim.picks.setdefault(family, set()).add(word.text)
-    elif word.kind == Kind.NUMBER and not _is_spoken_of(words[at + 1 : at + 3]):
+    elif word.kind == WordKind.NUMBER and not _is_spoken_of(words[at + 1 : at + 3]):
         claim.picks.setdefault(NUMBER, set()).add(_quantity(word.text, following.raw if following else ""))
-    elif chosen and (word.kind == Kind.NAME or (word.kind == Kind.TERM and _stands_alone(words, at))):
+    elif chosen and (word.kind == WordKind.NAME or (word.kind == WordKind.TERM and _stands_alone(words, at))):
         claim.picks.setdefault(NAME, set()).add(word.text)
     else:
         return False
     return True
 
 
-def _is_place(words: list[Word], at: int, conditional: bool, chosen: bool) -> bool:
+def _is_place(words: list[NoteWord], at: int, conditional: bool, chosen: bool) -> bool:
     """Does this tool say where the rule holds ("in Python", "Jest is slow") rather than what to choose?"""
     following = words[at + 1].text if at + 1 < len(words) else ""
     if conditional:
@@ -138,24 +138,24 @@ def _is_place(words: list[Word], at: int, conditional: bool, chosen: bool) -> bo
     return not chosen and bool(following) and not _names_role(words)
 
 
-def _stands_alone(words: list[Word], at: int) -> bool:
+def _stands_alone(words: list[NoteWord], at: int) -> bool:
     """Is this capitalised word a whole name, as in "the owner is Ana"?"""
     beside = [words[at - 1], *words[at + 1 : at + 2]]
-    return at > 0 and all(word.kind not in (Kind.TERM, Kind.RIVAL) for word in beside)
+    return at > 0 and all(word.kind not in (WordKind.TERM, WordKind.RIVAL) for word in beside)
 
 
-def _names_role(words: list[Word]) -> bool:
+def _names_role(words: list[NoteWord]) -> bool:
     """As in "pnpm is the package manager" and "npm is banned"."""
     roles = frozenset[str]().union(*map(purposes, words[0].families))
-    return all(word.kind != Kind.TERM or word.text in roles for word in words[1:])
+    return all(word.kind != WordKind.TERM or word.text in roles for word in words[1:])
 
 
-def _is_spoken_of(rest: list[Word]) -> bool:
+def _is_spoken_of(rest: list[NoteWord]) -> bool:
     """As the number is in "port 3000 is taken"."""
     return (
         len(rest) == 2
         and rest[0].text in ("is", "be", "stays")
-        and rest[1].kind == Kind.TERM
+        and rest[1].kind == WordKind.TERM
         and rest[1].text != "minimum"
     )
 

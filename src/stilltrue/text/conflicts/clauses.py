@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stilltrue.text.conflicts.vocabulary import UNIT_OF, Kind, Word, word_for, words_of
+from stilltrue.text.conflicts.vocabulary import UNIT_OF, NoteWord, WordKind, word_for, words_of
 from stilltrue.text.conflicts.words import (
     BAD_EXAMPLE_MARKS,
     CHINESE,
@@ -22,7 +22,7 @@ _FINITE = frozenset(FINITE.split())
 _COUNTED = frozenset({*UNIT_OF, "times", "spaces"})
 _PRONOUNS = frozenset(PRONOUNS.split())
 _RELATIVES = frozenset(RELATIVES.split())
-_CONTENT = (Kind.TERM, Kind.RIVAL, Kind.NAME, Kind.NUMBER)
+_CONTENT = (WordKind.TERM, WordKind.RIVAL, WordKind.NAME, WordKind.NUMBER)
 
 
 class Clause:
@@ -30,7 +30,7 @@ class Clause:
 
     def __init__(self) -> None:
         self.label: list[str] = []  # what stands before a colon, as in "Class names: PascalCase"
-        self.words: list[Word] = []
+        self.words: list[NoteWord] = []
         self.remarks: set[str] = set()  # what stands in brackets
 
 
@@ -40,9 +40,9 @@ def clauses_of(text: str) -> list[Clause]:
         if any(mark in text for mark in BAD_EXAMPLE_MARKS):
             return []
         text = _spell_chinese(plain(text))
-    clauses, sentence = [], list[Word]()
+    clauses, sentence = [], list[NoteWord]()
     for word in words_of(f"{text} ."):
-        if word.kind != Kind.STOP:
+        if word.kind != WordKind.STOP:
             sentence.append(word)
         elif sentence:
             if word.raw != "?" and not _is_list_item(sentence) and (clause := _clause(sentence)).words:
@@ -53,43 +53,48 @@ def clauses_of(text: str) -> list[Clause]:
     return clauses
 
 
-def _is_list_item(sentence: list[Word]) -> bool:
+def _is_list_item(sentence: list[NoteWord]) -> bool:
     """An item such as "mixing tabs and spaces" has no verb, and most likely stood under "Avoid"."""
     if not sentence[0].raw.endswith("ing") or sentence[0].narrows:
         return False
     return not any(word.raw in _FINITE for word in sentence)
 
 
-def _clause(sentence: list[Word]) -> Clause:
+def _clause(sentence: list[NoteWord]) -> Clause:
     clause = Clause()
     words, bracket = clause.words, False
     for at, word in enumerate(sentence):
         kind = word.kind
-        if kind == Kind.FILLER:
-            if word.raw in _PRONOUNS and words and words[-1].raw == "," and words[0].kind != Kind.CONDITION:
+        if kind == WordKind.FILLER:
+            if (
+                word.raw in _PRONOUNS
+                and words
+                and words[-1].raw == ","
+                and words[0].kind != WordKind.CONDITION
+            ):
                 break  # "Don't run it, it is slow."
             continue
-        if kind == Kind.NUMBER and at and not bracket:
+        if kind == WordKind.NUMBER and at and not bracket:
             if _numbers_a_thing(sentence, at):
                 word = word_for(f"#{word.raw}")
             elif words and sentence[at - 1].raw == "go":
                 words[-1] = word_for("go_language")
-        if kind == Kind.BRACKET:
+        if kind == WordKind.BRACKET:
             contrast = word.raw == "(" and at + 1 < len(sentence) and sentence[at + 1].raw == "not"
             bracket = word.raw == "(" and not contrast
             words += [word_for(",")] * contrast
         elif bracket and not word.narrows:
             if kind in _CONTENT:
                 clause.remarks.add(word.text)
-        elif kind == Kind.REASON:
+        elif kind == WordKind.REASON:
             break
-        elif kind == Kind.NOT and any(each.raw in _RELATIVES for each in sentence[max(at - 2, 0) : at]):
+        elif kind == WordKind.NOT and any(each.raw in _RELATIVES for each in sentence[max(at - 2, 0) : at]):
             words.append(word_for("lacking"))  # "tests that do not assert" denies nothing
         elif word.raw == ":" and at <= _LONGEST_LABEL and not clause.label and _is_label(words):
             clause.label = [
                 each.text
                 for each in sentence[:at]
-                if each.kind in (*_CONTENT, Kind.FILLER, Kind.NOT) and each.raw not in _EMPTY_LABELS
+                if each.kind in (*_CONTENT, WordKind.FILLER, WordKind.NOT) and each.raw not in _EMPTY_LABELS
             ]
             words.clear()
         else:
@@ -97,35 +102,44 @@ def _clause(sentence: list[Word]) -> Clause:
     return clause
 
 
-def _numbers_a_thing(sentence: list[Word], at: int) -> bool:
+def _numbers_a_thing(sentence: list[NoteWord], at: int) -> bool:
     """As in "step 2" and "worker 3 sends mail", which measure nothing, unlike "port 80" and "retry 3 times"."""
     before = sentence[at - 1]
     following = sentence[at + 1].raw if at + 1 < len(sentence) else ""
     if before.numbers:
         return True
-    if before.kind != Kind.TERM or before.measures or not sentence[at].raw.isdigit() or following in _COUNTED:
+    if (
+        before.kind != WordKind.TERM
+        or before.measures
+        or not sentence[at].raw.isdigit()
+        or following in _COUNTED
+    ):
         return False
     return at == 1 or not (before.proper or following.endswith("s"))
 
 
-def _is_label(words: list[Word]) -> bool:
+def _is_label(words: list[NoteWord]) -> bool:
     return not words or not (
-        words[0].raw in ("never", "not", "avoid", "no") or words[-1].kind == Kind.CHOOSING
+        words[0].raw in ("never", "not", "avoid", "no") or words[-1].kind == WordKind.CHOOSING
     )
 
 
-def split_contrast(words: list[Word]) -> tuple[list[Word], list[Word]]:
+def split_contrast(words: list[NoteWord]) -> tuple[list[NoteWord], list[NoteWord]]:
     """What is kept and what is turned down, as in "use pnpm, not npm"."""
     said = prefers = False
     for at, word in enumerate(words):
         kind = word.kind
         if kind in _CONTENT:
             said = True
-        elif kind == Kind.CHOOSING:
+        elif kind == WordKind.CHOOSING:
             prefers = True
         elif said and (
-            (kind == Kind.INSTEAD and (word.text != "over" or prefers))
-            or (kind == Kind.NOT and words[at - 1].kind == Kind.COMMA and words[0].kind != Kind.CONDITION)
+            (kind == WordKind.INSTEAD and (word.text != "over" or prefers))
+            or (
+                kind == WordKind.NOT
+                and words[at - 1].kind == WordKind.COMMA
+                and words[0].kind != WordKind.CONDITION
+            )
             or (word.text == "to" and (at, len(words), words[0].text) == (2, 4, "prefer"))
         ):
             return words[:at], words[at + 1 :]

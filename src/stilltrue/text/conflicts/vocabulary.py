@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 )
 
 
-class Kind:
+class WordKind:
     """Plain values, because looking up a member of an Enum would double the time that a note takes."""
 
     TERM = "term"
@@ -44,22 +44,22 @@ class Kind:
 _KINDS = {
     word: kind
     for kind, words in (
-        (Kind.FILLER, lists.FILLER),
-        (Kind.PLACING, lists.PLACING),
-        (Kind.CHOOSING, lists.CHOOSING),
-        (Kind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
-        (Kind.TO, lists.LEADING_TO),
-        (Kind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
-        (Kind.REASON, lists.REASONS),
-        (Kind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
-        (Kind.ORDER, "before after"),
-        (Kind.INSTEAD, "instead_of over"),
-        (Kind.COMMA, f", : but {lists.APPROVALS}"),
-        (Kind.BRACKET, "( )"),
-        (Kind.STOP, ". ; ! ? —"),
+        (WordKind.FILLER, lists.FILLER),
+        (WordKind.PLACING, lists.PLACING),
+        (WordKind.CHOOSING, lists.CHOOSING),
+        (WordKind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
+        (WordKind.TO, lists.LEADING_TO),
+        (WordKind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
+        (WordKind.REASON, lists.REASONS),
+        (WordKind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
+        (WordKind.ORDER, "before after"),
+        (WordKind.INSTEAD, "instead_of over"),
+        (WordKind.COMMA, f", : but {lists.APPROVALS}"),
+        (WordKind.BRACKET, "( )"),
+        (WordKind.STOP, ". ; ! ? —"),
     )
     for word in words.split()
-} | {"\n": Kind.STOP}
+} | {"\n": WordKind.STOP}
 _SYNONYMS = {word: group.split()[0] for group in lists.SYNONYMS.split(",") for word in group.split()}
 _PHRASES = {
     tuple(key.split()): value.split()
@@ -96,7 +96,7 @@ def purposes(family: str) -> frozenset[str]:
     return frozenset(stem(_SYNONYMS.get(word, word)) for word in words.split())
 
 
-class Word:
+class NoteWord:
     __slots__ = (
         "also_place",
         "describes",
@@ -118,16 +118,16 @@ class Word:
         text = _SYNONYMS.get(raw) or _NUMBER_WORDS.get(raw) or raw
         self.families: list[str] = []
         if text in _MEMBERS:
-            self.kind = Kind.RIVAL
+            self.kind = WordKind.RIVAL
             text, self.families = _MEMBERS[text]
         elif text in _KINDS and token[0] != "`":
             self.kind = _KINDS[text]
         elif text.removeprefix("v")[:1].isdigit():
-            self.kind, text = Kind.NUMBER, text.removeprefix("v").replace(",", "").removesuffix("+")
+            self.kind, text = WordKind.NUMBER, text.removeprefix("v").replace(",", "").removesuffix("+")
         elif token[0] != "`" and (text.isalnum() or text in _JOINED):
-            self.kind, text = Kind.TERM, stem(text)
+            self.kind, text = WordKind.TERM, stem(text)
         else:
-            self.kind, text = Kind.NAME, text.removeprefix("./").removesuffix("/")
+            self.kind, text = WordKind.NAME, text.removeprefix("./").removesuffix("/")
         self.text = text
         self.places = raw in _PLACING
         self.describes = raw in _DESCRIBING
@@ -141,10 +141,10 @@ class Word:
 
 
 _JOINED = frozenset(word for words in _PHRASES.values() for word in words)
-word_for = lru_cache(maxsize=32768)(Word)
+word_for = lru_cache(maxsize=32768)(NoteWord)
 
 
-def words_of(text: str) -> list[Word]:
+def words_of(text: str) -> list[NoteWord]:
     """The words of a plain text, with each known phrase as one."""
     tokens = _TOKEN.findall(text.replace("n't", " not").replace("N'T", " not").replace("'s ", " "))
     if "`" in text or "+" in text or "localhost:" in text:
