@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import lru_cache
 
 from stilltrue.text.conflicts.clauses import Clause, clauses_of, split_contrast
@@ -12,8 +13,6 @@ _LOCATING = ("in", "on", "under", "inside")
 
 
 class Claim:
-    __slots__ = ("denied", "exclusive", "later", "lead", "order", "picks", "remarks", "scopes", "terms")
-
     def __init__(self, clause: Clause) -> None:
         self.terms = set(clause.label)  # what the clause is about
         self.scopes = set(clause.label)  # those of the terms that narrow where it holds
@@ -35,7 +34,7 @@ def claims_of(text: str) -> list[Claim]:
         found = [claim]
         if turned_down and not claim.denied:
             found.append(_contrast(claim, chosen, _read(clause, turned_down, chosen=True)[0]))
-        found += [_with_names_as_terms(clause, each) for each in found if NAME in each.picks]
+        found += [_with_names_as_terms(each) for each in found if NAME in each.picks]
         if claims:  # "The legacy app is old. Use npm." is still about the legacy app.
             for each in found:
                 each.terms |= claims[0].scopes
@@ -44,11 +43,9 @@ def claims_of(text: str) -> list[Claim]:
     return claims[:_MOST_CLAIMS]
 
 
-def _with_names_as_terms(clause: Clause, claim: Claim) -> Claim:
+def _with_names_as_terms(claim: Claim) -> Claim:
     """A second reading. "Use `any`" picks a name, but against "avoid `any`" the name is the subject."""
-    other = Claim(clause)
-    for field in Claim.__slots__:
-        setattr(other, field, getattr(claim, field))
+    other = copy(claim)
     other.terms = claim.terms | claim.picks[NAME]
     other.scopes = claim.scopes | claim.picks[NAME]
     other.picks = {family: picks for family, picks in claim.picks.items() if family != NAME}

@@ -26,12 +26,10 @@ _CONTENT = (WordKind.TERM, WordKind.RIVAL, WordKind.NAME, WordKind.NUMBER)
 
 
 class Clause:
-    __slots__ = ("label", "remarks", "words")
-
     def __init__(self) -> None:
-        self.label: list[str] = []  # what stands before a colon, as in "Class names: PascalCase"
+        self.label: list[str] = []  # what comes before a colon, as in "Class names: PascalCase"
         self.words: list[NoteWord] = []
-        self.remarks: set[str] = set()  # what stands in brackets
+        self.remarks: set[str] = set()  # what is in brackets
 
 
 def clauses_of(text: str) -> list[Clause]:

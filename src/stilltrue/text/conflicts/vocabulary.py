@@ -97,21 +97,7 @@ def purposes(family: str) -> frozenset[str]:
 
 
 class NoteWord:
-    __slots__ = (
-        "also_place",
-        "describes",
-        "directs",
-        "families",
-        "kind",
-        "measures",
-        "narrows",
-        "numbers",
-        "places",
-        "proper",
-        "raw",
-        "supposes",
-        "text",
-    )
+    """One token, and the lists in `words.py` that it is on."""
 
     def __init__(self, token: str) -> None:
         self.raw = raw = token.strip("`").lower()
