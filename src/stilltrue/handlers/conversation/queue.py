@@ -61,7 +61,7 @@ def _serve_late(context: Context, request: Request) -> bool:
 def _decoded(data: str) -> Request | None:
     try:
         request = Request(**json.loads(data))
-        request.forget = request.forget and forget_words.Request(*request.forget)
+        request.forget = request.forget and forget_words.ForgetRequest(*request.forget)
         request.statements = [remember_words.Statement(*each) for each in request.statements]
     except (ValueError, TypeError) as error:
         log.failure("requests", error)

@@ -26,7 +26,7 @@ class Request:
     said_at: float
     by_agent: bool
     command: list[str] = field(default_factory=list)
-    forget: forget_words.Request | None = None
+    forget: forget_words.ForgetRequest | None = None
     statements: list[remember_words.Statement] = field(default_factory=list)
 
 
