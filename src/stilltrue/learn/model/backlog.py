@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,6 +11,8 @@ from stilltrue.learn.transcript import Transcript
 from stilltrue.store.private import Private
 
 _WAITING, _FIRST, _SENT = "model-waiting", "model-first-turn", "model-sent"
+# What it takes to read a transcript again.
+_STORED = ("harness", "session", "path", "folder", "delegated")
 
 
 class Waiting(NamedTuple):
@@ -30,7 +31,8 @@ def add(private: Private, transcript: Transcript, first: str | None, *, headless
         private.put(_FIRST, {transcript.key: start})
         # An entry for each stop, so that one which comes during a call is not removed with the earlier ones.
         key = f"{time.time_ns()} {transcript.key}"
-        private.put(_WAITING, {key: [dataclasses.asdict(transcript), start, headless]})
+        fields = {name: getattr(transcript, name) for name in _STORED}
+        private.put(_WAITING, {key: [fields, start, headless]})
 
 
 def skip(private: Private, transcript: Transcript) -> None:
@@ -42,7 +44,10 @@ def skip(private: Private, transcript: Transcript) -> None:
 def waiting(private: Private) -> dict[str, Waiting]:
     """By key, oldest first."""
     entries = sorted(private.all(_WAITING).items())
-    return {key: Waiting(Transcript(**fields), *rest) for key, (fields, *rest) in entries}
+    return {
+        key: Waiting(Transcript(**{name: fields[name] for name in _STORED}), *rest)
+        for key, (fields, *rest) in entries
+    }
 
 
 def remove(private: Private, keys: Iterable[str]) -> None:
