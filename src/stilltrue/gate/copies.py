@@ -10,6 +10,7 @@ from functools import cached_property
 from stilltrue.note import Note, text_hash
 from stilltrue.store.document import Document
 from stilltrue.store.records import PURGED
+from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
 
 COPY_OF = "it is a copy of "
@@ -32,11 +33,14 @@ class Copies:
 
     def originals(self) -> dict[str, str]:
         """By the path of each copy, the file that it was made from."""
-        new = sorted(self._documents.keys() - self._served, key=lambda path: (len(path), path))
-        if not new:
+        unserved = (path for path in self._documents.keys() - self._served if self._documents[path].bullets)
+        new = sorted(unserved, key=lambda path: (len(path), path))
+        is_first_file = len(new) == 1 and not any(map(holds_notes, self._served)) and not self._withdrawn
+        if not new or is_first_file:
             return {}
         tracked = self._store.repo.tree()
         others = {path for path in self._served if path in self._documents or path not in self._leaving}
+        others |= self._documents.keys() - set(new)
         found = {}
         for path in sorted(new, key=lambda path: path not in tracked):
             original = self._beside(path, others) or (path not in tracked and self._elsewhere(path, others))

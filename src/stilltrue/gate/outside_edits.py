@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from stilltrue.base import log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import migration, removals
+from stilltrue.gate import removals
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
 from stilltrue.store.change import Change
 from stilltrue.store.checkpoint import Checkpoint
 from stilltrue.store.index_read import Row
-from stilltrue.store.repo import Contents, is_blob
+from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
 
 
@@ -23,8 +23,11 @@ def refresh(store: Store) -> None:
 
     The caller holds the lock. Away from the memory's branch the files are only indexed, and the rest waits.
     """
-    migration.run(store)
     repo, settings = store.repo, store.settings
+    if scan.needs_migration(settings.private):
+        from stilltrue.gate import migration  # It runs once, and every write comes this way.
+
+        migration.run(store)
     known, found = store.index.signatures(), scan.signatures(settings.repo)
     changed = {path for path, _ in known.items() ^ found.items()}
     if not known:

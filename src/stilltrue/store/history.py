@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
 from stilltrue.store.document import Document
-from stilltrue.store.repo import Repo, TreeEntry
+from stilltrue.store.repo import Repo
+from stilltrue.store.repo_reader import TreeEntry
 from stilltrue.store.scan import holds_notes
 
 _OPTIONS = (

@@ -1,4 +1,4 @@
-"""The memory repo as git sees it: a change is one commit, and happens whole or not at all.
+"""Changing the memory repo: a change is one commit, and happens whole or not at all.
 
 Commits are made with plumbing, so no hook, filter or identity is involved. The new files and the commit
 are prepared first, which is where a full disk shows. A journal then records the rest, and whoever next
@@ -7,21 +7,18 @@ holds the lock finishes it if this process dies.
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from stilltrue.base import files, git
+from stilltrue.base import files, git, shell
 from stilltrue.errors import StilltrueError
 from stilltrue.store import branch, fast_import, git_locks
-from stilltrue.store.scan import RECORDS, journal_path, spelled
-
-Contents = Mapping[str, bytes | None]
-"""Files by their path in the repo. None stands for a deleted file."""
+from stilltrue.store.repo_reader import Contents, RepoReader
+from stilltrue.store.scan import FORMAT, journal_path, spelled
 
 COMMITTER = "stilltrue <stilltrue@localhost>"
 _DURABLE = ("-c", "core.fsync=committed")
@@ -30,132 +27,17 @@ _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD",
 _OUR_LOCK_SECONDS = 30
 
 
-class TreeEntry(NamedTuple):
-    mode: str
-    blob: str
-
-    @property
-    def is_file(self) -> bool:
-        """False for a symbolic link and a submodule."""
-        return self.mode.startswith("100")
-
-
-class Repo:
+class Repo(RepoReader):
     """Methods that change anything need the store's lock."""
 
     def __init__(self, folder: str, private: str) -> None:
-        self.folder = folder
+        super().__init__(folder)
         self._journal = journal_path(private)
-
-    def path(self, relative: str) -> str:
-        return os.path.join(self.folder, *relative.split("/"))
-
-    def read(self, relative: str) -> bytes | None:
-        data = None if os.path.isdir(self.path(relative)) else files.read(self.path(relative))
-        return None if data is None or self._is_misspelled(relative) else data
-
-    def signature(self, relative: str) -> str:
-        found = files.signature(self.path(relative))
-        return "" if found and self._is_misspelled(relative) else found
-
-    def record_files(self) -> list[str]:
-        """The paths of the files in which we keep tombstones, dreams and the like."""
-        names = os.listdir(self.path(RECORDS)) if os.path.isdir(self.path(RECORDS)) else []
-        return [RECORDS + name for name in names if name.endswith(".jsonl") or name == ".gitattributes"]
-
-    def exists(self) -> bool:
-        return os.path.exists(self.path(".git"))
-
-    @property
-    def place(self) -> dict[str, str]:
-        """Git's variables for this repo. They keep a damaged one from falling through to one that encloses it."""
-        return {"GIT_DIR": self.path(".git"), "GIT_WORK_TREE": self.folder}
-
-    def git(self, *args: str, stdin: bytes = b"", check: bool = True, env: Mapping[str, str] = {}) -> bytes:
-        return git.run(self.folder, *args, stdin=stdin, check=check, env={**self.place, **env}).stdout
-
-    def git_dir(self) -> str:
-        usual = self.path(".git")
-        return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
-
-    def head(self) -> str | None:
-        name = branch.in_head_file(self.path(".git"))
-        if name and (loose := (self.read(f".git/{branch.HEADS}{name}") or b"").strip()).isalnum():
-            return loose.decode()  # Spares a process, several times a write.
-        found = self.git("rev-parse", "-q", "--verify", "HEAD", check=False) if self.exists() else b""
-        return found.decode().strip() or None
-
-    def merge_base(self, one: str | None, other: str) -> str | None:
-        """None if the two have no history in common, or one is not here."""
-        return (self.git("merge-base", one, other, check=False).decode().strip() or None) if one else None
-
-    def entries(self, commit: str = "HEAD") -> dict[str, TreeEntry]:
-        listing = self.git("ls-tree", "-r", "-z", commit, check=commit != "HEAD") if self.exists() else b""
-        entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
-        return {os.fsdecode(path): TreeEntry(*about.decode().split()[::2]) for about, path in entries}
-
-    def tree(self, commit: str = "HEAD") -> dict[str, str]:
-        """The regular files of a commit, with their blob ids."""
-        return {path: entry.blob for path, entry in self.entries(commit).items() if entry.is_file}
-
-    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
-        wanted = list(dict.fromkeys(ids))
-        if not wanted:
-            return {}
-        output = self.git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in wanted).encode())
-        found, position = {}, 0
-        for name in wanted:
-            start = output.index(b"\n", position) + 1
-            size = output[position:start].split()[-1]
-            position = start
-            if size.isdigit():
-                found[name] = output[start : start + int(size)]
-                position += int(size) + 1
-        return found
-
-    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
-        """Of those objects that are here."""
-        listing = self.git("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in ids).encode())
-        found = (line.split() for line in listing.decode().splitlines())
-        return {words[0]: int(words[-1]) for words in found if words[-1].isdigit()}
-
-    def refs(self) -> dict[str, str]:
-        """Each ref that leads to a commit, with that commit."""
-        layout = (
-            "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
-        )
-        refs = {}
-        for line in self.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
-            name, *targets = line.split(" ")
-            found = dict(target.split(":", 1) for target in targets)
-            if "commit" in found and not found["symbolic"]:
-                refs[name] = found["commit"]
-        return refs
-
-    def remote_url(self, name: str) -> str:
-        """The address of one of the repo's own remotes; empty if it has no such."""
-        found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""
-        return os.fsdecode(found).strip()
-
-    def uncommitted(
-        self, contents: Contents, tree: Mapping[str, str] | None = None
-    ) -> dict[str, bytes | None]:
-        """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
-        tree = self.tree() if tree is None else tree
-        changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
-        new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
-        if new and self.exists():
-            ignored = self.git(
-                "check-ignore", "-z", "--stdin", stdin=new, check=False, env={"GIT_LITERAL_PATHSPECS": "0"}
-            )
-            for path in ignored.split(b"\0"):
-                changed.pop(os.fsdecode(path).removeprefix("./"), None)
-        return changed
 
     def commit(self, message: str, committed: Contents, written: Contents) -> None:
         """Record `committed` on top of HEAD, and put `written` in the folder."""
-        self.initialise()
         parent = self.head()
+        self.initialise()
         executable = [path for path in committed if os.name != "nt" and os.access(self.path(path), os.X_OK)]
         parents = [parent] if parent else []
         new = self.write_commit(message, committed, parents, executable) if committed else parent
@@ -206,7 +88,15 @@ class Repo:
         git_dir = self.git_dir()
         if any(os.path.exists(os.path.join(git_dir, name)) for name in _UNFINISHED):
             return f"A merge or rebase is under way in {self.folder}. Finish or abort it first."
-        return branch.way_back(self)
+        current, own = self._current_and_own_branch(git_dir)
+        if current and current == own:
+            return None
+        command, name = shell.to_paste("git", "-C", self.folder), shell.to_paste(own or "main")
+        state = f"on the branch {current}" if current else "on no branch (a detached HEAD)"
+        return (
+            f"The memory repo is {state}, and stilltrue saves and syncs only on {own or 'a branch'}. To go back:"
+            f" `{command} switch {name}`. To make what is there now the memory: `{command} switch -C {name}`."
+        )
 
     def check_open(self) -> None:
         if obstacle := self.obstacle():
@@ -245,20 +135,43 @@ class Repo:
     def initialise(self) -> None:
         if self.exists():
             return
-        import shutil
+        import shutil  # It loads every compression library, and only a store's first write needs it.
 
-        # Made aside and moved in, so that a half-made repo is never found.
-        aside = self.path(".stilltrue-init")
-        shutil.rmtree(aside, ignore_errors=True)
-        files.make_folder(aside)
+        # Made in a scratch folder and moved in, so that a half-made repo is never found.
+        scratch = self.path(".stilltrue-init")
+        shutil.rmtree(scratch, ignore_errors=True)
+        files.make_folder(scratch)
         try:
-            git.run(aside, "-c", "init.defaultBranch=main", "init", "-q", "--template=")
-            os.rename(os.path.join(aside, ".git"), self.path(".git"))
+            git.run(scratch, "-c", "init.defaultBranch=main", "init", "-q", "--template=")
+            branch.record(os.path.join(scratch, ".git"), "main")
+            os.rename(os.path.join(scratch, ".git"), self.path(".git"))
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(scratch, ignore_errors=True)
 
-    def _is_misspelled(self, relative: str) -> bool:
-        return not relative.startswith(".") and spelled(self.folder, relative) != relative
+    def _current_and_own_branch(self, git_dir: str) -> tuple[str | None, str | None]:
+        current, own = branch.in_head_file(git_dir), branch.recorded(git_dir)
+        if current in (None, branch.IN_REFTABLE):
+            current = os.fsdecode(self.git("branch", "--show-current")).strip() or None
+        if current and current == own:
+            return current, own
+        listing = self.git("for-each-ref", "--format=%(refname) %(upstream:remoteref)", branch.HEADS)
+        pairs = (line.split(" ") for line in os.fsdecode(listing).splitlines())
+        is_tracking = {name.removeprefix(branch.HEADS): name == upstream for name, upstream in pairs}
+        if own not in is_tracking:
+            # A recorded branch that is gone was renamed or replaced by the person.
+            own = current if own and current else self._first_own_branch(current, is_tracking)
+            with suppress(OSError):  # On a full disk it is worked out again.
+                branch.record(git_dir, own or "")
+        return current, own
+
+    def _first_own_branch(self, current: str | None, is_tracking: Mapping[str, bool]) -> str | None:
+        """For a repo that is used for the first time, when a side branch may be checked out already."""
+        if current and is_tracking.get(current):
+            return current
+        for name in ("main", "master", *filter(is_tracking.get, is_tracking)):
+            if name in is_tracking and (is_tracking[name] or FORMAT in self.tree(branch.HEADS + name)):
+                return name
+        return current or next(iter(is_tracking), None)
 
     def _check_names(self, written: Contents) -> None:
         """Refuse to write two files that are one on this system."""
@@ -350,17 +263,6 @@ def _make_way(target: str) -> None:
     for folder, _, _ in os.walk(target, topdown=False):
         with suppress(OSError):
             os.rmdir(folder)
-
-
-def is_blob(blob: str | None, data: bytes | None) -> bool:
-    if blob is None or data is None:
-        return blob is None and data is None
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
-    # A working tree made with autocrlf differs from its commit in line ends alone.
-    forms = (data, data.replace(b"\r\n", b"\n"))
-    return any(
-        hashlib.new(algorithm, b"blob %d\0%s" % (len(form), form)).hexdigest() == blob for form in forms
-    )
 
 
 def _empty(folder: str) -> None:

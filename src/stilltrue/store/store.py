@@ -8,7 +8,9 @@ from contextlib import ExitStack, contextmanager
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
+from stilltrue.screen import screen
 from stilltrue.store import records
+from stilltrue.store.fields import reasons_against
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
@@ -141,9 +143,7 @@ class Store:
     def _from_history(self, tombstones: Sequence[Tombstone]) -> list[Note]:
         if not tombstones:
             return []
-        from stilltrue.screen import screen
-        from stilltrue.store.fields import reasons_against
-        from stilltrue.store.history import versions
+        from stilltrue.store.history import versions  # Only a retracted note needs the markdown parser.
 
         found = versions(self.repo, [tombstone.id for tombstone in tombstones])
         last = [(found[tombstone.id][-1].note, tombstone) for tombstone in tombstones if found[tombstone.id]]

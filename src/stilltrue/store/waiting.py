@@ -1,21 +1,13 @@
-"""What waits for review, read from private state without the weight of `Private`. Light."""
+"""What waits for review, read from private state by the hooks, which cannot afford to import `Note`."""
 
-from __future__ import annotations
-
-import _sqlite3 as sqlite3  # The wrapper adds only date adapters, and loads `datetime` for them.
 import os
+import sqlite3
 
-from stilltrue.store.index_read import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
+from stilltrue.config.routing import Settings
+from stilltrue.store.index_read import Catalog, marks
 
 
-def waiting(settings: Settings) -> list[tuple[str, str, str]]:
+def waiting(settings: Settings) -> list[tuple[str, ...]]:
     """The id, status and origin of each proposed or quarantined note in scope."""
     return _read(
         settings,
@@ -36,7 +28,7 @@ def corrections(catalog: Catalog) -> dict[str, str]:
     return {target: key for target, key, action, text in found if action or text != texts.get(target)}
 
 
-def _read(settings: Settings, query: str) -> list[Any]:
+def _read(settings: Settings, query: str) -> list[tuple[str, ...]]:
     """No rows if the file cannot be read just now: a hook does not wait."""
     path = os.path.join(settings.private, "state.db")
     if not os.path.exists(path):

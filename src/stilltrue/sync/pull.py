@@ -10,7 +10,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import take_commit
 from stilltrue.store import records, scan
 from stilltrue.store.records import Tombstone
-from stilltrue.store.repo import TreeEntry, is_blob
+from stilltrue.store.repo_reader import TreeEntry, is_blob
 from stilltrue.store.store import Store
 from stilltrue.sync import mass_removal, paths
 from stilltrue.sync.merge import Files, merge, merged_tombstones

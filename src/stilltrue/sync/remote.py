@@ -45,7 +45,7 @@ def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
     settings = _lent_settings(repo)
     env: dict[str, str | None] = {
         **{name: value for name, value in os.environ.items() if name.startswith(_LENT_VARIABLES)},
-        **repo.place,
+        **repo.git_env,
         "GIT_ALLOW_PROTOCOL": os.environ.get("GIT_ALLOW_PROTOCOL"),
         "GIT_TERMINAL_PROMPT": os.environ.get("GIT_TERMINAL_PROMPT"),
     }
@@ -77,7 +77,7 @@ def local_service(env: Mapping[str, str | None], service: str) -> list[str]:
 def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
     """From the system's and the person's config. One that git cannot parse lends nothing."""
     theirs = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
-    env = {"GIT_CONFIG_GLOBAL": None, "GIT_CONFIG_NOSYSTEM": None, **theirs, **repo.place}
+    env = {"GIT_CONFIG_GLOBAL": None, "GIT_CONFIG_NOSYSTEM": None, **theirs, **repo.git_env}
     listing = git.run(repo.folder, "config", "--list", "--show-scope", "-z", env=env, check=False).stdout
     fields = os.fsdecode(listing).split("\0")
     settings = []
@@ -137,14 +137,14 @@ class Remote:
 
     def _unborn_default(self) -> str:
         """Only a clone learns which branch an empty remote expects. With any other, later clones come out empty."""
-        aside = os.path.join(self._repo.git_dir(), "stilltrue-clone")
-        shutil.rmtree(aside, ignore_errors=True)
+        scratch = os.path.join(self._repo.git_dir(), "stilltrue-clone")
+        shutil.rmtree(scratch, ignore_errors=True)
         command = ("-c", "init.defaultBranch=main", "clone", "-q", "--bare", "--template=")
         try:
-            self._run(*command, *self._address(), aside, env={"GIT_DIR": None, "GIT_WORK_TREE": None})
-            return git.text(aside, "symbolic-ref", "HEAD")
+            self._run(*command, *self._address(), scratch, env={"GIT_DIR": None, "GIT_WORK_TREE": None})
+            return git.text(scratch, "symbolic-ref", "HEAD")
         finally:
-            shutil.rmtree(aside, ignore_errors=True)
+            shutil.rmtree(scratch, ignore_errors=True)
 
     def _run(
         self, *args: str, quick: bool = False, env: dict[str, None] | None = None

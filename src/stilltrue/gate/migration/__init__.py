@@ -20,7 +20,6 @@ STEPS: tuple[Callable[[Store], None], ...] = (
 
 def run(store: Store) -> None:
     """The caller holds the lock. The index may be empty."""
-    if scan.needs_migration(store.settings.private):
-        for step in STEPS:
-            step(store)
-        files.claim(scan.migrated_path(store.settings.private))
+    for step in STEPS:
+        step(store)
+    files.claim(scan.migrated_path(store.settings.private))

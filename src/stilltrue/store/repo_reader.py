@@ -1,0 +1,149 @@
+"""Reading a git repo: its files, refs and objects."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from stilltrue.base import files, git
+from stilltrue.store import branch
+from stilltrue.store.scan import RECORDS, spelled
+
+Contents = Mapping[str, bytes | None]
+"""Files by their path in the repo. None stands for a deleted file."""
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+
+    @property
+    def is_file(self) -> bool:
+        """False for a symbolic link and a submodule."""
+        return self.mode.startswith("100")
+
+
+class RepoReader:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.folder, *relative.split("/"))
+
+    def read(self, relative: str) -> bytes | None:
+        data = None if os.path.isdir(self.path(relative)) else files.read(self.path(relative))
+        return None if data is None or self._is_misspelled(relative) else data
+
+    def signature(self, relative: str) -> str:
+        found = files.signature(self.path(relative))
+        return "" if found and self._is_misspelled(relative) else found
+
+    def record_files(self) -> list[str]:
+        """The paths of the files in which we keep tombstones, dreams and the like."""
+        names = os.listdir(self.path(RECORDS)) if os.path.isdir(self.path(RECORDS)) else []
+        return [RECORDS + name for name in names if name.endswith(".jsonl") or name == ".gitattributes"]
+
+    def exists(self) -> bool:
+        return os.path.exists(self.path(".git"))
+
+    @property
+    def git_env(self) -> dict[str, str]:
+        """Git's variables for this repo. They keep a damaged one from falling through to one that encloses it."""
+        return {"GIT_DIR": self.path(".git"), "GIT_WORK_TREE": self.folder}
+
+    def git(self, *args: str, stdin: bytes = b"", check: bool = True, env: Mapping[str, str] = {}) -> bytes:
+        return git.run(self.folder, *args, stdin=stdin, check=check, env={**self.git_env, **env}).stdout
+
+    def git_dir(self) -> str:
+        usual = self.path(".git")
+        return usual if os.path.isdir(usual) else git.text(self.folder, "rev-parse", "--absolute-git-dir")
+
+    def head(self) -> str | None:
+        """Read from git's files where that is simple, which spares several processes for each write."""
+        if name := branch.in_head_file(self.path(".git")):
+            loose = self.read(f".git/{branch.HEADS}{name}")
+            if loose and loose.strip().isalnum():
+                return loose.strip().decode()
+        found = self.git("rev-parse", "-q", "--verify", "HEAD", check=False) if self.exists() else b""
+        return found.decode().strip() or None
+
+    def merge_base(self, one: str | None, other: str) -> str | None:
+        """None if the two have no history in common, or one is not here."""
+        return (self.git("merge-base", one, other, check=False).decode().strip() or None) if one else None
+
+    def entries(self, commit: str = "HEAD") -> dict[str, TreeEntry]:
+        listing = self.git("ls-tree", "-r", "-z", commit, check=commit != "HEAD") if self.exists() else b""
+        entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
+        return {os.fsdecode(path): TreeEntry(*about.decode().split()[::2]) for about, path in entries}
+
+    def tree(self, commit: str = "HEAD") -> dict[str, str]:
+        """The regular files of a commit, with their blob ids."""
+        return {path: entry.blob for path, entry in self.entries(commit).items() if entry.is_file}
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        wanted = list(dict.fromkeys(ids))
+        if not wanted:
+            return {}
+        output = self.git("cat-file", "--batch", stdin="".join(f"{name}\n" for name in wanted).encode())
+        found, position = {}, 0
+        for name in wanted:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            position = start
+            if size.isdigit():
+                found[name] = output[start : start + int(size)]
+                position += int(size) + 1
+        return found
+
+    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        """Of those objects that are here."""
+        listing = self.git("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in ids).encode())
+        found = (line.split() for line in listing.decode().splitlines())
+        return {words[0]: int(words[-1]) for words in found if words[-1].isdigit()}
+
+    def refs(self) -> dict[str, str]:
+        """Each ref that leads to a commit, with that commit."""
+        layout = (
+            "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
+        )
+        refs = {}
+        for line in self.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
+            name, *targets = line.split(" ")
+            found = dict(target.split(":", 1) for target in targets)
+            if "commit" in found and not found["symbolic"]:
+                refs[name] = found["commit"]
+        return refs
+
+    def remote_url(self, name: str) -> str:
+        """The address of one of the repo's own remotes; empty if it has no such."""
+        found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""
+        return os.fsdecode(found).strip()
+
+    def uncommitted(
+        self, contents: Contents, tree: Mapping[str, str] | None = None
+    ) -> dict[str, bytes | None]:
+        """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
+        tree = self.tree() if tree is None else tree
+        changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
+        new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
+        if new and self.exists():
+            ignored = self.git(
+                "check-ignore", "-z", "--stdin", stdin=new, check=False, env={"GIT_LITERAL_PATHSPECS": "0"}
+            )
+            for path in ignored.split(b"\0"):
+                changed.pop(os.fsdecode(path).removeprefix("./"), None)
+        return changed
+
+    def _is_misspelled(self, relative: str) -> bool:
+        return not relative.startswith(".") and spelled(self.folder, relative) != relative
+
+
+def is_blob(blob: str | None, data: bytes | None) -> bool:
+    if blob is None or data is None:
+        return blob is None and data is None
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    # A working tree made with autocrlf differs from its commit in line ends alone.
+    forms = (data, data.replace(b"\r\n", b"\n"))
+    return any(
+        hashlib.new(algorithm, b"blob %d\0%s" % (len(form), form)).hexdigest() == blob for form in forms
+    )
