@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
-from stilltrue import Memory
+from stilltrue import Memory, StilltrueError
 from stilltrue.config import routing, ssh_hosts
+from stilltrue.config.compiled import Sources
 from stilltrue.config.origin import normalise_remote
 from stilltrue.config.workspace import locate
 from tests.sandbox import git, make_project, write_files
@@ -33,7 +34,7 @@ def ssh_config(home, text):
 
 @pytest.mark.parametrize(("text", "host"), SSH_CONFIGS)
 def test_an_ssh_alias_is_resolved(home, text, host):
-    assert ssh_hosts.real_host("work", ssh_config(home, text)) == host
+    assert ssh_hosts.real_host("work", ssh_config(home, text), Sources()) == host
 
 
 @pytest.mark.skipif(not shutil.which("ssh"), reason="needs ssh")
@@ -46,7 +47,7 @@ def test_ssh_itself_agrees(home, text, host):
 
 def test_a_file_that_includes_itself_or_would_run_a_command_is_harmless(home):
     text = 'Include config\nMatch exec "touch ran"\n HostName example.com\n'
-    assert ssh_hosts.real_host("work", ssh_config(home, text)) == "work"
+    assert ssh_hosts.real_host("work", ssh_config(home, text), Sources()) == "work"
     assert not (home / "ran").exists()
 
 
@@ -104,3 +105,40 @@ def test_notes_that_were_filed_under_the_alias_stay_and_reach_other_clones(home)
     Memory(aliased).retain("Filed under the host")
     assert len(Memory(aliased).list()) == 2
     assert len(Memory(make_project(home / "clone", remote=f"https://{SHOP}")).list()) == 2
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({}, {".gitconfig": '[url "git@example.com:"]\ninsteadOf = git@work:'}),
+        (
+            {".gitconfig": "[include]\npath = urls"},
+            {"urls": '[url "git@example.com:"]\ninsteadOf = git@work:'},
+        ),
+        ({}, ALIAS),
+        ({".ssh/config": "Include conf.d/*"}, {".ssh/conf.d/firm": ALIAS[".ssh/config"]}),
+    ],
+)
+def test_git_is_asked_again_only_when_a_file_that_names_the_remote_changes(home, monkeypatch, before, after):
+    folder = str(make_project(home / "shop", remote="git@work:firm/shop.git"))
+    write_files(home, before)
+    locate(folder)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(home))
+        assert locate(folder).id == "work/firm/shop"
+    write_files(home, after)
+    assert locate(folder).id == SHOP
+
+
+def test_without_git_an_unknown_project_is_not_guessed_at(home, monkeypatch):
+    folder = str(make_project(home / "shop", remote=f"https://{SHOP}"))
+    monkeypatch.setenv("PATH", str(home))
+    with pytest.raises(StilltrueError, match="git is not on PATH"):
+        routing.resolve(folder)
+
+
+def test_a_repository_of_a_format_that_this_git_cannot_open_keeps_its_name(home):
+    folder = make_project(home / "shop", remote=f"https://{SHOP}")
+    with (folder / ".git" / "config").open("a") as config:
+        config.write("[core]\nrepositoryformatversion = 1\n[extensions]\nfuture = true\n")
+    assert locate(str(folder)).id == SHOP

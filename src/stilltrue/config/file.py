@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import tomllib
 from contextlib import suppress
 from typing import Any
 
 from stilltrue.base import files, folders
 from stilltrue.config import remotes, schema
+from stilltrue.config.compiled import Sources
+from stilltrue.config.origin import normalise_remote
 from stilltrue.errors import StilltrueError
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
@@ -18,10 +21,12 @@ def location(kept_in: dict[str, str] | None = None) -> str:
     return os.path.join((kept_in or folders.folders())["config"], "config.toml")
 
 
-def compile_routes(kept_in: dict[str, str]) -> dict[str, Any]:
+def compile_routes(sources: Sources) -> dict[str, Any]:
     """The config in the form that the routing cache holds: checked, and with real paths."""
+    kept_in = folders.folders()
     path = location(kept_in)
-    signature = files.signature(path)
+    sources.add(path)
+    sources.add(schema.__file__)
     try:
         config, unknown = _checked(_document(path), path, kept_in)
     except ValueError as error:
@@ -31,7 +36,10 @@ def compile_routes(kept_in: dict[str, str]) -> dict[str, Any]:
     return {
         "folders": kept_in,
         "file": path,
-        "signature": signature,
+        "profile": config.get("profile") or schema.DEFAULT_PROFILE,
+        "profile_defaults": schema.PROFILE_DEFAULTS,
+        "tunables": {name: default for name, (default, _) in schema.TUNABLES.items()},
+        "profile_only": {name: default for name, (default, _) in schema.PROFILE_ONLY.items()},
         "config": config,
         "unknown": unknown,
         "profiles": profiles,
@@ -111,7 +119,7 @@ def _edited(text: str, keys: list[str], value: object, wanted: dict[str, Any], p
         _set(document, keys, value, path)
     for edited in (in_place.as_string(), f"{text}\n{table.as_string()}"):
         with suppress(ValueError):
-            if _parse(edited) == wanted:
+            if tomllib.loads(edited) == wanted:
                 return edited
     raise ValueError(f"{path} is laid out in a way that cannot be kept, so edit it by hand")
 
@@ -146,13 +154,7 @@ def _document(path: str) -> dict[str, Any]:
         raise ValueError(error.strerror) from None
     if data is None and os.path.islink(path):
         raise ValueError("it is a link to a file that is missing")
-    return _parse(files.decode(data)) if data else {}
-
-
-def _parse(text: str) -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(text)
+    return tomllib.loads(files.decode(data)) if data else {}
 
 
 def _checked(
@@ -160,6 +162,8 @@ def _checked(
 ) -> tuple[dict[str, Any], list[str]]:
     config, unknown = schema.validate(document)
     for entry in config["workspaces"]:
+        if entry.get("remote"):
+            entry["remote"] = normalise_remote(entry["remote"]).lower()
         if entry.get("path") and not entry["path"].startswith("*"):
             entry["path"] = _real(entry["path"], path)
     owners = {

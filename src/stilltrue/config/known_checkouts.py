@@ -1,20 +1,19 @@
-"""The checkouts that this machine has used, each with the ids that it has gone by. Light."""
+"""The checkouts that this machine has used, each with the ids that it has gone by."""
 
 from __future__ import annotations
 
+import json
 import os
 
-from stilltrue.base import fast_json, files
+from stilltrue.base import files
 from stilltrue.config.workspace import Workspace, locate, name_of
 
 
 class KnownCheckouts:
-    __slots__ = ("_path", "_seen")
-
     def __init__(self, private: str) -> None:
         self._path = os.path.join(private, "checkouts.json")
         try:
-            seen = fast_json.loads(files.read(self._path) or b"{}")
+            seen = json.loads(files.read(self._path) or b"{}")
         except (OSError, ValueError):
             seen = {}
         self._seen: dict[str, list[str]] = seen if isinstance(seen, dict) else {}
@@ -31,7 +30,7 @@ class KnownCheckouts:
     def record(self, workspace: Workspace) -> None:
         earlier = [key for key in self.ids(workspace) if key != workspace.id]
         self._seen[workspace.main] = [_stamp(workspace), *earlier, workspace.id]
-        files.write(self._path, fast_json.dumps(self._seen).encode(), durable=False)
+        files.write(self._path, json.dumps(self._seen).encode(), durable=False)
 
     def mains(self) -> list[str]:
         """Every main checkout that is still there."""

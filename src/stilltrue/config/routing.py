@@ -1,27 +1,23 @@
-"""From a folder to its profile and settings, alike for hooks, CLI and MCP. Light while the config is unchanged."""
+"""From a folder to its profile and settings, alike for hooks, CLI and MCP."""
 
 from __future__ import annotations
 
 import os
 
-from stilltrue.base import fast_json, files, folders
-from stilltrue.config import schema
+from stilltrue.base import files, folders
+from stilltrue.config import compiled
 from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.origin import normalise_remote
 from stilltrue.config.workspace import Workspace, locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+CHARACTERS_PER_TOKEN = 4
+
 
 class Settings:
     """What applies in one folder. `settings["review"]` gives a tunable; `unknown` lists misspelt keys."""
-
-    __slots__ = (
-        "cache", "config", "enabled", "folder", "index", "model_is_chosen", "private", "profile", "profiles",
-        "repo", "unknown", "values", "workspace",
-    )  # fmt: skip
 
     def __init__(self, routes: dict[str, Any], folder: str | None, profile: str | None) -> None:
         config, data = routes["config"], routes["folders"]["data"]
@@ -33,17 +29,15 @@ class Settings:
             if self.workspace and _matches(entry, self.workspace):
                 override.update(entry)
         chosen = (
-            profile or os.environ.get("STILLTRUE_PROFILE") or override.get("profile") or config.get("profile")
+            profile or os.environ.get("STILLTRUE_PROFILE") or override.get("profile") or routes["profile"]
         )
-        self.profile = schema.profile_name(chosen or schema.DEFAULT_PROFILE)
+        self.profile: str = chosen if chosen in routes["profiles"] else _profile_name(chosen)
         own = config["profiles"].get(self.profile, {})
-        layers = {**schema.PROFILE_DEFAULTS.get(self.profile, {}), **config, **own, **override}
+        layers = {**routes["profile_defaults"].get(self.profile, {}), **config, **own, **override}
         self.values: dict[str, Any] = {
-            name: layers.get(name, default) for name, (default, _) in schema.TUNABLES.items()
+            **{name: layers.get(name, default) for name, default in routes["tunables"].items()},
+            **{name: own.get(name, default) for name, default in routes["profile_only"].items()},
         }
-        self.values.update(
-            {name: own.get(name, default) for name, (default, _) in schema.PROFILE_ONLY.items()}
-        )
         self._choose_model(config, own, override)
         self.enabled: bool = self.values["enabled"]
         self.profiles: list[str] = routes["profiles"]
@@ -92,7 +86,7 @@ class Settings:
     @property
     def budget(self) -> int:
         """`max_tokens`, in characters."""
-        return int(self.values["max_tokens"]) * schema.CHARACTERS_PER_TOKEN
+        return int(self.values["max_tokens"]) * CHARACTERS_PER_TOKEN
 
     @property
     def scopes(self) -> tuple[str, ...]:
@@ -102,37 +96,26 @@ class Settings:
 
 def resolve(folder: str | None, profile: str | None = None) -> Settings:
     """Raises StilltrueError("bad-config") if config.toml cannot be read: no default is safe then."""
-    return Settings(_routes(), folder, profile)
+    return Settings(compiled.load("routing.json", [*folders.fingerprint()], _compile_routes), folder, profile)
 
 
-def _routes() -> dict[str, Any]:
-    path = os.path.join(folders.hook_folder(), "routing.json")
-    # The names of the tunables are in the key, so that an upgrade compiles the config again.
-    key = [*folders.fingerprint(), *schema.TUNABLES]
-    kept_in = None
-    try:
-        cached: dict[str, Any] = fast_json.loads(files.read(path) or b"")
-        if cached["key"] == key:
-            if cached["signature"] == files.signature(cached["file"]):
-                return cached
-            kept_in = cached["folders"]
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
+def _compile_routes(sources: compiled.Sources) -> dict[str, Any]:
     from stilltrue.config import file
 
-    routes = {"key": key, **file.compile_routes(kept_in or folders.folders())}
-    try:
-        files.write(path, fast_json.dumps(routes).encode(), durable=False)
-    except OSError:
-        pass  # Without the cache, the next run is only slower.
-    return routes
+    return file.compile_routes(sources)
+
+
+def _profile_name(written: str) -> str:
+    from stilltrue.config import schema
+
+    return schema.profile_name(written)
 
 
 def _matches(entry: dict[str, Any], workspace: Workspace) -> bool:
-    if entry.get("remote"):
-        pattern = normalise_remote(entry["remote"]).lower()
-        if not any(files.matches(pattern, remote.lower()) for remote in workspace.remotes):
-            return False
+    if entry.get("remote") and not any(
+        files.matches(entry["remote"], name.lower()) for name in workspace.remotes
+    ):
+        return False
     if entry.get("path"):
         pattern, main = (
             os.path.normcase(path).replace("\\", "/") for path in (entry["path"], workspace.main)

@@ -1,16 +1,14 @@
-"""The settings that config.toml may hold, and the check that a file holds only those. Light."""
+"""The settings that config.toml may hold, and the check that a file holds only those."""
 
 from __future__ import annotations
 
-from stilltrue.errors import StilltrueError
+import unicodedata
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from stilltrue.errors import StilltrueError
 
 DEFAULT_PROFILE = "corporate"
 ORIGINS = ("user", "external", "agent", "inferred")
-CHARACTERS_PER_TOKEN = 4
 MODELS = ("off", "harness", "claude-code", "codex", "gemini")
 
 # Name: (default, meaning). A value must have its default's type, and a number must be above zero.
@@ -100,11 +98,8 @@ def profile_name(name: str) -> str:
 
 
 def _profile(name: str) -> str:
-    if not name.isascii():
-        import unicodedata
-
-        name = unicodedata.normalize("NFKC", name)  # full-width letters must not name a second, empty profile
-    name = name.strip().lower()
+    # Full-width letters must not name a second, empty profile.
+    name = unicodedata.normalize("NFKC", name).strip().lower()
     if not (name.replace("-", "").replace("_", "").isalnum() and len(name) <= 64):
         raise ValueError(f"{name!r} is no profile name: use up to 64 letters, digits, - and _")
     return name

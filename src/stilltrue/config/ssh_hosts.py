@@ -1,24 +1,26 @@
-"""The host behind a name in the person's ssh config. Light."""
+"""The host behind a name in the person's ssh config.
 
-from __future__ import annotations
+`ssh -G` is not asked: it would run `Match exec` commands with a host name that a cloned project chose.
+"""
 
+import glob
 import os
+from collections.abc import Iterator
 
 from stilltrue.base import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from stilltrue.config.compiled import Sources
 
 _DEEPEST_INCLUDE = 16  # ssh's own limit
 
 
-def real_host(alias: str, config: str) -> str:
+def real_host(alias: str, config: str, sources: Sources) -> str:
     """As in ssh, the first `HostName` that applies wins."""
-    return next(_host_names(alias, config, os.path.dirname(config), 0), alias).replace("%h", alias)
+    names = _host_names(alias, config, os.path.dirname(config), sources)
+    return next(names, alias).replace("%h", alias)
 
 
-def _host_names(alias: str, path: str, folder: str, depth: int) -> Iterator[str]:
+def _host_names(alias: str, path: str, folder: str, sources: Sources, depth: int = 0) -> Iterator[str]:
+    sources.add(path)
     block = ["host", "*"]
     for line in files.read_names(path).splitlines():
         if not line.lstrip().lower().startswith(("host", "match", "include")):
@@ -31,8 +33,10 @@ def _host_names(alias: str, path: str, folder: str, depth: int) -> Iterator[str]
             yield values[0]
         elif key == "include" and depth < _DEEPEST_INCLUDE and _applies(block, alias):
             for value in values:
-                for included in _files_like(os.path.join(folder, os.path.expanduser(value))):
-                    yield from _host_names(alias, included, folder, depth + 1)
+                pattern = os.path.join(folder, os.path.expanduser(value))
+                sources.add(os.path.dirname(pattern))  # Its signature changes when it gains a file.
+                for included in sorted(glob.glob(pattern)):
+                    yield from _host_names(alias, included, folder, sources, depth + 1)
 
 
 def _applies(block: list[str], alias: str) -> bool:
@@ -52,11 +56,3 @@ def _applies(block: list[str], alias: str) -> bool:
 def _is_listed(alias: str, patterns: list[str]) -> bool:
     found = [pattern for pattern in patterns if files.matches(pattern.removeprefix("!"), alias)]
     return bool(found) and not any(pattern.startswith("!") for pattern in found)
-
-
-def _files_like(pattern: str) -> list[str]:
-    if not any(mark in pattern for mark in "*?["):
-        return [pattern]
-    import glob
-
-    return sorted(glob.glob(pattern))

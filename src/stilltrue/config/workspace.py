@@ -1,11 +1,15 @@
-"""Which project a folder belongs to. Git's files are read directly, since the prompt path starts no process."""
+"""Which project a folder belongs to."""
 
 from __future__ import annotations
 
 import os
+import zlib
 
 from stilltrue.base import files
-from stilltrue.config.origin import remotes_of
+from stilltrue.config import compiled
+
+# Those that decide which config files git reads.
+_GIT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 
 class Workspace:
@@ -38,6 +42,17 @@ def name_of(scope: str) -> str:
     return scope.rstrip("/").rpartition("/")[2].lower()
 
 
+def _remote_names(git_dir: str, main: str) -> list[str]:
+    def ask_git(sources: compiled.Sources) -> list[str]:
+        from stilltrue.config import remote_names
+
+        return remote_names.find(git_dir, main, sources)
+
+    name = os.path.join("remotes", f"{zlib.crc32(os.fsencode(git_dir)):08x}.json")
+    names: list[str] = compiled.load(name, [git_dir, *map(os.environ.get, _GIT_VARIABLES)], ask_git)
+    return names
+
+
 def locate(folder: str) -> Workspace | None:
     """The git project that holds `folder`, else the folder itself. The home folder is no workspace."""
     start = root = os.path.realpath(folder)
@@ -47,7 +62,7 @@ def locate(folder: str) -> Workspace | None:
         git_dir = _shared_git_dir(root)
         if git_dir:
             main = os.path.dirname(git_dir) if os.path.basename(git_dir) == ".git" else git_dir
-            remote, *other_names = remotes_of(git_dir, main) or (None,)
+            remote, *other_names = _remote_names(git_dir, main) or (None,)
             return Workspace(root, main, remote, git_dir, tuple(filter(None, other_names)))
         parent = os.path.dirname(root)
         if parent == root:

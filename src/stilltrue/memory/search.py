@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from stilltrue.config.schema import CHARACTERS_PER_TOKEN
+from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
