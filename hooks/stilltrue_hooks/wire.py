@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Callable
 
 from stilltrue.base.decoding import decode, well_formed
 from stilltrue.errors import StilltrueError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    Payload = dict[str, Any]
+Payload = dict[str, object]
 
 MAX_PAYLOAD = 16 << 20
 # A tool event may carry a file five times over: as it was, as it is, and as a diff.

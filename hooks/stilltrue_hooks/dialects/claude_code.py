@@ -6,11 +6,7 @@ import os
 
 from stilltrue.config import harnesses
 from stilltrue.handlers.event import Event
-from stilltrue_hooks.wire import text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue_hooks.wire import Payload
+from stilltrue_hooks.wire import Payload, text
 
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "tool": "PostToolUse"}
 # Harnesses run inside each other and borrow tags, so those of all count in each.

@@ -7,11 +7,7 @@ import sys
 
 from stilltrue.config.harnesses import CURSOR
 from stilltrue.handlers.event import Event
-from stilltrue_hooks.wire import text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue_hooks.wire import Payload
+from stilltrue_hooks.wire import Payload, text
 
 
 def event(payload: Payload) -> Event | None:

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from stilltrue.config.harnesses import DEVIN
+from stilltrue.handlers.event import Event
 from stilltrue_hooks.dialects import claude_code
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.handlers.event import Event
-    from stilltrue_hooks.wire import Payload
+from stilltrue_hooks.wire import Payload
 
 
 def event(payload: Payload) -> Event | None:

@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from stilltrue.config.harnesses import CLAUDE_CODE
-from stilltrue.handlers.event import ToolCall
+from stilltrue.handlers.event import Event, ToolCall
 from stilltrue_hooks.dialects import failed_commands
-from stilltrue_hooks.wire import text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.handlers.event import Event
-    from stilltrue_hooks.wire import Payload
+from stilltrue_hooks.wire import Payload, text
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 _FOLDER_KEYS = ("dir_path", "cwd", "working_directory", "workdir")

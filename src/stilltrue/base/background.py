@@ -1,4 +1,4 @@
-"""Starting a job that outlives the hook or command that asked for it. Light."""
+"""Starting a job that outlives the hook or command that asked for it."""
 
 from __future__ import annotations
 

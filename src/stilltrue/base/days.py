@@ -1,8 +1,9 @@
-"""A day, written as a note's dates are: YYYY-MM-DD in local time. Light: `datetime` is loaded late."""
+"""A day, written as a note's dates are: YYYY-MM-DD in local time."""
 
 from __future__ import annotations
 
 import time
+from datetime import date, datetime, timedelta
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,14 +28,10 @@ def today() -> str:
 
 def timestamp(seconds: float) -> str:
     """A moment as JSON gives it: ISO 8601, with the local offset."""
-    from datetime import datetime
-
     return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 def shifted(day: str, days: int) -> str:
-    from datetime import date, timedelta
-
     try:
         return (date.fromisoformat(day) + timedelta(days)).isoformat()
     except (ValueError, OverflowError):
@@ -52,6 +49,4 @@ def written(note: Note) -> str:
 
 def noon_utc(day: str) -> int:
     """A day as a time that every machine writes alike."""
-    from datetime import date
-
     return (date.fromisoformat(day) - date(1970, 1, 1)).days * DAY + DAY // 2

@@ -1,4 +1,4 @@
-"""Where hooks and workers leave the cause of a failure. Light."""
+"""Where hooks and workers leave the cause of a failure."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Whether an agent started this process. It is a hint, not a boundary: an agent can unset a variable. Light."""
+"""Whether an agent started this process. It is a hint, not a boundary: an agent can unset a variable."""
 
 from __future__ import annotations
 

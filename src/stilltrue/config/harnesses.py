@@ -1,4 +1,4 @@
-"""One row of facts for each harness. Its dialect, installer and transcript reader hold only logic. Light."""
+"""One row of facts for each harness. Its dialect, installer and transcript reader hold only logic."""
 
 from __future__ import annotations
 

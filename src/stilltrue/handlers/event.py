@@ -1,21 +1,17 @@
-"""A hook call and its reply in no harness's dialect, and the steps that every handler shares. Light."""
+"""A hook call and its reply in no harness's dialect, and the steps that every handler shares."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 
 from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.config.harnesses import CURSOR, HARNESSES
+from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from stilltrue.config.routing import Settings
 
 _MOST_FOLDERS = 8
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
@@ -32,8 +28,6 @@ class ToolCall:
 
     `failed` has earlier commands that the harness told no hook of, by the ids of their calls.
     """
-
-    __slots__ = ("command", "edits", "failed", "folder", "id", "paths")
 
     def __init__(self, call_id: str, paths: list[str], command: str, folder: str, *, edits: bool) -> None:
         self.id = call_id
@@ -84,8 +78,6 @@ class Event:
 
 class Reply:
     """`context` is for the model, and `message` for the person. `relay` stands in for one that cannot be shown."""
-
-    __slots__ = ("context", "message", "relay")
 
     def __init__(self, context: str = "", message: str = "", relay: str = "") -> None:
         self.context = context

@@ -1,4 +1,4 @@
-"""The end of a turn: leave its transcript for a worker to learn from. Light."""
+"""The end of a turn: leave its transcript for a worker to learn from."""
 
 from __future__ import annotations
 

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import HARNESSES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from stilltrue.store.index_read import Catalog, Row
+from stilltrue.store.index_read import Catalog, Row
 
 # The key of a bullet's metadata that names a file which the note was imported from, and follows.
 FROM = "from"
-_UNSPOKEN = b" *_`#|:.\\\"'"
+_MARKUP = b" *_`#|:.\\\"'"
 
 
 class Loaded:
@@ -65,7 +61,7 @@ class Wording:
 
     def __init__(self, text: str) -> None:
         self._source = text
-        self._letters = _spoken(text.casefold())
+        self._letters = _without_markup(text.casefold())
         self._text = b""
         self._edges = {0}
 
@@ -73,14 +69,18 @@ class Wording:
         """Whether it holds `text` as whole clauses: "Never push to main" does not say "push to main"."""
         clauses = list(_clauses(text))
         # Most notes have a word that the file lacks, which spares a hook from cutting the file into clauses.
-        if not clauses or not all(_spoken(word) in self._letters for word in " ".join(clauses).split()):
+        if not clauses or not all(
+            _without_markup(word) in self._letters for word in " ".join(clauses).split()
+        ):
             return False
         if not self._text:
             self._cut()
-        return all(self._holds(_spoken(part)) for part in (clauses if scattered else ["".join(clauses)]))
+        return all(
+            self._holds(_without_markup(part)) for part in (clauses if scattered else ["".join(clauses)])
+        )
 
     def _cut(self) -> None:
-        clauses, offset = [*map(_spoken, _clauses(self._source))], 0
+        clauses, offset = [*map(_without_markup, _clauses(self._source))], 0
         self._text = b"".join(clauses)
         for clause in clauses:
             offset += len(clause)
@@ -109,11 +109,11 @@ def _clauses(text: str) -> Iterator[str]:
             del words[: 1 + (words[0] == "[")]
         if words and words[0].startswith(("```", "~~~")):
             continue
-        yield from filter(_spoken, " ".join(words).replace(": ", ". ").split(". "))
+        yield from filter(_without_markup, " ".join(words).replace(": ", ". ").split(". "))
 
 
-def _spoken(text: str) -> bytes:
-    return text.encode(errors="replace").translate(None, _UNSPOKEN)
+def _without_markup(text: str) -> bytes:
+    return text.encode(errors="replace").translate(None, _MARKUP)
 
 
 def _is_marker(word: str) -> bool:

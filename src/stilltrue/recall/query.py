@@ -1,8 +1,12 @@
-"""A prompt as weighted terms, and what sort of prompt it is. Light."""
+"""A prompt as weighted terms, and what kind of prompt it is."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from sqlite3 import Connection
+
 from stilltrue.store import search
+from stilltrue.text.fold import kind_of
 from stilltrue.text.terms import (
     SHORTEST_ROOT,
     differ_in_ending,
@@ -12,11 +16,6 @@ from stilltrue.text.terms import (
     terms,
     words,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from sqlite3 import Connection
 
 # Class: (weight in the score, the share of notes expected to hold such a term, weight in coverage).
 _CLASSES = {
@@ -42,19 +41,17 @@ _FIRST_CJK, _SEAM = "\u3000", 0.03
 class Query:
     """A prompt or a search.
 
-    By term: `weights` in the score, `shares` of notes expected to have it, `heft` in the prompt, the concepts
-    and other forms that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be about
-    software. `sort` is "work" for a request about software, "aside" for a question about the world or the session,
-    and "other" for the rest.
+    By term: `weights` in the score, `shares` of notes expected to have it, `coverage` as its part of the prompt, the
+    concepts and other forms that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be
+    about software. `kind` is "work" for a request about software, "off-topic" for a question about the world or the
+    session, and "other" for the rest.
     """
-
-    __slots__ = ("heft", "meanings", "shares", "sort", "spelling", "unlisted", "weights")
 
     def __init__(self, db: Connection, text: str, paths: Sequence[str] = (), *, loose: bool = False) -> None:
         """A path matches only as a path, unless the query is `loose`: a search may offer what is merely near."""
         self.weights: dict[str, float] = {}
         self.shares: dict[str, float] = {}
-        self.heft: dict[str, float] = {}
+        self.coverage: dict[str, float] = {}
         self.meanings: dict[str, list[str]] = {}
         self.unlisted: set[str] = set()
         self.spelling: dict[str, str] = {}
@@ -65,21 +62,21 @@ class Query:
         labels = search.labels(db, {*sequence, *pairs, *rest})
         for term in rest:
             self._weigh(term, labels.get(term, ()), _PASTED)
-        self.heft.clear()
+        self.coverage.clear()
         for term in sequence:
             self._weigh(term, labels.get(term, ()), 1.0)
         for pair in pairs:
             if pair in labels:
                 self._add_concepts(pair.split(), labels[pair], 1.0)
         if loose or sum(search.english_sign(term, labels.get(term, ())) for term in sequence) <= 0:
-            for term in filter(may_inflect, self.heft):
+            for term in filter(may_inflect, self.coverage):
                 self._add_other_forms(db, term)
         for path in [*named, *(path.lower().replace("\\", "/").strip("/") for path in paths)][:_MOST_PATHS]:
             self._add_path(path)
         if not text.isascii():
             self._lighten_seams(labels)
         technical = bool(paths or named) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
-        self.sort = _sort(sequence, pairs, labels, technical)
+        self.kind = _kind_of_prompt(sequence, pairs, labels, technical)
 
     def _terms(self, found: Sequence[str]) -> list[str]:
         sequence = []
@@ -93,7 +90,7 @@ class Query:
         if "stop" in labels:
             return
         kind = _class_of(term, labels)
-        weight, self.shares[term], self.heft[term] = _CLASSES[kind]
+        weight, self.shares[term], self.coverage[term] = _CLASSES[kind]
         if kind in ("other", "pair") and term.isalpha():
             self.unlisted.add(term)
         self.weights[term] = weight * scale
@@ -101,7 +98,7 @@ class Query:
 
     def _add_other_forms(self, db: Connection, term: str) -> None:
         for other in search.foreign_terms(db, term[:SHORTEST_ROOT], _MOST_ALIKE):
-            if other not in self.heft and differ_in_ending(term, other):
+            if other not in self.coverage and differ_in_ending(term, other):
                 form = search.FOREIGN + other
                 self.weights[form], self.shares[form] = _OTHER_FORM * self.weights[term], self.shares[term]
                 self.spelling[form] = self.spelling[term]
@@ -111,16 +108,16 @@ class Query:
 
     def _add_path(self, path: str) -> None:
         found = path_terms(path, in_note=False)
-        self.heft[found[0]], self.meanings[found[0]] = 1.0, found
+        self.coverage[found[0]], self.meanings[found[0]] = 1.0, found
         for term in found:
             self.weights[term], self.shares[term], self.spelling[term] = _PATH, _PATH_SHARE, path
 
     def _lighten_seams(self, labels: dict[str, list[str]]) -> None:
         """Cutting a script without spaces gives single characters, and pairs that straddle a stop word."""
         stops = {char for key, listed in labels.items() if "stop" in listed for char in key}
-        for term in self.heft:
+        for term in self.coverage:
             if term[0] >= _FIRST_CJK and (len(term) == 1 or not stops.isdisjoint(term)):
-                self.heft[term] = _SEAM
+                self.coverage[term] = _SEAM
 
     def _add_concepts(self, sources: Sequence[str], labels: Sequence[str], scale: float) -> None:
         for label in labels:
@@ -157,8 +154,6 @@ def _class_of(term: str, labels: Sequence[str]) -> str:
         return "technical"
     if term.isascii():
         return "other"
-    from stilltrue.text.fold import kind_of
-
     return kind_of(term) or "other"
 
 
@@ -175,12 +170,14 @@ def _names_code(text: str) -> bool:
     return False
 
 
-def _sort(sequence: list[str], pairs: list[str], labels: dict[str, list[str]], technical: bool) -> str:
+def _kind_of_prompt(
+    sequence: list[str], pairs: list[str], labels: dict[str, list[str]], technical: bool
+) -> str:
     present = {label for listed in labels.values() for label in listed}
     if len(sequence) <= _LONGEST_LOOKUP and not technical:
         opening = [label for key in (*sequence[:1], *pairs[:1]) for label in labels.get(key, ())]
         if "lookup" in opening and "aside" in present:
-            return "aside"
+            return "off-topic"
         if "lookup" in opening and "practice" not in present:
             return "other"
     points = float(technical)

@@ -1,17 +1,13 @@
-"""Orders notes for a query: BM25 over words and concepts, then a vote among the leaders. Light."""
+"""Orders notes for a query: BM25 over words and concepts, then a vote among the leaders."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
+from sqlite3 import Connection
 
+from stilltrue.recall.query import Query
 from stilltrue.store import search
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from sqlite3 import Connection
-
-    from stilltrue.recall.query import Query
 
 # A term's rarity is measured as if the store also held this many typical notes, and never counts for more
 # than _RAREST. So a score means the same in a store of five notes as in one of 100,000.
@@ -46,18 +42,16 @@ _OWN_SUBJECT = 0.2
 class Hit:
     """`evidence` is the note's own match with the query; `score` adds the vote and, if known, `closeness`.
 
-    `is_called` says that the query holds the whole of one of its cues.
+    `matches_whole_cue` says that the query holds the whole of one of its cues.
     """
-
-    __slots__ = ("closeness", "evidence", "id", "is_called", "is_cued", "num", "score", "terms")
 
     def __init__(self, num: int, note_id: str, terms: str, cues: str, query: Query, evidence: float) -> None:
         self.num = num
         self.id = note_id
         self.terms = set(terms.split())
         listed = [set(cue.split()) for cue in cues.split(",") if cue]
-        whole = {frozenset(cue) for cue in listed if cue <= query.heft.keys()}
-        self.is_cued, self.is_called = len(listed) >= _FULL_SET, bool(whole)
+        whole = {frozenset(cue) for cue in listed if cue <= query.coverage.keys()}
+        self.has_full_cues, self.matches_whole_cue = len(listed) >= _FULL_SET, bool(whole)
         self.evidence = self.score = evidence + _WHOLE_PHRASE * sum(len(cue) > 1 for cue in whole)
         self.closeness = 0.0
 
@@ -143,25 +137,25 @@ def _order(hit: Hit) -> tuple[float, str]:
 def objection(query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], store_size: int) -> str:
     """Why the note is not to be injected after those `chosen`; empty if it is."""
     matched = covered(query, hit)
-    share = sum(query.heft[term] for term in matched) / (sum(query.heft.values()) or 1)
+    share = sum(query.coverage[term] for term in matched) / (sum(query.coverage.values()) or 1)
     # A prompt may ask for two things, and the best note for the second need not rival that for the first.
-    leads = hit.is_called and (
+    leads = hit.matches_whole_cue and (
         hit is best
         or (share >= _OWN_SUBJECT and all(set(covered(query, other)).isdisjoint(matched) for other in chosen))
     )
-    if not leads and hit.score < (_CUED_SHARE_OF_BEST if hit.is_cued else _SHARE_OF_BEST) * best.score:
+    if not leads and hit.score < (_CUED_SHARE_OF_BEST if hit.has_full_cues else _SHARE_OF_BEST) * best.score:
         return "far behind the best note"
-    if hit.is_cued and len(chosen) >= _MOST_CUED:
+    if hit.has_full_cues and len(chosen) >= _MOST_CUED:
         return f"{_MOST_CUED} better notes were chosen"
-    if query.sort == "aside":
+    if query.kind == "off-topic":
         return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
     is_weak = hit.evidence < _CUED_FLOOR and share < _COVERS and hit.closeness < _CLOSE
-    if hit.is_cued and is_weak and not leads and store_size >= _MANY:
+    if hit.has_full_cues and is_weak and not leads and store_size >= _MANY:
         return "too weak a match for a note with cues"
-    alone = _COVERS if store_size < _LARGE_STORE or query.sort == "work" else _COVERS_IN_LARGE
+    alone = _COVERS if store_size < _LARGE_STORE or query.kind == "work" else _COVERS_IN_LARGE
     if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
         return ""
-    if query.sort != "work":
+    if query.kind != "work":
         return "covers too little of a prompt that asks for no work on software"
     shared = hit.terms.intersection(query.weights)
     if not shared:
@@ -175,6 +169,6 @@ def covered(query: Query, hit: Hit) -> list[str]:
     """The prompt's terms that the note has, as the same word or as the same concept."""
     return [
         term
-        for term in query.heft
+        for term in query.coverage
         if term in hit.terms or not hit.terms.isdisjoint(query.meanings.get(term, ()))
     ]

@@ -25,7 +25,7 @@ def is_headless(event: Event) -> bool:
 
 def _was_given_its_prompt(harness: str) -> bool:
     """Whether the harness's own command line has the flag for a single, printed answer."""
-    import psutil
+    import psutil  # Slow to load, and the two most used harnesses say themselves whether they are headless.
 
     try:
         for process in psutil.Process().parents()[:_ANCESTORS]:

@@ -17,122 +17,128 @@ def only_shows(command: list[str]) -> bool:
     return command[:1] in (["review"], ["why"])
 
 
-def run(talk: Conversation, command: list[str]) -> None:
+def run(conversation: Conversation, command: list[str]) -> None:
     verb, *arguments = command
     if not arguments and verb not in ("review", "why", "undo"):
         raise StilltrueError("usage", f"Name the note: stilltrue {verb} ID")
     if arguments == ["all"] and verb not in ("approve", "reject"):
         raise StilltrueError("usage", f"Only approve and reject take `all`. Type: stilltrue {verb} ID")
-    _VERBS[verb](talk, list(dict.fromkeys(arguments)))
+    _VERBS[verb](conversation, list(dict.fromkeys(arguments)))
 
 
-def _approve(talk: Conversation, ids: list[str]) -> None:
-    notes = _listed(talk) if ids == ["all"] else _found(talk, ids)
+def _approve(conversation: Conversation, ids: list[str]) -> None:
+    notes = _listed(conversation) if ids == ["all"] else _found(conversation, ids)
     if (
         len(notes) == 2
         and all(note.status == "active" for note in notes)
         and notes[1].id in notes[0].conflicts_with
     ):
-        _refuse_reworded(talk, notes)
-        talk.review.keep_both(notes[0].id, notes[1].id)
-        talk.tell(f"kept both {notes[0].id} and {notes[1].id}.")
+        _refuse_reworded(conversation, notes)
+        conversation.review.keep_both(notes[0].id, notes[1].id)
+        conversation.tell(f"kept both {notes[0].id} and {notes[1].id}.")
         return
     for note in notes:
-        _accept(talk, note, "approve")
+        _accept(conversation, note, "approve")
 
 
-def _reject(talk: Conversation, ids: list[str]) -> None:
-    notes = _listed(talk) if ids == ["all"] else _found(talk, ids)
+def _reject(conversation: Conversation, ids: list[str]) -> None:
+    notes = _listed(conversation) if ids == ["all"] else _found(conversation, ids)
     for note in notes:
         if note.status == "active":
             raise StilltrueError(
                 "wrong-status", f"{note.id} is active. To drop it: stilltrue forget {note.id}"
             )
-    _refuse_reworded(talk, notes)
-    forget.retract(talk, notes)
+    _refuse_reworded(conversation, notes)
+    forget.retract(conversation, notes)
 
 
-def _forget(talk: Conversation, ids: list[str]) -> None:
-    notes = _found(talk, ids)
-    _refuse_reworded(talk, notes)
-    forget.retract(talk, notes)
+def _forget(conversation: Conversation, ids: list[str]) -> None:
+    notes = _found(conversation, ids)
+    _refuse_reworded(conversation, notes)
+    forget.retract(conversation, notes)
 
 
-def _pin(talk: Conversation, ids: list[str]) -> None:
-    for note in _found(talk, ids):
+def _pin(conversation: Conversation, ids: list[str]) -> None:
+    for note in _found(conversation, ids):
         if note.status == "active":
-            talk.tell(f"pinned {named(talk.notes.edit(note.id, pin=True))} Every session will carry it.")
+            conversation.tell(
+                f"pinned {named(conversation.notes.edit(note.id, pin=True))} Every session will carry it."
+            )
         else:
-            _accept(talk, note, "pin")
+            _accept(conversation, note, "pin")
 
 
-def _restore(talk: Conversation, ids: list[str]) -> None:
-    for note in _found(talk, ids):
+def _restore(conversation: Conversation, ids: list[str]) -> None:
+    for note in _found(conversation, ids):
         # To reject a quarantined note and then restore it would release it.
         if note.status == "quarantined" or fields.is_marked(note) or "quarantined" in note.reasons:
-            talk.tell(f"{note.id} was quarantined. Only a terminal can bring it back.")
+            conversation.tell(f"{note.id} was quarantined. Only a terminal can bring it back.")
             continue
-        restored = talk.notes.restore(note.id)
-        talk.tell(
+        restored = conversation.notes.restore(note.id)
+        conversation.tell(
             f"restored {named(restored)}" + ("" if restored.status == "active" else f" as {restored.status}")
         )
-        talk.record([(restored, "undone")])
+        conversation.record([(restored, "undone")])
 
 
-def _undo(talk: Conversation, _: list[str]) -> None:
-    done: dict[str, str] = next((each["notes"] for each in talk.earlier.changes()[::-1]), {})
+def _undo(conversation: Conversation, _: list[str]) -> None:
+    done: dict[str, str] = next((each["notes"] for each in conversation.earlier.changes()[::-1]), {})
     by_action = {
         action: [key for key in done if done[key] == action] for action in ("replaced", "saved", "forgot")
     }
     if not any(by_action.values()):
-        talk.tell("there is nothing to undo. It takes back this session's last remember or forget.")
+        conversation.tell("there is nothing to undo. It takes back this session's last remember or forget.")
     for note_id in by_action["replaced"]:
-        forget.put_back(talk, note_id)
-    forget.retract(talk, _found(talk, by_action["saved"]))
-    _restore(talk, by_action["forgot"])
+        forget.put_back(conversation, note_id)
+    forget.retract(conversation, _found(conversation, by_action["saved"]))
+    _restore(conversation, by_action["forgot"])
 
 
-def _accept(talk: Conversation, note: Note, choice: str) -> None:
+def _accept(conversation: Conversation, note: Note, choice: str) -> None:
     if note.status != "proposed":
         way = " Only `stilltrue review` in a terminal can release it." if note.status == "quarantined" else ""
-        talk.tell(f"{note.id} is {note.status}, so nothing changed.{way}")
+        conversation.tell(f"{note.id} is {note.status}, so nothing changed.{way}")
         return
     try:
-        result = talk.review.decide(note.id, choice, if_revision=talk.earlier.revision_shown(note.id))
+        result = conversation.review.decide(
+            note.id, choice, if_revision=conversation.earlier.revision_shown(note.id)
+        )
     except StilltrueError as error:
         if error.code != "stale-revision":
             raise
-        talk.tell(f"{note.id} has changed since it was listed, so it still waits. Type: stilltrue review")
+        conversation.tell(
+            f"{note.id} has changed since it was listed, so it still waits. Type: stilltrue review"
+        )
         return
     if result.status == "active":
-        talk.tell(f"approved {named(result)}" + " (pinned)" * result.pinned)
+        conversation.tell(f"approved {named(result)}" + " (pinned)" * result.pinned)
     else:
-        talk.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
-    talk.record([(result, "approved")])
+        conversation.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
+    conversation.record([(result, "approved")])
 
 
-def _refuse_reworded(talk: Conversation, notes: list[Note]) -> None:
-    shown = {key: text for note in notes for key, text in talk.earlier.texts_shown(note.id).items()}
-    with talk.context.reading() as store:
+def _refuse_reworded(conversation: Conversation, notes: list[Note]) -> None:
+    shown = {key: text for note in notes for key, text in conversation.earlier.texts_shown(note.id).items()}
+    with conversation.context.reading() as store:
         for now in filter(None, map(store.get, shown)):
             if text_hash(now.text) != shown[now.id]:
                 detail = f"{now.id} has changed since it was listed. Type: stilltrue review"
                 raise StilltrueError("stale-revision", detail)
 
 
-def _listed(talk: Conversation) -> list[Note]:
-    listed = talk.earlier.just_listed()
-    with talk.context.reading() as store:
+def _listed(conversation: Conversation) -> list[Note]:
+    listed = conversation.earlier.just_listed()
+    with conversation.context.reading() as store:
         notes = [note for note in map(store.get, listed or ()) if note and note.status == "proposed"]
     if not notes:
-        talk.tell("`all` covers only what has just been listed, so nothing changed.")
-        listings.review(talk, [])
+        conversation.tell("`all` covers only what has just been listed, so nothing changed.")
+        listings.review(conversation, [])
     return notes
 
 
-def _found(talk: Conversation, ids: list[str]) -> list[Note]:
+def _found(conversation: Conversation, ids: list[str]) -> list[Note]:
     """All of them, before anything is done to one."""
-    with talk.context.reading() as store:
+    with conversation.context.reading() as store:
         for key in ids:
             if len(key) < _SHORTEST_PREFIX and not store.get(key):
                 raise StilltrueError(

@@ -1,14 +1,11 @@
-"""A prompt that disputes a note which the agent was just given. Light."""
+"""A prompt that disputes a note which the agent was just given."""
 
 from __future__ import annotations
 
+from stilltrue.base.session import Session
 from stilltrue.handlers.conversation.turns import Turns
+from stilltrue.store.index_read import Catalog
 from stilltrue.text.terms import stem, words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.base.session import Session
-    from stilltrue.store.index_read import Catalog
 
 _NAMES_A_NOTE = frozenset({"note", "memori", "stilltru"})
 # So short a denial, with one of these, is about what the agent has just said.

@@ -21,8 +21,8 @@ _ORIGINS = {
 _MOST_EXPLAINED = 8
 
 
-def review(talk: Conversation, _: list[str]) -> None:
-    items = talk.review.queue()
+def review(conversation: Conversation, _: list[str]) -> None:
+    items = conversation.review.queue()
     lines: list[str] = []
     listed: dict[str, str] = {}
     shown: dict[str, dict[str, str]] = {}
@@ -40,35 +40,37 @@ def review(talk: Conversation, _: list[str]) -> None:
         sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
         for note_id in sides if item.kind == "conflict" else listed.keys() & {item.note.id}:
             shown.setdefault(note_id, {}).update(sides)
-    talk.session.record(LISTED, nth=talk.nth, notes=listed, shown=shown)
+    conversation.session.record(LISTED, nth=conversation.nth, notes=listed, shown=shown)
     if not items:
-        talk.tell("nothing waits for review.")
+        conversation.tell("nothing waits for review.")
         return
     if left_out:
         lines.append(f"{left_out} more will be listed once these are decided.")
     if listed:
         lines.append("To decide, type: stilltrue approve ID, stilltrue approve all, or stilltrue reject ID")
-    talk.tell(f"{len(items)} {'wait' if items[1:] else 'waits'} for review.", *lines)
+    conversation.tell(f"{len(items)} {'wait' if items[1:] else 'waits'} for review.", *lines)
 
 
-def why(talk: Conversation, ids: list[str]) -> None:
+def why(conversation: Conversation, ids: list[str]) -> None:
     """With ids, where those notes came from. Without, what the agent was last given, and what brought it."""
     causes = dict.fromkeys(ids, "")
-    for record in () if ids else talk.earlier.last_given():
+    for record in () if ids else conversation.earlier.last_given():
         cause = "at session start" if record.get("at_start") else "with your prompt, which it matched"
         cause = "after the agent touched what it is about" if record.get("call") else cause
         causes.update(dict.fromkeys(record["notes"], f"Given {cause}. "))
-    with talk.context.reading() as store:
+    with conversation.context.reading() as store:
         found = [(store.find(key) if ids else store.get(key), cause) for key, cause in causes.items()]
     notes = [(note, cause) for note, cause in found if note]
     if not notes:
-        talk.tell("the agent has been given no note in this session.")
+        conversation.tell("the agent has been given no note in this session.")
         return
-    lines = [line for note, cause in notes[:_MOST_EXPLAINED] for line in _explained(talk, note, cause)]
+    lines = [
+        line for note, cause in notes[:_MOST_EXPLAINED] for line in _explained(conversation, note, cause)
+    ]
     if notes[_MOST_EXPLAINED:]:
         lines.append(f"and {', '.join(note.id for note, _ in notes[_MOST_EXPLAINED:])}")
     heading = "where it came from." if ids else "what the agent was last given."
-    talk.tell(heading, *lines, "To drop one, type: stilltrue forget ID")
+    conversation.tell(heading, *lines, "To drop one, type: stilltrue forget ID")
 
 
 def _entry(item: Item) -> list[str]:
@@ -92,16 +94,16 @@ def _entry(item: Item) -> list[str]:
     return lines + [f"  It contradicts {frame.quote(note_id)}." for note_id in note.conflicts_with]
 
 
-def _explained(talk: Conversation, note: Note, cause: str) -> list[str]:
+def _explained(conversation: Conversation, note: Note, cause: str) -> list[str]:
     if note.status != "active":
         return [f"{named(note)} is {note.status}."]
-    [note] = talk.overview.glance(note.id)
+    [note] = conversation.overview.glance(note.id)
     deciding = "failed" if note.verdict == "stale" else "passed"
     details = [check.detail for check in note.checks if check.result == deciding]
     facts = [_ORIGINS.get(note.origin, ""), note.updated or note.added, "pinned" * note.pinned]
     verdict = f"{note.label}: {details[0][:160]}" if details else note.label
     lines = [named(note), "  " + frame.quote(f"{cause}It is {', '.join(filter(None, facts))}; {verdict}.")]
-    said = None if cause else talk.review.quote_source(note.id)
+    said = None if cause else conversation.review.quote_source(note.id)
     return [*lines, f"  You said: {quoted(said)}"] if said else lines
 
 

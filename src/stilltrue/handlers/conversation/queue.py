@@ -12,14 +12,14 @@ from filelock import FileLock
 from stilltrue.base import background, log, notices
 from stilltrue.base.session import Session
 from stilltrue.config import routing
-from stilltrue.handlers.conversation.serving import Request, conversation_for, serve
+from stilltrue.handlers.conversation.serving import MemoryRequest, conversation_for, serve
 from stilltrue.learn import forget as forget_words
 from stilltrue.learn import remember as remember_words
 from stilltrue.memory.context import Context
 from stilltrue.store import request_queue
 
 
-def add(settings: routing.Settings, request: Request) -> bool:
+def add(settings: routing.Settings, request: MemoryRequest) -> bool:
     """False if it could not be stored."""
     row = (time.time_ns(), json.dumps(asdict(request)))
     if not request_queue.database(settings.private).write("INSERT INTO requests VALUES (?, ?)", row):
@@ -47,20 +47,20 @@ def waiting(private: str) -> list[tuple[int, str]]:
     return request_queue.database(private).rows("SELECT num, request FROM requests ORDER BY num")
 
 
-def _serve_late(context: Context, request: Request) -> bool:
+def _serve_late(context: Context, request: MemoryRequest) -> bool:
     private = context.settings.private
     there = context.under(routing.resolve(request.folder, context.settings.profile))
     there.agent, there.folder = request.by_agent, request.folder or context.folder
-    talk = conversation_for(there, Session(private, request.harness, request.session), request)
-    is_served = serve(talk, request)
-    if is_served and talk.for_person:
-        notices.post(private, "\n".join(talk.for_person))
+    conversation = conversation_for(there, Session(private, request.harness, request.session), request)
+    is_served = serve(conversation, request)
+    if is_served and conversation.for_person:
+        notices.post(private, "\n".join(conversation.for_person))
     return is_served
 
 
-def _decoded(data: str) -> Request | None:
+def _decoded(data: str) -> MemoryRequest | None:
     try:
-        request = Request(**json.loads(data))
+        request = MemoryRequest(**json.loads(data))
         request.forget = request.forget and forget_words.ForgetRequest(*request.forget)
         request.statements = [remember_words.Statement(*each) for each in request.statements]
     except (ValueError, TypeError) as error:

@@ -4,38 +4,39 @@ from __future__ import annotations
 
 from stilltrue.handlers.conversation.state import Conversation, named, quoted
 from stilltrue.learn.remember import Statement
-from stilltrue.memory import conversation
-from stilltrue.memory.conversation import Remembered
+from stilltrue.memory.conversation import Remembered, remember
 
 _MOST_NAMED = 3
 _NOT_AGAIN = "Do not save it again: not with stilltrue, and not in your own memory or instruction files."
 
 
-def save(talk: Conversation, statements: list[Statement], said_at: float) -> None:
+def save(conversation: Conversation, statements: list[Statement], said_at: float) -> None:
     for each in statements:
         if each.lifetime == "passing":
-            talk.tell(
+            conversation.tell(
                 f"not saved, as it seems to be about this task: {quoted(each.text)}",
                 'To keep it, say when it holds: "remember that we always ...".',
             )
     kept = [each for each in statements if each.lifetime != "passing"]
     if not kept:
         return
-    source = f"{talk.session.harness}:{talk.session.id}"
-    recent = list(talk.earlier.changed()) or talk.earlier.given()
-    results = conversation.remember(talk.context, kept, source, said_at, recent)
+    source = f"{conversation.session.harness}:{conversation.session.id}"
+    recent = list(conversation.earlier.changed()) or conversation.earlier.given()
+    results = remember(conversation.context, kept, source, said_at, recent)
     for result in results:
-        _report(talk, result)
-    talk.record([(each.note, _action(each)) for each in results if each.note.status != "retracted"])
+        _report(conversation, result)
+    conversation.record([(each.note, _action(each)) for each in results if each.note.status != "retracted"])
     for status, state in (("active", "is saved as"), ("proposed", "waits for their approval as")):
         if ids := ", ".join(each.note.id for each in results if each.note.status == status):
-            talk.instruct(f"what the user asked to have remembered {state} {ids}. {_NOT_AGAIN}")
+            conversation.instruct(f"what the user asked to have remembered {state} {ids}. {_NOT_AGAIN}")
 
 
-def ask_agent(talk: Conversation) -> None:
+def ask_agent(conversation: Conversation) -> None:
     """The prompt hook cannot know what "that" was, and the agent does."""
-    talk.tell("nothing is saved yet. The agent is asked to put it into words; then type: stilltrue review")
-    talk.instruct(
+    conversation.tell(
+        "nothing is saved yet. The agent is asked to put it into words; then type: stilltrue review"
+    )
+    conversation.instruct(
         "the user wants something remembered, but their message does not say what, so nothing is saved yet."
         " Put the lesson in your own words, in one sentence that stands alone, and save it with stilltrue's"
         ' `retain` tool or `stilltrue retain "..."`, not in your own memory. If it comes back proposed, tell them'
@@ -47,7 +48,7 @@ def _action(result: Remembered) -> str:
     return "replaced" if result.took_over else "saved" if result.is_new else "repeated"
 
 
-def _report(talk: Conversation, result: Remembered) -> None:
+def _report(conversation: Conversation, result: Remembered) -> None:
     note = result.note
     below = [
         f"It {relation} {named(other)} To drop that one: stilltrue forget {other.id}"
@@ -55,35 +56,39 @@ def _report(talk: Conversation, result: Remembered) -> None:
         for other in others[:_MOST_NAMED]
     ]
     if note.status == "quarantined":
-        talk.tell(
+        conversation.tell(
             f"not saved: {note.id} is in quarantine ({', '.join(note.reasons)}).",
             f"To drop it: stilltrue reject {note.id}. To release it, run `stilltrue review` in a terminal.",
         )
-        talk.instruct("what the user asked to have remembered was flagged. Do not save it, in any words.")
+        conversation.instruct(
+            "what the user asked to have remembered was flagged. Do not save it, in any words."
+        )
     elif note.status == "retracted":
-        talk.tell(f"not saved, as you dropped {named(note)} before. To keep it: stilltrue restore {note.id}")
+        conversation.tell(
+            f"not saved, as you dropped {named(note)} before. To keep it: stilltrue restore {note.id}"
+        )
     elif note.status == "proposed":
         doubt = " (it may not last, or stand alone)" if note.origin == "inferred" else ""
         below += [f"It would replace {quoted(result.replaced.text)}"] if result.replaced else []
-        talk.tell(
+        conversation.tell(
             f"only proposed {named(note)}{doubt}",
             *below,
             f"To decide, type: stilltrue approve {note.id}, or stilltrue reject {note.id}",
         )
     elif result.replaced:
-        talk.tell(
+        conversation.tell(
             f"saved {named(note)}",
             f"It replaces {quoted(result.replaced.text)}",
             "To undo, type: stilltrue undo",
         )
-        talk.instruct(f"the earlier text of the note {note.id} no longer holds.")
+        conversation.instruct(f"the earlier text of the note {note.id} no longer holds.")
     else:
         marks = ["pinned"] * note.pinned + ["for every project"] * (not note.workspace)
         if result.over_cap:
             below.append(
                 f"Not pinned, as every session carries enough. To pin it anyway: stilltrue pin {note.id}"
             )
-        talk.tell(
+        conversation.tell(
             f"{'saved' if result.is_new else 'already saved as'} {named(note)}"
             + (f" ({', '.join(marks)})" if marks else ""),
             *below,

@@ -9,7 +9,7 @@ from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.handlers.conversation import commands, queue, remember
 from stilltrue.handlers.conversation.reading import Asked
-from stilltrue.handlers.conversation.serving import Request, conversation_for, serve
+from stilltrue.handlers.conversation.serving import MemoryRequest, conversation_for, serve
 from stilltrue.handlers.conversation.state import Conversation
 from stilltrue.handlers.conversation.turns import Turns
 from stilltrue.handlers.event import Event, Reply
@@ -36,7 +36,7 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
     context = context.under(settings)
     context.lock_seconds = _AFTER_A_STOP_SECONDS if pending.has_fresh_stop(settings) else HOOK_LOCK_SECONDS
     context.in_hook = True
-    request = Request(
+    request = MemoryRequest(
         session.harness,
         session.id,
         settings.folder,
@@ -47,39 +47,41 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
         asked.forget,
         asked.statements,
     )
-    talk = conversation_for(context, session, request)
+    conversation = conversation_for(context, session, request)
     if asked.off_record:
-        talk.tell(f"{asked.off_record} is off the record, and is not kept.")
-        talk.instruct(
+        conversation.tell(f"{asked.off_record} is off the record, and is not kept.")
+        conversation.instruct(
             f"the user wants {asked.off_record} kept nowhere. Do not save it, with stilltrue or in your own memory."
         )
     elif asked.unclear:
-        remember.ask_agent(talk)
+        remember.ask_agent(conversation)
     if request.command or request.forget or request.statements:
-        _serve_or_queue(talk, request)
+        _serve_or_queue(conversation, request)
     if request.command and event.shows_messages:
-        talk.instruct(_HANDLED)
-    if talk.for_person and not event.shows_messages and not event.headless:
-        talk.instruct(_RELAY)
-        talk.for_agent += [f"> {frame.quote(line)}" for line in talk.for_person]
-    return Reply("\n".join(talk.for_agent), "\n".join(talk.for_person))
+        conversation.instruct(_HANDLED)
+    if conversation.for_person and not event.shows_messages and not event.headless:
+        conversation.instruct(_RELAY)
+        conversation.for_agent += [f"> {frame.quote(line)}" for line in conversation.for_person]
+    return Reply("\n".join(conversation.for_agent), "\n".join(conversation.for_person))
 
 
-def _serve_or_queue(talk: Conversation, request: Request) -> None:
-    settings, only_shows = talk.context.settings, commands.only_shows(request.command)
+def _serve_or_queue(conversation: Conversation, request: MemoryRequest) -> None:
+    settings, only_shows = conversation.context.settings, commands.only_shows(request.command)
     # A request never overtakes a queued one: "forget that" may be about it.
-    if (only_shows or not queue.waiting(settings.private)) and serve(talk, request):
+    if (only_shows or not queue.waiting(settings.private)) and serve(conversation, request):
         return
     if only_shows:
-        talk.tell("the memory is busy with another writer. Try again in a moment.")
+        conversation.tell("the memory is busy with another writer. Try again in a moment.")
     elif any(screen(each.text) for each in request.statements):
-        talk.tell("not saved: the text was flagged, and the memory is too busy to quarantine it now.")
+        conversation.tell("not saved: the text was flagged, and the memory is too busy to quarantine it now.")
     elif not queue.add(settings, request):
-        talk.tell(
+        conversation.tell(
             "not done: the memory is busy, and the request could not be queued. Say it again in a moment."
         )
     else:
-        talk.tell("the memory is busy, so that is queued. You will see the result with a later message.")
-        talk.instruct(
+        conversation.tell(
+            "the memory is busy, so that is queued. You will see the result with a later message."
+        )
+        conversation.instruct(
             "the user's request to the memory is queued. Do not save or change a note for it yourself."
         )

@@ -16,7 +16,7 @@ from stilltrue.recall import frame
 
 
 @dataclass
-class Request:
+class MemoryRequest:
     """All that a worker needs to serve it later. `last` is the number of the turn before it."""
 
     harness: str
@@ -30,23 +30,23 @@ class Request:
     statements: list[remember_words.Statement] = field(default_factory=list)
 
 
-def conversation_for(context: Context, session: Session, request: Request) -> Conversation:
+def conversation_for(context: Context, session: Session, request: MemoryRequest) -> Conversation:
     return Conversation(context, session, request.last, request.last + (not request.command))
 
 
-def serve(talk: Conversation, request: Request) -> bool:
+def serve(conversation: Conversation, request: MemoryRequest) -> bool:
     """False if the lock is held. What was done by then is taken out of the request."""
     try:
         if request.command:
-            commands.run(talk, request.command)
+            commands.run(conversation, request.command)
         if request.forget:
-            forget.serve(talk, request.forget)
+            forget.serve(conversation, request.forget)
             request.forget = None
-        remember.save(talk, request.statements, request.said_at)
+        remember.save(conversation, request.statements, request.said_at)
     except Exception as error:
         if not isinstance(error, StilltrueError):
             log.failure("prompt hook", error)
         elif error.code == "busy":
             return False
-        talk.tell(f"that was not done. {frame.quote(explain(error).detail)}")
+        conversation.tell(f"that was not done. {frame.quote(explain(error).detail)}")
     return True

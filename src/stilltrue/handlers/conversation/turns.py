@@ -1,14 +1,11 @@
-"""What happened in a session's earlier turns, which "that", "all" and "why" refer to. Light."""
+"""What happened in a session's earlier turns, which "that", "all" and "why" refer to."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from stilltrue.base.session import Session
 from stilltrue.recall.injected import INJECTED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from stilltrue.base.session import Session
 
 CHANGED, LISTED = "changed", "listed"
 
