@@ -16,7 +16,7 @@ _INHERITED_DESCRIPTORS = (3, 256)
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.handlers.conversation import queue
-    from stilltrue.memory import dream, learn, model, search, sync
+    from stilltrue.memory import dreaming, learning, search, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
     from stilltrue.transfer import agent_lines
@@ -25,10 +25,10 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[Context], object]] = {
         "agent-files": lambda context: agent_lines.read_in_background(context.settings),
-        "dream": dream.dream_daily,
-        "learn": learn.learn_new_turns,
-        "model": model.read_in_background,
-        "model-paced": partial(model.read_in_background, paced=True),
+        "dream": dreaming.dream_daily,
+        "learn": learning.learn_new_turns,
+        "model": learning.read_in_background,
+        "model-paced": partial(learning.read_in_background, paced=True),
         "requests": queue.serve_waiting,
         "refresh": refresh_index,
         "embed": search.embed_backlog,

@@ -1,6 +1,7 @@
 """`Memory` holds every use case. Each job's share of them is in a module of its own.
 
-Every command loads all of these modules, so each imports its job's own packages only when it runs.
+Every command loads all of these modules, so a method imports a package that only its job needs when it runs.
+Longer work is in modules that are loaded so, such as `dreaming`, `learning` and `health`.
 """
 
 from __future__ import annotations
@@ -12,7 +13,6 @@ from stilltrue.memory.checks import CheckCases
 from stilltrue.memory.context import Context
 from stilltrue.memory.dream import DreamCases
 from stilltrue.memory.learn import LearnCases
-from stilltrue.memory.model import ModelCases
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.overview import OverviewCases
 from stilltrue.memory.review import ReviewCases
@@ -27,7 +27,6 @@ class Memory(
     CheckCases,
     DreamCases,
     LearnCases,
-    ModelCases,
     NoteCases,
     OverviewCases,
     ReviewCases,

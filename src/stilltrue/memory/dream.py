@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import time
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
-from stilltrue.base import log, notices
-from stilltrue.errors import StilltrueError, explain
-from stilltrue.memory.context import Context, UseCases, use_case
-from stilltrue.memory.learn import propose_missed
-from stilltrue.memory.model import catch_up
-from stilltrue.note import new_id
+from stilltrue.memory.context import UseCases, use_case
 
 if TYPE_CHECKING:
-    from stilltrue.dream.journal import Dream, DreamChange
+    from stilltrue.dream.journal import Dream
 
 
 class DreamCases(UseCases):
@@ -26,8 +18,9 @@ class DreamCases(UseCases):
 
         `dry_run` changes nothing and asks no model. `skipped` is told of a part that failed without ending the dream.
         """
-        dream = _tidy(self._context, dry_run=dry_run)
-        return dream._replace(changes=dream.changes + _suggest(self._context, dry_run, skipped))
+        from stilltrue.memory import dreaming
+
+        return dreaming.dream(self._context, dry_run, skipped)
 
     @use_case
     def dream_history(self, limit: int = 30) -> list[Dream]:
@@ -60,139 +53,3 @@ class DreamCases(UseCases):
 
         with self._context.reading() as store:
             return Usage(store).everything()
-
-
-@use_case
-def dream_daily(context: Context) -> None:
-    """The worker's job."""
-    dream = _tidy(context, once_a_day=True)
-    dream = dream._replace(
-        changes=dream.changes + _suggest(context, False, partial(_announce, context), quiet_model=True)
-    )
-    if dream.id:
-        message = f"stilltrue: Today's dream: {dream.summary()}. See `stilltrue dream --history`."
-        notices.post(context.settings.private, message, important=True)
-    elif any(change.action == "propose" for change in dream.changes):
-        _announce(context, f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
-
-
-def _announce(context: Context, message: str) -> None:
-    notices.post(context.settings.private, f"stilltrue: {message}", at_start=True)
-
-
-def _tidy(context: Context, *, dry_run: bool = False, once_a_day: bool = False) -> Dream:
-    from stilltrue.base import days
-    from stilltrue.dream import clock, schedule
-    from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
-    from stilltrue.dream.plan import Plan, pack
-    from stilltrue.dream.retire import Staleness
-    from stilltrue.dream.usage import Usage
-
-    dream = Dream(None, days.timestamp(time.time()), [])
-    with context.reading() as store:
-        staleness = Staleness(store)
-        if dry_run:
-            usage = Usage(store)
-            plan = Plan(store, Journal(store.repo), usage, staleness)
-            asked = [DreamChange("", "propose", note.text, reason, note.id) for note, reason in plan.requests]
-            return dream._replace(changes=DreamReader(store).changes(plan.steps) + asked)
-    with context.writing("Record which notes are in use") as gate:
-        store = gate.store
-        store.repo.check_open()
-        journal, usage = Journal(store.repo), Usage(store)
-        # Another machine may have had today's dream.
-        if not (once_a_day and journal.last_day() == days.today()):
-            plan = Plan(store, journal, usage, staleness)
-            if plan.steps:
-                dream = dream._replace(
-                    id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
-                )
-                plan.carry_out(gate)
-                journal.record(gate, dream_id, plan.steps)
-                gate.message = commit_message(dream)
-            dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
-        usage.publish(gate)
-        usage.fold()
-        if not clock.has_jumped(store, usage):
-            usage.clear_old_sessions()
-        clock.record_today(store)
-        staleness.save(store)
-    schedule.close_day(context.settings)
-    try:
-        with context.reading() as store, store.locked():
-            pack(store.repo)
-    except (StilltrueError, OSError) as error:
-        log.failure("dream", error)  # The dream is committed, and must be reported so.
-    return dream
-
-
-def _suggest(
-    context: Context, dry_run: bool, skipped: Callable[[str], None], *, quiet_model: bool = False
-) -> list[DreamChange]:
-    """With `quiet_model`, a failure of the model is left to `doctor`."""
-    from stilltrue.dream.suggestions import proposed
-    from stilltrue.learn.model.call import FAILED
-
-    def mine() -> list[DreamChange]:
-        notes = propose_missed(context, dry_run=dry_run) + ([] if dry_run else catch_up(context))
-        return [proposed(note, "a lesson that was missed") for note in notes]
-
-    parts: list[Callable[[], list[DreamChange]]] = [mine]
-    if context.settings["semantic"] and not dry_run:
-        parts.append(partial(_propose_lookalikes, context))
-    if context.settings.has_model and not dry_run:
-        parts.append(partial(_propose_pairs, context))
-    # A model that runs `stilltrue dream` must not start itself again.
-    if context.settings["dream_command"] and not dry_run and not os.environ.get("STILLTRUE_INSIDE"):
-        parts.append(partial(_ask_command, context, skipped))
-    changes = []
-    for part in parts:
-        try:
-            changes += part()
-        except (StilltrueError, OSError) as error:
-            log.failure("dream", error)
-            if not (quiet_model and explain(error).code == FAILED):
-                skipped(explain(error).detail)
-    return changes
-
-
-def _propose_lookalikes(context: Context) -> list[DreamChange]:
-    from stilltrue.dream import suggestions
-    from stilltrue.dream.journal import Journal
-    from stilltrue.dream.plan import open_to_dreams
-
-    with context.reading() as store:
-        pairs = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
-    with context.writing("Dream") as gate:
-        return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
-
-
-def _propose_pairs(context: Context) -> list[DreamChange]:
-    from stilltrue.dream import pairs
-    from stilltrue.dream.journal import Journal
-    from stilltrue.dream.plan import open_to_dreams
-    from stilltrue.learn.model import call
-
-    model = call.for_notes(context.settings)
-    if not model:
-        return []
-    with call.locked(context.settings):
-        with context.reading() as store:
-            comparison = pairs.compare(store, model, open_to_dreams(store, Journal(store.repo)))
-        with context.writing("Dream") as gate:
-            return list(pairs.propose(gate, comparison))
-
-
-def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[DreamChange]:
-    from stilltrue.dream import model, suggestions
-    from stilltrue.learn.extraction import Extraction
-    from stilltrue.learn.model import call
-
-    extraction = Extraction(open_gate=lambda there: context.under(there).writing("Learn"), trusted=False)
-    with call.locked(context.settings):
-        with context.reading() as store:
-            reading = model.reading(store)
-        notes = reading.send(extraction, capped=True)
-    for failure in reading.failures.values():
-        skipped(failure)
-    return [suggestions.proposed(note, f"suggested by the model, and {note.status}") for note in notes]

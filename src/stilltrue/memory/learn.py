@@ -1,22 +1,16 @@
-"""Learning from transcripts: on request, after a stop, and in a dream."""
+"""Learning from transcripts on request, and how much the model has been used."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from stilltrue.base import log
-from stilltrue.config.routing import Settings
-from stilltrue.memory.context import Context, UseCases, use_case
-from stilltrue.memory.model import read_at_once
+from stilltrue.memory.context import UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 
 if TYPE_CHECKING:
-    from stilltrue.gate.gate import Gate
     from stilltrue.learn.skills.skill import Skill
 
 Path = str | os.PathLike[str]
@@ -47,13 +41,13 @@ class LearnCases(UseCases):
         go to it, `progress` then counts its calls, and `skipped` is told if it fails. A dry run asks no model.
         """
         from stilltrue.learn import sessions
-        from stilltrue.learn.extraction import Extraction
+        from stilltrue.memory import learning
 
         if auto_approve:
             self._context.person_only("Approving lessons")
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
-        extraction = Extraction(
-            open_gate=partial(_gate_in, self._context),
+        extraction = learning.extraction_in(
+            self._context,
             # An agent can write a file that looks like a transcript.
             trusted=not self._context.agent,
             profile=self._context.chosen_profile,
@@ -73,7 +67,7 @@ class LearnCases(UseCases):
                 else sessions.latest(self._context.settings, database)
             )
             notes = extraction.run([sessions.placed_here(each, self._context.settings) for each in chosen])
-        notes += read_at_once(self._context, extraction, progress, sending, skipped)
+        notes += learning.read_at_once(self._context, extraction, progress, sending, skipped)
         return [redacted(note) for note in {note.id: note for note in notes}.values()]
 
     @use_case
@@ -102,31 +96,13 @@ class LearnCases(UseCases):
 
         return judge_skills(self._context.settings, _folder(out), apply)
 
+    @use_case
+    def model_use(self) -> dict[str, Any]:
+        """`model` (off, harness, a harness's name or command), today's `calls` and `characters` sent, the cap as
+        `daily_calls`, the number of `waiting_sessions`, and the `last_error` if no call has worked since."""
+        from stilltrue.memory import learning
 
-@use_case
-def learn_new_turns(context: Context) -> None:
-    """The worker's job, after a stop or at a session start."""
-    from stilltrue.learn.extraction import Extraction
-    from stilltrue.learn.watcher import follow
-
-    follow(context.settings, Extraction(open_gate=partial(_gate_in, context), trusted=True))
-
-
-def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:
-    """Propose the lessons of recent sessions that no hook reported. Call it outside `writing`."""
-    from stilltrue.learn import sessions
-    from stilltrue.learn.extraction import Extraction
-
-    # Nobody vouches for these files, so even a "remember" in one waits for review.
-    extraction = Extraction(
-        open_gate=partial(_gate_in, context), trusted=False, profile=context.settings.profile, dry_run=dry_run
-    )
-    notes = extraction.sweep(sessions.missed(context.settings), _ignore, lambda why: log.write("learn", why))
-    return [redacted(note) for note in notes]
-
-
-def _gate_in(context: Context, settings: Settings) -> AbstractContextManager[Gate]:
-    return context.under(settings).writing("Learn")
+        return learning.model_use(self._context.settings)
 
 
 def _folder(out: Path) -> str:

@@ -1,33 +1,48 @@
-"""The work of the person's own model, on request and in the background, and how much of it there has been."""
+"""Learning from transcripts, by word lists and by the person's own model."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from stilltrue.base import log
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.learn import sessions
+from stilltrue.learn.extraction import Extraction
+from stilltrue.learn.model import backlog, call, cues, usage
+from stilltrue.learn.model.reading import ModelReading, describe, read_backlog
+from stilltrue.learn.watcher import announce, follow
+from stilltrue.memory.context import Context, use_case
 from stilltrue.note import Note
+from stilltrue.store.fields import redacted
 from stilltrue.store.private import Private
 
-if TYPE_CHECKING:
-    from stilltrue.learn.extraction import Extraction
+
+def extraction_in(context: Context, **options: Any) -> Extraction:
+    """One that writes as this caller, in whichever folder each session ran."""
+    return Extraction(open_gate=lambda there: context.under(there).writing("Learn"), **options)
 
 
-class ModelCases(UseCases):
-    @use_case
-    def model_use(self) -> dict[str, Any]:
-        """`model` (off, harness, a harness's name or command), today's `calls` and `characters` sent, the cap as
-        `daily_calls`, the number of `waiting_sessions`, and the `last_error` if no call has worked since."""
-        return _use(self._context.settings)
+@use_case
+def learn_new_turns(context: Context) -> None:
+    """The worker's job, after a stop or at a session start."""
+    follow(context.settings, extraction_in(context, trusted=True))
 
 
-def _use(settings: Settings) -> dict[str, Any]:
-    from stilltrue.learn.model import backlog, usage
+def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:
+    """Propose the lessons of recent sessions that no hook reported. Call it outside `writing`."""
+    # Nobody vouches for these files, so even a "remember" in one waits for review.
+    extraction = extraction_in(context, trusted=False, profile=context.settings.profile, dry_run=dry_run)
+    notes = extraction.sweep(
+        sessions.missed(context.settings), lambda done, total: None, lambda why: log.write("learn", why)
+    )
+    return [redacted(note) for note in notes]
 
+
+def model_use(settings: Settings) -> dict[str, Any]:
     used = usage.read(settings)
     with closing(Private(settings.private)) as private:
         waiting = {each.transcript.key for each in backlog.waiting(private).values()}
@@ -42,7 +57,7 @@ def _use(settings: Settings) -> dict[str, Any]:
 
 
 def model_health(context: Context) -> Iterator[tuple[Literal["ok", "info", "problem"], str]]:
-    use = _use(context.settings)
+    use = model_use(context.settings)
     if use["model"] == "off":
         yield "info", "No model reads here, so lessons are found by word lists. See `install-hooks --model`."
         return
@@ -63,9 +78,6 @@ def read_at_once(
     skipped: Callable[[str], None],
 ) -> list[Note]:
     """Have the model read the whole of the sessions that `extraction` has deferred."""
-    from stilltrue.learn.model import backlog, call
-    from stilltrue.learn.model.reading import ModelReading, describe
-
     deferred = extraction.deferred or []
     profiles = {settings.private: settings for settings, _ in deferred}
     with ExitStack() as locks:
@@ -73,13 +85,13 @@ def read_at_once(
         for folder, home in sorted(profiles.items()):
             if not extraction.dry_run:
                 locks.enter_context(call.locked(home))
-            sessions = [
+            waiting = [
                 (settings, backlog.Waiting(read.transcript, headless=read.headless))
                 for settings, read in deferred
                 if settings.private == folder
             ]
             with context.under(home).reading() as store:
-                readings[folder] = ModelReading(store, sessions)
+                readings[folder] = ModelReading(store, waiting)
         batches = [batch for reading in readings.values() for batch in reading.batches]
         if batches:
             sending(f"{'Would send' if extraction.dry_run else 'Sending'} {describe(batches)}.")
@@ -104,16 +116,11 @@ def read_at_once(
 @use_case
 def read_in_background(context: Context, *, paced: bool = False) -> None:
     """The worker's job: the sessions that wait, then the notes without cues. `paced` lets both gather first."""
-    from stilltrue.learn.watcher import announce
-
     announce(context.settings.private, catch_up(context, paced=paced))
 
 
 def catch_up(context: Context, *, paced: bool = False) -> list[Note]:
     """Returns the new notes. A model that fails is only recorded, for `doctor`."""
-    from stilltrue.learn.extraction import Extraction
-    from stilltrue.learn.model import backlog, call, cues, reading, usage
-
     settings = context.settings
     with closing(Private(settings.private)) as private:
         if not (settings.has_model or backlog.waiting(private)):
@@ -121,11 +128,8 @@ def catch_up(context: Context, *, paced: bool = False) -> list[Note]:
     notes: list[Note] = []
     with call.locked(settings, optional=paced) as has_turn:
         if has_turn and (not paced or usage.is_time(settings, usage.LESSONS)):
-            extraction = Extraction(
-                open_gate=lambda there: context.under(there).writing("Learn"), trusted=False
-            )
             with context.reading() as store:
-                notes = reading.read_backlog(store, extraction)
+                notes = read_backlog(store, extraction_in(context, trusted=False))
         if has_turn and settings.has_model and (not paced or usage.is_time(settings, usage.CUES)):
             try:
                 with context.reading() as store:

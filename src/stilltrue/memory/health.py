@@ -1,0 +1,147 @@
+"""What `doctor` finds in each part of the memory, and mends."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Literal
+
+from stilltrue.base import git, log, notices
+from stilltrue.errors import explain
+from stilltrue.learn import health as learn_health
+from stilltrue.memory import learning, repo_health
+from stilltrue.memory.context import Context, refresh_index
+from stilltrue.recall import semantic
+from stilltrue.store import health
+from stilltrue.store.index_write import Index
+from stilltrue.store.store import Store
+
+Status = Literal["ok", "info", "fixed", "problem"]
+_Found = Iterator[tuple[Status, str]]
+_FIX = "Run `stilltrue doctor --fix`."
+
+
+def examine(context: Context, fix: bool) -> Iterator[tuple[str, Status, str]]:
+    areas = {
+        "config": _config_health(context),
+        "git": _git_health(context),
+        "private": _private_health(context, fix),
+        "index": _index_health(context, fix),
+        "store": repo_health.examine(context, fix),
+        "profiles": _hidden_by_profile(context),
+        "learning": _learning_health(context),
+        "model": learning.model_health(context),
+        "semantic": _semantic_health(context),
+        "log": _log_health(context),
+        "messages": _unseen_messages(context),
+    }
+    for area, found in areas.items():
+        try:
+            for status, detail in found:
+                yield area, status, detail
+        except Exception as error:  # one broken part must not hide the others
+            yield area, "problem", explain(error).detail
+
+
+def _config_health(context: Context) -> _Found:
+    settings = context.settings
+    source = settings.config if os.path.exists(settings.config) else "the defaults"
+    yield "ok", f"Profile {settings.profile}, from {source}."
+    for key in settings.unknown:
+        yield "problem", f"{settings.config} has a key that means nothing: {key}. Correct or remove it."
+    if not settings.enabled:
+        yield "info", "`enabled` is false for this folder, so the hooks do nothing here."
+
+
+def _git_health(context: Context) -> _Found:
+    version = git.text(context.folder, "version")
+    if problem := git.age_problem(version):
+        yield "problem", problem
+    else:
+        yield "ok", version
+
+
+def _private_health(context: Context, fix: bool) -> _Found:
+    folder = context.settings.private
+    if fault := health.unwritable(folder):
+        yield "problem", fault
+        return
+    if health.is_exposed(folder) and fix:
+        os.chmod(folder, 0o700)
+        yield "fixed", f"{folder} is closed to other users again."
+    elif health.is_exposed(folder):
+        yield "problem", f"Other users can enter {folder}. {_FIX}"
+    with closing(Store(context.settings)) as store:
+        damage = health.database_damage(store.private.path)
+        if damage and fix:
+            with store.locked():
+                moved = health.set_aside(store.private.path)
+                Index.delete(context.settings)  # it holds lines that only the lost approvals had let in
+            yield (
+                "fixed",
+                f"Damaged private state was moved to {moved}. Trust and approve again as asked.",
+            )
+        elif damage:
+            yield "problem", f"{store.private.path} is damaged ({damage}). {_FIX}"
+        else:
+            yield "ok", folder
+
+
+def _index_health(context: Context, fix: bool) -> _Found:
+    path = context.settings.index
+    if fault := health.lacks_search() or health.unwritable(os.path.dirname(path)):
+        yield "problem", fault
+    elif not (damage := health.index_damage(context.settings)):
+        yield "ok", path
+    elif fix:
+        with closing(Store(context.settings)) as store, store.locked():
+            Index.delete(context.settings)
+        refresh_index(context)
+        yield "fixed", f"The index was corrupt ({damage}), and has been rebuilt."
+    else:
+        yield "problem", f"The index {path} is corrupt ({damage}), so nothing is primed. {_FIX}"
+
+
+def _hidden_by_profile(context: Context) -> _Found:
+    data = os.path.dirname(os.path.dirname(context.settings.private))
+    # On macOS and Windows the config, and on Windows the cache, lie among the profiles' folders.
+    names = os.listdir(data) if os.path.isdir(data) else []
+    used = [name for name in names if _is_profile_folder(os.path.join(data, name))]
+    for name in sorted({*context.settings.profiles, *used} - {context.settings.profile}):
+        with Context(context.folder, name).reading() as store:
+            count = len(store.index.in_scope())
+        if count:
+            detail = f"Notes hidden here because they are in the profile {name}: {count}."
+            yield "info", f"{detail} See `stilltrue list --profile {name}`."
+
+
+def _learning_health(context: Context) -> _Found:
+    for problem in learn_health.problems(context.settings):
+        yield "problem", problem
+
+
+def _semantic_health(context: Context) -> _Found:
+    if found := semantic.problem(context.settings):
+        yield "problem", found
+
+
+def _log_health(context: Context) -> _Found:
+    """A worker has nobody to tell of a failure but the log."""
+    if line := log.last():
+        yield "info", f"The latest entry in {log.path()}: {line}"
+
+
+def _unseen_messages(context: Context) -> _Found:
+    """Cursor and Devin show no hook's message, so this is where their users read them."""
+    private = context.settings.private
+    messages = notices.read(private, keep=context.agent or not notices.was_mentioned(private))
+    if messages and context.agent:
+        yield "info", f"Waiting for the person to run this in their own terminal: {len(messages)}."
+    else:
+        for message in messages:
+            yield "info", message.removeprefix("stilltrue: ")
+
+
+def _is_profile_folder(folder: str) -> bool:
+    return any(os.path.isdir(os.path.join(folder, part)) for part in ("memory", "private"))
