@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stilltrue.checks.checker import Result
+    from stilltrue.checks.result import Result
 
 STATUSES = ("active", "proposed", "quarantined", "retracted")
 CUE_FIELDS = ("paths", "when")

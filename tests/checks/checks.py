@@ -1,8 +1,10 @@
 """Running checks straight against a folder, with no store."""
 
-from stilltrue.checks.checker import checker_for, verdict
+from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.checker import checker_for
 from stilltrue.checks.derive.deriver import Deriver
-from stilltrue.checks.spec import compile_check, normalise, spell
+from stilltrue.checks.result import verdict
+from stilltrue.checks.spec import compile_check, spell
 from stilltrue.config.routing import resolve
 
 
@@ -11,16 +13,16 @@ def derive(folder, text, cwd=None):
 
 
 def plain(specs):
-    return [spell(compile_check(spec), marks=False) for spec in specs]
+    return [spell(compile_check(spec), marks=False, hints=False) for spec in specs]
 
 
 def declare(folder, *specs):
-    return [normalise(spec, str(folder), str(folder)) for spec in specs]
+    return [Anchor(str(folder), str(folder)).normalise(spec) for spec in specs]
 
 
-def results(folder, specs, *, processes=True, trusted=False, scope=None):
+def results(folder, specs, *, trusted=False, scope=None):
     settings = resolve(str(folder))
-    checker = checker_for(settings, processes=processes)
+    checker = checker_for(settings)
     checks = [compile_check(spec) for spec in specs]
     for check in checks if trusted else ():
         checker.allow(check, "note")
@@ -31,12 +33,6 @@ def result(folder, spec, **options):
     return results(folder, [spec], **options)[0]
 
 
-def verdicts(folder, specs, **options):
-    """What the CLI says, and what the prompt path says when no session start has run."""
+def verdict_of(folder, specs, **options):
     assert specs
-    return tuple(verdict(results(folder, specs, processes=allowed, **options)) for allowed in (True, False))
-
-
-STALE = ("stale", "stale")
-VERIFIED = ("verified", "verified")
-UNVERIFIABLE = ("unverifiable", "unverifiable")
+    return verdict(results(folder, specs, **options))

@@ -1,12 +1,14 @@
-"""What is missing is stale only where it was lost. Each verdict is a pair: the CLI's, and the prompt path's."""
+"""What is missing is stale only where it was lost."""
 
 import shutil
-import subprocess
 
 import pytest
 
+from stilltrue.checks import history
 from stilltrue.checks.derive.deriver import Deriver
-from tests.checks.checks import STALE, UNVERIFIABLE, VERIFIED, declare, derive, result, verdicts
+from stilltrue.checks.machine import checkout_id
+from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED
+from tests.checks.checks import declare, derive, result, verdict_of
 from tests.sandbox import commit, git, make_project, wine_lacks, write_files
 
 NOTE = "Deploy with scripts/deploy.sh"
@@ -19,11 +21,11 @@ def clone(project, name, *options):
 
 def test_a_deleted_file_is_stale_before_and_after_the_commit(project):
     specs = derive(project, NOTE)
-    assert verdicts(project, specs) == VERIFIED
+    assert verdict_of(project, specs) == VERIFIED
     (project / "scripts/deploy.sh").unlink()
-    assert verdicts(project, specs) == STALE
+    assert verdict_of(project, specs) == STALE
     commit(project)
-    assert verdicts(project, specs) == STALE
+    assert verdict_of(project, specs) == STALE
     assert result(project, specs[0]).detail == "scripts/deploy.sh is missing"
 
 
@@ -37,16 +39,16 @@ def test_a_file_that_was_never_committed_is_stale_where_the_note_was_written(hom
     write_files(folder, {"scripts/deploy.sh": ""})
     specs = derive(folder, NOTE)
     shutil.rmtree(folder / "scripts")
-    assert verdicts(folder, specs) == STALE
+    assert verdict_of(folder, specs) == STALE
     commit(folder)
     git(folder, "checkout", "-q", "-b", "next")
-    assert verdicts(folder, specs) == STALE
+    assert verdict_of(folder, specs) == STALE
 
 
 def test_a_file_that_was_never_committed_is_unverifiable_in_another_clone(project):
     write_files(project, {"mine.sh": ""})
     specs = derive(project, "Run ./mine.sh") + declare(project, "file path=mine.sh")
-    assert verdicts(clone(project, "other"), specs) == UNVERIFIABLE
+    assert verdict_of(clone(project, "other"), specs) == UNVERIFIABLE
 
 
 @pytest.mark.parametrize("committed_first", [True, False])
@@ -66,10 +68,10 @@ def test_what_a_feature_branch_added_is_not_stale_on_main(project, committed_fir
     specs += declare(project, "git path=src/new.py", "grep path=scripts/deploy.sh needle=fast")
     commit(project)
     assert len(specs) == 6
-    assert verdicts(project, specs) == VERIFIED
+    assert verdict_of(project, specs) == VERIFIED
     git(project, "checkout", "-q", "main")
-    assert verdicts(project, specs) == UNVERIFIABLE
-    assert verdicts(clone(project, "other", "--single-branch"), specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
+    assert verdict_of(clone(project, "other", "--single-branch"), specs) == UNVERIFIABLE
 
 
 @pytest.mark.parametrize("move", [("checkout", "-q", "HEAD~1"), ("reset", "-q", "--hard", "HEAD~1")])
@@ -78,14 +80,14 @@ def test_an_older_commit_does_not_make_a_note_stale(project, move):
     commit(project)
     specs = derive(project, "See src/new.py")
     git(project, *move)
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
 
 
 def test_a_stashed_file_is_not_stale(project):
     write_files(project, {"src/new.py": ""})
     specs = derive(project, "See src/new.py")
     git(project, "stash", "-u")
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
 
 
 def test_stale_in_a_worktree_changes_nothing_in_the_main_checkout(home, project):
@@ -94,8 +96,8 @@ def test_stale_in_a_worktree_changes_nothing_in_the_main_checkout(home, project)
     git(project, "worktree", "add", "-q", "-b", "cleanup", str(home / "tree"))
     git(home / "tree", "rm", "-q", "scripts/deploy.sh")
     commit(home / "tree")
-    assert verdicts(home / "tree", specs) == STALE
-    assert verdicts(project, specs) == VERIFIED
+    assert verdict_of(home / "tree", specs) == STALE
+    assert verdict_of(project, specs) == VERIFIED
 
 
 def test_a_fresh_clone_learns_of_a_loss_from_history(project):
@@ -107,7 +109,7 @@ def test_a_fresh_clone_learns_of_a_loss_from_history(project):
     commit(project)
     other, shallow = clone(project, "other"), clone(project, "shallow", "--depth=1")
     assert [result(other, spec).result for spec in specs] == ["failed", "failed"]
-    assert verdicts(shallow, specs) == UNVERIFIABLE
+    assert verdict_of(shallow, specs) == UNVERIFIABLE
 
 
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
@@ -117,7 +119,7 @@ def test_a_sparse_checkout_does_not_make_a_note_stale(project, index):
     )
     git(project, "sparse-checkout", "set", "--cone", index, "docs")
     assert not (project / "scripts").exists()
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
     assert result(project, "git path=scripts/deploy.sh").result == "passed"
 
 
@@ -128,11 +130,11 @@ def test_a_submodule_that_is_not_checked_out_does_not_make_a_note_stale(home, pr
     commit(project)
     specs = [*derive(project, "The client is lib/api.py"), "file path=lib/api.py"]
     specs += declare(project, "git path=lib/api.py", "codegraph symbol=client")
-    assert verdicts(project, specs, trusted=True) == VERIFIED
+    assert verdict_of(project, specs, trusted=True) == VERIFIED
     assert result(project, specs[-1], trusted=True).result == "passed"
-    assert verdicts(clone(project, "other"), specs, trusted=True) == UNVERIFIABLE
+    assert verdict_of(clone(project, "other"), specs, trusted=True) == UNVERIFIABLE
     git(project, "submodule", "deinit", "-q", "-f", "lib")
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
 
 
 def test_a_file_that_became_generated_is_not_stale_in_a_fresh_clone(project):
@@ -140,60 +142,68 @@ def test_a_file_that_became_generated_is_not_stale_in_a_fresh_clone(project):
     write_files(project, {".gitignore": "deploy.sh\n"})
     git(project, "rm", "-q", "--cached", "scripts/deploy.sh")
     commit(project)
-    assert verdicts(clone(project, "other"), specs) == UNVERIFIABLE
+    assert verdict_of(clone(project, "other"), specs) == UNVERIFIABLE
 
 
 def test_a_bare_name_survives_a_move_but_not_a_deletion(project):
     specs = derive(project, "Deploy with deploy.sh")
     (project / "scripts").rename(project / "ops")
-    assert verdicts(project, specs) == VERIFIED
+    assert verdict_of(project, specs) == VERIFIED
     (project / "ops/deploy.sh").unlink()
-    assert verdicts(project, specs) == STALE
+    assert verdict_of(project, specs) == STALE
 
 
 def test_a_machines_path_is_stale_there_and_unrunnable_elsewhere(home, project, monkeypatch):
     write_files(home, {"bin/vpn.sh": ""})
     specs = Deriver(None).derive(f"Connect with {home / 'bin' / 'vpn.sh'}")
-    assert verdicts(home, specs, scope="") == VERIFIED
+    assert verdict_of(home, specs, scope="") == VERIFIED
     (home / "bin/vpn.sh").unlink()
-    assert verdicts(project, specs, scope="") == STALE
+    assert verdict_of(project, specs, scope="") == STALE
     monkeypatch.setenv("STILLTRUE_HOME", str(home / "another-account"))
-    assert verdicts(project, specs, scope="") == UNVERIFIABLE
+    assert verdict_of(project, specs, scope="") == UNVERIFIABLE
 
 
 def test_a_hand_written_path_in_another_machines_home_is_not_stale(project):
-    assert verdicts(project, ["file path=/Users/someone-else/bin/vpn.sh"]) == UNVERIFIABLE
+    assert verdict_of(project, ["file path=/Users/someone-else/bin/vpn.sh"]) == UNVERIFIABLE
 
 
 def test_a_global_notes_relative_path_is_not_stale_in_a_project_that_never_had_it(home, project):
     specs = ["file path=scripts/deploy.sh"]
-    assert verdicts(project, specs, scope="") == VERIFIED
-    assert verdicts(make_project(home / "blog"), specs, scope="") == UNVERIFIABLE
-    assert verdicts(home, specs, scope="") == UNVERIFIABLE
+    assert verdict_of(project, specs, scope="") == VERIFIED
+    assert verdict_of(make_project(home / "blog"), specs, scope="") == UNVERIFIABLE
+    assert verdict_of(home, specs, scope="") == UNVERIFIABLE
 
 
 def test_another_workspaces_note_is_not_checked_against_this_one(project):
-    assert verdicts(project, ["file path=gone.txt"], scope="example.com/acme/blog") == UNVERIFIABLE
+    assert verdict_of(project, ["file path=gone.txt"], scope="example.com/acme/blog") == UNVERIFIABLE
 
 
 def test_a_declared_check_that_never_held_is_stale(project):
-    assert verdicts(project, declare(project, "file path=gone.txt")) == STALE
-    assert verdicts(project, declare(project, "grep path=scripts/deploy.sh needle=gone")) == STALE
+    assert verdict_of(project, declare(project, "file path=gone.txt")) == STALE
+    assert verdict_of(project, declare(project, "grep path=scripts/deploy.sh needle=gone")) == STALE
 
 
 def test_a_plain_folder_is_checked_too(home):
     folder = home / "plain"
     write_files(folder, {"scripts/deploy.sh": ""})
     specs = derive(folder, NOTE)
-    assert verdicts(folder, specs) == VERIFIED
-    assert verdicts(folder, ["git path=scripts/deploy.sh"]) == UNVERIFIABLE
+    assert verdict_of(folder, specs) == VERIFIED
+    assert verdict_of(folder, ["git path=scripts/deploy.sh"]) == UNVERIFIABLE
     shutil.rmtree(folder / "scripts")
-    assert verdicts(folder, specs) == STALE
+    assert verdict_of(folder, specs) == STALE
 
 
-def test_the_prompt_path_starts_no_process(project, monkeypatch):
-    specs = derive(project, NOTE + " or deploy.sh") + declare(project, "git path=scripts", "cmd run=ls")
-    shutil.rmtree(project / "scripts")
-    monkeypatch.setattr(subprocess, "Popen", None)
-    found = [result(project, spec, processes=False, trusted=True).result for spec in specs]
-    assert found == ["failed", "failed", "failed", "unrunnable"]
+def test_a_loss_counts_however_often_its_file_has_changed_since(project, monkeypatch):
+    specs = declare(project, "grep path=scripts/deploy.sh needle=echo")
+    for text in ("one", "two"):
+        write_files(project, {"scripts/deploy.sh": text})
+        commit(project)
+    monkeypatch.setattr(history, "_VERSIONS", 1)
+    assert verdict_of(project, specs) == STALE
+    assert verdict_of(project, ["grep path=scripts/deploy.sh needle=echo seen=0123abcd"]) == UNVERIFIABLE
+
+
+def test_a_mark_that_names_a_reflog_position_still_ties_a_check_to_its_checkout(project):
+    spec = f"file path=mine.sh derived=yes seen={checkout_id(str(project))}-5c1e9a07"
+    assert verdict_of(project, [spec]) == STALE
+    assert verdict_of(clone(project, "other"), [spec]) == UNVERIFIABLE

@@ -84,7 +84,7 @@ def test_check_gives_the_plan_and_runs_nothing(project, memory):
     assert not (project / "ran").exists()
 
 
-def test_survey_counts_notes_checks_and_verdicts(project, memory):
+def test_survey_counts_notes_checks_and_verdict_of(project, memory):
     memory.retain("Prefer small commits")
     memory.retain("Deploy with scripts/deploy.sh", checks=[TOUCH])
     memory.retain("The schema is tracked", checks=["git path=schema.sql"])

@@ -57,7 +57,7 @@ def shop(tmp_path_factory):
         ("No, we deploy with scripts/deploy.sh", DEPLOY),
         ("Never ship by hand, releases go through scripts/deploy.sh", DEPLOY),
         ("If the site is not up, bring it back with scripts/deploy.sh", DEPLOY),
-        ("To clear the cache, `make release`", "grep path=Makefile target=release"),
+        ("To clear the cache, `make release`", "task path=Makefile target=release runner=make"),
         ("Never skip scripts/deploy.sh", DEPLOY),
         ("Use scripts/deploy.sh over scripts/old.sh", DEPLOY),
         ("Ship with _scripts/deploy.sh_.", DEPLOY),
@@ -66,8 +66,8 @@ def shop(tmp_path_factory):
         ("Retries are in scripts/deploy.sh:retry()", DEPLOY),
         ("Read these:\n- scripts/deploy.sh", DEPLOY),
         ("The catch-all is `app/[...slug]/$id.tsx`", "file path='app/[...slug]/$id.tsx'"),
-        ("Run `make -j4 release`", "grep path=Makefile target=release"),
-        ("Run `npm run -s lint:fix`", "grep path=package.json target=lint:fix"),
+        ("Run `make -j4 release`", "task path=Makefile target=release runner=make"),
+        ("Run `npm run -s lint:fix`", "task path=package.json target=lint:fix runner=npm"),
         ("See [the script](scripts/deploy.sh#usage).", DEPLOY),
         ("Read **scripts/deploy.sh** (and @scripts/deploy.sh)", DEPLOY),
         (r"On Windows run scripts\deploy.sh", DEPLOY),
@@ -83,13 +83,13 @@ def shop(tmp_path_factory):
         ("Sign with build/sign.sh", "file path=build/sign.sh"),
         ("The page is app/(shop)/[id]/page.tsx.", "file path='app/(shop)/[id]/page.tsx'"),
         ("Update `docs/Release Notes.md` first", "file path='docs/Release Notes.md'"),
-        ("Run npm test before a push", "grep path=package.json target=test"),
-        ("`npm test` fails here; use `pnpm lint:fix`", "grep path=package.json target=lint:fix"),
-        ("Start it with `cd web && yarn dev`", "grep path=web/package.json target=dev"),
-        ("Ship with make release.", "grep path=Makefile target=release"),
-        ("To ship, just make release", "grep path=Makefile target=release"),
-        ("`make docs` builds the manual", "grep path=Makefile target=docs"),
-        ("Fill the database: `just seed 5`", "grep path=justfile target=seed"),
+        ("Run npm test before a push", "task path=package.json target=test runner=npm"),
+        ("`npm test` fails here; use `pnpm lint:fix`", "task path=package.json target=lint:fix runner=npm"),
+        ("Start it with `cd web && yarn dev`", "task path=web/package.json target=dev runner=npm"),
+        ("Ship with make release.", "task path=Makefile target=release runner=make"),
+        ("To ship, just make release", "task path=Makefile target=release runner=make"),
+        ("`make docs` builds the manual", "task path=Makefile target=docs runner=make"),
+        ("Fill the database: `just seed 5`", "task path=justfile target=seed runner=just"),
     ],
 )
 def test_what_a_sentence_relies_on_gets_a_check_that_passes(shop, text, expected):
@@ -157,7 +157,9 @@ def test_a_path_is_resolved_from_the_folder_where_the_note_was_written(shop):
         "file path=src/cart/total.py",
         DEPLOY,
     ]
-    assert plain(derive(shop, "Run `npm run dev`", shop / "web")) == ["grep path=web/package.json target=dev"]
+    assert plain(derive(shop, "Run `npm run dev`", shop / "web")) == [
+        "task path=web/package.json target=dev runner=npm"
+    ]
 
 
 def test_an_absolute_path_inside_the_checkout_becomes_relative_even_under_the_temp_folder(shop):
@@ -170,16 +172,15 @@ def test_a_temp_file_gets_no_check_but_a_file_at_home_does(home, project):
     assert plain(Deriver(None).derive("Connect with ~/bin/vpn.sh")) == ["file path='~/bin/vpn.sh'"]
 
 
-@pytest.mark.parametrize("processes", [True, False])
-def test_a_deleted_folder_that_only_litter_keeps_on_disk_is_gone(project, processes):
+def test_a_deleted_folder_that_only_litter_keeps_on_disk_is_gone(project):
     write_files(project, {"plugins/pay/card.py": "", ".gitignore": "__pycache__\n"})
     commit(project)
     write_files(project, {"plugins/pay/__pycache__/card.pyc": ""})
     specs = derive(project, "Plugins live in plugins/")
-    assert [found.result for found in results(project, specs, processes=processes)] == ["passed"]
+    assert [found.result for found in results(project, specs)] == ["passed"]
     git(project, "rm", "-rq", "plugins")
     commit(project)
-    assert [found.result for found in results(project, specs, processes=processes)] == ["failed"]
+    assert [found.result for found in results(project, specs)] == ["failed"]
     assert derive(project, "Plugins live in plugins/") == []
 
 
@@ -215,4 +216,4 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_whatever_is_derived_from_any_text_passes_at_once(shop, text):
-    assert {found.result for found in results(shop, derive(shop, text), processes=False)} <= {"passed"}
+    assert {found.result for found in results(shop, derive(shop, text))} <= {"passed"}

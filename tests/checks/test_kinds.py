@@ -10,9 +10,10 @@ import pytest
 
 from stilltrue.checks import content
 from stilltrue.checks.checker import checker_for
+from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED
 from stilltrue.checks.spec import compile_check
 from stilltrue.config.routing import resolve
-from tests.checks.checks import STALE, UNVERIFIABLE, VERIFIED, declare, derive, result, results, verdicts
+from tests.checks.checks import declare, derive, result, results, verdict_of
 from tests.sandbox import commit, eventually, git, make_project, write_files
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files and processes")
@@ -51,8 +52,8 @@ def test_a_rename_is_followed_through_several_moves_and_for_folders(project):
 
 def test_a_line_must_exist(project):
     write_files(project, {"a.txt": "one\ntwo"})
-    assert verdicts(project, ["file path=a.txt line=2"]) == VERIFIED
-    assert verdicts(project, ["file path=a.txt line=3"]) == STALE
+    assert verdict_of(project, ["file path=a.txt line=2"]) == VERIFIED
+    assert verdict_of(project, ["file path=a.txt line=3"]) == STALE
 
 
 @pytest.mark.parametrize(
@@ -63,10 +64,16 @@ def test_a_needle_is_a_literal_in_which_only_spacing_is_free(needle, holds):
     assert content.has_needle("a to b\nmake\n   dist\nx = 1", needle) == holds
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_grep_reads_a_file_however_it_was_saved(project, encoding):
     write_files(project, {"a.txt": "café\r\nopen".encode(encoding)})
-    assert verdicts(project, ["grep path=a.txt needle='café open'"]) == VERIFIED
+    assert verdict_of(project, ["grep path=a.txt needle='café open'"]) == VERIFIED
+
+
+def test_grep_raises_no_alarm_in_a_file_of_unknown_encoding(project):
+    write_files(project, {"a.txt": "café open".encode("latin-1")})
+    assert verdict_of(project, ["grep path=a.txt needle=open"]) == VERIFIED
+    assert verdict_of(project, ["grep path=a.txt needle=café"]) == UNVERIFIABLE
 
 
 @pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
@@ -76,10 +83,10 @@ def test_git_needs_the_very_path_to_be_tracked(home, hash_name):
     write_files(folder, {"src/a.py": "", "src/data.py": ""})
     commit(folder)
     write_files(folder, {"a.py": ""})
-    assert verdicts(folder, ["git path=./src/a.py", "git path=src/"]) == VERIFIED
-    assert verdicts(folder, ["git path=a.py"]) == STALE
+    assert verdict_of(folder, ["git path=./src/a.py", "git path=src/"]) == VERIFIED
+    assert verdict_of(folder, ["git path=a.py"]) == STALE
     git(folder, "rm", "-q", "--cached", "src/a.py")
-    assert verdicts(folder, ["git path=src/a.py"]) == STALE
+    assert verdict_of(folder, ["git path=src/a.py"]) == STALE
 
 
 def test_git_can_look_in_another_repository(home, project):
@@ -88,18 +95,18 @@ def test_git_can_look_in_another_repository(home, project):
     assert [found.result for found in results(project, spec)] == ["passed", "passed"]
     git(other, "rm", "-q", "--cached", "src/a.py")
     assert [found.result for found in results(project, spec)] == ["failed", "failed"]
-    assert verdicts(project, ["git repo=nowhere path=a"]) == UNVERIFIABLE
+    assert verdict_of(project, ["git repo=nowhere path=a"]) == UNVERIFIABLE
 
 
 def test_a_removed_script_or_target_is_stale_though_its_name_is_still_mentioned(project):
     write_files(project, {"package.json": '{"scripts": {"lint": "x"}}', "Makefile": "ship:\n"})
     specs = derive(project, "Run `npm run lint` and `make ship`")
     write_files(project, {"package.json": '{"config": {"lint": "x"}}', "Makefile": ".PHONY: ship\n"})
-    assert [verdicts(project, [spec]) for spec in specs] == [STALE, STALE]
+    assert [verdict_of(project, [spec]) for spec in specs] == [STALE, STALE]
     write_files(project, {"package.json": "<<<<<<< ours", "Makefile": "include $(ROOT)/rules.mk\n"})
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
     write_files(project, {"Makefile": "STEPS = pack ship\n$(STEPS):\n"})
-    assert verdicts(project, specs) == UNVERIFIABLE
+    assert verdict_of(project, specs) == UNVERIFIABLE
 
 
 @posix
@@ -110,7 +117,7 @@ def test_what_cannot_be_read_is_unrunnable_and_never_hangs(project):
     write_files(project, {"binary": b"\x00\x01\x02", "huge": ""})
     os.truncate(project / "huge", 1 << 33)
     for path in ("pipe", "/dev/zero", "loop", "loop/a", "dangling/a", "binary", "huge", "scripts", "a" * 300):
-        assert verdicts(project, [f"grep path={path} needle=x", f"file path={path} line=1"]) == UNVERIFIABLE
+        assert verdict_of(project, [f"grep path={path} needle=x", f"file path={path} line=1"]) == UNVERIFIABLE
 
 
 def test_a_denied_read_is_not_stale(project, monkeypatch):
@@ -168,8 +175,8 @@ def test_a_timeout_ends_a_program_that_the_shell_started(project):
     check = compile_check(
         python("import os, time; print(os.getpid(), file=open('pid', 'w')); time.sleep(600)")
     )
-    checker = checker_for(resolve(str(project)), processes=True)
-    checker.command_seconds = 3
+    checker = checker_for(resolve(str(project)))
+    checker.tree.command_seconds = 3
     checker.allow(check, "note")
     [found] = checker.run([check], "", "note")
     assert (found.result, "timed out" in found.detail) == ("unrunnable", True)
@@ -184,8 +191,8 @@ def test_a_timeout_ends_the_whole_tree_and_is_not_stale(project):
     reader = os.open(project / "alive", os.O_RDONLY | os.O_NONBLOCK)
     escape = f"{sys.executable} -c 'import os, time; os.setsid(); time.sleep(600)'"
     check = compile_check("cmd run=" + shlex.quote(f"exec 3>alive; echo up >&3; sleep 600 & {escape} & wait"))
-    checker = checker_for(resolve(str(project)), processes=True)
-    checker.command_seconds = 1.5
+    checker = checker_for(resolve(str(project)))
+    checker.tree.command_seconds = 1.5
     checker.allow(check, "note")
     [found] = checker.run([check], "", "note")
     assert found.result == "unrunnable"

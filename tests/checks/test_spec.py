@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.checks.spec import compile_check, is_cited, is_derived, normalise, parse, spell
+from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.coverage import is_cited
+from stilltrue.checks.kinds.grep import GrepCheck
+from stilltrue.checks.spec import compile_check, is_derived, parse, spell
 from stilltrue.errors import StilltrueError
 from tests.checks.checks import declare, derive, plain, result
 
@@ -22,6 +25,7 @@ MALFORMED = [
     "grep path=a",
     "grep path=a needle=' '",
     "cmd run=",
+    "task path=Makefile target=ship runner=unknown",
     "codegraph symbol='a b'",
     "file path=" + "a" * 5000,
 ]
@@ -38,19 +42,49 @@ def test_a_malformed_check_is_refused_when_declared_and_unrunnable_from_a_file(p
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), min_size=1).filter(str.strip))
 def test_any_needle_survives_being_spelled(needle):
-    check = {"kind": "grep", "path": "a b.txt", "needle": needle}
+    check = GrepCheck(path="a b.txt", needle=needle)
     assert parse(spell(check)) == check
 
 
 @given(st.text())
-def test_compiling_never_raises(spec):
-    assert compile_check(spec)["spec"] == spec
+def test_a_spec_that_does_not_parse_is_kept_as_it_was_written(spec):
+    assert spell(compile_check("?" + spec)) == "?" + spec
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "file path=a.py line=3 sum=0a1b2c3d derived=yes seen=1234abcd",
+        "git path=a.py repo=/src/other machine=89abcdef",
+        "cmd run='make test'",
+        "codegraph symbol=Cart.total repo=lib",
+        "name symbol=save path=a.py in=a.py takes=title,folder as=public namesakes=b.py,c.py sum=0a1b2c3d",
+        "value key=timeout is=5 path=a.toml in=a.toml under=tool.pytest",
+        "dependency package=React path=package.json is=18+ in=package.json",
+        "task path=mise.toml target=lint runner=mise derived=yes written=1234abcd confined=yes",
+    ],
+)
+def test_every_kind_is_spelled_as_it_was_read(spec):
+    assert spell(parse(spec)) == spec
+
+
+@pytest.mark.parametrize(
+    ("stored", "meant"),
+    [
+        ("file path=a.py line=3 derived=yes:0a1b2c3d", "file path=a.py line=3 sum=0a1b2c3d derived=yes"),
+        ("grep path=web/package.json target=dev", "task path=web/package.json target=dev runner=npm"),
+        ("grep path=Justfile target=seed", "task path=Justfile target=seed runner=just"),
+        ("grep path=GNUmakefile target=ship", "task path=GNUmakefile target=ship runner=make"),
+    ],
+)
+def test_an_older_spelling_is_read_as_the_same_check(stored, meant):
+    assert parse(stored) == parse(meant)
 
 
 def test_a_path_is_stored_relative_to_the_checkout(project):
     script = project / "scripts" / "deploy.sh"
     for typed in (f"'{script}'", "./scripts/deploy.sh", "deploy.sh", "../scripts/deploy.sh"):
-        stored = normalise(f"FILE path={typed}", str(project), str(project / "scripts"))
+        stored = Anchor(str(project), str(project / "scripts")).normalise(f"FILE path={typed}")
         assert plain([stored]) == ["file path=scripts/deploy.sh"]
 
 
@@ -60,9 +94,9 @@ def test_normalising_twice_changes_nothing(project):
 
 
 def test_a_global_notes_relative_path_is_tied_to_the_folder_where_it_was_typed(project):
-    check = parse(normalise("file path=scripts/deploy.sh", None, str(project)))
-    assert check["path"] == str(project / "scripts" / "deploy.sh")
-    assert "machine" in check
+    check = parse(Anchor(None, str(project)).normalise("file path=scripts/deploy.sh"))
+    assert check.path == str(project / "scripts" / "deploy.sh")
+    assert check.machine
 
 
 def test_only_the_mark_makes_a_check_derived(project):
@@ -77,7 +111,7 @@ def test_only_the_mark_makes_a_check_derived(project):
         ("file path=src/a.py line=12 derived=yes", "See src/a.py:12", "See src/a.py:40"),
         ("file path=src/a.py name=a.py derived=yes", "See A.py", "See b.py"),
         (
-            "grep path=Makefile target=ship derived=yes",
+            "task path=Makefile target=ship runner=make derived=yes",
             "Run make ship",
             "Run make release, says the Makefile",
         ),

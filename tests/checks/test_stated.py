@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Memory
-from stilltrue.checks import coverage
+from stilltrue.checks.check import Check
 from tests.sandbox import commit, write_files
 
 UTIL = "def compress_schema(schema):\n    return {key: schema[key] for key in sorted(schema)}\n"
@@ -144,7 +144,7 @@ def written(request, project):
     return write
 
 
-def verdicts(findings):
+def verdict_of(findings):
     return {finding.verdict for finding in findings}
 
 
@@ -166,15 +166,15 @@ def test_what_a_text_states_is_verified_until_the_code_changes(
 def test_a_change_that_leaves_the_text_true_raises_no_alarm(project, written, text, files, later):
     check = written(text, files)
     change(project, later)
-    assert "stale" not in verdicts(check())
+    assert "stale" not in verdict_of(check())
 
 
 @pytest.mark.parametrize(("text", "files", "later"), NAMESAKES, ids=[row[0][:40] for row in NAMESAKES])
 def test_a_namesake_does_not_stand_in_for_what_is_gone(project, written, text, files, later):
     check = written(text, files)
-    assert "verified" in verdicts(check())
+    assert "verified" in verdict_of(check())
     change(project, later)
-    assert "stale" in verdicts(check())
+    assert "stale" in verdict_of(check())
 
 
 def test_what_did_not_hold_when_it_was_written_is_unchecked(project, written):
@@ -188,7 +188,7 @@ def test_what_did_not_hold_when_it_was_written_is_unchecked(project, written):
 def test_a_manifest_is_read_however_it_was_saved(project, written, encoding):
     check = written("It needs Python 3.10+", {"pyproject.toml": PYPROJECT})
     change(project, {"pyproject.toml": PYPROJECT.replace("\n", "\r\n").encode(encoding)})
-    assert verdicts(check()) == {"verified"}
+    assert verdict_of(check()) == {"verified"}
 
 
 def test_a_secret_that_took_a_values_place_is_not_quoted(project, written):
@@ -206,9 +206,9 @@ def test_a_name_does_not_speak_for_the_command_around_it(project, written):
 
 def test_audit_takes_a_patterns_folder_as_evidence_against_a_line_but_not_for_it(project):
     change(project, {"tests/unit/test_a.py": "", "AGENTS.md": "- Tests are `tests/unit/test_*.py`\n"})
-    assert verdicts(Memory.audit()) == {"unverifiable"}
+    assert verdict_of(Memory.audit()) == {"unverifiable"}
     change(project, {"tests/unit/test_a.py": None})
-    assert verdicts(Memory.audit()) == {"stale"}
+    assert verdict_of(Memory.audit()) == {"stale"}
 
 
 @pytest.mark.parametrize(
@@ -229,23 +229,23 @@ def test_audit_holds_an_example_of_code_to_its_imports(project, example, later, 
     change(project, files | {"AGENTS.md": f"```{example}\n```\n"})
     assert Memory.audit() == []
     change(project, later)
-    assert verdicts(Memory.audit()) == ({"stale"} if is_stale else set())
+    assert verdict_of(Memory.audit()) == ({"stale"} if is_stale else set())
 
 
 def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(project):
     files = {".shop/config.yaml": "a: 1", "load.py": 'open(".shop/config.yaml")'}
     change(project, files | {"AGENTS.md": "- The settings are in `.shop/config.yaml`\n"})
     change(project, {".shop/config.yaml": None})
-    assert verdicts(Memory.audit()) == {"unverifiable"}
+    assert verdict_of(Memory.audit()) == {"unverifiable"}
     change(project, {"load.py": "# .shop/config.yaml is read no more"})
-    assert verdicts(Memory.audit()) == {"stale"}
+    assert verdict_of(Memory.audit()) == {"stale"}
 
 
 @pytest.mark.parametrize("text", ["Start from `src/main.ts`", "```\n<name>/\n├── src/\n│   └── main.ts\n```"])
 def test_audit_does_not_tie_a_layout_that_many_packages_have_to_the_first_of_them(project, text):
     change(project, {"pkg/b/src/main.ts": "first", "AGENTS.md": text})
     change(project, {"pkg/b/src/main.ts": None, "pkg/c/src/main.ts": "two", "pkg/d/src/main.ts": "three"})
-    assert verdicts(Memory.audit()) == {"unverifiable"}
+    assert verdict_of(Memory.audit()) == {"unverifiable"}
 
 
 def test_audit_reads_a_tree_that_is_drawn_in_a_table(project):
@@ -267,16 +267,16 @@ def test_the_claims_of_a_long_paragraph_are_not_each_held_against_every_check(pr
     change(
         project, files | {"AGENTS.md": "".join(f"Read the module in `{path}` with care\n" for path in files)}
     )
-    compared, is_about = [], coverage.is_about
-    monkeypatch.setattr(coverage, "is_about", lambda *pair: compared.append(pair) or is_about(*pair))
+    compared, covers = [], Check.covers
+    monkeypatch.setattr(Check, "covers", lambda *pair: compared.append(pair) or covers(*pair))
     assert [(each.verdict, each.unchecked) for each in Memory.audit()] == [("verified", ())]
-    assert len(compared) <= 3 * len(files)
+    assert len(files) <= len(compared) <= 3 * len(files)
 
 
 def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, written):
     filler = {f"lib/{number}.py": "" for number in range(210)}
     check = written("Call `order_lines` for `/v2/order_lines`", filler | {"a.py": "def order_lines(): ..."})
     change(project, {"a.py": "", "b.py": 'get("/v2/order_lines")\ndef order_lines(): ...'})
-    assert verdicts(check()) == {"verified"}
+    assert verdict_of(check()) == {"verified"}
     change(project, {"b.py": ""})
-    assert verdicts(check()) == {"stale"}
+    assert verdict_of(check()) == {"stale"}

@@ -3,59 +3,71 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
+from dataclasses import replace
 
-from stilltrue.checks import generated
-from stilltrue.checks.git_files import Checkout, machine
+from stilltrue.checks import generated, spec
+from stilltrue.checks.check import Check
 from stilltrue.checks.listing import Listing
+from stilltrue.checks.machine import machine
 from stilltrue.checks.result import Unrunnable
+from stilltrue.config import agent_files
 
 
-def anchored(check: dict[str, str], root: str | None, folder: str) -> dict[str, str]:
-    """A declared check with its paths as they are stored, and its marks."""
-    if check["kind"] == "cmd" or "seen" in check or "machine" in check:
-        return check
-    check = dict(check)
-    key = "repo" if "repo" in check or check["kind"] == "codegraph" else "path"
-    place = _stored(check.get(key, "."), root, folder if key in check else root or folder)
-    if key == "repo" and "path" in check:
-        repo = os.path.join(root or "", os.path.expanduser(place))
-        check["path"] = _stored(check["path"], repo, repo)
-    check[key] = place
-    if check.get("repo") == ".":
-        del check["repo"]
-    if root is None or is_absolute(place):
-        check["machine"] = machine()
-    elif "symbol" in check and "repo" not in check:
-        check["seen"] = Checkout(root).position()
-    elif "repo" not in check and os.path.lexists(os.path.join(root, check["path"])):
-        checkout = Checkout(root)
-        check["seen"] = seen_mark(_listing(root, checkout.head(), checkout.position()), check)
-    return check
+class Anchor:
+    """For notes of the checkout `root` that are written in `folder`. It lists HEAD once: make one for each batch."""
+
+    def __init__(self, root: str | None, folder: str) -> None:
+        self._root = root
+        self._folder = folder
+        self._listing = Listing(root) if root else None
+
+    def normalise(self, written: str) -> str:
+        """A declared check as it is stored. Raises StilltrueError("bad-check")."""
+        return spec.spell(self.anchored(spec.parse(written)))
+
+    def anchored(self, check: Check) -> Check:
+        """A check with its paths as they are stored, and its marks."""
+        if check.kind == "cmd" or check.seen or check.machine:
+            return check
+        check = self._with_stored_paths(check)
+        if self._listing is None or is_absolute(check.repo or check.path):
+            return replace(check, machine=machine())
+        if check.repo or not os.path.lexists(os.path.join(self._listing.root, check.path)):
+            return check
+        return replace(check, seen=seen_mark(self._listing, check))
+
+    def _with_stored_paths(self, check: Check) -> Check:
+        root, folder = self._root, self._folder
+        if check.path and not check.repo:
+            return replace(check, path=_stored(check.path, root, folder))
+        repo = _stored(check.repo, root, folder) if check.repo else _stored(".", root, root or folder)
+        full = os.path.join(root or "", os.path.expanduser(repo))
+        path = check.path and _stored(check.path, full, full)
+        return replace(check, repo="" if repo == "." else repo, path=path)
 
 
 def is_absolute(path: str) -> bool:
     return path.startswith("~") or os.path.isabs(path)
 
 
-def seen_mark(listing: Listing, check: dict[str, str]) -> str:
-    """The point at which what a check looks for is known to exist: HEAD if that holds it, or else now."""
-    path = check["path"]
+def is_portable(check: Check, root: str) -> bool:
+    """Whether a check looks only at the project, and so means the same in any clone."""
+    if check.machine or check.repo.startswith("~") or check.path.startswith("~"):
+        return False
+    return agent_files.stays_inside(os.path.join(root, check.repo, check.path), root)
+
+
+def seen_mark(listing: Listing, check: Check) -> str:
+    """Where a check's subject is known to exist: in HEAD if that has it, or else in this checkout."""
     try:
-        if check["kind"] not in ("file", "git") or "line" in check:
-            blob = listing.blobs.get(path)
-            committed = blob is not None and listing.blob_of(path, blob) == blob
+        if check.reads_content:
+            blob = listing.blobs.get(check.path)
+            is_committed = blob is not None and listing.blob_of(check.path, blob) == blob
         else:
-            committed = path in listing.committed
+            is_committed = check.path in listing.committed
     except Unrunnable:
-        committed = False
-    return listing.marks[committed]
-
-
-@lru_cache(maxsize=1)
-def _listing(root: str, head: str, position: str) -> Listing:
-    """An import brings thousands of checks; HEAD's files are listed once for them all."""
-    return Listing(Checkout(root))
+        is_committed = False
+    return listing.head_mark if is_committed else listing.own_mark
 
 
 def _stored(path: str, root: str | None, folder: str) -> str:
@@ -64,7 +76,7 @@ def _stored(path: str, root: str | None, folder: str) -> str:
     if not os.path.isabs(full):
         beside = os.path.join(folder, full)
         full = os.path.join(root, full) if root else beside
-        # The checkout comes first; the folder serves for what the person plainly typed from there.
+        # The checkout's root comes first; the folder serves for what the person plainly typed from there.
         if root and not os.path.lexists(full) and os.path.lexists(beside):
             full = beside
     relative = generated.inside(full, root) if root else None

@@ -1,32 +1,33 @@
-"""Reading a file for a check: never blocking, never without bound. Light."""
+"""Reading a file for a check: never blocking, never without bound."""
 
 from __future__ import annotations
 
 import os
+import re
 import stat
 import zlib
 
 from stilltrue.base import files
 from stilltrue.checks.result import Unrunnable
 
-MAX_BYTES = 16 << 20
+_MAX_BYTES = 16 << 20
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-def read_bytes(path: str, shown: str, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: str, shown: str) -> bytes:
     # Merely opening a device can have effects, so look first; and again after, as the path may have changed.
-    _require_plain(os.stat(path), shown, limit)
+    _require_plain(os.stat(path), shown)
     descriptor = os.open(path, _FLAGS)
     try:
         status = os.fstat(descriptor)
-        _require_plain(status, shown, limit)
+        _require_plain(status, shown)
         return os.read(descriptor, status.st_size or 1 << 16)
     finally:
         os.close(descriptor)
 
 
-def read_text(path: str, shown: str, limit: int = MAX_BYTES) -> str:
-    return as_text(read_bytes(path, shown, limit), shown)
+def read_text(path: str, shown: str) -> str:
+    return as_text(read_bytes(path, shown), shown)
 
 
 def as_text(data: bytes, shown: str) -> str:
@@ -44,8 +45,6 @@ def has_needle(text: str, needle: str) -> bool:
     """Whether the text holds the literal, however a formatter has spaced or wrapped it."""
     if needle in text:
         return True
-    import re  # slow to load, and a literal that is there as written needs none
-
     longest = max(re.findall(r"\w+", needle), key=len, default="")
     return longest in text and _squeezed(needle) in _squeezed(text)
 
@@ -57,14 +56,12 @@ def line_digest(text: str, line: int) -> str:
 
 def _squeezed(text: str) -> str:
     """Text with space only between words, and without the comma that wrapping puts before a bracket."""
-    import re
-
     text = re.sub(r" (?:(?!\w)|(?<!\w ))", "", " ".join(text.split()))
     return text.replace(",)", ")").replace(",]", "]").replace(",}", "}")
 
 
-def _require_plain(status: os.stat_result, shown: str, limit: int) -> None:
+def _require_plain(status: os.stat_result, shown: str) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise Unrunnable(f"{shown} is not a regular file")
-    if status.st_size > limit:
-        raise Unrunnable(f"{shown} is too large to read (over {limit >> 20} MiB)")
+    if status.st_size > _MAX_BYTES:
+        raise Unrunnable(f"{shown} is too large to read (over {_MAX_BYTES >> 20} MiB)")

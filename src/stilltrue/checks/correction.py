@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stilltrue.checks import generated, source, spec
-from stilltrue.checks.anchor import anchored
+from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.mentions import mentions
 from stilltrue.checks.result import FAILED, Result
@@ -22,23 +23,22 @@ def corrected(note: Note, root: str) -> Note | None:
 
     Every other check is kept, a failing one too: a correction must not hide what is still wrong.
     """
-    specs = []
+    anchor, specs = Anchor(root, root), []
     checks = [spec.compile_check(written) for written in note.specs]
-    mendable = [r for c, r in zip(checks, note.checks, strict=True) if not {"repo", "machine"} & c.keys()]
-    text = reword(note.text, mendable, root)
-    moves = {result.subject: result.moved_to for result in mendable if result.moved_to}
-    for check, result in zip(checks, note.checks, strict=True):
+    local = [
+        result for check, result in zip(checks, note.checks, strict=True) if not (check.repo or check.machine)
+    ]
+    text = reword(note.text, local, root)
+    moves = {result.subject: result.moved_to for result in local if result.moved_to}
+    for written, check, result in zip(note.specs, checks, note.checks, strict=True):
+        new: Check | None = None
         is_said = reword(note.text, [result], root) != note.text
-        if result in mendable and result.now and (is_said or "derived" not in check):
-            specs.append(_mended(check, result, root))
-        elif (
-            "in" in check
-            and text != note.text
-            and (path := moves.get(check["in"]) or moves.get(check["path"]))
-        ):
-            specs.append(_moved(check, path, root))
-        else:
-            specs.append(check["spec"])
+        if result in local and result.now and (is_said or not check.derived):
+            new = check.moved_to(result.moved_to) if result.moved_to else check.corrected_to(result.now)
+        elif isinstance(check, PlacedCheck) and check.place and text != note.text:
+            path = moves.get(check.place) or moves.get(check.path)
+            new = check.moved_to(path) if path else None
+        specs.append(spec.spell(anchor.anchored(new)) if new else written)
     return note.but(text=text, specs=tuple(specs)) if tuple(specs) != note.specs else None
 
 
@@ -55,20 +55,6 @@ def reword(text: str, results: Sequence[Result], root: str) -> str:
     return text
 
 
-def _mended(check: dict[str, str], result: Result, root: str) -> str:
-    if result.moved_to:
-        return _moved(check, result.moved_to, root)
-    kept = {key: value for key, value in check.items() if key not in ("seen", "sum", "namesakes")}
-    return spec.spell(anchored(kept | {"is" if "is" in check else "symbol": result.now}, root, root))
-
-
-def _moved(check: dict[str, str], path: str, root: str) -> str:
-    moved = {key: value for key, value in check.items() if key != "seen"} | {"path": path}
-    for key in {"name", "in"} & check.keys():
-        moved[key] = path if "/" in check[key] else posixpath.basename(path)
-    return spec.spell(anchored(moved, root, root))
-
-
 def _word_edits(text: str, result: Result) -> Iterator[Edit]:
     if result.kind == "name":
         old, new = (source.parts(symbol)[-1] for symbol in (result.subject, result.now))
@@ -77,7 +63,7 @@ def _word_edits(text: str, result: Result) -> Iterator[Edit]:
             yield found.start(), found.end(), new
         return
     given = [claim for claim in claims(text) if claim.given == result.subject]
-    own = [claim for claim in given if claim.value and claim.value.split()[-1] in result.detail]
+    own = [claim for claim in given if claim.value and claim.value.split()[-1] in result.owner]
     places = {claim.given_at for claim in own or given}
     for at in places if own or len(places) == 1 else ():
         old = result.subject if text.startswith(result.subject, at) else result.subject.rstrip("+")

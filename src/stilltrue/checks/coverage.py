@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 from itertools import chain
 
 from stilltrue.checks import spec
+from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
+from stilltrue.checks.derive.mentions import Mention, arguments, has_word, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Result
+from stilltrue.text import rewording
 
-Check = dict[str, str]
-_SUBJECTS = ("kind", "path", "symbol", "key", "package", "target", "is", "needle", "run")
 _LISTED = 32
 _LONGEST = 80
 
@@ -32,10 +30,10 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
     given = {claim.given_at for claim in covered if claim.given}
     # A name inside a longer piece of code does not speak for the rest of it.
     run = {claim.start for claim in covered if claim.kind != "name"} | given
-    takes = {name for check in checks for name in check.get("takes", "").split(",")}
+    takes = {name for check in checks for name in check.parameters}
     terms = []
     for claim in stated:
-        if claim.is_aside:
+        if claim.is_incidental:
             continue
         if claim.kind == "value":
             terms += [claim.given] * (claim.given_at not in given)
@@ -55,18 +53,15 @@ def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> 
 
 
 def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
-    """Each claim is held only against the checks that have its last word, or a long text would be quadratic."""
-    by_word: dict[str, list[Check]] = {}
-    for check in {
-        tuple(map(check.get, _SUBJECTS)): check for check in checks if "error" not in check
-    }.values():
-        is_literal = "needle" in check or "run" in check
-        for word in [""] if is_literal else {_last_part(check[key]) for key in _SUBJECTS if key in check}:
-            by_word.setdefault(word, []).append(check)
+    """Each claim is compared only with the checks that have its last word, or a long text would be quadratic."""
+    by_word: dict[str, set[Check]] = {}
+    for check in checks:
+        for word in set(map(_last_part, check.terms)) or {""}:
+            by_word.setdefault(word, set()).add(check)
 
     def is_covered(claim: Mention) -> bool:
         near = chain(by_word.get("", ()), by_word.get(_last_part(claim.value or claim.given), ()))
-        return any(is_about(check, claim) for check in near)
+        return any(check.covers(claim) for check in near)
 
     return list(filter(is_covered, stated))
 
@@ -75,23 +70,12 @@ def _last_part(path: str) -> str:
     return posixpath.basename(posixpath.normpath(path.replace("\\", "/")))
 
 
-def is_about(check: Check, claim: Mention) -> bool:
-    kind, name = check["kind"], claim.value
-    if "error" in check:
-        return False
-    if kind in ("cmd", "grep") and "target" not in check:
-        literal = check.get("needle") or check["run"]
-        if spec.has_word(literal, claim.given or name):
-            return True
-    if claim.kind in ("path", "entry"):
-        return kind in ("file", "git", "grep") and "target" not in check and _is_path(check["path"], claim)
-    if claim.kind == "task":
-        return check.get("target") == name
-    if claim.kind == "name":
-        return bool({name, name.lstrip("/")} & {check.get("symbol"), check.get("key")})
-    if claim.kind == "dependency":
-        return check.get("package") == name and check.get("is", "") == claim.given
-    return claim.kind == "value" and check.get("is") == claim.given and name in ("", check.get("key"))
+def is_cited(written: str, text: str) -> bool:
+    """A quick test of whether a text still speaks of what a check is about."""
+    check = spec.compile_check(written)
+    if not check.derived:
+        return any(has_word(text, word) for word in check.keywords)
+    return all(has_word(text.replace("%20", " "), word) for word in check.stated_words if word)
 
 
 def carried(specs: Sequence[str], old: str, new: str, failing: Iterable[str] = ()) -> list[str]:
@@ -100,15 +84,15 @@ def carried(specs: Sequence[str], old: str, new: str, failing: Iterable[str] = (
     kept = []
     for written in specs:
         check = spec.compile_check(written)
-        if "derived" in check:
-            stays = any(_is_derived_from(check, claim) for claim in stated)
-        elif cited := [word for word in spec.subject_words(check) if spec.has_word(old, word)]:
+        if check.derived:
+            stays = any(map(check.comes_from, stated))
+        elif cited := [word for word in check.keywords if has_word(old, word)]:
             # The last word of a literal such as `LEVEL = "INFO"` is its value.
-            is_value = "needle" in check and cited[-1] == spec.subject_words(check)[-1]
-            still = any(spec.has_word(new, word) for word in (cited[-1:] if is_value else cited))
+            is_value = check.kind == "grep" and cited[-1] == check.keywords[-1]
+            still = any(has_word(new, word) for word in (cited[-1:] if is_value else cited))
             stays = still or not (is_value or written in failing)
         else:
-            stays = written not in failing or is_touch_up(old, new) or spec.is_cited(written, new)
+            stays = written not in failing or is_touch_up(old, new) or is_cited(written, new)
         if stays:
             kept.append(written)
     return kept
@@ -122,11 +106,13 @@ def merged(kept: Sequence[str], derived: Sequence[str], text: str) -> list[str]:
     specs = list(kept)
     for written in derived:
         check = spec.compile_check(written)
-        rivals = [rival for rival in _rivals(written, kept, text) if rival["spec"] in specs]
-        if same := [
-            rival for rival in rivals if (rival["kind"], rival["path"]) == (check["kind"], check["path"])
-        ]:
-            specs[specs.index(same[0]["spec"])] = written
+        same = [
+            old
+            for old, other in _of_same_claim(check, kept, text).items()
+            if old in specs and (other.kind, other.path) == (check.kind, check.path)
+        ]
+        if same:
+            specs[specs.index(same[0])] = written
         elif is_new(written, kept, text):
             specs.append(written)
     return list(dict.fromkeys(specs))
@@ -134,53 +120,28 @@ def merged(kept: Sequence[str], derived: Sequence[str], text: str) -> list[str]:
 
 def is_new(written: str, kept: Sequence[str], text: str) -> bool:
     """Whether a derived check is about something that none of the others is."""
-    return not kept or not (_rivals(written, kept, text) or spec.subject(written) in map(spec.subject, kept))
+    if spec.subject(written) in map(spec.subject, kept):
+        return False
+    return not _of_same_claim(spec.compile_check(written), kept, text)
 
 
-def _rivals(written: str, kept: Sequence[str], text: str) -> list[Check]:
-    """The derived checks that come from the same claim as another. A key's value says more than its name."""
-    check = spec.compile_check(written)
-    kinds = ("name", "value", "dependency") if check["kind"] == "name" else (check["kind"],)
-    old = [each for each in map(spec.compile_check, kept) if "derived" in each and each["kind"] in kinds]
-    starts = {claim.start for claim in claims(text) if _is_derived_from(check, claim)} if old else set()
-    own = [claim for claim in claims(text) if claim.start in starts] if old else []
-    return [each for each in old if any(_is_derived_from(each, claim) for claim in own)]
+def _of_same_claim(check: Check, kept: Sequence[str], text: str) -> dict[str, Check]:
+    """The derived checks, by their specs, that come from the same word of the text as `check`."""
+    # A check of a key's value, or of a package, also covers the name.
+    kinds = ("name", "value", "dependency") if check.kind == "name" else (check.kind,)
+    compiled = {written: spec.compile_check(written) for written in kept}
+    others = {written: other for written, other in compiled.items() if other.derived and other.kind in kinds}
+    if not others:
+        return {}
+    starts = {claim.start for claim in claims(text) if check.comes_from(claim)}
+    readings = [claim for claim in claims(text) if claim.start in starts]
+    return {written: other for written, other in others.items() if any(map(other.comes_from, readings))}
 
 
 def dropped(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
     """The checks that a new version no longer has in any form, as a person would type them."""
     remaining = set(map(spec.shown, new))
     return tuple(shown for shown in dict.fromkeys(map(spec.shown, old)) if shown not in remaining)
-
-
-def _is_derived_from(check: Check, claim: Mention) -> bool:
-    if (
-        "in" in check
-        and claim.place
-        and not _is_path(check["in"].rstrip("/"), claim._replace(value=claim.place))
-    ):
-        return False
-    if "in" in check and not claim.place and claim.value:
-        return False
-    if claim.kind == "name" and check["kind"] == "name":
-        return check["symbol"] == claim.value or check["symbol"] in re.split(r"\.|::|#|^/", claim.value)
-    if claim.kind == "name" or check.get("line", claim.line) != claim.line:
-        return False
-    if claim.kind == "path" and check.get("name", "") not in (
-        "",
-        posixpath.normpath(claim.value.replace("\\", "/")),
-    ):
-        return check["path"] == posixpath.normpath(claim.value)
-    return (claim.kind != "value" or check["kind"] == "value") and is_about(check, claim)
-
-
-def _is_path(path: str, claim: Mention) -> bool:
-    written = posixpath.normpath(claim.value.replace("\\", "/"))
-    written = re.sub(r"^(?:\.\./|/|~/)+", "", written)
-    if claim.kind == "entry" and claim.place:
-        written = written.removeprefix(claim.place.rstrip("/") + "/")
-    is_absolute = claim.value.startswith(("/", "~")) or claim.value[1:2] == ":"
-    return f"/{path}".endswith(f"/{written}") or (is_absolute and f"/{written}".endswith(f"/{path}"))
 
 
 def _is_plainly_a_path(text: str, claim: Mention) -> bool:
@@ -194,7 +155,4 @@ def is_touch_up(old: str, new: str) -> bool:
     facts = [
         {(claim.value, claim.given) for claim in claims(text) if not claim.is_guess} for text in (old, new)
     ]
-    return (
-        facts[0] == facts[1]
-        and SequenceMatcher(None, old[:2000].lower(), new[:2000].lower(), False).ratio() >= 0.85
-    )
+    return facts[0] == facts[1] and rewording.likeness(old, new) >= rewording.TOUCHED_UP

@@ -1,4 +1,4 @@
-"""Folders that tools fill and empty, and a walk that passes them by. Light."""
+"""Folders that tools fill and empty, and a walk that passes them by."""
 
 from __future__ import annotations
 

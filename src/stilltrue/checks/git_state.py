@@ -7,15 +7,14 @@ import time
 import zlib
 
 from stilltrue.base import files
-from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Unrunnable
 
 
 def fingerprint(root: str, seconds: float) -> str:
     """A value that changes with any uncommitted edit. It is empty if git cannot say."""
-    listing = Listing(Checkout(root), time.monotonic() + seconds)
-    if not listing.checkout.git_dir:
+    listing = Listing(root, time.monotonic() + seconds)
+    if not listing.is_git:
         return ""
     try:
         paths = sorted({*listing.modified, *listing.untracked})

@@ -1,122 +1,144 @@
-"""What git's history says of missing things: a fixed number of processes for any number of them."""
+"""Whether what a check did not find was lost (stale), or was never here (unrunnable).
+
+Git is asked a fixed number of times for any number of absences.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from stilltrue.checks import generated, renames
-from stilltrue.checks.absence import NEVER_HERE, OTHER_BRANCH
-from stilltrue.checks.kinds import KINDS
+from stilltrue.checks.check import Absence
 from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
-from stilltrue.checks.result import FAILED, Absence, Result, Unrunnable
+from stilltrue.checks.result import Result, Unrunnable
+from stilltrue.checks.worktree import Worktree
 
-if TYPE_CHECKING:
-    from stilltrue.checks.worktree import Worktree
-
+NEVER_HERE = "this checkout's history never had it"
+_OTHER_BRANCH = f"it may belong to another branch: {NEVER_HERE}"
 _VERSIONS = 64  # of one file, latest first, in which to look for a line, a literal or a target
 
 
-def settle(
-    absences: list[Absence], known: list[Result | None], tree: Worktree, *, is_global: bool
-) -> list[Result]:
-    """Decide the absences whose result is not yet `known`, and say where what failed has gone."""
-    listing = tree.listing
-    results = {absence: result for absence, result in zip(absences, known, strict=True) if result}
-    undecided = [absence for absence in absences if absence not in results]
-    try:
-        for absence, result in _decide(undecided, listing, is_global):
-            results[absence] = result
-    except Unrunnable as error:
-        for absence in undecided:
-            results.setdefault(absence, error.result(absence.check["kind"]))
-    # A doubt turns a failure into an unrunnable result, and history may yet remove the doubt.
-    gone = [
-        a for a in absences if results[a].detail == a.failed().detail and not generated.is_outside(a.path)
-    ]
-    results |= _lost_paths([absence for absence in gone if absence.whole], tree)
-    if named := [
-        absence for absence in gone if absence.check["kind"] in ("name", "value") and not absence.now
-    ]:
-        from stilltrue.checks import renamed_names  # slow to load
-
-        with suppress(Unrunnable):
-            renamed_names.explain(named, tree)
-        results |= {absence: absence.failed() for absence in named}
-    for absence in absences:
-        if absence.namesake and absence not in gone and results[absence].result != FAILED:
-            results[absence] = absence.moved(absence.namesake)
+def judge(absences: list[Absence], tree: Worktree, *, is_global: bool) -> list[Result]:
+    """A result for each absence. `is_global` checks are a global note's, which may be about any project."""
+    results = {absence: absence.failed() for absence in absences if generated.is_outside(absence.path)}
+    inside = [absence for absence in absences if absence not in results]
+    if tree.listing.is_git:
+        results |= _by_history(inside, tree, is_global)
+    else:
+        results |= {absence: _in_plain_folder(absence, is_global) for absence in inside}
     return [results[absence] for absence in absences]
 
 
+def _in_plain_folder(absence: Absence, is_global: bool) -> Result:
+    if absence.namesake:
+        return absence.found_at(absence.namesake)
+    if _is_expected(absence, is_global):
+        return absence.failed()
+    return absence.excused("the note was not written in this folder")
+
+
+def _is_expected(absence: Absence, is_global: bool) -> bool:
+    """Whether it was seen uncommitted in this very checkout, or a person declared that it should be here."""
+    check = absence.check
+    if check.seen:
+        return absence.tree.listing.is_own_mark(check.seen)
+    return not check.derived and not is_global
+
+
+def _by_history(absences: list[Absence], tree: Worktree, is_global: bool) -> dict[Absence, Result]:
+    results, lost = {}, []
+    try:
+        for absence, excuse in _excuses(absences, tree.listing, is_global):
+            if excuse:
+                results[absence] = absence.excused(excuse)
+            else:
+                lost.append(absence)
+    except Unrunnable as error:
+        decided = {*results, *lost}
+        results |= {each: error.result(each.check.kind) for each in absences if each not in decided}
+    results |= {absence: absence.found_at(absence.namesake) for absence in results if absence.namesake}
+    results |= _lost_paths([absence for absence in lost if absence.whole], tree)
+    return results | _lost_contents([absence for absence in lost if not absence.whole], tree)
+
+
+def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iterator[tuple[Absence, str]]:
+    """Each absence with the reason why it is no loss, or with nothing if it is one. The cheap tests come first."""
+    ancestors = listing.ancestors(absence.check.seen for absence in absences)
+    undecided = []
+    for absence in absences:
+        if absence.whole and absence.path in listing.left_out:
+            yield absence, "this sparse checkout leaves it out"
+        elif module := listing.submodule_of(absence.path):
+            yield absence, f"the submodule {module} may not be checked out, or not at that commit"
+        elif absence.check.seen in ancestors or (absence.whole and absence.path in listing.tracked):
+            yield absence, ""
+        else:
+            undecided.append(absence)
+    on_this_branch = _once_had(undecided, listing, ["HEAD"])
+    expected = []
+    for absence in undecided:
+        if absence in on_this_branch:
+            yield absence, ""
+        elif _is_expected(absence, is_global):
+            expected.append(absence)
+        else:
+            yield absence, _OTHER_BRANCH if absence.check.seen else NEVER_HERE
+    on_any_branch = _once_had(expected, listing, ["--all", "--reflog"])
+    for absence in expected:
+        yield absence, _OTHER_BRANCH if absence in on_any_branch else ""
+
+
 def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
-    ignored = tree.listing.would_ignore({absence.path for absence in lost if "derived" in absence.check})
+    ignored = tree.listing.would_ignore({absence.path for absence in lost if absence.check.derived})
     moved = renames.find({absence.path for absence in lost}, tree.listing)
     meant = renames.may_be_meant([absence for absence in lost if absence.namesake], moved, tree)
     results = {}
     for absence in lost:
-        name, new = absence.check.get("name"), moved.get(absence.path, "")
+        name, new = absence.cited_name, moved.get(absence.path, "")
         if name and f"/{new}".endswith(f"/{name}"):
-            results[absence] = absence.moved(new)
+            results[absence] = absence.found_at(new)
         elif absence in meant:
-            results[absence] = absence.moved(absence.namesake)
-        elif absence.path in ignored and "derived" in absence.check:
+            results[absence] = absence.found_at(absence.namesake)
+        elif absence.path in ignored and absence.check.derived:
             results[absence] = absence.excused("git now ignores it, so it may be generated or local")
         else:
             results[absence] = absence.failed(new)
     return results
 
 
-def _decide(absences: list[Absence], listing: Listing, is_global: bool) -> Iterator[tuple[Absence, Result]]:
-    had = once_had(absences, listing, "HEAD")
-    expected = []
-    for absence in absences:
-        check = absence.check
-        untied = "seen" not in check and "derived" not in check and not is_global
-        if absence in had:
-            yield absence, absence.failed()
-        elif untied or listing.checkout.owns(check.get("seen", "")):
-            expected.append(absence)
-        else:
-            yield absence, absence.excused(OTHER_BRANCH if "seen" in check else NEVER_HERE)
-    # These should be here, unless they were committed on another branch.
-    elsewhere = once_had(expected, listing, "--all", "--reflog")
-    for absence in expected:
-        yield absence, absence.excused(OTHER_BRANCH) if absence in elsewhere else absence.failed()
+def _lost_contents(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
+    unexplained = [absence for absence in lost if not absence.now]
+    for kind in {type(absence.check) for absence in unexplained}:
+        with suppress(Unrunnable):
+            kind.explain([absence for absence in unexplained if type(absence.check) is kind], tree)
+    return {absence: absence.failed() for absence in lost}
 
 
-def once_had(absences: list[Absence], listing: Listing, *revisions: str) -> set[Absence]:
-    """Those whose thing is in some commit of these revisions."""
-    found = {a for a in absences if not a.path and _had_symbol(a.check["symbol"], listing, revisions)}
+def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str]) -> set[Absence]:
+    """Those whose subject is in some commit of these revisions."""
+    found = {each for each in absences if not each.path and each.check.once_held(listing, revisions)}
     absences = [absence for absence in absences if absence.path]
     if not absences:
         return found
     versions = _versions({absence.path for absence in absences}, listing, revisions)
     paths = generated.with_folders(list(versions))
-    partial = [absence for absence in absences if not absence.whole]
-    texts = listing.texts({c.new for a in partial for c in versions.get(a.path, ())[:_VERSIONS] if c.new})
     found |= {absence for absence in absences if absence.whole and absence.path in paths}
-    for absence in partial:
-        holds = KINDS[absence.check["kind"]].holds
-        if any(holds(texts[c.new], absence.check) for c in versions.get(absence.path, ()) if c.new in texts):
+    blobs = {
+        absence: [change.new for change in versions.get(absence.path, ())[:_VERSIONS] if change.new]
+        for absence in absences
+        if not absence.whole
+    }
+    texts = listing.texts({blob for own in blobs.values() for blob in own})
+    for absence, own in blobs.items():
+        if any(absence.check.holds_in(texts[blob]) for blob in own if blob in texts):
             found.add(absence)
     return found
 
 
-def _versions(paths: set[str], listing: Listing, revisions: tuple[str, ...]) -> dict[str, list[Change]]:
+def _versions(paths: set[str], listing: Listing, revisions: Sequence[str]) -> dict[str, list[Change]]:
     """The changes to each file at or under these paths, latest first."""
     versions: dict[str, list[Change]] = {}
     for change in listing.changes(*LOG, "--full-history", *revisions, "--stdin", stdin=pathspecs(paths)):
         versions.setdefault(change.path, []).append(change)
     return versions
-
-
-def _had_symbol(symbol: str, listing: Listing, revisions: tuple[str, ...]) -> bool:
-    """Whether a commit that changed how often the name occurs left it defined, or found it so."""
-    from stilltrue.checks import file_types, source, symbols  # slow to load
-
-    changes = listing.changes(*LOG, f"-S{source.parts(symbol)[-1]}", f"-n{_VERSIONS}", *revisions)
-    code = [change for change in changes if file_types.of(change.path) == file_types.CODE]
-    paths = {blob: change.path for change in code for blob in (change.old, change.new) if blob}
-    return any(symbols.defines(text, paths[blob], symbol) for blob, text in listing.texts(paths).items())

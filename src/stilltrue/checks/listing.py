@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
+import math
 import os
+import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,11 +14,12 @@ from typing import NamedTuple
 
 from stilltrue.base import git
 from stilltrue.checks import content, generated
-from stilltrue.checks.git_files import Checkout
+from stilltrue.checks.machine import checkout_id
 from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
 
 _BLOB_BYTES = 128 << 20
+MARK_LENGTH = 8  # of a commit's id, in a check's `seen` mark
 # A project's config can change what `git log` prints, or have it run a program, unless told otherwise.
 LOG = ("log", "--root", "--no-notes", "--no-follow", "--format=%H %ct", "--ignore-missing")
 
@@ -35,8 +39,11 @@ class Change(NamedTuple):
 class Listing:
     """Git's view of one checkout. Whatever git cannot answer by the deadline raises Unrunnable."""
 
-    def __init__(self, checkout: Checkout, deadline: float = float("inf")) -> None:
-        self.checkout = checkout
+    def __init__(self, root: str, deadline: float = math.inf) -> None:
+        self.root = root
+        # A linked work tree or a submodule has a `.git` file.
+        self.is_git = any(os.path.isfile(os.path.join(root, name)) for name in (".git", ".git/HEAD"))
+        self._is_ancestor: dict[str, bool] = {}
         self._deadline = deadline
         self._refusals: dict[tuple[str, ...], Unrunnable] = {}
 
@@ -47,7 +54,7 @@ class Listing:
         if left <= 0:
             raise OutOfTime
         try:
-            done = git.run(self.checkout.root, *args, stdin=stdin, timeout=left, env=env, check=False)
+            done = git.run(self.root, *args, stdin=stdin, timeout=left, env=env, check=False)
             if done.returncode in (0, 1):  # 1 is git's "none of them"
                 return done.stdout
             refusal = Unrunnable("git could not read this checkout")
@@ -62,14 +69,55 @@ class Listing:
         return [field for field in os.fsdecode(self.run(*args, stdin=stdin, env=env)).split("\0") if field]
 
     @cached_property
-    def marks(self) -> tuple[str, str]:
-        """The `seen` mark for what is not committed, and for what is."""
-        return self.checkout.position(), self.checkout.commit_mark()
+    def head(self) -> str:
+        """The commit that is checked out; empty if there is none, or git cannot say."""
+        with suppress(Unrunnable):
+            if self.is_git:
+                return self.run("rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
+        return ""
+
+    @property
+    def head_mark(self) -> str:
+        """The `seen` mark of what is committed."""
+        return self.head[:MARK_LENGTH]
+
+    @cached_property
+    def own_mark(self) -> str:
+        """The `seen` mark of what exists only in this checkout. What follows the hyphen is not read."""
+        return f"{checkout_id(self.root)}-0"
+
+    def is_own_mark(self, mark: str) -> bool:
+        return mark.startswith(self.own_mark[:-1])
+
+    def ancestors(self, marks: Iterable[str]) -> set[str]:
+        """Those of some `seen` marks that name HEAD or a commit that it descends from."""
+        commits = {mark for mark in marks if re.fullmatch(r"[0-9a-f]{7,64}", mark) and self.head}
+        self._is_ancestor |= {mark: True for mark in commits if self.head.startswith(mark)}
+        if asked := sorted(commits - self._is_ancestor.keys()):
+            questions = "".join(f"{mark}^{{commit}}\n" for mark in asked).encode()
+            answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=questions).splitlines()
+            known = {mark: answer for mark, answer in zip(asked, answers, strict=True) if answer.isalnum()}
+            beyond = set(self.run("rev-list", "^HEAD", "--stdin", stdin=b"\n".join(known.values())).split())
+            self._is_ancestor |= {mark: mark in known and known[mark] not in beyond for mark in asked}
+        return {mark for mark in commits if self._is_ancestor[mark]}
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        if not os.path.isfile(os.path.join(self.root, ".gitmodules")):
+            return []
+        entries = self.fields(
+            "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"
+        )
+        return [entry.partition("\n")[2] for entry in entries]
+
+    def submodule_of(self, path: str) -> str:
+        """The submodule that holds `path`, or is `path`; else empty."""
+        return next((module for module in self.submodules if f"{path}/".startswith(module + "/")), "")
 
     @cached_property
     def index(self) -> dict[str, str]:
         """Each tracked file with git's tag for it: "S" if a sparse checkout leaves it out."""
-        if not self.checkout.git_dir:
+        if not self.is_git:
             return {}
         return {entry[2:]: entry[0] for entry in self.fields("ls-files", "-z", "-t")}
 
@@ -84,9 +132,9 @@ class Listing:
     @cached_property
     def untracked(self) -> list[str]:
         """The files that are neither tracked nor ignored."""
-        if self.checkout.git_dir:
+        if self.is_git:
             return self.fields("ls-files", "-z", "--others", "--exclude-standard")
-        found = generated.walk(self.checkout.root, min(self._deadline, time.monotonic() + 1))
+        found = generated.walk(self.root, min(self._deadline, time.monotonic() + 1))
         if found is None:
             raise Unrunnable("the folder is too large to search")
         return found
@@ -99,8 +147,7 @@ class Listing:
     @cached_property
     def blobs(self) -> dict[str, str]:
         """The object id of each file in HEAD."""
-        head = self.checkout.head()
-        entries = self.fields("ls-tree", "-r", "-z", head) if head.isalnum() else []
+        entries = self.fields("ls-tree", "-r", "-z", self.head) if self.head else []
         return {path: about.rpartition(" ")[2] for about, _, path in (e.partition("\t") for e in entries)}
 
     @cached_property
@@ -124,8 +171,7 @@ class Listing:
 
     @cached_property
     def modified(self) -> set[str]:
-        head = self.checkout.head()
-        return set(self.changed_since(head) if head.isalnum() else self.index)
+        return set(self.changed_since(self.head) if self.head else self.index)
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Of those that git has at hand."""
@@ -172,7 +218,7 @@ class Listing:
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores a path that exists."""
-        if not self.checkout.git_dir or path in self.committed:
+        if not self.is_git or path in self.committed:
             return False
         while path and path not in self._ignored_here:
             path = path.rpartition("/")[0]
@@ -192,10 +238,8 @@ class Listing:
 
     def blob_of(self, path: str, like: str) -> str:
         """The object id that a file in the work tree would have, in the same hash as `like`."""
-        import hashlib  # slow to load, and a session start with nothing missing never needs it
-
         try:
-            data = content.read_bytes(os.path.join(self.checkout.root, path), path)
+            data = content.read_bytes(os.path.join(self.root, path), path)
         except (OSError, Unrunnable):
             return ""
         algorithm = "sha1" if len(like) == 40 else "sha256"

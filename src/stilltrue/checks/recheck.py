@@ -8,9 +8,11 @@ import time
 from collections.abc import Mapping, Sequence
 
 from stilltrue.base import files
+from stilltrue.checks import kinds
+from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.checker import checker_for
-from stilltrue.checks.kinds import NEED_TRUST
 from stilltrue.checks.result import PASSED, Result
+from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict import (
     IS_FILE,
     Outcome,
@@ -23,9 +25,8 @@ from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir
 
-Check = dict[str, str]
-# A key, its checks and their scope.
-Subject = tuple[str, list[Check], str]
+# A key, the specs of its checks, and their scope.
+Subject = tuple[str, list[str], str]
 
 _NANOSECONDS = 1_000_000_000
 # How far apart two writes can be and still get one modification time. Some disks keep only even seconds.
@@ -37,38 +38,37 @@ def recheck(
 ) -> list[Verdict]:
     """New verdicts, not yet saved. Without `commands`, a check that needs trust keeps its last outcome."""
     maker = VerdictMaker(settings)
-    checker = checker_for(settings, processes=True, seconds=seconds)
+    checker = checker_for(settings, seconds=seconds)
     runnable = [
-        ([check for check in checks if commands or check["kind"] not in NEED_TRUST], scope, key)
-        for key, checks, scope in subjects
+        ([spec for spec in specs if commands or not _needs_trust(spec)], scope, key)
+        for key, specs, scope in subjects
     ]
+    found = checker.run_all([([*map(compile_check, specs)], scope, key) for specs, scope, key in runnable])
     verdicts, earlier = [], table.get([key for key, _, _ in subjects])
-    for (key, checks, _), (ran, _, _), results in zip(
-        subjects, runnable, checker.run_all(runnable), strict=True
-    ):
+    for (key, specs, _), (ran, _, _), results in zip(subjects, runnable, found, strict=True):
         verdict = maker.make(key, ran, results)
         if verdict.failures and key in earlier and (path := earlier[key].moved_to):
             # The file that it was lost from is the likeliest to have it again.
             verdict.moved_to, verdict.files[path] = path, maker.signature(path)
-        if len(ran) < len(checks):
-            verdict.digest = digest_of(json.dumps(checks))
-            kept, new = iter(last_command_outcomes(settings, table, key, checks)), iter(verdict.outcomes)
-            verdict.outcomes = [next(kept if check["kind"] in NEED_TRUST else new) for check in checks]
+        if len(ran) < len(specs):
+            verdict.digest = digest_of(json.dumps(specs))
+            kept, new = iter(last_command_outcomes(settings, table, key, specs)), iter(verdict.outcomes)
+            verdict.outcomes = [next(kept if _needs_trust(spec) else new) for spec in specs]
             verdict.context |= maker.command_context
         verdicts.append(verdict)
     return verdicts
 
 
 def last_command_outcomes(
-    settings: Settings, table: VerdictTable, key: str, checks: Sequence[Check]
+    settings: Settings, table: VerdictTable, key: str, specs: Sequence[str]
 ) -> list[Outcome]:
     """For each check that needs trust, what the last session start found, if branch and trust are the same."""
     last = table.get([key]).get(key)
-    if last and last.digest == digest_of(json.dumps(checks)):
+    if last and last.digest == digest_of(json.dumps(specs)):
         context = {path: last.context.get(path, "") for path in _command_paths(settings.private, table.root)}
         if all_unchanged(table.root, context):
             return [outcome for outcome in last.outcomes if outcome.needs_trust]
-    return [not_run() for check in checks if check["kind"] in NEED_TRUST]
+    return [not_run() for spec in specs if _needs_trust(spec)]
 
 
 class VerdictMaker:
@@ -84,10 +84,10 @@ class VerdictMaker:
         self.git_context = _signatures([self._index, os.path.join(git_dir, "HEAD")])
         self.command_context = _signatures(_command_paths(settings.private, self._root))
 
-    def make(self, key: str, checks: Sequence[Check], results: Sequence[Result]) -> Verdict:
-        verdict = Verdict(key, digest_of(json.dumps(checks)), [*map(outcome_of, results)])
-        for check, result in zip(checks, results, strict=True):
-            if check["kind"] in NEED_TRUST:
+    def make(self, key: str, specs: Sequence[str], results: Sequence[Result]) -> Verdict:
+        verdict = Verdict(key, digest_of(json.dumps(specs)), [*map(outcome_of, results)])
+        for check, result in zip(map(compile_check, specs), results, strict=True):
+            if kinds.needs_trust(check.kind):
                 verdict.context |= self.command_context
                 continue
             for path, signature in self._sources(check, result).items():
@@ -95,7 +95,7 @@ class VerdictMaker:
                     verdict.files[path] = signature
             if result.result != PASSED:
                 verdict.context |= self.git_context
-            elif result.files and result.files[-1] != check.get("path"):
+            elif isinstance(check, PlacedCheck) and result.files and result.files[-1] != check.path:
                 verdict.moved_to = result.files[-1]
         return verdict
 
@@ -110,13 +110,13 @@ class VerdictMaker:
         return self._signatures[path]
 
     def _sources(self, check: Check, result: Result) -> Mapping[str, str]:
-        cited = os.path.expanduser(os.path.join(check.get("repo", ""), check.get("path", "")))
+        cited = os.path.expanduser(os.path.join(check.repo, check.path))
         # SQLite cannot return a name that is not valid Unicode.
         paths = [path for path in (cited, *result.files, result.moved_to) if path and path.isprintable()]
         sources = {path: self.signature(path) for path in paths}
-        if result.result == PASSED and check["kind"] == "git":
+        if result.result == PASSED and check.kind == "git":
             sources[self._index] = self.git_context[self._index]
-        if result.result == PASSED and check["kind"] in ("file", "git") and "line" not in check:
+        if result.result == PASSED and not check.reads_content:
             sources |= {path: IS_FILE for path in paths if os.path.isfile(os.path.join(self._root, path))}
         return sources
 
@@ -128,8 +128,12 @@ def outcome_of(result: Result) -> Outcome:
         result.reason.value,
         result.subject,
         is_fixable=bool(result.now),
-        needs_trust=result.kind in NEED_TRUST,
+        needs_trust=kinds.needs_trust(result.kind),
     )
+
+
+def _needs_trust(spec: str) -> bool:
+    return kinds.needs_trust(compile_check(spec).kind)
 
 
 def _command_paths(private: str, root: str) -> list[str]:

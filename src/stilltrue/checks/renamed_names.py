@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
 
 from stilltrue.checks import source
+from stilltrue.checks.check import Absence
 from stilltrue.checks.listing import LOG, Change, pathspecs
 from stilltrue.checks.names import role_in
-
-if TYPE_CHECKING:
-    from stilltrue.checks.result import Absence
-    from stilltrue.checks.worktree import Worktree
+from stilltrue.checks.worktree import Worktree
 
 _VERSIONS = 24
 _ALIKE = 0.75
@@ -28,7 +25,7 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
     recent = [change for changes in versions.values() for change in changes[:_VERSIONS]]
     texts = listing.texts({blob for change in recent for blob in (change.old, change.new) if blob})
     for absence in absences:
-        symbol, path = absence.check.get("symbol") or absence.check["key"], absence.path
+        symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]
         now = tree.own_text(path)
         steps = [("", texts.get(changes[0].new, ""), now)] if changes else []
@@ -38,7 +35,7 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
         when = f" in {commit[:7]}" if commit else ""
         if before and (new := _new_name(symbol, path, before, after)) and role_in(now, path, new):
             absence.detail, absence.doubt = f"`{symbol}` was renamed to `{new}`{when}", ""
-            absence.now = new if "symbol" in absence.check else ""
+            absence.now = new if symbol == absence.check.subject else ""
         elif commit and not absence.doubt:
             absence.detail += f", since {commit[:7]}"
 

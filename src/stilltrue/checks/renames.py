@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from stilltrue.checks.check import Absence
 from stilltrue.checks.listing import LOG, Listing, pathspecs
-from stilltrue.checks.result import Absence, Unrunnable
-
-if TYPE_CHECKING:
-    from stilltrue.checks.worktree import Worktree
+from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.worktree import Worktree
 
 _HOPS = 4
 _COMMITS = 200
@@ -19,7 +17,7 @@ _DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=RD", "--no-
 
 
 def find(paths: set[str], listing: Listing) -> dict[str, str]:
-    """The present path of each that was renamed. The hint is a courtesy: if git cannot say, there is none."""
+    """The present path of each that was renamed. If git cannot say, there is none."""
     found: dict[str, str] = {}
     trail = {path: path for path in paths}
     try:
@@ -30,7 +28,7 @@ def find(paths: set[str], listing: Listing) -> dict[str, str]:
             moves = _committed(sought, listing) | _uncommitted(sought, listing)
             trail = {path: new for path, old in trail.items() if (new := _follow(old, moves))}
             for path, new in list(trail.items()):
-                if os.path.lexists(os.path.join(listing.checkout.root, new)):
+                if os.path.lexists(os.path.join(listing.root, new)):
                     found[path] = trail.pop(path)
     except Unrunnable:
         pass
@@ -57,7 +55,7 @@ def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> 
         deletion = deleted.get(absence.path)
         if not answer.endswith(b"missing"):
             # A name that was the whole of a path meant that path.
-            is_meant = absence.path != absence.check["name"]
+            is_meant = absence.path != absence.cited_name
         elif os.path.isdir(tree.locate(absence.namesake)):
             is_meant = False
         elif absence.path in moved:
@@ -77,7 +75,7 @@ def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> 
 
 def _written(absence: Absence) -> str:
     """The commit at which a check held, as far as that is known."""
-    commit = absence.check.get("written") or absence.check.get("seen", "")
+    commit = absence.check.written or absence.check.seen
     return commit if commit.isalnum() else "HEAD"
 
 
@@ -100,7 +98,7 @@ def _committed(paths: set[str], listing: Listing) -> dict[str, str]:
 
 
 def _uncommitted(paths: set[str], listing: Listing) -> dict[str, str]:
-    if not listing.checkout.head():
+    if not listing.head:
         return {}
     moves = _pairs(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
     if listing.tracked.isdisjoint(paths):
@@ -112,7 +110,7 @@ def _uncommitted(paths: set[str], listing: Listing) -> dict[str, str]:
         like = next(iter(gone.values()))
         names = {os.path.basename(path) for path in gone}
         likely = sorted(listing.untracked, key=lambda path: os.path.basename(path) not in names)[:_HASHED]
-        sized = (path for path in likely if _size(os.path.join(listing.checkout.root, path)))
+        sized = (path for path in likely if _size(os.path.join(listing.root, path)))
         homes = {listing.blob_of(path, like): path for path in sized}
         moves |= {path: homes[blob] for path, blob in gone.items() if blob in homes}
     return moves
@@ -123,7 +121,7 @@ def _size(path: str) -> int:
 
 
 def _pairs(fields: list[str]) -> dict[str, str]:
-    """Old path to new, or to nothing if it was deleted. Git lists the latest commit first, and that stands."""
+    """Old path to new, or to nothing if it was deleted. Git lists the latest commit first, and that one counts."""
     moves: dict[str, str] = {}
     rest = iter(fields)
     for status in rest:

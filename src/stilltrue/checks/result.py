@@ -8,9 +8,6 @@ from enum import StrEnum
 PASSED, FAILED, UNRUNNABLE = "passed", "failed", "unrunnable"
 VERIFIED, STALE, UNVERIFIABLE = "verified", "stale", "unverifiable"
 PARTLY_CHECKED = "partly checked"
-OUT_OF_TIME = "unchecked: time ran out"
-UNTRUSTED = "not trusted yet: the person can allow it with `stilltrue trust`"
-CHANGED = ", but its lines have changed since this was written"
 
 
 class Reason(StrEnum):
@@ -26,6 +23,7 @@ class Reason(StrEnum):
     OUT_OF_TIME = "out-of-time"
     UNTRUSTED = "untrusted"
     NOT_RUN = "not-run"  # a command, where the caller allowed none
+    ALREADY_STALE = "already-stale"  # it failed before the ref of `audit --since` too
     UNAVAILABLE = "unavailable"  # the check is malformed, or what it is about cannot be read here
 
 
@@ -38,7 +36,7 @@ class Result:
     If the check did not pass, `subject` is the name or value that it is about, and `now` is what has taken its place.
     """
 
-    __slots__ = ("detail", "files", "kind", "line", "moved_to", "now", "reason", "result", "subject")
+    __slots__ = ("detail", "files", "kind", "line", "moved_to", "now", "owner", "reason", "result", "subject")
 
     def __init__(
         self, kind: str, result: str, detail: str, moved_to: str = "", *, reason: Reason | None = None
@@ -49,6 +47,7 @@ class Result:
         self.detail = detail
         self.moved_to = self.now = moved_to
         self.subject = ""
+        self.owner = ""  # the key or package that `subject` is the value of
         self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
         self.line = 0  # in an audited file
 
@@ -59,50 +58,8 @@ class Result:
     def in_doubt(self) -> bool:
         return self.reason is Reason.IN_DOUBT
 
-    @in_doubt.setter
-    def in_doubt(self, value: bool) -> None:
-        self.reason = Reason.IN_DOUBT if value else self.reason
-
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "result": self.result, "detail": self.detail}
-
-
-class Absence:
-    """A check did not find its thing. Whether that undoes the note depends on the checkout's past."""
-
-    __slots__ = ("check", "detail", "doubt", "files", "namesake", "now", "path", "root", "whole")
-
-    def __init__(self, check: dict[str, str], root: str, path: str, detail: str, *, whole: bool) -> None:
-        self.check = check
-        self.root = root
-        self.path = path
-        self.detail = detail
-        self.whole = whole  # the path itself is gone, rather than something inside the file
-        self.now = ""
-        self.doubt = ""  # why the note may hold all the same
-        self.namesake = ""  # another file that answers to the name that the note gave
-        self.files: Sequence[str] = ()
-
-    def failed(self, moved_to: str = "") -> Result:
-        if self.doubt:
-            return self.excused(self.doubt)
-        detail = f"{self.path} was renamed to {moved_to}" if moved_to else self.detail
-        # A runner does not follow its file to another folder, so there a rename corrects nothing.
-        result = Result(self.check["kind"], FAILED, detail, "" if "target" in self.check else moved_to)
-        result.now, result.files = result.moved_to or self.now, self.files
-        return result
-
-    def moved(self, path: str) -> Result:
-        result = Result(self.check["kind"], PASSED, f"{path} exists")
-        result.files = [path]
-        return result
-
-    def excused(self, reason: str) -> Result:
-        result = Result(
-            self.check["kind"], UNRUNNABLE, f"{self.detail}, but {reason}", reason=Reason.IN_DOUBT
-        )
-        result.files = self.files
-        return result
 
 
 class Unrunnable(Exception):
@@ -118,11 +75,16 @@ class Unrunnable(Exception):
 
 class OutOfTime(Unrunnable):
     def __init__(self) -> None:
-        super().__init__(OUT_OF_TIME, Reason.OUT_OF_TIME)
+        super().__init__("unchecked: time ran out", Reason.OUT_OF_TIME)
+
+
+class Untrusted(Unrunnable):
+    def __init__(self) -> None:
+        super().__init__("not trusted yet: the person can allow it with `stilltrue trust`", Reason.UNTRUSTED)
 
 
 class Deferred(Exception):
-    """The answer needs a process. The question is kept, so that one process can answer many."""
+    """The answer needs git. The question is queued, so that one process can answer many."""
 
 
 def verdict(results: Iterable[Result]) -> str:
@@ -136,5 +98,5 @@ def label(verdict: str, unchecked: Sequence[str], results: Iterable[Result]) -> 
     """A verdict as it is worded for an agent or a person: "verified" is kept for a note with nothing left open."""
     if verdict != VERIFIED:
         return verdict
-    is_open = unchecked or any(each.result != PASSED or each.detail.endswith(CHANGED) for each in results)
+    is_open = unchecked or any(each.reason is not Reason.FOUND for each in results)
     return PARTLY_CHECKED if is_open else VERIFIED

@@ -5,24 +5,18 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from stilltrue.checks import file_types, generated
-from stilltrue.checks.names import search_words
-from stilltrue.checks.result import Deferred, Unrunnable
-
-if TYPE_CHECKING:
-    from stilltrue.checks.listing import Listing
-    from stilltrue.checks.worktree import Worktree
+from stilltrue.checks import file_types
+from stilltrue.checks.listing import Listing
+from stilltrue.checks.result import Deferred, OutOfTime, Unrunnable
 
 Hits = dict[str, dict[str, bool]]  # for each word its files, each with whether it seems to declare the word
 
 _SMALL = 200  # files: so few are read sooner than git starts
 _UNTRACKED = 2000
-_PROMPT_SECONDS = 0.05
 _PATTERN_CHARACTERS = 12_000  # within PCRE's limit on a pattern, and Windows' on a command line
 _DECLARING = "class|def|function|fn|func|type|interface|struct|enum|trait|const"
 _GREP = ("grep", "-I", "-o", "-z", "--no-line-number", "--no-column", "--no-color", "--no-textconv")
@@ -31,16 +25,18 @@ _GREP = ("grep", "-I", "-o", "-z", "--no-line-number", "--no-column", "--no-colo
 class Search:
     """Searches the code and configuration of a work tree. It passes over what git ignores."""
 
-    def __init__(self, tree: Worktree) -> None:
-        self._tree = tree
+    def __init__(self, listing: Listing, read: Callable[[str], str], deadline: float) -> None:
+        self._listing = listing
+        self._read = read
+        self._deadline = deadline
         self._hits: Hits = {}
         self._wanted: set[str] = set()
-        self._failure = ""
+        self._failure: Unrunnable | None = None
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
         """The files of each word. Raises Deferred until `run` has been called, or Unrunnable."""
         if self._failure:
-            raise Unrunnable(self._failure)
+            raise self._failure
         if missing := [word for word in words if word not in self._hits]:
             if self._whole is None:
                 self._wanted.update(missing)
@@ -57,55 +53,29 @@ class Search:
         if not words:
             return
         try:
-            listing = self._tree.listing
             excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
-            tracked = grep(listing, words, "--no-recurse-submodules", "--", *excluded)
-            searched = set(
-                filter(file_types.is_searched, {path for files in tracked.values() for path in files})
-            )
-            new = _scan(
-                words, self._texts(list(filter(file_types.is_searched, listing.untracked))[:_UNTRACKED])
-            )
+            tracked = grep(self._listing, words, "--no-recurse-submodules", "--", *excluded)
+            new_files = list(filter(file_types.is_searched, self._listing.untracked))[:_UNTRACKED]
+            untracked = _scan(words, {path: self._read(path) for path in new_files})
         except Unrunnable as error:
-            self._failure = str(error)
+            self._failure = error
             return
+        searched = set(filter(file_types.is_searched, {path for files in tracked.values() for path in files}))
         for word in words:
-            self._hits[word] = {path: mark for path, mark in tracked[word].items() if path in searched} | new[
-                word
-            ]
-
-    def could_answer(self, check: dict[str, str], paths: Iterable[str]) -> bool:
-        """Whether one of a few files might hold what a check looks for."""
-        if "package" in check:
-            from stilltrue.checks.manifests import is_manifest  # slow to load
-
-            return any(map(is_manifest, paths))
-        words = search_words(check.get("symbol") or check["key"])
-        texts = map(self._tree.own_text, filter(file_types.is_searched, paths))
-        return any(word in text for text in texts for word in words)
+            own = {path: declares for path, declares in tracked[word].items() if path in searched}
+            self._hits[word] = own | untracked[word]
 
     @cached_property
     def _whole(self) -> dict[str, str] | None:
-        """The text of every file, if git is not the one to search them."""
-        tree = self._tree
-        if tree.processes:
-            paths = tree.listing.index.keys() | tree.listing.untracked
-            if tree.checkout.git_dir and len(paths) > _SMALL:
-                return None
-            return self._texts(filter(file_types.is_searched, sorted(paths)), tree.deadline)
-        deadline = time.monotonic() + _PROMPT_SECONDS
-        self._failure = "the project is too large to search here"
-        own = (path for path in tree.files() if generated.USUALLY_GENERATED.isdisjoint(path.split("/")))
-        texts = self._texts(filter(file_types.is_searched, own), deadline)
-        self._failure = ""
-        return texts
-
-    def _texts(self, paths: Iterable[str], deadline: float = float("inf")) -> dict[str, str]:
+        """The text of every file, unless git is to search them."""
+        paths = self._listing.index.keys() | self._listing.untracked
+        if self._listing.is_git and len(paths) > _SMALL:
+            return None
         texts = {}
-        for path in paths:
-            if time.monotonic() > deadline:
-                raise Unrunnable("the project is too large to search here")
-            texts[path] = self._tree.own_text(path)
+        for path in filter(file_types.is_searched, sorted(paths)):
+            if time.monotonic() > self._deadline:
+                raise OutOfTime
+            texts[path] = self._read(path)
         return texts
 
 

@@ -7,19 +7,21 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
+from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import asides, claims, trees, words
+from stilltrue.checks.derive import claims, incidental, trees, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.mentions import Mention
-from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import readings
-from stilltrue.checks.result import FAILED, UNRUNNABLE, UNTRUSTED, Result, verdict
+from stilltrue.checks.kinds.file import FileCheck
+from stilltrue.checks.result import FAILED, UNRUNNABLE, Reason, Result, verdict
 
 SCOPE = "audited"
 _SHELLS = (
@@ -62,7 +64,7 @@ class Statement(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """`checks` are compiled, and a Checker whose scopes hold SCOPE can run them again."""
+    """A Checker whose scopes hold SCOPE can run `checks` again."""
 
     file: str
     line: int
@@ -88,8 +90,8 @@ def judge(
     statements: Sequence[Statement], root: str, *, since: str | None = None, seconds: float = math.inf
 ) -> list[Judgement]:
     """With `since`, a ref, only what went stale after this branch left it is stale. No command is run."""
-    checker = Checker(root, [SCOPE], processes=True, seconds=seconds)
-    dating = Dating(checker.worktree(root))
+    checker = Checker(root, [SCOPE], seconds=seconds)
+    dating = Dating(checker.tree)
     base = dating.merge_base(since) if since else ""
     files: dict[str, _File] = {}
     parts = []
@@ -104,16 +106,17 @@ def judge(
     outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
     judgements = []
     for part, own, results in zip(parts, checks, outcomes, strict=True):
-        telling = [
-            at for at, (check, _) in enumerate(own) if "aside" not in check or results[at].result == FAILED
+        reported = [
+            at for at, (check, _) in enumerate(own) if not check.incidental or results[at].result == FAILED
         ]
-        own, results = [own[at] for at in telling], [results[at] for at in telling]
+        own, results = [own[at] for at in reported], [results[at] for at in reported]
         for (_, word), result in zip(own, results, strict=True):
             result.line = word.line if word else part.line
-            if result.detail == UNTRUSTED:
+            if result.reason is Reason.UNTRUSTED:
                 result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
             elif word and word.was_stale and result.result == FAILED:
-                result.result, result.detail = UNRUNNABLE, f"{result.detail}, as it was before {since}"
+                result.result, result.reason = UNRUNNABLE, Reason.ALREADY_STALE
+                result.detail += f", as it was before {since}"
         ran = [check for (check, _), result in zip(own, results, strict=True) if result.result != UNRUNNABLE]
         results += [word.remark for word in part.words if word.remark]
         if results or part.statement.form not in ("block", "heading"):
@@ -125,7 +128,7 @@ def judge(
 
 
 class _File:
-    """An audited file: where its relative paths start from, and on which of its lines each claim stands."""
+    """An audited file: where its relative paths start from, and which of its lines each claim is on."""
 
     def __init__(self, file: str, root: str, dating: Dating) -> None:
         self.path = generated.inside(os.path.realpath(file), os.path.realpath(root)) or ""
@@ -161,8 +164,7 @@ def _entries_in_tables(statements: Sequence[Statement]) -> dict[tuple[str, int],
 def _parts(statement: Statement, file: _File, root: str, entry: Mention | None) -> list[_Part]:
     whole = _Part(statement, statement.line, statement.text)
     whole.declared = [
-        spec.compile_check(written) | ({"confined": "yes"} if file.path else {})
-        for written in statement.specs
+        replace(spec.compile_check(written), confined=bool(file.path)) for written in statement.specs
     ]
     if statement.form == "note" and statement.specs:
         return [whole]
@@ -194,10 +196,10 @@ def _claims(statement: Statement) -> Sequence[Mention]:
         return []
     if statement.form == "block":
         is_plain = statement.language.lower() in _SHELLS or statement.text.count("├─") > 1
-        return claims.in_block(statement.text) if is_plain else asides.in_code(statement.text)
+        return claims.in_block(statement.text) if is_plain else incidental.in_code(statement.text)
     if _is_pasted_code(statement.text):
         return []
-    stated = (*claims.claims(statement.text), *asides.in_prose(statement.text))
+    stated = (*claims.claims(statement.text), *incidental.in_prose(statement.text))
     return sorted(stated, key=lambda claim: claim.start)
 
 
@@ -213,8 +215,9 @@ def _relative(claim: Mention, root: str) -> Mention:
 
 def _checks(part: _Part) -> list[tuple[Check, Word | None]]:
     # A link names its file twice: by its name, and by its path. Each line is corrected or ignored by itself.
-    keys = ("path", "line", "target", "symbol", "key", "package", "is")
-    derived = {
-        (word.line, *map(check.get, keys)): (check, word) for word in part.words if (check := word.check)
-    }
+    derived = {(word.line, *_identity(check)): (check, word) for word in part.words if (check := word.check)}
     return [*((check, None) for check in part.declared), *derived.values()]
+
+
+def _identity(check: Check) -> tuple[object, ...]:
+    return check.path, check.line if isinstance(check, FileCheck) else 0, check.terms

@@ -1,4 +1,4 @@
-"""The codegraph check: whether a symbol is defined in a checkout, rather than merely mentioned."""
+"""Whether a symbol is defined in a checkout, rather than merely mentioned."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from functools import cached_property
 from stilltrue.checks import content, generated
 from stilltrue.checks.languages import LANGUAGES, UNREAD
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import OUT_OF_TIME, Unrunnable
+from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.checks.source import SET, parts, read
 
 _MAX_BYTES = 2 << 20
@@ -56,12 +56,12 @@ class Symbols:
         """A file that defines the symbol, or empty if none does. Raises Unrunnable if one might."""
         name = parts(symbol)[-1].encode()
         doubt = "" if self._paths else "no source file here is in a language that can be read"
-        for module in self._listing.checkout.submodules():
+        for module in self._listing.submodules:
             if module in self._listing.index and not self._walk(module):
                 doubt = f"{symbol} may be in the submodule {module}, which is not checked out"
         for path in self._paths:
             if time.monotonic() > self._deadline:
-                raise Unrunnable(OUT_OF_TIME)
+                raise OutOfTime
             try:
                 if name not in (data := self._source(path)):
                     continue
@@ -82,7 +82,7 @@ class Symbols:
 
     @cached_property
     def _paths(self) -> list[str]:
-        modules = self._listing.checkout.submodules()
+        modules = self._listing.submodules
         nested = (f"{module}/{path}" for module in modules for path in self._walk(module))
         paths = (*self._listing.index, *self._listing.untracked, *nested)
         return [
@@ -94,7 +94,7 @@ class Symbols:
 
     def _walk(self, module: str) -> list[str]:
         if module not in self._modules:
-            folder = os.path.join(self._listing.checkout.root, module)
+            folder = os.path.join(self._listing.root, module)
             # Only a submodule that git knows: .gitmodules alone could name any folder on the machine.
             known = module in self._listing.index
             self._modules[module] = (generated.walk(folder, self._deadline) or []) if known else []
@@ -102,7 +102,7 @@ class Symbols:
 
     def _source(self, path: str) -> bytes:
         if (data := self._sources.get(path)) is None:
-            data = content.read_bytes(os.path.join(self._listing.checkout.root, path), path)
+            data = content.read_bytes(os.path.join(self._listing.root, path), path)
             self._kept += len(data)
             if self._kept < _KEPT_BYTES:
                 self._sources[path] = data

@@ -5,14 +5,11 @@ from __future__ import annotations
 import json
 import posixpath
 import re
+import tomllib
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from stilltrue.checks.result import Absence, Unrunnable
-
-if TYPE_CHECKING:
-    from stilltrue.checks.kinds import Check
-    from stilltrue.checks.worktree import Worktree
+from stilltrue.checks.result import Unrunnable
 
 _MAX_INCLUDES = 32
 
@@ -43,8 +40,6 @@ def _json_keys(key: str) -> Callable[[str], Iterable[str]]:
 
 def _toml_keys(*tables: str) -> Callable[[str], Iterable[str]]:
     def keys(text: str) -> Iterable[str]:
-        import tomllib  # slow to load, and most projects' tasks are not in TOML
-
         data = tomllib.loads(text)
         for dotted in tables:
             table: dict[str, Any] = data
@@ -118,43 +113,7 @@ RUNNERS = {
         opaque=r"apply[ (]from",
     ),
 }
-# Any version can check these with `grep target=`. It would take another runner's file for a Makefile.
-GREP_RUNNERS = ("npm", "make", "just")
 MISE_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
-
-
-def runner_of(check: Check) -> str:
-    if check.get("runner") in RUNNERS:
-        return check["runner"]
-    name = posixpath.basename(check["path"]).lower()
-    return "npm" if name.endswith(".json") else "just" if "just" in name else "make"
-
-
-def look(check: Check, tree: Worktree, path: str) -> str | Absence:
-    name, target = runner_of(check), check["target"]
-    runner = RUNNERS[name]
-    # A runner takes its file under any of several names.
-    folder = next(
-        (path.removesuffix(file) for file in runner.files[::-1] if f"/{path}".endswith(f"/{file}")), ""
-    )
-    path = next(filter(tree.exists, (path, *(folder + file for file in runner.files))), path)
-    if name == "mise" and (script := next(filter(tree.exists, mise_scripts(folder, target)), "")):
-        return f"{script} exists"
-    if (name, path) not in tree.tasks:
-        tree.tasks[name, path] = Definitions(name, path, tree.text)
-    definitions = tree.tasks[name, path]
-    if target in definitions.names:
-        return f"{path} has the {runner.noun} {target}"
-    if definitions.may_define(target):
-        raise Unrunnable(f"{path} may get the {runner.noun} {target} from a pattern or another file")
-    return Absence(check, tree.root, check["path"], f"{path} has no {runner.noun} {target}", whole=False)
-
-
-def holds(text: str, check: Check) -> bool:
-    try:
-        return check["target"] in names_in(text, runner_of(check), check["path"])
-    except Unrunnable:
-        return False
 
 
 def mise_scripts(folder: str, target: str) -> list[str]:
@@ -178,8 +137,8 @@ class Definitions:
         self._complete = True
         self._texts: list[str] = []
         includes, opaque = RUNNERS[runner].includes, RUNNERS[runner].opaque
-        queue = [path]
-        for current in queue:
+        self.files = [path]
+        for current in self.files:
             try:
                 text = read(current)
             except FileNotFoundError:
@@ -194,10 +153,10 @@ class Definitions:
             for line in re.findall(includes, text) if includes else ():
                 for name in line.split() if runner == "make" else [line]:
                     included = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-                    if len(queue) >= _MAX_INCLUDES:
+                    if len(self.files) >= _MAX_INCLUDES:
                         self._complete = False
-                    elif included not in queue:
-                        queue.append(included)
+                    elif included not in self.files:
+                        self.files.append(included)
 
     def may_define(self, target: str) -> bool:
         """Whether a file that could not be found, a pattern rule or a variable could supply the target."""

@@ -1,18 +1,12 @@
-"""The value check: what a file sets a key, a constant or a variable to."""
+"""What a file sets a key, a constant or a variable to."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from stilltrue.checks import file_types, names, source
-from stilltrue.checks.result import PASSED, Absence, Result, Unrunnable
+from stilltrue.checks import file_types, source
 
-if TYPE_CHECKING:
-    from stilltrue.checks.kinds import Check
-    from stilltrue.checks.worktree import Worktree
-
-_EXAMINED = 20
 _LITERAL = r"""(?P<value>"[^"\n]*"|'[^'\n]*'|[^\s,;(){}\[\]<"']+)"""
 _END = r"(?=\s*(?:$|[,;)}\]<]|as const\b))"
 # Each follows a key.
@@ -37,45 +31,6 @@ class Setting(NamedTuple):
 
     value: str | None
     under: str
-
-
-def look(check: Check, tree: Worktree, home: str) -> Result | Absence:
-    key, stated = check["key"], check["is"]
-    path, found, read = home, _own(tree.own_text(home, strict=True), home, check), [home]
-    absence = Absence(check, tree.root, home, f"{home} no longer sets {key}", whole=False)
-    if not found and not ("in" in check and tree.exists(home)):
-        try:
-            paths = names.candidates(key, tree.search.files_with)[:_EXAMINED]
-        except Unrunnable:
-            paths, absence.doubt = [], "it may have moved"
-        read += paths
-        for path in paths:
-            is_meant = (
-                names.is_within(path, check["in"]) if "in" in check else not file_types.is_peripheral(path)
-            )
-            if is_meant and (found := _own(tree.own_text(path), path, check)):
-                break
-            if is_meant and names.role_in(tree.own_text(path), path, key) >= source.USED:
-                absence.doubt = f"{path} still has the name"
-    absence.files = list(dict.fromkeys(read))
-    if any(is_same(setting.value, stated) for setting in found):
-        result = Result("value", PASSED, f"{key} is {stated} in {path}")
-        result.files = list(dict.fromkeys((home, path)))
-        return result
-    values = {setting.value for setting in found}
-    if values:
-        absence.detail, absence.doubt = f"{key} is no longer {stated} in {path}", ""
-        now = values.pop()
-        if now is None or None in values:
-            absence.detail = f"the line that sets {key} in {path} has changed"
-            absence.doubt = "its value is now computed"
-        elif not values and can_show(key, now):
-            absence.detail, absence.now = f"`{key}` is now {now} in {path}, not {stated}", now
-    return absence
-
-
-def holds(text: str, check: Check) -> bool:
-    return any(is_same(setting.value, check["is"]) for setting in _own(text, check["path"], check))
 
 
 def settings(text: str, path: str, key: str) -> list[Setting]:
@@ -120,14 +75,6 @@ def is_same(found: str | None, stated: str) -> bool:
 def can_show(key: str, value: str) -> bool:
     is_plain = value.lower() in _WORDS or not _SECRET.search(key)
     return is_plain and bool(_SHOWN.fullmatch(value)) and len(re.findall(r"[A-Za-z]+", value)) <= 4
-
-
-def _own(text: str, path: str, check: Check) -> list[Setting]:
-    """The settings that a check is about: of several with one key, those in its section."""
-    found = settings(text, path, check["key"])
-    own = [setting for setting in found if setting.under == check.get("under", "")]
-    # A section may be renamed, but one that had the key too when the note was written is another's.
-    return own if own or "under" in check else found
 
 
 def _assigned(file: source.Source, at: int, key: str) -> tuple[bool, str | None]:

@@ -13,7 +13,6 @@ from stilltrue.base import files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import Any
 
 VERIFIED, PARTLY_CHECKED, STALE, UNVERIFIABLE = "verified", "partly checked", "stale", "unverifiable"
 UNCHECKED = "unchecked"  # time ran out
@@ -64,7 +63,7 @@ class AgentLine:
         self,
         file: str,
         text: str,
-        checks: list[Any],
+        checks: list[str],
         numbers: list[int],
         place: str = "",
         excerpt: str = "",

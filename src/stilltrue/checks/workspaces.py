@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from stilltrue.checks import coverage
+from stilltrue.checks import coverage, kinds
 from stilltrue.checks.checker import Checker, checker_for
-from stilltrue.checks.kinds import NEED_TRUST
 from stilltrue.checks.recheck import last_command_outcomes
 from stilltrue.checks.result import PARTLY_CHECKED, Reason, Result, label, verdict
 from stilltrue.checks.spec import compile_check
@@ -19,8 +17,7 @@ from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.note import Note
 
-if TYPE_CHECKING:
-    from stilltrue.checks.checker import Subject
+Subject = tuple[Sequence[str], str, str]  # the specs of a note's checks, its scope and its id
 
 
 def with_results(note: Note, results: Sequence[Result]) -> Note:
@@ -53,7 +50,7 @@ class Checkers:
 
     def check(self, notes: Sequence[Note]) -> list[Note]:
         """The notes with their results and verdicts."""
-        found = self.run([([*map(compile_check, note.specs)], note.scope, note.id) for note in notes])
+        found = self.run([(note.specs, note.scope, note.id) for note in notes])
         return [with_results(note, results) for note, results in zip(notes, found, strict=True)]
 
     def run(self, subjects: Sequence[Subject]) -> list[list[Result]]:
@@ -63,7 +60,11 @@ class Checkers:
             groups.setdefault(self.of(scope if checks else ""), []).append(position)
         results: dict[int, list[Result]] = {}
         for checker, positions in groups.items():
-            results.update(zip(positions, checker.run_all([subjects[at] for at in positions]), strict=True))
+            own = (subjects[at] for at in positions)
+            found = checker.run_all(
+                [([*map(compile_check, specs)], scope, note) for specs, scope, note in own]
+            )
+            results.update(zip(positions, found, strict=True))
         return [self._with_last_runs(subject, results[at]) for at, subject in enumerate(subjects)]
 
     def _with_last_runs(self, subject: Subject, results: list[Result]) -> list[Result]:
@@ -72,7 +73,7 @@ class Checkers:
             return results
         checks, scope, note = subject
         table = VerdictTable(self._settings.private, self.of(scope).root)
-        commands = [result for result in results if result.kind in NEED_TRUST]
+        commands = [result for result in results if kinds.needs_trust(result.kind)]
         for result, last in zip(
             commands, last_command_outcomes(self._settings, table, note, checks), strict=True
         ):
@@ -82,6 +83,4 @@ class Checkers:
         return results
 
     def _checker(self, settings: routing.Settings) -> Checker:
-        checker = checker_for(settings, processes=True, seconds=self._deadline - time.monotonic())
-        checker.commands = self._commands
-        return checker
+        return checker_for(settings, seconds=self._deadline - time.monotonic(), commands=self._commands)

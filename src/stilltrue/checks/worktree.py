@@ -1,95 +1,59 @@
-"""One checkout as the checks see it, with what has been read from it so far. Light."""
+"""One checkout as the checks see it, with what has been read from it so far."""
 
 from __future__ import annotations
 
+import math
 import os
-import time
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from stilltrue.checks import content, generated
-from stilltrue.checks.git_files import LEFT_OUT, TRACKED, UNTRACKED, Checkout, GitIndex
+from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.search import Search
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.checks.listing import Listing
-    from stilltrue.checks.search import Search
-    from stilltrue.checks.symbols import Symbols
-    from stilltrue.checks.tasks import Definitions
-
-_PROMPT_BYTES = 2 << 20
-_PROMPT_WALK_SECONDS = 0.03
-_SMALL_INDEX_BYTES = 40_000  # some 400 files
-_LARGE_INDEX_BYTES = 400_000
 _KEPT_CHARACTERS = 32 << 20
+
+Value = TypeVar("Value")
 
 
 class Worktree:
-    """Answers from git when `processes` are allowed, and otherwise from git's files, as far as those go."""
+    """`deadline` is a time on the monotonic clock. `command_seconds` limits each cmd check."""
 
-    def __init__(self, root: str, processes: bool, deadline: float) -> None:
+    def __init__(self, root: str, deadline: float = math.inf) -> None:
         self.root = root
-        self.processes = processes
         self.deadline = deadline
-        self.checkout = Checkout(root)
-        self.tasks: dict[tuple[str, str], Definitions] = {}
-        self._search: Search | None = None
+        self.command_seconds = math.inf
+        self.listing = Listing(root, deadline)
+        self.search = Search(self.listing, self.own_text, deadline)
+        self._cache: dict[tuple[object, ...], Any] = {}
         self._own: set[str] = set()
         self._real_folders: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
         self._located: dict[str, str] = {}
         self._broken: dict[str, bool] = {}
         self._kept = 0
-        self._listing: Listing | None = None
-        self._symbols: Symbols | None = None
-        self._index: GitIndex | None = None
-        self._walked: list[str] | None = None
 
-    @property
-    def listing(self) -> Listing:
-        if self._listing is None:
-            from stilltrue.checks.listing import Listing
+    def cached(self, make: Callable[..., Value], *args: str) -> Value:
+        """`make(self, *args)`, worked out once for all the checks that ask."""
+        if (make, args) not in self._cache:
+            self._cache[make, args] = make(self, *args)
+        value: Value = self._cache[make, args]
+        return value
 
-            self._listing = Listing(self.checkout, self.deadline)
-        return self._listing
+    def other(self, root: str) -> Worktree:
+        """Another checkout, with the same deadline."""
+        return self if root == self.root else self.cached(_other, root)
 
-    @property
-    def symbols(self) -> Symbols:
-        if self._symbols is None:
-            from stilltrue.checks.symbols import Symbols
-
-            self._symbols = Symbols(self.listing, self.deadline)
-        return self._symbols
-
-    @property
-    def search(self) -> Search:
-        if self._search is None:
-            from stilltrue.checks.search import Search
-
-            self._search = Search(self)
-        return self._search
+    def repository(self, repo: str) -> str:
+        """The folder that a check's `repo=` names. Raises Unrunnable if it is not there."""
+        if not os.path.isdir(folder := self.locate(repo)):
+            raise Unrunnable(f"there is no repository at {repo}")
+        return folder
 
     def files(self) -> list[str]:
         """Every file that git does not ignore. Raises Unrunnable if they cannot be listed in time."""
-        if self.processes:
-            return [*self.listing.index, *self.listing.untracked]
-        if self._walked is None:
-            seconds = _PROMPT_WALK_SECONDS * self.is_small()
-            self._walked = generated.walk(self.root, time.monotonic() + seconds) or []
-        if not self._walked:
-            raise Unrunnable("the project is too large to search here")
-        return self._walked
-
-    def is_small(self) -> bool:
-        """Whether a hook could search it with no process."""
-        return self._index_bytes() < _SMALL_INDEX_BYTES
-
-    def is_large(self) -> bool:
-        """Whether merely asking git what has changed would hold up a session's start."""
-        return self._index_bytes() > _LARGE_INDEX_BYTES
-
-    def _index_bytes(self) -> int:
-        index = os.path.join(self.checkout.git_dir, "index")
-        return os.path.getsize(index) if os.path.isfile(index) else 0
+        return [*self.listing.index, *self.listing.untracked]
 
     def exists(self, path: str) -> bool:
         return os.path.exists(self.locate(path))
@@ -124,8 +88,7 @@ class Worktree:
 
     def text(self, path: str) -> str:
         if (text := self._texts.get(path)) is None:
-            limit = content.MAX_BYTES if self.processes else _PROMPT_BYTES
-            text = content.read_text(self.locate(path), path, limit)
+            text = content.read_text(self.locate(path), path)
             self._kept += len(text)
             if self._kept < _KEPT_CHARACTERS:
                 self._texts[path] = text
@@ -147,30 +110,13 @@ class Worktree:
         self._broken[full] = self._broken[path]
         return self._broken[full]
 
-    def tracking(self, path: str) -> str:
-        """One of git_files' four states."""
-        if not self.processes:
-            return self._git_index().state(path)
-        if tag := self.listing.index.get(path):
-            return LEFT_OUT if tag == "S" else TRACKED
-        if path in self.listing.left_out:
-            return LEFT_OUT
-        return TRACKED if path in self.listing.tracked else UNTRACKED
-
     def find(self, name: str) -> str:
         """A file or folder whose path ends in `name`; empty if there is none."""
-        if self.processes:
-            paths = self.listing.by_name.get(name.rpartition("/")[2], [])
-        else:
-            try:
-                paths = list(generated.with_folders(self.files()))
-            except Unrunnable:
-                paths = [name, *self._git_index().ending_in(name)]
+        alike = self.listing.by_name.get(name.rpartition("/")[2], [])
         return min(
-            filter(self.exists, (path for path in paths if f"/{path}".endswith(f"/{name}"))), default=""
+            (path for path in alike if f"/{path}".endswith(f"/{name}") and self.exists(path)), default=""
         )
 
-    def _git_index(self) -> GitIndex:
-        if self._index is None:
-            self._index = GitIndex(self.checkout.git_dir)
-        return self._index
+
+def _other(tree: Worktree, root: str) -> Worktree:
+    return Worktree(root, tree.deadline)

@@ -79,13 +79,6 @@ def named_by_person(path: str) -> tuple[str, str]:
     return os.path.normpath(os.path.join(folder, name)), workspace.root
 
 
-def confines(check: dict[str, str], root: str) -> bool:
-    """Whether a compiled check looks only at the project."""
-    places = [check[key] for key in ("repo", "path") if key in check]
-    is_here = not any(place.startswith("~") for place in places) and "machine" not in check
-    return is_here and stays_inside(os.path.join(root, *places), root)
-
-
 def relative(path: str, root: str) -> str:
     return os.path.relpath(path, root).replace(os.sep, "/")
 

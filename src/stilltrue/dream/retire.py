@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from stilltrue.base import days, files
-from stilltrue.checks.checker import checker_for, verdict
-from stilltrue.checks.result import STALE
+from stilltrue.checks.checker import checker_for
+from stilltrue.checks.result import STALE, verdict
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict_table import VerdictTable, checkout_roots
 from stilltrue.config import routing
@@ -86,8 +86,7 @@ class Staleness:
         found: dict[str, list[float | None]] = {}
         for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
             here = [note for note in suspects.values() if note.scope in settings.scopes]
-            checker = checker_for(settings, processes=True, seconds=_SECONDS_A_CHECKOUT)
-            checker.commands = False
+            checker = checker_for(settings, seconds=_SECONDS_A_CHECKOUT, commands=False)
             since = VerdictTable(settings.private, settings.root).stale_since()
             subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
             for note, results in zip(here, checker.run_all(subjects), strict=True):

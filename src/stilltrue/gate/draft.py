@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.base.days import today
-from stilltrue.checks import spec
+from stilltrue.checks.anchor import Anchor
 from stilltrue.config.workspace import Workspace
 from stilltrue.note import Note, new_id
 from stilltrue.store import fields
@@ -55,7 +55,7 @@ class Composer:
 
     def __init__(self) -> None:
         self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
-        self._normalised = cache(spec.normalise)
+        self._anchor = cache(Anchor)
 
     def compose(self, draft: Draft) -> Note:
         root = draft.workspace.root or None if draft.workspace else None
@@ -78,7 +78,7 @@ class Composer:
         if draft.workspace and not root:
             return note  # With no checkout on this machine, its checks stay as they were written.
         declared = fields.tidy(
-            self._normalised(check, root, draft.folder or root or ".") for check in draft.checks
+            self._anchor(root, draft.folder or root or ".").normalise(check) for check in draft.checks
         )
         specs = self.derive(draft.text, declared, root, draft.folder)
         return note if specs == note.specs else note.but(specs=specs)

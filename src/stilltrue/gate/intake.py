@@ -9,7 +9,8 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.spec import CHOSEN, is_cited, is_derived
+from stilltrue.checks.coverage import is_cited
+from stilltrue.checks.spec import CHOSEN, is_derived
 from stilltrue.gate import announcements, policy
 from stilltrue.gate.copies import COPY_OF, Copies
 from stilltrue.note import Note, derived_id, text_hash

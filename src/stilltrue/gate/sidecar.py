@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 
 from stilltrue.checks import coverage, spec
 from stilltrue.checks.derive.deriver import Deriver
-from stilltrue.checks.kinds import DECLARED_KINDS
 from stilltrue.note import Note, text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.index_read import Row
@@ -31,7 +30,7 @@ def updated(
     known = {record["id"]: record for record in records.parse(store.repo.read(scan.SIDECAR))}
     by_hand = {note.id for note in edited}
     for row, derived in zip(rows, _derived(store, rows, by_hand), strict=True):
-        own = [check["spec"] for check in row.checks]
+        own = row.checks
         kept = [*own, *inherited.get(row.id, ())]
         gained = [check for check in derived if coverage.is_new(check, kept, row.text)]
         if gained:
@@ -51,7 +50,7 @@ def _derived(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> lis
         now = (here if row.scope else anywhere).derive(row.text)
         if row.id not in by_hand and row.origin != "external":
             # It had its paths and scripts when it was written. If one has no check, the person dropped that.
-            now = [check for check in now if check.partition(" ")[0] not in DECLARED_KINDS]
+            now = [check for check in now if spec.compile_check(check).kind not in ("file", "task")]
         found.append(now)
     return found
 

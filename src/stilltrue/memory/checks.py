@@ -9,6 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stilltrue.checks import spec
+from stilltrue.checks.kinds import DECLARED_KINDS
+from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
 from stilltrue.errors import explain
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
@@ -90,8 +92,6 @@ class CheckCases(UseCases):
     @use_case
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
-        from stilltrue.checks.kinds import DECLARED_KINDS
-        from stilltrue.checks.result import STALE, UNTRUSTED, UNVERIFIABLE, VERIFIED
 
         notes = self._context.checked(_chosen(self._context, None, all_workspaces))
         results = [result for note in notes for result in note.checks]
@@ -99,7 +99,7 @@ class CheckCases(UseCases):
             "notes": len(notes),
             "without_checks": sum(not note.checks for note in notes),
             "checks": {**dict.fromkeys(DECLARED_KINDS, 0), **Counter(result.kind for result in results)},
-            "untrusted": sum(result.detail == UNTRUSTED for result in results),
+            "untrusted": sum(result.reason is Reason.UNTRUSTED for result in results),
             "verdicts": {
                 v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)
             },
@@ -110,13 +110,11 @@ class CheckCases(UseCases):
         self, id: str | None = None, *, confirm: Callable[[PlannedCheck, Note], bool] | None = None
     ) -> list[PlannedCheck]:
         """Allow the untrusted cmd and codegraph checks that `confirm` agrees to. Returns those."""
-        from stilltrue.checks.result import UNTRUSTED
-
         self._context.person_only("Trusting a check")
         notes = {note.id: note for note in _chosen(self._context, id, False)}
         allowed = []
         for planned, allow in _plan(self._context, list(notes.values())):
-            if planned.obstacle == UNTRUSTED and (confirm is None or confirm(planned, notes[planned.id])):
+            if allow and (confirm is None or confirm(planned, notes[planned.id])):
                 allow()
                 allowed.append(planned._replace(obstacle=""))
         return allowed
@@ -172,18 +170,20 @@ def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note
         return store.notes("active", None if all_workspaces else context.settings.scopes)
 
 
-def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None]]]:
-    """Each check, with the call that would trust exactly what is shown of it."""
-
+def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None] | None]]:
+    """Each check and, if it waits for trust, the call that would trust exactly what is shown of it."""
     from stilltrue.checks.workspaces import Checkers
 
     checkers = Checkers(context.settings)
-    plan: list[tuple[PlannedCheck, Callable[[], None]]] = []
+    plan: list[tuple[PlannedCheck, Callable[[], None] | None]] = []
     for note in notes:
         checker = checkers.of(note.scope)
-        for check in map(spec.compile_check, note.specs):
-            shown = spec.shown(check["spec"])
+        for written in note.specs:
+            check = spec.compile_check(written)
             obstacle = checker.obstacle(check, note.scope, note.id)
-            planned = PlannedCheck(note.id, check["kind"], shown, "derived" in check, checker.root, obstacle)
-            plan.append((planned, partial(checker.allow, check, note.id)))
+            planned = PlannedCheck(
+                note.id, check.kind, spec.shown(written), check.derived, checker.root, str(obstacle or "")
+            )
+            allow = partial(checker.allow, check, note.id) if isinstance(obstacle, Untrusted) else None
+            plan.append((planned, allow))
     return plan

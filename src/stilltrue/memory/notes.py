@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.checks import spec
+from stilltrue.checks.anchor import Anchor
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
@@ -133,7 +134,7 @@ class NoteCases(UseCases):
                 new = new.but(workspace=target.id if target else None, file="")
                 root, folder = (target.root, target.root) if target else (None, self._context.folder)
                 specs = gate.derive(new.text, [check for check in specs if not spec.is_derived(check)], root)
-            specs = tidy([*specs, *(spec.normalise(check, root, folder) for check in _listed(checks))])
+            specs = tidy([*specs, *map(Anchor(root, folder).normalise, _listed(checks))])
             new = _with_cues(self._context, new, paths, when).but(
                 specs=specs,
                 pinned=old.pinned if pin is None else pin,

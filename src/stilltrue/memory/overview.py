@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.base.paging import Page, page_of
-from stilltrue.checks.spec import compile_check, shown
+from stilltrue.checks.spec import shown
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
@@ -133,8 +133,7 @@ class OverviewCases(UseCases):
 
         self._context.person_only("Reading a transcript")
         [note] = self.glance(id)
-        compiled = map(compile_check, note.specs)
-        checks = [shown(check["spec"]) for check in compiled]
+        checks = [*map(shown, note.specs)]
         if not note.text:  # its source would tell what the note withholds
             return Dossier(note, checks, None)
         audited = note.but(provenance=provenance.audit(self._context.settings, note))

@@ -43,7 +43,7 @@ class Row:
     updated: str
     revision: str
     tags: list[str]
-    checks: list[dict[str, str]]
+    checks: list[str]
     conflicts_with: list[str]
     paths: list[str]
     when: list[str]

@@ -279,29 +279,28 @@ def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
 
 def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
     note = entry.note
-    checks = [compile_check(spec) for spec in note.specs]
     return (
         *(num, note.id, note.file, note.line, note.scope, note.text, entry.heading, note.origin, note.pinned),
         *(note.added, note.updated, note.revision, _cell(note.tags)),
         *(
-            _cell(checks),
+            _cell(note.specs),
             "[]",
             _cell(note.paths),
             _cell(note.when),
-            _cell(_unchecked(note.text, checks)),
+            _cell(_unchecked(note.text, note.specs)),
             _cell([note.sources, note.specs, note.extra]),
         ),
         *(text_hash(note.text), entry.fingerprint, entry.underived),
     )
 
 
-def _unchecked(text: str, checks: list[dict[str, str]]) -> Sequence[str]:
+def _unchecked(text: str, specs: Sequence[str]) -> Sequence[str]:
     """Kept here, as a hook has no time to read the text for it. It matters only to a note that could be verified."""
-    if not checks:
+    if not specs:
         return ()
     from stilltrue.checks.coverage import unchecked  # slow to load
 
-    return unchecked(text, checks)
+    return unchecked(text, [*map(compile_check, specs)])
 
 
 def _cell(values: Sequence[object]) -> str:

@@ -10,8 +10,10 @@ from functools import cache
 from itertools import takewhile
 from sqlite3 import Connection
 
+from stilltrue.checks.check import Check
 from stilltrue.checks.derive.mentions import mentions
-from stilltrue.checks.kinds import files_of
+from stilltrue.checks.kinds.name import NameCheck
+from stilltrue.checks.spec import compile_check
 from stilltrue.store import places
 from stilltrue.store.index_read import Row
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
@@ -67,7 +69,12 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
             for row in new
             for (key, pattern), weight in _weighed(row).items()
         ],
-        [(row.scope, path, row.num) for row in new for check in row.checks for path in files_of(check)],
+        [
+            (row.scope, path, row.num)
+            for row in new
+            for check in map(compile_check, row.checks)
+            for path in check.files
+        ],
     )
 
 
@@ -76,7 +83,11 @@ def _weighed(row: Row) -> dict[tuple[str, str], float]:
     text = _BOLD_FOLDER.sub(r"`\1`", row.text)
     files, others = [*_files(row, text)], [*_globs(row, text), *_commands(text)]
     # Where a check says which definition was meant, its namesakes are not.
-    tied = {SYMBOL + _OWNER.split(check["symbol"])[-1] for check in row.checks if _is_definition(check)}
+    tied = {
+        SYMBOL + _OWNER.split(check.subject)[-1]
+        for check in map(compile_check, row.checks)
+        if _is_definition(check)
+    }
     others += [place for place in _symbols(row.text) if place[0] not in tied]
     if not (files or others):
         return {}
@@ -90,15 +101,15 @@ def _weighed(row: Row) -> dict[tuple[str, str], float]:
 def _files(row: Row, text: str) -> Iterator[_Place]:
     named, around = _named(text)
     endings = {name: _ending(name) for name in named}
-    checked = [(path.lower(), check) for check in row.checks for path in files_of(check)]
+    checked = [(path.lower(), check) for check in map(compile_check, row.checks) for path in check.files]
     checked = [each for each in checked if not f"/{each[0]}".endswith(tuple(map(_ending, around)))]
     for path, check in checked:
         if f"/{path}".endswith(tuple(endings.values())):
             weight = _NAMED_PATH
-        elif check.get("as") == "used" and not check.get("symbol", "").isupper():
+        elif isinstance(check, NameCheck) and check.role == "used" and not check.symbol.isupper():
             continue  # It is one of many files that use the name, which another project defines.
         else:
-            weight = _SYMBOL if _is_definition(check) else _IN_PASSING if "derived" in check else _CHECKED
+            weight = _SYMBOL if _is_definition(check) else _IN_PASSING if check.derived else _CHECKED
         yield from _file_or_folder(path, f"//{path}", weight)
     for name, ending in endings.items():
         # Where a check says which file was meant, its namesakes are not.
@@ -126,8 +137,8 @@ def _ending(name: str) -> str:
     return "/" + posixpath.normpath(name).lstrip("/").replace("../", "")
 
 
-def _is_definition(check: dict[str, str]) -> bool:
-    return check["kind"] == "name" and "error" not in check and check.get("as") != "used"
+def _is_definition(check: Check) -> bool:
+    return isinstance(check, NameCheck) and check.role != "used"
 
 
 def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:

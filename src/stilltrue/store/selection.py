@@ -42,7 +42,7 @@ class Selection:
         """Those of the active notes that it selects, newest first."""
         return [note_id for (note_id,) in self._newest_first(catalog.db, "id")]
 
-    def checks(self, catalog: Catalog) -> list[tuple[list[dict[str, str]], str, str, list[str]]]:
+    def checks(self, catalog: Catalog) -> list[tuple[list[str], str, str, list[str]]]:
         """As `ids`, but the compiled checks, scope, id and unchecked terms of each."""
         return [
             (_listed(checks), scope, note_id, _listed(unchecked))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from stilltrue.checks import spec
+from stilltrue.checks.anchor import Anchor
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
@@ -126,7 +127,7 @@ class SessionSave:
         if root == "":
             return new.specs  # There is no checkout of that project here to resolve them in.
         specs = [
-            check if check in current.specs else spec.normalise(check, root, root or ".")
+            check if check in current.specs else Anchor(root, root or ".").normalise(check)
             for check in new.specs
             if check in current.specs or not spec.is_derived(check)
         ]

@@ -7,8 +7,8 @@ import time
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 
-from stilltrue.checks.kinds import files_of
 from stilltrue.checks.recheck import VerdictMaker
+from stilltrue.checks.spec import spell
 from stilltrue.checks.statements import Judgement
 from stilltrue.checks.verdict import WORKER_SECONDS, AgentLine, Verdict, digest_of
 from stilltrue.checks.verdict_table import VerdictTable
@@ -58,16 +58,17 @@ def read_in_background(settings: Settings) -> None:
 def _verdicts(judgements: Sequence[Judgement], root: str, maker: VerdictMaker) -> Iterator[Verdict]:
     keys: set[str] = set()
     for judgement in judgements:
-        pairs = [pair for pair in zip(judgement.checks, judgement.results, strict=False) if files_of(pair[0])]
+        pairs = [pair for pair in zip(judgement.checks, judgement.results, strict=False) if pair[0].files]
         if not pairs:
             continue
         checks, results = [check for check, _ in pairs], [result for _, result in pairs]
         file = agent_files.name_in(root, judgement.file)
         # Named after what the line cites, so that rewording or moving a stale line does not make it news.
-        cited = "\n".join((file, *(path for check in checks for path in files_of(check))))
+        cited = "\n".join((file, *(path for check in checks for path in check.files)))
         key = f"line {zlib.crc32(os.fsencode(cited)):08x}"
         while key in keys:
             key += "+"
         keys.add(key)
-        verdict = maker.make(key, checks, results)
-        yield describe(verdict, AgentLine(file, judgement.text, checks, [result.line for result in results]))
+        specs = [*map(spell, checks)]
+        verdict = maker.make(key, specs, results)
+        yield describe(verdict, AgentLine(file, judgement.text, specs, [result.line for result in results]))

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from stilltrue.checks import generated
-from stilltrue.checks.git_files import Checkout
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
 from stilltrue.checks.statements import Judgement, Statement, judge
@@ -86,7 +85,7 @@ def project_files(folder: str) -> list[str]:
     """Every agent's instruction files and skills in and under a folder, with what they import. Each comes once."""
     root = _root(folder)
     try:
-        listing = Listing(Checkout(folder))
+        listing = Listing(folder)
         names = {*listing.index, *listing.untracked}
     except Unrunnable as error:
         raise StilltrueError(
@@ -187,7 +186,7 @@ def _subject(file: str, here: str) -> str:
         plain = _TOOL_FOLDER.sub("", folder.replace(os.sep, "/"))
         return _root(folder) if in_git else here if generated.inside(file, here) else _root(plain)
     # A memory folder may be under git itself, yet be about the project that audit is run in.
-    is_elsewhere = not Checkout(here).git_dir or (
+    is_elsewhere = not Listing(here).is_git or (
         workspace and workspace.root != here and not note_folders.is_note(file)
     )
     return _root(folder) if in_git and is_elsewhere else here

@@ -8,6 +8,8 @@ from functools import cache
 
 from stilltrue.base import git
 from stilltrue.checks import spec
+from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.coverage import is_cited
 from stilltrue.config import agent_files
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
@@ -116,9 +118,9 @@ class Following:
         if reworded or resettled:
             own = [check for check in note.specs if not spec.is_derived(check)]
             if reworded or record.checks:
-                own = [check for check in own if not record.checks and spec.is_cited(check, record.text)]
+                own = [check for check in own if not record.checks and is_cited(check, record.text)]
             root = self._root or None
-            declared = [spec.normalise(check, root, self._root or ".") for check in record.checks]
+            declared = map(Anchor(root, root or ".").normalise, record.checks)
             folder = record.folder if root and record.folder and self._is_inside(record.folder) else root
             derived = note.but(specs=tuple(filter(spec.is_derived, note.specs)))
             specs = tidy([*declared, *own, *self._gate.rederive(derived, record.text, root, folder)])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stilltrue.checks import spec
+from stilltrue.checks.check import Malformed
 from stilltrue.checks.generated import inside
 from stilltrue.config import agent_files
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -194,10 +195,13 @@ class Importer:
         return note
 
     def _is_check(self, record: Record, check: str) -> bool:
-        error = spec.compile_check(check).get("error")
-        if error:
-            self.problems.append(Problem(record.where, f"one of its checks is left out. {mask(error)}"))
-        return not error
+        compiled = spec.compile_check(check)
+        if isinstance(compiled, Malformed):
+            self.problems.append(
+                Problem(record.where, f"one of its checks is left out. {mask(compiled.error)}")
+            )
+            return False
+        return True
 
     def _report(self, record: Record, error: StilltrueError) -> None:
         """A fault of the record is noted. One of the store ends the import."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from stilltrue.base import fences
 from stilltrue.checks import spec
-from stilltrue.checks.git_files import Checkout
+from stilltrue.checks.anchor import is_portable
+from stilltrue.checks.check import Malformed
 from stilltrue.checks.listing import Listing
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import CLAUDE_CODE, Harness
@@ -55,7 +56,7 @@ class Sharing:
         self._harnesses = harnesses
         self._target = target
         self._terms_of = terms_of
-        self._listing = Listing(Checkout(root))
+        self._listing = Listing(root)
 
     def add(self, note: Note) -> Bullet:
         """A note that the file already holds is not written again."""
@@ -85,7 +86,7 @@ class Sharing:
 
     def _is_ignored(self, path: str) -> bool:
         name, listing = agent_files.relative(path, self._root), self._listing
-        return bool(listing.checkout.git_dir and listing.would_ignore([name])) and name not in listing.index
+        return bool(listing.is_git and listing.would_ignore([name])) and name not in listing.index
 
     def _loads(self, harness: Harness, path: str) -> bool:
         if os.path.exists(path):
@@ -192,7 +193,7 @@ def _portable_checks(note: Note, root: str) -> list[str]:
     """The declared checks that hold in any clone, without the marks of who made them and when."""
     found = []
     for check in map(spec.compile_check, note.specs):
-        if check.keys().isdisjoint(("error", "derived")) and agent_files.confines(check, root):
+        if not (check.derived or isinstance(check, Malformed)) and is_portable(check, root):
             spelt = spec.spell(check, marks=False)
             if _portable(spelt, root) == spelt:
                 found.append(spelt)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from stilltrue.base import decoding
+from stilltrue.checks.anchor import is_portable
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
@@ -87,7 +88,7 @@ def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -
 
 def _of_project(record: Record, root: str, problems: list[Problem]) -> Record:
     """A subfolder's own file is about that folder, and no file's checks may look beyond the project."""
-    checks = [check for check in record.checks if agent_files.confines(compile_check(check), root)]
+    checks = [check for check in record.checks if is_portable(compile_check(check), root)]
     if checks != list(record.checks):
         problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
     folder = agent_files.relative(os.path.dirname(record.file), root)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from stilltrue.checks import source
-from stilltrue.checks.derive import trees, words
+from stilltrue.checks.derive import commands, reliance, trees, words
 from stilltrue.checks.derive.mentions import (
     FLAG,
     Mention,
@@ -93,8 +93,6 @@ def in_block(block: str) -> list[Mention]:
     """The entries of a tree and what their remarks name, or else what the lines of a shell rely on."""
     entries = trees.entries(block)
     if not entries:
-        from stilltrue.checks.derive import commands  # slow to load
-
         return commands.claims(block)
     root, found = entries[0].path if entries[0].is_rooted else "", []
     for entry in entries:
@@ -107,8 +105,6 @@ def in_block(block: str) -> list[Mention]:
 
 def introduces_example(lead: str) -> bool:
     """Whether what follows a line need not exist."""
-    from stilltrue.checks.derive import reliance  # slow to load
-
     lead = re.sub(r"[*_`]", "", lead[-_PIECE:].lower()).strip()
     disowned = lead.endswith(":") and (reliance.disowns(lead) or re.search(words.DISOWNING_HEADING, lead))
     return bool(disowned or reliance.is_illustration(lead))
@@ -137,8 +133,6 @@ def _relied(text: str) -> list[Mention]:
     found = [*located, *_stated(without_outward_links(text), located)] if _MAY_STATE.search(text) else located
     if not found:
         return []
-    from stilltrue.checks.derive.reliance import relied_on  # slow to load, and many notes name nothing
-
     found.sort(key=lambda each: each.start)
     masked = [
         each
@@ -147,7 +141,9 @@ def _relied(text: str) -> list[Mention]:
     ]
     masked.sort(key=lambda each: (each.start, -each.end))
     # Named twice, and disowned once ("`a.sh` is old; delete `a.sh`"), is disowned.
-    disowned = {(each.kind, each.value, each.given) for each in found if not relied_on(text, each, masked)}
+    disowned = {
+        (each.kind, each.value, each.given) for each in found if not reliance.relied_on(text, each, masked)
+    }
     files = [
         each for each in located if each.kind == "path" and ("/" in each.value or is_file_name(each.value))
     ]

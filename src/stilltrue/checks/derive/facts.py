@@ -5,12 +5,16 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
 from stilltrue.checks.derive.mentions import Mention, arguments
-from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.snapshots import Snapshot
+from stilltrue.checks.kinds.dependency import DependencyCheck
+from stilltrue.checks.kinds.name import NameCheck
+from stilltrue.checks.kinds.value import ValueCheck
 from stilltrue.checks.source import DECLARED, PUBLIC, ROLES, SET, USED
 
 _EXAMINED = 12
@@ -20,7 +24,7 @@ _CALLED = re.compile(
 )
 
 
-def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough: bool) -> Check | None:
+def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough: bool) -> NameCheck | None:
     """If `thorough`, it also notes the weaker namesakes, so that none can stand in for the name later."""
     symbol = claim.value
     if source.is_literal(symbol):
@@ -29,9 +33,9 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
         return next(filter(None, (_literal_check(each, snapshot) for each in spellings)), None)
     check = _name_check(symbol, claim, passage, snapshot, thorough)
     if check and (given := arguments(claim, passage.text)):
-        file = source.read(snapshot.text(check["path"]), check["path"])
+        file = source.read(snapshot.text(check.path), check.path)
         if set(given) <= set(file.parameters(file.best(symbol)[1])):
-            check["takes"] = ",".join(given)
+            check = replace(check, takes=tuple(given))
     # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
     for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
         is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
@@ -40,7 +44,7 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
     return check
 
 
-def _literal_check(symbol: str, snapshot: Snapshot) -> Check | None:
+def _literal_check(symbol: str, snapshot: Snapshot) -> NameCheck | None:
     """It counts only as a whole string of the project's own code: a script or a test may speak of anything."""
     if not names.is_distinctive(symbol):
         return None
@@ -54,7 +58,7 @@ def _literal_check(symbol: str, snapshot: Snapshot) -> Check | None:
 
 def _name_check(
     symbol: str, claim: Mention, passage: Passage, snapshot: Snapshot, thorough: bool
-) -> Check | None:
+) -> NameCheck | None:
     least = DECLARED if claim.is_guess or symbol.startswith("--") else SET
     for path, place in _named_files(claim, passage, snapshot):
         role = names.role_in(snapshot.text(path), path, symbol)
@@ -98,16 +102,22 @@ def _name_check(
     return _name(symbol, home, snapshot, folder if is_placed else "", weaker[:3])
 
 
-def _name(symbol: str, path: str, snapshot: Snapshot, place: str, namesakes: list[str]) -> Check:
+def _name(symbol: str, path: str, snapshot: Snapshot, place: str, namesakes: list[str]) -> NameCheck:
     file = source.read(snapshot.text(path), path)
     role, at = file.best(symbol)
-    check = {"kind": "name", "symbol": symbol, "path": path, "in": place, "as": ROLES[min(role, PUBLIC)]}
     # A type's body changes with every method, which tells nothing of what a note says of it.
-    check["sum"] = file.digest(at) if role >= DECLARED and not file.is_type(at) and symbol[0] != "-" else ""
-    return {key: value for key, value in (check | {"namesakes": ",".join(namesakes)}).items() if value}
+    digest = file.digest(at) if role >= DECLARED and not file.is_type(at) and symbol[0] != "-" else ""
+    return NameCheck(
+        symbol=symbol,
+        path=path,
+        place=place,
+        role=ROLES[min(role, PUBLIC)],
+        namesakes=tuple(namesakes),
+        digest=digest,
+    )
 
 
-def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCheck | None:
     key, given = claim.value, claim.given
     for path, place in _named_files(claim, passage, snapshot):
         text = snapshot.text(path)
@@ -156,21 +166,15 @@ def _settings_files(key: str, passage: Passage, snapshot: Snapshot) -> list[str]
     ]
 
 
-def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> Check | None:
+def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> ValueCheck | None:
     agreeing = {each.under for each in settings if values.is_same(each.value, given)}
     if not agreeing:
         return None
     # The section is kept only to tell this setting from another of the same key.
     has_rival = len(agreeing) == 1 and any(each.under not in agreeing for each in settings)
-    check = {
-        "kind": "value",
-        "key": key,
-        "is": given,
-        "path": path,
-        "in": place,
-        "under": min(agreeing) * has_rival,
-    }
-    return {name: value for name, value in check.items() if value}
+    return ValueCheck(
+        key=key, value=given, path=path, place=place, section=min(agreeing) if has_rival else ""
+    )
 
 
 def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[str]:
@@ -185,9 +189,9 @@ def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[st
     return best if len(best) == 1 else []
 
 
-def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> DependencyCheck | None:
     name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_aside
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
@@ -205,17 +209,10 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Ch
     declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
     for path in (*named, *declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
-        if claim.is_aside or not (given or is_quoted):
+        if claim.is_incidental or not (given or is_quoted):
             own = [each for each in own if each.is_package]
         if dependencies.agrees(own, given) and snapshot.is_source(path):
-            check = {
-                "kind": "dependency",
-                "package": name,
-                "path": path,
-                "is": given,
-                "in": named.get(path, ""),
-            }
-            return {key: value for key, value in check.items() if value}
+            return DependencyCheck(package=name, version=given, path=path, place=named.get(path, ""))
     return None
 
 
@@ -230,10 +227,10 @@ def _named_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> Iterat
     near = [file for file in passage.paths if 0 < abs(file.start - claim.start) < _NEAR]
     for file in sorted(near, key=lambda file: (file.value != claim.place, abs(file.start - claim.start))):
         check = paths.path_check(file._replace(line=""), passage, snapshot)
-        if check and not snapshot.is_folder(check["path"]) and file_types.of(check["path"]):
-            alike = snapshot.ending_in(check["name"])[:_EXAMINED] if "name" in check else []
-            for path in dict.fromkeys((check["path"], *alike)):
-                yield path, check.get("name", path) if file.value == claim.place else ""
+        if check and not snapshot.is_folder(check.path) and file_types.of(check.path):
+            alike = snapshot.ending_in(check.name)[:_EXAMINED] if check.name else []
+            for path in dict.fromkeys((check.path, *alike)):
+                yield path, (check.name or path) if file.value == claim.place else ""
 
 
 def _words(text: str) -> list[str]:

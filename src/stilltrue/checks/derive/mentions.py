@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -74,7 +75,21 @@ class Mention(NamedTuple):
     given_at: int = 0
     place: str = ""  # the file or folder that the text says it is in
     is_guess: bool = False  # it may be an ordinary word: it counts only if the project has such a thing
-    is_aside: bool = False  # its going undoes the text, but its staying proves nothing
+    is_incidental: bool = False  # its loss makes the text stale, but its presence proves nothing
+
+    def names_path(self, path: str) -> bool:
+        """Whether it is that path of the checkout, or its end."""
+        if self.kind not in ("path", "entry"):
+            return False
+        written = re.sub(r"^(?:\.\./|/|~/)+", "", posixpath.normpath(self.value.replace("\\", "/")))
+        if self.kind == "entry" and self.place:
+            written = written.removeprefix(self.place.rstrip("/") + "/")
+        is_absolute = self.value.startswith(("/", "~")) or self.value[1:2] == ":"
+        return f"/{path}".endswith(f"/{written}") or (is_absolute and f"/{written}".endswith(f"/{path}"))
+
+    def names_symbol(self, symbol: str) -> bool:
+        """A slash command is often handled by its name alone."""
+        return self.kind == "name" and symbol in (self.value, self.value.lstrip("/"))
 
 
 def mentions(text: str) -> list[Mention]:
@@ -117,6 +132,18 @@ def is_file_name(name: str) -> bool:
     return bool(
         re.search(rf"(?:^|/)(?!\.\w+\.\w+$)[^/]+\.(?:{words.FILE_ENDINGS})$|^(?:{words.BARE_NAMES})$", name)
     )
+
+
+def has_word(text: str, word: str) -> bool:
+    """Whether a word is in a text other than as part of a longer one, in any letter case."""
+    text, word, at = text.casefold(), word.casefold(), -1
+    while word and (at := text.find(word, at + 1)) >= 0:
+        before = text[at - 1 : at] if word[0].isalnum() else ""
+        after = text[at + len(word) : at + len(word) + 1] if word[-1].isalnum() else ""
+        # "v2" and "30s" have the numbers 2 and 30, and Chinese puts no space around a name.
+        if not re.search("[0-9_]" if word[0].isdigit() else "[0-9_a-z]", before + after):
+            return True
+    return False
 
 
 def _quoted_paths(text: str) -> Iterator[Mention]:

@@ -9,11 +9,10 @@ from functools import cached_property
 from stilltrue.checks import content, tasks
 from stilltrue.checks.derive.mentions import Mention, is_file_name, mentions
 from stilltrue.checks.derive.snapshots import Snapshot
+from stilltrue.checks.kinds.file import FileCheck
+from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.result import Unrunnable
 
-Check = dict[str, str]
-# In a check that is not yet spelled: the text gave only this end of the path, and a search found the rest.
-SOUGHT = "sought"
 _VOTERS = 40
 _PLACES = 20
 _MANIFESTS = 200
@@ -71,7 +70,7 @@ class Passage:
         return self._trees[snapshot, root]
 
 
-def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:
     written = claim.value.replace("\\", "/")
     name, bases = posixpath.normpath(written), passage.folders(snapshot)
     if claim.folder:
@@ -95,27 +94,24 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | 
         path, by_name = own[0] if own else "", True
     if not path or not snapshot.is_source(path):
         return None
-    check = {"kind": "file", "path": path} | ({SOUGHT: name} if is_sought else {})
     if by_name:
-        check["name"] = name
-    elif (
-        claim.line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), int(claim.line))
-    ):
-        check["line"] = claim.line
-        check["derived"] = f"yes:{content.line_digest(snapshot.text(path), int(claim.line))}"
-    return check
+        return FileCheck(path=path, name=name, sought=name if is_sought else "")
+    line = int(claim.line or 0)
+    if line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), line):
+        return FileCheck(path=path, line=line, digest=content.line_digest(snapshot.text(path), line))
+    return FileCheck(path=path)
 
 
-def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> Check | None:
+def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:
     place = passage.tree_place(claim.place, snapshot)
     path = _joined(place, claim.value)
     if not (candidates(path, [""]) and snapshot.exists(path) and snapshot.is_source(path)):
         return None
     is_sought = place[0] not in passage.folders(snapshot)
-    return {"kind": "file", "path": path} | ({SOUGHT: claim.value.rstrip("/")} if is_sought else {})
+    return FileCheck(path=path, sought=claim.value.rstrip("/") if is_sought else "")
 
 
-def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> Check | None:
+def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> TaskCheck | None:
     """With `anywhere`, the task may be any package's: a text may say which only in its prose."""
     files = tasks.RUNNERS[claim.runner].files
     nearest = [
@@ -151,10 +147,8 @@ def candidates(written: str, bases: Iterable[str]) -> list[str]:
     return [path for path in paths if path not in (".", "..") and not path.startswith(("../", "/", "~"))]
 
 
-def task(claim: Mention, path: str) -> Check:
-    if claim.runner in tasks.GREP_RUNNERS:
-        return {"kind": "grep", "path": path, "target": claim.value}
-    return {"kind": "task", "path": path, "target": claim.value, "runner": claim.runner}
+def task(claim: Mention, path: str) -> TaskCheck:
+    return TaskCheck(path=path, target=claim.value, runner=claim.runner)
 
 
 def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:

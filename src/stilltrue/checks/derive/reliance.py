@@ -25,7 +25,7 @@ _JUST_BEFORE = re.compile(rf"{words.JUST_BEFORE}(?: an?| the)? $")
 
 
 def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
-    """Whether the note would be undone if the thing were gone."""
+    """Whether the note would be stale if the thing were gone."""
     end = mention.end
     start = mention.start
     if text.count("`", 0, start) % 2:  # the rest of a command line is not prose
@@ -62,7 +62,7 @@ def disowns(prose: str) -> bool:
     if "\n" in prose:
         prose = re.sub(words.LIST, ": ", prose)
     for end in _CLAUSE_END.finditer(prose):
-        # An aside in brackets drops out, and the clause around it goes on.
+        # A remark in brackets is skipped, and the clause around it goes on.
         clause = clause + prose[position : end.start()] if end.group().startswith("(") else ""
         position = end.end()
     clause += prose[position:]

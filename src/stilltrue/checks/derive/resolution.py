@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
+from stilltrue.checks.check import Check
 from stilltrue.checks.derive import facts, paths
 from stilltrue.checks.derive.mentions import Mention
-from stilltrue.checks.derive.paths import Check, Passage
+from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.snapshots import Snapshot
 
 Readings = tuple[Mention, ...]
@@ -23,7 +25,7 @@ def resolve(
 ) -> tuple[Mention, Check] | None:
     """The first reading that holds, with its check. Raises Deferred."""
     for claim in word:
-        check = None
+        check: Check | None = None
         if claim.kind == "path":
             check = paths.path_check(claim, passage, snapshot)
         elif claim.kind == "entry":
@@ -37,5 +39,5 @@ def resolve(
         elif claim.kind == "name":
             check = facts.name_check(claim, passage, snapshot, thorough=thorough)
         if check:
-            return claim, check | ({"aside": "yes"} if claim.is_aside else {})
+            return claim, replace(check, derived=True, incidental=claim.is_incidental)
     return None

@@ -94,7 +94,7 @@ class AnyTime(Snapshot):
     def _paths(self) -> set[str]:
         changes = (
             self.tree.listing.changes(*LOG, "--diff-filter=D", "HEAD", "--")
-            if self.tree.checkout.git_dir
+            if self.tree.listing.is_git
             else []
         )
         return generated.with_folders([*(change.path for change in changes), *self.tree.listing.index])
@@ -118,7 +118,7 @@ class Timeline:
 
     def __init__(self, tree: Worktree, commits: Collection[str]) -> None:
         self.tree = tree
-        listing, head = tree.listing, tree.checkout.head()
+        listing, head = tree.listing, tree.listing.head
         asked = "\n".join(set(commits) - {head}).encode()
         older = listing.run("rev-list", "--no-walk", "--stdin", stdin=asked).decode().split() if asked else []
         order = [head, *older]

@@ -79,9 +79,7 @@ def _stale(document: SkillFile, path: str, settings: Settings) -> Iterator[str]:
         return
     scope = next(iter(document.recorded("workspace")), settings.workspace.id)
     checks = [
-        check
-        for check in map(compile_check, document.recorded("checks"))
-        if check["kind"] in ("file", "grep")
+        spec for spec in document.recorded("checks") if compile_check(spec).kind in ("file", "grep", "task")
     ]
     [results] = Checkers(settings, commands=False).run([(checks, scope, "")])
     failures = [result.detail for result in results if result.result == "failed"]

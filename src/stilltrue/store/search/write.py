@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from stilltrue.checks.spec import compile_check
 from stilltrue.store import search
 from stilltrue.store.layout import own_heading
 from stilltrue.text.fold import kind_of
@@ -60,7 +61,6 @@ _TABLES = (
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
 _CUES_CONCEPT_COUNT = 0.25  # Cues already say what else a note is about, and their concepts only blur that.
-_CHECKED_KEYS = ("path", "symbol")
 
 
 def create(db: Connection) -> None:
@@ -155,7 +155,7 @@ class _Reader:
             self._count(" , ".join(row.when), 1, cued)
             for term, count in cued.items():
                 counts[term] = counts.get(term, 0) + count * (_CUES_CONCEPT_COUNT if term[0] == "@" else 1)
-        checked = " ".join([check[key] for check in row.checks for key in _CHECKED_KEYS if check.get(key)])
+        checked = " ".join([word for spec in row.checks for word in _checked_words(spec)])
         heading = own_heading(row.heading, row.scope, row.file)
         if heading or checked:
             extra: dict[str, float] = {}
@@ -230,3 +230,10 @@ def _resize(db: Connection, rows: Sequence[Row], sign: int) -> None:
         " ON CONFLICT(scope) DO UPDATE SET notes = notes + excluded.notes",
         [(scope, sign * count) for scope, count in Counter(row.scope for row in rows).items()],
     )
+
+
+def _checked_words(spec: str) -> list[str]:
+    """The path and the symbol that a check is about."""
+    check = compile_check(spec)
+    symbol = check.subject if check.kind in ("name", "codegraph") else ""
+    return [word for word in (check.path, symbol) if word]

@@ -1,6 +1,6 @@
 """What an audited file takes for granted: the folder of a pattern, and what an example of code imports or cites.
 
-The loss of such a thing undoes a line. Its staying proves nothing, so a check of one is reported only if it fails.
+Losing one makes a line stale. Its presence proves nothing, so its check is reported only if it fails.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/inde
 def in_prose(text: str) -> list[Mention]:
     """The folder in `tests/unit/test_*.py`, or in `plugins/<name>/`."""
     found = (
-        Mention(each[1], *each.span(1), is_guess=True, is_aside=True) for each in _PATTERN.finditer(text)
+        Mention(each[1], *each.span(1), is_guess=True, is_incidental=True) for each in _PATTERN.finditer(text)
     )
     return [each for each in islice(found, _MOST) if reliance.relied_on(text, each, [])]
 
@@ -47,7 +47,7 @@ def in_code(block: str) -> list[Mention]:
         for name in _NAME.finditer(block, *statement.span("names")):
             if names.is_distinctive(name[0]):
                 found.append(Mention(name[0], *name.span(), kind="name", is_guess=True))
-    return sorted((each._replace(is_aside=True) for each in found), key=lambda each: each.start)
+    return sorted((each._replace(is_incidental=True) for each in found), key=lambda each: each.start)
 
 
 def _module(statement: re.Match[str]) -> Iterator[Mention]:

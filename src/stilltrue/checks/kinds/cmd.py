@@ -6,21 +6,48 @@ import os
 import re
 import shutil
 import sys
+import time
+from dataclasses import dataclass
+from typing import ClassVar
 
 from stilltrue.base import shell
-from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, Result
+from stilltrue.checks.check import Check
+from stilltrue.checks.derive.mentions import Mention, has_word
+from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, OutOfTime, Result
+from stilltrue.checks.worktree import Worktree
 
 _INSIDE = "STILLTRUE_IN_CHECK"
 # The hooks run without these, and a check must give one answer in a hook and in a terminal.
 _CLEARED = {"PYTHONPATH", "PYTHONHOME"}
-# The shell could not start it. A hook's PATH is often not the terminal's, so that undoes no note.
+# The shell could not start it. A hook's PATH is often not the terminal's, so that makes no note stale.
 _NOT_STARTED = (9009,) if sys.platform == "win32" else (126, 127)
 # What cmd.exe does by itself, and a check may open with.
 _BUILT_IN = {"call", "cd", "dir", "echo", "exit", "for", "if", "pushd", "set", "type"}
 _SIGNALLED = (128 + 2, 128 + 9, 128 + 15)
 
 
-def run(command: str, folder: str, timeout: float) -> Result:
+@dataclass(frozen=True, kw_only=True)
+class CommandCheck(Check):
+    kind = "cmd"
+    keys: ClassVar = {"run": "command"}
+    required = ("run",)
+    needs_trust = True
+
+    command: str
+
+    def look(self, tree: Worktree) -> Result:
+        return tree.cached(_run, self.command)
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        return (self.command,)
+
+    def covers(self, claim: Mention) -> bool:
+        return has_word(self.command, claim.given or claim.value)
+
+
+def _run(tree: Worktree, command: str) -> Result:
+    folder, timeout = tree.root, min(tree.command_seconds, tree.deadline - time.monotonic())
     if os.environ.get(_INSIDE):
         return Result("cmd", UNRUNNABLE, f"`{command}` is not run from inside another check")
     env = {name: os.environ[name] for name in os.environ.keys() - _CLEARED}
@@ -29,6 +56,8 @@ def run(command: str, folder: str, timeout: float) -> Result:
         status = shell.run(command, folder, {**env, _INSIDE: "1"}, timeout)
     except OSError as error:
         return Result("cmd", UNRUNNABLE, f"`{command}` could not be started: {error.strerror}")
+    if status is None and timeout < tree.command_seconds:
+        raise OutOfTime
     if status is None:
         return Result("cmd", UNRUNNABLE, f"`{command}` timed out after {timeout:.3g} s")
     if status in _NOT_STARTED or (status == 1 and sys.platform == "win32" and _is_missing(command, folder)):

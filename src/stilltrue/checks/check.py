@@ -1,0 +1,217 @@
+"""What every kind of check has, and what one gives when it does not find its subject."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from stilltrue.checks import generated
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.listing import Listing
+from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, Reason, Result, Unrunnable
+from stilltrue.checks.worktree import Worktree
+
+_HOME = r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One question about a checkout. Each subclass is a module of `kinds`."""
+
+    kind = ""
+    # The keys of its one-line spec, in order, each with the field that holds it.
+    keys: ClassVar[Mapping[str, str]] = {}
+    required: ClassVar[tuple[str, ...]] = ()
+    needs_trust: ClassVar[bool] = False
+    follows_renames: ClassVar[bool] = True
+
+    path: str = ""
+    repo: str = ""
+    derived: bool = False  # from a note's text, rather than declared
+    machine: str = ""  # the only one on which its path means anything
+    seen: str = ""  # where its subject existed: a commit or, if it was not committed, one checkout
+    written: str = ""  # the commit that wrote its line, in an audited file
+    confined: bool = False  # a project's file declared it, so it may not look outside the checkout
+    incidental: bool = False  # it is reported only if it fails
+
+    # Running
+
+    def run(self, tree: Worktree) -> Result | Absence:
+        """Raises Unrunnable, or Deferred if the project must be searched first."""
+        try:
+            return self.look(tree)
+        except (FileNotFoundError, NotADirectoryError):
+            if tree.is_behind_broken_link(tree.locate(self.path)):
+                raise Unrunnable(f"{self.path} is behind a broken link") from None
+            if not self.machine and _is_in_absent_home(self.path):
+                raise Unrunnable(f"{self.path} is a path on another machine") from None
+            return Absence(self, tree, f"{self.path} is missing", whole=True)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or "bad path"
+            raise Unrunnable(f"{self.path} cannot be read: {cause}") from None
+
+    def look(self, tree: Worktree) -> Result | Absence:
+        """As `run`, but an error in reading `path` is raised."""
+        raise NotImplementedError
+
+    def passed(self, detail: str, *also_read: str, changed: bool = False) -> Result:
+        if changed:
+            detail += ", but its lines have changed since this was written"
+        result = Result(self.kind, PASSED, detail, reason=Reason.CHANGED if changed else Reason.FOUND)
+        result.files = list(dict.fromkeys((*self.files, *also_read)))
+        return result
+
+    @property
+    def files(self) -> list[str]:
+        """The paths in the checkout that it is known to depend on before it runs."""
+        return [self.path] if self.path and not self.repo and not generated.is_outside(self.path) else []
+
+    # History
+
+    @property
+    def reads_content(self) -> bool:
+        """Whether it is about what its file holds, and not only about the path."""
+        return True
+
+    def holds_in(self, text: str) -> bool:
+        """Whether an earlier version of its file would have passed."""
+        return False
+
+    def once_held(self, listing: Listing, revisions: Sequence[str]) -> bool:
+        """For a check with no path: whether some commit of these revisions would have passed."""
+        return False
+
+    @classmethod
+    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
+        """Add what history shows of these losses to their details."""
+
+    # Correction
+
+    def moved_to(self, path: str) -> Self:
+        return replace(self, path=path, seen="")
+
+    def corrected_to(self, now: str) -> Self:
+        """The check of the name or value that has replaced its subject."""
+        return self
+
+    # Its relation to a note's text
+
+    @property
+    def subject(self) -> str:
+        """The name, value or path that it is about."""
+        return self.path
+
+    @property
+    def owner(self) -> str:
+        """The key or package that `subject` is the value of."""
+        return ""
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """A claim that it covers ends in one of these. With none, any claim may be covered."""
+        return tuple(filter(None, (self.owner, self.subject)))
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The parameters of a function that it covers."""
+        return ()
+
+    @property
+    def file_name(self) -> str:
+        return posixpath.basename(self.path.replace("\\", "/").rstrip("/"))
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        """If it is declared, a text cites it by any of these words."""
+        return (self.file_name,) if self.subject == self.path else (self.file_name, self.subject)
+
+    @property
+    def stated_words(self) -> tuple[str, ...]:
+        """If it is derived, its text has all of these words."""
+        return (self.file_name if self.subject == self.path else self.subject,)
+
+    def covers(self, claim: Mention) -> bool:
+        return claim.names_path(self.path)
+
+    def comes_from(self, claim: Mention) -> bool:
+        """Whether it could have been derived from the claim."""
+        return claim.kind not in ("name", "value") and self.covers(claim)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlacedCheck(Check):
+    """Its subject may leave `path` for any other file, unless the text gave it a `place`."""
+
+    place: str = ""
+
+    def moved_to(self, path: str) -> Self:
+        return replace(super().moved_to(path), place=cited_like(self.place, path))
+
+    def fits_place(self, claim: Mention) -> bool:
+        if not self.place:
+            return True
+        if not claim.place:
+            return not claim.value
+        return claim._replace(kind="path", value=claim.place).names_path(self.place.rstrip("/"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Malformed(Check):
+    """A spec that does not parse. It stays with its note as it was written, and is unrunnable."""
+
+    kind: str
+    spec: str
+    error: str
+
+    def look(self, tree: Worktree) -> Result:
+        raise Unrunnable(self.error)
+
+    def covers(self, claim: Mention) -> bool:
+        return False
+
+
+class Absence:
+    """A check did not find its subject. Whether that makes the note stale depends on the checkout's history."""
+
+    def __init__(self, check: Check, tree: Worktree, detail: str, *, whole: bool = False) -> None:
+        self.check = check
+        self.tree = tree
+        self.path = check.path
+        self.detail = detail
+        self.whole = whole  # the path itself is gone, rather than something inside the file
+        self.now = ""  # the name or value that has replaced the subject
+        self.doubt = ""  # why the note may be true all the same
+        self.cited_name = ""  # the end of the path, if the note gave no more
+        self.namesake = ""  # another file whose path ends so
+        self.files = check.files
+
+    def failed(self, moved_to: str = "") -> Result:
+        if self.doubt:
+            return self.excused(self.doubt)
+        detail = f"{self.path} was renamed to {moved_to}" if moved_to else self.detail
+        result = Result(self.check.kind, FAILED, detail, moved_to if self.check.follows_renames else "")
+        result.now, result.files = result.moved_to or self.now, self.files
+        return result
+
+    def found_at(self, path: str) -> Result:
+        return self.check.passed(f"{path} exists", path)
+
+    def excused(self, doubt: str) -> Result:
+        result = Result(self.check.kind, UNRUNNABLE, f"{self.detail}, but {doubt}", reason=Reason.IN_DOUBT)
+        result.files = self.files
+        return result
+
+
+def cited_like(cited: str, path: str) -> str:
+    """A new path in the form in which the old was cited: whole, by its last part, or not at all."""
+    return cited and (path if "/" in cited else posixpath.basename(path))
+
+
+def _is_in_absent_home(path: str) -> bool:
+    """A hand-written check names no machine, but a home folder that does not exist here shows that it is another's."""
+    home = re.match(_HOME, path)
+    return home is not None and not os.path.isdir(home[0])

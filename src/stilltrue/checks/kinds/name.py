@@ -1,0 +1,203 @@
+"""The name check: the project still has a function, class, constant, variable, flag or key."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from stilltrue.checks import file_types, names, renamed_names, source
+from stilltrue.checks.check import Absence, PlacedCheck
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.result import Reason, Result, Unrunnable
+from stilltrue.checks.source import DECLARED, PUBLIC, QUOTED, ROLES, SET, USED
+from stilltrue.checks.worktree import Worktree
+
+_EXAMINED = 100  # files
+_VERBS = {QUOTED: "occurs", USED: "is used", SET: "is set", DECLARED: "is defined", PUBLIC: "is defined"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NameCheck(PlacedCheck):
+    kind = "name"
+    keys: ClassVar = {
+        "symbol": "symbol",
+        "path": "path",
+        "in": "place",
+        "takes": "takes",
+        "as": "role",
+        "namesakes": "namesakes",
+        "sum": "digest",
+    }
+    required = ("symbol", "path")
+
+    symbol: str
+    takes: tuple[str, ...] = ()  # the parameters that the text gives it
+    role: str = ""  # one of source.ROLES: how `path` had it
+    namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
+    digest: str = ""  # of its definition
+
+    def look(self, tree: Worktree) -> Result | Absence:
+        if self.holds_in(tree.own_text(self.path, strict=True)):
+            return self._lost_parameter(tree) or self._found_in(tree, self.path)
+        absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
+        try:
+            paths = names.candidates(self.symbol, tree.search.files_with)
+        except Unrunnable:
+            if not self.place or self.place.endswith("/") or not tree.exists(self.path):
+                absence.doubt = "it may have moved"
+            elif self._is_still_imported(tree):
+                absence.doubt = f"{self.path} still imports it"
+            return absence
+        absence.files = [self.path, *paths[:_EXAMINED]]
+        return self._look_elsewhere(tree, paths, absence)
+
+    def holds_in(self, text: str) -> bool:
+        return names.role_in(text, self.path, self.symbol) >= self._least_role
+
+    @classmethod
+    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
+        renamed_names.explain(absences, tree)
+
+    def corrected_to(self, now: str) -> Self:
+        return replace(self, symbol=now, digest="", namesakes=(), seen="")
+
+    @property
+    def subject(self) -> str:
+        return self.symbol
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.takes
+
+    @property
+    def stated_words(self) -> tuple[str, ...]:
+        return (self.symbol, self.place)
+
+    def covers(self, claim: Mention) -> bool:
+        return claim.names_symbol(self.symbol)
+
+    def comes_from(self, claim: Mention) -> bool:
+        spellings = (claim.value, *re.split(r"\.|::|#|^/", claim.value))
+        return claim.kind == "name" and self.symbol in spellings and self.fits_place(claim)
+
+    @property
+    def _least_role(self) -> int:
+        """The weakest role with which the check passes."""
+        role = ROLES.index(self.role) if self.role in ROLES else USED
+        if role >= DECLARED:
+            return DECLARED
+        is_key = self.place and file_types.of(self.path) == file_types.CONFIG
+        return role if role == SET and (is_key or len(source.parts(self.symbol)) > 1) else USED
+
+    def _look_elsewhere(self, tree: Worktree, paths: list[str], absence: Absence) -> Result | Absence:
+        roles = self._roles(tree, paths[:_EXAMINED])
+        homes = [path for path, role in roles.items() if role >= self._least_role]
+        if allowed := [path for path in homes if not self.place or names.is_within(path, self.place)]:
+            best = max(allowed, key=roles.__getitem__)
+            found = self._found_in(tree, best)
+            has_same_body = self.digest and found.reason is not Reason.CHANGED
+            if self.role != "public" or roles[best] == PUBLIC or has_same_body:
+                return found
+            absence.doubt = f"{best} has a private one of that name"
+        elif homes:
+            absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
+            if roles.get(self.path) and self._is_still_imported(tree):
+                absence.doubt = f"{self.path} still imports it"
+        else:
+            if not self.place:
+                where = "defined in" if self._least_role == DECLARED else "in"
+                absence.detail = f"{self.symbol} is no longer {where} the project"
+            is_literal = source.is_literal(self.symbol)
+            doubt = self._doubt_of_literal(tree, paths) if is_literal else self._doubt(tree, roles)
+            absence.doubt = doubt or _unsearched(tree, len(paths))
+        return absence
+
+    def _roles(self, tree: Worktree, paths: list[str]) -> dict[str, int]:
+        """The name's role in each of the files that could have taken it over."""
+        roles = {}
+        for path in paths:
+            role = names.role_in(tree.own_text(path), path, self.symbol)
+            # A test may go on naming what is gone, to show that it is.
+            is_leftover = (
+                role < DECLARED and file_types.is_peripheral(path) and not file_types.is_peripheral(self.path)
+            )
+            if role and not is_leftover and (path not in self.namesakes or role == PUBLIC):
+                roles[path] = role
+        return roles
+
+    def _found_in(self, tree: Worktree, path: str) -> Result:
+        file = source.read(tree.own_text(path), path)
+        role, at = file.best(self.symbol)
+        changed = bool(self.digest) and file.digest(at) != self.digest
+        return self.passed(f"{self.symbol} {_VERBS[role]} in {path}", path, changed=changed)
+
+    def _own_file(self, tree: Worktree) -> source.Source:
+        return source.read(tree.own_text(self.path), self.path)
+
+    def _is_still_imported(self, tree: Worktree) -> bool:
+        return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
+
+    def _lost_parameter(self, tree: Worktree) -> Absence | None:
+        if not self.takes:
+            return None
+        file = self._own_file(tree)
+        parameters = file.parameters(file.best(self.symbol)[1])
+        lost = [name for name in self.takes if name not in parameters]
+        if not lost or not parameters or "**" in parameters:
+            return None
+        return Absence(self, tree, f"`{self.symbol}` no longer takes `{lost[0]}`")
+
+    def _doubt_of_literal(self, tree: Worktree, paths: list[str]) -> str:
+        """A string that is no longer spelled out may be built from pieces, as a route is under a prefix."""
+        if paths:
+            return f"{paths[0]} still has it"
+        last = re.split("[/:]", self.symbol)[-1]
+        if re.search(rf"""["'`/}}]{re.escape(last)}["'`]""", self._own_file(tree).code):
+            return "it may be put together from pieces"
+        return ""
+
+    def _doubt(self, tree: Worktree, roles: dict[str, int]) -> str:
+        """Why a name that nothing defines any more may be true all the same."""
+        symbol, home = self.symbol, self.path
+        *owners, name = source.parts(symbol)
+        if self.role == "used" and not self.place and not names.is_variable(symbol):
+            return "it may be a library's, as the project never defined it"
+        if owners and (base_file := self._inherited_from(tree, owners[-1], name)):
+            return f"it may be inherited from {base_file}"
+        module = file_types.module_names(home)[0]
+        for path, role in roles.items():
+            file = source.read(tree.own_text(path), path)
+            if role == QUOTED:
+                is_live = self._least_role < DECLARED or (symbol.startswith("--") and path == home)
+            elif imports := file.imports(name):
+                is_live = not all(module in re.findall(r"[\w-]+", line) for line in imports) or path == home
+            else:
+                # A variable or a parameter that shares a function's name is not that function.
+                is_live = path == home or not name[0].islower() or bool(owners) or file.calls(name)
+            if is_live and (path == home or not self.place):
+                return f"{path} still has the name"
+        return ""
+
+    def _inherited_from(self, tree: Worktree, owner: str, name: str) -> str:
+        """A file that defines the member in a type that its owner builds on."""
+        file = self._own_file(tree)
+        role, at = file.best(owner)
+        if role < DECLARED:
+            return ""
+        first, *body = file.block(at)
+        # Go embeds a type, and Ruby and PHP include one, by a line of the body.
+        embedded = [
+            line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)
+        ]
+        bases = set(re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded)))) - {owner}
+        for path in names.candidates(name, tree.search.files_with)[:_EXAMINED]:
+            if any(names.role_in(tree.own_text(path), path, f"{base}.{name}") >= SET for base in bases):
+                return path
+        return ""
+
+
+def _unsearched(tree: Worktree, found: int) -> str:
+    if found > _EXAMINED:
+        return "too many files have the word to tell"
+    return "this sparse checkout may leave it out" if tree.listing.left_out else ""

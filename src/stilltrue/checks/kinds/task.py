@@ -1,0 +1,62 @@
+"""The task check: a runner's file defines a script, a target or a recipe."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from stilltrue.checks import tasks
+from stilltrue.checks.check import Absence, Check
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.result import Result, Unrunnable
+from stilltrue.checks.worktree import Worktree
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskCheck(Check):
+    kind = "task"
+    keys: ClassVar = {"path": "path", "target": "target", "runner": "runner"}
+    required = ("path", "target", "runner")
+    follows_renames = False  # A runner does not look for its file in another folder.
+
+    target: str
+    runner: str
+
+    def __post_init__(self) -> None:
+        if self.runner not in tasks.RUNNERS:
+            raise ValueError(f"runner= must be one of {', '.join(tasks.RUNNERS)}")
+
+    def look(self, tree: Worktree) -> Result | Absence:
+        runner = tasks.RUNNERS[self.runner]
+        # A runner accepts its file under any of several names.
+        own = next((name for name in runner.files[::-1] if f"/{self.path}".endswith(f"/{name}")), self.path)
+        folder = self.path.removesuffix(own)
+        path = next(filter(tree.exists, (self.path, *(folder + name for name in runner.files))), self.path)
+        scripts = tasks.mise_scripts(folder, self.target) if self.runner == "mise" else []
+        if script := next(filter(tree.exists, scripts), ""):
+            return self.passed(f"{script} exists", script)
+        definitions = tree.cached(_definitions, self.runner, path)
+        if self.target in definitions.names:
+            return self.passed(f"{path} has the {runner.noun} {self.target}", *definitions.files)
+        if definitions.may_define(self.target):
+            raise Unrunnable(f"{path} may get the {runner.noun} {self.target} from a pattern or another file")
+        absence = Absence(self, tree, f"{path} has no {runner.noun} {self.target}")
+        absence.files = list(dict.fromkeys((self.path, *definitions.files)))
+        return absence
+
+    def holds_in(self, text: str) -> bool:
+        try:
+            return self.target in tasks.names_in(text, self.runner, self.path)
+        except Unrunnable:
+            return False
+
+    @property
+    def subject(self) -> str:
+        return self.target
+
+    def covers(self, claim: Mention) -> bool:
+        return claim.kind == "task" and claim.value == self.target
+
+
+def _definitions(tree: Worktree, runner: str, path: str) -> tasks.Definitions:
+    return tasks.Definitions(runner, path, tree.text)

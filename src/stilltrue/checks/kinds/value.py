@@ -1,0 +1,95 @@
+"""The value check: a file sets a key, a constant or a variable to a given value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from stilltrue.checks import file_types, names, renamed_names, source, values
+from stilltrue.checks.check import Absence, PlacedCheck
+from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.result import Result, Unrunnable
+from stilltrue.checks.worktree import Worktree
+
+_EXAMINED = 20  # files
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueCheck(PlacedCheck):
+    kind = "value"
+    keys: ClassVar = {"key": "key", "is": "value", "path": "path", "in": "place", "under": "section"}
+    required = ("key", "is", "path")
+
+    key: str
+    value: str
+    section: str = ""  # given only where the file has the key in several
+
+    def look(self, tree: Worktree) -> Result | Absence:
+        absence = Absence(self, tree, f"{self.path} no longer sets {self.key}")
+        path, found = self.path, self._values(tree.own_text(self.path, strict=True), self.path)
+        if not found and not (self.place and tree.exists(self.path)):
+            path, found = self._look_elsewhere(tree, absence)
+        if any(values.is_same(value, self.value) for value in found):
+            return self.passed(f"{self.key} is {self.value} in {path}", path)
+        if None in found:
+            absence.detail = f"the line that sets {self.key} in {path} has changed"
+            absence.doubt = "its value is now computed"
+        elif found:
+            absence.detail, absence.doubt = f"{self.key} is no longer {self.value} in {path}", ""
+            now, *others = found
+            if now is not None and not others and values.can_show(self.key, now):
+                absence.detail, absence.now = f"`{self.key}` is now {now} in {path}, not {self.value}", now
+        return absence
+
+    def holds_in(self, text: str) -> bool:
+        return any(values.is_same(value, self.value) for value in self._values(text, self.path))
+
+    @classmethod
+    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
+        renamed_names.explain(absences, tree)
+
+    def corrected_to(self, now: str) -> Self:
+        return replace(self, value=now, seen="")
+
+    @property
+    def subject(self) -> str:
+        return self.value
+
+    @property
+    def owner(self) -> str:
+        return self.key
+
+    @property
+    def stated_words(self) -> tuple[str, ...]:
+        # A text that names the file may give the key in words of its own.
+        return (self.place or self.key, self.value)
+
+    def covers(self, claim: Mention) -> bool:
+        if claim.kind == "value":
+            return claim.given == self.value and claim.value in ("", self.key)
+        return claim.names_symbol(self.key)
+
+    def comes_from(self, claim: Mention) -> bool:
+        return claim.kind == "value" and self.covers(claim) and self.fits_place(claim)
+
+    def _values(self, text: str, path: str) -> set[str | None]:
+        """What a file sets the key to; None stands for a computed value."""
+        settings = values.settings(text, path, self.key)
+        own = [setting for setting in settings if setting.under == self.section]
+        # With no section recorded the key was unique, so it counts under a renamed section too.
+        return {setting.value for setting in (own if own or self.section else settings)}
+
+    def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
+        """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""
+        try:
+            paths = names.candidates(self.key, tree.search.files_with)[:_EXAMINED]
+        except Unrunnable:
+            paths, absence.doubt = [], "it may have moved"
+        absence.files = list(dict.fromkeys((self.path, *paths)))
+        for path in paths:
+            if names.is_within(path, self.place) if self.place else not file_types.is_peripheral(path):
+                if found := self._values(tree.own_text(path), path):
+                    return path, found
+                if names.role_in(tree.own_text(path), path, self.key) >= source.USED:
+                    absence.doubt = f"{path} still has the name"
+        return self.path, set()
