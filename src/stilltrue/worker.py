@@ -16,7 +16,7 @@ _INHERITED_DESCRIPTORS = (3, 256)
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.handlers.conversation import queue
-    from stilltrue.memory import dreaming, learning, search, sync
+    from stilltrue.memory import dreaming, learning, search, syncing
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
     from stilltrue.transfer import agent_lines
@@ -32,7 +32,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
         "requests": queue.serve_waiting,
         "refresh": refresh_index,
         "embed": search.embed_backlog,
-        "sync": sync.sync_unattended,
+        "sync": syncing.sync_unattended,
     }
     for job in wait_for_turn(context.settings.private, jobs):
         try:

@@ -13,7 +13,7 @@ from stilltrue.gate import repairs
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.memory.context import Context
-from stilltrue.memory.sync import last_sync_failure
+from stilltrue.memory.syncing import last_sync_failure
 from stilltrue.store import git_locks, health, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.store import Store
