@@ -23,7 +23,7 @@ def repairs(store: Store) -> Iterator[Step]:
     """A step with a `line` drops that line or points it `into` another file. One without adds a link."""
     scopes = {path: scope for path, scope in store.index.file_scopes().items() if holds_notes(path)}
     main = next(filter(is_main, scopes), None)
-    if not main or main in store.index.held_files():
+    if not main or main in store.index.withheld_files():
         return
     linked: set[str] = set()
     seen: set[str] = set()

@@ -30,7 +30,7 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
     # What a dream once took away is back only because the person brought it back.
     restored = {(step.id, step.hash) for step in journal.steps("merge", "retire")}
     undone = journal.undone_hashes()
-    awaited = {note.supersedes for note in store.private.held() if note.status != "retracted"}
+    awaited = {note.supersedes for note in store.private.notes() if note.status != "retracted"}
     paired = {
         one
         for note in notes
@@ -39,7 +39,7 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
         for one in (note.id, other)
     }
     # Undo reads from history, so a file that is not committed cannot be touched.
-    committed = store.repo.tree().keys() - store.index.held_files()
+    committed = store.repo.tree().keys() - store.index.withheld_files()
     return [
         note
         for note in notes
@@ -59,7 +59,7 @@ class Plan:
         self._has_jumped = clock.has_jumped(store, usage)
         self._reworded = store.private.all(REWORDED)
         held = [
-            note for note in store.private.held() if note.action == "retract" and note.origin == "inferred"
+            note for note in store.private.notes() if note.action == "retract" and note.origin == "inferred"
         ]
         self._asked = {note.supersedes for note in held}
         self._room = _MOST_REQUESTS - sum(note.status == "proposed" for note in held)

@@ -25,7 +25,7 @@ def proposed(note: Note, reason: str) -> DreamChange:
 def lookalikes(store: Store, notes: Sequence[Note]) -> list[tuple[Note, Note]]:
     """Pairs that the embedding model takes for one note, the better one first. It cannot see a negation."""
     by_id = {note.id: note for note in notes if not note.conflicts_with}
-    asked = {note.supersedes for note in store.private.held() if note.action}
+    asked = {note.supersedes for note in store.private.notes() if note.action}
     pairs: list[tuple[Note, Note]] = []
     taken: set[str] = set()
     for one, other, _ in semantic.similar(store.index, _ALIKE):

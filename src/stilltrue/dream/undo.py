@@ -57,7 +57,7 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
     reverted = {note.id: note for note in Receipt(changes).revert(gate)}
 
     for path in (
-        before.documents.keys() & gate.store.index.signatures().keys() - gate.store.index.held_files()
+        before.documents.keys() & gate.store.index.signatures().keys() - gate.store.index.withheld_files()
     ):
         steps = [step for step in entry.steps if step.file == path]
         document = gate.layout.document(path)

@@ -102,7 +102,9 @@ class Copies:
 
     @cached_property
     def _withdrawn(self) -> set[tuple[str, str]]:
-        held = {(note.scope, text_hash(note.text)) for note in self._store.private.held("retracted")}
-        return held | {
+        private_notes = {
+            (note.scope, text_hash(note.text)) for note in self._store.private.notes("retracted")
+        }
+        return private_notes | {
             (each.workspace or "", each.hash) for each in self._store.tombstones() if each.reason != PURGED
         }

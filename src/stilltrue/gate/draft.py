@@ -33,7 +33,7 @@ class Draft(NamedTuple):
     # When the person said it. Only their word, given after a retraction, brings a text back.
     said_at: float = 0
     # It waits for the person whatever its origin, as it did in the tool that it comes from.
-    held: bool = False
+    needs_review: bool = False
     # The file that it should go in, if that is one of its scope's, and further metadata for its bullet.
     file: str = ""
     extra: Sequence[tuple[str, str]] = ()
@@ -43,7 +43,7 @@ class Draft(NamedTuple):
     returns: bool = False
 
 
-class Outcome(NamedTuple):
+class Admission(NamedTuple):
     """`is_new` is False for a repeat: `note` is then the one that was there, of whatever status."""
 
     note: Note

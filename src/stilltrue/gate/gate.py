@@ -10,12 +10,12 @@ from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce, announce_gone
-from stilltrue.gate.draft import Composer, Draft, Outcome
+from stilltrue.gate.draft import Admission, Composer, Draft
 from stilltrue.gate.layout import Layout
 from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import fields
-from stilltrue.store.change import Change
+from stilltrue.store.change import Changeset
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text.off_record import without_private
@@ -29,7 +29,7 @@ class Gate:
     def __init__(self, store: Store, message: str) -> None:
         self.store = store
         self.message = message
-        self._change = Change(store)
+        self._change = Changeset(store)
         self._composer = Composer()
         self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
@@ -41,7 +41,7 @@ class Gate:
         self.rederive = self._composer.rederive
         self.prepare = self._composer.prepare
 
-    def add(self, draft: Draft, *, approved: bool = False) -> Outcome:
+    def add(self, draft: Draft, *, approved: bool = False) -> Admission:
         """Store a note. `approved` skips the wait, never the screen."""
         if draft.pinned:
             policy.check_pin(draft.origin)
@@ -52,41 +52,46 @@ class Gate:
             if draft.workspace:
                 scopes += ("",)
             elif barred := self._known.withdrawn(note):
-                return Outcome(barred, False)
-        twin = self._known.twin(hashed, scopes)
-        waits = draft.held or (not approved and policy.waits(self.store.settings, draft.origin))
-        if twin and twin.supersedes and twin.status == "proposed" and draft.origin not in policy.MACHINES:
-            twin = None  # To say the same is not to ask that another note be replaced.
-        if twin and twin.reasons == (REMOVED,):
+                return Admission(barred, False)
+        existing = self._known.with_text(hashed, scopes)
+        waits = draft.needs_review or (not approved and policy.waits(self.store.settings, draft.origin))
+        if (
+            existing
+            and existing.supersedes
+            and existing.status == "proposed"
+            and draft.origin not in policy.MACHINES
+        ):
+            existing = None  # To say the same is not to ask that another note be replaced.
+        if existing and existing.reasons == (REMOVED,):
             # Nobody took it back, so it may come again. A guess must not take the place of the copy.
-            note, twin = note if draft.origin in policy.MACHINES else note.but(id=twin.id), None
-        if not twin or twin.status == "retracted":
+            note, existing = note if draft.origin in policy.MACHINES else note.but(id=existing.id), None
+        if not existing or existing.status == "retracted":
             tombstones = self._known.tombstones(hashed, scopes)
-            if twin or tombstones:
-                since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(twin))
+            if existing or tombstones:
+                since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(existing))
                 # A retraction that is dated ahead was made under a wrong clock.
                 if not draft.returns and (
                     draft.origin != "user"
                     or not draft.said_at
                     or draft.said_at <= since <= time.time() + _SKEW
                 ):
-                    return Outcome(twin or as_retracted(note, tombstones[-1]), False)
+                    return Admission(existing or as_retracted(note, tombstones[-1]), False)
                 for tombstone in tombstones:
                     self._change.remove_tombstone(tombstone)
-                if twin:
-                    note = note.but(id=twin.id)
-        elif twin.status == "quarantined":
+                if existing:
+                    note = note.but(id=existing.id)
+        elif existing.status == "quarantined":
             # What was flagged may have been a tag or a check that this write does without.
-            if twin.file or fields.is_marked(twin) or fields.reasons_against(note):
-                return Outcome(twin, False)
-        elif not fields.reasons_against(note, twin):
-            return Outcome(self._repeat(twin, note, waits), False)
-        return Outcome(self._admit(note, fields.reasons_against(note), waits), True)
+            if existing.file or fields.is_marked(existing) or fields.reasons_against(note):
+                return Admission(existing, False)
+        elif not fields.reasons_against(note, existing):
+            return Admission(self._repeat(existing, note, waits), False)
+        return Admission(self._admit(note, fields.reasons_against(note), waits), True)
 
-    def amend(self, old: Note, new: Note, by: str, *, held: bool = False) -> Note:
+    def amend(self, old: Note, new: Note, by: str, *, needs_review: bool = False) -> Note:
         """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is.
 
-        A `held` change waits whatever its origin.
+        With `needs_review`, it waits whatever its origin.
         """
         self._check_open_to(old, by)
         _refuse_request(old)
@@ -111,7 +116,7 @@ class Gate:
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
         waits = policy.waits(self.store.settings, by, old) and not _only_adds_cues(old, new)
-        if not (reasons or held or waits):
+        if not (reasons or needs_review or waits):
             return self._replace(old, new)
         origin = new.origin if by == policy.UPKEEP else by
         return self.propose(old, new.but(origin=origin), reasons)
@@ -159,7 +164,7 @@ class Gate:
             if by in policy.MACHINES and action == "retract":
                 self._taken_by_agents.append(note)
             for moot in self._known.changes_to(note):
-                self._change.drop_held(moot.id)
+                self._change.drop_private(moot.id)
         hashed = text_hash(note.text)
         if note.action:
             hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
@@ -170,7 +175,7 @@ class Gate:
             if note.status == "quarantined" and fields.reasons_against(note):
                 note = fields.redacted(note)
         note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
-        self._change.hold(note, hashed)
+        self._change.keep_private(note, hashed)
         return self._known.remember(note)
 
     def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
@@ -179,7 +184,7 @@ class Gate:
             return self.withdraw(duplicate, policy.UPKEEP, reason=reason, successor=keeper.id)
         self._change.drop(duplicate)
         gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
-        self._change.hold(gone)
+        self._change.keep_private(gone)
         return self._known.remember(gone)
 
     def accept(self, note: Note) -> Note:
@@ -188,7 +193,7 @@ class Gate:
             self._change.admit_in_place(note)
             return self._known.remember(note.but(status="active", reasons=()))
         target = self.current(note.supersedes) if note.supersedes else None
-        self._change.drop_held(note.id)
+        self._change.drop_private(note.id)
         if target and target.status == "active":
             if note.action:
                 reason = next((mark.partition(":")[2] for mark in fields.marks(note)), "")
@@ -201,8 +206,8 @@ class Gate:
             note = note.but(pinned=note.pinned and note.origin not in policy.MACHINES)
         elif note.origin == "inferred" and self.pins_itself(note.text):
             note = note.but(pinned=True)
-        twin = self._known.active_twin(note)
-        return self._activate(proposals.enriched(twin, note) if twin else note)
+        existing = self._known.active_duplicate(note)
+        return self._activate(proposals.enriched(existing, note) if existing else note)
 
     def pins_itself(self, text: str) -> bool:
         written = filter(None, map(self.current, self.touched()))
@@ -214,9 +219,9 @@ class Gate:
             raise StilltrueError(
                 "erased", f"Note {note.id} was flagged, so its text was not kept. Retain it anew."
             )
-        twin = None if note.supersedes else self._known.active_twin(note)
-        if twin:
-            return twin
+        existing = None if note.supersedes else self._known.active_duplicate(note)
+        if existing:
+            return existing
         trusted = by in ("user", policy.UPKEEP)
         reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
         return self._admit(note.but(reasons=()), reasons, not trusted or bool(note.supersedes))
@@ -233,7 +238,7 @@ class Gate:
             return self._replace(now, before) if now and now.status == "active" else self._activate(before)
         if now and now.status == "active":
             self._change.drop(now)
-        self._change.hold(before)
+        self._change.keep_private(before)
         return before
 
     def lift(self, tombstone: Tombstone) -> None:
@@ -248,7 +253,7 @@ class Gate:
         """The note of any status that has this text, or had it before it was reworded or retracted."""
         hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
         tombstones = self._known.tombstones(hashed, scopes)
-        return self._known.twin(hashed, scopes) or (
+        return self._known.with_text(hashed, scopes) or (
             as_retracted(Note(text=text), tombstones[-1]) if tombstones else None
         )
 
@@ -263,26 +268,26 @@ class Gate:
     def _rejected_at(self, note: Note | None) -> float:
         return float(self.store.private.get("rejected", note.id, 0)) if note else 0
 
-    def _repeat(self, twin: Note, repeat: Note, waits: bool) -> Note:
+    def _repeat(self, existing: Note, repeat: Note, waits: bool) -> Note:
         """A repeat adds its source, and cues if there are none.
 
         The person's own can also add tags, checks and a pin, or stand in for approval.
         """
-        if twin.file and twin.status != "active":
-            return twin
-        merged = twin.but(sources=fields.tidy(twin.sources + repeat.sources))
+        if existing.file and existing.status != "active":
+            return existing
+        merged = existing.but(sources=fields.tidy(existing.sources + repeat.sources))
         if repeat.origin == "user" and not waits:
-            merged = proposals.enriched(twin, repeat).but(origin="user")
+            merged = proposals.enriched(existing, repeat).but(origin="user")
             fields.validate(merged)
-            if twin.status == "proposed":
+            if existing.status == "proposed":
                 return self.accept(merged)
-        elif not (twin.when or twin.paths):
+        elif not (existing.when or existing.paths):
             merged = merged.but(when=repeat.when, paths=repeat.paths)
-        if merged == twin:
-            return twin
-        if twin.status == "active":
+        if merged == existing:
+            return existing
+        if existing.status == "active":
             return self._known.remember(self._change.put(merged))
-        self._change.hold(merged)
+        self._change.keep_private(merged)
         return self._known.remember(merged)
 
     def _admit(self, note: Note, reasons: tuple[str, ...], waits: bool) -> Note:
@@ -298,13 +303,13 @@ class Gate:
             file="",
             line=0,
         )
-        self._change.hold(note)
+        self._change.keep_private(note)
         return self._known.remember(note)
 
     def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
         hashed = text_hash(proposal.text)
-        for earlier in self.store.private.held_with_hash(hashed, f"{proposal.action}:{hashed}"):
+        for earlier in self.store.private.notes_with_hash(hashed, f"{proposal.action}:{hashed}"):
             if (earlier.supersedes, _asked(earlier)) == (target.id, _asked(proposal)):
                 return earlier
         proposal = proposal.but(

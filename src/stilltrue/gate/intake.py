@@ -78,14 +78,14 @@ class Intake:
             self.entered = [*(entry.note for entry in entries), *self._withheld]
             self._index.exchange(self._leaving, index_write.oldest_first(entries, self._index, private))
             for path in {note.file for note in self._withheld}:
-                self._index.hold_file(path)
+                self._index.withhold_file(path)
                 del self.clean[path]
             with private.transaction():
-                private.drop_held(earlier)
+                private.delete_notes(earlier)
                 private.admit(self._admitted)
                 index_write.save_order(self._index, private)
                 for note in self._withheld:
-                    private.hold(note, text_hash(note.text))
+                    private.save_note(note, text_hash(note.text))
         self._index.adopt_aliases(self._store.settings)
         arrived = [entry.note for entry in entries if entry.note.id in self.new_lines]
         announcements.announce(self._store.settings.private, "external", arrived)
@@ -123,7 +123,7 @@ class Intake:
                     known_problems.get(path),
                     self._index.signature_of(path),
                 )
-                self._index.set_file(path, signatures[path], problem=problem, held=True)
+                self._index.set_file(path, signatures[path], problem=problem, withheld=True)
                 if is_news:
                     announcements.announce_broken(self._store.settings.private, path, problem)
             else:

@@ -1,9 +1,9 @@
-"""The gate's writes that give no note a new text: where a bullet stands, its metadata, prose and other files."""
+"""The gate's writes that give no note a new text: a bullet's place, its metadata, prose and other files."""
 
 from __future__ import annotations
 
 from stilltrue.note import Note
-from stilltrue.store.change import Change
+from stilltrue.store.change import Changeset
 from stilltrue.store.document import Document
 from stilltrue.store.store import Store
 
@@ -11,7 +11,7 @@ from stilltrue.store.store import Store
 class Layout:
     """A line that is written through `document` or `write` is not admitted, so it is screened before it is served."""
 
-    def __init__(self, store: Store, change: Change) -> None:
+    def __init__(self, store: Store, change: Changeset) -> None:
         self._store = store
         self._change = change
 
@@ -20,7 +20,7 @@ class Layout:
         return self._change.put(self._same_text(note))
 
     def move_on(self, note: Note) -> Note:
-        """Move an active note to the next file of its scope that has room and is not held."""
+        """Move an active note to the next file of its scope that has room and is not withheld."""
         return self._change.move_on(self._same_text(note))
 
     def document(self, path: str, workspace: str | None = None) -> Document:

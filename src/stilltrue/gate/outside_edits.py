@@ -11,7 +11,7 @@ from stilltrue.gate import removals
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
-from stilltrue.store.change import Change
+from stilltrue.store.change import Changeset
 from stilltrue.store.checkpoint import Checkpoint
 from stilltrue.store.index_read import Row
 from stilltrue.store.repo_reader import Contents, is_blob
@@ -60,9 +60,9 @@ def refresh(store: Store) -> None:
 
 def follow_write(store: Store, paths: Collection[str]) -> None:
     """Index the files that a write changed, and commit those whose last withheld line it settled."""
-    held, intake = store.index.held_files(), Intake(store)
+    withheld, intake = store.index.withheld_files(), Intake(store)
     intake.read(paths)
-    _commit(store, {path: data for path, data in intake.clean.items() if path in held}, {})
+    _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
     if paths and (last := Checkpoint.load(store.settings)).is_settled:
         last._replace(commit=store.repo.head()).save(store.settings)
 
@@ -84,7 +84,7 @@ def take_commit(
 def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], written: Contents) -> None:
     """Drop these notes from private state, and move every ref to the clean copy of its commit that `moved` names."""
     repo = store.repo
-    store.private.drop_held(ids)
+    store.private.delete_notes(ids)
     if repo.exists():
         head = repo.head()
         repo.advance(head, moved.get(head or "", head), written)
@@ -93,7 +93,7 @@ def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], wri
 
 
 def _unindexed(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:
-    """What git says that these files held, where the index cannot. With None, what every file did."""
+    """What git says that these files had, where the index cannot. With None, what every file did."""
     repo = store.repo
     if paths is not None and not paths:
         return []
@@ -136,7 +136,7 @@ def _account(store: Store, intake: Intake, earlier: Sequence[Note]) -> None:
             store, removals.compare(before, after, store.tombstones()), intake.new_lines
         )
     # The copy of a retracted note is out of date once the note is back.
-    store.private.drop_held(filter(store.index.file_of, store.private.withdrawn_ids()))
+    store.private.delete_notes(filter(store.index.file_of, store.private.withdrawn_ids()))
 
 
 def _clean_files(store: Store) -> dict[str, bytes | None]:
@@ -148,7 +148,7 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
         *indexed,
         *filter(scan.holds_notes, repo.tree()),
         *repo.record_files(),
-    } - store.index.held_files()
+    } - store.index.withheld_files()
     contents = {path: repo.read(path) for path in paths}
     # A file that changed after it was screened is left for the next time.
     return {
@@ -182,7 +182,7 @@ def _follow_checkout(store: Store) -> None:
     workspace, checkouts = store.settings.workspace, KnownCheckouts(store.settings.private)
     if not workspace or checkouts.is_current(workspace):
         return
-    change = Change(store)
+    change = Changeset(store)
     earlier = set(checkouts.ids(workspace)) - {workspace.id}
     for path, scope in store.index.file_scopes().items():
         if scope in earlier:

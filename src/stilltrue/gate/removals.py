@@ -113,7 +113,7 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
             if reason != "quarantined":
                 reasons = ("retracted" if screen(reason) else reason,)
                 copy = note.but(status="retracted", reasons=reasons, conflicts_with=(), file="", line=0)
-                store.private.hold(copy, text_hash(note.text))
+                store.private.save_note(copy, text_hash(note.text))
         store.private.put(REWORDED, {now.id: True for _, now in losses.reworded if now.id in new_lines})
         for kind, notes in news.items():
             store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
@@ -131,12 +131,12 @@ def removed_with(store: Store, note: Note) -> list[Note]:
 
 
 def _is_accounted_for(store: Store, note: Note) -> bool:
-    """Whether its text is served from elsewhere, or it is held already."""
-    held = store.private.held_note(note.id)
+    """Whether its text is served from elsewhere, or private state has it already."""
+    kept = store.private.note(note.id)
     return bool(
         store.index.notes_with_hash(text_hash(note.text), [note.scope])
         or store.index.file_of(note.id)
-        or (held and (held.status != "retracted" or held.text in ("", note.text)))
+        or (kept and (kept.status != "retracted" or kept.text in ("", note.text)))
     )
 
 

@@ -59,11 +59,13 @@ class Filing:
             for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
         ]
         draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
-        draft = draft._replace(held=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text))
+        draft = draft._replace(
+            needs_review=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text)
+        )
         if lesson.read_from:
             # A model only ever proposes, whatever `review` says.
             draft = draft._replace(
-                tags=lesson.tags, when=lesson.when, paths=lesson.paths, held=not self._approved
+                tags=lesson.tags, when=lesson.when, paths=lesson.paths, needs_review=not self._approved
             )
         # A flagged text must reach the screen as it is, not as the clean note that it resembles.
         known = None if screen(text) else self._saying(text) or self._named(lesson.repeats)
@@ -129,7 +131,7 @@ class Filing:
             when=tuple(draft.when) or wrong.when,
             paths=wrong.paths or tuple(draft.paths),
         )
-        note = self._gate.amend(wrong, right, "inferred", held=draft.held)
+        note = self._gate.amend(wrong, right, "inferred", needs_review=draft.needs_review)
         # A change to what the person or an agent wrote always waits.
         if self._approved and note.status == "proposed" and wrong.origin == "inferred" and not wrong.pinned:
             note = self._gate.accept(note)
@@ -159,7 +161,7 @@ class Filing:
         """An active note counts before a waiting one, and that before a rejected one."""
         store, scopes = self._gate.store, self._settings.scopes
         held = [
-            note for note in store.private.held() if note.status != "quarantined" and note.scope in scopes
+            note for note in store.private.notes() if note.status != "quarantined" and note.scope in scopes
         ]
         notes = [*store.notes("active", scopes), *sorted(held, key=lambda note: note.status)]
         return [note for note in notes if not note.action]

@@ -76,7 +76,7 @@ def _remember(
         sources=[source],
         pinned=is_sure and gate.pins_itself(text),
         said_at=said_at,
-        held=not is_sure,
+        needs_review=not is_sure,
     )
     note, is_new = gate.add(draft)
     over_cap = note.status == "active" and not note.pinned and preferences.is_standing(text)
@@ -87,5 +87,5 @@ def _remember(
 def _replace(context: Context, gate: Gate, old: Note, text: str, source: str, *, is_sure: bool) -> Remembered:
     # The old sources said the old thing.
     new = reworded(context, gate, old, text).but(sources=(source,))
-    note = gate.amend(old, new, "user" if is_sure else "inferred", held=not is_sure)
+    note = gate.amend(old, new, "user" if is_sure else "inferred", needs_review=not is_sure)
     return Remembered(note, True, old if note.status in ("active", "proposed") else None)

@@ -76,7 +76,7 @@ def _private_health(context: Context, fix: bool) -> _Found:
         damage = health.database_damage(store.private.path)
         if damage and fix:
             with store.locked():
-                moved = health.set_aside(store.private.path)
+                moved = health.move_away(store.private.path)
                 Index.delete(context.settings)  # it holds lines that only the lost approvals had let in
             yield (
                 "fixed",

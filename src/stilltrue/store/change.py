@@ -16,19 +16,19 @@ from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, is_main, spelled
 from stilltrue.store.store import Store
 
 
-class Change:
+class Changeset:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._signatures = store.index.signatures()
         self._problems = store.index.problems()
-        self._held_files = store.index.held_files()
+        self._withheld_files = store.index.withheld_files()
         self._documents: dict[str, Document] = {}
         self._places: dict[str, tuple[Document, Block]] = {}
         self._filling: dict[str, tuple[Iterator[str], str, int]] = {}
         self._files: dict[str, bytes | None] = {}
         self._admitted: list[str] = []
-        self._held: dict[str, tuple[Note, str]] = {}
-        self._dropped_held: set[str] = set()
+        self._private_notes: dict[str, tuple[Note, str]] = {}
+        self._dropped_private: set[str] = set()
         self._stamped: set[str] = set()
         self._new_tombstones: list[Tombstone] = []
         self._removed_tombstones: set[tuple[str, str]] = set()
@@ -48,11 +48,11 @@ class Change:
         self._places[note.id] = (document, block)
         self._admitted.append(document.fingerprint(block))
         self._stamped.add(note.id)
-        self.drop_held(note.id)
+        self.drop_private(note.id)
         return note.but(file=path)
 
     def move_on(self, note: Note) -> Note:
-        """Move a note to the next file of its scope that has room and is not held."""
+        """Move a note to the next file of its scope that has room and is not withheld."""
         return self.put(note.but(file=self._file_with_room(note.scope)))
 
     def drop(self, note: Note) -> None:
@@ -67,16 +67,16 @@ class Change:
         document, block = self._place_of(note)
         self._admitted.append(document.fingerprint(block))
         self._reread.add(document.path)
-        self.drop_held(note.id)
+        self.drop_private(note.id)
 
-    def hold(self, note: Note, hashed: str | None = None) -> None:
+    def keep_private(self, note: Note, hashed: str | None = None) -> None:
         """Keep a note in private state."""
-        self._held[note.id] = (note.but(file="", line=0), hashed or text_hash(note.text))
-        self._dropped_held.discard(note.id)
+        self._private_notes[note.id] = (note.but(file="", line=0), hashed or text_hash(note.text))
+        self._dropped_private.discard(note.id)
 
-    def drop_held(self, note_id: str) -> None:
-        self._held.pop(note_id, None)
-        self._dropped_held.add(note_id)
+    def drop_private(self, note_id: str) -> None:
+        self._private_notes.pop(note_id, None)
+        self._dropped_private.add(note_id)
 
     def add_tombstone(self, note: Note, reason: str, successor: str | None = None) -> None:
         self._new_tombstones.append(
@@ -96,7 +96,7 @@ class Change:
 
     def touched(self) -> list[str]:
         """The ids of the notes that it changes."""
-        return sorted({*self._stamped, *self._held, *self._dropped_held})
+        return sorted({*self._stamped, *self._private_notes, *self._dropped_private})
 
     def write(self, path: str, data: bytes | None) -> None:
         """Set or delete a whole file. Any note in it that the gate has not seen is screened when it is indexed."""
@@ -134,22 +134,22 @@ class Change:
         # Private state gains first and loses last, so a crash between the steps loses no note.
         with private.transaction():
             private.admit(self._admitted)
-            for note, hashed in self._held.values():
+            for note, hashed in self._private_notes.values():
                 if not self._is_withheld(note.id):
-                    private.hold(note, hashed)
+                    private.save_note(note, hashed)
         if written:
-            committed = {path: data for path, data in written.items() if path not in self._held_files}
+            committed = {path: data for path, data in written.items() if path not in self._withheld_files}
             repo.commit(message, committed, written)
         with private.transaction():
-            private.drop_held(self._dropped_held.intersection(private.held_keys()))
-            for note, hashed in self._held.values():
+            private.delete_notes(self._dropped_private.intersection(private.text_hashes()))
+            for note, hashed in self._private_notes.values():
                 if self._is_withheld(note.id):
-                    private.hold(note, hashed)
+                    private.save_note(note, hashed)
         return {*written, *self._reread}
 
     def _is_withheld(self, note_id: str) -> bool:
-        held = self._store.private.held_note(note_id) if self._held_files else None
-        return bool(held and held.file)
+        line = self._store.private.note(note_id) if self._withheld_files else None
+        return bool(line and line.file)
 
     @cached_property
     def _tombstones(self) -> dict[str, list[Tombstone]]:
@@ -230,7 +230,9 @@ class Change:
             path = self._spelled(next(paths))
             owner, used = self._store.index.scope_and_size(path)
             room = (
-                layout.NOTES_PER_FILE - used if owner in (None, scope) and path not in self._held_files else 0
+                layout.NOTES_PER_FILE - used
+                if owner in (None, scope) and path not in self._withheld_files
+                else 0
             )
         self._filling[scope] = (paths, path, room - 1)
         return path
@@ -238,5 +240,5 @@ class Change:
     def _link(self, path: str, scope: str) -> None:
         first = self._spelled(next(layout.files_for(scope)))
         parent = self._main if path == first else first
-        if not is_main(path) and parent not in self._held_files:
+        if not is_main(path) and parent not in self._withheld_files:
             self.document(parent, None if path == first else scope or None).link(path)

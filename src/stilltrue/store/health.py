@@ -41,13 +41,13 @@ def lacks_search() -> str | None:
     return None
 
 
-def set_aside(path: str) -> str:
+def move_away(path: str) -> str:
     """Move a damaged database out of the way, keeping it."""
-    aside = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
+    moved = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"
     for suffix in ("-journal", ""):
         if os.path.exists(path + suffix):
-            os.replace(path + suffix, aside + suffix)
-    return aside
+            os.replace(path + suffix, moved + suffix)
+    return moved
 
 
 def is_exposed(folder: str) -> bool:

@@ -30,7 +30,7 @@ _STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")
 _NOT_PLAIN = re.compile(rb"\n {0,3}(?:```|~~~|<!--|#)|-->")
 
 
-class Commit(NamedTuple):
+class LoggedCommit(NamedTuple):
     """`changes` are against the first parent. None stands for a path that is no longer a regular file."""
 
     id: str
@@ -41,19 +41,19 @@ class Commit(NamedTuple):
     changes: dict[str, TreeEntry | None]
 
 
-def commits(repo: Repo, revisions: Sequence[str]) -> list[Commit]:
+def commits(repo: Repo, revisions: Sequence[str]) -> list[LoggedCommit]:
     """Those that `git log` lists for these revisions, parents first."""
     layout = "--format=%H%n%P%n%T%n%cI%n%cn <%ce>"
     output = repo.git("log", *_OPTIONS, "--no-abbrev", "--no-mailmap", layout, *revisions, "--")
     parts = iter(os.fsdecode(output).split("\0"))
-    found: list[Commit] = []
+    found: list[LoggedCommit] = []
     for part in parts:
         if part.lstrip().startswith(":"):
             entry = TreeEntry(*part.split()[1:4:2])
             found[-1].changes[next(parts)] = entry if entry.is_file else None
         elif part.strip():
             name, parents, tree, date, committer = part.lstrip().split("\n")
-            found.append(Commit(name, parents.split(), tree, date, committer, {}))
+            found.append(LoggedCommit(name, parents.split(), tree, date, committer, {}))
     return found
 
 

@@ -20,7 +20,7 @@ from stilltrue.store.private import DAMAGE, Private
 from stilltrue.store.search import write
 
 _SCHEMA = """
-CREATE TABLE files(path TEXT PRIMARY KEY, signature TEXT, scope TEXT, problem TEXT, held INTEGER) WITHOUT ROWID;
+CREATE TABLE files(path TEXT PRIMARY KEY, signature TEXT, scope TEXT, problem TEXT, withheld INTEGER) WITHOUT ROWID;
 CREATE TABLE aliases(alias TEXT, file TEXT, scope TEXT, PRIMARY KEY(alias, file)) WITHOUT ROWID;
 CREATE TABLE derived(id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
 CREATE TABLE notes(
@@ -200,8 +200,8 @@ class Index(Catalog):
     def is_empty(self) -> bool:
         return not self._cell("SELECT 1 FROM notes LIMIT 1")
 
-    def hold_file(self, path: str) -> None:
-        self.db.execute("UPDATE files SET held = 1 WHERE path = ?", (path,))
+    def withhold_file(self, path: str) -> None:
+        self.db.execute("UPDATE files SET withheld = 1 WHERE path = ?", (path,))
 
     def placed(self, path: str) -> list[Placed]:
         found = self.db.execute(
@@ -213,9 +213,9 @@ class Index(Catalog):
         found: str | None = self._cell("SELECT file FROM notes WHERE id = ?", note_id)
         return found
 
-    def held_files(self) -> set[str]:
+    def withheld_files(self) -> set[str]:
         """The files that must not be committed: they are broken, or hold a withheld line."""
-        return {path for (path,) in self.db.execute("SELECT path FROM files WHERE held")}
+        return {path for (path,) in self.db.execute("SELECT path FROM files WHERE withheld")}
 
     def set_file(
         self,
@@ -225,14 +225,14 @@ class Index(Catalog):
         aliases: Iterable[str] = (),
         *,
         problem: str = "",
-        held: bool = False,
+        withheld: bool = False,
     ) -> None:
         """Record a file as read. An empty signature records that it is gone."""
         self.db.execute("DELETE FROM aliases WHERE file = ?", (path,))
         self.db.execute("DELETE FROM files WHERE path = ?", (path,))
         if signature:
             self.db.execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (path, signature, scope, problem, held)
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (path, signature, scope, problem, withheld)
             )
             self.db.executemany(
                 "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)", [(alias, path, scope) for alias in aliases]

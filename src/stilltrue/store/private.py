@@ -32,7 +32,7 @@ _STORED = [field.name for field in dataclasses.fields(Note) if field.name not in
 
 
 class Private:
-    """`held` has the notes that are not active. One with a `file` is a line that is withheld where it stands.
+    """The table `held` has the notes that are not active. One with a `file` is a line that is withheld in its file.
 
     `admitted` has the fingerprints of the lines that passed the gate. `state` has small JSON values, by kind.
     """
@@ -48,18 +48,18 @@ class Private:
             self._db.close()
             self._db = None
 
-    def held(self, status: str | None = None) -> list[Note]:
+    def notes(self, status: str | None = None) -> list[Note]:
         """Those of one status, or of any. Here and below, oldest first."""
-        return self._held("status = ?", status) if status else self._held("1")
+        return self._notes("status = ?", status) if status else self._notes("1")
 
-    def held_note(self, note_id: str) -> Note | None:
-        return next(iter(self._held("id = ?", note_id)), None)
+    def note(self, note_id: str) -> Note | None:
+        return next(iter(self._notes("id = ?", note_id)), None)
 
-    def held_with_prefix(self, prefix: str) -> list[Note]:
-        return self._held("id >= ? AND id < ?", prefix, prefix + "\x7f")
+    def notes_with_prefix(self, prefix: str) -> list[Note]:
+        return self._notes("id >= ? AND id < ?", prefix, prefix + "\x7f")
 
-    def held_with_hash(self, *hashes: str) -> list[Note]:
-        return self._held(f"hash IN ({marks(hashes)})", *hashes)
+    def notes_with_hash(self, *hashes: str) -> list[Note]:
+        return self._notes(f"hash IN ({marks(hashes)})", *hashes)
 
     def withdrawn_ids(self) -> list[str]:
         """Of the copies that are kept of retracted and quarantined notes."""
@@ -68,14 +68,14 @@ class Private:
         ]
 
     def withheld(self, path: str | None = None) -> list[Note]:
-        """The lines that are withheld where they stand, in one file or in any."""
-        return self._held("file = ?", path) if path else self._held("file > ''")
+        """The lines that are withheld in place, in one file or in any."""
+        return self._notes("file = ?", path) if path else self._notes("file > ''")
 
-    def held_keys(self) -> dict[str, str]:
-        """The text hash of each held note, by id. It spares a large write a query for every note."""
+    def text_hashes(self) -> dict[str, str]:
+        """The text hash of each note, by id. It spares a large write a query for every note."""
         return dict(self._read("SELECT id, hash FROM held", ()))
 
-    def hold(self, note: Note, hashed: str) -> None:
+    def save_note(self, note: Note, hashed: str) -> None:
         data = _stored(note)
         self._write(
             "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
@@ -83,7 +83,7 @@ class Private:
             [(note.id, note.status, note.scope, hashed, note.file, data)],
         )
 
-    def drop_held(self, ids: Iterable[str]) -> None:
+    def delete_notes(self, ids: Iterable[str]) -> None:
         self._write("DELETE FROM held WHERE id = ?", [(note_id,) for note_id in ids])
 
     def is_admitted(self, fingerprint: str) -> bool:
@@ -94,7 +94,7 @@ class Private:
         return {found for (found,) in self._read(query, (json.dumps(fingerprints),))}
 
     def has_admitted(self) -> bool:
-        """Whether the repo has ever held a note."""
+        """Whether the repo has ever had a note."""
         return bool(self._read("SELECT 1 FROM admitted LIMIT 1", ()))
 
     def admit(self, fingerprints: Iterable[str]) -> None:
@@ -145,7 +145,7 @@ class Private:
                 if self._db:
                     self._db.rollback()
 
-    def _held(self, where: str, *values: object) -> list[Note]:
+    def _notes(self, where: str, *values: object) -> list[Note]:
         found = self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
         return [_note(data) for (data,) in found]
 

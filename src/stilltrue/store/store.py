@@ -81,23 +81,23 @@ class Store:
         """The notes of one status, in these scopes or in all, oldest first."""
         if status == "active":
             return self.index.notes(scopes)
-        held = self._inactive(self.private.held(status))
-        held = [note for note in held if scopes is None or note.scope in scopes]
+        private = self._inactive(self.private.notes(status))
+        private = [note for note in private if scopes is None or note.scope in scopes]
         if status == "proposed":
             # A lesson that came up in several sessions rises in the queue.
-            held.sort(key=lambda note: -max(1, len(note.sources)))
+            private.sort(key=lambda note: -max(1, len(note.sources)))
         if status != "retracted":
-            return held
+            return private
         tombstones = [
             tombstone
             for tombstone in self._retracted_elsewhere()
             if scopes is None or (tombstone.workspace or "") in scopes
         ]
-        return held + self._from_history(tombstones)
+        return private + self._from_history(tombstones)
 
     def get(self, note_id: str) -> Note | None:
         """A note of any status but one that another machine retracted."""
-        return self.index.note(note_id) or self.private.held_note(note_id)
+        return self.index.note(note_id) or self.private.note(note_id)
 
     def find(self, prefix: str) -> Note:
         """The note of any status whose id is, or alone starts with, `prefix`."""
@@ -107,7 +107,7 @@ class Store:
         exact = self.get(wanted)
         if exact:
             return exact
-        found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.held_with_prefix(wanted))
+        found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.notes_with_prefix(wanted))
         tombstones = [
             tombstone for tombstone in self._retracted_elsewhere() if tombstone.id.startswith(wanted)
         ]
@@ -125,9 +125,9 @@ class Store:
             raise _not_found(prefix)
         return found[0]
 
-    def _inactive(self, held: Sequence[Note]) -> list[Note]:
+    def _inactive(self, private: Sequence[Note]) -> list[Note]:
         # A writer that died may have left a private copy of a note that it had just made active.
-        return [note for note in held if not self.index.file_of(note.id)]
+        return [note for note in private if not self.index.file_of(note.id)]
 
     def _retracted_elsewhere(self) -> list[Tombstone]:
         """One tombstone for each retracted note that private state has no copy of."""

@@ -58,7 +58,7 @@ class Exchange:
         self._removals = removals
         self._received = False
         self._clashes: list[str] = []
-        self._held: set[str] = set()
+        self._withheld_files: set[str] = set()
         with store.locked():
             self._repo.initialise()
             self._commit()
@@ -86,14 +86,16 @@ class Exchange:
                     raise
             else:
                 sent = bool(head and head != tip.commit)
-                return Synced(self._remote.shown, self._received, sent, self._clashes, sorted(self._held))
+                return Synced(
+                    self._remote.shown, self._received, sent, self._clashes, sorted(self._withheld_files)
+                )
         detail = f"{self._remote.shown} kept changing during the sync. Your notes are safe here. Try again."
         raise StilltrueError("busy", detail)
 
     def _commit(self) -> None:
         refresh(self._store)
         self._repo.check_open()
-        self._held = push.commit_pending(self._store, self._screen)
+        self._withheld_files = push.commit_pending(self._store, self._screen)
         push.lift_tombstones(self._store)
 
     def _take(self, tip: Tip) -> bool:
@@ -133,11 +135,11 @@ class Exchange:
         if not pull.is_news:
             return
         pull.run(self._removals)
-        push.move_out_of_held_files(self._store)
+        push.move_out_of_withheld_files(self._store)
         self._commit()
         self._received = True
         self._clashes += pull.clashes
-        self._held |= pull.flagged
+        self._withheld_files |= pull.flagged
         if pull.clashes:
             self._tell(f"both versions were kept of {_some(pull.clashes)}. Run `stilltrue conflicts`")
         if others := sorted(path for path in pull.flagged if not scan.holds_notes(path)):

@@ -27,8 +27,8 @@ def incoming(
     lost = [
         note
         for note in _unconfirmed(store, before, after, tombstones)
-        if (twins := store.index.notes_with_hash(text_hash(note.text), [note.scope]))
-        and all(twin.file in paths for twin in twins)
+        if (served := store.index.notes_with_hash(text_hash(note.text), [note.scope]))
+        and all(each.file in paths for each in served)
     ]
     return lost if removals.is_mass(store, lost) else []
 
@@ -40,7 +40,7 @@ def outgoing(store: Store, published: str) -> list[Note]:
     paths = {path for path, _ in trees[0].items() ^ trees[1].items() if scan.holds_notes(path)}
     blobs = repo.blobs(tree[path] for tree in trees for path in paths & tree.keys())
     before, after = ({path: blobs[tree[path]] for path in paths & tree.keys()} for tree in trees)
-    waiting = {note.id for note in store.private.held("proposed")}  # An approval that the person took back.
+    waiting = {note.id for note in store.private.notes("proposed")}  # An approval that the person took back.
     lost = [
         note
         for note in _unconfirmed(store, before, after, store.tombstones())

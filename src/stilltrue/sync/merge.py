@@ -14,7 +14,7 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
 from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
-from stilltrue.sync.snapshot import Snapshot, lay_out, prose
+from stilltrue.sync.snapshot import RepoVersion, lay_out, prose
 
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""
@@ -26,7 +26,7 @@ _OUR_TITLE = ["# Memory"]
 
 
 class Merged(NamedTuple):
-    """`clashes` has the id of each note, and the path of each file, that now stands in two versions."""
+    """`clashes` has the id of each note, and the path of each file, that now exists in two versions."""
 
     files: dict[str, bytes]
     clashes: list[str]
@@ -109,8 +109,8 @@ def _merge_notes(
             failed.add(path)
     if failed:
         return merged, failed
-    was = Snapshot(earlier)
-    sides = was, Snapshot(our_files, was), Snapshot(their_files, was)
+    was = RepoVersion(earlier)
+    sides = was, RepoVersion(our_files, was), RepoVersion(their_files, was)
     notes = NoteMerge(*sides, tombstones)
     placed: dict[str, list[Block]] = defaultdict(list)
     for bullet in notes.notes.values():
@@ -129,26 +129,28 @@ def _merge_notes(
 
 
 def _merge_document(
-    path: str, sides: tuple[Snapshot, Snapshot, Snapshot], notes: Sequence[Block], leads_ours: bool
+    path: str, sides: tuple[RepoVersion, RepoVersion, RepoVersion], notes: Sequence[Block], leads_ours: bool
 ) -> bytes | None:
     """The leading side's file, with the other's changes. Raises ValueError if its notes would not read back."""
     base, ours, theirs = sides
     lead, other = (ours, theirs) if leads_ours else (theirs, ours)
-    document, twin, earlier = lead.documents[path], other.documents.get(path), base.documents.get(path)
-    if twin:
+    document, counterpart, earlier = lead.documents[path], other.documents.get(path), base.documents.get(path)
+    if counterpart:
         lay_out(document, base.outline(path) or _OUR_TITLE, other.outline(path), notes)
     elif earlier and not notes and prose(lead.outline(path)) == prose(base.outline(path)):
         return None
     else:
         lay_out(document, [], [], notes)
     data = document.to_bytes()
-    if not twin:
+    if not counterpart:
         return data
     result = Document(path, data)
-    scope = pick(earlier.workspace, twin.workspace, document.workspace) if earlier else document.workspace
+    scope = (
+        pick(earlier.workspace, counterpart.workspace, document.workspace) if earlier else document.workspace
+    )
     if result.workspace != scope or len(result.bullets) != len(notes):
         raise ValueError("the two sides' lines change each other's meaning")
-    aliases = (earlier.aliases if earlier else [], twin.aliases, document.aliases)
+    aliases = (earlier.aliases if earlier else [], counterpart.aliases, document.aliases)
     if len(set(map(tuple, aliases))) == 3:
         result.aliases = []  # Each side's line was kept. They become one.
         for alias in merge_sets(*aliases):

@@ -9,7 +9,7 @@ from stilltrue.store.conflicts import STATED
 from stilltrue.store.document import Block
 from stilltrue.store.records import DREAMT, Tombstone
 from stilltrue.sync.merge3 import merge_sets, pick
-from stilltrue.sync.snapshot import PlacedNote, Snapshot
+from stilltrue.sync.snapshot import PlacedNote, RepoVersion
 
 _SETS = ("tags", "sources", "specs", "extra", "paths", "when")
 _VALUES = ("text", "origin", "pinned", "added", "updated", "file")
@@ -22,7 +22,7 @@ class NoteMerge:
     """
 
     def __init__(
-        self, base: Snapshot, ours: Snapshot, theirs: Snapshot, tombstones: Sequence[Tombstone]
+        self, base: RepoVersion, ours: RepoVersion, theirs: RepoVersion, tombstones: Sequence[Tombstone]
     ) -> None:
         self.notes: dict[str, PlacedNote] = {}
         self._documents = {**ours.documents, **theirs.documents}
@@ -47,7 +47,7 @@ class NoteMerge:
     ) -> None:
         if not (ours and theirs):
             kept = ours or theirs
-            # A retraction is of one wording. A new wording that was written meanwhile stands.
+            # A retraction is of one wording. A new wording that was written meanwhile stays.
             if kept and not (base and text_hash(base.note.text) == text_hash(kept.note.text)):
                 self.notes[key] = kept
         elif ours.reads_as(theirs) or (base and (base.reads_as(ours) or base.reads_as(theirs))):
@@ -66,7 +66,7 @@ class NoteMerge:
             self.notes[key] = self._written(key, note.but(id=key), worded)
 
     def _overrule_dreams(
-        self, base: Snapshot, side: Snapshot, tombstones: Sequence[Tombstone]
+        self, base: RepoVersion, side: RepoVersion, tombstones: Sequence[Tombstone]
     ) -> list[Tombstone]:
         """Keep the notes that a dream took away without knowing what this side did. Returns what still holds."""
         dreamt = _by_hash(tombstone for tombstone in tombstones if tombstone.reason.startswith(DREAMT))
@@ -81,7 +81,7 @@ class NoteMerge:
                     void.add(tombstone)
         return [tombstone for tombstone in tombstones if tombstone not in void]
 
-    def _fold_repeats(self, base: Snapshot, ours: Snapshot, theirs: Snapshot) -> None:
+    def _fold_repeats(self, base: RepoVersion, ours: RepoVersion, theirs: RepoVersion) -> None:
         """A text that both sides added is one note, with the sources of both."""
         published = {
             _subject(bullet.note): key
@@ -89,13 +89,13 @@ class NoteMerge:
             if key not in base.notes and key not in ours.notes
         }
         for key, bullet in ours.notes.items() if published else ():
-            twin = published.get(_subject(bullet.note))
-            if twin and key not in base.notes and key not in theirs.notes:
+            their_key = published.get(_subject(bullet.note))
+            if their_key and key not in base.notes and key not in theirs.notes:
                 del self.notes[key]
-                kept = self.notes[twin]
+                kept = self.notes[their_key]
                 note = _combined(None, bullet.note, kept.note)
                 if note != kept.note:
-                    self.notes[twin] = self._written(twin, note, kept)
+                    self.notes[their_key] = self._written(their_key, note, kept)
 
     def _written(self, key: str, note: Note, earlier: PlacedNote) -> PlacedNote:
         block = Block([], [], is_note=True)
@@ -111,12 +111,12 @@ def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[
         key: [tombstone for tombstone in by_hash.get(text_hash(note.text), ()) if tombstone.covers(note)]
         for key, note in notes.items()
     }
-    standing = {notes[key].id for key, found in against.items() if not found}
+    surviving = {notes[key].id for key, found in against.items() if not found}
     # A note gives way to its successor only where that has arrived, or else both would be lost.
     return [
         key
         for key, found in against.items()
-        if any(not tombstone.successor or tombstone.successor in standing for tombstone in found)
+        if any(not tombstone.successor or tombstone.successor in surviving for tombstone in found)
     ]
 
 

@@ -75,7 +75,7 @@ class Pull:
         return len({tree.get(path) for tree in self._trees}) > 1
 
     def _files_under(self, tombstones: Collection[Tombstone]) -> set[str]:
-        """A tombstone can arrive without its bullet's deletion, which a held file keeps back."""
+        """A tombstone can arrive without its bullet's deletion, which a withheld file keeps back."""
         index = self._store.index
         return {note.file for tombstone in tombstones for note in index.notes_with_hash(tombstone.hash)}
 
@@ -90,7 +90,7 @@ class Pull:
     def _over_uncommitted(
         self, touched: Collection[str], ours: Files, merged: Files, tombstones: list[Tombstone]
     ) -> dict[str, bytes | None]:
-        """What to write to the folder: the merge, with the edits that are held back there laid over it."""
+        """What to write to the folder: the merge, with the edits that are withheld there laid over it."""
         tree = {path: entry.blob for path, entry in self._trees[1].items()}
         present = {path: self._repo.read(path) for path in touched}
         edited = {path for path, data in present.items() if not is_blob(tree.get(path), data)}

@@ -19,18 +19,20 @@ from stilltrue.sync.screening import FileScreen
 
 
 def commit_pending(store: Store, screen: FileScreen) -> set[str]:
-    """Commit the files that differ from HEAD and pass the screen. Returns those that are held back."""
-    repo, held = store.repo, store.index.held_files()
+    """Commit the files that differ from HEAD and pass the screen. Returns those that are withheld."""
+    repo, withheld_files = store.repo, store.index.withheld_files()
     tracked = repo.tree()
     present = paths.working_files(repo.folder, tracked)
     large = {path for path in present if os.path.getsize(repo.path(path)) > paths.MAX_FILE_BYTES}
     gone = {path for path in tracked.keys() - present if not paths.through_link(repo.folder, path)}
-    found = {path: repo.read(path) for path in (present | gone) - held - large if not paths.fault(path)}
+    found = {
+        path: repo.read(path) for path in (present | gone) - withheld_files - large if not paths.fault(path)
+    }
     changed = repo.uncommitted(found, tracked)
     flagged = {path for path, data in changed.items() if screen.flags(path, data)}
     if clean := {path: data for path, data in changed.items() if path not in flagged}:
         commit_files(store, "Take in files changed by hand", clean, {})
-    return held | flagged | large
+    return withheld_files | flagged | large
 
 
 def lift_tombstones(store: Store) -> None:
@@ -45,13 +47,13 @@ def lift_tombstones(store: Store) -> None:
         follow_write(store, changed)
 
 
-def move_out_of_held_files(store: Store) -> None:
+def move_out_of_withheld_files(store: Store) -> None:
     """Move the notes that we wrote out of files that an arriving line holds back, so that they still travel."""
-    repo, held = store.repo, store.index.held_files() - store.index.problems().keys()
-    if not held:
+    repo, withheld_files = store.repo, store.index.withheld_files() - store.index.problems().keys()
+    if not withheld_files:
         return
-    tree, gate = repo.tree(), Gate(store, "Move new notes out of a file that is held back")
-    for path in held & tree.keys():
+    tree, gate = repo.tree(), Gate(store, "Move new notes out of a file that is withheld")
+    for path in withheld_files & tree.keys():
         committed = repo.blobs([tree[path]])[tree[path]]
         for note in store.index.notes_in_file(path):
             if (

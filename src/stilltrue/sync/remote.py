@@ -17,12 +17,12 @@ from stilltrue.screen import mask
 from stilltrue.store.branch import HEADS
 from stilltrue.store.repo import Repo
 
-_LENT_SETTINGS = re.compile(
+_PASSED_SETTINGS = re.compile(
     r"(credential|http|protocol)\..+|url\..+\.(push)?insteadof|ssh\.variant|core\.(sshcommand|askpass|gitproxy)"
     r"|safe\.directory",
     re.I,
 )
-_LENT_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS", "GIT_EXEC_PATH")
+_PASSED_VARIABLES = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS", "GIT_EXEC_PATH")
 _UNATTENDED = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -42,9 +42,9 @@ _FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exist
 
 def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
     """The variables for a git command that uses the network. Unless `attended`, nothing may ask a question."""
-    settings = _lent_settings(repo)
+    settings = _network_settings(repo)
     env: dict[str, str | None] = {
-        **{name: value for name, value in os.environ.items() if name.startswith(_LENT_VARIABLES)},
+        **{name: value for name, value in os.environ.items() if name.startswith(_PASSED_VARIABLES)},
         **repo.git_env,
         "GIT_ALLOW_PROTOCOL": os.environ.get("GIT_ALLOW_PROTOCOL"),
         "GIT_TERMINAL_PROMPT": os.environ.get("GIT_TERMINAL_PROMPT"),
@@ -74,8 +74,8 @@ def local_service(env: Mapping[str, str | None], service: str) -> list[str]:
     return [f"--{service}={command}"] if words else []
 
 
-def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
-    """From the system's and the person's config. One that git cannot parse lends nothing."""
+def _network_settings(repo: Repo) -> list[tuple[str, str]]:
+    """From the system's and the person's config. One that git cannot parse gives none."""
     theirs = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG_")}
     env = {"GIT_CONFIG_GLOBAL": None, "GIT_CONFIG_NOSYSTEM": None, **theirs, **repo.git_env}
     listing = git.run(repo.folder, "config", "--list", "--show-scope", "-z", env=env, check=False).stdout
@@ -83,9 +83,9 @@ def _lent_settings(repo: Repo) -> list[tuple[str, str]]:
     settings = []
     for scope, entry in zip(fields[0::2], fields[1::2], strict=False):
         key, has_value, value = entry.partition("\n")
-        if scope != "local" and _LENT_SETTINGS.fullmatch(key):
+        if scope != "local" and _PASSED_SETTINGS.fullmatch(key):
             settings.append((key, value if has_value else "true"))
-    # The last is what `git.run` gives every command. Lent to a remote, it would run another user's hooks.
+    # The last is what `git.run` gives every command. Passed to a remote, it would run another user's hooks.
     return settings[:-1] if settings[-1:] == [("safe.directory", "*")] else settings
 
 

@@ -141,7 +141,7 @@ def served(store: Store) -> dict[str, bytes]:
     """The repo's files, less broken ones, our records, and whatever is flagged or waits for the person."""
     repo, screen, contents = store.repo, FileScreen(store.private), {}
     withheld = {(note.file, note.line) for note in store.private.withheld()}
-    held, broken = store.index.held_files(), store.index.problems()
+    withheld_files, broken = store.index.withheld_files(), store.index.problems()
     tracked = repo.tree()
     for path in paths.working_files(repo.folder, tracked):
         if path.startswith(scan.RECORDS) or path in broken:
@@ -149,7 +149,7 @@ def served(store: Store) -> dict[str, bytes]:
         if not scan.holds_notes(path):
             if path in tracked and not screen.flags(path, data := repo.read(path) or b""):
                 contents[path] = data
-        elif path in held:
+        elif path in withheld_files:
             document = Document(path, repo.read(path) or b"")
             document.arrange([block for block in document.blocks if (path, block.line) not in withheld])
             contents[path] = document.to_bytes()

@@ -20,7 +20,7 @@ from stilltrue.sync import paths
 from stilltrue.sync.merge import Files, merge_file
 from stilltrue.sync.merge3 import merge_sets
 from stilltrue.sync.screening import FileScreen
-from stilltrue.sync.snapshot import Snapshot, lay_out, outline, prose
+from stilltrue.sync.snapshot import RepoVersion, lay_out, outline, prose
 
 _BY = "agent"
 _WAITS = "this profile reviews what agents write, and only notes can wait for review"
@@ -44,8 +44,8 @@ class SessionSave:
 
     def run(self, base: Files, edited: Files) -> None:
         changed = sorted(path for path in {*base, *edited} if base.get(path) != edited.get(path))
-        before = Snapshot(_documents(base, changed))
-        after = Snapshot(_documents(edited, changed), before)
+        before = RepoVersion(_documents(base, changed))
+        after = RepoVersion(_documents(edited, changed), before)
         for key, bullet in before.notes.items():
             if key not in after.notes:
                 self._remove(bullet.note)
@@ -146,8 +146,8 @@ class SessionSave:
 
     def _is_open(self, path: str) -> bool:
         store = self._gate.store
-        is_held = path in store.index.held_files()
-        return not (is_held or paths.through_link(store.repo.folder, path) or screen(path))
+        is_withheld = path in store.index.withheld_files()
+        return not (is_withheld or paths.through_link(store.repo.folder, path) or screen(path))
 
     def _save_file(self, path: str, base: bytes | None, edited: bytes | None) -> str | None:
         if self._waits:
@@ -162,7 +162,9 @@ class SessionSave:
         self._gate.layout.write(path, data)
         return None
 
-    def _save_prose(self, path: str, before: Snapshot, after: Snapshot, edited: bytes | None) -> str | None:
+    def _save_prose(
+        self, path: str, before: RepoVersion, after: RepoVersion, edited: bytes | None
+    ) -> str | None:
         was, now = before.outline(path), after.outline(path)
         if _words(was) == _words(now):
             return None

@@ -27,10 +27,10 @@ class PlacedNote(NamedTuple):
         return self.block.lines == other.block.lines
 
 
-class Snapshot:
+class RepoVersion:
     """`notes` are by key, which is also each block's `id`: the note's id in the version that it descends from."""
 
-    def __init__(self, documents: Mapping[str, Document], base: Snapshot | None = None) -> None:
+    def __init__(self, documents: Mapping[str, Document], base: RepoVersion | None = None) -> None:
         self.documents = documents
         self.notes: dict[str, PlacedNote] = {}
         for path in sorted(documents, key=lambda path: (len(path), path)):
@@ -48,7 +48,7 @@ class Snapshot:
             block.id = derived_id(note.scope, note.text, next(attempts))
         self.notes[block.id] = PlacedNote(note.but(id=block.id), block, block.id == note.id)
 
-    def _follow_rewordings(self, path: str, base: Snapshot) -> None:
+    def _follow_rewordings(self, path: str, base: RepoVersion) -> None:
         """A bullet with no id gets a new one when it is reworded by hand. It is known by its place and words."""
         before, after = ([block.id for block in side.documents[path].bullets] for side in (base, self))
         for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():

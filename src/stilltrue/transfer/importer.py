@@ -177,7 +177,7 @@ class Importer:
             sources=record.sources,
             pinned=record.pinned and self._origin == "external",
             added=record.added,
-            held=record.status != "active",
+            needs_review=record.status != "active",
             extra=following.marks(record, workspace),
             returns=known is not None and _has_lapsed(gate, known),
         )

@@ -7,10 +7,10 @@ from stilltrue.store.store import Store
 
 def move_out_of_extra(store: Store) -> None:
     private = store.private
-    hashes = private.held_keys()
+    hashes = private.text_hashes()
     with private.transaction():
-        for note in private.held():
+        for note in private.notes():
             cues = {name: tuple(read_cues(value)) for name, value in note.extra if name in CUE_FIELDS}
             if cues:
                 extra = tuple(pair for pair in note.extra if pair[0] not in CUE_FIELDS)
-                private.hold(note.but(extra=extra, **cues), hashes[note.id])
+                private.save_note(note.but(extra=extra, **cues), hashes[note.id])

@@ -50,7 +50,7 @@ def paths_of(answer: dict[str, Any]) -> tuple[str, ...]:
 
 def lacking(store: Store) -> list[Note]:
     """This workspace's notes and the global ones, if they have no cues, or the model's for an earlier text."""
-    asked, uncommitted = store.private.all(_ASKED), store.index.held_files()
+    asked, uncommitted = store.private.all(_ASKED), store.index.withheld_files()
     notes = []
     for note in store.notes("active", store.settings.scopes):
         text, given = asked.get(note.id, ("", ""))

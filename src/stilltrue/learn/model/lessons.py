@@ -139,7 +139,7 @@ def _notes(store: Store, model: TextModel, settings: Settings, texts: Sequence[s
     notes = notes_near(store.index, texts, settings.scopes, _MOST_ACTIVE)
     for status in ("proposed", "retracted"):
         held = [
-            note for note in store.private.held(status) if note.scope in settings.scopes and not note.action
+            note for note in store.private.notes(status) if note.scope in settings.scopes and not note.action
         ]
         notes += [note for note in held if not "".join(note.reasons).startswith((DREAMT, REMOVED))][
             -_MOST_HELD:

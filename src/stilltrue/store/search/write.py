@@ -72,7 +72,7 @@ def create(db: Connection) -> None:
 def add(db: Connection, rows: Sequence[Row]) -> None:
     if not rows:
         return
-    reader, tokens = _Reader(db), _Tokens(db)
+    reader, tokens = _TermCounter(db), _Tokens(db)
     notes, entries = [], []
     for row in rows:
         counts, length = reader.counts(row)
@@ -134,7 +134,7 @@ class _Tokens:
         return token
 
 
-class _Reader:
+class _TermCounter:
     """Counts the terms of notes. Each distinct word is worked out once for a whole batch."""
 
     def __init__(self, db: Connection) -> None:

@@ -47,7 +47,7 @@ def related_ids(store: Store, note_id: str) -> dict[str, bool]:
     for path, data in _working(store).items():
         survey.from_file(path, data)
     named = [(note.id or wording_id(note), note) for note in survey.seen.values()]
-    named += [(note.id, note) for note in store.private.held()]
+    named += [(note.id, note) for note in store.private.notes()]
     own = [note for name, note in named if name == note_id] + store.index.notes_by_id([note_id])
     if not own:
         return {}
@@ -74,8 +74,8 @@ def erase(store: Store, ids: Collection[str]) -> Eraser:
         for path, data in _working(store).items()
         if (erased := eraser.from_file(path, data)) != data
     }
-    held = [note for note in store.private.held() if note.id in ids or note.supersedes in ids]
-    notes = [*eraser.erased, *held]
+    private_notes = [note for note in store.private.notes() if note.id in ids or note.supersedes in ids]
+    notes = [*eraser.erased, *private_notes]
     # What quotes the texts goes first, as a second run would no longer know them.
     quotes = traces.quotes_of(notes)
     traces.scrub_files(store.settings.private, ids, quotes)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from stilltrue.note import Note, derived_id
 from stilltrue.store import fast_import, records, scan
 from stilltrue.store.document import Block, Document
-from stilltrue.store.history import Commit, commits
+from stilltrue.store.history import LoggedCommit, commits
 from stilltrue.store.repo import Repo
 
 _BATCH = 200
@@ -101,7 +101,7 @@ class Eraser:
         self.rewritten += len(copies)
         return dict(zip(marks, repo.import_commits(copies), strict=True))
 
-    def _clean_blobs(self, repo: Repo, history: Sequence[Commit]) -> dict[tuple[str, str], bytes]:
+    def _clean_blobs(self, repo: Repo, history: Sequence[LoggedCommit]) -> dict[tuple[str, str], bytes]:
         return {
             (path, blob): erased
             for path, blob, data in versions(repo, history)
@@ -131,7 +131,7 @@ class Eraser:
         return data
 
 
-def versions(repo: Repo, history: Iterable[Commit]) -> Iterator[tuple[str, str, bytes]]:
+def versions(repo: Repo, history: Iterable[LoggedCommit]) -> Iterator[tuple[str, str, bytes]]:
     """Path, blob id and content of each version of a memory file or a record file."""
     wanted = list(
         dict.fromkeys(
