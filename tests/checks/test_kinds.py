@@ -134,6 +134,7 @@ def test_a_denied_read_is_not_stale(project, monkeypatch):
 
 
 def test_without_git_on_the_path_nothing_is_stale_by_guesswork(project, monkeypatch):
+    resolve(str(project))  # Finding the workspace needs git once.
     monkeypatch.setenv("PATH", str(project))
     assert result(project, "git path=scripts/deploy.sh").result == "unrunnable"
     assert result(project, "file path=scripts/deploy.sh").result == "passed"
