@@ -1,9 +1,13 @@
 """Every test runs in a temporary home, with a scrubbed environment."""
 
 import os
+import shutil
+import tempfile
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from stilltrue import Memory
 from tests import programs
@@ -19,6 +23,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 KEPT = {"PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST"}
+MEMORY_DISK = "/dev/shm"
+
+
+def pytest_configure(config):
+    # By default it is under the working directory, and each test has another.
+    set_hypothesis_home_dir(config.rootpath / ".hypothesis")
+    if config.option.basetemp is None and _has_memory_disk():
+        folder = config.option.basetemp = tempfile.mkdtemp(prefix="stilltrue-", dir=MEMORY_DISK)
+        config.add_cleanup(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def _has_memory_disk():
+    """Every write to a store waits for fsync. A container's memory disk is often too small, or runs no programs."""
+    if not os.access(MEMORY_DISK, os.W_OK):
+        return False
+    return shutil.disk_usage(MEMORY_DISK).free > 4 << 30 and not os.statvfs(MEMORY_DISK).f_flag & os.ST_NOEXEC
 
 
 @pytest.fixture(autouse=True)

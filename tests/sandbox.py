@@ -23,8 +23,8 @@ needs_shell = wine_lacks("bash or PowerShell, through which doctor tries the hoo
 
 
 def git(folder, *args):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    done = subprocess.run(["git", *identity, *args], cwd=folder, capture_output=True, encoding="utf-8")
+    options = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"]
+    done = subprocess.run(["git", *options, *args], cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 

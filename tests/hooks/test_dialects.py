@@ -21,6 +21,7 @@ def test_the_payload_tells_the_harness_whatever_variables_were_inherited(harness
 
 
 @every_harness
+@pytest.mark.usefixtures("real_processes")
 def test_a_note_is_in_the_field_that_the_model_reads(project, note, harness):
     answer = fire(harness, "prompt", project, prompt=ASK)
     text = context(answer)
@@ -35,6 +36,7 @@ def test_a_note_is_in_the_field_that_the_model_reads(project, note, harness):
 
 
 @every_harness
+@pytest.mark.usefixtures("real_processes")
 def test_a_stale_note_opens_the_session_and_reaches_the_person_where_it_can(project, note, harness):
     (project / "scripts" / "deploy.sh").unlink()
     answer = fire(harness, "start", project)

@@ -27,6 +27,7 @@ every_hook = pytest.mark.parametrize("hook", PROGRAMS)
     [b"", b"\xff\x00secret", b"[1]", b'{"prompt": "secret', b"[" * 100_000, b" " * (17 << 20)],
     ids=["empty", "binary", "array", "cut short", "deep", "too large"],
 )
+@pytest.mark.usefixtures("real_processes")
 def test_garbage_gives_silence_and_a_log_line_without_the_payload(hook, data):
     assert deliver(hook, data, "--no-such-flag") == {}
     assert f"{hook} hook" in log.last()
@@ -54,6 +55,7 @@ def test_a_corrupt_index_lets_the_prompt_through_and_the_next_session_mends_it(p
     assert note.text in context(fire("claude-code", "prompt", project, "two", prompt=ASK))
 
 
+@pytest.mark.usefixtures("real_processes")
 def test_a_lost_index_comes_back_at_the_end_of_the_turn(project, memory, note):
     os.unlink(memory.paths()["index"])
     fire("claude-code", "stop", project)

@@ -1,4 +1,4 @@
-"""The real server process, driven by the SDK's client."""
+"""The server, driven by the SDK's client."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from stilltrue.mcp.server import make_server
 from tests.leaks import TOKEN
 from tests.learn.transcripts import Claude
 from tests.sandbox import BIN, cli, make_project, run
@@ -38,18 +39,23 @@ class Agent:
         return result.structured_content["error"]
 
 
-@contextmanager
 def connect(*args, cwd=None, **env):
-    server = StdioServerParameters(
-        command=str(BIN / "stilltrue"), args=["mcp", *args], env={**os.environ, **env}, cwd=cwd
+    """To a real server process."""
+    command = str(BIN / "stilltrue")
+    return _connect(
+        StdioServerParameters(command=command, args=["mcp", *args], env={**os.environ, **env}, cwd=cwd)
     )
+
+
+@contextmanager
+def _connect(server):
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
         yield Agent(portal, client)
 
 
 @pytest.fixture
 def agent(project):
-    with connect() as connected:
+    with _connect(make_server(None, allow_review=False)) as connected:
         yield connected
 
 
@@ -181,6 +187,7 @@ def test_another_profile_or_a_disabled_workspace_is_out_of_reach(agent, home):
     assert agent.error("list", workspace=str(closed)) == "disabled"
 
 
+@pytest.mark.usefixtures("real_processes")
 def test_garbage_on_stdin_does_not_crash_the_server(project):
     done = run("stilltrue", "mcp", stdin="not json\n[]\n")
     assert done.returncode == 0

@@ -130,6 +130,7 @@ def _aim_gemini(box, mock):
         "GOOGLE_GEMINI_BASE_URL": mock.url,
         "GEMINI_API_KEY": DUMMY_KEY,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "GEMINI_CLI_NO_RELAUNCH": "true",  # or it starts a second Node, with a larger heap
     }
     return ["-m", "gemini-2.5-flash"], env  # naming a model skips the routing request
 

@@ -174,7 +174,7 @@ class MockModel:
         self._servers = [ThreadingHTTPServer(("127.0.0.1", 0), h) for h in (Model, Refuse)]
         self.url, self.proxy_url = (f"http://127.0.0.1:{s.server_port}" for s in self._servers)
         for server in self._servers:
-            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *exc):

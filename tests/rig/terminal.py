@@ -35,7 +35,7 @@ class Terminal:
         deadline = time.monotonic() + _SECONDS
         while words not in (screen := self.screen()):
             assert time.monotonic() < deadline, f"{words!r} never showed:\n{screen}"
-            time.sleep(0.2)
+            time.sleep(0.05)
         return screen
 
     def press(self, *keys):
@@ -58,7 +58,7 @@ class Terminal:
         self.press("Enter")
         shown = self.wait_for(reply).rpartition(reply)[0].rpartition(f"Reply number {self._turns - 1}.")[2]
         while "esc to interrupt" in self.screen():
-            time.sleep(0.2)
+            time.sleep(0.05)
         new = [text for text in strings(self.mock.requests[-1]) if text not in before]
         return " ".join(shown.split()), "\n".join(new)
 

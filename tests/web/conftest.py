@@ -17,8 +17,8 @@ def client(project):
     thread = threading.Thread(target=server.run, kwargs={"browse": False})
     thread.start()
     yield Client(server.url)
+    # Not joined: uvicorn sleeps for a fifth of a second on its way out.
     server._uvicorn.should_exit = True
-    thread.join()
 
 
 @pytest.fixture

@@ -88,16 +88,20 @@ class Toolbox:
         return Memory(folder, self._profile, agent=not call.reviews)
 
 
-def serve(profile: str | None, *, allow_review: bool) -> None:
-    """Answer on stdin and stdout until the client hangs up."""
+def make_server(profile: str | None, *, allow_review: bool) -> Server[Any]:
     toolbox = Toolbox(profile, allow_review=allow_review)
-    server: Server[Any] = Server(
+    return Server(
         "stilltrue",
         version=version("stilltrue"),
         instructions=INSTRUCTIONS,
         on_list_tools=toolbox.list_tools,
         on_call_tool=toolbox.call_tool,
     )
+
+
+def serve(profile: str | None, *, allow_review: bool) -> None:
+    """Answer on stdin and stdout until the client hangs up."""
+    server = make_server(profile, allow_review=allow_review)
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):
