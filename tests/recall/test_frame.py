@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.checks.verdict import Outcome, Verdict
+from stilltrue.checks.verdict import SavedResult, Verdict
 from stilltrue.recall import frame
 
 PIECES = [
@@ -29,12 +29,12 @@ def row(text):
 
 
 def test_a_verified_note_says_what_was_checked():
-    line = frame.entry(row("Use the script."), Verdict(outcomes=[Outcome("passed", "go.sh exists")]))
+    line = frame.entry(row("Use the script."), Verdict(outcomes=[SavedResult("passed", "go.sh exists")]))
     assert line == "- [k3f9a2xq; from user; verified: go.sh exists] Use the script."
 
 
 def test_a_stale_note_is_a_warning_with_the_failure():
-    results = [Outcome("passed", "a.sh exists"), Outcome("failed", "go.sh is missing")]
+    results = [SavedResult("passed", "a.sh exists"), SavedResult("failed", "go.sh is missing")]
     line = frame.entry(row("Use the script."), Verdict(outcomes=results))
     assert line == "- WARNING [k3f9a2xq; from user; stale: go.sh is missing] Do not rely on: Use the script."
 
@@ -51,7 +51,7 @@ def test_nothing_to_say_is_no_frame():
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3)).map("".join))
 def test_no_note_or_check_detail_can_leave_the_frame(text):
-    framed = frame.wrap([frame.entry(row(text), Verdict(outcomes=[Outcome("failed", text)]))])
+    framed = frame.wrap([frame.entry(row(text), Verdict(outcomes=[SavedResult("failed", text)]))])
     assert len(framed.splitlines()) == len(frame.wrap(["one"]).splitlines())
     assert len(re.findall(r"[<＜]\s*[/／]?\s*stilltrue", framed, re.I)) == 2
     framed.encode()

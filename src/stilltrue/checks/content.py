@@ -7,7 +7,7 @@ import re
 import stat
 import zlib
 
-from stilltrue.base import files
+from stilltrue.base import decoding
 from stilltrue.checks.result import Unrunnable
 
 _MAX_BYTES = 16 << 20
@@ -31,7 +31,7 @@ def read_text(path: str, shown: str) -> str:
 
 
 def as_text(data: bytes, shown: str) -> str:
-    text = files.decode(data, "replace")
+    text = decoding.decode(data, "replace")
     if "\0" in text:
         raise Unrunnable(f"{shown} is a binary file")
     return text

@@ -15,7 +15,7 @@ from stilltrue.checks.result import PASSED, Result
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict import (
     IS_FILE,
-    Outcome,
+    SavedResult,
     Verdict,
     all_unchanged,
     digest_of,
@@ -61,7 +61,7 @@ def recheck(
 
 def last_command_outcomes(
     settings: Settings, table: VerdictTable, key: str, specs: Sequence[str]
-) -> list[Outcome]:
+) -> list[SavedResult]:
     """For each check that needs trust, what the last session start found, if branch and trust are the same."""
     last = table.get([key]).get(key)
     if last and last.digest == digest_of(json.dumps(specs)):
@@ -121,8 +121,8 @@ class VerdictMaker:
         return sources
 
 
-def outcome_of(result: Result) -> Outcome:
-    return Outcome(
+def outcome_of(result: Result) -> SavedResult:
+    return SavedResult(
         result.result,
         result.detail,
         result.reason.value,

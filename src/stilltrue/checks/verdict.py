@@ -28,7 +28,7 @@ IS_FILE = "is a file"
 _INSTALLATION = zlib.crc32(files.signature(__file__).encode())
 
 
-class Outcome:
+class SavedResult:
     """The part of a check's `Result` that is kept. `needs_trust` marks a cmd or codegraph check."""
 
     def __init__(
@@ -49,8 +49,8 @@ class Outcome:
         self.needs_trust = needs_trust
 
 
-def not_run() -> Outcome:
-    return Outcome("unrunnable", "not run here: it runs when a session starts", NOT_RUN, needs_trust=True)
+def not_run() -> SavedResult:
+    return SavedResult("unrunnable", "not run here: it runs when a session starts", NOT_RUN, needs_trust=True)
 
 
 class AgentLine:
@@ -86,7 +86,7 @@ class Verdict:
     `moved_to` is the file in which a check passes, if that is not the one that it names.
     """
 
-    def __init__(self, key: str = "", digest: int = 0, outcomes: Sequence[Outcome] = ()) -> None:
+    def __init__(self, key: str = "", digest: int = 0, outcomes: Sequence[SavedResult] = ()) -> None:
         self.key = key
         self.digest = digest
         self.outcomes = outcomes
@@ -112,7 +112,7 @@ class Verdict:
         return PARTLY_CHECKED if state == VERIFIED and is_partial else state
 
     @property
-    def failures(self) -> list[Outcome]:
+    def failures(self) -> list[SavedResult]:
         return [outcome for outcome in self.outcomes if outcome.result == "failed"]
 
     @property

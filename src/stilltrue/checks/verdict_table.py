@@ -8,7 +8,7 @@ import time
 import zlib
 
 from stilltrue.base.database import Database
-from stilltrue.checks.verdict import AgentLine, Outcome, Verdict, all_unchanged, is_unchanged
+from stilltrue.checks.verdict import AgentLine, SavedResult, Verdict, all_unchanged, is_unchanged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def _row(verdict: Verdict) -> tuple[object, ...]:
 def _verdict(
     key: str, digest: int, moved_to: str, line: str | None, outcomes: str, files: str, context: str
 ) -> Verdict:
-    verdict = Verdict(key, digest, [Outcome(**fields) for fields in json.loads(outcomes)])
+    verdict = Verdict(key, digest, [SavedResult(**fields) for fields in json.loads(outcomes)])
     verdict.files, verdict.context, verdict.moved_to = json.loads(files), json.loads(context), moved_to
     verdict.line = AgentLine(**json.loads(line)) if line else None
     return verdict

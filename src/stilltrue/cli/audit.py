@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from stilltrue.base.plural import counted
 from stilltrue.cli import output
 from stilltrue.cli.check import reasons, tally
 from stilltrue.cli.options import exclusive, json_option
@@ -39,8 +40,8 @@ def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> N
     for mend in Memory.fix_audited(*paths, since=since) if fix else ():
         if style == "text" and not output.wants_json():
             output.say(f"{mend.file}:{mend.line}: corrected")
-            output.say(f"  - {mend.before.encode(errors='replace').decode()}", "red")
-            output.say(f"  + {mend.after.encode(errors='replace').decode()}", "green")
+            output.say(f"  - {mend.before}", "red")
+            output.say(f"  + {mend.after}", "green")
     findings = Memory.audit(*paths, since=since)
     stale = [finding for finding in findings if finding.verdict == "stale"]
     if style == "github":
@@ -112,7 +113,7 @@ def _line(finding: Finding) -> str:
 
 
 def _count(stale: Sequence[Finding], since: str | None) -> str:
-    return f"{len(stale)} stale line{'s' * (len(stale) != 1)}{f' since {since}' if since else ''}."
+    return f"{counted(len(stale), 'stale line')}{f' since {since}' if since else ''}."
 
 
 def _advice(stale: Sequence[Finding]) -> str:

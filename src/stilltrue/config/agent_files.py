@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import files, front_matter
+from stilltrue.base import decoding, fences, files, front_matter
 from stilltrue.config import harnesses
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -87,7 +87,7 @@ def read(path: str) -> str:
     """Empty for a file that cannot be read, or is too large for a hook."""
     try:
         fits = os.path.isfile(path) and os.path.getsize(path) <= _MOST_BYTES
-        return files.decode(files.read(path) or b"", "replace") if fits else ""
+        return decoding.decode(files.read(path) or b"", "replace") if fits else ""
     except OSError:
         return ""
 
@@ -200,9 +200,9 @@ def _loads_unasked(rule: str) -> bool:
 
 
 def _imported_by(path: str) -> Iterator[str]:
-    text, in_fence = read(path), False
-    for line in visible_lines(text) if "@" in text else ():
-        in_fence ^= line.lstrip().startswith(("```", "~~~"))
+    text = read(path)
+    lines = list(visible_lines(text)) if "@" in text else []
+    for line, in_fence in zip(lines, fences.fenced(lines), strict=True):
         if "@" in line and not in_fence:
             for word in " ".join(line.split("`")[::2]).replace("\\ ", "\0").split():
                 name = word[1:].replace("\0", " ").partition("#")[0]

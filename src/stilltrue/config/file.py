@@ -8,7 +8,7 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
-from stilltrue.base import files, folders
+from stilltrue.base import decoding, files, folders
 from stilltrue.config import remotes, schema
 from stilltrue.config.compiled import Sources
 from stilltrue.config.origin import normalise_remote
@@ -101,7 +101,7 @@ def store(profile: str, name: str, value: object) -> None:
         before = files.read(path) or b""
         try:
             _checked(wanted, path, kept_in)
-            text = _edited(files.decode(before), keys, value, wanted, path)
+            text = _edited(decoding.decode(before), keys, value, wanted, path)
         except ValueError as error:
             raise StilltrueError("bad-setting", f"Nothing was changed: {error}.") from None
         files.write(path, (text.replace("\n", "\r\n") if b"\r" in before else text).encode())
@@ -154,7 +154,7 @@ def _document(path: str) -> dict[str, Any]:
         raise ValueError(error.strerror) from None
     if data is None and os.path.islink(path):
         raise ValueError("it is a link to a file that is missing")
-    return tomllib.loads(files.decode(data)) if data else {}
+    return tomllib.loads(decoding.decode(data)) if data else {}
 
 
 def _checked(

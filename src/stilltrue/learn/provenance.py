@@ -33,13 +33,13 @@ class Citation(NamedTuple):
 
 def audit(settings: Settings, note: Note, sessions_db: str | None = None) -> tuple[dict[str, str], ...]:
     """`{"source", "result"}` for each source: confirmed, mismatch, not-found or unavailable."""
-    sources = _Sources(settings, sessions_db)
+    sources = _CitedSessions(settings, sessions_db)
     return tuple({"source": each, "result": sources.examine(each, note.text).result} for each in note.sources)
 
 
 def quote(settings: Settings, note: Note) -> str | None:
     """The first cited message that can be found, with secrets masked. For the person's eyes only."""
-    sources = _Sources(settings, None)
+    sources = _CitedSessions(settings, None)
     said = next(filter(None, (sources.examine(each, note.text).said for each in note.sources)), None)
     if said is None:
         return None
@@ -52,7 +52,7 @@ def quote(settings: Settings, note: Note) -> str | None:
     return "..." * (start > 0) + masked[start:end] + "..." * (end < len(masked))
 
 
-class _Sources:
+class _CitedSessions:
     def __init__(self, settings: Settings, sessions_db: str | None) -> None:
         self._settings = settings
         self._sessions_db = sessions_db and os.path.expanduser(sessions_db)

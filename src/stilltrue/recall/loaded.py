@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from stilltrue.base import fences
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.store.index_read import Catalog, Row
@@ -107,7 +108,7 @@ def _clauses(text: str) -> Iterator[str]:
         words = line.replace("*", "").replace("_", "").split()
         while words and (_is_marker(words[0]) or words[:2] == ["[", "]"]):
             del words[: 1 + (words[0] == "[")]
-        if words and words[0].startswith(("```", "~~~")):
+        if words and fences.opener(words[0]):
             continue
         yield from filter(_without_markup, " ".join(words).replace(": ", ". ").split(". "))
 

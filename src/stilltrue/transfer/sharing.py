@@ -39,7 +39,7 @@ _CODE_SPAN = re.compile(r"(`[^`]*`)")
 _IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
 
 
-class Bullet(NamedTuple):
+class SharedBullet(NamedTuple):
     file: ProjectFile
     # The first line of the bullet; empty if the file held the note already.
     first: str
@@ -58,18 +58,18 @@ class Sharing:
         self._terms_of = terms_of
         self._listing = Listing(root)
 
-    def add(self, note: Note) -> Bullet:
+    def add(self, note: Note) -> SharedBullet:
         """A note that the file already holds is not written again."""
         file = self._file_for(note)
         text = _portable(note.text, self._root)
         if Wording(file.text).says(text):
-            return Bullet(file, "")
+            return SharedBullet(file, "")
         if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
             text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
         subject = " ".join((text, *note.tags, *note.when))
-        return Bullet(
+        return SharedBullet(
             file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], subject, self._terms_of)
         )
 

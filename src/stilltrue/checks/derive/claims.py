@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from stilltrue.base import fences
 from stilltrue.checks import source
 from stilltrue.checks.derive import commands, reliance, trees, words
 from stilltrue.checks.derive.mentions import (
@@ -19,7 +20,6 @@ from stilltrue.checks.derive.mentions import (
 
 _PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
 _REMARK = 200
-_FENCE = re.compile(r"(?m)^[ \t]*(```+|~~~+)[^\n`]*\n([\s\S]*?)(?:^[ \t]*\1|\Z)")
 _SPAN = re.compile(r"`([^`\n]{1,200})`")
 _SYMBOL = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|-)[A-Za-z_$][\w$]*)*"
 _CODE_NAME = re.compile(
@@ -76,11 +76,11 @@ def claims(text: str) -> tuple[Mention, ...]:
     """What the text relies on, in order. Those that start at one place are readings of one word, the best first."""
     found: list[Mention] = []
     position = 0
-    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
+    for fence in fences.blocks(text):
         found += _prose(text, position, fence.start())
         lead = text[position : fence.start()].strip().rpartition("\n")[2]
         if not introduces_example(lead):
-            found += moved(in_block(fence[2]), fence.start(2))
+            found += moved(in_block(fence["code"]), fence.start("code"))
         position = fence.end()
     if not position and ("├" in text or "└" in text):
         start = text.rfind("\n", 0, max(0, text.rfind("\n", 0, len(re.split("[├└]", text)[0])))) + 1
