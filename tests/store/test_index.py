@@ -71,11 +71,6 @@ def test_a_mistake_in_a_query_is_not_taken_for_damage(filled, monkeypatch, query
     assert len(calls) == 1 and is_same_index(filled)
 
 
-def test_a_missing_table_is_damage(filled):
-    change(filled.paths()["index"], "DROP TABLE notes")
-    assert len(filled.list()) == 1
-
-
 @pytest.mark.parametrize("bullets", [f"- {'word ' * 1000}\n" * 100, "- a\n" * 5000])
 def test_session_start_leaves_a_large_edit_to_a_worker(filled, project, spawned, bullets):
     write_files(filled.paths()["repo"], {"big.md": bullets})

@@ -22,8 +22,9 @@ def test_a_flagged_arrival_is_withheld_and_we_make_no_copy_of_it(laptop, desktop
     laptop.retain("Lunch is at noon")
     assert laptop.sync().withheld == [NOTES]
     desktop.sync()
+    assert laptop.texts() == ["Indent with tabs", "Lunch is at noon", "We deploy on Tuesdays"]
+    assert desktop.texts() == ["Indent with tabs", "We deploy on Tuesdays"]
     for machine in (laptop, desktop):
-        assert machine.texts() == ["Indent with tabs", "Lunch is at noon", "We deploy on Tuesdays"]
         assert [note.id for note in machine.list("quarantined")] == ["abcd2345"]
         assert "index.db" not in places_holding(TOKEN, machine.home)
     assert git(remote, "rev-parse", f"HEAD:{NOTES}") == flagged_blob

@@ -169,7 +169,7 @@ class Journal:
 
     def _append(self, gate: Gate, lines: list[dict[str, Any]]) -> None:
         earlier = self._data.rstrip() + b"\n" if self._data.strip() else b""
-        gate.layout.write(PATH, earlier + records.render(lines))
+        gate.write_file(PATH, earlier + records.render(lines))
 
 
 def _step(line: dict[str, Any]) -> Step | None:

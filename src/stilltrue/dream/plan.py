@@ -87,14 +87,14 @@ class Plan:
 
     def carry_out(self, gate: Gate) -> None:
         for note in self._kept.values():
-            self._notes[note.id] = gate.layout.rewrite(note)
+            self._notes[note.id] = gate.rewrite(note)
         for step in self.steps:
             if step.action == "retire":
                 gate.withdraw(self._notes[step.id], UPKEEP, reason=DREAMT + step.reason)
             elif step.action == "merge":
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
             elif step.action == "relink":
-                index_links.mend(gate.layout.document(step.file), step)
+                index_links.mend(gate.document(step.file), step)
 
     def file_requests(self, gate: Gate) -> list[DreamChange]:
         changes = []

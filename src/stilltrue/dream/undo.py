@@ -60,10 +60,10 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
         before.documents.keys() & gate.store.index.signatures().keys() - gate.store.index.withheld_files()
     ):
         steps = [step for step in entry.steps if step.file == path]
-        document = gate.layout.document(path)
+        document = gate.document(path)
         _restore_layout(document, before, steps, reverted)
         if document.to_bytes().split() == before.data[path].split():
-            gate.layout.write(path, before.data[path])  # Only blank lines and line ends differ.
+            gate.write_file(path, before.data[path])  # Only blank lines and line ends differ.
 
 
 def _changes(

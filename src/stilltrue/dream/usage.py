@@ -90,7 +90,7 @@ class Usage:
                 {"id": note_id, "hash": _USED, "at": days.noon_utc(day)}
                 for note_id, day in sorted({**known, **news}.items())
             )
-            gate.layout.write(PATH, records.render(lines))
+            gate.write_file(PATH, records.render(lines))
 
     def fold(self) -> None:
         """Keep what the sessions' records say in private state."""

@@ -11,7 +11,6 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce, announce_gone
 from stilltrue.gate.draft import Admission, Composer, Draft
-from stilltrue.gate.layout import Layout
 from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import Note, new_id, text_hash
 from stilltrue.store import fields
@@ -34,7 +33,9 @@ class Gate:
         self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
         self._taken_by_agents: list[Note] = []
-        self.layout = Layout(store, self._change)
+        # What is written through these two is not admitted, so it is screened before it is served.
+        self.document = self._change.document
+        self.write_file = self._change.write
         self.tombstones = self._change.tombstones
         self.touched = self._change.touched
         self.derive = self._composer.derive
@@ -132,6 +133,12 @@ class Gate:
         ):
             return note
         return self._known.remember(self._change.put(cued))
+
+    def rewrite(self, note: Note) -> Note:
+        """Write an active note's bullet again, with other metadata but the same text."""
+        if [row.text for row in self.store.index.rows([note.id])] != [note.text]:
+            raise ValueError(f"note {note.id} is not active with this text, and must pass the screen")
+        return self._change.put(note)
 
     @property
     def has_arrivals(self) -> bool:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from stilltrue.base import files
 from stilltrue.checks.coverage import is_cited
 from stilltrue.checks.spec import CHOSEN, is_derived
-from stilltrue.gate import announcements, policy
-from stilltrue.gate.copies import COPY_OF, Copies
+from stilltrue.gate import announcements, copies, policy
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields, index_write, records, scan
@@ -65,7 +64,7 @@ class Intake:
             wanted = {path for path in wanted if scan.holds_notes(path)}
             # What a file is a copy of may have changed.
             wanted |= {
-                path for path, problem in self._index.problems().items() if problem.startswith(COPY_OF)
+                path for path, problem in self._index.problems().items() if problem.startswith(copies.COPY_OF)
             }
             earlier = {note.id for note in private.withheld() if note.file in wanted}
             self._read_files(wanted)
@@ -114,8 +113,8 @@ class Intake:
             except (OSError, ValueError) as error:
                 problems[path] = (error.strerror if isinstance(error, OSError) else None) or str(error)
         present = {path: document for path, document in documents.items() if signatures[path]}
-        for path, original in Copies(self._store, present, wanted).originals().items():
-            problems[path] = COPY_OF + original
+        for path, original in copies.originals(self._store, present, wanted).items():
+            problems[path] = copies.COPY_OF + original
         for path in sorted(wanted, key=lambda path: (len(path), path)):
             if problem := problems.get(path):
                 self._leaving.update(placed.id for placed in self._index.placed(path))

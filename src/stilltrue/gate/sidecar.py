@@ -9,12 +9,11 @@ from collections.abc import Collection, Sequence
 
 from stilltrue.checks import coverage, spec
 from stilltrue.checks.derive.deriver import Deriver
+from stilltrue.gate import removals
 from stilltrue.note import Note, text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.index_read import Row
 from stilltrue.store.store import Store
-
-_COMPARED = 400  # pairs of bullets, to find the one that an edited bullet was
 
 
 def updated(
@@ -57,16 +56,9 @@ def _derived(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> lis
 
 def _inherited(left: Sequence[Note], edited: Sequence[Note]) -> dict[str, list[str]]:
     """The derived checks that hand edits would otherwise lose, as an edit gives a bullet with no id a new one."""
-    checked = {note.id: note for note in left if any(map(spec.is_derived, note.specs))}
-    ids = {note.id for note in edited}
-    gone = [note for note in checked.values() if note.id not in ids]
     found = {}
-    for note in edited:
-        alike = (
-            each for each in gone if each.file == note.file and coverage.is_touch_up(each.text, note.text)
-        )
-        old = checked.get(note.id) or (next(alike, None) if len(gone) * len(edited) <= _COMPARED else None)
-        if old and old.scope == note.scope and text_hash(old.text) != text_hash(note.text):
+    for old, note in removals.compare(left, edited, ()).reworded:
+        if old.scope == note.scope:
             own = [check for check in old.specs if spec.is_derived(check) and check not in note.specs]
             found[note.id] = coverage.carried(own, old.text, note.text)
     return found

@@ -19,7 +19,7 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_write import Index
-from stilltrue.store.private import unusable
+from stilltrue.store.private import is_damage, unusable
 from stilltrue.store.scan import needs_migration
 from stilltrue.store.store import LOCK_SECONDS, Store
 
@@ -177,7 +177,7 @@ def use_case(call: _Call) -> _Call:
             try:
                 return call(first, *args, **options)
             except sqlite3.DatabaseError as error:
-                if not Index.is_damaged(context.settings, error):
+                if not is_damage(error):
                     raise
                 log.failure("index", error)
                 with context.store() as store, store.locked():

@@ -94,11 +94,6 @@ def _reads(store: Store) -> _Found:
                 f"{repo.path(path)} is in this project's folder, but names the workspace {document.named}, so its"
                 " notes are not read here. Correct its `workspace` line, or move it to another folder.",
             )
-        elif lines := document.stray_lines():
-            yield (
-                "info",
-                f"{repo.path(path)}:{lines[0]} follows a note's metadata, so it is no part of that note.",
-            )
     for path in health.linked_folders(repo.folder):
         yield "problem", f"{path} is a link, so the files in it are not read. Move them into the repo."
     for path in sorted({note.file for note in store.private.withheld()}):

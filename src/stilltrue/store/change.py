@@ -51,10 +51,6 @@ class Changeset:
         self.drop_private(note.id)
         return note.but(file=path)
 
-    def move_on(self, note: Note) -> Note:
-        """Move a note to the next file of its scope that has room and is not withheld."""
-        return self.put(note.but(file=self._file_with_room(note.scope)))
-
     def drop(self, note: Note) -> None:
         """Delete a note's bullet."""
         document, block = self._place_of(note)

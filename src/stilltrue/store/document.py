@@ -159,15 +159,6 @@ class Document:
             return "the front matter that names the workspace is gone, so its notes reach no project"
         return None
 
-    def stray_lines(self) -> list[int]:
-        """The lines that markdown would join to the note above, but which come after its metadata."""
-        pairs = pairwise(self.blocks)
-        return [
-            line.line
-            for above, line in pairs
-            if above.is_note and not line.is_note and _is_prose(line.lines[0])
-        ]
-
     def to_bytes(self) -> bytes:
         blocks = self.blocks[:1]
         for above, block in pairwise(self.blocks):

@@ -11,7 +11,6 @@ from contextlib import closing
 from stilltrue.base import files
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.store.index_write import Index
 from stilltrue.store.store import Store
 
 
@@ -29,7 +28,7 @@ def database_damage(path: str) -> str | None:
 
 
 def index_damage(settings: Settings) -> str | None:
-    return database_damage(settings.index) or ("a table is missing" if Index.lacks_tables(settings) else None)
+    return database_damage(settings.index)
 
 
 def lacks_search() -> str | None:

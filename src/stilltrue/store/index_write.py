@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from stilltrue.base import files
@@ -16,7 +15,7 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import conflicts, places
 from stilltrue.store.index_read import COLUMNS, VERSION, Catalog, Row, marks
 from stilltrue.store.index_stamp import STAMP
-from stilltrue.store.private import DAMAGE, Private
+from stilltrue.store.private import Private
 from stilltrue.store.search import write
 
 _SCHEMA = """
@@ -91,24 +90,6 @@ class Index(Catalog):
         db.execute(f"PRAGMA application_id = {STAMP}")
         db.execute("COMMIT")
         return cls(db, settings)
-
-    @classmethod
-    def is_damaged(cls, settings: Settings, error: sqlite3.Error) -> bool:
-        """Whether an error comes from the file, and not from a mistake in a query or from the system."""
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_ERROR:
-            return cls.lacks_tables(settings)
-        return code in DAMAGE
-
-    @classmethod
-    def lacks_tables(cls, settings: Settings) -> bool:
-        """Whether the index on disk is this version's and yet has another schema."""
-        if not os.path.exists(settings.index):
-            return False
-        query = "SELECT sql FROM sqlite_master"
-        with closing(sqlite3.connect(settings.index, timeout=30)) as db, closing(cls.empty(settings)) as new:
-            is_ours = db.execute("PRAGMA application_id").fetchone() == (STAMP,)
-            return is_ours and not set(new.db.execute(query)) <= set(db.execute(query))
 
     @staticmethod
     def delete(settings: Settings) -> None:

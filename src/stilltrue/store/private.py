@@ -15,7 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.store.index_read import marks
 
-DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _VERSION = 1
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -166,7 +166,7 @@ class Private:
         except sqlite3.OperationalError as error:
             raise unusable(self.path, error) from error
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in DAMAGE:
+            if not is_damage(error):
                 raise
             detail = f"{self.path} is damaged ({error}). Run `stilltrue doctor --fix`; active notes are not affected."
             raise StilltrueError("private-damaged", detail) from error
@@ -188,6 +188,11 @@ class Private:
             raise
         self._db = db
         return db
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether an error comes from the file, and not from a mistake in a query or from the system."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
 
 
 def unusable(path: str, error: sqlite3.OperationalError) -> StilltrueError:

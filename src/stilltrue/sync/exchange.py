@@ -135,7 +135,6 @@ class Exchange:
         if not pull.is_news:
             return
         pull.run(self._removals)
-        push.move_out_of_withheld_files(self._store)
         self._commit()
         self._received = True
         self._clashes += pull.clashes

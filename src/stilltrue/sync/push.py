@@ -47,25 +47,6 @@ def lift_tombstones(store: Store) -> None:
         follow_write(store, changed)
 
 
-def move_out_of_withheld_files(store: Store) -> None:
-    """Move the notes that we wrote out of files that an arriving line holds back, so that they still travel."""
-    repo, withheld_files = store.repo, store.index.withheld_files() - store.index.problems().keys()
-    if not withheld_files:
-        return
-    tree, gate = repo.tree(), Gate(store, "Move new notes out of a file that is withheld")
-    for path in withheld_files & tree.keys():
-        committed = repo.blobs([tree[path]])[tree[path]]
-        for note in store.index.notes_in_file(path):
-            if (
-                note.origin != "external"
-                and note.id.encode() not in committed
-                and not (note.pinned and scan.is_main(path))
-            ):
-                gate.layout.move_on(note)
-    if changed := gate.close():
-        follow_write(store, changed)
-
-
 def vet(store: Store, screen: FileScreen, published: str | None) -> None:
     """Refuse to push a flagged line in a commit that did not come through the gate."""
     repo = store.repo

@@ -159,7 +159,7 @@ class SessionSave:
             return "the same lines were changed in the memory meanwhile"
         if self._screen.flags(path, data):
             return _FLAGGED
-        self._gate.layout.write(path, data)
+        self._gate.write_file(path, data)
         return None
 
     def _save_prose(
@@ -174,14 +174,14 @@ class SessionSave:
             return _CLOSED
         if any(not (flag.block and flag.block.is_note) for flag in self._screen.flags(path, edited).values()):
             return _FLAGGED
-        layout, mine = self._gate.layout, after.documents.get(path)
-        is_new = self._gate.store.repo.read(path) is None
+        gate, mine = self._gate, after.documents.get(path)
+        is_new = gate.store.repo.read(path) is None
         if not mine:
-            if not is_new and layout.document(path).bullets:
+            if not is_new and gate.document(path).bullets:
                 return "it still holds notes"
-            layout.write(path, None)
+            gate.write_file(path, None)
             return None
-        document = layout.document(path, mine.workspace)
+        document = gate.document(path, mine.workspace)
         blocks, meaning = list(document.blocks), _meaning(document)
         lay_out(document, prose(outline(document)) if is_new else was, now, document.bullets)
         try:

@@ -138,7 +138,7 @@ def _stamp_copies(store: Store, ids: Collection[str]) -> None:
             lines = {block.line for block in document.bullets if note_of(document, block).id in ids}
             for note in store.index.notes_in_file(path) if lines else ():
                 if note.line in lines and note.id not in ids:
-                    gate.layout.rewrite(note)
+                    gate.rewrite(note)
     if changed := gate.close():
         follow_write(store, changed)
 
