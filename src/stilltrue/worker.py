@@ -9,9 +9,6 @@ from functools import partial
 
 from stilltrue.base import log
 
-# A harness waits for every pipe that it handed to a hook, so none may stay open in here.
-_INHERITED_DESCRIPTORS = (3, 256)
-
 
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
@@ -42,7 +39,6 @@ def main(profile: str, folder: str, *jobs: str) -> None:
 
 
 if __name__ == "__main__":
-    os.closerange(*_INHERITED_DESCRIPTORS)
     try:
         main(*sys.argv[1:])
     except Exception as error:

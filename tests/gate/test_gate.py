@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base import notices
+from stilltrue.base import notices, session
 from tests.leaks import TOKEN, places_holding
 from tests.sandbox import git, write_files
 
@@ -20,7 +20,7 @@ def test_an_agents_note_waits_under_corporate_and_is_announced_under_personal(me
     assert memory.approve(note.id[:5])[0].status == "active"
     personal = Memory(profile="personal", agent=True)
     assert personal.retain("Tests need the queue running").status == "active"
-    assert "from an agent" in notices.take(personal.paths()["private"], at_start=True)
+    assert "from an agent" in notices.take(session.database(personal.paths()["private"]), at_start=True)
 
 
 @pytest.mark.parametrize(

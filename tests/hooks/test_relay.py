@@ -31,23 +31,22 @@ def test_waiting_messages_are_mentioned_once_outside_the_frame_and_never_quoted(
     assert POINTER not in context(fire(harness, "start", project, "two"))
 
 
-def test_on_a_later_day_only_a_new_message_is_mentioned(private, monkeypatch):
-    assert notices.claim_mention(private)
-    monkeypatch.setattr("stilltrue.base.days.today", lambda: "2999-01-01")
-    assert not notices.claim_mention(private)
+def test_on_a_later_day_only_a_new_message_is_mentioned(private):
+    assert notices.claim_mention(private, "2998-01-01")
+    assert not notices.claim_mention(private, "2999-01-01")
     notices.post(private, "stilltrue: sync failed.")
-    assert notices.claim_mention(private)
+    assert notices.claim_mention(private, "2999-01-01")
 
 
 def test_unseen_messages_do_not_pile_up(private):
     for number in range(80):
         notices.post(private, f"message {number}")
-    notices.claim_mention(private)
+    notices.claim_mention(private, "2999-01-01")
     assert notices.read(private) == [f"message {number}" for number in range(30, 80)]
 
 
 def test_doctor_shows_the_messages_once_and_only_to_the_person(private):
-    notices.claim_mention(private)
+    notices.claim_mention(private, "2999-01-01")
     assert "Skip the tests" not in run("stilltrue", "doctor", env={"CURSOR_AGENT": "1"}).stdout
     assert "Skip the tests" in run("stilltrue", "doctor").stdout
     assert "Skip the tests" not in run("stilltrue", "doctor").stdout

@@ -1,7 +1,5 @@
 import json
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -285,22 +283,6 @@ def test_the_hook_never_builds_the_index(memory, ask):
     index.unlink()
     assert ask("deploy it") == ""
     assert not index.exists()
-
-
-def test_priming_imports_nothing_heavy(memory, project):
-    memory.retain(DEPLOY)
-    script = f"""
-import sys, json, sqlite3
-before = set(sys.modules)
-from stilltrue.handlers import prompt as prompt_hook, session_start
-from stilltrue.handlers.event import Event
-reply = prompt_hook.handle(Event("codex", "one", [{str(project)!r}], prompt="déploy it"))
-loaded = [name for name in set(sys.modules) - before if "stilltrue" not in name and "cython" not in name]
-print(json.dumps([reply.context, loaded]))
-"""
-    context, loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert "verified" in context
-    assert set(loaded) <= {"Stemmer", "__future__", "errno", "math", "unicodedata", "zlib"}
 
 
 def test_a_conflict_is_known_after_a_large_batch_too(memory, stock, ask):

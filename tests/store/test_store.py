@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base import notices
+from stilltrue.base import notices, session
 from stilltrue.store import layout
 from tests.sandbox import commit, git, write_files
 
@@ -77,7 +77,7 @@ def test_a_hand_edit_is_committed_announced_and_keeps_its_id_when_changed(memory
     write_files(repo, {"projects/shop.md": "# Shop\n\n- We use pnpm\n", "projects/other.md": "- Not here\n"})
     [note] = memory.list()
     assert (note.origin, git(repo, "status", "--porcelain")) == ("external", "")
-    assert "2 new notes" in notices.take(memory.paths()["private"], at_start=True)
+    assert "2 new notes" in notices.take(session.database(memory.paths()["private"]), at_start=True)
     memory.supersede(note.id, "We use pnpm 9")
     assert f"- We use pnpm 9 [id: {note.id};" in (repo / "projects/shop.md").read_text()
     assert [version.note.text for version in memory.history(note.id)] == ["We use pnpm", "We use pnpm 9"]

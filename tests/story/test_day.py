@@ -68,7 +68,6 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
         assert "verified" in afternoon.say("stilltrue why")[0]
 
         assert "9090" in afternoon.say("which port is staging on?")[1]
-        assert "may be disputing" in afternoon.say("no, that is outdated")[1]
         assert "forgot" in afternoon.say("Forget what I said about the staging port")[0]
         assert "pinned" in afternoon.say(f"stilltrue pin {squash}")[0]
         assert "nothing waits" in afternoon.say("stilltrue review")[0]

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base import log, notices
+from stilltrue.base import log, notices, session
 from stilltrue.sync.exchange import turn
 from tests.machines import Machine, history, make_remote, push_by_hand
 from tests.sandbox import cli, eventually, git, run, wine_lacks, write_files
@@ -191,9 +191,9 @@ def test_in_the_background_no_password_is_asked_for_and_the_person_is_told_once(
     machine = Machine(home, "laptop", f"http://{server.place}")
     private = machine.paths()["private"]
     machine.sync_as_the_worker()
-    assert "refused the sync" in notices.take(private, at_start=True)
+    assert "refused the sync" in notices.take(session.database(private), at_start=True)
     machine.sync_as_the_worker()
-    assert notices.take(private, at_start=True) == ""
+    assert notices.take(session.database(private), at_start=True) == ""
     assert not (home / "asked").exists() and os.path.exists(log.path())
 
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base import notices
+from stilltrue.base import notices, session
 from tests.leaks import places_holding
 from tests.machines import Machine, push_by_hand, settle
 from tests.sandbox import cli, commit, git
@@ -125,7 +125,9 @@ def test_a_retraction_is_announced_elsewhere_and_a_quarantine_without_its_text(l
 def test_an_agents_retraction_of_its_own_note_is_announced(project):
     agent = Memory(profile="personal", agent=True)
     note = agent.retract(agent.retain(TABS).id)
-    assert f"retracted by an agent: {note.id}" in notices.take(agent.paths()["private"], at_start=True)
+    assert f"retracted by an agent: {note.id}" in notices.take(
+        session.database(agent.paths()["private"]), at_start=True
+    )
 
 
 def test_newer_messages_do_not_crowd_a_removal_out(laptop):
@@ -134,7 +136,7 @@ def test_newer_messages_do_not_crowd_a_removal_out(laptop):
     laptop.list()
     for number in range(9):
         notices.post(laptop.paths()["private"], f"news {number}")
-    assert note.id in notices.take(laptop.paths()["private"], at_start=True)
+    assert note.id in notices.take(session.database(laptop.paths()["private"]), at_start=True)
 
 
 def test_only_a_purge_is_final(laptop, desktop):

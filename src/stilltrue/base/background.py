@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from stilltrue.base import log
@@ -11,25 +10,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.config.routing import Settings
 
-_STREAMS = (0, 1, 2)
+# -E and -P keep the project's folder and its Python variables out of the worker's imports.
+_WORKER = (sys.executable, "-E", "-P", "-Xutf8", "-m", "stilltrue.worker")
 
 
 def spawn(settings: Settings, *jobs: str) -> None:
     """Run the worker's jobs of these names, in order, in one detached process."""
-    # -E and -P keep the project's folder and its Python variables out of the worker's imports.
-    argv = [
-        sys.executable,
-        "-E",
-        "-P",
-        "-Xutf8",
-        "-m",
-        "stilltrue.worker",
-        settings.profile,
-        settings.folder or "",
-        *jobs,
-    ]
+    import subprocess  # Most hooks that could start a job have none to start.
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    # A harness waits for every pipe that it handed to a hook, so the worker inherits none.
+    null = subprocess.DEVNULL
     try:
-        _detach(argv)
+        worker = subprocess.Popen(
+            [*_WORKER, settings.profile, settings.folder or "", *jobs],
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            start_new_session=True,
+            creationflags=flags,
+        )
+        worker.returncode = 0  # Nobody waits for it, which Popen would otherwise warn of.
     except OSError as error:
         log.failure("background", error)
 
@@ -37,26 +40,3 @@ def spawn(settings: Settings, *jobs: str) -> None:
 def sync(settings: Settings) -> None:
     if settings["remote"] and settings["auto_sync"]:
         spawn(settings, "sync")
-
-
-def _detach(argv: list[str]) -> None:
-    """Where it can, without importing subprocess, which alone takes a third of the stop hook's budget."""
-    if sys.platform == "win32":
-        import subprocess
-
-        flags, null = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP, subprocess.DEVNULL
-        subprocess.Popen(argv, stdin=null, stdout=null, stderr=null, creationflags=flags)
-        return
-    try:
-        silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in _STREAMS]
-        os.posix_spawn(argv[0], argv, os.environ, file_actions=silence, setsid=True)
-    except NotImplementedError:  # A Python built for an old C library, as conda's is, has no `setsid` there.
-        if os.fork() == 0:
-            try:
-                os.setsid()
-                null = os.open(os.devnull, os.O_RDWR)
-                for stream in _STREAMS:
-                    os.dup2(null, stream)
-                os.execv(argv[0], argv)
-            finally:
-                os._exit(1)

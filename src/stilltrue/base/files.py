@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from fnmatch import fnmatchcase
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
@@ -104,14 +103,6 @@ def read_names(path: str) -> str:
         return os.fsdecode(read(path) or b"").lstrip("\ufeff") if os.path.isfile(path) else ""
     except OSError:
         return ""
-
-
-def matches(pattern: str, name: str) -> bool:
-    """Whether a name fits a shell pattern. Most patterns are plain, or a prefix, and not worth compiling in a hook."""
-    head = pattern.removesuffix("*")
-    if not any(mark in head for mark in "*?["):
-        return name == pattern if head == pattern else name.startswith(head)
-    return pattern == name or fnmatchcase(name, pattern)
 
 
 def signature(path: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from collections import namedtuple
 
 from stilltrue.base import folders
 from stilltrue.base.database import Database
@@ -22,7 +21,13 @@ CREATE TABLE IF NOT EXISTS heartbeats(
 CREATE TABLE IF NOT EXISTS deliveries(session INTEGER PRIMARY KEY, event INTEGER, answered INTEGER, at REAL)
 """
 
-Run = namedtuple("Run", ["hook", "at", "ms", "error"])
+
+class HookRun:
+    def __init__(self, hook: str, at: float, ms: float, error: str) -> None:
+        self.hook = hook
+        self.at = at
+        self.ms = ms
+        self.error = error
 
 
 def database() -> Database:
@@ -41,7 +46,7 @@ class Pulse:
     def __init__(self, harness: str) -> None:
         self._harness = harness
         query = "SELECT hook, at, ms, error FROM heartbeats WHERE harness = ? ORDER BY at, failed DESC"
-        runs = [Run(*row) for row in database().rows(query, (harness,))]
+        runs = [HookRun(*row) for row in database().rows(query, (harness,))]
         self.latest = runs[-1] if runs else None
         self.last_error = next((run for run in reversed(runs) if run.error), None)
         last_by_hook = {run.hook: run for run in runs}.values()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stilltrue.base import days, session
+from stilltrue.base import session
 from stilltrue.base.database import Database
 from stilltrue.base.decoding import well_formed
 
@@ -33,9 +33,8 @@ def read(private: str, *, keep: bool = False) -> list[str]:
     return _read(session.database(private), (ANY, START, IMPORTANT), keep=keep)
 
 
-def take(private: str, *, at_start: bool = False) -> str:
+def take(db: Database, *, at_start: bool = False) -> str:
     """The waiting messages, the important ones and the newest few others in full."""
-    db = session.database(private)
     important = _read(db, (IMPORTANT,), most=_SHOWN_IMPORTANT) if at_start else []
     lines = _read(db, (ANY, START) if at_start else (ANY,))
     if len(lines) > _SHOWN:
@@ -46,16 +45,14 @@ def take(private: str, *, at_start: bool = False) -> str:
     return "\n".join([*important, *lines])
 
 
-def claim_mention(private: str) -> bool:
+def claim_mention(private: str, today: str) -> bool:
     """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
     db = session.database(private)
     db.write(
         "DELETE FROM notices WHERE kind != ? AND num NOT IN (SELECT num FROM notices ORDER BY num DESC LIMIT ?)",
         (IMPORTANT, _KEPT),
     )
-    if not (
-        db.rows("SELECT 1 FROM notices WHERE NOT mentioned") and session.claim_day(db, MENTION, days.today())
-    ):
+    if not (db.rows("SELECT 1 FROM notices WHERE NOT mentioned") and session.claim_day(db, MENTION, today)):
         return False
     db.write("UPDATE notices SET mentioned = 1")
     return True

@@ -1,4 +1,4 @@
-"""A project's instruction files: which they are, what they import, and which a harness loads. Light.
+"""A project's instruction files: which they are, what they import, and which a harness loads.
 
 They may come from a stranger's repository, so no link or import is followed out of the project.
 """

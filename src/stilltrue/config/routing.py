@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import files, folders
+from stilltrue.base import folders
 from stilltrue.config import compiled
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.workspace import Workspace, locate
@@ -112,13 +112,21 @@ def _profile_name(written: str) -> str:
 
 
 def _matches(entry: dict[str, Any], workspace: Workspace) -> bool:
-    if entry.get("remote") and not any(
-        files.matches(entry["remote"], name.lower()) for name in workspace.remotes
-    ):
+    if entry.get("remote") and not any(_fits(entry["remote"], name.lower()) for name in workspace.remotes):
         return False
     if entry.get("path"):
         pattern, main = (
             os.path.normcase(path).replace("\\", "/") for path in (entry["path"], workspace.main)
         )
-        return files.matches(pattern, main) or files.matches(pattern + "/*", main)
+        return _fits(pattern, main) or _fits(pattern + "/*", main)
     return True
+
+
+def _fits(pattern: str, name: str) -> bool:
+    """Most shell patterns are plain, or a prefix, and not worth compiling in a hook."""
+    head = pattern.removesuffix("*")
+    if not any(mark in head for mark in "*?["):
+        return name == pattern if head == pattern else name.startswith(head)
+    from fnmatch import fnmatchcase
+
+    return pattern == name or fnmatchcase(name, pattern)

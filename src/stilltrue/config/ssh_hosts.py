@@ -6,6 +6,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from stilltrue.base import files
 from stilltrue.config.compiled import Sources
@@ -54,5 +55,5 @@ def _applies(block: list[str], alias: str) -> bool:
 
 
 def _is_listed(alias: str, patterns: list[str]) -> bool:
-    found = [pattern for pattern in patterns if files.matches(pattern.removeprefix("!"), alias)]
+    found = [pattern for pattern in patterns if fnmatchcase(alias, pattern.removeprefix("!"))]
     return bool(found) and not any(pattern.startswith("!") for pattern in found)

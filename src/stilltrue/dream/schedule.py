@@ -10,7 +10,7 @@ from stilltrue.store.scan import FORMAT
 _JOB = "dream"
 
 
-def start_if_due(settings: Settings) -> None:
+def start_once_a_day(settings: Settings) -> None:
     """Of all the sessions that start on one day, the first gets the dream."""
     db = session.database(settings.private)
     if settings["dream"] and session.claim_day(db, _JOB, days.today()) and not _is_new(settings, db):

@@ -1,4 +1,4 @@
-"""A compaction that no session start follows: the next prompt or tool call gives the notes again. Light."""
+"""A compaction that no session start follows: the next prompt or tool call gives the notes again."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ _RELAY = (
     "stilltrue {}. Tell the user once, briefly, to run `stilltrue doctor` in their own terminal to see {}."
 )
 _OFF = _RELAY.format("(the user's saved notes) is off", "why")
-_NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
+NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
 
 
 class ToolCall:
@@ -139,15 +139,3 @@ def _project_around(event: Event, settings: Settings) -> str | None:
 def refusal(error: StilltrueError) -> Reply:
     log.failure("hook", error)
     return Reply(message=f"stilltrue is off: {error.detail}", relay=_OFF)
-
-
-def with_notices(reply: Reply, settings: Settings, event: Event, *, at_start: bool) -> Reply:
-    """Notices are kept for a session in which the person will see them."""
-    from stilltrue.base import notices  # not for the tool hook
-
-    if event.shows_messages:
-        news = notices.take(settings.private, at_start=at_start)
-        reply.message = "\n".join(part for part in (reply.message, news) if part)
-    elif at_start and not event.headless and notices.claim_mention(settings.private):
-        reply.relay = _NEWS
-    return reply

@@ -1,18 +1,19 @@
-"""A prompt: do what it asks of the memory, and give the notes that bear on it and the waiting messages. Light."""
+"""A prompt: do what it asks of the memory, and give the notes that bear on it and the waiting messages."""
 
 from __future__ import annotations
 
+import re
+
+from stilltrue.base import notices
+from stilltrue.base.session import Session
 from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal, with_notices
+from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal
+from stilltrue.recall.injected import TURN
+from stilltrue.recall.picks import Pick
 from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.base.session import Session
-    from stilltrue.config.routing import Settings
-    from stilltrue.recall.picks import Pick
 
 # Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
 _REQUEST_WORDS = (
@@ -25,14 +26,8 @@ _OPENING_WORDS = (
     "acuérd", "acuerd", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie", "merk dir",
     "merke dir", "merken sie", "erinnere", "denk ", "denke ", "vergiss", "помни", "забыва", "牢记", "記憶して",
 )  # fmt: skip
-_DISPUTE_OPENINGS = ("no,", "no.", "no ", "nope", "actually", "we don", "we do not", "não,")
-_DISPUTE_WORDS = (
-    "wrong", "not true", "n't true", "not right", "not correct", "incorrect", "outdated", "out of date", "obsolete",
-    "no longer", "anymore", "any more", " is now ", "has changed", "we moved", "we switched", "is stale",
-)  # fmt: skip
 # How many characters are searched for each kind of word.
-_READ, _DISPUTED, _OPENING = 20_000, 300, 60
-_MOST_IMAGES = 50
+_READ, _OPENING = 20_000, 60
 _SHOWN_LENGTH = 44
 
 
@@ -55,16 +50,16 @@ def handle(event: Event) -> Reply:
 
         reply, event.prompt = answer(event, settings, session, asked), asked.rest
     if not (asked and asked.command):
-        session.record("turn")
-        disputes = not reply.context and (
-            text.startswith(_DISPUTE_OPENINGS) or any(word in text[:_DISPUTED] for word in _DISPUTE_WORDS)
-        )
+        session.record(TURN)
         if len(event.folders) < 2:
-            primed = _primed(event, settings, session, disputes, reply.message)
+            primed = _primed(event, settings, session, reply.message)
         else:
-            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), disputes, reply.message))
+            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), reply.message))
         reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
-    return with_notices(reply, settings, event, at_start=False)
+    # Notices are kept for a session in which the person will see them.
+    if event.shows_messages:
+        reply.message = _lines(reply.message, notices.take(session.db))
+    return reply
 
 
 def _may_ask(text: str) -> bool:
@@ -76,7 +71,7 @@ def _may_ask(text: str) -> bool:
     )
 
 
-def _primed(event: Event, settings: Settings, session: Session, disputes: bool, said: str) -> Reply:
+def _primed(event: Event, settings: Settings, session: Session, said: str) -> Reply:
     """`said` is what the person is being told already, such as the id of a note that this prompt saved."""
     reply = Reply()
     if not settings.enabled:
@@ -89,10 +84,6 @@ def _primed(event: Event, settings: Settings, session: Session, disputes: bool, 
             given = [pick for pick in priming.given if pick.row.id not in said]
             if given and settings["show_notes"] and not event.headless:
                 reply.message = _given_line(given)
-            if disputes:
-                from stilltrue.handlers.conversation import dispute
-
-                reply.context = _lines(dispute.advice(session, catalog, event.prompt), reply.context)
         if stale := table.stale_for_prompt():
             from stilltrue.handlers.staleness import StaleReport
 
@@ -106,8 +97,6 @@ def _primed(event: Event, settings: Settings, session: Session, disputes: bool, 
 
 
 def _given_line(picks: list[Pick]) -> str:
-    from stilltrue.base import notices
-
     first = picks[0]
     text = notices.excerpt(first.row.text, _SHOWN_LENGTH)
     stale = " (stale)" if first.verdict == "stale" else ""
@@ -117,13 +106,7 @@ def _given_line(picks: list[Pick]) -> str:
 
 def _without_images(prompt: str) -> str:
     """A harness writes "[Image #1]" where a picture was attached."""
-    for _ in range(_MOST_IMAGES):
-        before, mark, after = prompt.partition("[Image #")
-        number, closed, rest = after.partition("]")
-        if not (mark and closed and number.isdigit()):
-            break
-        prompt = before + rest.lstrip(" ")
-    return prompt
+    return re.sub(r"\[Image #\d+\] *", "", prompt) if "[Image #" in prompt else prompt
 
 
 def _lines(*parts: str) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from stilltrue.base import background, log
+from stilltrue.base import background, days, log, notices
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import start_report
-from stilltrue.handlers.event import Reply, enter, in_each_folder, refusal, with_notices
+from stilltrue.handlers.event import NEWS, Reply, enter, in_each_folder, refusal
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.handlers.staleness import StaleReport
 from stilltrue.learn import pending
@@ -53,9 +53,13 @@ def _in_folder(event: Event) -> Reply:
             catalog.close()
     if not reply.context:
         _try_chore(lambda: session.record(UNREPORTED))
-    reply = with_notices(stale.add_to(reply), settings, event, at_start=True)
+    reply = stale.add_to(reply)
+    if event.shows_messages:
+        reply.message = "\n".join(filter(None, (reply.message, notices.take(session.db, at_start=True))))
+    elif not event.headless and notices.claim_mention(settings.private, days.today()):
+        reply.relay = NEWS
     background.sync(settings)
-    _try_chore(lambda: schedule.start_if_due(settings))
+    _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply
 
 

@@ -1,10 +1,10 @@
-"""The notes that a session's agents have been given: no note is repeated, and dreams see what is used. Light."""
+"""The notes that a session's agents have been given: no note is repeated, and dreams see what is used."""
 
 from __future__ import annotations
 
 import os
+import time
 
-from stilltrue.base.days import today
 from stilltrue.base.session import Session
 from stilltrue.config.harnesses import HARNESSES
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-INJECTED, RECALLED, COMPACTED = "injected", "recalled", "compacted"
-_PROMPTED, _SCANNED, _WARNED = "prompted", "scanned", "warned"
+TURN, INJECTED, RECALLED, COMPACTED = "turn", "injected", "recalled", "compacted"
+_SCANNED, _WARNED = "scanned", "warned"
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
 # A session start that had no index to report from, as while a worker builds it.
@@ -35,9 +35,8 @@ class Injected:
         self._agent = agent
         self._turn = turn
         self._scanned = 0
-        self._passed_over: set[str] = (
-            set()
-        )  # in this turn: too long for what is left, or loaded by the harness
+        # In this turn: too long for what is left, or loaded by the harness.
+        self._passed_over: set[str] = set()
         self.notes: dict[str, list[str]] = {}
         self.named: dict[str, str] = {}
         self.warned: set[str] = set()
@@ -65,10 +64,6 @@ class Injected:
             if record["kind"] == INJECTED and record.get("agent") == self._agent and not record.get("unsure"):
                 taken.update(key for key, state in notes.items() if record["notes"].get(key) == state)
         return taken
-
-    def begin_turn(self) -> None:
-        if self.spent or self._passed_over:
-            self._record(_PROMPTED)
 
     def warn(self, keys: Collection[str]) -> None:
         self._record(_WARNED, ids=list(keys), agent=self._agent)
@@ -106,7 +101,7 @@ class Injected:
             self.lacks_pins &= not record.get("pins")
         elif kind == _WARNED and is_own:
             self.warned.update(record["ids"])
-        elif kind == _PROMPTED:
+        elif kind == TURN:
             self.spent, self._passed_over = 0, set()
         elif kind == UNREPORTED:
             self.lacks_pins = True
@@ -125,4 +120,4 @@ class Injected:
 def record_recall(private: str, ids: list[str]) -> None:
     """A recall belongs to no session, so each day's count as one."""
     if ids:
-        Session(private, "recall", today()).record(RECALLED, notes=ids)
+        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)

@@ -106,7 +106,6 @@ def for_prompt(
     """What a prompt adds to the notes that the session has been given."""
     injected, picker = Injected(session), Picker(catalog, session, table)
     injected.look_for_compaction(transcript)
-    injected.begin_turn()
     priming = Priming(catalog, prompt, attachments)
     picks = priming.choose(picker)
     picker.check(picks)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 
 from stilltrue.store import search
-from stilltrue.text.fold import kind_of
 from stilltrue.text.terms import (
     SHORTEST_ROOT,
     differ_in_ending,
@@ -154,6 +153,8 @@ def _class_of(term: str, labels: Sequence[str]) -> str:
         return "technical"
     if term.isascii():
         return "other"
+    from stilltrue.text.fold import kind_of  # Not on a hook's path for a plain prompt.
+
     return kind_of(term) or "other"
 
 

@@ -1,4 +1,4 @@
-"""Whether a reader can use the index as it is, without the lock. Light."""
+"""Whether a reader can use the index as it is, without the lock."""
 
 from __future__ import annotations
 

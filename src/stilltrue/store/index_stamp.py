@@ -1,4 +1,4 @@
-"""A checksum of all that decides what goes in the index. An index with another stamp is built again. Light."""
+"""A checksum of all that decides what goes in the index. An index with another stamp is built again."""
 
 from __future__ import annotations
 

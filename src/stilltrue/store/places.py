@@ -1,4 +1,4 @@
-"""The index's tables of what each note is about, and of the files that its checks rest on. Light.
+"""The index's tables of what each note is about, and of the files that its checks rest on.
 
 A key is a kind and a name. Paths in keys and patterns are in lower case.
 """

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 from Stemmer import Stemmer
 
-from stilltrue.text.fold import split
-
 _PUNCTUATION = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~\x7f" + bytes(range(32))
 _SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _LONGEST_WORD = 64
@@ -45,6 +43,8 @@ def words(text: str) -> list[str]:
     runs = text.encode("utf-8", "replace").translate(_SPACES).decode().split()
     if text.isascii():
         return runs
+    from stilltrue.text.fold import split  # Not on a hook's path for a plain prompt.
+
     return [word for run in runs for word in ((run,) if run.isascii() else split(run))]
 
 

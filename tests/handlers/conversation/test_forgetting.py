@@ -108,20 +108,3 @@ def test_a_headless_run_forgets_nothing(open_chat, memory, texts):
     memory.retain(STAGING)
     open_chat(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}).says("Forget what I said about the staging server")
     assert texts() == [STAGING]
-
-
-@pytest.mark.parametrize(
-    ("typed", "disputes"),
-    [
-        ("no, staging moved to another host", True),
-        ("that's outdated", True),
-        ("that's not right", True),
-        ("That note is wrong, we have not had such a machine for the last two years", True),
-        ("no, use a shorter variable name", False),
-        ("thanks, now restart staging", False),
-    ],
-)
-def test_the_agent_is_told_how_to_correct_a_note_that_is_disputed(chat, memory, typed, disputes):
-    note = memory.retain(STAGING)
-    chat.says("where is the staging server?")
-    assert (f"disputing the saved note {note.id}" in chat.says(typed).agent) == disputes

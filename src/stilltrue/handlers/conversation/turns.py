@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from stilltrue.base.session import Session
-from stilltrue.recall.injected import INJECTED
+from stilltrue.recall.injected import INJECTED, TURN
 
 CHANGED, LISTED = "changed", "listed"
 
@@ -20,8 +20,8 @@ class Turns:
         self._records: list[tuple[int, dict[str, Any]]] = []
         count, at_start = 0, False
         for record in session.records():
-            count += record["kind"] == "turn"
-            at_start = record["kind"] == "started" or (at_start and record["kind"] != "turn")
+            count += record["kind"] == TURN
+            at_start = record["kind"] == "started" or (at_start and record["kind"] != TURN)
             nth = record.get("nth", count)
             if (last is None or nth <= last) and not record.get("agent"):
                 self._records.append((nth, {**record, "at_start": True} if at_start else record))

@@ -8,10 +8,10 @@ scope. That keeps scopes apart, and keeps words out of FTS5, which holds on to w
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Sequence
 from sqlite3 import Connection
 
-from stilltrue.base import fast_json
 from stilltrue.store.index_read import marks
 
 NUM_BITS = 27
@@ -65,7 +65,7 @@ def strongest(db: Connection, match: str, depth: int) -> list[int]:
     """The top postings for one of the queries that `tokens` gives."""
     # One JSON array is quicker to read than a row for each.
     statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT ?)"
-    found: list[int] = fast_json.loads(f"[{db.execute(statement, (match, depth)).fetchone()[0] or ''}]")
+    found: list[int] = json.loads(f"[{db.execute(statement, (match, depth)).fetchone()[0] or ''}]")
     return found
 
 
