@@ -1,4 +1,4 @@
-"""Whole-process times of the tool hook, as multiples of the floor.
+"""Whole-process times of the tool hook, and of the calls that check an edited file again, as multiples of the floor.
 
 python benchmarks/tool_speed.py --data FOLDER [--notes 10000] [--rounds 61] [--scripts FOLDER]
 """
@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import random
 import tempfile
+import time
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -23,7 +25,23 @@ LARGE = 'print("one line of a large file, with quotes")\n' * 110_000
 AGENT_FILE = "".join(
     f"- Step {n} is in `src/part{n}.py`, and is changed only with care.\n" for n in range(50)
 )
+LIMITS = "limits.py"
+# Each edit leaves all three true.
+LIMIT_NOTES = (
+    "Uploads are throttled by `throttle_upload` in `limits.py`.",
+    "Uploads are throttled because `limits.py` sets `UPLOAD_SLOTS = 4`.",
+    "Before uploads are throttled, read `limits.py:2`.",
+)
+ASK = "why are uploads throttled?"
 TRANSCRIPT = (json.dumps({"type": "user", "message": {"content": SOURCE}}) + "\n") * 200
+
+
+def edit_limits(store: Store) -> str:
+    """Returns the file's path. It is dated back, as if the harness had taken a moment to start the hook."""
+    path = store.project / LIMITS
+    path.write_text(f"UPLOAD_SLOTS = 4\ndef throttle_upload():\n    return 0\n{SOURCE}# {time.time()}\n")
+    os.utime(path, (time.time(), time.time() - 0.1))
+    return str(path)
 
 
 def calls(store: Store) -> dict[str, tuple[bool, Command]]:
@@ -48,11 +66,36 @@ def calls(store: Store) -> dict[str, tuple[bool, Command]]:
         "nothing to say: a command": (False, hook("Bash", lambda _: {"command": "./plain.py --all && date"})),
         "three checked notes": (True, hook("Read", lambda turn: {"file_path": f"src/part{turn % FILES}.py"})),
         "a command's notes": (True, hook("Bash", lambda _: {"command": "npm test"})),
+        "checks again: the edit of a cited file": (
+            True,
+            hook("Edit", lambda _: {"file_path": edit_limits(store)}),
+        ),
+        "a prompt after that edit": (True, store.hook(lambda _: ASK)),
+        "checks again: a prompt after an edit by hand": (
+            True,
+            store.hook(lambda _: edit_limits(store) and ASK),
+        ),
+        "a prompt after that prompt": (True, store.hook(lambda _: ASK)),
+        "session start, nothing changed": (True, session_start(store)),
         "a 5 MB file, written": (
             False,
             hook("Write", lambda _: {"file_path": plain, "content": LARGE}, LARGE),
         ),
     }
+
+
+def session_start(store: Store) -> Command:
+    return Command([store.scripts / "stilltrue-session-start"], store.payloads(str), store.env, store.project)
+
+
+def prepare(store: Store) -> None:
+    (store.project / "plain.py").write_text(SOURCE)
+    (store.project / "CLAUDE.md").write_text(AGENT_FILE)
+    edit_limits(store)
+    store.cli(lambda _: ["config", "set", "dream", "false"]).run()
+    for number in range(len(LIMIT_NOTES)):
+        store.cli(lambda turn: ["retain", LIMIT_NOTES[turn]]).run(number)
+    session_start(store).run()
 
 
 def main() -> None:
@@ -68,10 +111,7 @@ def main() -> None:
     scripts = options.scripts.absolute() if options.scripts else peers.wheel()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         store = Store(Path(folder).resolve(), scripts, distinct_notes(texts, options.notes))
-        (store.project / "plain.py").write_text(SOURCE)
-        (store.project / "CLAUDE.md").write_text(AGENT_FILE)
-        store.cli(lambda _: ["config", "set", "dream", "false"]).run()
-        Command([scripts / "stilltrue-session-start"], store.payloads(str), store.env, store.project).run()
+        prepare(store)
         cases = calls(store)
         for name, (speaks, command) in cases.items():
             if bool(command.run()[1]) != speaks:
