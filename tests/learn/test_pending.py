@@ -143,7 +143,9 @@ def test_a_changed_format_shows_in_doctor_until_a_transcript_is_read(project, st
 def test_a_missing_transcript_is_no_problem_but_a_changed_database_is(project, stop):
     stop(Claude(project))
     assert health.problems(routing.resolve(str(project))) == []
-    Devin(project).execute("ALTER TABLE message_nodes RENAME COLUMN chat_message TO body")
+    changed = Devin(project).types("hello")
+    changed.execute("ALTER TABLE message_nodes RENAME COLUMN chat_message TO body")
+    stop(changed)
     assert "devin" in health.problems(routing.resolve(str(project)))[0]
 
 

@@ -16,10 +16,7 @@ SAME = [
     ("Run `make lint` before committing.", "Remember to run make lint before you commit."),
     ("The API listens on port 8080.", "API listens on port 8080"),
     ("Deploy with scripts/deploy.sh.", "Remember: deploy with scripts/deploy.sh."),
-    ("The CI provider is Buildkite.", "Our CI provider is Buildkite"),
     ("Timestamps are stored in UTC.", "Store timestamps in UTC."),
-    ("Logs are shipped to Loki.", "All logs get shipped to Loki."),
-    ("Never force-push to main.", 'Do not force push to "main".'),
 ]
 DIFFERENT = [
     ("The API listens on port 8080.", "The API listens on port 8081."),

@@ -187,17 +187,15 @@ def test_a_lesson_that_keeps_coming_up_is_suggested_until_the_file_has_it(memory
     assert memory.share_suggestions() == []
 
 
-def test_review_shares_at_one_key_and_only_names_what_keeps_coming_up(memory, project):
+def test_review_shares_at_one_key(memory, project):
     write_files(project, {"AGENTS.md": AGENTS})
-    for session in ("one", "two"):
-        often = memory.retain("Refunds need a reason.", source_session=session)
     Memory(agent=True).retain(DEPLOY)
 
     said = run("stilltrue", "review", stdin="ttt").stdout
 
-    assert f"+* {DEPLOY}" in said and f"stilltrue share {often.id}" in said
+    assert f"+* {DEPLOY}" in said
     assert (project / "AGENTS.md").read_text() == SHARED
-    assert [note.id for note in memory.list()] == [often.id]
+    assert memory.list() == []
 
 
 def test_a_note_that_review_cannot_share_is_approved_all_the_same(memory, project):

@@ -7,7 +7,6 @@ from collections import Counter
 
 import click
 
-from stilltrue.base.notices import excerpt
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome, scope_label
 from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
@@ -19,7 +18,6 @@ from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
 
 _QUIT = "q"
-_SUGGESTED = 5
 _DONE = {
     "approve": "approved",
     "edit": "edited and approved",
@@ -78,15 +76,6 @@ def _work_through(memory: Memory, items: list[Item], all_workspaces: bool) -> No
     )
     if elsewhere := len(memory.queue(all_workspaces=True)) - len(items):
         output.say(f"{elsewhere} more in other workspaces: stilltrue review --all")
-    _suggest_sharing(memory)
-
-
-def _suggest_sharing(memory: Memory) -> None:
-    notes = memory.share_suggestions()[:_SUGGESTED]
-    if notes:
-        output.say("\nThese keep coming up, and no agent file says them. To give one to the team:")
-    for note in notes:
-        output.say(f"  stilltrue share {note.id}  {excerpt(note.text)}")
 
 
 def _identity(item: Item) -> tuple[str, str]:

@@ -89,7 +89,7 @@ def _words(text: str) -> list[str]:
             words.append(bare if bare.strip("`") in _DROPPED else bare.strip("`"))
         elif raw.endswith("/..."):
             words.append(raw)
-        elif lower in lists.SAME_WORDS and not _is_name(raws, position):
+        elif lower in lists.SAME_WORDS:
             words += lists.SAME_WORDS[lower].split()
         elif bare.isalpha() and (bare.istitle() or bare.isupper()) and not (position and bare == "A"):
             words.append(lower)
@@ -107,11 +107,6 @@ def _words(text: str) -> list[str]:
 
 def _word_by_word(span: re.Match[str]) -> str:
     return " ".join(f"`{word}`" for word in (span[1] or span[2]).split())
-
-
-def _is_name(words: list[str], position: int) -> bool:
-    following = "".join(words[position + 1 : position + 2]).rstrip(".,;:")
-    return following in lists.AFTER_A_NAME or (position > 0 and words[position - 1] in lists.BEFORE_A_NAME)
 
 
 def _reordered(line: str) -> str:

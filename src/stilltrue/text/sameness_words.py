@@ -1,6 +1,6 @@
 """The English words and turns of phrase that `sameness` sees through.
 
-A word is listed only if dropping or exchanging it cannot change what a rule asks for.
+A word is listed only if dropping or exchanging it cannot change what a rule asks for: `db` may be a name.
 """
 
 from __future__ import annotations
@@ -30,43 +30,15 @@ SAME_WORDS = {
     "can't": "cannot",
     "are": "is",
     "via": "with",
-    "execute": "run",
-    "executed": "run",
-    "utilize": "use",
-    "each": "every",
-    "require": "need",
-    "requires": "need",
-    "e-mail": "email",
-    "force-push": "force push",
-    "authentication": "auth",
     "using": "with",
-    "inside": "in",
-    "&": "and",
-    "repository": "repo",
-    "directory": "folder",
-    "dir": "folder",
-    "configuration": "config",
-    "dependencies": "deps",
-    "documentation": "docs",
-    "database": "db",
-    "environment": "env",
     "prs": "pull requests",
     "pr": "pull request",
 }
-# Beside one of these a word is a name, and has no synonym.
-BEFORE_A_NAME = frozenset({"named", "called"})
-AFTER_A_NAME = frozenset({"folder", "directory", "dir", "branch", "table", "bucket", "package", "module"})
 SAME_PHRASES = (
     (r"\b(?:do|does|must|should) not\b", "not"),
     (r"\b(?:instead of|rather than)\b", "not"),
-    (r"\bprior to\b", "before"),
-    (r"\btest suite\b", "tests"),
-    (r"\bnot ever\b", "not"),
     (r"(?<!not )\b(?:has|have|needs?) to be\b", "must be"),
     (r"\bshould be\b", "must be"),
-    (r"\bin order to\b", "to"),
-    (r"\bgets? (?=\w+ed (?:to|by|in|on|with)\b)", "is "),
-    (r"^our ", "the "),
     (r"^all (?=\w+ is (?!not))", ""),
     (r"^store ([^,]+?) in\b", r"\1 is in"),
     (r"\b(?:lives?|is located|is kept|is stored|is found|sits?) in\b", "is in"),
