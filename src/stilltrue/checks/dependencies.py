@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
-from stilltrue.checks import file_types, generated, manifests
+from stilltrue.checks import file_types, generated, manifests, versions
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.result import Unrunnable
 
 _MANIFESTS = 400
-_VERSION = re.compile(r"(?<![<\w.])(?<!<=)(?<!!=)(?<!< )v?(\d+(?:\.\d+)*)")
 
 
 def declared(text: str, path: str, name: str, *, strict: bool = True) -> list[Requirement]:
@@ -23,15 +21,18 @@ def declared(text: str, path: str, name: str, *, strict: bool = True) -> list[Re
 
 
 def agrees(found: list[Requirement], stated: str) -> bool:
-    """Whether one of them is the stated version, to as many places as were stated: `^18.2.0` is React 18."""
-    wanted = lowest(stated)
-    versions = (lowest(each.version) for each in found)
-    return any(not stated or (version and (*version, 0, 0)[: len(wanted)] == wanted) for version in versions)
+    """Whether one of them gives the stated version. That a range merely allows it is no evidence."""
+    return any(not stated or versions.starts_at(each.version, stated) for each in found)
 
 
-def lowest(version: str) -> tuple[int, ...]:
-    found = _VERSION.search(version)
-    return tuple(int(part[:18]) for part in found[1].split(".")) if found else ()
+def allows(found: list[Requirement], stated: str) -> bool:
+    """Whether a range that once gave the stated version still takes it. An oldest supported one is exact."""
+    ranges = [
+        each.version
+        for each in found
+        if versions.lowest(each.version) and not (each.minimum and "+" in stated)
+    ]
+    return agrees(found, stated) or any(versions.allows(each, stated) for each in ranges)
 
 
 def in_order(paths: Iterable[str]) -> list[str]:

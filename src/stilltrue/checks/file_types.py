@@ -6,7 +6,6 @@ import re
 from functools import lru_cache
 
 from stilltrue.checks.generated import GENERATED
-from stilltrue.checks.languages import LANGUAGES
 
 CODE, CONFIG, OTHER, PROSE = "code", "config", "other", ""
 # Documents, recorded output and data.
@@ -30,6 +29,14 @@ PROSE_ENDINGS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".woff", ".woff2", ".ttf", ".wasm", ".mp4"),
     *(".zip", ".gz", ".tgz", ".jar", ".bin"),
 )
+# Not all of these have a grammar. A name that occurs in one of the others may well be defined there.
+_CODE_ENDINGS = frozenset(
+    {".py", ".pyi", ".pyx", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"}
+    | {".astro", ".go", ".rs", ".java", ".cs", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".dart", ".kt"}
+    | {".kts", ".swift", ".scala", ".php", ".zig", ".groovy", ".rb", ".ex", ".exs", ".sh", ".bash", ".pl"}
+    | {".pm", ".lua", ".hs", ".ml", ".clj", ".erl", ".r", ".R", ".jl", ".nim", ".m", ".mm", ".fs", ".vb"}
+    | {".sql", ".proto", ".el", ".elm", ".sol", ".ps1", ".tf", ".graphql", ".f90", ".pas", ".cu", ".v", ".sv"}
+)
 _CONFIG_ENDINGS = frozenset(
     {".json", ".jsonc", ".json5", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".xml"}
     | {".env", ".editorconfig", ".csproj", ".props", ".plist", ".tfvars", ".flake8"}
@@ -51,7 +58,7 @@ def of(path: str) -> str:
     name, suffix = path[path.rfind("/") + 1 :].lower(), ending(path)
     if (name.endswith(PROSE_ENDINGS) and name != "cmakelists.txt") or name in _DOCUMENTS:
         return PROSE
-    if suffix in LANGUAGES:
+    if suffix in _CODE_ENDINGS:
         return CODE
     is_config = (
         suffix in _CONFIG_ENDINGS or name.startswith(".env") or (name[:1] == "." and name.endswith("rc"))

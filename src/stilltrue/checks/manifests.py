@@ -6,9 +6,15 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
+from packaging.requirements import InvalidRequirement
+from packaging.requirements import Requirement as PythonRequirement
+
+from stilltrue.checks import syntax
 from stilltrue.checks.result import Unrunnable
 
 
@@ -23,7 +29,6 @@ class Requirement(NamedTuple):
 
 Reader = Callable[[str], Iterator[Requirement]]
 OWN_VERSION = "version"
-_PEP_508 = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=~!][^;#)]*)?")
 # A project goes on using these when it stops pinning their version.
 _PLATFORMS = frozenset(
     {"node", "python", "go", "rust", "java", "ruby", "php", "dotnet", "npm", "pnpm", "yarn", "bun"}
@@ -59,7 +64,7 @@ def requirements(text: str, path: str) -> dict[str, list[Requirement]]:
             for name in _names(requirement.name):
                 is_package = requirement.is_package and name not in _PLATFORMS
                 found.setdefault(name, []).append(requirement._replace(is_package=is_package))
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    except (ValueError, AttributeError, TypeError, RecursionError, ElementTree.ParseError):
         raise Unrunnable(f"{path} cannot be parsed") from None
     return found
 
@@ -133,7 +138,11 @@ def _pyproject(text: str) -> Iterator[Requirement]:
     lists += [tools.get("uv", {}).get("dev-dependencies"), *data.get("dependency-groups", {}).values()]
     lists += [*project.get("optional-dependencies", {}).values()]
     lists += [*tools.get("pdm", {}).get("dev-dependencies", {}).values()]
-    lists += [env.get("dependencies") for env in tools.get("hatch", {}).get("envs", {}).values()]
+    lists += [
+        env.get(group)
+        for env in tools.get("hatch", {}).get("envs", {}).values()
+        for group in ("dependencies", "extra-dependencies")
+    ]
     yield from _requirements_txt(
         "\n".join(line for lines in lists for line in lines or () if isinstance(line, str))
     )
@@ -152,8 +161,10 @@ def _table(table: dict[str, Any]) -> Iterator[Requirement]:
 
 def _requirements_txt(text: str) -> Iterator[Requirement]:
     for line in text.split("\n"):
-        if found := _PEP_508.match(line):
-            yield Requirement(found[1], (found[2] or "").strip(" \\"))
+        # What pip adds to PEP 508: comments, options and continued lines.
+        with suppress(InvalidRequirement):
+            parsed = PythonRequirement(re.split(r"\s(?:#|--|\\$)", line.strip())[0])
+            yield Requirement(parsed.name, str(parsed.specifier))
 
 
 def _setup(text: str) -> Iterator[Requirement]:
@@ -175,12 +186,21 @@ def _cargo(text: str) -> Iterator[Requirement]:
     data = tomllib.loads(text)
     for table in (data, data.get("workspace", {}), *data.get("target", {}).values()):
         for group in ("dependencies", "dev-dependencies", "build-dependencies"):
-            yield from _table(table.get(group, {}))
+            yield from _crates(table.get(group, {}))
         package = table.get("package", {})
         for field, name in (("rust-version", "rust"), ("edition", "edition")):
             if isinstance(package.get(field), str):
                 yield Requirement(name, package[field], name == "rust")
         yield from _own(package)
+
+
+def _crates(table: dict[str, Any]) -> Iterator[Requirement]:
+    """A crate may be renamed, and a bare version is a caret range."""
+    renamed = {
+        crate["package"]: crate for crate in table.values() if isinstance(crate, dict) and "package" in crate
+    }
+    for crate in _table(table | renamed):
+        yield crate._replace(version=f"^{crate.version}") if crate.version[:1].isdigit() else crate
 
 
 def _go_mod(text: str) -> Iterator[Requirement]:
@@ -190,17 +210,27 @@ def _go_mod(text: str) -> Iterator[Requirement]:
 
 
 def _pom(text: str) -> Iterator[Requirement]:
-    text = re.sub(r"<!--[\s\S]*?-->", "", text)
-    properties = dict(re.findall(r"<([\w.-]+)>\s*([^<>\s]+)\s*</", text))
-    text = re.sub(r"\$\{([\w.-]+)\}", lambda found: properties.get(found[1], ""), text)
-    for name, version in re.findall(
-        r"<artifactId>\s*([^<\s]+)\s*</artifactId>(?:\s*<version>([^<]*))?", text
-    ):
-        yield Requirement(name, version)
-    for version in re.findall(r"<(?:maven\.compiler\.)?(?:release|source|target)>(?:1\.)?(\d+)<", text):
-        yield Requirement("java", version, True)
-    for name, version in re.findall(r"<([\w.-]+)[.-]version>([^<]+)<", text):
-        yield Requirement(name, version)
+    elements = list(_xml(text))
+    properties = {element.tag: (element.text or "").strip() for element in elements}
+
+    def filled(value: str | None) -> str:
+        return re.sub(r"\$\{([\w.-]+)\}", lambda found: properties.get(found[1], ""), value or "").strip()
+
+    for element in elements:
+        if artifact := filled(element.findtext("artifactId")):
+            yield Requirement(artifact, filled(element.findtext("version")))
+        if element.tag.removeprefix("maven.compiler.") in ("release", "source", "target"):
+            if (level := filled(element.text).removeprefix("1.")).isdigit():
+                yield Requirement("java", level, True)
+        elif element.tag.endswith((".version", "-version")):
+            yield Requirement(element.tag[: -len(".version")], filled(element.text))
+
+
+def _xml(text: str) -> Iterator[ElementTree.Element]:
+    """Every element, without its namespace."""
+    for element in ElementTree.fromstring(text.lstrip()).iter():
+        element.tag = element.tag.rpartition("}")[2]
+        yield element
 
 
 def _gradle(text: str) -> Iterator[Requirement]:
@@ -241,25 +271,50 @@ def _mise(text: str) -> Iterator[Requirement]:
     return (each._replace(minimum=False) for each in _table(tomllib.loads(text).get("tools", {})))
 
 
+def _rust_toolchain(text: str) -> Iterator[Requirement]:
+    channel = tomllib.loads(text).get("toolchain", {}).get("channel", "")
+    if channel[:1].isdigit():
+        yield Requirement("rust", channel)
+
+
+def _yaml_versions(text: str) -> Iterator[Requirement]:
+    for entry in syntax.parse(text, "manifest.yaml").definitions():
+        if entry.parents and entry.value and entry.value.lstrip("~^>=")[:1].isdigit():
+            yield Requirement(entry.name, entry.value)
+
+
+def _pre_commit(text: str) -> Iterator[Requirement]:
+    entries = syntax.parse(text, "manifest.yaml").definitions()
+    return (Requirement(entry.value) for entry in entries if entry.name == "id" and entry.value)
+
+
+def _tool_versions(text: str) -> Iterator[Requirement]:
+    for name, *listed in filter(None, (line.partition("#")[0].split() for line in text.split("\n"))):
+        # A vendor may come first, as in `temurin-21`.
+        yield from (Requirement(name, re.sub(r"^\D+", "", version)) for version in listed)
+
+
 def _pairs(pattern: str) -> Reader:
     """A reader for a file in which a pattern finds each name and its version."""
     return lambda text: (Requirement(*found) for found in re.findall(pattern, text, re.MULTILINE))
 
 
-def _pin(name: str, pattern: str = r"^\D{0,8}(\d[\w.]*)") -> Reader:
+def _pin(name: str) -> Reader:
     """A reader for a file that pins one tool."""
-    return lambda text: (Requirement(name, version) for version in re.findall(pattern, text, re.MULTILINE))
+    return lambda text: (
+        Requirement(name, version) for version in re.findall(r"(?m)^\D{0,8}(\d[\w.]*)", text)
+    )
 
 
 _READERS: dict[str, Reader] = {
     "package.json": _package_json,
     "composer.json": _package_json,
-    "pnpm-workspace.yaml": _pairs(r"""^ +["']?([@\w./-]+)["']?: +["']?([~^>=]*\d[^\s"']*)"""),
+    "pnpm-workspace.yaml": _yaml_versions,
     "pyproject.toml": _pyproject,
     "setup.py": _setup,
     "setup.cfg": _setup,
     "Pipfile": _pipfile,
-    ".pre-commit-config.yaml": _pairs(r"- id: *([\w-]+)()"),
+    ".pre-commit-config.yaml": _pre_commit,
     "Cargo.toml": _cargo,
     "go.mod": _go_mod,
     "pom.xml": _pom,
@@ -270,23 +325,27 @@ _READERS: dict[str, Reader] = {
     "libs.versions.toml": _version_catalog,
     "Gemfile": _pairs(r"""^\s*(?:gem ["']|(?=ruby ))([\w-]+)["']?(?:,? *["']([^"']+))?"""),
     "mix.exs": _pairs(r"""(?:\{:|^\s*(?=elixir:))(\w+)[,:] *"([~>= ]*\d[^"]*)"""),
-    "pubspec.yaml": _pairs(r"""^  (\w+): *["']?([\^>=]*\d[^\s"']*)"""),
+    "pubspec.yaml": _yaml_versions,
     "mise.toml": _mise,
     ".mise.toml": _mise,
-    ".tool-versions": _pairs(r"^([\w-]+) +\D*(\d\S*)"),
+    ".tool-versions": _tool_versions,
     ".nvmrc": _pin("node"),
     ".node-version": _pin("node"),
     ".python-version": _pin("python"),
     ".ruby-version": _pin("ruby"),
     ".java-version": _pin("java"),
     "rust-toolchain": _pin("rust"),
-    "rust-toolchain.toml": _pin("rust", r"""^channel *= *["'](\d[\d.]*)"""),
+    "rust-toolchain.toml": _rust_toolchain,
 }
 
 
 def _csproj(text: str) -> Iterator[Requirement]:
-    yield from _pairs(r'<Package(?:Reference|Version) Include="([^"]+)"(?: Version="([^"]+))?')(text)
-    yield from _pin("dotnet", r"(?:<TargetFrameworks?>|;)net(\d+\.\d+)")(text)
+    for element in list(_xml(text)):
+        if element.tag in ("PackageReference", "PackageVersion") and (name := element.get("Include")):
+            yield Requirement(name, element.get("Version") or element.findtext("Version") or "")
+        elif element.tag in ("TargetFramework", "TargetFrameworks"):
+            targets = re.findall(r"\bnet(\d+\.\d+)", element.text or "")
+            yield from (Requirement("dotnet", version) for version in targets)
 
 
 def _reader(path: str) -> Reader | None:

@@ -45,8 +45,10 @@ def _new_name(symbol: str, path: str, before: str, after: str) -> str:
     old, new = source.read(before, path), source.read(after, path)
     name = source.parts(symbol)[-1].lstrip("-")
     role, at = old.best(symbol)
-    at += 2 * old.code.startswith("--", at)
-    opening, block = old.code[old.code.rfind("\n", 0, at) + 1 : at], " ".join(old.block(at))
+    whole_word = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", at.context)
+    if not whole_word:
+        return ""
+    opening, block = at.context[: whole_word.start()].rpartition("\n")[2], " ".join(old.block(at))
     spelling = _STRING if source.is_literal(symbol) else _WORD
     known, scores = set(re.findall(spelling, old.code)), {}
     for found in re.finditer(rf"(?m)^{re.escape(opening)}({spelling})", new.code):
@@ -56,10 +58,13 @@ def _new_name(symbol: str, path: str, before: str, after: str) -> str:
         ):  # the rest of it may now be a prefix that is added elsewhere
             continue
         renamed = word.join(symbol.rsplit(name, 1))
-        if word not in known and len(word) <= 80 and new.role(renamed) >= min(role, source.DECLARED):
+        if word in known or len(word) > 80:
+            continue
+        new_role, new_at = new.best(renamed)
+        if new_role >= min(role, source.DECLARED):
             was, became = (
                 re.findall(r"\w+|\S", text)[:400]
-                for text in (block.replace(name, word), " ".join(new.block(found.start(1))))
+                for text in (block.replace(name, word), " ".join(new.block(new_at)))
             )
             # Little but the name is to be compared in a short line, so there the names must be alike too.
             is_akin = (

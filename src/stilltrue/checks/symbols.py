@@ -7,39 +7,26 @@ import re
 import time
 from functools import cached_property
 
-from stilltrue.checks import content, generated
-from stilltrue.checks.languages import LANGUAGES, UNREAD
+from stilltrue.checks import content, file_types, generated, syntax
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import OutOfTime, Unrunnable
-from stilltrue.checks.source import SET, parts, read
+from stilltrue.checks.source import parts
+from stilltrue.checks.syntax import Kind, Use
 
-_MAX_BYTES = 2 << 20
-_MAX_LINE = 2000  # longer ones are minified, and would make the patterns slow
 _KEPT_BYTES = 64 << 20
+_NOT_DEFINING = (Kind.PARAMETER, Kind.ARGUMENT)
 
 
 def defines(text: str, path: str, symbol: str) -> bool:
     *owners, name = parts(symbol)
-    language = LANGUAGES[os.path.splitext(path)[1]]
-    text = "\n".join(line.rstrip() for line in text.split("\n") if len(line) <= _MAX_LINE)
-    code = re.sub(language.not_code, lambda found: "" if found.group()[:2] in ("//", "/*") else '""', text)
-    if owners and not re.search(_word(owners[-1]), f"{path}\n{code}"):
-        return False
-    word = _word(name)
-    if any(re.search(form.replace("NAME", word), code, re.MULTILINE) for form in language.definitions):
-        return True
-    return _is_field(text, path, name)
-
-
-def _is_field(text: str, path: str, name: str) -> bool:
-    """Whether a name is a member in the body of a type, which takes no keyword."""
-    file = read(text, path)
-    for at in file.occurrences(name):
-        header = next(file.headers(at), "") + file.bare[file.bare.rfind("\n", 0, at) + 1 : at]
-        in_type = re.search(r"\b(?:class|interface|struct|union|enum|type) [^()]*\{[^()]*$", header)
-        if in_type and file.bare.startswith(name, at) and file.role_at(at, name) >= SET:
-            return True
-    return False
+    file = syntax.parse(text, path)
+    # The owner need not enclose the name: it may be the module, or inherit or embed the member.
+    for owner in set(owners[-1:]) - set(re.findall(r"\w+", path)):
+        if all(each.use in (Use.COMMENT, Use.TEXT) for each in file.occurrences(owner)):
+            return False
+    return any(
+        each.definition and each.definition.kind not in _NOT_DEFINING for each in file.occurrences(name)
+    )
 
 
 class Symbols:
@@ -54,8 +41,8 @@ class Symbols:
 
     def definition(self, symbol: str) -> str:
         """A file that defines the symbol, or empty if none does. Raises Unrunnable if one might."""
-        name = parts(symbol)[-1].encode()
-        doubt = "" if self._paths else "no source file here is in a language that can be read"
+        name = parts(symbol)[-1]
+        doubt = "" if self._paths else "there is no source file here"
         for module in self._listing.submodules:
             if module in self._listing.index and not self._walk(module):
                 doubt = f"{symbol} may be in the submodule {module}, which is not checked out"
@@ -63,12 +50,13 @@ class Symbols:
             if time.monotonic() > self._deadline:
                 raise OutOfTime
             try:
-                if name not in (data := self._source(path)):
+                if name.encode() not in (data := self._source(path)):
                     continue
-                if os.path.splitext(path)[1] not in LANGUAGES or len(data) > _MAX_BYTES:
-                    doubt = f"{symbol} occurs in {path}, whose language or size is beyond this check"
-                elif defines(content.as_text(data, path), path, symbol):
+                text = content.as_text(data, path)
+                if defines(text, path, symbol):
                     return path
+                if any(each.use == Use.UNKNOWN for each in syntax.parse(text, path).occurrences(name)):
+                    doubt = f"{symbol} occurs in {path}, where it cannot be parsed"
             except FileNotFoundError:
                 if path in self._listing.left_out:
                     doubt = f"{symbol} may be in a file that this sparse checkout leaves out"
@@ -88,7 +76,7 @@ class Symbols:
         return [
             path
             for path in paths
-            if ((ending := os.path.splitext(path)[1]) in LANGUAGES or ending.lower() in UNREAD)
+            if (file_types.of(path) == file_types.CODE or path.endswith(".ipynb"))
             and generated.GENERATED.isdisjoint(path.split("/"))
         ]
 
@@ -107,7 +95,3 @@ class Symbols:
             if self._kept < _KEPT_BYTES:
                 self._sources[path] = data
         return data
-
-
-def _word(name: str) -> str:
-    return rf"(?<![\w$]){re.escape(name)}(?![\w$])"

@@ -8,10 +8,11 @@ from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, manifests, names
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.dependencies import agrees, declared, in_order, lowest
+from stilltrue.checks.dependencies import agrees, allows, declared, in_order
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.result import Result, Unrunnable
+from stilltrue.checks.versions import lowest
 from stilltrue.checks.worktree import Worktree
 
 _EXAMINED = 400  # source files
@@ -28,7 +29,7 @@ class DependencyCheck(PlacedCheck):
 
     def look(self, tree: Worktree) -> Result | Absence:
         own = declared(tree.own_text(self.path, strict=True), self.path, self.package)
-        if agrees(own, self.version):
+        if allows(own, self.version):
             return self._found_in(self.path)
         absence = self._absence(tree, own)
         has_version = bool(_versions(own))

@@ -104,6 +104,8 @@ class NameCheck(PlacedCheck):
             absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
             if roles.get(self.path) and self._is_still_imported(tree):
                 absence.doubt = f"{self.path} still imports it"
+            elif self._own_file(tree).cannot_tell(self.symbol):
+                absence.doubt = f"{self.path} still has the name"
         else:
             if not self.place:
                 where = "defined in" if self._least_role == DECLARED else "in"

@@ -39,6 +39,8 @@ class ValueCheck(PlacedCheck):
             now, *others = found
             if now is not None and not others and values.can_show(self.key, now):
                 absence.detail, absence.now = f"`{self.key}` is now {now} in {path}, not {self.value}", now
+        elif values.may_set(tree.own_text(self.path), self.path, self.key, self.value):
+            absence.doubt = "it still has the name"
         return absence
 
     def holds_in(self, text: str) -> bool:
@@ -75,9 +77,10 @@ class ValueCheck(PlacedCheck):
     def _values(self, text: str, path: str) -> set[str | None]:
         """What a file sets the key to; None stands for a computed value."""
         settings = values.settings(text, path, self.key)
-        own = [setting for setting in settings if setting.under == self.section]
-        # With no section recorded the key was unique, so it counts under a renamed section too.
-        return {setting.value for setting in (own if own or self.section else settings)}
+        own = {each.value for each in settings if f".{each.under}".endswith(f".{self.section}")}
+        found = own or {each.value for each in settings}
+        # The other sections had other values, so one with this value is the same section under a new name.
+        return {value for value in found if own or not self.section or values.is_same(value, self.value)}
 
     def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
         """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""

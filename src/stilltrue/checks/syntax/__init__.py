@@ -1,0 +1,29 @@
+"""What a file defines, and how it uses a word. `parse` is the way in."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from stilltrue.checks.syntax import grammars
+from stilltrue.checks.syntax.code import CodeFile
+from stilltrue.checks.syntax.model import Definition, File, Kind, Occurrence, Use
+from stilltrue.checks.syntax.plain import PlainFile
+
+__all__ = ["Definition", "File", "Kind", "Occurrence", "Use", "parse"]
+
+_MAX_CHARACTERS = 2 << 20
+_DATA_ENDINGS = (".toml", ".yaml", ".yml", ".xml", ".csproj", ".props", ".plist")
+
+
+@lru_cache(maxsize=64)
+def parse(text: str, path: str) -> File:
+    """A file with no parser, or too large or broken for its own, is read as plain lines."""
+    if len(text) <= _MAX_CHARACTERS:
+        if parser := grammars.parser_for(path):
+            return CodeFile(text, path, parser)
+        if path.endswith(_DATA_ENDINGS):
+            from stilltrue.checks.syntax import data  # PyYAML takes longer to import than a check to run
+
+            if file := data.read(text, path):
+                return file
+    return PlainFile(text)
