@@ -3,6 +3,7 @@
 import pytest
 
 from stilltrue import Memory
+from stilltrue.checks import source
 from tests.sandbox import cli, commit, git, write_files
 
 FILES = {
@@ -136,9 +137,21 @@ def test_a_command_brings_the_notes_about_it(memory, agent, text, brought_by, no
 def test_symbols_are_found_however_the_file_was_saved(memory, agent, project, encoding, end):
     for name in ("MAX_WAIT", "send_mail", "LoadUser"):
         memory.retain(f"Never touch `{name}`.")
-    lines = ["MAX_WAIT = 3", "def send_mail(to):", "void LoadUser(int id) {", "}"]
-    (project / "new.src").write_bytes(end.join(lines).encode(encoding))
-    assert len(entries(agent.read("new.src"))) == 3
+    lines = ["MAX_WAIT = 3", "def send_mail(to):", "    pass", "class LoadUser: ..."]
+    (project / "new.py").write_bytes(end.join(lines).encode(encoding))
+    assert len(entries(agent.read("new.py"))) == 3
+
+
+def test_a_file_is_parsed_again_only_when_a_line_with_the_symbol_changes(memory, agent, project, monkeypatch):
+    memory.retain("Never touch `send_mail`.")
+    parsed, read = [], source.read
+    monkeypatch.setattr(source, "read", lambda text, path: parsed.append(text) or read(text, path))
+    for text in ("a = 1\n", "send_mail()\n", "a = 1\nsend_mail()\n"):
+        write_files(project, {"new.py": text})
+        assert agent.read("new.py") == ""
+    assert parsed == ["send_mail()\n"]
+    write_files(project, {"new.py": "def send_mail(): ...\n"})
+    assert "Never touch" in agent.read("new.py")
 
 
 def test_a_note_on_the_projects_own_package_is_about_no_file_in_a_worktree_either(memory, project, new_agent):

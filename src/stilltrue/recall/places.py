@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.base import files
+from stilltrue.recall.defined_symbols import TouchedFile
 from stilltrue.store import places
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
 
@@ -18,8 +18,7 @@ if TYPE_CHECKING:
     from stilltrue.text.command_line import CommandLine
 
 MOST_NOTES = 3
-_MOST_PATHS, _MOST_SOURCES, _MOST_NAMES = 40, 4, 800
-_SOURCE_BYTES = 1 << 17
+_MOST_PATHS, _MOST_SOURCES = 40, 4
 _NO_SYMBOLS = (
     ".md",
     ".mdx",
@@ -69,8 +68,14 @@ def find(
     """
     root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
-    for number, path in enumerate(paths[:_MOST_PATHS]):
-        for key in _keys(path, root if number < _MOST_SOURCES else None):
+    sources = {
+        path: TouchedFile(full, catalog.settings.private)
+        for path in paths[:_MOST_SOURCES]
+        if not path.lower().endswith(_NO_SYMBOLS) and os.path.isfile(full := os.path.join(root, path))
+    }
+    for path in paths[:_MOST_PATHS]:
+        symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
+        for key in (*_keys(path), *symbols):
             subjects.setdefault(key, []).append(path)
     moved = moved or {}
     found = {
@@ -82,6 +87,8 @@ def find(
     for key, pattern, weight, note_id, revision, _ in rows:
         if note_id not in found and not is_known(note_id, revision):
             for subject in subjects[key]:
+                if key.startswith(SYMBOL) and not sources[subject].defines(key.removeprefix(SYMBOL)):
+                    continue
                 if _covers(key, pattern, subject, catalog.settings):
                     found[note_id] = Match(note_id, subject, weight)
                     break
@@ -149,8 +156,7 @@ def _without_manuals(rows: list[Place]) -> list[Place]:
     return [row for row in rows if row not in crowded]
 
 
-def _keys(path: str, root: str | None) -> list[str]:
-    """With a `root`, the file is read for its symbols."""
+def _keys(path: str) -> list[str]:
     parts = path.lower().split("/")
     keys = [FILE + parts[-1]]
     if parts[0] == "*":
@@ -159,15 +165,6 @@ def _keys(path: str, root: str | None) -> list[str]:
         keys += [GLOB + "/".join(parts[:depth]) for depth in range(len(parts) + 1)]
         keys.append(f"{GLOB}*.{parts[-1].rpartition('.')[2]}")
     keys += [FOLDER + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)[-_FOLDER_REACH - 1 :]]
-    if root and not parts[-1].endswith(_NO_SYMBOLS) and os.path.isfile(full := os.path.join(root, path)):
-        from stilltrue.text.definitions import defined_names
-
-        try:
-            with open(full, "rb") as stream:
-                source = files.decode(stream.read(_SOURCE_BYTES), "replace")
-        except OSError:
-            return keys
-        keys += [SYMBOL + name for name in sorted(defined_names(source))[:_MOST_NAMES]]
     return keys
 
 
