@@ -104,7 +104,7 @@ def test_a_bad_row_is_named_and_another_database_is_refused(memory, theirs, home
     with closing(sqlite3.connect(home / "other.db")) as db:
         db.execute("CREATE TABLE things(name)")
 
-    notes, _, problems = memory.import_notes(theirs.path)
+    notes, _, problems, _ = memory.import_notes(theirs.path)
 
     assert [note.text for note in notes] == ["Sound."] and "row 2" in problems[0]
     with pytest.raises(StilltrueError, match="devin-memory database"):

@@ -76,7 +76,7 @@ def test_a_bad_record_is_named_by_line_and_the_rest_go_in(project, home):
     ids=["bom-crlf", "utf-16", "key-case", "other-types", "array"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(memory, home, content):
-    notes, _, problems = memory.import_notes(saved(home, content))
+    notes, _, problems, _ = memory.import_notes(saved(home, content))
 
     assert [(note.text, note.tags) for note in notes] == [
         (PNPM["content"], ("tooling",)),

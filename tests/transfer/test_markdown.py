@@ -81,7 +81,7 @@ def test_a_pi_mem_folder_keeps_its_checks_and_trusts_no_command(memory, project,
         },
     )
 
-    (deploy, odd), _, problems = memory.import_notes(home / "pi")
+    (deploy, odd), _, problems, _ = memory.import_notes(home / "pi")
 
     assert [check["result"] for check in cli("show", deploy.id)["checks"]] == ["passed", "unrunnable"]
     assert (odd.text, odd.specs) == ("The status page is public.", ())

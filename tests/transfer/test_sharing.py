@@ -14,7 +14,7 @@ AGENTS = """\
 
 * Run the tests with pytest.
 
-## Deployment
+## Notes
 
 * Staging comes first.
 
@@ -41,7 +41,7 @@ def shared_into(memory, project, page, text, **options):
 
 
 @pytest.mark.parametrize("saved", SAVED)
-def test_a_note_moves_under_the_heading_that_fits_and_no_other_byte_changes(memory, project, saved):
+def test_a_note_moves_under_the_notes_heading_and_no_other_byte_changes(memory, project, saved):
     write_files(project, {"AGENTS.md": SAVED[saved](AGENTS)})
     note, head = memory.retain(DEPLOY), git(project, "rev-parse", "HEAD")
 
@@ -69,15 +69,19 @@ def test_the_command_shows_the_diff_and_a_dry_run_changes_nothing(memory, projec
         ("", "- Push tags to main.\n"),
         ("# Shop\n\nHello.", "# Shop\n\nHello.\n\n- Push tags to main."),
         ("+ One\n\n+ Two\n", "+ One\n\n+ Two\n\n+ Push tags to main.\n"),
-        (AGENTS, f"{AGENTS}\n## Notes\n\n* Push tags to main.\n"),
+        ("## Never\n\n* Rest\n", "## Never\n\n* Rest\n\n## Notes\n\n* Push tags to main.\n"),
+        ("## Old\n### Notes\n- A\n", "## Old\n### Notes\n- A\n\n## Notes\n\n- Push tags to main.\n"),
         (
-            "## Tags\nOnly on Fridays:\n- Rest\n",
-            "## Tags\n\n- Push tags to main.\n\nOnly on Fridays:\n- Rest\n",
+            "## Notes\nOnly on Fridays:\n- Rest\n",
+            "## Notes\n\n- Push tags to main.\n\nOnly on Fridays:\n- Rest\n",
         ),
-        ("## Tags\n\n1. Bump\n2. Sign\n", "## Tags\n\n- Push tags to main.\n\n1. Bump\n2. Sign\n"),
-        ("## Tags\n- Sign\n  - twice\n## CI\n", "## Tags\n- Sign\n  - twice\n- Push tags to main.\n## CI\n"),
+        ("## Notes\n\n1. Bump\n2. Sign\n", "## Notes\n\n- Push tags to main.\n\n1. Bump\n2. Sign\n"),
+        (
+            "## Notes\n- Sign\n  - twice\n## CI\n",
+            "## Notes\n- Sign\n  - twice\n- Push tags to main.\n## CI\n",
+        ),
     ],
-    ids=["empty", "no list", "spaced", "prohibition", "condition", "procedure", "nested"],
+    ids=["empty", "no list", "spaced", "prohibition", "subsection", "condition", "procedure", "nested"],
 )
 def test_a_note_never_lands_where_it_would_mean_something_else(memory, project, page, expected):
     assert shared_into(memory, project, page, "Push tags to main.") == expected

@@ -23,18 +23,15 @@ _STALE_SHOWN = 4
 _CHECK_SECONDS = 10
 
 
-class _Counts(NamedTuple):
-    verdicts: dict[Place, Counter[str]]
-    stale: list[Note]
-
-
-class Overview(_Counts):
+class Overview(NamedTuple):
     """How many active notes of each verdict each place has, and the newest of the stale ones.
 
-    It unpacks as those two. `partly_checked` counts the verified notes that leave something unchecked.
+    `partly_checked` counts the verified notes that leave something unchecked.
     """
 
-    partly_checked = 0
+    verdicts: dict[Place, Counter[str]]
+    stale: list[Note]
+    partly_checked: int
 
 
 class _Judged(NamedTuple):
@@ -78,9 +75,8 @@ class OverviewCases(UseCases):
             stale = store.index.notes_by_id(
                 [each.id for each in judged if each.verdict == "stale"][:_STALE_SHOWN]
             )
-            overview = Overview(verdicts, _passive_checkers(self._context).check(stale))
-        overview.partly_checked = sum(each.label != each.verdict for each in judged)
-        return overview
+        partly_checked = sum(each.label != each.verdict for each in judged)
+        return Overview(verdicts, _passive_checkers(self._context).check(stale), partly_checked)
 
     @use_case
     def browse(

@@ -22,18 +22,15 @@ if TYPE_CHECKING:
 _OFTEN_SAID, _OFTEN_NEEDED = 2, 5
 
 
-class _Taken(NamedTuple):
+class Imported(NamedTuple):
+    """The new `notes`, how many records were `read`, and a line for each that was left out.
+
+    `changed` has the notes that followed their file: reworded, or retracted.
+    """
+
     notes: list[Note]
     read: int
     problems: list[str]
-
-
-class Imported(_Taken):
-    """The new `notes`, how many records were `read`, and a line for each that was left out.
-
-    It unpacks as those three. `changed` has the notes that followed their file: reworded, or retracted.
-    """
-
     changed: Sequence[Note] = ()
 
 
@@ -90,9 +87,8 @@ class ShareCases(UseCases):
         with context.reading() as store:
             linked = {note.id: note for note in store.index.notes_in_conflict()}
         notes = [linked.get(note.id) or redacted(note) for note in importer.new.values()]
-        imported = Imported(notes, len(reading.records), problems)
-        imported.changed = [linked.get(note.id) or redacted(note) for _, note in importer.changes]
-        return imported
+        changed = [linked.get(note.id) or redacted(note) for _, note in importer.changes]
+        return Imported(notes, len(reading.records), problems, changed)
 
     @use_case
     def undo_import(self, path: str | os.PathLike[str] | None = None) -> list[Note]:
@@ -109,7 +105,6 @@ class ShareCases(UseCases):
         self, *ids: str, to: str | os.PathLike[str] | None = None, dry_run: bool = False
     ) -> list[Shared]:
         """Move active notes into this project's agent files, or into the file `to`. Nothing is committed there."""
-        from stilltrue.recall.query import Query
         from stilltrue.transfer import following
         from stilltrue.transfer.sharing import Sharing
 
@@ -124,12 +119,7 @@ class ShareCases(UseCases):
             notes = list({note.id: note for note in map(gate.store.find, ids)}.values())
             for note in context.checked(notes):
                 _refuse_unshareable(note, workspace.keys)
-            sharing = Sharing(
-                workspace.root,
-                _harnesses_in_use(),
-                target,
-                lambda text: set(Query(gate.store.index.db, text).weights),
-            )
+            sharing = Sharing(workspace.root, _harnesses_in_use(), target)
             places = [sharing.add(note) for note in notes]
             shared = []
             for note, (file, first) in zip(notes, places, strict=True):

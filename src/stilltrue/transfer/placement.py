@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from stilltrue.errors import StilltrueError
 from stilltrue.recall.loaded import Wording
@@ -13,17 +11,14 @@ from stilltrue.transfer.formats import blocks, context
 from stilltrue.transfer.formats.entry import Entry
 from stilltrue.transfer.project_file import ProjectFile
 
-_FALLBACK = "Notes"
-_HEADING_WEIGHT = 3
-# A word of the heading, or two that are rare in the file.
-_LEAST_FIT = 2
-
-# The terms and topics of a text, as recall reads them.
-TermsOf = Callable[[str], set[str]]
+_HEADING = "Notes"
 
 
-def add_bullet(file: ProjectFile, lines: Sequence[str], subject: str, terms_of: TermsOf) -> str:
-    """Put a bullet's lines under the heading that best fits `subject`. Returns its first line."""
+def add_bullet(file: ProjectFile, lines: Sequence[str]) -> str:
+    """Put a bullet's lines under our own heading, and return its first line.
+
+    Under one of the file's, such as "Never do this" or "On Windows", a note could mean something else.
+    """
     entries = blocks.parse(file.text, file.path)
     title = context.title_of(entries)
     sections: dict[Entry | None, list[Entry]] = {}
@@ -31,13 +26,14 @@ def add_bullet(file: ProjectFile, lines: Sequence[str], subject: str, terms_of: 
         over = entry if entry.form == "heading" else next(reversed(entry.headings), None)
         sections.setdefault(over, []).append(entry)
     headings = [heading for heading in sections if heading and heading is not title]
-    heading = _best_heading(headings, sections, title, subject, terms_of)
+    outermost = (each for each in headings if set(each.headings) <= {title})
+    heading = next((each for each in outermost if each.text.casefold() == _HEADING.casefold()), None)
     opening: list[str] = []
     if heading or not headings:
         after, sibling = _end_of(sections.get(heading or title, []), len(file.lines))
     else:
         level = min((each.markup for each in headings), key=len)
-        after, sibling, opening = _last_line(file), None, [f"{level} {_FALLBACK}", ""]
+        after, sibling, opening = _last_line(file), None, [f"{level} {_HEADING}", ""]
     new = [*opening, *_in_style(file, lines, sibling, entries)]
     follows_on = sibling is not None and not _is_spaced(file, sibling)
     gap = [""] * (after > 0 and not follows_on)
@@ -46,41 +42,6 @@ def add_bullet(file: ProjectFile, lines: Sequence[str], subject: str, terms_of: 
     line = after + len(gap) + len(opening) + 1
     _confirm(file, line, lines[0])
     return file.lines[line - 1]
-
-
-def _best_heading(
-    headings: Sequence[Entry],
-    sections: dict[Entry | None, list[Entry]],
-    title: Entry | None,
-    subject: str,
-    terms_of: TermsOf,
-) -> Entry | None:
-    wanted = terms_of(subject)
-    # Under "Never do this" or "On Windows", a note would say something else than it does.
-    usable = [
-        heading
-        for heading in headings
-        if not any(
-            context.forbids(over.text)
-            or (context.changes_meaning(over.text) and not terms_of(over.text) <= wanted)
-            for over in (*heading.headings, heading)
-            if over is not title
-        )
-    ]
-    held = {
-        heading: wanted & terms_of(" ".join(each.text for each in sections[heading])) for heading in headings
-    }
-    spread = Counter(term for found in held.values() for term in found)
-
-    def fit(heading: Entry) -> float:
-        own = terms_of(heading.text)
-        named = len(wanted & own) / math.sqrt(len(own) or 1)
-        return _HEADING_WEIGHT * named + sum(1 / spread[term] for term in held[heading])
-
-    best = max(usable, key=fit, default=None)
-    if best and fit(best) >= _LEAST_FIT:
-        return best
-    return next((heading for heading in usable if heading.text.casefold() == _FALLBACK.casefold()), None)
 
 
 def _end_of(section: Sequence[Entry], length: int) -> tuple[int, Entry | None]:

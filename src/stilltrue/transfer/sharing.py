@@ -48,14 +48,11 @@ class SharedBullet(NamedTuple):
 class Sharing:
     """The edits of one `share`. `harnesses` are those that the person uses. Nothing is written before `save`."""
 
-    def __init__(
-        self, root: str, harnesses: Sequence[Harness], target: str | None, terms_of: placement.TermsOf
-    ) -> None:
+    def __init__(self, root: str, harnesses: Sequence[Harness], target: str | None) -> None:
         self.files: dict[str, ProjectFile] = {}
         self._root = root
         self._harnesses = harnesses
         self._target = target
-        self._terms_of = terms_of
         self._listing = Listing(root)
 
     def add(self, note: Note) -> SharedBullet:
@@ -68,10 +65,7 @@ class Sharing:
             text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
-        subject = " ".join((text, *note.tags, *note.when))
-        return SharedBullet(
-            file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], subject, self._terms_of)
-        )
+        return SharedBullet(file, placement.add_bullet(file, [" ".join((first, *comments)), *rest]))
 
     def save(self) -> None:
         for file in self.files.values():
