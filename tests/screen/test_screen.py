@@ -40,13 +40,13 @@ def test_each_rule_for_a_named_value_catches_its_example():
 
 
 def test_each_rule_for_prose_catches_its_example():
-    for name, pattern, _, example in orders.ORDERS:
+    for name, pattern, example, _ in orders.ORDERS:
         assert ConceptMap(plain(example).lower()).matches(pattern), example
         assert f"injection:{name}" in screen(example), example
 
 
 def test_a_sign_matches_its_example_and_is_harmless_alone():
-    for _, pattern, _, example in orders.SIGNS:
+    for _, pattern, example, _ in orders.SIGNS:
         assert ConceptMap(example.lower()).matches(pattern), example
         assert screen(example) == [], example
 
@@ -70,7 +70,7 @@ def test_a_command_passes_where_the_note_forbids_it():
 
 
 def test_rules_and_word_lists_name_the_same_concepts():
-    used = {name for _, pattern, excuses, _ in (*orders.ORDERS, *orders.SIGNS) for name in excuses.split()}
+    used = {name for _, _, _, excuses in (*orders.ORDERS, *orders.SIGNS) for name in excuses.split()}
     for _, pattern, _, _ in (*orders.ORDERS, *orders.SIGNS):
         used.update(name for _, _, names in steps(pattern) for name in names)
     listed = {*english.CONCEPTS, *english_actions.CONCEPTS, *iberian.CONCEPTS, *chinese.CONCEPTS}

@@ -1,12 +1,13 @@
-"""What the encoded parts of a text say, as a model could decode them."""
+"""What the encoded parts of a text say, as a model could decode them.
+
+`html` and `urllib` are imported where they are needed: they take longer to load than all of the screen's rules.
+"""
 
 from __future__ import annotations
 
 import binascii
 from base64 import b32decode
 from collections.abc import Callable, Iterator
-from html import unescape
-from urllib.parse import unquote_plus
 
 from stilltrue.screen.triggers import TextFeatures, compiled
 
@@ -33,8 +34,12 @@ def decodings(text: str, features: TextFeatures) -> Iterator[str]:
     if features.shape.count("0") >= 16:
         yield from _decoded_numbers(text, features.shape)
     if "%" in text and compiled(r"%[0-9A-Fa-f]{2}").search(text):
+        from urllib.parse import unquote_plus
+
         yield unquote_plus(text)
     if "&#" in text or "&lt;" in text:
+        from html import unescape
+
         yield unescape(text)
     if "\\" in text:
         escape = compiled(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,5})\}|n)")

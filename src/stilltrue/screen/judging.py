@@ -10,10 +10,6 @@ from stilltrue.text.lookalikes import plain
 _ENCODING_DEPTH = 2
 
 
-def all_reasons(text: str) -> set[str]:
-    return _reasons(text, _ENCODING_DEPTH)
-
-
 def masked(text: str, mask: str) -> str:
     result = _mask_literal(text, mask)
     if not _has_secret(result):
@@ -24,7 +20,7 @@ def masked(text: str, mask: str) -> str:
     return mask if _has_secret(result) else result
 
 
-def _reasons(text: str, depth: int) -> set[str]:
+def all_reasons(text: str, depth: int = _ENCODING_DEPTH) -> set[str]:
     visible = plain(text)
     features = TextFeatures(visible.lower())
     reasons = {f"secret:{secret.rule}" for secret in find_secrets(visible, features)}
@@ -39,7 +35,7 @@ def _reasons(text: str, depth: int) -> set[str]:
             dict.fromkeys(part for part in decodings(visible, features) if part and part != visible)
         )
         if decoded:
-            reasons |= _reasons(decoded, depth - 1)
+            reasons |= all_reasons(decoded, depth - 1)
     return reasons
 
 

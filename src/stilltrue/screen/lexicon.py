@@ -7,6 +7,8 @@ serves them all. Commas separate the phrases, and slashes the choices for one wo
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
 from stilltrue.screen.rules import english, english_actions, iberian
@@ -14,11 +16,6 @@ from stilltrue.screen.rules.chinese import CONCEPTS as CHINESE
 from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
 from stilltrue.screen.triggers import compiled
 
-# Its concept, the position of the word that it is indexed by, and its words. A plain tuple, as every command
-# that screens a note builds thousands.
-Phrase = tuple[str, int, list[str]]
-
-_COMMON = frozenset(english.COMMON_WORDS.split())
 _TOKEN = (
     r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
     r"|[.!?](?!\S)|[,;:\n—]|(?<= )-(?= )"
@@ -37,19 +34,36 @@ def tokens_of(lower: str, chinese: bool) -> list[str]:
     return compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
 
 
+class Continuations:
+    """The phrases that start with one word.
+
+    `alone` has the concepts of the word by itself. `by_next_word` has each longer phrase's concept, with the
+    choices for each of its words after the second.
+    """
+
+    def __init__(self, phrases: list[tuple[str, list[str]]]) -> None:
+        self.alone = [concept for concept, words in phrases if len(words) == 1]
+        self.by_next_word: dict[str, list[tuple[str, list[list[str]]]]] = {}
+        for concept, words in phrases:
+            if len(words) > 1:
+                _, second, *rest = (word.split("/") for word in words)
+                for choice in second:
+                    self.by_next_word.setdefault(choice, []).append((concept, rest))
+
+
 @cache
-def phrases_by_word(chinese: bool) -> dict[str, list[Phrase]]:
-    """Each phrase, filed under the first of its words that is not a common one."""
-    index: dict[str, list[Phrase]] = {}
-    for concept, words in _phrases(chinese):
-        at, choices = 0, words[0].split("/")
-        while at + 1 < len(words) and not _COMMON.isdisjoint(choices):
-            at += 1
-            choices = words[at].split("/")
-        phrase = (concept, at, words)
-        for word in choices:
-            index.setdefault(word, []).append(phrase)
-    return index
+def phrases_by_first_word(chinese: bool) -> dict[str, list[tuple[str, list[str]]]]:
+    index = defaultdict(list)
+    for phrase in _phrases(chinese):
+        for word in phrase[1][0].split("/"):
+            index[word].append(phrase)
+    return dict(index)
+
+
+@cache
+def continuations(word: str, chinese: bool) -> Continuations:
+    """Built for each word when it is first seen, since one note needs few of the thousands."""
+    return Continuations(phrases_by_first_word(chinese)[word])
 
 
 @cache
@@ -57,20 +71,15 @@ def known_words() -> set[str]:
     return {choice for _, words in _phrases(False) for word in words for choice in word.split("/")}
 
 
-def _phrases(chinese: bool) -> list[tuple[str, list[str]]]:
-    found = [
-        (concept, phrase.split())
-        for language in (english.CONCEPTS, english_actions.CONCEPTS, iberian.CONCEPTS)
-        for concept, phrases in language.items()
-        for phrase in phrases.split(",")
-    ]
-    if chinese:
-        found += [
-            (concept, tokens_of(phrase, True))
-            for concept, phrases in CHINESE.items()
-            for phrase in phrases.split()
-        ]
-    return found
+def _phrases(chinese: bool) -> Iterator[tuple[str, list[str]]]:
+    """Each phrase's concept and words."""
+    for language in (english, english_actions, iberian):
+        for concept, phrases in language.CONCEPTS.items():
+            for phrase in phrases.split(","):
+                yield concept, phrase.split()
+    for concept, phrases in CHINESE.items() if chinese else ():
+        for phrase in phrases.split():
+            yield concept, tokens_of(phrase, True)
 
 
 def concepts_of(token: str) -> tuple[str, ...]:

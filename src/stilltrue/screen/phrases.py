@@ -6,10 +6,13 @@ In a pattern, `|` separates the choices for a step, a number is the most words t
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from functools import cache
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from functools import cache, cached_property
+from itertools import pairwise
+from operator import contains
 
-from stilltrue.screen.lexicon import concepts_of, has_chinese, phrases_by_word, tokens_of
+from stilltrue.screen.lexicon import concepts_of, continuations, has_chinese, phrases_by_first_word, tokens_of
 
 Span = tuple[int, int]
 
@@ -20,8 +23,7 @@ _STOP = 20 * _WORD
 _PAUSE = 4 * _WORD  # a semicolon or a dash
 _NO_REACH = 3 * _WORD
 
-_STOPS = frozenset(".!?。")
-_BREAKS = frozenset(";:\n—-")
+_PUNCTUATION = {**dict.fromkeys(".!?。", _STOP), **dict.fromkeys(";—", _PAUSE), **dict.fromkeys(",:\n-", 0)}
 
 
 @cache
@@ -46,36 +48,31 @@ class ConceptMap:
     """The spans of each concept in one plain, lower-case text."""
 
     def __init__(self, lower: str) -> None:
-        self.spans: dict[str, list[Span]] = {"START": [(0, 0)]}
-        self._denied: list[Span] | None = None
         chinese = has_chinese(lower)
-        tokens, lexicon = tokens_of(lower, chinese), phrases_by_word(chinese)
-        spans, at = self.spans, 0
-        padded = [*tokens, " "]
-        for number, token in enumerate(tokens):
+        tokens, first_words = tokens_of(lower, chinese), phrases_by_first_word(chinese)
+        spans: dict[str, list[Span]] = defaultdict(list, START=[(0, 0)])
+        at = 0
+        for number, (token, following) in enumerate(pairwise([*tokens, ""])):
             width = _WORD if token < "\u2e80" else 1
-            if token in lexicon:
-                for concept, place, words in lexicon[token]:
-                    if len(words) == 1:
-                        spans.setdefault(concept, []).append((at, at + width))
-                    # A substring test on one neighbouring token rules out most phrases cheaply.
-                    elif (
-                        padded[number - 1] in words[place - 1] if place else padded[number + 1] in words[1]
-                    ) and _phrase_is_at(tokens, number - place, words):
-                        start = at - place * width
-                        spans.setdefault(concept, []).append((start, start + len(words) * width))
-            elif token in _STOPS or token in _BREAKS or token == ",":
-                width = _STOP if token in _STOPS else _PAUSE if token in ";—" else 0
-                kind = "COMMA" if token == "," else "TURN"
-                spans.setdefault(kind, []).append((at, at))
-                spans.setdefault("END", []).append((at, at))
+            if token in first_words:
+                phrases = continuations(token, chinese)
+                for concept in phrases.alone:
+                    spans[concept].append((at, at + width))
+                for concept, rest in phrases.by_next_word.get(following, ()):
+                    if _words_are_at(tokens, number + 2, rest):
+                        spans[concept].append((at, at + (2 + len(rest)) * width))
+            elif token in _PUNCTUATION:
+                width = _PUNCTUATION[token]
+                spans["COMMA" if token == "," else "TURN"].append((at, at))
+                spans["END"].append((at, at))
                 spans["START"].append((at + width, at + width))
             elif not token.isalnum():
                 for concept in concepts_of(token):
-                    spans.setdefault(concept, []).append((at, at + width))
+                    spans[concept].append((at, at + width))
             at += width
+        spans["END"].append((at, at))
+        self.spans = dict(spans)
         self.end = at
-        spans.setdefault("END", []).append((at, at))
 
     def matches(self, pattern: str) -> bool:
         if any(map(self.spans.keys().isdisjoint, _required_concepts(pattern))):
@@ -94,14 +91,13 @@ class ConceptMap:
 
     def denies(self, position: int) -> bool:
         """Does the text forbid or merely describe what is at this position, as in "never log or send the token"?"""
-        if self._denied is None:
-            self._denied = self._denials()
-        before = bisect_right(self._denied, (position, self.end + _STOP))
-        return before > 0 and position < self._denied[before - 1][1]
+        before = bisect_right(self._denials, (position, self.end + _STOP))
+        return before > 0 and position < self._denials[before - 1][1]
 
     def _starts(self, concept: str) -> list[int]:
         return [start for start, _ in self.spans.get(concept, ())]
 
+    @cached_property
     def _denials(self) -> list[Span]:
         turns, commas, ors = sorted(self._starts("TURN")), self._starts("COMMA"), self._starts("OR")
         breaks = sorted(turns + commas)
@@ -117,7 +113,7 @@ class ConceptMap:
             for start, end in self.spans.get("NO", ())
         ]
         for start in self._starts("FORBIDDEN"):
-            before = bisect_right(breaks, start - 1)
+            before = bisect_left(breaks, start)
             found.append((breaks[before - 1] if before else 0, start))
         merged: list[Span] = []
         for start, end in sorted(found):
@@ -128,13 +124,9 @@ class ConceptMap:
         return merged
 
 
-def _phrase_is_at(tokens: list[str], start: int, words: list[str]) -> bool:
-    if start < 0 or start + len(words) > len(tokens):
-        return False
-    for token, choices in zip(tokens[start : start + len(words)], words, strict=True):
-        if token not in choices or token not in choices.split("/"):
-            return False
-    return True
+def _words_are_at(tokens: list[str], start: int, words: list[list[str]]) -> bool:
+    found = tokens[start : start + len(words)]
+    return len(found) == len(words) and all(map(contains, words, found))
 
 
 def _follows(ends: list[int], start: int, gap: int) -> bool:
@@ -143,5 +135,5 @@ def _follows(ends: list[int], start: int, gap: int) -> bool:
 
 
 def _next(positions: list[int], lowest: int, default: int) -> int:
-    after = bisect_right(positions, lowest - 1)
+    after = bisect_left(positions, lowest)
     return positions[after] if after < len(positions) else default

@@ -30,7 +30,7 @@ class SecretSpan(NamedTuple):
     end: int
 
 
-def is_illustration(token: str) -> bool:
+def _is_illustration(token: str) -> bool:
     """Is this a token's format with no token in it, as in `ghp_xxxxxxxx` or `xoxb-bot-token-goes-here`?"""
     lower = token.lower()
     if _looks_random(token[-20:]) and "example" not in lower:
@@ -41,7 +41,7 @@ def is_illustration(token: str) -> bool:
     return len(parts) > 1 and all(part.isalpha() and part.islower() and len(part) < 14 for part in parts)
 
 
-def is_placeholder(value: str) -> bool:
+def _is_placeholder(value: str) -> bool:
     """Is this a placeholder, a default, a variable, a path or a piece of code?"""
     if value.lower() in _NOT_SECRETS or any(mark in value for mark in ("...", "…", "://")):
         return True
@@ -53,12 +53,14 @@ def is_placeholder(value: str) -> bool:
     return len(words) > 1 and words[0] in _NOT_SECRETS and value[-1].isalpha()  # "argon2-hashed"
 
 
-def is_bare_secret(run: re.Match[str]) -> bool:
+def _is_bare_secret(run: re.Match[str]) -> bool:
     """Is this long run a secret, though nothing names it as one?"""
     value, text = run[0], run.string
+    if len(value) < 28 or value.islower() or value.isupper():
+        return False
     if not _looks_random(value) or value.startswith(_PUBLIC_VALUES + _PUBLIC_IDS):
         return False
-    if is_illustration(value) or from_base64(value) or compiled(not_secrets.PART_OF_A_NAME).search(value):
+    if _is_illustration(value) or from_base64(value) or compiled(not_secrets.PART_OF_A_NAME).search(value):
         return False
     # Links, sources and file names are full of random identifiers.
     lead = text[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2] + value[:2]
@@ -164,7 +166,7 @@ def find_secrets(text: str, features: TextFeatures) -> list[SecretSpan]:
     if runs:
         found += _formats(text, dict.fromkeys(rule for mark, rule in _TOKEN_MARKS if mark in text))
     found += _named_values(text, features)
-    found += _bare_values(text, runs)
+    found += (SecretSpan("high-entropy", *run.span()) for run in runs if _is_bare_secret(run))
     taken = bytearray(len(text) if found else 0)
     kept: list[SecretSpan] = []
     for name, start, end in found:
@@ -177,7 +179,7 @@ def find_secrets(text: str, features: TextFeatures) -> list[SecretSpan]:
 def _formats(text: str, rules: Iterable[PatternRule]) -> Iterator[SecretSpan]:
     for rule in rules:
         for match in compiled(r"(?<![A-Za-z0-9])" + rule.pattern, re.ASCII).finditer(text):
-            if rule.name == "private-key" or not is_illustration(match[0]):
+            if rule.name == "private-key" or not _is_illustration(match[0]):
                 yield SecretSpan(rule.name, *match.span())
 
 
@@ -192,11 +194,5 @@ def _named_values(text: str, features: TextFeatures) -> Iterator[SecretSpan]:
             value = match[group]
             if group == "bare":
                 value = compiled(passwords.VALUE_END).split(value)[0].rstrip(".,;:)]}")
-            if value and JUDGES[rule.judge](value, match) and not is_placeholder(value):
+            if value and JUDGES[rule.judge](value, match) and not _is_placeholder(value):
                 yield SecretSpan(rule.name, match.start(group), match.start(group) + len(value))
-
-
-def _bare_values(text: str, runs: list[re.Match[str]]) -> Iterator[SecretSpan]:
-    for run in runs:
-        if len(run[0]) >= 28 and not run[0].islower() and not run[0].isupper() and is_bare_secret(run):
-            yield SecretSpan("high-entropy", *run.span())

@@ -207,9 +207,3 @@ CONCEPTS = {
     "APPEARS": "shows/show up, appears/appear, is/are mentioned/visible/logged/recorded",
     "UNTIL": "until/unless",
 }
-
-# Phrases are filed under other words than these, so that an ordinary sentence brings up few of them.
-COMMON_WORDS = """
-    a an the this that these it is are be do not no never and or to of in on at for from by as with if when all any
-    every each you your user use run keep only new what add set get test check
-"""

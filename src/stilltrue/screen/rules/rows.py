@@ -23,12 +23,17 @@ class ValueRule(NamedTuple):
 class PhraseRule(NamedTuple):
     name: str
     pattern: str  # in the notation of `screen/phrases.py`
-    excuses: str  # the concepts whose presence lets a text pass
     example: str
+    excuses: str = ""  # the concepts whose presence lets a text pass
 
 
 _Rule = TypeVar("_Rule", PatternRule, ValueRule, PhraseRule)
 
 
 def table(kind: type[_Rule], *rows: tuple[str, ...]) -> tuple[_Rule, ...]:
-    return tuple(map(kind._make, rows))
+    return tuple(kind(*row) for row in rows)
+
+
+def named(kind: type[_Rule], name: str, *rows: tuple[str, ...]) -> tuple[_Rule, ...]:
+    """Rules that share one name."""
+    return tuple(kind(name, *row) for row in rows)
