@@ -27,7 +27,7 @@ import timing
 
 from stilltrue import Memory
 from stilltrue.memory.context import Context
-from stilltrue.memory.learning import catch_up
+from stilltrue.memory.learn import catch_up
 from stilltrue.note import text_hash
 
 Project = dict[str, Any]

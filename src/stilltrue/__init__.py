@@ -3,12 +3,12 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.errors import StilltrueError
-    from stilltrue.memory import Memory
+    from stilltrue.memory.api import Memory
     from stilltrue.note import Note
 
 __all__ = ["Memory", "Note", "StilltrueError"]
 
-_MODULES = {"Memory": "memory", "Note": "note", "StilltrueError": "errors"}
+_MODULES = {"Memory": "memory.api", "Note": "note", "StilltrueError": "errors"}
 
 
 def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ from stilltrue.base import log
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.handlers.conversation import queue
-    from stilltrue.memory import dreaming, learning, search, syncing
+    from stilltrue.memory import dream, learn, search, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
     from stilltrue.transfer import agent_lines
@@ -22,14 +22,14 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[Context], object]] = {
         "agent-files": lambda context: agent_lines.read_in_background(context.settings),
-        "dream": dreaming.dream_daily,
-        "learn": learning.learn_new_turns,
-        "model": learning.read_in_background,
-        "model-paced": partial(learning.read_in_background, paced=True),
+        "dream": dream.dream_daily,
+        "learn": learn.learn_new_turns,
+        "model": learn.read_in_background,
+        "model-paced": partial(learn.read_in_background, paced=True),
         "requests": queue.serve_waiting,
         "refresh": refresh_index,
         "embed": search.embed_backlog,
-        "sync": syncing.sync_unattended,
+        "sync": sync.sync_unattended,
     }
     for job in wait_for_turn(context.settings.private, jobs):
         try:

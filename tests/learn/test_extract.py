@@ -8,7 +8,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context
-from stilltrue.memory.learning import propose_missed
+from stilltrue.memory.learn import propose_missed
 from tests.leaks import TOKEN
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Codex, Devin, append
 from tests.sandbox import cli, make_project, run

@@ -11,7 +11,7 @@ from stilltrue.config import routing
 from stilltrue.handlers.event import Event
 from stilltrue.learn import health, pending, watcher
 from stilltrue.memory.context import Context
-from stilltrue.memory.learning import learn_new_turns
+from stilltrue.memory.learn import learn_new_turns
 from tests.leaks import TOKEN
 from tests.learn.transcripts import HARNESSES, Claude, Devin, append
 from tests.sandbox import eventually, run

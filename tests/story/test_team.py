@@ -48,7 +48,7 @@ def test_a_lesson_is_shared_reaches_a_teammate_once_and_is_kept_true(tmp_path, p
     ana.ask(f"Remember that we {LESSON}.")
     row = eventually(lambda: [row for row in ana.stilltrue("list").splitlines() if LESSON in row])[0]
     ana.git("checkout", "-q", "-b", "lesson")
-    assert f" - Staging comes first.\n+- We {LESSON}." in ana.stilltrue("share", row.split()[0])
+    assert f"+## Notes\n+\n+- We {LESSON}." in ana.stilltrue("share", row.split()[0])
     commit(ana.project)
     ana.git("checkout", "-q", "main")
     ana.git("merge", "-q", "--no-ff", "-m", "Merge", "lesson")
@@ -62,8 +62,8 @@ def test_a_lesson_is_shared_reaches_a_teammate_once_and_is_kept_true(tmp_path, p
     ben.git("checkout", "-q", "-b", "rename")
     ben.git("mv", "scripts/deploy.sh", "scripts/ship.sh")
     commit(ben.project)
-    assert f"AGENTS.md:10: stale: {RENAMED}" in ben.stilltrue("audit", "--since", "main", status=1)
-    assert ben.ask("good morning").count(f"AGENTS.md:10; stale: {RENAMED}") == 1
+    assert f"AGENTS.md:13: stale: {RENAMED}" in ben.stilltrue("audit", "--since", "main", status=1)
+    assert ben.ask("good morning").count(f"AGENTS.md:13; stale: {RENAMED}") == 1
 
     ben.stilltrue("audit", "--fix")
     ben.stilltrue("audit", "--since", "main")

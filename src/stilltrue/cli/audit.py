@@ -14,7 +14,7 @@ from stilltrue.cli.check import reasons, tally
 from stilltrue.cli.options import exclusive, json_option
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import Memory
+from stilltrue.memory.agent_files import AgentFileCases
 
 if TYPE_CHECKING:
     from stilltrue.transfer.audit import Finding
@@ -37,12 +37,12 @@ _SHOWN_AT_INSTALL = 10
 def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> None:
     """Check AGENTS.md, CLAUDE.md, rules, skills or a memory folder in place. Exits 1 on stale."""
     exclusive({"--json": output.wants_json(), "--format github": style == "github"})
-    for mend in Memory.fix_audited(*paths, since=since) if fix else ():
+    for mend in AgentFileCases.fix_audited(*paths, since=since) if fix else ():
         if style == "text" and not output.wants_json():
             output.say(f"{mend.file}:{mend.line}: corrected")
             output.say(f"  - {mend.before}", "red")
             output.say(f"  + {mend.after}", "green")
-    findings = Memory.audit(*paths, since=since)
+    findings = AgentFileCases.audit(*paths, since=since)
     stale = [finding for finding in findings if finding.verdict == "stale"]
     if style == "github":
         _annotate(stale)
@@ -56,7 +56,7 @@ def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> N
 def stale_here() -> list[str]:
     """For `install-hooks`: what is stale in this project's agent files."""
     try:
-        findings = Memory.audit()
+        findings = AgentFileCases.audit()
     except StilltrueError:
         return []  # The hooks are installed all the same.
     stale = [finding for finding in findings if finding.verdict == "stale"]

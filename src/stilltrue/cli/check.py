@@ -11,8 +11,10 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, outcome, summary
-from stilltrue.cli.options import all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.cli.options import all_option, caller, exclusive, reports, workspace_option
 from stilltrue.errors import StilltrueError
+from stilltrue.memory.checks import CheckCases
+from stilltrue.memory.overview import OverviewCases
 
 if TYPE_CHECKING:
     from stilltrue.memory.checks import PlannedCheck
@@ -35,7 +37,8 @@ def verify(
 ) -> None:
     """Check notes against this checkout. Exits 1 if one is stale."""
     exclusive({"--workspace": workspace, "--all": all_workspaces})
-    memory = open_memory(workspace)
+    context = caller(workspace)
+    memory = CheckCases(context)
     if fix:
         ask = _offer if sys.stdin.isatty() and not output.wants_json() else None
         for note in memory.fix(id, all_workspaces=all_workspaces, confirm=ask):
@@ -47,7 +50,9 @@ def verify(
         _advise(
             notes,
             can_fix=any(
-                memory.correction(note.id) for note in notes if any(each.now for each in note.checks)
+                OverviewCases(context).correction(note.id)
+                for note in notes
+                if any(each.now for each in note.checks)
             ),
         )
     if any(note.verdict == "stale" for note in notes):
@@ -60,7 +65,7 @@ def verify(
 @reports
 def check(id: str, workspace: str | None) -> None:
     """Show what verifying a note would do, and run nothing."""
-    plan = open_memory(workspace).check(id)
+    plan = CheckCases(caller(workspace)).check(id)
 
     def as_text() -> None:
         for number, planned in enumerate(plan, 1):
@@ -81,7 +86,7 @@ def check(id: str, workspace: str | None) -> None:
 def survey(workspace: str | None, all_workspaces: bool) -> None:
     """Count the notes, their checks by kind, and their verdicts."""
     exclusive({"--workspace": workspace, "--all": all_workspaces})
-    counts = open_memory(workspace).survey(all_workspaces=all_workspaces)
+    counts = CheckCases(caller(workspace)).survey(all_workspaces=all_workspaces)
 
     def as_text() -> None:
         output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
@@ -114,7 +119,7 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
                 "unconfirmed", "No answer was given. Answer y or n, or pass --yes."
             ) from None
 
-    allowed = open_memory(workspace).trust(id, confirm=confirm)
+    allowed = CheckCases(caller(workspace)).trust(id, confirm=confirm)
     said = f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust."
     output.report(allowed, lambda: output.say(said))
 

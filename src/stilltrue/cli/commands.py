@@ -22,10 +22,10 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "edit": ("write", "k3f9 --pin"),
         "retract": ("write", "k3f9 m2xq"),
         "restore": ("write", "k3f9"),
-        "purge": ("write", "k3f9"),
+        "purge": ("sync", "k3f9"),
     },
     "Read": {
-        "recall": ("read", '"how do we deploy"'),
+        "recall": ("search", '"how do we deploy"'),
         "prime": ("read", '--prompt "ship the release" --explain'),
         "list": ("read", "--status proposed"),
         "show": ("read", "k3f9"),
@@ -55,8 +55,8 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "share": ("share", "k3f9"),
         "import": ("share", "CLAUDE.md"),
         "export": ("share", "--out memories.jsonl"),
-        "sync": ("share", "--remote git@example.com:me/memory.git"),
-        "checkout": ("share", "open"),
+        "sync": ("sync", "--remote git@example.com:me/memory.git"),
+        "checkout": ("sync", "open"),
         "mcp": ("share", ""),
     },
 }
@@ -72,12 +72,8 @@ class _Commands(click.Group):
             return None
         module, example = COMMANDS[cmd_name]
         members = vars(import_module(f"stilltrue.cli.{module}")).values()
-        # A subcommand may share its name with a command.
-        commands = [member for member in members if isinstance(member, click.Command)]
-        nested = [
-            sub for group in commands if isinstance(group, click.Group) for sub in group.commands.values()
-        ]
-        command = next(member for member in commands if member.name == cmd_name and member not in nested)
+        # `extract` is defined before `skills extract`, and so is found first.
+        command = next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
         command.epilog = f"\b\nExample:\n  stilltrue {cmd_name} {example}".rstrip()
         return command
 

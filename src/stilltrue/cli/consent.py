@@ -10,8 +10,9 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.config.schema import MODELS
-from stilltrue.memory import Memory, consent
+from stilltrue.memory import consent
 from stilltrue.memory.context import Context
+from stilltrue.memory.settings import SettingCases
 
 model_option = click.option(
     "--model",
@@ -41,6 +42,6 @@ def choose_model(
         output.say("\n".join(["Your own model finds far more lessons than word lists do.", *terms]))
         answer, terms = "harness" if click.confirm(consent.QUESTION, default=False) else "off", []
     if not dry_run:
-        Memory(Path.home(), profile).set_setting("model", answer)
+        SettingCases(context).set_setting("model", answer)
     state = f"`model` {'would be' if dry_run else 'is'} {answer} in the profile {context.settings.profile}."
     return [state, *terms]

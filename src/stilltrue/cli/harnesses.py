@@ -12,7 +12,7 @@ from stilltrue.base import days, files, folders, git, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.admin import HealthFinding
+from stilltrue.memory.health import HealthFinding
 from stilltrue_installers import command, doctor, install
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.spec import TOOL_HOOK

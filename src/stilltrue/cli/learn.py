@@ -8,7 +8,9 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import exclusive, open_memory, reports
+from stilltrue.cli.options import caller, exclusive, reports
+from stilltrue.memory.dream import DreamCases
+from stilltrue.memory.learn import LearnCases
 
 if TYPE_CHECKING:
     from stilltrue.dream.journal import Dream, DreamChange
@@ -43,7 +45,7 @@ def extract(
     exclusive({"SESSION or FILE": source, "--latest": latest, "--all": all_sessions})
     skipped: list[str] = []
     with output.progress("Reading sessions") as progress:
-        notes = open_memory().extract(
+        notes = LearnCases(caller()).extract(
             source,
             all_sessions=all_sessions,
             sessions_db=sessions_db,
@@ -80,7 +82,7 @@ def skills() -> None:
 @reports
 def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
     """Write a SKILL.md draft for each procedure that worked in several sessions."""
-    drafts = open_memory().extract_skills(out, apply=apply, sessions_db=sessions_db)
+    drafts = LearnCases(caller()).extract_skills(out, apply=apply, sessions_db=sessions_db)
     advice = "A harness loads skills from that folder, so nothing was written. To write them, add --apply."
     _report(drafts, "No new procedure has worked in several of this project's sessions.", "unwritten", advice)
 
@@ -91,7 +93,7 @@ def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
 @reports
 def review_skills(out: str, apply: bool) -> None:
     """Judge drafts as duplicate, stale, unsafe or too thin."""
-    drafts = open_memory().review_skills(out, apply=apply)
+    drafts = LearnCases(caller()).review_skills(out, apply=apply)
     advice = "" if apply else "This was a dry run. To move the rejected drafts under _rejected/, add --apply."
     _report(drafts, f"There is no */SKILL.md in {out}.", "rejected", advice)
 
@@ -125,7 +127,7 @@ def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
 def dream(dry_run: bool, history: bool, undo: str | None) -> None:
     """Merge duplicates, retire what has passed and tidy the files, in one commit."""
     exclusive({"--dry-run": dry_run, "--history": history, "--undo": undo is not None})
-    memory = open_memory()
+    memory = DreamCases(caller())
     if history:
         dreams = memory.dream_history()
         output.report(dreams, lambda: _show_history(dreams))

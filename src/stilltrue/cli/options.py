@@ -1,4 +1,4 @@
-"""Options that many commands take, and the `Memory` that they select."""
+"""Options that many commands take, and the profile and workspace that they select."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from stilltrue.cli import output
-from stilltrue.config import routing
-from stilltrue.memory import Memory
+from stilltrue.memory.context import Context
 from stilltrue.note import split_list
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -66,13 +65,15 @@ def reports(command: _Command) -> _Command:
     return json_option(profile_option(command))
 
 
-def open_memory(workspace: str | None = None) -> Memory:
-    profile = click.get_current_context().meta.get("stilltrue.profile")
-    memory = Memory(workspace, profile)
-    settings = routing.resolve(None, profile)
-    for key in settings.unknown:
-        output.warn(f"stilltrue: {settings.config} has a key that means nothing: {key}")
-    return memory
+def chosen_profile() -> str | None:
+    return click.get_current_context().meta.get("stilltrue.profile")
+
+
+def caller(workspace: str | None = None) -> Context:
+    context = Context(workspace, chosen_profile())
+    for key in context.settings.unknown:
+        output.warn(f"stilltrue: {context.settings.config} has a key that means nothing: {key}")
+    return context
 
 
 def exclusive(given: dict[str, object]) -> None:

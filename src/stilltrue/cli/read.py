@@ -1,4 +1,4 @@
-"""recall, prime, list, show, history and ui."""
+"""prime, list, show, history and ui."""
 
 from __future__ import annotations
 
@@ -9,36 +9,15 @@ import click
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, note_table, summary
 from stilltrue.cli.options import (
-    TextCommand,
     all_option,
+    caller,
     exclusive,
-    open_memory,
     reports,
-    tags_option,
     workspace_option,
 )
-from stilltrue.memory.context import Context
-from stilltrue.memory.search import Primed
+from stilltrue.memory.notes import NoteCases
+from stilltrue.memory.prime import PrimeCases, Primed
 from stilltrue.note import STATUSES
-
-
-@click.command(cls=TextCommand)
-@click.argument("query")
-@click.option(
-    "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."
-)
-@tags_option
-@workspace_option
-@all_option
-@reports
-def recall(
-    query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool
-) -> None:
-    """Search the notes, best first, and check the ones found."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
-    notes = open_memory(workspace).recall(query, limit=limit, tags=tags or (), all_workspaces=all_workspaces)
-    hint = "" if all_workspaces else " Add --all to search every workspace."
-    output.report(notes, lambda: note_table(notes, f"No note matches.{hint}"))
 
 
 @click.command()
@@ -65,7 +44,7 @@ def prime(
     explain: bool,
 ) -> None:
     """Show what a prompt, a file or a command would bring the agent."""
-    primed = open_memory(workspace).prime(
+    primed = PrimeCases(caller(workspace)).prime(
         prompt, max_tokens=max_tokens, explain=explain, paths=paths, command=command
     )
     output.report(primed, lambda: _show(primed))
@@ -106,7 +85,7 @@ def _show(primed: Primed) -> None:
 def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
     """List this project's notes and the global ones."""
     exclusive({"--workspace": workspace, "--all": all_workspaces})
-    memory = open_memory(workspace)
+    memory = NoteCases(caller(workspace))
     notes = memory.list(status, all_workspaces=all_workspaces)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
     output.report(
@@ -121,7 +100,7 @@ def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None
 @reports
 def show(id: str) -> None:
     """Show one note, with its checks run."""
-    note = open_memory().show(id)
+    note = NoteCases(caller()).show(id)
     output.report(note, lambda: note_details(note))
 
 
@@ -130,7 +109,7 @@ def show(id: str) -> None:
 @reports
 def history(id: str) -> None:
     """Show a note's versions, oldest first."""
-    versions = open_memory().history(id)
+    versions = NoteCases(caller()).history(id)
     rows = [(date[:10], (commit or "")[:8], note.origin, summary(note)) for note, commit, date in versions]
 
     def render() -> None:
@@ -148,13 +127,13 @@ def history(id: str) -> None:
 @reports
 def ui(port: int, no_browser: bool) -> None:
     """See and curate the memory in a browser."""
-    profile = open_memory().settings()["profile"]
-    Context(profile=profile).person_only("Opening the page")
-    # The web server and the installers would slow `recall`, which shares this module.
+    context = caller()
+    context.person_only("Opening the page")
+    # The web server and the installers would slow the other commands of this module.
     from stilltrue.cli import harnesses
     from stilltrue.web.server import PageServer
 
-    server = PageServer(port, profile, harnesses.report)
+    server = PageServer(port, context.settings.profile, harnesses.report)
     output.report({"url": server.url}, lambda: output.say(server.url))
     sys.stdout.flush()
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")

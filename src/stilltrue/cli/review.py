@@ -9,11 +9,20 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome, scope_label
-from stilltrue.cli.options import TextCommand, all_option, exclusive, open_memory, reports, workspace_option
+from stilltrue.cli.options import (
+    TextCommand,
+    all_option,
+    caller,
+    chosen_profile,
+    exclusive,
+    reports,
+    workspace_option,
+)
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import Memory
-from stilltrue.memory.review import Item
+from stilltrue.memory.api import Memory
+from stilltrue.memory.notes import NoteCases
+from stilltrue.memory.review import Item, ReviewCases
 from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
 
@@ -43,7 +52,7 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
     nothing is asked.
     """
     exclusive({"--workspace": workspace, "--all": all_workspaces})
-    memory = open_memory(workspace)
+    memory = Memory(workspace, chosen_profile())
     items = memory.queue(all_workspaces=all_workspaces)
     output.report(items, lambda: _work_through(memory, items, all_workspaces))
 
@@ -210,7 +219,7 @@ def _read_text(old: str) -> str:
 @reports
 def approve(ids: tuple[str, ...]) -> None:
     """Accept proposed notes."""
-    notes = open_memory().approve(*ids)
+    notes = ReviewCases(caller()).approve(*ids)
 
     def as_text() -> None:
         for note in notes:
@@ -234,12 +243,13 @@ def quarantine(
     exclusive({"--workspace": workspace, "--all": all_workspaces})
     if reason and not id:
         raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
-    memory = open_memory(workspace)
+    context = caller(workspace)
+    memory = ReviewCases(context)
     if id or release:
         note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
         output.report([note], lambda: outcome(note, "Released"))
     else:
-        notes = memory.list("quarantined", all_workspaces=all_workspaces)
+        notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
         output.report(notes, lambda: note_table(notes, "Nothing is in quarantine."))
 
 
@@ -250,7 +260,7 @@ def quarantine(
 def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     """List the notes that disagree with each other."""
     exclusive({"--workspace": workspace, "--all": all_workspaces})
-    pairs = open_memory(workspace).conflicts(all_workspaces=all_workspaces)
+    pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
 
     def as_text() -> None:
         for newer, older in pairs:
@@ -265,6 +275,6 @@ def conflicts(workspace: str | None, all_workspaces: bool) -> None:
 @reports
 def screen(text: str) -> None:
     """Say whether a text would be quarantined, without storing it."""
-    reasons = open_memory().screen(text)
+    reasons = ReviewCases(caller()).screen(text)
     verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
     output.report({"reasons": reasons}, lambda: output.say(verdict))

@@ -10,10 +10,11 @@ from typing import Any
 import click
 
 from stilltrue.cli import audit, consent, harnesses, output
-from stilltrue.cli.options import json_option, open_memory, reports, workspace_option
+from stilltrue.cli.options import caller, chosen_profile, json_option, reports, workspace_option
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import Memory
-from stilltrue.memory.admin import HealthFinding
+from stilltrue.memory.context import Context
+from stilltrue.memory.health import HealthCases, HealthFinding
+from stilltrue.memory.settings import SettingCases
 from stilltrue_installers import install
 from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
@@ -71,12 +72,12 @@ def install_hooks(
             "bad-workspace", "This folder is no project. Change to one, or use --scope user."
         )
     steps = harnesses.cautions(machine)
-    if profile := profile or click.get_current_context().meta.get("stilltrue.profile"):
+    if profile := profile or chosen_profile():
         steps.append(_set_profile(profile, dry_run))
     if tool_hook is not None:
         machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
         if not dry_run:
-            Memory(Path.home()).set_setting("tool_hook", tool_hook)
+            SettingCases(Context(Path.home())).set_setting("tool_hook", tool_hook)
     steps += consent.choose_model(model, profile, [spec.name for spec in specs], dry_run=dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     if dry_run:
@@ -100,7 +101,7 @@ def uninstall_hooks(names: tuple[str, ...]) -> None:
 
 
 def _set_profile(profile: str, dry_run: bool) -> str:
-    memory = Memory(Path.home(), profile)
+    memory = SettingCases(Context(Path.home(), profile))
     if not dry_run:
         memory.set_setting("profile", profile)
     return f"The default profile {'would be' if dry_run else 'is'} {profile}, in {memory.paths()['config']}."
@@ -135,9 +136,8 @@ def _show(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool
 @reports
 def doctor(fix: bool) -> None:
     """Test the hooks of every harness, the config and the store."""
-    context = click.get_current_context()
     try:
-        findings = Memory(None, context.meta.get("stilltrue.profile")).health(fix=fix)
+        findings = HealthCases(Context(None, chosen_profile())).health(fix=fix)
     except StilltrueError as error:
         findings = [HealthFinding("config", "problem", error.detail)]
     findings += harnesses.repair() if fix else []
@@ -147,7 +147,7 @@ def doctor(fix: bool) -> None:
     problems += sum(len(entry["problems"]) for entry in entries)
     data = {"ok": not problems, "findings": findings, "harnesses": entries}
     output.report(data, lambda: _show_health(findings, entries, problems))
-    context.exit(1 if problems else 0)
+    click.get_current_context().exit(1 if problems else 0)
 
 
 def _line(status: str, subject: str, detail: str) -> None:
@@ -193,7 +193,7 @@ def config() -> None:
 @reports
 def path(workspace: str | None) -> None:
     """Show where the config, the memory repo, private state and the index are."""
-    paths = open_memory(workspace).paths()
+    paths = SettingCases(caller(workspace)).paths()
     output.report(paths, lambda: output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths)))
 
 
@@ -203,7 +203,7 @@ def path(workspace: str | None) -> None:
 @reports
 def get(key: str | None, workspace: str | None) -> None:
     """Show one setting, or all, as they apply here."""
-    memory = open_memory(workspace)
+    memory = SettingCases(caller(workspace))
     if key:
         value = memory.get_setting(key)
         output.report(value, lambda: output.say(value if isinstance(value, str) else json.dumps(value)))
@@ -219,7 +219,7 @@ def get(key: str | None, workspace: str | None) -> None:
 @reports
 def set_value(key: str, value: str) -> None:
     """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
-    memory = open_memory()
+    memory = SettingCases(caller())
     if warning := memory.set_setting(key, value):
         output.warn(f"stilltrue: {warning}")
     output.report(

@@ -1,4 +1,4 @@
-"""share, import, export, sync, checkout and mcp."""
+"""share, import, export and mcp."""
 
 from __future__ import annotations
 
@@ -10,24 +10,19 @@ import click
 from stilltrue.base.notices import excerpt
 from stilltrue.base.plural import counted
 from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table
 from stilltrue.cli.options import (
+    caller,
+    chosen_profile,
     exclusive,
     global_option,
-    open_memory,
     profile_option,
     reports,
     workspace_option,
 )
-from stilltrue.memory.share import Imported, Shared
+from stilltrue.memory.agent_files import AgentFileCases, Shared
+from stilltrue.memory.transfer import Imported, TransferCases
 
 _PROBLEMS_SHOWN = 1000
-_MOVES = {
-    (False, False): "Already in step with",
-    (True, False): "Pulled from",
-    (False, True): "Pushed to",
-    (True, True): "Pulled from and pushed to",
-}
 
 
 @click.command()
@@ -38,7 +33,7 @@ _MOVES = {
 @reports
 def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | None) -> None:
     """Move notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
-    shared = open_memory(workspace).share(*ids, to=to, dry_run=dry_run)
+    shared = AgentFileCases(caller(workspace)).share(*ids, to=to, dry_run=dry_run)
     output.report(shared, lambda: show_shared(shared, dry_run))
 
 
@@ -52,14 +47,14 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
     """Take in another tool's memory, or the bullets of an agent's instruction file."""
     exclusive({"--workspace": workspace, "--global": is_global})
     if undo:
-        notes = open_memory(workspace).undo_import(path)
+        notes = TransferCases(caller(workspace)).undo_import(path)
         gone = sum(note.status == "retracted" for note in notes)
         said = f"Undone: {_notes(gone)} retracted, {len(notes) - gone:,} put back as before."
         output.report(notes, lambda: output.say(said))
         return
     if path is None:
         raise click.UsageError("Missing argument 'PATH'.")
-    result = open_memory(workspace).import_notes(path, is_global=is_global)
+    result = TransferCases(caller(workspace)).import_notes(path, is_global=is_global)
     for problem in result.problems[:_PROBLEMS_SHOWN]:
         output.warn(f"stilltrue: {problem}")
     if len(result.problems) > _PROBLEMS_SHOWN:
@@ -75,7 +70,9 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
 def export(out: str, workspace: str | None, no_global: bool) -> None:
     """Write the active notes as memories.jsonl."""
     count = len(
-        open_memory(workspace).export(out, all_workspaces=workspace is None, with_global=not no_global)
+        TransferCases(caller(workspace)).export(
+            out, all_workspaces=workspace is None, with_global=not no_global
+        )
     )
     output.report({"out": out, "count": count}, lambda: output.say(f"Wrote {_notes(count)} to {out}."))
 
@@ -118,79 +115,10 @@ def _notes(count: int) -> str:
 
 
 @click.command()
-@click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
-@click.option(
-    "--removals",
-    type=click.Choice(["accept", "undo"], case_sensitive=False),
-    help="Let a mass removal go ahead, or bring its notes back.",
-)
-@reports
-def sync(remote: str | None, removals: str | None) -> None:
-    """Exchange notes with a git remote."""
-    result = open_memory().sync(remote, removals=removals)
-
-    def as_text() -> None:
-        output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
-        if result.clashes:
-            output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
-            output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
-        if result.withheld:
-            output.say(f"Held back, as flagged, broken or too large: {', '.join(result.withheld)}", "yellow")
-            output.say("Run `stilltrue review`, or correct the file in the memory repo.")
-
-    output.report(result, as_text)
-
-
-@click.group()
-def checkout() -> None:
-    """Give a session its own copy of the memory to edit as files."""
-
-
-@checkout.command("open")
-@workspace_option
-@reports
-def open_checkout(workspace: str | None) -> None:
-    """Make a checkout, and print its folder."""
-    place = open_memory(workspace).open_checkout()
-    output.report(place, lambda: output.say(place.path))
-
-
-@checkout.command()
-@click.argument("name", metavar="[CHECKOUT]", required=False)
-@reports
-def save(name: str | None) -> None:
-    """Put a checkout's edits to the gate as an agent's, and bring it up to date. CHECKOUT is its folder or id."""
-    saved = open_memory().save_checkout(name)
-
-    def as_text() -> None:
-        note_table(saved.notes, "No note was changed.")
-        if any(note.status in ("proposed", "quarantined") for note in saved.notes):
-            output.say("What is not active waits for the person's `stilltrue review`.")
-        for note_id in saved.clashes:
-            clash = f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
-            output.say(clash, "yellow")
-        for path, reason in saved.unsaved.items():
-            output.say(
-                f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow"
-            )
-
-    output.report(saved, as_text)
-
-
-@checkout.command()
-@click.argument("name", metavar="[CHECKOUT]", required=False)
-@reports
-def drop(name: str | None) -> None:
-    """Delete a checkout, with any edits that were not saved."""
-    place = open_memory().drop_checkout(name)
-    output.report(place, lambda: output.say(f"Dropped {place.path}."))
-
-
-@click.command()
 @click.option("--allow-review", is_flag=True, help="Also let the agent approve and release notes.")
 @profile_option
 def mcp(allow_review: bool) -> None:
     """Serve the memory to an agent, as MCP over stdin and stdout."""
     from stilltrue.mcp.server import serve  # slow to load, and no other command needs it
 
-    serve(click.get_current_context().meta.get("stilltrue.profile"), allow_review=allow_review)
+    serve(chosen_profile(), allow_review=allow_review)

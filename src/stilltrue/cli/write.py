@@ -1,8 +1,6 @@
-"""retain, supersede, edit, retract, restore and purge."""
+"""retain, supersede, edit, retract and restore."""
 
 from __future__ import annotations
-
-import sys
 
 import click
 
@@ -10,16 +8,16 @@ from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome
 from stilltrue.cli.options import (
     TextCommand,
+    caller,
     exclusive,
     global_option,
-    open_memory,
     paths_option,
     reports,
     tags_option,
     when_option,
     workspace_option,
 )
-from stilltrue.note import Note
+from stilltrue.memory.notes import NoteCases
 
 _check_option = click.option(
     "--check",
@@ -56,7 +54,7 @@ def retain(
 ) -> None:
     """Store a note."""
     exclusive({"--workspace": workspace, "--global": is_global})
-    note = open_memory(workspace).retain(
+    note = NoteCases(caller(workspace)).retain(
         text,
         tags=tags or (),
         paths=paths or (),
@@ -77,7 +75,7 @@ def retain(
 @reports
 def supersede(id: str, text: str, if_revision: str | None) -> None:
     """Give a note a new text, and keep the old one in its history."""
-    note = open_memory().supersede(id, text, if_revision=if_revision)
+    note = NoteCases(caller()).supersede(id, text, if_revision=if_revision)
     output.report(note, lambda: outcome(note, "Updated"))
 
 
@@ -112,7 +110,7 @@ def edit(
     exclusive({"--workspace": workspace, "--global": is_global})
     if tags is paths is when is None and not any((pin, unpin, workspace, is_global, checks, drop_checks)):
         raise click.UsageError("Say what to change.", click.get_current_context())
-    note = open_memory().edit(
+    note = NoteCases(caller()).edit(
         id,
         pin=pin if pin or unpin else None,
         tags=tags,
@@ -131,7 +129,7 @@ def edit(
 @reports
 def retract(ids: tuple[str, ...]) -> None:
     """Take notes back, or reject ones that wait."""
-    notes = open_memory().retract_all(*ids)
+    notes = NoteCases(caller()).retract_all(*ids)
 
     def as_text() -> None:
         for note in notes:
@@ -147,30 +145,8 @@ def retract(ids: tuple[str, ...]) -> None:
 def restore(id: str, together: bool) -> None:
     """Bring a retracted or removed note back."""
     if together:
-        notes = open_memory().restore_all(id)
+        notes = NoteCases(caller()).restore_all(id)
         output.report(notes, lambda: note_table(notes, "Nothing was restored."))
         return
-    note = open_memory().restore(id)
+    note = NoteCases(caller()).restore(id)
     output.report(note, lambda: outcome(note, "Restored"))
-
-
-@click.command()
-@click.argument("id")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
-@reports
-def purge(id: str, yes: bool) -> None:
-    """Erase a note from every file and from git history. It cannot be undone."""
-    purged = open_memory().purge(id, confirm=None if yes else _confirm)
-
-    def as_text() -> None:
-        output.say(f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
-        if purged.remains:
-            output.say(f"Another note, or prose, has the same text in: {', '.join(purged.remains)}", "yellow")
-        output.say(purged.advice)
-
-    output.report(purged, as_text)
-
-
-def _confirm(note: Note) -> bool:
-    output.warn(f"{note.id}  {note.text}\nErase this note and its history for good? [y/N]")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

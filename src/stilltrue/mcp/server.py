@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from stilltrue.base import log
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.mcp.tools import TOOLS, Json, Tool
-from stilltrue.memory import Memory
+from stilltrue.memory.api import Memory
 from stilltrue.memory.context import Context
 
 INSTRUCTIONS = """\

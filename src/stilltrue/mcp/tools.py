@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from stilltrue.memory import Memory
+from stilltrue.memory.api import Memory
 from stilltrue.note import Note, split_list
 
 Json = dict[str, Any]

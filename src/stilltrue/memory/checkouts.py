@@ -10,7 +10,7 @@ from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
-from stilltrue.memory.context import Context
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import new_id
 from stilltrue.store.fields import redacted
 from stilltrue.sync import session_copy
@@ -19,24 +19,35 @@ from stilltrue.sync.session_copy import UNSAVED, SessionCopy, served
 from stilltrue.sync.session_save import SessionSave
 
 
-def create(context: Context) -> CheckoutFolder:
-    copy = session_copy.SessionCopy(context.settings, new_id())
-    _fill(context, copy, context.folder, ())
-    return CheckoutFolder(copy.id, copy.path)
+class CheckoutCases(UseCases):
+    @use_case
+    def open_checkout(self) -> CheckoutFolder:
+        """A new git checkout of the memory, for one session to read and edit with ordinary file tools."""
+        copy = session_copy.SessionCopy(self._context.settings, new_id())
+        _fill(self._context, copy, self._context.folder, ())
+        return CheckoutFolder(copy.id, copy.path)
 
+    @use_case
+    def save_checkout(self, checkout: str | None = None) -> Saved:
+        """Put a checkout's edits to the gate as an agent's, and bring it up to date.
 
-def save(context: Context, checkout: str | None) -> Saved:
-    there, found = _session_copy(context, checkout)
-    if not os.path.isdir(found.path):
-        raise StilltrueError("not-found", f"{found.path} is gone. Run `stilltrue checkout drop {found.id}`.")
-    folder = found.opened_in if os.path.isdir(found.opened_in) else context.folder
-    return _save(Context(folder, there.settings.profile, agent=context.agent), found)
+        `checkout` is its id or path. It may be left out inside the checkout, or if only one is open.
+        """
+        context = self._context
+        there, found = _session_copy(context, checkout)
+        if not os.path.isdir(found.path):
+            raise StilltrueError(
+                "not-found", f"{found.path} is gone. Run `stilltrue checkout drop {found.id}`."
+            )
+        folder = found.opened_in if os.path.isdir(found.opened_in) else context.folder
+        return _save(Context(folder, there.settings.profile, agent=context.agent), found)
 
-
-def drop(context: Context, checkout: str | None) -> CheckoutFolder:
-    _, found = _session_copy(context, checkout)
-    found.drop()
-    return CheckoutFolder(found.id, found.path)
+    @use_case
+    def drop_checkout(self, checkout: str | None = None) -> CheckoutFolder:
+        """Delete a checkout, with any edits that were not saved."""
+        _, found = _session_copy(self._context, checkout)
+        found.drop()
+        return CheckoutFolder(found.id, found.path)
 
 
 def _session_copy(context: Context, wanted: str | None) -> tuple[Context, SessionCopy]:

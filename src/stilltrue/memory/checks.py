@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from stilltrue.checks import spec
+from stilltrue.checks.correction import corrected
 from stilltrue.checks.kinds import DECLARED_KINDS
 from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
-from stilltrue.errors import explain
+from stilltrue.checks.workspaces import Checkers
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
-
-if TYPE_CHECKING:
-    from stilltrue.transfer.audit import Finding
-    from stilltrue.transfer.mends import Mend
 
 
 class PlannedCheck(NamedTuple):
@@ -60,9 +56,6 @@ class CheckCases(UseCases):
 
         Returns the new versions.
         """
-        from stilltrue.checks.correction import corrected
-        from stilltrue.checks.workspaces import Checkers
-
         checkers = Checkers(self._context.settings)
         offers = [
             (old, new)
@@ -119,48 +112,6 @@ class CheckCases(UseCases):
                 allowed.append(planned._replace(obstacle=""))
         return allowed
 
-    @staticmethod
-    def audit(*paths: str | os.PathLike[str], since: str | None = None) -> list[Finding]:
-        """Check agent files or memory folders in place; by default this project's. It needs no instance.
-
-        With `since`, a git ref, a line is stale only if it has become so since this branch left that ref.
-        """
-        from stilltrue.transfer.audit import audit
-
-        try:
-            return audit([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
-        except OSError as error:
-            raise explain(error) from error
-
-    @staticmethod
-    def fix_audited(*paths: str | os.PathLike[str], since: str | None = None) -> list[Mend]:
-        """Write the certain corrections of what `audit` finds stale into its files. Returns the changed lines."""
-        from stilltrue.transfer.audit import fix
-
-        try:
-            return fix([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
-        except OSError as error:
-            raise explain(error) from error
-
-    @use_case
-    def line_corrections(self, finding: Finding) -> list[Mend]:
-        """What `audit --fix` would write for one of `stale_lines()`. Nothing changes."""
-        from stilltrue.transfer import mends
-
-        workspace = self._context.default_workspace
-        root = workspace.root if workspace else self._context.folder
-        return mends.planned(os.path.join(root, finding.file), finding.checks, root)
-
-    @use_case
-    def correct_lines(self, corrections: Sequence[Mend]) -> None:
-        """Write these, or fail with `stale-revision` if a line has changed. Nothing is committed."""
-        from stilltrue.transfer import mends
-
-        self._context.person_only("Correcting an agent file")
-        mends.write(corrections)
-        if self._context.receipt:
-            self._context.receipt.lines += corrections
-
 
 def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:
 
@@ -172,8 +123,6 @@ def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note
 
 def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None] | None]]:
     """Each check and, if it waits for trust, the call that would trust exactly what is shown of it."""
-    from stilltrue.checks.workspaces import Checkers
-
     checkers = Checkers(context.settings)
     plan: list[tuple[PlannedCheck, Callable[[], None] | None]] = []
     for note in notes:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.gate.draft import Draft
+from stilltrue.gate.gate import Gate
 from stilltrue.learn import corrections, rewrite
 from stilltrue.learn.remember import SAVED, Statement, saved_key
 from stilltrue.memory.context import Context, use_case
@@ -15,9 +16,6 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store.fields import redacted
 from stilltrue.store.private import Private
 from stilltrue.text import preferences
-
-if TYPE_CHECKING:
-    from stilltrue.gate.gate import Gate
 
 
 class Remembered(NamedTuple):

@@ -1,14 +1,24 @@
-"""Dreaming, reading what dreams did, and undoing one."""
+"""The daily tidy-up, what past ones did, and undoing one."""
 
 from __future__ import annotations
 
+import os
+import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
-from stilltrue.memory.context import UseCases, use_case
-
-if TYPE_CHECKING:
-    from stilltrue.dream.journal import Dream
+from stilltrue.base import days, log, notices
+from stilltrue.dream import clock, command, pairs, schedule, suggestions
+from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
+from stilltrue.dream.plan import Plan, open_to_dreams, pack
+from stilltrue.dream.retire import Staleness
+from stilltrue.dream.undo import take_back
+from stilltrue.dream.usage import Usage
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.learn.model import call
+from stilltrue.memory import learn
+from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.note import new_id
 
 
 class DreamCases(UseCases):
@@ -18,24 +28,20 @@ class DreamCases(UseCases):
 
         `dry_run` changes nothing and asks no model. `skipped` is told of a part that failed without ending the dream.
         """
-        from stilltrue.memory import dreaming
-
-        return dreaming.dream(self._context, dry_run, skipped)
+        context = self._context
+        tidied = _preview(context) if dry_run else _tidy(context)
+        proposals = _propose_missed(context, dry_run=True) if dry_run else _propose(context, skipped)
+        return tidied._replace(changes=tidied.changes + proposals)
 
     @use_case
     def dream_history(self, limit: int = 30) -> list[Dream]:
         """The dreams that changed something, on any machine, newest first."""
-        from stilltrue.dream.journal import DreamReader, Journal
-
         with self._context.reading() as store:
             return [*map(DreamReader(store).dream, Journal(store.repo).entries[::-1][:limit])]
 
     @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest that stands. Later writes stay, and no dream does it again."""
-        from stilltrue.dream.journal import DreamReader, Journal
-        from stilltrue.dream.undo import take_back
-
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
             journal = Journal(gate.store.repo)
@@ -49,7 +55,122 @@ class DreamCases(UseCases):
     @use_case
     def last_used(self) -> dict[str, str]:
         """By id, the day on which a note was last injected or recalled. Other machines' days are coarse."""
-        from stilltrue.dream.usage import Usage
-
         with self._context.reading() as store:
             return Usage(store).everything()
+
+
+@use_case
+def dream_daily(context: Context) -> None:
+    """The worker's job."""
+    dream = _tidy(context, once_a_day=True)
+    proposals = _propose(context, partial(_announce, context), quiet_model=True)
+    dream = dream._replace(changes=dream.changes + proposals)
+    if dream.id:
+        message = f"stilltrue: Today's dream: {dream.summary()}. See `stilltrue dream --history`."
+        notices.post(context.settings.private, message, important=True)
+    elif dream.changes:
+        _announce(context, f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
+
+
+def _announce(context: Context, message: str) -> None:
+    notices.post(context.settings.private, f"stilltrue: {message}", at_start=True)
+
+
+def _preview(context: Context) -> Dream:
+    with context.reading() as store:
+        plan = Plan(store, Journal(store.repo), Usage(store), Staleness(store))
+        changes = DreamReader(store).changes(plan.steps)
+    changes += [DreamChange("", "propose", note.text, reason, note.id) for note, reason in plan.requests]
+    return Dream(None, days.timestamp(time.time()), changes)
+
+
+def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
+    dream = Dream(None, days.timestamp(time.time()), [])
+    with context.reading() as store:
+        staleness = Staleness(store)
+    with context.writing("Record which notes are in use") as gate:
+        store = gate.store
+        store.repo.check_open()
+        journal, usage = Journal(store.repo), Usage(store)
+        # Another machine may have had today's dream.
+        if not (once_a_day and journal.last_day() == days.today()):
+            plan = Plan(store, journal, usage, staleness)
+            if plan.steps:
+                dream = dream._replace(
+                    id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
+                )
+                plan.carry_out(gate)
+                journal.record(gate, dream_id, plan.steps)
+                gate.message = commit_message(dream)
+            dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
+        usage.publish(gate)
+        usage.fold()
+        if not clock.has_jumped(store, usage):
+            usage.clear_old_sessions()
+        clock.record_today(store)
+        staleness.save(store)
+    schedule.close_day(context.settings)
+    try:
+        with context.reading() as store, store.locked():
+            pack(store.repo)
+    except (StilltrueError, OSError) as error:
+        log.failure("dream", error)  # The dream is committed, and must be reported so.
+    return dream
+
+
+def _propose(
+    context: Context, skipped: Callable[[str], None], *, quiet_model: bool = False
+) -> list[DreamChange]:
+    """With `quiet_model`, a failure of the model is left to `doctor`."""
+    parts: list[Callable[[Context], list[DreamChange]]] = [_propose_missed]
+    if context.settings["semantic"]:
+        parts.append(_propose_lookalikes)
+    if context.settings.has_model:
+        parts.append(_propose_pairs)
+    # A model that runs `stilltrue dream` must not start itself again.
+    if context.settings["dream_command"] and not os.environ.get("STILLTRUE_INSIDE"):
+        parts.append(partial(_ask_command, skipped=skipped))
+    changes = []
+    for part in parts:
+        try:
+            changes += part(context)
+        except (StilltrueError, OSError) as error:
+            log.failure("dream", error)
+            if not (quiet_model and explain(error).code == call.FAILED):
+                skipped(explain(error).detail)
+    return changes
+
+
+def _propose_missed(context: Context, *, dry_run: bool = False) -> list[DreamChange]:
+    notes = learn.propose_missed(context, dry_run=dry_run)
+    if not dry_run:
+        notes += learn.catch_up(context)
+    return [suggestions.proposed(note, "a lesson that was missed") for note in notes]
+
+
+def _propose_lookalikes(context: Context) -> list[DreamChange]:
+    with context.reading() as store:
+        pairs = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
+    with context.writing("Dream") as gate:
+        return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
+
+
+def _propose_pairs(context: Context) -> list[DreamChange]:
+    model = call.for_notes(context.settings)
+    if not model:
+        return []
+    with call.locked(context.settings):
+        with context.reading() as store:
+            comparison = pairs.compare(store, model, open_to_dreams(store, Journal(store.repo)))
+        with context.writing("Dream") as gate:
+            return list(pairs.propose(gate, comparison))
+
+
+def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[DreamChange]:
+    with call.locked(context.settings):
+        with context.reading() as store:
+            reading = command.reading(store)
+        notes = reading.send(learn.extraction_in(context, trusted=False), capped=True)
+    for failure in reading.failures.values():
+        skipped(failure)
+    return [suggestions.proposed(note, f"suggested by the model, and {note.status}") for note in notes]

@@ -1,17 +1,27 @@
-"""Learning from transcripts on request, and how much the model has been used."""
+"""Learning from transcripts, by word lists and by the person's own model."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, closing
+from itertools import count
+from typing import Any
 
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.base import log
+from stilltrue.errors import StilltrueError
+from stilltrue.learn import sessions
+from stilltrue.learn.extraction import Extraction
+from stilltrue.learn.model import backlog, call, cues, usage
+from stilltrue.learn.model.reading import ModelReading, describe, read_backlog
+from stilltrue.learn.skills.drafts import draft_skills
+from stilltrue.learn.skills.review import judge_skills
+from stilltrue.learn.skills.skill import Skill
+from stilltrue.learn.watcher import announce, follow
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
-
-if TYPE_CHECKING:
-    from stilltrue.learn.skills.skill import Skill
+from stilltrue.store.private import Private
 
 Path = str | os.PathLike[str]
 
@@ -40,13 +50,10 @@ class LearnCases(UseCases):
         `skipped` the reason for each that had to be left out. With a model on, `sending` is first told how much will
         go to it, `progress` then counts its calls, and `skipped` is told if it fails. A dry run asks no model.
         """
-        from stilltrue.learn import sessions
-        from stilltrue.memory import learning
-
         if auto_approve:
             self._context.person_only("Approving lessons")
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
-        extraction = learning.extraction_in(
+        extraction = extraction_in(
             self._context,
             # An agent can write a file that looks like a transcript.
             trusted=not self._context.agent,
@@ -67,7 +74,7 @@ class LearnCases(UseCases):
                 else sessions.latest(self._context.settings, database)
             )
             notes = extraction.run([sessions.placed_here(each, self._context.settings) for each in chosen])
-        notes += learning.read_at_once(self._context, extraction, progress, sending, skipped)
+        notes += _read_at_once(self._context, extraction, progress, sending, skipped)
         return [redacted(note) for note in {note.id: note for note in notes}.values()]
 
     @use_case
@@ -78,9 +85,6 @@ class LearnCases(UseCases):
 
         A folder that a harness loads skills from is only written to with `apply`.
         """
-        from stilltrue.learn import sessions
-        from stilltrue.learn.skills.drafts import draft_skills
-
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
         return draft_skills(
             self._context.settings,
@@ -92,18 +96,116 @@ class LearnCases(UseCases):
     @use_case
     def review_skills(self, out: Path, *, apply: bool = False) -> list[Skill]:
         """Judge the drafts under `out`. With `apply`, move the rejected ones under `_rejected/`."""
-        from stilltrue.learn.skills.review import judge_skills
-
         return judge_skills(self._context.settings, _folder(out), apply)
 
     @use_case
     def model_use(self) -> dict[str, Any]:
         """`model` (off, harness, a harness's name or command), today's `calls` and `characters` sent, the cap as
         `daily_calls`, the number of `waiting_sessions`, and the `last_error` if no call has worked since."""
-        from stilltrue.memory import learning
-
-        return learning.model_use(self._context.settings)
+        settings = self._context.settings
+        used = usage.read(settings)
+        with closing(Private(settings.private)) as private:
+            waiting = {each.transcript.key for each in backlog.waiting(private).values()}
+        return {
+            "model": "command" if settings["model_command"] else settings["model"],
+            "calls": sum(used["calls"].values()),
+            "characters": used["characters"],
+            "daily_calls": settings["model_daily_calls"],
+            "waiting_sessions": len(waiting),
+            "last_error": used["error"],
+        }
 
 
 def _folder(out: Path) -> str:
     return os.path.abspath(os.path.expanduser(out))
+
+
+def extraction_in(context: Context, **options: Any) -> Extraction:
+    """One that writes as this caller, in whichever folder each session ran."""
+    return Extraction(open_gate=lambda there: context.under(there).writing("Learn"), **options)
+
+
+@use_case
+def learn_new_turns(context: Context) -> None:
+    """The worker's job, after a stop or at a session start."""
+    follow(context.settings, extraction_in(context, trusted=True))
+
+
+def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:
+    """Propose the lessons of recent sessions that no hook reported. Call it outside `writing`."""
+    # Nobody vouches for these files, so even a "remember" in one waits for review.
+    extraction = extraction_in(context, trusted=False, profile=context.settings.profile, dry_run=dry_run)
+    notes = extraction.sweep(
+        sessions.missed(context.settings), lambda done, total: None, lambda why: log.write("learn", why)
+    )
+    return [redacted(note) for note in notes]
+
+
+def _read_at_once(
+    context: Context,
+    extraction: Extraction,
+    progress: Callable[[int, int], None],
+    sending: Callable[[str], None],
+    skipped: Callable[[str], None],
+) -> list[Note]:
+    """Have the model read the whole of the sessions that `extraction` has deferred."""
+    deferred = extraction.deferred or []
+    profiles = {settings.private: settings for settings, _ in deferred}
+    with ExitStack() as locks:
+        readings = {}
+        for folder, home in sorted(profiles.items()):
+            if not extraction.dry_run:
+                locks.enter_context(call.locked(home))
+            waiting = [
+                (settings, backlog.Waiting(read.transcript, headless=read.headless))
+                for settings, read in deferred
+                if settings.private == folder
+            ]
+            with context.under(home).reading() as store:
+                readings[folder] = ModelReading(store, waiting)
+        batches = [batch for reading in readings.values() for batch in reading.batches]
+        if batches:
+            sending(f"{'Would send' if extraction.dry_run else 'Sending'} {describe(batches)}.")
+        if extraction.dry_run:
+            return []
+        notes, done = [], count(1)
+        if batches:
+            progress(0, len(batches))
+        for folder, reading in readings.items():
+            # The cap is the person's to pass, not an agent's.
+            notes += reading.send(
+                extraction, capped=context.agent, sent=lambda: progress(next(done), len(batches))
+            )
+            extraction.finish(folder, reading.unread)
+            for failure in reading.failures.values():
+                skipped(f"{failure} Word lists stood in, and the turns wait for the model.")
+            if reading.unread and not reading.failures:
+                skipped("Some turns wait for the model: today's `model_daily_calls` are used up.")
+    return notes
+
+
+@use_case
+def read_in_background(context: Context, *, paced: bool = False) -> None:
+    """The worker's job: the sessions that wait, then the notes without cues. `paced` lets both gather first."""
+    announce(context.settings.private, catch_up(context, paced=paced))
+
+
+def catch_up(context: Context, *, paced: bool = False) -> list[Note]:
+    """Returns the new notes. A model that fails is only recorded, for `doctor`."""
+    settings = context.settings
+    with closing(Private(settings.private)) as private:
+        if not (settings.has_model or backlog.waiting(private)):
+            return []
+    notes: list[Note] = []
+    with call.locked(settings, optional=paced) as has_turn:
+        if has_turn and (not paced or usage.is_time(settings, usage.LESSONS)):
+            with context.reading() as store:
+                notes = read_backlog(store, extraction_in(context, trusted=False))
+        if has_turn and settings.has_model and (not paced or usage.is_time(settings, usage.CUES)):
+            try:
+                with context.reading() as store:
+                    cues.fill(store, lambda: context.writing("Add cues"))
+            except StilltrueError as error:
+                if error.code != call.FAILED:
+                    raise
+    return notes

@@ -6,19 +6,21 @@ import builtins
 import os
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.coverage import dropped
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.draft import Draft
+from stilltrue.gate.gate import Gate
+from stilltrue.gate.removals import removed_with
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
+from stilltrue.store.history import versions
 from stilltrue.text.off_record import without_private
-
-if TYPE_CHECKING:
-    from stilltrue.gate.gate import Gate
 
 
 class Version(NamedTuple):
@@ -48,8 +50,6 @@ class NoteCases(UseCases):
         when: Sequence[str] = (),
     ) -> Note:
         """Store a note. The result's `status` says whether it is active, waits, or was quarantined."""
-        from stilltrue.gate.draft import Draft
-
         if source_rowid is not None and not source_session:
             raise StilltrueError("usage", "A source row needs its session. Give the source session too.")
         source = (
@@ -165,8 +165,6 @@ class NoteCases(UseCases):
     @use_case
     def restore_all(self, id: str) -> builtins.list[Note]:
         """Bring back a note and all that the same hand edit or sync removed, in one commit."""
-        from stilltrue.gate.removals import removed_with
-
         with self._context.writing("Restore") as gate:
             gone = removed_with(gate.store, gate.store.find(id))
             notes = [gate.restore(note, self._context.origin) for note in gone if note.status == "retracted"]
@@ -207,8 +205,6 @@ class NoteCases(UseCases):
     @use_case
     def history(self, id: str) -> builtins.list[Version]:
         """A note's versions, oldest first. The last has the note's present status."""
-        from stilltrue.store.history import versions
-
         with self._context.reading() as store:
             note = store.find(id)
             found = [] if is_hidden(note) else versions(store.repo, [note.id])[note.id]
@@ -246,8 +242,6 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
 
 
 def _with_dropped(note: Note, old: Note) -> Note:
-    from stilltrue.checks.coverage import dropped
-
     return note.but(dropped=dropped(old.specs, note.specs)) if note.status in ("active", "proposed") else note
 
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.base.paging import Page, page_of
+from stilltrue.checks import result
+from stilltrue.checks.correction import corrected
 from stilltrue.checks.spec import shown
+from stilltrue.checks.workspaces import Checkers
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
@@ -14,9 +17,6 @@ from stilltrue.store.fields import redacted
 from stilltrue.store.selection import Selection, tags_in_use
 from stilltrue.store.store import Store
 from stilltrue.store.workspaces import Place, Workspaces
-
-if TYPE_CHECKING:
-    from stilltrue.checks.workspaces import Checkers
 
 _PAGE_SIZE = 40
 _STALE_SHOWN = 4
@@ -138,8 +138,6 @@ class OverviewCases(UseCases):
     @use_case
     def correction(self, id: str) -> str | None:
         """The text that `fix` would give a stale note, if it has a correction. Nothing changes."""
-        from stilltrue.checks.correction import corrected
-
         [note] = self.glance(id)
         root = _passive_checkers(self._context).of(note.scope).root
         fixed = corrected(note, root) if note.status == "active" else None
@@ -147,18 +145,14 @@ class OverviewCases(UseCases):
 
 
 def _passive_checkers(context: Context) -> Checkers:
-    from stilltrue.checks.workspaces import Checkers
-
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
 def _judged(store: Store, checkers: Checkers, selection: Selection) -> list[_Judged]:
     """The notes that are selected, newest first."""
-    from stilltrue.checks.result import label, verdict
-
     rows = selection.checks(store.index)
     results = checkers.run([row[:3] for row in rows])
     return [
-        _Judged(note_id, scope, (found := verdict(own)), label(found, unchecked, own))
+        _Judged(note_id, scope, (found := result.verdict(own)), result.label(found, unchecked, own))
         for (_, scope, note_id, unchecked), own in zip(rows, results, strict=True)
     ]

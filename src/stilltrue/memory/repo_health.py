@@ -13,20 +13,20 @@ from stilltrue.gate import repairs
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.memory.context import Context
-from stilltrue.memory.syncing import last_sync_failure
+from stilltrue.memory.sync import last_sync_failure
 from stilltrue.store import git_locks, health, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.store import Store
 
-_Found = Iterator[tuple[Literal["ok", "info", "fixed", "problem"], str]]
-_FIX = "Run `stilltrue doctor --fix`."
+HealthLines = Iterator[tuple[Literal["ok", "info", "fixed", "problem"], str]]
+RUN_FIX = "Run `stilltrue doctor --fix`."
 _COPY_ADVICE = ". Move the notes that only it has into that file, then delete it."
 _WRITER_SECONDS = 15
 # A git that is running frees its lock within this.
 _GIT_SECONDS = 1.5
 
 
-def examine(context: Context, fix: bool) -> _Found:
+def examine(context: Context, fix: bool) -> HealthLines:
     folder = context.settings.repo
     with closing(Store(context.settings, _WRITER_SECONDS)) as store:
         if health.index_damage(context.settings) or health.database_damage(store.private.path):
@@ -52,7 +52,7 @@ def examine(context: Context, fix: bool) -> _Found:
                 yield "info" if is_passing else "problem", f"The last sync stopped. {failure.detail}"
 
 
-def _writes(store: Store, fix: bool) -> _Found:
+def _writes(store: Store, fix: bool) -> HealthLines:
     repo = store.repo
     folders = {os.path.dirname(repo.path(path)) for path in scan.signatures(repo.folder)}
     if repo.exists():
@@ -68,7 +68,7 @@ def _writes(store: Store, fix: bool) -> _Found:
         for path in removed:
             yield "fixed", f"Removed {path}, which a git that was cut short had left."
         for path in filter(os.path.exists, locks):
-            advice = "End the git that is running in the repo, or let it finish." if fix else _FIX
+            advice = "End the git that is running in the repo, or let it finish." if fix else RUN_FIX
             yield "problem", f"{path} is in the way of git, and so of saving notes. {advice}"
         if removed:
             repo.reset_git_index()
@@ -76,7 +76,7 @@ def _writes(store: Store, fix: bool) -> _Found:
         yield "problem", obstacle
 
 
-def _reads(store: Store) -> _Found:
+def _reads(store: Store) -> HealthLines:
     repo = store.repo
     refresh(store)
     for path, problem in store.index.problems().items():

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.base.days import written
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
+from stilltrue.gate.proposals import changes, effects
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.memory.notes import reworded
 from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
+from stilltrue.store.ages import Age, ages
 from stilltrue.store.conflicts import SETTLED
 from stilltrue.store.fields import masked, redacted
 from stilltrue.store.store import Store
-
-if TYPE_CHECKING:
-    from stilltrue.gate.gate import Gate
-    from stilltrue.store.ages import Age
 
 # Release has a key of its own, so that holding down "approve" never lets a flagged text through.
 KEYS: dict[str, dict[str, str]] = {
@@ -59,8 +58,6 @@ class Item(NamedTuple):
     @property
     def text(self) -> str:
         """What is being decided on. A request, or a change that keeps the wording, is about `other` as it now reads."""
-        from stilltrue.gate.proposals import changes
-
         rewords = self.kind == "conflict" or (not self.note.action and changes(self.note, "text"))
         return self.other.text if self.other and not rewords else self.note.text
 
@@ -72,8 +69,6 @@ class Item(NamedTuple):
     @property
     def effects(self) -> list[str]:
         """What approval would do to `other`, apart from rewording it."""
-        from stilltrue.gate.proposals import effects
-
         return (
             effects(self.note, self.other) if self.other and self.kind in ("proposed", "quarantined") else []
         )
@@ -143,8 +138,6 @@ class ReviewCases(UseCases):
     @use_case
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
         """The pairs of active notes that disagree."""
-        from stilltrue.store.ages import ages
-
         with self._context.reading() as store:
             notes = store.index.notes_in_conflict()
             arrival, age = store.index.conflict_order(), ages(store.repo, notes)

@@ -1,15 +1,22 @@
-"""Syncing with a remote, session copies, and erasing a note from them all."""
+"""Syncing with the remote, on request and in the background."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import os
+import sys
+from contextlib import ExitStack
 
-from stilltrue.memory.context import UseCases, use_case
-from stilltrue.note import Note
+from stilltrue.base import log, notices
+from stilltrue.config import file, routing
+from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import address
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.store.store import Store
+from stilltrue.sync import exchange, mass_removal
+from stilltrue.sync.reports import Synced
 
-if TYPE_CHECKING:
-    from stilltrue.sync.reports import CheckoutFolder, Purged, Saved, Synced
+_FAILURE, _DETAIL = "failure", "detail"
 
 
 class SyncCases(UseCases):
@@ -19,40 +26,94 @@ class SyncCases(UseCases):
 
         A mass removal, going either way, fails with `mass-removal` unless `removals` is "accept" or "undo".
         """
-        from stilltrue.memory import syncing
+        context = self._context
+        if removals not in (None, mass_removal.ACCEPT, mass_removal.UNDO):
+            raise StilltrueError("usage", f"{removals!r} is no choice for removals. Use accept or undo.")
+        if removals:
+            context.person_only("Deciding on a mass removal")
+        url, known = _remote_url(context, remote), context.settings["remote"]
+        is_new = remote is not None and url != known
+        if is_new or not known:
+            context.person_only("Choosing a remote")
+        _check_is_own(context, url)
+        with exchange.turn(context.settings.private), context.store() as store:
+            attended = not context.agent and bool(sys.stdin and sys.stdin.isatty())
+            run = exchange.Exchange(store, url, attended=attended, removals=removals)
+            try:
+                result = run.run()
+            except StilltrueError as error:
+                # A first remote is kept though it is out of reach. One that works is never lost to a typing error.
+                run.accepted |= not known and error.code.startswith("remote-")
+                run.accepted |= error.code == mass_removal.CODE
+                if error.code == mass_removal.CODE or (error.code == "bad-remote" and not is_new):
+                    store.private.put(exchange.STATE, {_FAILURE: error.code, _DETAIL: error.detail})
+                raise
+            finally:
+                if is_new and run.accepted:
+                    file.store(context.settings.profile, "remote", url)
+                    context.settings = routing.resolve(context.folder, context.settings.profile)
+            store.private.delete(exchange.STATE, [_FAILURE, _DETAIL])
+        context.embed_new()
+        return result
 
-        return syncing.sync(self._context, remote, removals)
 
-    @use_case
-    def open_checkout(self) -> CheckoutFolder:
-        """A new git checkout of the memory, for one session to read and edit with ordinary file tools."""
-        from stilltrue.memory import checkouts
+def sync_unattended(context: Context) -> None:
+    """The worker's job. One more sync waits behind a running one, and serves all who asked meanwhile."""
+    private = context.settings.private
+    with ExitStack() as stack:
+        try:
+            queue = stack.enter_context(exchange.turn(private, "sync-queue", 0))
+        except StilltrueError:
+            return
+        stack.enter_context(exchange.turn(private))
+        queue.release()
+        context.settings = routing.resolve(context.folder, context.settings.profile)
+        store = stack.enter_context(context.store())
+        try:
+            if context.settings["remote"]:
+                _check_is_own(context, context.settings["remote"])
+                exchange.Exchange(store, context.settings["remote"], attended=False).run()
+            store.private.delete(exchange.STATE, [_FAILURE, _DETAIL])
+        except (OSError, StilltrueError) as failure:
+            error = explain(failure)
+            log.failure("sync", error)
+            # Sync stands still until the person decides on a mass removal, so that is said at every start.
+            must_decide = error.code == mass_removal.CODE
+            message = f"stilltrue: sync failed. {error.detail}"
+            is_news = must_decide or store.private.get(exchange.STATE, _FAILURE) != error.code
+            # Session start itself says that the repo is on another branch.
+            if is_news and not store.repo.obstacle() and message not in notices.read(private, keep=True):
+                notices.post(private, message, at_start=True, important=must_decide)
+            store.private.put(exchange.STATE, {_FAILURE: error.code, _DETAIL: error.detail})
+    context.embed_new()
 
-        return checkouts.create(self._context)
 
-    @use_case
-    def save_checkout(self, checkout: str | None = None) -> Saved:
-        """Put a checkout's edits to the gate as an agent's, and bring it up to date.
+def last_sync_failure(store: Store) -> StilltrueError | None:
+    """Of a background sync, a refused remote or a mass removal, unless a sync has worked since."""
+    state = store.private.all(exchange.STATE)
+    is_current = store.settings["remote"] or state.get(_FAILURE) == mass_removal.CODE
+    return StilltrueError(state[_FAILURE], state[_DETAIL]) if is_current and _DETAIL in state else None
 
-        `checkout` is its id or path. It may be left out inside the checkout, or if only one is open.
-        """
-        from stilltrue.memory import checkouts
 
-        return checkouts.save(self._context, checkout)
+def _remote_url(context: Context, named: str | None) -> str:
+    """A repo that was cloned by hand has remotes of its own. They go by name, and `origin` is the default."""
+    if named is None and context.settings["remote"]:
+        return str(context.settings["remote"])
+    name = "origin" if named is None else named.strip()
+    if url := Store(context.settings).repo.remote_url(name):
+        return address(url, context.settings.repo)
+    if named is None or not name:
+        raise StilltrueError("no-remote", "No remote is set. Run `stilltrue sync --remote URL` to name one.")
+    return address(name, context.folder)
 
-    @use_case
-    def drop_checkout(self, checkout: str | None = None) -> CheckoutFolder:
-        """Delete a checkout, with any edits that were not saved."""
-        from stilltrue.memory import checkouts
 
-        return checkouts.drop(self._context, checkout)
+def _check_is_own(context: Context, url: str) -> None:
 
-    @use_case
-    def purge(self, id: str, *, confirm: Callable[[Note], bool] | None = None) -> Purged:
-        """Erase a note, in all its versions, from every file of this profile and from git history.
-
-        It cannot be undone. `confirm` is shown the note first, with secrets masked, and may call it off.
-        """
-        from stilltrue.memory import purging
-
-        return purging.purge(self._context, id, confirm)
+    if os.path.realpath(url).removesuffix(f"{os.sep}.git") == os.path.realpath(context.settings.repo):
+        raise StilltrueError("bad-remote", "That is the memory repo itself. Name another repository.")
+    for profile in set(context.settings.profiles) - {context.settings.profile}:
+        if normalise_remote(routing.resolve(None, profile)["remote"]) == normalise_remote(url):
+            detail = (
+                f"That is the remote of the profile {profile}, whose notes must stay apart. Name another."
+            )
+            raise StilltrueError("bad-remote", detail)

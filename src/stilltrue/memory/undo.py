@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.receipt import Receipt
 from stilltrue.memory.context import UseCases, use_case
+from stilltrue.transfer import mends
 
 
 class UndoCases(UseCases):
@@ -25,8 +26,6 @@ class UndoCases(UseCases):
     @use_case
     def undo(self, receipt: Receipt) -> None:
         """Put all of a receipt back as it was, or nothing: what has changed since is `stale-revision`."""
-        from stilltrue.transfer import mends
-
         self._context.person_only("Undoing a change")
         if not receipt.can_undo:
             raise StilltrueError("usage", "There is nothing here that can be undone.")

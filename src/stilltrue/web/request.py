@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import Memory
+from stilltrue.memory.api import Memory
 from stilltrue.note import Note, digest
 from stilltrue.web import rendering
 from stilltrue.web.outcomes import Message, Outcomes, PageOutcome

@@ -2,7 +2,7 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue.memory.context import Context
-from stilltrue.memory.learning import catch_up
+from stilltrue.memory.learn import catch_up
 from tests.leaks import TOKEN
 
 RULE = "Money is kept in whole cents."

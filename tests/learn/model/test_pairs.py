@@ -3,7 +3,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.base import notices
 from stilltrue.memory.context import Context
-from stilltrue.memory.dreaming import dream_daily
+from stilltrue.memory.dream import dream_daily
 from tests.leaks import TOKEN
 
 FULL, BRIEF = "Staging is wiped nightly, so keep nothing there.", "Data on staging lasts a day at most."

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import Memory
+from stilltrue.memory.api import Memory
 from stilltrue.note import Note, digest
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message

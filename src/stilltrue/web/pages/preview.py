@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from stilltrue.memory import Memory
+from stilltrue.memory.api import Memory
 from stilltrue.note import split_list
 from stilltrue.web.request import PageRequest
 

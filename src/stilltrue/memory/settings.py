@@ -1,25 +1,17 @@
-"""The settings, and the memory's own health as `doctor` reports it."""
+"""Reading and changing the settings."""
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
-from stilltrue.config import routing
+from stilltrue.config import file, routing
+from stilltrue.config.remotes import without_credentials
+from stilltrue.memory import consent
 from stilltrue.memory.context import UseCases, use_case
+from stilltrue.recall import semantic
 
 
-@dataclass(frozen=True)
-class HealthFinding:
-    area: str
-    status: Literal["ok", "info", "fixed", "problem"]
-    detail: str
-
-    def to_json(self) -> dict[str, str]:
-        return asdict(self)
-
-
-class AdminCases(UseCases):
+class SettingCases(UseCases):
     @use_case
     def paths(self) -> dict[str, str]:
         """Where the config, and this profile's repo, private state and index are."""
@@ -35,8 +27,6 @@ class AdminCases(UseCases):
     @use_case
     def get_setting(self, key: str) -> Any:
         """One setting as it applies in this folder. `profiles.NAME.KEY` asks about another profile."""
-        from stilltrue.config import file
-
         profile, name = file.split_key(key, self._context.settings.profile)
         return _values(routing.resolve(self._context.folder, profile))[name]
 
@@ -46,8 +36,6 @@ class AdminCases(UseCases):
 
         Turning `semantic` on fetches the model. The result is a warning if the model cannot be used.
         """
-        from stilltrue.config import file
-
         self._context.person_only("Changing the config")
         profile, name = file.split_key(key, self._context.settings.profile)
         file.store(profile, name, file.parse_value(name, value))
@@ -58,27 +46,14 @@ class AdminCases(UseCases):
             self._context.folder, None if name == "profile" else self._context.settings.profile
         )
         if name == "model":
-            from stilltrue.memory import consent
-
             return consent.warning(routing.resolve(None, profile), command)
         if not name.startswith("semantic"):
             return None
-        from stilltrue.recall import semantic
-
         warning = semantic.prepare(routing.resolve(self._context.folder, profile), fetch=name == "semantic")
         self._context.embed_new()
         return warning
 
-    @use_case
-    def health(self, *, fix: bool = False) -> list[HealthFinding]:
-        """Examine every part. With `fix`, repair what can be repaired with no loss."""
-        from stilltrue.memory import health
-
-        return [HealthFinding(*found) for found in health.examine(self._context, fix)]
-
 
 def _values(settings: routing.Settings) -> dict[str, Any]:
-    from stilltrue.config.remotes import without_credentials
-
     remote = without_credentials(settings["remote"])
     return {"profile": settings.profile, **settings.values, "repo": settings.repo, "remote": remote}

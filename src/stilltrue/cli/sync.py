@@ -1,0 +1,117 @@
+"""sync, checkout and purge."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_table
+from stilltrue.cli.options import (
+    caller,
+    reports,
+    workspace_option,
+)
+from stilltrue.memory.checkouts import CheckoutCases
+from stilltrue.memory.purge import PurgeCases
+from stilltrue.memory.sync import SyncCases
+from stilltrue.note import Note
+
+_MOVES = {
+    (False, False): "Already in step with",
+    (True, False): "Pulled from",
+    (False, True): "Pushed to",
+    (True, True): "Pulled from and pushed to",
+}
+
+
+@click.command()
+@click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
+@click.option(
+    "--removals",
+    type=click.Choice(["accept", "undo"], case_sensitive=False),
+    help="Let a mass removal go ahead, or bring its notes back.",
+)
+@reports
+def sync(remote: str | None, removals: str | None) -> None:
+    """Exchange notes with a git remote."""
+    result = SyncCases(caller()).sync(remote, removals=removals)
+
+    def as_text() -> None:
+        output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
+        if result.clashes:
+            output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
+            output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
+        if result.withheld:
+            output.say(f"Held back, as flagged, broken or too large: {', '.join(result.withheld)}", "yellow")
+            output.say("Run `stilltrue review`, or correct the file in the memory repo.")
+
+    output.report(result, as_text)
+
+
+@click.group()
+def checkout() -> None:
+    """Give a session its own copy of the memory to edit as files."""
+
+
+@checkout.command("open")
+@workspace_option
+@reports
+def open_checkout(workspace: str | None) -> None:
+    """Make a checkout, and print its folder."""
+    place = CheckoutCases(caller(workspace)).open_checkout()
+    output.report(place, lambda: output.say(place.path))
+
+
+@checkout.command()
+@click.argument("name", metavar="[CHECKOUT]", required=False)
+@reports
+def save(name: str | None) -> None:
+    """Put a checkout's edits to the gate as an agent's, and bring it up to date. CHECKOUT is its folder or id."""
+    saved = CheckoutCases(caller()).save_checkout(name)
+
+    def as_text() -> None:
+        note_table(saved.notes, "No note was changed.")
+        if any(note.status in ("proposed", "quarantined") for note in saved.notes):
+            output.say("What is not active waits for the person's `stilltrue review`.")
+        for note_id in saved.clashes:
+            clash = f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
+            output.say(clash, "yellow")
+        for path, reason in saved.unsaved.items():
+            output.say(
+                f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow"
+            )
+
+    output.report(saved, as_text)
+
+
+@checkout.command()
+@click.argument("name", metavar="[CHECKOUT]", required=False)
+@reports
+def drop(name: str | None) -> None:
+    """Delete a checkout, with any edits that were not saved."""
+    place = CheckoutCases(caller()).drop_checkout(name)
+    output.report(place, lambda: output.say(f"Dropped {place.path}."))
+
+
+@click.command()
+@click.argument("id")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@reports
+def purge(id: str, yes: bool) -> None:
+    """Erase a note from every file and from git history. It cannot be undone."""
+    purged = PurgeCases(caller()).purge(id, confirm=None if yes else _confirm)
+
+    def as_text() -> None:
+        output.say(f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
+        if purged.remains:
+            output.say(f"Another note, or prose, has the same text in: {', '.join(purged.remains)}", "yellow")
+        output.say(purged.advice)
+
+    output.report(purged, as_text)
+
+
+def _confirm(note: Note) -> bool:
+    output.warn(f"{note.id}  {note.text}\nErase this note and its history for good? [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
