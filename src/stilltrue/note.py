@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +105,25 @@ class Note:
         if self.provenance is not None:
             result["provenance"] = list(self.provenance)
         return result
+
+
+_BLANK = Note(text="")
+# The results of running a note's checks, and of other use cases.
+_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance")
+_STORED = [field.name for field in fields(Note) if field.name not in _NOT_STORED]
+
+
+def to_record(note: Note) -> dict[str, Any]:
+    """The note as private state keeps it in JSON. Empty fields are left out."""
+    return {name: value for name in _STORED if (value := getattr(note, name))}
+
+
+def from_record(record: Mapping[str, Any], defaults: Note = _BLANK) -> Note:
+    return defaults.but(**{name: _tupled(value) for name, value in record.items()})
+
+
+def _tupled(value: Any) -> Any:
+    return tuple(map(_tupled, value)) if isinstance(value, list) else value
 
 
 def split_list(text: str) -> list[str]:

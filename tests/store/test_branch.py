@@ -148,17 +148,12 @@ def test_a_sha256_remote_is_named_and_the_way_out_works(laptop, home, is_empty):
 
 
 @pytest.mark.parametrize("name", ["HEAD", "refs/heads/main", "index"])
-def test_a_file_of_gits_that_a_power_cut_emptied_is_mended_with_the_history(laptop, name):
-    note = laptop.supersede(laptop.retain("Lunch is at noon").id, "Lunch is at one")
+def test_a_file_of_gits_that_a_power_cut_emptied_is_named_and_the_way_out_works(laptop, name):
     laptop.write({f".git/{name}": b"", "mine.md": "- Noor owns billing\n"})
-    assert "git failed" in found(laptop, "problem")
-    assert found(laptop, "problem", fix=True) == ""
+    assert "starts a new history" in found(laptop, "problem")
+    (laptop.repo / ".git").rename(laptop.repo.parent / "damaged")
     laptop.retain("Sign every tag")
-    assert [version.note.text for version in laptop.history(note.id)] == [
-        "Lunch is at noon",
-        "Lunch is at one",
-    ]
-    assert len(laptop.texts()) == 5 and git(laptop.repo, "status", "--porcelain") == ""
+    assert len(laptop.texts()) == 4 and git(laptop.repo, "status", "--porcelain") == ""
     assert laptop.sync().pushed
 
 

@@ -55,8 +55,8 @@ def test_words_typed_behind_the_metadata_reword_the_note(memory, typed):
     assert f"- {wanted} [id: {note.id}; " in path.read_text()
 
 
-def test_a_check_survives_wrapping_and_what_prettier_did_to_a_bare_one():
-    (note,) = read("- A [id:\n  a]\n  - verify: file path=src/**init**.py\n    derived=1\n")
+def test_a_check_survives_wrapping():
+    (note,) = read("- A [id:\n  a]\n  - verify: file path=src/__init__.py\n    derived=1\n")
     assert (note.id, note.text, note.specs) == ("a", "A", ("file path=src/__init__.py derived=1",))
 
 

@@ -25,6 +25,6 @@ def test_sql_is_in_the_store_and_in_the_readers_of_other_tools():
 
 def test_only_the_gate_changes_notes_or_moves_the_branch():
     modules = modules_with(
-        r"repo\.(commit|advance|move_refs)\(|private\.(hold|drop_held|admit)\(|index\.exchange\(|gate\._change"
+        r"repo\.(commit|advance|move_refs)\(|private\.(save_note|delete_notes|admit)\(|index\.exchange\(|gate\._change"
     )
     assert outside(modules, "store/", "gate/") == set()

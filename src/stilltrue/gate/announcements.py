@@ -1,7 +1,5 @@
 """Telling the person, at the next session start, of notes that came or went without their own command."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from stilltrue.base import notices
@@ -81,8 +79,5 @@ def announce_withheld(private: str, notes: Sequence[Note]) -> None:
 
 
 def announce_broken(private: str, path: str, problem: str) -> None:
-    notices.post(private, f"stilltrue: skipped the memory file {path}: {problem}.", important=True)
-
-
-def announce_unread(private: str, path: str, problem: str) -> None:
-    notices.post(private, f"stilltrue: in {path}, {problem}. See `stilltrue doctor`.", important=True)
+    message = f"stilltrue: {path} has notes that are not read: {problem}. See `stilltrue doctor`."
+    notices.post(private, message, important=True)

@@ -1,7 +1,5 @@
 """The gate: every write is screened here, and becomes active, proposed or quarantined."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 
@@ -47,40 +45,27 @@ class Gate:
         if draft.pinned:
             policy.check_pin(draft.origin)
         note = self._composer.compose(draft._replace(text=without_private(draft.text)))
-        hashed = text_hash(note.text)
-        scopes = draft.workspace.keys if draft.workspace else ("",)
-        if draft.origin in policy.MACHINES:
-            if draft.workspace:
-                scopes += ("",)
-            elif barred := self._known.withdrawn(note):
-                return Admission(barred, False)
+        hashed, scopes = text_hash(note.text), draft.workspace.keys if draft.workspace else ("",)
+        is_machines = draft.origin in policy.MACHINES
+        if is_machines and draft.workspace:
+            scopes += ("",)
+        elif is_machines and (barred := self._known.withdrawn(note)):
+            return Admission(barred, False)
         existing = self._known.with_text(hashed, scopes)
+        if existing and existing.supersedes and existing.status == "proposed" and not is_machines:
+            existing = None  # Saving a text does not approve a proposal to replace another note with it.
+        elif existing and existing.reasons == (REMOVED,):
+            # Nobody retracted it, so it may come again. Only a trusted write reuses the old id.
+            note, existing = note if is_machines else note.but(id=existing.id), None
         waits = draft.needs_review or (not approved and policy.waits(self.store.settings, draft.origin))
-        if (
-            existing
-            and existing.supersedes
-            and existing.status == "proposed"
-            and draft.origin not in policy.MACHINES
-        ):
-            existing = None  # To say the same is not to ask that another note be replaced.
-        if existing and existing.reasons == (REMOVED,):
-            # Nobody took it back, so it may come again. A guess must not take the place of the copy.
-            note, existing = note if draft.origin in policy.MACHINES else note.but(id=existing.id), None
         if not existing or existing.status == "retracted":
             tombstones = self._known.tombstones(hashed, scopes)
-            if existing or tombstones:
-                since = max((tombstone.at for tombstone in tombstones), default=self._rejected_at(existing))
-                # A retraction that is dated ahead was made under a wrong clock.
-                if not draft.returns and (
-                    draft.origin != "user"
-                    or not draft.said_at
-                    or draft.said_at <= since <= time.time() + _SKEW
-                ):
-                    return Admission(existing or as_retracted(note, tombstones[-1]), False)
-                for tombstone in tombstones:
-                    self._change.remove_tombstone(tombstone)
-                if existing:
-                    note = note.but(id=existing.id)
+            if (existing or tombstones) and not self._overrides_retraction(draft, existing, tombstones):
+                return Admission(existing or as_retracted(note, tombstones[-1]), False)
+            for tombstone in tombstones:
+                self._change.remove_tombstone(tombstone)
+            if existing:
+                note = note.but(id=existing.id)
         elif existing.status == "quarantined":
             # What was flagged may have been a tag or a check that this write does without.
             if existing.file or fields.is_marked(existing) or fields.reasons_against(note):
@@ -253,7 +238,7 @@ class Gate:
         self._change.remove_tombstone(tombstone)
 
     def current(self, note_id: str) -> Note | None:
-        """A note as it stands, with this gate's writes."""
+        """A note as it is now, with this gate's writes."""
         return self._known.current(note_id)
 
     def known(self, text: str, workspace: Workspace | None) -> Note | None:
@@ -272,8 +257,18 @@ class Gate:
         announce_gone(self.store.settings.private, "agent", self._taken_by_agents)
         return paths
 
-    def _rejected_at(self, note: Note | None) -> float:
-        return float(self.store.private.get("rejected", note.id, 0)) if note else 0
+    def _overrides_retraction(
+        self, draft: Draft, rejected: Note | None, tombstones: Sequence[Tombstone]
+    ) -> bool:
+        """Only the person brings a text back, by saying it after it was retracted."""
+        if draft.returns:
+            return True
+        if draft.origin != "user" or not draft.said_at:
+            return False
+        rejected_at = self.store.private.get("rejected", rejected.id, 0) if rejected else 0
+        since: float = max((tombstone.at for tombstone in tombstones), default=rejected_at)
+        # A retraction that is dated ahead was made under a wrong clock.
+        return draft.said_at > since or since > time.time() + _SKEW
 
     def _repeat(self, existing: Note, repeat: Note, waits: bool) -> Note:
         """A repeat adds its source, and cues if there are none.

@@ -1,7 +1,5 @@
 """From the repo's files to the index. A line that did not come through the gate is screened on the way."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,8 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.coverage import is_cited
-from stilltrue.checks.spec import CHOSEN, is_derived
+from stilltrue.checks.coverage import is_cited, unchecked
+from stilltrue.checks.spec import CHOSEN, compile_check, is_derived
 from stilltrue.gate import announcements, copies, policy
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.screen import screen
@@ -117,7 +115,7 @@ class Intake:
             problems[path] = copies.COPY_OF + original
         for path in sorted(wanted, key=lambda path: (len(path), path)):
             if problem := problems.get(path):
-                self._leaving.update(placed.id for placed in self._index.placed(path))
+                self._leaving.update(each.id for each in self._index.positions(path))
                 is_news = (problem, signatures[path]) != (
                     known_problems.get(path),
                     self._index.signature_of(path),
@@ -132,12 +130,12 @@ class Intake:
     def _read_document(self, document: Document, signature: str) -> None:
         path = document.path
         before: dict[tuple[str, str], list[tuple[str, int]]] = {}
-        for placed in self._index.placed(path):
-            self._leaving.add(placed.id)
-            if placed.id not in self._rederived:
-                before.setdefault((placed.fingerprint, placed.heading), []).append((placed.id, placed.line))
+        for old in self._index.positions(path):
+            self._leaving.add(old.id)
+            if old.id not in self._rederived:
+                before.setdefault((old.fingerprint, old.heading), []).append((old.id, old.line))
         if problem := document.unread():
-            announcements.announce_unread(self._store.settings.private, path, problem)
+            announcements.announce_broken(self._store.settings.private, path, problem)
         self._index.set_file(path, signature, document.workspace or "", document.aliases)
         prose_is_clean = self._screen_prose(document)
         moved, fresh = [], []
@@ -178,24 +176,10 @@ class Intake:
 
     def _enter(self, bullet: _Bullet) -> IndexEntry | None:
         note = self._identified(bullet.note.but(id="") if _has_flagged_id(bullet.note) else bullet.note)
-        # A copy is admitted under another mark, so that a rebuild still knows which bullet owns the id.
-        mark = bullet.fingerprint if bullet.note.id in ("", note.id) else f"copy:{bullet.fingerprint}"
-        if not (bullet.admitted or (mark != bullet.fingerprint and self._store.private.is_admitted(mark))):
-            reasons = objections(note.but(id=bullet.note.id), bullet.block)
-            # A formatter changes a bullet's lines and not what it says.
-            is_news = not (self._unchanged and _content(note) in self._unchanged)
-            if reasons or (is_news and policy.waits(self._store.settings, "external")):
-                self._withheld.append(
-                    note.but(
-                        status="quarantined" if reasons else "proposed", reasons=reasons, origin="external"
-                    )
-                )
-                return None
-            self._admitted.append(mark)
-            if is_news:
-                self.new_lines.add(note.id)
+        if not (bullet.admitted or self._admit(bullet, note)):
+            return None
         specs = tuple(check for check in note.specs if not is_derived(check) or is_cited(check, note.text))
-        untouched = not (bullet.admitted and bullet.note.id and specs == note.specs)
+        was_derived_on_write = bullet.admitted and bullet.note.id and specs == note.specs
         record = self._index.sidecar_record(note.id)
         # Once the person has dropped a derived check, the bullet's own are all that the note has.
         is_chosen = CHOSEN in note.extra
@@ -204,8 +188,28 @@ class Intake:
         if derived or specs != note.specs:
             note = note.but(specs=fields.tidy((*specs, *derived)))
         is_done = is_chosen or (is_current and "names" in record)
-        underived = (untouched or note.id in self._lacking_checks) and not is_done
-        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, underived)
+        underived = not is_done and (not was_derived_on_write or note.id in self._lacking_checks)
+        uncovered = unchecked(note.text, [*map(compile_check, note.specs)])
+        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, uncovered, underived)
+
+    def _admit(self, bullet: _Bullet, note: Note) -> bool:
+        """Screen a bullet that we did not write. False if it is withheld."""
+        # A copy is admitted under another fingerprint, so that a rebuild still knows which bullet owns the id.
+        is_copy = bullet.note.id not in ("", note.id)
+        fingerprint = f"copy:{bullet.fingerprint}" if is_copy else bullet.fingerprint
+        if is_copy and self._store.private.is_admitted(fingerprint):
+            return True
+        reasons = objections(note.but(id=bullet.note.id), bullet.block)
+        # A formatter changes a bullet's lines and not what it says.
+        is_news = not (self._unchanged and _content(note) in self._unchanged)
+        if reasons or (is_news and policy.waits(self._store.settings, "external")):
+            status = "quarantined" if reasons else "proposed"
+            self._withheld.append(note.but(status=status, reasons=reasons, origin="external"))
+            return False
+        self._admitted.append(fingerprint)
+        if is_news:
+            self.new_lines.add(note.id)
+        return True
 
     @cached_property
     def _lacking_checks(self) -> set[str]:

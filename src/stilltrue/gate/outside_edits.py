@@ -1,7 +1,5 @@
 """Catching up with what happened outside the gate: hand edits, git commands, syncs and purges."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 
 from stilltrue.base import log

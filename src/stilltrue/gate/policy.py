@@ -1,7 +1,5 @@
 """Who may do what, and which writes wait for the person."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from stilltrue.config.routing import Settings

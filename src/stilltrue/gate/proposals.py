@@ -1,7 +1,5 @@
 """Two notes into one: a change that waited with its target, and a repeat with the note that it repeats."""
 
-from __future__ import annotations
-
 from stilltrue.base.days import today
 from stilltrue.checks import spec
 from stilltrue.config.workspace import name_of

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from stilltrue.note import CUE_FIELDS, Note
+from stilltrue.note import CUE_FIELDS, Note, from_record, to_record
 from stilltrue.store.private import Private
 
 if TYPE_CHECKING:
     from stilltrue.gate.gate import Gate
     from stilltrue.transfer.mends import Mend
-
-_BLANK = Note(text="")
 
 
 class NoteChange(NamedTuple):
@@ -73,7 +71,7 @@ class Receipt:
         """Replace the receipt of this name. Rows are keyed by note id, which is how a purge finds them."""
         rows = {
             # A new note may be quarantined, and its text must not outlive a rejection.
-            note_id: [_to_json(before), _to_json(after if before else _identity(after))]
+            note_id: [note and to_record(note) for note in (before, after if before else _identity(after))]
             for note_id, (before, after) in self.changes.items()
         }
         with private.transaction():
@@ -83,12 +81,12 @@ class Receipt:
     @classmethod
     def load(cls, private: Private, name: str) -> Receipt:
         rows = private.all(_kind(name))
-        return cls({note_id: NoteChange(*map(_from_json, row)) for note_id, row in rows.items()})
-
-
-def with_fields(note: Note, fields: Mapping[str, Any]) -> Note:
-    """`fields` come from JSON, which has lists where a note has tuples."""
-    return note.but(**{name: _tupled(value) for name, value in fields.items()})
+        return cls(
+            {
+                note_id: NoteChange(*(each and from_record(each) for each in row))
+                for note_id, row in rows.items()
+            }
+        )
 
 
 def _is_as_left(now: Note | None, change: NoteChange) -> bool:
@@ -131,18 +129,3 @@ def _kind(name: str) -> str:
 
 def _identity(note: Note | None) -> Note | None:
     return note and Note(id=note.id, text="", origin=note.origin)
-
-
-def _to_json(note: Note | None) -> dict[str, Any] | None:
-    if note is None:
-        return None
-    values = {field.name: getattr(note, field.name) for field in dataclasses.fields(note)}
-    return {name: value for name, value in values.items() if value != getattr(_BLANK, name)}
-
-
-def _from_json(fields: dict[str, Any] | None) -> Note | None:
-    return None if fields is None else with_fields(_BLANK, fields)
-
-
-def _tupled(value: Any) -> Any:
-    return tuple(map(_tupled, value)) if isinstance(value, list) else value

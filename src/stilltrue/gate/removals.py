@@ -1,7 +1,5 @@
 """The notes that a hand edit, a git command or a sync took away. Each is kept and announced."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What is already known of a text: the note that has it, or the record that it was taken back."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

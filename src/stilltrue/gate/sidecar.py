@@ -3,8 +3,6 @@
 They go in a file beside the notes, so that nobody's bullet is rewritten.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from stilltrue.checks import coverage, spec

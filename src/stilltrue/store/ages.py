@@ -1,7 +1,5 @@
 """When a note got its present text. A hand-written or hand-edited bullet does not say, so git is asked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple

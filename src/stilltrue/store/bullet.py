@@ -1,7 +1,5 @@
 """One note as a markdown bullet: `- TEXT [key: value; ...]`, with its checks and sub-bullets nested below."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
@@ -35,8 +33,6 @@ _TYPED_AFTER = re.compile(r"(.*? \[id: [\w-]+; (?:added|origin): [^\[\]]*\])(.+)
 # One character in UTF-8.
 _ESCAPES = re.compile(r"%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f])+", re.I)
 _CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
-# In a check that is not written as code, prettier turns the `__init__` of such a value into `**init**`.
-_NAMED = re.compile(r"\b(?:path|symbol)=\S+")
 
 Pairs = list[tuple[str, str]]
 
@@ -94,7 +90,7 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     pairs = [("id", note.id), ("added", note.added), ("updated", note.updated), ("origin", note.origin)]
     pairs += [("source", encode_value(source)) for source in note.sources]
     pairs.append(("tags", ", ".join(encode_value(tag).replace(",", "%2C") for tag in note.tags)))
-    pairs += cue_pairs(note)
+    pairs += [("paths", _joined(note.paths)), ("when", _joined(note.when))]
     pairs.append(("pinned", "true" if note.pinned else ""))
     # Markup that a person wrote in the file is meant as markup, and stays.
     is_fragile = not is_as_written and _TEXT_MARKUP.sub(_unless_stable, text) != text
@@ -109,12 +105,6 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
         f"{marker}{text} [{metadata}]",
         *nested,
         *(f"{indent}- verify: {_as_code(spec)}" for spec in note.specs),
-    ]
-
-
-def cue_pairs(note: Note) -> Pairs:
-    return [
-        (name, _joined(values)) for name, values in (("paths", note.paths), ("when", note.when)) if values
     ]
 
 
@@ -142,12 +132,9 @@ def _as_code(spec: str) -> str:
     return f"{ticks} {spec} {ticks}" if "`" in spec else f"`{spec}`"
 
 
-def _as_check(written: str) -> str:
-    if span := _CODE_SPAN.fullmatch(written):
-        return span[2]
-    if "**" not in written:
-        return written
-    return _NAMED.sub(lambda value: re.sub(r"\*\*(\w+)\*\*", r"__\1__", value[0]), written)
+def _without_code_span(written: str) -> str:
+    span = _CODE_SPAN.fullmatch(written)
+    return span[2] if span else written
 
 
 def _unless_stable(match: re.Match[str]) -> str:
@@ -156,6 +143,8 @@ def _unless_stable(match: re.Match[str]) -> str:
 
 def _joined(values: Sequence[str]) -> str:
     """Commas and braces stay readable wherever the list reads back the same, and so do a glob's stars."""
+    if not values:
+        return ""
     written = [_VALUE_SPECIALS.sub(_percent, value).replace("`", "%60") for value in values]
     if split_list(", ".join(written)) != written:
         written = [value.replace(",", "%2C").replace("{", "%7B") for value in written]
@@ -197,7 +186,7 @@ def _split_checks(lines: Sequence[str]) -> tuple[list[str], list[str]]:
         else:
             body.append(line)
             indent = ""
-    return body, [*map(_as_check, specs)]
+    return body, [*map(_without_code_span, specs)]
 
 
 def _paragraph_end(body: Sequence[str]) -> int:

@@ -1,7 +1,5 @@
 """The edits of one write, collected in memory and then made as one commit. Only the gate builds one."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from functools import cached_property
@@ -110,7 +108,7 @@ class Changeset:
                 self._link(path, workspace or "")
             else:
                 self._documents[path] = document = Document(path, data)
-                ids = {placed.line: placed.id for placed in self._store.index.placed(path)}
+                ids = {each.line: each.id for each in self._store.index.positions(path)}
                 ids.update({note.line: note.id for note in self._store.private.withheld(path)})
                 for block in document.blocks:
                     if path not in self._files and block.line in ids:

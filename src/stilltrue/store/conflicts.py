@@ -1,7 +1,5 @@
 """Which indexed notes disagree. It is worked out here, so it covers every way in and changes no file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection

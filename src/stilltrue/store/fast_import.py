@@ -1,7 +1,5 @@
 """The input of `git fast-import`, which makes any number of commits in one process and touches no index."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a note's fields may hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from stilltrue.base.decoding import well_formed

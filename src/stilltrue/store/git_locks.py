@@ -1,7 +1,5 @@
 """The lock files that a git which was killed leaves behind, and that block every later one."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The front matter that names a memory file's workspace and aliases."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

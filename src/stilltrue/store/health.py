@@ -1,7 +1,5 @@
 """What can be wrong with a store's three parts. Each test changes nothing, and gives the cause or None."""
 
-from __future__ import annotations
-
 import glob
 import os
 import sqlite3
@@ -9,7 +7,6 @@ import time
 from contextlib import closing
 
 from stilltrue.base import files
-from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.store.store import Store
 
@@ -25,10 +22,6 @@ def database_damage(path: str) -> str | None:
     except sqlite3.DatabaseError as error:
         verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
-
-
-def index_damage(settings: Settings) -> str | None:
-    return database_damage(settings.index)
 
 
 def lacks_search() -> str | None:
@@ -72,10 +65,6 @@ def repo_fault(store: Store) -> str | None:
             f"The memory repo {folder} is missing. Put it back from a backup or clone its remote there. "
             "Saving a note starts an empty one."
         )
-    return git_damage(store)
-
-
-def git_damage(store: Store) -> str | None:
     if not store.repo.exists():
         return None
     try:
@@ -83,8 +72,8 @@ def git_damage(store: Store) -> str | None:
     except StilltrueError as error:
         cause = error.detail.removesuffix(" Run `stilltrue doctor`.")
         return (
-            f"{cause} The notes' files are intact. If `stilltrue doctor --fix` cannot mend this, move"
-            f" {store.repo.path('.git')} away for a new history."
+            f"{cause} The notes' files are intact. Repair the repo with git, or move {store.repo.path('.git')}"
+            " away: the next write then starts a new history."
         )
     return None
 

@@ -1,7 +1,5 @@
 """The repo's commits, each with what it changed, and a note's earlier versions as they hold them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence

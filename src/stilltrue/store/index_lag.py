@@ -1,18 +1,12 @@
 """Whether a reader can use the index as it is, without the lock."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.base import files
 from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.routing import Settings
 from stilltrue.store import scan
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
-
+from stilltrue.store.index_read import Catalog
 
 # What a line, and a note that awaits its checks, cost beside their bytes.
 _LINE, _UNDERIVED = 100, 400

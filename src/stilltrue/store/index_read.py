@@ -6,18 +6,18 @@ import json
 import os
 import sqlite3
 import zlib
+from collections.abc import Collection, Sequence
+from sqlite3 import Connection
 
-TYPE_CHECKING = False
+from stilltrue.config.routing import Settings
+
+TYPE_CHECKING = False  # Every hook loads this module, and `typing` is slow to load.
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-    from sqlite3 import Connection
     from typing import Any
-
-    from stilltrue.config.routing import Settings
 
 # Raise it when a query here or in `search` would fail on the last release's index. A hook checks only this number,
 # as it cannot rebuild; any other change is found by `index_stamp`.
-VERSION = 5000
+VERSION = 5001
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
@@ -126,8 +126,8 @@ class Catalog:
         return dict(self._cells_in_scope("id, checks", "checks != '[]'"))
 
     def partly_covered(self) -> list[str]:
-        """The ids of the notes that state something which none of their checks covers."""
-        return [note_id for (note_id,) in self._cells_in_scope("id", "unchecked != '[]'")]
+        """The ids of the notes that have checks, and state something which none of them covers."""
+        return [note_id for (note_id,) in self._cells_in_scope("id", "checks != '[]' AND unchecked != '[]'")]
 
     def stamp(self) -> str:
         """A value that changes when any note does."""
@@ -156,7 +156,7 @@ class Catalog:
     def extra_of(self, note_id: str) -> list[list[str]]:
         """The further keys of a note's bullet, each with its value."""
         rest = self._cell("SELECT rest FROM notes WHERE id = ?", note_id)
-        return list(json.loads(rest)[2]) if rest else []
+        return list(json.loads(rest)[1]) if rest else []
 
     def signature_of(self, path: str) -> str | None:
         found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)

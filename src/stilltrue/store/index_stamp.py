@@ -1,7 +1,5 @@
 """A checksum of all that decides what goes in the index. An index with another stamp is built again."""
 
-from __future__ import annotations
-
 import os
 from binascii import crc32
 

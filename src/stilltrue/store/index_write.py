@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.spec import compile_check
 from stilltrue.config.routing import Settings
 from stilltrue.note import Note, text_hash
 from stilltrue.store import conflicts, places
@@ -42,14 +41,15 @@ class IndexEntry(NamedTuple):
     note: Note
     heading: str
     fingerprint: str
+    # The names and values that no check covers. Readers have no time to find them in the text.
+    unchecked: Sequence[str]
     underived: bool
 
 
-class Placed(NamedTuple):
+class BulletPosition(NamedTuple):
     """Where the index last saw a bullet."""
 
     id: str
-    file: str
     line: int
     heading: str
     fingerprint: str
@@ -178,17 +178,12 @@ class Index(Catalog):
                     "UPDATE notes SET underived = 0 WHERE id = ?", [(row.id,) for row in rows]
                 )
 
-    def is_empty(self) -> bool:
-        return not self._cell("SELECT 1 FROM notes LIMIT 1")
-
     def withhold_file(self, path: str) -> None:
         self.db.execute("UPDATE files SET withheld = 1 WHERE path = ?", (path,))
 
-    def placed(self, path: str) -> list[Placed]:
-        found = self.db.execute(
-            "SELECT id, file, line, heading, fingerprint FROM notes WHERE file = ?", (path,)
-        )
-        return [Placed(*values) for values in found]
+    def positions(self, path: str) -> list[BulletPosition]:
+        found = self.db.execute("SELECT id, line, heading, fingerprint FROM notes WHERE file = ?", (path,))
+        return [BulletPosition(*values) for values in found]
 
     def file_of(self, note_id: str) -> str | None:
         found: str | None = self._cell("SELECT file FROM notes WHERE id = ?", note_id)
@@ -262,33 +257,17 @@ def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
     note = entry.note
     return (
         *(num, note.id, note.file, note.line, note.scope, note.text, entry.heading, note.origin, note.pinned),
-        *(note.added, note.updated, note.revision, _cell(note.tags)),
-        *(
-            _cell(note.specs),
-            "[]",
-            _cell(note.paths),
-            _cell(note.when),
-            _cell(_unchecked(note.text, note.specs)),
-            _cell([note.sources, note.specs, note.extra]),
-        ),
-        *(text_hash(note.text), entry.fingerprint, entry.underived),
+        *(note.added, note.updated, note.revision),
+        *map(_cell, (note.tags, note.specs, (), note.paths, note.when, entry.unchecked)),
+        *(_cell([note.sources, note.extra]), text_hash(note.text), entry.fingerprint, entry.underived),
     )
-
-
-def _unchecked(text: str, specs: Sequence[str]) -> Sequence[str]:
-    """Kept here, as a hook has no time to read the text for it. It matters only to a note that could be verified."""
-    if not specs:
-        return ()
-    from stilltrue.checks.coverage import unchecked  # slow to load
-
-    return unchecked(text, [*map(compile_check, specs)])
 
 
 def _cell(values: Sequence[object]) -> str:
     return json.dumps(values) if values else "[]"
 
 
-def _note(row: Row, sources: list[str], specs: list[str], extra: list[list[str]]) -> Note:
+def _note(row: Row, sources: list[str], extra: list[list[str]]) -> Note:
     return Note(
         id=row.id,
         text=row.text,
@@ -301,7 +280,7 @@ def _note(row: Row, sources: list[str], specs: list[str], extra: list[list[str]]
         added=row.added,
         updated=row.updated,
         sources=tuple(sources),
-        specs=tuple(specs),
+        specs=tuple(row.checks),
         conflicts_with=tuple(row.conflicts_with),
         extra=tuple((key, value) for key, value in extra),
         file=row.file,
@@ -312,8 +291,7 @@ def _note(row: Row, sources: list[str], specs: list[str], extra: list[list[str]]
 def oldest_first(entries: Sequence[IndexEntry], index: Index, private: Private) -> list[IndexEntry]:
     """The order in which to index notes that arrive together. With no more to go by, a reworded one is newer."""
     ordered = sorted(entries, key=lambda entry: entry.note.updated)
-    if index.is_empty():
-        ranks = private.all(_ORDER)
+    if (ranks := private.all(_ORDER)) and not index.count():
         places = [place for place, entry in enumerate(ordered) if entry.note.id in ranks]
         ranked = sorted((ordered[place] for place in places), key=lambda entry: ranks[entry.note.id])
         for place, entry in zip(places, ranked, strict=True):

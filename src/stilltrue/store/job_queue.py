@@ -1,7 +1,5 @@
 """Keeping workers from piling up behind the writers' lock: for each job, one waits and serves all who asked."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress

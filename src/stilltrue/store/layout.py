@@ -1,7 +1,5 @@
 """Which file a new note goes into."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import count

@@ -1,7 +1,5 @@
 """What a note is about: the files, folders, symbols and commands that it names, each weighed by how specific it is."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 import re
@@ -68,12 +66,6 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
             (key, row.scope, row.num, pattern, weight)
             for row in new
             for (key, pattern), weight in _weighed(row).items()
-        ],
-        [
-            (row.scope, path, row.num)
-            for row in new
-            for check in map(compile_check, row.checks)
-            for path in check.files
         ],
     )
 

@@ -1,8 +1,5 @@
 """Private state: what waits for the person, and what they have approved. Owner-only, and never in git."""
 
-from __future__ import annotations
-
-import dataclasses
 import json
 import os
 import sqlite3
@@ -12,7 +9,7 @@ from typing import Any
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note
+from stilltrue.note import Note, from_record, to_record
 from stilltrue.store.index_read import marks
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -27,8 +24,6 @@ CREATE TABLE IF NOT EXISTS state(kind TEXT, key TEXT, value TEXT, PRIMARY KEY(ki
 PRAGMA user_version = {_VERSION};
 COMMIT;
 """
-_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance")
-_STORED = [field.name for field in dataclasses.fields(Note) if field.name not in _NOT_STORED]
 
 
 class Private:
@@ -76,7 +71,7 @@ class Private:
         return dict(self._read("SELECT id, hash FROM held", ()))
 
     def save_note(self, note: Note, hashed: str) -> None:
-        data = _stored(note)
+        data = json.dumps(to_record(note), ensure_ascii=False)
         self._write(
             "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
             " scope = excluded.scope, hash = excluded.hash, file = excluded.file, note = excluded.note",
@@ -147,7 +142,7 @@ class Private:
 
     def _notes(self, where: str, *values: object) -> list[Note]:
         found = self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
-        return [_note(data) for (data,) in found]
+        return [from_record(json.loads(data)) for (data,) in found]
 
     def _read(self, query: str, values: Sequence[object]) -> list[Any]:
         return self._run(query, values) if self._db or os.path.exists(self.path) else []
@@ -199,16 +194,3 @@ def unusable(path: str, error: sqlite3.OperationalError) -> StilltrueError:
     if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
         return StilltrueError("busy", f"Another program has {path} locked. Let it finish, and try again.")
     return StilltrueError("io", f"{path} cannot be used: {error}. Put that right and try again.")
-
-
-def _stored(note: Note) -> str:
-    return json.dumps({name: getattr(note, name) for name in _STORED}, ensure_ascii=False)
-
-
-def _note(data: str) -> Note:
-    fields = json.loads(data)
-    fields["extra"] = [tuple(pair) for pair in fields["extra"]]
-    values: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
-    }
-    return Note(**values)

@@ -1,7 +1,5 @@
 """What the repo holds under `.stilltrue/`: its format version, tombstones, and the sidecar of derived checks."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple

@@ -5,8 +5,6 @@ are prepared first, which is where a full disk shows. A journal then records the
 holds the lock finishes it if this process dies.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time

@@ -1,7 +1,5 @@
 """Which files a memory repo has."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.base import files

@@ -1,7 +1,5 @@
 """Which notes a person is looking for. Unlike recall it ranks nothing: a note has every word or is left out."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """One profile's repo, private state and index, under one lock."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 

@@ -1,7 +1,5 @@
 """The workspaces that a memory knows, each with its checkout on this machine."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

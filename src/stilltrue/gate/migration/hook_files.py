@@ -1,4 +1,4 @@
-"""Sessions, notices, watched transcripts, dream days and queued requests were files in the private folder."""
+"""Sessions, notices, watched transcripts and queued requests were files in the private folder."""
 
 import json
 import shutil
@@ -16,7 +16,6 @@ _Rows = Iterator[Sequence[object]]
 # A hook may have added rows since the upgrade. Those from the files are older, so they get lower numbers.
 _ADD_RECORD = "INSERT INTO records VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM records), ?, ?, ?, ?)"
 _ADD_NOTICE = "INSERT INTO notices VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM notices), ?, ?, 0)"
-_ADD_DAY = "INSERT OR IGNORE INTO daily_jobs VALUES (?, ?)"
 
 
 def move_into_tables(store: Store) -> None:
@@ -24,7 +23,6 @@ def move_into_tables(store: Store) -> None:
     private = Path(store.settings.private)
     db = session.database(str(private), session.PATIENT_SECONDS)
     _insert(db, _ADD_NOTICE, _notices(private / "notices"))
-    _insert(db, _ADD_DAY, _days(private))
     _insert(
         db, "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", _transcripts(private / "learning")
     )
@@ -60,13 +58,6 @@ def _notices(folder: Path) -> _Rows:
     for path in sorted(folder.glob("*.*"), reverse=True):
         if path.suffix[1:] in (notices.ANY, notices.START, notices.IMPORTANT):
             yield path.suffix[1:], path.read_bytes().decode(errors="replace")
-
-
-def _days(private: Path) -> _Rows:
-    for path in (private / "dreamt").glob("*"):
-        yield "dream", path.name
-    for path in (private / "notices").glob("mentioned"):
-        yield notices.MENTION, path.read_bytes().decode(errors="replace").partition(" ")[0]
 
 
 def _transcripts(folder: Path) -> _Rows:

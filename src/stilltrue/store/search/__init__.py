@@ -6,8 +6,6 @@ under a term are its strongest notes, and a query reads only those. A token is t
 scope. That keeps scopes apart, and keeps words out of FTS5, which holds on to what is deleted from it.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Sequence
 from sqlite3 import Connection

@@ -1,7 +1,5 @@
 """The notes' embeddings, kept in the index. `model` is the signature of the model that made them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from sqlite3 import Connection
 

@@ -1,23 +1,16 @@
 """Writes the search tables inside the index, in the index's own transaction."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from sqlite3 import Connection
 
 from stilltrue.checks.spec import compile_check
 from stilltrue.store import search
+from stilltrue.store.index_read import Row
 from stilltrue.store.layout import own_heading
 from stilltrue.text.fold import kind_of
 from stilltrue.text.terms import may_inflect, path_terms, paths_in, terms, words
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from sqlite3 import Connection
-
-    from stilltrue.store.index_read import Row
 
 
 def compile_labels() -> dict[str, str]:
