@@ -104,7 +104,7 @@ def _index_health(context: Context, fix: bool) -> HealthLines:
     path = context.settings.index
     if fault := health.lacks_search() or health.unwritable(os.path.dirname(path)):
         yield "problem", fault
-    elif not (damage := health.index_damage(context.settings)):
+    elif not (damage := health.database_damage(path)):
         yield "ok", path
     elif fix:
         with context.store() as store, store.locked():

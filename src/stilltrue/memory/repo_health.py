@@ -9,7 +9,6 @@ from contextlib import closing
 from typing import Literal
 
 from stilltrue.base.shell import to_paste
-from stilltrue.gate import repairs
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.memory.context import Context
@@ -29,14 +28,9 @@ _GIT_SECONDS = 1.5
 def examine(context: Context, fix: bool) -> HealthLines:
     folder = context.settings.repo
     with closing(Store(context.settings, _WRITER_SECONDS)) as store:
-        if health.index_damage(context.settings) or health.database_damage(store.private.path):
+        if health.database_damage(context.settings.index) or health.database_damage(store.private.path):
             yield "info", f"{folder} can be examined once the damage above is mended."
             return
-        if fix and health.git_damage(store):
-            with store.locked():
-                repairs.mend_git(store)
-            if not health.git_damage(store):
-                yield "fixed", f"Git can read {folder} again, with its history."
         if fault := health.unwritable(folder) or health.repo_fault(store):
             yield "problem", fault
         elif not os.path.isdir(folder):

@@ -8,8 +8,8 @@ from typing import Any
 
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
-from stilltrue.gate.receipt import NoteChange, Receipt, with_fields
-from stilltrue.note import Note
+from stilltrue.gate.receipt import NoteChange, Receipt
+from stilltrue.note import Note, from_record
 from stilltrue.transfer import following
 
 # Private state: by path, when it was imported.
@@ -49,7 +49,7 @@ def _inline_receipt(gate: Gate, record: dict[str, Any]) -> Receipt:
     for note in filter(None, map(gate.current, [*record["added"], *record["changed"], *record["retired"]])):
         fields = dict(record["changed"].get(note.id, {}))
         if fields.pop("revision", None) == note.revision and note.status != "retracted":
-            receipt.changes[note.id] = NoteChange(with_fields(note, fields), note)
+            receipt.changes[note.id] = NoteChange(from_record(fields, note), note)
         elif note.id in record["retired"] and following.lapsed(note) and note.text:
             receipt.changes[note.id] = NoteChange(note.but(status="active", reasons=()), note)
         elif note.id in record["added"] and note.origin != "user":
