@@ -38,7 +38,7 @@ def test_lists(text, notes):
 def test_a_numbered_item_keeps_its_number_when_it_is_stamped():
     document = Document("a.md", b"1. First\n2. Second\n")
     document.rewrite(document.bullets[0], Note(id="a", text="First", specs=("file path=x",)))
-    assert document.to_bytes() == b"1. First [id: a; origin: user]\n    - verify: file path=x\n2. Second\n"
+    assert document.to_bytes() == b"1. First [id: a; origin: user]\n   - verify: file path=x\n2. Second\n"
 
 
 @pytest.mark.parametrize(

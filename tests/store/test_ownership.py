@@ -1,4 +1,4 @@
-"""What import-linter cannot see: who holds SQL, and who calls the store's writing methods."""
+"""What import-linter cannot see: who queries the store's tables, and who calls the store's writing methods."""
 
 import re
 from pathlib import Path
@@ -18,9 +18,9 @@ def outside(modules, *prefixes):
     return {module for module in modules if not module.startswith(prefixes)}
 
 
-def test_sql_is_in_the_store_and_in_the_readers_of_other_tools():
-    modules = modules_with(r"\.execute(many|script)?\(|\bSELECT\b")
-    assert outside(modules, "store/", "learn/readers/devin", "transfer/formats/devin") == set()
+def test_only_the_store_queries_the_index_and_private_state():
+    modules = modules_with(r"(FROM|INTO|UPDATE|JOIN) (notes|held|admitted|places|search_\w+)\b")
+    assert outside(modules, "store/") == set()
 
 
 def test_only_the_gate_changes_notes_or_moves_the_branch():

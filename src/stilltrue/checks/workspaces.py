@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from stilltrue.checks import coverage, kinds
+from stilltrue.checks import kinds
 from stilltrue.checks.checker import Checker, checker_for
 from stilltrue.checks.recheck import last_command_outcomes
-from stilltrue.checks.result import PARTLY_CHECKED, Reason, Result, label, verdict
+from stilltrue.checks.result import PARTLY_CHECKED, UNRUNNABLE, Reason, Result, label, verdict
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict import NOT_RUN
 from stilltrue.checks.verdict_table import VerdictTable
@@ -20,9 +20,13 @@ from stilltrue.note import Note
 Subject = tuple[Sequence[str], str, str]  # the specs of a note's checks, its scope and its id
 
 
-def with_results(note: Note, results: Sequence[Result]) -> Note:
-    """A note with what its checks found, and what they leave unchecked."""
-    unchecked = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
+def with_results(note: Note, results: Sequence[Result], uncovered: Sequence[str] | None = None) -> Note:
+    """A note with what its checks found, and what they leave unchecked. That is `uncovered`, if they all ran."""
+    if uncovered is None or any(each.result == UNRUNNABLE for each in results):
+        from stilltrue.checks import coverage  # Loading it takes a fifth of a `recall`.
+
+        uncovered = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
+    unchecked = tuple(uncovered)
     found = verdict(results)
     is_partly = label(found, unchecked, results) == PARTLY_CHECKED
     return note.but(checks=tuple(results), verdict=found, unchecked=unchecked, is_partly_checked=is_partly)
@@ -48,10 +52,13 @@ class Checkers:
             self._by_scope[scope] = checker
         return self._by_scope[scope]
 
-    def check(self, notes: Sequence[Note]) -> list[Note]:
-        """The notes with their results and verdicts."""
+    def check(self, notes: Sequence[Note], uncovered: Mapping[str, Sequence[str]] = {}) -> list[Note]:
+        """The notes with their results and verdicts. `uncovered` has, by id, what the index says no check covers."""
         found = self.run([(note.specs, note.scope, note.id) for note in notes])
-        return [with_results(note, results) for note, results in zip(notes, found, strict=True)]
+        return [
+            with_results(note, results, uncovered.get(note.id))
+            for note, results in zip(notes, found, strict=True)
+        ]
 
     def run(self, subjects: Sequence[Subject]) -> list[list[Result]]:
         """As `Checker.run_all`, in one batch for each checkout."""

@@ -6,7 +6,7 @@ import copy
 import functools
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -131,11 +131,11 @@ class Context:
         except (OSError, sqlite3.Error) as error:
             log.failure("embed", error)
 
-    def checked(self, notes: Sequence[Note]) -> list[Note]:
+    def checked(self, notes: Sequence[Note], uncovered: Mapping[str, Sequence[str]] = {}) -> list[Note]:
         """The notes with their checks run, and their verdicts. Another workspace's run in its own checkout."""
         from stilltrue.checks.workspaces import Checkers
 
-        return Checkers(self.settings, commands=not self.in_hook).check([redacted(note) for note in notes])
+        return Checkers(self.settings, commands=not self.in_hook).check([*map(redacted, notes)], uncovered)
 
     def stored(self, note: Note) -> Note:
         """A note that was just written, as the store now has it: with its conflicts and its verdict."""

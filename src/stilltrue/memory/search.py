@@ -38,8 +38,9 @@ class SearchCases(UseCases):
                 tags=wanted,
                 closeness=closeness,
             )
-            notes = [note for hit in hits[:limit] if (note := index.note(hit.id))]
-        notes = self._context.checked(notes)
+            ids = [hit.id for hit in hits[:limit]]
+            notes, uncovered = index.notes_by_id(ids), {row.id: row.unchecked for row in index.rows(ids)}
+        notes = self._context.checked(notes, uncovered)
         injected.record_recall(
             self._context.settings.private, [note.id for note in notes if note.verdict != "stale"]
         )
