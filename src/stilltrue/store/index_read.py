@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Raise it when a query here or in `search` would fail on the last release's index. A hook checks only this number,
 # as it cannot rebuild; any other change is found by `index_stamp`.
-VERSION = 5001
+VERSION = 5000
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (
@@ -156,7 +156,7 @@ class Catalog:
     def extra_of(self, note_id: str) -> list[list[str]]:
         """The further keys of a note's bullet, each with its value."""
         rest = self._cell("SELECT rest FROM notes WHERE id = ?", note_id)
-        return list(json.loads(rest)[1]) if rest else []
+        return list(json.loads(rest)[-1]) if rest else []
 
     def signature_of(self, path: str) -> str | None:
         found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)

@@ -8,6 +8,9 @@ from sqlite3 import Connection
 
 from stilltrue.store.index_read import Catalog, marks
 
+# Key, pattern and weight, then the note's id, revision and origin.
+Place = tuple[str, str, float, str, str, str]
+
 # A file by its name. The pattern is how its path ends, and starts with `//` if it is the whole path.
 FILE = "f:"
 FOLDER = "d:"
@@ -25,8 +28,8 @@ CREATE INDEX places_num ON places(num)
 _MOST_ROWS = 2000
 
 
-def under(catalog: Catalog, keys: Collection[str]) -> list[tuple[str, str, float, str, str, str]]:
-    """Key, pattern, weight, and the note's id, revision and origin, for the notes in scope, heaviest first."""
+def under(catalog: Catalog, keys: Collection[str]) -> list[Place]:
+    """Of the notes in scope, heaviest first."""
     scopes = catalog.settings.scopes
     return catalog.db.execute(
         "SELECT key, pattern, weight, id, revision, origin FROM places CROSS JOIN notes USING (num)"
