@@ -1,4 +1,3 @@
-import json
 import os
 
 import pytest
@@ -6,7 +5,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.errors import StilltrueError
 from tests.leaks import TOKEN, places_holding
-from tests.sandbox import cli, commit, write_files
+from tests.sandbox import cli, write_files
 
 BEFORE = "- Use pnpm, never npm.\n- Prices are in cents.\n- Squash every merge.\n"
 AFTER = "- Use npm, never pnpm.\n- Squash every merge.\n- Write in English.\n"
@@ -55,16 +54,6 @@ def test_what_the_person_reworded_or_retracted_is_theirs(memory, project):
         "Prices are in euro cents.",
     }
     assert set(imported(memory, project, {"AGENTS.md": ""})) == {"Prices are in euro cents."}
-
-
-def test_notes_that_know_only_their_files_name_follow_it_if_it_ever_said_them(memory, project, home):
-    write_files(project, {"AGENTS.md": BEFORE})
-    commit(project)
-    lines = [{"content": text, "source": "file:AGENTS.md"} for text in (*bullets(BEFORE), "From a namesake.")]
-    write_files(home, {"old.jsonl": "\n".join(map(json.dumps, lines))})
-    memory.import_notes(home / "old.jsonl")
-
-    assert set(imported(memory, project, {"AGENTS.md": AFTER})) == {*bullets(AFTER), "From a namesake."}
 
 
 def test_an_import_is_undone_in_one_step_and_can_be_made_again(memory, project):

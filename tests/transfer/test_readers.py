@@ -85,11 +85,7 @@ def test_a_page_gives_its_blocks_with_their_lines(home, encoding, line_end):
 def test_both_spellings_of_a_pi_mem_note_read_alike(home, note, encoding, line_end):
     (home / "release.md").write_bytes(note.replace("\n", line_end).encode(encoding))
     [entry] = note_folders.read("release.md")
-    assert (entry.name, entry.text, entry.tags) == (
-        "release",
-        "Releases go through a script.",
-        ["ship", "ops"],
-    )
+    assert (entry.text, entry.tags) == ("Releases go through a script.", ["ship", "ops"])
     assert entry.line == note.count("\n")
     assert entry.checks == [
         "file path='/opt/my shop/release.sh' line=12",

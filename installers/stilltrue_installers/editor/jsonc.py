@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from stilltrue_installers.editor.syntax import JsonNode, JsonParser
+from stilltrue_installers.editor.syntax import JsonNode, is_blank, parse
 from stilltrue_installers.editor.text import UneditableError, line_end
 
 Keys = tuple[str | int, ...]
@@ -27,7 +27,7 @@ class JsonDocument:
     def __init__(self, text: str, *, trailing_commas: bool = False) -> None:
         self._trailing_commas = trailing_commas
         self._newline = line_end(text)
-        if JsonParser(text, trailing_commas).document() is None:
+        if is_blank(text):
             text += ("" if text[-1:] in "\r\n" else self._newline) + "{}" + self._newline
         self._load(text)
         self._expect((), dict)
@@ -83,9 +83,7 @@ class JsonDocument:
         return node is not None and "".join(self.text[node.start : node.end].split()) in ("{}", "[]")
 
     def _load(self, text: str) -> None:
-        root = JsonParser(text, self._trailing_commas).document()
-        assert root
-        self.text, self._root = text, root
+        self.text, self._root = text, parse(text, self._trailing_commas)
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
         text = self.text

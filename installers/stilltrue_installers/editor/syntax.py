@@ -1,38 +1,27 @@
-"""JSON with comments, parsed into values with their positions in the text."""
+"""JSON with comments, parsed into values with their positions in the text.
+
+Comments become spaces, which keeps every position, and the standard library parses the rest.
+"""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from stilltrue_installers.editor.text import UneditableError
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
-_PLAIN = json.JSONDecoder(parse_constant=int)  # int refuses NaN, as the harnesses do
-_MAX_DEPTH = 200
+# A string is matched first, so that nothing inside one is taken for syntax.
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[]}}])")
+_SEPARATOR = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
 
 
 @dataclass
-class JsonNode:
-    start: int
-    end: int
-    value: Any
-    find_items: Callable[[], list[JsonMember]] = list
-
-    @cached_property
-    def items(self) -> list[JsonMember]:
-        return self.find_items()
-
-    def index(self, step: str | int) -> int | None:
-        """Which item has this key or position. Of repeated keys the last counts, as in every harness."""
-        return next((n for n in reversed(range(len(self.items))) if self.items[n].step == step), None)
-
-
-@dataclass(slots=True)
 class JsonMember:
     step: str | int
     start: int  # of the key, in an object
@@ -40,69 +29,54 @@ class JsonMember:
     comma: int | None  # the position of the comma after it
 
 
-class JsonParser:
-    def __init__(self, text: str, trailing_commas: bool) -> None:
-        self.text = text
-        self.trailing_commas = trailing_commas
-        self.position = 0
+class JsonNode:
+    """The value at `start` of `plain`, which is strict JSON. `with_commas` also has the trailing commas."""
 
-    def document(self) -> JsonNode | None:
-        """The top value, or None for a file of only blanks and comments."""
-        if not self._peek():
-            return None
-        root = self._value(0)
-        if self._peek():
-            raise self._error("unexpected text after the end")
-        return root
+    def __init__(self, plain: str, with_commas: str, start: int) -> None:
+        self._plain, self._with_commas, self.start = plain, with_commas, start
+        self.value, self.end = _DECODER.raw_decode(plain, start)
 
-    def _error(self, reason: str) -> UneditableError:
-        return UneditableError.at(self.text, min(self.position, len(self.text.rstrip())), reason)
-
-    def _peek(self) -> str:
-        gap = _GAP.match(self.text, self.position)
-        self.position = gap.end() if gap else self.position
-        return self.text[self.position : self.position + 1]
-
-    def _value(self, depth: int) -> JsonNode:
-        if depth > _MAX_DEPTH:
-            raise self._error("nested too deeply")
-        nested, start = self._peek() in ("{", "["), self.position
-        try:
-            # The built-in parser takes all that is plain JSON, and we look inside only on the way to an
-            # edit: ~/.claude.json runs to megabytes.
-            value, self.position = _PLAIN.raw_decode(self.text, start)
-        except (ValueError, RecursionError):
-            if nested:
-                return self._container(start, depth)
-            raise self._error("expected a JSON value") from None
-        if nested:
-            return JsonNode(start, self.position, value, lambda: self._container(start, depth).items)
-        return JsonNode(start, self.position, value)
-
-    def _key(self, depth: int) -> str:
-        if self._peek() != '"':
-            raise self._error("expected a name in double quotes")
-        key: str = self._value(depth).value
-        if self._peek() != ":":
-            raise self._error("expected ':'")
-        self.position += 1
-        return key
-
-    def _container(self, start: int, depth: int) -> JsonNode:
-        closer = "}" if self.text[start] == "{" else "]"
-        self.position = start + 1
+    @cached_property
+    def items(self) -> list[JsonMember]:
+        """Found only on the way to an edit, as ~/.claude.json runs to megabytes."""
         items: list[JsonMember] = []
-        while self._peek() != closer:
-            if items and items[-1].comma is None:
-                raise self._error(f"expected ',' or '{closer}'")
-            begins = self.position
-            step = self._key(depth) if closer == "}" else len(items)
-            items.append(JsonMember(step, begins, self._value(depth + 1), None))
-            if self._peek() == ",":
-                items[-1].comma = self.position
-                self.position += 1
-        if items and items[-1].comma is not None and not self.trailing_commas:
-            raise UneditableError.at(self.text, items[-1].comma, f"a comma before '{closer}'")
-        self.position += 1
-        values = {item.step: item.node.value for item in items}
-        return JsonNode(start, self.position, values if closer == "}" else list(values.values()), items.copy)
+        position = _next_token(self._plain, self.start + 1)
+        while isinstance(self.value, dict | list) and position < self.end - 1:
+            start = position
+            step: Any = len(items)
+            if isinstance(self.value, dict):
+                step, position = _DECODER.raw_decode(self._plain, position)
+            node = JsonNode(self._plain, self._with_commas, _next_token(self._plain, position))
+            position = _next_token(self._plain, node.end)
+            comma = self._with_commas.find(",", node.end, position)
+            items.append(JsonMember(step, start, node, comma if comma >= 0 else None))
+        return items
+
+    def index(self, step: str | int) -> int | None:
+        """Which item has this key or position. Of repeated keys the last counts, as in every harness."""
+        return next((n for n in reversed(range(len(self.items))) if self.items[n].step == step), None)
+
+
+def is_blank(text: str) -> bool:
+    return not _blanked(_COMMENT, text).strip()
+
+
+def parse(text: str, trailing_commas: bool) -> JsonNode:
+    with_commas = _blanked(_COMMENT, text)
+    plain = _blanked(_TRAILING_COMMA, with_commas) if trailing_commas else with_commas
+    try:
+        json.loads(plain)
+    except json.JSONDecodeError as error:
+        raise UneditableError.at(text, min(error.pos, len(text.rstrip())), error.msg) from None
+    except (ValueError, RecursionError):
+        raise UneditableError("line 1: it is nested too deeply, or holds too long a number") from None
+    return JsonNode(plain, with_commas, _next_token(plain, 0))
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: " " * len(found[1]) if found[1] else found[0], text)
+
+
+def _next_token(text: str, position: int) -> int:
+    found = _SEPARATOR.match(text, position)
+    return found.end() if found else position

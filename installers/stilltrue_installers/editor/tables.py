@@ -3,18 +3,16 @@
 Edits are made on the text, then parsed: one that changed anything else is refused.
 """
 
+import io
 import json
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from stilltrue_installers.editor.text import UneditableError, line_end
 
-# Strings and comments come first, so that a bracket inside one is not taken for syntax.
-_TOKEN = re.compile(
-    r'''"""(?:[^"\\]|\\.|""?(?!"))*+"{3,5}|\'\'\'.*?\'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*'|#[^\r\n]*|[][{}\n]''',
-    re.DOTALL,
-)
 _STRING = r""""(?:[^"\\]|\\.)*"|'[^']*'"""
 
 
@@ -66,18 +64,23 @@ def _render(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def _statements(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A statement is the shortest run of lines that parses by itself."""
+    source = ""
+    for line in io.StringIO(text, newline="\n"):
+        source += line
+        with suppress(tomllib.TOMLDecodeError):
+            yield source, tomllib.loads(source)
+            source = ""
+
+
 def _statements_of(text: str, parent: str, name: str) -> list[tuple[int, int]]:
     """The spans of the headers and the key lines of a table and its subtables."""
-    ends, depth = [], 0
-    for token in _TOKEN.finditer(text):
-        depth += (token.group() in ("[", "{")) - (token.group() in ("]", "}"))
-        if token.group() == "\n" and not depth:
-            ends.append(token.end())
-    spans, inside = [], False
-    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-        statement = text[start:end].strip()
+    spans, inside, end = [], False, 0
+    for source, parsed in _statements(text):
+        start, end, statement = end, end + len(source), source.strip()
         if statement.startswith("["):
-            inside = name in parse(statement).get(parent, ())
+            inside = name in parsed.get(parent, ())
         if inside and statement and not statement.startswith("#"):
             spans.append((start, end))
     return spans

@@ -11,7 +11,7 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, outcome, summary
-from stilltrue.cli.options import all_option, caller, exclusive, reports, workspace_option
+from stilltrue.cli.options import all_option, caller, reports, workspace_option
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.checks import CheckCases
 from stilltrue.memory.overview import OverviewCases
@@ -36,7 +36,6 @@ def verify(
     id: str | None, fix: bool, sessions_db: str | None, workspace: str | None, all_workspaces: bool
 ) -> None:
     """Check notes against this checkout. Exits 1 if one is stale."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     context = caller(workspace)
     memory = CheckCases(context)
     if fix:
@@ -85,7 +84,6 @@ def check(id: str, workspace: str | None) -> None:
 @reports
 def survey(workspace: str | None, all_workspaces: bool) -> None:
     """Count the notes, their checks by kind, and their verdicts."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     counts = CheckCases(caller(workspace)).survey(all_workspaces=all_workspaces)
 
     def as_text() -> None:

@@ -70,6 +70,10 @@ def chosen_profile() -> str | None:
 
 
 def caller(workspace: str | None = None) -> Context:
+    """Whom a command acts for, and where. `--workspace` excludes `--all` and `--global` in every command."""
+    given = click.get_current_context().params
+    for flag, name in (("--all", "all_workspaces"), ("--global", "is_global")):
+        exclusive({"--workspace": given.get("workspace"), flag: given.get(name)})
     context = Context(workspace, chosen_profile())
     for key in context.settings.unknown:
         output.warn(f"stilltrue: {context.settings.config} has a key that means nothing: {key}")

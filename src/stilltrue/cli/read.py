@@ -11,7 +11,6 @@ from stilltrue.cli.note_views import note_details, note_table, summary
 from stilltrue.cli.options import (
     all_option,
     caller,
-    exclusive,
     reports,
     workspace_option,
 )
@@ -84,7 +83,6 @@ def _show(primed: Primed) -> None:
 @reports
 def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
     """List this project's notes and the global ones."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     memory = NoteCases(caller(workspace))
     notes = memory.list(status, all_workspaces=all_workspaces)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""

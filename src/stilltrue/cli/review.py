@@ -13,7 +13,6 @@ from stilltrue.cli.options import (
     TextCommand,
     all_option,
     caller,
-    chosen_profile,
     exclusive,
     reports,
     workspace_option,
@@ -51,8 +50,7 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
     Keys can be piped in; after "e", the next line is the new text. With --json, the queue is printed and
     nothing is asked.
     """
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
-    memory = Memory(workspace, chosen_profile())
+    memory = Memory(workspace, caller(workspace).chosen_profile)
     items = memory.queue(all_workspaces=all_workspaces)
     output.report(items, lambda: _work_through(memory, items, all_workspaces))
 
@@ -240,7 +238,6 @@ def quarantine(
 ) -> None:
     """List the quarantined notes, quarantine one, or release one."""
     exclusive({"ID": id, "--release": release})
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     if reason and not id:
         raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
     context = caller(workspace)
@@ -259,7 +256,6 @@ def quarantine(
 @reports
 def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     """List the notes that disagree with each other."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
 
     def as_text() -> None:

@@ -10,7 +10,6 @@ from stilltrue.cli.options import (
     TextCommand,
     all_option,
     caller,
-    exclusive,
     reports,
     tags_option,
     workspace_option,
@@ -31,7 +30,6 @@ def recall(
     query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool
 ) -> None:
     """Search the notes, best first, and check the ones found."""
-    exclusive({"--workspace": workspace, "--all": all_workspaces})
     notes = SearchCases(caller(workspace)).recall(
         query, limit=limit, tags=tags or (), all_workspaces=all_workspaces
     )

@@ -13,7 +13,6 @@ from stilltrue.cli import output
 from stilltrue.cli.options import (
     caller,
     chosen_profile,
-    exclusive,
     global_option,
     profile_option,
     reports,
@@ -45,7 +44,6 @@ def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | 
 @reports
 def import_notes(path: str | None, undo: bool, workspace: str | None, is_global: bool) -> None:
     """Take in another tool's memory, or the bullets of an agent's instruction file."""
-    exclusive({"--workspace": workspace, "--global": is_global})
     if undo:
         notes = TransferCases(caller(workspace)).undo_import(path)
         gone = sum(note.status == "retracted" for note in notes)

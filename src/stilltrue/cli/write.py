@@ -53,7 +53,6 @@ def retain(
     source_rowid: int | None,
 ) -> None:
     """Store a note."""
-    exclusive({"--workspace": workspace, "--global": is_global})
     note = NoteCases(caller(workspace)).retain(
         text,
         tags=tags or (),
@@ -107,7 +106,6 @@ def edit(
 ) -> None:
     """Change a note's pin, tags, paths, cue words, scope or checks."""
     exclusive({"--pin": pin, "--unpin": unpin})
-    exclusive({"--workspace": workspace, "--global": is_global})
     if tags is paths is when is None and not any((pin, unpin, workspace, is_global, checks, drop_checks)):
         raise click.UsageError("Say what to change.", click.get_current_context())
     note = NoteCases(caller()).edit(

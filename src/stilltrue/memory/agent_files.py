@@ -90,7 +90,7 @@ class AgentFileCases(UseCases):
             places = [sharing.add(note) for note in notes]
             shared = []
             for note, (file, first) in zip(notes, places, strict=True):
-                kept = sharing.shortfall(file) if note.workspace else "it is global"
+                kept = sharing.reason_to_keep(file) if note.workspace else "it is global"
                 shared.append(Shared(note.id, file.name, file.number_of(first), file.diff(), kept))
                 if not kept and not dry_run:
                     gate.withdraw(note, "user", reason=f"{following.SHARED} to {file.name}")

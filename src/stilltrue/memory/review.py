@@ -165,8 +165,8 @@ class ReviewCases(UseCases):
         self._context.person_only("Reviewing notes")
         scopes = None if all_workspaces else self._context.settings.scopes
         with self._context.reading() as store:
-            held = [*store.notes("proposed", scopes), *store.notes("quarantined", scopes)]
-            items = [_held_item(store, note) for note in held]
+            waiting = [*store.notes("proposed", scopes), *store.notes("quarantined", scopes)]
+            items = [_waiting_item(store, note) for note in waiting]
         pairs = self.conflicts(all_workspaces=all_workspaces)
         return items + [Item("conflict", newer, older, _revision(newer, older)) for newer, older in pairs]
 
@@ -205,7 +205,7 @@ class ReviewCases(UseCases):
             if older:
                 note = _settle_conflict(gate, choice, note, older)
             else:
-                note = _settle_held(context, gate, choice, note, text or "")
+                note = _settle_waiting(context, gate, choice, note, text or "")
         return redacted(note) if choice == "reject" else context.stored(note)
 
     @use_case
@@ -219,7 +219,7 @@ class ReviewCases(UseCases):
         return provenance.quote(self._context.settings, note)
 
 
-def _settle_held(context: Context, gate: Gate, choice: str, note: Note, text: str) -> Note:
+def _settle_waiting(context: Context, gate: Gate, choice: str, note: Note, text: str) -> Note:
     if choice == "reject":
         gate.message = f"Retract {note.id}"
         return gate.withdraw(note, "user")
@@ -279,7 +279,7 @@ def _revision(note: Note, other: Note | None) -> str:
     return f"{note.revision}.{digest(other and other.revision, *cues)}"
 
 
-def _held_item(store: Store, note: Note) -> Item:
+def _waiting_item(store: Store, note: Note) -> Item:
     target = _target(store, note)
     shown = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))
     return Item(

@@ -123,12 +123,12 @@ def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[Entry]], li
     here = _root(folder)
     found = [file for path in paths for file in _files(os.path.join(folder, os.path.expanduser(path)))]
     if not paths:
-        found = project_files(here) or (_note_files(here) if _holds_notes(here) else [])
+        found = project_files(here) or (_note_files(here) if _is_memory_folder(here) else [])
     by_root: dict[str, list[Entry]] = {}
     unread = []
     for file in _distinct(found):
         try:
-            by_root.setdefault(_subject(file, here), []).extend(note_folders.read(file))
+            by_root.setdefault(_checkout_of(file, here), []).extend(note_folders.read(file))
         except (OSError, StilltrueError) as error:
             if len(found) == 1:
                 raise
@@ -147,7 +147,7 @@ def _files(path: str) -> list[str]:
     path = os.path.realpath(path)
     found = project_files(path)
     is_project = os.path.exists(os.path.join(path, ".git"))
-    return found + _note_files(path) if _holds_notes(path) or not (found or is_project) else found
+    return found + _note_files(path) if _is_memory_folder(path) or not (found or is_project) else found
 
 
 def _is_instructions(path: str) -> bool:
@@ -163,7 +163,7 @@ def _note_files(folder: str) -> list[str]:
     return [path for path in note_folders.note_files(folder) if agent_files.stays_inside(path, folder)]
 
 
-def _holds_notes(folder: str) -> bool:
+def _is_memory_folder(folder: str) -> bool:
     """Whether a folder is a memory folder, rather than a project that has some markdown."""
     paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.lower().endswith(".md")]
     paths = [path for path in paths if os.path.isfile(path) and agent_files.stays_inside(path, folder)]
@@ -172,10 +172,10 @@ def _holds_notes(folder: str) -> bool:
 
 def _distinct(paths: Sequence[str]) -> list[str]:
     """CLAUDE.md is often a link to AGENTS.md. The file itself is preferred."""
-    return sorted({os.path.realpath(path): path for path in sorted(paths, key=_is_real)}.values())
+    return sorted({os.path.realpath(path): path for path in sorted(paths, key=_is_no_link)}.values())
 
 
-def _subject(file: str, here: str) -> str:
+def _checkout_of(file: str, here: str) -> str:
     """The checkout that a file's relative paths are about."""
     folder = os.path.dirname(file)
     if project := note_folders.project_of(folder):
@@ -201,5 +201,5 @@ def _root(folder: str) -> str:
     return workspace.root if workspace else os.path.realpath(folder)
 
 
-def _is_real(path: str) -> bool:
+def _is_no_link(path: str) -> bool:
     return not os.path.islink(path)

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from stilltrue.base import git
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.coverage import is_cited
@@ -16,7 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, digest, text_hash
-from stilltrue.recall.loaded import FROM, Wording, decoded
+from stilltrue.recall.loaded import FROM, decoded
 from stilltrue.store.bullet import encode_value
 from stilltrue.store.fields import FAULTS, tidy
 from stilltrue.text import rewording
@@ -33,8 +32,8 @@ def marks(record: Record, workspace: Workspace | None) -> list[tuple[str, str]]:
     return [(FROM, _name(record.file, workspace)), *_settings(record)] if record.file else []
 
 
-def lapsed(note: Note) -> bool:
-    """Whether a retracted note only left with its file, its import or a share."""
+def may_return(note: Note) -> bool:
+    """Whether a note was retracted by its file, an undone import or a share, and not rejected."""
     return note.status == "retracted" and any(r.startswith((LEFT_FILE, UNDONE, SHARED)) for r in note.reasons)
 
 
@@ -46,7 +45,7 @@ def follows(note: Note) -> bool:
 class Following:
     """One workspace's part of an import. `changes` has each note that was changed, as it was and as it is.
 
-    `covers(file)` says whether this import knows all that a file now says, be it nothing.
+    `covers(file)` says whether this import read that file whole, or found it deleted.
     """
 
     def __init__(
@@ -59,39 +58,36 @@ class Following:
         self._root = workspace.root if workspace else ""
         self._covers = cache(covers)
 
-    def apply(self, records: Sequence[Record], files: Sequence[str]) -> list[Record]:
-        """Bring the notes of these files up to date. Returns the records that no note stands for."""
+    def apply(self, records: Sequence[Record]) -> list[Record]:
+        """Bring the notes of these files up to date. Returns the records that match no note."""
         scopes = self._workspace.keys if self._workspace else ("",)
         notes = [note for status in ("active", "proposed") for note in self._gate.store.notes(status, scopes)]
         notes = [note for note in notes if note.origin != "user" and not note.supersedes]
-        saying: dict[str, list[Record]] = {}
+        by_hash: dict[str, list[Record]] = {}
         for record in records:
-            saying.setdefault(text_hash(record.text), []).append(record)
-        unmarked = _Unmarked(files)
+            by_hash.setdefault(text_hash(record.text), []).append(record)
         outdated = []
         for note in notes:
-            if same := saying.pop(text_hash(note.text), None):
+            if same := by_hash.pop(text_hash(note.text), None):
                 self._update(note, same)
             elif any(map(self._covers, self._files_of(note))):
                 if all(map(self._covers, self._files_of(note))):
                     outdated.append(note)
                 else:
                     self._update(note, [])
-            elif not follows(note) and unmarked.came_from_one(note):
-                outdated.append(note)
-        fresh = [same[0] for same in saying.values()]
+        fresh = [same[0] for same in by_hash.values()]
         for note, record in _pairs(outdated, fresh).items():
             known = self._gate.known(record.text, self._workspace)
-            if (known is None or known.id == note.id) and self._update(note, saying[text_hash(record.text)]):
-                del saying[text_hash(record.text)]
+            if (known is None or known.id == note.id) and self._update(note, by_hash[text_hash(record.text)]):
+                del by_hash[text_hash(record.text)]
         reworded = {old.id for old, _ in self.changes}
         for note in outdated:
             if note.id not in reworded and self._may_change(note):
                 self.changes.append((note, self._gate.withdraw(note, self._origin, reason=LEFT_FILE)))
-        return [record for same in saying.values() for record in same]
+        return [record for same in by_hash.values() for record in same]
 
     def _update(self, old: Note, records: Sequence[Record]) -> bool:
-        """Give a note the text and settings of the records that now stand for it."""
+        """Give a note the text and settings of the records that match it."""
         if not self._may_change(old):
             return False
         kept = [self._name(file) for file in self._files_of(old) if not self._covers(file)]
@@ -100,22 +96,22 @@ class Following:
         others = [pair for pair in old.extra if pair[0] not in (FROM, _SETTINGS)]
         new = old.but(extra=(*others, *((FROM, name) for name in names), *settings))
         if records:
-            resettled = settings != [pair for pair in old.extra if pair[0] == _SETTINGS]
-            new = self._as_recorded(new, records[0], resettled and self._origin == "external")
-        is_news = new.but(extra=old.extra) != old
+            settings_changed = settings != [pair for pair in old.extra if pair[0] == _SETTINGS]
+            new = self._as_recorded(new, records[0], settings_changed and self._origin == "external")
+        is_changed = new.but(extra=old.extra) != old
         try:
-            stored = self._gate.amend(old, new, self._origin if is_news else policy.UPKEEP)
+            stored = self._gate.amend(old, new, self._origin if is_changed else policy.UPKEEP)
         except StilltrueError as error:
             if error.code not in FAULTS:
                 raise
             return False  # Taken as a new note, the record is reported with its fault.
-        if is_news:
+        if is_changed:
             self.changes.append((old, stored))
         return True
 
-    def _as_recorded(self, note: Note, record: Record, resettled: bool) -> Note:
+    def _as_recorded(self, note: Note, record: Record, settings_changed: bool) -> Note:
         reworded = record.text != note.text
-        if reworded or resettled:
+        if reworded or settings_changed:
             own = [check for check in note.specs if not spec.is_derived(check)]
             if reworded or record.checks:
                 own = [check for check in own if not record.checks and is_cited(check, record.text)]
@@ -125,10 +121,10 @@ class Following:
             derived = note.but(specs=tuple(filter(spec.is_derived, note.specs)))
             specs = tidy([*declared, *own, *self._gate.rederive(derived, record.text, root, folder)])
             note = note.but(text=record.text, specs=specs)
-        return note.but(paths=tuple(record.paths), pinned=record.pinned) if resettled else note
+        return note.but(paths=tuple(record.paths), pinned=record.pinned) if settings_changed else note
 
     def _may_change(self, note: Note) -> bool:
-        """What waits for the person, an agent may change only if it is its own."""
+        """An agent may change no proposal but an agent's."""
         return note.status == "active" or self._origin in ("external", note.origin)
 
     def _files_of(self, note: Note) -> list[str]:
@@ -140,29 +136,6 @@ class Following:
 
     def _is_inside(self, path: str) -> bool:
         return agent_files.stays_inside(path, self._root)
-
-
-class _Unmarked:
-    """Notes that an earlier version imported, which know their file only by its last name."""
-
-    def __init__(self, files: Sequence[str]) -> None:
-        self._files = {f"file:{os.path.basename(file)}": file for file in files}
-        self._past = cache(_all_ever_said)
-
-    def came_from_one(self, note: Note) -> bool:
-        file = self._files.get(note.sources[0]) if len(note.sources) == 1 else None
-        past = self._past(file) if file else None
-        return bool(file) and (past is None or past.says(note.text, scattered=True))
-
-
-def _all_ever_said(file: str) -> Wording | None:
-    """The lines of every committed version of a file; None if git has none."""
-    folder, name = os.path.split(file)
-    options = ("--format=", "--patch", "--unified=50", "--no-ext-diff", "--no-textconv", "--no-color")
-    patches = git.run(folder, "log", *options, "--", name, check=False).stdout.decode(errors="replace")
-    return (
-        Wording("\n".join(line[1:] for line in patches.splitlines() if line[:1] in "+ ")) if patches else None
-    )
 
 
 def _pairs(notes: Sequence[Note], records: Sequence[Record]) -> dict[Note, Record]:

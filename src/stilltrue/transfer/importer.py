@@ -1,4 +1,4 @@
-"""Taking records through the gate, with their statuses and their former versions."""
+"""Adding records through the gate, with their statuses and their former versions."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from stilltrue.transfer.record import Problem, Reading, Record
 _VERSIONS_KEPT = 20
 
 
-class _Chain(NamedTuple):
+class _PendingVersions(NamedTuple):
     """A stored note, and the versions that it has yet to go through."""
 
     id: str
@@ -47,7 +47,7 @@ class Importer:
         self.changes: list[tuple[Note, Note]] = []
         self.problems: list[Problem] = []
         self.refused = 0
-        self.unfinished: list[_Chain] = []
+        self.unfinished: list[_PendingVersions] = []
         self._origin = origin
         self._place = place
         self._folder = folder
@@ -68,7 +68,7 @@ class Importer:
                 )
         for (root, folder), texts in batches.items():
             gate.prepare(texts, root, folder)
-        # A text that was retracted there and stored again must be met as the live one first.
+        # A text that was retracted there and stored again is added as active first.
         retracted: list[Record] = []
         for record in records:
             versions = self._versions(gate, record)
@@ -108,13 +108,13 @@ class Importer:
             except StilltrueError as error:
                 self._report(version, error)
             if rest:
-                self.unfinished.append(_Chain(note_id, rest))
+                self.unfinished.append(_PendingVersions(note_id, rest))
 
     def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
         """Update the notes that came from these files before. Returns the records that are left to add."""
         by_workspace: dict[str, tuple[Workspace | None, list[Record]]] = {}
-        stand_in = Record("", "", scope=note_folders.project_of(path))
-        for record in (stand_in, *(record for record in reading.records if record.file)):
+        of_the_folder = Record("", "", scope=note_folders.project_of(path))
+        for record in (of_the_folder, *(record for record in reading.records if record.file)):
             workspace = self._place(record)
             group = by_workspace.setdefault(workspace.id if workspace else "", (workspace, []))[1]
             group += [record] * bool(record.file)
@@ -126,7 +126,7 @@ class Importer:
         left = []
         for workspace, records in by_workspace.values():
             step = following.Following(gate, self._origin, workspace, covers)
-            left += step.apply(records, reading.files)
+            left += step.apply(records)
             self.changes += step.changes
         return left
 
@@ -153,7 +153,7 @@ class Importer:
             and note.status == "active"
             and text_hash(note.text) == text_hash(versions[position].text)
         ):
-            self.unfinished.append(_Chain(note.id, rest))
+            self.unfinished.append(_PendingVersions(note.id, rest))
         else:
             self._add(gate, versions[-1])
 
@@ -161,7 +161,12 @@ class Importer:
         workspace = self._place(record)
         if record.status != "active" and gate.known(record.text, workspace):
             return None
-        if any(_settles(gate, known) for text in record.shorter if (known := gate.known(text, workspace))):
+        # The person may have decided on this bullet before it had a heading or a label.
+        if any(
+            _is_persons_decision(gate, known)
+            for text in record.shorter
+            if (known := gate.known(text, workspace))
+        ):
             return None
         known = gate.known(record.text, workspace) if self._origin == "external" else None
         root = workspace.root if workspace else ""
@@ -179,7 +184,7 @@ class Importer:
             added=record.added,
             needs_review=record.status != "active",
             extra=following.marks(record, workspace),
-            returns=known is not None and _has_lapsed(gate, known),
+            returns=known is not None and _may_return(gate, known),
         )
         try:
             note, is_new = gate.add(draft)
@@ -211,15 +216,15 @@ class Importer:
         self.problems.append(Problem(record.where, mask(error.detail)))
 
 
-def _has_lapsed(gate: Gate, known: Note) -> bool:
-    """Whether a text was taken back without anyone judging it, so that it may return."""
+def _may_return(gate: Gate, known: Note) -> bool:
+    """Whether an import, and not the person, retracted or reworded this text."""
     holder = gate.current(known.id) if known.reasons == ("superseded",) else None
-    return following.lapsed(known) or (holder is not None and following.follows(holder))
+    return following.may_return(known) or (holder is not None and following.follows(holder))
 
 
-def _settles(gate: Gate, known: Note) -> bool:
-    """Whether a bullet is the person's own note, or one that they took back, but for the labels before it."""
-    return not _has_lapsed(gate, known) and (known.status == "retracted" or not following.follows(known))
+def _is_persons_decision(gate: Gate, known: Note) -> bool:
+    """Whether the person wrote or retracted this note."""
+    return not _may_return(gate, known) and (known.status == "retracted" or not following.follows(known))
 
 
 def _is_clean(record: Record) -> bool:

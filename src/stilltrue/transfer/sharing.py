@@ -24,15 +24,14 @@ from stilltrue.transfer.project_file import ProjectFile
 
 # The files that a team commits, best first. A project with none gets the first.
 _MAIN_FILES = (
-    *(
-        "AGENTS.md",
-        "CLAUDE.md",
-        ".claude/CLAUDE.md",
-        "GEMINI.md",
-        "AGENT.md",
-        ".github/copilot-instructions.md",
-    ),
-    *(".cursorrules", ".windsurfrules"),
+    "AGENTS.md",
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "GEMINI.md",
+    "AGENT.md",
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
 )
 _CODE_SPAN = re.compile(r"(`[^`]*`)")
 # Claude Code and Gemini would read the file that this names into every session.
@@ -71,12 +70,12 @@ class Sharing:
         for file in self.files.values():
             file.save()
 
-    def shortfall(self, file: ProjectFile) -> str:
-        """Why this file cannot take a note's place in the memory; empty if it can."""
+    def reason_to_keep(self, file: ProjectFile) -> str:
+        """Why a note that was shared into this file must also stay in the memory; empty if it need not."""
         if self._is_ignored(file.path):
             return f"git ignores {file.name}, so no teammate gets it"
-        blind = [row.name for row in self._harnesses if not self._loads(row, file.path)]
-        return f"{file.name} is not loaded by {', '.join(blind)}" if blind else ""
+        not_loading = [row.name for row in self._harnesses if not self._loads(row, file.path)]
+        return f"{file.name} is not loaded by {', '.join(not_loading)}" if not_loading else ""
 
     def _is_ignored(self, path: str) -> bool:
         name, listing = agent_files.relative(path, self._root), self._listing
@@ -113,10 +112,10 @@ class Sharing:
         paths = [path for path in paths if os.path.isfile(path)]
         if not paths:
             return self._most_loaded([self._path(name) for name in _MAIN_FILES[:4]])
-        paths = [self._behind(path) for path in paths]
+        paths = [self._file_with_rules(path) for path in paths]
         return self._most_loaded([path for path in paths if not self._is_ignored(path)] or paths)
 
-    def _behind(self, path: str) -> str:
+    def _file_with_rules(self, path: str) -> str:
         """A file that is only `@docs/guide.md` keeps its rules there."""
         is_inside = agent_files.stays_inside(path, self._root)
         lines = agent_files.visible_lines(agent_files.read(path)) if is_inside else ()

@@ -50,7 +50,7 @@ def _inline_receipt(gate: Gate, record: dict[str, Any]) -> Receipt:
         fields = dict(record["changed"].get(note.id, {}))
         if fields.pop("revision", None) == note.revision and note.status != "retracted":
             receipt.changes[note.id] = NoteChange(from_record(fields, note), note)
-        elif note.id in record["retired"] and following.lapsed(note) and note.text:
+        elif note.id in record["retired"] and following.may_return(note) and note.text:
             receipt.changes[note.id] = NoteChange(note.but(status="active", reasons=()), note)
         elif note.id in record["added"] and note.origin != "user":
             receipt.changes[note.id] = NoteChange(None, note)

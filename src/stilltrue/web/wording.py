@@ -22,8 +22,8 @@ ORIGINS = {
     "inferred": "Learnt from a session",
     "external": "Imported or synced",
 }
-# What is said of a write that the gate held.
-HELD = {
+# What is said of a write that waits for review.
+WAITING = {
     "proposed": "It waits here for your approval.",
     "quarantined": "The screen flagged that text, so it is held here. No agent sees it unless you release it.",
 }

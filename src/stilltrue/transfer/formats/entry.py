@@ -31,7 +31,6 @@ class Entry:
     lead: str = ""
     # A bullet's marker, a heading's `#` signs, or a block's language.
     markup: str = ""
-    name: str = ""
     tags: list[str] = field(default_factory=list)
     # One-line specs, not yet validated.
     checks: list[str] = field(default_factory=list)

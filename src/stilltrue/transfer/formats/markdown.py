@@ -25,9 +25,9 @@ def read_bullets(path: str) -> Iterator[Record]:
     text = read_text(path)
     scope = rules.scope_of(text)
     entries, folder = blocks.parse(text, path), os.path.dirname(os.path.abspath(path))
-    records = list(_standing_alone(entries, ("bullet",)))
+    records = list(_records(entries, ("bullet",)))
     if not records and agent_files.is_rule(os.path.abspath(path)):
-        prose = _standing_alone(entries, ("paragraph",))
+        prose = _records(entries, ("paragraph",))
         records = [record for record in prose if not context.introduces(record.text)]
     for record in records:
         yield record._replace(folder=folder, paths=scope.globs, pinned=scope.always)
@@ -35,7 +35,7 @@ def read_bullets(path: str) -> Iterator[Record]:
 
 def read_note(path: str) -> Iterator[Record]:
     """A file of a pi-mem or Claude Code memory folder."""
-    yield from _standing_alone(note_folders.read(path), ("note", "bullet", "paragraph"))
+    yield from _records(note_folders.read(path), ("note", "bullet", "paragraph"))
 
 
 def read_page(path: str, relative: str) -> Iterator[Record]:
@@ -60,7 +60,7 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
         )
 
 
-def _standing_alone(entries: Sequence[Entry], forms: Sequence[str]) -> Iterator[Record]:
+def _records(entries: Sequence[Entry], forms: Sequence[str]) -> Iterator[Record]:
     """A line that only introduces a list is no note, but the list's items may make no sense without it."""
     title = context.title_of(entries)
     nested: dict[Entry | None, list[Entry]] = {}

@@ -53,7 +53,6 @@ def read(path: str) -> list[Entry]:
     line = first + next((at for at, text in enumerate(body) if text.strip()), -1)
     entry = Entry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")
     values = front_matter.loose_values(front)
-    entry.name = str(values.get("name") or "")
     entry.text = entry.text or str(values.get("description") or "")
     metadata = values.get("metadata")
     kind = metadata.get("type") if isinstance(metadata, dict) else values.get("type")

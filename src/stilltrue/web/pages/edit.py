@@ -11,7 +11,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.note import CUE_FIELDS, Note, split_list
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
-from stilltrue.web.pages.notes import landing
+from stilltrue.web.pages.notes import redirect_to_note
 from stilltrue.web.request import GLOBAL, PageRequest
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def add(request: PageRequest) -> Response:
     said = "Saved."
     if before and before.status == "active":
         said = "That note was there already." + " It now has what you added." * bool(receipt.changes)
-    return landing(request, note, Message(said, wording.written(note), receipt=receipt))
+    return redirect_to_note(request, note, Message(said, wording.written(note), receipt=receipt))
 
 
 def filled(request: PageRequest) -> Response:
@@ -87,7 +87,7 @@ def save(request: PageRequest) -> Response:
             saved = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
     except StilltrueError as error:
         return _page(request, request.note, edited, error)
-    return landing(request, saved, _saved(saved, receipt))
+    return redirect_to_note(request, saved, _saved(saved, receipt))
 
 
 def _page(

@@ -13,7 +13,7 @@ from stilltrue.web.outcomes import Message
 from stilltrue.web.request import GLOBAL, PageRequest
 
 _FILTERS = ("q", "status", "workspace", "verdict", "origin", "tag", "pinned")
-_RIVALS_SHOWN = 10
+_CONFLICTS_SHOWN = 10
 
 
 def search(request: PageRequest) -> Response:
@@ -52,7 +52,9 @@ def show(
         dossier=dossier,
         note=note,
         place=request.place_of(note),
-        rivals=request.memory.glance(*note.conflicts_with[:_RIVALS_SHOWN]) if note.status == "active" else [],
+        rivals=request.memory.glance(*note.conflicts_with[:_CONFLICTS_SHOWN])
+        if note.status == "active"
+        else [],
         versions=request.memory.history(note.id),
         last_used=request.memory.last_used().get(note.id),
         correction=request.memory.correction(note.id) if note.verdict == "stale" else None,
@@ -77,13 +79,13 @@ def act(request: PageRequest) -> Response:
         )
     else:
         message = Message(done if receipt.changes else idle, wording.written(note), receipt=receipt)
-    return landing(request, note, message)
+    return redirect_to_note(request, note, message)
 
 
-def landing(request: PageRequest, note: Note, message: Message) -> Response:
-    """Where a write leads: to its note, or to the review if the gate held it."""
-    if note.status in wording.HELD:
-        held = message._replace(text=wording.HELD[note.status], tone="warning")
+def redirect_to_note(request: PageRequest, note: Note, message: Message) -> Response:
+    """Where a write leads: to its note, or to the review if it waits there."""
+    if note.status in wording.WAITING:
+        held = message._replace(text=wording.WAITING[note.status], tone="warning")
         return request.redirect("/review", held, at=note.id)
     return request.redirect(f"/notes/{note.id}", message)
 

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from stilltrue.gate.receipt import Receipt
 
 _PAGE_SIZE = 20
-_RIVALS_SHOWN = 3
-_OVERTAKEN = {
+_CONFLICTS_SHOWN = 3
+_REFUSALS = {
     "stale-revision": "it has changed since the page was loaded",
     "wrong-status": "it has been settled already",
     "not-found": "it is no longer there",
@@ -117,7 +117,7 @@ def _in_bulk(item: Item, choice: str) -> bool:
 
 
 def _mentioned(item: Item) -> list[str]:
-    rivals = item.note.conflicts_with[:_RIVALS_SHOWN] if item.kind == "proposed" else ()
+    rivals = item.note.conflicts_with[:_CONFLICTS_SHOWN] if item.kind == "proposed" else ()
     reasons = (reason.partition(":") for reason in item.note.reasons)
     cited = [id for kind, _, id in reasons if kind in ("similar", "contradicts")]
     return [item.note.id, *([item.other.id] if item.other else ()), *rivals, *cited]
@@ -128,8 +128,8 @@ def _refusal(request: PageRequest, id: str, item: Item | None, choice: str, erro
     name = wording.name(note) if note else "That item"
     if item and choice not in item.choices.values():
         return f"{name}: it does not offer that choice."
-    if error.code in _OVERTAKEN:
-        return f"{name}: {_OVERTAKEN[error.code]}."
+    if error.code in _REFUSALS:
+        return f"{name}: {_REFUSALS[error.code]}."
     return f"{name}: {error.detail}"
 
 
