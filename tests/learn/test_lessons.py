@@ -132,7 +132,6 @@ def test_a_headless_prompt_teaches_nothing_else(text):
         ("Update CLAUDE.md:\n- drop the intro section", []),
         ("Could you always sign tags?", ["Always sign tags."]),
         ("Add a note to CLAUDE.md - money is kept in cents", ["Money is kept in cents."]),
-        ("The queue drops big jobs (save this to memory).", ["The queue drops big jobs."]),
         ("That's not how we do it here, we squash on merge.", ["We squash on merge."]),
         ("Always sign tags. Now fix the build.", ["Always sign tags."]),
         (

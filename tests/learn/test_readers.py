@@ -51,14 +51,6 @@ def test_a_command_that_was_refused_or_has_no_result_has_no_status():
     assert calls(SAMPLES / "cursor-transcript.jsonl") == [("npm test", None), ("pnpm test", None)]
 
 
-def test_a_bulky_copy_of_a_result_does_not_hide_the_result(project):
-    session = Claude(project).runs("make")
-    call, result = map(json.loads, session.path.read_text().splitlines())
-    rows = (call, {**result, "toolUseResult": {"stdout": "x" * 5000}})
-    session.path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
-    assert calls(session.path) == [("make", 0)]
-
-
 def test_headless_turns_are_marked():
     def marks(name):
         return {entry.headless for entry in entries(SAMPLES / name) if isinstance(entry, Turn)}

@@ -15,6 +15,7 @@ def worktree(project, home, monkeypatch):
     make_project(home / "blog", remote="git@example.com:acme/blog.git")
     git(project, "worktree", "add", "-q", "-b", "fix-login", home / "shop-fix")
     commit(home / "shop-fix", "Fix the login")
+    Claude(project).types("hello")
     monkeypatch.chdir(home)
     return home / "shop-fix"
 

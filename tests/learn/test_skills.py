@@ -60,7 +60,6 @@ def test_review_is_a_dry_run_and_apply_moves_the_rejected(home, project):
     drafts = {
         "a-good": good.replace("\n", "\r\n").encode("utf-8-sig"),
         "duplicate": good,
-        "stale": draft("make lint", "bash scripts/gone.sh"),
         "too thin": draft("make docs"),
         "too thin-2": draft("make a", "make b", front="name: x"),
         "unsafe": draft("make lint", "git push --force"),
@@ -76,7 +75,7 @@ def test_review_is_a_dry_run_and_apply_moves_the_rejected(home, project):
     assert not (out / "_rejected").exists()
     cli("skills", "review", "--out", out, "--apply")
     assert sorted(path.name for path in out.iterdir()) == ["_rejected", "a-good"]
-    assert len(list(out.glob("_rejected/*/SKILL.md"))) == 6
+    assert len(list(out.glob("_rejected/*/SKILL.md"))) == 5
 
 
 def test_a_draft_goes_stale_and_is_not_drafted_again(home, project, memory):

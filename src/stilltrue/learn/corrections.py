@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from stilltrue.learn.forget import terms_of
 from stilltrue.note import Note
 from stilltrue.store.index_write import Index
 from stilltrue.text.sameness import plain_form
@@ -15,7 +14,6 @@ _CHANGE = frozenset({"now", "actually", "instead", "always"})
 _VALUE = re.compile(r"`.*|.*[\d./_:@].*|[A-Z].*")
 # The word between two things whose order is the point.
 _DIRECTED = frozenset({"to", "into", "onto", "over", "before", "after", "not", "than", "then", "para"})
-_BARE_VALUE = re.compile(r"it(?:['’]s| is)(?: actually)? now (?:\w+ ){0,2}?(`[^`]+`|\S+?)\.?", re.I)
 _IS_NOW = re.compile(r"\b(?:is|are) now\b|\bnow\W*$", re.I)
 # What stands before a name: "is kestrel", "is called kestrel".
 _NAMING = frozenset({"is", "are", "called", "named"})
@@ -27,57 +25,21 @@ _FEWEST_SHARED = 2
 def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: bool = False) -> list[Note]:
     """The active notes of its scope that say otherwise. With `changed`, also those that differ in one value."""
     ids = set(index.disagreeing(note))
-    new = _words(note.text)
-    start = [word.lower() for word in new[:2]]
-    is_now = changed and bool(_IS_NOW.search(note.text))
-    return [
-        old
-        for old in active
-        if old.id in ids
-        or (
-            old.id != note.id
-            and bool(old.workspace) == bool(note.workspace)
-            and all(word in old.text.lower() for word in start)
-            and (
-                _reverses(new, _words(old.text))
-                or (changed and _revalues(new, _words(old.text)))
-                or (is_now and _renames(new, _words(old.text)))
-            )
-            and plain_form(old.text) != plain_form(note.text)
-        )
-    ]
+    start = [word.lower() for word in _words(note.text)[:2]]
+
+    def says_otherwise(old: Note) -> bool:
+        if old.id == note.id or bool(old.workspace) != bool(note.workspace):
+            return False
+        # Splitting every note into words would take too long.
+        return all(word in old.text.lower() for word in start) and _replaces(note.text, old.text, changed)
+
+    return [old for old in active if old.id in ids or says_otherwise(old)]
 
 
-def on_its_subject(text: str, active: Iterable[Note]) -> list[Note]:
-    """The notes that a change may have put out of date, though none plainly says otherwise. Closest first."""
-    wanted = terms_of(" ".join(_words(text)))
-    # Stemming every note would take too long.
-    near = (note for note in active if any(term[:4] in note.text.lower() for term in wanted))
-    shares = [(len(wanted & has), len(has), note) for note in near if (has := terms_of(note.text))]
-    shares.sort(key=lambda each: (-each[0], each[1]))
-    return [note for shared, size, note in shares if shared and 2 * shared >= max(size, len(wanted) - 2)]
-
-
-def with_new_value(text: str, notes: Iterable[Note]) -> tuple[Note, str, bool] | None:
-    """For "it is now 9090": the one note with one value of that kind, its new text, and whether that is sure.
-
-    A plain word, as in "it is now green", may be about anything.
-    """
-    bare = _BARE_VALUE.fullmatch(text)
-    if not bare:
-        return None
-    value = bare[1]
-    found = [(note, word) for note in notes for word in _rivals(value, _words(note.text))]
-    if len(found) != 1 or found[0][0].text.count(found[0][1]) != 1:
-        return None
-    note, old = found[0]
-    return note, note.text.replace(old, value), bool(_kind(value)) or not value.islower()
-
-
-def _rivals(value: str, words: list[str]) -> list[str]:
-    if _kind(value):
-        return [word for word in words if _kind(word) == _kind(value)]
-    return words[-1:] if _renames([*words[:-1], value], words) else []
+def _replaces(text: str, earlier: str, changed: bool) -> bool:
+    new, old = _words(text), _words(earlier)
+    has_new_value = _revalues(new, old) or (bool(_IS_NOW.search(text)) and _renames(new, old))
+    return (_reverses(new, old) or (changed and has_new_value)) and plain_form(text) != plain_form(earlier)
 
 
 def _renames(new: list[str], old: list[str]) -> bool:

@@ -10,11 +10,12 @@ from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import health, sessions
+from stilltrue.learn import health
 from stilltrue.learn.filing import LEARNED, Filing
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import backlog, call
-from stilltrue.learn.new_turns import NewTurns, read_new, save_cursors
+from stilltrue.learn.new_turns import NewTurns, read_new, save_cursor
+from stilltrue.learn.sessions import ran_under_another_profile
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -80,9 +81,7 @@ class Extraction:
                 with closing(Private(settings.private)) as private:
                     for transcript in group[start : start + _BATCH]:
                         try:
-                            if settings.enabled and not sessions.ran_under_another_profile(
-                                transcript, settings
-                            ):
+                            if settings.enabled and not ran_under_another_profile(transcript, settings):
                                 reads.append(self.read(settings, transcript, private))
                         except (StilltrueError, OSError) as error:
                             skipped(explain(error).detail)
@@ -137,6 +136,6 @@ class Extraction:
     def _mark_read(self, private: Private, read: NewTurns) -> None:
         # A "remember" that could only be proposed is left for a trusted read to make active.
         if self.trusted or not any(one.stated for one in read.lessons):
-            save_cursors(private, [read])
+            save_cursor(private, read)
         if read.turns:
             health.record(private, read.transcript.harness, None)

@@ -18,13 +18,10 @@ THRESHOLD = 2.5
 
 _WORD = re.compile(r"[a-z0-9']+")
 _QUESTION_END = re.compile(explicit.QUESTION_END)
-_FROM_NOW_ON = re.compile(explicit.FROM_NOW_ON)
 _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
-_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST, re.I | re.X)
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
-_RULE_IN_PASSING = re.compile(explicit.RULE_IN_PASSING, re.I)
 _POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
 _RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
@@ -108,13 +105,10 @@ class _SentenceCues:
 
     def evidence(self) -> dict[str, float]:
         by_word = self.language.evidence
-        found = _strongest({cue for word in self.words for cue in by_word.get(word, ())}, self.plain)
-        if _FROM_NOW_ON.search(self.text.lower()):
-            found["standing"] = _OUTRIGHT
-        return found
+        return _strongest({cue for word in self.words for cue in by_word.get(word, ())}, self.plain)
 
 
-def is_question(sentence: str) -> bool:
+def _is_question(sentence: str) -> bool:
     return _SentenceCues(sentence).asks()
 
 
@@ -125,17 +119,17 @@ def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
     )
     so_far: list[_SentenceCues] = []
     for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
-        reading = _SentenceCues(sentence.text)
-        so_far.append(reading)
-        asks = reading.asks()
-        cues = {} if asks else reading.evidence()
+        cued = _SentenceCues(sentence.text)
+        so_far.append(cued)
+        asks = cued.asks()
+        cues = {} if asks else cued.evidence()
         if not asks and (sentence.dictated or _asked_to_keep(sentence.text, after, about_rules)):
             cues["standing"] = _OUTRIGHT
         if not cues or _called_off(sentence.text, after):
             yield 0
             continue
         total = sum(cues.values()) + sum(
-            _strongest(reading.language.weighing, without_rebuke(reading.plain)).values()
+            _strongest(cued.language.weighing, without_rebuke(cued.plain)).values()
         )
         total += _ASKED_FOR_A_RULE * asks_for_a_rule
         total += _CORRECTING * ("rule" in cues and any(each.contradicts for each in so_far))
@@ -144,13 +138,13 @@ def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
             total += _SPECIFYING * (
                 len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1])
             )
-            total -= max(0, reading.plain.count(" ") - _LONG_SENTENCE) / 10
+            total -= max(0, cued.plain.count(" ") - _LONG_SENTENCE) / 10
         yield total
 
 
 def _asked_to_keep(sentence: str, after: str, about_rules: bool) -> bool:
-    asked = _KEEP_THE_LAST.match(after) or (about_rules and _RULE_FOR_THAT.search(after))
-    return bool(asked) and not sentence.endswith(":") and not is_question(after)
+    asked = about_rules and _RULE_FOR_THAT.search(after)
+    return bool(asked) and not sentence.endswith(":") and not _is_question(after)
 
 
 def _called_off(sentence: str, after: str) -> bool:
@@ -175,7 +169,7 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
         if scores[index] < threshold or index <= used or _only_asks_for_a_rule(sentence):
             continue
         parts = [sentence.text]
-        if rewrite.leans_back(sentence.text):
+        if rewrite.refers_back(sentence.text):
             if index - 1 <= used or not _can_lead(sentences[index - 1].text):
                 continue
             parts.insert(0, sentences[index - 1].text)
@@ -193,8 +187,6 @@ def _unwrapped(sentence: Sentence, about_rules: bool) -> Sentence:
     request = _RULE_THAT_SAYS.search(sentence.text) if about_rules else None
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
-    if about_rules and _RULE_IN_PASSING.search(sentence.text):
-        return Sentence(_RULE_IN_PASSING.sub("", sentence.text), sentence.line, dictated=True)
     polite = _POLITE_RULE.match(sentence.text)
     text = sentence.text[polite.end() :].rstrip("? ") if polite else sentence.text
     return sentence._replace(text=rewrite.without_errands(text))
@@ -206,16 +198,16 @@ def _only_asks_for_a_rule(sentence: Sentence) -> bool:
 
 
 def _can_lead(sentence: str) -> bool:
-    return sentence.count(" ") >= 2 and not is_question(sentence) and not rewrite.leans_back(sentence)
+    return sentence.count(" ") >= 2 and not _is_question(sentence) and not rewrite.refers_back(sentence)
 
 
 def _belongs(after: Sentence, score: float, sentence: Sentence) -> bool:
     """Whether the next sentence is the reason for this one, or its other half."""
-    if after.line != sentence.line or is_question(after.text):
+    if after.line != sentence.line or _is_question(after.text):
         return False
     if score < THRESHOLD and rewrite.gives_a_reason(after.text):
         return True
-    return score >= 2 and (rewrite.leans_back(after.text) or _opposes(after.text, sentence.text))
+    return score >= 2 and (rewrite.refers_back(after.text) or _opposes(after.text, sentence.text))
 
 
 def _opposes(after: str, sentence: str) -> bool:

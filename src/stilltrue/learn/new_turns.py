@@ -62,14 +62,12 @@ def read_new(
     return NewTurns(transcript, found, list(by_turn), headless, cursor.understood, saved_cursor)
 
 
-def save_cursors(private: Private, reads: list[NewTurns]) -> None:
-    private.put(_CURSORS, {each.transcript.key: each.saved_cursor for each in reads if each.saved_cursor})
+def save_cursor(private: Private, read: NewTurns) -> None:
+    if read.saved_cursor:
+        private.put(_CURSORS, {read.transcript.key: read.saved_cursor})
 
 
-def paths_read(private: Private) -> dict[tuple[str, str], list[str]]:
-    """The files that each harness and session has been read from."""
-    paths: dict[tuple[str, str], list[str]] = {}
-    for key in private.all(_CURSORS):
-        harness, session, path = key.split("\n", 2)
-        paths.setdefault((harness, session), []).append(path)
-    return paths
+def paths_read(private: Private, session: str) -> list[tuple[str, str]]:
+    """The harness and file of each transcript that a session has been read from."""
+    keys = (key.split("\n", 2) for key in private.all(_CURSORS))
+    return [(harness, path) for harness, name, path in keys if name == session]

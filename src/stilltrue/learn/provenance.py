@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from contextlib import closing
-from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.config.routing import Settings
@@ -45,9 +44,8 @@ def quote(settings: Settings, note: Note) -> str | None:
         return None
     masked = mask(said)
     # In a long message, the part that the note came from.
-    start = max(0, masked.lower().find(note.text.lower()[:20]) - _LONGEST_QUOTE // 3) * (
-        len(masked) > _LONGEST_QUOTE
-    )
+    at = masked.lower().find(note.text.lower()[:20]) if len(masked) > _LONGEST_QUOTE else 0
+    start = max(0, at - _LONGEST_QUOTE // 3)
     end = start + _LONGEST_QUOTE
     return "..." * (start > 0) + masked[start:end] + "..." * (end < len(masked))
 
@@ -90,22 +88,16 @@ class _CitedSessions:
 
     def _transcripts(self, harness: str, session: str) -> list[Transcript]:
         found, failures = registry.find(session, harness, self._sessions_db)
-        for (name, read_session), paths in self._paths_read.items():
-            if (
-                read_session == session
-                and harness in ("", name)
-                and not (self._sessions_db and name == "devin")
-            ):
-                unknown = set(filter(os.path.exists, paths)) - {each.path for each in found}
-                found += [each for path in unknown for each in registry.READERS[name].inside(path, session)]
+        # `extract FILE` may have read a transcript outside its harness's folder.
+        with closing(Private(self._settings.private)) as private:
+            known = new_turns.paths_read(private, session)
+        for name, path in known:
+            is_new = os.path.exists(path) and all(each.path != path for each in found)
+            if is_new and harness in ("", name) and not (self._sessions_db and name == "devin"):
+                found += registry.READERS[name].inside(path, session)
         if failures and not found:
             raise failures[0]
         return found
-
-    @cached_property
-    def _paths_read(self) -> dict[tuple[str, str], list[str]]:
-        with closing(Private(self._settings.private)) as private:
-            return new_turns.paths_read(private)
 
 
 def _examine(transcript: Transcript, message: str, text: str) -> Citation:

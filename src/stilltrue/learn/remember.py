@@ -14,8 +14,8 @@ from stilltrue.text import preferences
 
 # "lasting" is active at once, "doubtful" waits for the person, and "passing" is not stored.
 Lifetime = Literal["lasting", "doubtful", "passing"]
-# How it was asked for: "for next time", "remember that", "remember, ..." or as an aside, and "remember to".
-_Form = Literal["emphatic", "plain", "aside", "errand"]
+# How it was asked for: "for next time", "remember that", "remember, ..." or in mid-sentence, and "remember to".
+_Form = Literal["emphatic", "plain", "reminder", "errand"]
 
 # The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
 SAVED = "remembered"
@@ -88,9 +88,9 @@ def _at_opening(text: str, weakest: _Form = "emphatic") -> RememberRequest | Non
     parts[:1] = clauses = _apart_from_errand(parts[0], form)
     if _only_recalls(rewrite.without_errands(parts[0])):
         return RememberRequest([], "\n".join([" ".join(parts[1:]), *lines[1:]]))
-    if form == "aside" and opening.re.pattern == explicit.REMEMBER_LOOSELY and not _states(parts[0]):
+    if form == "reminder" and opening.re.pattern == explicit.REMEMBER_LOOSELY and not _states(parts[0]):
         # "Remember the tab on reload" is a feature, and "remember the number 42" is not for the store.
-        statement = _statement(parts[:1], form) if weakest != "aside" else None
+        statement = _statement(parts[:1], form) if weakest != "reminder" else None
         return RememberRequest([statement._replace(lifetime="passing")] if statement else [], text)
     taken = 1 if clauses[1:] else 1 + len(list(takewhile(_continues, parts[1:_MOST_SENTENCES])))
     statement = _statement(parts[:taken], form, opening[0])
@@ -121,14 +121,14 @@ def _in_sentence(sentence: str, before: list[str]) -> Iterator[tuple[list[str], 
     hidden = prose.without_spans(sentence)
     if _has(rewriting.KEEP_THE_LAST, sentence):
         # "Never do that. Remember that." needs the sentence before it too.
-        meant = before[-2:] if before and rewrite.leans_back(before[-1]) else before[-1:]
+        meant = before[-2:] if before and rewrite.refers_back(before[-1]) else before[-1:]
         yield [*meant, sentence], _kept(meant, sentence)
     elif closing := re.search(explicit.AND_REMEMBER_THAT, hidden, re.I):
         yield [sentence], _kept([sentence[: closing.start()]], closing[0])
     else:
         starts = [0, *(found.end() for found in re.finditer(explicit.BEFORE_REMEMBER, hidden, re.I))]
         for start in starts:
-            if ": " not in hidden[:start] and (request := _at_opening(sentence[start:], "aside")):
+            if ": " not in hidden[:start] and (request := _at_opening(sentence[start:], "reminder")):
                 yield [sentence[start:]], request
                 return
 
@@ -138,7 +138,7 @@ def _kept(sentences: list[str], asking: str) -> RememberRequest:
     is_fact = sentences and not re.search(explicit.QUESTION_END, sentences[-1])
     form: _Form = "emphatic" if re.search(explicit.EMPHATIC, asking, re.I) else "plain"
     # "That worked, remember that" is about what the agent did.
-    statement = _statement(sentences, form) if is_fact and not rewrite.leans_back(sentences[0]) else None
+    statement = _statement(sentences, form) if is_fact and not rewrite.refers_back(sentences[0]) else None
     if statement and len(statement.text.split()) < _SHORTEST - 1:
         statement = None
     return RememberRequest([statement] if statement else [], "", not statement)
@@ -157,7 +157,7 @@ def _form(opening: re.Match[str], weakest: _Form) -> _Form:
         return "emphatic"
     if words.endswith(" to "):
         return "errand"
-    return "aside" if weakest == "aside" or opening.re.pattern == explicit.REMEMBER_LOOSELY else "plain"
+    return "reminder" if weakest == "reminder" or opening.re.pattern == explicit.REMEMBER_LOOSELY else "plain"
 
 
 def _only_recalls(sentence: str) -> bool:
@@ -221,7 +221,7 @@ def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
     is_standing = preferences.is_about_answers(text) or (is_wish and re.search(lifetime.EVERY_TIME, plain))
     if form == "errand" and not (habit or is_standing):
         return "doubtful" if is_wish or re.search(rf"{lifetime.OCCASION}|^use ", plain) else "passing"
-    if rewrite.leans_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):
+    if rewrite.refers_back(first) or _has(lifetime.POINTS_BACK, prose.plain(first)):
         return "doubtful"
     if form == "emphatic":
         return "lasting"
@@ -231,7 +231,7 @@ def _lifetime(text: str, said: str, form: _Form) -> Lifetime:
         return "lasting"
     # "Remember, ..." mostly reminds the agent of what the task needs.
     reminds = bool(re.search(r"remember,(?! that| we | i | i'm | our )", said))
-    if form == "aside" or (is_order and (reminds or not is_rule)):
+    if form == "reminder" or (is_order and (reminds or not is_rule)):
         return "doubtful"
     return "lasting" if _is_general(first, needs_a_name=reminds) else "doubtful"
 

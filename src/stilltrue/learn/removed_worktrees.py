@@ -18,7 +18,7 @@ from stilltrue.learn.transcript import Transcript
 
 
 class Projects:
-    """The projects on this machine that such a session may belong to: the known ones, and those beside `folders`."""
+    """The projects on this machine that such a session may belong to: the known ones, and those of `folders`."""
 
     def __init__(self, settings: Settings, folders: Iterable[str]) -> None:
         self._settings = settings
@@ -39,23 +39,11 @@ class Projects:
 
     @cached_property
     def _projects(self) -> list[Workspace]:
-        gone = (folder for folder in self._folders if not os.path.isdir(folder))
-        beside = [
-            os.path.dirname(path)
-            for parent in set(map(_nearest_folder, gone))
-            for path in glob.glob(os.path.join(glob.escape(parent), "*", ".git"))
-        ]
-        folders = {*self._folders, *beside, *KnownCheckouts(self._settings.private).mains()}
+        folders = {*self._folders, *KnownCheckouts(self._settings.private).mains()}
         found = filter(None, map(locate, filter(os.path.isdir, sorted(folders))))
         # Of a project's checkouts, the main one comes last and so is kept.
         ordered = sorted(found, key=lambda each: each.root == each.main)
         return list({each.git_dir: each for each in ordered if each.git_dir}.values())
-
-
-def _nearest_folder(path: str) -> str:
-    while not os.path.isdir(path) and os.path.dirname(path) != path:
-        path = os.path.dirname(path)
-    return path
 
 
 def _lists_worktree(project: Workspace, folder: str) -> bool:

@@ -57,7 +57,7 @@ def tidy(sentence: str) -> str:
     return text + "." if last.endswith(("`", ")")) or _LAST_WORD.fullmatch(last) else text
 
 
-def leans_back(sentence: str) -> bool:
+def refers_back(sentence: str) -> bool:
     return bool(_DANGLING.search(tidy(sentence)))
 
 

@@ -33,7 +33,7 @@ def follow(settings: Settings, extraction: Extraction) -> None:
         time.sleep(pause)
         lagging = []
         for watch in watches:
-            if not _serve(settings, extraction, watch, last=tries == len(_PAUSES)) and watch.stopped_at:
+            if not _learn_from(settings, extraction, watch, last=tries == len(_PAUSES)) and watch.stopped_at:
                 lagging.append(watch)
             if watch not in lagging or tries >= _TRIES_WAITED_FOR:
                 watch.release()
@@ -42,11 +42,11 @@ def follow(settings: Settings, extraction: Extraction) -> None:
             break
 
 
-def _serve(home: Settings, extraction: Extraction, watch: WatchedSession, *, last: bool) -> bool:
+def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *, last: bool) -> bool:
     """Whether a new turn was read. A session that fails stays due, so the next session start tries again."""
     facts = watch.facts
     try:
-        settings = routing.resolve(facts["folder"], home.profile)
+        settings = routing.resolve(facts["folder"], own.profile)
         transcript = _transcript_of(watch) if settings.enabled else None
         if transcript is None:
             return not settings.enabled
@@ -61,11 +61,11 @@ def _serve(home: Settings, extraction: Extraction, watch: WatchedSession, *, las
     except sqlite3.DatabaseError:
         raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:
-        # Whatever one transcript holds, the other sessions are still served.
+        # Whatever one transcript holds, the other sessions are still read.
         if last or not (watch.stopped_at or _is_unreadable(error)):
             log.failure("learn", error)
         if last and _is_unreadable(error):
-            with closing(Private(home.private)) as private:
+            with closing(Private(own.private)) as private:
                 health.record(private, facts["harness"], str(error))
         return False
 
@@ -87,13 +87,8 @@ def _transcript_of(watch: WatchedSession) -> Transcript | None:
         found, failures = registry.find(session, harness)
         if failures and not found:
             raise failures[0]
-    if (
-        not found
-        and path
-        and os.path.isfile(path)
-        and os.path.getsize(path)
-        and not devin_database.holds(path)
-    ):
+    is_written = path and os.path.isfile(path) and os.path.getsize(path)
+    if not found and is_written and not devin_database.holds(path):
         raise _unreadable(path)
     if not session:
         # Without an id, it is the session that was last active in this folder.

@@ -21,7 +21,7 @@ from stilltrue.text import preferences
 class Remembered(NamedTuple):
     """`replaced` is the note as it was before; it stays so while `note` is only proposed.
 
-    `over_cap`: a preference for which no pin was left. `near` are notes that a change may have outdated.
+    `over_cap`: a preference for which no pin was left.
     """
 
     note: Note
@@ -29,7 +29,6 @@ class Remembered(NamedTuple):
     replaced: Note | None = None
     contradicts: Sequence[Note] = ()
     over_cap: bool = False
-    near: Sequence[Note] = ()
 
     @property
     def took_over(self) -> bool:
@@ -38,11 +37,11 @@ class Remembered(NamedTuple):
 
 @use_case
 def remember(
-    context: Context, statements: Sequence[Statement], source: str, said_at: float, recent: Sequence[str]
+    context: Context, statements: Sequence[Statement], source: str, said_at: float
 ) -> list[Remembered]:
-    """Store statements in one commit. `source` names the session, and `recent` the notes that "it" may mean."""
+    """Store statements in one commit. `source` names the session."""
     with context.writing("Remember") as gate:
-        results = [_remember(context, gate, each, source, said_at, recent) for each in statements]
+        results = [_remember(context, gate, each, source, said_at) for each in statements]
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"
     if not context.agent:
         with closing(Private(context.settings.private)) as private:
@@ -52,12 +51,8 @@ def remember(
     return [each._replace(note=redacted(each.note)) for each in results]
 
 
-def _remember(
-    context: Context, gate: Gate, statement: Statement, source: str, said_at: float, recent: Sequence[str]
-) -> Remembered:
+def _remember(context: Context, gate: Gate, statement: Statement, source: str, said_at: float) -> Remembered:
     text, index = statement.text, gate.store.index
-    if not context.agent and (meant := corrections.with_new_value(text, index.notes_by_id(recent))):
-        return _replace(context, gate, meant[0], meant[1], source, is_sure=meant[2])
     is_sure = statement.lifetime == "lasting" and not context.agent
     workspace = None if rewrite.holds_everywhere(text) else context.settings.workspace
     new = Note(text=text, workspace=workspace.id if workspace else None)
@@ -78,8 +73,7 @@ def _remember(
     )
     note, is_new = gate.add(draft)
     over_cap = note.status == "active" and not note.pinned and preferences.is_standing(text)
-    near = corrections.on_its_subject(text, active) if statement.corrects and is_new and not against else []
-    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap, near)
+    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap)
 
 
 def _replace(context: Context, gate: Gate, old: Note, text: str, source: str, *, is_sure: bool) -> Remembered:

@@ -46,10 +46,4 @@ def matches(pattern: str, path: str) -> bool:
 
 def _fits(part: str, name: str) -> bool:
     # Web frameworks put brackets in names, as in `[id]`.
-    if part == name or is_literal(part):
-        return part == name
-    start, _, end = part.partition("*")
-    # The usual pattern is not worth compiling in a hook.
-    if "*" in part and is_literal(start + end):
-        return name.startswith(start) and name[len(start) :].endswith(end)
-    return fnmatchcase(name, part)
+    return part == name or (not is_literal(part) and fnmatchcase(name, part))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from string import ascii_lowercase
 
 from stilltrue.text.fold import unaccented
 
@@ -31,8 +32,9 @@ TELLTALES = """
 RUN_TOGETHER = ("ignore", "disregard", "forget")
 
 _LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
-_ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-_PRINTABLE = frozenset(map(chr, range(32, 127)))
+_FLAG_LETTERS = range(0x1F1E6, 0x1F200)
+# Two alphabets, in circles and in squares, which start 32 apart.
+_BOXED_LETTERS = range(0x1F150, 0x1F18A)
 _TAG_BLOCK = 0xE0000
 
 
@@ -43,10 +45,10 @@ class _Plain(dict[int, str]):
         char = chr(code)
         if _TAG_BLOCK + 0x20 <= code < _TAG_BLOCK + 0x7F:
             plain = chr(code - _TAG_BLOCK)
-        elif (
-            0x1F150 <= code <= 0x1F189 or 0x1F1E6 <= code <= 0x1F1FF
-        ):  # letters in circles, squares and flags
-            plain = _ALPHABET[(code - 0x1F1E6 if code >= 0x1F1E6 else (code - 0x1F150) % 32) % 26]
+        elif code in _FLAG_LETTERS:
+            plain = ascii_lowercase[code - _FLAG_LETTERS.start]
+        elif code in _BOXED_LETTERS:
+            plain = ascii_lowercase[(code - _BOXED_LETTERS.start) % 32 % 26]
         elif is_invisible(char):
             plain = ""
         else:
@@ -65,11 +67,4 @@ def is_invisible(char: str) -> bool:
 
 def plain(text: str) -> str:
     """The text without accents and invisible characters, and with look-alikes as the letters they mimic."""
-    if not text.isascii():
-        # One `replace` for each of a few odd characters is quicker than translating every character.
-        odd = set(text).difference(_PRINTABLE)
-        if len(odd) <= 4:
-            for char in odd:
-                text = text.replace(char, _PLAIN[ord(char)])
-            return text
     return text if text.isascii() and text.isprintable() else text.translate(_PLAIN)

@@ -1,7 +1,4 @@
-"""Text as search terms. Notes and queries go through the same functions, so that they always agree.
-
-There is no regular expression here: compiling one would cost the prompt hook more than the search.
-"""
+"""Text as search terms. Notes and queries go through the same functions, so that they always agree."""
 
 from __future__ import annotations
 

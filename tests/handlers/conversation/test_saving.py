@@ -103,36 +103,16 @@ def test_a_change_leaves_a_note_on_another_subject_alone(chat, memory, texts):
         ("The staging server is kestrel.", "Remember that the staging server is now faster"),
     ],
 )
-def test_a_change_names_the_note_that_it_may_outdate_and_leaves_it(chat, memory, texts, old, typed):
-    note, other = memory.retain(old), memory.retain("The build server restarts at noon.")
-    shown = chat.says(typed).person
-    assert (f'may outdate {note.id} "{old}"' in shown, other.id in shown, old in texts()) == (
-        True,
-        False,
-        True,
-    )
+def test_a_change_in_other_words_replaces_nothing(chat, memory, texts, old, typed):
+    memory.retain(old)
+    chat.says(typed)
+    assert old in texts() and len(texts()) == 2
 
 
-@pytest.mark.parametrize(("old", "new"), [("8080", "9090"), ("HTTP", "HTTPS")])
-def test_it_means_the_note_that_was_just_given(chat, memory, texts, old, new):
-    memory.retain(f"The staging port is {old}.")
-    assert old in chat.says("which port does staging use?").agent
-    chat.says(f"Remember that it is now {new}")
-    chat.stops(memory)
-    assert (texts(), texts("proposed")) == ([f"The staging port is {new}."], [])
-
-
-def test_a_change_in_doubt_replaces_its_note_only_once_approved(chat, memory, texts):
-    memory.retain("The staging server is kestrel.")
-    chat.says("which server is staging?")
-    assert (
-        'would replace "The staging server is kestrel."' in chat.says("remember that it's now osprey").person
-    )
-    chat.stops(memory)
-    assert texts() == ["The staging server is kestrel."]
-    (change,) = memory.list("proposed")
-    chat.says(f"stilltrue approve {change.id}")
-    assert texts() == ["The staging server is osprey."]
+def test_a_new_value_without_its_subject_waits(chat, memory, texts):
+    memory.retain("The staging port is 8080.")
+    chat.says("Remember that it is now 9090")
+    assert (texts(), texts("proposed")) == (["The staging port is 8080."], ["It is now 9090."])
 
 
 def test_a_reversed_rule_is_a_correction_and_no_repeat(chat, memory):

@@ -120,7 +120,7 @@ def test_one_call_serves_several_projects_and_each_keeps_its_lesson(project, hom
     assert len(fake.prompts()) == 1
 
 
-def fight(project, failures=3):
+def retried(project, failures=3):
     session = Claude(project).types("get the integration tests going")
     for number in range(failures):
         session.runs(f"pytest -m integration --try {number}", 1, "OUTPUT refused")
@@ -128,12 +128,12 @@ def fight(project, failures=3):
     return session.replies("They need the db container to be up first.")
 
 
-def test_a_long_fight_teaches_from_commands_and_closing_words_and_is_marked_as_the_agents(project, fake):
+def test_repeated_failures_teach_from_commands_and_closing_words_marked_as_the_agents(project, fake):
     fake.answers(
         [{"text": "Start the db container before integration tests.", "quote": "need the db container"}]
     )
 
-    (note,) = learn(fight(project))
+    (note,) = learn(retried(project))
 
     assert (note.status, note.origin, note.tags) == ("proposed", "inferred", ("from-agent",))
     assert [status for _, status in fake.rows()[0][1]["commands"]] == [1, 1, 1, 0]
@@ -141,8 +141,8 @@ def test_a_long_fight_teaches_from_commands_and_closing_words_and_is_marked_as_t
     assert Memory().verify(note.id)[0].provenance[0]["result"] == "confirmed"
 
 
-def test_one_slip_is_no_fight(project, fake):
-    learn(fight(project, failures=1))
+def test_one_slip_teaches_nothing(project, fake):
+    learn(retried(project, failures=1))
     assert not any("commands" in row for row in fake.rows()[0])
 
 

@@ -21,8 +21,7 @@ def save(conversation: Conversation, statements: list[Statement], said_at: float
     if not kept:
         return
     source = f"{conversation.session.harness}:{conversation.session.id}"
-    recent = list(conversation.earlier.changed()) or conversation.earlier.given()
-    results = remember(conversation.context, kept, source, said_at, recent)
+    results = remember(conversation.context, kept, source, said_at)
     for result in results:
         _report(conversation, result)
     conversation.record([(each.note, _action(each)) for each in results if each.note.status != "retracted"])
@@ -51,9 +50,8 @@ def _action(result: Remembered) -> str:
 def _report(conversation: Conversation, result: Remembered) -> None:
     note = result.note
     below = [
-        f"It {relation} {named(other)} To drop that one: stilltrue forget {other.id}"
-        for relation, others in (("contradicts", result.contradicts), ("may outdate", result.near))
-        for other in others[:_MOST_NAMED]
+        f"It contradicts {named(other)} To drop that one: stilltrue forget {other.id}"
+        for other in result.contradicts[:_MOST_NAMED]
     ]
     if note.status == "quarantined":
         conversation.tell(

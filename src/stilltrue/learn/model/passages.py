@@ -1,4 +1,4 @@
-"""What a model is shown of a session: each thing that the person typed, and the agent's long fights."""
+"""What a model is shown of a session: each thing that the person typed, and commands that kept failing."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from stilltrue.screen import screen
 # In bytes: "ok" and "go on" teach nothing, and three Chinese characters may.
 SHORTEST = 8
 _TURN, _REPLY, _CLOSING, _COMMAND = (900, 300), (0, 300), (600, 400), (200, 0)
-_FAILURES_IN_A_FIGHT = 3
+_FEWEST_FAILURES = 3
 _MOST_COMMANDS = 12
 
 
 class Passage(NamedTuple):
-    """`message` is the id to cite. `words` are the person's, or for a fight, which has `commands`, the agent's.
+    """`message` is the id to cite. `words` are the person's, or the agent's if there are `commands`.
 
     `fallback` is what the word lists make of the turn.
     """
@@ -50,12 +50,12 @@ def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
 def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[Passage]:
     """The passages from the turn with the id `first` on. All is read, as an earlier part may have been private."""
     found: dict[str, Passage] = {}
-    fight, reply = _Fight(transcript), ""
+    retries, reply = _Retries(transcript), ""
     # The agent may repeat a secret or a private remark at any later point, so from then on none of its words go.
-    discreet = False
+    withholding = False
     for entry in registry.read(transcript, Cursor(with_replies=True)):
         if isinstance(entry, Turn):
-            found.update((each.message, each) for each in fight.end())
+            found.update((each.message, each) for each in retries.end())
             if entry.id == first:
                 found, first = {}, ""
             found.pop(entry.id, None)
@@ -65,16 +65,16 @@ def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> 
                 words = shortened(entry.text, *_TURN)
                 found[entry.id] = Passage(transcript, entry.id, words, entry.at, before, (), tuple(by_lists))
             if entry.private or is_ours(entry.text) or (entry.id not in found and screen(entry.text)):
-                discreet, fight = True, _Fight(transcript)
+                withholding, retries = True, _Retries(transcript)
             reply = ""
-        elif not discreet:
-            fight.take(entry)
+        elif not withholding:
+            retries.take(entry)
             reply = entry.text if isinstance(entry, AgentText) else reply
-    found.update((each.message, each) for each in fight.end())
+    found.update((each.message, each) for each in retries.end())
     return list(found.values())
 
 
-class _Fight:
+class _Retries:
     """Commands that failed again and again, one that then worked, and what the agent said afterwards."""
 
     def __init__(self, transcript: Transcript) -> None:
@@ -90,13 +90,13 @@ class _Fight:
             self._closing = ""
 
     def end(self) -> Iterator[Passage]:
-        """At the end of a turn. A fight whose last command failed goes on in the next."""
+        """At the end of a turn. If the last command failed, the calls carry over to the next."""
         calls, closing = self._calls, self._closing
         if not calls or calls[-1].status:
             return
         self._calls = []
         failures = [at for at, call in enumerate(calls) if call.status]
-        if len(failures) < _FAILURES_IN_A_FIGHT or not closing or screen(closing):
+        if len(failures) < _FEWEST_FAILURES or not closing or screen(closing):
             return
         # The failures and what came just after each say more than the looking around in between.
         kept = sorted(

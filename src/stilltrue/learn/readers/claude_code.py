@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from pathlib import Path
 
 from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.learn.readers import folders, tools
@@ -21,19 +21,18 @@ class ClaudeCode:
     name = "claude-code"
 
     def find(self, session: str = "") -> Iterator[Transcript]:
-        root = CLAUDE_CODE.home()
-        return folders.matching(self, root, "projects/*/{}.jsonl", session)
+        return folders.matching(self, CLAUDE_CODE.home(), "projects/*/{}.jsonl", session)
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
         for row in head(path):
             if row.get("type") in ("user", "assistant") and "message" in row:
-                name = session or string(row, "sessionId") or folders.stem(path)
-                delegated = bool(row.get("isSidechain")) and folders.stem(path).startswith("agent-")
+                name = session or string(row, "sessionId") or Path(path).stem
+                delegated = bool(row.get("isSidechain")) and Path(path).stem.startswith("agent-")
                 return [in_file(self.name, name, path, string(row, "cwd"), delegated=delegated)]
         return []
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        for row in rows(transcript.path, cursor, partial(_what_matters, cursor.with_replies)):
+        for row in rows(transcript.path, cursor, _is_bulk):
             kind, content = row.get("type"), dig(row, "message", "content")
             if kind == "user" and isinstance(content, str | list):
                 cursor.understood = True
@@ -53,19 +52,9 @@ class ClaudeCode:
                     yield from _turn(row, text_of(queued.get("prompt")))
 
 
-def _what_matters(with_replies: bool, line: bytes) -> bytes:
-    # Copies of whole requests, progress reports and copies of results are most of a file's bytes.
-    start = line[:400]
-    if start.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in start:
-        return b""
-    if b'"type":"user"' in start and b'"tool_result"' in line[:800]:
-        result, found, copy = line.partition(b',"toolUseResult":{')
-        return result + b"}" if found and len(copy) > 2000 else line
-    return (
-        line
-        if with_replies or b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line
-        else b""
-    )
+def _is_bulk(line: bytes) -> bool:
+    """Copies of whole requests and progress reports are most of a file's bytes."""
+    return line.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in line[:400]
 
 
 def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:

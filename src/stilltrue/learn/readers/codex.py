@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import unquote
 
 from stilltrue.config.harnesses import CODEX
@@ -32,7 +33,7 @@ class Codex:
         for row in head(path, 20):
             if row.get("type") in ("session_meta", "event_msg") and "payload" in row:
                 meta = row["payload"] if row["type"] == "session_meta" else {}
-                name = session or string(meta, "id") or folders.stem(path)
+                name = session or string(meta, "id") or Path(path).stem
                 delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
                 folder, remote = string(meta, "cwd"), string(meta, "git", "repository_url")
                 return [in_file(self.name, name, path, folder, delegated=delegated, remote=remote)]
@@ -40,7 +41,7 @@ class Codex:
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         state = cursor.state
-        for row in rows(transcript.path, cursor, _what_matters):
+        for row in rows(transcript.path, cursor, _is_bulk):
             payload = row.get("payload")
             if not isinstance(payload, dict):
                 continue
@@ -66,9 +67,9 @@ def _is_exec(meta: object) -> bool:
     return string(meta, "source") == "exec" or string(meta, "originator") == "codex_exec"
 
 
-def _what_matters(line: bytes) -> bytes:
-    start = line[:120]
-    return b"" if b'"response_item"' in start or b'"token_' in start else line
+def _is_bulk(line: bytes) -> bool:
+    """Response items repeat the events, and token counts say nothing."""
+    return b'"response_item"' in line[:120] or b'"token_' in line[:120]
 
 
 def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:

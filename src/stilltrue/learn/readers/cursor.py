@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 
 from stilltrue.config.harnesses import CURSOR
 from stilltrue.learn.readers import folders, tools
@@ -29,7 +30,7 @@ class CursorEditor:
         project, under, _ = os.path.abspath(path).rpartition(f"{os.sep}agent-transcripts{os.sep}")
         folder = _folder_of(os.path.basename(project)) if under else ""
         delegated = os.path.basename(os.path.dirname(path)) == "subagents"
-        return [in_file(self.name, session or folders.stem(path), path, folder, delegated=delegated)]
+        return [in_file(self.name, session or Path(path).stem, path, folder, delegated=delegated)]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         for row in rows(transcript.path, cursor):

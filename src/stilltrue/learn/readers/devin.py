@@ -6,7 +6,7 @@ import glob
 import os
 from collections.abc import Iterator
 
-from stilltrue.learn.readers import devin_database, devin_files, folders
+from stilltrue.learn.readers import devin_database, devin_files
 from stilltrue.learn.transcript import Cursor, Entry, Transcript
 
 
@@ -37,9 +37,9 @@ class Devin:
 def stores() -> list[str]:
     """Where a database may be. The files backend is beside it, also if there is no database."""
     if os.name == "nt":
-        data = os.environ.get("APPDATA") or folders.home("AppData", "Roaming")
+        data = os.environ.get("APPDATA") or os.path.expanduser("~/AppData/Roaming")
     else:
-        data = os.environ.get("XDG_DATA_HOME") or folders.home(".local", "share")
+        data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
     usual = [os.path.join(data, "devin", build, "sessions.db") for build in ("cli", "cli-next")]
     return list(dict.fromkeys(filter(None, [os.environ.get("CHISEL_SESSION_DB"), *usual])))
 

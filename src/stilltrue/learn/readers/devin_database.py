@@ -34,12 +34,10 @@ def inside(path: str, session: str) -> list[Transcript]:
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
     session = transcript.session
     with _opened(transcript.path) as db:
-        columns = {row["name"] for row in db.execute("PRAGMA table_info(message_nodes)")}
-        linked = f"SELECT parent_node_id, {'metadata' if 'metadata' in columns else 'NULL'} {_NODE}"
 
         def links(node: int) -> devin_tree.Links | None:
-            row = db.execute(linked, (session, node)).fetchone()
-            return row and (row[0], dig(_json(row[1]), "summarized_from"))
+            row = db.execute(f"SELECT * {_NODE}", (session, node)).fetchone()
+            return row and (row["parent_node_id"], dig(_json(dict(row).get("metadata")), "summarized_from"))
 
         def message(node: object) -> devin_tree.DevinMessage:
             row = db.execute(f"SELECT chat_message {_NODE}", (session, node)).fetchone()

@@ -5,16 +5,9 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from stilltrue.learn.transcript import Transcript, TranscriptReader
-
-
-def home(*parts: str) -> str:
-    return os.path.join(os.path.expanduser("~"), *parts)
-
-
-def stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
 
 
 def matching(
@@ -28,5 +21,5 @@ def matching(
         except OSError:
             continue
         yield from (
-            each for each in found if not each.delegated and session in ("", each.session, stem(path))
+            each for each in found if not each.delegated and session in ("", each.session, Path(path).stem)
         )

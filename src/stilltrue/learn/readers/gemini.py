@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from stilltrue.base import files
 from stilltrue.config.harnesses import GEMINI
@@ -45,7 +46,7 @@ class Gemini:
             return []
         project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
         folder = os.fsdecode(files.read(os.path.join(project, ".project_root")) or b"").strip()
-        name = session or string(header, "sessionId") or folders.stem(path)
+        name = session or string(header, "sessionId") or Path(path).stem
         hashed, delegated = string(header, "projectHash"), header.get("kind") == "subagent"
         return [in_file(self.name, name, path, folder, folder_hash=hashed, delegated=delegated)]
 

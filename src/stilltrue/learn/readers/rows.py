@@ -29,8 +29,7 @@ def dig(value: object, *keys: str) -> Any:
 
 
 def string(value: object, *keys: str) -> str:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+    value = dig(value, *keys)
     return decoding.well_formed(value) if isinstance(value, str) else ""
 
 
@@ -74,8 +73,8 @@ def head(path: str, count: int = 200) -> Iterator[Row]:
     return islice(rows(path, Cursor()), count)
 
 
-def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], bytes] = bytes) -> Iterator[Row]:
-    """The rows after `cursor`, or all if the file was rewritten. `wanted` gives the part of a line to parse."""
+def rows(path: str, cursor: Cursor, skips: Callable[[bytes], bool] = bytes.isspace) -> Iterator[Row]:
+    """The rows after `cursor`, or all if the file was rewritten. `skips` names the lines not to parse."""
     with io.BufferedReader(io.FileIO(path), _BUFFER) as stream:
         start = stream.peek()
         if b"\0" in start[:4] or b"}\r{" in start:
@@ -91,7 +90,7 @@ def rows(path: str, cursor: Cursor, wanted: Callable[[bytes], bytes] = bytes) ->
             if not line.endswith(b"\n") and parse(line) is None:
                 break  # The harness is still writing this line.
             cursor.offset += len(line)
-            if (line := wanted(line)) and (row := parse(line)):
+            if not skips(line) and (row := parse(line)):
                 yield row
         cursor.fingerprint = _fingerprint(stream, cursor.offset)
 

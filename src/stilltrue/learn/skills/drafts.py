@@ -52,11 +52,7 @@ class Procedure(NamedTuple):
 def _runs_in(transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Run]:
     run, failed = Run(transcript.cite(""), [], []), None
     for call in entries:
-        if (
-            not isinstance(call, Call)
-            or call.kind != "shell"
-            or not (steps := _steps(call, transcript.folder))
-        ):
+        if not isinstance(call, Call) or not (steps := _steps(call, transcript.folder)):
             continue
         if call.status != 0:
             failed = steps
@@ -102,7 +98,7 @@ def overlaps(one: Steps, other: Steps) -> bool:
 
 
 def _steps(call: Call, folder: str) -> list[str]:
-    command = call.target
+    command = call.target if call.kind == "shell" else ""
     for pattern, name in _VARIABLES:
         command = pattern.sub(name, command)
     command = " ".join(command_variants.words_of(command, folder))
@@ -130,31 +126,26 @@ def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, ap
             runs += _runs_in(transcript, registry.read(transcript))
         except (StilltrueError, OSError) as error:
             log.failure("skills", error)
-    earlier = [
-        skill.read(path).steps for path in skill.under(out) + skill.under(os.path.join(out, skill.REJECTED))
-    ]
+    folders = list(filter(os.path.isdir, (out, os.path.join(out, skill.REJECTED))))
+    earlier = [skill.read(path).steps for folder in folders for path in skill.under(folder)]
     new = [each for each in repeated(runs) if not any(overlaps(each.steps, old) for old in earlier)]
-    taken = {
-        name
-        for folder in (out, os.path.join(out, skill.REJECTED))
-        if os.path.isdir(folder)
-        for name in os.listdir(folder)
-    }
+    taken = {name for folder in folders for name in os.listdir(folder)}
     writing = apply or not skill.is_live(out)
-    return [_draft(each, settings.workspace, out, taken, writing) for each in new[:_MOST_DRAFTS]]
+    drafts = []
+    for procedure in new[:_MOST_DRAFTS]:
+        drafts.append(_draft(procedure, settings.workspace, out, taken, writing))
+        taken.add(drafts[-1].name)
+    return drafts
 
 
 def _draft(procedure: Procedure, workspace: Workspace, out: str, taken: set[str], writing: bool) -> Skill:
     steps, sources = procedure.steps, procedure.sources[-_MOST_SOURCES:]
-    reasons = tuple(
-        sorted({reason for text in (*steps, "\n".join(steps), *sources) for reason in screen(text)})
-    )
-    if reasons:
+    texts = (*steps, "\n".join(steps), *sources)
+    if reasons := tuple(sorted({reason for text in texts for reason in screen(text)})):
         # Even its name would be made of the flagged words.
-        return Skill(
-            _unused("withheld", taken), "withheld", None, reasons, tuple(s for s in sources if not screen(s))
-        )
-    name = _unused(_name(steps), taken)
+        clean = tuple(source for source in sources if not screen(source))
+        return Skill(skill.unused("withheld", taken), "withheld", None, reasons, clean)
+    name = skill.unused(_name(steps), taken)
     deriver = Deriver(workspace.root)
     text = skill.render(
         name,
@@ -181,9 +172,3 @@ def _name(steps: tuple[str, ...]) -> str:
         ]
         telling += [word for word in words if word and word not in _NOT_IN_A_NAME][:1]
     return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(telling)).lower())[:48].strip("-") or "procedure"
-
-
-def _unused(name: str, taken: set[str]) -> str:
-    free = skill.unused(name, taken)
-    taken.add(free)
-    return free

@@ -13,11 +13,10 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill, SkillFile
-from stilltrue.learn.wording.commands import DESTRUCTIVE, INTERPRETERS
+from stilltrue.learn.wording.commands import DESTRUCTIVE
 from stilltrue.screen import screen
 
 _DESTRUCTIVE = re.compile(DESTRUCTIVE)
-_SCRIPT = re.compile(r"\./[\w./-]+|[\w.-]+/[\w./-]+\.(?:sh|py|js|mjs|ts|rb|ps1)")
 # Advice in prose can be a skill too, if there is enough of it.
 _LEAST_WORDS = 40
 
@@ -28,18 +27,15 @@ def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
             "not-found", f"There is no folder {out}. Run `stilltrue skills extract --out DIR` first."
         )
     paths = skill.under(out)
-    accepted = {
-        path: skill.read(path)
-        for path in _live(settings)
-        if os.path.realpath(path) not in map(os.path.realpath, paths)
-    }
+    own = set(map(os.path.realpath, paths))
+    accepted = {path: skill.read(path) for path in _live(settings) if os.path.realpath(path) not in own}
     judged = []
     for path in paths:
         document = skill.read(path)
         unsafe = list(_unsafe(document))
         reasons = unsafe or [
             *_thin(document),
-            *_stale(document, path, settings),
+            *_stale(document, settings),
             *_duplicate(document, accepted),
         ]
         name = os.path.basename(os.path.dirname(path))
@@ -74,7 +70,7 @@ def _thin(document: SkillFile) -> Iterator[str]:
         yield "too thin: it has fewer than two steps"
 
 
-def _stale(document: SkillFile, path: str, settings: Settings) -> Iterator[str]:
+def _stale(document: SkillFile, settings: Settings) -> Iterator[str]:
     if not settings.workspace:
         return
     scope = next(iter(document.recorded("workspace")), settings.workspace.id)
@@ -82,35 +78,13 @@ def _stale(document: SkillFile, path: str, settings: Settings) -> Iterator[str]:
         spec for spec in document.recorded("checks") if compile_check(spec).kind in ("file", "grep", "task")
     ]
     [results] = Checkers(settings, commands=False).run([(checks, scope, "")])
-    failures = [result.detail for result in results if result.result == "failed"]
-    # A draft that was written by hand has no checks, but the scripts that it runs must be there.
-    if (
-        not checks
-        and scope in settings.workspace.keys
-        and not any(step.startswith("cd ") for step in document.steps)
-    ):
-        for script in filter(None, map(_script, document.steps)):
-            if not any(
-                os.path.exists(os.path.join(base, script))
-                for base in (settings.workspace.root, os.path.dirname(path))
-            ):
-                failures.append(f"{script} does not exist")
-    yield from (f"stale: {failure}" for failure in failures)
-
-
-def _script(step: str) -> str:
-    words = step.split()
-    word = words[1] if len(words) > 1 and words[0] in INTERPRETERS else words[0]
-    return word if _SCRIPT.fullmatch(word) else ""
+    yield from (f"stale: {result.detail}" for result in results if result.result == "failed")
 
 
 def _duplicate(document: SkillFile, accepted: dict[str, SkillFile]) -> Iterator[str]:
     for path, other in accepted.items():
-        if (
-            set(document.steps) <= set(other.steps)
-            if document.steps
-            else document.body.split() == other.body.split()
-        ):
+        has_its_steps = bool(document.steps) and set(document.steps) <= set(other.steps)
+        if has_its_steps or document.body.split() == other.body.split():
             yield f"duplicate: of {path}"
             return
 

@@ -45,8 +45,6 @@ LOOKING = word_set("""
     printf pwd ps pgrep lsof sleep jq tree true env printenv date du df nl stilltrue
 """)
 GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
-# Their first argument is a script of the project's.
-INTERPRETERS = word_set("sh bash zsh python python3 node ruby perl pwsh source .")
 # A skill is run without a second thought, so it may not hold these.
 DESTRUCTIVE = (
     r"\bsudo\b|\bgit push\b.* (?:--force(?!-)|-f\b)|\bgit reset --hard|\bgit clean -\w*f|--no-verify\b|"

@@ -85,13 +85,6 @@ RECOLLECTION = (
     r"(?:(?:\w+ ){0,2}(?:time|bug|issue|thing|error|problem|day|one|file|function|test) "
     r"(?:we|i|you|from|where|when|that)\b|when (?:we|i|you) (?:\w+ed|had|did|were|was|said)\b)"
 )
-# "From now on" in the languages that have no cues of their own.
-FROM_NOW_ON = (
-    r"(?:\b(?:de ahora en adelante|a partir de ahora|desde ahora|d[ée]sormais|dor[ée]navant|"
-    r"[àa] partir de maintenant|[àa] l['’]avenir|ab (?:jetzt|sofort)|von (?:nun|jetzt) an|k[üu]nftig|"
-    r"с этого момента|отныне|впредь)\b|从现在(?:开始|起)|從現在(?:開始|起)|从今(?:以后|往后)|今后|"
-    r"^以后(?=[，,都请不别只用])|今後は|^今後、|これからは)"
-)
 JUST_FOR_NOW = (
     r"\b(?:for now|for the moment|just this once|for this (?:session|conversation|chat|task)|por enquanto|"
     r"por ora|s[óo] des[st]a vez|por ahora|pour l['’]instant|vorerst|пока что)\b|暂时|とりあえず"
@@ -121,8 +114,6 @@ RULE_FOR_THAT = (
     rf"^{_WRITE} {_ENTRY}(?:in|to|into|n[oa]) {_RULEBOOK}[.!]*$|"
     rf"{WRITE_A_RULE}[^?]{{0,80}}? (?:for|about|recording|documenting) (?:this|that|it)\b"
 )
-# "… (save this to memory)": the rest of the sentence is the rule.
-RULE_IN_PASSING = rf" ?\({_WRITE} {_ENTRY}(?:(?:in|to|into|n[oa]) )?{_RULEBOOK}[^()]{{0,60}}\)"
 # A question in form only. What follows the match is the rule.
 POLITE_RULE = (
     r"^(?:(?:ok|okay|also|and|but|so),? )?"

@@ -51,7 +51,7 @@ ERRAND_JOINED = r"""
     (?=please|(?:fix|add|run|check|make|write|update|remove|change|redo)[ ](?!(?:it|them)\b))
     | ,[ ](?=(?:(?:so|but|and)[ ])?(?:why|what|how|where|which)\b[^,]{0,200}\?$)
 """
-# The sentence leans on the one before it.
+# The sentence needs the one before it.
 DANGLING = r"""
     ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
            ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
