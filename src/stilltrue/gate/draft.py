@@ -51,7 +51,7 @@ class Admission(NamedTuple):
 
 
 class Composer:
-    """It remembers what it has read of each checkout, so one serves a whole batch."""
+    """Makes notes from drafts and derives their checks. It caches what it reads of a checkout, for a whole batch."""
 
     def __init__(self) -> None:
         self._derivers: dict[tuple[str | None, str | None], Deriver] = {}

@@ -159,7 +159,7 @@ class Gate:
                 self._change.drop_private(moot.id)
         hashed = text_hash(note.text)
         if note.action:
-            hashed = f"{note.action}:{hashed}"  # Turning a request down says nothing against the text.
+            hashed = f"{note.action}:{hashed}"  # Rejecting a request must not bar its target's text.
         if action == "retract":
             reasons = (reason or ("retracted" if note.status == "active" else "rejected"),)
             reasons += (fields.MANUAL,) * fields.is_marked(note)
@@ -348,7 +348,7 @@ class Gate:
 
 
 def _only_adds_cues(old: Note, new: Note) -> bool:
-    """To take a cue away can silence a note, and so is a change like any other."""
+    """Removing a cue can keep a note from being given, so it needs review like any other change."""
     return (
         new.but(when=old.when, paths=old.paths) == old
         and {*old.when} <= {*new.when}
@@ -361,7 +361,7 @@ def _asked(proposal: Note) -> tuple[object, ...]:
 
 
 def _refuse_request(note: Note) -> None:
-    """A request shows its target's text. Changed, it would have the person agree to something else."""
+    """A request shows its target's text. If that could be edited, the person would approve the wrong thing."""
     if note.action:
         raise StilltrueError(
             "wrong-status",

@@ -42,8 +42,11 @@ def refresh(store: Store) -> None:
             return
         if (changed or not is_in_step) and last.repo == repo.folder:
             unindexed = unread.keys() & changed if known and last.is_settled else None
-            earlier = [*_unindexed(store, last.commit, unindexed), *_saved_over(store, last.commit, changed)]
-            _account(store, intake, earlier)
+            earlier = [
+                *_notes_known_only_to_git(store, last.commit, unindexed),
+                *_overwritten_notes(store, last.commit, changed),
+            ]
+            _keep_lost_notes(store, intake, earlier)
         underived = store.index.awaits_checks()
         _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived, intake))
         store.index.mark_derived(underived)
@@ -90,26 +93,26 @@ def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], wri
     Checkpoint(repo.folder, repo.head(), True).save(store.settings)
 
 
-def _unindexed(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:
-    """What git says that these files had, where the index cannot. With None, what every file did."""
+def _notes_known_only_to_git(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:
+    """The committed notes of files that the index could not read. With None for `paths`, of every file."""
     repo = store.repo
     if paths is not None and not paths:
         return []
     commit = since if since and repo.exists() and repo.sizes([since]) else "HEAD"
-    return removals.served_in(store, _replaced(store, commit, paths))
+    return removals.served_in(store, _committed_versions(store, commit, paths))
 
 
-def _saved_over(store: Store, since: str | None, changed: Collection[str]) -> list[Note]:
+def _overwritten_notes(store: Store, since: str | None, changed: Collection[str]) -> list[Note]:
     """The notes of a commit that never reached the folder, as an editor saved its own version of the file first."""
     head = store.repo.head() if since and changed else None
-    contents = _replaced(store, head, changed) if head and head != since else {}
+    contents = _committed_versions(store, head, changed) if head and head != since else {}
     if not head or not contents or store.repo.merge_base(since, head) != since:
         return []
     return [note for note in removals.notes_in(contents) if not fields.reasons_against(note)]
 
 
-def _replaced(store: Store, commit: str, among: Collection[str] | None) -> dict[str, bytes]:
-    """A commit's version of the files of notes that the folder has otherwise."""
+def _committed_versions(store: Store, commit: str, among: Collection[str] | None) -> dict[str, bytes]:
+    """A commit's version of each file of notes that differs in the folder."""
     repo, tree = store.repo, store.repo.tree(commit)
     paths = [
         path
@@ -120,7 +123,7 @@ def _replaced(store: Store, commit: str, among: Collection[str] | None) -> dict[
     return {path: blobs.get(tree[path], b"") for path in sorted(paths)}
 
 
-def _account(store: Store, intake: Intake, earlier: Sequence[Note]) -> None:
+def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> None:
     """Find the notes that have gone: of those that the index had, and of the `earlier` ones that only git has."""
     problems = store.index.problems()
     before, after = intake.left, intake.entered
@@ -157,7 +160,7 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
 
 
 def _derive(store: Store, rows: Sequence[Row], intake: Intake) -> dict[str, bytes]:
-    """The sidecar with checks for the notes that lack them and that this checkout can speak for, if any are new."""
+    """The sidecar with checks for the notes that lack them and are in this checkout's scope, if any are new."""
     edited = [note for note in intake.entered if note.id in intake.new_lines]
     if not rows and not (edited and intake.left):
         return {}
@@ -169,7 +172,7 @@ def _derive(store: Store, rows: Sequence[Row], intake: Intake) -> dict[str, byte
 def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str, bytes]) -> None:
     changed = store.repo.uncommitted(edited) if edited else {}
     if changed or written:
-        written = {**records.missing_marks(store.repo), **written}
+        written = {**records.missing_marks(store.repo), **written}  # indexed below
         message = "Take in edits made by hand" if changed else "Derive checks for notes that lacked them"
         commit_files(store, message, changed, written)
         Intake(store).read(written)

@@ -1,4 +1,4 @@
-"""The commit up to which every change to the repo has been accounted for. It outlives the index."""
+"""The commit up to which every change to the repo has been checked for lost notes. It outlives the index."""
 
 from __future__ import annotations
 

@@ -72,7 +72,7 @@ def marks(note: Note) -> tuple[str, ...]:
 
 
 def is_marked(note: Note) -> bool:
-    """Whether a note was quarantined by hand, and not released. A request to quarantine is not that yet."""
+    """Whether a note was quarantined by hand, and not released. A request to quarantine does not count."""
     return bool(marks(note)) and not note.action
 
 

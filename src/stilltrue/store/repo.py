@@ -226,7 +226,7 @@ class Repo(RepoReader):
         files.remove(self._journal)
 
     def reset_git_index(self) -> None:
-        """Only for the person's own git, which would otherwise show our commit as undone, and commit that."""
+        """Our commits bypass git's index. Left as it was, the person's next `git commit` would revert them."""
         index = os.path.join(self.git_dir(), "index")
         git_locks.remove_abandoned(self.folder, [index + ".lock"], git_locks.ABANDONED_SECONDS)
         if not os.path.exists(index + ".lock"):
@@ -257,6 +257,7 @@ def _signature(path: str) -> str:
 
 
 def _make_way(target: str) -> None:
+    """Make the file's folder, and remove empty folders that have the file's name."""
     files.make_folder(os.path.dirname(target))
     for folder, _, _ in os.walk(target, topdown=False):
         with suppress(OSError):

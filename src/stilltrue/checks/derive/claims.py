@@ -71,7 +71,7 @@ _FILE_HAS = re.compile(
 _MAY_STATE = re.compile(r"[`\d_=\"]|--|\(\)|[a-z][A-Z]|. [A-Z]|[Uu]s(?:e|ing)|with|via| on | true| false")
 
 
-@lru_cache(maxsize=64)  # A write asks several times in a row.
+@lru_cache(maxsize=1 << 14)  # An import asks for each note when it derives checks, and again when it indexes.
 def claims(text: str) -> tuple[Mention, ...]:
     """What the text relies on, in order. Those that start at one place are readings of one word, the best first."""
     found: list[Mention] = []
