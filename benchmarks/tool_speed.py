@@ -85,7 +85,13 @@ def calls(store: Store) -> dict[str, tuple[bool, Command]]:
 
 
 def session_start(store: Store) -> Command:
-    return Command([store.scripts / "stilltrue-session-start"], store.payloads(str), store.env, store.project)
+    """As in Claude Code, the transcript is named but not yet written."""
+    fixed = {"cwd": str(store.project), "transcript_path": str(store.project.with_name("new.jsonl"))}
+
+    def payload(_: int) -> str:
+        return json.dumps({"hook_event_name": "SessionStart", "session_id": os.urandom(8).hex(), **fixed})
+
+    return Command([store.scripts / "stilltrue-session-start"], payload, store.env, store.project)
 
 
 def prepare(store: Store) -> None:

@@ -14,10 +14,6 @@ Payload = dict[str, object]
 MAX_PAYLOAD = 16 << 20
 # A tool event may carry a file five times over: as it was, as it is, and as a diff.
 MAX_TOOL_PAYLOAD = 128 << 20
-_LARGE = 1 << 18
-_NEEDED = (b'"session_id":', b'"cwd":', b'"hook_event_name":', b'"tool_name":')
-# Where to cut, what else must have come by then, and what closes the JSON.
-_CUTS = ((b'"content":', b'"file_path":', b"null}}"), (b'"tool_response":', b'"tool_input":', b"null}"))
 MAX_OUTPUT = 9000
 _MAX_MESSAGE = 4000
 _CHUNK = 1 << 16
@@ -38,18 +34,6 @@ def receive(limit: int) -> bytes:
 
 
 def parse(data: bytes) -> Payload:
-    """A large file or tool result is not read, if all that a hook needs stands before it."""
-    for mark, needed, closing in _CUTS if len(data) > _LARGE else ():
-        head = data[: max(data.find(mark), 0)]
-        if all(key in head for key in (*_NEEDED, needed)):
-            try:
-                return _parse(head + mark + closing)
-            except StilltrueError:
-                pass  # The key stood at another depth.
-    return _parse(data)
-
-
-def _parse(data: bytes) -> Payload:
     try:
         # Cursor on Windows may send a second byte order mark, and some harnesses leave control characters unescaped.
         payload = json.loads(decode(data, "replace").removeprefix("\ufeff"), strict=False)

@@ -151,9 +151,10 @@ def test_a_switch_of_branch_during_the_session_raises_no_alarm(project, memory):
 
 
 def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory):
+    git(project, "commit", "-q", "--allow-empty", "-m", "Go on")
     memory.retain(DEPLOY)
     git(project, "rm", "-q", "scripts/deploy.sh")
-    git(project, "commit", "-q", "--amend", "--allow-empty", "-m", "Start without it")
+    git(project, "commit", "-q", "--amend", "--allow-empty", "-m", "Go on without it")
     assert "WARNING" in start(project).context
     assert "WARNING" in start(project, "s2").context
 

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import json
+import os
+
 from stilltrue.config.harnesses import CLAUDE_CODE
 from stilltrue.handlers.event import Event, ToolCall
-from stilltrue_hooks.dialects import failed_commands
 from stilltrue_hooks.wire import Payload, text
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 _FOLDER_KEYS = ("dir_path", "cwd", "working_directory", "workdir")
 _EDITING = ("write", "edit", "replace", "patch", "delete")
 _PATCH_VERBS = ("Update File", "Add File", "Delete File", "Move to")
+_TRANSCRIPT_TAIL = 1 << 18
+_MOST_FAILED = 3
+_FAILURE, _CALL_ID = b'"content":"Exit code ', b'"tool_use_id":"'
 
 
 def read(payload: Payload, event: Event) -> ToolCall:
@@ -26,10 +31,49 @@ def read(payload: Payload, event: Event) -> ToolCall:
     edits = bool(patched) or any(word in name for word in _EDITING)
     call = ToolCall(text(payload, "tool_use_id"), [*paths, *patched], command, folder, edits=edits)
     if event.harness == CLAUDE_CODE.name and event.transcript:
-        call.failed = failed_commands.read(event.transcript, event.agent)
+        call.failed = _failed_commands(event.transcript, event.agent)
     return call
 
 
 def _patched(patch: str) -> list[str]:
     headers = (part[:1000].partition("\n")[0].partition(": ") for part in patch.split("\n*** ")[1:])
     return [path.strip() for verb, _, path in headers if verb in _PATCH_VERBS]
+
+
+def _failed_commands(transcript: str, agent: str) -> dict[str, str]:
+    """The commands that have lately failed in Claude Code, by the id of their call.
+
+    It reports them under an event of their own, which would make Devin reject the settings file that both read.
+    """
+    if agent:
+        transcript = os.path.join(os.path.splitext(transcript)[0], "subagents", f"agent-{agent}.jsonl")
+    if not os.path.isfile(transcript):
+        return {}
+    found = {}
+    try:
+        with open(transcript, "rb") as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
+            tail = stream.read()
+    except OSError:
+        return {}
+    at = len(tail)
+    for _ in range(_MOST_FAILED):
+        if (at := tail.rfind(_FAILURE, 0, at)) < 0:
+            break
+        call = _row(tail, at).partition(_CALL_ID)[2].partition(b'"')[0]
+        if call and (began := tail.rfind(b'"id":"%s"' % call, 0, at)) >= 0:
+            found[call.decode(errors="replace")] = _command(_row(tail, began), call.decode(errors="replace"))
+    return found
+
+
+def _row(tail: bytes, at: int) -> bytes:
+    end = tail.find(b"\n", at)
+    return tail[tail.rfind(b"\n", 0, at) + 1 : end if end >= 0 else None]
+
+
+def _command(row: bytes, call: str) -> str:
+    try:
+        blocks = json.loads(row)["message"]["content"]
+        return "".join(text(block["input"], "command") for block in blocks if block.get("id") == call)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""

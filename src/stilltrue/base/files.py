@@ -112,15 +112,3 @@ def signature(path: str) -> str:
     except OSError:
         return ""
     return f"{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
-
-
-def decode(data: bytes, errors: str = "strict") -> str:
-    """UTF-8, or what a byte order mark names, as text with LF line ends. Raises UnicodeDecodeError."""
-    encoding = "utf-8"
-    if data.startswith((b"\xfe", b"\xff")) or b"\0" in data[:2]:
-        from json import detect_encoding  # It loads `re`: a third of a hook's time.
-
-        encoding = detect_encoding(data)
-    text = data.decode(encoding, errors).lstrip("\ufeff")
-    # Looking for one character is many times quicker than `replace` is at finding nothing.
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -7,12 +7,9 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Mapping, Sequence
 
 from stilltrue.base import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
 VERIFIED, PARTLY_CHECKED, STALE, UNVERIFIABLE = "verified", "partly checked", "stale", "unverifiable"
 UNCHECKED = "unchecked"  # time ran out

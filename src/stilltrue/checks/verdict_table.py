@@ -6,13 +6,13 @@ import json
 import os
 import time
 import zlib
+from collections.abc import Collection, Iterable
 
 from stilltrue.base.database import Database
-from stilltrue.checks.verdict import AgentLine, SavedResult, Verdict, all_unchanged, is_unchanged
+from stilltrue.checks.verdict import AgentLine, SavedResult, Verdict, all_unchanged, digest_of, is_unchanged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
     from typing import Any
 
 # `is_settled`: every check passed and none is a command, so only a change to its files can expire it.
@@ -81,6 +81,16 @@ class VerdictTable:
 
     def summaries(self) -> dict[str, Summary]:
         return self._summaries("1")
+
+    def unsettled(self) -> dict[str, Summary]:
+        return self._summaries("NOT is_settled")
+
+    def has_judged(self, index: str) -> bool:
+        """Whether each note of the index with this stamp has a verdict on its present checks."""
+        return bool(self.state("index") == digest_of(index))
+
+    def mark_judged(self, index: str) -> None:
+        self.set_state("index", digest_of(index))
 
     def stale(self, among: Collection[str] | None = None) -> dict[str, Summary]:
         """The stale verdicts, or those of them that depend on one of these files."""

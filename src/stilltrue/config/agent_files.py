@@ -6,17 +6,13 @@ They may come from a stranger's repository, so no link or import is followed out
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
 
 from stilltrue.base import decoding, fences, files, front_matter
 from stilltrue.config import harnesses
+from stilltrue.config.harnesses import Harness
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from stilltrue.config.harnesses import Harness
 
 # Those of the agents that have no hooks of ours come after the harnesses' own.
 _NAMES = frozenset(

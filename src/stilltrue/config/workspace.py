@@ -20,8 +20,6 @@ class Workspace:
     `remotes` are all the names of its remote, such as one under an ssh alias.
     """
 
-    __slots__ = ("git_dir", "id", "keys", "main", "name", "remote", "remotes", "root")
-
     def __init__(
         self, root: str, main: str, remote: str | None, git_dir: str | None, other_names: tuple[str, ...] = ()
     ) -> None:

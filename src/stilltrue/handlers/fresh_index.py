@@ -6,14 +6,11 @@ import os
 import sqlite3
 
 from stilltrue.base import background, log, notices
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.store import branch, git_locks, scan
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_read import Catalog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.config.routing import Settings
 
 # For each second of `start_timeout`: the lag that is made up in under half of it.
 _LAG_A_SECOND = 100_000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Collection
 
 from stilltrue.base import background, log
 from stilltrue.checks.verdict import (
@@ -11,21 +12,16 @@ from stilltrue.checks.verdict import (
     UNCHECKED,
     UNTRUSTED,
     WORKER_SECONDS,
+    Verdict,
     all_unchanged,
     digest_of,
     is_unchanged,
 )
+from stilltrue.checks.verdict_table import Summary, VerdictTable
 from stilltrue.config import agent_files
+from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from stilltrue.checks.verdict import Verdict
-    from stilltrue.checks.verdict_table import Summary, VerdictTable
-    from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
+from stilltrue.store.index_read import Catalog
 
 _READING_SECONDS = 1.0
 # Up to these sizes in bytes, of the agent files and of git's index, a hook reads the files rather than a worker.
@@ -46,22 +42,28 @@ class Refresh:
 
     def everything(self) -> None:
         """For a session start: what any change may have expired, and the trusted commands."""
-        table, summaries = self._table, self._table.summaries()
-        expired = table.with_changed_files() | self._unjudged_notes(summaries)
-        unsettled = table.get([key for key, each in summaries.items() if not each.is_settled])
-        expired.update(
-            key
-            for key, each in unsettled.items()
-            if key in expired or self._has_expired(each, summaries[key])
-        )
+        table = self._table
+        expired = table.with_changed_files() | self.unjudged_notes()
+        unsettled = table.unsettled()
+        for key, verdict in table.get(unsettled.keys() - expired).items():
+            if self._has_expired(verdict, unsettled[key]):
+                expired.add(key)
         self.recheck(expired, at_start=True)
         stale = [key for key, each in table.fresh.items() if each.state == STALE]
         table.mark_found_at_start(stale, self._worktree() if stale else "")
 
     def unjudged_notes(self) -> set[str]:
-        """The notes that were saved, or given other checks, since the table last saw the index."""
-        is_behind = self._catalog and self._table.state("index") != self._catalog.stamp()
-        return self._unjudged_notes(self._table.summaries()) if is_behind else set()
+        """The notes with no verdict on their present checks. The verdicts of notes that are gone are dropped."""
+        table, catalog = self._table, self._catalog
+        if not catalog or table.has_judged(stamp := catalog.stamp()):
+            return set()
+        checks, summaries = catalog.checks_in_scope(), table.summaries()
+        table.remove([key for key, each in summaries.items() if key not in checks and not each.is_line])
+        digests = {key: each.digest for key, each in summaries.items()}
+        unjudged = {key for key, text in checks.items() if digests.get(key) != digest_of(text)}
+        if not unjudged:
+            table.mark_judged(stamp)
+        return unjudged
 
     def recheck(self, keys: Collection[str], *, at_start: bool = False) -> None:
         table, catalog = self._table, self._catalog
@@ -105,18 +107,6 @@ class Refresh:
         if is_behind and not 0 <= time.time() - (self._table.state("worker started") or 0) < WORKER_SECONDS:
             self._table.set_state("worker started", time.time())
             background.spawn(self._settings, "agent-files")
-
-    def _unjudged_notes(self, summaries: dict[str, Summary]) -> set[str]:
-        """Also drops the verdicts of notes that are gone."""
-        if not self._catalog:
-            return set()
-        stamp, checks = self._catalog.stamp(), self._catalog.checks_in_scope()
-        self._table.remove([key for key, each in summaries.items() if key not in checks and not each.is_line])
-        digests = {key: each.digest for key, each in summaries.items()}
-        unjudged = {key for key, text in checks.items() if digests.get(key) != digest_of(text)}
-        if self._table.state("index") != stamp:
-            self._table.set_state("index", stamp)
-        return unjudged
 
     def _has_expired(self, verdict: Verdict, summary: Summary) -> bool:
         has_command = any(each.needs_trust and each.reason != UNTRUSTED for each in verdict.outcomes)

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from stilltrue.base import background, days, log, notices
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import start_report
-from stilltrue.handlers.event import NEWS, Reply, enter, in_each_folder, refusal
+from stilltrue.handlers.event import NEWS, Event, Reply, enter, in_each_folder, refusal
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.handlers.staleness import StaleReport
 from stilltrue.learn import pending
 from stilltrue.recall.injected import UNREPORTED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from stilltrue.handlers.event import Event
 
 
 def handle(event: Event) -> Reply:

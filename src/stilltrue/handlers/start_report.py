@@ -7,21 +7,16 @@ import os
 from collections import Counter
 
 from stilltrue.base.plural import counted
+from stilltrue.base.session import Session
 from stilltrue.checks.verdict import PARTLY_CHECKED, STALE, UNCHECKED, UNTRUSTED, UNVERIFIABLE, VERIFIED
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.harnesses import HARNESSES
-from stilltrue.handlers.event import Reply
+from stilltrue.handlers.event import Event, Reply
 from stilltrue.recall import frame
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import Picker, states
+from stilltrue.recall.picks import Pick, Picker, states
+from stilltrue.store.index_read import Catalog
 from stilltrue.store.waiting import waiting
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.base.session import Session
-    from stilltrue.checks.verdict_table import VerdictTable
-    from stilltrue.handlers.event import Event
-    from stilltrue.recall.picks import Pick
-    from stilltrue.store.index_read import Catalog
 
 # A hook prints at most 9,000 bytes, and its envelope and a message for the person need room too.
 _MOST_BYTES = 7400

@@ -7,21 +7,15 @@ from __future__ import annotations
 
 import os
 
-from stilltrue.checks.verdict import RECHECK_SECONDS
+from stilltrue.base.session import Session
+from stilltrue.checks.verdict import all_unchanged
 from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Reply, enter
-from stilltrue.handlers.refresh import Refresh
+from stilltrue.handlers.event import Event, Reply, ToolCall, enter
 from stilltrue.recall import places
 from stilltrue.recall.injected import Injected
 from stilltrue.store.index_read import Catalog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from stilltrue.base.session import Session
-    from stilltrue.config.routing import Settings
-    from stilltrue.handlers.event import Event, ToolCall
-    from stilltrue.text.command_line import CommandLine
 
 # The frame and one short line.
 _LEAST_ROOM = 170
@@ -29,28 +23,28 @@ _CAUGHT_UP = "caught-up"
 
 
 class Touched:
-    """What a call did, with paths from the checkout's root. `written` are those that it may have changed."""
+    """What a call did, with paths from the checkout's root. `written` are those that it may have changed.
 
-    __slots__ = ("command", "may_write_anywhere", "paths", "written")
+    `affected` are the paths with the folders above them, as deleting a file may empty a folder that a note names.
+    It is None for a command that may have written anywhere.
+    """
 
     def __init__(self, call: ToolCall, earlier: list[str], folder: str, root: str) -> None:
-        self.command: CommandLine | None = None
         self.paths = places.from_root(call.paths, folder, root)
         self.written = list(self.paths) if call.edits else []
-        self.may_write_anywhere = False
+        self.commands: list[str] = []
+        self.affected: set[str] | None = None
         if call.command or earlier:
             from stilltrue.text.command_line import CommandLine
 
-            self.command = CommandLine(call.command, *earlier)
-            self.paths += places.from_root(places.operand_files(self.command, folder), folder, root)
-            self.may_write_anywhere = self.command.may_write
-            if self.command.may_write:
-                self.written += [*self.paths, *places.from_root(self.command.operands[:40], folder, root)]
-
-    def with_folders(self) -> set[str]:
-        """The paths and the folders above them: deleting a file may empty a folder that a note names."""
+            command = CommandLine(call.command, *earlier)
+            self.commands += command.keys()
+            self.paths += places.from_root(places.operand_files(command.operands, folder), folder, root)
+            if command.may_write:
+                self.written += [*self.paths, *places.from_root(command.operands[:40], folder, root)]
+                return
         parts = [path.split("/") for path in self.paths[:500]]
-        return {"/".join(names[:depth]) for names in parts for depth in range(1, len(names) + 1)}
+        self.affected = {"/".join(names[:depth]) for names in parts for depth in range(1, len(names) + 1)}
 
 
 def handle(event: Event) -> Reply:
@@ -92,19 +86,18 @@ def _reply(
     injected.look_for_compaction(event.transcript)
     table = VerdictTable(settings.private, settings.root)
     lines, most_notes = [], places.MOST_NOTES
-    if broken := _newly_stale(touched, Refresh(settings, table, catalog, RECHECK_SECONDS), table, injected):
+    if _may_be_stale(touched, table, catalog, injected):
         from stilltrue.handlers.staleness import StaleReport
 
         stale = StaleReport(settings, session, event, table, catalog)
-        most_notes -= stale.after_tool(injected, broken, touched.written, call_id)
+        most_notes -= stale.after_tool(injected, touched.affected, touched.written, call_id)
         lines = stale.lines
     room = settings.budget - injected.spent
     matches = _matches(touched, catalog, table, injected, room) if catalog else []
     if catalog and (matches or injected.lacks_pins):
         from stilltrue.handlers.tool_report import ToolReport
-        from stilltrue.recall.picks import Picker
 
-        report = ToolReport(Picker(catalog, session, table), injected)
+        report = ToolReport(catalog, session, table, injected)
         report.add_matches(matches, most_notes, room)
         lines += report.deliver(call_id, lines)
     if not lines:
@@ -114,20 +107,15 @@ def _reply(
     return Reply(frame.wrap(lines))
 
 
-def _newly_stale(touched: Touched, refresh: Refresh, table: VerdictTable, injected: Injected) -> list[str]:
-    """Check again what the call may have changed. Returns the stale keys that this agent takes for true."""
-    among = None if touched.may_write_anywhere else touched.with_folders()
-    expired = set()
-    if touched.written or touched.may_write_anywhere:
-        refresh.agent_files()
-        expired = refresh.unjudged_notes()
-    expired |= table.with_changed_files(among)
-    stale = table.stale(among)
-    if expired := {key for key in expired if not (key in stale and injected.is_warned(key))}:
-        refresh.recheck(expired)
-        stale = table.stale(among)
-    news = (key for key, each in stale.items() if each.is_new or key in injected.notes)
-    return [key for key in news if not injected.is_warned(key)]
+def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None, injected: Injected) -> bool:
+    """Whether the saved verdicts are behind the files, or hold news for this agent."""
+    if touched.written or touched.affected is None:
+        agent_files = (table.state("agent files") or {}).get("files", {})
+        if (catalog and not table.has_judged(catalog.stamp())) or not all_unchanged(table.root, agent_files):
+            return True
+    return bool(
+        table.with_changed_files(touched.affected) or injected.unwarned(table.stale(touched.affected))
+    )
 
 
 def _matches(
@@ -136,6 +124,6 @@ def _matches(
     if room < _LEAST_ROOM:
         return []
     moved = table.moved_to(touched.paths)
-    matches = places.find(catalog, touched.paths, touched.command, injected.needs_no_telling, moved)
+    matches = places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling, moved)
     # Notes about whole folders leave half of the turn's budget to those about one file.
     return [match for match in matches if match.is_specific or room > injected.spent]

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from stilltrue.base.session import Session
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.recall import frame
-from stilltrue.recall.picks import MOST_CHARACTERS, fits, fitted, states
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from stilltrue.recall.injected import Injected
-    from stilltrue.recall.picks import Pick, Picker
-    from stilltrue.recall.places import Match
+from stilltrue.recall.injected import Injected
+from stilltrue.recall.picks import MOST_CHARACTERS, Pick, Picker, fits, fitted, states
+from stilltrue.recall.places import Match
+from stilltrue.store.index_read import Catalog
 
 _MOST_TRIED = 30
 
@@ -19,10 +18,10 @@ _MOST_TRIED = 30
 class ToolReport:
     """Only the notes by place count against the turn's budget: pinned ones come once, and cannot wait."""
 
-    def __init__(self, picker: Picker, injected: Injected) -> None:
+    def __init__(self, catalog: Catalog, session: Session, table: VerdictTable, injected: Injected) -> None:
         self._injected = injected
-        self._picker = picker
-        self._pinned = picker.unseen_pinned(injected, injected.warned) if injected.lacks_pins else []
+        self._picker = Picker(catalog, session, table)
+        self._pinned = self._picker.unseen_pinned(injected, injected.warned) if injected.lacks_pins else []
         self._placed: list[Pick] = []
         self._passed_over: list[str] = []
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Collection, Mapping
 
 from stilltrue.base.session import Session
+from stilltrue.checks.verdict_table import Summary
 from stilltrue.config.harnesses import HARNESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
     from typing import Any
 
 
@@ -55,6 +56,11 @@ class Injected:
 
     def is_warned(self, note_id: str) -> bool:
         return note_id in self.warned or "stale" in self.notes.get(note_id, ())
+
+    def unwarned(self, stale: Mapping[str, Summary]) -> list[str]:
+        """Those of these stale keys that the agent may take for true: it was given them, or they held at its start."""
+        news = (key for key, each in stale.items() if each.is_new or key in self.notes)
+        return [key for key in news if not self.is_warned(key)]
 
     def add(self, notes: dict[str, list[str]], **more: object) -> set[str]:
         """Record notes as given. Returns those that a hook running beside this one has just given instead."""

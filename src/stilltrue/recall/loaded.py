@@ -98,7 +98,7 @@ def decoded(value: str) -> str:
     """A file's name as the bullet's metadata spells it."""
     if "%" not in value:
         return value
-    from urllib.parse import unquote  # slow to load, and hardly ever needed
+    from urllib.parse import unquote  # Slow to load, and hardly ever needed.
 
     return unquote(value)
 

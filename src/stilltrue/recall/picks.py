@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue.base import files
+from stilltrue.base.session import Session
 from stilltrue.checks.verdict import RECHECK_SECONDS, Verdict, digest_of
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.recall import frame
+from stilltrue.recall.injected import Injected
 from stilltrue.recall.loaded import Loaded
+from stilltrue.store.index_read import Catalog, Row
 from stilltrue.store.waiting import corrections
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
-
-    from stilltrue.base.session import Session
-    from stilltrue.checks.verdict_table import VerdictTable
-    from stilltrue.recall.injected import Injected
-    from stilltrue.store.index_read import Catalog, Row
 
 _MOST_RIVALS = 3
 _PINNED_CHARACTERS = 5000
@@ -29,8 +25,6 @@ MOST_CHARACTERS = 7000
 
 class Pick:
     """A chosen note, with what its checks found. `correction` is the id of a change to it that waits for review."""
-
-    __slots__ = ("checked", "correction", "remarks", "row")
 
     def __init__(self, row: Row, *remarks: str) -> None:
         self.row = row
@@ -55,8 +49,6 @@ class Pick:
 
 class Picker:
     """Makes picks from the index. A memory file is read only if it has changed since it was indexed."""
-
-    __slots__ = ("_catalog", "_corrections", "_files", "_loaded", "_session", "_table")
 
     def __init__(self, catalog: Catalog, session: Session | None, table: VerdictTable) -> None:
         self._catalog = catalog

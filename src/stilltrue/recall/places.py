@@ -3,37 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from stilltrue.config.routing import Settings
 from stilltrue.recall.defined_symbols import TouchedFile
 from stilltrue.store import places
-from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
-
-    from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
-    from stilltrue.store.places import Place
-    from stilltrue.text.command_line import CommandLine
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Place
 
 MOST_NOTES = 3
 _MOST_PATHS, _MOST_SOURCES = 40, 4
-_NO_SYMBOLS = (
-    ".md",
-    ".mdx",
-    ".mdc",
-    ".rst",
-    ".txt",
-    ".json",
-    ".jsonl",
-    ".lock",
-    ".yaml",
-    ".yml",
-    ".csv",
-    ".svg",
-    ".log",
-)
+_PROSE = (".md", ".mdx", ".mdc", ".rst", ".txt")
+_DATA = (".json", ".jsonl", ".lock", ".yaml", ".yml", ".csv", ".svg", ".log")
 # Below this weight a note is about many files, and may not use up the turn's budget.
 _SPECIFIC = 56
 # These hold a whole project, or several. So does a folder that is alone in one.
@@ -47,8 +28,6 @@ _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 class Match:
     """A note that is about `subject`: a path, a symbol or a command."""
 
-    __slots__ = ("id", "is_specific", "subject")
-
     def __init__(self, note_id: str, subject: str, weight: float) -> None:
         self.id = note_id
         self.subject = subject
@@ -58,7 +37,7 @@ class Match:
 def find(
     catalog: Catalog,
     paths: Sequence[str],
-    command: CommandLine | None = None,
+    commands: Iterable[str] = (),
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
     moved: Mapping[str, str] | None = None,
 ) -> list[Match]:
@@ -67,21 +46,20 @@ def find(
     `moved` has, by a note's id, the file that its name or value has moved to since it was indexed.
     """
     root = catalog.settings.root
-    subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in (command.keys() if command else ())}
+    subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in commands}
     sources = {
         path: TouchedFile(full, catalog.settings.private)
         for path in paths[:_MOST_SOURCES]
-        if not path.lower().endswith(_NO_SYMBOLS) and os.path.isfile(full := os.path.join(root, path))
+        if not path.lower().endswith(_PROSE + _DATA) and os.path.isfile(full := os.path.join(root, path))
     }
     for path in paths[:_MOST_PATHS]:
         symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
         for key in (*_keys(path), *symbols):
             subjects.setdefault(key, []).append(path)
-    moved = moved or {}
     found = {
         row.id: Match(row.id, moved[row.id], _SPECIFIC)
         for row in (catalog.rows(moved) if moved else ())
-        if not is_known(row.id, row.revision)
+        if moved and not is_known(row.id, row.revision)
     }
     rows = _without_manuals(places.under(catalog, subjects)) if subjects else []
     for key, pattern, weight, note_id, revision, _ in rows:
@@ -112,10 +90,10 @@ def from_root(paths: Iterable[str], folder: str, root: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def operand_files(command: CommandLine, folder: str) -> list[str]:
+def operand_files(operands: Sequence[str], folder: str) -> list[str]:
     """The files that a command names, with its globs expanded."""
     found: list[str] = []
-    for operand in command.operands[: 2 * _MOST_PATHS]:
+    for operand in operands[: 2 * _MOST_PATHS]:
         path = os.path.join(folder, os.path.expanduser(operand))
         if "*" in os.path.basename(path) and os.path.isdir(os.path.dirname(path)):
             from stilltrue.text import globs
@@ -131,9 +109,8 @@ def operand_files(command: CommandLine, folder: str) -> list[str]:
 def typed_paths(prompt: str, folder: str, root: str) -> list[str]:
     """The words of a prompt that are written like paths. A name alone may be that of a file in any folder."""
     found = []
-    for word in [word for word in prompt.split() if "/" in word or "\\" in word or "." in word[:-1]][
-        :_MOST_PATHS
-    ]:
+    words = [word for word in prompt.split() if "/" in word or "\\" in word or "." in word[:-1]]
+    for word in words[:_MOST_PATHS]:
         path = word.lstrip(_PUNCTUATION + "@").rstrip(_PUNCTUATION + ".:").replace("\\", "/")
         path = path[:2] + path[2:].partition(":")[0].partition("#")[0]
         if "://" not in word and path.strip("./") and len(path) < 300 and path.isprintable():

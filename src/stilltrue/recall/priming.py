@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from stilltrue.base.session import Session
+from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.recall import frame, places, ranking
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import Picker, fits, fitted, states
+from stilltrue.recall.picks import Pick, Picker, fits, fitted, states
 from stilltrue.recall.query import Query
+from stilltrue.recall.ranking import Hit
 from stilltrue.store import search
+from stilltrue.store.index_read import Catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from stilltrue.base.session import Session
-    from stilltrue.checks.verdict_table import VerdictTable
-    from stilltrue.recall.picks import Pick
-    from stilltrue.recall.ranking import Hit
-    from stilltrue.store.index_read import Catalog
     from stilltrue.text.command_line import CommandLine
 
 _MOST_NOTES = 5
@@ -36,11 +35,11 @@ class Priming:
         settings, root = catalog.settings, catalog.settings.root
         folder = settings.folder or root
         asked = prompt if len(prompt) <= 2 * _EDGE else f"{prompt[:_EDGE]} {prompt[-_EDGE:]}"
-        paths = [*paths, *places.operand_files(command, folder)] if command else paths
+        paths = [*paths, *places.operand_files(command.operands, folder)] if command else paths
         self._matches = places.find(
             catalog,
             [*places.from_root(paths, folder, root), *places.typed_paths(asked, folder, root)],
-            command,
+            command.keys() if command else (),
         )
         self.query = Query(catalog.db, prompt, [path.removeprefix(root) for path in paths] if prompt else ())
         closeness = None

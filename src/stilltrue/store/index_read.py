@@ -130,8 +130,9 @@ class Catalog:
         return [note_id for (note_id,) in self._cells_in_scope("id", "checks != '[]' AND unchecked != '[]'")]
 
     def stamp(self) -> str:
-        """A value that changes when any note does."""
-        return str(zlib.crc32(self._cell("SELECT CAST(group_concat(signature) AS BLOB) FROM files") or b""))
+        """A value that changes when any note does, or the scopes that are read."""
+        signatures = self._cell("SELECT CAST(group_concat(signature) AS BLOB) FROM files") or b""
+        return f"{zlib.crc32(signatures)} {self._cell('SELECT max(num) FROM notes')} {self.settings.scopes}"
 
     def count(self) -> int:
         """Of every scope."""

@@ -26,8 +26,10 @@ CREATE TABLE notes(
     origin TEXT, pinned INTEGER, added TEXT, updated TEXT, revision TEXT, tags TEXT, checks TEXT,
     conflicts_with TEXT, paths TEXT, cues TEXT, unchecked TEXT, rest TEXT, hash TEXT,
     fingerprint TEXT, underived INTEGER);
-CREATE INDEX notes_file ON notes(file);
+CREATE INDEX notes_file ON notes(file, scope, pinned);
 CREATE INDEX notes_scope ON notes(scope);
+CREATE INDEX notes_pinned ON notes(scope) WHERE pinned;
+CREATE INDEX notes_unchecked ON notes(scope) WHERE unchecked != '[]';
 CREATE INDEX notes_hash ON notes(hash);
 CREATE INDEX notes_underived ON notes(scope) WHERE underived
 """
