@@ -176,23 +176,6 @@ def test_use_on_another_machine_travels_and_keeps_a_note(memory, add, repo, proj
     assert used.id in memory.last_used()
 
 
-def test_the_index_keeps_only_links_that_work(memory, repo):
-    memory.retain("Prices are in cents.")
-    ours = (repo / "MEMORY.md").read_text().splitlines()[-1]
-    index = (
-        "- [[gone]]\n- [[people]] who does what\n- [[a.sql]]\n- [[a.sql]]\n- [Site](https://example.com/x)\n"
-    )
-    write_files(
-        repo, {"MEMORY.md": f"# Memory\n\n## Index\n{index}", "team/people.md": "# People\n", "a.sql": ""}
-    )
-
-    assert actions(memory.dream()) == ["relink"] * 4
-
-    lines = ["- [[team/people]] who does what", "- [[a.sql]]", "- [Site](https://example.com/x)", ours]
-    assert (repo / "MEMORY.md").read_text().splitlines()[3:] == lines
-    assert memory.dream().changes == []
-
-
 def test_a_dry_run_shows_the_same_changes_and_makes_none(memory, add, repo):
     add("Use pnpm here.", "Always use pnpm.", "The preview is on port 5174 today.", added=LONG_AGO)
     before = pages(repo), commits(repo)

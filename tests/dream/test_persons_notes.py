@@ -1,6 +1,4 @@
-"""Upkeep never removes what a person wrote or imported, and a jump in time retires nothing."""
-
-import time
+"""Upkeep never removes what a person wrote or imported."""
 
 import pytest
 
@@ -54,29 +52,6 @@ def test_imported_rules_outlast_disuse_and_few_requests_wait_at_a_time(memory, a
 @pytest.mark.parametrize("other", ["your", "the"])
 def test_whose_it_is_tells_two_notes_apart(memory, add, other):
     add("Push release branches to our fork", f"Push release branches to {other} fork")
-    assert memory.dream().changes == []
-
-
-def test_a_date_after_a_jump_is_believed_only_once_it_has_gone_on_for_a_week(memory, add, clock):
-    until = time.strftime("%Y-%m-%d", time.localtime(time.time() + 300 * 86400))
-    add(f"The freeze holds until {until}.")
-    clock.days = 2000
-    memory.retain("A note written under the wrong clock")
-    assert memory.dream().changes == memory.dream().changes == []
-    clock.days = 1
-    assert memory.dream().changes == []
-    for clock.days in range(400, 406):
-        assert memory.dream().changes == []
-    clock.days = 406
-    assert actions(memory.dream()) == ["retire"]
-
-
-def test_a_note_written_while_the_clock_was_behind_is_not_old(memory, add, clock):
-    for clock.days in range(8):
-        memory.retain(f"Rule r{clock.days}x holds")
-    clock.days = -3000
-    add("The preview is on port 5174 today.")
-    clock.days = 8
     assert memory.dream().changes == []
 
 

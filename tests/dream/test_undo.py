@@ -38,12 +38,10 @@ def test_undo_restores_every_byte_and_is_not_redone(memory, add, repo):
         added=LONG_AGO,
     )
     write_files(repo, {"mine.md": BY_HAND.replace("\n", "\r\n")})
-    with (repo / "MEMORY.md").open("a") as index:
-        index.write("- [[gone]]\n- [[old/mine]]\n")
     notes, files = active(memory), pages(repo)
 
     dream = memory.dream()
-    assert actions(dream) == ["merge"] * 3 + ["relink"] * 2 + ["retire"] * 2
+    assert actions(dream) == ["merge"] * 3 + ["retire"] * 2
     before = commits(repo)
 
     assert cli("dream", "--undo")["id"] == dream.id

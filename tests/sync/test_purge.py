@@ -114,7 +114,7 @@ def test_a_purge_that_is_run_again_still_tells_of_the_remote(laptop, monkeypatch
     note = laptop.retain(PRIVATE)
     laptop.sync()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(traces, "sweep", interrupt)
+        patch.setattr(traces, "prune_git", interrupt)
         laptop.purge(note.id)
     finished = laptop.purge(note.id)
     assert (finished.commits, "--force-with-lease" in finished.advice) == (0, True)

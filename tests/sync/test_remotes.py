@@ -11,7 +11,7 @@ import pytest
 
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import log, notices, session
-from stilltrue.sync.exchange import turn
+from stilltrue.sync.exchange import locked
 from tests.machines import Machine, history, make_remote, push_by_hand
 from tests.sandbox import cli, eventually, git, run, wine_lacks, write_files
 
@@ -71,7 +71,7 @@ def script(home, name, body):
 
 def wait_for_workers(memory):
     private = memory.paths()["private"]
-    with turn(private, "sync-queue"), turn(private):
+    with locked(private, "sync-queue"), locked(private):
         pass
 
 

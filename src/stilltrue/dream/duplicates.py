@@ -1,4 +1,4 @@
-"""Folding the notes that say the same into one, which keeps the sources, tags and checks of all."""
+"""Merging the notes that say the same into one, which keeps the sources, tags and checks of all."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from stilltrue.note import Note
 from stilltrue.store import fields, layout
 from stilltrue.text import sameness
 
-_STANDING = {"user": 0, "external": 1, "agent": 2, "inferred": 2}
+_ORIGIN_RANK = {"user": 0, "external": 1, "agent": 2, "inferred": 2}
 
 
 class Merge(NamedTuple):
@@ -47,7 +47,7 @@ def merges(notes: Iterable[Note], headings: dict[str, str]) -> list[Merge]:
 def rank(note: Note) -> tuple[object, ...]:
     """Lowest for the note to keep. A temporary detail ages from the last time that it was said."""
     day = int(written(note).replace("-", "") or 0)
-    return not note.pinned, _STANDING[note.origin], -day if temporary.has_cue(note.text) else day, note.id
+    return not note.pinned, _ORIGIN_RANK[note.origin], -day if temporary.has_cue(note.text) else day, note.id
 
 
 def _context(note: Note, headings: dict[str, str]) -> str:
@@ -66,11 +66,11 @@ def _fold(group: dict[str, Merge], context: str, note: Note, how: str) -> bool:
 
 
 def _absorb(group: dict[str, Merge], context: str, shorter: dict[str, Merge]) -> None:
-    """Let a note take in the one that it opens with, unless that has the better standing."""
+    """Let a note take in the one that it opens with, unless that has the better origin."""
     longer, short = group[context], shorter.get(context)
     if not short or is_protected(short.merged):
         return
-    if _STANDING[short.keeper.origin] >= _STANDING[longer.keeper.origin] and (
+    if _ORIGIN_RANK[short.keeper.origin] >= _ORIGIN_RANK[longer.keeper.origin] and (
         merged := _combined(longer.merged, [short.merged])
     ):
         notes = [short.keeper, *(note for note, _ in short.folded)]
@@ -87,7 +87,7 @@ def _combined(keeper: Note, others: Sequence[Note]) -> Note | None:
         if checks and is_protected(keeper) and not is_protected(other):
             return None
         keeper = keeper.but(
-            origin=min(keeper.origin, other.origin, key=_STANDING.__getitem__),
+            origin=min(keeper.origin, other.origin, key=_ORIGIN_RANK.__getitem__),
             sources=fields.tidy(keeper.sources + other.sources),
             tags=fields.tidy(keeper.tags + other.tags),
             paths=fields.tidy(keeper.paths + other.paths),

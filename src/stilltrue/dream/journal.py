@@ -20,6 +20,8 @@ from stilltrue.store import records
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
+PATH = ".stilltrue/dreams.jsonl"
+_DREAM, _UNDONE = "dream", "undone"
 _DONE = {
     "merge": "merged",
     "retire": "retired",
@@ -30,10 +32,9 @@ _DONE = {
 
 
 class DreamChange(NamedTuple):
-    """`action` is merge, retire, move, relink or propose.
+    """`action` is merge, retire or propose. `into` is the note that was kept, or that a proposal is about.
 
-    A move or a relink has no `id`, and its `text` is a file. `text` is None for what may not be shown.
-    `into` is the note that was kept, or the file that was moved or linked to.
+    `text` is None for what may not be shown. Stored dreams may also have a move or a relink, whose `text` is a file.
     """
 
     id: str
@@ -64,7 +65,7 @@ class Dream(NamedTuple):
 def commit_message(dream: Dream) -> str:
     """A reason for each change, and no note's text: a commit message cannot be taken back."""
     lines = (
-        f"- {change.action} {change.id or change.text}{f' -> {change.into}' if change.into else ''}: {change.reason}"
+        f"- {change.action} {change.id}{f' -> {change.into}' if change.into else ''}: {change.reason}"
         for change in dream.changes
     )
     return "\n".join([f"{subject(dream.id or '')} {dream.summary()}", "", *lines])
@@ -75,15 +76,10 @@ def subject(dream: str) -> str:
     return f"Dream {dream}:"
 
 
-PATH = ".stilltrue/dreams.jsonl"
-_DREAM, _UNDONE = "dream", "undone"
-
-
 class Step(NamedTuple):
     """One change. `hash`, `file` and `line` find the note's bullet in the commit before the dream.
 
-    A merge has a `keep` step beside it, for the note that gained from it. Only version 0.1 made
-    a move, which names its notes in `moved`.
+    A merge has a `keep` step beside it, for the note that gained from it.
     """
 
     action: str
@@ -93,7 +89,6 @@ class Step(NamedTuple):
     file: str = ""
     line: int = 0
     into: str = ""
-    moved: Sequence[str] = ()
 
     @classmethod
     def on(cls, note: Note, action: str, reason: str, into: str = "") -> Step:
@@ -132,11 +127,11 @@ class Journal:
         return [step for entry in self.entries for step in entry.steps if step.action in actions]
 
     def undone_hashes(self) -> set[str]:
-        """Those of the notes and links that an undone dream had changed."""
+        """Those of the notes that an undone dream had changed."""
         steps = (step for entry in self.entries if entry.undone for step in entry.steps)
         return {step.hash for step in steps if step.action != "keep"}
 
-    def standing(self, prefix: str | None) -> JournalEntry:
+    def to_undo(self, prefix: str | None) -> JournalEntry:
         """The dream to undo: the one whose id starts so, or else the latest that is not undone."""
         wanted = (prefix or "").strip().lower()
         found = [
@@ -174,11 +169,8 @@ class Journal:
 
 def _step(line: dict[str, Any]) -> Step | None:
     values = {name: line[name] for name in Step._fields if name in line}
-    kinds = {"line": int, "moved": list}
-    sound = all(isinstance(value, kinds.get(name, str)) for name, value in values.items())
-    if not (sound and {"action", "reason"} <= values.keys()):
-        return None
-    return Step(**values)._replace(moved=[str(note_id) for note_id in values.get("moved", ())])
+    is_typed = all(isinstance(value, int if name == "line" else str) for name, value in values.items())
+    return Step(**values) if is_typed and {"action", "reason"} <= values.keys() else None
 
 
 class DreamReader:
@@ -203,8 +195,8 @@ class DreamReader:
         if note:
             return note.text or None if note.status != "quarantined" else None
         # An exact copy leaves no tombstone to find it by.
-        twins = [note for note in self._store.index.notes_with_hash(step.hash) if note.id == step.into]
-        return twins[0].text if twins else self._retracted_elsewhere.get(step.id)
+        copies = [note for note in self._store.index.notes_with_hash(step.hash) if note.id == step.into]
+        return copies[0].text if copies else self._retracted_elsewhere.get(step.id)
 
     @cached_property
     def _retracted_elsewhere(self) -> dict[str, str]:

@@ -79,7 +79,7 @@ def propose(gate: Gate, comparison: Comparison) -> Iterator[DreamChange]:
     for answer in comparison.answers[:_MOST_PAIRS]:
         pair = _ordered(answer, numbered)
         reason = "".join(prompts.strings(answer.get("reason"))[:1])[:_LONGEST_REASON]
-        if not pair or not reason or screen(reason) or not all(_stands(gate, note) for note in pair):
+        if not pair or not reason or screen(reason) or not all(_is_unchanged(gate, note) for note in pair):
             continue
         keeper, lesser = pair
         if keeper.id not in dropped and lesser.id not in kept | dropped:
@@ -99,7 +99,7 @@ def _ordered(answer: dict[str, Any], numbered: dict[str, Note]) -> tuple[Note, N
     if len(notes) != 2 or notes[1].id in notes[0].conflicts_with:
         return None
     if _relation(answer) == "same":
-        # Better standing comes before the model's choice, and a global note serves other projects too.
+        # The person's pin or origin comes before the model's choice, and a global note serves other projects too.
         keeper, lesser = sorted(notes, key=lambda note: (bool(note.scope), *rank(note)[:2]))
         return None if lesser.pinned and not keeper.pinned else (keeper, lesser)
     if _relation(answer) == "contradict" and notes[0].scope == notes[1].scope:
@@ -112,6 +112,6 @@ def _relation(answer: dict[str, Any]) -> str:
     return str(answer.get("relation")).strip().lower()
 
 
-def _stands(gate: Gate, shown: Note) -> bool:
+def _is_unchanged(gate: Gate, shown: Note) -> bool:
     now = gate.current(shown.id)
     return bool(now and (now.status, now.text) == ("active", shown.text))

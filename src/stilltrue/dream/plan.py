@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from stilltrue.base import days
-from stilltrue.dream import clock, duplicates, index_links, retire
+from stilltrue.dream import duplicates, retire, suggestions
 from stilltrue.dream.duplicates import Merge, is_protected
 from stilltrue.dream.journal import DreamChange, Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
@@ -21,7 +21,6 @@ from stilltrue.store.store import Store
 
 # The person has to read each, so no more than this wait at a time.
 _MOST_REQUESTS = 5
-_MOST_LOOSE, _MOST_PACKS = 500, 20
 
 
 def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
@@ -50,40 +49,36 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
 
 
 class Plan:
-    """Making one changes nothing."""
+    """What a dream would do now. Nothing is written until `carry_out` and `file_requests`."""
 
     def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
         self.steps: list[Step] = []
         # The notes of the person's that they are asked to retract, each with the reason.
         self.requests: list[tuple[Note, str]] = []
-        self._has_jumped = clock.has_jumped(store, usage)
         self._reworded = store.private.all(REWORDED)
-        held = [
+        requests = [
             note for note in store.private.notes() if note.action == "retract" and note.origin == "inferred"
         ]
-        self._asked = {note.supersedes for note in held}
-        self._room = _MOST_REQUESTS - sum(note.status == "proposed" for note in held)
+        self._asked = {note.supersedes for note in requests}
+        self._room = _MOST_REQUESTS - sum(note.status == "proposed" for note in requests)
         self._notes = {note.id: note for note in open_to_dreams(store, journal)}
-        self._left = dict(self._notes)
+        self._remaining = dict(self._notes)
         self._kept: dict[str, Note] = {}
         headings = store.index.headings()
-        past = retire.EarlierNotes(store.repo)
+        history = retire.NoteHistory(store.repo)
 
-        self._retire(retire.expired(self._unprotected(), past))
-        # Today's port expires by its own words, though yesterday's disagrees. All else in dispute is the person's.
-        self._left = {note.id: note for note in self._left.values() if not note.conflicts_with}
+        self._retire(retire.expired(self._unprotected(), history))
+        # A temporary note expires even if it is in a conflict. Other conflicts are left to the person.
+        self._remaining = {note.id: note for note in self._remaining.values() if not note.conflicts_with}
         self._retire(
             (note, f"stale in every checkout for {STALE_DAYS} days")
             for note in self._unprotected()
             if note.specs and staleness.overdue(note, max(usage.last(note.id), days.written(note)))
         )
-        for merge in duplicates.merges(self._left.values(), headings):
+        for merge in duplicates.merges(self._remaining.values(), headings):
             self._merge(merge, usage)
-        self._retire(retire.unused(self._unprotected(), usage, past))
-        self._tell_copies_apart(store)
-
-        undone = journal.undone_hashes()
-        self.steps += (step for step in index_links.repairs(store) if step.hash not in undone)
+        self._retire(retire.unused(self._unprotected(), usage, history))
+        self._give_copies_ids(store)
 
     def carry_out(self, gate: Gate) -> None:
         for note in self._kept.values():
@@ -93,46 +88,40 @@ class Plan:
                 gate.withdraw(self._notes[step.id], UPKEEP, reason=DREAMT + step.reason)
             elif step.action == "merge":
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
-            elif step.action == "relink":
-                index_links.mend(gate.document(step.file), step)
 
     def file_requests(self, gate: Gate) -> list[DreamChange]:
-        changes = []
-        for note, reason in self.requests:
-            request = note.but(
-                origin="inferred", action="retract", reasons=("request:retract", f"upkeep:{reason}")
-            )
-            changes.append(
-                DreamChange(gate.propose(note, request, ()).id, "propose", note.text, reason, note.id)
-            )
-        return changes
+        return [
+            change
+            for note, reason in self.requests
+            for change in suggestions.ask_to_retract(gate, note, reason, f"upkeep:{reason}")
+        ]
 
     def _unprotected(self) -> list[Note]:
-        """Those that age or disuse may count against."""
-        if self._has_jumped:
-            return []
-        return [note for note in self._left.values() if not (is_protected(note) or note.id in self._kept)]
+        """The notes that may be retired for age or disuse."""
+        return [
+            note for note in self._remaining.values() if not (is_protected(note) or note.id in self._kept)
+        ]
 
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
         """What a person wrote or imported is only ever proposed, and only once."""
         for note, reason in found:
             if note.origin in MACHINES and note.id not in self._reworded:
                 self.steps.append(Step.on(note, "retire", reason))
-                del self._left[note.id]
+                del self._remaining[note.id]
             elif note.id not in self._asked and len(self.requests) < self._room:
                 self.requests.append((note, reason))
-                del self._left[note.id]
+                del self._remaining[note.id]
 
     def _keep(self, note: Note, written: Note) -> None:
         self._kept[note.id] = written
         self.steps.append(Step.on(note, "keep", "stays where another goes"))
 
-    def _tell_copies_apart(self, store: Store) -> None:
+    def _give_copies_ids(self, store: Store) -> None:
         """A bullet that states no id would take that of an exact copy which goes, so it gets its own written in."""
         gone = {(self._notes[step.id].scope, step.hash) for step in self.steps if step.action != "keep"}
         for scope, hashed in sorted(gone):
             for note in store.index.notes_with_hash(hashed, [scope]):
-                if note.id in self._left and note.id not in self._kept:
+                if note.id in self._remaining and note.id not in self._kept:
                     self._keep(note, note)
 
     def _merge(self, merge: Merge, usage: Usage) -> None:
@@ -140,15 +129,10 @@ class Plan:
         for note, reason in merge.folded:
             self.steps.append(Step.on(note, "merge", reason, merge.keeper.id))
             usage.touch(merge.keeper.id, max(usage.last(note.id), min(days.written(note), days.today())))
-            del self._left[note.id]
+            del self._remaining[note.id]
 
 
 def pack(repo: Repo) -> None:
     """The caller holds the lock. Unlike `git gc`, a repack locks no ref, so one that is killed blocks nothing."""
-    if not repo.exists():
-        return
-    counts = dict(line.split(": ", 1) for line in repo.git("count-objects", "-v").decode().splitlines())
-    if int(counts["packs"]) > _MOST_PACKS:
-        repo.git("repack", "-q", "-d", "-n", "-a", "--keep-unreachable")
-    elif int(counts["count"]) > _MOST_LOOSE:
-        repo.git("repack", "-q", "-d", "-n")
+    if repo.exists():
+        repo.git("repack", "-q", "-d", "-n", "--geometric=2")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from stilltrue.base import days, files
+from stilltrue.base import days, git
 from stilltrue.checks.checker import checker_for
 from stilltrue.checks.result import STALE, verdict
 from stilltrue.checks.spec import compile_check
@@ -19,61 +18,49 @@ from stilltrue.config.routing import Settings
 from stilltrue.dream import temporary
 from stilltrue.dream.duplicates import is_protected
 from stilltrue.dream.usage import ACTIVE_DAYS, Usage
+from stilltrue.gate.removals import notes_in
 from stilltrue.note import Note, text_hash
-from stilltrue.store.document import Document
 from stilltrue.store.repo import Repo
-from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
+from stilltrue.sync.paths import read_files
 
 STALE_DAYS = 30
 _STATE = "stale-everywhere"
 _SECONDS_A_CHECKOUT = 60
 
 
-class EarlierNotes:
-    """What the repo held on an earlier day. A note's own date may be missing, or older than its import."""
+class NoteHistory:
+    """What a note's file had on an earlier day. A note's own date may be missing, or older than its import."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._days: dict[str, set[tuple[str, str]]] = {}
-        self._blobs: dict[tuple[str, str], set[tuple[str, str]]] = {}
+        self._notes_in = cache(self._read)
 
-    def held(self, note: Note, before: str) -> bool:
-        if before not in self._days:
-            self._days[before] = self._notes(before)
-        return (note.scope, text_hash(note.text)) in self._days[before]
+    def had(self, note: Note, before: str) -> bool:
+        return text_hash(note.text) in self._notes_in(note.file, before)
 
-    def _notes(self, before: str) -> set[tuple[str, str]]:
+    def _read(self, path: str, before: str) -> set[str]:
         latest = f"--min-age={days.start_of(before):.0f}"
         commit = self._repo.git("rev-list", "-1", latest, "HEAD", "--", check=False).decode().strip()
-        listed = [file for file in self._repo.tree(commit).items() if holds_notes(file[0])] if commit else []
-        unread = [file for file in listed if file not in self._blobs]
-        contents = self._repo.blobs(blob for _, blob in unread) if unread else {}
-        for path, blob in unread:
-            try:
-                document = Document(path, contents.get(blob, b""))
-                notes = [document.note(block) for block in document.bullets]
-            except ValueError:
-                notes = []
-            self._blobs[path, blob] = {(note.scope, text_hash(note.text)) for note in notes}
-        return set().union(*(self._blobs[file] for file in listed))
+        contents = read_files(self._repo, self._repo.tree(commit), [path]) if commit else {}
+        return {text_hash(note.text) for note in notes_in(contents)}
 
 
-def expired(notes: Iterable[Note], past: EarlierNotes) -> Iterator[tuple[Note, str]]:
+def expired(notes: Iterable[Note], history: NoteHistory) -> Iterator[tuple[Note, str]]:
     for note in notes:
         if life := temporary.lifetime(note.text):
             last_day = days.shifted(days.today(), -life.days)
             written = days.written(note)
-            if life.until <= last_day and (written <= last_day if written else past.held(note, last_day)):
+            if life.until <= last_day and (written <= last_day if written else history.had(note, last_day)):
                 age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
                 yield note, f"a temporary detail {age}"
 
 
-def unused(notes: Iterable[Note], usage: Usage, past: EarlierNotes) -> Iterator[tuple[Note, str]]:
+def unused(notes: Iterable[Note], usage: Usage, history: NoteHistory) -> Iterator[tuple[Note, str]]:
     busy_since = cache(usage.busy_since)
     for note in notes:
         since = busy_since(note.scope)
-        if since and usage.idle_since(note) < since and past.held(note, since):
+        if since and usage.idle_since(note) < since and history.had(note, since):
             yield note, f"unused through {ACTIVE_DAYS} days of work since {since}"
 
 
@@ -121,10 +108,7 @@ def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
     """Every checkout that this machine knows, with its worktrees."""
     private = store.settings.private
     known = KnownCheckouts(private)
-    folders = [
-        store.settings.folder or os.path.expanduser("~"),
-        *checkout_roots(private),
-    ]
+    folders = [store.settings.folder or os.path.expanduser("~"), *checkout_roots(private)]
     folders += [folder for scope in sorted(scopes) if scope for folder in known.folders(scope)]
     seen = set()
     for folder in folders:
@@ -134,12 +118,11 @@ def _checkouts(store: Store, scopes: set[str]) -> Iterator[Settings]:
             continue
         seen.add(root)
         if workspace and workspace.git_dir:
-            folders += filter(os.path.isdir, (workspace.main, *_worktrees(workspace.git_dir)))
+            folders += filter(os.path.isdir, (workspace.main, *_worktrees(workspace.main)))
         store.index.adopt_aliases(settings)
         yield settings
 
 
-def _worktrees(git_dir: str) -> Iterator[str]:
-    for link in glob.glob(os.path.join(glob.escape(git_dir), "worktrees", "*", "gitdir")):
-        target = os.fsdecode(files.read(link) or b"").strip()
-        yield os.path.dirname(os.path.join(os.path.dirname(link), target))
+def _worktrees(checkout: str) -> list[str]:
+    listing = os.fsdecode(git.run(checkout, "worktree", "list", "--porcelain", check=False).stdout)
+    return [line.removeprefix("worktree ") for line in listing.split("\n") if line.startswith("worktree ")]

@@ -1,4 +1,4 @@
-"""What a model suggests. It is a guess, so it only ever becomes a proposal, whatever `review` says."""
+"""What a dream may not do by itself. It only ever becomes a proposal, whatever `review` says."""
 
 from __future__ import annotations
 
@@ -42,12 +42,18 @@ def ask_to_drop(
     gate: Gate, keeper: Note, lesser: Note, why: str = "", *, contradicts: bool = False
 ) -> Iterator[DreamChange]:
     """`why` is a model's reason."""
-    now = gate.current(lesser.id)
+    relation, claim = ("contradicts", "may contradict") if contradicts else ("similar", "may say the same as")
+    shown, reasons = f"{claim} {keeper.id}", [f"{relation}:{keeper.id}"]
+    if why:
+        shown, reasons = f"{shown}: {why}", [*reasons, f"model:{why}"]
+    return ask_to_retract(gate, lesser, shown, *reasons)
+
+
+def ask_to_retract(gate: Gate, note: Note, shown: str, *reasons: str) -> Iterator[DreamChange]:
+    """File a request for review. `shown` is the reason in the dream's report, and `reasons` go into the request."""
+    now = gate.current(note.id)
     if now and now.status == "active":
-        relation, claim = (
-            ("contradicts", "may contradict") if contradicts else ("similar", "may say the same as")
-        )
-        reasons = ("request:retract", f"{relation}:{keeper.id}", *filter(None, [why and f"model:{why}"]))
-        request = gate.propose(now, now.but(origin="inferred", action="retract", reasons=reasons), ())
+        wanted = now.but(origin="inferred", action="retract", reasons=("request:retract", *reasons))
+        request = gate.propose(now, wanted, ())
         if request.status == "proposed":
-            yield proposed(request, f"{claim} {keeper.id}" + (why and f": {why}"))
+            yield proposed(request, shown)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from stilltrue.dream import index_links, journal
+from stilltrue.dream import journal
 from stilltrue.dream.journal import JournalEntry, Step
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
@@ -15,14 +13,14 @@ from stilltrue.store import records
 from stilltrue.store.document import Block, Document
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import SIDECAR, holds_notes
+from stilltrue.sync.paths import read_files
 
 
 class _CommittedFiles:
     """The files that a dream changed, as one commit has them."""
 
     def __init__(self, repo: Repo, tree: dict[str, str], paths: set[str]) -> None:
-        blobs = repo.blobs(tree[path] for path in paths & tree.keys())
-        self.data = {path: blobs[tree[path]] for path in paths & tree.keys()}
+        self.data = read_files(repo, tree, paths)
         self.documents = {path: Document(path, data) for path, data in self.data.items() if holds_notes(path)}
         self.by_id: dict[str, Note] = {}
         self.derived = {
@@ -53,7 +51,7 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
     paths = {path for path, _ in old.items() ^ new.items()}
     before, after = _CommittedFiles(repo, old, paths), _CommittedFiles(repo, new, paths)
 
-    changes = dict(change for step in entry.steps for change in _changes(gate, step, before, after))
+    changes = {step.id: change for step in entry.steps if (change := _change(gate, step, before, after))}
     reverted = {note.id: note for note in Receipt(changes).revert(gate)}
 
     for path in (
@@ -66,23 +64,18 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
             gate.write_file(path, before.data[path])  # Only blank lines and line ends differ.
 
 
-def _changes(
-    gate: Gate, step: Step, before: _CommittedFiles, after: _CommittedFiles
-) -> Iterator[tuple[str, NoteChange]]:
-    for note in filter(None, map(after.by_id.get, step.moved)):
-        yield note.id, NoteChange(note.but(file=step.file), note)
+def _change(gate: Gate, step: Step, before: _CommittedFiles, after: _CommittedFiles) -> NoteChange | None:
+    """What a step did to its note, if that may be taken back."""
     if not (found := before.find(step)):
-        return
+        return None
     block, note = found
     # The commit may have come by sync, with a line that this machine's screen never saw.
     fingerprint = before.documents[step.file].fingerprint(block)
     if objections(note, block) and not gate.store.private.is_admitted(fingerprint):
-        return
+        return None
     if step.action == "keep":
-        if kept := after.by_id.get(note.id):
-            yield note.id, NoteChange(note, kept)
-    elif _is_gone_by_dream(gate, note):
-        yield note.id, NoteChange(note, gate.current(note.id))
+        return NoteChange(note, after.by_id[note.id]) if note.id in after.by_id else None
+    return NoteChange(note, gate.current(note.id)) if _is_gone_by_dream(gate, note) else None
 
 
 def _is_gone_by_dream(gate: Gate, note: Note) -> bool:
@@ -108,17 +101,7 @@ def _restore_layout(
             # Checks that the sidecar had are only in the bullet that the gate wrote.
             is_exact = reverted[step.id].but(line=note.line) == note and step.id not in before.derived
             returning[block] = block if is_exact else current[step.id]
-    relinks = [step for step in steps if step.action == "relink"]
-    lines = {step.line for step in relinks}
-    returning |= {block: block for block, _ in index_links.index_lines(earlier) if block.line in lines}
-    targets = {step.into.removesuffix(".md") for step in relinks}
-    written = {block.lines[0] for block in earlier.blocks}
-    leaving = {
-        block
-        for block, target in index_links.index_lines(document)
-        if target.removesuffix(".md") in targets and block.lines[0] not in written
-    }
-    leaving.update(current[step.id] for step in steps if step.id in reverted and step.id in current)
+    leaving = {current[step.id] for step in steps if step.id in reverted and step.id in current}
     document.arrange(
         _in_place([block for block in document.blocks if block not in leaving], earlier, returning)
     )

@@ -26,25 +26,25 @@ _SESSION_DAYS = 45
 
 
 class Usage:
-    """Private state, the sessions' records that are not yet folded into it, and what other machines published."""
+    """Private state, the sessions' records that are not yet saved in it, and what other machines published."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._here: dict[str, str] = store.private.all(_USED)
+        self._local: dict[str, str] = store.private.all(_USED)
         self._active = {scope: set(found) for scope, found in store.private.all(_ACTIVE).items()}
         self._published: dict[str, str] = {}
         for line in records.parse(store.repo.read(PATH)):
             if isinstance(line.get("at"), int | float):
                 _advance(self._published, line["id"], min(days.day_of(line["at"]), days.today()))
         for history in session.every_history(store.settings.private):
-            self._take(history)
+            self._add_session(history)
 
     def last(self, note_id: str) -> str:
         """The day of a note's last known use on any machine; empty if there was none."""
-        return max(self._here.get(note_id, ""), self._published.get(note_id, ""))
+        return max(self._local.get(note_id, ""), self._published.get(note_id, ""))
 
     def everything(self) -> dict[str, str]:
-        return {note_id: self.last(note_id) for note_id in {*self._here, *self._published}}
+        return {note_id: self.last(note_id) for note_id in {*self._local, *self._published}}
 
     def idle_since(self, note: Note) -> str:
         """The last day on which a note may have been used, allowing for what is not yet published."""
@@ -62,11 +62,8 @@ class Usage:
         }
         return sorted(found)[-ACTIVE_DAYS] if len(found) >= ACTIVE_DAYS else ""
 
-    def days_of_work(self) -> set[str]:
-        return {day for active in self._active.values() for day in active}
-
     def touch(self, note_id: str, day: str) -> None:
-        _advance(self._here, note_id, day)
+        _advance(self._local, note_id, day)
 
     @cached_property
     def is_shared(self) -> bool:
@@ -77,11 +74,11 @@ class Usage:
 
     def publish(self, gate: Gate) -> None:
         """Tell the other machines of the uses that they need to know of."""
-        notes = self._store.index.notes() if self._here and self.is_shared else []
+        notes = self._store.index.notes() if self._local and self.is_shared else []
         news = {
             note.id: used
             for note in notes
-            if (used := self._here.get(note.id))
+            if (used := self._local.get(note.id))
             and used > days.shifted(max(self._published.get(note.id, ""), days.written(note)), COARSE_DAYS)
         }
         if news:
@@ -92,11 +89,11 @@ class Usage:
             )
             gate.write_file(PATH, records.render(lines))
 
-    def fold(self) -> None:
+    def save(self) -> None:
         """Keep what the sessions' records say in private state."""
         private = self._store.private
         with private.transaction():
-            private.put(_USED, self._here)
+            private.put(_USED, self._local)
             private.put(_ACTIVE, {key: sorted(found)[-ACTIVE_DAYS:] for key, found in self._active.items()})
 
     def clear_old_sessions(self) -> None:
@@ -105,7 +102,7 @@ class Usage:
         moment = time.time() - _SESSION_DAYS * days.DAY
         session.forget_before(self._store.settings.private, moment, keep_keys=keep_keys)
 
-    def _take(self, history: list[dict[str, Any]]) -> None:
+    def _add_session(self, history: list[dict[str, Any]]) -> None:
         workspaces: set[str] = set()
         for record in history:
             day = days.day_of(record["at"]) if isinstance(record.get("at"), int | float) else ""

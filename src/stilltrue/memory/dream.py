@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from stilltrue.base import days, log, notices
-from stilltrue.dream import clock, command, pairs, schedule, suggestions
+from stilltrue.dream import command, pairs, schedule, suggestions
 from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
 from stilltrue.dream.plan import Plan, open_to_dreams, pack
 from stilltrue.dream.retire import Staleness
@@ -45,7 +45,7 @@ class DreamCases(UseCases):
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
             journal = Journal(gate.store.repo)
-            entry = journal.standing(id)
+            entry = journal.to_undo(id)
             take_back(gate, entry)
             journal.record_undoing(gate, entry.id)
             gate.message = f"Undo dream {entry.id}"
@@ -104,10 +104,8 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
                 gate.message = commit_message(dream)
             dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
         usage.publish(gate)
-        usage.fold()
-        if not clock.has_jumped(store, usage):
-            usage.clear_old_sessions()
-        clock.record_today(store)
+        usage.save()
+        usage.clear_old_sessions()
         staleness.save(store)
     schedule.close_day(context.settings)
     try:

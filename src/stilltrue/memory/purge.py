@@ -39,7 +39,7 @@ class PurgeCases(UseCases):
                 "not-confirmed", "Nothing was purged. To purge without a question, add --yes."
             )
         with (
-            exchange.turn(context.settings.private),
+            exchange.locked(context.settings.private),
             context.store() as store,
             store.locked(),
         ):

@@ -36,7 +36,7 @@ class SyncCases(UseCases):
         if is_new or not known:
             context.person_only("Choosing a remote")
         _check_is_own(context, url)
-        with exchange.turn(context.settings.private), context.store() as store:
+        with exchange.locked(context.settings.private), context.store() as store:
             attended = not context.agent and bool(sys.stdin and sys.stdin.isatty())
             run = exchange.Exchange(store, url, attended=attended, removals=removals)
             try:
@@ -62,10 +62,10 @@ def sync_unattended(context: Context) -> None:
     private = context.settings.private
     with ExitStack() as stack:
         try:
-            queue = stack.enter_context(exchange.turn(private, "sync-queue", 0))
+            queue = stack.enter_context(exchange.locked(private, "sync-queue", 0))
         except StilltrueError:
             return
-        stack.enter_context(exchange.turn(private))
+        stack.enter_context(exchange.locked(private))
         queue.release()
         context.settings = routing.resolve(context.folder, context.settings.profile)
         store = stack.enter_context(context.store())

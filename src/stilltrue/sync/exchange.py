@@ -16,7 +16,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.store import scan
 from stilltrue.store.store import Store
-from stilltrue.sync import mass_removal, push
+from stilltrue.sync import mass_removal, paths, push
 from stilltrue.sync.pull import Pull
 from stilltrue.sync.purge import erase, traces
 from stilltrue.sync.purge.rewrite import Eraser
@@ -26,15 +26,15 @@ from stilltrue.sync.screening import FileScreen
 
 STATE = "sync"
 # Set while git's folder may hold fetched objects with a purged note in them.
-_UNSWEPT = "unswept"
+_NEEDS_PRUNING = "unswept"
 # The remote's commit, once it is known to descend from a history that was purged here.
 _UNPURGED = "unpurged"
 _ATTEMPTS = 10
-_TURN_SECONDS = 900
+_LOCK_SECONDS = 900
 
 
 @contextmanager
-def turn(private: str, name: str = "sync", seconds: float = _TURN_SECONDS) -> Iterator[FileLock]:
+def locked(private: str, name: str = "sync", seconds: float = _LOCK_SECONDS) -> Iterator[FileLock]:
     """One sync or purge at a time. Writers do not take this lock, so none of them waits for the network."""
     files.make_folder(private)
     lock = FileLock(os.path.join(private, f"{name}.lock"), mode=0o600)
@@ -49,7 +49,7 @@ def turn(private: str, name: str = "sync", seconds: float = _TURN_SECONDS) -> It
 
 
 class Exchange:
-    """The caller has its `turn`. `accepted` says whether the remote has proved to be one that can be merged."""
+    """The caller holds the sync lock. `accepted` says whether the remote has proved to be one that can be merged."""
 
     def __init__(self, store: Store, url: str, *, attended: bool, removals: str | None = None) -> None:
         self.accepted = False
@@ -63,17 +63,17 @@ class Exchange:
             self._repo.initialise()
             self._commit()
             self._erase(erase.unfinished(store))
-            self._sweep()
+            self._prune_fetched()
         self._remote = Remote(self._repo, url, attended=attended)
 
     def run(self) -> Synced:
         tip, refusals = self._remote.tip(), 0
         for attempt in range(_ATTEMPTS):
-            if not self._take(tip):
+            if not self._merge_remote(tip):
                 tip = self._remote.tip()
                 continue
             self.accepted = True
-            head = self._vetted_head(tip)
+            head = self._head_to_push(tip)
             try:
                 if head and head != tip.commit:
                     self._remote.push(head, tip)
@@ -98,7 +98,7 @@ class Exchange:
         self._withheld_files = push.commit_pending(self._store, self._screen)
         push.lift_tombstones(self._store)
 
-    def _take(self, tip: Tip) -> bool:
+    def _merge_remote(self, tip: Tip) -> bool:
         """Merge the remote's commit. False if it has to be fetched again."""
         store, repo = self._store, self._repo
         if not tip.commit or repo.merge_base(repo.head(), tip.commit) == tip.commit:
@@ -106,15 +106,15 @@ class Exchange:
         if store.private.get(STATE, _UNPURGED) == tip.commit:
             raise self._unpurged(tip)
         purged = erase.known_ids(store)
-        store.private.put(STATE, {_UNSWEPT: True} if purged else {})
+        store.private.put(STATE, {_NEEDS_PRUNING: True} if purged else {})
         self._remote.fetch(tip)
         if not repo.sizes([tip.commit]):
             return False
         with store.locked():
             self._commit()  # What was written while the fetch ran.
             self._check_is_memory(tip.commit)
-            listed = repo.tree(tip.commit).get(scan.PURGED)
-            if self._erase(erase.unfinished(store, repo.blobs([listed])[listed] if listed else None)):
+            lists = paths.read_files(repo, repo.tree(tip.commit), [scan.PURGED])
+            if self._erase(erase.unfinished(store, *lists.values())):
                 return False
             head = repo.head()
             fresh = [tip.commit, *([f"^{head}"] if head else [])]
@@ -123,8 +123,8 @@ class Exchange:
                 self._pull(clean or tip.commit)
             finally:
                 if clean:
-                    self._sweep()
-                store.private.delete(STATE, [_UNSWEPT])
+                    self._prune_fetched()
+                store.private.delete(STATE, [_NEEDS_PRUNING])
         if clean:
             store.private.put(STATE, {_UNPURGED: tip.commit})
             raise self._unpurged(tip)
@@ -140,11 +140,11 @@ class Exchange:
         self._clashes += pull.clashes
         self._withheld_files |= pull.flagged
         if pull.clashes:
-            self._tell(f"both versions were kept of {_some(pull.clashes)}. Run `stilltrue conflicts`")
+            self._announce(f"both versions were kept of {_some(pull.clashes)}. Run `stilltrue conflicts`")
         if others := sorted(path for path in pull.flagged if not scan.holds_notes(path)):
-            self._tell(f"flagged text arrived in {_some(others)}, in {self._repo.folder}")
+            self._announce(f"flagged text arrived in {_some(others)}, in {self._repo.folder}")
 
-    def _vetted_head(self, tip: Tip) -> str | None:
+    def _head_to_push(self, tip: Tip) -> str | None:
         store, repo = self._store, self._repo
         with store.locked():
             repo.check_open()
@@ -156,11 +156,11 @@ class Exchange:
                 if purged and Eraser(purged).from_history(repo, unsent):
                     self._erase(purged)
                     head = repo.head()
-                push.vet(store, self._screen, tip.commit)
+                push.check_history(store, self._screen, tip.commit)
                 if tip.commit and (lost := mass_removal.outgoing(store, tip.commit)):
                     if not self._removals:
                         raise mass_removal.refusal(lost, "Nothing was pushed: this machine's changes would")
-                    mass_removal.settle(store, lost, self._removals)
+                    mass_removal.apply_choice(store, lost, self._removals)
                     head = repo.head()
             return head
 
@@ -168,13 +168,13 @@ class Exchange:
         if ids:
             erase.check_possible(self._store)
             if erase.erase(self._store, ids).erased:
-                self._tell(f"erased {_some(sorted(ids))}, which a purge had named")
+                self._announce(f"erased {_some(sorted(ids))}, which a purge had named")
         return bool(ids)
 
-    def _sweep(self) -> None:
-        if self._store.private.get(STATE, _UNSWEPT):
-            traces.sweep(self._repo)
-            self._store.private.delete(STATE, [_UNSWEPT])
+    def _prune_fetched(self) -> None:
+        if self._store.private.get(STATE, _NEEDS_PRUNING):
+            traces.prune_git(self._repo)
+            self._store.private.delete(STATE, [_NEEDS_PRUNING])
 
     def _check_is_memory(self, commit: str) -> None:
         """Naming the project's own remote by mistake would publish the notes in its code."""
@@ -198,7 +198,7 @@ class Exchange:
         )
         return StilltrueError("remote-unpurged", detail, command=command)
 
-    def _tell(self, news: str) -> None:
+    def _announce(self, news: str) -> None:
         notices.post(self._store.settings.private, f"stilltrue: sync: {news}.", at_start=True)
 
 

@@ -13,6 +13,7 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
+from stilltrue.sync.paths import read_files
 
 CODE = "mass-removal"
 ACCEPT, UNDO = "accept", "undo"
@@ -38,8 +39,7 @@ def outgoing(store: Store, published: str) -> list[Note]:
     repo = store.repo
     trees = repo.tree(published), repo.tree()
     paths = {path for path, _ in trees[0].items() ^ trees[1].items() if scan.holds_notes(path)}
-    blobs = repo.blobs(tree[path] for tree in trees for path in paths & tree.keys())
-    before, after = ({path: blobs[tree[path]] for path in paths & tree.keys()} for tree in trees)
+    before, after = (read_files(repo, tree, paths) for tree in trees)
     waiting = {note.id for note in store.private.notes("proposed")}  # An approval that the person took back.
     lost = [
         note
@@ -58,7 +58,7 @@ def refusal(notes: Sequence[Note], what: str) -> StilltrueError:
     return StilltrueError(CODE, detail, ids=[note.id for note in notes])
 
 
-def settle(store: Store, notes: Sequence[Note], choice: str) -> None:
+def apply_choice(store: Store, notes: Sequence[Note], choice: str) -> None:
     """Carry out the person's choice on notes that are gone here. The caller holds the lock."""
     gate = Gate(store, f"{'Confirm the removal of' if choice == ACCEPT else 'Restore'} {len(notes)} notes")
     for note in notes:

@@ -14,7 +14,7 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
 from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
-from stilltrue.sync.snapshot import RepoVersion, lay_out, prose
+from stilltrue.sync.repo_version import RepoVersion, lay_out, prose
 
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""

@@ -9,7 +9,7 @@ from stilltrue.store.conflicts import STATED
 from stilltrue.store.document import Block
 from stilltrue.store.records import DREAMT, Tombstone
 from stilltrue.sync.merge3 import merge_sets, pick
-from stilltrue.sync.snapshot import PlacedNote, RepoVersion
+from stilltrue.sync.repo_version import PlacedNote, RepoVersion
 
 _SETS = ("tags", "sources", "specs", "extra", "paths", "when")
 _VALUES = ("text", "origin", "pinned", "added", "updated", "file")
@@ -28,10 +28,10 @@ class NoteMerge:
         self._documents = {**ours.documents, **theirs.documents}
         self._clashes: dict[str, str] = {}
         for key in {**theirs.notes, **ours.notes}:
-            self._settle(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
+            self._merge_note(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
         for side in (ours, theirs):
-            tombstones = self._overrule_dreams(base, side, tombstones)
-        self._fold_repeats(base, ours, theirs)
+            tombstones = self._revert_outdated_dreams(base, side, tombstones)
+        self._merge_same_texts(base, ours, theirs)
         for key in _retracted({key: bullet.note for key, bullet in self.notes.items()}, tombstones):
             del self.notes[key]
 
@@ -42,7 +42,7 @@ class NoteMerge:
             self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= self.notes.keys()
         ]
 
-    def _settle(
+    def _merge_note(
         self, key: str, base: PlacedNote | None, ours: PlacedNote | None, theirs: PlacedNote | None
     ) -> None:
         if not (ours and theirs):
@@ -58,30 +58,30 @@ class NoteMerge:
             self.notes[key] = theirs
             copy = derived_id(ours.note.scope, key + ours.note.text)
             extra = (*ours.note.extra, (STATED, theirs.note.id))
-            self.notes[copy] = self._written(copy, ours.note.but(id=copy, extra=extra), ours)
+            self.notes[copy] = self._rendered(copy, ours.note.but(id=copy, extra=extra), ours)
             self._clashes[key] = copy
         else:
             note = _combined(base.note if base else None, ours.note, theirs.note)
             worded = theirs if note.text == theirs.note.text else ours
-            self.notes[key] = self._written(key, note.but(id=key), worded)
+            self.notes[key] = self._rendered(key, note.but(id=key), worded)
 
-    def _overrule_dreams(
+    def _revert_outdated_dreams(
         self, base: RepoVersion, side: RepoVersion, tombstones: Sequence[Tombstone]
     ) -> list[Tombstone]:
-        """Keep the notes that a dream took away without knowing what this side did. Returns what still holds."""
+        """Keep the notes that a dream took away without knowing what this side did. Returns the other tombstones."""
         dreamt = _by_hash(tombstone for tombstone in tombstones if tombstone.reason.startswith(DREAMT))
         void = set()
         for key, bullet in side.notes.items() if dreamt else ():
             for tombstone in dreamt.get(text_hash(bullet.note.text), ()):
                 lost_keeper = tombstone.successor in base.notes and tombstone.successor not in side.notes
                 if tombstone.covers(bullet.note) and (
-                    lost_keeper or _newly_claimed(base.notes.get(key), bullet)
+                    lost_keeper or _newly_pinned_or_stated(base.notes.get(key), bullet)
                 ):
                     self.notes.setdefault(key, bullet)
                     void.add(tombstone)
         return [tombstone for tombstone in tombstones if tombstone not in void]
 
-    def _fold_repeats(self, base: RepoVersion, ours: RepoVersion, theirs: RepoVersion) -> None:
+    def _merge_same_texts(self, base: RepoVersion, ours: RepoVersion, theirs: RepoVersion) -> None:
         """A text that both sides added is one note, with the sources of both."""
         published = {
             _subject(bullet.note): key
@@ -95,9 +95,9 @@ class NoteMerge:
                 kept = self.notes[their_key]
                 note = _combined(None, bullet.note, kept.note)
                 if note != kept.note:
-                    self.notes[their_key] = self._written(their_key, note, kept)
+                    self.notes[their_key] = self._rendered(their_key, note, kept)
 
-    def _written(self, key: str, note: Note, earlier: PlacedNote) -> PlacedNote:
+    def _rendered(self, key: str, note: Note, earlier: PlacedNote) -> PlacedNote:
         block = Block([], [], is_note=True)
         self._documents[note.file].rewrite(block, note, earlier.block.lines)
         block.id = key
@@ -127,7 +127,7 @@ def _by_hash(tombstones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
     return found
 
 
-def _newly_claimed(base: PlacedNote | None, now: PlacedNote) -> bool:
+def _newly_pinned_or_stated(base: PlacedNote | None, now: PlacedNote) -> bool:
     """Whether the person has pinned or stated a note since the two sides parted."""
     was_pinned, was_stated = (base.note.pinned, base.note.origin == "user") if base else (False, False)
     return (now.note.pinned and not was_pinned) or (now.note.origin == "user" and not was_stated)

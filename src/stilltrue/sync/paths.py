@@ -1,12 +1,15 @@
-"""Which paths may travel between repos, and which files a folder has."""
+"""Which paths may travel between repos, and which files a folder or a commit has."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from stilltrue.base import files
 from stilltrue.store import scan
+from stilltrue.store.repo import Repo
 
 MAX_FILE_BYTES = 64 << 20
 # Every spelling that some file system takes for git's folder, and the one in which we set that up.
@@ -48,6 +51,21 @@ def working_files(folder: str, tracked: Collection[str]) -> set[str]:
         and os.path.isfile(os.path.join(folder, path))
         and scan.spelled(folder, path) == path
     }
+
+
+def read_files(repo: Repo, tree: Mapping[str, str], wanted: Iterable[str]) -> dict[str, bytes]:
+    """The contents of those `wanted` paths that are in `tree`, which gives blob ids by path."""
+    ids = {path: tree[path] for path in wanted if path in tree}
+    blobs = repo.blobs(ids.values())
+    return {path: blobs[blob] for path, blob in ids.items()}
+
+
+def remove(path: str) -> None:
+    """Delete a file, a link or a folder. On Windows git's objects are read-only, which `files.remove` handles."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path, onerror=lambda _call, read_only, _error: files.remove(read_only))
+    else:
+        files.remove(path)
 
 
 def _walk(folder: str, prefix: str) -> Iterator[str]:

@@ -21,7 +21,7 @@ _RECORD_FOLDERS = tuple(f"{path}/" for path in (scan.FORMAT, scan.TOMBSTONES, sc
 
 
 class Pull:
-    """Checks a commit when it is made, and raises if that cannot be taken. `run` then merges it.
+    """The constructor raises if the commit must be refused. `run` then merges it.
 
     Afterwards `clashes` is as in `Merged`, and `flagged` has the files that arrived with flagged text.
     """
@@ -35,7 +35,7 @@ class Pull:
         self._base = self._repo.merge_base(self._head, commit)
         self._trees = [self._repo.entries(name) if name else {} for name in (self._base, self._head, commit)]
         self.is_news = self._base != commit
-        self._vet(*self._trees[1:])
+        self._check_arriving(*self._trees[1:])
 
     def run(self, removals: str | None) -> None:
         """`removals` is the person's choice, should the commit remove many notes."""
@@ -64,12 +64,12 @@ class Pull:
             ):
                 merged[path] = theirs[path]
                 self.flagged.add(path)
-        new = self._record(merged, theirs)
+        new = self._write_commit(merged, theirs)
         if signatures != {path: files.signature(repo.path(path)) for path in touched}:
             raise StilltrueError("busy", f"A file in {repo.folder} was edited during the sync. Try again.")
-        take_commit(self._store, self._head, new, written, self._executable(self._trees[2]))
+        take_commit(self._store, self._head, new, written, _executable(self._trees[2]))
         if lost and removals:
-            mass_removal.settle(self._store, lost, removals)
+            mass_removal.apply_choice(self._store, lost, removals)
 
     def _differs(self, path: str) -> bool:
         return len({tree.get(path) for tree in self._trees}) > 1
@@ -103,7 +103,7 @@ class Pull:
         wanted = {path: None if path in edited else merged.get(path) for path in touched} | kept
         return {path: data for path, data in wanted.items() if data != present.get(path)}
 
-    def _record(self, merged: Files, theirs: Files) -> str:
+    def _write_commit(self, merged: Files, theirs: Files) -> str:
         contents = {
             path: merged.get(path) for path in {*theirs, *merged} if merged.get(path) != theirs.get(path)
         }
@@ -112,14 +112,10 @@ class Pull:
             return self._commit
         parents = [self._commit] if behind or not self._head else [self._commit, self._head]
         message = "Apply retractions" if behind else "Merge the remote's notes"
-        executable = self._executable(self._trees[1]) | self._executable(self._trees[2])
+        executable = _executable(self._trees[1]) | _executable(self._trees[2])
         return self._repo.write_commit(message, contents, parents, executable)
 
-    @staticmethod
-    def _executable(tree: _Tree) -> set[str]:
-        return {path for path, entry in tree.items() if entry.mode == "100755"}
-
-    def _vet(self, ours: _Tree, theirs: _Tree) -> None:
+    def _check_arriving(self, ours: _Tree, theirs: _Tree) -> None:
         arriving = {path: entry for path, entry in theirs.items() if ours.get(path) != entry}
         regular = [entry.blob for entry in arriving.values() if entry.is_file]
         sizes = self._repo.sizes(regular)
@@ -141,3 +137,7 @@ class Pull:
         if scan.FORMAT in arriving:
             blob = arriving[scan.FORMAT].blob
             records.check_format(self._repo.blobs([blob])[blob], self._source)
+
+
+def _executable(tree: _Tree) -> set[str]:
+    return {path for path, entry in tree.items() if entry.mode == "100755"}

@@ -1,4 +1,4 @@
-"""What leaves this machine: committing the files that are still uncommitted, and vetting commits made by hand."""
+"""What leaves this machine: committing the files that are still uncommitted, and screening commits made by hand."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def lift_tombstones(store: Store) -> None:
         follow_write(store, changed)
 
 
-def vet(store: Store, screen: FileScreen, published: str | None) -> None:
+def check_history(store: Store, screen: FileScreen, published: str | None) -> None:
     """Refuse to push a flagged line in a commit that did not come through the gate."""
     repo = store.repo
     for commit in commits(repo, ["HEAD", *([f"^{published}"] if published else [])]):
@@ -58,8 +58,7 @@ def vet(store: Store, screen: FileScreen, published: str | None) -> None:
             data = blobs.get(entry.blob) if entry else None
             flags = screen.flags(path, data)
             for parent in commit.parents if flags else ():
-                blob = repo.tree(parent).get(path)
-                before = screen.flags(path, repo.blobs([blob])[blob]) if blob else {}
+                before = screen.flags(path, paths.read_files(repo, repo.tree(parent), [path]).get(path))
                 flags = {mark: flag for mark, flag in flags.items() if mark not in before}
             for reasons, block in flags.values():
                 remedy = "Take it out of the history with git"

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
-import stat
 from collections.abc import Callable, Collection, Mapping
 
 from stilltrue.base import files
@@ -53,13 +51,13 @@ class SessionCopy:
         return found
 
     def fill(self, contents: Mapping[str, bytes], opened_in: str, replacing: Collection[str] = ()) -> None:
-        # The files go before the record. Cut short between them, the next save only finds edits that it has.
+        # The files go before the record. After a crash between the two, the next save repeats edits and loses none.
         files.make_folder(self.path)
         for path in set(replacing) - contents.keys():
             files.remove(os.path.join(self.path, path))
         for path, data in contents.items():
             self.write(path, data)
-        self._keep(contents, opened_in)
+        self._set_base(contents, opened_in)
 
     def write(self, path: str, data: bytes) -> None:
         where = os.path.join(self.path, path)
@@ -68,30 +66,30 @@ class SessionCopy:
 
     def erase(self, eraser: Callable[[str, bytes], bytes]) -> None:
         """Pass every file, and the base, through `eraser`. Edits that are not saved yet stay otherwise."""
-        _remove_tree(os.path.join(self.path, ".git"))
+        paths.remove(os.path.join(self.path, ".git"))
         for folder, _, names in os.walk(self.path):
             for where in (os.path.join(folder, name) for name in names):
                 path = os.path.relpath(where, self.path).replace(os.sep, "/")
                 if os.path.isfile(where) and not os.path.islink(where):
                     self.write(path, eraser(path.removeprefix(f"{UNSAVED}/"), files.read(where) or b""))
-        self._keep({path: eraser(path, data) for path, data in self.base().items()}, self.opened_in)
+        self._set_base({path: eraser(path, data) for path, data in self.base().items()}, self.opened_in)
 
     def drop(self) -> None:
         try:
-            _remove_tree(self.path)
+            paths.remove(self.path)
         except PermissionError:
             # Windows keeps a folder that a shell is in. An empty one does no harm.
             if any(names for _, _, names in os.walk(self.path)):
                 raise
         files.remove(self._record)
 
-    def _keep(self, contents: Mapping[str, bytes], opened_in: str) -> None:
+    def _set_base(self, contents: Mapping[str, bytes], opened_in: str) -> None:
         texts = {path: data.decode(_BYTES) for path, data in contents.items()}
         files.write(self._record, json.dumps({"opened_in": opened_in, "files": texts}).encode())
         if os.path.isdir(self.path):
             # Made anew each time, so that git never runs under settings that a session has chosen.
             git_dir = os.path.join(self.path, ".git")
-            _remove_tree(git_dir)
+            paths.remove(git_dir)
             Repo(self.path, git_dir).commit("The memory as it stands", contents, {})
             files.write(os.path.join(git_dir, "info", "exclude"), f"/{UNSAVED}/\n".encode(), durable=False)
 
@@ -158,13 +156,3 @@ def served(store: Store) -> dict[str, bytes]:
     if not any(map(scan.is_main, contents)):
         contents[scan.MAIN] = Document.create(scan.MAIN, None, "Memory").to_bytes()
     return contents
-
-
-def _remove_tree(path: str) -> None:
-    if os.path.islink(path) or os.path.isfile(path):
-        files.remove(path)
-    elif os.path.isdir(path):
-        for folder, _, names in os.walk(path) if os.name == "nt" else ():
-            for name in names:
-                os.chmod(os.path.join(folder, name), stat.S_IWRITE)  # Git's objects are read-only.
-        shutil.rmtree(path)

@@ -19,12 +19,12 @@ from stilltrue.store.document import Document
 from stilltrue.sync import paths
 from stilltrue.sync.merge import Files, merge_file
 from stilltrue.sync.merge3 import merge_sets
+from stilltrue.sync.repo_version import RepoVersion, lay_out, outline, prose
 from stilltrue.sync.screening import FileScreen
-from stilltrue.sync.snapshot import RepoVersion, lay_out, outline, prose
 
 _BY = "agent"
-_WAITS = "this profile reviews what agents write, and only notes can wait for review"
-_CLOSED = "only the person may change it for now"
+_NEEDS_REVIEW = "this profile reviews what agents write, and only notes can wait for review"
+_NOT_WRITABLE = "only the person may change it for now"
 _FLAGGED = "the screen flags it"
 
 
@@ -70,7 +70,7 @@ class SessionSave:
             if problem:
                 self.unsaved[path] = problem
 
-    def _add(self, note: Note, rival: Note | None = None) -> Note:
+    def _add(self, note: Note, conflicting: Note | None = None) -> Note:
         draft = Draft(
             note.text,
             _BY,
@@ -80,8 +80,8 @@ class SessionSave:
             when=note.when,
             checks=[check for check in note.specs if not spec.is_derived(check)],
             sources=note.sources,
-            file=note.file if self._is_open(note.file) and not scan.is_main(note.file) else "",
-            extra=[(STATED, rival.id)] if rival else [],
+            file=note.file if self._is_writable(note.file) and not scan.is_main(note.file) else "",
+            extra=[(STATED, conflicting.id)] if conflicting else [],
         )
         self.notes.append(self._gate.add(draft).note)
         return self.notes[-1]
@@ -144,16 +144,16 @@ class SessionSave:
         current = self._gate.current(note.id)
         return current if current and current.status == "active" else None
 
-    def _is_open(self, path: str) -> bool:
+    def _is_writable(self, path: str) -> bool:
         store = self._gate.store
         is_withheld = path in store.index.withheld_files()
         return not (is_withheld or paths.through_link(store.repo.folder, path) or screen(path))
 
     def _save_file(self, path: str, base: bytes | None, edited: bytes | None) -> str | None:
         if self._waits:
-            return _WAITS
-        if not self._is_open(path) or path.rpartition("/")[2].startswith("."):
-            return _CLOSED
+            return _NEEDS_REVIEW
+        if not self._is_writable(path) or path.rpartition("/")[2].startswith("."):
+            return _NOT_WRITABLE
         data, clashed = merge_file(path, base, edited, self._gate.store.repo.read(path))
         if clashed:
             return "the same lines were changed in the memory meanwhile"
@@ -169,9 +169,9 @@ class SessionSave:
         if _words(was) == _words(now):
             return None
         if self._waits:
-            return _WAITS
-        if not self._is_open(path):
-            return _CLOSED
+            return _NEEDS_REVIEW
+        if not self._is_writable(path):
+            return _NOT_WRITABLE
         if any(not (flag.block and flag.block.is_note) for flag in self._screen.flags(path, edited).values()):
             return _FLAGGED
         gate, mine = self._gate, after.documents.get(path)

@@ -40,13 +40,13 @@ def related_ids(store: Store, note_id: str) -> dict[str, bool]:
 
     With each comes whether git history has it.
     """
-    survey = Eraser(())
+    reader = Eraser(())
     for path, _, data in versions(store.repo, commits(store.repo, ["--all"]) if store.repo.head() else ()):
-        survey.from_file(path, data)
-    committed = {name for note in survey.seen.values() for name in (note.id, wording_id(note))}
-    for path, data in _working(store).items():
-        survey.from_file(path, data)
-    named = [(note.id or wording_id(note), note) for note in survey.seen.values()]
+        reader.from_file(path, data)
+    committed = {name for note in reader.seen.values() for name in (note.id, wording_id(note))}
+    for path, data in _memory_files(store).items():
+        reader.from_file(path, data)
+    named = [(note.id or wording_id(note), note) for note in reader.seen.values()]
     named += [(note.id, note) for note in store.private.notes()]
     own = [note for name, note in named if name == note_id] + store.index.notes_by_id([note_id])
     if not own:
@@ -66,12 +66,12 @@ def related_ids(store: Store, note_id: str) -> dict[str, bool]:
 def erase(store: Store, ids: Collection[str]) -> Eraser:
     """Each step can be repeated, so running this again finishes what a crash cut short."""
     repo, eraser = store.repo, Eraser(ids)
-    _stamp_copies(store, ids)
+    _give_copies_ids(store, ids)
     store.private.put(_PURGES, dict.fromkeys(ids, False))
     moved = eraser.from_history(repo, ["--all"]) if repo.head() else {}
     written = {
         path: erased
-        for path, data in _working(store).items()
+        for path, data in _memory_files(store).items()
         if (erased := eraser.from_file(path, data)) != data
     }
     private_notes = [note for note in store.private.notes() if note.id in ids or note.supersedes in ids]
@@ -85,7 +85,7 @@ def erase(store: Store, ids: Collection[str]) -> Eraser:
     take_purge(store, {*ids, *(note.id for note in notes if note.supersedes in ids)}, moved, written)
     store.private.compact()
     if repo.exists():
-        traces.sweep(repo)
+        traces.prune_git(repo)
     store.close_index()
     Index.delete(store.settings)
     refresh(store)
@@ -123,16 +123,16 @@ def check_possible(store: Store) -> None:
         raise StilltrueError("repo-busy", obstacle)
 
 
-def _working(store: Store) -> dict[str, bytes]:
+def _memory_files(store: Store) -> dict[str, bytes]:
     found = paths.working_files(store.repo.folder, ())
     wanted = (path for path in found if scan.holds_notes(path) or path.startswith(scan.RECORDS))
     return {path: store.repo.read(path) or b"" for path in wanted}
 
 
-def _stamp_copies(store: Store, ids: Collection[str]) -> None:
+def _give_copies_ids(store: Store, ids: Collection[str]) -> None:
     """A bullet that was copied by hand and reworded is another note, though it still states the same id."""
     gate, broken = Gate(store, "Give copied notes their own ids"), store.index.problems()
-    for path, data in _working(store).items():
+    for path, data in _memory_files(store).items():
         if scan.holds_notes(path) and path not in broken:
             document = Document(path, data)
             lines = {block.line for block in document.bullets if note_of(document, block).id in ids}

@@ -16,8 +16,8 @@ from stilltrue.store.history import LoggedCommit, commits
 from stilltrue.store.repo import Repo
 
 _BATCH = 200
-# A shorter text is too likely to be found in a message by chance.
-_SHORTEST_QUOTE = 8
+# A shorter text is too likely to be found by chance.
+SHORTEST_QUOTE = 8
 _KEPT_HEADERS = (b"author ", b"committer ", b"encoding ")
 
 
@@ -70,7 +70,7 @@ class Eraser:
         clean = self._clean_blobs(repo, history)
         if not clean:
             return {}
-        quotes = sorted({note.text for note in self.erased if len(note.text) >= _SHORTEST_QUOTE})
+        quotes = sorted({note.text for note in self.erased if len(note.text) >= SHORTEST_QUOTE})
         bodies = repo.blobs(commit.id for commit in history)
         edits: dict[str, dict[str, bytes]] = {}
         marks: dict[str, str] = {}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from collections.abc import Collection, Iterable
 
 from stilltrue.base import files, log, notices
@@ -12,10 +11,10 @@ from stilltrue.checks import verdict_table
 from stilltrue.note import Note
 from stilltrue.store.bullet import encode_text
 from stilltrue.store.repo import Repo
+from stilltrue.sync.paths import remove
 from stilltrue.sync.purge import hook_tables
+from stilltrue.sync.purge.rewrite import SHORTEST_QUOTE
 
-# A shorter text is too likely to be found by chance.
-_SHORTEST = 8
 # The databases and the session copies are cleaned in their own ways, and the rest of these hold no text.
 _NOT_SEARCHED = (
     "state.db",
@@ -38,7 +37,7 @@ def quotes_of(notes: Iterable[Note]) -> set[bytes]:
         text
         for note in notes
         for text in (note.text, notices.excerpt(note.text), encode_text(note.text))
-        if len(text) >= _SHORTEST
+        if len(text) >= SHORTEST_QUOTE
     }
     return {
         form.encode(errors="replace")
@@ -74,16 +73,12 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
             files.remove(path)
 
 
-def sweep(repo: Repo) -> None:
+def prune_git(repo: Repo) -> None:
     """Delete every git object that no ref leads to, and whatever else in git's folder remembers one."""
     git_dir = repo.git_dir()
     crashes = [name for name in os.listdir(git_dir) if name.startswith("fast_import_crash")]
     for name in (*_GIT_LEFTOVERS, *crashes):
-        path = os.path.join(git_dir, name)
-        if os.path.isdir(path):
-            shutil.rmtree(path, onerror=lambda _call, read_only, _error: files.remove(read_only))
-        else:
-            files.remove(path)
+        remove(os.path.join(git_dir, name))
     packs = os.path.join(git_dir, "objects", "pack")
     for name in os.listdir(packs) if os.path.isdir(packs) else ():
         if name.endswith(".keep") or name.startswith(".tmp-"):

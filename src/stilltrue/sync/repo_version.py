@@ -35,14 +35,14 @@ class RepoVersion:
         self.notes: dict[str, PlacedNote] = {}
         for path in sorted(documents, key=lambda path: (len(path), path)):
             for block in documents[path].bullets:
-                self._enter(documents[path].note(block), block)
+                self._add(documents[path].note(block), block)
         for path in documents.keys() & (base.documents.keys() if base else ()):
             self._follow_rewordings(path, base or self)
 
     def outline(self, path: str) -> list[str]:
         return outline(self.documents.get(path))
 
-    def _enter(self, note: Note, block: Block) -> None:
+    def _add(self, note: Note, block: Block) -> None:
         block.id, attempts = note.id, count()
         while not block.id or block.id in self.notes:
             block.id = derived_id(note.scope, note.text, next(attempts))
