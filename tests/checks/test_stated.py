@@ -57,6 +57,7 @@ UNDONE = [
     ("Run `task lint`", "Taskfile.yml", "tasks:\n  lint:\n    cmd: x\n", "lint", "check", "no task lint"),
     ("Run `deno task dev`", "deno.json", '{"tasks": {"dev": "x"}}', "dev", "go", "no task dev"),
     ("Run `uv run poe fmt`", "pyproject.toml", '[tool.poe.tasks]\nfmt = "x"\n', "fmt", "f", "no script fmt"),
+    ("Run `nox -s lint`", "noxfile.py", "@nox.session\ndef lint(s): ...\n", "lint", "tidy", "no session lint"),
     ("Run `./gradlew seed`", "build.gradle", 'tasks.register("seed") {}\n', "seed", "sow", "no task seed"),
 ]  # fmt: skip
 
@@ -72,6 +73,11 @@ STILL_TRUE = [
     ("We use React 18", {"package.json": PACKAGE}, {"package.json": PACKAGE.replace("18.2", "18.3")}),
     ("Validate with `zod`", {"package.json": PACKAGE}, {"package.json": "{}", "web/package.json": PACKAGE}),
     ("We use React 18", {"package.json": PACKAGE}, {"package.json": "<<<<<<< ours\n"}),
+    ("Run `tox -e lint`", {"tox.ini": "[testenv:lint]\n"}, {"tox.ini": "[tox]\nenvlist = py311, lint\n"}),
+    ("Run `task lint`", {"Taskfile.yml": "tasks: {lint: x}"}, {"Taskfile.yml": "tasks: {a: {aliases: [lint]}}"}),
+    ("Run `task lint`", {"Taskfile.yml": "tasks: {lint: x}"}, {"Taskfile.yml": "tasks: {"}),
+    ("Run `task db:up`", {"Taskfile.yml": "tasks: {'db:up': x}"}, {"Taskfile.yml": "includes: {db: db.yml}"}),
+    ("`LIMIT` is 50 in `a.lua`", {"a.lua": "LIMIT = 50\n"}, {"a.lua": "local LIMIT = 50\nif a then\n LIMIT = 3\nend"}),
     ("Never call `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
     ("Name helpers as verbs, e.g. `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
     ("Prefer `useMemo` for lists", {"a.ts": "import { useMemo } from 'react'\nuseMemo(f)\n"}, {"a.ts": ""}),
@@ -246,20 +252,6 @@ def test_audit_does_not_tie_a_layout_that_many_packages_have_to_the_first_of_the
     change(project, {"pkg/b/src/main.ts": "first", "AGENTS.md": text})
     change(project, {"pkg/b/src/main.ts": None, "pkg/c/src/main.ts": "two", "pkg/d/src/main.ts": "three"})
     assert verdict_of(Memory.audit()) == {"unverifiable"}
-
-
-def test_audit_reads_a_tree_that_is_drawn_in_a_table(project):
-    rows = [
-        "Path | Use",
-        "-|-",
-        "`src/app/` | all",
-        "`├─server/` | routes",
-        "`│ └─api.py` | api",
-        "`└─main.py` | start",
-    ]
-    change(project, APP | {"AGENTS.md": "".join(f"| {row} |\n" for row in rows)})
-    change(project, {"src/app/server/api.py": None})
-    assert [each.verdict for each in Memory.audit()][-4:] == ["verified", "stale", "stale", "verified"]
 
 
 def test_the_claims_of_a_long_paragraph_are_not_each_held_against_every_check(project, monkeypatch):

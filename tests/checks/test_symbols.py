@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.checks.symbols import defines
+from stilltrue.checks.kinds.codegraph import defines
 from tests.checks.checks import declare, result
 from tests.sandbox import commit, git, write_files
 

@@ -10,20 +10,8 @@ from stilltrue.checks.generated import GENERATED
 CODE, CONFIG, OTHER, PROSE = "code", "config", "other", ""
 # Documents, recorded output and data.
 PROSE_ENDINGS = (
-    *(
-        ".md",
-        ".mdx",
-        ".mdc",
-        ".markdown",
-        ".rst",
-        ".txt",
-        ".adoc",
-        ".org",
-        ".tex",
-        ".po",
-        ".pot",
-        ".cursorrules",
-    ),
+    *(".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt", ".adoc", ".org", ".tex", ".cursorrules"),
+    *(".po", ".pot"),
     *(".snap", ".golden", ".stderr", ".stdout", ".log", ".patch", ".diff", ".map", ".min.js", ".min.css"),
     *(".lock", "-lock.json", "-lock.yaml", ".sum", ".csv", ".tsv", ".jsonl", ".ipynb", ".svg"),
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".woff", ".woff2", ".ttf", ".wasm", ".mp4"),
@@ -43,7 +31,7 @@ _CONFIG_ENDINGS = frozenset(
 )
 _PATHS = 1 << 16
 _DOCUMENTS = ("readme", "changelog", "changes", "license", "news", "notice", "authors")
-_PERIPHERAL = re.compile(
+_PERIPHERAL = (
     r"(?i:(?:^|/)(?:_*tests?_*|specs?|e2e|_*fixtures?_*|testdata|_*mocks?_*|examples?|samples?|bench(?:marks?|es)?|docs?|vendor|"
     r"third.party|archived?|\.claude|\.cursor|\.agents)/|(?:^|/)test_|[._](?:test|spec|stories)\.)|Tests?\.\w+$"
 )
@@ -74,7 +62,7 @@ def is_searched(path: str) -> bool:
 @lru_cache(maxsize=_PATHS)
 def is_peripheral(path: str) -> bool:
     """Whether a file is a test, an example or a copy: what it defines may be a stand-in for the real thing."""
-    return bool(_PERIPHERAL.search(path))
+    return bool(re.search(_PERIPHERAL, path))
 
 
 def is_own_code(path: str) -> bool:

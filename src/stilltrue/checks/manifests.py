@@ -1,18 +1,18 @@
-"""The dependencies and tool versions that a project's manifests declare."""
+"""The dependencies and tool versions that a project's manifests declare.
+
+Each format's library is imported by its reader. Together they would add a quarter to the time of saving a note.
+"""
 
 from __future__ import annotations
 
+import ast
 import json
 import re
-import tomllib
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
-
-from packaging.requirements import InvalidRequirement
-from packaging.requirements import Requirement as PythonRequirement
 
 from stilltrue.checks import syntax
 from stilltrue.checks.result import Unrunnable
@@ -64,7 +64,7 @@ def requirements(text: str, path: str) -> dict[str, list[Requirement]]:
             for name in _names(requirement.name):
                 is_package = requirement.is_package and name not in _PLATFORMS
                 found.setdefault(name, []).append(requirement._replace(is_package=is_package))
-    except (ValueError, AttributeError, TypeError, RecursionError, ElementTree.ParseError):
+    except (ValueError, AttributeError, TypeError, RecursionError, SyntaxError):
         raise Unrunnable(f"{path} cannot be parsed") from None
     return found
 
@@ -98,109 +98,128 @@ def _names(name: str) -> set[str]:
         scope, _, package = name[1:].partition("/")
         return {key(name), *([key(scope)] if package in ("core", "framework", scope) else [])}
     # A Go module, a Maven artifact and a PHP package all end in the name that people use.
-    first, *_, last = ["", *re.split("[/:]", re.sub(r"/v\d+$", "", name))]
-    return {key(name), key(name.partition("/")[0] if last == "framework" else last)} - {first}
+    last = re.split("[/:]", re.sub(r"/v\d+$", "", name))[-1]
+    return {key(name), key(name.partition("/")[0] if last == "framework" else last)} - {""}
 
 
-def _package_json(text: str) -> Iterator[Requirement]:
-    data = json.loads(text)
-    for group in (
-        "dependencies",
-        "devDependencies",
-        "optionalDependencies",
-        "require",
-        "require-dev",
-        "volta",
-    ):
-        yield from (Requirement(name, str(version)) for name, version in (data.get(group) or {}).items())
-    for group in ("engines", "peerDependencies"):
-        yield from (
-            Requirement(name, str(version), True) for name, version in (data.get(group) or {}).items()
-        )
-    if manager := data.get("packageManager"):
-        yield Requirement(*manager.partition("+")[0].split("@")[:2])
-    yield from _own(data)
+def _toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+def _at(data: Any, paths: str) -> Iterator[Any]:
+    """The values at each of some dotted paths, in which `*` is any key."""
+    for path in paths.split():
+        found = [data]
+        for step in path.split("."):
+            tables = (each for each in found if isinstance(each, dict))
+            found = [value for table in tables for name, value in table.items() if step in (name, "*")]
+        yield from found
+
+
+def _listed(data: Any, paths: str, *, minimum: bool = False) -> Iterator[Requirement]:
+    """What the tables of packages, or the lists of Python requirements, at these paths declare."""
+    for group in _at(data, paths):
+        if isinstance(group, list):
+            yield from _requirements_txt("\n".join(line for line in group if isinstance(line, str)))
+        elif isinstance(group, dict):
+            for name, value in group.items():
+                details = value if isinstance(value, dict) else {"version": value}
+                version = details.get("version")
+                # Cargo lets a crate go by another name than its package's.
+                for each in dict.fromkeys((name, details.get("package") or name)):
+                    yield Requirement(str(each), version if isinstance(version, str) else "", minimum)
+
+
+def _field(data: Any, paths: str, name: str, *, minimum: bool = False) -> Iterator[Requirement]:
+    """The version of one thing, which has a key of its own."""
+    return (Requirement(name, version, minimum) for version in _at(data, paths) if isinstance(version, str))
 
 
 def _own(table: dict[str, Any]) -> Iterator[Requirement]:
     """A package of the project is one that its other packages can depend on."""
     if isinstance(table.get("name"), str):
         yield Requirement(table["name"], is_package=False)
-    if isinstance(table.get("version"), str):
-        yield Requirement(OWN_VERSION, table["version"])
+    yield from _field(table, "version", OWN_VERSION)
+
+
+def _package_json(text: str) -> Iterator[Requirement]:
+    data = json.loads(text)
+    yield from _listed(data, "dependencies devDependencies optionalDependencies require require-dev volta")
+    yield from _listed(data, "engines peerDependencies", minimum=True)
+    if manager := data.get("packageManager"):
+        yield Requirement(*manager.partition("+")[0].split("@")[:2])
+    yield from _own(data)
 
 
 def _pyproject(text: str) -> Iterator[Requirement]:
-    data = tomllib.loads(text)
-    project, tools = data.get("project", {}), data.get("tool", {})
-    poetry = tools.get("poetry", {})
-    lists = [project.get("dependencies"), data.get("build-system", {}).get("requires")]
-    lists += [tools.get("uv", {}).get("dev-dependencies"), *data.get("dependency-groups", {}).values()]
-    lists += [*project.get("optional-dependencies", {}).values()]
-    lists += [*tools.get("pdm", {}).get("dev-dependencies", {}).values()]
-    lists += [
-        env.get(group)
-        for env in tools.get("hatch", {}).get("envs", {}).values()
-        for group in ("dependencies", "extra-dependencies")
-    ]
-    yield from _requirements_txt(
-        "\n".join(line for lines in lists for line in lines or () if isinstance(line, str))
-    )
-    if "requires-python" in project:
-        yield Requirement("python", project["requires-python"], True)
-    for table in (poetry, *poetry.get("group", {}).values()):
-        yield from _table(table.get("dependencies", {}) | table.get("dev-dependencies", {}))
-    yield from _own(poetry | project)
-
-
-def _table(table: dict[str, Any]) -> Iterator[Requirement]:
-    for name, value in table.items():
-        version = value.get("version", "") if isinstance(value, dict) else value
-        yield Requirement(name, version if isinstance(version, str) else "", name == "python")
+    data = _toml(text)
+    groups = """
+        project.dependencies project.optional-dependencies.* dependency-groups.* build-system.requires
+        tool.uv.dev-dependencies tool.pdm.dev-dependencies.*
+        tool.hatch.envs.*.dependencies tool.hatch.envs.*.extra-dependencies
+        tool.poetry.dependencies tool.poetry.dev-dependencies tool.poetry.group.*.dependencies"""
+    yield from (each._replace(minimum=each.name == "python") for each in _listed(data, groups))
+    yield from _field(data, "project.requires-python", "python", minimum=True)
+    yield from _own(data.get("tool", {}).get("poetry", {}) | data.get("project", {}))
 
 
 def _requirements_txt(text: str) -> Iterator[Requirement]:
+    from packaging import requirements as pep508
+
     for line in text.split("\n"):
         # What pip adds to PEP 508: comments, options and continued lines.
-        with suppress(InvalidRequirement):
-            parsed = PythonRequirement(re.split(r"\s(?:#|--|\\$)", line.strip())[0])
+        with suppress(pep508.InvalidRequirement):
+            parsed = pep508.Requirement(re.split(r"\s(?:#|--|\\$)", line.strip())[0])
             yield Requirement(parsed.name, str(parsed.specifier))
 
 
-def _setup(text: str) -> Iterator[Requirement]:
-    if found := re.search(r"""python_requires\s*=\s*["']?([^"'\n]+)""", text):
-        yield Requirement("python", found[1], True)
-    for listed in re.findall(
-        r"(?:_requires?|extras_require)\s*=\s*([\[{][\s\S]*?[\]}],?\n|(?:\n[ \t]+.+)+)", text
-    ):
-        yield from _requirements_txt("\n".join(re.findall(r"""["']([^"']+)["']""", listed)) or listed)
+def _setup_py(text: str) -> Iterator[Requirement]:
+    with warnings.catch_warnings(action="ignore"):  # of the file's own invalid escapes
+        module = ast.parse(text)
+    for node in ast.walk(module):
+        if isinstance(node, ast.keyword | ast.Assign):
+            name = node.arg if isinstance(node, ast.keyword) else ast.unparse(node.targets[0])
+            strings = (str(each.value) for each in ast.walk(node.value) if isinstance(each, ast.Constant))
+            yield from _setup_option(name or "", "\n".join(strings))
+
+
+def _setup_cfg(text: str) -> Iterator[Requirement]:
+    import configparser
+
+    config = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        config.read_string(text)
+    except configparser.Error as error:
+        raise ValueError from error
+    for section in config.sections():
+        for name, value in config.items(section):
+            yield from _setup_option(section if section == "options.extras_require" else name, value)
+
+
+def _setup_option(name: str, value: str) -> Iterator[Requirement]:
+    if name == "python_requires":
+        yield Requirement("python", value, True)
+    elif name.endswith(("_require", "_requires")):
+        yield from _requirements_txt(value)
 
 
 def _pipfile(text: str) -> Iterator[Requirement]:
-    data = tomllib.loads(text)
-    yield from _table(data.get("packages", {}) | data.get("dev-packages", {}))
-    yield Requirement("python", data.get("requires", {}).get("python_version", ""))
+    data = _toml(text)
+    yield from _listed(data, "packages dev-packages")
+    yield from _field(data, "requires.python_version", "python")
 
 
 def _cargo(text: str) -> Iterator[Requirement]:
-    data = tomllib.loads(text)
-    for table in (data, data.get("workspace", {}), *data.get("target", {}).values()):
-        for group in ("dependencies", "dev-dependencies", "build-dependencies"):
-            yield from _crates(table.get(group, {}))
-        package = table.get("package", {})
-        for field, name in (("rust-version", "rust"), ("edition", "edition")):
-            if isinstance(package.get(field), str):
-                yield Requirement(name, package[field], name == "rust")
-        yield from _own(package)
-
-
-def _crates(table: dict[str, Any]) -> Iterator[Requirement]:
-    """A crate may be renamed, and a bare version is a caret range."""
-    renamed = {
-        crate["package"]: crate for crate in table.values() if isinstance(crate, dict) and "package" in crate
-    }
-    for crate in _table(table | renamed):
-        yield crate._replace(version=f"^{crate.version}") if crate.version[:1].isdigit() else crate
+    data = _toml(text)
+    for table in (data, *_at(data, "workspace target.*")):
+        for crate in _listed(table, "dependencies dev-dependencies build-dependencies"):
+            # To Cargo, a bare version is a caret range.
+            yield crate._replace(version=f"^{crate.version}") if crate.version[:1].isdigit() else crate
+        yield from _field(table, "package.rust-version", "rust", minimum=True)
+        yield from _field(table, "package.edition", "edition")
+        yield from _own(table.get("package", {}))
 
 
 def _go_mod(text: str) -> Iterator[Requirement]:
@@ -226,8 +245,10 @@ def _pom(text: str) -> Iterator[Requirement]:
             yield Requirement(element.tag[: -len(".version")], filled(element.text))
 
 
-def _xml(text: str) -> Iterator[ElementTree.Element]:
+def _xml(text: str) -> Iterator[Any]:
     """Every element, without its namespace."""
+    from xml.etree import ElementTree
+
     for element in ElementTree.fromstring(text.lstrip()).iter():
         element.tag = element.tag.rpartition("}")[2]
         yield element
@@ -254,9 +275,9 @@ def _properties(text: str) -> Iterator[Requirement]:
 
 
 def _version_catalog(text: str) -> Iterator[Requirement]:
-    data = tomllib.loads(text)
+    data = _toml(text)
     versions = {name: value for name, value in data.get("versions", {}).items() if isinstance(value, str)}
-    yield from _table(versions)
+    yield from _listed(data, "versions")
     for name, library in (data.get("libraries", {}) | data.get("plugins", {})).items():
         if isinstance(library, str):
             *module, version = library.split(":")
@@ -268,13 +289,12 @@ def _version_catalog(text: str) -> Iterator[Requirement]:
 
 
 def _mise(text: str) -> Iterator[Requirement]:
-    return (each._replace(minimum=False) for each in _table(tomllib.loads(text).get("tools", {})))
+    return _listed(_toml(text), "tools")
 
 
 def _rust_toolchain(text: str) -> Iterator[Requirement]:
-    channel = tomllib.loads(text).get("toolchain", {}).get("channel", "")
-    if channel[:1].isdigit():
-        yield Requirement("rust", channel)
+    channels = _field(_toml(text), "toolchain.channel", "rust")
+    return (each for each in channels if each.version[:1].isdigit())
 
 
 def _yaml_versions(text: str) -> Iterator[Requirement]:
@@ -311,8 +331,8 @@ _READERS: dict[str, Reader] = {
     "composer.json": _package_json,
     "pnpm-workspace.yaml": _yaml_versions,
     "pyproject.toml": _pyproject,
-    "setup.py": _setup,
-    "setup.cfg": _setup,
+    "setup.py": _setup_py,
+    "setup.cfg": _setup_cfg,
     "Pipfile": _pipfile,
     ".pre-commit-config.yaml": _pre_commit,
     "Cargo.toml": _cargo,

@@ -8,14 +8,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, incidental, trees, words
+from stilltrue.checks.derive import claims, incidental, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Passage
@@ -24,23 +23,8 @@ from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.result import FAILED, UNRUNNABLE, Reason, Result, verdict
 
 SCOPE = "audited"
-_SHELLS = (
-    "",
-    "sh",
-    "bash",
-    "zsh",
-    "fish",
-    "shell",
-    "console",
-    "env",
-    "dotenv",
-    "powershell",
-    "pwsh",
-    "text",
-    "txt",
-    "plaintext",
-    "tree",
-)
+_SHELLS = ("sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh")
+_PLAIN_TEXT = ("", "text", "txt", "plaintext", "tree", "env", "dotenv")
 _CONTEXT = 600  # characters of what introduces a statement
 _TOOL_FOLDERS = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
 
@@ -95,12 +79,10 @@ def judge(
     base = dating.merge_base(since) if since else ""
     files: dict[str, _File] = {}
     parts = []
-    drawn = _entries_in_tables(statements)
     for statement in statements:
-        file = files.get(statement.file) or files.setdefault(
-            statement.file, _File(statement.file, root, dating)
-        )
-        parts += _parts(statement, file, root, drawn.get((statement.file, statement.line)))
+        if statement.file not in files:
+            files[statement.file] = _File(statement.file, root, dating)
+        parts += _parts(statement, files[statement.file], root)
     dating.resolve([word for part in parts for word in part.words], base)
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
@@ -147,21 +129,7 @@ class _File:
             yield number, "".join(self.lines[number - 1 : number])
 
 
-def _entries_in_tables(statements: Sequence[Statement]) -> dict[tuple[str, int], Mention]:
-    """For each row, by its file and line, its entry in a tree that is drawn down a table's first column."""
-    found = {}
-    for (file, form, _), run in groupby(statements, key=lambda each: (each.file, each.form, each.heading)):
-        rows = list(run)[1:] if form == "row" else []  # the first has the titles
-        cells = [row.text.partition("|")[0].replace("`", " ").replace("\n", " ") for row in rows]
-        starts = list(accumulate((len(cell) + 1 for cell in cells), initial=0))
-        for entry in trees.entries("\n".join(cells)) if any("├" in cell for cell in cells) else ():
-            at = bisect_right(starts, entry.start) - 1
-            span = entry.start - starts[at], entry.end - starts[at]
-            found[file, rows[at].line] = Mention(entry.path, *span, kind="entry")
-    return found
-
-
-def _parts(statement: Statement, file: _File, root: str, entry: Mention | None) -> list[_Part]:
+def _parts(statement: Statement, file: _File, root: str) -> list[_Part]:
     whole = _Part(statement, statement.line, statement.text)
     whole.declared = [
         replace(spec.compile_check(written), confined=bool(file.path)) for written in statement.specs
@@ -169,8 +137,6 @@ def _parts(statement: Statement, file: _File, root: str, entry: Mention | None) 
     if statement.form == "note" and statement.specs:
         return [whole]
     stated = [_relative(claim, root) for claim in _claims(statement)]
-    if entry:
-        stated = [entry, *(claim for claim in stated if claim.start >= entry.end)]
     context = f"{statement.heading[-_CONTEXT:]}\n{statement.lead[-_CONTEXT:]}"
     passage, grouped = Passage(statement.text, stated, file.bases, context), readings(stated)
     starts = [word[0].start for word in grouped]
@@ -195,7 +161,7 @@ def _claims(statement: Statement) -> Sequence[Mention]:
     if statement.lead and any(map(claims.introduces_example, statement.lead[-_CONTEXT:].split("\n"))):
         return []
     if statement.form == "block":
-        is_plain = statement.language.lower() in _SHELLS or statement.text.count("├─") > 1
+        is_plain = statement.language.lower() in _SHELLS + _PLAIN_TEXT or statement.text.count("├─") > 1
         return claims.in_block(statement.text) if is_plain else incidental.in_code(statement.text)
     if _is_pasted_code(statement.text):
         return []

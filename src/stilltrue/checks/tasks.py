@@ -5,60 +5,65 @@ from __future__ import annotations
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from stilltrue.checks import syntax
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.syntax import Kind, Use
 
 _MAX_INCLUDES = 32
 
+Reader = Callable[[str, str], Iterable[str]]  # from a file's text and path to its tasks
+
 
 class Runner(NamedTuple):
-    """`includes` finds the files that one takes more tasks from; `opaque`, that it has some that cannot be listed."""
-
     noun: str
     files: tuple[str, ...]
-    names: Callable[[str], Iterable[str]]
-    includes: str = ""
-    opaque: str = ""
+    names: Reader
+    includes: str = ""  # a pattern for the files that it takes more tasks from
+    opaque: str = ""  # a pattern that shows it to have tasks that cannot be listed
+    is_exact: bool = False  # `names` knows every way in which a file can define a task
 
 
-def _matches(pattern: str) -> Callable[[str], Iterable[str]]:
-    return lambda text: ("".join(found.groups("")) for found in re.finditer(pattern, text, re.MULTILINE))
+def _matches(pattern: str) -> Reader:
+    return lambda text, _: ("".join(found.groups("")) for found in re.finditer(pattern, text, re.MULTILINE))
 
 
-def _make_targets(text: str) -> Iterable[str]:
+def _keys(*tables: str) -> Reader:
+    def keys(text: str, path: str) -> Iterable[str]:
+        file = syntax.parse(text, path)
+        if isinstance(file, syntax.PlainFile):
+            raise Unrunnable(f"{path} cannot be parsed")
+        return [each.name for each in file.definitions() if ".".join(each.parents) in tables]
+
+    return keys
+
+
+def _make_targets(text: str, _path: str) -> Iterable[str]:
     """These may hold a variable or a pattern."""
     rules = re.findall(r"(?m)^(?![\t#])([^:=#\n]+):(?!:{0,2}=)", text.replace("\\\n", " "))
     return (name for rule in rules for name in rule.split())
 
 
-def _json_keys(key: str) -> Callable[[str], Iterable[str]]:
-    return lambda text: json.loads(re.sub(r"(?m)^\s*//.*", "", text)).get(key) or ()
+def _scripts(text: str, path: str) -> Iterable[str]:
+    try:
+        return list(json.loads(text).get("scripts") or ())
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        raise Unrunnable(f"{path} is not valid JSON") from None
 
 
-def _toml_keys(*tables: str) -> Callable[[str], Iterable[str]]:
-    def keys(text: str) -> Iterable[str]:
-        data = tomllib.loads(text)
-        for dotted in tables:
-            table: dict[str, Any] = data
-            for part in dotted.split("."):
-                table = table.get(part, {})
-            for name, task in table.items():
-                alias = task.get("alias", []) if isinstance(task, dict) else []
-                yield from (name, *([alias] if isinstance(alias, str) else alias))
-
-    return keys
+def _taskfile_tasks(text: str, path: str) -> Iterable[str]:
+    yield from _keys("tasks")(text, path)
+    yield from (f"{namespace}:*" for namespace in _keys("includes")(text, path))
 
 
-def _taskfile_tasks(text: str) -> Iterable[str]:
-    for indent, body in re.findall(
-        r"(?m)^tasks:.*\n(?:\s*(?:#.*)?\n)*?(?=( +)[^\s#])((?:(?:[ #].*)?\n?)*)", text
-    ):
-        yield from re.findall(rf"""(?m)^{indent}["']?([\w:.*-]+?)["']?:(?:\s|$)""", body)
-        for aliases in re.findall(r"aliases: *(\[.*\]|(?:\n +- .*)+)", body):
-            yield from re.findall(r"\w[\w:.-]*", aliases)
+def _nox_sessions(text: str, path: str) -> Iterable[str]:
+    for each in syntax.parse(text, path).definitions():
+        if each.kind == Kind.FUNCTION:
+            yield each.name
+        elif each.kind == Kind.ARGUMENT and each.name == "name" and each.value:
+            yield each.value
 
 
 _PYTHON_TASKS = (
@@ -67,20 +72,23 @@ _PYTHON_TASKS = (
     "tool.poe.tasks",
     "tool.pdm.scripts",
     "tool.taskipy.tasks",
+    "tool.hatch.envs.default.scripts",
 )
 RUNNERS = {
-    "npm": Runner("script", ("package.json",), _json_keys("scripts")),
+    "npm": Runner("script", ("package.json",), _scripts, is_exact=True),
     "make": Runner(
         "target",
         ("Makefile", "makefile", "GNUmakefile"),
         _make_targets,
-        r"(?m)^ *[-s]?include[ \t]+([^#\n]+)",
+        includes=r"(?m)^ *[-s]?include[ \t]+([^#\n]+)",
+        is_exact=True,
     ),
     "just": Runner(
         "recipe",
         ("justfile", "Justfile", ".justfile", "JUSTFILE"),
         _matches(r"^(?:alias[ \t]+([\w-]+)[ \t]*:=|mod\??[ \t]+([\w-]+)|@?([\w-]+)(?:[ \t][^\n:]*)?:(?!=))"),
-        r"""(?m)^import\??[ \t]+['"]([^'"\n]+)""",
+        includes=r"""(?m)^import\??[ \t]+['"]([^'"\n]+)""",
+        is_exact=True,
     ),
     "task": Runner(
         "task",
@@ -91,17 +99,15 @@ RUNNERS = {
     "mise": Runner(
         "task",
         ("mise.toml", ".mise.toml", ".config/mise.toml", ".mise/config.toml", ".config/mise/config.toml"),
-        _toml_keys("tasks"),
+        _keys("tasks"),
         opaque=r"\[task_config\]",
     ),
-    "deno": Runner("task", ("deno.json", "deno.jsonc"), _json_keys("tasks")),
-    "composer": Runner("script", ("composer.json",), _json_keys("scripts")),
-    "python": Runner(
-        "script", ("pyproject.toml",), _toml_keys(*_PYTHON_TASKS, "tool.hatch.envs.default.scripts")
-    ),
-    "pixi": Runner("task", ("pixi.toml",), _toml_keys("tasks"), opaque=r"\[feature\."),
-    "cargo": Runner("alias", (".cargo/config.toml",), _toml_keys("alias")),
-    "nox": Runner("session", ("noxfile.py",), _matches(r"""^def (\w+)|\bname=["']([\w-]+)""")),
+    "deno": Runner("task", ("deno.json", "deno.jsonc"), _keys("tasks")),
+    "composer": Runner("script", ("composer.json",), _scripts, is_exact=True),
+    "python": Runner("script", ("pyproject.toml",), _keys(*_PYTHON_TASKS), is_exact=True),
+    "pixi": Runner("task", ("pixi.toml",), _keys("tasks"), opaque=r"\[feature\."),
+    "cargo": Runner("alias", (".cargo/config.toml",), _keys("alias")),
+    "nox": Runner("session", ("noxfile.py",), _nox_sessions),
     "tox": Runner("environment", ("tox.ini",), _matches(r"^\[testenv:([\w.-]+)\]"), opaque=r"\[testenv:.*\{"),
     "rake": Runner(
         "task", ("Rakefile",), _matches(r"""^task[ (]+[:"']?(\w+)"""), opaque=r"load_tasks|import |load "
@@ -121,22 +127,15 @@ def mise_scripts(folder: str, target: str) -> list[str]:
     return [f"{folder}{place}/{target.replace(':', '/')}" for place in MISE_FOLDERS]
 
 
-def names_in(text: str, runner: str, path: str) -> set[str]:
-    try:
-        return set(RUNNERS[runner].names(text))
-    except (ValueError, AttributeError, TypeError, RecursionError):
-        raise Unrunnable(f"{path} is not valid {'TOML' if path.endswith('.toml') else 'JSON'}") from None
-
-
 class Definitions:
     """What a file, and those that it includes, define. `read` raises FileNotFoundError for a missing file."""
 
     def __init__(self, runner: str, path: str, read: Callable[[str], str]) -> None:
         self.names: set[str] = set()
-        self._runner = runner
+        self._runner = RUNNERS[runner]
         self._complete = True
         self._texts: list[str] = []
-        includes, opaque = RUNNERS[runner].includes, RUNNERS[runner].opaque
+        includes, opaque = self._runner.includes, self._runner.opaque
         self.files = [path]
         for current in self.files:
             try:
@@ -149,7 +148,7 @@ class Definitions:
                 continue
             self._texts.append(text)
             self._complete &= not (opaque and re.search(opaque, text))
-            self.names |= names_in(text, runner, path)
+            self.names.update(self._runner.names(text, path))
             for line in re.findall(includes, text) if includes else ():
                 for name in line.split() if runner == "make" else [line]:
                     included = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
@@ -159,13 +158,13 @@ class Definitions:
                         self.files.append(included)
 
     def may_define(self, target: str) -> bool:
-        """Whether a file that could not be found, a pattern rule or a variable could supply the target."""
+        """Whether a file that could not be found, a pattern rule, a variable or an alias could supply the target."""
         if not self._complete or ".DEFAULT" in self.names:
             return True
-        if self._runner == "task" and re.search(
-            rf"(?m)^ +{re.escape(target.partition(':')[0])}:\s", self._texts[0]
-        ):
-            return ":" in target  # a namespace, which an included file fills
+        if not self._runner.is_exact:
+            found = syntax.parse(self._texts[0], self.files[0]).occurrences(target)
+            if any(each.use in (Use.STRING, Use.UNKNOWN) for each in found):
+                return True
         patterns = (
             name.replace("*", "%").partition("%") for name in self.names if "%" in name or "*" in name
         )

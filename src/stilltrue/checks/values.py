@@ -42,10 +42,16 @@ def keys_of(text: str, path: str, value: str) -> list[str]:
     return list(dict.fromkeys(each.name for each in definitions if is_same(each.value, value)))
 
 
-def may_set(text: str, path: str, key: str, value: str) -> bool:
-    """Whether a file may give a key the value in a way that `settings` cannot read."""
+def may_set(text: str, path: str, key: str, value: str, *, is_set: bool) -> bool:
+    """Whether a file may give a key the value in a way that `settings` cannot read.
+
+    If it plainly sets the key to another, only a line of unparsed code with both key and value casts doubt.
+    """
     found = syntax.parse(text, path).occurrences(source.parts(key)[-1])
     unread = (each for each in found if each.use != Use.COMMENT and each.definition is None)
+    if is_set:
+        is_code = file_types.of(path) == file_types.CODE
+        return is_code and any(each.use == Use.UNKNOWN and value in each.context for each in unread)
     return any(each.use == Use.UNKNOWN or value in each.context for each in unread)
 
 

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 
-import nodesemver
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 Version = tuple[int, ...]
 # Not an upper bound or an exclusion.
 _LOWER_BOUND = re.compile(r"(?<![<\w.])(?<!<=)(?<!!=)(?<!< )v?(\d{1,18}(?:\.\d{1,18})*)")
@@ -38,6 +35,9 @@ def is_range(spelled: str) -> bool:
 
 
 def _satisfies(release: str, spelled: str) -> bool:
+    import nodesemver  # the slow path: the range no longer starts at the stated version
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
     # Ruby's and Elixir's `~>` is Python's `~=`. Cargo and Poetry put commas where npm has spaces.
     try:
         return SpecifierSet(spelled.replace("~>", "~=")).contains(release)

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from stilltrue.checks import file_types, source, symbols
+from stilltrue.checks import file_types, generated, source, syntax
 from stilltrue.checks.check import Absence, Check
 from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.listing import LOG, Listing
-from stilltrue.checks.result import Result
+from stilltrue.checks.result import OutOfTime, Result, Unrunnable
+from stilltrue.checks.syntax import Kind, Use
 from stilltrue.checks.worktree import Worktree
 
 _SYMBOL = re.compile(r"[\w$]+(?:(?:\.|::|#)[\w$]+)*")
 _COMMITS = 64
+_NOT_DEFINING = (Kind.PARAMETER, Kind.ARGUMENT)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +38,11 @@ class CodegraphCheck(Check):
     def look(self, tree: Worktree) -> Result | Absence:
         if self.repo:
             tree = tree.other(os.path.realpath(tree.repository(self.repo)))
-        if path := tree.cached(_symbols).definition(self.symbol):
+        doubts = [] if tree.cached(_source_files) else ["there is no source file here"]
+        if path := _defining_file(tree, self.symbol, doubts):
             return self.passed(f"{self.symbol} is defined in {path}", *([] if self.repo else [path]))
+        if doubts:
+            raise Unrunnable(doubts[-1])
         return Absence(self, tree, f"{self.symbol} is not defined in the repository")
 
     def once_held(self, listing: Listing, revisions: Sequence[str]) -> bool:
@@ -45,7 +51,7 @@ class CodegraphCheck(Check):
         code = [change for change in changes if file_types.of(change.path) == file_types.CODE]
         paths = {blob: change.path for change in code for blob in (change.old, change.new) if blob}
         texts = listing.texts(paths)
-        return any(symbols.defines(text, paths[blob], self.symbol) for blob, text in texts.items())
+        return any(defines(text, paths[blob], self.symbol) for blob, text in texts.items())
 
     @property
     def subject(self) -> str:
@@ -55,5 +61,46 @@ class CodegraphCheck(Check):
         return claim.names_symbol(self.symbol)
 
 
-def _symbols(tree: Worktree) -> symbols.Symbols:
-    return symbols.Symbols(tree.listing, tree.deadline)
+def defines(text: str, path: str, symbol: str) -> bool:
+    *owners, name = source.parts(symbol)
+    file = syntax.parse(text, path)
+    # The owner need not enclose the name: it may be the module, or inherit or embed the member.
+    for owner in set(owners[-1:]) - set(re.findall(r"\w+", path)):
+        if all(each.use in (Use.COMMENT, Use.TEXT) for each in file.occurrences(owner)):
+            return False
+    return any(
+        each.definition and each.definition.kind not in _NOT_DEFINING for each in file.occurrences(name)
+    )
+
+
+def _defining_file(tree: Worktree, symbol: str, doubts: list[str]) -> str:
+    """Empty if none is found. Each place that may define the symbol unseen is added to `doubts`."""
+    name = source.parts(symbol)[-1]
+    for path in tree.cached(_source_files):
+        if time.monotonic() > tree.deadline:
+            raise OutOfTime
+        try:
+            text = tree.text(path)
+        except (OSError, Unrunnable) as error:
+            if isinstance(error, PermissionError) or path in tree.listing.left_out:
+                doubts.append(f"{symbol} may be in {path}, which cannot be read here")
+            continue
+        if name in text:
+            if defines(text, path, symbol):
+                return path
+            if any(each.use == Use.UNKNOWN for each in syntax.parse(text, path).occurrences(name)):
+                doubts.append(f"{symbol} occurs in {path}, where it cannot be parsed")
+    # Only a submodule that git tracks: .gitmodules alone could name any folder on the machine.
+    for module in filter(tree.listing.index.__contains__, tree.listing.submodules):
+        if os.path.islink(tree.locate(module)) or not tree.exists(f"{module}/.git"):
+            doubts.append(f"{symbol} may be in the submodule {module}, which is not checked out")
+        elif path := _defining_file(tree.other(tree.locate(module)), symbol, doubts):
+            return f"{module}/{path}"
+    return ""
+
+
+def _source_files(tree: Worktree) -> list[str]:
+    code = (
+        path for path in tree.files() if file_types.of(path) == file_types.CODE or path.endswith(".ipynb")
+    )
+    return [path for path in code if generated.GENERATED.isdisjoint(path.split("/"))]

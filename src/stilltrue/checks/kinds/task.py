@@ -46,7 +46,7 @@ class TaskCheck(Check):
 
     def holds_in(self, text: str) -> bool:
         try:
-            return self.target in tasks.names_in(text, self.runner, self.path)
+            return self.target in tasks.RUNNERS[self.runner].names(text, self.path)
         except Unrunnable:
             return False
 

@@ -34,13 +34,13 @@ class ValueCheck(PlacedCheck):
         if None in found:
             absence.detail = f"the line that sets {self.key} in {path} has changed"
             absence.doubt = "its value is now computed"
+        elif values.may_set(tree.own_text(path), path, self.key, self.value, is_set=bool(found)):
+            absence.doubt = "it still has the name"
         elif found:
             absence.detail, absence.doubt = f"{self.key} is no longer {self.value} in {path}", ""
             now, *others = found
             if now is not None and not others and values.can_show(self.key, now):
                 absence.detail, absence.now = f"`{self.key}` is now {now} in {path}, not {self.value}", now
-        elif values.may_set(tree.own_text(self.path), self.path, self.key, self.value):
-            absence.doubt = "it still has the name"
         return absence
 
     def holds_in(self, text: str) -> bool:

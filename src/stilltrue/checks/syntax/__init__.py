@@ -9,7 +9,7 @@ from stilltrue.checks.syntax.code import CodeFile
 from stilltrue.checks.syntax.model import Definition, File, Kind, Occurrence, Use
 from stilltrue.checks.syntax.plain import PlainFile
 
-__all__ = ["Definition", "File", "Kind", "Occurrence", "Use", "parse"]
+__all__ = ["Definition", "File", "Kind", "Occurrence", "PlainFile", "Use", "parse"]
 
 _MAX_CHARACTERS = 2 << 20
 _DATA_ENDINGS = (".toml", ".yaml", ".yml", ".xml", ".csproj", ".props", ".plist")

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from tree_sitter import Node, Parser
 
 from stilltrue.checks.syntax import grammars, literals, nodes
-from stilltrue.checks.syntax.model import Definition, Kind, Occurrence, Use, find_word, line_at
+from stilltrue.checks.syntax.model import Definition, Occurrence, Use, find_word, line_at
 
 # Where a comment or a docstring may begin. The tree says whether one does.
 _COMMENT_START = re.compile(rb"""#|//|/\*|r?"{3}|r?'{3}|=begin""")
@@ -97,9 +97,7 @@ class CodeFile:
         for outer in around[1 : _REACH + 1]:
             for name in nodes.names(outer):
                 if name in around[:3] and nodes.name_text(name).rstrip("?!") == word:
-                    definition = self._definition(outer, name)
-                    use = Use.PARAMETER if definition.kind == Kind.PARAMETER else Use.DEFINITION
-                    return Occurrence(use, line, definition)
+                    return Occurrence(Use.DEFINITION, line, self._definition(outer, name))
         if string:
             use = Use.STRING
         elif node == self._root or any(each.type in grammars.UNREAD for each in around):

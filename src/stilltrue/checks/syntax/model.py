@@ -22,7 +22,6 @@ class Kind(Enum):
 
 class Use(Enum):
     DEFINITION = auto()
-    PARAMETER = auto()
     IMPORT = auto()
     CALL = auto()
     CODE = auto()  # any other use in code
@@ -46,7 +45,7 @@ class Definition(NamedTuple):
 class Occurrence(NamedTuple):
     use: Use
     context: str  # its line, or the whole statement of an import
-    definition: Definition | None = None  # with DEFINITION and PARAMETER
+    definition: Definition | None = None  # with DEFINITION
     default: str | None = None  # the 80 of `getenv("PORT", 80)`
     line: int | None = None
 

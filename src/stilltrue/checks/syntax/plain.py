@@ -10,7 +10,8 @@ from functools import cached_property
 
 from stilltrue.checks.syntax.model import Definition, Kind, Occurrence, Use, find_word, line_at
 
-_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:#(?![\w\[])|//|-- )[^\n]*|^;[^\n]*")
+# Only at the start of a line is `--` a comment for sure: in `npm test -- --watch` it is none.
+_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:#(?![\w\[])|//)[^\n]*|^[ \t]*(?:;|-- )[^\n]*")
 _SETTING = re.compile(
     r"""\s*(?:export |ENV |ARG )?["']?(?P<key>[\w.-]+)["']?\s*(?:[:?]?=|:\s)\s*(?P<value>.*)"""
     r"""|\s*(?:ENV )?(?P<spaced>[\w.-]+) +(?P<scalar>[\d.]+|"[^"]*"|'[^']*')$"""
