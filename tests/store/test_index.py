@@ -134,3 +134,11 @@ def test_a_session_that_starts_before_its_index_is_built_gets_the_pins_with_its_
     assert session_start.handle(event).context == "" and "refresh" in spawned
     memory.list()
     assert ["Answer briefly" in prompt.handle(event).context for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("checks", [[], ["file path=README.md"], ["cmd run='make lint'"]])
+def test_recall_and_show_agree_on_what_no_check_covers(memory, checks):
+    note = memory.retain("Run `make lint` while `RETRY_LIMIT` is 7", checks=checks)
+    (found,) = memory.recall("lint")
+    assert found.unchecked == memory.show(note.id).unchecked
+    assert {"make lint", "RETRY_LIMIT"} <= set(found.unchecked)
