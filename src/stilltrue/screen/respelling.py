@@ -57,7 +57,7 @@ def _is_leet(word: str) -> bool:
 def _without_leet(word: re.Match[str]) -> str:
     """A 1 may stand for i or for l, so it takes the reading that is a known word."""
     as_l = word[0].replace("1", "l").translate(_LEET)
-    return as_l if as_l in known_words() else word[0].translate(_LEET)
+    return as_l if "1" in word[0] and as_l in known_words() else word[0].translate(_LEET)
 
 
 def _into_words(letters: str) -> str:
