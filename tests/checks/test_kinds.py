@@ -46,7 +46,7 @@ def test_a_rename_is_followed_through_several_moves_and_for_folders(project):
     git(project, "mv", "ops/deploy.sh", "ops/ship.sh")
     commit(project)
     assert [found.moved_to for found in results(project, specs)] == ["ops/ship.sh", "ops"]
-    (project / "ops/ship.sh").rename(project / "release.sh")
+    git(project, "mv", "ops/ship.sh", "release.sh")
     assert result(project, specs[0]).moved_to == "release.sh"
 
 

@@ -272,3 +272,12 @@ def test_a_large_project_is_searched_by_git_for_words_that_overlap(project, writ
     assert verdict_of(check()) == {"verified"}
     change(project, {"b.py": ""})
     assert verdict_of(check()) == {"stale"}
+
+
+def test_audit_dates_a_line_from_before_it_was_reworded_or_moved_to_another_file(project):
+    line = "- Deploy the shop with `scripts/deploy.sh`\n"
+    change(project, {"CLAUDE.md": line})
+    change(project, {"scripts/deploy.sh": None})
+    change(project, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": line})
+    change(project, {"AGENTS.md": line.replace("Deploy", "Always deploy")})
+    assert [each.verdict for each in Memory.audit() if each.file == "AGENTS.md"] == ["stale"]

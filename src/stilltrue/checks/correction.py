@@ -11,7 +11,7 @@ from stilltrue.checks import generated, source, spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.derive.mentions import mentions
+from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.result import FAILED, Result
 from stilltrue.note import Note
 

@@ -19,21 +19,20 @@ from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
 
 _BLOB_BYTES = 128 << 20
+FOLDER = "/"  # in place of a blob's id
 MARK_LENGTH = 8  # of a commit's id, in a check's `seen` mark
 # A project's config can change what `git log` prints, or have it run a program, unless told otherwise.
 LOG = ("log", "--root", "--no-notes", "--no-follow", "--format=%H %ct", "--ignore-missing")
 
 
 class Change(NamedTuple):
-    """`old` and `new` are object ids, or empty. `number` counts the commits as git listed them, from 1."""
+    """`old` and `new` are blobs' ids, or empty. `old` may be FOLDER."""
 
     commit: str
-    number: int
     time: int  # only from `git log`
     path: str
     old: str
     new: str
-    was_folder: bool
 
 
 class Listing:
@@ -159,19 +158,18 @@ class Listing:
         entries = self.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return {entry.rstrip("/") for entry in entries}
 
-    def changed_since(self, commit: str) -> list[str]:
-        """The tracked files that may differ from a commit."""
+    @cached_property
+    def modified(self) -> set[str]:
+        """The tracked files that may differ from HEAD."""
+        if not self.head:
+            return set(self.index)
         # Git reads a file whose time is too recent to go by, through any filter that the repository sets.
         filters = self.fields("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
         env = {"GIT_CONFIG_COUNT": str(len(filters))}
         for number, key in enumerate(filters):
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
         options = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
-        return self.fields("diff-index", *options, commit, "--", env=env)
-
-    @cached_property
-    def modified(self) -> set[str]:
-        return set(self.changed_since(self.head) if self.head else self.index)
+        return set(self.fields("diff-index", *options, self.head, "--", env=env))
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Of those that git has at hand."""
@@ -201,19 +199,17 @@ class Listing:
 
     def changes(self, *args: str, stdin: bytes = b"") -> list[Change]:
         """What `git log` or `git diff-tree` says that each commit did to each path."""
-        changes, commit, number, when = [], "", 0, ""
+        changes, commit, seconds = [], "", ""
         options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv")
         fields = iter(self.fields(args[0], *options, *args[1:], stdin=stdin))
         for field in fields:
             if field[0] == ":" or field[:2] == "\n:":
                 mode, _, old, new, status = field.split()
-                old, new = "" if status == "A" else old, "" if status == "D" else new
-                changes.append(
-                    Change(commit, number, int(when or 0), next(fields), old, new, mode == ":040000")
-                )
+                old = FOLDER if mode == ":040000" else "" if status == "A" else old
+                new = "" if status == "D" else new
+                changes.append(Change(commit, int(seconds or 0), next(fields), old, new))
             else:
-                commit, _, when = field.strip().partition(" ")
-                number += 1
+                commit, _, seconds = field.strip().partition(" ")
         return changes
 
     def is_ignored(self, path: str) -> bool:

@@ -1,9 +1,10 @@
-"""Where a missing file or folder went: by a commit, by a staged move, or by a plain `mv`."""
+"""Where a missing file or folder went: by a commit or a staged move."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
+from contextlib import suppress
 
 from stilltrue.checks.check import Absence
 from stilltrue.checks.listing import LOG, Listing, pathspecs
@@ -12,7 +13,6 @@ from stilltrue.checks.worktree import Worktree
 
 _HOPS = 4
 _COMMITS = 200
-_HASHED = 200
 _DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
 
 
@@ -20,18 +20,18 @@ def find(paths: set[str], listing: Listing) -> dict[str, str]:
     """The present path of each that was renamed. If git cannot say, there is none."""
     found: dict[str, str] = {}
     trail = {path: path for path in paths}
-    try:
+    if not paths or not listing.head:
+        return found
+    with suppress(Unrunnable):
+        staged = _pairs(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
         for _ in range(_HOPS):
             if not trail:
                 break
-            sought = set(trail.values())
-            moves = _committed(sought, listing) | _uncommitted(sought, listing)
+            moves = _committed(set(trail.values()), listing) | staged
             trail = {path: new for path, old in trail.items() if (new := _follow(old, moves))}
             for path, new in list(trail.items()):
                 if os.path.lexists(os.path.join(listing.root, new)):
                     found[path] = trail.pop(path)
-    except Unrunnable:
-        pass
     return found
 
 
@@ -56,12 +56,14 @@ def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> 
         if not answer.endswith(b"missing"):
             # A name that was the whole of a path meant that path.
             is_meant = absence.path != absence.cited_name
+        elif absence.path in listing.committed and absence.path not in moved:
+            is_meant = True  # it may have been moved without telling git
         elif os.path.isdir(tree.locate(absence.namesake)):
             is_meant = False
         elif absence.path in moved:
             # Among files with the same content, git pairs the old with any of the new.
             is_meant = bool(deletion and listing.blobs.get(absence.namesake) == deletion.old)
-        elif deletion is None or absence.path in listing.committed:
+        elif deletion is None:
             is_meant = True
         else:
             old, new = (
@@ -95,29 +97,6 @@ def _committed(paths: set[str], listing: Listing) -> dict[str, str]:
     if not commits:
         return {}
     return _pairs(listing.fields("diff-tree", "--stdin", "--no-commit-id", *_DIFF, stdin=commits))
-
-
-def _uncommitted(paths: set[str], listing: Listing) -> dict[str, str]:
-    if not listing.head:
-        return {}
-    moves = _pairs(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
-    if listing.tracked.isdisjoint(paths):
-        return moves
-    # Moved without telling git: an untracked file has the very content of one that is gone.
-    prefixes = tuple(path + "/" for path in paths)
-    gone = {path: blob for path, blob in listing.blobs.items() if path in paths or path.startswith(prefixes)}
-    if gone:
-        like = next(iter(gone.values()))
-        names = {os.path.basename(path) for path in gone}
-        likely = sorted(listing.untracked, key=lambda path: os.path.basename(path) not in names)[:_HASHED]
-        sized = (path for path in likely if _size(os.path.join(listing.root, path)))
-        homes = {listing.blob_of(path, like): path for path in sized}
-        moves |= {path: homes[blob] for path, blob in gone.items() if blob in homes}
-    return moves
-
-
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def _pairs(fields: list[str]) -> dict[str, str]:

@@ -54,10 +54,6 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({self.kind!r}, {self.result!r}, {self.detail!r})"
 
-    @property
-    def in_doubt(self) -> bool:
-        return self.reason is Reason.IN_DOUBT
-
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "result": self.result, "detail": self.detail}
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from stilltrue.checks import file_types
@@ -15,8 +15,7 @@ from stilltrue.checks.result import Deferred, OutOfTime, Unrunnable
 
 Hits = dict[str, dict[str, bool]]  # for each word its files, each with whether it seems to declare the word
 
-_SMALL = 200  # files: so few are read sooner than git starts
-_UNTRACKED = 2000
+_UNTRACKED = 2000  # files, in a git checkout
 _PATTERN_CHARACTERS = 12_000  # within PCRE's limit on a pattern, and Windows' on a command line
 _DECLARING = "class|def|function|fn|func|type|interface|struct|enum|trait|const"
 _GREP = ("grep", "-I", "-o", "-z", "--no-line-number", "--no-column", "--no-color", "--no-textconv")
@@ -38,10 +37,8 @@ class Search:
         if self._failure:
             raise self._failure
         if missing := [word for word in words if word not in self._hits]:
-            if self._whole is None:
-                self._wanted.update(missing)
-                raise Deferred
-            self._hits |= _scan(missing, self._whole)
+            self._wanted.update(missing)
+            raise Deferred
         return [self._hits[word] for word in words]
 
     def count(self, word: str) -> int:
@@ -53,30 +50,32 @@ class Search:
         if not words:
             return
         try:
-            excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
-            tracked = grep(self._listing, words, "--no-recurse-submodules", "--", *excluded)
-            new_files = list(filter(file_types.is_searched, self._listing.untracked))[:_UNTRACKED]
-            untracked = _scan(words, {path: self._read(path) for path in new_files})
+            tracked, untracked = self._in_tracked(words), self._in_untracked(words)
         except Unrunnable as error:
             self._failure = error
             return
-        searched = set(filter(file_types.is_searched, {path for files in tracked.values() for path in files}))
-        for word in words:
-            own = {path: declares for path, declares in tracked[word].items() if path in searched}
-            self._hits[word] = own | untracked[word]
+        self._hits |= {word: tracked.get(word, {}) | untracked[word] for word in words}
 
-    @cached_property
-    def _whole(self) -> dict[str, str] | None:
-        """The text of every file, unless git is to search them."""
-        paths = self._listing.index.keys() | self._listing.untracked
-        if self._listing.is_git and len(paths) > _SMALL:
-            return None
-        texts = {}
-        for path in filter(file_types.is_searched, sorted(paths)):
+    def _in_tracked(self, words: set[str]) -> Hits:
+        if not self._listing.is_git:
+            return {}
+        excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
+        hits = grep(self._listing, words, "--no-recurse-submodules", "--", *excluded)
+        searched = set(filter(file_types.is_searched, set[str]().union(*hits.values())))
+        return {word: {path: files[path] for path in files.keys() & searched} for word, files in hits.items()}
+
+    def _in_untracked(self, words: set[str]) -> Hits:
+        """`git grep --untracked` would pass over the tracked files that match an ignore rule."""
+        hits: Hits = {word: {} for word in words}
+        paths = list(filter(file_types.is_searched, self._listing.untracked))
+        for path in paths[:_UNTRACKED] if self._listing.is_git else paths:
             if time.monotonic() > self._deadline:
                 raise OutOfTime
-            texts[path] = self._read(path)
-        return texts
+            text = self._read(path)
+            for word in words:
+                if word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text):
+                    hits[word][path] = False
+        return hits
 
 
 def grep(listing: Listing, words: Collection[str], *where: str) -> Hits:
@@ -123,12 +122,3 @@ def _trie(words: Sequence[str]) -> str:
     if not branches:
         return ""
     return f"({'|'.join(branches)})" + "?" * (not words[0])
-
-
-def _scan(words: Iterable[str], texts: dict[str, str]) -> Hits:
-    hits: Hits = {}
-    for word in words:
-        holding = [(path, text) for path, text in texts.items() if word in text]
-        whole = re.compile(rf"{re.escape(word)}(?!\w)(?<!\w.{{{len(word)}}})").search if holding else bool
-        hits[word] = {path: False for path, text in holding if whole(text)}
-    return hits

@@ -30,8 +30,6 @@ class Worktree:
         self._own: set[str] = set()
         self._real_folders: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
-        self._located: dict[str, str] = {}
-        self._broken: dict[str, bool] = {}
         self._kept = 0
 
     def cached(self, make: Callable[..., Value], *args: str) -> Value:
@@ -95,20 +93,13 @@ class Worktree:
         return text
 
     def locate(self, path: str) -> str:
-        if (full := self._located.get(path)) is None:
-            full = os.path.join(self.root, os.path.expanduser(path) if path[0] == "~" else path)
-            self._located[path] = full
-        return full
+        return os.path.join(self.root, os.path.expanduser(path))
 
     def is_behind_broken_link(self, full: str) -> bool:
         """A link to something unbuilt or unmounted says nothing about what lies beyond it."""
-        path = full
-        while path not in self._broken and not os.path.lexists(path) and path != os.path.dirname(path):
-            path = os.path.dirname(path)
-        if path not in self._broken:
-            self._broken[path] = os.path.islink(path) and not os.path.exists(path)
-        self._broken[full] = self._broken[path]
-        return self._broken[full]
+        while not os.path.lexists(full) and full != os.path.dirname(full):
+            full = os.path.dirname(full)
+        return os.path.islink(full) and not os.path.exists(full)
 
     def find(self, name: str) -> str:
         """A file or folder whose path ends in `name`; empty if there is none."""

@@ -9,7 +9,7 @@ from itertools import takewhile
 from sqlite3 import Connection
 
 from stilltrue.checks.check import Check
-from stilltrue.checks.derive.mentions import mentions
+from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.spec import compile_check
 from stilltrue.store import places

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from stilltrue.checks import file_types, generated, names, source, tasks
+from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive import paths
 from stilltrue.checks.derive.authorship import Authorship
 from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.derive.paths import Passage
-from stilltrue.checks.derive.resolution import Readings, resolve
-from stilltrue.checks.derive.snapshots import AnyTime, Snapshot, Timeline, answer_all
+from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
+from stilltrue.checks.derive.snapshots import Snapshot, answer_all
+from stilltrue.checks.derive.timeline import AnyTime, Timeline
 from stilltrue.checks.history import NEVER_HERE
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
@@ -24,7 +26,8 @@ from stilltrue.checks.result import PASSED, UNRUNNABLE, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
 
-Held = tuple[Mention, Check]
+_COMMON = 12  # files
+_WITH_PRIVATE_NAMES = (".ts", ".tsx", ".js", ".rs")
 
 
 @dataclass(eq=False)
@@ -38,10 +41,10 @@ class Word:
     line: int
     line_text: str
     commits: list[str] = field(default_factory=list)
-    is_dated: bool = False
+    is_committed: bool = False
     check: Check | None = None
     remark: Result | None = None  # in place of a check
-    was_stale: bool = False
+    was_stale: bool = False  # already at the base of `audit --since`
 
 
 class Dating:
@@ -67,31 +70,33 @@ class Dating:
         present = answer_all(
             words,
             lambda word: resolve(word.readings, word.passage, self._now, anywhere=True, thorough=False),
-            lambda: self.tree.search.run(),
+            self.tree.search.run,
         )
-        now = dict(zip(words, present, strict=True))
-        unsure = [word for word in words if not self._is_plain(word, now[word])]
-        past = self._past(unsure, now, base) if unsure and self._head else {}
-        files = {word: then[1] for word, then in past.items() if then and isinstance(then[1], FileCheck)}
-        answers = answer_all(list(files.values()), self._doubt, lambda: self.tree.search.run())
+        unsure = [word for word, now in zip(words, present, strict=True) if not self._is_certain(word, now)]
+        past = self._resolve_in_past(unsure, base) if unsure and self._head else {}
+        files = {
+            word: then.check for word, then in past.items() if then and isinstance(then.check, FileCheck)
+        }
+        answers = answer_all(list(files.values()), self._doubt, self.tree.search.run)
         doubts = dict(zip(files, answers, strict=True))
-        for word in words:
-            held, then = now[word], past.get(word)
+        for word, now in zip(words, present, strict=True):
+            then = past.get(word)
             with suppress(OSError, ValueError, Unrunnable):
                 if doubt := doubts.get(word):
                     word.remark = Result("file", UNRUNNABLE, f"{files[word].path} is missing, but {doubt}")
-                    word.remark.line = word.line
-                elif then and not self._has_moved(word, then, held):
-                    word.check = replace(then[1], seen=self.tree.listing.head_mark)
-                elif word in past and not word.is_dated and (undated := self._undated(word, held)):
-                    word.check = replace(undated, derived=True)
-                elif held:
-                    word.check = replace(held[1], seen=self.tree.listing.own_mark)
+                elif then and not _has_moved(word, then, now):
+                    word.check = replace(then.check, seen=self.tree.listing.head_mark)
+                elif word in past and not word.is_committed and (lost := self._lost_at_any_time(word, now)):
+                    word.check = replace(lost, derived=True)
+                elif now:
+                    word.check = replace(now.check, seen=self.tree.listing.own_mark)
                 else:
                     word.remark = self._remark(word)
+            if word.remark:
+                word.remark.line = word.line
 
     def _doubt(self, check: FileCheck) -> str:
-        """Why a line may hold though the file that bore it out is gone."""
+        """Why a line may hold though the file that it meant is gone."""
         path = check.path
         if self._now.exists(path):
             return ""
@@ -104,153 +109,154 @@ class Dating:
                 return f"{file} still names it"
         return ""
 
-    def _is_plain(self, word: Word, held: Held | None) -> bool:
+    def _is_certain(self, word: Word, now: Resolved | None) -> bool:
         """Whether a word holds now in a way that no namesake can account for."""
-        if held is None:
+        if now is None:
             return all(claim.kind == "code" for claim in word.readings)
-        claim, check = held
+        claim, check = now
         if claim.is_incidental:
             return True
         if word.readings[0].kind == "path" and claim.kind != "path":  # the code may name a file that is gone
             return False
-        if any(other.given for other in word.readings) and not claim.given:
+        if _drops_value(word, claim):
             return False
         if claim.kind == "path":
-            if claim.line:  # the line may have changed
-                return False
-            exact = paths.candidates(claim.value.lstrip("/"), word.passage.bases[:1])
-            return check.path in exact or check.path == posixpath.normpath(claim.value.lstrip("/"))
+            exact = paths.candidates(claim.value.lstrip("/"), [word.passage.bases[0], ""])
+            return check.path in exact and not claim.line  # a cited line may have changed
         if claim.kind == "entry":
             return word.passage.tree_place(claim.place, self._now) == (word.passage.bases[0], "")
         if claim.kind == "task":
             return check.path in paths.runner_files(claim, word.passage.bases)
+        if claim.place and not (isinstance(check, PlacedCheck) and check.place):
+            return False
         if isinstance(check, NameCheck):
-            is_private = check.role != "public" and file_types.ending(check.path) in (
-                ".ts",
-                ".tsx",
-                ".js",
-                ".rs",
-            )
-            is_weak = (
-                check.role not in ("declared", "public") or is_private or file_types.is_peripheral(check.path)
-            )
-            is_elsewhere = bool(claim.place and not check.place) or check.symbol != claim.value
-            is_elsewhere |= not check.takes and bool(arguments(claim, word.passage.text))
-            return not is_elsewhere and not (is_weak and not self._is_common(check.symbol))
-        return not claim.place or (isinstance(check, PlacedCheck) and bool(check.place))
+            if check.symbol != claim.value or (arguments(claim, word.passage.text) and not check.takes):
+                return False
+            is_common = check.symbol.isidentifier() and self.tree.search.count(check.symbol) > _COMMON
+            return is_common or _is_main_definition(check)
+        return True
 
-    def _is_common(self, symbol: str) -> bool:
-        return symbol.isidentifier() and self.tree.search.count(symbol) > 12
-
-    def _past(self, words: list[Word], now: dict[Word, Held | None], base: str) -> dict[Word, Held | None]:
+    def _resolve_in_past(self, words: list[Word], base: str) -> dict[Word, Resolved | None]:
+        """What each word meant when it was written. Empty if git cannot say."""
         try:
             self._date(words)
-            timeline = Timeline(
-                self.tree, {commit for word in words for commit in word.commits} | {base or self._head}
-            )
+            commits = {commit for word in words for commit in word.commits}
+            timeline = Timeline(self.tree, commits | {base or self._head})
         except Unrunnable:
             return {}
 
-        def held_then(word: Word) -> Held | None:
+        def when_written(word: Word) -> Resolved | None:
             fallback = None
             for commit in word.commits:
-                if held := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
-                    held = held[0], replace(held[1], written=commit)
-                    if held[0].given or not any(claim.given for claim in word.readings):
-                        return held
-                    fallback = fallback or held
+                if found := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
+                    found = Resolved(found.claim, replace(found.check, written=commit))
+                    if not _drops_value(word, found.claim):
+                        return found
+                    fallback = fallback or found
             return fallback
 
-        def held_at_base(word: Word) -> bool:
-            held, then = resolve(word.readings, word.passage, timeline.at[base], anywhere=True), past[word]
-            if not held or not then or held[0] != then[0]:
+        def holds_at_base(word: Word) -> bool:
+            found, then = resolve(word.readings, word.passage, timeline.at[base], anywhere=True), past[word]
+            if not found or not then or found.claim != then.claim:
                 return False
-            return held[0].kind != "path" or held[1].path == then[1].path
+            return found.claim.kind != "path" or found.check.path == then.check.path
 
-        past = dict(zip(words, answer_all(words, held_then, timeline.fetch), strict=True))
+        past = dict(zip(words, answer_all(words, when_written, timeline.fetch), strict=True))
         if base:
             newer = set(self.tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
-            older = [w for w in words if (then := past[w]) and then[1].written not in newer]
-            for word, held in zip(older, answer_all(older, held_at_base, timeline.fetch), strict=True):
-                word.was_stale = not held
+            older = [word for word, then in past.items() if then and then.check.written not in newer]
+            for word, holds in zip(older, answer_all(older, holds_at_base, timeline.fetch), strict=True):
+                word.was_stale = not holds
         return past
 
     def _date(self, words: list[Word]) -> None:
-        listing = self.tree.listing
-        authorship = Authorship(listing, {word.file for word in words if word.file})
-        by_time: dict[float, list[str]] = {}
+        histories = Authorship(self.tree.listing, {word.file for word in words}).files
+        commit_before = cache(self._commit_before)
         for word in words:
-            if word.file in listing.blobs:
+            if history := histories.get(word.file):
                 claim = word.readings[0]
-                word.commits = authorship.commits(
-                    word.file, word.line_text, claim.given or claim.value.rstrip("/").rpartition("/")[2]
-                )
-                word.is_dated = authorship.is_committed(word.file, word.line_text)
-                word.commits += [self._head] * (not word.is_dated or not word.commits)
-                continue
-            if word.modified not in by_time:
-                before = f"--before=@{int(word.modified)} +0000"
-                by_time[word.modified] = listing.run("rev-list", "-n1", before, "HEAD").decode().split()
-            word.commits = by_time[word.modified] or [self._head]
+                term = claim.given or claim.value.rstrip("/").rpartition("/")[2]
+                word.commits = history.commits(word.line_text, term)
+                word.is_committed = history.is_committed(word.line_text)
+                if not (word.is_committed and word.commits):
+                    word.commits.append(self._head)
+            else:
+                word.commits = [commit_before(int(word.modified))]
 
-    def _has_moved(self, word: Word, then: Held, held: Held | None) -> bool:
-        """Whether what holds now is the thing itself, in another place of which the text said nothing."""
-        if held is None or held[0] != then[0]:
-            return False
-        claim, check = then
-        if claim.kind == "task":
-            return check.path not in paths.runner_files(claim, word.passage.bases)
-        # A folder that the text names may be another of several that have such a path.
-        return claim.kind == "path" and not _cited_name(held[1]) and bool(_cited_name(check))
+    def _commit_before(self, seconds: int) -> str:
+        found = self.tree.listing.run("rev-list", "-n1", f"--before=@{seconds} +0000", "HEAD")
+        return found.decode().strip() or self._head
 
-    def _undated(self, word: Word, held: Held | None) -> Check | None:
-        """For a line that is not committed: what once existed, and is gone, is stale."""
-        claim, bases = word.readings[0], word.passage.bases
-        held = held if held and held[0].kind == claim.kind else None
+    def _lost_at_any_time(self, word: Word, now: Resolved | None) -> Check | None:
+        """For a line that is not committed: a check of the task or path that once existed, and is gone."""
+        claim = word.readings[0]
+        present = now.check if now and now.claim.kind == claim.kind else None
         if claim.is_guess or claim.is_incidental:
             return None
-        if claim.kind == "task" and not held:
-            nearest = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")
-            return paths.task(claim, nearest) if nearest else None
-        if claim.kind not in ("path", "entry") or claim.value.startswith("/") != claim.value.startswith(
-            "/./"
-        ):
+        if claim.kind == "task" and not present:
+            runner_file = self._runner_file(word)
+            return paths.task(claim, runner_file) if runner_file else None
+        is_outside = claim.value.startswith("/") and not claim.value.startswith("/./")
+        if claim.kind not in ("path", "entry") or is_outside:
             return None
-        found = resolve((claim._replace(line=""),), word.passage, self._any_time)
-        if found is None or (held and _cited_name(found[1])) or self._now.exists(found[1].path):
+        once = resolve((claim._replace(line=""),), word.passage, self._any_time)
+        if once is None or self._now.exists(once.check.path):
             return None
-        if held and claim.kind == "path" and is_file_name(claim.value):
-            # `src/app.ts` may be any package's. It was the root's only if the root had one, and one other has.
-            is_the_roots = _cited_name(held[1]) and len(self._now.ending_in(_cited_name(held[1]))) == 1
-            return found[1] if is_the_roots else None
-        return found[1] if not held or _cited_name(held[1]) or claim.kind == "entry" else None
+        if present is None:
+            return once.check
+        if _cited_name(once.check):
+            return None
+        if claim.kind == "entry":
+            return once.check
+        # `src/app.ts` may be any package's. It was the root's only if the root had one, and one other has.
+        name = _cited_name(present)
+        is_ambiguous = not name or (is_file_name(claim.value) and len(self._now.ending_in(name)) != 1)
+        return None if is_ambiguous else once.check
 
     def _remark(self, word: Word) -> Result | None:
         """What is said of a path or a task that did not hold when it was written, and does not now."""
         claim = word.readings[0]
-        reason = "it was not there when the line was written" if word.is_dated else NEVER_HERE
-        result = None
+        reason = "it was not there when the line was written" if word.is_committed else NEVER_HERE
         if claim.is_guess or claim.is_incidental:
             return None
-        if claim.kind == "task":
-            if nearest := next(filter(self._now.exists, paths.runner_files(claim, word.passage.bases)), ""):
-                missing = f"{nearest} has no {tasks.RUNNERS[claim.runner].noun} {claim.value}"
-                result = Result("task", UNRUNNABLE, f"{missing}, but {reason}")
-        elif claim.kind == "path" and generated.is_outside(claim.value) and not claim.value.startswith("../"):
+        if claim.kind == "task" and (runner_file := self._runner_file(word)):
+            missing = f"{runner_file} has no {tasks.RUNNERS[claim.runner].noun} {claim.value}"
+            return Result("task", UNRUNNABLE, f"{missing}, but {reason}")
+        if claim.kind != "path":
+            return None
+        if is_absolute(claim.value):
             # Outside the checkout there is no history, so such a path can pass but never fail.
-            if "/" in claim.value[1:] and os.path.exists(os.path.expanduser(claim.value)):
-                result = Result("file", PASSED, f"{claim.value} exists")
-        elif (
-            claim.kind == "path"
-            and " " not in claim.value
-            and (claim.value[-1] == "/" or is_file_name(claim.value))
-        ):
+            exists = "/" in claim.value[1:] and os.path.exists(os.path.expanduser(claim.value))
+            return Result("file", PASSED, f"{claim.value} exists") if exists else None
+        if " " not in claim.value and (claim.value.endswith("/") or is_file_name(claim.value)):
             exact = paths.candidates(claim.value, word.passage.bases)
             if exact and not any(map(self._now.exists, exact)) and not generated.is_generated(exact[0], True):
-                result = Result("file", UNRUNNABLE, f"{exact[0]} is missing, but {reason}")
-        if result:
-            result.line = word.line
-        return result
+                return Result("file", UNRUNNABLE, f"{exact[0]} is missing, but {reason}")
+        return None
+
+    def _runner_file(self, word: Word) -> str:
+        return next(filter(self._now.exists, paths.runner_files(word.readings[0], word.passage.bases)), "")
+
+
+def _drops_value(word: Word, claim: Mention) -> bool:
+    """Whether the text gives the word a value or a version, and this reading leaves that out."""
+    return not claim.given and any(other.given for other in word.readings)
+
+
+def _is_main_definition(check: NameCheck) -> bool:
+    """A mere use, a private definition or one in a test may be a namesake of what the line meant."""
+    roles = ("public",) if file_types.ending(check.path) in _WITH_PRIVATE_NAMES else ("declared", "public")
+    return check.role in roles and not file_types.is_peripheral(check.path)
+
+
+def _has_moved(word: Word, then: Resolved, now: Resolved | None) -> bool:
+    """Whether what holds now is the thing itself, in another place of which the text said nothing."""
+    if now is None or now.claim != then.claim:
+        return False
+    if then.claim.kind == "task":
+        return then.check.path not in paths.runner_files(then.claim, word.passage.bases)
+    # A folder that the text names may be another of several that have such a path.
+    return then.claim.kind == "path" and not _cited_name(now.check) and bool(_cited_name(then.check))
 
 
 def _cited_name(check: Check) -> str:

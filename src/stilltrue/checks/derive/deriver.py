@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,9 +11,8 @@ from stilltrue.checks import generated, spec
 from stilltrue.checks.anchor import is_absolute, seen_mark
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Passage
-from stilltrue.checks.derive.resolution import Readings, readings, resolve
+from stilltrue.checks.derive.resolution import Readings, Resolved, readings, resolve
 from stilltrue.checks.derive.snapshots import Snapshot, answer_all
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.machine import machine
@@ -46,7 +44,7 @@ class Deriver:
         passages = [self._passage(text) for text in dict.fromkeys(texts) if text not in self._derived]
         questions = [(passage, word) for passage in passages for word in readings(passage.claims)]
         answers = answer_all(questions, lambda asked: self._check(*asked), self._now.tree.search.run)
-        found: dict[str, list[tuple[Mention, Check]]] = {passage.text: [] for passage in passages}
+        found: dict[str, list[Resolved]] = {passage.text: [] for passage in passages}
         for (passage, _), answer in zip(questions, answers, strict=True):
             found[passage.text] += [answer] if answer else []
         self._derived |= {text: _specs(checks) for text, checks in found.items()}
@@ -54,7 +52,7 @@ class Deriver:
     def _passage(self, text: str) -> Passage:
         return Passage(text, claims(text), self._bases)
 
-    def _check(self, passage: Passage, word: Readings) -> tuple[Mention, Check] | None:
+    def _check(self, passage: Passage, word: Readings) -> Resolved | None:
         first = word[0]
         written = first.value if os.name == "nt" else first.value.replace("\\", "/")
         if first.kind == "path" and is_absolute(written):
@@ -62,12 +60,12 @@ class Deriver:
             if self._root and (path := generated.inside(full, self._root)):
                 word = (first._replace(value=f"/./{path}"),)
             elif os.path.isabs(full) and os.path.exists(full):
-                return (first, check) if (check := _outside(written, full)) else None
+                return Resolved(first, check) if (check := _outside(written, full)) else None
         resolved = resolve(word, passage, self._now) if self._root else None
         if resolved is None:
             return None
         claim, check = resolved
-        return claim, replace(check, seen=seen_mark(self._now.tree.listing, check))
+        return Resolved(claim, replace(check, seen=seen_mark(self._now.tree.listing, check)))
 
 
 def _outside(written: str, full: str) -> Check | None:
@@ -84,7 +82,7 @@ def _outside(written: str, full: str) -> Check | None:
     return FileCheck(path=path, derived=True, machine=machine())
 
 
-def _specs(found: list[tuple[Mention, Check]]) -> list[str]:
+def _specs(found: list[Resolved]) -> list[str]:
     specs: dict[str, bool] = {}
     for claim, check in found:
         with suppress(StilltrueError):  # a path may hold what a spec cannot
@@ -96,7 +94,8 @@ def _specs(found: list[tuple[Mention, Check]]) -> list[str]:
 
 def _is_volatile(path: str) -> bool:
     home = os.path.expanduser("~")
-    for folder in (*generated.VOLATILE, tempfile.gettempdir()):
+    temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
+    for folder in (*generated.VOLATILE, *temporary):
         # A home that is itself under such a folder, as in a container, is still a home.
         if generated.inside(path, folder) and not (
             generated.inside(home, folder) and generated.inside(path, home)

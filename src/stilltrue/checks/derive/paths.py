@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from stilltrue.checks import content, tasks
-from stilltrue.checks.derive.mentions import Mention, is_file_name, mentions
+from stilltrue.checks.derive.mentions import Mention, is_file_name
+from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive import facts, paths
@@ -12,7 +13,14 @@ from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.snapshots import Snapshot
 
-Readings = tuple[Mention, ...]
+Readings = tuple[Mention, ...]  # what one word may mean, the likeliest first
+
+
+class Resolved(NamedTuple):
+    """The reading of a word that holds, and its check."""
+
+    claim: Mention
+    check: Check
 
 
 def readings(claims: Sequence[Mention]) -> list[Readings]:
@@ -22,7 +30,7 @@ def readings(claims: Sequence[Mention]) -> list[Readings]:
 
 def resolve(
     word: Readings, passage: Passage, snapshot: Snapshot, *, anywhere: bool = False, thorough: bool = True
-) -> tuple[Mention, Check] | None:
+) -> Resolved | None:
     """The first reading that holds, with its check. Raises Deferred."""
     for claim in word:
         check: Check | None = None
@@ -39,5 +47,5 @@ def resolve(
         elif claim.kind == "name":
             check = facts.name_check(claim, passage, snapshot, thorough=thorough)
         if check:
-            return claim, replace(check, derived=True, incidental=claim.is_incidental)
+            return Resolved(claim, replace(check, derived=True, incidental=claim.is_incidental))
     return None

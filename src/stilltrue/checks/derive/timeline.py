@@ -1,0 +1,177 @@
+"""The project as it was at earlier commits.
+
+A commit is kept as its difference from the work tree, so the work tree's search serves for all other files.
+`git grep COMMIT` would read the whole project again for each commit.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from stilltrue.checks import dependencies, file_types, generated, search
+from stilltrue.checks.derive.snapshots import ContentDeferred, Snapshot, configuration_files
+from stilltrue.checks.listing import FOLDER, LOG, Listing, group_by_name
+from stilltrue.checks.result import Deferred
+from stilltrue.checks.worktree import Worktree
+
+_COMMON = 40  # files: a word that more of them have is sought only in those that have it now
+_SEARCHED_BYTES = 1 << 20
+_BLOBS_A_PROCESS = 400 if sys.platform == "win32" else 10_000
+
+
+class Timeline:
+    """Some commits, and what git has been asked about their files."""
+
+    def __init__(self, tree: Worktree, commits: Collection[str]) -> None:
+        self.tree = tree
+        differences = _differences(tree.listing, commits)
+        self.at = {commit: Commit(self, changed) for commit, changed in differences.items()}
+        self.paths_of: dict[str, set[str]] = defaultdict(set)  # by blob
+        for path, version in {entry for changed in differences.values() for entry in changed.items()}:
+            self.paths_of[version].add(path)
+        paths = tree.listing.committed.union(*self.paths_of.values())
+        self.by_name = group_by_name(paths)
+        self.manifests = dependencies.in_order(paths)
+        self.configuration = configuration_files(paths)
+        self.texts: dict[str, str] = {}
+        self.hits: search.Hits = {}
+        self.wanted_blobs: set[str] = set()
+        self.wanted_words: set[str] = set()
+
+    def fetch(self) -> None:
+        """Gets what the deferred questions wait for. Contents come first, as they may spare a search."""
+        listing = self.tree.listing
+        if self.wanted_blobs:
+            blobs, self.wanted_blobs = self.wanted_blobs, set()
+            self.texts |= dict.fromkeys(blobs, "") | listing.texts(blobs)
+            return
+        self.tree.search.run()
+        words, self.wanted_words = self.wanted_words, set()
+        self.hits |= {word: {} for word in words}
+        for start in range(0, len(self._searched) if words else 0, _BLOBS_A_PROCESS):
+            batch = self._searched[start : start + _BLOBS_A_PROCESS]
+            for word, found in search.grep(listing, words, *batch).items():
+                self.hits[word] |= found
+
+    @cached_property
+    def _searched(self) -> list[str]:
+        code = {blob for blob, paths in self.paths_of.items() if any(map(file_types.is_searched, paths))}
+        sizes = self.tree.listing.sizes(code - {"", FOLDER})
+        return [blob for blob, size in sizes.items() if size <= _SEARCHED_BYTES]
+
+
+class Commit(Snapshot):
+    """`changed` has the version at this commit of each path that may differ in the work tree."""
+
+    def __init__(self, timeline: Timeline, changed: dict[str, str]) -> None:
+        super().__init__(timeline.tree)
+        self._timeline = timeline
+        self._changed = changed
+
+    def exists(self, path: str) -> bool:
+        return bool(self._version(path))
+
+    def is_folder(self, path: str) -> bool:
+        return self._version(path) == FOLDER
+
+    def is_source(self, path: str) -> bool:
+        return not generated.is_generated(path, True)
+
+    def texts(self, paths: Sequence[str]) -> Iterable[str]:
+        blobs = {self._changed.get(path, "") for path in paths} - {"", FOLDER}
+        if missing := blobs - self._timeline.texts.keys():
+            self._timeline.wanted_blobs |= missing
+            raise ContentDeferred
+        return map(self._text, paths)
+
+    def files_with(self, *words: str) -> list[dict[str, bool]]:
+        now = dict(zip(words, super().files_with(*words), strict=True))
+        rare = {word for word in words if len(now[word]) <= _COMMON}
+        if missing := rare - self._timeline.hits.keys():
+            self._timeline.wanted_words |= missing
+            raise Deferred
+        found = []
+        for word in words:
+            files = {path: declares for path, declares in now[word].items() if self.exists(path)}
+            if word in rare:
+                files = {path: declares for path, declares in files.items() if path not in self._changed}
+                files |= self._changed_files_with(word)
+            found.append(files)
+        return found
+
+    @cached_property
+    def manifests(self) -> list[str]:
+        return list(filter(self.exists, self._timeline.manifests))
+
+    @cached_property
+    def configuration(self) -> list[str]:
+        return list(filter(self.exists, self._timeline.configuration))
+
+    def _changed_files_with(self, word: str) -> dict[str, bool]:
+        return {
+            path: declares
+            for blob, declares in self._timeline.hits[word].items()
+            for path in self._timeline.paths_of[blob]
+            if self._changed.get(path) == blob and file_types.is_searched(path)
+        }
+
+    def _named(self, name: str) -> Iterable[str]:
+        return self._timeline.by_name.get(name, ())
+
+    def _text(self, path: str) -> str:
+        if path in self._changed:
+            return self._timeline.texts.get(self._changed[path], "")
+        return self.tree.own_text(path) if self.exists(path) else ""
+
+    def _version(self, path: str) -> str:
+        """A file's blob, FOLDER, or nothing."""
+        if path in self._changed:
+            return self._changed[path]
+        listing = self.tree.listing
+        return listing.blobs.get(path) or (FOLDER if path in listing.committed else "")
+
+
+class AnyTime(Snapshot):
+    """Every path that HEAD's history has held, for a text that cannot be dated. It has no file's content."""
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        listing = self.tree.listing
+        deletions = listing.changes(*LOG, "--diff-filter=D", "HEAD", "--")
+        return generated.with_folders([*(change.path for change in deletions), *listing.index])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return group_by_name(self._paths)
+
+    def exists(self, path: str) -> bool:
+        return path in self._paths
+
+    def is_source(self, path: str) -> bool:
+        return not generated.is_generated(path, True)
+
+    def _named(self, name: str) -> Iterable[str]:
+        return self._by_name.get(name, ())
+
+
+def _differences(listing: Listing, commits: Collection[str]) -> dict[str, dict[str, str]]:
+    """For HEAD and each commit, its version of the paths that may differ in the work tree.
+
+    Each commit is compared with the next newer one, which keeps git's output short.
+    """
+    asked = "\n".join(set(commits) - {listing.head}).encode()
+    older = listing.run("rev-list", "--no-walk", "--stdin", stdin=asked).decode().split() if asked else []
+    pairs = list(zip((listing.head, *older), older, strict=False))
+    asked = "".join(f"{newer} {commit}\n" for newer, commit in pairs).encode()
+    undone: dict[str, dict[str, str]] = defaultdict(dict)
+    for change in listing.changes("diff-tree", "-r", "-t", "--stdin", stdin=asked) if pairs else ():
+        # A file that became a folder is listed twice, once with no old version.
+        undone[change.commit][change.path] = change.old or undone[change.commit].get(change.path, "")
+    edited = listing.modified | (listing.left_out & listing.blobs.keys())
+    differences = {listing.head: {path: listing.blobs.get(path, "") for path in edited}}
+    for newer, commit in pairs:
+        differences[commit] = differences[newer] | undone[newer]
+    return differences
