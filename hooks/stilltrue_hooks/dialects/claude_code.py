@@ -10,7 +10,8 @@ from stilltrue_hooks.wire import Payload, text
 
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "tool": "PostToolUse"}
 # Harnesses run inside each other and borrow tags, so those of all count in each.
-_REPORTS, _PREAMBLES = harnesses.every("report_tags"), harnesses.every("preamble_tags")
+_REPORTS = harnesses.every(lambda row: row.report_tags)
+_PREAMBLES = harnesses.every(lambda row: row.preamble_tags)
 
 
 def event(payload: Payload) -> Event | None:

@@ -12,7 +12,7 @@ from stilltrue.base.plural import counted
 from stilltrue.cli import output
 from stilltrue.cli.check import reasons, tally
 from stilltrue.cli.options import exclusive, json_option
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.agent_files import AgentFileCases
 
@@ -90,8 +90,7 @@ def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | No
 
 def _annotate(stale: Sequence[Finding]) -> None:
     """GitHub reads a file's path from the root of the repository."""
-    workspace = locate(os.getcwd())
-    root = workspace.root if workspace else os.curdir
+    root = git_root(os.curdir) or os.curdir
     for finding in stale:
         file = os.path.relpath(finding.file, root).replace(os.sep, "/")
         name = _escaped(file).replace(":", "%3A").replace(",", "%2C")

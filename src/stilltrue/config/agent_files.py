@@ -11,20 +11,20 @@ from collections.abc import Iterable, Iterator
 from stilltrue.base import decoding, fences, files, front_matter
 from stilltrue.config import harnesses
 from stilltrue.config.harnesses import Harness
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError
 
 # Those of the agents that have no hooks of ours come after the harnesses' own.
 _NAMES = frozenset(
     {
-        *(path.rpartition("/")[2].lower() for path in harnesses.every("instruction_files")),
+        *(path.rpartition("/")[2].lower() for path in harnesses.every(lambda row: row.instruction_files)),
         *("copilot-instructions.md", ".windsurfrules", ".clinerules", ".roorules", ".goosehints", ".rules"),
     }
 )
 # In lower case, these are more often a page of some manual.
 _NAMES_IN_CAPITALS = ("AGENT.md", "QWEN.md", "WARP.md", "CRUSH.md")
 RULE_FOLDERS = (
-    *harnesses.every("rule_folders"),
+    *harnesses.every(lambda row: row.rule_folders),
     *(".agents/rules", ".agent/rules", ".github/instructions", ".clinerules", ".roo/rules", ".kiro/steering"),
     *(".kilocode/rules", ".continue/rules", ".amazonq/rules", ".augment/rules", ".trae/rules"),
     *(".aiassistant/rules", ".junie"),
@@ -64,15 +64,15 @@ def named_by_person(path: str) -> tuple[str, str]:
     real = os.path.realpath(path)
     folder, name = (real, "") if os.path.isdir(path) else os.path.split(path)
     folder = os.path.realpath(folder)
-    workspace = locate(folder)
-    if not (workspace and workspace.git_dir):
+    root = git_root(folder)
+    if not root:
         # Outside a repository a link is the person's own, as from ~/.claude into their dotfiles.
         return real, os.path.dirname(real) if name else real
-    if os.path.islink(path) and name and not stays_inside(path, workspace.root):
+    if os.path.islink(path) and name and not stays_inside(path, root):
         raise StilltrueError(
             "bad-file", f"{path} is a link that leads out of its project. Name its target instead."
         )
-    return os.path.normpath(os.path.join(folder, name)), workspace.root
+    return os.path.normpath(os.path.join(folder, name)), root
 
 
 def relative(path: str, root: str) -> str:

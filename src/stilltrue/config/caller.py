@@ -11,7 +11,11 @@ _STREAMS = (0, 1, 2)
 
 def is_agent(*, in_hook: bool = False) -> bool:
     """With `in_hook`, true if an agent ran the hook by hand, or ran the harness that called it."""
-    marks = {name for name in harnesses.every("agent_variables") if os.environ.get(name, "") not in ("", "0")}
+    marks = {
+        name
+        for name in harnesses.every(lambda row: row.agent_variables)
+        if os.environ.get(name, "") not in ("", "0")
+    }
     # Claude Code marks its hooks as it marks its agent's shell, but for the end of this value.
     if in_hook and os.environ.get("AI_AGENT", "").endswith("harness"):
         marks -= {"AI_AGENT", "CLAUDE_CODE_CHILD_SESSION"}

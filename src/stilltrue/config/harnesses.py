@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 
 class Harness:
@@ -129,6 +129,6 @@ CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI = _ClaudeCode(), _Devin(), _Cursor(), 
 HARNESSES = {row.name: row for row in (CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI)}
 
 
-def every(fact: str) -> tuple[str, ...]:
+def every(fact: Callable[[Harness], tuple[str, ...]]) -> tuple[str, ...]:
     """The values that any harness has for one of the facts that are lists."""
-    return tuple(dict.fromkeys(value for row in HARNESSES.values() for value in getattr(row, fact)))
+    return tuple(dict.fromkeys(value for row in HARNESSES.values() for value in fact(row)))

@@ -53,22 +53,30 @@ def _remote_names(git_dir: str, main: str) -> list[str]:
 
 def locate(folder: str) -> Workspace | None:
     """The git project that holds `folder`, else the folder itself. The home folder is no workspace."""
-    start = root = os.path.realpath(folder)
-    home = os.path.realpath(os.path.expanduser("~"))
+    root = git_root(folder)
+    if root and (git_dir := _shared_git_dir(root)):
+        main = os.path.dirname(git_dir) if os.path.basename(git_dir) == ".git" else git_dir
+        remote, *other_names = _remote_names(git_dir, main) or (None,)
+        return Workspace(root, main, remote, git_dir, tuple(filter(None, other_names)))
+    folder = os.path.realpath(folder)
+    return None if folder in (_home(), os.path.dirname(folder)) else Workspace(folder, folder, None, None)
+
+
+def git_root(folder: str) -> str | None:
+    """The top of the checkout that holds `folder`. Unlike `locate`, it runs no git and writes no cache."""
+    root, home = os.path.realpath(folder), _home()
     # A home folder under git holds dotfiles; the folders below it are not that project.
     while root != home:
-        git_dir = _shared_git_dir(root)
-        if git_dir:
-            main = os.path.dirname(git_dir) if os.path.basename(git_dir) == ".git" else git_dir
-            remote, *other_names = _remote_names(git_dir, main) or (None,)
-            return Workspace(root, main, remote, git_dir, tuple(filter(None, other_names)))
-        parent = os.path.dirname(root)
-        if parent == root:
+        if _shared_git_dir(root):
+            return root
+        if root == os.path.dirname(root):
             break
-        root = parent
-    if start in (home, os.path.dirname(start)):
-        return None
-    return Workspace(start, start, None, None)
+        root = os.path.dirname(root)
+    return None
+
+
+def _home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def own_git_dir(root: str) -> str | None:

@@ -43,12 +43,15 @@ class Refresh:
     def everything(self) -> None:
         """For a session start: what any change may have expired, and the trusted commands."""
         table = self._table
-        expired = table.with_changed_files() | self.unjudged_notes()
+        unjudged = self.unjudged_notes()
+        expired = table.with_changed_files() | unjudged
         unsettled = table.unsettled()
         for key, verdict in table.get(unsettled.keys() - expired).items():
             if self._has_expired(verdict, unsettled[key]):
                 expired.add(key)
         self.recheck(expired, at_start=True)
+        if unjudged:
+            self.unjudged_notes()  # Records that none is left, which spares the next hook the search.
         stale = [key for key, each in table.fresh.items() if each.state == STALE]
         table.mark_found_at_start(stale, self._worktree() if stale else "")
 

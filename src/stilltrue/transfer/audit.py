@@ -14,7 +14,7 @@ from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable
 from stilltrue.checks.statements import Judgement, Statement, judge
 from stilltrue.config import agent_files
 from stilltrue.config.harnesses import HARNESSES
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.transfer import mends
 from stilltrue.transfer.formats import note_folders
@@ -180,15 +180,12 @@ def _checkout_of(file: str, here: str) -> str:
     folder = os.path.dirname(file)
     if project := note_folders.project_of(folder):
         return _root(project)
-    workspace = locate(folder)
-    in_git = workspace is not None and workspace.git_dir is not None
+    in_git = git_root(folder) is not None
     if _is_instructions(file):
         plain = _TOOL_FOLDER.sub("", folder.replace(os.sep, "/"))
         return _root(folder) if in_git else here if generated.inside(file, here) else _root(plain)
     # A memory folder may be under git itself, yet be about the project that audit is run in.
-    is_elsewhere = not Listing(here).is_git or (
-        workspace and workspace.root != here and not note_folders.is_note(file)
-    )
+    is_elsewhere = not Listing(here).is_git or (_root(folder) != here and not note_folders.is_note(file))
     return _root(folder) if in_git and is_elsewhere else here
 
 
@@ -197,8 +194,7 @@ def _shown(file: str, folder: str) -> str:
 
 
 def _root(folder: str) -> str:
-    workspace = locate(folder)
-    return workspace.root if workspace else os.path.realpath(folder)
+    return git_root(folder) or os.path.realpath(folder)
 
 
 def _is_no_link(path: str) -> bool:

@@ -10,7 +10,7 @@ from stilltrue.checks import generated
 from stilltrue.checks.check import Absence, Check
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import git_root
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +24,7 @@ class GitCheck(Check):
             return super().run(tree)
         full = os.path.join(tree.repository(self.repo), self.path) if self.repo else tree.locate(self.path)
         folder = tree.locate(self.repo) if self.repo else os.path.dirname(full)
-        workspace = locate(folder)
-        root = workspace.root if workspace else folder
+        root = git_root(folder) or os.path.realpath(folder)
         there = replace(self, repo=root, path=generated.inside(full, root) or full)
         return Check.run(there, tree.other(root))
 

@@ -124,7 +124,9 @@ def _run(
     """The JSON objects that a command prints for a prompt. Raises ValueError with what it did instead."""
     folder = _folder(settings)
     # A harness refuses to start inside another's session, or takes on that session's project.
-    inherited = harnesses.every("agent_variables") + harnesses.every("project_variables")
+    inherited = harnesses.every(lambda row: row.agent_variables) + harnesses.every(
+        lambda row: row.project_variables
+    )
     env = {name: value for name, value in os.environ.items() if name not in inherited}
     env.update(variables, STILLTRUE_INSIDE="1", PWD=folder)
     # Files in place of pipes: a child that the command leaves behind cannot hold us up.

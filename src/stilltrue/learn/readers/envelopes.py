@@ -18,7 +18,7 @@ _HARNESS_OPENINGS = (
     "Base directory for this skill:",
     "Implement the following plan:",
     "# AGENTS.md instructions",
-    *harnesses.every("own_prompts"),
+    *harnesses.every(lambda row: row.own_prompts),
     "Implement the plan as specified, it is attached",
     "System: Please continue",
 )
