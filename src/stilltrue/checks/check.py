@@ -126,12 +126,7 @@ class Check:
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        """If it is declared, a text cites it by any of these words."""
-        return (self.file_name,) if self.subject == self.path else (self.file_name, self.subject)
-
-    @property
-    def stated_words(self) -> tuple[str, ...]:
-        """If it is derived, its text has all of these words."""
+        """A text cites a derived check if it has all of these words, and a declared one if it has any."""
         return (self.file_name if self.subject == self.path else self.subject,)
 
     def covers(self, claim: Mention) -> bool:

@@ -75,7 +75,7 @@ def is_cited(written: str, text: str) -> bool:
     check = spec.compile_check(written)
     if not check.derived:
         return any(has_word(text, word) for word in check.keywords)
-    return all(has_word(text.replace("%20", " "), word) for word in check.stated_words if word)
+    return all(has_word(text.replace("%20", " "), word) for word in check.keywords if word)
 
 
 def carried(specs: Sequence[str], old: str, new: str, failing: Iterable[str] = ()) -> list[str]:

@@ -69,7 +69,7 @@ class DependencyCheck(PlacedCheck):
         return self.package
 
     @property
-    def stated_words(self) -> tuple[str, ...]:
+    def keywords(self) -> tuple[str, ...]:
         return (self.package, self.version.rstrip("+"), self.place)
 
     def covers(self, claim: Mention) -> bool:

@@ -55,8 +55,9 @@ class FileCheck(Check):
         return replace(super().moved_to(path), name=cited_like(self.name, path))
 
     @property
-    def stated_words(self) -> tuple[str, ...]:
-        return (posixpath.basename(self.name) or self.file_name, str(self.line or ""))
+    def keywords(self) -> tuple[str, ...]:
+        name = posixpath.basename(self.name) or self.file_name
+        return (name, str(self.line)) if self.line and self.derived else (name,)
 
     def comes_from(self, claim: Mention) -> bool:
         if self.line and str(self.line) != claim.line:

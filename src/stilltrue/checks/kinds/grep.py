@@ -42,7 +42,8 @@ class GrepCheck(Check):
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        return (self.file_name, *re.findall(r"\w+(?:\.\d+)*", self.needle))
+        words = re.findall(r"\w+(?:\.\d+)*", self.needle)
+        return (self.needle,) if self.derived else (self.file_name, *words)
 
     def covers(self, claim: Mention) -> bool:
         return has_word(self.needle, claim.given or claim.value) or super().covers(claim)

@@ -71,7 +71,7 @@ class NameCheck(PlacedCheck):
         return self.takes
 
     @property
-    def stated_words(self) -> tuple[str, ...]:
+    def keywords(self) -> tuple[str, ...]:
         return (self.symbol, self.place)
 
     def covers(self, claim: Mention) -> bool:

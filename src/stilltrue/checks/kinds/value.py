@@ -62,7 +62,7 @@ class ValueCheck(PlacedCheck):
         return self.key
 
     @property
-    def stated_words(self) -> tuple[str, ...]:
+    def keywords(self) -> tuple[str, ...]:
         # A text that names the file may give the key in words of its own.
         return (self.place or self.key, self.value)
 
