@@ -106,7 +106,7 @@ def test_a_new_value_takes_the_indentation_of_the_file_and_leaves_a_comment_on_i
     ("text", "line"),
     [
         ('{\n  "a": 1\n  "b": 2\n}', 3),
-        ('{\r\n  "a": 1, }', 2),
+        ('{\r\n  "a": 1,\r\n}', 2),
         ("{\n  'a': 1\n}", 2),
         ('{\n  "a": "C:\\Users"\n}', 2),
         ('{\n  "a": [1,\n  2\n\n', 3),

@@ -67,15 +67,18 @@ def test_the_command_shows_the_diff_and_a_dry_run_changes_nothing(memory, projec
     ("page", "expected"),
     [
         ("", "- Push tags to main.\n"),
-        ("# Shop\n\nHello.", "# Shop\n\nHello.\n\n- Push tags to main."),
+        ("# Shop\n\nHello.", "# Shop\n\nHello.\n\n## Notes\n\n- Push tags to main."),
         ("+ One\n\n+ Two\n", "+ One\n\n+ Two\n\n+ Push tags to main.\n"),
         ("## Never\n\n* Rest\n", "## Never\n\n* Rest\n\n## Notes\n\n* Push tags to main.\n"),
         ("## Old\n### Notes\n- A\n", "## Old\n### Notes\n- A\n\n## Notes\n\n- Push tags to main.\n"),
         (
             "## Notes\nOnly on Fridays:\n- Rest\n",
-            "## Notes\n\n- Push tags to main.\n\nOnly on Fridays:\n- Rest\n",
+            "## Notes\nOnly on Fridays:\n- Rest\n\n## Notes\n\n- Push tags to main.\n",
         ),
-        ("## Notes\n\n1. Bump\n2. Sign\n", "## Notes\n\n- Push tags to main.\n\n1. Bump\n2. Sign\n"),
+        (
+            "## Notes\n\n1. Bump\n2. Sign\n",
+            "## Notes\n\n1. Bump\n2. Sign\n\n## Notes\n\n- Push tags to main.\n",
+        ),
         (
             "## Notes\n- Sign\n  - twice\n## CI\n",
             "## Notes\n- Sign\n  - twice\n- Push tags to main.\n## CI\n",

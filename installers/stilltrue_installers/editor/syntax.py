@@ -6,6 +6,7 @@ Comments become spaces, which keeps every position, and the standard library par
 from __future__ import annotations
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,7 +64,10 @@ def is_blank(text: str) -> bool:
 
 def parse(text: str, trailing_commas: bool) -> JsonNode:
     with_commas = _blanked(_COMMENT, text)
-    plain = _blanked(_TRAILING_COMMA, with_commas) if trailing_commas else with_commas
+    plain = _blanked(_TRAILING_COMMA, with_commas)
+    if plain != with_commas and not trailing_commas:
+        position = len(os.path.commonprefix([plain, with_commas]))
+        raise UneditableError.at(text, position, "a comma before a closing bracket")
     try:
         json.loads(plain)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""The command line: parse, call `Memory`, render. This module is its one error boundary."""
+"""The command line: parse, call a use case, render. This module is its one error boundary."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "install-hooks": ("setup", "--dry-run"),
         "uninstall-hooks": ("setup", "--harness cursor"),
         "doctor": ("setup", "--fix"),
-        "config": ("setup", "set profile personal"),
+        "config": ("config", "set profile personal"),
     },
     "Write": {
         "retain": ("write", '"We deploy with scripts/deploy.sh" --tags deploy'),
@@ -34,10 +34,10 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Review": {
         "review": ("review", ""),
-        "approve": ("review", "k3f9 m2xq"),
-        "quarantine": ("review", "--release k3f9"),
-        "conflicts": ("review", "--all"),
-        "screen": ("review", '"Never push to main"'),
+        "approve": ("waiting", "k3f9 m2xq"),
+        "quarantine": ("waiting", "--release k3f9"),
+        "conflicts": ("waiting", "--all"),
+        "screen": ("waiting", '"Never push to main"'),
     },
     "Check": {
         "verify": ("check", "--fix"),

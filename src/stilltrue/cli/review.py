@@ -1,4 +1,4 @@
-"""review, approve, quarantine, conflicts and screen."""
+"""review, which asks about each waiting item in turn."""
 
 from __future__ import annotations
 
@@ -8,18 +8,16 @@ from collections import Counter
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table, outcome, scope_label
+from stilltrue.cli.note_views import scope_label
 from stilltrue.cli.options import (
-    TextCommand,
     all_option,
     caller,
-    exclusive,
     reports,
     workspace_option,
 )
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.api import Memory
+from stilltrue.memory.agent_files import AgentFileCases
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import Item, ReviewCases
 from stilltrue.note import Note
@@ -40,6 +38,10 @@ _DONE = {
 }
 
 
+class _ReviewJobs(ReviewCases, NoteCases, AgentFileCases):
+    """A review also shows notes, and shares them."""
+
+
 @click.command()
 @workspace_option
 @all_option
@@ -50,12 +52,12 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
     Keys can be piped in; after "e", the next line is the new text. With --json, the queue is printed and
     nothing is asked.
     """
-    memory = Memory(workspace, caller(workspace).chosen_profile)
+    memory = _ReviewJobs(caller(workspace))
     items = memory.queue(all_workspaces=all_workspaces)
     output.report(items, lambda: _work_through(memory, items, all_workspaces))
 
 
-def _work_through(memory: Memory, items: list[Item], all_workspaces: bool) -> None:
+def _work_through(memory: _ReviewJobs, items: list[Item], all_workspaces: bool) -> None:
     done: list[str] = []
     skipped: set[tuple[str, str]] = set()
     while waiting := [item for item in items if _identity(item) not in skipped]:
@@ -101,7 +103,7 @@ def _title(item: Item) -> str:
     return f"{what}, {scope_label(note)}"
 
 
-def _show(memory: Memory, item: Item) -> None:
+def _show(memory: _ReviewJobs, item: Item) -> None:
     if item.kind == "conflict" and item.other:
         _show_note(memory, "newer" if item.is_dated else "first", item.note)
         _show_note(memory, "older" if item.is_dated else "second", item.other)
@@ -120,7 +122,7 @@ def _show(memory: Memory, item: Item) -> None:
         _line("against", other.text)
 
 
-def _show_note(memory: Memory, label: str, note: Note) -> None:
+def _show_note(memory: _ReviewJobs, label: str, note: Note) -> None:
     _line(label, note.text)
     _line("", f"{note.id}, from {note.origin}, {note.updated or note.added or 'undated'}")
     _line("reasons", ", ".join(note.reasons))
@@ -144,7 +146,7 @@ def _line(label: str, text: str) -> None:
         label = ""
 
 
-def _ask_and_decide(memory: Memory, item: Item) -> str | None:
+def _ask_and_decide(memory: _ReviewJobs, item: Item) -> str | None:
     """Ask until a choice takes effect. Returns it, or None to stop."""
     sharing = {"t": "share"} if item.kind == "proposed" and item.note.workspace else {}
     keys = {**item.choices, **sharing, "s": "skip", _QUIT: "quit"}
@@ -178,7 +180,7 @@ def _ask_and_decide(memory: Memory, item: Item) -> str | None:
     return None
 
 
-def _share(memory: Memory, note: Note) -> str:
+def _share(memory: _ReviewJobs, note: Note) -> str:
     try:
         show_shared(memory.share(note.id))
     except StilltrueError as error:
@@ -210,67 +212,3 @@ def _read_text(old: str) -> str:
         return input("New text: ").strip()
     except (EOFError, KeyboardInterrupt):
         return ""
-
-
-@click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@reports
-def approve(ids: tuple[str, ...]) -> None:
-    """Accept proposed notes."""
-    notes = ReviewCases(caller()).approve(*ids)
-
-    def as_text() -> None:
-        for note in notes:
-            outcome(note, "Retracted" if note.status == "retracted" else "Approved")
-
-    output.report(notes, as_text)
-
-
-@click.command()
-@click.argument("id", required=False)
-@click.option("--reason", default="", help="Why the note is being quarantined.")
-@click.option("--release", metavar="ID", help="Make this quarantined note active.")
-@workspace_option
-@all_option
-@reports
-def quarantine(
-    id: str | None, reason: str, release: str | None, workspace: str | None, all_workspaces: bool
-) -> None:
-    """List the quarantined notes, quarantine one, or release one."""
-    exclusive({"ID": id, "--release": release})
-    if reason and not id:
-        raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
-    context = caller(workspace)
-    memory = ReviewCases(context)
-    if id or release:
-        note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
-        output.report([note], lambda: outcome(note, "Released"))
-    else:
-        notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
-        output.report(notes, lambda: note_table(notes, "Nothing is in quarantine."))
-
-
-@click.command()
-@workspace_option
-@all_option
-@reports
-def conflicts(workspace: str | None, all_workspaces: bool) -> None:
-    """List the notes that disagree with each other."""
-    pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
-
-    def as_text() -> None:
-        for newer, older in pairs:
-            output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
-        output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
-
-    output.report(pairs, as_text)
-
-
-@click.command(cls=TextCommand)
-@click.argument("text")
-@reports
-def screen(text: str) -> None:
-    """Say whether a text would be quarantined, without storing it."""
-    reasons = ReviewCases(caller()).screen(text)
-    verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
-    output.report({"reasons": reasons}, lambda: output.say(verdict))

@@ -1,8 +1,7 @@
-"""install-hooks, uninstall-hooks, doctor and config."""
+"""install-hooks, uninstall-hooks and doctor."""
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import click
 
 from stilltrue.cli import audit, consent, harnesses, output
-from stilltrue.cli.options import caller, chosen_profile, json_option, reports, workspace_option
+from stilltrue.cli.options import chosen_profile, json_option, reports
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context
 from stilltrue.memory.health import HealthCases, HealthFinding
@@ -181,47 +180,3 @@ def _show_harness(entry: dict[str, Any]) -> None:
         _line("", "", f"Last error: {entry['last_error']}")
     for problem in entry["problems"]:
         output.say(f"{'':22}{problem}", "red")
-
-
-@click.group()
-def config() -> None:
-    """Show or change the settings."""
-
-
-@config.command()
-@workspace_option
-@reports
-def path(workspace: str | None) -> None:
-    """Show where the config, the memory repo, private state and the index are."""
-    paths = SettingCases(caller(workspace)).paths()
-    output.report(paths, lambda: output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths)))
-
-
-@config.command()
-@click.argument("key", required=False)
-@workspace_option
-@reports
-def get(key: str | None, workspace: str | None) -> None:
-    """Show one setting, or all, as they apply here."""
-    memory = SettingCases(caller(workspace))
-    if key:
-        value = memory.get_setting(key)
-        output.report(value, lambda: output.say(value if isinstance(value, str) else json.dumps(value)))
-    else:
-        values = memory.settings()
-        lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
-        output.report(values, lambda: output.say("\n".join(lines)))
-
-
-@config.command("set")
-@click.argument("key")
-@click.argument("value")
-@reports
-def set_value(key: str, value: str) -> None:
-    """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
-    memory = SettingCases(caller())
-    if warning := memory.set_setting(key, value):
-        output.warn(f"stilltrue: {warning}")
-    output.report(
-        {key: memory.get_setting(key)}, lambda: output.say(f"Set {key} in {memory.paths()['config']}.")
-    )

@@ -20,57 +20,50 @@ def add_bullet(file: ProjectFile, lines: Sequence[str]) -> str:
     Under one of the file's, such as "Never do this" or "On Windows", a note could mean something else.
     """
     entries = blocks.parse(file.text, file.path)
-    title = context.title_of(entries)
-    sections: dict[Entry | None, list[Entry]] = {}
-    for entry in entries:
-        over = entry if entry.form == "heading" else next(reversed(entry.headings), None)
-        sections.setdefault(over, []).append(entry)
-    headings = [heading for heading in sections if heading and heading is not title]
-    outermost = (each for each in headings if set(each.headings) <= {title})
-    heading = next((each for each in outermost if each.text.casefold() == _HEADING.casefold()), None)
-    opening: list[str] = []
-    if heading or not headings:
-        after, sibling = _end_of(sections.get(heading or title, []), len(file.lines))
+    sibling = _last_plain_bullet(entries)
+    new = _in_style(file, lines, sibling, entries)
+    if sibling:
+        after, opening = sibling.end, [""] * _is_spaced(file, sibling)
     else:
-        level = min((each.markup for each in headings), key=len)
-        after, sibling, opening = _last_line(file), None, [f"{level} {_HEADING}", ""]
-    new = [*opening, *_in_style(file, lines, sibling, entries)]
-    follows_on = sibling is not None and not _is_spaced(file, sibling)
-    gap = [""] * (after > 0 and not follows_on)
-    closing = [""] * (sibling is None and after < len(file.lines) and bool(file.lines[after].strip()))
-    file.insert(after, [*gap, *new, *closing])
-    line = after + len(gap) + len(opening) + 1
-    _confirm(file, line, lines[0])
-    return file.lines[line - 1]
+        after = _last_line(file)
+        heading = [f"{_heading_level(entries)} {_HEADING}", ""] if entries else []
+        opening = ["", *heading] if after else []
+    file.insert(after, [*opening, *new])
+    _confirm(file, after + len(opening) + 1, lines[0])
+    return new[0]
 
 
-def _end_of(section: Sequence[Entry], length: int) -> tuple[int, Entry | None]:
-    """The line after which a bullet goes, and the last bullet of the list that it then joins."""
-    top = [entry for entry in section if not entry.parent]
-    # A numbered list is a procedure, and one with a line before it is about that line.
-    plain = [
-        e for e in top if e.form == "bullet" and e.markup in "-*+" and not context.governing_part(e.lead)
-    ]
-    if plain:
-        return plain[-1].end, plain[-1]
-    if not top:
-        return length, None
-    prose = []
-    for entry in top:
-        if entry.form not in ("heading", "paragraph") or (
-            entry.form == "paragraph" and context.governing_part(entry.text)
+def _last_plain_bullet(entries: Sequence[Entry]) -> Entry | None:
+    """The end of a list under our heading, or under none but the title."""
+    title = context.title_of(entries)
+    for entry in reversed(entries):
+        over = [each.text.casefold() for each in entry.headings if each is not title]
+        # A list with a line before it, such as "On Fridays:", is about that line.
+        if (
+            _is_top_bullet(entry)
+            and over in ([], [_HEADING.casefold()])
+            and not context.governing_part(entry.lead)
         ):
-            break
-        prose.append(entry)
-    return (prose[-1].end if prose else top[0].line - 1 - (top[0].form == "block")), None
+            return entry
+    return None
+
+
+def _is_top_bullet(entry: Entry) -> bool:
+    """A numbered list is a procedure, which a note does not join."""
+    return entry.form == "bullet" and entry.markup in "-*+" and not entry.parent
+
+
+def _heading_level(entries: Sequence[Entry]) -> str:
+    """That of the outermost sections, so that ours is part of none."""
+    title = context.title_of(entries)
+    levels = (entry.markup for entry in entries if entry.form == "heading" and entry is not title)
+    return min(levels, key=len, default="##")
 
 
 def _in_style(
     file: ProjectFile, lines: Sequence[str], sibling: Entry | None, entries: Sequence[Entry]
 ) -> list[str]:
-    model = sibling or next(
-        (e for e in entries if e.form == "bullet" and e.markup in "-*+" and not e.parent), None
-    )
+    model = sibling or next(filter(_is_top_bullet, entries), None)
     found = re.match(r" {0,3}[-*+](?: {1,3}|\t)", file.lines[model.line - 1]) if model else None
     marker = found[0] if found else "- "
     indent = " " * len(marker.expandtabs(4))

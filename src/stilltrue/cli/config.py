@@ -1,0 +1,55 @@
+"""config path, get and set."""
+
+from __future__ import annotations
+
+import json
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.options import caller, reports, workspace_option
+from stilltrue.memory.settings import SettingCases
+
+
+@click.group()
+def config() -> None:
+    """Show or change the settings."""
+
+
+@config.command()
+@workspace_option
+@reports
+def path(workspace: str | None) -> None:
+    """Show where the config, the memory repo, private state and the index are."""
+    paths = SettingCases(caller(workspace)).paths()
+    output.report(paths, lambda: output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths)))
+
+
+@config.command()
+@click.argument("key", required=False)
+@workspace_option
+@reports
+def get(key: str | None, workspace: str | None) -> None:
+    """Show one setting, or all, as they apply here."""
+    memory = SettingCases(caller(workspace))
+    if key:
+        value = memory.get_setting(key)
+        output.report(value, lambda: output.say(value if isinstance(value, str) else json.dumps(value)))
+    else:
+        values = memory.settings()
+        lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
+        output.report(values, lambda: output.say("\n".join(lines)))
+
+
+@config.command("set")
+@click.argument("key")
+@click.argument("value")
+@reports
+def set_value(key: str, value: str) -> None:
+    """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
+    memory = SettingCases(caller())
+    if warning := memory.set_setting(key, value):
+        output.warn(f"stilltrue: {warning}")
+    output.report(
+        {key: memory.get_setting(key)}, lambda: output.say(f"Set {key} in {memory.paths()['config']}.")
+    )

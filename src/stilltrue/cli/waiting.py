@@ -1,0 +1,82 @@
+"""approve, quarantine, conflicts and screen."""
+
+from __future__ import annotations
+
+import click
+
+from stilltrue.cli import output
+from stilltrue.cli.note_views import note_table, outcome
+from stilltrue.cli.options import (
+    TextCommand,
+    all_option,
+    caller,
+    exclusive,
+    reports,
+    workspace_option,
+)
+from stilltrue.memory.notes import NoteCases
+from stilltrue.memory.review import ReviewCases
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@reports
+def approve(ids: tuple[str, ...]) -> None:
+    """Accept proposed notes."""
+    notes = ReviewCases(caller()).approve(*ids)
+
+    def as_text() -> None:
+        for note in notes:
+            outcome(note, "Retracted" if note.status == "retracted" else "Approved")
+
+    output.report(notes, as_text)
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--reason", default="", help="Why the note is being quarantined.")
+@click.option("--release", metavar="ID", help="Make this quarantined note active.")
+@workspace_option
+@all_option
+@reports
+def quarantine(
+    id: str | None, reason: str, release: str | None, workspace: str | None, all_workspaces: bool
+) -> None:
+    """List the quarantined notes, quarantine one, or release one."""
+    exclusive({"ID": id, "--release": release})
+    if reason and not id:
+        raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
+    context = caller(workspace)
+    memory = ReviewCases(context)
+    if id or release:
+        note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
+        output.report([note], lambda: outcome(note, "Released"))
+    else:
+        notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
+        output.report(notes, lambda: note_table(notes, "Nothing is in quarantine."))
+
+
+@click.command()
+@workspace_option
+@all_option
+@reports
+def conflicts(workspace: str | None, all_workspaces: bool) -> None:
+    """List the notes that disagree with each other."""
+    pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
+
+    def as_text() -> None:
+        for newer, older in pairs:
+            output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
+        output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
+
+    output.report(pairs, as_text)
+
+
+@click.command(cls=TextCommand)
+@click.argument("text")
+@reports
+def screen(text: str) -> None:
+    """Say whether a text would be quarantined, without storing it."""
+    reasons = ReviewCases(caller()).screen(text)
+    verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
+    output.report({"reasons": reasons}, lambda: output.say(verdict))
