@@ -6,7 +6,6 @@ Comments become spaces, which keeps every position, and the standard library par
 from __future__ import annotations
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,7 +65,7 @@ def parse(text: str, trailing_commas: bool) -> JsonNode:
     with_commas = _blanked(_COMMENT, text)
     plain = _blanked(_TRAILING_COMMA, with_commas)
     if plain != with_commas and not trailing_commas:
-        position = len(os.path.commonprefix([plain, with_commas]))
+        position = next(n for n, char in enumerate(with_commas) if char != plain[n])
         raise UneditableError.at(text, position, "a comma before a closing bracket")
     try:
         json.loads(plain)

@@ -41,7 +41,7 @@ class DreamCases(UseCases):
 
     @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
-        """Take back a dream, by default the latest that stands. Later writes stay, and no dream does it again."""
+        """Take back a dream, by default the latest that is not undone. Later writes stay, and no dream does it again."""
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
             journal = Journal(gate.store.repo)
@@ -148,9 +148,9 @@ def _propose_missed(context: Context, *, dry_run: bool = False) -> list[DreamCha
 
 def _propose_lookalikes(context: Context) -> list[DreamChange]:
     with context.reading() as store:
-        pairs = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
+        found = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
     with context.writing("Dream") as gate:
-        return [change for pair in pairs for change in suggestions.ask_to_drop(gate, *pair)]
+        return [change for pair in found for change in suggestions.ask_to_drop(gate, *pair)]
 
 
 def _propose_pairs(context: Context) -> list[DreamChange]:

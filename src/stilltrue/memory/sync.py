@@ -35,7 +35,7 @@ class SyncCases(UseCases):
         is_new = remote is not None and url != known
         if is_new or not known:
             context.person_only("Choosing a remote")
-        _check_is_own(context, url)
+        _refuse_foreign_remote(context, url)
         with exchange.locked(context.settings.private), context.store() as store:
             attended = not context.agent and bool(sys.stdin and sys.stdin.isatty())
             run = exchange.Exchange(store, url, attended=attended, removals=removals)
@@ -71,18 +71,22 @@ def sync_unattended(context: Context) -> None:
         store = stack.enter_context(context.store())
         try:
             if context.settings["remote"]:
-                _check_is_own(context, context.settings["remote"])
+                _refuse_foreign_remote(context, context.settings["remote"])
                 exchange.Exchange(store, context.settings["remote"], attended=False).run()
             store.private.delete(exchange.STATE, [_FAILURE, _DETAIL])
         except (OSError, StilltrueError) as failure:
             error = explain(failure)
             log.failure("sync", error)
-            # Sync stands still until the person decides on a mass removal, so that is said at every start.
+            # No sync runs until the person decides on a mass removal, so that is said at every start.
             must_decide = error.code == mass_removal.CODE
             message = f"stilltrue: sync failed. {error.detail}"
-            is_news = must_decide or store.private.get(exchange.STATE, _FAILURE) != error.code
+            is_new_failure = must_decide or store.private.get(exchange.STATE, _FAILURE) != error.code
             # Session start itself says that the repo is on another branch.
-            if is_news and not store.repo.obstacle() and message not in notices.read(private, keep=True):
+            if (
+                is_new_failure
+                and not store.repo.obstacle()
+                and message not in notices.read(private, keep=True)
+            ):
                 notices.post(private, message, at_start=True, important=must_decide)
             store.private.put(exchange.STATE, {_FAILURE: error.code, _DETAIL: error.detail})
     context.embed_new()
@@ -107,8 +111,7 @@ def _remote_url(context: Context, named: str | None) -> str:
     return address(name, context.folder)
 
 
-def _check_is_own(context: Context, url: str) -> None:
-
+def _refuse_foreign_remote(context: Context, url: str) -> None:
     if os.path.realpath(url).removesuffix(f"{os.sep}.git") == os.path.realpath(context.settings.repo):
         raise StilltrueError("bad-remote", "That is the memory repo itself. Name another repository.")
     for profile in set(context.settings.profiles) - {context.settings.profile}:
