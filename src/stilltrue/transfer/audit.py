@@ -18,7 +18,7 @@ from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.transfer import mends
 from stilltrue.transfer.formats import note_folders
-from stilltrue.transfer.formats.entry import Entry
+from stilltrue.transfer.formats.entry import MarkdownEntry
 
 _TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
 
@@ -67,7 +67,7 @@ def fix(paths: Sequence[str], folder: str, since: str | None = None) -> list[men
 
 
 def judged(
-    entries: Sequence[Entry], root: str, *, since: str | None = None, seconds: float = math.inf
+    entries: Sequence[MarkdownEntry], root: str, *, since: str | None = None, seconds: float = math.inf
 ) -> Iterator[Judgement]:
     """What the checkout at `root` says of these entries, but for the lines that have the ignore comment."""
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
@@ -108,7 +108,7 @@ def project_files(folder: str) -> list[str]:
     return _distinct(agent_files.with_imports(_distinct(inside), root))
 
 
-def _statement(entry: Entry) -> Statement:
+def _statement(entry: MarkdownEntry) -> Statement:
     heading = "\n".join(each.text for each in entry.headings)
     lead = "\n".join(filter(None, (text for each in entry.parents for text in (each.lead, each.text))))
     lead = "\n".join(filter(None, (lead, entry.lead)))
@@ -118,13 +118,13 @@ def _statement(entry: Entry) -> Statement:
     )
 
 
-def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[Entry]], list[Finding]]:
+def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[MarkdownEntry]], list[Finding]]:
     """The entries by the checkout that they are about, and a finding for each file that cannot be read."""
     here = _root(folder)
     found = [file for path in paths for file in _files(os.path.join(folder, os.path.expanduser(path)))]
     if not paths:
         found = project_files(here) or (_note_files(here) if _is_memory_folder(here) else [])
-    by_root: dict[str, list[Entry]] = {}
+    by_root: dict[str, list[MarkdownEntry]] = {}
     unread = []
     for file in _distinct(found):
         try:

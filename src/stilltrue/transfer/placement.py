@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from stilltrue.errors import StilltrueError
 from stilltrue.recall.loaded import Wording
 from stilltrue.transfer.formats import blocks, context
-from stilltrue.transfer.formats.entry import Entry
+from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.project_file import ProjectFile
 
 _HEADING = "Notes"
@@ -33,7 +33,7 @@ def add_bullet(file: ProjectFile, lines: Sequence[str]) -> str:
     return new[0]
 
 
-def _last_plain_bullet(entries: Sequence[Entry]) -> Entry | None:
+def _last_plain_bullet(entries: Sequence[MarkdownEntry]) -> MarkdownEntry | None:
     """The end of a list under our heading, or under none but the title."""
     title = context.title_of(entries)
     for entry in reversed(entries):
@@ -48,12 +48,12 @@ def _last_plain_bullet(entries: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def _is_top_bullet(entry: Entry) -> bool:
+def _is_top_bullet(entry: MarkdownEntry) -> bool:
     """A numbered list is a procedure, which a note does not join."""
     return entry.form == "bullet" and entry.markup in "-*+" and not entry.parent
 
 
-def _heading_level(entries: Sequence[Entry]) -> str:
+def _heading_level(entries: Sequence[MarkdownEntry]) -> str:
     """That of the outermost sections, so that ours is part of none."""
     title = context.title_of(entries)
     levels = (entry.markup for entry in entries if entry.form == "heading" and entry is not title)
@@ -61,7 +61,7 @@ def _heading_level(entries: Sequence[Entry]) -> str:
 
 
 def _in_style(
-    file: ProjectFile, lines: Sequence[str], sibling: Entry | None, entries: Sequence[Entry]
+    file: ProjectFile, lines: Sequence[str], sibling: MarkdownEntry | None, entries: Sequence[MarkdownEntry]
 ) -> list[str]:
     model = sibling or next(filter(_is_top_bullet, entries), None)
     found = re.match(r" {0,3}[-*+](?: {1,3}|\t)", file.lines[model.line - 1]) if model else None
@@ -70,7 +70,7 @@ def _in_style(
     return [marker + lines[0], *(indent + line if line else "" for line in lines[1:])]
 
 
-def _is_spaced(file: ProjectFile, bullet: Entry) -> bool:
+def _is_spaced(file: ProjectFile, bullet: MarkdownEntry) -> bool:
     """Whether a list has blank lines between its items."""
     before = file.lines[max(0, bullet.line - 3) : bullet.line - 1]
     return len(before) == 2 and not before[1].strip() and before[0].startswith((f"{bullet.markup} ", "  "))

@@ -13,7 +13,7 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
 from stilltrue.base import front_matter
-from stilltrue.transfer.formats.entry import Entry, read_text
+from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 
 # A list that was pasted from a page or a word processor.
 _PASTED_MARKER = re.compile(r"^([ \t]*)(?:•[ \t\xa0]+|[-*+]\xa0+)", re.M)
@@ -23,11 +23,11 @@ _COMMENT = re.compile(r"(`[^`]*`)|<!--((?:(?!<!--).)*?)-->", re.S)
 _DIRECTIVE = re.compile(r"\s*stilltrue\s*:\s*(ignore|check)\b(.*)", re.I | re.S)
 
 
-def read(path: str) -> list[Entry]:
+def read(path: str) -> list[MarkdownEntry]:
     return parse(read_text(path), path)
 
 
-def parse(text: str, path: str) -> list[Entry]:
+def parse(text: str, path: str) -> list[MarkdownEntry]:
     """Every heading, bullet, paragraph, table row and block of code. Wrapped prose is joined."""
     _, lines, first = front_matter.split(text)
     reader = _Reader(path, lines, first)
@@ -59,13 +59,13 @@ def _comment_block(state: StateBlock, start: int, end: int, silent: bool) -> boo
 
 class _Reader:
     def __init__(self, path: str, lines: Sequence[str], first: int) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[MarkdownEntry] = []
         self._path = path
         self._lines = lines
         self._first = first
-        self._headings: tuple[Entry, ...] = ()
+        self._headings: tuple[MarkdownEntry, ...] = ()
         # The open bullets, outermost first, and the latest paragraph of the page and of each of them.
-        self._bullets: list[Entry] = []
+        self._bullets: list[MarkdownEntry] = []
         self._leads = [""]
         self._ignore_next = False
 
@@ -121,10 +121,12 @@ class _Reader:
             elif self.entries:
                 self.entries[-1].checks.append(rest)
 
-    def _add(self, form: str, start: int, end: int) -> Entry:
+    def _add(self, form: str, start: int, end: int) -> MarkdownEntry:
         while end > start + 1 and not self._lines[min(end, len(self._lines)) - 1].strip():
             end -= 1
-        entry = Entry(self._path, self._first + start, "", form, self._first + end - 1, self._first + end - 1)
+        entry = MarkdownEntry(
+            self._path, self._first + start, "", form, self._first + end - 1, self._first + end - 1
+        )
         entry.headings, entry.lead = self._headings, self._leads[-1]
         entry.parent = self._bullets[-1] if self._bullets else None
         if self._ignore_next:
@@ -132,7 +134,7 @@ class _Reader:
         self.entries.append(entry)
         return entry
 
-    def _write(self, entry: Entry, source: str) -> Entry:
+    def _write(self, entry: MarkdownEntry, source: str) -> MarkdownEntry:
         parts = _prose_lines(source)
         entry.text = " ".join(filter(None, parts))
         entry.breaks += accumulate(len(part) + bool(part) for part in parts[:-1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from stilltrue.transfer.formats.entry import Entry
+from stilltrue.transfer.formats.entry import MarkdownEntry
 
 _FORBIDS = re.compile(
     r"\b(?:never|not(?! only)|don['’]?ts?|avoid|forbidden|prohibited|banned|anti-?patterns?|bad|wrong|mistakes)\b|❌",
@@ -22,13 +22,13 @@ _LABEL_WORDS = 3
 _LONGEST_LABEL = 120
 
 
-def title_of(entries: Sequence[Entry]) -> Entry | None:
+def title_of(entries: Sequence[MarkdownEntry]) -> MarkdownEntry | None:
     """The one heading that is over the whole file. It names the project, and is no part of any rule."""
     tops = [entry for entry in entries if entry.form == "heading" and entry.markup == "#"]
     return tops[0] if len(tops) == 1 and not changes_meaning(tops[0].text) else None
 
 
-def labels_over(entry: Entry, title: Entry | None) -> list[str]:
+def labels_over(entry: MarkdownEntry, title: MarkdownEntry | None) -> list[str]:
     """What an entry needs before it to stand alone, outermost first."""
     labels = [heading.text for heading in entry.headings if heading is not title]
     for item in (*entry.parents, entry):

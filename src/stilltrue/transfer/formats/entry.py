@@ -12,7 +12,7 @@ MAX_BYTES = 256 << 20
 
 
 @dataclass(eq=False)
-class Entry:
+class MarkdownEntry:
     """`form` is "bullet", "paragraph", "row" (of a table), "heading", "block" (of code) or "note" (a whole file)."""
 
     file: str
@@ -25,8 +25,8 @@ class Entry:
     # Where in the text each further line begins.
     breaks: list[int] = field(default_factory=list)
     # The headings over it, outermost first, and the bullet that it is nested in.
-    headings: tuple[Entry, ...] = ()
-    parent: Entry | None = None
+    headings: tuple[MarkdownEntry, ...] = ()
+    parent: MarkdownEntry | None = None
     # The paragraph that stands before its list or block.
     lead: str = ""
     # A bullet's marker, a heading's `#` signs, or a block's language.
@@ -38,7 +38,7 @@ class Entry:
     ignored: set[int] = field(default_factory=set)
 
     @property
-    def parents(self) -> list[Entry]:
+    def parents(self) -> list[MarkdownEntry]:
         """The bullets that it is nested in, outermost first."""
         return [*self.parent.parents, self.parent] if self.parent else []
 

@@ -10,7 +10,7 @@ from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
 from stilltrue.transfer.formats import blocks, context, note_folders, rules
-from stilltrue.transfer.formats.entry import Entry, read_text
+from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 from stilltrue.transfer.record import Record
 
 # A line of a map of the project, such as "Tools (src/tools/)", or a path or a link alone.
@@ -60,10 +60,10 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
         )
 
 
-def _records(entries: Sequence[Entry], forms: Sequence[str]) -> Iterator[Record]:
+def _records(entries: Sequence[MarkdownEntry], forms: Sequence[str]) -> Iterator[Record]:
     """A line that only introduces a list is no note, but the list's items may make no sense without it."""
     title = context.title_of(entries)
-    nested: dict[Entry | None, list[Entry]] = {}
+    nested: dict[MarkdownEntry | None, list[MarkdownEntry]] = {}
     for entry in entries:
         nested.setdefault(entry.parent, []).append(entry)
     leads = {entry.lead for entry in entries if entry.form == "bullet"}
@@ -94,7 +94,7 @@ def _records(entries: Sequence[Entry], forms: Sequence[str]) -> Iterator[Record]
         )
 
 
-def _with_continuation(entry: Entry, under: Sequence[Entry], leads: set[str]) -> str:
+def _with_continuation(entry: MarkdownEntry, under: Sequence[MarkdownEntry], leads: set[str]) -> str:
     """A bullet with its further paragraphs and its code."""
     parts = [entry.text]
     for each in under:
@@ -110,7 +110,7 @@ def _is_label(text: str) -> bool:
     return context.introduces(text) or (context.governs(text) and len(text.split()) <= 2)
 
 
-def _only_names_a_place(entry: Entry, text: str) -> bool:
+def _only_names_a_place(entry: MarkdownEntry, text: str) -> bool:
     """Under "Never edit:", a bare path is a rule."""
     over = [entry.lead, *(each.text for each in (*entry.headings[-1:], *entry.parents))]
     return bool(_PLACE.fullmatch(text)) and not any(map(context.changes_meaning, [text, *over]))

@@ -10,7 +10,7 @@ from stilltrue.base import front_matter
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.formats import blocks
-from stilltrue.transfer.formats.entry import Entry, read_text
+from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 
 INDEX = "memory.md"
 _CHECK_KEYS = "kind|path|line|needle|repo|run|symbol"
@@ -44,14 +44,14 @@ def is_note(path: str) -> bool:
     )
 
 
-def read(path: str) -> list[Entry]:
+def read(path: str) -> list[MarkdownEntry]:
     """A note file's one note. Any other file gives its blocks, and MEMORY.md those that are no link."""
     if not is_note(path):
         is_index = os.path.basename(path).lower() == INDEX
         return [entry for entry in blocks.read(path) if not (is_index and _INDEX_LINK.match(entry.text))]
     front, body, first = front_matter.split(read_text(path))
     line = first + next((at for at, text in enumerate(body) if text.strip()), -1)
-    entry = Entry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")
+    entry = MarkdownEntry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")
     values = front_matter.loose_values(front)
     entry.text = entry.text or str(values.get("description") or "")
     metadata = values.get("metadata")
