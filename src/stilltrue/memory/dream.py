@@ -41,7 +41,7 @@ class DreamCases(UseCases):
 
     @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
-        """Take back a dream, by default the latest that is not undone. Later writes stay, and no dream does it again."""
+        """Take back a dream, by default the latest in effect. Later writes stay, and no dream does it again."""
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
             journal = Journal(gate.store.repo)
