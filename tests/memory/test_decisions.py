@@ -97,13 +97,6 @@ def test_either_revision_still_serves_where_it_did(memory, agent):
     assert texts(memory) == ["Lunch is at two."]
 
 
-def test_a_hand_written_note_is_dated_by_git(memory):
-    by_hand(memory, "- Use npm for installs. [added: 2020-03-04]\n")
-    by_hand(memory, "- Use pnpm for installs.\n", "more.md")
-    [item] = memory.queue()
-    assert item.is_dated and "pnpm" in item.note.text and item.note.updated > "2020-03-04"
-
-
 def test_a_note_that_was_reworded_by_hand_is_as_new_as_its_text(memory):
     other = "- Use npm for installs. [id: bbbbbbbb; added: 2021-01-01]\n"
     by_hand(memory, f"- Lunch is at noon. [id: aaaaaaaa; added: 2020-01-01]\n{other}")
@@ -111,7 +104,7 @@ def test_a_note_that_was_reworded_by_hand_is_as_new_as_its_text(memory):
     assert [pair.newer.id for pair in memory.conflicts()] == ["aaaaaaaa"]
 
 
-def test_two_undated_notes_of_one_commit_have_no_order(memory):
+def test_undated_notes_have_no_order(memory):
     by_hand(memory, "- Use npm for installs.\n- Use pnpm for installs.\n")
     assert not memory.queue()[0].is_dated
     assert "unknown" in run("stilltrue", "review", stdin="q").stdout

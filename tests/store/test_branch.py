@@ -1,7 +1,6 @@
 """We write and push only on the memory's own branch."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -85,13 +84,13 @@ def test_a_side_branch_is_known_for_one_at_first_sight(home, is_ours):
 
 
 @pytest.mark.parametrize("name", ["refs/heads/main.lock", "HEAD.lock"])
-def test_a_lock_that_git_left_is_named_and_removed(laptop, name):
+def test_a_lock_that_git_left_is_named_and_the_way_out_works(laptop, name):
     (laptop.repo / ".git" / name).touch()
     laptop.write({"mine.md": "- Written meanwhile\n"})
-    with pytest.raises(StilltrueError, match="doctor --fix"):
+    with pytest.raises(StilltrueError, match="delete that file"):
         laptop.retain("Lunch is at noon")
     assert name in found(laptop, "problem").replace(os.sep, "/")
-    assert found(laptop, "problem", fix=True) == ""
+    (laptop.repo / ".git" / name).unlink()
     laptop.retain("Lunch is at noon")
     assert len(laptop.texts()) == 4 and not git(laptop.repo, "status", "--porcelain")
 
@@ -103,22 +102,10 @@ def test_session_start_tells_of_an_old_lock(laptop, home):
     assert "main.lock" in fire("claude-code", "start", home)["systemMessage"]
 
 
-def test_the_lock_of_a_running_git_is_left_alone(laptop):
-    lock = laptop.repo / ".git" / "index.lock"
-    with subprocess.Popen(["git", "cat-file", "--batch"], cwd=laptop.repo, stdin=subprocess.PIPE):
-        lock.touch()
-        os.utime(lock, (0, 0))
-        laptop.retain("Lunch is at noon")
-        assert "git that is running" in found(laptop, "problem", fix=True) and lock.exists()
-
-
-@pytest.mark.parametrize("is_old", [True, False])
-def test_a_write_puts_gits_index_right_despite_its_lock(laptop, is_old):
-    lock = laptop.repo / ".git" / "index.lock"
-    lock.touch()
-    os.utime(lock, (0, 0) if is_old else None)
+def test_a_write_puts_gits_index_right_despite_its_lock(laptop):
+    (lock := laptop.repo / ".git" / "index.lock").touch()
     laptop.retain("Lunch is at noon")
-    assert (git(laptop.repo, "status", "--porcelain"), lock.exists()) == ("", not is_old)
+    assert git(laptop.repo, "status", "--porcelain") == "" and lock.exists()
 
 
 def test_a_write_after_the_history_was_deleted_commits_every_file(laptop):

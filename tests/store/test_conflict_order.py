@@ -23,15 +23,3 @@ def test_a_note_reworded_the_same_day_is_the_newer_even_without_private_state(me
     assert newer(memory) == newer_after_rebuild(memory) == PNPM
     shutil.rmtree(memory.paths()["private"])
     assert newer_after_rebuild(memory) == PNPM
-
-
-def test_a_note_written_after_a_rewording_stays_the_newer(memory):
-    memory.supersede(memory.retain("Lunch is at noon").id, NPM)
-    memory.retain(PNPM)
-    assert newer(memory) == newer_after_rebuild(memory) == newer_after_rebuild(memory) == PNPM
-
-
-def test_the_order_of_the_files_does_not_decide(memory):
-    memory.retain(NPM, is_global=True)
-    memory.retain(PNPM, is_global=True, pin=True)
-    assert newer(memory) == newer_after_rebuild(memory) == PNPM

@@ -71,7 +71,9 @@ def test_a_mistake_in_a_query_is_not_taken_for_damage(filled, monkeypatch, query
     assert len(calls) == 1 and is_same_index(filled)
 
 
-@pytest.mark.parametrize("bullets", [f"- {'word ' * 1000}\n" * 100, "- a\n" * 5000])
+@pytest.mark.parametrize(
+    "bullets", [f"- {'word ' * 1000}\n" * 100, "- Use small commits, and sign them\n" * 10000]
+)
 def test_session_start_leaves_a_large_edit_to_a_worker(filled, project, spawned, bullets):
     write_files(filled.paths()["repo"], {"big.md": bullets})
     with closing(fresh_catalog(routing.resolve(str(project)))) as catalog:

@@ -12,7 +12,7 @@ from stilltrue.checks.spec import CHOSEN, compile_check, is_derived
 from stilltrue.gate import announcements, copies, policy
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.screen import screen
-from stilltrue.store import fields, index_write, records, scan
+from stilltrue.store import fields, records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.index_write import IndexEntry
 from stilltrue.store.store import Store
@@ -73,14 +73,14 @@ class Intake:
             self._bullets.sort(key=lambda bullet: not bullet.admitted)
             entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
             self.entered = [*(entry.note for entry in entries), *self._withheld]
-            self._index.exchange(self._leaving, index_write.oldest_first(entries, self._index, private))
+            # Of two notes with one date the later in the index is the newer, so reworded ones go last.
+            self._index.exchange(self._leaving, sorted(entries, key=lambda entry: entry.note.updated))
             for path in {note.file for note in self._withheld}:
                 self._index.withhold_file(path)
                 del self.clean[path]
             with private.transaction():
                 private.delete_notes(earlier)
                 private.admit(self._admitted)
-                index_write.save_order(self._index, private)
                 for note in self._withheld:
                     private.save_note(note, text_hash(note.text))
         self._index.adopt_aliases(self._store.settings)

@@ -5,13 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from stilltrue.base import log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import removals
+from stilltrue.gate import removals, sidecar
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
 from stilltrue.store.change import Changeset
 from stilltrue.store.checkpoint import Checkpoint
-from stilltrue.store.index_read import Row
 from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
 
@@ -48,7 +47,8 @@ def refresh(store: Store) -> None:
             ]
             _keep_lost_notes(store, intake, earlier)
         underived = store.index.awaits_checks()
-        _commit(store, intake.clean if is_in_step else _clean_files(store), _derive(store, underived, intake))
+        derived = sidecar.updated(store, underived, intake.new_lines) if underived else {}
+        _commit(store, intake.clean if is_in_step else _clean_files(store), derived)
         store.index.mark_derived(underived)
         store.private.delete(LACKS_CHECKS, [row.id for row in underived])
         if changed or not is_in_step:
@@ -157,16 +157,6 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
         for path, data in contents.items()
         if not scan.holds_notes(path) or repo.signature(path) == indexed.get(path, "")
     }
-
-
-def _derive(store: Store, rows: Sequence[Row], intake: Intake) -> dict[str, bytes]:
-    """The sidecar with checks for the notes that lack them and are in this checkout's scope, if any are new."""
-    edited = [note for note in intake.entered if note.id in intake.new_lines]
-    if not rows and not (edited and intake.left):
-        return {}
-    from stilltrue.gate import sidecar  # slow to load
-
-    return sidecar.updated(store, rows, intake.left, edited)
 
 
 def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str, bytes]) -> None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from stilltrue.base.days import today
 from stilltrue.gate import announcements
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.screen import screen
@@ -16,7 +17,7 @@ from stilltrue.text import rewording
 
 # Private state: for each removed note, a mark that those which went with it share.
 _TOGETHER = "removed-together"
-# Private state: the notes whose text a person changed in a file, whatever origin their bullets still state.
+# Private state: the day on which a note's text was changed in its file. Its bullet keeps the old date and origin.
 REWORDED = "reworded-by-hand"
 # A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
 _MANY, _FEW = 10, 5
@@ -112,7 +113,7 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
                 reasons = ("retracted" if screen(reason) else reason,)
                 copy = note.but(status="retracted", reasons=reasons, conflicts_with=(), file="", line=0)
                 store.private.save_note(copy, text_hash(note.text))
-        store.private.put(REWORDED, {now.id: True for _, now in losses.reworded if now.id in new_lines})
+        store.private.put(REWORDED, {now.id: today() for _, now in losses.reworded if now.id in new_lines})
         for kind, notes in news.items():
             store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
             announcements.announce_gone(store.settings.private, kind, notes)

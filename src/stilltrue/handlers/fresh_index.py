@@ -44,8 +44,7 @@ def _warn_if_writes_fail(settings: Settings) -> None:
     """A worker that cannot save has only the log to say so."""
     git_dir = os.path.join(settings.repo, ".git")
     if lock := git_locks.blocks_commits(git_dir, branch.in_head_file(git_dir)):
-        message = f"stilltrue: no note can be saved while {lock} is there. Run `stilltrue doctor --fix`."
-        notices.post(settings.private, message, important=True)
+        notices.post(settings.private, f"stilltrue: {git_locks.advice(lock)}", important=True)
     if not branch.may_be_away(settings.repo):
         return
     from stilltrue.store.repo import Repo

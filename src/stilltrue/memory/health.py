@@ -38,7 +38,7 @@ class HealthCases(UseCases):
             "git": _git_health(context),
             "private": _private_health(context, fix),
             "index": _index_health(context, fix),
-            "store": repo_health.examine(context, fix),
+            "store": repo_health.examine(context),
             "profiles": _hidden_by_profile(context),
             "learning": _learning_health(context),
             "model": _model_health(context),
@@ -102,7 +102,7 @@ def _private_health(context: Context, fix: bool) -> HealthLines:
 
 def _index_health(context: Context, fix: bool) -> HealthLines:
     path = context.settings.index
-    if fault := health.lacks_search() or health.unwritable(os.path.dirname(path)):
+    if fault := health.unwritable(os.path.dirname(path)):
         yield "problem", fault
     elif not (damage := health.database_damage(path)):
         yield "ok", path

@@ -14,8 +14,8 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
+from stilltrue.store.index_read import Row
 from stilltrue.store.selection import Selection, tags_in_use
-from stilltrue.store.store import Store
 from stilltrue.store.workspaces import Place, Workspaces
 
 _PAGE_SIZE = 40
@@ -69,7 +69,7 @@ class OverviewCases(UseCases):
         with self._context.reading() as store:
             workspaces = Workspaces(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in workspaces.places}
-            judged = _judged(store, _passive_checkers(self._context), Selection())
+            judged = _judged(store.index.newest_first(), _passive_checkers(self._context))
             for (scope, verdict), count in Counter((each.scope, each.verdict) for each in judged).items():
                 verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += count
             stale = store.index.notes_by_id(
@@ -100,16 +100,17 @@ class OverviewCases(UseCases):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
         with self._context.reading() as store:
             scopes = None if place is None else Workspaces(store.index).place(place).scopes
-            selection = Selection(words, scopes, origin, tag, pinned)
+            selection = Selection(words, origin, tag, pinned)
             if status == "retracted":
                 notes = filter(selection.admits, reversed(store.notes(status, scopes)))
                 return page_of(list(notes), page, _PAGE_SIZE)
+            rows = list(filter(selection.admits, store.index.newest_first(scopes)))
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
-                judged = _judged(store, _passive_checkers(self._context), selection)
+                judged = _judged(rows, _passive_checkers(self._context))
                 ids = [each.id for each in judged if verdict in (each.verdict, each.label)]
             else:
-                ids = selection.ids(store.index)
+                ids = [row.id for row in rows]
             shown = page_of(ids, page, _PAGE_SIZE)
             notes_shown = _passive_checkers(self._context).check(store.index.notes_by_id(shown.items))
             return Page(notes_shown, shown.total, shown.number, shown.last)
@@ -148,11 +149,9 @@ def _passive_checkers(context: Context) -> Checkers:
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
-def _judged(store: Store, checkers: Checkers, selection: Selection) -> list[_Judged]:
-    """The notes that are selected, newest first."""
-    rows = selection.checks(store.index)
-    results = checkers.run([row[:3] for row in rows])
+def _judged(rows: list[Row], checkers: Checkers) -> list[_Judged]:
+    results = checkers.run([(row.checks, row.scope, row.id) for row in rows])
     return [
-        _Judged(note_id, scope, (found := result.verdict(own)), result.label(found, unchecked, own))
-        for (_, scope, note_id, unchecked), own in zip(rows, results, strict=True)
+        _Judged(row.id, row.scope, (found := result.verdict(own)), result.label(found, row.unchecked, own))
+        for row, own in zip(rows, results, strict=True)
     ]

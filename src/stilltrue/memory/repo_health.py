@@ -25,7 +25,7 @@ _WRITER_SECONDS = 15
 _GIT_SECONDS = 1.5
 
 
-def examine(context: Context, fix: bool) -> HealthLines:
+def examine(context: Context) -> HealthLines:
     folder = context.settings.repo
     with closing(Store(context.settings, _WRITER_SECONDS)) as store:
         if health.database_damage(context.settings.index) or health.database_damage(store.private.path):
@@ -37,7 +37,7 @@ def examine(context: Context, fix: bool) -> HealthLines:
             yield "ok", f"No notes yet, in {folder}."
         else:
             with store.locked():
-                found = [*_writes(store, fix), *_reads(store)]
+                found = [*_writes(store), *_reads(store)]
                 count = store.index.count()
             yield "ok", f"Active notes: {count}, in {folder}." if count else f"No notes yet, in {folder}."
             yield from found
@@ -46,7 +46,7 @@ def examine(context: Context, fix: bool) -> HealthLines:
                 yield "info" if is_passing else "problem", f"The last sync stopped. {failure.detail}"
 
 
-def _writes(store: Store, fix: bool) -> HealthLines:
+def _writes(store: Store) -> HealthLines:
     repo = store.repo
     folders = {os.path.dirname(repo.path(path)) for path in scan.signatures(repo.folder)}
     if repo.exists():
@@ -58,14 +58,8 @@ def _writes(store: Store, fix: bool) -> HealthLines:
         return
     if locks := git_locks.found_in(repo.git_dir()):
         time.sleep(_GIT_SECONDS)
-        removed = git_locks.remove_abandoned(repo.folder, locks, _GIT_SECONDS) if fix else []
-        for path in removed:
-            yield "fixed", f"Removed {path}, which a git that was cut short had left."
         for path in filter(os.path.exists, locks):
-            advice = "End the git that is running in the repo, or let it finish." if fix else RUN_FIX
-            yield "problem", f"{path} is in the way of git, and so of saving notes. {advice}"
-        if removed:
-            repo.reset_git_index()
+            yield "problem", git_locks.advice(path)
     if obstacle := repo.obstacle():
         yield "problem", obstacle
 

@@ -9,11 +9,11 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.gate.proposals import changes, effects
+from stilltrue.gate.removals import REWORDED
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.memory.notes import reworded
 from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
-from stilltrue.store.ages import Age, ages
 from stilltrue.store.conflicts import SETTLED
 from stilltrue.store.fields import masked, redacted
 from stilltrue.store.store import Store
@@ -139,15 +139,13 @@ class ReviewCases(UseCases):
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
         """The pairs of active notes that disagree."""
         with self._context.reading() as store:
-            notes = store.index.notes_in_conflict()
-            arrival, age = store.index.conflict_order(), ages(store.repo, notes)
+            days = store.private.all(REWORDED)
+            notes = [_with_day(note, days.get(note.id)) for note in store.index.notes_in_conflict()]
         earlier: dict[str, Note] = {}
         pairs = []
-        for note in sorted(notes, key=lambda note: (*age[note.id][:2], arrival.get(note.id, 0))):
+        for note in sorted(notes, key=written):
             if all_workspaces or note.scope in self._context.settings.scopes:
-                pairs += [
-                    _dated(note, earlier[other], age) for other in note.conflicts_with if other in earlier
-                ]
+                pairs += [Conflict(note, earlier[other]) for other in note.conflicts_with if other in earlier]
             earlier[note.id] = note
         return pairs
 
@@ -250,13 +248,9 @@ def _settle_conflict(gate: Gate, choice: str, newer: Note, older: Note) -> Note:
     return kept
 
 
-def _dated(newer: Note, older: Note, age: dict[str, Age]) -> Conflict:
-    """The pair with git's dates. Two undated notes of one commit stay undated: their order means nothing."""
-    if not (written(newer) or written(older)) and age[newer.id].commit == age[older.id].commit:
-        return Conflict(newer, older)
-    return Conflict(
-        *(n if written(n) == age[n.id].day else n.but(updated=age[n.id].day) for n in (newer, older))
-    )
+def _with_day(note: Note, reworded_on: object) -> Note:
+    is_later = isinstance(reworded_on, str) and reworded_on > written(note)
+    return note.but(updated=reworded_on) if is_later else note
 
 
 def _waits(note: Note) -> bool:

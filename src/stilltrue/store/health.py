@@ -24,15 +24,6 @@ def database_damage(path: str) -> str | None:
     return None if verdict == "ok" else " ".join(verdict.split())
 
 
-def lacks_search() -> str | None:
-    with closing(sqlite3.connect(":memory:")) as db:
-        try:
-            db.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
-        except sqlite3.OperationalError:
-            return f"SQLite {sqlite3.sqlite_version} here has no FTS5. Install stilltrue with another Python."
-    return None
-
-
 def move_away(path: str) -> str:
     """Move a damaged database out of the way, keeping it."""
     moved = f"{path}.damaged-{time.strftime('%Y%m%d-%H%M%S')}"

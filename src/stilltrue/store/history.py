@@ -1,7 +1,6 @@
 """The repo's commits, each with what it changed, and a note's earlier versions as they hold them."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,12 +19,6 @@ _OPTIONS = (
     "--no-renames",
     "-z",
 )
-
-
-_BULLET_START = re.compile(rb"\n(?= ?(?:[-*+]|\d+[.)])[ \t])")
-_STAMP = re.compile(rb"\[id: ([a-z0-9]+)[;\]]")
-# What changes how the lines after it are read: a fence, a comment or a heading.
-_NOT_PLAIN = re.compile(rb"\n {0,3}(?:```|~~~|<!--|#)|-->")
 
 
 class LoggedCommit(NamedTuple):
@@ -72,18 +65,12 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
     # Most bullets stand unchanged in many versions of their file, and are parsed once.
     seen: set[str] = set()
     before: dict[str, set[str]] = {}
-    pieces: dict[str, set[bytes]] = {}
-    wanted = {note_id.encode() for note_id in ids}
     for start in range(0, len(changes), 200):
         batch = changes[start : start + 200]
         blobs = repo.blobs(blob for *_, blob in batch)
         for commit, date, path, blob in batch:
-            split = _BULLET_START.split(blobs.get(blob, b""))
-            earlier, pieces[path] = pieces.get(path, set()), set(split)
-            if not any(_may_matter(piece, wanted) for piece in pieces[path] - earlier):
-                continue
             try:
-                document = Document(path, b"\n".join(piece for piece in split if _may_matter(piece, wanted)))
+                document = Document(path, blobs.get(blob, b""))
             except ValueError:
                 continue
             blocks = {document.fingerprint(block): block for block in document.bullets}
@@ -96,12 +83,6 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
                     found[note_id].append(CommittedVersion(note.but(id=note_id), commit, date))
             before[path] = set(blocks)
     return found
-
-
-def _may_matter(piece: bytes, wanted: set[bytes]) -> bool:
-    """False for a bullet that is stamped as another note. Nearly all are, and parsing them is the whole cost."""
-    stamps = _STAMP.findall(piece)
-    return not stamps or not wanted.isdisjoint(stamps) or bool(_NOT_PLAIN.search(piece))
 
 
 def _changes(repo: Repo) -> Iterator[tuple[str, str, str, str]]:

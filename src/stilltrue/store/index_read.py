@@ -118,6 +118,11 @@ class Catalog:
         """This workspace's notes and the global ones."""
         return self._in_scope("1")
 
+    def newest_first(self, scopes: Sequence[str] | None = None) -> list[Row]:
+        """The notes of these scopes, or of all."""
+        where = "1" if scopes is None else f"scope IN ({marks(scopes)})"
+        return self._rows(f"{where} ORDER BY max(added, updated) DESC, num DESC", scopes or ())
+
     def pinned(self) -> list[Row]:
         return self._in_scope("pinned")
 

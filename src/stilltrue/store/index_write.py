@@ -14,7 +14,6 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import conflicts, places
 from stilltrue.store.index_read import COLUMNS, VERSION, Catalog, Row, marks
 from stilltrue.store.index_stamp import STAMP
-from stilltrue.store.private import Private
 from stilltrue.store.search import write
 
 _SCHEMA = """
@@ -33,8 +32,6 @@ CREATE INDEX notes_unchecked ON notes(scope) WHERE unchecked != '[]';
 CREATE INDEX notes_hash ON notes(hash);
 CREATE INDEX notes_underived ON notes(scope) WHERE underived
 """
-# The kind in private state that keeps the order of conflicting notes, so that a rebuild does not turn a pair round.
-_ORDER = "seniority"
 
 
 class IndexEntry(NamedTuple):
@@ -139,11 +136,6 @@ class Index(Catalog):
     def disagreeing(self, note: Note) -> list[str]:
         """The ids of the notes in the same scope that say otherwise."""
         return conflicts.disagreeing(self.db, note)
-
-    def conflict_order(self) -> dict[str, int]:
-        """The number of each note that is, or was, in a conflict."""
-        query = "SELECT id, num FROM notes WHERE id IN (SELECT one FROM links UNION SELECT other FROM links)"
-        return dict(self.db.execute(query))
 
     def headings(self) -> dict[str, str]:
         """By id, the heading that each note stands under."""
@@ -288,20 +280,3 @@ def _note(row: Row, sources: list[str], extra: list[list[str]]) -> Note:
         file=row.file,
         line=row.line,
     )
-
-
-def oldest_first(entries: Sequence[IndexEntry], index: Index, private: Private) -> list[IndexEntry]:
-    """The order in which to index notes that arrive together. With no more to go by, a reworded one is newer."""
-    ordered = sorted(entries, key=lambda entry: entry.note.updated)
-    if (ranks := private.all(_ORDER)) and not index.count():
-        places = [place for place, entry in enumerate(ordered) if entry.note.id in ranks]
-        ranked = sorted((ordered[place] for place in places), key=lambda entry: ranks[entry.note.id])
-        for place, entry in zip(places, ranked, strict=True):
-            ordered[place] = entry
-    return ordered
-
-
-def save_order(index: Index, private: Private) -> None:
-    ranks, known = index.conflict_order(), private.all(_ORDER)
-    private.delete(_ORDER, known.keys() - ranks.keys())
-    private.put(_ORDER, dict(ranks.items() - known.items()))

@@ -73,8 +73,7 @@ class Repo(RepoReader):
             files.remove(self._journal)
             _empty(staging)
             if isinstance(error, StilltrueError) and (locks := git_locks.found_in(self.git_dir())):
-                detail = f"Nothing was saved: {locks[-1]} is in the way. Run `stilltrue doctor --fix`."
-                raise StilltrueError("repo-busy", detail) from error
+                raise StilltrueError("repo-busy", git_locks.advice(locks[-1])) from error
             raise
         self._finish_journalled(plan)
         _empty(staging)
@@ -106,7 +105,7 @@ class Repo(RepoReader):
         files.write(self._journal, json.dumps(plan).encode())
         updates = "".join(f"update {name} {commit}\n" for name, commit in refs.items())
         self.git(*_DURABLE, "update-ref", "--no-deref", "--stdin", stdin=os.fsencode(updates))
-        self.reset_git_index()
+        self._reset_git_index()
         files.remove(self._journal)
 
     def recover(self) -> None:
@@ -222,13 +221,12 @@ class Repo(RepoReader):
                     _make_way(target)
                     files.replace(temp, target)
         if plan["new"] != plan["old"]:
-            self.reset_git_index()
+            self._reset_git_index()
         files.remove(self._journal)
 
-    def reset_git_index(self) -> None:
+    def _reset_git_index(self) -> None:
         """Our commits bypass git's index. Left as it was, the person's next `git commit` would revert them."""
         index = os.path.join(self.git_dir(), "index")
-        git_locks.remove_abandoned(self.folder, [index + ".lock"], git_locks.ABANDONED_SECONDS)
         if not os.path.exists(index + ".lock"):
             self.git("read-tree", "HEAD", check=False)
             return
