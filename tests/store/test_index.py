@@ -131,7 +131,9 @@ def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it
 def test_a_session_that_starts_before_its_index_is_built_gets_the_pins_with_its_first_prompt(
     memory, project, spawned
 ):
-    write_files(memory.paths()["repo"], {"MEMORY.md": "- Answer briefly\n", "big.md": "\n" * 5000})
+    write_files(
+        memory.paths()["repo"], {"MEMORY.md": "- Answer briefly\n", "big.md": "Some prose.\n" * 20_000}
+    )
     event = Event("claude-code", "one", [str(project)], prompt="hello there")
     assert session_start.handle(event).context == "" and "refresh" in spawned
     memory.list()
