@@ -21,7 +21,6 @@ GRADLE = 'kotlin { jvmToolchain(17) }\ndependencies { implementation("io.ktor:kt
 # A text, its file, an edit of that file which undoes the text, and what is then said.
 UNDONE = [
     ("`pyproject.toml` sets `timeout = 5`", "pyproject.toml", "[tool.x]\ntimeout = 5\n", "5", "20", "is now 20"),
-    ("The line length is 100 in `ruff.toml`", "ruff.toml", "line-length = 100\n", "100", "120", "is now 120"),
     ("`MAX_RETRIES` is 3", "src/net.py", "MAX_RETRIES = 3\n", "3", "7", "`MAX_RETRIES` is now 7"),
     ("`server.port` is 8080 in `app.yml`", "app.yml", "server:\n port: 8080\ndb:\n port: 9", "8080", "9", "now 9"),
     ("`tsconfig.json` has `strict: true`", "tsconfig.json", '{\n "strict": true\n}', "true", "false", "now false"),
@@ -190,6 +189,11 @@ def test_what_did_not_hold_when_it_was_written_is_unchecked(project, written):
     assert finding.unchecked == ("expand_schema", "9")
 
 
+def test_a_value_whose_key_is_not_named_is_unchecked(project, written):
+    check = written("The line length is 100 in `ruff.toml`", {"ruff.toml": "line-length = 100\n"})
+    assert [each.unchecked for each in check()] == [("100",)]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_manifest_is_read_however_it_was_saved(project, written, encoding):
     check = written("It needs Python 3.10+", {"pyproject.toml": PYPROJECT})
@@ -215,27 +219,6 @@ def test_audit_takes_a_patterns_folder_as_evidence_against_a_line_but_not_for_it
     assert verdict_of(Memory.audit()) == {"unverifiable"}
     change(project, {"tests/unit/test_a.py": None})
     assert verdict_of(Memory.audit()) == {"stale"}
-
-
-@pytest.mark.parametrize(
-    ("example", "later", "is_stale"),
-    [
-        ("python\nfrom shop.util import compress_schema", {"shop/util.py": ""}, True),
-        ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/tools.py": UTIL}, True),
-        ("python\nfrom shop.util import a", {"shop/util.py": None, "shop/util/__init__.py": UTIL}, False),
-        ("python\n# Before:\nfrom shop.util import compress_schema", {"shop/util.py": ""}, False),
-        ("ts\n// src/lib/api.ts\nconst a = 1", {"src/lib/api.ts": None}, True),
-        ("ts\nimport { z } from 'zod'", {"package.json": "{}"}, True),
-        ("ts\nimport type { A } from '@/lib/api'", {"src/lib/api.ts": None}, True),
-        ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
-    ],
-)
-def test_audit_holds_an_example_of_code_to_its_imports(project, example, later, is_stale):
-    files = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a"}
-    change(project, files | {"AGENTS.md": f"```{example}\n```\n"})
-    assert Memory.audit() == []
-    change(project, later)
-    assert verdict_of(Memory.audit()) == ({"stale"} if is_stale else set())
 
 
 def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(project):

@@ -78,7 +78,8 @@ def test_what_a_page_does_not_rely_on_raises_no_alarm(drifted, page):
 
 
 def test_a_bare_name_is_stale_when_no_file_has_it_any_more(drifted):
-    write_files(drifted, {"CLAUDE.md": "- Run `seed.sh`\n- Run `lint.sh`"})
+    write_files(drifted, {"CLAUDE.md": "- Run `deploy.sh`\n- Run `lint.sh`"})
+    git(drifted, "rm", "-q", "scripts/deploy.sh")
     assert verdicts() == ["stale", "verified"]
 
 

@@ -92,13 +92,15 @@ def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iter
 def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
     ignored = tree.listing.would_ignore({absence.path for absence in lost if absence.check.derived})
     moved = renames.find({absence.path for absence in lost}, tree.listing)
-    meant = renames.may_be_meant([absence for absence in lost if absence.namesake], moved, tree)
+    # A name that was the whole of a path meant that path, and no other file that had the name too.
+    exact = [absence for absence in lost if absence.namesake and absence.path == absence.cited_name]
+    unrelated = renames.with_older_namesake(exact, tree.listing)
     results = {}
     for absence in lost:
         name, new = absence.cited_name, moved.get(absence.path, "")
         if name and f"/{new}".endswith(f"/{name}"):
             results[absence] = absence.found_at(new)
-        elif absence in meant:
+        elif absence.namesake and absence not in unrelated:
             results[absence] = absence.found_at(absence.namesake)
         elif absence.path in ignored and absence.check.derived:
             results[absence] = absence.excused("git now ignores it, so it may be generated or local")

@@ -7,9 +7,8 @@ from collections import Counter
 from contextlib import suppress
 
 from stilltrue.checks.check import Absence
-from stilltrue.checks.listing import LOG, Listing, pathspecs
+from stilltrue.checks.listing import Listing, pathspecs
 from stilltrue.checks.result import Unrunnable
-from stilltrue.checks.worktree import Worktree
 
 _HOPS = 4
 _COMMITS = 200
@@ -35,50 +34,19 @@ def find(paths: set[str], listing: Listing) -> dict[str, str]:
     return found
 
 
-def may_be_meant(lost: list[Absence], moved: dict[str, str], tree: Worktree) -> set[Absence]:
-    """Those whose namesake the note may mean: it was there too at the writing, or it took the lost file's place."""
-    if not lost:
-        return set()
-    listing = tree.listing
+def with_older_namesake(lost: list[Absence], listing: Listing) -> set[Absence]:
+    """Those whose namesake was there already when the check last held, and so is not the lost file itself."""
+    commits = (absence.check.written or absence.check.seen for absence in lost)
+    asked = "\n".join(
+        f"{commit if commit.isalnum() else 'HEAD'}:{absence.namesake}"
+        for commit, absence in zip(commits, lost, strict=True)
+    )
     try:
-        asked = "\n".join(f"{_written(absence)}:{absence.namesake}" for absence in lost)
-        then = listing.run("cat-file", "--batch-check", stdin=os.fsencode(asked)).splitlines()
-        paths = {path for absence in lost for path in (absence.path, absence.namesake)}
-        changes = listing.changes(*LOG, "HEAD", "--stdin", stdin=pathspecs(paths))
-        deleted = {change.path: change for change in reversed(changes) if not change.new}
-        added = {change.path: change.commit for change in reversed(changes) if not change.old}
-        last = listing.texts({deleted[absence.path].old for absence in lost if absence.path in deleted})
+        answers = listing.run("cat-file", "--batch-check", stdin=os.fsencode(asked)) if lost else b""
     except Unrunnable:
-        return set(lost)
-    meant = set()
-    for absence, answer in zip(lost, then, strict=False):
-        deletion = deleted.get(absence.path)
-        if not answer.endswith(b"missing"):
-            # A name that was the whole of a path meant that path.
-            is_meant = absence.path != absence.cited_name
-        elif absence.path in listing.committed and absence.path not in moved:
-            is_meant = True  # it may have been moved without telling git
-        elif os.path.isdir(tree.locate(absence.namesake)):
-            is_meant = False
-        elif absence.path in moved:
-            # Among files with the same content, git pairs the old with any of the new.
-            is_meant = bool(deletion and listing.blobs.get(absence.namesake) == deletion.old)
-        elif deletion is None:
-            is_meant = True
-        else:
-            old, new = (
-                set(text.split()) for text in (last.get(deletion.old, ""), tree.own_text(absence.namesake))
-            )
-            is_meant = added.get(absence.namesake) == deletion.commit or 2 * len(old & new) > len(old)
-        if is_meant:
-            meant.add(absence)
-    return meant
-
-
-def _written(absence: Absence) -> str:
-    """The commit at which a check held, as far as that is known."""
-    commit = absence.check.written or absence.check.seen
-    return commit if commit.isalnum() else "HEAD"
+        return set()
+    paired = zip(lost, answers.splitlines(), strict=False)
+    return {absence for absence, answer in paired if not answer.endswith(b"missing")}
 
 
 def _follow(path: str, moves: dict[str, str]) -> str:

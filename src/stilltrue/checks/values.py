@@ -36,12 +36,6 @@ def settings(text: str, path: str, key: str) -> list[Setting]:
     return found
 
 
-def keys_of(text: str, path: str, value: str) -> list[str]:
-    """The keys that a file sets to a value."""
-    definitions = syntax.parse(text, path).definitions() if value in text else []
-    return list(dict.fromkeys(each.name for each in definitions if is_same(each.value, value)))
-
-
 def may_set(text: str, path: str, key: str, value: str, *, is_set: bool) -> bool:
     """Whether a file may give a key the value in a way that `settings` cannot read.
 

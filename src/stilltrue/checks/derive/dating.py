@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +19,7 @@ from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
 from stilltrue.checks.derive.snapshots import Snapshot, answer_all
-from stilltrue.checks.derive.timeline import AnyTime, Timeline
+from stilltrue.checks.derive.timeline import Timeline
 from stilltrue.checks.history import NEVER_HERE
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
@@ -51,7 +52,6 @@ class Dating:
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
         self._now = Snapshot(tree)
-        self._any_time = AnyTime(tree)
         self._head = tree.listing.head
 
     def merge_base(self, ref: str) -> str:
@@ -86,12 +86,13 @@ class Dating:
                     word.remark = Result("file", UNRUNNABLE, f"{files[word].path} is missing, but {doubt}")
                 elif then and not _has_moved(word, then, now):
                     word.check = replace(then.check, seen=self.tree.listing.head_mark)
-                elif word in past and not word.is_committed and (lost := self._lost_at_any_time(word, now)):
-                    word.check = replace(lost, derived=True)
                 elif now:
                     word.check = replace(now.check, seen=self.tree.listing.own_mark)
+                elif (missing := self._missing(word)) and word in past and not word.is_committed:
+                    # With no date to go by, the checker calls it stale if the history ever had it.
+                    word.check = missing
                 else:
-                    word.remark = self._remark(word)
+                    word.remark = _remark(word, missing)
             if word.remark:
                 word.remark.line = word.line
 
@@ -187,55 +188,40 @@ class Dating:
         found = self.tree.listing.run("rev-list", "-n1", f"--before=@{seconds} +0000", "HEAD")
         return found.decode().strip() or self._head
 
-    def _lost_at_any_time(self, word: Word, now: Resolved | None) -> Check | None:
-        """For a line that is not committed: a check of the task or path that once existed, and is gone."""
-        claim = word.readings[0]
-        present = now.check if now and now.claim.kind == claim.kind else None
-        if claim.is_guess or claim.is_incidental:
+    def _missing(self, word: Word) -> Check | None:
+        """The check that a word would have, if it is plainly a task or a path of the project and there is none."""
+        claim, bases = word.readings[0], word.passage.bases
+        if claim.is_guess:
             return None
-        if claim.kind == "task" and not present:
-            runner_file = self._runner_file(word)
-            return paths.task(claim, runner_file) if runner_file else None
-        is_outside = claim.value.startswith("/") and not claim.value.startswith("/./")
-        if claim.kind not in ("path", "entry") or is_outside:
-            return None
-        once = resolve((claim._replace(line=""),), word.passage, self._any_time)
-        if once is None or self._now.exists(once.check.path):
-            return None
-        if present is None:
-            return once.check
-        if _cited_name(once.check):
-            return None
-        if claim.kind == "entry":
-            return once.check
-        # `src/app.ts` may be any package's. It was the root's only if the root had one, and one other has.
-        name = _cited_name(present)
-        is_ambiguous = not name or (is_file_name(claim.value) and len(self._now.ending_in(name)) != 1)
-        return None if is_ambiguous else once.check
-
-    def _remark(self, word: Word) -> Result | None:
-        """What is said of a path or a task that did not hold when it was written, and does not now."""
-        claim = word.readings[0]
-        reason = "it was not there when the line was written" if word.is_committed else NEVER_HERE
-        if claim.is_guess or claim.is_incidental:
-            return None
-        if claim.kind == "task" and (runner_file := self._runner_file(word)):
-            missing = f"{runner_file} has no {tasks.RUNNERS[claim.runner].noun} {claim.value}"
-            return Result("task", UNRUNNABLE, f"{missing}, but {reason}")
-        if claim.kind != "path":
-            return None
-        if is_absolute(claim.value):
-            # Outside the checkout there is no history, so such a path can pass but never fail.
-            exists = "/" in claim.value[1:] and os.path.exists(os.path.expanduser(claim.value))
-            return Result("file", PASSED, f"{claim.value} exists") if exists else None
-        if " " not in claim.value and (claim.value.endswith("/") or is_file_name(claim.value)):
-            exact = paths.candidates(claim.value, word.passage.bases)
+        if claim.kind == "task":
+            runner_file = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")
+            return replace(paths.task(claim, runner_file), derived=True) if runner_file else None
+        if (
+            claim.kind == "path"
+            and " " not in claim.value
+            and (claim.value.endswith("/") or is_file_name(claim.value))
+        ):
+            exact = paths.candidates(claim.value, bases)
             if exact and not any(map(self._now.exists, exact)) and not generated.is_generated(exact[0], True):
-                return Result("file", UNRUNNABLE, f"{exact[0]} is missing, but {reason}")
+                in_a_folder = (path for path in exact if self._now.is_folder(posixpath.dirname(path)))
+                return FileCheck(path=next(in_a_folder, exact[-1]), derived=True)
         return None
 
-    def _runner_file(self, word: Word) -> str:
-        return next(filter(self._now.exists, paths.runner_files(word.readings[0], word.passage.bases)), "")
+
+def _remark(word: Word, missing: Check | None) -> Result | None:
+    """What is said of a path or a task that did not hold when it was written, and does not now."""
+    claim = word.readings[0]
+    reason = "it was not there when the line was written" if word.is_committed else NEVER_HERE
+    if missing and claim.kind == "task":
+        noun = tasks.RUNNERS[claim.runner].noun
+        return Result("task", UNRUNNABLE, f"{missing.path} has no {noun} {claim.value}, but {reason}")
+    if missing:
+        return Result("file", UNRUNNABLE, f"{missing.path} is missing, but {reason}")
+    # Outside the checkout there is no history, so such a path can pass but never fail.
+    is_outside = claim.kind == "path" and is_absolute(claim.value) and "/" in claim.value[1:]
+    if is_outside and not claim.is_guess and os.path.exists(os.path.expanduser(claim.value)):
+        return Result("file", PASSED, f"{claim.value} exists")
+    return None
 
 
 def _drops_value(word: Word, claim: Mention) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -119,18 +118,12 @@ def _name(symbol: str, path: str, snapshot: Snapshot, place: str, namesakes: lis
 
 def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCheck | None:
     key, given = claim.value, claim.given
+    if not key:
+        return None
     for path, place in _named_files(claim, passage, snapshot):
-        text = snapshot.text(path)
-        for name in [key] if key else _keys_in_words(claim, passage, values.keys_of(text, path, given)):
-            if check := _value(
-                name,
-                given,
-                path,
-                values.settings(text, path, name),
-                place or posixpath.basename(path) * (not key),
-            ):
-                return check
-    if not key or len(key) < 3 or claim.place:
+        if check := _value(key, given, path, values.settings(snapshot.text(path), path, key), place):
+            return check
+    if len(key) < 3 or claim.place:
         return None
     found = _settings_files(key, passage, snapshot)[: 2 * _EXAMINED]
     setting = {
@@ -177,21 +170,9 @@ def _value(key: str, given: str, path: str, settings: list[values.Setting], plac
     )
 
 
-def _keys_in_words(claim: Mention, passage: Passage, keys: list[str]) -> list[str]:
-    """The key that the words around a value spell out, if one does so best: "the line length is 100"."""
-    before = re.split(r"[.;\n] ", passage.text[max(0, claim.start - 100) : claim.start])[-1]
-    around = re.sub(
-        r"\S*\w[./]\w\S*", "", f"{before} {passage.text[claim.end : claim.end + 40].partition('. ')[0]}"
-    )
-    said = {word[:4] for word in _words(around)}
-    shares = {key: sum(word[:4] in said for word in _words(key)) / len(_words(key) or [0]) for key in keys}
-    best = [key for key, share in shares.items() if share >= 0.5 and share == max(shares.values())]
-    return best if len(best) == 1 else []
-
-
 def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> DependencyCheck | None:
     name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`"
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
@@ -209,7 +190,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
     for path in (*named, *declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
-        if claim.is_incidental or not (given or is_quoted):
+        if not (given or is_quoted):
             own = [each for each in own if each.is_package]
         if dependencies.agrees(own, given) and snapshot.is_source(path):
             return DependencyCheck(package=name, version=given, path=path, place=named.get(path, ""))
@@ -231,7 +212,3 @@ def _named_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> Iterat
             alike = snapshot.ending_in(check.name)[:_EXAMINED] if check.name else []
             for path in dict.fromkeys((check.path, *alike)):
                 yield path, (check.name or path) if file.value == claim.place else ""
-
-
-def _words(text: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}", text)]

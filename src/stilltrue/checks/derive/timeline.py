@@ -13,7 +13,7 @@ from functools import cached_property
 
 from stilltrue.checks import dependencies, file_types, generated, search
 from stilltrue.checks.derive.snapshots import ContentDeferred, Snapshot, configuration_files
-from stilltrue.checks.listing import FOLDER, LOG, Listing, group_by_name
+from stilltrue.checks.listing import FOLDER, Listing, group_by_name
 from stilltrue.checks.result import Deferred
 from stilltrue.checks.worktree import Worktree
 
@@ -132,29 +132,6 @@ class Commit(Snapshot):
             return self._changed[path]
         listing = self.tree.listing
         return listing.blobs.get(path) or (FOLDER if path in listing.committed else "")
-
-
-class AnyTime(Snapshot):
-    """Every path that HEAD's history has held, for a text that cannot be dated. It has no file's content."""
-
-    @cached_property
-    def _paths(self) -> set[str]:
-        listing = self.tree.listing
-        deletions = listing.changes(*LOG, "--diff-filter=D", "HEAD", "--")
-        return generated.with_folders([*(change.path for change in deletions), *listing.index])
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return group_by_name(self._paths)
-
-    def exists(self, path: str) -> bool:
-        return path in self._paths
-
-    def is_source(self, path: str) -> bool:
-        return not generated.is_generated(path, True)
-
-    def _named(self, name: str) -> Iterable[str]:
-        return self._by_name.get(name, ())
 
 
 def _differences(listing: Listing, commits: Collection[str]) -> dict[str, dict[str, str]]:
