@@ -150,7 +150,7 @@ def simulate(folder: Path, real: list[str], seed: int) -> None:
 
 
 def time_dreams(folder: Path, real: list[str], sizes: list[int]) -> None:
-    """The first dream has a tenth of the store to fold or retire, and all of it to regroup."""
+    """The first dream has a tenth of the store to fold or retire."""
     scripts, rows = peers.wheel(), []
     for size in sizes:
         notes = speed.distinct_notes(real, size - size // 10)

@@ -28,6 +28,7 @@ LASTING = [
     "Each worker gets a temporary folder.",
     "Uploads are temporarily stored in /var/spool.",
     "We moved to pnpm today.",
+    "Staging moved to port 5174 today.",
     "Today we decided to drop Python 3.9.",
     "The dashboard shows the orders placed today.",
     "As of today, releases need two approvals.",

@@ -1,12 +1,11 @@
 """What the encoded parts of a text say, as a model could decode them.
 
-`html` and `urllib` are imported where they are needed: they take longer to load than all of the screen's rules.
+The decoders are imported where they are needed: few notes need one, and loading them slows every `retain`.
 """
 
 from __future__ import annotations
 
 import binascii
-from base64 import b32decode
 from collections.abc import Callable, Iterator
 
 from stilltrue.screen.triggers import TextFeatures, compiled
@@ -66,6 +65,8 @@ def _decoded_numbers(text: str, shape: str) -> Iterator[str]:
 
 
 def _from_base32(run: str) -> str:
+    from base64 import b32decode
+
     return _readable(lambda: b32decode(run + "=" * (-len(run) % 8)))
 
 
