@@ -16,7 +16,7 @@ TEMPORARY = [
     "The API is on port 4002 today as 4000 is busy.",
     "We're temporarily pointing the worker at the old queue.",
     "TEMP - mock server listens on 9099.",
-    "For now the tests must be run with --runInBand.",
+    "For now, run the tests with --runInBand.",
     "The database is being migrated tonight, avoid writes.",
     "CI is red at the moment because of an outage.",
     "As a stopgap, restart the worker by hand.",

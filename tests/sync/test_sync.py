@@ -148,11 +148,13 @@ def test_a_script_stays_executable(laptop, desktop):
     assert not git(desktop.repo, "status", "--porcelain")
 
 
-def test_someones_unfinished_merge_arrives_without_its_markers(shared, laptop, remote):
+def test_someones_unfinished_merge_is_named_and_loses_no_note(shared, laptop, remote):
     push_by_hand(remote, {NOTES: appending(f"<<<<<<< HEAD\n- {TABS}\n=======\n- {LUNCH}\n>>>>>>> other")})
-    laptop.sync()
+    assert laptop.sync().withheld == [NOTES]
+    lines = laptop.files()[NOTES].decode().splitlines(keepends=True)
+    laptop.write({NOTES: "".join(line for line in lines if not line.startswith(("<<<", "===", ">>>")))})
+    assert laptop.sync().withheld == []
     assert laptop.texts() == sorted([DEPLOY, TABS, LUNCH])
-    assert b"<<<" not in laptop.files()[NOTES]
 
 
 def test_a_broken_file_that_arrives_is_named_and_the_rest_is_served(shared, laptop, remote):

@@ -20,14 +20,10 @@ _HINT = re.compile(
     r"to(?:day|night|morrow)|this |now|moment|until|till|through 2|temp|wip|current|present|time being"
     r"|the (?:next|rest)|enquanto|ahora|stopgap"
 )
-_RULE = re.compile(wording.RULE)
-_PROHIBITION = re.compile(r"(?:do not|don't)\b")
-_LASTING = re.compile(wording.LASTING)
-_BEGAN = re.compile(wording.BEGAN)
+_LASTING = re.compile("|".join(wording.LASTING))
 _CONSEQUENCE = re.compile(wording.CONSEQUENCE)
 # A longer note, or one that lists several names, is for reference.
 _MOST_WORDS, _MOST_NAMES = 35, 2
-_FORTNIGHT = 14
 
 
 class Lifetime(NamedTuple):
@@ -49,12 +45,6 @@ def lifetime(text: str) -> Lifetime | None:
     whole = " ".join(sentences)
     is_brief = len(whole.split()) <= _MOST_WORDS and text.count("`") <= 2 * _MOST_NAMES
     if not (found and is_brief) or _LASTING.search(whole):
-        return None
-    if _RULE.search(whole) and not any(pattern.match(whole) for _, pattern in _CUES):
-        return None
-    if _PROHIBITION.match(whole) and "temporarily" in whole:
-        return None  # It forbids doing a thing for a while, and does so for good.
-    if found.days < _FORTNIGHT and not found.until and _BEGAN.search(whole) and "until" not in whole:
         return None
     later = [
         _cue(sentence) or (found if _CONSEQUENCE.match(sentence) else None) for sentence in sentences[1:]

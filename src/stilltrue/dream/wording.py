@@ -1,8 +1,4 @@
-"""The words and patterns that dreams go by. Nearly all are English."""
-
-from __future__ import annotations
-
-# Temporary details. Each cue has the days after which a note that rests on it is retired.
+"""The wording of temporary notes, nearly all English. Each cue comes with the days after which its note is retired."""
 
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _STARTS = r"(?:^|^\w+: |\()"
@@ -33,10 +29,7 @@ TEMPORARY = (
     (3, rf"\b(?:just|only) for {_PART_OF_DAY}\b(?!')|\b{_PART_OF_DAY} only\b|\bjust this once\b"),
     (3, rf"\b{_PART_OF_DAY}'s (?:[\w-]+ ){{0,2}}{_PASSING_THING}\b"),
     (3, rf"{_STARTS}(?:just |only )?for (?:{_PART_OF_DAY}|this (?:session|conversation|chat))\b(?!')"),
-    (
-        14,
-        rf"(?<!say )(?<!says )\b{_SHORT_WHILE}\b(?![(-])",
-    ),
+    (14, rf"(?<!say )(?<!says )\b{_SHORT_WHILE}\b(?![(-])"),
     (14, rf"{_STARTS}(?:temp(?:orary)?(?:\s*[:)]| [-–—] )|temporarily (?:\w+ing|\w+ (?:the|our|a|an|to))\b)"),
     (14, r"^(?:we|i) temporarily\b"),
     (14, r"(?:^|\b(?:as|is) )(?:a )?(?:temporary (?:workaround|fix|hack|measure)|stopgap)\b"),
@@ -74,21 +67,20 @@ REPORT = (
 )
 # What shows that it explains something after all.
 EXPLANATION = r"\b(?:which|what|whether|who|how|that (?:is|are)|after|during|may)\b"
-# Beside one of these a cue is part of a standing rule, unless it opens the note and so limits all of it.
-RULE = (
-    r"\b(?:always|never|every|each|whenever|when|(?<!this )once|if|unless|must|by default|defaults? to|usually|"
-    r"normally|shows?|returns?|displays?|lists?|includes?|filters?|comments?|words?|phrases?)\b"
-)
-# Beside one of these it dates a lasting fact.
+# A note that matches one of these is kept, whatever word of time it has.
 LASTING = (
+    # A standing rule.
+    r"\b(?:always|never|every|each|whenever|when|(?<!this )once|if|unless|must|by default|defaults? to|usually|"
+    r"normally|shows?|returns?|displays?|lists?|includes?|filters?|comments?|words?|phrases?)\b",
+    r"^(?:do not|don't)\b.*temporarily",
+    # The date of a lasting fact, or of a lasting change.
     r"\b(?:but|otherwise|e\.g|such as|for example|from now on|going forward|no longer|permanent(?:ly)?|for good|"
     r"decided|agreed|settled|learn(?:ed|t)|found|discovered|reali[sz]ed|chose|adopted|(?<!being )(?<!is )migrated|"
     r"upgraded|renamed|replaced|dropped|removed|introduced|added|fixed|released|shipped|turns out|means|policy|"
     rf"convention|from {_WEEKDAY}|(?:was|were) \w+ (?:until|through)|"
-    r"use \S+(?: \S+){0,2} to (?!the\b).* temporarily)\b"
+    r"use \S+(?: \S+){0,2} to (?!the\b).* temporarily)\b",
+    r"\b(?:switched|moved|changed|became|started|starts?|now)\b(?<!right now)(?<!for now)",
 )
-# With a cue for a day or a week, these tell when something lasting began.
-BEGAN = r"\b(?:switched|moved|changed|became|started|starts?|now)\b(?<!right now)(?<!for now)"
 # A second sentence that only says what follows from the first.
 CONSEQUENCE = (
     r"(?:so|it|it's|its|they|this|that|use|skip|ignore|retry|wait|ask|try|expect|will|we'll|i'll|"

@@ -19,8 +19,6 @@ from stilltrue.sync.repo_version import RepoVersion, lay_out, prose
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""
 
-_OPENING_MARKER = re.compile(rb"^<{7} ", re.M)
-_MARKER_LINE = re.compile(rb"^(?:[<|>]{7}(?: .*)?|={7}\r?)(?:\n|\Z)", re.M)
 # The title that we give a new MEMORY.md, which gives way to a person's own.
 _OUR_TITLE = ["# Memory"]
 
@@ -35,10 +33,6 @@ class Merged(NamedTuple):
 def merge(base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombstone]) -> Merged:
     """`tombstones` are the tombstones of the result."""
     base, ours, theirs = _spelled_alike(base, ours, theirs)
-    theirs = {
-        path: data if data == base.get(path) else _without_markers(path, data)
-        for path, data in theirs.items()
-    }
     paths = {*ours, *theirs}
     as_notes = {path for path in paths | set(base) if scan.holds_notes(path)}
     while True:
@@ -166,13 +160,6 @@ def _parse(version: Files, paths: Collection[str]) -> tuple[dict[str, Document],
         except ValueError:
             failed.add(path)
     return documents, failed
-
-
-def _without_markers(path: str, data: bytes) -> bytes:
-    """Someone's unfinished `git merge` reads as both of its sides."""
-    if scan.holds_notes(path) and _OPENING_MARKER.search(data) and _parse({path: data}, [path])[1]:
-        return _MARKER_LINE.sub(b"", data)
-    return data
 
 
 def _keep_beside(merged: Merged, path: str, data: bytes) -> None:

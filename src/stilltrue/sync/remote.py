@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from stilltrue.base import git, shell
+from stilltrue.base import git
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
 from stilltrue.screen import mask
@@ -171,13 +171,10 @@ class Remote:
         return done
 
     def _other_hash(self) -> StilltrueError:
-        ours = self._repo.git("rev-parse", "--show-object-format").decode().strip()
-        theirs, folder = "sha256" if ours == "sha1" else "sha1", shell.to_paste(self._repo.folder)
-        names = {"sha1": "SHA-1", "sha256": "SHA-256"}
         detail = (
-            f"{self.shown} names its objects by {names[theirs]} and the memory repo by {names[ours]}, and git cannot"
-            f" sync the two. Use a {names[ours]} remote. Or keep the notes and begin a new history: move"
-            f" {self._repo.path('.git')} away, run `git init --object-format={theirs} {folder}`, and sync again."
+            f"{self.shown} and the memory repo name their objects differently, one by SHA-256 and one by SHA-1, and"
+            f" git cannot sync the two. Use another remote. Or move {self._repo.path('.git')} away, run `git init`"
+            " in its place with the remote's `--object-format`, and sync again."
         )
         return StilltrueError("bad-remote", detail)
 
