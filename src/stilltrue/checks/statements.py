@@ -162,7 +162,7 @@ def _claims(statement: Statement) -> Sequence[Mention]:
         return []
     if statement.form == "block":
         is_plain = statement.language.lower() in _SHELLS + _PLAIN_TEXT or statement.text.count("├─") > 1
-        return claims.in_block(statement.text) if is_plain else []
+        return claims.in_block(statement.text) if is_plain else incidental.in_code(statement.text)
     if _is_pasted_code(statement.text):
         return []
     stated = (*claims.claims(statement.text), *incidental.in_prose(statement.text))

@@ -191,7 +191,7 @@ class Dating:
     def _missing(self, word: Word) -> Check | None:
         """The check that a word would have, if it is plainly a task or a path of the project and there is none."""
         claim, bases = word.readings[0], word.passage.bases
-        if claim.is_guess:
+        if claim.is_guess or claim.is_incidental:
             return None
         if claim.kind == "task":
             runner_file = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")

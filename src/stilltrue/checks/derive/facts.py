@@ -172,7 +172,7 @@ def _value(key: str, given: str, path: str, settings: list[values.Setting], plac
 
 def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> DependencyCheck | None:
     name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`"
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
@@ -190,7 +190,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
     for path in (*named, *declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
-        if not (given or is_quoted):
+        if claim.is_incidental or not (given or is_quoted):
             own = [each for each in own if each.is_package]
         if dependencies.agrees(own, given) and snapshot.is_source(path):
             return DependencyCheck(package=name, version=given, path=path, place=named.get(path, ""))

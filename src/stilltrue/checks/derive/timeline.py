@@ -37,9 +37,10 @@ class Timeline:
         self.manifests = dependencies.in_order(paths)
         self.configuration = configuration_files(paths)
         self.texts: dict[str, str] = {}
-        self.hits: search.Hits = {}
+        self.hits: search.Hits = defaultdict(dict)
         self.wanted_blobs: set[str] = set()
         self.wanted_words: set[str] = set()
+        self.wanted_commits: set[Commit] = set()
 
     def fetch(self) -> None:
         """Gets what the deferred questions wait for. Contents come first, as they may spare a search."""
@@ -49,18 +50,20 @@ class Timeline:
             self.texts |= dict.fromkeys(blobs, "") | listing.texts(blobs)
             return
         self.tree.search.run()
-        words, self.wanted_words = self.wanted_words, set()
-        self.hits |= {word: {} for word in words}
-        for start in range(0, len(self._searched) if words else 0, _BLOBS_A_PROCESS):
-            batch = self._searched[start : start + _BLOBS_A_PROCESS]
-            for word, found in search.grep(listing, words, *batch).items():
-                self.hits[word] |= found
+        if self.wanted_words:
+            self._search(self.wanted_words, self.wanted_commits)
+            self.wanted_words, self.wanted_commits = set(), set()
 
-    @cached_property
-    def _searched(self) -> list[str]:
-        code = {blob for blob, paths in self.paths_of.items() if any(map(file_types.is_searched, paths))}
-        sizes = self.tree.listing.sizes(code - {"", FOLDER})
-        return [blob for blob, size in sizes.items() if size <= _SEARCHED_BYTES]
+    def _search(self, words: set[str], commits: set[Commit]) -> None:
+        listing = self.tree.listing
+        versions = {entry for commit in commits for entry in commit.changed.items()}
+        code = {blob for path, blob in versions if file_types.is_searched(path)} - {"", FOLDER}
+        blobs = [blob for blob, size in listing.sizes(code).items() if size <= _SEARCHED_BYTES]
+        for start in range(0, len(blobs), _BLOBS_A_PROCESS):
+            for word, found in search.grep(listing, words, *blobs[start : start + _BLOBS_A_PROCESS]).items():
+                self.hits[word] |= found
+        for commit in commits:
+            commit.searched |= words
 
 
 class Commit(Snapshot):
@@ -69,7 +72,8 @@ class Commit(Snapshot):
     def __init__(self, timeline: Timeline, changed: dict[str, str]) -> None:
         super().__init__(timeline.tree)
         self._timeline = timeline
-        self._changed = changed
+        self.changed = changed
+        self.searched: set[str] = set()  # the words that have been sought in those
 
     def exists(self, path: str) -> bool:
         return bool(self._version(path))
@@ -81,7 +85,7 @@ class Commit(Snapshot):
         return not generated.is_generated(path, True)
 
     def texts(self, paths: Sequence[str]) -> Iterable[str]:
-        blobs = {self._changed.get(path, "") for path in paths} - {"", FOLDER}
+        blobs = {self.changed.get(path, "") for path in paths} - {"", FOLDER}
         if missing := blobs - self._timeline.texts.keys():
             self._timeline.wanted_blobs |= missing
             raise ContentDeferred
@@ -90,14 +94,15 @@ class Commit(Snapshot):
     def files_with(self, *words: str) -> list[dict[str, bool]]:
         now = dict(zip(words, super().files_with(*words), strict=True))
         rare = {word for word in words if len(now[word]) <= _COMMON}
-        if missing := rare - self._timeline.hits.keys():
+        if missing := rare - self.searched:
             self._timeline.wanted_words |= missing
+            self._timeline.wanted_commits.add(self)
             raise Deferred
         found = []
         for word in words:
             files = {path: declares for path, declares in now[word].items() if self.exists(path)}
             if word in rare:
-                files = {path: declares for path, declares in files.items() if path not in self._changed}
+                files = {path: declares for path, declares in files.items() if path not in self.changed}
                 files |= self._changed_files_with(word)
             found.append(files)
         return found
@@ -115,21 +120,21 @@ class Commit(Snapshot):
             path: declares
             for blob, declares in self._timeline.hits[word].items()
             for path in self._timeline.paths_of[blob]
-            if self._changed.get(path) == blob and file_types.is_searched(path)
+            if self.changed.get(path) == blob and file_types.is_searched(path)
         }
 
     def _named(self, name: str) -> Iterable[str]:
         return self._timeline.by_name.get(name, ())
 
     def _text(self, path: str) -> str:
-        if path in self._changed:
-            return self._timeline.texts.get(self._changed[path], "")
+        if path in self.changed:
+            return self._timeline.texts.get(self.changed[path], "")
         return self.tree.own_text(path) if self.exists(path) else ""
 
     def _version(self, path: str) -> str:
         """A file's blob, FOLDER, or nothing."""
-        if path in self._changed:
-            return self._changed[path]
+        if path in self.changed:
+            return self.changed[path]
         listing = self.tree.listing
         return listing.blobs.get(path) or (FOLDER if path in listing.committed else "")
 
