@@ -176,7 +176,7 @@ def imported(*argv, sent=""):
 
 @pytest.mark.parametrize("harness", HARNESSES)
 @pytest.mark.parametrize("hook", ["prompt", "stop"])
-def test_the_light_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, harness, hook):
+def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, harness, hook):
     starts_worker = hook == "stop"
     floor, _ = imported("-c", "import json, sqlite3" + (", subprocess" if starts_worker else ""))
     sent = json.dumps(payload(harness, hook, project, prompt=ASK))

@@ -6,11 +6,11 @@ import re
 
 from stilltrue.base import notices
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.checks.verdict_table import Summary, VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal
-from stilltrue.recall.injected import TURN
+from stilltrue.recall.injected import TURN, Injected
 from stilltrue.recall.picks import Pick
 from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
@@ -84,7 +84,7 @@ def _primed(event: Event, settings: Settings, session: Session, said: str) -> Re
             given = [pick for pick in priming.given if pick.row.id not in said]
             if given and settings["show_notes"] and not event.headless:
                 reply.message = _given_line(given)
-        if stale := table.stale_for_prompt():
+        if (stale := table.stale_for_prompt()) and _has_news(stale, Injected(session)):
             from stilltrue.handlers.staleness import StaleReport
 
             report = StaleReport(settings, session, event, table, catalog)
@@ -94,6 +94,13 @@ def _primed(event: Event, settings: Settings, session: Session, said: str) -> Re
         if catalog:
             catalog.close()
     return reply
+
+
+def _has_news(stale: dict[str, Summary], injected: Injected) -> bool:
+    """A line may stay stale for months, and must not cost each prompt the report."""
+    return any(
+        (each.is_new and not each.announced) or not injected.is_warned(key) for key, each in stale.items()
+    )
 
 
 def _given_line(picks: list[Pick]) -> str:

@@ -1,6 +1,6 @@
 """After a tool call: what it has made stale, and the notes about what it touched.
 
-This runs hundreds of times in a session and mostly has nothing to say, so the reports are imported only when needed.
+This runs hundreds of times in a session and mostly has nothing to say, so the report is imported only when needed.
 """
 
 from __future__ import annotations
@@ -85,26 +85,17 @@ def _reply(
         return Reply()  # Two settings files register the hook.
     injected.look_for_compaction(event.transcript)
     table = VerdictTable(settings.private, settings.root)
-    lines, most_notes = [], places.MOST_NOTES
-    if _may_be_stale(touched, table, catalog, injected):
-        from stilltrue.handlers.staleness import StaleReport
-
-        stale = StaleReport(settings, session, event, table, catalog)
-        most_notes -= stale.after_tool(injected, touched.affected, touched.written, call_id)
-        lines = stale.lines
-    room = settings.budget - injected.spent
-    matches = _matches(touched, catalog, table, injected, room) if catalog else []
-    if catalog and (matches or injected.lacks_pins):
-        from stilltrue.handlers.tool_report import ToolReport
-
-        report = ToolReport(catalog, session, table, injected)
-        report.add_matches(matches, most_notes, room)
-        lines += report.deliver(call_id, lines)
-    if not lines:
+    may_be_stale = _may_be_stale(touched, table, catalog, injected)
+    matches = _matches(touched, catalog, table, injected, settings.budget - injected.spent) if catalog else []
+    if not (may_be_stale or matches or injected.lacks_pins):
         return Reply()
-    from stilltrue.recall import frame
+    from stilltrue.handlers.tool_report import ToolReport
 
-    return Reply(frame.wrap(lines))
+    report = ToolReport(settings, session, event, table, catalog, injected)
+    if may_be_stale:
+        report.add_stale(touched.affected, touched.written)
+    report.add_notes(matches)
+    return report.reply()
 
 
 def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None, injected: Injected) -> bool:

@@ -6,14 +6,12 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stilltrue.base import files
 from stilltrue.base.decoding import well_formed
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-
-if TYPE_CHECKING:
-    from stilltrue.config.routing import Settings
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 _HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stilltrue.recall import frame
-
-if TYPE_CHECKING:
-    from stilltrue.recall.priming import Priming
-    from stilltrue.store.index_read import Catalog
+from stilltrue.recall.priming import Priming
+from stilltrue.store.index_read import Catalog
 
 # In a small store every note is accounted for. In a large one, those that match nothing are too many to list.
 _MOST_UNMATCHED = 20

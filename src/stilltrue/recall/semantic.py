@@ -5,16 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stilltrue.base import background
+from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.recall import embeddings
+from stilltrue.store.index_read import Catalog
 from stilltrue.store.search import vectors
-
-if TYPE_CHECKING:
-    from stilltrue.config.routing import Settings
-    from stilltrue.store.index_read import Catalog
 
 _BATCH = 256
 _BLOCK = 1024

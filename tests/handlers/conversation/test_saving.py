@@ -195,7 +195,7 @@ def test_through_a_hook_that_an_agent_started_it_is_only_proposed(open_chat, mem
 @pytest.mark.parametrize(
     "prompt", ["how do we deploy?", "there is a memory leak in the private method", "no, that is wrong"]
 )
-def test_an_ordinary_prompt_stays_on_the_light_path(memory, project, prompt):
+def test_an_ordinary_prompt_does_not_load_the_store(memory, project, prompt):
     memory.retain("We deploy on Tuesdays.")
     sent = json.dumps(payload("claude-code", "prompt", project, prompt=prompt))
     loaded = run("stilltrue-prompt", stdin=sent, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
