@@ -59,9 +59,9 @@ def through_the_hook(rows: list[dict], notes: list[str], home: Path) -> Counter[
 
     reading.read = counted
     for number, row in enumerate(rows):
-        prompt.handle(Event("claude-code", f"s{number}", [str(project)], prompt=PRIMER))
+        prompt.handle(Event("claude-code", f"s{number}", str(project), prompt=PRIMER))
         before, waiting = active(), len(memory.list("proposed"))
-        prompt.handle(Event("claude-code", f"s{number}", [str(project)], prompt=row["text"]))
+        prompt.handle(Event("claude-code", f"s{number}", str(project), prompt=row["text"]))
         after = active()
         counts["made active, with a lesson" if row["lesson"] else "made active, wrongly"] += bool(
             after - before

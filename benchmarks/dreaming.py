@@ -70,7 +70,7 @@ class Simulation:
         from stilltrue.handlers.event import Event
 
         day, pick = self.day, self._random.choice
-        session_start.handle(Event("claude-code", f"day-{day}", [str(self._project)]))
+        session_start.handle(Event("claude-code", f"day-{day}", str(self._project)))
         fresh = [self._real.pop() for _ in range(LASTING_A_DAY)]
         self._said += fresh
         planted = [(text, REAL) for text in fresh]

@@ -48,7 +48,7 @@ def replay(clone: Path, folder: Path, commits: int) -> Iterator[list[dict[str, o
     notes = {note.id: note.text for note in memory.list()}
     for commit in later:
         # No harness is named: it would be spared the notes of the files that it loads by itself.
-        session_start.handle(Event("replay", commit, [str(root)]))
+        session_start.handle(Event("replay", commit, str(root)))
         edited = git(root, "diff", "--name-only", "--no-renames", "HEAD", commit).splitlines()
         edited = [name for name in edited if not AGENT_FILE.search(name)]
         checkout.go_to(commit)
@@ -56,7 +56,7 @@ def replay(clone: Path, folder: Path, commits: int) -> Iterator[list[dict[str, o
             given = []
             for name in edited:
                 call = ToolCall("", [name], "", "", edits=True)
-                context = tool.handle(Event("replay", commit, [str(root)], call=call)).context
+                context = tool.handle(Event("replay", commit, str(root), call=call)).context
                 given += [
                     {"file": name, "note": notes[found[2]], "stale": bool(found[1])}
                     for found in ENTRY.finditer(context)

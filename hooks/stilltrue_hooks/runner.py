@@ -11,7 +11,7 @@ from stilltrue.base.database import Database
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.errors import explain
 from stilltrue.handlers.event import Event, Reply
-from stilltrue_hooks import deliveries, dialects, wire
+from stilltrue_hooks import dialects, wire
 
 
 def run(hook: str) -> None:
@@ -40,8 +40,11 @@ def run(hook: str) -> None:
 
             event.call = tool_calls.read(payload, event)
             _say(dialect, hook, _reply(hook, event).context, "")
-        elif not _serve_once(db, dialect, hook, event, data):
+        elif _is_repeat(db, hook, event, data):
             return
+        else:
+            reply = _reply(hook, event)
+            _say(dialect, hook, reply.context, reply.message)
     except Exception as error:
         log.failure(f"{hook} hook", error)
         failure = explain(error).detail
@@ -50,27 +53,15 @@ def run(hook: str) -> None:
     db.close()
 
 
-def _serve_once(db: Database, dialect: dialects.Dialect, hook: str, event: Event, data: bytes) -> bool:
-    """False if another process has this event."""
-    delivery = deliveries.Delivery(
-        db, f"{event.harness} {event.session_id} {event.folders}", hook.encode() + data
+def _is_repeat(db: Database, hook: str, event: Event, data: bytes) -> bool:
+    session, has_id = (
+        f"{event.harness} {event.session_id} {event.folder}",
+        hook == "prompt" and bool(event.turn),
     )
+    is_first = heartbeat.claim_event(db, session, hook.encode() + data, has_id=has_id)
     # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
-    if not delivery.claim(has_id=hook == "prompt" and bool(event.turn)) and hook != "stop":
-        return False
-    said = False
-    try:
-        reply = _reply(hook, event)
-        said = _say(dialect, hook, reply.context, reply.message)
-    finally:
-        # Saying nothing twice does no harm. A compaction wipes what was said, however soon it comes again.
-        if said and event.source != "compact":
-            delivery.mark_answered()
-        else:
-            delivery.release()
-    if hook == "start":
-        deliveries.sweep(db)
-    return True
+    # A compaction wipes what was said, however soon it comes again.
+    return not (is_first or hook == "stop" or event.source == "compact")
 
 
 def _reply(hook: str, event: Event) -> Reply:
@@ -80,8 +71,7 @@ def _reply(hook: str, event: Event) -> Reply:
     return reply
 
 
-def _say(dialect: dialects.Dialect, hook: str, context: str, message: str) -> bool:
+def _say(dialect: dialects.Dialect, hook: str, context: str, message: str) -> None:
     output = wire.pack(lambda context, message: dialect.answer(hook, context, message), context, message)
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()
-    return bool(output)

@@ -29,6 +29,6 @@ def actions(dream):
 
 
 def work(folder, session, prompt=""):
-    event = Event("claude-code", session, [str(folder)], prompt=prompt)
+    event = Event("claude-code", session, str(folder), prompt=prompt)
     session_start.handle(event)
     return prompt_hook.handle(event).context if prompt else ""

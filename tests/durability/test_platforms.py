@@ -81,9 +81,7 @@ def test_a_note_is_announced_if_the_program_that_held_its_file_saves_over_it(
             patch.setattr(files, "replace", refuse)
         with pytest.raises(StilltrueError, match="is kept"):
             machine.sync() if write == "sync" else machine.retain("Sign tags.", is_global=True)
-        assert (
-            "open in another program" in session_start.handle(Event("claude-code", "s", [str(home)])).message
-        )
+        assert "open in another program" in session_start.handle(Event("claude-code", "s", str(home))).message
     machine.write({"global/notes.md": buffer + b"- Lunch is at noon.\n"})
     assert machine.texts() == ["Lunch is at noon.", "Use tabs."]
     (gone,) = machine.list("retracted")

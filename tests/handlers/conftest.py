@@ -11,7 +11,7 @@ class Agent:
 
     def __init__(self, project, session="one", harness="claude-code", **more):
         self.project = project
-        self._event = lambda **own: Event(harness, session, [str(self.project)], **{**more, **own})
+        self._event = lambda **own: Event(harness, session, str(self.project), **{**more, **own})
 
     def start(self, source="startup"):
         return session_start.handle(self._event(source=source)).context

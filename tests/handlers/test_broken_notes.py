@@ -154,6 +154,5 @@ def test_a_function_that_has_moved_is_followed_to_its_new_file(named, agent, new
     if later:
         commit(project)
         (agent := new_agent("two")).start()
-        assert "about billing/sums.py" in agent.read("billing/sums.py")
     said = agent.write("billing/sums.py", "def sum_lines(lines):\n    return 0\n")
     assert f"You have just made this stale:\n- WARNING [{named.id}" in said

@@ -17,11 +17,11 @@ DEPLOY = "Deploy with scripts/deploy.sh"
 
 
 def start(folder, session="s1", **options):
-    return session_start.handle(Event("claude-code", session, [str(folder)], **options))
+    return session_start.handle(Event("claude-code", session, str(folder), **options))
 
 
 def prompt(folder, session="s1"):
-    event = Event("claude-code", session, [str(folder)], prompt="how do I deploy this?")
+    event = Event("claude-code", session, str(folder), prompt="how do I deploy this?")
     return prompt_hook.handle(event).context
 
 

@@ -4,28 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from stilltrue.base import heartbeat
-from stilltrue_hooks import deliveries
-from stilltrue_hooks.deliveries import Delivery
 from tests.hooks.payloads import context, deliver, payload
 
 
-@pytest.fixture
-def later(monkeypatch):
-    now = time.time
-
-    def move(seconds):
-        monkeypatch.setattr(deliveries.time, "time", lambda: now() + seconds)
-
-    return move
-
-
-def served(data=b"event", has_id=False, outcome="answered", session="one"):
-    delivery = Delivery(heartbeat.database(), session, data)
-    if not delivery.claim(has_id):
-        return False
-    if outcome:
-        delivery.mark_answered() if outcome == "answered" else delivery.release()
-    return True
+def served(data=b"event", session="one", has_id=False):
+    return heartbeat.claim_event(heartbeat.database(), session, data, has_id=has_id)
 
 
 @pytest.mark.parametrize("hook", ["start", "prompt"])
@@ -43,11 +26,6 @@ def test_pinned_notes_return_after_each_compaction(project, memory):
     assert [pinned.text in context(deliver("start", sent)) for _ in range(2)] == [True, True]
 
 
-@pytest.mark.parametrize("outcome", ["answered", None])
-def test_a_repeat_is_dropped_whether_or_not_the_first_has_finished(outcome):
-    assert [served(outcome=outcome), served()] == [True, False]
-
-
 def test_the_same_words_after_another_event_are_a_new_event():
     assert [served(), served(b"stop"), served()] == [True, True, True]
 
@@ -57,20 +35,8 @@ def test_sessions_do_not_shadow_each_other():
 
 
 @pytest.mark.parametrize("has_id", [False, True])
-def test_later_on_only_an_id_makes_it_the_same_event(later, has_id):
-    served(has_id=has_id)
-    later(60)
+def test_later_on_only_an_id_makes_it_the_same_event(monkeypatch, has_id):
+    assert [served(has_id=has_id), served(has_id=has_id)] == [True, False]
+    later = time.time() + 20
+    monkeypatch.setattr(time, "time", lambda: later)
     assert served(has_id=has_id) is not has_id
-
-
-def test_a_delivery_that_said_nothing_or_was_killed_does_not_silence_the_next(later):
-    assert [served(has_id=True, outcome="open"), served(has_id=True, outcome=None)] == [True, True]
-    later(60)
-    assert served(has_id=True)
-
-
-def test_old_sessions_are_forgotten(later):
-    served(has_id=True)
-    later(30 * 86400)
-    deliveries.sweep(heartbeat.database())
-    assert heartbeat.database().rows("SELECT * FROM deliveries") == []

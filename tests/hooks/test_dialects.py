@@ -6,7 +6,7 @@ from stilltrue import Memory
 from stilltrue_hooks import dialects
 from stilltrue_hooks.dialects import cursor
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, event_name, fire, payload
-from tests.sandbox import make_project, write_files
+from tests.sandbox import make_project
 
 ASK = "how do I deploy this?"
 every_harness = pytest.mark.parametrize("harness", HARNESSES)
@@ -83,15 +83,11 @@ def test_cursor_with_byte_order_marks_and_no_folder_gets_the_global_notes_only(p
     assert note.text not in text
 
 
-def test_cursor_with_several_folders_gets_the_notes_of_each_but_of_one_profile(home, project, memory, note):
-    blog, diary = make_project(home / "blog"), make_project(home / "diary")
-    write_files(home, {memory.paths()["config"]: f"[[workspaces]]\npath = '{diary}'\nprofile = 'personal'\n"})
+def test_in_a_window_of_several_folders_a_prompt_gets_the_notes_of_the_first(home, project, note):
+    blog = make_project(home / "blog")
     Memory(blog).retain("The blog deploys from the pages branch.")
-    Memory(diary).retain("The diary deploys to a private server.")
-    roots = [str(folder) for folder in (blog, diary, project)]
-    text = context(fire("cursor", "prompt", blog, prompt=ASK, workspace_roots=roots))
-    assert [word in text for word in ("blog", "diary", "deploy.sh")] == [True, False, True]
-    assert text.count("</stilltrue-notes>") == 1
+    text = context(fire("cursor", "prompt", blog, prompt=ASK, workspace_roots=[str(blog), str(project)]))
+    assert [word in text for word in ("blog", "deploy.sh")] == [True, False]
 
 
 def test_cursors_windows_paths_lose_their_leading_slash():

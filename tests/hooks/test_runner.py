@@ -14,7 +14,7 @@ from stilltrue.base.session import Session
 from stilltrue_hooks import wire
 from stilltrue_hooks.dialects import claude_code
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload, tool_call
-from tests.sandbox import BIN, cli, eventually, make_project, write_files
+from tests.sandbox import BIN, cli, eventually, write_files
 
 ASK = "how do I deploy this?"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
@@ -60,15 +60,6 @@ def test_a_lost_index_comes_back_at_the_end_of_the_turn(project, memory, note):
     os.unlink(memory.paths()["index"])
     fire("claude-code", "stop", project)
     assert note.text in eventually(lambda: context(fire("claude-code", "prompt", project, prompt=ASK)))
-
-
-def test_with_several_folders_open_the_warnings_of_all_come_first(home, project, memory):
-    memory.retain("Use small commits", pin=True)
-    other = make_project(home / "blog", {"publish.sh": ""})
-    cli("retain", "Publish with publish.sh", cwd=other)
-    os.unlink(other / "publish.sh")
-    text = context(fire("cursor", "start", project, workspace_roots=[str(project), str(other)]))
-    assert text.index("WARNING") < text.index("Use small commits")
 
 
 def test_an_unreadable_config_injects_nothing_and_tells_the_person(home, project, memory, note):
@@ -177,6 +168,7 @@ def imported(*argv, sent=""):
 @pytest.mark.parametrize("harness", HARNESSES)
 @pytest.mark.parametrize("hook", ["prompt", "stop"])
 def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, harness, hook):
+    fire(harness, "start", project, "earlier")  # It saves the verdict that the prompt reads.
     starts_worker = hook == "stop"
     floor, _ = imported("-c", "import json, sqlite3" + (", subprocess" if starts_worker else ""))
     sent = json.dumps(payload(harness, hook, project, prompt=ASK))

@@ -41,7 +41,7 @@ def stop(project, monkeypatch):
     def stopped(session, **facts):
         settings = routing.resolve(str(project))
         facts = {"transcript": str(session.path), **facts}
-        event = Event(session.harness, session.session, [str(project)], **facts)
+        event = Event(session.harness, session.session, str(project), **facts)
         pending.note_stop(settings, Session(settings.private, session.harness, session.session), event)
 
     return stopped
@@ -73,7 +73,7 @@ def test_session_start_waits_for_a_fresh_stop_and_for_nothing_else(project, memo
     monkeypatch.setattr(pending, "time", clock)
     for _ in range(2):
         pending.catch_up(
-            settings, Session(settings.private, "codex", "new"), Event("codex", "new", [], transcript="x")
+            settings, Session(settings.private, "codex", "new"), Event("codex", "new", None, transcript="x")
         )
         assert (len(waits), len(memory.list())) == (1, 1)
 

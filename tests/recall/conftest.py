@@ -15,7 +15,7 @@ def ask(project):
     """Send a prompt down the hook's path, and return the injected text."""
 
     def send(prompt, session="one", folder=project, **more):
-        return prompt_hook.handle(Event("claude-code", session, [str(folder)], prompt=prompt, **more)).context
+        return prompt_hook.handle(Event("claude-code", session, str(folder), prompt=prompt, **more)).context
 
     return send
 

@@ -136,13 +136,13 @@ def test_a_repeated_prompt_injects_once_and_does_not_page_on(stock, ask):
 def test_a_note_comes_again_once_the_agent_has_lost_it(memory, project, ask, source, again):
     memory.retain(DEPLOY)
     ask("deploy it")
-    session_start.handle(Event("claude-code", "one", [str(project)], source=source))
+    session_start.handle(Event("claude-code", "one", str(project), source=source))
     assert bool(ask("deploy it")) == again
 
 
 def test_a_note_that_session_start_gave_is_not_repeated(memory, project, ask):
     memory.retain(DEPLOY, pin=True)
-    assert DEPLOY in session_start.handle(Event("claude-code", "one", [str(project)])).context
+    assert DEPLOY in session_start.handle(Event("claude-code", "one", str(project))).context
     assert ask("deploy it") == ""
 
 

@@ -29,7 +29,7 @@ def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
     return Event(
         harness.name,
         text(payload, "session_id"),
-        [next(filter(None, named), None) or os.getcwd()],
+        next(filter(None, named), None) or os.getcwd(),
         prompt=prompt,
         source=text(payload, "source"),
         transcript=text(payload, "transcript_path") or None,

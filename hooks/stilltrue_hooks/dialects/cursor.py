@@ -20,14 +20,14 @@ def event(payload: Payload) -> Event | None:
     arguments = arguments if isinstance(arguments, dict) else {}
     for key in arguments.keys() & {"file_path", "cwd", "working_directory"}:
         arguments[key] = native(text(arguments, key))
-    # A tool call belongs to the folder that it is in.
+    # Of several folders, a tool call belongs to the one that it is in, and all else to the project's own.
     place = text(arguments, "file_path") or text(arguments, "cwd") or text(arguments, "working_directory")
     roots.sort(key=lambda root: root != os.environ.get(CURSOR.project_variables[0]))
     roots.sort(key=lambda root: not os.path.join(place, "").startswith(os.path.join(root, "")))
     return Event(
         CURSOR.name,
         text(payload, "conversation_id") or text(payload, "session_id"),
-        roots,
+        roots[0] if roots else None,
         prompt=prompt,
         attachments=tuple(native(path) for path in attached if path),
         transcript=native(text(payload, "transcript_path")) or None,

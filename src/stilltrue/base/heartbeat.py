@@ -1,9 +1,10 @@
-"""When each harness last ran each hook, and how that went. Hooks write it and `doctor` reads it."""
+"""The hooks' own record: when each last ran and how that went, for `doctor`, and which event it last served."""
 
 from __future__ import annotations
 
 import os
 import time
+import zlib
 
 from stilltrue.base import folders
 from stilltrue.base.database import Database
@@ -12,13 +13,14 @@ from stilltrue.base.database import Database
 UNKNOWN = "unknown"
 # A failure that no later run has followed stops being news.
 _SECONDS_NEWS = 86400
-# `heartbeats` has a hook's latest run that failed, and its latest that did not. `deliveries` has each session's
-# latest event, for `stilltrue_hooks.deliveries`.
+# Equal payloads are two events if they are further apart than this, or if another came between them.
+_SECONDS_APART, _SECONDS_APART_WITH_ID = 3, 60
+# `heartbeats` has a hook's latest run that failed, and its latest that did not.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS heartbeats(
     harness TEXT, hook TEXT, failed INTEGER, at REAL, ms REAL, error TEXT, PRIMARY KEY(harness, hook, failed)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS deliveries(session INTEGER PRIMARY KEY, event INTEGER, answered INTEGER, at REAL)
+CREATE TABLE IF NOT EXISTS events(session TEXT PRIMARY KEY, event INTEGER, at REAL) WITHOUT ROWID
 """
 
 
@@ -38,6 +40,18 @@ def database() -> Database:
 def record(db: Database, harness: str, hook: str, seconds: float, error: str = "") -> None:
     run = (harness, hook, bool(error), time.time(), round(seconds * 1000, 1), error)
     db.write("INSERT OR REPLACE INTO heartbeats VALUES (?, ?, ?, ?, ?, ?)", run)
+
+
+def claim_event(db: Database, session: str, payload: bytes, *, has_id: bool = False) -> bool:
+    """False for a repeat, as comes where two settings files register the hook. In doubt, twice beats not at all."""
+    now = time.time()
+    db.write("DELETE FROM events WHERE abs(? - at) > ?", (now, _SECONDS_APART_WITH_ID))
+    claim = """
+    INSERT INTO events VALUES (?1, ?2, ?3) ON CONFLICT(session) DO UPDATE SET event = ?2, at = ?3
+    WHERE event != ?2 OR ?3 - at > ?4
+    """
+    seconds = _SECONDS_APART_WITH_ID if has_id else _SECONDS_APART
+    return db.write(claim, (session, zlib.crc32(payload), now, seconds)) != 0
 
 
 class Pulse:

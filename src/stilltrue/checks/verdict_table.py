@@ -27,7 +27,6 @@ CREATE TABLE IF NOT EXISTS verdicts(
     announced TEXT, worktree TEXT, moved_to TEXT, line TEXT, outcomes TEXT, files TEXT, context TEXT,
     UNIQUE(checkout, key));
 CREATE INDEX IF NOT EXISTS stale ON verdicts(checkout) WHERE label = 'stale';
-CREATE INDEX IF NOT EXISTS moved ON verdicts(checkout, moved_to) WHERE moved_to != '';
 CREATE TABLE IF NOT EXISTS sources(
     checkout INTEGER, path TEXT, signature TEXT, key TEXT, PRIMARY KEY(checkout, path, signature, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sources_key ON sources(checkout, key);
@@ -113,11 +112,6 @@ class VerdictTable:
 
     def stale_since(self) -> dict[str, float]:
         return dict(self._select("key, stale_since", "stale_since IS NOT NULL"))
-
-    def moved_to(self, paths: Collection[str]) -> dict[str, str]:
-        """By key, which of these files a note's name or value has moved to."""
-        where = f"moved_to != '' AND moved_to IN {_LISTED}"
-        return dict(self._select("key, moved_to", where, json.dumps(list(paths)))) if paths else {}
 
     def with_changed_files(self, among: Collection[str] | None = None) -> set[str]:
         """The keys of the verdicts for which a file, or one of these files, has changed."""

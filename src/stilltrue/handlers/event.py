@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from stilltrue.base import log
 from stilltrue.base.session import Session
@@ -12,15 +12,6 @@ from stilltrue.config.harnesses import CURSOR, HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-
-_MOST_FOLDERS = 8
-# Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
-# a note that nobody has approved, and an error may quote the config.
-_RELAY = (
-    "stilltrue {}. Tell the user once, briefly, to run `stilltrue doctor` in their own terminal to see {}."
-)
-_OFF = _RELAY.format("(the user's saved notes) is off", "why")
-NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
 
 
 class ToolCall:
@@ -39,7 +30,7 @@ class ToolCall:
 
 
 class Event:
-    """One hook call, in no harness's dialect. The first of `folders` is the one that the session runs in.
+    """One hook call, in no harness's dialect. `folder` is None in an editor window with no folder open.
 
     `agent` names a subagent, whose prompts never get this far. `pasted` says that the prompt holds a paste.
     """
@@ -48,7 +39,7 @@ class Event:
         self,
         harness: str,
         session_id: str,
-        folders: list[str],
+        folder: str | None,
         *,
         prompt: str = "",
         attachments: Sequence[str] = (),
@@ -63,7 +54,7 @@ class Event:
     ) -> None:
         self.harness = harness
         self.session_id = session_id
-        self.folders = folders
+        self.folder = folder
         self.prompt = prompt
         self.attachments = attachments
         self.source = source
@@ -77,41 +68,15 @@ class Event:
 
 
 class Reply:
-    """`context` is for the model, and `message` for the person. `relay` stands in for one that cannot be shown."""
+    """`context` is for the model, and `message` for the person."""
 
-    def __init__(self, context: str = "", message: str = "", relay: str = "") -> None:
+    def __init__(self, context: str = "", message: str = "") -> None:
         self.context = context
         self.message = message
-        self.relay = relay
-
-
-def in_each_folder(event: Event, serve: Callable[[Event], Reply]) -> Reply:
-    """A window with several folders open gets the notes of each, but never those of two profiles."""
-    if len(event.folders) < 2:
-        return serve(event)
-    from stilltrue.recall import frame
-
-    folders = event.folders[:_MOST_FOLDERS]
-    try:
-        first, *others = [routing.resolve(folder) for folder in folders]
-    except StilltrueError as error:
-        return refusal(error)
-    replies = []
-    for settings in (first, *others) if first.enabled else ():
-        if settings.profile == first.profile and settings.folder:
-            event.folders = [settings.folder]
-            replies.append(serve(event))
-    lines = dict.fromkeys(line for reply in replies for line in reply.context.splitlines())
-    inner = [line for line in lines if line not in (*frame.OPEN.splitlines(), frame.CLOSE)]
-    # What does not fit is cut from the end, so every folder's warnings go first, and then the notes.
-    inner.sort(key=lambda line: (not line.startswith("- WARNING"), not line.startswith("- ")))
-    context = frame.wrap(inner)
-    message = "\n".join(reply.message for reply in replies if reply.message)
-    return Reply(context, message, max((reply.relay for reply in replies), default=""))
 
 
 def enter(event: Event) -> tuple[Settings, Session]:
-    settings = routing.resolve(event.folders[0] if event.folders else None)
+    settings = routing.resolve(event.folder)
     if folder := _project_around(event, settings):
         settings = routing.resolve(folder)
     return settings, Session(settings.private, event.harness, event.session_id, settings.folder)
@@ -138,4 +103,4 @@ def _project_around(event: Event, settings: Settings) -> str | None:
 
 def refusal(error: StilltrueError) -> Reply:
     log.failure("hook", error)
-    return Reply(message=f"stilltrue is off: {error.detail}", relay=_OFF)
+    return Reply(message=f"stilltrue is off: {error.detail}")

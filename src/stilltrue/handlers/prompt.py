@@ -9,7 +9,7 @@ from stilltrue.base.session import Session
 from stilltrue.checks.verdict_table import Summary, VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, enter, in_each_folder, refusal
+from stilltrue.handlers.event import Event, Reply, enter, refusal
 from stilltrue.recall.injected import TURN, Injected
 from stilltrue.recall.picks import Pick
 from stilltrue.recall.priming import for_prompt
@@ -51,10 +51,7 @@ def handle(event: Event) -> Reply:
         reply, event.prompt = answer(event, settings, session, asked), asked.rest
     if not (asked and asked.command):
         session.record(TURN)
-        if len(event.folders) < 2:
-            primed = _primed(event, settings, session, reply.message)
-        else:
-            primed = in_each_folder(event, lambda each: _primed(each, *enter(each), reply.message))
+        primed = _primed(event, settings, session, reply.message)
         reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
     # Notices are kept for a session in which the person will see them.
     if event.shows_messages:
@@ -74,8 +71,6 @@ def _may_ask(text: str) -> bool:
 def _primed(event: Event, settings: Settings, session: Session, said: str) -> Reply:
     """`said` is what the person is being told already, such as the id of a note that this prompt saved."""
     reply = Reply()
-    if not settings.enabled:
-        return reply
     table, catalog = VerdictTable(settings.private, settings.root), Catalog.open(settings)
     try:
         if catalog:

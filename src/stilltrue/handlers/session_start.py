@@ -9,21 +9,23 @@ from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import start_report
-from stilltrue.handlers.event import NEWS, Event, Reply, enter, in_each_folder, refusal
+from stilltrue.handlers.event import Event, Reply, enter, refusal
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.handlers.staleness import StaleReport
 from stilltrue.learn import pending
 from stilltrue.recall.injected import UNREPORTED
 
+# Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
+# a note that nobody has approved, and an error may quote the config.
+_RELAY = (
+    "stilltrue {}. Tell the user once, briefly, to run `stilltrue doctor` in their own terminal to see {}."
+)
+_OFF = _RELAY.format("(the user's saved notes) is off", "why")
+_NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
+
 
 def handle(event: Event) -> Reply:
-    reply = in_each_folder(event, _in_folder)
-    if reply.relay and not (event.shows_messages or event.headless):
-        reply.context = f"{reply.relay}\n{reply.context}".rstrip()
-    return reply
-
-
-def _in_folder(event: Event) -> Reply:
+    needs_relay = not (event.shows_messages or event.headless)
     try:
         settings, session = enter(event)
         if not settings.enabled:
@@ -37,7 +39,7 @@ def _in_folder(event: Event) -> Reply:
         _try_chore(lambda: pending.catch_up(settings, session, event))
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
-        return refusal(error)
+        return Reply(_OFF if needs_relay else "", refusal(error).message)
     table = VerdictTable(settings.private, settings.root)
     reply, stale = Reply(), StaleReport(settings, session, event, table, catalog)
     try:
@@ -52,8 +54,8 @@ def _in_folder(event: Event) -> Reply:
     reply = stale.add_to(reply)
     if event.shows_messages:
         reply.message = "\n".join(filter(None, (reply.message, notices.take(session.db, at_start=True))))
-    elif not event.headless and notices.claim_mention(settings.private, days.today()):
-        reply.relay = NEWS
+    elif needs_relay and notices.claim_mention(settings.private, days.today()):
+        reply.context = f"{_NEWS}\n{reply.context}".rstrip()
     background.sync(settings)
     _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply

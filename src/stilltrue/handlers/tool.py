@@ -58,7 +58,7 @@ def handle(event: Event) -> Reply:
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
     root = settings.root
-    folder = os.path.join(event.folders[0] if event.folders else root, event.call.folder)
+    folder = os.path.join(event.folder or root, event.call.folder)
     touched = Touched(event.call, _take_failed(event.call, session), folder, root)
     catalog = Catalog.open(settings)
     try:
@@ -86,7 +86,7 @@ def _reply(
     injected.look_for_compaction(event.transcript)
     table = VerdictTable(settings.private, settings.root)
     may_be_stale = _may_be_stale(touched, table, catalog, injected)
-    matches = _matches(touched, catalog, table, injected, settings.budget - injected.spent) if catalog else []
+    matches = _matches(touched, catalog, injected, settings.budget - injected.spent) if catalog else []
     if not (may_be_stale or matches or injected.lacks_pins):
         return Reply()
     from stilltrue.handlers.tool_report import ToolReport
@@ -109,12 +109,9 @@ def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None
     )
 
 
-def _matches(
-    touched: Touched, catalog: Catalog, table: VerdictTable, injected: Injected, room: int
-) -> list[places.Match]:
+def _matches(touched: Touched, catalog: Catalog, injected: Injected, room: int) -> list[places.Match]:
     if room < _LEAST_ROOM:
         return []
-    moved = table.moved_to(touched.paths)
-    matches = places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling, moved)
+    matches = places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling)
     # Notes about whole folders leave half of the turn's budget to those about one file.
     return [match for match in matches if match.is_specific or room > injected.spent]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.config.routing import Settings
 from stilltrue.recall.defined_symbols import TouchedFile
@@ -39,12 +39,8 @@ def find(
     paths: Sequence[str],
     commands: Iterable[str] = (),
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
-    moved: Mapping[str, str] | None = None,
 ) -> list[Match]:
-    """The notes about these, the most specific first, but for those whose id and revision are known.
-
-    `moved` has, by a note's id, the file that its name or value has moved to since it was indexed.
-    """
+    """The notes about these, the most specific first, but for those whose id and revision are known."""
     root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in commands}
     sources = {
@@ -56,11 +52,7 @@ def find(
         symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
         for key in (*_keys(path), *symbols):
             subjects.setdefault(key, []).append(path)
-    found = {
-        row.id: Match(row.id, moved[row.id], _SPECIFIC)
-        for row in (catalog.rows(moved) if moved else ())
-        if moved and not is_known(row.id, row.revision)
-    }
+    found: dict[str, Match] = {}
     rows = _without_manuals(places.under(catalog, subjects)) if subjects else []
     for key, pattern, weight, note_id, revision, _ in rows:
         if note_id not in found and not is_known(note_id, revision):

@@ -25,7 +25,7 @@ def stop(project, monkeypatch):
 
     def stopped(session):
         settings, jobs = routing.resolve(str(session.folder)), []
-        event = Event(session.harness, session.session, [str(session.folder)], transcript=str(session.path))
+        event = Event(session.harness, session.session, str(session.folder), transcript=str(session.path))
         with monkeypatch.context() as patch:
             patch.setattr(background, "spawn", lambda _, *names: jobs.extend(names))
             pending.note_stop(settings, Session(settings.private, session.harness, session.session), event)
