@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import Memory
 from stilltrue.base import notices
 from tests.hooks.payloads import deliver, fire
-from tests.sandbox import BIN, cli, needs_shell, run, write_files
+from tests.sandbox import BIN, cli, needs_shell, write_files
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and file modes")
 
@@ -135,11 +134,3 @@ def test_an_empty_payload_is_named(wired):
 
 def test_missing_git_is_named(home, wired):
     assert "git is not on PATH" in problems(cli("doctor", status=1, env={"PATH": str(home)}))
-
-
-@needs_shell
-def test_notes_in_another_profile_are_counted_but_not_shown(project, wired):
-    Memory(project, "weekend").retain("The kiln is fired on Sundays.")
-    done = run("stilltrue", "doctor")
-    assert (done.returncode, "kiln" in done.stdout) == (0, False)
-    assert "in the profile weekend: 1" in done.stdout

@@ -13,13 +13,10 @@ from stilltrue.cli import output
 from stilltrue.cli.check import reasons, tally
 from stilltrue.cli.options import exclusive, json_option
 from stilltrue.config.workspace import git_root
-from stilltrue.errors import StilltrueError
 from stilltrue.memory.agent_files import AgentFileCases
 
 if TYPE_CHECKING:
     from stilltrue.transfer.audit import Finding
-
-_SHOWN_AT_INSTALL = 10
 
 
 @click.command()
@@ -51,24 +48,6 @@ def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> N
         output.report(findings if since is None else stale, lambda: _show(findings, stale, since, fix))
     if stale:
         click.get_current_context().exit(1)
-
-
-def stale_here() -> list[str]:
-    """For `install-hooks`: what is stale in this project's agent files."""
-    try:
-        findings = AgentFileCases.audit()
-    except StilltrueError:
-        return []  # The hooks are installed all the same.
-    stale = [finding for finding in findings if finding.verdict == "stale"]
-    if not stale:
-        checked = sum(finding.verdict == "verified" for finding in findings)
-        return [f"This project's agent files have no stale line ({checked} verified)."] * bool(findings)
-    lines = [f"  {_line(finding)}" for finding in stale[:_SHOWN_AT_INSTALL]]
-    return [
-        f"In this project's agent files: {_count(stale, None)}",
-        *lines,
-        _advice(stale) or "See `stilltrue audit`.",
-    ]
 
 
 def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | None, fixed: bool) -> None:

@@ -8,12 +8,12 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import days, files, folders, git, heartbeat
+from stilltrue.base import days, files, folders, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.health import HealthFinding
-from stilltrue_installers import command, doctor, install
+from stilltrue_installers import command, doctor
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
@@ -37,15 +37,6 @@ def _turned_off() -> frozenset[str]:
         return frozenset() if routing.resolve(None)["tool_hook"] else frozenset({TOOL_HOOK})
     except StilltrueError:
         return frozenset()  # `doctor` reports the config, and the hooks do nothing until it is mended.
-
-
-def cautions(machine: Machine) -> list[str]:
-    """What may keep the hooks that are being installed from working."""
-    try:
-        problem = git.age_problem(git.text(os.curdir, "version"))
-    except StilltrueError as error:
-        problem = error.detail
-    return [*install.cautions(machine), *filter(None, [problem])]
 
 
 def this_project() -> Path | None:

@@ -44,17 +44,16 @@ def extract(
     """Learn lessons from past sessions."""
     exclusive({"SESSION or FILE": source, "--latest": latest, "--all": all_sessions})
     skipped: list[str] = []
-    with output.progress("Reading sessions") as progress:
-        notes = LearnCases(caller()).extract(
-            source,
-            all_sessions=all_sessions,
-            sessions_db=sessions_db,
-            auto_approve=auto_approve,
-            dry_run=dry_run,
-            progress=progress,
-            skipped=skipped.append,
-            sending=output.warn,
-        )
+    notes = LearnCases(caller()).extract(
+        source,
+        all_sessions=all_sessions,
+        sessions_db=sessions_db,
+        auto_approve=auto_approve,
+        dry_run=dry_run,
+        progress=output.show_progress,
+        skipped=skipped.append,
+        sending=output.warn,
+    )
     for reason in skipped[:_MOST_WARNINGS]:
         output.warn(f"Skipped: {reason}")
     if skipped[_MOST_WARNINGS:]:

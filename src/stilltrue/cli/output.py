@@ -5,24 +5,15 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import textwrap
+from collections.abc import Callable, Sequence
 
 import click
 
 from stilltrue.text.plaintext import plain
 
-_MARKS = {
-    "partly checked": ("☑️", "white"),
-    "verified": ("✅", "green"),
-    "stale": ("⚠️", "yellow"),
-    "unverifiable": ("◻️", "white"),
-}
-_COLOURS = {
-    **{name: colour for name, (_, colour) in _MARKS.items()},
-    "quarantined": "red",
-    "proposed": "cyan",
-}
+_MARKS = {"partly checked": "☑️", "verified": "✅", "stale": "⚠️", "unverifiable": "◻️"}
+_NARROWEST_COLUMN = 20
 
 
 def wants_json() -> bool:
@@ -56,53 +47,26 @@ def mark(verdict: str) -> str:
         "dumb",
         "linux",
     )
-    return f"{_MARKS[verdict][0]} {verdict}" if capable and verdict in _MARKS else verdict
+    return f"{_MARKS[verdict]} {verdict}" if capable and verdict in _MARKS else verdict
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """On a terminal the last column wraps to fit. In a pipe each row is one line."""
     cells = [[plain(" ".join(cell.split())) for cell in row] for row in rows]
-    if not sys.stdout.isatty():
-        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-        for row in (headings, *cells):
-            click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-        return
-    # Rich is slow to load, and an agent's pipe never needs it.
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    console = Console(highlight=False, emoji=False, markup=False)
-    grid = Table(box=None, pad_edge=False)
-    for heading in headings[:-1]:
-        grid.add_column(heading, overflow="fold", max_width=max(8, console.width // len(headings)))
-    grid.add_column(headings[-1], overflow="fold")
-    for row in cells:
-        # Variation selectors are dropped, as terminals disagree on the width that they give.
-        grid.add_row(
-            *(
-                Text(
-                    cell.replace("\ufe0f", ""),
-                    _COLOURS.get(cell.rpartition(" ")[2], "") if len(cell) < 16 else "",
-                )
-                for cell in row
-            )
-        )
-    console.print(grid)
+    widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)][:-1]
+    for *first, last in (headings, *cells):
+        start = "".join(f"{cell:<{width}}  " for cell, width in zip(first, widths, strict=True))
+        if sys.stdout.isatty():
+            room = max(_NARROWEST_COLUMN, os.get_terminal_size(sys.stdout.fileno()).columns - len(start) - 1)
+            last = f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))
+        click.echo((start + last).rstrip())
 
 
-@contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal's stderr, moved by calling the result with (done, total)."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+def show_progress(done: int, total: int) -> None:
+    """On a terminal, a count that overwrites itself, and is erased at the end."""
+    if sys.stderr.isatty():
+        line = f"{done:,} of {total:,}" if done < total else ""
+        click.echo(f"{line:<24}\r", nl=False, err=True)
 
 
 def _jsonable(data: object) -> object:

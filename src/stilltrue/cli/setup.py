@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from stilltrue.cli import audit, consent, harnesses, output
+from stilltrue.cli import consent, harnesses, output
 from stilltrue.cli.options import chosen_profile, json_option, reports
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context
@@ -28,6 +28,7 @@ _harness_option = click.option(
 _NEXT = [
     "Start a new session in each harness: one that is running may not see the hooks.",
     "Run `stilltrue extract --all` to learn from your past sessions, and `stilltrue doctor` to test the hooks.",
+    "In a project, `stilltrue audit` finds the stale lines of its agent files.",
 ]
 _COLOURS = {"problem": "red", "fixed": "green"}
 
@@ -70,7 +71,7 @@ def install_hooks(
         raise StilltrueError(
             "bad-workspace", "This folder is no project. Change to one, or use --scope user."
         )
-    steps = harnesses.cautions(machine)
+    steps = install.cautions(machine)
     if profile := profile or chosen_profile():
         steps.append(_set_profile(profile, dry_run))
     if tool_hook is not None:
@@ -83,7 +84,6 @@ def install_hooks(
         steps.append("Nothing was changed. Run the same without --dry-run to install.")
     elif any(outcome.changed for outcome in outcomes):
         steps += _NEXT
-    steps += audit.stale_here() if harnesses.this_project() else []
     _finish(outcomes, steps, dry_run)
 
 

@@ -39,7 +39,6 @@ class HealthCases(UseCases):
             "private": _private_health(context, fix),
             "index": _index_health(context, fix),
             "store": repo_health.examine(context),
-            "profiles": _hidden_by_profile(context),
             "learning": _learning_health(context),
             "model": _model_health(context),
             "semantic": _semantic_health(context),
@@ -115,19 +114,6 @@ def _index_health(context: Context, fix: bool) -> HealthLines:
         yield "problem", f"The index {path} is corrupt ({damage}), so nothing is primed. {RUN_FIX}"
 
 
-def _hidden_by_profile(context: Context) -> HealthLines:
-    data = os.path.dirname(os.path.dirname(context.settings.private))
-    # On macOS and Windows the config, and on Windows the cache, lie among the profiles' folders.
-    names = os.listdir(data) if os.path.isdir(data) else []
-    used = [name for name in names if _is_profile_folder(os.path.join(data, name))]
-    for name in sorted({*context.settings.profiles, *used} - {context.settings.profile}):
-        with Context(context.folder, name).reading() as store:
-            count = len(store.index.in_scope())
-        if count:
-            detail = f"Notes hidden here because they are in the profile {name}: {count}."
-            yield "info", f"{detail} See `stilltrue list --profile {name}`."
-
-
 def _learning_health(context: Context) -> HealthLines:
     for problem in learn_health.problems(context.settings):
         yield "problem", problem
@@ -167,7 +153,3 @@ def _unseen_messages(context: Context) -> HealthLines:
     else:
         for message in messages:
             yield "info", message.removeprefix("stilltrue: ")
-
-
-def _is_profile_folder(folder: str) -> bool:
-    return any(os.path.isdir(os.path.join(folder, part)) for part in ("memory", "private"))
