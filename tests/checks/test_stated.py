@@ -77,6 +77,8 @@ STILL_TRUE = [
     ("Run `task lint`", {"Taskfile.yml": "tasks: {lint: x}"}, {"Taskfile.yml": "tasks: {"}),
     ("Run `task db:up`", {"Taskfile.yml": "tasks: {'db:up': x}"}, {"Taskfile.yml": "includes: {db: db.yml}"}),
     ("`LIMIT` is 50 in `a.lua`", {"a.lua": "LIMIT = 50\n"}, {"a.lua": "local LIMIT = 50\nif a then\n LIMIT = 3\nend"}),
+    ("`PORT` is 80 in `a.py`", {"a.py": "PORT = 80\n"}, {"a.py": 'serve(getenv(\n"PORT",\n80))'}),
+    ("`port` is 80 in `a.toml`", {"a.toml": "port = 80\n"}, {"a.toml": "port = 80\n<<<<<<< ours\n"}),
     ("Never call `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
     ("Name helpers as verbs, e.g. `compress_schema`", {"util.py": UTIL}, {"util.py": ""}),
     ("Prefer `useMemo` for lists", {"a.ts": "import { useMemo } from 'react'\nuseMemo(f)\n"}, {"a.ts": ""}),

@@ -85,7 +85,8 @@ class Source:
 
     def calls(self, name: str) -> bool:
         """Whether the file calls the name, or may."""
-        return self.cannot_tell(name) or any(each.use == Use.CALL for each in self._file.occurrences(name))
+        lines = (each.context for each in self._file.occurrences(name) if each.use == Use.CODE)
+        return self.cannot_tell(name) or any(f"{name}(" in line or f"{name}<" in line for line in lines)
 
     def cannot_tell(self, symbol: str) -> bool:
         """Whether the name stands in code that no parser reads, and so may be defined there."""

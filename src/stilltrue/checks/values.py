@@ -27,9 +27,7 @@ def settings(text: str, path: str, key: str) -> list[Setting]:
     file, found = syntax.parse(text, path), []
     for spelling in dict.fromkeys((key, name)):
         for each in file.occurrences(spelling):
-            if each.default is not None and spelling == key:
-                found.append(Setting(each.default, ""))
-            elif each.definition and each.definition.is_assigned:
+            if each.definition and each.definition.is_assigned:
                 under = ".".join(each.definition.parents)
                 if spelling == key or owners[-1] in (*under.split("."), file_types.module_names(path)[0]):
                     found.append(Setting(each.definition.value, under))
@@ -42,11 +40,11 @@ def may_set(text: str, path: str, key: str, value: str, *, is_set: bool) -> bool
     If it plainly sets the key to another, only a line of unparsed code with both key and value casts doubt.
     """
     found = syntax.parse(text, path).occurrences(source.parts(key)[-1])
-    unread = (each for each in found if each.use != Use.COMMENT and each.definition is None)
-    if is_set:
-        is_code = file_types.of(path) == file_types.CODE
-        return is_code and any(each.use == Use.UNKNOWN and value in each.context for each in unread)
-    return any(each.use == Use.UNKNOWN or value in each.context for each in unread)
+    unread = [each for each in found if each.use != Use.COMMENT and each.definition is None]
+    if not is_set:
+        return bool(unread)
+    is_code = file_types.of(path) == file_types.CODE
+    return is_code and any(each.use == Use.UNKNOWN and value in each.context for each in unread)
 
 
 def is_same(found: str | None, stated: str) -> bool:

@@ -12,7 +12,7 @@ from stilltrue.checks.syntax.plain import PlainFile
 __all__ = ["Definition", "File", "Kind", "Occurrence", "PlainFile", "Use", "parse"]
 
 _MAX_CHARACTERS = 2 << 20
-_DATA_ENDINGS = (".toml", ".yaml", ".yml", ".xml", ".csproj", ".props", ".plist")
+_DATA_ENDINGS = (".toml", ".yaml", ".yml")
 
 
 @lru_cache(maxsize=64)

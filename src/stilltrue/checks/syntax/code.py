@@ -14,7 +14,7 @@ from stilltrue.checks.syntax.model import Definition, Occurrence, Use, find_word
 # Where a comment or a docstring may begin. The tree says whether one does.
 _COMMENT_START = re.compile(rb"""#|//|/\*|r?"{3}|r?'{3}|=begin""")
 _SCRIPT = re.compile(r"(?s)(?:<script\b[^>]*>|\A---\n)(.*?)(?:</script>|\n---)")
-# How many levels above a word its definition, its call or its lookup can be.
+# How many levels above a word its definition can be.
 _REACH = 5
 
 
@@ -99,16 +99,12 @@ class CodeFile:
                 if name in around[:3] and nodes.name_text(name).rstrip("?!") == word:
                     return Occurrence(Use.DEFINITION, line, self._definition(outer, name))
         if string:
-            use = Use.STRING
-        elif node == self._root or any(each.type in grammars.UNREAD for each in around):
-            use = Use.UNKNOWN
-        else:
-            use = Use.CALL if _is_called(around) else Use.CODE
-        return Occurrence(use, line, default=None if use == Use.CALL else _default(string or node))
+            return Occurrence(Use.STRING, line)
+        is_unread = node == self._root or any(each.type in grammars.UNREAD for each in around)
+        return Occurrence(Use.UNKNOWN if is_unread else Use.CODE, line)
 
     def _definition(self, node: Node, name: Node) -> Definition:
         given = nodes.value(node, name)
-        value = literals.literal(given) if given else None
         whole = name if node.type in grammars.LISTS else node
         # A node that takes in its line's end stops at the start of the next line.
         first, last = name.start_point[0] + 1, whole.end_point[0] + bool(whole.end_point[1])
@@ -118,7 +114,7 @@ class CodeFile:
             parents=nodes.parents(node, name),
             lines=(first, last),
             body="\n".join(self._lines[first - 1 : last]),
-            value=literals.default(given) if given and value is None else value,
+            value=literals.literal(given) if given else None,
             is_assigned=given is not None,
             is_public=nodes.has_modifier(node, name, "export", "pub", "public"),
         )
@@ -136,27 +132,4 @@ def _string_around(around: list[Node]) -> Node | None:
             break
         if node.type in grammars.STRINGS:
             return node
-    return None
-
-
-def _is_called(around: list[Node]) -> bool:
-    word = around[0]
-    for call in (node for node in around[1:_REACH] if node.type in grammars.CALLS):
-        after = (call.text or b"")[word.end_byte - call.start_byte :]
-        if after.startswith((b"(", b"<", b"::<")):
-            return True
-    return False
-
-
-def _default(key: Node) -> str | None:
-    """What the lookup of a key falls back on. The key is a call's first string, or ends the left of an `or`."""
-    for outer in islice(nodes.ancestors(key), _REACH):
-        if literals.is_fallback(outer):
-            after_key = outer.named_children[0].end_byte - key.end_byte
-            return literals.default(outer) if 0 <= after_key <= len(")") else None
-        if outer.type in grammars.CALLS and key.type in grammars.STRINGS:
-            if key.prev_named_sibling is None and (found := literals.default(outer)) is not None:
-                return found
-        elif outer.type in grammars.KINDS:
-            break
     return None

@@ -1,11 +1,10 @@
-"""A TOML, YAML or XML file, read by that format's own parser into keys and values."""
+"""A TOML or YAML file, read by that format's own parser into keys and values."""
 
 from __future__ import annotations
 
 import tomllib
 from collections.abc import Iterator
 from functools import cached_property
-from xml.etree import ElementTree
 
 import yaml
 
@@ -45,10 +44,10 @@ class DataFile:
 
 def read(text: str, path: str) -> DataFile | None:
     """None if the file is broken."""
-    reader = _toml if path.endswith(".toml") else _yaml if path.endswith((".yaml", ".yml")) else _xml
+    reader = _toml if path.endswith(".toml") else _yaml
     try:
         return DataFile(text, list(reader(text)))
-    except (ValueError, yaml.YAMLError, ElementTree.ParseError, RecursionError):
+    except (ValueError, yaml.YAMLError, RecursionError):
         return None
 
 
@@ -93,15 +92,3 @@ def _yaml(text: str) -> Iterator[Definition]:
 
     for document in list(yaml.compose_all(text, _YAML_LOADER)):
         yield from entries(None, (), document)
-
-
-def _xml(text: str) -> Iterator[Definition]:
-    def entries(element: ElementTree.Element, parents: Keys) -> Iterator[Definition]:
-        name = element.tag.rpartition("}")[2]
-        yield _entry(name, parents, (element.text or "").strip() or None)
-        for attribute, value in element.items():
-            yield _entry(attribute.rpartition("}")[2], (*parents, name), value)
-        for child in element:
-            yield from entries(child, (*parents, name))
-
-    return entries(ElementTree.fromstring(text), ())

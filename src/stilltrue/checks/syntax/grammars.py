@@ -111,10 +111,6 @@ IMPORTS = _names(
     """import import_declaration import_from_statement import_statement namespace_use_declaration
     preproc_include use_declaration using_directive"""
 )
-CALLS = _names(
-    """call call_expression function_call_expression invocation_expression member_call_expression
-    method_invocation new_expression scoped_call_expression"""
-)
 STRINGS = _names(
     """encapsed_string heredoc heredoc_body interpolated_string_expression interpreted_string_literal
     line_string_literal multi_line_string_literal multiline_string_literal raw_string raw_string_literal regex

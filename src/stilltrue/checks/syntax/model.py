@@ -23,7 +23,6 @@ class Kind(Enum):
 class Use(Enum):
     DEFINITION = auto()
     IMPORT = auto()
-    CALL = auto()
     CODE = auto()  # any other use in code
     STRING = auto()  # the whole of a string
     TEXT = auto()  # a part of a longer string
@@ -37,7 +36,7 @@ class Definition(NamedTuple):
     parents: tuple[str, ...] = ()  # the definitions, tables or keys around it, outermost first
     lines: tuple[int, int] | None = None  # first and last, from 1; None where a format's parser keeps none
     body: str = ""  # those lines without comments
-    value: str | None = None  # if it is written out, or is the default of a lookup
+    value: str | None = None  # if it is written out
     is_assigned: bool = False  # it is given a value, written out or not
     is_public: bool = False  # marked `export`, `pub` or `public`
 
@@ -46,7 +45,6 @@ class Occurrence(NamedTuple):
     use: Use
     context: str  # its line, or the whole statement of an import
     definition: Definition | None = None  # with DEFINITION
-    default: str | None = None  # the 80 of `getenv("PORT", 80)`
     line: int | None = None
 
 
