@@ -21,6 +21,8 @@ def linked(one, other):
         ("Use npm for installs", "Use pnpm for installs"),
         ("never squash", "always squash commits"),
         ("port 3000", "port 8080"),
+        ("The API is on port 3000", "The API is on localhost:8080"),
+        ("Go 1.22 is required", "Go 1.23 is required"),
         ("Don’t commit the lockfile.", "ALWAYS COMMIT THE LOCKFILE"),
         ("Test files use `.spec.ts` (not `.test.ts`)", "Test files use `.test.ts`"),
     ],

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from itertools import takewhile
 
 from stilltrue.learn.wording.commands import FAMILIES, NOT_A_HABIT, NOT_FOUND, WRAPPERS
+from stilltrue.text.command_line import program
 
 # With a pipe, a list or a script inside it, the exit status is not the command's own.
 _NOT_SIMPLE = re.compile(r"[|;\n`<>$]|(?<!&)&(?!&)")
 _ASSIGNMENT = re.compile(r"[A-Z_][A-Z0-9_]*=")
-_VERSION = re.compile(r"(?<=[a-z])\d\.\d+$")
 _LONGEST = 120
 _SHOWN_WHOLE = 4
 
@@ -29,20 +28,20 @@ def words_of(command: str, folder: str) -> list[str]:
 def is_variant(failed: list[str], status: int, worked: list[str]) -> bool:
     if not failed or not worked or failed[0] == worked[0]:
         return False
-    if _program(failed[0]) in NOT_A_HABIT or "sudo" in worked:
+    if program(failed[0]) in NOT_A_HABIT or "sudo" in worked:
         return False
     shared = _common_end(failed, worked)
     old, new = failed[: len(failed) - shared], worked[: len(worked) - shared]
     if not new:
         return all(map(_wraps, old))
-    if not old or _program(old[-1]) == _program(new[-1]):
+    if not old or program(old[-1]) == program(new[-1]):
         before = new[:-1] if old else new
         return all(
             _wraps(word) or before[index - 1] in ("cd", "source", ".") for index, word in enumerate(before)
         )
     if not shared or not WRAPPERS.issuperset(old[1:] + new[1:]):
         return False
-    was, now = _program(old[0]), _program(new[0])
+    was, now = program(old[0]), program(new[0])
     related = any(was in family and now in family for family in FAMILIES)
     return related or (status in NOT_FOUND and now not in NOT_A_HABIT)
 
@@ -58,11 +57,7 @@ def shown(failed: list[str], worked: list[str]) -> tuple[str, str]:
 
 
 def _wraps(word: str) -> bool:
-    return word in WRAPPERS or _program(word) in WRAPPERS or bool(_ASSIGNMENT.match(word))
-
-
-def _program(word: str) -> str:
-    return _VERSION.sub("", os.path.basename(word).removesuffix(".exe"))
+    return word in WRAPPERS or program(word) in WRAPPERS or bool(_ASSIGNMENT.match(word))
 
 
 def _common_end(one: list[str], other: list[str]) -> int:

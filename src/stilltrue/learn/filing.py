@@ -42,7 +42,7 @@ class Filing:
         origin = "user" if lesson.stated and self._trusted else "inferred"
         saved = self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text))
         if saved is not None or lesson.withdrawn:
-            # The prompt hook has served this one, and the person has seen the result.
+            # The prompt hook has stored this one, and the person has seen the result.
             if saved and lesson.withdrawn and self._trusted:
                 self._take_back(saved, text)
             return
@@ -158,12 +158,12 @@ class Filing:
 
     @cached_property
     def _known(self) -> list[Note]:
-        """An active note counts before a waiting one, and that before a rejected one."""
+        """The active notes, then the proposed ones, then the rejected ones."""
         store, scopes = self._gate.store, self._settings.scopes
-        held = [
+        inactive = [
             note for note in store.private.notes() if note.status != "quarantined" and note.scope in scopes
         ]
-        notes = [*store.notes("active", scopes), *sorted(held, key=lambda note: note.status)]
+        notes = [*store.notes("active", scopes), *sorted(inactive, key=lambda note: note.status)]
         return [note for note in notes if not note.action]
 
 

@@ -67,7 +67,7 @@ def note_stop(settings: Settings, session: Session, event: Event) -> None:
 
 
 def catch_up(settings: Settings, session: Session, event: Event) -> None:
-    """Have the turns that had no stop read, and wait a moment if a stop is being served just now."""
+    """Have the turns that had no stop read, and wait a moment if a stop is being read just now."""
     deadline = time.monotonic() + _WAIT_SECONDS
     while has_fresh_stop(settings) and time.monotonic() < deadline:
         time.sleep(0.02)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from stilltrue.learn.wording.cue import TOOLS
 from stilltrue.text.fold import fold
 
+_LINE_END = re.compile(r"\r\n?")
 # Wider than markdown's fences: in a chat, people open and close one in the middle of a line.
 _TRIPLE_QUOTED = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:\1[`~]*[ \t]*$|\Z)|```.*?(?:```|\Z)", re.S | re.M)
 _ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S | re.M)
@@ -36,13 +37,13 @@ _MACHINE_LINE = re.compile(
     r"remote)\s*[:\[])",
     re.I,
 )
+# A review bot's comment, pasted whole.
 _REVIEW = re.compile(r"^\W*(?:Low|Medium|High|Critical) Severity\W*$", re.M)
 BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SPAN = re.compile(
     r"(?P<code>`[^`]*`)|\"[^\"]*\"|“[^”]*”|«[^»]*»|「[^」]*」|"
     r"(?<!\w)['‘](?:[^'’]|(?<=\w)['’](?=\w)){2,300}['’](?!\w)"
 )
-_INNER_STOP = re.compile(r"[.!?)]\s|[。！？]")
 _END = re.compile(
     r"(?=[.!?。！？])(?:(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bex)(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"
     r"(?<=\w\s)[.?](?=\s[a-zA-Z]))[)]?(?=\s)|[。！？]+)"
@@ -73,16 +74,15 @@ class Sentence(NamedTuple):
 
 def tidy(message: str) -> str:
     """With one kind of line end, and nothing before the first word."""
-    return re.sub(r"\r\n?", "\n", message).lstrip("\ufeff \n\t")
+    return _LINE_END.sub("\n", message).lstrip("\ufeff \n\t")
 
 
 def sentences(message: str) -> list[Sentence]:
-    if " Severity" in message and _REVIEW.search(message):
+    if _REVIEW.search(message):
         return []
-    text = message[:LONGEST_MESSAGE].replace("\r\n", "\n").replace("\r", "\n")
-    for marks, block in (('`~"', _TRIPLE_QUOTED), ("<", _ELEMENT), ('"“', _LONG_QUOTATION)):
-        if any(mark in text for mark in marks):
-            text = block.sub("\n", text)
+    text = _LINE_END.sub("\n", message[:LONGEST_MESSAGE])
+    for block in (_TRIPLE_QUOTED, _ELEMENT, _LONG_QUOTATION):
+        text = block.sub("\n", text)
     found: list[Sentence] = []
     listing_rules = False
     for number, line in enumerate(text.split("\n")):
@@ -103,8 +103,6 @@ def sentences(message: str) -> list[Sentence]:
 
 def split(line: str) -> list[str]:
     """A line's sentences. A full stop inside code or quotes ends none."""
-    if not _INNER_STOP.search(line):
-        return [line.strip()] if line.strip() else []
     hidden = without_spans(line)
     cuts = [0, *(end.end() for end in _END.finditer(hidden)), len(line)]
     return [part for start, end in pairwise(cuts) if (part := line[start:end].strip())]

@@ -13,7 +13,7 @@ from stilltrue.learn import new_turns
 from stilltrue.learn.filing import LEARNED, learned_key
 from stilltrue.learn.model import passages
 from stilltrue.learn.readers import devin, devin_database, registry
-from stilltrue.learn.support import bears_out, says
+from stilltrue.learn.support import recommends, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
 from stilltrue.note import Note
 from stilltrue.screen import mask
@@ -111,7 +111,7 @@ def _examine(transcript: Transcript, message: str, text: str) -> Citation:
     for entry in registry.read(transcript):
         if isinstance(entry, Call):
             if entry.id == message:
-                agrees = entry.status == 0 and bears_out(entry.target, text)
+                agrees = entry.status == 0 and recommends(text, entry.target)
                 return Citation(
                     _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
                 )

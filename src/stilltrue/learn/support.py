@@ -36,7 +36,7 @@ def _claims(text: str) -> frozenset[tuple[str, bool]]:
 
 
 def says(message: str, note: str) -> bool:
-    """Whether a message bears a note out: most of its words, all of its names and numbers, none reversed."""
+    """Whether a message supports a note: most of its words, all of its names and numbers, none reversed."""
     # Scripts without spaces have no words to compare.
     if _UNSPACED.search(note) and fold(note).rstrip(".。") in fold(message):
         return True
@@ -47,7 +47,7 @@ def says(message: str, note: str) -> bool:
     return len(missing) <= len(claimed) * (1 - _ENOUGH)
 
 
-def bears_out(target: str, note: str) -> bool:
+def recommends(note: str, target: str) -> bool:
     """Whether a command or path that worked is the one that a note recommends."""
     if words := substitution(note):
         return all(word in target for word, dropped in words if not dropped)

@@ -43,7 +43,7 @@ def follow(settings: Settings, extraction: Extraction) -> None:
 
 
 def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *, last: bool) -> bool:
-    """Whether a new turn was read. A session that fails stays due, so the next session start tries again."""
+    """Whether a new turn was read. After a failure, the next session start tries again."""
     facts = watch.facts
     try:
         settings = routing.resolve(facts["folder"], own.profile)

@@ -28,24 +28,8 @@ _UNSPECIFIC = frozenset(
     {*_SHELLS, "python", "node", "cd", "echo", "printf", "test", "true", "false", "export"}
 )
 _READERS = frozenset(
-    {
-        "cat",
-        "head",
-        "tail",
-        "nl",
-        "less",
-        "wc",
-        "ls",
-        "pwd",
-        "cd",
-        "echo",
-        "printf",
-        "grep",
-        "rg",
-        "diff",
-        "stat",
-    }
-    | {"git status", "git diff", "git log", "git show", "git blame", "git grep", "git ls-files"}
+    {"cat", "head", "tail", "nl", "less", "wc", "ls", "pwd", "cd", "echo", "printf", "grep", "rg", "diff"}
+    | {"stat", "git status", "git diff", "git log", "git show", "git blame", "git grep", "git ls-files"}
 )
 _OPTIONS_WITH_VALUES = ("-C", "-c", "-f", "-F", "-k", "-m", "--filter", "--prefix")
 _TAKE_NO_FILES = ("echo", "printf", "cd")

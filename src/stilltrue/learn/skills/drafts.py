@@ -107,7 +107,11 @@ def _steps(call: Call, folder: str) -> list[str]:
 
 
 def _only_looks(words: list[str]) -> bool:
-    return words[0] in LOOKING or (words[0] == "git" and not GIT_LOOKING.isdisjoint(words[1:2]))
+    return (
+        words[0] in LOOKING
+        or words == ["env"]
+        or (words[0] == "git" and not GIT_LOOKING.isdisjoint(words[1:2]))
+    )
 
 
 def _is_routine(step: str) -> bool:

@@ -19,11 +19,14 @@ WRAPPERS = word_set("""
     uv uvx poetry pdm pipenv hatch rye conda run exec npx pnpm yarn bun bunx npm python python3 py -m bundle mise x
     nix develop -c -- direnv . bash sh zsh node env xvfb-run dotenv cd source && docker compose
 """)
-# Failing is an answer from these, not a fault; and the rest are never a habit to teach.
-NOT_A_HABIT = word_set("""
-    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo printf
-    cd pwd git gh curl wget ping ps pgrep kill pkill lsof sleep timeout rm mv cp mkdir touch chmod chown sudo
-    ssh jq tree
+# Looking around is no step of a procedure.
+LOOKING = word_set("""
+    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo
+    printf pwd ps pgrep lsof sleep jq tree true printenv date du df nl stilltrue
+""")
+# When one of these fails, the cause is not how it was started.
+NOT_A_HABIT = LOOKING | word_set("""
+    cd git gh curl wget ping kill pkill timeout rm mv cp mkdir touch chmod chown sudo ssh
 """)
 NOT_FOUND = (126, 127)
 # The files that show that a project is run with a tool.
@@ -39,11 +42,6 @@ TOOL_FILES = {
     "bundle": ("Gemfile",),
     "mise": ("mise.toml",),
 }
-# Looking around is no step of a procedure.
-LOOKING = word_set("""
-    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo
-    printf pwd ps pgrep lsof sleep jq tree true env printenv date du df nl stilltrue
-""")
 GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
 # A skill is run without a second thought, so it may not hold these.
 DESTRUCTIVE = (

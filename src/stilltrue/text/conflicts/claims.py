@@ -76,12 +76,12 @@ def _read(clause: Clause, words: list[NoteWord], chosen: bool = False) -> tuple[
         if kind == WordKind.TERM and not word.proper:
             if at and words[at - 1].kind == WordKind.NUMBER and word.raw in UNIT_OF:
                 continue
-        elif kind == WordKind.CONDITION or kind == WordKind.TO:
+        elif kind in (WordKind.CONDITION, WordKind.TO):
             # "Tests live in X" gives a value, where "lint in X" gives a condition.
             chosen = kind == WordKind.TO or (placing and text in _LOCATING)
             conditional, supposed = not chosen, word.supposes
             continue
-        elif kind == WordKind.COMMA or kind == WordKind.CHOOSING or kind == WordKind.ORDER:
+        elif kind in (WordKind.COMMA, WordKind.CHOOSING, WordKind.ORDER):
             conditional = supposed = supposed and kind == WordKind.CHOOSING
             chosen = kind == WordKind.CHOOSING and not supposed
             placing = placing and kind != WordKind.COMMA

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
+from stilltrue.text.conflicts import words as lists
 from stilltrue.text.conflicts.vocabulary import UNIT_OF, NoteWord, WordKind, word_for, words_of
-from stilltrue.text.conflicts.words import (
-    BAD_EXAMPLE_MARKS,
-    CHINESE,
-    EMPTY_LABELS,
-    FINITE,
-    PRONOUNS,
-    RELATIVES,
-)
 from stilltrue.text.lookalikes import plain
 
 # What a long note says further down is detail.
 _MOST_TEXT = 400
 _MOST_CLAUSES = 3
 _LONGEST_LABEL = 5  # words
-_EMPTY_LABELS = frozenset(EMPTY_LABELS.split())
-_FINITE = frozenset(FINITE.split())
+_EMPTY_LABELS = frozenset(lists.EMPTY_LABELS.split())
+_FINITE = frozenset(lists.FINITE.split())
 _COUNTED = frozenset({*UNIT_OF, "times", "spaces"})
-_PRONOUNS = frozenset(PRONOUNS.split())
-_RELATIVES = frozenset(RELATIVES.split())
+_PRONOUNS = frozenset(lists.PRONOUNS.split())
+_RELATIVES = frozenset(lists.RELATIVES.split())
 _CONTENT = (WordKind.TERM, WordKind.RIVAL, WordKind.NAME, WordKind.NUMBER)
 
 
@@ -35,7 +28,7 @@ class Clause:
 def clauses_of(text: str) -> list[Clause]:
     text = text[:_MOST_TEXT]
     if not text.isascii():
-        if any(mark in text for mark in BAD_EXAMPLE_MARKS):
+        if any(mark in text for mark in lists.BAD_EXAMPLE_MARKS):
             return []
         text = _spell_chinese(plain(text))
     clauses, sentence = [], list[NoteWord]()
@@ -64,19 +57,14 @@ def _clause(sentence: list[NoteWord]) -> Clause:
     for at, word in enumerate(sentence):
         kind = word.kind
         if kind == WordKind.FILLER:
-            if (
-                word.raw in _PRONOUNS
-                and words
-                and words[-1].raw == ","
-                and words[0].kind != WordKind.CONDITION
-            ):
+            opens_a_reason = word.raw in _PRONOUNS and words and words[-1].raw == ","
+            if opens_a_reason and words[0].kind != WordKind.CONDITION:
                 break  # "Don't run it, it is slow."
             continue
-        if kind == WordKind.NUMBER and at and not bracket:
-            if _numbers_a_thing(sentence, at):
-                word = word_for(f"#{word.raw}")
-            elif words and sentence[at - 1].raw == "go":
-                words[-1] = word_for("go_language")
+        if kind == WordKind.NUMBER and at and not bracket and _numbers_a_thing(sentence, at):
+            word = word_for(f"#{word.raw}")
+        elif kind == WordKind.NUMBER and words and not bracket and sentence[at - 1].raw == "go":
+            words[-1] = word_for("go_language")
         if kind == WordKind.BRACKET:
             contrast = word.raw == "(" and at + 1 < len(sentence) and sentence[at + 1].raw == "not"
             bracket = word.raw == "(" and not contrast
@@ -106,12 +94,8 @@ def _numbers_a_thing(sentence: list[NoteWord], at: int) -> bool:
     following = sentence[at + 1].raw if at + 1 < len(sentence) else ""
     if before.numbers:
         return True
-    if (
-        before.kind != WordKind.TERM
-        or before.measures
-        or not sentence[at].raw.isdigit()
-        or following in _COUNTED
-    ):
+    is_measure = before.measures or following in _COUNTED
+    if is_measure or before.kind != WordKind.TERM or not sentence[at].raw.isdigit():
         return False
     return at == 1 or not (before.proper or following.endswith("s"))
 
@@ -131,23 +115,24 @@ def split_contrast(words: list[NoteWord]) -> tuple[list[NoteWord], list[NoteWord
             said = True
         elif kind == WordKind.CHOOSING:
             prefers = True
-        elif said and (
-            (kind == WordKind.INSTEAD and (word.text != "over" or prefers))
-            or (
-                kind == WordKind.NOT
-                and words[at - 1].kind == WordKind.COMMA
-                and words[0].kind != WordKind.CONDITION
-            )
-            or (word.text == "to" and (at, len(words), words[0].text) == (2, 4, "prefer"))
-        ):
+        elif said and _turns_down(words, at, prefers):
             return words[:at], words[at + 1 :]
     return words, []
 
 
+def _turns_down(words: list[NoteWord], at: int, prefers: bool) -> bool:
+    word = words[at]
+    if word.kind == WordKind.INSTEAD:
+        return word.text != "over" or prefers
+    if word.kind == WordKind.NOT:
+        return words[at - 1].kind == WordKind.COMMA and words[0].kind != WordKind.CONDITION
+    return word.text == "to" and (at, len(words), words[0].text) == (2, 4, "prefer")
+
+
 def _spell_chinese(text: str) -> str:
     """Each Chinese character as a term of its own, after the few words that carry a rule."""
-    if max(text, default="") < "\u2e80":
+    if max(text, default="") < "\u2e80":  # below the CJK blocks
         return text
-    for word, meaning in CHINESE.items():
+    for word, meaning in lists.CHINESE.items():
         text = text.replace(word, f" {meaning} ")
     return "".join(f" u{ord(char):x}z " if char.isalpha() and not char.isascii() else char for char in text)

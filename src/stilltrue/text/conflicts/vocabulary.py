@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
-from itertools import pairwise
 
 from stilltrue.text.conflicts import words as lists
 from stilltrue.text.conflicts.rivals import ALSO_PLACES, RIVALS
@@ -135,12 +134,10 @@ def words_of(text: str) -> list[NoteWord]:
     tokens = _TOKEN.findall(text.replace("n't", " not").replace("N'T", " not").replace("'s ", " "))
     if "`" in text or "+" in text or "localhost:" in text:
         tokens = [part for token in tokens for part in _unpacked(token)]
-    lowers = list(map(str.lower, tokens))
-    if _PHRASES.keys().isdisjoint(pairwise(lowers)):
-        return list(map(word_for, tokens))
     joined: list[str] = []
     previous = ""
-    for token, lower in zip(tokens, lowers, strict=True):
+    for token in tokens:
+        lower = token.lower()
         if (previous, lower) in _PHRASES:
             joined[-1:] = _PHRASES[previous, lower]
             previous = ""
