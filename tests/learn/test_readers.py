@@ -1,5 +1,4 @@
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -105,14 +104,14 @@ def spoil(value, data):
     return [spoil(item, data) for item in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize("name", [*(name for name in EXPECTED if "interactive" in name), "devin-log.jsonl"])
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "interactive" in name])
 @settings(max_examples=40)
 @given(data=st.data())
 def test_a_row_of_another_shape_loses_no_other_row(home, name, data):
     lines = (SAMPLES / name).read_text(encoding="utf-8").splitlines()
     odd = json.dumps(spoil(json.loads(data.draw(st.sampled_from(lines))), data))
     (home / name).write_text("\n".join([lines[0], odd, *lines[1:]]), encoding="utf-8")
-    assert set(turns(home / name)) >= set(EXPECTED.get(name, DEVIN_TURNS)[1:])
+    assert set(turns(home / name)) >= set(EXPECTED[name][1:])
 
 
 @pytest.mark.parametrize("harness", HARNESSES)
@@ -193,16 +192,6 @@ def test_gemini_withdraws_a_rewound_turn_but_not_a_summarised_one(project):
     assert list({entry.id: entry.text for entry in entries(session.path)}.values()) == ["kept", ""]
 
 
-def test_an_older_gemini_document_is_read(home):
-    document = {
-        "sessionId": "s",
-        "projectHash": "0",
-        "messages": [{"id": "1", "type": "user", "content": "hi"}],
-    }
-    (home / "session.json").write_text(json.dumps(document, indent=2))
-    assert turns(home / "session.json") == ["hi"]
-
-
 def test_devin_gives_the_main_chain_through_a_compaction(project):
     path = Devin(project, "amber-kestrel").path
     assert turns(path) == DEVIN_TURNS
@@ -237,14 +226,10 @@ def test_devin_is_read_while_it_writes_and_nothing_is_written(project):
         assert session.path.read_bytes() == before
 
 
-def test_devins_files_backend_counts_before_its_stale_database(project):
+def test_devins_files_backend_is_named_and_its_stale_database_is_not_read(project):
     session = Devin(project, "amber-kestrel")
-    session.execute("UPDATE sessions SET main_chain_id = 3, last_activity_at = 1")
     folder = session.path.parent / "sessions" / "amber-kestrel"
     folder.mkdir(parents=True)
-    shutil.copy(SAMPLES / "devin-log.jsonl", folder / "log.jsonl")
-    (folder / "meta.json").write_text('{"main_chain_id": 10}')
-    [found], cursor = registry.find("amber-kestrel").transcripts, Cursor()
-    assert turns(found.path, cursor) == DEVIN_TURNS[:2]
-    (folder / "meta.json").write_text('{"main_chain_id": 17}')
-    assert turns(found.path, cursor)[-1] == DEVIN_TURNS[2]
+    (folder / "log.jsonl").touch()
+    found, [failure] = registry.find("amber-kestrel")
+    assert found == [] and "files backend" in failure.detail

@@ -40,12 +40,8 @@ class Filing:
         text = lesson.text
         source = transcript.cite(lesson.message)[: fields.MAX_FIELD]
         origin = "user" if lesson.stated and self._trusted else "inferred"
-        saved = self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text))
-        if saved is not None or lesson.withdrawn:
-            # The prompt hook has stored this one, and the person has seen the result.
-            if saved and lesson.withdrawn and self._trusted:
-                self._take_back(saved, text)
-            return
+        if self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text)) is not None:
+            return  # The prompt hook has stored it, and the person has seen the result.
         key = learned_key(source, text, origin)
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
@@ -77,11 +73,6 @@ class Filing:
             self._replace(wrong, draft)
         else:
             self._add(draft)
-
-    def _take_back(self, note_id: str, text: str) -> None:
-        note = self._gate.current(note_id)
-        if note and note.status in ("active", "proposed") and note.text == text:
-            self.notes[note.id] = self._gate.withdraw(note, "user")
 
     def _add(self, draft: Draft) -> None:
         note, is_new = self._gate.add(draft, approved=self._approved)

@@ -51,8 +51,6 @@ class Lesson:
     # Commands and files that the lesson depends on. Each gets a derived check, if one passes now.
     cites: tuple[str, ...] = ()
     doubtful: bool = False
-    # The person interrupted the turn that asked for it, and sent other words instead.
-    withdrawn: bool = False
     # The rest is a model's: the key of the passage that it quoted, cues, and the ids of notes that it was shown.
     read_from: str = ""
     tags: tuple[str, ...] = ()

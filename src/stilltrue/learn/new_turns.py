@@ -40,19 +40,14 @@ def read_new(
     # A hook may know that a run is headless where the transcript does not say.
     headless = headless or saved.get("headless", False)
     by_turn: dict[str, list[Lesson]] = {}
-    withdrawn: list[Lesson] = []
     for entry in registry.read(transcript, cursor):
         if isinstance(entry, Call):
             discoveries.take(entry)
         elif isinstance(entry, Turn):
             turn = dataclasses.replace(entry, headless=True) if headless else entry
-            if not turn.text:
-                withdrawn += [each for each in by_turn.get(turn.id, ()) if each.stated or each.doubtful]
             taught = [] if is_ours(turn.text) else lessons.in_turn(turn)
             by_turn[turn.id] = [] if taught and for_model and is_for_model(turn, taught) else taught
     found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
-    kept = {lesson.text for lesson in found}
-    found += [dataclasses.replace(each, withdrawn=True) for each in withdrawn if each.text not in kept]
     saved_cursor = None
     if not saved or (cursor.offset, cursor.fingerprint) != before:
         # A command may hold a secret, and only quarantine may keep one.

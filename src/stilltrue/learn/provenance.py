@@ -12,7 +12,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
 from stilltrue.learn.filing import LEARNED, learned_key
 from stilltrue.learn.model import passages
-from stilltrue.learn.readers import devin, devin_database, registry
+from stilltrue.learn.readers import devin, registry
 from stilltrue.learn.support import recommends, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
 from stilltrue.note import Note
@@ -103,9 +103,7 @@ class _CitedSessions:
 def _examine(transcript: Transcript, message: str, text: str) -> Citation:
     row = _ROW.fullmatch(message) if transcript.harness == "devin" else None
     if row:
-        if not devin_database.holds(transcript.path):
-            return Citation("unavailable")
-        said = devin_database.said_in_row(transcript, int(row[1]))
+        said = devin.said_in_row(transcript, int(row[1]))
         return Citation("not-found") if said is None else Citation(_verdict(says(said, text)), said)
     citation = Citation("not-found" if message else "mismatch")
     for entry in registry.read(transcript):

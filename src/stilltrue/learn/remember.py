@@ -58,7 +58,7 @@ def read(message: str, *, opening_only: bool = False) -> RememberRequest:
 
 
 def saved_key(source: str, text: str) -> str:
-    """The key under `SAVED` of a statement in a session. Its value is the id of the note, if that was new."""
+    """The key under `SAVED` of a statement in a session."""
     return digest(source.partition("#")[0], text_hash(text))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from dataclasses import replace
@@ -13,7 +12,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.migration.hook_files import move_sessions
-from stilltrue.learn.readers import devin_database, devin_files, registry
+from stilltrue.learn.readers import devin, registry
 from stilltrue.learn.readers.registry import Found
 from stilltrue.learn.removed_worktrees import Projects
 from stilltrue.learn.transcript import Transcript
@@ -26,7 +25,7 @@ def database(name: str) -> str:
     path = os.path.expanduser(name)
     if not os.path.exists(path):
         raise StilltrueError("not-found", f"There is no {name}. Name Devin's sessions.db.")
-    if os.path.isfile(path) and not (devin_database.holds(path) or devin_files.inside(path)):
+    if os.path.isfile(path) and not devin.holds(path):
         raise StilltrueError("bad-transcript", f"{name} is not a database. Name Devin's sessions.db.")
     return path
 
@@ -59,12 +58,7 @@ def latest(settings: Settings, sessions_db: str | None) -> list[Transcript]:
 def everything(settings: Settings, sessions_db: str | None, harness: str = "") -> Found:
     transcripts, failures = registry.find("", harness, sessions_db)
     folders = {each.folder for each in transcripts} | {settings.folder or ""}
-    hashed = {hashlib.sha256(os.fsencode(folder)).hexdigest(): folder for folder in folders}
-    placed = [
-        each if each.folder else replace(each, folder=hashed.get(each.folder_hash, ""))
-        for each in transcripts
-    ]
-    return Found(list(map(Projects(settings, folders).place, placed)), failures)
+    return Found(list(map(Projects(settings, folders).place, transcripts)), failures)
 
 
 def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript]:

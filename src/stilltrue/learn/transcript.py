@@ -53,8 +53,6 @@ class Transcript:
     path: str
     folder: str = ""
     modified: float = 0
-    # The SHA-256 of the folder, from a harness that records only that.
-    folder_hash: str = ""
     # A subagent's session: its prompts look typed, but an agent wrote them.
     delegated: bool = False
     # The remote that the harness recorded, which outlives the folder.

@@ -15,7 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import health, pending
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.pending import WatchedSession
-from stilltrue.learn.readers import devin_database, registry
+from stilltrue.learn.readers import devin, registry
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -88,7 +88,7 @@ def _transcript_of(watch: WatchedSession) -> Transcript | None:
         if failures and not found:
             raise failures[0]
     is_written = path and os.path.isfile(path) and os.path.getsize(path)
-    if not found and is_written and not devin_database.holds(path):
+    if not found and is_written and not devin.holds(path):
         raise _unreadable(path)
     if not session:
         # Without an id, it is the session that was last active in this folder.
@@ -103,10 +103,6 @@ def announce(private: str, notes: list[Note]) -> None:
     )
     if saved:
         notices.post(private, f"stilltrue: saved {_first(saved)}")
-    if gone := [note for note in notes if note.status == "retracted"]:
-        notices.post(
-            private, f"stilltrue: took back {_first(gone)}, as you sent that message again in other words."
-        )
     if waiting:
         notices.post(private, f"stilltrue: proposed {_first(waiting)}. To decide: stilltrue review")
     if flagged:

@@ -45,9 +45,7 @@ def remember(
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"
     if not context.agent:
         with closing(Private(context.settings.private)) as private:
-            ids = [each.note.id if each.is_new and not each.took_over else "" for each in results]
-            keys = [saved_key(source, each.text) for each in statements]
-            private.put(SAVED, dict(zip(keys, ids, strict=True)))
+            private.put(SAVED, {saved_key(source, each.text): "" for each in statements})
     return [each._replace(note=redacted(each.note)) for each in results]
 
 

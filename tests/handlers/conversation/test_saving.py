@@ -175,12 +175,11 @@ def test_under_a_held_lock_requests_queue_in_order_and_say_so(chat, memory, text
     assert '"We use pnpm."' in chat.says("thanks").person
 
 
-def test_a_prompt_that_is_edited_and_sent_again_counts_once(chat, memory, texts):
-    chat.says("Remember that invoices are due in 30 days.", row={"parentUuid": "p"})
-    chat.says("Remember that refunds are due in 14 days.", row={"parentUuid": "p"})
+def test_a_prompt_that_is_edited_and_sent_again_teaches_once(chat, memory, texts):
+    chat.says("Always sign tags.", row={"parentUuid": "p"})
+    chat.says("Always sign commits.", row={"parentUuid": "p"})
     chat.stops(memory)
-    assert texts() == ["Refunds are due in 14 days."]
-    assert "took back" in eventually(lambda: chat.says("thanks").person)
+    assert texts("proposed") == ["Always sign commits."]
 
 
 @pytest.mark.parametrize("variable", ["CURSOR_AGENT", "GEMINI_CLI", "CODEX_THREAD_ID"])

@@ -80,7 +80,7 @@ def test_it_is_shown_the_reply_the_notes_and_the_rejections(project, fake):
 
 @pytest.mark.parametrize(
     "sample",
-    ["claude-code-interactive", "codex-interactive", "gemini-interactive", "cursor-transcript", "devin-log"],
+    ["claude-code-interactive", "codex-interactive", "gemini-interactive", "cursor-transcript"],
 )
 def test_each_harness_gives_the_agents_words_only_on_request(sample):
     (transcript,) = registry.inside(str(SAMPLES / f"{sample}.jsonl"))

@@ -11,18 +11,7 @@ from stilltrue.base import files
 from stilltrue.config.harnesses import GEMINI
 from stilltrue.learn.readers import folders, tools
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import (
-    Row,
-    dig,
-    digest,
-    epoch_seconds,
-    head,
-    objects,
-    parse,
-    rows,
-    string,
-    text_of,
-)
+from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, head, objects, rows, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 
 # The harness adds these lines after a command's own output.
@@ -30,7 +19,6 @@ _EXIT_CODE = re.compile(
     r"^Exit Code: (\d{1,5})\s*(?:^(?:Signal|Background PIDs|Process Group PGID): .*\s*)*(?:</\w+>\s*)?\Z",
     re.M,
 )
-_LARGEST_DOCUMENT = 16 << 20
 
 
 class Gemini:
@@ -38,31 +26,21 @@ class Gemini:
 
     def find(self, session: str = "") -> Iterator[Transcript]:
         root = GEMINI.home()
-        return folders.matching(self, root, "tmp/*/chats/session-*{}.json*", session, session[:8])
+        return folders.matching(self, root, "tmp/*/chats/session-*{}.jsonl", session, session[:8])
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
-        header = _document(path) or next((row for row in head(path, 5) if "projectHash" in row), {})
+        header = next((row for row in head(path, 5) if "projectHash" in row), {})
         if "projectHash" not in header:
             return []
         project = os.path.dirname(os.path.dirname(os.path.abspath(path)))
         folder = os.fsdecode(files.read(os.path.join(project, ".project_root")) or b"").strip()
         name = session or string(header, "sessionId") or Path(path).stem
-        hashed, delegated = string(header, "projectHash"), header.get("kind") == "subagent"
-        return [in_file(self.name, name, path, folder, folder_hash=hashed, delegated=delegated)]
+        return [in_file(self.name, name, path, folder, delegated=header.get("kind") == "subagent")]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        document = _document(transcript.path)
         log = _Log(cursor, transcript.folder)
-        for row in [document] if document else rows(transcript.path, cursor):
+        for row in rows(transcript.path, cursor):
             yield from log.apply(row)
-
-
-def _document(path: str) -> Row | None:
-    """Older builds keep a session as one JSON document."""
-    if not path.endswith(".json") or os.path.getsize(path) > _LARGEST_DOCUMENT:
-        return None
-    document = parse(files.read(path) or b"")
-    return document if document and "messages" in document else None
 
 
 class _Log:

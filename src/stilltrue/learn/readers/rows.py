@@ -95,11 +95,6 @@ def rows(path: str, cursor: Cursor, skips: Callable[[bytes], bool] = bytes.isspa
         cursor.fingerprint = _fingerprint(stream, cursor.offset)
 
 
-def move(path: str, cursor: Cursor, offset: int) -> None:
-    with open(path, "rb") as stream:
-        cursor.offset, cursor.fingerprint = offset, _fingerprint(stream, offset)
-
-
 def _fingerprint(stream: BinaryIO, offset: int) -> str:
     edge = min(_EDGE, offset)
     stream.seek(0)

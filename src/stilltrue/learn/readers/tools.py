@@ -19,11 +19,6 @@ _LONGEST_TARGET = 2000
 _MOST_OPEN = 64
 
 
-def essentials(arguments: object) -> dict[str, str]:
-    """A call's command or path, without bulky arguments such as a file's new content."""
-    return {key: string(arguments, key)[:_LONGEST_TARGET] for key in ("command", *_PATH_KEYS)}
-
-
 def begin(cursor: Cursor, call_id: str, tool: str, arguments: object, folder: str = "") -> None:
     """Keep a call until its result comes. Other tools than a shell, a reader or an editor are left out."""
     kind = _KINDS.get(tool.lower())
