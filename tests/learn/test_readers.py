@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.transcript import Call, Cursor, Turn
+from stilltrue.learn.transcript import AgentText, Call, Cursor, Turn
 from tests.learn import transcripts
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Devin, Gemini, append
 
@@ -197,6 +197,7 @@ def test_devin_gives_the_main_chain_through_a_compaction(project):
     assert turns(path) == DEVIN_TURNS
     assert [entry.id[-2:] for entry in entries(path) if isinstance(entry, Turn)] == ["03", "09", "16"]
     assert calls(path) == [("npm test", 1)]
+    assert any(isinstance(entry, AgentText) for entry in entries(path, Cursor(with_replies=True)))
 
 
 @pytest.mark.parametrize(
