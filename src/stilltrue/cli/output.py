@@ -57,7 +57,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for *first, last in (headings, *cells):
         start = "".join(f"{cell:<{width}}  " for cell, width in zip(first, widths, strict=True))
         if sys.stdout.isatty():
-            room = max(_NARROWEST_COLUMN, os.get_terminal_size(sys.stdout.fileno()).columns - len(start) - 1)
+            columns = os.get_terminal_size(sys.stdout.fileno()).columns or 80  # 0 if it was never set
+            room = max(_NARROWEST_COLUMN, columns - len(start) - 1)
             last = f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))
         click.echo((start + last).rstrip())
 
