@@ -127,6 +127,7 @@ def outcome_of(result: Result) -> SavedResult:
         result.detail,
         result.reason.value,
         result.subject,
+        kind=result.kind,
         is_fixable=bool(result.now),
         needs_trust=kinds.needs_trust(result.kind),
     )

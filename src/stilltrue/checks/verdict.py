@@ -7,9 +7,13 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from stilltrue.base import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.checks.result import Result
 
 VERIFIED, PARTLY_CHECKED, STALE, UNVERIFIABLE = "verified", "partly checked", "stale", "unverifiable"
 UNCHECKED = "unchecked"  # time ran out
@@ -23,6 +27,18 @@ WORKER_SECONDS = 120  # to read the agent files in the background
 IS_FILE = "is a file"
 # Installing another version replaces this file, and so expires every verdict.
 _INSTALLATION = zlib.crc32(files.signature(__file__).encode())
+# What a check of each kind shows when it passes. None shows that a sentence is true.
+_SHOWS = {
+    "file": ("paths", "exist"),
+    "git": ("paths", "exist"),
+    "name": ("names", "exist"),
+    "codegraph": ("names", "exist"),
+    "task": ("tasks", "exist"),
+    "value": ("values", "match"),
+    "dependency": ("dependencies", "match"),
+    "grep": ("quotes", "match"),
+    "cmd": ("commands", "succeed"),
+}
 
 
 class SavedResult:
@@ -35,6 +51,7 @@ class SavedResult:
         reason: str = "",
         subject: str = "",
         *,
+        kind: str = "",
         is_fixable: bool = False,
         needs_trust: bool = False,
     ) -> None:
@@ -42,8 +59,18 @@ class SavedResult:
         self.detail = detail
         self.reason = reason
         self.subject = subject
+        self.kind = kind
         self.is_fixable = is_fixable
         self.needs_trust = needs_trust
+
+
+def what_held(results: Iterable[SavedResult | Result]) -> str:
+    """The words that a reader gets in place of "verified", such as "paths and names exist". Empty if none passed."""
+    passed = {each.kind for each in results if each.result == "passed"}
+    nouns: dict[str, list[str]] = {}
+    for noun, verb in dict.fromkeys(words for kind, words in _SHOWS.items() if kind in passed):
+        nouns.setdefault(verb, []).append(noun)
+    return ", ".join(f"{' and '.join(own)} {verb}" for verb, own in nouns.items())
 
 
 def not_run() -> SavedResult:
