@@ -16,12 +16,12 @@ def make_folder(path: str) -> None:
         os.makedirs(path, 0o700, exist_ok=True)
 
 
-def stage(path: str, data: bytes, *, durable: bool = True) -> str:
-    """Write `data` to a hidden file beside `path`, with its mode, and return that file's name."""
-    folder, name = os.path.split(path)
+def stage(path: str, data: bytes, *, durable: bool = True, new_mode: int = 0o600, folder: str = "") -> str:
+    """Write `data` to a hidden file beside `path` or in `folder`, with its mode, and return that file's name."""
+    folder, name = folder or os.path.dirname(path), os.path.basename(path)
     make_folder(folder)
     temp = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.stilltrue-tmp")
-    descriptor = os.open(temp, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+    descriptor = os.open(temp, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, new_mode)
     try:
         with open(descriptor, "wb") as stream:
             stream.write(data)
@@ -36,15 +36,19 @@ def stage(path: str, data: bytes, *, durable: bool = True) -> str:
     return temp
 
 
-def write(path: str, data: bytes, *, durable: bool = True) -> None:
+def write(path: str, data: bytes, *, durable: bool = True, new_mode: int = 0o600, stage_in: str = "") -> None:
     """Replace a file whole or not at all. A symlink keeps pointing at it."""
-    target = os.path.realpath(path)
-    temp = stage(target, data, durable=durable)
+    target, temp = os.path.realpath(path), ""
     try:
+        temp = stage(target, data, durable=durable, new_mode=new_mode, folder=stage_in)
         replace(temp, target)
-    except BaseException:
-        remove(temp)
-        raise
+    except BaseException as error:
+        if temp:
+            remove(temp)
+        if not (stage_in and isinstance(error, OSError)):
+            raise
+        # That folder is read-only, or on another file system.
+        write(path, data, durable=durable, new_mode=new_mode)
 
 
 def replace(source: str, target: str) -> None:

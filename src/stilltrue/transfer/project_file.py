@@ -5,11 +5,15 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import cached_property
 
 from stilltrue.base import decoding, files
 from stilltrue.config import agent_files
+from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
+from stilltrue.transfer import foreign_lines
 
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 
@@ -57,17 +61,72 @@ class ProjectFile:
         lines = difflib.unified_diff(self._original, self.lines, before, f"b/{self.name}", lineterm="")
         return decoding.well_formed("".join(f"{line}\n" for line in lines))
 
-    def save(self) -> None:
-        if self.lines == self._original:
-            return
+    def obstacle(self, number: int = 0, *, after: bool = False) -> str:
+        """Why this line of the file as it was read may not be changed, or nothing put `after` it. Empty if it may.
+
+        With no number, only what bars the whole file counts.
+        """
+        for first, last, cause in self._foreign:
+            if first <= number and number + after <= last:
+                return f"{self.name} {cause}."
+        return ""
+
+    def check(self) -> None:
+        """Raise unless the edits can be written."""
+        edits = difflib.SequenceMatcher(None, self._original, self.lines, autojunk=False).get_opcodes()
+        for kind, start, end, _, _ in edits:
+            changed = (
+                map(self.obstacle, range(start + 1, end + 1))
+                if end > start
+                else [self.obstacle(start, after=True)]
+            )
+            if kind != "equal" and (obstacle := next(filter(None, changed), "")):
+                raise StilltrueError("bad-file", obstacle)
+        before = "".join(self._original)
+        if before != decoding.well_formed(before) and not "".join(set(self.text) - set(before)).isascii():
+            detail = f"{self.name} is not UTF-8, and the new text is not ASCII. Save the file as UTF-8 and try again."
+            raise StilltrueError("bad-file", detail)
         if files.read(self.path) != self._data:
             raise StilltrueError("busy", f"{self.path} was edited meanwhile. Try again.")
-        text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
-        if self._data is None:
-            # Made in the usual way, it gets the mode of the project's other files rather than a private one.
-            os.makedirs(os.path.dirname(os.path.realpath(self.path)), exist_ok=True)
-            with open(self.path, "ab"):
-                pass
-        elif not os.access(self.path, os.W_OK):
+        if self._data is not None and not os.access(self.path, os.W_OK):
             raise StilltrueError("io", f"{self.path} is read-only. Make it writable and try again.")
-        files.write(self.path, decoding.encode_like(text, self._data or b""))
+
+    def save(self) -> None:
+        save_all([self])
+
+    @property
+    def is_changed(self) -> bool:
+        return self.lines != self._original
+
+    @cached_property
+    def _foreign(self) -> list[foreign_lines.ForeignLines]:
+        return foreign_lines.find(os.path.realpath(self.path), self._original)
+
+    def _write(self) -> None:
+        text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))
+        self._replace(decoding.encode_like(text, self._data or b""))
+
+    def _put_back(self) -> None:
+        if self._data is None:
+            files.remove(self.path)
+        else:
+            self._replace(self._data)
+
+    def _replace(self, data: bytes) -> None:
+        folder = os.path.dirname(os.path.realpath(self.path))
+        os.makedirs(folder, exist_ok=True)
+        workspace = locate(folder)
+        # Staged in git's folder, a write that is killed leaves nothing for `git add` to pick up.
+        files.write(self.path, data, new_mode=0o666, stage_in=(workspace and workspace.git_dir) or "")
+
+
+def save_all(edited: Iterable[ProjectFile]) -> None:
+    """Write all of the files, or none."""
+    changed = [file for file in edited if file.is_changed]
+    for file in changed:
+        file.check()
+    with ExitStack() as on_failure:
+        for file in changed:
+            file._write()
+            on_failure.callback(file._put_back)
+        on_failure.pop_all()
