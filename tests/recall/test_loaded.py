@@ -1,5 +1,6 @@
 import pytest
 
+from stilltrue.config.loaded_files import cut_in
 from stilltrue.recall.loaded import Wording
 from tests.hooks.payloads import context, fire
 from tests.sandbox import write_files
@@ -37,6 +38,56 @@ def test_an_imported_note_goes_only_to_the_harnesses_that_do_not_load_its_file(
     write_files(project, files)
     memory.import_notes(".")
     assert given_to(project) == HARNESSES - loading
+
+
+FILLER = "- Some other rule, which takes up room.\n" * 900
+HOPS = {"CLAUDE.md": "@1.md", **{f"{hop}.md": f"@{hop + 1}.md" for hop in range(1, 5)}}
+EXCLUDES = '{"claudeMdExcludes": ["%s"]}'
+
+
+@pytest.mark.parametrize(
+    ("harness", "files", "is_given"),
+    [
+        ("codex", {"AGENTS.md": PAGE + FILLER}, False),
+        ("codex", {"AGENTS.md": FILLER + PAGE}, True),
+        (
+            "codex",
+            {"AGENTS.md": FILLER + PAGE, "../.codex/config.toml": "project_doc_max_bytes = 65_536"},
+            False,
+        ),
+        (
+            "codex",
+            {"AGENTS.md": FILLER + PAGE, "../.codex/config.toml": "# project_doc_max_bytes = 65536"},
+            True,
+        ),
+        ("codex", {"AGENTS.md": PAGE, "../.codex/config.toml": "project_doc_max_bytes = 0"}, True),
+        ("codex", {"../.codex/AGENTS.md": PAGE, "../.codex/AGENTS.override.md": "Hi"}, True),
+        ("codex", {"../.codex/AGENTS.override.md": PAGE}, False),
+        ("claude-code", {"CLAUDE.md": PAGE, ".claude/settings.local.json": EXCLUDES % "**/CLAUDE.md"}, True),
+        ("claude-code", {"CLAUDE.md": PAGE, "../.claude/settings.json": EXCLUDES % "**/{shop,x}/*.md"}, True),
+        ("claude-code", {"CLAUDE.md": PAGE, ".claude/settings.json": EXCLUDES % "**/old/CLAUDE.md"}, False),
+        ("claude-code", {**HOPS, "4.md": PAGE}, False),
+        ("claude-code", {**HOPS, "5.md": PAGE}, True),
+        ("claude-code", {"CLAUDE.md": "Rules are in @a.md, please read", "a.md": PAGE}, True),
+        ("claude-code", {".claude/rules/a.mdc": PAGE}, True),
+        ("claude-code", {"AGENTS.md": PAGE, "../CLAUDE.md": "Hi"}, True),
+        ("claude-code", {"AGENTS.md": PAGE, "../.claude/CLAUDE.md": "Hi"}, False),
+    ],
+)
+def test_a_note_is_withheld_only_where_the_harness_is_known_to_load_its_words(
+    memory, project, harness, files, is_given
+):
+    memory.retain(RULE)
+    write_files(project, files)
+    assert bool(given_to(project, {harness})) == is_given
+
+
+def test_the_line_at_which_codex_stops_reading_is_named(project):
+    write_files(project, {"AGENTS.md": FILLER, "web/AGENTS.md": PAGE, "CLAUDE.md": FILLER})
+    line, words = cut_in(str(project / "AGENTS.md"), str(project))
+    assert line == 820 and "codex stops reading at line 820" in words
+    assert cut_in(str(project / "web" / "AGENTS.md"), str(project))[0] == 1
+    assert cut_in(str(project / "CLAUDE.md"), str(project)) is None
 
 
 def test_a_rule_that_always_applies_is_pinned_for_codex_and_not_for_cursor(memory, project):

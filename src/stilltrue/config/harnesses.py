@@ -32,7 +32,12 @@ class Harness:
     instruction_files: tuple[str, ...]  # are loaded from a project at the start
     rule_folders: tuple[str, ...] = ()  # and so are the files under these
     displaced_by: Mapping[str, tuple[str, ...]] = {}  # an instruction file is left out beside these
-    names_setting = ""  # the key of its settings.json that names other instruction files
+    displaced_from_above = False  # or below them, even outside the project
+    most_bytes = 0  # of all a project's instruction files together, if it has a limit
+    settings_files: tuple[str, ...] = ("settings.json",)  # in its folders. They may have these keys:
+    names_setting = ""  # names other instruction files
+    excludes_setting = ""  # has globs of files to leave out
+    bytes_setting = ""  # moves `most_bytes`
     user_files: tuple[str, ...] = ()  # in its home; a name that ends in a slash is a folder of rules
     follows_imports = False
     loads_subfolders = False
@@ -59,6 +64,9 @@ class _ClaudeCode(Harness):
     displaced_by: Mapping[str, tuple[str, ...]] = {
         "AGENTS.md": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     }
+    displaced_from_above = True
+    settings_files = ("settings.json", "settings.local.json")
+    excludes_setting = "claudeMdExcludes"
     user_files = ("CLAUDE.md", "rules/")
     follows_imports = True
     loads_subfolders = True
@@ -103,7 +111,10 @@ class _Codex(Harness):
     editor_wrapper = ("# Context from my IDE setup", "## My request for Codex:")
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
     displaced_by: Mapping[str, tuple[str, ...]] = {"AGENTS.md": ("AGENTS.override.md",)}
-    user_files = ("AGENTS.md",)
+    most_bytes = 32 << 10
+    settings_files = ("config.toml",)
+    bytes_setting = "project_doc_max_bytes"
+    user_files = ("AGENTS.md", "AGENTS.override.md")
 
 
 class _Gemini(Harness):

@@ -14,7 +14,7 @@ from stilltrue.base.plural import counted
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict import RECHECK_SECONDS, STALE, AgentLine, Verdict
 from stilltrue.checks.verdict_table import SKIPPED, TOLD, Summary, VerdictTable
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.handlers.event import Event, Reply
@@ -158,7 +158,7 @@ class StaleReport:
         settings, harness = self._settings, HARNESSES[self._event.harness]
         if not settings.workspace:
             return []
-        return agent_files.loaded_from_project(harness, settings.root, settings.folder or settings.root)
+        return loaded_files.loaded_from_project(harness, settings.root, settings.folder or settings.root)
 
     def _of_loaded_files(self, lines: Sequence[Verdict], loaded: Sequence[str]) -> list[Verdict]:
         """Those in a file that this harness loads, at the start or when the agent touches its folder."""
@@ -167,7 +167,7 @@ class StaleReport:
         names.update(
             name
             for name in {line.file for line in _agent_lines(lines)}
-            if loaded and agent_files.loads_when_touched(harness, os.path.join(root, *name.split("/")), root)
+            if loaded and loaded_files.loads_when_touched(harness, os.path.join(root, *name.split("/")), root)
         )
         return [verdict for verdict in lines if verdict.line and verdict.line.file in names]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue.base.heartbeat import Pulse
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES, Harness
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.memory.context import UseCases, use_case
@@ -118,7 +118,7 @@ class AgentFileCases(UseCases):
         paths = {
             path
             for row in (HARNESSES.values() if notes else ())
-            for path in agent_files.loaded_from_project(row, workspace.root, workspace.root)
+            for path in loaded_files.loaded_from_project(row, workspace.root, workspace.root)
         }
         said = Wording("\n".join(map(agent_files.read, paths)))
         fresh = self._context.checked([note for note in notes if not said.says(note.text)])

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from stilltrue.base import fences
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.store.index_read import Catalog, Row
 
@@ -23,7 +23,7 @@ class Loaded:
         self._harness = HARNESSES.get(harness)
         workspace = catalog.settings.workspace
         self._root = workspace.root if workspace else ""
-        self._paths: list[str] | None = None
+        self._shown: list[Wording] | None = None
         self._wordings: dict[str, Wording] = {}
 
     def skips(self, row: Row) -> bool:
@@ -33,15 +33,15 @@ class Loaded:
             return True
         if not self._harness:
             return False
-        if self._root and any(agent_files.loads_when_touched(self._harness, p, self._root) for p in followed):
+        if self._root and any(
+            loaded_files.loads_when_touched(self._harness, p, self._root) for p in followed
+        ):
             return True
-        if self._paths is None:
-            self._paths = agent_files.loaded_from_home(self._harness)
-            if self._root:
-                folder = self._catalog.settings.folder or self._root
-                self._paths += agent_files.loaded_from_project(self._harness, self._root, folder)
+        if self._shown is None:
+            folder = self._catalog.settings.folder or self._root
+            self._shown = [*map(Wording, loaded_files.loaded_texts(self._harness, self._root, folder))]
         # An import puts a bullet's headings before it, and these stand elsewhere in the file.
-        return any(self._wording(path).says(row.text, scattered=row.origin != "user") for path in self._paths)
+        return any(wording.says(row.text, scattered=row.origin != "user") for wording in self._shown)
 
     def _followed(self, row: Row) -> list[str]:
         """The project's files that a note follows, as far as this checkout has them."""

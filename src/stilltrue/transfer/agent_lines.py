@@ -12,7 +12,7 @@ from stilltrue.checks.spec import spell
 from stilltrue.checks.statements import Judgement
 from stilltrue.checks.verdict import WORKER_SECONDS, AgentLine, Verdict, digest_of
 from stilltrue.checks.verdict_table import VerdictTable
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
@@ -29,7 +29,7 @@ def find_files(settings: Settings) -> list[str]:
     except StilltrueError:
         paths = []
     for harness in HARNESSES.values():
-        paths += agent_files.loaded_from_project(harness, root, settings.folder or root)
+        paths += loaded_files.loaded_from_project(harness, root, settings.folder or root)
     return sorted({agent_files.name_in(root, path) for path in paths})
 
 

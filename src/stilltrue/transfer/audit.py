@@ -12,7 +12,7 @@ from stilltrue.checks import generated
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
 from stilltrue.checks.statements import Judgement, Statement, judge
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
@@ -93,12 +93,18 @@ def project_files(folder: str) -> list[str]:
         ) from None
     # A person's own CLAUDE.local.md, and often all of `.claude/`, is ignored by git.
     names.update(os.listdir(folder))
+    for memories in agent_files.MEMORY_FOLDERS:
+        pages = note_folders.note_files(os.path.join(folder, memories))
+        names.update(agent_files.relative(page, folder) for page in pages)
     chosen = (name for name in names if _is_instructions(f"{folder}/{name}") and not _is_manual(name))
-    paths = [os.path.join(folder, n) for n in chosen if generated.GENERATED.isdisjoint(n.split("/"))]
+    own = (
+        n for n in chosen if generated.GENERATED.isdisjoint(n.split("/")) and not agent_files.is_vendored(n)
+    )
+    paths = [os.path.join(folder, name) for name in own]
     # Where letter case does not count, a harness's CLAUDE.md is the listing's claude.md.
     listed = {os.path.normpath(path).casefold() for path in paths if os.path.isfile(path)}
     for harness in HARNESSES.values() if folder == root else ():
-        loaded = agent_files.loaded_from_project(harness, root, root)
+        loaded = loaded_files.loaded_from_project(harness, root, root)
         paths += [path for path in loaded if os.path.normpath(path).casefold() not in listed]
     inside = [
         os.path.normpath(path)

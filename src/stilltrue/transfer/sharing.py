@@ -12,7 +12,7 @@ from stilltrue.checks import spec
 from stilltrue.checks.anchor import is_portable
 from stilltrue.checks.check import Malformed
 from stilltrue.checks.listing import Listing
-from stilltrue.config import agent_files
+from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import CLAUDE_CODE, Harness
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
@@ -83,9 +83,9 @@ class Sharing:
 
     def _loads(self, harness: Harness, path: str) -> bool:
         if os.path.exists(path):
-            loaded = agent_files.loaded_from_project(harness, self._root, self._root)
+            loaded = loaded_files.loaded_from_project(harness, self._root, self._root)
             is_loaded = os.path.realpath(path) in map(os.path.realpath, loaded)
-            return is_loaded or agent_files.loads_when_touched(harness, path, self._root)
+            return is_loaded or loaded_files.loads_when_touched(harness, path, self._root)
         name = agent_files.relative(path, self._root)
         displaced = any(os.path.exists(self._path(other)) for other in harness.displaced_by.get(name, ()))
         in_rules = name.startswith(tuple(f"{folder}/" for folder in harness.rule_folders))

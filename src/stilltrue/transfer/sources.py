@@ -19,8 +19,8 @@ from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Reading, Rec
 
 _Reader = Callable[[str], Iterator[Record | Problem]]
 _FORMATS = (
-    "memories.jsonl, a devin-memory database, a pi-mem or Claude Code memory folder, an Agent Memory Repo,"
-    " CLAUDE.md, AGENTS.md or Cursor rules"
+    "memories.jsonl, a devin-memory database, the memory folder of Claude Code, pi-mem, Serena or Cline,"
+    " an Agent Memory Repo, CLAUDE.md, AGENTS.md or Cursor rules"
 )
 _MARKDOWN = (".md", ".mdc", ".markdown")
 _STORES = ("memory.db", "memories.jsonl")
@@ -78,7 +78,7 @@ def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -
             for each in found
         ]
     records = [each for each in found if isinstance(each, Record)]
-    if reader is markdown.read_bullets:
+    if reader is markdown.read_bullets or agent_files.is_memory(path):
         records = [_of_project(record, root, reading.problems) for record in records]
     reading.records.extend(records)
     reading.problems.extend(each for each in found if isinstance(each, Problem))
@@ -92,7 +92,8 @@ def _of_project(record: Record, root: str, problems: list[Problem]) -> Record:
     if checks != list(record.checks):
         problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
     folder = agent_files.relative(os.path.dirname(record.file), root)
-    is_scoped = agent_files.is_agent_file(record.file) and not re.search(r"(?:^|/)\.", folder)
+    is_named = agent_files.is_agent_file(record.file) and not agent_files.is_memory(record.file)
+    is_scoped = is_named and not re.search(r"(?:^|/)\.", folder)
     return record._replace(checks=checks, paths=record.paths or [f"{folder}/**"] * is_scoped)
 
 
@@ -102,6 +103,8 @@ def _reader_for(path: str) -> _Reader:
     name = os.path.basename(path).lower()
     if head.startswith(devin_memory.SIGNATURE):
         return devin_memory.read
+    if agent_files.is_memory(os.path.abspath(path)):
+        return markdown.read_note
     if agent_files.is_agent_file(os.path.abspath(path)):
         return markdown.read_bullets
     if name.endswith(_MARKDOWN):
@@ -151,9 +154,11 @@ def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
 def _agent_files(folder: Path) -> list[Path]:
     near = [*folder.glob("*"), *folder.glob("rules/**/*"), *folder.glob(".claude/*")]
     near += folder.glob(".github/*")
-    if "rules" in folder.resolve().parts[-1:]:
+    if folder.resolve().name in ("rules", ".serena"):
         near += folder.rglob("*")
-    near += [path for rules in agent_files.RULE_FOLDERS for path in (folder / rules).rglob("*")]
+    known = (*agent_files.RULE_FOLDERS, *agent_files.MEMORY_FOLDERS)
+    near += [path for name in known for path in (folder / name).rglob("*")]
+    near += folder.glob(".*/global_rules.md")
     return sorted(
         {
             path

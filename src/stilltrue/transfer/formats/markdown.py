@@ -30,11 +30,14 @@ def read_bullets(path: str) -> Iterator[Record]:
         prose = _records(entries, ("paragraph",))
         records = [record for record in prose if not context.introduces(record.text)]
     for record in records:
+        if scope.condition and agent_files.is_rule(os.path.abspath(path)):
+            whole = f"{scope.condition.rstrip('.:')}: {record.text}"
+            record = record._replace(text=whole, shorter=[record.text, *record.shorter])
         yield record._replace(folder=folder, paths=scope.globs, pinned=scope.always)
 
 
 def read_note(path: str) -> Iterator[Record]:
-    """A file of a pi-mem or Claude Code memory folder."""
+    """A file of another tool's memory folder."""
     yield from _records(note_folders.read(path), ("note", "bullet", "paragraph"))
 
 

@@ -9,6 +9,7 @@ import shlex
 from stilltrue.base import front_matter
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
+from stilltrue.store.fields import MAX_TEXT
 from stilltrue.transfer.formats import blocks
 from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 
@@ -45,7 +46,7 @@ def is_note(path: str) -> bool:
 
 
 def read(path: str) -> list[MarkdownEntry]:
-    """A note file's one note. Any other file gives its blocks, and MEMORY.md those that are no link."""
+    """A note file's one note. Any other file, or one too long for a note, gives its blocks, but no index link."""
     if not is_note(path):
         is_index = os.path.basename(path).lower() == INDEX
         return [entry for entry in blocks.read(path) if not (is_index and _INDEX_LINK.match(entry.text))]
@@ -64,6 +65,11 @@ def read(path: str) -> list[MarkdownEntry]:
         items = _loose_items(items.split("\n"))
     items = items if isinstance(items, list) else [items]
     entry.checks = [_spec(item) for item in items]
+    if len(entry.text) > MAX_TEXT and (parts := blocks.read(path)):
+        for part in parts:
+            part.tags = entry.tags
+        next((part for part in parts if part.form != "heading"), parts[0]).checks += entry.checks
+        return parts
     return [entry] if entry.text or entry.checks else []
 
 

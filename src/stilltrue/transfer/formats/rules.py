@@ -29,8 +29,11 @@ _FOR_EVERY_FILE = {
 
 
 class RuleScope(NamedTuple):
+    """`condition` is the description of a rule that does not always apply, by which an agent decides if it does."""
+
     globs: tuple[str, ...]
     always: bool
+    condition: str
 
 
 def scope_of(text: str) -> RuleScope:
@@ -40,9 +43,8 @@ def scope_of(text: str) -> RuleScope:
         for item in value if isinstance(value, list) else str(value).strip("[]").split("\n"):
             globs += [glob.removeprefix("- ").strip("\"' ") for glob in split_list(str(item))]
     always = any(str(values.get(key)).lower() == word for key, word in _ALWAYS.items())
-    return RuleScope(
-        tuple(dict.fromkeys(glob for glob in globs if glob not in ("", "null", *_EVERY_FILE))), always
-    )
+    narrow = tuple(dict.fromkeys(glob for glob in globs if glob not in ("", "null", *_EVERY_FILE)))
+    return RuleScope(narrow, always, "" if always else " ".join(str(values.get("description") or "").split()))
 
 
 def opening(folder: str, globs: Sequence[str]) -> list[str]:
