@@ -14,7 +14,7 @@ from stilltrue_installers import command, install
 from stilltrue_installers.editor.text import UneditableError
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import InstallReceipts
-from stilltrue_installers.spec import OPTIONS, SECONDS, Spec
+from stilltrue_installers.spec import OPTIONS, SAVING, SECONDS, Spec
 
 _PROBE_VARIABLE = "STILLTRUE_PROBE"
 _PROBE_ANSWER = "stilltrue-probe-answered"
@@ -118,13 +118,16 @@ def repair(machine: Machine, spec: Spec, here: Path | None) -> list[install.Inst
 
 
 def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine:
-    """The machine with the optional hooks that are in fact installed, so that no choice of them counts as outdated."""
+    """The machine with the options that are in fact installed, so that no choice of them counts as outdated."""
     settings = spec.layout(replace(machine, without=frozenset()), project).settings
     document = settings.load()
     if not any(hook.found(document) for hook in settings.hooks):
         return machine
     missing = (hook.option for hook in settings.hooks if hook.option and not hook.found(document))
-    return replace(machine, without=frozenset(missing))
+    installed = replace(machine, without=frozenset(missing))
+    asking = replace(installed, without=installed.without | {SAVING})
+    plans = [install.install(each, spec, project, dry_run=True).changed for each in (installed, asking)]
+    return installed if plans[0] == plans[1] else asking
 
 
 def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe_in: str | None) -> None:

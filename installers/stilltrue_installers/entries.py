@@ -161,6 +161,15 @@ class DenyRules:
 
 
 @dataclass(frozen=True)
+class AllowRules(DenyRules):
+    keys: Keys = ("permissions", "allow")
+
+    def found(self, document: JsonDocument) -> bool:
+        """A harness writes the same rules when the person answers "always", so they are no sign of an install."""
+        return False
+
+
+@dataclass(frozen=True)
 class RequiredKey:
     """A key without which the harness refuses the file. It stays, since the person's entries need it too."""
 

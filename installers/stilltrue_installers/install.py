@@ -71,7 +71,7 @@ def remove(machine: Machine, receipts: InstallReceipts, target: TargetFile) -> F
     untouched = receipt is not None and receipt.written == before
     if receipt and untouched:
         after = receipt.original
-    elif before and (receipt or "stilltrue" in decode(before)):
+    elif before and (receipt or ("stilltrue" in decode(before) and target.found(before))):
         after = target.remove(before, receipt)
     else:
         after = before

@@ -15,7 +15,7 @@ class Machine:
     home: Path = field(default_factory=Path.home)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)
     windows: bool = os.name == "nt"
-    without: frozenset[str] = frozenset()  # the optional hooks to leave out, by `Hook.option`
+    without: frozenset[str] = frozenset()  # what to leave out, of `spec.OPTIONS`
     portable: bool = False  # name the executables from the home folder, for settings that machines share
 
     def program(self, name: str) -> str:

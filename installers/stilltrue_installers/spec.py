@@ -8,19 +8,21 @@ from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, DisabledHook, Hook, SettingsEntry
+from stilltrue_installers.entries import SERVER, AllowRules, DisabledHook, Hook, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import JsonFile, TargetFile
 
 # Session start may have to rebuild the index.
 SECONDS = {command.START: 30, command.PROMPT: 10, command.TOOL: 10, command.STOP: 10}
-# The optional hooks, each with what it brings.
-TOOL_HOOK, COMPACTION_HOOK = "tool", "compaction"
+# What an install is whole without, each with what it brings.
+TOOL_HOOK, COMPACTION_HOOK, SAVING = "tool", "compaction", "saving"
 OPTIONS = {
     TOOL_HOOK: "notes with the files that the agent touches",
     COMPACTION_HOOK: "notes again after a compaction",
+    SAVING: "leave for the agent to save notes without a question",
 }
+SAVING_TOOLS = ("retain", "supersede")
 CLAUDE_EVENTS = {"SessionStart": command.START, "UserPromptSubmit": command.PROMPT, "Stop": command.STOP}
 
 
@@ -44,6 +46,7 @@ class Spec:
     folders: tuple[Callable[[Machine], Path], ...]
     layout: Callable[[Machine, Path | None], HarnessFiles]  # for a project, or with None for the user
     payload: Callable[[str], dict[str, Any]]  # what the harness sends with every event, given a folder
+    asks: bool = True  # before it calls an MCP tool that writes, unless the layout allows that
     shell: str = "sh"
     windows_shell: str = "powershell"
     # What keeps installed hooks from running, each with what the person must do about it.
@@ -86,6 +89,15 @@ def server(machine: Machine, home: str = "", **env: str) -> dict[str, Any]:
     under_home = machine.from_home(SERVER) if home else None
     program = f"{home}/{under_home}" if under_home else machine.program(SERVER)
     return {"command": program, "args": ["mcp"], "env": {**command.CLEARED, **env}}
+
+
+def allowed(machine: Machine, form: str = "{}") -> tuple[str, ...]:
+    """The MCP tools that need no question, spelled in `form`. What they write passes the gate like any note."""
+    return () if SAVING in machine.without else tuple(map(form.format, SAVING_TOOLS))
+
+
+def allow_rules(machine: Machine, form: str = "mcp__stilltrue__{}") -> list[SettingsEntry]:
+    return [AllowRules(rules)] if (rules := allowed(machine, form)) else []
 
 
 def claude_payload(folder: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from stilltrue_installers import command
 from stilltrue_installers.editor import tables
 from stilltrue_installers.editor.jsonc import JsonDocument, lookup
 from stilltrue_installers.editor.text import UneditableError, decode, encode
-from stilltrue_installers.entries import SERVER, Hook, SettingsEntry, Snapshots
+from stilltrue_installers.entries import SERVER, Hook, RequiredKey, SettingsEntry, Snapshots
 from stilltrue_installers.receipts import InstallReceipt, read
 
 MARK = "# Written by stilltrue install-hooks, and removed by stilltrue uninstall-hooks."
@@ -53,10 +53,11 @@ class JsonFile:
     def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
         document, snapshots = self._parse(data), self._past(receipt)
         untouched = document.text
+        required = [entry.keys for entry in self.entries if isinstance(entry, RequiredKey)]
         for entry in reversed(self.entries):
             before = document.text
             entry.remove(document, snapshots)
-            keys = entry.keys if document.text != before else ()
+            keys = entry.keys if document.text != before and entry.keys not in required else ()
             # Objects and arrays that were made only to hold the entry go with it.
             for depth in range(len(keys), 0, -1):
                 if document.is_empty(keys[:depth]) and lookup(snapshots.original, keys[:depth]) is None:

@@ -1,4 +1,4 @@
-"""The hooks that an install is whole without: after a tool call, and on a compaction."""
+"""What an install is whole without: the hooks after a tool call and on a compaction, and leave to save."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from stilltrue_installers import doctor
-from stilltrue_installers.install import install
-from stilltrue_installers.spec import OPTIONS
+from stilltrue_installers.install import install, uninstall
+from stilltrue_installers.spec import OPTIONS, SAVING
 from stilltrue_installers.specs import SPECS
 from tests.hooks.payloads import HARNESSES, event_name, tool_call
-from tests.sandbox import cli, needs_shell
+from tests.sandbox import cli, needs_shell, write_files
 
 
 def registered(machine, harness):
@@ -44,6 +44,34 @@ def test_an_install_without_them_is_in_order_and_doctor_says_what_they_bring(mac
     assert (found.wired, found.outdated, found.additions[0]) == (True, [], OPTIONS["tool"])
     install(machine, SPECS[harness], None)
     assert doctor.inspect(machine, SPECS[harness], None).additions == []
+
+
+@pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
+def test_leave_to_save_is_offered_by_doctor_and_given_only_by_an_install(machine, home, spec):
+    def allowed():
+        return set(
+            re.findall("retain|supersede", "".join(p.read_text() for p in home.rglob("*") if p.is_file()))
+        )
+
+    install(replace(machine, without=frozenset({SAVING})), spec, None)
+    found = doctor.inspect(machine, spec, None)
+    assert (found.outdated, found.additions) == ([], [OPTIONS[SAVING]] * spec.asks)
+    doctor.repair(replace(machine, programs=home / "moved"), spec, None)
+    assert not allowed()
+    install(machine, spec, None)
+    assert allowed() == ({"retain", "supersede"} if spec.asks else set())
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_uninstall_leaves_the_rules_that_the_person_allowed(machine, home, installed):
+    theirs = ["mcp__stilltrue__retain", "Bash(ls *)"]
+    write_files(home, {".claude/settings.json": json.dumps({"permissions": {"allow": theirs}})})
+    path = home / ".claude" / "settings.json"
+    if installed:
+        install(machine, SPECS["claude-code"], None)
+    path.write_text(path.read_text().replace("Bash(ls *)", "mcp__stilltrue__recall"))
+    uninstall(machine, SPECS["claude-code"], None)
+    assert json.loads(path.read_bytes()) == {"permissions": {"allow": [theirs[0], "mcp__stilltrue__recall"]}}
 
 
 @needs_shell

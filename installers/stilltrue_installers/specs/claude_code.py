@@ -44,7 +44,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     under = ("projects", project.as_posix()) if project else ()
     server = McpServer({"type": "stdio", **spec.server(machine)}, under)
     return spec.HarnessFiles(
-        JsonFile(path, [*hooks, DenyRules(_rules(machine))]),
+        JsonFile(path, [*hooks, DenyRules(_rules(machine)), *spec.allow_rules(machine)]),
         (JsonFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),),
     )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import DenyRules, McpServer, RequiredKey
+from stilltrue_installers.entries import DenyRules, McpServer, RequiredKey, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -38,12 +38,13 @@ def _permissions(machine: Machine, project: Path | None) -> list[JsonFile]:
         *(f"Write({glob.as_posix()})" for glob in machine.protected),
     )
     allow = RequiredKey(("permissions", "allow"), [])
+    entries: list[SettingsEntry] = [allow, DenyRules(rules), *spec.allow_rules(machine, "Mcp(stilltrue:{})")]
     if project:
-        return [JsonFile(project / ".cursor" / "cli.json", [allow, DenyRules(rules)])]
+        return [JsonFile(project / ".cursor" / "cli.json", entries)]
     chosen, usual = (folder(machine) / "cli-config.json" for folder in (_cli_folder, _folder))
     # A shell without the variable reads the usual file.
     paths = dict.fromkeys([chosen, usual] if usual.exists() else [chosen])
-    return [JsonFile(path, [_VERSION, allow, DenyRules(rules)]) for path in paths]
+    return [JsonFile(path, [_VERSION, *entries]) for path in paths]
 
 
 def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:

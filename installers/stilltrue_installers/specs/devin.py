@@ -35,7 +35,11 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     # In a project, only the `.local` files stay out of git.
     suffix = ".local.json" if project else ".json"
     return spec.HarnessFiles(
-        JsonFile(folder / f"config{suffix}", [*hooks, DenyRules(rules)], trailing_commas=True),
+        JsonFile(
+            folder / f"config{suffix}",
+            [*hooks, DenyRules(rules), *spec.allow_rules(machine)],
+            trailing_commas=True,
+        ),
         (JsonFile(folder / f"mcp_config{suffix}", [McpServer(spec.server(machine))], trailing_commas=True),),
     )
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import McpServer
+from stilltrue_installers.entries import SERVER, McpServer
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile, OwnFile
 
@@ -16,14 +16,11 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("GEMINI_CLI_HOME") / ".gemini"
 
 
-def _rule(tools: str | list[str], kind: str, pattern: str) -> str:
-    rule = {
-        "toolName": tools,
-        kind: pattern,
-        "decision": "deny",
-        "priority": 999,
-        "denyMessage": deny_rules.REASON,
-    }
+def _deny(tools: str | list[str], **pattern: str) -> str:
+    return _rule(toolName=tools, **pattern, decision="deny", priority=999, denyMessage=deny_rules.REASON)
+
+
+def _rule(**rule: object) -> str:
     lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in rule.items()]
     return "[[rule]]\n" + "".join(lines)
 
@@ -34,11 +31,11 @@ def _policy(machine: Machine) -> str:
         *(rf"{words}\b" for words in deny_rules.COMMANDS),
         *(".*".join(pair) for pair in deny_rules.OPTIONS),
     ]
-    rules = [_rule("run_shell_command", "commandRegex", rf"\S*\bstilltrue ({'|'.join(actions)})")]
+    rules = [_deny("run_shell_command", commandRegex=rf"\S*\bstilltrue ({'|'.join(actions)})")]
     for glob in machine.protected:
         inside = json.dumps(str(glob), ensure_ascii=False).replace("**", "*")
         literal = re.sub(r"[][\\.+?(){}|^$]", r"\\\g<0>", inside).replace("*", '[^"]*')
-        rules.append(_rule(["write_file", "replace"], "argsPattern", f'"file_path":{literal}'))
+        rules.append(_deny(["write_file", "replace"], argsPattern=f'"file_path":{literal}'))
     return "\n".join(rules)
 
 
@@ -55,10 +52,15 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     folder = project / ".gemini" if project else _folder(machine)
     # Gemini refuses, with a warning at every start, to set Python's variables for a server.
     server = McpServer({key: value for key, value in spec.server(machine, "${HOME}").items() if key != "env"})
+    # The lowest priority lets any rule of the person's own win.
+    allowed = (
+        _rule(mcpName=SERVER, toolName=tool, decision="allow", priority=0) for tool in spec.allowed(machine)
+    )
+    policies = {"stilltrue.toml": _policy(machine), "stilltrue-saving.toml": "\n".join(allowed)}
     return spec.HarnessFiles(
         JsonFile(folder / "settings.json", [*hooks, server]),
         # Gemini reads no policy from a project.
-        (OwnFile(_folder(machine) / "policies" / "stilltrue.toml", _policy(machine)),),
+        tuple(OwnFile(_folder(machine) / "policies" / name, text) for name, text in policies.items() if text),
     )
 
 

@@ -15,7 +15,7 @@ from stilltrue.memory.context import Context
 from stilltrue.memory.health import HealthCases, HealthFinding
 from stilltrue.memory.settings import SettingCases
 from stilltrue_installers import install
-from stilltrue_installers.spec import TOOL_HOOK
+from stilltrue_installers.spec import SAVING_TOOLS, TOOL_HOOK
 from stilltrue_installers.specs import SPECS
 
 _harness_option = click.option(
@@ -80,6 +80,11 @@ def install_hooks(
             SettingCases(Context(Path.home())).set_setting("tool_hook", tool_hook)
     steps += consent.choose_model(model, profile, [spec.name for spec in specs], dry_run=dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
+    if asking := [outcome.spec.title for outcome in outcomes if outcome.spec.asks and not outcome.errors]:
+        steps.append(
+            f"In {', '.join(asking)}, the agent {'could' if dry_run else 'may'} call stilltrue's MCP tools "
+            f"{' and '.join(SAVING_TOOLS)} without asking you. `stilltrue uninstall-hooks` takes that back."
+        )
     if dry_run:
         steps.append("Nothing was changed. Run the same without --dry-run to install.")
     elif any(outcome.changed for outcome in outcomes):
