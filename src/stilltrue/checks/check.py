@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from stilltrue.checks import generated
-from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.listing import Listing
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 

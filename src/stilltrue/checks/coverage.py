@@ -9,7 +9,7 @@ from itertools import chain
 from stilltrue.checks import spec
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.derive.mentions import Mention, arguments, has_word, is_file_name
+from stilltrue.checks.mentions import Mention, arguments, has_word, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Result
 from stilltrue.text import rewording
 

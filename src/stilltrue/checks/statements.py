@@ -16,10 +16,10 @@ from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.derive import claims, incidental, words
 from stilltrue.checks.derive.dating import Dating, Word
-from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import readings
 from stilltrue.checks.kinds.file import FileCheck
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import FAILED, UNRUNNABLE, Reason, Result, verdict
 
 SCOPE = "audited"
@@ -57,6 +57,7 @@ class Judgement(NamedTuple):
     results: tuple[Result, ...]
     unchecked: tuple[str, ...]
     checks: tuple[Check, ...]
+    not_found: tuple[str, ...] = ()  # what it cites and the project never had, as it is written
 
 
 @dataclass

@@ -9,8 +9,8 @@ from functools import lru_cache
 from stilltrue.base import fences
 from stilltrue.checks import source
 from stilltrue.checks.derive import commands, reliance, trees, words
-from stilltrue.checks.derive.mentions import Mention, is_file_name, moved
 from stilltrue.checks.derive.scanner import FLAG, mentions, without_outward_links
+from stilltrue.checks.mentions import Mention, is_file_name, moved
 
 _PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
 _REMARK = 200

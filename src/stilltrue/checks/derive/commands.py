@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.checks.derive import reliance, words
-from stilltrue.checks.derive.mentions import Mention, moved
 from stilltrue.checks.derive.scanner import FLAG, mentions
+from stilltrue.checks.mentions import Mention, moved
 
 _LONGEST = 4000
 _COMMENT = re.compile(r"(?:^|\s)#(.*)")

@@ -15,7 +15,6 @@ from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive import paths
 from stilltrue.checks.derive.authorship import Authorship
-from stilltrue.checks.derive.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
 from stilltrue.checks.derive.snapshots import Snapshot, answer_all
@@ -23,6 +22,7 @@ from stilltrue.checks.derive.timeline import Timeline
 from stilltrue.checks.history import NEVER_HERE
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
+from stilltrue.checks.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.result import PASSED, UNRUNNABLE, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
-from stilltrue.checks.derive.mentions import Mention, arguments
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.dependency import DependencyCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.kinds.value import ValueCheck
+from stilltrue.checks.mentions import Mention, arguments
 from stilltrue.checks.source import DECLARED, PUBLIC, ROLES, SET, USED
 
 _EXAMINED = 12

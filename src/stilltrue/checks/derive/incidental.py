@@ -11,8 +11,8 @@ from itertools import islice
 
 from stilltrue.checks import names
 from stilltrue.checks.derive import reliance
-from stilltrue.checks.derive.mentions import Mention, moved
 from stilltrue.checks.derive.scanner import mentions
+from stilltrue.checks.mentions import Mention, moved
 
 _PYTHON = re.compile(r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)")
 _SCRIPT = re.compile(

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from stilltrue.checks import content, tasks
-from stilltrue.checks.derive.mentions import Mention, is_file_name
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
+from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
 
 _VOTERS = 40

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from stilltrue.checks.derive import words
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import Mention
 
 _REACH = 240  # characters either side in which a cue counts; it keeps a long note linear
 _OBJECT_WORDS = 4  # how far from an acting word its object may stand

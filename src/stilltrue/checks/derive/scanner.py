@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.checks.derive import words
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import BARE_NAMES, Mention
 
 _MAX_MENTIONS = 128
 _LONGEST_SPACED = 240
@@ -34,7 +34,7 @@ _TOOLS = _RUNNERS | _WORDY_RUNNERS
 
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w-])")
 _DOTTED = re.compile(r"\.[A-Za-z]")
-_BARE = re.compile(rf"(?:{words.BARE_NAMES})(?::|$)")
+_BARE = re.compile(rf"(?:{BARE_NAMES})(?::|$)")
 _ENDING = re.compile(r"\.[A-Za-z][\w-]*(?::|#|$)")
 _WORD = re.compile(r"[^\s`\"'<>|,;=*“”‘’«»—，。、：；（）│├└─]+")
 _CHUNK = re.compile(r"[^\s`]+")
@@ -111,7 +111,7 @@ def _unescaped(escapes: re.Match[str]) -> str:
 
 
 def _may_hold_path(text: str) -> bool:
-    """A quick no, since an import asks this of thousands of notes. The last tests are for words.BARE_NAMES."""
+    """A quick no, since an import asks this of thousands of notes. The last tests are for BARE_NAMES."""
     if "/" in text or "\\" in text or ("." in text and _DOTTED.search(text)):
         return True
     return "file" in text or "LICENSE" in text or "CODEOWNERS" in text

@@ -84,15 +84,6 @@ NAMING_AFTER = r"(?:(?:,| and| or) §)* (?:endpoint|route|url|prefix|branche)s?\
 # Chinese and Japanese have no spaces to find a cue by, so any of these in a note rules its paths out.
 UNSPACED_DISOWNING = "不要|不再|别|禁止|避免|删除|移除|创建|例如|ないで|削除|作成|廃止|例えば"
 
-# Files that are known by a name with no extension.
-BARE_NAMES = (
-    "Makefile|GNUmakefile|Dockerfile|Containerfile|[Jj]ustfile|Procfile|Gemfile|Rakefile|Pipfile|Brewfile|"
-    "Vagrantfile|Jenkinsfile|Caddyfile|Podfile|Tiltfile|CODEOWNERS|LICENSE"
-)
-FILE_ENDINGS = (
-    "py|pyi|js|jsx|mjs|cjs|ts|tsx|mts|vue|svelte|go|rs|java|kt|swift|rb|php|cs|c|h|cc|cpp|zig|ex|sh|ps1|sql|"
-    "md|mdx|mdc|rst|txt|json|jsonc|ya?ml|toml|ini|cfg|xml|html|css|scss|proto|tf|mk|gradle"
-)
 # Under such a heading of an audited file, what is named need not exist.
 DISOWNING_HEADING = (
     r"^\W*(?:(?:bad )?examples?|don'?ts?|do not|never|avoid|anti-?patterns?)\W*$|"

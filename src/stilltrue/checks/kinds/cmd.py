@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from stilltrue.base import shell
 from stilltrue.checks.check import Check
-from stilltrue.checks.derive.mentions import Mention, has_word
+from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, OutOfTime, Result
 from stilltrue.checks.worktree import Worktree
 

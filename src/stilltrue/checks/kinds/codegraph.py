@@ -11,8 +11,8 @@ from typing import ClassVar
 
 from stilltrue.checks import file_types, generated, source, syntax
 from stilltrue.checks.check import Absence, Check
-from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.listing import LOG, Listing
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import OutOfTime, Result, Unrunnable
 from stilltrue.checks.syntax import Kind, Use
 from stilltrue.checks.worktree import Worktree

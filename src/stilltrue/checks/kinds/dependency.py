@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 from stilltrue.checks import file_types, manifests, names
 from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.dependencies import agrees, allows, declared, in_order
-from stilltrue.checks.derive.mentions import Mention
 from stilltrue.checks.manifests import Requirement
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.versions import lowest
 from stilltrue.checks.worktree import Worktree

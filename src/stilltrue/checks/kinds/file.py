@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 from stilltrue.checks import content, generated
 from stilltrue.checks.check import Absence, Check, cited_like
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result
 from stilltrue.checks.worktree import Worktree
 

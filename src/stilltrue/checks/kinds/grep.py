@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from stilltrue.checks import content
 from stilltrue.checks.check import Absence, Check
-from stilltrue.checks.derive.mentions import Mention, has_word
+from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 

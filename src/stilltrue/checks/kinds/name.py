@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, renamed_names, source
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Reason, Result, Unrunnable
 from stilltrue.checks.source import DECLARED, PUBLIC, QUOTED, ROLES, SET, USED
 from stilltrue.checks.worktree import Worktree

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from stilltrue.checks import tasks
 from stilltrue.checks.check import Absence, Check
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 

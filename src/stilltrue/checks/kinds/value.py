@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, renamed_names, source, values
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.derive.mentions import Mention
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
