@@ -58,5 +58,5 @@ def command(verb: str) -> str:
 def executable() -> str:
     """The `stilltrue` that is installed beside the running program, or else beside its Python."""
     name = "stilltrue.exe" if os.name == "nt" else "stilltrue"
-    beside = os.path.join(os.path.dirname(os.path.abspath(sys.argv[0])), name)
+    beside = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), name)
     return beside if os.path.isfile(beside) else os.path.join(os.path.dirname(sys.executable), name)
