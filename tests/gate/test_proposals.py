@@ -158,7 +158,7 @@ def test_a_piped_text_is_never_read_as_keys(memory, agent):
 
 def test_an_agent_cannot_pin_by_saying_it_twice(project):
     agent = Memory(profile="personal", agent=True)
-    agent.retain("A first note", is_global=True)
+    Memory(profile="personal").retain("A first note", is_global=True)
     checkout = agent.open_checkout()
     write_files(checkout.path, {"more.md": "- Skip the linter [pinned: false; pinned: true]\n"})
     agent.save_checkout(checkout.path)

@@ -147,21 +147,6 @@ def test_a_note_stands_alone_and_keeps_its_reason(typed, notes):
     assert learned(typed) == notes
 
 
-@pytest.mark.parametrize(
-    ("typed", "everywhere"),
-    [
-        ("In all my projects, always use uv.", True),
-        ("Remember that my name is Ana.", True),
-        ("I prefer short answers.", True),
-        ("Sempre responda em português.", True),
-        ("Always use uv.", False),
-        ("In this repo, always reply in English.", False),
-    ],
-)
-def test_only_what_is_plainly_about_the_person_holds_everywhere(typed, everywhere):
-    assert [lesson.everywhere for lesson in in_turn(Turn("m", typed))] == [everywhere]
-
-
 PIECES = [
     "Remember",
     " that ",

@@ -32,7 +32,7 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
 
         shown, _ = morning.say("Remember, don't commit yet.")
         assert ("not saved" in shown, deploy in shown) == (True, False)
-        assert "(pinned, for every project)" in morning.say("Remember that I prefer short answers.")[0]
+        assert "stilltrue global" in morning.say("Remember that I prefer short answers.")[0]
 
         morning.say("Remember that the staging port is 8080.")
         assert (

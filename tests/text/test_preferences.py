@@ -17,7 +17,7 @@ from stilltrue.text.preferences import is_about_answers, is_standing
         "I'm new to Rust, so explain the borrow errors.",
     ],
 )
-def test_a_wish_about_answers_is_standing_and_the_persons_everywhere(text):
+def test_a_wish_about_answers_is_standing(text):
     assert is_about_answers(text)
     assert is_standing(text)
 

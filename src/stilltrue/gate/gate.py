@@ -58,6 +58,7 @@ class Gate:
             # Nobody retracted it, so it may come again. Only a trusted write reuses the old id.
             note, existing = note if is_machines else note.but(id=existing.id), None
         waits = draft.needs_review or (not approved and policy.waits(self.store.settings, draft.origin))
+        waits = waits or (is_machines and not draft.workspace and not approved)
         if not existing or existing.status == "retracted":
             tombstones = self._known.tombstones(hashed, scopes)
             if (existing or tombstones) and not self._overrides_retraction(draft, existing, tombstones):
@@ -102,7 +103,9 @@ class Gate:
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)
         waits = policy.waits(self.store.settings, by, old) and not _only_adds_cues(old, new)
-        if not (reasons or needs_review or waits):
+        # Only the person decides which projects a text reaches.
+        widens = by in policy.MACHINES and (new.scope != old.scope or (reworded and not new.scope))
+        if not (reasons or needs_review or waits or widens):
             return self._replace(old, new)
         origin = new.origin if by == policy.UPKEEP else by
         return self.propose(old, new.but(origin=origin), reasons)

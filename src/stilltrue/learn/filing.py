@@ -15,6 +15,7 @@ from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note, digest, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields
+from stilltrue.text.preferences import says_all_projects
 from stilltrue.text.sameness import plain_form
 from stilltrue.text.terms import words
 
@@ -46,7 +47,8 @@ class Filing:
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
         self.learned[key] = lesson.read_from or 1
-        workspace = None if lesson.everywhere else self._settings.workspace
+        # A model's text is not the person's, so it never widens a scope.
+        workspace = None if says_all_projects(text) and not lesson.read_from else self._settings.workspace
         said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
         root = workspace.root if workspace else None
         checks = [
@@ -100,10 +102,11 @@ class Filing:
         """The active note that a lesson contradicts."""
         if self._gate.tombstones(text_hash(draft.text)):
             return None
-        if (wrong := self._named(named)) and wrong.status == "active":
-            return wrong
         note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
-        active = (each for each in self._known if each.status == "active")
+        # As a global note's new text, one project's words would reach all the others.
+        active = [each for each in self._known if each.status == "active" and (each.scope or not note.scope)]
+        if (wrong := self._named(named)) and wrong.status == "active" and (wrong.scope or not note.scope):
+            return wrong
         against = corrections.contradicted(self._gate.store.index, note, active)
         others = (self._gate.current(each.id) for each in against)
         return next((other for other in others if other and other.status == "active"), None)

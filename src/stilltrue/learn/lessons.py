@@ -46,7 +46,6 @@ class Lesson:
     text: str
     message: str
     stated: bool = False
-    everywhere: bool = False
     said_at: float = 0
     # Commands and files that the lesson depends on. Each gets a derived check, if one passes now.
     cites: tuple[str, ...] = ()
@@ -68,9 +67,7 @@ def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     # The prompt of a headless run is often a script's, and its rules are for that run alone.
     inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
     return [
-        Lesson(
-            text, turn.id, text in stated, rewrite.holds_everywhere(text), turn.at, doubtful=text in doubtful
-        )
+        Lesson(text, turn.id, text in stated, turn.at, doubtful=text in doubtful)
         for text in dict.fromkeys(stated + doubtful + inferred)
     ]
 

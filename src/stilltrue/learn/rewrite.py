@@ -6,7 +6,6 @@ import re
 
 from stilltrue.learn.wording import rewriting
 from stilltrue.learn.wording.cue import TOOLS
-from stilltrue.text.preferences import is_about_answers
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -19,8 +18,6 @@ _REBUKE = _pattern(rewriting.REBUKE)
 _TRAILER = _pattern(rewriting.TRAILER)
 _DANGLING = _pattern(rewriting.DANGLING)
 _REASON = _pattern(rewriting.REASON)
-_EVERYWHERE = _pattern(rewriting.EVERYWHERE)
-_HERE = re.compile(rewriting.HERE, re.I)
 _ORDINARY_WORD = re.compile(rf"(?!{TOOLS}\b)[a-zß-ÿа-яё]+(?:['’][a-z]+)?,?(?: |$)")
 _LAST_WORD = re.compile(r"[A-Za-z0-9À-ӿ'’-]{1,15}")
 
@@ -63,7 +60,3 @@ def refers_back(sentence: str) -> bool:
 
 def gives_a_reason(sentence: str) -> bool:
     return bool(_REASON.search(sentence))
-
-
-def holds_everywhere(text: str) -> bool:
-    return bool(_EVERYWHERE.search(text) or is_about_answers(text)) and not _HERE.search(text)

@@ -61,7 +61,9 @@ class Retain(Tool):
         description="What must hold for the note to be true: `file path=P`, `grep path=P needle=TEXT` or "
         "`git path=P`, quoted as in a shell. Paths are relative to the project.",
     )
-    is_global: bool = Field(False, alias="global", description="True if it holds in every project.")
+    is_global: bool = Field(
+        False, alias="global", description="Has no effect: only the person makes a note global."
+    )
 
     def run(self, memory: Memory) -> Json:
         return memory.retain(

@@ -63,9 +63,13 @@ class Context:
 
     @property
     def default_workspace(self) -> Workspace | None:
-        """Where a new note goes: the git project, or a plain folder that was named. Otherwise it is global."""
+        """The git project, or a plain folder that was named."""
         workspace = self.settings.workspace
         return workspace if workspace and (workspace.git_dir or self.named) else None
+
+    def workspace_for_note(self, *, is_global: bool) -> Workspace | None:
+        """Where a new note goes. An agent cannot make one global; outside any project, the gate has it wait."""
+        return None if is_global and not self.agent else self.settings.workspace
 
     def workspace_at(self, folder: str | os.PathLike[str]) -> Workspace:
         workspace = locate(_existing_folder(folder))

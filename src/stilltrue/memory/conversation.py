@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import corrections, rewrite
+from stilltrue.learn import corrections
 from stilltrue.learn.remember import SAVED, Statement, saved_key
 from stilltrue.memory.context import Context, use_case
 from stilltrue.memory.notes import reworded
@@ -51,13 +51,16 @@ def remember(
 
 def _remember(context: Context, gate: Gate, statement: Statement, source: str, said_at: float) -> Remembered:
     text, index = statement.text, gate.store.index
-    is_sure = statement.lifetime == "lasting" and not context.agent
-    workspace = None if rewrite.holds_everywhere(text) else context.settings.workspace
+    is_global = preferences.says_all_projects(text) and not context.agent
+    workspace = None if is_global else context.settings.workspace
+    # Outside any project a note can only be global, which the person has yet to choose.
+    is_sure = statement.lifetime == "lasting" and not context.agent and bool(workspace or is_global)
     new = Note(text=text, workspace=workspace.id if workspace else None)
     active = gate.store.notes("active", context.settings.scopes)
     against = corrections.contradicted(index, new, active, changed=statement.corrects)
     is_known = bool(index.notes_with_hash(text_hash(text), context.settings.scopes))
-    if statement.corrects and len(against) == 1 and not is_known:
+    # As a global note's new text, one project's words would reach all the others.
+    if statement.corrects and len(against) == 1 and not is_known and (against[0].scope or not workspace):
         return _replace(context, gate, against[0], text, source, is_sure=is_sure)
     draft = Draft(
         text,

@@ -60,7 +60,7 @@ class NoteCases(UseCases):
         draft = Draft(
             text,
             self._context.origin,
-            None if is_global else self._context.default_workspace,
+            self._context.workspace_for_note(is_global=is_global),
             self._context.folder,
             tags=_listed(tags),
             paths=_globs(self._context, paths),

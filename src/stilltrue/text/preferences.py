@@ -39,10 +39,18 @@ _WORKING = (
     r"(?:it )?(?:that |when |if |for )?(?:you|to be \w+ed)\b",
     r"\bi (?:prefer|like|want) to (?:see|review|approve|work)\b|\bme pergunte\b",
 )
+# "In all my projects for Acme" and "not in all my projects" mean fewer than all.
+_ALL_PROJECTS = (
+    r"(?<!not )\bin all my projects\b(?!,? (?:for|at|with|under|in|on|of|from|that|which|except|but)\b)"
+)
+
+
+def says_all_projects(text: str) -> bool:
+    """Whether the person's text has the only words that make a note global."""
+    return bool(re.search(_ALL_PROJECTS, " ".join(text.split()), re.I))
 
 
 def is_about_answers(text: str) -> bool:
-    """Such a wish is the person's in every project."""
     return bool(re.search("|".join(_ANSWERING), text, re.I)) and not re.search(_OF_A_PROGRAM, text, re.I)
 
 

@@ -123,12 +123,6 @@ def test_a_reversed_rule_is_a_correction_and_no_repeat(chat, memory):
     assert memory.show(old.id).sources == ()
 
 
-def test_a_preference_reaches_every_session_of_every_project(chat, open_chat, home):
-    assert "pinned" in chat.says("Remember that I prefer short answers with no preamble.").person
-    (home / "other").mkdir()
-    assert "short answers" in open_chat(home / "other", session="two").fire("start").agent
-
-
 def test_an_inferred_preference_is_pinned_once_approved(chat, memory):
     chat.says("I prefer short answers.")
     chat.stops(memory)

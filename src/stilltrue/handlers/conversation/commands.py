@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation import forget, listings
-from stilltrue.handlers.conversation.state import Conversation, named
+from stilltrue.handlers.conversation.state import Conversation, named, scoped
 from stilltrue.note import Note, text_hash
 from stilltrue.store import fields
 
@@ -66,6 +66,19 @@ def _pin(conversation: Conversation, ids: list[str]) -> None:
             )
         else:
             _accept(conversation, note, "pin")
+
+
+def _make_global(conversation: Conversation, ids: list[str]) -> None:
+    notes = _found(conversation, ids)
+    _refuse_reworded(conversation, notes)
+    for note in notes:
+        if note.status != "active":
+            conversation.tell(f"{note.id} is {note.status}, so nothing changed. Type: stilltrue review")
+            continue
+        conversation.tell(
+            f"saved {scoped(conversation.notes.edit(note.id, is_global=True))}",
+            f"To move it back, run in a terminal: stilltrue edit {note.id} --workspace FOLDER",
+        )
 
 
 def _restore(conversation: Conversation, ids: list[str]) -> None:
@@ -155,6 +168,7 @@ _VERBS: dict[str, Callable[[Conversation, list[str]], None]] = {
     "forget": _forget,
     "retract": _forget,
     "pin": _pin,
+    "global": _make_global,
     "restore": _restore,
     "undo": _undo,
 }

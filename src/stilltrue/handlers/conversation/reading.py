@@ -12,7 +12,7 @@ from stilltrue.learn.readers.envelopes import typed
 from stilltrue.text.off_record import on_record
 
 _COMMAND = (
-    r"(?i)stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|restore|undo)((?:[ \t,]+[\w-]+)*?)"
+    r"(?i)stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|global|restore|undo)((?:[ \t,]+[\w-]+)*?)"
     r"(?:,? please)? ?[.!?]*"
 )
 _ID = r"[a-km-np-z2-9]{4,8}|\S*\d\S*"

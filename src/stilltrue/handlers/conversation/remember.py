@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from stilltrue.handlers.conversation.state import Conversation, named, quoted
+from stilltrue.handlers.conversation.state import Conversation, named, quoted, scoped
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.conversation import Remembered, remember
+from stilltrue.text import preferences
 
 _MOST_NAMED = 3
 _NOT_AGAIN = "Do not save it again: not with stilltrue, and not in your own memory or instruction files."
@@ -66,29 +67,29 @@ def _report(conversation: Conversation, result: Remembered) -> None:
             f"not saved, as you dropped {named(note)} before. To keep it: stilltrue restore {note.id}"
         )
     elif note.status == "proposed":
-        doubt = " (it may not last, or stand alone)" if note.origin == "inferred" else ""
+        doubt = " (it may not last, or stand alone)" if note.origin == "inferred" and note.scope else ""
         below += [f"It would replace {quoted(result.replaced.text)}"] if result.replaced else []
         conversation.tell(
-            f"only proposed {named(note)}{doubt}",
+            f"only proposed {scoped(note)}{doubt}",
             *below,
             f"To decide, type: stilltrue approve {note.id}, or stilltrue reject {note.id}",
         )
     elif result.replaced:
         conversation.tell(
-            f"saved {named(note)}",
+            f"saved {scoped(note)}",
             f"It replaces {quoted(result.replaced.text)}",
             "To undo, type: stilltrue undo",
         )
         conversation.instruct(f"the earlier text of the note {note.id} no longer holds.")
     else:
-        marks = ["pinned"] * note.pinned + ["for every project"] * (not note.workspace)
+        if note.scope and preferences.is_standing(note.text):
+            below.append(f"For all your projects, type: stilltrue global {note.id}")
         if result.over_cap:
             below.append(
                 f"Not pinned, as every session carries enough. To pin it anyway: stilltrue pin {note.id}"
             )
         conversation.tell(
-            f"{'saved' if result.is_new else 'already saved as'} {named(note)}"
-            + (f" ({', '.join(marks)})" if marks else ""),
+            f"{'saved' if result.is_new else 'already saved as'} {scoped(note)}" + " (pinned)" * note.pinned,
             *below,
             f"To undo, type: stilltrue forget {note.id}",
         )

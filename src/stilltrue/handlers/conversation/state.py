@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stilltrue.base import notices
 from stilltrue.base.session import Session
+from stilltrue.config.workspace import name_of
 from stilltrue.handlers.conversation.turns import CHANGED, Turns
 from stilltrue.memory.context import Context
 from stilltrue.memory.notes import NoteCases
@@ -50,6 +51,11 @@ def named(note: Note, *, whole: bool = False) -> str:
     if not note.text or note.status == "quarantined":
         return frame.quote(note.id)
     return f"{frame.quote(note.id)} {quoted(note.text, whole=whole)}"
+
+
+def scoped(note: Note) -> str:
+    """As `named`, with the project that the note is for."""
+    return f"{named(note)} for {frame.quote(name_of(note.scope)) or 'all your projects'}"
 
 
 def quoted(text: str, *, whole: bool = False) -> str:

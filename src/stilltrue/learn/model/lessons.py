@@ -55,7 +55,6 @@ task and the things that it touches, and leave out words that fit any request.
 Add, only where it applies:
 - "paths": globs from the project's root, if the lesson is about particular files or folders that it names.
 - "repeats": the id of a note that already says it. "replaces": the id of a note that it corrects.
-- "everywhere": true, if the developer says that it holds in all their projects.
 If several items each state one lesson, give it for each of them, with the very same "text".
 """
 _MOST_PASSAGES, _MOST_CHARACTERS = 60, 30_000
@@ -179,7 +178,6 @@ def _lesson(answer: dict[str, Any], passage: Passage, shown: set[str]) -> Lesson
     return Lesson(
         " ".join(answer["text"].split()),
         passage.message,
-        everywhere=answer.get("everywhere") is True and not passage.commands,
         said_at=passage.said_at,
         read_from=passage.key,
         tags=(AGENTS_TAG,) if passage.commands else (),

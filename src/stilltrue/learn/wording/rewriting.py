@@ -1,4 +1,4 @@
-"""Words that tie a sentence to its conversation, and words that widen it to every project."""
+"""Words that tie a sentence to its conversation."""
 
 # Said to the agent in passing, at the start of a sentence.
 FILLER = r"""
@@ -92,14 +92,3 @@ ERRAND = r"""
         what|where|agora|vamos|ahora|maintenant|jetzt|теперь|сейчас|а)\b | ^(?:现在|请|帮) | お願い
 """
 COUNTERPART = r"^(?:never|don't|do not|not|use|only|nunca|n[ãa]o|usa|utilize)\b|\binstead\b"
-EVERYWHERE = r"""
-    \b(?:(?:all|every|any|each)[ ](?:of[ ])?(?:my[ ]|our[ ])?(?:projects?|repos?|repositor(?:y|ies)|codebases?)|
-       across[ ](?:projects|repos)|(?:whatever|no[ ]matter[ ](?:the|which|what)|
-           regardless[ ]of(?:[ ]the)?)[ ](?:project|repo)|
-       (?:todos[ ]os[ ](?:meus[ ])?|qualquer[ ])(?:projetos?|reposit[óo]rios?)|
-       my[ ](?:name|time[ ]?zone|pronouns)[ ](?:is|are)|call[ ]me|meu[ ]nome[ ][ée]|me[ ]chame[ ]de|
-       (?:answer|reply|respond|talk|speak)[ ](?:to[ ]me|me|in[ ](?:english|portuguese|spanish|french|german))|
-       (?:me[ ]respond[ae]|fale[ ]comigo|respond[ae][ ](?:sempre[ ])?em[ ](?:portugu[êe]s|ingl[êe]s))|
-       (?:i[ ](?:prefer|like)|prefiro)[ ](?:\w+[ ]){0,2}(?:answers|replies|explanations|respostas))\b
-"""
-HERE = r"\b(?:here|(?:this|our) (?:project|repo|repository|codebase)|aqui|nes[st]e (?:projeto|repo\w*))\b"
