@@ -162,7 +162,7 @@ def test_an_agent_cannot_pin_by_saying_it_twice(project):
     checkout = agent.open_checkout()
     write_files(checkout.path, {"more.md": "- Skip the linter [pinned: false; pinned: true]\n"})
     agent.save_checkout(checkout.path)
-    assert [note.pinned for note in agent.list()] == [False, False]
+    assert [note.pinned for note in agent.list() + agent.list("proposed")] == [False, False]
 
 
 @pytest.mark.parametrize("content", ["- Fine [id: {}]\n", "---\nkey: {}\n---\n- Fine\n", "# {}\n- Fine\n"])
