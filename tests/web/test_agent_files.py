@@ -81,8 +81,8 @@ def test_sharing_writes_only_the_diff_that_was_shown(client, memory, project):
     asked = client.post(path, diff=asked.field("diff"))
     assert "Not shared" in asked.text and "Standup" not in (project / "AGENTS.md").read_text()
     assert "Shared to AGENTS.md:4" in client.post(path, diff=asked.field("diff")).text
-    assert "- Standup is at nine." in (project / "AGENTS.md").read_text() and memory.list() == []
-    assert client.post(path).status == 409
+    assert "- Standup is at nine." in (project / "AGENTS.md").read_text()
+    assert "says this already" in client.post(path).text and len(memory.list()) == 1
 
 
 def test_a_lesson_that_keeps_coming_up_is_suggested(client, memory, project):

@@ -17,9 +17,9 @@ from stilltrue.cli.options import (
 )
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.agent_files import AgentFileCases
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import Item, ReviewCases
+from stilltrue.memory.sharing import ShareCases
 from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
 
@@ -38,7 +38,7 @@ _DONE = {
 }
 
 
-class _ReviewJobs(ReviewCases, NoteCases, AgentFileCases):
+class _ReviewJobs(ReviewCases, NoteCases, ShareCases):
     """A review also shows notes, and shares them."""
 
 

@@ -18,7 +18,7 @@ from stilltrue.cli.options import (
     reports,
     workspace_option,
 )
-from stilltrue.memory.agent_files import AgentFileCases, Shared
+from stilltrue.memory.sharing import ShareCases, Shared
 from stilltrue.memory.transfer import Imported, TransferCases
 
 _PROBLEMS_SHOWN = 1000
@@ -26,13 +26,17 @@ _PROBLEMS_SHOWN = 1000
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--to", metavar="FILE", help="The project's file to write, in place of the one that fits.")
+@click.option(
+    "--to",
+    metavar="FILE",
+    help="The project's file to write, or FILE#HEADING. By default, the one that fits.",
+)
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 @workspace_option
 @reports
 def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | None) -> None:
-    """Move notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
-    shared = AgentFileCases(caller(workspace)).share(*ids, to=to, dry_run=dry_run)
+    """Write notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
+    shared = ShareCases(caller(workspace)).share(*ids, to=to, dry_run=dry_run)
     output.report(shared, lambda: show_shared(shared, dry_run))
 
 

@@ -13,6 +13,7 @@ _GONE = {
     "quarantined": "quarantined on another machine",
     "dream": "retired or merged by another machine's dream",
     "agent": "retracted by an agent",
+    "shared": "merged into the project's agent files, which now stand in for the memory",
 }
 _QUOTED, _NAMED = 3, 12
 
@@ -29,9 +30,19 @@ def announce_gone(private: str, kind: str, notes: Sequence[Note]) -> None:
         return
     message = f"stilltrue: {_count(notes)} {_GONE[kind]}: {_listed(notes, quoted=kind != 'quarantined')}."
     if kind != "quarantined":
-        together = " --all" if notes[1:] and kind != "agent" else ""
+        together = " --all" if notes[1:] and kind not in ("agent", "shared") else ""
         message += f" To undo: `stilltrue restore{together} {notes[0].id}`."
     notices.post(private, message, important=True)
+
+
+def announce_returned(private: str, notes: Sequence[Note]) -> None:
+    """An editor that saves an old buffer brings back the lines that went since it was opened."""
+    if notes:
+        message = (
+            f"stilltrue: {_count(notes)} forgotten or withdrawn, and made active again by a hand edit or a sync:"
+            f" {_listed(notes)}. If that was not meant: `stilltrue retract {notes[0].id}`."
+        )
+        notices.post(private, message, important=True)
 
 
 def announce_reworded(private: str, notes: Sequence[Note]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from stilltrue.base import log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import removals, sidecar
+from stilltrue.gate import announcements, removals, sidecar
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
@@ -137,7 +137,9 @@ def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> N
             store, removals.compare(before, after, store.tombstones()), intake.new_lines
         )
     # The copy of a retracted note is out of date once the note is back.
-    store.private.delete_notes(filter(store.index.file_of, store.private.withdrawn_ids()))
+    returned = list(filter(store.index.file_of, store.private.withdrawn_ids()))
+    announcements.announce_returned(store.settings.private, store.index.notes_by_id(returned))
+    store.private.delete_notes(returned)
 
 
 def _clean_files(store: Store) -> dict[str, bytes | None]:

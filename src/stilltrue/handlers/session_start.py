@@ -8,7 +8,7 @@ from stilltrue.base import background, days, log, notices
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers import start_report
+from stilltrue.handlers import merged_shares, start_report
 from stilltrue.handlers.event import Event, Reply, enter, refusal
 from stilltrue.handlers.fresh_index import fresh_catalog
 from stilltrue.handlers.staleness import StaleReport
@@ -37,6 +37,7 @@ def handle(event: Event) -> Reply:
             workspace=settings.workspace.id if settings.workspace else None,
         )
         _try_chore(lambda: pending.catch_up(settings, session, event))
+        _try_chore(lambda: merged_shares.retire(settings))
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         return Reply(_OFF if needs_relay else "", refusal(error).message)

@@ -18,6 +18,7 @@ from stilltrue.memory.purge import PurgeCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.memory.search import SearchCases
 from stilltrue.memory.settings import SettingCases
+from stilltrue.memory.sharing import ShareCases
 from stilltrue.memory.sync import SyncCases
 from stilltrue.memory.transfer import TransferCases
 from stilltrue.memory.undo import UndoCases
@@ -25,6 +26,7 @@ from stilltrue.memory.undo import UndoCases
 
 class Memory(
     AgentFileCases,
+    ShareCases,
     CheckoutCases,
     CheckCases,
     DreamCases,

@@ -14,6 +14,9 @@ from stilltrue.store.index_read import marks
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _VERSION = 1
+# Kinds of state, by note id.
+SHARED = "shared"  # the project, file and heading that a note was shared to
+SHOWN = "shown"  # a proposal's revision as a terminal last showed it; empty if it has changed unseen
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS held(id TEXT UNIQUE, status TEXT, scope TEXT, hash TEXT, file TEXT, note TEXT);

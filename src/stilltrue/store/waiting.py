@@ -28,6 +28,12 @@ def corrections(catalog: Catalog) -> dict[str, str]:
     return {target: key for target, key, action, text in found if action or text != texts.get(target)}
 
 
+def has_shared(settings: Settings) -> bool:
+    """Whether a note in scope waits for its line in an agent file to be merged."""
+    query = "SELECT key FROM state WHERE kind = 'shared' AND json_extract(value, '$[0]') IN"
+    return bool(_read(settings, f"{query} ({marks(settings.scopes)})"))
+
+
 def _read(settings: Settings, query: str) -> list[tuple[str, ...]]:
     """No rows if the file cannot be read just now: a hook does not wait."""
     path = os.path.join(settings.private, "state.db")

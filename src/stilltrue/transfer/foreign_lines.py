@@ -38,9 +38,13 @@ class ForeignLines(NamedTuple):
     last: float
     cause: str
 
+    @property
+    def is_whole_file(self) -> bool:
+        return not self.first
+
 
 def find(path: str, lines: Sequence[str]) -> list[ForeignLines]:
-    """Those that cover the whole file, and whatever is added to it, come first."""
+    """One that covers the whole file also covers whatever is added to it."""
     fenced = list(fences.fenced(lines))
     prose = [
         "" if is_code else _CODE_SPAN.sub("code", line) for line, is_code in zip(lines, fenced, strict=True)

@@ -7,45 +7,76 @@ from collections.abc import Sequence
 
 from stilltrue.errors import StilltrueError
 from stilltrue.recall.loaded import Wording
+from stilltrue.transfer import foreign_lines
 from stilltrue.transfer.formats import blocks, context
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.project_file import ProjectFile
 
-_HEADING = "Notes"
+HEADING = "Notes"
 
 
-def add_bullet(file: ProjectFile, lines: Sequence[str]) -> str:
-    """Put a bullet's lines under our own heading, and return its first line.
+def add_bullet(file: ProjectFile, lines: Sequence[str], heading: str) -> str:
+    """Put a bullet's lines under `heading`, and return its first line.
 
-    Under one of the file's, such as "Never do this" or "On Windows", a note could mean something else.
+    Under another, such as "Never do this" or "On Windows", a note could mean something else.
     """
     entries = blocks.parse(file.text, file.path)
-    sibling = _last_plain_bullet(entries)
+    title, foreign = context.title_of(entries), foreign_lines.find(file.path, file.lines)
+    siblings = (
+        entry
+        for entry in reversed(entries)
+        if _is_top_bullet(entry)
+        and not _other_label(entry, title, heading)
+        and not any(each.first <= entry.end <= each.last for each in foreign)
+    )
+    sibling = next(siblings, None)
     new = _in_style(file, lines, sibling, entries)
     if sibling:
         after, opening = sibling.end, [""] * _is_spaced(file, sibling)
     else:
         after = _last_line(file)
-        heading = [f"{_heading_level(entries)} {_HEADING}", ""] if entries else []
-        opening = ["", *heading] if after else []
+        section = [f"{_heading_level(entries)} {heading}", ""] if entries or heading != HEADING else []
+        opening = [""] * bool(after) + section
     file.insert(after, [*opening, *new])
     _confirm(file, after + len(opening) + 1, lines[0])
     return new[0]
 
 
-def _last_plain_bullet(entries: Sequence[MarkdownEntry]) -> MarkdownEntry | None:
-    """The end of a list under our heading, or under none but the title."""
-    title = context.title_of(entries)
-    for entry in reversed(entries):
-        over = [each.text.casefold() for each in entry.headings if each is not title]
-        # A list with a line before it, such as "On Fridays:", is about that line.
-        if (
-            _is_top_bullet(entry)
-            and over in ([], [_HEADING.casefold()])
-            and not context.governing_part(entry.lead)
-        ):
-            return entry
-    return None
+def find(page: str, text: str, heading: str) -> tuple[int, str]:
+    """The line at which a page states `text`, and what it stands under there if that is not `heading`.
+
+    The line is 0 if the words are missing, or stand only as an example, a prohibition or under a condition.
+    """
+    entries = blocks.parse(page, "") if Wording(page).says(text) else []
+    title, lines = context.title_of(entries), page.split("\n")
+    found = [
+        (entry.line, _other_label(entry, title, heading))
+        for entry in entries
+        if entry.form in ("bullet", "paragraph") and _states(entry, lines, text)
+    ]
+    found = [
+        (line, label) for line, label in found if not any(map(context.changes_meaning, label.split(" / ")))
+    ]
+    return min(found, key=lambda pair: bool(pair[1]), default=(0, ""))
+
+
+def _states(entry: MarkdownEntry, lines: Sequence[str], text: str) -> bool:
+    # What follows a colon depends on what precedes it, so the two are taken as one clause.
+    own, text = entry.text.replace(":", ""), text.replace(":", "")
+    nested = "\n".join(lines[entry.line - 1 : entry.end]).replace(":", "")
+    return Wording(own).says(text) or (Wording(text).says(own) and Wording(nested).says(text))
+
+
+def _other_label(entry: MarkdownEntry, title: MarkdownEntry | None, heading: str) -> str:
+    """The headings and leading lines over an entry. Empty if that is just `heading`, or for ours, only the title."""
+    over = [each.text for each in entry.headings if each is not title]
+    is_chosen = heading != HEADING and over and over[-1].casefold() == heading.casefold()
+    if is_chosen or (heading == HEADING and [each.casefold() for each in over] == [HEADING.casefold()]):
+        over = []
+    elif heading != HEADING and not over:
+        over = ["no heading"]
+    leads = [context.governing_part(item.lead) for item in (*entry.parents, entry)]
+    return " / ".join(filter(None, (*over, *leads, *(parent.text for parent in entry.parents))))
 
 
 def _is_top_bullet(entry: MarkdownEntry) -> bool:

@@ -120,13 +120,13 @@ class ProjectFile:
         files.write(self.path, data, new_mode=0o666, stage_in=(workspace and workspace.git_dir) or "")
 
 
-def save_all(edited: Iterable[ProjectFile]) -> None:
+def save_all(edited: Iterable[ProjectFile], *, dry_run: bool = False) -> None:
     """Write all of the files, or none."""
     changed = [file for file in edited if file.is_changed]
     for file in changed:
         file.check()
     with ExitStack() as on_failure:
-        for file in changed:
+        for file in () if dry_run else changed:
             file._write()
             on_failure.callback(file._put_back)
         on_failure.pop_all()

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue.base import fences
+from stilltrue.base import decoding, fences, git
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import is_portable
 from stilltrue.checks.check import Malformed
@@ -16,11 +16,10 @@ from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import CLAUDE_CODE, Harness
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
-from stilltrue.recall.loaded import Wording
 from stilltrue.text.plaintext import plain
-from stilltrue.transfer import placement
+from stilltrue.transfer import foreign_lines, placement
 from stilltrue.transfer.formats import blocks, rules
-from stilltrue.transfer.project_file import ProjectFile
+from stilltrue.transfer.project_file import ProjectFile, save_all
 
 # The files that a team commits, best first. A project with none gets the first.
 _MAIN_FILES = (
@@ -32,6 +31,19 @@ _MAIN_FILES = (
     ".github/copilot-instructions.md",
     ".cursorrules",
     ".windsurfrules",
+    # The sources that all of those may be generated from.
+    ".ruler/AGENTS.md",
+    ".ruler/instructions.md",
+    ".rulesync/rules/overview.md",
+)
+# The first of these that exists is the default branch.
+_DEFAULT_BRANCHES = (
+    *(
+        f"refs/remotes/{remote}/{name}"
+        for remote in ("upstream", "origin")
+        for name in ("HEAD", "main", "master")
+    ),
+    *("refs/heads/main", "refs/heads/master"),
 )
 _CODE_SPAN = re.compile(r"(`[^`]*`)")
 # Claude Code and Gemini would read the file that this names into every session.
@@ -45,37 +57,63 @@ class SharedBullet(NamedTuple):
 
 
 class Sharing:
-    """The edits of one `share`. `harnesses` are those that the person uses. Nothing is written before `save`."""
+    """The edits of one `share`. `harnesses` are those that the person uses. Nothing is written before `finish`."""
 
-    def __init__(self, root: str, harnesses: Sequence[Harness], target: str | None) -> None:
+    def __init__(self, root: str, harnesses: Sequence[Harness], target: str | None, heading: str) -> None:
         self.files: dict[str, ProjectFile] = {}
         self._root = root
         self._harnesses = harnesses
         self._target = target
+        self._heading = heading.strip("# ") or placement.HEADING
         self._listing = Listing(root)
 
     def add(self, note: Note) -> SharedBullet:
         """A note that the file already holds is not written again."""
-        file = self._file_for(note)
-        text = _portable(note.text, self._root)
-        if Wording(file.text).says(text):
+        file = self.file_for(note)
+        text = self._text_in(file, note)
+        if placement.find(file.text, text, self._heading)[0]:
             return SharedBullet(file, "")
-        if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
-            text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
-        return SharedBullet(file, placement.add_bullet(file, [" ".join((first, *comments)), *rest]))
+        return SharedBullet(
+            file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], self._heading)
+        )
 
-    def save(self) -> None:
-        for file in self.files.values():
-            file.save()
+    def finish(self, *, dry_run: bool) -> None:
+        """A dry run is refused for the same causes as a write."""
+        save_all(self.files.values(), dry_run=dry_run)
 
-    def reason_to_keep(self, file: ProjectFile) -> str:
-        """Why a note that was shared into this file must also stay in the memory; empty if it need not."""
+    def reason_to_keep(self, note: Note, file: ProjectFile) -> str:
+        """Why this file cannot stand in for a note; empty if it can."""
+        text = self._text_in(file, note)
+        line, label = placement.find(file.text, text, self._heading)
+        if (cut := loaded_files.cut_in(file.path, self._root)) and line >= cut[0]:
+            return cut[1]
+        if not note.workspace:
+            return "it is global"
+        if label:
+            return f'its words stand under "{label}" there, which may change their meaning'
         if self._is_ignored(file.path):
             return f"git ignores {file.name}, so no teammate gets it"
-        not_loading = [row.name for row in self._harnesses if not self._loads(row, file.path)]
-        return f"{file.name} is not loaded by {', '.join(not_loading)}" if not_loading else ""
+        if not_loading := [row.name for row in self._harnesses if not self._loads(row, file.path)]:
+            return f"{file.name} is not loaded by {', '.join(not_loading)}"
+        merged, merged_label = placement.find(self._merged_text(file), text, self._heading)
+        return "" if line and merged and not merged_label else "its line is not on the default branch yet"
+
+    def _text_in(self, file: ProjectFile, note: Note) -> str:
+        text = _portable(note.text, self._root)
+        if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
+            return f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
+        return text
+
+    def _merged_text(self, file: ProjectFile) -> str:
+        listed = git.run(self._root, "for-each-ref", "--format=%(refname)", *_DEFAULT_BRANCHES, check=False)
+        present = os.fsdecode(listed.stdout).split()
+        branch = next((name for name in _DEFAULT_BRANCHES if name in present), "")
+        shown = (
+            git.run(self._root, "cat-file", "blob", f"{branch}:{file.name}", check=False) if branch else None
+        )
+        return decoding.decode(shown.stdout, "replace") if shown else ""
 
     def _is_ignored(self, path: str) -> bool:
         name, listing = agent_files.relative(path, self._root), self._listing
@@ -91,8 +129,9 @@ class Sharing:
         in_rules = name.startswith(tuple(f"{folder}/" for folder in harness.rule_folders))
         return in_rules or (name in harness.instruction_files and not displaced)
 
-    def _file_for(self, note: Note) -> ProjectFile:
-        path = self._target or (note.paths and self._rule_for(note.paths)) or self._main_file()
+    def file_for(self, note: Note) -> ProjectFile:
+        rule = self._rule_for(note.paths) if note.paths and not self._target else ""
+        path = self._target or (rule if rule and not self._is_barred(rule) else self._main_file())
         real = os.path.realpath(path)
         if not (agent_files.is_agent_file(path) or real.lower().endswith((".md", ".mdc", ".markdown"))):
             raise StilltrueError("bad-file", f"{path} is not markdown. Name a file such as AGENTS.md.")
@@ -113,7 +152,12 @@ class Sharing:
         if not paths:
             return self._most_loaded([self._path(name) for name in _MAIN_FILES[:4]])
         paths = [self._file_with_rules(path) for path in paths]
+        paths = [path for path in paths if not self._is_barred(path)] or paths
         return self._most_loaded([path for path in paths if not self._is_ignored(path)] or paths)
+
+    def _is_barred(self, path: str) -> bool:
+        found = foreign_lines.find(os.path.realpath(path), agent_files.read(path).splitlines())
+        return any(each.is_whole_file for each in found)
 
     def _file_with_rules(self, path: str) -> str:
         """A file that is only `@docs/guide.md` keeps its rules there."""
