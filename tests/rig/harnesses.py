@@ -82,8 +82,8 @@ def shell_step(harness, command):
         "claude": ("Bash", "command"),
         "codex": ("exec_command", "cmd"),
         "gemini": ("run_shell_command", "command"),
-    }[harness]
-    return Tool(name, {key: command})
+    }.get(harness, ("bash", "command"))
+    return Tool(name, {key: command, **({"description": "Run it"} if harness in ("copilot", "opencode") else {})})
 
 
 def _aim_claude(box, mock):
@@ -135,10 +135,65 @@ def _aim_gemini(box, mock):
     return ["-m", "gemini-2.5-flash"], env  # naming a model skips the routing request
 
 
+def _aim_copilot(box, mock):
+    # It unpacks itself into its cache, so all homes share one.
+    cache, unpacked = box.home / ".cache" / "copilot", PREFIX / "copilot" / "unpacked"
+    if not cache.exists():
+        unpacked.mkdir(exist_ok=True)
+        cache.parent.mkdir(exist_ok=True)
+        cache.symlink_to(unpacked)
+    return [], {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PROVIDER_BASE_URL": mock.url,
+        "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
+        "COPILOT_MODEL": "claude-sonnet-4.5",
+    }
+
+
+def _aim_opencode(box, mock):
+    options = {"baseURL": f"{mock.url}/v1", "apiKey": DUMMY_KEY}
+    config = {
+        "model": "mock/m",
+        "small_model": "mock/m",
+        "enabled_providers": ["mock"],
+        "share": "disabled",
+        "provider": {"mock": {"npm": "@ai-sdk/anthropic", "options": options, "models": {"m": {}}}},
+    }
+    quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+    return [], {
+        "PWD": str(box.project),
+        "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+        **{f"OPENCODE_DISABLE_{name}": "1" for name in quiet},
+    }
+
+
+def _aim_pi(box, mock):
+    provider = {"baseUrl": mock.url, "api": "anthropic-messages", "apiKey": DUMMY_KEY, "models": [{"id": "m"}]}
+    box.write(box.home / ".pi" / "agent" / "models.json", {"providers": {"mock": provider}})
+    return ["--provider", "mock", "--model", "m"], {
+        "PI_OFFLINE": "1",
+        "PI_SKIP_VERSION_CHECK": "1",
+        "PI_TELEMETRY": "0",
+        "PATH": os.pathsep.join([str(PREFIX / "node22" / "bin"), box.env["PATH"]]),
+    }
+
+
+_AIMS = {
+    "claude": _aim_claude,
+    "codex": _aim_codex,
+    "gemini": _aim_gemini,
+    "copilot": _aim_copilot,
+    "opencode": _aim_opencode,
+    "pi": _aim_pi,
+}
+
+
 def launch_spec(harness, box, mock):
     """Base argv and the whole environment, with the model and every proxy on loopback."""
     program = require(harness)
-    flags, own = {"claude": _aim_claude, "codex": _aim_codex, "gemini": _aim_gemini}[harness](box, mock)
+    flags, own = _AIMS[harness](box, mock)
     proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), mock.proxy_url)
     return [str(program), *flags], {
         **box.env,
@@ -188,4 +243,18 @@ def run_gemini(box, prompt, script=(), *, resume=False, args=(), **options):
     return run("gemini", box, ["-p", prompt, *flags, *args], script, **options)
 
 
+def run_copilot(box, prompt, script=(), *, resume=False, args=(), **options):
+    flags = ["--allow-all-tools", "--trust-folder", *(["--continue"] if resume else [])]
+    return run("copilot", box, ["-p", prompt, *flags, *args], script, **options)
+
+
+def run_opencode(box, prompt, script=(), *, resume=False, args=(), **options):
+    return run("opencode", box, ["run", *(["--continue"] if resume else []), *args, prompt], script, **options)
+
+
+def run_pi(box, prompt, script=(), *, resume=False, args=(), **options):
+    return run("pi", box, [*(["--continue"] if resume else []), *args, "-p", prompt], script, **options)
+
+
 RUNNERS = {"claude": run_claude, "codex": run_codex, "gemini": run_gemini}
+NEW = {"copilot": run_copilot, "opencode": run_opencode, "pi": run_pi}
