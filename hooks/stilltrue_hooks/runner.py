@@ -1,4 +1,4 @@
-"""What the four executables share: whatever happens, print one JSON object or nothing, and exit 0."""
+"""What the four executables share: whatever happens, print the harness's JSON or nothing, and exit 0."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ def run(hook: str) -> None:
             return
         payload = wire.parse(data)
         harness = dialects.identify(arguments, payload)
-        dialect = dialects.load(harness)
-        event = dialect.event(payload)
+        event = dialects.load(harness).event(payload)
         if probe:
-            _say(dialect, hook, probe, "")
+            _say(harness, hook, probe, "")
             return
-        if not event:
+        if not isinstance(event, Event):
+            _print(wire.as_lines(event or {}))
             return
         if payload.get("hook_event_name") == HARNESSES[harness].compaction_event != "":
             _reply("compaction", event)
@@ -39,12 +39,12 @@ def run(hook: str) -> None:
             from stilltrue_hooks.dialects import tool_calls
 
             event.call = tool_calls.read(payload, event)
-            _say(dialect, hook, _reply(hook, event).context, "")
+            _say(harness, hook, _reply(hook, event).context, "")
         elif _is_repeat(db, hook, event, data):
             return
         else:
             reply = _reply(hook, event)
-            _say(dialect, hook, reply.context, reply.message)
+            _say(harness, hook, reply.context, reply.message)
     except Exception as error:
         log.failure(f"{hook} hook", error)
         failure = explain(error).detail
@@ -71,7 +71,11 @@ def _reply(hook: str, event: Event) -> Reply:
     return reply
 
 
-def _say(dialect: dialects.Dialect, hook: str, context: str, message: str) -> None:
-    output = wire.pack(lambda context, message: dialect.answer(hook, context, message), context, message)
+def _say(harness: str, hook: str, context: str, message: str) -> None:
+    answer, cap = dialects.load(harness).answer, HARNESSES[harness].most_output
+    _print(wire.pack(lambda context, message: answer(hook, context, message), context, message, cap))
+
+
+def _print(output: bytes) -> None:
     sys.stdout.buffer.write(output)
     sys.stdout.buffer.flush()

@@ -14,7 +14,6 @@ Payload = dict[str, object]
 MAX_PAYLOAD = 16 << 20
 # A tool event may carry a file five times over: as it was, as it is, and as a diff.
 MAX_TOOL_PAYLOAD = 128 << 20
-MAX_OUTPUT = 9000
 _MAX_MESSAGE = 4000
 _CHUNK = 1 << 16
 
@@ -50,25 +49,32 @@ def text(payload: Payload, key: str) -> str:
     return well_formed(value) if isinstance(value, str) else ""
 
 
-def pack(answer: Callable[[str, str], Payload], context: str, message: str) -> bytes:
-    """The answer as one line within the cap, or nothing.
+def pack(
+    answer: Callable[[str, str], Payload | list[Payload]], context: str, message: str, cap: int
+) -> bytes:
+    """The answer within the cap, or nothing.
 
     The memory fits its text to the cap, but JSON's escapes can take it over. Whole lines then go from the
     end, where the least urgent are. The last line, which closes the frame, stays.
     """
     lines, message = context.split("\n"), message[:_MAX_MESSAGE]
     # A character may take 12 bytes, and a message that fills the cap would cost the whole answer.
-    while message and len(_encoded(message)) > MAX_OUTPUT - 1000:
+    while message and len(_encoded(message)) > cap - 1000:
         message = message[:-100]
     for dropped in range(len(lines)):
         kept = (
             [*lines[: -dropped - 1], f"({dropped} more lines did not fit.)", lines[-1]] if dropped else lines
         )
-        reply = answer("\n".join(kept), message)
-        data = _encoded(reply) + b"\n" if reply else b""
-        if len(data) <= MAX_OUTPUT:
+        data = as_lines(answer("\n".join(kept), message))
+        if len(data) <= cap:
             return data
     return b""
+
+
+def as_lines(reply: Payload | list[Payload]) -> bytes:
+    return b"".join(
+        _encoded(each) + b"\n" for each in (reply if isinstance(reply, list) else [reply]) if each
+    )
 
 
 def _encoded(value: object) -> bytes:

@@ -148,9 +148,11 @@ def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
 @pytest.mark.parametrize("letter", ["é", "部", "🙂"])
 def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_its_frame(letter):
     lines = ["<frame>", *(f"{n} {chr(34) * 80}" for n in range(100)), "</frame>"]
-    data = wire.pack(lambda *reply: claude_code.answer("start", *reply), "\n".join(lines), letter * 5000)
+    data = wire.pack(
+        lambda *reply: claude_code.answer("start", *reply), "\n".join(lines), letter * 5000, 9000
+    )
     *kept, count, last = context(json.loads(data)).split("\n")
-    assert 8000 < len(data) <= wire.MAX_OUTPUT
+    assert 8000 < len(data) <= 9000
     assert (kept, last) == (lines[: len(kept)], "</frame>")
     assert count == f"({len(lines) - len(kept) - 1} more lines did not fit.)"
 

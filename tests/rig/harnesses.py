@@ -83,7 +83,9 @@ def shell_step(harness, command):
         "codex": ("exec_command", "cmd"),
         "gemini": ("run_shell_command", "command"),
     }.get(harness, ("bash", "command"))
-    return Tool(name, {key: command, **({"description": "Run it"} if harness in ("copilot", "opencode") else {})})
+    return Tool(
+        name, {key: command, **({"description": "Run it"} if harness in ("copilot", "opencode") else {})}
+    )
 
 
 def _aim_claude(box, mock):
@@ -170,7 +172,12 @@ def _aim_opencode(box, mock):
 
 
 def _aim_pi(box, mock):
-    provider = {"baseUrl": mock.url, "api": "anthropic-messages", "apiKey": DUMMY_KEY, "models": [{"id": "m"}]}
+    provider = {
+        "baseUrl": mock.url,
+        "api": "anthropic-messages",
+        "apiKey": DUMMY_KEY,
+        "models": [{"id": "m"}],
+    }
     box.write(box.home / ".pi" / "agent" / "models.json", {"providers": {"mock": provider}})
     return ["--provider", "mock", "--model", "m"], {
         "PI_OFFLINE": "1",
@@ -249,7 +256,9 @@ def run_copilot(box, prompt, script=(), *, resume=False, args=(), **options):
 
 
 def run_opencode(box, prompt, script=(), *, resume=False, args=(), **options):
-    return run("opencode", box, ["run", *(["--continue"] if resume else []), *args, prompt], script, **options)
+    return run(
+        "opencode", box, ["run", *(["--continue"] if resume else []), *args, prompt], script, **options
+    )
 
 
 def run_pi(box, prompt, script=(), *, resume=False, args=(), **options):

@@ -16,8 +16,9 @@ _PREAMBLES = harnesses.every(lambda row: row.preamble_tags)
 
 def event(payload: Payload) -> Event | None:
     found = read(harnesses.CLAUDE_CODE, payload)
-    if found and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli":
-        found.headless = True
+    if found:
+        is_print = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+        found.set_headless(is_print or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0")
     return found
 
 
@@ -34,6 +35,7 @@ def read(harness: harnesses.Harness, payload: Payload) -> Event | None:
         source=text(payload, "source"),
         transcript=text(payload, "transcript_path") or None,
         turn=text(payload, harness.turn_key),
+        headless=lambda: was_given_its_prompt(harness),
         shows_messages=harness.shows_messages,
         pasted="<pasted_content" in prompt,
         agent=text(payload, "agent_id"),
@@ -48,6 +50,12 @@ def answer(hook: str, context: str, message: str, events: dict[str, str] = _EVEN
     if message:
         reply["systemMessage"] = message
     return reply
+
+
+def was_given_its_prompt(harness: harnesses.Harness) -> bool:
+    from stilltrue_hooks import ancestors
+
+    return ancestors.was_given_its_prompt(harness)
 
 
 def _typed(prompt: str) -> str | None:

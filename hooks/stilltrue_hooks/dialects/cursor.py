@@ -7,6 +7,7 @@ import sys
 
 from stilltrue.config.harnesses import CURSOR
 from stilltrue.handlers.event import Event
+from stilltrue_hooks.dialects.claude_code import was_given_its_prompt
 from stilltrue_hooks.wire import Payload, text
 
 
@@ -33,7 +34,7 @@ def event(payload: Payload) -> Event | None:
         transcript=native(text(payload, "transcript_path")) or None,
         # At session start this names no turn, and stays the same when the conversation is opened again.
         turn=text(payload, CURSOR.turn_key) if prompt or "tool_name" in payload else "",
-        headless=payload.get("is_background_agent") is True,
+        headless=payload.get("is_background_agent") is True or (lambda: was_given_its_prompt(CURSOR)),
         shows_messages=CURSOR.shows_messages,
         agent=text(payload, "parent_tool_call_id"),
     )

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 
-from stilltrue.config.harnesses import CLAUDE_CODE
+from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Event, ToolCall
 from stilltrue_hooks.wire import Payload, text
 
-_PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 _FOLDER_KEYS = ("dir_path", "cwd", "working_directory", "workdir")
-_EDITING = ("write", "edit", "replace", "patch", "delete")
+_EDITING = ("write", "edit", "replace", "patch", "delete", "create")
 _PATCH_VERBS = ("Update File", "Add File", "Delete File", "Move to")
 _TRANSCRIPT_TAIL = 1 << 18
 _MOST_FAILED = 3
@@ -25,12 +25,16 @@ def read(payload: Payload, event: Event) -> ToolCall:
     paths = [path for key in _PATH_KEYS if (path := text(arguments, key))]
     command = "" if "patch" in name else text(arguments, "command")
     # Devin does not document where its patch is, and Codex may also apply one through the shell.
-    patches = [text(arguments, key) for key in arguments] if "patch" in name else [command]
+    patches = (
+        [text(arguments, key) for key in arguments]
+        if "patch" in name
+        else [command, text(arguments, "input")]
+    )
     patched = [path for patch in patches if "*** Begin Patch" in patch for path in _patched(patch)]
     folder = next(filter(None, (text(arguments, key) for key in _FOLDER_KEYS)), "")
     edits = bool(patched) or any(word in name for word in _EDITING)
     call = ToolCall(text(payload, "tool_use_id"), [*paths, *patched], command, folder, edits=edits)
-    if event.harness == CLAUDE_CODE.name and event.transcript:
+    if event.transcript and not HARNESSES[event.harness].sends_failed_calls:
         call.failed = _failed_commands(event.transcript, event.agent)
     return call
 

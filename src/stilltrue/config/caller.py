@@ -16,6 +16,8 @@ def is_agent(*, in_hook: bool = False) -> bool:
         for name in harnesses.every(lambda row: row.agent_variables)
         if os.environ.get(name, "") not in ("", "0")
     }
+    if in_hook:
+        marks.difference_update(harnesses.every(lambda row: row.hook_variables))
     # Claude Code marks its hooks as it marks its agent's shell, but for the end of this value.
     if in_hook and os.environ.get("AI_AGENT", "").endswith("harness"):
         marks -= {"AI_AGENT", "CLAUDE_CODE_CHILD_SESSION"}

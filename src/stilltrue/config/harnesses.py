@@ -10,12 +10,25 @@ class Harness:
     """What is known of a harness without running it. Each subclass overrides the defaults that do not hold."""
 
     name: str
+    dialect = ""  # if it shares one, and has none of its own name
     folder: str  # in a project, and under the home folder
+    user_folder = ""  # the latter, if it is another
     moved_by = ""  # the variable that moves the latter
     project_variables: tuple[str, ...] = ()  # tell a hook the project's folder
     agent_variables: tuple[str, ...] = ()  # are set in the agent's shell
+    hook_variables: tuple[str, ...] = ()  # those of them that its hooks get too
+    other_programs: tuple[str, ...] = ()  # start it, besides those that begin with its name
+    reads_piped_prompt = False  # so a run with no terminal is headless
+
+    # Any of these shows that a payload is its own, when the hook's command names no harness.
+    own_keys: tuple[str, ...] = ()
+    own_events: tuple[str, ...] = ()
+    transcript_prefixes: tuple[str, ...] = ()
+
     turn_key: str
+    most_output = 9000  # the bytes of a hook's answer
     shows_messages = True
+    sends_failed_calls = True  # to the tool hook; if not, they are read from its transcript
     may_drop_start = False  # the context that session start gives
 
     report_tags: tuple[str, ...] = ()  # open a prompt that the harness wrote
@@ -47,7 +60,11 @@ class Harness:
         moved = os.environ.get(self.moved_by) if self.moved_by else None
         if moved and not self.moved_by.endswith("CLI_HOME"):
             return moved
-        return os.path.join(moved or os.path.expanduser("~"), self.folder)
+        return os.path.join(moved or os.path.expanduser("~"), self.user_folder or self.folder)
+
+    def unquoted(self, prompt: str) -> str:
+        """The prompt of a headless run, as it was typed."""
+        return prompt
 
 
 class _ClaudeCode(Harness):
@@ -57,6 +74,7 @@ class _ClaudeCode(Harness):
     project_variables = ("CLAUDE_PROJECT_DIR",)
     agent_variables = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "AI_AGENT")
     turn_key = "prompt_id"
+    sends_failed_calls = False
     report_tags = ("task-notification", "teammate-message")
     preamble_tags = ("system-reminder", "ide_opened_file", "ide_selection")
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
@@ -77,6 +95,7 @@ class _Devin(Harness):
     folder = ".devin"
     project_variables = ("DEVIN_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
     agent_variables = ("AI_AGENT",)
+    own_events = ("PostCompaction",)
     turn_key = "prompt_id"
     shows_messages = False
     compaction_event = "PostCompaction"
@@ -92,6 +111,8 @@ class _Cursor(Harness):
     moved_by = "CURSOR_DATA_DIR"
     project_variables = ("CURSOR_PROJECT_DIR",)
     agent_variables = ("CURSOR_AGENT",)
+    other_programs = ("agent",)
+    own_keys = ("cursor_version", "workspace_roots")
     turn_key = "generation_id"
     shows_messages = False
     own_prompts = ("Briefly inform the user about the task result", "Perform any necessary follow-up")
@@ -106,6 +127,8 @@ class _Codex(Harness):
     folder = ".codex"
     moved_by = "CODEX_HOME"
     agent_variables = ("CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID", "CODEX_SANDBOX")
+    own_keys = ("turn_id",)
+    transcript_prefixes = ("rollout-",)
     turn_key = "turn_id"
     report_tags = ("subagent_notification", "hook_prompt")
     editor_wrapper = ("# Context from my IDE setup", "## My request for Codex:")
@@ -123,6 +146,9 @@ class _Gemini(Harness):
     moved_by = "GEMINI_CLI_HOME"
     project_variables = ("GEMINI_PROJECT_DIR",)
     agent_variables = ("GEMINI_CLI",)
+    reads_piped_prompt = True
+    own_events = ("BeforeAgent", "AfterAgent", "AfterTool", "PreCompress")
+    transcript_prefixes = ("session-20",)
     turn_key = "timestamp"
     preamble_tags = ("hook_context",)
     attachment_mark = "--- Content from referenced files ---"
@@ -136,8 +162,58 @@ class _Gemini(Harness):
     loads_subfolders = True
 
 
+class _Copilot(Harness):
+    name = "copilot"
+    folder = ".github"
+    user_folder = ".copilot"
+    moved_by = "COPILOT_HOME"
+    project_variables = ("COPILOT_PROJECT_DIR",)
+    agent_variables = ("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI")
+    hook_variables = ("COPILOT_CLI",)
+    own_keys = ("timestamp",)  # Gemini's have it too, and it comes first.
+    turn_key = "timestamp"
+    most_output = 18_000  # The context is there twice, for the CLI and for VS Code.
+    report_tags = ("system_notification",)
+    compaction_event = "PreCompact"
+    instruction_files = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
+    rule_folders = (".claude/rules",)
+    user_files = ("copilot-instructions.md",)
+
+
+class _WithPlugin(Harness):
+    dialect = "plugin"
+    turn_key = "prompt_id"
+    compaction_event = "compaction"
+    instruction_files = ("AGENTS.md", "CLAUDE.md")
+    displaced_by: Mapping[str, tuple[str, ...]] = {"CLAUDE.md": ("AGENTS.md",)}
+    user_files = ("AGENTS.md",)
+
+
+class _OpenCode(_WithPlugin):
+    name = "opencode"
+    folder = ".opencode"
+    agent_variables = ("OPENCODE", "OPENCODE_PID")
+    displaced_from_above = True
+
+    def home(self) -> str:
+        return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), self.name)
+
+    def unquoted(self, prompt: str) -> str:
+        """`opencode run` puts an argument that has spaces in quotes."""
+        return prompt[1:-1].replace('\\"', '"') if prompt[:1] == '"' == prompt[-1:] else prompt
+
+
+class _Pi(_WithPlugin):
+    name = "pi"
+    folder = ".pi"
+    user_folder = ".pi/agent"
+    moved_by = "PI_CODING_AGENT_DIR"
+    agent_variables = ("PI_SESSION_ID", "PI_CODING_AGENT")
+
+
 CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI = _ClaudeCode(), _Devin(), _Cursor(), _Codex(), _Gemini()
-HARNESSES = {row.name: row for row in (CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI)}
+COPILOT, OPENCODE, PI = _Copilot(), _OpenCode(), _Pi()
+HARNESSES = {row.name: row for row in (CLAUDE_CODE, DEVIN, CURSOR, CODEX, GEMINI, COPILOT, OPENCODE, PI)}
 
 
 def every(fact: Callable[[Harness], tuple[str, ...]]) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from stilltrue.base import log
 from stilltrue.base.session import Session
@@ -46,7 +46,7 @@ class Event:
         source: str = "",
         transcript: str | None = None,
         turn: str = "",
-        headless: bool = False,
+        headless: bool | Callable[[], bool] = False,
         shows_messages: bool = True,
         agent: str = "",
         pasted: bool = False,
@@ -60,11 +60,26 @@ class Event:
         self.source = source
         self.transcript = transcript
         self.turn = turn
-        self.headless = headless
+        self._headless = headless
         self.shows_messages = shows_messages
         self.agent = agent
         self.pasted = pasted
         self.call = call
+
+    @property
+    def headless(self) -> bool:
+        """Whether no person is at the harness. Where the harness does not say, the first use is slow."""
+        if callable(self._headless):
+            self._headless = self._headless()
+        return self._headless
+
+    @property
+    def known_headless(self) -> bool:
+        """For a hook's ordinary path: false if that would take time to find out."""
+        return self._headless is True
+
+    def set_headless(self, headless: bool | Callable[[], bool]) -> None:
+        self._headless = headless
 
 
 class Reply:

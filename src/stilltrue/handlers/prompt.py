@@ -77,7 +77,7 @@ def _primed(event: Event, settings: Settings, session: Session, said: str) -> Re
             priming = for_prompt(session, catalog, table, event.prompt, event.attachments, event.transcript)
             reply.context = priming.context
             given = [pick for pick in priming.given if pick.row.id not in said]
-            if given and settings["show_notes"] and not event.headless:
+            if given and settings["show_notes"] and not event.known_headless:
                 reply.message = _given_line(given)
         if (stale := table.stale_for_prompt()) and _has_news(stale, Injected(session)):
             from stilltrue.handlers.staleness import StaleReport

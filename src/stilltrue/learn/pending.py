@@ -105,12 +105,15 @@ def _watched(db: Database) -> list[WatchedSession]:
 
 
 def _watch(settings: Settings, session: Session, event: Event, stopped_at: float | None = None) -> None:
+    # Session start has found out what would slow each stop.
+    query = "SELECT source FROM transcripts WHERE session = ?"
+    earlier = [json.loads(row[0])["headless"] for row in session.db.rows(query, (session.key,)) if stopped_at]
     facts = {
         "harness": event.harness,
         "session": event.session_id,
         "transcript": event.transcript and os.path.abspath(os.path.expanduser(event.transcript)),
         "folder": settings.folder,
-        "headless": event.headless,
+        "headless": (event.known_headless or any(earlier)) if stopped_at else event.headless,
         "by_agent": caller.is_agent(in_hook=True),
     }
     session.db.write(_WATCH, (session.key, time.time(), json.dumps(facts), stopped_at))

@@ -42,10 +42,8 @@ def read(event: Event) -> Asked | None:
     asked = remember.read(forgetting.rest if forgetting else text)
     if not (command or forgetting or asked.statements or asked.unclear or off_record):
         return None
-    from stilltrue.handlers.conversation import attendance
-
     by_agent = caller.is_agent(in_hook=True)
-    if by_agent or attendance.is_headless(event):
+    if by_agent or event.headless:
         command, forgetting, asked = [], None, remember.read(text, opening_only=True)
     # A note that has just been saved, replaced or forgotten is no news to the agent.
     is_spent = forgetting or any(each.lifetime == "lasting" for each in asked.statements)
