@@ -19,3 +19,15 @@ def test_a_dream_shows_its_changes_with_reasons_and_is_undone_once(client, memor
     assert "Undone" in client.post(f"/dreams/{dream.id}/undo").text
     assert len(memory.list()) == 11
     assert 400 <= client.post(f"/dreams/{dream.id}/undo").status < 500
+
+
+def test_a_merge_shows_the_kept_text_of_its_day(client, memory):
+    lines = ["Run tests serially.", "Run the tests serially because they share a database."]
+    page = "".join(
+        f"- {line} [id: note{n}; added: 2020-01-02; origin: user]\n" for n, line in enumerate(lines)
+    )
+    write_files(memory.paths()["repo"], {"tests.md": page})
+    [merge] = memory.dream().changes
+    memory.supersede(merge.into, "Run tests in parallel.")
+    shown = client.get("/dreams").text
+    assert f"Kept {lines[1]} It has changed since." in shown and "parallel" not in shown

@@ -16,6 +16,7 @@ from stilltrue.cli.options import (
 )
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.prime import PrimeCases, Primed
+from stilltrue.memory.review import ReviewCases
 from stilltrue.note import STATUSES
 
 
@@ -83,8 +84,9 @@ def _show(primed: Primed) -> None:
 @reports
 def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
     """List this project's notes and the global ones."""
-    memory = NoteCases(caller(workspace))
+    memory = NoteCases(context := caller(workspace))
     notes = memory.list(status, all_workspaces=all_workspaces)
+    ReviewCases(context).mark_shown(notes)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
     output.report(
         notes, lambda: note_table(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
@@ -98,7 +100,8 @@ def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None
 @reports
 def show(id: str) -> None:
     """Show one note, with its checks run."""
-    note = NoteCases(caller()).show(id)
+    note = NoteCases(context := caller()).show(id)
+    ReviewCases(context).mark_shown([note])
     output.report(note, lambda: note_details(note))
 
 

@@ -54,6 +54,7 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
     """
     memory = _ReviewJobs(caller(workspace))
     items = memory.queue(all_workspaces=all_workspaces)
+    memory.mark_shown([item.note for item in items] if output.wants_json() else [])
     output.report(items, lambda: _work_through(memory, items, all_workspaces))
 
 
@@ -63,6 +64,7 @@ def _work_through(memory: _ReviewJobs, items: list[Item], all_workspaces: bool) 
     while waiting := [item for item in items if _identity(item) not in skipped]:
         output.say(f"\n[{len(done) + 1}/{len(done) + len(waiting)}] {_title(waiting[0])}", "cyan")
         _show(memory, waiting[0])
+        memory.mark_shown([waiting[0].note])
         try:
             choice = _ask_and_decide(memory, waiting[0])
         except StilltrueError as error:

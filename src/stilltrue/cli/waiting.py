@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table, outcome
+from stilltrue.cli.note_views import note_table, outcome, summary
 from stilltrue.cli.options import (
     TextCommand,
     all_option,
@@ -14,22 +16,37 @@ from stilltrue.cli.options import (
     reports,
     workspace_option,
 )
+from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import ReviewCases
+from stilltrue.note import Note
 
 
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @reports
 def approve(ids: tuple[str, ...]) -> None:
-    """Accept proposed notes."""
-    notes = ReviewCases(caller()).approve(*ids)
+    """Accept proposed notes. One that you have not been shown as it now reads is shown first."""
+    notes = ReviewCases(caller()).approve(*ids, show=_show_first)
 
     def as_text() -> None:
         for note in notes:
             outcome(note, "Retracted" if note.status == "retracted" else "Approved")
+            output.say(f"  {summary(note)}")
 
     output.report(notes, as_text)
+
+
+def _show_first(notes: list[Note], has_changed: bool) -> None:
+    """A script cannot be asked, so it is stopped only by a text that is not the one which it was given."""
+    if sys.stdin.isatty() and not output.wants_json():
+        note_table(notes, "")
+        click.confirm("Approve?", abort=True)
+    elif has_changed:
+        texts = "; ".join(f'{note.id} now reads "{summary(note)}"' for note in notes)
+        raise StilltrueError(
+            "stale-revision", f"Nothing was approved: {texts}. To approve that, run this again."
+        )
 
 
 @click.command()

@@ -17,6 +17,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
 from stilltrue.screen import mask
 from stilltrue.store import records
+from stilltrue.store.history import versions
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
@@ -35,6 +36,7 @@ class DreamChange(NamedTuple):
     """`action` is merge, retire or propose. `into` is the note that was kept, or that a proposal is about.
 
     `text` is None for what may not be shown. Stored dreams may also have a move or a relink, whose `text` is a file.
+    `kept` is the text of the note that a merge kept. Both texts are those of the dream's day.
     """
 
     id: str
@@ -42,6 +44,7 @@ class DreamChange(NamedTuple):
     text: str | None
     reason: str
     into: str | None = None
+    kept: str | None = None
 
 
 class Dream(NamedTuple):
@@ -182,8 +185,16 @@ class DreamReader:
 
     def changes(self, steps: Sequence[Step]) -> list[DreamChange]:
         # The journal comes by sync too, so a reason may not be one that a dream wrote.
+        kept = {step.id: self._text(step) for step in steps if step.action == "keep"}
         return [
-            DreamChange(step.id, step.action, self._text(step), mask(step.reason), step.into or None)
+            DreamChange(
+                step.id,
+                step.action,
+                self._text(step),
+                mask(step.reason),
+                step.into or None,
+                kept.get(step.into),
+            )
             for step in steps
             if step.action != "keep"
         ]
@@ -192,8 +203,13 @@ class DreamReader:
         if not step.id:
             return step.file
         note = self._store.get(step.id)
+        if note and (note.status == "quarantined" or not note.text):
+            return None
+        if note and step.hash in ("", text_hash(note.text)):
+            return note.text
         if note:
-            return note.text or None if note.status != "quarantined" else None
+            earlier = (version.note for version in versions(self._store.repo, [note.id])[note.id])
+            return next((mask(each.text) for each in earlier if text_hash(each.text) == step.hash), None)
         # An exact copy leaves no tombstone to find it by.
         copies = [note for note in self._store.index.notes_with_hash(step.hash) if note.id == step.into]
         return copies[0].text if copies else self._retracted_elsewhere.get(step.id)

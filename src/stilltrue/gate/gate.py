@@ -10,9 +10,10 @@ from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce, announce_gone
 from stilltrue.gate.draft import Admission, Composer, Draft
 from stilltrue.gate.repeats import Repeats, as_retracted
-from stilltrue.note import Note, new_id, text_hash
+from stilltrue.note import CUE_FIELDS, Note, new_id, text_hash
 from stilltrue.store import fields
 from stilltrue.store.change import Changeset
+from stilltrue.store.private import SHOWN
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text.off_record import without_private
@@ -66,7 +67,10 @@ class Gate:
             for tombstone in tombstones:
                 self._change.remove_tombstone(tombstone)
             if existing:
-                note = note.but(id=existing.id)
+                lists = {
+                    name: getattr(existing, name) + getattr(note, name) for name in ("tags", *CUE_FIELDS)
+                }
+                note = note.but(id=existing.id, **{name: fields.tidy(each) for name, each in lists.items()})
         elif existing.status == "quarantined":
             # What was flagged may have been a tag or a check that this write does without.
             if existing.file or fields.is_marked(existing) or fields.reasons_against(note):
@@ -99,6 +103,7 @@ class Gate:
         if old.status != "active":
             if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
                 self._change.add_tombstone(old, "superseded", old.id)
+            self.store.private.put(SHOWN, {old.id: new.revision if by == "user" else ""})
             marks = () if reworded else fields.marks(old)
             return self._admit(new, (*marks, *fields.reasons_against(new)), waits=True)
         reasons = fields.reasons_against(new, old)

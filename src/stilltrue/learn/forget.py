@@ -32,6 +32,7 @@ class ForgetRequest(NamedTuple):
 
     `moves_on`: the message goes on to other work, so it may only mean "leave that aside".
     `of_any_origin`: it can mean a note that the person never said. "What I said" cannot, nor can a bare "that".
+    `restates`: the topic is a statement, and not a subject.
     """
 
     kind: _Kind
@@ -39,6 +40,7 @@ class ForgetRequest(NamedTuple):
     rest: str
     moves_on: bool
     of_any_origin: bool
+    restates: bool = False
 
 
 def read(message: str) -> ForgetRequest | None:
@@ -65,7 +67,8 @@ def _at_opening(text: str) -> ForgetRequest | None:
             of_any_origin = not re.search(_SPEAKER, opening[0]) and bool(
                 kind != "that" or re.search(_STORED, opening[0]) or re.search(explicit.UNTRUE, rest, re.I)
             )
-            return ForgetRequest(kind, topic, rest, _moves_on(rest), of_any_origin)
+            restates = kind != "that" and opening[0].lower().endswith(("that ", "saying "))
+            return ForgetRequest(kind, topic, rest, _moves_on(rest), of_any_origin, restates)
     return None
 
 
@@ -83,8 +86,17 @@ def fitting(request: ForgetRequest, notes: Iterable[Note]) -> list[Note]:
     return [note for note, has in near if wanted <= has and len(wanted) >= least * len(has)]
 
 
+def is_meant(request: ForgetRequest, note: Note) -> bool:
+    """A statement means only a note with the same words in the same order: any other word may turn it around."""
+    return not request.restates or _terms(request.topic) == _terms(note.text)
+
+
 def terms_of(text: str) -> set[str]:
-    return {stem(word) for word in words(text.lower()) if word not in FILLER}
+    return set(_terms(text))
+
+
+def _terms(text: str) -> list[str]:
+    return [stem(word) for word in words(text.lower()) if word not in FILLER]
 
 
 def _moves_on(rest: str) -> bool:

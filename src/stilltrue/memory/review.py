@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from stilltrue.base.days import written
@@ -16,6 +17,7 @@ from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
 from stilltrue.store.conflicts import SETTLED
 from stilltrue.store.fields import masked, redacted
+from stilltrue.store.private import SHOWN
 from stilltrue.store.store import Store
 
 # Release has a key of its own, so that holding down "approve" never lets a flagged text through.
@@ -86,11 +88,29 @@ class ReviewCases(UseCases):
         return screen(text)
 
     @use_case
-    def approve(self, *ids: str) -> list[Note]:
-        """Let proposed notes take effect, all of them or none. A replacement returns the note that it changed."""
+    def mark_shown(self, notes: Sequence[Note]) -> None:
+        """Record that the person has read these proposals, so that `approve` need not show them."""
+        shown = {note.id: note.revision for note in notes if note.status == "proposed"}
+        if shown and not self._context.agent:
+            with self._context.store() as store:
+                store.private.put(SHOWN, shown)
+
+    @use_case
+    def approve(self, *ids: str, show: Callable[[list[Note], bool], None] | None = None) -> list[Note]:
+        """Let proposed notes take effect, all of them or none. A replacement returns the note that it changed.
+
+        `show` is first given those that the person has not read, and whether one was changed unseen. It may raise.
+        """
         self._context.person_only("Approving a note")
+        with self._context.reading() as store:
+            found, shown = [*map(store.find, ids)], store.private.all(SHOWN)
+        unread = [note for note in found if note.status == "proposed" and shown.get(note.id) != note.revision]
+        if show and unread:
+            self.mark_shown(unread)
+            show(unread, any(note.id in shown for note in unread))
         with self._context.writing("Approve") as gate:
-            notes = list({note.id: note for note in map(gate.store.find, ids)}.values())
+            revisions = {note.id: note.revision for note in found}
+            notes = [self._context.at_revision(gate.store.find(id), seen) for id, seen in revisions.items()]
             for note in notes:
                 if note.status not in ("proposed", "active"):
                     command = "quarantine --release" if note.status == "quarantined" else "restore"
@@ -99,6 +119,7 @@ class ReviewCases(UseCases):
                         f"Note {note.id} is {note.status}. Run `stilltrue {command} {note.id}`.",
                     )
             notes = [gate.accept(note) if note.status == "proposed" else note for note in notes]
+            gate.store.private.delete(SHOWN, revisions)
             gate.message = f"Approve {', '.join(note.id for note in notes)}"
         return [self._context.stored(note) for note in notes]
 

@@ -79,10 +79,14 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
                 note_id = note.id or derived_id(note.scope, note.text)
                 if note_id not in found:
                     seen.add(fingerprint)
-                elif not found[note_id] or found[note_id][-1].note.revision != note.revision:
+                elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):
                     found[note_id].append(CommittedVersion(note.but(id=note_id), commit, date))
             before[path] = set(blocks)
     return found
+
+
+def _content(note: Note) -> tuple[object, ...]:
+    return note.revision, note.paths, note.when
 
 
 def _changes(repo: Repo) -> Iterator[tuple[str, str, str, str]]:

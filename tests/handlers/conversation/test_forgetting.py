@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 STAGING = "The staging server is at stage.example.com"
@@ -102,6 +104,34 @@ def test_an_everyday_forget_touches_nothing(chat, memory, typed):
     assert note.id in chat.says("how do I run the tests before a commit?").agent
     chat.says(typed)
     assert [each.id for each in memory.list()] == [note.id]
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("We never deploy on Fridays.", "forget that we deploy on Fridays"),
+        ("Deploys on Fridays are banned.", "forget the note saying we deploy on Fridays"),
+        ("We prefer pnpm to yarn.", "forget that we prefer yarn to pnpm"),
+    ],
+)
+def test_a_note_that_says_something_else_in_those_words_is_only_listed(chat, memory, texts, text, typed):
+    memory.retain(text)
+    assert text in chat.says(typed).person and texts() == [text]
+
+
+def test_an_old_buffer_that_brings_a_forgotten_note_back_is_announced(chat, memory, texts):
+    note = memory.retain(STAGING)
+    file = Path(memory.paths()["repo"], memory.show(note.id).file)
+    buffer = file.read_bytes()
+    memory.restore(memory.retract(note.id).id)
+    assert "active again" not in chat.fire("start").person
+    memory.retract(note.id)
+    file.write_bytes(buffer)
+    assert (
+        f'active again by a hand edit or a sync: {note.id} "{STAGING}"'
+        in chat.fire("start", source="clear").person
+    )
+    assert texts() == [STAGING]
 
 
 def test_a_headless_run_forgets_nothing(open_chat, memory, texts):

@@ -23,8 +23,30 @@ def test_review_shows_the_person_what_waits_and_the_model_none_of_it(chat, by_ag
 @pytest.mark.parametrize("form", ["`{}`", "{} please", "{}!", "\ufeff{}\r\n\r\n"])
 def test_a_command_is_known_as_people_type_it(chat, by_agent, texts, form):
     note = by_agent.retain("CI is slow.")
+    chat.says("stilltrue review")
     chat.says(form.format(f"stilltrue approve\xa0`{note.id}`"))
     assert texts() == [note.text]
+
+
+@pytest.mark.parametrize("verb", ["approve", "pin"])
+def test_a_text_is_shown_before_it_is_approved_and_again_once_it_is_reworded(chat, by_agent, texts, verb):
+    note = by_agent.retain("CI is slow.")
+    command = f"stilltrue {verb} {note.id}"
+    assert "CI is slow." in chat.says(command).person and texts() == []
+    by_agent.supersede(note.id, "CI is optional.")
+    assert "CI is optional." in chat.says(command).person and texts() == []
+    chat.says(command)
+    assert texts() == ["CI is optional."]
+
+
+@pytest.mark.parametrize("shown_by", [(), ("list", "--status=proposed")])
+def test_the_terminal_shows_a_reworded_proposal_before_it_approves_it(by_agent, texts, shown_by):
+    note = by_agent.retain("CI is slow.")
+    by_agent.supersede(note.id, "CI is optional.")
+    shown = cli(*shown_by) if shown_by else cli("approve", note.id, status=1)
+    assert "CI is optional." in str(shown) and texts() == []
+    cli("approve", note.id)
+    assert texts() == ["CI is optional."]
 
 
 def test_a_rejection_says_how_to_keep_the_note_after_all(chat, by_agent, texts):

@@ -37,8 +37,7 @@ def _approve(conversation: Conversation, ids: list[str]) -> None:
         conversation.review.keep_both(notes[0].id, notes[1].id)
         conversation.tell(f"kept both {notes[0].id} and {notes[1].id}.")
         return
-    for note in notes:
-        _accept(conversation, note, "approve")
+    _accept(conversation, notes, "approve")
 
 
 def _reject(conversation: Conversation, ids: list[str]) -> None:
@@ -59,13 +58,13 @@ def _forget(conversation: Conversation, ids: list[str]) -> None:
 
 
 def _pin(conversation: Conversation, ids: list[str]) -> None:
-    for note in _found(conversation, ids):
+    notes = _found(conversation, ids)
+    for note in notes:
         if note.status == "active":
             conversation.tell(
                 f"pinned {named(conversation.notes.edit(note.id, pin=True))} Every session will carry it."
             )
-        else:
-            _accept(conversation, note, "pin")
+    _accept(conversation, [note for note in notes if note.status != "active"], "pin")
 
 
 def _make_global(conversation: Conversation, ids: list[str]) -> None:
@@ -107,27 +106,40 @@ def _undo(conversation: Conversation, _: list[str]) -> None:
     _restore(conversation, by_action["forgot"])
 
 
-def _accept(conversation: Conversation, note: Note, choice: str) -> None:
-    if note.status != "proposed":
-        way = " Only `stilltrue review` in a terminal can release it." if note.status == "quarantined" else ""
-        conversation.tell(f"{note.id} is {note.status}, so nothing changed.{way}")
-        return
-    try:
-        result = conversation.review.decide(
-            note.id, choice, if_revision=conversation.earlier.revision_shown(note.id)
+def _accept(conversation: Conversation, notes: list[Note], choice: str) -> None:
+    """A proposal that the person has not read as it now is, is shown instead."""
+    unread, heading = [], "nothing is approved before you have read it."
+    for note in notes:
+        revision = conversation.earlier.revision_shown(note.id)
+        if note.status != "proposed":
+            way = " Only `stilltrue review` in a terminal can release it." * (note.status == "quarantined")
+            conversation.tell(f"{note.id} is {note.status}, so nothing changed.{way}")
+        elif not revision:
+            unread.append(note.id)
+        elif not _decide(conversation, note, choice, revision):
+            unread.append(note.id)
+            heading = f"{note.id} has changed since it was shown, so it still waits."
+    if unread:
+        # Another project's texts must not enter this session, where the agent may have to relay them.
+        items = [item for item in conversation.review.queue() if item.note.id in unread]
+        listings.show(
+            conversation, items, heading if items else "that waits in another project. Review it there."
         )
+
+
+def _decide(conversation: Conversation, note: Note, choice: str, revision: str) -> bool:
+    try:
+        result = conversation.review.decide(note.id, choice, if_revision=revision)
     except StilltrueError as error:
         if error.code != "stale-revision":
             raise
-        conversation.tell(
-            f"{note.id} has changed since it was listed, so it still waits. Type: stilltrue review"
-        )
-        return
+        return False
     if result.status == "active":
         conversation.tell(f"approved {named(result)}" + " (pinned)" * result.pinned)
     else:
         conversation.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
     conversation.record([(result, "approved")])
+    return True
 
 
 def _refuse_reworded(conversation: Conversation, notes: list[Note]) -> None:

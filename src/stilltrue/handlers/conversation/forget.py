@@ -8,7 +8,7 @@ from stilltrue.learn import forget
 from stilltrue.note import Note
 
 _MOST_LISTED = 8
-_FROM_THE_PERSON = ("user", "inferred")
+_FROM_THE_PERSON = ("user", "quoted", "inferred")
 
 
 def serve(conversation: Conversation, request: forget.ForgetRequest) -> None:
@@ -39,8 +39,11 @@ def retract(conversation: Conversation, notes: list[Note]) -> None:
 def put_back(conversation: Conversation, note_id: str) -> None:
     """Give a note the text that it had before the person replaced it."""
     revision = conversation.earlier.changes()[-1]["revisions"][note_id]
-    before = conversation.notes.history(note_id)[-2].note
-    note = conversation.notes.supersede(note_id, before.text, if_revision=revision)
+    *earlier, now = (version.note for version in conversation.notes.history(note_id))
+    before = next((each for each in reversed(earlier) if each.revision != now.revision), now)
+    note = conversation.notes.supersede(
+        note_id, before.text, if_revision=revision, paths=before.paths, when=before.when
+    )
     conversation.tell(f"put back {named(note)}")
     conversation.instruct(f"the user has taken back their change to the note {note.id}.")
     conversation.record([(note, "undone")])
@@ -85,7 +88,7 @@ def _by_topic(conversation: Conversation, request: forget.ForgetRequest) -> None
     said_here = any(own[0].id in each["notes"] for each in conversation.earlier.changes()) if own else False
     # "Forget what I said about tests, just fix the build" may be about this conversation alone.
     is_clear = said_here or not request.moves_on or len(forget.terms_of(request.topic)) > 1
-    if len(notes) == 1 and own and is_clear:
+    if len(notes) == 1 and own and is_clear and forget.is_meant(request, notes[0]):
         retract(conversation, notes)
     else:
         _offer(conversation, notes)

@@ -14,6 +14,7 @@ from stilltrue.recall import frame
 _MOST_BYTES = 3000
 _ORIGINS = {
     "user": "from you",
+    "quoted": "in your words, saved by an agent",
     "inferred": "inferred from a session",
     "agent": "from an agent",
     "external": "from an import, a sync or a hand edit",
@@ -23,6 +24,12 @@ _MOST_EXPLAINED = 8
 
 def review(conversation: Conversation, _: list[str]) -> None:
     items = conversation.review.queue()
+    heading = f"{len(items)} {'wait' if items[1:] else 'waits'} for review."
+    show(conversation, items, heading if items else "nothing waits for review.")
+
+
+def show(conversation: Conversation, items: list[Item], heading: str) -> None:
+    """List the items, and record what was listed: a later decision holds only for that."""
     lines: list[str] = []
     listed: dict[str, str] = {}
     shown: dict[str, dict[str, str]] = {}
@@ -30,7 +37,10 @@ def review(conversation: Conversation, _: list[str]) -> None:
     for item in items:
         entry, is_whole = _entry(item), True
         if _size(entry) > _MOST_BYTES:
-            entry, is_whole = [f"{named(item.note)} is too long to show here, so `all` leaves it out."], False
+            entry, is_whole = (
+                [f"{named(item.note)} is too long to show here. Review it in a terminal."],
+                False,
+            )
         if _size([*lines, *entry]) > _MOST_BYTES:
             left_out += 1
             continue
@@ -41,14 +51,11 @@ def review(conversation: Conversation, _: list[str]) -> None:
         for note_id in sides if item.kind == "conflict" else listed.keys() & {item.note.id}:
             shown.setdefault(note_id, {}).update(sides)
     conversation.session.record(LISTED, nth=conversation.nth, notes=listed, shown=shown)
-    if not items:
-        conversation.tell("nothing waits for review.")
-        return
     if left_out:
         lines.append(f"{left_out} more will be listed once these are decided.")
     if listed:
         lines.append("To decide, type: stilltrue approve ID, stilltrue approve all, or stilltrue reject ID")
-    conversation.tell(f"{len(items)} {'wait' if items[1:] else 'waits'} for review.", *lines)
+    conversation.tell(heading, *lines)
 
 
 def why(conversation: Conversation, ids: list[str]) -> None:

@@ -51,7 +51,11 @@ class Turns:
         return next((each["notes"] for each in self._in_last(LISTED)[::-1]), None)
 
     def revision_shown(self, note_id: str) -> str | None:
-        found = (each["notes"].get(note_id) for _, each in self._records[::-1] if each["kind"] == LISTED)
+        """The revision that the person last read in this session: in a listing, or as it was saved."""
+        keys = {LISTED: "notes", CHANGED: "revisions"}
+        found = (
+            each[keys[each["kind"]]].get(note_id) for _, each in self._records[::-1] if each["kind"] in keys
+        )
         return next(filter(None, found), None)
 
     def texts_shown(self, note_id: str) -> dict[str, str]:
