@@ -16,7 +16,8 @@ class Harness:
     moved_by = ""  # the variable that moves the latter
     project_variables: tuple[str, ...] = ()  # tell a hook the project's folder
     agent_variables: tuple[str, ...] = ()  # are set in the agent's shell
-    hook_variables: tuple[str, ...] = ()  # those of them that its hooks get too
+    session_variable = ""  # gives that shell its session's id
+    hook_variables: tuple[str, ...] = ()  # the agent variables that its hooks get too
     other_programs: tuple[str, ...] = ()  # start it, besides those that begin with its name
     reads_piped_prompt = False  # so a run with no terminal is headless
 
@@ -73,6 +74,7 @@ class _ClaudeCode(Harness):
     moved_by = "CLAUDE_CONFIG_DIR"
     project_variables = ("CLAUDE_PROJECT_DIR",)
     agent_variables = ("CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "AI_AGENT")
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     turn_key = "prompt_id"
     sends_failed_calls = False
     report_tags = ("task-notification", "teammate-message")
@@ -111,6 +113,7 @@ class _Cursor(Harness):
     moved_by = "CURSOR_DATA_DIR"
     project_variables = ("CURSOR_PROJECT_DIR",)
     agent_variables = ("CURSOR_AGENT",)
+    session_variable = "CURSOR_CONVERSATION_ID"
     other_programs = ("agent",)
     own_keys = ("cursor_version", "workspace_roots")
     turn_key = "generation_id"
@@ -127,6 +130,7 @@ class _Codex(Harness):
     folder = ".codex"
     moved_by = "CODEX_HOME"
     agent_variables = ("CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID", "CODEX_SANDBOX")
+    session_variable = "CODEX_THREAD_ID"
     own_keys = ("turn_id",)
     transcript_prefixes = ("rollout-",)
     turn_key = "turn_id"
@@ -169,6 +173,7 @@ class _Copilot(Harness):
     moved_by = "COPILOT_HOME"
     project_variables = ("COPILOT_PROJECT_DIR",)
     agent_variables = ("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI")
+    session_variable = "COPILOT_AGENT_SESSION_ID"
     hook_variables = ("COPILOT_CLI",)
     own_keys = ("timestamp",)  # Gemini's have it too, and it comes first.
     turn_key = "timestamp"
@@ -192,7 +197,8 @@ class _WithPlugin(Harness):
 class _OpenCode(_WithPlugin):
     name = "opencode"
     folder = ".opencode"
-    agent_variables = ("OPENCODE", "OPENCODE_PID")
+    session_variable = "OPENCODE_SESSION_ID"
+    agent_variables = ("OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID")
     displaced_from_above = True
 
     def home(self) -> str:
@@ -208,6 +214,7 @@ class _Pi(_WithPlugin):
     folder = ".pi"
     user_folder = ".pi/agent"
     moved_by = "PI_CODING_AGENT_DIR"
+    session_variable = "PI_SESSION_ID"
     agent_variables = ("PI_SESSION_ID", "PI_CODING_AGENT")
 
 
