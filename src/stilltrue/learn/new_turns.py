@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from stilltrue.learn import lessons
 from stilltrue.learn.discoveries import Discoveries
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.model.passages import is_for_model
+from stilltrue.learn.model.chat import is_for_model
 from stilltrue.learn.model.prompts import is_ours
 from stilltrue.learn.readers import registry
 from stilltrue.learn.transcript import Call, Cursor, Transcript, Turn

@@ -11,7 +11,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
 from stilltrue.learn.filing import LEARNED, learned_key
-from stilltrue.learn.model import passages
+from stilltrue.learn.model import chat
 from stilltrue.learn.readers import devin, registry
 from stilltrue.learn.support import recommends, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
@@ -79,7 +79,7 @@ class _CitedSessions:
         """A model's lesson is in words of its own. Its quote was checked, so it is enough that the passage stands."""
         with closing(Private(self._settings.private)) as private:
             key = private.get(LEARNED, learned_key(source, text, "inferred"))
-        found = (passage for each in transcripts if isinstance(key, str) for passage in passages.read(each))
+        found = (passage for each in transcripts if isinstance(key, str) for passage in chat.read(each))
         return [
             Citation("confirmed", f"The agent: {passage.words}" if passage.commands else passage.words)
             for passage in found

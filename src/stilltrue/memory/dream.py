@@ -165,9 +165,8 @@ def _propose_pairs(context: Context) -> list[DreamChange]:
 
 
 def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[DreamChange]:
-    with call.locked(context.settings):
-        with context.reading() as store:
-            reading = command.reading(store)
+    with call.locked(context.settings), context.reading() as store:
+        reading = command.reading(store)
         notes = reading.send(learn.extraction_in(context, trusted=False), capped=True)
     for failure in reading.failures.values():
         skipped(failure)

@@ -161,11 +161,10 @@ def _read_at_once(
                 for settings, read in deferred
                 if settings.private == folder
             ]
-            with context.under(home).reading() as store:
-                readings[folder] = ModelReading(store, waiting)
+            readings[folder] = ModelReading(locks.enter_context(context.under(home).reading()), waiting)
         batches = [batch for reading in readings.values() for batch in reading.batches]
         if batches:
-            sending(f"{'Would send' if extraction.dry_run else 'Sending'} {describe(batches)}.")
+            sending(f"{'Would send' if extraction.dry_run else 'Sending'} {describe(readings.values())}.")
         if extraction.dry_run:
             return []
         notes, done = [], count(1)

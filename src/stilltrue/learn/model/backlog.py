@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stilltrue.learn.model.passages import Passage
 from stilltrue.learn.transcript import Transcript
 from stilltrue.store.private import Private
 
@@ -54,9 +53,9 @@ def remove(private: Private, keys: Iterable[str]) -> None:
     private.delete(_WAITING, keys)
 
 
-def was_sent(private: Private, passage: Passage) -> bool:
-    return bool(private.get(_SENT, passage.key))
+def was_sent(private: Private, key: str) -> bool:
+    return bool(private.get(_SENT, key))
 
 
-def mark_sent(private: Private, passages: Iterable[Passage]) -> None:
-    private.put(_SENT, {passage.key: 1 for passage in passages})
+def mark_sent(private: Private, keys: Iterable[str]) -> None:
+    private.put(_SENT, dict.fromkeys(keys, 1))

@@ -1,10 +1,9 @@
-"""Has a model read sessions: in batches, each passage once, and by the word lists whenever it fails."""
+"""Has a model read sessions: oldest first, each turn once, and by the word lists whenever it fails."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 
 from stilltrue.base import log
 from stilltrue.base.plural import counted
@@ -13,22 +12,21 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.model import backlog, call, lessons, passages, usage
+from stilltrue.learn.model import backlog, call, chat, usage
 from stilltrue.learn.model.backlog import Waiting
 from stilltrue.learn.model.call import TextModel
-from stilltrue.learn.model.lessons import Batch, Routed
+from stilltrue.learn.model.batches import Batch, Excerpt, gather, unread
+from stilltrue.learn.model.chat import Passage
+from stilltrue.learn.model.lessons import Question
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
-from stilltrue.store.private import Private
 from stilltrue.store.store import Store
 
 _CHARACTERS_A_TOKEN = 4
 
 
 class ModelReading:
-    """Some sessions of one profile. Making it reads them and writes every prompt, so that their size is known.
-
-    `reader` takes the place of the model that the settings name.
+    """Some sessions of one profile, cut into `batches`. `reader` takes the place of the model that the settings name.
 
     After `send`, `unread` has the keys of the transcripts that the model has not had in full, and `failures` why.
     """
@@ -36,62 +34,64 @@ class ModelReading:
     def __init__(
         self, store: Store, sessions: Sequence[tuple[Settings, Waiting]], reader: TextModel | None = None
     ) -> None:
-        self._settings = store.settings
+        self.store = store
         self.unread: set[str] = set()
         self.failures: dict[TextModel, str] = {}
-        by_model: dict[TextModel | None, dict[str, Routed]] = {}
-        for settings, session in sessions:
-            items = by_model.setdefault(reader or call.for_session(settings, session.transcript.harness), {})
-            for passage in self._passages(session) if settings.enabled else ():
-                if not backlog.was_sent(store.private, passage):
-                    items.setdefault(passage.key, Routed(settings, passage))
+        self._seen: set[str] = set()
+        by_model: dict[TextModel | None, list[Excerpt]] = {}
+        for settings, session in sorted(sessions, key=lambda pair: pair[1].transcript.modified):
+            if settings.enabled:
+                model = reader or call.for_session(settings, session.transcript.harness)
+                whole = Excerpt(settings, session.transcript, self._passages(session))
+                by_model.setdefault(model, []).extend(unread(whole))
         # The model was turned off while these waited.
-        self._without_model = list(by_model.pop(None, {}).values())
-        self.batches = [
-            batch
-            for model, items in by_model.items()
-            if model
-            for batch in lessons.batches(store, model, list(items.values()))
-        ]
+        self._without_model = Batch(TextModel(), by_model.pop(None, []))
+        self.batches = [batch for model, own in by_model.items() if model for batch in gather(model, own)]
 
     def send(
         self, extraction: Extraction, *, capped: bool, sent: Callable[[], None] = lambda: None
     ) -> list[Note]:
-        """Returns the new notes. The caller holds the model's lock."""
-        notes = _file(extraction, self._without_model, _by_word_lists(self._without_model))
+        """Returns the new notes. The caller holds the model's lock, and the store open."""
+        notes = _file(extraction, self._without_model)
         for batch in self.batches:
-            found = self._ask(batch) if not capped or usage.has_room(self._settings, usage.LESSONS) else None
+            has_room = not capped or usage.has_room(self.store.settings, usage.LESSONS)
+            found = self._ask(batch) if has_room else None
             if found is None:
-                self.unread.update(item.passage.transcript.key for item in batch.items)
+                self.unread.update(excerpt.transcript.key for excerpt in batch.excerpts)
                 if batch.model in self.failures:
-                    notes += _file(extraction, batch.items, _by_word_lists(batch.items))
+                    notes += _file(extraction, batch)
             else:
-                notes += _file(extraction, batch.items, found)
-                with closing(Private(self._settings.private)) as private:
-                    backlog.mark_sent(private, (item.passage for item in batch.items))
+                notes += _file(extraction, batch, found)
+                backlog.mark_sent(self.store.private, (passage.key for _, passage in batch.items))
             sent()
-        return notes
+        return list({note.id: note for note in notes}.values())
 
     def _ask(self, batch: Batch) -> list[list[Lesson]] | None:
+        """The prompt is only written now, so that it shows what the earlier calls have taught."""
         if batch.model not in self.failures:
+            question, settings = Question(self.store, batch), batch.excerpts[0].settings
             try:
-                answers = call.ask(batch.items[0].settings, batch.model, usage.LESSONS, batch.prompt, "text")
-                return lessons.checked(batch, answers)
+                return question.lessons(call.ask(settings, batch.model, usage.LESSONS, question.prompt, "text"))
             except StilltrueError as error:
                 if error.code != call.FAILED:
                     raise
                 self.failures[batch.model] = error.detail
         return None
 
-    def _passages(self, session: Waiting) -> list[passages.Passage]:
+    def _passages(self, session: Waiting) -> list[Passage]:
+        """Those that were sent before, or stand in an older session too, lose their key."""
         try:
-            return passages.read(session.transcript, session.first, headless=session.headless)
+            passages = chat.read(session.transcript, session.first, headless=session.headless)
         except (StilltrueError, OSError) as error:
             # Harnesses delete their old transcripts. Any other fault may pass.
             if os.path.exists(session.transcript.path):
                 log.failure("model", error)
                 self.unread.add(session.transcript.key)
             return []
+        keys = {each.key for each in passages if each.key} - self._seen
+        self._seen |= keys
+        new = {key for key in keys if not backlog.was_sent(self.store.private, key)}
+        return [each if each.key in new else each._replace(key="") for each in passages]
 
 
 def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
@@ -111,24 +111,21 @@ def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
     return notes
 
 
-def describe(batches: Sequence[Batch]) -> str:
+def describe(readings: Iterable[ModelReading]) -> str:
     """Such as "12 messages to Codex in 1 call, about 1,500 tokens"."""
-    messages = sum(len(batch.items) for batch in batches)
-    readers = " and ".join(sorted({batch.model.title for batch in batches}))
-    tokens = round(sum(len(batch.prompt) for batch in batches) // _CHARACTERS_A_TOKEN, -2)
-    return f"{counted(messages, 'message')} to {readers} in {counted(len(batches), 'call')}, about {tokens:,} tokens"
+    calls = [(reading.store, batch) for reading in readings for batch in reading.batches]
+    messages = sum(len(batch.items) for _, batch in calls)
+    readers = " and ".join(sorted({batch.model.title for _, batch in calls}))
+    tokens = round(sum(len(Question(*each).prompt) for each in calls) // _CHARACTERS_A_TOKEN, -2)
+    return f"{counted(messages, 'message')} to {readers} in {counted(len(calls), 'call')}, about {tokens:,} tokens"
 
 
-def _by_word_lists(items: Sequence[Routed]) -> list[Sequence[Lesson]]:
-    return [item.passage.fallback for item in items]
-
-
-def _file(extraction: Extraction, items: Sequence[Routed], found: Iterable[Sequence[Lesson]]) -> list[Note]:
+def _file(extraction: Extraction, batch: Batch, found: Iterable[Sequence[Lesson]] = ()) -> list[Note]:
+    """`found` has the lessons of each of the batch's items. Without it, the word lists stand in."""
+    found = found or [passage.fallback for _, passage in batch.items]
     by_folder: dict[str | None, tuple[Settings, list[tuple[Transcript, Lesson]]]] = {}
-    for (settings, passage), taught in zip(items, found, strict=True):
-        by_folder.setdefault(settings.folder, (settings, []))[1].extend(
-            (passage.transcript, one) for one in taught
-        )
+    for ((settings, transcript, _), _), taught in zip(batch.items, found, strict=True):
+        by_folder.setdefault(settings.folder, (settings, []))[1].extend((transcript, one) for one in taught)
     return [
         note for settings, taught in by_folder.values() for note in extraction.file_lessons(settings, taught)
     ]
