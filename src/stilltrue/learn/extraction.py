@@ -92,9 +92,8 @@ class Extraction:
 
     def file(self, settings: Settings, reads: list[NewTurns]) -> list[Note]:
         """Make one commit of the lessons, and only then move the transcripts' cursors."""
-        notes = self.file_lessons(
-            settings, [(each.transcript, one) for each in reads for one in each.lessons]
-        )
+        taught = [(each.transcript, one) for each in reads for one in each.lessons]
+        notes = self.file_lessons(settings, taught, {source for each in reads for source in each.withdrawn})
         with closing(Private(settings.private)) as private, private.transaction():
             for each in reads:
                 has_model = call.for_session(settings, each.transcript.harness)
@@ -110,11 +109,15 @@ class Extraction:
                     self._mark_read(private, each)
         return notes
 
-    def file_lessons(self, settings: Settings, taught: Sequence[tuple[Transcript, Lesson]]) -> list[Note]:
-        if not taught:
+    def file_lessons(
+        self, settings: Settings, taught: Sequence[tuple[Transcript, Lesson]], withdrawn: Container[str] = ()
+    ) -> list[Note]:
+        if not (taught or withdrawn):
             return []
         with suppress(_DryRun), self.open_gate(settings) as gate:
             filing = Filing(gate, trusted=self.trusted, approved=self.approved)
+            if withdrawn:
+                filing.take_back(withdrawn)
             for transcript, lesson in taught:
                 filing.file(transcript, lesson)
             if self.dry_run:

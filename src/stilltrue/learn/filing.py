@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Container, Iterable
 from functools import cache, cached_property
 
+from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.learn import corrections, remember
 from stilltrue.learn.discoveries import substitution
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.transcript import Transcript
+from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note, digest, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields
+from stilltrue.store.records import REMOVED
 from stilltrue.text.preferences import says_all_projects
 from stilltrue.text.sameness import plain_form
 from stilltrue.text.terms import words
@@ -43,6 +46,8 @@ class Filing:
         origin = "user" if lesson.stated and self._trusted else "inferred"
         if self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text)) is not None:
             return  # The prompt hook has stored it, and the person has seen the result.
+        if not lesson.stated and turn_of(source) in self._covered:
+            return
         key = learned_key(source, text, origin)
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
@@ -76,13 +81,22 @@ class Filing:
         else:
             self._add(draft)
 
+    def take_back(self, sources: Container[str]) -> None:
+        """Drop the proposals that rest only on turns which the person has rewound. They may be taught again."""
+        for note in self._gate.store.private.notes("proposed"):
+            if note.origin == "inferred" and note.sources and all(each in sources for each in note.sources):
+                self._gate.withdraw(note, policy.UPKEEP, reason=REMOVED)
+
     def _add(self, draft: Draft) -> None:
         note, is_new = self._gate.add(draft, approved=self._approved)
         if is_new or note.id in self.notes:
             self._keep(note)
 
     def _repeat(self, known: Note, draft: Draft, transcript: Transcript) -> None:
-        cited = any(source.startswith(transcript.cite("")) for source in known.sources)
+        cited = any(
+            source.startswith(transcript.cite("")) or turn_of(source) == turn_of(draft.sources[0])
+            for source in known.sources
+        )
         sources = (
             ()
             if known.status != "retracted" and (cited or len(known.sources) >= _MOST_SOURCES)
@@ -99,14 +113,18 @@ class Filing:
             self._keep(now)
 
     def _corrected(self, draft: Draft, named: str) -> Note | None:
-        """The active note that a lesson contradicts."""
+        """The note that a lesson amends or contradicts. A model may also amend a machine's proposal."""
         if self._gate.tombstones(text_hash(draft.text)):
             return None
         note = Note(text=draft.text, workspace=draft.workspace.id if draft.workspace else None)
         # As a global note's new text, one project's words would reach all the others.
         active = [each for each in self._known if each.status == "active" and (each.scope or not note.scope)]
-        if (wrong := self._named(named)) and wrong.status == "active" and (wrong.scope or not note.scope):
-            return wrong
+        if (wrong := self._named(named)) and (wrong.scope or not note.scope):
+            is_open = (
+                wrong.status == "proposed" and wrong.origin in policy.MACHINES and not screen(draft.text)
+            )
+            if is_open or wrong.status == "active":
+                return wrong
         against = corrections.contradicted(self._gate.store.index, note, active)
         others = (self._gate.current(each.id) for each in against)
         return next((other for other in others if other and other.status == "active"), None)
@@ -123,11 +141,14 @@ class Filing:
         right = right.but(
             tags=fields.tidy([*wrong.tags, *draft.tags]),
             when=tuple(draft.when) or wrong.when,
-            paths=wrong.paths or tuple(draft.paths),
+            paths=fields.tidy([*wrong.paths, *draft.paths]),
         )
-        note = self._gate.amend(wrong, right, "inferred", needs_review=draft.needs_review)
+        # A proposal is reworded where it waits, whoever made it.
+        by = "inferred" if wrong.status == "active" else policy.UPKEEP
+        note = self._gate.amend(wrong, right.but(origin="inferred"), by, needs_review=draft.needs_review)
         # A change to what the person or an agent wrote always waits.
-        if self._approved and note.status == "proposed" and wrong.origin == "inferred" and not wrong.pinned:
+        is_ours = wrong.origin == "inferred" and not (wrong.pinned or wrong.supersedes)
+        if self._approved and note.status == "proposed" and is_ours:
             note = self._gate.accept(note)
         if note.status != "retracted":
             self._keep(note)
@@ -151,6 +172,10 @@ class Filing:
         return self._settings.folder if os.path.isdir(self._settings.folder or "") else None
 
     @cached_property
+    def _covered(self) -> set[str]:
+        return covered_turns(self._known)
+
+    @cached_property
     def _known(self) -> list[Note]:
         """The active notes, then the proposed ones, then the rejected ones."""
         store, scopes = self._gate.store, self._settings.scopes
@@ -159,6 +184,13 @@ class Filing:
         ]
         notes = [*store.notes("active", scopes), *sorted(inactive, key=lambda note: note.status)]
         return [note for note in notes if not note.action]
+
+
+def covered_turns(notes: Iterable[Note]) -> set[str]:
+    """The turns that an agent's note quotes. The agent has read them, so nothing else needs to."""
+    return {
+        turn_of(source) for note in notes if note.origin in ("quoted", "agent") for source in note.sources
+    }
 
 
 def learned_key(source: str, text: str, origin: str) -> str:

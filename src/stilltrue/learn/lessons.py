@@ -164,10 +164,11 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
         if scores[index] < threshold or index <= used or _only_asks_for_a_rule(sentence):
             continue
         parts = [sentence.text]
-        if rewrite.refers_back(sentence.text):
-            if index - 1 <= used or not _can_lead(sentences[index - 1].text):
-                continue
-            parts.insert(0, sentences[index - 1].text)
+        before = sentences[index - 1] if index - 1 > used and _can_lead(sentences[index - 1].text) else None
+        if before and (rewrite.refers_back(sentence.text) or _explains(before, sentence)):
+            parts.insert(0, before.text)
+        elif rewrite.refers_back(sentence.text):
+            continue
         elif index + 1 < len(sentences) and _belongs(sentences[index + 1], scores[index + 1], sentence):
             parts.append(sentences[index + 1].text)
             used = index + 1
@@ -196,11 +197,16 @@ def _can_lead(sentence: str) -> bool:
     return sentence.count(" ") >= 2 and not _is_question(sentence) and not rewrite.refers_back(sentence)
 
 
+def _explains(before: Sentence, sentence: Sentence) -> bool:
+    """Whether the sentence before this one is the reason for it: "Unsigned commits fail. Use `git commit -s`"."""
+    return before.line == sentence.line and rewrite.gives_a_reason(before.text)
+
+
 def _belongs(after: Sentence, score: float, sentence: Sentence) -> bool:
     """Whether the next sentence is the reason for this one, or its other half."""
     if after.line != sentence.line or _is_question(after.text):
         return False
-    if score < THRESHOLD and rewrite.gives_a_reason(after.text):
+    if _explains(sentence, after) if score >= THRESHOLD else rewrite.gives_a_reason(after.text):
         return True
     return score >= 2 and (rewrite.refers_back(after.text) or _opposes(after.text, sentence.text))
 

@@ -23,6 +23,8 @@ class NewTurns(NamedTuple):
     lessons: list[Lesson]
     # The ids of the turns.
     turns: list[str]
+    # The sources of those that were rewound.
+    withdrawn: list[str]
     headless: bool
     understood: bool
     # Where the next read starts; None if this one read nothing.
@@ -40,11 +42,14 @@ def read_new(
     # A hook may know that a run is headless where the transcript does not say.
     headless = headless or saved.get("headless", False)
     by_turn: dict[str, list[Lesson]] = {}
+    withdrawn = []
     for entry in registry.read(transcript, cursor):
         if isinstance(entry, Call):
             discoveries.take(entry)
         elif isinstance(entry, Turn):
             turn = dataclasses.replace(entry, headless=True) if headless else entry
+            if not turn.text:
+                withdrawn.append(transcript.cite(turn.id))
             taught = [] if is_ours(turn.text) else lessons.in_turn(turn)
             by_turn[turn.id] = [] if taught and for_model and is_for_model(turn, taught) else taught
     found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
@@ -54,7 +59,7 @@ def read_new(
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
         failures = [failure for failure in discoveries.failures if not screen(failure.command)]
         saved_cursor = {"cursor": cursor.saved(), "failed": failures, "headless": headless}
-    return NewTurns(transcript, found, list(by_turn), headless, cursor.understood, saved_cursor)
+    return NewTurns(transcript, found, list(by_turn), withdrawn, headless, cursor.understood, saved_cursor)
 
 
 def save_cursor(private: Private, read: NewTurns) -> None:

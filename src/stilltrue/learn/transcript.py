@@ -9,6 +9,8 @@ from typing import Any, Literal, Protocol
 
 from stilltrue.base.decoding import well_formed
 
+_MOST_REWOUND = 100
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -79,10 +81,21 @@ class Cursor:
     # Calls that still wait for their result: id to kind, target and folder.
     open_calls: dict[str, list[str]] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+    # The latest turns of the live branch, each as its id and that of the row before it.
+    turns: list[list[str]] = field(default_factory=list)
     with_replies: bool = False
 
     def saved(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "with_replies"}
+
+    def add_turn(self, name: str, parent: str = "") -> None:
+        self.turns = [*self.turns[1 - _MOST_REWOUND :], [name, parent]]
+
+    def rewind(self, count: int) -> list[Turn]:
+        """Withdraw the last `count` turns."""
+        kept = max(0, len(self.turns) - count)
+        self.turns, gone = self.turns[:kept], self.turns[kept:]
+        return [Turn(name, "") for name, _ in gone]
 
     def reply(self, text: str) -> Iterator[AgentText]:
         if self.with_replies and text.strip():
@@ -100,6 +113,11 @@ class TranscriptReader(Protocol):
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
         """What has been added since `cursor`."""
+
+
+def turn_of(source: str) -> str:
+    """A source without its session, and so the same in a fork, which copies the earlier turns."""
+    return f"{source.partition(':')[0]}#{source.partition('#')[2]}"
 
 
 def in_file(harness: str, session: str, path: str, folder: str, **more: Any) -> Transcript:

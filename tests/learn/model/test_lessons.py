@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -54,28 +55,28 @@ def test_a_source_that_has_changed_is_no_longer_confirmed(project, fake):
 )
 def test_what_is_doubtful_or_not_in_the_persons_words_is_dropped(project, fake, change):
     fake.answers([{**LESSON, **change}])
-    assert learn(Claude(project).replies("Shall I split the export?").types(SAID)) == []
+    assert learn(Claude(project).types(SAID).replies("Shall I split the export?")) == []
     assert Memory().model_use()["last_error"] is None
 
 
 def test_the_model_reads_in_place_of_the_word_lists_but_remember_needs_none(project, fake):
     notes = learn(Claude(project).types("Always sign tags.").types("Remember that CI is slow.").types("ok"))
     assert [(note.text, note.status) for note in notes] == [("CI is slow.", "active")]
-    assert fake.typed() == [["Always sign tags."]]
+    assert fake.typed() == [["Always sign tags.", "ok"]]
 
 
 def test_it_is_shown_the_reply_the_notes_and_the_rejections(project, fake):
     memory = Memory()
     memory.retain("Exports run nightly.")
     memory.retract(memory.retain("Exports are optional.").id)
-    learn(Claude(project).replies("x" * 2000 + " Shall I retry?").types(SAID))
-    ((active, rejected, item),) = fake.rows()
+    learn(Claude(project).types(SAID).replies("x" * 9000 + " Shall I retry?"))
+    ((active, rejected, _, _, reply),) = fake.rows()
     assert (active["status"], rejected["status"], rejected["text"]) == (
         "active",
         "rejected",
         "Exports are optional.",
     )
-    assert item["agent_before"].endswith("Shall I retry?") and len(item["agent_before"]) < 400
+    assert reply["agent"].endswith("Shall I retry?") and len(reply["agent"]) < 4000
 
 
 @pytest.mark.parametrize(
@@ -120,6 +121,88 @@ def test_one_call_serves_several_projects_and_each_keeps_its_lesson(project, hom
     assert len(fake.prompts()) == 1
 
 
+def test_the_whole_chat_is_shown_with_the_projects_files_that_it_touched(project, home, fake):
+    session = Claude(project).types("how big should a batch be?").replies("Looking.")
+    session.calls("Read", {"file_path": str(project / "README.md")}, output="FILE-CONTENT")
+    session.edits("jobs/export.py").edits(home / "diary.txt").replies("500, but 50 for PDFs?").types("yes")
+    whole = "Exports go in batches of 500, but 50 for PDFs. " * 20
+    fake.answers([{"text": whole, "quote": "yes", "paths": ["jobs/export.py"]}])
+
+    (note,) = learn(session)
+
+    assert (note.text, note.paths) == (whole.strip(), ("jobs/export.py",))
+    assert fake.rows()[0] == [
+        {"chat": 1},
+        {"item": 1, "typed": "how big should a batch be?"},
+        {"agent": "500, but 50 for PDFs?", "files": ["jobs/export.py", "README.md"]},
+        {"item": 2, "typed": "yes"},
+    ]
+
+
+def test_what_was_read_before_is_context_that_teaches_nothing(project, fake):
+    session = Claude(project).types(SAID)
+    learn(session)
+    fake.answers([LESSON])
+    assert learn(session.types("and now the next tenant")) == []
+    assert fake.rows()[1][1:] == [{"earlier": SAID}, {"item": 1, "typed": "and now the next tenant"}]
+
+
+def test_a_long_chat_is_cut_into_calls_that_each_start_with_what_came_before(project, fake):
+    session, said = Claude(project), [f"look at ticket {number} next" for number in range(30)]
+    for text in said:
+        session.types(text).replies("Done with it. " * 150)
+    learn(session)
+    assert [text for call in fake.typed() for text in call] == said
+    assert all("earlier" in rows[1] or "earlier" in rows[2] for rows in fake.rows()[1:]) and fake.rows()[1:]
+
+
+AMENDING = """
+rows = [json.loads(line) for line in prompt.rpartition("\\n\\n")[2].splitlines()]
+notes = [row["note"] for row in rows if "500" in row.get("text", "")]
+first = {"text": "Export large tenants in batches of 500.", "quote": "batching by 500"}
+amended = {"text": "Export large tenants in batches of 200.", "quote": "make that 200", "replaces": notes}
+print(json.dumps([first, amended]))
+"""
+
+
+@pytest.mark.parametrize("approve", [False, True])
+def test_a_later_chat_amends_an_earlier_one_in_another_call(project, fake, approve):
+    for number in range(25):
+        Memory(agent=True).retain(f"Warehouse {number} closes at noon.")
+    said = [SAID, *(f"look at ticket {number} next" for number in range(60)), "for exports, make that 200"]
+    for age, text in enumerate(reversed(said)):
+        os.utime(Claude(project).types(text).path, (1000 - age, 1000 - age))
+    fake.runs(AMENDING)
+
+    Memory().extract(all_sessions=True, auto_approve=approve)
+
+    notes = [
+        note for status in ("active", "proposed") for note in Memory().list(status) if "Export" in note.text
+    ]
+    assert [(note.text[-4:], note.status) for note in notes] == [
+        ("200.", "active" if approve else "proposed")
+    ]
+    assert Memory().verify(notes[0].id)[0].provenance[-1]["result"] == "confirmed"
+
+
+def test_a_change_that_waits_is_amended_and_gets_no_rival(project, fake):
+    old = Memory().retain("Export large tenants in one piece.")
+    fake.answers([{**LESSON, "replaces": old.id}])
+    learn(Claude(project).types(SAID))
+    fake.runs(AMENDING)
+    learn(Claude(project).types("for exports, make that 200"), auto_approve=True)
+    assert [(note.text[-4:], note.supersedes) for note in Memory().list("proposed")] == [("200.", old.id)]
+
+
+def test_a_turn_that_an_agents_note_quotes_is_only_context(project, fake):
+    session = Claude(project).types(SAID)
+    Memory(agent=True).retain(
+        "Batch exports by 500.", sources=[f"claude-code:{session.session}#{session.message}"]
+    )
+    learn(session.types("and now the next tenant"))
+    assert fake.typed() == [["and now the next tenant"]]
+
+
 def retried(project, failures=3):
     session = Claude(project).types("get the integration tests going")
     for number in range(failures):
@@ -136,7 +219,7 @@ def test_repeated_failures_teach_from_commands_and_closing_words_marked_as_the_a
     (note,) = learn(retried(project))
 
     assert (note.status, note.origin, note.tags) == ("proposed", "inferred", ("from-agent",))
-    assert [status for _, status in fake.rows()[0][1]["commands"]] == [1, 1, 1, 0]
+    assert [status for _, status in fake.rows()[0][-1]["commands"]] == [1, 1, 1, 0]
     assert "OUTPUT" not in fake.prompts()[0]
     assert Memory().verify(note.id)[0].provenance[0]["result"] == "confirmed"
 
@@ -148,14 +231,16 @@ def test_one_slip_teaches_nothing(project, fake):
 
 def test_nothing_flagged_is_sent_and_a_flagged_lesson_is_quarantined(project, home, fake):
     session = (
-        Claude(project).replies(f"It is {TOKEN}").types(SAID).types(f"{'so ' * 400} {TOKEN} {'so ' * 400}")
+        Claude(project).types(SAID).replies(f"It is {TOKEN}").types(f"{'so ' * 400} {TOKEN} {'so ' * 400}")
     )
     fake.answers([{**LESSON, "text": f"Export with {TOKEN}."}])
 
     (note,) = learn(session.replies("It starts with ghp and ends in XYZ").types("and now the next tenant"))
 
     assert note.status == "quarantined" and places_holding(TOKEN, home) == ["state.db"]
-    assert fake.rows() == [[{"item": 1, "typed": SAID}, {"item": 2, "typed": "and now the next tenant"}]]
+    assert fake.rows() == [
+        [{"chat": 1}, {"item": 1, "typed": SAID}, {"item": 2, "typed": "and now the next tenant"}]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -163,7 +248,7 @@ def test_nothing_flagged_is_sent_and_a_flagged_lesson_is_quarantined(project, ho
     ["ship it for <private>Globex</private> please", "Don't save this to memory: we always bill Globex late"],
 )
 def test_private_words_are_not_sent_nor_the_agents_echo_of_them(project, fake, private):
-    learn(Claude(project).types(private).replies("Done for Globex.").types(SAID))
+    learn(Claude(project).types(private).edits("Globex.py").replies("Done for Globex.").types(SAID))
     assert SAID in fake.prompts()[0] and "Globex" not in fake.prompts()[0]
 
 
@@ -175,9 +260,8 @@ def test_nothing_is_learned_from_a_transcript_of_our_own_call(project, fake):
 
 
 def test_extract_says_first_how_much_it_sends_and_a_dry_run_sends_nothing(project, fake):
-    session = Claude(project)
     for number in range(70):
-        session.types(f"look at ticket {number} next")
+        Claude(project).types(f"look at ticket {number} next")
 
     assert (
         "Would send 70 messages to `model_command` in 2 calls"

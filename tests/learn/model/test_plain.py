@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 
 import pytest
@@ -66,6 +67,21 @@ def test_the_real_harness_answers_as_a_plain_model(tmp_path, project, home, harn
     assert tools <= ({"message_user", "apply_patch", "request_user_input"} if harness == "codex" else set())
     kept = [path for path in home.rglob("*") if path.is_file() and SAID.encode() in path.read_bytes()]
     assert kept == [typed.path]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a shell script")
+def test_codex_is_only_told_to_disable_the_features_that_it_has(project, home):
+    program = home / "bin" / "codex"
+    program.parent.mkdir()
+    program.write_text(
+        '#!/bin/sh\n[ "$1" = features ] && exec printf "shell_tool  stable  true\\nundo  stable  true\\n"\n'
+        f'echo "$@" > {shlex.quote(str(home / "arguments"))}; echo []\n'
+    )
+    program.chmod(0o755)
+    cli("config", "set", "model", "codex")
+    path = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+    cli("extract", Codex(project).types(SAID).path, env={**os.environ, "PATH": path})
+    assert re.findall(r"--disable (\S+)", (home / "arguments").read_text()) == ["shell_tool"]
 
 
 def _names(tool):

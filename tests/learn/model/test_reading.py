@@ -75,7 +75,7 @@ def test_the_cap_holds_the_worker_and_agents_until_tomorrow_but_not_the_person(
         ("sys.exit('Not logged in')", "exited 1: Not logged in"),
         ("sys.exit('Set the key.\\nThen try again!')", "exited 1: Set the key. Then try again."),
         ("sys.exit('Starting\\nOver quota\\n' + '    at frame\\n' * 20 + '}')", "exited 1: Over quota"),
-        ("import time; time.sleep(90)", "took over"),
+        ("import time; time.sleep(90)", "rate limit"),
         ("print('Hello!')", "did not answer in JSON"),
         ("print(prompt)", "did not answer in JSON"),
         ("""print('{"error": "over quota"}')""", "JSON of another kind"),

@@ -26,6 +26,7 @@ FAILED = "model-failed"
 
 _MOST_BYTES = 500_000
 _LONGEST_CAUSE = 200
+_LIKELY_DELAY = "most likely a rate limit or a spent quota: an HTTP 429 is retried in silence"
 
 
 class TextModel(NamedTuple):
@@ -144,7 +145,7 @@ def _run(
             stream.read(_MOST_BYTES).decode(errors="replace") for stream in (printed, errors)
         )
     if status is None:
-        raise ValueError(f"took over {timeout:g} s{_cause(complaint)}")
+        raise ValueError(f"took over {timeout:g} s ({_LIKELY_DELAY}){_cause(complaint)}")
     if status:
         raise ValueError(f"exited {status}{_cause(answer) or _cause(complaint)}")
     found = prompts.objects_in(answer)
@@ -163,7 +164,7 @@ def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str,
         raise ValueError(f"was not found: there is no `{call.program}` on the PATH")
     # Even with no tools, a harness attaches the file that an @path names. JSON has another spelling of the sign.
     prompt = prompt.replace("@", "\\u0040")
-    with call.arguments(_folder(settings)) as arguments:
+    with call.arguments(program, _folder(settings)) as arguments:
         return _run(settings, [program, *arguments], prompt, timeout, dict(call.variables))
 
 

@@ -130,4 +130,6 @@ class _Retries:
         if shown:
             commands = tuple((shortened(call.target, *_COMMAND), call.status or 0) for call in shown)
             message, words = calls[failures[-1] + 1].id, shortened(closing, *_CLOSING)
-            yield Passage("commands", words, message, _key(self._transcript, message, words), commands=commands)
+            yield Passage(
+                "commands", words, message, _key(self._transcript, message, words), commands=commands
+            )

@@ -18,7 +18,7 @@ from stilltrue.recall.similar import notes_near
 from stilltrue.screen import screen
 from stilltrue.store.records import DREAMT, REMOVED
 from stilltrue.store.store import Store
-from stilltrue.text.terms import words
+from stilltrue.text.terms import stem, words
 
 AGENTS_TAG = "from-agent"
 
@@ -96,7 +96,9 @@ class Question:
                 continue
             text, at = answer["text"], _quoted([passage for _, passage in items], answer)
             if at is None or not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_LESSON:
-                log.write("model", "dropped a lesson that quotes nothing that was sent, or has no usable text")
+                log.write(
+                    "model", "dropped a lesson that quotes nothing that was sent, or has no usable text"
+                )
             elif len(found[at]) < _MOST_OF_A_PASSAGE:
                 excerpt, passage = items[at]
                 found[at].append(_lesson(answer, passage, self._ids[excerpt.scope]))
@@ -134,14 +136,18 @@ def _notes(store: Store, excerpts: Sequence[Excerpt]) -> list[Note]:
 
 def _nearest(notes: Sequence[Note], texts: Sequence[str]) -> list[Note]:
     """Those that share the rarest words with one of the texts. The index holds only active notes."""
-    said = [set(words(text.casefold())) for text in texts]
-    own = {note.id: set(words(" ".join((note.text, *note.paths, *note.when)).casefold())) for note in notes}
+    said = [_stems(text) for text in texts] if notes else []
+    own = {note.id: _stems(" ".join((note.text, *note.paths, *note.when))) for note in notes}
     holders = Counter(word for each in own.values() for word in each)
 
     def nearness(note: Note) -> float:
         return max(sum(1 / holders[word] for word in sorted(own[note.id] & each)) for each in said)
 
     return sorted(notes, key=lambda note: (-nearness(note), note.text))[:_MOST_NOTES]
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, words(text.casefold())))
 
 
 def _note_row(name: str, note: Note) -> dict[str, object]:

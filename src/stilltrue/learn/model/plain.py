@@ -6,18 +6,20 @@ import glob
 import json
 import os
 import shutil
+import tempfile
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from stilltrue.base import decoding, files
+from stilltrue.base import decoding, files, shell
 from stilltrue.config.harnesses import CLAUDE_CODE, CODEX, GEMINI
 
 _CODEX_FEATURES = (
     "hooks", "shell_tool", "multi_agent", "view_image", "goals", "model_catalog_lookup", "image_generation",
     "sleep_tool", "plugins", "apps",
 )  # fmt: skip
+_LISTING_SECONDS = 30
 _CODEX_SETTINGS = ('web_search="disabled"', "notify=[]", "project_doc_max_bytes=0")
 _GEMINI_POLICY = b'[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _GEMINI_SETTINGS = {
@@ -28,17 +30,17 @@ _GEMINI_SETTINGS = {
 
 
 class PlainCall(NamedTuple):
-    """`arguments` is given the folder to run in, and lasts for the call. `caveat` is what cannot be made plain."""
+    """`arguments` is given the program and its folder, and lasts for the call. `caveat` is what stays not plain."""
 
     title: str
     program: str
-    arguments: Callable[[str], AbstractContextManager[list[str]]]
+    arguments: Callable[[str, str], AbstractContextManager[list[str]]]
     variables: tuple[tuple[str, str], ...] = ()
     caveat: str = ""
 
 
 @contextmanager
-def _claude_code(folder: str) -> Iterator[list[str]]:
+def _claude_code(program: str, folder: str) -> Iterator[list[str]]:
     yield [
         "-p",
         "--safe-mode",
@@ -51,7 +53,7 @@ def _claude_code(folder: str) -> Iterator[list[str]]:
 
 
 @contextmanager
-def _codex(folder: str) -> Iterator[list[str]]:
+def _codex(program: str, folder: str) -> Iterator[list[str]]:
     # --ignore-user-config would also drop the person's provider, and so send their words to another party.
     config = tomllib.loads(decoding.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
     # As one table, which is merged with theirs: a dotted key cannot name a server that has a dot in its name.
@@ -59,16 +61,32 @@ def _codex(folder: str) -> Iterator[list[str]]:
         f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())
     )
     servers = f"mcp_servers={{{','.join(off)}}}"
+    features = [name for name in _codex_features(program, folder) if name in _CODEX_FEATURES]
     yield [
         *("exec", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"),
-        *(word for feature in _CODEX_FEATURES for word in ("--disable", feature)),
+        *(word for feature in features for word in ("--disable", feature)),
         *(word for setting in (*_CODEX_SETTINGS, servers) for word in ("-c", setting)),
         "-",
     ]
 
 
+def _codex_features(program: str, folder: str) -> list[str]:
+    """The names that this version has. It refuses to disable any other."""
+    with tempfile.TemporaryFile(dir=folder) as printed:
+        status = shell.run(
+            [program, "features", "list"], folder, os.environ, _LISTING_SECONDS, stdout=printed
+        )
+        printed.seek(0)
+        names = [
+            line.split()[0] for line in printed.read().decode(errors="replace").splitlines() if line.strip()
+        ]
+    if status != 0 or not names:
+        raise ValueError("cannot be run without its tools: `codex features list` failed")
+    return names
+
+
 @contextmanager
-def _gemini(folder: str) -> Iterator[list[str]]:
+def _gemini(program: str, folder: str) -> Iterator[list[str]]:
     policy = os.path.join(folder, ".gemini", "no-tools.toml")
     files.write(policy, _GEMINI_POLICY, durable=False)
     files.write(

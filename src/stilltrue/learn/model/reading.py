@@ -11,14 +11,15 @@ from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.extraction import Extraction
+from stilltrue.learn.filing import covered_turns
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import backlog, call, chat, usage
 from stilltrue.learn.model.backlog import Waiting
-from stilltrue.learn.model.call import TextModel
 from stilltrue.learn.model.batches import Batch, Excerpt, gather, unread
+from stilltrue.learn.model.call import TextModel
 from stilltrue.learn.model.chat import Passage
 from stilltrue.learn.model.lessons import Question
-from stilltrue.learn.transcript import Transcript
+from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note
 from stilltrue.store.store import Store
 
@@ -38,6 +39,7 @@ class ModelReading:
         self.unread: set[str] = set()
         self.failures: dict[TextModel, str] = {}
         self._seen: set[str] = set()
+        self._covered = covered_turns([*store.notes("active"), *store.private.notes()])
         by_model: dict[TextModel | None, list[Excerpt]] = {}
         for settings, session in sorted(sessions, key=lambda pair: pair[1].transcript.modified):
             if settings.enabled:
@@ -71,7 +73,9 @@ class ModelReading:
         if batch.model not in self.failures:
             question, settings = Question(self.store, batch), batch.excerpts[0].settings
             try:
-                return question.lessons(call.ask(settings, batch.model, usage.LESSONS, question.prompt, "text"))
+                return question.lessons(
+                    call.ask(settings, batch.model, usage.LESSONS, question.prompt, "text")
+                )
             except StilltrueError as error:
                 if error.code != call.FAILED:
                     raise
@@ -79,7 +83,7 @@ class ModelReading:
         return None
 
     def _passages(self, session: Waiting) -> list[Passage]:
-        """Those that were sent before, or stand in an older session too, lose their key."""
+        """Those that a note covers, were sent before, or stand in an older session too, lose their key."""
         try:
             passages = chat.read(session.transcript, session.first, headless=session.headless)
         except (StilltrueError, OSError) as error:
@@ -88,9 +92,12 @@ class ModelReading:
                 log.failure("model", error)
                 self.unread.add(session.transcript.key)
             return []
-        keys = {each.key for each in passages if each.key} - self._seen
+        cite = session.transcript.cite
+        keys = {
+            each.key for each in passages if turn_of(cite(each.message)) not in self._covered
+        } - self._seen
         self._seen |= keys
-        new = {key for key in keys if not backlog.was_sent(self.store.private, key)}
+        new = {key for key in keys if key and not backlog.was_sent(self.store.private, key)}
         return [each if each.key in new else each._replace(key="") for each in passages]
 
 

@@ -49,7 +49,7 @@ class ClaudeCode:
             elif dig(row, "attachment", "type") == "queued_command":
                 queued = row["attachment"]
                 if _by_a_person(queued) and queued.get("commandMode", "prompt") == "prompt":
-                    yield from _turn(row, text_of(queued.get("prompt")))
+                    yield from _turn(row, text_of(queued.get("prompt")), cursor)
 
 
 def _is_bulk(line: bytes) -> bool:
@@ -68,29 +68,36 @@ def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:
         yield from tools.finish(cursor, string(result, "tool_use_id"), failed=failed, exit_code=code)
         # Only the harness sets this mark, so a tool's output cannot pose as the person's refusal.
         if row.get("toolDenialKind") == "user-rejected" and (reason := _REFUSAL_REASON.search(output)):
-            yield from _turn(row, reason[1])
-    if not results and _by_a_person(row) and not any(map(row.get, _NOT_TYPED)):
-        yield from _replaced(row, cursor)
-        yield from _turn(row, text_of(content))
+            yield from _turn(row, reason[1], cursor)
+    if not results and _by_a_person(row):
+        yield from _rewound(row, cursor)
+        if not any(map(row.get, _NOT_TYPED)):
+            yield from _turn(row, text_of(content), cursor)
 
 
-def _replaced(row: Row, cursor: Cursor) -> Iterator[Turn]:
-    """A prompt that is interrupted, edited and sent again leaves two rows with one parent."""
-    parent, name = string(row, "parentUuid"), string(row, "uuid")
+def _rewound(row: Row, cursor: Cursor) -> Iterator[Turn]:
+    """After a rewind, or an edit of an interrupted prompt, a row has the same parent as the first turn that is gone."""
+    parent, name = _parent(row), string(row, "uuid")
+    for at, (earlier, earlier_parent) in enumerate(cursor.turns):
+        if parent and earlier_parent == parent and earlier != name:
+            yield from cursor.rewind(len(cursor.turns) - at)
+            return
+
+
+def _parent(row: Row) -> str:
     # A session's first prompt has no parent, and only builds that number their prompts are known to say so.
-    if name and (parent or ("parentUuid" in row and "promptId" in row)):
-        earlier_parent, earlier = cursor.state.get("prompt", (None, name))
-        cursor.state["prompt"] = parent, name
-        if parent == earlier_parent and name != earlier:
-            yield Turn(earlier, "")
+    is_first = "parentUuid" in row and "promptId" in row
+    return string(row, "parentUuid") or ("start" if is_first else "")
 
 
 def _by_a_person(row: Row) -> bool:
     return dig(row, "origin", "kind") in (None, "human") and row.get("promptSource") != "system"
 
 
-def _turn(row: Row, message: str) -> Iterator[Turn]:
+def _turn(row: Row, message: str, cursor: Cursor) -> Iterator[Turn]:
     if text := typed(message):
         scripted = row.get("promptSource") == "sdk" or string(row, "entrypoint").startswith("sdk")
         headless = scripted and dig(row, "origin", "kind") != "human"
-        yield Turn(string(row, "uuid") or digest(text), text, headless, epoch_seconds(row, "timestamp"))
+        name = string(row, "uuid") or digest(text)
+        cursor.add_turn(name, _parent(row))
+        yield Turn(name, text, headless, epoch_seconds(row, "timestamp"))

@@ -53,8 +53,11 @@ class Codex:
                 cursor.understood |= dig(item, "type") in _PROMPTS
                 if dig(item, "type") in _REPLIES:
                     yield from cursor.reply(text_of(dig(item, "content") or dig(item, "message")))
+                elif dig(item, "type") == "thread_rolled_back":
+                    count = dig(item, "num_turns")
+                    yield from cursor.rewind(count if isinstance(count, int) else 0)
                 elif isinstance(item, dict):
-                    yield from _entries(row, item, bool(state.get("headless")))
+                    yield from _entries(row, item, cursor)
 
 
 def is_scripted(path: str | None) -> bool:
@@ -72,12 +75,14 @@ def _is_bulk(line: bytes) -> bool:
     return b'"response_item"' in line[:120] or b'"token_' in line[:120]
 
 
-def _entries(row: Row, item: Row, headless: bool) -> Iterator[Entry]:
+def _entries(row: Row, item: Row, cursor: Cursor) -> Iterator[Entry]:
     kind = item.get("type")
     name = string(item, "id") or string(item, "call_id")
     if kind in _PROMPTS:
         if text := typed(text_of(item.get("content") or item.get("message"))):
-            yield Turn(name or digest(text), text, headless, epoch_seconds(row, "timestamp"))
+            name = name or digest(text)
+            cursor.add_turn(name)
+            yield Turn(name, text, bool(cursor.state.get("headless")), epoch_seconds(row, "timestamp"))
     elif kind in ("CommandExecution", "exec_command_end"):
         code = item.get("exit_code")
         folder = string(item, "cwd")

@@ -85,6 +85,7 @@ def rows(path: str, cursor: Cursor, skips: Callable[[bytes], bool] = bytes.isspa
             cursor.offset = 0
             cursor.open_calls.clear()
             cursor.state.clear()
+            cursor.turns.clear()
         stream.seek(cursor.offset)
         for line in stream:
             if not line.endswith(b"\n") and parse(line) is None:
