@@ -1,11 +1,22 @@
 """Only a chat's live branch teaches, once, and only where no agent's note covers it."""
 
-from stilltrue import Memory
+from stilltrue.gate.draft import Draft
+from stilltrue.memory.context import Context
 from tests.learn.transcripts import Claude, Codex, append
 
 
 def proposed(memory):
     return sorted(note.text for note in memory.list("proposed"))
+
+
+def cover(session, text):
+    """An agent's note that cites the last turn."""
+    context, source = (
+        Context(str(session.folder), None, agent=True),
+        f"claude-code:{session.session}#{session.message}",
+    )
+    with context.writing("Save") as gate:
+        gate.add(Draft(text, "agent", context.settings.workspace, sources=[source]))
 
 
 def answered(session, text, parent):
@@ -51,8 +62,7 @@ def test_a_fork_is_no_second_source_but_another_session_is(project, memory):
 
 def test_the_word_lists_leave_a_turn_that_an_agents_note_quotes(project, memory):
     session = Claude(project).types("Always sign tags.")
-    source = f"claude-code:{session.session}#{session.message}"
-    Memory(agent=True).retain("Release tags get a GPG signature.", sources=[source])
+    cover(session, "Release tags get a GPG signature.")
     assert [note.text for note in memory.extract(session.types("Never use tabs.").path)] == [
         "Never use tabs."
     ]

@@ -19,7 +19,8 @@ def terms(settings: Settings, choice: str, harnesses: Sequence[str]) -> list[str
         whom = f"{CALLS[choice].title}, from every harness's sessions"
     lines = [
         "What is sent: what you type to your agent, its replies, the paths of the project's files that it touched, "
-        "commands that kept failing, and your notes. Never a file's content, tool output, <private> text or what looks like a secret.",
+        "commands that kept failing, and your notes. Never a file's content, tool output, <private> text "
+        "or what looks like a secret.",
         f"To whom: {whom}.",
         f"How much: in the background, at most {settings['model_daily_calls']} calls a day (`model_daily_calls`), "
         "usually of 2,000 to 15,000 tokens each. They count against your plan.",

@@ -8,6 +8,7 @@ from stilltrue.learn.model import prompts
 from stilltrue.learn.readers import registry
 from stilltrue.learn.transcript import AgentText, Cursor
 from tests.leaks import TOKEN, places_holding
+from tests.learn.test_branches import cover
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Gemini
 from tests.sandbox import make_project, run
 
@@ -196,9 +197,7 @@ def test_a_change_that_waits_is_amended_and_gets_no_rival(project, fake):
 
 def test_a_turn_that_an_agents_note_quotes_is_only_context(project, fake):
     session = Claude(project).types(SAID)
-    Memory(agent=True).retain(
-        "Batch exports by 500.", sources=[f"claude-code:{session.session}#{session.message}"]
-    )
+    cover(session, "Batch exports by 500.")
     learn(session.types("and now the next tenant"))
     assert fake.typed() == [["and now the next tenant"]]
 
