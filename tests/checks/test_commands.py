@@ -46,6 +46,7 @@ def test_fix_writes_a_new_version_with_the_new_path(project, memory):
     )
     git(project, "mv", "scripts", "ops")
     git(project, "mv", "ops/deploy.sh", "ops/ship.sh")
+    commit(project)
     assert "verify --fix" in run("stilltrue", "verify").stdout
     assert memory.fix(confirm=lambda old, new: False) == []
     [fixed] = cli("verify", "--fix")
@@ -60,6 +61,7 @@ def test_fix_does_not_hide_a_failure_that_no_rename_explains(project, memory):
     memory.retain("Read docs/deploy.md, then run scripts/deploy.sh")
     git(project, "mv", "scripts", "ops")
     git(project, "rm", "-q", "docs/deploy.md")
+    commit(project)
     [fixed] = memory.fix()
     assert (fixed.text, fixed.verdict) == ("Read docs/deploy.md, then run ops/deploy.sh", "stale")
 
@@ -67,6 +69,7 @@ def test_fix_does_not_hide_a_failure_that_no_rename_explains(project, memory):
 def test_an_agents_fix_waits_for_the_person(project, memory):
     note = memory.retain("Deploy with scripts/deploy.sh")
     git(project, "mv", "scripts", "ops")
+    commit(project)
     [offer] = Memory(agent=True).fix()
     assert (offer.status, offer.supersedes) == ("proposed", note.id)
     assert memory.show(note.id).text == note.text

@@ -60,7 +60,7 @@ def test_a_declared_check_goes_with_the_value_that_it_was_for(project, memory):
     assert memory.supersede(note.id, "Log level is WARNING").verdict == "unverifiable"
 
 
-def test_fix_writes_the_new_name_value_and_version(project, memory):
+def test_fix_writes_a_new_name_and_offers_each_value_and_version_by_itself(project, memory):
     change(project, {"util.py": UTIL, "a.toml": "timeout = 5\n", "go.mod": "go 1.22\n"})
     memory.retain("With Go 1.22, call `compress_schema`; `a.toml` sets `timeout = 5`, 5 times over")
     change(
@@ -68,6 +68,10 @@ def test_fix_writes_the_new_name_value_and_version(project, memory):
         {"util.py": UTIL.replace("compress", "pack"), "a.toml": "timeout = 20\n", "go.mod": "go 1.23\n"},
     )
     [fixed] = memory.fix()
+    assert fixed.text == "With Go 1.22, call `pack_schema`; `a.toml` sets `timeout = 5`, 5 times over"
+    [fixed] = memory.fix(confirm=lambda old, new: "1.23" not in new.text)
+    assert fixed.text == "With Go 1.22, call `pack_schema`; `a.toml` sets `timeout = 20`, 5 times over"
+    [fixed] = memory.fix(confirm=lambda old, new: True)
     assert fixed.text == "With Go 1.23, call `pack_schema`; `a.toml` sets `timeout = 20`, 5 times over"
     assert fixed.verdict == "verified"
 
@@ -76,7 +80,7 @@ def test_fix_leaves_no_check_of_the_old_value_behind(project, memory):
     change(project, {"a.py": 'DEFAULT_MODEL = "tiny-4.1"\n'})
     memory.retain("`DEFAULT_MODEL` is `tiny-4.1`")
     change(project, {"a.py": 'DEFAULT_MODEL = "tiny-5"\n'})
-    assert [(each.text, each.verdict) for each in memory.fix()] == [
+    assert [(each.text, each.verdict) for each in memory.fix(confirm=lambda old, new: True)] == [
         ("`DEFAULT_MODEL` is `tiny-5`", "verified")
     ]
 

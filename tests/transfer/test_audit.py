@@ -52,7 +52,7 @@ def test_audit_needs_no_store_or_config_writes_nothing_and_exits_1_on_stale(home
         ("AGENTS.md", 8, "unverifiable"),
         ("AGENTS.md", 11, "stale"),
     ]
-    assert set(found[0]) == {"file", "line", "text", "verdict", "checks", "unchecked"}
+    assert set(found[0]) == {"file", "line", "text", "verdict", "checks", "unchecked", "not_found"}
     assert "AGENTS.md:6: stale: scripts/lint.sh was renamed to lint.sh" in run("stilltrue", "audit").stdout
     assert {path: path.stat().st_mtime_ns for path in home.rglob("*")} == before
 

@@ -49,7 +49,7 @@ def test_a_files_name_cannot_start_a_workflow_command(branch):
     write_files(branch, {".claude/rules/a,b%\n::add-mask::x.md": STALE})
     lines = run("stilltrue", "audit", ".claude", "--format", "github").stdout.splitlines()
     assert lines[0].startswith("::error file=.claude/rules/a%2Cb%25%0A%3A%3Aadd-mask%3A%3Ax.md,line=1,")
-    assert len(lines) == 2
+    assert [line[:8] for line in lines[1:-1]] == [".claude/"]
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,7 @@ def test_fix_mends_a_declared_check_with_its_line(project):
     write_files(project, {"AGENTS.md": page})
     commit(project)
     git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project)
     assert run("stilltrue", "audit", "--fix").returncode == 0
     assert (project / "AGENTS.md").read_text() == page.replace("deploy.sh", "ship.sh")
 
@@ -112,6 +113,7 @@ def test_an_import_of_a_file_that_was_renamed_is_stale_and_mended(project):
     write_files(project, {"CLAUDE.md": "@docs/guide.md\n", "docs/guide.md": "Be brief.\n"})
     commit(project)
     git(project, "mv", "docs/guide.md", "docs/rules.md")
+    commit(project)
     assert stale() == [("CLAUDE.md", 1)]
     Memory.fix_audited()
     assert (project / "CLAUDE.md").read_text() == "@docs/rules.md\n"
@@ -143,9 +145,10 @@ def test_each_line_of_a_paragraph_is_annotated_once_and_mended_or_ignored_by_its
     git(branch, "mv", "scripts/ship.sh", "scripts/deploy.sh")
     commit(branch)
     git(branch, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(branch)
 
     said = run("stilltrue", "audit", "--format", "github").stdout.splitlines()
-    assert [line.split(",")[1] for line in said[:-1]] == ["line=1", "line=2"]
+    assert [line.split(",")[1] for line in said if line.startswith("::")] == ["line=1", "line=2"]
     assert run("stilltrue", "audit", "--fix").returncode == 0
     assert (branch / "AGENTS.md").read_text() == page.replace("deploy", "ship") + ignored
 

@@ -179,17 +179,23 @@ class Absence:
         self.detail = detail
         self.whole = whole  # the path itself is gone, rather than something inside the file
         self.now = ""  # the name or value that has replaced the subject
+        self.is_proven = False  # as in Result
+        self.lines: Mapping[int, int] = {}
+        self.is_only_changed = False  # a cited line was edited where it stands
         self.doubt = ""  # why the note may be true all the same
         self.cited_name = ""  # the end of the path, if the note gave no more
         self.namesake = ""  # another file whose path ends so
         self.files = check.files
 
     def failed(self, moved_to: str = "") -> Result:
+        if self.is_only_changed:
+            return self.check.passed(f"{self.path} has the cited line", changed=True)
         if self.doubt:
             return self.excused(self.doubt)
         detail = f"{self.path} was renamed to {moved_to}" if moved_to else self.detail
         result = Result(self.check.kind, FAILED, detail, moved_to if self.check.follows_renames else "")
         result.now, result.files = result.moved_to or self.now, self.files
+        result.is_proven, result.lines = self.is_proven, self.lines
         return result
 
     def found_at(self, path: str) -> Result:

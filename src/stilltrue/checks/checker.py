@@ -62,9 +62,9 @@ class Checker:
         results |= self._results(slow)
         for position, (check, _, _) in enumerate(entries):
             result = results[position]
-            result.files = result.files or check.files
+            result.check, result.files = check, result.files or check.files
             if result.result != PASSED:
-                result.subject, result.owner = check.subject, check.owner
+                result.subject = check.subject
         ordered = (results[position] for position in range(len(entries)))
         return [[next(ordered) for _ in checks] for checks, _, _ in notes]
 

@@ -1,103 +1,195 @@
-"""A text reworded for what is true now: a renamed file or name, a new value or version."""
+"""Rewriting the one token of a text that a failed check is about. Each edit is read back before it is offered."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import quote
 
-from stilltrue.checks import generated, source, spec
-from stilltrue.checks.anchor import Anchor
+from stilltrue.checks import generated, line_numbers, names, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.scanner import mentions
+from stilltrue.checks.kinds.file import FileCheck
+from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, Result
-from stilltrue.note import Note
+from stilltrue.checks.worktree import Worktree
 
-Edit = tuple[int, int, str]
-
-
-def corrected(note: Note, root: str) -> Note | None:
-    """The next version of a checked note, or None if nothing that is known would mend a failure.
-
-    Every other check is kept, a failing one too: a correction must not hide what is still wrong.
-    """
-    anchor, specs = Anchor(root, root), []
-    checks = [spec.compile_check(written) for written in note.specs]
-    local = [
-        result for check, result in zip(checks, note.checks, strict=True) if not (check.repo or check.machine)
-    ]
-    text = reword(note.text, local, root)
-    moves = {result.subject: result.moved_to for result in local if result.moved_to}
-    for written, check, result in zip(note.specs, checks, note.checks, strict=True):
-        new: Check | None = None
-        is_said = reword(note.text, [result], root) != note.text
-        if result in local and result.now and (is_said or not check.derived):
-            new = check.moved_to(result.moved_to) if result.moved_to else check.corrected_to(result.now)
-        elif isinstance(check, PlacedCheck) and check.place and text != note.text:
-            path = moves.get(check.place) or moves.get(check.path)
-            new = check.moved_to(path) if path else None
-        specs.append(spec.spell(anchor.anchored(new)) if new else written)
-    return note.but(text=text, specs=tuple(specs)) if tuple(specs) != note.specs else None
+_LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
+_NEEDS_QUOTES = re.compile(r"[^\w@%+=:,./\\-]")
 
 
-def reword(text: str, results: Sequence[Result], root: str) -> str:
-    """The text with each failure mended whose replacement is certain."""
-    edits = set()
-    for result in results:
-        if result.result == FAILED and result.now:
-            edits |= set(_path_edits(text, result, root) if result.moved_to else _word_edits(text, result))
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Correction(NamedTuple):
+    """`edits` turn a text that fails `old` into one that states `new`. A declared check may need none."""
+
+    old: Check
+    new: Check
+    edits: list[Edit]
+
+
+def correction(
+    text: str, result: Result, others: Sequence[Result], tree: Worktree, bases: Sequence[str] = ("",)
+) -> Correction | None:
+    """`others` are the results of the whole statement, and `bases` the folders that its paths may start from."""
+    old = result.check
+    if not (old and result.result == FAILED and result.now) or old.repo or old.machine:
+        return None
+    # A text that names the successor too is about the change: "`a.py` is now `b.py`".
+    if any(each.check and each.check.terms == (result.now,) for each in others):
+        return None
+    if result.moved_to:
+        new = old.moved_to(result.moved_to)
+        edits = list(_path_edits(text, old, result.moved_to, tree, bases))
+        if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.own_text(new.path)):
+            lines = {new.line: line_numbers.by_digest(moved, new.digest)}
+            renumbered = _line_edits(text, old, lines, moved)
+            new, edits = new.corrected_to(str(lines[new.line])), renumbered and [*edits, *renumbered]
+    else:
+        new = old.corrected_to(result.now)
+        if result.kind == "file":
+            edits = _line_edits(text, old, result.lines, tree.own_text(old.path))
+        else:
+            edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
+    return Correction(old, new, edits) if edits or not old.derived else None
+
+
+def applied(text: str, edits: Iterable[Edit]) -> str:
     limit = len(text)
-    for start, end, replacement in sorted(edits, reverse=True):
+    for start, end, replacement in sorted(set(edits), reverse=True):
         if end <= limit:
             text, limit = text[:start] + replacement + text[end:], start
     return text
 
 
-def _word_edits(text: str, result: Result) -> Iterator[Edit]:
-    if result.kind == "name":
-        old, new = (source.parts(symbol)[-1] for symbol in (result.subject, result.now))
-        # A file of the same name has not been renamed with it.
-        for found in re.finditer(rf"(?<![\w/-]){re.escape(old)}(?![\w/-]|\.[a-z]{{1,4}}\b(?!\())", text):
-            yield found.start(), found.end(), new
-        return
-    given = [claim for claim in claims(text) if claim.given == result.subject]
-    own = [claim for claim in given if claim.value and claim.value.split()[-1] in result.owner]
-    places = {claim.given_at for claim in own or given}
-    for at in places if own or len(places) == 1 else ():
-        old = result.subject if text.startswith(result.subject, at) else result.subject.rstrip("+")
-        yield at, at + len(old), result.now if old == result.subject else result.now.rstrip("+")
+def followed(check: Check, corrections: Iterable[Correction]) -> Check:
+    """A check of something inside a file or folder, after these corrections have moved that."""
+    for old, new, _ in corrections if check.derived and check.kind != "file" else ():
+        if (path := rebased(check.path, old.path, new.path)) != check.path:
+            if isinstance(check, PlacedCheck) and check.place.endswith("/"):
+                return replace(check, path=path, place=rebased(check.place, old.path, new.path), seen="")
+            return check.moved_to(path)
+    return check
 
 
-def _path_edits(text: str, result: Result, root: str) -> Iterator[Edit]:
-    old, new = result.subject, result.moved_to
-    for mention in mentions(text):
-        written = mention.value.replace("\\", "/")
-        path = generated.inside(written, root) if os.path.isabs(written) else None
-        path = path or posixpath.normpath(written).lstrip("/")
-        while path.startswith("../"):
-            path = path[3:]
-        if mention.runner or not f"/{old}".endswith(f"/{path}"):
-            continue
-        end, above = mention.start + len(mention.value), old.removesuffix(path)
-        if path == old:
-            replacement = new.join(written.rsplit(old, 1))
-        elif "/" not in written:
-            replacement = posixpath.basename(new)
-        elif written.startswith(("./", "../")) and not new.startswith(above):
-            continue  # it starts from a folder that is not known here
-        else:
-            replacement = (
-                new.removeprefix(above).join(written.rsplit(path, 1))
-                if written[0] == "."
-                else new + "/" * written.endswith("/")
-            )
-        if not text.startswith(mention.value, mention.start):
-            # "The `docs` folder" is spelled with no slash, and a link with %20 for a space.
-            is_link = "%" in text[mention.start : mention.end]
-            end, replacement = (
-                mention.end,
-                replacement.replace(" ", "%20") if is_link else replacement.rstrip("/"),
-            )
-        yield mention.start, end, replacement
+def rebased(path: str, old: str, new: str) -> str:
+    """A path or a glob, after the file or folder `old` has become `new`."""
+    return new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else path
+
+
+def _name_edits(text: str, old: Check, new: Check) -> list[Edit]:
+    """Only where the name stands alone: in `git push` or `requests.Session` the word is another thing's."""
+    cited = [claim for claim in claims(text) if claim.names_symbol(old.subject) and not claim.is_guess]
+    if not names.is_distinctive(old.subject):
+        cited = [claim for claim in cited if text.startswith("(", claim.start + len(claim.value))] or cited
+    return [
+        Edit(claim.start, claim.start + len(old.subject), new.subject)
+        for claim in cited
+        if text.startswith(old.subject, claim.start)
+    ]
+
+
+def _value_edits(text: str, old: Check, new: Check) -> list[Edit]:
+    # A version's "+" may be spelled "or later".
+    was, now = old.subject.rstrip("+"), new.subject.rstrip("+")
+    places = [claim.given_at for claim in claims(text) if claim.value and claim.given and old.covers(claim)]
+    return [Edit(at, at + len(was), now) for at in places if text.startswith(was, at)]
+
+
+def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) -> list[Edit]:
+    """Both ends of a range must be followed, and no other number may depend on them, as in "a.py:10,14"."""
+    edits = []
+    for mention in _citations(text, check):
+        place = _LINES.search(text, mention.start, mention.end)
+        numbers = [(int(place[n]), place.span(n)) for n in (1, 2) if place[n]] if place else []
+        new = [lines.get(number, 0) for number, _ in numbers]
+        if not new or not all(new) or new != sorted(new) or re.match(r", ?:?\d", text[mention.end :]):
+            return []
+        if not _is_at_its_name(text, source.read(code, check.path), range(new[0], new[-1] + 1)):
+            return []
+        edits += [Edit(*span, str(now)) for (_, span), now in zip(numbers, new, strict=True)]
+    rest = applied(text, (edit._replace(text="") for edit in edits))
+    return [] if any(has_word(rest, text[edit.start : edit.end]) for edit in edits) else edits
+
+
+def _is_at_its_name(text: str, file: source.Source, lines: range) -> bool:
+    """A number that pointed beside what the text names is wrong wherever its line has gone."""
+    named = {source.parts(claim.value)[-1] for claim in claims(text) if claim.kind == "name"}
+    spans = {name: found.lines for name in named if (found := file.best(name)[1].definition) and found.lines}
+    cited = "\n".join(file.code.split("\n")[lines.start - 1 : lines.stop - 1])
+    return not spans or any(
+        has_word(cited, name) or (first < lines.stop and lines.start <= last)
+        for name, (first, last) in spans.items()
+    )
+
+
+def _citations(text: str, check: Check) -> list[Mention]:
+    line = str(check.line or "") if isinstance(check, FileCheck) else ""
+    return [mention for mention in mentions(text) if mention.names_path(check.path) and mention.line == line]
+
+
+def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequence[str]) -> Iterator[Edit]:
+    for mention in _citations(text, check):
+        entered = re.findall(r"\bcd ([\w./-]+)", text[: mention.start])[-1:]
+        starts = [*(posixpath.join(base, folder) for folder in entered for base in bases), *bases]
+        path = _respelled(mention.value.replace("\\", "/"), check.path, new, tree, starts)
+        if path and (edit := _path_edit(text, mention, path, tree.locate(new))):
+            yield edit
+
+
+def _respelled(written: str, old: str, new: str, tree: Worktree, bases: Sequence[str]) -> str:
+    """The new path from the folder that the old one started from. Empty if that would not lead to it."""
+
+    def first_meaning(path: str) -> str:
+        meanings = (posixpath.normpath(posixpath.join(base, path)) for base in bases)
+        return next((each for each in meanings if each == old or tree.exists(each)), "")
+
+    if written.startswith(("/", "~")) or os.path.isabs(written):
+        is_rooted = old in (written.strip("/"), generated.inside(os.path.expanduser(written), tree.root))
+        return new.join(written.rsplit(old, 1)) if is_rooted else ""
+    name = posixpath.normpath(written)
+    stated = [base for base in bases if posixpath.normpath(posixpath.join(base, name)) == old]
+    path = posixpath.relpath(f"/{new}", f"/{stated[0] if stated else old.removesuffix(name)}")
+    if not stated and "/" not in written and not tree.exists(posixpath.dirname(old)):
+        path = posixpath.basename(new)
+    # A path that was only the end of the whole says too little of its base to climb out of it.
+    if not stated and (path.startswith("../") or name.startswith("../")):
+        return ""
+    if first_meaning(name) not in ("", old) or first_meaning(path) not in ("", new):
+        return ""
+    return "./" * (written.startswith("./") and path[:3] != "../") + path + "/" * written.endswith("/")
+
+
+def _path_edit(text: str, mention: Mention, path: str, file: str) -> Edit | None:
+    """The path with the slashes and the quoting of the old one, if the text is then read as naming it."""
+    start = mention.start
+    if text.startswith(mention.value, start):
+        end = start + len(mention.value)
+    else:  # "the `docs` folder" has no slash, and a link may have %20 for a space
+        end = start + len(text[start : mention.end].partition("#")[0])
+    before, after = text[start - 1 : start], text[end : end + 1]
+    is_link = text.endswith("](", 0, start)
+    is_run = not is_link and (os.access(file, os.X_OK) or (before == "`" and after == " "))
+    if is_run and "/" in mention.value.replace("\\", "/").rstrip("/") and "/" not in path:
+        path = f"./{path}"
+    if "\\" in mention.value:
+        path = path.replace("/", "\\")
+    token = path if text[end - 1] in "/\\" else path.rstrip("/")
+    if is_link:
+        token = _NEEDS_QUOTES.sub(lambda found: quote(found[0]), token)
+    elif _NEEDS_QUOTES.search(token) and not (
+        before and before == text[mention.end :][:1] and before in "`\"'"
+    ):
+        return None
+    edit = Edit(start, end, token)
+    read = [each.value.rstrip("/") for each in mentions(applied(text, [edit])) if each.start == start]
+    return edit if path.rstrip("/") in read else None

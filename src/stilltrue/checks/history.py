@@ -82,6 +82,8 @@ def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iter
             yield absence, ""
         elif _is_expected(absence, is_global):
             expected.append(absence)
+        elif listing.history_gap:
+            yield absence, listing.history_gap
         else:
             yield absence, _OTHER_BRANCH if absence.check.seen else NEVER_HERE
     on_any_branch = _once_had(expected, listing, ["--all", "--reflog"])
@@ -91,13 +93,14 @@ def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iter
 
 def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
     ignored = tree.listing.would_ignore({absence.path for absence in lost if absence.check.derived})
-    moved = renames.find({absence.path for absence in lost}, tree.listing)
+    moved = renames.find({absence.path for absence in lost}, tree)
     # A name that was the whole of a path meant that path, and no other file that had the name too.
     exact = [absence for absence in lost if absence.namesake and absence.path == absence.cited_name]
     unrelated = renames.with_older_namesake(exact, tree.listing)
     results = {}
     for absence in lost:
-        name, new = absence.cited_name, moved.get(absence.path, "")
+        name = absence.cited_name
+        new, absence.is_proven = moved.get(absence.path, ("", False))
         if name and f"/{new}".endswith(f"/{name}"):
             results[absence] = absence.found_at(new)
         elif absence.namesake and absence not in unrelated:
@@ -110,7 +113,7 @@ def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
 
 
 def _lost_contents(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
-    unexplained = [absence for absence in lost if not absence.now]
+    unexplained = [absence for absence in lost if not absence.now or absence.lines]
     for kind in {type(absence.check) for absence in unexplained}:
         with suppress(Unrunnable):
             kind.explain([absence for absence in unexplained if type(absence.check) is kind], tree)

@@ -7,7 +7,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -74,6 +74,25 @@ class Listing:
             if self.is_git:
                 return self.run("rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
         return ""
+
+    @cached_property
+    def history_gap(self) -> str:
+        """Why history is missing here, and how to get it. Empty if it is whole."""
+        if not self.is_git:
+            return "the folder is no git checkout: clone the project with its history"
+        try:
+            is_shallow = self.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+        except OutOfTime:
+            raise
+        except Unrunnable as error:
+            return f"{error}: see that `git log` works here"
+        return "the clone is shallow: run `git fetch --unshallow`" if is_shallow else ""
+
+    @cached_property
+    def boundaries(self) -> set[str]:
+        """The commits at which a shallow clone's history is cut off. They seem to have written every older line."""
+        is_cut = self.head and self.history_gap
+        return set(self.run("rev-list", "--max-parents=0", "HEAD").decode().split()) if is_cut else set()
 
     @property
     def head_mark(self) -> str:
@@ -170,6 +189,14 @@ class Listing:
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
         options = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
         return set(self.fields("diff-index", *options, self.head, "--", env=env))
+
+    def objects_at(self, places: Sequence[tuple[str, str]]) -> list[str]:
+        """For each revision and path, the id of the file or folder there, or nothing. HEAD stands in for no commit."""
+        revisions = (commit if commit.rstrip("^").isalnum() else "HEAD" for commit, _ in places)
+        asked = [f"{at}:{path}".replace("\n", "?") for at, (_, path) in zip(revisions, places, strict=True)]
+        stdin = os.fsencode("\n".join(asked))
+        answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=stdin) if asked else b""
+        return [answer.decode() if answer.isalnum() else "" for answer in answers.split(b"\n")[:-1]]
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Of those that git has at hand."""

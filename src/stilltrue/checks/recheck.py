@@ -128,7 +128,7 @@ def outcome_of(result: Result) -> SavedResult:
         result.reason.value,
         result.subject,
         kind=result.kind,
-        is_fixable=bool(result.now),
+        is_fixable=bool(result.now) and result.is_proven,
         needs_trust=kinds.needs_trust(result.kind),
     )
 

@@ -1,20 +1,18 @@
-"""What became of a name that is gone: the commit that took it away, and the name that it gave in its place."""
+"""What became of a name that is gone: the commit that took it away, and its new name if its body got one."""
 
 from __future__ import annotations
 
 import re
-from difflib import SequenceMatcher
 
-from stilltrue.checks import source
+from stilltrue.checks import source, syntax
 from stilltrue.checks.check import Absence
 from stilltrue.checks.listing import LOG, Change, pathspecs
 from stilltrue.checks.names import role_in
+from stilltrue.checks.syntax import Definition, Kind
 from stilltrue.checks.worktree import Worktree
 
 _VERSIONS = 24
-_ALIKE = 0.75
-_WORD = r"[\w$]+(?:-\w+)*"
-_STRING = r"[\w./:@-]+"
+_LEAST_WORDS = 3  # of a body: `pass`, `return None` or `= 50` could be anything's
 
 
 def explain(absences: list[Absence], tree: Worktree) -> None:
@@ -32,50 +30,39 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
         steps += [(c.commit, texts.get(c.old, ""), texts.get(c.new, "")) for c in changes]
         left = role_in(now, path, symbol)
         commit, before, after = next((s for s in steps if role_in(s[1], path, symbol) > left), ("", "", ""))
-        when = f" in {commit[:7]}" if commit else ""
-        if before and (new := _new_name(symbol, path, before, after)) and role_in(now, path, new):
+        new = _new_name(symbol, path, before, after)
+        if new and role_in(now, path, new) >= source.SET:
+            when = f" in {commit[:7]}" if commit else ""
             absence.detail, absence.doubt = f"`{symbol}` was renamed to `{new}`{when}", ""
-            absence.now = new if symbol == absence.check.subject else ""
+            if symbol == absence.check.subject:
+                absence.now, absence.is_proven = new, True
         elif commit and not absence.doubt:
             absence.detail += f", since {commit[:7]}"
 
 
 def _new_name(symbol: str, path: str, before: str, after: str) -> str:
-    """The one new word that stands where the name stood, over nearly the same lines."""
-    old, new = source.read(before, path), source.read(after, path)
-    name = source.parts(symbol)[-1].lstrip("-")
-    role, at = old.best(symbol)
-    whole_word = re.search(rf"(?<!\w){re.escape(name)}(?!\w)", at.context)
-    if not whole_word:
+    """The symbol as it is spelled afterwards, if one new definition, and no other, has its body."""
+    old = source.read(before, path).best(symbol)[1].definition
+    if not old or old.name != source.parts(symbol)[-1] or not _has_substance(old):
         return ""
-    opening, block = at.context[: whole_word.start()].rpartition("\n")[2], " ".join(old.block(at))
-    spelling = _STRING if source.is_literal(symbol) else _WORD
-    known, scores = set(re.findall(spelling, old.code)), {}
-    for found in re.finditer(rf"(?m)^{re.escape(opening)}({spelling})", new.code):
-        word = found[1]
-        if (
-            spelling == _STRING and word in symbol
-        ):  # the rest of it may now be a prefix that is added elsewhere
-            continue
-        renamed = word.join(symbol.rsplit(name, 1))
-        if word in known or len(word) > 80:
-            continue
-        new_role, new_at = new.best(renamed)
-        if new_role >= min(role, source.DECLARED):
-            was, became = (
-                re.findall(r"\w+|\S", text)[:400]
-                for text in (block.replace(name, word), " ".join(new.block(new_at)))
-            )
-            # Little but the name is to be compared in a short line, so there the names must be alike too.
-            is_akin = (
-                len(was) > 7
-                or SequenceMatcher(None, name, word).ratio() > 0.4
-                or _is_only_change(old, new, name, word)
-            )
-            scores[renamed] = SequenceMatcher(None, was, became, autojunk=False).ratio() * is_akin
-    best = [word for word, score in scores.items() if score >= _ALIKE and score == max(scores.values())]
-    return best[0] if len(best) == 1 else ""
+    earlier, later = (syntax.parse(text, path).definitions() for text in (before, after))
+    twins, heirs = ([each for each in own if _has_same_body(old, each)] for own in (earlier, later))
+    if len(twins) != 1 or len(heirs) != 1 or any(each[:3] == heirs[0][:3] for each in earlier):
+        return ""
+    return symbol.removesuffix(old.name) + heirs[0].name
 
 
-def _is_only_change(old: source.Source, new: source.Source, name: str, word: str) -> bool:
-    return old.code.replace(name, word).split() == new.code.split()
+def _has_substance(definition: Definition) -> bool:
+    signature, _, body = definition.body.partition("\n")
+    words = re.findall(r"\w+", body or signature.partition(definition.name)[2])
+    return definition.kind in (Kind.FUNCTION, Kind.TYPE, Kind.VARIABLE) and len(words) >= _LEAST_WORDS
+
+
+def _has_same_body(old: Definition, new: Definition) -> bool:
+    """Token for token, but for its own name, and for the separators that a formatter adds."""
+    if (old.kind, old.parents) != (new.kind, new.parents):
+        return False
+    was, now = (re.findall(r"[\w$]+|[^\s,;]", each.body) for each in (old, new))
+    return len(was) == len(now) and all(
+        one == other or (one, other) == (old.name, new.name) for one, other in zip(was, now, strict=True)
+    )

@@ -1,76 +1,166 @@
-"""Where a missing file or folder went: by a commit or a staged move."""
+"""Where a missing file or folder went, if git shows that its content went there."""
 
 from __future__ import annotations
 
 import os
+import posixpath
 from collections import Counter
 from contextlib import suppress
+from typing import NamedTuple
 
+from stilltrue.checks import file_types, generated, source
 from stilltrue.checks.check import Absence
-from stilltrue.checks.listing import Listing, pathspecs
+from stilltrue.checks.listing import LOG, Listing, pathspecs
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.worktree import Worktree
 
 _HOPS = 4
 _COMMITS = 200
-_DIFF = ("-r", "-z", "-M", "-l2000", "--name-status", "--diff-filter=RD", "--no-ext-diff", "--no-textconv")
+_COMPARED = 10  # files
+# The share of a file's own lines, or of a folder's files, that a move must keep.
+_KEPT, _KEPT_UNDER_NEW_NAME = 0.75, 0.9
+_DIFF = ("-r", "-z", "-M", "-l2000", "--raw", "--no-abbrev", "--diff-filter=RD", "--no-ext-diff")
 
 
-def find(paths: set[str], listing: Listing) -> dict[str, str]:
-    """The present path of each that was renamed. If git cannot say, there is none."""
-    found: dict[str, str] = {}
-    trail = {path: path for path in paths}
-    if not paths or not listing.head:
-        return found
+class Move(NamedTuple):
+    path: str
+    is_committed: bool
+
+
+class _Departure(NamedTuple):
+    """A file that left `old`. `new` is empty if it was deleted, and `commit` if the change is only staged."""
+
+    commit: str
+    old: str
+    new: str
+    old_blob: str
+    new_blob: str
+
+
+class _Hop(NamedTuple):
+    """One move of a file or a folder, as git paired its files."""
+
+    to: str
+    files: list[_Departure]
+
+
+def find(paths: set[str], tree: Worktree) -> dict[str, Move]:
+    """The present path of each that was moved. If git cannot say, there is none."""
     with suppress(Unrunnable):
-        staged = _pairs(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
-        for _ in range(_HOPS):
-            if not trail:
-                break
-            moves = _committed(set(trail.values()), listing) | staged
-            trail = {path: new for path, old in trail.items() if (new := _follow(old, moves))}
-            for path, new in list(trail.items()):
-                if os.path.lexists(os.path.join(listing.root, new)):
-                    found[path] = trail.pop(path)
-    return found
+        trails = _trails(paths, tree.listing) if paths and tree.listing.head else {}
+        files = [file for trail in trails.values() for hop in trail for file in hop.files]
+        texts = tree.listing.texts({blob for file in files for blob in (file.old_blob, file.new_blob)})
+        return {
+            path: Move(trail[-1].to, all(hop.files[0].commit for hop in trail))
+            for path, trail in trails.items()
+            if all(
+                any(_keeps_content(f, trail[-1].to + f.new[len(hop.to) :], texts, tree) for f in hop.files)
+                for hop in trail
+            )
+        }
+    return {}
 
 
 def with_older_namesake(lost: list[Absence], listing: Listing) -> set[Absence]:
     """Those whose namesake was there already when the check last held, and so is not the lost file itself."""
     commits = (absence.check.written or absence.check.seen for absence in lost)
-    asked = "\n".join(
-        f"{commit if commit.isalnum() else 'HEAD'}:{absence.namesake}"
-        for commit, absence in zip(commits, lost, strict=True)
+    asked = [(commit, absence.namesake) for commit, absence in zip(commits, lost, strict=True)]
+    with suppress(Unrunnable):
+        return {absence for absence, found in zip(lost, listing.objects_at(asked), strict=True) if found}
+    return set()
+
+
+def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:
+    """For each path, the moves that lead to one which exists."""
+    staged = _departures(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
+    trails: dict[str, list[_Hop]] = {path: [] for path in paths}
+    waiting = {path: path for path in paths}
+    for _ in range(_HOPS):
+        committed = _committed(set(waiting.values()) - listing.committed, listing)
+        hops = {
+            path: hop
+            for path, at in waiting.items()
+            if (hop := _hop(at, staged if at in listing.committed else committed))
+        }
+        # A folder that was emptied into an existing one has not become that one.
+        before = [(f"{hop.files[0].commit}^".lstrip("^"), hop.to) for hop in hops.values()]
+        waiting = {}
+        for (path, hop), existed in zip(hops.items(), listing.objects_at(before), strict=True):
+            if not existed:
+                trails[path].append(hop)
+                if not os.path.lexists(os.path.join(listing.root, hop.to)):
+                    waiting[path] = hop.to
+    return {
+        path: trail
+        for path, trail in trails.items()
+        if trail and os.path.lexists(os.path.join(listing.root, trail[-1].to))
+    }
+
+
+def _hop(path: str, departures: list[_Departure]) -> _Hop | None:
+    left = [each for each in departures if f"{each.old}/".startswith(f"{path}/")]
+    if not left:
+        return None
+    last = [each for each in left if each.commit == left[0].commit]
+    homes = {
+        each: "/".join(each.new.split("/")[: -each.old[len(path) :].count("/") or None]) for each in last
+    }
+    [(to, _)] = Counter(homes.values()).most_common(1)
+    moved = [each for each in last if homes[each] == to]
+    # A folder that was split, or merged with others, has no one successor.
+    strays = [each for each in left if each.new and not each.new.startswith(f"{path}/") and each not in last]
+    arrived = [each for each in departures if each.commit == last[0].commit and each.new.startswith(f"{to}/")]
+    is_whole = last[0].old == path or len(moved) >= _KEPT * max(len(last) + len(strays), len(arrived))
+    is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and file_types.ending(to) != file_types.ending(
+        path
     )
-    try:
-        answers = listing.run("cat-file", "--batch-check", stdin=os.fsencode(asked)) if lost else b""
-    except Unrunnable:
-        return set()
-    paired = zip(lost, answers.splitlines(), strict=False)
-    return {absence for absence, answer in paired if not answer.endswith(b"missing")}
+    return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
 
 
-def _follow(path: str, moves: dict[str, str]) -> str:
-    """A file's new path, or the folder that most of a folder's files went to."""
-    if path in moves:
-        return moves[path]
-    inside = [(old[len(path) :].count("/"), new) for old, new in moves.items() if old.startswith(path + "/")]
-    votes = Counter("/".join(new.split("/")[:-depth]) for depth, new in inside)
-    return next((folder for folder, count in votes.most_common(1) if 2 * count > len(inside)), "")
+def _keeps_content(file: _Departure, now: str, texts: dict[str, str], tree: Worktree) -> bool:
+    """Git also pairs files that are empty, or alike only in a licence or a scaffold. So comments do not count, nor
+    do the lines that similar files have too. `now` is where the file has ended up.
+    """
+    if file.old_blob not in texts:  # not text
+        return file.old_blob == file.new_blob
+    own = _lines(texts[file.old_blob], file.old)
+    for path in _similar_files(now, tree):
+        own -= _lines(tree.own_text(path), path)
+    kept = own & _lines(texts.get(file.new_blob, ""), file.new)
+    has_same_name = posixpath.basename(file.old) == posixpath.basename(file.new)
+    return bool(own) and len(kept) >= len(own) * (_KEPT if has_same_name else _KEPT_UNDER_NEW_NAME)
 
 
-def _committed(paths: set[str], listing: Listing) -> dict[str, str]:
-    commits = listing.run(
-        "rev-list", f"-n{_COMMITS}", "--ignore-missing", "HEAD", "--stdin", stdin=pathspecs(paths)
-    )
-    if not commits:
-        return {}
-    return _pairs(listing.fields("diff-tree", "--stdin", "--no-commit-id", *_DIFF, stdin=commits))
+def _similar_files(path: str, tree: Worktree) -> list[str]:
+    """Some others of its name, and some of its type in its folder."""
+    folder, name = posixpath.split(path)
+    beside = sorted(os.listdir(tree.locate(folder))) if tree.exists(path) else []
+    same_type = [posixpath.join(folder, n) for n in beside if file_types.ending(n) == file_types.ending(name)]
+    same_name = sorted(tree.listing.by_name.get(name, []))
+    return [other for other in (*same_type[:_COMPARED], *same_name[:_COMPARED]) if other != path]
 
 
-def _pairs(fields: list[str]) -> dict[str, str]:
-    """Old path to new, or to nothing if it was deleted. Git lists the latest commit first, and that one counts."""
-    moves: dict[str, str] = {}
-    rest = iter(fields)
-    for status in rest:
-        moves.setdefault(next(rest), next(rest) if status.startswith("R") else "")
-    return moves
+def _lines(text: str, path: str) -> set[str]:
+    code = source.read(text, path).code if file_types.of(path) else text
+    return {"".join(line.split()) for line in code.split("\n") if any(map(str.isalnum, line))}
+
+
+def _committed(paths: set[str], listing: Listing) -> list[_Departure]:
+    """All that left in the commits which took one of these paths away, latest first."""
+    if not paths:
+        return []
+    removals = listing.changes(*LOG, "--diff-filter=D", "HEAD", "--stdin", stdin=pathspecs(paths))
+    commits = list(dict.fromkeys(f"{change.commit}\n" for change in removals))[:_COMMITS]
+    return _departures(listing.fields("diff-tree", "--stdin", *_DIFF, stdin="".join(commits).encode()))
+
+
+def _departures(fields: list[str]) -> list[_Departure]:
+    found, commit, rest = [], "", iter(fields)
+    for field in rest:
+        if field.startswith(":"):
+            _, _, old_blob, new_blob, status = field.split()
+            old, new = next(rest), next(rest) if status.startswith("R") else ""
+            found.append(_Departure(commit, old, new, old_blob, new_blob))
+        else:
+            commit = field.strip()
+    return found

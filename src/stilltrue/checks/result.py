@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from stilltrue.checks.check import Check
 
 PASSED, FAILED, UNRUNNABLE = "passed", "failed", "unrunnable"
 VERIFIED, STALE, UNVERIFIABLE = "verified", "stale", "unverifiable"
@@ -24,6 +28,7 @@ class Reason(StrEnum):
     UNTRUSTED = "untrusted"
     NOT_RUN = "not-run"  # a command, where the caller allowed none
     ALREADY_STALE = "already-stale"  # it failed before the ref of `audit --since` too
+    NO_HISTORY = "no-history"  # only git's history could say, and it is missing
     UNAVAILABLE = "unavailable"  # the check is malformed, or what it is about cannot be read here
 
 
@@ -34,9 +39,8 @@ class Result:
     """One check's outcome. `moved_to` is where a missing path went, if that is known.
 
     If the check did not pass, `subject` is the name or value that it is about, and `now` is what has taken its place.
+    Unless `is_proven`, by git or the parser, that is only a suggestion: the text may be right and the code wrong.
     """
-
-    __slots__ = ("detail", "files", "kind", "line", "moved_to", "now", "owner", "reason", "result", "subject")
 
     def __init__(
         self, kind: str, result: str, detail: str, moved_to: str = "", *, reason: Reason | None = None
@@ -47,7 +51,9 @@ class Result:
         self.detail = detail
         self.moved_to = self.now = moved_to
         self.subject = ""
-        self.owner = ""  # the key or package that `subject` is the value of
+        self.check: Check | None = None
+        self.is_proven = False
+        self.lines: Mapping[int, int] = {}  # the new numbers of a cited file's lines
         self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
         self.line = 0  # in an audited file
 

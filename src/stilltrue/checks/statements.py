@@ -110,14 +110,19 @@ def judge(
     return judgements
 
 
+def bases_of(file: str, root: str) -> list[str]:
+    """The folders that a file's relative paths may start from, the likeliest first."""
+    own = generated.inside(os.path.dirname(file), root) or ""
+    own = "" if own == "." else own
+    return list(dict.fromkeys((_TOOL_FOLDERS.sub("", own), own, "")))
+
+
 class _File:
     """An audited file: where its relative paths start from, and which of its lines each claim is on."""
 
     def __init__(self, file: str, root: str, dating: Dating) -> None:
         self.path = generated.inside(os.path.realpath(file), os.path.realpath(root)) or ""
-        own = generated.inside(os.path.dirname(file), root) or ""
-        own = "" if own == "." else own
-        self.bases = list(dict.fromkeys((_TOOL_FOLDERS.sub("", own), own, "")))
+        self.bases = bases_of(file, root)
         self.lines = dating.tree.own_text(self.path).split("\n") if self.path else []
         self.modified = os.path.getmtime(file) if os.path.exists(file) else 0
 

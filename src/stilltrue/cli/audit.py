@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -10,92 +11,106 @@ import click
 
 from stilltrue.base.plural import counted
 from stilltrue.cli import output
-from stilltrue.cli.check import reasons, tally
+from stilltrue.cli.check import can_ask, fix_advice, reasons, tally
 from stilltrue.cli.options import exclusive, json_option
 from stilltrue.config.workspace import git_root
 from stilltrue.memory.agent_files import AgentFileCases
 
 if TYPE_CHECKING:
     from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.mends import Mend
+
+_PROBLEMS = ("not found", "not judged", "stale")
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--since", metavar="REF", help="Report only what has gone stale since this branch left REF.")
-@click.option("--fix", is_flag=True, help="Write the corrections that are certain into the files.")
+@click.option(
+    "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
+)
+@click.option("--all", "show_all", is_flag=True, help="List the lines that passed their checks too.")
+@click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files out. May be repeated.")
 @click.option(
     "--format",
     "style",
     type=click.Choice(["text", "github"], case_sensitive=False),
     default="text",
-    help="github annotates the lines of a pull request.",
+    help="github also annotates the lines of a pull request.",
 )
 @json_option
-def audit(paths: tuple[str, ...], since: str | None, fix: bool, style: str) -> None:
-    """Check AGENTS.md, CLAUDE.md, rules, skills or a memory folder in place. Exits 1 on stale."""
+def audit(
+    paths: tuple[str, ...], since: str | None, fix: bool, show_all: bool, exclude: tuple[str, ...], style: str
+) -> None:
+    """Check AGENTS.md, CLAUDE.md, rules, skills or a memory folder in place. Exits 1 on stale, or missing history."""
     exclusive({"--json": output.wants_json(), "--format github": style == "github"})
-    for mend in AgentFileCases.fix_audited(*paths, since=since) if fix else ():
-        if style == "text" and not output.wants_json():
-            output.say(f"{mend.file}:{mend.line}: corrected")
-            output.say(f"  - {mend.before}", "red")
-            output.say(f"  + {mend.after}", "green")
-    findings = AgentFileCases.audit(*paths, since=since)
-    stale = [finding for finding in findings if finding.verdict == "stale"]
+    if fix:
+        ask = _offer if can_ask() else None
+        for mend in AgentFileCases.fix_audited(*paths, since=since, exclude=exclude, confirm=ask):
+            if not output.wants_json():
+                _show_mend(mend, "corrected")
+    findings = AgentFileCases.audit(*paths, since=since, exclude=exclude)
     if style == "github":
-        _annotate(stale)
-        output.say(_count(stale, since))
-    else:
-        output.report(findings if since is None else stale, lambda: _show(findings, stale, since, fix))
-    if stale:
+        _annotate(findings)
+    reported = [each for each in findings if since is None or show_all or each.label in _PROBLEMS]
+    output.report(reported, lambda: _show(findings, since, show_all))
+    if not (fix or output.wants_json()) and (advice := fix_advice(findings, "audit")):
+        output.say(advice)
+    if any(finding.verdict == "stale" or finding.needs_history for finding in findings):
         click.get_current_context().exit(1)
 
 
-def _show(findings: Sequence[Finding], stale: Sequence[Finding], since: str | None, fixed: bool) -> None:
+def _show(findings: Sequence[Finding], since: str | None, show_all: bool) -> None:
     if not findings:
         output.say(
             "Found no notes to audit. Name a CLAUDE.md, an AGENTS.md, Cursor rules or a memory folder."
         )
         return
     # The stale ones come last, where they stay on the screen.
-    for finding in findings if since is None else ():
-        if finding.checks and finding.verdict != "stale":
-            output.say(_line(finding))
-    for finding in stale:
-        output.say(_line(finding), "yellow")
-    output.say(tally(finding.label for finding in findings) if since is None else _count(stale, since))
-    if not fixed and (advice := _advice(stale)):
-        output.say(advice)
+    for finding in sorted(findings, key=lambda each: each.verdict == "stale"):
+        place = f"{finding.file}:{finding.line}"
+        if finding.remark:
+            _say(f"{place}: {finding.remark}")
+        if finding.not_found:
+            _say(f"{place}: not found: {', '.join(finding.not_found)}")
+        if finding.label == "not judged":
+            _say(f"{place}: {reasons(finding, 'unrunnable')}", "yellow")
+        elif finding.verdict == "stale":
+            _say(f"{place}: stale: {reasons(finding)}", "yellow")
+        elif show_all and finding.checks and finding.text and not finding.not_found:
+            left = f"; not checked: {', '.join(finding.unchecked)}" if finding.unchecked else ""
+            _say(f"{place}: {finding.label}: {reasons(finding)}{left}")
+    stale = sum(finding.verdict == "stale" for finding in findings)
+    _say(f"{counted(stale, 'stale line')} since {since}." if since else tally(findings))
 
 
-def _annotate(stale: Sequence[Finding]) -> None:
+def _offer(mend: Mend, reason: str) -> bool:
+    _show_mend(mend, reason)
+    return click.confirm("Is the code right, and the line to be changed?", default=False)
+
+
+def _show_mend(mend: Mend, title: str) -> None:
+    _say(f"{mend.file}:{mend.line}: {title}")
+    _say(f"  - {mend.before}", "red")
+    _say(f"  + {mend.after}", "green")
+
+
+def _say(line: str, colour: str | None = None) -> None:
+    """One line that a CI runner cannot take for a command: `::` at its start, or `##[` anywhere."""
+    line = re.sub(r"##(?=\w*\[)", "## ", line.replace("\n", " "))
+    output.say(f"./{line}" if line.lstrip().startswith("::") else line, colour)
+
+
+def _annotate(findings: Sequence[Finding]) -> None:
     """GitHub reads a file's path from the root of the repository."""
     root = git_root(os.curdir) or os.curdir
-    for finding in stale:
+    for finding in findings:
         file = os.path.relpath(finding.file, root).replace(os.sep, "/")
         name = _escaped(file).replace(":", "%3A").replace(",", "%2C")
-        for line, reason in _failures(finding):
+        failed = (result for result in finding.checks if result.result == "failed")
+        for line, reason in dict.fromkeys((result.line or finding.line, result.detail) for result in failed):
             output.say(f"::error file={name},line={line},title=Stale instruction::{_escaped(reason)}")
-
-
-def _failures(finding: Finding) -> list[tuple[int, str]]:
-    failed = (result for result in finding.checks if result.result == "failed")
-    return list(dict.fromkeys((result.line or finding.line, result.detail) for result in failed))
 
 
 def _escaped(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-def _line(finding: Finding) -> str:
-    return " ".join(f"{finding.file}:{finding.line}: {finding.label}: {reasons(finding)}".split("\n"))
-
-
-def _count(stale: Sequence[Finding], since: str | None) -> str:
-    return f"{counted(len(stale), 'stale line')}{f' since {since}' if since else ''}."
-
-
-def _advice(stale: Sequence[Finding]) -> str:
-    is_mendable = any(
-        result.now for finding in stale for result in finding.checks if result.result == "failed"
-    )
-    return "To write the corrections that are certain: stilltrue audit --fix" if is_mendable else ""

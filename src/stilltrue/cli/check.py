@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -12,22 +12,24 @@ import click
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, outcome, summary
 from stilltrue.cli.options import all_option, caller, reports, workspace_option
+from stilltrue.config.caller import is_agent
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.checks import CheckCases
-from stilltrue.memory.overview import OverviewCases
 
 if TYPE_CHECKING:
     from stilltrue.memory.checks import PlannedCheck
     from stilltrue.note import Note
     from stilltrue.transfer.audit import Finding
 
-_VERDICTS = ("verified", "partly checked", "stale", "unverifiable")
+_SETTLE = 'To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID'
 _DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
 
 
 @click.command()
 @click.argument("id", required=False)
-@click.option("--fix", is_flag=True, help="Correct the notes whose files, names or values have changed.")
+@click.option(
+    "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
+)
 @click.option("--sessions-db", metavar="PATH", help="Devin's session database, for the sources of ID.")
 @workspace_option
 @all_option
@@ -36,25 +38,17 @@ def verify(
     id: str | None, fix: bool, sessions_db: str | None, workspace: str | None, all_workspaces: bool
 ) -> None:
     """Check notes against this checkout. Exits 1 if one is stale."""
-    context = caller(workspace)
-    memory = CheckCases(context)
+    memory = CheckCases(caller(workspace))
     if fix:
-        ask = _offer if sys.stdin.isatty() and not output.wants_json() else None
+        ask = _offer if can_ask() else None
         for note in memory.fix(id, all_workspaces=all_workspaces, confirm=ask):
             if not output.wants_json():
                 outcome(note, "Corrected")
     notes = memory.verify(id, all_workspaces=all_workspaces, sessions_db=sessions_db)
-    output.report(notes, lambda: _one_verified(notes[0]) if id is not None else _all_verified(notes))
-    if not output.wants_json():
-        _advise(
-            notes,
-            can_fix=any(
-                OverviewCases(context).correction(note.id)
-                for note in notes
-                if any(each.now for each in note.checks)
-            ),
-        )
+    output.report(notes, lambda: _show_one(notes[0]) if id is not None else _show_all(notes))
     if any(note.verdict == "stale" for note in notes):
+        if not output.wants_json():
+            output.say((not fix and fix_advice(notes, "verify")) or _SETTLE)
         click.get_current_context().exit(1)
 
 
@@ -89,7 +83,10 @@ def survey(workspace: str | None, all_workspaces: bool) -> None:
     def as_text() -> None:
         output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
         for name in ("checks", "verdicts"):
-            output.say(f"{name:<10}{', '.join(f'{count} {key}' for key, count in counts[name].items())}")
+            shown = (
+                f"{count} {'passed' if key == 'verified' else key}" for key, count in counts[name].items()
+            )
+            output.say(f"{name:<10}{', '.join(shown)}")
         if counts["untrusted"]:
             output.say(f"untrusted {counts['untrusted']}. To see and allow them: stilltrue trust")
 
@@ -122,45 +119,51 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
     output.report(allowed, lambda: output.say(said))
 
 
+def can_ask() -> bool:
+    """Whether a person is there to see a suggestion."""
+    return sys.stdin.isatty() and not output.wants_json() and not is_agent()
+
+
 def _offer(old: Note, new: Note) -> bool:
     output.say(f"{old.id}: {reasons(old)}\n  - {old.text}\n  + {new.text}")
-    return click.confirm("Save this version?", default=True)
+    is_proven = all(result.is_proven for result in old.checks if result.now)
+    return click.confirm("Save this version?", default=is_proven)
 
 
-def _one_verified(note: Note) -> None:
+def _show_one(note: Note) -> None:
     note_details(note)
     for source in note.provenance or ():
         output.say(f"{'source':<11}{source['result']}: {source['source']}")
 
 
-def _all_verified(notes: Sequence[Note]) -> None:
+def _show_all(notes: Sequence[Note]) -> None:
     for note in notes:
         if note.checks:
             colour = "yellow" if note.verdict == "stale" else None
             output.say(f"{output.mark(note.label)}  {note.id}  {' '.join(summary(note).split())}", colour)
             output.say(f"    {reasons(note)}")
-            skipped = [check.detail for check in note.checks if check.result == "unrunnable"]
-            if note.is_partly_checked and (
-                left := "; ".join(filter(None, (", ".join(note.unchecked), *skipped)))
-            ):
+            left = "; ".join(filter(None, (", ".join(note.unchecked), reasons(note, "unrunnable"))))
+            if note.verdict == "verified" and left:
                 output.say(f"    not checked: {left}")
-    output.say(tally(note.label for note in notes) if notes else "There are no notes here to check.")
+    output.say(tally(notes) if notes else "There are no notes here to check.")
 
 
-def _advise(notes: Sequence[Note], *, can_fix: bool) -> None:
-    if can_fix:
-        output.say("To take in what is true now: stilltrue verify --fix")
-    elif any(note.verdict == "stale" for note in notes):
-        output.say('To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID')
+def fix_advice(judged: Sequence[Note | Finding], command: str) -> str:
+    known = [result for each in judged for result in each.checks if result.result == "failed" and result.now]
+    if any(result.is_proven for result in known):
+        return f"To follow what has moved or been renamed: stilltrue {command} --fix"
+    return f"Where the code is right, take its side in a terminal: stilltrue {command} --fix" if known else ""
 
 
-def reasons(note: Note | Finding) -> str:
-    """The details of the checks that decided the verdict."""
-    deciding = _DECIDING_RESULT[note.verdict or ""]
-    return "; ".join(dict.fromkeys(check.detail for check in note.checks if check.result == deciding))
+def reasons(note: Note | Finding, outcome: str = "") -> str:
+    """The details of the checks with this outcome; by default, of those that decided the verdict."""
+    outcome = outcome or _DECIDING_RESULT[note.verdict or ""]
+    return "; ".join(dict.fromkeys(check.detail for check in note.checks if check.result == outcome))
 
 
-def tally(verdicts: Iterable[str | None]) -> str:
-    counts = Counter(verdicts)
-    shown = [verdict for verdict in _VERDICTS if counts[verdict] or verdict != "partly checked"]
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in shown) + "."
+def tally(judged: Sequence[Note | Finding]) -> str:
+    counts = Counter(each.label for each in judged)
+    rare = [f"{counts.pop(label)} {label}" for label in ("not found", "not judged") if label in counts]
+    stale, unverifiable = counts.pop("stale", 0), counts.pop("unverifiable", 0)
+    passed = f"{counts.total()} passed {'its' if counts.total() == 1 else 'their'} checks"
+    return ", ".join((f"{stale} stale", *rare, passed, f"{unverifiable} unverifiable")) + "."

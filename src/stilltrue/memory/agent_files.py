@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from stilltrue.checks.checker import Checker
 from stilltrue.errors import explain
 from stilltrue.memory.context import UseCases, use_case
 from stilltrue.transfer import audit, mends
@@ -14,30 +15,50 @@ from stilltrue.transfer.mends import Mend
 
 class AgentFileCases(UseCases):
     @staticmethod
-    def audit(*paths: str | os.PathLike[str], since: str | None = None) -> list[Finding]:
+    def audit(
+        *paths: str | os.PathLike[str], since: str | None = None, exclude: Sequence[str] = ()
+    ) -> list[Finding]:
         """Check agent files or memory folders in place; by default this project's. It needs no instance.
 
         With `since`, a git ref, a line is stale only if it has become so since this branch left that ref.
+        `exclude` has globs of files to leave out.
         """
         try:
-            return audit.audit([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
+            return audit.audit(
+                [os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since, exclude
+            )
         except OSError as error:
             raise explain(error) from error
 
     @staticmethod
-    def fix_audited(*paths: str | os.PathLike[str], since: str | None = None) -> list[Mend]:
-        """Write the certain corrections of what `audit` finds stale into its files. Returns the changed lines."""
+    def fix_audited(
+        *paths: str | os.PathLike[str],
+        since: str | None = None,
+        exclude: Sequence[str] = (),
+        confirm: Callable[[Mend, str], bool] | None = None,
+    ) -> list[Mend]:
+        """Write the moves and renames that git and the parser prove into the files. Returns the changed lines.
+
+        A new value or version is written only if `confirm(mend, reason)` agrees to it.
+        """
         try:
-            return audit.fix([os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since)
+            return audit.fix(
+                [os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since, exclude, confirm
+            )
         except OSError as error:
             raise explain(error) from error
 
     @use_case
     def line_corrections(self, finding: Finding) -> list[Mend]:
         """What `audit --fix` would write for one of `stale_lines()`. Nothing changes."""
-        workspace = self._context.default_workspace
-        root = workspace.root if workspace else self._context.folder
-        return mends.planned(os.path.join(root, finding.file), finding.checks, root)
+        checker = self._line_checker()
+        return mends.planned(os.path.join(checker.root, finding.file), finding.checks, checker)
+
+    @use_case
+    def line_suggestions(self, finding: Finding) -> list[Mend]:
+        """One of `stale_lines()` with a value or version of the code, for a person to take or leave."""
+        checker = self._line_checker()
+        return list(mends.suggested(os.path.join(checker.root, finding.file), finding.checks, checker))
 
     @use_case
     def correct_lines(self, corrections: Sequence[Mend]) -> None:
@@ -54,3 +75,7 @@ class AgentFileCases(UseCases):
         return (
             [each for each in audit.audit([], workspace.root) if each.verdict == "stale"] if workspace else []
         )
+
+    def _line_checker(self) -> Checker:
+        workspace = self._context.default_workspace
+        return Checker(workspace.root if workspace else self._context.folder, [])

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.checks.correction import corrected
 from stilltrue.checks.kinds import DECLARED_KINDS
+from stilltrue.checks.note_correction import corrected, suggested
 from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
 from stilltrue.checks.workspaces import Checkers
 from stilltrue.memory.context import Context, UseCases, use_case
@@ -52,17 +52,16 @@ class CheckCases(UseCases):
         all_workspaces: bool = False,
         confirm: Callable[[Note, Note], bool] | None = None,
     ) -> list[Note]:
-        """Correct each note whose file or name was renamed, or whose value changed, if `confirm(old, new)` agrees.
+        """Follow the moves and renames that git and the parser prove. Returns the notes' new versions.
 
-        Returns the new versions.
+        `confirm(old, new)` is asked about those, and then about each new value or version, which only it can allow.
         """
         checkers = Checkers(self._context.settings)
+        active = [note for note in _chosen(self._context, id, all_workspaces) if note.status == "active"]
         offers = [
             (old, new)
-            for old in checkers.check(
-                [n for n in _chosen(self._context, id, all_workspaces) if n.status == "active"]
-            )
-            if (new := corrected(old, checkers.of(old.scope).root)) and (confirm is None or confirm(old, new))
+            for old in checkers.check(active)
+            if old.verdict == STALE and (new := _agreed(old, checkers, confirm)) is not old
         ]
         if not offers:
             return []
@@ -72,9 +71,8 @@ class CheckCases(UseCases):
                 current = gate.current(old.id)
                 # Someone else may have changed the note while the person was deciding.
                 if current and current.status == "active" and current.revision == old.revision:
-                    fixed.append(
-                        gate.amend(current, current.but(text=new.text, specs=new.specs), self._context.origin)
-                    )
+                    mended = current.but(text=new.text, specs=new.specs, paths=new.paths)
+                    fixed.append(gate.amend(current, mended, self._context.origin))
         return self._context.checked(fixed)
 
     @use_case
@@ -111,6 +109,17 @@ class CheckCases(UseCases):
                 allow()
                 allowed.append(planned._replace(obstacle=""))
         return allowed
+
+
+def _agreed(note: Note, checkers: Checkers, confirm: Callable[[Note, Note], bool] | None) -> Note:
+    """The note after each change that is agreed to. Each is offered on top of the last."""
+    root = checkers.of(note.scope).root
+    if (new := corrected(note, root)) and (confirm is None or confirm(note, new)):
+        [note] = checkers.check([new])
+    for check in list(suggested(note, root)) if confirm else ():
+        if confirm and (new := suggested(note, root).get(check)) and confirm(note, new):
+            [note] = checkers.check([new])
+    return note
 
 
 def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:

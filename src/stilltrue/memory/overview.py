@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilltrue.base.paging import Page, page_of
 from stilltrue.checks import result
-from stilltrue.checks.correction import corrected
+from stilltrue.checks.note_correction import corrected, suggested
 from stilltrue.checks.spec import shown
 from stilltrue.checks.workspaces import Checkers
 from stilltrue.errors import StilltrueError
@@ -143,6 +143,13 @@ class OverviewCases(UseCases):
         root = _passive_checkers(self._context).of(note.scope).root
         fixed = corrected(note, root) if note.status == "active" else None
         return fixed.text if fixed else None
+
+    @use_case
+    def suggestions(self, id: str) -> list[str]:
+        """A stale note's text with each value or version of the code, for a person to take or leave."""
+        [note] = self.glance(id)
+        root = _passive_checkers(self._context).of(note.scope).root
+        return [new.text for new in suggested(note, root).values()] if note.status == "active" else []
 
 
 def _passive_checkers(context: Context) -> Checkers:

@@ -5,27 +5,36 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from stilltrue.checks import generated
+from stilltrue.checks.checker import Checker
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable, label, verdict
+from stilltrue.checks.result import STALE, UNRUNNABLE, UNVERIFIABLE, Reason, Result, Unrunnable, verdict
 from stilltrue.checks.statements import Judgement, Statement, judge
+from stilltrue.checks.verdict import what_held
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
+from stilltrue.text import globs
 from stilltrue.transfer import mends
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import MarkdownEntry
+from stilltrue.transfer.mends import Mend
 
+_LONGEST_LINE = 20_000  # characters
 _TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One bullet, paragraph or note of an audited file. `unchecked` is what it states that no check covers."""
+    """One bullet, paragraph or note of an audited file.
+
+    `unchecked` is what it states that no check covers, and `not_found` what it cites and the project never had.
+    `remark` says why it was not read, by this audit or by a harness.
+    """
 
     file: str
     line: int
@@ -33,37 +42,70 @@ class Finding:
     verdict: str
     checks: tuple[Result, ...]
     unchecked: tuple[str, ...] = ()
+    not_found: tuple[str, ...] = ()
+    remark: str = ""
+
+    @property
+    def needs_history(self) -> bool:
+        return any(result.reason is Reason.NO_HISTORY for result in self.checks)
 
     @property
     def label(self) -> str:
         """The verdict as it is worded for a person."""
-        return label(self.verdict, self.unchecked, self.checks)
+        if self.verdict == STALE:
+            return STALE
+        if self.needs_history:
+            return "not judged"
+        return "not found" if self.not_found else what_held(self.checks) or UNVERIFIABLE
 
     def to_json(self) -> dict[str, object]:
-        return {**vars(self), "checks": [c.to_json() for c in self.checks], "unchecked": list(self.unchecked)}
+        lists = {"unchecked": list(self.unchecked), "not_found": list(self.not_found)}
+        found = {**vars(self), "checks": [result.to_json() for result in self.checks], **lists}
+        return {key: value for key, value in found.items() if value or key != "remark"}
 
 
-def audit(paths: Sequence[str], folder: str, since: str | None = None) -> list[Finding]:
+def audit(
+    paths: Sequence[str], folder: str, since: str | None = None, exclude: Sequence[str] = ()
+) -> list[Finding]:
     """Audit files and folders, named from `folder`; with none, the project that holds `folder`."""
-    entries, unread = _read(paths, folder)
-    return unread + [
-        Finding(_shown(each.file, folder), each.line, each.text, each.verdict, each.results, each.unchecked)
-        for root, own in entries.items()
-        for each in judged(own, root, since=since)
+    entries, findings = _read(paths, folder, exclude)
+    for root, own in entries.items():
+        cuts = {
+            file: cut for file in {entry.file for entry in own} if (cut := loaded_files.cut_in(file, root))
+        }
+        for each in judged(own, root, since=since):
+            is_cut = each.file in cuts and each.line >= cuts[each.file][0]
+            remark = cuts.pop(each.file)[1] if is_cut else ""
+            found = (each.verdict, each.results, each.unchecked, each.not_found, remark)
+            findings.append(Finding(_shown(each.file, folder), each.line, each.text, *found))
+    return findings
+
+
+def fix(
+    paths: Sequence[str],
+    folder: str,
+    since: str | None = None,
+    exclude: Sequence[str] = (),
+    confirm: Callable[[Mend, str], bool] | None = None,
+) -> list[Mend]:
+    """Write what git and the parser prove, and then each suggestion that `confirm(mend, reason)` agrees to."""
+    stale = [
+        (each, checker)
+        for root, entries in _read(paths, folder, exclude)[0].items()
+        for checker in [Checker(root, [])]
+        for each in judged(entries, root, since=since)
+        if each.verdict == STALE
     ]
-
-
-def fix(paths: Sequence[str], folder: str, since: str | None = None) -> list[mends.Mend]:
-    """Write the corrections that are certain into the files."""
-    written = []
-    for root, entries in _read(paths, folder)[0].items():
-        results: dict[str, list[Result]] = {}
-        for each in judged(entries, root, since=since):
-            results.setdefault(each.file, []).extend(each.results)
-        for path, own in results.items():
-            mends.write(planned := mends.planned(path, own, root))
-            written += [mend._replace(file=_shown(path, folder)) for mend in planned]
-    return written
+    planned = (mend for each, checker in stale for mend in mends.planned(each.file, each.results, checker))
+    written = list({(mend.file, mend.line): mend for mend in planned}.values())
+    mends.write(written)
+    for each, checker in stale:
+        reason = "; ".join(result.detail for result in each.results if result.now and not result.is_proven)
+        for mend in mends.suggested(each.file, each.results, checker) if confirm else ():
+            if confirm and confirm(mend._replace(file=_shown(mend.file, folder)), reason):
+                mends.write([mend])
+                written.append(mend)
+    return [mend._replace(file=_shown(mend.file, folder)) for mend in written]
 
 
 def judged(
@@ -71,7 +113,8 @@ def judged(
 ) -> Iterator[Judgement]:
     """What the checkout at `root` says of these entries, but for the lines that have the ignore comment."""
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
-    for each in judge([_statement(entry) for entry in entries], root, since=since, seconds=seconds):
+    statements = [_statement(entry) for entry in entries if not _is_too_long(entry)]
+    for each in judge(statements, root, since=since, seconds=seconds):
         if any((each.file, result.line) in ignored for result in each.results):
             kept = tuple(result for result in each.results if (each.file, result.line) not in ignored)
             # The checks come in the order of their results.
@@ -89,7 +132,8 @@ def project_files(folder: str) -> list[str]:
         names = {*listing.index, *listing.untracked}
     except Unrunnable as error:
         raise StilltrueError(
-            "audit", f"{folder} cannot be audited: {error}. Name the files instead."
+            "audit",
+            f"{folder} cannot be audited: {error}. See that `git log` works there, or name the files.",
         ) from None
     # A person's own CLAUDE.local.md, and often all of `.claude/`, is ignored by git.
     names.update(os.listdir(folder))
@@ -124,8 +168,10 @@ def _statement(entry: MarkdownEntry) -> Statement:
     )
 
 
-def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[MarkdownEntry]], list[Finding]]:
-    """The entries by the checkout that they are about, and a finding for each file that cannot be read."""
+def _read(
+    paths: Sequence[str], folder: str, exclude: Sequence[str]
+) -> tuple[dict[str, list[MarkdownEntry]], list[Finding]]:
+    """The entries by the checkout that they are about, and a finding for each file or line that cannot be read."""
     here = _root(folder)
     found = [file for path in paths for file in _files(os.path.join(folder, os.path.expanduser(path)))]
     if not paths:
@@ -133,15 +179,40 @@ def _read(paths: Sequence[str], folder: str) -> tuple[dict[str, list[MarkdownEnt
     by_root: dict[str, list[MarkdownEntry]] = {}
     unread = []
     for file in _distinct(found):
+        if _is_excluded(file, exclude, (here, folder)):
+            continue
         try:
-            by_root.setdefault(_checkout_of(file, here), []).extend(note_folders.read(file))
+            entries = note_folders.read(file)
         except (OSError, StilltrueError) as error:
             if len(found) == 1:
                 raise
             # One bad file must not hide what is stale in the others.
-            reason = Result("file", UNRUNNABLE, explain(error).detail)
-            unread.append(Finding(_shown(file, folder), 1, "", UNVERIFIABLE, (reason,)))
+            unread.append(_unread(_shown(file, folder), 1, explain(error).detail))
+            continue
+        by_root.setdefault(_checkout_of(file, here), []).extend(entries)
+        too_long = f"it is over {_LONGEST_LINE:,} characters long, so it is not checked"
+        unread += [
+            _unread(_shown(file, folder), each.line, too_long) for each in filter(_is_too_long, entries)
+        ]
     return by_root, unread
+
+
+def _unread(file: str, line: int, reason: str) -> Finding:
+    return Finding(file, line, "", UNVERIFIABLE, (Result("file", UNRUNNABLE, reason),), remark=reason)
+
+
+def _is_too_long(entry: MarkdownEntry) -> bool:
+    return max(map(len, entry.text.split("\n"))) > _LONGEST_LINE
+
+
+def _is_excluded(file: str, exclude: Sequence[str], folders: Sequence[str]) -> bool:
+    """As in a .gitignore, a glob with no slash stands for a file or a folder at any depth."""
+    rooted = (glob if "/" in glob.rstrip("/") else f"**/{glob}" for glob in exclude)
+    patterns = [
+        each for glob in rooted for pattern in globs.alternatives(glob) for each in (pattern, f"{pattern}/**")
+    ]
+    paths = [_shown(file, folder).lower() for folder in folders]
+    return any(globs.matches(pattern, path) for pattern in patterns for path in paths)
 
 
 def _files(path: str) -> list[str]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from stilltrue.checks import correction
-from stilltrue.checks.result import FAILED, Result
+from stilltrue.checks.checker import Checker
+from stilltrue.checks.correction import Correction, applied, correction, followed
+from stilltrue.checks.result import FAILED, PASSED, Result
+from stilltrue.checks.statements import bases_of
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer.project_file import ProjectFile
+from stilltrue.transfer.project_file import ProjectFile, save_all
 
 
 class Mend(NamedTuple):
@@ -24,18 +26,16 @@ class Mend(NamedTuple):
         return self._replace(before=self.after, after=self.before)
 
 
-def planned(path: str, results: Sequence[Result], root: str) -> list[Mend]:
-    """What these results of one file's lines correct for certain. Nothing is written."""
-    failures: dict[int, list[Result]] = {}
+def planned(path: str, results: Sequence[Result], checker: Checker) -> list[Mend]:
+    """What git and the parser prove, for the results of one statement. Nothing is written."""
+    return _mends(path, [result for result in results if result.is_proven], results, checker)
+
+
+def suggested(path: str, results: Sequence[Result], checker: Checker) -> Iterator[Mend]:
+    """For each difference, the line as it then reads if the code is right. Only a person can say that it is."""
     for result in results:
-        if result.result == FAILED and result.now:
-            failures.setdefault(result.line, []).append(result)
-    lines = _open(path).lines if failures else []
-    return [
-        Mend(path, number, before, after)
-        for number, before in enumerate(lines, 1)
-        if number in failures and (after := correction.reword(before, failures[number], root)) != before
-    ]
+        if not result.is_proven:
+            yield from _mends(path, [result], results, checker)
 
 
 def write(mends: Sequence[Mend]) -> None:
@@ -46,8 +46,30 @@ def write(mends: Sequence[Mend]) -> None:
         if lines[number - 1 : number] != [before]:
             raise StilltrueError("stale-revision", f"{path}:{number} has changed since, so it is left alone.")
         lines[number - 1] = after
-    for file in files.values():
-        file.save()
+    save_all(files.values())
+
+
+def _mends(path: str, chosen: Sequence[Result], results: Sequence[Result], checker: Checker) -> list[Mend]:
+    if not any(result.now for result in chosen):
+        return []
+    file, bases, mends = _open(path), bases_of(path, checker.root), []
+    for number in sorted({result.line for result in chosen}):
+        before = "".join(file.lines[number - 1 : number])
+        found = [
+            correction(before, each, results, checker.tree, bases) for each in chosen if each.line == number
+        ]
+        sound = [each for each in found if each and not _hides_a_failure(each, results, checker)]
+        after = applied(before, (edit for each in sound for edit in each.edits))
+        if after != before and not file.obstacle(number):
+            mends.append(Mend(path, number, before, after))
+    return mends
+
+
+def _hides_a_failure(found: Correction, results: Sequence[Result], checker: Checker) -> bool:
+    """A rewritten line is dated anew, so what it says wrongly of a moved file would no longer be stale."""
+    failed = [result.check for result in results if result.check and result.result == FAILED]
+    moved = [new for check in failed if (new := followed(check, [found])) is not check]
+    return any(result.result != PASSED for result in checker.run(moved, ""))
 
 
 def _open(path: str) -> ProjectFile:

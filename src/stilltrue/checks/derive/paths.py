@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from stilltrue.checks import content, tasks
@@ -95,12 +96,12 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         path, by_name = own[0] if own else "", True
     if not path or not snapshot.is_source(path):
         return None
-    if by_name:
-        return FileCheck(path=path, name=name, sought=name if is_sought else "")
-    line = int(claim.line or 0)
+    check = FileCheck(path=path, name=name if by_name else "", sought=name if is_sought else "")
+    # Of several files with the name, the text may mean any.
+    line = 0 if is_sought and len(snapshot.ending_in(name)) > 1 else int(claim.line or 0)
     if line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), line):
-        return FileCheck(path=path, line=line, digest=content.line_digest(snapshot.text(path), line))
-    return FileCheck(path=path)
+        return replace(check, line=line, digest=content.line_digest(snapshot.text(path), line))
+    return check
 
 
 def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:

@@ -1,14 +1,16 @@
-"""The file check: a file or a folder exists, and has a given line."""
+"""The file check: a file or a folder exists, and a cited line is still where it was."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import stat
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import ClassVar, Self
 
-from stilltrue.checks import content, generated
+from stilltrue.checks import content, generated, line_numbers
 from stilltrue.checks.check import Absence, Check, cited_like
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result
@@ -39,17 +41,54 @@ class FileCheck(Check):
                 raise FileNotFoundError
             return self.passed(f"{self.path} exists")
         text = tree.text(self.path)
-        if not self.holds_in(text):
-            return Absence(self, tree, f"{self.path} has no line {self.line}")
-        changed = self.digest not in ("", content.line_digest(text, self.line))
-        return self.passed(f"{self.path} exists and has a line {self.line}", changed=changed)
+        if self.holds_in(text):
+            return self.passed(f"{self.path} exists and has a line {self.line}")
+        absence = Absence(self, tree, f"{self.path} has no line {self.line}")
+        if content.has_line(text, self.line):
+            absence.detail, absence.is_only_changed = f"{self.path}:{self.line} has changed", True
+        if number := line_numbers.by_digest(text, self.digest):
+            self._note_move(absence, {self.line: number})
+        return absence
+
+    @classmethod
+    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
+        """Follows each line through the diff since the commit that had it."""
+        blobs = tree.listing.objects_at([(a.check.written or a.check.seen, a.path) for a in absences])
+        texts = tree.listing.texts(filter(None, blobs))
+        by_diff = cache(line_numbers.by_diff)
+        for absence, blob in zip(absences, blobs, strict=True):
+            check, before = absence.check, texts.get(blob, "")
+            if not (isinstance(check, FileCheck) and check.digest and check.holds_in(before)):
+                continue
+            lines = before.split("\n")
+            if not line_numbers.is_telling(lines[check.line - 1]):
+                continue
+            kept, rewritten = by_diff(before, tree.own_text(check.path))
+            # A block that moved past others is not in the diff, but a line that is one of a kind is still found.
+            is_unique = line_numbers.by_digest(before, check.digest)
+            if check.line in kept or (absence.lines and is_unique):
+                check._note_move(absence, kept if check.line in kept else absence.lines)
+            else:
+                absence.now, absence.is_only_changed = "", check.line in rewritten
+                absence.detail = f"what was at {check.path}:{check.line} has been changed or removed"
+
+    def _note_move(self, absence: Absence, lines: Mapping[int, int]) -> None:
+        absence.now, absence.lines = str(lines[self.line]), lines
+        absence.is_proven, absence.is_only_changed = True, False
+        absence.detail = f"what was at {self.path}:{self.line} is now at line {absence.now}"
 
     @property
     def reads_content(self) -> bool:
         return bool(self.line)
 
     def holds_in(self, text: str) -> bool:
-        return content.has_line(text, self.line)
+        if not content.has_line(text, self.line):
+            return False
+        # Some tools cite a whole file by its first line.
+        return self.line <= 1 or self.digest in ("", content.line_digest(text, self.line))
+
+    def corrected_to(self, now: str) -> Self:
+        return replace(self, line=int(now), seen="")
 
     def moved_to(self, path: str) -> Self:
         return replace(super().moved_to(path), name=cited_like(self.name, path))
