@@ -5,6 +5,7 @@ import pytest
 
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import folders
+from tests.hooks.payloads import fire
 from tests.sandbox import cli, git
 
 
@@ -62,6 +63,11 @@ def test_a_config_reads_the_same_however_it_was_saved(encoding):
         ("profile = \n", "line 1"),
         ('enabled = "no"', "`enabled` must be true or false"),
         ('profile = "../x"', "no profile name"),
+        ('[[workspace]]\npath = "~/x"\nprofile = "a"', "`workspace` means nothing"),
+        ('[[workspaces]]\npath = "~/x"\nprofiles = "a"', "`workspaces.profiles` means nothing"),
+        ('[profiles.a]\nprofile = "a"', "`profiles.a.profile` means nothing"),
+        ("enable = false", "`enable` means nothing"),
+        ('default_profile = "a"', "`default_profile` means nothing"),
         ("[[workspaces]]\nenabled = false", "needs a `remote` or a `path`"),
         ('[profiles.a]\nrepo = "x"\n[profiles.b]\nrepo = "x"', "same `repo`"),
     ],
@@ -71,6 +77,22 @@ def test_an_unreadable_config_fails_closed_with_its_cause(text, cause):
     failure = cli("list", status=1)
     assert failure["error"] == "bad-config"
     assert cause in failure["detail"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "meant"),
+    [
+        ("example.com/acme", "example.com/acme/*"),
+        ("acme/*", "example.com/acme/*"),
+        ("acme/shop", "example.com/acme/shop"),
+    ],
+)
+def test_a_remote_that_nearly_matches_fails_closed_in_that_project(project, home, pattern, meant):
+    configure(f'profile = "personal"\n[[workspaces]]\nremote = "{pattern}"\nprofile = "corporate"\n')
+    for hook in ("start", "prompt"):
+        answer = fire("claude-code", hook, project, prompt="Remember that we deploy to prod-7.")
+        assert f'Write "{meant}"' in answer["systemMessage"]
+    assert Memory(home).list(all_workspaces=True) == []
 
 
 WRITTEN = """\

@@ -1,11 +1,16 @@
+import json
+import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
-from stilltrue import Memory
+from stilltrue import Memory, StilltrueError
+from stilltrue.base import notices
 from stilltrue.config.origin import normalise_remote
 from stilltrue.config.workspace import locate
-from tests.sandbox import git, make_project
+from tests.hooks.payloads import context, fire
+from tests.sandbox import cli, commit, git, make_project, write_files
 
 
 def texts(folder):
@@ -68,10 +73,87 @@ def test_another_project_cloned_at_the_same_path_gets_nothing(home):
     assert texts(make_project(folder, remote="git@example.com:b/two")) == []
 
 
-def test_a_plain_folder_is_a_workspace_only_when_named(home, monkeypatch):
+def questions(folder):
+    return [line for line in notices.read(Memory(folder).paths()["private"]) if "stilltrue adopt" in line]
+
+
+def answer(folder):
+    (question,) = questions(folder)
+    cli(*shlex.split(question.partition("run there: stilltrue ")[2]), cwd=folder)
+
+
+def test_two_repos_in_turn_at_one_path_are_told_apart(home):
+    folder = make_project(home / "app", {"one": ""})
+    Memory(folder).retain("Of the first")
+    shutil.move(folder, home / "first")
+    make_project(folder, {"two": ""})
+    assert context(fire("claude-code", "prompt", folder, prompt="of the first")) == ""
+    Memory(folder).retain("Of the second")
+    assert (texts(folder), texts(home / "first")) == (["Of the second"], ["Of the first"])
+    assert len(questions(folder)) == 1
+    shutil.move(folder, home / "second")
+    shutil.move(home / "first", folder)
+    assert (texts(folder), texts(home / "second")) == (["Of the first"], ["Of the second"])
+
+
+def test_a_repo_whose_history_was_started_anew_gets_its_notes_when_the_person_says_so(home):
+    folder = make_project(home / "app", {"one": ""})
+    Memory(folder).retain("Of the first")
+    shutil.move(folder, home / "gone")
+    assert texts(make_project(folder, {"two": ""})) == []
+    answer(folder)
+    assert (texts(folder), questions(folder)) == (["Of the first"], [])
+
+
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]])
+def test_a_repo_that_gains_its_first_commit_and_is_cloned_back_keeps_its_notes(home, depth):
+    folder = home / "app"
+    git(home, "init", "-q", "app")
+    Memory(folder).retain("Before any commit")
+    commit(folder)
+    Memory(folder).retain("After it")
+    shutil.move(folder, home / "backup")
+    git(home, "clone", "-q", *depth, (home / "backup").as_uri(), "app")
+    assert (len(texts(folder)), questions(folder)) == (2, [])
+
+
+def test_a_copy_that_is_given_another_remote_is_asked_about(memory, project, home):
+    memory.retain("Of the shop")
+    copy = shutil.copytree(project, home / "copy")
+    assert texts(copy) == ["Of the shop"]
+    git(copy, "remote", "set-url", "origin", "git@example.com:other/client.git")
+    assert texts(copy) == texts(copy) == []
+    with pytest.raises(StilltrueError, match="for the person"):
+        Memory(copy, agent=True).adopt("example.com/acme/shop")
+    answer(copy)
+    assert texts(copy) == ["Of the shop"]
+
+
+def test_the_releases_record_of_a_checkout_still_counts(home):
+    folder = make_project(home / "app")
+    Memory(folder).retain("Before any remote")
+    record = Path(Memory(folder).paths()["private"], "checkouts.json")
+    record.write_text(
+        json.dumps({main: [stamp, *ids] for main, stamp, ids, *_ in json.loads(record.read_text())})
+    )
+    git(folder, "remote", "add", "origin", "git@example.com:me/app")
+    assert texts(folder) == ["Before any remote"]
+
+
+def test_a_folder_without_git_is_a_project_with_its_subfolders(home, monkeypatch):
     git(home, "init", "-q")
-    (home / "plain").mkdir()
+    write_files(home, {"plain/src/cart.py": ""})
     monkeypatch.chdir(home / "plain")
-    assert Memory().retain("Everywhere").workspace is None
-    assert Memory(".").retain("Here").workspace == (home / "plain").as_posix()
-    assert texts(home) == ["Everywhere"]
+    Memory().retain("The cart is in `src/cart.py`")
+    assert "The cart" in context(
+        fire("claude-code", "prompt", home / "plain/src", prompt="where is the cart?")
+    )
+    assert Memory(home / "plain/src").retain("From below").workspace == (home / "plain").as_posix()
+    assert (Memory(home / "plain/src").verify()[0].verdict, texts(home)) == ("verified", [])
+
+
+def test_a_folder_of_repos_is_not_the_project_of_a_plain_folder_in_it(home):
+    make_project(home / "code/shop")
+    (home / "code/client").mkdir()
+    Memory(home / "code").retain("Of the folder")
+    assert texts(home / "code/client") == []

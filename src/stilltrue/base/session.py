@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     Record = dict[str, Any]
 
 FILE = "sessions.db"
-# `sessions` has what is fixed when a session begins, and `records` what has happened in it since. `transcripts`
+# `sessions` names those that this profile has served, and `records` has what happened in each. `transcripts`
 # belongs to `learn.pending`. `daily_jobs` has the days on which a once-a-day job was claimed.
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS sessions(key TEXT PRIMARY KEY, folder TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sessions(key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS records(num INTEGER PRIMARY KEY, session TEXT, kind TEXT, at REAL, data TEXT);
 CREATE INDEX IF NOT EXISTS records_session ON records(session);
 CREATE TABLE IF NOT EXISTS notices(num INTEGER PRIMARY KEY, kind TEXT, message TEXT, mentioned INTEGER DEFAULT 0);
@@ -37,27 +37,19 @@ def database(private: str, busy_seconds: float = BUSY_SECONDS) -> Database:
 
 
 class Session:
-    """A record is `{"kind", "at", ...}`. Records hold ids and verdicts, never a prompt or a note's text.
+    """A record is `{"kind", "at", ...}`. Records hold ids and verdicts, never a prompt or a note's text."""
 
-    `folder` is where the caller runs. The first record stores it as the folder that the session began in.
-    """
-
-    def __init__(self, private: str, harness: str, session_id: str, folder: str | None = None) -> None:
+    def __init__(self, private: str, harness: str, session_id: str) -> None:
         self.harness = harness
         self.id = session_id
         self.key = key_of(harness, session_id)
         self.db = database(private)
-        self._folder = folder
         self._records: list[Record] | None = None
         self._last_read = 0
 
     def is_known(self) -> bool:
         """Whether a hook has served it under this profile."""
         return bool(self.db.rows("SELECT 1 FROM sessions WHERE key = ?", (self.key,)))
-
-    def first_folder(self) -> str | None:
-        found = self.db.rows("SELECT folder FROM sessions WHERE key = ?", (self.key,)) if self.id else []
-        return json.loads(found[0][0]) if found else None
 
     def records(self, kind: str | None = None) -> list[Record]:
         """Oldest first. What other processes record after the first call is not among them."""
@@ -71,9 +63,7 @@ class Session:
         """If this fails, a note may be given twice, which beats not at all."""
         now = round(time.time(), 3)
         if not self.records():
-            self.db.write(
-                "INSERT OR IGNORE INTO sessions VALUES (?, ?)", (self.key, json.dumps(self._folder))
-            )
+            self.db.write("INSERT OR IGNORE INTO sessions(key) VALUES (?)", (self.key,))
         self._records = [*self.records(), {"kind": kind, "at": now, **values}]
         self.db.write(
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (self.key, kind, now, json.dumps(values))

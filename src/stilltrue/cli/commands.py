@@ -56,6 +56,7 @@ JOBS: dict[str, dict[str, tuple[str, str]]] = {
         "import": ("share", "CLAUDE.md"),
         "export": ("share", "--out memories.jsonl"),
         "sync": ("sync", "--remote git@example.com:me/memory.git"),
+        "adopt": ("sync", "example.com/acme/old-name"),
         "checkout": ("sync", "open"),
         "mcp": ("share", ""),
     },

@@ -1,4 +1,4 @@
-"""sync, checkout and purge."""
+"""sync, adopt, checkout and purge."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from stilltrue.base.plural import counted
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
 from stilltrue.cli.options import (
@@ -48,6 +49,17 @@ def sync(remote: str | None, removals: str | None) -> None:
             output.say("Run `stilltrue review`, or correct the file in the memory repo.")
 
     output.report(result, as_text)
+
+
+@click.command()
+@click.argument("scope", metavar="PROJECT_ID")
+@reports
+def adopt(scope: str) -> None:
+    """Give this project the notes that it had under another path or remote."""
+    notes = SyncCases(caller()).adopt(scope)
+    output.report(
+        notes, lambda: output.say(f"This project now has the {counted(len(notes), 'note')} of {scope}.")
+    )
 
 
 @click.group()

@@ -1,56 +1,144 @@
-"""The checkouts that this machine has used, each with the ids that it has gone by."""
+"""The checkouts that this machine has used. They tell a project from another that had its path or its remote."""
 
 from __future__ import annotations
 
 import json
 import os
+import zlib
+from collections.abc import Container, Sequence
 
 from stilltrue.base import files
 from stilltrue.config.workspace import Workspace, locate, name_of
+
+
+class KnownCheckout:
+    """`ids` are those that it has gone by, the present one last. `stamp` is empty for a folder without git.
+
+    `commit` is one that it had while it had no remote: empty if it had none, and None before git was asked.
+    `holds_subfolders` marks a folder without git that has notes and no repos in it.
+    """
+
+    def __init__(
+        self, main: str, stamp: str, ids: list[str], commit: str | None = None, holds_subfolders: bool = False
+    ) -> None:
+        self.main = main
+        self.stamp = stamp
+        self.ids = ids
+        self.commit = commit
+        self.holds_subfolders = holds_subfolders
 
 
 class KnownCheckouts:
     def __init__(self, private: str) -> None:
         self._path = os.path.join(private, "checkouts.json")
         try:
-            seen = json.loads(files.read(self._path) or b"{}")
-        except (OSError, ValueError):
-            seen = {}
-        self._seen: dict[str, list[str]] = seen if isinstance(seen, dict) else {}
+            seen = json.loads(files.read(self._path) or b"[]")
+            if isinstance(seen, dict):  # as the release wrote it
+                seen = [(main, stamp, ids) for main, (stamp, *ids) in seen.items()]
+            self._known = [KnownCheckout(*values) for values in seen]
+        except (OSError, ValueError, TypeError):
+            self._known = []
 
-    def ids(self, workspace: Workspace) -> list[str]:
-        """The ids that this very checkout has had. Another project cloned at the same path has none."""
-        stamp, *ids = self._seen.get(workspace.main) or self._in_other_case(workspace.main)
-        return [key for key in ids if key] if stamp in (_stamp(workspace), "") else []
+    def identify(self, found: Workspace) -> Workspace:
+        """The project that a located folder is, with the ids that it went by before."""
+        workspace = found if found.git_dir else self._plain_project(found)
+        own = self._entry(workspace)
+        if not workspace.remote:
+            path = workspace.id
+            mine = [key for key in (own.ids if own else ()) if key == path or key.startswith(f"{path}#")]
+            if mine or any(path in each.ids for each in self._known):
+                workspace.rename(mine[-1] if mine else f"{path}#{zlib.crc32(_stamp(workspace).encode()):x}")
+        if own:
+            # A later checkout of a project that is given another remote is as likely a new project as a renamed one.
+            earlier = {key for each in self._known[: self._known.index(own)] for key in each.ids}
+            workspace.adopt([key for key in own.ids if key not in earlier])
+        return workspace
 
-    def is_current(self, workspace: Workspace) -> bool:
-        entry = self._seen.get(workspace.main) or [""]
-        return entry[0] == _stamp(workspace) and entry[-1] == workspace.id
+    def in_doubt(self, workspace: Workspace) -> list[str]:
+        """Until it is recorded: the ids that may have been this project's, and whose notes it is not given."""
+        own = self._entry(workspace)
+        before = [own] if own else [each for each in self._known if each.main == workspace.main][-1:]
+        if not own and workspace.remote:
+            return []
+        return [each.ids[-1] for each in before if each.ids[-1] not in workspace.keys]
 
-    def record(self, workspace: Workspace) -> None:
-        earlier = [key for key in self.ids(workspace) if key != workspace.id]
-        self._seen[workspace.main] = [_stamp(workspace), *earlier, workspace.id]
-        files.write(self._path, json.dumps(self._seen).encode(), durable=False)
+    def is_current(self, workspace: Workspace, *, needs_commit: bool = False) -> bool:
+        own = self._entry(workspace)
+        if not own or (own.main, own.stamp, own.ids[-1]) != (workspace.main, _stamp(workspace), workspace.id):
+            return False
+        return not _is_known_by_commit(workspace) or bool(
+            own.commit if needs_commit else own.commit is not None
+        )
+
+    def earlier_ids(self, workspace: Workspace) -> list[str]:
+        own = self._entry(workspace)
+        return [key for key in (own.ids if own else ()) if key in workspace.keys and key != workspace.id]
+
+    def record(self, workspace: Workspace, adopted: Sequence[str] = ()) -> None:
+        ids = [*dict.fromkeys((*self.earlier_ids(workspace), *adopted)), workspace.id]
+        own = self._entry(workspace)
+        if not own:
+            self._known.append(own := KnownCheckout("", "", []))
+        own.main, own.stamp, own.ids = workspace.main, _stamp(workspace), ids
+        if _is_known_by_commit(workspace) and not own.commit:
+            own.commit = _commit(workspace, "HEAD")
+        self._save()
+
+    def mark_plain_projects(self, scopes_with_notes: Container[str]) -> None:
+        for each in self._known:
+            if not each.stamp and each.ids[-1] in scopes_with_notes and not each.holds_subfolders:
+                each.holds_subfolders = True
+                self._save()
 
     def mains(self) -> list[str]:
         """Every main checkout that is still there."""
-        return [main for main in self._seen if os.path.isdir(main)]
+        return [main for main in dict.fromkeys(each.main for each in self._known) if os.path.isdir(main)]
 
     def folders(self, scope: str) -> list[str]:
         """The main checkouts of a workspace that still exist on this machine."""
-        found = (locate(main) for main, (_, *ids) in self._seen.items() if scope in (*ids, name_of(ids[-1])))
-        return [
-            workspace.root
-            for workspace in found
-            if workspace and os.path.isdir(workspace.root) and self.ids(workspace)
-        ]
+        entries = (each for each in self._known if scope in (*each.ids, name_of(each.ids[-1])))
+        found = ((each, locate(each.main)) for each in entries if os.path.isdir(each.main))
+        return [workspace.root for each, workspace in found if workspace and self._entry(workspace) is each]
 
-    def _in_other_case(self, main: str) -> list[str]:
-        """On Windows and macOS, a folder whose name changed only in letter case is the same checkout."""
-        for other, entry in self._seen.items():
-            if other.lower() == main.lower() and files.signature(other) == files.signature(main):
-                return entry
-        return [""]
+    def _entry(self, workspace: Workspace) -> KnownCheckout | None:
+        """This very checkout, though it has moved; else the same project's earlier one at this path."""
+        stamp = _stamp(workspace)
+        here = [each for each in reversed(self._known) if _is_same_folder(each.main, workspace.main)]
+        # A bare inode number, which gets reused, holds only at one path.
+        for each in (*here, *(self._known if ":" in stamp else ())):
+            if each.stamp == stamp:
+                return each
+        for each in here:
+            if not each.stamp or each.ids[-1] == workspace.remote:
+                return each
+            if each.commit and workspace.git_dir and _commit(workspace, each.commit):
+                return each
+        return None
+
+    def _plain_project(self, folder: Workspace) -> Workspace:
+        """The nearest folder around it that has notes. One that holds repos is a folder of projects, and no project."""
+        marked = [each.main for each in self._known if each.holds_subfolders]
+        around = (main for main in marked if os.path.join(folder.root, "").startswith(os.path.join(main, "")))
+        main = max(around, key=len, default=folder.root)
+        return folder if main == folder.root or _holds_repos(main) else Workspace(main, main, None, None)
+
+    def _save(self) -> None:
+        rows = [list(vars(each).values()) for each in self._known]
+        files.write(self._path, json.dumps(rows).encode(), durable=False)
+
+
+def _is_known_by_commit(workspace: Workspace) -> bool:
+    return bool(workspace.git_dir and not workspace.remote)
+
+
+def _is_same_folder(one: str, other: str) -> bool:
+    """On Windows and macOS, a folder whose name changed only in letter case is the same."""
+    return one == other or (one.lower() == other.lower() and files.signature(one) == files.signature(other))
+
+
+def _holds_repos(folder: str) -> bool:
+    names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+    return any(os.path.exists(os.path.join(folder, name, ".git")) for name in names)
 
 
 def _stamp(workspace: Workspace) -> str:
@@ -60,3 +148,11 @@ def _stamp(workspace: Workspace) -> str:
     return files.signature(os.path.join(workspace.git_dir, "description")) or str(
         os.stat(workspace.git_dir).st_ino
     )
+
+
+def _commit(workspace: Workspace, name: str) -> str:
+    """Its full id, or empty if the repo has no such commit."""
+    from stilltrue.base import git  # A hook gets here only until the checkout is recorded.
+
+    asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    return git.run(workspace.root, *asked, check=False).stdout.decode().strip()

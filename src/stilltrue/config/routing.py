@@ -1,13 +1,16 @@
-"""From a folder to its profile and settings, alike for hooks, CLI and MCP."""
+"""From a folder or a session to its profile and settings, alike for hooks, CLI and MCP."""
 
 from __future__ import annotations
 
+import json
 import os
+import zlib
 
-from stilltrue.base import folders
+from stilltrue.base import files, folders, log
 from stilltrue.config import compiled
 from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace, locate
+from stilltrue.config.workspace import Workspace, git_root, locate
+from stilltrue.errors import StilltrueError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +29,11 @@ class Settings:
         override: dict[str, Any] = {}
         # Of several entries that match, the first has the last word.
         for entry in reversed(config["workspaces"]):
-            if self.workspace and _matches(entry, self.workspace):
+            if self.workspace and _matches(entry, self.workspace, routes["file"]):
                 override.update(entry)
-        chosen = (
-            profile or os.environ.get("STILLTRUE_PROFILE") or override.get("profile") or routes["profile"]
-        )
+        self.routed_to: str | None = override.get("profile")
+        self.bars_models = override.get("model") == "off"
+        chosen = profile or os.environ.get("STILLTRUE_PROFILE") or self.routed_to or routes["profile"]
         self.profile: str = chosen if chosen in routes["profiles"] else _profile_name(chosen)
         own = config["profiles"].get(self.profile, {})
         layers = {**routes["profile_defaults"].get(self.profile, {}), **config, **own, **override}
@@ -48,7 +51,7 @@ class Settings:
         self.private = os.path.join(data, self.profile, "private")
         self.index = os.path.join(self.cache, self.profile, "index.db")
         if self.workspace:
-            self.workspace.adopt(KnownCheckouts(self.private).ids(self.workspace))
+            self.workspace = KnownCheckouts(self.private).identify(self.workspace)
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -71,8 +74,17 @@ class Settings:
             )
             for entry in config["workspaces"]
         )
-        if override.get("model") == "off" or (unsure and self.folder and not os.path.isdir(self.folder)):
-            self.values.update(model="off", model_command="", dream_command="")
+        if self.bars_models or (unsure and self.folder and not os.path.isdir(self.folder)):
+            self.bar_models()
+
+    def bar_models(self) -> None:
+        self.values.update(model="off", model_command="", dream_command="")
+
+    @property
+    def reader(self) -> int | None:
+        """A mark for the choice of model, as a command may hold a key. None if the project bars every model."""
+        choice = ascii((self.values["model"], self.values["model_command"]))
+        return None if self.bars_models else zlib.crc32(choice.encode())
 
     @property
     def has_model(self) -> bool:
@@ -94,9 +106,110 @@ class Settings:
         return (*(self.workspace.keys if self.workspace else ()), "")
 
 
+class SessionStart:
+    """What is fixed when a session begins. It is kept in a small file that no profile owns, as it names the profile."""
+
+    def __init__(
+        self, folder: str | None, project: str | None, profile: str, enabled: bool, reader: int | None
+    ) -> None:
+        self.folder = folder
+        self.project = project
+        self.profile = profile
+        self.enabled = enabled
+        self.reader = reader
+
+    @classmethod
+    def under(cls, settings: Settings) -> SessionStart:
+        project = settings.workspace.id if settings.workspace else None
+        return cls(settings.folder, project, settings.profile, settings.enabled, settings.reader)
+
+    @staticmethod
+    def load(harness: str, session_id: str) -> SessionStart | None:
+        return _read_start(_start_path(harness, session_id))
+
+    def save(self, harness: str, session_id: str) -> None:
+        try:
+            data = json.dumps(list(vars(self).values())).encode()
+            files.write(_start_path(harness, session_id), data, durable=False)
+        except OSError as error:
+            log.failure("session start", error)
+
+    def settings(self, folder: str | None, *, any_model: bool = False, is_window: bool = False) -> Settings:
+        """What applies to the session while it is in `folder`. A config that has changed since can only narrow it.
+
+        With `any_model`, the person asks for this reading, and only the project's own bar holds.
+        With `is_window`, the folder is one that the person has opened in the editor.
+        """
+        found = resolve(folder, self.profile)
+        if found.folder != self.folder and not (found.workspace and found.workspace.id == self.project):
+            first = resolve(self.folder, self.profile)
+            is_repo = first.workspace and first.workspace.git_dir
+            if is_window:
+                found = _if_shared(first, resolve(folder))
+            else:
+                found = first if is_repo or not folder else repo_inside(first, folder)
+        found.enabled = found.enabled and self.enabled
+        if self.reader is None or not (any_model or self.reader == found.reader):
+            found.bar_models()
+        return found
+
+
 def resolve(folder: str | None, profile: str | None = None) -> Settings:
-    """Raises StilltrueError("bad-config") if config.toml cannot be read: no default is safe then."""
-    return Settings(compiled.load("routing.json", [*folders.fingerprint()], _compile_routes), folder, profile)
+    """Raises StilltrueError("bad-config") if config.toml cannot be understood: no default is safe then."""
+    return Settings(_routes(), folder, profile)
+
+
+def for_session(
+    harness: str, session_id: str, folder: str | None, profile: str | None = None, *, any_model: bool = False
+) -> Settings:
+    """The settings of a session that ran in `folder`. `profile` counts only if no hook saw it begin."""
+    start = SessionStart.load(harness, session_id)
+    return start.settings(folder, any_model=any_model) if start else resolve(folder, profile)
+
+
+def repo_inside(settings: Settings, path: str) -> Settings:
+    """The settings of the repo that holds `path`, if it lies below a session's folder; else the session's own."""
+    root = git_root(path)
+    is_below = root and root.startswith(os.path.join(settings.root, ""))
+    return _if_shared(settings, resolve(path if os.path.isdir(path) else root)) if is_below else settings
+
+
+def _if_shared(own: Settings, other: Settings) -> Settings:
+    return other if own.enabled and other.enabled and other.profile == own.profile else own
+
+
+def forget_starts(before: float) -> None:
+    """Delete the old ones that say no more than the config does. Their transcripts may still be read."""
+    for name in os.listdir(folder) if os.path.isdir(folder := _starts_folder()) else ():
+        path = os.path.join(folder, name)
+        if os.path.getmtime(path) < before:
+            start = _read_start(path)
+            if not start or (
+                start.enabled and start.reader and start.profile == resolve(start.folder).profile
+            ):
+                files.remove(path)
+
+
+def _read_start(path: str) -> SessionStart | None:
+    try:
+        return SessionStart(*json.loads(files.read(path) or b""))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _starts_folder() -> str:
+    """No profile's name begins with a dot."""
+    return os.path.join(_routes()["folders"]["data"], ".sessions")
+
+
+def _start_path(harness: str, session_id: str) -> str:
+    name = f"{harness} {session_id}".encode(errors="backslashreplace")
+    return os.path.join(_starts_folder(), f"{harness}-{name[-40:].hex()}{zlib.crc32(name):x}")
+
+
+def _routes() -> dict[str, Any]:
+    routes: dict[str, Any] = compiled.load("routing.json", [*folders.fingerprint()], _compile_routes)
+    return routes
 
 
 def _compile_routes(sources: compiled.Sources) -> dict[str, Any]:
@@ -111,15 +224,26 @@ def _profile_name(written: str) -> str:
     return schema.profile_name(written)
 
 
-def _matches(entry: dict[str, Any], workspace: Workspace) -> bool:
-    if entry.get("remote") and not any(_fits(entry["remote"], name.lower()) for name in workspace.remotes):
-        return False
+def _matches(entry: dict[str, Any], workspace: Workspace, config: str) -> bool:
     if entry.get("path"):
         pattern, main = (
             os.path.normcase(path).replace("\\", "/") for path in (entry["path"], workspace.main)
         )
-        return _fits(pattern, main) or _fits(pattern + "/*", main)
-    return True
+        if not (_fits(pattern, main) or _fits(pattern + "/*", main)):
+            return False
+    pattern, names = entry.get("remote"), [name.lower() for name in workspace.remotes]
+    if not pattern or any(_fits(pattern, name) for name in names):
+        return True
+    for name in names:
+        # An owner with no `/*`, or a name with no host, was most likely meant for this project.
+        before, part, after = f"/{name}/".partition(f"/{pattern.strip('/*')}/")
+        if part:
+            meant = (before + part + "*" * bool(after)).strip("/")
+            detail = (
+                f'{config} has remote = "{pattern}", which falls short of matching {name}. Write "{meant}".'
+            )
+            raise StilltrueError("bad-config", detail)
+    return False
 
 
 def _fits(pattern: str, name: str) -> bool:

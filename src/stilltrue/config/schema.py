@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import unicodedata
 from typing import Any
 
@@ -63,6 +64,8 @@ PROFILE_DEFAULTS: dict[str, dict[str, Any]] = {"personal": {"review": ["inferred
 _TOP = {**TUNABLES, "profile": ("", ""), "profiles": ({}, ""), "workspaces": ([], "")}
 _PROFILE = {**TUNABLES, **PROFILE_ONLY}
 _WORKSPACE = {**TUNABLES, "profile": ("", ""), "remote": ("", ""), "path": ("", "")}
+# These decide where a project's notes go and who reads them.
+_ROUTING = ("profile", "profiles", "workspaces", "path", "enabled", "model")
 _TYPE_NAMES = {
     bool: "true or false",
     int: "a whole number",
@@ -115,9 +118,20 @@ def _table(
         key = written.strip().lower().replace("-", "_")
         if key in known:
             values[key] = _value(key, value, type(known[key][0]), prefix + written)
+        elif known is _WORKSPACE or _may_route(key, value):
+            raise ValueError(
+                f"`{prefix}{written}` means nothing there, so a project could get the wrong profile"
+            )
         else:
             unknown.append(prefix + written)
     return values
+
+
+def _may_route(key: str, value: object) -> bool:
+    """Whether an unknown key may be a misspelt or misplaced one that routes."""
+    is_table = isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value))
+    closest = difflib.get_close_matches(key, {*_TOP, *_WORKSPACE}, n=1)
+    return is_table or any(each in _ROUTING for each in closest)
 
 
 def _value(key: str, value: Any, kind: type, label: str) -> Any:

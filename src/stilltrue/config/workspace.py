@@ -32,6 +32,11 @@ class Workspace:
         self.name = name_of(self.id)
         self.keys: tuple[str, ...] = (self.id, self.name, *other_names)
 
+    def rename(self, id: str) -> None:
+        """For a project whose path was another's first."""
+        self.keys = (id, *self.keys[1:])
+        self.id = id
+
     def adopt(self, keys: list[str]) -> None:
         self.keys = tuple(dict.fromkeys(key for key in (*self.keys, *keys) if key))
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from stilltrue.base.days import DAY
-from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.learn import sessions
 from stilltrue.learn.model.backlog import Waiting
@@ -22,7 +21,7 @@ def reading(store: Store) -> ModelReading:
         (there, Waiting(transcript))
         for transcript in sessions.missed(settings)
         if transcript.modified >= since
-        and _allows(there := routing.resolve(transcript.folder, settings.profile), settings)
+        and _allows(there := sessions.settings_of(transcript, settings.profile, any_model=True), settings)
         and not sessions.ran_under_another_profile(transcript, settings)
     ]
     return ModelReading(store, recent, TextModel(command=settings["dream_command"], setting="dream"))
@@ -30,4 +29,4 @@ def reading(store: Store) -> ModelReading:
 
 def _allows(there: Settings, settings: Settings) -> bool:
     """A workspace with dreams off, or with another command, shows this one nothing."""
-    return bool(there["dream"] and there["dream_command"] == settings["dream_command"])
+    return bool(there.enabled and there["dream"] and there["dream_command"] == settings["dream_command"])

@@ -9,6 +9,7 @@ from typing import Any
 
 from stilltrue.base import days, session
 from stilltrue.checks.result import STALE
+from stilltrue.config import routing
 from stilltrue.config.workspace import name_of
 from stilltrue.gate.gate import Gate
 from stilltrue.note import Note
@@ -101,6 +102,7 @@ class Usage:
         keep_keys = bool(os.environ.get("STILLTRUE_PROFILE"))
         moment = time.time() - _SESSION_DAYS * days.DAY
         session.forget_before(self._store.settings.private, moment, keep_keys=keep_keys)
+        routing.forget_starts(moment)
 
     def _add_session(self, history: list[dict[str, Any]]) -> None:
         workspaces: set[str] = set()

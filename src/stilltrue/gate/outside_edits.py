@@ -7,9 +7,9 @@ from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import announcements, removals, sidecar
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
+from stilltrue.gate.project_names import follow_checkout
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
-from stilltrue.store.change import Changeset
 from stilltrue.store.checkpoint import Checkpoint
 from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
@@ -53,7 +53,7 @@ def refresh(store: Store) -> None:
         store.private.delete(LACKS_CHECKS, [row.id for row in underived])
         if changed or not is_in_step:
             Checkpoint(repo.folder, repo.head(), True).save(settings)
-        _follow_checkout(store)
+        follow_write(store, follow_checkout(store))
     except (OSError, StilltrueError) as error:
         # The notes are indexed and can be read, though the repo cannot be written just now.
         log.failure("refresh", error)
@@ -66,6 +66,7 @@ def follow_write(store: Store, paths: Collection[str]) -> None:
     _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
     if paths and (last := Checkpoint.load(store.settings)).is_settled:
         last._replace(commit=store.repo.head()).save(store.settings)
+    KnownCheckouts(store.settings.private).mark_plain_projects(store.index.scopes_in_use())
 
 
 def commit_files(store: Store, message: str, committed: Contents, written: Contents) -> None:
@@ -168,17 +169,3 @@ def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str,
         message = "Take in edits made by hand" if changed else "Derive checks for notes that lacked them"
         commit_files(store, message, changed, written)
         Intake(store).read(written)
-
-
-def _follow_checkout(store: Store) -> None:
-    """Make the files under a checkout's earlier ids list its present one, so that other clones find them."""
-    workspace, checkouts = store.settings.workspace, KnownCheckouts(store.settings.private)
-    if not workspace or checkouts.is_current(workspace):
-        return
-    change = Changeset(store)
-    earlier = set(checkouts.ids(workspace)) - {workspace.id}
-    for path, scope in store.index.file_scopes().items():
-        if scope in earlier:
-            change.document(path).add_alias(workspace.id)
-    follow_write(store, change.commit(f"Follow a workspace to {workspace.id}"))
-    checkouts.record(workspace)

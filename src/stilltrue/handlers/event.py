@@ -9,9 +9,11 @@ from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.config.harnesses import CURSOR, HARNESSES
-from stilltrue.config.routing import Settings
-from stilltrue.config.workspace import locate
+from stilltrue.config.routing import SessionStart, Settings
 from stilltrue.errors import StilltrueError
+
+# The sources of a start that continues no earlier session.
+_FRESH = ("startup", "new")
 
 
 class ToolCall:
@@ -91,29 +93,16 @@ class Reply:
 
 
 def enter(event: Event) -> tuple[Settings, Session]:
-    settings = routing.resolve(event.folder)
-    if folder := _project_around(event, settings):
-        settings = routing.resolve(folder)
-    return settings, Session(settings.private, event.harness, event.session_id, settings.folder)
-
-
-def _project_around(event: Event, settings: Settings) -> str | None:
-    """Where the session began, if its agent has gone into a submodule or a plain folder's subfolder since."""
-    here = settings.workspace
-    if not here or event.harness == CURSOR.name:  # It sends the window's folders, which no `cd` changes.
-        return None
-    outer = locate(os.path.dirname(here.root)) if here.git_dir else None
-    # A worktree inside its own project is a checkout of its own.
-    if here.git_dir and not (outer and outer.git_dir not in (None, here.git_dir)):
-        return None
-    privates = [routing.resolve(outer.root).private] if outer else []
-    sessions = [Session(each, event.harness, event.session_id) for each in (*privates, settings.private)]
-    folders = [session.first_folder() for session in sessions]
-    folders += map(os.environ.get, HARNESSES[event.harness].project_variables)
-    folder = next(filter(None, folders), None)
-    began = locate(folder) if folder else None
-    is_inside = began and here.root.startswith(began.root + os.sep) and (began.git_dir or not here.git_dir)
-    return folder if is_inside else None
+    """The session, with the project and profile that it began in. The first event that is seen of it fixes them."""
+    start = None if event.source in _FRESH else SessionStart.load(event.harness, event.session_id)
+    if not start:
+        named = filter(None, map(os.environ.get, HARNESSES[event.harness].project_variables))
+        first = next(filter(os.path.isdir, named), event.folder) if event.folder else None
+        start = SessionStart.under(routing.resolve(first))
+        if event.session_id:
+            start.save(event.harness, event.session_id)
+    settings = start.settings(event.folder, is_window=event.harness == CURSOR.name)
+    return settings, Session(settings.private, event.harness, event.session_id)
 
 
 def refusal(error: StilltrueError) -> Reply:

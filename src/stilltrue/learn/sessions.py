@@ -99,20 +99,31 @@ def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
     return transcript if keeps_its_own else replace(transcript, folder=settings.folder or "")
 
 
+def settings_of(transcript: Transcript, profile: str | None, *, any_model: bool = False) -> Settings:
+    return routing.for_session(
+        transcript.harness, transcript.session, transcript.folder, profile, any_model=any_model
+    )
+
+
 def ran_in(transcript: Transcript, settings: Settings) -> bool:
     workspace = locate(transcript.folder) if transcript.folder else None
-    return bool(workspace and settings.workspace and workspace.id in settings.workspace.keys)
+    here = settings.workspace
+    return bool(workspace and here and (workspace.id in here.keys or workspace.main == here.main))
 
 
 def ran_under_another_profile(transcript: Transcript, settings: Settings) -> bool:
     """The environment can choose a profile for one session, which config.toml then knows nothing of."""
+    if start := routing.SessionStart.load(transcript.harness, transcript.session):
+        return start.profile != settings.profile
     data = os.path.dirname(os.path.dirname(settings.private))
     profiles = os.listdir(data) if os.path.isdir(data) else []
     privates = [os.path.join(data, profile, os.path.basename(settings.private)) for profile in profiles]
     for each in privates:
         move_sessions(each)
     seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
-    return bool(seen) and settings.private not in seen
+    if seen:
+        return settings.private not in seen
+    return routing.resolve(transcript.folder).routed_to not in (None, settings.profile)
 
 
 def _some(found: Found, otherwise: str) -> list[Transcript]:

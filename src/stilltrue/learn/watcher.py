@@ -46,7 +46,7 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
     """Whether a new turn was read. After a failure, the next session start tries again."""
     facts = watch.facts
     try:
-        settings = routing.resolve(facts["folder"], own.profile)
+        settings = routing.for_session(facts["harness"], facts["session"], facts["folder"], own.profile)
         transcript = _transcript_of(watch) if settings.enabled else None
         if transcript is None:
             return not settings.enabled

@@ -83,6 +83,7 @@ class Toolbox:
                     f"{call.workspace} belongs to another profile. Start a session there to use its notes."
                 )
                 raise StilltrueError("bad-workspace", detail)
+            settings = own if own.workspace and not own.enabled else settings
         if not settings.enabled:
             raise StilltrueError("disabled", "The person has turned stilltrue off here. Go on without it.")
         return Memory(folder, self._profile, agent=not call.reviews)

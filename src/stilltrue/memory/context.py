@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from stilltrue.base import background, log
 from stilltrue.config import caller, routing
-from stilltrue.config.workspace import Workspace, locate
+from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate import policy
 from stilltrue.note import Note
@@ -72,7 +72,7 @@ class Context:
         return None if is_global and not self.agent else self.settings.workspace
 
     def workspace_at(self, folder: str | os.PathLike[str]) -> Workspace:
-        workspace = locate(_existing_folder(folder))
+        workspace = routing.resolve(_existing_folder(folder), self.settings.profile).workspace
         if not workspace:
             raise StilltrueError(
                 "bad-workspace", f"{folder} cannot be a workspace. Name a project, or use --global."

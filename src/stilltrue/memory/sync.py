@@ -6,12 +6,16 @@ import os
 import sys
 from contextlib import ExitStack
 
-from stilltrue.base import log, notices
+from stilltrue.base import background, log, notices
 from stilltrue.config import file, routing
+from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.origin import normalise_remote
 from stilltrue.config.remotes import address
 from stilltrue.errors import StilltrueError, explain
+from stilltrue.gate.outside_edits import follow_write
+from stilltrue.gate.project_names import add_alias
 from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.note import Note
 from stilltrue.store.store import Store
 from stilltrue.sync import exchange, mass_removal
 from stilltrue.sync.reports import Synced
@@ -20,6 +24,23 @@ _FAILURE, _DETAIL = "failure", "detail"
 
 
 class SyncCases(UseCases):
+    @use_case
+    def adopt(self, scope: str) -> list[Note]:
+        """Say that the project which went by the id `scope` is this one, and return the notes that this gains."""
+        context = self._context
+        context.person_only("Joining two projects")
+        workspace = context.workspace_at(context.folder)
+        with context.writing("Adopt") as gate:
+            notes = [note for status in ("active", "proposed") for note in gate.store.notes(status, [scope])]
+            if not (scope and notes):
+                raise StilltrueError(
+                    "not-found", f"No note is filed under {scope!r}. See `stilltrue list --all --json`."
+                )
+            follow_write(gate.store, add_alias(gate.store, workspace, [scope]))
+            KnownCheckouts(context.settings.private).record(workspace, [scope])
+        background.sync(context.settings)
+        return notes
+
     @use_case
     def sync(self, remote: str | None = None, *, removals: str | None = None) -> Synced:
         """Exchange notes with the profile's remote. Naming a `remote` also makes it the profile's.

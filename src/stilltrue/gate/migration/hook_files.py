@@ -41,8 +41,7 @@ def move_sessions(private: str) -> None:
         key = _session_key(path.stem)
         lines = map(_parsed, path.read_bytes().splitlines())
         records = [line for line in lines if isinstance(line, dict) and "kind" in line]
-        folder = next(filter(None, (record.get("folder") for record in records)), None)
-        _insert(db, "INSERT OR REPLACE INTO sessions VALUES (?, ?)", iter([(key, json.dumps(folder))]))
+        _insert(db, "INSERT OR IGNORE INTO sessions(key) VALUES (?)", iter([(key,)]))
         rows = ((key, each.pop("kind"), each.pop("at", 0), json.dumps(each)) for each in reversed(records))
         _insert(db, _ADD_RECORD, rows)
         path.unlink(missing_ok=True)
