@@ -231,7 +231,7 @@ def _matches(entry: dict[str, Any], workspace: Workspace, config: str) -> bool:
         )
         if not (_fits(pattern, main) or _fits(pattern + "/*", main)):
             return False
-    pattern, names = entry.get("remote"), [name.lower() for name in workspace.remotes]
+    pattern, names = entry.get("remote", ""), [name.lower() for name in workspace.remotes]
     if not pattern or any(_fits(pattern, name) for name in names):
         return True
     for name in names:
