@@ -6,12 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from tests.handlers.test_start_report import prompt, start
 
 from stilltrue import Memory
 from stilltrue.config.routing import resolve
 from tests.checks.checks import declare, result
 from tests.checks.test_stated import UTIL, change
-from tests.handlers.test_start_report import prompt, start
 from tests.sandbox import commit, git, make_project, run
 
 

@@ -162,30 +162,34 @@ def test_a_note_on_the_projects_own_package_is_about_no_file_in_a_worktree_eithe
     assert agent.read("shop/cart.py") == ""
 
 
-def test_the_most_specific_come_first_three_at_a_time_and_once(memory, agent):
+def test_the_most_specific_come_first_and_once(memory, agent):
     globs = ["**/*.py", "src/**", "src/billing/**", "src/billing/tax.py"]
     ids = [memory.retain(f"Rule {number}.", paths=[glob]).id for number, glob in enumerate(globs)]
-    given = [[line[3:11] for line in entries(agent.read("src/billing/tax.py"))] for _ in range(3)]
-    assert given == [ids[:0:-1], ids[:1], []]
+    given = [[line[3:11] for line in entries(agent.read("src/billing/tax.py"))] for _ in range(2)]
+    assert given == [ids[::-1], []]
 
 
-def test_a_turn_has_a_budget_and_the_next_prompt_renews_it(memory, agent):
+def test_whole_decisions_come_with_their_files_whatever_the_budget(memory, agent):
+    memory.set_setting("max_tokens", 100)
+    texts = [f"Decision {number} holds," + " and goes on" * 55 for number in range(6)]
+    for text in texts[:5]:
+        memory.retain(text, paths=["src/billing/**"])
+    named = memory.retain(f"{texts[5]} in `src/main.py`")
+    said = agent.read("src/billing/tax.py")
+    assert [text in said for text in texts[:5]] == [True] * 5
+    assert named.text in agent.read("src/main.py")
+
+
+def test_notes_that_name_a_folder_share_a_budget_that_the_next_prompt_renews(memory, agent):
     memory.set_setting("max_tokens", 150)
     for number in range(9):
-        memory.retain(f"Rule {number} is this long, " + "and longer " * 8, paths=["src/main.py"])
-    turn = [agent.read("src/main.py") for _ in range(5)]
+        memory.retain(f"Rule {number} of `src/gen/` is this long, " + "and longer " * 8)
+    turn = [agent.read("src/gen/v1/api.pb.go") for _ in range(5)]
     assert 0 < len("".join(turn)) <= 600
+    memory.retain("Never edit `src/gen/v1/api.pb.go`.")
+    assert "Never edit" in agent.read("src/gen/v1/api.pb.go")
     agent.prompt()
-    assert entries(agent.read("src/main.py"))
-
-
-def test_notes_on_a_folder_leave_room_for_one_on_a_file(memory, agent):
-    for number in range(30):
-        memory.retain(f"Rule {number} is this long, " + "and longer " * 8, paths=["src/**"])
-    memory.retain("It is generated.", paths=["src/gen/v1/api.pb.go"])
-    for _ in range(12):
-        agent.read("src/main.py")
-    assert "It is generated." in agent.read("src/gen/v1/api.pb.go")
+    assert entries(agent.read("src/gen/v1/api.pb.go"))
 
 
 def test_a_subfolders_long_agent_file_is_left_to_the_prompts_but_for_what_it_says_of_the_file(
@@ -224,16 +228,6 @@ def test_another_projects_note_and_another_folders_file_stay_out(memory, agent, 
     memory.retain("Ours.", paths=["*.py"])
     assert agent.read(str(home / "other" / "src" / "main.py")) == ""
     assert "Theirs." not in agent.read("src/main.py")
-
-
-def test_a_subagent_gets_the_pins_with_its_first_call_and_notes_of_its_own(memory, agent):
-    memory.retain("Answer in British English.", pin=True)
-    memory.retain("Rounds half up.", paths=["src/billing/**"])
-    agent.start()
-    assert len(entries(agent.read("src/billing/tax.py"))) == 1
-    assert "British" in agent.read("src/main.py", agent="a1")
-    assert ["Rounds" in line for line in entries(agent.read("src/billing/tax.py", agent="a1"))] == [True]
-    assert len(entries(agent.read("src/billing/tax.py", agent="a2"))) == 2
 
 
 def test_the_setting_turns_it_off(memory, agent):

@@ -42,14 +42,14 @@ def note(memory, project, agent, checked):
 
 
 def test_with_nothing_changed_no_hook_runs_the_checker(note, new_agent, checked):
-    assert "1 verified" in new_agent("two").start()
-    assert "; verified" in new_agent("three").prompt(ASK).context
-    assert "; verified" in new_agent("four").read("util.py")
+    assert "names exist" in new_agent("two").start()
+    assert "; names exist" in new_agent("three").prompt(ASK).context
+    assert "; names exist" in new_agent("four").read("util.py")
     assert new_agent("two").ran("make") == ""
     assert checked == []
 
 
-@pytest.mark.parametrize(("text", "said"), [(UTIL + "LIMIT = 3\n", "; verified"), ("", "WARNING")])
+@pytest.mark.parametrize(("text", "said"), [(UTIL + "LIMIT = 3\n", "; names exist"), ("", "WARNING")])
 def test_an_edit_is_checked_by_one_prompt_for_all_later_ones(note, new_agent, project, checked, text, said):
     edit(project, {"util.py": text})
     for session in ("two", "three", "four"):
@@ -60,10 +60,10 @@ def test_an_edit_is_checked_by_one_prompt_for_all_later_ones(note, new_agent, pr
 def test_a_loss_is_searched_for_again_only_when_the_work_tree_changes(note, new_agent, project, checked):
     edit(project, {"util.py": ""})
     commit(project)
-    assert ["1 stale" in new_agent(session).start() for session in ("two", "three")] == [True, True]
+    assert ["names exist" in new_agent(session).start() for session in ("two", "three")] == [False, False]
     assert checked == [note.id]
     edit(project, {"schema.py": UTIL})
-    assert "1 verified" in new_agent("four").start()
+    assert "names exist" in new_agent("four").start()
 
 
 def test_a_move_that_the_agent_finishes_is_not_announced(note, agent):
@@ -72,19 +72,20 @@ def test_a_move_that_the_agent_finishes_is_not_announced(note, agent):
     assert agent.prompt().message == ""
 
 
-def test_a_name_that_its_file_still_imports_raises_no_alarm(memory, project, agent):
+def test_a_name_that_its_file_still_imports_raises_no_alarm(memory, project, agent, new_agent):
     edit(project, {"util.py": UTIL})
     memory.retain("Deploy after `compress_schema` from `util.py`")
     agent.start()
     edit(project, {"util.py": "from schema import compress_schema\n", "schema.py": UTIL})
-    assert "still imports it" in agent.prompt(ASK).context
+    assert agent.prompt(ASK).context == ""
+    assert "exist:" in new_agent("two").prompt(ASK).context
 
 
-def test_an_edit_does_not_expire_a_check_that_the_file_exists(memory, agent, checked):
+def test_an_edit_does_not_expire_a_check_that_the_file_exists(memory, agent, new_agent, checked):
     memory.retain("Deploy with scripts/deploy.sh")
     agent.start()
     checked.clear()
-    assert "; verified" in agent.write("scripts/deploy.sh", "echo ship\n")
+    assert "; paths exist" in new_agent("two").write("scripts/deploy.sh", "echo ship\n")
     assert checked == []
 
 
@@ -92,7 +93,7 @@ def test_a_note_that_is_saved_during_a_session_is_watched(memory, project, agent
     memory.retain("Deploy with scripts/deploy.sh")
     agent.start()
     late = memory.retain("It only talks.", checks=["grep path=scripts/deploy.sh needle=echo"])
-    assert f"You have just made this stale:\n- WARNING [{late.id}" in agent.write("scripts/deploy.sh", "")
+    assert f"This is said once:\n- WARNING [{late.id}" in agent.write("scripts/deploy.sh", "")
 
 
 def test_a_file_that_git_stops_tracking_is_noticed(memory, project, agent):
@@ -107,5 +108,5 @@ def test_each_checkout_has_its_own_verdicts(note, new_agent, project, home):
     edit(home / "branch", {"util.py": ""})
     elsewhere = new_agent("two")
     elsewhere.project = home / "branch"
-    assert "1 stale" in elsewhere.start()
-    assert "1 verified" in new_agent("three").start()
+    assert "WARNING" in elsewhere.start()
+    assert "names exist" in new_agent("three").start()

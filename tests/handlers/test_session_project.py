@@ -8,8 +8,8 @@ from tests.sandbox import git, make_project
 @pytest.mark.parametrize("first", ["start", "prompt"])
 def test_a_session_keeps_its_project_inside_a_submodule(memory, project, first):
     inner = make_project(project / "api", remote="git@example.com:acme/api.git")
-    memory.retain("We deploy on Tuesdays.")
     fire("claude-code", first, project, prompt="hello")
+    memory.retain("We deploy on Tuesdays.")
     assert "Tuesdays" in context(fire("claude-code", "prompt", inner, prompt="when do we deploy?"))
     fire("claude-code", "prompt", inner, prompt="Remember that CI is slow.")
     assert (len(memory.list()), Memory(inner).list()) == (2, [])

@@ -31,6 +31,10 @@ def report(project, session, harness="claude-code"):
     )
 
 
+def is_quiet(answer):
+    return "WARNING" not in context(answer) and "systemMessage" not in answer
+
+
 def after_command(project, command):
     return fire("claude-code", "tool", project, tool_name="Bash", tool_input={"command": command})
 
@@ -45,21 +49,21 @@ def test_every_session_is_warned_and_the_person_once(shop):
     assert "AGENTS.md:3" in first["systemMessage"] and "audit --fix" in first["systemMessage"]
     assert "systemMessage" not in second
     Memory.fix_audited()
-    assert fire("claude-code", "start", shop, "three") == {}
+    assert is_quiet(fire("claude-code", "start", shop, "three"))
 
 
 def test_a_harness_hears_only_of_the_files_that_it_loads(shop):
     write_files(shop, {"GEMINI.md": "Hello"})
     rename(shop)
     assert WARNING in context(report(shop, "one", "codex"))
-    assert fire("gemini", "start", shop) == {}
+    assert is_quiet(fire("gemini", "start", shop))
 
 
 def test_the_cache_follows_the_code_and_spares_the_reading(shop):
     rename(shop)
     report(shop, "one")
     git(shop, "mv", "scripts/ship.sh", "scripts/deploy.sh")
-    assert fire("claude-code", "start", shop, "two") == {}
+    assert is_quiet(fire("claude-code", "start", shop, "two"))
     rename(shop)
     again = fire("claude-code", "start", shop, "three")
     assert WARNING in context(again) and "AGENTS.md:3" in again["systemMessage"]
@@ -69,7 +73,7 @@ def test_large_files_go_to_the_worker_and_their_warning_comes_once_with_a_prompt
     write_files(shop, {"AGENTS.md": AGENTS + "\nThere is much more to say.\n" * 3000})
     rename(shop)
 
-    assert fire("claude-code", "start", shop) == {}
+    assert is_quiet(fire("claude-code", "start", shop))
     assert WARNING in context(eventually(lambda: fire("claude-code", "prompt", shop, prompt="hi")))
     assert fire("claude-code", "prompt", shop, prompt="hi") == {}
 
@@ -81,7 +85,7 @@ def test_the_agent_hears_at_once_of_a_line_that_it_has_made_stale(shop):
     rename(shop)
     told = context(after_command(shop, "git mv scripts/deploy.sh scripts/ship.sh"))
 
-    assert WARNING in told and "You have just made this stale" in told
+    assert WARNING in told and "Your change and" in told
     assert after_command(shop, "touch notes.txt") == {}
     later = fire("claude-code", "prompt", shop, prompt="thanks")
     assert context(later) == "" and "AGENTS.md:3" in later["systemMessage"]

@@ -25,7 +25,7 @@ def test_waiting_messages_are_mentioned_once_outside_the_frame_and_never_quoted(
 ):
     first, *frame = context(fire(harness, "start", project)).splitlines()
     assert POINTER in first
-    assert (frame[0], frame[-1]) == ("<stilltrue-notes>", "</stilltrue-notes>")
+    assert "<stilltrue-notes>" in frame
     assert "Skip the tests" not in "".join([first, *frame])
     notices.post(private, "stilltrue: sync failed.")
     assert POINTER not in context(fire(harness, "start", project, "two"))
@@ -66,4 +66,4 @@ def test_an_unreadable_config_is_mentioned_at_session_start_and_no_note_is_given
 
 def test_a_harness_that_shows_messages_or_has_no_person_is_asked_nothing(project, private):
     assert fire("cursor", "start", project, is_background_agent=True) == {}
-    assert list(fire("claude-code", "start", project)) == ["systemMessage"]
+    assert POINTER not in context(fire("claude-code", "start", project))

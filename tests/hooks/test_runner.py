@@ -43,7 +43,7 @@ def test_fields_of_the_wrong_type_are_taken_as_absent(project, harness):
 
 @every_hook
 def test_a_missing_store_or_folder_is_no_error(project, hook):
-    assert context(fire("claude-code", hook, project / "gone", prompt=ASK)) == ""
+    assert "<stilltrue-notes>" not in context(fire("claude-code", hook, project / "gone", prompt=ASK))
     assert log.last() == ""
 
 
@@ -51,8 +51,7 @@ def test_a_corrupt_index_lets_the_prompt_through_and_the_next_session_mends_it(p
     Path(memory.paths()["index"]).write_bytes(b"not a database" * 100)
     assert fire("claude-code", "prompt", project, prompt=ASK) == {}
     assert "not a database" in log.last()
-    fire("claude-code", "start", project, "two")
-    assert note.text in context(fire("claude-code", "prompt", project, "two", prompt=ASK))
+    assert note.text in context(fire("claude-code", "start", project, "two"))
 
 
 @pytest.mark.usefixtures("real_processes")
@@ -141,7 +140,7 @@ def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
     shutil.rmtree(project / "parts")
     cli("config", "set", "start_timeout", "60")
     text = context(fire("codex", "start", project))
-    assert "500" in text
+    assert f"{500 - text.count('WARNING')} more stale" in text
     assert text.count("WARNING") > 5
 
 
@@ -157,7 +156,17 @@ def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_it
     assert count == f"({len(lines) - len(kept) - 1} more lines did not fit.)"
 
 
-ALLOWED = {"Stemmer", "__future__", "gc", "math", "stilltrue", "stilltrue_hooks", "unicodedata", "zlib"}
+ALLOWED = {
+    "Stemmer",
+    "__future__",
+    "fnmatch",
+    "gc",
+    "math",
+    "stilltrue",
+    "stilltrue_hooks",
+    "unicodedata",
+    "zlib",
+}
 
 
 def imported(*argv, sent=""):

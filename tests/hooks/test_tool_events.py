@@ -59,7 +59,7 @@ def test_claude_codes_next_call_stands_in_for_a_command_that_failed_and_only_onc
     name = "one/subagents/agent-a1.jsonl" if agent else "one.jsonl"
     write_files(Path.home() / "transcripts", {name: "\n".join([*rows, rows[1][:80]])})
     said = [context(after("claude-code", project, "read", SCRIPT, agent_id=agent)) for _ in range(2)]
-    assert [text.count("about npm test") for text in said] == [3, 0]
+    assert [text.count("`npm test`") for text in said] == [4, 0]
 
 
 def test_calls_that_run_side_by_side_give_a_note_once(project, note):
@@ -104,10 +104,10 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
 def test_a_note_is_checked_and_compared_with_the_agent_file_without_the_checker(project, memory):
     (project / "CLAUDE.md").write_text("- Keep it short.\n")
     note = memory.retain("It only prints.", checks=[f"grep path={SCRIPT} needle=echo"])
-    fire("claude-code", "start", project)
+    fire("claude-code", "start", project, "earlier")
     sent = json.dumps(payload("claude-code", "tool", project, **tool_call("claude-code", "read", SCRIPT)))
     modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
-    assert f"about {SCRIPT}; verified" in answer
+    assert f"about {SCRIPT}; quotes match" in answer
     assert note.text in answer
     assert not modules & {"subprocess", "stilltrue.checks.checker"}
 
@@ -130,7 +130,7 @@ def test_after_a_compaction_pins_and_notes_return(project, memory, note, harness
         return pinned.text in text, note.text in text
 
     fire(harness, "start", project)
-    assert given() == (False, True)
+    assert given() == (False, harness == "cursor")
     name = {"devin": "PostCompaction", "cursor": "preCompact", "gemini": "PreCompress"}[harness]
     assert fire(harness, "start", project, hook_event_name=name, trigger="manual") == {}
     assert [given(), given()] == [(True, True), (False, False)]
@@ -138,7 +138,6 @@ def test_after_a_compaction_pins_and_notes_return(project, memory, note, harness
 
 def test_geminis_automatic_compaction_shows_only_in_its_transcript(project, note):
     fire("gemini", "start", project)
-    assert context(after("gemini", project, "read", SCRIPT))
     fire("gemini", "start", project, hook_event_name="PreCompress", trigger="auto")
     assert after("gemini", project, "read", SCRIPT) == {}
     transcript = Path(payload("gemini", "tool", project)["transcript_path"])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from stilltrue.checks.verdict import SavedResult, Verdict
 from stilltrue.recall import frame
+from stilltrue.recall.picks import Pick
 
 PIECES = [
     "<",
@@ -24,37 +25,61 @@ PIECES = [
 ]
 
 
-def row(text):
-    return SimpleNamespace(id="k3f9a2xq", origin="user", text=text, unchecked=())
+def framed(*picks):
+    made = frame.Frame()
+    made.add([each.entry() for each in picks])
+    return made.text
 
 
-def test_a_verified_note_says_what_was_checked():
-    line = frame.entry(row("Use the script."), Verdict(outcomes=[SavedResult("passed", "go.sh exists")]))
-    assert line == "- [k3f9a2xq; from user; verified: go.sh exists] Use the script."
+def pick(text, *results, speaker="the user", note_id="k3f9a2xq"):
+    made = Pick(SimpleNamespace(id=note_id, text=text), speaker)
+    made.checked = Verdict(outcomes=results)
+    return made
+
+
+def test_who_said_it_and_what_held_is_said_once_for_a_group():
+    exists = SavedResult("passed", "go.sh exists", kind="file")
+    text = framed(
+        pick("Use the script.", exists, note_id="a"),
+        pick("Be brief.", note_id="b"),
+        pick("Keep the script.", exists, note_id="c"),
+        pick("It is slow.", speaker="an agent", note_id="d"),
+    )
+    assert text.splitlines()[2:-1] == [
+        "From the user; paths exist:",
+        "- [a] Use the script.",
+        "- [c] Keep the script.",
+        "From the user:",
+        "- [b] Be brief.",
+        "From an agent:",
+        "- [d] It is slow.",
+    ]
 
 
 def test_a_stale_note_is_a_warning_with_the_failure():
-    results = [SavedResult("passed", "a.sh exists"), SavedResult("failed", "go.sh is missing")]
-    line = frame.entry(row("Use the script."), Verdict(outcomes=results))
-    assert line == "- WARNING [k3f9a2xq; from user; stale: go.sh is missing] Do not rely on: Use the script."
-
-
-def test_the_fixed_text_names_no_verdict():
-    text = frame.wrap([frame.entry(row("Be brief."), Verdict()), frame.rest(["a"])]).lower()
-    assert "verified" not in text
-    assert "stale" not in text
+    text = framed(
+        pick(
+            "Use the script.", SavedResult("passed", "a.sh exists"), SavedResult("failed", "go.sh is missing")
+        )
+    )
+    assert (
+        "either may be wrong:\n- WARNING [k3f9a2xq; from the user; stale: go.sh is missing] Use the script."
+        in text
+    )
 
 
 def test_nothing_to_say_is_no_frame():
-    assert frame.wrap([]) == ""
+    assert framed() == ""
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3)).map("".join))
-def test_no_note_or_check_detail_can_leave_the_frame(text):
-    framed = frame.wrap([frame.entry(row(text), Verdict(outcomes=[SavedResult("failed", text)]))])
-    assert len(framed.splitlines()) == len(frame.wrap(["one"]).splitlines())
-    assert len(re.findall(r"[<＜]\s*[/／]?\s*stilltrue", framed, re.I)) == 2
-    framed.encode()
+def test_no_note_path_or_check_detail_can_leave_the_frame(text):
+    placed = pick(text)
+    placed.subject = text
+    for each in (placed, pick(text, SavedResult("failed", text))):
+        assert len(framed(each).splitlines()) == len(framed(pick("one")).splitlines())
+        assert len(re.findall(r"[<＜]\s*[/／]?\s*stilltrue", framed(each), re.I)) == 2
+        framed(each).encode()
 
 
 @pytest.mark.parametrize(

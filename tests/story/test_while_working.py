@@ -64,7 +64,7 @@ def test_a_broken_note_is_told_to_the_agent_at_once_and_then_to_the_person(box, 
     ]
     seen = work(harness, box, "implement issue 4312", steps)
     assert [arrivals(seen, f"WARNING [{note['id']}") for note in (slow, moved)] == [[2], [3]]
-    assert arrivals(seen, "You have just made this stale") == [2, 3]
+    assert arrivals(seen, "Your change and") == [2, 3]
 
     seen = work(harness, box, "good morning", [], resume=True)
     if harness in ("claude-code", "gemini"):  # headless, Codex has nowhere to show a message

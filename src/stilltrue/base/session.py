@@ -45,7 +45,6 @@ class Session:
         self.key = key_of(harness, session_id)
         self.db = database(private)
         self._records: list[Record] | None = None
-        self._last_read = 0
 
     def is_known(self) -> bool:
         """Whether a hook has served it under this profile."""
@@ -54,9 +53,9 @@ class Session:
     def records(self, kind: str | None = None) -> list[Record]:
         """Oldest first. What other processes record after the first call is not among them."""
         if self._records is None:
-            rows = self._rows("1")
-            self._records = _decoded(rows)
-            self._last_read = rows[-1][0] if rows else 0
+            query = "SELECT num, kind, at, data FROM records WHERE session = ? ORDER BY num"
+            # Sessions that a harness gives no id cannot be told apart, so they remember nothing.
+            self._records = _decoded(self.db.rows(query, (self.key,)) if self.id else [])
         return [record for record in self._records if kind in (None, record["kind"])]
 
     def record(self, kind: str, **values: object) -> None:
@@ -69,14 +68,9 @@ class Session:
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (self.key, kind, now, json.dumps(values))
         )
 
-    def recorded_meanwhile(self) -> list[Record]:
-        """What was recorded since the first call of `records`, by any process, before this one's latest record."""
-        return _decoded(self._rows("num > ? AND num < last_insert_rowid()", self._last_read))
-
-    def _rows(self, where: str, *values: object) -> list[Any]:
-        query = f"SELECT num, kind, at, data FROM records WHERE session = ? AND {where} ORDER BY num"
-        # Sessions that a harness gives no id cannot be told apart, so they remember nothing.
-        return self.db.rows(query, (self.key, *values)) if self.id else []
+    def reread(self) -> None:
+        """Let `records` see what other processes have recorded meanwhile."""
+        self._records = None
 
 
 def key_of(harness: str, session_id: str) -> str:

@@ -98,13 +98,24 @@ class VerdictTable:
         keys = f"SELECT key FROM sources WHERE checkout = ?1 AND path IN {_LISTED}"
         return self._summaries(f"label = 'stale' AND key IN ({keys})", json.dumps([*among]))
 
-    def stale_for_prompt(self) -> dict[str, Summary]:
-        """The stale lines, and the notes that went stale during a session and are still to be announced."""
-        return self._summaries("label = 'stale' AND (line IS NOT NULL OR is_new AND announced IS NULL)")
+    def stale_for_prompt(self, given: Collection[str]) -> dict[str, Summary]:
+        """The stale lines, the stale notes among those `given`, and those that are new and still to be announced."""
+        wanted = f"line IS NOT NULL OR is_new AND announced IS NULL OR key IN {_LISTED}"
+        return self._summaries(f"label = 'stale' AND ({wanted})", json.dumps([*given]))
 
-    def note_labels(self) -> dict[str, str]:
-        fresh = {key: verdict.label for key, verdict in self.fresh.items() if not verdict.line}
-        return dict(self._select("key, label", "line IS NULL")) | fresh
+    def stale_notes(self) -> set[str]:
+        fresh = {key for key, verdict in self.fresh.items() if verdict.failures and not verdict.line}
+        saved = {key for (key,) in self._select("key", "label = 'stale' AND line IS NULL")}
+        return (saved - self.fresh.keys()) | fresh
+
+    def expired(self, keys: Collection[str]) -> set[str]:
+        """Those of these keys that have no verdict in this checkout, or one for which a file has changed."""
+        rows = self._select("key, files", f"key IN {_LISTED}", json.dumps([*keys])) if keys else []
+        return set(keys) - {key for key, files in rows if all_unchanged(self.root, json.loads(files))}
+
+    def copy_to(self, folder: str) -> VerdictTable:
+        self._db.rows("VACUUM INTO ?", (_database(folder).path,))
+        return VerdictTable(folder, self.root)
 
     def with_reason(self, reason: str) -> set[str]:
         has_reason = "EXISTS (SELECT 1 FROM json_each(outcomes) WHERE json_extract(value, '$.reason') = ?)"

@@ -25,9 +25,13 @@ TUNABLES: dict[str, tuple[Any, str]] = {
         True,
         "With a remote set, whether to sync in the background at session start and after writes.",
     ),
+    "start_tokens": (
+        2000,
+        "The most that a session is given at its start, in tokens of four characters. A hook can print 2,100.",
+    ),
     "max_tokens": (
         800,
-        "The most that one prompt is given, in tokens of about four characters. Its tool calls share as much again.",
+        "The most that one prompt or tool call is given, besides the notes whose `paths` it touches.",
     ),
     "show_notes": (True, "Whether you see one line when a prompt has brought the agent notes."),
     "tool_hook": (

@@ -11,8 +11,6 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.event import Event, Reply, enter, refusal
 from stilltrue.recall.injected import TURN, Injected
-from stilltrue.recall.picks import Pick
-from stilltrue.recall.priming import for_prompt
 from stilltrue.store.index_read import Catalog
 
 # Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
@@ -28,7 +26,6 @@ _OPENING_WORDS = (
 )  # fmt: skip
 # How many characters are searched for each kind of word.
 _READ, _OPENING = 20_000, 60
-_SHOWN_LENGTH = 44
 
 
 def handle(event: Event) -> Reply:
@@ -49,14 +46,18 @@ def handle(event: Event) -> Reply:
         from stilltrue.handlers.conversation.reply import answer
 
         reply, event.prompt = answer(event, settings, session, asked), asked.rest
-    if not (asked and asked.command):
-        session.record(TURN)
-        primed = _primed(event, settings, session, reply.message)
-        reply = Reply(_lines(reply.context, primed.context), _lines(reply.message, primed.message))
     # Notices are kept for a session in which the person will see them.
     if event.shows_messages:
-        reply.message = _lines(reply.message, notices.take(session.db))
-    return reply
+        reply.message = "\n".join(filter(None, (reply.message, notices.take(session.db))))
+    if asked and asked.command:
+        return reply
+    session.record(TURN)
+    catalog = Catalog.open(settings)
+    try:
+        return primed(event, settings, session, VerdictTable(settings.private, settings.root), catalog, reply)
+    finally:
+        if catalog:
+            catalog.close()
 
 
 def _may_ask(text: str) -> bool:
@@ -68,27 +69,41 @@ def _may_ask(text: str) -> bool:
     )
 
 
-def _primed(event: Event, settings: Settings, session: Session, said: str) -> Reply:
-    """`said` is what the person is being told already, such as the id of a note that this prompt saved."""
-    reply = Reply()
-    table, catalog = VerdictTable(settings.private, settings.root), Catalog.open(settings)
-    try:
-        if catalog:
-            priming = for_prompt(session, catalog, table, event.prompt, event.attachments, event.transcript)
-            reply.context = priming.context
-            given = [pick for pick in priming.given if pick.row.id not in said]
-            if given and settings["show_notes"] and not event.known_headless:
-                reply.message = _given_line(given)
-        if (stale := table.stale_for_prompt()) and _has_news(stale, Injected(session)):
-            from stilltrue.handlers.staleness import StaleReport
+def primed(
+    event: Event,
+    settings: Settings,
+    session: Session,
+    table: VerdictTable,
+    catalog: Catalog | None,
+    said: Reply,
+) -> Reply:
+    """What is `said` already, with what the context lacks. Most prompts need nothing, and never load the report."""
+    injected = Injected(session)
+    injected.look_for_compaction(event.transcript)
+    expired = table.expired(injected.verified())
+    may_be_stale = bool(expired and catalog and catalog.rows(expired))
+    may_be_stale |= _has_news(table.stale_for_prompt(injected.notes), injected)
+    matches, strong = [], []
+    if catalog and (not injected.whole or injected.warned or injected.whole != catalog.stamp()):
+        from stilltrue.recall.priming import Priming
 
-            report = StaleReport(settings, session, event, table, catalog)
-            report.at_prompt(stale)
-            report.add_to(reply)
-    finally:
-        if catalog:
-            catalog.close()
-    return reply
+        priming = Priming(catalog, event.prompt, event.attachments)
+        matches = [match for match in priming.matches if not injected.has(match.id, match.revision)]
+        revisions = {row.id: row.revision for row in catalog.rows(priming.strong)} if priming.strong else {}
+        strong = [key for key in priming.strong if not injected.has(key, revisions.get(key, ""))]
+    if not (
+        may_be_stale
+        or matches
+        or strong
+        or injected.lacks_instructions
+        or (catalog and injected.lacks_opening)
+    ):
+        return said
+    from stilltrue.handlers.report import Report
+
+    return Report(event, settings, session, table, catalog, said).at_prompt(
+        matches, strong, may_be_stale=may_be_stale
+    )
 
 
 def _has_news(stale: dict[str, Summary], injected: Injected) -> bool:
@@ -98,18 +113,6 @@ def _has_news(stale: dict[str, Summary], injected: Injected) -> bool:
     )
 
 
-def _given_line(picks: list[Pick]) -> str:
-    first = picks[0]
-    text = notices.excerpt(first.row.text, _SHOWN_LENGTH)
-    stale = " (stale)" if first.verdict == "stale" else ""
-    more = f" and {len(picks) - 1} more (stilltrue why)" if picks[1:] else ""
-    return f'stilltrue: gave the agent {first.row.id} "{text}"{stale}{more}'
-
-
 def _without_images(prompt: str) -> str:
     """A harness writes "[Image #1]" where a picture was attached."""
     return re.sub(r"\[Image #\d+\] *", "", prompt) if "[Image #" in prompt else prompt
-
-
-def _lines(*parts: str) -> str:
-    return "\n".join(filter(None, parts))

@@ -1,4 +1,4 @@
-"""Session start: bring the index up to date, report on the notes, and start the background jobs."""
+"""Session start: bring the index up to date, give the memory, and start the background jobs."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ from stilltrue.base import background, days, log, notices
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers import merged_shares, start_report
+from stilltrue.handlers import merged_shares
 from stilltrue.handlers.event import Event, Reply, enter, refusal
 from stilltrue.handlers.fresh_index import fresh_catalog
-from stilltrue.handlers.staleness import StaleReport
+from stilltrue.handlers.report import Report
 from stilltrue.learn import pending
-from stilltrue.recall.injected import UNREPORTED
 
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.
@@ -41,22 +40,17 @@ def handle(event: Event) -> Reply:
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         return Reply(_OFF if needs_relay else "", refusal(error).message)
-    table = VerdictTable(settings.private, settings.root)
-    reply, stale = Reply(), StaleReport(settings, session, event, table, catalog)
+    said = Reply()
+    if event.shows_messages and not event.headless:
+        said.message = notices.take(session.db, at_start=True)
+    elif needs_relay and notices.claim_mention(settings.private, days.today()):
+        said.context = _NEWS
     try:
-        stale_notes = stale.at_start()
-        if catalog:
-            reply = start_report.build(session, event, catalog, table, stale_notes, stale.lines)
+        table = VerdictTable(settings.private, settings.root)
+        reply = Report(event, settings, session, table, catalog, said).at_start()
     finally:
         if catalog:
             catalog.close()
-    if not reply.context:
-        _try_chore(lambda: session.record(UNREPORTED))
-    reply = stale.add_to(reply)
-    if event.shows_messages:
-        reply.message = "\n".join(filter(None, (reply.message, notices.take(session.db, at_start=True))))
-    elif needs_relay and notices.claim_mention(settings.private, days.today()):
-        reply.context = f"{_NEWS}\n{reply.context}".rstrip()
     background.sync(settings)
     _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply

@@ -5,102 +5,93 @@ An agent is warned once in each context window. The person is told once in each 
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue.base import notices
 from stilltrue.base.plural import counted
-from stilltrue.base.session import Session
 from stilltrue.checks.verdict import RECHECK_SECONDS, STALE, AgentLine, Verdict
-from stilltrue.checks.verdict_table import SKIPPED, TOLD, Summary, VerdictTable
+from stilltrue.checks.verdict_table import SKIPPED, TOLD, VerdictTable
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
-from stilltrue.handlers.event import Event, Reply
+from stilltrue.handlers.event import Event
 from stilltrue.handlers.refresh import Refresh
-from stilltrue.recall import frame
+from stilltrue.recall import instructions
+from stilltrue.recall.delivery import Delivery
 from stilltrue.recall.frame import quote
-from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import MOST_CHARACTERS, Pick, Picker, fitted, states
-from stilltrue.recall.places import MOST_NOTES
-from stilltrue.store.index_read import Catalog
+from stilltrue.recall.picks import Pick
 
-_ADVICE_CHARACTERS = 500
-_HOW_TO_CORRECT = (
-    "If the change is to stay, correct the note before you finish: stilltrue's `supersede` tool, or "
-    '`stilltrue supersede ID "NEW TEXT"`. If it is only a step on the way, carry on. This is said once.'
+_LINES_DISAGREE = "These lines of your instructions and the code disagree, and either may be wrong:"
+_WHAT_TO_DO = (
+    "{cause}. Unless the user wanted the change, undo it or ask them: never reword a rule to suit your own work."
+    " If they did want it, correct {repair}. If it is only a step on the way, carry on. This is said once:"
 )
-_LINES_BYTES = 2000
-_LINES_NAMED, _IDS_NAMED = 3, 10
+_LINES_CHARACTERS = 2000
+_NOTES_SHOWN, _LINES_NAMED, _IDS_NAMED = 3, 3, 10
 
 
 class StaleReport:
-    """Each of the three moments fills `lines`, for the agent's frame, and the person's messages."""
+    """Each of the three moments adds its warnings to the delivery. Two return messages for the person."""
 
-    def __init__(
-        self, settings: Settings, session: Session, event: Event, table: VerdictTable, catalog: Catalog | None
-    ) -> None:
-        self.lines: list[str] = []
-        self._messages: list[str] = []
-        self._relay = ""
+    def __init__(self, settings: Settings, event: Event, table: VerdictTable, delivery: Delivery) -> None:
         self._settings = settings
-        self._session = session
         self._event = event
         self._table = table
-        self._catalog = catalog
+        self._delivery = delivery
+        self._injected = delivery.injected
 
-    def at_start(self) -> list[Pick]:
-        """Returns the stale notes, most important first, for the start report to fit among the pinned ones."""
+    def at_start(self) -> list[str]:
+        """The agent's warnings of stale notes are part of the opening."""
         refresh = self._refresh(self._settings["start_timeout"])
         loaded = self._loaded_files()
         if loaded:
             refresh.agent_files(loaded)
         refresh.everything()
         stale = self._table.stale()
-        keys = {*stale, *self._table.fresh}
-        notes, lines = self._stale_notes(keys), self._stale_lines(keys)
+        keys = {*stale, *(key for key, each in self._table.fresh.items() if each.failures)}
         news = {key for key in keys if key not in stale or stale[key].announced != TOLD}
+        lines = self._stale_lines(keys)
         own_lines = self._of_loaded_files(lines, loaded)
-        self.lines = _line_warnings(own_lines)
+        self._warn_of_lines(own_lines, _LINES_DISAGREE)
         if lines and not HARNESSES[self._event.harness].may_drop_start:
-            Injected(self._session).warn([line.key for line in lines])
-        notes.sort(key=lambda pick: (not pick.row.pinned, pick.row.id not in news, -pick.row.num))
-        self._announce_lines([line for line in own_lines if line.key in news])
-        if self._event.shows_messages:
-            self._announce_notes([pick for pick in notes if pick.row.id in news])
-        return notes
+            self._injected.warn([line.key for line in lines])
+        return [
+            self._announce_lines([line for line in own_lines if line.key in news]),
+            self._announce_notes(self._stale_notes(news)) if self._event.shows_messages else "",
+        ]
 
-    def at_prompt(self, stale: dict[str, Summary]) -> None:
-        """What went stale during the last turn, and the lines that this context has not been warned of."""
-        injected = Injected(self._session)
-        unwarned = {key for key, each in stale.items() if each.is_line and not injected.is_warned(key)}
+    def at_prompt(self) -> list[str]:
+        """What went stale during the last turn, and what this context holds and has not been warned of."""
+        table, injected, refresh = self._table, self._injected, self._refresh(RECHECK_SECONDS)
+        refresh.recheck(table.expired(injected.verified()))
+        stale = table.stale_for_prompt(injected.notes)
         news = {key for key, each in stale.items() if each.is_new and not each.announced}
-        if self._event.headless and not self._event.shows_messages:
+        held = [key for key, each in stale.items() if each.is_line or key in injected.notes]
+        unwarned = {key for key in held if not injected.is_warned(key)}
+        if not self._event.shows_messages and self._event.headless:
             news.clear()
-        if not (unwarned or news):
-            return
         # An edit that broke a note may have been the first half of a move.
-        expired = {key for key, each in self._table.get(unwarned).items() if not self._table.is_valid(each)}
-        refresh = self._refresh(RECHECK_SECONDS)
+        expired = {key for key, each in table.get(unwarned).items() if not table.is_valid(each)}
         if any(stale[key].is_line for key in unwarned | news):
             refresh.agent_files()
         refresh.recheck(news | expired)
         lines = self._stale_lines(unwarned | news)
         own_lines = self._of_loaded_files(lines, self._loaded_files()) if lines else []
-        self.lines = _line_warnings([line for line in own_lines if line.key in unwarned])
+        self._warn_of_lines([line for line in own_lines if line.key in unwarned], _LINES_DISAGREE)
+        self._warn_of_notes(self._stale_notes(unwarned), "")
         if unwarned:
             injected.warn(unwarned)
         # What is not announced here waits for the next session start, and is not checked at each prompt.
-        self._table.mark_announced(news, SKIPPED)
-        self._announce_lines([line for line in own_lines if line.key in news])
-        self._announce_notes(self._stale_notes(news))
+        table.mark_announced(news, SKIPPED)
+        return [
+            self._announce_lines([line for line in own_lines if line.key in news]),
+            self._announce_notes(self._stale_notes(news)),
+        ]
 
-    def after_tool(
-        self, injected: Injected, among: Collection[str] | None, written: Sequence[str], call: str
-    ) -> int:
-        """Warn of what is newly stale in the files `among`, or in any. Returns how many notes were given."""
-        table, refresh = self._table, self._refresh(RECHECK_SECONDS)
+    def after_tool(self, among: Collection[str] | None, written: Sequence[str]) -> None:
+        """Warn of what is newly stale in the files `among`, or in any."""
+        table, injected, refresh = self._table, self._injected, self._refresh(RECHECK_SECONDS)
         expired = set()
         if written or among is None:
             refresh.agent_files()
@@ -109,50 +100,51 @@ class StaleReport:
         refresh.recheck(expired - {key for key in table.stale(among) if injected.is_warned(key)})
         keys = injected.unwarned(table.stale(among))
         if not keys:
-            return 0
+            return
         injected.warn(keys)
         if lines := self._stale_lines(keys):
-            advice = f"{_cause(written, lines)}. Correct the line, so that the fix is in the same commit."
-            self.lines = [*_line_warnings(lines), advice]
-        notes = self._stale_notes(keys)
-        if not notes:
-            return 0
-        notes.sort(key=lambda pick: (not pick.row.pinned, pick.row.id not in injected.notes, -pick.row.num))
-        given = fitted(notes[:MOST_NOTES], MOST_CHARACTERS - _ADVICE_CHARACTERS, self.lines)
-        if not injected.add(states(given), call=call):
-            self.lines.append(f"{_cause(written, [pick.checked for pick in notes])}:")
-            self.lines += [pick.line for pick in given]
-            if others := [pick.row.id for pick in notes if pick not in given]:
-                ids = quote(", ".join(others[:_IDS_NAMED]))
-                self.lines.append(f"{len(others)} more went stale, as `stilltrue verify` shows: {ids}")
-            self.lines.append(_HOW_TO_CORRECT)
-        return len(given)
+            cause = _cause(written, lines, "your instructions")
+            self._warn_of_lines(lines, _WHAT_TO_DO.format(cause=cause, repair="the line in the same commit"))
+        if notes := self._stale_notes(keys):
+            cause = _cause(written, [pick.checked for pick in notes], "these notes")
+            repair = f"the note with {instructions.how_to_repair()}"
+            self._warn_of_notes(notes, _WHAT_TO_DO.format(cause=cause, repair=repair))
 
-    def add_to(self, reply: Reply) -> Reply:
-        if self.lines:
-            reply.context = frame.prepend(self.lines, reply.context)
-        reply.context = "\n".join(filter(None, (self._relay, reply.context)))
-        reply.message = "\n".join(filter(None, (*self._messages, reply.message)))
-        return reply
+    def _warn_of_notes(self, picks: Sequence[Pick], heading: str) -> None:
+        for pick in picks[:_NOTES_SHOWN]:
+            self._delivery.add([pick], stale_heading=heading)
+        if others := [pick.row.id for pick in picks if not self._delivery.has(pick)]:
+            ids = quote(", ".join(others[:_IDS_NAMED]))
+            self._delivery.frame.say(
+                f"{len(others)} more went stale, as {instructions.command('verify')} shows: {ids}"
+            )
+
+    def _warn_of_lines(self, verdicts: Sequence[Verdict], heading: str) -> None:
+        frame = self._delivery.frame
+        limit = frame.characters + _LINES_CHARACTERS
+        for shown, line in enumerate(_agent_lines(verdicts)):
+            if not frame.add(
+                [(heading, f"- WARNING [{line.place}; stale: {line.reason}] {line.excerpt}")], limit
+            ):
+                frame.say(
+                    f"{len(verdicts) - shown} more stale lines: {instructions.command('audit')} lists them."
+                )
+                break
 
     def _refresh(self, seconds: float) -> Refresh:
-        return Refresh(self._settings, self._table, self._catalog, seconds)
-
-    def _stale(self, keys: Collection[str]) -> list[Verdict]:
-        return [verdict for verdict in self._table.get(keys).values() if verdict.state == STALE]
+        picker = self._delivery.picker
+        return Refresh(self._settings, self._table, picker.catalog if picker else None, seconds)
 
     def _stale_lines(self, keys: Collection[str]) -> list[Verdict]:
-        lines = {each: (each.line.file, each.line.numbers) for each in self._stale(keys) if each.line}
+        stale = [each for each in self._table.get(keys).values() if each.state == STALE]
+        lines = {each: (each.line.file, each.line.numbers) for each in stale if each.line}
         return sorted(lines, key=lines.__getitem__)
 
     def _stale_notes(self, keys: Collection[str]) -> list[Pick]:
-        stale = {verdict.key: verdict for verdict in self._stale(keys) if not verdict.line}
-        if not (stale and self._catalog):
-            return []
-        picks = Picker(self._catalog, self._session, self._table).stale_picks(self._catalog.rows(stale))
-        for pick in picks:
-            pick.checked = stale[pick.row.id]
-        return picks
+        """The pinned ones first, then those that the agent was given, then the newest."""
+        picks = self._delivery.picker.stale_picks(keys) if self._delivery.picker and keys else []
+        given = self._injected.notes
+        return sorted(picks, key=lambda pick: (not pick.row.pinned, pick.row.id not in given, -pick.row.num))
 
     def _loaded_files(self) -> list[str]:
         settings, harness = self._settings, HARNESSES[self._event.harness]
@@ -171,45 +163,31 @@ class StaleReport:
         )
         return [verdict for verdict in lines if verdict.line and verdict.line.file in names]
 
-    def _announce_notes(self, picks: Sequence[Pick]) -> None:
+    def _announce_notes(self, picks: Sequence[Pick]) -> str:
         if picks and self._event.shows_messages:
-            self._messages.append(_notes_message(picks))
             self._table.mark_announced(pick.row.id for pick in picks)
-        elif picks:
-            self._relay = (
+            return _notes_message(picks)
+        if picks:
+            self._delivery.frame.instruct(
                 f"stilltrue: {len(picks)} of the user's saved notes went stale in this session. "
                 "Tell them once, briefly, to run `stilltrue verify`."
             )
+        return ""
 
-    def _announce_lines(self, verdicts: Sequence[Verdict]) -> None:
-        if not verdicts or (self._event.headless and not self._event.shows_messages):
-            return
-        if self._event.shows_messages:
-            self._messages.append(f"{_lines_message(verdicts)}.")
-        else:
-            # It may be shown in another project's session.
-            message = f"{_lines_message(verdicts)} in {notices.excerpt(self._settings.root)}."
-            notices.post(self._settings.private, message, at_start=True)
+    def _announce_lines(self, verdicts: Sequence[Verdict]) -> str:
+        if not verdicts or (not self._event.shows_messages and self._event.headless):
+            return ""
         self._table.mark_announced(verdict.key for verdict in verdicts)
+        if self._event.shows_messages:
+            return f"{_lines_message(verdicts)}."
+        # It may be shown in another project's session.
+        message = f"{_lines_message(verdicts)} in {notices.excerpt(self._settings.root)}."
+        notices.post(self._settings.private, message, at_start=True)
+        return ""
 
 
 def _agent_lines(verdicts: Iterable[Verdict]) -> list[AgentLine]:
     return [verdict.line for verdict in verdicts if verdict.line]
-
-
-def _line_warnings(verdicts: Sequence[Verdict]) -> list[str]:
-    warnings: list[str] = []
-    room = _LINES_BYTES
-    for line in _agent_lines(verdicts):
-        warning = f"- WARNING [{line.place}; stale: {line.reason}] Do not rely on: {line.excerpt}"
-        room -= len(json.dumps(warning))
-        if room < 0:
-            warnings.append(
-                f"{len(verdicts) - len(warnings)} more stale lines: `stilltrue audit` lists them."
-            )
-            break
-        warnings.append(warning)
-    return warnings
 
 
 def _lines_message(verdicts: Sequence[Verdict]) -> str:
@@ -232,7 +210,7 @@ def _notes_message(picks: Sequence[Pick]) -> str:
     )
 
 
-def _cause(written: Sequence[str], verdicts: Sequence[Verdict]) -> str:
+def _cause(written: Sequence[str], verdicts: Sequence[Verdict], what: str) -> str:
     """The call is the cause if each verdict has a file at, under or above a path that it wrote."""
     is_own_doing = all(
         any(
@@ -242,4 +220,8 @@ def _cause(written: Sequence[str], verdicts: Sequence[Verdict]) -> str:
         )
         for verdict in verdicts
     )
-    return "You have just made this stale" if is_own_doing else "This has just gone stale"
+    return (
+        f"Your change and {what} now disagree"
+        if is_own_doing
+        else f"The code has changed, and it and {what} now disagree"
+    )

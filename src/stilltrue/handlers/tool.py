@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.base.database import Database
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict import all_unchanged
 from stilltrue.checks.verdict_table import VerdictTable
@@ -17,8 +18,8 @@ from stilltrue.recall import places
 from stilltrue.recall.injected import Injected
 from stilltrue.store.index_read import Catalog
 
-# The frame and one short line.
-_LEAST_ROOM = 170
+# How long a call waits for those that run beside it. The harness allows ten seconds.
+_LOCK_SECONDS = 4
 _CAUGHT_UP = "caught-up"
 
 
@@ -62,7 +63,7 @@ def handle(event: Event) -> Reply:
     touched = Touched(event.call, _take_failed(event.call, session), folder, root)
     catalog = Catalog.open(settings)
     try:
-        return _reply(event, touched, settings, session, catalog)
+        return reply(event, touched, settings, session, VerdictTable(settings.private, root), catalog)
     finally:
         if catalog:
             catalog.close()
@@ -77,25 +78,35 @@ def _take_failed(call: ToolCall, session: Session) -> list[str]:
     return list(new.values())
 
 
-def _reply(
-    event: Event, touched: Touched, settings: Settings, session: Session, catalog: Catalog | None
+def reply(
+    event: Event,
+    touched: Touched,
+    settings: Settings,
+    session: Session,
+    table: VerdictTable,
+    catalog: Catalog | None,
 ) -> Reply:
-    injected, call_id = Injected(session, event.agent, event.turn), event.call.id if event.call else ""
-    if call_id and call_id in injected.calls:
-        return Reply()  # Two settings files register the hook.
+    injected = Injected(session, event.agent, event.turn)
     injected.look_for_compaction(event.transcript)
-    table = VerdictTable(settings.private, settings.root)
     may_be_stale = _may_be_stale(touched, table, catalog, injected)
-    matches = _matches(touched, catalog, injected, settings.budget - injected.spent) if catalog else []
-    if not (may_be_stale or matches or injected.lacks_pins):
+    matches = (
+        places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling) if catalog else []
+    )
+    if not (may_be_stale or matches or injected.lacks_instructions or (catalog and injected.lacks_opening)):
         return Reply()
-    from stilltrue.handlers.tool_report import ToolReport
+    from stilltrue.handlers.report import Report
 
-    report = ToolReport(settings, session, event, table, catalog, injected)
-    if may_be_stale:
-        report.add_stale(touched.affected, touched.written)
-    report.add_notes(matches)
-    return report.reply()
+    # Parallel calls speak one at a time, each knowing what the others said. An open transaction is the lock.
+    lock = Database(
+        os.path.join(os.path.dirname(session.db.path), "tool.lock"), "", busy_seconds=_LOCK_SECONDS
+    )
+    lock.write("BEGIN IMMEDIATE")
+    try:
+        session.reread()
+        report = Report(event, settings, session, table, catalog)
+        return report.after_tool(matches, touched.affected, touched.written, may_be_stale=may_be_stale)
+    finally:
+        lock.close()
 
 
 def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None, injected: Injected) -> bool:
@@ -107,11 +118,3 @@ def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None
     return bool(
         table.with_changed_files(touched.affected) or injected.unwarned(table.stale(touched.affected))
     )
-
-
-def _matches(touched: Touched, catalog: Catalog, injected: Injected, room: int) -> list[places.Match]:
-    if room < _LEAST_ROOM:
-        return []
-    matches = places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling)
-    # Notes about whole folders leave half of the turn's budget to those about one file.
-    return [match for match in matches if match.is_specific or room > injected.spent]

@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from stilltrue.base.session import Session
 from stilltrue.checks.recheck import outcome_of
 from stilltrue.checks.verdict import Verdict
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.recall import explanation
-from stilltrue.recall.picks import Picker
+from stilltrue.recall.delivery import Delivery
+from stilltrue.recall.frame import MOST_BYTES
+from stilltrue.recall.injected import Injected
+from stilltrue.recall.picks import Pick, Picker
 from stilltrue.recall.priming import Priming
+from stilltrue.store.index_write import Index
 from stilltrue.text.command_line import CommandLine
 
 
@@ -30,6 +35,24 @@ class Primed(NamedTuple):
         return result if self.explanation is None else {**result, "explain": self.explanation}
 
 
+class _FreshPicker(Picker):
+    """Runs the checks where a hook would read their saved verdicts, and keeps the checked `notes` by id."""
+
+    def __init__(self, context: Context, index: Index, session: Session) -> None:
+        super().__init__(index, session, VerdictTable(index.settings.private, index.settings.root))
+        self._context = context
+        self._index = index
+        self.notes: dict[str, Note] = {}
+
+    def check(self, picks: Sequence[Pick]) -> None:
+        ids = [pick.row.id for pick in picks if pick.row.id not in self.notes]
+        self.notes |= (
+            {note.id: note for note in self._context.checked(self._index.notes_by_id(ids))} if ids else {}
+        )
+        for pick in picks:
+            pick.checked = Verdict(outcomes=[*map(outcome_of, self.notes[pick.row.id].checks)])
+
+
 class PrimeCases(UseCases):
     @use_case
     def prime(
@@ -41,7 +64,7 @@ class PrimeCases(UseCases):
         paths: Sequence[str] = (),
         command: str = "",
     ) -> Primed:
-        """What a new session would be given for a prompt, or on touching `paths` or running `command`.
+        """What an agent that has no note yet would get for a prompt, on touching `paths` or running `command`.
 
         With none of them, the pinned notes. The command is only read, never run.
         """
@@ -51,16 +74,17 @@ class PrimeCases(UseCases):
         if not self._context.settings.enabled:
             return Primed("", [], [] if explain else None)
         with self._context.reading() as store:
-            index = store.index
-            picker = Picker(index, None, VerdictTable(index.settings.private, index.settings.root))
+            index, budget = store.index, budget * CHARACTERS_PER_TOKEN
+            session = Session(index.settings.private, "", "")
+            picker = _FreshPicker(self._context, index, session)
+            delivery = Delivery(picker, Injected(session))
             plan = Priming(
                 index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
             )
-            picks = plan.choose(picker) if prompt is not None or paths or command else picker.pinned()
-            checked = self._context.checked(index.notes_by_id([pick.row.id for pick in picks]))
-            by_id = {note.id: note for note in checked}
-            for pick in picks:
-                pick.checked = Verdict(outcomes=[*map(outcome_of, by_id[pick.row.id].checks)])
-            plan.fill(picks, budget * CHARACTERS_PER_TOKEN)
-            notes = [by_id[pick.row.id] for pick in plan.given]
-            return Primed(plan.context, notes, explanation.explain(plan, index) if explain else None)
+            delivery.add_matches(plan.matches, budget, MOST_BYTES if max_tokens is None else budget)
+            pinned = [row.id for row in sorted(index.pinned(), key=lambda row: row.num)]
+            delivery.add_ranked(plan.strong if prompt is not None or paths or command else pinned, budget)
+            notes = [picker.notes[key] for key in delivery.given]
+            return Primed(
+                delivery.frame.text, notes, explanation.explain(plan, delivery, index) if explain else None
+            )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from stilltrue.recall import frame
+from stilltrue.recall.delivery import Delivery
 from stilltrue.recall.priming import Priming
 from stilltrue.store.index_read import Catalog
 
@@ -12,18 +12,14 @@ from stilltrue.store.index_read import Catalog
 _MOST_UNMATCHED = 20
 
 
-def explain(priming: Priming, catalog: Catalog) -> list[dict[str, Any]]:
+def explain(priming: Priming, delivery: Delivery, catalog: Catalog) -> list[dict[str, Any]]:
     """One entry for each note that was considered, best first."""
-    query = priming.query
-    given = {pick.row.id for pick in priming.given}
+    query, given = priming.query, delivery.given
     hits = {hit.id: hit for hit in priming.hits}
-    ids = [
-        *priming.placed,
-        *hits,
-        *(pick.row.id for pick in (*priming.given, *priming.named)),
-        *priming.passed_over,
-    ]
-    if priming.size - len(hits) <= _MOST_UNMATCHED:
+    placed = [match.id for match in priming.matches[:_MOST_UNMATCHED]]
+    reasons = priming.objections | dict.fromkeys(placed, "more specific notes come first") | delivery.left_out
+    ids = [*placed, *hits, *given, *reasons]
+    if catalog.count_in_scope() - len(hits) <= _MOST_UNMATCHED:
         ids += sorted(row.id for row in catalog.in_scope())
     entries = []
     for note_id in dict.fromkeys(ids):
@@ -31,13 +27,13 @@ def explain(priming: Priming, catalog: Catalog) -> list[dict[str, Any]]:
         matched = [query.spelling.get(term, term) for term in query.weights if hit and term in hit.terms]
         for row in catalog.rows([note_id]):
             if note_id not in given:
-                reason = priming.passed_over.get(note_id, "matches too little of the prompt to be ranked")
-            elif note_id in priming.placed:
-                reason = frame.about(priming.placed[note_id])
-            elif hit and note_id not in priming.passed_over:
-                reason = "above the floor"
+                reason = reasons.get(note_id, "matches too little of the prompt to be ranked")
+            elif given[note_id].subject:
+                reason = f"about {given[note_id].subject.removeprefix('*/')}"
+            elif note_id in priming.strong:
+                reason = "a strong match"
             else:
-                reason = "disputes a chosen note" if row.conflicts_with and hits else "pinned"
+                reason = "disputes a chosen note" if row.conflicts_with and (hits or placed) else "pinned"
             entries.append(
                 {
                     "id": note_id,

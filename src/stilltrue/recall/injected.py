@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 TURN, INJECTED, RECALLED, COMPACTED = "turn", "injected", "recalled", "compacted"
-_SCANNED, _WARNED = "scanned", "warned"
+_SCANNED, _WARNED, _INSTRUCTED = "scanned", "warned", "instructed"
+# After this many prompts a note is too far back for a model to heed, and may be given again.
+_NEAR_TURNS = 20
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
 # A session start that had no index to report from, as while a worker builds it.
@@ -26,33 +28,42 @@ UNREPORTED = "unreported"
 class Injected:
     """What one context window holds: the session's own, or that of the subagent `agent`.
 
-    By id, `notes` has the revision and state that it last saw, and `named` the revision of a note that did not fit.
-    `warned` are the keys of the notes and agent-file lines that it was told are stale.
-    `spent` counts the characters that tool calls got in this turn.
+    By id, `notes` has the revision and state that it last saw, and `near` those that it saw in the latest turns.
+    `whole` is the stamp of an index whose every note is near. `warned` are the keys of the notes and agent-file lines
+    that it was told are stale. `spent` counts the characters of broad notes in this turn.
     """
 
     def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
-        self._session = session
+        self.session = session
         self._agent = agent
         self._turn = turn
         self._scanned = 0
         # In this turn: too long for what is left, or loaded by the harness.
         self._passed_over: set[str] = set()
         self.notes: dict[str, list[str]] = {}
-        self.named: dict[str, str] = {}
+        self.near: dict[str, list[str]] = {}
+        self.whole = ""
         self.warned: set[str] = set()
         self.calls: set[str] = set()
         self.spent = 0
-        self.lacks_pins = bool(agent)
+        self.lacks_opening, self.lacks_instructions = bool(agent), False
+        self._turns_since = len(session.records(TURN))
         for record in session.records():
             self._apply(record)
 
     def has(self, note_id: str, revision: str) -> bool:
-        return self.notes.get(note_id, [""])[0] == revision
+        """Whether it is near, and was not stale: a stale note may have become true again."""
+        state = self.near.get(note_id, [""])
+        return state[0] == revision and "stale" not in state
+
+    def verified(self) -> list[str]:
+        """The notes whose checks passed when it was given them."""
+        return [key for key, state in self.notes.items() if "verified" in state]
 
     def needs_no_telling(self, note_id: str, revision: str) -> bool:
         """Whether a tool call need not bring the note."""
-        return self.has(note_id, revision) or note_id in self.warned or note_id in self._passed_over
+        is_near = self.near.get(note_id, [""])[0] == revision
+        return is_near or note_id in self.warned or note_id in self._passed_over
 
     def is_warned(self, note_id: str) -> bool:
         return note_id in self.warned or "stale" in self.notes.get(note_id, ())
@@ -62,21 +73,19 @@ class Injected:
         news = (key for key, each in stale.items() if each.is_new or key in self.notes)
         return [key for key in news if not self.is_warned(key)]
 
-    def add(self, notes: dict[str, list[str]], **more: object) -> set[str]:
-        """Record notes as given. Returns those that a hook running beside this one has just given instead."""
+    def add(self, notes: dict[str, list[str]], **more: object) -> None:
         self._record(INJECTED, notes=notes, agent=self._agent, turn=self._turn, **more)
-        taken: set[str] = set()
-        for record in self._session.recorded_meanwhile():
-            if record["kind"] == INJECTED and record.get("agent") == self._agent and not record.get("unsure"):
-                taken.update(key for key, state in notes.items() if record["notes"].get(key) == state)
-        return taken
+
+    def mark_instructed(self) -> None:
+        if self.lacks_instructions:
+            self._record(_INSTRUCTED)
 
     def warn(self, keys: Collection[str]) -> None:
         self._record(_WARNED, ids=list(keys), agent=self._agent)
 
     def look_for_compaction(self, transcript: str | None, *, at_start: bool = False) -> None:
         """For a harness that tells no hook of an automatic compaction, but leaves a mark in its transcript."""
-        row = HARNESSES.get(self._session.harness)
+        row = HARNESSES.get(self.session.harness)
         if not (row and row.compaction_mark and transcript and os.path.isfile(transcript)):
             return
         size = os.path.getsize(transcript)
@@ -89,37 +98,47 @@ class Injected:
             self._record(_SCANNED, size=size)
 
     def _record(self, kind: str, **values: object) -> None:
-        self._session.record(kind, **values)
+        self.session.record(kind, **values)
         self._apply({"kind": kind, **values})
 
     def _apply(self, record: dict[str, Any]) -> None:
         kind, is_own = record["kind"], record.get("agent", "") == self._agent
         if kind == INJECTED and is_own and isinstance(record.get("notes"), dict):
-            self.notes.update({} if record.get("unsure") else record["notes"])
-            self.named.update(record.get("named", ()))
-            self.warned.difference_update(
-                key for key, state in record["notes"].items() if "stale" not in state
-            )
-            self.calls.add(record.get("call", ""))
-            if record.get("turn") == self._turn or not self._turn:
-                self.spent += record.get("size", 0)
-                self._passed_over.update(record.get("passed_over", ()))
-            self.lacks_pins &= not record.get("pins")
+            self._apply_given(record)
         elif kind == _WARNED and is_own:
             self.warned.update(record["ids"])
         elif kind == TURN:
             self.spent, self._passed_over = 0, set()
+            self._turns_since -= 1
         elif kind == UNREPORTED:
-            self.lacks_pins = True
+            self.lacks_opening = True
+        elif kind == _INSTRUCTED:
+            self.lacks_instructions = False
         elif kind == _SCANNED:
             self._scanned = record["size"]
         elif is_own and (kind == COMPACTED or (kind == "started" and self._forgets(record.get("source")))):
-            self.notes, self.named, self.warned, self.spent = {}, {}, set(), 0
-            # A session start gives the pinned notes itself.
-            self.lacks_pins = kind == COMPACTED
+            self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
+            # A session start gives both itself.
+            self.lacks_opening = kind == COMPACTED
+            self.lacks_instructions = kind == COMPACTED and not self._agent
+
+    def _apply_given(self, record: dict[str, Any]) -> None:
+        notes = record["notes"]
+        self.notes.update({} if record.get("unsure") else notes)
+        if self._turns_since <= _NEAR_TURNS and not record.get("unsure"):
+            self.near.update(notes)
+            self.whole = record.get("whole", self.whole)
+        self.warned.difference_update(
+            [key for key in self.warned if "stale" not in notes.get(key, ["stale"])]
+        )
+        self.calls.add(record.get("call", ""))
+        if record.get("turn") == self._turn or not self._turn:
+            self.spent += record.get("size", 0)
+            self._passed_over.update(record.get("passed_over", ()))
+        self.lacks_opening &= not record.get("opening")
 
     def _forgets(self, source: object) -> bool:
-        row = HARNESSES.get(self._session.harness)
+        row = HARNESSES.get(self.session.harness)
         return bool(row and source in row.forgetting_sources)
 
 

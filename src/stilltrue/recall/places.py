@@ -11,7 +11,6 @@ from stilltrue.store import places
 from stilltrue.store.index_read import Catalog
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Place
 
-MOST_NOTES = 3
 _MOST_PATHS, _MOST_SOURCES = 40, 4
 _PROSE = (".md", ".mdx", ".mdc", ".rst", ".txt")
 _DATA = (".json", ".jsonl", ".lock", ".yaml", ".yml", ".csv", ".svg", ".log")
@@ -26,12 +25,13 @@ _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 
 
 class Match:
-    """A note that is about `subject`: a path, a symbol or a command."""
+    """A note that is about `subject`: a path, a symbol or a command. It `is_declared` if its `paths` say so."""
 
-    def __init__(self, note_id: str, subject: str, weight: float) -> None:
-        self.id = note_id
+    def __init__(self, place: Place, subject: str) -> None:
+        key, _, weight, self.id, self.revision, _, has_paths = place
         self.subject = subject
         self.is_specific = weight >= _SPECIFIC
+        self.is_declared = has_paths and key.startswith((FILE, GLOB))
 
 
 def find(
@@ -54,13 +54,14 @@ def find(
             subjects.setdefault(key, []).append(path)
     found: dict[str, Match] = {}
     rows = _without_manuals(places.under(catalog, subjects)) if subjects else []
-    for key, pattern, weight, note_id, revision, _ in rows:
+    for row in rows:
+        key, pattern, _, note_id, revision, _, _ = row
         if note_id not in found and not is_known(note_id, revision):
             for subject in subjects[key]:
                 if key.startswith(SYMBOL) and not sources[subject].defines(key.removeprefix(SYMBOL)):
                     continue
                 if _covers(key, pattern, subject, catalog.settings):
-                    found[note_id] = Match(note_id, subject, weight)
+                    found[note_id] = Match(row, subject)
                     break
     return list(found.values())
 
@@ -118,8 +119,8 @@ def _without_manuals(rows: list[Place]) -> list[Place]:
     """
     crowds: dict[tuple[str, str], list[Place]] = {}
     for row in rows:
-        key, pattern, _, _, _, origin = row
-        if origin != "user" and key.startswith((GLOB, FOLDER)):
+        key, pattern, _, _, _, origin, _ = row
+        if origin == "external" and key.startswith((GLOB, FOLDER)):
             crowds.setdefault((key, pattern), []).append(row)
     crowded = {row for crowd in crowds.values() if len(crowd) > _MANUAL for row in crowd}
     return [row for row in rows if row not in crowded]

@@ -1,16 +1,11 @@
-"""Chooses the few notes that a prompt needs, checks them, and fits them to a budget."""
+"""Finds the notes that a prompt names the files of, or strongly matches."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stilltrue.base.session import Session
-from stilltrue.checks.verdict_table import VerdictTable
-from stilltrue.recall import frame, places, ranking
-from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import Pick, Picker, fits, fitted, states
+from stilltrue.recall import places, ranking
 from stilltrue.recall.query import Query
-from stilltrue.recall.ranking import Hit
 from stilltrue.store import search
 from stilltrue.store.index_read import Catalog
 
@@ -24,10 +19,7 @@ _EDGE = 1000
 
 
 class Priming:
-    """What one prompt gets. `given` are in `context`; `named` did not fit, and only their ids are.
-
-    By id, `placed` has the path or command that brought a note, and `passed_over` why one is not there.
-    """
+    """`matches` are the notes on its paths, and `strong` the best of the `hits`. The others have `objections`."""
 
     def __init__(
         self, catalog: Catalog, prompt: str, paths: Sequence[str] = (), command: CommandLine | None = None
@@ -36,7 +28,7 @@ class Priming:
         folder = settings.folder or root
         asked = prompt if len(prompt) <= 2 * _EDGE else f"{prompt[:_EDGE]} {prompt[-_EDGE:]}"
         paths = [*paths, *places.operand_files(command.operands, folder)] if command else paths
-        self._matches = places.find(
+        self.matches = places.find(
             catalog,
             [*places.from_root(paths, folder, root), *places.typed_paths(asked, folder, root)],
             command.keys() if command else (),
@@ -48,75 +40,14 @@ class Priming:
 
             closeness = semantic.closeness(catalog, prompt, settings.scopes)
         sizes = search.sizes(catalog.db, settings.scopes)
-        self.size = sum(sizes.values())
         self.hits = ranking.rank(catalog.db, self.query, sizes, closeness=closeness)
-        self.placed: dict[str, str] = {}
-        self.passed_over: dict[str, str] = {}
-        self.given: list[Pick] = []
-        self.named: list[Pick] = []
-        self.context = ""
-
-    def choose(self, picker: Picker) -> list[Pick]:
-        """The notes on its paths, the best above the floor, and any newer note that disputes one."""
-        chosen: list[Pick] = []
-        for match in self._matches[: 4 * places.MOST_NOTES]:
-            if len(chosen) == places.MOST_NOTES:
-                self.passed_over[match.id] = f"{places.MOST_NOTES} more specific notes come first"
-            elif pick := picker.pick(match.id, frame.about(match.subject)):
-                self.placed[match.id] = match.subject
-                chosen.append(pick)
-        ranked: list[Hit] = []
+        # Notes that the agent has count among the best, or a repeated prompt would bring the next five.
+        self.strong: list[str] = []
+        self.objections: dict[str, str] = {}
         for hit in self.hits:
-            if hit.id in self.placed:
-                continue
-            if len(chosen) >= _MOST_NOTES:
-                reason = f"{_MOST_NOTES} better notes were chosen"
+            if len(self.strong) == _MOST_NOTES:
+                self.objections[hit.id] = f"{_MOST_NOTES} better notes were chosen"
+            elif objection := ranking.objection(self.query, hit, self.hits[0], sum(sizes.values())):
+                self.objections[hit.id] = objection
             else:
-                reason = ranking.objection(self.query, hit, self.hits[0], ranked, self.size)
-            if not reason and (pick := picker.pick(hit.id)):
-                self.passed_over.pop(hit.id, None)
-                chosen.append(pick)
-                ranked.append(hit)
-            else:
-                self.passed_over.setdefault(hit.id, reason or "its file was edited since it was indexed")
-        return picker.with_rivals(chosen)
-
-    def fill(self, picks: Sequence[Pick], characters: int, named_before: Sequence[Pick] = ()) -> None:
-        """Fit whole notes to the budget, stale ones first."""
-        self.given = fitted(picks, characters)
-        left_out = [pick for pick in picks if pick not in self.given]
-        self.passed_over.update({pick.row.id: "over the token budget" for pick in left_out})
-        self.named = [pick for pick in left_out if pick not in named_before]
-        lines = [pick.line for pick in self.given]
-        rest = frame.rest([pick.row.id for pick in self.named])
-        self.context = frame.wrap(
-            [*lines, rest] if self.named and fits([*lines, rest], characters) else lines
-        )
-
-
-def for_prompt(
-    session: Session,
-    catalog: Catalog,
-    table: VerdictTable,
-    prompt: str,
-    attachments: Sequence[str],
-    transcript: str | None = None,
-) -> Priming:
-    """What a prompt adds to the notes that the session has been given."""
-    injected, picker = Injected(session), Picker(catalog, session, table)
-    injected.look_for_compaction(transcript)
-    priming = Priming(catalog, prompt, attachments)
-    picks = priming.choose(picker)
-    picker.check(picks)
-    # Notes that the agent has are dropped only now, or a repeated prompt would bring the next five.
-    news = [pick for pick in picks if injected.notes.get(pick.row.id) != pick.state]
-    named = [pick for pick in news if injected.named.get(pick.row.id) == pick.row.revision]
-    budget = catalog.settings.budget
-    if injected.lacks_pins:
-        pinned = picker.unseen_pinned(injected, [pick.row.id for pick in news])
-        news, budget = [*pinned, *news], budget + sum(len(pick.line) + 1 for pick in pinned)
-    priming.fill(news, budget, named)
-    if priming.context or injected.lacks_pins:
-        unfitted = {pick.row.id: pick.row.revision for pick in priming.named}
-        injected.add(states(priming.given), named=unfitted, pins=True)
-    return priming
+                self.strong.append(hit.id)

@@ -1,4 +1,4 @@
-"""A prompt as weighted terms, and what kind of prompt it is."""
+"""A prompt as weighted terms."""
 
 from __future__ import annotations
 
@@ -32,7 +32,6 @@ _MOST_PASTED_WORDS = 500
 _MOST_PASTED_CHARACTERS = 120_000
 _MOST_TERMS = 1500
 _PATH, _PATH_SHARE, _MOST_PATHS = 1.5, 0.008, 20
-_LONGEST_LOOKUP = 16
 _OTHER_FORM, _MOST_ALIKE = 0.8, 200
 _FIRST_CJK, _SEAM = "\u3000", 0.03
 
@@ -41,9 +40,7 @@ class Query:
     """A prompt or a search.
 
     By term: `weights` in the score, `shares` of notes expected to have it, `coverage` as its part of the prompt, the
-    concepts and other forms that are its `meanings`, and its `spelling` as typed. `unlisted` are words not known to be
-    about software. `kind` is "work" for a request about software, "off-topic" for a question about the world or the
-    session, and "other" for the rest.
+    concepts and other forms that are its `meanings`, and its `spelling` as typed.
     """
 
     def __init__(self, db: Connection, text: str, paths: Sequence[str] = (), *, loose: bool = False) -> None:
@@ -52,7 +49,6 @@ class Query:
         self.shares: dict[str, float] = {}
         self.coverage: dict[str, float] = {}
         self.meanings: dict[str, list[str]] = {}
-        self.unlisted: set[str] = set()
         self.spelling: dict[str, str] = {}
         asked, pasted, named = _split(text, loose)
         sequence = self._terms(asked)
@@ -74,8 +70,6 @@ class Query:
             self._add_path(path)
         if not text.isascii():
             self._lighten_seams(labels)
-        technical = bool(paths or named) or _names_code(text[:_EDGE]) or _names_code(text[-_EDGE:])
-        self.kind = _kind_of_prompt(sequence, pairs, labels, technical)
 
     def _terms(self, found: Sequence[str]) -> list[str]:
         sequence = []
@@ -88,10 +82,7 @@ class Query:
     def _weigh(self, term: str, labels: Sequence[str], scale: float) -> None:
         if "stop" in labels:
             return
-        kind = _class_of(term, labels)
-        weight, self.shares[term], self.coverage[term] = _CLASSES[kind]
-        if kind in ("other", "pair") and term.isalpha():
-            self.unlisted.add(term)
+        weight, self.shares[term], self.coverage[term] = _CLASSES[_class_of(term, labels)]
         self.weights[term] = weight * scale
         self._add_concepts((term,), labels, scale)
 
@@ -102,8 +93,6 @@ class Query:
                 self.weights[form], self.shares[form] = _OTHER_FORM * self.weights[term], self.shares[term]
                 self.spelling[form] = self.spelling[term]
                 self.meanings.setdefault(term, []).append(form)
-                if term in self.unlisted:
-                    self.unlisted.add(form)
 
     def _add_path(self, path: str) -> None:
         found = path_terms(path, in_note=False)
@@ -125,7 +114,7 @@ class Query:
                 weight = scale * (_MEANT if label[0] == "@" else _SUGGESTED)
                 self.weights[concept] = max(weight, self.weights.get(concept, 0))
                 self.shares[concept] = _CONCEPT_SHARE
-                for term in sources if label[0] == "@" else ():
+                for term in sources:
                     self.meanings.setdefault(term, []).append(concept)
 
 
@@ -149,44 +138,10 @@ def _split(text: str, loose: bool) -> tuple[list[str], list[str], list[str]]:
 def _class_of(term: str, labels: Sequence[str]) -> str:
     if "generic" in labels or (len(term) < 3 and term.isdigit()):
         return "generic"
-    if labels and "everyday" not in labels:
+    if labels:
         return "technical"
     if term.isascii():
         return "other"
     from stilltrue.text.fold import kind_of  # Not on a hook's path for a plain prompt.
 
     return kind_of(term) or "other"
-
-
-def _names_code(text: str) -> bool:
-    """Whether the text holds something that only a programmer writes: an identifier, a path or a flag."""
-    if "`" in text or "_" in text or "()" in text or " --" in text:
-        return True
-    for run in text.split():
-        inner = run.strip(".,:;!?()\"'")[1:]
-        if len(inner) < 5 or inner[0].isdigit():
-            continue
-        if "." in inner or inner.count("/") > 1 or not (inner == inner.lower() or inner.isupper()):
-            return True
-    return False
-
-
-def _kind_of_prompt(
-    sequence: list[str], pairs: list[str], labels: dict[str, list[str]], technical: bool
-) -> str:
-    present = {label for listed in labels.values() for label in listed}
-    if len(sequence) <= _LONGEST_LOOKUP and not technical:
-        opening = [label for key in (*sequence[:1], *pairs[:1]) for label in labels.get(key, ())]
-        if "lookup" in opening and "aside" in present:
-            return "off-topic"
-        if "lookup" in opening and "practice" not in present:
-            return "other"
-    points = float(technical)
-    for listed in labels.values():
-        if "everyday" in listed:
-            points -= 1.5
-        elif "technical" in listed or any(label[0] == "@" for label in listed):
-            points += 1
-        elif any(label[0] == "~" for label in listed):
-            points += 0.5
-    return "work" if points >= 1 else "other"

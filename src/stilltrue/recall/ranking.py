@@ -23,20 +23,12 @@ _CLOSENESS = 18.0
 # The least cosine for a note that shares no term. More is asked when no note does: the query may be nonsense.
 _NEAR, _NEAR_ALONE = 0.15, 0.3
 
-# The floor for injecting a note.
-_FLOOR = 3.0
-_SHARE_OF_BEST = 0.4
-_COVERS, _COVERS_WITH_TWO = 0.5, 0.4
-# Some note of a large store has any one word by chance, so there that word must be nearly all of the prompt.
-_LARGE_STORE, _COVERS_IN_LARGE = 500, 0.75
-_STRAY = 0.25
-_CLOSE = 0.45
-# A note with a full set of cues has said when it matters, so more is asked of its match.
-_FULL_SET = 4
-_MOST_CUED, _CUED_SHARE_OF_BEST = 3, 0.7
-# Among many such notes, some cue shares a word with any request.
-_MANY, _CUED_FLOOR = 30, 8.0
-_OWN_SUBJECT = 0.2
+# Evidence is a sum of log rarities, so chance alone gives some note of N about ln N. A strong match has more than
+# that: a little more if it holds this share of the prompt, and otherwise far more.
+_COVERS, _MARGIN, _WIDE_MARGIN = 0.3, 1.0, 10.0
+# These need no evidence: a subject that every note shares is no rarity, and the model needs no shared word.
+_NEARLY_ALL, _CLOSE = 0.75, 0.45
+_SHARE_OF_BEST = 0.5
 
 
 class Hit:
@@ -51,7 +43,7 @@ class Hit:
         self.terms = set(terms.split())
         listed = [set(cue.split()) for cue in cues.split(",") if cue]
         whole = {frozenset(cue) for cue in listed if cue <= query.coverage.keys()}
-        self.has_full_cues, self.matches_whole_cue = len(listed) >= _FULL_SET, bool(whole)
+        self.matches_whole_cue = bool(whole)
         self.evidence = self.score = evidence + _WHOLE_PHRASE * sum(len(cue) > 1 for cue in whole)
         self.closeness = 0.0
 
@@ -134,41 +126,18 @@ def _order(hit: Hit) -> tuple[float, str]:
     return -round(hit.score, 6), hit.id
 
 
-def objection(query: Query, hit: Hit, best: Hit, chosen: Sequence[Hit], store_size: int) -> str:
-    """Why the note is not to be injected after those `chosen`; empty if it is."""
-    matched = covered(query, hit)
-    share = sum(query.coverage[term] for term in matched) / (sum(query.coverage.values()) or 1)
-    # A prompt may ask for two things, and the best note for the second need not rival that for the first.
-    leads = hit.matches_whole_cue and (
-        hit is best
-        or (share >= _OWN_SUBJECT and all(set(covered(query, other)).isdisjoint(matched) for other in chosen))
-    )
-    if not leads and hit.score < (_CUED_SHARE_OF_BEST if hit.has_full_cues else _SHARE_OF_BEST) * best.score:
-        return "far behind the best note"
-    if hit.has_full_cues and len(chosen) >= _MOST_CUED:
-        return f"{_MOST_CUED} better notes were chosen"
-    if query.kind == "off-topic":
-        return "" if len(matched) > 1 and share > _COVERS else "the prompt is an aside"
-    is_weak = hit.evidence < _CUED_FLOOR and share < _COVERS and hit.closeness < _CLOSE
-    if hit.has_full_cues and is_weak and not leads and store_size >= _MANY:
-        return "too weak a match for a note with cues"
-    alone = _COVERS if store_size < _LARGE_STORE or query.kind == "work" else _COVERS_IN_LARGE
-    if share >= (_COVERS_WITH_TWO if len(matched) > 1 else alone) or hit.closeness >= _CLOSE:
+def objection(query: Query, hit: Hit, best: Hit, store_size: int) -> str:
+    """Why the note is no strong match; empty if it is one. A cue says outright when its note matters."""
+    if hit.matches_whole_cue:
         return ""
-    if query.kind != "work":
-        return "covers too little of a prompt that asks for no work on software"
-    shared = hit.terms.intersection(query.weights)
-    if not shared:
-        return "shares only common words"
-    if hit is not best and len(shared) == 1 and share < _STRAY and shared <= query.unlisted:
-        return "shares only one stray word"
-    return "" if hit.evidence >= _FLOOR else "too weak a match"
-
-
-def covered(query: Query, hit: Hit) -> list[str]:
-    """The prompt's terms that the note has, as the same word or as the same concept."""
-    return [
-        term
-        for term in query.coverage
+    if hit.score < _SHARE_OF_BEST * best.score:
+        return "far behind the best note"
+    # The part of the prompt that the note has, as the same words or as the same concepts.
+    covered = sum(
+        weight
+        for term, weight in query.coverage.items()
         if term in hit.terms or not hit.terms.isdisjoint(query.meanings.get(term, ()))
-    ]
+    ) / (sum(query.coverage.values()) or 1)
+    chance = math.log(store_size) + (_MARGIN if covered >= _COVERS else _WIDE_MARGIN)
+    is_strong = hit.evidence >= chance or covered >= _NEARLY_ALL or hit.closeness >= _CLOSE
+    return "" if is_strong else "too weak a match"

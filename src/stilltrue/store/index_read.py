@@ -130,10 +130,6 @@ class Catalog:
         """By id, the checks of each note that has any, as JSON."""
         return dict(self._cells_in_scope("id, checks", "checks != '[]'"))
 
-    def partly_covered(self) -> list[str]:
-        """The ids of the notes that have checks, and state something which none of them covers."""
-        return [note_id for (note_id,) in self._cells_in_scope("id", "checks != '[]' AND unchecked != '[]'")]
-
     def stamp(self) -> str:
         """A value that changes when any note does, or the scopes that are read."""
         signatures = self._cell("SELECT CAST(group_concat(signature) AS BLOB) FROM files") or b""
@@ -143,17 +139,14 @@ class Catalog:
         """Of every scope."""
         return int(self._cell("SELECT count(*) FROM notes"))
 
+    def count_in_scope(self) -> int:
+        scopes = self.settings.scopes
+        return int(
+            self._cell(f"SELECT total(notes) FROM search_sizes WHERE scope IN ({marks(scopes)})", *scopes)
+        )
+
     def scopes_in_use(self) -> list[str]:
         return [scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM notes")]
-
-    def file_counts(self) -> list[tuple[str, int, int]]:
-        """Each file in scope, with how many notes it has and how many unpinned. The workspace's fullest is first."""
-        scopes = self.settings.scopes
-        return self.db.execute(
-            f"SELECT file, count(*), sum(NOT pinned) FROM notes WHERE scope IN ({marks(scopes)})"
-            " GROUP BY file ORDER BY min(scope) = '', count(*) DESC, file",
-            scopes,
-        ).fetchall()
 
     def fingerprint_of(self, note_id: str) -> str | None:
         found: str | None = self._cell("SELECT fingerprint FROM notes WHERE id = ?", note_id)

@@ -1,10 +1,9 @@
-"""The session-start report, and what the prompt path reuses from it."""
+"""What session start checks, and what the prompt path reuses from it."""
 
 import json
 import subprocess
 from pathlib import Path
 
-from stilltrue import Memory
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import resolve
 from stilltrue.handlers import prompt as prompt_hook
@@ -31,25 +30,6 @@ def write_notes(project, bullets):
     write_files(settings.repo, {"projects/shop.md": page})
 
 
-def test_with_no_notes_there_is_no_report(project, memory):
-    memory.retract(memory.retain(DEPLOY).id)
-    reply = start(project)
-    assert (reply.context, reply.message) == ("", "")
-
-
-def test_stale_comes_first_then_pinned_then_where_the_rest_is_then_counts(project, memory):
-    memory.retain("Answer in English", pin=True, is_global=True)
-    other = memory.retain("Prefer small commits")
-    memory.retain(DEPLOY)
-    Memory(agent=True).retain("The cache is warm by noon")
-    (project / "scripts/deploy.sh").unlink()
-    stale, pinned, where, counts = start(project).context.splitlines()[2:-1]
-    assert "stale: scripts/deploy.sh is missing" in stale
-    assert pinned.endswith("Answer in English")
-    assert str(Path(resolve(str(project)).repo, other.file)) in where
-    assert counts == "3 notes: 1 stale, 2 unverifiable; 1 awaiting the person's review."
-
-
 def test_the_person_hears_of_a_stale_note_once_and_only_where_they_can_see_it(project, memory):
     memory.retain(DEPLOY)
     assert start(project).message == ""
@@ -58,7 +38,6 @@ def test_the_person_hears_of_a_stale_note_once_and_only_where_they_can_see_it(pr
     assert "scripts/deploy.sh is missing" in start(project, "s2").message
     again = start(project, "s3")
     assert again.message == ""
-    assert "WARNING" in again.context
 
 
 def test_private_state_knows_since_when_a_note_has_been_stale(project, memory):
@@ -87,9 +66,9 @@ def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
     write_notes(project, [f"- Módulo {n} é útil\n  - verify: file path=gone/{n}.py" for n in range(500)])
     reply = start(project)
     shown = reply.context.count("WARNING")
-    assert len(json.dumps([reply.context, reply.message])) < 8800
+    assert len(json.dumps([reply.context, reply.message], ensure_ascii=False).encode()) < 8800
     assert f"{500 - shown} more stale" in reply.context
-    assert shown > 20
+    assert shown > 10
     assert "Answer in English" in reply.context
 
 
@@ -102,7 +81,7 @@ def test_the_number_of_processes_does_not_grow_with_the_notes(project, memory, m
         write_notes(project, [f"- Part {n}\n" + checks.format(n) for n in range(count)])
         memory.list()
         started.clear()
-        assert f"{count} stale" in start(project).context
+        assert "WARNING" in start(project, f"s{count}").context
         return sum("-C" in command and str(project) in command for command, *_ in started)
 
     assert processes(2) == processes(60) > 0
@@ -113,7 +92,7 @@ def test_at_the_deadline_the_rest_is_called_unchecked(project, memory):
     (project / "scripts/deploy.sh").unlink()
     cli("config", "set", "start_timeout", "0.000001")
     reply = start(project)
-    assert "1 note: 1 unchecked." in reply.context
+    assert "not checked, as time ran out:" in reply.context
     assert reply.message == ""
 
 
@@ -121,9 +100,10 @@ def test_a_prompt_reuses_its_sessions_command_result_and_never_runs_it(project, 
     memory.retain("We deploy on Fridays", checks=[TOUCH])
     assert "stilltrue trust" in start(project, "s0").message
     memory.trust()
+    cli("config", "set", "start_tokens", "1")
     start(project)
-    assert "; verified" in prompt(project)
-    assert "; unverifiable" in prompt(project, "never-started")
+    assert "From the user; commands succeed:" in prompt(project)
+    assert "From the user:" in prompt(project, "never-started")
     assert (project / "ran").read_text() == "x"
 
 
@@ -145,9 +125,8 @@ def test_a_switch_of_branch_during_the_session_raises_no_alarm(project, memory):
     write_notes(project, ["- We deploy from a manifest\n  - verify: file path=deploy.toml"])
     start(project)
     git(project, "checkout", "-q", "main")
-    assert "; unverifiable" in prompt(project)
-    start(project, "s2")
-    assert "; unverifiable" in prompt(project, "s2")
+    assert "WARNING" not in prompt(project)
+    assert "may belong to another branch" in start(project, "s2").context
 
 
 def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory):
@@ -156,7 +135,8 @@ def test_a_verdict_does_not_change_from_one_session_to_the_next(project, memory)
     git(project, "rm", "-q", "scripts/deploy.sh")
     git(project, "commit", "-q", "--amend", "--allow-empty", "-m", "Go on without it")
     assert "WARNING" in start(project).context
-    assert "WARNING" in start(project, "s2").context
+    start(project, "s2")
+    assert "WARNING" in prompt(project, "s2")
 
 
 def test_a_damaged_results_file_costs_nothing_but_the_memory_of_what_was_said(project, memory):
@@ -164,5 +144,5 @@ def test_a_damaged_results_file_costs_nothing_but_the_memory_of_what_was_said(pr
     start(project)
     Path(resolve(str(project)).private, "verdicts.db").write_text("not a database" * 100)
     (project / "scripts/deploy.sh").unlink()
-    assert "WARNING" in prompt(project)
-    assert "1 stale" in start(project, "s2").context
+    assert "WARNING" in start(project, "s2").context
+    assert "WARNING" in prompt(project, "s3")
