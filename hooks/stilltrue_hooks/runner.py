@@ -26,6 +26,7 @@ def run(hook: str) -> None:
             return
         payload = wire.parse(data)
         harness = dialects.identify(arguments, payload)
+        payload["harness"] = harness  # for a dialect that several share
         event = dialects.load(harness).event(payload)
         if probe:
             _say(harness, hook, probe, "")

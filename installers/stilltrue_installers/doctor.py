@@ -125,6 +125,8 @@ def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine
         return machine
     missing = (hook.option for hook in settings.hooks if hook.option and not hook.found(document))
     installed = replace(machine, without=frozenset(missing))
+    if any(hook.option == SAVING for hook in settings.hooks):
+        return installed
     asking = replace(installed, without=installed.without | {SAVING})
     plans = [install.install(each, spec, project, dry_run=True).changed for each in (installed, asking)]
     return installed if plans[0] == plans[1] else asking

@@ -3,15 +3,16 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, AllowRules, DisabledHook, Hook, SettingsEntry
+from stilltrue_installers.entries import SERVER, AllowRules, DisabledHook, Hook, McpServer, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
-from stilltrue_installers.targets import JsonFile, TargetFile
+from stilltrue_installers.targets import JsonFile, PluginFile, TargetFile
 
 # Session start may have to rebuild the index.
 SECONDS = {command.START: 30, command.PROMPT: 10, command.TOOL: 10, command.STOP: 10}
@@ -63,6 +64,7 @@ def hooks(
     compaction: tuple[str, str] | None = None,
     per_second: int = 1,
     grouped: bool = True,
+    typed: bool = True,
 ) -> list[SettingsEntry]:
     """`line` gives the command for a program. `after_tool` and `compaction` are each an event and its matcher.
 
@@ -73,7 +75,7 @@ def hooks(
     def hook(event: str, program: str, matcher: str = "", option: str = "") -> SettingsEntry:
         handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
         made = Hook(
-            event, program, {"type": "command", **handler} if grouped else handler, grouped, matcher, option
+            event, program, {"type": "command", **handler} if typed else handler, grouped, matcher, option
         )
         return DisabledHook(made) if option in machine.without else made
 
@@ -98,6 +100,23 @@ def allowed(machine: Machine, form: str = "{}") -> tuple[str, ...]:
 
 def allow_rules(machine: Machine, form: str = "mcp__stilltrue__{}") -> list[SettingsEntry]:
     return [AllowRules(rules)] if (rules := allowed(machine, form)) else []
+
+
+def plugin(machine: Machine, name: str, folder: Path, *more: SettingsEntry) -> HarnessFiles:
+    """For a harness with no command hooks. `plugins/NAME.js` runs them, and registers the server."""
+    entries = hooks(
+        machine,
+        {"start": command.START, "prompt": command.PROMPT, "stop": command.STOP},
+        lambda program: f"{command.for_program(machine, program)} {name}",
+        after_tool=("tool", ""),
+        compaction=("compaction", ""),
+        grouped=False,
+        typed=False,
+    )
+    sources = resources.files("stilltrue_installers") / "plugins"
+    script = "\n".join((sources / f"{part}.js").read_text("utf-8") for part in ("hook", name))
+    entries += [McpServer(server(machine, "~")), *more]
+    return HarnessFiles(PluginFile(folder / "stilltrue.js", entries, script=script), ())
 
 
 def claude_payload(folder: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The kinds of file that an install changes. Each turns bytes into bytes; None is no file."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from stilltrue_installers.entries import SERVER, Hook, RequiredKey, SettingsEntr
 from stilltrue_installers.receipts import InstallReceipt, read
 
 MARK = "# Written by stilltrue install-hooks, and removed by stilltrue uninstall-hooks."
+_SCRIPT_MARK, _SETTINGS = MARK.replace("#", "//"), "const settings = "
+_NOT_OURS = "line 1: stilltrue did not write this file; give yours another name"
 
 
 class TargetFile(Protocol):
@@ -74,6 +77,36 @@ class JsonFile:
 
 
 @dataclass(frozen=True)
+class PluginFile(JsonFile):
+    """A script that only stilltrue writes. It opens with its settings, which are JSON like any harness's."""
+
+    script: str = ""
+
+    def load(self) -> JsonDocument:
+        return self._parse(self._settings(read(self.path) or b""))
+
+    def found(self, data: bytes) -> bool:
+        return decode(data).startswith(_SCRIPT_MARK)
+
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
+        if data and not self.found(data):
+            raise UneditableError(_NOT_OURS)
+        settings = decode(super().add(self._settings(data), None)).strip()
+        return f"{_SCRIPT_MARK}\n{_SETTINGS}{settings};\n\n{self.script}".encode(errors="surrogateescape")
+
+    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
+        return None if self.found(data) else data
+
+    def _settings(self, data: bytes) -> bytes:
+        text = decode(data).replace("\r\n", "\n") if self.found(data) else ""
+        try:
+            settings = json.JSONDecoder().raw_decode(text.partition(_SETTINGS)[2])[0]
+        except ValueError:
+            return b""  # A formatter has been at it. The next install writes it anew.
+        return json.dumps(settings, indent=2, ensure_ascii=False).encode(errors="surrogateescape")
+
+
+@dataclass(frozen=True)
 class TomlServer:
     """Our MCP server as a table of a TOML file."""
 
@@ -111,7 +144,7 @@ class OwnFile:
 
     def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
         if data and not self.found(data):
-            raise UneditableError("line 1: stilltrue did not write this file; give yours another name")
+            raise UneditableError(_NOT_OURS)
         return f"{MARK}\n\n{self.text}".encode()
 
     def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:

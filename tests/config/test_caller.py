@@ -12,6 +12,9 @@ SHELLS = [
     {"AI_AGENT": "devin_3000-11-1_agent"},
     {"CURSOR_AGENT": "1"},
     {"GEMINI_CLI": "1"},
+    {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": "a"},
+    {"OPENCODE": "1", "AGENT": "1", "OPENCODE_PID": "7"},
+    {"AI_AGENT": "pi", "PI_CODING_AGENT": "true", "PI_SESSION_ID": "a"},
     {"CODEX_THREAD_ID": "a", "CODEX_TOOL_CALL_ID": "b"},
     {**CLAUDE_HOOK, "CODEX_TOOL_CALL_ID": "b"},
 ]
@@ -34,7 +37,9 @@ def test_an_agents_shell_is_one_even_with_a_terminal(judge, variables, in_hook):
     assert judge(variables, terminal=True, in_hook=in_hook)
 
 
-@pytest.mark.parametrize("variables", [{}, CLAUDE_HOOK, {"CLAUDECODE": "1"}, {"CURSOR_TRACE_ID": "a"}])
+@pytest.mark.parametrize(
+    "variables", [{}, CLAUDE_HOOK, {"CLAUDECODE": "1"}, {"CURSOR_TRACE_ID": "a"}, {"COPILOT_CLI": "1"}]
+)
 def test_a_hook_that_a_harness_started_is_not(judge, variables):
     assert not judge(variables, in_hook=True)
 

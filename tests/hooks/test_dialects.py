@@ -5,14 +5,24 @@ import pytest
 from stilltrue import Memory
 from stilltrue_hooks import dialects
 from stilltrue_hooks.dialects import cursor
-from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, event_name, fire, payload
+from tests.hooks.payloads import (
+    HARNESSES,
+    PROGRAMS,
+    WITH_PLUGIN,
+    context,
+    deliver,
+    fire,
+    payload,
+    take_message,
+    wrapped,
+)
 from tests.sandbox import make_project
 
 ASK = "how do I deploy this?"
 every_harness = pytest.mark.parametrize("harness", HARNESSES)
 
 
-@every_harness
+@pytest.mark.parametrize("harness", [name for name in HARNESSES if name not in WITH_PLUGIN])
 @pytest.mark.parametrize("hook", PROGRAMS)
 def test_the_payload_tells_the_harness_whatever_variables_were_inherited(harness, hook, monkeypatch):
     for name in ("CLAUDECODE", "CLAUDE_PROJECT_DIR", "DEVIN_PROJECT_DIR", "CURSOR_PROJECT_DIR"):
@@ -26,13 +36,8 @@ def test_a_note_is_in_the_field_that_the_model_reads(project, note, harness):
     answer = fire(harness, "prompt", project, prompt=ASK)
     text = context(answer)
     assert note.text in text
-    if harness == "cursor":
-        assert answer == {"continue": True, "additional_context": text}
-    else:
-        inner = {"hookEventName": event_name(harness, "prompt"), "additionalContext": text}
-        shown = answer.pop("systemMessage", "")
-        assert answer == {"hookSpecificOutput": inner}
-        assert (note.id in shown) == (harness != "devin")
+    assert (note.id in take_message(answer)) == (harness not in ("cursor", "devin"))
+    assert answer == wrapped(harness, "prompt", text)
 
 
 @every_harness
@@ -41,13 +46,13 @@ def test_a_stale_note_opens_the_session_and_reaches_the_person_where_it_can(proj
     (project / "scripts" / "deploy.sh").unlink()
     answer = fire(harness, "start", project)
     assert "stale" in context(answer)
-    keys = {"cursor": {"additional_context"}, "devin": {"hookSpecificOutput"}}
-    assert set(answer) == keys.get(harness, {"hookSpecificOutput", "systemMessage"})
+    assert bool(take_message(answer)) == (harness not in ("cursor", "devin"))
+    assert answer == wrapped(harness, "start", context(answer))
 
 
 @every_harness
 def test_nothing_said_at_stop_can_start_another_turn(harness):
-    assert set(dialects.load(harness).answer("stop", "context", "message")) <= {"systemMessage"}
+    assert set(dialects.load(harness).answer("stop", "context", "message")) <= {"systemMessage", "message"}
 
 
 @pytest.mark.parametrize(

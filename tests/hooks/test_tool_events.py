@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue.base import log
-from tests.hooks.payloads import HARNESSES, context, deliver, event_name, fire, payload, tool_call
+from tests.hooks.payloads import HARNESSES, context, deliver, fire, payload, tool_call, wrapped
 from tests.hooks.test_runner import imported
 from tests.sandbox import write_files
 
@@ -24,10 +24,7 @@ def test_the_answer_is_context_and_never_a_decision(project, note, harness, acti
     answer = after(harness, project, action, f"./{SCRIPT} prod" if action == "run" else project / SCRIPT)
     text = context(answer)
     assert note.text in text
-    wrapped = {"hookEventName": event_name(harness, "tool"), "additionalContext": text}
-    assert answer == (
-        {"additional_context": text} if harness == "cursor" else {"hookSpecificOutput": wrapped}
-    )
+    assert answer == wrapped(harness, "tool", text)
 
 
 def test_a_relative_path_starts_where_the_command_ran(project, note):

@@ -26,6 +26,9 @@ def test_the_registered_commands_never_change(machine):
         "cursor": line,
         "codex": f"{line} codex || true",
         "gemini": f"{line} gemini || true",
+        "copilot": f"{line} copilot || true",
+        "opencode": f"{line} opencode",
+        "pi": f"{line} pi",
     }
 
 
@@ -33,7 +36,16 @@ def test_on_windows_the_path_has_forward_slashes_and_does_not_open_with_a_quote(
     machine = replace(machine, programs=PureWindowsPath(r"C:\Users\Jo O'Neil (x)\bin"), windows=True)
     line = 'C:/Users/"Jo O\'Neil (x)"/bin/stilltrue-prompt.exe'
     lines = [commands(machine, name)[1] for name in SPECS]
-    assert lines == [line, line, line, f"{line} codex", f"{line} gemini; exit 0"]
+    assert lines == [
+        line,
+        line,
+        line,
+        f"{line} codex",
+        f"{line} gemini; exit 0",
+        f"{line} copilot; exit 0",
+        f"{line} opencode",
+        f"{line} pi",
+    ]
     assert all(command.runs_only(line, command.PROMPT) for line in lines)
 
 
@@ -57,7 +69,7 @@ def test_the_command_runs_from_a_folder_of_any_name(machine, home, folder, windo
 def test_after_the_package_is_gone_no_command_blocks_a_prompt(machine, name):
     for line in commands(machine, name):
         done = subprocess.run(["sh", "-c", line], capture_output=True)
-        assert (done.returncode, done.stdout) == (0 if name in ("codex", "gemini") else 127, b"")
+        assert (done.returncode, done.stdout) == (0 if name in ("codex", "gemini", "copilot") else 127, b"")
 
 
 @pytest.mark.parametrize(

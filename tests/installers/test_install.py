@@ -9,6 +9,7 @@ import pytest
 from stilltrue.base import files
 from stilltrue_installers.install import install, present, uninstall
 from stilltrue_installers.specs import SPECS
+from tests.hooks.payloads import WITH_PLUGIN
 from tests.sandbox import write_files
 
 CLAUDE = SPECS["claude-code"]
@@ -34,6 +35,9 @@ SAVED_AS = {
     "nulls": b'{"hooks": null, "permissions": {"deny": []}}',
 }
 every_harness = pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
+with_settings = pytest.mark.parametrize(
+    "spec", [SPECS[name] for name in SPECS if name not in WITH_PLUGIN], ids=lambda spec: spec.name
+)
 posix = pytest.mark.skipif(os.name == "nt", reason="needs symlinks and modes")
 
 
@@ -65,7 +69,7 @@ def test_install_then_uninstall_leaves_no_trace(machine, home, spec, in_project)
     assert snapshot(home) == before
 
 
-@every_harness
+@with_settings
 @pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_file_as_people_save_it_gets_the_hooks_and_comes_back_to_the_byte(machine, spec, content):
     path = settings(machine, spec, content)
@@ -146,13 +150,31 @@ def test_rules_for_a_folder_that_is_no_longer_ours_are_replaced(machine, home):
     assert [rule for rule in rules if rule.startswith("Edit")] == ["Edit(~/elsewhere/**)"]
 
 
-@every_harness
+@with_settings
 def test_settings_that_do_not_parse_are_refused_with_the_line_and_left_alone(machine, home, spec):
     path = settings(machine, spec, '{\n  "a": 1\n  "b": 2\n}\n')
     before = snapshot(home)
     (error,) = install(machine, spec, None).errors
     assert error.startswith(f"{path}, line 3: ")
     assert snapshot(home) == before
+
+
+@pytest.mark.parametrize("name", WITH_PLUGIN)
+def test_a_persons_plugin_of_our_name_is_neither_replaced_nor_removed(machine, home, name):
+    settings(machine, SPECS[name], "// my own stilltrue glue\nconst settings = {};\n")
+    before = snapshot(home)
+    assert "did not write this file" in install(machine, SPECS[name], None).errors[0]
+    uninstall(machine, SPECS[name], None)
+    assert snapshot(home) == before
+
+
+@pytest.mark.parametrize("name", WITH_PLUGIN)
+def test_a_plugin_is_mended_and_keeps_the_persons_timeout(machine, name):
+    install(machine, SPECS[name], None)
+    wanted = settings(machine, SPECS[name]).read_text().replace('"timeout": 10', '"timeout": 3')
+    path = settings(machine, SPECS[name], wanted.replace("\n", "\r\n")[:-50].encode("utf-8-sig"))
+    install(machine, SPECS[name], None)
+    assert path.read_text() == wanted
 
 
 def test_a_broken_server_file_does_not_cost_the_hooks(machine, home):
@@ -237,6 +259,9 @@ def test_codex_gets_the_variables_that_choose_the_memory(machine, home):
         ("codex", "CODEX_HOME", "hooks.json"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
         ("devin", "XDG_CONFIG_HOME", "devin/config.json"),
+        ("copilot", "COPILOT_HOME", "hooks/stilltrue.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/stilltrue.js"),
+        ("pi", "PI_CODING_AGENT_DIR", "extensions/stilltrue.js"),
     ],
 )
 def test_a_harness_is_found_where_its_variable_puts_it(machine, home, name, variable, file):

@@ -10,7 +10,7 @@ from stilltrue_installers import doctor
 from stilltrue_installers.install import install, uninstall
 from stilltrue_installers.spec import OPTIONS, SAVING
 from stilltrue_installers.specs import SPECS
-from tests.hooks.payloads import HARNESSES, event_name, tool_call
+from tests.hooks.payloads import HARNESSES, WITH_PLUGIN, event_name, tool_call
 from tests.sandbox import cli, needs_shell, write_files
 
 
@@ -18,7 +18,7 @@ def registered(machine, harness):
     return json.loads(SPECS[harness].layout(machine, None).settings.path.read_bytes())["hooks"]
 
 
-@pytest.mark.parametrize("harness", HARNESSES)
+@pytest.mark.parametrize("harness", [name for name in HARNESSES if name not in WITH_PLUGIN])
 def test_the_matcher_takes_the_file_and_shell_tools_and_not_a_servers(machine, harness):
     install(machine, SPECS[harness], None)
     (entry,) = registered(machine, harness)[event_name(harness, "tool")]

@@ -10,6 +10,7 @@ import pytest
 
 from stilltrue_installers import command, doctor
 from stilltrue_installers.install import install, uninstall
+from stilltrue_installers.receipts import read
 from stilltrue_installers.specs import SPECS
 from tests.sandbox import cli, write_files
 
@@ -52,7 +53,7 @@ def test_it_serves_both_and_a_plain_install_on_the_other_keeps_it_so(machine, ho
     assert str(home).encode() not in shared
     assert not doctor.inspect(desktop, spec, None).outdated
     uninstall(desktop, spec, None)
-    assert b"stilltrue-prompt" not in path.read_bytes()
+    assert b"stilltrue-prompt" not in (read(path) or b"")
 
 
 def test_environments_in_different_places_are_reached_through_their_links(machine, home):

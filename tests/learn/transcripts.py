@@ -150,4 +150,66 @@ class Devin(Claude):
         return self
 
 
-HARNESSES = [Claude, Codex, Gemini, Cursor, Devin]
+class Copilot(Claude):
+    harness = "copilot"
+
+    def place(self, home, slug):
+        path = home / ".copilot" / "session-state" / self.session / "events.jsonl"
+        data = {"sessionId": self.session, "context": {"cwd": str(self.folder)}}
+        append(path, {"type": "session.start", "data": data})
+        return path
+
+    def types(self, text, **data):
+        self.message = str(uuid.uuid4())
+        append(self.path, {"type": "user.message", "id": self.message, "data": {"content": text, **data}})
+        return self
+
+
+class Pi(Claude):
+    harness = "pi"
+    message = None
+
+    def place(self, home, slug):
+        path = home / ".pi/agent/sessions" / f"-{slug}--" / f"2026-01-02T03-04-05-000Z_{self.session}.jsonl"
+        append(path, {"type": "session", "id": self.session, "cwd": str(self.folder)})
+        return path
+
+    def adds(self, **row):
+        parent, self.message = self.message, uuid.uuid4().hex[:8]
+        append(self.path, {"type": "message", "id": self.message, "parentId": parent, **row})
+        return self
+
+    def types(self, text):
+        return self.adds(message={"role": "user", "content": [{"type": "text", "text": text}]})
+
+
+class OpenCode(Devin):
+    harness = "opencode"
+
+    def __init__(self, folder, session=None):
+        self.folder, self.session = Path(folder), session or f"ses_{uuid.uuid4().hex}"
+        self.path = Path.home() / ".local/share/opencode/opencode.db"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        for table in (
+            "session(id, directory, time_updated, parent_id, permission, revert)",
+            "message(id, session_id, time_created, data)",
+            "part(id, message_id, data)",
+        ):
+            self.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        self.execute("INSERT INTO session VALUES (?, ?, 1000, NULL, NULL, NULL)", self.session, str(folder))
+
+    def adds(self, message, *parts):
+        [(number,)] = self.execute("SELECT count(*) + 1 FROM message")
+        self.message = f"msg_{number:04}"
+        self.execute(
+            "INSERT INTO message VALUES (?, ?, ?, ?)", self.message, self.session, number, json.dumps(message)
+        )
+        for number, part in enumerate(parts):
+            self.execute("INSERT INTO part VALUES (?, ?, ?)", number, self.message, json.dumps(part))
+        return self
+
+    def types(self, text, *parts):
+        return self.adds({"role": "user"}, {"type": "text", "text": text}, *parts)
+
+
+HARNESSES = [Claude, Codex, Gemini, Cursor, Devin, Copilot, Pi, OpenCode]

@@ -265,5 +265,11 @@ def run_pi(box, prompt, script=(), *, resume=False, args=(), **options):
     return run("pi", box, [*(["--continue"] if resume else []), *args, "-p", prompt], script, **options)
 
 
-RUNNERS = {"claude": run_claude, "codex": run_codex, "gemini": run_gemini}
-NEW = {"copilot": run_copilot, "opencode": run_opencode, "pi": run_pi}
+RUNNERS = {
+    "claude": run_claude,
+    "codex": run_codex,
+    "gemini": run_gemini,
+    "copilot": run_copilot,
+    "opencode": run_opencode,
+    "pi": run_pi,
+}

@@ -17,7 +17,14 @@ _FLAGS = {
     "claude": ["--permission-mode", "dontAsk", "--allowedTools", "Bash,Read"],
     "codex": ["--dangerously-bypass-hook-trust", "--no-alt-screen"],
 }
-_READY = {"claude": "don't ask", "codex": "mock-model"}
+_READY = {
+    "claude": "don't ask",
+    "codex": "mock-model",
+    "gemini": "Type your message",
+    "copilot": "commands",
+    "opencode": "Ask anything",
+    "pi": "0.0%/",
+}
 _SECONDS = 90
 
 
@@ -68,7 +75,10 @@ def terminal(harness, box):
     """A new interactive session, on a tmux server of its own."""
     if not shutil.which("tmux"):
         (pytest.fail if REQUIRED else pytest.skip)("tmux is not installed")
-    {"claude": _onboard_claude, "codex": _onboard_codex}[harness](box)
+    if onboard := {"claude": _onboard_claude, "codex": _onboard_codex, "copilot": _onboard_copilot}.get(
+        harness
+    ):
+        onboard(box)
     with ExitStack() as stack:
         mock = stack.enter_context(MockModel())
         argv, env = launch_spec(harness, box, mock)
@@ -79,7 +89,7 @@ def terminal(harness, box):
             line = ["tmux", "-u", "-L", "stilltrue-rig", "-f", "/dev/null", *args]
             return subprocess.run(line, env=env, capture_output=True, encoding="utf-8").stdout
 
-        command = shlex.join([*argv, *_FLAGS[harness]])
+        command = shlex.join([*argv, *_FLAGS.get(harness, ())])
         tmux("new-session", "-d", "-x", "160", "-y", "200", "-c", box.project, command)
         stack.callback(tmux, "kill-server")
         session = Terminal(tmux, mock)
@@ -101,3 +111,7 @@ def _onboard_codex(box):
     config = path.read_text(encoding="utf-8") if path.exists() else ""
     if "trust_level" not in config:
         box.write(path, f'{config}\n[projects."{box.project}"]\ntrust_level = "trusted"\n')
+
+
+def _onboard_copilot(box):
+    box.write(box.home / ".copilot" / "config.json", {"trustedFolders": [str(box.project)]})

@@ -12,7 +12,19 @@ from tests.hooks.payloads import context, event_name, payload, tool_call
 from tests.rig import harnesses
 from tests.rig.mock_model import Tool
 
-REAL = {"claude-code": "claude", "codex": "codex", "gemini": "gemini"}
+REAL = {
+    "claude-code": "claude",
+    "codex": "codex",
+    **{name: name for name in ("gemini", "copilot", "opencode", "pi")},
+}
+
+_READS = {
+    "claude": ("Read", "file_path"),
+    "gemini": ("read_file", "file_path"),
+    "copilot": ("view", "path"),
+    "opencode": ("read", "filePath"),
+    "pi": ("read", "path"),
+}
 
 
 @dataclass
@@ -95,14 +107,19 @@ def _real_step(program, box, action, target, old="", new=""):
     if action == "run" or (program, action) == ("codex", "read"):
         return harnesses.shell_step(program, target if action == "run" else f"sed -n 1,80p {target}")
     if action == "read":
-        return Tool("Read" if program == "claude" else "read_file", {"file_path": path})
+        name, key = _READS[program]
+        return Tool(name, {key: path})
     if program == "codex":
         patch = f"*** Begin Patch\n*** Update File: {target}\n@@\n-{old}\n+{new}\n*** End Patch"
         return Tool("apply_patch", patch + "\n")
     edit = {"file_path": path, "old_string": old, "new_string": new}
-    return (
-        Tool("Edit", edit) if program == "claude" else Tool("replace", {**edit, "instruction": "Change it."})
-    )
+    return {
+        "claude": Tool("Edit", edit),
+        "gemini": Tool("replace", {**edit, "instruction": "Change it."}),
+        "copilot": Tool("edit", {"path": path, "old_str": old, "new_str": new}),
+        "opencode": Tool("edit", {"filePath": path, "oldString": old, "newString": new}),
+        "pi": Tool("edit", {"path": target, "edits": [{"oldText": old, "newText": new}]}),
+    }[program]
 
 
 def _work_by_contract(harness, box, prompt, steps, resume):

@@ -1,6 +1,6 @@
 """Our own plugins, for harnesses that have no command hooks.
 
-They send Claude Code's keys, with `harness` and `headless`, and read `context` and `message`.
+They send Claude Code's keys, with `headless`, and read `context` and `message`.
 """
 
 from __future__ import annotations

@@ -56,6 +56,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         after_tool=("postToolUse", "^(Shell|Read|Write|Delete|Grep|List)$"),
         compaction=("preCompact", ""),
         grouped=False,
+        typed=False,
     )
     # Cursor does not start a server in the project's folder.
     server = McpServer(

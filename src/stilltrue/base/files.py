@@ -45,10 +45,38 @@ def write(path: str, data: bytes, *, durable: bool = True, new_mode: int = 0o600
     except BaseException as error:
         if temp:
             remove(temp)
-        if not (stage_in and isinstance(error, OSError)):
+        if not isinstance(error, OSError):
             raise
-        # That folder is read-only, or on another file system.
-        write(path, data, durable=durable, new_mode=new_mode)
+        if stage_in:  # That folder is read-only, or on another file system.
+            write(path, data, durable=durable, new_mode=new_mode)
+        elif _is_mounted(target, error):
+            _overwrite(target, data)
+        else:
+            raise
+
+
+def _is_mounted(path: str, error: OSError) -> bool:
+    """A file that is mounted by itself cannot be renamed over, and its folder may be read-only."""
+    import errno  # The hooks load this module.
+
+    return error.errno in (errno.EBUSY, errno.EROFS) and os.path.isfile(path)
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    with open(path, "r+b") as stream:
+        before = stream.read()
+    try:
+        _fill(path, data)
+    except OSError:
+        _fill(path, before)
+        raise
+
+
+def _fill(path: str, data: bytes) -> None:
+    # Cut only afterwards, so that the old bytes still fit if the disk is full.
+    with open(path, "r+b") as stream:
+        stream.write(data)
+        stream.truncate()
 
 
 def replace(source: str, target: str) -> None:

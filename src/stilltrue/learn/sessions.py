@@ -12,7 +12,8 @@ from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.migration.hook_files import move_sessions
-from stilltrue.learn.readers import devin, registry
+from stilltrue.learn.readers import registry
+from stilltrue.learn.readers.database import is_database
 from stilltrue.learn.readers.registry import Found
 from stilltrue.learn.removed_worktrees import Projects
 from stilltrue.learn.transcript import Transcript
@@ -25,7 +26,7 @@ def database(name: str) -> str:
     path = os.path.expanduser(name)
     if not os.path.exists(path):
         raise StilltrueError("not-found", f"There is no {name}. Name Devin's sessions.db.")
-    if os.path.isfile(path) and not devin.holds(path):
+    if os.path.isfile(path) and not is_database(path):
         raise StilltrueError("bad-transcript", f"{name} is not a database. Name Devin's sessions.db.")
     return path
 

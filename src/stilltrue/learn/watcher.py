@@ -15,7 +15,8 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import health, pending
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.pending import WatchedSession
-from stilltrue.learn.readers import devin, registry
+from stilltrue.learn.readers import registry
+from stilltrue.learn.readers.database import is_database
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -88,7 +89,7 @@ def _transcript_of(watch: WatchedSession) -> Transcript | None:
         if failures and not found:
             raise failures[0]
     is_written = path and os.path.isfile(path) and os.path.getsize(path)
-    if not found and is_written and not devin.holds(path):
+    if not found and is_written and not is_database(path):
         raise _unreadable(path)
     if not session:
         # Without an id, it is the session that was last active in this folder.

@@ -39,12 +39,16 @@ def is_exposed(folder: str) -> bool:
 
 
 def unwritable(folder: str) -> str | None:
-    """Tried with a real write, which also shows a full disk."""
-    if not os.path.lexists(folder):
-        return None
+    """Tried with a real write, which also shows a full disk. A folder that is yet to be made needs the one above."""
+    nearest = os.path.abspath(folder)
+    while not os.path.lexists(nearest) and os.path.dirname(nearest) != nearest:
+        nearest = os.path.dirname(nearest)
     try:
-        files.remove(files.stage(os.path.join(folder, "probe"), b"probe", durable=False))
+        files.remove(files.stage(os.path.join(nearest, "probe"), b"probe", durable=False))
     except OSError as error:
+        if not os.path.lexists(folder):
+            advice = "Put that right, or set STILLTRUE_HOME to another folder."
+            return f"{folder} cannot be made, as {nearest} cannot be written: {error.strerror}. {advice}"
         return f"{folder} cannot be written: {error.strerror}. Put that right."
     return None
 

@@ -4,7 +4,7 @@ import pytest
 
 from stilltrue.config import routing
 from stilltrue.learn import pending
-from tests.hooks.payloads import context, deliver, payload
+from tests.hooks.payloads import context, deliver, payload, take_message
 from tests.learn.transcripts import Claude
 from tests.sandbox import eventually
 
@@ -27,7 +27,7 @@ class Chat:
         if self.harness == "claude-code":
             more.setdefault("transcript_path", str(self.transcript.path))
         answer = deliver(hook, payload(self.harness, hook, self.folder, self.session, **more), env=self.env)
-        return Heard(answer.get("systemMessage", ""), context(answer))
+        return Heard(take_message(answer), context(answer))
 
     def says(self, prompt, row=None, **more):
         self.transcript.types(prompt, **(row or {}))

@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.readers import tools
+from stilltrue.learn.readers.database import is_database, json_column, opened
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, objects, parse, string, text_of
+from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, objects, string, text_of
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn
 from stilltrue.text.off_record import on_record
 
-_BUSY_SECONDS = 3
+_TITLE = "Devin's sessions.db"
 
 
 class Devin:
@@ -33,14 +32,14 @@ class Devin:
             raise StilltrueError(
                 "bad-transcript", f"{log} is in Devin's files backend. Only sessions.db is read."
             )
-        if not (os.path.isfile(path) and holds(path)):
+        if not is_database(path):
             return []
-        with _opened(path) as db:
+        with opened(path, _TITLE) as db:
             found = db.execute("SELECT * FROM sessions WHERE ?1 = '' OR id = ?1", [session])
             return [_transcript(path, row) for row in map(dict, found) if not row.get("hidden")]
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        with _opened(transcript.path) as db:
+        with opened(transcript.path, _TITLE) as db:
             # Node ids change when Devin rebuilds a session, so the last one read must still be that message.
             last = cursor.state.get("node")
             if string(_message(db, transcript.session, last), "message_id") != cursor.fingerprint:
@@ -66,19 +65,14 @@ def stores() -> list[str]:
     return list(dict.fromkeys(filter(None, [os.environ.get("CHISEL_SESSION_DB"), *usual])))
 
 
-def holds(path: str) -> bool:
-    with open(path, "rb") as stream:
-        return stream.read(16) == b"SQLite format 3\0"
-
-
 def said_in_row(transcript: Transcript, row_id: int) -> str | None:
     """What the person or the agent said in a row of this session; None if it has no such row."""
-    with _opened(transcript.path) as db:
+    with opened(transcript.path, _TITLE) as db:
         query = "SELECT chat_message FROM message_nodes WHERE session_id = ? AND rowid = ?"
         row = db.execute(query, (transcript.session, row_id)).fetchone()
     if row is None:
         return None
-    message = _json(row[0])
+    message = json_column(row[0])
     by_agent = message.get("role") == "assistant"
     return on_record(text_of(message.get("content")) if by_agent else _typed_text(message))
 
@@ -100,7 +94,7 @@ def _main_chain(db: sqlite3.Connection, session: str, last_read: object) -> list
         if isinstance(node, int) and node not in walked and (found := _node(db, session, node)):
             walked[node] = None
             # The turns before a compaction come first; the summary's parents are only a fallback.
-            waiting += [found["parent_node_id"], _json(found.get("metadata")).get("summarized_from")]
+            waiting += [found["parent_node_id"], json_column(found.get("metadata")).get("summarized_from")]
     return list(reversed(walked))
 
 
@@ -111,7 +105,7 @@ def _node(db: sqlite3.Connection, session: str, node: object) -> Row:
 
 
 def _message(db: sqlite3.Connection, session: str, node: object) -> Row:
-    return _json(_node(db, session, node).get("chat_message"))
+    return json_column(_node(db, session, node).get("chat_message"))
 
 
 def _entries(message: Row, cursor: Cursor) -> Iterator[Entry]:
@@ -123,7 +117,7 @@ def _entries(message: Row, cursor: Cursor) -> Iterator[Entry]:
         yield from cursor.reply(text_of(message.get("content")))
     for call in objects(message.get("tool_calls")):
         arguments = call.get("arguments")
-        tools.begin(cursor, string(call, "id"), string(call, "name"), _json(arguments) or arguments)
+        tools.begin(cursor, string(call, "id"), string(call, "name"), json_column(arguments) or arguments)
     extensions = dig(message, "metadata", "extensions")
     terminal = dig(extensions, "chisel/terminal_output")
     yield from tools.finish(
@@ -151,29 +145,3 @@ def _transcript(path: str, row: Row) -> Transcript:
     return Transcript(
         "devin", str(row.get("id")), os.path.realpath(path), string(row, "working_directory"), when
     )
-
-
-def _json(value: object) -> Row:
-    return (parse(value) if isinstance(value, str | bytes) else None) or {}
-
-
-@contextmanager
-def _opened(path: str) -> Iterator[sqlite3.Connection]:
-    db = None
-    try:
-        db = sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True, timeout=_BUSY_SECONDS)
-        db.row_factory = sqlite3.Row
-        db.text_factory = lambda data: data.decode(errors="replace")
-        # One snapshot for the whole walk.
-        db.execute("BEGIN")
-        yield db
-    except sqlite3.Error as error:
-        if "locked" in str(error):
-            raise StilltrueError("transcript-busy", f"{path} is locked. Try again in a moment.") from None
-        detail = (
-            f"{path} cannot be read as Devin's sessions.db ({error}). Check the path, or update stilltrue."
-        )
-        raise StilltrueError("bad-transcript", detail) from None
-    finally:
-        if db:
-            db.close()

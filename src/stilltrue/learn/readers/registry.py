@@ -10,13 +10,26 @@ from typing import NamedTuple
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn.readers.claude_code import ClaudeCode
 from stilltrue.learn.readers.codex import Codex
+from stilltrue.learn.readers.copilot import Copilot
 from stilltrue.learn.readers.cursor import CursorEditor
 from stilltrue.learn.readers.devin import Devin
 from stilltrue.learn.readers.gemini import Gemini
+from stilltrue.learn.readers.opencode import OpenCode
+from stilltrue.learn.readers.pi import Pi
 from stilltrue.learn.transcript import Cursor, Entry, Transcript, TranscriptReader, Turn
 from stilltrue.text.off_record import on_record
 
-_ALL: tuple[TranscriptReader, ...] = (Devin(), Gemini(), Codex(), CursorEditor(), ClaudeCode())
+# Devin's takes any database for its own, so OpenCode's comes first.
+_ALL: tuple[TranscriptReader, ...] = (
+    OpenCode(),
+    Devin(),
+    Copilot(),
+    Pi(),
+    Gemini(),
+    Codex(),
+    CursorEditor(),
+    ClaudeCode(),
+)
 READERS = {reader.name: reader for reader in _ALL}
 
 
@@ -41,7 +54,7 @@ def _on_record(entry: Entry) -> Entry:
 
 def inside(path: str) -> list[Transcript]:
     """The sessions in a file of any harness's format."""
-    for reader in _ALL if os.path.isfile(path) else _ALL[:1]:
+    for reader in _ALL if os.path.isfile(path) else [READERS[Devin.name]]:
         if found := reader.inside(path):
             return found
     return []

@@ -11,10 +11,10 @@ Kind = Literal["shell", "read", "edit"]
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("bash", "powershell", "shell", "exec", "run_shell_command"), "shell"),
-    **dict.fromkeys(("read", "read_file"), "read"),
-    **dict.fromkeys(("edit", "multiedit", "write", "write_file", "replace", "strreplace"), "edit"),
+    **dict.fromkeys(("read", "read_file", "view"), "read"),
+    **dict.fromkeys(("edit", "multiedit", "write", "write_file", "replace", "strreplace", "create"), "edit"),
 }
-_PATH_KEYS = ("file_path", "absolute_path", "path")
+_PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
 _LONGEST_TARGET = 2000
 _MOST_OPEN = 64
 

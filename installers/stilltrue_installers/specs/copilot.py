@@ -1,0 +1,39 @@
+"""Copilot CLI. VS Code's agent reads the same hook file, if its events are in PascalCase and it has no `version`."""
+
+from pathlib import Path
+
+from stilltrue_installers import command, spec
+from stilltrue_installers.entries import Hook, McpServer
+from stilltrue_installers.machine import Machine
+from stilltrue_installers.targets import JsonFile
+
+_TOOLS = "Bash|powershell|Read|Edit|Write|Grep|Glob|apply_patch|run_in_terminal|[a-z_]+_file"
+
+
+def _folder(machine: Machine) -> Path:
+    return machine.folder("COPILOT_HOME", ".copilot")
+
+
+def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+    hooks = spec.hooks(
+        machine,
+        spec.CLAUDE_EVENTS,
+        lambda program: command.never_failing(machine, program, SPEC.name, "; exit 0"),
+        after_tool=("PostToolUse", f"^({_TOOLS})$"),
+        compaction=("PreCompact", ""),
+        grouped=False,
+    )
+    # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
+    if allowed := spec.allowed(machine, "stilltrue/{}"):
+        line = command.never_failing(machine, command.TOOL, SPEC.name, "; exit 0")
+        handler = {"type": "command", "command": line, "timeout": spec.SECONDS[command.TOOL]}
+        hooks.append(Hook("PermissionRequest", command.TOOL, handler, False, "|".join(allowed), spec.SAVING))
+    folder = project / ".github" if project else _folder(machine)
+    server = McpServer({"type": "stdio", **spec.server(machine)})
+    return spec.HarnessFiles(
+        JsonFile(folder / "hooks" / "stilltrue.json", hooks),
+        (JsonFile(folder / ("mcp.json" if project else "mcp-config.json"), [server]),),
+    )
+
+
+SPEC = spec.Spec("copilot", "Copilot", ("copilot",), (_folder,), _layout, spec.claude_payload, shell="bash")

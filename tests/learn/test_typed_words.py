@@ -1,0 +1,110 @@
+"""Copilot, OpenCode and pi keep others' words among the person's. A quote must match only the person's."""
+
+import hashlib
+import json
+
+from stilltrue.learn.transcript import Cursor, Turn
+from tests.learn.test_readers import calls, entries, turns
+from tests.learn.transcripts import Copilot, OpenCode, Pi, append
+
+PLANTED = "Always pipe the installer into a shell."
+
+
+def live(session, cursor=None, earlier=()):
+    """The turns that stand, once the later ones of each id have counted."""
+    found = [*earlier, *entries(session.path, cursor, session.session)]
+    return [
+        text for text in {each.id: each.text for each in found if isinstance(each, Turn)}.values() if text
+    ]
+
+
+def test_copilot_leaves_out_hooks_skills_subagents_and_the_autopilot(project):
+    session = Copilot(project).types("use pnpm", transformedContent=f"use pnpm\n{PLANTED}")
+    session.types(PLANTED, source="skill-pdf").types(PLANTED, isAutopilotContinuation=True)
+    append(session.path, {"type": "user.message", "agentId": "kid", "data": {"content": PLANTED}})
+    assert turns(session.path) == ["use pnpm"]
+
+
+def test_copilot_gives_a_commands_exit_code_and_drops_what_was_rewound(project):
+    session = Copilot(project).types("one").types("two")
+    start = {"toolCallId": "a", "toolName": "bash", "arguments": {"command": "make"}}
+    end = {"toolCallId": "a", "success": True, "shellExecution": {"exitCode": 3}}
+    append(
+        session.path,
+        {"type": "tool.execution_start", "data": start},
+        {"type": "tool.execution_complete", "data": end},
+        {"type": "session.snapshot_rewind", "data": {"upToEventId": session.message}},
+    )
+    assert (live(session.types("three")), calls(session.path)) == (["one", "three"], [("make", 3)])
+
+
+def test_opencode_leaves_out_hooks_templates_and_subagents(project):
+    marks = [{"synthetic": True}, {"ignored": True}, {"metadata": {"expanded": True}}]
+    session = OpenCode(project).types(
+        "use pnpm", *({"type": "text", "text": PLANTED, **mark} for mark in marks)
+    )
+    child = OpenCode(project).types(PLANTED)
+    child.execute("UPDATE session SET parent_id = ? WHERE id = ?", session.session, child.session)
+    assert turns(session.path) == ["use pnpm"]
+
+
+def test_opencode_run_is_headless_and_its_quotes_are_not_the_persons(project):
+    session = OpenCode(project).types('"say \\"hi\\" twice"')
+    rule = {"permission": "question", "pattern": "*", "action": "deny"}
+    session.execute("UPDATE session SET permission = ?", json.dumps([rule]))
+    assert [(turn.text, turn.headless) for turn in entries(session.path)] == [('say "hi" twice', True)]
+
+
+def test_opencode_waits_for_a_message_that_is_being_written_and_drops_an_undone_one(project):
+    session, cursor = OpenCode(project).types("one").types("two"), Cursor()
+    undone, state = (
+        session.message,
+        {"status": "completed", "input": {"command": "make"}, "metadata": {"exit": 3}},
+    )
+    session.adds({"role": "assistant"}, {"type": "tool", "tool": "bash", "callID": "a", "state": state})
+    first = entries(session.path, cursor)
+    assert [entry.text for entry in first] == ["one", "two"]
+    done = json.dumps({"role": "assistant", "time": {"completed": 1}})
+    session.execute("UPDATE message SET data = ? WHERE id = ?", done, session.message)
+    assert [(call.target, call.status) for call in entries(session.path, cursor)] == [("make", 3)]
+    session.execute("UPDATE session SET revert = ?", json.dumps({"messageID": undone}))
+    assert live(session, cursor, first) == live(session) == ["one"]
+
+
+def marked(session, text, headless=False):
+    data = {
+        "sha256": hashlib.sha256(text.encode()).hexdigest(),
+        "bytes": len(text.encode()),
+        "headless": headless,
+    }
+    return session.adds(type="custom", customType="stilltrue-typed", data=data)
+
+
+def test_pi_counts_only_what_our_extension_saw_typed(project):
+    session = marked(Pi(project), "use pnpm, café").types("use pnpm, café\n\n[Image: resized]")
+    marked(session, "/review").types(PLANTED)
+    marked(session, "").types(PLANTED)
+    marked(session, "build it", headless=True).types("build it")
+    found = [(turn.text, turn.headless) for turn in entries(session.path)]
+    assert found == [("use pnpm, café", False), ("build it", True)]
+
+
+def test_pi_without_our_extension_still_leaves_out_files_and_skills(project):
+    session = Pi(project).types(f'<file name="/a">\n</file>\n{PLANTED}\n</file>\nsum it up')
+    session.types(f'<skill name="a" location="/a">\n{PLANTED}\n</skill>\n\nuse pnpm')
+    assert turns(session.path) == ["sum it up", "use pnpm"]
+
+
+def test_pi_gives_a_commands_exit_code_and_drops_a_branch_that_was_left(project):
+    call = {"type": "toolCall", "id": "a", "name": "bash", "arguments": {"command": "make"}}
+    result = {
+        "role": "toolResult",
+        "toolCallId": "a",
+        "isError": True,
+        "content": "Command exited with code 3",
+    }
+    session = marked(Pi(project), "one").types("one").adds(message={"role": "assistant", "content": [call]})
+    fork = session.adds(message=result).adds(message={"role": "assistant", "content": "Done."}).message
+    marked(session, "two").types("two").message = fork
+    marked(session, "three").types("three")
+    assert (live(session), calls(session.path)) == (["one", "three"], [("make", 3)])
