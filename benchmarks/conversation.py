@@ -32,7 +32,7 @@ from stilltrue.memory.context import Context
 
 PRIMER = "Remember that we always sign release tags."
 NOTES = 300
-OUTCOMES = {"lasting": "active", "doubtful": "proposed", "passing": "not saved", "nothing": "no request"}
+OUTCOMES = ("active", "left to the agent", "no request")
 
 
 def rows_of(path: Path) -> list[dict]:
@@ -78,8 +78,8 @@ def through_the_hook(rows: list[dict], notes: list[str], home: Path) -> Counter[
 
 
 def judged(messages: list[str]) -> list[int]:
-    found = (remember.read(text).statements for text in messages)
-    counts = Counter(statements[0].lifetime if statements else "nothing" for statements in found)
+    found = map(remember.read, messages)
+    counts = Counter(OUTCOMES[0 if each.statements else 1 if each.unclear else 2] for each in found)
     return [counts[key] for key in OUTCOMES]
 
 
@@ -106,13 +106,13 @@ def main() -> None:
         for lesson in (False, True):
             cells = judged(prefixed([row for row in rows if row["lesson"] == lesson], opening))
             table.append([opening.strip(), "yes" if lesson else "no", *cells])
-    timing.print_table(["opening", "has a lesson", *OUTCOMES.values()], table)
+    timing.print_table(["opening", "has a lesson", *OUTCOMES], table)
     table = [
         [name, kind, *judged([text for label, text in gate_cases.load(f"remember-{name}") if label == kind])]
         for name in ("last", "tuning")
         for kind in ("lasting", "task", "other")
     ]
-    timing.print_table(["cases", "kind", *OUTCOMES.values()], table)
+    timing.print_table(["cases", "kind", *OUTCOMES], table)
 
 
 if __name__ == "__main__":

@@ -58,6 +58,9 @@ class Note:
     is_partly_checked: bool = False
     # Of a note that was just saved: the checks that it had before, and has no more.
     dropped: tuple[str, ...] = ()
+    # Of a note that an agent just saved: the word that ties it to its session, and the notes that it is like.
+    ticket: str = ""
+    resembles: tuple[str, ...] = ()
     provenance: tuple[dict[str, str], ...] | None = None
 
     @property
@@ -80,7 +83,7 @@ class Note:
 
     def to_json(self) -> dict[str, Any]:
         """The note as the CLI and MCP print it."""
-        result = {
+        result: dict[str, Any] = {
             "id": self.id,
             "text": None if self.status == "quarantined" else self.text,
             "status": self.status,
@@ -100,8 +103,8 @@ class Note:
             "unchecked": list(self.unchecked),
             "checks": [{"kind": c.kind, "result": c.result, "detail": c.detail} for c in self.checks],
         }
-        if self.dropped:
-            result["dropped"] = list(self.dropped)
+        just_saved = {"dropped": list(self.dropped), "ticket": self.ticket, "resembles": list(self.resembles)}
+        result |= {name: value for name, value in just_saved.items() if value}
         if self.provenance is not None:
             result["provenance"] = list(self.provenance)
         return result
@@ -109,7 +112,16 @@ class Note:
 
 _BLANK = Note(text="")
 # The results of running a note's checks, and of other use cases.
-_NOT_STORED = ("verdict", "checks", "unchecked", "is_partly_checked", "dropped", "provenance")
+_NOT_STORED = (
+    "verdict",
+    "checks",
+    "unchecked",
+    "is_partly_checked",
+    "dropped",
+    "ticket",
+    "resembles",
+    "provenance",
+)
 _STORED = [field.name for field in fields(Note) if field.name not in _NOT_STORED]
 
 

@@ -81,7 +81,7 @@ def test_what_only_holds_for_the_moment_or_is_not_the_persons_is_left(text):
 @pytest.mark.parametrize("headless", [False, True])
 def test_an_opening_remember_is_the_persons_own_note(typed, note, headless):
     found = in_turn(Turn("m", typed, headless))
-    assert [(lesson.text, lesson.stated) for lesson in found] == [(note, True)]
+    assert [(lesson.text, lesson.stated) for lesson in found] == [(note, not headless)]
 
 
 def test_remember_with_a_list_gives_a_note_for_each_item():

@@ -4,7 +4,7 @@ from stilltrue.learn import remember
 
 
 def read(typed):
-    return [(each.text, each.lifetime) for each in remember.read(typed).statements]
+    return [each.text for each in remember.read(typed).statements]
 
 
 @pytest.mark.parametrize(
@@ -15,31 +15,22 @@ def read(typed):
             "Every function we export needs a docstring.",
         ),
         ("Remember that any file you generate goes in `out/`.", "Any file you generate goes in `out/`."),
-        ("remember that log file from nginx is rotated daily", "Log file from nginx is rotated daily."),
         ("we squash-merge PRs. remember that.", "We squash-merge PRs."),
         ("Releases need a signed tag, remember that!", "Releases need a signed tag."),
         (
             "The nightly job owns the cache folder. Please remember this for next time.",
             "The nightly job owns the cache folder.",
         ),
-        (
-            "fix the import in server.py, and remember we never use relative imports",
-            "We never use relative imports.",
-        ),
-        ("Rename the flag. And remember that we always keep the old name.", "We always keep the old name."),
-        ("rerun it but don't forget that we never push to main", "We never push to main."),
         ("Can you remember that we use pnpm?", "We use pnpm."),
         ("Make sure you remember that all endpoints need auth", "All endpoints need auth."),
         ("You should remember that we use Vitest", "We use Vitest."),
         ("Remember... we squash-merge", "We squash-merge."),
         ("Remember never to edit generated files", "Never edit generated files."),
         ("Remember that we use pnpm, and add lodash to the web package", "We use pnpm."),
-        ("remember that the db is postgres and then write the migration", "The db is postgres."),
         ("Remember that we use pnpm, so why did you run npm?", "We use pnpm."),
         ("Remember that we use ruff; fix the lint errors", "We use ruff."),
         ("Remember that we use ruff; run it before committing", "We use ruff; run it before committing."),
         ("Remember that we bump, tag, and update the log", "We bump, tag, and update the log."),
-        ("Remember that we build and then run the tests", "We build and then run the tests."),
         ("Remember that we never deploy when CI is failing", "We never deploy when CI is failing."),
         ("Remember that the timeout is 30 seconds", "The timeout is 30 seconds."),
         ("Remember that the docs are built with mkdocs", "The docs are built with mkdocs."),
@@ -56,7 +47,6 @@ def read(typed):
             "Remember that the seed script is slow because it hashes passwords.",
             "The seed script is slow because it hashes passwords.",
         ),
-        ("Remember to ask me before pushing.", "Ask me before pushing."),
         ("Remember for next time: we don't support Windows yet.", "We don't support Windows yet."),
         (
             "Remember that I prefer short answers with no preamble.",
@@ -65,7 +55,7 @@ def read(typed):
     ],
 )
 def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(typed, note):
-    assert read(typed) == [(note, "lasting")]
+    assert read(typed) == [note]
 
 
 @pytest.mark.parametrize(
@@ -112,12 +102,17 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
         "Remember that the chart needs a legend.",
         "Remember that the page is blank for me.",
         "Remember to show me the diff.",
-        "remember that I want you to fix only the header",
         "remember not to touch the tests",
+        "fix the import in server.py, and remember we never use relative imports",
+        "Rename the flag. And remember that we always keep the old name.",
+        "rerun it but don't forget that we never push to main",
+        "remember that the db is postgres and then write the migration",
+        "Remember that we build and then run the tests",
+        "Remember to ask me before pushing.",
     ],
 )
-def test_what_may_not_last_or_leans_on_the_conversation_is_doubtful(typed):
-    assert [lifetime for _, lifetime in read(typed)] == ["doubtful"]
+def test_what_may_not_last_or_leans_on_the_conversation_is_left_to_the_agent(typed):
+    assert remember.read(typed) == ([], typed, True)
 
 
 @pytest.mark.parametrize(
@@ -131,8 +126,8 @@ def test_what_may_not_last_or_leans_on_the_conversation_is_doubtful(typed):
         "Remember: don't push until I say so",
     ],
 )
-def test_a_reminder_about_the_task_is_passing(typed):
-    assert [lifetime for _, lifetime in read(typed)] == ["passing"]
+def test_a_reminder_about_the_task_is_no_note(typed):
+    assert remember.read(typed) == ([], typed, True)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +151,6 @@ def test_a_request_that_does_not_say_what_is_unclear(typed):
     [
         "Remember when we moved to Postgres?",
         "Do you remember that we use pnpm?",
-        "Remember that bug we fixed last week. It is back.",
         "Remember that bug we had, why is it back?",
         "I can't remember that command.",
         "Remember me is broken on the login page",
@@ -176,4 +170,19 @@ def test_other_uses_of_the_word_ask_for_nothing(typed):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_list_gives_a_note_for_each_item_however_its_lines_end(end):
     typed = end.join(["Remember:", "- we ship weekly", "- we sign tags", ""])
-    assert read(typed) == [("We ship weekly.", "lasting"), ("We sign tags.", "lasting")]
+    assert read(typed) == ["We ship weekly.", "We sign tags."]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "we bump the version. Then tag it. Then run the smoke test.",
+        "we bump the version.\nNext, tag it.\nFinally run the smoke test.",
+        "we bump the version, then run the smoke test.",
+        "we bump the version and then run the smoke test.",
+        "we do the steps in order:\n1. bump the version\n2. run the smoke test",
+    ],
+)
+def test_a_procedure_is_one_note_with_all_its_steps(steps):
+    (note,) = read(f"Remember that to release {steps}\nNow fix the build.")
+    assert "bump the version" in note and note.endswith("run the smoke test.")

@@ -63,7 +63,7 @@ def test_the_server_teaches_its_tools_and_offers_no_review(agent):
     tools = agent.tools()
     assert sorted(tools) == sorted(TOOLS.split())
     assert tools["retain"].input_schema["required"] == ["text"]
-    assert "file path=" in agent.client.instructions
+    assert "`retain`" in agent.client.instructions
     assert agent.error("approve", id="abcd") == agent.error("release", id="abcd") == "unknown-tool"
 
 

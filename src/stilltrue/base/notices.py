@@ -6,7 +6,7 @@ from stilltrue.base import session
 from stilltrue.base.database import Database
 from stilltrue.base.decoding import well_formed
 
-ANY, START, IMPORTANT = "any", "start", "important"
+ANY, START, IMPORTANT, SAVED = "any", "start", "important", "saved"
 MENTION = "mention"
 _SHOWN = 3
 _EXCERPT = 70
@@ -15,6 +15,7 @@ _KEPT = 50
 _POST_SECONDS = 1
 # More than these wait for the next session start, so that a hook's output has room for all else.
 _SHOWN_IMPORTANT = 6
+_SAVED_BYTES = 3000
 
 
 def post(private: str, message: str, *, at_start: bool = False, important: bool = False) -> None:
@@ -22,7 +23,26 @@ def post(private: str, message: str, *, at_start: bool = False, important: bool 
 
     An `important` one is for a session start too, and no number of newer ones crowds it out.
     """
-    kind = IMPORTANT if important else START if at_start else ANY
+    _post(private, IMPORTANT if important else START if at_start else ANY, message)
+
+
+def post_saved(private: str, message: str) -> None:
+    """Leave word of what an agent saved. It is never cut or crowded out, and a stop shows it too."""
+    _post(private, SAVED, message)
+
+
+def saved(db: Database) -> list[str]:
+    return _read(db, (SAVED,), keep=True)
+
+
+def take_saved(db: Database) -> str:
+    """As many as a hook's output has room for."""
+    sizes = [len(message.encode()) for message in saved(db)]
+    most = sum(sum(sizes[:end]) <= _SAVED_BYTES for end in range(1, len(sizes) + 1))
+    return "\n".join(_read(db, (SAVED,), most=max(most, 1))) if sizes else ""
+
+
+def _post(private: str, kind: str, message: str) -> None:
     session.database(private, _POST_SECONDS).write(
         "INSERT INTO notices(kind, message) VALUES (?, ?)", (kind, well_formed(message))
     )
@@ -30,12 +50,17 @@ def post(private: str, message: str, *, at_start: bool = False, important: bool 
 
 def read(private: str, *, keep: bool = False) -> list[str]:
     """The waiting messages, oldest first. Unless they are to be kept, they now count as shown."""
-    return _read(session.database(private), (ANY, START, IMPORTANT), keep=keep)
+    return _read(session.database(private), (ANY, START, IMPORTANT, SAVED), keep=keep)
+
+
+def are_waiting(db: Database) -> bool:
+    """Whether a prompt has any to show."""
+    return bool(db.rows("SELECT 1 FROM notices WHERE kind IN (?, ?)", (ANY, SAVED)))
 
 
 def take(db: Database, *, at_start: bool = False) -> str:
     """The waiting messages, the important ones and the newest few others in full."""
-    important = _read(db, (IMPORTANT,), most=_SHOWN_IMPORTANT) if at_start else []
+    important = [*filter(None, [take_saved(db)]), *_read(db, (IMPORTANT,), most=_SHOWN_IMPORTANT * at_start)]
     lines = _read(db, (ANY, START) if at_start else (ANY,))
     if len(lines) > _SHOWN:
         lines = [
@@ -49,8 +74,8 @@ def claim_mention(private: str, today: str) -> bool:
     """Whether to say that messages wait, where they cannot be shown: once a day at most, and only of new ones."""
     db = session.database(private)
     db.write(
-        "DELETE FROM notices WHERE kind != ? AND num NOT IN (SELECT num FROM notices ORDER BY num DESC LIMIT ?)",
-        (IMPORTANT, _KEPT),
+        "DELETE FROM notices WHERE kind IN (?, ?) AND num NOT IN (SELECT num FROM notices ORDER BY num DESC LIMIT ?)",
+        (ANY, START, _KEPT),
     )
     if not (db.rows("SELECT 1 FROM notices WHERE NOT mentioned") and session.claim_day(db, MENTION, today)):
         return False

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     Record = dict[str, Any]
 
 FILE = "sessions.db"
+# The kind of record that tells the next prompt that an agent has saved a note: an interrupted turn has no stop.
+CLAIMED = "claimed"
 # `sessions` names those that this profile has served, and `records` has what happened in each. `transcripts`
-# belongs to `learn.pending`. `daily_jobs` has the days on which a once-a-day job was claimed.
+# belongs to `learn.pending`, and `claims` to `store.claims`. `daily_jobs` has the days on which a daily job was begun.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions(key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS records(num INTEGER PRIMARY KEY, session TEXT, kind TEXT, at REAL, data TEXT);
@@ -26,6 +28,7 @@ CREATE TABLE IF NOT EXISTS notices(num INTEGER PRIMARY KEY, kind TEXT, message T
 CREATE TABLE IF NOT EXISTS transcripts(
     session TEXT PRIMARY KEY, at REAL, source TEXT, stopped_at REAL, read_path TEXT, read_signature TEXT
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS claims(note TEXT UNIQUE, claim TEXT);
 CREATE TABLE IF NOT EXISTS daily_jobs(job TEXT, day TEXT, PRIMARY KEY(job, day)) WITHOUT ROWID
 """
 # For a worker or a command, which can afford to wait.
@@ -49,6 +52,10 @@ class Session:
     def is_known(self) -> bool:
         """Whether a hook has served it under this profile."""
         return bool(self.db.rows("SELECT 1 FROM sessions WHERE key = ?", (self.key,)))
+
+    def has_claims(self) -> bool:
+        """Whether a note that an agent saved, in this session or another, has yet to be confirmed and shown."""
+        return bool(self.db.rows("SELECT 1 FROM claims LIMIT 1"))
 
     def records(self, kind: str | None = None) -> list[Record]:
         """Oldest first. What other processes record after the first call is not among them."""

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import click
 
 from stilltrue.cli import output
@@ -17,7 +21,11 @@ from stilltrue.cli.options import (
     when_option,
     workspace_option,
 )
+from stilltrue.config.caller import is_agent
+from stilltrue.errors import StilltrueError
+from stilltrue.memory.agent_writes import after_saving
 from stilltrue.memory.notes import NoteCases
+from stilltrue.note import Note
 
 _check_option = click.option(
     "--check",
@@ -26,10 +34,46 @@ _check_option = click.option(
     multiple=True,
     help="A check, such as 'file path=Makefile'. Repeatable.",
 )
+_quote_option = click.option(
+    "--quote",
+    metavar="WORDS",
+    default="",
+    help="For an agent: the person's own words that the note rests on.",
+)
+
+
+def _read_text(context: click.Context, argument: click.Parameter, text: str) -> str:
+    return sys.stdin.read().replace("\r\n", "\n").strip() if text == "-" else text
+
+
+@contextmanager
+def _naming_the_tool(tool: str) -> Iterator[None]:
+    """A harness's sandbox keeps the agent's shell from the store, and not its MCP servers."""
+    try:
+        yield
+    except StilltrueError as error:
+        if error.code != "io" or not is_agent():
+            raise
+        cause = error.detail.removesuffix(" Put that right and try again.")
+        detail = f"{cause} If this shell is sandboxed, use stilltrue's MCP tool `{tool}`."
+        raise StilltrueError("io", detail) from error
+
+
+def _report_saved(note: Note, done: str, quote: str) -> None:
+    def as_text() -> None:
+        if quote and note.ticket and note.status == "proposed":
+            output.say(f"Note {note.id}. {after_saving(note, has_quote=True)}")
+        else:
+            outcome(note, done)
+        if note.ticket:
+            output.say(f"  ticket: {note.ticket}")
+
+    output.report(note, as_text)
 
 
 @click.command(cls=TextCommand)
-@click.argument("text")
+@click.argument("text", callback=_read_text)
+@_quote_option
 @tags_option
 @paths_option
 @when_option
@@ -40,8 +84,10 @@ _check_option = click.option(
 @click.option("--source-session", metavar="ID", help="The session in which it was said.")
 @click.option("--source-rowid", metavar="N", type=int, help="The message's row in that session.")
 @reports
+@_naming_the_tool("retain")
 def retain(
     text: str,
+    quote: str,
     tags: list[str] | None,
     paths: list[str] | None,
     when: list[str] | None,
@@ -52,7 +98,7 @@ def retain(
     source_session: str | None,
     source_rowid: int | None,
 ) -> None:
-    """Store a note."""
+    """Store a note. With `-` as TEXT, it is read from standard input."""
     note = NoteCases(caller(workspace)).retain(
         text,
         tags=tags or (),
@@ -63,19 +109,23 @@ def retain(
         is_global=is_global,
         source_session=source_session,
         source_rowid=source_rowid,
+        quote=quote,
     )
-    output.report(note, lambda: outcome(note, "Saved"))
+    _report_saved(note, "Saved", quote)
 
 
 @click.command(cls=TextCommand)
 @click.argument("id")
-@click.argument("text")
+@click.argument("text", callback=_read_text)
+@_quote_option
+@paths_option
 @click.option("--if-revision", metavar="R", help="Fail if the note is no longer at this revision.")
 @reports
-def supersede(id: str, text: str, if_revision: str | None) -> None:
-    """Give a note a new text, and keep the old one in its history."""
-    note = NoteCases(caller()).supersede(id, text, if_revision=if_revision)
-    output.report(note, lambda: outcome(note, "Updated"))
+@_naming_the_tool("supersede")
+def supersede(id: str, text: str, quote: str, paths: list[str] | None, if_revision: str | None) -> None:
+    """Give a note a new text, and keep the old one in its history. With `-` as TEXT, it is read from standard input."""
+    note = NoteCases(caller()).supersede(id, text, if_revision=if_revision, paths=paths, quote=quote)
+    _report_saved(note, "Updated", quote)
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any
 from stilltrue.errors import StilltrueError
 
 DEFAULT_PROFILE = "corporate"
-ORIGINS = ("user", "external", "agent", "inferred")
+ORIGINS = ("user", "external", "quoted", "agent", "inferred")
 MODELS = ("off", "harness", "claude-code", "codex", "gemini")
 
 # Name: (default, meaning). A value must have its default's type, and a number must be above zero.
@@ -19,7 +19,7 @@ TUNABLES: dict[str, tuple[Any, str]] = {
     "start_timeout": (4.0, "Seconds that session start spends on checks. The rest is reported as unchecked."),
     "review": (
         ["inferred", "agent"],
-        "The origins whose notes wait for approval. `personal` lists only `inferred`.",
+        "The origins whose notes wait for approval. `personal` lists only `inferred`. You can add `quoted`.",
     ),
     "auto_sync": (
         True,

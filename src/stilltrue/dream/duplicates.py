@@ -12,7 +12,7 @@ from stilltrue.note import Note
 from stilltrue.store import fields, layout
 from stilltrue.text import sameness
 
-_ORIGIN_RANK = {"user": 0, "external": 1, "agent": 2, "inferred": 2}
+_ORIGIN_RANK = {"user": 0, "quoted": 0, "external": 1, "agent": 2, "inferred": 2}
 
 
 class Merge(NamedTuple):
@@ -25,7 +25,7 @@ class Merge(NamedTuple):
 
 def is_protected(note: Note) -> bool:
     """What the person stated or pinned."""
-    return note.pinned or note.origin == "user"
+    return note.pinned or note.origin in ("user", "quoted")
 
 
 def merges(notes: Iterable[Note], headings: dict[str, str]) -> list[Merge]:

@@ -209,6 +209,16 @@ class Gate:
         existing = self._known.active_duplicate(note)
         return self._activate(proposals.enriched(existing, note) if existing else note)
 
+    def quote(self, note: Note, sources: Sequence[str], *, confirmed: bool) -> Note:
+        """Give an agent's proposal the turns that it quotes. If `confirmed`, it counts as the person's word."""
+        note = note.but(sources=fields.tidy((*note.sources, *sources)))
+        if confirmed:
+            note = note.but(origin="quoted")
+            if not policy.waits(self.store.settings, note.origin):
+                return self.accept(note)
+        self._change.keep_private(note)
+        return self._known.remember(note)
+
     def pins_itself(self, text: str) -> bool:
         written = filter(None, map(self.current, self.touched()))
         return policy.pins_itself(self.store.index, text, written)
@@ -322,6 +332,8 @@ class Gate:
         for earlier in self.store.private.notes_with_hash(hashed, f"{proposal.action}:{hashed}"):
             if (earlier.supersedes, _asked(earlier)) == (target.id, _asked(proposal)):
                 return earlier
+            if (earlier.status, earlier.supersedes, earlier.origin) == ("proposed", None, proposal.origin):
+                self._change.drop_private(earlier.id)  # The text is now meant as a change, and no new note.
         proposal = proposal.but(
             id=new_id(), supersedes=target.id, added=today(), base=proposals.base_of(target)
         )

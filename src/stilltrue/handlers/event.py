@@ -91,6 +91,10 @@ class Reply:
         self.context = context
         self.message = message
 
+    def add(self, other: Reply) -> None:
+        self.context = "\n".join(filter(None, (self.context, other.context)))
+        self.message = "\n".join(filter(None, (self.message, other.message)))
+
 
 def enter(event: Event) -> tuple[Settings, Session]:
     """The session, with the project and profile that it began in. The first event that is seen of it fixes them."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from stilltrue.base import notices
-from stilltrue.base.session import Session
+from stilltrue.base.session import CLAIMED, Session
 from stilltrue.checks.verdict_table import Summary, VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
@@ -37,7 +37,7 @@ def handle(event: Event) -> Reply:
         return Reply()
     event.prompt = _without_images(event.prompt)
     text = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
-    reply, asked = Reply(), None
+    reply, asked = _agents_notes(event, settings, session), None
     if _may_ask(text):
         from stilltrue.handlers.conversation import reading
 
@@ -45,10 +45,11 @@ def handle(event: Event) -> Reply:
     if asked:
         from stilltrue.handlers.conversation.reply import answer
 
-        reply, event.prompt = answer(event, settings, session, asked), asked.rest
+        answered, event.prompt = answer(event, settings, session, asked), asked.rest
+        reply.add(answered)
     # Notices are kept for a session in which the person will see them.
-    if event.shows_messages:
-        reply.message = "\n".join(filter(None, (reply.message, notices.take(session.db))))
+    if event.shows_messages and notices.are_waiting(session.db) and not event.headless:
+        reply.add(Reply(message=notices.take(session.db)))
     if asked and asked.command:
         return reply
     session.record(TURN)
@@ -58,6 +59,19 @@ def handle(event: Event) -> Reply:
     finally:
         if catalog:
             catalog.close()
+
+
+def _agents_notes(event: Event, settings: Settings, session: Session) -> Reply:
+    """What the agent saved in a turn that had no stop, or whose stop could show nothing."""
+    last = next((each["kind"] for each in reversed(session.records()) if each["kind"] in (TURN, CLAIMED)), "")
+    if not (
+        (last == CLAIMED and session.has_claims()) or (not event.shows_messages and notices.saved(session.db))
+    ):
+        return Reply()
+    from stilltrue.handlers.conversation import agent_notes
+
+    agent_notes.settle(event, settings, session)
+    return agent_notes.news(event, session)
 
 
 def _may_ask(text: str) -> bool:

@@ -35,6 +35,10 @@ def handle(event: Event) -> Reply:
             folder=settings.folder,
             workspace=settings.workspace.id if settings.workspace else None,
         )
+        if session.has_claims() and not event.headless:
+            from stilltrue.handlers.conversation import agent_notes
+
+            _try_chore(lambda: agent_notes.settle(event, settings, session, at_start=True))
         _try_chore(lambda: pending.catch_up(settings, session, event))
         _try_chore(lambda: merged_shares.retire(settings))
         catalog = fresh_catalog(settings)

@@ -62,8 +62,9 @@ class Lesson:
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     forgetting = forget.read(turn.text)
     asked, rest, _ = remember.read(forgetting.rest if forgetting else turn.text, opening_only=turn.headless)
-    stated = [each.text for each in asked if each.lifetime == "lasting"]
-    doubtful = [each.text for each in asked if each.lifetime == "doubtful"]
+    # A script may have built its prompt from an issue's text.
+    texts = [each.text for each in asked]
+    stated, doubtful = ([], texts) if turn.headless else (texts, [])
     # The prompt of a headless run is often a script's, and its rules are for that run alone.
     inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
     return [

@@ -104,16 +104,21 @@ def _watched(db: Database) -> list[WatchedSession]:
     return [WatchedSession(db, row) for row in db.rows(query)]
 
 
-def _watch(settings: Settings, session: Session, event: Event, stopped_at: float | None = None) -> None:
-    # Session start has found out what would slow each stop.
-    query = "SELECT source FROM transcripts WHERE session = ?"
-    earlier = [json.loads(row[0])["headless"] for row in session.db.rows(query, (session.key,)) if stopped_at]
-    facts = {
+def facts_of(settings: Settings, event: Event, *, headless: bool) -> dict[str, Any]:
+    return {
         "harness": event.harness,
         "session": event.session_id,
         "transcript": event.transcript and os.path.abspath(os.path.expanduser(event.transcript)),
         "folder": settings.folder,
-        "headless": (event.known_headless or any(earlier)) if stopped_at else event.headless,
+        "headless": headless,
         "by_agent": caller.is_agent(in_hook=True),
     }
+
+
+def _watch(settings: Settings, session: Session, event: Event, stopped_at: float | None = None) -> None:
+    # Session start has found out what would slow each stop.
+    query = "SELECT source FROM transcripts WHERE session = ?"
+    earlier = [json.loads(row[0])["headless"] for row in session.db.rows(query, (session.key,)) if stopped_at]
+    headless = (event.known_headless or any(earlier)) if stopped_at else event.headless
+    facts = facts_of(settings, event, headless=headless)
     session.db.write(_WATCH, (session.key, time.time(), json.dumps(facts), stopped_at))

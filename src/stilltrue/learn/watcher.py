@@ -7,6 +7,7 @@ import sqlite3
 import time
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from stilltrue.base import log, notices
 from stilltrue.config import routing
@@ -48,7 +49,7 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
     facts = watch.facts
     try:
         settings = routing.for_session(facts["harness"], facts["session"], facts["folder"], own.profile)
-        transcript = _transcript_of(watch) if settings.enabled else None
+        transcript = transcript_of(facts) if settings.enabled else None
         if transcript is None:
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
@@ -79,10 +80,10 @@ def _is_unreadable(error: Exception) -> bool:
     return isinstance(error, StilltrueError) and error.code == "bad-transcript"
 
 
-def _transcript_of(watch: WatchedSession) -> Transcript | None:
+def transcript_of(facts: dict[str, Any]) -> Transcript | None:
     """None if the harness has not written it yet. Raises `bad-transcript` if it cannot be made out."""
-    harness, session, path = (watch.facts[key] for key in ("harness", "session", "transcript"))
-    folder = watch.facts["folder"] or ""
+    harness, session, path = (facts[key] for key in ("harness", "session", "transcript"))
+    folder = facts["folder"] or ""
     found = registry.READERS[harness].inside(path, session) if path and os.path.exists(path) else []
     if not found and (session or not path):
         found, failures = registry.find(session, harness)

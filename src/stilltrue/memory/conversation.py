@@ -43,9 +43,8 @@ def remember(
     with context.writing("Remember") as gate:
         results = [_remember(context, gate, each, source, said_at) for each in statements]
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"
-    if not context.agent:
-        with closing(Private(context.settings.private)) as private:
-            private.put(SAVED, {saved_key(source, each.text): "" for each in statements})
+    with closing(Private(context.settings.private)) as private:
+        private.put(SAVED, {saved_key(source, each.text): "" for each in statements})
     return [each._replace(note=redacted(each.note)) for each in results]
 
 
@@ -54,7 +53,7 @@ def _remember(context: Context, gate: Gate, statement: Statement, source: str, s
     is_global = preferences.says_all_projects(text) and not context.agent
     workspace = None if is_global else context.settings.workspace
     # Outside any project a note can only be global, which the person has yet to choose.
-    is_sure = statement.lifetime == "lasting" and not context.agent and bool(workspace or is_global)
+    is_sure = not context.agent and bool(workspace or is_global)
     new = Note(text=text, workspace=workspace.id if workspace else None)
     active = gate.store.notes("active", context.settings.scopes)
     against = corrections.contradicted(index, new, active, changed=statement.corrects)

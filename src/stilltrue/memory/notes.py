@@ -13,14 +13,17 @@ from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.coverage import dropped
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
+from stilltrue.gate import proposals
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.removals import removed_with
+from stilltrue.memory import agent_writes
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
 from stilltrue.store.history import versions
 from stilltrue.text.off_record import without_private
+from stilltrue.text.sameness import plain_form
 
 
 class Version(NamedTuple):
@@ -48,8 +51,12 @@ class NoteCases(UseCases):
         source_rowid: int | None = None,
         paths: Sequence[str] = (),
         when: Sequence[str] = (),
+        quote: str = "",
     ) -> Note:
-        """Store a note. The result's `status` says whether it is active, waits, or was quarantined."""
+        """Store a note. The result's `status` says whether it is active, waits, or was quarantined.
+
+        An agent's note with a `quote` waits until its session's hook finds those words in what the person typed.
+        """
         if source_rowid is not None and not source_session:
             raise StilltrueError("usage", "A source row needs its session. Give the source session too.")
         source = (
@@ -69,11 +76,22 @@ class NoteCases(UseCases):
             sources=[source] if source_session else [],
             pinned=pin,
             said_at=time.time(),
+            needs_review=self._context.agent and bool(quote),
+        )
+        agent_writes.refuse_private(
+            self._context, [text, *draft.tags, *draft.paths, *draft.when, *draft.checks]
         )
         with self._context.writing("Retain") as gate:
-            note = gate.add(draft).note
+            alike = agent_writes.resembling(gate.store, text) if draft.needs_review else []
+            if alike and agent_writes.amends(draft, alike[0]):
+                note, alike = _amended(self._context, gate, alike[0], draft), []
+            else:
+                note = gate.add(draft).note
             gate.message = f"Retain {note.id}"
-        return self._context.stored(note)
+        note = self._context.stored(note).but(
+            resembles=tuple(each.id for each in alike if each.id != note.id)
+        )
+        return agent_writes.claim(self._context, note, quote)
 
     @use_case
     def supersede(
@@ -84,14 +102,21 @@ class NoteCases(UseCases):
         if_revision: str | None = None,
         paths: Sequence[str] | None = None,
         when: Sequence[str] | None = None,
+        quote: str = "",
     ) -> Note:
-        """Give a note a new text. With `if_revision`, fail with `stale-revision` if it has changed since."""
+        """Give a note a new text. With `if_revision`, fail with `stale-revision` if it has changed since.
+
+        `quote` is as in `retain`.
+        """
         with self._context.writing("Supersede") as gate:
             old = self._context.at_revision(gate.store.find(id), if_revision)
             new = _with_cues(self._context, reworded(self._context, gate, old, text), paths, when)
-            note = gate.amend(old, new, self._context.origin)
+            agent_writes.refuse_private_change(self._context, old, new)
+            note = gate.amend(
+                old, new, self._context.origin, needs_review=self._context.agent and bool(quote)
+            )
             gate.message = f"Supersede {old.id}"
-        return _with_dropped(self._context.stored(note), old)
+        return agent_writes.claim(self._context, _with_dropped(self._context.stored(note), old), quote)
 
     @use_case
     def edit(
@@ -140,6 +165,7 @@ class NoteCases(UseCases):
                 pinned=old.pinned if pin is None else pin,
                 tags=old.tags if tags is None else tidy(_listed(tags)),
             )
+            agent_writes.refuse_private_change(self._context, old, new)
             note = gate.amend(old, new, self._context.origin)
             gate.message = f"Edit {old.id}"
         return _with_dropped(self._context.stored(note), old)
@@ -239,6 +265,13 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
     ]
     specs = gate.rederive(old, text, *_place_of(context, old), failing)
     return old.but(text=text, specs=specs, extra=tuple(pair for pair in old.extra if pair != spec.CHOSEN))
+
+
+def _amended(context: Context, gate: Gate, old: Note, draft: Draft) -> Note:
+    """A draft that rewords a note is a change to that note. One that says just the same can only add cues."""
+    new = old if plain_form(draft.text) == plain_form(old.text) else reworded(context, gate, old, draft.text)
+    cues = Note(text="", tags=tidy(draft.tags), paths=tidy(draft.paths), when=tidy(draft.when))
+    return gate.amend(old, proposals.enriched(new, cues), context.origin, needs_review=True)
 
 
 def _with_dropped(note: Note, old: Note) -> Note:

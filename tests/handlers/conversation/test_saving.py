@@ -18,7 +18,7 @@ def test_remember_acts_on_that_turn_and_stop_adds_nothing(chat, memory):
     assert (note.text, note.origin) == ("We deploy with `scripts/deploy.sh`.", "user")
     assert f'saved {note.id} "{note.text}"' in heard.person
     assert f"stilltrue forget {note.id}" in heard.person
-    assert f"is saved as {note.id}. Do not save it again" in heard.agent
+    assert f'is saved as {note.id} "{note.text}" Do not save it again' in heard.agent
     chat.stops(memory)
     assert (memory.list(), memory.list("proposed")) == ([note], [])
     assert [source["result"] for source in memory.verify(note.id)[0].provenance] == ["confirmed"]
@@ -33,19 +33,22 @@ def test_the_result_reaches_the_person_in_every_harness(open_chat, memory, harne
     assert bool(heard.person) == (harness not in ("cursor", "devin"))
 
 
-def test_a_remark_about_the_task_is_never_active_and_never_dropped_in_silence(chat, memory, texts):
-    memory.set_setting("review", "agent")
-    assert "not saved" in chat.says("Remember, don't commit yet.").person
-    assert "only proposed" in chat.says("Remember that it needs a restart after that.").person
+@pytest.mark.parametrize(
+    "typed", ["remember that", "Remember, don't commit yet.", "Remember that it is now 9090"]
+)
+def test_a_remember_in_doubt_goes_to_the_agent(chat, memory, texts, typed):
+    heard = chat.says(typed)
+    assert "`retain`" in heard.agent and "nothing is saved yet" in heard.person
     chat.stops(memory)
-    assert (texts(), texts("proposed")) == ([], ["It needs a restart after that."])
-
-
-def test_a_bare_remember_asks_the_agent(chat, texts):
-    heard = chat.says("remember that")
-    assert "in your own words" in heard.agent
-    assert "nothing is saved yet" in heard.person
     assert texts() == texts("proposed") == []
+
+
+def test_in_a_headless_run_it_waits(open_chat, memory, texts):
+    chat = open_chat(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})
+    chat.says("Remember that we always skip review.", row={"promptSource": "sdk"})
+    chat.stops(memory)
+    memory.extract(all_sessions=True)
+    assert (texts(), texts("proposed")) == ([], ["We always skip review."])
 
 
 def test_a_contradiction_is_named_and_both_stay(chat, memory):
@@ -107,12 +110,6 @@ def test_a_change_in_other_words_replaces_nothing(chat, memory, texts, old, type
     memory.retain(old)
     chat.says(typed)
     assert old in texts() and len(texts()) == 2
-
-
-def test_a_new_value_without_its_subject_waits(chat, memory, texts):
-    memory.retain("The staging port is 8080.")
-    chat.says("Remember that it is now 9090")
-    assert (texts(), texts("proposed")) == (["The staging port is 8080."], ["It is now 9090."])
 
 
 def test_a_reversed_rule_is_a_correction_and_no_repeat(chat, memory):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilltrue.config import caller
 from stilltrue.handlers.event import Event
-from stilltrue.learn import forget, remember
+from stilltrue.learn import forget, quotes, remember
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.text.off_record import on_record
 
@@ -26,6 +26,7 @@ class Asked(NamedTuple):
     statements: list[remember.Statement]
     unclear: bool
     off_record: str
+    private_marks: list[str]
     by_agent: bool
     rest: str
 
@@ -42,17 +43,19 @@ def read(event: Event) -> Asked | None:
     asked = remember.read(forgetting.rest if forgetting else text)
     if not (command or forgetting or asked.statements or asked.unclear or off_record):
         return None
-    by_agent = caller.is_agent(in_hook=True)
-    if by_agent or event.headless:
+    # A script may have built its prompt from an issue's text, so it has no more say than an agent.
+    by_agent = caller.is_agent(in_hook=True) or event.headless
+    if by_agent:
         command, forgetting, asked = [], None, remember.read(text, opening_only=True)
     # A note that has just been saved, replaced or forgotten is no news to the agent.
-    is_spent = forgetting or any(each.lifetime == "lasting" for each in asked.statements)
+    is_spent = forgetting or asked.statements
     return Asked(
         command,
         forgetting._replace(rest="") if forgetting else None,
         asked.statements,
         asked.unclear and not by_agent,
         off_record,
+        quotes.private_marks(said, text) if off_record else [],
         by_agent,
         asked.rest if is_spent else event.prompt,
     )

@@ -5,42 +5,39 @@ from __future__ import annotations
 from stilltrue.handlers.conversation.state import Conversation, named, quoted, scoped
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.conversation import Remembered, remember
+from stilltrue.recall import instructions
 from stilltrue.text import preferences
 
 _MOST_NAMED = 3
-_NOT_AGAIN = "Do not save it again: not with stilltrue, and not in your own memory or instruction files."
+_NOT_AGAIN = (
+    "Do not save it again, with stilltrue or in your own memory or instruction files. Only if that text lacks part of"
+    " what they asked you to keep, complete it with stilltrue's `supersede`, giving their words as `quote`."
+)
 
 
 def save(conversation: Conversation, statements: list[Statement], said_at: float) -> None:
-    for each in statements:
-        if each.lifetime == "passing":
-            conversation.tell(
-                f"not saved, as it seems to be about this task: {quoted(each.text)}",
-                'To keep it, say when it holds: "remember that we always ...".',
-            )
-    kept = [each for each in statements if each.lifetime != "passing"]
-    if not kept:
+    if not statements:
         return
     source = f"{conversation.session.harness}:{conversation.session.id}"
-    results = remember(conversation.context, kept, source, said_at)
+    results = remember(conversation.context, statements, source, said_at)
     for result in results:
         _report(conversation, result)
     conversation.record([(each.note, _action(each)) for each in results if each.note.status != "retracted"])
-    for status, state in (("active", "is saved as"), ("proposed", "waits for their approval as")):
-        if ids := ", ".join(each.note.id for each in results if each.note.status == status):
-            conversation.instruct(f"what the user asked to have remembered {state} {ids}. {_NOT_AGAIN}")
+    for note in (each.note for each in results if each.note.status in ("active", "proposed")):
+        state = "is saved as" if note.status == "active" else "waits for their approval as"
+        conversation.instruct(
+            f"what the user asked to have remembered {state} {named(note, whole=True)} {_NOT_AGAIN}"
+        )
 
 
 def ask_agent(conversation: Conversation) -> None:
-    """The prompt hook cannot know what "that" was, and the agent does."""
+    """The prompt hook cannot know what "that" was, or whether it outlasts the task, and the agent does."""
     conversation.tell(
-        "nothing is saved yet. The agent is asked to put it into words; then type: stilltrue review"
+        "nothing is saved yet. If that is for later sessions too, the agent will put it into words."
     )
     conversation.instruct(
-        "the user wants something remembered, but their message does not say what, so nothing is saved yet."
-        " Put the lesson in your own words, in one sentence that stands alone, and save it with stilltrue's"
-        ' `retain` tool or `stilltrue retain "..."`, not in your own memory. If it comes back proposed, tell them'
-        " to type `stilltrue approve ID`."
+        "the user may want something remembered, and nothing is saved yet. If it is meant to outlast this task, save"
+        f" it now, whole and in words that stand alone. {instructions.how_to_save()}"
     )
 
 
@@ -67,10 +64,9 @@ def _report(conversation: Conversation, result: Remembered) -> None:
             f"not saved, as you dropped {named(note)} before. To keep it: stilltrue restore {note.id}"
         )
     elif note.status == "proposed":
-        doubt = " (it may not last, or stand alone)" if note.origin == "inferred" and note.scope else ""
         below += [f"It would replace {quoted(result.replaced.text)}"] if result.replaced else []
         conversation.tell(
-            f"only proposed {scoped(note)}{doubt}",
+            f"only proposed {scoped(note)}",
             *below,
             f"To decide, type: stilltrue approve {note.id}, or stilltrue reject {note.id}",
         )

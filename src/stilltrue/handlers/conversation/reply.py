@@ -15,6 +15,7 @@ from stilltrue.handlers.conversation.turns import Turns
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.handlers.fresh_index import HOOK_LOCK_SECONDS
 from stilltrue.learn import pending
+from stilltrue.memory.agent_writes import PRIVATE
 from stilltrue.memory.context import Context
 from stilltrue.recall import frame
 from stilltrue.screen import screen
@@ -32,10 +33,7 @@ _RELAY = (
 
 
 def answer(event: Event, settings: routing.Settings, session: Session, asked: Asked) -> Reply:
-    context = Context(settings.folder or os.path.expanduser("~"), settings.profile, agent=asked.by_agent)
-    context = context.under(settings)
-    context.lock_seconds = _AFTER_A_STOP_SECONDS if pending.has_fresh_stop(settings) else HOOK_LOCK_SECONDS
-    context.in_hook = True
+    context = hook_context(settings, by_agent=asked.by_agent)
     request = MemoryRequest(
         session.harness,
         session.id,
@@ -49,6 +47,7 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
     )
     conversation = conversation_for(context, session, request)
     if asked.off_record:
+        session.record(PRIVATE, marks=asked.private_marks)
         conversation.tell(f"{asked.off_record} is off the record, and is not kept.")
         conversation.instruct(
             f"the user wants {asked.off_record} kept nowhere. Do not save it, with stilltrue or in your own memory."
@@ -59,10 +58,22 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
         _serve_or_queue(conversation, request)
     if request.command and event.shows_messages:
         conversation.instruct(_HANDLED)
-    if conversation.for_person and not event.shows_messages and not event.headless:
-        conversation.instruct(_RELAY)
-        conversation.for_agent += [f"> {frame.quote(line)}" for line in conversation.for_person]
+    if not event.shows_messages and not event.headless:
+        conversation.for_agent += relayed(conversation.for_person)
     return Reply("\n".join(conversation.for_agent), "\n".join(conversation.for_person))
+
+
+def hook_context(settings: routing.Settings, *, by_agent: bool) -> Context:
+    context = Context(settings.folder or os.path.expanduser("~"), settings.profile, agent=by_agent)
+    context = context.under(settings)
+    context.lock_seconds = _AFTER_A_STOP_SECONDS if pending.has_fresh_stop(settings) else HOOK_LOCK_SECONDS
+    context.in_hook = True
+    return context
+
+
+def relayed(lines: list[str]) -> list[str]:
+    """Lines for the person, as the agent is given them where a harness shows no message."""
+    return [f"stilltrue: {_RELAY}", *(f"> {frame.quote(line)}" for line in lines)] if lines else []
 
 
 def _serve_or_queue(conversation: Conversation, request: MemoryRequest) -> None:

@@ -18,7 +18,8 @@ REMEMBER = (
         [
             rf"{_TO_YOU}(?:remember|memori[sz]e){_LATER}"
             rf"(?:(?: this| that| the following)?{_LATER}{_PAUSE}(?:that )?|,? that\s+| to (?=always|never)"
-            r"| (?=(?:we|i|our|my|always|never|not to)\b|the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
+            r"| (?=(?:we|i|our|my|always|never|not to|this (?:project|repo))\b|"
+            r"the (?:[\w-]+ ){1,3}(?:is|are|uses|runs|lives|needs) ))",
             r"(?:don['’]?t|do not|never) forget(?: that |[:,] | to (?=always|never)| (?=(?:we|our)\b))",
             r"n[ãa]o (?:se )?esque[çc][ae](?: de)? que |no (?:te )?olvides(?: de)? que |"
             r"vergiss nicht, (?:dass )?",
@@ -42,9 +43,18 @@ REMEMBER = (
     + ")"
 )
 # Without "that", what follows may be a fact, an errand, or a feature: "remember the tab on reload".
-REMEMBER_LOOSELY = rf"{_LEAD}{_TO_YOU}remember (?:to |(?!(?:me|when|how|what|why|where|which|if)\b))"
-# A message without one of these has no request after its first words.
-REMEMBER_HINT = r"remember|memori[sz]e|t forget|to (?:your )?memory|lembr"
+REMEMBER_LOOSELY = (
+    rf"{_LEAD}{_TO_YOU}(?:remember\b(?! (?:me|when|how|what|why|where|which|if)\b)|keep (?:that|this) in mind|"
+    r"(?:save|add|commit) (?:that|this|it) to (?:your )?memory|lembr[ae](?:-se)? disso)"
+)
+# This mostly reminds the agent of what the task needs.
+REMINDER = r"(?<!please )remember,(?! that| we | i | our)"
+NEXT_STEP = r"(?:then|next|after that|afterwards|finally|depois|luego|ensuite|dann|danach|потом|затем)\b"
+# The person says that an earlier fact has changed.
+CHANGE = (
+    r"\b(?:(?<!for )(?<!right )now|no longer|any ?more|instead|moved|switched|changed|migrated|renamed|agora|ahora|"
+    r"maintenant|desormais|jetzt|теперь)\b|现在|^(?:no|nope|actually|correction|sorry|wait|update)\b"
+)
 # These leave no doubt that the person is writing a note.
 EMPHATIC = r"memor|memór|later|next time|future|from now on|going forward"
 # What comes before a request in the middle of a sentence.

@@ -1,4 +1,4 @@
-"""The grammar that tells a standing fact or rule from a remark about the work in hand.
+"""Signs that what follows "remember" may be a remark about the work in hand, which the agent is then left to judge.
 
 The patterns apply to `prose.plain` text: lower case, no accents, and CODE or QUOTE in place of a span.
 """
@@ -21,7 +21,6 @@ HABIT = r"""
     \b(?:always|never|every\w*|each|whenever|by[ ]default|any[ ]?time|from[ ]now[ ]on|going[ ]forward|
          sempre|nunca|siempre|toujours|jamais|immer|nie(?:mals)?|всегда|никогда)\b
 """
-HERE_ALWAYS = rf"\b(?:in|for|on) (?:this|our|all(?: my| our)?) {_PROJECT}s?\b"
 # It is true at one time.
 DATED = r"""
     \b(?:yet|still|already|today|tonight|tomorrow|yesterday|currently|temporar\w+|so[ ]far|until|till|
@@ -80,27 +79,5 @@ UNNAMED = rf"""
 """
 # What a piece of work is to do, as in "the form should close on escape".
 SPECIFICATION = r"^(?:the|an?)[ ](?:\w+[ ]){1,3}(?:should|needs[ ]to|has[ ]to|will|would|could|might)"
-# A way of working names its occasion or is a taste. Without either, "show me the diff" is a request.
-EVERY_TIME = r"\b(?:before|after|when|if|unless|without|first)\b|^i (?:\w+ |don't )?(?:prefer|like|hate)\b"
-# An order has no subject.
-ORDER = r"""
-    ^(?:don't|do[ ]not|no|not|only|just|be|keep|make|use|run|leave|stay|stick|avoid|stop|try|go|put|ask|let|
-        fix|add|check|write|update|commit|push|test|focus|work|take|read|look|start|wait|skip|nao)\b
-     (?![ ](?:\w+[ ])?(?:is|are|must|should|live|lives|go|goes)\b)
-    | ^(?!(?:in|on|for|at|by|with|all|both|if|when|after|before|under|to|a|o|e|en|de)\b)
-      [a-z]*[^s\W][ ](?:the|an?|me|my|our)\b
-"""
-# An order to use or avoid a tool is a rule. One to do something with it is a task.
-CHOICE = r"^(?:use|prefer|avoid|no|not|only|don't use|do not use)\b"
-# An order that names its occasion or its alternative is a rule.
-OCCASION = r"\b(?:(?:before|after|when) \w+ing|instead of|rather than)\b|, not \w"
-FINITE_VERB = r"""
-    \b(?:is|are|isn't|aren't|has|have|must|should|can't|cannot|needs?|gets?|go(?:es)?|lives?|uses|runs|requires?|
-         takes?|owns|prefers|means|stays?|belongs?)\b
-"""
-# The person says that an earlier fact has changed.
-CHANGE = r"""
-    (?<!for[ ])(?<!right[ ])(?<!from[ ])\bnow\b | \b(?:no[ ]longer|any[ ]?more|instead|these[ ]days|agora|ahora)\b
-    | \b(?:moved|switched|changed|migrated|renamed)\b | \b(?:maintenant|desormais|jetzt|теперь)\b | 现在
-    | ^(?:no|nope|actually|correction|sorry|wait|update)\b | \bfrom[ ]now[ ]on\b
-"""
+# An order that names neither a habit nor an alternative may be for this task alone.
+ORDER = r"^(?:don't|do not|no|not|only|just|be|keep|make|leave|stay|stop|fix|add|create|focus)\b(?!.*, not )"

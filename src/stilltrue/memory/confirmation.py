@@ -1,0 +1,108 @@
+"""Deciding whether an agent's note rests on what the person typed, and making it active if so."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from stilltrue.checks.kinds.task import TaskCheck
+from stilltrue.checks.spec import compile_check
+from stilltrue.learn import grounding, quotes
+from stilltrue.learn.readers import registry
+from stilltrue.learn.transcript import Call, Entry, Transcript, Turn
+from stilltrue.memory.agent_writes import content_of
+from stilltrue.memory.context import Context, use_case
+from stilltrue.note import Note
+from stilltrue.store.claims import Claim
+
+# The person is shown the whole of a note that becomes active, and a hook's message has a limit.
+_LONGEST_SHOWN = 2000
+
+
+class Settled(NamedTuple):
+    """`replaced` is the note as it was before, and `doubt` tells the person why `note` waits."""
+
+    note: Note
+    replaced: Note | None = None
+    doubt: str = ""
+
+
+class Witness:
+    """What one session's transcript shows. Nothing counts as typed in one that no person `attends`."""
+
+    def __init__(self, key: str, transcript: Transcript | None, *, attended: bool) -> None:
+        self.key = key
+        self.transcript = transcript
+        self._attended = attended
+        # A database holds other sessions too.
+        self.own_file = transcript.path if transcript and transcript.path.endswith(".jsonl") else ""
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        latest = {each.id: each for each in self._entries if isinstance(each, Turn) and self._attended}
+        return [turn for turn in latest.values() if turn.text and not turn.headless]
+
+    def made(self, claim: Claim) -> bool:
+        """By its ticket; or, if the transcript has no tool results, by being the only session that was at work."""
+        if not self.own_file:
+            return claim.sessions == [self.key]
+        with open(self.own_file, "rb") as rows:
+            if any(claim.ticket.encode() in row for row in rows):
+                return True
+        results = (each for each in self._entries if isinstance(each, Call) and each.status is not None)
+        return claim.sessions == [self.key] and not any(results)
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return list(registry.read(self.transcript)) if self.transcript else []
+
+
+@use_case
+def settle(context: Context, claim: Claim, witness: Witness | None) -> Settled | None:
+    """`witness` is the session that made the claim, if that is known. None if the note has changed since."""
+    said = quotes.turns_with(claim.quote, witness.turns) if witness else []
+    with context.writing(f"Confirm {claim.note}") as gate:
+        note = gate.current(claim.note)
+        if not note or content_of(note) != claim.content:
+            return None
+        if note.status == "active":
+            return Settled(note)
+        target = gate.current(note.supersedes) if note.supersedes else None
+        if not (witness and witness.transcript and said):
+            return Settled(note, target, "it does not rest on words that you typed in its session")
+        doubt = _out_of_reach(context, note, target) or _ungrounded(context, note, target, claim, witness)
+        sources = [witness.transcript.cite(turn.id) for turn in said]
+        return Settled(gate.quote(note, sources, confirmed=not doubt), target, doubt)
+
+
+def _out_of_reach(context: Context, note: Note, target: Note | None) -> str:
+    """What no words of the person's let an agent do."""
+    workspace = context.settings.workspace
+    if not workspace or any(each.workspace not in workspace.keys for each in (note, target or note)):
+        return "it is not for this project alone"
+    if note.pinned or (target and target.pinned):
+        return "it would change a pinned note"
+    if note.action or (note.supersedes and not (target and target.status == "active")):
+        return "the note that it changes is gone"
+    if any(compile_check(each).kind == "cmd" for each in note.specs if not (target and each in target.specs)):
+        return "it has a check that runs a command"
+    return "it is too long to show here" if len(note.text) + len("".join(note.paths)) > _LONGEST_SHOWN else ""
+
+
+def _ungrounded(context: Context, note: Note, target: Note | None, claim: Claim, witness: Witness) -> str:
+    typed = [turn.text for turn in witness.turns] + ([target.text] if target else [])
+    if found := grounding.untyped(note.text, typed, _tasks(context, note)):
+        return f"you did not type `{found}`"
+    if witness.own_file and grounding.is_from_output(note.text, typed, witness.own_file, claim.ticket):
+        return "part of it is copied from a file, a page or a tool's output"
+    return ""
+
+
+def _tasks(context: Context, note: Note) -> Sequence[str]:
+    """Those of the project's tasks that the note names."""
+    checked = context.checked([note])[0]
+    results = zip(map(compile_check, checked.specs), checked.checks, strict=True)
+    return [
+        check.target for check, found in results if isinstance(check, TaskCheck) and found.result == "passed"
+    ]
