@@ -25,6 +25,7 @@ from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.transcript import Turn
 
 THRESHOLDS = (1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0)
+CHATS_A_CALL = 60
 PEER = """
 import json, sys, types
 from devin_memory.extract import signals_from_nodes
@@ -42,8 +43,11 @@ def by_stilltrue(texts: Sequence[str], model_command: str = "") -> list[bool]:
         sessions = home / ".claude" / "projects" / "benchmark"
         sessions.mkdir(parents=True)
         for number, text in enumerate(texts):
+            # A call is shown its project's notes. With a project for each call, no prompt depends on another's answer.
+            project = home / f"project{number // CHATS_A_CALL:02}"
+            project.mkdir(exist_ok=True)
             row = {"type": "user", "message": {"role": "user", "content": text}, "uuid": str(number)}
-            row |= {"sessionId": f"s{number}", "cwd": str(home / "project")}
+            row |= {"sessionId": f"s{number}", "cwd": str(project)}
             (sessions / f"s{number}.jsonl").write_text(json.dumps(row) + "\n", encoding="utf-8")
             # Sessions are read oldest first, and a replay needs the same order each time.
             os.utime(sessions / f"s{number}.jsonl", (number + 1, number + 1))

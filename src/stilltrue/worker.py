@@ -22,6 +22,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     context = Context(folder or os.path.expanduser("~"), profile, agent=False)
     known: dict[str, Callable[[Context], object]] = {
         "agent-files": lambda context: agent_lines.read_in_background(context.settings),
+        "built-in-memory": learn.offer_built_in,
         "dream": dream.dream_daily,
         "learn": learn.learn_new_turns,
         "model": learn.read_in_background,

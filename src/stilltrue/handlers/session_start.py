@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from stilltrue.base import background, days, log, notices
 from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config import built_in_memory
+from stilltrue.config.routing import Settings
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import merged_shares
@@ -56,8 +58,15 @@ def handle(event: Event) -> Reply:
         if catalog:
             catalog.close()
     background.sync(settings)
+    _try_chore(lambda: _offer_built_in(settings, table))
     _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply
+
+
+def _offer_built_in(settings: Settings, table: VerdictTable) -> None:
+    offered = table.state(built_in_memory.OFFERED) or {}
+    if settings.workspace and built_in_memory.signatures(settings.workspace) != offered:
+        background.spawn(settings, "built-in-memory")
 
 
 def _try_chore(chore: Callable[[], object]) -> None:

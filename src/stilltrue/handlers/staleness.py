@@ -102,7 +102,10 @@ class StaleReport:
         if not keys:
             return
         injected.warn(keys)
-        if lines := self._stale_lines(keys):
+        # A harness's own memory lies outside the project, and is only that harness's to correct.
+        if lines := [
+            each for each in self._stale_lines(keys) if each.line and not os.path.isabs(each.line.file)
+        ]:
             cause = _cause(written, lines, "your instructions")
             self._warn_of_lines(lines, _WHAT_TO_DO.format(cause=cause, repair="the line in the same commit"))
         if notes := self._stale_notes(keys):
@@ -150,7 +153,10 @@ class StaleReport:
         settings, harness = self._settings, HARNESSES[self._event.harness]
         if not settings.workspace:
             return []
-        return loaded_files.loaded_from_project(harness, settings.root, settings.folder or settings.root)
+        from stilltrue.config import built_in_memory  # Not on a prompt's ordinary path.
+
+        loaded = loaded_files.loaded_from_project(harness, settings.root, settings.folder or settings.root)
+        return loaded + built_in_memory.paths(harness, settings.workspace)
 
     def _of_loaded_files(self, lines: Sequence[Verdict], loaded: Sequence[str]) -> list[Verdict]:
         """Those in a file that this harness loads, at the start or when the agent touches its folder."""
@@ -195,6 +201,8 @@ def _lines_message(verdicts: Sequence[Verdict]) -> str:
     is_fixable = any(all(outcome.is_fixable for outcome in each.failures) for each in verdicts)
     named = "\n".join(f"stilltrue: {line.place} is stale: {line.reason}." for line in lines[:_LINES_NAMED])
     more = f" So are {len(lines) - _LINES_NAMED} more." if lines[_LINES_NAMED:] else ""
+    if all(os.path.isabs(line.file) for line in lines):
+        return f"{named}{more} Ask the agent to correct its own memory"
     return f"{named}{more} Run `stilltrue audit{' --fix' if is_fixable else ''}`"
 
 

@@ -9,6 +9,8 @@ from itertools import count
 from typing import Any
 
 from stilltrue.base import log
+from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config import built_in_memory
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import sessions
 from stilltrue.learn.extraction import Extraction
@@ -22,6 +24,7 @@ from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.store.private import Private
+from stilltrue.transfer import built_in_notes
 
 Path = str | os.PathLike[str]
 
@@ -129,6 +132,18 @@ def extraction_in(context: Context, **options: Any) -> Extraction:
 def learn_new_turns(context: Context) -> None:
     """The worker's job, after a stop or at a session start."""
     follow(context.settings, extraction_in(context, trusted=True))
+
+
+@use_case
+def offer_built_in(context: Context) -> None:
+    """The worker's job, once a harness has changed its own memory."""
+    settings = context.settings
+    if settings.workspace:
+        signatures = built_in_memory.signatures(settings.workspace)
+        with context.writing("Offer a harness's own notes") as gate:
+            notes = built_in_notes.offer(gate, settings.workspace)
+        VerdictTable(settings.private, settings.root).set_state(built_in_memory.OFFERED, signatures)
+        announce(settings.private, notes)
 
 
 def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:

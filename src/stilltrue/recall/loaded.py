@@ -28,7 +28,10 @@ class Loaded:
 
     def skips(self, row: Row) -> bool:
         """True if the harness has loaded the note, or if the file that it follows no longer says it."""
-        followed = self._followed(row)
+        sources = self._sources(row)
+        if self._is_own_memory(sources):
+            return True
+        followed = [path for path in sources if agent_files.stays_inside(path, self._root)]
         if followed and not any(self._wording(path).says(row.text, scattered=True) for path in followed):
             return True
         if not self._harness:
@@ -43,13 +46,23 @@ class Loaded:
         # An import puts a bullet's headings before it, and these stand elsewhere in the file.
         return any(wording.says(row.text, scattered=row.origin != "user") for wording in self._shown)
 
-    def _followed(self, row: Row) -> list[str]:
-        """The project's files that a note follows, as far as this checkout has them."""
+    def _is_own_memory(self, paths: list[str]) -> bool:
+        workspace = self._catalog.settings.workspace
+        if not (paths and workspace and self._harness):
+            return False
+        from stilltrue.config import built_in_memory  # Few notes follow a file.
+
+        return not set(built_in_memory.folders(self._harness, workspace)).isdisjoint(
+            os.path.realpath(os.path.dirname(path)) for path in paths
+        )
+
+    def _sources(self, row: Row) -> list[str]:
+        """The files that a note follows, as far as this machine has them."""
         if row.origin == "user" or not row.scope or not self._root:
             return []
         names = [decoded(value) for key, value in self._catalog.extra_of(row.id) if key == FROM]
-        paths = [os.path.join(self._root, *name.split("/")) for name in names if name[:1] not in "~/"]
-        return [path for path in paths if os.path.isfile(path) and agent_files.stays_inside(path, self._root)]
+        paths = [os.path.join(self._root, os.path.expanduser(name)) for name in names]
+        return [os.path.normpath(path) for path in paths if os.path.isfile(path)]
 
     def _wording(self, path: str) -> Wording:
         if path not in self._wordings:

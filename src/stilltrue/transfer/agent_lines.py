@@ -12,17 +12,18 @@ from stilltrue.checks.spec import spell
 from stilltrue.checks.statements import Judgement
 from stilltrue.checks.verdict import WORKER_SECONDS, AgentLine, Verdict, digest_of
 from stilltrue.checks.verdict_table import VerdictTable
-from stilltrue.config import agent_files, loaded_files
+from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer import audit
 from stilltrue.transfer.formats import blocks
+from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.line_excerpts import describe
 
 
 def find_files(settings: Settings) -> list[str]:
-    """Every agent file and skill of the checkout, by its path from the root."""
+    """Every agent file and skill of the checkout, by its path from the root, and the harnesses' own memories."""
     root = settings.root
     try:
         paths = audit.project_files(root)
@@ -30,7 +31,16 @@ def find_files(settings: Settings) -> list[str]:
         paths = []
     for harness in HARNESSES.values():
         paths += loaded_files.loaded_from_project(harness, root, settings.folder or root)
+    paths += built_in_memory.all_paths(settings.workspace) if settings.workspace else []
     return sorted({agent_files.name_in(root, path) for path in paths})
+
+
+def entries_of(path: str) -> list[MarkdownEntry]:
+    """A file's blocks. Of the person's own GEMINI.md, only those that Gemini added."""
+    found = blocks.parse(agent_files.read(path), path)
+    if path != built_in_memory.saved_memories():
+        return found
+    return [each for each in found if any(built_in_memory.SAVED_HEADING in h.text for h in each.headings)]
 
 
 def read_lines(settings: Settings, table: VerdictTable, names: Collection[str], seconds: float) -> bool:
@@ -38,7 +48,7 @@ def read_lines(settings: Settings, table: VerdictTable, names: Collection[str], 
     root, maker, deadline = settings.root, VerdictMaker(settings), time.monotonic() + seconds
     signatures = {name: maker.signature(name) for name in names}
     paths = [os.path.join(root, name) for name in names]
-    entries = [entry for path in paths for entry in blocks.parse(agent_files.read(path), path)]
+    entries = [entry for path in paths for entry in entries_of(path)]
     verdicts = list(_verdicts(list(audit.judged(entries, root, seconds=seconds)), root, maker))
     if time.monotonic() > deadline:
         return False
