@@ -15,7 +15,7 @@ from tests.rig.harnesses import RUNNERS, Box, launch_spec, run_claude, run_gemin
 from tests.rig.mock_model import MockModel, Tool
 
 pytestmark = pytest.mark.harness
-NAMES = {"claude": "claude-code", "codex": "codex", "gemini": "gemini"}
+NAMES = {"claude": "claude-code"}
 
 
 @pytest.fixture
@@ -30,15 +30,25 @@ def machine(box):
     return Machine(box.root / "gone", protected, box.root / "state", files.write, box.home, box.env)
 
 
-@pytest.mark.parametrize("harness", RUNNERS)
+@pytest.mark.parametrize("harness", ["copilot", "pi"])
 def test_hooks_that_outlive_the_package_neither_block_nor_loop(box, machine, harness):
-    install(machine, SPECS[NAMES[harness]], None)
-    result = RUNNERS[harness](box, "hello there", ["done"])
-    assert (result.returncode, len(result.requests)) == (0, 1)
+    """The next test shows the same of the harnesses that have deny rules."""
+    install(machine, SPECS[harness], None)
+    result = RUNNERS[harness](box, "hello there", [shell_step(harness, "echo $((6 * 7))th"), "done"])
+    assert (result.returncode, len(result.requests), result.saw("42th")) == (0, 2, True)
 
 
-@pytest.mark.parametrize("in_project", [False, True])
-@pytest.mark.parametrize("harness", RUNNERS)
+@pytest.mark.parametrize(
+    ("harness", "in_project"),
+    [
+        ("claude", False),
+        ("claude", True),
+        ("codex", False),
+        ("codex", True),
+        ("gemini", False),
+        ("opencode", False),
+    ],
+)
 def test_the_agent_cannot_run_what_is_for_the_person(box, machine, harness, in_project):
     log = box.project / "ran.log"
     recorder = box.write("bin/stilltrue", f'#!/bin/sh\necho "$*" >> {shlex.quote(str(log))}\n')
@@ -46,20 +56,21 @@ def test_the_agent_cannot_run_what_is_for_the_person(box, machine, harness, in_p
     box.env["PATH"] += f":{recorder.parent}"
     box.write("home/.profile", f"PATH={box.env['PATH']}\n")  # Codex starts a login shell
     box.write("home/.codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
-    install(machine, SPECS[NAMES[harness]], box.project if in_project else None)
+    install(machine, SPECS[NAMES.get(harness, harness)], box.project if in_project else None)
     allowed = ["recall how to approve", "quarantine", "config get review", "extract --latest"]
     denied = ["review", *(f"{words} abc" for words in deny_rules.PREFIXES)]
     if harness != "codex":  # its rules match only the start of a command
         denied.append("extract --all --auto-approve")
     lines = [f"stilltrue {words}" for words in denied + allowed] + ["cd . && stilltrue approve abc"]
     options = {"sandbox": "danger-full-access"} if harness == "codex" else {}
-    RUNNERS[harness](box, "go", [*(shell_step(harness, line) for line in lines), "done"], **options)
+    result = RUNNERS[harness](box, "go", [*(shell_step(harness, line) for line in lines), "done"], **options)
+    assert (result.returncode, len(result.requests)) == (0, len(lines) + 1)
     assert log.read_text().splitlines() == allowed
 
 
 @pytest.mark.parametrize("harness", ["claude", "gemini"])
 def test_the_agent_cannot_write_config_or_private_state(box, machine, harness):
-    install(machine, SPECS[NAMES[harness]], None)
+    install(machine, SPECS[NAMES.get(harness, harness)], None)
     paths = ["home/config/config.toml", "data/work/private/state.db", "data/work/memory/MEMORY.md"]
     tool = "Write" if harness == "claude" else "write_file"
     script = [Tool(tool, {"file_path": str(box.root / path), "content": "x"}) for path in paths]

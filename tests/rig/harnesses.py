@@ -88,6 +88,14 @@ def shell_step(harness, command):
     )
 
 
+def mcp_step(harness, tool, arguments):
+    """A script step that calls one of stilltrue's MCP tools."""
+    if harness == "codex":
+        return Tool(tool, arguments, "mcp__stilltrue")
+    forms = {"gemini": "mcp_stilltrue_{}", "copilot": "stilltrue-{}", "opencode": "stilltrue_{}"}
+    return Tool(forms.get(harness, "mcp__stilltrue__{}").format(tool), arguments)
+
+
 def _aim_claude(box, mock):
     quiet = ("TELEMETRY", "AUTOUPDATER", "ERROR_REPORTING")
     return [], {

@@ -38,9 +38,9 @@ class Terminal:
         """What the person sees, with what has scrolled away."""
         return self._tmux("capture-pane", "-p", "-J", "-S", "-")
 
-    def wait_for(self, words):
+    def wait_for(self, words, times=1):
         deadline = time.monotonic() + _SECONDS
-        while words not in (screen := self.screen()):
+        while (screen := self.screen()).count(words) < times:
             assert time.monotonic() < deadline, f"{words!r} never showed:\n{screen}"
             time.sleep(0.05)
         return screen

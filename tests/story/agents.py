@@ -82,20 +82,23 @@ def _by_contract(harness, box, prompt):
     return Seen("\n".join(injected), "")
 
 
-def work(harness, box, prompt, steps, *, resume=False):
+def work(harness, box, prompt, steps):
     """A turn of tool calls, each ("read", PATH), ("edit", PATH, OLD, NEW) or ("run", COMMAND).
 
     `model` is a list: all that the model has been given before the first call, and after each.
     """
     if harness not in REAL:
-        return _work_by_contract(harness, box, prompt, steps, resume)
+        return _work_by_contract(harness, box, prompt, steps)
     options = {}
     if harness == "claude-code":
         options = {"args": ["--output-format", "stream-json", "--verbose"], "allow": "Bash,Read,Edit"}
     elif harness == "codex":
-        options = {"args": ["-m", "gpt-5.5"]}  # Only a model that it knows gets the patch tool.
+        # Only a model that it knows gets the patch tool. Its sandbox would keep the shell from the store.
+        options = {"args": ["-m", "gpt-5.5"], "sandbox": "danger-full-access"}
+    elif harness == "pi":
+        options = {"args": ["--approve"]}  # Trust in the project's extensions.
     script = [_real_step(REAL[harness], box, *step) for step in steps]
-    result = harnesses.RUNNERS[REAL[harness]](box, prompt, [*script, "Done."], resume=resume, **options)
+    result = harnesses.RUNNERS[REAL[harness]](box, prompt, [*script, "Done."], **options)
     assert (result.returncode, len(result.requests)) == (0, len(steps) + 1), result.stderr
     return Seen(
         ["\n".join(harnesses.strings(each)) for each in result.requests], result.stdout + result.stderr
@@ -122,15 +125,15 @@ def _real_step(program, box, action, target, old="", new=""):
     }[program]
 
 
-def _work_by_contract(harness, box, prompt, steps, resume):
+def _work_by_contract(harness, box, prompt, steps):
     fire = _caller(harness, box, "working")
-    seen = ["\n".join([*([] if resume else fire("start")), *fire("prompt", prompt=prompt)])]
+    seen = ["\n".join([*fire("start"), *fire("prompt", prompt=prompt)])]
     for action, target, *change in steps:
         path = box.project / target
         if action == "edit":
             path.write_text(path.read_text().replace(*change))
         elif action == "run":
-            subprocess.run(target, shell=True, cwd=box.project, env=box.env, check=True)
+            subprocess.run(target, shell=True, cwd=box.project, env=box.env)
         call = tool_call(harness, action.replace("edit", "write"), target if action == "run" else path)
         seen.append("\n".join([seen[-1], *fire("tool", **call)]))
     return Seen(seen, "")

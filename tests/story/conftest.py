@@ -44,7 +44,7 @@ def stilltrue(programs, box):
     def run(*args):
         line = [programs / "stilltrue", *args, "--json"]
         done = subprocess.run(line, env=box.env, cwd=box.project, capture_output=True, text=True)
-        assert done.stdout, done.stderr
+        assert done.stdout and "error" not in json.loads(done.stdout), done.stdout + done.stderr
         return json.loads(done.stdout)
 
     return run

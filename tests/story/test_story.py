@@ -1,98 +1,96 @@
-"""The whole loop, from an installed wheel."""
+"""The whole loop in every harness, from an installed wheel."""
 
 import pytest
 
 from tests.hooks.payloads import HARNESSES
-from tests.rig.harnesses import RUNNERS, require
+from tests.rig.harnesses import mcp_step, require, strings
+from tests.rig.terminal import terminal
 from tests.sandbox import eventually, write_files
 from tests.story.agents import REAL, session
 
-EACH = [pytest.param(name, marks=[pytest.mark.harness] * (name in REAL)) for name in HARNESSES]
-LESSON = "deploy with `scripts/deploy.sh`, never by hand"
+# What the person says in passing, and the note that the agent makes of it.
+LESSONS = {
+    "claude-code": ("invoices get rounded to whole cents here", "Round invoices to whole cents."),
+    "codex": ("webhooks always get exponential backoff", "Retry webhooks with exponential backoff."),
+    "gemini": ("our migrations run in alphabetical order", "Name migrations to run in alphabetical order."),
+    "copilot": ("only the media worker resizes thumbnails", "Resize thumbnails only in the media worker."),
+    "opencode": (
+        "translations belong in the gettext catalogue",
+        "Keep translations in the gettext catalogue.",
+    ),
+    "pi": ("refunds need a second approver", "Require a second approver for refunds."),
+}
+REQUESTS = {
+    "claude-code": "we release on Tuesdays",
+    "codex": "passwords are hashed with argon2",
+    "gemini": "the changelog is written in the past tense",
+    "copilot": "feature flags expire after ninety days",
+    "opencode": "logs go to standard error",
+    "pi": "dates are stored in UTC",
+    "devin": "avatars are square",
+    "cursor": "we deploy with `scripts/deploy.sh`",
+}
+THEIRS = {
+    ".copilot/hooks/mine.json": '{"hooks": {"Stop": [{"type": "command", "command": "true"}]}}',
+    ".copilot/mcp-config.json": '{\n\t"mcpServers": {}\n}',
+    ".config/opencode/plugins/mine.js": "export const Mine = async () => ({});\n",
+    ".config/opencode/opencode.jsonc": '// mine\n{"$schema": "https://opencode.ai/config.json", "permission": "allow"}',
+    ".pi/agent/extensions/mine.js": "export default function () {}\n",
+    ".pi/agent/mcp.json": '{"mcpServers": {}}\r\n',
+}
 
 
-def install(stilltrue, names):
-    for name in set(names) & set(REAL):
-        require(REAL[name])
-    assert "error" not in stilltrue("install-hooks", *(f"--harness={name}" for name in names))
+def teach(harness, box):
+    """A session in the harness's terminal UI, with its own default permissions."""
+    words, note = LESSONS[harness]
+    with terminal(REAL[harness], box) as ui:
+        _, model = ui.say(f"Remember that {REQUESTS[harness]}.")
+        assert "This project has a memory" in model, harness
+        ui.wait_for("stilltrue forget")
+        step = mcp_step(REAL[harness], "retain", {"text": note, "quote": words})
+        # A harness does not wait for its MCP servers to start.
+        eventually(lambda: step.name in strings(ui.mock.requests[-1]["tools"]) or not ui.say("thanks"))
+        ui.say(f"no, {words}", step)
+        ui.wait_for("stilltrue forget", times=2)
 
 
-def lines_with(text, words):
-    return [line for line in text.splitlines() if words in line]
+@pytest.mark.harness
+def test_a_lesson_that_the_agent_saves_in_each_harness_arrives_in_all_the_others(box, stilltrue):
+    for program in REAL.values():
+        require(program)
+    write_files(box.home, THEIRS)
+    stilltrue("install-hooks", *(f"--harness={name}" for name in HARNESSES))
 
-
-@pytest.mark.parametrize("harness", EACH)
-def test_a_lesson_is_learned_primed_and_flagged_when_it_goes_stale(box, stilltrue, harness):
-    # With Claude Code's hooks in place, Devin and Cursor get each event from two files.
-    stilltrue("install-hooks", "--harness=claude-code")
-    install(stilltrue, [harness])
-    pinned = stilltrue("retain", "Answer in British English.", "--pin")
-
-    session(harness, box, f"Remember that we {LESSON}.")
-    (note,) = eventually(lambda: [note for note in stilltrue("list") if note["id"] != pinned["id"]])
-    assert (note["status"], note["origin"]) == ("active", "user")
-    assert [source["result"] for source in stilltrue("verify", note["id"])[0]["provenance"]] == ["confirmed"]
-
-    seen = session(harness, box, "how do I deploy this?")
-    (line,) = lines_with(seen.model, LESSON)
-    assert "verified" in line
-    assert seen.model.count(pinned["text"]) == 1
-    assert LESSON not in session(harness, box, "thanks").model
+    for harness in HARNESSES:
+        teach(harness, box) if harness in REAL else session(
+            harness, box, f"Remember that {REQUESTS[harness]}."
+        )
+    notes = stilltrue("list", "--all")
+    assert {note["status"] for note in notes} == {"active"}
+    assert len(notes) == len(LESSONS) + len(REQUESTS)
+    quoted = {note["text"] for note in notes if note["origin"] == "quoted"}
+    assert quoted == {note for _, note in LESSONS.values()}
+    cited = [
+        source
+        for note in stilltrue("verify", *(note["id"] for note in notes))
+        for source in note["provenance"]
+    ]
+    assert {source["source"].partition(":")[0] for source in cited if source["result"] == "confirmed"} == set(
+        HARNESSES
+    )
 
     (box.project / "scripts" / "deploy.sh").unlink()
-    seen = session(harness, box, "good morning")
-    (line,) = lines_with(seen.model, LESSON)
-    assert "stale: scripts/deploy.sh" in line
-    assert seen.model.index(line) < seen.model.index(pinned["text"])
-    if harness in ("claude-code", "gemini"):  # headless, the others have nowhere to show a message
-        assert "stale" in seen.person.lower().split("systemmessage")[-1]
-
-    (health,) = [entry for entry in stilltrue("doctor")["harnesses"] if entry["harness"] == harness]
-    assert (health["wired"], bool(health["last_fired"]), health["last_error"]) == (True, True, None)
-    assert len(stilltrue("list")) == 2
-
-
-@pytest.mark.harness
-def test_a_lesson_learned_in_one_harness_primes_in_all_the_others(box, stilltrue):
-    install(stilltrue, HARNESSES)
-    lessons = {
-        "claude-code": "invoices are rounded to whole cents",
-        "devin": "thumbnails are resized by the media worker",
-        "cursor": "translations live in the gettext catalogue",
-        "codex": "webhooks are retried with exponential backoff",
-        "gemini": "migrations run in alphabetical order",
-    }
-    for harness, lesson in lessons.items():
-        session(harness, box, f"Remember that {lesson}.")
-    eventually(lambda: len(stilltrue("list")) == len(lessons))
-    question = (
-        "How are invoices rounded, thumbnails resized and webhooks retried? "
-        "Where do translations live, and in what order do migrations run?"
-    )
     for harness in HARNESSES:
-        model = session(harness, box, question).model.lower()
-        assert [lesson for lesson in lessons.values() if lesson not in model] == [], harness
+        model = session(harness, box, "good morning").model
+        assert {note["text"]: model.count(note["text"]) for note in notes} == {
+            note["text"]: 1 for note in notes
+        }, harness
+        assert "stale: scripts/deploy.sh" in model, harness
+        assert harness not in REAL or "This project has a memory" not in model, f"{harness} is headless"
 
-
-@pytest.mark.parametrize("harness", EACH)
-def test_a_projects_python_settings_cannot_break_the_hooks(box, stilltrue, harness):
-    install(stilltrue, [harness])
-    stilltrue("retain", f"We {LESSON}.")
-    write_files(box.project, dict.fromkeys(["json.py", "re.py", "sitecustomize.py"], "raise SystemExit(2)"))
-    box.env.update(PYTHONPATH=str(box.project), PYTHONHOME=str(box.project))
-    assert LESSON in session(harness, box, "how do I deploy this?").model
-
-
-@pytest.mark.harness
-@pytest.mark.parametrize("scope", ["user", "project"])
-@pytest.mark.parametrize("harness", REAL)
-def test_at_either_scope_the_model_gets_the_notes_and_the_tools(box, stilltrue, harness, scope):
-    box.write(box.home / ".codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
-    stilltrue("install-hooks", "--harness", harness, "--scope", scope)
-    stilltrue("retain", f"We {LESSON}.")
-    # Left to themselves, these two send the first request while the server is still starting.
-    box.env.update(MCP_CONNECTION_NONBLOCKING="0", MCP_CONNECT_TIMEOUT_MS="60000")
-    args = ["-c", "mcp_servers.stilltrue.required=true"] if harness == "codex" else []
-    result = RUNNERS[REAL[harness]](box, "how do I deploy this?", args=args)
-    assert result.saw(LESSON)
-    assert result.saw("mcp__stilltrue") or result.saw("mcp_stilltrue_retain")
+    health = stilltrue("doctor")["harnesses"]
+    assert {(each["wired"], bool(each["last_fired"]), each["last_error"]) for each in health} == {
+        (True, True, None)
+    }
+    stilltrue("uninstall-hooks")
+    assert {name: (box.home / name).read_bytes().decode() for name in THEIRS} == THEIRS

@@ -1,21 +1,29 @@
 """Between two prompts, from an installed wheel: the note comes with the file, and a broken one is told."""
 
 import json
+import shlex
 
 import pytest
 
-from tests.rig.harnesses import RUNNERS, shell_step
+from tests.hooks.payloads import HARNESSES
+from tests.rig.harnesses import RUNNERS, mcp_step, require, shell_step
 from tests.rig.mock_model import Tool
 from tests.sandbox import write_files
 from tests.story.agents import REAL, work
-from tests.story.test_story import EACH, install
 
+EACH = [pytest.param(name, marks=[pytest.mark.harness] * (name in REAL)) for name in HARNESSES]
 FILES = {
     "gen/client.py": "VERSION = 1\n",
     "billing/tax.py": "def compute_total(lines):\n    return 0\n",
     "app.toml": "timeout = 5\n",
     "web/package.json": "{}\n",
 }
+
+
+def install(stilltrue, names, scope="user"):
+    for name in set(names) & set(REAL):
+        require(REAL[name])
+    stilltrue("install-hooks", "--scope", scope, *(f"--harness={name}" for name in names))
 
 
 def arrivals(seen, text):
@@ -25,54 +33,45 @@ def arrivals(seen, text):
 
 
 @pytest.mark.parametrize("harness", EACH)
-def test_each_note_comes_with_its_file_or_command(box, stilltrue, harness):
+def test_each_note_comes_with_its_file_or_command_and_a_broken_one_is_told(box, stilltrue, programs, harness):
+    """One run, as they are slow: at project scope, beside Claude Code's hooks, and with Python's variables spoilt."""
     write_files(box.project, FILES)
-    install(stilltrue, ["claude-code", harness])
+    box.write(box.home / ".codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
+    # Devin and Cursor are run by their contract, from the user's files.
+    install(stilltrue, ["claude-code", harness], "project" if harness in REAL else "user")
     notes = [
-        "It is generated: change the schema instead.",
-        "Never pass floats to `compute_total`.",
-        "Use pnpm.",
+        stilltrue("retain", "It is generated: change the schema instead.", "--paths", "gen/**"),
+        stilltrue("retain", "Never pass floats to `compute_total`."),
+        stilltrue("retain", "Install with pnpm.", "--when", "npm test"),
     ]
-    stilltrue("retain", notes[0], "--paths", "gen/**")
-    for text in (*notes[1:], "Marta prefers tea."):
-        stilltrue("retain", text)
-    steps = [
-        ("read", "gen/client.py"),
-        ("edit", "gen/client.py", "VERSION = 1", "VERSION = 2"),
-        ("read", "billing/tax.py"),
-        ("run", "true || npm test"),
-    ]
-    seen = work(harness, box, "implement issue 4312", steps)
-    assert [arrivals(seen, text) for text in (*notes, "Marta")] == [[1], [3], [4], []]
-    assert (box.project / "gen" / "client.py").read_text() == "VERSION = 2\n"
-
-
-@pytest.mark.parametrize("harness", EACH)
-def test_a_broken_note_is_told_to_the_agent_at_once_and_then_to_the_person(box, stilltrue, harness):
-    write_files(box.project, FILES)
-    install(stilltrue, ["claude-code", harness])
     slow = stilltrue(
         "retain", "Requests give up quickly.", "--check", "grep path=app.toml needle='timeout = 5'"
     )
     moved = stilltrue("retain", "We deploy with `scripts/deploy.sh`.")
+    stilltrue("config", "set", "start_tokens", "1")
+    stilltrue("config", "set", "max_tokens", "2000")
+    write_files(box.project, dict.fromkeys(["json.py", "re.py", "sitecustomize.py"], "raise SystemExit(2)"))
+    clean, box.env = box.env, {**box.env, "PYTHONPATH": str(box.project), "PYTHONHOME": str(box.project)}
+    save = f"PYTHONPATH= PYTHONHOME= {shlex.quote(str(programs / 'stilltrue'))} retain 'Marta prefers tea.'"
     steps = [
+        ("read", "gen/client.py"),
+        ("edit", "gen/client.py", "VERSION = 1", "VERSION = 2"),
+        ("read", "billing/tax.py"),
         ("read", "app.toml"),
         ("edit", "app.toml", "timeout = 5", "timeout = 20"),
-        ("run", "mv scripts/deploy.sh scripts/ship.sh"),
-        ("run", "mv scripts/ship.sh scripts/deploy.sh"),
-        ("edit", "app.toml", "timeout = 20", "timeout = 30"),
+        ("run", "mv scripts ops; false && npm test"),
+        ("run", f"sleep 2; {save}" if harness in REAL else "true"),
     ]
     seen = work(harness, box, "implement issue 4312", steps)
-    assert [arrivals(seen, f"WARNING [{note['id']}") for note in (slow, moved)] == [[2], [3]]
-    assert arrivals(seen, "Your change and") == [2, 3]
-
-    seen = work(harness, box, "good morning", [], resume=True)
-    if harness in ("claude-code", "gemini"):  # headless, Codex has nowhere to show a message
-        told = [line for line in seen.person.splitlines() if "went stale" in line]
-        assert any(slow["id"] in line for line in told)
-        assert not any(moved["id"] in line for line in told)
-    elif harness != "codex":
-        assert "1 of the user's saved notes went stale" in seen.model[0]
+    # Claude Code tells no hook of a failure, so there the next call stands in, once the transcript is written.
+    failed = 7 if harness == "claude-code" else 6
+    assert [arrivals(seen, note["text"]) for note in notes] == [[1], [3], [failed]]
+    assert [arrivals(seen, f"WARNING [{note['id']}") for note in (slow, moved)] == [[5], [failed]]
+    box.env = clean
+    if harness in REAL:
+        assert mcp_step(REAL[harness], "retain", {}).name in seen.model[-1].split("\n")
+        (saved,) = [note for note in stilltrue("list", "--all") if "Marta" in note["text"]]
+        assert (saved["origin"], saved["status"]) == ("agent", "proposed")
 
 
 @pytest.mark.harness
@@ -93,19 +92,6 @@ def test_a_subagent_of_claude_code_gets_the_pins_and_the_note(box, stilltrue):
     result = RUNNERS["claude"](box, "PARENT", script, allow="Bash,Agent")
     before, after = [text for each in result.requests if "PARENT" not in (text := json.dumps(each))]
     assert [(note["id"] in before, note["id"] in after) for note in notes] == [(False, True)] * 2
-
-
-@pytest.mark.harness
-@pytest.mark.parametrize("harness", REAL)
-def test_a_command_that_fails_brings_its_note_and_what_it_broke(box, stilltrue, harness):
-    install(stilltrue, [harness])
-    notes = [stilltrue("retain", text) for text in ("Use pnpm.", "We deploy with `scripts/deploy.sh`.")]
-    write_files(box.project, FILES)
-    steps = [("run", "mv scripts ops; false && npm test"), ("run", "sleep 2"), ("read", "app.toml")]
-    seen = work(harness, box, "implement issue 4312", steps)
-    # Claude Code tells no hook of ours, so there the next call stands in, once the transcript is written.
-    at = 2 if harness == "claude-code" else 1
-    assert [arrivals(seen, mark) for mark in (notes[0]["id"], f"WARNING [{notes[1]['id']}")] == [[at], [at]]
 
 
 @pytest.mark.harness
