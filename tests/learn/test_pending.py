@@ -48,8 +48,8 @@ def stop(project, monkeypatch):
 
 
 def test_a_stop_saves_the_note_and_the_person_is_told_once(project, memory):
-    session = Claude(project).types("Remember that CI is slow.", promptSource="sdk")
-    assert hook("stop", session, {**HARNESS, "CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}) == {}
+    session = Claude(project).types("Remember that CI is slow.")
+    assert hook("stop", session) == {}
     told = eventually(lambda: hook("prompt", session, prompt="thanks").get("systemMessage"))
     assert "saved" in told and "CI is slow." in told
     assert [(note.status, note.origin) for note in memory.list()] == [("active", "user")]

@@ -32,7 +32,7 @@ def test_claude_code_saves_a_lesson_recalls_a_note_and_is_told_of_a_failure(tmp_
     result = run_claude(box, "hello", script, allow="mcp__stilltrue")
 
     assert result.returncode == 0, result.stderr
-    assert result.saw("Save one short lesson a note")
+    assert result.saw("Do not rely on a")
     assert result.saw("Invoices are numbered by fiscal year.")
     assert result.saw("not-found")
     [note] = stilltrue("list", "--status", "proposed")

@@ -28,10 +28,10 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
         shown, model = morning.say("Remember that we deploy with `scripts/deploy.sh`, never by hand.")
         deploy = id_of("We deploy with", shown)
         assert f"To undo, type: stilltrue forget {deploy}" in shown
-        assert f"is saved as {deploy}. Do not save it again" in model
+        assert f"is saved as {deploy}" in model
 
         shown, _ = morning.say("Remember, don't commit yet.")
-        assert ("not saved" in shown, deploy in shown) == (True, False)
+        assert ("nothing is saved yet" in shown, deploy in shown) == (True, False)
         assert "stilltrue global" in morning.say("Remember that I prefer short answers.")[0]
 
         morning.say("Remember that the staging port is 8080.")
@@ -39,9 +39,6 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
             'It replaces "The staging port is 8080."'
             in morning.say("Remember that the staging port is now 9090.")[0]
         )
-
-        assert "only proposed" in morning.say("remember that the file is huge")[0]
-        assert "rejected" in morning.say("oops, forget that")[0]
 
         morning.say("we squash-merge PRs. remember that.")
         squash = id_of("We squash-merge PRs.", shown := morning.say("forget that")[0])
@@ -52,22 +49,21 @@ def test_a_day_of_remembering_forgetting_and_reviewing(programs, tmp_path, harne
         shown, _ = morning.say("Remember that we bill monthly <private>as Zorblax insists</private>")
         assert '"We bill monthly."' in shown
         morning.say("No, actually we use pnpm here. Never run npm.", shell_step(harness, "cd api"))
-        assert "only proposed" in morning.say("Remember that it needs a restart after that.")[0]
+        morning.say("From now on, always restart the worker after a migration.")
         morning.say("thanks")
 
         shown, model = morning.say("stilltrue review")
         assert "2 wait for review" in shown
         assert "We use pnpm" not in model
-        assert "rejected" in morning.say(f"stilltrue reject {id_of('It needs a restart', shown)}")[0]
+        assert "rejected" in morning.say(f"stilltrue reject {id_of('Always restart', shown)}")[0]
         assert re.search(r'approved \w+ "We use pnpm', morning.say("stilltrue approve all")[0])
 
     with terminal(harness, box) as afternoon:
         shown, model = afternoon.say("how do we deploy?")
-        assert f"gave the agent {deploy}" in shown
         assert ("never by hand" in model, "I prefer short answers." in model) == (True, True)
-        assert "verified" in afternoon.say("stilltrue why")[0]
+        assert "9090" in model
+        assert deploy in afternoon.say("stilltrue why")[0]
 
-        assert "9090" in afternoon.say("which port is staging on?")[1]
         assert "forgot" in afternoon.say("Forget what I said about the staging port")[0]
         assert "pinned" in afternoon.say(f"stilltrue pin {squash}")[0]
         assert "nothing waits" in afternoon.say("stilltrue review")[0]

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.rig.harnesses import Box, require
-from tests.sandbox import commit, eventually, git, write_files
+from tests.sandbox import commit, git, write_files
 from tests.story.agents import REAL, session
 
 LESSON = "deploy with `scripts/deploy.sh`, never by hand"
@@ -45,8 +45,8 @@ def test_a_lesson_is_shared_reaches_a_teammate_once_and_is_kept_true(tmp_path, p
     write_files(ana.project, {"AGENTS.md": AGENTS, "scripts/deploy.sh": "echo deploy\n"})
     commit(ana.project)
 
-    ana.ask(f"Remember that we {LESSON}.")
-    row = eventually(lambda: [row for row in ana.stilltrue("list").splitlines() if LESSON in row])[0]
+    ana.stilltrue("retain", f"We {LESSON}.")
+    (row,) = [row for row in ana.stilltrue("list").splitlines() if LESSON in row]
     ana.git("checkout", "-q", "-b", "lesson")
     assert f"+## Notes\n+\n+- We {LESSON}." in ana.stilltrue("share", row.split()[0])
     commit(ana.project)

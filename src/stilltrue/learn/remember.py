@@ -9,6 +9,7 @@ from typing import NamedTuple
 from stilltrue.learn import prose, rewrite
 from stilltrue.learn.wording import doubts, explicit, rewriting
 from stilltrue.note import digest, text_hash
+from stilltrue.screen import screen
 from stilltrue.text import preferences
 
 # The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
@@ -84,7 +85,9 @@ def _asked_first(text: str) -> RememberRequest | None:
     taken = list(takewhile(_continues, later))
     if (joint := _errand_joint(first)) and not _has(r"^ |\bthen\b", joint[0]):
         first, taken, later = first[: joint.start()], [], [first[joint.end() :], *later]
-    statement = _statement(" ".join([first, *taken]), opening[0]) if _is_plain(first, opening[0]) else None
+    # A flagged text goes to quarantine as it is, and not to the agent to be reworded.
+    is_taken = _is_plain(first, opening[0]) or screen(first)
+    statement = _statement(" ".join([first, *taken]), opening[0]) if is_taken else None
     return statement and RememberRequest([statement], "\n".join([" ".join(later[len(taken) :]), *lines[1:]]))
 
 
