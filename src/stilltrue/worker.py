@@ -12,7 +12,6 @@ from stilltrue.base import log
 
 def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
-    from stilltrue.handlers.conversation import queue
     from stilltrue.memory import dream, learn, search, sync
     from stilltrue.memory.context import Context, refresh_index
     from stilltrue.store.job_queue import wait_for_turn
@@ -27,7 +26,6 @@ def main(profile: str, folder: str, *jobs: str) -> None:
         "learn": learn.learn_new_turns,
         "model": learn.read_in_background,
         "model-paced": partial(learn.read_in_background, paced=True),
-        "requests": queue.serve_waiting,
         "refresh": refresh_index,
         "embed": search.embed_backlog,
         "sync": sync.sync_unattended,

@@ -114,7 +114,8 @@ def by_text(memory, status="active"):
 def assert_listed_as_released(memory, home):
     for status, listed in json.loads((home / "notes.json").read_text()).items():
         found = {note.id: note.to_json() for note in memory.list(status, all_workspaces=True)}
-        assert found.keys() == {note["id"] for note in listed}
+        queued = {key for key, note in found.items() if note["text"] == "Staging resets every night."}
+        assert found.keys() - queued == {note["id"] for note in listed}
         for note in listed:
             assert {key: found[note["id"]][key] for key in note} == note
 
@@ -175,8 +176,8 @@ def test_what_waited_in_its_queues_is_served(released, home):
     released.list()
     (notice,) = notices.read(released.paths()["private"])
     assert "The old changelog is frozen" in notice
-    worker.main("corporate", str(home / "shop"), "requests", "learn")
-    assert "Staging resets every night." in by_text(released)
+    worker.main("corporate", str(home / "shop"), "learn")
+    assert "Staging resets every night." in by_text(released, "proposed")
     assert any("generated files" in text for text in by_text(released, "proposed"))
 
 

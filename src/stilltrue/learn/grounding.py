@@ -37,9 +37,10 @@ _SHELL_WORD = re.compile(r"[\w./:@=~$+*-]*[\w*]|[|&>]", re.A)
 
 _LOWER = bytes.maketrans(ascii_letters.encode(), ascii_lowercase.encode() * 2)
 _SIGNS = bytes(set(range(128)) - set((ascii_letters + digits).encode()))
-# What marks a row of a transcript as a tool's output, in any of the formats.
+# What marks a row of a transcript as a tool's output, an attached file or a paste, in any of the formats.
 _OUTPUT = re.compile(
     rb'"(?:tool_result|\w+_call_output|aggregated_output|functionResponse|tool\.execution_complete|toolResult)"'
+    rb'|"attachment"|<pasted_content|Content from referenced files'
 )
 _NAMES = re.compile(r"`[^`]*`|\S+[/_]\S+")
 _PASSAGE, _STEP = 40, 4  # letters: about nine words

@@ -63,7 +63,7 @@ class WatchedSession:
 def note_stop(settings: Settings, session: Session, event: Event) -> None:
     _watch(settings, session, event, stopped_at=time.time())
     # The prompt hook cannot rebuild an index that is lost or damaged, and a session may last for days.
-    background.spawn(settings, "requests", "learn", "refresh", "model-paced")
+    background.spawn(settings, "learn", "refresh", "model-paced")
 
 
 def catch_up(settings: Settings, session: Session, event: Event) -> None:

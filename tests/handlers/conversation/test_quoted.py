@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.handlers.conversation import agent_notes
+from stilltrue.handlers.conversation import agent_notes, reply
 from tests.hooks.payloads import payload
 from tests.learn import transcripts
 from tests.sandbox import commit, run, write_files
@@ -206,7 +206,7 @@ def test_a_turn_without_a_stop_loses_nothing(chat, open_chat, saves, texts, then
 
 
 def test_under_a_held_lock_the_next_hook_confirms_it(chat, saves, memory, texts, monkeypatch):
-    monkeypatch.setattr(agent_notes, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(reply, "_LOCK_SECONDS", 0)
     chat.says(TYPED)
     saves(chat)
     with FileLock(Path(memory.paths()["private"], "write.lock")):

@@ -5,9 +5,9 @@ import pytest
 from filelock import FileLock
 
 from stilltrue.gate.policy import MOST_PINNED
-from stilltrue.handlers.conversation import queue
+from stilltrue.handlers.conversation import reply
 from tests.hooks.payloads import HARNESSES, payload
-from tests.sandbox import eventually, git, run
+from tests.sandbox import git, run
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
@@ -155,14 +155,14 @@ def test_a_secret_is_quarantined_and_not_echoed(chat, memory):
     assert (memory.list(), len(memory.list("quarantined"))) == ([], 1)
 
 
-def test_under_a_held_lock_requests_queue_in_order_and_say_so(chat, memory, texts):
-    memory.retain("We ship weekly.")
+def test_under_a_held_lock_a_remember_is_saved_after_the_turn(chat, memory, texts, monkeypatch):
+    monkeypatch.setattr(reply, "_LOCK_SECONDS", 0)
+    note = memory.retain("We ship weekly.")
     with FileLock(Path(memory.paths()["private"], "write.lock")):
-        for prompt in ("Remember that CI is slow.", "forget that", "Remember that we use pnpm."):
-            assert "queued" in chat.says(prompt).person
-        assert texts() == ["We ship weekly."]
-    eventually(lambda: not queue.waiting(memory.paths()["private"]))
-    assert (texts(), texts("retracted")) == (["We ship weekly.", "We use pnpm."], ["CI is slow."])
+        assert "not done" in chat.says(f"stilltrue forget {note.id}").person
+        assert "after this turn" in chat.says("Remember that we use pnpm.").person
+    chat.stops(memory)
+    assert texts() == ["We ship weekly.", "We use pnpm."]
     assert '"We use pnpm."' in chat.says("thanks").person
 
 

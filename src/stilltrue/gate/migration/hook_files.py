@@ -8,8 +8,9 @@ from typing import Any
 
 from stilltrue.base import folders, notices, session
 from stilltrue.base.database import Database
+from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.store import request_queue
+from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.store.store import Store
 
 _Rows = Iterator[Sequence[object]]
@@ -26,8 +27,8 @@ def move_into_tables(store: Store) -> None:
     _insert(
         db, "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", _transcripts(private / "learning")
     )
-    requests = request_queue.database(str(private))
-    _insert(requests, "INSERT OR IGNORE INTO requests VALUES (?, ?)", _requests(private / "requests"))
+    for note in _queued_notes(private / "requests"):
+        store.private.save_note(note, text_hash(note.text))
     for name in ("notices", "dreamt", "learning", "requests", "verdicts", "agent-files"):
         shutil.rmtree(private / name, ignore_errors=True)
     for name in ("fired", "deliveries"):
@@ -70,10 +71,14 @@ def _transcripts(folder: Path) -> _Rows:
             yield key, at, json.dumps(facts), stopped_at, read_path and json.dumps(read_path), signature
 
 
-def _requests(folder: Path) -> _Rows:
-    for path in folder.glob("*.json"):
-        if path.stem.isdigit():
-            yield int(path.stem), path.read_bytes().decode(errors="replace")
+def _queued_notes(folder: Path) -> Iterator[Note]:
+    """What a "remember" left while the store was busy. It was screened then, and now waits for review."""
+    for request in filter(None, (_parsed(path.read_bytes()) for path in folder.glob("*.json"))):
+        scope = workspace.id if (workspace := request["folder"] and locate(request["folder"])) else None
+        for text, lifetime, _ in request["statements"]:
+            if lifetime != "passing":
+                note_id = derived_id(scope or "", text)
+                yield Note(id=note_id, text=text, status="proposed", origin="inferred", workspace=scope)
 
 
 def _parsed(data: bytes) -> Any:

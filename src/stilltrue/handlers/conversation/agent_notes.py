@@ -12,7 +12,6 @@ from stilltrue.config.routing import Settings, for_session
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation.reply import hook_context, relayed
 from stilltrue.handlers.conversation.state import Conversation, named, quoted
-from stilltrue.handlers.conversation.turns import Turns
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn import pending
 from stilltrue.learn.watcher import transcript_of
@@ -23,7 +22,6 @@ from stilltrue.recall.injected import TURN
 from stilltrue.store import claims
 from stilltrue.store.claims import Claim
 
-_LOCK_SECONDS = 3
 # A harness may write a turn's last rows a moment after its stop hook.
 _PAUSES = (0, 0.2, 0.6)
 _LATEST_SESSIONS = 5
@@ -40,8 +38,7 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
     sessions.pop(session.key, None)
     sessions[session.key] = pending.facts_of(settings, event, headless=event.headless)
     working = claims.open_turns(session.db, TURN).keys() - {session.key}
-    last = Turns(session).last
-    conversation = Conversation(hook_context(settings, by_agent=False), session, last, last)
+    conversation = Conversation(hook_context(settings, by_agent=False), session)
     witness = cache(lambda key: _witness(key, sessions[key]))
     for claim in claims.waiting(session.db):
         keys = [key for key in sessions if key in claim.sessions or key in list(sessions)[-_LATEST_SESSIONS:]]
@@ -77,9 +74,7 @@ def _witness(key: str, facts: dict[str, Any]) -> Witness:
 
 
 def _settle(conversation: Conversation, claim: Claim, maker: Witness | None, settings: Settings) -> None:
-    context = hook_context(settings, by_agent=False)
-    context.lock_seconds = _LOCK_SECONDS
-    result = confirmation.settle(context, claim, maker)
+    result = confirmation.settle(hook_context(settings, by_agent=False), claim, maker)
     if claims.remove(conversation.session.db, claim) and result:
         conversation.for_person.clear()
         _report(conversation, result)

@@ -13,10 +13,6 @@ from stilltrue.store import fields
 _SHORTEST_PREFIX = 4
 
 
-def only_shows(command: list[str]) -> bool:
-    return command[:1] in (["review"], ["why"])
-
-
 def run(conversation: Conversation, command: list[str]) -> None:
     verb, *arguments = command
     if not arguments and verb not in ("review", "why", "undo"):

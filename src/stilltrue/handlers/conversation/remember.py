@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from stilltrue.handlers.conversation.state import Conversation, named, quoted, scoped
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.conversation import Remembered, remember
@@ -15,11 +17,9 @@ _NOT_AGAIN = (
 )
 
 
-def save(conversation: Conversation, statements: list[Statement], said_at: float) -> None:
-    if not statements:
-        return
+def save(conversation: Conversation, statements: list[Statement]) -> None:
     source = f"{conversation.session.harness}:{conversation.session.id}"
-    results = remember(conversation.context, statements, source, said_at)
+    results = remember(conversation.context, statements, source, time.time())
     for result in results:
         _report(conversation, result)
     conversation.record([(each.note, _action(each)) for each in results if each.note.status != "retracted"])

@@ -1,27 +1,23 @@
-"""Do what a prompt asks, or queue it, and word the hook's reply."""
+"""Do what a prompt asks, and word the hook's reply."""
 
 from __future__ import annotations
 
 import os
-import time
 
+from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
-from stilltrue.handlers.conversation import commands, queue, remember
+from stilltrue.errors import StilltrueError, explain
+from stilltrue.handlers.conversation import commands, forget, remember
 from stilltrue.handlers.conversation.reading import Asked
-from stilltrue.handlers.conversation.serving import MemoryRequest, conversation_for, serve
 from stilltrue.handlers.conversation.state import Conversation
-from stilltrue.handlers.conversation.turns import Turns
 from stilltrue.handlers.event import Event, Reply
-from stilltrue.handlers.fresh_index import HOOK_LOCK_SECONDS
-from stilltrue.learn import pending
 from stilltrue.memory.agent_writes import PRIVATE
 from stilltrue.memory.context import Context
 from stilltrue.recall import frame
-from stilltrue.screen import screen
 
 # Long enough for the worker of the last stop to finish its write.
-_AFTER_A_STOP_SECONDS = 1
+_LOCK_SECONDS = 1.5
 _HANDLED = (
     "that message was a command for stilltrue, the user's memory tool, which has carried it out and shown the"
     " result. Run nothing for it, and reply with one word."
@@ -34,18 +30,7 @@ _RELAY = (
 
 def answer(event: Event, settings: routing.Settings, session: Session, asked: Asked) -> Reply:
     context = hook_context(settings, by_agent=asked.by_agent)
-    request = MemoryRequest(
-        session.harness,
-        session.id,
-        settings.folder,
-        Turns(session).last,
-        time.time(),
-        asked.by_agent,
-        asked.command,
-        asked.forget,
-        asked.statements,
-    )
-    conversation = conversation_for(context, session, request)
+    conversation = Conversation(context, session, begins_turn=not asked.command)
     if asked.off_record:
         session.record(PRIVATE, marks=asked.private_marks)
         conversation.tell(f"{asked.off_record} is off the record, and is not kept.")
@@ -54,9 +39,8 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
         )
     elif asked.unclear:
         remember.ask_agent(conversation)
-    if request.command or request.forget or request.statements:
-        _serve_or_queue(conversation, request)
-    if request.command and event.shows_messages:
+    _serve(conversation, asked)
+    if asked.command and event.shows_messages:
         conversation.instruct(_HANDLED)
     if not event.shows_messages and not event.headless:
         conversation.for_agent += relayed(conversation.for_person)
@@ -66,7 +50,7 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
 def hook_context(settings: routing.Settings, *, by_agent: bool) -> Context:
     context = Context(settings.folder or os.path.expanduser("~"), settings.profile, agent=by_agent)
     context = context.under(settings)
-    context.lock_seconds = _AFTER_A_STOP_SECONDS if pending.has_fresh_stop(settings) else HOOK_LOCK_SECONDS
+    context.lock_seconds = _LOCK_SECONDS
     context.in_hook = True
     return context
 
@@ -76,23 +60,19 @@ def relayed(lines: list[str]) -> list[str]:
     return [f"stilltrue: {_RELAY}", *(f"> {frame.quote(line)}" for line in lines)] if lines else []
 
 
-def _serve_or_queue(conversation: Conversation, request: MemoryRequest) -> None:
-    settings, only_shows = conversation.context.settings, commands.only_shows(request.command)
-    # A request never overtakes a queued one: "forget that" may be about it.
-    if (only_shows or not queue.waiting(settings.private)) and serve(conversation, request):
-        return
-    if only_shows:
-        conversation.tell("the memory is busy with another writer. Try again in a moment.")
-    elif any(screen(each.text) for each in request.statements):
-        conversation.tell("not saved: the text was flagged, and the memory is too busy to quarantine it now.")
-    elif not queue.add(settings, request):
-        conversation.tell(
-            "not done: the memory is busy, and the request could not be queued. Say it again in a moment."
-        )
-    else:
-        conversation.tell(
-            "the memory is busy, so that is queued. You will see the result with a later message."
-        )
-        conversation.instruct(
-            "the user's request to the memory is queued. Do not save or change a note for it yourself."
-        )
+def _serve(conversation: Conversation, asked: Asked) -> None:
+    try:
+        if asked.command:
+            commands.run(conversation, asked.command)
+        if asked.forget:
+            forget.serve(conversation, asked.forget)
+        if asked.statements:
+            remember.save(conversation, asked.statements)
+    except Exception as error:
+        if not isinstance(error, StilltrueError):
+            log.failure("prompt hook", error)
+        if explain(error).code == "busy" and not (asked.command or asked.forget):
+            # The worker that reads the transcript finds the same statements.
+            conversation.tell("the memory is busy, so that will be saved after this turn.")
+        else:
+            conversation.tell(f"that was not done. {frame.quote(explain(error).detail)}")

@@ -19,14 +19,14 @@ _LONGEST_QUOTE = 300
 class Conversation:
     """`earlier` is the session before this request, and `nth` the turn that its own records belong to."""
 
-    def __init__(self, context: Context, session: Session, last: int, nth: int) -> None:
+    def __init__(self, context: Context, session: Session, *, begins_turn: bool = False) -> None:
         self.context = context
         self.notes = NoteCases(context)
         self.review = ReviewCases(context)
         self.overview = OverviewCases(context)
         self.session = session
-        self.earlier = Turns(session, last)
-        self.nth = nth
+        self.earlier = Turns(session)
+        self.nth = self.earlier.last + begins_turn
         self.for_person: list[str] = []
         self.for_agent: list[str] = []
         self._changes: list[tuple[Note, str]] = []

@@ -11,21 +11,21 @@ CHANGED, LISTED = "changed", "listed"
 
 
 class Turns:
-    """The session up to its turn number `last`; by default the latest. A typed command begins no turn.
+    """The session so far; `last` is the number of its latest turn. A typed command begins no turn.
 
-    A queued request is served late, so its records name their turn as `nth`.
+    A request is served before its turn is recorded, so its records name their turn as `nth`.
     """
 
-    def __init__(self, session: Session, last: int | None = None) -> None:
+    def __init__(self, session: Session) -> None:
         self._records: list[tuple[int, dict[str, Any]]] = []
         count, at_start = 0, False
         for record in session.records():
             count += record["kind"] == TURN
             at_start = record["kind"] == "started" or (at_start and record["kind"] != TURN)
             nth = record.get("nth", count)
-            if (last is None or nth <= last) and not record.get("agent"):
+            if not record.get("agent"):
                 self._records.append((nth, {**record, "at_start": True} if at_start else record))
-        self.last = count if last is None else last
+        self.last = count
 
     def given(self) -> list[str]:
         """The notes that the last turn's prompt and tool calls brought."""

@@ -4,20 +4,18 @@ from collections.abc import Callable
 
 from stilltrue.base import session
 from stilltrue.errors import StilltrueError
-from stilltrue.store import request_queue
 
-FILES = [name + suffix for name in (session.FILE, request_queue.FILE) for suffix in ("", "-wal", "-shm")]
+FILES = [session.FILE + suffix for suffix in ("", "-wal", "-shm")]
 
 
 def scrub(
     private: str, without_text: Callable[[bytes], bytes], without_text_or_id: Callable[[bytes], bytes]
 ) -> None:
     """Each function gives what may stay of a value. A row of which nothing stays is deleted."""
-    sessions = session.database(private, session.PATIENT_SECONDS)
-    for db, table, column, keep in (
-        (sessions, "notices", "message", without_text_or_id),
-        (sessions, "records", "data", without_text),
-        (request_queue.database(private), "requests", "request", without_text),
+    db = session.database(private, session.PATIENT_SECONDS)
+    for table, column, keep in (
+        ("notices", "message", without_text_or_id),
+        ("records", "data", without_text),
     ):
         rows = db.rows(f"SELECT num, {column} FROM {table}")
         changed = [(kept, num) for num, value in rows if (kept := keep(value.encode()).decode()) != value]
