@@ -127,3 +127,60 @@ def test_a_claude_memory_folder_is_checked_against_the_project_that_it_is_named_
 def test_a_path_that_is_not_there_is_an_error_and_an_empty_project_is_not(project):
     assert cli("audit", "missing.md", status=1)["error"] == "not-found"
     assert cli("audit") == []
+
+
+def test_audit_prints_problems_and_one_line_of_counts(drifted):
+    write_files(drifted, {"AGENTS.md": "- Deploy with `scripts/deploy.sh`.\n- Be brief.\n"})
+    counts = "0 stale, 1 passed its checks, 1 unverifiable.\n"
+    assert run("stilltrue", "audit").stdout == counts
+    passed = "AGENTS.md:1: paths exist: scripts/deploy.sh exists\n"
+    assert run("stilltrue", "audit", "--all").stdout == passed + counts
+
+
+@pytest.mark.parametrize("glob", ["old", "old/", "lib/*", "lib/**/AGENTS.md", "lib/{old,new}", "./lib/old"])
+def test_excluded_files_are_neither_audited_nor_fixed(drifted, glob):
+    write_files(drifted, {"lib/old/AGENTS.md": "- Lint with `scripts/lint.sh`", "AGENTS.md": "Be brief."})
+    assert [each["file"] for each in cli("audit", "--fix", "--exclude", glob)] == ["AGENTS.md"]
+    assert "stale" in verdicts()
+
+
+def test_a_huge_line_is_named_as_unread_and_hides_no_other(drifted):
+    write_files(drifted, {"AGENTS.md": f"- {'`a/b.py` ' * 120_000}\n- Seed with `scripts/seed.sh`"})
+    said = run("stilltrue", "audit").stdout
+    assert "AGENTS.md:1: it is over 20,000 characters" in said and "AGENTS.md:2: stale" in said
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no folder can have this name there")
+@pytest.mark.parametrize("folder", ["::warning title=x::y", " ::warning::y", "a\n::warning::y", "##[error]y"])
+def test_a_folders_name_is_no_command_to_a_ci_runner(drifted, folder):
+    write_files(drifted, {f"{folder}/AGENTS.md": "- Lint with `scripts/lint.sh`"})
+    for options in ([], ["--fix"], ["--all"]):
+        said = run("stilltrue", "audit", *options).stdout
+        assert "y/AGENTS.md:1: " in said and not re.search(r"(?m)^\s*::|##\[", said)
+
+
+def test_what_the_project_never_had_is_shown_and_fails_nothing(project):
+    write_files(project, {"AGENTS.md": "- Tools are in `scripts/tools/`"})
+    commit(project)
+    assert [(each["verdict"], each["not_found"]) for each in cli("audit")] == [
+        ("unverifiable", ["scripts/tools/"])
+    ]
+    assert "AGENTS.md:1: not found: scripts/tools/\n0 stale, 1 not found" in run("stilltrue", "audit").stdout
+
+
+@pytest.mark.parametrize("lack", ["--unshallow", "no git checkout", "git could not be run"])
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [("Run `scripts/seed.sh`", 1), ("Call `seed_orders()`", 1), ("Run `scripts/deploy.sh`", 0)],
+)
+def test_a_line_that_needs_missing_history_fails_the_run(home, project, lack, line, status):
+    write_files(project, {"AGENTS.md": line, "scripts/seed.sh": "seed_orders() { :; }\n"})
+    commit(project)
+    git(project, "rm", "-q", "scripts/seed.sh")
+    commit(project)
+    git(home, "clone", "-q", "--depth=1", project.as_uri(), "copy")
+    if lack == "no git checkout":
+        (home / "copy/.git").rename(home / "unused")
+    env = {"PATH": ""} if lack == "git could not be run" else {}
+    done = run("stilltrue", "audit", "AGENTS.md", cwd=home / "copy", env=env)
+    assert (done.returncode, lack in done.stdout) == (status, bool(status))

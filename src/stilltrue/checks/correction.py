@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote
@@ -13,6 +13,7 @@ from urllib.parse import quote
 from stilltrue.checks import generated, line_numbers, names, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
+from stilltrue.checks.derive.paths import candidates
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
@@ -49,11 +50,11 @@ def correction(
         return None
     if result.moved_to:
         new = old.moved_to(result.moved_to)
-        edits = list(_path_edits(text, old, result.moved_to, tree, bases))
+        edits = _path_edits(text, old, result.moved_to, tree, bases)
         if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.own_text(new.path)):
             lines = {new.line: line_numbers.by_digest(moved, new.digest)}
             renumbered = _line_edits(text, old, lines, moved)
-            new, edits = new.corrected_to(str(lines[new.line])), renumbered and [*edits, *renumbered]
+            new, edits = new.corrected_to(str(lines[new.line])), edits and renumbered and edits + renumbered
     else:
         new = old.corrected_to(result.now)
         if result.kind == "file":
@@ -112,7 +113,7 @@ def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) ->
         place = _LINES.search(text, mention.start, mention.end)
         numbers = [(int(place[n]), place.span(n)) for n in (1, 2) if place[n]] if place else []
         new = [lines.get(number, 0) for number, _ in numbers]
-        if not new or not all(new) or new != sorted(new) or re.match(r", ?:?\d", text[mention.end :]):
+        if not new or not all(new) or new != sorted(new) or re.match(r"`?, ?`?:?\d", text[mention.end :]):
             return []
         if not _is_at_its_name(text, source.read(code, check.path), range(new[0], new[-1] + 1)):
             return []
@@ -137,34 +138,46 @@ def _citations(text: str, check: Check) -> list[Mention]:
     return [mention for mention in mentions(text) if mention.names_path(check.path) and mention.line == line]
 
 
-def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequence[str]) -> Iterator[Edit]:
+def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequence[str]) -> list[Edit]:
+    """For every citation of the moved path, or for none."""
+    old, edits = check.path, []
     for mention in _citations(text, check):
         entered = re.findall(r"\bcd ([\w./-]+)", text[: mention.start])[-1:]
         starts = [*(posixpath.join(base, folder) for folder in entered for base in bases), *bases]
-        path = _respelled(mention.value.replace("\\", "/"), check.path, new, tree, starts)
-        if path and (edit := _path_edit(text, mention, path, tree.locate(new))):
-            yield edit
+        written = mention.value.replace("\\", "/")
+        meaning = _meaning(written, starts, tree, old)
+        if meaning not in ("", old):
+            continue
+        # A bare name that is a link's label, or whose folder has gone too, says nothing of where the file is.
+        is_label = text.startswith(("](", "`]("), mention.end)
+        is_anywhere = is_label or not tree.exists(posixpath.dirname(old)) or new.endswith(f"/{written}")
+        if not meaning and "/" not in written and is_anywhere:
+            path = posixpath.basename(new)
+        else:
+            path = _respelled(written, old, new, tree.root, starts)
+        is_right = path and _meaning(path, starts, tree, new) in ("", new)
+        if not (is_right and (edit := _path_edit(text, mention, path, tree.locate(new)))):
+            return []
+        edits.append(edit)
+    return edits
 
 
-def _respelled(written: str, old: str, new: str, tree: Worktree, bases: Sequence[str]) -> str:
-    """The new path from the folder that the old one started from. Empty if that would not lead to it."""
+def _meaning(written: str, bases: Sequence[str], tree: Worktree, cited: str) -> str:
+    """The first path that a reader would try and find, if `cited` were there."""
+    paths = candidates(written, bases)
+    return next((path for path in paths if path == cited or tree.exists(path)), "")
 
-    def first_meaning(path: str) -> str:
-        meanings = (posixpath.normpath(posixpath.join(base, path)) for base in bases)
-        return next((each for each in meanings if each == old or tree.exists(each)), "")
 
+def _respelled(written: str, old: str, new: str, root: str, bases: Sequence[str]) -> str:
+    """The new path from the folder that the old one started from, or nothing."""
     if written.startswith(("/", "~")) or os.path.isabs(written):
-        is_rooted = old in (written.strip("/"), generated.inside(os.path.expanduser(written), tree.root))
+        is_rooted = old in (written.strip("/"), generated.inside(os.path.expanduser(written), root))
         return new.join(written.rsplit(old, 1)) if is_rooted else ""
     name = posixpath.normpath(written)
-    stated = [base for base in bases if posixpath.normpath(posixpath.join(base, name)) == old]
+    stated = [base for base in bases if old in candidates(name, [base])]
     path = posixpath.relpath(f"/{new}", f"/{stated[0] if stated else old.removesuffix(name)}")
-    if not stated and "/" not in written and not tree.exists(posixpath.dirname(old)):
-        path = posixpath.basename(new)
     # A path that was only the end of the whole says too little of its base to climb out of it.
     if not stated and (path.startswith("../") or name.startswith("../")):
-        return ""
-    if first_meaning(name) not in ("", old) or first_meaning(path) not in ("", new):
         return ""
     return "./" * (written.startswith("./") and path[:3] != "../") + path + "/" * written.endswith("/")
 

@@ -54,9 +54,7 @@ def _next_version(note: Note, results: Sequence[Result], root: str) -> Note | No
         new = replaced.get(old) or followed(old, corrections)
         if new is not old:
             specs.append(spec.spell(anchor.anchored(new)))
-        if new is not old and any(map(old.comes_from, claims(text))) and old.kind == "file" and old.derived:
-            specs.append(written)  # the text has it twice, and only one could be rewritten
-        if new is old and not (result.result == FAILED and _is_reworded(old, note.text, text)):
+        elif not (result.result == FAILED and _is_reworded(old, note.text, text)):
             specs.append(written)
     paths = note.paths
     for old, new, _ in corrections:

@@ -107,10 +107,10 @@ def _hop(path: str, departures: list[_Departure]) -> _Hop | None:
     }
     [(to, _)] = Counter(homes.values()).most_common(1)
     moved = [each for each in last if homes[each] == to]
-    # A folder that was split, or merged with others, has no one successor.
-    strays = [each for each in left if each.new and not each.new.startswith(f"{path}/") and each not in last]
+    # A folder that was split, emptied by degrees or merged with others has no one successor.
+    gone = [each for each in left if not each.new.startswith(f"{path}/")]
     arrived = [each for each in departures if each.commit == last[0].commit and each.new.startswith(f"{to}/")]
-    is_whole = last[0].old == path or len(moved) >= _KEPT * max(len(last) + len(strays), len(arrived))
+    is_whole = last[0].old == path or len(moved) >= _KEPT * max(len(gone), len(arrived))
     is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and file_types.ending(to) != file_types.ending(
         path
     )
