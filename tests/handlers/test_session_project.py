@@ -1,8 +1,14 @@
+import re
+
 import pytest
 
 from stilltrue import Memory
-from tests.hooks.payloads import context, fire
-from tests.sandbox import git, make_project
+from stilltrue.config import routing
+from tests.hooks.payloads import context, fire, tool_call
+from tests.learn.transcripts import Claude
+from tests.sandbox import cli, git, make_project, write_files
+
+SHELL = {"CLAUDECODE": "1", "AI_AGENT": "claude-code_agent", "CLAUDE_CODE_SESSION_ID": "one"}
 
 
 @pytest.mark.parametrize("first", ["start", "prompt"])
@@ -43,3 +49,95 @@ def test_a_worktree_inside_the_project_is_checked_as_itself(memory, project):
     assert "stale" in context(
         fire("claude-code", "prompt", project / "trees/fix", prompt="how do we deploy?")
     )
+
+
+@pytest.fixture
+def hobby(home):
+    """A personal project, beside the corporate `project`."""
+    configure(home, '[[workspaces]]\npath = "*/hobby"\nprofile = "personal"\n')
+    return make_project(home / "hobby", {"a.py": ""})
+
+
+def configure(home, text):
+    write_files(home, {"stilltrue/config/config.toml": text})
+
+
+def texts(folder):
+    return [note.text for status in ("active", "proposed") for note in Memory(folder).list(status)]
+
+
+@pytest.mark.parametrize("harness", ["claude-code", "codex"])
+def test_a_session_keeps_its_project_and_profile_wherever_it_goes(harness, project, hobby):
+    Memory(hobby).retain("The hobby deploys on Sundays.")
+    fire(harness, "start", project)
+    assert "Sundays" not in context(fire(harness, "start", hobby, source="compact"))
+    fire(harness, "prompt", hobby, prompt="Remember that we deploy to prod-7.")
+    assert (texts(project), len(texts(hobby))) == (["We deploy to prod-7."], 1)
+
+
+def test_a_session_that_began_turned_off_stays_off(project, home):
+    other = make_project(home / "other")
+    configure(home, '[[workspaces]]\npath = "~/shop"\nenabled = false\n')
+    fire("claude-code", "start", project)
+    Claude(other, "one").types("Remember that we deploy to prod-7.")
+    configure(home, "")
+    for folder in (project, other):
+        assert fire("claude-code", "prompt", folder, prompt="Remember that we deploy to prod-7.") == {}
+    assert Memory(other).extract(all_sessions=True) == []
+    assert cli("retain", "Prod is prod-7.", env=SHELL, cwd=other, status=1)["error"] == "disabled"
+
+
+def test_a_model_reads_only_the_sessions_that_began_under_it(project, home):
+    def has_model(session, **options):
+        return routing.for_session("claude-code", session, str(home), **options).has_model
+
+    configure(home, 'model = "codex"\n[[workspaces]]\npath = "~/shop"\nmodel = "off"\n')
+    fire("claude-code", "start", project, "barred")
+    configure(home, "")
+    fire("claude-code", "start", project, "before")
+    configure(home, 'model_command = "false"')
+    fire("claude-code", "start", project, "after")
+    assert [has_model(each) for each in ("barred", "before", "after")] == [False, False, True]
+    assert [has_model(each, any_model=True) for each in ("barred", "before")] == [False, True]
+
+
+def test_extract_files_a_session_under_the_profile_that_it_began_in(project, hobby, monkeypatch):
+    fire("claude-code", "start", project)
+    Claude(hobby, "one").types("Remember that we deploy to prod-7.")
+    Claude(project, "unseen").types("Remember that we sign tags.")
+    assert Memory(hobby, "personal").extract(all_sessions=True) == []
+    Memory(hobby).extract("one")
+    assert (texts(project), texts(hobby)) == (["We deploy to prod-7."], [])
+
+
+def test_the_agents_shell_stays_in_its_sessions_project_and_profile(project, hobby):
+    fire("claude-code", "start", project)
+    cli("retain", "We deploy to prod-7.", env={**SHELL, "STILLTRUE_PROFILE": "personal"}, cwd=hobby)
+    for option in (["--profile", "personal"], ["--workspace", str(hobby)]):
+        assert cli("retain", "Prod is prod-7.", *option, env=SHELL, status=1)["error"] == "agent-refused"
+    assert (texts(project), texts(hobby)) == (["We deploy to prod-7."], [])
+
+
+def test_in_a_folder_of_repos_a_files_notes_come_from_its_repo_within_the_profile(home, hobby):
+    repos = [make_project(home / "code" / name, {"a.py": ""}) for name in ("api", "web", "hobby")]
+    for repo in repos:
+        Memory(repo).retain(f"Keep {repo.name} small.", paths=["a.py"])
+    fire("claude-code", "start", home / "code")
+    read = [
+        fire("claude-code", "tool", home / "code", **tool_call("claude-code", "read", repo / "a.py"))
+        for repo in repos
+    ]
+    assert [re.findall(r"Keep (\w+)", context(answer)) for answer in read] == [["api"], ["web"], []]
+
+
+def test_a_cursor_window_gets_each_folders_notes_by_file_within_the_profile(project, home, hobby):
+    repos = [project, make_project(home / "web", {"a.py": ""}), hobby]
+    window = {"workspace_roots": list(map(str, repos))}
+    for repo in repos[1:]:
+        Memory(repo).retain(f"Keep {repo.name} small.", paths=["a.py"])
+    fire("cursor", "start", project, **window)
+    read = [
+        fire("cursor", "tool", project, **window, **tool_call("cursor", "read", repo / "a.py"))
+        for repo in repos[1:]
+    ]
+    assert [re.findall(r"Keep (\w+)", context(answer)) for answer in read] == [["web"], []]

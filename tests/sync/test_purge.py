@@ -1,9 +1,12 @@
+import json
+import re
 import shlex
 
 import pytest
 
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import log
+from stilltrue.store import scan
 from stilltrue.sync.purge import traces
 from tests.leaks import TOKEN, places_holding
 from tests.machines import history, push_by_hand, settle
@@ -139,8 +142,20 @@ def test_no_sync_on_any_machine_brings_the_old_history_back(laptop, desktop, rem
 
     settle(desktop, laptop)
     assert laptop.texts() == desktop.texts() == ["Indent with spaces", "Lunch is at noon"]
+    desktop.purge(re.search(r"stilltrue purge (\w+)", desktop.news())[1])
     assert places_holding(WORD, laptop.home) == places_holding(WORD, desktop.home) == []
     assert WORD not in history(remote)
+
+
+def test_a_purge_that_someone_else_lists_can_be_taken_back(laptop, remote):
+    note = laptop.retain("Indent with tabs", tags=["style"])
+    laptop.sync()
+    push_by_hand(remote, {scan.PURGED: json.dumps({"id": note.id, "hash": ""}) + "\n"})
+    with pytest.raises(StilltrueError, match="still has a purged note"):
+        laptop.sync()
+    assert laptop.texts() == []
+    restored = laptop.restore(re.search(r"stilltrue restore (\w+)", laptop.news())[1])
+    assert (laptop.texts(), restored.tags) == (["Indent with tabs"], ("style",))
 
 
 def test_old_history_that_a_plain_clone_pushes_back_is_not_taken(laptop, remote):

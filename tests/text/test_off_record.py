@@ -12,6 +12,10 @@ from stilltrue.text.off_record import on_record
         ("A <private>b, never closed", "A"),
         ("A\n<private>b</private>\nc", "A\n\nc"),
         ("<private>all</private>", ""),
+        ('A <private reason="nda > all">b</private > c', "A c"),
+        ("A < Private\nreason=nda>b", "A"),
+        ('A <private reason="nda" b', "A"),
+        ("A <private nda>b</private> c", "A c"),
     ],
 )
 def test_private_text_is_taken_out(message, kept):
@@ -39,6 +43,7 @@ def test_a_message_that_asks_not_to_be_remembered_is_dropped_whole(message):
     "message",
     [
         "Wrap secrets in `<private>` and `</private>` tags.",
+        "Log in with ssh -i <private key> and use a <privateKey> element.",
         "Don't save this file with CRLF endings.",
         "Remember that we don't store that in memory.",
         "I don't remember this function, what does it do?",

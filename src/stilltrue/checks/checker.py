@@ -77,8 +77,11 @@ class Checker:
             return Unrunnable("the note belongs to another workspace")
         if check.machine not in ("", self._machine):
             return Unrunnable(f"{place or 'it'} is a path on another machine")
-        if check.confined and not self.tree.is_own(check.path or "."):
-            return Unrunnable(f"{check.path} leads out of the checkout")
+        try:
+            if check.confined and not self.tree.is_listed(os.path.join(check.repo, check.path)):
+                return Unrunnable(f"{place} leads out of the checkout, into .git or to what git ignores")
+        except Unrunnable as error:
+            return error
         if not (self._has_project or check.kind == "cmd" or place.startswith("~") or os.path.isabs(place)):
             return Unrunnable(f"there is no project here in which to look for {check.subject}")
         if check.needs_trust and not (self.trust and self.trust.allows(check, note)):

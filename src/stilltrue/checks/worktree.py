@@ -57,24 +57,36 @@ class Worktree:
         return os.path.exists(self.locate(path))
 
     def is_own(self, path: str) -> bool:
-        """Whether a path stays inside the checkout when its links are followed."""
-        full = self.locate(path)
-        folder = os.path.dirname(full)
-        if generated.is_outside(path) or os.path.islink(full):
-            return generated.inside(os.path.realpath(full), os.path.realpath(self.root)) is not None
+        """Whether a path that the project's own files may have chosen is safe to read.
+
+        A link can lead anywhere, so its target has to be one of the project's files.
+        """
+        folder = os.path.dirname(self.locate(path))
         if folder not in self._real_folders:
-            real = generated.inside(os.path.realpath(folder), os.path.realpath(self.root))
-            self._real_folders[folder] = real is not None
-        return self._real_folders[folder]
+            within = generated.inside(os.path.realpath(folder), os.path.realpath(self.root))
+            self._real_folders[folder] = within == (os.path.dirname(path) or ".")
+        return (self._real_folders[folder] and not os.path.islink(self.locate(path))) or self.is_listed(path)
+
+    def is_listed(self, path: str) -> bool:
+        """Whether a path, with its links followed, is in the checkout, and neither in `.git` nor ignored.
+
+        What exists must be in git's own list, so no other spelling of a name gets by. Raises Unrunnable.
+        """
+        real = generated.inside(os.path.realpath(self.locate(path)), os.path.realpath(self.root))
+        if real is None or ".git" in real.lower().split("/"):
+            return False
+        if real == "." or not self.exists(real) or real in self.listing.tracked:
+            return True
+        return real in self.listing.by_name.get(real.rpartition("/")[2], ())
 
     def own_text(self, path: str, *, strict: bool = False) -> str:
         """A file of the project, or nothing if it is missing or, unless `strict`, cannot be read.
 
-        What these reads find is quoted to the agent, so they never follow a link out of the checkout.
+        What these reads find is quoted to the agent, so they follow a link only to another of its files.
         """
         try:
             if path not in self._own and not self.is_own(path):
-                raise Unrunnable(f"{path} leads out of the checkout")
+                raise Unrunnable(f"{path} is not one of the project's files")
             self._own.add(path)
             return self.text(path)
         except (FileNotFoundError, NotADirectoryError):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from stilltrue.cli import output
+from stilltrue.config.caller import agents_session
 from stilltrue.memory.context import Context
 from stilltrue.note import split_list
 
@@ -75,6 +76,8 @@ def caller(workspace: str | None = None) -> Context:
     for flag, name in (("--all", "all_workspaces"), ("--global", "is_global")):
         exclusive({"--workspace": given.get("workspace"), flag: given.get(name)})
     context = Context(workspace, chosen_profile())
+    if start := agents_session():
+        context.stay_in(start)
     for key in context.settings.unknown:
         output.warn(f"stilltrue: {context.settings.config} has a key that means nothing: {key}")
     return context

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from stilltrue.config import harnesses
+from stilltrue.config.routing import SessionStart
 
 _STREAMS = (0, 1, 2)
 
@@ -25,3 +26,10 @@ def is_agent(*, in_hook: bool = False) -> bool:
     if in_hook or ("CLAUDE_CODE_ENTRYPOINT" not in os.environ and any(map(os.isatty, _STREAMS))):
         marks.discard("CLAUDECODE")
     return bool(marks)
+
+
+def agents_session() -> SessionStart | None:
+    """How the session began whose agent started this process, if its harness names it."""
+    rows = (row for row in harnesses.HARNESSES.values() if os.environ.get(row.session_variable))
+    found = (SessionStart.load(row.name, os.environ[row.session_variable]) for row in rows)
+    return next(filter(None, found), None) if is_agent() else None

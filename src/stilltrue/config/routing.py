@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from collections.abc import Iterable
 
 from stilltrue.base import files, folders, log
 from stilltrue.config import compiled
@@ -127,10 +128,12 @@ class SessionStart:
     def load(harness: str, session_id: str) -> SessionStart | None:
         return _read_start(_start_path(harness, session_id))
 
+    def values(self) -> list[object]:
+        return list(vars(self).values())
+
     def save(self, harness: str, session_id: str) -> None:
         try:
-            data = json.dumps(list(vars(self).values())).encode()
-            files.write(_start_path(harness, session_id), data, durable=False)
+            files.write(_start_path(harness, session_id), json.dumps(self.values()).encode(), durable=False)
         except OSError as error:
             log.failure("session start", error)
 
@@ -143,11 +146,12 @@ class SessionStart:
         found = resolve(folder, self.profile)
         if found.folder != self.folder and not (found.workspace and found.workspace.id == self.project):
             first = resolve(self.folder, self.profile)
-            is_repo = first.workspace and first.workspace.git_dir
             if is_window:
-                found = _if_shared(first, resolve(folder))
+                is_open = _may_use(first, resolve(folder))
             else:
-                found = first if is_repo or not folder else repo_inside(first, folder)
+                is_repo = first.workspace and first.workspace.git_dir
+                is_open = bool(folder and not is_repo and repos_inside(first, [folder]))
+            found = found if is_open else first
         found.enabled = found.enabled and self.enabled
         if self.reader is None or not (any_model or self.reader == found.reader):
             found.bar_models()
@@ -167,15 +171,15 @@ def for_session(
     return start.settings(folder, any_model=any_model) if start else resolve(folder, profile)
 
 
-def repo_inside(settings: Settings, path: str) -> Settings:
-    """The settings of the repo that holds `path`, if it lies below a session's folder; else the session's own."""
-    root = git_root(path)
-    is_below = root and root.startswith(os.path.join(settings.root, ""))
-    return _if_shared(settings, resolve(path if os.path.isdir(path) else root)) if is_below else settings
+def repos_inside(settings: Settings, paths: Iterable[str]) -> list[Settings]:
+    """The settings of the repos below a session's folder that hold these paths, and that it may use."""
+    roots = dict.fromkeys(git_root(os.path.join(settings.root, path)) for path in paths)
+    below = [resolve(root) for root in roots if root and root.startswith(os.path.join(settings.root, ""))]
+    return [each for each in below if _may_use(settings, each)]
 
 
-def _if_shared(own: Settings, other: Settings) -> Settings:
-    return other if own.enabled and other.enabled and other.profile == own.profile else own
+def _may_use(own: Settings, other: Settings) -> bool:
+    return other.enabled and other.profile == own.profile
 
 
 def forget_starts(before: float) -> None:

@@ -11,6 +11,7 @@ from stilltrue.base.database import Database
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict import all_unchanged
 from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.event import Event, Reply, ToolCall, enter
@@ -20,6 +21,8 @@ from stilltrue.store.index_read import Catalog
 
 # How long a call waits for those that run beside it. The harness allows ten seconds.
 _LOCK_SECONDS = 4
+# For how many of a call's paths the repo is looked up.
+_MOST_PLACED = 20
 _CAUGHT_UP = "caught-up"
 
 
@@ -58,12 +61,23 @@ def handle(event: Event) -> Reply:
         return Reply()  # Each prompt already says what is wrong.
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    root = settings.root
-    folder = os.path.join(event.folder or root, event.call.folder)
-    touched = Touched(event.call, _take_failed(event.call, session), folder, root)
+    folder = os.path.join(event.folder or settings.root, event.call.folder)
+    failed = _take_failed(event.call, session)
+    touched = Touched(event.call, failed, folder, settings.root)
+    replies = [_in_project(event, touched, settings, session)]
+    for repo in routing.repos_inside(settings, [folder, *touched.paths[:_MOST_PLACED]]):
+        # Under its own id, the call would count as served.
+        event.call.id = event.call.id and f"{event.call.id} {repo.root}"
+        replies.append(_in_project(event, Touched(event.call, failed, folder, repo.root), repo, session))
+    return Reply("\n".join(each.context for each in replies if each.context))
+
+
+def _in_project(event: Event, touched: Touched, settings: Settings, session: Session) -> Reply:
     catalog = Catalog.open(settings)
     try:
-        return reply(event, touched, settings, session, VerdictTable(settings.private, root), catalog)
+        return reply(
+            event, touched, settings, session, VerdictTable(settings.private, settings.root), catalog
+        )
     finally:
         if catalog:
             catalog.close()

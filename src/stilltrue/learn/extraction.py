@@ -15,7 +15,7 @@ from stilltrue.learn.filing import LEARNED, Filing
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import backlog, call
 from stilltrue.learn.new_turns import NewTurns, read_new, save_cursor
-from stilltrue.learn.sessions import ran_under_another_profile
+from stilltrue.learn.sessions import ran_under_another_profile, settings_of
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -52,7 +52,7 @@ class Extraction:
         """Sessions that the person named. A failure is theirs to see."""
         notes = []
         for transcript in transcripts:
-            settings = routing.resolve(transcript.folder, self.profile)
+            settings = settings_of(transcript, self.profile, any_model=self.trusted)
             with closing(Private(settings.private)) as private:
                 read = self.read(settings, transcript, private)
             notes += self.file(settings, [read])
@@ -65,23 +65,29 @@ class Extraction:
         skipped: Callable[[str], None],
     ) -> list[Note]:
         """Many sessions, each into its own workspace and profile. One that cannot be read stops no other."""
-        by_folder: dict[str, list[Transcript]] = {}
+        by_start: dict[tuple[object, ...], list[Transcript]] = {}
         for transcript in transcripts:
-            by_folder.setdefault(transcript.folder, []).append(transcript)
-        for transcript in by_folder.pop("", []):
-            skipped(
-                f"{transcript.path} does not say where it ran. Run `stilltrue extract FILE` in its project."
-            )
+            began = routing.SessionStart.load(transcript.harness, transcript.session)
+            if began or transcript.folder:
+                by_start.setdefault((transcript.folder, *(began.values() if began else ())), []).append(
+                    transcript
+                )
+            else:
+                skipped(
+                    f"{transcript.path} does not say where it ran. Run `stilltrue extract FILE` in its project."
+                )
         notes: dict[str, Note] = {}
-        done, total = 0, sum(map(len, by_folder.values()))
-        for folder, group in by_folder.items():
-            settings = routing.resolve(folder, self.profile)
+        done, total = 0, sum(map(len, by_start.values()))
+        wanted = self.profile and routing.resolve(None, self.profile).profile
+        for group in by_start.values():
+            settings = settings_of(group[0], self.profile, any_model=self.trusted)
+            is_open = settings.enabled and wanted in (None, settings.profile)
             for start in range(0, len(group), _BATCH):
                 reads = []
                 with closing(Private(settings.private)) as private:
                     for transcript in group[start : start + _BATCH]:
                         try:
-                            if settings.enabled and not ran_under_another_profile(transcript, settings):
+                            if is_open and not ran_under_another_profile(transcript, settings):
                                 reads.append(self.read(settings, transcript, private))
                         except (StilltrueError, OSError) as error:
                             skipped(explain(error).detail)

@@ -124,7 +124,8 @@ def ran_under_another_profile(transcript: Transcript, settings: Settings) -> boo
     seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
     if seen:
         return settings.private not in seen
-    return routing.resolve(transcript.folder).routed_to not in (None, settings.profile)
+    there = routing.resolve(transcript.folder)
+    return (there.routed_to or there.profile) != settings.profile
 
 
 def _some(found: Found, otherwise: str) -> list[Transcript]:

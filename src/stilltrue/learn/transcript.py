@@ -83,6 +83,7 @@ class Cursor:
     state: dict[str, Any] = field(default_factory=dict)
     # The latest turns of the live branch, each as its id and that of the row before it.
     turns: list[list[str]] = field(default_factory=list)
+    had_private: bool = False
     with_replies: bool = False
 
     def saved(self) -> dict[str, Any]:

@@ -57,6 +57,25 @@ class Context:
         there.settings = settings
         return there
 
+    def stay_in(self, start: routing.SessionStart) -> None:
+        """Keep an agent's shell in its session's profile and, unless it names another, its project."""
+        session = start.settings(self.folder)
+        if not session.enabled:
+            raise StilltrueError("disabled", "The person has turned stilltrue off here. Go on without it.")
+        is_elsewhere = self.named and session.folder != self.folder
+        if (is_elsewhere or self.chosen_profile) and self.settings.profile != start.profile:
+            raise policy.refuse_agent("Using another profile than the session's")
+        if not is_elsewhere:
+            self.settings, self.folder = session, session.folder or session.root
+        self.chosen_profile = start.profile
+
+    def about(self, paths: Sequence[str]) -> Context:
+        """The same caller in the repo that holds all these paths, if it lies in this folder and has its profile."""
+        repos = routing.repos_inside(self.settings, paths)
+        places = (os.path.join(self.settings.root, path, "") for path in paths)
+        is_one = repos and all(place.startswith(os.path.join(repos[0].root, "")) for place in places)
+        return self.under(repos[0]) if is_one else self
+
     @property
     def origin(self) -> str:
         return "agent" if self.agent else "user"

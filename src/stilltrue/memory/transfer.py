@@ -38,7 +38,7 @@ class TransferCases(UseCases):
         """
         context, named = self._context, os.path.expanduser(path)
         reading, source = sources.read(named), os.path.realpath(named)
-        default = None if is_global else context.default_workspace
+        default = context.workspace_for_note(is_global=is_global)
         chooser = WorkspaceChooser(context.settings, default, chose=is_global or context.named)
         importer = Importer("agent" if context.agent else "external", chooser, context.folder)
         if reading.records or os.path.isdir(context.settings.repo) or os.path.isdir(context.settings.private):

@@ -167,8 +167,15 @@ class Exchange:
     def _erase(self, ids: set[str]) -> bool:
         if ids:
             erase.check_possible(self._store)
+            copies = erase.keep_copies(self._store, ids - erase.known_ids(self._store))
             if erase.erase(self._store, ids).erased:
                 self._announce(f"erased {_some(sorted(ids))}, which a purge had named")
+            for note_id, copy in copies.items():
+                news = (
+                    f"stilltrue: sync: the remote purged {note_id}, and a private copy is left here. If that was"
+                    f" you: stilltrue purge {copy}. If not: stilltrue restore {copy}"
+                )
+                notices.post(self._store.settings.private, news, important=True)
         return bool(ids)
 
     def _prune_fetched(self) -> None:

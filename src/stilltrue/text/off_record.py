@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 
 # A tag in a code span of its own is only mentioned.
-_TAG = re.compile(r"`</?private>`|<\s*(?P<closing>/?)\s*(?P<tag>private)\s*>", re.I)
+_TAG = re.compile(
+    r"`</?private(?: [^<>`]*)?>`|<\s*(?P<closing>/?)\s*(?P<tag>private)(?:\s*/?>|(?P<more>\s[^<>]*)>?|$)",
+    re.I,
+)
 _CLAUSE_START = r"(?:^|[.!?,;:(\[—–]|\s-|\b(?:but|and|please|pls|so|just|mas|favor))[ \t]{0,8}"
 _THIS = r"(?:(?:any of )?(?:this|that|it)(?: one| message| part| bit)?|the following|what follows|anything)"
 _MEMORY = r"(?:your |the |long-term )?(?:memory|memories|notes|stilltrue)\b"
@@ -34,20 +38,43 @@ def on_record(message: str) -> str:
 
 
 def without_private(text: str) -> str:
-    """Blocks may nest, and one that is never closed reaches to the end."""
-    kept: list[str] = []
-    start = depth = 0
-    for tag in _TAG.finditer(text):
-        if not tag["tag"] or (tag["closing"] and not depth):
-            continue
-        if not depth:
-            kept.append(text[start : tag.start()])
-        depth += -1 if tag["closing"] else 1
-        start = tag.end()
-    if not kept:
+    parts = list(_split(text))
+    if len(parts) == 1:
         return text
     joined = ""
-    for part in kept if depth else [*kept, text[start:]]:
+    for part in parts[::2]:
         part = part.strip(" \t")
         joined += part if part[:1] in ".,;:!?\n" or joined.endswith("\n") else f" {part}"
     return joined.strip()
+
+
+def list_without_private(values: Sequence[str]) -> tuple[str, ...]:
+    """A block may reach over several values, as when `--tags` was split at its commas."""
+    joined = "\0".join(values)
+    kept = without_private(joined)
+    return tuple(values if kept == joined else filter(None, map(str.strip, kept.split("\0"))))
+
+
+def file_without_private(text: str) -> str:
+    """The other lines keep their numbers and their indentation."""
+    return "".join("\n" * part.count("\n") if at % 2 else part for at, part in enumerate(_split(text)))
+
+
+def _split(text: str) -> Iterator[str]:
+    """Open text and private blocks, in turn. Blocks may nest, and one that is never closed reaches to the end."""
+    tags = [tag for tag in _TAG.finditer(text) if tag["tag"]]
+    last_closing = max((tag.start() for tag in tags if tag["closing"]), default=-1)
+    start = depth = 0
+    for tag in tags:
+        # In "ssh -i <private key>" it is a placeholder.
+        is_placeholder = tag["more"] and "=" not in tag["more"] and tag.start() > last_closing
+        if is_placeholder or (tag["closing"] and not depth):
+            continue
+        if not depth:
+            yield text[start : tag.start()]
+            start = tag.start()
+        depth += -1 if tag["closing"] else 1
+        if not depth:
+            yield text[start : tag.end()]
+            start = tag.end()
+    yield text[start:]

@@ -11,6 +11,7 @@ from pathlib import Path
 from stilltrue.base import decoding
 from stilltrue.checks.anchor import is_portable
 from stilltrue.checks.spec import compile_check
+from stilltrue.checks.worktree import Worktree
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.formats import devin_memory, jsonl, markdown, note_folders
@@ -79,18 +80,26 @@ def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -
         ]
     records = [each for each in found if isinstance(each, Record)]
     if reader is markdown.read_bullets or agent_files.is_memory(path):
-        records = [_of_project(record, root, reading.problems) for record in records]
+        tree = Worktree(root)
+        records = [_of_project(record, tree, reading.problems) for record in records]
     reading.records.extend(records)
     reading.problems.extend(each for each in found if isinstance(each, Problem))
     if reader in (markdown.read_bullets, markdown.read_note) and len(records) == len(found):
         reading.files.append(path)
 
 
-def _of_project(record: Record, root: str, problems: list[Problem]) -> Record:
+def _of_project(record: Record, tree: Worktree, problems: list[Problem]) -> Record:
     """A subfolder's own file is about that folder, and no file's checks may look beyond the project."""
-    checks = [check for check in record.checks if is_portable(compile_check(check), root)]
-    if checks != list(record.checks):
-        problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
+    root, compiled = tree.root, {written: compile_check(written) for written in record.checks}
+    checks = [
+        written
+        for written, check in compiled.items()
+        if is_portable(check, root) and tree.is_listed(os.path.join(check.repo, check.path))
+    ]
+    if len(checks) < len(compiled):
+        problems.append(
+            Problem(record.where, "one of its checks is left out. It looks outside the project's files.")
+        )
     folder = agent_files.relative(os.path.dirname(record.file), root)
     is_named = agent_files.is_agent_file(record.file) and not agent_files.is_memory(record.file)
     is_scoped = is_named and not re.search(r"(?:^|/)\.", folder)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.base import log
 from stilltrue.base.plural import counted
-from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.extraction import Extraction
@@ -19,6 +18,7 @@ from stilltrue.learn.model.batches import Batch, Excerpt, gather, unread
 from stilltrue.learn.model.call import TextModel
 from stilltrue.learn.model.chat import Passage
 from stilltrue.learn.model.lessons import Question
+from stilltrue.learn.sessions import settings_of
 from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note
 from stilltrue.store.store import Store
@@ -108,9 +108,7 @@ def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
         return []
     latest = {each.transcript.key: each for each in entries.values()}.values()
     profile = store.settings.profile
-    reading = ModelReading(
-        store, [(routing.resolve(each.transcript.folder, profile), each) for each in latest]
-    )
+    reading = ModelReading(store, [(settings_of(each.transcript, profile), each) for each in latest])
     notes = reading.send(extraction, capped=True)
     backlog.remove(
         store.private, [key for key, each in entries.items() if each.transcript.key not in reading.unread]

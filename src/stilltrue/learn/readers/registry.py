@@ -16,8 +16,8 @@ from stilltrue.learn.readers.devin import Devin
 from stilltrue.learn.readers.gemini import Gemini
 from stilltrue.learn.readers.opencode import OpenCode
 from stilltrue.learn.readers.pi import Pi
-from stilltrue.learn.transcript import Cursor, Entry, Transcript, TranscriptReader, Turn
-from stilltrue.text.off_record import on_record
+from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, TranscriptReader, Turn
+from stilltrue.text.off_record import on_record, without_private
 
 # Devin's takes any database for its own, so OpenCode's comes first.
 _ALL: tuple[TranscriptReader, ...] = (
@@ -39,17 +39,21 @@ class Found(NamedTuple):
 
 
 def read(transcript: Transcript, cursor: Cursor | None = None) -> Iterator[Entry]:
+    """The entries, less what is off the record. The agent may repeat that, so from then on nothing of its is read."""
     cursor = cursor or Cursor()
     if transcript.delegated:
         cursor.understood = True
-        return iter(())
-    return map(_on_record, READERS[transcript.harness].read(transcript, cursor))
-
-
-def _on_record(entry: Entry) -> Entry:
-    if isinstance(entry, Turn) and (text := on_record(entry.text)) != entry.text:
-        return replace(entry, text=text, private=True)
-    return entry
+        return
+    for entry in READERS[transcript.harness].read(transcript, cursor):
+        text = entry.target if isinstance(entry, Call) else entry.text
+        kept = on_record(text) if isinstance(entry, Turn) else without_private(text)
+        cursor.had_private = cursor.had_private or kept != text
+        if isinstance(entry, Turn):
+            yield entry if kept == text else replace(entry, text=kept, private=True)
+        elif not cursor.had_private:
+            yield entry
+    if cursor.had_private or any(without_private(call[1]) != call[1] for call in cursor.open_calls.values()):
+        cursor.open_calls.clear()
 
 
 def inside(path: str) -> list[Transcript]:

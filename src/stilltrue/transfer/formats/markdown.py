@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
+from stilltrue.text.off_record import file_without_private
 from stilltrue.transfer.formats import blocks, context, note_folders, rules
 from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 from stilltrue.transfer.record import Record
@@ -22,7 +23,7 @@ _PLACE = re.compile(
 
 def read_bullets(path: str) -> Iterator[Record]:
     """The bullets of CLAUDE.md, AGENTS.md or a rule file. A rule that is all prose gives its paragraphs."""
-    text = read_text(path)
+    text = _public_text(path)
     scope = rules.scope_of(text)
     entries, folder = blocks.parse(text, path), os.path.dirname(os.path.abspath(path))
     records = list(_records(entries, ("bullet",)))
@@ -38,13 +39,13 @@ def read_bullets(path: str) -> Iterator[Record]:
 
 def read_note(path: str) -> Iterator[Record]:
     """A file of another tool's memory folder."""
-    yield from _records(note_folders.read(path), ("note", "bullet", "paragraph"))
+    yield from _records(note_folders.read(path, _public_text), ("note", "bullet", "paragraph"))
 
 
 def read_page(path: str, relative: str) -> Iterator[Record]:
     """The bullets of the file at `relative` in an Agent Memory Repo, with their scope and metadata."""
     try:
-        document = Document(relative, read_text(path).encode())
+        document = Document(relative, _public_text(path).encode())
     except ValueError as error:
         raise StilltrueError("bad-file", f"{path} cannot be read: {error}.") from None
     for block in document.bullets:
@@ -61,6 +62,11 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
             pinned=note.pinned,
             scope=note.scope,
         )
+
+
+def _public_text(path: str) -> str:
+    """A private block may reach over several notes."""
+    return file_without_private(read_text(path))
 
 
 def _records(entries: Sequence[MarkdownEntry], forms: Sequence[str]) -> Iterator[Record]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+from collections.abc import Callable
 
 from stilltrue.base import front_matter
 from stilltrue.config import agent_files
@@ -45,12 +46,15 @@ def is_note(path: str) -> bool:
     )
 
 
-def read(path: str) -> list[MarkdownEntry]:
+def read(path: str, load: Callable[[str], str] = read_text) -> list[MarkdownEntry]:
     """A note file's one note. Any other file, or one too long for a note, gives its blocks, but no index link."""
+    whole = load(path)
     if not is_note(path):
         is_index = os.path.basename(path).lower() == INDEX
-        return [entry for entry in blocks.read(path) if not (is_index and _INDEX_LINK.match(entry.text))]
-    front, body, first = front_matter.split(read_text(path))
+        return [
+            entry for entry in blocks.parse(whole, path) if not (is_index and _INDEX_LINK.match(entry.text))
+        ]
+    front, body, first = front_matter.split(whole)
     line = first + next((at for at, text in enumerate(body) if text.strip()), -1)
     entry = MarkdownEntry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")
     values = front_matter.loose_values(front)
@@ -65,7 +69,7 @@ def read(path: str) -> list[MarkdownEntry]:
         items = _loose_items(items.split("\n"))
     items = items if isinstance(items, list) else [items]
     entry.checks = [_spec(item) for item in items]
-    if len(entry.text) > MAX_TEXT and (parts := blocks.read(path)):
+    if len(entry.text) > MAX_TEXT and (parts := blocks.parse(whole, path)):
         for part in parts:
             part.tags = entry.tags
         next((part for part in parts if part.form != "heading"), parts[0]).checks += entry.checks
