@@ -25,7 +25,7 @@ from stilltrue import Memory
 from stilltrue.handlers import session_start, tool
 from stilltrue.handlers.event import Event, ToolCall
 
-ENTRY = re.compile(r"(?m)^- (WARNING )?\[(\w+);.*$")
+ENTRY = re.compile(r"(?m)^- (WARNING )?\[(\w+)")
 AGENT_FILE = re.compile(
     r"(?:^|/)(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$|\.(?:cursor|claude)/rules/"
 )
@@ -48,7 +48,8 @@ def replay(clone: Path, folder: Path, commits: int) -> Iterator[list[dict[str, o
     notes = {note.id: note.text for note in memory.list()}
     for commit in later:
         # No harness is named: it would be spared the notes of the files that it loads by itself.
-        session_start.handle(Event("replay", commit, str(root)))
+        # The start is another session's, so that the notes are left for their files to bring.
+        session_start.handle(Event("replay", f"before {commit}", str(root)))
         edited = git(root, "diff", "--name-only", "--no-renames", "HEAD", commit).splitlines()
         edited = [name for name in edited if not AGENT_FILE.search(name)]
         checkout.go_to(commit)

@@ -1,4 +1,4 @@
-"""How many of a prompt's relevant notes recall and prime find, and how often prime keeps quiet.
+"""How many of a prompt's relevant notes `recall` finds, and how many are strong enough for `prime`.
 
 python benchmarks/relevance.py --data FOLDER [--semantic [MODEL_FOLDER]] [--no-peers] [--answers FOLDER]
 
@@ -31,8 +31,6 @@ from stilltrue.memory.learn import catch_up
 from stilltrue.note import text_hash
 
 Project = dict[str, Any]
-OFF_TOPIC = (peers.PROJECT / "tests" / "recall" / "off_topic.txt").read_text("utf-8").splitlines()
-LARGE = 10_000
 
 
 def fill(folder: Path, notes: Iterable[str], answers: Path | None = None) -> Memory:
@@ -99,64 +97,14 @@ def rankings(project: Project, folder: Path, options: argparse.Namespace) -> dic
     return found
 
 
-def observe(memory: Memory, project: Project, seen: dict[str, list[float]]) -> None:
-    """Add what prime does with each prompt to the lists in `seen`."""
-    stored = {text_hash(note.text) for note in memory.list()}
-    for prompt in project["prompts"]:
-        primed = memory.prime(prompt["text"])
-        wanted = {text_hash(text) for text in relevant(project, prompt)} & stored
-        seen["tokens a prompt"].append(len(primed.context) / 4)
-        seen["injected notes that are relevant"] += [
-            text_hash(text) in wanted for text in texts(primed.notes)
-        ]
-        if prompt["kind"] == "chatter":
-            seen["silent on chatter"].append(not primed.context)
-        elif not wanted:
-            seen["silent on a task with no relevant note"].append(not primed.context)
-    seen["silent on our off-topic prompts"] += [not memory.prime(prompt).context for prompt in OFF_TOPIC]
-
-
-def quiet_table(projects: list[Project], filler: list[str], root: Path, answers: Path | None) -> None:
-    stores = (
-        "5 notes",
-        "a project's notes",
-        f"{LARGE:,} notes",
-        *(["a project's, with cues"] if answers else []),
-    )
-    seen: dict[str, dict[str, list[float]]] = {store: defaultdict(list) for store in stores}
-    for number, project in enumerate(projects):
-        notes = texts(project["notes"])
-        observe(fill(root / f"five{number}", random.Random(0).sample(notes, 5)), project, seen[stores[0]])
-        observe(fill(root / f"own{number}", notes), project, seen[stores[1]])
-        if answers:
-            observe(fill(root / f"cued{number}", notes, answers), project, seen[stores[3]])
-    large = fill(
-        root / "large", [f"{filler[n % len(filler)]} (area{n // len(filler)})" for n in range(LARGE)]
-    )
-    for project in projects:
-        observe(large, project, seen[stores[2]])
-    # No note of the large store is labelled, so it can only show silence on what needs no note at all.
-    unlabelled = ("injected notes that are relevant", "silent on a task with no relevant note")
-    for name in unlabelled:
-        del seen[stores[2]][name]
-    rows = [
-        (name, *(float(mean(seen[store][name])) if seen[store][name] else "" for store in stores))
-        for name in sorted(seen[stores[1]])
-    ]
-    timing.print_table(("prime", *stores), rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds prime.jsonl and real_notes.jsonl")
+    parser.add_argument("--data", type=Path, required=True, help="holds prime.jsonl")
     parser.add_argument("--semantic", nargs="?", const="", metavar="MODEL_FOLDER", help="needs the extra")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--answers", type=Path, metavar="FOLDER", help="a model's recorded cues")
     options = parser.parse_args()
-    projects, filler = (
-        [json.loads(line) for line in (options.data / name).read_text("utf-8").splitlines()]
-        for name in ("prime.jsonl", "real_notes.jsonl")
-    )
+    projects = [json.loads(line) for line in (options.data / "prime.jsonl").read_text("utf-8").splitlines()]
     os.environ.pop("STILLTRUE_PROFILE", None)
     scores: dict[str, list[list[float]]] = defaultdict(list)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
@@ -169,7 +117,6 @@ def main() -> None:
             for name, parts in scores.items()
         ]
         timing.print_table(("recall@5", "all", *(row["project"].split("/")[-1] for row in projects)), rows)
-        quiet_table(projects, texts(filler), Path(root), options.answers)
 
 
 if __name__ == "__main__":
