@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from tests.handlers.test_start_report import prompt, start
+from tests.handlers.test_start_checks import prompt, start
 
 from stilltrue import Memory
 from stilltrue.config.routing import resolve
