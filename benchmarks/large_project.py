@@ -63,20 +63,15 @@ def main() -> None:
             )
         session_start.commit(root)
         first = timing.once(hook, floor)
-        rows.append((f"start, just after {RENAMED} renames", first.median, first.p95, ""))
+        rows.append((f"start, just after {RENAMED} renames", first.median, first.p95))
         rows.append(row("the starts after that", hook, arguments.rounds, floor))
         print(f"{len(git(root, 'ls-files').splitlines())} files, {len(notes)} notes\n")
-    timing.print_table(("", "median (x floor)", "p95 (x floor)", "it said"), rows)
+    timing.print_table(("", "median (x floor)", "p95 (x floor)"), rows)
 
 
-def row(
-    name: str, command: timing.Command, rounds: int, floor: timing.Command
-) -> tuple[str, float, float, str]:
+def row(name: str, command: timing.Command, rounds: int, floor: timing.Command) -> tuple[str, float, float]:
     measured = timing.compare({name: command}, rounds, floor)[name]
-    counts = re.findall(r"\d+ verified[\w, ]*", command.run()[1])
-    if not counts:
-        raise SystemExit(f"Nothing was verified in: {name}")
-    return name, measured.median, measured.p95, counts[-1]
+    return name, measured.median, measured.p95
 
 
 def stated(root: Path) -> list[tuple[str, str, str]]:

@@ -47,9 +47,9 @@ def replay(clone: Path, folder: Path, commits: int) -> Iterator[list[dict[str, o
             memory.import_notes(path)
     notes = {note.id: note.text for note in memory.list()}
     for commit in later:
-        # No harness is named: it would be spared the notes of the files that it loads by itself.
+        # Gemini loads none of the usual agent files by itself, and so is spared none of their notes.
         # The start is another session's, so that the notes are left for their files to bring.
-        session_start.handle(Event("replay", f"before {commit}", str(root)))
+        session_start.handle(Event("gemini", f"before {commit}", str(root)))
         edited = git(root, "diff", "--name-only", "--no-renames", "HEAD", commit).splitlines()
         edited = [name for name in edited if not AGENT_FILE.search(name)]
         checkout.go_to(commit)
@@ -57,7 +57,7 @@ def replay(clone: Path, folder: Path, commits: int) -> Iterator[list[dict[str, o
             given = []
             for name in edited:
                 call = ToolCall("", [name], "", "", edits=True)
-                context = tool.handle(Event("replay", commit, str(root), call=call)).context
+                context = tool.handle(Event("gemini", commit, str(root), call=call)).context
                 given += [
                     {"file": name, "note": notes[found[2]], "stale": bool(found[1])}
                     for found in ENTRY.finditer(context)

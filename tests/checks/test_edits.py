@@ -6,12 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from tests.handlers.test_start_checks import prompt, start
 
 from stilltrue import Memory
 from stilltrue.config.routing import resolve
 from tests.checks.checks import declare, result
 from tests.checks.test_stated import UTIL, change
+from tests.handlers.test_start_checks import prompt, start
 from tests.sandbox import commit, git, make_project, run
 
 
@@ -101,8 +101,7 @@ def test_a_path_that_was_mended_on_a_branch_is_called_that_branchs_on_main(proje
     memory.fix()
     git(project, "checkout", "-q", "main")
     assert "another branch" in prompt(project)
-    start(project, "s2")
-    assert "another branch" in prompt(project, "s2")
+    assert "another branch" in start(project, "s2").context
 
 
 def test_a_function_whose_body_changed_is_only_partly_checked(project, memory):
@@ -114,9 +113,9 @@ def test_a_function_whose_body_changed_is_only_partly_checked(project, memory):
     assert "its lines have changed" in run("stilltrue", "verify").stdout
 
 
-def test_the_agent_reads_partly_checked_and_what_is_open(project, memory):
+def test_the_agent_reads_what_held_and_what_is_open(project, memory):
     memory.retain("Deploy with scripts/deploy.sh and `DEPLOY_SLOT=blue`")
-    assert re.search(r"partly checked.*DEPLOY_SLOT", prompt(project))
+    assert re.search(r"paths exist:\n.*not checked: DEPLOY_SLOT", prompt(project))
 
 
 def test_a_literal_in_a_file_of_another_encoding_is_not_stale(project):

@@ -32,7 +32,7 @@ def framed(*picks):
 
 
 def pick(text, *results, speaker="the user", note_id="k3f9a2xq"):
-    made = Pick(SimpleNamespace(id=note_id, text=text), speaker)
+    made = Pick(SimpleNamespace(id=note_id, text=text, unchecked=()), speaker)
     made.checked = Verdict(outcomes=results)
     return made
 

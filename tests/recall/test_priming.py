@@ -67,6 +67,28 @@ def test_other_languages_prime_and_keep_silent(stock, ask, note, prompt, chatter
     assert note in ask(prompt)
 
 
+@pytest.mark.parametrize(
+    ("prompt", "wanted"),
+    [
+        *(
+            (prompt, 0)
+            for prompt in (
+                "배포해줘",
+                "배포하자",
+                "지금 배포해도 될까요?",
+                "배포를 진행해 주세요",
+                "오늘 배포할게",
+            )
+        ),
+        *((prompt, 1) for prompt in ("가격을 바꿔줘", "가격이 틀렸습니다")),
+    ],
+)
+def test_a_korean_word_is_found_whatever_hangs_on_its_end(memory, stock, prompt, wanted):
+    notes = ["배포는 화요일에만 한다", "가격은 센트로 저장한다"]
+    stock([*FIVE, *notes])
+    assert [note.text for note in memory.prime(prompt).notes] == [notes[wanted]]
+
+
 def test_a_task_that_shares_a_word_or_two_with_a_note_gets_silence(stock, ask):
     stock(
         [

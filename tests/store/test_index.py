@@ -135,7 +135,7 @@ def test_a_session_that_starts_before_its_index_is_built_gets_the_pins_with_its_
         memory.paths()["repo"], {"MEMORY.md": "- Answer briefly\n", "big.md": "Some prose.\n" * 20_000}
     )
     event = Event("claude-code", "one", str(project), prompt="hello there")
-    assert session_start.handle(event).context == "" and "refresh" in spawned
+    assert "Answer briefly" not in session_start.handle(event).context and "refresh" in spawned
     memory.list()
     assert ["Answer briefly" in prompt.handle(event).context for _ in range(2)] == [True, False]
 

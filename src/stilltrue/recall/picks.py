@@ -13,6 +13,7 @@ from stilltrue.checks.verdict import (
     RECHECK_SECONDS,
     STALE,
     UNCHECKED,
+    VERIFIED,
     SavedResult,
     Verdict,
     digest_of,
@@ -71,6 +72,12 @@ class Pick:
         # Where a thing is not as it was and nothing could tell why, that is said: it may be another branch's.
         if doubts := [each for each in outcomes if each.reason == IN_DOUBT]:
             remarks.append(_details(doubts))
+        unchecked = [
+            *row.unchecked,
+            *(each.subject for each in outcomes if each.result != "passed" and each not in doubts),
+        ]
+        if self.checked.state == VERIFIED and (names := ", ".join(filter(None, unchecked))):
+            remarks.append(f"not checked: {quote(names[:_DETAIL_LENGTH])}")
         about = f", about {quote(self.subject.removeprefix('*/')[-_DETAIL_LENGTH:])}" if self.subject else ""
         held = "not checked, as time ran out" if self.checked.label == UNCHECKED else what_held(outcomes)
         return (

@@ -69,7 +69,7 @@ class Query:
         for path in [*named, *(path.lower().replace("\\", "/").strip("/") for path in paths)][:_MOST_PATHS]:
             self._add_path(path)
         if not text.isascii():
-            self._lighten_seams(labels)
+            self._lighten_seams(text, labels)
 
     def _terms(self, found: Sequence[str]) -> list[str]:
         sequence = []
@@ -100,11 +100,20 @@ class Query:
         for term in found:
             self.weights[term], self.shares[term], self.spelling[term] = _PATH, _PATH_SHARE, path
 
-    def _lighten_seams(self, labels: dict[str, list[str]]) -> None:
-        """Cutting a script without spaces gives single characters, and pairs that straddle a stop word."""
+    def _lighten_seams(self, text: str, labels: dict[str, list[str]]) -> None:
+        """Cutting a script without spaces gives single characters, and pairs that straddle a stop word.
+
+        Korean hangs its particles on a word's end, so there a word counts once, by its first two syllables.
+        """
+        from stilltrue.text.fold import korean_stems  # Not on a hook's path for a plain prompt.
+
         stops = {char for key, listed in labels.items() if "stop" in listed for char in key}
+        stems = korean_stems(f"{text[:_EDGE]} {text[-_EDGE:]}")
         for term in self.coverage:
-            if term[0] >= _FIRST_CJK and (len(term) == 1 or not stops.isdisjoint(term)):
+            is_seam = (
+                term not in stems if korean_stems(term) else len(term) == 1 or not stops.isdisjoint(term)
+            )
+            if term[0] >= _FIRST_CJK and is_seam:
                 self.coverage[term] = _SEAM
 
     def _add_concepts(self, sources: Sequence[str], labels: Sequence[str], scale: float) -> None:

@@ -47,6 +47,7 @@ _TOLD_TO_RUN = re.compile(
     r"\b(?i:(run|running|execute|rodar?|rode)|use|uses|using|prefer|usar?|usamos|with|via|not|never)"
     r" (?=([A-Za-z][\w+-]*)((?: [\w:-]+){0,2}))"
 )
+_WORD_PAIR = re.compile(r"(?<![\w./-])([a-z]+) (?=([a-z][a-z-]*))")
 _PLAIN_WORD = re.compile(r"(?<![\w./@-])\w+(?![\w/]|\.\w|-\w+\.\w)")
 _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(?![\w/-])(\()?")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
@@ -219,7 +220,12 @@ def _commands(text: str) -> Iterator[_Place]:
             calls = command_line.CommandLine(line).calls if " " in line and "(" not in line else []
         for call in calls:
             yield from _call(call)
-    yield from _subjects(_CODE.sub("_", text).lower())
+    prose = _CODE.sub("_", text).lower()
+    yield from _subjects(prose)
+    # Two words that are no command do no harm here: nothing that is run has them as its key.
+    for name, verb in _WORD_PAIR.findall(prose):
+        if name in _tools() and not _is_stop_word(verb):
+            yield COMMAND + f"{name} {verb}", "", _SUBCOMMAND
 
 
 def _subjects(prose: str) -> Iterator[_Place]:
@@ -244,6 +250,12 @@ def _is_stop_word(word: str) -> bool:
 def _vocabulary() -> dict[str, str]:
     """Each word of the search lists, with the first label that it has."""
     return {word: label for label, listed in reversed([*listings()]) for word in listed}
+
+
+@cache
+def _tools() -> set[str]:
+    """The words that mean a concept of search, among which are the programs that developers run."""
+    return {word for label, listed in listings() if label[0] == "@" for word in listed} | _RIVALS.keys()
 
 
 def _call(call: list[str]) -> Iterator[_Place]:

@@ -53,6 +53,12 @@ def split(run: str) -> list[str]:
     return [word for word in found if word]
 
 
+def korean_stems(text: str) -> set[str]:
+    """The first two syllables of each Korean word."""
+    runs = groupby(unicodedata.normalize("NFKC", text), _script)
+    return {"".join(chars)[:2] for script, chars in runs if script == "hangul"}
+
+
 def kind_of(term: str) -> str:
     """The class of a term that the vocabulary does not list."""
     script = _script(term[0])
