@@ -110,10 +110,9 @@ class Query:
         stops = {char for key, listed in labels.items() if "stop" in listed for char in key}
         stems = korean_stems(f"{text[:_EDGE]} {text[-_EDGE:]}")
         for term in self.coverage:
-            is_seam = (
-                term not in stems if korean_stems(term) else len(term) == 1 or not stops.isdisjoint(term)
-            )
-            if term[0] >= _FIRST_CJK and is_seam:
+            if korean_stems(term):
+                self.coverage[term] *= term in stems
+            elif term[0] >= _FIRST_CJK and (len(term) == 1 or not stops.isdisjoint(term)):
                 self.coverage[term] = _SEAM
 
     def _add_concepts(self, sources: Sequence[str], labels: Sequence[str], scale: float) -> None:
