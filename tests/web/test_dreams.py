@@ -24,7 +24,7 @@ def test_a_dream_shows_its_changes_with_reasons_and_is_undone_once(client, memor
 def test_a_merge_shows_the_kept_text_of_its_day(client, memory):
     lines = ["Run tests serially.", "Run the tests serially because they share a database."]
     page = "".join(
-        f"- {line} [id: note{n}; added: 2020-01-02; origin: user]\n" for n, line in enumerate(lines)
+        f"- {line} [id: note{n}; added: 2020-01-02; origin: agent]\n" for n, line in enumerate(lines)
     )
     write_files(memory.paths()["repo"], {"tests.md": page})
     [merge] = memory.dream().changes

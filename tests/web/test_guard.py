@@ -79,7 +79,7 @@ def test_only_a_post_runs_a_trusted_command(client, memory, project):
     memory.trust(note.id)
     assert "not run yet" in crawl(client)[client.target(f"/notes/{note.id}")].text
     assert not (project / "ran").exists()
-    assert "Verified" in client.post(f"/notes/{note.id}", do="run-checks").text
+    assert "badge verified" in client.post(f"/notes/{note.id}", do="run-checks").body
     assert (project / "ran").exists()
 
 

@@ -88,7 +88,9 @@ def test_back_to_an_edit_keeps_the_text_and_the_revision_that_it_was_typed_again
     click(page, "Save")
     assert "Lunch is at two." in page.inner_text("#stored") and texts(memory) == ["Lunch is at two."]
     assert page.get_by_label("Text").input_value() == "Lunch is at one."
-    click(page, "Save my version")
+    page.reload()
+    assert "It changed while you were editing" in page.inner_text("main")
+    click(page, "Save")
     assert texts(memory) == ["Lunch is at one."] and page.locator(".draft").count() == 0
 
 
@@ -186,14 +188,67 @@ def test_twenty_quick_keys_settle_twenty_items_and_no_unseen_one(page, client, m
     assert notes[20].text in page.inner_text(".item:focus")
 
 
-def test_a_refusal_among_quick_keys_stays_in_sight_and_the_keys_go_on(page, client, memory, agent):
-    notes = propose(agent, 6)
+@pytest.mark.parametrize(("changed", "delay"), [(0, 0), (0, 100), (1, 0)])
+def test_quick_keys_stop_at_an_item_that_has_changed(page, client, memory, agent, changed, delay):
+    notes = propose(agent, 3)
     open_review(page, client)
-    agent.supersede(notes[0].id, "Shelf 0 is empty.")
-    press(page, *"aaaaa")
-    assert "“Shelf 0 is empty.”: it has changed" in said(page)
-    press(page, "a")
-    assert texts(memory, "proposed") == ["Shelf 0 is empty."]
+    agent.supersede(notes[changed].id, "It is empty.")
+    page.keyboard.type("a" * 12, delay=delay)
+    wait_until_idle(page)
+    assert ("read this item first" if changed else "“It is empty.”: it has changed") in said(page)
+    assert texts(memory) == [notes[0].text] * changed and "It is empty." in page.inner_text(".item:focus")
+
+
+@pytest.mark.parametrize("refusal", ["changed", "flagged", "settled"])
+def test_typing_after_a_refused_save_stays_in_the_editor(page, client, memory, agent, refusal):
+    first, *_ = propose(agent, 3)
+    open_review(page, client)
+    page.keyboard.type(f"e {PLANTED if refusal == 'flagged' else 'Mind'}")
+    if refusal != "flagged":
+        agent.supersede(first.id, "Shelf 0 is empty.") if refusal == "changed" else memory.retract(first.id)
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type(" appear")
+    wait_until_idle(page)
+    page.keyboard.type(" proper")
+    assert texts(memory) == [] and len(memory.list("retracted")) == (refusal == "settled")
+    assert page.input_value("textarea:focus").endswith("Mind" if refusal == "settled" else " appear proper")
+    if refusal == "changed":
+        click(page, "Cancel")
+        assert page.locator(".item textarea").first.input_value() == "Shelf 0 is empty."
+
+
+def test_a_quick_undo_takes_back_the_last_decision_and_its_item_is_next(page, client, memory, agent):
+    notes = propose(agent, 5)
+    open_review(page, client)
+    press(page, *"aaru")
+    assert texts(memory) == [notes[0].text, notes[1].text]
+    assert page.locator(".item .lead").all_inner_texts() == [note.text for note in notes[2:]]
+    press(page, *"aur")
+    assert texts(memory, "retracted") == [notes[2].text]
+
+
+def test_an_undone_conflict_is_back_in_its_place_with_the_same_sides(page, client, memory):
+    for text in ("We use npm.", "We use pnpm.", "The port is 80.", "The port is 90."):
+        memory.retain(text)
+    open_review(page, client)
+    before = page.locator(".side .note-text").all_inner_texts()
+    press(page, *"nu")
+    assert page.locator(".side .note-text").all_inner_texts() == before
+    press(page, "n")
+    assert texts(memory, "retracted") == ["We use npm."] and said(page).startswith("Kept the newer note.")
+
+
+def test_a_mixed_rejection_asks_about_all_and_undoes_what_it_can(page, client, memory, agent):
+    propose(agent, 3)
+    memory.retain(PLANTED)
+    open_review(page, client)
+    asked = []
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    page.get_by_label("Select all").check()
+    click(page, "Reject", "#bulk")
+    assert asked[0].startswith("Reject 4 items?") and "Undo takes back 3 of them." in said(page)
+    press(page, "u")
+    assert len(memory.list("proposed")) == 3
 
 
 def test_typing_goes_on_while_an_answer_arrives(page, client, memory, agent):

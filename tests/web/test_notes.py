@@ -29,7 +29,7 @@ def test_a_note_is_added_with_its_tags_checks_and_pin(client, memory):
     [note] = memory.list()
     assert (note.text, note.tags, note.pinned, note.origin) == ("One.\nTwo.", ("a", "b"), True, "user")
     assert note.workspace == SHOP
-    assert "Saved." in answer.text and "Verified" in answer.text
+    assert "Saved." in answer.text and "exist" in answer.text and "Verified" not in answer.text
 
 
 def test_a_note_for_another_workspace_is_checked_in_that_checkout(client, home):
@@ -262,12 +262,11 @@ def test_what_no_check_covers_is_shown_wherever_a_verdict_is(client, memory, age
     note = memory.retain("After scripts/deploy.sh, call `warm_caches`.")
     agent.retain("Run scripts/deploy.sh, then call `drain_queues`.")
     shown = client.get(f"/notes/{note.id}").text
-    assert "Partly checked" in shown and "Not checked: warm_caches" in shown and "Verified" not in shown
-    assert "Verified 2 1 of them only partly checked" in client.get("/").text
-    assert client.get("/notes", verdict="partly checked").note_ids == [note.id]
+    assert "Paths exist" in shown and "Not checked: warm_caches" in shown and "Verified" not in shown
+    assert "Checks pass 2" in client.get("/").text
     assert len(client.get("/notes", verdict="verified").note_ids) == 2
     waiting = client.get("/review").text
-    assert "Partly checked" in waiting and "Not checked: drain_queues" in waiting
+    assert "Paths exist" in waiting and "Not checked: drain_queues" in waiting
 
 
 def test_a_save_says_which_checks_it_dropped(client, memory):
@@ -296,3 +295,21 @@ def test_a_changed_value_is_corrected_only_to_the_one_that_was_shown(client, mem
     assert "Corrected." in correct(shown).text
     now = memory.show(note.id)
     assert (now.text, now.verdict) == ("`app.toml` sets `timeout = 300`.", "verified")
+
+
+def test_a_retracted_text_comes_back_with_its_tags_and_a_twin_is_named(client, memory):
+    note = memory.retract(memory.retain("Lunch is at noon.", tags=["food"], when=["meal"]).id)
+    assert (
+        "had been retracted"
+        in client.post("/notes/new", text=note.text, tags="day", workspace=note.scope).text
+    )
+    assert (memory.show(note.id).tags, memory.show(note.id).when) == (("food", "day"), ("meal",))
+    other = memory.retain("Standup is at ten.")
+    answer = client.post(f"/notes/{other.id}/edit", text=note.text, revision=other.revision)
+    assert "another note says the same" in answer.text
+
+
+def test_overwritten_paths_and_cues_are_in_the_versions(client, memory):
+    note = memory.retain("Lunch is at noon.", paths=["canteen/**"], when=["meal"])
+    memory.edit(note.id, paths=["kitchen/**"], when=[])
+    assert "Paths canteen/** Cues meal" in client.get(f"/notes/{note.id}").text

@@ -23,12 +23,12 @@ def test_each_workspace_is_counted_in_its_own_checkout(client, memory, agent, ho
     (other / "bin/count.sh").unlink()
     commit(other)
     page = client.get("/")
-    counts = re.findall(r'aria-label="([1-9]\d* \w+ in \w+)"', page.body)
+    counts = re.findall(r'aria-label="([\w ]+: [1-9]\d* in \w+)"', page.body)
     assert counts == [
-        "1 verified in shop",
-        "1 verified in depot",
-        "1 stale in depot",
-        "1 unverifiable in Global",
+        "Checks pass: 1 in shop",
+        "Checks pass: 1 in depot",
+        "Stale: 1 in depot",
+        "Not checked: 1 in Global",
     ]
     assert "bin/count.sh is missing" in page.text and "1 item to review" in page.text
 
@@ -38,7 +38,7 @@ def test_a_workspace_with_no_checkout_here_is_not_stale(client, home):
     Memory(other).retain("Count stock with bin/count.sh.")
     shutil.move(other, home / "gone")
     page = client.get("/")
-    assert "No checkout on this machine" in page.text and "1 unverifiable in depot" in page.body
+    assert "No checkout on this machine" in page.text and "Not checked: 1 in depot" in page.body
     assert "is missing" not in page.text
 
 

@@ -13,7 +13,7 @@ def test_a_proposal_shows_its_quoted_source_and_verdict(client, memory, project)
     memory.extract(Claude(project).types("From now on, always deploy with scripts/deploy.sh.").path)
     text = client.get("/review").text
     assert "From now on, always deploy with scripts/deploy.sh." in text
-    assert "Verified" in text and "scripts/deploy.sh exists" in text
+    assert "Paths exist" in text and "scripts/deploy.sh exists" in text
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ _SCHEMA = """
 CREATE TABLE files(path TEXT PRIMARY KEY, signature TEXT, scope TEXT, problem TEXT, withheld INTEGER) WITHOUT ROWID;
 CREATE TABLE aliases(alias TEXT, file TEXT, scope TEXT, PRIMARY KEY(alias, file)) WITHOUT ROWID;
 CREATE TABLE derived(id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
+CREATE TABLE ages(id TEXT PRIMARY KEY, hash TEXT, num INTEGER) WITHOUT ROWID;
 CREATE TABLE notes(
     num INTEGER PRIMARY KEY, id TEXT UNIQUE, file TEXT, line INTEGER, scope TEXT, text TEXT, heading TEXT,
     origin TEXT, pinned INTEGER, added TEXT, updated TEXT, revision TEXT, tags TEXT, checks TEXT,
@@ -213,13 +214,18 @@ class Index(Catalog):
 
     def exchange(self, leaving: Collection[str], entries: Sequence[IndexEntry]) -> None:
         """Take some notes out and put others in. One that comes back with the same text keeps its age."""
-        last: int = self.db.execute("SELECT coalesce(max(num), 0) FROM notes").fetchone()[0]
+        highest = (self.db.execute(f"SELECT max(num) FROM {table}").fetchone() for table in ("notes", "ages"))
+        last = max(num or 0 for (num,) in highest)
         gone = [row for note_id in leaving for row in self.rows([note_id])]
-        ages = {(row.id, row.text): row.num for row in gone}
+        ages = {(row.id, text_hash(row.text)): row.num for row in gone}
+        # A note that lost a conflict may be brought back much later, and must not then count as the newer.
+        in_conflict = [(row.id, text_hash(row.text), row.num) for row in gone if row.conflicts_with]
+        self.db.executemany("REPLACE INTO ages VALUES (?, ?, ?)", in_conflict)
+        ages = {(id, hashed): num for id, hashed, num in self.db.execute("SELECT * FROM ages")} | ages
         write.remove(self.db, gone)
         self.db.executemany("DELETE FROM notes WHERE num = ?", [(row.num,) for row in gone])
         records = [
-            _record(ages.get((entry.note.id, entry.note.text), number), entry)
+            _record(ages.get((entry.note.id, text_hash(entry.note.text)), number), entry)
             for number, entry in enumerate(entries, last + 1)
         ]
         if records:

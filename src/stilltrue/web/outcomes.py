@@ -14,12 +14,16 @@ _KEPT = 500
 
 
 class Message(NamedTuple):
-    """`details` name the notes, a line each. With a `receipt` that holds a change, undo is offered."""
+    """`details` name the notes, a line each. With a `receipt` that holds a change, undo is offered.
+
+    `item` is the one of the review that then gets the focus.
+    """
 
     text: str
     details: Sequence[str] = ()
     tone: str = ""
     receipt: Receipt | None = None
+    item: str = ""
 
 
 @dataclass
@@ -40,6 +44,12 @@ class Outcomes:
     def __init__(self) -> None:
         self._by_key: dict[str, PageOutcome] = {}
         self._lock = threading.Lock()
+        self._places: dict[str, int] = {}
+
+    def place_of(self, item: str) -> int:
+        """Where an item of the review stands: it keeps the place that it first had, also once it is undone."""
+        with self._lock:
+            return self._places.setdefault(item, len(self._places))
 
     def open(self, key: str) -> PageOutcome:
         with self._lock:

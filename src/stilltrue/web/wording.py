@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
+
+from stilltrue.base.plural import counted
+from stilltrue.store.records import DREAMT, REMOVED
 
 if TYPE_CHECKING:
     from stilltrue.dream.journal import Dream
@@ -10,14 +14,21 @@ if TYPE_CHECKING:
     from stilltrue.note import Note
 
 _NAME_LENGTH = 90
+# Verdict: (its name, what it means)
 VERDICTS = {
-    "verified": "Every check that ran passed",
-    "stale": "A check failed, so agents get a warning",
-    "unverifiable": "Nothing to check, or no check could run",
+    "verified": ("Checks pass", "What could be checked holds. Prose is never checked"),
+    "stale": ("Stale", "A check failed, so agents get a warning"),
+    "unverifiable": ("Not checked", "Nothing to check, or no check could run"),
 }
-LABELS = {**VERDICTS, "partly checked": "No check failed, but not all that it states was confirmed"}
+RETRACTIONS = {
+    "conflict": "you kept a note that disagreed with it",
+    "rejected": "you rejected it",
+    "retracted": "it was retracted",
+    REMOVED: "its line was deleted from the memory's files",
+}
 ORIGINS = {
     "user": "From you",
+    "quoted": "From you, saved by an agent",
     "agent": "From an agent",
     "inferred": "Learnt from a session",
     "external": "Imported or synced",
@@ -59,9 +70,9 @@ CHOICES = {
     "reject": ("Reject", "Rejected"),
     "pin": ("Pin", "Approved and pinned"),
     "release": ("Release", "Released"),
-    "newer": ("Keep newer", "Kept the newer note of"),
-    "older": ("Keep older", "Kept the older note of"),
-    "both": ("Keep both", "Kept both notes of"),
+    "newer": ("Keep newer", "Kept the newer note"),
+    "older": ("Keep older", "Kept the older note"),
+    "both": ("Keep both", "Kept both notes"),
 }
 # How a request's reason opens, by its prefix.
 REASONS = {
@@ -105,6 +116,19 @@ def written(note: Note) -> list[str]:
     lines = [name(note), *(f"Check dropped: {check}" for check in note.dropped)]
     lines += [f"Stale: {check.detail}" for check in note.checks if check.result == "failed"]
     return lines + [f"Not checked: {', '.join(note.unchecked)}"] * bool(note.checks and note.unchecked)
+
+
+def settled(choice: str, count: int) -> str:
+    if choice in ("newer", "older", "both"):
+        return CHOICES[choice][1] + (f" in {count} conflicts." if count > 1 else ".")
+    return f"{CHOICES[choice][1]} {counted(count, 'item')}."
+
+
+def retraction(reason: str, others: Mapping[str, Note]) -> str:
+    """Why a note was retracted. A dream's reason may end in the id of one of `others`."""
+    start, _, last = reason.rpartition(" ")
+    reason = f"{start} {name(others[last])}" if last in others else RETRACTIONS.get(reason, reason)
+    return reason.replace(DREAMT, "a dream found: ", 1)
 
 
 def button(item: Item, choice: str) -> str:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from starlette.responses import Response
 
+from stilltrue.checks.coverage import dropped
 from stilltrue.errors import StilltrueError
-from stilltrue.note import CUE_FIELDS, Note, split_list
+from stilltrue.note import CUE_FIELDS, Note, split_list, text_hash
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.pages.notes import redirect_to_note
@@ -54,6 +55,9 @@ def add(request: PageRequest) -> Response:
     said = "Saved."
     if before and before.status == "active":
         said = "That note was there already." + " It now has what you added." * bool(receipt.changes)
+    elif before and before.status == "retracted":
+        said = "That note had been retracted. It is back, with its tags, paths and cues."
+        note = note.but(dropped=dropped(before.specs, note.specs))
     return redirect_to_note(request, note, Message(said, wording.written(note), receipt=receipt))
 
 
@@ -87,7 +91,7 @@ def save(request: PageRequest) -> Response:
             saved = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
     except StilltrueError as error:
         return _page(request, request.note, edited, error)
-    return redirect_to_note(request, saved, _saved(saved, receipt))
+    return redirect_to_note(request, saved, _saved(request, saved, receipt))
 
 
 def _page(
@@ -109,9 +113,13 @@ def _page(
     )
 
 
-def _saved(note: Note, receipt: Receipt) -> Message:
+def _saved(request: PageRequest, note: Note, receipt: Receipt) -> Message:
     if not receipt.changes:
         return Message("Nothing was edited, so nothing changed.", [wording.name(note)])
+    others = request.memory_in(request.place_of(note)).list()
+    if any(each.id != note.id and text_hash(each.text) == text_hash(note.text) for each in others):
+        said = "Saved, but another note says the same. Retract one of them, or undo this."
+        return Message(said, wording.written(note), "warning", receipt)
     return Message("Saved.", wording.written(note), receipt=receipt)
 
 

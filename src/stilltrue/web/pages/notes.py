@@ -8,6 +8,7 @@ from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
 from stilltrue.note import Note, digest
+from stilltrue.store.records import DREAMT
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import GLOBAL, PageRequest
@@ -55,6 +56,7 @@ def show(
         rivals=request.memory.glance(*note.conflicts_with[:_CONFLICTS_SHOWN])
         if note.status == "active"
         else [],
+        cited=request.notes_by_id(*(each.split()[-1] for each in note.reasons if each.startswith(DREAMT))),
         versions=request.memory.history(note.id),
         last_used=request.memory.last_used().get(note.id),
         correction=request.memory.correction(note.id) if note.verdict == "stale" else None,

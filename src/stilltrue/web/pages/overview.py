@@ -14,7 +14,6 @@ def show(request: PageRequest) -> Response:
     return request.page(
         "overview.html",
         totals=sum(overview.verdicts.values(), Counter[str]()),
-        partly_checked=overview.partly_checked,
         rows=[(place, counts) for place, counts in overview.verdicts.items() if counts],
         stale=overview.stale,
         model=request.memory.model_use(),

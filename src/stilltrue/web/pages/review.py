@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from starlette.responses import Response
 
 from stilltrue.base.paging import page_of
 from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
-
-if TYPE_CHECKING:
-    from stilltrue.gate.receipt import Receipt
 
 _PAGE_SIZE = 20
 _CONFLICTS_SHOWN = 3
@@ -31,15 +28,18 @@ _REFUSALS = {
 def show(
     request: PageRequest, error: StilltrueError | None = None, at: str = "", message: Message | None = None
 ) -> Response:
-    """Focus goes to the item of the note `at`, or else to the one in the place that `position` names."""
+    """Focus goes to the item that `at` names, or else to the one in the place that `position` names."""
     at = at or request["at"]
-    items = [item for item in request.queue if request["tab"] in ("", wording.TABS[item.kind])]
-    found = next((index for index, item in enumerate(items) if item.note.id == at), None)
+    queue = sorted(request.queue, key=lambda item: request.instance.outcomes.place_of(_identify(item)))
+    items = [item for item in queue if request["tab"] in ("", wording.TABS[item.kind])]
+    found = next((index for index, item in enumerate(items) if at in (item.note.id, _identify(item))), None)
     number = request.number("page") if found is None else found // _PAGE_SIZE + 1
     page = page_of(items, number, _PAGE_SIZE)
     position = request.number("position") if found is None else found % _PAGE_SIZE + 1
     ids = {id for item in page.items for id in _mentioned(item)}
     typed = request["text"] if error and request["choice"] == "edit" else ""
+    if request["editing"]:
+        typed = next((item.text for item in page.items if item.note.id == at), "")
     editable = any(item.note.id == at and "edit" in item.choices.values() for item in page.items)
     return request.page(
         "review.html",
@@ -61,9 +61,10 @@ def show(
             for key, choice in item.choices.items()
             if _in_bulk(item, choice)
         },
-        typed={at: typed} if typed else {},
+        typed={at: typed} if typed and editable else {},
         unsaved="" if editable else typed,
         handle=_handle,
+        identify=_identify,
     )
 
 
@@ -76,34 +77,52 @@ def decide(request: PageRequest) -> Response:
         return show(request, StilltrueError("usage", "Nothing is selected. Tick the items first."))
     items = {_handle(item).rpartition(":")[0]: item for item in request.memory.queue(all_workspaces=True)}
     chosen = [(handle, items.get(handle.rpartition(":")[0])) for handle in handles]
-    questions = [question for _, item in chosen if item and (question := wording.question(item, choice))]
+    offering = [item for _, item in chosen if item and choice in item.choices.values()]
+    questions = [question for item in offering if (question := wording.question(item, choice))]
     if questions and request["ask"]:
-        return request.confirmation(*questions)
+        opening = f"{wording.CHOICES[choice][0]} {len(offering)} items? That includes:"
+        return request.confirmation(*[opening] * (len(offering) > 1), *questions)
     settled, left = [], []
-    with request.memory.undoable() as receipt:
-        for handle, item in chosen:
-            id, other, revision = (*handle.split(":"), "", "")[:3]
-            try:
-                if item and len(handles) > 1 and not _in_bulk(item, choice):
-                    raise StilltrueError("usage", "it has to be settled by itself.")
+    undoable, first, final = Receipt(), "", 0
+    for handle, item in chosen:
+        id, other, revision = (*handle.split(":"), "", "")[:3]
+        try:
+            if item and len(handles) > 1 and not _in_bulk(item, choice):
+                raise StilltrueError("usage", "it has to be settled by itself.")
+            with request.memory.undoable() as receipt:
                 note = request.memory.decide(
                     id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
                 )
-            except StilltrueError as error:
-                left.append(_refusal(request, id, item, choice, error))
-                if len(handles) == 1:
-                    return show(request, error, id, Message("Nothing was done.", left, "danger"))
-            else:
-                if choice == "edit" and note.status == "quarantined":
-                    why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
-                    held = Message(why, [wording.name(note)], "warning", receipt)
-                    return request.redirect("/review", held, at=note.id)
-                settled.append(_result(item, choice, note, receipt))
-    said = [f"{wording.CHOICES[choice][1]} {counted(len(settled), 'item')}."] if settled else []
+        except StilltrueError as error:
+            left.append(_refusal(request, id, item, choice, error))
+            if len(handles) == 1:
+                return show(request, error, id, Message("Nothing was done.", left, "danger"))
+            continue
+        if choice == "edit" and note.status == "quarantined":
+            why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
+            held = Message(why, [wording.name(note)], "warning", receipt)
+            return request.redirect("/review", held, at=note.id, editing=1)
+        settled.append(_result(item, choice, note, receipt))
+        if receipt.can_undo:
+            undoable.extend(receipt)
+            first = first or (_identify(item) if item else "")
+        else:
+            final += 1
+    said = [wording.settled(choice, len(settled))] if settled else []
     said += [f"Left {counted(len(left), 'item')} alone."] if left else []
-    message = Message(" ".join(said), left + settled, "warning" if left else "", receipt)
+    said += [f"Undo takes back {len(settled) - final} of them."] if final and undoable.can_undo else []
+    message = Message(" ".join(said), left + settled, "warning" if left else "", undoable, first)
     return request.redirect(
         "/review", message, **{name: request[name] for name in ("tab", "page", "position")}
+    )
+
+
+def _identify(item: Item) -> str:
+    """Names an item, whatever its text and whichever note of a conflict is the newer."""
+    return (
+        " ".join(sorted((item.note.id, item.other.id)))
+        if item.other and item.kind == "conflict"
+        else item.note.id
     )
 
 

@@ -23,6 +23,6 @@ def undo(request: PageRequest) -> Response:
     message = Message(
         "Undone.", details + [f"Line {mend.line} is back: {mend.before}" for mend in receipt.lines]
     )
-    waiting = next((note.id for note in notes if note.status in wording.WAITING), "")
-    query = {**outcome.query, "at": waiting} if outcome.path == "/review" else outcome.query
+    waiting = outcome.message.item or next((note.id for note in notes if note.status in wording.WAITING), "")
+    query = {**outcome.query, "at": waiting, "editing": ""} if outcome.path == "/review" else outcome.query
     return request.redirect(outcome.path, message, **query)

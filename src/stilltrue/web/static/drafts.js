@@ -18,6 +18,7 @@ function keep(form) {
 function restore(form, { values }) {
   for (const field of fields(form)) if (field.name in values) field[property(field)] = values[field.name];
   form.classList.add("unsaved", "restored");
+  if (values.overtaken) document.getElementById("stored").hidden = false;
 }
 
 // Its form may be on another page, or gone with its note.

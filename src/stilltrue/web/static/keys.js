@@ -1,12 +1,16 @@
 // Keys, filters, and the review's selection and editors. Every page works without this file.
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const rows = () => all("[data-row]:not([inert])");
+const rows = () => all("[data-row]");
 const rowOf = (element) => element.closest("[data-row]");
 const currentRow = () => rowOf(document.activeElement);
 const bulk = () => document.getElementById("bulk");
-const boxes = () => all('[data-row]:not([inert]) input[form="bulk"]');
+const boxes = () => all('[data-row] input[form="bulk"]');
 const ticked = () => boxes().filter((box) => box.checked);
+// When each item of the review came into sight as it now reads. Those of the first page have been there all along.
+const shownAt = new Map(all(".item").map((row) => [row.dataset.row, -Infinity]));
+let refusedAt = -Infinity;
+let stoppedRun;
 
 function move(step) {
   const live = rows();
@@ -29,7 +33,9 @@ function showSelection() {
   for (const button of all("[data-choice]", bulk())) {
     const offers = chosen.flatMap((box) => all(`[data-choice="${button.dataset.choice}"]`, rowOf(box)));
     button.hidden = !offers.length;
-    button.dataset.ask = offers.flatMap((offer) => offer.dataset.ask || []).join("\n\n");
+    const questions = offers.flatMap((offer) => offer.dataset.ask || []);
+    const opening = `${button.textContent} ${offers.length} items? That includes:`;
+    button.dataset.ask = (questions.length && offers.length > 1 ? [opening, ...questions] : questions).join("\n\n");
   }
 }
 
@@ -44,36 +50,42 @@ function openEditor(editor) {
 function controlFor(key) {
   const scope = ticked().length ? bulk() : currentRow();
   const choice = scope && all("[data-choice]", scope).find((each) => each.dataset.choice === key && each.offsetParent);
-  return choice || all("[data-key]").find((each) => each.dataset.key === key && !each.closest("[inert]"));
+  return choice || all("[data-key]").find((each) => each.dataset.key === key);
 }
 
-function typed(event) {
-  const { form } = event.target;
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    form?.requestSubmit(form.querySelector("button"));
-  } else if (event.key === "Escape") {
+function pressInField({ target, detail: { key, chord } }) {
+  if (key === "Enter" && chord) {
+    target.form?.requestSubmit(target.form.querySelector("button"));
+  } else if (key === "Escape") {
     // An editor with typed text in it stays open.
-    form?.classList.remove("open");
-    if (rowOf(event.target)) rowOf(event.target).focus();
-    else event.target.blur();
-  }
+    target.form?.classList.remove("open");
+    if (rowOf(target)) rowOf(target).focus();
+    else target.blur();
+  } else return false;
+  return true;
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.target.matches('textarea, select, input:not([type="checkbox"])')) return typed(event);
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "j" || (bulk() && event.key === "s")) return move(1);
-  if (event.key === "k") return move(-1);
-  if (event.repeat) return; // a key that is held down must not decide on items that nobody has read
-  if (event.key === "x") return currentRow()?.querySelector('input[form="bulk"]')?.click();
-  const control = controlFor(event.key);
-  if (!control) {
-    if (!currentRow() && all("[data-choice]").some((each) => each.dataset.choice === event.key)) move(1);
-    return;
+// Returns whether the key was used.
+function press({ key, chord, repeat, since }) {
+  if (chord) return false;
+  const step = { j: 1, k: -1, s: bulk() && 1 }[key];
+  if (step) return move(step), true;
+  // A key that is held down, or was typed before its item could be read, decides nothing. Nor do those after it.
+  if (repeat || since === stoppedRun) return false;
+  if (key !== "u" && since < Math.max(refusedAt, shownAt.get(currentRow()?.dataset.row) ?? 0)) {
+    stoppedRun = since;
+    if (bulk()) document.getElementById("messages").append(document.getElementById("too-fast").content.cloneNode(true));
+    return false;
   }
-  event.preventDefault();
-  if (control.matches("input, textarea")) control.focus();
-  else control.click();
+  const control = key === "x" ? currentRow()?.querySelector('input[form="bulk"]') : controlFor(key);
+  if (!control && !currentRow() && all("[data-choice]").some((each) => each.dataset.choice === key)) move(1);
+  if (control?.matches('textarea, input:not([type="checkbox"])')) control.focus();
+  else control?.click();
+  return Boolean(control);
+}
+
+document.addEventListener("key", (event) => {
+  if (event.detail.inField ? pressInField(event) : press(event.detail)) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {
@@ -85,6 +97,8 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("reset", ({ target }) => {
   target.classList.remove("open");
+  // After a refusal the editor was served with the refused text in it.
+  for (const field of all("[data-stored]", target)) field.defaultValue = field.dataset.stored;
   rowOf(target)?.focus();
 });
 
@@ -103,38 +117,39 @@ document.addEventListener("submit", (event) => {
   openEditor(editor);
 });
 
-// The focus moves on at once, so the next key is for the next item that the person can see.
-document.addEventListener("sent", ({ target: form, detail: body }) => {
-  const settled = form === bulk() ? ticked().map(rowOf) : [rowOf(form)].filter(Boolean);
-  if (!settled.length) return;
-  const position = rows().indexOf(settled[0]);
-  body.set("position", position + 1);
-  for (const row of settled) {
-    row.inert = true;
-    row.querySelector('input[form="bulk"]').checked = false;
-  }
-  bulk().inert = false;
-  showSelection();
-  rows()[position]?.focus();
+document.addEventListener("sent", ({ target: form }) => {
+  if (form !== bulk()) return;
+  if (!currentRow()) rowOf(ticked()[0] ?? document.body)?.focus();
+  for (const box of ticked()) box.checked = false;
 });
 
-// A row is named by its revisions, so ticks and focus carry over only to an item that has not changed.
+// `data-item` names an item, and `data-row` the text that it has. Ticks carry over only to the same text.
 document.addEventListener("replacing", ({ detail }) => {
-  const successor = (row) => all(".item", detail.main).find((each) => each.dataset.row === row.dataset.row);
+  const items = all(".item", detail.main);
+  const successor = (row, by) => items.find((each) => each.dataset[by] === row.dataset[by]);
+  for (const { dataset } of items) if (!shownAt.has(dataset.row)) shownAt.set(dataset.row, performance.now());
   for (const box of ticked()) {
-    const next = successor(rowOf(box));
+    const next = successor(rowOf(box), "row");
     if (next) next.querySelector('input[form="bulk"]').checked = true;
   }
   const row = currentRow();
-  if (!row?.matches(".item") || detail.undone) return;
-  const next = successor(row);
-  if (!next) detail.focus = null;
-  else if (document.activeElement.matches("textarea")) {
+  if (!row?.matches(".item") || detail.undone || detail.focus?.matches("textarea[data-refused]")) return;
+  const next = rows().slice(rows().indexOf(row)).map((each) => successor(each, "item")).find(Boolean);
+  if (next?.dataset.row === row.dataset.row && document.activeElement.matches("textarea")) {
     detail.focus = document.activeElement;
     next.replaceWith(row);
-  } else detail.focus = next;
+  } else if (next) detail.focus = next;
+  else {
+    // Past the end, the focus goes back to an item that was skipped, which a spare key must not settle.
+    detail.focus = items.find((each) => !rows().some((old) => old.dataset.item === each.dataset.item)) ?? items.at(-1);
+    if (detail.focus) shownAt.set(detail.focus.dataset.row, performance.now());
+  }
 });
 
+document.addEventListener("answered", ({ detail: succeeded }) => {
+  if (!succeeded) refusedAt = performance.now();
+  showSelection();
+});
 document.addEventListener("shown", showSelection);
 showSelection();
 
