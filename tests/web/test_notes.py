@@ -29,7 +29,7 @@ def test_a_note_is_added_with_its_tags_checks_and_pin(client, memory):
     [note] = memory.list()
     assert (note.text, note.tags, note.pinned, note.origin) == ("One.\nTwo.", ("a", "b"), True, "user")
     assert note.workspace == SHOP
-    assert "Saved." in answer.text and "exist" in answer.text and "Verified" not in answer.text
+    assert "Saved." in answer.text and "badge verified" in answer.body
 
 
 def test_a_note_for_another_workspace_is_checked_in_that_checkout(client, home):
