@@ -91,3 +91,15 @@ def test_a_lesson_that_keeps_coming_up_is_suggested(client, memory, project):
     assert (
         "We deploy with scripts/deploy.sh. Share" in client.get("/files").text.partition("Worth sharing")[2]
     )
+
+
+def test_values_are_taken_one_at_a_time_and_what_never_existed_is_shown(client, project):
+    page = "- `app.toml` sets `timeout = 5` and `retries = 2`.\n- Run `scripts/verify.sh`.\n"
+    write_files(project, {"app.toml": "timeout = 5\nretries = 2\n", "AGENTS.md": page})
+    commit(project)
+    write_files(project, {"app.toml": "timeout = 20\nretries = 3\n"})
+    commit(project)
+    shown = client.get("/files")
+    assert shown.text.count("The code is right") == 2 and "Not found: scripts/verify.sh" in shown.text
+    client.post("/files", **{name: shown.field(name) for name in ("workspace", "correction")})
+    assert (project / "AGENTS.md").read_text() == page.replace("= 5", "= 20")

@@ -118,6 +118,18 @@ def test_a_double_click_counts_once_and_each_quick_key_counts(tab, memory, agent
     assert len(memory.list()) == 21
 
 
+def test_quick_keys_act_in_order_and_stay_in_the_editor_after_a_refusal(tab, memory, agent):
+    notes = propose(agent, 4)
+    tab.open("/review")
+    tab.wait_for(".item:focus")
+    tab.type("aarue Mind")
+    tab.answer()
+    agent.supersede(notes[2].id, "Shelf 2 is empty.")
+    tab.wait_for("textarea:focus").send_keys(CONTROL + ENTER + CONTROL + " appear")
+    assert "has changed" in tab.answer() and (len(memory.list()), len(memory.list("proposed"))) == (2, 2)
+    assert tab.wait_for("textarea:focus").get_property("value") == f"{notes[2].text} Mind appear"
+
+
 def test_a_refused_save_keeps_the_text_and_a_good_one_is_named_and_undone(tab, memory):
     note = memory.retain("Lunch is at noon.")
     tab.open(f"/notes/{note.id}/edit")

@@ -359,3 +359,14 @@ def test_the_tag_filter_combines_with_the_others(page, client, memory):
     with page.expect_navigation():
         page.get_by_role("button", name="Search").click()
     assert page.locator(".note-text").all_inner_texts() == ["Lunch is free."]
+
+
+def test_back_from_a_note_keeps_the_agents_view(page, client, memory):
+    memory.retain("Lunch is at noon.")
+    page.goto(client.target("/preview"))
+    page.get_by_label("Prompt").fill("When is lunch?")
+    press(page, "Control+Enter")
+    page.get_by_role("link", name="Lunch is at noon.").click()
+    page.wait_for_selector("#versions")
+    back(page)
+    assert "Lunch is at noon." in page.inner_text("#start") and "lunch" not in page.url

@@ -288,7 +288,7 @@ def test_a_changed_value_is_corrected_only_to_the_one_that_was_shown(client, mem
     note = memory.retain("`app.toml` sets `timeout = 5`.")
     set_timeout(20)
     shown = client.get(f"/notes/{note.id}")
-    assert "What is true now `app.toml` sets `timeout = 20`." in shown.text
+    assert "If the code is right, this should read `app.toml` sets `timeout = 20`." in shown.text
     set_timeout(300)
     shown = correct(shown)
     assert "nothing changed" in shown.text and memory.show(note.id).text == note.text

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from stilltrue import Memory
+from tests.hooks.payloads import context, fire
 from tests.sandbox import cli, commit, make_project, write_files
 
 
@@ -61,14 +62,14 @@ def test_a_broken_file_and_the_harnesses_are_reported(client, memory):
     assert re.search(r"Gemini[\w ]* Set up No hook has fired yet", text)
 
 
-def test_the_agents_view_is_the_exact_injection_with_reasons(client, memory, home):
-    other = Memory(depot(home))
-    other.retain("Count <stock> & parts with bin/count.sh.")
-    other.retain("Lunch is at noon.")
-    prompt = "Fix bin/count.sh, the stock count is off"
-    page = client.post("/preview", prompt=prompt, workspace="example.com/acme/depot")
-    shown = html.unescape(re.search(r'<pre id="injection">(.*?)</pre>', page.body, re.DOTALL)[1])
-    assert shown == other.prime(prompt).context
-    assert re.search(r"count\.sh\. Score .* Chosen Lunch is at noon\. .* Left out", page.text)
-    for workspace in ("example.com/acme/shop", "*"):
-        assert "Nothing would be injected" in client.post("/preview", prompt=prompt, workspace=workspace).text
+def test_the_agents_view_is_what_the_hooks_give_a_new_session(client, memory, project):
+    write_files(project, {"AGENTS.md": "- Prices are in cents.\n"})
+    memory.retain("Prices are in cents.")
+    memory.retain("Count <stock> & parts by hand.")
+    prompt = "Are prices in cents?"
+    for harness, is_loaded in (("codex", True), ("gemini", False)):
+        page = client.post("/preview", prompt=prompt, workspace="example.com/acme/shop", harness=harness)
+        shown = html.unescape(re.search(r'<pre id="start">(.*?)</pre>', page.body, re.DOTALL)[1])
+        assert shown == context(fire(harness, "start", project)) and ("cents" in shown) != is_loaded
+        assert "With this prompt Nothing more" in page.text and ("Left out" in page.text) == is_loaded
+    assert "stock" not in client.post("/preview", prompt=prompt, workspace="*").text

@@ -42,9 +42,8 @@ class Receipt:
             if first != after[note_id]:
                 self.changes[note_id] = NoteChange(first, after[note_id])
 
-    def extend(self, later: Receipt) -> None:
-        for note_id, (before, after) in later.changes.items():
-            self.record({note_id: before}, {note_id: after})
+    def undoable_part(self) -> Receipt:
+        return Receipt({id: change for id, change in self.changes.items() if Receipt({id: change}).can_undo})
 
     def changed_since(self, gate: Gate) -> list[str]:
         """The ids of the notes that are not as these writes left them."""

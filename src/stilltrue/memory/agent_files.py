@@ -69,12 +69,18 @@ class AgentFileCases(UseCases):
             self._context.receipt.lines += corrections
 
     @use_case
-    def stale_lines(self) -> list[Finding]:
-        """The stale lines of this project's agent files, which are named from its root."""
+    def stale_lines(self, *, with_doubts: bool = False) -> list[Finding]:
+        """The stale lines of this project's agent files, which are named from its root.
+
+        `with_doubts` adds those that cite what was not found, could not be judged or have a remark.
+        """
         workspace = self._context.default_workspace
-        return (
-            [each for each in audit.audit([], workspace.root) if each.verdict == "stale"] if workspace else []
-        )
+        return [
+            each
+            for each in (audit.audit([], workspace.root) if workspace else ())
+            if each.verdict == "stale"
+            or (with_doubts and (each.not_found or each.needs_history or each.remark))
+        ]
 
     def _line_checker(self) -> Checker:
         workspace = self._context.default_workspace

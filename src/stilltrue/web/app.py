@@ -40,8 +40,8 @@ _VIEWS: tuple[tuple[str, str, _View], ...] = (
     ("GET", "/dreams", dreams.show),
     ("POST", "/dreams/{id}/undo", dreams.undo),
     ("POST", "/undo", undo.undo),
-    ("GET", "/preview", preview.blank),
-    ("POST", "/preview", preview.show),
+    ("GET", "/preview", preview.show),
+    ("POST", "/preview", preview.ask),
 )
 
 

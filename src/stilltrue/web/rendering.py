@@ -10,7 +10,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from stilltrue.base.plural import counted
-from stilltrue.checks.verdict import what_held
 from stilltrue.config.workspace import name_of
 from stilltrue.note import digest
 from stilltrue.text.plaintext import plain
@@ -48,11 +47,6 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    ago=_ago,
-    counted=counted,
-    grouped="{:,}".format,
-    workspace_name=name_of,
-    digest=digest,
-    what_held=what_held,
+    ago=_ago, counted=counted, grouped="{:,}".format, workspace_name=name_of, digest=digest
 )
 _templates.globals["wording"] = wording

@@ -98,7 +98,7 @@ class PageRequest:
         try:
             return {note.id: note for note in self.memory.glance(*ids)}
         except StilltrueError as error:
-            if error.code != "not-found":
+            if error.code not in ("not-found", "ambiguous-id"):
                 raise
         return {id: note for each in ids for id, note in self.notes_by_id(each).items()} if ids[1:] else {}
 

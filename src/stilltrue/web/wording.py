@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from stilltrue.base.plural import counted
-from stilltrue.store.records import DREAMT, REMOVED
 
 if TYPE_CHECKING:
     from stilltrue.dream.journal import Dream
@@ -24,7 +23,7 @@ RETRACTIONS = {
     "conflict": "you kept a note that disagreed with it",
     "rejected": "you rejected it",
     "retracted": "it was retracted",
-    REMOVED: "its line was deleted from the memory's files",
+    "removed": "its line was deleted from the memory's files",
 }
 ORIGINS = {
     "user": "From you",
@@ -128,7 +127,7 @@ def retraction(reason: str, others: Mapping[str, Note]) -> str:
     """Why a note was retracted. A dream's reason may end in the id of one of `others`."""
     start, _, last = reason.rpartition(" ")
     reason = f"{start} {name(others[last])}" if last in others else RETRACTIONS.get(reason, reason)
-    return reason.replace(DREAMT, "a dream found: ", 1)
+    return reason.replace("dream: ", "a dream found: ", 1)
 
 
 def button(item: Item, choice: str) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
@@ -11,14 +13,21 @@ from stilltrue.web.outcomes import Message
 from stilltrue.web.pages import notes
 from stilltrue.web.request import PageRequest
 
+if TYPE_CHECKING:
+    from stilltrue.memory.api import Memory
+    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.mends import Mend
+
 
 def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
     projects = [place for place in request.places if place.checkout]
     place = next((place for place in projects if request["workspace"] in ("", place.id)), None)
     memory = request.memory_in(place)
-    lines, problem = [], ""
+    lines, doubts, problem = [], [], ""
     try:
-        lines = [(line, memory.line_corrections(line)) for line in memory.stale_lines()] if place else []
+        found = memory.stale_lines(with_doubts=True) if place else []
+        lines = [(line, _offers(memory, line)) for line in found if line.verdict == "stale"]
+        doubts = [line for line in found if line.verdict != "stale"]
     except StilltrueError as failure:  # The other projects' tabs must stay in reach.
         problem = failure.detail
     return request.page(
@@ -27,6 +36,7 @@ def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
         projects=projects,
         place=place,
         lines=lines,
+        doubts=doubts,
         problem=problem,
         suggestions=memory.share_suggestions() if place else [],
     )
@@ -36,9 +46,9 @@ def correct(request: PageRequest) -> Response:
     """The form holds only a hash, so nothing is written but a correction that was shown and is still right."""
     memory = request.memory_in(request.chosen_place())
     try:
-        for line in memory.stale_lines():
-            mends = memory.line_corrections(line)
-            if mends and digest(mends) == request["correction"]:
+        offers = ((line, mends) for line in memory.stale_lines() for mends, _ in _offers(memory, line))
+        for line, mends in offers:
+            if digest(mends) == request["correction"]:
                 with memory.undoable() as receipt:
                     memory.correct_lines(mends)
                 said = f"Corrected {line.file}:{mends[0].line}. Nothing is committed."
@@ -49,6 +59,12 @@ def correct(request: PageRequest) -> Response:
         )
     except StilltrueError as error:
         return show(request, error)
+
+
+def _offers(memory: Memory, line: Finding) -> list[tuple[list[Mend], bool]]:
+    """What one click can write, each with whether it is proven. A suggestion is always taken alone."""
+    proven = memory.line_corrections(line)
+    return [(proven, True)] * bool(proven) + [([mend], False) for mend in memory.line_suggestions(line)]
 
 
 def share(request: PageRequest) -> Response:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from starlette.responses import Response
 
-from stilltrue.checks.coverage import dropped
 from stilltrue.errors import StilltrueError
 from stilltrue.note import CUE_FIELDS, Note, split_list, text_hash
 from stilltrue.web import wording
@@ -56,8 +55,7 @@ def add(request: PageRequest) -> Response:
     if before and before.status == "active":
         said = "That note was there already." + " It now has what you added." * bool(receipt.changes)
     elif before and before.status == "retracted":
-        said = "That note had been retracted. It is back, with its tags, paths and cues."
-        note = note.but(dropped=dropped(before.specs, note.specs))
+        said = "That note had been retracted. It is back with its tags, paths and cues, and with new checks."
     return redirect_to_note(request, note, Message(said, wording.written(note), receipt=receipt))
 
 

@@ -8,7 +8,6 @@ from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
 from stilltrue.note import Note, digest
-from stilltrue.store.records import DREAMT
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import GLOBAL, PageRequest
@@ -56,10 +55,10 @@ def show(
         rivals=request.memory.glance(*note.conflicts_with[:_CONFLICTS_SHOWN])
         if note.status == "active"
         else [],
-        cited=request.notes_by_id(*(each.split()[-1] for each in note.reasons if each.startswith(DREAMT))),
+        cited=request.notes_by_id(*(each.split()[-1] for each in note.reasons if " " in each.strip())),
         versions=request.memory.history(note.id),
         last_used=request.memory.last_used().get(note.id),
-        correction=request.memory.correction(note.id) if note.verdict == "stale" else None,
+        offers=_offers(request.memory, note) if note.verdict == "stale" else [],
         typed_check=request["check"] if error else "",
     )
 
@@ -92,6 +91,12 @@ def redirect_to_note(request: PageRequest, note: Note, message: Message) -> Resp
     return request.redirect(f"/notes/{note.id}", message)
 
 
+def _offers(memory: Memory, note: Note) -> list[tuple[str, bool]]:
+    """The texts that one click can give a stale note, each with whether it is proven."""
+    proven = memory.correction(note.id)
+    return ([(proven, True)] if proven else []) + [(text, False) for text in memory.suggestions(note.id)]
+
+
 def _apply(request: PageRequest, memory: Memory, note: Note) -> Note:
     revision = request["revision"] or None
     if revision not in (None, note.revision):
@@ -111,8 +116,7 @@ def _apply(request: PageRequest, memory: Memory, note: Note) -> Note:
             )
         case "follow-rename":
             # The code may have moved on, and then the correction is not the one that was shown.
-            shown = request["correction"]
-            fixed = memory.fix(note.id, confirm=lambda _, new: shown in ("", digest(new.text)))
+            fixed = memory.fix(note.id, confirm=lambda _, new: digest(new.text) == request["correction"])
             return fixed[0] if fixed else note
     raise StilltrueError("usage", "That is not something that can be done to a note.")
 

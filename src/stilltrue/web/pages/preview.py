@@ -1,36 +1,38 @@
-"""What the agent would see for a prompt, file or command. These are posted, to stay out of the browser's history."""
+"""What the hooks would give a new session. The prompt stays in the server, out of the browser's history."""
 
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from starlette.responses import Response
 
+from stilltrue.config import routing
+from stilltrue.config.harnesses import CLAUDE_CODE, HARNESSES
+from stilltrue.handlers.preview import preview
 from stilltrue.memory.api import Memory
 from stilltrue.note import split_list
 from stilltrue.web.request import PageRequest
 
 
-def blank(request: PageRequest) -> Response:
-    return request.page("preview.html", workspace=request.nearest_workspace(), primed=None, **_asked(request))
+def ask(request: PageRequest) -> Response:
+    place = request.chosen_place()
+    # The home folder is no workspace, so from there only the global notes are seen.
+    request.outcome.query = {**request.fields, "folder": place.checkout or os.path.expanduser("~")}
+    return request.redirect("/preview", asked=request.outcome.key)
 
 
 def show(request: PageRequest) -> Response:
-    place, asked = request.chosen_place(), _asked(request)
-    # The home folder is no workspace, so from there only the global notes are seen.
-    memory = Memory(place.checkout or os.path.expanduser("~"), request.instance.profile, agent=False)
-    primed = memory.prime(
-        asked["prompt"] if asked["prompt"].strip() else None,
-        paths=split_list(asked["path"]),
-        command=asked["command"].strip(),
-        explain=True,
-    )
-    enabled = memory.settings()["enabled"]
+    outcome = request.instance.outcomes.get(request["asked"])
+    asked = {name: str(value) for name, value in outcome.query.items()} if outcome else {}
+    prompt, path, command, folder = (asked.get(name, "") for name in ("prompt", "path", "command", "folder"))
+    harness = HARNESSES.get(asked.get("harness", ""), CLAUDE_CODE).name
+    given, reasons = None, None
+    if folder:
+        memory, paths = Memory(folder, request.instance.profile, agent=False), split_list(path)
+        reasons = memory.prime(prompt.strip() or None, paths=paths, command=command, explain=True).explanation
+        given = preview(routing.resolve(folder, request.instance.profile), harness, prompt, paths, command)
+    form = {"prompt": prompt, "path": path, "command": command, "harness": harness}
+    workspace = asked.get("workspace") or request.nearest_workspace()
     return request.page(
-        "preview.html", workspace=request["workspace"], primed=primed, enabled=enabled, **asked
+        "preview.html", given=given, reasons=reasons, harnesses=HARNESSES, workspace=workspace, **form
     )
-
-
-def _asked(request: PageRequest) -> dict[str, Any]:
-    return {name: request[name] for name in ("prompt", "path", "command")}

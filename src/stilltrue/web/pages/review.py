@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from starlette.responses import Response
 
 from stilltrue.base.paging import page_of
 from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.receipt import Receipt
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
+
+if TYPE_CHECKING:
+    from stilltrue.gate.receipt import Receipt
 
 _PAGE_SIZE = 20
 _CONFLICTS_SHOWN = 3
@@ -83,31 +86,28 @@ def decide(request: PageRequest) -> Response:
         opening = f"{wording.CHOICES[choice][0]} {len(offering)} items? That includes:"
         return request.confirmation(*[opening] * (len(offering) > 1), *questions)
     settled, left = [], []
-    undoable, first, final = Receipt(), "", 0
-    for handle, item in chosen:
-        id, other, revision = (*handle.split(":"), "", "")[:3]
-        try:
-            if item and len(handles) > 1 and not _in_bulk(item, choice):
-                raise StilltrueError("usage", "it has to be settled by itself.")
-            with request.memory.undoable() as receipt:
+    with request.memory.undoable() as receipt:
+        for handle, item in chosen:
+            id, other, revision = (*handle.split(":"), "", "")[:3]
+            try:
+                if item and len(handles) > 1 and not _in_bulk(item, choice):
+                    raise StilltrueError("usage", "it has to be settled by itself.")
                 note = request.memory.decide(
                     id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
                 )
-        except StilltrueError as error:
-            left.append(_refusal(request, id, item, choice, error))
-            if len(handles) == 1:
-                return show(request, error, id, Message("Nothing was done.", left, "danger"))
-            continue
-        if choice == "edit" and note.status == "quarantined":
-            why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
-            held = Message(why, [wording.name(note)], "warning", receipt)
-            return request.redirect("/review", held, at=note.id, editing=1)
-        settled.append(_result(item, choice, note, receipt))
-        if receipt.can_undo:
-            undoable.extend(receipt)
-            first = first or (_identify(item) if item else "")
-        else:
-            final += 1
+            except StilltrueError as error:
+                left.append(_refusal(request, id, item, choice, error))
+                if len(handles) == 1:
+                    return show(request, error, id, Message("Nothing was done.", left, "danger"))
+            else:
+                if choice == "edit" and note.status == "quarantined":
+                    why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
+                    held = Message(why, [wording.name(note)], "warning", receipt)
+                    return request.redirect("/review", held, at=note.id, editing=1)
+                settled.append(_result(item, choice, note, receipt))
+    undoable = receipt.undoable_part()
+    final = len(receipt.changes) - len(undoable.changes)
+    first = next((name for name in map(_identify, offering) if undoable.changes.keys() & name.split()), "")
     said = [wording.settled(choice, len(settled))] if settled else []
     said += [f"Left {counted(len(left), 'item')} alone."] if left else []
     said += [f"Undo takes back {len(settled) - final} of them."] if final and undoable.can_undo else []
