@@ -129,8 +129,9 @@ def test_a_stale_note_says_why_and_can_follow_a_rename(client, memory, project):
     git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
     commit(project)
     assert "was renamed to scripts/ship.sh" in client.get("/notes", verdict="stale").text
-    assert "Follow the rename" in client.get(f"/notes/{note.id}").text
-    client.post(f"/notes/{note.id}", do="follow-rename")
+    shown = client.get(f"/notes/{note.id}")
+    assert "Follow the rename" in shown.text
+    client.post(f"/notes/{note.id}", do="follow-rename", correction=shown.field("correction"))
     assert memory.show(note.id).text == "Deploy with scripts/ship.sh."
 
 

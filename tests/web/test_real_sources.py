@@ -29,7 +29,8 @@ def test_a_real_session_shows_in_the_harness_card_and_as_a_quoted_source(tmp_pat
         client = Client(server.url)
         assert "No hook has fired yet" in client.get("/").text
         session(harness, box, typed)
-        [id] = eventually(lambda: client.get("/notes").note_ids)
+        [item] = eventually(lambda: client.get("/review").items)
+        id = item.partition(":")[0]
         assert re.search(r"Last hook (just now|\d+ minutes? ago) , in [\d,]+ ms", client.get("/").text)
         eventually(lambda: f"{typed} The message says this {harness}:" in client.get(f"/notes/{id}").text)
 

@@ -34,5 +34,12 @@ def show(request: PageRequest) -> Response:
     form = {"prompt": prompt, "path": path, "command": command, "harness": harness}
     workspace = asked.get("workspace") or request.nearest_workspace()
     return request.page(
-        "preview.html", given=given, reasons=reasons, harnesses=HARNESSES, workspace=workspace, **form
+        "preview.html",
+        None,
+        None,
+        given=given,
+        reasons=reasons,
+        harnesses=HARNESSES,
+        workspace=workspace,
+        **form,
     )
