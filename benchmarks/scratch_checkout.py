@@ -46,6 +46,7 @@ class Block:
     text: str
     verdict: str
     reasons: str = ""
+    not_found: tuple[str, ...] = ()
 
 
 class ScratchCheckout:
@@ -109,7 +110,11 @@ def _block(finding: dict) -> Block:
     failed = [check["detail"] for check in finding["checks"] if check["result"] == "failed"]
     reasons = "; ".join(failed or [check["detail"] for check in finding["checks"]])
     return Block(
-        finding["line"], finding["text"], "partly checked" if partly else finding["verdict"], reasons
+        finding["line"],
+        finding["text"],
+        "partly checked" if partly else finding["verdict"],
+        reasons,
+        tuple(finding.get("not_found", ())),
     )
 
 

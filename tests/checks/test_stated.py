@@ -17,6 +17,10 @@ POM = (
 CARGO = '[package]\nname = "shop"\nrust-version = "1.75"\n[dependencies]\ntokio = { version = "1.38" }\n'
 GO_MOD = "module shop\n\ngo 1.22\n\nrequire (\n\tgithub.com/spf13/cobra v1.8.0\n)\n"
 GRADLE = 'kotlin { jvmToolchain(17) }\ndependencies { implementation("io.ktor:ktor-server:2.3.0") }\n'
+API = '{"name": "@shop/api", "scripts": {"migrate": "x"}}'
+DJANGO = '[project]\ndependencies = ["django==5.1.2"]\n'
+LOCK = '[[package]]\nname = "django"\nversion = "5.1.2"\n'
+CLOSE = "package a\n\nfunc (c *Cart) Flush() {\n}\n"
 
 # A text, its file, an edit of that file which undoes the text, and what is then said.
 UNDONE = [
@@ -58,6 +62,22 @@ UNDONE = [
     ("Run `uv run poe fmt`", "pyproject.toml", '[tool.poe.tasks]\nfmt = "x"\n', "fmt", "f", "no script fmt"),
     ("Run `nox -s lint`", "noxfile.py", "@nox.session\ndef lint(s): ...\n", "lint", "tidy", "no session lint"),
     ("Run `./gradlew seed`", "build.gradle", 'tasks.register("seed") {}\n', "seed", "sow", "no task seed"),
+    ("Run `npm run migrate -w apps/api`", "apps/api/package.json", API, "migrate", "up", "no script migrate"),
+    ("Run `yarn workspace @shop/api migrate`", "apps/api/package.json", API, "migrate", "up", "no script migrate"),
+    ("Run `pnpm --filter=api run migrate`", "apps/api/package.json", API, "migrate", "up", "no script migrate"),
+    ("Run `make ship -C ops`", "ops/Makefile", "ship:\n", "ship", "send", "no target ship"),
+    ("Run `./dev.sh reset`", "dev.sh", "case $1 in\n  up|reset) x ;;\nesac\n", "reset", "wipe", "reset"),
+    ("Run `run.py --only gone`", "run.py", 'add_argument("--only", choices=["a", "gone"])\n', "gone", "b", "gone"),
+    ("```sh\npytest t/a.py::test_sum\n```", "t/a.py", "def test_sum(): ...\n", "sum", "all", "test_sum"),
+    ("We pin `example.com/core` at v0.0.17", "go.mod", "require example.com/core v0.0.17\n", "17", "38", "0.0.38"),
+    ("`MODEL` is `small-2`", "a.ts", "export const MODEL =\n  'small-2'\n", "small", "large", "large-2"),
+    ("`LIMIT` is 50", "a.py", "LIMIT = (\n    50\n)\n", "50", "80", "80"),
+    ("`PORT` defaults to 3000", "a.ts", "listen(process.env.PORT || 3000)\n", "3000", "8080", "8080"),
+    ("`DB_HOST` defaults to `main`", "a.py", 'host = os.getenv("DB_HOST", "main")\n', '"main"', '"pg"', "pg"),
+    ("No new entries in `LEGACY_IDS`", "a.py", "LEGACY_IDS = [1]\n", "LEGACY_IDS = [1]", "", "LEGACY_IDS"),
+    ("`RUN_MODES` has `fast` and `safe`", "a.py", 'RUN_MODES = ["fast", "safe"]\n', ', "safe"',
+     ', "x"]\ny = ["safe"', "`safe`"),
+    ("`Status` has `Open` and `Held`", "a.rs", "pub enum Status {\n Open,\n Held,\n}\n", "Held", "Shut", "`Held`"),
 ]  # fmt: skip
 
 # A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
@@ -102,6 +122,27 @@ STILL_TRUE = [
     ("Before: `src/old/a.py`", {"src/old/a.py": "a"}, {"src/old/a.py": None}),
     ("Rules are in `gen/rules/`", {"gen/rules/a.md": "rule"},
      {"gen/rules/a.md": None, "rules/a.md": "rule", ".gitignore": "gen/\n"}),
+    ("We use Django 5.1", {"pyproject.toml": DJANGO},
+     {"pyproject.toml": DJANGO.replace("==5.1.2", ">=4.2"), "uv.lock": LOCK}),
+    ("Build with Java 8", {".java-version": "8"}, {".java-version": "1.8"}),
+    ("Build with Java 1.8", {"pom.xml": POM.replace("17", "1.8")}, {"pom.xml": POM.replace("17", "8")}),
+    ("`RATE` is 0.5", {"a.py": "RATE = 0.5\n"}, {"a.py": "RATE = 0.50\n"}),
+    ("We use httpx", {"pyproject.toml": PYPROJECT}, {"pyproject.toml": '[tool.new]\nneeds = ["httpx>=1"]\n'}),
+    ("Run `tox -e lint`", {"tox.ini": "[testenv:lint]\n"}, {"tox.ini": None, "tox.toml": "[env.lint]\n"}),
+    ("Run `rake seed`", {"Rakefile": "task :seed\n"}, {"Rakefile": "", "rakelib/a.rake": "task :seed\n"}),
+    ("Run `npm start`", {"package.json": '{"scripts": {"start": "x"}}'}, {"package.json": "{}", "server.js": "1"}),
+    ("Run `pnpm vitest`", {"package.json": '{"scripts": {"vitest": "x"}}'},
+     {"package.json": '{"devDependencies": {"vitest": "1"}}'}),
+    ("Run `npm run migrate -w api`", {"api/package.json": API, "package.json": API}, {"package.json": "{}"}),
+    ("```sh\ngh run list \\\n  --branch v1\n```", {"a.py": 'add_argument("--branch")'}, {"a.py": ""}),
+    ("Run `git push --force`", {"a.py": 'add_argument("--force")'}, {"a.py": ""}),
+    ("`pool_size` is 4", {"a.toml": "pool_size = 4\n", "b.toml": "pool_size = 4\n"}, {"a.toml": None}),
+    ("Tune `pool_size`", {"a.toml": "pool_size = 4\n", "b.toml": "pool_size = 5\n"}, {"a.toml": None}),
+    ("`RUN_MODES` has `fast` and `safe`", {"a.py": 'RUN_MODES = ["fast", "safe"]\n'},
+     {"a.py": 'RUN_MODES = ["fast", *OTHERS]\n'}),
+    ("Run `run.py sync`", {"run.py": 'add_parser("sync")\n'},
+     {"run.py": "import cli\n", "cli.py": 'add_parser("sync")\n'}),
+    ("Log in with user names", {"go.mod": "require a.org/sys/user v1.0.0 // indirect\n"}, {"go.mod": ""}),
 ]  # fmt: skip
 
 TREE = "The layout:\n\n```\nsrc/app/\n├── server/    # routes\n│   └── api.py\n└── main.py\n```"
@@ -124,6 +165,20 @@ NAMESAKES = [
     ("```\n├── a.py  # has compress_schema\n└── b.py\n```", {"a.py": UTIL, "b.py": ""}, {"a.py": ""}),
     (TREE, APP, {"src/app/server/api.py": None}),
     (TREE, APP, {"src/app/main.py": None, "main.py": "other"}),
+    ("Run `python manage.py migrate`", {"manage.py": UTIL}, {"manage.py": None, "web/manage.py": UTIL}),
+    ("```sh\npython manage.py migrate\n```", {"manage.py": UTIL}, {"manage.py": None, "web/manage.py": UTIL}),
+    ("```sh\ngo test -run TestTotal\n```", {"a_test.go": "func TestTotal() {}"}, {"a_test.go": "// TestTotal"}),
+    ("```sh\ncargo test -p shop\n```", {"a/Cargo.toml": CARGO}, {"a/Cargo.toml": CARGO.replace("shop", "store")}),
+    ("```sh\nls  # after a change to api/\n```", {"api/a.py": "1", "web/api/b.py": "2"}, {"api/a.py": None}),
+    ("Read `docs/部署.md`", {"docs/部署.md": "1", "docs/a.md": "2"}, {"docs/部署.md": None}),
+    ("请先阅读docs/部署.md再发布", {"docs/部署.md": "1", "docs/a.md": "2"}, {"docs/部署.md": None}),
+    ("Call `Flush()` last", {"a.go": CLOSE} | {f"b{n}.go": "func f() {\n w.Flush()\n}" for n in range(7)},
+     {"a.go": ""}),
+    ("Call `total()` last", {"a.py": "def total(): ...\n"}, {"a.py": "def f(total):\n    return total\n"}),
+    ("Call `parse_row`", {"a.rs": "pub fn parse_row() {}", "lib.rs": "pub mod parse_row;"}, {"a.rs": ""}),
+    ("Settings are in `config.py`", {"app/config.py": UTIL}, {"app/config.py": None, "tools/config.py": "A = 1\n"}),
+    ("We use Django 5.1", {"pyproject.toml": DJANGO.replace("==5.1.2", ">=4.2"), "uv.lock": LOCK},
+     {"uv.lock": LOCK.replace("5.1", "5.2")}),
 ]  # fmt: skip
 
 
@@ -188,7 +243,7 @@ def test_what_did_not_hold_when_it_was_written_is_unchecked(project, written):
     check = written("`util.py` has `expand_schema` and `LIMIT = 9`", {"util.py": UTIL + "LIMIT = 3\n"})
     [finding] = check()
     assert finding.verdict == "verified"
-    assert finding.unchecked == ("expand_schema", "9")
+    assert (*getattr(finding, "not_found", ()), *finding.unchecked) == ("expand_schema", "9")
 
 
 def test_a_value_whose_key_is_not_named_is_unchecked(project, written):
@@ -213,7 +268,31 @@ def test_a_secret_that_took_a_values_place_is_not_quoted(project, written):
 
 def test_a_name_does_not_speak_for_the_command_around_it(project, written):
     check = written("Run `shop sync --dry-run`", {"a.py": 'add_argument("--dry-run")'})
-    assert [each.unchecked for each in check()] == [("shop sync --dry-run",)]
+    assert [each.unchecked for each in check()] == [("shop", "sync")]
+
+
+@pytest.mark.parametrize(
+    ("text", "unchecked"),
+    [
+        ("Run `python util.py migrate --all`", ("migrate", "--all")),
+        ("```sh\npython util.py migrate\n```", ("migrate",)),
+        ("Call `compress_schema`, never `eval` or load_all", ("eval", "load_all")),
+    ],
+)
+def test_all_code_that_has_no_check_is_named(project, written, text, unchecked):
+    assert [each.unchecked for each in written(text, {"util.py": UTIL})()] == [unchecked]
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+@pytest.mark.parametrize(
+    "line", ["- `compress_schema` 已经没有了", "- Pack the schema with `compress_schema` (borttagen)"]
+)
+def test_a_line_that_was_written_as_its_subject_went_raises_no_alarm(project, line, is_committed):
+    change(project, {"util.py": UTIL, "AGENTS.md": "- Pack the schema with `compress_schema`\n"})
+    write_files(project, {"util.py": "", "AGENTS.md": line})
+    if is_committed:
+        commit(project)
+    assert [(each.verdict, each.not_found) for each in Memory.audit()] == [("unverifiable", ())]
 
 
 def test_audit_takes_a_patterns_folder_as_evidence_against_a_line_but_not_for_it(project):

@@ -91,8 +91,8 @@ def test_fix_mends_a_declared_check_with_its_line(project):
     ],
 )
 def test_the_ignore_comment_silences_one_line(branch, page, lines):
-    write_files(branch, {"AGENTS.md": page})
-    assert stale() == [("AGENTS.md", line) for line in lines]
+    write_files(branch, {"AGENTS.md": "", "CLAUDE.md": page})
+    assert stale() == [("CLAUDE.md", line) for line in lines]
 
 
 def test_every_common_agents_files_skills_and_imports_are_read(branch):

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.mentions import Mention, arguments, has_word, is_file_name
+from stilltrue.checks.mentions import Mention, arguments, has_word
 from stilltrue.checks.result import UNRUNNABLE, Result
 from stilltrue.text import rewording
 
 _LISTED = 32
 _LONGEST = 80
+_READ = 20_000  # characters
+# Quoted code, and in prose a word with an underscore, a hump or a call's brackets, or a path with an ending.
+_CODE = re.compile(
+    r"\w+://\S+()|`+([^`\n]+)`+|(?<![\w./-])(?:[A-Za-z]\w*_[A-Za-z0-9]\w*|[a-z]{2,}[A-Z]\w+|\w+\(\)|[\w.-]+/[\w./-]+\.[a-z]+)(?![\w/]|\.\w)"
+)
+_TOKEN = re.compile(r"[\w@<$./-]*[^\W_][\w@>./:*-]*")
 
 
 def unchecked(text: str, checks: Sequence[Check], results: Sequence[Result] = ()) -> tuple[str, ...]:
@@ -24,32 +31,46 @@ def unchecked(text: str, checks: Sequence[Check], results: Sequence[Result] = ()
     return uncovered(text, claims(text), checks)
 
 
-def uncovered(text: str, stated: Sequence[Mention], checks: Sequence[Check]) -> tuple[str, ...]:
+def uncovered(
+    text: str, stated: Sequence[Mention], checks: Sequence[Check], *, is_prose: bool = True
+) -> tuple[str, ...]:
     covered = _covered(stated, checks)
-    starts = {claim.start for claim in covered} | {claim.given_at for claim in covered if claim.given}
     given = {claim.given_at for claim in covered if claim.given}
-    # A name inside a longer piece of code does not speak for the rest of it.
-    run = {claim.start for claim in covered if claim.kind != "name"} | given
+    starts = {claim.start for claim in covered} | given
     takes = {name for check in checks for name in check.parameters}
-    terms = []
-    for claim in stated:
-        if claim.is_incidental:
-            continue
+    terms: list[tuple[int, str]] = []
+    spoken_for = {at for claim in covered for at in range(claim.start, claim.end)}
+    spoken_for |= {claim.given_at for claim in covered if claim.given}
+
+    for claim in (claim for claim in stated if not claim.is_incidental):
+        own = []
         if claim.kind == "value":
-            terms += [claim.given] * (claim.given_at not in given)
-            terms += [claim.value] * bool(claim.value and claim.start not in starts)
-        elif claim.start in starts and claim.kind != "code":
-            terms += [name for name in arguments(claim, text) if name not in takes]
+            own = [claim.given] * (claim.given_at not in given) + [claim.value] * (claim.start not in starts)
+        elif claim.start in starts:
+            own = [name for name in arguments(claim, text) if name not in takes]
         elif claim.kind == "dependency":
-            terms += [claim.given] * bool(claim.given and claim.given_at not in given and "." in claim.given)
-        elif claim.kind == "task":
-            is_code = text.endswith(("`", "&& "), 0, claim.start)
-            terms += [text[claim.start : claim.end]] * (is_code or not claim.is_guess)
-        elif claim.kind == "code":
-            terms += [claim.value] * run.isdisjoint(range(claim.start, claim.end))
-        elif not claim.is_guess and (claim.kind != "path" or _is_plainly_a_path(text, claim)):
-            terms.append(claim.value)
-    return tuple(dict.fromkeys(term for term in terms if len(term) <= _LONGEST))[:_LISTED]
+            own = [claim.given] * (claim.is_plain and claim.given_at not in given)
+        elif claim.is_plain and not (claim.value.startswith("--") and claim.start in spoken_for):
+            own = [claim.spelling(text)]
+        terms += [(claim.start, term) for term in own if term]
+        spoken_for.update(range(claim.start, claim.end) if any(own) else ())
+    # The rest of the code: what no claim was made of, such as an argument or a name that the text says to avoid.
+    spans = [found.span(found.lastindex or 0) for found in _CODE.finditer(text[:_READ])] if is_prose else []
+    for start, end in spans or [(claim.start, claim.end) for claim in stated if claim.kind == "code"]:
+        first = next(
+            (each.start for each in covered if start <= each.start < end and each.kind != "name"), start
+        )
+        left = [
+            found
+            for found in _TOKEN.finditer(text, first, end)
+            if spoken_for.isdisjoint(range(*found.span()))
+        ]
+        if spoken_for.isdisjoint(range(start, end)) and 0 < end - start <= _LONGEST:
+            terms.append((start, text[start:end]))
+        else:
+            terms += [(found.start(), found[0]) for found in left]
+    terms.sort(key=lambda term: term[0])
+    return tuple(dict.fromkeys(term for _, term in terms if len(term) <= _LONGEST))[:_LISTED]
 
 
 def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
@@ -142,12 +163,6 @@ def dropped(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
     """The checks that a new version no longer has in any form, as a person would type them."""
     remaining = set(map(spec.shown, new))
     return tuple(shown for shown in dict.fromkeys(map(spec.shown, old)) if shown not in remaining)
-
-
-def _is_plainly_a_path(text: str, claim: Mention) -> bool:
-    """Prose has its "and/or" and its "example.com"."""
-    is_quoted = text[claim.start - 1 : claim.start] == "`" and "/" in claim.value
-    return is_quoted or is_file_name(claim.value) or claim.value.endswith("/")
 
 
 def is_touch_up(old: str, new: str) -> bool:

@@ -2,13 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.checks import file_types, generated, manifests, versions
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.result import Unrunnable
 
 _MANIFESTS = 400
+_LOCKS = {
+    "package.json": ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"),
+    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
+    "Pipfile": ("Pipfile.lock",),
+    "Cargo.toml": ("Cargo.lock",),
+    "composer.json": ("composer.lock",),
+    "Gemfile": ("Gemfile.lock",),
+}
+# A lock file is written by a tool and can be megabytes long, so it is searched and not parsed. This follows a
+# package's name in each: a `version` key, `@1.2` or ` (1.2)`.
+_LOCKED = r"""(?:(?:"(?:: \{)?,?|@[^\n]*:)\s+"?version"?(?: =|:)? "[v=]*|@| \()(\d[\w.]*)"""
 
 
 def declared(text: str, path: str, name: str, *, strict: bool = True) -> list[Requirement]:
@@ -22,7 +35,9 @@ def declared(text: str, path: str, name: str, *, strict: bool = True) -> list[Re
 
 def agrees(found: list[Requirement], stated: str) -> bool:
     """Whether one of them gives the stated version. That a range merely allows it is no evidence."""
-    return any(not stated or versions.starts_at(each.version, stated) for each in found)
+    return any(
+        not stated or versions.starts_at(each.version, manifests.spelled(each.name, stated)) for each in found
+    )
 
 
 def allows(found: list[Requirement], stated: str) -> bool:
@@ -33,6 +48,19 @@ def allows(found: list[Requirement], stated: str) -> bool:
         if versions.lowest(each.version) and not (each.minimum and "+" in stated)
     ]
     return agrees(found, stated) or any(versions.allows(each, stated) for each in ranges)
+
+
+def locked(
+    package: Requirement, manifest: str, texts: Callable[[Sequence[str]], Iterable[str]]
+) -> list[Requirement]:
+    """The releases of a package in the lock file beside a manifest, or at the root of its workspace."""
+    folder, name = posixpath.split(manifest)
+    paths = [
+        posixpath.join(base, lock) for base in dict.fromkeys((folder, "")) for lock in _LOCKS.get(name, ())
+    ]
+    entry = rf"""(?i)(?:["' ]|node_modules/){re.escape(package.name).replace("_", "[-_]")}{_LOCKED}"""
+    releases = re.findall(entry, next(filter(None, texts(paths)), ""))
+    return [Requirement(package.name, version) for version in releases]
 
 
 def in_order(paths: Iterable[str]) -> list[str]:

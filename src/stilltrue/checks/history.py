@@ -94,9 +94,7 @@ def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iter
 def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
     ignored = tree.listing.would_ignore({absence.path for absence in lost if absence.check.derived})
     moved = renames.find({absence.path for absence in lost}, tree)
-    # A name that was the whole of a path meant that path, and no other file that had the name too.
-    exact = [absence for absence in lost if absence.namesake and absence.path == absence.cited_name]
-    unrelated = renames.with_older_namesake(exact, tree.listing)
+    unrelated = renames.with_unrelated_namesake([absence for absence in lost if absence.namesake], tree)
     results = {}
     for absence in lost:
         name = absence.cited_name

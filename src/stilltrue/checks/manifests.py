@@ -25,6 +25,7 @@ class Requirement(NamedTuple):
     version: str = ""
     minimum: bool = False
     is_package: bool = True  # rather than the project itself, or a platform that it only pins
+    is_indirect: bool = False  # only another package needs it, so no text calls it by a short name
 
 
 Reader = Callable[[str], Iterator[Requirement]]
@@ -61,9 +62,12 @@ def requirements(text: str, path: str) -> dict[str, list[Requirement]]:
     reader = _reader(path)
     try:
         for requirement in reader(text) if reader and text.strip() else ():
-            for name in _names(requirement.name):
+            for name in [key(requirement.name)] if requirement.is_indirect else _names(requirement.name):
                 is_package = requirement.is_package and name not in _PLATFORMS
-                found.setdefault(name, []).append(requirement._replace(is_package=is_package))
+                version = spelled(name, requirement.version)
+                found.setdefault(name, []).append(
+                    requirement._replace(version=version, is_package=is_package)
+                )
     except (ValueError, AttributeError, TypeError, RecursionError, SyntaxError):
         raise Unrunnable(f"{path} cannot be parsed") from None
     return found
@@ -89,8 +93,25 @@ def key(name: str) -> str:
     return _SYNONYMS.get(squeezed, squeezed)
 
 
+@lru_cache(maxsize=256)
+def programs(text: str, path: str) -> frozenset[str]:
+    """What a manifest calls its own package and the commands that it installs."""
+    found = set[str]()
+    for each in syntax.parse(text, path).definitions():
+        if each.parents[-1:] in (("bin",), ("scripts",)) and each.name != "name":
+            found.add(each.name)
+        elif each.name == "name" and each.value:
+            found.add(each.value.rpartition("/")[2])
+    return frozenset(found)
+
+
 def is_platform(name: str) -> bool:
     return key(name) in _PLATFORMS
+
+
+def spelled(name: str, version: str) -> str:
+    """Java 1.8 is Java 8."""
+    return version.removeprefix("1.") if key(name) == "java" else version
 
 
 def _names(name: str) -> set[str]:
@@ -225,7 +246,8 @@ def _cargo(text: str) -> Iterator[Requirement]:
 def _go_mod(text: str) -> Iterator[Requirement]:
     yield from (Requirement("go", version, True) for version in re.findall(r"(?m)^go +(\S+)", text))
     yield from (Requirement("go", version) for version in re.findall(r"(?m)^toolchain +go(\S+)", text))
-    yield from (Requirement(*found) for found in re.findall(r"(?m)^(?:require)?[ \t]+(\S+) (v\d\S*)", text))
+    for name, version, indirect in re.findall(r"(?m)^(?:require)?[ \t]+(\S+) (v\d\S*)( // indirect)?", text):
+        yield Requirement(name, version, is_indirect=bool(indirect))
 
 
 def _pom(text: str) -> Iterator[Requirement]:
@@ -239,7 +261,7 @@ def _pom(text: str) -> Iterator[Requirement]:
         if artifact := filled(element.findtext("artifactId")):
             yield Requirement(artifact, filled(element.findtext("version")))
         if element.tag.removeprefix("maven.compiler.") in ("release", "source", "target"):
-            if (level := filled(element.text).removeprefix("1.")).isdigit():
+            if (level := filled(element.text))[:1].isdigit():
                 yield Requirement("java", level, True)
         elif element.tag.endswith((".version", "-version")):
             yield Requirement(element.tag[: -len(".version")], filled(element.text))

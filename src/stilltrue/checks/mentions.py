@@ -33,9 +33,23 @@ class Mention(NamedTuple):
     kind: str = "path"
     given: str = ""
     given_at: int = 0
-    place: str = ""  # the file or folder that the text says it is in
+    place: str = ""  # the file or folder that the text says it is in; of a task, its workspace
+    program: str = ""  # the words of a command that come before it
     is_guess: bool = False  # it may be an ordinary word: it counts only if the project has such a thing
     is_incidental: bool = False  # its loss makes the text stale, but its presence proves nothing
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is surely a claim about code. Prose has its "and/or", its "example.com" and its numbers."""
+        if self.kind == "path":
+            return not self.is_guess and (is_file_name(self.value) or self.value.endswith("/"))
+        if self.kind == "dependency":
+            return "." in self.given
+        return bool(self.value) and self.kind != "code" and not self.is_guess
+
+    def spelling(self, text: str) -> str:
+        """How a person is told of it."""
+        return text[self.start : self.end] if self.kind == "task" else self.value
 
     def names_path(self, path: str) -> bool:
         """Whether it is that path of the checkout, or its end."""

@@ -61,13 +61,26 @@ def find(paths: set[str], tree: Worktree) -> dict[str, Move]:
     return {}
 
 
-def with_older_namesake(lost: list[Absence], listing: Listing) -> set[Absence]:
-    """Those whose namesake was there already when the check last held, and so is not the lost file itself."""
-    commits = (absence.check.written or absence.check.seen for absence in lost)
-    asked = [(commit, absence.namesake) for commit, absence in zip(commits, lost, strict=True)]
+def with_unrelated_namesake(lost: list[Absence], tree: Worktree) -> set[Absence]:
+    """Those whose one namesake is neither the lost file in a new place, nor a file that the text may have meant."""
+    listing, unrelated = tree.listing, set()
     with suppress(Unrunnable):
-        return {absence for absence, found in zip(lost, listing.objects_at(asked), strict=True) if found}
-    return set()
+        older = listing.objects_at([(each.check.written or each.check.seen, each.namesake) for each in lost])
+        gone = _committed({each.path for each in lost} - listing.committed, listing)
+        last = (
+            {each.old: each.old_blob for each in gone[::-1] if not each.new} | listing.blobs if lost else {}
+        )
+        texts = listing.texts(last[each.path] for each in lost if each.path in last)
+        for each, is_older in zip(lost, older, strict=True):
+            before = _lines(texts.get(last.get(each.path, ""), ""), each.path)
+            is_alone = (
+                len(listing.by_name[posixpath.basename(each.namesake)]) - (each.path in listing.tracked) == 1
+            )
+            is_unlike = 3 * len(before & _lines(tree.own_text(each.namesake), each.namesake)) < len(before)
+            # A name that was the whole of a path meant that path, and no other file that had the name too.
+            if each.path == each.cited_name if is_older else is_alone and is_unlike:
+                unrelated.add(each)
+    return unrelated
 
 
 def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:

@@ -18,6 +18,8 @@ _DECLARATIONS = (Kind.FUNCTION, Kind.TYPE, Kind.VARIABLE)
 _MEMBERS = (*_DECLARATIONS, Kind.FIELD)
 _BODY_LINES = 200
 _LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d")
+_ENUM = re.compile(r"(?i)enum\b|\btype \w+ =")
+_SPREAD = re.compile(r"\.\.\.|[\s\[({]\*\*?\w|[\])}\w] [+|] [\w\[({]|\bfor\b")
 _FLAG_PARSER = re.compile(r"(?i)option|argument|flag|\barg\b|\blong\b")
 _BARE_FLAG_PARSER = re.compile(r"(?i)flags?\b|\blong\b|\.option\(")
 _FLAG_ATTRIBUTE = re.compile(r"#\[(?:arg|clap|bpaf|structopt)\(.*long")
@@ -79,14 +81,30 @@ class Source:
         ]
         return ["**" if f"**{each.name}" in each.body else each.name for each in own]
 
+    def items(self, at: Occurrence) -> set[str]:
+        """The words in a list, a table or an enum. "**" stands for those that it takes from elsewhere."""
+        listed = at.definition
+        if listed is None or listed.value is not None or self.type != file_types.CODE:
+            return set()
+        is_list = listed.kind == Kind.VARIABLE or (listed.kind == Kind.TYPE and _ENUM.search(at.context))
+        inside = (
+            listed.body.partition(listed.name)[2]
+            if is_list and re.search(r"[,|]|\n.*\n", listed.body)
+            else ""
+        )
+        return {*re.findall(r"[\w-]+", inside), *(["**"] if _SPREAD.search(inside) else ())}
+
     def imports(self, name: str) -> list[str]:
         """The statements that import a name."""
         return [each.context for each in self._file.occurrences(name) if each.use == Use.IMPORT]
 
-    def calls(self, name: str) -> bool:
-        """Whether the file calls the name, or may."""
-        lines = (each.context for each in self._file.occurrences(name) if each.use == Use.CODE)
-        return self.cannot_tell(name) or any(f"{name}(" in line or f"{name}<" in line for line in lines)
+    def refers_to(self, name: str, *, is_called: bool) -> bool:
+        """Whether the file uses the name, other than as a parameter, a local or a field that it defines itself."""
+        found = self._file.occurrences(name)
+        lines = [each.context for each in found if each.use == Use.CODE]
+        if any(f"{name}(" in line or f"{name}<" in line for line in lines):
+            return True
+        return bool(lines) and not is_called and not any(each.definition for each in found)
 
     def cannot_tell(self, symbol: str) -> bool:
         """Whether the name stands in code that no parser reads, and so may be defined there."""
@@ -95,9 +113,14 @@ class Source:
 
     def _role(self, found: Occurrence, word: str) -> int:
         if definition := found.definition:
-            if definition.kind not in _DECLARATIONS:
+            # Rust's `mod NAME;` only says that there is such a file.
+            if definition.kind not in _DECLARATIONS or f"mod {word};" in found.context:
                 return SET
             return PUBLIC if definition.is_public else DECLARED
+        if self.path.endswith(".sh") and re.match(
+            rf"\s*(?:[\w-]+ ?\| ?)*{re.escape(word)}(?: ?\| ?[\w-]+)*\)", found.context
+        ):
+            return SET  # a branch of `case`
         # In a configuration's value or a template, a word of a string is run or filled in.
         is_live = (
             self.type == file_types.CONFIG or f"${word}" in found.context or f"{{{word}" in found.context

@@ -14,7 +14,7 @@ from stilltrue.checks import coverage, generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, incidental, words
+from stilltrue.checks.derive import claims, incidental, not_found, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import readings
@@ -74,7 +74,10 @@ class _Part:
 def judge(
     statements: Sequence[Statement], root: str, *, since: str | None = None, seconds: float = math.inf
 ) -> list[Judgement]:
-    """With `since`, a ref, only what went stale after this branch left it is stale. No command is run."""
+    """With `since`, a ref, only what went stale after this branch left it is stale. No command is run.
+
+    A caller with a limit of `seconds` is a hook, which does not wait for the search of what was never there.
+    """
     checker = Checker(root, [SCOPE], seconds=seconds)
     dating = Dating(checker.tree)
     base = dating.merge_base(since) if since else ""
@@ -84,7 +87,9 @@ def judge(
         if statement.file not in files:
             files[statement.file] = _File(statement.file, root, dating)
         parts += _parts(statement, files[statement.file], root)
-    dating.resolve([word for part in parts for word in part.words], base)
+    every = [word for part in parts for word in part.words]
+    dating.resolve(every, base)
+    never_had = not_found.among(every, dating.now) if seconds == math.inf else {}
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], SCOPE, "") for own in checks])
     judgements = []
@@ -95,6 +100,10 @@ def judge(
         own, results = [own[at] for at in reported], [results[at] for at in reported]
         for (_, word), result in zip(own, results, strict=True):
             result.line = word.line if word else part.line
+            if word and word.readings[0].kind == "entry":
+                result.now = ""  # A new path would not fit under the entry's parent.
+            if word and result.result == FAILED:
+                never_had.pop(word, "")
             if result.reason is Reason.UNTRUSTED:
                 result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
             elif word and word.was_stale and result.result == FAILED:
@@ -102,11 +111,14 @@ def judge(
                 result.detail += f", as it was before {since}"
         ran = [check for (check, _), result in zip(own, results, strict=True) if result.result != UNRUNNABLE]
         results += [word.remark for word in part.words if word.remark]
-        if results or part.statement.form not in ("block", "heading"):
+        unfound = tuple(dict.fromkeys(never_had[word] for word in part.words if word in never_had))
+        if results or unfound or part.statement.form not in ("block", "heading"):
             stated = [claim for word in part.words for claim in word.readings]
-            unchecked = coverage.uncovered(part.words[0].passage.text, stated, ran) if stated else ()
+            is_prose = part.statement.form != "block"
+            unchecked = coverage.uncovered(part.statement.text, stated, ran, is_prose=is_prose)
+            unchecked = tuple(term for term in unchecked if term not in unfound)
             found = (verdict(results), tuple(results), unchecked, tuple(check for check, _ in own))
-            judgements.append(Judgement(part.statement.file, part.line, part.text, *found))
+            judgements.append(Judgement(part.statement.file, part.line, part.text, *found, unfound))
     return judgements
 
 

@@ -161,9 +161,10 @@ class Definitions:
         """Whether a file that could not be found, a pattern rule, a variable or an alias could supply the target."""
         if not self._complete or ".DEFAULT" in self.names:
             return True
-        if not self._runner.is_exact:
-            found = syntax.parse(self._texts[0], self.files[0]).occurrences(target)
-            if any(each.use in (Use.STRING, Use.UNKNOWN) for each in found):
+        for each in syntax.parse(self._texts[0], self.files[0]).occurrences(target):
+            # `pnpm vitest` starts a dependency's program if there is no such script.
+            is_program = each.definition and "".join(each.definition.parents).endswith("ependencies")
+            if is_program or not (self._runner.is_exact or each.use in (Use.COMMENT, Use.TEXT)):
                 return True
         patterns = (
             name.replace("*", "%").partition("%") for name in self.names if "%" in name or "*" in name

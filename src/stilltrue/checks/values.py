@@ -11,6 +11,11 @@ from stilltrue.checks.syntax.literals import CONSTANTS, NUMBER
 
 # A detail reaches the agent, so it quotes a file only where that can be neither a secret nor an instruction.
 _SHOWN = re.compile(r"[\w.+~^<>=!*/:@-]{1,24}")
+# What a program takes if a variable is not set: `env.PORT || 80`, `getenv("PORT", "80")`.
+_DEFAULT = (
+    r"""(?:\bKEY["'\])]* *(?:\|\||\?\?|\bor\b)|(?i:get|env)\w*\(["']KEY["'],) *"""
+    r"""(?:"([^"]+)"|'([^']+)'|(\d[\d_.]*|(?i:true|false)))(?= *(?:[,;)]|$))"""
+)
 _SECRET = re.compile(r"(?i)passw|pwd|secret|token(?!s)|credential|auth|salt|dsn|key")
 
 
@@ -31,6 +36,9 @@ def settings(text: str, path: str, key: str) -> list[Setting]:
                 under = ".".join(each.definition.parents)
                 if spelling == key or owners[-1] in (*under.split("."), file_types.module_names(path)[0]):
                     found.append(Setting(each.definition.value, under))
+            elif key.isupper() and each.use != Use.COMMENT and file_types.of(path) == file_types.CODE:
+                default = re.search(_DEFAULT.replace("KEY", re.escape(key)), each.context)
+                found += [Setting(default[default.lastindex or 0], "")] if default else []
     return found
 
 
@@ -47,11 +55,12 @@ def may_set(text: str, path: str, key: str, value: str, *, is_set: bool) -> bool
     return is_code and any(each.use == Use.UNKNOWN and value in each.context for each in unread)
 
 
-def is_same(found: str | None, stated: str) -> bool:
+def is_same(key: str, found: str | None, stated: str) -> bool:
     if found is None:
         return False
     numbers = [NUMBER.match(value) for value in (found, stated)]
-    if numbers[0] and numbers[1] and "." not in found[:-2] + stated[:-2]:
+    # 0.5 is 0.50, but version 3.1 is not 3.10.
+    if numbers[0] and numbers[1] and "version" not in key.lower():
         return len({float(re.sub("[_,]", "", number[0])) for number in numbers if number}) == 1
     # `logging.INFO` and "info" are both INFO.
     return stated.lower() in (found.lower(), re.sub(r"^(?:[A-Za-z_]\w*(?:\.|::))+", "", found).lower())

@@ -11,6 +11,8 @@ from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
 
 _RENAMES = 3
 _CANDIDATES = 40
+_NEAR = 3  # words
+_PROSE = re.compile(r"(?<![\w/@.-])[^\W\d_]+(?![\w/@-]|\.\w)")
 _STUB = 100  # characters: a shorter file is at most a link or an import
 _DOCUMENTS = (".md", ".mdc", "rules")
 
@@ -97,12 +99,16 @@ class FileHistory:
 
     def commits(self, line: str, term: str) -> list[str]:
         """The commits that wrote a line, and then those that wrote similar lines which have the term too."""
-        wording, term = _wording(line), _wording(term)
+        near, wording, term = _words_around(term, line), _wording(line), _wording(term)
         own = self._commits.get(wording, []) if wording in self._committed else []
         similar = [
             self._commits[other][-1]
             for other in self._with_word[max(term.split(), key=len, default="")][:_CANDIDATES]
-            if other != wording and f" {term} " in f" {other} " and _are_similar(wording, other)
+            if other != wording
+            and f" {term} " in f" {other} "
+            and _are_similar(wording, other)
+            # New words beside the term may say, in any language, that it is gone.
+            and near <= set(other.casefold().split())
         ]
         # Only the first and the last few: each commit costs a comparison of trees.
         return list(dict.fromkeys((*own[-1:], *own[:1], *similar[:1], *similar[-2:])))
@@ -110,6 +116,12 @@ class FileHistory:
 
 def _wording(line: str) -> str:
     return " ".join(re.findall(r"\w+", line))
+
+
+def _words_around(term: str, line: str) -> set[str]:
+    prose = re.sub(r"`[^`]*`", lambda code: f" {term} " * (term in code[0]), line)
+    before, _, after = (_PROSE.findall(side.casefold()) for side in prose.partition(term))
+    return {*before[-_NEAR:], *after[:_NEAR]}
 
 
 def _are_similar(wording: str, other: str) -> bool:

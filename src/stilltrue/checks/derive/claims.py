@@ -42,8 +42,8 @@ _STATED = re.compile(
 )
 _VERSIONED = re.compile(
     r"(?:(?<![\w./-])([A-Z][\w.]*) )?(?<![\w./-])(@?[A-Za-z.][\w./-]{0,80}?)[`*]*"
-    r"(?:(?: version)?(?: is| (?:is )?pinned (?:to|at))?[`*]*:?[`*]* "
-    r"[(|]? ?[`*]*(?:version |[>=]= ?|[≥^~v])?|@[\^~]?|[=>~]=)"
+    r"(?:(?: version)?(?: is| (?:is )?pinned (?:to|at)| (?:to|at)(?= `?v?\d+\.\d))?[`*]*:?[`*]* "
+    r"[(|]? ?[`*]*(?:version |[>=]= ?|[≥^~v])?|@[\^~v]?|[=>~]=)"
     r"(\d+(?:\.\d+)*(?:\.x)*\+?)(?![\w/%]|[.:,–-]\w)[`*]*( or (?:later|newer|higher|above))?(?=( [A-Z]\w+)?)"
 )
 _OWN_VERSION = re.compile(r"(?i)(?:^|\b(?:current|project|package|app) )\W*$")
@@ -87,8 +87,16 @@ def in_block(block: str) -> list[Mention]:
     """The entries of a tree and what their remarks name, or else what the lines of a shell rely on."""
     entries = trees.entries(block)
     if not entries:
-        return commands.claims(block)
-    root, found = entries[0].path if entries[0].is_rooted else "", []
+        found = commands.claims(block)
+        for comment in commands.COMMENT.finditer(block):
+            # A comment is terse, and may speak of anything: a path in it counts only if the project has that very one.
+            said = (
+                each._replace(is_guess=each.is_guess or each.kind == "path")
+                for each in _relied(comment[1][:_REMARK])
+            )
+            found += moved([each for each in said if each.value], comment.start(1))
+        return sorted(found, key=lambda each: each.start)
+    root, found = entries[0].path if entries[0].is_rooted else "", list[Mention]()
     for entry in entries:
         found.append(Mention(entry.path, entry.start, entry.end, kind="entry", place=root))
         remark = block[entry.end : entry.end + _REMARK].partition("\n")[0]
@@ -127,6 +135,11 @@ def _relied(text: str) -> list[Mention]:
     found = [*located, *_stated(without_outward_links(text), located)] if _MAY_STATE.search(text) else located
     if not found:
         return []
+    for span in _SPAN.finditer(text):
+        if re.match(r"[\w./-]+ [^=]", span[1]):
+            inner = [each for each in found if span.start() < each.start < span.end()]
+            named = commands.completed(span[1], moved(inner, -span.start(1)))
+            found = [each for each in found if each not in inner] + moved(named, span.start(1))
     found.sort(key=lambda each: each.start)
     masked = [
         each
@@ -142,7 +155,9 @@ def _relied(text: str) -> list[Mention]:
         each for each in located if each.kind == "path" and ("/" in each.value or is_file_name(each.value))
     ]
     return [
-        each if each.kind in ("path", "task") else each._replace(place=_place(text, each, files))
+        each
+        if each.kind in ("path", "task") or each.place
+        else each._replace(place=_place(text, each, files))
         for each in found
         if (each.kind, each.value, each.given) not in disowned
     ]

@@ -1,25 +1,32 @@
-"""What the lines of a shell rely on: the tasks and scripts that they start, and their flags, variables and files."""
+"""What a command relies on: the task or script that it starts, and its workspace, flags, files and other arguments."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from stilltrue.checks import file_types
 from stilltrue.checks.derive import reliance, words
 from stilltrue.checks.derive.scanner import FLAG, mentions
 from stilltrue.checks.mentions import Mention, moved
 
+COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _LONGEST = 4000
-_COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _VARIABLE = re.compile(r"(?:^|(?<=^export )|(?<= -e ))([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=")
+_SEPARATOR = re.compile(r"&&|[;|(]")
+_ARGUMENT = re.compile(r"""(?:[ =]["'^]*|(::))([A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)""")
+_WORKSPACE = re.compile(
+    r"""\b(?:cargo|npm|pnpm|yarn|bun|uv|turbo)\b[^&;|]*? (?:-[pFw]|--package|--filter|(?:--)?workspace)[ =]["']?"""
+    r"""(@?\w[\w./-]*)(?![\w./*<{-])"""
+)
 
 
 def claims(block: str) -> list[Mention]:
     found: list[Mention] = []
     offset, folder, above = 0, "", ""
     expanded = set(re.findall(r"\$\{?(\w+)", block))
-    for line in block.split("\n"):
-        code, comment, *_ = (*_COMMENT.split(line[:_LONGEST], maxsplit=1), "")
+    for line in block.replace("\\\n", "  ").split("\n"):  # A continued line is joined, at the same offsets.
+        code, comment, *_ = (*COMMENT.split(line[:_LONGEST], maxsplit=1), "")
         command = code.lstrip(" \t$").rstrip()
         start, offset = offset + code.find(command), offset + len(line) + 1
         # A comment speaks for the commands under it, as far as the next comment or gap.
@@ -33,17 +40,54 @@ def claims(block: str) -> list[Mention]:
         own += [each for each in named if each.runner]
         if not any(map(reliance.disowns, comments)):
             # A variable that the block itself expands is the example's own.
-            extra = [each for each in _arguments(command, named, own) if each.value not in expanded]
-            own += [Mention(command, 0, len(command), kind="code")] * bool(extra and not own) + extra
-        own.sort(key=lambda each: each.start)
+            own += [each for each in _options(command, named, own) if each.value not in expanded]
+            own = completed(command, own)
+        if own:
+            own = sorted((*own, Mention(command, 0, len(command), kind="code")), key=lambda each: each.start)
         found += moved([each._replace(folder=each.folder or folder) for each in own], start)
         if entered := re.fullmatch(r"""cd ["']?([\w./-]+)["']?""", command):
             folder = f"{folder}/{entered[1]}".lstrip("/")
     return found
 
 
-def _arguments(command: str, named: list[Mention], started: list[Mention]) -> Iterator[Mention]:
-    """An argument is as often an example or an output as not, so it counts only if the project has that very thing."""
+def completed(command: str, named: list[Mention]) -> list[Mention]:
+    """What a command names, each flag and file with its program, and then the arguments that are plain words."""
+    found = [
+        each._replace(program=_program(command, each))
+        if each.kind == "path" or each.value[:2] == "--"
+        else each
+        for each in named
+    ]
+    for package in _WORKSPACE.finditer(command):
+        found.append(Mention(package[1], *package.span(1), kind="dependency", is_guess=True, program="-p"))
+    # Of `./dev.sh reset`, the whole may be one path, but seldom is.
+    taken = [each for each in found if each.kind != "code" and " " not in each.value]
+    scripts = [
+        each
+        for each in named
+        if each.kind == "path" and " " not in each.value and file_types.of(each.value) == file_types.CODE
+    ]
+    for word in _ARGUMENT.finditer(command):
+        argument = Mention(word[2], *word.span(2), kind="name", is_guess=not word[1])
+        if any(
+            each.start <= argument.start < (each.start + len(each.value) if word[1] else each.end)
+            for each in taken
+        ):
+            continue
+        program = _program(command, argument)
+        if script := next((each.value for each in scripts[::-1] if each.value in program), ""):
+            found.append(argument._replace(place=script, program=program))
+        elif re.search(r"[a-z][A-Z]|_", argument.value):  # such as the name of a test
+            found.append(argument)
+    return found
+
+
+def _program(command: str, claim: Mention) -> str:
+    return _SEPARATOR.split(command[: claim.start])[-1].strip()
+
+
+def _options(command: str, named: list[Mention], started: list[Mention]) -> Iterator[Mention]:
+    """A file is as often an example or an output as not, so it counts only if the project has that very one."""
     for found in (*FLAG.finditer(command), *_VARIABLE.finditer(command)):
         yield Mention(found[found.lastindex or 0], *found.span(found.lastindex or 0), kind="name")
     for path in named:

@@ -10,20 +10,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from stilltrue.checks import file_types, generated, names, source, tasks
+from stilltrue.checks import file_types, generated, names, source
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check, PlacedCheck
-from stilltrue.checks.derive import paths
+from stilltrue.checks.derive import facts, paths
 from stilltrue.checks.derive.authorship import Authorship
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
 from stilltrue.checks.derive.snapshots import Snapshot, answer_all
 from stilltrue.checks.derive.timeline import Timeline
-from stilltrue.checks.history import NEVER_HERE
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.mentions import Mention, arguments, is_file_name
-from stilltrue.checks.result import PASSED, UNRUNNABLE, Result, Unrunnable
+from stilltrue.checks.result import PASSED, UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
 
@@ -43,15 +42,24 @@ class Word:
     line_text: str
     commits: list[str] = field(default_factory=list)
     is_committed: bool = False
+    is_absent: bool = False  # it does not hold, and did not when it was written
     check: Check | None = None
     remark: Result | None = None  # in place of a check
     was_stale: bool = False  # already at the base of `audit --since`
+    is_undated: bool = False  # its file has no history
+
+    @property
+    def claim(self) -> Mention:
+        """The reading that is surest to be about code."""
+        return next(
+            (each for each in self.readings if each.is_plain and each.kind != "value"), self.readings[0]
+        )
 
 
 class Dating:
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
-        self._now = Snapshot(tree)
+        self.now = Snapshot(tree)
         self._head = tree.listing.head
 
     def merge_base(self, ref: str) -> str:
@@ -69,7 +77,7 @@ class Dating:
         """Sets each word's check. History is read only for those that do not plainly hold now."""
         present = answer_all(
             words,
-            lambda word: resolve(word.readings, word.passage, self._now, anywhere=True, thorough=False),
+            lambda word: resolve(word.readings, word.passage, self.now, anywhere=True, thorough=False),
             self.tree.search.run,
         )
         unsure = [word for word, now in zip(words, present, strict=True) if not self._is_certain(word, now)]
@@ -88,25 +96,51 @@ class Dating:
                     word.check = replace(then.check, seen=self.tree.listing.head_mark)
                 elif now:
                     word.check = replace(now.check, seen=self.tree.listing.own_mark)
-                elif (missing := self._missing(word)) and word in past and not word.is_committed:
-                    # With no date to go by, the checker calls it stale if the history ever had it.
-                    word.check = missing
+                elif gap := self._history_gap(word, base):
+                    word.remark = gap
                 else:
-                    word.remark = _remark(word, missing)
+                    word.is_absent = word in past and not (base and word.commits[0] not in self._newer(base))
+                    # With no date to go by, the checker calls it stale if the history ever had it.
+                    word.check = self._missing(word) if word.is_undated else None
+                    word.remark = _outside(word.readings[0])
             if word.remark:
                 word.remark.line = word.line
+
+    def _newer(self, base: str) -> set[str]:
+        return self.tree.cached(_commits_after, base)
+
+    def _history_gap(self, word: Word, base: str) -> Result | None:
+        """What is said of a claim that does not hold now, if only the missing history could tell whether it did."""
+        listing = self.tree.listing
+        if (
+            base
+            or not listing.history_gap
+            or (word.is_committed and listing.boundaries.isdisjoint(word.commits))
+        ):
+            return None
+        claim = word.claim
+        if (
+            not claim.is_plain
+            or claim.is_incidental
+            or generated.is_generated(claim.value, False)
+            or generated.is_outside(claim.value)
+        ):
+            return None
+        kind = "file" if claim.kind in ("path", "entry") else claim.kind
+        detail = f"{claim.value} cannot be judged, as {listing.history_gap}"
+        return Result(kind, UNRUNNABLE, detail, reason=Reason.NO_HISTORY)
 
     def _doubt(self, check: FileCheck) -> str:
         """Why a line may hold though the file that it meant is gone."""
         path = check.path
-        if self._now.exists(path):
+        if self.now.exists(path):
             return ""
-        if check.sought and len(self._now.ending_in(check.sought)) > 1:
+        if check.sought and len(self.now.ending_in(check.sought)) > 1:
             return f"the line may be about any {check.sought}, and there are several"
         # A program may look for a dotfile wherever it runs, and its own project need not have one.
         is_dotfile = re.fullmatch(r"\.\w[\w./-]*\w", path)
-        for file in names.candidates(f"/{path}", self._now.files_with) if is_dotfile else ():
-            if file_types.is_own_code(file) and path in source.read(self._now.text(file), file).code:
+        for file in names.candidates(f"/{path}", self.now.files_with) if is_dotfile else ():
+            if file_types.is_own_code(file) and path in source.read(self.now.text(file), file).code:
                 return f"{file} still names it"
         return ""
 
@@ -117,15 +151,19 @@ class Dating:
         claim, check = now
         if claim.is_incidental:
             return True
-        if word.readings[0].kind == "path" and claim.kind != "path":  # the code may name a file that is gone
+        if (
+            word.readings[0].kind == "path" and claim != word.readings[0]
+        ):  # the code may name a file that is gone
             return False
         if _drops_value(word, claim):
             return False
         if claim.kind == "path":
             exact = paths.candidates(claim.value.lstrip("/"), [word.passage.bases[0], ""])
-            return check.path in exact and not claim.line  # a cited line may have changed
+            if claim.line:  # another line may have taken its number
+                return paths.line_fits(self.now.text(check.path), claim, word.passage)
+            return check.path in exact
         if claim.kind == "entry":
-            return word.passage.tree_place(claim.place, self._now) == (word.passage.bases[0], "")
+            return word.passage.tree_place(claim.place, self.now) == (word.passage.bases[0], "")
         if claim.kind == "task":
             return check.path in paths.runner_files(claim, word.passage.bases)
         if claim.place and not (isinstance(check, PlacedCheck) and check.place):
@@ -133,6 +171,11 @@ class Dating:
         if isinstance(check, NameCheck):
             if check.symbol != claim.value or (arguments(claim, word.passage.text) and not check.takes):
                 return False
+            if (
+                facts.is_list(check, self.now)
+                and sum(each.kind == "name" for each in word.passage.claims) > 1
+            ):
+                return False  # the line may name what it once held
             is_common = check.symbol.isidentifier() and self.tree.search.count(check.symbol) > _COMMON
             return is_common or _is_main_definition(check)
         return True
@@ -150,6 +193,8 @@ class Dating:
             fallback = None
             for commit in word.commits:
                 if found := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
+                    if commit == self._head and self._is_written_after_change(word, found.check.path):
+                        continue
                     found = Resolved(found.claim, replace(found.check, written=commit))
                     if not _drops_value(word, found.claim):
                         return found
@@ -164,11 +209,24 @@ class Dating:
 
         past = dict(zip(words, answer_all(words, when_written, timeline.fetch), strict=True))
         if base:
-            newer = set(self.tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
+            newer = self._newer(base)
             older = [word for word, then in past.items() if then and then.check.written not in newer]
             for word, holds in zip(older, answer_all(older, holds_at_base, timeline.fetch), strict=True):
                 word.was_stale = not holds
         return past
+
+    def _is_written_after_change(self, word: Word, path: str) -> bool:
+        """Whether a new line came after a change that is not committed either, and so may be about that change."""
+        if (
+            word.is_committed
+            or word.is_undated
+            or len(word.commits) > 1
+            or path not in self.tree.listing.modified
+        ):
+            return False
+        while not self.tree.exists(path):
+            path = posixpath.dirname(path)
+        return os.path.getmtime(self.tree.locate(path)) <= word.modified
 
     def _date(self, words: list[Word]) -> None:
         histories = Authorship(self.tree.listing, {word.file for word in words}).files
@@ -177,12 +235,12 @@ class Dating:
             if history := histories.get(word.file):
                 claim = word.readings[0]
                 term = claim.given or claim.value.rstrip("/").rpartition("/")[2]
-                word.commits = history.commits(word.line_text, term)
+                word.commits = history.commits(word.line_text, f"{term}:{claim.line}" if claim.line else term)
                 word.is_committed = history.is_committed(word.line_text)
                 if not (word.is_committed and word.commits):
                     word.commits.append(self._head)
             else:
-                word.commits = [commit_before(int(word.modified))]
+                word.commits, word.is_undated = [commit_before(int(word.modified))], True
 
     def _commit_before(self, seconds: int) -> str:
         found = self.tree.listing.run("rev-list", "-n1", f"--before=@{seconds} +0000", "HEAD")
@@ -194,7 +252,7 @@ class Dating:
         if claim.is_guess or claim.is_incidental:
             return None
         if claim.kind == "task":
-            runner_file = next(filter(self._now.exists, paths.runner_files(claim, bases)), "")
+            runner_file = next(filter(self.now.exists, paths.runner_files(claim, bases)), "")
             return replace(paths.task(claim, runner_file), derived=True) if runner_file else None
         if (
             claim.kind == "path"
@@ -202,22 +260,18 @@ class Dating:
             and (claim.value.endswith("/") or is_file_name(claim.value))
         ):
             exact = paths.candidates(claim.value, bases)
-            if exact and not any(map(self._now.exists, exact)) and not generated.is_generated(exact[0], True):
-                in_a_folder = (path for path in exact if self._now.is_folder(posixpath.dirname(path)))
+            if exact and not any(map(self.now.exists, exact)) and not generated.is_generated(exact[0], True):
+                in_a_folder = (path for path in exact if self.now.is_folder(posixpath.dirname(path)))
                 return FileCheck(path=next(in_a_folder, exact[-1]), derived=True)
         return None
 
 
-def _remark(word: Word, missing: Check | None) -> Result | None:
-    """What is said of a path or a task that did not hold when it was written, and does not now."""
-    claim = word.readings[0]
-    reason = "it was not there when the line was written" if word.is_committed else NEVER_HERE
-    if missing and claim.kind == "task":
-        noun = tasks.RUNNERS[claim.runner].noun
-        return Result("task", UNRUNNABLE, f"{missing.path} has no {noun} {claim.value}, but {reason}")
-    if missing:
-        return Result("file", UNRUNNABLE, f"{missing.path} is missing, but {reason}")
-    # Outside the checkout there is no history, so such a path can pass but never fail.
+def _commits_after(tree: Worktree, base: str) -> set[str]:
+    return set(tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
+
+
+def _outside(claim: Mention) -> Result | None:
+    """Outside the checkout there is no history, so such a path can pass but never fail."""
     is_outside = claim.kind == "path" and is_absolute(claim.value) and "/" in claim.value[1:]
     if is_outside and not claim.is_guess and os.path.exists(os.path.expanduser(claim.value)):
         return Result("file", PASSED, f"{claim.value} exists")

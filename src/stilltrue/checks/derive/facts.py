@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,17 +31,66 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
         # A slash command is often handled by its name alone.
         spellings = [symbol, *re.findall(r"^/(\w+(?:-\w+)+)$", symbol)]
         return next(filter(None, (_literal_check(each, snapshot) for each in spellings)), None)
+    if claim.program and not symbol.startswith("--"):
+        return _argument_check(claim, passage, snapshot)
     check = _name_check(symbol, claim, passage, snapshot, thorough)
+    if check and claim.program and not _is_own_program(claim, check.path, passage, snapshot):
+        return None
     if check and (given := arguments(claim, passage.text)):
         file = source.read(snapshot.text(check.path), check.path)
         if set(given) <= set(file.parameters(file.best(symbol)[1])):
             check = replace(check, takes=tuple(given))
+    if check and is_list(check, snapshot):
+        file = source.read(snapshot.text(check.path), check.path)
+        named = {each.value for each in passage.claims if each.kind == "name" and each.value != symbol}
+        check = replace(check, lists=tuple(sorted(named & file.items(file.best(symbol)[1]))))
     # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
     for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
         is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
         if names.is_distinctive(part) and not is_member_of_type:
             check = check or _name_check(part, claim, passage, snapshot, thorough)
     return check
+
+
+def is_list(check: NameCheck, snapshot: Snapshot) -> bool:
+    file = source.read(snapshot.text(check.path), check.path)
+    return bool(file.items(file.best(check.symbol)[1]))
+
+
+def _argument_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> NameCheck | None:
+    """A word that a command gives to a script counts if the script defines or spells it, other than as a default."""
+    for path, place in _named_files(claim, passage, snapshot):
+        if place and names.role_in(snapshot.text(path), path, claim.value) >= SET:
+            role, at = source.read(snapshot.text(path), path).best(claim.value)
+            if role >= DECLARED or not (at.definition or "default" in at.context.lower()):
+                return _name(claim.value, path, snapshot, place, [])
+    return None
+
+
+def _is_own_program(claim: Mention, home: str, passage: Passage, snapshot: Snapshot) -> bool:
+    """Whether a flag that `home` declares is given to the project's program, and not to `git` or `gh`."""
+    start = claim.start - len(claim.program) - 1
+    if "--" in claim.program.split() or any(
+        each.runner and not each.is_guess and start <= each.start < claim.start for each in passage.claims
+    ):
+        return True
+    leading = [word for word in re.split(r" -(?!m )", claim.program)[0].split() if "=" not in word][:4]
+    own = {os.path.basename(snapshot.tree.root), *home.split("/")[:-1]}
+    for path in snapshot.manifests[:_EXAMINED]:
+        if any(word in snapshot.text(path) for word in leading):
+            own |= manifests.programs(snapshot.text(path), path)
+    return (
+        not leading
+        or names.role_in(snapshot.text(home), home, leading[0]) >= SET
+        or any(
+            re.split("[.@]", word)[0] in own
+            or any(
+                "/" in word or not snapshot.is_folder(path) for path in snapshot.ending_in(word.lstrip("./"))
+            )
+            or os.path.basename(word) in own
+            for word in leading
+        )
+    )
 
 
 def _literal_check(symbol: str, snapshot: Snapshot) -> NameCheck | None:
@@ -132,7 +182,7 @@ def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCh
     }
     literal = [(path, each.value) for path, own in setting.items() for each in own if each.value is not None]
     # With no file named, the project must be of one mind. And `DEBUG=1` is how one runs it, not what it sets.
-    if not literal or not all(values.is_same(value, given) for _, value in literal):
+    if not literal or not all(values.is_same(key, value, given) for _, value in literal):
         return None
     home = min((path for path, _ in literal), key=lambda path: file_types.of(path) != file_types.CODE)
     is_shell = key.isupper() and passage.text.startswith(f"{key}=", claim.start)
@@ -160,7 +210,7 @@ def _settings_files(key: str, passage: Passage, snapshot: Snapshot) -> list[str]
 
 
 def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> ValueCheck | None:
-    agreeing = {each.under for each in settings if values.is_same(each.value, given)}
+    agreeing = {each.under for each in settings if values.is_same(key, each.value, given)}
     if not agreeing:
         return None
     # The section is kept only to tell this setting from another of the same key.
@@ -172,7 +222,7 @@ def _value(key: str, given: str, path: str, settings: list[values.Setting], plac
 
 def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> DependencyCheck | None:
     name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental
+    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental or claim.program
     is_own = manifests.key(name) == manifests.OWN_VERSION
     if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
         return None
@@ -190,8 +240,10 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
     for path in (*named, *declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
-        if claim.is_incidental or not (given or is_quoted):
-            own = [each for each in own if each.is_package]
+        if claim.is_incidental or claim.program or not (given or is_quoted):
+            own = [each for each in own if each.is_package != bool(claim.program)]
+        if given and dependencies.allows(own, given) and not dependencies.agrees(own, given):
+            own = dependencies.locked(own[0], path, snapshot.texts)
         if dependencies.agrees(own, given) and snapshot.is_source(path):
             return DependencyCheck(package=name, version=given, path=path, place=named.get(path, ""))
     return None

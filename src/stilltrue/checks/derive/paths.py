@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
-from stilltrue.checks.mentions import Mention, is_file_name
+from stilltrue.checks.mentions import Mention, has_word, is_file_name
 from stilltrue.checks.result import Unrunnable
 
 _VOTERS = 40
@@ -65,7 +66,7 @@ class Passage:
                 places += [
                     (path[: -len(entry)].rstrip("/"), "") for path in snapshot.ending_in(entry)[:_PLACES]
                 ]
-            votes = [sum(snapshot.exists(_joined(place, entry)) for entry in entries) for place in places]
+            votes = [sum(snapshot.exists(joined(place, entry)) for entry in entries) for place in places]
             best = votes.index(max(votes))
             is_found = best < stated or (votes[best] > 1 and 2 * votes[best] > len(entries))
             self._trees[snapshot, root] = places[best if is_found else votes.index(max(votes[:stated]))]
@@ -83,8 +84,8 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         written, bases = f".{written}", ["", passage.bases[0]] if is_path else []
     is_loose = not written.startswith(("./", "../")) and not claim.is_guess
     path = next(filter(snapshot.exists, candidates(written, bases)), "")
-    # A bare name says nothing of where the file is, so the note survives its moving. A link does not.
-    is_link = passage.text.endswith("](", 0, claim.start)
+    # A bare name says nothing of where the file is, so the note survives its moving. A link or a command does not.
+    is_link = claim.program or passage.text.endswith("](", 0, claim.start)
     by_name = is_loose and "/" not in written and not (path and (is_link or snapshot.is_folder(path)))
     is_sought = not path and is_loose
     if is_sought:
@@ -93,20 +94,32 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         own = sorted(
             filter(snapshot.is_source, alike), key=lambda each: not each.startswith(passage.bases[0])
         )
-        path, by_name = own[0] if own else "", True
+        if claim.line:
+            own = [each for each in own[:_PLACES] if line_fits(snapshot.text(each), claim, passage)] or own
+        path, by_name, is_one = own[0] if own else "", True, len(own) == 1
     if not path or not snapshot.is_source(path):
         return None
     check = FileCheck(path=path, name=name if by_name else "", sought=name if is_sought else "")
     # Of several files with the name, the text may mean any.
-    line = 0 if is_sought and len(snapshot.ending_in(name)) > 1 else int(claim.line or 0)
+    line = 0 if is_sought and not is_one else int(claim.line or 0)
     if line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), line):
         return replace(check, line=line, digest=content.line_digest(snapshot.text(path), line))
     return check
 
 
+def line_fits(text: str, claim: Mention, passage: Passage) -> bool:
+    """Whether the line of a file that a text cites by its number has one of the text's names."""
+    line = "".join(text.split("\n")[int(claim.line) - 1 : int(claim.line)])
+    return any(
+        has_word(line, each.value.rpartition(".")[2])
+        for each in passage.claims
+        if each.kind == "name" and each.is_plain
+    )
+
+
 def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:
     place = passage.tree_place(claim.place, snapshot)
-    path = _joined(place, claim.value)
+    path = joined(place, claim.value)
     if not (candidates(path, [""]) and snapshot.exists(path) and snapshot.is_source(path)):
         return None
     is_sought = place[0] not in passage.folders(snapshot)
@@ -116,9 +129,7 @@ def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChe
 def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> TaskCheck | None:
     """With `anywhere`, the task may be any package's: a text may say which only in its prose."""
     files = tasks.RUNNERS[claim.runner].files
-    nearest = [
-        path for path in runner_files(claim, passage.folders(snapshot)) if _is_spelled_so(path, snapshot)
-    ]
+    nearest = task_files(claim, passage, snapshot)
     if claim.runner == "mise":
         scripts = (
             path
@@ -130,16 +141,28 @@ def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere
             folder = next(script.partition(place)[0] for place in tasks.MISE_FOLDERS[::-1] if place in script)
             return task(claim, nearest[0] if nearest else folder.rstrip(".") + files[0])
     found = _defining(claim, nearest, snapshot)
-    if not found and anywhere and not claim.is_guess:
+    if not found and anywhere and not (claim.is_guess or claim.place):
         found = _defining(
             claim, [path for name in files for path in snapshot.ending_in(name)][:_MANIFESTS], snapshot
         )
     return task(claim, found) if found else None
 
 
+def task_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> list[str]:
+    """The files that a command's runner would read, nearest first. A workspace is given by its folder or its name."""
+    found = [
+        path for path in runner_files(claim, passage.folders(snapshot)) if _is_spelled_so(path, snapshot)
+    ]
+    if found or not claim.place:
+        return found
+    packages = snapshot.ending_in("package.json")[:_MANIFESTS]
+    named = re.compile(rf'"name"\s*:\s*"(?:@[\w.-]+/)?{re.escape(claim.place)}"')
+    return [path for path, text in zip(packages, snapshot.texts(packages), strict=True) if named.search(text)]
+
+
 def runner_files(claim: Mention, bases: list[str]) -> list[str]:
     """The files that could define what a command runs, nearest first."""
-    names = [posixpath.join(claim.folder, name) for name in tasks.RUNNERS[claim.runner].files]
+    names = [posixpath.join(claim.folder, claim.place, name) for name in tasks.RUNNERS[claim.runner].files]
     return [path for base in bases for name in names for path in candidates(name, [base])]
 
 
@@ -171,6 +194,6 @@ def _is_spelled_so(path: str, snapshot: Snapshot) -> bool:
     return snapshot.exists(path) and path in snapshot.ending_in(path)
 
 
-def _joined(place: tuple[str, str], entry: str) -> str:
+def joined(place: tuple[str, str], entry: str) -> str:
     base, dropped = place
     return posixpath.normpath(posixpath.join(base, entry.removeprefix(dropped).lstrip("/")))

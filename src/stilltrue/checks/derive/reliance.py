@@ -32,6 +32,8 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         end = text.find("`", end) + 1 or end
     before = _masked(text, max(0, start - _REACH), start, others)
     after = _masked(text, end, end + _REACH, others)
+    if mention.kind == "name":
+        before = re.sub(words.INSIDE, "", before)
     return not (
         _TRAILING.match(after)
         or _JUST_BEFORE.search(before[-32:])

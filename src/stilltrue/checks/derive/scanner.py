@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from stilltrue.checks.derive import words
-from stilltrue.checks.mentions import BARE_NAMES, Mention
+from stilltrue.checks.mentions import BARE_NAMES, Mention, is_file_name
 
 _MAX_MENTIONS = 128
 _LONGEST_SPACED = 240
@@ -45,12 +45,16 @@ _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
 _FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
 _PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_][\w.]*(?:\(\))?)$")
 # The rest are compiled when first needed, which for most notes is never.
-_UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+# Such letters are prose, and no part of a path, when they lead up to its first letter or follow its ending.
+_AROUND_PATH = rf"(?<![\w/.-]){_UNSPACED}+(?=[A-Za-z.]\w)|(?<=\.[a-z])(?:[a-z]*)({_UNSPACED}+)"
+_FOLDER = r"""(?:-C|--dir|--prefix|--cwd)[ =]["']?([\w./-]+)["']?(?!\S)"""
+_WORKSPACE = r"""(?:-[Fw]|--filter|(?:--)?workspace)[ =]["']?([\w@./-]+)["']?(?!\S)"""
 _ANY_TOOL = "|".join(map(re.escape, sorted(_TOOLS, key=len, reverse=True)))
 _COMMAND = (
     rf"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])({_ANY_TOOL}) +"
-    r"(?:(?:-C|--dir|--prefix|--cwd) ([\w./-]+) +)?(run(?:-script)? +)?(?:(?:-s|--silent|-j\d*) +)*"
-    r"(?!(?:npm|pnpm|yarn|bun|make) )(\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=([^`\n&;]{0,60}))"
+    rf"(?P<options>(?:(?:{_FOLDER}|{_WORKSPACE}|run(?:-script)?|-s|--silent|-j\d*) +)*)"
+    r"(?!(?:npm|pnpm|yarn|bun|make) )(?P<name>\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=(?P<rest>[^`\n&;#]{0,80}))"
 )
 _ELSEWHERE = r"(?:^| )(?:-C|-w|-r|-f|--(?:filter|prefix|workspaces?|cwd|dir|file))\b"
 _OUTWARD_LINK = r"\[[^\[\]\n]{1,300}\]\(<?\w+://[^)\s]*\)"
@@ -60,9 +64,12 @@ def mentions(text: str) -> list[Mention]:
     """Everything in the text that is spelled like a path or a runner's command, in order."""
     text = without_outward_links(text)
     found = [*_quoted_paths(text), *_paths(text)]
-    if not text.isascii() and max(text) >= "\u3040":
+    if not text.isascii() and re.search(_UNSPACED, text):
         # In a script without spaces, a path may run straight into the words around it.
-        found += _paths(re.sub(_UNSPACED, " ", text))
+        found += _paths(re.sub(_AROUND_PATH, lambda around: re.sub(_UNSPACED, " ", around[0]), text))
+        files = [each for each in found if is_file_name(each.value)]
+        cut = _paths(re.sub(_UNSPACED, " ", text))
+        found += [each for each in cut if not any(file.start <= each.start < file.end for file in files)]
     if any(f"{tool} " in text for tool in _TOOLS):
         found += _commands(text)
     return sorted(dict.fromkeys(found), key=lambda mention: mention.start)[:_MAX_MENTIONS] if found else []
@@ -129,7 +136,11 @@ def _closed(word: str) -> str:
 
 def _commands(text: str) -> Iterator[Mention]:
     for found in re.finditer(_COMMAND, text):
-        entered, tool, named, run, name, rest = found.groups()
+        entered, tool, options, name = found.group(1, 2, "options", "name")
+        run, rest = re.search(r"(?:^| )run", options), found["rest"].partition(" -- ")[0]
+        # These two read options after the task's name too. The others pass them on.
+        if tool in ("npm", "make"):
+            options, rest = options + rest, re.sub(f"{_FOLDER}|{_WORKSPACE}", "", rest)
         if re.search(_ELSEWHERE, rest):
             continue
         is_code = bool(entered or text.count("`", 0, found.start()) % 2)
@@ -141,10 +152,18 @@ def _commands(text: str) -> Iterator[Mention]:
             continue
         # "The pnpm CLI" is prose, and `uv run pytest` starts a program: only a task of that name shows otherwise.
         is_plain = bool(run or (is_code and tool in (*_NPM, "make", "just", "task", "mise run", "deno task")))
-        folder = "/".join(filter(None, (entered, named)))
-        yield Mention(
-            name, found.start(2), found.end(5), _TOOLS[tool], "", folder, "task", is_guess=not is_plain
+        folder = "/".join(filter(None, (entered, *re.findall(_FOLDER, options))))
+        last = [*re.finditer(f"{_FOLDER}|{_WORKSPACE}", found["rest"].partition(" -- ")[0])][-1:]
+        task = Mention(
+            name,
+            found.start(2),
+            found.end("name") + sum(each.end() for each in last),
+            _TOOLS[tool],
+            "",
+            folder,
+            "task",
         )
+        yield task._replace(is_guess=not is_plain, place="".join(re.findall(_WORKSPACE, options)[:1]))
 
 
 def _runs_scripts(tool: str, name: str) -> bool:

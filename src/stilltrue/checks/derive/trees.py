@@ -6,8 +6,10 @@ import re
 from typing import NamedTuple
 
 _BRANCH = re.compile(r"[├└╰┣┗]|[|+`\\]--")
-_LINE = re.compile(r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))")
-_NAME = re.compile(r"[\w.@$/\[\]()+~-]+")
+_LINE = re.compile(
+    r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\w\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))"
+)
+_NAME = re.compile(r"[\w.@$/\[\]()+~\u0300-\u1fff-]+")  # `\w` leaves out the vowel signs of Hindi or Thai
 _REMARK = re.compile(r"\s|$|[^\w=]")
 
 

@@ -48,6 +48,8 @@ RESUMING = (
 )
 # What such an opening says is not said of what follows its comma: "If it does not start, restart it with `x`".
 OPENING = r"^\s*(?:if|when|to|once|before|after)\b[^,§]*, "
+# What is forbidden inside a thing does not disown the thing: "No new entries in `LEGACY_IDS`".
+INSIDE = rf"\b(?:{DISOWNING[0]}) (?:(?:[a-z]+ ){{2,4}}(?:in|into|inside)|add (?:[a-z]+ ){{0,3}}to) $"
 # The items of a list that are only paths belong to the line that leads to them.
 LIST = r":(?:\s*\n[ \t+-]*§[^\n]*)*\s*\n[ \t+-]*$"
 # Straight after a path, one of these says that the note does not need it to exist.
@@ -91,10 +93,14 @@ DISOWNING_HEADING = (
 )
 # The label of an example.
 ILLUSTRATION = r"[\W\d]*(?:❌|(?:before|bad|wrong|incorrect|old)(?: \w+(?=:))?\s*(?:[:(]|$))"
+# A name that is plainly made up for an example.
+PLACEHOLDER = r"(?:(?<![A-Za-z])(?i:my|your|foo|bar|example|some|new|x{2,}|y{4})|(?i:name)|path/to)(?![a-z])"
 # Source code that was pasted without a fence names fixtures and defaults, not the project's files.
 PASTED_CODE = r"\) \{ .*\);"
 # The script that a line of shell starts.
-STARTED = r"(?:(?:ba|z)?sh |python3? |node |uv run (?:python )?|source )?([\w.-]*/[\w./-]+)(?:\s|$)"
+STARTED = (
+    r"(?:(?:ba|z)?sh |python3? |node |uv run (?:python )?|source |(?=\S*/))((?=\S*[./])[\w.][\w./-]+)(?:\s|$)"
+)
 # Products and phrases that are spelled like a file.
 NOT_FILES = frozenset(
     {"node.js", "next.js", "vue.js", "nuxt.js", "react.js", "three.js", "d3.js", "express.js", "e.g", "i.e"}
@@ -103,6 +109,20 @@ NOT_FILES = frozenset(
 BUILT_IN = frozenset(
     {"add", "audit", "ci", "create", "deploy", "dlx", "exec", "i", "init", "install", "link", "list", "pack"}
     | {"publish", "remove", "run", "setup", "up", "update", "upgrade", "version", "why", "workspace", "x"}
+    | {
+        "approve-builds",
+        "cache",
+        "config",
+        "dedupe",
+        "env",
+        "fetch",
+        "global",
+        "info",
+        "login",
+        "ls",
+        "outdated",
+    }
+    | {"patch", "pm", "prune", "rebuild", "rm", "set", "store", "uninstall", "unlink", "view", "workspaces"}
 )
 # Outside backticks, "make" and "just" are commands only after one of these.
 RUNNING = (

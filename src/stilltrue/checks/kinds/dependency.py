@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from stilltrue.checks import file_types, manifests, names
+from stilltrue.checks import file_types, manifests, names, syntax
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.dependencies import agrees, allows, declared, in_order
+from stilltrue.checks.dependencies import agrees, allows, declared, in_order, locked
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
@@ -29,6 +29,9 @@ class DependencyCheck(PlacedCheck):
 
     def look(self, tree: Worktree) -> Result | Absence:
         own = declared(tree.own_text(self.path, strict=True), self.path, self.package)
+        if allows(own, self.version) and not agrees(own, self.version):
+            # A range that merely takes the version leaves it to the lock file, if there is one.
+            own = locked(own[0], self.path, lambda paths: map(tree.own_text, paths)) or own
         if allows(own, self.version):
             return self._found_in(self.path)
         absence = self._absence(tree, own)
@@ -120,11 +123,17 @@ class DependencyCheck(PlacedCheck):
         if manifests.is_platform(self.package):
             absence.detail = f"{self.path} no longer gives a version of {self.package}"
             absence.doubt = "the project may still use it"
+        elif self._is_still_named(tree):
+            absence.doubt = "it is still named there, in a way that is not understood"
         elif not absence.doubt and self._has_successor(tree):
             absence.doubt = "a package of nearly that name is"
         elif not absence.doubt and not self.version and self.package[0].isupper():
             # A word of prose may mean a protocol or a service rather than the package of its name.
             self._look_in_source(tree, absence)
+
+    def _is_still_named(self, tree: Worktree) -> bool:
+        code = syntax.parse(tree.own_text(self.path), self.path).code
+        return bool(re.search(rf"(?i)(?<![\w/-]){re.escape(self.package)}(?![\w/-])", code))
 
     def _has_successor(self, tree: Worktree) -> bool:
         """A library is often still there under a longer name, as `@scope/NAME` or `NAME-core`."""

@@ -25,6 +25,7 @@ class NameCheck(PlacedCheck):
         "path": "path",
         "in": "place",
         "takes": "takes",
+        "lists": "lists",
         "as": "role",
         "namesakes": "namesakes",
         "sum": "digest",
@@ -33,13 +34,14 @@ class NameCheck(PlacedCheck):
 
     symbol: str
     takes: tuple[str, ...] = ()  # the parameters that the text gives it
+    lists: tuple[str, ...] = ()  # the items that the text gives it, if it is a list or an enum
     role: str = ""  # one of source.ROLES: how `path` had it
     namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
     digest: str = ""  # of its definition
 
     def look(self, tree: Worktree) -> Result | Absence:
         if self.holds_in(tree.own_text(self.path, strict=True)):
-            return self._lost_parameter(tree) or self._found_in(tree, self.path)
+            return self._lost_parameter(tree) or self._lost_item(tree) or self._found_in(tree, self.path)
         absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
         try:
             paths = names.candidates(self.symbol, tree.search.files_with)
@@ -72,10 +74,14 @@ class NameCheck(PlacedCheck):
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        return (self.symbol, self.place)
+        return (self.symbol, self.place, *self.lists)
 
     def covers(self, claim: Mention) -> bool:
-        return claim.names_symbol(self.symbol)
+        return any(map(claim.names_symbol, (self.symbol, *self.lists)))
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return (self.symbol, *self.lists)
 
     def comes_from(self, claim: Mention) -> bool:
         spellings = (claim.value, *re.split(r"\.|::|#|^/", claim.value))
@@ -104,6 +110,8 @@ class NameCheck(PlacedCheck):
             absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
             if roles.get(self.path) and self._is_still_imported(tree):
                 absence.doubt = f"{self.path} still imports it"
+            elif self.role == "set" and file_types.module_names(homes[0])[0] in self._own_file(tree).code:
+                absence.doubt = f"{self.path} may take it from there"
             elif self._own_file(tree).cannot_tell(self.symbol):
                 absence.doubt = f"{self.path} still has the name"
         else:
@@ -150,6 +158,18 @@ class NameCheck(PlacedCheck):
             return None
         return Absence(self, tree, f"`{self.symbol}` no longer takes `{lost[0]}`")
 
+    def _lost_item(self, tree: Worktree) -> Absence | None:
+        if not self.lists:
+            return None
+        file = self._own_file(tree)
+        items = file.items(file.best(self.symbol)[1])
+        if not (lost := [name for name in self.lists if name not in items]):
+            return None
+        absence = Absence(self, tree, f"`{self.symbol}` in {self.path} no longer lists `{lost[0]}`")
+        if "**" in items or not items or len(lost) == len(self.lists) > 1:
+            absence.doubt = "it may now be put together from pieces"
+        return absence
+
     def _doubt_of_literal(self, tree: Worktree, paths: list[str]) -> str:
         """A string that is no longer spelled out may be built from pieces, as a route is under a prefix."""
         if paths:
@@ -175,8 +195,11 @@ class NameCheck(PlacedCheck):
             elif imports := file.imports(name):
                 is_live = not all(module in re.findall(r"[\w-]+", line) for line in imports) or path == home
             else:
-                # A variable or a parameter that shares a function's name is not that function.
-                is_live = path == home or not name[0].islower() or bool(owners) or file.calls(name)
+                # A common word in another file is most likely another thing's name.
+                is_near = path == home or bool(owners) or names.is_distinctive(name)
+                is_live = file.cannot_tell(name) or (
+                    is_near and file.refers_to(name, is_called=name[0].islower() and path != home)
+                )
             if is_live and (path == home or not self.place):
                 return f"{path} still has the name"
         return ""

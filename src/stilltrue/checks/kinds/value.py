@@ -29,7 +29,7 @@ class ValueCheck(PlacedCheck):
         path, found = self.path, self._values(tree.own_text(self.path, strict=True), self.path)
         if not found and not (self.place and tree.exists(self.path)):
             path, found = self._look_elsewhere(tree, absence)
-        if any(values.is_same(value, self.value) for value in found):
+        if any(values.is_same(self.key, value, self.value) for value in found):
             return self.passed(f"{self.key} is {self.value} in {path}", path)
         if None in found:
             absence.detail = f"the line that sets {self.key} in {path} has changed"
@@ -44,7 +44,7 @@ class ValueCheck(PlacedCheck):
         return absence
 
     def holds_in(self, text: str) -> bool:
-        return any(values.is_same(value, self.value) for value in self._values(text, self.path))
+        return any(values.is_same(self.key, value, self.value) for value in self._values(text, self.path))
 
     @classmethod
     def explain(cls, absences: list[Absence], tree: Worktree) -> None:
@@ -80,7 +80,9 @@ class ValueCheck(PlacedCheck):
         own = {each.value for each in settings if f".{each.under}".endswith(f".{self.section}")}
         found = own or {each.value for each in settings}
         # The other sections had other values, so one with this value is the same section under a new name.
-        return {value for value in found if own or not self.section or values.is_same(value, self.value)}
+        return {
+            value for value in found if own or not self.section or values.is_same(self.key, value, self.value)
+        }
 
     def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
         """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""

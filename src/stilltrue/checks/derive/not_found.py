@@ -1,0 +1,141 @@
+"""What an audited line plainly cites as the project's own, though the project never had it."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+
+from stilltrue.checks import file_types, generated, names, tasks
+from stilltrue.checks.derive import paths, words
+from stilltrue.checks.derive.dating import Word
+from stilltrue.checks.derive.snapshots import Snapshot, answer_all
+from stilltrue.checks.listing import Listing
+from stilltrue.checks.mentions import Mention, is_file_name
+from stilltrue.checks.result import Unrunnable
+
+_COMMITS = 200  # in all, of those that lead up to the lines
+_AT_LEAST = 10  # for each line
+_NEXT_IN_LIST = re.compile(r"[`*!()]*,? ?(?:and |or |/ ?)?[`*]*")
+
+
+def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
+    """Each such word, as its line writes it."""
+    listing = now.tree.listing
+    held = [word for word in every if word.check and not word.is_absent]
+
+    def is_cited(word: Word) -> bool:
+        claim = word.claim
+        if (
+            claim.is_guess
+            or not re.fullmatch(r"[\w./:@-]+", claim.value)
+            or re.search(words.PLACEHOLDER, claim.value)
+        ):
+            return False
+        if claim.kind == "name":
+            return _is_own_name(word, held) and not now.files_with(claim.value)[0]
+        return _is_own_task(claim, word.passage, now) if claim.kind == "task" else _is_own_path(word, now)
+
+    absent = [
+        word for word in every if word.is_absent and not (word.claim.is_incidental or listing.history_gap)
+    ]
+    cited = [
+        w for w, found in zip(absent, answer_all(absent, is_cited, now.tree.search.run), strict=True) if found
+    ]
+    ignored = listing.would_ignore({path for word in cited for path in _places(word, now)})
+    cited = [word for word in cited if ignored.isdisjoint(_places(word, now))]
+    try:
+        removed = _removed(cited, listing) if cited else ""
+    except Unrunnable:
+        return {}
+    return {
+        word: word.claim.spelling(word.passage.text)
+        for word in cited
+        if not re.search(rf"(?<![\w-]){re.escape(word.claim.value.strip('./'))}(?![\w-])", removed)
+    }
+
+
+def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
+    files = paths.task_files(claim, passage, now)
+    if not files or is_file_name(claim.value):
+        return False
+    # Without `run`, pnpm, yarn and bun also start the programs of dependencies.
+    if (
+        claim.runner == "npm"
+        and " run" not in claim.spelling(passage.text)
+        and claim.value in now.text(files[0])
+    ):
+        return False
+    return not tasks.Definitions(claim.runner, files[0], now.text).may_define(claim.value)
+
+
+def _is_own_name(word: Word, held: list[Word]) -> bool:
+    """Most names that the code lacks are a tool's or a service's. This one is called, or put with what is there."""
+    claim, text = word.claim, word.passage.text
+    if not (claim.value.isidentifier() and names.is_distinctive(claim.value)):
+        return False
+    for other in held:
+        if other.passage is not word.passage:
+            # Each item of a list opens with a name.
+            is_beside = (
+                other.passage.context == word.passage.context and max(other.claim.start, claim.start) <= 3
+            )
+        else:
+            first, second = sorted((claim, other.claim), key=lambda each: each.start)
+            is_beside = bool(_NEXT_IN_LIST.fullmatch(text, first.end, second.start))
+        if other.file == word.file and (
+            other.claim.value == claim.place or (is_beside and other.claim.kind == "name")
+        ):
+            return True
+    return text.startswith("()", claim.start + len(claim.value))
+
+
+def _is_own_path(word: Word, now: Snapshot) -> bool:
+    claim, text, listing = word.claim, word.passage.text, now.tree.listing
+    name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
+    if not (places and claim.is_plain) or now.ending_in(name) or any(map(now.exists, places)):
+        return False
+    if any(
+        generated.is_generated(p, False) or listing.submodule_of(p) or p in listing.left_out for p in places
+    ):
+        return False
+    if any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked):
+        return True
+    # In prose, a name alone may be a product's, such as Inertia.js. A link's label is not its target.
+    is_marked = re.search(r"(?:`|(?<!\\)\]\()$", text[: claim.start]) and not name.startswith(".")
+    if not (is_marked or claim.program or "/" in name) or text.startswith(("](", "`]("), claim.end):
+        return False
+    # What the code spells out, it writes at run time or looks for in its users' projects.
+    parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
+    return not now.files_with("/".join(name.split("/")[-parts:]).lstrip(".@"))[0]
+
+
+def _places(word: Word, now: Snapshot) -> list[str]:
+    """Where a path or a tree's entry would be."""
+    claim, passage = word.claim, word.passage
+    if claim.kind == "entry":
+        return paths.candidates(paths.joined(passage.tree_place(claim.place, now), claim.value), [""])
+    written = posixpath.join(claim.folder, claim.value)
+    return paths.candidates(written, passage.folders(now)) if claim.kind == "path" else []
+
+
+def _removed(cited: list[Word], listing: Listing) -> str:
+    """The paths and lines that went in the commits before these words were written: a line may say that they did."""
+    history = listing.run("rev-list", "HEAD").decode().split()
+    written = {word.commits[0] for word in cited}
+    reach = max(_AT_LEAST, _COMMITS // len(written))
+    recent = {
+        each for at, commit in enumerate(history) if commit in written for each in history[at : at + reach]
+    }
+    asked = "".join(f"{commit}\n" for commit in recent).encode()
+    changes = listing.changes("diff-tree", "-r", "--diff-filter=D", "--stdin", stdin=asked)
+    removed = [*(change.path for change in changes), *listing.modified]
+    if terms := {word.claim.value for word in cited if word.claim.kind in ("name", "task")}:
+        options = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(sorted(terms)))
+        code = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
+        env = {"GIT_LITERAL_PATHSPECS": "0"}
+        removed.append(
+            os.fsdecode(listing.run("diff-tree", "--stdin", *options, *code, stdin=asked, env=env))
+        )
+    return "\n".join(removed)

@@ -1,0 +1,92 @@
+"""What an agent file cites and the project never had is shown, and is not stale."""
+
+import pytest
+
+from stilltrue import Memory
+from tests.sandbox import cli, commit, git, write_files
+
+FILES = {
+    "package.json": '{"scripts": {"test": "vitest"}}',
+    "Makefile": "ship:\n",
+    ".gitignore": "*.local.json\n",
+    "src/build.cs": "",
+    "src/cart.py": 'def add_item(): ...\nopen("state.json")\n',
+}
+
+
+def audited(project, text):
+    write_files(project, FILES | {"AGENTS.md": text})
+    commit(project)
+    findings = Memory.audit()
+    assert "stale" not in {each.verdict for each in findings}
+    return [token for each in findings for token in each.not_found]
+
+
+@pytest.mark.parametrize(
+    ("text", "token"),
+    [
+        ("Run `npm run verify` first", "npm run verify"),
+        ("```sh\nmake verify\n```", "make verify"),
+        ("Tools are in `src/tools/`", "src/tools/"),
+        ("Start from `Build.cs`", "Build.cs"),
+        ("Read [the guide](docs/guide.md)", "docs/guide.md"),
+        ("```\nsrc/\n├── cart.py\n└── mail.py\n```", "src/mail.py"),
+        ("Call `drop_item` in `src/cart.py`", "drop_item"),
+        ("The cart has `add_item` and `drop_item`", "drop_item"),
+    ],
+)
+def test_what_the_project_never_had_is_listed(project, text, token):
+    assert audited(project, text) == [token]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Put a tool in a folder, e.g. `src/tools/`",
+        "A rule's file is `src/rules/my_rule.py`",
+        "Create `src/mail.py`",
+        "The bundle is `dist/app.js`",
+        "Your settings are in `src/app.local.json`",
+        "It resumes from `src/state.json`",
+        "Run `pnpm vitest` or `pnpm outdated`",
+        "Run `cargo test` and/or `just lint`",
+        "The fix is in `facebook/react`",
+    ],
+)
+def test_an_example_an_output_or_another_projects_thing_is_not(project, text):
+    assert audited(project, text) == []
+
+
+def test_what_the_project_once_had_is_not(project):
+    write_files(project, {"src/mail.py": "", "src/cart.py": "def drop_item(): ...\n"})
+    commit(project)
+    git(project, "rm", "-q", "src/mail.py")
+    write_files(project, FILES)
+    commit(project)
+    assert audited(project, "`src/mail.py` und `drop_item` in `src/cart.py` sind weg") == []
+
+
+def test_a_script_that_was_added_and_renamed_on_a_squashed_branch_is_listed(project):
+    git(project, "checkout", "-q", "-b", "change")
+    write_files(project, {"AGENTS.md": "Seed with `scripts/seed.sh`", "scripts/seed.sh": "seed"})
+    commit(project)
+    git(project, "mv", "scripts/seed.sh", "scripts/fill.sh")
+    commit(project)
+    git(project, "checkout", "-q", "-")
+    git(project, "merge", "-q", "--squash", "change")
+    commit(project)
+    assert [(each.verdict, each.not_found) for each in Memory.audit()] == [
+        ("unverifiable", ("scripts/seed.sh",))
+    ]
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_without_history_what_is_missing_is_not_judged_and_audit_fails(home, project, has_git):
+    write_files(project, FILES | {"AGENTS.md": "- Seed with `scripts/seed.sh`\n- Run `make ship`\n"})
+    commit(project)
+    git(home, "clone", "-q", "--depth=1", project.as_uri(), "copy")
+    if not has_git:
+        (home / "copy/.git").rename(home / "set-aside")
+    missing, present = cli("audit", status=1, cwd=home / "copy")
+    assert (missing["verdict"], missing["not_found"], present["verdict"]) == ("unverifiable", [], "verified")
+    assert "scripts/seed.sh cannot be judged" in missing["checks"][0]["detail"]
