@@ -32,7 +32,7 @@ def test_a_file_that_is_not_ours_to_change_is_refused(project, files, cause):
     file = opened(project, files)
     file.insert(len(file.lines), ["- New"])
     with pytest.raises(StilltrueError, match=cause):
-        file.save()
+        save_all([file])
     assert (project / "AGENTS.md").read_text() == files["AGENTS.md"]
 
 
@@ -67,14 +67,14 @@ def test_only_the_block_that_a_tool_writes_is_barred(project, start, end):
     assert [bool(file.obstacle(number, after=True)) for number in range(6)] == [0, 0, 1, 1, 0, 0]
     file.lines[2] = "- Run `b.sh`."
     with pytest.raises(StilltrueError, match="lines 2 to 4"):
-        file.save()
+        save_all([file])
 
 
 def test_encodings_are_never_mixed(project):
     file = opened(project, {"AGENTS.md": "- Café\n".encode("cp1252")})
     file.insert(1, ["- Crème"])
     with pytest.raises(StilltrueError, match="not UTF-8"):
-        file.save()
+        save_all([file])
 
 
 def test_a_failed_write_takes_back_the_others_and_nothing_is_staged_in_the_work_tree(project, monkeypatch):

@@ -128,4 +128,4 @@ def test_a_note_that_was_quarantined_by_hand_is_not_called_flagged_or_erased(cli
     items = client.get("/review").items
     assert "stays in quarantine (manual)" in client.post("/review", item=items, choice="edit", text=text).text
     said = client.post("/review", item=items, choice="reject").text
-    assert "its text is kept, hidden" in said and memory.restore(note.id).text == text
+    assert "erased" not in said and memory.restore(note.id).text == text

@@ -16,6 +16,7 @@ from stilltrue.note import Note
 from stilltrue.recall.loaded import Wording
 from stilltrue.store.private import SHARED
 from stilltrue.transfer import following
+from stilltrue.transfer.project_file import save_all
 from stilltrue.transfer.sharing import Sharing
 
 
@@ -58,7 +59,7 @@ class ShareCases(UseCases):
                 _refuse_unshareable(note, workspace.keys)
             sharing = Sharing(workspace.root, _harnesses_in_use(), target, heading)
             places = [sharing.add(note) for note in notes]
-            sharing.finish(dry_run=dry_run)
+            save_all(sharing.files.values(), dry_run=dry_run)
             shared = [
                 Shared(
                     note.id, file.name, file.number_of(first), file.diff(), sharing.reason_to_keep(note, file)
@@ -119,8 +120,7 @@ def retire_merged(context: Context) -> None:
         notes = [note for note in merged if gate.current(note.id) == note]
         for note in notes:
             gate.withdraw(note, "user", reason=f"{following.SHARED} to {merged[note]}")
-    with context.store() as store:
-        store.private.delete(SHARED, [note.id for note in notes])
+        gate.store.private.delete(SHARED, [note.id for note in notes])
     announce_gone(context.settings.private, "shared", notes)
 
 

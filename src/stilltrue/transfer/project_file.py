@@ -91,13 +91,6 @@ class ProjectFile:
         if self._data is not None and not os.access(self.path, os.W_OK):
             raise StilltrueError("io", f"{self.path} is read-only. Make it writable and try again.")
 
-    def save(self) -> None:
-        save_all([self])
-
-    @property
-    def is_changed(self) -> bool:
-        return self.lines != self._original
-
     @cached_property
     def _foreign(self) -> list[foreign_lines.ForeignLines]:
         return foreign_lines.find(os.path.realpath(self.path), self._original)
@@ -122,7 +115,7 @@ class ProjectFile:
 
 def save_all(edited: Iterable[ProjectFile], *, dry_run: bool = False) -> None:
     """Write all of the files, or none."""
-    changed = [file for file in edited if file.is_changed]
+    changed = [file for file in edited if file.lines != file._original]
     for file in changed:
         file.check()
     with ExitStack() as on_failure:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import count
 
 from stilltrue.base import decoding, fences, git
 from stilltrue.checks import spec
@@ -19,7 +19,7 @@ from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
 from stilltrue.transfer import foreign_lines, placement
 from stilltrue.transfer.formats import blocks, rules
-from stilltrue.transfer.project_file import ProjectFile, save_all
+from stilltrue.transfer.project_file import ProjectFile
 
 # The files that a team commits, best first. A project with none gets the first.
 _MAIN_FILES = (
@@ -50,14 +50,8 @@ _CODE_SPAN = re.compile(r"(`[^`]*`)")
 _IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
 
 
-class SharedBullet(NamedTuple):
-    file: ProjectFile
-    # The first line of the bullet; empty if the file held the note already.
-    first: str
-
-
 class Sharing:
-    """The edits of one `share`. `harnesses` are those that the person uses. Nothing is written before `finish`."""
+    """The edits of one `share`. `harnesses` are those that the person uses. The caller saves `files`."""
 
     def __init__(self, root: str, harnesses: Sequence[Harness], target: str | None, heading: str) -> None:
         self.files: dict[str, ProjectFile] = {}
@@ -67,21 +61,15 @@ class Sharing:
         self._heading = heading.strip("# ") or placement.HEADING
         self._listing = Listing(root)
 
-    def add(self, note: Note) -> SharedBullet:
-        """A note that the file already holds is not written again."""
+    def add(self, note: Note) -> tuple[ProjectFile, str]:
+        """Returns the file and the bullet's first line, which is empty if the file holds the note already."""
         file = self.file_for(note)
         text = self._text_in(file, note)
         if placement.find(file.text, text, self._heading)[0]:
-            return SharedBullet(file, "")
+            return file, ""
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
-        return SharedBullet(
-            file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], self._heading)
-        )
-
-    def finish(self, *, dry_run: bool) -> None:
-        """A dry run is refused for the same causes as a write."""
-        save_all(self.files.values(), dry_run=dry_run)
+        return file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], self._heading)
 
     def reason_to_keep(self, note: Note, file: ProjectFile) -> str:
         """Why this file cannot stand in for a note; empty if it can."""
@@ -110,10 +98,10 @@ class Sharing:
         listed = git.run(self._root, "for-each-ref", "--format=%(refname)", *_DEFAULT_BRANCHES, check=False)
         present = os.fsdecode(listed.stdout).split()
         branch = next((name for name in _DEFAULT_BRANCHES if name in present), "")
-        shown = (
-            git.run(self._root, "cat-file", "blob", f"{branch}:{file.name}", check=False) if branch else None
-        )
-        return decoding.decode(shown.stdout, "replace") if shown else ""
+        if not branch:
+            return ""
+        shown = git.run(self._root, "cat-file", "blob", f"{branch}:{file.name}", check=False)
+        return decoding.decode(shown.stdout, "replace")
 
     def _is_ignored(self, path: str) -> bool:
         name, listing = agent_files.relative(path, self._root), self._listing
@@ -184,20 +172,15 @@ class Sharing:
             return ""
         ending = rules.ENDINGS[agent_files.relative(chosen, self._root)]
         names = sorted(os.listdir(chosen)) if os.path.isdir(chosen) else []
-        texts = {path: file.text for path, file in self.files.items()}
-        for path in (os.path.join(chosen, name) for name in names if name.endswith(ending)):
-            texts.setdefault(
-                path, agent_files.read(path) if agent_files.stays_inside(path, self._root) else ""
-            )
-        for path, text in texts.items():
-            scope = rules.scope_of(text)
+        for path in (*self.files, *(os.path.join(chosen, name) for name in names if name.endswith(ending))):
+            if not agent_files.stays_inside(path, self._root):
+                continue
+            scope = rules.scope_of(self.files[path].text if path in self.files else agent_files.read(path))
             if set(scope.globs) == set(globs) and not scope.always:
                 return path
         stem = "-".join(re.findall(r"\w+", globs[0].lower())[:4]) or "paths"
-        candidates = (
-            os.path.join(chosen, f"{stem}{f'-{n}' if n > 1 else ''}{ending}") for n in range(1, 10_000)
-        )
-        return next(path for path in candidates if path not in texts and not os.path.lexists(path))
+        candidates = (os.path.join(chosen, f"{stem}{f'-{n}' * (n > 1)}{ending}") for n in count(1))
+        return next(path for path in candidates if path not in self.files and not os.path.lexists(path))
 
     def _most_loaded(self, paths: Sequence[str]) -> str:
         return max(paths, key=lambda path: sum(self._loads(row, path) for row in self._harnesses))

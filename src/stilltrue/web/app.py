@@ -68,7 +68,6 @@ def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[
         try:
             if raw.method == "POST":
                 request.fields = await _form(raw)
-                return await run_in_threadpool(_once, view, request)
             return await run_in_threadpool(view, request)
         except Exception as error:
             if not isinstance(error, StilltrueError):
@@ -76,15 +75,6 @@ def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[
             return request.failure(explain(error))
 
     return endpoint
-
-
-def _once(view: _View, request: PageRequest) -> Response:
-    """A form that is sent again, even while the first is still being served, gets the first one's answer."""
-    outcome = request.outcome
-    with outcome.lock:
-        if outcome.path:
-            return request.redirect(outcome.path, outcome.message, **outcome.query)
-        return view(request)
 
 
 async def _form(raw: Request) -> ImmutableMultiDict[str, str]:

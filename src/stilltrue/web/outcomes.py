@@ -1,10 +1,11 @@
-"""What each submitted form did. A repeat gets the same answer, and the message is shown once."""
+"""What each submitted form did. Its message is shown once."""
 
 from __future__ import annotations
 
+import secrets
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -28,14 +29,12 @@ class Message(NamedTuple):
 
 @dataclass
 class PageOutcome:
-    """`path` and `query` are where the form led. Until it has succeeded, `path` is empty."""
+    """`path` and `query` are where the form led."""
 
-    key: str
-    path: str = ""
-    query: Mapping[str, object] = field(default_factory=dict)
+    path: str
+    query: Mapping[str, object]
     message: Message | None = None
     shown: bool = False
-    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Outcomes:
@@ -51,11 +50,13 @@ class Outcomes:
         with self._lock:
             return self._places.setdefault(item, len(self._places))
 
-    def open(self, key: str) -> PageOutcome:
+    def add(self, outcome: PageOutcome) -> str:
+        key = secrets.token_urlsafe(12)
         with self._lock:
             if len(self._by_key) > _KEPT:
                 del self._by_key[next(iter(self._by_key))]
-            return self._by_key.setdefault(key, PageOutcome(key))
+            self._by_key[key] = outcome
+        return key
 
     def get(self, key: str) -> PageOutcome | None:
         return self._by_key.get(key)

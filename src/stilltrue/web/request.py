@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
-from stilltrue.note import Note, digest
+from stilltrue.note import Note
 from stilltrue.web import rendering
 from stilltrue.web.outcomes import Message, Outcomes, PageOutcome
 
@@ -82,12 +81,6 @@ class PageRequest:
     def queue(self) -> list[Item]:
         return self.memory.queue(all_workspaces=True)
 
-    @cached_property
-    def outcome(self) -> PageOutcome:
-        """That of this form. Each rendering of a page has its own `once`, so only a true repeat has the same."""
-        once = self["once"] or secrets.token_urlsafe()
-        return self.instance.outcomes.open(digest(self._path, once, self.fields.multi_items()))
-
     @property
     def note(self) -> Note:
         """The note that the address names, as it is now."""
@@ -152,9 +145,7 @@ class PageRequest:
     def redirect(self, path: str, message: Message | None = None, /, **query: object) -> Response:
         """With a message, this is the form's outcome."""
         if message:
-            outcome = self.outcome
-            outcome.path, outcome.query, outcome.message, outcome.shown = path, query, message, False
-            query = {**query, "said": outcome.key}
+            query = {**query, "said": self.instance.outcomes.add(PageOutcome(path, query, message))}
         return RedirectResponse(self.instance.url(path, **query), 303)
 
     def _html(self, template: str, error: StilltrueError | None, **values: object) -> Response:
@@ -163,7 +154,6 @@ class PageRequest:
             "url": self.instance.url,
             "section": self._section,
             "GLOBAL": GLOBAL,
-            "once": secrets.token_urlsafe(8),
             "said": self["said"] if self.instance.outcomes.get(self["said"]) else "",
         }
         html = rendering.render(template, {**shared, "error": error, **values})

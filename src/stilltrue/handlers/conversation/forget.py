@@ -57,11 +57,6 @@ def _the_last(conversation: Conversation, request: forget.ForgetRequest) -> None
     with conversation.context.reading() as store:
         found = map(store.get, said if changed else conversation.earlier.given())
         notes = [note for note in found if note and note.status != "retracted"]
-        if not (changed or request.of_any_origin):
-            # What a worker has inferred from this session is in no turn's record.
-            source = f"{conversation.session.harness}:{conversation.session.id}#"
-            proposed = store.notes("proposed", conversation.context.settings.scopes)
-            notes += [note for note in proposed if any(each.startswith(source) for each in note.sources)]
     if len(notes) == 1 and not request.moves_on and (said or request.of_any_origin):
         if changed.get(notes[0].id) == "replaced":
             put_back(conversation, notes[0].id)
@@ -85,9 +80,8 @@ def _by_topic(conversation: Conversation, request: forget.ForgetRequest) -> None
             conversation.tell(f"no note is about {quoted(request.topic)}, so nothing changed.")
         return
     own = [note for note in notes if request.of_any_origin or note.origin in _FROM_THE_PERSON]
-    said_here = any(own[0].id in each["notes"] for each in conversation.earlier.changes()) if own else False
     # "Forget what I said about tests, just fix the build" may be about this conversation alone.
-    is_clear = said_here or not request.moves_on or len(forget.terms_of(request.topic)) > 1
+    is_clear = not request.moves_on or len(forget.terms_of(request.topic)) > 1
     if len(notes) == 1 and own and is_clear and forget.is_meant(request, notes[0]):
         retract(conversation, notes)
     else:

@@ -35,21 +35,17 @@ def show(conversation: Conversation, items: list[Item], heading: str) -> None:
     shown: dict[str, dict[str, str]] = {}
     left_out = 0
     for item in items:
-        entry, is_whole = _entry(item), True
-        if _size(entry) > _MOST_BYTES:
-            entry, is_whole = (
-                [f"{named(item.note)} is too long to show here. Review it in a terminal."],
-                False,
-            )
-        if _size([*lines, *entry]) > _MOST_BYTES:
+        if _size(entry := _entry(item)) > _MOST_BYTES:
+            lines += [f"{item.note.id} is too long to show here. Review it in a terminal."]
+        elif _size([*lines, *entry]) > _MOST_BYTES:
             left_out += 1
-            continue
-        lines += entry
-        if is_whole and item.kind in ("proposed", "request"):
-            listed[item.note.id] = item.revision
-        sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
-        for note_id in sides if item.kind == "conflict" else listed.keys() & {item.note.id}:
-            shown.setdefault(note_id, {}).update(sides)
+        else:
+            lines += entry
+            if item.kind in ("proposed", "request"):
+                listed[item.note.id] = item.revision
+            sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
+            for note_id in sides if item.kind == "conflict" else [item.note.id]:
+                shown.setdefault(note_id, {}).update(sides)
     conversation.session.record(LISTED, nth=conversation.nth, notes=listed, shown=shown)
     if left_out:
         lines.append(f"{left_out} more will be listed once these are decided.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from starlette.responses import Response
 
@@ -16,15 +15,12 @@ from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.request import PageRequest
 
-if TYPE_CHECKING:
-    from stilltrue.gate.receipt import Receipt
-
 _PAGE_SIZE = 20
 _CONFLICTS_SHOWN = 3
 _REFUSALS = {
-    "stale-revision": "it has changed since the page was loaded",
-    "wrong-status": "it has been settled already",
-    "not-found": "it is no longer there",
+    "stale-revision": "it has changed since the page was loaded.",
+    "wrong-status": "it has been settled already.",
+    "not-found": "it is no longer there.",
 }
 
 
@@ -104,7 +100,7 @@ def decide(request: PageRequest) -> Response:
                     why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
                     held = Message(why, [wording.name(note)], "warning", receipt)
                     return request.redirect("/review", held, at=note.id, editing=1)
-                settled.append(_result(item, choice, note, receipt))
+                settled.append(_result(item, choice, note))
     undoable = receipt.undoable_part()
     final = len(receipt.changes) - len(undoable.changes)
     first = next((name for name in map(_identify, offering) if undoable.changes.keys() & name.split()), "")
@@ -147,12 +143,10 @@ def _refusal(request: PageRequest, id: str, item: Item | None, choice: str, erro
     name = wording.name(note) if note else "That item"
     if item and choice not in item.choices.values():
         return f"{name}: it does not offer that choice."
-    if error.code in _REFUSALS:
-        return f"{name}: {_REFUSALS[error.code]}."
-    return f"{name}: {error.detail}"
+    return f"{name}: {_REFUSALS.get(error.code, error.detail)}"
 
 
-def _result(item: Item | None, choice: str, note: Note, receipt: Receipt) -> str:
+def _result(item: Item | None, choice: str, note: Note) -> str:
     """What a decision did, which is not always what its button says."""
     name = wording.name(note)
     if not item:
@@ -160,15 +154,10 @@ def _result(item: Item | None, choice: str, note: Note, receipt: Receipt) -> str
     if item.kind == "conflict" and item.other:
         other = wording.name(item.other if note.id == item.note.id else item.note)
         return f"{name} and {other}" if choice == "both" else f"{name} stays; {other} is retracted."
+    if choice == "reject" and item.kind == "withheld":
+        return f"The line is deleted from {item.note.file}."
     if choice == "reject":
-        if item.kind == "withheld":
-            return f"The line is deleted from {item.note.file}."
-        if item.note.status == "quarantined":
-            _, stored = receipt.changes[note.id]
-            return f"Note {note.id}: its text is {'kept, hidden' if stored and stored.text else 'erased'}."
         return f"{wording.name(item.other)} stays as it is." if item.other else name
-    if item.note.supersedes and not item.other and note.status != "active":
-        return f"{name} was no longer active, so this changed nothing."
     if note.status != "active":
         return f"{name} is now {note.status}."
     if note.id not in (item.note.id, item.note.supersedes):

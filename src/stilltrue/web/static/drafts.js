@@ -1,7 +1,7 @@
 // Keeps what was typed in this tab until it is saved or cancelled. The browser's own restoring is off, since it goes by
 // a form's place on the page. A draft goes by the note's id, and keeps the revision that it was typed against.
 
-const OF_THIS_PAGE = ["once", "ask", "tab", "page", "position"];
+const OF_THIS_PAGE = ["ask", "tab", "page", "position"];
 const fields = (form) => [...form.elements].filter((field) => field.name && field.type !== "submit");
 const property = (field) => (field.type === "checkbox" ? "checked" : "value");
 const drafts = () => JSON.parse(sessionStorage.getItem("stilltrue-drafts")) ?? {};
