@@ -55,7 +55,7 @@ class Note:
     checks: tuple[Result, ...] = ()
     # The names and values that the text states and no check covers.
     unchecked: tuple[str, ...] = ()
-    is_partly_checked: bool = False
+    held: str = ""  # what the checks that passed show, such as "names exist"
     # Of a note that was just saved: the checks that it had before, and has no more.
     dropped: tuple[str, ...] = ()
     # Of a note that an agent just saved: the word that ties it to its session, and the notes that it is like.
@@ -70,7 +70,7 @@ class Note:
     @property
     def label(self) -> str:
         """The verdict as a person reads it."""
-        return "partly checked" if self.is_partly_checked else self.verdict or ""
+        return self.held if self.verdict == "verified" else self.verdict or ""
 
     @property
     def revision(self) -> str:
@@ -116,7 +116,7 @@ _NOT_STORED = (
     "verdict",
     "checks",
     "unchecked",
-    "is_partly_checked",
+    "held",
     "dropped",
     "ticket",
     "resembles",

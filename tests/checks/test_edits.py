@@ -104,18 +104,18 @@ def test_a_path_that_was_mended_on_a_branch_is_called_that_branchs_on_main(proje
     assert "another branch" in start(project, "s2").context
 
 
-def test_a_function_whose_body_changed_is_only_partly_checked(project, memory):
+def test_a_function_whose_body_changed_is_said_to_exist_and_no_more(project, memory):
     change(project, {"util.py": UTIL})
     memory.retain("`compress_schema` sorts the keys")
     change(project, {"util.py": UTIL.replace("sorted(schema)", "schema")})
     [note] = memory.verify()
-    assert (note.verdict, note.label) == ("verified", "partly checked")
+    assert (note.verdict, note.label) == ("verified", "names exist")
     assert "its lines have changed" in run("stilltrue", "verify").stdout
 
 
 def test_the_agent_reads_what_held_and_what_is_open(project, memory):
     memory.retain("Deploy with scripts/deploy.sh and `DEPLOY_SLOT=blue`")
-    assert re.search(r"paths exist:\n.*not checked: DEPLOY_SLOT", prompt(project))
+    assert re.search(r"paths exist:\n.*not checked: .*DEPLOY_SLOT", prompt(project))
 
 
 def test_a_literal_in_a_file_of_another_encoding_is_not_stale(project):

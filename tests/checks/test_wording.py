@@ -1,8 +1,7 @@
 import pytest
 
 from stilltrue.checks import kinds
-from stilltrue.checks.result import Result
-from stilltrue.checks.verdict import what_held
+from stilltrue.checks.result import Result, what_held
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_an_item_shows_its_verdict_and_what_it_would_replace(memory, agent):
     old = memory.retain("Deploy by hand.")
     agent.supersede(old.id, "Deploy with `scripts/deploy.sh`.")
     shown = review("a")
-    assert "verified" in shown and "replaces | Deploy by hand." in shown
+    assert "paths exist" in shown and "replaces | Deploy by hand." in shown
     assert memory.show(old.id).text == "Deploy with `scripts/deploy.sh`."
 
 

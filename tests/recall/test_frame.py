@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue.checks.verdict import SavedResult, Verdict
+from stilltrue.checks.result import Result, Verdict
 from stilltrue.recall import frame
 from stilltrue.recall.picks import Pick
 
@@ -38,7 +38,7 @@ def pick(text, *results, speaker="the user", note_id="k3f9a2xq"):
 
 
 def test_who_said_it_and_what_held_is_said_once_for_a_group():
-    exists = SavedResult("passed", "go.sh exists", kind="file")
+    exists = Result("file", "passed", "go.sh exists")
     text = framed(
         pick("Use the script.", exists, note_id="a"),
         pick("Be brief.", note_id="b"),
@@ -59,7 +59,9 @@ def test_who_said_it_and_what_held_is_said_once_for_a_group():
 def test_a_stale_note_is_a_warning_with_the_failure():
     text = framed(
         pick(
-            "Use the script.", SavedResult("passed", "a.sh exists"), SavedResult("failed", "go.sh is missing")
+            "Use the script.",
+            Result("file", "passed", "a.sh exists"),
+            Result("file", "failed", "go.sh is missing"),
         )
     )
     assert (
@@ -76,7 +78,7 @@ def test_nothing_to_say_is_no_frame():
 def test_no_note_path_or_check_detail_can_leave_the_frame(text):
     placed = pick(text)
     placed.subject = text
-    for each in (placed, pick(text, SavedResult("failed", text))):
+    for each in (placed, pick(text, Result("file", "failed", text))):
         assert len(framed(each).splitlines()) == len(framed(pick("one")).splitlines())
         assert len(re.findall(r"[<＜]\s*[/／]?\s*stilltrue", framed(each), re.I)) == 2
         framed(each).encode()

@@ -8,19 +8,18 @@ import time
 from collections.abc import Mapping, Sequence
 
 from stilltrue.base import files
-from stilltrue.checks import kinds
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.checker import checker_for
-from stilltrue.checks.result import PASSED, Result
-from stilltrue.checks.spec import compile_check
-from stilltrue.checks.verdict import (
+from stilltrue.checks.result import (
     IS_FILE,
-    SavedResult,
+    PASSED,
+    Result,
     Verdict,
     all_unchanged,
     digest_of,
     not_run,
 )
+from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir
@@ -61,7 +60,7 @@ def recheck(
 
 def last_command_outcomes(
     settings: Settings, table: VerdictTable, key: str, specs: Sequence[str]
-) -> list[SavedResult]:
+) -> list[Result]:
     """For each check that needs trust, what the last session start found, if branch and trust are the same."""
     last = table.get([key]).get(key)
     if last and last.digest == digest_of(json.dumps(specs)):
@@ -85,9 +84,9 @@ class VerdictMaker:
         self.command_context = _signatures(_command_paths(settings.private, self._root))
 
     def make(self, key: str, specs: Sequence[str], results: Sequence[Result]) -> Verdict:
-        verdict = Verdict(key, digest_of(json.dumps(specs)), [*map(outcome_of, results)])
+        verdict = Verdict(key, digest_of(json.dumps(specs)), results)
         for check, result in zip(map(compile_check, specs), results, strict=True):
-            if kinds.needs_trust(check.kind):
+            if check.needs_trust:
                 verdict.context |= self.command_context
                 continue
             for path, signature in self._sources(check, result).items():
@@ -121,20 +120,8 @@ class VerdictMaker:
         return sources
 
 
-def outcome_of(result: Result) -> SavedResult:
-    return SavedResult(
-        result.result,
-        result.detail,
-        result.reason.value,
-        result.subject,
-        kind=result.kind,
-        is_fixable=bool(result.now) and result.is_proven,
-        needs_trust=kinds.needs_trust(result.kind),
-    )
-
-
 def _needs_trust(spec: str) -> bool:
-    return kinds.needs_trust(compile_check(spec).kind)
+    return compile_check(spec).needs_trust
 
 
 def _command_paths(private: str, root: str) -> list[str]:

@@ -1,20 +1,45 @@
-"""What a check found, and what a note's checks add up to."""
+"""What a check found, what a note's checks add up to, and the state of the files that they found it in.
+
+Hooks import this on every call, so it imports nothing of the checker, nor `enum` or `typing`.
+"""
 
 from __future__ import annotations
 
+import os
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from enum import StrEnum
-from typing import TYPE_CHECKING
 
+from stilltrue.base import files
+
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from stilltrue.checks.check import Check
 
 PASSED, FAILED, UNRUNNABLE = "passed", "failed", "unrunnable"
 VERIFIED, STALE, UNVERIFIABLE = "verified", "stale", "unverifiable"
-PARTLY_CHECKED = "partly checked"
+UNCHECKED = "unchecked"  # time ran out
+# For a prompt or a tool call, which the harness waits ten seconds for at most.
+RECHECK_SECONDS = 2.5
+WORKER_SECONDS = 120  # to read the agent files in the background
+# In place of a signature, for a check that no edit of the file can fail.
+IS_FILE = "is a file"
+# Installing another version replaces this file, and so expires every verdict.
+_INSTALLATION = zlib.crc32(files.signature(__file__).encode())
+# What a check of each kind shows when it passes. None shows that a sentence is true.
+_SHOWS = {
+    "file": ("paths", "exist"),
+    "git": ("paths", "exist"),
+    "name": ("names", "exist"),
+    "codegraph": ("names", "exist"),
+    "task": ("tasks", "exist"),
+    "value": ("values", "match"),
+    "dependency": ("dependencies", "match"),
+    "grep": ("quotes", "match"),
+    "cmd": ("commands", "succeed"),
+}
 
 
-class Reason(StrEnum):
+class Reason:
     """Why a check came out as it did. Code decides by this; a result's `detail` is only for reading."""
 
     # Passed
@@ -43,19 +68,23 @@ class Result:
     """
 
     def __init__(
-        self, kind: str, result: str, detail: str, moved_to: str = "", *, reason: Reason | None = None
+        self, kind: str, result: str, detail: str, moved_to: str = "", *, reason: str = "", subject: str = ""
     ) -> None:
         self.kind = kind
         self.result = result
         self.reason = reason or _USUAL_REASON[result]
         self.detail = detail
         self.moved_to = self.now = moved_to
-        self.subject = ""
+        self.subject = subject
         self.check: Check | None = None
         self.is_proven = False
         self.lines: Mapping[int, int] = {}  # the new numbers of a cited file's lines
         self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
         self.line = 0  # in an audited file
+
+    @property
+    def needs_trust(self) -> bool:
+        return self.kind in ("cmd", "codegraph")
 
     def __repr__(self) -> str:
         return f"Result({self.kind!r}, {self.result!r}, {self.detail!r})"
@@ -67,7 +96,7 @@ class Result:
 class Unrunnable(Exception):
     """A check cannot say yes or no. The message says why."""
 
-    def __init__(self, detail: str, reason: Reason = Reason.UNAVAILABLE) -> None:
+    def __init__(self, detail: str, reason: str = Reason.UNAVAILABLE) -> None:
         super().__init__(detail)
         self.reason = reason
 
@@ -96,9 +125,93 @@ def verdict(results: Iterable[Result]) -> str:
     return VERIFIED if PASSED in outcomes else UNVERIFIABLE
 
 
-def label(verdict: str, unchecked: Sequence[str], results: Iterable[Result]) -> str:
-    """A verdict as it is worded for an agent or a person: "verified" is kept for a note with nothing left open."""
-    if verdict != VERIFIED:
-        return verdict
-    is_open = unchecked or any(each.reason is not Reason.FOUND for each in results)
-    return PARTLY_CHECKED if is_open else VERIFIED
+def what_held(results: Iterable[Result]) -> str:
+    """The words that a reader gets in place of "verified", such as "paths and names exist". Empty if none passed."""
+    passed = {each.kind for each in results if each.result == PASSED}
+    nouns: dict[str, list[str]] = {}
+    for noun, verb in dict.fromkeys(words for kind, words in _SHOWS.items() if kind in passed):
+        nouns.setdefault(verb, []).append(noun)
+    return ", ".join(f"{' and '.join(own)} {verb}" for verb, own in nouns.items())
+
+
+def not_run() -> Result:
+    return Result("cmd", UNRUNNABLE, "not run here: it runs when a session starts", reason=Reason.NOT_RUN)
+
+
+class AgentLine:
+    """A statement in an agent file. `numbers` has the line that each of its `checks` comes from.
+
+    A stale one has a `place`, `excerpt` and `reason` that are screened and quoted, and so safe to show.
+    """
+
+    def __init__(
+        self,
+        file: str,
+        text: str,
+        checks: list[str],
+        numbers: list[int],
+        place: str = "",
+        excerpt: str = "",
+        reason: str = "",
+    ) -> None:
+        self.file = file
+        self.text = text
+        self.checks = checks
+        self.numbers = numbers
+        self.place = place
+        self.excerpt = excerpt
+        self.reason = reason
+
+
+class Verdict:
+    """`key` is a note's id or a line's key, and `digest` identifies the checks that were run.
+
+    `files` and `context` map paths to signatures, and the verdict is valid while all of them match. `files` are
+    what the checks read. `context` is git's and trust's state, which can change a verdict but not make it stale.
+    `moved_to` is the file in which a check passes, if that is not the one that it names.
+    """
+
+    def __init__(self, key: str = "", digest: int = 0, outcomes: Sequence[Result] = ()) -> None:
+        self.key = key
+        self.digest = digest
+        self.outcomes = outcomes
+        self.files: dict[str, str] = {}
+        self.context: dict[str, str] = {}
+        self.moved_to = ""
+        self.line: AgentLine | None = None
+
+    @property
+    def state(self) -> str:
+        return verdict(self.outcomes)
+
+    @property
+    def label(self) -> str:
+        return UNCHECKED if self.state != STALE and self.has_reason(Reason.OUT_OF_TIME) else self.state
+
+    @property
+    def failures(self) -> list[Result]:
+        return [outcome for outcome in self.outcomes if outcome.result == FAILED]
+
+    @property
+    def needs_trust(self) -> bool:
+        return any(outcome.needs_trust for outcome in self.outcomes)
+
+    def has_reason(self, reason: str) -> bool:
+        return any(outcome.reason == reason for outcome in self.outcomes)
+
+    def without_commands(self) -> Verdict:
+        return Verdict(self.key, self.digest, [not_run() if o.needs_trust else o for o in self.outcomes])
+
+
+def digest_of(checks: str) -> int:
+    """For a note's checks as the index stores them."""
+    return zlib.crc32(checks.encode(), _INSTALLATION)
+
+
+def is_unchanged(root: str, path: str, signature: str) -> bool:
+    full = os.path.join(root, path)
+    return os.path.isfile(full) if signature == IS_FILE else files.signature(full) == signature
+
+
+def all_unchanged(root: str, signatures: Mapping[str, str]) -> bool:
+    return all(is_unchanged(root, path, signature) for path, signature in signatures.items())

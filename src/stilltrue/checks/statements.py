@@ -104,7 +104,7 @@ def judge(
                 result.now = ""  # A new path would not fit under the entry's parent.
             if word and result.result == FAILED:
                 never_had.pop(word, "")
-            if result.reason is Reason.UNTRUSTED:
+            if result.reason == Reason.UNTRUSTED:
                 result.detail = f"audit runs no {result.kind} check: import the note, and trust it"
             elif word and word.was_stale and result.result == FAILED:
                 result.result, result.reason = UNRUNNABLE, Reason.ALREADY_STALE

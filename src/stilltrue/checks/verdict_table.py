@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Collection, Iterable
 
 from stilltrue.base.database import Database
-from stilltrue.checks.verdict import AgentLine, SavedResult, Verdict, all_unchanged, digest_of, is_unchanged
+from stilltrue.checks.result import AgentLine, Result, Verdict, all_unchanged, digest_of, is_unchanged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ INSERT OR REPLACE INTO verdicts SELECT ?1, ?2, ?3, ?4, ?5,
 FROM (SELECT 1) LEFT JOIN verdicts ON checkout = ?1 AND key = ?2
 """
 TOLD, SKIPPED = "told", "skipped"
+_KEPT = ("kind", "result", "detail", "reason", "subject")  # of a Result
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -193,7 +194,7 @@ def _row(verdict: Verdict) -> tuple[object, ...]:
     return (
         *(verdict.key, verdict.digest, verdict.label, is_settled, time.time(), verdict.moved_to),
         json.dumps(vars(verdict.line)) if verdict.line else None,
-        json.dumps([vars(outcome) for outcome in verdict.outcomes]),
+        json.dumps([{name: getattr(outcome, name) for name in _KEPT} for outcome in verdict.outcomes]),
         json.dumps(verdict.files),
         json.dumps(verdict.context),
     )
@@ -202,7 +203,7 @@ def _row(verdict: Verdict) -> tuple[object, ...]:
 def _verdict(
     key: str, digest: int, moved_to: str, line: str | None, outcomes: str, files: str, context: str
 ) -> Verdict:
-    verdict = Verdict(key, digest, [SavedResult(**fields) for fields in json.loads(outcomes)])
+    verdict = Verdict(key, digest, [Result(**fields) for fields in json.loads(outcomes)])
     verdict.files, verdict.context, verdict.moved_to = json.loads(files), json.loads(context), moved_to
     verdict.line = AgentLine(**json.loads(line)) if line else None
     return verdict

@@ -6,12 +6,10 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 
-from stilltrue.checks import kinds
 from stilltrue.checks.checker import Checker, checker_for
 from stilltrue.checks.recheck import last_command_outcomes
-from stilltrue.checks.result import PARTLY_CHECKED, UNRUNNABLE, Reason, Result, label, verdict
+from stilltrue.checks.result import UNRUNNABLE, Reason, Result, verdict, what_held
 from stilltrue.checks.spec import compile_check
-from stilltrue.checks.verdict import NOT_RUN
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -26,10 +24,9 @@ def with_results(note: Note, results: Sequence[Result], uncovered: Sequence[str]
         from stilltrue.checks import coverage  # Loading it takes a fifth of a `recall`.
 
         uncovered = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
-    unchecked = tuple(uncovered)
-    found = verdict(results)
-    is_partly = label(found, unchecked, results) == PARTLY_CHECKED
-    return note.but(checks=tuple(results), verdict=found, unchecked=unchecked, is_partly_checked=is_partly)
+    return note.but(
+        checks=tuple(results), verdict=verdict(results), unchecked=tuple(uncovered), held=what_held(results)
+    )
 
 
 class Checkers:
@@ -76,16 +73,16 @@ class Checkers:
 
     def _with_last_runs(self, subject: Subject, results: list[Result]) -> list[Result]:
         """A command that was not run shows what it found when a session last started."""
-        if not any(result.reason is Reason.NOT_RUN for result in results):
+        if not any(result.reason == Reason.NOT_RUN for result in results):
             return results
         checks, scope, note = subject
         table = VerdictTable(self._settings.private, self.of(scope).root)
-        commands = [result for result in results if kinds.needs_trust(result.kind)]
+        commands = [result for result in results if result.needs_trust]
         for result, last in zip(
             commands, last_command_outcomes(self._settings, table, note, checks), strict=True
         ):
-            if result.reason is Reason.NOT_RUN and last.reason != NOT_RUN:
-                result.result, result.reason = last.result, Reason(last.reason)
+            if result.reason == Reason.NOT_RUN and last.reason != Reason.NOT_RUN:
+                result.result, result.reason = last.result, last.reason
                 result.detail = f"{last.detail} (when a session last started)"
         return results
 

@@ -12,7 +12,7 @@ import click
 
 from stilltrue.text.plaintext import plain
 
-_MARKS = {"partly checked": "☑️", "verified": "✅", "stale": "⚠️", "unverifiable": "◻️"}
+_MARKS = {"stale": "⚠️", "unverifiable": "◻️"}
 _NARROWEST_COLUMN = 20
 
 
@@ -47,7 +47,7 @@ def mark(verdict: str) -> str:
         "dumb",
         "linux",
     )
-    return f"{_MARKS[verdict]} {verdict}" if capable and verdict in _MARKS else verdict
+    return f"{_MARKS.get(verdict, '☑️')} {verdict}" if capable and verdict else verdict
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

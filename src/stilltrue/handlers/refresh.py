@@ -7,11 +7,11 @@ import time
 from collections.abc import Collection
 
 from stilltrue.base import background, log
-from stilltrue.checks.verdict import (
+from stilltrue.checks.result import (
     STALE,
     UNCHECKED,
-    UNTRUSTED,
     WORKER_SECONDS,
+    Reason,
     Verdict,
     all_unchanged,
     digest_of,
@@ -112,7 +112,7 @@ class Refresh:
             background.spawn(self._settings, "agent-files")
 
     def _has_expired(self, verdict: Verdict, summary: Summary) -> bool:
-        has_command = any(each.needs_trust and each.reason != UNTRUSTED for each in verdict.outcomes)
+        has_command = any(each.needs_trust and each.reason != Reason.UNTRUSTED for each in verdict.outcomes)
         if has_command or summary.label == UNCHECKED or not all_unchanged(self._table.root, verdict.context):
             return True
         # What is missing from its own file can turn up in any other.

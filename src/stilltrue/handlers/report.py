@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from stilltrue.base import notices
 from stilltrue.base.plural import counted
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict import UNTRUSTED
+from stilltrue.checks.result import Reason
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
@@ -144,8 +144,8 @@ class Report:
 
 def _take_untrusted(table: VerdictTable) -> int:
     """How many notes wait for trust that the person has not been told of."""
-    untrusted = {key for key, verdict in table.fresh.items() if verdict.has_reason(UNTRUSTED)}
-    untrusted |= table.with_reason(UNTRUSTED)
+    untrusted = {key for key, verdict in table.fresh.items() if verdict.has_reason(Reason.UNTRUSTED)}
+    untrusted |= table.with_reason(Reason.UNTRUSTED)
     announced = set(table.state("untrusted") or ())
     if untrusted != announced:
         table.set_state("untrusted", sorted(untrusted))

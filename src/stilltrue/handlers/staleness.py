@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue.base import notices
 from stilltrue.base.plural import counted
-from stilltrue.checks.verdict import RECHECK_SECONDS, STALE, AgentLine, Verdict
+from stilltrue.checks.result import RECHECK_SECONDS, STALE, AgentLine, Verdict
 from stilltrue.checks.verdict_table import SKIPPED, TOLD, VerdictTable
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
@@ -198,18 +198,16 @@ def _agent_lines(verdicts: Iterable[Verdict]) -> list[AgentLine]:
 
 def _lines_message(verdicts: Sequence[Verdict]) -> str:
     lines = _agent_lines(verdicts)
-    is_fixable = any(all(outcome.is_fixable for outcome in each.failures) for each in verdicts)
     named = "\n".join(f"stilltrue: {line.place} is stale: {line.reason}." for line in lines[:_LINES_NAMED])
     more = f" So are {len(lines) - _LINES_NAMED} more." if lines[_LINES_NAMED:] else ""
     if all(os.path.isabs(line.file) for line in lines):
         return f"{named}{more} Ask the agent to correct its own memory"
-    return f"{named}{more} Run `stilltrue audit{' --fix' if is_fixable else ''}`"
+    return f"{named}{more} Run `stilltrue audit`"
 
 
 def _notes_message(picks: Sequence[Pick]) -> str:
     first = picks[0]
-    is_fixable = any(outcome.is_fixable for pick in picks for outcome in pick.checked.failures)
-    step = f"Run `stilltrue verify{' --fix' if is_fixable else ''}`"
+    step = "Run `stilltrue verify`"
     if all(pick.correction for pick in picks):
         step = "The agent's correction waits: `stilltrue review`"
     return (

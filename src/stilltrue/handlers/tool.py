@@ -9,7 +9,7 @@ import os
 
 from stilltrue.base.database import Database
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict import all_unchanged
+from stilltrue.checks.result import all_unchanged
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings

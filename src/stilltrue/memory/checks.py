@@ -90,7 +90,7 @@ class CheckCases(UseCases):
             "notes": len(notes),
             "without_checks": sum(not note.checks for note in notes),
             "checks": {**dict.fromkeys(DECLARED_KINDS, 0), **Counter(result.kind for result in results)},
-            "untrusted": sum(result.reason is Reason.UNTRUSTED for result in results),
+            "untrusted": sum(result.reason == Reason.UNTRUSTED for result in results),
             "verdicts": {
                 v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)
             },

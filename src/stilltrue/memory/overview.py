@@ -24,21 +24,10 @@ _CHECK_SECONDS = 10
 
 
 class Overview(NamedTuple):
-    """How many active notes of each verdict each place has, and the newest of the stale ones.
-
-    `partly_checked` counts the verified notes that leave something unchecked.
-    """
+    """How many active notes of each verdict each place has, and the newest of the stale ones."""
 
     verdicts: dict[Place, Counter[str]]
     stale: list[Note]
-    partly_checked: int
-
-
-class _Judged(NamedTuple):
-    id: str
-    scope: str
-    verdict: str
-    label: str
 
 
 class Dossier(NamedTuple):
@@ -69,14 +58,13 @@ class OverviewCases(UseCases):
         with self._context.reading() as store:
             workspaces = Workspaces(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in workspaces.places}
-            judged = _judged(store.index.newest_first(), _passive_checkers(self._context))
-            for (scope, verdict), count in Counter((each.scope, each.verdict) for each in judged).items():
+            judged = _verdicts(store.index.newest_first(), _passive_checkers(self._context))
+            for (scope, verdict), count in Counter((row.scope, found) for row, found in judged).items():
                 verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += count
             stale = store.index.notes_by_id(
-                [each.id for each in judged if each.verdict == "stale"][:_STALE_SHOWN]
+                [row.id for row, found in judged if found == "stale"][:_STALE_SHOWN]
             )
-        partly_checked = sum(each.label != each.verdict for each in judged)
-        return Overview(verdicts, _passive_checkers(self._context).check(stale), partly_checked)
+        return Overview(verdicts, _passive_checkers(self._context).check(stale))
 
     @use_case
     def browse(
@@ -93,8 +81,7 @@ class OverviewCases(UseCases):
     ) -> Page[Note]:
         """A page of the active or retracted notes that hold all of `words`, newest first.
 
-        `place` is the id of one of `places()`, and None stands for all. `verdict` may also be "partly checked".
-        No `cmd` check is started.
+        `place` is the id of one of `places()`, and None stands for all. No `cmd` check is started.
         """
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
@@ -107,8 +94,8 @@ class OverviewCases(UseCases):
             rows = list(filter(selection.admits, store.index.newest_first(scopes)))
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
-                judged = _judged(rows, _passive_checkers(self._context))
-                ids = [each.id for each in judged if verdict in (each.verdict, each.label)]
+                judged = _verdicts(rows, _passive_checkers(self._context))
+                ids = [row.id for row, found in judged if found == verdict]
             else:
                 ids = [row.id for row in rows]
             shown = page_of(ids, page, _PAGE_SIZE)
@@ -156,9 +143,6 @@ def _passive_checkers(context: Context) -> Checkers:
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
-def _judged(rows: list[Row], checkers: Checkers) -> list[_Judged]:
+def _verdicts(rows: list[Row], checkers: Checkers) -> list[tuple[Row, str]]:
     results = checkers.run([(row.checks, row.scope, row.id) for row in rows])
-    return [
-        _Judged(row.id, row.scope, (found := result.verdict(own)), result.label(found, row.unchecked, own))
-        for row, own in zip(rows, results, strict=True)
-    ]
+    return list(zip(rows, map(result.verdict, results), strict=True))

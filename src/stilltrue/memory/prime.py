@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from stilltrue.base.session import Session
-from stilltrue.checks.recheck import outcome_of
-from stilltrue.checks.verdict import Verdict
+from stilltrue.checks.result import Verdict
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
@@ -50,7 +49,7 @@ class _FreshPicker(Picker):
             {note.id: note for note in self._context.checked(self._index.notes_by_id(ids))} if ids else {}
         )
         for pick in picks:
-            pick.checked = Verdict(outcomes=[*map(outcome_of, self.notes[pick.row.id].checks)])
+            pick.checked = Verdict(outcomes=self.notes[pick.row.id].checks)
 
 
 class PrimeCases(UseCases):

@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from stilltrue.base import files
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict import (
-    IN_DOUBT,
+from stilltrue.checks.result import (
     RECHECK_SECONDS,
     STALE,
     UNCHECKED,
     VERIFIED,
-    SavedResult,
+    Reason,
+    Result,
     Verdict,
     digest_of,
     what_held,
@@ -70,7 +70,7 @@ class Pick:
             remarks += [f"from {self.speaker}", f"stale: {_details(self.checked.failures)}"]
             return stale_heading or _DISAGREE, f"- WARNING [{'; '.join(remarks)}] {quote(row.text)}"
         # Where a thing is not as it was and nothing could tell why, that is said: it may be another branch's.
-        if doubts := [each for each in outcomes if each.reason == IN_DOUBT]:
+        if doubts := [each for each in outcomes if each.reason == Reason.IN_DOUBT]:
             remarks.append(_details(doubts))
         unchecked = [
             *row.unchecked,
@@ -194,7 +194,7 @@ def _dispute(row: Row, rival: Row) -> str:
     return f"disagrees with {quote(rival.id)}, {which}"
 
 
-def _details(outcomes: Sequence[SavedResult]) -> str:
+def _details(outcomes: Sequence[Result]) -> str:
     details = [outcome.detail for outcome in outcomes]
     shown = [text if len(text) <= _DETAIL_LENGTH else text[:_DETAIL_LENGTH] + "…" for text in details]
     if len(shown) > _SHOWN_CHECKS:

@@ -11,9 +11,17 @@ from dataclasses import dataclass
 from stilltrue.checks import generated
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import STALE, UNRUNNABLE, UNVERIFIABLE, Reason, Result, Unrunnable, verdict
+from stilltrue.checks.result import (
+    STALE,
+    UNRUNNABLE,
+    UNVERIFIABLE,
+    Reason,
+    Result,
+    Unrunnable,
+    verdict,
+    what_held,
+)
 from stilltrue.checks.statements import Judgement, Statement, judge
-from stilltrue.checks.verdict import what_held
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
@@ -47,7 +55,7 @@ class Finding:
 
     @property
     def needs_history(self) -> bool:
-        return any(result.reason is Reason.NO_HISTORY for result in self.checks)
+        return any(result.reason == Reason.NO_HISTORY for result in self.checks)
 
     @property
     def label(self) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from stilltrue.checks.verdict import AgentLine, Verdict
+from stilltrue.checks.result import AgentLine, Verdict
 from stilltrue.recall.frame import quote
 from stilltrue.screen import screen
 

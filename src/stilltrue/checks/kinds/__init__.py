@@ -28,7 +28,3 @@ def named(kind: str) -> type[Check]:
     """Imported on first use: a note that only cites a file must not wait for the parsers of code and manifests."""
     found: type[Check] = getattr(import_module(f"{__name__}.{kind}"), _CLASSES[kind])
     return found
-
-
-def needs_trust(kind: str) -> bool:
-    return kind in _CLASSES and named(kind).needs_trust

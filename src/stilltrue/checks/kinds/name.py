@@ -102,7 +102,7 @@ class NameCheck(PlacedCheck):
         if allowed := [path for path in homes if not self.place or names.is_within(path, self.place)]:
             best = max(allowed, key=roles.__getitem__)
             found = self._found_in(tree, best)
-            has_same_body = self.digest and found.reason is not Reason.CHANGED
+            has_same_body = self.digest and found.reason != Reason.CHANGED
             if self.role != "public" or roles[best] == PUBLIC or has_same_body:
                 return found
             absence.doubt = f"{best} has a private one of that name"
