@@ -141,3 +141,15 @@ def test_a_cursor_window_gets_each_folders_notes_by_file_within_the_profile(proj
         for repo in repos[1:]
     ]
     assert [re.findall(r"Keep (\w+)", context(answer)) for answer in read] == [["web"], []]
+
+
+def test_in_a_folder_of_repos_a_lesson_goes_to_the_repo_that_it_is_about(home, hobby):
+    api, other = (make_project(home / "code" / name, {"src/a.py": ""}) for name in ("api", "hobby"))
+    folder = Memory(home / "code")
+    note = folder.retain("Keep `api/src/a.py` small.", paths=["api/src/*.py"])
+    assert (note.workspace, note.paths, note.verdict != "stale") == (api.as_posix(), ("src/*.py",), True)
+    fire("claude-code", "prompt", home / "code", prompt="Remember that api/src is generated.")
+    assert len(texts(api)) == 2
+    folder.retain("Keep it simple.", paths=["hobby/src/a.py"])
+    folder.retain("Keep both alike.", paths=["api/src/a.py", "notes.txt"])
+    assert (texts(other), texts(home / "code")) == ([], ["Keep it simple.", "Keep both alike."])

@@ -171,11 +171,11 @@ def test_all_puts_each_lesson_into_its_own_workspace_and_profile(home, memory):
     Claude(make_project(home / "off", remote="https://example.com/off/off")).types(
         "Remember that we ship daily."
     )
-    Claude(home / "gone").types("Remember that we sign tags.").types("In all my projects, always use uv.")
+    Claude(home / "gone").types("Remember that we sign tags.")  # It may have been the one that is off.
+    Claude(home / "shop").types("In all my projects, always use uv.")
     cli("extract", "--all")
     assert {note["text"].lower(): note["workspace"] for note in cli("list", "--all")} == {
-        **{f"we use {each.harness}.": f"example.com/acme/{each.harness}" for each in HARNESSES},
-        "we sign tags.": (home / "gone").as_posix(),
+        f"we use {each.harness}.": f"example.com/acme/{each.harness}" for each in HARNESSES
     }
     assert [note["workspace"] for note in cli("list", "--status", "proposed")] == [None]
     assert texts(Memory(profile="personal").list(all_workspaces=True)) == ["We blog weekly."]

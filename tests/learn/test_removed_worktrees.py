@@ -4,8 +4,9 @@ import shutil
 import pytest
 
 from stilltrue import Memory
+from tests.hooks.payloads import fire
 from tests.learn.transcripts import Claude, Codex
-from tests.sandbox import commit, git, make_project
+from tests.sandbox import commit, git, make_project, write_files
 
 LESSON = "Remember that we squash on merge."
 
@@ -24,10 +25,19 @@ def workspaces():
     return [note.workspace for note in Memory().extract(all_sessions=True)]
 
 
-def test_git_still_lists_a_worktree_that_was_only_deleted(worktree):
-    Claude(worktree / "scripts").types(LESSON)
+def test_the_hooks_record_the_project(worktree):
+    fire("claude-code", "start", worktree)
+    Claude(worktree / "scripts", "one").types(LESSON)
     shutil.rmtree(worktree)
     assert workspaces() == ["example.com/acme/shop"]
+
+
+def test_a_session_whose_remote_may_have_routed_it_is_left_alone(worktree, home):
+    config = 'profile = "personal"\n[[workspaces]]\nremote = "example.com/acme/*"\nprofile = "corporate"\n'
+    write_files(home, {"stilltrue/config/config.toml": config})
+    Claude(worktree).types(LESSON)
+    shutil.rmtree(worktree)
+    assert workspaces() == []
 
 
 def test_codex_records_the_remote(project, worktree):

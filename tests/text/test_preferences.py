@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.text.preferences import is_about_answers, is_standing
+from stilltrue.text.preferences import is_standing
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,6 @@ from stilltrue.text.preferences import is_about_answers, is_standing
     ],
 )
 def test_a_wish_about_answers_is_standing(text):
-    assert is_about_answers(text)
     assert is_standing(text)
 
 
@@ -34,7 +33,7 @@ def test_a_wish_about_answers_is_standing(text):
     ],
 )
 def test_a_way_of_working_is_standing(text):
-    assert (is_standing(text), is_about_answers(text)) == (True, False)
+    assert is_standing(text)
 
 
 @pytest.mark.parametrize(

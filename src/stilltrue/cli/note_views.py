@@ -77,7 +77,8 @@ def outcome(note: Note, done: str) -> None:
             else "The write waits for review."
         )
         output.say(
-            f"Proposed as {note.id}. {why} To accept it, in a terminal of your own: stilltrue approve {note.id}"
+            f"Proposed as {note.id} ({scope_label(note)}). {why}"
+            f" To accept it, in a terminal of your own: stilltrue approve {note.id}"
         )
     elif note.status == "quarantined":
         output.say(f"Quarantined as {note.id} ({', '.join(note.reasons)}). No agent will see it.", "yellow")

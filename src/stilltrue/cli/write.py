@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table, outcome
+from stilltrue.cli.note_views import note_table, outcome, scope_label
 from stilltrue.cli.options import (
     TextCommand,
     caller,
@@ -62,7 +62,7 @@ def _naming_the_tool(tool: str) -> Iterator[None]:
 def _report_saved(note: Note, done: str, quote: str) -> None:
     def as_text() -> None:
         if quote and note.ticket and note.status == "proposed":
-            output.say(f"Note {note.id}. {after_saving(note, has_quote=True)}")
+            output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, has_quote=True)}")
         else:
             outcome(note, done)
         if note.ticket:

@@ -43,7 +43,10 @@ class Settings:
             **{name: own.get(name, default) for name, default in routes["profile_only"].items()},
         }
         self._choose_model(config, own, override)
-        self.enabled: bool = self.values["enabled"]
+        # A folder that is gone no longer shows its remote, which may have routed it elsewhere.
+        is_gone = self.folder and not os.path.isdir(self.folder)
+        is_unsure = is_gone and any(entry.get("remote") for entry in config["workspaces"])
+        self.enabled: bool = self.values["enabled"] and not is_unsure
         self.profiles: list[str] = routes["profiles"]
         self.unknown: list[str] = routes["unknown"]
         self.config: str = routes["file"]
@@ -65,17 +68,7 @@ class Settings:
         self.model_is_chosen = bool(tables)
         if tables and "model_command" not in tables[0]:
             self.values["model_command"] = ""
-        # A folder that is gone no longer shows its remote, and may have been one that opts out.
-        unsure = any(
-            entry.get("remote")
-            and (
-                entry.get("model") == "off"
-                or entry.get("model_command") == ""
-                or entry.get("enabled") is False
-            )
-            for entry in config["workspaces"]
-        )
-        if self.bars_models or (unsure and self.folder and not os.path.isdir(self.folder)):
+        if self.bars_models:
             self.bar_models()
 
     def bar_models(self) -> None:

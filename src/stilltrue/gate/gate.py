@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from stilltrue.base.days import today
 from stilltrue.config.workspace import Workspace
@@ -16,7 +17,7 @@ from stilltrue.store.change import Changeset
 from stilltrue.store.private import SHOWN
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
-from stilltrue.text.off_record import without_private
+from stilltrue.text.off_record import list_without_private, without_private
 
 _SKEW = 300  # seconds by which two machines' clocks may differ
 
@@ -45,7 +46,7 @@ class Gate:
         """Store a note. `approved` skips the wait, never the screen."""
         if draft.pinned:
             policy.check_pin(draft.origin)
-        note = self._composer.compose(draft._replace(text=without_private(draft.text)))
+        note = self._composer.compose(draft._replace(**_public(draft, "checks")))
         hashed, scopes = text_hash(note.text), draft.workspace.keys if draft.workspace else ("",)
         is_machines = draft.origin in policy.MACHINES
         if is_machines and draft.workspace:
@@ -86,8 +87,7 @@ class Gate:
         """
         self._check_open_to(old, by)
         _refuse_request(old)
-        if new.text != old.text:
-            new = new.but(text=without_private(new.text))
+        new = new.but(**_public(new, "specs"))
         fields.validate(new)
         if new.pinned != old.pinned:
             policy.check_pin(by)
@@ -143,6 +143,7 @@ class Gate:
     ) -> Note:
         """Retract or quarantine a note, or propose to. `reason` is committed with a retraction."""
         status = {"retract": "retracted", "quarantine": "quarantined"}[action]
+        reason = without_private(reason)
         if note.status == status:
             return note
         if note.file and note.status != "active" and action == "retract" and by == "user":
@@ -365,6 +366,15 @@ class Gate:
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
         if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
             raise policy.refuse_agent(f"Changing a {note.status} note")
+
+
+def _public(written: Draft | Note, checks: str) -> dict[str, Any]:
+    """Its fields without their private text. A check that has any is left out, as the rest would mean another thing."""
+    lists = {
+        name: list_without_private(getattr(written, name)) for name in ("tags", "paths", "when", "sources")
+    }
+    kept = tuple(each for each in getattr(written, checks) if without_private(each) == each)
+    return {"text": without_private(written.text), **lists, checks: kept}
 
 
 def _only_adds_cues(old: Note, new: Note) -> bool:

@@ -15,7 +15,7 @@ from stilltrue.store.index_read import Catalog
 
 # Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
 _REQUEST_WORDS = (
-    "remember", "t forget", "memoriz", "memoris", "to memory", "your memory", "private>", "off the record",
+    "remember", "t forget", "memoriz", "memoris", "to memory", "your memory", "<private", "private>", "off the record",
     "off-the-record", "t save th", "t store th", "t record th", "记住", "記住", "覚えて",
 )  # fmt: skip
 # These count only near the start.

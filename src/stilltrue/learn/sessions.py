@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from stilltrue.base.session import Session
 from stilltrue.config import routing
+from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.origin import normalise_remote
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -15,7 +17,6 @@ from stilltrue.gate.migration.hook_files import move_sessions
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.database import is_database
 from stilltrue.learn.readers.registry import Found
-from stilltrue.learn.removed_worktrees import Projects
 from stilltrue.learn.transcript import Transcript
 
 _MISSED_SECONDS = 30 * 86400
@@ -58,8 +59,25 @@ def latest(settings: Settings, sessions_db: str | None) -> list[Transcript]:
 
 def everything(settings: Settings, sessions_db: str | None, harness: str = "") -> Found:
     transcripts, failures = registry.find("", harness, sessions_db)
-    folders = {each.folder for each in transcripts} | {settings.folder or ""}
-    return Found(list(map(Projects(settings, folders).place, transcripts)), failures)
+    return Found(_placed(transcripts, settings), failures)
+
+
+def _placed(transcripts: list[Transcript], settings: Settings) -> list[Transcript]:
+    """A session whose worktree is gone goes to a checkout of the project that the hooks or its harness recorded."""
+    folders = {
+        settings.root,
+        *(each.folder for each in transcripts),
+        *KnownCheckouts(settings.private).mains(),
+    }
+    found = filter(None, map(locate, filter(os.path.isdir, sorted(folders))))
+    roots = {each.id: each.root for each in found}
+
+    def place(transcript: Transcript) -> Transcript:
+        start = routing.SessionStart.load(transcript.harness, transcript.session)
+        project = start.project if start else normalise_remote(transcript.remote)
+        return replace(transcript, folder=roots.get(project or "", transcript.folder))
+
+    return [each if os.path.isdir(each.folder) else place(each) for each in transcripts]
 
 
 def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript]:
@@ -95,7 +113,7 @@ def missed(settings: Settings) -> list[Transcript]:
 
 def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
     """A session from another machine, or from a folder that is gone, is taken to be about this workspace."""
-    transcript = Projects(settings, [transcript.folder, settings.folder or ""]).place(transcript)
+    (transcript,) = _placed([transcript], settings)
     keeps_its_own = os.path.isdir(transcript.folder) or (transcript.folder and not settings.workspace)
     return transcript if keeps_its_own else replace(transcript, folder=settings.folder or "")
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.spec import compile_check
+from stilltrue.config import routing
+from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.learn import grounding, quotes
 from stilltrue.learn.readers import registry
 from stilltrue.learn.transcript import Call, Entry, Transcript, Turn
@@ -78,8 +80,10 @@ def settle(context: Context, claim: Claim, witness: Witness | None) -> Settled |
 
 def _out_of_reach(context: Context, note: Note, target: Note | None) -> str:
     """What no words of the person's let an agent do."""
-    workspace = context.settings.workspace
-    if not workspace or any(each.workspace not in workspace.keys for each in (note, target or note)):
+    settings = context.settings
+    inner = routing.repos_inside(settings, KnownCheckouts(settings.private).folders(note.scope))
+    scopes = {scope for each in (settings, *inner) for scope in each.scopes if scope}
+    if not {note.scope, (target or note).scope} <= scopes:
         return "it is not for this project alone"
     if note.pinned or (target and target.pinned):
         return "it would change a pinned note"

@@ -5,12 +5,14 @@ from __future__ import annotations
 import copy
 import functools
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from stilltrue.base import background, log
+from stilltrue.checks.generated import inside
 from stilltrue.config import caller, routing
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError, explain
@@ -69,12 +71,19 @@ class Context:
             self.settings, self.folder = session, session.folder or session.root
         self.chosen_profile = start.profile
 
-    def about(self, paths: Sequence[str]) -> Context:
-        """The same caller in the repo that holds all these paths, if it lies in this folder and has its profile."""
-        repos = routing.repos_inside(self.settings, paths)
-        places = (os.path.join(self.settings.root, path, "") for path in paths)
-        is_one = repos and all(place.startswith(os.path.join(repos[0].root, "")) for place in places)
-        return self.under(repos[0]) if is_one else self
+    def about(self, text: str, paths: Sequence[str] = ()) -> tuple[Context, Sequence[str]]:
+        """The caller in the repo that a lesson is about, with its `paths` from there. In a folder of repos, those
+        that its text cites will do. It is this context unless they all lie in one repo that the session may use."""
+        root, workspace = self.settings.root, self.settings.workspace
+        cited = [] if workspace and workspace.git_dir else re.findall(r"[\w.-]+/[\w./-]*", text)
+        places = paths or [
+            each for each in cited if os.path.isdir(os.path.join(root, each.partition("/")[0]))
+        ]
+        for repo in routing.repos_inside(self.settings, places)[:1]:
+            within = [inside(os.path.join(root, each), repo.root) for each in places]
+            if all(within):
+                return self.under(repo), [each for each in within if paths and each and each != "."]
+        return self, paths
 
     @property
     def origin(self) -> str:

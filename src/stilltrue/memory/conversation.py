@@ -40,6 +40,7 @@ def remember(
     context: Context, statements: Sequence[Statement], source: str, said_at: float
 ) -> list[Remembered]:
     """Store statements in one commit. `source` names the session."""
+    context, _ = context.about(" ".join(each.text for each in statements))
     with context.writing("Remember") as gate:
         results = [_remember(context, gate, each, source, said_at) for each in statements]
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"

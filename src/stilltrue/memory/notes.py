@@ -64,34 +64,31 @@ class NoteCases(UseCases):
             if source_rowid is None
             else f"devin:{source_session}#row-{source_rowid}"
         )
+        context, paths = self._context.about(text, _listed(paths))
         draft = Draft(
             text,
-            self._context.origin,
-            self._context.workspace_for_note(is_global=is_global),
-            self._context.folder,
+            context.origin,
+            context.workspace_for_note(is_global=is_global),
+            context.folder,
             tags=_listed(tags),
-            paths=_globs(self._context, paths),
+            paths=_globs(context, paths),
             when=_listed(when),
             checks=_listed(checks),
             sources=[source] if source_session else [],
             pinned=pin,
             said_at=time.time(),
-            needs_review=self._context.agent and bool(quote),
+            needs_review=context.agent and bool(quote),
         )
-        agent_writes.refuse_private(
-            self._context, [text, *draft.tags, *draft.paths, *draft.when, *draft.checks]
-        )
-        with self._context.writing("Retain") as gate:
+        agent_writes.refuse_private(context, [text, *draft.tags, *draft.paths, *draft.when, *draft.checks])
+        with context.writing("Retain") as gate:
             alike = agent_writes.resembling(gate.store, text) if draft.needs_review else []
             if alike and agent_writes.amends(draft, alike[0]):
-                note, alike = _amended(self._context, gate, alike[0], draft), []
+                note, alike = _amended(context, gate, alike[0], draft), []
             else:
                 note = gate.add(draft).note
             gate.message = f"Retain {note.id}"
-        note = self._context.stored(note).but(
-            resembles=tuple(each.id for each in alike if each.id != note.id)
-        )
-        return agent_writes.claim(self._context, note, quote)
+        note = context.stored(note).but(resembles=tuple(each.id for each in alike if each.id != note.id))
+        return agent_writes.claim(context, note, quote)
 
     @use_case
     def supersede(

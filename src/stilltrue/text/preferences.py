@@ -50,9 +50,8 @@ def says_all_projects(text: str) -> bool:
     return bool(re.search(_ALL_PROJECTS, " ".join(text.split()), re.I))
 
 
-def is_about_answers(text: str) -> bool:
-    return bool(re.search("|".join(_ANSWERING), text, re.I)) and not re.search(_OF_A_PROGRAM, text, re.I)
-
-
 def is_standing(text: str) -> bool:
-    return is_about_answers(text) or bool(re.search("|".join(_WORKING), text, re.I))
+    is_about_answers = re.search("|".join(_ANSWERING), text, re.I) and not re.search(
+        _OF_A_PROGRAM, text, re.I
+    )
+    return bool(is_about_answers or re.search("|".join(_WORKING), text, re.I))

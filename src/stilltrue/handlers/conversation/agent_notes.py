@@ -11,7 +11,7 @@ from stilltrue.base.session import Session, key_of
 from stilltrue.config.routing import Settings, for_session
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation.reply import hook_context, relayed
-from stilltrue.handlers.conversation.state import Conversation, named, quoted
+from stilltrue.handlers.conversation.state import Conversation, offer_global, quoted, scoped
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn import pending
 from stilltrue.learn.watcher import transcript_of
@@ -87,15 +87,16 @@ def _report(conversation: Conversation, result: Settled) -> None:
         doubt = frame.quote(result.doubt) or "your `review` setting asks"
         change = f"a change to {replaced.id}, as " if replaced else ""
         conversation.tell(
-            f"the agent proposed {change}{named(note)}",
+            f"the agent proposed {change}{scoped(note)}",
             f"It waits, as {doubt}. To decide, type: stilltrue review",
         )
         return
     below = [f"For {frame.quote(', '.join(note.paths))}"] if note.paths else []
+    below += offer_global(note)
     if replaced:
         below += [f"It replaces {quoted(replaced.text)}", "To undo, type: stilltrue undo"]
     else:
         below.append(f"To undo, type: stilltrue forget {note.id}")
     whose = "saved, on your word," if note.origin != "agent" else "the agent saved"
-    conversation.tell(f"{whose} {named(note, whole=True)}", *below)
+    conversation.tell(f"{whose} {scoped(note, whole=True)}", *below)
     conversation.record([(note, "replaced" if replaced else "saved")])

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import time
 
-from stilltrue.handlers.conversation.state import Conversation, named, quoted, scoped
+from stilltrue.handlers.conversation.state import Conversation, named, offer_global, quoted, scoped
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.conversation import Remembered, remember
 from stilltrue.recall import instructions
-from stilltrue.text import preferences
 
 _MOST_NAMED = 3
 _NOT_AGAIN = (
@@ -78,8 +77,7 @@ def _report(conversation: Conversation, result: Remembered) -> None:
         )
         conversation.instruct(f"the earlier text of the note {note.id} no longer holds.")
     else:
-        if note.scope and preferences.is_standing(note.text):
-            below.append(f"For all your projects, type: stilltrue global {note.id}")
+        below += offer_global(note)
         if result.over_cap:
             below.append(
                 f"Not pinned, as every session carries enough. To pin it anyway: stilltrue pin {note.id}"

@@ -33,7 +33,10 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
     conversation = Conversation(context, session, begins_turn=not asked.command)
     if asked.off_record:
         session.record(PRIVATE, marks=asked.private_marks)
-        conversation.tell(f"{asked.off_record} is off the record, and is not kept.")
+        conversation.tell(
+            f"{asked.off_record} is off the record, and is not kept.",
+            "Only text inside <private> tags is sure to be left out.",
+        )
         conversation.instruct(
             f"the user wants {asked.off_record} kept nowhere. Do not save it, with stilltrue or in your own memory."
         )

@@ -12,6 +12,7 @@ from stilltrue.memory.overview import OverviewCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import Note
 from stilltrue.recall import frame
+from stilltrue.text import preferences
 
 _LONGEST_QUOTE = 300
 
@@ -53,9 +54,14 @@ def named(note: Note, *, whole: bool = False) -> str:
     return f"{frame.quote(note.id)} {quoted(note.text, whole=whole)}"
 
 
-def scoped(note: Note) -> str:
+def scoped(note: Note, *, whole: bool = False) -> str:
     """As `named`, with the project that the note is for."""
-    return f"{named(note)} for {frame.quote(name_of(note.scope)) or 'all your projects'}"
+    return f"{named(note, whole=whole)} for {frame.quote(name_of(note.scope)) or 'all your projects'}"
+
+
+def offer_global(note: Note) -> list[str]:
+    is_offered = note.scope and preferences.is_standing(note.text)
+    return [f"For all your projects, type: stilltrue global {note.id}"] if is_offered else []
 
 
 def quoted(text: str, *, whole: bool = False) -> str:
