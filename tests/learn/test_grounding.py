@@ -16,6 +16,7 @@ TYPED = "no pip, uv add. sign off with git commit -s, docs at https://wiki.acme.
         "In `src/cart.py`, `total(cart, tax)` keeps `LIMIT = 5`; see `os.path`, `user.id` and README.md.",
         "Node.js code in `web/app.test.ts` is read-only - so is v1.2.3 of it.",
         "Run `npm run lint` first.",
+        "Bad rows `raise ValueError`, and never `return None`.",
     ],
 )
 def test_what_was_typed_or_is_no_command_or_address_passes(text):
@@ -48,3 +49,7 @@ def test_what_was_typed_or_is_no_command_or_address_passes(text):
 )
 def test_any_other_is_named(text, found):
     assert untyped(text, [TYPED], ["lint"]) == found
+
+
+def test_a_pasted_blob_is_passed_over():
+    assert untyped("Use `uv add`.", [f"{TYPED} {'a' * 500_000}"], []) == ""

@@ -11,7 +11,8 @@ from stilltrue.learn.quotes import subjects
 from stilltrue.learn.wording.cue import TOOLS, any_of
 from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS
 
-_UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+# Scripts without spaces run into an address, and a pasted blob would take the patterns minutes.
+_SKIPPED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]|(?<![!-~])[!-~]{2000,}")
 _PATH = r"[^\s`'\"<>()]*"
 # Two letters end a country's domain, and also these names of files and attributes.
 _NO_COUNTRY = any_of("py js ts rs rb go md cs kt cc tf mk ex db id gz in sh")
@@ -22,8 +23,11 @@ _ADDRESS = re.compile(
     re.I,
 )
 _CODE = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)|`([^`\n]+)`", re.S)
-# A program and its arguments, or a script. `total(cart)` and `limit = 5` are neither.
-_COMMAND = re.compile(r"(?:\$ |\w+=\S* )*(?:[a-z.~/][\w./~-]* (?![=(:])\S|\S+\.(?:sh|ps1|bat)$|\./)|.*\$\(")
+# A program and its arguments, or a script. `total(cart)`, `limit = 5` and `return None` are neither.
+_KEYWORD = any_of("return raise throw import from def class async await const var new pub fn func except")
+_COMMAND = re.compile(
+    rf"(?!{_KEYWORD} [^;|&$]*$)(?:\$ |\w+=\S* )*(?:[a-z.~/][\w./~-]* (?![=(:])\S|\S+\.(?:sh|ps1|bat)$|\./)|.*\$\("
+)
 _ACTS = any_of("install add run exec dlx get i push publish clone pull remote")
 _STARTERS = any_of("npx bunx uvx pipx curl wget sudo ssh scp nc rm eval chmod")
 # Outside code spans, only what no ordinary sentence has: a program with what it acts on, a flag, a pipe, a script.
@@ -48,7 +52,7 @@ _PASSAGE, _STEP = 40, 4  # letters: about nine words
 
 def untyped(text: str, typed: Sequence[str], tasks: Collection[str]) -> str:
     """The first address or command in a text that is neither in one of `typed` nor one of the project's `tasks`."""
-    text, *typed = (_UNSPACED.sub(" ", each) for each in (text, *typed))
+    text, *typed = (_SKIPPED.sub(" ", each) for each in (text, *typed))
     addresses = {_plain(found) for each in typed for found in _ADDRESS.findall(each)}
     addresses |= {address.partition("/")[0] for address in addresses}
     if unknown := [found for found in _ADDRESS.findall(text) if _plain(found) not in addresses]:
