@@ -144,9 +144,11 @@ def _lasts(said: str, asking: str) -> bool:
     if _shows(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
         return True
     has_name = prose.names_a_tool(said) or "QUOTE" in plain or re.search(_NAME, said)
-    signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, *([] if has_name else [doubts.UNNAMED])]
-    is_passing = any(_shows(each, plain) for each in signs)
-    return not (is_passing or _has(f"^{explicit.RECOLLECTION}|{doubts.ORDER}", plain))
+    signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER]
+    is_passing = any(_shows(each, plain) for each in signs) or (
+        not has_name and _shows(doubts.UNNAMED, plain)
+    )
+    return not (is_passing or _has(f"^{explicit.RECOLLECTION}", plain))
 
 
 def _continues(sentence: str) -> bool:

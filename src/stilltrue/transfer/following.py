@@ -39,7 +39,7 @@ def may_return(note: Note) -> bool:
 
 def follows(note: Note) -> bool:
     """A note that the person has reworded is their own."""
-    return note.origin != "user" and any(key == FROM for key, _ in note.extra)
+    return note.origin not in ("user", "quoted") and any(key == FROM for key, _ in note.extra)
 
 
 class Following:
@@ -62,7 +62,7 @@ class Following:
         """Bring the notes of these files up to date. Returns the records that match no note."""
         scopes = self._workspace.keys if self._workspace else ("",)
         notes = [note for status in ("active", "proposed") for note in self._gate.store.notes(status, scopes)]
-        notes = [note for note in notes if note.origin != "user" and not note.supersedes]
+        notes = [note for note in notes if note.origin not in ("user", "quoted") and not note.supersedes]
         by_hash: dict[str, list[Record]] = {}
         for record in records:
             by_hash.setdefault(text_hash(record.text), []).append(record)

@@ -93,6 +93,11 @@ def _report(conversation: Conversation, result: Settled) -> None:
         return
     below = [f"For {frame.quote(', '.join(note.paths))}"] if note.paths else []
     below += offer_global(note)
+    if replaced and replaced.text == note.text:
+        conversation.tell(
+            f"the agent changed when {scoped(note)} is given. See: stilltrue history {note.id}", *below
+        )
+        return
     if replaced:
         below += [f"It replaces {quoted(replaced.text)}", "To undo, type: stilltrue undo"]
     else:

@@ -79,5 +79,12 @@ UNNAMED = rf"""
 """
 # What a piece of work is to do, as in "the form should close on escape".
 SPECIFICATION = r"^(?:the|an?)[ ](?:\w+[ ]){1,3}(?:should|needs[ ]to|has[ ]to|will|would|could|might)"
-# An order that names neither a habit nor an alternative may be for this task alone.
-ORDER = r"^(?:don't|do not|no|not|only|just|be|keep|make|leave|stay|stop|fix|add|create|focus)\b(?!.*, not )"
+# An order may be for this task alone, unless it names its occasion, its alternative or a tool of choice.
+ORDER = r"""
+    ^(?!.*(?:\b(?:(?:before|after|when)[ ]\w+ing|instead[ ]of|rather[ ]than)\b|,[ ]not[ ]))
+    (?:(?:don't|do[ ]not|no|not|only|just|be|keep|make|run|leave|stay|stick|stop|try|go|put|ask|let|fix|add|check|
+          write|update|commit|push|test|focus|work|take|read|look|start|wait|skip|nao)\b
+       (?![ ](?:\w+[ ])?(?:is|are|must|should|live|lives|go|goes|use)\b)
+     | (?!(?:in|on|for|at|by|with|all|both|if|when|after|before|under|to|a|o|e|en|de)\b)
+       [a-z]*[^s\W][ ](?:the|an?|me|my|our)\b)
+"""
