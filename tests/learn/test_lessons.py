@@ -124,15 +124,8 @@ def test_a_headless_prompt_teaches_nothing_else(text):
             ["Never edit the schema. The generator overwrites it."],
         ),
         ("yes always sign tags..", ["Always sign tags."]),
-        (
-            "From now on:\n- sign tags\n- handlers stay thin\n\nFix the build",
-            ["Sign tags.", "Handlers stay thin."],
-        ),
-        ("Add these rules to CLAUDE.md:\n\n1. handlers stay thin", ["Handlers stay thin."]),
         ("Update CLAUDE.md:\n- drop the intro section", []),
-        ("Could you always sign tags?", ["Always sign tags."]),
         ("Add a note to CLAUDE.md - money is kept in cents", ["Money is kept in cents."]),
-        ("That's not how we do it here, we squash on merge.", ["We squash on merge."]),
         ("Always sign tags. Now fix the build.", ["Always sign tags."]),
         (
             "You pushed straight to main. Never do that again.",

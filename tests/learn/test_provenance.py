@@ -19,6 +19,7 @@ def test_an_extracted_note_is_confirmed_until_its_transcript_is_gone(project, me
     [note] = memory.extract(session.session)
     assert results(note) == ["confirmed"]
     assert results(note.but(text="We use yarn here.")) == ["mismatch"]
+    assert results(note.but(text="Install packages with pnpm only.", origin="quoted")) == ["confirmed"]
     assert results(note.but(sources=(note.sources[0] + "0",))) == ["not-found"]
     assert results(note.but(sources=(f"session:{session.session}",))) == ["confirmed"]
     assert provenance.quote(routing.resolve("."), note) == "No, actually we use pnpm here."

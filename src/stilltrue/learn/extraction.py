@@ -20,9 +20,6 @@ from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
 
-# Sessions that are read before their lessons are committed.
-_BATCH = 500
-
 
 class _DryRun(Exception):
     """Leaves the gate without making its writes."""
@@ -82,18 +79,17 @@ class Extraction:
         for group in by_start.values():
             settings = settings_of(group[0], self.profile, any_model=self.trusted)
             is_open = settings.enabled and wanted in (None, settings.profile)
-            for start in range(0, len(group), _BATCH):
-                reads = []
-                with closing(Private(settings.private)) as private:
-                    for transcript in group[start : start + _BATCH]:
-                        try:
-                            if is_open and not ran_under_another_profile(transcript, settings):
-                                reads.append(self.read(settings, transcript, private))
-                        except (StilltrueError, OSError) as error:
-                            skipped(explain(error).detail)
-                        done += 1
-                        progress(done, total)
-                notes.update((note.id, note) for note in self.file(settings, reads))
+            reads = []
+            with closing(Private(settings.private)) as private:
+                for transcript in group:
+                    try:
+                        if is_open and not ran_under_another_profile(transcript, settings):
+                            reads.append(self.read(settings, transcript, private))
+                    except (StilltrueError, OSError) as error:
+                        skipped(explain(error).detail)
+                    done += 1
+                    progress(done, total)
+            notes.update((note.id, note) for note in self.file(settings, reads))
         return list(notes.values())
 
     def file(self, settings: Settings, reads: list[NewTurns]) -> list[Note]:

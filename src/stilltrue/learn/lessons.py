@@ -9,7 +9,6 @@ from functools import cached_property
 
 from stilltrue.learn import forget, prose, remember, rewrite
 from stilltrue.learn.prose import Sentence, plain
-from stilltrue.learn.rewrite import without_rebuke
 from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
 from stilltrue.learn.wording.cue import Cue, language
@@ -22,7 +21,6 @@ _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
-_POLITE_RULE = re.compile(explicit.POLITE_RULE, re.I)
 _RULEBOOK = re.compile(explicit.RULEBOOK_HINT)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 
@@ -32,7 +30,6 @@ _OUTRIGHT = 4.0
 _ASKED_FOR_A_RULE = 1.5
 _CORRECTING = 1.0
 _SPECIFYING = -1.5
-_LONG_SENTENCE = 35
 _LONG_MESSAGE = 12
 
 
@@ -124,17 +121,14 @@ def _scores(sentences: list[Sentence], about_rules: bool) -> Iterator[float]:
         if not cues or _called_off(sentence.text, after):
             yield 0
             continue
-        total = sum(cues.values()) + sum(
-            _strongest(cued.language.weighing, without_rebuke(cued.plain)).values()
-        )
+        total = sum(cues.values()) + sum(_strongest(cued.language.weighing, cued.plain).values())
         total += _ASKED_FOR_A_RULE * asks_for_a_rule
         total += _CORRECTING * ("rule" in cues and any(each.contradicts for each in so_far))
         if "standing" not in cues and not asks_for_a_rule:
-            # A long message is a specification or a paste, and a long sentence collects cues by chance.
+            # A long message is a specification or a paste.
             total += _SPECIFYING * (
                 len(sentences) > _LONG_MESSAGE or any(each.commissions for each in so_far[:-1])
             )
-            total -= max(0, cued.plain.count(" ") - _LONG_SENTENCE) / 10
         yield total
 
 
@@ -180,13 +174,11 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
 
 
 def _unwrapped(sentence: Sentence, about_rules: bool) -> Sentence:
-    """The rule in "add to CLAUDE.md that ...", "can you always ...?" or "fix it, and from now on ..."."""
+    """The rule in "add to CLAUDE.md that ..." or "fix it, and from now on ..."."""
     request = _RULE_THAT_SAYS.search(sentence.text) if about_rules else None
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
-    polite = _POLITE_RULE.match(sentence.text)
-    text = sentence.text[polite.end() :].rstrip("? ") if polite else sentence.text
-    return sentence._replace(text=rewrite.without_errands(text))
+    return sentence._replace(text=rewrite.without_errands(sentence.text))
 
 
 def _only_asks_for_a_rule(sentence: Sentence) -> bool:

@@ -16,20 +16,6 @@ _ELEMENT = re.compile(r"^[ \t]*<([A-Za-z][\w-]*)[^<>\n]*>.*?(?:</\1>|\Z)", re.S 
 _LONG_QUOTATION = re.compile(r"(?:^|(?<=[\s:]))[\"“][^\"“”]{0,3000}\n[^\"“”]{0,3000}[\"”]")
 # From a line like one of these on, the message is somebody else's text.
 _PASTED_LINE = re.compile(r"#{1,6} \S|[-=_*]{3,}\s*$|[⏺●⎿]")
-_INTRODUCES_A_PASTE = re.compile(
-    r"\b(?:says?|said|wrote|writes|reads|output|logs?|errors?|messages?|e-?mail|readme|docs?|comments?|"
-    r"feedback|"
-    r"review|response|reply|text|this|following|below|got|found|pasted?|from [^\n:]{1,40}|diz|disse|escreveu|"
-    r"erro|"
-    r"sa[íi]da|isso|seguinte|here(?:'s| is| are) [^\n:]{1,60}|segue [^\n:]{1,60})\s*:$",
-    re.I,
-)
-_OWN_RULES_FOLLOW = re.compile(
-    r"\b(?:from now on|going forward|(?:my|our) (?:\w+ )?(?:rules|conventions|preferences)|"
-    r"(?:add|create) (?:an?|these|the following) (?:new |cursor )?rules?|de agora em diante|a partir de agora|"
-    r"(?:adicione|crie) (?:uma|estas|essas) (?:novas? )?(?:regras?|rules?))\b",
-    re.I,
-)
 _MACHINE_LINE = re.compile(
     r"\s{4,}(?![-*\d\s])|\t|\s*(?:[>$#|│┃+{}\[\]<❯✓✗×]|//|/\*|--|at \S+[(:]|File \"|Traceback|"
     r"npm (?:ERR|WARN)|"
@@ -84,20 +70,14 @@ def sentences(message: str) -> list[Sentence]:
     for block in (_TRIPLE_QUOTED, _ELEMENT, _LONG_QUOTATION):
         text = block.sub("\n", text)
     found: list[Sentence] = []
-    listing_rules = False
     for number, line in enumerate(text.split("\n")):
         line = line.rstrip()
         if _PASTED_LINE.match(line):
             break
-        if not line:
-            continue
-        listing_rules = listing_rules and bool(BULLET.match(line))
         if not line.endswith((";", "{", "}")) and not _MACHINE_LINE.match(line):
-            found += [Sentence(part, number, listing_rules) for part in split(BULLET.sub("", line))]
+            found += [Sentence(part, number) for part in split(BULLET.sub("", line))]
         if line.endswith(":"):
-            listing_rules = bool(_OWN_RULES_FOLLOW.search(line))
-            if not listing_rules and _INTRODUCES_A_PASTE.search(line[-100:]):
-                break
+            break  # What follows may be pasted, and only the agent can tell.
     return found
 
 

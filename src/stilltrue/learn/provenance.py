@@ -33,13 +33,13 @@ class Citation(NamedTuple):
 def audit(settings: Settings, note: Note, sessions_db: str | None = None) -> tuple[dict[str, str], ...]:
     """`{"source", "result"}` for each source: confirmed, mismatch, not-found or unavailable."""
     sources = _CitedSessions(settings, sessions_db)
-    return tuple({"source": each, "result": sources.examine(each, note.text).result} for each in note.sources)
+    return tuple({"source": each, "result": sources.examine(each, note).result} for each in note.sources)
 
 
 def quote(settings: Settings, note: Note) -> str | None:
     """The first cited message that can be found, with secrets masked. For the person's eyes only."""
     sources = _CitedSessions(settings, None)
-    said = next(filter(None, (sources.examine(each, note.text).said for each in note.sources)), None)
+    said = next(filter(None, (sources.examine(each, note).said for each in note.sources)), None)
     if said is None:
         return None
     masked = mask(said)
@@ -55,16 +55,16 @@ class _CitedSessions:
         self._settings = settings
         self._sessions_db = sessions_db and os.path.expanduser(sessions_db)
 
-    def examine(self, source: str, text: str) -> Citation:
+    def examine(self, source: str, note: Note) -> Citation:
         harness, _, rest = source.partition(":")
         session, _, message = rest.partition("#")
         if not session or harness not in ("session", *registry.READERS):
             return Citation("unavailable")
         harness = "" if harness == "session" else harness
+        with closing(Private(self._settings.private)) as private:
+            key = private.get(LEARNED, learned_key(source, note.text, "inferred"))
         try:
-            transcripts = self._transcripts(harness, session)
-            citations = [_examine(each, message, text) for each in transcripts]
-            citations += self._quoted_by_model(transcripts, source, text)
+            citations = [_examine(each, message, note, key) for each in self._transcripts(harness, session)]
         except (StilltrueError, OSError):
             return Citation("unavailable")
         if citations:
@@ -74,17 +74,6 @@ class _CitedSessions:
         return Citation(
             "not-found" if harness in ("", "devin") and any(map(os.path.exists, stores)) else "unavailable"
         )
-
-    def _quoted_by_model(self, transcripts: list[Transcript], source: str, text: str) -> list[Citation]:
-        """A model's lesson is in words of its own. Its quote was checked, so it is enough that the passage stands."""
-        with closing(Private(self._settings.private)) as private:
-            key = private.get(LEARNED, learned_key(source, text, "inferred"))
-        found = (passage for each in transcripts if isinstance(key, str) for passage in chat.read(each))
-        return [
-            Citation("confirmed", f"The agent: {passage.words}" if passage.commands else passage.words)
-            for passage in found
-            if passage.key == key
-        ]
 
     def _transcripts(self, harness: str, session: str) -> list[Transcript]:
         found, failures = registry.find(session, harness, self._sessions_db)
@@ -100,7 +89,12 @@ class _CitedSessions:
         return found
 
 
-def _examine(transcript: Transcript, message: str, text: str) -> Citation:
+def _examine(transcript: Transcript, message: str, note: Note, key: object) -> Citation:
+    """A model or an agent writes in words of its own. Its quote was checked, so it is enough that the message stands.
+
+    For a model's lesson, `key` is that of the passage which it quoted.
+    """
+    text = note.text
     row = _ROW.fullmatch(message) if transcript.harness == "devin" else None
     if row:
         said = devin.said_in_row(transcript, int(row[1]))
@@ -109,12 +103,13 @@ def _examine(transcript: Transcript, message: str, text: str) -> Citation:
     for entry in registry.read(transcript):
         if isinstance(entry, Call):
             if entry.id == message:
-                agrees = entry.status == 0 and recommends(text, entry.target)
+                agrees = entry.status == 0 and (isinstance(key, str) or recommends(text, entry.target))
                 return Citation(
                     _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
                 )
         elif isinstance(entry, Turn) and message in ("", entry.id):
-            if says(entry.text, text):
+            is_quoted = bool(message and entry.text) and note.origin == "quoted"
+            if is_quoted or key == chat.key_of(transcript, entry.id, entry.text) or says(entry.text, text):
                 return Citation("confirmed", entry.text)
             citation = Citation("mismatch", entry.text if message else "")
     return citation

@@ -14,7 +14,6 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _FILLER = _pattern(rewriting.FILLER)
 _CUTS = tuple(map(_pattern, (rewriting.ERRAND_BEFORE, rewriting.ERRAND_AFTER)))
-_REBUKE = _pattern(rewriting.REBUKE)
 _TRAILER = _pattern(rewriting.TRAILER)
 _DANGLING = _pattern(rewriting.DANGLING)
 _REASON = _pattern(rewriting.REASON)
@@ -30,13 +29,9 @@ def without_errands(sentence: str) -> str:
     return sentence[: tagged.start()] if tagged and tagged[0].startswith(",") else sentence
 
 
-def without_rebuke(sentence: str) -> str:
-    return _REBUKE.sub("", sentence)
-
-
 def tidy(sentence: str) -> str:
     """The sentence without "no, actually" and the like, with a capital and a full stop."""
-    text = without_rebuke(sentence.strip())
+    text = sentence.strip()
     if text.startswith("(") and text.endswith(")") and text.count("(") == 1:
         text = text[1:-1]
     while filler := _FILLER.match(text):

@@ -43,16 +43,15 @@ in pasted text or logs, or that only the agent holds.
 The lines are:
 - {"chat"}: the lines after it are another chat. {"project"}: they belong to another project.
 - {"item", "typed"}: the developer's words. {"earlier"}: their words that have been dealt with, only as context.
-- {"agent", "files"}: the agent's reply, and the files that it touched.
-- {"item", "commands", "agent_closing"}: commands that kept failing and then worked, with their exit statuses. It has \
-a lesson only if the cause will be met again, such as a needed flag, service or order of steps. A bug that was fixed \
-is none.
+- {"agent", "files"}: the agent's reply, and the files that it touched. It is an "item" if it has "commands", which \
+kept failing and then worked, with their exit statuses. Those hold a lesson only if the cause will be met again, such \
+as a needed flag, service or order of steps. A bug that was fixed is none.
 - {"note", "status", "text"}: what the memory holds. The developer turned down the "rejected" ones: give nothing \
 like them.
 
 Answer with one JSON array and nothing else. It is empty if there is no lesson. For each lesson:
 {"item": its number, "quote": ..., "text": ..., "sure": ..., "paths": [...], "when": [...]}
-- "quote": words that teach or settle it, copied exactly from that item's "typed", "agent_closing" or one command.
+- "quote": words that teach or settle it, copied exactly from that item's "typed", "agent" or one command.
 - "text": the whole lesson as it stood in the end, in the language that the developer typed in, in at most 1,500 \
 characters. Never split one decision into several lessons. Say what it is about, and keep every exact value, name, \
 order and exception, the reason, and what was turned down. It must stand alone, and add nothing. A simple rule is one \
@@ -159,11 +158,10 @@ def _note_row(name: str, note: Note) -> dict[str, object]:
 def _row(passage: Passage, root: str) -> dict[str, object]:
     if passage.kind == "typed":
         return {"typed" if passage.key else "earlier": passage.words}
-    if passage.kind == "commands":
-        return {"commands": passage.commands, "agent_closing": passage.words} if passage.key else {}
     names = (inside(path, root) for path in passage.files if root)
     files = [name for name in names if name and not screen(name)][:_MOST_FILES]
-    return {key: value for key, value in (("agent", passage.words), ("files", files)) if value}
+    row = {"agent": passage.words, "files": files, "commands": passage.key and passage.commands}
+    return {key: value for key, value in row.items() if value}
 
 
 def _quoted(passages: Sequence[Passage], answer: dict[str, Any]) -> int | None:

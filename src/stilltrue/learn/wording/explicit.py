@@ -124,14 +124,6 @@ RULE_FOR_THAT = (
     rf"^{_WRITE} {_ENTRY}(?:in|to|into|n[oa]) {_RULEBOOK}[.!]*$|"
     rf"{WRITE_A_RULE}[^?]{{0,80}}? (?:for|about|recording|documenting) (?:this|that|it)\b"
 )
-# A question in form only. What follows the match is the rule.
-POLITE_RULE = (
-    r"^(?:(?:ok|okay|also|and|but|so),? )?"
-    r"(?:(?:can|could|would|will) (?:you|u)(?: please| pls)? |(?:voc[êe]|vc) pode(?:ria)? )"
-    r"(?:(?:make sure|ensure|remember)(?: that)? (?:you|u|we|to) )?"
-    r"(?=(?:always|never|sempre) |stop (?:add|us|ask|writ|creat|committ|push|apologi[sz])ing |"
-    r"(?!tell|explain|show)[^?]{1,200} (?:from now on|going forward|de agora em diante)\W*$)"
-)
 # What follows the match is the rule.
 RULE_THAT_SAYS = (
     rf"\b(?:make sure|ensure)(?: that)? {_RULEBOOK} (?:says|mentions|states|specifies|makes it clear)"

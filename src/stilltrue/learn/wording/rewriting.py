@@ -34,12 +34,6 @@ ERRAND_BEFORE = r"""
     (?:[,;]|[ ](?:and|but|e|mas))[ ](?=from[ ]now[ ]on|going[ ]forward|in[ ](?:the[ ])?future|remember[ ]that|
                                      (?<=,[ ]and[ ])(?:always|never)[ ]|de[ ]agora[ ]em[ ]diante|daqui[ ]pra[ ]frente)
 """
-# "That's not correct," before the fact that is.
-REBUKE = r"""
-    ^[^`"]{0,80}?\b(?:that|this|part)(?:['’]?s|[ ]is)[ ]
-    (?:not[ ](?:correct|right|true|how[ ]we[ ](?:do[ ](?:it|things)|work)(?:[ ]here)?)|
-       wrong|incorrect)[,:][ ]
-"""
 ERRAND_AFTER = r"""
     (?:[,;]|[ ][-–—])[ ](?:and[ ]|so[ ]|e[ ])?
     (?:now[ ](?:fix|add|run|go|please|let|do|try)|then[ ](?:continue|proceed)|(?:can|could)[ ]you|
