@@ -19,7 +19,7 @@ jobs:
           fetch-depth: 0  # some tests run the released version, from history
       - uses: actions/setup-node@v7
         with:
-          node-version: 20
+          node-version: 22
       - run: bash .ci/run
 
   tests:

@@ -1,17 +1,15 @@
 """Whether a harness is wired as an install would wire it, and whether its hook commands answer."""
 
 import json
-import os
 import shutil
-import signal
 import subprocess
-import sys
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stilltrue_installers import command, install
 from stilltrue_installers.editor.text import UneditableError
+from stilltrue_installers.entries import Hook
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import InstallReceipts
 from stilltrue_installers.spec import OPTIONS, SAVING, SECONDS, Spec
@@ -28,47 +26,27 @@ class Probe:
     error: str | None
 
 
-def run_probe(machine: Machine, spec: Spec, event: str, program: str, line: str, folder: str) -> Probe:
-    payload = {"hook_event_name": event, "session_id": "probe", **spec.payload(folder)}
+def run_probe(machine: Machine, spec: Spec, hook: Hook, line: str, folder: str) -> Probe:
+    payload = {"hook_event_name": hook.event, "session_id": "probe", **spec.payload(folder)}
+    shell = shutil.which(spec.windows_shell if machine.windows else spec.shell)
+    shell = shell or ("powershell" if machine.windows else "/bin/sh")
     began = time.perf_counter()
     try:
-        status, out, err = _execute(_argv(machine, spec, line), payload, machine, folder, SECONDS[program])
-        error = _probe_error(program, status, out, err)
+        done = subprocess.run(
+            [shell, *(["-NoProfile", "-Command"] if "powershell" in shell.lower() else ["-c"]), line],
+            input=json.dumps(payload).encode(),
+            cwd=folder,
+            env={**machine.env, _PROBE_VARIABLE: _PROBE_ANSWER},
+            capture_output=True,
+            timeout=SECONDS[hook.program],
+        )
+        out, err = (data.decode(errors="replace") for data in (done.stdout, done.stderr))
+        error = _probe_error(hook.program, done.returncode, out, err)
     except subprocess.TimeoutExpired as expired:
         error = f"no answer within {expired.timeout:g} s"
     except OSError as failure:
         error = f"its shell did not start: {failure}"
-    return Probe(event, line, round((time.perf_counter() - began) * 1000, 1), error)
-
-
-def _argv(machine: Machine, spec: Spec, line: str) -> list[str]:
-    wanted = spec.windows_shell if machine.windows else spec.shell
-    shell = shutil.which(wanted) or ("powershell" if machine.windows else "/bin/sh")
-    return [shell, "-NoProfile", "-Command", line] if "powershell" in shell.lower() else [shell, "-c", line]
-
-
-def _execute(
-    argv: list[str], payload: dict[str, object], machine: Machine, folder: str, seconds: int
-) -> tuple[int, str, str]:
-    with subprocess.Popen(
-        argv,
-        cwd=folder,
-        env={**machine.env, _PROBE_VARIABLE: _PROBE_ANSWER},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-        start_new_session=True,
-    ) as child:
-        try:
-            out, err = child.communicate(json.dumps(payload), timeout=seconds)
-        except subprocess.TimeoutExpired:
-            if sys.platform != "win32":
-                os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
-            raise
-    return child.returncode, out, err
+    return Probe(hook.event, line, round((time.perf_counter() - began) * 1000, 1), error)
 
 
 def _probe_error(program: str, status: int, out: str, err: str) -> str | None:
@@ -169,6 +147,6 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
         # A cloned project can put any command in its settings, so run only the exact one that we would write.
         safe = project is None or line == hook.handler["command"]
         if probe_in and safe and all(done.command != line for done in wiring.probes):
-            result = run_probe(machine, spec, hook.event, hook.program, line, probe_in)
+            result = run_probe(machine, spec, hook, line, probe_in)
             wiring.probes.append(result)
             wiring.problems += [f"The {hook.event} hook fails: {result.error}"] if result.error else []

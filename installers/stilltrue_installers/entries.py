@@ -40,6 +40,7 @@ class Hook:
     grouped: bool = True  # handlers are nested in matcher groups, not directly in the event's list
     matcher: str = ""
     option: str = ""  # the name of an optional hook
+    wanted: bool = True  # if not, an install takes it out
 
     @property
     def keys(self) -> Keys:
@@ -59,6 +60,11 @@ class Hook:
 
     def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
         places = self.places(document)
+        if not self.wanted:
+            self._drop(document, places)
+            if places and document.is_empty(self.keys) and lookup(snapshots.original, self.keys) is None:
+                document.remove(self.keys)
+            return
         if not places:
             entry = {"hooks": [self.handler]} if self.grouped else self.handler
             document.append(self.keys, {"matcher": self.matcher, **entry} if self.matcher else entry)
@@ -79,29 +85,6 @@ class Hook:
             document.remove(place)
             if self.grouped and document.is_empty(place[:-1]):
                 document.remove(place[:-2])
-
-
-@dataclass(frozen=True)
-class DisabledHook:
-    """An optional hook that is turned off. An install takes it out."""
-
-    hook: Hook
-
-    @property
-    def keys(self) -> Keys:
-        return self.hook.keys
-
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        if self.found(document):
-            self.remove(document, snapshots)
-            if document.is_empty(self.keys) and lookup(snapshots.original, self.keys) is None:
-                document.remove(self.keys)
-
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        self.hook.remove(document, snapshots)
-
-    def found(self, document: JsonDocument) -> bool:
-        return self.hook.found(document)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, AllowRules, DisabledHook, Hook, McpServer, SettingsEntry
+from stilltrue_installers.entries import SERVER, AllowRules, Hook, McpServer, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import JsonFile, PluginFile, TargetFile
@@ -60,29 +60,28 @@ def hooks(
     events: dict[str, str],
     line: Callable[[str], str],
     *,
-    after_tool: tuple[str, str],
-    compaction: tuple[str, str] | None = None,
     per_second: int = 1,
     grouped: bool = True,
     typed: bool = True,
+    **optional: tuple[str, str],
 ) -> list[SettingsEntry]:
-    """`line` gives the command for a program. `after_tool` and `compaction` are each an event and its matcher.
+    """`line` gives the command for a program. `optional` has an event and its matcher, by a key of `OPTIONS`.
 
     One event that a harness does not know may void its whole file, and Devin and Cursor also read Claude Code's.
     So none is registered for a failed tool call or a subagent's start.
     """
 
-    def hook(event: str, program: str, matcher: str = "", option: str = "") -> SettingsEntry:
+    def hook(program: str, event: str, matcher: str = "", option: str = "") -> SettingsEntry:
         handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
-        made = Hook(
-            event, program, {"type": "command", **handler} if typed else handler, grouped, matcher, option
-        )
-        return DisabledHook(made) if option in machine.without else made
+        handler = {"type": "command", **handler} if typed else handler
+        return Hook(event, program, handler, grouped, matcher, option, option not in machine.without)
 
     return [
-        *(hook(event, program) for event, program in events.items()),
-        hook(after_tool[0], command.TOOL, after_tool[1], TOOL_HOOK),
-        *([hook(compaction[0], command.START, compaction[1], COMPACTION_HOOK)] if compaction else []),
+        *(hook(program, event) for event, program in events.items()),
+        *(
+            hook(command.START if key == COMPACTION_HOOK else command.TOOL, *on, key)
+            for key, on in optional.items()
+        ),
     ]
 
 
@@ -108,7 +107,7 @@ def plugin(machine: Machine, name: str, folder: Path, *more: SettingsEntry) -> H
         machine,
         {"start": command.START, "prompt": command.PROMPT, "stop": command.STOP},
         lambda program: f"{command.for_program(machine, program)} {name}",
-        after_tool=("tool", ""),
+        tool=("tool", ""),
         compaction=("compaction", ""),
         grouped=False,
         typed=False,

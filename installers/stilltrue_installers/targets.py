@@ -14,8 +14,7 @@ from stilltrue_installers.entries import SERVER, Hook, RequiredKey, SettingsEntr
 from stilltrue_installers.receipts import InstallReceipt, read
 
 MARK = "# Written by stilltrue install-hooks, and removed by stilltrue uninstall-hooks."
-_SCRIPT_MARK, _SETTINGS = MARK.replace("#", "//"), "const settings = "
-_NOT_OURS = "line 1: stilltrue did not write this file; give yours another name"
+_SETTINGS = "const settings = "
 
 
 class TargetFile(Protocol):
@@ -38,7 +37,7 @@ class JsonFile:
 
     @property
     def hooks(self) -> list[Hook]:
-        return [entry for entry in self.entries if isinstance(entry, Hook)]
+        return [entry for entry in self.entries if isinstance(entry, Hook) and entry.wanted]
 
     def load(self) -> JsonDocument:
         return self._parse(read(self.path) or b"")
@@ -76,29 +75,48 @@ class JsonFile:
         return Snapshots(self._parse(receipt.original or b"").get(()), self._parse(receipt.written).get(()))
 
 
-@dataclass(frozen=True)
-class PluginFile(JsonFile):
-    """A script that only stilltrue writes. It opens with its settings, which are JSON like any harness's."""
+class _Marked:
+    """A file that only stilltrue writes, in a folder where the harness reads every file."""
 
-    script: str = ""
-
-    def load(self) -> JsonDocument:
-        return self._parse(self._settings(read(self.path) or b""))
+    mark = MARK
 
     def found(self, data: bytes) -> bool:
-        return decode(data).startswith(_SCRIPT_MARK)
-
-    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
-        if data and not self.found(data):
-            raise UneditableError(_NOT_OURS)
-        settings = decode(super().add(self._settings(data), None)).strip()
-        return f"{_SCRIPT_MARK}\n{_SETTINGS}{settings};\n\n{self.script}".encode(errors="surrogateescape")
+        return decode(data).startswith(self.mark)
 
     def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
         return None if self.found(data) else data
 
+    def _replacing(self, data: bytes, text: str) -> bytes:
+        if data and not self.found(data):
+            raise UneditableError("line 1: stilltrue did not write this file; give yours another name")
+        return f"{self.mark}\n\n{text}".encode(errors="surrogateescape")
+
+
+@dataclass(frozen=True)
+class OwnFile(_Marked):
+    path: Path
+    text: str
+
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
+        return self._replacing(data, self.text)
+
+
+@dataclass(frozen=True)
+class PluginFile(_Marked, JsonFile):
+    """A script that opens with its settings, which are JSON like any harness's."""
+
+    script: str = ""
+    mark = MARK.replace("#", "//")
+
+    def load(self) -> JsonDocument:
+        return self._parse(self._settings(read(self.path) or b""))
+
+    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
+        settings = decode(super().add(self._settings(data), None)).strip()
+        return self._replacing(data, f"{_SETTINGS}{settings};\n\n{self.script}")
+
     def _settings(self, data: bytes) -> bytes:
-        text = decode(data).replace("\r\n", "\n") if self.found(data) else ""
+        text = decode(data) if self.found(data) else ""
         try:
             settings = json.JSONDecoder().raw_decode(text.partition(_SETTINGS)[2])[0]
         except ValueError:
@@ -130,22 +148,3 @@ class TomlServer:
 
     def _table(self, data: bytes) -> Any:
         return lookup(tables.parse(decode(data)), (self.parent, SERVER))
-
-
-@dataclass(frozen=True)
-class OwnFile:
-    """A file that only stilltrue writes, in a folder where the harness reads every file."""
-
-    path: Path
-    text: str
-
-    def found(self, data: bytes) -> bool:
-        return decode(data).startswith(MARK)
-
-    def add(self, data: bytes, receipt: InstallReceipt | None) -> bytes:
-        if data and not self.found(data):
-            raise UneditableError(_NOT_OURS)
-        return f"{MARK}\n\n{self.text}".encode()
-
-    def remove(self, data: bytes, receipt: InstallReceipt | None) -> bytes | None:
-        return None if self.found(data) else data

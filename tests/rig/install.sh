@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the harness versions that the tests marked `harness` drive. Needs npm, and micromamba for pi's Node.
+# Install the harness versions that the tests marked `harness` drive. Needs npm, and Node 22 or micromamba.
 set -eu
 prefix=${HARNESS_PREFIX:-$HOME/.cache/harnesses}
 npm install --prefix "$prefix/claude" @anthropic-ai/claude-code@2.1.358
@@ -8,5 +8,7 @@ npm install --prefix "$prefix/gemini" @google/gemini-cli@0.72.0
 npm install --prefix "$prefix/copilot" @github/copilot@1.0.102
 npm install --prefix "$prefix/opencode" opencode-ai@1.19.5
 # pi needs Node 22.
-[ -x "$prefix/node22/bin/node" ] || micromamba create -qy -p "$prefix/node22" -c conda-forge nodejs=22
-PATH=$prefix/node22/bin:$PATH npm install --prefix "$prefix/pi" @earendil-works/pi-coding-agent@1.11.0
+PATH=$prefix/node22/bin:$PATH
+node -e 'process.exit(+(parseInt(process.versions.node) < 22))' ||
+  micromamba create -qy -p "$prefix/node22" -c conda-forge nodejs=22
+npm install --prefix "$prefix/pi" @earendil-works/pi-coding-agent@1.11.0

@@ -53,26 +53,20 @@ def _failed_commands(transcript: str, agent: str) -> dict[str, str]:
         transcript = os.path.join(os.path.splitext(transcript)[0], "subagents", f"agent-{agent}.jsonl")
     if not os.path.isfile(transcript):
         return {}
-    found = {}
     try:
         with open(transcript, "rb") as stream:
             stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
             tail = stream.read()
     except OSError:
         return {}
-    at = len(tail)
-    for _ in range(_MOST_FAILED):
-        if (at := tail.rfind(_FAILURE, 0, at)) < 0:
-            break
-        call = _row(tail, at).partition(_CALL_ID)[2].partition(b'"')[0]
-        if call and (began := tail.rfind(b'"id":"%s"' % call, 0, at)) >= 0:
-            found[call.decode(errors="replace")] = _command(_row(tail, began), call.decode(errors="replace"))
-    return found
-
-
-def _row(tail: bytes, at: int) -> bytes:
-    end = tail.find(b"\n", at)
-    return tail[tail.rfind(b"\n", 0, at) + 1 : end if end >= 0 else None]
+    rows = tail.split(b"\n") if _FAILURE in tail else []
+    failed = [row.partition(_CALL_ID)[2].partition(b'"')[0] for row in rows if _FAILURE in row][
+        -_MOST_FAILED:
+    ]
+    begun = {
+        call.decode(errors="replace"): row for call in failed for row in rows if b'"id":"%s"' % call in row
+    }
+    return {call: _command(row, call) for call, row in begun.items() if call}
 
 
 def _command(row: bytes, call: str) -> str:

@@ -26,8 +26,7 @@ def _pattern(machine: Machine, glob: Path) -> str:
 def _rules(machine: Machine) -> tuple[str, ...]:
     shells = ("Bash", "PowerShell") if machine.windows else ("Bash",)
     return (
-        *(f"{shell}(stilltrue {words} *)" for shell in shells for words in deny_rules.COMMANDS),
-        *(f"{shell}(stilltrue {verb} *{option}*)" for shell in shells for verb, option in deny_rules.OPTIONS),
+        *(f"{shell}(stilltrue {glob})" for shell in shells for glob in deny_rules.GLOBS),
         *(f"Edit({_pattern(machine, glob)})" for glob in machine.protected),
     )
 
@@ -38,7 +37,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         spec.CLAUDE_EVENTS,
         lambda program: command.for_program(machine, program),
-        after_tool=("PostToolUse", _TOOLS),
+        tool=("PostToolUse", _TOOLS),
     )
     # A project's own .mcp.json is committed; its private servers are kept in the user's file.
     under = ("projects", project.as_posix()) if project else ()

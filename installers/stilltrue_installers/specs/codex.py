@@ -32,7 +32,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         spec.CLAUDE_EVENTS,
         lambda name: command.never_failing(machine, name, SPEC.name),
-        after_tool=("PostToolUse", "Bash|apply_patch"),
+        tool=("PostToolUse", "Bash|apply_patch"),
     )
     rules = "".join(
         f"prefix_rule(pattern={json.dumps(['stilltrue', *words.split()])}, "

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stilltrue_installers import command, spec
-from stilltrue_installers.entries import Hook, McpServer
+from stilltrue_installers.entries import McpServer
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import JsonFile
 
@@ -19,15 +19,12 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         spec.CLAUDE_EVENTS,
         lambda program: command.never_failing(machine, program, SPEC.name, "; exit 0"),
-        after_tool=("PostToolUse", f"^({_TOOLS})$"),
+        tool=("PostToolUse", f"^({_TOOLS})$"),
         compaction=("PreCompact", ""),
+        # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
+        saving=("PermissionRequest", "|".join(f"stilltrue/{tool}" for tool in spec.SAVING_TOOLS)),
         grouped=False,
     )
-    # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
-    if allowed := spec.allowed(machine, "stilltrue/{}"):
-        line = command.never_failing(machine, command.TOOL, SPEC.name, "; exit 0")
-        handler = {"type": "command", "command": line, "timeout": spec.SECONDS[command.TOOL]}
-        hooks.append(Hook("PermissionRequest", command.TOOL, handler, False, "|".join(allowed), spec.SAVING))
     folder = project / ".github" if project else _folder(machine)
     server = McpServer({"type": "stdio", **spec.server(machine)})
     return spec.HarnessFiles(

@@ -53,7 +53,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         _EVENTS,
         lambda program: command.for_program(machine, program),
-        after_tool=("postToolUse", "^(Shell|Read|Write|Delete|Grep|List)$"),
+        tool=("postToolUse", "^(Shell|Read|Write|Delete|Grep|List)$"),
         compaction=("preCompact", ""),
         grouped=False,
         typed=False,

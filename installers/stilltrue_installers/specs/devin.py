@@ -25,7 +25,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         spec.CLAUDE_EVENTS,
         lambda program: command.for_program(machine, program),
-        after_tool=("PostToolUse", "^(exec|read|write|edit|notebook_edit|apply_patch)$"),
+        tool=("PostToolUse", "^(exec|read|write|edit|notebook_edit|apply_patch)$"),
         compaction=("PostCompaction", ""),
     )
     rules = (

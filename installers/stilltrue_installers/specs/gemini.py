@@ -44,7 +44,7 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         machine,
         _EVENTS,
         lambda program: command.never_failing(machine, program, SPEC.name, "; exit 0"),
-        after_tool=("AfterTool", "^(run_shell_command|read_file|replace|write_file)$"),
+        tool=("AfterTool", "^(run_shell_command|read_file|replace|write_file)$"),
         # With the trigger "auto" it fires before every model call.
         compaction=("PreCompress", "manual"),
         per_second=1000,

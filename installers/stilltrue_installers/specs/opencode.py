@@ -12,10 +12,7 @@ def _folder(machine: Machine) -> Path:
 
 
 def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
-    rules = (
-        *(f"stilltrue {words} *" for words in deny_rules.COMMANDS),
-        *(f"stilltrue {verb} *{option}*" for verb, option in deny_rules.OPTIONS),
-    )
+    rules = tuple(f"stilltrue {glob}" for glob in deny_rules.GLOBS)
     folder = project / ".opencode" if project else _folder(machine)
     return spec.plugin(machine, SPEC.name, folder / "plugins", DenyRules(rules))
 
