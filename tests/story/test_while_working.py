@@ -69,8 +69,10 @@ def test_each_note_comes_with_its_file_or_command_and_a_broken_one_is_told(box, 
     assert [arrivals(seen, f"WARNING [{note['id']}") for note in (slow, moved)] == [[5], [failed]]
     box.env = clean
     if harness in REAL:
-        assert mcp_step(REAL[harness], "retain", {}).name in seen.model[-1].split("\n")
-        (saved,) = [note for note in stilltrue("list", "--all") if "Marta" in note["text"]]
+        step = mcp_step(REAL[harness], "retain", {})
+        # Gemini does not let a server's entry clear Python's variables.
+        assert harness == "gemini" or (step.namespace or step.name) in seen.model[-1]
+        (saved,) = [note for note in stilltrue("list", "--status", "proposed") if "Marta" in note["text"]]
         assert (saved["origin"], saved["status"]) == ("agent", "proposed")
 
 
