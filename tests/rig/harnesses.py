@@ -259,7 +259,7 @@ def run_gemini(box, prompt, script=(), *, resume=False, args=(), **options):
 
 
 def run_copilot(box, prompt, script=(), *, resume=False, args=(), **options):
-    flags = ["--allow-all-tools", "--trust-folder", *(["--continue"] if resume else [])]
+    flags = ["--allow-all-tools", "--allow-all-paths", "--trust-folder", *(["--continue"] if resume else [])]
     return run("copilot", box, ["-p", prompt, *flags, *args], script, **options)
 
 
