@@ -153,3 +153,10 @@ def test_in_a_folder_of_repos_a_lesson_goes_to_the_repo_that_it_is_about(home, h
     folder.retain("Keep it simple.", paths=["hobby/src/a.py"])
     folder.retain("Keep both alike.", paths=["api/src/a.py", "notes.txt"])
     assert (texts(other), texts(home / "code")) == ([], ["Keep it simple.", "Keep both alike."])
+
+
+def test_a_session_follows_its_project_when_that_is_moved(home):
+    app = make_project(home / "app")
+    fire("claude-code", "prompt", app, prompt="Remember that we sign tags.")
+    fire("claude-code", "prompt", app.rename(home / "new"), prompt="Remember that CI is slow.")
+    assert len(texts(home / "new")) == 2

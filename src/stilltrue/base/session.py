@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FILE = "sessions.db"
 # The kind of record that tells the next prompt that an agent has saved a note: an interrupted turn has no stop.
 CLAIMED = "claimed"
-# `sessions` names those that this profile has served, and `records` has what happened in each. `transcripts`
+# `sessions` names those that the release served, and `records` has what happened in each. `transcripts`
 # belongs to `learn.pending`, and `claims` to `store.claims`. `daily_jobs` has the days on which a daily job was begun.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sessions(key TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -50,7 +50,7 @@ class Session:
         self._records: list[Record] | None = None
 
     def is_known(self) -> bool:
-        """Whether a hook has served it under this profile."""
+        """Whether the release served it under this profile. It kept no other record of a session's start."""
         return bool(self.db.rows("SELECT 1 FROM sessions WHERE key = ?", (self.key,)))
 
     def has_claims(self) -> bool:
@@ -68,8 +68,6 @@ class Session:
     def record(self, kind: str, **values: object) -> None:
         """If this fails, a note may be given twice, which beats not at all."""
         now = round(time.time(), 3)
-        if not self.records():
-            self.db.write("INSERT OR IGNORE INTO sessions(key) VALUES (?)", (self.key,))
         self._records = [*self.records(), {"kind": kind, "at": now, **values}]
         self.db.write(
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?)", (self.key, kind, now, json.dumps(values))
@@ -93,12 +91,11 @@ def every_history(private: str) -> Iterator[list[Record]]:
         )
 
 
-def forget_before(private: str, moment: float, *, keep_keys: bool) -> None:
-    """Delete the sessions whose last record is older. With `keep_keys` they stay known, without their records."""
+def forget_before(private: str, moment: float) -> None:
+    """Delete the sessions whose last record is older."""
     db = database(private, PATIENT_SECONDS)
     old = db.rows("SELECT session FROM records GROUP BY session HAVING max(at) < ?", (moment,))
     db.write_many("DELETE FROM records WHERE session = ?", old)
-    db.write_many("DELETE FROM sessions WHERE key = ?", [] if keep_keys else old)
 
 
 def claim_day(db: Database, job: str, day: str) -> bool:

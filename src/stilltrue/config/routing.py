@@ -137,7 +137,7 @@ class SessionStart:
         With `is_window`, the folder is one that the person has opened in the editor.
         """
         found = resolve(folder, self.profile)
-        if found.folder != self.folder and not (found.workspace and found.workspace.id == self.project):
+        if found.folder != self.folder and not (self.project and self.project in found.scopes):
             first = resolve(self.folder, self.profile)
             if is_window:
                 is_open = _may_use(first, resolve(folder))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from functools import cached_property
 from typing import Any
@@ -98,10 +97,8 @@ class Usage:
             private.put(_ACTIVE, {key: sorted(found)[-ACTIVE_DAYS:] for key, found in self._active.items()})
 
     def clear_old_sessions(self) -> None:
-        # Only its row says that the environment sent a session to this profile.
-        keep_keys = bool(os.environ.get("STILLTRUE_PROFILE"))
         moment = time.time() - _SESSION_DAYS * days.DAY
-        session.forget_before(self._store.settings.private, moment, keep_keys=keep_keys)
+        session.forget_before(self._store.settings.private, moment)
         routing.forget_starts(moment)
 
     def _add_session(self, history: list[dict[str, Any]]) -> None:

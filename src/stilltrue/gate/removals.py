@@ -80,6 +80,12 @@ def notes_in(contents: Mapping[str, bytes]) -> list[Note]:
     return [note for _, note in _parsed(contents)]
 
 
+def committed_notes(store: Store) -> list[Note]:
+    tree = {path: blob for path, blob in store.repo.tree().items() if scan.holds_notes(path)}
+    blobs = store.repo.blobs(tree.values())
+    return notes_in({path: blobs.get(blob, b"") for path, blob in tree.items()})
+
+
 def is_mass(store: Store, removed: Sequence[Note]) -> bool:
     """Whether so many notes go that it is likelier a mishap than a wish."""
     if not _FEW <= len(removed) < _MANY:

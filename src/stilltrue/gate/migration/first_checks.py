@@ -6,19 +6,15 @@ The other kinds need a note's checkout, so this step lists the notes, and each g
 from stilltrue.checks.kinds import DECLARED_KINDS
 from stilltrue.gate import removals
 from stilltrue.gate.intake import LACKS_CHECKS
-from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
 
 
 def list_notes_that_lack_them(store: Store) -> None:
-    tree = {path: blob for path, blob in store.repo.tree().items() if holds_notes(path)}
-    blobs = store.repo.blobs(tree.values())
-    notes = removals.notes_in({path: blobs.get(blob, b"") for path, blob in tree.items()})
     store.private.put(
         LACKS_CHECKS,
         {
             note.id: True
-            for note in notes
+            for note in removals.committed_notes(store)
             if note.scope and all(check.partition(" ")[0] in DECLARED_KINDS for check in note.specs)
         },
     )

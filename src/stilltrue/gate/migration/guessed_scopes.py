@@ -3,7 +3,6 @@
 from stilltrue.base import notices
 from stilltrue.gate import removals
 from stilltrue.store import fields
-from stilltrue.store.scan import holds_notes
 from stilltrue.store.store import Store
 from stilltrue.text.preferences import says_all_projects
 
@@ -11,11 +10,9 @@ _NAMED_IN_FULL = 8
 
 
 def list_for_the_person(store: Store) -> None:
-    tree = {path: blob for path, blob in store.repo.tree().items() if holds_notes(path)}
-    blobs = store.repo.blobs(tree.values())
     guessed = [
         note
-        for note in removals.notes_in({path: blobs.get(blob, b"") for path, blob in tree.items()})
+        for note in removals.committed_notes(store)
         # What was said in a session has that session as its source.
         if not note.scope and (note.sources or note.origin in ("agent", "inferred"))
         if not says_all_projects(note.text)
