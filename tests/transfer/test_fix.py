@@ -211,6 +211,14 @@ def test_a_notes_text_checks_and_paths_move_together(project, memory):
         assert (note.text, note.verdict) == (f"`MAX_ITEMS` is {value} in `src/basket.py`", "verified")
 
 
+def test_mending_a_typo_does_not_bless_a_line_number_that_has_gone_stale(project, memory):
+    change(project, {"cart.go": CART})
+    note = memory.retain("It givs up at `cart.go:12`")
+    change(project, {"cart.go": PUSHED_DOWN})
+    assert memory.supersede(note.id, "It gives up at `cart.go:12`").verdict == "stale"
+    assert memory.supersede(note.id, "It gives up at `cart.go:13`").verdict == "verified"
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_fix_changes_no_other_byte_and_makes_no_true_line_false(project, seed):
     """Each line is a template around one token. It may end only as it was or, if that is false, with the right one."""

@@ -56,7 +56,7 @@ def test_a_line_that_was_edited_meanwhile_is_neither_corrected_nor_put_back(clie
         return client.post("/files", **{name: shown.field(name) for name in ("workspace", "correction")})
 
     file, shown = project / "AGENTS.md", client.get("/files")
-    edited = edit("never", "not")
+    edited = edit("by hand", "by force")
     shown = correct(shown)
     assert "Nothing was written" in shown.text and file.read_text() == edited
     said = correct(shown).field("said")

@@ -132,9 +132,10 @@ def merged(kept: Sequence[str], derived: Sequence[str], text: str) -> list[str]:
             for old, other in _of_same_claim(check, kept, text).items()
             if old in specs and (other.kind, other.path) == (check.kind, check.path)
         ]
-        if same:
+        # Derived anew, a line number would be about whatever has since moved to that line.
+        if same and not getattr(check, "line", 0):
             specs[specs.index(same[0])] = written
-        elif is_new(written, kept, text):
+        elif not same and is_new(written, kept, text):
             specs.append(written)
     return list(dict.fromkeys(specs))
 
