@@ -20,7 +20,7 @@ def note(memory, project, agent):
 def test_the_agent_hears_once_with_the_reason_and_the_way_to_correct_it(note, agent):
     said = agent.write("app.toml", FALSE)
     assert said.count(note.text) == 1
-    for part in ("Your change and", f"WARNING [{note.id}", "app.toml", "supersede"):
+    for part in ("now disagree", "undo it or ask", f"WARNING [{note.id}", "app.toml", "supersede"):
         assert part in said
     assert [agent.write("app.toml", text) for text in (FALSE + "#", TRUE, FALSE)] == ["", "", ""]
     assert agent.read("app.toml") == ""
@@ -29,7 +29,7 @@ def test_the_agent_hears_once_with_the_reason_and_the_way_to_correct_it(note, ag
 def test_a_command_that_names_no_file_is_found_out(note, agent, project):
     write_files(project, {"app.toml": FALSE})
     assert agent.ran("git status") == ""
-    assert "The code has changed" in agent.ran("make migrate")
+    assert "now disagree" in agent.ran("make migrate")
 
 
 def test_a_rename_says_where_the_file_is_now(memory, agent, project):
@@ -37,7 +37,7 @@ def test_a_rename_says_where_the_file_is_now(memory, agent, project):
     agent.start()
     git(project, "mv", "scripts", "ops")
     said = agent.ran("git mv scripts ops")
-    assert "Your change and" in said
+    assert "now disagree" in said
     assert "ops/deploy.sh" in said
 
 

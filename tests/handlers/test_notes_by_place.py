@@ -183,6 +183,12 @@ def test_whole_decisions_come_with_their_files_whatever_the_budget(memory, agent
     assert named.text in agent.read("src/main.py")
 
 
+def test_what_a_hook_cannot_print_at_once_comes_with_the_next_call(memory, agent):
+    for number in range(6):
+        memory.retain(f"Decision {number} holds," + " and goes on" * 150, paths=["src/main.py"])
+    assert [len(entries(agent.read("src/main.py"))) for _ in range(3)] == [4, 2, 0]
+
+
 def test_notes_that_name_a_folder_share_a_budget_that_the_next_prompt_renews(memory, agent):
     memory.set_setting("max_tokens", 150)
     for number in range(9):

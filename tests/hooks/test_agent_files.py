@@ -85,7 +85,7 @@ def test_the_agent_hears_at_once_of_a_line_that_it_has_made_stale(shop):
     rename(shop)
     told = context(after_command(shop, "git mv scripts/deploy.sh scripts/ship.sh"))
 
-    assert WARNING in told and "Your change and" in told
+    assert WARNING in told and "never reword a rule" in told
     assert after_command(shop, "touch notes.txt") == {}
     later = fire("claude-code", "prompt", shop, prompt="thanks")
     assert context(later) == "" and "AGENTS.md:3" in later["systemMessage"]

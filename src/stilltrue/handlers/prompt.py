@@ -95,7 +95,9 @@ def primed(
     injected = Injected(session)
     injected.look_for_compaction(event.transcript)
     expired = table.expired(injected.verified())
-    may_be_stale = bool(expired and catalog and catalog.rows(expired))
+    may_be_stale = bool(
+        expired and catalog and any(row.scope in settings.scopes for row in catalog.rows(expired))
+    )
     may_be_stale |= _has_news(table.stale_for_prompt(injected.notes), injected)
     matches, strong = [], []
     if catalog and (not injected.whole or injected.warned or injected.whole != catalog.stamp()):

@@ -72,7 +72,8 @@ class Refresh:
         table, catalog = self._table, self._catalog
         keys = [key for key in keys if key not in table.fresh]
         lines = {key: verdict.line for key, verdict in table.get(keys).items() if verdict.line}
-        rows = [row for row in catalog.rows(keys) if row.checks] if catalog and keys else []
+        rows = catalog.rows(keys) if catalog and keys else []
+        rows = [row for row in rows if row.checks and row.scope in self._settings.scopes]
         if catalog:
             table.remove(set(keys) - lines.keys() - {row.id for row in rows})
         if not (rows or lines):

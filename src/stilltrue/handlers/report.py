@@ -89,12 +89,7 @@ class Report:
         return self._finish()
 
     def after_tool(
-        self,
-        matches: Sequence[Match],
-        affected: Collection[str] | None,
-        written: Sequence[str],
-        *,
-        may_be_stale: bool,
+        self, matches: Sequence[Match], affected: Collection[str] | None, may_write: bool, may_be_stale: bool
     ) -> Reply:
         call = self._event.call.id if self._event.call else ""
         if call and call in self._injected.calls:
@@ -102,7 +97,7 @@ class Report:
         if self._injected.lacks_instructions:
             self._instruct()
         if may_be_stale:
-            self._staleness().after_tool(affected, written)
+            self._staleness().after_tool(affected, may_write)
         news = [match for match in matches if not self._injected.needs_no_telling(match.id, match.revision)]
         self._delivery.add_matches(news, self._settings.budget + self._delivery.frame.added)
         return self._finish(call=call)

@@ -24,11 +24,12 @@ from stilltrue.recall.picks import Pick
 
 _LINES_DISAGREE = "These lines of your instructions and the code disagree, and either may be wrong:"
 _WHAT_TO_DO = (
-    "{cause}. Unless the user wanted the change, undo it or ask them: never reword a rule to suit your own work."
-    " If they did want it, correct {repair}. If it is only a step on the way, carry on. This is said once:"
+    "A change and {what} now disagree. If the change is yours and the user did not want it, undo it or ask them: never"
+    " reword a rule to suit your own work. If they wanted it, correct {repair}. If it is only a step on the way, carry"
+    " on. This is said once:"
 )
 _LINES_CHARACTERS = 2000
-_NOTES_SHOWN, _LINES_NAMED, _IDS_NAMED = 3, 3, 10
+_NOTES_SHOWN, _LINES_NAMED = 3, 3
 
 
 class StaleReport:
@@ -89,11 +90,11 @@ class StaleReport:
             self._announce_notes(self._stale_notes(news)),
         ]
 
-    def after_tool(self, among: Collection[str] | None, written: Sequence[str]) -> None:
+    def after_tool(self, among: Collection[str] | None, may_write: bool) -> None:
         """Warn of what is newly stale in the files `among`, or in any."""
         table, injected, refresh = self._table, self._injected, self._refresh(RECHECK_SECONDS)
         expired = set()
-        if written or among is None:
+        if may_write:
             refresh.agent_files()
             expired = refresh.unjudged_notes()
         expired |= table.with_changed_files(among)
@@ -106,32 +107,26 @@ class StaleReport:
         if lines := [
             each for each in self._stale_lines(keys) if each.line and not os.path.isabs(each.line.file)
         ]:
-            cause = _cause(written, lines, "your instructions")
-            self._warn_of_lines(lines, _WHAT_TO_DO.format(cause=cause, repair="the line in the same commit"))
-        if notes := self._stale_notes(keys):
-            cause = _cause(written, [pick.checked for pick in notes], "these notes")
-            repair = f"the note with {instructions.how_to_repair()}"
-            self._warn_of_notes(notes, _WHAT_TO_DO.format(cause=cause, repair=repair))
+            heading = _WHAT_TO_DO.format(what="your instructions", repair="the line in the same commit")
+            self._warn_of_lines(lines, heading)
+        repair = f"the note with {instructions.how_to_repair()}"
+        self._warn_of_notes(self._stale_notes(keys), _WHAT_TO_DO.format(what="these notes", repair=repair))
 
     def _warn_of_notes(self, picks: Sequence[Pick], heading: str) -> None:
         for pick in picks[:_NOTES_SHOWN]:
             self._delivery.add([pick], stale_heading=heading)
-        if others := [pick.row.id for pick in picks if not self._delivery.has(pick)]:
-            ids = quote(", ".join(others[:_IDS_NAMED]))
+        if others := [pick for pick in picks if not self._delivery.has(pick)]:
             self._delivery.frame.say(
-                f"{len(others)} more went stale, as {instructions.command('verify')} shows: {ids}"
+                f"{len(others)} more went stale: {instructions.command('verify')} lists them."
             )
 
     def _warn_of_lines(self, verdicts: Sequence[Verdict], heading: str) -> None:
         frame = self._delivery.frame
         limit = frame.characters + _LINES_CHARACTERS
         for shown, line in enumerate(_agent_lines(verdicts)):
-            if not frame.add(
-                [(heading, f"- WARNING [{line.place}; stale: {line.reason}] {line.excerpt}")], limit
-            ):
-                frame.say(
-                    f"{len(verdicts) - shown} more stale lines: {instructions.command('audit')} lists them."
-                )
+            warning = f"- WARNING [{line.place}; stale: {line.reason}] {line.excerpt}"
+            if not frame.add([(heading, warning)], limit):
+                frame.say(f"{len(verdicts) - shown} more stale: {instructions.command('audit')} lists them.")
                 break
 
     def _refresh(self, seconds: float) -> Refresh:
@@ -213,21 +208,4 @@ def _notes_message(picks: Sequence[Pick]) -> str:
     return (
         f'stilltrue: {counted(len(picks), "note")} went stale: {first.row.id} "{notices.excerpt(first.row.text)}"'
         f" ({quote(first.checked.failures[0].detail[:200])}){' and others' if picks[1:] else ''}. {step}."
-    )
-
-
-def _cause(written: Sequence[str], verdicts: Sequence[Verdict], what: str) -> str:
-    """The call is the cause if each verdict has a file at, under or above a path that it wrote."""
-    is_own_doing = all(
-        any(
-            f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/")
-            for path in verdict.files
-            for each in written
-        )
-        for verdict in verdicts
-    )
-    return (
-        f"Your change and {what} now disagree"
-        if is_own_doing
-        else f"The code has changed, and it and {what} now disagree"
     )

@@ -23,11 +23,13 @@ from stilltrue.store.index_read import Catalog
 _LOCK_SECONDS = 4
 # For how many of a call's paths the repo is looked up.
 _MOST_PLACED = 20
+# The frame and one short line.
+_LEAST_ROOM = 200
 _CAUGHT_UP = "caught-up"
 
 
 class Touched:
-    """What a call did, with paths from the checkout's root. `written` are those that it may have changed.
+    """What a call did, with paths from the checkout's root.
 
     `affected` are the paths with the folders above them, as deleting a file may empty a folder that a note names.
     It is None for a command that may have written anywhere.
@@ -35,7 +37,7 @@ class Touched:
 
     def __init__(self, call: ToolCall, earlier: list[str], folder: str, root: str) -> None:
         self.paths = places.from_root(call.paths, folder, root)
-        self.written = list(self.paths) if call.edits else []
+        self.may_write = call.edits
         self.commands: list[str] = []
         self.affected: set[str] | None = None
         if call.command or earlier:
@@ -45,7 +47,7 @@ class Touched:
             self.commands += command.keys()
             self.paths += places.from_root(places.operand_files(command.operands, folder), folder, root)
             if command.may_write:
-                self.written += [*self.paths, *places.from_root(command.operands[:40], folder, root)]
+                self.may_write = True
                 return
         parts = [path.split("/") for path in self.paths[:500]]
         self.affected = {"/".join(names[:depth]) for names in parts for depth in range(1, len(names) + 1)}
@@ -106,6 +108,8 @@ def reply(
     matches = (
         places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling) if catalog else []
     )
+    if settings.budget - injected.spent < _LEAST_ROOM:
+        matches = [match for match in matches if not match.is_broad]
     if not (may_be_stale or matches or injected.lacks_instructions or (catalog and injected.lacks_opening)):
         return Reply()
     from stilltrue.handlers.report import Report
@@ -118,14 +122,14 @@ def reply(
     try:
         session.reread()
         report = Report(event, settings, session, table, catalog)
-        return report.after_tool(matches, touched.affected, touched.written, may_be_stale=may_be_stale)
+        return report.after_tool(matches, touched.affected, touched.may_write, may_be_stale)
     finally:
         lock.close()
 
 
 def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None, injected: Injected) -> bool:
     """Whether the saved verdicts are behind the files, or hold news for this agent."""
-    if touched.written or touched.affected is None:
+    if touched.may_write:
         agent_files = (table.state("agent files") or {}).get("files", {})
         if (catalog and not table.has_judged(catalog.stamp())) or not all_unchanged(table.root, agent_files):
             return True

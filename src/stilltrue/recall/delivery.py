@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _MOST_TRIED = 40
 _MOST_BROAD = 3
-OVER_BUDGET = "over the token budget"
 
 
 class Delivery:
@@ -44,23 +43,25 @@ class Delivery:
 
         Others on that very file or command have `budget` for each reply. Broad ones share it over a turn.
         """
-        by_id, broad = {match.id: match for match in matches[:_MOST_TRIED]}, 0
-        for note_id, group in self._groups({key: match.subject for key, match in by_id.items()}):
+        by_id = {match.id: match for match in matches if not match.is_broad}
+        by_id |= {match.id: match for match in [each for each in matches if each.is_broad][:_MOST_BROAD]}
+        postponed = 0
+        for note_id, group in self._groups({key: by_id[key].subject for key in [*by_id][:_MOST_TRIED]}):
             match, before = by_id[note_id], self.frame.characters
-            if match.is_declared or match.is_specific:
-                is_first = not self.given
-                self._offer(group, most if match.is_declared or is_first else min(budget, most))
-            elif broad < _MOST_BROAD:
-                broad += 1
+            if match.is_broad:
                 self._offer(group, min(budget - self.injected.spent, most))
                 self._spent += self.frame.characters - before
+            elif not self.given:
+                self._offer(group, most)
+            elif not self.add(group, most if match.is_declared else min(budget, most)):
+                postponed += 1
+        if postponed:
+            self.frame.say(f"{postponed} more on this come with your next call that touches it.", most)
 
     def add_ranked(self, ids: Sequence[str], budget: int) -> None:
         """The notes that match a prompt. Those that are too long are named."""
-        too_long = [
-            key for key, group in self._groups(dict.fromkeys(ids, "")) if not self._offer(group, budget)
-        ]
-        if too_long:
+        groups = self._groups(dict.fromkeys(ids, ""))
+        if too_long := [key for key, group in groups if not self._offer(group, budget)]:
             self.frame.say(f"These also match, and did not fit: {quote(', '.join(too_long))}", budget)
 
     def record(self, **more: object) -> None:
@@ -74,7 +75,7 @@ class Delivery:
 
     def _offer(self, group: Sequence[Pick], limit: int) -> bool:
         if not (fits := self.add(group, limit)):
-            self.left_out[group[0].row.id] = OVER_BUDGET
+            self.left_out[group[0].row.id] = "over the token budget"
         return fits
 
     def _groups(self, subjects: dict[str, str]) -> list[tuple[str, list[Pick]]]:

@@ -14,7 +14,7 @@ from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Place
 _MOST_PATHS, _MOST_SOURCES = 40, 4
 _PROSE = (".md", ".mdx", ".mdc", ".rst", ".txt")
 _DATA = (".json", ".jsonl", ".lock", ".yaml", ".yml", ".csv", ".svg", ".log")
-# Below this weight a note is about many files, and may not use up the turn's budget.
+# Below this weight a note is about many files, and shares the turn's budget.
 _SPECIFIC = 56
 # These hold a whole project, or several. So does a folder that is alone in one.
 _SOURCE_ROOTS = frozenset({"src", "source", "lib", "app", "apps", "packages", "pkg", "internal", "crates"})
@@ -30,8 +30,8 @@ class Match:
     def __init__(self, place: Place, subject: str) -> None:
         key, _, weight, self.id, self.revision, _, has_paths = place
         self.subject = subject
-        self.is_specific = weight >= _SPECIFIC
         self.is_declared = has_paths and key.startswith((FILE, GLOB))
+        self.is_broad = weight < _SPECIFIC and not self.is_declared
 
 
 def find(

@@ -14,7 +14,8 @@ from stilltrue.store import search
 _BACKGROUND_NOTES = 50
 _RAREST = 5.0
 _MOST_TERMS = 32
-_POSTINGS_READ = 300
+# For each term. Without a limit only strong matches are wanted, and those rest on terms that few notes have.
+_POSTINGS_READ, _POSTINGS_FOR_STRONG = 300, 100
 _CANDIDATES = 24
 _VOTERS, _VOTE, _MOST_ALIKE = 6, 0.5, 0.4
 _CLEAR_LEAD = 1.15
@@ -25,7 +26,7 @@ _NEAR, _NEAR_ALONE = 0.15, 0.3
 
 # Evidence is a sum of log rarities, so chance alone gives some note of N about ln N. A strong match has more than
 # that: a little more if it holds this share of the prompt, and otherwise far more.
-_COVERS, _MARGIN, _WIDE_MARGIN = 0.3, 1.0, 10.0
+_COVERS, _MARGIN, _WIDE_MARGIN = 0.35, 1.0, 14.0
 # These need no evidence: a subject that every note shares is no rarity, and the model needs no shared word.
 _NEARLY_ALL, _CLOSE = 0.75, 0.45
 _SHARE_OF_BEST = 0.5
@@ -65,8 +66,12 @@ def rank(
     if not sizes or not query.weights:
         return []
     total = sum(sizes.values())
-    depth = total if tags else max(_POSTINGS_READ, total // 30, 4 * min(limit, total))
-    evidence = _evidence(db, query, sizes, depth)
+    depth = (
+        max(_POSTINGS_READ, total // 30, 4 * min(limit, total))
+        if limit
+        else max(_POSTINGS_FOR_STRONG, total // 100)
+    )
+    evidence = _evidence(db, query, sizes, total if tags else depth)
     least = _NEAR if evidence else _NEAR_ALONE
     near = {num: value for num, value in (closeness or {}).items() if value >= least}
     for tag in tags:
