@@ -26,7 +26,7 @@ _NEAR, _NEAR_ALONE = 0.15, 0.3
 
 # Evidence is a sum of log rarities, so chance alone gives some note of N about ln N. A strong match has more than
 # that: a little more if it holds this share of the prompt, and otherwise far more.
-_COVERS, _MARGIN, _WIDE_MARGIN = 0.35, 1.0, 14.0
+_COVERS, _MARGIN, _WIDE_MARGIN = 0.33, 1.0, 10.0
 # These need no evidence: a subject that every note shares is no rarity, and the model needs no shared word.
 _NEARLY_ALL, _CLOSE = 0.75, 0.45
 _SHARE_OF_BEST = 0.5
