@@ -69,7 +69,7 @@ def test_the_agents_view_is_what_the_hooks_give_a_new_session(client, memory, pr
     prompt = "Are prices in cents?"
     for harness, is_loaded in (("codex", True), ("gemini", False)):
         page = client.post("/preview", prompt=prompt, workspace="example.com/acme/shop", harness=harness)
-        shown = html.unescape(re.search(r'<pre id="start">(.*?)</pre>', page.body, re.DOTALL)[1])
+        shown = html.unescape(re.search(r'id="start">(.*?)</pre>', page.body, re.DOTALL)[1])
         assert shown == context(fire(harness, "start", project)) and ("cents" in shown) != is_loaded
         assert "With this prompt Nothing more" in page.text and ("Left out" in page.text) == is_loaded
     assert "stock" not in client.post("/preview", prompt=prompt, workspace="*").text
