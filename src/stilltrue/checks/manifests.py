@@ -52,7 +52,7 @@ _IMPLIED = _PLATFORMS | set(_SYNONYMS.values())
 
 
 def is_manifest(path: str) -> bool:
-    return _reader(path) is not None
+    return path.endswith(_ENDINGS) and _reader(path) is not None
 
 
 @lru_cache(maxsize=8192)
@@ -379,6 +379,7 @@ _READERS: dict[str, Reader] = {
     "rust-toolchain": _pin("rust"),
     "rust-toolchain.toml": _rust_toolchain,
 }
+_ENDINGS = (*_READERS, ".txt", ".in", ".csproj", ".props")
 
 
 def _csproj(text: str) -> Iterator[Requirement]:

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
@@ -36,14 +37,15 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
     check = _name_check(symbol, claim, passage, snapshot, thorough)
     if check and claim.program and not _is_own_program(claim, check.path, passage, snapshot):
         return None
-    if check and (given := arguments(claim, passage.text)):
+    if check:
         file = source.read(snapshot.text(check.path), check.path)
-        if set(given) <= set(file.parameters(file.best(symbol)[1])):
-            check = replace(check, takes=tuple(given))
-    if check and is_list(check, snapshot):
-        file = source.read(snapshot.text(check.path), check.path)
+        at = file.best(symbol)[1]
+        given = arguments(claim, passage.text)
         named = {each.value for each in passage.claims if each.kind == "name" and each.value != symbol}
-        check = replace(check, lists=tuple(sorted(named & file.items(file.best(symbol)[1]))))
+        listed = sorted(named & file.items(at))
+        check = replace(
+            check, takes=tuple(given if given and set(given) <= set(file.parameters(at)) else listed)
+        )
     # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
     for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
         is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
@@ -231,14 +233,11 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     key, base = manifests.key(name), passage.bases[0]
     # A plain word is taken for a package only by the project's main manifests.
     depth = base.count("/") + (9 if is_quoted or (given and not is_own) else 1 if is_own else 2)
-    declaring = snapshot.declaring(key, depth)
-    if not declaring and not claim.place:
-        return None
+    declaring = snapshot.declaring(key, depth, base)
     named = {
         path: place for path, place in _named_files(claim, passage, snapshot) if manifests.is_manifest(path)
     }
-    declaring.sort(key=lambda path: not (base and path.startswith(base + "/")))
-    for path in (*named, *declaring):
+    for path in chain(named, declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
         if claim.is_incidental or claim.program or not (given or is_quoted):
             own = [each for each in own if each.is_package != bool(claim.program)]

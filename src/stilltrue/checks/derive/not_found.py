@@ -15,7 +15,7 @@ from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
 
-_COMMITS = 200  # in all, of those that lead up to the lines
+_COMMITS = 100  # in all, of those that lead up to the lines
 _AT_LEAST = 10  # for each line
 _NEXT_IN_LIST = re.compile(r"[`*!()]*,? ?(?:and |or |/ ?)?[`*]*")
 

@@ -6,7 +6,7 @@ A question that needs git raises Deferred, and is kept. `answer_all` then asks g
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ class Snapshot:
 
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
-        self._manifests: dict[int, list[tuple[str, str]]] = {}
+        self._manifests: dict[tuple[int, str], list[tuple[str, str]]] = {}
         self._endings: dict[str, list[str]] = {}
 
     def exists(self, path: str) -> bool:
@@ -70,12 +70,13 @@ class Snapshot:
     def configuration(self) -> list[str]:
         return configuration_files(self.tree.files())
 
-    def declaring(self, key: str, depth: int) -> list[str]:
-        """The manifests that declare a package, of those that lie no deeper than `depth`."""
-        if depth not in self._manifests:
+    def declaring(self, key: str, depth: int, folder: str) -> Iterator[str]:
+        """The manifests no deeper than `depth` that declare a package, those in `folder` first."""
+        if (depth, folder) not in self._manifests:
             paths = [path for path in self.manifests if path.count("/") <= depth]
-            self._manifests[depth] = list(zip(paths, self.texts(paths), strict=True))
-        return [path for path, text in self._manifests[depth] if manifests.declares(text, path, key)]
+            paths.sort(key=lambda path: not path.startswith(f"{folder}/"))
+            self._manifests[depth, folder] = list(zip(paths, self.texts(paths), strict=True))
+        return (path for path, text in self._manifests[depth, folder] if manifests.declares(text, path, key))
 
     def _named(self, name: str) -> Iterable[str]:
         return self.tree.listing.by_name.get(name, ())

@@ -27,11 +27,14 @@ class Timeline:
 
     def __init__(self, tree: Worktree, commits: Collection[str]) -> None:
         self.tree = tree
-        differences = _differences(tree.listing, commits)
-        self.at = {commit: Commit(self, changed) for commit, changed in differences.items()}
+        self.at: dict[str, Commit] = {}
         self.paths_of: dict[str, set[str]] = defaultdict(set)  # by blob
-        for path, version in {entry for changed in differences.values() for entry in changed.items()}:
-            self.paths_of[version].add(path)
+        changed: dict[str, str] = {}
+        for commit, undone in _steps_back(tree.listing, commits):
+            changed = changed | undone
+            self.at[commit] = Commit(self, changed)
+            for path, version in undone.items():
+                self.paths_of[version].add(path)
         paths = tree.listing.committed.union(*self.paths_of.values())
         self.by_name = group_by_name(paths)
         self.manifests = dependencies.in_order(paths)
@@ -56,7 +59,7 @@ class Timeline:
 
     def _search(self, words: set[str], commits: set[Commit]) -> None:
         listing = self.tree.listing
-        versions = {entry for commit in commits for entry in commit.changed.items()}
+        versions = set[tuple[str, str]]().union(*(commit.changed.items() for commit in commits))
         code = {blob for path, blob in versions if file_types.is_searched(path)} - {"", FOLDER}
         blobs = [blob for blob, size in listing.sizes(code).items() if size <= _SEARCHED_BYTES]
         for start in range(0, len(blobs), _BLOBS_A_PROCESS):
@@ -139,11 +142,8 @@ class Commit(Snapshot):
         return listing.blobs.get(path) or (FOLDER if path in listing.committed else "")
 
 
-def _differences(listing: Listing, commits: Collection[str]) -> dict[str, dict[str, str]]:
-    """For HEAD and each commit, its version of the paths that may differ in the work tree.
-
-    Each commit is compared with the next newer one, which keeps git's output short.
-    """
+def _steps_back(listing: Listing, commits: Collection[str]) -> list[tuple[str, dict[str, str]]]:
+    """HEAD and each commit, newest first, with its version of the paths that differ in the one before it here."""
     asked = "\n".join(set(commits) - {listing.head}).encode()
     older = listing.run("rev-list", "--no-walk", "--stdin", stdin=asked).decode().split() if asked else []
     pairs = list(zip((listing.head, *older), older, strict=False))
@@ -153,7 +153,5 @@ def _differences(listing: Listing, commits: Collection[str]) -> dict[str, dict[s
         # A file that became a folder is listed twice, once with no old version.
         undone[change.commit][change.path] = change.old or undone[change.commit].get(change.path, "")
     edited = listing.modified | (listing.left_out & listing.blobs.keys())
-    differences = {listing.head: {path: listing.blobs.get(path, "") for path in edited}}
-    for newer, commit in pairs:
-        differences[commit] = differences[newer] | undone[newer]
-    return differences
+    at_head = {path: listing.blobs.get(path, "") for path in edited}
+    return [(listing.head, at_head), *((commit, undone[newer]) for newer, commit in pairs)]

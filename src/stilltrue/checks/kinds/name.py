@@ -25,7 +25,6 @@ class NameCheck(PlacedCheck):
         "path": "path",
         "in": "place",
         "takes": "takes",
-        "lists": "lists",
         "as": "role",
         "namesakes": "namesakes",
         "sum": "digest",
@@ -33,15 +32,16 @@ class NameCheck(PlacedCheck):
     required = ("symbol", "path")
 
     symbol: str
-    takes: tuple[str, ...] = ()  # the parameters that the text gives it
-    lists: tuple[str, ...] = ()  # the items that the text gives it, if it is a list or an enum
+    takes: tuple[
+        str, ...
+    ] = ()  # the parameters that the text gives it, or its items if it is a list or an enum
     role: str = ""  # one of source.ROLES: how `path` had it
     namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
     digest: str = ""  # of its definition
 
     def look(self, tree: Worktree) -> Result | Absence:
         if self.holds_in(tree.own_text(self.path, strict=True)):
-            return self._lost_parameter(tree) or self._lost_item(tree) or self._found_in(tree, self.path)
+            return self._lost_member(tree) or self._found_in(tree, self.path)
         absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
         try:
             paths = names.candidates(self.symbol, tree.search.files_with)
@@ -74,14 +74,14 @@ class NameCheck(PlacedCheck):
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        return (self.symbol, self.place, *self.lists)
+        return (self.symbol, self.place)
 
     def covers(self, claim: Mention) -> bool:
-        return any(map(claim.names_symbol, (self.symbol, *self.lists)))
+        return any(map(claim.names_symbol, (self.symbol, *self.takes)))
 
     @property
     def terms(self) -> tuple[str, ...]:
-        return (self.symbol, *self.lists)
+        return (self.symbol, *self.takes)
 
     def comes_from(self, claim: Mention) -> bool:
         spellings = (claim.value, *re.split(r"\.|::|#|^/", claim.value))
@@ -148,26 +148,18 @@ class NameCheck(PlacedCheck):
     def _is_still_imported(self, tree: Worktree) -> bool:
         return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
 
-    def _lost_parameter(self, tree: Worktree) -> Absence | None:
-        if not self.takes:
-            return None
+    def _lost_member(self, tree: Worktree) -> Absence | None:
         file = self._own_file(tree)
-        parameters = file.parameters(file.best(self.symbol)[1])
-        lost = [name for name in self.takes if name not in parameters]
-        if not lost or not parameters or "**" in parameters:
+        at = file.best(self.symbol)[1]
+        parameters = file.parameters(at) if self.takes else []
+        members = parameters or file.items(at)
+        if not (lost := [name for name in self.takes if name not in members]):
             return None
-        return Absence(self, tree, f"`{self.symbol}` no longer takes `{lost[0]}`")
-
-    def _lost_item(self, tree: Worktree) -> Absence | None:
-        if not self.lists:
-            return None
-        file = self._own_file(tree)
-        items = file.items(file.best(self.symbol)[1])
-        if not (lost := [name for name in self.lists if name not in items]):
-            return None
-        absence = Absence(self, tree, f"`{self.symbol}` in {self.path} no longer lists `{lost[0]}`")
-        if "**" in items or not items or len(lost) == len(self.lists) > 1:
-            absence.doubt = "it may now be put together from pieces"
+        absence = Absence(
+            self, tree, f"`{self.symbol}` no longer {'takes' if parameters else 'lists'} `{lost[0]}`"
+        )
+        if "**" in members or not members:
+            absence.doubt = "it may come from elsewhere"
         return absence
 
     def _doubt_of_literal(self, tree: Worktree, paths: list[str]) -> str:
