@@ -50,6 +50,7 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "It resumes from `src/state.json`",
         "Run `pnpm vitest` or `pnpm outdated`",
         "Run `cargo test` and/or `just lint`",
+        "Upstream's [tools](https://example.com/upstream) are in `src/tools/`",
         "The fix is in `facebook/react`",
     ],
 )

@@ -135,6 +135,7 @@ STILL_TRUE = [
      {"package.json": '{"devDependencies": {"vitest": "1"}}'}),
     ("Run `npm run migrate -w api`", {"api/package.json": API, "package.json": API}, {"package.json": "{}"}),
     ("```sh\ngh run list \\\n  --branch v1\n```", {"a.py": 'add_argument("--branch")'}, {"a.py": ""}),
+    ("Run `pnpm --filter api migrate`", {"api/package.json": API}, {"api/package.json": None, "b/package.json": API}),
     ("Run `git push --force`", {"a.py": 'add_argument("--force")'}, {"a.py": ""}),
     ("`pool_size` is 4", {"a.toml": "pool_size = 4\n", "b.toml": "pool_size = 4\n"}, {"a.toml": None}),
     ("Tune `pool_size`", {"a.toml": "pool_size = 4\n", "b.toml": "pool_size = 5\n"}, {"a.toml": None}),

@@ -127,6 +127,11 @@ def mise_scripts(folder: str, target: str) -> list[str]:
     return [f"{folder}{place}/{target.replace(':', '/')}" for place in MISE_FOLDERS]
 
 
+def is_package(text: str, name: str) -> bool:
+    """Whether a package.json is that of the workspace which a command calls by this name."""
+    return bool(name and re.search(rf'"name"\s*:\s*"(?:@[\w.-]+/)?{re.escape(name)}"', text))
+
+
 class Definitions:
     """What a file, and those that it includes, define. `read` raises FileNotFoundError for a missing file."""
 

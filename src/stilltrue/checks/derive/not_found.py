@@ -33,6 +33,10 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
             or re.search(words.PLACEHOLDER, claim.value)
         ):
             return False
+        if (
+            "://" in word.passage.text and claim.kind != "task"
+        ):  # it may be about the project that it links to
+            return False
         if claim.kind == "name":
             return _is_own_name(word, held) and not now.files_with(claim.value)[0]
         return _is_own_task(claim, word.passage, now) if claim.kind == "task" else _is_own_path(word, now)
@@ -104,7 +108,8 @@ def _is_own_path(word: Word, now: Snapshot) -> bool:
         return True
     # In prose, a name alone may be a product's, such as Inertia.js. A link's label is not its target.
     is_marked = re.search(r"(?:`|(?<!\\)\]\()$", text[: claim.start]) and not name.startswith(".")
-    if not (is_marked or claim.program or "/" in name) or text.startswith(("](", "`]("), claim.end):
+    is_started = claim.program and file_types.of(name) == file_types.CODE
+    if not (is_marked or is_started or "/" in name) or text.startswith(("](", "`]("), claim.end):
         return False
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -156,8 +155,8 @@ def task_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> list[str
     if found or not claim.place:
         return found
     packages = snapshot.ending_in("package.json")[:_MANIFESTS]
-    named = re.compile(rf'"name"\s*:\s*"(?:@[\w.-]+/)?{re.escape(claim.place)}"')
-    return [path for path, text in zip(packages, snapshot.texts(packages), strict=True) if named.search(text)]
+    texts = zip(packages, snapshot.texts(packages), strict=True)
+    return [path for path, text in texts if tasks.is_package(text, claim.place)]
 
 
 def runner_files(claim: Mention, bases: list[str]) -> list[str]:
@@ -173,7 +172,7 @@ def candidates(written: str, bases: Iterable[str]) -> list[str]:
 
 
 def task(claim: Mention, path: str) -> TaskCheck:
-    return TaskCheck(path=path, target=claim.value, runner=claim.runner)
+    return TaskCheck(path=path, target=claim.value, runner=claim.runner, workspace=claim.place)
 
 
 def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:

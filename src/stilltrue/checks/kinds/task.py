@@ -15,12 +15,13 @@ from stilltrue.checks.worktree import Worktree
 @dataclass(frozen=True, kw_only=True)
 class TaskCheck(Check):
     kind = "task"
-    keys: ClassVar = {"path": "path", "target": "target", "runner": "runner"}
+    keys: ClassVar = {"path": "path", "target": "target", "runner": "runner", "in": "workspace"}
     required = ("path", "target", "runner")
     follows_renames = False  # A runner does not look for its file in another folder.
 
     target: str
     runner: str
+    workspace: str = ""  # by its folder, or by its name, which moves with it
 
     def __post_init__(self) -> None:
         if self.runner not in tasks.RUNNERS:
@@ -32,6 +33,11 @@ class TaskCheck(Check):
         own = next((name for name in runner.files[::-1] if f"/{self.path}".endswith(f"/{name}")), self.path)
         folder = self.path.removesuffix(own)
         path = next(filter(tree.exists, (self.path, *(folder + name for name in runner.files))), self.path)
+        if self.workspace and not tree.exists(path):
+            packages = tree.listing.by_name.get("package.json", ())
+            path = next(
+                (each for each in packages if tasks.is_package(tree.own_text(each), self.workspace)), path
+            )
         scripts = tasks.mise_scripts(folder, self.target) if self.runner == "mise" else []
         if script := next(filter(tree.exists, scripts), ""):
             return self.passed(f"{script} exists", script)
