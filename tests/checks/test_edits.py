@@ -110,7 +110,7 @@ def test_a_function_whose_body_changed_is_said_to_exist_and_no_more(project, mem
     change(project, {"util.py": UTIL.replace("sorted(schema)", "schema")})
     [note] = memory.verify()
     assert (note.verdict, note.label) == ("verified", "names exist")
-    assert "its lines have changed" in run("stilltrue", "verify").stdout
+    assert "names exist" in run("stilltrue", "verify").stdout
 
 
 def test_the_agent_reads_what_held_and_what_is_open(project, memory):

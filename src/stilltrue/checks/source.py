@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from functools import lru_cache
 
 from stilltrue.checks import file_types, syntax
@@ -56,17 +55,6 @@ class Source:
         """The lines of a definition, or the one line of any other occurrence."""
         text = at.definition.body if at.definition and at.definition.body else at.context
         return [line for line in text.split("\n")[:_BODY_LINES] if line.strip()] or [""]
-
-    def digest(self, at: Occurrence) -> str:
-        """A short hash of a definition, which no formatter changes. Notes store it, so it must stay as it is."""
-        lines = self.block(at)
-        if lines[-1].strip() == "end":
-            lines.pop()
-        tokens = re.sub(r"""[\s,;'"()]+""", "", "".join(lines))
-        return f"{zlib.crc32(tokens.encode(errors='replace')):08x}"
-
-    def is_type(self, at: Occurrence) -> bool:
-        return at.definition is not None and at.definition.kind == Kind.TYPE
 
     def parameters(self, at: Occurrence) -> list[str]:
         """Those of a Python function, whose callers can name them. "**" stands for any keyword."""

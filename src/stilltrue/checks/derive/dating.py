@@ -126,7 +126,7 @@ class Dating:
             or generated.is_outside(claim.value)
         ):
             return None
-        if claim.kind in ("path", "entry") and any(map(self.now.exists, paths.candidates(claim.value, word.passage.bases))):
+        if any(map(self.now.exists, paths.candidates(claim.value, word.passage.bases))):
             return None
         kind = "file" if claim.kind in ("path", "entry") else claim.kind
         detail = f"{claim.value} cannot be judged, as {listing.history_gap}"

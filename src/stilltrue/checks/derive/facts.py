@@ -16,7 +16,7 @@ from stilltrue.checks.kinds.dependency import DependencyCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.kinds.value import ValueCheck
 from stilltrue.checks.mentions import Mention, arguments
-from stilltrue.checks.source import DECLARED, PUBLIC, ROLES, SET, USED
+from stilltrue.checks.source import DECLARED, ROLES, SET, USED
 
 _EXAMINED = 12
 _NEAR = 300  # characters between a claim and a file that the text may mean by it
@@ -154,18 +154,8 @@ def _name_check(
 
 
 def _name(symbol: str, path: str, snapshot: Snapshot, place: str, namesakes: list[str]) -> NameCheck:
-    file = source.read(snapshot.text(path), path)
-    role, at = file.best(symbol)
-    # A type's body changes with every method, which tells nothing of what a note says of it.
-    digest = file.digest(at) if role >= DECLARED and not file.is_type(at) and symbol[0] != "-" else ""
-    return NameCheck(
-        symbol=symbol,
-        path=path,
-        place=place,
-        role=ROLES[min(role, PUBLIC)],
-        namesakes=tuple(namesakes),
-        digest=digest,
-    )
+    role = ROLES[names.role_in(snapshot.text(path), path, symbol)]
+    return NameCheck(symbol=symbol, path=path, place=place, role=role, namesakes=tuple(namesakes))
 
 
 def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCheck | None:

@@ -94,7 +94,9 @@ DISOWNING_HEADING = (
 # The label of an example.
 ILLUSTRATION = r"[\W\d]*(?:❌|(?:before|bad|wrong|incorrect|old)(?: \w+(?=:))?\s*(?:[:(]|$))"
 # A name that is plainly made up for an example.
-PLACEHOLDER = r"(?:(?<![A-Za-z])(?i:my|your|foo|bar|example|some|new|x{2,}|y{4})|(?i:name)|(?<=[a-z])X|path/to)(?![a-z])"
+PLACEHOLDER = (
+    r"(?:(?<![A-Za-z])(?i:my|your|foo|bar|example|some|x{2,}|y{4})|(?<=[a-z])(?:X|Name|Foo)|path/to)(?![a-z])"
+)
 # Source code that was pasted without a fence names fixtures and defaults, not the project's files.
 PASTED_CODE = r"\) \{ .*\);"
 # The script that a line of shell starts.

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 from stilltrue.checks import file_types, names, renamed_names, source
 from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.mentions import Mention
-from stilltrue.checks.result import Reason, Result, Unrunnable
+from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.source import DECLARED, PUBLIC, QUOTED, ROLES, SET, USED
 from stilltrue.checks.worktree import Worktree
 
@@ -37,7 +37,7 @@ class NameCheck(PlacedCheck):
     ] = ()  # the parameters that the text gives it, or its items if it is a list or an enum
     role: str = ""  # one of source.ROLES: how `path` had it
     namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
-    digest: str = ""  # of its definition
+    digest: str = ""  # stored notes have it; nothing reads it
 
     def look(self, tree: Worktree) -> Result | Absence:
         if self.holds_in(tree.own_text(self.path, strict=True)):
@@ -101,10 +101,8 @@ class NameCheck(PlacedCheck):
         homes = [path for path, role in roles.items() if role >= self._least_role]
         if allowed := [path for path in homes if not self.place or names.is_within(path, self.place)]:
             best = max(allowed, key=roles.__getitem__)
-            found = self._found_in(tree, best)
-            has_same_body = self.digest and found.reason != Reason.CHANGED
-            if self.role != "public" or roles[best] == PUBLIC or has_same_body:
-                return found
+            if self.role != "public" or roles[best] == PUBLIC:
+                return self._found_in(tree, best)
             absence.doubt = f"{best} has a private one of that name"
         elif homes:
             absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
@@ -137,10 +135,8 @@ class NameCheck(PlacedCheck):
         return roles
 
     def _found_in(self, tree: Worktree, path: str) -> Result:
-        file = source.read(tree.own_text(path), path)
-        role, at = file.best(self.symbol)
-        changed = bool(self.digest) and file.digest(at) != self.digest
-        return self.passed(f"{self.symbol} {_VERBS[role]} in {path}", path, changed=changed)
+        role = names.role_in(tree.own_text(path), path, self.symbol)
+        return self.passed(f"{self.symbol} {_VERBS[role]} in {path}", path)
 
     def _own_file(self, tree: Worktree) -> source.Source:
         return source.read(tree.own_text(self.path), self.path)
