@@ -46,7 +46,7 @@ def correction(
     if not (old and result.result == FAILED and result.now) or old.repo or old.machine:
         return None
     # A text that names the successor too is about the change: "`a.py` is now `b.py`".
-    if any(each.check and each.check.terms == (result.now,) for each in others):
+    if any(each.check and not each.check.owner and each.check.subject == result.now for each in others):
         return None
     if result.moved_to:
         new = old.moved_to(result.moved_to)

@@ -124,9 +124,7 @@ def _hop(path: str, departures: list[_Departure]) -> _Hop | None:
     gone = [each for each in left if not each.new.startswith(f"{path}/")]
     arrived = [each for each in departures if each.commit == last[0].commit and each.new.startswith(f"{to}/")]
     is_whole = last[0].old == path or len(moved) >= _KEPT * max(len(gone), len(arrived))
-    is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and file_types.ending(to) != file_types.ending(
-        path
-    )
+    is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and not path.endswith(file_types.ending(to))
     return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
 
 
