@@ -66,10 +66,10 @@ def test_deleting_the_persons_note_only_asks_for_it(personal):
 
 
 def test_two_sessions_that_reword_one_note_clash_and_both_wordings_stay(personal):
-    note = Memory(profile="personal", agent=True).retain(DEPLOY, is_global=True)
+    note = Memory(profile="personal", agent=True).retain(DEPLOY)
     first, second = personal.open_checkout(), personal.open_checkout()
-    change(first, DEPLOY, "Releases go out midweek")
-    change(second, DEPLOY, "Ask Noor before shipping")
+    change(first, DEPLOY, "Releases go out midweek", note.file)
+    change(second, DEPLOY, "Ask Noor before shipping", note.file)
     with pytest.raises(StilltrueError, match="2 checkouts"):
         personal.save_checkout()
     assert personal.save_checkout(first.id).clashes == []
@@ -81,13 +81,11 @@ def test_two_sessions_that_reword_one_note_clash_and_both_wordings_stay(personal
 def test_prose_and_other_files_are_saved_with_the_notes_in_one_commit(personal):
     personal.retain(DEPLOY, is_global=True)
     repo, checkout = Path(personal.paths()["repo"]), personal.open_checkout()
-    write_files(
-        checkout.path,
-        {"style.md": "# Style\n\nWhy.\n\n## Code\n- Indent with tabs\n\nEnd.\n", "q.sql": "1\n"},
-    )
+    page = "---\nworkspace: example.com/acme/shop\n---\n# Style\n\nWhy.\n\n## Code\n- Indent with tabs"
+    write_files(checkout.path, {"style.md": f"{page}\n\nEnd.\n", "q.sql": "1\n"})
     assert personal.save_checkout().unsaved == {}
     assert git(repo, "rev-list", "--count", "HEAD") == "2"
-    assert (repo / "style.md").read_text().startswith("# Style\n\nWhy.\n\n## Code\n- Indent with tabs [id: ")
+    assert (repo / "style.md").read_text().startswith(f"{page} [id: ")
     assert (repo / "q.sql").read_text() == "1\n"
 
 
@@ -134,7 +132,7 @@ def test_a_file_saved_with_other_line_ends_is_no_edit(memory):
 def test_a_secret_cannot_get_in_as_a_files_name_or_workspace(personal):
     checkout = personal.open_checkout()
     write_files(checkout.path, {f"{TOKEN}.md": "- Indent with tabs\n"})
-    assert personal.save_checkout().notes[0].file == NOTES
+    assert personal.approve(personal.save_checkout().notes[0].id)[0].file == NOTES
     write_files(checkout.path, {"a.md": f"---\nworkspace: /{TOKEN}\n---\n- Lunch is at noon\n"})
     with pytest.raises(StilltrueError, match="workspace"):
         personal.save_checkout()
