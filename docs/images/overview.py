@@ -88,7 +88,7 @@ def main():
             page = browser.new_page(viewport={"width": 1200, "height": 975}, device_scale_factor=1.25)
             page.goto(server.url)
             page.wait_for_selector("#summary")
-            page.screenshot(path=Path(__file__).with_suffix(".png"))
+            page.screenshot(path=Path(__file__).with_suffix(".png"), full_page=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from stilltrue import Memory
+from tests.handlers.conversation.conftest import Chat
 from tests.leaks import TOKEN
 from tests.learn.transcripts import Claude
 from tests.sandbox import commit, git, make_project, run, write_files
@@ -309,3 +310,13 @@ def test_overwritten_paths_and_cues_are_in_the_versions(client, memory):
     note = memory.retain("Lunch is at noon.", paths=["canteen/**"], when=["meal"])
     memory.edit(note.id, paths=["kitchen/**"], when=[])
     assert "Paths canteen/** Cues meal" in client.get(f"/notes/{note.id}").text
+
+
+def test_a_quoted_note_reads_as_the_persons_and_shows_their_words(client, project):
+    chat, quote = Chat(project), "no pip. uv add"
+    chat.says(quote)
+    note = Memory(project, agent=True).retain("Add dependencies with uv.", quote=quote)
+    chat.transcript.calls("mcp__stilltrue__retain", {"quote": quote}, output=json.dumps(note.to_json()))
+    chat.fire("stop")
+    shown = client.get(f"/notes/{note.id}").text
+    assert "From you, saved by an agent" in shown and f"{quote} The message says this" in shown
