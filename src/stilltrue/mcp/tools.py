@@ -186,7 +186,7 @@ class Conflicts(Tool):
 
 
 class Prime(Tool):
-    """Get the few notes that bear on a task, checked against the code. With no prompt, the pinned notes."""
+    """Get the notes that strongly match a task; `recall` finds more. With no prompt, the pinned notes."""
 
     prompt: str = ""
     paths: Strings = Field([], description="Files that you are about to work on.")
