@@ -183,6 +183,4 @@ def test_a_line_that_needs_missing_history_fails_the_run(home, project, lack, li
         (home / "copy/.git").rename(home / "unused")
     env = {"PATH": ""} if lack == "git could not be run" else {}
     done = run("stilltrue", "audit", "AGENTS.md", cwd=home / "copy", env=env)
-    # Without git, not even a file that is there can be told from one that is generated.
-    status = status or bool(env)
     assert (done.returncode, lack in done.stdout) == (status, bool(status))
