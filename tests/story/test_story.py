@@ -74,21 +74,16 @@ def test_a_lesson_that_the_agent_saves_in_each_harness_arrives_in_all_the_others
     assert (len(notes), stilltrue("list", "--status", "proposed")) == (len(LESSONS) + len(REQUESTS), [])
     quoted = {note["text"] for note in notes if note["origin"] == "quoted"}
     assert quoted == {note for _, note in LESSONS.values()}
-    cited = [
-        source
-        for note in stilltrue("verify", *(note["id"] for note in notes))
-        for source in note["provenance"]
-    ]
-    assert {source["source"].partition(":")[0] for source in cited if source["result"] == "confirmed"} == set(
-        HARNESSES
-    )
+    for note in notes:
+        cited = stilltrue("verify", note["id"])[0]["provenance"]
+        assert [source["result"] for source in cited] == ["confirmed"], note
 
     (box.project / "scripts" / "deploy.sh").unlink()
     for harness in HARNESSES:
         model = session(harness, box, "good morning").model
-        assert {note["text"]: model.count(note["text"]) for note in notes} == {
-            note["text"]: 1 for note in notes
-        }, harness
+        counts = {model.count(note["text"]) for note in notes}
+        # Cursor may drop what session start gives, so there a note may come again.
+        assert counts <= ({1, 2} if harness == "cursor" else {1}), harness
         assert "stale: scripts/deploy.sh" in model, harness
         assert harness not in REAL or "This project has a memory" not in model, f"{harness} is headless"
 
