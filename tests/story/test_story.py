@@ -79,13 +79,15 @@ def test_a_lesson_that_the_agent_saves_in_each_harness_arrives_in_all_the_others
         assert [source["result"] for source in cited] == ["confirmed"], note
 
     (box.project / "scripts" / "deploy.sh").unlink()
-    for harness in HARNESSES:
+    for harness in REAL:
         model = session(harness, box, "good morning").model
-        counts = {model.count(note["text"]) for note in notes}
-        # Cursor may drop what session start gives, so there a note may come again.
-        assert counts <= ({1, 2} if harness == "cursor" else {1}), harness
+        assert {model.count(note["text"]) for note in notes} == {1}, harness
         assert "stale: scripts/deploy.sh" in model, harness
-        assert harness not in REAL or "This project has a memory" not in model, f"{harness} is headless"
+        assert "This project has a memory" not in model, f"{harness} is headless"
+    # These two sessions are attended, so only the first would be told of the stale note.
+    for harness in ("devin", "cursor"):
+        model = session(harness, box, "good morning").model
+        assert [text for text in quoted if text not in model] == [], harness
 
     health = stilltrue("doctor")["harnesses"]
     assert {(each["wired"], bool(each["last_fired"]), each["last_error"]) for each in health} == {
