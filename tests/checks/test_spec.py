@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stilltrue.checks.anchor import Anchor
-from stilltrue.checks.coverage import is_cited
+from stilltrue.checks.derive.coverage import is_cited
 from stilltrue.checks.kinds.grep import GrepCheck
 from stilltrue.checks.spec import compile_check, is_derived, parse, spell
 from stilltrue.errors import StilltrueError

@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.checks import kinds
+from stilltrue.checks import spec
 from stilltrue.checks.result import Result, what_held
 
 
@@ -21,4 +21,4 @@ def test_only_what_passed_is_claimed(outcomes, words):
 
 
 def test_every_kind_of_check_has_words():
-    assert all(what_held([Result(kind, "passed", "")]) for kind in kinds.KINDS)
+    assert all(what_held([Result(kind, "passed", "")]) for kind in spec.KINDS)

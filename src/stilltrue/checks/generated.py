@@ -1,9 +1,8 @@
-"""Folders that tools fill and empty, and a walk that passes them by."""
+"""Folders that tools fill and empty, and paths inside and outside a checkout."""
 
 from __future__ import annotations
 
 import os
-import time
 
 # Never a project's own source, even if someone committed them.
 GENERATED = frozenset(
@@ -19,30 +18,6 @@ USUALLY_GENERATED = frozenset(
 )
 GENERATED_ENDINGS = (".log", ".pid", ".pyc", ".o", ".class", ".tmp", ".bak", ".swp", ".sock", ".egg-info")
 _LITTER = frozenset({"__pycache__", "node_modules", ".pytest_cache", ".turbo", ".DS_Store"})
-# What is under these comes and goes with a boot, a mount or a log rotation.
-VOLATILE = (
-    *("/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var", "/var/run", "/var/log"),
-    *("/var/cache", "/run", "/proc", "/sys", "/dev", "/Volumes", "/media"),
-)
-
-
-def walk(root: str, deadline: float) -> list[str] | None:
-    """The files under `root`, relative to it; None if `time.monotonic()` passes the deadline first."""
-    found, folders = [], [""]
-    while folders:
-        if time.monotonic() > deadline:
-            return None
-        folder = folders.pop()
-        try:
-            with os.scandir(os.path.join(root, folder)) as entries:
-                for entry in entries:
-                    if not entry.is_dir(follow_symlinks=False):
-                        found.append(folder + entry.name)
-                    elif entry.name not in GENERATED:
-                        folders.append(f"{folder}{entry.name}/")
-        except OSError:
-            continue
-    return found
 
 
 def holds_only_litter(folder: str) -> bool:

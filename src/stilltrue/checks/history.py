@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from stilltrue.checks import generated, renames
 from stilltrue.checks.check import Absence
-from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
+from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
@@ -124,7 +124,7 @@ def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str
     absences = [absence for absence in absences if absence.path]
     if not absences:
         return found
-    versions = _versions({absence.path for absence in absences}, listing, revisions)
+    versions = listing.versions({absence.path for absence in absences}, "--full-history", *revisions)
     paths = generated.with_folders(list(versions))
     found |= {absence for absence in absences if absence.whole and absence.path in paths}
     blobs = {
@@ -137,11 +137,3 @@ def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str
         if any(absence.check.holds_in(texts[blob]) for blob in own if blob in texts):
             found.add(absence)
     return found
-
-
-def _versions(paths: set[str], listing: Listing, revisions: Sequence[str]) -> dict[str, list[Change]]:
-    """The changes to each file at or under these paths, latest first."""
-    versions: dict[str, list[Change]] = {}
-    for change in listing.changes(*LOG, "--full-history", *revisions, "--stdin", stdin=pathspecs(paths)):
-        versions.setdefault(change.path, []).append(change)
-    return versions

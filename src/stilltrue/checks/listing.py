@@ -26,13 +26,14 @@ LOG = ("log", "--root", "--no-notes", "--no-follow", "--format=%H %ct", "--ignor
 
 
 class Change(NamedTuple):
-    """`old` and `new` are blobs' ids, or empty. `old` may be FOLDER."""
+    """`old` and `new` are blobs' ids, or empty. `old` may be FOLDER. `commit` is empty if it is only staged."""
 
     commit: str
     time: int  # only from `git log`
     path: str
     old: str
     new: str
+    moved_to: str  # only with git's -M
 
 
 class Listing:
@@ -152,9 +153,12 @@ class Listing:
         """The files that are neither tracked nor ignored."""
         if self.is_git:
             return self.fields("ls-files", "-z", "--others", "--exclude-standard")
-        found = generated.walk(self.root, min(self._deadline, time.monotonic() + 1))
-        if found is None:
-            raise Unrunnable("the folder is too large to search")
+        found, deadline = list[str](), min(self._deadline, time.monotonic() + 1)
+        for folder, folders, names in os.walk(self.root):
+            if time.monotonic() > deadline:
+                raise Unrunnable("the folder is too large to search")
+            folders[:] = set(folders) - generated.GENERATED
+            found += (os.path.relpath(f"{folder}/{name}", self.root).replace(os.sep, "/") for name in names)
         return found
 
     @cached_property
@@ -171,11 +175,6 @@ class Listing:
     @cached_property
     def committed(self) -> set[str]:
         return generated.with_folders(list(self.blobs))
-
-    @cached_property
-    def _ignored_here(self) -> set[str]:
-        entries = self.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return {entry.rstrip("/") for entry in entries}
 
     @cached_property
     def modified(self) -> set[str]:
@@ -201,11 +200,8 @@ class Listing:
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Of those that git has at hand."""
         asked = "\n".join(blobs).encode()
-        rows = (
-            self.run("cat-file", "--batch-check", "--buffer", stdin=asked).decode().splitlines()
-            if asked
-            else []
-        )
+        answers = self.run("cat-file", "--batch-check", "--buffer", stdin=asked) if asked else b""
+        rows = answers.decode().splitlines()
         return {row[0]: int(row[2]) for row in map(str.split, rows) if row[1] == "blob"}
 
     def texts(self, blobs: Iterable[str]) -> dict[str, str]:
@@ -225,7 +221,7 @@ class Listing:
         return texts
 
     def changes(self, *args: str, stdin: bytes = b"") -> list[Change]:
-        """What `git log` or `git diff-tree` says that each commit did to each path."""
+        """What `git log`, `diff-tree` or `diff-index` says that each commit did to each path."""
         changes, commit, seconds = [], "", ""
         options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-textconv")
         fields = iter(self.fields(args[0], *options, *args[1:], stdin=stdin))
@@ -234,18 +230,23 @@ class Listing:
                 mode, _, old, new, status = field.split()
                 old = FOLDER if mode == ":040000" else "" if status == "A" else old
                 new = "" if status == "D" else new
-                changes.append(Change(commit, int(seconds or 0), next(fields), old, new))
+                path, moved_to = next(fields), next(fields) if status.startswith("R") else ""
+                changes.append(Change(commit, int(seconds or 0), path, old, new, moved_to))
             else:
                 commit, _, seconds = field.strip().partition(" ")
         return changes
 
-    def is_ignored(self, path: str) -> bool:
-        """Whether git ignores a path that exists."""
-        if not self.is_git or path in self.committed:
-            return False
-        while path and path not in self._ignored_here:
-            path = path.rpartition("/")[0]
-        return bool(path)
+    def log(self, paths: Iterable[str], *options: str) -> list[Change]:
+        """The changes to the files at or under these paths, latest first. `--stdin` takes any number of them."""
+        pathspecs = os.fsencode("\n".join(("--", *sorted(paths), "")))
+        return self.changes(*LOG, *options, "--stdin", stdin=pathspecs)
+
+    def versions(self, paths: Iterable[str], *options: str) -> dict[str, list[Change]]:
+        """The same, file by file."""
+        versions: dict[str, list[Change]] = {}
+        for change in self.log(paths, *options):
+            versions.setdefault(change.path, []).append(change)
+        return versions
 
     def would_ignore(self, paths: Iterable[str]) -> set[str]:
         """Those of some missing paths that git would ignore, as a file or as a folder."""
@@ -274,8 +275,3 @@ def group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
     for path in paths:
         groups.setdefault(path.rpartition("/")[2], []).append(path)
     return groups
-
-
-def pathspecs(paths: set[str]) -> bytes:
-    """Paths for `git log --stdin`, which has no limit on their number."""
-    return os.fsencode("\n".join(("--", *sorted(paths), "")))

@@ -6,7 +6,6 @@ import re
 
 from stilltrue.checks import source, syntax
 from stilltrue.checks.check import Absence
-from stilltrue.checks.listing import LOG, Change, pathspecs
 from stilltrue.checks.names import role_in
 from stilltrue.checks.syntax import Definition, Kind
 from stilltrue.checks.worktree import Worktree
@@ -17,11 +16,9 @@ _LEAST_WORDS = 3  # of a body: `pass`, `return None` or `= 50` could be anything
 
 def explain(absences: list[Absence], tree: Worktree) -> None:
     """Adds what history shows to each one's detail. A rename also settles a doubt."""
-    listing, versions = tree.listing, dict[str, list[Change]]()
-    for change in listing.changes(*LOG, "HEAD", "--stdin", stdin=pathspecs({a.path for a in absences})):
-        versions.setdefault(change.path, []).append(change)
+    versions = tree.listing.versions({absence.path for absence in absences}, "HEAD")
     recent = [change for changes in versions.values() for change in changes[:_VERSIONS]]
-    texts = listing.texts({blob for change in recent for blob in (change.old, change.new) if blob})
+    texts = tree.listing.texts({blob for change in recent for blob in (change.old, change.new) if blob})
     for absence in absences:
         symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from stilltrue.checks import file_types, generated, source
 from stilltrue.checks.check import Absence
-from stilltrue.checks.listing import LOG, Listing, pathspecs
+from stilltrue.checks.listing import Change, Listing
 from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.worktree import Worktree
 
@@ -19,7 +19,7 @@ _COMMITS = 200
 _COMPARED = 10  # files
 # The share of a file's own lines, or of a folder's files, that a move must keep.
 _KEPT, _KEPT_UNDER_NEW_NAME = 0.75, 0.9
-_DIFF = ("-r", "-z", "-M", "-l2000", "--raw", "--no-abbrev", "--diff-filter=RD", "--no-ext-diff")
+_DIFF = ("-r", "-M", "-l2000", "--diff-filter=RD")
 
 
 class Move(NamedTuple):
@@ -27,21 +27,11 @@ class Move(NamedTuple):
     is_committed: bool
 
 
-class _Departure(NamedTuple):
-    """A file that left `old`. `new` is empty if it was deleted, and `commit` if the change is only staged."""
-
-    commit: str
-    old: str
-    new: str
-    old_blob: str
-    new_blob: str
-
-
 class _Hop(NamedTuple):
     """One move of a file or a folder, as git paired its files."""
 
     to: str
-    files: list[_Departure]
+    files: list[Change]
 
 
 def find(paths: set[str], tree: Worktree) -> dict[str, Move]:
@@ -49,12 +39,15 @@ def find(paths: set[str], tree: Worktree) -> dict[str, Move]:
     with suppress(Unrunnable):
         trails = _trails(paths, tree.listing) if paths and tree.listing.head else {}
         files = [file for trail in trails.values() for hop in trail for file in hop.files]
-        texts = tree.listing.texts({blob for file in files for blob in (file.old_blob, file.new_blob)})
+        texts = tree.listing.texts({blob for file in files for blob in (file.old, file.new)})
         return {
             path: Move(trail[-1].to, all(hop.files[0].commit for hop in trail))
             for path, trail in trails.items()
             if all(
-                any(_keeps_content(f, trail[-1].to + f.new[len(hop.to) :], texts, tree) for f in hop.files)
+                any(
+                    _keeps_content(f, trail[-1].to + f.moved_to[len(hop.to) :], texts, tree)
+                    for f in hop.files
+                )
                 for hop in trail
             )
         }
@@ -68,7 +61,7 @@ def with_unrelated_namesake(lost: list[Absence], tree: Worktree) -> set[Absence]
         older = listing.objects_at([(each.check.written or each.check.seen, each.namesake) for each in lost])
         gone = _committed({each.path for each in lost} - listing.committed, listing)
         last = (
-            {each.old: each.old_blob for each in gone[::-1] if not each.new} | listing.blobs if lost else {}
+            {each.path: each.old for each in gone[::-1] if not each.moved_to} | listing.blobs if lost else {}
         )
         texts = listing.texts(last[each.path] for each in lost if each.path in last)
         for each, is_older in zip(lost, older, strict=True):
@@ -85,7 +78,7 @@ def with_unrelated_namesake(lost: list[Absence], tree: Worktree) -> set[Absence]
 
 def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:
     """For each path, the moves that lead to one which exists."""
-    staged = _departures(listing.fields("diff-index", "--cached", *_DIFF, "HEAD"))
+    staged = listing.changes("diff-index", "--cached", *_DIFF, "HEAD")
     trails: dict[str, list[_Hop]] = {path: [] for path in paths}
     waiting = {path: path for path in paths}
     for _ in range(_HOPS):
@@ -110,35 +103,38 @@ def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:
     }
 
 
-def _hop(path: str, departures: list[_Departure]) -> _Hop | None:
-    left = [each for each in departures if f"{each.old}/".startswith(f"{path}/")]
+def _hop(path: str, departures: list[Change]) -> _Hop | None:
+    left = [each for each in departures if f"{each.path}/".startswith(f"{path}/")]
     if not left:
         return None
     last = [each for each in left if each.commit == left[0].commit]
     homes = {
-        each: "/".join(each.new.split("/")[: -each.old[len(path) :].count("/") or None]) for each in last
+        each: "/".join(each.moved_to.split("/")[: -each.path[len(path) :].count("/") or None])
+        for each in last
     }
     [(to, _)] = Counter(homes.values()).most_common(1)
     moved = [each for each in last if homes[each] == to]
     # A folder that was split, emptied by degrees or merged with others has no one successor.
-    gone = [each for each in left if not each.new.startswith(f"{path}/")]
-    arrived = [each for each in departures if each.commit == last[0].commit and each.new.startswith(f"{to}/")]
-    is_whole = last[0].old == path or len(moved) >= _KEPT * max(len(gone), len(arrived))
+    gone = [each for each in left if not each.moved_to.startswith(f"{path}/")]
+    arrived = [
+        each for each in departures if each.commit == last[0].commit and each.moved_to.startswith(f"{to}/")
+    ]
+    is_whole = last[0].path == path or len(moved) >= _KEPT * max(len(gone), len(arrived))
     is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and not path.endswith(file_types.ending(to))
     return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
 
 
-def _keeps_content(file: _Departure, now: str, texts: dict[str, str], tree: Worktree) -> bool:
+def _keeps_content(file: Change, now: str, texts: dict[str, str], tree: Worktree) -> bool:
     """Git also pairs files that are empty, or alike only in a licence or a scaffold. So comments do not count, nor
     do the lines that similar files have too. `now` is where the file has ended up.
     """
-    if file.old_blob not in texts:  # not text
-        return file.old_blob == file.new_blob
-    own = _lines(texts[file.old_blob], file.old)
+    if file.old not in texts:  # not text
+        return file.old == file.new
+    own = _lines(texts[file.old], file.path)
     for path in _similar_files(now, tree):
         own -= _lines(tree.own_text(path), path)
-    kept = own & _lines(texts.get(file.new_blob, ""), file.new)
-    has_same_name = posixpath.basename(file.old) == posixpath.basename(file.new)
+    kept = own & _lines(texts.get(file.new, ""), file.moved_to)
+    has_same_name = posixpath.basename(file.path) == posixpath.basename(file.moved_to)
     return bool(own) and len(kept) >= len(own) * (_KEPT if has_same_name else _KEPT_UNDER_NEW_NAME)
 
 
@@ -156,22 +152,10 @@ def _lines(text: str, path: str) -> set[str]:
     return {"".join(line.split()) for line in code.split("\n") if any(map(str.isalnum, line))}
 
 
-def _committed(paths: set[str], listing: Listing) -> list[_Departure]:
+def _committed(paths: set[str], listing: Listing) -> list[Change]:
     """All that left in the commits which took one of these paths away, latest first."""
     if not paths:
         return []
-    removals = listing.changes(*LOG, "--diff-filter=D", "HEAD", "--stdin", stdin=pathspecs(paths))
+    removals = listing.log(paths, "--diff-filter=D", "HEAD")
     commits = list(dict.fromkeys(f"{change.commit}\n" for change in removals))[:_COMMITS]
-    return _departures(listing.fields("diff-tree", "--stdin", *_DIFF, stdin="".join(commits).encode()))
-
-
-def _departures(fields: list[str]) -> list[_Departure]:
-    found, commit, rest = [], "", iter(fields)
-    for field in rest:
-        if field.startswith(":"):
-            _, _, old_blob, new_blob, status = field.split()
-            old, new = next(rest), next(rest) if status.startswith("R") else ""
-            found.append(_Departure(commit, old, new, old_blob, new_blob))
-        else:
-            commit = field.strip()
-    return found
+    return listing.changes("diff-tree", "--stdin", *_DIFF, stdin="".join(commits).encode())

@@ -7,13 +7,27 @@ import posixpath
 import re
 import shlex
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from typing import Any
 
-from stilltrue.checks import kinds
 from stilltrue.checks.check import Check, Malformed
 from stilltrue.errors import StilltrueError
 
+_CLASSES = {
+    "file": "FileCheck",
+    "grep": "GrepCheck",
+    "git": "GitCheck",
+    "cmd": "CommandCheck",
+    "codegraph": "CodegraphCheck",
+    "name": "NameCheck",
+    "value": "ValueCheck",
+    "dependency": "DependencyCheck",
+    "task": "TaskCheck",
+}
+KINDS = tuple(_CLASSES)
+# These are documented for a person to write. The others are derived from a note's text.
+DECLARED_KINDS = ("file", "grep", "git", "cmd", "codegraph")
 MAX_LENGTH = 4000
 # In a bullet's metadata: the person has dropped a derived check, so none is added until the text changes.
 CHOSEN = ("checks", "chosen")
@@ -31,7 +45,7 @@ def parse(spec: str) -> Check:
     try:
         name, *words = _split(spec) or [""]
         name = name.lower()
-        if name not in kinds.KINDS:
+        if name not in KINDS:
             raise ValueError(f"{name[:40]!r} is not a kind of check")
         return _built(*_upgraded(name, _pairs(words)))
     except ValueError as error:
@@ -45,7 +59,7 @@ def compile_check(spec: str) -> Check:
         check = parse(spec)
     except StilltrueError as error:
         name = (spec.split(None, 1) or [""])[0].lower()
-        return Malformed(kind=name if name in kinds.KINDS else "unknown", spec=spec, error=error.detail)
+        return Malformed(kind=name if name in KINDS else "unknown", spec=spec, error=error.detail)
     if not check.path or check.path.startswith(("~", "./~")) or os.path.isabs(check.path):
         return check
     # Git knows a path by one spelling, and a person may have written `./docs/` in a file.
@@ -128,8 +142,15 @@ def _upgraded(name: str, pairs: dict[str, str]) -> tuple[str, dict[str, str]]:
     return name, pairs
 
 
+@cache
+def _kind(name: str) -> type[Check]:
+    """Imported on first use: a note that only cites a file must not wait for the parsers of code and manifests."""
+    found: type[Check] = getattr(import_module(f"stilltrue.checks.kinds.{name}"), _CLASSES[name])
+    return found
+
+
 def _built(name: str, pairs: dict[str, str]) -> Check:
-    kind = kinds.named(name)
+    kind = _kind(name)
     values = {}
     for key, text in pairs.items():
         field = kind.keys.get(key) or _MARKS.get(key)

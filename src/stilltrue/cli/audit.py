@@ -17,7 +17,7 @@ from stilltrue.config.workspace import git_root
 from stilltrue.memory.agent_files import AgentFileCases
 
 if TYPE_CHECKING:
-    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.findings import Finding
     from stilltrue.transfer.mends import Mend
 
 _PROBLEMS = ("not found", "not judged", "stale")

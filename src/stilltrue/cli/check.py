@@ -19,7 +19,7 @@ from stilltrue.memory.checks import CheckCases
 if TYPE_CHECKING:
     from stilltrue.memory.checks import PlannedCheck
     from stilltrue.note import Note
-    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.findings import Finding
 
 _SETTLE = 'To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID'
 _DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}

@@ -89,7 +89,7 @@ class Composer:
         """The checks that are `kept`, and those that the text yields in this checkout beyond them."""
         derived = self._deriver(root, folder).derive(text) if len(text) <= fields.MAX_TEXT else []
         if kept and derived:
-            from stilltrue.checks.coverage import merged  # slow to load
+            from stilltrue.checks.derive.coverage import merged  # slow to load
 
             return tuple(merged(kept, derived, text)[: max(len(kept), fields.MAX_CHECKS)])
         return (*kept, *derived[: fields.MAX_CHECKS])
@@ -98,7 +98,7 @@ class Composer:
         self, old: Note, text: str, root: str | None, folder: str | None = None, failing: Iterable[str] = ()
     ) -> tuple[str, ...]:
         """The checks of a note whose text changes. One stays, failing or not, while the text states its subject."""
-        from stilltrue.checks.coverage import carried  # slow to load
+        from stilltrue.checks.derive.coverage import carried  # slow to load
 
         kept = carried(old.specs, old.text, text, failing) if len(text) <= fields.MAX_TEXT else []
         return self.derive(text, kept, root, folder)

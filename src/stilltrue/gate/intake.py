@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.coverage import is_cited, unchecked
+from stilltrue.checks.derive.coverage import is_cited, unchecked
 from stilltrue.checks.spec import CHOSEN, compile_check, is_derived
 from stilltrue.gate import announcements, copies, policy
 from stilltrue.note import Note, derived_id, text_hash

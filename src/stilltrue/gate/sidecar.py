@@ -5,7 +5,8 @@ They go in a file beside the notes, so that nobody's bullet is rewritten.
 
 from collections.abc import Collection, Sequence
 
-from stilltrue.checks import coverage, spec
+from stilltrue.checks import spec
+from stilltrue.checks.derive import coverage
 from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.note import text_hash
 from stilltrue.store import records, scan

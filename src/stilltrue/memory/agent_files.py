@@ -9,7 +9,7 @@ from stilltrue.checks.checker import Checker
 from stilltrue.errors import explain
 from stilltrue.memory.context import UseCases, use_case
 from stilltrue.transfer import audit, mends
-from stilltrue.transfer.audit import Finding
+from stilltrue.transfer.findings import Finding
 from stilltrue.transfer.mends import Mend
 
 

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.checks.kinds import DECLARED_KINDS
-from stilltrue.checks.note_correction import corrected, suggested
 from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
-from stilltrue.checks.workspaces import Checkers
+from stilltrue.checks.spec import DECLARED_KINDS
 from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
+from stilltrue.recall.checkers import Checkers
 from stilltrue.store.fields import redacted
 
 

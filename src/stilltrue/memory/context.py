@@ -165,7 +165,7 @@ class Context:
 
     def checked(self, notes: Sequence[Note], uncovered: Mapping[str, Sequence[str]] = {}) -> list[Note]:
         """The notes with their checks run, and their verdicts. Another workspace's run in its own checkout."""
-        from stilltrue.checks.workspaces import Checkers
+        from stilltrue.recall.checkers import Checkers
 
         return Checkers(self.settings, commands=not self.in_hook).check([*map(redacted, notes)], uncovered)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
-from stilltrue.checks.coverage import dropped
+from stilltrue.checks.derive.coverage import dropped
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import proposals

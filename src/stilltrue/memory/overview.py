@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from stilltrue.base.paging import Page, page_of
 from stilltrue.checks import result
-from stilltrue.checks.note_correction import corrected, suggested
 from stilltrue.checks.spec import shown
-from stilltrue.checks.workspaces import Checkers
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
+from stilltrue.recall.checkers import Checkers
 from stilltrue.store.fields import redacted
 from stilltrue.store.index_read import Row
 from stilltrue.store.selection import Selection, tags_in_use

@@ -8,7 +8,7 @@ import Stemmer
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # The schema, the markdown reader, the stemming and every word list are in these.
 _FOLDERS = ("store", "text", "checks/derive", "checks/kinds")
-_FILES = ("checks/spec.py", "checks/check.py", "checks/coverage.py", "checks/mentions.py", "note.py")
+_FILES = ("checks/spec.py", "checks/check.py", "checks/mentions.py", "note.py")
 
 
 def _of_sources() -> int:

@@ -10,13 +10,13 @@ from collections.abc import Collection, Iterator, Sequence
 from stilltrue.checks.recheck import VerdictMaker
 from stilltrue.checks.result import WORKER_SECONDS, AgentLine, Verdict, digest_of
 from stilltrue.checks.spec import spell
-from stilltrue.checks.statements import Judgement
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer import audit
+from stilltrue.transfer.findings import Finding, judge
 from stilltrue.transfer.formats import blocks
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.line_excerpts import describe
@@ -49,7 +49,7 @@ def read_lines(settings: Settings, table: VerdictTable, names: Collection[str], 
     signatures = {name: maker.signature(name) for name in names}
     paths = [os.path.join(root, name) for name in names]
     entries = [entry for path in paths for entry in entries_of(path)]
-    verdicts = list(_verdicts(list(audit.judged(entries, root, seconds=seconds)), root, maker))
+    verdicts = list(_verdicts(judge(entries, root, seconds=seconds), root, maker))
     if time.monotonic() > deadline:
         return False
     table.save(verdicts)
@@ -65,14 +65,14 @@ def read_in_background(settings: Settings) -> None:
         table.set_state("worker started", 0)
 
 
-def _verdicts(judgements: Sequence[Judgement], root: str, maker: VerdictMaker) -> Iterator[Verdict]:
+def _verdicts(findings: Sequence[Finding], root: str, maker: VerdictMaker) -> Iterator[Verdict]:
     keys: set[str] = set()
-    for judgement in judgements:
-        pairs = [pair for pair in zip(judgement.checks, judgement.results, strict=False) if pair[0].files]
-        if not pairs:
+    for finding in findings:
+        results = [each for each in finding.checks if each.check and each.check.files]
+        checks = [each.check for each in results if each.check]
+        if not checks:
             continue
-        checks, results = [check for check, _ in pairs], [result for _, result in pairs]
-        file = agent_files.name_in(root, judgement.file)
+        file = agent_files.name_in(root, finding.file)
         # Named after what the line cites, so that rewording or moving a stale line does not make it news.
         cited = "\n".join((file, *(path for check in checks for path in check.files)))
         key = f"line {zlib.crc32(os.fsencode(cited)):08x}"
@@ -81,4 +81,4 @@ def _verdicts(judgements: Sequence[Judgement], root: str, maker: VerdictMaker) -
         keys.add(key)
         specs = [*map(spell, checks)]
         verdict = maker.make(key, specs, results)
-        yield describe(verdict, AgentLine(file, judgement.text, specs, [result.line for result in results]))
+        yield describe(verdict, AgentLine(file, finding.text, specs, [result.line for result in results]))

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from stilltrue.checks import generated
 from stilltrue.checks.checker import Checker
@@ -15,61 +13,19 @@ from stilltrue.checks.result import (
     STALE,
     UNRUNNABLE,
     UNVERIFIABLE,
-    Reason,
     Result,
     Unrunnable,
-    verdict,
-    what_held,
 )
-from stilltrue.checks.statements import Judgement, Statement, judge
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.text import globs
 from stilltrue.transfer import mends
+from stilltrue.transfer.findings import LONGEST_LINE, TOOL_FOLDER, Finding, is_too_long, judge
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.mends import Mend
-
-_LONGEST_LINE = 20_000  # characters
-_TOOL_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|claude|github|gemini|codex|agents|devin|windsurf)(?:/.*)?$")
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One bullet, paragraph or note of an audited file.
-
-    `unchecked` is what it states that no check covers, and `not_found` what it cites and the project never had.
-    `remark` says why it was not read, by this audit or by a harness.
-    """
-
-    file: str
-    line: int
-    text: str
-    verdict: str
-    checks: tuple[Result, ...]
-    unchecked: tuple[str, ...] = ()
-    not_found: tuple[str, ...] = ()
-    remark: str = ""
-
-    @property
-    def needs_history(self) -> bool:
-        return any(result.reason == Reason.NO_HISTORY for result in self.checks)
-
-    @property
-    def label(self) -> str:
-        """The verdict as it is worded for a person."""
-        if self.verdict == STALE:
-            return STALE
-        if self.needs_history:
-            return "not judged"
-        return "not found" if self.not_found else what_held(self.checks) or UNVERIFIABLE
-
-    def to_json(self) -> dict[str, object]:
-        lists = {"unchecked": list(self.unchecked), "not_found": list(self.not_found)}
-        found = {**vars(self), "checks": [result.to_json() for result in self.checks], **lists}
-        return {key: value for key, value in found.items() if value or key != "remark"}
 
 
 def audit(
@@ -81,11 +37,10 @@ def audit(
         cuts = {
             file: cut for file in {entry.file for entry in own} if (cut := loaded_files.cut_in(file, root))
         }
-        for each in judged(own, root, since=since):
+        for each in judge(own, root, since=since):
             is_cut = each.file in cuts and each.line >= cuts[each.file][0]
             remark = cuts.pop(each.file)[1] if is_cut else ""
-            found = (each.verdict, each.results, each.unchecked, each.not_found, remark)
-            findings.append(Finding(_shown(each.file, folder), each.line, each.text, *found))
+            findings.append(replace(each, file=_shown(each.file, folder), remark=remark))
     return findings
 
 
@@ -101,35 +56,19 @@ def fix(
         (each, checker)
         for root, entries in _read(paths, folder, exclude)[0].items()
         for checker in [Checker(root, [])]
-        for each in judged(entries, root, since=since)
+        for each in judge(entries, root, since=since)
         if each.verdict == STALE
     ]
-    planned = (mend for each, checker in stale for mend in mends.planned(each.file, each.results, checker))
+    planned = (mend for each, checker in stale for mend in mends.planned(each.file, each.checks, checker))
     written = list({(mend.file, mend.line): mend for mend in planned}.values())
     mends.write(written)
     for each, checker in stale:
-        reason = "; ".join(result.detail for result in each.results if result.now and not result.is_proven)
-        for mend in mends.suggested(each.file, each.results, checker) if confirm else ():
+        reason = "; ".join(result.detail for result in each.checks if result.now and not result.is_proven)
+        for mend in mends.suggested(each.file, each.checks, checker) if confirm else ():
             if confirm and confirm(mend._replace(file=_shown(mend.file, folder)), reason):
                 mends.write([mend])
                 written.append(mend)
     return [mend._replace(file=_shown(mend.file, folder)) for mend in written]
-
-
-def judged(
-    entries: Sequence[MarkdownEntry], root: str, *, since: str | None = None, seconds: float = math.inf
-) -> Iterator[Judgement]:
-    """What the checkout at `root` says of these entries, but for the lines that have the ignore comment."""
-    ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
-    statements = [_statement(entry) for entry in entries if not _is_too_long(entry)]
-    for each in judge(statements, root, since=since, seconds=seconds):
-        if any((each.file, result.line) in ignored for result in each.results):
-            kept = tuple(result for result in each.results if (each.file, result.line) not in ignored)
-            # The checks come in the order of their results.
-            pairs = zip(each.checks, each.results, strict=False)
-            checks = tuple(check for check, result in pairs if result in kept)
-            each = each._replace(verdict=verdict(kept), results=kept, checks=checks)
-        yield each
 
 
 def project_files(folder: str) -> list[str]:
@@ -166,16 +105,6 @@ def project_files(folder: str) -> list[str]:
     return _distinct(agent_files.with_imports(_distinct(inside), root))
 
 
-def _statement(entry: MarkdownEntry) -> Statement:
-    heading = "\n".join(each.text for each in entry.headings)
-    lead = "\n".join(filter(None, (text for each in entry.parents for text in (each.lead, each.text))))
-    lead = "\n".join(filter(None, (lead, entry.lead)))
-    language = entry.markup if entry.form == "block" else ""
-    return Statement(
-        entry.file, entry.line, entry.text, entry.form, heading, lead, language, entry.checks, entry.breaks
-    )
-
-
 def _read(
     paths: Sequence[str], folder: str, exclude: Sequence[str]
 ) -> tuple[dict[str, list[MarkdownEntry]], list[Finding]]:
@@ -198,19 +127,15 @@ def _read(
             unread.append(_unread(_shown(file, folder), 1, explain(error).detail))
             continue
         by_root.setdefault(_checkout_of(file, here), []).extend(entries)
-        too_long = f"it is over {_LONGEST_LINE:,} characters long, so it is not checked"
+        too_long = f"it is over {LONGEST_LINE:,} characters long, so it is not checked"
         unread += [
-            _unread(_shown(file, folder), each.line, too_long) for each in filter(_is_too_long, entries)
+            _unread(_shown(file, folder), each.line, too_long) for each in filter(is_too_long, entries)
         ]
     return by_root, unread
 
 
 def _unread(file: str, line: int, reason: str) -> Finding:
     return Finding(file, line, "", UNVERIFIABLE, (Result("file", UNRUNNABLE, reason),), remark=reason)
-
-
-def _is_too_long(entry: MarkdownEntry) -> bool:
-    return max(map(len, entry.text.split("\n"))) > _LONGEST_LINE
 
 
 def _is_excluded(file: str, exclude: Sequence[str], folders: Sequence[str]) -> bool:
@@ -257,7 +182,9 @@ def _is_memory_folder(folder: str) -> bool:
 
 def _distinct(paths: Sequence[str]) -> list[str]:
     """CLAUDE.md is often a link to AGENTS.md. The file itself is preferred."""
-    return sorted({os.path.realpath(path): path for path in sorted(paths, key=_is_no_link)}.values())
+    return sorted(
+        {os.path.realpath(path): path for path in sorted(paths, key=os.path.islink, reverse=True)}.values()
+    )
 
 
 def _checkout_of(file: str, here: str) -> str:
@@ -267,7 +194,7 @@ def _checkout_of(file: str, here: str) -> str:
         return _root(project)
     in_git = git_root(folder) is not None
     if _is_instructions(file):
-        plain = _TOOL_FOLDER.sub("", folder.replace(os.sep, "/"))
+        plain = TOOL_FOLDER.sub("", folder.replace(os.sep, "/"))
         return _root(folder) if in_git else here if generated.inside(file, here) else _root(plain)
     # A memory folder may be under git itself, yet be about the project that audit is run in.
     is_elsewhere = not Listing(here).is_git or (_root(folder) != here and not note_folders.is_note(file))
@@ -280,7 +207,3 @@ def _shown(file: str, folder: str) -> str:
 
 def _root(folder: str) -> str:
     return git_root(folder) or os.path.realpath(folder)
-
-
-def _is_no_link(path: str) -> bool:
-    return not os.path.islink(path)

@@ -8,7 +8,7 @@ from functools import cache
 
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
-from stilltrue.checks.coverage import is_cited
+from stilltrue.checks.derive.coverage import is_cited
 from stilltrue.config import agent_files
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError

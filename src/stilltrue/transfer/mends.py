@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.correction import Correction, applied, correction, followed
+from stilltrue.checks.derive.correction import Correction, applied, correction, followed
 from stilltrue.checks.result import FAILED, PASSED, Result
-from stilltrue.checks.statements import bases_of
 from stilltrue.errors import StilltrueError
+from stilltrue.transfer.findings import bases_of
 from stilltrue.transfer.project_file import ProjectFile, save_all
 
 

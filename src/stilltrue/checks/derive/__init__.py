@@ -1,1 +1,1 @@
-"""From a text to its checks: what it claims, and what in the project bore that out when it was written."""
+"""Between a text and its checks: what it claims, what bore that out when it was written, and how to correct it."""

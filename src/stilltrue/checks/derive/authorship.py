@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from stilltrue.checks.listing import LOG, Change, Listing, pathspecs
+from stilltrue.checks.listing import Change, Listing
 
 _RENAMES = 3
 _CANDIDATES = 40
@@ -33,7 +33,7 @@ class Authorship:
         for _ in range(_RENAMES + 1):
             if not wanted:
                 break
-            changes = listing.changes(*LOG, "HEAD", "--stdin", stdin=pathspecs(wanted))
+            changes = listing.log(wanted, "HEAD")
             for change in changes:
                 self._changes[change.path].append(change)
             self._read(changes)

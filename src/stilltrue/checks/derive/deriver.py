@@ -69,12 +69,13 @@ class Deriver:
 
 
 def _outside(written: str, full: str) -> Check | None:
-    # One part alone, such as /home or /media, is more often a route than a folder.
-    if (
-        full.count(os.sep) < 2
-        or _is_volatile(full)
-        or generated.is_generated(full.replace(os.sep, "/"), False)
+    """Only what is in the person's home: much of the rest comes and goes with a boot, a mount or a log rotation."""
+    if not generated.inside(full, os.path.expanduser("~")) or generated.is_generated(
+        full.replace(os.sep, "/"), False
     ):
+        return None
+    # Windows keeps its temporary files there too.
+    if os.name == "nt" and generated.inside(full, os.path.expandvars("%TEMP%")):
         return None
     if os.path.isdir(full) and generated.holds_only_litter(full):
         return None
@@ -90,15 +91,3 @@ def _specs(found: list[Resolved]) -> list[str]:
             specs[spelled] = claim.kind == "entry"
     surplus = [spelled for spelled, is_entry in specs.items() if not is_entry][MAX_DERIVED:]
     return [spelled for spelled in specs if spelled not in surplus]
-
-
-def _is_volatile(path: str) -> bool:
-    home = os.path.expanduser("~")
-    temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
-    for folder in (*generated.VOLATILE, *temporary):
-        # A home that is itself under such a folder, as in a container, is still a home.
-        if generated.inside(path, folder) and not (
-            generated.inside(home, folder) and generated.inside(path, home)
-        ):
-            return True
-    return False

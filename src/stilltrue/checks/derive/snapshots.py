@@ -42,8 +42,10 @@ class Snapshot:
     def is_source(self, path: str) -> bool:
         """Whether a path that exists is the project's own, rather than generated or local."""
         listing = self.tree.listing
-        is_tracked = path in listing.tracked
-        return not generated.is_generated(path, is_tracked) and (is_tracked or not listing.is_ignored(path))
+        if path in listing.tracked:
+            return not generated.is_generated(path, True)
+        is_unignored = not listing.is_git or listing.submodule_of(path) or self.tree.is_listed(path)
+        return bool(is_unignored) and not generated.is_generated(path, False)
 
     def ending_in(self, name: str) -> list[str]:
         """The files and folders whose path ends in `name`, shallowest first."""

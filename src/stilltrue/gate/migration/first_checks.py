@@ -3,7 +3,7 @@
 The other kinds need a note's checkout, so this step lists the notes, and each gains them when its project is next used.
 """
 
-from stilltrue.checks.kinds import DECLARED_KINDS
+from stilltrue.checks.spec import DECLARED_KINDS
 from stilltrue.gate import removals
 from stilltrue.gate.intake import LACKS_CHECKS
 from stilltrue.store.store import Store

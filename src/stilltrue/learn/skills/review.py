@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from stilltrue.base import files
 from stilltrue.checks.spec import compile_check
-from stilltrue.checks.workspaces import Checkers
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill, SkillFile
 from stilltrue.learn.wording.commands import DESTRUCTIVE
+from stilltrue.recall.checkers import Checkers
 from stilltrue.screen import screen
 
 _DESTRUCTIVE = re.compile(DESTRUCTIVE)

@@ -15,7 +15,7 @@ from stilltrue.web.request import PageRequest
 
 if TYPE_CHECKING:
     from stilltrue.memory.api import Memory
-    from stilltrue.transfer.audit import Finding
+    from stilltrue.transfer.findings import Finding
     from stilltrue.transfer.mends import Mend
 
 

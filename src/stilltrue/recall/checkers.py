@@ -21,7 +21,7 @@ Subject = tuple[Sequence[str], str, str]  # the specs of a note's checks, its sc
 def with_results(note: Note, results: Sequence[Result], uncovered: Sequence[str] | None = None) -> Note:
     """A note with what its checks found, and what they leave unchecked. That is `uncovered`, if they all ran."""
     if uncovered is None or any(each.result == UNRUNNABLE for each in results):
-        from stilltrue.checks import coverage  # Loading it takes a fifth of a `recall`.
+        from stilltrue.checks.derive import coverage  # Loading it takes a fifth of a `recall`.
 
         uncovered = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
     return note.but(

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.check import Check
-from stilltrue.checks.correction import applied, correction, followed, rebased
 from stilltrue.checks.derive.claims import claims
+from stilltrue.checks.derive.correction import applied, correction, followed, rebased
 from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.checks.result import FAILED, Result
 from stilltrue.checks.worktree import Worktree
