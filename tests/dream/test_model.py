@@ -9,7 +9,6 @@ from stilltrue.base import log, session
 from tests.dream.looking import actions, texts
 from tests.leaks import TOKEN, places_holding
 from tests.learn.transcripts import Claude
-from tests.recall.conftest import MODEL as EMBEDDING_MODEL
 from tests.rig.harnesses import Box, launch_spec, strings
 from tests.rig.mock_model import MockModel
 from tests.sandbox import cli, make_project, run
@@ -146,22 +145,3 @@ def test_the_real_claude_code_answers_and_our_hooks_do_nothing_inside_it(tmp_pat
     assert not any(session.every_history(str(repo.parent / "private"))) and mock.refused == []
     # The harness kept a transcript of that run, and the next dream learns nothing from it.
     assert cli("dream")["changes"] == []
-
-
-def test_notes_that_the_embedding_model_takes_for_one_are_put_to_the_person_once(memory, add):
-    pytest.importorskip("onnxruntime", reason="the `semantic` extra is not installed")
-    if not EMBEDDING_MODEL:
-        pytest.skip("STILLTRUE_TEST_MODEL does not name a folder with all-MiniLM-L6-v2")
-    memory.set_setting("semantic_model", EMBEDDING_MODEL)
-    memory.set_setting("semantic", True)
-    stated = memory.retain("The staging database is reset every night.")
-    alike, _ = add(
-        "Each night the staging database gets reset.", "The staging database is reset every 2 nights."
-    )
-
-    (change,) = memory.dream().changes
-
-    assert (change.action, change.into) == ("propose", alike.id) and stated.id in change.reason
-    assert len(texts(memory)) == 3
-    memory.retract(change.id)
-    assert memory.dream().changes == []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.dream.looking import LONG_AGO, actions, active, texts, work
+from tests.dream.looking import LONG_AGO, active, work
 from tests.sandbox import cli, write_files
 
 
@@ -11,42 +11,28 @@ def _no_dream_from_hooks(project):
     cli("config", "set", "dream", "false")
 
 
-def test_a_persons_temporary_note_is_proposed_once_and_stays_if_they_say_no(memory, repo, clock):
+def test_a_persons_temporary_note_is_left_alone(memory, repo, clock):
     write_files(repo, {"mine.md": "- The preview is on port 5174 today.\n"})
-    (note,) = active(memory).values()
     clock.days = 16
-
-    (change,) = memory.dream().changes
-
-    assert (change.action, change.into, list(active(memory))) == ("propose", note.id, [note.id])
-    assert memory.dream().changes == []
-    memory.retract(change.id)
-    clock.days = 17
-    assert memory.dream().changes == [] and list(active(memory)) == [note.id]
-
-
-def test_approving_the_request_retracts_the_note(memory, add):
-    add("The preview is on port 5174 today.", origin="external", added=LONG_AGO)
-    memory.approve(memory.dream().changes[0].id)
-    assert texts(memory) == []
+    assert memory.dream().changes == [] and len(active(memory)) == 1
 
 
 @pytest.mark.parametrize(
     "text",
     ["Do not disable tests temporarily.", "Use UTC for this session store.", "Never pin a version for now."],
 )
-def test_a_lasting_rule_is_not_even_proposed(memory, add, text):
-    add(text, origin="external", added=LONG_AGO)
+def test_a_lasting_rule_with_a_word_of_time_stays(memory, add, text):
+    add(text, added=LONG_AGO)
     assert memory.dream().changes == []
 
 
-def test_imported_rules_outlast_disuse_and_few_requests_wait_at_a_time(memory, add, project, clock):
+def test_imported_rules_outlast_disuse(memory, add, project, clock):
     add(*(f"Never touch the ledger l{number}x." for number in range(20)), origin="external")
     for clock.days in range(1, 94):
         work(project, f"day-{clock.days}")
     for clock.days in (93, 94):
         memory.dream()
-    assert (len(active(memory)), len(memory.list("proposed"))) == (20, 5)
+    assert (len(active(memory)), len(memory.list("proposed"))) == (20, 0)
 
 
 @pytest.mark.parametrize("other", ["your", "the"])
@@ -65,4 +51,4 @@ def test_a_retraction_under_a_clock_that_was_ahead_does_not_bar_the_text_for_yea
 def test_an_agents_note_that_the_person_reworded_by_hand_is_theirs(memory, add, repo):
     path = repo / add("The preview is on port 5174.", added=LONG_AGO)[0].file
     path.write_text(path.read_text().replace("5174.", "5175 today."))
-    assert actions(memory.dream()) == ["propose"]
+    assert memory.dream().changes == []

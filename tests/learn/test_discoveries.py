@@ -1,6 +1,6 @@
 import pytest
 
-from stilltrue.learn.command_variants import is_variant, words_of
+from stilltrue.learn.discoveries import advice, words_of
 from tests.learn.transcripts import Claude
 from tests.sandbox import commit, write_files
 
@@ -18,10 +18,7 @@ def learned(memory, session):
         ("python manage.py check", "python3 manage.py check", True),
         ("pytest", "uv run pytest", True),
         ("pytest tests/", "python -m pytest tests/", True),
-        ("pytest -q", ".venv/bin/pytest -q", True),
-        ("pytest", "PYTHONPATH=src pytest", True),
-        ("pytest", "source .venv/bin/activate && pytest", True),
-        ("npm test", "cd web && npm test", True),
+        ("npm install", "poetry install", False),
         ("pip install -e .", "uv pip install -e .", True),
         ("docker-compose up -d", "docker compose up -d", True),
         ("gradle build", "./gradlew build", True),
@@ -46,7 +43,7 @@ def learned(memory, session):
     ],
 )
 def test_a_variant_is_another_way_to_do_the_same(failed, worked, expected):
-    assert is_variant(words_of(failed, ""), 1, words_of(worked, "")) is expected
+    assert bool(advice(words_of(failed, ""), words_of(worked, ""))) is expected
 
 
 def test_a_command_that_worked_is_proposed_with_a_check(project, memory):
@@ -60,14 +57,8 @@ def test_a_command_that_worked_is_proposed_with_a_check(project, memory):
     )
     [note] = memory.extract(session.path)
     assert (note.text, note.status) == ("`npm test` fails here; use `pnpm test`.", "proposed")
-    assert [check.result for check in memory.show(note.id).checks] == ["passed", "passed"]
+    assert [check.result for check in memory.show(note.id).checks] == ["passed"]
     assert all("derived=yes" in spec for spec in note.specs)
-
-
-def test_the_failure_and_the_variant_may_be_in_different_turns(project, memory):
-    session = Claude(project).runs("npm test", 1)
-    assert learned(memory, session) == []
-    assert learned(memory, session.runs("pnpm test")) == ["`npm test` fails here; use `pnpm test`."]
 
 
 def test_a_failure_that_was_mended_or_went_away_teaches_nothing(project, memory):
@@ -84,5 +75,5 @@ def test_one_habit_gives_one_note_without_the_arguments_of_the_moment(project, m
         session.runs(f"python {script}", 127).runs(f"python3 {script}")
     assert learned(memory, session) == [
         "`pytest` fails here; use `uv run pytest`.",
-        "`python a.py` fails here; use `python3 a.py`.",
+        "`python` fails here; use `python3`.",
     ]

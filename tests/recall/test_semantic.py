@@ -6,7 +6,6 @@ import pytest
 
 from stilltrue.config import routing
 from stilltrue.recall import semantic
-from stilltrue.store.index_read import Catalog
 from tests.sandbox import eventually, run
 
 CAR = "The automobile must be refuelled before it is handed back."
@@ -78,12 +77,3 @@ def test_the_prompt_hook_uses_the_model_only_by_its_own_setting(clever, ask):
     clever.set_setting("semantic_prompt", True)
     assert CAR in ask(QUESTION)
     assert ask("thanks", session="two") == ""
-
-
-def test_similar_pairs_rewordings_within_one_scope(clever, project):
-    one = clever.retain("Always run the tests before you push.")
-    other = clever.retain("Before pushing, always run the test suite.")
-    clever.retain("Always run the tests before pushing.", is_global=True)
-    clever.retain(CAR)
-    with closing(Catalog.open(routing.resolve(str(project)))) as catalog:
-        assert [pair[:2] for pair in semantic.similar(catalog, 0.8)] == [(one.id, other.id)]

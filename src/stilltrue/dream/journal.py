@@ -17,6 +17,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
 from stilltrue.screen import mask
 from stilltrue.store import records
+from stilltrue.store.fields import redacted
 from stilltrue.store.history import versions
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
@@ -45,6 +46,10 @@ class DreamChange(NamedTuple):
     reason: str
     into: str | None = None
     kept: str | None = None
+
+    @classmethod
+    def proposal(cls, note: Note, reason: str) -> DreamChange:
+        return cls(note.id, "propose", redacted(note).text or None, reason, note.supersedes)
 
 
 class Dream(NamedTuple):

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from stilltrue.base.days import written
 from stilltrue.dream.duplicates import rank
 from stilltrue.dream.journal import DreamChange
-from stilltrue.dream.suggestions import ask_to_drop
 from stilltrue.gate.gate import Gate
 from stilltrue.learn.model import call, prompts, usage
 from stilltrue.learn.model.call import TextModel
@@ -36,6 +35,8 @@ For "same", put first the note to keep: the one that says more, or else the clea
 _COMPARED = "model-compared"
 _MOST_NEW, _MOST_NEAR, _LONGEST_NOTE, _LONGEST_REASON = 60, 120, 500, 200
 _MOST_PAIRS = 10
+# How each is stored in a request, and how it is worded in the dream's report.
+_RELATIONS = {"same": ("similar", "may say the same as"), "contradict": ("contradicts", "may contradict")}
 
 
 class Comparison(NamedTuple):
@@ -85,9 +86,12 @@ def propose(gate: Gate, comparison: Comparison) -> Iterator[DreamChange]:
         if keeper.id not in dropped and lesser.id not in kept | dropped:
             kept.add(keeper.id)
             dropped.add(lesser.id)
-            yield from ask_to_drop(
-                gate, keeper, lesser, reason, contradicts=_relation(answer) == "contradict"
-            )
+            kind, claim = _RELATIONS[_relation(answer)]
+            reasons = ("request:retract", f"{kind}:{keeper.id}", f"model:{reason}")
+            now = gate.current(lesser.id) or lesser
+            request = gate.propose(now, now.but(origin="inferred", action="retract", reasons=reasons), ())
+            if request.status == "proposed":
+                yield DreamChange.proposal(request, f"{claim} {keeper.id}: {reason}")
     if len(comparison.answers) <= _MOST_PAIRS or not dropped:
         gate.store.private.put(_COMPARED, {note.id: text_hash(note.text) for note in comparison.new})
 

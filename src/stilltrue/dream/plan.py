@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from stilltrue.base import days
-from stilltrue.dream import duplicates, retire, suggestions
-from stilltrue.dream.duplicates import Merge, is_protected
-from stilltrue.dream.journal import DreamChange, Journal, Step
+from stilltrue.dream import duplicates, retire
+from stilltrue.dream.duplicates import Merge
+from stilltrue.dream.journal import Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
 from stilltrue.dream.usage import Usage
 from stilltrue.gate.gate import Gate
@@ -18,9 +18,6 @@ from stilltrue.store.conflicts import SETTLED, STATED
 from stilltrue.store.records import DREAMT
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
-
-# The person has to read each, so no more than this wait at a time.
-_MOST_REQUESTS = 5
 
 
 def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
@@ -49,35 +46,28 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
 
 
 class Plan:
-    """What a dream would do now. Nothing is written until `carry_out` and `file_requests`."""
+    """What a dream would do now. Nothing is written until `carry_out`."""
 
     def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
         self.steps: list[Step] = []
-        # The notes of the person's that they are asked to retract, each with the reason.
-        self.requests: list[tuple[Note, str]] = []
         self._reworded = store.private.all(REWORDED)
-        requests = [
-            note for note in store.private.notes() if note.action == "retract" and note.origin == "inferred"
-        ]
-        self._asked = {note.supersedes for note in requests}
-        self._room = _MOST_REQUESTS - sum(note.status == "proposed" for note in requests)
         self._notes = {note.id: note for note in open_to_dreams(store, journal)}
         self._remaining = dict(self._notes)
         self._kept: dict[str, Note] = {}
         headings = store.index.headings()
         history = retire.NoteHistory(store.repo)
 
-        self._retire(retire.expired(self._unprotected(), history))
+        self._retire(retire.expired(self._retirable(), history))
         # A temporary note expires even if it is in a conflict. Other conflicts are left to the person.
         self._remaining = {note.id: note for note in self._remaining.values() if not note.conflicts_with}
         self._retire(
             (note, f"stale in every checkout for {STALE_DAYS} days")
-            for note in self._unprotected()
+            for note in self._retirable()
             if note.specs and staleness.overdue(note, max(usage.last(note.id), days.written(note)))
         )
         for merge in duplicates.merges(self._remaining.values(), headings):
             self._merge(merge, usage)
-        self._retire(retire.unused(self._unprotected(), usage, history))
+        self._retire(retire.unused(self._retirable(), usage, history))
         self._give_copies_ids(store)
 
     def carry_out(self, gate: Gate) -> None:
@@ -89,28 +79,19 @@ class Plan:
             elif step.action == "merge":
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
 
-    def file_requests(self, gate: Gate) -> list[DreamChange]:
+    def _retirable(self) -> list[Note]:
+        """The notes that may be retired for age or disuse: never one that a person wrote, imported or pinned."""
         return [
-            change
-            for note, reason in self.requests
-            for change in suggestions.ask_to_retract(gate, note, reason, f"upkeep:{reason}")
-        ]
-
-    def _unprotected(self) -> list[Note]:
-        """The notes that may be retired for age or disuse."""
-        return [
-            note for note in self._remaining.values() if not (is_protected(note) or note.id in self._kept)
+            note
+            for note in self._remaining.values()
+            if note.origin in MACHINES
+            and not (note.pinned or note.id in self._kept or note.id in self._reworded)
         ]
 
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:
-        """What a person wrote or imported is only ever proposed, and only once."""
         for note, reason in found:
-            if note.origin in MACHINES and note.id not in self._reworded:
-                self.steps.append(Step.on(note, "retire", reason))
-                del self._remaining[note.id]
-            elif note.id not in self._asked and len(self.requests) < self._room:
-                self.requests.append((note, reason))
-                del self._remaining[note.id]
+            self.steps.append(Step.on(note, "retire", reason))
+            del self._remaining[note.id]
 
     def _keep(self, note: Note, written: Note) -> None:
         self._kept[note.id] = written

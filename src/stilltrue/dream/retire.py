@@ -16,8 +16,8 @@ from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
 from stilltrue.dream import temporary
-from stilltrue.dream.duplicates import is_protected
 from stilltrue.dream.usage import ACTIVE_DAYS, Usage
+from stilltrue.gate.policy import MACHINES
 from stilltrue.gate.removals import notes_in
 from stilltrue.note import Note, text_hash
 from stilltrue.store.repo import Repo
@@ -68,7 +68,7 @@ class Staleness:
     """Runs checks, so it is made before the lock is taken."""
 
     def __init__(self, store: Store) -> None:
-        suspects = {note.id: note for note in store.index.notes_with_checks() if not is_protected(note)}
+        suspects = {note.id: note for note in store.index.notes_with_checks() if note.origin in MACHINES}
         # By id: since when each checkout has found it stale, if a session there has.
         found: dict[str, list[float | None]] = {}
         for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():

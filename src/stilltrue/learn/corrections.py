@@ -7,11 +7,9 @@ from collections.abc import Iterable
 
 from stilltrue.note import Note
 from stilltrue.store.index_write import Index
-from stilltrue.text.sameness import plain_form
 
 _WORD = re.compile(r"`[^`]+`|[\w$~/@][\w'./:@+-]*[\w/]|\w")
 _CHANGE = frozenset({"now", "actually", "instead", "always"})
-_VALUE = re.compile(r"`.*|.*[\d./_:@].*|[A-Z].*")
 # The word between two things whose order is the point.
 _DIRECTED = frozenset({"to", "into", "onto", "over", "before", "after", "not", "than", "then", "para"})
 _IS_NOW = re.compile(r"\b(?:is|are) now\b|\bnow\W*$", re.I)
@@ -23,38 +21,19 @@ _FEWEST_SHARED = 2
 
 
 def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: bool = False) -> list[Note]:
-    """The active notes of its scope that say otherwise. With `changed`, also those that differ in one value."""
-    ids = set(index.disagreeing(note))
-    start = [word.lower() for word in _words(note.text)[:2]]
+    """The active notes of its scope that say otherwise. With `changed`, also those that give a thing another name."""
+    ids, new = set(index.disagreeing(note)), _words(note.text)
+    may_rename = changed and bool(_IS_NOW.search(note.text))
 
     def says_otherwise(old: Note) -> bool:
-        if old.id == note.id or bool(old.workspace) != bool(note.workspace):
-            return False
         # Splitting every note into words would take too long.
-        return all(word in old.text.lower() for word in start) and _replaces(note.text, old.text, changed)
+        if bool(old.workspace) != bool(note.workspace) or not all(
+            word.lower() in old.text.lower() for word in new[:2]
+        ):
+            return False
+        return _reverses(new, _words(old.text)) or (may_rename and _renames(new, _words(old.text)))
 
     return [old for old in active if old.id in ids or says_otherwise(old)]
-
-
-def _replaces(text: str, earlier: str, changed: bool) -> bool:
-    new, old = _words(text), _words(earlier)
-    has_new_value = _revalues(new, old) or (bool(_IS_NOW.search(text)) and _renames(new, old))
-    return (_reverses(new, old) or (changed and has_new_value)) and plain_form(text) != plain_form(earlier)
-
-
-def _renames(new: list[str], old: list[str]) -> bool:
-    """ "The staging server is osprey" against "the staging server is kestrel"."""
-    value, earlier = _differing(new, old)
-    if not (len(new) > _FEWEST_SHARED and value == new[-1:] and earlier == old[-1:] and new[-2] in _NAMING):
-        return False
-    shapes = {(_kind(word), word.islower(), bool(_DESCRIBES.search(word))) for word in value + earlier}
-    return len(shapes) == 1
-
-
-def _kind(word: str) -> str:
-    if word.replace(".", "").isdigit():
-        return "number"
-    return "name" if word[0] == "`" or re.search(r"[\d/]", word) else ""
 
 
 def _words(text: str) -> list[str]:
@@ -62,26 +41,19 @@ def _words(text: str) -> list[str]:
     return [word.lower() for word in found[:1]] + found[1:]
 
 
-def _differing(one: list[str], other: list[str]) -> tuple[list[str], list[str]]:
-    """What is left of each without the words that both start and end with."""
-    while one and other and one[0].lower() == other[0].lower():
-        one, other = one[1:], other[1:]
-    while one and other and one[-1].lower() == other[-1].lower():
-        one, other = one[:-1], other[:-1]
-    return one, other
+def _renames(new: list[str], old: list[str]) -> bool:
+    """ "The staging server is osprey" against "the staging server is kestrel"."""
+    if len(new) <= _FEWEST_SHARED or new == old or new[:-1] != old[:-1] or new[-2] not in _NAMING:
+        return False
+    shapes = {
+        (word.isalpha(), word.islower(), bool(_DESCRIBES.search(word))) for word in (new[-1], old[-1])
+    }
+    return len(shapes) == 1
 
 
 def _reverses(new: list[str], old: list[str]) -> bool:
-    """ "From staging to production" against "from production to staging"."""
-    new, old = _differing(new, old)
-    return sorted(new) == sorted(old) and not _DIRECTED.isdisjoint(new)
-
-
-def _revalues(new: list[str], old: list[str]) -> bool:
-    """ "The log level is WARNING" against "the log level is INFO". What differs must not be the subject."""
-    value, earlier = _differing(new, old)
-    if not (0 < len(value) <= 2 and 0 < len(earlier) <= 2 and all(map(_VALUE.fullmatch, value + earlier))):
-        return False
-    before = new[: new.index(value[0])]
-    has_verb = len(before) + len(value) == len(new) or not {"is", "are"}.isdisjoint(before)
-    return len(before) >= _FEWEST_SHARED and has_verb and bool(_kind(value[0])) == bool(_kind(earlier[0]))
+    """ "From staging to production" against "from production to staging": two words change sides."""
+    moved = [at for at, (word, earlier) in enumerate(zip(new, old, strict=False)) if word != earlier]
+    return (
+        sorted(new) == sorted(old) and len(moved) == 2 and not _DIRECTED.isdisjoint(new[moved[0] : moved[1]])
+    )

@@ -1,80 +1,55 @@
-"""Commands that the agent got wrong and then right. Only calls and exit statuses count, never output."""
+"""Commands that failed, and worked when started in another way. Only calls and exit statuses count, never output."""
 
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import takewhile
 
-from stilltrue.learn import command_variants
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Call
-from stilltrue.learn.wording.commands import NOT_FOUND, TOOL_FILES
+from stilltrue.learn.wording.commands import FAMILIES, LAUNCHERS
+from stilltrue.text.command_line import program
 
-_NOTE = "`{}` fails here; use `{}`."
-_NOTE_PATTERN = re.compile(re.escape(_NOTE).replace(r"\{\}", "([^`]+)"))
-
-# A failure is forgotten after this many further calls.
-_PATIENCE = 8
+# With a pipe, a list or a script inside it, the exit status is not the command's own.
+_NOT_SIMPLE = re.compile(r"[|;\n`<>$]|(?<!&)&(?!&)")
+_LONGEST = 120
+_NEXT_CALLS = 8
 # Killed, or out of time: the command itself may be right.
 _INTERRUPTED = (124, 130, 137, 143)
 
 
-class FailedCommand(NamedTuple):
-    command: str
-    status: int
-    folder: str
-    calls_ago: int = 0
+def lessons_in(calls: Sequence[Call], folder: str) -> list[Lesson]:
+    """`folder` is where the session ran."""
+    found: dict[str, Lesson] = {}
+    for at, call in enumerate(calls):
+        failed = words_of(call.target, folder) if call.kind == "shell" else []
+        if call.status == 0:
+            found.pop(" ".join(failed), None)
+        elif failed and call.status not in (None, *_INTERRUPTED):
+            # After an edit, a command may pass because the code was mended.
+            for later in takewhile(lambda each: each.kind != "edit", calls[at + 1 : at + 1 + _NEXT_CALLS]):
+                is_comparable = (later.kind, later.status, later.folder) == ("shell", 0, call.folder)
+                if is_comparable and (text := advice(failed, words_of(later.target, folder))):
+                    found[" ".join(failed)] = Lesson(text, later.id)
+    return list(found.values())
 
 
-class Discoveries:
-    """Takes one session's calls in order. `failures` carries over from one read of it to the next."""
-
-    def __init__(self, folder: str, failures: list[list[Any]]) -> None:
-        self._folder = folder
-        self.failures = [FailedCommand(*each) for each in failures]
-        # By the command that failed.
-        self.lessons: dict[str, Lesson] = {}
-
-    def take(self, call: Call) -> None:
-        self.failures = [
-            each._replace(calls_ago=each.calls_ago + 1)
-            for each in self.failures
-            if each.calls_ago < _PATIENCE
-        ]
-        if call.kind == "edit":
-            # From here on, a command may pass because the code was mended.
-            self.failures = [each for each in self.failures if each.status in NOT_FOUND]
-        if call.kind != "shell" or call.status is None or call.status in _INTERRUPTED:
-            return
-        words = command_variants.words_of(call.target, self._folder)
-        command = " ".join(words)
-        self.failures = [each for each in self.failures if each.command != command]
-        if not call.status:
-            self.lessons.pop(command, None)
-            self._learn_from(call, words)
-        elif command:
-            self.failures.append(FailedCommand(command, call.status, call.folder))
-
-    def _learn_from(self, call: Call, worked: list[str]) -> None:
-        for failure in reversed(self.failures):
-            failed = failure.command.split()
-            # In another folder it may have been the folder that made the difference.
-            if failure.folder == call.folder and command_variants.is_variant(failed, failure.status, worked):
-                wrong, right = command_variants.shown(failed, worked)
-                cites = (right, *TOOL_FILES.get(worked[0], ()))
-                self.lessons[failure.command] = Lesson(_NOTE.format(wrong, right), call.id, cites=cites)
-                self.failures.remove(failure)
-                return
+def words_of(command: str, folder: str) -> list[str]:
+    """A simple command's words, as they would be typed in `folder`; none for any other command."""
+    text = command.replace(" 2>&1", "").strip().removeprefix(f"cd {folder} && ")
+    text = text.replace(f" {folder}/", " ") if folder else text
+    return [] if len(text) > _LONGEST or _NOT_SIMPLE.search(text) else text.split()
 
 
-def substitution(note: str) -> frozenset[tuple[str, bool]]:
-    """The words that a note on a command exchanges, each with whether it is dropped. Empty for any other note.
-
-    It is equal for `python a.py` and `python b.py`, which teach the same thing about `python3`.
-    """
-    commands = _NOTE_PATTERN.fullmatch(note)
-    if not commands:
-        return frozenset()
-    failed, worked = (set(command.split()) for command in commands.groups())
-    program = set(commands[1].split()[:1])
-    return frozenset((word, word not in worked) for word in failed ^ worked | program)
+def advice(failed: list[str], worked: list[str]) -> str:
+    """The note, if two commands differ only in what launches them, as `pytest` and `uv run pytest` do."""
+    old, new = (list(takewhile(lambda word: program(word) in LAUNCHERS, each)) for each in (failed, worked))
+    task = failed[len(old) :]
+    if not task or task != worked[len(new) :] or failed[0] == worked[0]:
+        return ""
+    if old and new and not any({program(old[0]), program(new[0])} <= family for family in FAMILIES):
+        return ""
+    # Arguments and a script's name belong to that one run.
+    shown = [] if old and new and "." in task[0] else task[:1]
+    return f"`{' '.join(old + shown)}` fails here; use `{' '.join(new + shown)}`."

@@ -11,7 +11,6 @@ from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.learn import corrections, remember
-from stilltrue.learn.discoveries import substitution
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note, digest, text_hash
@@ -20,10 +19,10 @@ from stilltrue.store import fields
 from stilltrue.store.records import REMOVED
 from stilltrue.text.preferences import says_all_projects
 from stilltrue.text.sameness import plain_form
-from stilltrue.text.terms import words
 
 LEARNED = "learned"
 _MOST_SOURCES = 20
+_plain_form = cache(plain_form)
 
 
 class Filing:
@@ -55,13 +54,7 @@ class Filing:
         # A model's text is not the person's, so it never widens a scope.
         workspace = None if says_all_projects(text) and not lesson.read_from else self._settings.workspace
         said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
-        root = workspace.root if workspace else None
-        checks = [
-            spec
-            for each in lesson.cites
-            for spec in self._gate.derive(f"Use `{each}`.", (), root, self._folder)
-        ]
-        draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
+        draft = Draft(text, origin, workspace, self._folder, sources=[source], said_at=said_at)
         draft = draft._replace(
             needs_review=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text)
         )
@@ -160,11 +153,8 @@ class Filing:
 
     def _saying(self, text: str) -> Note | None:
         """The note in reach that says the same, in whatever words."""
-        wanted = _meaning(text)
-        # Working out a meaning is slow, and most notes are ruled out by having none of the longest words.
-        starts = [word[:4] for word in sorted(words(text.lower()), key=len)[-3:]]
-        near = (note for note in self._known if any(map(note.text.lower().__contains__, starts)))
-        alike = (note for note in near if _meaning(note.text) == wanted)
+        wanted = _plain_form(text)
+        alike = (note for note in self._known if _plain_form(note.text) == wanted)
         return next(filter(None, (self._gate.current(note.id) for note in alike)), None)
 
     @property
@@ -195,8 +185,3 @@ def covered_turns(notes: Iterable[Note]) -> set[str]:
 
 def learned_key(source: str, text: str, origin: str) -> str:
     return digest(source, text_hash(text), origin)
-
-
-@cache
-def _meaning(text: str) -> object:
-    return substitution(text) or plain_form(text)

@@ -44,8 +44,6 @@ class Lesson:
     message: str
     stated: bool = False
     said_at: float = 0
-    # Commands and files that the lesson depends on. Each gets a derived check, if one passes now.
-    cites: tuple[str, ...] = ()
     doubtful: bool = False
     # The rest is a model's: the key of the passage that it quoted, cues, and the ids of notes that it was shown.
     read_from: str = ""

@@ -5,8 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Any, NamedTuple
 
-from stilltrue.learn import lessons
-from stilltrue.learn.discoveries import Discoveries
+from stilltrue.learn import discoveries, lessons
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model.chat import is_for_model
 from stilltrue.learn.model.prompts import is_ours
@@ -38,27 +37,27 @@ def read_new(
     saved = private.get(_CURSORS, transcript.key, {})
     cursor = Cursor(**saved.get("cursor", {}))
     before = cursor.offset, cursor.fingerprint
-    discoveries = Discoveries(transcript.folder, saved.get("failed", []))
     # A hook may know that a run is headless where the transcript does not say.
     headless = headless or saved.get("headless", False)
     by_turn: dict[str, list[Lesson]] = {}
-    withdrawn = []
+    withdrawn, calls = [], []
     for entry in registry.read(transcript, cursor):
         if isinstance(entry, Call):
-            discoveries.take(entry)
+            calls.append(entry)
         elif isinstance(entry, Turn):
             turn = dataclasses.replace(entry, headless=True) if headless else entry
             if not turn.text:
                 withdrawn.append(transcript.cite(turn.id))
             taught = [] if is_ours(turn.text) else lessons.in_turn(turn)
             by_turn[turn.id] = [] if taught and for_model and is_for_model(turn, taught) else taught
-    found = [lesson for each in by_turn.values() for lesson in each] + list(discoveries.lessons.values())
+    found = [lesson for each in by_turn.values() for lesson in each] + discoveries.lessons_in(
+        calls, transcript.folder
+    )
     saved_cursor = None
     if not saved or (cursor.offset, cursor.fingerprint) != before:
         # A command may hold a secret, and only quarantine may keep one.
         cursor.open_calls = {name: call for name, call in cursor.open_calls.items() if not screen(call[1])}
-        failures = [failure for failure in discoveries.failures if not screen(failure.command)]
-        saved_cursor = {"cursor": cursor.saved(), "failed": failures, "headless": headless}
+        saved_cursor = {"cursor": cursor.saved(), "headless": headless}
     return NewTurns(transcript, found, list(by_turn), withdrawn, headless, cursor.understood, saved_cursor)
 
 

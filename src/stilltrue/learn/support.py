@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from stilltrue.learn.discoveries import substitution
 from stilltrue.learn.wording.cue import TOOLS
 from stilltrue.learn.wording.filler import CLAUSE_ENDS, DENIALS, FILLER, ORDERING
 from stilltrue.text.fold import fold
@@ -49,6 +48,4 @@ def says(message: str, note: str) -> bool:
 
 def recommends(note: str, target: str) -> bool:
     """Whether a command or path that worked is the one that a note recommends."""
-    if words := substitution(note):
-        return all(word in target for word, dropped in words if not dropped)
     return any(span in target.replace("\\", "/") for span in note.split("`")[-2:-1])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from stilltrue.base import days, log, notices
-from stilltrue.dream import command, pairs, schedule, suggestions
+from stilltrue.dream import command, pairs, schedule
 from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
 from stilltrue.dream.plan import Plan, open_to_dreams, pack
 from stilltrue.dream.retire import Staleness
@@ -80,7 +80,6 @@ def _preview(context: Context) -> Dream:
     with context.reading() as store:
         plan = Plan(store, Journal(store.repo), Usage(store), Staleness(store))
         changes = DreamReader(store).changes(plan.steps)
-    changes += [DreamChange("", "propose", note.text, reason, note.id) for note, reason in plan.requests]
     return Dream(None, days.timestamp(time.time()), changes)
 
 
@@ -102,7 +101,6 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
                 plan.carry_out(gate)
                 journal.record(gate, dream_id, plan.steps)
                 gate.message = commit_message(dream)
-            dream = dream._replace(changes=dream.changes + plan.file_requests(gate))
         usage.publish(gate)
         usage.save()
         usage.clear_old_sessions()
@@ -121,8 +119,6 @@ def _propose(
 ) -> list[DreamChange]:
     """With `quiet_model`, a failure of the model is left to `doctor`."""
     parts: list[Callable[[Context], list[DreamChange]]] = [_propose_missed]
-    if context.settings["semantic"]:
-        parts.append(_propose_lookalikes)
     if context.settings.has_model:
         parts.append(_propose_pairs)
     # A model that runs `stilltrue dream` must not start itself again.
@@ -143,14 +139,7 @@ def _propose_missed(context: Context, *, dry_run: bool = False) -> list[DreamCha
     notes = learn.propose_missed(context, dry_run=dry_run)
     if not dry_run:
         notes += learn.catch_up(context)
-    return [suggestions.proposed(note, "a lesson that was missed") for note in notes]
-
-
-def _propose_lookalikes(context: Context) -> list[DreamChange]:
-    with context.reading() as store:
-        found = suggestions.lookalikes(store, open_to_dreams(store, Journal(store.repo)))
-    with context.writing("Dream") as gate:
-        return [change for pair in found for change in suggestions.ask_to_drop(gate, *pair)]
+    return [DreamChange.proposal(note, "a lesson that was missed") for note in notes]
 
 
 def _propose_pairs(context: Context) -> list[DreamChange]:
@@ -170,4 +159,4 @@ def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[Dream
         notes = reading.send(learn.extraction_in(context, trusted=False), capped=True)
     for failure in reading.failures.values():
         skipped(failure)
-    return [suggestions.proposed(note, f"suggested by the model, and {note.status}") for note in notes]
+    return [DreamChange.proposal(note, f"suggested by the model, and {note.status}") for note in notes]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
 
 from stilltrue.base import background
 from stilltrue.config.routing import Settings
@@ -15,7 +14,6 @@ from stilltrue.store.index_read import Catalog
 from stilltrue.store.search import vectors
 
 _BATCH = 256
-_BLOCK = 1024
 _FALLING_BACK = "Semantic search is on but has no model, so search goes by words alone."
 
 
@@ -62,27 +60,13 @@ def embed_backlog(catalog: Catalog) -> None:
 def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int, float]:
     """The cosine between a text and each embedded note of these scopes, by the note's number."""
     encoder = _encoder(catalog.settings)
-    nums, matrix = _vectors(catalog, encoder, "num", scopes) if encoder else ([], None)
-    if not (encoder and nums):
+    found = vectors.in_scopes(catalog.db, encoder.signature, scopes) if encoder else {}
+    if not (encoder and found):
         return {}
-    return dict(zip(nums, (matrix @ encoder.embed([text])[0].astype("float32")).tolist(), strict=True))
+    import numpy
 
-
-def similar(catalog: Catalog, least: float = 0.85) -> list[tuple[str, str, float]]:
-    """Pairs of notes in one scope with a cosine of at least `least`: two ids and that, closest first."""
-    encoder = _encoder(catalog.settings)
-    if not encoder:
-        return []
-    embed_backlog(catalog)
-    pairs = []
-    for scope in catalog.scopes_in_use():
-        ids, matrix = _vectors(catalog, encoder, "id", [scope])
-        for start in range(0, len(ids), _BLOCK):
-            cosines = matrix[start : start + _BLOCK] @ matrix[start:].T
-            for one, other in zip(*(cosines >= least).nonzero(), strict=True):
-                if one < other:
-                    pairs.append((ids[start + one], ids[start + other], float(cosines[one, other])))
-    return sorted(pairs, key=lambda pair: (-pair[2], pair))
+    matrix = numpy.frombuffer(b"".join(found.values()), "float16").astype("float32").reshape(len(found), -1)
+    return dict(zip(found, (matrix @ encoder.embed([text])[0].astype("float32")).tolist(), strict=True))
 
 
 def _embed_batch(catalog: Catalog) -> int:
@@ -101,14 +85,3 @@ def _encoder(settings: Settings) -> embeddings.Model | None:
         return embeddings.load(embeddings.folder(settings)) if settings["semantic"] else None
     except StilltrueError:
         return None  # `doctor` names the cause.
-
-
-def _vectors(
-    catalog: Catalog, encoder: embeddings.Model, key: str, scopes: Collection[str]
-) -> tuple[list[Any], Any]:
-    import numpy
-
-    found = vectors.in_scopes(catalog.db, encoder.signature, scopes)
-    rows = [(num if key == "num" else note_id, vector) for num, note_id, vector in found]
-    flat = numpy.frombuffer(b"".join(vector for _, vector in rows), "float16")
-    return [name for name, _ in rows], flat.astype("float32").reshape(len(rows), -1) if rows else flat

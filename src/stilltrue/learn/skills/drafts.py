@@ -13,12 +13,12 @@ from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
-from stilltrue.learn import command_variants
+from stilltrue.learn.discoveries import words_of
 from stilltrue.learn.readers import registry
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill
 from stilltrue.learn.transcript import Call, Entry, Transcript
-from stilltrue.learn.wording.commands import FAMILIES, GIT_LOOKING, LOOKING, WRAPPERS
+from stilltrue.learn.wording.commands import GIT_LOOKING, LAUNCHERS, LOOKING
 from stilltrue.screen import screen
 
 # What differs from one time to the next.
@@ -28,7 +28,7 @@ _VARIABLES = (
 )
 _MOST_DRAFTS = 10
 _MOST_SOURCES = 10
-_NOT_IN_A_NAME = WRAPPERS.union(*FAMILIES, {"git"})
+_NOT_IN_A_NAME = LAUNCHERS | {"git", "cd", "&&", "python3"}
 _MOST_STEPS = 12
 # Two steps in three sessions, or three steps in two.
 _LEAST_EVIDENCE = 5
@@ -101,7 +101,7 @@ def _steps(call: Call, folder: str) -> list[str]:
     command = call.target if call.kind == "shell" else ""
     for pattern, name in _VARIABLES:
         command = pattern.sub(name, command)
-    command = " ".join(command_variants.words_of(command, folder))
+    command = " ".join(words_of(command, folder))
     parts = [command] if command.startswith("cd ") else command.split(" && ")
     return [part for part in parts if part and not _only_looks(part.split())]
 

@@ -25,10 +25,7 @@ def save(db: Connection, model: str, embedded: Iterable[tuple[tuple[int, str], b
         )
 
 
-def in_scopes(db: Connection, model: str, scopes: Collection[str]) -> list[tuple[int, str, bytes]]:
-    """The number, id and vector of each embedded note."""
-    return db.execute(
-        "SELECT num, id, vector FROM search_vectors JOIN notes USING (num)"
-        f" WHERE model = ? AND scope IN ({marks(scopes)}) ORDER BY num",
-        (model, *scopes),
-    ).fetchall()
+def in_scopes(db: Connection, model: str, scopes: Collection[str]) -> dict[int, bytes]:
+    """The vector of each embedded note, by its number."""
+    query = "SELECT num, vector FROM search_vectors JOIN notes USING (num) WHERE model = ? AND scope IN"
+    return dict(db.execute(f"{query} ({marks(scopes)}) ORDER BY num", (model, *scopes)))
