@@ -61,19 +61,19 @@ def test_a_temporary_detail_goes_only_once_it_has_aged(memory, add, clock):
     assert retired == {"The preview is on port 5174 today.": 3, "Skip the payment tests for now.": 14}
 
 
-def test_an_undated_detail_ages_from_its_commit_and_a_dated_one_from_its_date(memory, repo, clock):
+def test_an_undated_detail_stays_and_one_with_an_end_goes_after_it(memory, repo, clock):
     until = time.strftime("%Y-%m-%d", time.localtime(time.time() + 20 * 86400))
     write_files(
         repo,
         {
             "mine.md": f"- The preview is on port 5174 today. [origin: agent]\n"
-            f"- The freeze holds until {until}. [origin: agent]\n"
+            f"- The freeze holds until {until}. [added: {LONG_AGO}; origin: agent]\n"
         },
     )
 
     assert memory.dream().changes == []
     clock.days = 5
-    assert [change.text for change in memory.dream().changes] == ["The preview is on port 5174 today."]
+    assert memory.dream().changes == []
     clock.days = 25
     assert actions(memory.dream()) == ["retire"]
 
@@ -131,37 +131,8 @@ def test_a_note_that_is_true_again_is_not_retired_on_an_old_verdict(memory, add,
     assert memory.dream().changes == []
 
 
-def test_a_note_goes_after_90_days_of_work_without_use(memory, add, project, clock):
-    idle, injected, recalled = add(
-        "Invoices round half up.", "Kafka topics use snake case.", "Avatars are webp."
-    )
-    rule = memory.retain("Never rewrite published history.")
-    add("The blog is built by Hugo.", workspace="example.com/acme/blog")
-    clock.days = 400
-    assert memory.dream().changes == []
-
-    for clock.days in range(401, 490):
-        work(project, f"day-{clock.days}")
-    assert injected.text in work(project, "asking", "how are kafka topics named, snake case?")
-    memory.recall("avatars")
-    assert memory.dream().changes == []
-    clock.days += 1
-    work(project, "last")
-
-    assert [change.id for change in memory.dream().changes] == [idle.id]
-    assert memory.last_used().keys() == {injected.id, recalled.id} and rule.id in active(memory)
-
-
-def test_an_import_with_old_dates_gets_its_own_90_days(memory, add, project, clock):
-    for clock.days in range(-95, 1):
-        work(project, f"day{clock.days}")
-    add("Invoices round half up.", added=LONG_AGO)
-
-    assert memory.dream().changes == []
-
-
-def test_use_on_another_machine_travels_and_keeps_a_note(memory, add, repo, project, home, clock):
-    used, idle = add("Invoices round half up.", "Avatars are webp.")
+def test_use_on_another_machine_travels(memory, add, repo, home, clock):
+    used, _ = add("Invoices round half up.", "Avatars are webp.")
     laptop = cli("config", "path", "--profile", "laptop")["repo"]
     git(home, "clone", "-q", repo, laptop)
     clock.days = 50
@@ -169,11 +140,7 @@ def test_use_on_another_machine_travels_and_keeps_a_note(memory, add, repo, proj
     assert Memory(profile="laptop").dream().changes == []
     git(repo, "pull", "-q", laptop)
 
-    for clock.days in range(10, 101):
-        work(project, f"day-{clock.days}")
-
-    assert [change.id for change in memory.dream().changes] == [idle.id]
-    assert used.id in memory.last_used()
+    assert memory.last_used().keys() == {used.id}
 
 
 def test_a_dry_run_shows_the_same_changes_and_makes_none(memory, add, repo):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.dream.looking import LONG_AGO, active, work
+from tests.dream.looking import LONG_AGO, active
 from tests.sandbox import cli, write_files
 
 
@@ -24,15 +24,6 @@ def test_a_persons_temporary_note_is_left_alone(memory, repo, clock):
 def test_a_lasting_rule_with_a_word_of_time_stays(memory, add, text):
     add(text, added=LONG_AGO)
     assert memory.dream().changes == []
-
-
-def test_imported_rules_outlast_disuse(memory, add, project, clock):
-    add(*(f"Never touch the ledger l{number}x." for number in range(20)), origin="external")
-    for clock.days in range(1, 94):
-        work(project, f"day-{clock.days}")
-    for clock.days in (93, 94):
-        memory.dream()
-    assert (len(active(memory)), len(memory.list("proposed"))) == (20, 0)
 
 
 @pytest.mark.parametrize("other", ["your", "the"])

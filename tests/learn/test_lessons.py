@@ -123,7 +123,7 @@ def test_a_headless_prompt_teaches_nothing_else(text):
             "Never edit the schema. The generator overwrites it.",
             ["Never edit the schema. The generator overwrites it."],
         ),
-        ("yes always sign tags..", ["Always sign tags."]),
+        ("yes always sign tags", ["Always sign tags."]),
         ("Update CLAUDE.md:\n- drop the intro section", []),
         ("Add a note to CLAUDE.md - money is kept in cents", ["Money is kept in cents."]),
         ("Always sign tags. Now fix the build.", ["Always sign tags."]),
@@ -171,4 +171,4 @@ def test_a_cue_is_called_for_by_every_sentence_that_it_matches(name):
     cues = {cue for each in by_word.values() for cue in each}
     for sentence in map(plain, LASTING + PASSING):
         called = {cue for word in ["", *re.findall("[a-z0-9']+", sentence)] for cue in by_word.get(word, ())}
-        assert [cue.pattern.pattern for cue in cues - called if cue.pattern.search(sentence)] == [], sentence
+        assert [cue.pattern for cue in cues - called if re.search(cue.pattern, sentence)] == [], sentence

@@ -55,9 +55,8 @@ class Plan:
         self._remaining = dict(self._notes)
         self._kept: dict[str, Note] = {}
         headings = store.index.headings()
-        history = retire.NoteHistory(store.repo)
 
-        self._retire(retire.expired(self._retirable(), history))
+        self._retire(retire.expired(self._retirable()))
         # A temporary note expires even if it is in a conflict. Other conflicts are left to the person.
         self._remaining = {note.id: note for note in self._remaining.values() if not note.conflicts_with}
         self._retire(
@@ -67,7 +66,6 @@ class Plan:
         )
         for merge in duplicates.merges(self._remaining.values(), headings):
             self._merge(merge, usage)
-        self._retire(retire.unused(self._retirable(), usage, history))
         self._give_copies_ids(store)
 
     def carry_out(self, gate: Gate) -> None:
@@ -80,12 +78,11 @@ class Plan:
                 gate.fold(self._notes[step.id], self._notes[step.into], DREAMT + step.reason)
 
     def _retirable(self) -> list[Note]:
-        """The notes that may be retired for age or disuse: never one that a person wrote, imported or pinned."""
+        """The notes that may be retired: never one that a person wrote, imported or pinned."""
         return [
             note
             for note in self._remaining.values()
-            if note.origin in MACHINES
-            and not (note.pinned or note.id in self._kept or note.id in self._reworded)
+            if note.origin in MACHINES and not (note.pinned or note.id in self._reworded)
         ]
 
     def _retire(self, found: Iterable[tuple[Note, str]]) -> None:

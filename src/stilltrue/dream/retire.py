@@ -1,11 +1,10 @@
-"""The notes that a dream retires: aged temporary ones, unused ones, and those long stale in every checkout."""
+"""The notes that a dream retires: aged temporary ones, and those long stale in every checkout."""
 
 from __future__ import annotations
 
 import os
 import time
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from stilltrue.base import days, git
 from stilltrue.checks.checker import checker_for
@@ -16,52 +15,21 @@ from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
 from stilltrue.dream import temporary
-from stilltrue.dream.usage import ACTIVE_DAYS, Usage
 from stilltrue.gate.policy import MACHINES
-from stilltrue.gate.removals import notes_in
-from stilltrue.note import Note, text_hash
-from stilltrue.store.repo import Repo
+from stilltrue.note import Note
 from stilltrue.store.store import Store
-from stilltrue.sync.paths import read_files
 
 STALE_DAYS = 30
 _STATE = "stale-everywhere"
 _SECONDS_A_CHECKOUT = 60
 
 
-class NoteHistory:
-    """What a note's file had on an earlier day. A note's own date may be missing, or older than its import."""
-
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
-        self._notes_in = cache(self._read)
-
-    def had(self, note: Note, before: str) -> bool:
-        return text_hash(note.text) in self._notes_in(note.file, before)
-
-    def _read(self, path: str, before: str) -> set[str]:
-        latest = f"--min-age={days.start_of(before):.0f}"
-        commit = self._repo.git("rev-list", "-1", latest, "HEAD", "--", check=False).decode().strip()
-        contents = read_files(self._repo, self._repo.tree(commit), [path]) if commit else {}
-        return {text_hash(note.text) for note in notes_in(contents)}
-
-
-def expired(notes: Iterable[Note], history: NoteHistory) -> Iterator[tuple[Note, str]]:
+def expired(notes: Iterable[Note]) -> Iterator[tuple[Note, str]]:
     for note in notes:
-        if life := temporary.lifetime(note.text):
-            last_day = days.shifted(days.today(), -life.days)
-            written = days.written(note)
-            if life.until <= last_day and (written <= last_day if written else history.had(note, last_day)):
-                age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
+        if (written := days.written(note)) and (life := temporary.lifetime(note.text)):
+            age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
+            if max(life.until, written) <= days.shifted(days.today(), -life.days):
                 yield note, f"a temporary detail {age}"
-
-
-def unused(notes: Iterable[Note], usage: Usage, history: NoteHistory) -> Iterator[tuple[Note, str]]:
-    busy_since = cache(usage.busy_since)
-    for note in notes:
-        since = busy_since(note.scope)
-        if since and usage.idle_since(note) < since and history.had(note, since):
-            yield note, f"unused through {ACTIVE_DAYS} days of work since {since}"
 
 
 class Staleness:

@@ -31,7 +31,7 @@ def lessons_in(calls: Sequence[Call], folder: str) -> list[Lesson]:
             for later in takewhile(lambda each: each.kind != "edit", calls[at + 1 : at + 1 + _NEXT_CALLS]):
                 is_comparable = (later.kind, later.status, later.folder) == ("shell", 0, call.folder)
                 if is_comparable and (text := advice(failed, words_of(later.target, folder))):
-                    found[" ".join(failed)] = Lesson(text, later.id)
+                    found[" ".join(failed)] = Lesson(text, later.id, command=text.split("`")[-2])
     return list(found.values())
 
 

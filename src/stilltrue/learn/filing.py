@@ -54,7 +54,11 @@ class Filing:
         # A model's text is not the person's, so it never widens a scope.
         workspace = None if says_all_projects(text) and not lesson.read_from else self._settings.workspace
         said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
-        draft = Draft(text, origin, workspace, self._folder, sources=[source], said_at=said_at)
+        root = workspace.root if workspace else None
+        checks = (
+            self._gate.derive(f"Use `{lesson.command}`.", (), root, self._folder) if lesson.command else ()
+        )
+        draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
         draft = draft._replace(
             needs_review=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text)
         )

@@ -16,7 +16,6 @@ _FILLER = _pattern(rewriting.FILLER)
 _CUTS = tuple(map(_pattern, (rewriting.ERRAND_BEFORE, rewriting.ERRAND_AFTER)))
 _TRAILER = _pattern(rewriting.TRAILER)
 _DANGLING = _pattern(rewriting.DANGLING)
-_REASON = _pattern(rewriting.REASON)
 _ORDINARY_WORD = re.compile(rf"(?!{TOOLS}\b)[a-zß-ÿа-яё]+(?:['’][a-z]+)?,?(?: |$)")
 _LAST_WORD = re.compile(r"[A-Za-z0-9À-ӿ'’-]{1,15}")
 
@@ -37,8 +36,6 @@ def tidy(sentence: str) -> str:
     while filler := _FILLER.match(text):
         text = text[filler.end() :]
     text = _TRAILER.sub("", text).rstrip(" ,;:").removesuffix(" .")
-    if text.endswith("..") and _LAST_WORD.fullmatch(text.rstrip(".").rpartition(" ")[2]):
-        text = text.rstrip(".")
     word = _ORDINARY_WORD.match(text)
     if word and word[0].islower():
         text = text[0].upper() + text[1:]
@@ -51,7 +48,3 @@ def tidy(sentence: str) -> str:
 
 def refers_back(sentence: str) -> bool:
     return bool(_DANGLING.search(tidy(sentence)))
-
-
-def gives_a_reason(sentence: str) -> bool:
-    return bool(_REASON.search(sentence))

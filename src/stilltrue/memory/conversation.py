@@ -19,16 +19,12 @@ from stilltrue.text import preferences
 
 
 class Remembered(NamedTuple):
-    """`replaced` is the note as it was before; it stays so while `note` is only proposed.
-
-    `over_cap`: a preference for which no pin was left.
-    """
+    """`replaced` is the note as it was before; it stays so while `note` is only proposed."""
 
     note: Note
     is_new: bool
     replaced: Note | None = None
     contradicts: Sequence[Note] = ()
-    over_cap: bool = False
 
     @property
     def took_over(self) -> bool:
@@ -73,8 +69,7 @@ def _remember(context: Context, gate: Gate, statement: Statement, source: str, s
         needs_review=not is_sure,
     )
     note, is_new = gate.add(draft)
-    over_cap = note.status == "active" and not note.pinned and preferences.is_standing(text)
-    return Remembered(note, is_new, None, [each for each in against if each.id != note.id], over_cap)
+    return Remembered(note, is_new, None, [each for each in against if each.id != note.id])
 
 
 def _replace(context: Context, gate: Gate, old: Note, text: str, source: str, *, is_sure: bool) -> Remembered:

@@ -103,7 +103,6 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
                 gate.message = commit_message(dream)
         usage.publish(gate)
         usage.save()
-        usage.clear_old_sessions()
         staleness.save(store)
     schedule.close_day(context.settings)
     try:

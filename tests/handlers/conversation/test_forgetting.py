@@ -64,17 +64,6 @@ def test_that_is_no_older_note(chat, memory, texts):
     assert len(texts()) == 2
 
 
-@pytest.mark.parametrize(
-    ("typed", "left"),
-    [("forget that note", []), ("forget that, it's outdated", []), ("forget that", [STAGING])],
-)
-def test_a_note_that_was_only_given_is_offered_unless_it_is_plainly_meant(chat, memory, texts, typed, left):
-    memory.retain(STAGING)
-    assert STAGING in chat.says("where is the staging server?").agent
-    assert STAGING in chat.says(typed).person
-    assert texts() == left
-
-
 def test_when_several_fit_they_are_listed_and_nothing_changes(chat, memory):
     notes = [memory.retain(STAGING), memory.retain("The staging server restarts at noon.")]
     heard = chat.says("Forget what I said about the staging server")

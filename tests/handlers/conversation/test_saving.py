@@ -130,7 +130,7 @@ def test_preferences_are_pinned_only_up_to_the_cap(chat, memory):
     memory.retain("Deploy on Tuesdays.", pin=True)
     heard = chat.says("Remember:\n" + "".join(f"- ask me before touching module m{n}\n" for n in range(12)))
     assert (len(memory.list()), sum(note.pinned for note in memory.list())) == (13, MOST_PINNED)
-    assert "Not pinned" in heard.person
+    assert heard.person.count("(pinned)") == MOST_PINNED - 1
 
 
 def test_what_is_off_the_record_is_kept_nowhere(chat, memory, texts, home):

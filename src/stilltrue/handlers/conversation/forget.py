@@ -8,7 +8,6 @@ from stilltrue.learn import forget
 from stilltrue.note import Note
 
 _MOST_LISTED = 8
-_FROM_THE_PERSON = ("user", "quoted", "inferred")
 
 
 def serve(conversation: Conversation, request: forget.ForgetRequest) -> None:
@@ -55,9 +54,8 @@ def _the_last(conversation: Conversation, request: forget.ForgetRequest) -> None
     if request.moves_on and not said:
         return
     with conversation.context.reading() as store:
-        found = map(store.get, said if changed else conversation.earlier.given())
-        notes = [note for note in found if note and note.status != "retracted"]
-    if len(notes) == 1 and not request.moves_on and (said or request.of_any_origin):
+        notes = [note for note in map(store.get, said) if note and note.status != "retracted"]
+    if len(notes) == 1 and not request.moves_on:
         if changed.get(notes[0].id) == "replaced":
             put_back(conversation, notes[0].id)
         else:
@@ -79,10 +77,9 @@ def _by_topic(conversation: Conversation, request: forget.ForgetRequest) -> None
         if request.kind == "about" and not request.moves_on:
             conversation.tell(f"no note is about {quoted(request.topic)}, so nothing changed.")
         return
-    own = [note for note in notes if request.of_any_origin or note.origin in _FROM_THE_PERSON]
     # "Forget what I said about tests, just fix the build" may be about this conversation alone.
     is_clear = not request.moves_on or len(forget.terms_of(request.topic)) > 1
-    if len(notes) == 1 and own and is_clear and forget.is_meant(request, notes[0]):
+    if len(notes) == 1 and is_clear and forget.is_meant(request, notes[0]):
         retract(conversation, notes)
     else:
         _offer(conversation, notes)

@@ -78,10 +78,6 @@ def _report(conversation: Conversation, result: Remembered) -> None:
         conversation.instruct(f"the earlier text of the note {note.id} no longer holds.")
     else:
         below += offer_global(note)
-        if result.over_cap:
-            below.append(
-                f"Not pinned, as every session carries enough. To pin it anyway: stilltrue pin {note.id}"
-            )
         conversation.tell(
             f"{'saved' if result.is_new else 'already saved as'} {scoped(note)}" + " (pinned)" * note.pinned,
             *below,

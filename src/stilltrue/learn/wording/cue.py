@@ -12,8 +12,12 @@ from __future__ import annotations
 
 import re
 import tomllib
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+
+_WORD = re.compile(r"[a-z0-9']+")
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -36,15 +40,10 @@ TOOLS = any_of("""
 """)
 
 
-class Cue:
-    def __init__(self, group: str, weight: float, source: str) -> None:
-        self.group = group
-        self.weight = weight
-        self._source = source
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self._source)
+class Cue(NamedTuple):
+    group: str
+    weight: float
+    pattern: str
 
 
 class Cues:
@@ -64,14 +63,34 @@ class Cues:
                 cue = Cue(group, weight, self._expanded(pattern))
                 for word in triggers.split() or [""]:
                     self.evidence.setdefault(word, []).append(cue)
-        self.weighing = [
+        self._weighing = [
             Cue(group, weight, self._expanded(pattern))
             for group, cues in data["weighing"].items()
             for weight, pattern in cues
         ]
+
+    def evidence_in(self, sentence: str) -> dict[str, float]:
+        called = {cue for word in ("", *_WORD.findall(sentence)) for cue in self.evidence.get(word, ())}
+        return _strongest(called, sentence)
+
+    def weight_of(self, sentence: str) -> float:
+        return sum(_strongest(self._weighing, sentence).values())
 
     def _expanded(self, pattern: str) -> str:
         return re.sub(r"\{([A-Z_]+)\}", lambda name: self._terms[name[1]], pattern)
 
 
 language = cache(Cues)
+
+
+def language_of(sentence: str) -> Cues:
+    words = _WORD.findall(sentence)
+    return max(
+        map(language, ("english", "portuguese")), key=lambda each: len(each.markers.intersection(words))
+    )
+
+
+def _strongest(cues: Iterable[Cue], sentence: str) -> dict[str, float]:
+    """The weight of each group's strongest match."""
+    ordered = sorted(cues, key=lambda cue: abs(cue.weight))
+    return {cue.group: cue.weight for cue in ordered if re.search(cue.pattern, sentence)}

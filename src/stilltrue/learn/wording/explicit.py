@@ -2,8 +2,8 @@
 
 POLITELY = r"(?:can|could|would|will) (?:you|u) "
 _LEAD = (
-    r"(?:(?:ok(?:ay)?|hey|oh|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|sorry|thanks|great|"
-    rf"por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
+    r"(?:(?:ok(?:ay)?|hey|oh|oops|never mind|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|"
+    rf"sorry|thanks|great|por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
 )
 _PAUSE = r"\s*(?:[:,：，、…]|\.{2,}|\s[-–—]\s)\s*"
 _LATER = r"(?: for (?:later|next time|the future|future sessions)| from now on| going forward)?"
@@ -108,8 +108,6 @@ _RULEBOOK = (
     r"memory\b(?=[).]|$)|(?:the |o |no |ao )?[`@]?"
     r"(?:(?:[\w-]+/)?(?:claude|agents|gemini|conventions)[. ]md|\.cursorrules|[\w.-]+\.mdc(?: rule)?)`?)"
 )
-# A message without one of these holds no such request.
-RULEBOOK_HINT = r"rule|memor|memór|regra|[. ]md"
 _WRITE = (
     r"(?:add|create|make|write|update|improve|amend|record|document|put|save|remember|note(?= in| this| that in)|"
     r"adicion[ae]|cri[ae]|atualiz[ae]|anot[ae]|coloque|coloca|salv[ae])"
