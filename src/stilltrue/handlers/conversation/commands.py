@@ -7,7 +7,7 @@ from collections.abc import Callable
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation import forget, listings
 from stilltrue.handlers.conversation.state import Conversation, named, scoped
-from stilltrue.note import Note
+from stilltrue.note import Note, text_hash
 from stilltrue.store import fields
 
 _SHORTEST_PREFIX = 4
@@ -29,6 +29,7 @@ def _approve(conversation: Conversation, ids: list[str]) -> None:
         and all(note.status == "active" for note in notes)
         and notes[1].id in notes[0].conflicts_with
     ):
+        _refuse_reworded(conversation, notes)
         conversation.review.keep_both(notes[0].id, notes[1].id)
         conversation.tell(f"kept both {notes[0].id} and {notes[1].id}.")
         return
@@ -42,11 +43,14 @@ def _reject(conversation: Conversation, ids: list[str]) -> None:
             raise StilltrueError(
                 "wrong-status", f"{note.id} is active. To drop it: stilltrue forget {note.id}"
             )
+    _refuse_reworded(conversation, notes)
     forget.retract(conversation, notes)
 
 
 def _forget(conversation: Conversation, ids: list[str]) -> None:
-    forget.retract(conversation, _found(conversation, ids))
+    notes = _found(conversation, ids)
+    _refuse_reworded(conversation, notes)
+    forget.retract(conversation, notes)
 
 
 def _pin(conversation: Conversation, ids: list[str]) -> None:
@@ -60,7 +64,9 @@ def _pin(conversation: Conversation, ids: list[str]) -> None:
 
 
 def _make_global(conversation: Conversation, ids: list[str]) -> None:
-    for note in _found(conversation, ids):
+    notes = _found(conversation, ids)
+    _refuse_reworded(conversation, notes)
+    for note in notes:
         if note.status != "active":
             conversation.tell(f"{note.id} is {note.status}, so nothing changed. Type: stilltrue review")
             continue
@@ -130,6 +136,15 @@ def _decide(conversation: Conversation, note: Note, choice: str, revision: str) 
         conversation.tell(f"approved {note.id}: {named(result)} is now {result.status}.")
     conversation.record([(result, "approved")])
     return True
+
+
+def _refuse_reworded(conversation: Conversation, notes: list[Note]) -> None:
+    shown = {key: text for note in notes for key, text in conversation.earlier.texts_shown(note.id).items()}
+    with conversation.context.reading() as store:
+        for now in filter(None, map(store.get, shown)):
+            if text_hash(now.text) != shown[now.id]:
+                detail = f"{now.id} has changed since it was listed. Type: stilltrue review"
+                raise StilltrueError("stale-revision", detail)
 
 
 def _listed(conversation: Conversation) -> list[Note]:

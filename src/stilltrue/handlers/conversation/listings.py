@@ -7,7 +7,7 @@ import json
 from stilltrue.handlers.conversation.state import Conversation, named, quoted
 from stilltrue.handlers.conversation.turns import LISTED
 from stilltrue.memory.review import Item
-from stilltrue.note import Note
+from stilltrue.note import Note, text_hash
 from stilltrue.recall import frame
 
 # `approve all` covers what is listed, so a listing must never be cut on its way to the screen.
@@ -32,6 +32,7 @@ def show(conversation: Conversation, items: list[Item], heading: str) -> None:
     """List the items, and record what was listed: a later decision holds only for that."""
     lines: list[str] = []
     listed: dict[str, str] = {}
+    shown: dict[str, dict[str, str]] = {}
     left_out = 0
     for item in items:
         if _size(entry := _entry(item)) > _MOST_BYTES:
@@ -42,7 +43,10 @@ def show(conversation: Conversation, items: list[Item], heading: str) -> None:
             lines += entry
             if item.kind in ("proposed", "request"):
                 listed[item.note.id] = item.revision
-    conversation.session.record(LISTED, nth=conversation.nth, notes=listed)
+            sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
+            for note_id in sides if item.kind == "conflict" else [item.note.id]:
+                shown.setdefault(note_id, {}).update(sides)
+    conversation.session.record(LISTED, nth=conversation.nth, notes=listed, shown=shown)
     if left_out:
         lines.append(f"{left_out} more will be listed once these are decided.")
     if listed:

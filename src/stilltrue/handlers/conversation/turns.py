@@ -27,6 +27,11 @@ class Turns:
                 self._records.append((nth, {**record, "at_start": True} if at_start else record))
         self.last = count
 
+    def given(self) -> list[str]:
+        """The notes that the last turn's prompt and tool calls brought."""
+        records = [each for each in self._in_last(INJECTED) if not each.get("at_start")]
+        return list(dict.fromkeys(note_id for each in records for note_id in each["notes"]))
+
     def last_given(self) -> list[dict[str, Any]]:
         """The records of the latest turn that brought any note, or else those of session start."""
         found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]
@@ -52,6 +57,11 @@ class Turns:
             each[keys[each["kind"]]].get(note_id) for _, each in self._records[::-1] if each["kind"] in keys
         )
         return next(filter(None, found), None)
+
+    def texts_shown(self, note_id: str) -> dict[str, str]:
+        """By id, the hash of each text that the last `review` showed for a decision on this note."""
+        last = next((each for _, each in self._records[::-1] if each["kind"] == LISTED), {})
+        return dict(last.get("shown", {}).get(note_id, {}))
 
     def _in_last(self, kind: str) -> list[dict[str, Any]]:
         return [each for nth, each in self._records if nth == self.last and each["kind"] == kind]
