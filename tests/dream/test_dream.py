@@ -2,7 +2,6 @@ import time
 
 import pytest
 
-from stilltrue import Memory
 from stilltrue.base import session
 from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts, work
 from tests.leaks import TOKEN
@@ -131,16 +130,13 @@ def test_a_note_that_is_true_again_is_not_retired_on_an_old_verdict(memory, add,
     assert memory.dream().changes == []
 
 
-def test_use_on_another_machine_travels(memory, add, repo, home, clock):
-    used, _ = add("Invoices round half up.", "Avatars are webp.")
-    laptop = cli("config", "path", "--profile", "laptop")["repo"]
-    git(home, "clone", "-q", repo, laptop)
-    clock.days = 50
-    Memory(profile="laptop").recall("invoices")
-    assert Memory(profile="laptop").dream().changes == []
-    git(repo, "pull", "-q", laptop)
-
-    assert memory.last_used().keys() == {used.id}
+def test_with_a_remote_a_stale_note_stays(memory, add, repo, project, home, clock):
+    add("Deploy with scripts/deploy.sh.")
+    git(repo, "remote", "add", "origin", home / "remote.git")
+    git(project, "rm", "-q", "scripts/deploy.sh")
+    commit(project)
+    for clock.days in (0, 31):
+        assert memory.dream().changes == []
 
 
 def test_a_dry_run_shows_the_same_changes_and_makes_none(memory, add, repo):

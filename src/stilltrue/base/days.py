@@ -38,15 +38,6 @@ def shifted(day: str, days: int) -> str:
         return day
 
 
-def start_of(day: str) -> float:
-    return time.mktime(time.strptime(day, _FORMAT))
-
-
 def written(note: Note) -> str:
     """When a note got its present text; empty for a hand-written one that does not say."""
     return max(note.added, note.updated)
-
-
-def noon_utc(day: str) -> int:
-    """A day as a time that every machine writes alike."""
-    return (date.fromisoformat(day) - date(1970, 1, 1)).days * DAY + DAY // 2

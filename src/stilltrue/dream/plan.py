@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from stilltrue.base import days
 from stilltrue.dream import duplicates, retire
 from stilltrue.dream.duplicates import Merge
 from stilltrue.dream.journal import Journal, Step
 from stilltrue.dream.retire import STALE_DAYS, Staleness
-from stilltrue.dream.usage import Usage
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import MACHINES, UPKEEP
 from stilltrue.gate.removals import REWORDED
@@ -48,7 +46,7 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
 class Plan:
     """What a dream would do now. Nothing is written until `carry_out`."""
 
-    def __init__(self, store: Store, journal: Journal, usage: Usage, staleness: Staleness) -> None:
+    def __init__(self, store: Store, journal: Journal, staleness: Staleness) -> None:
         self.steps: list[Step] = []
         self._reworded = store.private.all(REWORDED)
         self._notes = {note.id: note for note in open_to_dreams(store, journal)}
@@ -62,10 +60,10 @@ class Plan:
         self._retire(
             (note, f"stale in every checkout for {STALE_DAYS} days")
             for note in self._retirable()
-            if note.specs and staleness.overdue(note, max(usage.last(note.id), days.written(note)))
+            if staleness.overdue(note)
         )
         for merge in duplicates.merges(self._remaining.values(), headings):
-            self._merge(merge, usage)
+            self._merge(merge)
         self._give_copies_ids(store)
 
     def carry_out(self, gate: Gate) -> None:
@@ -102,11 +100,10 @@ class Plan:
                 if note.id in self._remaining and note.id not in self._kept:
                     self._keep(note, note)
 
-    def _merge(self, merge: Merge, usage: Usage) -> None:
+    def _merge(self, merge: Merge) -> None:
         self._keep(merge.keeper, merge.merged)
         for note, reason in merge.folded:
             self.steps.append(Step.on(note, "merge", reason, merge.keeper.id))
-            usage.touch(merge.keeper.id, max(usage.last(note.id), min(days.written(note), days.today())))
             del self._remaining[note.id]
 
 

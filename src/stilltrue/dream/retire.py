@@ -36,7 +36,12 @@ class Staleness:
     """Runs checks, so it is made before the lock is taken."""
 
     def __init__(self, store: Store) -> None:
-        suspects = {note.id: note for note in store.index.notes_with_checks() if note.origin in MACHINES}
+        # Another machine may have a newer checkout, in which the note is true.
+        is_shared = store.settings["remote"] or (
+            store.repo.exists() and store.repo.git("remote", check=False)
+        )
+        checked = () if is_shared else store.index.notes_with_checks()
+        suspects = {note.id: note for note in checked if note.origin in MACHINES}
         # By id: since when each checkout has found it stale, if a session there has.
         found: dict[str, list[float | None]] = {}
         for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
@@ -56,11 +61,10 @@ class Staleness:
             # Where no session has started since, only earlier dreams can tell how long it has been.
             self._since[key] = max(start or earlier.get(key, now) for start in found[note_id])
 
-    def overdue(self, note: Note, last_good: str) -> bool:
-        """`last_good` is the last day on which it was written, or served as true on any machine."""
+    def overdue(self, note: Note) -> bool:
         since = self._since.get(_key(note)) if note.specs else None
         limit = days.shifted(days.today(), -STALE_DAYS)
-        return since is not None and max(days.day_of(since), last_good) <= limit
+        return since is not None and max(days.day_of(since), days.written(note)) <= limit
 
     def save(self, store: Store) -> None:
         with store.private.transaction():

@@ -45,9 +45,7 @@ def _renames(new: list[str], old: list[str]) -> bool:
     """ "The staging server is osprey" against "the staging server is kestrel"."""
     if len(new) <= _FEWEST_SHARED or new == old or new[:-1] != old[:-1] or new[-2] not in _NAMING:
         return False
-    shapes = {
-        (word.isalpha(), word.islower(), bool(_DESCRIBES.search(word))) for word in (new[-1], old[-1])
-    }
+    shapes = {(word.isalpha(), word.islower(), bool(_DESCRIBES.search(word))) for word in (new[-1], old[-1])}
     return len(shapes) == 1
 
 

@@ -18,6 +18,7 @@ _FORMS: dict[_Kind, str] = {
     "that": explicit.FORGET_THAT,
     "fact": explicit.FORGET_FACT,
 }
+_EXCLAMATION = re.compile(r"^(?:never mind|oops|my bad)\W+", re.I)
 _TOPIC_END = re.compile(r"[,;]\s|\s[-–—]\s|\s(?:and|but|because|since)\s", re.I)
 _COURTESIES = {"thank", "sorri"}
 
@@ -38,7 +39,7 @@ class ForgetRequest(NamedTuple):
 
 def read(message: str) -> ForgetRequest | None:
     """Only a message's first words can ask it."""
-    line, _, below = prose.tidy(message).partition("\n")
+    line, _, below = _EXCLAMATION.sub("", prose.tidy(message)).partition("\n")
     sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
     sentence = sentence.rstrip(".!? ")
     for kind, pattern in _FORMS.items():

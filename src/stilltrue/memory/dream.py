@@ -8,12 +8,11 @@ from collections.abc import Callable
 from functools import partial
 
 from stilltrue.base import days, log, notices
-from stilltrue.dream import command, pairs, schedule
+from stilltrue.dream import command, pairs, schedule, usage
 from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
 from stilltrue.dream.plan import Plan, open_to_dreams, pack
 from stilltrue.dream.retire import Staleness
 from stilltrue.dream.undo import take_back
-from stilltrue.dream.usage import Usage
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn.model import call
 from stilltrue.memory import learn
@@ -54,9 +53,9 @@ class DreamCases(UseCases):
 
     @use_case
     def last_used(self) -> dict[str, str]:
-        """By id, the day on which a note was last injected or recalled. Other machines' days are coarse."""
+        """By id, the day on which a note was last injected or recalled on this machine."""
         with self._context.reading() as store:
-            return Usage(store).everything()
+            return usage.last_used(store)
 
 
 @use_case
@@ -78,7 +77,7 @@ def _announce(context: Context, message: str) -> None:
 
 def _preview(context: Context) -> Dream:
     with context.reading() as store:
-        plan = Plan(store, Journal(store.repo), Usage(store), Staleness(store))
+        plan = Plan(store, Journal(store.repo), Staleness(store))
         changes = DreamReader(store).changes(plan.steps)
     return Dream(None, days.timestamp(time.time()), changes)
 
@@ -87,13 +86,13 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
     dream = Dream(None, days.timestamp(time.time()), [])
     with context.reading() as store:
         staleness = Staleness(store)
-    with context.writing("Record which notes are in use") as gate:
+    with context.writing("Dream") as gate:
         store = gate.store
         store.repo.check_open()
-        journal, usage = Journal(store.repo), Usage(store)
+        journal = Journal(store.repo)
         # Another machine may have had today's dream.
         if not (once_a_day and journal.last_day() == days.today()):
-            plan = Plan(store, journal, usage, staleness)
+            plan = Plan(store, journal, staleness)
             if plan.steps:
                 dream = dream._replace(
                     id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
@@ -101,8 +100,7 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
                 plan.carry_out(gate)
                 journal.record(gate, dream_id, plan.steps)
                 gate.message = commit_message(dream)
-        usage.publish(gate)
-        usage.save()
+        usage.clear_old_sessions(store)
         staleness.save(store)
     schedule.close_day(context.settings)
     try:

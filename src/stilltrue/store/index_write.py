@@ -151,9 +151,6 @@ class Index(Catalog):
         scope, size = self.db.execute(query, {"path": path}).fetchone()
         return scope, size
 
-    def aliases_of(self, scope: str) -> list[str]:
-        return [alias for (alias,) in self.db.execute("SELECT alias FROM aliases WHERE scope = ?", (scope,))]
-
     def sidecar_record(self, note_id: str) -> dict[str, Any]:
         """The derived checks of a bullet that does not carry its own; empty if it has none."""
         return dict(json.loads(self._cell("SELECT record FROM derived WHERE id = ?", note_id) or "{}"))

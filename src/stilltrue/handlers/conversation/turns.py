@@ -27,11 +27,6 @@ class Turns:
                 self._records.append((nth, {**record, "at_start": True} if at_start else record))
         self.last = count
 
-    def given(self) -> list[str]:
-        """The notes that the last turn's prompt and tool calls brought."""
-        records = [each for each in self._in_last(INJECTED) if not each.get("at_start")]
-        return list(dict.fromkeys(note_id for each in records for note_id in each["notes"]))
-
     def last_given(self) -> list[dict[str, Any]]:
         """The records of the latest turn that brought any note, or else those of session start."""
         found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]

@@ -2,8 +2,8 @@
 
 POLITELY = r"(?:can|could|would|will) (?:you|u) "
 _LEAD = (
-    r"(?:(?:ok(?:ay)?|hey|oh|oops|never mind|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|"
-    rf"sorry|thanks|great|por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
+    r"(?:(?:ok(?:ay)?|hey|oh|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|sorry|thanks|great|"
+    rf"por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
 )
 _PAUSE = r"\s*(?:[:,：，、…]|\.{2,}|\s[-–—]\s)\s*"
 _LATER = r"(?: for (?:later|next time|the future|future sessions)| from now on| going forward)?"
