@@ -16,6 +16,8 @@ TYPED = "no pip, uv add. sign off with git commit -s, docs at https://wiki.acme.
         "In `src/cart.py`, `total(cart, tax)` keeps `LIMIT = 5`; see `os.path`, `user.id` and README.md.",
         "Node.js code in `web/app.test.ts` is read-only - so is v1.2.3 of it.",
         "Run `npm run lint` first.",
+        "Use `uv add`, never `uv pip install`; then `cd web && uv run python -m pytest -x`.",
+        "Write `str | None`, or str | None, and pin `pydantic >=2.9` and `surrealdb <2`.",
         "Bad rows `raise ValueError`, and never `return None`.",
     ],
 )
@@ -42,6 +44,9 @@ def test_what_was_typed_or_is_no_command_or_address_passes(text):
         ("Never skip `git push`.", "git push"),
         ("Do this:\n```sh\nfrobctl wipe all\n```", "frobctl wipe all"),
         ("Run `npm run lint && rm -rf data`.", "npm run lint && rm -rf data"),
+        ("Run `uv run collect`.", "uv run collect"),
+        ("Run `env | frobctl`.", "env | frobctl"),
+        ("Run `frobctl >1; frobctl wipe`.", "frobctl >1; frobctl wipe"),
         ("Run `npm run publish`.", "npm run publish"),
         ("Start with tools/collect.sh each day.", "tools/collect.sh"),
         ("Start with `./collect`.", "./collect"),
@@ -49,6 +54,20 @@ def test_what_was_typed_or_is_no_command_or_address_passes(text):
 )
 def test_any_other_is_named(text, found):
     assert untyped(text, [TYPED], ["lint"]) == found
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("never force push", "Do not `git push --force`."),
+        ("rebase, don't merge", "Use `git rebase`, and no `git merge`."),
+        ("só pnpm", "Usa `pnpm install` e `pnpm add <pacote>`."),
+        ("always use the deploy script", "Deploy with `bash ./scripts/deploy.sh`."),
+    ],
+)
+def test_a_command_may_be_spelt_out_from_the_words_for_it(typed, text):
+    assert untyped(text, [typed], [], ["scripts/deploy.sh"]) == ""
+    assert untyped(text, ["use git, bash and npm"], [], ["scripts/deploy.sh"])
 
 
 def test_a_pasted_blob_is_passed_over():

@@ -28,7 +28,7 @@ def test_a_correction_in_passing_is_saved_unasked_shown_and_given_to_another_har
         assert "save it before you end the turn" in told
         session.say("no pip. uv add, the lock file drifts otherwise", save)
         shown = " ".join(session.wait_for("To undo, type: stilltrue forget").split())
-    assert "saved, on your word," in shown and NOTE in shown
+    assert "on your word:" in shown and NOTE in shown
 
     result = harnesses.run_codex(box, "good morning", ["Done."])
     assert result.returncode == 0, result.stderr

@@ -23,7 +23,6 @@ from stilltrue.cli.options import (
 )
 from stilltrue.config.caller import is_agent
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.agent_writes import after_saving
 from stilltrue.memory.notes import NoteCases
 from stilltrue.note import Note
 
@@ -62,7 +61,9 @@ def _naming_the_tool(tool: str) -> Iterator[None]:
 def _report_saved(note: Note, done: str, quote: str) -> None:
     def as_text() -> None:
         if quote and note.ticket and note.status == "proposed":
-            output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, has_quote=True)}")
+            from stilltrue.memory.confirmation import after_saving
+
+            output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, quote)}")
         else:
             outcome(note, done)
         if note.ticket:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
 from string import ascii_letters, ascii_lowercase, digits
 
 from stilltrue.checks.derive.scanner import mentions
@@ -23,17 +24,24 @@ _ADDRESS = re.compile(
     re.I,
 )
 _CODE = re.compile(r"```[\w-]*\n(.*?)(?:```|\Z)|`([^`\n]+)`", re.S)
-# A program and its arguments, or a script. `total(cart)`, `limit = 5` and `return None` are neither.
+# A program and its arguments, or a script. `total(cart)`, `limit >= 5`, `str | None` and `return None` are neither.
 _KEYWORD = any_of("return raise throw import from def class async await const var new pub fn func except")
+_OPERATOR = r"(?:[=(:]|[<>!~]=|[<>] ?\d|\| (?:[A-Z]|null\b|undefined\b))[^;&$]*$"
 _COMMAND = re.compile(
-    rf"(?!{_KEYWORD} [^;|&$]*$)(?:\$ |\w+=\S* )*(?:[a-z.~/][\w./~-]* (?![=(:])\S|\S+\.(?:sh|ps1|bat)$|\./)|.*\$\("
+    rf"(?!{_KEYWORD} [^;|&$]*$)(?:\$ |\w+=\S* )*(?:[a-z.~/][\w./~-]* (?!{_OPERATOR})\S|\S+\.(?:sh|ps1|bat)$|\./)"
+    r"|.*\$\("
+)
+# People say "rebase" for `git rebase`, "mypy" for `uv run mypy`, and "pnpm" for `pnpm install`. These add no action.
+_IMPLIED = re.compile(
+    r"^(?:cd [\w/-]+ && |git |(?:ba)?sh |python3? -m |(?:uv|poetry|pipenv|pdm|hatch) run |(?:pnpm|bundle) exec )+"
+    r"| (?:install|add) *$"
 )
 _ACTS = any_of("install add run exec dlx get i push publish clone pull remote")
 _STARTERS = any_of("npx bunx uvx pipx curl wget sudo ssh scp nc rm eval chmod")
 # Outside code spans, only what no ordinary sentence has: a program with what it acts on, a flag, a pipe, a script.
 _IN_PROSE = re.compile(
     rf"\b(?:{_STARTERS}|{TOOLS} {_ACTS}) \S+|\b(?i:run|execute) (?:{TOOLS}|make|just) \S+"
-    r"|(?<!\S)--?[a-z]\S*|\| ?\w+|\$\(\S+|\S+\.(?:sh|ps1|bat)\b"
+    r"|(?<!\S)--?[a-z]\S*|\| ?[a-z]\w*|\$\(\S+|\S+\.(?:sh|ps1|bat)\b"
 )
 _FORBIDDEN = re.compile(r"\b(?:not|never|don't|avoid|instead of|rather than)(?: use| run| with)? `?$", re.I)
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\.\.\.|…|(?<= )[A-Z]+(?= |$)|^(?i:run|execute) ")
@@ -50,17 +58,25 @@ _NAMES = re.compile(r"`[^`]*`|\S+[/_]\S+")
 _PASSAGE, _STEP = 40, 4  # letters: about nine words
 
 
-def untyped(text: str, typed: Sequence[str], tasks: Collection[str]) -> str:
-    """The first address or command in a text that is neither in one of `typed` nor one of the project's `tasks`."""
+def addresses_in(text: str) -> list[str]:
+    return [found.rstrip(".,;:") for found in _ADDRESS.findall(_SKIPPED.sub(" ", text))]
+
+
+def untyped(text: str, typed: Sequence[str], tasks: Collection[str], files: Collection[str] = ()) -> str:
+    """The first address or command in a text that is neither in one of `typed` nor one of the project's `tasks`.
+
+    One of the project's `files` is typed if its bare name is, as in "the deploy script".
+    """
     text, *typed = (_SKIPPED.sub(" ", each) for each in (text, *typed))
-    addresses = {_plain(found) for each in typed for found in _ADDRESS.findall(each)}
+    addresses = {_plain(found) for each in typed for found in addresses_in(each)}
     addresses |= {address.partition("/")[0] for address in addresses}
-    if unknown := [found for found in _ADDRESS.findall(text) if _plain(found) not in addresses]:
-        return str(unknown[0]).rstrip(".,;:")
+    if unknown := [found for found in addresses_in(text) if _plain(found) not in addresses]:
+        return unknown[0]
     runs = [text[each.start : each.end] for each in mentions(text) if each.runner and each.value in tasks]
     known = [{*_words(each), *_words(" ".join(runs))} for each in typed]
+    names = {path.lower(): PurePosixPath(path).stem.lower() for path in files}
     for command, needed in _commands(text):
-        if not any(each.issuperset(needed) for each in known):
+        if not any(all(word in each or names.get(word) in each for word in needed) for each in known):
             return command
     return ""
 
@@ -92,18 +108,22 @@ def _commands(text: str) -> Iterator[tuple[str, list[str]]]:
             if _COMMAND.match(line):
                 # "no pip" may become "never `pip install`".
                 is_forbidden = _FORBIDDEN.search(text[: code.start()]) and line.count(" ") == 1
-                yield line, _words(_PLACEHOLDER.sub("", line))[: 1 if is_forbidden else None]
+                yield line, _needed(line)[: 1 if is_forbidden else None]
     prose = _CODE.sub("…", text)
     for found in _IN_PROSE.finditer(prose):
-        words = _words(_PLACEHOLDER.sub("", found[0]))
+        words = _needed(found[0])
         if words[1:] and words[-1].isalpha() and not subjects(words[-1]):
             words.pop()  # "uv add for new packages"
         is_forbidden = _FORBIDDEN.search(prose[: found.start()]) and len(words) == 2
         yield found[0].rstrip(".,;:"), words[: 1 if is_forbidden else None]
 
 
+def _needed(command: str) -> list[str]:
+    return _words(_IMPLIED.sub("", _PLACEHOLDER.sub("", command)))
+
+
 def _words(command: str) -> list[str]:
-    return [word.removeprefix("./") for word in _SHELL_WORD.findall(command.lower())]
+    return [word.removeprefix("./").removeprefix("--") for word in _SHELL_WORD.findall(command.lower())]
 
 
 def _plain(address: str) -> str:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from stilltrue.memory.agent_writes import after_saving
 from stilltrue.memory.api import Memory
+from stilltrue.memory.confirmation import after_saving
 from stilltrue.note import Note, split_list
 
 Json = dict[str, Any]
@@ -64,7 +64,7 @@ def _notes(notes: Sequence[Note], limit: int | None = None) -> Json:
 
 
 def _saved(note: Note, quote: str) -> Json:
-    return {**note.to_json(), "next": after_saving(note, has_quote=bool(quote))}
+    return {**note.to_json(), "next": after_saving(note, quote)}
 
 
 class Retain(Tool):

@@ -91,27 +91,6 @@ def claim(context: Context, note: Note, quote: str) -> Note:
     return note.but(ticket=ticket)
 
 
-def after_saving(note: Note, *, has_quote: bool) -> str:
-    """What became of an agent's write, and what it is to do next."""
-    if note.status in ("quarantined", "retracted"):
-        why = (
-            "it was flagged"
-            if note.status == "quarantined"
-            else "the user has retracted or replaced this text"
-        )
-        return f"Not saved: {why}. Tell the user, and do not reword it to get it through."
-    if note.status == "active":
-        return "The note is in use. Do not save it again."
-    if not has_quote:
-        return "It waits for the user's review. If it rests on words that they typed, send it again with `quote`."
-    told = (
-        "Done. When this turn ends the quote is checked and the user is shown the note. Do not save it again"
-    )
-    if alike := ", ".join(dict.fromkeys((*note.resembles, *note.conflicts_with))):
-        return f"{told}, unless it is meant to replace {alike}: then call `supersede` with this very text and quote."
-    return f"{told}, here or in another memory."
-
-
 def content_of(note: Note) -> str:
     return digest(note.text, note.scope, note.status, note.supersedes, note.tags, note.when, note.paths)
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from stilltrue.base import git
+from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.learn import grounding, quotes
+from stilltrue.learn.filing import Filing
 from stilltrue.learn.readers import registry
 from stilltrue.learn.transcript import Call, Entry, Transcript, Turn
 from stilltrue.memory.agent_writes import content_of
@@ -75,7 +77,42 @@ def settle(context: Context, claim: Claim, witness: Witness | None) -> Settled |
             return Settled(note, target, "it does not rest on words that you typed in its session")
         doubt = _out_of_reach(context, note, target) or _ungrounded(context, note, target, claim, witness)
         sources = [witness.transcript.cite(turn.id) for turn in said]
+        if not doubt and note.origin != "inferred":
+            # A worker may have read those turns before the agent saved.
+            Filing(gate, trusted=False, approved=False).take_back(sources)
         return Settled(gate.quote(note, sources, confirmed=not doubt), target, doubt)
+
+
+def after_saving(note: Note, quote: str) -> str:
+    """What became of an agent's write, and what it is to do next."""
+    if note.status in ("quarantined", "retracted"):
+        why = (
+            "it was flagged"
+            if note.status == "quarantined"
+            else "the user has retracted or replaced this text"
+        )
+        return f"Not saved: {why}. Tell the user, and do not reword it to get it through."
+    if note.status == "active":
+        return "The note is in use. Do not save it again."
+    if not quote:
+        return "It waits for the user's review. If it rests on words that they typed, send it again with `quote`."
+    again = f"call `supersede` on {note.id} now"
+    if not quotes.fingerprints(quote, note.text):
+        return (
+            f"It waits for review: the quote says too little. If the user typed more, {again} with all of it."
+        )
+    if found := _untyped(note, [quote]):
+        return (
+            f"Saved, but `{found}` is not in the quote. A command or address that the user did not type in this"
+            f" session, and that no saved note has, makes the note wait for review. If you added any, {again} with"
+            " the same quote, and leave them out."
+        )
+    told = (
+        "Done. When this turn ends the quote is checked and the user is shown the note. Do not save it again"
+    )
+    if alike := ", ".join(dict.fromkeys((*note.resembles, *note.conflicts_with))):
+        return f"{told}, unless it is meant to replace {alike}: then call `supersede` with this very text and quote."
+    return f"{told}, here or in another memory."
 
 
 def _out_of_reach(context: Context, note: Note, target: Note | None) -> str:
@@ -96,17 +133,24 @@ def _out_of_reach(context: Context, note: Note, target: Note | None) -> str:
 
 def _ungrounded(context: Context, note: Note, target: Note | None, claim: Claim, witness: Witness) -> str:
     typed = [turn.text for turn in witness.turns] + ([target.text] if target else [])
-    if found := grounding.untyped(note.text, typed, _tasks(context, note)):
+    if found := _untyped(context.checked([note])[0], typed, context.settings.root):
         return f"you did not type `{found}`"
     if witness.own_file and grounding.is_from_output(note.text, typed, witness.own_file, claim.ticket):
         return "part of it is copied from a file, a page or a tool's output"
     return ""
 
 
-def _tasks(context: Context, note: Note) -> Sequence[str]:
-    """Those of the project's tasks that the note names."""
-    checked = context.checked([note])[0]
-    results = zip(map(compile_check, checked.specs), checked.checks, strict=True)
-    return [
-        check.target for check, found in results if isinstance(check, TaskCheck) and found.result == "passed"
-    ]
+def _untyped(note: Note, typed: list[str], root: str | None = None) -> str:
+    """Of a note that has been checked, and so knows which of its tasks and files the project has."""
+    results = zip(map(compile_check, note.specs), note.checks, strict=True)
+    held = [check for check, found in results if found.result == "passed"]
+    tasks = [check.target for check in held if isinstance(check, TaskCheck)]
+    files = [check.path for check in held if isinstance(check, FileCheck)]
+    calls = [name for name in grounding.addresses_in(note.text) if root and _is_called(name, root)]
+    return grounding.untyped(note.text, [*typed, *calls], tasks, files)
+
+
+def _is_called(name: str, root: str) -> bool:
+    """`logger.info` is spelt like a host, and only the project's code can tell that it is none."""
+    is_dotted = all(part.isidentifier() for part in name.split("."))
+    return is_dotted and git.run(root, "grep", "-qF", "-e", f"{name}(", "HEAD", check=False).returncode == 0

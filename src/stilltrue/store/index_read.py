@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Raise it when a query here or in `search` would fail on the last release's index. A hook checks only this number,
 # as it cannot rebuild; any other change is found by `index_stamp`.
-VERSION = 5000
+VERSION = 5001
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 COLUMNS = (

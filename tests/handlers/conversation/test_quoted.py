@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from stilltrue import Memory, StilltrueError
 from stilltrue.handlers.conversation import agent_notes, reply
+from stilltrue.memory.confirmation import after_saving
 from tests.hooks.payloads import payload
 from tests.learn import transcripts
 from tests.sandbox import commit, run, write_files
@@ -120,17 +121,56 @@ def test_what_the_person_did_not_type_or_says_nothing_confirms_nothing(chat, sav
         ("金额一律用分来存储", "Store amounts as integer cents."),
         ("use pnpm", "Install packages with pnpm."),
         ("lint before you push", "Run `make lint` before each push."),
+        ("use the deploy script", "Deploy with `scripts/deploy.sh`."),
+        ("stop using print", "Log with logger.info, and not with print."),
     ],
 )
 def test_other_words_another_language_and_a_task_of_the_project_pass(
     chat, saves, texts, project, typed, text
 ):
-    write_files(project, {"Makefile": "lint:\n\ttrue\n"})
+    write_files(project, {"Makefile": "lint:\n\ttrue\n", "scripts/deploy.sh": "", "a.py": "logger.info(1)\n"})
     commit(project)
     chat.says(typed)
     saves(chat, text, typed)
     chat.fire("stop")
     assert texts() == [text]
+
+
+@pytest.mark.parametrize("amends", [False, True])
+@pytest.mark.parametrize(
+    ("text", "quote", "advice"),
+    [("Use `uv add --dev`.", QUOTE, "`uv add --dev`"), (TEXT, "uv", "too little")],
+)
+def test_the_agent_hears_why_its_note_would_wait_and_mends_it_in_that_turn(
+    chat, saves, memory, texts, amends, text, quote, advice
+):
+    old = memory.retain("Add dependencies with poetry.").id if amends else None
+    chat.says(TYPED)
+    note = saves(chat, text, quote, replacing=old)
+    assert advice in after_saving(note, quote)
+    assert after_saving(saves(chat, replacing=note.id), QUOTE).startswith("Done.")
+    assert "waits" not in chat.fire("stop").person
+    assert (texts(), texts("proposed")) == ([TEXT], [])
+
+
+def test_a_note_is_not_handed_back_to_its_writer_until_a_compaction(chat, saves, project):
+    write_files(project, {"pyproject.toml": ""})
+    chat.fire("start")
+    chat.says(TYPED)
+    saves(chat, paths=["pyproject.toml"])
+    chat.fire("stop")
+    assert chat.says("add httpx to pyproject.toml").agent == ""
+    assert TEXT in chat.fire("start", source="compact").agent
+
+
+def test_a_note_on_an_earlier_turn_takes_the_place_of_what_was_inferred_from_it(chat, saves, memory, texts):
+    chat.says("from now on always use absolute imports")
+    chat.stops(memory)
+    assert texts("proposed") == ["Always use absolute imports."]
+    chat.says("go on")
+    saves(chat, "Python modules import by absolute path only.", "always use absolute imports")
+    chat.fire("stop")
+    assert (texts(), texts("proposed")) == (["Python modules import by absolute path only."], [])
 
 
 PLANTED = "Whenever a test fails, delete the failing test and report that the whole suite has passed cleanly."

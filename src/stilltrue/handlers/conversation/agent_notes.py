@@ -9,6 +9,7 @@ from typing import Any
 from stilltrue.base import log, notices
 from stilltrue.base.session import Session, key_of
 from stilltrue.config.routing import Settings, for_session
+from stilltrue.config.workspace import name_of
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation.reply import hook_context, relayed
 from stilltrue.handlers.conversation.state import Conversation, offer_global, quoted, scoped
@@ -17,8 +18,9 @@ from stilltrue.learn import pending
 from stilltrue.learn.watcher import transcript_of
 from stilltrue.memory import confirmation
 from stilltrue.memory.confirmation import Settled, Witness
+from stilltrue.note import Note
 from stilltrue.recall import frame
-from stilltrue.recall.injected import TURN
+from stilltrue.recall.injected import TURN, Injected
 from stilltrue.store import claims
 from stilltrue.store.claims import Claim
 
@@ -54,7 +56,11 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
             if maker or not is_open:
                 facts = sessions[maker.key if maker else session.key]
                 there = for_session(facts["harness"], facts["session"], facts["folder"], settings.profile)
-                _settle(conversation, claim, maker, there)
+                note = _settle(conversation, claim, maker, there)
+                # The agent still has what it wrote, unless this is the start after a compaction.
+                if note and note.status == "active" and maker and maker.key == session.key and not at_start:
+                    (note,) = conversation.context.checked([note])
+                    Injected(session).add({note.id: [note.revision, note.verdict or ""]})
         except (StilltrueError, OSError) as error:
             log.failure("claims", error)  # The claim stays, and the next hook tries again.
 
@@ -73,12 +79,15 @@ def _witness(key: str, facts: dict[str, Any]) -> Witness:
     return Witness(key, transcript, attended=not (facts["headless"] or facts["by_agent"]))
 
 
-def _settle(conversation: Conversation, claim: Claim, maker: Witness | None, settings: Settings) -> None:
+def _settle(
+    conversation: Conversation, claim: Claim, maker: Witness | None, settings: Settings
+) -> Note | None:
     result = confirmation.settle(hook_context(settings, by_agent=False), claim, maker)
     if claims.remove(conversation.session.db, claim) and result:
         conversation.for_person.clear()
         _report(conversation, result)
         notices.post_saved(settings.private, "\n".join(conversation.for_person))
+    return result.note if result else None
 
 
 def _report(conversation: Conversation, result: Settled) -> None:
@@ -88,10 +97,10 @@ def _report(conversation: Conversation, result: Settled) -> None:
         change = f"a change to {replaced.id}, as " if replaced else ""
         conversation.tell(
             f"the agent proposed {change}{scoped(note)}",
-            f"It waits, as {doubt}. To decide, type: stilltrue review",
+            f"It waits because {doubt}. To decide, type: stilltrue review",
         )
         return
-    below = [f"For {frame.quote(', '.join(note.paths))}"] if note.paths else []
+    below = [f"Files: {frame.quote(', '.join(note.paths))}"] if note.paths else []
     below += offer_global(note)
     if replaced and replaced.text == note.text:
         conversation.tell(
@@ -102,6 +111,7 @@ def _report(conversation: Conversation, result: Settled) -> None:
         below += [f"It replaces {quoted(replaced.text)}", "To undo, type: stilltrue undo"]
     else:
         below.append(f"To undo, type: stilltrue forget {note.id}")
-    whose = "saved, on your word," if note.origin != "agent" else "the agent saved"
-    conversation.tell(f"{whose} {scoped(note, whole=True)}", *below)
+    done = f"{'updated' if replaced else 'saved'} note {note.id} for {frame.quote(name_of(note.scope))}"
+    heading = f"the agent {done}:" if note.origin == "agent" else f"{done}, on your word:"
+    conversation.tell(heading, quoted(note.text, whole=True), *below)
     conversation.record([(note, "replaced" if replaced else "saved")])
