@@ -17,8 +17,10 @@ import pytest
 
 from stilltrue import Memory, worker
 from stilltrue.base import notices
+from stilltrue.config import routing
 from stilltrue.gate import migration
 from stilltrue.store import scan
+from stilltrue.store.index_read import Catalog
 from tests.hooks.payloads import context, event_name, payload
 from tests.machines import Machine, make_remote
 from tests.sandbox import BIN, cli, commit, git, make_project, needs_shell, write_files
@@ -202,6 +204,14 @@ def test_what_was_under_way_can_be_finished(released, home):
 
 @posix_paths
 @needs_shell
+def test_a_hook_does_not_read_its_index_whose_checks_have_another_form(released, home):
+    released.list()
+    settings = routing.resolve(str(home / "shop"))
+    with closing(sqlite3.connect(settings.index)) as db:
+        db.execute("PRAGMA user_version = 5000")
+    assert Catalog.open(settings) is None
+
+
 def test_the_hook_commands_that_it_installed_still_run(released, home):
     files = {
         "claude-code": ".claude/settings.json",
