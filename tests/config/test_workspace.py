@@ -148,8 +148,38 @@ def test_a_folder_without_git_is_a_project_with_its_subfolders(home, monkeypatch
     assert "The cart" in context(
         fire("claude-code", "prompt", home / "plain/src", prompt="where is the cart?")
     )
-    assert Memory(home / "plain/src").retain("From below").workspace == (home / "plain").as_posix()
+    Memory(home / "plain/src").retain("From below")
+    assert "From below" in texts(home / "plain")
     assert (Memory(home / "plain/src").verify()[0].verdict, texts(home)) == ("verified", [])
+
+
+def test_plain_folders_side_by_side_share_only_the_notes_of_the_folder_above(home):
+    write_files(home, {"clients/a/plan.md": "", "clients/b/plan.md": ""})
+    Memory(home / "clients").retain("Invoices go out monthly")
+    Memory(home / "clients/a").retain("Falcon launches in May")
+    assert texts(home / "clients/b") == ["Invoices go out monthly"]
+    assert len(texts(home / "clients/a")) == 2
+    git(home / "clients", "init", "-q")
+    assert len(texts(home / "clients")) == 2
+
+
+def test_a_repo_without_a_remote_that_moved_to_another_disk_is_asked_about(home):
+    folder = make_project(home / "app")
+    Memory(folder).retain("Built with zig")
+    shutil.copytree(folder, home / "disk/app")
+    folder.rename(home / "trash")
+    assert texts(home / "disk/app") == [] and questions(home / "disk/app")
+
+
+def test_a_repo_whose_new_remote_routes_it_elsewhere_is_told_where_its_notes_are(home):
+    config = '[[workspaces]]\nremote = "example.com/me/*"\nprofile = "personal"\n'
+    write_files(home, {"stilltrue/config/config.toml": config})
+    Memory(home, "personal").retain("Of no project")
+    folder = make_project(home / "app")
+    Memory(folder).retain("Built with zig")
+    git(folder, "remote", "add", "origin", "git@example.com:me/app")
+    assert texts(folder) == ["Of no project"]
+    assert "--profile corporate export" in "".join(notices.read(Memory(folder).paths()["private"]))
 
 
 def test_a_folder_of_repos_is_not_the_project_of_a_plain_folder_in_it(home):

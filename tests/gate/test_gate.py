@@ -126,6 +126,22 @@ def test_a_flagged_hand_edit_is_withheld_and_its_file_is_not_committed(memory, h
     assert (places_holding(TOKEN, home), git(repo, "status", "--porcelain")) == ([], "")
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "<private>zebrafish</private>",
+        '<Private why="nda">\r\n- zebrafish\r\n</private>',
+        "<private>zebrafish",
+    ],
+)
+def test_private_text_in_a_hand_edit_is_taken_out_and_no_note_with_it(memory, home, typed):
+    good = memory.retain("A good note")
+    file = Path(memory.paths()["repo"], good.file)
+    file.write_text(file.read_text().replace("- A good", f"- Typed by hand {typed}\n- A good"))
+    assert sorted(texts(memory)) == ["A good note", "Typed by hand"]
+    assert places_holding("zebrafish", home) == []
+
+
 def test_a_released_hand_edit_is_served_and_committed_as_it_stands(memory):
     repo = Path(memory.paths()["repo"])
     write_files(repo, {"mine.md": f"- The demo key is {TOKEN}\n"})

@@ -37,7 +37,9 @@ def test_a_session_whose_remote_may_have_routed_it_is_left_alone(worktree, home)
     write_files(home, {"stilltrue/config/config.toml": config})
     Claude(worktree).types(LESSON)
     shutil.rmtree(worktree)
-    assert workspaces() == []
+    skipped = []
+    assert Memory().extract(all_sessions=True, skipped=skipped.append) == []
+    assert "which is gone" in "".join(skipped)
 
 
 def test_codex_records_the_remote(project, worktree):

@@ -40,6 +40,23 @@ def test_an_imported_note_goes_only_to_the_harnesses_that_do_not_load_its_file(
     assert given_to(project) == HARNESSES - loading
 
 
+@pytest.mark.parametrize(
+    ("page", "is_given"),
+    [
+        (f"## Never do this\n\n- {RULE}\n", True),
+        (f"# Shop\r\n## Deprecated steps\r\n### Shipping\r\n1. {RULE}\r\n", True),
+        (f"**On Windows only:**\n\n* Build first.\n* {RULE}\n", True),
+        (f"- Avoid these:\n  - {RULE}\n", True),
+        (f"- Avoid these:\n  - Force pushes.\n- {RULE}\n", False),
+        (f"## Never do this\n\n- Force pushes.\n\n{PAGE}", False),
+    ],
+)
+def test_words_under_a_label_that_changes_their_meaning_are_not_the_note(memory, project, page, is_given):
+    write_files(project, {"AGENTS.md": page})
+    memory.retain(RULE)
+    assert bool(given_to(project, {"codex"})) == is_given
+
+
 FILLER = "- Some other rule, which takes up room.\n" * 900
 HOPS = {"CLAUDE.md": "@1.md", **{f"{hop}.md": f"@{hop + 1}.md" for hop in range(1, 5)}}
 EXCLUDES = '{"claudeMdExcludes": ["%s"]}'

@@ -90,7 +90,8 @@ def test_a_note_serves_once_until_its_line_is_merged_and_then_leaves(memory, pro
         ("- On Windows only: push tags to main.\n", True),
         ("- Never\n  - Push tags to main.\n", True),
         ("```\nPush tags to main.\n```\n", True),
-        ("## Deprecated steps\n- Push tags to main.\n", False),
+        ("## Deprecated steps\n- Push tags to main.\n", True),
+        ("## Releases\n- Push tags to main.\n", False),
     ],
 )
 def test_the_same_words_in_another_sense_do_not_stand_in_for_a_note(memory, project, page, is_written):

@@ -15,17 +15,17 @@ class KnownCheckout:
     """`ids` are those that it has gone by, the present one last. `stamp` is empty for a folder without git.
 
     `commit` is one that it had while it had no remote: empty if it had none, and None before git was asked.
-    `holds_subfolders` marks a folder without git that has notes and no repos in it.
+    `root` is set once it has notes: it is where their paths start.
     """
 
     def __init__(
-        self, main: str, stamp: str, ids: list[str], commit: str | None = None, holds_subfolders: bool = False
+        self, main: str, stamp: str, ids: list[str], commit: str | None = None, root: str = ""
     ) -> None:
         self.main = main
         self.stamp = stamp
         self.ids = ids
         self.commit = commit
-        self.holds_subfolders = holds_subfolders
+        self.root = root
 
 
 class KnownCheckouts:
@@ -39,9 +39,8 @@ class KnownCheckouts:
         except (OSError, ValueError, TypeError):
             self._known = []
 
-    def identify(self, found: Workspace) -> Workspace:
-        """The project that a located folder is, with the ids that it went by before."""
-        workspace = found if found.git_dir else self._plain_project(found)
+    def identify(self, workspace: Workspace) -> None:
+        """Give a located folder its project's id, and the other ids whose notes are its own."""
         own = self._entry(workspace)
         if not workspace.remote:
             path = workspace.id
@@ -52,15 +51,30 @@ class KnownCheckouts:
             # A later checkout of a project that is given another remote is as likely a new project as a renamed one.
             earlier = {key for each in self._known[: self._known.index(own)] for key in each.ids}
             workspace.adopt([key for key in own.ids if key not in earlier])
-        return workspace
+        if not workspace.git_dir:
+            workspace.root = self._plain_root(workspace.main)
+        if not workspace.git_dir or (own and own.root == own.ids[0]):
+            # Two plain folders side by side may be two clients', so only those above and below share notes.
+            here = own.ids[0] if own else workspace.id
+            root = here if workspace.git_dir else workspace.root
+            family = (each.ids[0] for each in self._known if each.root == root)
+            workspace.adopt([key for key in family if _is_within(key, here) or _is_within(here, key)])
 
     def in_doubt(self, workspace: Workspace) -> list[str]:
         """Until it is recorded: the ids that may have been this project's, and whose notes it is not given."""
         own = self._entry(workspace)
-        before = [own] if own else [each for each in self._known if each.main == workspace.main][-1:]
-        if not own and workspace.remote:
-            return []
+        if own or workspace.remote:
+            before = [own] if own else []
+        else:
+            before = [each for each in self._known if each.main == workspace.main][-1:]
+            # A move to another disk makes a new `.git`, as a copy does.
+            gone = (each for each in self._known if not os.path.isdir(each.main))
+            before += [each for each in gone if _has_commit(workspace, each.commit)]
         return [each.ids[-1] for each in before if each.ids[-1] not in workspace.keys]
+
+    def has_notes_under_earlier_id(self, workspace: Workspace) -> bool:
+        own = self._entry(workspace)
+        return bool(own and own.root and workspace.id not in own.ids)
 
     def is_current(self, workspace: Workspace, *, needs_commit: bool = False) -> bool:
         own = self._entry(workspace)
@@ -84,10 +98,10 @@ class KnownCheckouts:
             own.commit = _commit(workspace, "HEAD")
         self._save()
 
-    def mark_plain_projects(self, scopes_with_notes: Container[str]) -> None:
+    def mark_projects(self, scopes_with_notes: Container[str]) -> None:
         for each in self._known:
-            if not each.stamp and each.ids[-1] in scopes_with_notes and not each.holds_subfolders:
-                each.holds_subfolders = True
+            if each.ids[-1] in scopes_with_notes and not each.root:
+                each.root = each.main if each.stamp else self._plain_root(each.main)
                 self._save()
 
     def mains(self) -> list[str]:
@@ -98,7 +112,8 @@ class KnownCheckouts:
         """The main checkouts of a workspace that still exist on this machine."""
         entries = (each for each in self._known if scope in (*each.ids, name_of(each.ids[-1])))
         found = ((each, locate(each.main)) for each in entries if os.path.isdir(each.main))
-        return [workspace.root for each, workspace in found if workspace and self._entry(workspace) is each]
+        same = ((each, there) for each, there in found if there and self._entry(there) is each)
+        return [there.root if there.git_dir else each.root or there.root for each, there in same]
 
     def _entry(self, workspace: Workspace) -> KnownCheckout | None:
         """This very checkout, though it has moved; else the same project's earlier one at this path."""
@@ -109,18 +124,17 @@ class KnownCheckouts:
             if each.stamp == stamp:
                 return each
         for each in here:
-            if not each.stamp or each.ids[-1] == workspace.remote:
-                return each
-            if each.commit and workspace.git_dir and _commit(workspace, each.commit):
+            if not each.stamp or each.ids[-1] == workspace.remote or _has_commit(workspace, each.commit):
                 return each
         return None
 
-    def _plain_project(self, folder: Workspace) -> Workspace:
-        """The nearest folder around it that has notes. One that holds repos is a folder of projects, and no project."""
-        marked = [each.main for each in self._known if each.holds_subfolders]
-        around = (main for main in marked if os.path.join(folder.root, "").startswith(os.path.join(main, "")))
-        main = max(around, key=len, default=folder.root)
-        return folder if main == folder.root or _holds_repos(main) else Workspace(main, main, None, None)
+    def _plain_root(self, folder: str) -> str:
+        """That of the nearest folder around it that has notes, unless that holds repos and so is no project."""
+        roots = {each.main: each.root for each in self._known if each.root and not each.stamp}
+        nearest = max((main for main in roots if _is_within(folder, main)), key=len, default="")
+        if nearest and (nearest == folder or not _holds_repos(roots[nearest])):
+            return roots[nearest]
+        return folder
 
     def _save(self) -> None:
         rows = [list(vars(each).values()) for each in self._known]
@@ -134,6 +148,14 @@ def _is_known_by_commit(workspace: Workspace) -> bool:
 def _is_same_folder(one: str, other: str) -> bool:
     """On Windows and macOS, a folder whose name changed only in letter case is the same."""
     return one == other or (one.lower() == other.lower() and files.signature(one) == files.signature(other))
+
+
+def _is_within(inner: str, outer: str) -> bool:
+    return f"{inner}/".replace(os.sep, "/").startswith(f"{outer}/".replace(os.sep, "/"))
+
+
+def _has_commit(workspace: Workspace, commit: str | None) -> bool:
+    return bool(commit and workspace.git_dir and _commit(workspace, commit))
 
 
 def _holds_repos(folder: str) -> bool:

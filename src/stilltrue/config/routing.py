@@ -45,8 +45,8 @@ class Settings:
         self._choose_model(config, own, override)
         # A folder that is gone no longer shows its remote, which may have routed it elsewhere.
         is_gone = self.folder and not os.path.isdir(self.folder)
-        is_unsure = is_gone and any(entry.get("remote") for entry in config["workspaces"])
-        self.enabled: bool = self.values["enabled"] and not is_unsure
+        self.is_unrouted = bool(is_gone) and any(entry.get("remote") for entry in config["workspaces"])
+        self.enabled: bool = self.values["enabled"] and not self.is_unrouted
         self.profiles: list[str] = routes["profiles"]
         self.unknown: list[str] = routes["unknown"]
         self.config: str = routes["file"]
@@ -55,7 +55,7 @@ class Settings:
         self.private = os.path.join(data, self.profile, "private")
         self.index = os.path.join(self.cache, self.profile, "index.db")
         if self.workspace:
-            self.workspace = KnownCheckouts(self.private).identify(self.workspace)
+            KnownCheckouts(self.private).identify(self.workspace)
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -137,7 +137,8 @@ class SessionStart:
         With `is_window`, the folder is one that the person has opened in the editor.
         """
         found = resolve(folder, self.profile)
-        if found.folder != self.folder and not (self.project and self.project in found.scopes):
+        is_same_repo = found.workspace and found.workspace.git_dir and self.project in found.scopes
+        if found.folder != self.folder and not is_same_repo:
             first = resolve(self.folder, self.profile)
             if is_window:
                 is_open = _may_use(first, resolve(folder))

@@ -1,8 +1,10 @@
 """Catching up with what happened outside the gate: hand edits, git commands, syncs and purges."""
 
+import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 
-from stilltrue.base import log
+from stilltrue.base import decoding, files, log, notices
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import announcements, removals, sidecar
@@ -13,6 +15,10 @@ from stilltrue.store import fields, records, scan
 from stilltrue.store.checkpoint import Checkpoint
 from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
+from stilltrue.text.off_record import file_without_private
+
+# Before a bullet that we wrote, and before its metadata.
+_STORED_NOTE = re.compile(r"(?m)(?=^[-*+] .* \[id: )|(?= \[id: )")
 
 
 def refresh(store: Store) -> None:
@@ -35,6 +41,8 @@ def refresh(store: Store) -> None:
     intake = Intake(store)
     if changed:
         last._replace(is_settled=False).save(settings)
+        for path in filter(scan.holds_notes, changed):
+            _remove_private_text(store, path)
         intake.read(changed)
     try:
         if repo.obstacle():
@@ -66,7 +74,7 @@ def follow_write(store: Store, paths: Collection[str]) -> None:
     _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
     if paths and (last := Checkpoint.load(store.settings)).is_settled:
         last._replace(commit=store.repo.head()).save(store.settings)
-    KnownCheckouts(store.settings.private).mark_plain_projects(store.index.scopes_in_use())
+    KnownCheckouts(store.settings.private).mark_projects(store.index.scopes_in_use())
 
 
 def commit_files(store: Store, message: str, committed: Contents, written: Contents) -> None:
@@ -92,6 +100,23 @@ def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], wri
         repo.advance(head, moved.get(head or "", head), written)
         repo.move_refs({name: moved[commit] for name, commit in repo.refs().items() if commit in moved})
     Checkpoint(repo.folder, repo.head(), True).save(store.settings)
+
+
+def _remove_private_text(store: Store, path: str) -> None:
+    """From a file that was edited by hand, before it is indexed or committed."""
+    file = store.repo.path(path)
+    try:
+        data = (os.path.isfile(file) and not os.path.islink(file) and files.read(file)) or b""
+        text = decoding.decode_for_edit(data)
+    except (OSError, ValueError):
+        return  # The intake names a file that cannot be read.
+    # A tag that is never closed would take all the notes after it.
+    is_closed = file_without_private(f"{text}\0").endswith("\0")
+    kept = "".join(map(file_without_private, [text] if is_closed else _STORED_NOTE.split(text)))
+    if kept != text and store.repo.uncommitted({path: data}):
+        files.write(file, decoding.encode_like(kept, data))
+        said = f"stilltrue: took the <private> text out of {file}, as it is never stored."
+        notices.post(store.settings.private, notices.excerpt(said, 2000), important=True)
 
 
 def _notes_known_only_to_git(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:

@@ -79,6 +79,12 @@ class Extraction:
         for group in by_start.values():
             settings = settings_of(group[0], self.profile, any_model=self.trusted)
             is_open = settings.enabled and wanted in (None, settings.profile)
+            if settings.is_unrouted:
+                for transcript in group:
+                    skipped(
+                        f"{transcript.path} ran in {settings.folder}, which is gone, so its profile is not known."
+                        " Run `stilltrue extract FILE` in its project."
+                    )
             reads = []
             with closing(Private(settings.private)) as private:
                 for transcript in group:

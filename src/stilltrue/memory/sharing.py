@@ -57,7 +57,9 @@ class ShareCases(UseCases):
             notes = list({note.id: note for note in map(gate.store.find, ids)}.values())
             for note in context.checked(notes):
                 _refuse_unshareable(note, workspace.keys)
-            sharing = Sharing(workspace.root, _harnesses_in_use(), target, heading)
+            # A plain folder's root may be one above it, whose files its neighbours load too.
+            root = workspace.root if workspace.git_dir else workspace.main
+            sharing = Sharing(root, _harnesses_in_use(), target, heading)
             places = [sharing.add(note) for note in notes]
             save_all(sharing.files.values(), dry_run=dry_run)
             shared = [

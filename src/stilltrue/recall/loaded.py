@@ -44,7 +44,9 @@ class Loaded:
             folder = self._catalog.settings.folder or self._root
             self._shown = [*map(Wording, loaded_files.loaded_texts(self._harness, self._root, folder))]
         # An import puts a bullet's headings before it, and these stand elsewhere in the file.
-        return any(wording.says(row.text, scattered=row.origin != "user") for wording in self._shown)
+        return any(
+            wording.says(row.text, scattered=row.origin != "user", as_rule=True) for wording in self._shown
+        )
 
     def _is_own_memory(self, paths: list[str]) -> bool:
         workspace = self._catalog.settings.workspace
@@ -77,10 +79,14 @@ class Wording:
         self._source = text
         self._letters = _without_markup(text.casefold())
         self._text = b""
-        self._edges = {0}
+        # Where each clause starts, with the labels over it that change its meaning.
+        self._edges: dict[int, list[str]] = {}
 
-    def says(self, text: str, *, scattered: bool = False) -> bool:
-        """Whether it holds `text` as whole clauses: "Never push to main" does not say "push to main"."""
+    def says(self, text: str, *, scattered: bool = False, as_rule: bool = False) -> bool:
+        """Whether it holds `text` as whole clauses: "Never push to main" does not say "push to main".
+
+        With `as_rule`, what stands under a label such as "Never do this" counts only if `text` has that label too.
+        """
         clauses = list(_clauses(text))
         # Most notes have a word that the file lacks, which spares a hook from cutting the file into clauses.
         if not clauses or not all(
@@ -89,22 +95,53 @@ class Wording:
             return False
         if not self._text:
             self._cut()
+        whole = _without_markup("".join(clauses))
         return all(
-            self._holds(_without_markup(part)) for part in (clauses if scattered else ["".join(clauses)])
+            any(
+                not as_rule or all(_without_markup(label) in whole for label in labels)
+                for labels in self._labels_over(part)
+            )
+            for part in (map(_without_markup, clauses) if scattered else [whole])
         )
 
     def _cut(self) -> None:
-        clauses, offset = [*map(_without_markup, _clauses(self._source))], 0
-        self._text = b"".join(clauses)
-        for clause in clauses:
-            offset += len(clause)
-            self._edges.add(offset)
+        text = bytearray()
+        for line, labels in _labelled_lines(self._source):
+            for clause in _clauses(line):
+                self._edges[len(text)] = labels
+                text += _without_markup(clause)
+        self._edges[len(text)] = []
+        self._text = bytes(text)
 
-    def _holds(self, part: bytes) -> bool:
+    def _labels_over(self, part: bytes) -> Iterator[list[str]]:
+        """For each place where `part` stands as whole clauses."""
         start = self._text.find(part)
-        while start >= 0 and not (start in self._edges and start + len(part) in self._edges):
+        while start >= 0:
+            if start in self._edges and start + len(part) in self._edges:
+                yield self._edges[start]
             start = self._text.find(part, start + 1)
-        return start >= 0
+
+
+def _labelled_lines(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each line, with those of its headings and of the lines that lead its list that change its meaning."""
+    from stilltrue.text.labels import changes_meaning  # It loads `re`, and few notes get this far.
+
+    lines = list(agent_files.visible_lines(text.casefold()))
+    over: dict[int, str] = {}
+    for line, is_code in zip(lines, fences.fenced(lines), strict=True):
+        words = line.replace("*", " ").split()
+        if is_code or not words:
+            yield line, [*over.values()]
+            continue
+        is_heading = not words[0].strip("#")
+        is_item = line.lstrip().startswith("* ") or _is_marker(words[0])
+        # Headings have the depths 1 to 6, then come paragraphs, then list items by their indentation.
+        depth = len(words[0]) if is_heading else 7 + is_item + len(line) - len(line.lstrip())
+        over = {outer: label for outer, label in over.items() if outer < depth}
+        yield line, [*over.values()]
+        label = " ".join(words[is_heading or _is_marker(words[0]) :])
+        if (is_heading or line.rstrip().endswith((":", "**"))) and changes_meaning(label):
+            over[depth] = label
 
 
 def decoded(value: str) -> str:

@@ -28,12 +28,13 @@ class Workspaces:
             catalog.adopt_aliases(settings)
             workspace = settings.workspace
             if workspace and workspace.id not in self._by_scope:
-                keys = tuple(key for key in workspace.keys if key not in self._by_scope)
+                # The plain folders above and below one are places of their own.
+                own = workspace.keys if workspace.git_dir else (workspace.id, workspace.name)
+                keys = tuple(key for key in own if key not in self._by_scope)
                 # Any plain folder that a command was run in is known too, and most are of no interest.
                 if workspace.git_dir or any(key in used or key in wanted for key in keys):
-                    place = Place(
-                        workspace.id, workspace.name, workspace.root, keys, settings is catalog.settings
-                    )
+                    checkout = workspace.root if workspace.git_dir else workspace.main
+                    place = Place(workspace.id, workspace.name, checkout, keys, settings is catalog.settings)
                     self._by_scope.update(dict.fromkeys(keys, place))
         self._by_scope.update({scope: self.place(scope) for scope in used})
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from stilltrue.errors import StilltrueError
 from stilltrue.recall.loaded import Wording
+from stilltrue.text.labels import changes_meaning
 from stilltrue.transfer import foreign_lines
 from stilltrue.transfer.formats import blocks, context
 from stilltrue.transfer.formats.entry import MarkdownEntry
@@ -54,9 +55,7 @@ def find(page: str, text: str, heading: str) -> tuple[int, str]:
         for entry in entries
         if entry.form in ("bullet", "paragraph") and _states(entry, lines, text)
     ]
-    found = [
-        (line, label) for line, label in found if not any(map(context.changes_meaning, label.split(" / ")))
-    ]
+    found = [(line, label) for line, label in found if not any(map(changes_meaning, label.split(" / ")))]
     return min(found, key=lambda pair: bool(pair[1]), default=(0, ""))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.store.document import Document
+from stilltrue.text.labels import changes_meaning
 from stilltrue.text.off_record import file_without_private
 from stilltrue.transfer.formats import blocks, context, note_folders, rules
 from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
@@ -122,4 +123,4 @@ def _is_label(text: str) -> bool:
 def _only_names_a_place(entry: MarkdownEntry, text: str) -> bool:
     """Under "Never edit:", a bare path is a rule."""
     over = [entry.lead, *(each.text for each in (*entry.headings[-1:], *entry.parents))]
-    return bool(_PLACE.fullmatch(text)) and not any(map(context.changes_meaning, [text, *over]))
+    return bool(_PLACE.fullmatch(text)) and not any(map(changes_meaning, [text, *over]))
