@@ -138,8 +138,9 @@ def _labelled_lines(text: str) -> Iterator[tuple[str, list[str]]]:
         # Headings have the depths 1 to 6, then come paragraphs, then list items by their indentation.
         depth = len(words[0]) if is_heading else 7 + is_item + len(line) - len(line.lstrip())
         over = {outer: label for outer, label in over.items() if outer < depth}
-        yield line, [*over.values()]
         label = " ".join(words[is_heading or _is_marker(words[0]) :])
+        opening, colon, _ = label.partition(": ")
+        yield line, [*over.values(), *([opening] if colon and changes_meaning(opening) else [])]
         if (is_heading or line.rstrip().endswith((":", "**"))) and changes_meaning(label):
             over[depth] = label
 
