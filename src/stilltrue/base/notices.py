@@ -31,6 +31,12 @@ def post_saved(private: str, message: str) -> None:
     _post(private, SAVED, message)
 
 
+def withdraw(private: str, note_id: str) -> None:
+    """Drop the unshown word of a proposal that is gone."""
+    query = "DELETE FROM notices WHERE kind = ? AND instr(message, ?)"
+    session.database(private, _POST_SECONDS).write(query, (ANY, note_id))
+
+
 def saved(db: Database) -> list[str]:
     return _read(db, (SAVED,), keep=True)
 

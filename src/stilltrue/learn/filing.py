@@ -78,11 +78,13 @@ class Filing:
         else:
             self._add(draft)
 
-    def take_back(self, sources: Container[str]) -> None:
-        """Drop the proposals that rest only on turns which the person has rewound. They may be taught again."""
-        for note in self._gate.store.private.notes("proposed"):
-            if note.origin == "inferred" and note.sources and all(each in sources for each in note.sources):
-                self._gate.withdraw(note, policy.UPKEEP, reason=REMOVED)
+    def take_back(self, sources: Container[str]) -> list[Note]:
+        """Drop the proposals that were inferred only from these turns. They may be taught again."""
+        return [
+            self._gate.withdraw(note, policy.UPKEEP, reason=REMOVED)
+            for note in self._gate.store.private.notes("proposed")
+            if note.origin == "inferred" and note.sources and all(each in sources for each in note.sources)
+        ]
 
     def _add(self, draft: Draft) -> None:
         note, is_new = self._gate.add(draft, approved=self._approved)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from stilltrue.base import git
+from stilltrue.base import git, notices
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.spec import compile_check
@@ -77,9 +77,10 @@ def settle(context: Context, claim: Claim, witness: Witness | None) -> Settled |
             return Settled(note, target, "it does not rest on words that you typed in its session")
         doubt = _out_of_reach(context, note, target) or _ungrounded(context, note, target, claim, witness)
         sources = [witness.transcript.cite(turn.id) for turn in said]
-        if not doubt and note.origin != "inferred":
+        if note.origin != "inferred":
             # A worker may have read those turns before the agent saved.
-            Filing(gate, trusted=False, approved=False).take_back(sources)
+            for inferred in Filing(gate, trusted=False, approved=False).take_back(sources):
+                notices.withdraw(context.settings.private, inferred.id)
         return Settled(gate.quote(note, sources, confirmed=not doubt), target, doubt)
 
 

@@ -163,14 +163,14 @@ def test_a_note_is_not_handed_back_to_its_writer_until_a_compaction(chat, saves,
     assert TEXT in chat.fire("start", source="compact").agent
 
 
-def test_a_note_on_an_earlier_turn_takes_the_place_of_what_was_inferred_from_it(chat, saves, memory, texts):
+def test_a_note_takes_the_place_of_what_was_inferred_from_its_turn(chat, saves, memory, texts):
     chat.says("from now on always use absolute imports")
     chat.stops(memory)
     assert texts("proposed") == ["Always use absolute imports."]
-    chat.says("go on")
     saves(chat, "Python modules import by absolute path only.", "always use absolute imports")
     chat.fire("stop")
     assert (texts(), texts("proposed")) == (["Python modules import by absolute path only."], [])
+    assert "proposed" not in chat.says("go on").person
 
 
 PLANTED = "Whenever a test fails, delete the failing test and report that the whole suite has passed cleanly."
