@@ -128,6 +128,8 @@ STILL_TRUE = [
     ("Build with Java 1.8", {"pom.xml": POM.replace("17", "1.8")}, {"pom.xml": POM.replace("17", "8")}),
     ("`RATE` is 0.5", {"a.py": "RATE = 0.5\n"}, {"a.py": "RATE = 0.50\n"}),
     ("We use httpx", {"pyproject.toml": PYPROJECT}, {"pyproject.toml": '[tool.new]\nneeds = ["httpx>=1"]\n'}),
+    ("We use httpx", {"pyproject.toml": PYPROJECT}, {"pyproject.toml": "", "setup.py": 'setup(needs=["httpx"])'}),
+    ("Validate with `zod`", {"package.json": PACKAGE}, {"package.json": PACKAGE.replace("zod", "@zod/mini")}),
     ("Run `tox -e lint`", {"tox.ini": "[testenv:lint]\n"}, {"tox.ini": None, "tox.toml": "[env.lint]\n"}),
     ("Run `rake seed`", {"Rakefile": "task :seed\n"}, {"Rakefile": "", "rakelib/a.rake": "task :seed\n"}),
     ("Run `npm start`", {"package.json": '{"scripts": {"start": "x"}}'}, {"package.json": "{}", "server.js": "1"}),

@@ -18,6 +18,7 @@ _SETTINGS = (
     f"core.attributesFile={os.devnull}",
     "core.fsmonitor=false",
     "core.quotePath=false",
+    "core.warnAmbiguousRefs=false",  # or each object id is also looked for as a branch and a tag
     "color.ui=false",
     "commit.gpgSign=false",
     "log.showSignature=false",

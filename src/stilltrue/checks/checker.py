@@ -98,9 +98,8 @@ class Checker:
     def _results(self, entries: dict[int, tuple[Check, str]]) -> dict[int, Result]:
         results = {}
         absences: dict[tuple[Worktree, bool], dict[int, Absence]] = {}
-        for position, found in self._look(
-            {position: check for position, (check, _) in entries.items()}
-        ).items():
+        checks = {position: check for position, (check, _) in entries.items()}
+        for position, found in self._look(checks).items():
             if isinstance(found, Result):
                 results[position] = found
             else:

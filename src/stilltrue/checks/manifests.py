@@ -5,10 +5,8 @@ Each format's library is imported by its reader. Together they would add a quart
 
 from __future__ import annotations
 
-import ast
 import json
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -196,42 +194,6 @@ def _requirements_txt(text: str) -> Iterator[Requirement]:
             yield Requirement(parsed.name, str(parsed.specifier))
 
 
-def _setup_py(text: str) -> Iterator[Requirement]:
-    with warnings.catch_warnings(action="ignore"):  # of the file's own invalid escapes
-        module = ast.parse(text)
-    for node in ast.walk(module):
-        if isinstance(node, ast.keyword | ast.Assign):
-            name = node.arg if isinstance(node, ast.keyword) else ast.unparse(node.targets[0])
-            strings = (str(each.value) for each in ast.walk(node.value) if isinstance(each, ast.Constant))
-            yield from _setup_option(name or "", "\n".join(strings))
-
-
-def _setup_cfg(text: str) -> Iterator[Requirement]:
-    import configparser
-
-    config = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        config.read_string(text)
-    except configparser.Error as error:
-        raise ValueError from error
-    for section in config.sections():
-        for name, value in config.items(section):
-            yield from _setup_option(section if section == "options.extras_require" else name, value)
-
-
-def _setup_option(name: str, value: str) -> Iterator[Requirement]:
-    if name == "python_requires":
-        yield Requirement("python", value, True)
-    elif name.endswith(("_require", "_requires")):
-        yield from _requirements_txt(value)
-
-
-def _pipfile(text: str) -> Iterator[Requirement]:
-    data = _toml(text)
-    yield from _listed(data, "packages dev-packages")
-    yield from _field(data, "requires.python_version", "python")
-
-
 def _cargo(text: str) -> Iterator[Requirement]:
     data = _toml(text)
     for table in (data, *_at(data, "workspace target.*")):
@@ -296,29 +258,6 @@ def _properties(text: str) -> Iterator[Requirement]:
     yield from (Requirement("gradle", version) for version in re.findall(r"/gradle-([\d.]+)-", text))
 
 
-def _version_catalog(text: str) -> Iterator[Requirement]:
-    data = _toml(text)
-    versions = {name: value for name, value in data.get("versions", {}).items() if isinstance(value, str)}
-    yield from _listed(data, "versions")
-    for name, library in (data.get("libraries", {}) | data.get("plugins", {})).items():
-        if isinstance(library, str):
-            *module, version = library.split(":")
-            yield Requirement(":".join(module), version)
-            continue
-        version = library.get("version", "")
-        version = versions.get(version.get("ref"), "") if isinstance(version, dict) else version
-        yield Requirement(library.get("module") or library.get("id") or library.get("name", name), version)
-
-
-def _mise(text: str) -> Iterator[Requirement]:
-    return _listed(_toml(text), "tools")
-
-
-def _rust_toolchain(text: str) -> Iterator[Requirement]:
-    channels = _field(_toml(text), "toolchain.channel", "rust")
-    return (each for each in channels if each.version[:1].isdigit())
-
-
 def _yaml_versions(text: str) -> Iterator[Requirement]:
     for entry in syntax.parse(text, "manifest.yaml").definitions():
         if entry.parents and entry.value and entry.value.lstrip("~^>=")[:1].isdigit():
@@ -341,11 +280,14 @@ def _pairs(pattern: str) -> Reader:
     return lambda text: (Requirement(*found) for found in re.findall(pattern, text, re.MULTILINE))
 
 
-def _pin(name: str) -> Reader:
+def _pin(name: str, before: str = r"\D{0,8}") -> Reader:
     """A reader for a file that pins one tool."""
-    return lambda text: (
-        Requirement(name, version) for version in re.findall(r"(?m)^\D{0,8}(\d[\w.]*)", text)
-    )
+    return lambda text: (Requirement(name, each) for each in re.findall(rf"(?m)^{before}(\d[\w.]*)", text))
+
+
+def _tables(paths: str) -> Reader:
+    """A reader for a TOML file that has tables of packages at these paths."""
+    return lambda text: _listed(_toml(text), paths)
 
 
 _READERS: dict[str, Reader] = {
@@ -353,9 +295,7 @@ _READERS: dict[str, Reader] = {
     "composer.json": _package_json,
     "pnpm-workspace.yaml": _yaml_versions,
     "pyproject.toml": _pyproject,
-    "setup.py": _setup_py,
-    "setup.cfg": _setup_cfg,
-    "Pipfile": _pipfile,
+    "Pipfile": _tables("packages dev-packages"),
     ".pre-commit-config.yaml": _pre_commit,
     "Cargo.toml": _cargo,
     "go.mod": _go_mod,
@@ -364,12 +304,12 @@ _READERS: dict[str, Reader] = {
     "build.gradle.kts": _gradle,
     "gradle.properties": _properties,
     "gradle-wrapper.properties": _properties,
-    "libs.versions.toml": _version_catalog,
+    "libs.versions.toml": _tables("versions"),
     "Gemfile": _pairs(r"""^\s*(?:gem ["']|(?=ruby ))([\w-]+)["']?(?:,? *["']([^"']+))?"""),
     "mix.exs": _pairs(r"""(?:\{:|^\s*(?=elixir:))(\w+)[,:] *"([~>= ]*\d[^"]*)"""),
     "pubspec.yaml": _yaml_versions,
-    "mise.toml": _mise,
-    ".mise.toml": _mise,
+    "mise.toml": _tables("tools"),
+    ".mise.toml": _tables("tools"),
     ".tool-versions": _tool_versions,
     ".nvmrc": _pin("node"),
     ".node-version": _pin("node"),
@@ -377,8 +317,10 @@ _READERS: dict[str, Reader] = {
     ".ruby-version": _pin("ruby"),
     ".java-version": _pin("java"),
     "rust-toolchain": _pin("rust"),
-    "rust-toolchain.toml": _rust_toolchain,
+    "rust-toolchain.toml": _pin("rust", r"""channel *= *["']"""),
 }
+# These can declare a package in a way that is not read.
+UNREAD = ("setup.py", "setup.cfg", "libs.versions.toml")
 _ENDINGS = (*_READERS, ".txt", ".in", ".csproj", ".props")
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from stilltrue.checks import file_types, source
 from stilltrue.checks.source import ABSENT
 
 
+@lru_cache(maxsize=1024)  # Deriving a check, dating it and running it all ask, and an answer costs a parse.
 def role_in(text: str, path: str, symbol: str) -> int:
     words = source.flag_words(symbol) if symbol.startswith("--") else source.parts(symbol)[-1:]
     return source.read(text, path).role(symbol) if any(word in text for word in words) else ABSENT

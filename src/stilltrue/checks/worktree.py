@@ -27,7 +27,6 @@ class Worktree:
         self.listing = Listing(root, deadline)
         self.search = Search(self.listing, self.own_text, deadline)
         self._cache: dict[tuple[object, ...], Any] = {}
-        self._own: set[str] = set()
         self._real_folders: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
         self._kept = 0
@@ -85,9 +84,8 @@ class Worktree:
         What these reads find is quoted to the agent, so they follow a link only to another of its files.
         """
         try:
-            if path not in self._own and not self.is_own(path):
+            if not self.cached(Worktree.is_own, path):
                 raise Unrunnable(f"{path} is not one of the project's files")
-            self._own.add(path)
             return self.text(path)
         except (FileNotFoundError, NotADirectoryError):
             return ""

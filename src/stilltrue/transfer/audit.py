@@ -27,6 +27,8 @@ from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.mends import Mend
 
+_ENDINGS = (".md", ".mdc", "rules", "hints")  # of every agent file and skill
+
 
 def audit(
     paths: Sequence[str], folder: str, since: str | None = None, exclude: Sequence[str] = ()
@@ -85,9 +87,10 @@ def project_files(folder: str) -> list[str]:
     # A person's own CLAUDE.local.md, and often all of `.claude/`, is ignored by git.
     names.update(os.listdir(folder))
     for memories in agent_files.MEMORY_FOLDERS:
-        pages = note_folders.note_files(os.path.join(folder, memories))
-        names.update(agent_files.relative(page, folder) for page in pages)
-    chosen = (name for name in names if _is_instructions(f"{folder}/{name}") and not _is_manual(name))
+        notes = note_folders.note_files(os.path.join(folder, memories))
+        names.update(agent_files.relative(note, folder) for note in notes)
+    pages = (name for name in names if name.lower().endswith(_ENDINGS))
+    chosen = (name for name in pages if _is_instructions(f"{folder}/{name}") and not _is_manual(name))
     own = (
         n for n in chosen if generated.GENERATED.isdisjoint(n.split("/")) and not agent_files.is_vendored(n)
     )

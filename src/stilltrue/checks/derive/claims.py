@@ -15,6 +15,7 @@ from stilltrue.checks.mentions import Mention, is_file_name, moved
 _PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
 _REMARK = 200
 _SPAN = re.compile(r"`([^`\n]{1,200})`")
+_LINK = re.compile(r"\b\w+://\S+|\]\([^)\s]*\)")
 _SYMBOL = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|-)[A-Za-z_$][\w$]*)*"
 _CODE_NAME = re.compile(
     rf"(?:new |await |[@$.]|\$\{{|<(?=[A-Z])|process\.env\.|[\"'])?({_SYMBOL})"
@@ -115,11 +116,8 @@ def introduces_example(lead: str) -> bool:
 def _prose(text: str, start: int, end: int) -> list[Mention]:
     found: list[Mention] = []
     while start < end:
-        stop = (
-            end
-            if end - start <= _PIECE
-            else max(text.rfind(mark, start, start + _PIECE) for mark in (". ", "\n")) + 1
-        )
+        last_break = max(text.rfind(mark, start, start + _PIECE) for mark in (". ", "\n")) + 1
+        stop = end if end - start <= _PIECE else last_break
         stop = stop if stop > start else start + _PIECE
         if stop < end and text.count("`", start, stop) % 2:  # not in the middle of quoted code
             stop = max(text.rfind("`", start, stop), stop - 200, start + 1)
@@ -167,11 +165,7 @@ def _stated(text: str, located: list[Mention]) -> Iterator[Mention]:
     """The readings of each word are given in their order of precedence."""
     # Whatever is inside a path, a task or a link's address is no name or number of its own.
     taken = [(m.start, m.end) for m in located if m.runner or "/" in m.value or is_file_name(m.value)]
-    links = (
-        [link.span() for link in re.finditer(r"\w+://\S+|\]\([^)\s]*\)", text)]
-        if "/" in text or "](" in text
-        else []
-    )
+    links = [link.span() for link in _LINK.finditer(text)]
     names = list(_names(text, taken, links))
     values = list(_values(text, names, _blanked(text, [*taken, *links])))
     yield from (value for value in values if value.value)
@@ -228,10 +222,8 @@ def _values(text: str, names: list[Mention], unlocated: str) -> Iterator[Mention
                 yield value(name.value, name.start, name.end, given, found.start(found.lastindex))
     for found in (*_NUMBER.finditer(unlocated), *_STATED.finditer(prose)):
         at = found.start(found.lastindex or 0)
-        is_numbering = not text[text.rfind("\n", 0, at) + 1 : at].strip(" #") and text[
-            found.end() : found.end() + 1
-        ] in (".", ")")
-        if not is_numbering:
+        opens_line = not text[text.rfind("\n", 0, at) + 1 : at].strip(" #")
+        if not (opens_line and text.startswith((".", ")"), found.end())):  # the number of a list's item
             yield value("", at, found.end(), found[found.lastindex or 0], at)
 
 
@@ -241,9 +233,8 @@ def _dependencies(text: str) -> Iterator[Mention]:
 
     for found in _VERSIONED.finditer(text) if re.search(r"\d", text) else ():
         first, name, version, or_later, following = found.groups()
-        if name.lower() == "version" and not _OWN_VERSION.search(
-            text[max(0, found.start(2) - 20) : found.start(2)]
-        ):
+        before = text[max(0, found.start(2) - 20) : found.start(2)]
+        if name.lower() == "version" and not _OWN_VERSION.search(before):
             if not first:
                 continue
             name, first = first, None

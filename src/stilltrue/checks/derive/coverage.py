@@ -39,8 +39,7 @@ def uncovered(
     starts = {claim.start for claim in covered} | given
     takes = {name for check in checks for name in check.parameters}
     terms: list[tuple[int, str]] = []
-    spoken_for = {at for claim in covered for at in range(claim.start, claim.end)}
-    spoken_for |= {claim.given_at for claim in covered if claim.given}
+    spoken_for = {at for claim in covered for at in range(claim.start, claim.end)} | given
 
     for claim in (claim for claim in stated if not claim.is_incidental):
         own = []

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from stilltrue.checks import file_types, generated, names, source
-from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive import facts, paths
 from stilltrue.checks.derive.authorship import Authorship
@@ -22,7 +21,7 @@ from stilltrue.checks.derive.timeline import Timeline
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.mentions import Mention, arguments, is_file_name
-from stilltrue.checks.result import PASSED, UNRUNNABLE, Reason, Result, Unrunnable
+from stilltrue.checks.result import UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
 
@@ -102,7 +101,6 @@ class Dating:
                     word.is_absent = word in past and not (base and word.commits[0] not in self._newer(base))
                     # With no date to go by, the checker calls it stale if the history ever had it.
                     word.check = self._missing(word) if word.is_undated else None
-                    word.remark = _outside(word.readings[0])
             if word.remark:
                 word.remark.line = word.line
 
@@ -112,19 +110,11 @@ class Dating:
     def _history_gap(self, word: Word, base: str) -> Result | None:
         """What is said of a claim that does not hold now, if only the missing history could tell whether it did."""
         listing = self.tree.listing
-        if (
-            base
-            or not listing.history_gap
-            or (word.is_committed and listing.boundaries.isdisjoint(word.commits))
-        ):
-            return None
+        is_dated = word.is_committed and listing.boundaries.isdisjoint(word.commits)
         claim = word.claim
-        if (
-            not claim.is_plain
-            or claim.is_incidental
-            or generated.is_generated(claim.value, False)
-            or generated.is_outside(claim.value)
-        ):
+        if base or is_dated or not listing.history_gap or not claim.is_plain or claim.is_incidental:
+            return None
+        if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
             return None
         if any(map(self.now.exists, paths.candidates(claim.value, word.passage.bases))):
             return None
@@ -153,10 +143,8 @@ class Dating:
         claim, check = now
         if claim.is_incidental:
             return True
-        if (
-            word.readings[0].kind == "path" and claim != word.readings[0]
-        ):  # the code may name a file that is gone
-            return False
+        if word.readings[0].kind == "path" and claim != word.readings[0]:
+            return False  # the code may name a file that is gone
         if _drops_value(word, claim):
             return False
         if claim.kind == "path":
@@ -173,10 +161,8 @@ class Dating:
         if isinstance(check, NameCheck):
             if check.symbol != claim.value or (arguments(claim, word.passage.text) and not check.takes):
                 return False
-            if (
-                facts.is_list(check, self.now)
-                and sum(each.kind == "name" for each in word.passage.claims) > 1
-            ):
+            has_other_names = sum(each.kind == "name" for each in word.passage.claims) > 1
+            if has_other_names and facts.is_list(check, self.now):
                 return False  # the line may name what it once held
             is_common = check.symbol.isidentifier() and self.tree.search.count(check.symbol) > _COMMON
             return is_common or _is_main_definition(check)
@@ -219,12 +205,8 @@ class Dating:
 
     def _is_written_after_change(self, word: Word, path: str) -> bool:
         """Whether a new line came after a change that is not committed either, and so may be about that change."""
-        if (
-            word.is_committed
-            or word.is_undated
-            or len(word.commits) > 1
-            or path not in self.tree.listing.modified
-        ):
+        is_new = not (word.is_committed or word.is_undated or len(word.commits) > 1)
+        if not (is_new and path in self.tree.listing.modified):
             return False
         while not self.tree.exists(path):
             path = posixpath.dirname(path)
@@ -256,11 +238,8 @@ class Dating:
         if claim.kind == "task":
             runner_file = next(filter(self.now.exists, paths.runner_files(claim, bases)), "")
             return replace(paths.task(claim, runner_file), derived=True) if runner_file else None
-        if (
-            claim.kind == "path"
-            and " " not in claim.value
-            and (claim.value.endswith("/") or is_file_name(claim.value))
-        ):
+        is_path = claim.value.endswith("/") or is_file_name(claim.value)
+        if claim.kind == "path" and is_path and " " not in claim.value:
             exact = paths.candidates(claim.value, bases)
             if exact and not any(map(self.now.exists, exact)) and not generated.is_generated(exact[0], True):
                 in_a_folder = (path for path in exact if self.now.is_folder(posixpath.dirname(path)))
@@ -270,14 +249,6 @@ class Dating:
 
 def _commits_after(tree: Worktree, base: str) -> set[str]:
     return set(tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
-
-
-def _outside(claim: Mention) -> Result | None:
-    """Outside the checkout there is no history, so such a path can pass but never fail."""
-    is_outside = claim.kind == "path" and is_absolute(claim.value) and "/" in claim.value[1:]
-    if is_outside and not claim.is_guess and os.path.exists(os.path.expanduser(claim.value)):
-        return Result("file", PASSED, f"{claim.value} exists")
-    return None
 
 
 def _drops_value(word: Word, claim: Mention) -> bool:

@@ -27,16 +27,11 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
 
     def is_cited(word: Word) -> bool:
         claim = word.claim
-        if (
-            claim.is_guess
-            or not re.fullmatch(r"[\w./:@-]+", claim.value)
-            or re.search(words.PLACEHOLDER, claim.value)
-        ):
+        is_one_word = re.fullmatch(r"[\w./:@-]+", claim.value)
+        if claim.is_guess or not is_one_word or re.search(words.PLACEHOLDER, claim.value):
             return False
-        if (
-            "://" in word.passage.text and claim.kind != "task"
-        ):  # it may be about the project that it links to
-            return False
+        if "://" in word.passage.text and claim.kind != "task":
+            return False  # it may be about the project that it links to
         if claim.kind == "name":
             return _is_own_name(word, held) and not now.files_with(claim.value)[0]
         return _is_own_task(claim, word.passage, now) if claim.kind == "task" else _is_own_path(word, now)
@@ -65,11 +60,8 @@ def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
     if not files or is_file_name(claim.value):
         return False
     # Without `run`, pnpm, yarn and bun also start the programs of dependencies.
-    if (
-        claim.runner == "npm"
-        and " run" not in claim.spelling(passage.text)
-        and claim.value in now.text(files[0])
-    ):
+    may_be_program = claim.runner == "npm" and " run" not in claim.spelling(passage.text)
+    if may_be_program and claim.value in now.text(files[0]):
         return False
     return not tasks.Definitions(claim.runner, files[0], now.text).may_define(claim.value)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -52,9 +53,8 @@ class Passage:
     def tree_place(self, root: str, snapshot: Snapshot) -> tuple[str, str]:
         """The folder in which most of a tree's entries exist, and the start of their paths that it stands for."""
         if (snapshot, root) not in self._trees:
-            entries = [c.value.rstrip("/") for c in self.claims if c.kind == "entry" and c.place == root][
-                :_VOTERS
-            ]
+            own = (claim for claim in self.claims if claim.kind == "entry" and claim.place == root)
+            entries = [claim.value.rstrip("/") for claim in own][:_VOTERS]
             named = self.folders(snapshot)[len(self.bases) :][::-1]
             places = [(base, "") for base in (*self.bases, *named)]
             # A tree's first line may be the name of the clone's own folder.
@@ -130,12 +130,8 @@ def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere
     files = tasks.RUNNERS[claim.runner].files
     nearest = task_files(claim, passage, snapshot)
     if claim.runner == "mise":
-        scripts = (
-            path
-            for base in passage.bases
-            for script in tasks.mise_scripts("", claim.value)
-            for path in candidates(script, [base])
-        )
+        written = tasks.mise_scripts("", claim.value)
+        scripts = (path for script in written for path in candidates(script, passage.bases))
         if script := next(filter(snapshot.exists, scripts), ""):
             folder = next(script.partition(place)[0] for place in tasks.MISE_FOLDERS[::-1] if place in script)
             return task(claim, nearest[0] if nearest else folder.rstrip(".") + files[0])
@@ -178,13 +174,10 @@ def task(claim: Mention, path: str) -> TaskCheck:
 def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:
     for path, text in zip(paths, snapshot.texts(paths), strict=True):
         if claim.value in text or claim.runner in ("make", "just"):
-            try:
-                if claim.value in tasks.Definitions(
-                    claim.runner, path, snapshot.text
-                ).names and snapshot.is_source(path):
+            with suppress(Unrunnable):
+                defined = tasks.Definitions(claim.runner, path, snapshot.text).names
+                if claim.value in defined and snapshot.is_source(path):
                     return path
-            except Unrunnable:
-                continue
     return ""
 
 

@@ -154,15 +154,8 @@ def _commands(text: str) -> Iterator[Mention]:
         is_plain = bool(run or (is_code and tool in (*_NPM, "make", "just", "task", "mise run", "deno task")))
         folder = "/".join(filter(None, (entered, *re.findall(_FOLDER, options))))
         last = [*re.finditer(f"{_FOLDER}|{_WORKSPACE}", found["rest"].partition(" -- ")[0])][-1:]
-        task = Mention(
-            name,
-            found.start(2),
-            found.end("name") + sum(each.end() for each in last),
-            _TOOLS[tool],
-            "",
-            folder,
-            "task",
-        )
+        end = found.end("name") + sum(each.end() for each in last)
+        task = Mention(name, found.start(2), end, runner=_TOOLS[tool], folder=folder, kind="task")
         yield task._replace(is_guess=not is_plain, place="".join(re.findall(_WORKSPACE, options)[:1]))
 
 

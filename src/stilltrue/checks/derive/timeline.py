@@ -6,9 +6,11 @@ A commit is kept as its difference from the work tree, so the work tree's search
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 from stilltrue.checks import dependencies, file_types, generated, search
@@ -19,7 +21,7 @@ from stilltrue.checks.worktree import Worktree
 
 _COMMON = 40  # files: a word that more of them have is sought only in those that have it now
 _SEARCHED_BYTES = 1 << 20
-_BLOBS_A_PROCESS = 400 if sys.platform == "win32" else 10_000
+_BLOBS_A_PROCESS = 400 if sys.platform == "win32" else 2000
 
 
 class Timeline:
@@ -60,11 +62,20 @@ class Timeline:
     def _search(self, words: set[str], commits: set[Commit]) -> None:
         listing = self.tree.listing
         versions = set[tuple[str, str]]().union(*(commit.changed.items() for commit in commits))
-        code = {blob for path, blob in versions if file_types.is_searched(path)} - {"", FOLDER}
+        # A file's versions are packed as deltas of each other, so together they are much quicker to unpack.
+        code = (
+            blob
+            for path, blob in sorted(versions)
+            if blob not in ("", FOLDER) and file_types.is_searched(path)
+        )
         blobs = [blob for blob, size in listing.sizes(code).items() if size <= _SEARCHED_BYTES]
-        for start in range(0, len(blobs), _BLOBS_A_PROCESS):
-            for word, found in search.grep(listing, words, *blobs[start : start + _BLOBS_A_PROCESS]).items():
-                self.hits[word] |= found
+        # Git searches blobs on one core, so each core gets a process.
+        starts = range(0, len(blobs), _BLOBS_A_PROCESS)
+        batches = (blobs[start : start + _BLOBS_A_PROCESS] for start in starts)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for hits in pool.map(lambda batch: search.grep(listing, words, *batch, "--"), batches):
+                for word, found in hits.items():
+                    self.hits[word] |= found
         for commit in commits:
             commit.searched |= words
 

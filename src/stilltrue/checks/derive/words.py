@@ -111,20 +111,9 @@ NOT_FILES = frozenset(
 BUILT_IN = frozenset(
     {"add", "audit", "ci", "create", "deploy", "dlx", "exec", "i", "init", "install", "link", "list", "pack"}
     | {"publish", "remove", "run", "setup", "up", "update", "upgrade", "version", "why", "workspace", "x"}
-    | {
-        "approve-builds",
-        "cache",
-        "config",
-        "dedupe",
-        "env",
-        "fetch",
-        "global",
-        "info",
-        "login",
-        "ls",
-        "outdated",
-    }
-    | {"patch", "pm", "prune", "rebuild", "rm", "set", "store", "uninstall", "unlink", "view", "workspaces"}
+    | {"approve-builds", "cache", "config", "dedupe", "env", "fetch", "global", "info", "login", "ls"}
+    | {"outdated", "patch", "pm", "prune", "rebuild", "rm", "set", "store", "uninstall", "unlink", "view"}
+    | {"workspaces"}
 )
 # Outside backticks, "make" and "just" are commands only after one of these.
 RUNNING = (

@@ -28,6 +28,8 @@ class DependencyCheck(PlacedCheck):
     version: str = ""  # as the text gives it: 18, 2.x or 3.10+
 
     def look(self, tree: Worktree) -> Result | Absence:
+        if not manifests.is_manifest(self.path):
+            raise Unrunnable(f"{self.path} is not a kind of manifest that is read")
         own = declared(tree.own_text(self.path, strict=True), self.path, self.package)
         if allows(own, self.version) and not agrees(own, self.version):
             # A range that merely takes the version leaves it to the lock file, if there is one.
@@ -123,27 +125,19 @@ class DependencyCheck(PlacedCheck):
         if manifests.is_platform(self.package):
             absence.detail = f"{self.path} no longer gives a version of {self.package}"
             absence.doubt = "the project may still use it"
-        elif self._is_still_named(tree):
-            absence.doubt = "it is still named there, in a way that is not understood"
-        elif not absence.doubt and self._has_successor(tree):
-            absence.doubt = "a package of nearly that name is"
+        elif path := self._still_named_in(tree):
+            absence.doubt = f"{path} still names it, in a way that is not understood"
         elif not absence.doubt and not self.version and self.package[0].isupper():
             # A word of prose may mean a protocol or a service rather than the package of its name.
             self._look_in_source(tree, absence)
 
-    def _is_still_named(self, tree: Worktree) -> bool:
-        code = syntax.parse(tree.own_text(self.path), self.path).code
-        return bool(re.search(rf"(?i)(?<![\w/-]){re.escape(self.package)}(?![\w/-])", code))
-
-    def _has_successor(self, tree: Worktree) -> bool:
-        """A library is often still there under a longer name, as `@scope/NAME` or `NAME-core`."""
-        requirements = manifests.requirements(tree.own_text(self.path), self.path)
-        for requirement in (each for found in requirements.values() for each in found):
-            scope, _, package = requirement.name.lstrip("@").rpartition("/")
-            stem = re.sub(r"[-_](?:core|binary)$|\d+$", "", package)
-            if manifests.key(self.package) in map(manifests.key, (scope, package, stem)):
-                return True
-        return False
+    def _still_named_in(self, tree: Worktree) -> str:
+        """Its own manifest, or one that is not read. A library is often still there as `@scope/NAME` or `NAME-core`."""
+        spellings = "|".join(map(re.escape, (self.package, manifests.key(self.package))))
+        named = re.compile(rf"(?i)(?<![\w-])(?:{spellings})(?:[-_](?:core|binary)|\d+)?(?![\w-])")
+        unread = (path for path in tree.files() if path.endswith(manifests.UNREAD))
+        code = {path: syntax.parse(tree.own_text(path), path).code for path in (self.path, *unread)}
+        return next((path for path in code if named.search(code[path])), "")
 
     def _look_in_source(self, tree: Worktree, absence: Absence) -> None:
         if "/" in self.path and not tree.exists(self.path):

@@ -32,9 +32,7 @@ class NameCheck(PlacedCheck):
     required = ("symbol", "path")
 
     symbol: str
-    takes: tuple[
-        str, ...
-    ] = ()  # the parameters that the text gives it, or its items if it is a list or an enum
+    takes: tuple[str, ...] = ()  # the parameters that the text gives it, or the items of a list
     role: str = ""  # one of source.ROLES: how `path` had it
     namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
     digest: str = ""  # stored notes have it; nothing reads it
@@ -145,9 +143,11 @@ class NameCheck(PlacedCheck):
         return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
 
     def _lost_member(self, tree: Worktree) -> Absence | None:
+        if not self.takes:
+            return None
         file = self._own_file(tree)
         at = file.best(self.symbol)[1]
-        parameters = file.parameters(at) if self.takes else []
+        parameters = file.parameters(at)
         members = parameters or file.items(at)
         if not (lost := [name for name in self.takes if name not in members]):
             return None
