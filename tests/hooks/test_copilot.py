@@ -30,8 +30,10 @@ def test_the_cli_gets_its_message_on_a_line_before_the_answer(project, note):
     assert note.text in answer["additionalContext"]
 
 
-def test_vs_codes_own_tools_bring_notes(project, note):
-    call = {"tool_name": "read_file", "tool_input": {"filePath": str(project / "scripts" / "deploy.sh")}}
+@pytest.mark.parametrize("tool", ["read_file", "multi_replace_string_in_file"])
+def test_vs_codes_own_tools_bring_notes(project, note, tool):
+    file = {"filePath": str(project / "scripts" / "deploy.sh")}
+    call = {"tool_name": tool, "tool_input": file if tool == "read_file" else {"replacements": [file]}}
     assert note.text in context(fire("copilot", "tool", project, **call))
 
 

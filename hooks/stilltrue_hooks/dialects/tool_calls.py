@@ -22,7 +22,10 @@ def read(payload: Payload, event: Event) -> ToolCall:
     given = payload.get("tool_input")
     arguments = given if isinstance(given, dict) else {"input": given}
     name = text(payload, "tool_name").lower()
-    paths = [path for key in _PATH_KEYS if (path := text(arguments, key))]
+    # VS Code makes several edits in one call, as a list of such arguments.
+    listed = [each for value in arguments.values() if isinstance(value, list) for each in value]
+    parts = [part for part in (arguments, *listed) if isinstance(part, dict)]
+    paths = [path for part in parts for key in _PATH_KEYS if (path := text(part, key))]
     command = "" if "patch" in name else text(arguments, "command")
     # Devin does not document where its patch is, and Codex may also apply one through the shell.
     patches = (
