@@ -150,6 +150,7 @@ def test_in_a_folder_of_repos_a_lesson_goes_to_the_repo_that_it_is_about(home, h
     assert (note.workspace, note.paths, note.verdict != "stale") == (api.as_posix(), ("src/*.py",), True)
     fire("claude-code", "prompt", home / "code", prompt="Remember that api/src is generated.")
     assert len(texts(api)) == 2
+    assert folder.retain("Log no cards in api/src/a.py.").paths == ("src/a.py",)
     folder.retain("Keep it simple.", paths=["hobby/src/a.py"])
     folder.retain("Keep both alike.", paths=["api/src/a.py", "notes.txt"])
     assert (texts(other), texts(home / "code")) == ([], ["Keep it simple.", "Keep both alike."])

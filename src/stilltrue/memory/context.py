@@ -75,14 +75,14 @@ class Context:
         """The caller in the repo that a lesson is about, with its `paths` from there. In a folder of repos, those
         that its text cites will do. It is this context unless they all lie in one repo that the session may use."""
         root, workspace = self.settings.root, self.settings.workspace
-        cited = [] if workspace and workspace.git_dir else re.findall(r"[\w.-]+/[\w./-]*", text)
+        cited = [] if workspace and workspace.git_dir else re.findall(r"[\w.-]+/[\w./-]*(?<!\.)", text)
         places = paths or [
             each for each in cited if os.path.isdir(os.path.join(root, each.partition("/")[0]))
         ]
         for repo in routing.repos_inside(self.settings, places)[:1]:
             within = [inside(os.path.join(root, each), repo.root) for each in places]
             if all(within):
-                return self.under(repo), [each for each in within if paths and each and each != "."]
+                return self.under(repo), [each for each in within if each and each != "."]
         return self, paths
 
     @property
