@@ -1,6 +1,7 @@
 #!/bin/sh
 # Install the harness versions that the tests marked `harness` drive. Needs npm, and Node 22 or micromamba.
 set -eu
+export npm_config_audit=false npm_config_fund=false
 prefix=${HARNESS_PREFIX:-$HOME/.cache/harnesses}
 npm install --prefix "$prefix/claude" @anthropic-ai/claude-code@2.1.358
 npm install --prefix "$prefix/codex" @openai/codex@0.177.3

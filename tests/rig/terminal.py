@@ -39,10 +39,13 @@ class Terminal:
         return self._tmux("capture-pane", "-p", "-J", "-S", "-")
 
     def wait_for(self, words, times=1):
+        return self._wait(lambda screen: screen.count(words) >= times, f"{words!r} never showed")
+
+    def _wait(self, is_ready, failure):
         deadline = time.monotonic() + _SECONDS
-        while (screen := self.screen()).count(words) < times:
-            assert time.monotonic() < deadline, f"{words!r} never showed:\n{screen}"
-            time.sleep(0.05)
+        while not is_ready(screen := self.screen()):
+            assert time.monotonic() < deadline, f"{failure}:\n{screen}"
+            time.sleep(0.15)  # Each look starts a tmux, which competes with the harness.
         return screen
 
     def press(self, *keys):
@@ -64,8 +67,7 @@ class Terminal:
         self.type(prompt)
         self.press("Enter")
         shown = self.wait_for(reply).rpartition(reply)[0].rpartition(f"Reply number {self._turns - 1}.")[2]
-        while "esc to interrupt" in self.screen():
-            time.sleep(0.05)
+        self._wait(lambda screen: "esc to interrupt" not in screen, "the turn never ended")
         new = [text for text in strings(self.mock.requests[-1]) if text not in before]
         return " ".join(shown.split()), "\n".join(new)
 
