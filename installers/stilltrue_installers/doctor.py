@@ -28,8 +28,7 @@ class Probe:
 
 def run_probe(machine: Machine, spec: Spec, hook: Hook, line: str, folder: str) -> Probe:
     payload = {"hook_event_name": hook.event, "session_id": "probe", **spec.payload(folder)}
-    shell = shutil.which(spec.windows_shell if machine.windows else spec.shell)
-    shell = shell or ("powershell" if machine.windows else "/bin/sh")
+    shell = (shutil.which(spec.windows_shell) or "powershell") if machine.windows else "/bin/sh"
     began = time.perf_counter()
     try:
         done = subprocess.run(

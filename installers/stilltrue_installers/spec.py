@@ -46,9 +46,9 @@ class Spec:
     programs: tuple[str, ...]  # one of these on PATH, or one of the folders, shows that the harness is here
     folders: tuple[Callable[[Machine], Path], ...]
     layout: Callable[[Machine, Path | None], HarnessFiles]  # for a project, or with None for the user
-    payload: Callable[[str], dict[str, Any]]  # what the harness sends with every event, given a folder
+    # What the harness sends with every event, given a folder.
+    payload: Callable[[str], dict[str, Any]] = lambda folder: {"cwd": folder, "transcript_path": None}
     asks: bool = True  # before it calls an MCP tool that writes, unless the layout allows that
-    shell: str = "sh"
     windows_shell: str = "powershell"
     # What keeps installed hooks from running, each with what the person must do about it.
     obstacles: Callable[[Machine, HarnessFiles], list[str]] = lambda machine, layout: []
@@ -116,10 +116,6 @@ def plugin(machine: Machine, name: str, folder: Path, *more: SettingsEntry) -> H
     script = "\n".join((sources / f"{part}.js").read_text("utf-8") for part in ("hook", name))
     entries += [McpServer(server(machine, "~")), *more]
     return HarnessFiles(PluginFile(folder / "stilltrue.js", entries, script=script), ())
-
-
-def claude_payload(folder: str) -> dict[str, Any]:
-    return {"cwd": folder, "transcript_path": None}
 
 
 def comment_obstacle(title: str, path: Path) -> list[str]:

@@ -40,9 +40,7 @@ def test_what_was_written_after_our_table_stays():
 
 def test_one_string_changes_in_place():
     text = "[mcp_servers.other]\ncommand = 'a'\n[mcp_servers.stilltrue]\n  command  = 'old' # why\nx = 1\n"
-    assert tables.set_string(text, "mcp_servers", "stilltrue", "command", "new") == text.replace(
-        "'old'", '"new"'
-    )
+    assert tables.set_string(text, "mcp_servers", "stilltrue", "command", "new") == text.replace("old", "new")
 
 
 @pytest.mark.parametrize(

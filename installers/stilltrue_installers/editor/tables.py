@@ -5,15 +5,14 @@ Edits are made on the text, then parsed: one that changed anything else is refus
 
 import io
 import json
-import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from stilltrue_installers.editor.text import UneditableError, line_end
+import tomlkit
 
-_STRING = r""""(?:[^"\\]|\\.)*"|'[^']*'"""
+from stilltrue_installers.editor.text import UneditableError, line_end
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -38,12 +37,9 @@ def add(text: str, parent: str, name: str, table: dict[str, Any]) -> str:
 
 def set_string(text: str, parent: str, name: str, key: str, value: str) -> str:
     """Change one string in `[parent.name]`."""
-    edited = text
-    for start, end in _statements_of(text, parent, name):
-        if found := re.match(rf"\s*{key}\s*=\s*({_STRING})", text[start:end]):
-            edited = text[: start + found.start(1)] + _render(value) + text[start + found.end(1) :]
-            break
-    return _checked(text, edited, parent, name, {**parse(text)[parent][name], key: value})
+    document: Any = tomlkit.parse(text)
+    document[parent][name][key] = value
+    return _checked(text, document.as_string(), parent, name, {**parse(text)[parent][name], key: value})
 
 
 def remove(text: str, parent: str, name: str) -> str:

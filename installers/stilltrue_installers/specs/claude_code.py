@@ -56,6 +56,4 @@ def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     return found
 
 
-SPEC = spec.Spec(
-    "claude-code", "Claude Code", ("claude",), (_folder,), _layout, spec.claude_payload, obstacles=_obstacles
-)
+SPEC = spec.Spec("claude-code", "Claude Code", ("claude",), (_folder,), _layout, obstacles=_obstacles)

@@ -107,9 +107,7 @@ SPEC = spec.Spec(
     ("codex",),
     (_folder,),
     _layout,
-    spec.claude_payload,
     asks=False,  # The tools' hints say that they neither destroy nor reach outside.
-    shell="bash",
     obstacles=_obstacles,
     unapproved=_unapproved,
 )

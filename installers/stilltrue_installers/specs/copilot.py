@@ -33,4 +33,4 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     )
 
 
-SPEC = spec.Spec("copilot", "Copilot", ("copilot",), (_folder,), _layout, spec.claude_payload, shell="bash")
+SPEC = spec.Spec("copilot", "Copilot", ("copilot",), (_folder,), _layout)

@@ -70,13 +70,4 @@ def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
     return []
 
 
-SPEC = spec.Spec(
-    "gemini",
-    "Gemini",
-    ("gemini",),
-    (_folder,),
-    _layout,
-    spec.claude_payload,
-    shell="bash",
-    obstacles=_obstacles,
-)
+SPEC = spec.Spec("gemini", "Gemini", ("gemini",), (_folder,), _layout, obstacles=_obstacles)

@@ -17,4 +17,4 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     return spec.plugin(machine, SPEC.name, folder / "plugins", DenyRules(rules))
 
 
-SPEC = spec.Spec("opencode", "OpenCode", ("opencode",), (_folder,), _layout, spec.claude_payload, asks=False)
+SPEC = spec.Spec("opencode", "OpenCode", ("opencode",), (_folder,), _layout, asks=False)

@@ -15,4 +15,4 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
 
 
 # Other programs are called `pi` too, so only its folder shows that it is here.
-SPEC = spec.Spec("pi", "pi", (), (_folder,), _layout, spec.claude_payload, asks=False)
+SPEC = spec.Spec("pi", "pi", (), (_folder,), _layout, asks=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -59,13 +60,10 @@ class Importer:
             records += self._follow(gate, reading, path)
         else:
             records = reading.records
-        batches: dict[tuple[str | None, str], list[str]] = {}
+        batches: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in records:
-            workspace = self._place(record)
-            if workspace and workspace.root:
-                batches.setdefault((workspace.root, self._folder_of(record, workspace.root)), []).append(
-                    record.text
-                )
+            if (workspace := self._place(record)) and workspace.root:
+                batches[workspace.root, self._folder_of(record, workspace.root)].append(record.text)
         for (root, folder), texts in batches.items():
             gate.prepare(texts, root, folder)
         # A text that was retracted there and stored again is added as active first.
@@ -147,12 +145,8 @@ class Importer:
         else:
             note = self._add(gate, versions[0]._replace(status="active", scope=versions[-1].scope))
         rest = versions[position + 1 :]
-        if (
-            rest
-            and note
-            and note.status == "active"
-            and text_hash(note.text) == text_hash(versions[position].text)
-        ):
+        is_current = note and text_hash(note.text) == text_hash(versions[position].text)
+        if rest and note and note.status == "active" and is_current:
             self.unfinished.append(_PendingVersions(note.id, rest))
         else:
             self._add(gate, versions[-1])
@@ -162,11 +156,8 @@ class Importer:
         if record.status != "active" and gate.known(record.text, workspace):
             return None
         # The person may have decided on this bullet before it had a heading or a label.
-        if any(
-            _is_persons_decision(gate, known)
-            for text in record.shorter
-            if (known := gate.known(text, workspace))
-        ):
+        earlier = (gate.known(text, workspace) for text in record.shorter)
+        if any(note and _is_persons_decision(gate, note) for note in earlier):
             return None
         known = gate.known(record.text, workspace) if self._origin == "external" else None
         root = workspace.root if workspace else ""
@@ -229,12 +220,9 @@ def _is_persons_decision(gate: Gate, known: Note) -> bool:
 
 def _is_clean(record: Record) -> bool:
     flagged_there = record.reason and record.status != "active"
-    fits = record.text.strip() and len(record.text) <= MAX_TEXT
-    return bool(
-        fits
-        and not flagged_there
-        and not any(map(screen, (record.text, *record.tags, *record.sources, *record.paths, *record.when)))
-    )
+    fits = bool(record.text.strip()) and len(record.text) <= MAX_TEXT
+    fields = (record.text, *record.tags, *record.sources, *record.paths, *record.when)
+    return fits and not flagged_there and not any(map(screen, fields))
 
 
 class WorkspaceChooser:

@@ -39,7 +39,6 @@ def read(path: str) -> Reading:
         _choose(Path(named), root) if is_folder else [(Path(named), None)]
     )
     reading = Reading([], [], [], len(chosen))
-    project = note_folders.project_of(named) if is_folder else None
     for file, reader in _with_imports(chosen, root):
         try:
             _read_file(str(file), reader, root, reading)
@@ -48,7 +47,7 @@ def read(path: str) -> Reading:
                 raise
             cause = error.detail if isinstance(error, StilltrueError) else str(error.strerror)
             reading.problems.append(Problem(str(file), cause.replace(str(file), "it")))
-    if project:
+    if is_folder and (project := note_folders.project_of(named)):
         reading.records[:] = [record._replace(scope=project) for record in reading.records]
     return reading
 
@@ -140,7 +139,7 @@ def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
         if agent_files.stays_inside(str(path), root)
     }
     index = top.get(note_folders.INDEX)
-    has_notes = any(_is_note(path) for name, path in top.items() if name.endswith(".md"))
+    has_notes = any(note_folders.is_note(str(path)) for name, path in top.items() if name.endswith(".md"))
     if not index and not has_notes:
         stores = [top[name] for name in _STORES if name in top][:1]
         if found := stores or _agent_files(folder):
@@ -148,7 +147,7 @@ def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
     pages = [Path(path) for path in note_folders.note_files(str(folder))]
     pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER]
     pages = [page for page in pages if agent_files.stays_inside(str(page), root)]
-    notes = [page for page in pages if _is_note(page)]
+    notes = [page for page in pages if note_folders.is_note(str(page))]
     is_claudes = has_notes or (folder.resolve().match("projects/*/memory") and ".git" not in top)
     if index and (not is_claudes or ".stilltrue" in top):
         return [
@@ -175,13 +174,6 @@ def _agent_files(folder: Path) -> list[Path]:
             if path.is_file() and (path.suffix == ".mdc" or agent_files.is_agent_file(os.path.abspath(path)))
         }
     )
-
-
-def _is_note(path: Path) -> bool:
-    try:
-        return note_folders.is_note(str(path))
-    except (StilltrueError, OSError):
-        return False
 
 
 def unknown(path: str) -> StilltrueError:
