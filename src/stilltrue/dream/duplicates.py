@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from stilltrue.base.days import written
@@ -34,7 +34,7 @@ def merges(notes: Iterable[Note], headings: dict[str, str]) -> list[Merge]:
     for note in sorted(notes, key=rank):
         group = kept.setdefault((note.scope, sameness.plain_form(note.text)), {})
         context = _context(note, headings)
-        if not _fold(group, context, note, "says the same as"):
+        if not _fold(group, context, note):
             group.setdefault(context, Merge(note, note, []))
     for (scope, _), group in sorted(kept.items(), key=lambda item: len(item[0][1])):
         for context, longer in list(group.items()):
@@ -56,11 +56,11 @@ def _context(note: Note, headings: dict[str, str]) -> str:
     return layout.own_heading(heading, note.scope, note.file) if heading else note.file
 
 
-def _fold(group: dict[str, Merge], context: str, note: Note, how: str) -> bool:
+def _fold(group: dict[str, Merge], context: str, note: Note) -> bool:
     place = next((key for key in (context, "") if key in group), None if context else next(iter(group), None))
-    if place is None or not (merged := _combined(group[place].merged, [note])):
+    if place is None or not (merged := _combined(group[place].merged, note)):
         return False
-    group[place].folded.append((note, f"{how} {merged.id}"))
+    group[place].folded.append((note, f"says the same as {merged.id}"))
     group[place] = group[place]._replace(merged=merged)
     return True
 
@@ -71,7 +71,7 @@ def _absorb(group: dict[str, Merge], context: str, shorter: dict[str, Merge]) ->
     if not short or is_protected(short.merged):
         return
     if _ORIGIN_RANK[short.keeper.origin] >= _ORIGIN_RANK[longer.keeper.origin] and (
-        merged := _combined(longer.merged, [short.merged])
+        merged := _combined(longer.merged, short.merged)
     ):
         notes = [short.keeper, *(note for note, _ in short.folded)]
         longer.folded.extend((note, f"is said in full by {merged.id}") for note in notes)
@@ -79,20 +79,21 @@ def _absorb(group: dict[str, Merge], context: str, shorter: dict[str, Merge]) ->
         del shorter[context]
 
 
-def _combined(keeper: Note, others: Sequence[Note]) -> Note | None:
+def _combined(keeper: Note, other: Note) -> Note | None:
     """None if the result would be past a limit, or would let another's check call the person's note stale."""
-    for other in others:
-        known = {spec.subject(check) for check in keeper.specs}
-        checks = [c for c in other.specs if not spec.is_derived(c) and spec.subject(c) not in known]
-        if checks and is_protected(keeper) and not is_protected(other):
-            return None
-        keeper = keeper.but(
-            origin=min(keeper.origin, other.origin, key=_ORIGIN_RANK.__getitem__),
-            sources=fields.tidy(keeper.sources + other.sources),
-            tags=fields.tidy(keeper.tags + other.tags),
-            paths=fields.tidy(keeper.paths + other.paths),
-            when=fields.tidy(keeper.when + other.when)[: fields.MAX_CUES],
-            specs=(*keeper.specs, *checks),
-            extra=tuple(dict.fromkeys(keeper.extra + other.extra)),
-        )
-    return None if fields.excess(keeper) else keeper
+    known = {spec.subject(check) for check in keeper.specs}
+    checks = [
+        check for check in other.specs if not spec.is_derived(check) and spec.subject(check) not in known
+    ]
+    if checks and is_protected(keeper) and not is_protected(other):
+        return None
+    merged = keeper.but(
+        origin=min(keeper.origin, other.origin, key=_ORIGIN_RANK.__getitem__),
+        sources=fields.tidy(keeper.sources + other.sources),
+        tags=fields.tidy(keeper.tags + other.tags),
+        paths=fields.tidy(keeper.paths + other.paths),
+        when=fields.tidy(keeper.when + other.when)[: fields.MAX_CUES],
+        specs=(*keeper.specs, *checks),
+        extra=tuple(dict.fromkeys(keeper.extra + other.extra)),
+    )
+    return None if fields.excess(merged) else merged

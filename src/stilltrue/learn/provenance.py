@@ -32,14 +32,15 @@ class Citation(NamedTuple):
 
 def audit(settings: Settings, note: Note, sessions_db: str | None = None) -> tuple[dict[str, str], ...]:
     """`{"source", "result"}` for each source: confirmed, mismatch, not-found or unavailable."""
-    sources = _CitedSessions(settings, sessions_db)
-    return tuple({"source": each, "result": sources.examine(each, note).result} for each in note.sources)
+    database = sessions_db and os.path.expanduser(sessions_db)
+    return tuple(
+        {"source": each, "result": _look_up(settings, each, note, database).result} for each in note.sources
+    )
 
 
 def quote(settings: Settings, note: Note) -> str | None:
     """The first cited message that can be found, with secrets masked. For the person's eyes only."""
-    sources = _CitedSessions(settings, None)
-    said = next(filter(None, (sources.examine(each, note).said for each in note.sources)), None)
+    said = next(filter(None, (_look_up(settings, each, note, None).said for each in note.sources)), None)
     if said is None:
         return None
     masked = mask(said)
@@ -50,43 +51,28 @@ def quote(settings: Settings, note: Note) -> str | None:
     return "..." * (start > 0) + masked[start:end] + "..." * (end < len(masked))
 
 
-class _CitedSessions:
-    def __init__(self, settings: Settings, sessions_db: str | None) -> None:
-        self._settings = settings
-        self._sessions_db = sessions_db and os.path.expanduser(sessions_db)
-
-    def examine(self, source: str, note: Note) -> Citation:
-        harness, _, rest = source.partition(":")
-        session, _, message = rest.partition("#")
-        if not session or harness not in ("session", *registry.READERS):
-            return Citation("unavailable")
-        harness = "" if harness == "session" else harness
-        with closing(Private(self._settings.private)) as private:
-            key = private.get(LEARNED, learned_key(source, note.text, "inferred"))
-        try:
-            citations = [_examine(each, message, note, key) for each in self._transcripts(harness, session)]
-        except (StilltrueError, OSError):
-            return Citation("unavailable")
-        if citations:
-            return min(citations, key=lambda each: _BEST_FIRST.index(each.result))
-        # A database that is there can say that it has no such session. A file that is gone says nothing.
-        stores = [self._sessions_db] if self._sessions_db else devin.stores() if harness == "devin" else []
-        return Citation(
-            "not-found" if harness in ("", "devin") and any(map(os.path.exists, stores)) else "unavailable"
-        )
-
-    def _transcripts(self, harness: str, session: str) -> list[Transcript]:
-        found, failures = registry.find(session, harness, self._sessions_db)
+def _look_up(settings: Settings, source: str, note: Note, database: str | None) -> Citation:
+    harness, _, rest = source.partition(":")
+    session, _, message = rest.partition("#")
+    if not session or harness not in ("session", *registry.READERS):
+        return Citation("unavailable")
+    harness = "" if harness == "session" else harness
+    with closing(Private(settings.private)) as private:
+        key = private.get(LEARNED, learned_key(source, note.text, "inferred"))
         # `extract FILE` may have read a transcript outside its harness's folder.
-        with closing(Private(self._settings.private)) as private:
-            known = new_turns.paths_read(private, session)
-        for name, path in known:
-            is_new = os.path.exists(path) and all(each.path != path for each in found)
-            if is_new and harness in ("", name) and not (self._sessions_db and name == "devin"):
-                found += registry.READERS[name].inside(path, session)
-        if failures and not found:
-            raise failures[0]
-        return found
+        files = [pair for pair in new_turns.paths_read(private, session) if os.path.exists(pair[1])]
+    found, failures = registry.find(session, harness, database)
+    try:
+        if not (found or (database and harness == "devin")):
+            found = [each for name, path in files for each in registry.READERS[name].inside(path, session)]
+        citations = [_examine(each, message, note, key) for each in found]
+    except (StilltrueError, OSError):
+        return Citation("unavailable")
+    # A database that is there can say that it has no such session. A file that is gone says nothing.
+    stores = [database] if database else devin.stores() if harness == "devin" else []
+    is_absent = harness in ("", "devin") and not failures and any(map(os.path.exists, stores))
+    otherwise = Citation("not-found" if is_absent else "unavailable")
+    return min(citations, key=lambda each: _BEST_FIRST.index(each.result), default=otherwise)
 
 
 def _examine(transcript: Transcript, message: str, note: Note, key: object) -> Citation:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.base import files, log
@@ -17,8 +19,8 @@ from stilltrue.learn.discoveries import words_of
 from stilltrue.learn.readers import registry
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill
-from stilltrue.learn.transcript import Call, Entry, Transcript
-from stilltrue.learn.wording.commands import GIT_LOOKING, LAUNCHERS, LOOKING
+from stilltrue.learn.transcript import Call, Transcript
+from stilltrue.learn.wording.commands import LAUNCHERS, LOOKING
 from stilltrue.screen import screen
 
 # What differs from one time to the next.
@@ -29,6 +31,7 @@ _VARIABLES = (
 _MOST_DRAFTS = 10
 _MOST_SOURCES = 10
 _NOT_IN_A_NAME = LAUNCHERS | {"git", "cd", "&&", "python3"}
+_ROUTINE = ("git add", "git commit", "git push", "git pull", "git fetch", "git checkout")
 _MOST_STEPS = 12
 # Two steps in three sessions, or three steps in two.
 _LEAST_EVIDENCE = 5
@@ -49,46 +52,35 @@ class Procedure(NamedTuple):
     sources: tuple[str, ...]
 
 
-def _runs_in(transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Run]:
-    run, failed = Run(transcript.cite(""), [], []), None
-    for call in entries:
-        if not isinstance(call, Call) or not (steps := _steps(call, transcript.folder)):
-            continue
-        if call.status != 0:
-            failed = steps
-            continue
-        # A step that passes when it is tried again does not end the procedure. One that was given up does.
-        if failed and failed != steps:
-            yield run
-            run = Run(run.session, [], [])
-        failed = None
-        for step in steps:
-            if run.steps[-1:] != [step]:
-                run.steps.append(step)
-                run.sources.append(transcript.cite(call.id))
+def _runs_in(transcript: Transcript) -> Iterator[Run]:
+    run = Run(transcript.cite(""), [], [])
+    for call in registry.read(transcript):
+        if isinstance(call, Call) and (steps := _steps(call, transcript.folder)):
+            if call.status != 0:
+                yield run
+                run = Run(run.session, [], [])
+            elif run.steps[-len(steps) :] != steps:
+                run.steps.extend(steps)
+                run.sources.extend(transcript.cite(call.id) for _ in steps)
     yield run
 
 
-def repeated(all_runs: list[Run]) -> list[Procedure]:
+def repeated(runs: list[Run]) -> list[Procedure]:
     """The best attested first. One that mostly repeats a better one is left out."""
-    found: list[Procedure] = []
-    starts = [(run, start) for run in all_runs for start in range(len(run.steps))]
-    for length in range(2, _MOST_STEPS + 1):
-        places: dict[Steps, list[tuple[Run, int]]] = {}
-        for run, start in starts:
-            steps = tuple(run.steps[start : start + length])
-            if len(set(steps)) == length:
-                places.setdefault(steps, []).append((run, start))
-        starts = []
-        for steps, seen in places.items():
-            sources = {run.session: run.sources[start] for run, start in seen}
-            if len(sources) > 1:
-                starts += seen
-                if length + len(sources) >= _LEAST_EVIDENCE and not all(map(_is_routine, steps)):
-                    found.append(Procedure(steps, tuple(sources.values())))
+    by_session: dict[Steps, dict[str, str]] = {}
+    for run in runs:
+        for start, length in product(range(len(run.steps)), range(2, _MOST_STEPS + 1)):
+            if len(set(steps := tuple(run.steps[start : start + length]))) == length:
+                by_session.setdefault(steps, {})[run.session] = run.sources[start]
+    found = [
+        Procedure(steps, tuple(sources.values()))
+        for steps, sources in by_session.items()
+        if len(sources) > 1 and len(steps) + len(sources) >= _LEAST_EVIDENCE
+    ]
     kept: list[Procedure] = []
     for each in sorted(found, key=lambda each: (-(len(each.steps) - 1) * len(each.sources), each.steps)):
-        if not any(overlaps(each.steps, other.steps) for other in kept):
+        is_routine = all(step.startswith(_ROUTINE) for step in each.steps)
+        if not (is_routine or any(overlaps(each.steps, other.steps) for other in kept)):
             kept.append(each)
     return kept
 
@@ -103,19 +95,7 @@ def _steps(call: Call, folder: str) -> list[str]:
         command = pattern.sub(name, command)
     command = " ".join(words_of(command, folder))
     parts = [command] if command.startswith("cd ") else command.split(" && ")
-    return [part for part in parts if part and not _only_looks(part.split())]
-
-
-def _only_looks(words: list[str]) -> bool:
-    return (
-        words[0] in LOOKING
-        or words == ["env"]
-        or (words[0] == "git" and not GIT_LOOKING.isdisjoint(words[1:2]))
-    )
-
-
-def _is_routine(step: str) -> bool:
-    return step.startswith(("git add", "git commit", "git push", "git pull", "git fetch", "git checkout"))
+    return [part for part in parts if part and not re.match(LOOKING, part)]
 
 
 def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, apply: bool) -> list[Skill]:
@@ -127,7 +107,7 @@ def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, ap
     runs: list[Run] = []
     for transcript in transcripts:
         try:
-            runs += _runs_in(transcript, registry.read(transcript))
+            runs += _runs_in(transcript)
         except (StilltrueError, OSError) as error:
             log.failure("skills", error)
     folders = list(filter(os.path.isdir, (out, os.path.join(out, skill.REJECTED))))
@@ -169,10 +149,6 @@ def _name(steps: tuple[str, ...]) -> str:
     """The most telling word of each step: `lint-build-deploy`."""
     telling = []
     for step in steps:
-        words = [
-            os.path.basename(word).partition(".")[0]
-            for word in step.split()
-            if word[0] != "-" and "=" not in word
-        ]
+        words = [Path(word).stem for word in step.split() if word[0] != "-" and "=" not in word]
         telling += [word for word in words if word and word not in _NOT_IN_A_NAME][:1]
     return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(telling)).lower())[:48].strip("-") or "procedure"

@@ -1,6 +1,6 @@
 """What tells a better way to run a command from a different command."""
 
-from stilltrue.learn.wording.cue import word_set
+from stilltrue.learn.wording.cue import any_of, word_set
 
 # Programs that can stand in for each other.
 FAMILIES = (
@@ -16,12 +16,13 @@ FAMILIES = (
 )
 # Words before a command that only change where or how it runs.
 LAUNCHERS = word_set("run exec x -m -- uvx pipenv hatch bundle env xvfb-run compose").union(*FAMILIES)
-# Looking around is no step of a procedure.
-LOOKING = word_set("""
-    ls cat head tail less sed awk grep rg ag find fd which type command where test [ diff cmp stat file wc echo
+_LOOKS = any_of("""
+    ls cat head tail less sed awk grep rg ag find fd which type command where test diff cmp stat file wc echo
     printf pwd ps pgrep lsof sleep jq tree true printenv date du df nl stilltrue
 """)
-GIT_LOOKING = word_set("status diff log show branch blame rev-parse ls-files grep remote reflog config")
+_GIT_LOOKS = any_of("status diff log show branch blame rev-parse ls-files grep remote reflog config")
+# Looking around is no step of a procedure.
+LOOKING = rf"(?:{_LOOKS}|git {_GIT_LOOKS}|\[|env$)(?: |$)"
 # A skill is run without a second thought, so it may not hold these.
 DESTRUCTIVE = (
     r"\bsudo\b|\bgit push\b.* (?:--force(?!-)|-f\b)|\bgit reset --hard|\bgit clean -\w*f|--no-verify\b|"
