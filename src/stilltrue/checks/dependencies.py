@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from stilltrue.checks import file_types, generated, manifests, versions
 from stilltrue.checks.manifests import Requirement
@@ -50,16 +50,14 @@ def allows(found: list[Requirement], stated: str) -> bool:
     return agrees(found, stated) or any(versions.allows(each, stated) for each in ranges)
 
 
-def locked(
-    package: Requirement, manifest: str, texts: Callable[[Sequence[str]], Iterable[str]]
-) -> list[Requirement]:
+def locked(package: Requirement, manifest: str, read: Callable[[str], str]) -> list[Requirement]:
     """The releases of a package in the lock file beside a manifest, or at the root of its workspace."""
     folder, name = posixpath.split(manifest)
     paths = [
         posixpath.join(base, lock) for base in dict.fromkeys((folder, "")) for lock in _LOCKS.get(name, ())
     ]
     entry = rf"""(?i)(?:["' ]|node_modules/){re.escape(package.name).replace("_", "[-_]")}{_LOCKED}"""
-    releases = re.findall(entry, next(filter(None, texts(paths)), ""))
+    releases = re.findall(entry, next(filter(None, map(read, paths)), ""))
     return [Requirement(package.name, version) for version in releases]
 
 

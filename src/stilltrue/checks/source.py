@@ -62,11 +62,8 @@ class Source:
         if not (function and function.kind == Kind.FUNCTION and self.path.endswith((".py", ".pyi"))):
             return []
         inside = (*function.parents, function.name)
-        own = [
-            each
-            for each in self._file.definitions()
-            if each.kind == Kind.PARAMETER and each.parents == inside
-        ]
+        parameters = (each for each in self._file.definitions() if each.kind == Kind.PARAMETER)
+        own = (each for each in parameters if each.parents == inside)
         return ["**" if f"**{each.name}" in each.body else each.name for each in own]
 
     def items(self, at: Occurrence) -> set[str]:
@@ -75,11 +72,9 @@ class Source:
         if listed is None or listed.value is not None or self.type != file_types.CODE:
             return set()
         is_list = listed.kind == Kind.VARIABLE or (listed.kind == Kind.TYPE and _ENUM.search(at.context))
-        inside = (
-            listed.body.partition(listed.name)[2]
-            if is_list and re.search(r"[,|]|\n.*\n", listed.body)
-            else ""
-        )
+        if not (is_list and re.search(r"[,|]|\n.*\n", listed.body)):
+            return set()
+        inside = listed.body.partition(listed.name)[2]
         return {*re.findall(r"[\w-]+", inside), *(["**"] if _SPREAD.search(inside) else ())}
 
     def imports(self, name: str) -> list[str]:

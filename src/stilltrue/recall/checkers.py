@@ -78,9 +78,8 @@ class Checkers:
         checks, scope, note = subject
         table = VerdictTable(self._settings.private, self.of(scope).root)
         commands = [result for result in results if result.needs_trust]
-        for result, last in zip(
-            commands, last_command_outcomes(self._settings, table, note, checks), strict=True
-        ):
+        outcomes = last_command_outcomes(self._settings, table, note, checks)
+        for result, last in zip(commands, outcomes, strict=True):
             if result.reason == Reason.NOT_RUN and last.reason != Reason.NOT_RUN:
                 result.result, result.reason = last.result, last.reason
                 result.detail = f"{last.detail} (when a session last started)"

@@ -139,12 +139,10 @@ def _relied(text: str) -> list[Mention]:
             named = commands.completed(span[1], moved(inner, -span.start(1)))
             found = [each for each in found if each not in inner] + moved(named, span.start(1))
     found.sort(key=lambda each: each.start)
-    masked = [
-        each
-        for each in found
-        if each.kind in ("path", "task") or (each.kind != "value" and not each.is_guess)
-    ]
-    masked.sort(key=lambda each: (each.start, -each.end))
+    sure = (
+        each for each in found if each.kind in ("path", "task") or not (each.kind == "value" or each.is_guess)
+    )
+    masked = sorted(sure, key=lambda each: (each.start, -each.end))
     # Named twice, and disowned once ("`a.sh` is old; delete `a.sh`"), is disowned.
     disowned = {
         (each.kind, each.value, each.given) for each in found if not reliance.relied_on(text, each, masked)

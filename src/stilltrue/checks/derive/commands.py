@@ -52,21 +52,13 @@ def claims(block: str) -> list[Mention]:
 
 def completed(command: str, named: list[Mention]) -> list[Mention]:
     """What a command names, each flag and file with its program, and then the arguments that are plain words."""
-    found = [
-        each._replace(program=_program(command, each))
-        if each.kind == "path" or each.value[:2] == "--"
-        else each
-        for each in named
-    ]
+    given = [each for each in named if each.kind == "path" or each.value[:2] == "--"]
+    found = [each._replace(program=_program(command, each)) if each in given else each for each in named]
     for package in _WORKSPACE.finditer(command):
         found.append(Mention(package[1], *package.span(1), kind="dependency", is_guess=True, program="-p"))
     # Of `./dev.sh reset`, the whole may be one path, but seldom is.
     taken = [each for each in found if each.kind != "code" and " " not in each.value]
-    scripts = [
-        each
-        for each in named
-        if each.kind == "path" and " " not in each.value and file_types.of(each.value) == file_types.CODE
-    ]
+    scripts = [each for each in taken if each.kind == "path" and file_types.of(each.value) == file_types.CODE]
     for word in _ARGUMENT.finditer(command):
         argument = Mention(word[2], *word.span(2), kind="name", is_guess=not word[1])
         if any(

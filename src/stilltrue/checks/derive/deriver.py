@@ -41,16 +41,14 @@ class Deriver:
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Derive for many texts at once, with one search of the project."""
-        passages = [self._passage(text) for text in dict.fromkeys(texts) if text not in self._derived]
+        new = (text for text in dict.fromkeys(texts) if text not in self._derived)
+        passages = [Passage(text, claims(text), self._bases) for text in new]
         questions = [(passage, word) for passage in passages for word in readings(passage.claims)]
         answers = answer_all(questions, lambda asked: self._check(*asked), self._now.tree.search.run)
         found: dict[str, list[Resolved]] = {passage.text: [] for passage in passages}
         for (passage, _), answer in zip(questions, answers, strict=True):
             found[passage.text] += [answer] if answer else []
         self._derived |= {text: _specs(checks) for text, checks in found.items()}
-
-    def _passage(self, text: str) -> Passage:
-        return Passage(text, claims(text), self._bases)
 
     def _check(self, passage: Passage, word: Readings) -> Resolved | None:
         first = word[0]

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, filterfalse
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
@@ -81,17 +81,18 @@ def _is_own_program(claim: Mention, home: str, passage: Passage, snapshot: Snaps
     for path in snapshot.manifests[:_EXAMINED]:
         if any(word in snapshot.text(path) for word in leading):
             own |= manifests.programs(snapshot.text(path), path)
+
+    def is_own(word: str) -> bool:
+        if re.split("[.@]", word)[0] in own or os.path.basename(word) in own:
+            return True
+        return any(
+            "/" in word or not snapshot.is_folder(path) for path in snapshot.ending_in(word.lstrip("./"))
+        )
+
     return (
         not leading
         or names.role_in(snapshot.text(home), home, leading[0]) >= SET
-        or any(
-            re.split("[.@]", word)[0] in own
-            or any(
-                "/" in word or not snapshot.is_folder(path) for path in snapshot.ending_in(word.lstrip("./"))
-            )
-            or os.path.basename(word) in own
-            for word in leading
-        )
+        or any(map(is_own, leading))
     )
 
 
@@ -101,7 +102,7 @@ def _literal_check(symbol: str, snapshot: Snapshot) -> NameCheck | None:
         return None
     found = filter(file_types.is_own_code, names.candidates(symbol, snapshot.files_with))
     own = [path for path in found if snapshot.is_source(path) and not path.endswith(".sh")][:_EXAMINED]
-    for path, text in zip(own, snapshot.texts(own), strict=True):
+    for path, text in snapshot.texts(own):
         if names.role_in(text, path, symbol) == SET and not source.read(text, path).imports(symbol):
             return _name(symbol, path, snapshot, "", [])
     return None
@@ -126,7 +127,7 @@ def _name_check(
     folder = claim.place.removeprefix("./") if claim.place.endswith("/") else ""
     found.sort(key=lambda path: not (folder and names.is_within(path, folder)))
     roles: dict[str, int] = {}
-    for path, text in zip(found, snapshot.texts(found), strict=True):
+    for path, text in snapshot.texts(found):
         roles[path] = names.role_in(text, path, symbol)
         if roles[path] >= DECLARED and not file_types.is_peripheral(path) and not thorough:
             break
@@ -144,11 +145,8 @@ def _name_check(
         return None
     if names.is_variable(symbol) and roles[home] == USED and file_types.of(home) == file_types.CONFIG:
         return None
-    weaker = [
-        path
-        for path in roles
-        if roles[path] >= DECLARED and strength(path) < strength(home) and "," not in path
-    ]
+    rivals = (path for path in roles if roles[path] >= DECLARED and "," not in path)
+    weaker = [path for path in rivals if strength(path) < strength(home)]
     is_placed = folder and roles[home] >= DECLARED and names.is_within(home, folder)
     return _name(symbol, home, snapshot, folder if is_placed else "", weaker[:3])
 
@@ -168,37 +166,25 @@ def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCh
     if len(key) < 3 or claim.place:
         return None
     found = _settings_files(key, passage, snapshot)[: 2 * _EXAMINED]
-    setting = {
-        path: values.settings(text, path, key)
-        for path, text in zip(found, snapshot.texts(found), strict=True)
-    }
+    setting = {path: values.settings(text, path, key) for path, text in snapshot.texts(found)}
     literal = [(path, each.value) for path, own in setting.items() for each in own if each.value is not None]
     # With no file named, the project must be of one mind. And `DEBUG=1` is how one runs it, not what it sets.
     if not literal or not all(values.is_same(key, value, given) for _, value in literal):
         return None
     home = min((path for path, _ in literal), key=lambda path: file_types.of(path) != file_types.CODE)
     is_shell = key.isupper() and passage.text.startswith(f"{key}=", claim.start)
-    if (is_shell and names.role_in(snapshot.text(home), home, key) < DECLARED) or not snapshot.is_source(
-        home
-    ):
+    if is_shell and names.role_in(snapshot.text(home), home, key) < DECLARED:
         return None
-    return _value(key, given, home, setting[home], "")
+    return _value(key, given, home, setting[home], "") if snapshot.is_source(home) else None
 
 
 def _settings_files(key: str, passage: Passage, snapshot: Snapshot) -> list[str]:
     """Where a key may be set. An ordinary word is sought only in the configuration near the top of the project."""
     if any(map(names.is_distinctive, source.parts(key))) or key.isupper():
-        return [
-            path for path in names.candidates(key, snapshot.files_with) if not file_types.is_peripheral(path)
-        ]
-    near = [
-        path
-        for path in snapshot.configuration
-        if path.count("/") <= 1 or path.startswith(passage.bases[0] or "/")
-    ]
-    return [
-        path for path, text in zip(near, snapshot.texts(near), strict=True) if source.parts(key)[-1] in text
-    ]
+        return list(filterfalse(file_types.is_peripheral, names.candidates(key, snapshot.files_with)))
+    base = passage.bases[0] or "/"
+    near = [path for path in snapshot.configuration if path.count("/") <= 1 or path.startswith(base)]
+    return [path for path, text in snapshot.texts(near) if source.parts(key)[-1] in text]
 
 
 def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> ValueCheck | None:
@@ -232,7 +218,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
         if claim.is_incidental or claim.program or not (given or is_quoted):
             own = [each for each in own if each.is_package != bool(claim.program)]
         if given and dependencies.allows(own, given) and not dependencies.agrees(own, given):
-            own = dependencies.locked(own[0], path, snapshot.texts)
+            own = dependencies.locked(own[0], path, snapshot.text)
         if dependencies.agrees(own, given) and snapshot.is_source(path):
             return DependencyCheck(package=name, version=given, path=path, place=named.get(path, ""))
     return None

@@ -151,8 +151,7 @@ def task_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> list[str
     if found or not claim.place:
         return found
     packages = snapshot.ending_in("package.json")[:_MANIFESTS]
-    texts = zip(packages, snapshot.texts(packages), strict=True)
-    return [path for path, text in texts if tasks.is_package(text, claim.place)]
+    return [path for path, text in snapshot.texts(packages) if tasks.is_package(text, claim.place)]
 
 
 def runner_files(claim: Mention, bases: list[str]) -> list[str]:
@@ -172,7 +171,7 @@ def task(claim: Mention, path: str) -> TaskCheck:
 
 
 def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:
-    for path, text in zip(paths, snapshot.texts(paths), strict=True):
+    for path, text in snapshot.texts(paths):
         if claim.value in text or claim.runner in ("make", "just"):
             with suppress(Unrunnable):
                 defined = tasks.Definitions(claim.runner, path, snapshot.text).names

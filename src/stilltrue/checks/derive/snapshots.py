@@ -54,12 +54,13 @@ class Snapshot:
             self._endings[name] = sorted(filter(self.exists, alike), key=lambda path: (path.count("/"), path))
         return self._endings[name]
 
-    def texts(self, paths: Sequence[str]) -> Iterable[str]:
-        """Empty for a file that cannot be read."""
-        return map(self.tree.own_text, paths)
-
     def text(self, path: str) -> str:
-        return next(iter(self.texts([path])))
+        """Empty for a file that cannot be read."""
+        return self.tree.own_text(path)
+
+    def texts(self, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        """Each path with its text."""
+        return ((path, self.text(path)) for path in paths)
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
         return self.tree.search.files_with(*words)
@@ -77,7 +78,7 @@ class Snapshot:
         if (depth, folder) not in self._manifests:
             paths = [path for path in self.manifests if path.count("/") <= depth]
             paths.sort(key=lambda path: not path.startswith(f"{folder}/"))
-            self._manifests[depth, folder] = list(zip(paths, self.texts(paths), strict=True))
+            self._manifests[depth, folder] = list(self.texts(paths))
         return (path for path, text in self._manifests[depth, folder] if manifests.declares(text, path, key))
 
     def _named(self, name: str) -> Iterable[str]:

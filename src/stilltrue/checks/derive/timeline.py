@@ -98,12 +98,15 @@ class Commit(Snapshot):
     def is_source(self, path: str) -> bool:
         return not generated.is_generated(path, True)
 
-    def texts(self, paths: Sequence[str]) -> Iterable[str]:
-        blobs = {self.changed.get(path, "") for path in paths} - {"", FOLDER}
-        if missing := blobs - self._timeline.texts.keys():
-            self._timeline.wanted_blobs |= missing
-            raise ContentDeferred
-        return map(self._text, paths)
+    def text(self, path: str) -> str:
+        if path not in self.changed:
+            return self.tree.own_text(path) if self.exists(path) else ""
+        self._require([path])
+        return self._timeline.texts.get(self.changed[path], "")
+
+    def texts(self, paths: Sequence[str]) -> Iterable[tuple[str, str]]:
+        self._require(paths)
+        return super().texts(paths)
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
         now = dict(zip(words, super().files_with(*words), strict=True))
@@ -140,10 +143,11 @@ class Commit(Snapshot):
     def _named(self, name: str) -> Iterable[str]:
         return self._timeline.by_name.get(name, ())
 
-    def _text(self, path: str) -> str:
-        if path in self.changed:
-            return self._timeline.texts.get(self.changed[path], "")
-        return self.tree.own_text(path) if self.exists(path) else ""
+    def _require(self, paths: Sequence[str]) -> None:
+        blobs = {self.changed.get(path, "") for path in paths} - {"", FOLDER}
+        if missing := {blob for blob in blobs if blob not in self._timeline.texts}:
+            self._timeline.wanted_blobs |= missing
+            raise ContentDeferred
 
     def _version(self, path: str) -> str:
         """A file's blob, FOLDER, or nothing."""

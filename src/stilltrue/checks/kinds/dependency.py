@@ -33,7 +33,7 @@ class DependencyCheck(PlacedCheck):
         own = declared(tree.own_text(self.path, strict=True), self.path, self.package)
         if allows(own, self.version) and not agrees(own, self.version):
             # A range that merely takes the version leaves it to the lock file, if there is one.
-            own = locked(own[0], self.path, lambda paths: map(tree.own_text, paths)) or own
+            own = locked(own[0], self.path, tree.own_text) or own
         if allows(own, self.version):
             return self._found_in(self.path)
         absence = self._absence(tree, own)
