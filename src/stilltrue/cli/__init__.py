@@ -1,7 +1,5 @@
 """The command line: parse, call a use case, render. This module is its one error boundary."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os

@@ -11,7 +11,7 @@ import click
 
 from stilltrue.base.plural import counted
 from stilltrue.cli import output
-from stilltrue.cli.check import can_ask, fix_advice, reasons, tally
+from stilltrue.cli.check import fix_advice, reasons, tally
 from stilltrue.cli.options import exclusive, json_option
 from stilltrue.config.workspace import git_root
 from stilltrue.memory.agent_files import AgentFileCases
@@ -45,16 +45,16 @@ def audit(
     """Check AGENTS.md, CLAUDE.md, rules, skills or a memory folder in place. Exits 1 on stale, or missing history."""
     exclusive({"--json": output.wants_json(), "--format github": style == "github"})
     if fix:
-        ask = _offer if can_ask() else None
+        ask = _offer if output.can_ask() else None
         for mend in AgentFileCases.fix_audited(*paths, since=since, exclude=exclude, confirm=ask):
-            if not output.wants_json():
-                _show_mend(mend, "corrected")
+            _show_mend(mend, "corrected")
     findings = AgentFileCases.audit(*paths, since=since, exclude=exclude)
     if style == "github":
         _annotate(findings)
     reported = [each for each in findings if since is None or show_all or each.label in _PROBLEMS]
-    output.report(reported, lambda: _show(findings, since, show_all))
-    if not (fix or output.wants_json()) and (advice := fix_advice(findings, "audit")):
+    output.report(reported)
+    _show(findings, since, show_all)
+    if not fix and (advice := fix_advice(findings, "audit")):
         output.say(advice)
     if any(finding.verdict == "stale" or finding.needs_history for finding in findings):
         click.get_current_context().exit(1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -12,13 +11,11 @@ import click
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, outcome, summary
 from stilltrue.cli.options import all_option, caller, reports, workspace_option
-from stilltrue.config.caller import is_agent
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.checks import CheckCases
+from stilltrue.memory.checks import CheckCases, PlannedCheck
+from stilltrue.note import Note
 
 if TYPE_CHECKING:
-    from stilltrue.memory.checks import PlannedCheck
-    from stilltrue.note import Note
     from stilltrue.transfer.findings import Finding
 
 _SETTLE = 'To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue retract ID'
@@ -40,15 +37,19 @@ def verify(
     """Check notes against this checkout. Exits 1 if one is stale."""
     memory = CheckCases(caller(workspace))
     if fix:
-        ask = _offer if can_ask() else None
+        ask = _offer if output.can_ask() else None
         for note in memory.fix(id, all_workspaces=all_workspaces, confirm=ask):
-            if not output.wants_json():
-                outcome(note, "Corrected")
+            outcome(note, "Corrected")
     notes = memory.verify(id, all_workspaces=all_workspaces, sessions_db=sessions_db)
-    output.report(notes, lambda: _show_one(notes[0]) if id is not None else _show_all(notes))
+    output.report(notes)
+    if id is None:
+        _show_all(notes)
+    else:
+        note_details(notes[0])
+        for source in notes[0].provenance or ():
+            output.say(f"{'source':<11}{source['result']}: {source['source']}")
     if any(note.verdict == "stale" for note in notes):
-        if not output.wants_json():
-            output.say((not fix and fix_advice(notes, "verify")) or _SETTLE)
+        output.say((not fix and fix_advice(notes, "verify")) or _SETTLE)
         click.get_current_context().exit(1)
 
 
@@ -59,17 +60,12 @@ def verify(
 def check(id: str, workspace: str | None) -> None:
     """Show what verifying a note would do, and run nothing."""
     plan = CheckCases(caller(workspace)).check(id)
-
-    def as_text() -> None:
-        for number, planned in enumerate(plan, 1):
-            output.say(f"{number}. {planned.spec}{' (derived)' if planned.derived else ''}")
-            output.say(
-                f"   will not run: {planned.obstacle}" if planned.obstacle else f"   in {planned.folder}"
-            )
-        if not plan:
-            output.say(f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"')
-
-    output.report(plan, as_text)
+    output.report(plan)
+    for number, planned in enumerate(plan, 1):
+        output.say(f"{number}. {planned.spec}{' (derived)' if planned.derived else ''}")
+        output.say(f"   will not run: {planned.obstacle}" if planned.obstacle else f"   in {planned.folder}")
+    if not plan:
+        output.say(f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"')
 
 
 @click.command()
@@ -79,18 +75,13 @@ def check(id: str, workspace: str | None) -> None:
 def survey(workspace: str | None, all_workspaces: bool) -> None:
     """Count the notes, their checks by kind, and their verdicts."""
     counts = CheckCases(caller(workspace)).survey(all_workspaces=all_workspaces)
-
-    def as_text() -> None:
-        output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
-        for name in ("checks", "verdicts"):
-            shown = (
-                f"{count} {'passed' if key == 'verified' else key}" for key, count in counts[name].items()
-            )
-            output.say(f"{name:<10}{', '.join(shown)}")
-        if counts["untrusted"]:
-            output.say(f"untrusted {counts['untrusted']}. To see and allow them: stilltrue trust")
-
-    output.report(counts, as_text)
+    output.report(counts)
+    output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
+    for name in ("checks", "verdicts"):
+        shown = (f"{count} {'passed' if key == 'verified' else key}" for key, count in counts[name].items())
+        output.say(f"{name:<10}{', '.join(shown)}")
+    if counts["untrusted"]:
+        output.say(f"untrusted {counts['untrusted']}. To see and allow them: stilltrue trust")
 
 
 @click.command()
@@ -116,24 +107,14 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
 
     allowed = CheckCases(caller(workspace)).trust(id, confirm=confirm)
     said = f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust."
-    output.report(allowed, lambda: output.say(said))
-
-
-def can_ask() -> bool:
-    """Whether a person is there to see a suggestion."""
-    return sys.stdin.isatty() and not output.wants_json() and not is_agent()
+    output.report(allowed)
+    output.say(said)
 
 
 def _offer(old: Note, new: Note) -> bool:
     output.say(f"{old.id}: {reasons(old)}\n  - {old.text}\n  + {new.text}")
     is_proven = all(result.is_proven for result in old.checks if result.now)
     return click.confirm("Save this version?", default=is_proven)
-
-
-def _show_one(note: Note) -> None:
-    note_details(note)
-    for source in note.provenance or ():
-        output.say(f"{'source':<11}{source['result']}: {source['source']}")
 
 
 def _show_all(notes: Sequence[Note]) -> None:

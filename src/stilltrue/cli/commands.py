@@ -1,7 +1,5 @@
 """The commands, grouped by job. A command's module is imported only when it runs."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 import click

@@ -1,7 +1,5 @@
 """config path, get and set."""
 
-from __future__ import annotations
-
 import json
 
 import click
@@ -22,7 +20,8 @@ def config() -> None:
 def path(workspace: str | None) -> None:
     """Show where the config, the memory repo, private state and the index are."""
     paths = SettingCases(caller(workspace)).paths()
-    output.report(paths, lambda: output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths)))
+    output.report(paths)
+    output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths))
 
 
 @config.command()
@@ -34,11 +33,13 @@ def get(key: str | None, workspace: str | None) -> None:
     memory = SettingCases(caller(workspace))
     if key:
         value = memory.get_setting(key)
-        output.report(value, lambda: output.say(value if isinstance(value, str) else json.dumps(value)))
+        output.report(value)
+        output.say(value if isinstance(value, str) else json.dumps(value))
     else:
         values = memory.settings()
         lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
-        output.report(values, lambda: output.say("\n".join(lines)))
+        output.report(values)
+        output.say("\n".join(lines))
 
 
 @config.command("set")
@@ -50,6 +51,5 @@ def set_value(key: str, value: str) -> None:
     memory = SettingCases(caller())
     if warning := memory.set_setting(key, value):
         output.warn(f"stilltrue: {warning}")
-    output.report(
-        {key: memory.get_setting(key)}, lambda: output.say(f"Set {key} in {memory.paths()['config']}.")
-    )
+    output.report({key: memory.get_setting(key)})
+    output.say(f"Set {key} in {memory.paths()['config']}.")

@@ -1,7 +1,5 @@
 """install-hooks' question: whether the person's own model may read their sessions and notes."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,12 +28,7 @@ def choose_model(
         return []
     terms = [] if answer == "off" else consent.terms(context.settings, answer or "harness", harnesses)
     if answer is None:
-        if (
-            dry_run
-            or context.agent
-            or output.wants_json()
-            or not (sys.stdin.isatty() and sys.stdout.isatty())
-        ):
+        if dry_run or not (output.can_ask() and sys.stdout.isatty()):
             return [
                 "No model reads your sessions. One finds far more lessons: see `install-hooks --model harness`."
             ]

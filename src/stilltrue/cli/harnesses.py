@@ -1,7 +1,5 @@
 """Where the memory meets the installers, neither of which may import the other."""
 
-from __future__ import annotations
-
 import os
 import sys
 import sysconfig

@@ -58,15 +58,12 @@ def extract(
         output.warn(f"Skipped: {reason}")
     if skipped[_MOST_WARNINGS:]:
         output.warn(f"Skipped {len(skipped) - _MOST_WARNINGS} more.")
-
-    def as_text() -> None:
-        note_table(notes, "No new lessons.")
-        if dry_run and notes:
-            output.say("This was a dry run: nothing was stored.")
-        elif any(note.status != "active" for note in notes):
-            output.say("To decide on those that wait: stilltrue review")
-
-    output.report(notes, as_text)
+    output.report(notes)
+    note_table(notes, "No new lessons.")
+    if dry_run and notes:
+        output.say("This was a dry run: nothing was stored.")
+    elif any(note.status != "active" for note in notes):
+        output.say("To decide on those that wait: stilltrue review")
 
 
 @click.group()
@@ -99,17 +96,14 @@ def review_skills(out: str, apply: bool) -> None:
 
 def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
     """`advice` is given if any draft has that `status`."""
-
-    def as_text() -> None:
-        if not drafts:
-            output.say(empty)
-            return
-        rows = [(each.name, each.status, "; ".join(each.reasons) or each.path or "") for each in drafts]
-        output.table(("SKILL", "STATE", "DETAIL"), rows)
-        if advice and any(each.status == status for each in drafts):
-            output.say(advice)
-
-    output.report(drafts, as_text)
+    output.report(drafts)
+    if not drafts:
+        output.say(empty)
+        return
+    rows = [(each.name, each.status, "; ".join(each.reasons) or each.path or "") for each in drafts]
+    output.table(("SKILL", "STATE", "DETAIL"), rows)
+    if advice and any(each.status == status for each in drafts):
+        output.say(advice)
 
 
 @click.command()
@@ -129,13 +123,16 @@ def dream(dry_run: bool, history: bool, undo: str | None) -> None:
     memory = DreamCases(caller())
     if history:
         dreams = memory.dream_history()
-        output.report(dreams, lambda: _show_history(dreams))
+        output.report(dreams)
+        _show_history(dreams)
     elif undo is not None:
         undone = memory.undo_dream(None if undo == _LATEST else undo)
-        output.report(undone, lambda: output.say(f"Undid dream {undone.id} ({undone.summary()})."))
+        output.report(undone)
+        output.say(f"Undid dream {undone.id} ({undone.summary()}).")
     else:
         result = memory.dream(dry_run=dry_run, skipped=lambda why: output.warn(f"stilltrue: {why}"))
-        output.report(result, lambda: _show_result(result, dry_run))
+        output.report(result)
+        _show_result(result, dry_run)
 
 
 def _show_result(result: Dream, dry_run: bool) -> None:

@@ -1,7 +1,5 @@
 """Notes as a person reads them in a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from stilltrue.cli import output

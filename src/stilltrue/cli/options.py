@@ -1,7 +1,5 @@
 """Options that many commands take, and the profile and workspace that they select."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -20,11 +18,7 @@ def _keep(context: click.Context, option: click.Parameter, value: object) -> Non
         context.meta[f"stilltrue.{option.name}"] = value
 
 
-def _split_tags(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
-    return None if value is None else [tag.strip() for tag in value.split(",") if tag.strip()]
-
-
-def _split_cues(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
+def _split(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
     return None if value is None else split_list(value)
 
 
@@ -37,15 +31,15 @@ workspace_option = click.option(
 )
 global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
 all_option = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
-tags_option = click.option("--tags", metavar="A,B", callback=_split_tags, help="Tags, with commas between.")
+tags_option = click.option("--tags", metavar="A,B", callback=_split, help="Tags, with commas between.")
 paths_option = click.option(
     "--paths",
     metavar="A,B",
-    callback=_split_cues,
+    callback=_split,
     help="Globs from the project's root. Touching a match brings it.",
 )
 when_option = click.option(
-    "--when", metavar="A,B", callback=_split_cues, help="Words of the tasks that it matters for."
+    "--when", metavar="A,B", callback=_split, help="Words of the tasks that it matters for."
 )
 
 
@@ -87,4 +81,4 @@ def exclusive(given: dict[str, object]) -> None:
     """Refuse options that contradict each other."""
     used = [name for name, value in given.items() if value]
     if len(used) > 1:
-        raise click.UsageError(f"{' and '.join(used)} cannot be used together.", click.get_current_context())
+        raise click.UsageError(f"{' and '.join(used)} cannot be used together.")

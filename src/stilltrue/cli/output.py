@@ -1,15 +1,14 @@
 """Printing. All text goes through here, so that none of it can act on the terminal."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
 
+from stilltrue.config.caller import is_agent
 from stilltrue.text.plaintext import plain
 
 _MARKS = {"stale": "⚠️", "unverifiable": "◻️"}
@@ -20,12 +19,15 @@ def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("stilltrue.json"))
 
 
-def report(data: object, as_text: Callable[[], object]) -> None:
-    """Print `data` if `--json` was given, and call `as_text` if not. Objects give their `to_json()`."""
+def can_ask() -> bool:
+    """Whether a person is there to answer a question."""
+    return sys.stdin.isatty() and not wants_json() and not is_agent()
+
+
+def report(data: object) -> None:
+    """Print `data` if `--json` was given, which also silences `say` and `table`. Objects give their `to_json()`."""
     if wants_json():
         print_json(data)
-    else:
-        as_text()
 
 
 def print_json(data: object) -> None:
@@ -33,8 +35,9 @@ def print_json(data: object) -> None:
 
 
 def say(text: str = "", colour: str | None = None) -> None:
-    text = plain(text)
-    click.echo(click.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text)
+    if not wants_json():
+        text = plain(text)
+        click.echo(click.style(text, fg=colour) if colour and not os.environ.get("NO_COLOR") else text)
 
 
 def warn(text: str) -> None:
@@ -43,15 +46,15 @@ def warn(text: str) -> None:
 
 def mark(verdict: str) -> str:
     """A verdict, with its glyph if the console can show one."""
-    capable = (sys.stdout.encoding or "").lower().startswith("utf") and os.environ.get("TERM") not in (
-        "dumb",
-        "linux",
-    )
+    is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+    capable = is_unicode and os.environ.get("TERM") not in ("dumb", "linux")
     return f"{_MARKS.get(verdict, '☑️')} {verdict}" if capable and verdict else verdict
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """On a terminal the last column wraps to fit. In a pipe each row is one line."""
+    if wants_json():
+        return
     cells = [[plain(" ".join(cell.split())) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)][:-1]
     for *first, last in (headings, *cells):

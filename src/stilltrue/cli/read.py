@@ -1,21 +1,14 @@
 """prime, list, show, history and ui."""
 
-from __future__ import annotations
-
 import sys
 
 import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_details, note_table, summary
-from stilltrue.cli.options import (
-    all_option,
-    caller,
-    reports,
-    workspace_option,
-)
+from stilltrue.cli.options import all_option, caller, reports, workspace_option
 from stilltrue.memory.notes import NoteCases
-from stilltrue.memory.prime import PrimeCases, Primed
+from stilltrue.memory.prime import PrimeCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import STATUSES
 
@@ -47,14 +40,10 @@ def prime(
     primed = PrimeCases(caller(workspace)).prime(
         prompt, max_tokens=max_tokens, explain=explain, paths=paths, command=command
     )
-    output.report(primed, lambda: _show(primed))
-
-
-def _show(primed: Primed) -> None:
-    # Standard output holds the context alone, as a script may pass it on to an agent.
+    output.report(primed)
     if primed.context:
         output.say(primed.context)
-    else:
+    elif not output.wants_json():
         output.warn("Nothing would be injected.")
     if primed.explanation:
         rows = [
@@ -88,9 +77,8 @@ def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None
     notes = memory.list(status, all_workspaces=all_workspaces)
     ReviewCases(context).mark_shown(notes)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
-    output.report(
-        notes, lambda: note_table(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
-    )
+    output.report(notes)
+    note_table(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
     for path, problem in memory.broken_files().items():
         output.warn(f"stilltrue: skipped {path}: {problem}.")
 
@@ -102,7 +90,8 @@ def show(id: str) -> None:
     """Show one note, with its checks run."""
     note = NoteCases(context := caller()).show(id)
     ReviewCases(context).mark_shown([note])
-    output.report(note, lambda: note_details(note))
+    output.report(note)
+    note_details(note)
 
 
 @click.command()
@@ -112,14 +101,11 @@ def history(id: str) -> None:
     """Show a note's versions, oldest first."""
     versions = NoteCases(caller()).history(id)
     rows = [(date[:10], (commit or "")[:8], note.origin, summary(note)) for note, commit, date in versions]
-
-    def render() -> None:
-        output.table(("DATE", "COMMIT", "ORIGIN", "NOTE"), rows)
-        if versions and (last := versions[-1].note).status == "retracted" and last.text:
-            why = f" ({last.reasons[0]})" if last.reasons and last.reasons[0] != last.status else ""
-            output.say(f"It is no longer in use{why}. To bring it back: stilltrue restore {last.id}")
-
-    output.report(versions, render)
+    output.report(versions)
+    output.table(("DATE", "COMMIT", "ORIGIN", "NOTE"), rows)
+    if versions and (last := versions[-1].note).status == "retracted" and last.text:
+        why = f" ({last.reasons[0]})" if last.reasons and last.reasons[0] != last.status else ""
+        output.say(f"It is no longer in use{why}. To bring it back: stilltrue restore {last.id}")
 
 
 @click.command()
@@ -135,7 +121,8 @@ def ui(port: int, no_browser: bool) -> None:
     from stilltrue.web.server import PageServer
 
     server = PageServer(port, context.settings.profile, harnesses.report)
-    output.report({"url": server.url}, lambda: output.say(server.url))
+    output.report({"url": server.url})
+    output.say(server.url)
     sys.stdout.flush()
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")
     server.run(browse=not no_browser)

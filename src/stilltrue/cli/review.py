@@ -1,7 +1,5 @@
 """review, which asks about each waiting item in turn."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 
@@ -9,12 +7,7 @@ import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import scope_label
-from stilltrue.cli.options import (
-    all_option,
-    caller,
-    reports,
-    workspace_option,
-)
+from stilltrue.cli.options import all_option, caller, reports, workspace_option
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
@@ -54,11 +47,10 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
     """
     memory = _ReviewJobs(caller(workspace))
     items = memory.queue(all_workspaces=all_workspaces)
-    memory.mark_shown([item.note for item in items] if output.wants_json() else [])
-    output.report(items, lambda: _work_through(memory, items, all_workspaces))
-
-
-def _work_through(memory: _ReviewJobs, items: list[Item], all_workspaces: bool) -> None:
+    if output.wants_json():
+        memory.mark_shown([item.note for item in items])
+        output.print_json(items)
+        return
     done: list[str] = []
     skipped: set[tuple[str, str]] = set()
     while waiting := [item for item in items if _identity(item) not in skipped]:

@@ -1,19 +1,10 @@
 """recall. Agents run it often, so it shares its imports with no other command."""
 
-from __future__ import annotations
-
 import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import (
-    TextCommand,
-    all_option,
-    caller,
-    reports,
-    tags_option,
-    workspace_option,
-)
+from stilltrue.cli.options import TextCommand, all_option, caller, reports, tags_option, workspace_option
 from stilltrue.memory.search import SearchCases
 
 
@@ -34,4 +25,5 @@ def recall(
         query, limit=limit, tags=tags or (), all_workspaces=all_workspaces
     )
     hint = "" if all_workspaces else " Add --all to search every workspace."
-    output.report(notes, lambda: note_table(notes, f"No note matches.{hint}"))
+    output.report(notes)
+    note_table(notes, f"No note matches.{hint}")

@@ -1,7 +1,5 @@
 """install-hooks, uninstall-hooks and doctor."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -116,11 +114,7 @@ def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bo
     errors = [error for outcome in outcomes for error in outcome.errors]
     if errors:
         data = {**StilltrueError("settings-refused", " ".join(errors)).to_json(), **data}
-    output.report(data, lambda: _show(outcomes, steps, dry_run))
-    click.get_current_context().exit(1 if errors else 0)
-
-
-def _show(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool) -> None:
+    output.report(data)
     for outcome in outcomes:
         output.say(outcome.spec.title)
         for change in outcome.files:
@@ -128,11 +122,12 @@ def _show(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool
             output.say(f"  {action} {change.path}" + (f" (backup: {change.backup})" if change.backup else ""))
             for line in change.diff().splitlines() if dry_run else ():
                 output.say(line, {"+": "green", "-": "red"}.get(line[0]))
-        for error in outcome.errors:
+        for error in () if output.wants_json() else outcome.errors:
             output.warn(f"  refused: {error}")
         for step in outcome.todo:
             output.say(f"  to do: {step}", "yellow")
     output.say("\n".join(["", *steps] if outcomes else steps))
+    click.get_current_context().exit(1 if errors else 0)
 
 
 @click.command()
@@ -150,21 +145,18 @@ def doctor(fix: bool) -> None:
     problems = sum(found.status == "problem" for found in findings)
     problems += sum(len(entry["problems"]) for entry in entries)
     data = {"ok": not problems, "findings": findings, "harnesses": entries}
-    output.report(data, lambda: _show_health(findings, entries, problems))
-    click.get_current_context().exit(1 if problems else 0)
-
-
-def _line(status: str, subject: str, detail: str) -> None:
-    output.say(f"{status:<9}{subject:<13}{detail}", _COLOURS.get(status))
-
-
-def _show_health(findings: list[HealthFinding], entries: list[dict[str, Any]], problems: int) -> None:
+    output.report(data)
     for found in findings:
         _line(found.status, found.area, found.detail)
     for entry in entries:
         if entry["present"] or entry["settings"] or entry["problems"]:
             _show_harness(entry)
     output.say(f"\nProblems found: {problems}." if problems else "\nAll is well.")
+    click.get_current_context().exit(1 if problems else 0)
+
+
+def _line(status: str, subject: str, detail: str) -> None:
+    output.say(f"{status:<9}{subject:<13}{detail}", _COLOURS.get(status))
 
 
 def _show_harness(entry: dict[str, Any]) -> None:

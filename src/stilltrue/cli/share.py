@@ -1,7 +1,5 @@
 """share, import, export and mcp."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,9 +17,7 @@ from stilltrue.cli.options import (
     workspace_option,
 )
 from stilltrue.memory.sharing import ShareCases, Shared
-from stilltrue.memory.transfer import Imported, TransferCases
-
-_PROBLEMS_SHOWN = 1000
+from stilltrue.memory.transfer import TransferCases
 
 
 @click.command()
@@ -37,7 +33,8 @@ _PROBLEMS_SHOWN = 1000
 def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | None) -> None:
     """Write notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
     shared = ShareCases(caller(workspace)).share(*ids, to=to, dry_run=dry_run)
-    output.report(shared, lambda: show_shared(shared, dry_run))
+    output.report(shared)
+    show_shared(shared, dry_run)
 
 
 @click.command("import")
@@ -51,17 +48,33 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
     if undo:
         notes = TransferCases(caller(workspace)).undo_import(path)
         gone = sum(note.status == "retracted" for note in notes)
-        said = f"Undone: {_notes(gone)} retracted, {len(notes) - gone:,} put back as before."
-        output.report(notes, lambda: output.say(said))
+        said = f"Undone: {counted(gone, 'note')} retracted, {len(notes) - gone:,} put back as before."
+        output.report(notes)
+        output.say(said)
         return
     if path is None:
         raise click.UsageError("Missing argument 'PATH'.")
     result = TransferCases(caller(workspace)).import_notes(path, is_global=is_global)
-    for problem in result.problems[:_PROBLEMS_SHOWN]:
+    for problem in result.problems:
         output.warn(f"stilltrue: {problem}")
-    if len(result.problems) > _PROBLEMS_SHOWN:
-        output.warn(f"stilltrue: and {len(result.problems) - _PROBLEMS_SHOWN:,} more.")
-    output.report([*result.notes, *result.changed], lambda: _summarise(result))
+    output.report([*result.notes, *result.changed])
+    counts = Counter(note.status for note in result.notes)
+    statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
+    if statuses:
+        output.say(f"Imported {counted(len(result.notes), 'note')}: {statuses}.")
+    elif not result.changed:
+        output.say(
+            f"Nothing new among {counted(result.read, 'note')}." if result.read else "Found no notes there."
+        )
+    for note in result.changed:
+        done = {"active": "Updated", "retracted": "Retired"}.get(note.status, note.status.capitalize())
+        output.say(f"{done} {note.id}: {excerpt(note.text)}")
+    if result.changed:
+        output.say("To take this import back: stilltrue import --undo")
+    if any(note.status == "proposed" and note.origin == "agent" for note in (*result.notes, *result.changed)):
+        output.say("This is an agent's shell, so the notes wait for the person, in a terminal of their own.")
+    if counts["proposed"] or counts["quarantined"] or any(note.conflicts_with for note in result.notes):
+        output.say("To decide on what waits or disagrees: stilltrue review", "yellow")
 
 
 @click.command()
@@ -71,12 +84,10 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
 @reports
 def export(out: str, workspace: str | None, no_global: bool) -> None:
     """Write the active notes as memories.jsonl."""
-    count = len(
-        TransferCases(caller(workspace)).export(
-            out, all_workspaces=workspace is None, with_global=not no_global
-        )
-    )
-    output.report({"out": out, "count": count}, lambda: output.say(f"Wrote {_notes(count)} to {out}."))
+    memory = TransferCases(caller(workspace))
+    count = len(memory.export(out, all_workspaces=workspace is None, with_global=not no_global))
+    output.report({"out": out, "count": count})
+    output.say(f"Wrote {counted(count, 'note')} to {out}.")
 
 
 def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:
@@ -92,28 +103,6 @@ def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:
     if not dry_run:
         back = f" To have it in your memory again: stilltrue restore {moved[0]}" if moved else ""
         output.say(f"Nothing was committed: that is yours to do.{back}")
-
-
-def _summarise(result: Imported) -> None:
-    counts = Counter(note.status for note in result.notes)
-    statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(counts.items()))
-    if statuses:
-        output.say(f"Imported {_notes(len(result.notes))}: {statuses}.")
-    elif not result.changed:
-        output.say(f"Nothing new among {_notes(result.read)}." if result.read else "Found no notes there.")
-    for note in result.changed:
-        done = {"active": "Updated", "retracted": "Retired"}.get(note.status, note.status.capitalize())
-        output.say(f"{done} {note.id}: {excerpt(note.text)}")
-    if result.changed:
-        output.say("To take this import back: stilltrue import --undo")
-    if any(note.status == "proposed" and note.origin == "agent" for note in (*result.notes, *result.changed)):
-        output.say("This is an agent's shell, so the notes wait for the person, in a terminal of their own.")
-    if counts["proposed"] or counts["quarantined"] or any(note.conflicts_with for note in result.notes):
-        output.say("To decide on what waits or disagrees: stilltrue review", "yellow")
-
-
-def _notes(count: int) -> str:
-    return counted(count, "note")
 
 
 @click.command()

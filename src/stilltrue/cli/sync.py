@@ -1,7 +1,5 @@
 """sync, adopt, checkout and purge."""
 
-from __future__ import annotations
-
 import sys
 
 import click
@@ -9,11 +7,7 @@ import click
 from stilltrue.base.plural import counted
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import (
-    caller,
-    reports,
-    workspace_option,
-)
+from stilltrue.cli.options import caller, reports, workspace_option
 from stilltrue.memory.checkouts import CheckoutCases
 from stilltrue.memory.purge import PurgeCases
 from stilltrue.memory.sync import SyncCases
@@ -38,17 +32,14 @@ _MOVES = {
 def sync(remote: str | None, removals: str | None) -> None:
     """Exchange notes with a git remote."""
     result = SyncCases(caller()).sync(remote, removals=removals)
-
-    def as_text() -> None:
-        output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
-        if result.clashes:
-            output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
-            output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
-        if result.withheld:
-            output.say(f"Held back, as flagged, broken or too large: {', '.join(result.withheld)}", "yellow")
-            output.say("Run `stilltrue review`, or correct the file in the memory repo.")
-
-    output.report(result, as_text)
+    output.report(result)
+    output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
+    if result.clashes:
+        output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
+        output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
+    if result.withheld:
+        output.say(f"Held back, as flagged, broken or too large: {', '.join(result.withheld)}", "yellow")
+        output.say("Run `stilltrue review`, or correct the file in the memory repo.")
 
 
 @click.command()
@@ -57,9 +48,8 @@ def sync(remote: str | None, removals: str | None) -> None:
 def adopt(scope: str) -> None:
     """Give this project the notes that it had under another path or remote."""
     notes = SyncCases(caller()).adopt(scope)
-    output.report(
-        notes, lambda: output.say(f"This project now has the {counted(len(notes), 'note')} of {scope}.")
-    )
+    output.report(notes)
+    output.say(f"This project now has the {counted(len(notes), 'note')} of {scope}.")
 
 
 @click.group()
@@ -73,7 +63,8 @@ def checkout() -> None:
 def open_checkout(workspace: str | None) -> None:
     """Make a checkout, and print its folder."""
     place = CheckoutCases(caller(workspace)).open_checkout()
-    output.report(place, lambda: output.say(place.path))
+    output.report(place)
+    output.say(place.path)
 
 
 @checkout.command()
@@ -82,20 +73,17 @@ def open_checkout(workspace: str | None) -> None:
 def save(name: str | None) -> None:
     """Put a checkout's edits to the gate as an agent's, and bring it up to date. CHECKOUT is its folder or id."""
     saved = CheckoutCases(caller()).save_checkout(name)
-
-    def as_text() -> None:
-        note_table(saved.notes, "No note was changed.")
-        if any(note.status in ("proposed", "quarantined") for note in saved.notes):
-            output.say("What is not active waits for the person's `stilltrue review`.")
-        for note_id in saved.clashes:
-            clash = f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
-            output.say(clash, "yellow")
-        for path, reason in saved.unsaved.items():
-            output.say(
-                f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow"
-            )
-
-    output.report(saved, as_text)
+    output.report(saved)
+    note_table(saved.notes, "No note was changed.")
+    if any(note.status in ("proposed", "quarantined") for note in saved.notes):
+        output.say("What is not active waits for the person's `stilltrue review`.")
+    for note_id in saved.clashes:
+        clash = (
+            f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
+        )
+        output.say(clash, "yellow")
+    for path, reason in saved.unsaved.items():
+        output.say(f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow")
 
 
 @checkout.command()
@@ -104,7 +92,8 @@ def save(name: str | None) -> None:
 def drop(name: str | None) -> None:
     """Delete a checkout, with any edits that were not saved."""
     place = CheckoutCases(caller()).drop_checkout(name)
-    output.report(place, lambda: output.say(f"Dropped {place.path}."))
+    output.report(place)
+    output.say(f"Dropped {place.path}.")
 
 
 @click.command()
@@ -114,14 +103,11 @@ def drop(name: str | None) -> None:
 def purge(id: str, yes: bool) -> None:
     """Erase a note from every file and from git history. It cannot be undone."""
     purged = PurgeCases(caller()).purge(id, confirm=None if yes else _confirm)
-
-    def as_text() -> None:
-        output.say(f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
-        if purged.remains:
-            output.say(f"Another note, or prose, has the same text in: {', '.join(purged.remains)}", "yellow")
-        output.say(purged.advice)
-
-    output.report(purged, as_text)
+    output.report(purged)
+    output.say(f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
+    if purged.remains:
+        output.say(f"Another note, or prose, has the same text in: {', '.join(purged.remains)}", "yellow")
+    output.say(purged.advice)
 
 
 def _confirm(note: Note) -> bool:

@@ -1,21 +1,12 @@
 """approve, quarantine, conflicts and screen."""
 
-from __future__ import annotations
-
 import sys
 
 import click
 
 from stilltrue.cli import output
 from stilltrue.cli.note_views import note_table, outcome, summary
-from stilltrue.cli.options import (
-    TextCommand,
-    all_option,
-    caller,
-    exclusive,
-    reports,
-    workspace_option,
-)
+from stilltrue.cli.options import TextCommand, all_option, caller, exclusive, reports, workspace_option
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import ReviewCases
@@ -28,13 +19,10 @@ from stilltrue.note import Note
 def approve(ids: tuple[str, ...]) -> None:
     """Accept proposed notes. One that you have not been shown as it now reads is shown first."""
     notes = ReviewCases(caller()).approve(*ids, show=_show_first)
-
-    def as_text() -> None:
-        for note in notes:
-            outcome(note, "Retracted" if note.status == "retracted" else "Approved")
-            output.say(f"  {summary(note)}")
-
-    output.report(notes, as_text)
+    output.report(notes)
+    for note in notes:
+        outcome(note, "Retracted" if note.status == "retracted" else "Approved")
+        output.say(f"  {summary(note)}")
 
 
 def _show_first(notes: list[Note], has_changed: bool) -> None:
@@ -62,15 +50,17 @@ def quarantine(
     """List the quarantined notes, quarantine one, or release one."""
     exclusive({"ID": id, "--release": release})
     if reason and not id:
-        raise click.UsageError("--reason needs the ID of a note.", click.get_current_context())
+        raise click.UsageError("--reason needs the ID of a note.")
     context = caller(workspace)
     memory = ReviewCases(context)
     if id or release:
         note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
-        output.report([note], lambda: outcome(note, "Released"))
+        output.report([note])
+        outcome(note, "Released")
     else:
         notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
-        output.report(notes, lambda: note_table(notes, "Nothing is in quarantine."))
+        output.report(notes)
+        note_table(notes, "Nothing is in quarantine.")
 
 
 @click.command()
@@ -80,13 +70,10 @@ def quarantine(
 def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     """List the notes that disagree with each other."""
     pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
-
-    def as_text() -> None:
-        for newer, older in pairs:
-            output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
-        output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
-
-    output.report(pairs, as_text)
+    output.report(pairs)
+    for newer, older in pairs:
+        output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
+    output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
 
 
 @click.command(cls=TextCommand)
@@ -96,4 +83,5 @@ def screen(text: str) -> None:
     """Say whether a text would be quarantined, without storing it."""
     reasons = ReviewCases(caller()).screen(text)
     verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
-    output.report({"reasons": reasons}, lambda: output.say(verdict))
+    output.report({"reasons": reasons})
+    output.say(verdict)

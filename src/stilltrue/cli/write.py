@@ -1,7 +1,5 @@
 """retain, supersede, edit, retract and restore."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -59,17 +57,15 @@ def _naming_the_tool(tool: str) -> Iterator[None]:
 
 
 def _report_saved(note: Note, done: str, quote: str) -> None:
-    def as_text() -> None:
-        if quote and note.ticket and note.status == "proposed":
-            from stilltrue.memory.confirmation import after_saving
+    output.report(note)
+    if quote and note.ticket and note.status == "proposed":
+        from stilltrue.memory.confirmation import after_saving
 
-            output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, quote)}")
-        else:
-            outcome(note, done)
-        if note.ticket:
-            output.say(f"  ticket: {note.ticket}")
-
-    output.report(note, as_text)
+        output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, quote)}")
+    else:
+        outcome(note, done)
+    if note.ticket:
+        output.say(f"  ticket: {note.ticket}")
 
 
 @click.command(cls=TextCommand)
@@ -158,7 +154,7 @@ def edit(
     """Change a note's pin, tags, paths, cue words, scope or checks."""
     exclusive({"--pin": pin, "--unpin": unpin})
     if tags is paths is when is None and not any((pin, unpin, workspace, is_global, checks, drop_checks)):
-        raise click.UsageError("Say what to change.", click.get_current_context())
+        raise click.UsageError("Say what to change.")
     note = NoteCases(caller()).edit(
         id,
         pin=pin if pin or unpin else None,
@@ -170,7 +166,8 @@ def edit(
         checks=checks,
         drop_checks=drop_checks,
     )
-    output.report(note, lambda: outcome(note, "Updated"))
+    output.report(note)
+    outcome(note, "Updated")
 
 
 @click.command()
@@ -179,12 +176,9 @@ def edit(
 def retract(ids: tuple[str, ...]) -> None:
     """Take notes back, or reject ones that wait."""
     notes = NoteCases(caller()).retract_all(*ids)
-
-    def as_text() -> None:
-        for note in notes:
-            outcome(note, "Retracted")
-
-    output.report(notes if ids[1:] else notes[0], as_text)
+    output.report(notes if ids[1:] else notes[0])
+    for note in notes:
+        outcome(note, "Retracted")
 
 
 @click.command()
@@ -195,7 +189,9 @@ def restore(id: str, together: bool) -> None:
     """Bring a retracted or removed note back."""
     if together:
         notes = NoteCases(caller()).restore_all(id)
-        output.report(notes, lambda: note_table(notes, "Nothing was restored."))
+        output.report(notes)
+        note_table(notes, "Nothing was restored.")
         return
     note = NoteCases(caller()).restore(id)
-    output.report(note, lambda: outcome(note, "Restored"))
+    output.report(note)
+    outcome(note, "Restored")

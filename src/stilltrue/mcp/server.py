@@ -1,7 +1,5 @@
 """Serve the tools over stdio. Every failure becomes a result, so nothing raises through the transport."""
 
-from __future__ import annotations
-
 import json
 import os
 from importlib.metadata import version

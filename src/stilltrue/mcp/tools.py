@@ -3,8 +3,6 @@
 No tool takes an origin, a verdict, a pin or auto-approval, and unknown arguments are refused.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal
 

@@ -1,7 +1,5 @@
 """Keeping imported notes in step with their files: a reworded bullet rewords its note, a deleted one retires it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from functools import cache

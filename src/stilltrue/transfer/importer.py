@@ -1,7 +1,5 @@
 """Adding records through the gate, with their statuses and their former versions."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence

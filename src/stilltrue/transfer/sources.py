@@ -1,7 +1,5 @@
 """Recognising what a path holds, and reading it with the right reader."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator

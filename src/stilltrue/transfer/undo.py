@@ -1,7 +1,5 @@
 """The receipt of the last import of each path."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Another tool's markdown, block by block, with line numbers and the comments that are addressed to us."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Sequence

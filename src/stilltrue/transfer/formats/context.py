@@ -1,7 +1,5 @@
 """What stands over a bullet and changes what it means: its headings, the line before its list, its parents."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The SQLite database of the devin-memory tool. It is opened read-only."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """memories.jsonl: `{id, ts, iso, content, tags, source}` to a line. Our further keys make a round trip whole."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from datetime import date, datetime

@@ -1,7 +1,5 @@
 """Markdown sources: an agent's instruction file, a file that is one note, and a page of an Agent Memory Repo."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Folders with one markdown note to a file: pi-mem's, and Claude Code's memory folder."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

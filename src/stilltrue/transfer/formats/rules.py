@@ -1,7 +1,5 @@
 """The front matter by which each tool says where a rule file applies."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import NamedTuple
