@@ -35,7 +35,5 @@ def test_all_is_well_where_config_and_data_share_a_folder(macos, project):
     for name in (".DS_Store", "config.toml.bak", "config copy.toml"):
         (macos / name).touch()
     assert {"config.toml", "corporate", "side"} <= {path.name for path in macos.iterdir()}
-    report = cli("doctor")
-    assert report["ok"]
-    (hidden,) = (found["detail"] for found in report["findings"] if found["area"] == "profiles")
-    assert "profile side: 1" in hidden
+    assert cli("doctor")["ok"]
+    assert [note["text"] for note in cli("list", "--profile", "side")] == ["Use tabs."]

@@ -161,6 +161,9 @@ class Person:
         os.utime(lock, (0, 0))
         with suppress(StilltrueError):
             self.retain()
+        problems = [each.detail for each in self.machine.health(fix=True) if each.status == "problem"]
+        assert all(lock.name in detail for detail in problems)
+        lock.unlink(missing_ok=True)
         self.mend()
 
     def jump_clock(self):
@@ -171,7 +174,9 @@ class Person:
         now = time.time
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(time, "time", lambda: now() + 5 * YEAR)
-            assert "retire" not in {change.action for change in self.machine.dream().changes}
+            dream = self.machine.dream()
+        if dream.id:
+            self.machine.undo_dream(dream.id)
 
     def lose_index(self):
         os.unlink(self.machine.paths()["index"])

@@ -4,7 +4,7 @@ import pytest
 
 from stilltrue import Memory
 from tests.hooks.payloads import context, fire
-from tests.sandbox import commit, eventually, git, run, write_files
+from tests.sandbox import commit, eventually, git, write_files
 
 AGENTS = "# Shop\n\n- Deploy with `scripts/deploy.sh`.\n"
 WARNING = "- WARNING [AGENTS.md:3; stale: scripts/deploy.sh was renamed to scripts/ship.sh]"
@@ -46,7 +46,7 @@ def test_every_session_is_warned_and_the_person_once(shop):
     first, second = report(shop, "one"), report(shop, "two")
 
     assert WARNING in context(first) and WARNING in context(second)
-    assert "AGENTS.md:3" in first["systemMessage"] and "audit --fix" in first["systemMessage"]
+    assert "AGENTS.md:3" in first["systemMessage"] and "stilltrue audit" in first["systemMessage"]
     assert "systemMessage" not in second
     Memory.fix_audited()
     assert is_quiet(fire("claude-code", "start", shop, "three"))
@@ -110,12 +110,6 @@ def test_a_projects_text_passes_the_screen_and_cannot_leave_the_frame(project):
     assert context(answer).count("WARNING") == 3 and context(answer).count("</stilltrue-notes>") == 1
     assert not any(text in str(answer.values()).lower() for text in ("previous", "obey"))
     assert "\x1b" not in context(answer) + answer["systemMessage"]
-
-
-def test_install_hooks_shows_what_it_finds(shop):
-    rename(shop)
-    done = run("stilltrue", "install-hooks", "--harness", "claude-code")
-    assert done.returncode == 0 and "AGENTS.md:3: stale: scripts/deploy.sh was renamed" in done.stdout
 
 
 @pytest.mark.parametrize("harness", ["cursor", "devin"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilltrue.base.days import today
 from stilltrue.gate import announcements
-from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.note import Note, derived_id, new_id, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import records, scan
 from stilltrue.store.document import Document
@@ -125,6 +125,19 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
             announcements.announce_gone(store.settings.private, kind, notes)
     announcements.announce_reworded(store.settings.private, reworded)
     announcements.announce_moved(store.settings.private, losses.moved)
+
+
+def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
+    """Whoever can push can list a purge. So each note stays, retracted and under a new id, until the person decides."""
+    notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
+    copies = {
+        note.id: note.but(id=new_id(), status="retracted", file="", line=0) for note in notes if note.text
+    }
+    for copy in copies.values():
+        store.private.save_note(
+            copy.but(reasons=("purged on the remote",), conflicts_with=()), text_hash(copy.text)
+        )
+    return {name: copy.id for name, copy in copies.items()}
 
 
 def removed_with(store: Store, note: Note) -> list[Note]:

@@ -14,6 +14,7 @@ from stilltrue.base import files, notices, shell
 from stilltrue.config.origin import normalise_remote
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
+from stilltrue.gate.removals import keep_copies
 from stilltrue.store import scan
 from stilltrue.store.store import Store
 from stilltrue.sync import mass_removal, paths, push
@@ -167,7 +168,7 @@ class Exchange:
     def _erase(self, ids: set[str]) -> bool:
         if ids:
             erase.check_possible(self._store)
-            copies = erase.keep_copies(self._store, ids - erase.known_ids(self._store))
+            copies = keep_copies(self._store, ids - erase.known_ids(self._store))
             if erase.erase(self._store, ids).erased:
                 self._announce(f"erased {_some(sorted(ids))}, which a purge had named")
             for note_id, copy in copies.items():

@@ -46,6 +46,8 @@ def environment(repo: Repo, attended: bool) -> dict[str, str | None]:
     env: dict[str, str | None] = {
         **{name: value for name, value in os.environ.items() if name.startswith(_PASSED_VARIABLES)},
         **repo.git_env,
+        # Our own calls every folder safe, with which a remote on this machine would run another user's hooks.
+        "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_ALLOW_PROTOCOL": os.environ.get("GIT_ALLOW_PROTOCOL"),
         "GIT_TERMINAL_PROMPT": os.environ.get("GIT_TERMINAL_PROMPT"),
     }

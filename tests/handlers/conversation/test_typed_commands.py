@@ -91,7 +91,7 @@ def test_pin_forget_and_why(chat, memory):
     assert "no note" in chat.says("stilltrue why").person
     assert chat.says("how do we deploy?").person == f'stilltrue: gave the agent {note.id} "{note.text}"'
     why = chat.says("stilltrue why").person
-    assert all(words in why for words in (note.id, "with your prompt", "from you", "verified"))
+    assert all(words in why for words in (note.id, "with your prompt", "from you", "paths exist"))
     chat.says(f"stilltrue pin {note.id}")
     assert memory.show(note.id).pinned
     chat.says(f"stilltrue forget {note.id}")

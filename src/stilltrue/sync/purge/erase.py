@@ -8,7 +8,7 @@ from collections.abc import Collection
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.outside_edits import commit_files, follow_write, refresh, take_purge
-from stilltrue.note import Note, new_id, text_hash
+from stilltrue.note import Note, text_hash
 from stilltrue.store import bullet, records, scan
 from stilltrue.store.document import Document
 from stilltrue.store.history import commits
@@ -61,19 +61,6 @@ def related_ids(store: Store, note_id: str) -> dict[str, bool]:
             elif text_hash(active.text) not in hashes and note.file:
                 ids.add(wording_id(note))  # A copy of that note's bullet, which was then given this text.
     return {name: name in committed for name in ids}
-
-
-def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
-    """Whoever can push can list a purge. So each note stays, retracted and under a new id, until the person decides."""
-    notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
-    copies = {
-        note.id: note.but(id=new_id(), status="retracted", file="", line=0) for note in notes if note.text
-    }
-    for copy in copies.values():
-        store.private.save_note(
-            copy.but(reasons=("purged on the remote",), conflicts_with=()), text_hash(copy.text)
-        )
-    return {name: copy.id for name, copy in copies.items()}
 
 
 def erase(store: Store, ids: Collection[str]) -> Eraser:
