@@ -66,6 +66,8 @@ EXCLUDES = '{"claudeMdExcludes": ["%s"]}'
 @pytest.mark.parametrize(
     ("harness", "files", "is_given"),
     [
+        ("claude-code", {".claude/rules/a.md": f"---\npaths:\n  - web/**\n---\n{PAGE}"}, True),
+        ("cursor", {".cursor/rules/a.mdc": f"---\nglobs: *.sh\nalwaysApply: true\n---\n{PAGE}"}, False),
         ("codex", {"AGENTS.md": PAGE + FILLER}, False),
         ("codex", {"AGENTS.md": FILLER + PAGE}, True),
         (

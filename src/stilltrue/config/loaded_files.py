@@ -28,13 +28,17 @@ def loaded_from_project(harness: Harness, root: str, folder: str) -> list[str]:
 
 def loaded_texts(harness: Harness, root: str, folder: str) -> list[str]:
     """What the model is shown of the person's files, and of the project's at `root`, if there is one."""
-    own = map(read, _loaded_from_home(harness, root))
-    return [*own, *(_shown_parts(harness, root, folder).values() if root else ())]
+    texts = [*map(read, _loaded_from_home(harness, root))]
+    texts += _shown_parts(harness, root, folder).values() if root else ()
+    return [text for text in texts if not _is_scoped(text)]
 
 
 def loads_when_touched(harness: Harness, path: str, root: str) -> bool:
-    """Whether `path` is a subfolder's own file, which the harness loads once the agent works there."""
-    named = _named_in(harness, os.path.dirname(path), root) if harness.loads_subfolders else []
+    """Whether `path` is a subfolder's own file or a rule with globs, which loads once the agent works there."""
+    folder = os.path.dirname(path)
+    named = _named_in(harness, folder, root) if harness.loads_subfolders else []
+    is_rule = any(stays_inside(path, os.path.join(root, name)) for name in harness.rule_folders)
+    named += _rules_under(folder) if is_rule and _is_scoped(read(path)) else []
     return path in named and bool(_not_excluded(harness, root, [path]))
 
 
@@ -154,9 +158,20 @@ def _rules_under(folder: str) -> list[str]:
 
 def _loads_unasked(rule: str) -> bool:
     """False for a rule that waits until the person or the model asks for it."""
-    sections = front_matter.sections(front_matter.split(read(rule))[0])
-    said = {key: "".join(lines).strip("[]\"' ").lower() for key, lines in sections.items()}
+    said = _front_matter(read(rule))
     # With front matter that only describes it, a Cursor rule is left to the model.
     always = said.get("alwaysapply", "false" if rule.lower().endswith(".mdc") and said else "true")
     asked_for = always.startswith("false") or said.get("trigger", "").startswith(("manual", "model_decision"))
     return not asked_for or said.get("globs", "") not in ("", "null")
+
+
+def _is_scoped(text: str) -> bool:
+    """Whether it is a rule that the model is shown only once it touches a file of the rule's globs."""
+    said = _front_matter(text) if text.startswith("---") else {}
+    has_globs = any(said.get(key, "") not in ("", "null") for key in ("globs", "paths"))
+    return has_globs and said.get("alwaysapply") != "true" and said.get("trigger") != "always_on"
+
+
+def _front_matter(text: str) -> dict[str, str]:
+    sections = front_matter.sections(front_matter.split(text)[0])
+    return {key: "".join(lines).strip("[]\"' ").lower() for key, lines in sections.items()}
