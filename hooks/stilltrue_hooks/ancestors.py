@@ -1,7 +1,5 @@
 """Whether a run is headless, by the harness's own command line. It is for those that tell their hooks nothing."""
 
-from __future__ import annotations
-
 import os
 
 import psutil

@@ -1,7 +1,5 @@
 """Claude Code, whose wire format Devin, Codex and Gemini follow."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.config import harnesses

@@ -1,7 +1,5 @@
 """Copilot CLI, and VS Code's own agent, which reads the same hook file."""
 
-from __future__ import annotations
-
 import os
 import zlib
 

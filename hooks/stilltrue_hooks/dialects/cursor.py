@@ -1,7 +1,5 @@
 """Cursor IDE and CLI. A window may have no folder open, or several."""
 
-from __future__ import annotations
-
 import os
 import sys
 

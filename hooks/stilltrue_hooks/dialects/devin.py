@@ -1,7 +1,5 @@
 """Devin CLI and Desktop. Its payloads name neither a folder nor a transcript."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.config.harnesses import DEVIN

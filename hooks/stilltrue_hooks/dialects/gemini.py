@@ -1,7 +1,5 @@
 """Gemini CLI."""
 
-from __future__ import annotations
-
 from stilltrue.config.harnesses import GEMINI
 from stilltrue.handlers.event import Event
 from stilltrue_hooks.dialects import claude_code

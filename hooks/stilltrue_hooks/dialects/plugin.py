@@ -3,8 +3,6 @@
 They send Claude Code's keys, with `headless`, and read `context` and `message`.
 """
 
-from __future__ import annotations
-
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Event
 from stilltrue_hooks.dialects import claude_code

@@ -1,7 +1,5 @@
 """A tool event's path or command. The harnesses name their tools differently, and the arguments nearly alike."""
 
-from __future__ import annotations
-
 import json
 import os
 
