@@ -60,7 +60,10 @@ def fitting(request: ForgetRequest, notes: Iterable[Note]) -> list[Note]:
     wanted = terms_of(request.topic)
     if not wanted or (request.kind == "fact" and len(wanted) < 2 and not prose.names_a_tool(request.topic)):
         return []
-    return [note for note in notes if wanted <= terms_of(note.text)]
+    # Stemming every note would slow the prompt, and the start of one word rules most of them out.
+    start = max(wanted, key=len)[:3]
+    near = (note for note in notes if start in note.text.lower() or not note.text.isascii())
+    return [note for note in near if wanted <= terms_of(note.text)]
 
 
 def is_meant(request: ForgetRequest, note: Note) -> bool:

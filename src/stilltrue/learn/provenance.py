@@ -12,6 +12,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import new_turns
 from stilltrue.learn.filing import LEARNED, learned_key
 from stilltrue.learn.model import chat
+from stilltrue.learn.model.prompts import shortened
 from stilltrue.learn.readers import devin, registry
 from stilltrue.learn.support import recommends, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
@@ -21,7 +22,7 @@ from stilltrue.store.private import Private
 
 _BEST_FIRST = ("confirmed", "mismatch", "not-found", "unavailable")
 _ROW = re.compile(r"row-(-?\d{1,18})")
-_LONGEST_QUOTE = 600
+_QUOTED_ENDS = (300, 300)
 
 
 class Citation(NamedTuple):
@@ -41,14 +42,7 @@ def audit(settings: Settings, note: Note, sessions_db: str | None = None) -> tup
 def quote(settings: Settings, note: Note) -> str | None:
     """The first cited message that can be found, with secrets masked. For the person's eyes only."""
     said = next(filter(None, (_look_up(settings, each, note, None).said for each in note.sources)), None)
-    if said is None:
-        return None
-    masked = mask(said)
-    # In a long message, the part that the note came from.
-    at = masked.lower().find(note.text.lower()[:20]) if len(masked) > _LONGEST_QUOTE else 0
-    start = max(0, at - _LONGEST_QUOTE // 3)
-    end = start + _LONGEST_QUOTE
-    return "..." * (start > 0) + masked[start:end] + "..." * (end < len(masked))
+    return said and shortened(mask(said), *_QUOTED_ENDS)
 
 
 def _look_up(settings: Settings, source: str, note: Note, database: str | None) -> Citation:
