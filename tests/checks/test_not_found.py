@@ -11,6 +11,7 @@ FILES = {
     ".gitignore": "*.local.json\n",
     "src/build.cs": "",
     "src/cart.py": 'def add_item(): ...\nopen("state.json")\n',
+    "src/billing/api.py": "def shop_file_write(): ...\ndef shop_file_read(): ...\n",
 }
 
 
@@ -27,6 +28,8 @@ def audited(project, text):
     [
         ("Run `npm run verify` first", "npm run verify"),
         ("```sh\nmake verify\n```", "make verify"),
+        ("```sh\nuv run pytest src/test_billing.py\n```", "src/test_billing.py"),
+        ("```sh\npytest src/billing/api.py::shop_file\n```", "shop_file"),
         ("Tools are in `src/tools/`", "src/tools/"),
         ("Start from `Build.cs`", "Build.cs"),
         ("Read [the guide](docs/guide.md)", "docs/guide.md"),
@@ -45,6 +48,8 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "Put a tool in a folder, e.g. `src/tools/`",
         "A rule's file is `src/rules/my_rule.py`",
         "Create `src/mail.py`",
+        "Use `shop_file_write` / `file_read` or `_file_read`",
+        "```sh\nuv run pytest src/test_specific.py\nprotoc --out src/billing.py\n```",
         "The bundle is `dist/app.js`",
         "Your settings are in `src/app.local.json`",
         "It resumes from `src/state.json`",

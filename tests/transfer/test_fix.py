@@ -98,6 +98,8 @@ UNPROVEN = [
                                          {"src/gen/a.sh": None, "src/a.sh": SCRIPT})),
     ("Jobs are in `bin/`", ({"bin/a.sh": SCRIPT, "bin/q.py": QUEUE},
                             {"bin/a.sh": None, "bin/q.py": None, "ops/a.sh": SCRIPT, "lib/q.py": QUEUE})),
+    ("Add to `src/all.go`", ({"src/all.go": CART + SCAFFOLD},
+                             {"src/all.go": None, "src/steps.go": SCAFFOLD, "src/cart.go": CART})),
     ("See `cart.go:7`", ({"cart.go": CART}, {"cart.go": f"package cart\n\n{TAX}"})),
 ]
 KNOWN_BUT_UNSAFE = [
@@ -106,6 +108,10 @@ KNOWN_BUT_UNSAFE = [
                                           {"web/src/a.sh": None, "ops/a.sh": SCRIPT})),
     ("`tax()` is at `cart.go:3`", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
     ("See `cart.go:3`, 10", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
+    ("See cart.go:3 for sums, :10 for tax", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
+    ("`total()` calls `sum()` at `cart.go:7`", edited("cart.go", CART.replace("\treturn s", "\t// Add up\n\treturn s"),
+                                                      "cart\n", "cart\nvar a = 1\n")),
+    ('`run("bin/a")` starts `bin/a.sh`', moved("bin/a.sh", "bin/b.sh")),
     ("See [line 3](cart.go#L3)", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
     ("`bin/a.sh` and `ops/a.sh` are one job", moved("bin/a.sh", "ops/a.sh")),
 ]
@@ -149,6 +155,25 @@ def test_a_folder_that_was_emptied_by_degrees_did_not_go_where_its_last_file_did
     change(project, {"bin/q.py": None})
     change(project, {"bin/a.sh": None, "ops/a.sh": SCRIPT})
     assert "stale: bin is missing" in run("stilltrue", "audit", "--fix").stdout
+
+
+def test_a_folder_that_moved_whole_is_followed_though_it_once_had_more_files(project):
+    change(
+        project,
+        {"AGENTS.md": "Jobs are in `bin/`", "bin/a.sh": SCRIPT, "bin/q.py": QUEUE, "bin/s.py": SESSION},
+    )
+    change(project, {"bin/s.py": None})
+    git(project, "mv", "bin", "ops")
+    commit(project)
+    assert [mend.after for mend in Memory.fix_audited()] == ["Jobs are in `ops/`"]
+
+
+def test_a_namesake_does_not_stand_in_for_the_file_under_a_heading(project):
+    change(
+        project, {"AGENTS.md": "## Jobs (`jobs/`)\n\n- See `q.py`", "jobs/q.py": QUEUE, "api/q.py": SESSION}
+    )
+    change(project, {"jobs/q.py": None, "jobs/queue.py": QUEUE})
+    assert [mend.after for mend in Memory.fix_audited()] == ["- See `queue.py`"]
 
 
 def test_a_nested_file_keeps_its_own_base(project):

@@ -119,7 +119,8 @@ def _hop(path: str, departures: list[Change]) -> _Hop | None:
     arrived = [
         each for each in departures if each.commit == last[0].commit and each.moved_to.startswith(f"{to}/")
     ]
-    is_whole = last[0].path == path or len(moved) >= _KEPT * max(len(gone), len(arrived))
+    is_most = len(moved) >= _KEPT * max(len(last), len(arrived)) and 2 * len(moved) > len(gone)
+    is_whole = last[0].path == path or is_most
     is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and not path.endswith(file_types.ending(to))
     return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
 
@@ -130,12 +131,14 @@ def _keeps_content(file: Change, now: str, texts: dict[str, str], tree: Worktree
     """
     if file.old not in texts:  # not text
         return file.old == file.new
-    own = _lines(texts[file.old], file.path)
+    before, after = _lines(texts[file.old], file.path), _lines(texts.get(file.new, ""), file.moved_to)
+    if len(before & after) < len(before) * _KEPT:  # it was split or rewritten
+        return False
+    own = set(before)
     for path in _similar_files(now, tree):
         own -= _lines(tree.own_text(path), path)
-    kept = own & _lines(texts.get(file.new, ""), file.moved_to)
     has_same_name = posixpath.basename(file.path) == posixpath.basename(file.moved_to)
-    return bool(own) and len(kept) >= len(own) * (_KEPT if has_same_name else _KEPT_UNDER_NEW_NAME)
+    return bool(own) and len(own & after) >= len(own) * (_KEPT if has_same_name else _KEPT_UNDER_NEW_NAME)
 
 
 def _similar_files(path: str, tree: Worktree) -> list[str]:

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote
@@ -21,6 +22,7 @@ from stilltrue.checks.result import FAILED, Result
 from stilltrue.checks.worktree import Worktree
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
+_BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d")
 _NEEDS_QUOTES = re.compile(r"[^\w@%+=:,./\\-]")
 
 
@@ -38,16 +40,29 @@ class Correction(NamedTuple):
     edits: list[Edit]
 
 
+class Unproven(Exception):
+    """An edit might leave the text false. The message says why."""
+
+
 def correction(
     text: str, result: Result, others: Sequence[Result], tree: Worktree, bases: Sequence[str] = ("",)
 ) -> Correction | None:
     """`others` are the results of the whole statement, and `bases` the folders that its paths may start from."""
+    with suppress(Unproven):
+        return attempt(text, result, others, tree, bases)
+    return None
+
+
+def attempt(
+    text: str, result: Result, others: Sequence[Result], tree: Worktree, bases: Sequence[str]
+) -> Correction | None:
+    """As `correction`, but raises Unproven."""
     old = result.check
     if not (old and result.result == FAILED and result.now) or old.repo or old.machine:
         return None
     # A text that names the successor too is about the change: "`a.py` is now `b.py`".
     if any(each.check and not each.check.owner and each.check.subject == result.now for each in others):
-        return None
+        raise Unproven("the line names both")
     if result.moved_to:
         new = old.moved_to(result.moved_to)
         edits = _path_edits(text, old, result.moved_to, tree, bases)
@@ -113,20 +128,26 @@ def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) ->
         place = _LINES.search(text, mention.start, mention.end)
         numbers = [(int(place[n]), place.span(n)) for n in (1, 2) if place[n]] if place else []
         new = [lines.get(number, 0) for number, _ in numbers]
-        if not new or not all(new) or new != sorted(new) or re.match(r"`?, ?`?:?\d", text[mention.end :]):
-            return []
+        if not new or not all(new) or new != sorted(new):
+            raise Unproven("not all of the cited lines can be followed")
+        if re.match(r"`?, ?`?\d", text[mention.end :]) or _BARE_LINE.search(text, mention.end):
+            raise Unproven("another number may depend on this one")
         if not _is_at_its_name(text, source.read(code, check.path), range(new[0], new[-1] + 1)):
-            return []
+            raise Unproven("the number seems to have been wrong already, so look the place up")
         edits += [Edit(*span, str(now)) for (_, span), now in zip(numbers, new, strict=True)]
     rest = applied(text, (edit._replace(text="") for edit in edits))
-    return [] if any(has_word(rest, text[edit.start : edit.end]) for edit in edits) else edits
+    if any(has_word(rest, text[edit.start : edit.end]) for edit in edits):
+        raise Unproven("the line has the number twice")
+    return edits
 
 
 def _is_at_its_name(text: str, file: source.Source, lines: range) -> bool:
-    """A number that pointed beside what the text names is wrong wherever its line has gone."""
+    """A number that pointed at a comment, or beside what the text names, is wrong wherever its line has gone."""
     named = {source.parts(claim.value)[-1] for claim in claims(text) if claim.kind == "name"}
     spans = {name: found.lines for name in named if (found := file.best(name)[1].definition) and found.lines}
     cited = "\n".join(file.code.split("\n")[lines.start - 1 : lines.stop - 1])
+    if named and not line_numbers.is_telling(cited):
+        return False
     return not spans or any(
         has_word(cited, name) or (first < lines.stop and lines.start <= last)
         for name, (first, last) in spans.items()
@@ -157,8 +178,14 @@ def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequen
             path = _respelled(written, old, new, tree.root, starts)
         is_right = path and _meaning(path, starts, tree, new) in ("", new)
         if not (is_right and (edit := _path_edit(text, mention, path, tree.locate(new)))):
-            return []
+            raise Unproven("the new path cannot be written as the old one is")
         edits.append(edit)
+    # A template or a module is also named by the end of its path, with no ending: "ask/entry", `ask.entry`.
+    folder, stem = f"/{posixpath.splitext(old)[0]}".split("/")[-2:]
+    short = rf"\b{re.escape(folder)}[/.]{re.escape(stem)}(?![\w/-]|\.\w)"
+    is_changed = not f"/{posixpath.splitext(new)[0]}".endswith(f"/{folder}/{stem}")
+    if folder and is_changed and re.search(short, applied(text, (e._replace(text="") for e in edits))):
+        raise Unproven("the line also names it in another way")
     return edits
 
 

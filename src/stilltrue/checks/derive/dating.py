@@ -183,7 +183,8 @@ class Dating:
                 if found := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
                     if commit == self._head and self._is_written_after_change(word, found.check.path):
                         continue
-                    found = Resolved(found.claim, replace(found.check, written=commit))
+                    check = _pinned(found.check, timeline.at[commit])
+                    found = Resolved(found.claim, replace(check, written=commit))
                     if not _drops_value(word, found.claim):
                         return found
                     fallback = fallback or found
@@ -249,6 +250,13 @@ class Dating:
 
 def _commits_after(tree: Worktree, base: str) -> set[str]:
     return set(tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
+
+
+def _pinned(check: Check, then: Snapshot) -> Check:
+    """Where a folder that the text names picked one of several files with a name, no other can stand in for it."""
+    if isinstance(check, FileCheck) and check.name not in ("", check.path) and not check.sought:
+        return replace(check, name="") if len(then.ending_in(check.name)) > 1 else check
+    return check
 
 
 def _drops_value(word: Word, claim: Mention) -> bool:

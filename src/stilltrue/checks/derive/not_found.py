@@ -17,6 +17,8 @@ from stilltrue.checks.result import Unrunnable
 
 _COMMITS = 100  # in all, of those that lead up to the lines
 _AT_LEAST = 10  # for each line
+_CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
+_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _NEXT_IN_LIST = re.compile(r"[`*!()]*,? ?(?:and |or |/ ?)?[`*]*")
 
 
@@ -28,7 +30,9 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
     def is_cited(word: Word) -> bool:
         claim = word.claim
         is_one_word = re.fullmatch(r"[\w./:@-]+", claim.value)
-        if claim.is_guess or not is_one_word or re.search(words.PLACEHOLDER, claim.value):
+        if not is_one_word or re.search(words.PLACEHOLDER, claim.value):
+            return False
+        if claim.is_guess and not _is_run_by_own_name(claim, now):
             return False
         if "://" in word.passage.text and claim.kind != "task":
             return False  # it may be about the project that it links to
@@ -46,13 +50,38 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
     cited = [word for word in cited if ignored.isdisjoint(_places(word, now))]
     try:
         removed = _removed(cited, listing) if cited else ""
+        short = _abbreviations({word.claim.value for word in cited if word.claim.kind == "name"}, listing)
     except Unrunnable:
         return {}
     return {
         word: word.claim.spelling(word.passage.text)
         for word in cited
-        if not re.search(rf"(?<![\w-]){re.escape(word.claim.value.strip('./'))}(?![\w-])", removed)
+        # A command needs the very thing, where prose may shorten its name or say that it went.
+        if word.claim.program or not (word.claim.value in short or _has_term(removed, word.claim.value))
     }
+
+
+def _has_term(text: str, term: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(term.strip('./'))}(?![\w-])", text))
+
+
+def _abbreviations(cited: set[str], listing: Listing) -> set[str]:
+    """Those that are part of a longer name in the code, as in "`env_file_write` / `file_read`"."""
+    terms = [f"-e{name}" for name in cited]
+    found = listing.run("grep", "-IihF", *terms, *_CODE, env=_GLOBS) if terms else b""
+    code = os.fsdecode(found)
+    return {name for name in cited if re.search(rf"\w(?i:{name})(?![a-z])|{name}[_A-Z]", code)}
+
+
+def _is_run_by_own_name(claim: Mention, now: Snapshot) -> bool:
+    """A command's file may be an output or an example. This one is code, named for a folder that the project has."""
+    folder, name = posixpath.split(claim.value)
+    is_argument = claim.program and not claim.program.split()[-1].startswith("-")
+    if not (claim.kind == "path" and is_argument and folder and file_types.of(name) == file_types.CODE):
+        return False
+    subject = max(re.split(r"[-_.]", name), key=len)
+    is_own = subject not in folder and any(map(now.is_folder, now.ending_in(subject)))
+    return is_own and now.is_folder(folder)
 
 
 def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
@@ -88,7 +117,7 @@ def _is_own_name(word: Word, held: list[Word]) -> bool:
 
 
 def _is_own_path(word: Word, now: Snapshot) -> bool:
-    claim, text, listing = word.claim, word.passage.text, now.tree.listing
+    claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.tree.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
     if not (places and claim.is_plain) or now.ending_in(name) or any(map(now.exists, places)):
         return False
@@ -130,9 +159,7 @@ def _removed(cited: list[Word], listing: Listing) -> str:
     removed = [*(change.path for change in changes), *listing.modified]
     if terms := {word.claim.value for word in cited if word.claim.kind in ("name", "task")}:
         options = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(sorted(terms)))
-        code = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
-        env = {"GIT_LITERAL_PATHSPECS": "0"}
         removed.append(
-            os.fsdecode(listing.run("diff-tree", "--stdin", *options, *code, stdin=asked, env=env))
+            os.fsdecode(listing.run("diff-tree", "--stdin", *options, *_CODE, stdin=asked, env=_GLOBS))
         )
     return "\n".join(removed)
