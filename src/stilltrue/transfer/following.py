@@ -88,8 +88,8 @@ class Following:
         """Give a note the text and settings of the records that match it."""
         if not self._may_change(old):
             return False
-        kept = [self._name(file) for file in self._files_of(old) if not self._covers(file)]
-        names = dict.fromkeys([*kept, *(self._name(record.file) for record in records)])
+        kept = [_name(file, self._workspace) for file in self._files_of(old) if not self._covers(file)]
+        names = dict.fromkeys([*kept, *(_name(record.file, self._workspace) for record in records)])
         settings = _settings(records[0]) if records else [pair for pair in old.extra if pair[0] == _SETTINGS]
         others = [pair for pair in old.extra if pair[0] not in (FROM, _SETTINGS)]
         new = old.but(extra=(*others, *((FROM, name) for name in names), *settings))
@@ -115,7 +115,7 @@ class Following:
                 own = [check for check in own if not record.checks and is_cited(check, record.text)]
             root = self._root or None
             declared = map(Anchor(root, root or ".").normalise, record.checks)
-            folder = record.folder if root and record.folder and self._is_inside(record.folder) else root
+            folder = record.folder_in(self._root) or None
             derived = note.but(specs=tuple(filter(spec.is_derived, note.specs)))
             specs = tidy([*declared, *own, *self._gate.rederive(derived, record.text, root, folder)])
             note = note.but(text=record.text, specs=specs)
@@ -128,12 +128,6 @@ class Following:
     def _files_of(self, note: Note) -> list[str]:
         names = (os.path.expanduser(decoded(value)) for key, value in note.extra if key == FROM)
         return [os.path.normpath(os.path.join(self._root, name)) for name in names]
-
-    def _name(self, file: str) -> str:
-        return _name(file, self._workspace)
-
-    def _is_inside(self, path: str) -> bool:
-        return agent_files.stays_inside(path, self._root)
 
 
 def _pairs(notes: Sequence[Note], records: Sequence[Record]) -> dict[Note, Record]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Malformed
-from stilltrue.checks.generated import inside
 from stilltrue.config import agent_files
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.origin import normalise_remote
@@ -61,7 +60,7 @@ class Importer:
         batches: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in records:
             if (workspace := self._place(record)) and workspace.root:
-                batches[workspace.root, self._folder_of(record, workspace.root)].append(record.text)
+                batches[workspace.root, record.folder_in(workspace.root)].append(record.text)
         for (root, folder), texts in batches.items():
             gate.prepare(texts, root, folder)
         # A text that was retracted there and stored again is added as active first.
@@ -79,11 +78,6 @@ class Importer:
         # A retraction bars a text for good, which is not an agent's to decide.
         for record in retracted if self._origin == "external" else ():
             self._add(gate, record)
-
-    def _folder_of(self, record: Record, root: str) -> str:
-        """Where a record's relative paths start from."""
-        beside = record.folder and root and inside(os.path.realpath(record.folder), root)
-        return record.folder if record.folder and beside else root or self._folder
 
     def advance(self, gate: Gate) -> None:
         chains, self.unfinished = self.unfinished, []
@@ -158,12 +152,11 @@ class Importer:
         if any(note and _is_persons_decision(gate, note) for note in earlier):
             return None
         known = gate.known(record.text, workspace) if self._origin == "external" else None
-        root = workspace.root if workspace else ""
         draft = Draft(
             record.text,
             self._origin,
             workspace,
-            self._folder_of(record, root),
+            record.folder_in(workspace.root if workspace else "") or self._folder,
             tags=record.tags,
             paths=record.paths,
             when=record.when,

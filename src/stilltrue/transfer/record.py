@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stilltrue.base.days import day_of
+from stilltrue.config.agent_files import stays_inside
 
 # Later than this, a count of seconds would be past the year 5000, so it counts milliseconds.
 _MILLISECONDS_FROM = 1e11
@@ -38,6 +39,10 @@ class Record(NamedTuple):
     # The markdown file that it is to follow, and its text with fewer and fewer of the labels that stand over it.
     file: str = ""
     shorter: Sequence[str] = ()
+
+    def folder_in(self, root: str) -> str:
+        """Where its relative paths start from in the checkout at `root`."""
+        return self.folder if root and self.folder and stays_inside(self.folder, root) else root
 
 
 class Problem(NamedTuple):

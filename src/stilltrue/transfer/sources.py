@@ -51,14 +51,11 @@ def read(path: str) -> Reading:
 
 
 def _with_imports(chosen: list[tuple[Path, _Reader | None]], root: str) -> list[tuple[Path, _Reader | None]]:
-    own = [str(file) for file, _ in chosen if _is_instructions(str(file), root)]
-    named = {os.path.realpath(file) for file, _ in chosen}
+    paths = [str(file) for file, _ in chosen]
+    own = [path for path in paths if agent_files.is_agent_file(path) and agent_files.stays_inside(path, root)]
+    named = set(map(os.path.realpath, paths))
     imported = [path for path in agent_files.with_imports(own, root) if os.path.realpath(path) not in named]
     return [*chosen, *((Path(path), markdown.read_bullets) for path in imported)]
-
-
-def _is_instructions(path: str, root: str) -> bool:
-    return agent_files.is_agent_file(path) and agent_files.stays_inside(path, root)
 
 
 def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -> None:
@@ -131,11 +128,8 @@ def _read_lone_page(path: str) -> Iterator[Record]:
 
 def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
     """The files of a folder that hold notes. Of a project, that is not all its markdown."""
-    top = {
-        path.name.lower(): path
-        for path in sorted(folder.iterdir())
-        if agent_files.stays_inside(str(path), root)
-    }
+    inside = (path for path in sorted(folder.iterdir()) if agent_files.stays_inside(str(path), root))
+    top = {path.name.lower(): path for path in inside}
     index = top.get(note_folders.INDEX)
     has_notes = any(note_folders.is_note(str(path)) for name, path in top.items() if name.endswith(".md"))
     if not index and not has_notes:
@@ -165,13 +159,10 @@ def _agent_files(folder: Path) -> list[Path]:
     known = (*agent_files.RULE_FOLDERS, *agent_files.MEMORY_FOLDERS)
     near += [path for name in known for path in (folder / name).rglob("*")]
     near += folder.glob(".*/global_rules.md")
-    return sorted(
-        {
-            path
-            for path in near
-            if path.is_file() and (path.suffix == ".mdc" or agent_files.is_agent_file(os.path.abspath(path)))
-        }
-    )
+    files = sorted(filter(Path.is_file, set(near)))
+    return [
+        path for path in files if path.suffix == ".mdc" or agent_files.is_agent_file(os.path.abspath(path))
+    ]
 
 
 def unknown(path: str) -> StilltrueError:

@@ -85,12 +85,7 @@ def _records(entries: Sequence[MarkdownEntry], forms: Sequence[str]) -> Iterator
             continue
         labels = context.labels_over(entry, title)
         texts = [" ".join((*labels[cut:], own)) for cut in range(len(labels) + 1)]
-        checks = [
-            check
-            for each in (entry, *under)
-            if each.form != "bullet" or each is entry
-            for check in each.checks
-        ]
+        checks = entry.checks + [check for each in under if each.form != "bullet" for check in each.checks]
         yield Record(
             f"{entry.file}: line {entry.line}",
             texts[0],
