@@ -2,9 +2,10 @@ import os
 
 import pytest
 
+from stilltrue import Memory
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.project_file import ProjectFile, save_all
-from tests.sandbox import git, write_files
+from tests.sandbox import commit, git, write_files
 
 RULE = "- Run `a.sh`.\n"
 
@@ -50,7 +51,7 @@ def test_a_file_that_is_not_ours_to_change_is_refused(project, files, cause):
 )
 def test_talk_of_generated_files_bars_nothing(project, page):
     file = opened(project, {"AGENTS.md": page})
-    assert file.obstacle(len(file.lines), after=True) == ""
+    assert file.obstacle() == ""
 
 
 @pytest.mark.parametrize(
@@ -63,11 +64,18 @@ def test_talk_of_generated_files_bars_nothing(project, page):
 )
 def test_only_the_block_that_a_tool_writes_is_barred(project, start, end):
     file = opened(project, {"AGENTS.md": f"{RULE}<!-- {start} -->\n{RULE}<!-- {end} -->\n{RULE}"})
-    assert [bool(file.obstacle(number)) for number in range(6)] == [0, 0, 1, 1, 1, 0]
-    assert [bool(file.obstacle(number, after=True)) for number in range(6)] == [0, 0, 1, 1, 0, 0]
-    file.lines[2] = "- Run `b.sh`."
-    with pytest.raises(StilltrueError, match="lines 2 to 4"):
-        save_all([file])
+    assert (file.obstacle(), file.barred_lines()) == ("", {2, 3, 4})
+
+
+def test_a_fix_keeps_out_of_a_tools_block(project):
+    line = "- Deploy with `scripts/deploy.sh`.\n"
+    block = f"<!-- BEGIN:rules -->\n{line}<!-- END:rules -->\n"
+    write_files(project, {"AGENTS.md": block + line})
+    git(project, "add", "-A")
+    commit(project, "Rules")
+    git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
+    commit(project, "Rename")
+    assert [mend.line for mend in Memory.fix_audited()] == [4]
 
 
 def test_encodings_are_never_mixed(project):

@@ -59,11 +59,8 @@ class NoteCases(UseCases):
         """
         if source_rowid is not None and not source_session:
             raise StilltrueError("usage", "A source row needs its session. Give the source session too.")
-        source = (
-            f"session:{source_session}"
-            if source_rowid is None
-            else f"devin:{source_session}#row-{source_rowid}"
-        )
+        row = f"devin:{source_session}#row-{source_rowid}"
+        source = f"session:{source_session}" if source_rowid is None else row
         context, paths = self._context.about(text, _listed(paths))
         draft = Draft(
             text,
@@ -135,7 +132,6 @@ class NoteCases(UseCases):
 
         `tags`, `paths` and `when` replace the old ones; `drop_checks` count from 1.
         """
-
         target = None if workspace is None else self._context.workspace_at(workspace)
         with self._context.writing("Edit") as gate:
             new = old = self._context.at_revision(gate.store.find(id), if_revision)
@@ -211,7 +207,6 @@ class NoteCases(UseCases):
     @use_case
     def list(self, status: str = "active", *, all_workspaces: bool = False) -> builtins.list[Note]:
         """The notes of one status, oldest first: this workspace's and the global ones, unless told otherwise."""
-
         if status not in STATUSES:
             raise StilltrueError("usage", f"{status!r} is no status. Use one of: {', '.join(STATUSES)}.")
         with self._context.reading() as store:
@@ -235,11 +230,8 @@ class NoteCases(UseCases):
         for old, commit, date in found:
             # A commit that was made by hand may hold what the gate would have stopped.
             reasons = reasons_against(old, note)
-            past.append(
-                Version(
-                    redacted(old.but(status="quarantined", reasons=reasons)) if reasons else old, commit, date
-                )
-            )
+            shown = redacted(old.but(status="quarantined", reasons=reasons)) if reasons else old
+            past.append(Version(shown, commit, date))
         if past and past[-1].note.text == note.text:
             return [*past[:-1], past[-1]._replace(note=note)]
         return [*past, Version(redacted(note), None, note.updated or note.added)]
@@ -277,7 +269,6 @@ def _with_dropped(note: Note, old: Note) -> Note:
 
 def _place_of(context: Context, note: Note) -> tuple[str | None, str]:
     """The checkout and the folder that a note's paths are resolved from."""
-
     workspace = context.settings.workspace
     if workspace and note.workspace in workspace.keys:
         return workspace.root, context.folder

@@ -84,7 +84,6 @@ class ReviewCases(UseCases):
     @use_case
     def screen(self, text: str) -> list[str]:
         """Why the gate would quarantine a text; empty if it would not. Nothing is stored."""
-
         return screen(text)
 
     @use_case
@@ -150,7 +149,6 @@ class ReviewCases(UseCases):
     @use_case
     def inspect(self, id: str) -> Note:
         """A note for the person who reviews it: with its text even if quarantined, and secrets masked."""
-
         self._context.person_only("Reading a quarantined note")
         with self._context.reading() as store:
             note = store.find(id)
@@ -210,10 +208,10 @@ class ReviewCases(UseCases):
         with context.writing("Review") as gate:
             note = context.at_revision(gate.store.find(id), if_revision)
             older = gate.store.find(other) if other and choice in KEYS["conflict"].values() else None
-            if not (older.id in note.conflicts_with and note.status == "active" if older else _waits(note)):
-                raise StilltrueError(
-                    "wrong-status", f"Note {note.id} has been settled already. Nothing changed."
-                )
+            is_open = older.id in note.conflicts_with and note.status == "active" if older else _waits(note)
+            if not is_open:
+                detail = f"Note {note.id} has been settled already. Nothing changed."
+                raise StilltrueError("wrong-status", detail)
             if not older and choice not in (allowed := KEYS[_kind(note)].values()):
                 raise StilltrueError("usage", f"For note {note.id}, choose one of: {', '.join(allowed)}.")
             second = older or _target(gate.store, note)

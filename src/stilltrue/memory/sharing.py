@@ -62,16 +62,12 @@ class ShareCases(UseCases):
             sharing = Sharing(root, _harnesses_in_use(), target, heading)
             places = [sharing.add(note) for note in notes]
             save_all(sharing.files.values(), dry_run=dry_run)
-            shared = [
-                Shared(
-                    note.id, file.name, file.number_of(first), file.diff(), sharing.reason_to_keep(note, file)
-                )
-                for note, (file, first) in zip(notes, places, strict=True)
-            ]
-            if not dry_run:
-                gate.store.private.put(
-                    SHARED, {each.id: [workspace.id, each.file, heading] for each in shared}
-                )
+            shared = []
+            for note, (file, first) in zip(notes, places, strict=True):
+                kept = sharing.reason_to_keep(note, file)
+                shared.append(Shared(note.id, file.name, file.number_of(first), file.diff(), kept))
+                if not dry_run:
+                    gate.store.private.put(SHARED, {note.id: [workspace.id, file.name, heading]})
         if not dry_run and not all(each.kept for each in shared):
             retire_merged(context)
         return shared
@@ -84,18 +80,10 @@ class ShareCases(UseCases):
             return []
         with self._context.reading() as store:
             notes = store.notes("active", workspace.keys)
-        notes = [
-            note
-            for note in notes
-            if len(note.sources) > 1
-            and note.origin != "external"
-            and not (following.follows(note) or note.conflicts_with)
-        ]
-        paths = {
-            path
-            for row in (HARNESSES.values() if notes else ())
-            for path in loaded_files.loaded_from_project(row, workspace.root, workspace.root)
-        }
+        repeated = [note for note in notes if len(note.sources) > 1 and note.origin != "external"]
+        notes = [note for note in repeated if not (following.follows(note) or note.conflicts_with)]
+        root, rows = workspace.root, HARNESSES.values()
+        paths = {path for row in rows for path in loaded_files.loaded_from_project(row, root, root)}
         said = Wording("\n".join(map(agent_files.read, paths)))
         fresh = self._context.checked([note for note in notes if not said.says(note.text)])
         return [note for note in fresh if note.verdict != "stale"]

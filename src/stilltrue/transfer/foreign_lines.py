@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from stilltrue.base import fences, git
 from stilltrue.config import agent_files
@@ -31,44 +30,46 @@ _OPENS = re.compile(r"(?i)(?<![a-z])(begin|start)(?![a-z])")
 _CLOSES = re.compile(r"(?i)(?<![a-z])end(?![a-z])|^<!--\s*/")
 
 
-class ForeignLines(NamedTuple):
-    """From line `first` to `last`. `cause` reads on from the file's name."""
-
-    first: int
-    last: float
-    cause: str
-
-    @property
-    def is_whole_file(self) -> bool:
-        return not self.first
-
-
-def find(path: str, lines: Sequence[str]) -> list[ForeignLines]:
-    """One that covers the whole file also covers whatever is added to it."""
-    fenced = list(fences.fenced(lines))
-    prose = [
-        "" if is_code else _CODE_SPAN.sub("code", line) for line, is_code in zip(lines, fenced, strict=True)
-    ]
-    comments = list(_comments("\n".join(prose)))
-    blocks = [*_marked_blocks(comments), *_conflicts(lines)]
-    notices = [number for number, text in comments if _IN_COMMENT.search(text)]
+def whole_file(path: str, lines: Sequence[str]) -> str:
+    """Why nothing in the file may be changed, in words that read on from its name. Empty if it may."""
+    prose, foreign = _prose(lines), blocks(lines)
+    notices = [number for number, text in _comments("\n".join(prose)) if _IN_COMMENT.search(text)]
     notices += [number for number, line in enumerate(prose[:_HEAD_LINES], 1) if _IN_PROSE.search(line)]
+    # A notice in a block, or just above it, speaks only of that block.
     loose = [
-        number for number in notices if not any(each.first - 2 <= number <= each.last for each in blocks)
+        number for number in notices if not any(each.start - 2 <= number < each.stop for each in foreign)
     ]
     if any(_conflicts(prose)):
-        cause = "has conflict markers. Resolve them first"
-    elif len(lines) == 1 and _is_link_text(path, lines[0]):
-        cause = f"is a link that git checked out as text. Change {lines[0]} instead"
-    elif source := _generator_source(path):
-        cause = f"is generated from {source}/. Change a file there instead"
-    elif loose:
-        cause = f"is generated or not to be edited, as its line {min(loose)} says. Change its source instead"
-    elif _is_marked_generated(path):
-        cause = "is generated, as .gitattributes says. Change its source instead"
-    else:
-        return blocks
-    return [ForeignLines(0, float("inf"), cause)]
+        return "has conflict markers. Resolve them first"
+    if len(lines) == 1 and _is_link_text(path, lines[0]):
+        return f"is a link that git checked out as text. Change {lines[0]} instead"
+    if source := _generator_source(path):
+        return f"is generated from {source}/. Change a file there instead"
+    if loose:
+        return f"is generated or not to be edited, as its line {min(loose)} says. Change its source instead"
+    return (
+        "is generated, as .gitattributes says. Change its source instead"
+        if _is_marked_generated(path)
+        else ""
+    )
+
+
+def blocks(lines: Sequence[str]) -> list[range]:
+    """The numbers of the lines in conflict, and of those between a pair of comments, which a tool replaces."""
+    comments, found = list(_comments("\n".join(_prose(lines)))), list(_conflicts(lines))
+    opened: list[int] = []
+    for index, (number, text) in enumerate(comments):
+        opens, closes = _OPENS.search(text), _CLOSES.search(text)
+        if opens and not closes:
+            opened.append(number)
+        elif closes and not opens and index:
+            found.append(range(opened.pop() if opened else comments[index - 1][0], number + 1))
+    return found
+
+
+def _prose(lines: Sequence[str]) -> list[str]:
+    marked = zip(lines, fences.fenced(lines), strict=True)
+    return ["" if is_code else _CODE_SPAN.sub("code", line) for line, is_code in marked]
 
 
 def _comments(text: str) -> Iterator[tuple[int, str]]:
@@ -80,33 +81,19 @@ def _comments(text: str) -> Iterator[tuple[int, str]]:
             yield number, found[0]
 
 
-def _marked_blocks(comments: Sequence[tuple[int, str]]) -> Iterator[ForeignLines]:
-    """A tool finds its own part of a file by a pair of comments, and replaces all that is between them."""
-    opened: list[int] = []
-    for index, (number, text) in enumerate(comments):
-        opens, closes = _OPENS.search(text), _CLOSES.search(text)
-        if opens and not closes:
-            opened.append(number)
-        elif closes and not opens and index:
-            first = opened.pop() if opened else comments[index - 1][0]
-            yield ForeignLines(first, number, f"has a block that a tool writes, at lines {first} to {number}")
-
-
-def _conflicts(lines: Sequence[str]) -> Iterator[ForeignLines]:
+def _conflicts(lines: Sequence[str]) -> Iterator[range]:
     first = 0
     for number, line in enumerate(lines, 1):
         if line.startswith("<<<<<<< "):
             first = number
         elif first and line.startswith(">>>>>>> "):
-            yield ForeignLines(first, number, f"has conflict markers at line {first}. Resolve them first")
+            yield range(first, number + 1)
 
 
 def _is_link_text(path: str, line: str) -> bool:
     """Where links are off, as on Windows, git writes a file that holds only the target."""
-    is_a_name = re.fullmatch(r"[\w./-]+\.\w+", line) or os.path.isfile(
-        os.path.join(os.path.dirname(path), line)
-    )
-    return bool(is_a_name)
+    target = os.path.join(os.path.dirname(path), line)
+    return bool(re.fullmatch(r"[\w./-]+\.\w+", line)) or os.path.isfile(target)
 
 
 def _generator_source(path: str) -> str:

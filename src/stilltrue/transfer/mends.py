@@ -60,7 +60,7 @@ def _mends(path: str, chosen: Sequence[Result], results: Sequence[Result], check
         ]
         sound = [each for each in found if each and not _hides_a_failure(each, results, checker)]
         after = applied(before, (edit for each in sound for edit in each.edits))
-        if after != before and not file.obstacle(number):
+        if after != before and not file.obstacle() and number not in file.barred_lines():
             mends.append(Mend(path, number, before, after))
     return mends
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from stilltrue.errors import StilltrueError
 from stilltrue.recall.loaded import Wording
 from stilltrue.text.labels import changes_meaning
-from stilltrue.transfer import foreign_lines
 from stilltrue.transfer.formats import blocks, context
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.project_file import ProjectFile
@@ -22,20 +21,15 @@ def add_bullet(file: ProjectFile, lines: Sequence[str], heading: str) -> str:
     Under another, such as "Never do this" or "On Windows", a note could mean something else.
     """
     entries = blocks.parse(file.text, file.path)
-    title, foreign = context.title_of(entries), foreign_lines.find(file.path, file.lines)
-    siblings = (
-        entry
-        for entry in reversed(entries)
-        if _is_top_bullet(entry)
-        and not _other_label(entry, title, heading)
-        and not any(each.first <= entry.end <= each.last for each in foreign)
-    )
-    sibling = next(siblings, None)
-    new = _in_style(file, lines, sibling, entries)
+    title, barred = context.title_of(entries), file.barred_lines()
+    bullets = [entry for entry in entries if _is_top_bullet(entry)]
+    siblings = [each for each in bullets if each.end not in barred and not _other_label(each, title, heading)]
+    sibling = siblings[-1] if siblings else None
+    new = _in_style(file, lines, sibling or next(iter(bullets), None))
     if sibling:
         after, opening = sibling.end, [""] * _is_spaced(file, sibling)
     else:
-        after = _last_line(file)
+        after = len(file.text.rstrip().split("\n")) if file.text.strip() else 0
         section = [f"{_heading_level(entries)} {heading}", ""] if entries or heading != HEADING else []
         opening = [""] * bool(after) + section
     file.insert(after, [*opening, *new])
@@ -90,10 +84,7 @@ def _heading_level(entries: Sequence[MarkdownEntry]) -> str:
     return min(levels, key=len, default="##")
 
 
-def _in_style(
-    file: ProjectFile, lines: Sequence[str], sibling: MarkdownEntry | None, entries: Sequence[MarkdownEntry]
-) -> list[str]:
-    model = sibling or next(filter(_is_top_bullet, entries), None)
+def _in_style(file: ProjectFile, lines: Sequence[str], model: MarkdownEntry | None) -> list[str]:
     found = re.match(r" {0,3}[-*+](?: {1,3}|\t)", file.lines[model.line - 1]) if model else None
     marker = found[0] if found else "- "
     indent = " " * len(marker.expandtabs(4))
@@ -104,10 +95,6 @@ def _is_spaced(file: ProjectFile, bullet: MarkdownEntry) -> bool:
     """Whether a list has blank lines between its items."""
     before = file.lines[max(0, bullet.line - 3) : bullet.line - 1]
     return len(before) == 2 and not before[1].strip() and before[0].startswith((f"{bullet.markup} ", "  "))
-
-
-def _last_line(file: ProjectFile) -> int:
-    return next((number for number in range(len(file.lines), 0, -1) if file.lines[number - 1].strip()), 0)
 
 
 def _confirm(file: ProjectFile, line: int, text: str) -> None:

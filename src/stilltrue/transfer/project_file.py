@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from functools import cached_property
 
 from stilltrue.base import decoding, files
 from stilltrue.config import agent_files
@@ -61,27 +60,19 @@ class ProjectFile:
         lines = difflib.unified_diff(self._original, self.lines, before, f"b/{self.name}", lineterm="")
         return decoding.well_formed("".join(f"{line}\n" for line in lines))
 
-    def obstacle(self, number: int = 0, *, after: bool = False) -> str:
-        """Why this line of the file as it was read may not be changed, or nothing put `after` it. Empty if it may.
+    def obstacle(self) -> str:
+        """Why the file, as it was read, may not be changed. Empty if it may."""
+        cause = foreign_lines.whole_file(os.path.realpath(self.path), self._original)
+        return cause and f"{self.name} {cause}."
 
-        With no number, only what bars the whole file counts.
-        """
-        for first, last, cause in self._foreign:
-            if first <= number and number + after <= last:
-                return f"{self.name} {cause}."
-        return ""
+    def barred_lines(self) -> set[int]:
+        """The numbers of the lines that an edit must keep out of."""
+        return {number for block in foreign_lines.blocks(self.lines) for number in block}
 
     def check(self) -> None:
         """Raise unless the edits can be written."""
-        edits = difflib.SequenceMatcher(None, self._original, self.lines, autojunk=False).get_opcodes()
-        for kind, start, end, _, _ in edits:
-            changed = (
-                map(self.obstacle, range(start + 1, end + 1))
-                if end > start
-                else [self.obstacle(start, after=True)]
-            )
-            if kind != "equal" and (obstacle := next(filter(None, changed), "")):
-                raise StilltrueError("bad-file", obstacle)
+        if obstacle := self.obstacle():
+            raise StilltrueError("bad-file", obstacle)
         before = "".join(self._original)
         if before != decoding.well_formed(before) and not "".join(set(self.text) - set(before)).isascii():
             detail = f"{self.name} is not UTF-8, and the new text is not ASCII. Save the file as UTF-8 and try again."
@@ -90,10 +81,6 @@ class ProjectFile:
             raise StilltrueError("busy", f"{self.path} was edited meanwhile. Try again.")
         if self._data is not None and not os.access(self.path, os.W_OK):
             raise StilltrueError("io", f"{self.path} is read-only. Make it writable and try again.")
-
-    @cached_property
-    def _foreign(self) -> list[foreign_lines.ForeignLines]:
-        return foreign_lines.find(os.path.realpath(self.path), self._original)
 
     def _write(self) -> None:
         text = "".join(line + end for line, end in zip(self.lines, self._ends, strict=True))

@@ -38,11 +38,8 @@ _MAIN_FILES = (
 )
 # The first of these that exists is the default branch.
 _DEFAULT_BRANCHES = (
-    *(
-        f"refs/remotes/{remote}/{name}"
-        for remote in ("upstream", "origin")
-        for name in ("HEAD", "main", "master")
-    ),
+    *(f"refs/remotes/upstream/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *("refs/heads/main", "refs/heads/master"),
 )
 _CODE_SPAN = re.compile(r"(`[^`]*`)")
@@ -125,9 +122,8 @@ class Sharing:
             raise StilltrueError("bad-file", f"{path} is not markdown. Name a file such as AGENTS.md.")
         if real not in self.files:
             # A diff of a link would name a file that git does not see change.
-            self.files[real] = file = ProjectFile(
-                real if agent_files.stays_inside(path, self._root) else path, self._root
-            )
+            shown = real if agent_files.stays_inside(path, self._root) else path
+            self.files[real] = file = ProjectFile(shown, self._root)
             folder = next((name for name in rules.ENDINGS if f"/{file.name}".count(f"/{name}/")), "")
             if folder and not file.lines:
                 file.insert(0, rules.opening(folder, note.paths))
@@ -144,8 +140,7 @@ class Sharing:
         return self._most_loaded([path for path in paths if not self._is_ignored(path)] or paths)
 
     def _is_barred(self, path: str) -> bool:
-        found = foreign_lines.find(os.path.realpath(path), agent_files.read(path).splitlines())
-        return any(each.is_whole_file for each in found)
+        return bool(foreign_lines.whole_file(os.path.realpath(path), agent_files.read(path).splitlines()))
 
     def _file_with_rules(self, path: str) -> str:
         """A file that is only `@docs/guide.md` keeps its rules there."""

@@ -6,10 +6,9 @@ import secrets
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from stilltrue.gate.receipt import Receipt
+from stilltrue.gate.receipt import Receipt
 
 _KEPT = 500
 

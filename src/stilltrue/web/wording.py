@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from stilltrue.base.plural import counted
-
-if TYPE_CHECKING:
-    from stilltrue.dream.journal import Dream
-    from stilltrue.memory.review import Item
-    from stilltrue.note import Note
+from stilltrue.dream.journal import Dream
+from stilltrue.memory.review import Item
+from stilltrue.note import Note
 
 _NAME_LENGTH = 90
 # Verdict: (its name, what it means)

@@ -36,8 +36,6 @@ def show(request: PageRequest) -> Response:
     workspace = asked.get("workspace") or request.nearest_workspace()
     return request.page(
         "preview.html",
-        None,
-        None,
         given=given,
         reasons=reasons,
         harnesses=HARNESSES,
