@@ -32,13 +32,14 @@ def show(request: PageRequest) -> Response:
         memory, paths = Memory(folder, request.instance.profile, agent=False), split_list(path)
         reasons = memory.prime(prompt.strip() or None, paths=paths, command=command, explain=True).explanation
         given = preview(routing.resolve(folder, request.instance.profile), harness, prompt, paths, command)
-    form = {"prompt": prompt, "path": path, "command": command, "harness": harness}
-    workspace = asked.get("workspace") or request.nearest_workspace()
     return request.page(
         "preview.html",
         given=given,
         reasons=reasons,
         harnesses=HARNESSES,
-        workspace=workspace,
-        **form,
+        harness=harness,
+        workspace=asked.get("workspace") or request.nearest_workspace(),
+        prompt=prompt,
+        path=path,
+        command=command,
     )
