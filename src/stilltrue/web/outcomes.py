@@ -6,9 +6,10 @@ import secrets
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from stilltrue.gate.receipt import Receipt
+if TYPE_CHECKING:
+    from stilltrue.gate.receipt import Receipt
 
 _KEPT = 500
 

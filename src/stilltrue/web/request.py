@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from starlette.datastructures import ImmutableMultiDict
@@ -13,11 +13,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
-from stilltrue.memory.review import Item
 from stilltrue.note import Note
-from stilltrue.store.workspaces import Place
 from stilltrue.web import rendering
 from stilltrue.web.outcomes import Message, Outcomes, PageOutcome
+
+if TYPE_CHECKING:
+    from stilltrue.memory.review import Item
+    from stilltrue.store.workspaces import Place
 
 HarnessReport = Callable[[], list[dict[str, Any]]]
 # In a form an empty value means "not chosen", so the global notes' place needs another name there.

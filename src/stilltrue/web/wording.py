@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from stilltrue.base.plural import counted
-from stilltrue.dream.journal import Dream
-from stilltrue.memory.review import Item
-from stilltrue.note import Note
+
+if TYPE_CHECKING:
+    from stilltrue.dream.journal import Dream
+    from stilltrue.memory.review import Item
+    from stilltrue.note import Note
 
 _NAME_LENGTH = 90
 # Verdict: (its name, what it means)

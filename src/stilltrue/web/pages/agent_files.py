@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.api import Memory
 from stilltrue.note import digest
-from stilltrue.transfer.findings import Finding
-from stilltrue.transfer.mends import Mend
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.pages import notes
 from stilltrue.web.request import PageRequest
+
+if TYPE_CHECKING:
+    from stilltrue.memory.api import Memory
+    from stilltrue.transfer.findings import Finding
+    from stilltrue.transfer.mends import Mend
 
 
 def show(request: PageRequest, error: StilltrueError | None = None) -> Response:

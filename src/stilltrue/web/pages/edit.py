@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.receipt import Receipt
 from stilltrue.note import CUE_FIELDS, Note, split_list, text_hash
 from stilltrue.web import wording
 from stilltrue.web.outcomes import Message
 from stilltrue.web.pages.notes import redirect_to_note
 from stilltrue.web.request import GLOBAL, PageRequest
+
+if TYPE_CHECKING:
+    from stilltrue.gate.receipt import Receipt
 
 
 class _Form(NamedTuple):
