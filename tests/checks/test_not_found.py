@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Memory
-from tests.sandbox import cli, commit, git, write_files
+from tests.sandbox import cli, commit, git, run, write_files
 
 FILES = {
     "package.json": '{"scripts": {"test": "vitest"}}',
@@ -96,3 +96,15 @@ def test_without_history_what_is_missing_is_not_judged_and_audit_fails(home, pro
     missing, present = cli("audit", status=1, cwd=home / "copy")
     assert (missing["verdict"], missing["not_found"], present["verdict"]) == ("unverifiable", [], "verified")
     assert "scripts/seed.sh cannot be judged" in missing["checks"][0]["detail"]
+
+
+def test_a_nested_bullet_is_not_borne_out_by_a_namesake_outside_its_parent(project):
+    write_files(project, FILES | {"lib/a.py": "", "AGENTS.md": "- `src/`\n  - `billing/`\n  - `lib/`\n"})
+    commit(project)
+    assert [each.verdict for each in Memory.audit()] == ["verified", "verified", "unverifiable"]
+
+
+def test_a_stale_line_counts_among_those_not_found_too(project):
+    audited(project, "See `src/cart.py` and `src/tools/`")
+    git(project, "rm", "-q", "src/cart.py")
+    assert "1 stale, 1 not found, 0 passed" in run("stilltrue", "audit").stdout

@@ -134,7 +134,8 @@ def test_a_guess_is_neither_written_nor_spoken(fixed, text, drift):
 def test_a_text_that_the_edit_would_not_make_true_stays_stale(project, text, drift):
     change(project, {**drift[0], "AGENTS.md": text})
     change(project, drift[1])
-    assert run("stilltrue", "audit", "--fix").returncode == 1
+    done = run("stilltrue", "audit", "--fix")
+    assert (done.returncode, done.stdout.count("(--fix leaves it: ")) == (1, 1)
     assert (project / "AGENTS.md").read_text() == text
 
 

@@ -144,7 +144,8 @@ def reasons(note: Note | Finding, outcome: str = "") -> str:
 
 def tally(judged: Sequence[Note | Finding]) -> str:
     counts = Counter(each.label for each in judged)
-    rare = [f"{counts.pop(label)} {label}" for label in ("not found", "not judged") if label in counts]
+    counts["not found"] = sum(not isinstance(each, Note) and bool(each.not_found) for each in judged)
+    rare = [f"{count} {label}" for label in ("not found", "not judged") if (count := counts.pop(label, 0))]
     stale, unverifiable = counts.pop("stale", 0), counts.pop("unverifiable", 0)
     passed = f"{counts.total()} passed {'its' if counts.total() == 1 else 'their'} checks"
     return ", ".join((f"{stale} stale", *rare, passed, f"{unverifiable} unverifiable")) + "."

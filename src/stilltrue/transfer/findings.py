@@ -179,7 +179,7 @@ def _parts(entry: MarkdownEntry, file: _File, root: str) -> list[_Part]:
     headings = "\n".join(each.text for each in entry.headings)[-_CONTEXT:]
     above = (*(text for each in entry.parents for text in (each.lead, each.text)), entry.lead)
     lead = "\n".join(filter(None, above))[-_CONTEXT:]
-    stated = [_relative(claim, root) for claim in _claims(entry, lead)]
+    stated = [_nested(_relative(claim, root), entry) for claim in _claims(entry, lead)]
     passage, grouped = Passage(entry.text, stated, file.bases, f"{headings}\n{lead}"), readings(stated)
     starts = [word[0].start for word in grouped]
     if entry.form != "block":
@@ -213,6 +213,13 @@ def _claims(entry: MarkdownEntry, lead: str) -> Sequence[Mention]:
 
 def _is_pasted_code(text: str) -> bool:
     return ") {" in text and bool(re.search(words.PASTED_CODE, text[: 10 * _CONTEXT]))
+
+
+def _nested(claim: Mention, entry: MarkdownEntry) -> Mention:
+    """A bullet that opens with a bare name, under one that opens with a folder, says that it is in that folder."""
+    is_bare = claim.kind == "path" and claim.start <= 3 and "/" not in claim.value.rstrip("/")
+    folder = re.match(r"[*`]{1,3}(\w[\w./-]*/)[*`]", entry.parent.text) if entry.parent and is_bare else None
+    return claim._replace(place=folder[1]) if folder and entry.form == "bullet" else claim
 
 
 def _relative(claim: Mention, root: str) -> Mention:

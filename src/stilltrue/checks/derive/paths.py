@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from stilltrue.checks import content, tasks
+from stilltrue.checks import content, names, tasks
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.file import FileCheck
@@ -82,7 +82,9 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         is_path = written.count("/") > 1 or is_file_name(name)
         written, bases = f".{written}", ["", passage.bases[0]] if is_path else []
     is_loose = not written.startswith(("./", "../")) and not claim.is_guess
-    path = next(filter(snapshot.exists, candidates(written, bases)), "")
+    parent = claim.place if claim.place and snapshot.ending_in(claim.place.rstrip("/")) else ""
+    inside = (each for each in candidates(written, bases) if not parent or names.is_within(each, parent))
+    path = next(filter(snapshot.exists, inside), "")
     # A bare name says nothing of where the file is, so the note survives its moving. A link or a command does not.
     is_link = claim.program or passage.text.endswith("](", 0, claim.start)
     by_name = is_loose and "/" not in written and not (path and (is_link or snapshot.is_folder(path)))
@@ -90,6 +92,7 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
     if is_sought:
         is_quoted = passage.text[claim.start - 1 : claim.start] == "`" and "/" in written
         alike = (each for each in snapshot.ending_in(name) if is_quoted or not snapshot.is_folder(each))
+        alike = (each for each in alike if not parent or names.is_within(each, parent))
         own = sorted(
             filter(snapshot.is_source, alike), key=lambda each: not each.startswith(passage.bases[0])
         )
@@ -156,8 +159,8 @@ def task_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> list[str
 
 def runner_files(claim: Mention, bases: list[str]) -> list[str]:
     """The files that could define what a command runs, nearest first."""
-    names = [posixpath.join(claim.folder, claim.place, name) for name in tasks.RUNNERS[claim.runner].files]
-    return [path for base in bases for name in names for path in candidates(name, [base])]
+    files = [posixpath.join(claim.folder, claim.place, name) for name in tasks.RUNNERS[claim.runner].files]
+    return [path for base in bases for name in files for path in candidates(name, [base])]
 
 
 def candidates(written: str, bases: Iterable[str]) -> list[str]:

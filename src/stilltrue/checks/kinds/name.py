@@ -172,7 +172,7 @@ class NameCheck(PlacedCheck):
         symbol, home = self.symbol, self.path
         *owners, name = source.parts(symbol)
         if self.role == "used" and not self.place and not names.is_variable(symbol):
-            return "it may be a library's, as the project never defined it"
+            return "it may be a library's, as only a use of it was found"
         if owners and (base_file := self._inherited_from(tree, owners[-1], name)):
             return f"it may be inherited from {base_file}"
         module = file_types.module_names(home)[0]
