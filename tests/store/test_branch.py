@@ -120,13 +120,13 @@ def test_a_write_after_the_history_was_deleted_commits_every_file(laptop):
 
 
 @pytest.mark.parametrize("is_empty", [True, False])
-def test_a_sha256_remote_is_named_and_the_way_out_works(laptop, home, is_empty):
+def test_a_sha256_remote_takes_only_a_sha256_repo(laptop, home, is_empty):
     git(home, "init", "-q", "--bare", "-b", "main", "--object-format=sha256", "new.git")
     if not is_empty:
         git(home, "init", "-q", "-b", "main", "--object-format=sha256", "seed")
         commit(home / "seed")
         git(home / "seed", "push", "-q", "../new.git", "main")
-    with pytest.raises(StilltrueError, match="by SHA-256"):
+    with pytest.raises(StilltrueError):
         laptop.sync(str(home / "new.git"))
     (laptop.repo / ".git").rename(laptop.home / "old-history")
     git(laptop.repo, "init", "--object-format=sha256")

@@ -13,14 +13,13 @@ from stilltrue.store import records
 from stilltrue.store.document import Block, Document
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import SIDECAR, holds_notes
-from stilltrue.sync.paths import read_files
 
 
 class _CommittedFiles:
     """The files that a dream changed, as one commit has them."""
 
     def __init__(self, repo: Repo, tree: dict[str, str], paths: set[str]) -> None:
-        self.data = read_files(repo, tree, paths)
+        self.data = repo.read_files(tree, paths)
         self.documents = {path: Document(path, data) for path, data in self.data.items() if holds_notes(path)}
         self.by_id: dict[str, Note] = {}
         self.derived = {

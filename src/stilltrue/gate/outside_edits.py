@@ -145,8 +145,7 @@ def _committed_versions(store: Store, commit: str, among: Collection[str] | None
         for path in filter(scan.holds_notes, tree.keys() - store.index.problems().keys())
         if (among is None or path in among) and not is_blob(tree[path], repo.read(path))
     ]
-    blobs = repo.blobs(tree[path] for path in paths)
-    return {path: blobs.get(tree[path], b"") for path in sorted(paths)}
+    return repo.read_files(tree, sorted(paths))
 
 
 def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> None:

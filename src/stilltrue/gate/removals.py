@@ -81,9 +81,8 @@ def notes_in(contents: Mapping[str, bytes]) -> list[Note]:
 
 
 def committed_notes(store: Store) -> list[Note]:
-    tree = {path: blob for path, blob in store.repo.tree().items() if scan.holds_notes(path)}
-    blobs = store.repo.blobs(tree.values())
-    return notes_in({path: blobs.get(blob, b"") for path, blob in tree.items()})
+    tree = store.repo.tree()
+    return notes_in(store.repo.read_files(tree, filter(scan.holds_notes, tree)))
 
 
 def is_mass(store: Store, removed: Sequence[Note]) -> bool:

@@ -95,6 +95,12 @@ class RepoReader:
                 position += int(size) + 1
         return found
 
+    def read_files(self, tree: Mapping[str, str], wanted: Iterable[str]) -> dict[str, bytes]:
+        """The contents of those `wanted` paths that are in `tree`, which gives blob ids by path."""
+        ids = {path: tree[path] for path in wanted if path in tree}
+        blobs = self.blobs(ids.values())
+        return {path: blobs.get(blob, b"") for path, blob in ids.items()}
+
     def sizes(self, ids: Iterable[str]) -> dict[str, int]:
         """Of those objects that are here."""
         listing = self.git("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in ids).encode())

@@ -17,7 +17,7 @@ from stilltrue.gate.outside_edits import refresh
 from stilltrue.gate.removals import keep_copies
 from stilltrue.store import scan
 from stilltrue.store.store import Store
-from stilltrue.sync import mass_removal, paths, push
+from stilltrue.sync import mass_removal, push
 from stilltrue.sync.pull import Pull
 from stilltrue.sync.purge import erase, traces
 from stilltrue.sync.purge.rewrite import Eraser
@@ -114,7 +114,7 @@ class Exchange:
         with store.locked():
             self._commit()  # What was written while the fetch ran.
             self._check_is_memory(tip.commit)
-            lists = paths.read_files(repo, repo.tree(tip.commit), [scan.PURGED])
+            lists = repo.read_files(repo.tree(tip.commit), [scan.PURGED])
             if self._erase(erase.unfinished(store, *lists.values())):
                 return False
             head = repo.head()

@@ -13,7 +13,6 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
-from stilltrue.sync.paths import read_files
 
 CODE = "mass-removal"
 ACCEPT, UNDO = "accept", "undo"
@@ -39,7 +38,7 @@ def outgoing(store: Store, published: str) -> list[Note]:
     repo = store.repo
     trees = repo.tree(published), repo.tree()
     paths = {path for path, _ in trees[0].items() ^ trees[1].items() if scan.holds_notes(path)}
-    before, after = (read_files(repo, tree, paths) for tree in trees)
+    before, after = (repo.read_files(tree, paths) for tree in trees)
     waiting = {note.id for note in store.private.notes("proposed")}  # An approval that the person took back.
     lost = [
         note

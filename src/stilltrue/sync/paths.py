@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
 from stilltrue.base import files
 from stilltrue.store import scan
-from stilltrue.store.repo import Repo
 
 MAX_FILE_BYTES = 64 << 20
 # Every spelling that some file system takes for git's folder, and the one in which we set that up.
@@ -51,13 +50,6 @@ def working_files(folder: str, tracked: Collection[str]) -> set[str]:
         and os.path.isfile(os.path.join(folder, path))
         and scan.spelled(folder, path) == path
     }
-
-
-def read_files(repo: Repo, tree: Mapping[str, str], wanted: Iterable[str]) -> dict[str, bytes]:
-    """The contents of those `wanted` paths that are in `tree`, which gives blob ids by path."""
-    ids = {path: tree[path] for path in wanted if path in tree}
-    blobs = repo.blobs(ids.values())
-    return {path: blobs[blob] for path, blob in ids.items()}
 
 
 def remove(path: str) -> None:

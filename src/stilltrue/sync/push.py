@@ -58,7 +58,7 @@ def check_history(store: Store, screen: FileScreen, published: str | None) -> No
             data = blobs.get(entry.blob) if entry else None
             flags = screen.flags(path, data)
             for parent in commit.parents if flags else ():
-                before = screen.flags(path, paths.read_files(repo, repo.tree(parent), [path]).get(path))
+                before = screen.flags(path, repo.read_files(repo.tree(parent), [path]).get(path))
                 flags = {mark: flag for mark, flag in flags.items() if mark not in before}
             for reasons, block in flags.values():
                 remedy = "Take it out of the history with git"

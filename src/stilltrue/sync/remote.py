@@ -36,7 +36,6 @@ _REFUSAL = re.compile(
     r"authenticat|permission|denied|could not read (username|password)|error: 40[13]|rejected|declined|host key",
     re.I,
 )
-_OTHER_HASH = re.compile(r"mismatched algorithms|hash algorithm|object.format", re.I)
 _FILLER = re.compile(r"hint:|To |Done$|Please make sure|and the repository exists|error: failed to push")
 
 
@@ -113,8 +112,6 @@ class Remote:
         heads = {name: value for value, name in pairs if name.startswith(HEADS) and " " not in value}
         if not heads:
             return Tip(self._unborn_default(), None)
-        if (head := self._repo.head()) and len(head) != len(next(iter(heads.values()))):
-            raise self._other_hash()
         default = [value.removeprefix("ref: ") for value, name in pairs if name == "HEAD"]
         wanted = (self._tracked(), *default, HEADS + "main", HEADS + "master", min(heads))
         branch = next(name for name in wanted if name in heads)
@@ -172,18 +169,8 @@ class Remote:
             raise self._failure(" ".join(line for line in lines if line and not _FILLER.match(line)))
         return done
 
-    def _other_hash(self) -> StilltrueError:
-        detail = (
-            f"{self.shown} and the memory repo name their objects differently, one by SHA-256 and one by SHA-1, and"
-            f" git cannot sync the two. Use another remote. Or move {self._repo.path('.git')} away, run `git init`"
-            " in its place with the remote's `--object-format`, and sync again."
-        )
-        return StilltrueError("bad-remote", detail)
-
     def _failure(self, said: str) -> StilltrueError:
         cause = mask(" ".join(without_credentials(said[:4000], self._url).split())[:400]).rstrip(".")
-        if _OTHER_HASH.search(said):
-            return self._other_hash()
         if _REFUSAL.search(said):
             code, what, then = "remote-refused", "refused the sync", "Check your access to it"
         elif git.is_disk_full(said):

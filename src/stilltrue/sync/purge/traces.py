@@ -6,13 +6,13 @@ import json
 import os
 from collections.abc import Collection, Iterable
 
-from stilltrue.base import files, log, notices
+from stilltrue.base import files, log, notices, session
 from stilltrue.checks import verdict_table
+from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.store.bullet import encode_text
 from stilltrue.store.repo import Repo
 from stilltrue.sync.paths import remove
-from stilltrue.sync.purge import hook_tables
 from stilltrue.sync.purge.rewrite import SHORTEST_QUOTE
 
 # The databases and the session copies are cleaned in their own ways, and the rest of these hold no text.
@@ -23,7 +23,7 @@ _NOT_SEARCHED = (
     "checkouts.json",
     "journal.json",
     "trust",
-    *hook_tables.FILES,
+    *(session.FILE + suffix for suffix in ("", "-wal", "-shm")),
 )
 _GIT_LEFTOVERS = (
     "logs", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "COMMIT_EDITMSG", "rr-cache", "lost-found", "stilltrue",
@@ -62,8 +62,8 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
         if folder == private:
             folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
         paths += [os.path.join(folder, name) for name in names if name not in _NOT_SEARCHED]
-    named = {*quotes, *(name.encode() for name in ids)}
-    hook_tables.scrub(private, lambda data: without(data, quotes), lambda data: without(data, named))
+    _scrub_table(private, "notices", "message", {*quotes, *(name.encode() for name in ids)})
+    _scrub_table(private, "records", "data", quotes)
     for path in paths:
         data = b"" if path.endswith(".lock") else files.read(path) or b""
         kept = without(data, quotes)
@@ -71,6 +71,21 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
             files.write(path, kept)
         elif kept != data:
             files.remove(path)
+
+
+def _scrub_table(private: str, table: str, column: str, quotes: Collection[bytes]) -> None:
+    """In a table that hooks write. A row of which nothing stays is deleted."""
+    db = session.database(private, session.PATIENT_SECONDS)
+    rows = db.rows(f"SELECT num, {column} FROM {table}")
+    changed = [
+        (kept, num) for num, value in rows if (kept := without(value.encode(), quotes).decode()) != value
+    ]
+    outcomes = (
+        db.write_many(f"UPDATE {table} SET {column} = ? WHERE num = ?", [row for row in changed if row[0]]),
+        db.write_many(f"DELETE FROM {table} WHERE num = ?", [(num,) for kept, num in changed if not kept]),
+    )
+    if None in outcomes or not db.compact():
+        raise StilltrueError("busy", f"{db.path} is in use or cannot be written. Run the purge again.")
 
 
 def prune_git(repo: Repo) -> None:
