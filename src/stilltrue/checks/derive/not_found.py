@@ -56,8 +56,9 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
     return {
         word: word.claim.spelling(word.passage.text)
         for word in cited
-        # A command needs the very thing, where prose may shorten its name or say that it went.
-        if word.claim.program or not (word.claim.value in short or _has_term(removed, word.claim.value))
+        # A test's id must be exact, where prose may shorten a name or say that it went.
+        if word.claim.program.endswith("::")
+        or not (word.claim.value in short or _has_term(removed, word.claim.value))
     }
 
 
