@@ -208,7 +208,8 @@ def test_a_move_is_not_followed_where_that_would_hide_a_wrong_value(project):
     code, page = QUEUE + SESSION + "MAX_JOBS = 50\n", "`MAX_JOBS` is 50 in `src/q.py`"
     change(project, {"AGENTS.md": page, "src/q.py": code})
     change(project, {"src/q.py": None, "lib/q.py": code.replace("50", "80")})
-    assert run("stilltrue", "audit", "--fix").returncode == 1
+    done = run("stilltrue", "audit", "--fix")
+    assert (done.returncode, done.stdout.count("would still be wrong")) == (1, 1)
     assert (project / "AGENTS.md").read_text() == page
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from stilltrue.checks import generated
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import correction
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import (
     STALE,
@@ -17,16 +16,15 @@ from stilltrue.checks.result import (
     Result,
     Unrunnable,
 )
-from stilltrue.checks.worktree import Worktree
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.text import globs
 from stilltrue.transfer import mends
-from stilltrue.transfer.findings import LONGEST_LINE, TOOL_FOLDER, Finding, bases_of, is_too_long, judge
+from stilltrue.transfer.findings import LONGEST_LINE, TOOL_FOLDER, Finding, is_too_long, judge
 from stilltrue.transfer.formats import note_folders
-from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
+from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.mends import Mend
 
 _ENDINGS = (".md", ".mdc", "rules", "hints")  # of every agent file and skill
@@ -41,22 +39,19 @@ def audit(
         cuts = {
             file: cut for file in {entry.file for entry in own} if (cut := loaded_files.cut_in(file, root))
         }
-        tree = Worktree(root)
+        checker = Checker(root, [])
         for each in judge(own, root, since=since):
-            _note_obstacles(each, tree)
+            _note_obstacles(each, checker)
             is_cut = each.file in cuts and each.line >= cuts[each.file][0]
             remark = cuts.pop(each.file)[1] if is_cut else ""
             findings.append(replace(each, file=_shown(each.file, folder), remark=remark))
     return findings
 
 
-def _note_obstacles(finding: Finding, tree: Worktree) -> None:
+def _note_obstacles(finding: Finding, checker: Checker) -> None:
     """Says of each move or rename that `fix` will not follow why not, and withdraws it."""
     for result in (each for each in finding.checks if each.is_proven and each.now):
-        line = "".join(read_text(finding.file).split("\n")[result.line - 1 : result.line])
-        try:
-            correction.attempt(line, result, finding.checks, tree, bases_of(finding.file, tree.root))
-        except correction.Unproven as reason:
+        if reason := mends.obstacle(finding.file, result, finding.checks, checker):
             result.detail += f" (--fix leaves it: {reason})"
             result.now = ""
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive.correction import Correction, applied, correction, followed
+from stilltrue.checks.derive.correction import Correction, Unproven, applied, attempt, correction, followed
 from stilltrue.checks.result import FAILED, PASSED, Result
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.findings import bases_of
+from stilltrue.transfer.formats.entry import read_text
 from stilltrue.transfer.project_file import ProjectFile, save_all
 
 
@@ -36,6 +37,16 @@ def suggested(path: str, results: Sequence[Result], checker: Checker) -> Iterato
     for result in results:
         if not result.is_proven:
             yield from _mends(path, [result], results, checker)
+
+
+def obstacle(path: str, result: Result, results: Sequence[Result], checker: Checker) -> str:
+    """Why an edit that follows this result could leave its line false. Empty if it could not."""
+    line = "".join(read_text(path).split("\n")[result.line - 1 : result.line])
+    try:
+        found = attempt(line, result, results, checker.tree, bases_of(path, checker.root))
+    except Unproven as reason:
+        return str(reason)
+    return "the line would still be wrong" if found and _hides_a_failure(found, results, checker) else ""
 
 
 def write(mends: Sequence[Mend]) -> None:
