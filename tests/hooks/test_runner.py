@@ -159,7 +159,6 @@ def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_it
 ALLOWED = {
     "Stemmer",
     "__future__",
-    "fnmatch",
     "gc",
     "math",
     "stilltrue",

@@ -52,12 +52,11 @@ _LISTED = "(SELECT value FROM json_each(?))"
 class Summary:
     """The columns of a saved verdict that can be read without parsing it."""
 
-    __slots__ = ("announced", "digest", "is_line", "is_new", "is_settled", "label", "worktree")
-    COLUMNS = "digest, label, is_settled, is_new, announced, worktree, line IS NOT NULL"
+    __slots__ = ("announced", "digest", "is_line", "is_new", "label", "worktree")
+    COLUMNS = "digest, label, is_new, announced, worktree, line IS NOT NULL"
 
-    def __init__(self, row: tuple[str, int, str, bool, bool, str | None, str | None, bool]) -> None:
-        self.digest, self.label, self.is_settled, self.is_new = row[1:5]
-        self.announced, self.worktree, self.is_line = row[5:]
+    def __init__(self, row: tuple[str, int, str, bool, str | None, str | None, bool]) -> None:
+        self.digest, self.label, self.is_new, self.announced, self.worktree, self.is_line = row[1:]
 
 
 class VerdictTable:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 from collections.abc import Collection
+from functools import cached_property
 
-from stilltrue.base import background, log
+from stilltrue.base import background, files, log
 from stilltrue.checks.result import (
     STALE,
     UNCHECKED,
     WORKER_SECONDS,
     Reason,
+    Unrunnable,
     Verdict,
     all_unchanged,
     digest_of,
@@ -38,7 +41,6 @@ class Refresh:
         self._table = table
         self._catalog = catalog
         self._deadline = time.monotonic() + seconds
-        self._fingerprint: str | None = None
 
     def everything(self) -> None:
         """For a session start: what any change may have expired, and the trusted commands."""
@@ -53,7 +55,7 @@ class Refresh:
         if unjudged:
             self.unjudged_notes()  # Records that none is left, which spares the next hook the search.
         stale = [key for key, each in table.fresh.items() if each.state == STALE]
-        table.mark_found_at_start(stale, self._worktree() if stale else "")
+        table.mark_found_at_start(stale, self._worktree if stale else "")
 
     def unjudged_notes(self) -> set[str]:
         """The notes with no verdict on their present checks. The verdicts of notes that are gone are dropped."""
@@ -83,7 +85,9 @@ class Refresh:
         # Pinned notes go first, in case time runs out.
         subjects = [(row.id, row.checks, row.scope) for row in sorted(rows, key=lambda row: not row.pinned)]
         subjects += [(key, line.checks, self._settings.scopes[0]) for key, line in lines.items()]
-        verdicts = recheck(self._settings, table, subjects, self._seconds_left(), commands=at_start)
+        verdicts = recheck(
+            self._settings, table, subjects, self._deadline - time.monotonic(), commands=at_start
+        )
         for verdict in verdicts:
             if line := lines.get(verdict.key):
                 verdict.line = line
@@ -117,14 +121,23 @@ class Refresh:
         if has_command or summary.label == UNCHECKED or not all_unchanged(self._table.root, verdict.context):
             return True
         # What is missing from its own file can turn up in any other.
-        return summary.label == STALE and not (summary.worktree and summary.worktree == self._worktree())
+        return summary.label == STALE and not (summary.worktree and summary.worktree == self._worktree)
 
+    @cached_property
     def _worktree(self) -> str:
-        if self._fingerprint is None:
-            from stilltrue.checks.git_state import fingerprint
+        """A value that changes with any uncommitted edit. It is empty if git cannot say."""
+        from stilltrue.checks.listing import Listing
 
-            self._fingerprint = fingerprint(self._table.root, self._seconds_left())
-        return self._fingerprint
+        root = self._table.root
+        listing = Listing(root, self._deadline)
+        if not listing.is_git:
+            return ""
+        try:
+            paths = sorted({*listing.modified, *listing.untracked})
+        except Unrunnable:
+            return ""
+        signatures = "".join(f"{path} {files.signature(os.path.join(root, path))}\n" for path in paths)
+        return str(zlib.crc32(os.fsencode(signatures)))
 
     def _read_if_small(self, names: Collection[str]) -> bool:
         if not self._is_small(names):
@@ -146,9 +159,6 @@ class Refresh:
         return (
             sum(_size(os.path.join(root, n)) for n in names) <= _SMALL_FILES and _size(index) <= _SMALL_INDEX
         )
-
-    def _seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
 
 
 def _size(path: str) -> int:

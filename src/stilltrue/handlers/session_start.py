@@ -10,11 +10,11 @@ from stilltrue.config import built_in_memory
 from stilltrue.config.routing import Settings
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers import merged_shares
 from stilltrue.handlers.event import Event, Reply, enter, refusal
-from stilltrue.handlers.fresh_index import fresh_catalog
+from stilltrue.handlers.fresh_index import HOOK_LOCK_SECONDS, fresh_catalog
 from stilltrue.handlers.report import Report
 from stilltrue.learn import pending
+from stilltrue.store.waiting import has_shared
 
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.
@@ -42,7 +42,7 @@ def handle(event: Event) -> Reply:
 
             _try_chore(lambda: agent_notes.settle(event, settings, session, at_start=True))
         _try_chore(lambda: pending.catch_up(settings, session, event))
-        _try_chore(lambda: merged_shares.retire(settings))
+        _try_chore(lambda: _retire_merged(settings))
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         return Reply(_OFF if needs_relay else "", refusal(error).message)
@@ -61,6 +61,18 @@ def handle(event: Event) -> Reply:
     _try_chore(lambda: _offer_built_in(settings, table))
     _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply
+
+
+def _retire_merged(settings: Settings) -> None:
+    """Shared notes whose lines have been merged leave the memory."""
+    if not (settings.workspace and has_shared(settings)):
+        return
+    from stilltrue.memory.context import Context
+    from stilltrue.memory.sharing import retire_merged
+
+    context = Context(settings.workspace.root, settings.profile).under(settings)
+    context.lock_seconds, context.in_hook = HOOK_LOCK_SECONDS, True
+    retire_merged(context)
 
 
 def _offer_built_in(settings: Settings, table: VerdictTable) -> None:

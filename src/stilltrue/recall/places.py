@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.config.routing import Settings
-from stilltrue.recall.defined_symbols import TouchedFile
 from stilltrue.store import places
 from stilltrue.store.index_read import Catalog
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Place
@@ -41,13 +40,14 @@ def find(
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
 ) -> list[Match]:
     """The notes about these, the most specific first, but for those whose id and revision are known."""
-    root = catalog.settings.root
     subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in commands}
-    sources = {
-        path: TouchedFile(full, catalog.settings.private)
-        for path in paths[:_MOST_SOURCES]
-        if not path.lower().endswith(_PROSE + _DATA) and os.path.isfile(full := os.path.join(root, path))
-    }
+    sources = {}
+    for path in paths[:_MOST_SOURCES]:
+        full = os.path.join(catalog.settings.root, path)
+        if not path.lower().endswith(_PROSE + _DATA) and os.path.isfile(full):
+            from stilltrue.recall.defined_symbols import TouchedFile
+
+            sources[path] = TouchedFile(full, catalog.settings.private)
     for path in paths[:_MOST_PATHS]:
         symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
         for key in (*_keys(path), *symbols):
@@ -99,10 +99,9 @@ def operand_files(operands: Sequence[str], folder: str) -> list[str]:
     return [path for path in found if os.path.isfile(path)]
 
 
-def typed_paths(prompt: str, folder: str, root: str) -> list[str]:
-    """The words of a prompt that are written like paths. A name alone may be that of a file in any folder."""
+def typed_paths(words: Sequence[str], folder: str, root: str) -> list[str]:
+    """The paths that these words of a prompt may be. A name alone may be that of a file in any folder."""
     found = []
-    words = [word for word in prompt.split() if "/" in word or "\\" in word or "." in word[:-1]]
     for word in words[:_MOST_PATHS]:
         path = word.lstrip(_PUNCTUATION + "@").rstrip(_PUNCTUATION + ".:").replace("\\", "/")
         path = path[:2] + path[2:].partition(":")[0].partition("#")[0]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from stilltrue.recall import places, ranking
+from stilltrue.recall import ranking
 from stilltrue.recall.query import Query
 from stilltrue.store import search
 from stilltrue.store.index_read import Catalog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from stilltrue.recall.places import Match
     from stilltrue.text.command_line import CommandLine
 
 _MOST_NOTES = 5
@@ -27,12 +28,14 @@ class Priming:
         settings, root = catalog.settings, catalog.settings.root
         folder = settings.folder or root
         asked = prompt if len(prompt) <= 2 * _EDGE else f"{prompt[:_EDGE]} {prompt[-_EDGE:]}"
-        paths = [*paths, *places.operand_files(command.operands, folder)] if command else paths
-        self.matches = places.find(
-            catalog,
-            [*places.from_root(paths, folder, root), *places.typed_paths(asked, folder, root)],
-            command.keys() if command else (),
-        )
+        typed = [word for word in asked.split() if "/" in word or "\\" in word or "." in word[:-1]]
+        self.matches: list[Match] = []
+        if typed or paths or command:
+            from stilltrue.recall import places  # Most prompts name no file.
+
+            paths = [*paths, *places.operand_files(command.operands, folder)] if command else paths
+            named = [*places.from_root(paths, folder, root), *places.typed_paths(typed, folder, root)]
+            self.matches = places.find(catalog, named, command.keys() if command else ())
         self.query = Query(catalog.db, prompt, [path.removeprefix(root) for path in paths] if prompt else ())
         closeness = None
         if settings["semantic_prompt"] and self.query.weights:
