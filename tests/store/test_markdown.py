@@ -111,7 +111,16 @@ def test_bullets_after_an_unclosed_fence_are_named_and_read_once_it_is_closed(me
 @pytest.mark.parametrize(
     "left", ["", "---\n---\n", "---\nworkspace:\nowner: me\n---\n", "---\nWorkspace: ~\n---\n"]
 )
-def test_a_project_file_that_lost_its_front_matter_is_named(memory, left):
+def test_a_project_file_that_lost_its_front_matter_is_named_with_the_command_that_shows_it(memory, left):
     path = Path(memory.paths()["repo"], memory.retain("Indent with tabs").file)
     path.write_text(left + path.read_text().partition("# shop")[2])
     assert memory.list() == [] and "reach no project" in problems(memory)
+    assert "log -p -- projects/shop-" in problems(memory)
+
+
+def test_a_project_file_that_names_another_workspace_is_named(memory):
+    path = Path(memory.paths()["repo"], memory.retain("Indent with tabs").file)
+    path.write_text(path.read_text().replace("acme/shop", "acme/shpo"))
+    assert memory.list() == [] and "names the workspace example.com/acme/shpo" in problems(memory)
+    path.rename(path.parents[1] / "other.md")
+    assert problems(memory) == ""

@@ -78,17 +78,15 @@ def test_two_sessions_that_reword_one_note_clash_and_both_wordings_stay(personal
     assert {note.text for note in pair} == {"Releases go out midweek", "Ask Noor before shipping"}
 
 
-def test_notes_are_saved_in_their_file_and_all_else_is_set_aside(personal):
+def test_prose_and_other_files_are_saved_with_the_notes_in_one_commit(personal):
     personal.retain(DEPLOY, is_global=True)
     repo, checkout = Path(personal.paths()["repo"]), personal.open_checkout()
     page = "---\nworkspace: example.com/acme/shop\n---\n# Style\n\nWhy.\n\n## Code\n- Indent with tabs"
     write_files(checkout.path, {"style.md": f"{page}\n\nEnd.\n", "q.sql": "1\n"})
-    assert set(personal.save_checkout().unsaved) == {"style.md", "q.sql"}
+    assert personal.save_checkout().unsaved == {}
     assert git(repo, "rev-list", "--count", "HEAD") == "2"
-    assert "- Indent with tabs [id: " in (repo / "style.md").read_text()
-    assert not (repo / "q.sql").exists()
-    assert Path(checkout.path, ".unsaved/style.md").read_text().startswith(page)
-    assert Path(checkout.path, ".unsaved/q.sql").read_text() == "1\n"
+    assert (repo / "style.md").read_text().startswith(f"{page} [id: ")
+    assert (repo / "q.sql").read_text() == "1\n"
 
 
 @pytest.mark.parametrize("opening", ["<!--\n", "---\nworkspace: example.com/other\n---\n"])

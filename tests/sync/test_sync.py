@@ -121,11 +121,11 @@ def test_other_files_travel_and_a_clash_in_one_loses_neither_side(laptop, deskto
     )
     settle(laptop, desktop)
     laptop.write({"q/a.sql": "ONE\ntwo\nthree\nfour\n", "q/b.sql": "laptop\n"})
-    desktop.write({"q/b.sql": "desktop\n"})
+    desktop.write({"q/a.sql": "one\ntwo\nthree\nFOUR\n", "q/b.sql": "desktop\n"})
     laptop.sync()
     (beside,) = desktop.sync().clashes
     files = desktop.files()
-    assert (files["q/a.sql"], files["logo.png"]) == (b"ONE\ntwo\nthree\nfour\n", b"\x89PNG\0\1")
+    assert (files["q/a.sql"], files["logo.png"]) == (b"ONE\ntwo\nthree\nFOUR\n", b"\x89PNG\0\1")
     assert (files["q/b.sql"], files[beside]) == (b"laptop\n", b"desktop\n")
     assert ".env" not in files
 

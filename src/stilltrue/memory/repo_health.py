@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Literal
 
+from stilltrue.base.shell import to_paste
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.memory.context import Context
 from stilltrue.memory.sync import last_sync_failure
-from stilltrue.store import git_locks, health, scan
+from stilltrue.store import git_locks, health, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.store import Store
 
@@ -72,5 +73,32 @@ def _reads(store: Store) -> HealthLines:
     for path in sorted(
         filter(scan.holds_notes, store.index.signatures().keys() - store.index.problems().keys())
     ):
-        if unread := Document(path, repo.read(path) or b"").unread():
-            yield "problem", f"In {repo.path(path)}, {unread}. Correct it in an editor."
+        document = Document(path, repo.read(path) or b"")
+        if unread := document.unread():
+            yield "problem", f"In {repo.path(path)}, {unread}. {_way_out(store, document)}"
+        elif _is_misnamed(store, document):
+            yield (
+                "problem",
+                f"{repo.path(path)} is in this project's folder, but names the workspace {document.named}, so its"
+                " notes are not read here. Correct its `workspace` line, or move it to another folder.",
+            )
+    for path in health.linked_folders(repo.folder):
+        yield "problem", f"{path} is a link, so the files in it are not read. Move them into the repo."
+    for path in sorted({note.file for note in store.private.withheld()}):
+        yield "info", f"{repo.path(path)} holds a withheld line. See `stilltrue review`."
+
+
+def _way_out(store: Store, document: Document) -> str:
+    """For a file with an unclosed fence, or without its front matter."""
+    history = to_paste("git", "-C", store.repo.folder, "log", "-p", "--", document.path)
+    return f"Correct it in an editor. `{history}` shows how it was."
+
+
+def _is_misnamed(store: Store, document: Document) -> bool:
+    workspace = store.settings.workspace
+    return bool(
+        workspace
+        and document.bullets
+        and document.path.startswith(layout.folder_for(workspace.id) + "/")
+        and not {document.workspace, *document.aliases} & {*workspace.keys, *store.settings.scopes}
+    )

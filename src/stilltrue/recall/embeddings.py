@@ -92,10 +92,15 @@ class Model:
 
     def embed(self, texts: Sequence[str]) -> list[Any]:
         """A unit vector for each text."""
-        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-        return [vector for batch in batches for vector in self._run(batch)]
+        # Texts of like length go together, since a batch is padded to its longest.
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        vectors: dict[int, Any] = {}
+        for start in range(0, len(order), _BATCH):
+            batch = order[start : start + _BATCH]
+            vectors.update(zip(batch, self._run([texts[at] for at in batch]), strict=True))
+        return [vectors[at] for at in range(len(texts))]
 
-    def _run(self, texts: Sequence[str]) -> Any:
+    def _run(self, texts: list[str]) -> Any:
         import numpy
 
         clean = [well_formed(text[:_MOST_CHARACTERS]) for text in texts]

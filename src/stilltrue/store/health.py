@@ -1,5 +1,6 @@
 """What can be wrong with a store's three parts. Each test changes nothing, and gives the cause or None."""
 
+import glob
 import os
 import sqlite3
 import time
@@ -70,3 +71,13 @@ def repo_fault(store: Store) -> str | None:
             " away: the next write then starts a new history."
         )
     return None
+
+
+def linked_folders(repo: str) -> list[str]:
+    """Links to folders of markdown, which are never entered."""
+    found = []
+    for folder, folders, _ in os.walk(repo):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (os.path.join(folder, name) for name in folders)
+        found += [path for path in paths if os.path.islink(path) and glob.glob("*.md", root_dir=path)]
+    return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from stilltrue.store import records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
-from stilltrue.sync.merge3 import merge_sets, pick
+from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
 from stilltrue.sync.repo_version import RepoVersion, lay_out, prose
 
@@ -56,7 +56,7 @@ def merge(base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombston
 def merge_file(
     path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None
 ) -> tuple[bytes | None, bool]:
-    """A file merged without regard to notes. If both sides changed it, the result is theirs, and True."""
+    """A file merged without regard to notes. On a clash the result is theirs, and True."""
     if path == scan.PURGED:
         base = None  # A purge cannot be taken back.
     if base in (ours, theirs) or ours == theirs:
@@ -66,6 +66,12 @@ def merge_file(
         return b"".join(line + b"\n" for line in lines), False
     if ours is None or theirs is None or path.startswith(scan.RECORDS):
         return ours if theirs is None else theirs, False
+    if b"\0" not in ours + theirs:
+        merged_lines = merge_sequences(
+            *((data or b"").splitlines(keepends=True) for data in (base, ours, theirs))
+        )
+        if not merged_lines.clashed:
+            return b"".join(merged_lines.items), False
     return theirs, True
 
 

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 _Item = TypeVar("_Item", bound=Hashable)
 _Value = TypeVar("_Value")
+
+
+class MergedSequence(NamedTuple, Generic[_Item]):
+    """`clashed` says that both sides changed one stretch. `items` then has both versions of it."""
+
+    items: list[_Item]
+    clashed: bool
 
 
 def pick(base: _Value, ours: _Value, theirs: _Value) -> _Value:
@@ -21,20 +28,22 @@ def merge_sets(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_I
     return tuple(item for item in dict.fromkeys((*theirs, *ours)) if item not in removed)
 
 
-def merge_sequences(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_Item]) -> list[_Item]:
-    """Where both sides changed one stretch, the result has both versions of it."""
+def merge_sequences(
+    base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequence[_Item]
+) -> MergedSequence[_Item]:
     if base in (ours, theirs) or ours == theirs:
-        return list(pick(base, ours, theirs))
+        return MergedSequence(list(pick(base, ours, theirs)), False)
     in_ours, in_theirs = matches(base, ours), matches(base, theirs)
     fixed = [(n, in_ours[n], in_theirs[n]) for n in sorted(in_ours.keys() & in_theirs.keys())]
     old_in_ours, old_in_theirs = set(in_ours.values()), set(in_theirs.values())
     items: list[_Item] = []
-    start = (0, 0, 0)
+    clashed, start = False, (0, 0, 0)
     for end in (*fixed, (len(base), len(ours), len(theirs))):
         was, our, their = (side[a:b] for side, a, b in zip((base, ours, theirs), start, end, strict=True))
         if was in (our, their) or our == their:
             items += pick(was, our, their)
         else:
+            clashed = True
             # Whatever this stretch had in the base, one side or the other has removed.
             items += _union(
                 [item for n, item in enumerate(their, start[2]) if n not in old_in_theirs],
@@ -42,7 +51,7 @@ def merge_sequences(base: Sequence[_Item], ours: Sequence[_Item], theirs: Sequen
             )
         items += base[end[0] : end[0] + 1]
         start = (end[0] + 1, end[1] + 1, end[2] + 1)
-    return items
+    return MergedSequence(items, clashed)
 
 
 def matches(one: Sequence[_Item], other: Sequence[_Item]) -> dict[int, int]:

@@ -81,7 +81,7 @@ def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes
     own = {token(block): block for block in document.blocks}
     waiting = {token(block): block for block in notes}
     blocks = []
-    for line in merge_sequences(base, other, outline(document)):
+    for line in merge_sequences(base, other, outline(document)).items:
         if not line.startswith(_NOTE):
             blocks.append(Block([line], [""]))
         elif line in waiting:

@@ -8,6 +8,7 @@ from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
+from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
@@ -16,12 +17,15 @@ from stilltrue.store import fields, scan
 from stilltrue.store.conflicts import STATED
 from stilltrue.store.document import Document
 from stilltrue.sync import paths
-from stilltrue.sync.merge import Files
+from stilltrue.sync.merge import Files, merge_file
 from stilltrue.sync.merge3 import merge_sets
-from stilltrue.sync.repo_version import RepoVersion, prose
+from stilltrue.sync.repo_version import RepoVersion, lay_out, outline, prose
+from stilltrue.sync.screening import FileScreen
 
 _BY = "agent"
-_ONLY_NOTES = "a checkout saves only notes, and the person edits all else in the memory repo"
+_NEEDS_REVIEW = "this profile reviews what agents write, and only notes can wait for review"
+_NOT_WRITABLE = "only the person may change it for now"
+_FLAGGED = "the screen flags it"
 
 
 class SessionSave:
@@ -35,6 +39,8 @@ class SessionSave:
         self.unsaved: dict[str, str] = {}
         self._gate = gate
         self._workspace_for = workspace_for
+        self._screen = FileScreen(gate.store.private)
+        self._waits = policy.waits(gate.store.settings, _BY)
 
     def run(self, base: Files, edited: Files) -> None:
         changed = sorted(path for path in {*base, *edited} if base.get(path) != edited.get(path))
@@ -52,15 +58,19 @@ class SessionSave:
                 if key in before.notes:
                     self._edit(before.notes[key].note, bullet.note)
                 else:
-                    self._add(bullet.note)
+                    bullet.block.id = self._add(bullet.note).id
             except StilltrueError as error:
                 place = f"{bullet.note.file}:{bullet.note.line}"
                 raise StilltrueError(error.code, f"Nothing was saved. {place}: {error.detail}") from None
         for path in changed:
-            if not scan.holds_notes(path) or _words(before.outline(path)) != _words(after.outline(path)):
-                self.unsaved[path] = _ONLY_NOTES
+            if not scan.holds_notes(path):
+                problem = self._save_file(path, base.get(path), edited.get(path))
+            else:
+                problem = self._save_prose(path, before, after, edited.get(path))
+            if problem:
+                self.unsaved[path] = problem
 
-    def _add(self, note: Note, conflicting: Note | None = None) -> None:
+    def _add(self, note: Note, conflicting: Note | None = None) -> Note:
         draft = Draft(
             note.text,
             _BY,
@@ -74,6 +84,7 @@ class SessionSave:
             extra=[(STATED, conflicting.id)] if conflicting else [],
         )
         self.notes.append(self._gate.add(draft).note)
+        return self.notes[-1]
 
     def _remove(self, was: Note) -> None:
         current = self._active(was)
@@ -138,6 +149,50 @@ class SessionSave:
         is_withheld = path in store.index.withheld_files()
         return not (is_withheld or paths.through_link(store.repo.folder, path) or screen(path))
 
+    def _save_file(self, path: str, base: bytes | None, edited: bytes | None) -> str | None:
+        if self._waits:
+            return _NEEDS_REVIEW
+        if not self._is_writable(path) or path.rpartition("/")[2].startswith("."):
+            return _NOT_WRITABLE
+        data, clashed = merge_file(path, base, edited, self._gate.store.repo.read(path))
+        if clashed:
+            return "the same lines were changed in the memory meanwhile"
+        if self._screen.flags(path, data):
+            return _FLAGGED
+        self._gate.write_file(path, data)
+        return None
+
+    def _save_prose(
+        self, path: str, before: RepoVersion, after: RepoVersion, edited: bytes | None
+    ) -> str | None:
+        was, now = before.outline(path), after.outline(path)
+        if _words(was) == _words(now):
+            return None
+        if self._waits:
+            return _NEEDS_REVIEW
+        if not self._is_writable(path):
+            return _NOT_WRITABLE
+        if any(not (flag.block and flag.block.is_note) for flag in self._screen.flags(path, edited).values()):
+            return _FLAGGED
+        gate, mine = self._gate, after.documents.get(path)
+        is_new = gate.store.repo.read(path) is None
+        if not mine:
+            if not is_new and gate.document(path).bullets:
+                return "it still holds notes"
+            gate.write_file(path, None)
+            return None
+        document = gate.document(path, mine.workspace)
+        blocks, meaning = list(document.blocks), _meaning(document)
+        lay_out(document, prose(outline(document)) if is_new else was, now, document.bullets)
+        try:
+            is_harmless = _meaning(document) == meaning
+        except ValueError:
+            is_harmless = False
+        if not is_harmless:
+            document.blocks = blocks
+            return "it would hide a note, make one, or change whom the notes are for"
+        return None
+
 
 def _documents(version: Files, wanted: list[str]) -> Mapping[str, Document]:
     documents = {}
@@ -151,3 +206,9 @@ def _documents(version: Files, wanted: list[str]) -> Mapping[str, Document]:
 
 def _words(tokens: list[str]) -> list[str]:
     return [line.rstrip() for line in prose(tokens) if line.strip()]
+
+
+def _meaning(document: Document) -> object:
+    """Which notes a file gives, and to whom, when it is read back."""
+    read = Document(document.path, document.to_bytes())
+    return read.workspace, read.aliases, sorted(map(read.fingerprint, read.bullets))
