@@ -159,6 +159,19 @@ def test_a_folders_name_is_no_command_to_a_ci_runner(drifted, folder):
         assert "y/AGENTS.md:1: " in said and not re.search(r"(?m)^\s*::|##\[", said)
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": "- Tools are in `scripts/tools/` <!-- stilltrue: ignore -->"},
+        {"AGENTS.md": "- Run `rake seed`", "Rakefile": "task :test\n", "rakelib/db.rake": "task :seed\n"},
+    ],
+)
+def test_an_ignored_line_and_a_task_of_an_unread_file_are_not_listed_as_not_found(project, files):
+    write_files(project, files)
+    commit(project)
+    assert not any(each["not_found"] for each in cli("audit"))
+
+
 def test_what_the_project_never_had_is_shown_and_fails_nothing(project):
     write_files(project, {"AGENTS.md": "- Tools are in `scripts/tools/`"})
     commit(project)

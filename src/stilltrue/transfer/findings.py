@@ -115,7 +115,8 @@ def judge(
             if result.result == FAILED or not check.incidental:
                 results.append(_as_audited(result, word, part.line, since))
         results += [word.remark for word in part.words if word.remark]
-        unfound = tuple(dict.fromkeys(never_had[word] for word in part.words if word in never_had))
+        shown = (word for word in part.words if (entry.file, word.line) not in ignored)
+        unfound = tuple(dict.fromkeys(never_had[word] for word in shown if word in never_had))
         if results or unfound or entry.form not in ("block", "heading"):
             stated = [claim for word in part.words for claim in word.readings]
             ran = [each.check for each in results if each.check and each.result != UNRUNNABLE]

@@ -11,6 +11,7 @@ from stilltrue.checks import file_types, generated, names, tasks
 from stilltrue.checks.derive import paths, words
 from stilltrue.checks.derive.dating import Word
 from stilltrue.checks.derive.snapshots import Snapshot, answer_all
+from stilltrue.checks.kinds.task import other_source
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
@@ -92,6 +93,8 @@ def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
     # Without `run`, pnpm, yarn and bun also start the programs of dependencies.
     may_be_program = claim.runner == "npm" and " run" not in claim.spelling(passage.text)
     if may_be_program and claim.value in now.text(files[0]):
+        return False
+    if other_source(claim.runner, claim.value, files[0], now.tree):
         return False
     return not tasks.Definitions(claim.runner, files[0], now.text).may_define(claim.value)
 

@@ -29,9 +29,7 @@ class TaskCheck(Check):
 
     def look(self, tree: Worktree) -> Result | Absence:
         runner = tasks.RUNNERS[self.runner]
-        # A runner accepts its file under any of several names.
-        own = next((name for name in runner.files[::-1] if f"/{self.path}".endswith(f"/{name}")), self.path)
-        folder = self.path.removesuffix(own)
+        folder = _folder_of(self.path, runner)
         path = next(filter(tree.exists, (self.path, *(folder + name for name in runner.files))), self.path)
         if self.workspace and not tree.exists(path):
             packages = tree.listing.by_name.get("package.json", ())
@@ -41,29 +39,18 @@ class TaskCheck(Check):
         scripts = tasks.mise_scripts(folder, self.target) if self.runner == "mise" else []
         if script := next(filter(tree.exists, scripts), ""):
             return self.passed(f"{script} exists", script)
-        if not tree.exists(path):
-            self._doubt_other_files(tree, folder)
+        if not tree.exists(path) and (doubt := other_source(self.runner, self.target, self.path, tree)):
+            raise Unrunnable(doubt)
         definitions = tree.cached(_definitions, self.runner, path)
         if self.target in definitions.names:
             return self.passed(f"{path} has the {runner.noun} {self.target}", *definitions.files)
         if definitions.may_define(self.target):
             raise Unrunnable(f"{path} may get the {runner.noun} {self.target} from a pattern or another file")
-        self._doubt_other_files(tree, folder)
+        if doubt := other_source(self.runner, self.target, self.path, tree):
+            raise Unrunnable(doubt)
         absence = Absence(self, tree, f"{path} has no {runner.noun} {self.target}")
         absence.files = list(dict.fromkeys((self.path, *definitions.files)))
         return absence
-
-    def _doubt_other_files(self, tree: Worktree, folder: str) -> None:
-        """Raises Unrunnable if a file that we do not read may define it, such as tox.toml or one in rakelib/."""
-        runner = tasks.RUNNERS[self.runner]
-        if (self.runner, self.target) == ("npm", "start") and tree.exists(f"{folder}server.js"):
-            raise Unrunnable(f"without a start script, npm runs {folder}server.js")
-        for path in () if runner.is_exact else tree.files():
-            is_near = path.removeprefix(folder) in ("pyproject.toml", "setup.cfg", "package.json")
-            is_its_own = self.runner in path.lower() and path != self.path and file_types.is_searched(path)
-            text = tree.own_text(path) if is_its_own or is_near else ""
-            if (is_its_own or self.runner in text) and has_word(text, self.target):
-                raise Unrunnable(f"{path} may define the {runner.noun} {self.target}")
 
     def holds_in(self, text: str) -> bool:
         try:
@@ -81,3 +68,24 @@ class TaskCheck(Check):
 
 def _definitions(tree: Worktree, runner: str, path: str) -> tasks.Definitions:
     return tasks.Definitions(runner, path, tree.text)
+
+
+def _folder_of(path: str, runner: tasks.Runner) -> str:
+    """A runner accepts its file under any of several names, some of them in a folder of its own."""
+    own = next((name for name in runner.files[::-1] if f"/{path}".endswith(f"/{name}")), path)
+    return path.removesuffix(own)
+
+
+def other_source(runner: str, target: str, main: str, tree: Worktree) -> str:
+    """Why a file besides `main` that we do not read may define a task, as tox.toml or one in rakelib/; else empty."""
+    spec = tasks.RUNNERS[runner]
+    folder = _folder_of(main, spec)
+    if (runner, target) == ("npm", "start") and tree.exists(f"{folder}server.js"):
+        return f"without a start script, npm runs {folder}server.js"
+    for path in () if spec.is_exact else tree.files():
+        is_near = path.removeprefix(folder) in ("pyproject.toml", "setup.cfg", "package.json")
+        is_its_own = runner in path.lower() and path != main and file_types.is_searched(path)
+        text = tree.own_text(path) if is_its_own or is_near else ""
+        if (is_its_own or runner in text) and has_word(text, target):
+            return f"{path} may define the {spec.noun} {target}"
+    return ""
