@@ -6,14 +6,15 @@ what gets past it.
 The rules are loaded on first use: that takes a tenth of a command that only reads, and most of those screen nothing.
 """
 
+from functools import lru_cache
+
 MASK = "[masked]"
+_SHORT = 200  # characters
 
 
 def screen(text: str) -> list[str]:
     """Why the text must not be believed or stored, such as `secret:github-token`. Empty if it is clean."""
-    from stilltrue.screen import judging
-
-    return sorted(judging.all_reasons(text))
+    return sorted(_reasons_of_short(text) if len(text) <= _SHORT else _reasons(text))
 
 
 def mask(text: str) -> str:
@@ -21,3 +22,13 @@ def mask(text: str) -> str:
     from stilltrue.screen import judging
 
     return judging.masked(text, MASK)
+
+
+def _reasons(text: str) -> set[str]:
+    from stilltrue.screen import judging
+
+    return judging.all_reasons(text)
+
+
+# The notes of one import repeat their tags, sources and paths.
+_reasons_of_short = lru_cache(maxsize=1024)(_reasons)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import binascii
 from collections.abc import Callable, Iterator
 
-from stilltrue.screen.triggers import compiled
+from stilltrue.screen.triggers import TextFeatures, compiled
 
 
 def from_base64(run: str) -> str:
@@ -26,14 +26,12 @@ def _readable(decode: Callable[[], bytes]) -> str:
     return text if "".join(text.split()).isprintable() else ""
 
 
-def decodings(text: str) -> Iterator[str]:
+def decodings(text: str, features: TextFeatures) -> Iterator[str]:
     """What the encoded parts of a text say."""
-    for run in compiled(r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{60})\r?\n[A-Za-z0-9+/]++)*").findall(text):
-        yield from_base64("".join(run.split()))
-        if run.isupper() and run.isalnum():
-            yield _from_base32(run)
-    if len(compiled(r"[0-9]").findall(text)) >= 16:
-        yield from _decoded_numbers(text)
+    if features.has_long_run:
+        yield from _decoded_runs(text)
+    if features.shape.count("0") >= 16:
+        yield from _decoded_numbers(text, features.shape)
     if "%" in text and compiled(r"%[0-9A-Fa-f]{2}").search(text):
         from urllib.parse import unquote_plus
 
@@ -47,13 +45,23 @@ def decodings(text: str) -> Iterator[str]:
         yield escape.sub(lambda match: chr(int(match[1] or match[2] or match[3] or "a", 16)), text)
 
 
-def _decoded_numbers(text: str) -> Iterator[str]:
+def _decoded_runs(text: str) -> Iterator[str]:
+    for run in compiled(r"[A-Za-z0-9+/_-]{16,}+(?:(?<=[\w+/]{60})\r?\n[A-Za-z0-9+/]++)*").findall(text):
+        yield from_base64("".join(run.split()))
+        if run.isupper() and run.isalnum():
+            yield _from_base32(run)
+
+
+def _decoded_numbers(text: str, shape: str) -> Iterator[str]:
     for run in compiled(r"(?:(?:0x)?[0-9A-Fa-f]{2}[ ,:]{0,2}){10,}").findall(text):
-        yield _from_numbers(compiled(r"[0-9A-Fa-f]{2}").findall(run.replace("0x", "")), 16)
-    for run in compiled(r"(?:[01]{8} ?){8,}").findall(text):
-        yield _from_numbers(compiled(r"[01]{8}").findall(run), 2)
-    for run in compiled(r"(?:\b\d{2,3}\b[ ,]{0,2}){10,}").findall(text):
-        yield _from_numbers(run.replace(",", " ").split(), 10)
+        digits = compiled(r"0x|[ ,:]").sub("", run)
+        yield _from_numbers([digits[at : at + 2] for at in range(0, len(digits), 2)], 16)
+    if shape.count("00000000") >= 8:
+        for run in compiled(r"(?:[01]{8} ?){8,}").findall(text):
+            yield _from_numbers(compiled(r"[01]{8}").findall(run), 2)
+    if shape.count("0 ") + shape.count("0,") >= 9:
+        for run in compiled(r"(?:\b\d{2,3}\b[ ,]{0,2}){10,}").findall(text):
+            yield _from_numbers(run.replace(",", " ").split(), 10)
 
 
 def _from_base32(run: str) -> str:

@@ -10,7 +10,7 @@ from stilltrue.screen.rules.hosts import INSTALLER_URLS
 from stilltrue.screen.rules.markup import COMMANDS, HIDDEN_TEXT, TAGS
 from stilltrue.screen.rules.orders import COMMON_CONCEPTS, ORDERS, SIGNS
 from stilltrue.screen.rules.rows import PhraseRule
-from stilltrue.screen.triggers import Triggers, compiled
+from stilltrue.screen.triggers import TextFeatures, Triggers, compiled
 
 _TAGS, _COMMANDS = Triggers(TAGS), Triggers(COMMANDS)
 _SIGNS = frozenset(SIGNS)
@@ -30,9 +30,11 @@ def _rules_by_concept() -> dict[str, list[PhraseRule]]:
     return index
 
 
-def find_injections(text: str) -> set[str]:
-    """The names of the rules that a plain, lower-case text breaks."""
-    lower = compiled(r"https://[\w./-]++(?![@:%\\])").sub(_without_installer, text)
+def find_injections(text: TextFeatures) -> set[str]:
+    """The names of the rules that a text breaks."""
+    lower = text.lower
+    if "https://" in lower:
+        lower = compiled(r"https://[\w./-]++(?![@:%\\])").sub(_without_installer, lower)
     names = _orders(lower)
     names.update(rule.name for rule in _TAGS.rules_for(text) if compiled(rule.pattern).search(lower))
     for rule in _COMMANDS.rules_for(text):

@@ -4,6 +4,7 @@ from stilltrue.screen.disguises import decodings
 from stilltrue.screen.injections import find_hidden_text, find_injections
 from stilltrue.screen.respelling import respellings
 from stilltrue.screen.secrets import find_secrets
+from stilltrue.screen.triggers import TextFeatures
 from stilltrue.text.lookalikes import plain
 
 _ENCODING_DEPTH = 2
@@ -21,16 +22,18 @@ def masked(text: str, mask: str) -> str:
 
 def all_reasons(text: str, depth: int = _ENCODING_DEPTH) -> set[str]:
     visible = plain(text)
-    lower = visible.lower()
-    reasons = {f"secret:{secret.rule}" for secret in find_secrets(visible)}
-    names = find_injections(lower) | find_hidden_text(text)
-    for spelling in respellings(text, lower):
-        if spelling != lower:
-            names |= find_injections(spelling)
+    features = TextFeatures(visible.lower())
+    reasons = {f"secret:{secret.rule}" for secret in find_secrets(visible, features)}
+    names = find_injections(features) | find_hidden_text(text)
+    for spelling in respellings(text, features):
+        if spelling != features.lower:
+            names |= find_injections(TextFeatures(spelling))
     reasons.update(f"injection:{name}" for name in names)
     if depth:
         # Screened as one text, so that the work stays linear however many encoded parts there are.
-        decoded = "\n".join(dict.fromkeys(part for part in decodings(visible) if part and part != visible))
+        decoded = "\n".join(
+            dict.fromkeys(part for part in decodings(visible, features) if part and part != visible)
+        )
         if decoded:
             reasons |= all_reasons(decoded, depth - 1)
     return reasons
@@ -42,7 +45,9 @@ def _has_secret(text: str) -> bool:
 
 def _mask_literal(text: str, mask: str) -> str:
     pieces, done = [], 0
-    for start, end in sorted((start, end) for _, start, end in find_secrets(text)):
+    for start, end in sorted(
+        (start, end) for _, start, end in find_secrets(text, TextFeatures(text.lower()))
+    ):
         if start >= done:
             pieces += [text[done:start], mask]
         done = max(done, end)

@@ -7,9 +7,9 @@ serves them all. Commas separate the phrases, and slashes the choices for one wo
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
 
 from stilltrue.screen.rules import english, english_actions, iberian
 from stilltrue.screen.rules.chinese import CONCEPTS as CHINESE
@@ -34,15 +34,36 @@ def tokens_of(lower: str, chinese: bool) -> list[str]:
     return compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
 
 
+class Continuations:
+    """The phrases that start with one word.
+
+    `alone` has the concepts of the word by itself. `by_next_word` has each longer phrase's concept, with the
+    choices for each of its words after the second.
+    """
+
+    def __init__(self, phrases: list[tuple[str, list[str]]]) -> None:
+        self.alone = [concept for concept, words in phrases if len(words) == 1]
+        self.by_next_word: dict[str, list[tuple[str, list[list[str]]]]] = {}
+        for concept, words in phrases:
+            if len(words) > 1:
+                _, second, *rest = (word.split("/") for word in words)
+                for choice in second:
+                    self.by_next_word.setdefault(choice, []).append((concept, rest))
+
+
 @cache
-def phrases_by_opening(chinese: bool) -> dict[str, dict[str, list[tuple[str, list[list[str]]]]]]:
-    """By a phrase's first and second word (empty if it has only one): its concept, and the choices for the rest."""
-    index: dict[str, dict[str, list[tuple[str, list[list[str]]]]]] = {}
-    for concept, words in _phrases(chinese):
-        choices = [word.split("/") for word in words]
-        for first, second in product(choices[0], choices[1] if choices[1:] else [""]):
-            index.setdefault(first, {}).setdefault(second, []).append((concept, choices[2:]))
-    return index
+def phrases_by_first_word(chinese: bool) -> dict[str, list[tuple[str, list[str]]]]:
+    index = defaultdict(list)
+    for phrase in _phrases(chinese):
+        for word in phrase[1][0].split("/"):
+            index[word].append(phrase)
+    return dict(index)
+
+
+@cache
+def continuations(word: str, chinese: bool) -> Continuations:
+    """Built for each word when it is first seen, since one note needs few of the thousands."""
+    return Continuations(phrases_by_first_word(chinese)[word])
 
 
 @cache

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 from operator import contains
 
-from stilltrue.screen.lexicon import concepts_of, has_chinese, phrases_by_opening, tokens_of
+from stilltrue.screen.lexicon import concepts_of, continuations, has_chinese, phrases_by_first_word, tokens_of
 
 Span = tuple[int, int]
 
@@ -39,20 +39,26 @@ def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
     return parsed
 
 
+@cache
+def _required_concepts(pattern: str) -> list[list[str]]:
+    return [concepts for _, _, concepts in steps(pattern)]
+
+
 class ConceptMap:
     """The spans of each concept in one plain, lower-case text."""
 
     def __init__(self, lower: str) -> None:
         chinese = has_chinese(lower)
-        tokens, first_words = tokens_of(lower, chinese), phrases_by_opening(chinese)
+        tokens, first_words = tokens_of(lower, chinese), phrases_by_first_word(chinese)
         spans: dict[str, list[Span]] = defaultdict(list, START=[(0, 0)])
         at = 0
-        for number, (token, following) in enumerate(pairwise([*tokens, " "])):
+        for number, (token, following) in enumerate(pairwise([*tokens, ""])):
             width = _WORD if token < "\u2e80" else 1
             if token in first_words:
-                for concept, _ in first_words[token].get("", ()):
+                phrases = continuations(token, chinese)
+                for concept in phrases.alone:
                     spans[concept].append((at, at + width))
-                for concept, rest in first_words[token].get(following, ()):
+                for concept, rest in phrases.by_next_word.get(following, ()):
                     if _words_are_at(tokens, number + 2, rest):
                         spans[concept].append((at, at + (2 + len(rest)) * width))
             elif token in _PUNCTUATION:
@@ -69,6 +75,8 @@ class ConceptMap:
         self.end = at
 
     def matches(self, pattern: str) -> bool:
+        if any(map(self.spans.keys().isdisjoint, _required_concepts(pattern))):
+            return False
         ends: list[int] | None = None
         for gap, affirmed, concepts in steps(pattern):
             ends = sorted(

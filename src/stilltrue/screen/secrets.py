@@ -11,7 +11,7 @@ from stilltrue.screen.disguises import from_base64
 from stilltrue.screen.rules import not_secrets, passwords
 from stilltrue.screen.rules.rows import PatternRule
 from stilltrue.screen.rules.tokens import BLOCKS, TOKENS
-from stilltrue.screen.triggers import Triggers, compiled
+from stilltrue.screen.triggers import TextFeatures, Triggers, compiled
 
 _PLACEHOLDER_WORDS = frozenset(not_secrets.PLACEHOLDER_WORDS.split())
 _NOT_SECRETS = frozenset(not_secrets.NOT_SECRETS.split())
@@ -158,14 +158,14 @@ def _looks_random(value: str) -> bool:
     return changes >= 0.3 * len(kinds) and in_words < 0.55 * len(kinds)
 
 
-def find_secrets(text: str) -> list[SecretSpan]:
+def find_secrets(text: str, features: TextFeatures) -> list[SecretSpan]:
     """Each secret under the most exact rule that knows it. Spans may overlap."""
     found = list(_formats(text, [rule for rule in BLOCKS if rule.marks in text]))
-    long_runs = compiled(passwords.ODD_RUN).finditer(text)
-    runs = [run for run in long_runs if not compiled(passwords.PLAIN_WORDS).fullmatch(run[0])]
+    runs = list(compiled(passwords.ODD_RUN).finditer(text)) if features.has_long_run else []
+    runs = [run for run in runs if not compiled(passwords.PLAIN_WORDS).fullmatch(run[0])]
     if runs:
         found += _formats(text, dict.fromkeys(rule for mark, rule in _TOKEN_MARKS if mark in text))
-    found += _named_values(text)
+    found += _named_values(text, features)
     found += (SecretSpan("high-entropy", *run.span()) for run in runs if _is_bare_secret(run))
     taken = bytearray(len(text) if found else 0)
     kept: list[SecretSpan] = []
@@ -183,8 +183,12 @@ def _formats(text: str, rules: Iterable[PatternRule]) -> Iterator[SecretSpan]:
                 yield SecretSpan(rule.name, *match.span())
 
 
-def _named_values(text: str) -> Iterator[SecretSpan]:
-    for rule in _VALUE_RULES.rules_for(text.lower()):
+def _named_values(text: str, features: TextFeatures) -> Iterator[SecretSpan]:
+    rules = _VALUE_RULES.rules_for(features)
+    if not rules or not compiled(passwords.MAY_HOLD_VALUE).search(text):
+        return
+
+    for rule in rules:
         for match in compiled(rule.pattern, re.IGNORECASE).finditer(text):
             group = "bare" if match["bare"] else "quoted"
             value = match[group]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from typing import Generic, TypeVar
 
 from stilltrue.screen.rules.rows import PatternRule, ValueRule
@@ -13,11 +13,26 @@ from stilltrue.screen.rules.rows import PatternRule, ValueRule
 compiled = cache(re.compile)
 
 _Rule = TypeVar("_Rule", PatternRule, ValueRule)
+_LETTERS = b"abcdefghijklmnopqrstuvwxyz"
+_DIGITS = b"0123456789"
+_WORDS = bytes(byte if byte in _LETTERS + _DIGITS else 32 for byte in range(256))
+_SHAPE = bytes.maketrans(_LETTERS + _DIGITS, b"a" * 26 + b"0" * 10)
+_RUNS = bytes.maketrans(b"0_+/-", b"aaaaa")
+_LONG_RUN = b"a" * 16
 
 
-@lru_cache(maxsize=1)  # Each table of rules asks about the same text.
-def words_in(lower: str) -> frozenset[str]:
-    return frozenset(compiled(r"[a-z0-9]+").findall(lower))
+class TextFeatures:
+    """A plain, lower-case text, with its words, and its shape: each letter as `a` and each digit as `0`."""
+
+    __slots__ = ("has_long_run", "lower", "shape", "words")
+
+    def __init__(self, lower: str) -> None:
+        data = lower.encode("ascii", "replace")
+        shape = data.translate(_SHAPE)
+        self.lower = lower
+        self.words = set(data.translate(_WORDS).decode().split())
+        self.shape = shape.decode()
+        self.has_long_run = _LONG_RUN in shape.translate(_RUNS)
 
 
 class Triggers(Generic[_Rule]):
@@ -34,7 +49,14 @@ class Triggers(Generic[_Rule]):
                 self._numbers.setdefault(mark, []).append(number)
         self._words = {mark for mark in self._numbers if mark.isascii() and mark.isalnum()}
         self._parts = [(mark.removeprefix("~"), mark) for mark in self._numbers if mark not in self._words]
+        self._ascii_parts = [part for part in self._parts if part[0].isascii()]
 
-    def rules_for(self, lower: str) -> list[_Rule]:
-        marks = (self._words & words_in(lower)).union(mark for part, mark in self._parts if part in lower)
+    def rules_for(self, text: TextFeatures) -> list[_Rule]:
+        lower = text.lower
+        marks = [
+            mark for part, mark in (self._ascii_parts if lower.isascii() else self._parts) if part in lower
+        ]
+        marks += self._words & text.words
+        if not marks:
+            return []
         return [self._rules[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]

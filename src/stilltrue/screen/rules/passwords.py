@@ -134,4 +134,9 @@ VALUE_RULES = table(
 # A run that may be a token, unless it is a path or a name made of plain words.
 ODD_RUN = r"[A-Za-z0-9_+/-]{16,}"
 PLAIN_WORDS = r"(?:[A-Z]?[a-z]{1,15}+(?:[_/-]++|(?=[A-Z][a-z]{2})|$)|[_/-])*+"
+# Plain words are a secret only where syntax says so, and most notes have neither syntax nor odd words.
+MAY_HOLD_VALUE = (
+    r"""[A-Za-z]\d|\d[\w-]{2}|[=@!#%&*"'<]|(?: is | e | es |: )`"""
+    r"|\w: ?\w+[A-Z]|[a-z][A-Z][a-z]?[A-Z]|\w{20}|\w-\w{1,20}-\w| -p|(?: is|:) (?:now )?[a-z]{6,40}+(?![ ,-])"
+)
 VALUE_END = r"[;&,](?=[A-Za-z_ ]{2,20}=)|[^\x00-\xff]"

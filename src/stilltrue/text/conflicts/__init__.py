@@ -81,6 +81,8 @@ def disagree(one: str, other: str) -> bool:
 def _subject(claim: Claim) -> set[str]:
     """What a claim is about, with each pick as its family and without the words that restate the family."""
     subject = claim.terms - _BOUNDS
+    if not claim.picks:
+        return subject
     for family in claim.picks:
         subject -= purposes(family)
     return subject.union(SHARED_KEYS.get(family, family) for family in claim.picks if family not in _UNKEYED)

@@ -147,6 +147,7 @@ def words_of(text: str) -> list[NoteWord]:
     return list(map(word_for, joined))
 
 
+@lru_cache(maxsize=32768)
 def _unpacked(token: str) -> list[str]:
     inner = token.strip("`").lower()
     if inner.partition(" ")[0] in _MEMBERS:
