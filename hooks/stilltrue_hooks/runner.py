@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from stilltrue.base import heartbeat, log
+from stilltrue.base import heartbeat
 from stilltrue.base.database import Database
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.errors import explain
@@ -47,6 +47,8 @@ def run(hook: str) -> None:
             reply = _reply(hook, event)
             _say(harness, hook, reply.context, reply.message)
     except Exception as error:
+        from stilltrue.base import log
+
         log.failure(f"{hook} hook", error)
         failure = explain(error).detail
     if not probe:

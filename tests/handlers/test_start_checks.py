@@ -98,7 +98,8 @@ def test_at_the_deadline_the_rest_is_called_unchecked(project, memory):
 
 def test_a_prompt_reuses_its_sessions_command_result_and_never_runs_it(project, memory):
     memory.retain("We deploy on Fridays", checks=[TOUCH])
-    assert "stilltrue trust" in start(project, "s0").message
+    start(project, "s0")
+    assert not (project / "ran").exists()
     memory.trust()
     cli("config", "set", "start_tokens", "1")
     start(project)

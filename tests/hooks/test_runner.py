@@ -186,3 +186,4 @@ def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, 
     assert ("deploy.sh" in answer) == (hook == "prompt")
     assert log.last() == ""
     assert {name.partition(".")[0] for name in modules - floor} <= ALLOWED
+    assert starts_worker or not {"stilltrue.base.log", "stilltrue.recall.places"} & modules

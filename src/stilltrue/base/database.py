@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
 
-from stilltrue.base import files, log
+from stilltrue.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,11 +83,16 @@ class Database:
                 self._repair(error)
                 return action(self._open())
         except (sqlite3.Error, OSError, UnicodeEncodeError) as error:
-            log.write(os.path.basename(self.path), f"{type(error).__name__}: {error}")
+            self._log(f"{type(error).__name__}: {error}")
             if _code(error) == sqlite3.SQLITE_BUSY:
                 self._busy_seconds = 0  # Or a hook would wait again for each of its statements.
             self.close()
             return None
+
+    def _log(self, message: str) -> None:
+        from stilltrue.base import log  # Not on a hook's ordinary path.
+
+        log.write(os.path.basename(self.path), message)
 
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
@@ -102,7 +107,7 @@ class Database:
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:
         if _code(error) in _DAMAGED:
-            log.write(os.path.basename(self.path), f"{error}; starting a new one")
+            self._log(f"{error}; starting a new one")
             self.close()
             for suffix in ("-wal", "-shm", ""):
                 files.remove(self.path + suffix)

@@ -117,10 +117,6 @@ class VerdictTable:
         self._db.rows("VACUUM INTO ?", (_database(folder).path,))
         return VerdictTable(folder, self.root)
 
-    def with_reason(self, reason: str) -> set[str]:
-        has_reason = "EXISTS (SELECT 1 FROM json_each(outcomes) WHERE json_extract(value, '$.reason') = ?)"
-        return {key for (key,) in self._select("key", f"NOT is_settled AND {has_reason}", reason)}
-
     def stale_since(self) -> dict[str, float]:
         return dict(self._select("key, stale_since", "stale_since IS NOT NULL"))
 

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from stilltrue.base import decoding, files, front_matter
+from stilltrue.base import decoding, files
 from stilltrue.config import agent_files
 from stilltrue.config.agent_files import read, stays_inside
 from stilltrue.config.harnesses import HARNESSES, Harness
@@ -176,5 +176,7 @@ def _is_scoped(text: str) -> bool:
 
 
 def _front_matter(text: str) -> dict[str, str]:
+    from stilltrue.base import front_matter  # Only rules have any, and most projects have no rules.
+
     sections = front_matter.sections(front_matter.split(text)[0])
     return {key: "".join(lines).strip("[]\"' ").lower() for key, lines in sections.items()}

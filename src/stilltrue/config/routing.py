@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Iterable
 
-from stilltrue.base import files, folders, log
+from stilltrue.base import files, folders
 from stilltrue.config import compiled
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.workspace import Workspace, git_root, locate
@@ -128,6 +128,8 @@ class SessionStart:
         try:
             files.write(_start_path(harness, session_id), json.dumps(self.values()).encode(), durable=False)
         except OSError as error:
+            from stilltrue.base import log
+
             log.failure("session start", error)
 
     def settings(self, folder: str | None, *, any_model: bool = False, is_window: bool = False) -> Settings:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from stilltrue.base import log
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.config.harnesses import CURSOR, HARNESSES
@@ -110,5 +109,7 @@ def enter(event: Event) -> tuple[Settings, Session]:
 
 
 def refusal(error: StilltrueError) -> Reply:
+    from stilltrue.base import log
+
     log.failure("hook", error)
     return Reply(message=f"stilltrue is off: {error.detail}")

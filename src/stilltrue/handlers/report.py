@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from stilltrue.base import notices
-from stilltrue.base.plural import counted
 from stilltrue.base.session import Session
-from stilltrue.checks.result import Reason
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
@@ -55,12 +53,12 @@ class Report:
         self._instruct()
         self._tell(*self._staleness().at_start())
         if count := len(waiting(self._settings)):
+            from stilltrue.base.plural import counted  # Not on a prompt's path.
+
             to_review = counted(count, "note")
             frame.say(f"{to_review} awaiting the person's review.")
             if event.source != "compact":
                 self._tell(f"stilltrue: {to_review} to review: type `stilltrue review`.")
-        if event.shows_messages and (count := _take_untrusted(self._table)):
-            self._tell(f"stilltrue: {counted(count, 'note')} with a check to allow: run `stilltrue trust`.")
         if self._picker and self._picker.catalog.count_in_scope():
             # What a harness may have dropped comes again when it matters.
             self._delivery.record(**self._opening(), unsure=HARNESSES[event.harness].may_drop_start)
@@ -135,13 +133,3 @@ class Report:
 
     def _reply(self) -> Reply:
         return Reply(self._delivery.frame.text, "\n".join(self._messages))
-
-
-def _take_untrusted(table: VerdictTable) -> int:
-    """How many notes wait for trust that the person has not been told of."""
-    untrusted = {key for key, verdict in table.fresh.items() if verdict.has_reason(Reason.UNTRUSTED)}
-    untrusted |= table.with_reason(Reason.UNTRUSTED)
-    announced = set(table.state("untrusted") or ())
-    if untrusted != announced:
-        table.set_state("untrusted", sorted(untrusted))
-    return len(untrusted - announced)
