@@ -43,8 +43,11 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       run: |
         # Only history tells a file that was deleted from one that never existed.
-        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-          git fetch --quiet --unshallow --no-recurse-submodules origin "$(git rev-parse HEAD)" ||
+        lacking=()
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then lacking+=(--unshallow); fi
+        if [ "$(git config remote.origin.promisor)" = true ]; then lacking+=(--refetch --no-filter); fi
+        if [ "${#lacking[@]}" -gt 0 ]; then
+          git fetch --quiet "${lacking[@]}" --no-recurse-submodules origin "$(git rev-parse HEAD)" ||
             { echo "::error::The history could not be fetched. Give actions/checkout fetch-depth: 0."; exit 1; }
         fi
 

@@ -113,6 +113,11 @@ def test_a_function_whose_body_changed_is_said_to_exist_and_no_more(project, mem
     assert "names exist" in run("stilltrue", "verify").stdout
 
 
+def test_the_agent_is_not_given_a_list_of_plain_numbers(project, memory):
+    memory.retain("Deploy with scripts/deploy.sh, in 3 steps and with `DEPLOY_SLOT`")
+    assert "not checked: DEPLOY_SLOT]" in prompt(project)
+
+
 def test_the_agent_reads_what_held_and_what_is_open(project, memory):
     memory.retain("Deploy with scripts/deploy.sh and `DEPLOY_SLOT=blue`")
     assert re.search(r"paths exist:\n.*not checked: .*DEPLOY_SLOT", prompt(project))

@@ -10,6 +10,7 @@ FILES = {
     "Makefile": "ship:\n",
     ".gitignore": "*.local.json\n",
     "src/build.cs": "",
+    "my tools/seed.py": "",
     "src/cart.py": 'def add_item(): ...\nopen("state.json")\n',
     "src/billing/api.py": "def shop_file_write(): ...\ndef shop_file_read(): ...\n",
 }
@@ -56,6 +57,9 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "Run `pnpm vitest` or `pnpm outdated`",
         "Run `cargo test` and/or `just lint`",
         "Upstream's [tools](https://example.com/upstream) are in `src/tools/`",
+        "Run `scp src/cart.py prod:/srv/main.py`",
+        "Run `docker run -v ./src/cart.py:/srv/main.py shop`",
+        'Run `python "my tools/seed.py" --all`',
         "The fix is in `facebook/react`",
     ],
 )
@@ -96,6 +100,21 @@ def test_without_history_what_is_missing_is_not_judged_and_audit_fails(home, pro
     missing, present = cli("audit", status=1, cwd=home / "copy")
     assert (missing["verdict"], missing["not_found"], present["verdict"]) == ("unverifiable", [], "verified")
     assert "scripts/seed.sh cannot be judged" in missing["checks"][0]["detail"]
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("options", [(), ("--since", "HEAD~")])
+def test_a_partial_clone_lacks_history_until_it_is_fetched(home, project, kind, options):
+    audited(project, "Call `add_item()`")
+    write_files(project, {"src/cart.py": ""})
+    commit(project)
+    git(project, "config", "uploadpack.allowFilter", "true")
+    git(home, "clone", "-q", f"--filter={kind}", project.as_uri(), "copy")
+    [line] = cli("audit", *options, status=1, cwd=home / "copy")
+    assert "git fetch --refetch --no-filter" in line["checks"][0]["detail"]
+    git(home / "copy", "fetch", "--refetch", "--no-filter")
+    [line] = cli("audit", *options, status=1, cwd=home / "copy")
+    assert line["verdict"] == "stale"
 
 
 def test_a_nested_bullet_is_not_borne_out_by_a_namesake_outside_its_parent(project):

@@ -16,8 +16,8 @@ STEPS = {step.get("name"): step for step in ACTION["runs"]["steps"]}
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the steps need the runner's bash")
 
 
-def annotated(project, home, branch, since, paths):
-    git(home, "clone", "-q", "--depth=1", f"--branch={branch}", project.as_uri(), "runner")
+def annotated(project, home, branch, since, paths, *options):
+    git(home, "clone", "-q", "--depth=1", *options, f"--branch={branch}", project.as_uri(), "runner")
     env = {**os.environ, "STILLTRUE_PROGRAM": str(BIN / "stilltrue"), "SINCE": since, "PATHS": paths}
     fetched, audited = (
         subprocess.run(
@@ -64,6 +64,17 @@ def test_what_the_base_branch_broke_meanwhile_is_not_laid_on_the_pull_request(pr
     git(project, "merge", "-q", "--no-ff", "-m", "Merge", "change")
 
     assert annotated(project, home, "merged", "origin/main", "") == []
+
+
+def test_the_steps_complete_a_partial_clone(project, home):
+    write_files(project, {"AGENTS.md": "- Call `add_item()`.\n", "cart.py": "def add_item(): ...\n"})
+    commit(project)
+    write_files(project, {"cart.py": ""})
+    commit(project)
+    git(project, "config", "uploadpack.allowFilter", "true")
+
+    assert annotated(project, home, "main", "", "", "--filter=blob:none") == ["file=AGENTS.md,line=1"]
+    assert "?" not in git(home / "runner", "rev-list", "--objects", "--missing=print", "HEAD")
 
 
 def test_no_input_is_pasted_into_a_script():

@@ -62,6 +62,11 @@ PROVEN = [
     ("Run `bin/a.sh --now`", moved("bin/a.sh", "a.sh"), "Run `./a.sh --now`"),
     ("Run `bin\\a.bat`", moved("bin/a.bat", "ops/win/a.bat"), "Run `ops\\win\\a.bat`"),
     ("Run `cd web && bash bin/a.sh`", moved("web/bin/a.sh", "web/ops/a.sh"), "Run `cd web && bash ops/a.sh`"),
+    ("Run `(cd web && bash ./bin/a.sh)`", moved("web/bin/a.sh", "web/ops/a.sh"), "Run `(cd web && bash ./ops/a.sh)`"),
+    ("Run `bash bin/a.sh --now`", moved("bin/a.sh", "bin/a b.sh"), 'Run `bash "bin/a b.sh" --now`'),
+    ("Run `bash 'bin/a.sh'`", moved("bin/a.sh", "my ops/a.sh"), "Run `bash 'my ops/a.sh'`"),
+    ("Run `docker run -v ./etc/a.yml:/etc/a.yml x`", moved("etc/a.yml", "cfg/a.yml"),
+     "Run `docker run -v ./cfg/a.yml:/etc/a.yml x`"),
     ("Read [a.md](docs/a.md)", ({"docs/a.md": SCRIPT, "docs/c.md": "c"}, {"docs/a.md": None, "man/b.md": SCRIPT}),
      "Read [b.md](man/b.md)"),
     ("Read `docs/a.md`", moved("docs/a.md", "docs/a b.md"), "Read `docs/a b.md`"),
@@ -103,7 +108,7 @@ UNPROVEN = [
     ("See `cart.go:7`", ({"cart.go": CART}, {"cart.go": f"package cart\n\n{TAX}"})),
 ]
 KNOWN_BUT_UNSAFE = [
-    ("Run `bash bin/a.sh --now`", moved("bin/a.sh", "bin/a b.sh")),
+    ("Run `bash bin/a.sh --now`", moved("bin/a.sh", "bin/a $b.sh")),
     ("In `web/`, start from `src/a.sh`", ({"web/src/a.sh": SCRIPT, "web/b.sh": "b"},
                                           {"web/src/a.sh": None, "ops/a.sh": SCRIPT})),
     ("`tax()` is at `cart.go:3`", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),

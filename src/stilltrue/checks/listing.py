@@ -83,6 +83,8 @@ class Listing:
             return "the folder is no git checkout: clone the project with its history"
         try:
             is_shallow = self.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+            if self.is_partial:
+                return f"the clone is partial: run `git fetch --refetch --no-filter{' --unshallow' * is_shallow}`"
         except OutOfTime:
             raise
         except Unrunnable as error:
@@ -90,10 +92,18 @@ class Listing:
         return "the clone is shallow: run `git fetch --unshallow`" if is_shallow else ""
 
     @cached_property
+    def is_partial(self) -> bool:
+        """Whether a filtered clone has left some of the history's files or folders on its server."""
+        is_filtered = self.head and self.run("config", "--get-regexp", r"^remote\..*\.promisor$")
+        return bool(is_filtered and self.run("rev-list", "--objects", "--missing=print", "--quiet", "HEAD"))
+
+    @cached_property
     def boundaries(self) -> set[str]:
-        """The commits at which a shallow clone's history is cut off. They seem to have written every older line."""
-        is_cut = self.head and self.history_gap
-        return set(self.run("rev-list", "--max-parents=0", "HEAD").decode().split()) if is_cut else set()
+        """The commits that cannot date a line: where a shallow history is cut off, and all of a partial one."""
+        if not (self.head and self.history_gap):
+            return set()
+        only_first = [] if self.is_partial else ["--max-parents=0"]
+        return set(self.run("rev-list", *only_first, "HEAD").decode().split())
 
     @property
     def head_mark(self) -> str:

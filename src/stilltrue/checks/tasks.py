@@ -108,7 +108,9 @@ RUNNERS = {
     "pixi": Runner("task", ("pixi.toml",), _keys("tasks"), opaque=r"\[feature\."),
     "cargo": Runner("alias", (".cargo/config.toml",), _keys("alias")),
     "nox": Runner("session", ("noxfile.py",), _nox_sessions),
-    "tox": Runner("environment", ("tox.ini",), _matches(r"^\[testenv:([\w.-]+)\]"), opaque=r"\[testenv:.*\{"),
+    "tox": Runner(
+        "environment", ("tox.ini",), _matches(r"^\[testenv:([\w.-]+)\]"), opaque=r"\[testenv:.*\{|\{[\w.-]+,"
+    ),
     "rake": Runner(
         "task", ("Rakefile",), _matches(r"""^task[ (]+[:"']?(\w+)"""), opaque=r"load_tasks|import |load "
     ),

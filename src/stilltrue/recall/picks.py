@@ -76,7 +76,9 @@ class Pick:
             *row.unchecked,
             *(each.subject for each in outcomes if each.result != "passed" and each not in doubts),
         ]
-        if self.checked.state == VERIFIED and (names := ", ".join(filter(None, unchecked))):
+        # Out of its sentence, a number says nothing.
+        names = ", ".join(name for name in unchecked if any(map(str.isalpha, name)))
+        if self.checked.state == VERIFIED and names:
             remarks.append(f"not checked: {quote(names[:_DETAIL_LENGTH])}")
         about = f", about {quote(self.subject.removeprefix('*/')[-_DETAIL_LENGTH:])}" if self.subject else ""
         held = "not checked, as time ran out" if self.checked.label == UNCHECKED else what_held(outcomes)

@@ -134,7 +134,7 @@ def _relied(text: str) -> list[Mention]:
     if not found:
         return []
     for span in _SPAN.finditer(text):
-        if re.match(r"[\w./-]+ [^=]", span[1]):
+        if re.match(r"(?:\(cd|[\w./-]+) [^=]", span[1]):
             inner = [each for each in found if span.start() < each.start < span.end()]
             named = commands.completed(span[1], moved(inner, -span.start(1)))
             found = [each for each in found if each not in inner] + moved(named, span.start(1))

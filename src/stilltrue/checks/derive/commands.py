@@ -53,7 +53,7 @@ def claims(block: str) -> list[Mention]:
 def completed(command: str, named: list[Mention]) -> list[Mention]:
     """What a command names, each flag and file with its program, and then the arguments that are plain words."""
     given = [each for each in named if each.kind == "path" or each.value[:2] == "--"]
-    found = [each._replace(program=_program(command, each)) if each in given else each for each in named]
+    found = [_in_command(command, each) if each in given else each for each in named]
     for package in _WORKSPACE.finditer(command):
         found.append(Mention(package[1], *package.span(1), kind="dependency", is_guess=True, program="-p"))
     # Of `./dev.sh reset`, the whole may be one path, but seldom is.
@@ -72,6 +72,12 @@ def completed(command: str, named: list[Mention]) -> list[Mention]:
         elif re.search(r"[a-z][A-Z]|_", argument.value):  # such as the name of a test
             found.append(argument)
     return found
+
+
+def _in_command(command: str, claim: Mention) -> Mention:
+    """With its program, and the folder that the command has entered by then."""
+    entered = re.findall(r"\bcd ([\w./-]+) ?(?:&&|;)", command[: claim.start])
+    return claim._replace(program=_program(command, claim), folder="/".join(entered))
 
 
 def _program(command: str, claim: Mention) -> str:

@@ -229,7 +229,10 @@ def _path_edit(text: str, mention: Mention, path: str, file: str) -> Edit | None
     elif _NEEDS_QUOTES.search(token) and not (
         before and before == text[mention.end :][:1] and before in "`\"'"
     ):
-        return None
-    edit = Edit(start, end, token)
-    read = [each.value.rstrip("/") for each in mentions(applied(text, [edit])) if each.start == start]
+        is_in_code = text.count("`", text.rfind("\n", 0, start) + 1, start) % 2
+        if not (is_in_code and {before, after} <= {" ", "`"}):
+            return None
+        token = f'"{token}"'
+    edit, first = Edit(start, end, token), start + token.startswith('"')
+    read = [each.value.rstrip("/") for each in mentions(applied(text, [edit])) if each.start == first]
     return edit if path.rstrip("/") in read else None

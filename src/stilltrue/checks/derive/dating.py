@@ -112,7 +112,9 @@ class Dating:
         listing = self.tree.listing
         is_dated = word.is_committed and listing.boundaries.isdisjoint(word.commits)
         claim = word.claim
-        if base or is_dated or not listing.history_gap or not claim.is_plain or claim.is_incidental:
+        if base and not listing.is_partial:
+            return None
+        if is_dated or not listing.history_gap or not claim.is_plain or claim.is_incidental:
             return None
         if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
             return None

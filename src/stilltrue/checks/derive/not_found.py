@@ -37,6 +37,12 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
             return False
         if "://" in word.passage.text and claim.kind != "task":
             return False  # it may be about the project that it links to
+        around = (other.claim for other in held if other.passage is word.passage)
+        if any(
+            " " in each.value and each.kind == "path" and each.start <= claim.start < each.end
+            for each in around
+        ):
+            return False  # it is a piece of a name with a space
         if claim.kind == "name":
             return _is_own_name(word, held) and not now.files_with(claim.value)[0]
         return _is_own_task(claim, word.passage, now) if claim.kind == "task" else _is_own_path(word, now)
@@ -123,6 +129,8 @@ def _is_own_name(word: Word, held: list[Word]) -> bool:
 def _is_own_path(word: Word, now: Snapshot) -> bool:
     claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.tree.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
+    if ":" in name:  # on another machine
+        return False
     if not (places and claim.is_plain) or now.ending_in(name) or any(map(now.exists, places)):
         return False
     if any(

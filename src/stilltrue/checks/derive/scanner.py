@@ -42,6 +42,7 @@ _NOT_LITERAL = re.compile(
     r"://|\{|(?<![/.])\$|\$(?![a-z])|<\w|[/.]\*|^\*[^*]+$|\*[/.]\w|\w\*\w|(?<!\[)\.\.\.|…"
 )  # a link, glob or template; but web frameworks do name files `$id.tsx` and `[...slug]`
 _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
+_SPACED_ARGUMENT = re.compile(r"""(["'])([\w./-]+(?: [\w./-]+)+)\1""")
 _FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
 _PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_][\w.]*(?:\(\))?)$")
 # The rest are compiled when first needed, which for most notes is never.
@@ -88,6 +89,9 @@ def _quoted_paths(text: str) -> Iterator[Mention]:
             yield Mention(value, start, end)
         elif text.startswith(_FOLDER_WORDS, end + 1) and value.replace("-", "_").isidentifier():
             yield Mention(value + "/", start, end)
+        for argument in _SPACED_ARGUMENT.finditer(text, start, end):
+            if "/" in argument[2]:
+                yield Mention(argument[2], *argument.span(2), is_guess=True)
 
 
 def _paths(text: str) -> Iterator[Mention]:
@@ -101,6 +105,8 @@ def _paths(text: str) -> Iterator[Mention]:
         for word in _WORD.finditer(plain, chunk.start(), chunk.end()):
             opened = word[0].lstrip("([@!")
             value = _closed(opened)
+            if "/" in (own := value.partition(":/")[0]):  # a mount: the rest is a place in the container
+                value = own
             if value[:1] == "_" == value[-1:] and "." in value:  # markdown's italics
                 opened, value = opened[1:], value[1:-1]
             is_path = "/" in value or "\\" in value or _ENDING.search(value) or _BARE.match(value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from posixpath import dirname
 from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, manifests, names, syntax
@@ -135,7 +136,10 @@ class DependencyCheck(PlacedCheck):
         """Its own manifest, or one that is not read. A library is often still there as `@scope/NAME` or `NAME-core`."""
         spellings = "|".join(map(re.escape, (self.package, manifests.key(self.package))))
         named = re.compile(rf"(?i)(?<![\w-])(?:{spellings})(?:[-_](?:core|binary)|\d+)?(?![\w-])")
-        unread = (path for path in tree.files() if path.endswith(manifests.UNREAD))
+        unread = [path for path in tree.files() if path.endswith(manifests.UNREAD)]
+        if not tree.exists(self.path):  # Another tool's manifest may have taken its place.
+            beside = (path for path in tree.files() if dirname(path) == dirname(self.path))
+            unread += (path for path in beside if file_types.of(path) == file_types.CONFIG)
         code = {path: syntax.parse(tree.own_text(path), path).code for path in (self.path, *unread)}
         return next((path for path in code if named.search(code[path])), "")
 
