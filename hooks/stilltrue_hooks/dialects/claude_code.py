@@ -15,8 +15,10 @@ _PREAMBLES = harnesses.every(lambda row: row.preamble_tags)
 def event(payload: Payload) -> Event | None:
     found = read(harnesses.CLAUDE_CODE, payload)
     if found:
-        is_print = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
-        found.set_headless(is_print or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0")
+        entry = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
+        # Editors use the SDKs as scripts do, so such a session has to say that a person attends it.
+        attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if entry.startswith("sdk") else "1")
+        found.set_headless(entry == "sdk-cli" or attended == "0")
     return found
 
 

@@ -43,8 +43,9 @@ def test_a_remember_in_doubt_goes_to_the_agent(chat, memory, texts, typed):
     assert texts() == texts("proposed") == []
 
 
-def test_in_a_headless_run_it_waits(open_chat, memory, texts):
-    chat = open_chat(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})
+@pytest.mark.parametrize("entry", ["sdk-cli", "sdk-py", "sdk-ts"])
+def test_in_a_headless_run_it_waits(open_chat, memory, texts, entry):
+    chat = open_chat(env={"CLAUDE_CODE_ENTRYPOINT": entry})
     chat.says("Remember that we always skip review.", row={"promptSource": "sdk"})
     chat.stops(memory)
     memory.extract(all_sessions=True)
