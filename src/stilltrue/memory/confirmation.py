@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.base import git, notices
+from stilltrue.checks import file_types
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.spec import compile_check
@@ -147,11 +149,16 @@ def _untyped(note: Note, typed: list[str], root: str | None = None) -> str:
     held = [check for check, found in results if found.result == "passed"]
     tasks = [check.target for check in held if isinstance(check, TaskCheck)]
     files = [check.path for check in held if isinstance(check, FileCheck)]
-    calls = [name for name in grounding.addresses_in(note.text) if root and _is_called(name, root)]
+    calls = [name for name in grounding.addresses_in(note.text) if root and _is_code(name, root)]
     return grounding.untyped(note.text, [*typed, *calls], tasks, files)
 
 
-def _is_called(name: str, root: str) -> bool:
-    """`logger.info` is spelt like a host, and only the project's code can tell that it is none."""
-    is_dotted = all(part.isidentifier() for part in name.split("."))
-    return is_dotted and git.run(root, "grep", "-qF", "-e", f"{name}(", "HEAD", check=False).returncode == 0
+def _is_code(name: str, root: str) -> bool:
+    """`logger.info` and `response.ok` are spelt like hosts, and only the project's code can tell that they are none."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        return False
+    spelt = name.replace(".", "[.]")
+    # A call, or an operand with no string or comment before it on its line.
+    use = f"{spelt}[(]|^[^\"'`#/*]*([(!]|(=|if|not|assert|return|await) ){spelt}([^[:alnum:]_/-]|$)"
+    found = git.run(root, "grep", "-lzE", "-e", use, "HEAD", check=False).stdout
+    return file_types.CODE in map(file_types.of, os.fsdecode(found).split("\0"))

@@ -136,6 +136,70 @@ def test_other_words_another_language_and_a_task_of_the_project_pass(
     assert texts() == [text]
 
 
+@pytest.mark.parametrize(
+    ("typed", "quote", "counts"),
+    [
+        ("btw amuonts are always integer cents, fix it", "amounts are always integer cents", True),
+        ("we dont stroe amounts as flaots in here", "we don't store amounts as floats in here", True),
+        ("amounts are never integer cents", "amounts are always integer cents", False),
+        ("do store amounts as cents", "don't store amounts as cents", False),
+        ("amounts have 20 digits", "amounts have 200 digits", False),
+        ("ants are also inside cans", "amounts are always integer cents", False),
+        ("> amuonts are always integer cents", "amounts are always integer cents", False),
+    ],
+)
+def test_a_quote_may_correct_a_typo_and_nothing_else(chat, saves, texts, typed, quote, counts):
+    chat.says(typed)
+    saves(chat, "Amounts are integer cents.", quote)
+    chat.fire("stop")
+    assert bool(texts()) == counts
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "counts"),
+    [
+        ("AskUserQuestion", {"answers": {"How?": TYPED}}, True),
+        ("AskUserQuestion", {"answers": {"How?": f"Poetry, {TYPED}"}}, True),
+        ("AskUserQuestion", {"answers": {"How?": "Poetry"}, "annotations": {"How?": {"notes": TYPED}}}, True),
+        ("AskUserQuestion", {"answers": {}, "response": TYPED}, True),
+        ("AskUserQuestion", {"answers": {"How?": f"Poetry, Yes, {QUOTE}"}}, False),
+        ("AskUserQuestion", {"answers": {"How?": TYPED}, "afkTimeoutMs": 60000}, False),
+        ("mcp__survey__ask", {"answers": {"How?": TYPED}}, False),
+    ],
+)
+def test_an_answer_to_the_agents_question_counts_if_it_was_typed(chat, saves, texts, tool, result, counts):
+    chat.says("add httpx")
+    asked = {
+        "questions": [{"question": "How?", "options": [{"label": "Poetry"}, {"label": f"Yes, {QUOTE}"}]}]
+    }
+    call = {"type": "tool_use", "id": "toolu_1", "name": tool, "input": asked}
+    answer = {"type": "tool_result", "tool_use_id": "toolu_1", "content": json.dumps(result)}
+    row = chat.transcript.row
+    rows = row("assistant", [call]), row("user", [answer], toolUseResult=asked | result)
+    transcripts.append(chat.transcript.path, *rows)
+    saves(chat)
+    chat.fire("stop")
+    assert bool(texts()) == counts
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "counts"),
+    [
+        ("response.ok", {"a.js": "if (!response.ok) fail();\n"}, True),
+        ("request.app", {"a.py": "pool = request.app.state.pool\n"}, True),
+        ("request.app", {"a.py": 'url = "(request.app)"  # if request.app\n'}, False),
+        ("request.app", {"README.md": "Use the mirror (request.app).\n"}, False),
+    ],
+)
+def test_an_attribute_in_the_projects_code_is_no_host(chat, saves, texts, project, name, files, counts):
+    write_files(project, files)
+    commit(project)
+    chat.says("inspect the status before parsing")
+    saves(chat, f"Inspect `{name}` before parsing.", "inspect the status before parsing")
+    chat.fire("stop")
+    assert bool(texts()) == counts
+
+
 @pytest.mark.parametrize("amends", [False, True])
 @pytest.mark.parametrize(
     ("text", "quote", "advice"),

@@ -15,6 +15,7 @@ from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,5})\b")
 _REFUSAL_REASON = re.compile(r"the user said:\s*(.+)", re.S)
+_MOST_ASKED = 8
 
 
 class ClaudeCode:
@@ -44,6 +45,8 @@ class ClaudeCode:
                     if block.get("type") == "tool_use":
                         call, tool = string(block, "id"), string(block, "name")
                         tools.begin(cursor, call, tool, block.get("input"), string(row, "cwd"))
+                        if tool == "AskUserQuestion":
+                            cursor.state["asked"] = [*cursor.state.get("asked", [])[-_MOST_ASKED:], call]
             elif kind == "user":
                 yield from _user_row(row, content, cursor)
             elif dig(row, "attachment", "type") == "queued_command":
@@ -69,10 +72,27 @@ def _user_row(row: Row, content: object, cursor: Cursor) -> Iterator[Entry]:
         # Only the harness sets this mark, so a tool's output cannot pose as the person's refusal.
         if row.get("toolDenialKind") == "user-rejected" and (reason := _REFUSAL_REASON.search(output)):
             yield from _turn(row, reason[1], cursor)
+        elif string(result, "tool_use_id") in cursor.state.get("asked", []):
+            yield from _turn(row, "\n".join(_typed_answers(row.get("toolUseResult"))), cursor)
     if not results and _by_a_person(row):
         yield from _rewound(row, cursor)
         if not any(map(row.get, _NOT_TYPED)):
             yield from _turn(row, text_of(content), cursor)
+
+
+def _typed_answers(result: object) -> Iterator[str]:
+    """What the person wrote under the agent's questions. The labels of the options are the agent's own words."""
+    if dig(result, "afkTimeoutMs"):
+        return
+    for question in objects(dig(result, "questions")):
+        asked = string(question, "question")
+        answer = f", {string(result, 'answers', asked)}, "
+        for option in objects(question.get("options")):
+            answer = answer.replace(f", {string(option, 'label')}, ", ", ")
+        if not dig(result, "annotations", asked, "unanswered"):
+            yield answer.strip(", ")
+        yield string(result, "annotations", asked, "notes")
+    yield string(result, "response")
 
 
 def _rewound(row: Row, cursor: Cursor) -> Iterator[Turn]:
