@@ -149,7 +149,9 @@ def test_in_a_folder_of_repos_a_lesson_goes_to_the_repo_that_it_is_about(home, h
     note = folder.retain("Keep `api/src/a.py` small.", paths=["api/src/*.py"])
     assert (note.workspace, note.paths, note.verdict != "stale") == (api.as_posix(), ("src/*.py",), True)
     fire("claude-code", "prompt", home / "code", prompt="Remember that api/src is generated.")
-    assert len(texts(api)) == 2
+    assert sorted(each.paths for each in Memory(api).list()) == [("src",), ("src/*.py",)]
+    read = fire("claude-code", "tool", api, "two", **tool_call("claude-code", "read", api / "src/a.py"))
+    assert "is generated" in context(read)
     assert folder.retain("Log no cards in api/src/a.py.").paths == ("src/a.py",)
     folder.retain("Keep it simple.", paths=["hobby/src/a.py"])
     folder.retain("Keep both alike.", paths=["api/src/a.py", "notes.txt"])

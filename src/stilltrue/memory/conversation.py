@@ -36,16 +36,21 @@ def remember(
     context: Context, statements: Sequence[Statement], source: str, said_at: float
 ) -> list[Remembered]:
     """Store statements in one commit. `source` names the session."""
-    context, _ = context.about(" ".join(each.text for each in statements))
+    caller = context
+    context, cited = caller.about(" ".join(each.text for each in statements))
+    # In a folder of repos a text's paths start above its repo, where they would match no file.
+    paths = {each: caller.about(each.text)[1] if cited else () for each in statements}
     with context.writing("Remember") as gate:
-        results = [_remember(context, gate, each, source, said_at) for each in statements]
+        results = [_remember(context, gate, each, paths[each], source, said_at) for each in statements]
         gate.message = f"Remember {', '.join(each.note.id for each in results)}"
     with closing(Private(context.settings.private)) as private:
         private.put(SAVED, {saved_key(source, each.text): "" for each in statements})
     return [each._replace(note=redacted(each.note)) for each in results]
 
 
-def _remember(context: Context, gate: Gate, statement: Statement, source: str, said_at: float) -> Remembered:
+def _remember(
+    context: Context, gate: Gate, statement: Statement, paths: Sequence[str], source: str, said_at: float
+) -> Remembered:
     text, index = statement.text, gate.store.index
     is_global = preferences.says_all_projects(text) and not context.agent
     workspace = None if is_global else context.settings.workspace
@@ -63,6 +68,7 @@ def _remember(context: Context, gate: Gate, statement: Statement, source: str, s
         "user" if is_sure else "inferred",
         workspace,
         context.folder,
+        paths=paths,
         sources=[source],
         pinned=is_sure and gate.pins_itself(text),
         said_at=said_at,
