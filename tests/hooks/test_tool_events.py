@@ -33,6 +33,11 @@ def test_a_relative_path_starts_where_the_command_ran(project, note):
     assert note.text in context(after("codex", project / "scripts", "read", "deploy.sh"))
 
 
+def test_pi_reads_a_path_without_its_leading_at_sign(project, note):
+    assert after("opencode", project, "read", f"@{SCRIPT}") == {}
+    assert note.text in context(after("pi", project, "read", f"@{SCRIPT}"))
+
+
 def test_in_a_window_of_several_folders_a_file_belongs_to_its_own(project, note, home):
     (home / "first").mkdir()
     roots = [str(home / "first"), str(project)]

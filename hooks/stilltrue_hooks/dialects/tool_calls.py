@@ -23,7 +23,13 @@ def read(payload: Payload, event: Event) -> ToolCall:
     # VS Code makes several edits in one call, as a list of such arguments.
     listed = [each for value in arguments.values() if isinstance(value, list) for each in value]
     parts = [part for part in (arguments, *listed) if isinstance(part, dict)]
-    paths = [path for part in parts for key in _PATH_KEYS if (path := text(part, key))]
+    harness = HARNESSES[event.harness]
+    paths = [
+        path.removeprefix(harness.path_mark)
+        for part in parts
+        for key in _PATH_KEYS
+        if (path := text(part, key))
+    ]
     command = "" if "patch" in name else text(arguments, "command")
     # Devin does not document where its patch is, and Codex may also apply one through the shell.
     patches = (
@@ -35,7 +41,7 @@ def read(payload: Payload, event: Event) -> ToolCall:
     folder = next(filter(None, (text(arguments, key) for key in _FOLDER_KEYS)), "")
     edits = bool(patched) or any(word in name for word in _EDITING)
     call = ToolCall(text(payload, "tool_use_id"), [*paths, *patched], command, folder, edits=edits)
-    if event.transcript and not HARNESSES[event.harness].sends_failed_calls:
+    if event.transcript and not harness.sends_failed_calls:
         call.failed = _failed_commands(event.transcript, event.agent)
     return call
 

@@ -30,6 +30,7 @@ class Harness:
     most_output = 9000  # the bytes of a hook's answer
     shows_messages = True
     sends_failed_calls = True  # to the tool hook; if not, they are read from its transcript
+    path_mark = ""  # may open a path that a tool is given, and is no part of it
     may_drop_start = False  # the context that session start gives
 
     report_tags: tuple[str, ...] = ()  # open a prompt that the harness wrote
@@ -215,6 +216,7 @@ class _Pi(_WithPlugin):
     user_folder = ".pi/agent"
     moved_by = "PI_CODING_AGENT_DIR"
     session_variable = "PI_SESSION_ID"
+    path_mark = "@"
     agent_variables = ("PI_SESSION_ID", "PI_CODING_AGENT")
 
 
