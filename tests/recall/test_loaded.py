@@ -48,6 +48,7 @@ def test_an_imported_note_goes_only_to_the_harnesses_that_do_not_load_its_file(
         (f"**On Windows only:**\n\n* Build first.\n* {RULE}\n", True),
         (f"- Avoid these:\n  - {RULE}\n", True),
         (f"- On Windows only: {RULE}\n", True),
+        (f"A bad commit message:\n\n```\n{RULE}\n```\n", True),
         (f"- Avoid these:\n  - Force pushes.\n- {RULE}\n", False),
         (f"## Never do this\n\n- Force pushes.\n\n{PAGE}", False),
     ],

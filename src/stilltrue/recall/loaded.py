@@ -14,6 +14,9 @@ from stilltrue.store.index_read import Catalog, Row
 FROM = "from"
 _MARKUP = b" *_`#|:.\\\"'"
 
+# The label of a fenced line. It may be an example, so it states only a note that has code itself.
+_FENCED = "<fenced>"
+
 
 class Loaded:
     """`skips(row)` says that a note is not to be injected. No file is read until it is first asked."""
@@ -96,9 +99,10 @@ class Wording:
         if not self._text:
             self._cut()
         whole = _without_markup("".join(clauses))
+        own_labels = whole + _FENCED.encode() if "`" in text or "~~~" in text else whole
         return all(
             any(
-                not as_rule or all(_without_markup(label) in whole for label in labels)
+                not as_rule or all(_without_markup(label) in own_labels for label in labels)
                 for labels in self._labels_over(part)
             )
             for part in (map(_without_markup, clauses) if scattered else [whole])
@@ -131,7 +135,7 @@ def _labelled_lines(text: str) -> Iterator[tuple[str, list[str]]]:
     for line, is_code in zip(lines, fences.fenced(lines), strict=True):
         words = line.replace("*", " ").split()
         if is_code or not words:
-            yield line, [*over.values()]
+            yield line, [*over.values(), *([_FENCED] if is_code else [])]
             continue
         is_heading = not words[0].strip("#")
         is_item = line.lstrip().startswith("* ") or _is_marker(words[0])
