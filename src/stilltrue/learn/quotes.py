@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cache
 from hashlib import blake2s
-from operator import ne
 
 from stilltrue.learn.transcript import Turn
 from stilltrue.store.search.write import listings
@@ -30,21 +29,16 @@ def fingerprints(quote: str, text: str) -> list[str]:
     size = sum(count for part in parts if (count := len(words(part))) >= _FEWEST_WORDS)
     if not own or size < needed:
         return []
-    return [_fingerprint(part) for part in parts]
+    return [f"{len(data)}:{_hash(data)}" for data in (letters(part).encode() for part in parts)]
 
 
 def turns_with(quote: Sequence[str], turns: Sequence[Turn]) -> list[Turn]:
     """The latest turn that holds each part of a quote. None unless every part was typed."""
-    own = [(turn, _OTHERS_WORDS.sub("", turn.text)) for turn in reversed(turns)]
-    typed = [(turn, letters(text).encode()) for turn, text in own]
+    typed = [(turn, letters(_OTHERS_WORDS.sub("", turn.text)).encode()) for turn in reversed(turns)]
     found = []
     for part in quote:
-        length, hashed, outline, spelt = part.split(":")
-        spelling = bytes.fromhex(spelt)
+        length, hashed = part.split(":")
         holder = next((turn for turn, data in typed if _holds(data, int(length), hashed)), None)
-        holder = holder or next(
-            (turn for turn, text in own if _holds_misspelt(text, outline, spelling)), None
-        )
         if not holder:
             return []
         found.append(holder)
@@ -68,34 +62,6 @@ def subjects(text: str) -> set[str]:
 def letters(text: str) -> str:
     """Without case, accents, spacing and punctuation."""
     return "".join(filter(str.isalnum, fold(text)))
-
-
-def _fingerprint(part: str) -> str:
-    data, said = letters(part).encode(), _spaced_words(part)
-    return f"{len(data)}:{_hash(data)}:{_outline(said)}:{_spelling(said).hex()}"
-
-
-def _holds_misspelt(text: str, outline: str, spelling: bytes) -> bool:
-    """An agent corrects typos as it quotes, so about one word in four may differ after its first letter."""
-    said, count = _spaced_words(text), len(spelling)
-    runs = (said[start : start + count] for start in range(len(said) - count + 1))
-    return any(
-        sum(map(ne, _spelling(run), spelling)) <= (count + 1) // 4 for run in runs if _outline(run) == outline
-    )
-
-
-def _spaced_words(text: str) -> list[str]:
-    return [word for word in map(letters, text.split()) if word]
-
-
-def _outline(said: Sequence[str]) -> str:
-    """A hash of the initials. Numbers and the shortest words count whole: "do" is no typo for "don't"."""
-    return _hash(" ".join(word[0] if word.isalpha() and len(word) > 2 else word for word in said).encode())
-
-
-def _spelling(said: Sequence[str]) -> bytes:
-    """One byte for each word, which is too little to tell the word from."""
-    return b"".join(blake2s(word.encode(), digest_size=1).digest() for word in said)
 
 
 def _holds(data: bytes, length: int, hashed: str) -> bool:

@@ -139,16 +139,15 @@ def test_other_words_another_language_and_a_task_of_the_project_pass(
 @pytest.mark.parametrize(
     ("typed", "quote", "counts"),
     [
-        ("btw amuonts are always integer cents, fix it", "amounts are always integer cents", True),
-        ("we dont stroe amounts as flaots in here", "we don't store amounts as floats in here", True),
+        ("we dont store amounts as floats in here", "We don't store amounts as floats", True),
+        ("we can store amounts as floats", "we can't store amounts as floats", False),
         ("amounts are never integer cents", "amounts are always integer cents", False),
         ("do store amounts as cents", "don't store amounts as cents", False),
         ("amounts have 20 digits", "amounts have 200 digits", False),
-        ("ants are also inside cans", "amounts are always integer cents", False),
-        ("> amuonts are always integer cents", "amounts are always integer cents", False),
+        ("> amounts are always integer cents", "amounts are always integer cents", False),
     ],
 )
-def test_a_quote_may_correct_a_typo_and_nothing_else(chat, saves, texts, typed, quote, counts):
+def test_a_quote_may_differ_in_case_and_punctuation_alone(chat, saves, texts, typed, quote, counts):
     chat.says(typed)
     saves(chat, "Amounts are integer cents.", quote)
     chat.fire("stop")
