@@ -85,7 +85,7 @@ def claim(context: Context, note: Note, quote: str) -> Note:
         return note
     ticket = secrets.token_hex(6)
     parts = quotes.fingerprints(without_private(quote), note.text)
-    claims.add(db, claims.Claim(note.id, content_of(note), parts, ticket, working))
+    claims.add(db, claims.AgentWrite(note.id, content_of(note), parts, ticket, working))
     for key in working:
         session.Session(private, *key.split(" ", 1)).record(session.CLAIMED)
     return note.but(ticket=ticket)

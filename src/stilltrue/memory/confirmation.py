@@ -20,7 +20,7 @@ from stilltrue.learn.transcript import Call, Entry, Transcript, Turn
 from stilltrue.memory.agent_writes import content_of
 from stilltrue.memory.context import Context, use_case
 from stilltrue.note import Note
-from stilltrue.store.claims import Claim
+from stilltrue.store.claims import AgentWrite
 
 # The person is shown the whole of a note that becomes active, and a hook's message has a limit.
 _LONGEST_SHOWN = 2000
@@ -49,7 +49,7 @@ class Witness:
         latest = {each.id: each for each in self._entries if isinstance(each, Turn) and self._attended}
         return [turn for turn in latest.values() if turn.text and not turn.headless]
 
-    def made(self, claim: Claim) -> bool:
+    def made(self, claim: AgentWrite) -> bool:
         """By its ticket; or, if the transcript has no tool results, by being the only session that was at work."""
         if not self.own_file:
             return claim.sessions == [self.key]
@@ -65,7 +65,7 @@ class Witness:
 
 
 @use_case
-def settle(context: Context, claim: Claim, witness: Witness | None) -> Settled | None:
+def settle(context: Context, claim: AgentWrite, witness: Witness | None) -> Settled | None:
     """`witness` is the session that made the claim, if that is known. None if the note has changed since."""
     said = quotes.turns_with(claim.quote, witness.turns) if witness else []
     with context.writing(f"Confirm {claim.note}") as gate:
@@ -134,7 +134,9 @@ def _out_of_reach(context: Context, note: Note, target: Note | None) -> str:
     return "it is too long to show here" if len(note.text) + len("".join(note.paths)) > _LONGEST_SHOWN else ""
 
 
-def _ungrounded(context: Context, note: Note, target: Note | None, claim: Claim, witness: Witness) -> str:
+def _ungrounded(
+    context: Context, note: Note, target: Note | None, claim: AgentWrite, witness: Witness
+) -> str:
     typed = [turn.text for turn in witness.turns] + ([target.text] if target else [])
     if found := _untyped(context.checked([note])[0], typed, context.settings.root):
         return f"you did not type `{found}`"

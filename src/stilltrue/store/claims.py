@@ -17,7 +17,7 @@ AND max(CASE kind WHEN ? THEN records.at END) > coalesce(transcripts.at, 0)
 """
 
 
-class Claim(NamedTuple):
+class AgentWrite(NamedTuple):
     """`content` is a hash of the note as it was saved, and `quote` has the fingerprint of each part of the quote.
 
     The writer does not know its session. `ticket` is a random word that only the writer is told, and `sessions` are
@@ -31,15 +31,15 @@ class Claim(NamedTuple):
     sessions: list[str]
 
 
-def add(db: Database, claim: Claim) -> None:
+def add(db: Database, claim: AgentWrite) -> None:
     db.write("INSERT OR REPLACE INTO claims VALUES (?, ?)", (claim.note, json.dumps(claim)))
 
 
-def waiting(db: Database) -> list[Claim]:
-    return [Claim(*json.loads(data)) for (data,) in db.rows("SELECT claim FROM claims ORDER BY rowid")]
+def waiting(db: Database) -> list[AgentWrite]:
+    return [AgentWrite(*json.loads(data)) for (data,) in db.rows("SELECT claim FROM claims ORDER BY rowid")]
 
 
-def remove(db: Database, claim: Claim) -> bool:
+def remove(db: Database, claim: AgentWrite) -> bool:
     """False if another hook has settled it."""
     return bool(db.write("DELETE FROM claims WHERE claim = ?", (json.dumps(claim),)))
 

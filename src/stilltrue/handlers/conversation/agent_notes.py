@@ -22,7 +22,7 @@ from stilltrue.note import Note
 from stilltrue.recall import frame
 from stilltrue.recall.injected import TURN, Injected
 from stilltrue.store import claims
-from stilltrue.store.claims import Claim
+from stilltrue.store.claims import AgentWrite
 
 # A harness may write a turn's last rows a moment after its stop hook.
 _PAUSES = (0, 0.2, 0.6)
@@ -80,7 +80,7 @@ def _witness(key: str, facts: dict[str, Any]) -> Witness:
 
 
 def _settle(
-    conversation: Conversation, claim: Claim, maker: Witness | None, settings: Settings
+    conversation: Conversation, claim: AgentWrite, maker: Witness | None, settings: Settings
 ) -> Note | None:
     result = confirmation.settle(hook_context(settings, by_agent=False), claim, maker)
     if claims.remove(conversation.session.db, claim) and result:

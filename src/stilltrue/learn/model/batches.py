@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.learn.model.call import TextModel
-from stilltrue.learn.model.chat import SHORTEST, Passage
+from stilltrue.learn.model.chat import SHORTEST, ChatStep
 from stilltrue.learn.transcript import Transcript
 
 # In characters. A part is shown after the end of what came before it in its chat.
@@ -21,7 +21,7 @@ class Excerpt(NamedTuple):
 
     settings: Settings
     transcript: Transcript
-    passages: Sequence[Passage]
+    passages: Sequence[ChatStep]
 
     @property
     def scope(self) -> str:
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     excerpts: Sequence[Excerpt]
 
     @property
-    def items(self) -> list[tuple[Excerpt, Passage]]:
+    def items(self) -> list[tuple[Excerpt, ChatStep]]:
         """The passages that lessons may be quoted from."""
         return [(excerpt, each) for excerpt in self.excerpts for each in excerpt.passages if each.key]
 
@@ -65,7 +65,7 @@ def gather(model: TextModel, excerpts: Iterable[Excerpt]) -> Iterator[Batch]:
         yield Batch(model, part)
 
 
-def _fitting(passages: Iterable[Passage], room: int) -> int:
+def _fitting(passages: Iterable[ChatStep], room: int) -> int:
     """How many of the first passages fit."""
     count = 0
     for passage in passages:
@@ -76,5 +76,5 @@ def _fitting(passages: Iterable[Passage], room: int) -> int:
     return count
 
 
-def _size(passage: Passage) -> int:
+def _size(passage: ChatStep) -> int:
     return _ROW + len(passage.words) + sum(len(command) for command, _ in passage.commands)

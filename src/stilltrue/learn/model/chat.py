@@ -23,7 +23,7 @@ _FEWEST_FAILURES = 3
 _MOST_COMMANDS = 12
 
 
-class Passage(NamedTuple):
+class ChatStep(NamedTuple):
     """One step of a chat. A lesson can only be quoted from one that has a `key`, and cites its `message`.
 
     The key is the same in a fork, which copies the earlier turns. `fallback` is what the word lists make of it.
@@ -44,9 +44,9 @@ def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
     return _may_be_sent(turn) and not any(lesson.stated or lesson.doubtful for lesson in found)
 
 
-def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[Passage]:
+def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[ChatStep]:
     """The chat from the turn with the id `first` on. All is read, as an earlier part may have been private."""
-    by_turn: dict[str, list[Passage]] = {}
+    by_turn: dict[str, list[ChatStep]] = {}
     # The agent may repeat a secret or a private remark at any later point, so from then on none of its words go.
     withholding = False
     for turn, work in _exchanges(transcript):
@@ -79,13 +79,13 @@ def _may_be_sent(turn: Turn) -> bool:
     return bool(turn.text) and not (turn.headless or is_ours(turn.text) or screen(turn.text))
 
 
-def _typed(transcript: Transcript, turn: Turn) -> Passage:
+def _typed(transcript: Transcript, turn: Turn) -> ChatStep:
     found = lessons.in_turn(turn)
     key = key_of(transcript, turn.id, turn.text) if is_for_model(turn, found) else ""
-    return Passage("typed", shortened(turn.text, *_TYPED), turn.id, key, turn.at, fallback=tuple(found))
+    return ChatStep("typed", shortened(turn.text, *_TYPED), turn.id, key, turn.at, fallback=tuple(found))
 
 
-def _reply(transcript: Transcript, work: list[Call | AgentText]) -> Passage:
+def _reply(transcript: Transcript, work: list[Call | AgentText]) -> ChatStep:
     """The agent's last words in a turn, and the files that it edited, then those that it read.
 
     They can only teach if commands kept failing, and one then worked.
@@ -96,7 +96,7 @@ def _reply(transcript: Transcript, work: list[Call | AgentText]) -> Passage:
     paths = (
         os.path.join(call.folder or transcript.folder, call.target) for call in touches if not call.status
     )
-    reply = Passage(
+    reply = ChatStep(
         "agent", "" if screen(said) else shortened(said, *_REPLY), files=tuple(dict.fromkeys(paths))
     )
     runs = [call for call in calls if call.kind == "shell"]

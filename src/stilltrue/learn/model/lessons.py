@@ -12,7 +12,7 @@ from stilltrue.checks.generated import inside
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import cues, prompts
 from stilltrue.learn.model.batches import Batch, Excerpt
-from stilltrue.learn.model.chat import SHORTEST, Passage
+from stilltrue.learn.model.chat import SHORTEST, ChatStep
 from stilltrue.note import Note
 from stilltrue.recall.similar import notes_near
 from stilltrue.screen import screen
@@ -155,7 +155,7 @@ def _note_row(name: str, note: Note) -> dict[str, object]:
     return {"note": name, "status": note.status, "text": prompts.shortened(note.text, _LONGEST_LESSON)}
 
 
-def _row(passage: Passage, root: str) -> dict[str, object]:
+def _row(passage: ChatStep, root: str) -> dict[str, object]:
     if passage.kind == "typed":
         return {"typed" if passage.key else "earlier": passage.words}
     names = (inside(path, root) for path in passage.files if root)
@@ -164,7 +164,7 @@ def _row(passage: Passage, root: str) -> dict[str, object]:
     return {key: value for key, value in row.items() if value}
 
 
-def _quoted(passages: Sequence[Passage], answer: dict[str, Any]) -> int | None:
+def _quoted(passages: Sequence[ChatStep], answer: dict[str, Any]) -> int | None:
     """The item that holds the quote: the one that the model names, if it does. A short quote must be all of it."""
     quote = _comparable(answer["quote"]) if isinstance(answer.get("quote"), str) else ""
     is_short = len(quote.encode(errors="replace")) < SHORTEST
@@ -181,7 +181,7 @@ def _comparable(text: str) -> str:
     return " ".join(text.translate(_QUOTE_MARKS).casefold().split())
 
 
-def _lesson(answer: dict[str, Any], passage: Passage, ids: dict[str, str]) -> Lesson:
+def _lesson(answer: dict[str, Any], passage: ChatStep, ids: dict[str, str]) -> Lesson:
     repeats, replaces = (
         next((ids[name] for name in prompts.strings(answer.get(key)) if name in ids), "")
         for key in ("repeats", "replaces")

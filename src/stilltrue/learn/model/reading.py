@@ -16,7 +16,7 @@ from stilltrue.learn.model import backlog, call, chat, usage
 from stilltrue.learn.model.backlog import Waiting
 from stilltrue.learn.model.batches import Batch, Excerpt, gather, unread
 from stilltrue.learn.model.call import TextModel
-from stilltrue.learn.model.chat import Passage
+from stilltrue.learn.model.chat import ChatStep
 from stilltrue.learn.model.lessons import Question
 from stilltrue.learn.sessions import settings_of
 from stilltrue.learn.transcript import Transcript, turn_of
@@ -82,7 +82,7 @@ class ModelReading:
                 self.failures[batch.model] = error.detail
         return None
 
-    def _passages(self, session: Waiting) -> list[Passage]:
+    def _passages(self, session: Waiting) -> list[ChatStep]:
         """Those that a note covers, were sent before, or stand in an older session too, lose their key."""
         try:
             passages = chat.read(session.transcript, session.first, headless=session.headless)
