@@ -23,7 +23,7 @@ _READY = {
     "gemini": "Type your message",
     "copilot": "commands",
     "opencode": "Ask anything",
-    "pi": "0.0%/",
+    "pi": "%/128k",
 }
 _SECONDS = 90
 
