@@ -46,6 +46,14 @@ def test_a_memory_that_fits_is_given_whole_and_no_prompt_ranks_it(memory, many, 
     assert agent.prompt("deploy it").context == agent.read("scripts/deploy.sh") == ""
 
 
+def test_the_index_names_only_files_that_exist(memory, many, agent):
+    many(200)
+    memory.retain("Deploy with `scripts/deploy.sh`, w/o `docs/gone.md`.")
+    memory.set_setting("start_tokens", 400)
+    memory.retain("Check `scripts/deploy.sh` and `lib/gone.py` first. " + "It takes a while. " * 200)
+    assert agent.start().partition("Among their files: ")[2].splitlines()[0] == "scripts/deploy.sh"
+
+
 def test_above_the_budget_come_stale_notes_pins_rules_and_an_index(memory, project, many, agent):
     write_files(project, {"old.sh": "true\n", "src/Tax.py": ""})
     commit(project)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -42,7 +43,12 @@ def add_opening(delivery: Delivery, *, is_attended: bool) -> str:
             if delivery.add(sorted(picks, key=lambda pick: (not pick.row.pinned, pick.row.num)), limit):
                 return "" if stale else catalog.stamp()
 
-    files = places.recent_files(catalog)
+    # Prose such as "w/o" is spelt like a path too.
+    files = [
+        (note_id, name, is_declared)
+        for note_id, name, is_declared in places.recent_files(catalog)
+        if is_declared or os.path.exists(os.path.join(catalog.settings.root, name))
+    ]
     reserved = _index(total, files)
     limit -= len(reserved) + 2
     frame.reserve(reserved)
