@@ -32,7 +32,7 @@ def main() -> None:
         store = speed.Store(Path(folder).resolve(), peers.wheel(), [next(notes) for _ in range(100)])
         paths = json.loads(store.cli(lambda _: ["config", "path", "--json"]).run()[1])
         start, stop = hook(store, "session-start", "SessionStart"), hook(store, "stop", "Stop")
-        if "100 notes" not in (said := start.run()[1]):
+        if "<stilltrue-notes>" not in (said := start.run()[1]):
             raise SystemExit(f"The report is not the one expected:\n{said}")
         for count in BULLETS:
             wait_for_workers(store)
