@@ -6,9 +6,8 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from stilltrue.checks.result import Result
@@ -18,15 +17,14 @@ CUE_FIELDS = ("paths", "when")
 _ID_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Note:
+class Note(NamedTuple):
     """One note. `Memory` hands out a quarantined one with an empty `text`.
 
     `specs` are its checks as written. `verdict` and `checks` are set by the use cases that run them.
     """
 
-    id: str = ""
     text: str
+    id: str = ""
     status: str = "active"
     origin: str = "user"
     tags: tuple[str, ...] = ()
@@ -79,7 +77,7 @@ class Note:
 
     def but(self, **changes: Any) -> Note:
         """A copy with some fields changed."""
-        return replace(self, **changes)
+        return self._replace(**changes)
 
     def to_json(self) -> dict[str, Any]:
         """The note as the CLI and MCP print it."""
@@ -122,7 +120,7 @@ _NOT_STORED = (
     "resembles",
     "provenance",
 )
-_STORED = [field.name for field in fields(Note) if field.name not in _NOT_STORED]
+_STORED = [name for name in Note._fields if name not in _NOT_STORED]
 
 
 def to_record(note: Note) -> dict[str, Any]:
@@ -153,7 +151,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
 
 
-@lru_cache(maxsize=16)  # A write asks several times in a row.
+@lru_cache(maxsize=1 << 14)  # The gate asks several times, and then the index.
 def text_hash(text: str) -> str:
     """Equal for texts that differ only in case, spacing or a closing full stop. Tombstones store it."""
     return digest(" ".join(text.casefold().split()).rstrip("."))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -116,13 +115,13 @@ def _is_overruled(change: NoteChange, now: Note | None) -> bool:
 def _without_change(now: Note, before: Note, after: Note) -> Note:
     """A field that was set again since keeps its later value. A list only loses what the change had added."""
     fields = {}
-    for field in dataclasses.fields(now):
-        current, old, new = (getattr(note, field.name) for note in (now, before, after))
+    for name in Note._fields:
+        current, old, new = (getattr(note, name) for note in (now, before, after))
         if isinstance(current, tuple):
             kept = tuple(value for value in current if value in old or value not in new)
-            fields[field.name] = old if current == new else kept
+            fields[name] = old if current == new else kept
         elif current == new and now.text == after.text:
-            fields[field.name] = old
+            fields[name] = old
     return now.but(**fields)
 
 
