@@ -3,7 +3,7 @@
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from tests.sandbox import git, run, write_files
+from tests.sandbox import cli, git, run, write_files
 
 
 @pytest.fixture
@@ -120,3 +120,14 @@ def test_an_edit_is_one_version_or_none(memory):
     saved = memory.edit(note.id, text="Deploy with scripts/deploy.sh.", tags=["ops"], pin=True)
     assert (saved.tags, saved.pinned, saved.verdict) == (("ops",), True, "verified")
     assert git(repo, "rev-parse", "HEAD~") == head and len(memory.history(note.id)) == 2
+
+
+@pytest.mark.parametrize("printing", ["show {}", "list --status proposed"])
+def test_a_script_cannot_approve_a_reworded_proposal_until_it_has_been_printed(agent, printing):
+    note = agent.retain("Refunds need a reason.")
+    agent.supersede(note.id, "Refunds need no reason.")
+    for _ in range(2):
+        refusal = cli("approve", note.id, status=1)
+        assert refusal["error"] == "stale-revision" and "Refunds need no reason." in refusal["detail"]
+    cli(*printing.format(note.id).split())
+    assert cli("approve", note.id)[0]["status"] == "active"

@@ -33,7 +33,7 @@ def _show_first(notes: list[Note], has_changed: bool) -> None:
     elif has_changed:
         texts = "; ".join(f'{note.id} now reads "{summary(note)}"' for note in notes)
         raise StilltrueError(
-            "stale-revision", f"Nothing was approved: {texts}. To approve that, run this again."
+            "stale-revision", f"Nothing was approved: {texts}. To approve that, `show` it first."
         )
 
 

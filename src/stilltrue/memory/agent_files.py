@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from stilltrue.checks.checker import Checker
 from stilltrue.errors import explain
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.context import UseCases
 from stilltrue.transfer import audit, mends
 from stilltrue.transfer.findings import Finding
 from stilltrue.transfer.mends import Mend
@@ -48,19 +48,16 @@ class AgentFileCases(UseCases):
         except OSError as error:
             raise explain(error) from error
 
-    @use_case
     def line_corrections(self, finding: Finding) -> list[Mend]:
         """What `audit --fix` would write for one of `stale_lines()`. Nothing changes."""
         checker = self._line_checker()
         return mends.planned(os.path.join(checker.root, finding.file), finding.checks, checker)
 
-    @use_case
     def line_suggestions(self, finding: Finding) -> list[Mend]:
         """One of `stale_lines()` with a value or version of the code, for a person to take or leave."""
         checker = self._line_checker()
         return list(mends.suggested(os.path.join(checker.root, finding.file), finding.checks, checker))
 
-    @use_case
     def correct_lines(self, corrections: Sequence[Mend]) -> None:
         """Write these, or fail with `stale-revision` if a line has changed. Nothing is committed."""
         self._context.person_only("Correcting an agent file")
@@ -68,7 +65,6 @@ class AgentFileCases(UseCases):
         if self._context.receipt:
             self._context.receipt.lines += corrections
 
-    @use_case
     def stale_lines(self, *, with_doubts: bool = False) -> list[Finding]:
         """The stale lines of this project's agent files, which are named from its root.
 

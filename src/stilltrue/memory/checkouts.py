@@ -10,7 +10,7 @@ from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import new_id
 from stilltrue.store.fields import redacted
 from stilltrue.sync import session_copy
@@ -20,14 +20,12 @@ from stilltrue.sync.session_save import SessionSave
 
 
 class CheckoutCases(UseCases):
-    @use_case
     def open_checkout(self) -> CheckoutFolder:
         """A new git checkout of the memory, for one session to read and edit with ordinary file tools."""
         copy = session_copy.SessionCopy(self._context.settings, new_id())
         _fill(self._context, copy, self._context.folder, ())
         return CheckoutFolder(copy.id, copy.path)
 
-    @use_case
     def save_checkout(self, checkout: str | None = None) -> Saved:
         """Put a checkout's edits to the gate as an agent's, and bring it up to date.
 
@@ -42,7 +40,6 @@ class CheckoutCases(UseCases):
         folder = found.opened_in if os.path.isdir(found.opened_in) else context.folder
         return _save(Context(folder, there.settings.profile, agent=context.agent), found)
 
-    @use_case
     def drop_checkout(self, checkout: str | None = None) -> CheckoutFolder:
         """Delete a checkout, with any edits that were not saved."""
         _, found = _session_copy(self._context, checkout)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from stilltrue.checks import spec
 from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
 from stilltrue.checks.spec import DECLARED_KINDS
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
 from stilltrue.recall.checkers import Checkers
@@ -32,7 +32,6 @@ class PlannedCheck(NamedTuple):
 
 
 class CheckCases(UseCases):
-    @use_case
     def verify(
         self, id: str | None = None, *, all_workspaces: bool = False, sessions_db: str | None = None
     ) -> list[Note]:
@@ -44,7 +43,6 @@ class CheckCases(UseCases):
             return [notes[0].but(provenance=provenance.audit(self._context.settings, notes[0], sessions_db))]
         return sorted(notes, key=lambda note: note.verdict != "stale")
 
-    @use_case
     def fix(
         self,
         id: str | None = None,
@@ -75,12 +73,10 @@ class CheckCases(UseCases):
                     fixed.append(gate.amend(current, mended, self._context.origin))
         return self._context.checked(fixed)
 
-    @use_case
     def check(self, id: str) -> list[PlannedCheck]:
         """What verifying a note would do. Nothing is run."""
         return [planned for planned, _ in _plan(self._context, _chosen(self._context, id, False))]
 
-    @use_case
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
 
@@ -96,7 +92,6 @@ class CheckCases(UseCases):
             },
         }
 
-    @use_case
     def trust(
         self, id: str | None = None, *, confirm: Callable[[PlannedCheck, Note], bool] | None = None
     ) -> list[PlannedCheck]:

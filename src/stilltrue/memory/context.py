@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from stilltrue.base import background, log
@@ -153,6 +154,14 @@ class Context:
         elif self.settings["semantic"]:
             self.embed_new()
 
+    @contextmanager
+    def changing(self, verb: str, id: str, revision: str | None = None) -> Iterator[tuple[Gate, Note]]:
+        """As `writing`, for one note, which must be `at_revision`."""
+        with self.writing(verb) as gate:
+            note = self.at_revision(gate.store.find(id), revision)
+            gate.message = f"{verb} {note.id}"
+            yield gate, note
+
     def embed_new(self) -> None:
         """Runs after the lock is freed, as the model is slow. What fails here, the next recall makes up."""
         from stilltrue.recall import semantic
@@ -190,10 +199,15 @@ class Context:
 
 
 class UseCases:
-    """One job's public methods. `Memory` has those of every job."""
+    """One job's public methods, each of which is a `use_case`. `Memory` has those of every job."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, FunctionType) and not name.startswith("_"):
+                setattr(cls, name, use_case(member))
 
 
 def use_case(call: _Call) -> _Call:

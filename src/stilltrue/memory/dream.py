@@ -21,7 +21,6 @@ from stilltrue.note import new_id
 
 
 class DreamCases(UseCases):
-    @use_case
     def dream(self, *, dry_run: bool = False, skipped: Callable[[str], None] = lambda why: None) -> Dream:
         """Merge duplicates, retire what has passed and tidy the files, in one commit; then propose missed lessons.
 
@@ -32,13 +31,11 @@ class DreamCases(UseCases):
         proposals = _propose_missed(context, dry_run=True) if dry_run else _propose(context, skipped)
         return tidied._replace(changes=tidied.changes + proposals)
 
-    @use_case
     def dream_history(self, limit: int = 30) -> list[Dream]:
         """The dreams that changed something, on any machine, newest first."""
         with self._context.reading() as store:
             return [*map(DreamReader(store).dream, Journal(store.repo).entries[::-1][:limit])]
 
-    @use_case
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest in effect. Later writes stay, and no dream does it again."""
         self._context.person_only("Undoing a dream")
@@ -51,7 +48,6 @@ class DreamCases(UseCases):
         with self._context.reading() as store:
             return DreamReader(store).dream(entry._replace(undone=True))
 
-    @use_case
     def last_used(self) -> dict[str, str]:
         """By id, the day on which a note was last injected or recalled on this machine."""
         with self._context.reading() as store:

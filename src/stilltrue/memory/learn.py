@@ -34,7 +34,6 @@ def _ignore(*_: object) -> None:
 
 
 class LearnCases(UseCases):
-    @use_case
     def extract(
         self,
         source: Path | None = None,
@@ -80,7 +79,6 @@ class LearnCases(UseCases):
         notes += _read_at_once(self._context, extraction, progress, sending, skipped)
         return [redacted(note) for note in {note.id: note for note in notes}.values()]
 
-    @use_case
     def extract_skills(
         self, out: Path, *, apply: bool = False, sessions_db: Path | None = None
     ) -> list[Skill]:
@@ -96,12 +94,10 @@ class LearnCases(UseCases):
             apply,
         )
 
-    @use_case
     def review_skills(self, out: Path, *, apply: bool = False) -> list[Skill]:
         """Judge the drafts under `out`. With `apply`, move the rejected ones under `_rejected/`."""
         return judge_skills(self._context.settings, _folder(out), apply)
 
-    @use_case
     def model_use(self) -> dict[str, Any]:
         """`model` (off, harness, a harness's name or command), today's `calls` and `characters` sent, the cap as
         `daily_calls`, the number of `waiting_sessions`, and the `last_error` if no call has worked since."""

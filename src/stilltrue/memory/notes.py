@@ -12,13 +12,14 @@ from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.derive.coverage import dropped
 from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import proposals
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.removals import removed_with
 from stilltrue.memory import agent_writes
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
 from stilltrue.store.history import versions
@@ -38,7 +39,6 @@ class Version(NamedTuple):
 
 
 class NoteCases(UseCases):
-    @use_case
     def retain(
         self,
         text: str,
@@ -87,7 +87,6 @@ class NoteCases(UseCases):
         note = context.stored(note).but(resembles=tuple(each.id for each in alike if each.id != note.id))
         return agent_writes.claim(context, note, quote)
 
-    @use_case
     def supersede(
         self,
         id: str,
@@ -102,17 +101,13 @@ class NoteCases(UseCases):
 
         `quote` is as in `retain`.
         """
-        with self._context.writing("Supersede") as gate:
-            old = self._context.at_revision(gate.store.find(id), if_revision)
-            new = _with_cues(self._context, reworded(self._context, gate, old, text), paths, when)
-            agent_writes.refuse_private_change(self._context, old, new)
-            note = gate.amend(
-                old, new, self._context.origin, needs_review=self._context.agent and bool(quote)
-            )
-            gate.message = f"Supersede {old.id}"
-        return agent_writes.claim(self._context, _with_dropped(self._context.stored(note), old), quote)
+        context = self._context
+        with context.changing("Supersede", id, if_revision) as (gate, old):
+            new = _with_cues(context, reworded(context, gate, old, text), paths, when)
+            agent_writes.refuse_private_change(context, old, new)
+            note = gate.amend(old, new, context.origin, needs_review=context.agent and bool(quote))
+        return agent_writes.claim(context, _with_dropped(context.stored(note), old), quote)
 
-    @use_case
     def edit(
         self,
         id: str,
@@ -132,79 +127,55 @@ class NoteCases(UseCases):
 
         `tags`, `paths` and `when` replace the old ones; `drop_checks` count from 1.
         """
-        target = None if workspace is None else self._context.workspace_at(workspace)
-        with self._context.writing("Edit") as gate:
-            new = old = self._context.at_revision(gate.store.find(id), if_revision)
-            for number in drop_checks:
-                if not 1 <= number <= len(old.specs):
-                    detail = (
-                        f"Note {old.id} has no check {number}. `stilltrue show {old.id}` numbers them from 1."
-                    )
-                    raise StilltrueError("not-found", detail)
-            specs = tuple(check for number, check in enumerate(old.specs, 1) if number not in drop_checks)
+        context = self._context
+        target = None if workspace is None else context.workspace_at(workspace)
+        with context.changing("Edit", id, if_revision) as (gate, old):
+            new = _without_checks(old, drop_checks)
             if text is not None:
-                new = reworded(self._context, gate, old.but(specs=specs), text)
-                specs = new.specs
+                new = reworded(context, gate, new, text)
             if any(spec.is_derived(old.specs[number - 1]) for number in drop_checks):
                 new = new.but(extra=tuple(dict.fromkeys((*new.extra, spec.CHOSEN))))
-            root, folder = _place_of(self._context, old)
+            anchor = Anchor(*place_of(context, old))
             if (is_global and old.workspace) or (target and old.workspace not in target.keys):
-                new = new.but(workspace=target.id if target else None, file="")
-                root, folder = (target.root, target.root) if target else (None, self._context.folder)
-                specs = gate.derive(new.text, [check for check in specs if not spec.is_derived(check)], root)
-            specs = tidy([*specs, *map(Anchor(root, folder).normalise, _listed(checks))])
-            new = _with_cues(self._context, new, paths, when).but(
-                specs=specs,
+                new = moved(gate, new, target)
+                anchor = Anchor(target.root, target.root) if target else Anchor(None, context.folder)
+            new = _with_cues(context, new, paths, when).but(
+                specs=tidy([*new.specs, *map(anchor.normalise, _listed(checks))]),
                 pinned=old.pinned if pin is None else pin,
                 tags=old.tags if tags is None else tidy(_listed(tags)),
             )
-            agent_writes.refuse_private_change(self._context, old, new)
-            note = gate.amend(old, new, self._context.origin)
-            gate.message = f"Edit {old.id}"
-        return _with_dropped(self._context.stored(note), old)
+            agent_writes.refuse_private_change(context, old, new)
+            note = gate.amend(old, new, context.origin)
+        return _with_dropped(context.stored(note), old)
 
-    @use_case
     def retract(self, id: str, *, if_revision: str | None = None) -> Note:
         """Take a note back, or reject a waiting one. No import, sync or extraction brings it back."""
-        with self._context.writing("Retract") as gate:
-            old = self._context.at_revision(gate.store.find(id), if_revision)
-            note = gate.withdraw(old, self._context.origin)
-            gate.message = f"Retract {old.id}"
-        return redacted(note)
+        with self._context.changing("Retract", id, if_revision) as (gate, note):
+            return redacted(gate.withdraw(note, self._context.origin))
 
-    @use_case
     def retract_all(self, *ids: str) -> builtins.list[Note]:
         """As `retract`, for several notes in one step: all of them, or none if an id is wrong."""
         with self._context.writing("Retract") as gate:
             found = {note.id: note for note in map(gate.store.find, ids)}
-            notes = [gate.withdraw(note, self._context.origin) for note in found.values()]
             gate.message = f"Retract {' '.join(found)}" if len(found) < 6 else f"Retract {len(found)} notes"
-        return [redacted(note) for note in notes]
+            return [redacted(gate.withdraw(note, self._context.origin)) for note in found.values()]
 
-    @use_case
     def restore_all(self, id: str) -> builtins.list[Note]:
         """Bring back a note and all that the same hand edit or sync removed, in one commit."""
-        with self._context.writing("Restore") as gate:
-            gone = removed_with(gate.store, gate.store.find(id))
-            notes = [gate.restore(note, self._context.origin) for note in gone if note.status == "retracted"]
-            gate.message = f"Restore {len(notes)} notes"
-        return [redacted(note) for note in notes]
+        with self._context.changing("Restore all that went with", id) as (gate, note):
+            gone = [each for each in removed_with(gate.store, note) if each.status == "retracted"]
+            return [redacted(gate.restore(each, self._context.origin)) for each in gone]
 
-    @use_case
     def restore(self, id: str) -> Note:
         """Undo a retraction."""
-        with self._context.writing("Restore") as gate:
-            note = gate.store.find(id)
+        with self._context.changing("Restore", id) as (gate, note):
             if note.status == "retracted":
                 note = gate.restore(note, self._context.origin)
             elif note.status != "active":
-                raise StilltrueError(
-                    "wrong-status", f"Note {note.id} is {note.status}, not retracted. Run `stilltrue review`."
-                )
-            gate.message = f"Restore {note.id}"
+                detail = f"Note {note.id} is {note.status}, not retracted. Run `stilltrue review`."
+                raise StilltrueError("wrong-status", detail)
         return self._context.stored(note)
 
-    @use_case
     def list(self, status: str = "active", *, all_workspaces: bool = False) -> builtins.list[Note]:
         """The notes of one status, oldest first: this workspace's and the global ones, unless told otherwise."""
         if status not in STATUSES:
@@ -213,14 +184,12 @@ class NoteCases(UseCases):
             notes = store.notes(status, None if all_workspaces else self._context.settings.scopes)
         return [redacted(note) for note in notes]
 
-    @use_case
     def show(self, id: str) -> Note:
         """One note, with its checks run. A unique prefix serves as an id, here and everywhere."""
         with self._context.reading() as store:
             note = store.find(id)
         return self._context.checked([note])[0]
 
-    @use_case
     def history(self, id: str) -> builtins.list[Version]:
         """A note's versions, oldest first. The last has the note's present status."""
         with self._context.reading() as store:
@@ -236,7 +205,6 @@ class NoteCases(UseCases):
             return [*past[:-1], past[-1]._replace(note=note)]
         return [*past, Version(redacted(note), None, note.updated or note.added)]
 
-    @use_case
     def broken_files(self) -> dict[str, str]:
         """The memory files that cannot be read, each with the cause. Their notes are not served."""
         with self._context.reading() as store:
@@ -252,8 +220,23 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
     failing = [
         check for check, found in zip(checked.specs, checked.checks, strict=True) if found.result == "failed"
     ]
-    specs = gate.rederive(old, text, *_place_of(context, old), failing)
+    specs = gate.rederive(old, text, *place_of(context, old), failing)
     return old.but(text=text, specs=specs, extra=tuple(pair for pair in old.extra if pair != spec.CHOSEN))
+
+
+def moved(gate: Gate, note: Note, workspace: Workspace | None) -> Note:
+    """A note in another project, or among the global ones, with its checks derived there."""
+    declared = [check for check in note.specs if not spec.is_derived(check)]
+    specs = gate.derive(note.text, declared, (workspace and workspace.root) or None)
+    return note.but(workspace=workspace and workspace.id, file="", specs=specs)
+
+
+def _without_checks(note: Note, numbers: Sequence[int]) -> Note:
+    for number in numbers:
+        if not 1 <= number <= len(note.specs):
+            detail = f"Note {note.id} has no check {number}. `stilltrue show {note.id}` numbers them from 1."
+            raise StilltrueError("not-found", detail)
+    return note.but(specs=tuple(check for n, check in enumerate(note.specs, 1) if n not in numbers))
 
 
 def _amended(context: Context, gate: Gate, old: Note, draft: Draft) -> Note:
@@ -267,7 +250,7 @@ def _with_dropped(note: Note, old: Note) -> Note:
     return note.but(dropped=dropped(old.specs, note.specs)) if note.status in ("active", "proposed") else note
 
 
-def _place_of(context: Context, note: Note) -> tuple[str | None, str]:
+def place_of(context: Context, note: Note) -> tuple[str | None, str]:
     """The checkout and the folder that a note's paths are resolved from."""
     workspace = context.settings.workspace
     if workspace and note.workspace in workspace.keys:

@@ -9,7 +9,7 @@ from stilltrue.base.paging import Page, page_of
 from stilltrue.checks import result
 from stilltrue.checks.spec import shown
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
 from stilltrue.recall.checkers import Checkers
@@ -39,20 +39,17 @@ class Dossier(NamedTuple):
 
 
 class OverviewCases(UseCases):
-    @use_case
     def places(self) -> list[Place]:
         """Each known workspace with its checkout on this machine, and one place for the global notes."""
         here = self._context.default_workspace
         with self._context.reading() as store:
             return Workspaces(store.index, here.keys if here else ()).places
 
-    @use_case
     def tags(self) -> list[str]:
         """The tags of the active notes, in all workspaces."""
         with self._context.reading() as store:
             return tags_in_use(store.index)
 
-    @use_case
     def overview(self) -> Overview:
         """Count the verdicts of all active notes by place. No `cmd` check is started."""
         with self._context.reading() as store:
@@ -66,7 +63,6 @@ class OverviewCases(UseCases):
             )
         return Overview(verdicts, _passive_checkers(self._context).check(stale))
 
-    @use_case
     def browse(
         self,
         words: str = "",
@@ -102,7 +98,6 @@ class OverviewCases(UseCases):
             notes_shown = _passive_checkers(self._context).check(store.index.notes_by_id(shown.items))
             return Page(notes_shown, shown.total, shown.number, shown.last)
 
-    @use_case
     def glance(self, *ids: str) -> list[Note]:
         """As `show` for each id, but a `cmd` check gives what it found when a session last started."""
 
@@ -110,7 +105,6 @@ class OverviewCases(UseCases):
             notes = [redacted(store.find(id)) for id in ids]
         return _passive_checkers(self._context).check(notes)
 
-    @use_case
     def dossier(self, id: str) -> Dossier:
         """A glance at one note, with where it came from. It reads transcripts, so it is for the person only."""
         from stilltrue.learn import provenance
@@ -123,7 +117,6 @@ class OverviewCases(UseCases):
         audited = note.but(provenance=provenance.audit(self._context.settings, note))
         return Dossier(audited, checks, provenance.quote(self._context.settings, note))
 
-    @use_case
     def correction(self, id: str) -> str | None:
         """The text that `fix` would give a stale note, if it has a correction. Nothing changes."""
         [note] = self.glance(id)
@@ -131,7 +124,6 @@ class OverviewCases(UseCases):
         fixed = corrected(note, root) if note.status == "active" else None
         return fixed.text if fixed else None
 
-    @use_case
     def suggestions(self, id: str) -> list[str]:
         """A stale note's text with each value or version of the code, for a person to take or leave."""
         [note] = self.glance(id)

@@ -10,7 +10,7 @@ from stilltrue.checks.result import Verdict
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.recall import explanation
 from stilltrue.recall.delivery import Delivery
@@ -53,7 +53,6 @@ class _FreshPicker(Picker):
 
 
 class PrimeCases(UseCases):
-    @use_case
     def prime(
         self,
         prompt: str | None = None,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import refresh
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.context import UseCases
 from stilltrue.note import Note
 from stilltrue.store.fields import masked
 from stilltrue.store.store import Store
@@ -24,7 +24,6 @@ _ALWAYS = "Agents' own transcripts and your backups are not touched. If the note
 
 
 class PurgeCases(UseCases):
-    @use_case
     def purge(self, id: str, *, confirm: Callable[[Note], bool] | None = None) -> Purged:
         """Erase a note, in all its versions, from every file of this profile and from git history.
 

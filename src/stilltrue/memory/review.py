@@ -11,7 +11,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.gate.proposals import changes, effects
 from stilltrue.gate.removals import REWORDED
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.memory.notes import reworded
 from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
@@ -81,12 +81,10 @@ class Item(NamedTuple):
 
 
 class ReviewCases(UseCases):
-    @use_case
     def screen(self, text: str) -> list[str]:
         """Why the gate would quarantine a text; empty if it would not. Nothing is stored."""
         return screen(text)
 
-    @use_case
     def mark_shown(self, notes: Sequence[Note]) -> None:
         """Record that the person has read these proposals, so that `approve` need not show them."""
         shown = {note.id: note.revision for note in notes if note.status == "proposed"}
@@ -94,7 +92,6 @@ class ReviewCases(UseCases):
             with self._context.store() as store:
                 store.private.put(SHOWN, shown)
 
-    @use_case
     def approve(self, *ids: str, show: Callable[[list[Note], bool], None] | None = None) -> list[Note]:
         """Let proposed notes take effect, all of them or none. A replacement returns the note that it changed.
 
@@ -105,7 +102,6 @@ class ReviewCases(UseCases):
             found, shown = [*map(store.find, ids)], store.private.all(SHOWN)
         unread = [note for note in found if note.status == "proposed" and shown.get(note.id) != note.revision]
         if show and unread:
-            self.mark_shown(unread)
             show(unread, any(note.id in shown for note in unread))
         with self._context.writing("Approve") as gate:
             revisions = {note.id: note.revision for note in found}
@@ -122,31 +118,22 @@ class ReviewCases(UseCases):
             gate.message = f"Approve {', '.join(note.id for note in notes)}"
         return [self._context.stored(note) for note in notes]
 
-    @use_case
     def quarantine(self, id: str, *, reason: str = "") -> Note:
         """Take a note out of use until the person releases it."""
-        with self._context.writing("Quarantine") as gate:
-            old = gate.store.find(id)
-            note = gate.withdraw(old, self._context.origin, "quarantine", reason)
-            gate.message = f"Quarantine {old.id}"
+        with self._context.changing("Quarantine", id) as (gate, note):
+            note = gate.withdraw(note, self._context.origin, "quarantine", reason)
         return self._context.stored(note)
 
-    @use_case
     def release(self, id: str) -> Note:
         """Make a quarantined note active, exactly as it is. Any later change is screened again."""
         self._context.person_only("Releasing a note from quarantine")
-        with self._context.writing("Release") as gate:
-            note = gate.store.find(id)
+        with self._context.changing("Release", id) as (gate, note):
             if note.status != "quarantined":
-                raise StilltrueError(
-                    "wrong-status",
-                    f"Note {note.id} is {note.status}, not quarantined. See `stilltrue quarantine`.",
-                )
+                detail = f"Note {note.id} is {note.status}, not quarantined. See `stilltrue quarantine`."
+                raise StilltrueError("wrong-status", detail)
             note = gate.accept(note)
-            gate.message = f"Release {note.id}"
         return self._context.stored(note)
 
-    @use_case
     def inspect(self, id: str) -> Note:
         """A note for the person who reviews it: with its text even if quarantined, and secrets masked."""
         self._context.person_only("Reading a quarantined note")
@@ -154,7 +141,6 @@ class ReviewCases(UseCases):
             note = store.find(id)
         return masked(note) if note.status == "quarantined" else self._context.checked([note])[0]
 
-    @use_case
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
         """The pairs of active notes that disagree."""
         with self._context.reading() as store:
@@ -168,7 +154,6 @@ class ReviewCases(UseCases):
             earlier[note.id] = note
         return pairs
 
-    @use_case
     def keep_both(self, id: str, other: str) -> Note:
         """Settle a conflict by saying that both notes hold. To keep one, retract the other."""
         self._context.person_only("Settling a conflict")
@@ -176,7 +161,6 @@ class ReviewCases(UseCases):
             note = _settle_conflict(gate, "both", gate.store.find(id), gate.store.find(other))
         return self._context.stored(note)
 
-    @use_case
     def queue(self, *, all_workspaces: bool = False) -> list[Item]:
         """What waits for the person: proposals, then quarantined notes, then conflicts."""
         self._context.person_only("Reviewing notes")
@@ -187,7 +171,6 @@ class ReviewCases(UseCases):
         pairs = self.conflicts(all_workspaces=all_workspaces)
         return items + [Item("conflict", newer, older, _revision(newer, older)) for newer, older in pairs]
 
-    @use_case
     def decide(
         self,
         id: str,
@@ -205,8 +188,7 @@ class ReviewCases(UseCases):
         """
         context = self._context
         context.person_only("Reviewing notes")
-        with context.writing("Review") as gate:
-            note = context.at_revision(gate.store.find(id), if_revision)
+        with context.changing(choice.capitalize(), id, if_revision) as (gate, note):
             older = gate.store.find(other) if other and choice in KEYS["conflict"].values() else None
             is_open = older.id in note.conflicts_with and note.status == "active" if older else _waits(note)
             if not is_open:
@@ -225,7 +207,6 @@ class ReviewCases(UseCases):
                 note = _settle_waiting(context, gate, choice, note, text or "")
         return redacted(note) if choice == "reject" else context.stored(note)
 
-    @use_case
     def quote_source(self, id: str) -> str | None:
         """The words that a note was learnt from, with secrets masked, if its transcript is still there."""
         from stilltrue.learn import provenance
@@ -238,9 +219,7 @@ class ReviewCases(UseCases):
 
 def _settle_waiting(context: Context, gate: Gate, choice: str, note: Note, text: str) -> Note:
     if choice == "reject":
-        gate.message = f"Retract {note.id}"
         return gate.withdraw(note, "user")
-    verb = "Release" if choice == "release" else "Approve"
     if choice == "edit":
         if MASK in text:
             raise StilltrueError(
@@ -252,7 +231,6 @@ def _settle_waiting(context: Context, gate: Gate, choice: str, note: Note, text:
     note = gate.accept(note)
     if choice == "pin" and note.status == "active":
         note = gate.amend(note, note.but(pinned=True), "user")
-    gate.message = f"{verb} {note.id}"
     return note
 
 

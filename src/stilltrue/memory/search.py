@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.recall import injected, ranking
 from stilltrue.recall.query import Query
@@ -13,7 +13,6 @@ from stilltrue.store import search
 
 
 class SearchCases(UseCases):
-    @use_case
     def recall(
         self, query: str, *, limit: int = 10, tags: Sequence[str] = (), all_workspaces: bool = False
     ) -> list[Note]:

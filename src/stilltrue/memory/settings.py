@@ -7,30 +7,26 @@ from typing import Any
 from stilltrue.config import file, routing
 from stilltrue.config.remotes import without_credentials
 from stilltrue.memory import consent
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.context import UseCases
 from stilltrue.recall import semantic
 
 
 class SettingCases(UseCases):
-    @use_case
     def paths(self) -> dict[str, str]:
         """Where the config, and this profile's repo, private state and index are."""
         return {
             name: getattr(self._context.settings, name) for name in ("config", "repo", "private", "index")
         }
 
-    @use_case
     def settings(self) -> dict[str, Any]:
         """Every setting, as it applies in this folder."""
         return _values(self._context.settings)
 
-    @use_case
     def get_setting(self, key: str) -> Any:
         """One setting as it applies in this folder. `profiles.NAME.KEY` asks about another profile."""
         profile, name = file.split_key(key, self._context.settings.profile)
         return _values(routing.resolve(self._context.folder, profile))[name]
 
-    @use_case
     def set_setting(self, key: str, value: object) -> str | None:
         """Change config.toml: `profile` sets the default profile, and any other key is set for this profile.
 

@@ -37,7 +37,6 @@ class Shared(NamedTuple):
 
 
 class ShareCases(UseCases):
-    @use_case
     def share(
         self, *ids: str, to: str | os.PathLike[str] | None = None, dry_run: bool = False
     ) -> list[Shared]:
@@ -72,7 +71,6 @@ class ShareCases(UseCases):
             retire_merged(context)
         return shared
 
-    @use_case
     def share_suggestions(self) -> list[Note]:
         """This project's lessons that keep coming up, and that its agent files do not hold yet."""
         workspace = self._context.default_workspace

@@ -14,7 +14,7 @@ from stilltrue.config.remotes import address
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.outside_edits import follow_write
 from stilltrue.gate.project_names import add_alias
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.store.store import Store
 from stilltrue.sync import exchange, mass_removal
@@ -24,7 +24,6 @@ _FAILURE, _DETAIL = "failure", "detail"
 
 
 class SyncCases(UseCases):
-    @use_case
     def adopt(self, scope: str) -> list[Note]:
         """Say that the project which went by the id `scope` is this one, and return the notes that this gains."""
         context = self._context
@@ -41,7 +40,6 @@ class SyncCases(UseCases):
         background.sync(context.settings)
         return notes
 
-    @use_case
     def sync(self, remote: str | None = None, *, removals: str | None = None) -> Synced:
         """Exchange notes with the profile's remote. Naming a `remote` also makes it the profile's.
 

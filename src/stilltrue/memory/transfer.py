@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.context import Context, UseCases, use_case
+from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.transfer import sources, undo
@@ -29,7 +29,6 @@ class Imported(NamedTuple):
 
 
 class TransferCases(UseCases):
-    @use_case
     def import_notes(self, path: str | os.PathLike[str], *, is_global: bool = False) -> Imported:
         """Take in a file or folder of another tool. What the store knows, or has taken back, is not added.
 
@@ -65,7 +64,6 @@ class TransferCases(UseCases):
         changed = [linked.get(note.id) or redacted(note) for _, note in importer.changes]
         return Imported(notes, len(reading.records), problems, changed)
 
-    @use_case
     def undo_import(self, path: str | os.PathLike[str] | None = None) -> list[Note]:
         """Take back the last import of `path`, or the last of all. Returns the notes that this changed."""
         self._context.person_only("Undoing an import")
@@ -73,7 +71,6 @@ class TransferCases(UseCases):
             notes = undo.take_back(gate, os.path.realpath(os.path.expanduser(path)) if path else None)
         return [redacted(note) for note in notes]
 
-    @use_case
     def export(
         self, out: str | os.PathLike[str], *, all_workspaces: bool = True, with_global: bool = True
     ) -> list[Note]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.receipt import Receipt
-from stilltrue.memory.context import UseCases, use_case
+from stilltrue.memory.context import UseCases
 from stilltrue.transfer import mends
 
 
@@ -23,7 +23,6 @@ class UndoCases(UseCases):
         finally:
             self._context.receipt = outer
 
-    @use_case
     def undo(self, receipt: Receipt) -> None:
         """Put all of a receipt back as it was, or nothing: what has changed since is `stale-revision`."""
         self._context.person_only("Undoing a change")

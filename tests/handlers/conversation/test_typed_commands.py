@@ -39,16 +39,6 @@ def test_a_text_is_shown_before_it_is_approved_and_again_once_it_is_reworded(cha
     assert texts() == ["CI is optional."]
 
 
-@pytest.mark.parametrize("shown_by", [(), ("list", "--status=proposed")])
-def test_the_terminal_shows_a_reworded_proposal_before_it_approves_it(by_agent, texts, shown_by):
-    note = by_agent.retain("CI is slow.")
-    by_agent.supersede(note.id, "CI is optional.")
-    shown = cli(*shown_by) if shown_by else cli("approve", note.id, status=1)
-    assert "CI is optional." in str(shown) and texts() == []
-    cli("approve", note.id)
-    assert texts() == ["CI is optional."]
-
-
 def test_a_rejection_says_how_to_keep_the_note_after_all(chat, by_agent, texts):
     note = by_agent.retain("CI is slow.")
     chat.says(chat.says(f"stilltrue reject {note.id}").person.rpartition("type: ")[2])
