@@ -25,6 +25,6 @@ def test_only_the_store_queries_the_index_and_private_state():
 
 def test_only_the_gate_changes_notes_or_moves_the_branch():
     modules = modules_with(
-        r"repo\.(commit|advance|move_refs)\(|private\.(save_note|delete_notes|admit)\(|index\.exchange\(|gate\._change"
+        r"repo\.(commit|advance|move_refs)\(|private\.(save_notes|delete_notes|admit)\(|\.indexer |gate\._change"
     )
     assert outside(modules, "store/", "gate/") == set()

@@ -5,90 +5,58 @@ from collections.abc import Sequence
 from stilltrue.base import notices
 from stilltrue.base.plural import counted
 from stilltrue.note import Note
+from stilltrue.store.store import Store
 
 _WAYS = {"external": "from an import, a sync or a hand edit", "agent": "from an agent"}
-_GONE = {
-    "removed": "removed from the memory repo's files, here or on another machine",
-    "retracted": "retracted on another machine",
-    "quarantined": "quarantined on another machine",
-    "dream": "retired or merged by another machine's dream",
-    "agent": "retracted by an agent",
-    "shared": "merged into the project's agent files, which now stand in for the memory",
+_UNDO = ": {notes}. To undo: `stilltrue restore {id}`."
+_UNDO_ALL = ": {notes}. To undo: `stilltrue restore{all} {id}`."
+# What follows "2 notes were". `id` and `file` are the first note's.
+_EVENTS = {
+    "removed": "removed from the memory repo's files, here or on another machine" + _UNDO_ALL,
+    "retracted": "retracted on another machine" + _UNDO_ALL,
+    "dream": "retired or merged by another machine's dream" + _UNDO_ALL,
+    "quarantined": "quarantined on another machine: {notes}.",
+    "agent": "retracted by an agent" + _UNDO,
+    "shared": "merged into the project's agent files, which now stand in for the memory" + _UNDO,
+    "returned": "forgotten or withdrawn, and made active again by a hand edit or a sync: {notes}."
+    " If that was not meant: `stilltrue retract {id}`.",
+    "reworded": "reworded by hand, from {notes}. See `stilltrue history {id}`.",
+    "moved": "moved {way}, by hand or on another machine: {notes}. If that was not meant, correct the"
+    " `workspace` line of {file}, or run `stilltrue edit {id} --workspace PATH`.",
 }
 _QUOTED, _NAMED = 3, 12
 
 
-def announce(private: str, origin: str, notes: Sequence[Note]) -> None:
+def announce_new(store: Store, origin: str, notes: Sequence[Note]) -> None:
     if notes:
-        count = counted(len(notes), "new note")
-        first = f'{notes[0].id} "{notices.excerpt(notes[0].text)}"' + (" and others" if notes[1:] else "")
-        notices.post(private, f"stilltrue: {count} {_WAYS[origin]}: {first}", at_start=True)
+        first = _quoted(notes[0]) + (" and others" if notes[1:] else "")
+        message = f"stilltrue: {counted(len(notes), 'new note')} {_WAYS[origin]}: {first}"
+        notices.post(store.settings.private, message, at_start=True)
 
 
-def announce_gone(private: str, kind: str, notes: Sequence[Note]) -> None:
+def announce(store: Store, event: str, notes: Sequence[Note], way: str = "") -> None:
     if not notes:
         return
-    message = f"stilltrue: {_count(notes)} {_GONE[kind]}: {_listed(notes, quoted=kind != 'quarantined')}."
-    if kind != "quarantined":
-        together = " --all" if notes[1:] and kind not in ("agent", "shared") else ""
-        message += f" To undo: `stilltrue restore{together} {notes[0].id}`."
-    notices.post(private, message, important=True)
+    quoted = 0 if event == "quarantined" else _QUOTED
+    names = [*map(_quoted, notes[:quoted]), *(note.id for note in notes[quoted:_NAMED])]
+    listed = ", ".join(names) + (f" and {len(notes) - _NAMED} more" if notes[_NAMED:] else "")
+    first, option = notes[0], " --all" if notes[1:] else ""
+    what = _EVENTS[event].format(
+        notes=listed, id=first.id, file=notices.excerpt(first.file), all=option, way=way
+    )
+    warn(store, f"{counted(len(notes), 'note was', 'notes were')} {what}")
 
 
-def announce_returned(private: str, notes: Sequence[Note]) -> None:
-    """An editor that saves an old buffer brings back the lines that went since it was opened."""
+def announce_withheld(store: Store, notes: Sequence[Note]) -> None:
     if notes:
-        message = (
-            f"stilltrue: {_count(notes)} forgotten or withdrawn, and made active again by a hand edit or a sync:"
-            f" {_listed(notes)}. If that was not meant: `stilltrue retract {notes[0].id}`."
-        )
-        notices.post(private, message, important=True)
+        places = ", ".join(f"{note.file}:{note.line}" for note in notes[:3])
+        message = f"stilltrue: withheld an edit at {places}{' and more' if notes[3:] else ''}. Run `stilltrue review`."
+        notices.post(store.settings.private, message, at_start=True)
 
 
-def announce_reworded(private: str, notes: Sequence[Note]) -> None:
-    if notes:
-        message = f"stilltrue: {_count(notes)} reworded by hand, from {_listed(notes)}."
-        notices.post(private, f"{message} See `stilltrue history {notes[0].id}`.", important=True)
+def warn(store: Store, message: str) -> None:
+    notices.post(store.settings.private, notices.excerpt(f"stilltrue: {message}", 2000), important=True)
 
 
-def announce_moved(private: str, moves: Sequence[tuple[Note, Note]]) -> None:
-    """One slip in a file's front matter takes all its notes from their project."""
-    by_way: dict[tuple[str, str], list[Note]] = {}
-    for old, now in moves:
-        if now.status == "active":
-            by_way.setdefault((old.scope, now.scope), []).append(now)
-    for way, notes in by_way.items():
-        origin, target = (notices.excerpt(scope) or "the global notes" for scope in way)
-        message = (
-            f"stilltrue: {_count(notes)} moved from {origin} to {target}, by hand or on another machine:"
-            f" {_listed(notes)}. If that was not meant, correct the `workspace` line of"
-            f" {notices.excerpt(notes[0].file)}, or run `stilltrue edit {notes[0].id} --workspace PATH`."
-        )
-        notices.post(private, message, important=True)
-
-
-def _count(notes: Sequence[Note]) -> str:
-    return counted(len(notes), "note was", "notes were")
-
-
-def _listed(notes: Sequence[Note], *, quoted: bool = True) -> str:
-    names = [
-        f'{note.id} "{notices.excerpt(note.text)}"' if quoted and number < _QUOTED else note.id
-        for number, note in enumerate(notes[:_NAMED])
-    ]
-    return ", ".join(names) + (f" and {len(notes) - _NAMED} more" if notes[_NAMED:] else "")
-
-
-def announce_withheld(private: str, notes: Sequence[Note]) -> None:
-    if notes:
-        places = ", ".join(f"{note.file}:{note.line}" for note in notes[:3]) + (
-            " and more" if notes[3:] else ""
-        )
-        notices.post(
-            private, f"stilltrue: withheld an edit at {places}. Run `stilltrue review`.", at_start=True
-        )
-
-
-def announce_broken(private: str, path: str, problem: str) -> None:
-    message = f"stilltrue: {path} has notes that are not read: {problem}. See `stilltrue doctor`."
-    notices.post(private, message, important=True)
+def _quoted(note: Note) -> str:
+    return f'{note.id} "{notices.excerpt(note.text)}"'

@@ -56,6 +56,7 @@ class Composer:
     def __init__(self) -> None:
         self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
         self._anchor = cache(Anchor)
+        self._anchored = cache(Anchor.normalise)
 
     def compose(self, draft: Draft) -> Note:
         root = draft.workspace.root or None if draft.workspace else None
@@ -77,9 +78,8 @@ class Composer:
         fields.validate(note)
         if draft.workspace and not root:
             return note  # With no checkout on this machine, its checks stay as they were written.
-        declared = fields.tidy(
-            self._anchor(root, draft.folder or root or ".").normalise(check) for check in draft.checks
-        )
+        anchor = self._anchor(root, draft.folder or root or ".")
+        declared = fields.tidy([self._anchored(anchor, check) for check in draft.checks])
         specs = self.derive(draft.text, declared, root, draft.folder)
         return note if specs == note.specs else note.but(specs=specs)
 

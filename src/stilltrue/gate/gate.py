@@ -8,15 +8,17 @@ from stilltrue.base.days import today
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
-from stilltrue.gate.announcements import announce, announce_gone
+from stilltrue.gate.announcements import announce, announce_new
 from stilltrue.gate.draft import Admission, Composer, Draft
 from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import CUE_FIELDS, Note, new_id, text_hash
 from stilltrue.store import fields
 from stilltrue.store.change import Changeset
+from stilltrue.store.conflicts import disagreeing
 from stilltrue.store.private import SHOWN
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
+from stilltrue.text import preferences
 from stilltrue.text.off_record import list_without_private, without_private
 
 _SKEW = 300  # seconds by which two machines' clocks may differ
@@ -38,6 +40,8 @@ class Gate:
         self.write_file = self._change.write
         self.tombstones = self._change.tombstones
         self.touched = self._change.touched
+        self.current = self._change.current
+        self.lift = self._change.remove_tombstone
         self.derive = self._composer.derive
         self.rederive = self._composer.rederive
         self.prepare = self._composer.prepare
@@ -68,10 +72,7 @@ class Gate:
             for tombstone in tombstones:
                 self._change.remove_tombstone(tombstone)
             if existing:
-                lists = {
-                    name: getattr(existing, name) + getattr(note, name) for name in ("tags", *CUE_FIELDS)
-                }
-                note = note.but(id=existing.id, **{name: fields.tidy(each) for name, each in lists.items()})
+                note = note.but(id=existing.id, **proposals.joined(existing, note, "tags", *CUE_FIELDS))
         elif existing.status == "quarantined":
             # What was flagged may have been a tag or a check that this write does without.
             if existing.file or fields.is_marked(existing) or fields.reasons_against(note):
@@ -118,14 +119,8 @@ class Gate:
     def set_cues(self, note: Note, when: Sequence[str], paths: Sequence[str]) -> Note:
         """Cues only say when an active note is given, so they need no review. Flagged ones are left out."""
         cued = note.but(when=fields.tidy(when), paths=fields.tidy(paths))
-        if (
-            cued == note
-            or note.status != "active"
-            or fields.excess(cued)
-            or fields.reasons_against(cued, note)
-        ):
-            return note
-        return self._known.remember(self._change.put(cued))
+        is_refused = note.status != "active" or fields.excess(cued) or fields.reasons_against(cued, note)
+        return note if is_refused or cued == note else self._change.put(cued)
 
     def rewrite(self, note: Note) -> Note:
         """Write an active note's bullet again, with other metadata but the same text."""
@@ -159,9 +154,8 @@ class Gate:
                 request = note.but(origin=by, action=action, reasons=(f"request:{action}", *reasons))
                 return self.propose(note, request, ())
             self._change.drop(note)
-            self._change.add_tombstone(
-                note, status if action == "quarantine" else reason or status, successor
-            )
+            recorded = reason if reason and action == "retract" else status
+            self._change.add_tombstone(note, recorded, successor)
             if by in policy.MACHINES and action == "retract":
                 self._taken_by_agents.append(note)
             for moot in self._known.changes_to(note):
@@ -175,24 +169,19 @@ class Gate:
             self.store.private.put("rejected", {note.id: time.time()})
             if note.status == "quarantined" and fields.reasons_against(note):
                 note = fields.redacted(note)
-        note = note.but(status=status, reasons=reasons, conflicts_with=(), file="", line=0)
-        self._change.keep_private(note, hashed)
-        return self._known.remember(note)
+        return self._change.keep_private(note.but(status=status, reasons=reasons, conflicts_with=()), hashed)
 
     def fold(self, duplicate: Note, keeper: Note, reason: str) -> Note:
         """Retract a note in favour of one that says the same. A tombstone for the very same text would bar both."""
         if text_hash(duplicate.text) != text_hash(keeper.text):
             return self.withdraw(duplicate, policy.UPKEEP, reason=reason, successor=keeper.id)
         self._change.drop(duplicate)
-        gone = duplicate.but(status="retracted", reasons=(reason,), file="", line=0)
-        self._change.keep_private(gone)
-        return self._known.remember(gone)
+        return self._change.keep_private(duplicate.but(status="retracted", reasons=(reason,)))
 
     def accept(self, note: Note) -> Note:
         """The person's yes to a proposed or quarantined note. Returns the note that it took effect on."""
         if note.file:
-            self._change.admit_in_place(note)
-            return self._known.remember(note.but(status="active", reasons=()))
+            return self._change.admit_in_place(note)
         target = self.current(note.supersedes) if note.supersedes else None
         self._change.drop_private(note.id)
         if target and target.status == "active":
@@ -217,12 +206,14 @@ class Gate:
             note = note.but(origin="quoted")
             if not policy.waits(self.store.settings, note.origin):
                 return self.accept(note)
-        self._change.keep_private(note)
-        return self._known.remember(note)
+        return self._change.keep_private(note)
 
     def pins_itself(self, text: str) -> bool:
-        written = filter(None, map(self.current, self.touched()))
-        return policy.pins_itself(self.store.index, text, written)
+        """Whether a text is a standing preference, and every session has room to carry it."""
+        if not preferences.is_standing(text):
+            return False
+        written = [note.text for note in self._change.latest.values() if note.pinned]
+        return policy.has_room_to_pin([text, *written, *(row.text for row in self.store.index.pinned())])
 
     def restore(self, note: Note, by: str) -> Note:
         """Bring a retracted note back. It is screened again, and only the person's word skips the wait."""
@@ -249,16 +240,7 @@ class Gate:
             return self._replace(now, before) if now and now.status == "active" else self._activate(before)
         if now and now.status == "active":
             self._change.drop(now)
-        self._change.keep_private(before)
-        return before
-
-    def lift(self, tombstone: Tombstone) -> None:
-        """Remove the tombstone of a text that is active again."""
-        self._change.remove_tombstone(tombstone)
-
-    def current(self, note_id: str) -> Note | None:
-        """A note as it is now, with this gate's writes."""
-        return self._known.current(note_id)
+        return self._change.keep_private(before)
 
     def known(self, text: str, workspace: Workspace | None) -> Note | None:
         """The note of any status that has this text, or had it before it was reworded or retracted."""
@@ -272,8 +254,8 @@ class Gate:
         """Make the writes. Returns the paths that changed."""
         paths = self._change.commit(self.message)
         for origin in ("external", "agent"):
-            announce(self.store.settings.private, origin, [n for n in self._arrivals if n.origin == origin])
-        announce_gone(self.store.settings.private, "agent", self._taken_by_agents)
+            announce_new(self.store, origin, [note for note in self._arrivals if note.origin == origin])
+        announce(self.store, "agent", self._taken_by_agents)
         return paths
 
     def _overrides_retraction(
@@ -296,7 +278,7 @@ class Gate:
         """
         if existing.file and existing.status != "active":
             return existing
-        merged = existing.but(sources=fields.tidy(existing.sources + repeat.sources))
+        merged = existing.but(**proposals.joined(existing, repeat, "sources"))
         if repeat.origin == "user" and not waits:
             merged = proposals.enriched(existing, repeat).but(origin="user")
             fields.validate(merged)
@@ -307,25 +289,21 @@ class Gate:
         if merged == existing:
             return existing
         if existing.status == "active":
-            return self._known.remember(self._change.put(merged))
-        self._change.keep_private(merged)
-        return self._known.remember(merged)
+            return self._change.put(merged)
+        return self._change.keep_private(merged)
 
     def _admit(self, note: Note, reasons: tuple[str, ...], waits: bool) -> Note:
         if not reasons and not waits:
             note = self._activate(note)
             self._arrivals.append(note)
             return note
-        conflicts = () if reasons or note.action else self.store.index.disagreeing(note)
+        conflicts = () if reasons or note.action else disagreeing(self.store.index.db, note)
         note = note.but(
             status="quarantined" if reasons else "proposed",
             reasons=reasons or (note.reasons if note.action else ()),
             conflicts_with=tuple(other for other in conflicts if other != note.supersedes),
-            file="",
-            line=0,
         )
-        self._change.keep_private(note)
-        return self._known.remember(note)
+        return self._change.keep_private(note)
 
     def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
@@ -346,7 +324,7 @@ class Gate:
                 self._change.remove_tombstone(tombstone)
         if note.status != "active" or note.supersedes:
             note = note.but(status="active", reasons=(), supersedes=None, base=())
-        return self._known.remember(self._change.put(note))
+        return self._change.put(note)
 
     def _replace(self, old: Note, new: Note) -> Note:
         if text_hash(new.text) != text_hash(old.text):

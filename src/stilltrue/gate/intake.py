@@ -14,7 +14,7 @@ from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields, records, scan
 from stilltrue.store.document import Block, Document
-from stilltrue.store.index_write import IndexEntry
+from stilltrue.store.indexer import IndexEntry, exchange
 from stilltrue.store.store import Store
 
 # Private state: the notes that we wrote and have yet to derive checks for.
@@ -61,9 +61,7 @@ class Intake:
                 wanted |= self._read_sidecar()
             wanted = {path for path in wanted if scan.holds_notes(path)}
             # What a file is a copy of may have changed.
-            wanted |= {
-                path for path, problem in self._index.problems().items() if problem.startswith(copies.COPY_OF)
-            }
+            wanted |= {path for path, why in self._index.problems().items() if why.startswith(copies.COPY_OF)}
             earlier = {note.id for note in private.withheld() if note.file in wanted}
             self._read_files(wanted)
             self.left = [note for note_id in self._leaving if (note := self._index.note(note_id))]
@@ -74,20 +72,19 @@ class Intake:
             entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
             self.entered = [*(entry.note for entry in entries), *self._withheld]
             # Of two notes with one date the later in the index is the newer, so reworded ones go last.
-            self._index.exchange(self._leaving, sorted(entries, key=lambda entry: entry.note.updated))
+            exchange(self._index, self._leaving, sorted(entries, key=lambda entry: entry.note.updated))
             for path in {note.file for note in self._withheld}:
                 self._index.withhold_file(path)
                 del self.clean[path]
             with private.transaction():
                 private.delete_notes(earlier)
                 private.admit(self._admitted)
-                for note in self._withheld:
-                    private.save_note(note, text_hash(note.text))
+                private.save_notes(self._withheld)
         self._index.adopt_aliases(self._store.settings)
         arrived = [entry.note for entry in entries if entry.note.id in self.new_lines]
-        announcements.announce(self._store.settings.private, "external", arrived)
+        announcements.announce_new(self._store, "external", arrived)
         announcements.announce_withheld(
-            self._store.settings.private, [n for n in self._withheld if n.id not in earlier]
+            self._store, [note for note in self._withheld if note.id not in earlier]
         )
 
     def _load(self, path: str) -> bytes | None:
@@ -116,16 +113,17 @@ class Intake:
         for path in sorted(wanted, key=lambda path: (len(path), path)):
             if problem := problems.get(path):
                 self._leaving.update(each.id for each in self._index.positions(path))
-                is_news = (problem, signatures[path]) != (
-                    known_problems.get(path),
-                    self._index.signature_of(path),
-                )
+                if problem != known_problems.get(path) or signatures[path] != self._index.signature_of(path):
+                    self._warn_unread(path, problem)
                 self._index.set_file(path, signatures[path], problem=problem, withheld=True)
-                if is_news:
-                    announcements.announce_broken(self._store.settings.private, path, problem)
             else:
                 self._read_document(documents[path], signatures[path])
                 self.clean[path] = contents[path]
+
+    def _warn_unread(self, path: str, problem: str) -> None:
+        announcements.warn(
+            self._store, f"{path} has notes that are not read: {problem}. See `stilltrue doctor`."
+        )
 
     def _read_document(self, document: Document, signature: str) -> None:
         path = document.path
@@ -135,7 +133,7 @@ class Intake:
             if old.id not in self._rederived:
                 before.setdefault((old.fingerprint, old.heading), []).append((old.id, old.line))
         if problem := document.unread():
-            announcements.announce_broken(self._store.settings.private, path, problem)
+            self._warn_unread(path, problem)
         self._index.set_file(path, signature, document.workspace or "", document.aliases)
         prose_is_clean = self._screen_prose(document)
         moved, fresh = [], []
@@ -159,19 +157,11 @@ class Intake:
         """Prose is never injected, but it would be pushed, and other agents read these files as they are."""
         withheld = len(self._withheld)
         for block in document.blocks:
-            if not block.is_note and block.lines[0].strip() and (reasons := screen(block.lines[0])):
-                if self._store.private.is_admitted(document.fingerprint(block)):
-                    continue
-                note = Note(
-                    text=block.lines[0],
-                    origin="external",
-                    workspace=document.workspace,
-                    file=document.path,
-                    line=block.line,
-                )
-                self._withheld.append(
-                    self._identified(note).but(status="quarantined", reasons=tuple(reasons))
-                )
+            text = "" if block.is_note else block.lines[0]
+            reasons = tuple(screen(text)) if text.strip() else ()
+            if reasons and not self._store.private.is_admitted(document.fingerprint(block)):
+                note = Note(text, workspace=document.workspace, file=document.path, line=block.line)
+                self._withhold(self._identified(note), reasons)
         return len(self._withheld) == withheld
 
     def _enter(self, bullet: _Bullet) -> IndexEntry | None:
@@ -203,13 +193,16 @@ class Intake:
         # A formatter changes a bullet's lines and not what it says.
         is_news = not (self._unchanged and _content(note) in self._unchanged)
         if reasons or (is_news and policy.waits(self._store.settings, "external")):
-            status = "quarantined" if reasons else "proposed"
-            self._withheld.append(note.but(status=status, reasons=reasons, origin="external"))
+            self._withhold(note, reasons)
             return False
         self._admitted.append(fingerprint)
         if is_news:
             self.new_lines.add(note.id)
         return True
+
+    def _withhold(self, note: Note, reasons: tuple[str, ...]) -> None:
+        status = "quarantined" if reasons else "proposed"
+        self._withheld.append(note.but(status=status, reasons=reasons, origin="external"))
 
     @cached_property
     def _lacking_checks(self) -> set[str]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from stilltrue.base import decoding, files, log, notices
+from stilltrue.base import decoding, files, log
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import announcements, removals, sidecar
@@ -115,8 +115,7 @@ def _remove_private_text(store: Store, path: str) -> None:
     kept = "".join(map(file_without_private, [text] if is_closed else _STORED_NOTE.split(text)))
     if kept != text and store.repo.uncommitted({path: data}):
         files.write(file, decoding.encode_like(kept, data))
-        said = f"stilltrue: took the <private> text out of {file}, as it is never stored."
-        notices.post(store.settings.private, notices.excerpt(said, 2000), important=True)
+        announcements.warn(store, f"took the <private> text out of {file}, as it is never stored.")
 
 
 def _notes_known_only_to_git(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:
@@ -158,12 +157,11 @@ def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> N
         after = [*store.index.notes(), *store.private.withheld()]
     # The notes of a file that cannot be read are still in it, and the file is announced.
     if before := [note for note in before if note.file not in problems]:
-        removals.keep_and_announce(
-            store, removals.compare(before, after, store.tombstones()), intake.new_lines
-        )
+        losses = removals.compare(before, after, store.tombstones())
+        removals.keep_and_announce(store, losses, intake.new_lines)
     # The copy of a retracted note is out of date once the note is back.
     returned = list(filter(store.index.file_of, store.private.withdrawn_ids()))
-    announcements.announce_returned(store.settings.private, store.index.notes_by_id(returned))
+    announcements.announce(store, "returned", store.index.notes_by_id(returned))
     store.private.delete_notes(returned)
 
 
@@ -172,12 +170,8 @@ def _clean_files(store: Store) -> dict[str, bytes | None]:
     repo, indexed = store.repo, store.index.signatures()
     if not indexed:
         return {}
-    paths = {
-        *indexed,
-        *filter(scan.holds_notes, repo.tree()),
-        *repo.record_files(),
-    } - store.index.withheld_files()
-    contents = {path: repo.read(path) for path in paths}
+    paths = {*indexed, *filter(scan.holds_notes, repo.tree()), *repo.record_files()}
+    contents = {path: repo.read(path) for path in paths - store.index.withheld_files()}
     # A file that changed after it was screened is left for the next time.
     return {
         path: data

@@ -1,12 +1,10 @@
 """Who may do what, and which writes wait for the person."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
-from stilltrue.store.index_read import Catalog
-from stilltrue.text import preferences
 
 # Not an origin: dreams and links between notes, which change the store in nobody's name and never wait.
 UPKEEP = "upkeep"
@@ -26,14 +24,7 @@ def check_pin(origin: str) -> None:
         raise refuse_agent("Pinning or unpinning a note")
 
 
-def pins_itself(index: Catalog, text: str, more: Iterable[Note] = ()) -> bool:
-    """Whether a text is a standing preference, and every session has room to carry it.
-
-    `more` are notes that the index has yet to get.
-    """
-    if not preferences.is_standing(text):
-        return False
-    texts = [text, *(row.text for row in index.pinned()), *(note.text for note in more if note.pinned)]
+def has_room_to_pin(texts: Sequence[str]) -> bool:
     return len(texts) <= MOST_PINNED and sum(map(len, texts)) <= MOST_PINNED_CHARACTERS
 
 

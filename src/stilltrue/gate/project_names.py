@@ -3,44 +3,39 @@
 import shlex
 from collections.abc import Collection
 
-from stilltrue.base import notices
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import Workspace
+from stilltrue.gate.announcements import warn
 from stilltrue.store.change import Changeset
 from stilltrue.store.store import Store
 
 
 def follow_checkout(store: Store) -> set[str]:
     """Record the checkout in use, and ask about notes that may be its own. Returns the paths that changed."""
-    workspace, checkouts = store.settings.workspace, KnownCheckouts(store.settings.private)
+    settings = store.settings
+    workspace, checkouts = settings.workspace, KnownCheckouts(settings.private)
     if not workspace or checkouts.is_current(workspace, needs_commit=True):
         return set()
     for scope in checkouts.in_doubt(workspace):
         if store.notes("active", [scope]) or store.notes("proposed", [scope]):
-            question = (
-                f"stilltrue: {workspace.main} may be another project than the one known as {scope},"
-                f" so it is not given those notes."
-                f" If it is the same, run there: stilltrue adopt {shlex.quote(scope)}"
+            warn(
+                store,
+                f"{workspace.main} may be another project than the one known as {scope}, so it is not given those"
+                f" notes. If it is the same, run there: stilltrue adopt {shlex.quote(scope)}",
             )
-            notices.post(store.settings.private, notices.excerpt(question, 2000), important=True)
-    _name_notes_left_behind(store.settings, workspace)
+    # A new remote or path can route a project to another profile, and notes never cross by themselves.
+    for profile in set(settings.profiles) - {settings.profile}:
+        if KnownCheckouts(routing.resolve(None, profile).private).has_notes_under_earlier_id(workspace):
+            warn(
+                store,
+                f"{workspace.main} now uses the profile {settings.profile}, and its earlier notes are in {profile}."
+                f" To bring them, run there: stilltrue --profile {profile} export --workspace . --no-global"
+                " --out FILE, then stilltrue import FILE",
+            )
     paths = add_alias(store, workspace, checkouts.earlier_ids(workspace))
     checkouts.record(workspace)
     return paths
-
-
-def _name_notes_left_behind(settings: Settings, workspace: Workspace) -> None:
-    """A new remote or path can route a project to another profile, and notes never cross by themselves."""
-    for profile in set(settings.profiles) - {settings.profile}:
-        if KnownCheckouts(routing.resolve(None, profile).private).has_notes_under_earlier_id(workspace):
-            said = (
-                f"stilltrue: {workspace.main} now uses the profile {settings.profile}, and its earlier notes are in"
-                f" {profile}. To bring them, run there: stilltrue --profile {profile} export --workspace ."
-                " --no-global --out FILE, then stilltrue import FILE"
-            )
-            notices.post(settings.private, notices.excerpt(said, 2000), important=True)
 
 
 def add_alias(store: Store, workspace: Workspace, scopes: Collection[str]) -> set[str]:

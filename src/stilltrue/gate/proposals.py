@@ -65,13 +65,15 @@ def enriched(note: Note, repeat: Note) -> Note:
     """A note with the sources, tags, cues, checks and pin of a repeat that the person vouches for."""
     known = {spec.subject(check) for check in note.specs}
     return note.but(
-        sources=fields.tidy(note.sources + repeat.sources),
-        tags=fields.tidy(note.tags + repeat.tags),
-        paths=fields.tidy(note.paths + repeat.paths),
-        when=fields.tidy(note.when + repeat.when),
+        **joined(note, repeat, "sources", "tags", "paths", "when"),
         specs=note.specs + tuple(check for check in repeat.specs if spec.subject(check) not in known),
         pinned=note.pinned or repeat.pinned,
     )
+
+
+def joined(one: Note, other: Note, *names: str) -> dict[str, tuple[str, ...]]:
+    """By name, these lists of two notes as one."""
+    return {name: fields.tidy(getattr(one, name) + getattr(other, name)) for name in names}
 
 
 def _merged(proposal: Note, target: Note, name: str) -> tuple[str, ...]:

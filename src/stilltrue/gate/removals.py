@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from stilltrue.base import notices
 from stilltrue.base.days import today
 from stilltrue.gate import announcements
 from stilltrue.note import Note, derived_id, new_id, text_hash
 from stilltrue.screen import screen
-from stilltrue.store import records, scan
+from stilltrue.store import fields, records, scan
 from stilltrue.store.document import Document
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
@@ -27,12 +28,12 @@ class Losses(NamedTuple):
     """`gone` has each note that is no longer served, with the tombstone that explains it, if one does.
 
     `reworded` has each note that was given another text with no record of that, and what it is now.
-    `moved` has the same for another workspace.
+    `moved` has the active notes that changed workspace, by their old and new scope.
     """
 
     gone: list[tuple[Note, Tombstone | None]]
     reworded: list[tuple[Note, Note]]
-    moved: list[tuple[Note, Note]]
+    moved: dict[tuple[str, str], list[Note]]
 
 
 def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[Tombstone]) -> Losses:
@@ -48,12 +49,12 @@ def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[
             fresh[note.file].append(note)
     missing = [note for note in before if _subject(note) not in texts]
     unexplained = defaultdict(list)
-    losses = Losses([], [], [])
+    losses = Losses([], [], defaultdict(list))
     for note in missing:
         hashed, now = text_hash(note.text), by_id.get(note.id)
         found = next((each for each in explained[hashed] if each.covers(note)), None)
-        if now and now.scope != note.scope:
-            losses.moved.append((note, now))
+        if now and now.scope != note.scope and now.status == "active":
+            losses.moved[note.scope, now.scope].append(now)
         if now and (found or text_hash(now.text) == hashed):
             continue
         if now:
@@ -78,11 +79,6 @@ def served_in(store: Store, contents: Mapping[str, bytes]) -> list[Note]:
 
 def notes_in(contents: Mapping[str, bytes]) -> list[Note]:
     return [note for _, note in _parsed(contents)]
-
-
-def committed_notes(store: Store) -> list[Note]:
-    tree = store.repo.tree()
-    return notes_in(store.repo.read_files(tree, filter(scan.holds_notes, tree)))
 
 
 def is_mass(store: Store, removed: Sequence[Note]) -> bool:
@@ -115,27 +111,26 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
             reason = tombstone.reason if tombstone else records.REMOVED
             news[_kind(reason)].append(note)
             if reason != "quarantined":
-                reasons = ("retracted" if screen(reason) else reason,)
-                copy = note.but(status="retracted", reasons=reasons, conflicts_with=(), file="", line=0)
-                store.private.save_note(copy, text_hash(note.text))
+                store.private.save_notes([fields.retracted(note, "retracted" if screen(reason) else reason)])
         store.private.put(REWORDED, {now.id: today() for _, now in losses.reworded if now.id in new_lines})
         for kind, notes in news.items():
             store.private.put(_TOGETHER, dict.fromkeys((note.id for note in notes), f"{kind} {time.time()}"))
-            announcements.announce_gone(store.settings.private, kind, notes)
-    announcements.announce_reworded(store.settings.private, reworded)
-    announcements.announce_moved(store.settings.private, losses.moved)
+            announcements.announce(store, kind, notes)
+    announcements.announce(store, "reworded", reworded)
+    for scopes, notes in losses.moved.items():
+        origin, target = (notices.excerpt(scope) or "the global notes" for scope in scopes)
+        announcements.announce(store, "moved", notes, f"from {origin} to {target}")
 
 
 def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
     """Whoever can push can list a purge. So each note stays, retracted and under a new id, until the person decides."""
     notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
     copies = {
-        note.id: note.but(id=new_id(), status="retracted", file="", line=0) for note in notes if note.text
+        note.id: fields.retracted(note.but(id=new_id()), "purged on the remote")
+        for note in notes
+        if note.text
     }
-    for copy in copies.values():
-        store.private.save_note(
-            copy.but(reasons=("purged on the remote",), conflicts_with=()), text_hash(copy.text)
-        )
+    store.private.save_notes(copies.values())
     return {name: copy.id for name, copy in copies.items()}
 
 

@@ -15,30 +15,19 @@ class Repeats:
     def __init__(self, store: Store, change: Changeset) -> None:
         self._store = store
         self._change = change
-        self._latest: dict[str, Note] = {}
-        self._by_text: dict[tuple[str, str], str] = {}
-
-    def remember(self, note: Note) -> Note:
-        self._latest[note.id] = note
-        if not note.supersedes and note.status != "retracted":
-            self._by_text[note.scope, text_hash(note.text)] = note.id
-        return note
-
-    def current(self, note_id: str) -> Note | None:
-        return self._latest.get(note_id) or self._store.get(note_id)
 
     def with_text(self, hashed: str, scopes: Sequence[str]) -> Note | None:
         """The note with the same text: an active one if there is one."""
         for scope in scopes:
-            written = self._latest.get(self._by_text.get((scope, hashed), ""))
+            written = self._change.latest.get(self._change.ids_by_text.get((scope, hashed), ""))
             if written and text_hash(written.text) == hashed:
                 return written
         found = self._indexed(hashed, scopes)
         if not found and hashed in self._private_hashes:
-            private_notes = [
-                note for note in self._store.private.notes_with_hash(hashed) if note.scope in scopes
-            ]
-            found = self._with_pending_writes(private_notes, hashed)
+            private_notes = self._store.private.notes_with_hash(hashed)
+            found = self._with_pending_writes(
+                [note for note in private_notes if note.scope in scopes], hashed
+            )
         return min(found, key=lambda note: (note.status == "retracted", bool(note.supersedes)), default=None)
 
     def active_duplicate(self, note: Note) -> Note | None:
@@ -81,7 +70,7 @@ class Repeats:
         return self._with_pending_writes(self._store.index.notes_with_hash(hashed, scopes), hashed)
 
     def _with_pending_writes(self, stored: Sequence[Note], hashed: str) -> list[Note]:
-        found = [self._latest.get(note.id, note) for note in stored if not note.action]
+        found = [self._change.latest.get(note.id, note) for note in stored if not note.action]
         return [note for note in found if not note.text or text_hash(note.text) == hashed]
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from stilltrue.note import Note
+from stilltrue.store.conflicts import disagreeing
 from stilltrue.store.index_write import Index
 
 _WORD = re.compile(r"`[^`]+`|[\w$~/@][\w'./:@+-]*[\w/]|\w")
@@ -22,7 +23,7 @@ _FEWEST_SHARED = 2
 
 def contradicted(index: Index, note: Note, active: Iterable[Note], *, changed: bool = False) -> list[Note]:
     """The active notes of its scope that say otherwise. With `changed`, also those that give a thing another name."""
-    ids, new = set(index.disagreeing(note)), _words(note.text)
+    ids, new = set(disagreeing(index.db, note)), _words(note.text)
     may_rename = changed and bool(_IS_NOW.search(note.text))
 
     def says_otherwise(old: Note) -> bool:

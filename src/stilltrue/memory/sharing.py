@@ -10,7 +10,7 @@ from stilltrue.base.heartbeat import Pulse
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES, Harness
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.announcements import announce_gone
+from stilltrue.gate.announcements import announce
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import Note
 from stilltrue.recall.loaded import Wording
@@ -109,7 +109,7 @@ def retire_merged(context: Context) -> None:
         for note in notes:
             gate.withdraw(note, "user", reason=f"{following.SHARED} to {merged[note]}")
         gate.store.private.delete(SHARED, [note.id for note in notes])
-    announce_gone(context.settings.private, "shared", notes)
+    announce(gate.store, "shared", notes)
 
 
 def _refuse_unshareable(note: Note, scopes: Sequence[str]) -> None:

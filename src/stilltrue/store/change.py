@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note, text_hash
@@ -25,12 +24,18 @@ class Changeset:
         self._filling: dict[str, tuple[Iterator[str], str, int]] = {}
         self._files: dict[str, bytes | None] = {}
         self._admitted: list[str] = []
-        self._private_notes: dict[str, tuple[Note, str]] = {}
-        self._dropped_private: set[str] = set()
         self._stamped: set[str] = set()
-        self._new_tombstones: list[Tombstone] = []
-        self._removed_tombstones: set[tuple[str, str]] = set()
         self._reread: set[str] = set()
+        # In these two, None stands for a deletion.
+        self._private: dict[str, Note | None] = {}
+        self._tombstones: dict[tuple[str, str], Tombstone | None] = {}
+        self._hashes: dict[str, str] = {}
+        # The notes as this change leaves them, by id, and their ids by scope and text hash.
+        self.latest: dict[str, Note] = {}
+        self.ids_by_text: dict[tuple[str, str], str] = {}
+        # Outside a transaction SQLite locks the file for each query, and an import makes several for each note.
+        if not store.index.db.in_transaction:
+            store.index.db.execute("BEGIN")
 
     def put(self, note: Note) -> Note:
         """Make a note active: rewrite its bullet, or add one. It moves if its scope, pin or `file` ask for that."""
@@ -47,7 +52,7 @@ class Changeset:
         self._admitted.append(document.fingerprint(block))
         self._stamped.add(note.id)
         self.drop_private(note.id)
-        return note.but(file=path)
+        return self._remember(note.but(file=path))
 
     def drop(self, note: Note) -> None:
         """Delete a note's bullet."""
@@ -56,41 +61,41 @@ class Changeset:
         del self._places[note.id]
         self._stamped.add(note.id)
 
-    def admit_in_place(self, note: Note) -> None:
+    def admit_in_place(self, note: Note) -> Note:
         """Accept a withheld line as it stands."""
         document, block = self._place_of(note)
         self._admitted.append(document.fingerprint(block))
         self._reread.add(document.path)
         self.drop_private(note.id)
+        return self._remember(note.but(status="active", reasons=()))
 
-    def keep_private(self, note: Note, hashed: str | None = None) -> None:
-        """Keep a note in private state."""
-        self._private_notes[note.id] = (note.but(file="", line=0), hashed or text_hash(note.text))
-        self._dropped_private.discard(note.id)
+    def keep_private(self, note: Note, hashed: str | None = None) -> Note:
+        note = note.but(file="", line=0)
+        self._private[note.id], self._hashes[note.id] = note, hashed or text_hash(note.text)
+        return self._remember(note)
 
     def drop_private(self, note_id: str) -> None:
-        self._private_notes.pop(note_id, None)
-        self._dropped_private.add(note_id)
+        self._private[note_id] = None
 
     def add_tombstone(self, note: Note, reason: str, successor: str | None = None) -> None:
-        self._new_tombstones.append(
-            Tombstone(note.id, text_hash(note.text), note.workspace, reason, successor, round(time.time(), 3))
-        )
+        hashed, now = text_hash(note.text), round(time.time(), 3)
+        self._tombstones[note.id, hashed] = Tombstone(note.id, hashed, note.workspace, reason, successor, now)
 
     def remove_tombstone(self, tombstone: Tombstone) -> None:
-        self._removed_tombstones.add((tombstone.id, tombstone.hash))
-        self._new_tombstones = [other for other in self._new_tombstones if other != tombstone]
+        self._tombstones[tombstone.id, tombstone.hash] = None
 
     def tombstones(self, hashed: str) -> list[Tombstone]:
-        return [
-            tombstone
-            for tombstone in self._tombstones.get(hashed, ())
-            if (tombstone.id, tombstone.hash) not in self._removed_tombstones
-        ]
+        """The stored ones of a text that this change leaves alone."""
+        stored = self._stored_tombstones.get(hashed, ())
+        return [each for each in stored if (each.id, hashed) not in self._tombstones]
+
+    def current(self, note_id: str) -> Note | None:
+        """A note as it is with this change."""
+        return self.latest.get(note_id) or self._store.get(note_id)
 
     def touched(self) -> list[str]:
         """The ids of the notes that it changes."""
-        return sorted({*self._stamped, *self._private_notes, *self._dropped_private})
+        return sorted({*self._stamped, *self._private})
 
     def write(self, path: str, data: bytes | None) -> None:
         """Set or delete a whole file. Any note in it that the gate has not seen is screened when it is indexed."""
@@ -119,6 +124,7 @@ class Changeset:
     def commit(self, message: str) -> set[str]:
         """Make the change, and return the paths that the index must read again."""
         repo, private = self._store.repo, self._store.private
+        self._store.index.db.commit()
         contents = {path: document.to_bytes() for path, document in self._documents.items()}
         wanted = {**self._record_files(), **self._files, **contents}
         written = {path: data for path, data in wanted.items() if data != repo.read(path)}
@@ -126,27 +132,28 @@ class Changeset:
             repo.check_open()
             written = {**records.missing_marks(repo), **written}
         # Private state gains first and loses last, so a crash between the steps loses no note.
+        withheld = {note.id for note in private.withheld()}
+        kept = [note for note in self._private.values() if note]
         with private.transaction():
             private.admit(self._admitted)
-            for note, hashed in self._private_notes.values():
-                if not self._is_withheld(note.id):
-                    private.save_note(note, hashed)
+            private.save_notes([note for note in kept if note.id not in withheld], self._hashes)
         if written:
             committed = {path: data for path, data in written.items() if path not in self._withheld_files}
             repo.commit(message, committed, written)
+        dropped = {note_id for note_id, note in self._private.items() if not note}
         with private.transaction():
-            private.delete_notes(self._dropped_private.intersection(private.text_hashes()))
-            for note, hashed in self._private_notes.values():
-                if self._is_withheld(note.id):
-                    private.save_note(note, hashed)
+            private.delete_notes(dropped.intersection(private.text_hashes()))
+            private.save_notes([note for note in kept if note.id in withheld], self._hashes)
         return {*written, *self._reread}
 
-    def _is_withheld(self, note_id: str) -> bool:
-        line = self._store.private.note(note_id) if self._withheld_files else None
-        return bool(line and line.file)
+    def _remember(self, note: Note) -> Note:
+        self.latest[note.id] = note
+        if not note.supersedes and note.status != "retracted":
+            self.ids_by_text[note.scope, text_hash(note.text)] = note.id
+        return note
 
     @cached_property
-    def _tombstones(self) -> dict[str, list[Tombstone]]:
+    def _stored_tombstones(self) -> dict[str, list[Tombstone]]:
         tombstones: dict[str, list[Tombstone]] = {}
         for tombstone in self._store.tombstones():
             tombstones.setdefault(tombstone.hash, []).append(tombstone)
@@ -154,24 +161,16 @@ class Changeset:
 
     def _record_files(self) -> dict[str, bytes]:
         repo, contents = self._store.repo, {}
-        if self._new_tombstones or self._removed_tombstones:
-            replaced = self._removed_tombstones | {
-                (tombstone.id, tombstone.hash) for tombstone in self._new_tombstones
-            }
-            kept = [
-                record
-                for record in records.parse(repo.read(TOMBSTONES))
-                if (record["id"], record["hash"]) not in replaced
-            ]
+        if self._tombstones:
+            stored = records.parse(repo.read(TOMBSTONES))
+            kept = [each for each in stored if (each["id"], each["hash"]) not in self._tombstones]
             contents[TOMBSTONES] = records.render(
-                [*kept, *(tombstone._asdict() for tombstone in self._new_tombstones)]
+                kept + [new._asdict() for new in self._tombstones.values() if new]
             )
         # A bullet that we have rewritten carries its derived checks itself.
-        derived: list[dict[str, Any]] = records.parse(repo.read(SIDECAR)) if self._stamped else []
-        if any(record["id"] in self._stamped for record in derived):
-            contents[SIDECAR] = records.render(
-                record for record in derived if record["id"] not in self._stamped
-            )
+        derived = records.parse(repo.read(SIDECAR)) if self._stamped else []
+        if any(each["id"] in self._stamped for each in derived):
+            contents[SIDECAR] = records.render(each for each in derived if each["id"] not in self._stamped)
         return contents
 
     def _read(self, path: str) -> bytes | None:

@@ -90,6 +90,10 @@ def redacted(note: Note) -> Note:
     )
 
 
+def retracted(note: Note, reason: str) -> Note:
+    return note.but(status="retracted", reasons=(reason,), conflicts_with=(), file="", line=0)
+
+
 def masked(note: Note) -> Note:
     """A note for the eyes of the person who reviews it."""
     fields = {

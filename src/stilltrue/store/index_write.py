@@ -1,4 +1,4 @@
-"""The write side of the index, a cache of the repo's active notes."""
+"""The index, a cache of the repo's active notes, as the use cases read it and the gate keeps it."""
 
 from __future__ import annotations
 
@@ -10,40 +10,8 @@ from typing import Any, NamedTuple
 
 from stilltrue.base import files
 from stilltrue.config.routing import Settings
-from stilltrue.note import Note, text_hash
-from stilltrue.store import conflicts, places
-from stilltrue.store.index_read import COLUMNS, VERSION, Catalog, Row, marks
-from stilltrue.store.index_stamp import STAMP
-from stilltrue.store.search import write
-
-_SCHEMA = """
-CREATE TABLE files(path TEXT PRIMARY KEY, signature TEXT, scope TEXT, problem TEXT, withheld INTEGER) WITHOUT ROWID;
-CREATE TABLE aliases(alias TEXT, file TEXT, scope TEXT, PRIMARY KEY(alias, file)) WITHOUT ROWID;
-CREATE TABLE derived(id TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
-CREATE TABLE ages(id TEXT PRIMARY KEY, hash TEXT, num INTEGER) WITHOUT ROWID;
-CREATE TABLE notes(
-    num INTEGER PRIMARY KEY, id TEXT UNIQUE, file TEXT, line INTEGER, scope TEXT, text TEXT, heading TEXT,
-    origin TEXT, pinned INTEGER, added TEXT, updated TEXT, revision TEXT, tags TEXT, checks TEXT,
-    conflicts_with TEXT, paths TEXT, cues TEXT, unchecked TEXT, rest TEXT, hash TEXT,
-    fingerprint TEXT, underived INTEGER);
-CREATE INDEX notes_file ON notes(file, scope, pinned);
-CREATE INDEX notes_scope ON notes(scope);
-CREATE INDEX notes_pinned ON notes(scope) WHERE pinned;
-CREATE INDEX notes_unchecked ON notes(scope) WHERE unchecked != '[]';
-CREATE INDEX notes_hash ON notes(hash);
-CREATE INDEX notes_underived ON notes(scope) WHERE underived
-"""
-
-
-class IndexEntry(NamedTuple):
-    """A note on its way into the index."""
-
-    note: Note
-    heading: str
-    fingerprint: str
-    # The names and values that no check covers. Readers have no time to find them in the text.
-    unchecked: Sequence[str]
-    underived: bool
+from stilltrue.note import Note
+from stilltrue.store.index_read import COLUMNS, Catalog, Row, marks
 
 
 class BulletPosition(NamedTuple):
@@ -82,13 +50,9 @@ class Index(Catalog):
 
     @classmethod
     def _with_tables(cls, db: sqlite3.Connection, settings: Settings) -> Index:
-        db.execute("BEGIN IMMEDIATE")
-        for statement in (*_SCHEMA.split(";"), *conflicts.SCHEMA.split(";"), *places.SCHEMA.split(";")):
-            db.execute(statement)
-        write.create(db)
-        db.execute(f"PRAGMA user_version = {VERSION}")
-        db.execute(f"PRAGMA application_id = {STAMP}")
-        db.execute("COMMIT")
+        from stilltrue.store.indexer import create_tables  # It loads every word list and pattern.
+
+        create_tables(db)
         return cls(db, settings)
 
     @staticmethod
@@ -133,10 +97,6 @@ class Index(Catalog):
     def notes_in_conflict(self) -> list[Note]:
         """Oldest wording first."""
         return self._notes("conflicts_with != '[]' ORDER BY max(added, updated), num")
-
-    def disagreeing(self, note: Note) -> list[str]:
-        """The ids of the notes in the same scope that say otherwise."""
-        return conflicts.disagreeing(self.db, note)
 
     def headings(self) -> dict[str, str]:
         """By id, the heading that each note stands under."""
@@ -209,34 +169,6 @@ class Index(Catalog):
     def move(self, lines: Iterable[tuple[int, str]]) -> None:
         self.db.executemany("UPDATE notes SET line = ? WHERE id = ?", lines)
 
-    def exchange(self, leaving: Collection[str], entries: Sequence[IndexEntry]) -> None:
-        """Take some notes out and put others in. One that comes back with the same text keeps its age."""
-        highest = (self.db.execute(f"SELECT max(num) FROM {table}").fetchone() for table in ("notes", "ages"))
-        last = max(num or 0 for (num,) in highest)
-        gone = [row for note_id in leaving for row in self.rows([note_id])]
-        ages = {(row.id, text_hash(row.text)): row.num for row in gone}
-        # A note that lost a conflict may be brought back much later, and must not then count as the newer.
-        in_conflict = [(row.id, text_hash(row.text), row.num) for row in gone if row.conflicts_with]
-        self.db.executemany("REPLACE INTO ages VALUES (?, ?, ?)", in_conflict)
-        ages = {(id, hashed): num for id, hashed, num in self.db.execute("SELECT * FROM ages")} | ages
-        write.remove(self.db, gone)
-        self.db.executemany("DELETE FROM notes WHERE num = ?", [(row.num,) for row in gone])
-        records = [
-            _record(ages.get((entry.note.id, text_hash(entry.note.text)), number), entry)
-            for number, entry in enumerate(entries, last + 1)
-        ]
-        if records:
-            self.db.executemany(f"INSERT INTO notes VALUES ({marks(records[0])})", records)
-        rows = [Row(record) for record in records]
-        write.add(self.db, rows)
-        # Its patterns are slow to compile, and a command that only reads needs none.
-        from stilltrue.store import place_keys
-
-        place_keys.update(self.db, gone, rows)
-        conflicts.update(
-            self.db, gone, [(record[0], entry.note) for record, entry in zip(records, entries, strict=True)]
-        )
-
     def _notes(self, where: str, values: Sequence[object] = ()) -> list[Note]:
         query = f"SELECT {COLUMNS}, rest FROM notes WHERE {where}"
         return [_note(Row(found), *json.loads(found[-1])) for found in self.db.execute(query, values)]
@@ -248,20 +180,6 @@ def _tuned(db: sqlite3.Connection) -> sqlite3.Connection:
     # A note that is quarantined later must not linger in freed pages.
     db.execute("PRAGMA secure_delete = ON")
     return db
-
-
-def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:
-    note = entry.note
-    return (
-        *(num, note.id, note.file, note.line, note.scope, note.text, entry.heading, note.origin, note.pinned),
-        *(note.added, note.updated, note.revision),
-        *map(_cell, (note.tags, note.specs, (), note.paths, note.when, entry.unchecked)),
-        *(_cell([note.sources, note.extra]), text_hash(note.text), entry.fingerprint, entry.underived),
-    )
-
-
-def _cell(values: Sequence[object]) -> str:
-    return json.dumps(values) if values else "[]"
 
 
 def _note(row: Row, sources: list[str], extra: list[list[str]]) -> Note:

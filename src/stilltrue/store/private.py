@@ -9,7 +9,7 @@ from typing import Any
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note, from_record, to_record
+from stilltrue.note import Note, from_record, text_hash, to_record
 from stilltrue.store.index_read import marks
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -62,7 +62,7 @@ class Private:
     def withdrawn_ids(self) -> list[str]:
         """Of the copies that are kept of retracted and quarantined notes."""
         return [
-            name for (name,) in self._read("SELECT id FROM held WHERE status != 'proposed' AND file = ''", ())
+            name for (name,) in self._read("SELECT id FROM held WHERE status != 'proposed' AND file = ''")
         ]
 
     def withheld(self, path: str | None = None) -> list[Note]:
@@ -71,21 +71,26 @@ class Private:
 
     def text_hashes(self) -> dict[str, str]:
         """The text hash of each note, by id. It spares a large write a query for every note."""
-        return dict(self._read("SELECT id, hash FROM held", ()))
+        return dict(self._read("SELECT id, hash FROM held"))
 
-    def save_note(self, note: Note, hashed: str) -> None:
-        data = json.dumps(to_record(note), ensure_ascii=False)
+    def save_notes(self, notes: Iterable[Note], hashes: Mapping[str, str] = {}) -> None:
+        """`hashes` has, by id, those that are not of the note's present text, as when that was erased."""
+        rows = []
+        for note in notes:
+            hashed = hashes.get(note.id) or text_hash(note.text)
+            data = json.dumps(to_record(note), ensure_ascii=False)
+            rows.append((note.id, note.status, note.scope, hashed, note.file, data))
         self._write(
             "INSERT INTO held VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT(id) DO UPDATE SET status = excluded.status,"
             " scope = excluded.scope, hash = excluded.hash, file = excluded.file, note = excluded.note",
-            [(note.id, note.status, note.scope, hashed, note.file, data)],
+            rows,
         )
 
     def delete_notes(self, ids: Iterable[str]) -> None:
         self._write("DELETE FROM held WHERE id = ?", [(note_id,) for note_id in ids])
 
     def is_admitted(self, fingerprint: str) -> bool:
-        return bool(self._read("SELECT 1 FROM admitted WHERE fingerprint = ?", (fingerprint,)))
+        return bool(self.admitted_among([fingerprint]))
 
     def admitted_among(self, fingerprints: Sequence[str]) -> set[str]:
         query = "SELECT fingerprint FROM admitted WHERE fingerprint IN (SELECT value FROM json_each(?))"
@@ -93,7 +98,7 @@ class Private:
 
     def has_admitted(self) -> bool:
         """Whether the repo has ever had a note."""
-        return bool(self._read("SELECT 1 FROM admitted LIMIT 1", ()))
+        return bool(self._read("SELECT 1 FROM admitted LIMIT 1"))
 
     def admit(self, fingerprints: Iterable[str]) -> None:
         self._write("INSERT OR IGNORE INTO admitted VALUES (?)", [(value,) for value in fingerprints])
@@ -103,23 +108,19 @@ class Private:
         return json.loads(found[0][0]) if found else default
 
     def all(self, kind: str) -> dict[str, Any]:
-        return {
-            key: json.loads(value)
-            for key, value in self._read("SELECT key, value FROM state WHERE kind = ?", (kind,))
-        }
+        found = self._read("SELECT key, value FROM state WHERE kind = ?", (kind,))
+        return {key: json.loads(value) for key, value in found}
 
     def put(self, kind: str, values: Mapping[str, object]) -> None:
-        self._write(
-            "INSERT OR REPLACE INTO state VALUES (?, ?, ?)",
-            [(kind, key, json.dumps(value)) for key, value in values.items()],
-        )
+        rows = [(kind, key, json.dumps(value)) for key, value in values.items()]
+        self._write("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", rows)
 
     def delete(self, kind: str, keys: Iterable[str]) -> None:
         self._write("DELETE FROM state WHERE kind = ? AND key = ?", [(kind, key) for key in keys])
 
     def forget(self, keys: Collection[str], quotes: Collection[bytes], spared: Collection[str]) -> None:
         """Delete the state under these keys, or that holds one of the quotes, but for the `spared` kinds."""
-        for kind, key, value in self._read("SELECT kind, key, value FROM state", ()):
+        for kind, key, value in self._read("SELECT kind, key, value FROM state"):
             if kind not in spared and (
                 key in keys or any(quote in (key + value).encode() for quote in quotes)
             ):
@@ -127,7 +128,7 @@ class Private:
 
     def compact(self) -> None:
         """Rewrite the file, so that no free page keeps what was deleted."""
-        self._read("VACUUM", ())
+        self._read("VACUUM")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -147,14 +148,12 @@ class Private:
         found = self._read(f"SELECT note FROM held WHERE {where} ORDER BY rowid", values)
         return [from_record(json.loads(data)) for (data,) in found]
 
-    def _read(self, query: str, values: Sequence[object]) -> list[Any]:
+    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         return self._run(query, values) if self._db or os.path.exists(self.path) else []
 
     def _write(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
             with self.transaction():
-                if not (self._db and self._db.in_transaction):
-                    self._run("BEGIN IMMEDIATE")
                 self._run(statement, rows, many=True)
 
     def _run(self, statement: str, values: Sequence[Any] = (), *, many: bool = False) -> list[Any]:
@@ -171,7 +170,7 @@ class Private:
 
     def _connect(self) -> sqlite3.Connection:
         files.claim(self.path)
-        db = sqlite3.connect(self.path, timeout=self._seconds, isolation_level=None)
+        db = sqlite3.connect(self.path, timeout=self._seconds, isolation_level="IMMEDIATE")
         try:
             db.execute("PRAGMA secure_delete = ON")
             found = db.execute("PRAGMA user_version").fetchone()[0]

@@ -8,7 +8,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.screen import screen
 from stilltrue.store import records
-from stilltrue.store.fields import reasons_against
+from stilltrue.store.fields import reasons_against, retracted
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
@@ -147,7 +147,7 @@ class Store:
         last = [(found[tombstone.id][-1].note, tombstone) for tombstone in tombstones if found[tombstone.id]]
         # A commit made by hand or elsewhere may hold what the gate would not have let in.
         return [
-            note.but(status="retracted", reasons=(tombstone.reason,), file="", line=0)
+            retracted(note, tombstone.reason)
             for note, tombstone in last
             if tombstone.reason != "quarantined"
             and not reasons_against(note)

@@ -7,15 +7,15 @@ the new form before it deletes the old.
 from collections.abc import Callable
 
 from stilltrue.base import files
-from stilltrue.gate.migration import cues, first_checks, guessed_scopes, hook_files
+from stilltrue.gate.migration import hook_files, notes
 from stilltrue.store import scan
 from stilltrue.store.store import Store
 
 STEPS: tuple[Callable[[Store], None], ...] = (
-    cues.move_out_of_extra,
-    first_checks.list_notes_that_lack_them,
+    notes.move_cues_out_of_extra,
+    notes.list_those_that_lack_checks,
     hook_files.move_into_tables,
-    guessed_scopes.list_for_the_person,
+    notes.name_guessed_scopes,
 )
 
 

@@ -10,13 +10,14 @@ from stilltrue.base import folders, notices, session
 from stilltrue.base.database import Database
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note, derived_id, text_hash
+from stilltrue.note import Note, derived_id
 from stilltrue.store.store import Store
 
 _Rows = Iterator[Sequence[object]]
 # A hook may have added rows since the upgrade. Those from the files are older, so they get lower numbers.
 _ADD_RECORD = "INSERT INTO records VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM records), ?, ?, ?, ?)"
 _ADD_NOTICE = "INSERT INTO notices VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM notices), ?, ?, 0)"
+_ADD_TRANSCRIPT = "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)"
 
 
 def move_into_tables(store: Store) -> None:
@@ -24,11 +25,8 @@ def move_into_tables(store: Store) -> None:
     private = Path(store.settings.private)
     db = session.database(str(private), session.PATIENT_SECONDS)
     _insert(db, _ADD_NOTICE, _notices(private / "notices"))
-    _insert(
-        db, "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", _transcripts(private / "learning")
-    )
-    for note in _queued_notes(private / "requests"):
-        store.private.save_note(note, text_hash(note.text))
+    _insert(db, _ADD_TRANSCRIPT, _transcripts(private / "learning"))
+    store.private.save_notes(_queued_notes(private / "requests"))
     for name in ("notices", "dreamt", "learning", "requests", "verdicts", "agent-files"):
         shutil.rmtree(private / name, ignore_errors=True)
     for name in ("fired", "deliveries"):

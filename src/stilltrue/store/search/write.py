@@ -2,7 +2,9 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
 from sqlite3 import Connection
 
 from stilltrue.checks.spec import compile_check
@@ -11,6 +13,9 @@ from stilltrue.store.index_read import Row
 from stilltrue.store.layout import own_heading
 from stilltrue.text.fold import kind_of
 from stilltrue.text.terms import may_inflect, path_terms, paths_in, terms, words
+
+# How often each term and concept occurs in a note, and its length in terms.
+_Counts = tuple[dict[str, float], int]
 
 
 def compile_labels() -> dict[str, str]:
@@ -41,90 +46,71 @@ def _lines(name: str) -> Iterator[tuple[str, str]]:
                 yield label, listed
 
 
-_TABLES = (
-    "CREATE TABLE search_words(key TEXT PRIMARY KEY, labels TEXT) WITHOUT ROWID",
-    "CREATE TABLE search_sizes(scope TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID",
-    "CREATE TABLE search_terms(token INTEGER PRIMARY KEY, term TEXT, scope TEXT, notes INTEGER,"
-    " UNIQUE(term, scope))",
-    "CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
-    "CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, cues TEXT, entries TEXT)",
-    "CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)",
-)
+SCHEMA = """
+CREATE TABLE search_words(key TEXT PRIMARY KEY, labels TEXT) WITHOUT ROWID;
+CREATE TABLE search_sizes(scope TEXT PRIMARY KEY, notes INTEGER) WITHOUT ROWID;
+CREATE TABLE search_terms(token INTEGER PRIMARY KEY, term TEXT, scope TEXT, notes INTEGER, UNIQUE(term, scope));
+CREATE VIRTUAL TABLE search USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii);
+CREATE TABLE search_notes(num INTEGER PRIMARY KEY, id TEXT, specific TEXT, cues TEXT);
+CREATE TABLE search_vectors(num INTEGER PRIMARY KEY, model TEXT, vector BLOB)
+"""
+_RECOUNT = "DO UPDATE SET notes = notes + excluded.notes"
 # BM25's two constants. The average length is fixed, so that a note's strengths never need working out again.
 _K1, _B, _AVERAGE_LENGTH = 1.4, 0.65, 13
 _CONTEXT_COUNT = 0.6  # A word of the heading or of a checked path, against one of the text.
 _CUES_CONCEPT_COUNT = 0.25  # Cues already say what else a note is about, and their concepts only blur that.
 
 
-def create(db: Connection) -> None:
-    for statement in _TABLES:
-        db.execute(statement)
-    db.executemany("INSERT INTO search_words VALUES (?, ?)", compile_labels().items())
-
-
-def add(db: Connection, rows: Sequence[Row]) -> None:
-    if not rows:
+def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
+    """Follow a change to the notes table. FTS5 deletes a row by its tokens, so those of `gone` are worked out again."""
+    if not (gone or new):
         return
-    reader, tokens = _TermCounter(db), _Tokens(db)
-    notes, entries = [], []
-    for row in rows:
-        counts, length = reader.counts(row)
-        damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
-        once = _packed(1, damping)
-        groups: dict[int, list[str]] = defaultdict(list)
-        for term, count in counts.items():
-            groups[once if count == 1 else _packed(count, damping)].append(term)
-        if row.tags:
-            groups[0] = list({search.tag_term(tag) for tag in row.tags})
-        own = [(strength | row.num, tokens.spell(group, row.scope)) for strength, group in groups.items()]
-        entries += own
-        specific = " ".join([term for term in counts if term not in reader.generic])
-        listed = ",".join([f"{rowid}:{text}" for rowid, text in own])
-        notes.append((row.num, row.id, specific, ",".join(filter(None, map(reader.cue, row.when))), listed))
-    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?, ?)", notes)
-    # FTS5 starts a new segment whenever a rowid is lower than the one before.
-    db.executemany("INSERT INTO search(rowid, tokens) VALUES (?, ?)", sorted(entries))
-    _recount(db, entries, 1)
-    _resize(db, rows, 1)
-
-
-def remove(db: Connection, rows: Sequence[Row]) -> None:
-    nums = [(row.num,) for row in rows]
-    entries = sorted(
-        (int(rowid), text)
-        for num in nums
-        for (listed,) in db.execute("SELECT entries FROM search_notes WHERE num = ? AND entries != ''", num)
-        for rowid, text in (entry.split(":") for entry in listed.split(","))
-    )
-    db.executemany("INSERT INTO search(search, rowid, tokens) VALUES ('delete', ?, ?)", entries)
+    counter = _TermCounter(db)
+    postings = _postings(db, [(row, counter.counts(row)) for row in gone], -1)
+    db.executemany("INSERT INTO search(search, rowid, tokens) VALUES ('delete', ?, ?)", postings)
     for table in ("search_notes", "search_vectors"):
-        db.executemany(f"DELETE FROM {table} WHERE num = ?", nums)
-    touched = _recount(db, entries, -1)
-    db.executemany("DELETE FROM search_terms WHERE token = ? AND notes = 0", [(token,) for token in touched])
-    _resize(db, rows, -1)
+        db.executemany(f"DELETE FROM {table} WHERE num = ?", [(row.num,) for row in gone])
+    if gone:
+        db.execute("DELETE FROM search_terms WHERE notes <= 0")
+
+    counted = [(row, counter.counts(row)) for row in new]
+    db.executemany("INSERT INTO search(rowid, tokens) VALUES (?, ?)", _postings(db, counted, 1))
+    summaries = []
+    for row, (counts, _) in counted:
+        specific = " ".join([term for term in counts if term not in counter.generic])
+        summaries.append((row.num, row.id, specific, ",".join(filter(None, map(counter.cue, row.when)))))
+    db.executemany("INSERT INTO search_notes VALUES (?, ?, ?, ?)", summaries)
 
 
-class _Tokens:
-    """The number of each term in each scope. A new term gets one."""
-
-    def __init__(self, db: Connection) -> None:
-        self.db = db
-        self.known: dict[str, dict[str, str]] = defaultdict(dict)
-
-    def spell(self, group: list[str], scope: str) -> str:
-        known = self.known[scope]
-        return " ".join([known.get(term) or self._find(term, scope) for term in group])
-
-    def _find(self, term: str, scope: str) -> str:
-        key = (term, scope)
-        found = self.db.execute("SELECT token FROM search_terms WHERE term = ? AND scope = ?", key).fetchone()
-        number = (
-            found[0]
-            if found
-            else self.db.execute("INSERT INTO search_terms VALUES (NULL, ?, ?, 0)", key).lastrowid
+def _postings(db: Connection, counted: Sequence[tuple[Row, _Counts]], sign: int) -> list[tuple[int, str]]:
+    """The FTS5 rows of these notes. Their terms and scopes are counted in, or with a `sign` of -1 out."""
+    by_scope: dict[str, dict[int, list[str]]] = defaultdict(dict)
+    for row, counts in counted:
+        by_scope[row.scope].update(_by_rowid(row, *counts))
+    sizes = [(scope, sign * size) for scope, size in Counter(row.scope for row, _ in counted).items()]
+    db.executemany(f"INSERT INTO search_sizes VALUES (?, ?) ON CONFLICT(scope) {_RECOUNT}", sizes)
+    postings = []
+    for scope, groups in by_scope.items():
+        used = Counter(chain.from_iterable(groups.values()))
+        changes = [(term, scope, sign * count) for term, count in used.items()]
+        db.executemany(
+            f"INSERT INTO search_terms VALUES (NULL, ?, ?, ?) ON CONFLICT(term, scope) {_RECOUNT}", changes
         )
-        self.known[scope][term] = token = str(number)
-        return token
+        query = "SELECT token FROM search_terms WHERE term = ? AND scope = ?"
+        tokens = {term: str(db.execute(query, (term, scope)).fetchone()[0]) for term in used}
+        postings += [(rowid, " ".join(map(tokens.__getitem__, group))) for rowid, group in groups.items()]
+    return sorted(postings)  # FTS5 starts a new segment whenever a rowid is lower than the one before.
+
+
+def _by_rowid(row: Row, counts: dict[str, float], length: int) -> dict[int, list[str]]:
+    """A note's terms, grouped by their strength in it. Its tags have none."""
+    groups: dict[int, list[str]] = defaultdict(list)
+    once = _packed(1, length) | row.num
+    for term, count in counts.items():
+        groups[once if count == 1 else _packed(count, length) | row.num].append(term)
+    if row.tags:
+        groups[row.num] = list({search.tag_term(tag) for tag in row.tags})
+    return groups
 
 
 class _TermCounter:
@@ -137,8 +123,7 @@ class _TermCounter:
         self.signs: dict[str, int] = defaultdict(int)
         self.known: dict[str, tuple[str, str, list[str], int]] = {}
 
-    def counts(self, row: Row) -> tuple[dict[str, float], int]:
-        """How often each term and concept occurs in the note, and its length in terms."""
+    def counts(self, row: Row) -> _Counts:
         counts: dict[str, float] = {}
         length = self._count(row.text, 1, counts)
         if row.tags:
@@ -170,9 +155,9 @@ class _TermCounter:
     def _is_english(self, text: str) -> bool:
         """For a text that has been counted. One with no sign either way is not taken for English."""
         accented = (
-            0 if text.isascii() else sum(run[0].isalpha() and not run.isascii() for run in text.split())
+            [] if text.isascii() else [run for run in text.split() if run[0].isalpha() and not run.isascii()]
         )
-        return sum(map(self.signs.__getitem__, words(text))) > accented
+        return sum(map(self.signs.__getitem__, words(text))) > len(accented)
 
     def _count(self, text: str, step: float, counts: dict[str, float]) -> int:
         known, openers = self.known, self.openers
@@ -205,24 +190,11 @@ class _TermCounter:
         return [label for label in self.labels.get(key, "").split() if label[0] == "@"]
 
 
-def _packed(count: float, damping: float) -> int:
+@cache
+def _packed(count: float, length: int) -> int:
+    damping = _K1 * (1 - _B + _B * length / _AVERAGE_LENGTH)
     strength = round(search.UNIT * count * (_K1 + 1) / (count + damping))
     return min(max(strength, search.UNIT // 3), search.STRONGEST) << search.NUM_BITS
-
-
-def _recount(db: Connection, entries: list[tuple[int, str]], sign: int) -> Iterable[str]:
-    counts = Counter(" ".join([text for _, text in entries]).split())
-    changes = [(sign * count, token) for token, count in counts.items()]
-    db.executemany("UPDATE search_terms SET notes = notes + ? WHERE token = ?", changes)
-    return counts
-
-
-def _resize(db: Connection, rows: Sequence[Row], sign: int) -> None:
-    db.executemany(
-        "INSERT INTO search_sizes VALUES (?, ?)"
-        " ON CONFLICT(scope) DO UPDATE SET notes = notes + excluded.notes",
-        [(scope, sign * count) for scope, count in Counter(row.scope for row in rows).items()],
-    )
 
 
 def _checked_words(spec: str) -> list[str]:
