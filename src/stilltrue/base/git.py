@@ -68,28 +68,12 @@ def run(
     Keep to commands that neither read file contents from a work tree nor print a patch: those go through
     filters and drivers, which a repository can define under any name.
     """
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    variables = {**inherited, **_ENVIRONMENT, **(env or {})}
-    options = [part for setting in _SETTINGS for part in ("-c", setting)]
-    program = _executable()
-    try:
-        process = subprocess.Popen(
-            [program, "--no-pager", "-C", folder, *options, *args],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={name: value for name, value in variables.items() if value is not None},
-            start_new_session=detached,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except OSError as error:
-        error.filename = program  # Windows does not say which program it could not start.
-        raise
+    process = start(folder, *args, env=env, detached=detached)
     with process:
         try:
             output, errors = process.communicate(stdin, timeout)
         except BaseException as error:
-            _end(process, detached)
+            end(process, detached)
             if isinstance(error, subprocess.TimeoutExpired):
                 detail = f"git took over {timeout:g} s in {folder}. Try again."
                 raise StilltrueError("git-timeout", detail) from None
@@ -101,6 +85,33 @@ def run(
         lines = complaint.strip().splitlines() or [f"exit {process.returncode}"]
         raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
     return subprocess.CompletedProcess(args, process.returncode, output, errors)
+
+
+def start(
+    folder: str,
+    *args: str,
+    env: Mapping[str, str | None] | None = None,
+    detached: bool = False,
+    stderr: int = subprocess.PIPE,
+) -> subprocess.Popen[bytes]:
+    """As `run`, for a caller that talks with git through its pipes."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    variables = {**inherited, **_ENVIRONMENT, **(env or {})}
+    options = [part for setting in _SETTINGS for part in ("-c", setting)]
+    program = _executable()
+    try:
+        return subprocess.Popen(
+            [program, "--no-pager", "-C", folder, *options, *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            env={name: value for name, value in variables.items() if value is not None},
+            start_new_session=detached,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        error.filename = program  # Windows does not say which program it could not start.
+        raise
 
 
 def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
@@ -120,7 +131,7 @@ def is_disk_full(complaint: str) -> bool:
     return any(words in complaint.lower() for words in _DISK_FULL)
 
 
-def _end(process: subprocess.Popen[bytes], with_children: bool) -> None:
+def end(process: subprocess.Popen[bytes], with_children: bool = False) -> None:
     """Ask first, as git then removes its lock files."""
     if sys.platform == "win32":
         # There git.exe may be a launcher, and closing its pipes waits for every process that has them.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from stilltrue.checks import generated, spec
+from stilltrue.checks import content, generated, spec
 from stilltrue.checks.check import Check
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.machine import machine
@@ -14,7 +14,7 @@ from stilltrue.config import agent_files
 
 
 class Anchor:
-    """For notes of the checkout `root` that are written in `folder`. It lists HEAD once: make one for each batch."""
+    """For notes of the checkout `root` that are written in `folder`. It reads HEAD once: make one for each batch."""
 
     def __init__(self, root: str | None, folder: str) -> None:
         self._root = root
@@ -60,12 +60,12 @@ def is_portable(check: Check, root: str) -> bool:
 def seen_mark(listing: Listing, check: Check) -> str:
     """Where a check's subject is known to exist: in HEAD if that has it, or else in this checkout."""
     try:
-        if check.reads_content:
-            blob = listing.blobs.get(check.path)
-            is_committed = blob is not None and listing.blob_of(check.path, blob) == blob
-        else:
-            is_committed = check.path in listing.committed
-    except Unrunnable:
+        blob = listing.in_head(check.path)
+        is_committed = bool(blob)
+        if blob and check.reads_content:
+            text = content.read_text(os.path.join(listing.root, check.path), check.path)
+            is_committed = listing.objects.text(blob) == text
+    except (OSError, Unrunnable):
         is_committed = False
     return listing.head_mark if is_committed else listing.own_mark
 

@@ -60,6 +60,7 @@ class Checker:
         # Commands and codegraph checks go last, so that a deadline costs only them.
         results |= self._results(quick)
         results |= self._results(slow)
+        self.tree.listing.objects.close()
         for position, (check, _, _) in enumerate(entries):
             result = results[position]
             result.check, result.files = check, result.files or check.files

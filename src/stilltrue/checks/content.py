@@ -10,7 +10,7 @@ import zlib
 from stilltrue.base import decoding
 from stilltrue.checks.result import Unrunnable
 
-_MAX_BYTES = 16 << 20
+MAX_BYTES = 16 << 20
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -63,5 +63,5 @@ def _squeezed(text: str) -> str:
 def _require_plain(status: os.stat_result, shown: str) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise Unrunnable(f"{shown} is not a regular file")
-    if status.st_size > _MAX_BYTES:
-        raise Unrunnable(f"{shown} is too large to read (over {_MAX_BYTES >> 20} MiB)")
+    if status.st_size > MAX_BYTES:
+        raise Unrunnable(f"{shown} is too large to read (over {MAX_BYTES >> 20} MiB)")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from stilltrue.checks import file_types, generated, manifests, versions
 from stilltrue.checks.manifests import Requirement
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.snapshot import Snapshot
 
 _MANIFESTS = 400
 _LOCKS = {
@@ -59,6 +60,18 @@ def locked(package: Requirement, manifest: str, read: Callable[[str], str]) -> l
     entry = rf"""(?i)(?:["' ]|node_modules/){re.escape(package.name).replace("_", "[-_]")}{_LOCKED}"""
     releases = re.findall(entry, next(filter(None, map(read, paths)), ""))
     return [Requirement(package.name, version) for version in releases]
+
+
+def declaring(snapshot: Snapshot, key: str, depth: int, folder: str) -> Iterator[str]:
+    """The manifests no deeper than `depth` that declare a package, those in `folder` first."""
+    texts = snapshot.cached(_manifest_texts, depth, folder)
+    return (path for path, text in texts.items() if manifests.declares(text, path, key))
+
+
+def _manifest_texts(snapshot: Snapshot, depth: int, folder: str) -> dict[str, str]:
+    paths = [path for path in snapshot.select(in_order) if path.count("/") <= depth]
+    paths.sort(key=lambda path: not path.startswith(f"{folder}/"))
+    return {path: snapshot.text(path) for path in paths}
 
 
 def in_order(paths: Iterable[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from stilltrue.checks.generated import GENERATED
@@ -41,6 +42,7 @@ _CONFIG_ENDINGS = frozenset(
     {".json", ".jsonc", ".json5", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".xml"}
     | {".env", ".editorconfig", ".csproj", ".props", ".plist", ".tfvars", ".flake8"}
 )
+_CONFIGURATION_FILES = 100
 _PATHS = 1 << 16
 _DOCUMENTS = ("readme", "changelog", "changes", "license", "news", "notice", "authors")
 _PERIPHERAL = (
@@ -79,6 +81,13 @@ def is_peripheral(path: str) -> bool:
 
 def is_own_code(path: str) -> bool:
     return of(path) == CODE and not is_peripheral(path)
+
+
+def configuration(paths: Iterable[str]) -> list[str]:
+    """The project's own configuration among some paths, that nearest the root first."""
+    near = (path for path in paths if path.count("/") <= 3 and of(path) == CONFIG)
+    own = (path for path in near if not is_peripheral(path))
+    return sorted(own, key=lambda path: (path.count("/"), path))[:_CONFIGURATION_FILES]
 
 
 def module_names(path: str) -> list[str]:

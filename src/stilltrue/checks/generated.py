@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 
 # Never a project's own source, even if someone committed them.
 GENERATED = frozenset(
@@ -23,15 +24,18 @@ _LITTER = frozenset({"__pycache__", "node_modules", ".pytest_cache", ".turbo", "
 def holds_only_litter(folder: str) -> bool:
     """Whether a folder holds litter and nothing else. Git cannot delete one with a `__pycache__` in it."""
     folders, littered = [folder], False
-    while folders:
-        with os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                if entry.name in _LITTER:
-                    littered = True
-                elif entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-                else:
-                    return False
+    try:
+        while folders:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    if entry.name in _LITTER:
+                        littered = True
+                    elif entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                    else:
+                        return False
+    except OSError:  # it is a file, or closed to us
+        return False
     return littered
 
 
@@ -47,7 +51,7 @@ def inside(path: str, root: str) -> str | None:
     return None
 
 
-def with_folders(paths: list[str]) -> set[str]:
+def with_folders(paths: Collection[str]) -> set[str]:
     """The paths, and every folder that leads to one."""
     found = set(paths)
     for path in paths:

@@ -125,15 +125,10 @@ def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str
     if not absences:
         return found
     versions = listing.versions({absence.path for absence in absences}, "--full-history", *revisions)
-    paths = generated.with_folders(list(versions))
+    paths = generated.with_folders(versions)
     found |= {absence for absence in absences if absence.whole and absence.path in paths}
-    blobs = {
-        absence: [change.new for change in versions.get(absence.path, ())[:_VERSIONS] if change.new]
-        for absence in absences
-        if not absence.whole
-    }
-    texts = listing.texts({blob for own in blobs.values() for blob in own})
-    for absence, own in blobs.items():
-        if any(absence.check.holds_in(texts[blob]) for blob in own if blob in texts):
+    for absence in absences:
+        changes = [] if absence.whole else versions.get(absence.path, [])[:_VERSIONS]
+        if any(absence.check.holds_in(listing.objects.text(change.new)) for change in changes if change.new):
             found.add(absence)
     return found

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import os
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from stilltrue.base import git
-from stilltrue.checks import content, generated
+from stilltrue.checks import generated
 from stilltrue.checks.machine import checkout_id
+from stilltrue.checks.objects import Objects
 from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
 
-_BLOB_BYTES = 128 << 20
-FOLDER = "/"  # in place of a blob's id
 MARK_LENGTH = 8  # of a commit's id, in a check's `seen` mark
 # A project's config can change what `git log` prints, or have it run a program, unless told otherwise.
 LOG = ("log", "--root", "--no-notes", "--no-follow", "--format=%H %ct", "--ignore-missing")
 
 
 class Change(NamedTuple):
-    """`old` and `new` are blobs' ids, or empty. `old` may be FOLDER. `commit` is empty if it is only staged."""
+    """`old` and `new` are blobs' ids, or empty. `commit` is empty if it is only staged."""
 
     commit: str
     time: int  # only from `git log`
@@ -43,6 +42,7 @@ class Listing:
         self.root = root
         # A linked work tree or a submodule has a `.git` file.
         self.is_git = any(os.path.isfile(os.path.join(root, name)) for name in (".git", ".git/HEAD"))
+        self.objects = Objects(root, deadline)
         self._is_ancestor: dict[str, bool] = {}
         self._deadline = deadline
         self._refusals: dict[tuple[str, ...], Unrunnable] = {}
@@ -73,7 +73,7 @@ class Listing:
         """The commit that is checked out; empty if there is none, or git cannot say."""
         with suppress(Unrunnable):
             if self.is_git:
-                return self.run("rev-parse", "--quiet", "--verify", "HEAD").decode().strip()
+                return self.objects.commit("HEAD")
         return ""
 
     @cached_property
@@ -103,7 +103,7 @@ class Listing:
         if not (self.head and self.history_gap):
             return set()
         only_first = [] if self.is_partial else ["--max-parents=0"]
-        return set(self.run("rev-list", *only_first, "HEAD").decode().split())
+        return set(self.revisions("HEAD", options=only_first))
 
     @property
     def head_mark(self) -> str:
@@ -118,15 +118,17 @@ class Listing:
     def is_own_mark(self, mark: str) -> bool:
         return mark.startswith(self.own_mark[:-1])
 
+    def revisions(self, *revisions: str, options: Iterable[str] = ()) -> list[str]:
+        """The commits that `git rev-list` gives, latest first. It takes any number of revisions."""
+        return self.run("rev-list", *options, "--stdin", stdin="\n".join(revisions).encode()).decode().split()
+
     def ancestors(self, marks: Iterable[str]) -> set[str]:
         """Those of some `seen` marks that name HEAD or a commit that it descends from."""
         commits = {mark for mark in marks if re.fullmatch(r"[0-9a-f]{7,64}", mark) and self.head}
         self._is_ancestor |= {mark: True for mark in commits if self.head.startswith(mark)}
         if asked := sorted(commits - self._is_ancestor.keys()):
-            questions = "".join(f"{mark}^{{commit}}\n" for mark in asked).encode()
-            answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=questions).splitlines()
-            known = {mark: answer for mark, answer in zip(asked, answers, strict=True) if answer.isalnum()}
-            beyond = set(self.run("rev-list", "^HEAD", "--stdin", stdin=b"\n".join(known.values())).split())
+            known = {mark: commit for mark in asked if (commit := self.objects.commit(mark))}
+            beyond = set(self.revisions("^HEAD", *known.values()))
             self._is_ancestor |= {mark: mark in known and known[mark] not in beyond for mark in asked}
         return {mark for mark in commits if self._is_ancestor[mark]}
 
@@ -152,7 +154,7 @@ class Listing:
 
     @cached_property
     def tracked(self) -> set[str]:
-        return generated.with_folders(list(self.index))
+        return generated.with_folders(self.index)
 
     @cached_property
     def left_out(self) -> set[str]:
@@ -176,15 +178,9 @@ class Listing:
         """The files and folders that are not ignored, by their last part."""
         return group_by_name(self.tracked | generated.with_folders(self.untracked))
 
-    @cached_property
-    def blobs(self) -> dict[str, str]:
-        """The object id of each file in HEAD."""
-        entries = self.fields("ls-tree", "-r", "-z", self.head) if self.head else []
-        return {path: about.rpartition(" ")[2] for about, _, path in (e.partition("\t") for e in entries)}
-
-    @cached_property
-    def committed(self) -> set[str]:
-        return generated.with_folders(list(self.blobs))
+    def in_head(self, path: str) -> str:
+        """The id of a committed file or folder, or nothing."""
+        return self.objects.entry(self.head, path).id if self.head else ""
 
     @cached_property
     def modified(self) -> set[str]:
@@ -199,36 +195,19 @@ class Listing:
         options = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
         return set(self.fields("diff-index", *options, self.head, "--", env=env))
 
-    def objects_at(self, places: Sequence[tuple[str, str]]) -> list[str]:
-        """For each revision and path, the id of the file or folder there, or nothing. HEAD stands in for no commit."""
-        revisions = (commit if commit.rstrip("^").isalnum() else "HEAD" for commit, _ in places)
-        asked = [f"{at}:{path}".replace("\n", "?") for at, (_, path) in zip(revisions, places, strict=True)]
-        stdin = os.fsencode("\n".join(asked))
-        answers = self.run("cat-file", "--batch-check=%(objectname)", stdin=stdin) if asked else b""
-        return [answer.decode() if answer.isalnum() else "" for answer in answers.split(b"\n")[:-1]]
+    def old_versions(self, commits: Iterable[str], statuses: str) -> set[tuple[str, str]]:
+        """The path and blob of each file in these commits that the work tree may not have as it was.
 
-    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
-        """Of those that git has at hand."""
-        asked = "\n".join(blobs).encode()
-        answers = self.run("cat-file", "--batch-check", "--buffer", stdin=asked) if asked else b""
-        rows = answers.decode().splitlines()
-        return {row[0]: int(row[2]) for row in map(str.split, rows) if row[1] == "blob"}
-
-    def texts(self, blobs: Iterable[str]) -> dict[str, str]:
-        """The text of those that git has at hand and that are not huge."""
-        wanted, total = [], 0
-        for size, blob in sorted((size, blob) for blob, size in self.sizes(blobs).items()):
-            if (total := total + size) <= _BLOB_BYTES:
-                wanted.append((blob, size))
-        asked = "\n".join(blob for blob, _ in wanted).encode()
-        output = self.run("cat-file", "--batch", "--buffer", stdin=asked) if asked else b""
-        texts, position = {}, 0
-        for blob, size in wanted:
-            start = output.find(b"\n", position) + 1
-            position = start + size + 1
-            with suppress(Unrunnable):
-                texts[blob] = content.as_text(output[start : start + size], blob)
-        return texts
+        `statuses` are git's letters for what became of a file since. Each commit is compared with the next newer
+        one, which is far less work than comparing each with HEAD.
+        """
+        chain = [self.head, *self.revisions(*commits, options=["--no-walk", "--ignore-missing"])]
+        pairs = "".join(f"{newer} {older}\n" for newer, older in pairwise(chain)).encode()
+        options = ("-r", "-z", "--no-renames", "--no-commit-id", f"--diff-filter={statuses}", "--stdin")
+        fields = self.fields("diff-tree", *options, stdin=pairs)
+        found = {(path, change.split()[2]) for change, path in zip(fields[::2], fields[1::2], strict=True)}
+        edited = self.modified | (self.left_out & self.index.keys())
+        return found | {(path, blob) for path in edited if (blob := self.in_head(path))}
 
     def changes(self, *args: str, stdin: bytes = b"") -> list[Change]:
         """What `git log`, `diff-tree` or `diff-index` says that each commit did to each path."""
@@ -237,8 +216,8 @@ class Listing:
         fields = iter(self.fields(args[0], *options, *args[1:], stdin=stdin))
         for field in fields:
             if field[0] == ":" or field[:2] == "\n:":
-                mode, _, old, new, status = field.split()
-                old = FOLDER if mode == ":040000" else "" if status == "A" else old
+                _, _, old, new, status = field.split()
+                old = "" if status == "A" else old
                 new = "" if status == "D" else new
                 path, moved_to = next(fields), next(fields) if status.startswith("R") else ""
                 changes.append(Change(commit, int(seconds or 0), path, old, new, moved_to))
@@ -269,15 +248,6 @@ class Listing:
         except Unrunnable:  # one path beyond a symlink makes git refuse them all
             return set()
         return {path.removeprefix("./").rstrip("/") for path in found}
-
-    def blob_of(self, path: str, like: str) -> str:
-        """The object id that a file in the work tree would have, in the same hash as `like`."""
-        try:
-            data = content.read_bytes(os.path.join(self.root, path), path)
-        except (OSError, Unrunnable):
-            return ""
-        algorithm = "sha1" if len(like) == 40 else "sha256"
-        return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from stilltrue.checks import source, syntax
 from stilltrue.checks.check import Absence
@@ -17,14 +18,13 @@ _LEAST_WORDS = 3  # of a body: `pass`, `return None` or `= 50` could be anything
 def explain(absences: list[Absence], tree: Worktree) -> None:
     """Adds what history shows to each one's detail. A rename also settles a doubt."""
     versions = tree.listing.versions({absence.path for absence in absences}, "HEAD")
-    recent = [change for changes in versions.values() for change in changes[:_VERSIONS]]
-    texts = tree.listing.texts({blob for change in recent for blob in (change.old, change.new) if blob})
+    text = tree.listing.objects.text
     for absence in absences:
         symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]
-        now = tree.own_text(path)
-        steps = [("", texts.get(changes[0].new, ""), now)] if changes else []
-        steps += [(c.commit, texts.get(c.old, ""), texts.get(c.new, "")) for c in changes]
+        now = tree.text(path)
+        uncommitted = [("", text(change.new), now) for change in changes[:1]]
+        steps = chain(uncommitted, ((each.commit, text(each.old), text(each.new)) for each in changes))
         left = role_in(now, path, symbol)
         commit, before, after = next((s for s in steps if role_in(s[1], path, symbol) > left), ("", "", ""))
         new = _new_name(symbol, path, before, after)

@@ -38,16 +38,11 @@ def find(paths: set[str], tree: Worktree) -> dict[str, Move]:
     """The present path of each that was moved. If git cannot say, there is none."""
     with suppress(Unrunnable):
         trails = _trails(paths, tree.listing) if paths and tree.listing.head else {}
-        files = [file for trail in trails.values() for hop in trail for file in hop.files]
-        texts = tree.listing.texts({blob for file in files for blob in (file.old, file.new)})
         return {
             path: Move(trail[-1].to, all(hop.files[0].commit for hop in trail))
             for path, trail in trails.items()
             if all(
-                any(
-                    _keeps_content(f, trail[-1].to + f.moved_to[len(hop.to) :], texts, tree)
-                    for f in hop.files
-                )
+                any(_keeps_content(f, trail[-1].to + f.moved_to[len(hop.to) :], tree) for f in hop.files)
                 for hop in trail
             )
         }
@@ -58,18 +53,16 @@ def with_unrelated_namesake(lost: list[Absence], tree: Worktree) -> set[Absence]
     """Those whose one namesake is neither the lost file in a new place, nor a file that the text may have meant."""
     listing, unrelated = tree.listing, set()
     with suppress(Unrunnable):
-        older = listing.objects_at([(each.check.written or each.check.seen, each.namesake) for each in lost])
-        gone = _committed({each.path for each in lost} - listing.committed, listing)
-        last = (
-            {each.path: each.old for each in gone[::-1] if not each.moved_to} | listing.blobs if lost else {}
-        )
-        texts = listing.texts(last[each.path] for each in lost if each.path in last)
-        for each, is_older in zip(lost, older, strict=True):
-            before = _lines(texts.get(last.get(each.path, ""), ""), each.path)
+        gone = _committed({each.path for each in lost if not listing.in_head(each.path)}, listing)
+        last = {each.path: each.old for each in gone[::-1] if not each.moved_to}
+        for each in lost:
+            is_older = tree.at(each.check.written or each.check.seen).exists(each.namesake)
+            blob = listing.in_head(each.path) or last.get(each.path, "")
+            before = _lines(listing.objects.text(blob), each.path)
             is_alone = (
                 len(listing.by_name[posixpath.basename(each.namesake)]) - (each.path in listing.tracked) == 1
             )
-            is_unlike = 3 * len(before & _lines(tree.own_text(each.namesake), each.namesake)) < len(before)
+            is_unlike = 3 * len(before & _lines(tree.text(each.namesake), each.namesake)) < len(before)
             # A name that was the whole of a path meant that path, and no other file that had the name too.
             if each.path == each.cited_name if is_older else is_alone and is_unlike:
                 unrelated.add(each)
@@ -82,17 +75,17 @@ def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:
     trails: dict[str, list[_Hop]] = {path: [] for path in paths}
     waiting = {path: path for path in paths}
     for _ in range(_HOPS):
-        committed = _committed(set(waiting.values()) - listing.committed, listing)
+        committed = _committed({at for at in waiting.values() if not listing.in_head(at)}, listing)
         hops = {
             path: hop
             for path, at in waiting.items()
-            if (hop := _hop(at, staged if at in listing.committed else committed))
+            if (hop := _hop(at, staged if listing.in_head(at) else committed))
         }
-        # A folder that was emptied into an existing one has not become that one.
-        before = [(f"{hop.files[0].commit}^".lstrip("^"), hop.to) for hop in hops.values()]
         waiting = {}
-        for (path, hop), existed in zip(hops.items(), listing.objects_at(before), strict=True):
-            if not existed:
+        for path, hop in hops.items():
+            before = f"{hop.files[0].commit}^" if hop.files[0].commit else "HEAD"
+            # A folder that was emptied into an existing one has not become that one.
+            if not listing.objects.entry(before, hop.to).id:
                 trails[path].append(hop)
                 if not os.path.lexists(os.path.join(listing.root, hop.to)):
                     waiting[path] = hop.to
@@ -125,18 +118,23 @@ def _hop(path: str, departures: list[Change]) -> _Hop | None:
     return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
 
 
-def _keeps_content(file: Change, now: str, texts: dict[str, str], tree: Worktree) -> bool:
+def _keeps_content(file: Change, now: str, tree: Worktree) -> bool:
     """Git also pairs files that are empty, or alike only in a licence or a scaffold. So comments do not count, nor
     do the lines that similar files have too. `now` is where the file has ended up.
     """
-    if file.old not in texts:  # not text
-        return file.old == file.new
-    before, after = _lines(texts[file.old], file.path), _lines(texts.get(file.new, ""), file.moved_to)
+    old, new = map(tree.listing.objects.text, (file.old, file.new))
+    if not old:  # it is empty, or not text
+        return (
+            file.old == file.new
+            and os.path.isfile(tree.locate(now))
+            and os.path.getsize(tree.locate(now)) > 0
+        )
+    before, after = _lines(old, file.path), _lines(new, file.moved_to)
     if len(before & after) < len(before) * _KEPT:  # it was split or rewritten
         return False
     own = set(before)
     for path in _similar_files(now, tree):
-        own -= _lines(tree.own_text(path), path)
+        own -= _lines(tree.text(path), path)
     has_same_name = posixpath.basename(file.path) == posixpath.basename(file.moved_to)
     return bool(own) and len(own & after) >= len(own) * (_KEPT if has_same_name else _KEPT_UNDER_NEW_NAME)
 

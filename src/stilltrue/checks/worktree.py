@@ -4,39 +4,62 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 from stilltrue.checks import content, generated
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.result import Deferred, Unrunnable
 from stilltrue.checks.search import Search
+from stilltrue.checks.snapshot import Selector, Snapshot
+from stilltrue.checks.timeline import Commit, Timeline
 
 _KEPT_CHARACTERS = 32 << 20
 
-Value = TypeVar("Value")
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
 
 
-class Worktree:
+class Worktree(Snapshot):
     """`deadline` is a time on the monotonic clock. `command_seconds` limits each cmd check."""
 
     def __init__(self, root: str, deadline: float = math.inf) -> None:
-        self.root = root
+        super().__init__(Listing(root, deadline))
         self.deadline = deadline
         self.command_seconds = math.inf
-        self.listing = Listing(root, deadline)
-        self.search = Search(self.listing, self.own_text, deadline)
-        self._cache: dict[tuple[object, ...], Any] = {}
-        self._real_folders: dict[str, bool] = {}
+        self.search = Search(self.listing, self.text, deadline)
+        self._timeline = Timeline(self.listing, self.search)
         self._texts: dict[str, str] = {}
         self._kept = 0
 
-    def cached(self, make: Callable[..., Value], *args: str) -> Value:
-        """`make(self, *args)`, worked out once for all the checks that ask."""
-        if (make, args) not in self._cache:
-            self._cache[make, args] = make(self, *args)
-        value: Value = self._cache[make, args]
-        return value
+    def at(self, commit: str) -> Commit:
+        """The project at a commit. HEAD stands in for a mark that names none.
+
+        Ask for all the commits first and then for their files by name, so that git compares them in one go.
+        """
+        return self._timeline.at(commit if commit.rstrip("^").isalnum() else "HEAD")
+
+    def answer_all(
+        self, questions: Sequence[Question], answer: Callable[[Question], Answer]
+    ) -> list[Answer | None]:
+        """An answer to each, or None where the project cannot be read.
+
+        Those that are deferred are asked again after one search for them all.
+        """
+        answers: list[Answer | None] = [None] * len(questions)
+        waiting = list(enumerate(questions))
+        while waiting:
+            asked, waiting = waiting, []
+            for position, question in asked:
+                try:
+                    answers[position] = answer(question)
+                except Deferred:
+                    waiting.append((position, question))
+                except (OSError, ValueError, Unrunnable):
+                    continue
+            self.search.run()
+        return answers
 
     def other(self, root: str) -> Worktree:
         """Another checkout, with the same deadline."""
@@ -52,19 +75,35 @@ class Worktree:
         """Every file that git does not ignore. Raises Unrunnable if they cannot be listed in time."""
         return [*self.listing.index, *self.listing.untracked]
 
+    def select(self, selector: Selector) -> list[str]:
+        return self.cached(_select, selector)
+
+    def files_with(self, *words: str) -> list[dict[str, bool]]:
+        return self.search.files_with(*words)
+
     def exists(self, path: str) -> bool:
-        return os.path.exists(self.locate(path))
+        full = self.locate(path)
+        return os.path.exists(full) and not generated.holds_only_litter(full)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(self.locate(path))
+
+    def is_source(self, path: str) -> bool:
+        listing = self.listing
+        if path in listing.tracked:
+            return not generated.is_generated(path, True)
+        is_unignored = not listing.is_git or listing.submodule_of(path) or self.is_listed(path)
+        return bool(is_unignored) and not generated.is_generated(path, False)
 
     def is_own(self, path: str) -> bool:
         """Whether a path that the project's own files may have chosen is safe to read.
 
         A link can lead anywhere, so its target has to be one of the project's files.
         """
-        folder = os.path.dirname(self.locate(path))
-        if folder not in self._real_folders:
-            within = generated.inside(os.path.realpath(folder), os.path.realpath(self.root))
-            self._real_folders[folder] = within == (os.path.dirname(path) or ".")
-        return (self._real_folders[folder] and not os.path.islink(self.locate(path))) or self.is_listed(path)
+        is_plain = self.cached(_is_real_folder, os.path.dirname(path)) and not os.path.islink(
+            self.locate(path)
+        )
+        return is_plain or self.is_listed(path)
 
     def is_listed(self, path: str) -> bool:
         """Whether a path, with its links followed, is in the checkout, and neither in `.git` nor ignored.
@@ -74,27 +113,28 @@ class Worktree:
         real = generated.inside(os.path.realpath(self.locate(path)), os.path.realpath(self.root))
         if real is None or ".git" in real.lower().split("/"):
             return False
-        if real == "." or not self.exists(real) or real in self.listing.tracked:
+        if real == "." or not os.path.exists(self.locate(real)) or real in self.listing.tracked:
             return True
         return real in self.listing.by_name.get(real.rpartition("/")[2], ())
 
-    def own_text(self, path: str, *, strict: bool = False) -> str:
-        """A file of the project, or nothing if it is missing or, unless `strict`, cannot be read.
-
-        What these reads find is quoted to the agent, so they follow a link only to another of its files.
-        """
-        try:
-            if not self.cached(Worktree.is_own, path):
-                raise Unrunnable(f"{path} is not one of the project's files")
-            return self.text(path)
-        except (FileNotFoundError, NotADirectoryError):
-            return ""
-        except (OSError, ValueError, Unrunnable):
-            if strict:
-                raise
-            return ""
-
     def text(self, path: str) -> str:
+        with suppress(OSError, ValueError, Unrunnable):
+            return self.read_own(path)
+        return ""
+
+    def read_own(self, path: str) -> str:
+        """As `text`, but it raises if a file is there and cannot be read.
+
+        What these reads find is quoted to the agent, so they follow a link only to another of the project's files.
+        """
+        if not self.cached(Worktree.is_own, path):
+            raise Unrunnable(f"{path} is not one of the project's files")
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return self.read(path)
+        return ""
+
+    def read(self, path: str) -> str:
+        """Any file, wherever a link leads. Raises OSError or Unrunnable."""
         if (text := self._texts.get(path)) is None:
             text = content.read_text(self.locate(path), path)
             self._kept += len(text)
@@ -111,13 +151,20 @@ class Worktree:
             full = os.path.dirname(full)
         return os.path.islink(full) and not os.path.exists(full)
 
-    def find(self, name: str) -> str:
-        """A file or folder whose path ends in `name`; empty if there is none."""
-        alike = self.listing.by_name.get(name.rpartition("/")[2], [])
-        return min(
-            (path for path in alike if f"/{path}".endswith(f"/{name}") and self.exists(path)), default=""
-        )
+    def _named(self, name: str) -> Iterable[str]:
+        return self.listing.by_name.get(name, ())
 
 
 def _other(tree: Worktree, root: str) -> Worktree:
     return Worktree(root, tree.deadline)
+
+
+def _select(tree: Worktree, selector: Selector) -> list[str]:
+    return selector(tree.files())
+
+
+def _is_real_folder(tree: Worktree, folder: str) -> bool:
+    """Whether it is in the checkout, with no link on the way."""
+    return generated.inside(os.path.realpath(tree.locate(folder)), os.path.realpath(tree.root)) == (
+        folder or "."
+    )

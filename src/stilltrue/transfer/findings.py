@@ -102,7 +102,7 @@ def judge(
     ]
     every = [word for part in parts for word in part.words]
     dating.resolve(every, base)
-    never_had = not_found.among(every, dating.now) if seconds == math.inf else {}
+    never_had = not_found.among(every, checker.tree) if seconds == math.inf else {}
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], _SCOPE, "") for own in checks])
@@ -158,7 +158,7 @@ class _File:
     def __init__(self, file: str, root: str, dating: Dating) -> None:
         self.path = generated.inside(os.path.realpath(file), os.path.realpath(root)) or ""
         self.bases = bases_of(file, root)
-        self.lines = dating.tree.own_text(self.path).split("\n") if self.path else []
+        self.lines = dating.tree.text(self.path).split("\n") if self.path else []
         self.modified = os.path.getmtime(file) if os.path.exists(file) else 0
 
     def places(self, entry: MarkdownEntry, starts: list[int]) -> Iterator[tuple[int, str]]:

@@ -24,24 +24,28 @@ class Authorship:
     after the line went stale.
     """
 
-    def __init__(self, listing: Listing, paths: Collection[str]) -> None:
+    def __init__(self, listing: Listing) -> None:
         self._listing = listing
+        self._text = listing.objects.text
         self._changes: dict[str, list[Change]] = defaultdict(list)
-        self._texts: dict[str, str] = {}
         self._sources: dict[str, set[str]] = defaultdict(set)  # the files that each took its text from
-        paths = wanted = set(paths) & listing.blobs.keys()
+        self._files: dict[str, FileHistory] = {}
+
+    def histories(self, paths: Collection[str]) -> dict[str, FileHistory]:
+        """Those of these files that are committed, and of any that were asked for before."""
+        new = set(filter(self._listing.in_head, set(paths) - self._files.keys()))
+        wanted = new - self._changes.keys()
         for _ in range(_RENAMES + 1):
             if not wanted:
                 break
-            changes = listing.log(wanted, "HEAD")
+            changes = self._listing.log(wanted, "HEAD")
             for change in changes:
                 self._changes[change.path].append(change)
-            self._read(changes)
             self._find_sources(changes)
             wanted = set[str]().union(*self._sources.values()) - self._changes.keys()
-        self.files = {
-            path: FileHistory(self._lines(listing.blobs[path]), self._added(path)) for path in paths
-        }
+        for path in new:
+            self._files[path] = FileHistory(self._lines(self._listing.in_head(path)), self._added(path))
+        return self._files
 
     def _added(self, path: str) -> Iterator[tuple[str, str]]:
         """Each line that was added to a file or its sources, with its commit, latest first."""
@@ -55,7 +59,7 @@ class Authorship:
 
     def _find_sources(self, changes: list[Change]) -> None:
         """A source lost, in the commit that made a file, a quarter or more of what that file began with."""
-        created = [each for each in changes if each.new and len(self._texts.get(each.old, "")) < _STUB]
+        created = [each for each in changes if each.new and len(self._text(each.old)) < _STUB]
         if not created:
             return
         commits = "".join(f"{commit}\n" for commit in {change.commit for change in created}).encode()
@@ -63,22 +67,15 @@ class Authorship:
         for other in self._listing.changes("diff-tree", "-r", "--diff-filter=DMT", "--stdin", stdin=commits):
             if other.path.endswith(_DOCUMENTS):
                 documents[other.commit].append(other)
-        pairs = []
         for change in created:
             likeliest = sorted(documents[change.commit], key=lambda o: _stem(o.path) != _stem(change.path))
-            pairs += [(change, other) for other in likeliest[:_CANDIDATES]]
-        self._read([other for _, other in pairs])
-        for change, other in pairs:
-            taken = (self._lines(other.old) - self._lines(other.new)) & self._lines(change.new)
-            if 4 * sum(map(len, taken)) > len(self._texts.get(change.new, "")):
-                self._sources[change.path].add(other.path)
-
-    def _read(self, changes: list[Change]) -> None:
-        blobs = {blob for change in changes for blob in (change.old, change.new) if blob}
-        self._texts |= self._listing.texts(blobs - self._texts.keys())
+            for other in likeliest[:_CANDIDATES]:
+                taken = (self._lines(other.old) - self._lines(other.new)) & self._lines(change.new)
+                if 4 * sum(map(len, taken)) > len(self._text(change.new)):
+                    self._sources[change.path].add(other.path)
 
     def _lines(self, blob: str) -> set[str]:
-        return set(self._texts.get(blob, "").split("\n"))
+        return set(self._text(blob).split("\n"))
 
 
 class FileHistory:

@@ -66,14 +66,14 @@ def attempt(
     if result.moved_to:
         new = old.moved_to(result.moved_to)
         edits = _path_edits(text, old, result.moved_to, tree, bases)
-        if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.own_text(new.path)):
+        if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.text(new.path)):
             lines = {new.line: line_numbers.by_digest(moved, new.digest)}
             renumbered = _line_edits(text, old, lines, moved)
             new, edits = new.corrected_to(str(lines[new.line])), edits and renumbered and edits + renumbered
     else:
         new = old.corrected_to(result.now)
         if result.kind == "file":
-            edits = _line_edits(text, old, result.lines, tree.own_text(old.path))
+            edits = _line_edits(text, old, result.lines, tree.text(old.path))
         else:
             edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
     return Correction(old, new, edits) if edits or not old.derived else None

@@ -16,12 +16,11 @@ from stilltrue.checks.derive import facts, paths
 from stilltrue.checks.derive.authorship import Authorship
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
-from stilltrue.checks.derive.snapshots import Snapshot, answer_all
-from stilltrue.checks.derive.timeline import Timeline
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.mentions import Mention, arguments, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Reason, Result, Unrunnable
+from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
 
@@ -58,7 +57,7 @@ class Word:
 class Dating:
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
-        self.now = Snapshot(tree)
+        self._authorship = Authorship(tree.listing)
         self._head = tree.listing.head
 
     def merge_base(self, ref: str) -> str:
@@ -74,17 +73,16 @@ class Dating:
 
     def resolve(self, words: Sequence[Word], base: str) -> None:
         """Sets each word's check. History is read only for those that do not plainly hold now."""
-        present = answer_all(
+        present = self.tree.answer_all(
             words,
-            lambda word: resolve(word.readings, word.passage, self.now, anywhere=True, thorough=False),
-            self.tree.search.run,
+            lambda word: resolve(word.readings, word.passage, self.tree, anywhere=True, thorough=False),
         )
         unsure = [word for word, now in zip(words, present, strict=True) if not self._is_certain(word, now)]
         past = self._resolve_in_past(unsure, base) if unsure and self._head else {}
         files = {
             word: then.check for word, then in past.items() if then and isinstance(then.check, FileCheck)
         }
-        answers = answer_all(list(files.values()), self._doubt, self.tree.search.run)
+        answers = self.tree.answer_all(list(files.values()), self._doubt)
         doubts = dict(zip(files, answers, strict=True))
         for word, now in zip(words, present, strict=True):
             then = past.get(word)
@@ -118,7 +116,7 @@ class Dating:
             return None
         if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
             return None
-        if any(map(self.now.exists, paths.candidates(claim.value, word.passage.bases))):
+        if any(map(self.tree.exists, paths.candidates(claim.value, word.passage.bases))):
             return None
         kind = "file" if claim.kind in ("path", "entry") else claim.kind
         detail = f"{claim.value} cannot be judged, as {listing.history_gap}"
@@ -127,14 +125,14 @@ class Dating:
     def _doubt(self, check: FileCheck) -> str:
         """Why a line may hold though the file that it meant is gone."""
         path = check.path
-        if self.now.exists(path):
+        if self.tree.exists(path):
             return ""
-        if check.sought and len(self.now.ending_in(check.sought)) > 1:
+        if check.sought and len(self.tree.ending_in(check.sought)) > 1:
             return f"the line may be about any {check.sought}, and there are several"
         # A program may look for a dotfile wherever it runs, and its own project need not have one.
         is_dotfile = re.fullmatch(r"\.\w[\w./-]*\w", path)
-        for file in names.candidates(f"/{path}", self.now.files_with) if is_dotfile else ():
-            if file_types.is_own_code(file) and path in source.read(self.now.text(file), file).code:
+        for file in names.candidates(f"/{path}", self.tree.files_with) if is_dotfile else ():
+            if file_types.is_own_code(file) and path in source.read(self.tree.text(file), file).code:
                 return f"{file} still names it"
         return ""
 
@@ -152,10 +150,10 @@ class Dating:
         if claim.kind == "path":
             exact = paths.candidates(claim.value.lstrip("/"), [word.passage.bases[0], ""])
             if claim.line:  # another line may have taken its number
-                return paths.line_fits(self.now.text(check.path), claim, word.passage)
+                return paths.line_fits(self.tree.text(check.path), claim, word.passage)
             return check.path in exact
         if claim.kind == "entry":
-            return word.passage.tree_place(claim.place, self.now) == (word.passage.bases[0], "")
+            return word.passage.tree_place(claim.place, self.tree) == (word.passage.bases[0], "")
         if claim.kind == "task":
             return check.path in paths.runner_files(claim, word.passage.bases)
         if claim.place and not (isinstance(check, PlacedCheck) and check.place):
@@ -164,7 +162,7 @@ class Dating:
             if check.symbol != claim.value or (arguments(claim, word.passage.text) and not check.takes):
                 return False
             has_other_names = sum(each.kind == "name" for each in word.passage.claims) > 1
-            if has_other_names and facts.is_list(check, self.now):
+            if has_other_names and facts.is_list(check, self.tree):
                 return False  # the line may name what it once held
             is_common = check.symbol.isidentifier() and self.tree.search.count(check.symbol) > _COMMON
             return is_common or _is_main_definition(check)
@@ -173,19 +171,19 @@ class Dating:
     def _resolve_in_past(self, words: list[Word], base: str) -> dict[Word, Resolved | None]:
         """What each word meant when it was written. Empty if git cannot say."""
         try:
-            self._date(words)
-            commits = {commit for word in words for commit in word.commits}
-            timeline = Timeline(self.tree, commits | {base or self._head})
+            self.date(words)
         except Unrunnable:
             return {}
+        for commit in {base or self._head}.union(*(word.commits for word in words)):
+            self.tree.at(commit)
 
         def when_written(word: Word) -> Resolved | None:
             fallback = None
             for commit in word.commits:
-                if found := resolve(word.readings, word.passage, timeline.at[commit], anywhere=True):
+                if found := resolve(word.readings, word.passage, self.tree.at(commit), anywhere=True):
                     if commit == self._head and self._is_written_after_change(word, found.check.path):
                         continue
-                    check = _pinned(found.check, timeline.at[commit])
+                    check = _pinned(found.check, self.tree.at(commit))
                     found = Resolved(found.claim, replace(check, written=commit))
                     if not _drops_value(word, found.claim):
                         return found
@@ -193,16 +191,16 @@ class Dating:
             return fallback
 
         def holds_at_base(word: Word) -> bool:
-            found, then = resolve(word.readings, word.passage, timeline.at[base], anywhere=True), past[word]
+            found, then = resolve(word.readings, word.passage, self.tree.at(base), anywhere=True), past[word]
             if not found or not then or found.claim != then.claim:
                 return False
             return found.claim.kind != "path" or found.check.path == then.check.path
 
-        past = dict(zip(words, answer_all(words, when_written, timeline.fetch), strict=True))
+        past = dict(zip(words, self.tree.answer_all(words, when_written), strict=True))
         if base:
             newer = self._newer(base)
             older = [word for word, then in past.items() if then and then.check.written not in newer]
-            for word, holds in zip(older, answer_all(older, holds_at_base, timeline.fetch), strict=True):
+            for word, holds in zip(older, self.tree.answer_all(older, holds_at_base), strict=True):
                 word.was_stale = not holds
         return past
 
@@ -215,8 +213,9 @@ class Dating:
             path = posixpath.dirname(path)
         return os.path.getmtime(self.tree.locate(path)) <= word.modified
 
-    def _date(self, words: list[Word]) -> None:
-        histories = Authorship(self.tree.listing, {word.file for word in words}).files
+    def date(self, words: list[Word]) -> None:
+        """Sets the commits that wrote each word. Raises Unrunnable."""
+        histories = self._authorship.histories({word.file for word in words})
         commit_before = cache(self._commit_before)
         for word in words:
             if history := histories.get(word.file):
@@ -239,19 +238,19 @@ class Dating:
         if claim.is_guess or claim.is_incidental:
             return None
         if claim.kind == "task":
-            runner_file = next(filter(self.now.exists, paths.runner_files(claim, bases)), "")
+            runner_file = next(filter(self.tree.exists, paths.runner_files(claim, bases)), "")
             return replace(paths.task(claim, runner_file), derived=True) if runner_file else None
         is_path = claim.value.endswith("/") or is_file_name(claim.value)
         if claim.kind == "path" and is_path and " " not in claim.value:
             exact = paths.candidates(claim.value, bases)
-            if exact and not any(map(self.now.exists, exact)) and not generated.is_generated(exact[0], True):
-                in_a_folder = (path for path in exact if self.now.is_folder(posixpath.dirname(path)))
+            if exact and not any(map(self.tree.exists, exact)) and not generated.is_generated(exact[0], True):
+                in_a_folder = (path for path in exact if self.tree.is_folder(posixpath.dirname(path)))
                 return FileCheck(path=next(in_a_folder, exact[-1]), derived=True)
         return None
 
 
 def _commits_after(tree: Worktree, base: str) -> set[str]:
-    return set(tree.listing.run("rev-list", "HEAD", f"^{base}").decode().split())
+    return set(tree.listing.revisions("HEAD", f"^{base}"))
 
 
 def _pinned(check: Check, then: Snapshot) -> Check:

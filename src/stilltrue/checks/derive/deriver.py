@@ -13,7 +13,6 @@ from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, readings, resolve
-from stilltrue.checks.derive.snapshots import Snapshot, answer_all
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.machine import machine
 from stilltrue.checks.worktree import Worktree
@@ -32,7 +31,7 @@ class Deriver:
         self._root = root
         within = generated.inside(os.path.abspath(folder), root) if root and folder else None
         self._bases = [within, ""] if within and within != "." else [""]
-        self._now = Snapshot(Worktree(root or ""))
+        self._now = Worktree(root or "")
         self._derived: dict[str, list[str]] = {}
 
     def derive(self, text: str) -> list[str]:
@@ -44,7 +43,8 @@ class Deriver:
         new = (text for text in dict.fromkeys(texts) if text not in self._derived)
         passages = [Passage(text, claims(text), self._bases) for text in new]
         questions = [(passage, word) for passage in passages for word in readings(passage.claims)]
-        answers = answer_all(questions, lambda asked: self._check(*asked), self._now.tree.search.run)
+        answers = self._now.answer_all(questions, lambda asked: self._check(*asked))
+        self._now.listing.objects.close()
         found: dict[str, list[Resolved]] = {passage.text: [] for passage in passages}
         for (passage, _), answer in zip(questions, answers, strict=True):
             found[passage.text] += [answer] if answer else []
@@ -63,7 +63,7 @@ class Deriver:
         if resolved is None:
             return None
         claim, check = resolved
-        return Resolved(claim, replace(check, seen=seen_mark(self._now.tree.listing, check)))
+        return Resolved(claim, replace(check, seen=seen_mark(self._now.listing, check)))
 
 
 def _outside(written: str, full: str) -> Check | None:
@@ -75,7 +75,7 @@ def _outside(written: str, full: str) -> Check | None:
     # Windows keeps its temporary files there too.
     if os.name == "nt" and generated.inside(full, os.path.expandvars("%TEMP%")):
         return None
-    if os.path.isdir(full) and generated.holds_only_litter(full):
+    if generated.holds_only_litter(full):
         return None
     path = written.rstrip("/") if written.startswith("~") else full
     return FileCheck(path=path, derived=True, machine=machine())

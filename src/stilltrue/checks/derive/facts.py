@@ -11,11 +11,11 @@ from itertools import chain, filterfalse
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
 from stilltrue.checks.derive import paths, words
 from stilltrue.checks.derive.paths import Passage
-from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.dependency import DependencyCheck
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.kinds.value import ValueCheck
 from stilltrue.checks.mentions import Mention, arguments
+from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.source import DECLARED, ROLES, SET, USED
 
 _EXAMINED = 12
@@ -77,8 +77,8 @@ def _is_own_program(claim: Mention, home: str, passage: Passage, snapshot: Snaps
     ):
         return True
     leading = [word for word in re.split(r" -(?!m )", claim.program)[0].split() if "=" not in word][:4]
-    own = {os.path.basename(snapshot.tree.root), *home.split("/")[:-1]}
-    for path in snapshot.manifests[:_EXAMINED]:
+    own = {os.path.basename(snapshot.root), *home.split("/")[:-1]}
+    for path in snapshot.select(dependencies.in_order)[:_EXAMINED]:
         if any(word in snapshot.text(path) for word in leading):
             own |= manifests.programs(snapshot.text(path), path)
 
@@ -102,7 +102,8 @@ def _literal_check(symbol: str, snapshot: Snapshot) -> NameCheck | None:
         return None
     found = filter(file_types.is_own_code, names.candidates(symbol, snapshot.files_with))
     own = [path for path in found if snapshot.is_source(path) and not path.endswith(".sh")][:_EXAMINED]
-    for path, text in snapshot.texts(own):
+    for path in own:
+        text = snapshot.text(path)
         if names.role_in(text, path, symbol) == SET and not source.read(text, path).imports(symbol):
             return _name(symbol, path, snapshot, "", [])
     return None
@@ -127,8 +128,8 @@ def _name_check(
     folder = claim.place.removeprefix("./") if claim.place.endswith("/") else ""
     found.sort(key=lambda path: not (folder and names.is_within(path, folder)))
     roles: dict[str, int] = {}
-    for path, text in snapshot.texts(found):
-        roles[path] = names.role_in(text, path, symbol)
+    for path in found:
+        roles[path] = names.role_in(snapshot.text(path), path, symbol)
         if roles[path] >= DECLARED and not file_types.is_peripheral(path) and not thorough:
             break
     if not roles:
@@ -166,7 +167,7 @@ def value_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> ValueCh
     if len(key) < 3 or claim.place:
         return None
     found = _settings_files(key, passage, snapshot)[: 2 * _EXAMINED]
-    setting = {path: values.settings(text, path, key) for path, text in snapshot.texts(found)}
+    setting = {path: values.settings(snapshot.text(path), path, key) for path in found}
     literal = [(path, each.value) for path, own in setting.items() for each in own if each.value is not None]
     # With no file named, the project must be of one mind. And `DEBUG=1` is how one runs it, not what it sets.
     if not literal or not all(values.is_same(key, value, given) for _, value in literal):
@@ -183,8 +184,12 @@ def _settings_files(key: str, passage: Passage, snapshot: Snapshot) -> list[str]
     if any(map(names.is_distinctive, source.parts(key))) or key.isupper():
         return list(filterfalse(file_types.is_peripheral, names.candidates(key, snapshot.files_with)))
     base = passage.bases[0] or "/"
-    near = [path for path in snapshot.configuration if path.count("/") <= 1 or path.startswith(base)]
-    return [path for path, text in snapshot.texts(near) if source.parts(key)[-1] in text]
+    near = [
+        path
+        for path in snapshot.select(file_types.configuration)
+        if path.count("/") <= 1 or path.startswith(base)
+    ]
+    return [path for path in near if source.parts(key)[-1] in snapshot.text(path)]
 
 
 def _value(key: str, given: str, path: str, settings: list[values.Setting], place: str) -> ValueCheck | None:
@@ -209,7 +214,7 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     key, base = manifests.key(name), passage.bases[0]
     # A plain word is taken for a package only by the project's main manifests.
     depth = base.count("/") + (9 if is_quoted or (given and not is_own) else 1 if is_own else 2)
-    declaring = snapshot.declaring(key, depth, base)
+    declaring = dependencies.declaring(snapshot, key, depth, base)
     named = {
         path: place for path, place in _named_files(claim, passage, snapshot) if manifests.is_manifest(path)
     }

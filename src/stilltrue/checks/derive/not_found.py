@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from stilltrue.checks import file_types, generated, names, tasks
 from stilltrue.checks.derive import paths, words
 from stilltrue.checks.derive.dating import Word
-from stilltrue.checks.derive.snapshots import Snapshot, answer_all
 from stilltrue.checks.kinds.task import other_source
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.worktree import Worktree
 
 _COMMITS = 100  # in all, of those that lead up to the lines
 _AT_LEAST = 10  # for each line
@@ -23,9 +23,9 @@ _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _NEXT_IN_LIST = re.compile(r"[`*!()]*,? ?(?:and |or |/ ?)?[`*]*")
 
 
-def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
+def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     """Each such word, as its line writes it."""
-    listing = now.tree.listing
+    listing = now.listing
     held = [word for word in every if word.check and not word.is_absent]
 
     def is_cited(word: Word) -> bool:
@@ -50,9 +50,7 @@ def among(every: Sequence[Word], now: Snapshot) -> dict[Word, str]:
     absent = [
         word for word in every if word.is_absent and not (word.claim.is_incidental or listing.history_gap)
     ]
-    cited = [
-        w for w, found in zip(absent, answer_all(absent, is_cited, now.tree.search.run), strict=True) if found
-    ]
+    cited = [w for w, found in zip(absent, now.answer_all(absent, is_cited), strict=True) if found]
     ignored = listing.would_ignore({path for word in cited for path in _places(word, now)})
     cited = [word for word in cited if ignored.isdisjoint(_places(word, now))]
     try:
@@ -81,7 +79,7 @@ def _abbreviations(cited: set[str], listing: Listing) -> set[str]:
     return {name for name in cited if re.search(rf"\w(?i:{name})(?![a-z])|{name}[_A-Z]", code)}
 
 
-def _is_run_by_own_name(claim: Mention, now: Snapshot) -> bool:
+def _is_run_by_own_name(claim: Mention, now: Worktree) -> bool:
     """A command's file may be an output or an example. This one is code, named for a folder that the project has."""
     folder, name = posixpath.split(claim.value)
     is_argument = claim.program and not claim.program.split()[-1].startswith("-")
@@ -92,7 +90,7 @@ def _is_run_by_own_name(claim: Mention, now: Snapshot) -> bool:
     return is_own and now.is_folder(folder)
 
 
-def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
+def _is_own_task(claim: Mention, passage: paths.Passage, now: Worktree) -> bool:
     files = paths.task_files(claim, passage, now)
     if not files or is_file_name(claim.value):
         return False
@@ -100,7 +98,7 @@ def _is_own_task(claim: Mention, passage: paths.Passage, now: Snapshot) -> bool:
     may_be_program = claim.runner == "npm" and " run" not in claim.spelling(passage.text)
     if may_be_program and claim.value in now.text(files[0]):
         return False
-    if other_source(claim.runner, claim.value, files[0], now.tree):
+    if other_source(claim.runner, claim.value, files[0], now):
         return False
     return not tasks.Definitions(claim.runner, files[0], now.text).may_define(claim.value)
 
@@ -126,8 +124,8 @@ def _is_own_name(word: Word, held: list[Word]) -> bool:
     return text.startswith("()", claim.start + len(claim.value))
 
 
-def _is_own_path(word: Word, now: Snapshot) -> bool:
-    claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.tree.listing
+def _is_own_path(word: Word, now: Worktree) -> bool:
+    claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
     if ":" in name:  # on another machine
         return False
@@ -149,7 +147,7 @@ def _is_own_path(word: Word, now: Snapshot) -> bool:
     return not now.files_with("/".join(name.split("/")[-parts:]).lstrip(".@"))[0]
 
 
-def _places(word: Word, now: Snapshot) -> list[str]:
+def _places(word: Word, now: Worktree) -> list[str]:
     """Where a path or a tree's entry would be."""
     claim, passage = word.claim, word.passage
     if claim.kind == "entry":

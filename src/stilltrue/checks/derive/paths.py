@@ -10,11 +10,11 @@ from functools import cached_property
 
 from stilltrue.checks import content, names, tasks
 from stilltrue.checks.derive.scanner import mentions
-from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.mentions import Mention, has_word, is_file_name
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.snapshot import Snapshot
 
 _VOTERS = 40
 _PLACES = 20
@@ -154,7 +154,7 @@ def task_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> list[str
     if found or not claim.place:
         return found
     packages = snapshot.ending_in("package.json")[:_MANIFESTS]
-    return [path for path, text in snapshot.texts(packages) if tasks.is_package(text, claim.place)]
+    return [path for path in packages if tasks.is_package(snapshot.text(path), claim.place)]
 
 
 def runner_files(claim: Mention, bases: list[str]) -> list[str]:
@@ -174,8 +174,8 @@ def task(claim: Mention, path: str) -> TaskCheck:
 
 
 def _defining(claim: Mention, paths: list[str], snapshot: Snapshot) -> str:
-    for path, text in snapshot.texts(paths):
-        if claim.value in text or claim.runner in ("make", "just"):
+    for path in paths:
+        if claim.value in snapshot.text(path) or claim.runner in ("make", "just"):
             with suppress(Unrunnable):
                 defined = tasks.Definitions(claim.runner, path, snapshot.text).names
                 if claim.value in defined and snapshot.is_source(path):

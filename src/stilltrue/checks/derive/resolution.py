@@ -10,8 +10,8 @@ from typing import NamedTuple
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive import facts, paths
 from stilltrue.checks.derive.paths import Passage
-from stilltrue.checks.derive.snapshots import Snapshot
 from stilltrue.checks.mentions import Mention
+from stilltrue.checks.snapshot import Snapshot
 
 Readings = tuple[Mention, ...]  # what one word may mean, the likeliest first
 

@@ -50,8 +50,7 @@ class CodegraphCheck(Check):
         changes = listing.changes(*LOG, f"-S{source.parts(self.symbol)[-1]}", f"-n{_COMMITS}", *revisions)
         code = [change for change in changes if file_types.of(change.path) == file_types.CODE]
         paths = {blob: change.path for change in code for blob in (change.old, change.new) if blob}
-        texts = listing.texts(paths)
-        return any(defines(text, paths[blob], self.symbol) for blob, text in texts.items())
+        return any(defines(listing.objects.text(blob), path, self.symbol) for blob, path in paths.items())
 
     @property
     def subject(self) -> str:
@@ -80,7 +79,7 @@ def _defining_file(tree: Worktree, symbol: str, doubts: list[str]) -> str:
         if time.monotonic() > tree.deadline:
             raise OutOfTime
         try:
-            text = tree.text(path)
+            text = tree.read(path)
         except (OSError, Unrunnable) as error:
             if isinstance(error, PermissionError) or path in tree.listing.left_out:
                 doubts.append(f"{symbol} may be in {path}, which cannot be read here")

@@ -31,10 +31,10 @@ class DependencyCheck(PlacedCheck):
     def look(self, tree: Worktree) -> Result | Absence:
         if not manifests.is_manifest(self.path):
             raise Unrunnable(f"{self.path} is not a kind of manifest that is read")
-        own = declared(tree.own_text(self.path, strict=True), self.path, self.package)
+        own = declared(tree.read_own(self.path), self.path, self.package)
         if allows(own, self.version) and not agrees(own, self.version):
             # A range that merely takes the version leaves it to the lock file, if there is one.
-            own = locked(own[0], self.path, tree.own_text) or own
+            own = locked(own[0], self.path, tree.text) or own
         if allows(own, self.version):
             return self._found_in(self.path)
         absence = self._absence(tree, own)
@@ -117,8 +117,7 @@ class DependencyCheck(PlacedCheck):
         return {
             path: found
             for path in paths
-            if path != self.path
-            and (found := declared(tree.own_text(path), path, self.package, strict=False))
+            if path != self.path and (found := declared(tree.text(path), path, self.package, strict=False))
         }
 
     def _weigh_removal(self, tree: Worktree, absence: Absence) -> None:
@@ -140,7 +139,7 @@ class DependencyCheck(PlacedCheck):
         if not tree.exists(self.path):  # Another tool's manifest may have taken its place.
             beside = (path for path in tree.files() if dirname(path) == dirname(self.path))
             unread += (path for path in beside if file_types.of(path) == file_types.CONFIG)
-        code = {path: syntax.parse(tree.own_text(path), path).code for path in (self.path, *unread)}
+        code = {path: syntax.parse(tree.text(path), path).code for path in (self.path, *unread)}
         return next((path for path in code if named.search(code[path])), "")
 
     def _look_in_source(self, tree: Worktree, absence: Absence) -> None:
@@ -149,13 +148,13 @@ class DependencyCheck(PlacedCheck):
             return
         spellings = (self.package, self.package.lower())
         try:
-            found = tree.search.files_with(*spellings)
+            found = tree.files_with(*spellings)
         except Unrunnable:
             absence.doubt = "the project may still use it"
             return
         own = sorted(path for files in found for path in files if not file_types.is_peripheral(path))
         for path in own[:_EXAMINED]:
-            if any(names.role_in(tree.own_text(path), path, spelling) for spelling in spellings):
+            if any(names.role_in(tree.text(path), path, spelling) for spelling in spellings):
                 absence.doubt, absence.files = f"{path} still has the name", [*absence.files, path]
                 return
 

@@ -31,7 +31,7 @@ class FileCheck(Check):
     def run(self, tree: Worktree) -> Result | Absence:
         found = super().run(tree)
         if isinstance(found, Absence) and found.whole and self.name:
-            found.cited_name, found.namesake = self.name, tree.find(self.name)
+            found.cited_name, found.namesake = self.name, min(tree.ending_in(self.name), default="")
         return found
 
     def look(self, tree: Worktree) -> Result | Absence:
@@ -40,7 +40,7 @@ class FileCheck(Check):
             if stat.S_ISDIR(os.stat(full).st_mode) and self.derived and generated.holds_only_litter(full):
                 raise FileNotFoundError
             return self.passed(f"{self.path} exists")
-        text = tree.text(self.path)
+        text = tree.read(self.path)
         if self.holds_in(text):
             return self.passed(f"{self.path} exists and has a line {self.line}")
         absence = Absence(self, tree, f"{self.path} has no line {self.line}")
@@ -53,17 +53,16 @@ class FileCheck(Check):
     @classmethod
     def explain(cls, absences: list[Absence], tree: Worktree) -> None:
         """Follows each line through the diff since the commit that had it."""
-        blobs = tree.listing.objects_at([(a.check.written or a.check.seen, a.path) for a in absences])
-        texts = tree.listing.texts(filter(None, blobs))
         by_diff = cache(line_numbers.by_diff)
-        for absence, blob in zip(absences, blobs, strict=True):
-            check, before = absence.check, texts.get(blob, "")
+        for absence in absences:
+            check = absence.check
+            before = tree.at(check.written or check.seen).text(absence.path)
             if not (isinstance(check, FileCheck) and check.digest and check.holds_in(before)):
                 continue
             lines = before.split("\n")
             if not line_numbers.is_telling(lines[check.line - 1]):
                 continue
-            kept, rewritten = by_diff(before, tree.own_text(check.path))
+            kept, rewritten = by_diff(before, tree.text(check.path))
             # A block that moved past others is not in the diff, but a line that is one of a kind is still found.
             is_unique = line_numbers.by_digest(before, check.digest)
             if check.line in kept or (absence.lines and is_unique):

@@ -22,7 +22,7 @@ class GrepCheck(Check):
     needle: str
 
     def look(self, tree: Worktree) -> Result | Absence:
-        text = tree.text(self.path)
+        text = tree.read(self.path)
         if self.holds_in(text):
             return self.passed(f'{self.path} contains "{self.needle}"')
         if not self.needle.isascii() and "\N{REPLACEMENT CHARACTER}" in text:

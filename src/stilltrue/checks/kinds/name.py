@@ -38,11 +38,11 @@ class NameCheck(PlacedCheck):
     digest: str = ""  # stored notes have it; nothing reads it
 
     def look(self, tree: Worktree) -> Result | Absence:
-        if self.holds_in(tree.own_text(self.path, strict=True)):
+        if self.holds_in(tree.read_own(self.path)):
             return self._lost_member(tree) or self._found_in(tree, self.path)
         absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
         try:
-            paths = names.candidates(self.symbol, tree.search.files_with)
+            paths = names.candidates(self.symbol, tree.files_with)
         except Unrunnable:
             if not self.place or self.place.endswith("/") or not tree.exists(self.path):
                 absence.doubt = "it may have moved"
@@ -123,7 +123,7 @@ class NameCheck(PlacedCheck):
         """The name's role in each of the files that could have taken it over."""
         roles = {}
         for path in paths:
-            role = names.role_in(tree.own_text(path), path, self.symbol)
+            role = names.role_in(tree.text(path), path, self.symbol)
             # A test may go on naming what is gone, to show that it is.
             is_leftover = (
                 role < DECLARED and file_types.is_peripheral(path) and not file_types.is_peripheral(self.path)
@@ -133,11 +133,11 @@ class NameCheck(PlacedCheck):
         return roles
 
     def _found_in(self, tree: Worktree, path: str) -> Result:
-        role = names.role_in(tree.own_text(path), path, self.symbol)
+        role = names.role_in(tree.text(path), path, self.symbol)
         return self.passed(f"{self.symbol} {_VERBS[role]} in {path}", path)
 
     def _own_file(self, tree: Worktree) -> source.Source:
-        return source.read(tree.own_text(self.path), self.path)
+        return source.read(tree.text(self.path), self.path)
 
     def _is_still_imported(self, tree: Worktree) -> bool:
         return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
@@ -177,7 +177,7 @@ class NameCheck(PlacedCheck):
             return f"it may be inherited from {base_file}"
         module = file_types.module_names(home)[0]
         for path, role in roles.items():
-            file = source.read(tree.own_text(path), path)
+            file = source.read(tree.text(path), path)
             if role == QUOTED:
                 is_live = self._least_role < DECLARED or (symbol.startswith("--") and path == home)
             elif imports := file.imports(name):
@@ -204,8 +204,8 @@ class NameCheck(PlacedCheck):
             line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)
         ]
         bases = set(re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded)))) - {owner}
-        for path in names.candidates(name, tree.search.files_with)[:_EXAMINED]:
-            if any(names.role_in(tree.own_text(path), path, f"{base}.{name}") >= SET for base in bases):
+        for path in names.candidates(name, tree.files_with)[:_EXAMINED]:
+            if any(names.role_in(tree.text(path), path, f"{base}.{name}") >= SET for base in bases):
                 return path
         return ""
 

@@ -34,7 +34,7 @@ class TaskCheck(Check):
         if self.workspace and not tree.exists(path):
             packages = tree.listing.by_name.get("package.json", ())
             path = next(
-                (each for each in packages if tasks.is_package(tree.own_text(each), self.workspace)), path
+                (each for each in packages if tasks.is_package(tree.text(each), self.workspace)), path
             )
         scripts = tasks.mise_scripts(folder, self.target) if self.runner == "mise" else []
         if script := next(filter(tree.exists, scripts), ""):
@@ -67,7 +67,7 @@ class TaskCheck(Check):
 
 
 def _definitions(tree: Worktree, runner: str, path: str) -> tasks.Definitions:
-    return tasks.Definitions(runner, path, tree.text)
+    return tasks.Definitions(runner, path, tree.read)
 
 
 def _folder_of(path: str, runner: tasks.Runner) -> str:
@@ -85,7 +85,7 @@ def other_source(runner: str, target: str, main: str, tree: Worktree) -> str:
     for path in () if spec.is_exact else tree.files():
         is_near = path.removeprefix(folder) in ("pyproject.toml", "setup.cfg", "package.json")
         is_its_own = runner in path.lower() and path != main and file_types.is_searched(path)
-        text = tree.own_text(path) if is_its_own or is_near else ""
+        text = tree.text(path) if is_its_own or is_near else ""
         if (is_its_own or runner in text) and has_word(text, target):
             return f"{path} may define the {spec.noun} {target}"
     return ""

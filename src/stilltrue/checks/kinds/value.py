@@ -26,7 +26,7 @@ class ValueCheck(PlacedCheck):
 
     def look(self, tree: Worktree) -> Result | Absence:
         absence = Absence(self, tree, f"{self.path} no longer sets {self.key}")
-        path, found = self.path, self._values(tree.own_text(self.path, strict=True), self.path)
+        path, found = self.path, self._values(tree.read_own(self.path), self.path)
         if not found and not (self.place and tree.exists(self.path)):
             path, found = self._look_elsewhere(tree, absence)
         if any(values.is_same(self.key, value, self.value) for value in found):
@@ -34,7 +34,7 @@ class ValueCheck(PlacedCheck):
         if None in found:
             absence.detail = f"the line that sets {self.key} in {path} has changed"
             absence.doubt = "its value is now computed"
-        elif values.may_set(tree.own_text(path), path, self.key, self.value, is_set=bool(found)):
+        elif values.may_set(tree.text(path), path, self.key, self.value, is_set=bool(found)):
             absence.doubt = "it still has the name"
         elif found:
             absence.detail, absence.doubt = f"{self.key} is no longer {self.value} in {path}", ""
@@ -87,14 +87,14 @@ class ValueCheck(PlacedCheck):
     def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
         """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""
         try:
-            paths = names.candidates(self.key, tree.search.files_with)[:_EXAMINED]
+            paths = names.candidates(self.key, tree.files_with)[:_EXAMINED]
         except Unrunnable:
             paths, absence.doubt = [], "it may have moved"
         absence.files = list(dict.fromkeys((self.path, *paths)))
         for path in paths:
             if names.is_within(path, self.place) if self.place else not file_types.is_peripheral(path):
-                if found := self._values(tree.own_text(path), path):
+                if found := self._values(tree.text(path), path):
                     return path, found
-                if names.role_in(tree.own_text(path), path, self.key) >= source.USED:
+                if names.role_in(tree.text(path), path, self.key) >= source.USED:
                     absence.doubt = f"{path} still has the name"
         return self.path, set()

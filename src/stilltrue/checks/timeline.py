@@ -1,0 +1,104 @@
+"""The project as it was at earlier commits. What they share with the work tree is listed and searched only there."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+
+from stilltrue.checks import generated
+from stilltrue.checks.listing import Listing, group_by_name
+from stilltrue.checks.objects import FOLDER, LINK
+from stilltrue.checks.search import Search
+from stilltrue.checks.snapshot import Selector, Snapshot
+
+_COMMON = 40  # files: a word that more of them have is sought only in those that have it now
+
+
+class Timeline:
+    """The commits that have been asked for, and every path that one of them has."""
+
+    def __init__(self, listing: Listing, search: Search) -> None:
+        self.listing = listing
+        self.search = search
+        self._commits: dict[str, Commit] = {}
+        self._unlisted: set[str] = set()
+        self._gone: set[str] = set()
+        self._gone_by_name: dict[str, list[str]] = {}
+        self._selected: dict[Selector, list[str]] = {}
+
+    def at(self, commit: str) -> Commit:
+        if commit not in self._commits:
+            self._commits[commit] = Commit(self, commit)
+            self._unlisted.add(commit)
+        return self._commits[commit]
+
+    def named(self, name: str) -> set[str]:
+        self._list()
+        return {*self.listing.by_name.get(name, ()), *self._gone_by_name.get(name, ())}
+
+    def select(self, selector: Selector) -> list[str]:
+        self._list()
+        if selector not in self._selected:
+            self._selected[selector] = selector(self._gone.union(self.listing.index))
+        return self._selected[selector]
+
+    def _list(self) -> None:
+        """One comparison serves for all the commits that have been asked for since the last."""
+        if self._unlisted:
+            self._gone.update(path for path, _ in self.listing.old_versions(self._unlisted, "D"))
+            self._gone_by_name = group_by_name(generated.with_folders(self._gone))
+            self._unlisted, self._selected = set(), {}
+
+
+class Commit(Snapshot):
+    def __init__(self, timeline: Timeline, commit: str) -> None:
+        super().__init__(timeline.listing)
+        self.id = commit
+        self._timeline = timeline
+        self._objects = timeline.listing.objects
+
+    def blob(self, path: str) -> str:
+        """The id of a file or a folder, or nothing."""
+        return self._objects.entry(self.id, path).id
+
+    def exists(self, path: str) -> bool:
+        return bool(self.blob(path))
+
+    def is_folder(self, path: str) -> bool:
+        return self._objects.entry(self.id, path).mode == FOLDER
+
+    def is_source(self, path: str) -> bool:
+        return not generated.is_generated(path, True)
+
+    def text(self, path: str) -> str:
+        entry = self._objects.entry(self.id, path)
+        if entry.mode == LINK:
+            target = posixpath.join(posixpath.dirname(path), self._objects.text(entry.id))
+            entry = self._objects.entry(self.id, posixpath.normpath(target))
+        return "" if entry.mode == FOLDER else self._objects.text(entry.id)
+
+    def files_with(self, *words: str) -> list[dict[str, bool]]:
+        search = self._timeline.search
+        now = dict(zip(words, search.files_with(*words), strict=True))
+        old = search.versions_with(self.id, [word for word in words if len(now[word]) <= _COMMON])
+        found = []
+        for word in words:
+            is_kept = self._is_as_now if word in old else self.exists
+            kept = {path: declares for path, declares in now[word].items() if is_kept(path)}
+            versions = old.get(word, {}).items()
+            changed = {path: declares for (path, blob), declares in versions if self.blob(path) == blob}
+            found.append(kept | changed)
+        return found
+
+    def select(self, selector: Selector) -> list[str]:
+        return self.cached(Commit._select, selector)
+
+    def _select(self, selector: Selector) -> list[str]:
+        return list(filter(self.exists, self._timeline.select(selector)))
+
+    def _named(self, name: str) -> Iterable[str]:
+        return self._timeline.named(name)
+
+    def _is_as_now(self, path: str) -> bool:
+        at_head = self.listing.in_head(path)
+        return bool(at_head) and self.blob(path) == at_head and path not in self.listing.modified
