@@ -80,9 +80,7 @@ def inspect(machine: Machine, spec: Spec, here: Path | None, *, probe_in: str | 
             try:
                 _inspect_scope(machine, wiring, project, probe_in)
             except (UneditableError, OSError) as error:
-                wiring.problems.append(
-                    install.error_message(spec.layout(machine, project).settings.path, error)
-                )
+                wiring.problems.append(install.error_message(spec.layout(machine, project)[0].path, error))
     wiring.problems = list(dict.fromkeys(wiring.problems))
     return wiring
 
@@ -96,13 +94,12 @@ def repair(machine: Machine, spec: Spec, here: Path | None) -> list[install.Inst
 
 def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine:
     """The machine with the options that are in fact installed, so that no choice of them counts as outdated."""
-    settings = spec.layout(replace(machine, without=frozenset()), project).settings
-    document = settings.load()
-    if not any(hook.found(document) for hook in settings.hooks):
+    file = spec.layout(replace(machine, without=frozenset()), project)[0]
+    if not (registered := [hook for hook, _ in file.registered()]):
         return machine
-    missing = (hook.option for hook in settings.hooks if hook.option and not hook.found(document))
+    missing = (hook.option for hook in file.hooks if hook.option and hook not in registered)
     installed = replace(machine, without=frozenset(missing))
-    if any(hook.option == SAVING for hook in settings.hooks):
+    if any(hook.option == SAVING for hook in file.hooks):
         return installed
     asking = replace(installed, without=installed.without | {SAVING})
     plans = [install.install(each, spec, project, dry_run=True).changed for each in (installed, asking)]
@@ -112,20 +109,14 @@ def _as_installed(machine: Machine, spec: Spec, project: Path | None) -> Machine
 def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe_in: str | None) -> None:
     spec, turned_off = wiring.spec, machine.without
     machine = _as_installed(machine, spec, project)
-    layout = spec.layout(machine, project)
-    path = layout.settings.path
-    document = layout.settings.load()
-    registered = [
-        (hook, document.get((*places[0], "command")))
-        for hook in layout.settings.hooks
-        if (places := hook.places(document))
-    ]
-    on_record = InstallReceipts(machine, spec.name, project).get(path) is not None
+    file = spec.layout(machine, project)[0]
+    registered = file.registered()
+    on_record = InstallReceipts(machine, spec.name, project).get(file.path) is not None
     if not registered and not on_record:
         return
-    wiring.settings.append(path)
+    wiring.settings.append(file.path)
     wiring.additions += [OPTIONS[name] for name in sorted(machine.without - turned_off, reverse=True)]
-    wiring.wired |= len(registered) == len(layout.settings.hooks)
+    wiring.wired |= {hook.event for hook, _ in registered} == {hook.event for hook in file.hooks}
 
     plan = install.install(machine, spec, project, dry_run=True)
     changed = [change.path for change in plan.changed]
@@ -134,17 +125,15 @@ def _inspect_scope(machine: Machine, wiring: Wiring, project: Path | None, probe
     fix_command = "doctor --fix" if repairable else "install-hooks --scope project"
     wiring.outdated += [project] if changed and repairable else []
     wiring.problems += [
-        f"stilltrue's entries in {file} are missing or out of date. Run `stilltrue {fix_command}`."
-        for file in changed
+        f"stilltrue's entries in {path} are missing or out of date. Run `stilltrue {fix_command}`."
+        for path in changed
     ]
-    wiring.problems += [*plan.errors, *spec.obstacles(machine, layout)]
-    if spec.unapproved(machine, layout):
-        wiring.approval_pending = True
-        wiring.problems.append(install.APPROVAL.format(title=spec.title))
+    wiring.problems += [*plan.errors, *spec.obstacles(machine, file)]
+    wiring.approval_pending |= spec.unapproved(machine, file)
 
     for hook, line in registered:
         # A cloned project can put any command in its settings, so run only the exact one that we would write.
-        safe = project is None or line == hook.handler["command"]
+        safe = project is None or line == hook.value["command"]
         if probe_in and safe and all(done.command != line for done in wiring.probes):
             result = run_probe(machine, spec, hook, line, probe_in)
             wiring.probes.append(result)

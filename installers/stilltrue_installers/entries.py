@@ -1,170 +1,155 @@
-"""The kinds of entry that stilltrue keeps in a JSON settings file: how each is added, found and removed."""
+"""The kinds of entry that stilltrue keeps in a harness's settings. Each edits the parsed settings in place."""
 
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from stilltrue_installers import command
-from stilltrue_installers.editor.jsonc import JsonDocument, Keys, lookup
+from stilltrue_installers.editor.text import UneditableError
 
 SERVER = "stilltrue"
+Keys = tuple[str | int, ...]
+Parsed = dict[Any, Any]
+
+
+class Snapshots(NamedTuple):
+    """The settings before our first install, and as we last wrote them, which only a receipt tells."""
+
+    original: Parsed
+    written: Parsed | None = None
+
+
+def lookup(value: Any, keys: Keys) -> Any:
+    """The value at `keys`, or None if the way there is missing or of another shape."""
+    for step in keys:
+        if isinstance(value, list):
+            value = dict(enumerate(value))
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
 
 
 @dataclass(frozen=True)
-class Snapshots:
-    """The parsed file before our first install, and as we last wrote it. Both are None without a receipt."""
-
-    original: Any = None
-    written: Any = None
-
-
-class SettingsEntry(Protocol):
-    @property
-    def keys(self) -> Keys: ...
-
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None: ...
-
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None: ...
-
-    def found(self, document: JsonDocument) -> bool: ...
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-@dataclass(frozen=True)
-class Hook:
-    event: str
-    program: str
-    handler: dict[str, Any]
-    grouped: bool = True  # handlers are nested in matcher groups, not directly in the event's list
-    matcher: str = ""
-    option: str = ""  # the name of an optional hook
-    wanted: bool = True  # if not, an install takes it out
-
-    @property
-    def keys(self) -> Keys:
-        return ("hooks", self.event)
-
-    def places(self, document: JsonDocument) -> list[Keys]:
-        """The key paths of our handlers for this event."""
-        lists = [self.keys]
-        if self.grouped:
-            lists = [(*self.keys, n, "hooks") for n in range(len(_items(document.get(self.keys))))]
-        return [
-            (*keys, n)
-            for keys in lists
-            for n, handler in enumerate(_items(document.get(keys)))
-            if command.runs_only(lookup(handler, ("command",)), self.program)
-        ]
-
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        places = self.places(document)
-        if not self.wanted:
-            self._drop(document, places)
-            if places and document.is_empty(self.keys) and lookup(snapshots.original, self.keys) is None:
-                document.remove(self.keys)
-            return
-        if not places:
-            entry = {"hooks": [self.handler]} if self.grouped else self.handler
-            document.append(self.keys, {"matcher": self.matcher, **entry} if self.matcher else entry)
-            return
-        self._drop(document, places[1:])
-        old = document.get((*places[0], "command"))
-        if (new := command.with_user_variables(old, self.handler["command"])) != old:
-            document.set((*places[0], "command"), new)
-
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        self._drop(document, self.places(document))
-
-    def found(self, document: JsonDocument) -> bool:
-        return bool(self.places(document))
-
-    def _drop(self, document: JsonDocument, places: list[Keys]) -> None:
-        for place in reversed(places):
-            document.remove(place)
-            if self.grouped and document.is_empty(place[:-1]):
-                document.remove(place[:-2])
-
-
-@dataclass(frozen=True)
-class McpServer:
-    """Our MCP server. One of that name that the person starts in another way is theirs, and left alone."""
-
-    definition: dict[str, Any]
-    under: Keys = ()
-
-    @property
-    def keys(self) -> Keys:
-        return (*self.under, "mcpServers", SERVER)
-
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        program = self.definition["command"]
-        if document.get(self.keys) is None:
-            document.set(self.keys, self.definition)
-        elif self.found(document) and document.get((*self.keys, "command")) != program:
-            document.set((*self.keys, "command"), program)
-
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        if self.found(document):
-            document.remove(self.keys)
-
-    def found(self, document: JsonDocument) -> bool:
-        return command.is_program(document.get((*self.keys, "command")), SERVER)
-
-
-@dataclass(frozen=True)
-class DenyRules:
-    """Permission rules. A rule cannot carry a mark, so ours are the ones that the receipt shows we added."""
-
-    rules: tuple[str, ...]
-    keys: Keys = ("permissions", "deny")
-
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        self._drop(document, [rule for rule in self._added(snapshots) if rule not in self.rules])
-        for rule in self.rules:
-            if rule not in _items(document.get(self.keys)):
-                document.append(self.keys, rule)
-
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        self._drop(document, self._added(snapshots))
-
-    def found(self, document: JsonDocument) -> bool:
-        """True if most are present: the person may have written a few themselves, and paths differ by machine."""
-        return sum(rule in _items(document.get(self.keys)) for rule in self.rules) * 2 > len(self.rules)
-
-    def _added(self, snapshots: Snapshots) -> list[Any]:
-        written = self.rules if snapshots.written is None else _items(lookup(snapshots.written, self.keys))
-        return [rule for rule in written if rule not in _items(lookup(snapshots.original, self.keys))]
-
-    def _drop(self, document: JsonDocument, rules: list[Any]) -> None:
-        for n, rule in reversed(list(enumerate(_items(document.get(self.keys))))):
-            if rule in rules:
-                document.remove((*self.keys, n))
-
-
-@dataclass(frozen=True)
-class AllowRules(DenyRules):
-    keys: Keys = ("permissions", "allow")
-
-    def found(self, document: JsonDocument) -> bool:
-        """A harness writes the same rules when the person answers "always", so they are no sign of an install."""
-        return False
-
-
-@dataclass(frozen=True)
-class RequiredKey:
-    """A key without which the harness refuses the file. It stays, since the person's entries need it too."""
+class SettingsEntry:
+    """A value, and the keys that lead to its place."""
 
     keys: Keys
     value: Any
 
-    def add(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        if document.get(self.keys) is None:
-            document.set(self.keys, self.value)
+    def places(self, settings: Parsed) -> list[Keys]:
+        """Where the settings have this entry as ours."""
+        return []
 
-    def remove(self, document: JsonDocument, snapshots: Snapshots) -> None:
-        pass
+    def add(self, settings: Parsed, past: Snapshots) -> None:
+        _ensure(settings, self.keys, self.value)
 
-    def found(self, document: JsonDocument) -> bool:
-        return False
+    def remove(self, settings: Parsed, past: Snapshots) -> None:
+        for place in reversed(self.places(settings)):
+            _drop(settings, place, past)
+
+
+class RequiredKey(SettingsEntry):
+    """A key without which the harness refuses the file. It stays, since the person's entries need it too."""
+
+
+@dataclass(frozen=True)
+class Hook(SettingsEntry):
+    """`keys` lead to an event's list, and `value` is our handler."""
+
+    program: str
+    grouped: bool  # handlers are nested in matcher groups, not directly in the event's list
+    matcher: str
+    option: str  # the name of an optional hook
+    wanted: bool  # if not, an install takes it out
+
+    @property
+    def event(self) -> str:
+        return str(self.keys[-1])
+
+    def places(self, settings: Parsed) -> list[Keys]:
+        found = _items(settings, self.keys)
+        if self.grouped:
+            found = [place for group in found for place in _items(settings, (*group, "hooks"))]
+        return [
+            place for place in found if command.runs_only(lookup(settings, (*place, "command")), self.program)
+        ]
+
+    def add(self, settings: Parsed, past: Snapshots) -> None:
+        self.remove(settings, past, spare=int(self.wanted))
+        if places := self.places(settings):
+            handler = lookup(settings, places[0])
+            handler["command"] = command.with_user_variables(handler["command"], self.value["command"])
+        elif self.wanted:
+            entry = {"hooks": [self.value]} if self.grouped else self.value
+            _ensure(settings, self.keys, []).append(
+                {"matcher": self.matcher, **entry} if self.matcher else entry
+            )
+
+    def remove(self, settings: Parsed, past: Snapshots, spare: int = 0) -> None:
+        for place in reversed(self.places(settings)[spare:]):
+            is_alone_in_group = self.grouped and len(lookup(settings, place[:-1])) == 1
+            _drop(settings, place[:-2] if is_alone_in_group else place, past)
+
+
+class McpServer(SettingsEntry):
+    """One of our name that the person starts in another way is theirs, and left alone."""
+
+    def __init__(self, definition: Parsed, under: Keys = ("mcpServers",)) -> None:
+        super().__init__((*under, SERVER), definition)
+
+    def places(self, settings: Parsed) -> list[Keys]:
+        return [self.keys] if command.is_program(lookup(settings, (*self.keys, "command")), SERVER) else []
+
+    def add(self, settings: Parsed, past: Snapshots) -> None:
+        server = _ensure(settings, self.keys, self.value)
+        if self.places(settings):
+            server["command"] = self.value["command"]
+
+
+class Rules(SettingsEntry):
+    """Permission rules. A rule cannot carry a mark, so ours are the ones that the receipt shows we added."""
+
+    def __init__(self, kind: str, rules: tuple[str, ...]) -> None:
+        super().__init__(("permissions", kind), rules)
+
+    def places(self, settings: Parsed) -> list[Keys]:
+        """Only most of our deny rules show an install. A harness writes allow rules when told "always"."""
+        found = [place for place in _items(settings, self.keys) if lookup(settings, place) in self.value]
+        return found if self.keys[-1] == "deny" and 2 * len(found) > len(self.value) else []
+
+    def add(self, settings: Parsed, past: Snapshots) -> None:
+        rules = _ensure(settings, self.keys, [])
+        rules += [rule for rule in self.value if rule not in rules]
+        self.remove(settings, past, spare=self.value)
+
+    def remove(self, settings: Parsed, past: Snapshots, spare: tuple[str, ...] = ()) -> None:
+        written = self.value if past.written is None else lookup(past.written, self.keys) or ()
+        theirs = [lookup(past.original, place) for place in _items(past.original, self.keys)]
+        for place in reversed(_items(settings, self.keys)):
+            if (rule := lookup(settings, place)) in written and rule not in (*theirs, *spare):
+                _drop(settings, place, past)
+
+
+def _items(settings: Parsed, keys: Keys) -> list[Keys]:
+    """The places in the list at `keys`."""
+    found = lookup(settings, keys)
+    return [(*keys, number) for number in range(len(found))] if isinstance(found, list) else []
+
+
+def _ensure(settings: Parsed, keys: Keys, default: Any) -> Any:
+    """The value at `keys`. If there is none, it is set to a copy of `default`, with the objects that lead to it."""
+    parent = _ensure(settings, keys[:-1], {}) if keys[1:] else settings
+    if parent.get(keys[-1]) is None:
+        parent[keys[-1]] = deepcopy(default)
+    if isinstance(default, dict | list) and type(parent[keys[-1]]) is not type(default):
+        raise UneditableError(
+            f'"{keys[-1]}" should be an {"object" if isinstance(default, dict) else "array"}'
+        )
+    return parent[keys[-1]]
+
+
+def _drop(settings: Parsed, keys: Keys, past: Snapshots) -> None:
+    """Objects and arrays that were made only to hold the value go with it."""
+    parent = lookup(settings, keys[:-1])
+    del parent[keys[-1]]
+    if not parent and lookup(past.original, keys[:-1]) is None:
+        _drop(settings, keys[:-1], past)

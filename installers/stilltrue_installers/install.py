@@ -13,14 +13,10 @@ from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.entries import SERVER
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import InstallReceipt, InstallReceipts, installed_projects, read
-from stilltrue_installers.spec import HarnessFiles, Spec
-from stilltrue_installers.targets import TargetFile
+from stilltrue_installers.spec import Spec
+from stilltrue_installers.targets import SettingsFile
 
 _TEMPORARY = ".stilltrue-tmp"
-APPROVAL = (
-    "Approve the stilltrue hooks in {title}: start it and answer its question, or use /hooks. "
-    "Until then it skips them without a word."
-)
 
 
 @dataclass(frozen=True)
@@ -47,18 +43,13 @@ class FileChange:
         return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm=""))
 
 
-def add(machine: Machine, receipts: InstallReceipts, target: TargetFile, dry_run: bool) -> FileChange:
+def add(machine: Machine, receipts: InstallReceipts, target: SettingsFile, dry_run: bool) -> FileChange:
     before, earlier = read(target.path), receipts.get(target.path)
     after = target.add(before or b"", earlier)
     change = FileChange(target.path, before, after)
     if dry_run or before == after:
         return change
-    if earlier and earlier.written == before:
-        original = earlier.original
-    elif before and (earlier or target.found(before)):
-        original = target.remove(before, earlier)
-    else:
-        original = before
+    original = _without_ours(target, before, earlier)
     missing = [str(folder) for folder in target.path.parents if not folder.exists()]
     receipt = InstallReceipt(original, after, missing or (earlier.folders if earlier else []))
     change = _write(machine, receipts, change)
@@ -66,20 +57,21 @@ def add(machine: Machine, receipts: InstallReceipts, target: TargetFile, dry_run
     return change
 
 
-def remove(machine: Machine, receipts: InstallReceipts, target: TargetFile) -> FileChange:
+def remove(machine: Machine, receipts: InstallReceipts, target: SettingsFile) -> FileChange:
     before, receipt = read(target.path), receipts.get(target.path)
-    untouched = receipt is not None and receipt.written == before
-    if receipt and untouched:
-        after = receipt.original
-    elif before and (receipt or ("stilltrue" in decode(before) and target.found(before))):
-        after = target.remove(before, receipt)
-    else:
-        after = before
-    change = FileChange(target.path, before, after)
-    if before != after:
-        change = _write(machine, None if untouched else receipts, change)
+    change = FileChange(target.path, before, _without_ours(target, before, receipt))
+    if before != change.after:
+        change = _write(machine, None if receipt and receipt.written == before else receipts, change)
     receipts.drop(target.path)
     return change
+
+
+def _without_ours(target: SettingsFile, data: bytes | None, receipt: InstallReceipt | None) -> bytes | None:
+    """A file that has not changed since we wrote it gets its original bytes back."""
+    if receipt and receipt.written == data:
+        return receipt.original
+    has_ours = data and (receipt or ("stilltrue" in decode(data) and target.found(data)))
+    return target.remove(data, receipt) if data and has_ours else data
 
 
 def _write(machine: Machine, backups: InstallReceipts | None, change: FileChange) -> FileChange:
@@ -150,18 +142,16 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
     receipts = InstallReceipts(machine, spec.name, project)
     if not dry_run:
         _remove_leftovers(machine, layout)
-    for target in layout.targets:
+    for target in layout:
         try:
             outcome.files.append(add(machine, receipts, target, dry_run))
         except (UneditableError, OSError) as error:
             outcome.errors.append(error_message(target.path, error))
-            if target is layout.settings:
+            if target is layout[0]:
                 return outcome
-    outcome.todo += spec.obstacles(machine, layout)
-    if spec.unapproved(machine, layout):
-        outcome.todo.append(APPROVAL.format(title=spec.title))
+    outcome.todo += spec.obstacles(machine, layout[0])
     if project:
-        local = [target.path for target in layout.targets if target.path.is_relative_to(project)]
+        local = [target.path for target in layout if target.path.is_relative_to(project)]
         names = ", ".join(path.relative_to(project).as_posix() for path in local)
         outcome.todo.append(f"Keep this machine's paths out of git: they are in {names}.")
     elif machine.portable:
@@ -171,20 +161,18 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
     return outcome
 
 
-def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> HarnessFiles:
+def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> list[SettingsFile]:
     """Keep a portable install portable, or each machine's next run would break the other's hooks."""
     layout = spec.layout(machine, project)
     with suppress(UneditableError, OSError):  # reported when the file is changed
-        document = layout.settings.load()
-        places = [place for hook in layout.settings.hooks for place in hook.places(document)]
-        if any(command.is_portable(document.get((*place, "command"))) for place in places):
+        if any(command.is_portable(line) for _, line in layout[0].registered()):
             return spec.layout(replace(machine, portable=True), project)
     return layout
 
 
-def _remove_leftovers(machine: Machine, layout: HarnessFiles) -> None:
+def _remove_leftovers(machine: Machine, layout: list[SettingsFile]) -> None:
     """The temporary files of a run that was killed. They hold copies of the person's settings."""
-    paths = [Path(os.path.realpath(target.path)) for target in layout.targets]
+    paths = [Path(os.path.realpath(target.path)) for target in layout]
     beside = [path.parent.glob(f".{glob.escape(path.name)}.*{_TEMPORARY}") for path in paths]
     for found in (*beside, machine.state.rglob(f".*{_TEMPORARY}")):
         with suppress(OSError):
@@ -199,7 +187,7 @@ def uninstall(machine: Machine, spec: Spec, here: Path | None) -> InstallResult:
         receipts = InstallReceipts(machine, spec.name, project)
         layout = spec.layout(machine, project)
         _remove_leftovers(machine, layout)
-        for target in layout.targets:
+        for target in layout:
             receipt = receipts.get(target.path)
             made.update(receipt.folders if receipt else ())
             try:

@@ -3,16 +3,15 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, AllowRules, Hook, McpServer, SettingsEntry
+from stilltrue_installers.entries import SERVER, Hook, Rules, SettingsEntry
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
-from stilltrue_installers.targets import JsonFile, PluginFile, TargetFile
+from stilltrue_installers.targets import SettingsFile
 
 # Session start may have to rebuild the index.
 SECONDS = {command.START: 30, command.PROMPT: 10, command.TOOL: 10, command.STOP: 10}
@@ -28,31 +27,20 @@ CLAUDE_EVENTS = {"SessionStart": command.START, "UserPromptSubmit": command.PROM
 
 
 @dataclass(frozen=True)
-class HarnessFiles:
-    """The files of one install."""
-
-    settings: JsonFile  # the file with the hooks
-    others: tuple[TargetFile, ...]
-
-    @property
-    def targets(self) -> tuple[TargetFile, ...]:
-        return (self.settings, *self.others)
-
-
-@dataclass(frozen=True)
 class Spec:
     name: str
     title: str
     programs: tuple[str, ...]  # one of these on PATH, or one of the folders, shows that the harness is here
     folders: tuple[Callable[[Machine], Path], ...]
-    layout: Callable[[Machine, Path | None], HarnessFiles]  # for a project, or with None for the user
+    # The files of an install in a project, or with None for the user. The first has the hooks.
+    layout: Callable[[Machine, Path | None], list[SettingsFile]]
     # What the harness sends with every event, given a folder.
     payload: Callable[[str], dict[str, Any]] = lambda folder: {"cwd": folder, "transcript_path": None}
+    # What keeps installed hooks from running, each with what the person must do about it.
+    obstacles: Callable[[Machine, SettingsFile], list[str]] = lambda machine, hooks_file: []
     asks: bool = True  # before it calls an MCP tool that writes, unless the layout allows that
     windows_shell: str = "powershell"
-    # What keeps installed hooks from running, each with what the person must do about it.
-    obstacles: Callable[[Machine, HarnessFiles], list[str]] = lambda machine, layout: []
-    unapproved: Callable[[Machine, HarnessFiles], bool] = lambda machine, layout: False
+    unapproved: Callable[[Machine, SettingsFile], bool] = lambda machine, hooks_file: False
 
 
 def hooks(
@@ -74,7 +62,9 @@ def hooks(
     def hook(program: str, event: str, matcher: str = "", option: str = "") -> SettingsEntry:
         handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
         handler = {"type": "command", **handler} if typed else handler
-        return Hook(event, program, handler, grouped, matcher, option, option not in machine.without)
+        return Hook(
+            ("hooks", event), handler, program, grouped, matcher, option, option not in machine.without
+        )
 
     return [
         *(hook(program, event) for event, program in events.items()),
@@ -98,24 +88,7 @@ def allowed(machine: Machine, form: str = "{}") -> tuple[str, ...]:
 
 
 def allow_rules(machine: Machine, form: str = "mcp__stilltrue__{}") -> list[SettingsEntry]:
-    return [AllowRules(rules)] if (rules := allowed(machine, form)) else []
-
-
-def plugin(machine: Machine, name: str, folder: Path, *more: SettingsEntry) -> HarnessFiles:
-    """For a harness with no command hooks. `plugins/NAME.js` runs them, and registers the server."""
-    entries = hooks(
-        machine,
-        {"start": command.START, "prompt": command.PROMPT, "stop": command.STOP},
-        lambda program: f"{command.for_program(machine, program)} {name}",
-        tool=("tool", ""),
-        compaction=("compaction", ""),
-        grouped=False,
-        typed=False,
-    )
-    sources = resources.files("stilltrue_installers") / "plugins"
-    script = "\n".join((sources / f"{part}.js").read_text("utf-8") for part in ("hook", name))
-    entries += [McpServer(server(machine, "~")), *more]
-    return HarnessFiles(PluginFile(folder / "stilltrue.js", entries, script=script), ())
+    return [Rules("allow", rules)] if (rules := allowed(machine, form)) else []
 
 
 def comment_obstacle(title: str, path: Path) -> list[str]:

@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 
@@ -5,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stilltrue_installers.editor.jsonc import JsonDocument, lookup
+from stilltrue_installers.editor.jsonc import parse, rewrite
 from stilltrue_installers.editor.text import UneditableError, decode, encode
+from stilltrue_installers.entries import Rules, Snapshots, lookup
 
 WORDS = st.text('ab/*"\\,:{}[] é\n', max_size=5)
 VALUES = st.recursive(
@@ -38,68 +40,61 @@ def containers(value, keys=()):
             yield from containers(item, (*keys, step))
 
 
-def add_somewhere(draw, document, expected):
-    keys, new = draw(st.sampled_from(list(containers(expected)))), draw(VALUES)
-    parent = lookup(expected, keys)
+def with_an_addition(draw, value):
+    value = copy.deepcopy(value)
+    parent = lookup(value, draw(st.sampled_from(list(containers(value)))))
     if isinstance(parent, dict):
-        document.set((*keys, "new"), new)
-        parent["new"] = new
-        return (*keys, "new")
-    document.append(keys, new)
-    parent.append(new)
-    return (*keys, len(parent) - 1)
+        parent["new"] = draw(VALUES)
+    else:
+        parent.append({"new": draw(VALUES)})
+    return value
 
 
 @given(OBJECTS, st.data())
 def test_adding_a_value_only_ever_inserts_text(value, data):
-    text = untidy(data.draw, value)
-    document = JsonDocument(text, trailing_commas=True)
-    assert document.get(()) == value
-    keys = add_somewhere(data.draw, document, value)
-    assert document.get(()) == value
-    rest = iter(document.text)
+    text, more = untidy(data.draw, value), with_an_addition(data.draw, value)
+    added = rewrite(text, more)
+    assert (parse(text, True), parse(added, True)) == (value, more)
+    rest = iter(added)
     assert all(char in rest for char in text.replace(" ", ""))
-    document.remove(keys)
-    assert "".join(document.text.split()) == "".join(text.split())
+    assert "".join(rewrite(added, value).split()) == "".join(text.split())
 
 
 @given(OBJECTS, st.sampled_from([None, 2, 4, "\t"]), st.sampled_from(["\n", "\r\n"]), st.data())
 def test_adding_then_removing_gives_back_a_tidy_file_to_the_byte(value, indent, newline, data):
     text = json.dumps(value, indent=indent).replace("\n", newline) + newline
-    document = JsonDocument(text)
-    keys = add_somewhere(data.draw, document, value)
-    assert json.loads(document.text) == value
-    assert set(re.findall(r"\r?\n", document.text)) == {newline}
-    document.remove(keys)
-    assert document.text == text
+    more = with_an_addition(data.draw, value)
+    added = rewrite(text, more)
+    assert json.loads(added) == more
+    assert set(re.findall(r"\r?\n", added)) == {newline}
+    assert rewrite(added, value) == text
 
 
-@given(OBJECTS.filter(bool), st.data())
-def test_removing_any_value_leaves_all_the_others(value, data):
-    document = JsonDocument(untidy(data.draw, value), trailing_commas=True)
-    keys = data.draw(st.sampled_from([keys for keys in containers(value) if lookup(value, keys)]))
-    parent = lookup(value, keys)
-    step = data.draw(st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent))))
-    document.remove((*keys, step))
-    del parent[step]
-    assert document.get(()) == value
+@given(OBJECTS, OBJECTS, st.data())
+def test_any_change_gives_the_new_value_and_keeps_every_comment(value, other, data):
+    text = untidy(data.draw, value)
+    assert rewrite(text, value) == text
+    parent = lookup(value, data.draw(st.sampled_from(list(containers(value)))))
+    if parent:
+        del parent[
+            data.draw(st.sampled_from(list(parent) if isinstance(parent, dict) else range(len(parent))))
+        ]
+    removed = rewrite(text, value)
+    assert (parse(removed, True), removed.count("C")) == (value, text.count("C"))
+    assert parse(rewrite(text, other), True) == other
 
 
 @given(st.text('{}[]",:/*\\ \n1a', max_size=12))
 def test_any_text_is_either_read_or_refused_with_a_line(text):
     try:
-        assert isinstance(JsonDocument(text).get(()), dict)
+        assert isinstance(parse(text), dict)
     except UneditableError as error:
         assert re.match(r"line \d+: ", str(error))
 
 
 def test_a_new_value_takes_the_indentation_of_the_file_and_leaves_a_comment_on_its_line():
-    document = JsonDocument('{\n\t"model": "opus" // mine\n}\n')
-    document.append(("hooks", "Stop"), 1)
-    assert (
-        document.text
-        == '{\n\t"model": "opus", // mine\n\t"hooks": {\n\t\t"Stop": [\n\t\t\t1\n\t\t]\n\t}\n}\n'
-    )
+    added = rewrite('{\n\t"model": "opus" // mine\n}\n', {"model": "opus", "hooks": {"Stop": [1]}})
+    assert added == '{\n\t"model": "opus", // mine\n\t"hooks": {\n\t\t"Stop": [\n\t\t\t1\n\t\t]\n\t}\n}\n'
 
 
 @pytest.mark.parametrize(
@@ -118,29 +113,25 @@ def test_a_new_value_takes_the_indentation_of_the_file_and_leaves_a_comment_on_i
 )
 def test_a_fault_is_reported_with_its_line(text, line):
     with pytest.raises(UneditableError, match=f"^line {line}: "):
-        JsonDocument(text)
+        parse(text)
 
 
 def test_a_value_of_another_shape_is_not_overwritten():
-    with pytest.raises(UneditableError, match='line 2: "hooks" should be an object'):
-        JsonDocument('{\n"hooks": ["x"]}').append(("hooks", "Stop"), 1)
+    with pytest.raises(UneditableError, match='"permissions" should be an object'):
+        Rules("deny", ("rule",)).add({"permissions": ["x"]}, Snapshots({}))
 
 
 def test_of_repeated_keys_the_last_is_edited():
-    document = JsonDocument('{"a": [1], "a": [2]}')
-    document.append(("a",), 3)
-    assert document.text == '{"a": [1], "a": [2, 3]}'
+    assert rewrite('{"a": [1], "a": [2]}', {"a": [2, 3]}) == '{"a": [1], "a": [2, 3]}'
 
 
 @pytest.mark.parametrize(
     "data", [b"\xef\xbb\xbf{}", "{}".encode("utf-16"), b'{"caf\xe9": 1}', b"\xfe\xff\0{\0}"]
 )
 def test_the_encoding_survives(data):
-    assert encode(JsonDocument(decode(data)).text, data) == data
+    assert encode(rewrite(decode(data), parse(decode(data))), data) == data
 
 
 def test_a_trailing_comma_behind_a_comment_stays_there():
-    document = JsonDocument('{"a":null // mine\n,}', trailing_commas=True)
-    document.set(("new",), 1)
-    document.remove(("new",))
-    assert document.text == '{"a":null // mine\n,}'
+    text = '{"a":null // mine\n,}'
+    assert rewrite(rewrite(text, {"a": None, "new": 1}), {"a": None}) == text

@@ -26,21 +26,23 @@ PIECES = [
 )
 def test_adding_then_removing_gives_back_the_text(pieces, newline, end):
     text = ("\n".join(["top = 1", *pieces]) + end).replace("\n", newline)
-    added = tables.add(text, "mcp_servers", "stilltrue", TABLE)
+    added = tables.with_table(text, "mcp_servers", "stilltrue", TABLE)
     assert added.startswith(text)
     assert tomllib.loads(added)["mcp_servers"]["stilltrue"] == TABLE
-    assert tables.remove(added, "mcp_servers", "stilltrue") == text
+    assert tables.with_table(added, "mcp_servers", "stilltrue", None) == text
 
 
 def test_what_was_written_after_our_table_stays():
     ours = '\n[mcp_servers."stilltrue"]\ncommand = "x"\n\n[mcp_servers.stilltrue.env]\nA = "1"\n'
     later = '\n# mine\n[projects."/a"]\ntrust_level = "trusted"\n'
-    assert tables.remove("a = 1\n" + ours + later, "mcp_servers", "stilltrue") == "a = 1\n" + later
+    assert tables.with_table("a = 1\n" + ours + later, "mcp_servers", "stilltrue", None) == "a = 1\n" + later
 
 
 def test_one_string_changes_in_place():
     text = "[mcp_servers.other]\ncommand = 'a'\n[mcp_servers.stilltrue]\n  command  = 'old' # why\nx = 1\n"
-    assert tables.set_string(text, "mcp_servers", "stilltrue", "command", "new") == text.replace("old", "new")
+    assert tables.with_table(text, "mcp_servers", "stilltrue", {"command": "new", "x": 1}) == text.replace(
+        "old", "new"
+    )
 
 
 @pytest.mark.parametrize(
@@ -48,4 +50,4 @@ def test_one_string_changes_in_place():
 )
 def test_a_file_that_cannot_take_the_table_is_refused_with_its_line(line):
     with pytest.raises(UneditableError, match=r"^line 2: "):
-        tables.add(f"top = 1\n{line}\n", "mcp_servers", "stilltrue", TABLE)
+        tables.with_table(f"top = 1\n{line}\n", "mcp_servers", "stilltrue", TABLE)

@@ -1,143 +1,160 @@
-"""Add, change and remove single values of a JSON file, in the file's own layout."""
+"""JSON with comments: read as plain values, and rewritten only where a value has changed."""
 
 import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import reduce
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
-from stilltrue_installers.editor.syntax import JsonNode, is_blank, parse
 from stilltrue_installers.editor.text import UneditableError, line_end
 
-Keys = tuple[str | int, ...]
-_BLANK = " \t\r\n"
+# A string is matched first, so that nothing inside one is taken for syntax.
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[]}}])")
+_TOKEN = re.compile(r"[^\s,:]")
+_INDENT = re.compile(r"[\r\n]([ \t]*)[^\r\n]*\Z")
+_DECODER = json.JSONDecoder()
 
 
-def lookup(value: Any, keys: Keys) -> Any:
-    """The value at `keys` in parsed settings, or None if the way there is missing or of another shape."""
-    for step in keys:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
-            value = value[step]
-        else:
-            return None
+class _Member(NamedTuple):
+    """Of an object or array. `before` and `after` are the blanks and comments up to the commas on its two sides."""
+
+    key: str | None
+    value: Any
+    before: str = ""
+    label: str = ""  # the key and the colon, as they are written
+    source: str = ""
+    after: str = ""
+
+
+def parse(text: str, trailing_commas: bool = False) -> dict[str, Any]:
+    """Comments become spaces, which keeps every position, and the standard library parses the rest."""
+    bare = _blanked(_COMMENT, text)
+    strict = _blanked(_TRAILING_COMMA, bare)
+    if strict != bare and not trailing_commas:
+        position = next(n for n, char in enumerate(bare) if char != strict[n])
+        raise UneditableError.at(text, position, "a comma before a closing bracket")
+    try:
+        value = json.loads(strict.rstrip() or "{}")
+    except json.JSONDecodeError as error:
+        raise UneditableError.at(text, error.pos, error.msg) from None
+    except (ValueError, RecursionError):
+        raise UneditableError("line 1: it is nested too deeply, or holds too long a number") from None
+    if not isinstance(value, dict):
+        raise UneditableError.at(text, _next_token(bare, 0), "the file should be an object")
     return value
 
 
-class JsonDocument:
-    def __init__(self, text: str, *, trailing_commas: bool = False) -> None:
-        self._trailing_commas = trailing_commas
-        self._newline = line_end(text)
-        if is_blank(text):
-            text += ("" if text[-1:] in "\r\n" else self._newline) + "{}" + self._newline
-        self._load(text)
-        self._expect((), dict)
-        first = self._root.items[0].start if self._root.items else None
-        self._one_line = first is not None and not self._has_break(self._root.start, self._root.end)
-        self._unit = (self._margin(first) if first is not None else "") or "  "
+def rewrite(text: str, settings: dict[str, Any]) -> str:
+    """A text that parses, changed to hold `settings`. New values take its layout, and no comment is lost."""
+    bare, newline = _blanked(_COMMENT, text), line_end(text)
+    if not bare.strip():
+        return rewrite(text + ("" if text[-1:] in "\r\n" else newline) + "{}" + newline, settings)
+    start, end = bare.index("{"), bare.rindex("}") + 1
+    members, _ = _split(text[start:end])
+    layout = _Layout(newline, _indent_of(members) if members else "  ")
+    root = _Member(None, parse(text, trailing_commas=True), source=text[start:end])
+    return text[:start] + layout.edited(root, settings, "") + text[end:]
 
-    def get(self, keys: Keys) -> Any:
-        return lookup(self._root.value, keys)
 
-    def set(self, keys: Keys, value: Any) -> None:
-        """Replace or add a value, making the objects that lead to it."""
-        if node := self._find(keys):
-            self._splice((node.start, node.end, self._render(value, self._margin(node.start))))
-        elif self.get(keys[:-1]) is None:
-            self.set(keys[:-1], {keys[-1]: value})
-        else:
-            self._insert(self._expect(keys[:-1], dict), keys[-1], value)
+class _Layout(NamedTuple):
+    """A file's line end and its unit of indentation, which is None if it is all on one line."""
 
-    def append(self, keys: Keys, value: Any) -> None:
-        if self.get(keys) is None:
-            self.set(keys, [value])
-        else:
-            self._insert(self._expect(keys, list), None, value)
+    newline: str
+    unit: str | None
 
-    def remove(self, keys: Keys) -> None:
-        parent = self._find(keys[:-1])
-        index = parent.index(keys[-1]) if parent else None
-        if parent is None or index is None:
-            return
-        item = parent.items[index]
-        around = self.text[parent.start + 1 : item.start] + self.text[item.node.end : parent.end - 1]
-        if not around.strip(_BLANK + ","):
-            self._splice((parent.start + 1, parent.end - 1, ""))
-            return
-        start, end = item.start, item.node.end
-        comma, earlier = item.comma, parent.items[index - 1].comma if index else None
-        # If a comment precedes the item's own comma, remove the comma directly before the item instead.
-        follows_comma = earlier is not None and not self.text[earlier + 1 : start].strip(" ")
-        if comma is None or (follows_comma and comma != end):
-            comma = earlier
-        if comma == end:
-            end, comma = end + 1, None
-        before = len(self.text[:start].rstrip(_BLANK))
-        # The line break before the item may be what ends a comment: take it only if another follows.
-        if not self._has_break(before, start) or self.text[end] in "\r\n":
-            start = before
-        self._splice((start, end, ""), *([] if comma is None else [(comma, comma + 1, "")]))
+    def rendered(self, value: Any, margin: str | None) -> str:
+        """With no margin, on one line."""
+        text = json.dumps(value, ensure_ascii=False, indent=None if margin is None else self.unit)
+        return text.replace("\n", self.newline + (margin or ""))
 
-    def is_empty(self, keys: Keys) -> bool:
-        """Whether this is an object or array with nothing in it, not even a comment."""
-        node = self._find(keys)
-        return node is not None and "".join(self.text[node.start : node.end].split()) in ("{}", "[]")
+    def edited(self, member: _Member, value: Any, margin: str) -> str:
+        """The source of a member on a line with this margin, changed to spell `value`."""
+        source = member.source
+        if member.value == value:
+            return source
+        if not (isinstance(value, dict | list) and isinstance(member.value, type(value))):
+            return self.rendered(value, margin)
+        members, tail = _split(source)
+        inner = _indent_of(members) if members or self.unit is None else margin + self.unit
+        parts: list[str] = []
+        comments = ""  # those of removed members, which go before whatever comes next
+        for old, new in _paired(members, value):
+            if old and new:
+                before, text = (
+                    old.before,
+                    old.label + self.edited(old, new.value, inner or margin) + old.after,
+                )
+            elif new:
+                label = "" if new.key is None else f"{self.rendered(new.key, None)}: "
+                before, text = " " * bool(parts), label + self.rendered(new.value, inner)
+                if inner is not None:
+                    # After the closing comments, so that each stays beside the line that it is about.
+                    before = tail.rstrip() + self.newline + inner
+                    tail = tail[len(tail.rstrip()) :] if members or "\n" in tail else self.newline + margin
+            else:
+                comments = reduce(self._joined, _comments_of(old) if old else (), comments)
+                continue
+            parts.append(self._joined(comments, before) + text)
+            comments = ""
+        comma = "," if parts and _blanked(_COMMENT, source)[:-1].rstrip().endswith(",") else ""
+        tail = self._joined(comments, tail)
+        return source[0] + ",".join(parts) + comma + (tail if parts or tail.strip() else "") + source[-1]
 
-    def _load(self, text: str) -> None:
-        self.text, self._root = text, parse(text, self._trailing_commas)
+    def _joined(self, comments: str, following: str) -> str:
+        """Only a line break ends a `//` comment."""
+        needs_break = comments and not following.startswith(("\r", "\n"))
+        return comments + (self.newline if needs_break else "") + following
 
-    def _splice(self, *edits: tuple[int, int, str]) -> None:
-        text = self.text
-        for start, end, new in sorted(edits, key=lambda edit: edit[0])[::-1]:
-            text = text[:start] + new + text[end:]
-        self._load(text)
 
-    def _find(self, keys: Keys) -> JsonNode | None:
-        node = self._root
-        for step in keys:
-            index = node.index(step)
-            if index is None:
-                return None
-            node = node.items[index].node
-        return node
+def _split(source: str) -> tuple[list[_Member], str]:
+    """An object's or array's members, and the blanks and comments before its closing bracket."""
+    bare = _blanked(_COMMENT, source)
+    strict, members, position = _blanked(_TRAILING_COMMA, bare), [], 1
+    while (start := _next_token(strict, position)) < len(source) - 1:
+        key, key_end = _DECODER.raw_decode(strict, start) if source[0] == "{" else (None, start)
+        value_start = _next_token(strict, key_end)
+        value, end = _DECODER.raw_decode(strict, value_start)
+        comma = bare.find(",", end, _next_token(strict, end))
+        texts = source[position:start], source[start:value_start], source[value_start:end]
+        members.append(_Member(key, value, *texts, source[end : max(end, comma)]))
+        position = max(end, comma + 1)
+    return members, source[position:-1]
 
-    def _expect(self, keys: Keys, kind: type) -> JsonNode:
-        node = self._find(keys)
-        assert node
-        if not isinstance(node.value, kind):
-            name = f'"{keys[-1]}"' if keys else "the file"
-            shape = "an object" if kind is dict else "an array"
-            raise UneditableError.at(self.text, node.start, f"{name} should be {shape}")
-        return node
 
-    def _has_break(self, start: int, end: int) -> bool:
-        return bool(re.search(r"[\r\n]", self.text[start:end]))
+def _paired(members: list[_Member], value: Any) -> Iterator[tuple[_Member | None, _Member | None]]:
+    """Each member with what it becomes. None stands for one that is added or removed."""
+    if isinstance(value, dict):
+        # Of repeated keys the last counts, as in every harness.
+        last = {member.key: member for member in members}
+        for old in members:
+            new = _Member(old.key, value.get(old.key)) if old is last[old.key] else old
+            yield old, new if old.key in value else None
+        yield from ((None, _Member(key, item)) for key, item in value.items() if key not in last)
+    else:
+        matcher = SequenceMatcher(None, [repr(old.value) for old in members], [*map(repr, value)], False)
+        for _, a, a_end, b, b_end in matcher.get_opcodes():
+            yield from zip_longest(members[a:a_end], [_Member(None, item) for item in value[b:b_end]])
 
-    def _margin(self, position: int) -> str:
-        """The indentation of the line that holds `position`."""
-        line = self.text[max(self.text.rfind(end, 0, position) for end in "\r\n") + 1 : position]
-        return line[: len(line) - len(line.lstrip(" \t"))]
 
-    def _render(self, value: Any, margin: str | None) -> str:
-        if margin is None or self._one_line:
-            return json.dumps(value, ensure_ascii=False)
-        return json.dumps(value, ensure_ascii=False, indent=self._unit).replace("\n", self._newline + margin)
+def _indent_of(members: list[_Member]) -> str | None:
+    """Of the last one that begins a line, if any does."""
+    return next((found[1] for each in reversed(members) if (found := _INDENT.search(each.before))), None)
 
-    def _insert(self, parent: JsonNode, key: str | int | None, value: Any) -> None:
-        label = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
-        last = parent.items[-1] if parent.items else None
-        if last and not self._has_break(parent.start, last.start):
-            self._splice((last.node.end, last.node.end, f", {label}{self._render(value, None)}"))
-            return
-        close = parent.end - 1
-        # After any comments at the end, so that each stays beside the line that it is about.
-        at = len(self.text[:close].rstrip(_BLANK))
-        margin = self._margin(last.start) if last else self._margin(parent.start) + self._unit
-        entry = ("" if self._one_line else self._newline + margin) + label + self._render(value, margin)
-        if last and last.comma is None:
-            self._splice((last.node.end, last.node.end, ","), (at, at, entry))
-        elif last:
-            self._splice((at, at, entry + ","))
-        elif self._one_line or self._has_break(at, close):
-            self._splice((at, at, entry))
-        else:
-            self._splice((at, close, entry + self._newline + self._margin(parent.start)))
+
+def _comments_of(member: _Member) -> Iterator[str]:
+    return filter(
+        None, (member.before.rstrip(), *_COMMENT.findall(member.label + member.source + member.after))
+    )
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: " " * len(found[1]) if found[1] else found[0], text)
+
+
+def _next_token(text: str, position: int) -> int:
+    found = _TOKEN.search(text, position)
+    return found.start() if found else len(text)

@@ -4,7 +4,6 @@ Edits are made on the text, then parsed: one that changed anything else is refus
 """
 
 import io
-import json
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,39 +24,46 @@ def parse(text: str) -> dict[str, Any]:
         raise UneditableError.at(text, len(text.rstrip()), reason) from None
 
 
-def add(text: str, parent: str, name: str, table: dict[str, Any]) -> str:
-    """Append `[parent.name]`."""
-    newline = line_end(text)
-    lines = [f"[{parent}.{name}]", *(f"{key} = {_render(value)}" for key, value in table.items())]
-    if not text or text.endswith("\n"):
-        lines.append("")
-    gap = "" if not text else newline if text.endswith("\n") else newline * 2
-    return _checked(text, text + gap + newline.join(lines), parent, name, table)
+def with_table(text: str, parent: str, name: str, table: dict[str, Any] | None) -> str:
+    """The text with this as its `[parent.name]`, or for None without one."""
+    wanted, reason = parse(text), f"{parent} cannot be edited safely in this form; use [{parent}.NAME] tables"
+    with suppress(UneditableError, TypeError):
+        wanted[parent] = {name: None, **wanted.get(parent, {})}
+        if table is None:
+            edited = _removed(text, parent, name)
+        elif wanted[parent][name] is None:
+            edited = _appended(text, tomlkit.dumps({parent: {name: table}}))
+        else:
+            document: Any = tomlkit.parse(text)
+            document[parent][name].update(
+                {key: table[key] for key in table if table[key] != wanted[parent][name][key]}
+            )
+            edited = document.as_string()
+        found = parse(edited)
+        found[parent], wanted[parent][name] = {name: None, **found.get(parent, {})}, table
+        if found == wanted:
+            return edited
+    raise UneditableError.at(text, max(text.find(parent), 0), reason)
 
 
-def set_string(text: str, parent: str, name: str, key: str, value: str) -> str:
-    """Change one string in `[parent.name]`."""
-    document: Any = tomlkit.parse(text)
-    document[parent][name][key] = value
-    return _checked(text, document.as_string(), parent, name, {**parse(text)[parent][name], key: value})
+def _appended(text: str, table: str) -> str:
+    """After a blank line. A file with no final line end stays so."""
+    if text and not text.endswith("\n"):
+        table = "\n" + table.rstrip()
+    return text + ("\n" * bool(text) + table).replace("\n", line_end(text))
 
 
-def remove(text: str, parent: str, name: str) -> str:
-    """Take out `[parent.name]` with its subtables. Comment lines stay."""
-    edited, newline = text, line_end(text)
-    for start, end in reversed(_statements_of(text, parent, name)):
-        if text[start:end].lstrip().startswith("[") and edited[:start].endswith(newline * 2):
-            start -= len(newline)
-        edited = edited[:start] + edited[end:]
-    if not text.endswith("\n"):
-        edited = edited.removesuffix(newline)
-    return _checked(text, edited, parent, name, None)
-
-
-def _render(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_render(item)}" for key, item in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)
+def _removed(text: str, parent: str, name: str) -> str:
+    """Without a table and its subtables. Comment lines stay, which tomlkit would take with it."""
+    kept, is_inside, newline = "", False, line_end(text)
+    for source, parsed in _statements(text):
+        is_header = source.lstrip().startswith("[")
+        is_inside = name in parsed.get(parent, ()) if is_header else is_inside
+        if not (is_inside and parsed):
+            kept += source
+        elif is_header and kept.endswith(newline * 2):
+            kept = kept.removesuffix(newline)
+    return kept if text.endswith("\n") else kept.removesuffix(newline)
 
 
 def _statements(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -68,29 +74,3 @@ def _statements(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
         with suppress(tomllib.TOMLDecodeError):
             yield source, tomllib.loads(source)
             source = ""
-
-
-def _statements_of(text: str, parent: str, name: str) -> list[tuple[int, int]]:
-    """The spans of the headers and the key lines of a table and its subtables."""
-    spans, inside, end = [], False, 0
-    for source, parsed in _statements(text):
-        start, end, statement = end, end + len(source), source.strip()
-        if statement.startswith("["):
-            inside = name in parsed.get(parent, ())
-        if inside and statement and not statement.startswith("#"):
-            spans.append((start, end))
-    return spans
-
-
-def _checked(before: str, after: str, parent: str, name: str, table: dict[str, Any] | None) -> str:
-    wanted = parse(before)
-    try:
-        wanted[parent] = {**wanted.get(parent, {}), name: table}
-        found = parse(after)
-        found[parent] = {name: None, **found.get(parent, {})}
-        if found == wanted:
-            return after
-    except (UneditableError, TypeError):
-        pass
-    reason = f"{parent} is written in a form that cannot be edited safely; use [{parent}.NAME] tables"
-    raise UneditableError.at(before, max(before.find(parent), 0), reason)

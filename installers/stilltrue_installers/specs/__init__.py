@@ -1,8 +1,7 @@
 """One spec per harness."""
 
-from stilltrue_installers.specs import claude_code, codex, copilot, cursor, devin, gemini, opencode, pi
+from stilltrue_installers.specs import claude_code, codex, copilot, cursor, devin, gemini
+from stilltrue_installers.specs.plugins import OPENCODE, PI
 
-SPECS = {
-    module.SPEC.name: module.SPEC
-    for module in (claude_code, devin, cursor, codex, gemini, copilot, opencode, pi)
-}
+_ALL = (claude_code.SPEC, devin.SPEC, cursor.SPEC, codex.SPEC, gemini.SPEC, copilot.SPEC, OPENCODE, PI)
+SPECS = {spec.name: spec for spec in _ALL}

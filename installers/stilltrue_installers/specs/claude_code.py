@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import DenyRules, McpServer
+from stilltrue_installers.entries import McpServer, Rules
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.targets import JsonFile
+from stilltrue_installers.targets import SettingsFile
 
 _OVERRIDE = "CLAUDE_CONFIG_DIR"
 # The searches are here because a subagent often starts with one, and its first call brings the pinned notes.
@@ -31,7 +31,7 @@ def _rules(machine: Machine) -> tuple[str, ...]:
     )
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     path = project / ".claude" / "settings.local.json" if project else _folder(machine) / "settings.json"
     hooks = spec.hooks(
         machine,
@@ -41,18 +41,17 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     )
     # A project's own .mcp.json is committed; its private servers are kept in the user's file.
     under = ("projects", project.as_posix()) if project else ()
-    server = McpServer({"type": "stdio", **spec.server(machine)}, under)
-    return spec.HarnessFiles(
-        JsonFile(path, [*hooks, DenyRules(_rules(machine)), *spec.allow_rules(machine)]),
-        (JsonFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),),
-    )
+    server = McpServer({"type": "stdio", **spec.server(machine)}, (*under, "mcpServers"))
+    return [
+        SettingsFile(path, [*hooks, Rules("deny", _rules(machine)), *spec.allow_rules(machine)]),
+        SettingsFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),
+    ]
 
 
-def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
-    path = layout.settings.path
-    found = spec.comment_obstacle(SPEC.title, path)
-    if layout.settings.load().get(("disableAllHooks",)):
-        found.append(f'"disableAllHooks" is set in {path}. Remove it.')
+def _obstacles(machine: Machine, file: SettingsFile) -> list[str]:
+    found = spec.comment_obstacle(SPEC.title, file.path)
+    if file.load().get("disableAllHooks"):
+        found.append(f'"disableAllHooks" is set in {file.path}. Remove it.')
     return found
 
 

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.editor import tables
-from stilltrue_installers.editor.jsonc import lookup
-from stilltrue_installers.editor.text import UneditableError, decode
+from stilltrue_installers.editor.text import UneditableError
+from stilltrue_installers.entries import McpServer, lookup
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
-from stilltrue_installers.targets import JsonFile, OwnFile, TomlServer
+from stilltrue_installers.targets import OwnFile, SettingsFile, TomlFile
 
 # Codex gives a server almost none of its environment, and these decide which memory is used.
 _PASSED_ON = [
@@ -26,7 +25,7 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("CODEX_HOME", ".codex")
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     folder = project / ".codex" if project else _folder(machine)
     hooks = spec.hooks(
         machine,
@@ -39,65 +38,66 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         f'decision="forbidden", justification="{deny_rules.REASON}")\n'
         for words in deny_rules.PREFIXES
     )
-    return spec.HarnessFiles(
-        JsonFile(folder / "hooks.json", hooks),
-        (
-            TomlServer(
-                folder / "config.toml", "mcp_servers", {**spec.server(machine), "env_vars": _PASSED_ON}
-            ),
-            OwnFile(folder / "rules" / "stilltrue.rules", rules),
-        ),
-    )
+    server = McpServer({**spec.server(machine), "env_vars": _PASSED_ON}, ("mcp_servers",))
+    return [
+        SettingsFile(folder / "hooks.json", hooks),
+        TomlFile(folder / "config.toml", [server]),
+        OwnFile(folder / "rules" / "stilltrue.rules", text=rules),
+    ]
 
 
 def _config(machine: Machine) -> dict[str, Any]:
     try:
-        return tables.parse(decode(read(_folder(machine) / "config.toml") or b""))
+        return TomlFile(_folder(machine) / "config.toml").load()
     except UneditableError:
         return {}  # reported where the server is registered
 
 
-def approvals(settings: JsonFile) -> dict[str, str]:
+def approvals(file: SettingsFile) -> dict[str, str]:
     """For each of our hooks, the key and the hash under which Codex records the person's approval."""
-    document, found = settings.load(), {}
-    for hook in settings.hooks:
+    settings, found = file.load(), {}
+    for hook in file.hooks:
         event = re.sub(r"(?<!^)(?=[A-Z])", "_", hook.event).lower()
-        for place in hook.places(document):
-            handler = {"async": False, "timeout": _DEFAULT_SECONDS, **document.get(place)}
-            identity = {**document.get(place[:-2]), "event_name": event, "hooks": [handler]}
+        for place in hook.places(settings):
+            handler = {"async": False, "timeout": _DEFAULT_SECONDS, **lookup(settings, place)}
+            identity = {**lookup(settings, place[:-2]), "event_name": event, "hooks": [handler]}
             text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
             digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-            found[f"{settings.path}:{event}:{place[2]}:{place[4]}"] = f"sha256:{digest}"
+            found[f"{file.path}:{event}:{place[2]}:{place[4]}"] = f"sha256:{digest}"
     return found
 
 
-def _states(machine: Machine, layout: spec.HarnessFiles) -> list[tuple[Any, str]]:
+def _states(machine: Machine, file: SettingsFile) -> list[tuple[Any, str]]:
     """What Codex has recorded about each of our hooks, beside the hash that an approval would hold."""
     states = lookup(_config(machine), ("hooks", "state"))
-    path = layout.settings.path
     # Codex resolves CODEX_HOME before it builds the key.
-    resolved = str(path.parent.resolve() / path.name)
+    resolved = str(file.path.parent.resolve() / file.path.name)
     return [
-        (lookup(states, (key,)) or lookup(states, (key.replace(str(path), resolved),)), digest)
-        for key, digest in approvals(layout.settings).items()
+        (lookup(states, (key,)) or lookup(states, (key.replace(str(file.path), resolved),)), digest)
+        for key, digest in approvals(file).items()
     ]
 
 
-def _unapproved(machine: Machine, layout: spec.HarnessFiles) -> bool:
-    return any(lookup(state, ("trusted_hash",)) != digest for state, digest in _states(machine, layout))
+def _unapproved(machine: Machine, file: SettingsFile) -> bool:
+    return any(lookup(state, ("trusted_hash",)) != digest for state, digest in _states(machine, file))
 
 
-def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
-    path = layout.settings.path
+def _obstacles(machine: Machine, file: SettingsFile) -> list[str]:
+    path = file.path
     found = spec.comment_obstacle(SPEC.title, path)
     if not (read(path) or b"{").lstrip().startswith((b"{", b"/")):
         found.append(f"Codex ignores {path} while it has a byte order mark. Save it as plain UTF-8.")
-    if unknown := sorted(set(layout.settings.load().get(())) - {"hooks", "description"}):
+    if unknown := sorted(set(file.load()) - {"hooks", "description"}):
         found.append(f'Codex ignores all of {path} while it holds the key "{unknown[0]}". Remove it.')
     if lookup(_config(machine), ("features", "hooks")) is False:
         found.append(f"features.hooks is off in {_folder(machine) / 'config.toml'}. Remove that line.")
-    if any(lookup(state, ("enabled",)) is False for state, _ in _states(machine, layout)):
+    if any(lookup(state, ("enabled",)) is False for state, _ in _states(machine, file)):
         found.append("A stilltrue hook is switched off in Codex. Switch it on under /hooks.")
+    if _unapproved(machine, file):
+        found.append(
+            "Approve the stilltrue hooks in Codex: start it and answer its question, or use /hooks. "
+            "Until then it skips them without a word."
+        )
     return found
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from stilltrue_installers import command, spec
 from stilltrue_installers.entries import McpServer
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.targets import JsonFile
+from stilltrue_installers.targets import SettingsFile
 
 _TOOLS = "Bash|powershell|Read|Edit|Write|Grep|Glob|apply_patch|run_in_terminal|[a-z_]+_file"
 
@@ -14,7 +14,7 @@ def _folder(machine: Machine) -> Path:
     return machine.folder("COPILOT_HOME", ".copilot")
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     hooks = spec.hooks(
         machine,
         spec.CLAUDE_EVENTS,
@@ -27,10 +27,10 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     )
     folder = project / ".github" if project else _folder(machine)
     server = McpServer({"type": "stdio", **spec.server(machine)})
-    return spec.HarnessFiles(
-        JsonFile(folder / "hooks" / "stilltrue.json", hooks),
-        (JsonFile(folder / ("mcp.json" if project else "mcp-config.json"), [server]),),
-    )
+    return [
+        SettingsFile(folder / "hooks" / "stilltrue.json", hooks),
+        SettingsFile(folder / ("mcp.json" if project else "mcp-config.json"), [server]),
+    ]
 
 
 SPEC = spec.Spec("copilot", "Copilot", ("copilot",), (_folder,), _layout)

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import DenyRules, McpServer, RequiredKey, SettingsEntry
+from stilltrue_installers.entries import McpServer, RequiredKey, Rules
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.targets import JsonFile
+from stilltrue_installers.targets import SettingsFile
 
 # `cursor-agent -p` fires no stop event, so the end of the session is one too.
 _EVENTS = {
@@ -15,6 +15,7 @@ _EVENTS = {
     "stop": command.STOP,
     "sessionEnd": command.STOP,
 }
+_PROGRAMS = ("cursor", "cursor-agent")
 _VERSION = RequiredKey(("version",), 1)
 
 
@@ -31,23 +32,23 @@ def _cli_folder(machine: Machine) -> Path:
     return _folder(machine)
 
 
-def _permissions(machine: Machine, project: Path | None) -> list[JsonFile]:
+def _permissions(machine: Machine, project: Path | None) -> list[SettingsFile]:
     rules = (
         *(f"Shell(stilltrue:{words}*)" for words in deny_rules.COMMANDS),
         *(f"Shell(stilltrue:{verb} *{option}*)" for verb, option in deny_rules.OPTIONS),
         *(f"Write({glob.as_posix()})" for glob in machine.protected),
     )
     allow = RequiredKey(("permissions", "allow"), [])
-    entries: list[SettingsEntry] = [allow, DenyRules(rules), *spec.allow_rules(machine, "Mcp(stilltrue:{})")]
+    entries = [allow, Rules("deny", rules), *spec.allow_rules(machine, "Mcp(stilltrue:{})")]
     if project:
-        return [JsonFile(project / ".cursor" / "cli.json", entries)]
+        return [SettingsFile(project / ".cursor" / "cli.json", entries)]
     chosen, usual = (folder(machine) / "cli-config.json" for folder in (_cli_folder, _folder))
     # A shell without the variable reads the usual file.
     paths = dict.fromkeys([chosen, usual] if usual.exists() else [chosen])
-    return [JsonFile(path, [_VERSION, *entries]) for path in paths]
+    return [SettingsFile(path, [_VERSION, *entries]) for path in paths]
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     folder = project / ".cursor" if project else _folder(machine)
     hooks = spec.hooks(
         machine,
@@ -62,29 +63,22 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     server = McpServer(
         {"type": "stdio", **spec.server(machine, "${userHome}", CURSOR_PROJECT_DIR="${workspaceFolder}")}
     )
-    return spec.HarnessFiles(
-        JsonFile(folder / "hooks.json", [_VERSION, *hooks]),
-        (JsonFile(folder / "mcp.json", [server]), *_permissions(machine, project)),
-    )
+    return [
+        SettingsFile(folder / "hooks.json", [_VERSION, *hooks]),
+        SettingsFile(folder / "mcp.json", [server]),
+        *_permissions(machine, project),
+    ]
 
 
 def _payload(folder: str) -> dict[str, Any]:
     return {"cursor_version": "", "workspace_roots": [folder], "transcript_path": None}
 
 
-def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
-    path = layout.settings.path
+def _obstacles(machine: Machine, file: SettingsFile) -> list[str]:
+    path = file.path
     if path.is_symlink() and path.parent != _folder(machine):
         return [f"Cursor refuses a project's hooks file that is a symlink. Make {path} a plain file."]
     return []
 
 
-SPEC = spec.Spec(
-    "cursor",
-    "Cursor",
-    ("cursor", "cursor-agent"),
-    (_folder, _cli_folder),
-    _layout,
-    _payload,
-    obstacles=_obstacles,
-)
+SPEC = spec.Spec("cursor", "Cursor", _PROGRAMS, (_folder, _cli_folder), _layout, _payload, _obstacles)

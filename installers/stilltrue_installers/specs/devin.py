@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import DenyRules, McpServer
+from stilltrue_installers.entries import McpServer, Rules
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.targets import JsonFile
+from stilltrue_installers.targets import SettingsFile
 
 
 def _folder(machine: Machine) -> Path:
@@ -18,7 +18,7 @@ def _data(machine: Machine) -> Path:
     return machine.folder("XDG_DATA_HOME", ".local", "share") / "devin"
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     folder = project / ".devin" if project else _folder(machine)
     # Devin also imports Claude Code's hooks, but one event that it does not know voids that import.
     hooks = spec.hooks(
@@ -34,14 +34,11 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
     )
     # In a project, only the `.local` files stay out of git.
     suffix = ".local.json" if project else ".json"
-    return spec.HarnessFiles(
-        JsonFile(
-            folder / f"config{suffix}",
-            [*hooks, DenyRules(rules), *spec.allow_rules(machine)],
-            trailing_commas=True,
-        ),
-        (JsonFile(folder / f"mcp_config{suffix}", [McpServer(spec.server(machine))], trailing_commas=True),),
-    )
+    entries = [*hooks, Rules("deny", rules), *spec.allow_rules(machine)]
+    return [
+        SettingsFile(folder / f"config{suffix}", entries, trailing_commas=True),
+        SettingsFile(folder / f"mcp_config{suffix}", [McpServer(spec.server(machine))], trailing_commas=True),
+    ]
 
 
 SPEC = spec.Spec(

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import SERVER, McpServer
+from stilltrue_installers.entries import SERVER, McpServer, lookup
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.targets import JsonFile, OwnFile
+from stilltrue_installers.targets import OwnFile, SettingsFile
 
 _EVENTS = {"SessionStart": command.START, "BeforeAgent": command.PROMPT, "AfterAgent": command.STOP}
 
@@ -39,7 +39,7 @@ def _policy(machine: Machine) -> str:
     return "\n".join(rules)
 
 
-def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
+def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
     hooks = spec.hooks(
         machine,
         _EVENTS,
@@ -57,16 +57,16 @@ def _layout(machine: Machine, project: Path | None) -> spec.HarnessFiles:
         _rule(mcpName=SERVER, toolName=tool, decision="allow", priority=0) for tool in spec.allowed(machine)
     )
     policies = {"stilltrue.toml": _policy(machine), "stilltrue-saving.toml": "\n".join(allowed)}
-    return spec.HarnessFiles(
-        JsonFile(folder / "settings.json", [*hooks, server]),
-        # Gemini reads no policy from a project.
-        tuple(OwnFile(_folder(machine) / "policies" / name, text) for name, text in policies.items() if text),
-    )
+    # Gemini reads no policy from a project.
+    own = [
+        OwnFile(_folder(machine) / "policies" / name, text=text) for name, text in policies.items() if text
+    ]
+    return [SettingsFile(folder / "settings.json", [*hooks, server]), *own]
 
 
-def _obstacles(machine: Machine, layout: spec.HarnessFiles) -> list[str]:
-    if layout.settings.load().get(("hooksConfig", "enabled")) is False:
-        return [f"hooksConfig.enabled is off in {layout.settings.path}. Remove it."]
+def _obstacles(machine: Machine, file: SettingsFile) -> list[str]:
+    if lookup(file.load(), ("hooksConfig", "enabled")) is False:
+        return [f"hooksConfig.enabled is off in {file.path}. Remove it."]
     return []
 
 
