@@ -203,7 +203,7 @@ def test_a_dream_only_proposes_and_keeps_to_its_profile(home, project):
 
 
 def test_a_locked_database_loses_nothing(project, memory, monkeypatch):
-    monkeypatch.setattr("stilltrue.learn.readers.database._BUSY_SECONDS", 0.01)
+    monkeypatch.setattr("stilltrue.learn.readers.reader._BUSY_SECONDS", 0.01)
     session = Devin(project).types("Always sign tags.")
     session.execute("PRAGMA journal_mode = DELETE")
     with closing(sqlite3.connect(session.path)) as writer:

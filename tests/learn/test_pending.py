@@ -9,7 +9,7 @@ import pytest
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.handlers.event import Event
-from stilltrue.learn import health, pending, watcher
+from stilltrue.learn import pending, watcher
 from stilltrue.memory.context import Context
 from stilltrue.memory.learn import learn_new_turns
 from tests.leaks import TOKEN
@@ -134,19 +134,19 @@ def test_a_changed_format_shows_in_doctor_until_a_transcript_is_read(project, st
     settings, changed = routing.resolve(str(project)), Claude(project)
     append(changed.path, row)
     stop(changed)
-    [problem] = health.problems(settings)
+    [problem] = watcher.problems(settings)
     assert "claude-code" in problem and str(changed.path) in problem
     stop(Claude(project).types("hello"))
-    assert health.problems(settings) == []
+    assert watcher.problems(settings) == []
 
 
 def test_a_missing_transcript_is_no_problem_but_a_changed_database_is(project, stop):
     stop(Claude(project))
-    assert health.problems(routing.resolve(str(project))) == []
+    assert watcher.problems(routing.resolve(str(project))) == []
     changed = Devin(project).types("hello")
     changed.execute("ALTER TABLE message_nodes RENAME COLUMN chat_message TO body")
     stop(changed)
-    assert "devin" in health.problems(routing.resolve(str(project)))[0]
+    assert "devin" in watcher.problems(routing.resolve(str(project)))[0]
 
 
 def test_old_sessions_are_no_longer_watched(project, stop, monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 from stilltrue.config import routing
 from stilltrue.learn import provenance
-from stilltrue.learn.support import says
+from stilltrue.learn.provenance import says
 from stilltrue.note import Note
 from tests.leaks import TOKEN
 from tests.learn.test_lessons import LASTING, learned

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.transcript import AgentText, Call, Cursor, Turn
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import AgentText, Call, Turn
 from tests.learn import transcripts
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Devin, Gemini, append
 
@@ -20,13 +21,13 @@ DEVIN_TURNS = [
 ]
 
 
-def entries(path, cursor=None, session=None):
+def entries(path, walk=None, session=None):
     [transcript] = [each for each in registry.inside(str(path)) if session in (None, each.session)]
-    return list(registry.read(transcript, cursor))
+    return list(registry.read(transcript, walk))
 
 
-def turns(path, cursor=None, session=None):
-    return [entry.text for entry in entries(path, cursor, session) if isinstance(entry, Turn)]
+def turns(path, walk=None, session=None):
+    return [entry.text for entry in entries(path, walk, session) if isinstance(entry, Turn)]
 
 
 def calls(path):
@@ -124,29 +125,29 @@ def test_a_session_is_found_by_its_id_with_its_folder(project, harness):
 
 @pytest.mark.parametrize("harness", HARNESSES)
 def test_a_second_read_gives_only_what_is_new(project, harness):
-    session, cursor = harness(project).types("one"), Cursor()
-    assert turns(session.path, cursor, session.session) == ["one"]
-    assert turns(session.path, cursor, session.session) == []
-    assert turns(session.types("two").path, cursor, session.session) == ["two"]
+    session, walk = harness(project).types("one"), Walk()
+    assert turns(session.path, walk, session.session) == ["one"]
+    assert turns(session.path, walk, session.session) == []
+    assert turns(session.types("two").path, walk, session.session) == ["two"]
 
 
 def test_old_bytes_are_not_read_again_and_half_a_line_waits(project):
-    session, cursor = Claude(project).types("first").replies("x" * 100_000).types("AAAA"), Cursor()
-    turns(session.replies("y" * 100_000).path, cursor)
+    session, walk = Claude(project).types("first").replies("x" * 100_000).types("AAAA"), Walk()
+    turns(session.replies("y" * 100_000).path, walk)
     line = json.dumps(session.row("user", "the half")).encode() + b"\n"
     grown = session.types("whole").path.read_bytes().replace(b"AAAA", b"BBBB") + line[:40]
     session.path.write_bytes(grown)
-    assert turns(session.path, cursor) == ["whole"]
+    assert turns(session.path, walk) == ["whole"]
     session.path.write_bytes(grown + line[40:])
-    assert turns(session.path, cursor) == ["the half"]
+    assert turns(session.path, walk) == ["the half"]
 
 
 @pytest.mark.parametrize("text", ["a", "two", "a much longer turn than the first"])
 def test_a_rewritten_file_is_read_from_its_start(project, text):
-    session, cursor = transcripts.Cursor(project).types("one"), Cursor()
-    turns(session.path, cursor)
+    session, walk = transcripts.Cursor(project).types("one"), Walk()
+    turns(session.path, walk)
     session.path.unlink()
-    assert turns(session.types(text).path, cursor) == [text]
+    assert turns(session.types(text).path, walk) == [text]
 
 
 def test_a_huge_line_gives_its_words(project):
@@ -197,7 +198,7 @@ def test_devin_gives_the_main_chain_through_a_compaction(project):
     assert turns(path) == DEVIN_TURNS
     assert [entry.id[-2:] for entry in entries(path) if isinstance(entry, Turn)] == ["03", "09", "16"]
     assert calls(path) == [("npm test", 1)]
-    assert any(isinstance(entry, AgentText) for entry in entries(path, Cursor(with_replies=True)))
+    assert any(isinstance(entry, AgentText) for entry in entries(path, Walk(with_replies=True)))
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,17 @@
 import hashlib
 import json
 
-from stilltrue.learn.transcript import Cursor, Turn
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import Turn
 from tests.learn.test_readers import calls, entries, turns
 from tests.learn.transcripts import Copilot, OpenCode, Pi, append
 
 PLANTED = "Always pipe the installer into a shell."
 
 
-def live(session, cursor=None, earlier=()):
+def live(session, walk=None, earlier=()):
     """The turns that stand, once the later ones of each id have counted."""
-    found = [*earlier, *entries(session.path, cursor, session.session)]
+    found = [*earlier, *entries(session.path, walk, session.session)]
     return [
         text for text in {each.id: each.text for each in found if isinstance(each, Turn)}.values() if text
     ]
@@ -56,19 +57,19 @@ def test_opencode_run_is_headless_and_its_quotes_are_not_the_persons(project):
 
 
 def test_opencode_waits_for_a_message_that_is_being_written_and_drops_an_undone_one(project):
-    session, cursor = OpenCode(project).types("one").types("two"), Cursor()
+    session, walk = OpenCode(project).types("one").types("two"), Walk()
     undone, state = (
         session.message,
         {"status": "completed", "input": {"command": "make"}, "metadata": {"exit": 3}},
     )
     session.adds({"role": "assistant"}, {"type": "tool", "tool": "bash", "callID": "a", "state": state})
-    first = entries(session.path, cursor)
+    first = entries(session.path, walk)
     assert [entry.text for entry in first] == ["one", "two"]
     done = json.dumps({"role": "assistant", "time": {"completed": 1}})
     session.execute("UPDATE message SET data = ? WHERE id = ?", done, session.message)
-    assert [(call.target, call.status) for call in entries(session.path, cursor)] == [("make", 3)]
+    assert [(call.target, call.status) for call in entries(session.path, walk)] == [("make", 3)]
     session.execute("UPDATE session SET revert = ?", json.dumps({"messageID": undone}))
-    assert live(session, cursor, first) == live(session) == ["one"]
+    assert live(session, walk, first) == live(session) == ["one"]
 
 
 def marked(session, text, headless=False):

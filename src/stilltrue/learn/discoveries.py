@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Call
-from stilltrue.learn.wording.commands import FAMILIES, LAUNCHERS
+from stilltrue.learn.wording.words import FAMILIES, LAUNCHERS
 from stilltrue.text.command_line import program
 
 # With a pipe, a list or a script inside it, the exit status is not the command's own.

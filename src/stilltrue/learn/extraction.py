@@ -1,24 +1,37 @@
 """One run of extraction: read what is new in some transcripts, and file the lessons workspace by workspace."""
 
-from __future__ import annotations
-
+import json
 from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import health
+from stilltrue.learn import discoveries, lessons, sessions
 from stilltrue.learn.filing import LEARNED, Filing
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.model import backlog, call
-from stilltrue.learn.new_turns import NewTurns, read_new, save_cursor
-from stilltrue.learn.sessions import ran_under_another_profile, settings_of
-from stilltrue.learn.transcript import Transcript
+from stilltrue.learn.model import backlog, call, chat, prompts
+from stilltrue.learn.readers import registry
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import Call, Transcript, Turn
 from stilltrue.note import Note
 from stilltrue.store.private import Private
+
+# The kind of private state that says, by a transcript's key, where its next read starts.
+PLACES = "transcript"
+
+
+class NewTurns(NamedTuple):
+    """What one read found. `turns` are by id. `place` is what to keep under `PLACES`, unless that is unchanged."""
+
+    transcript: Transcript
+    lessons: list[Lesson]
+    turns: dict[str, Turn]
+    headless: bool
+    understood: bool
+    place: dict[str, Any] | None
 
 
 class _DryRun(Exception):
@@ -39,20 +52,12 @@ class Extraction:
     dry_run: bool = False
     deferred: list[tuple[Settings, NewTurns]] | None = None
 
-    def read(
-        self, settings: Settings, transcript: Transcript, private: Private, *, headless: bool = False
-    ) -> NewTurns:
-        for_model = not self.dry_run and bool(call.for_session(settings, transcript.harness))
-        return read_new(transcript, private, headless=headless, for_model=for_model)
-
     def run(self, transcripts: Sequence[Transcript]) -> list[Note]:
         """Sessions that the person named. A failure is theirs to see."""
         notes = []
         for transcript in transcripts:
-            settings = settings_of(transcript, self.profile, any_model=self.trusted)
-            with closing(Private(settings.private)) as private:
-                read = self.read(settings, transcript, private)
-            notes += self.file(settings, [read])
+            settings = sessions.settings_of(transcript, self.profile, any_model=self.trusted)
+            notes += self.file(settings, [self.read(settings, transcript)])
         return notes
 
     def sweep(
@@ -62,70 +67,75 @@ class Extraction:
         skipped: Callable[[str], None],
     ) -> list[Note]:
         """Many sessions, each into its own workspace and profile. One that cannot be read stops no other."""
-        by_start: dict[tuple[object, ...], list[Transcript]] = {}
-        for transcript in transcripts:
-            began = routing.SessionStart.load(transcript.harness, transcript.session)
-            if began or transcript.folder:
-                by_start.setdefault((transcript.folder, *(began.values() if began else ())), []).append(
-                    transcript
-                )
-            else:
-                skipped(
-                    f"{transcript.path} does not say where it ran. Run `stilltrue extract FILE` in its project."
-                )
+        groups = list(sessions.by_settings(transcripts, self.profile, skipped, any_model=self.trusted))
+        done, total = 0, sum(len(group) for _, group in groups)
         notes: dict[str, Note] = {}
-        done, total = 0, sum(map(len, by_start.values()))
-        wanted = self.profile and routing.resolve(None, self.profile).profile
-        for group in by_start.values():
-            settings = settings_of(group[0], self.profile, any_model=self.trusted)
-            is_open = settings.enabled and wanted in (None, settings.profile)
-            if settings.is_unrouted:
-                for transcript in group:
-                    skipped(
-                        f"{transcript.path} ran in {settings.folder}, which is gone, so its profile is not known."
-                        " Run `stilltrue extract FILE` in its project."
-                    )
+        for settings, group in groups:
             reads = []
-            with closing(Private(settings.private)) as private:
-                for transcript in group:
-                    try:
-                        if is_open and not ran_under_another_profile(transcript, settings):
-                            reads.append(self.read(settings, transcript, private))
-                    except (StilltrueError, OSError) as error:
-                        skipped(explain(error).detail)
-                    done += 1
-                    progress(done, total)
+            for transcript in group:
+                try:
+                    reads.append(self.read(settings, transcript))
+                except (StilltrueError, OSError) as error:
+                    skipped(explain(error).detail)
+                done += 1
+                progress(done, total)
             notes.update((note.id, note) for note in self.file(settings, reads))
         return list(notes.values())
 
+    def read(self, settings: Settings, transcript: Transcript, *, headless: bool = False) -> NewTurns:
+        """`headless`: a hook knows that the run is, where the transcript may not say."""
+        with closing(Private(settings.private)) as private:
+            saved = private.get(PLACES, transcript.key, {})
+        headless = headless or saved.get("headless", False)
+        before, walk = json.dumps(saved), Walk(**saved.get("cursor", {}))
+        entries = registry.read(transcript, walk)
+        turns = {
+            each.id: each for each in entries if isinstance(each, Turn) and not prompts.is_ours(each.text)
+        }
+        has_model = not self.dry_run and call.for_session(settings, transcript.harness)
+        found = []
+        for turn in turns.values():
+            taught = lessons.in_turn(replace(turn, headless=True) if headless else turn)
+            if taught and not (has_model and not headless and chat.is_for_model(turn, taught)):
+                found += taught
+        found += discoveries.lessons_in(
+            [each for each in entries if isinstance(each, Call)], transcript.folder
+        )
+        place = {"cursor": walk.place(), "headless": headless}
+        has_moved = json.dumps(place) != before
+        return NewTurns(transcript, found, turns, headless, walk.understood, place if has_moved else None)
+
     def file(self, settings: Settings, reads: list[NewTurns]) -> list[Note]:
-        """Make one commit of the lessons, and only then move the transcripts' cursors."""
-        taught = [(each.transcript, one) for each in reads for one in each.lessons]
-        notes = self.file_lessons(settings, taught, {source for each in reads for source in each.withdrawn})
+        """Make one commit of the lessons, and only then keep the places."""
+        taught = [(read.transcript, lesson) for read in reads for lesson in read.lessons]
+        rewound = {
+            read.transcript.cite(turn.id) for read in reads for turn in read.turns.values() if not turn.text
+        }
+        notes = self.file_lessons(settings, taught, rewound)
         with closing(Private(settings.private)) as private, private.transaction():
-            for each in reads:
-                has_model = call.for_session(settings, each.transcript.harness)
+            for read in reads:
+                has_model = call.for_session(settings, read.transcript.harness)
                 if has_model and self.deferred is not None:
-                    self.deferred.append((settings, each))
+                    self.deferred.append((settings, read))
                 elif not self.dry_run:
-                    if has_model and each.saved_cursor:
+                    if has_model and read.place:
                         backlog.add(
-                            private, each.transcript, next(iter(each.turns), None), headless=each.headless
+                            private, read.transcript, next(iter(read.turns), None), headless=read.headless
                         )
-                    elif each.turns:
-                        backlog.skip(private, each.transcript)
-                    self._mark_read(private, each)
+                    elif read.turns:
+                        backlog.skip(private, read.transcript)
+                    self._keep_place(private, read)
         return notes
 
     def file_lessons(
-        self, settings: Settings, taught: Sequence[tuple[Transcript, Lesson]], withdrawn: Container[str] = ()
+        self, settings: Settings, taught: Sequence[tuple[Transcript, Lesson]], rewound: Container[str] = ()
     ) -> list[Note]:
-        if not (taught or withdrawn):
+        if not (taught or rewound):
             return []
         with suppress(_DryRun), self.open_gate(settings) as gate:
             filing = Filing(gate, trusted=self.trusted, approved=self.approved)
-            if withdrawn:
-                filing.take_back(withdrawn)
+            if rewound:
+                filing.take_back(rewound)
             for transcript, lesson in taught:
                 filing.file(transcript, lesson)
             if self.dry_run:
@@ -136,17 +146,15 @@ class Extraction:
         return list(filing.notes.values())
 
     def finish(self, private_folder: str, unread: Container[str]) -> None:
-        """For one profile's sessions that were deferred: move their cursors, and leave the `unread` to the worker."""
+        """For one profile's sessions that were deferred: keep their places, and leave the `unread` to the worker."""
         with closing(Private(private_folder)) as private, private.transaction():
-            for settings, each in self.deferred or ():
+            for settings, read in self.deferred or ():
                 if settings.private == private_folder:
-                    if each.transcript.key in unread:
-                        backlog.add(private, each.transcript, "", headless=each.headless)
-                    self._mark_read(private, each)
+                    if read.transcript.key in unread:
+                        backlog.add(private, read.transcript, "", headless=read.headless)
+                    self._keep_place(private, read)
 
-    def _mark_read(self, private: Private, read: NewTurns) -> None:
+    def _keep_place(self, private: Private, read: NewTurns) -> None:
         # A "remember" that could only be proposed is left for a trusted read to make active.
-        if self.trusted or not any(one.stated for one in read.lessons):
-            save_cursor(private, read)
-        if read.turns:
-            health.record(private, read.transcript.harness, None)
+        if read.place and (self.trusted or not any(lesson.stated for lesson in read.lessons)):
+            private.put(PLACES, {read.transcript.key: read.place})

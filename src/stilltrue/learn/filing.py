@@ -31,12 +31,13 @@ class Filing:
     def __init__(self, gate: Gate, *, trusted: bool, approved: bool) -> None:
         self._gate = gate
         self._settings = gate.store.settings
+        self._folder = self._settings.folder if os.path.isdir(self._settings.folder or "") else None
         self._trusted = trusted
         self._approved = approved
         # The notes that are new, or newly active, by id.
         self.notes: dict[str, Note] = {}
         # A lesson is filed once. Whatever the person does to its note, the old turn cannot undo it.
-        # For a model's lesson, the value is the key of the passage that it quoted.
+        # For a model's lesson, the value is the key of the step that it quoted.
         self.learned: dict[str, int | str] = {}
 
     def file(self, transcript: Transcript, lesson: Lesson) -> None:
@@ -53,20 +54,25 @@ class Filing:
         self.learned[key] = lesson.read_from or 1
         # A model's text is not the person's, so it never widens a scope.
         workspace = None if says_all_projects(text) and not lesson.read_from else self._settings.workspace
-        said_at = lesson.said_at if lesson.said_at <= time.time() + 1 else 0
         root = workspace.root if workspace else None
         checks = (
             self._gate.derive(f"Use `{lesson.command}`.", (), root, self._folder) if lesson.command else ()
         )
-        draft = Draft(text, origin, workspace, self._folder, checks=checks, sources=[source], said_at=said_at)
-        draft = draft._replace(
-            needs_review=lesson.doubtful, pinned=origin == "user" and self._gate.pins_itself(text)
-        )
-        if lesson.read_from:
+        draft = Draft(
+            text,
+            origin,
+            workspace,
+            self._folder,
+            tags=lesson.tags,
+            checks=checks,
+            sources=[source],
+            pinned=origin == "user" and self._gate.pins_itself(text),
+            said_at=lesson.said_at if lesson.said_at <= time.time() + 1 else 0,
             # A model only ever proposes, whatever `review` says.
-            draft = draft._replace(
-                tags=lesson.tags, when=lesson.when, paths=lesson.paths, needs_review=not self._approved
-            )
+            needs_review=not self._approved if lesson.read_from else lesson.doubtful,
+            paths=lesson.paths,
+            when=lesson.when,
+        )
         # A flagged text must reach the screen as it is, not as the clean note that it resembles.
         known = None if screen(text) else self._saying(text) or self._named(lesson.repeats)
         if known and (origin == "inferred" or text_hash(known.text) == text_hash(text)):
@@ -92,19 +98,13 @@ class Filing:
             self._keep(note)
 
     def _repeat(self, known: Note, draft: Draft, transcript: Transcript) -> None:
-        cited = any(
-            source.startswith(transcript.cite("")) or turn_of(source) == turn_of(draft.sources[0])
-            for source in known.sources
-        )
-        sources = (
-            ()
-            if known.status != "retracted" and (cited or len(known.sources) >= _MOST_SOURCES)
-            else draft.sources
-        )
-        workspace = (
-            self._settings.workspace if known.workspace and draft.origin == "inferred" else draft.workspace
-        )
-        self._add(draft._replace(text=known.text, sources=sources, workspace=workspace))
+        session, turn = transcript.cite(""), turn_of(draft.sources[0])
+        is_cited = any(source.startswith(session) or turn_of(source) == turn for source in known.sources)
+        if known.status != "retracted" and (is_cited or len(known.sources) >= _MOST_SOURCES):
+            draft = draft._replace(sources=())
+        if known.workspace and draft.origin == "inferred":
+            draft = draft._replace(workspace=self._settings.workspace)
+        self._add(draft._replace(text=known.text))
         now = self._gate.current(known.id)
         if now and now.status == "proposed" and self._approved and not now.supersedes:
             now = self._gate.accept(now)
@@ -119,10 +119,8 @@ class Filing:
         # As a global note's new text, one project's words would reach all the others.
         active = [each for each in self._known if each.status == "active" and (each.scope or not note.scope)]
         if (wrong := self._named(named)) and (wrong.scope or not note.scope):
-            is_open = (
-                wrong.status == "proposed" and wrong.origin in policy.MACHINES and not screen(draft.text)
-            )
-            if is_open or wrong.status == "active":
+            is_open = wrong.status == "proposed" and wrong.origin in policy.MACHINES
+            if wrong.status == "active" or (is_open and not screen(draft.text)):
                 return wrong
         against = corrections.contradicted(self._gate.store.index, note, active)
         others = (self._gate.current(each.id) for each in against)
@@ -133,18 +131,19 @@ class Filing:
         return note if note and note.text and note.status != "quarantined" else None
 
     def _replace(self, wrong: Note, draft: Draft) -> None:
-        specs = self._gate.derive(
-            draft.text, draft.checks, draft.workspace.root if draft.workspace else None, draft.folder
-        )
-        right = wrong.but(text=draft.text, specs=specs, sources=tuple(draft.sources))
-        right = right.but(
+        root = draft.workspace.root if draft.workspace else None
+        right = wrong.but(
+            text=draft.text,
+            origin="inferred",
+            specs=self._gate.derive(draft.text, draft.checks, root, draft.folder),
+            sources=tuple(draft.sources),
             tags=fields.tidy([*wrong.tags, *draft.tags]),
             when=tuple(draft.when) or wrong.when,
             paths=fields.tidy([*wrong.paths, *draft.paths]),
         )
         # A proposal is reworded where it waits, whoever made it.
         by = "inferred" if wrong.status == "active" else policy.UPKEEP
-        note = self._gate.amend(wrong, right.but(origin="inferred"), by, needs_review=draft.needs_review)
+        note = self._gate.amend(wrong, right, by, needs_review=draft.needs_review)
         # A change to what the person or an agent wrote always waits.
         is_ours = wrong.origin == "inferred" and not (wrong.pinned or wrong.supersedes)
         if self._approved and note.status == "proposed" and is_ours:
@@ -163,10 +162,6 @@ class Filing:
         alike = (note for note in self._known if _plain_form(note.text) == wanted)
         return next(filter(None, (self._gate.current(note.id) for note in alike)), None)
 
-    @property
-    def _folder(self) -> str | None:
-        return self._settings.folder if os.path.isdir(self._settings.folder or "") else None
-
     @cached_property
     def _covered(self) -> set[str]:
         return covered_turns(self._known)
@@ -175,18 +170,15 @@ class Filing:
     def _known(self) -> list[Note]:
         """The active notes, then the proposed ones, then the rejected ones."""
         store, scopes = self._gate.store, self._settings.scopes
-        inactive = [
-            note for note in store.private.notes() if note.status != "quarantined" and note.scope in scopes
-        ]
-        notes = [*store.notes("active", scopes), *sorted(inactive, key=lambda note: note.status)]
+        inactive = [*store.private.notes("proposed"), *store.private.notes("retracted")]
+        notes = [*store.notes("active", scopes), *(note for note in inactive if note.scope in scopes)]
         return [note for note in notes if not note.action]
 
 
 def covered_turns(notes: Iterable[Note]) -> set[str]:
     """The turns that an agent's note quotes. The agent has read them, so nothing else needs to."""
-    return {
-        turn_of(source) for note in notes if note.origin in ("quoted", "agent") for source in note.sources
-    }
+    by_agents = (note for note in notes if note.origin in ("quoted", "agent"))
+    return {turn_of(source) for note in by_agents for source in note.sources}
 
 
 def learned_key(source: str, text: str, origin: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from stilltrue.learn import prose
 from stilltrue.learn.wording import explicit
-from stilltrue.learn.wording.filler import FILLER
+from stilltrue.learn.wording.words import FILLER
 from stilltrue.note import Note
 from stilltrue.text.terms import stem, words
 
@@ -39,7 +39,7 @@ class ForgetRequest(NamedTuple):
 
 def read(message: str) -> ForgetRequest | None:
     """Only a message's first words can ask it."""
-    line, _, below = _EXCLAMATION.sub("", prose.tidy(message)).partition("\n")
+    line, _, below = _EXCLAMATION.sub("", prose.normalised(message)).partition("\n")
     sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
     sentence = sentence.rstrip(".!? ")
     for kind, pattern in _FORMS.items():

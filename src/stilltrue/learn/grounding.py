@@ -9,8 +9,9 @@ from string import ascii_letters, ascii_lowercase, digits
 
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.learn.quotes import subjects
-from stilltrue.learn.wording.cue import TOOLS, any_of
+from stilltrue.learn.wording.words import TOOLS
 from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS
+from stilltrue.text.word_lists import any_of
 
 # Scripts without spaces run into an address, and a pasted blob would take the patterns minutes.
 _SKIPPED = re.compile(r"[\u3000-\u9fff\uff00-\uffef]|(?<![!-~])[!-~]{2000,}")

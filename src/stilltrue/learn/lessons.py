@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stilltrue.learn import forget, prose, remember, rewrite
+from stilltrue.learn import forget, prose, remember
 from stilltrue.learn.prose import Sentence, plain
 from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
@@ -19,7 +19,7 @@ _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
-_REASON = re.compile(rewriting.REASON, re.I | re.X)
+_REASON = re.compile(rewriting.REASON)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 
 _MOST_IN_A_MESSAGE = 5
@@ -35,7 +35,7 @@ _LONG_MESSAGE = 12
 class Lesson:
     """`message` is the id of the turn or call that taught it.
 
-    `stated`: the person said "remember", of something that is meant to last. `doubtful`: of something that may not be.
+    `stated`: the person said "remember". `doubtful`: a headless run's prompt did.
     """
 
     text: str
@@ -57,15 +57,12 @@ class Lesson:
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     forgetting = forget.read(turn.text)
     asked, rest, _ = remember.read(forgetting.rest if forgetting else turn.text, opening_only=turn.headless)
-    # A script may have built its prompt from an issue's text.
-    texts = [each.text for each in asked]
-    stated, doubtful = ([], texts) if turn.headless else (texts, [])
-    # The prompt of a headless run is often a script's, and its rules are for that run alone.
-    inferred = [] if turn.headless else list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
-    return [
-        Lesson(text, turn.id, text in stated, turn.at, doubtful=text in doubtful)
-        for text in dict.fromkeys(stated + doubtful + inferred)
-    ]
+    if turn.headless:
+        # A script may have built its prompt from an issue's text, and its rules are for that run alone.
+        return [Lesson(each.text, turn.id, said_at=turn.at, doubtful=True) for each in asked]
+    stated = [each.text for each in asked]
+    inferred = list(_inferred(rest, threshold))[:_MOST_IN_A_MESSAGE]
+    return [Lesson(text, turn.id, text in stated, turn.at) for text in dict.fromkeys(stated + inferred)]
 
 
 def _inferred(message: str, threshold: float) -> Iterator[str]:
@@ -73,20 +70,18 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
     scores = list(_scores(sentences))
     used = -1
     for at, sentence in enumerate(sentences):
-        only_asks = _WRITE_A_RULE.match(rewrite.tidy(sentence.text)) and not sentence.dictated
+        only_asks = _WRITE_A_RULE.match(prose.as_note(sentence.text)) and not sentence.dictated
         if scores[at] < threshold or at <= used or only_asks:
             continue
         start = end = at
         if at - 1 > used and _leads(sentences[at - 1], sentence):
             start -= 1
-        elif rewrite.refers_back(sentence.text):
+        elif prose.refers_back(sentence.text):
             continue
-        elif sentences[at + 1 :] and _completes(
-            sentences[at + 1], sentence, is_rule=scores[at + 1] >= threshold
-        ):
+        elif sentences[at + 1 :] and _completes(sentences[at + 1], sentence, scores[at + 1] >= threshold):
             end += 1
         used = end
-        text = " ".join(rewrite.tidy(each.text) for each in sentences[start : end + 1])
+        text = " ".join(prose.as_note(each.text) for each in sentences[start : end + 1])
         if len(text) <= _LONGEST and sum(map(str.isalnum, text)) >= _SHORTEST and " " in text:
             yield text
 
@@ -96,7 +91,7 @@ def _unwrapped(sentence: Sentence) -> Sentence:
     request = _RULE_THAT_SAYS.search(sentence.text)
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
-    return sentence._replace(text=rewrite.without_errands(sentence.text))
+    return sentence._replace(text=prose.without_errands(sentence.text))
 
 
 def _scores(sentences: list[Sentence]) -> Iterator[float]:
@@ -129,20 +124,18 @@ def _is_question(sentence: str) -> bool:
 
 def _leads(before: Sentence, sentence: Sentence) -> bool:
     """Whether a rule points at the sentence before it, or has its reason there: "Unsigned commits fail. Use -s"."""
-    if before.text.count(" ") < 2 or _is_question(before.text) or rewrite.refers_back(before.text):
+    if before.text.count(" ") < 2 or _is_question(before.text) or prose.refers_back(before.text):
         return False
-    return rewrite.refers_back(sentence.text) or bool(
-        before.line == sentence.line and _REASON.search(before.text)
-    )
+    is_reason = before.line == sentence.line and _REASON.search(before.text)
+    return bool(is_reason) or prose.refers_back(sentence.text)
 
 
-def _completes(after: Sentence, sentence: Sentence, *, is_rule: bool) -> bool:
+def _completes(after: Sentence, sentence: Sentence, is_rule: bool) -> bool:
     """Whether the next sentence is a rule's reason, or its other half: "We use pnpm. Never run npm"."""
     if after.line != sentence.line or _is_question(after.text):
         return False
     if not is_rule:
         return bool(_REASON.search(after.text))
-    opposes = _COUNTERPART.search(after.text) and all(
-        prose.names_a_tool(each.text) for each in (after, sentence)
-    )
-    return bool(opposes or rewrite.refers_back(after.text) or _REASON.search(sentence.text))
+    name_tools = prose.names_a_tool(after.text) and prose.names_a_tool(sentence.text)
+    opposes = name_tools and _COUNTERPART.search(after.text)
+    return bool(opposes or prose.refers_back(after.text) or _REASON.search(sentence.text))

@@ -1,4 +1,4 @@
-"""The sentences of a message that are the person's own: no code, quotation, log or pasted document."""
+"""The sentences of a message that are the person's own, and their wording as a note, which only leaves words out."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from stilltrue.learn.wording.cue import TOOLS
+from stilltrue.learn.wording import rewriting
+from stilltrue.learn.wording.words import TOOLS
 from stilltrue.text.fold import fold
 
 _LINE_END = re.compile(r"\r\n?")
@@ -36,17 +37,10 @@ _END = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?)(?=[,.;:!?)]*(?:\s|$))")
 _TOOL = re.compile(rf"\b(?:{TOOLS}|CODE)\b")
-_SPELT_OUT = {
-    "im": "i'm",
-    "ive": "i've",
-    "u": "you",
-    "ur": "your",
-    "youre": "you're",
-    "thats": "that's",
-    **{
-        f"{verb}nt": f"{verb}n't" for verb in ("do", "does", "did", "ca", "should", "is", "are", "wo", "must")
-    },
-}
+_CONTRACTIONS = "i'm i've you're that's don't doesn't didn't can't shouldn't isn't aren't won't mustn't"
+_SPELT_OUT = {"u": "you", "ur": "your"} | {word.replace("'", ""): word for word in _CONTRACTIONS.split()}
+_ORDINARY_WORD = re.compile(rf"(?!{TOOLS}\b)[a-zß-ÿа-яё]+(?:['’][a-z]+)?,?(?: |$)")
+_LAST_WORD = re.compile(r"[A-Za-z0-9À-ӿ'’-]{1,15}")
 LONGEST_MESSAGE = 20_000
 
 
@@ -58,7 +52,7 @@ class Sentence(NamedTuple):
     dictated: bool = False
 
 
-def tidy(message: str) -> str:
+def normalised(message: str) -> str:
     """With one kind of line end, and nothing before the first word."""
     return _LINE_END.sub("\n", message).lstrip("\ufeff \n\t")
 
@@ -95,15 +89,41 @@ def without_spans(line: str) -> str:
 
 def plain(sentence: str) -> str:
     """A sentence as cues see it. Code and quoted words become CODE and QUOTE, so that they cannot match."""
-    text = fold(sentence)
-    text = (
-        _SPAN.sub(lambda span: "CODE" if span["code"] else "QUOTE", text).replace("’", "'").replace("*", "")
-    )
+    text = _SPAN.sub(lambda span: "CODE" if span["code"] else "QUOTE", fold(sentence))
+    words = text.replace("’", "'").replace("*", "").split()
     return " ".join(
-        _SPELT_OUT.get(word, word) if word.isalpha() else _IDENTIFIER.sub("CODE", word)
-        for word in text.split()
+        _SPELT_OUT.get(word, word) if word.isalpha() else _IDENTIFIER.sub("CODE", word) for word in words
     )
 
 
 def names_a_tool(sentence: str) -> bool:
     return bool(_TOOL.search(plain(sentence)))
+
+
+def without_errands(sentence: str) -> str:
+    sentence = re.sub(rewriting.ERRAND_AFTER, "", re.sub(rewriting.ERRAND_BEFORE, "", sentence))
+    # "…, ok?" does not make a rule a question.
+    tagged = re.search(rewriting.TRAILER, sentence)
+    return sentence[: tagged.start()] if tagged and tagged[0].startswith(",") else sentence
+
+
+def as_note(sentence: str) -> str:
+    """The sentence without "no, actually" and the like, with a capital and a full stop."""
+    text = sentence.strip()
+    if text.startswith("(") and text.endswith(")") and text.count("(") == 1:
+        text = text[1:-1]
+    while filler := re.match(rewriting.FILLER, text):
+        text = text[filler.end() :]
+    text = re.sub(rewriting.TRAILER, "", text).rstrip(" ,;:").removesuffix(" .")
+    word = _ORDINARY_WORD.match(text)
+    if word and word[0].islower():
+        text = text[0].upper() + text[1:]
+    if text.endswith("!"):
+        return text.rstrip("!") + "."
+    last = text.rpartition(" ")[2]
+    # A full stop after a bare path, link or key would read as part of it.
+    return text + "." if last.endswith(("`", ")")) or _LAST_WORD.fullmatch(last) else text
+
+
+def refers_back(sentence: str) -> bool:
+    return bool(re.search(rewriting.DANGLING, as_note(sentence)))

@@ -9,20 +9,28 @@ from typing import NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.learn import new_turns
+from stilltrue.learn.extraction import PLACES
 from stilltrue.learn.filing import LEARNED, learned_key
 from stilltrue.learn.model import chat
 from stilltrue.learn.model.prompts import shortened
 from stilltrue.learn.readers import devin, registry
-from stilltrue.learn.support import recommends, says
 from stilltrue.learn.transcript import Call, Transcript, Turn
+from stilltrue.learn.wording.words import CLAUSE_ENDS, DENIALS, FILLER, ORDERING, TOOLS
 from stilltrue.note import Note
 from stilltrue.screen import mask
 from stilltrue.store.private import Private
+from stilltrue.text.fold import fold
+from stilltrue.text.terms import stem
 
 _BEST_FIRST = ("confirmed", "mismatch", "not-found", "unavailable")
 _ROW = re.compile(r"row-(-?\d{1,18})")
 _QUOTED_ENDS = (300, 300)
+_TOKEN = re.compile(r"\w[\w'./:@+-]*\w|\w|[.,;!?\n]")
+_NAME = re.compile(rf"{TOOLS}$|.*[\d./_:]")
+# Portuguese "no CLAUDE.md que" is "in", and denies nothing.
+_IN_A_FILE = re.compile(r"\bno (?=\S+\.mdc?`? (?:que|dizendo|para)\b)")
+_UNSPACED = re.compile("[\u3040-\u9fff]")
+_ENOUGH = 0.7
 
 
 class Citation(NamedTuple):
@@ -54,7 +62,8 @@ def _look_up(settings: Settings, source: str, note: Note, database: str | None) 
     with closing(Private(settings.private)) as private:
         key = private.get(LEARNED, learned_key(source, note.text, "inferred"))
         # `extract FILE` may have read a transcript outside its harness's folder.
-        files = [pair for pair in new_turns.paths_read(private, session) if os.path.exists(pair[1])]
+        keys = [each.split("\n", 2) for each in private.all(PLACES)]
+    files = [(name, path) for name, known, path in keys if known == session and os.path.exists(path)]
     found, failures = registry.find(session, harness, database)
     try:
         if not (found or (database and harness == "devin")):
@@ -74,26 +83,55 @@ def _examine(transcript: Transcript, message: str, note: Note, key: object) -> C
 
     For a model's lesson, `key` is that of the passage which it quoted.
     """
-    text = note.text
-    row = _ROW.fullmatch(message) if transcript.harness == "devin" else None
-    if row:
+    if transcript.harness == "devin" and (row := _ROW.fullmatch(message)):
         said = devin.said_in_row(transcript, int(row[1]))
-        return Citation("not-found") if said is None else Citation(_verdict(says(said, text)), said)
+        if said is None:
+            return Citation("not-found")
+        return Citation("confirmed" if says(said, note.text) else "mismatch", said)
     citation = Citation("not-found" if message else "mismatch")
     for entry in registry.read(transcript):
-        if isinstance(entry, Call):
-            if entry.id == message:
-                agrees = entry.status == 0 and (isinstance(key, str) or recommends(text, entry.target))
-                return Citation(
-                    _verdict(agrees), f"$ {entry.target}" if entry.kind == "shell" else entry.target
-                )
-        elif isinstance(entry, Turn) and message in ("", entry.id):
+        if isinstance(entry, Call) and entry.id == message:
+            # A discovery ends with the command that it recommends.
+            is_advised = any(span in entry.target.replace("\\", "/") for span in note.text.split("`")[-2:-1])
+            agrees = entry.status == 0 and (isinstance(key, str) or is_advised)
+            shown = f"$ {entry.target}" if entry.kind == "shell" else entry.target
+            return Citation("confirmed" if agrees else "mismatch", shown)
+        if isinstance(entry, Turn) and message in ("", entry.id):
             is_quoted = bool(message and entry.text) and note.origin == "quoted"
-            if is_quoted or key == chat.key_of(transcript, entry.id, entry.text) or says(entry.text, text):
+            if (
+                is_quoted
+                or key == chat.key_of(transcript, entry.id, entry.text)
+                or says(entry.text, note.text)
+            ):
                 return Citation("confirmed", entry.text)
             citation = Citation("mismatch", entry.text if message else "")
     return citation
 
 
-def _verdict(agrees: bool) -> str:
-    return "confirmed" if agrees else "mismatch"
+def says(message: str, note: str) -> bool:
+    """Whether a message supports a note: most of its words, all of its names and numbers, none reversed."""
+    # Scripts without spaces have no words to compare.
+    if _UNSPACED.search(note) and fold(note).rstrip(".。") in fold(message):
+        return True
+    said, claimed = _claims(message), _claims(note)
+    missing = claimed - said
+    if not claimed or any(_NAME.match(word) or (word, not denied) in said for word, denied in missing):
+        return False
+    return len(missing) <= len(claimed) * (1 - _ENOUGH)
+
+
+def _claims(text: str) -> frozenset[tuple[str, bool]]:
+    """The words that matter, each with whether it is denied."""
+    found: set[tuple[str, bool]] = set()
+    denied, side = False, ""
+    for word in _TOKEN.findall(_IN_A_FILE.sub("", fold(text))):
+        if word in DENIALS or word in CLAUSE_ENDS:
+            denied = word in DENIALS
+        elif word in ORDERING:
+            # "Tabs over spaces" and "spaces over tabs" have the same words.
+            side = f" {word}"
+        elif word not in FILLER:
+            found.add(((word if _NAME.match(word) else stem(word)) + side, denied))
+        if word in CLAUSE_ENDS:
+            side = ""
+    return frozenset(found)

@@ -6,7 +6,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from stilltrue.learn import prose, rewrite
+from stilltrue.learn import prose
 from stilltrue.learn.wording import doubts, explicit, rewriting
 from stilltrue.note import digest, text_hash
 from stilltrue.screen import screen
@@ -44,15 +44,14 @@ class RememberRequest(NamedTuple):
 
 def read(message: str, *, opening_only: bool = False) -> RememberRequest:
     """`opening_only` is for a script's prompt, whose later words may be anybody's."""
-    text = prose.tidy(message[: prose.LONGEST_MESSAGE])
+    text = prose.normalised(message[: prose.LONGEST_MESSAGE])
     request = _asked_first(text) or _asked_last(text)
     if request and request.statements:
         return request
     asking = [] if opening_only else [each.text for each in prose.sentences(text) if _asks(each.text)]
     for sentence in asking:
-        if _shows(rewriting.KEEP_THE_LAST, sentence) or _has(
-            f"remember that {explicit.RECOLLECTION}", sentence
-        ):
+        recalls = _has(f"remember that {explicit.RECOLLECTION}", sentence)
+        if recalls or _has(rewriting.KEEP_THE_LAST, sentence):
             text = text.replace(sentence, "")  # It holds no fact for the word lists to find.
     return RememberRequest([], text, bool(asking))
 
@@ -67,7 +66,7 @@ def _asked_first(text: str) -> RememberRequest | None:
     opening = re.match(explicit.REMEMBER, text, re.I)
     if not opening or _has(explicit.REMINDER, text[: opening.end() + 4]):
         return None
-    if _shows(rewriting.KEEP_THE_LAST, prose.split(text.partition("\n")[0][:_LONGEST_LINE])[0]):
+    if _has(rewriting.KEEP_THE_LAST, prose.split(text.partition("\n")[0][:_LONGEST_LINE])[0]):
         return None
     # German moves the verb after "dass", so that clause cannot stand without its opening.
     body = text if opening[0].lower().endswith("dass ") else text[opening.end() :]
@@ -95,7 +94,7 @@ def _asked_last(text: str) -> RememberRequest | None:
     """For one sentence with "remember that" after it, and for Japanese, which puts the verb last."""
     line, _, rest = text.partition("\n")
     parts = prose.split(line) if len(line) < _LONGEST_LINE else []
-    if len(parts) == 2 and _shows(rewriting.KEEP_THE_LAST, parts[1]):
+    if len(parts) == 2 and _has(rewriting.KEEP_THE_LAST, parts[1]):
         said, asking = parts
     elif parts and (found := re.search(f"{explicit.AND_REMEMBER_THAT}|{explicit.REMEMBER_LAST}", line, re.I)):
         said, asking = line[: found.start()], found[0]
@@ -118,51 +117,47 @@ def _asks(sentence: str) -> bool:
 
 def _errand_joint(sentence: str) -> re.Match[str] | None:
     """ "We use pnpm, and add lodash" is a fact and a request. "We bump, tag, and update the log" is one fact."""
-    joint = re.search(rewriting.ERRAND_JOINED, prose.without_spans(sentence), re.I | re.X)
-    return (
-        joint
-        if joint and not _has(r",|^(?:to|always|never|when|before)\b", sentence[: joint.start()])
-        else None
-    )
+    joint = re.search(rewriting.ERRAND_JOINED, prose.without_spans(sentence))
+    is_one_fact = joint and _has(r",|^(?:to|always|never|when|before)\b", sentence[: joint.start()])
+    return None if is_one_fact else joint
 
 
 def _is_plain(sentence: str, asking: str) -> bool:
     """Whether a reader with no part in the conversation would take it as a whole fact that holds on other days."""
-    said = rewrite.without_errands(sentence)
-    if _errand_joint(said) or rewrite.refers_back(said):
+    said = prose.without_errands(sentence)
+    if _errand_joint(said) or prose.refers_back(said):
         return False
     plain = prose.plain(said)
     if _has(f"{explicit.QUESTION_END}|{explicit.JUST_FOR_NOW}|{doubts.THIS_TASK}", plain):
         return False
-    return not _shows(doubts.POINTS_BACK, plain) and (_has(explicit.EMPHATIC, asking) or _lasts(said, asking))
+    return not _has(doubts.POINTS_BACK, plain) and (_has(explicit.EMPHATIC, asking) or _lasts(said, asking))
 
 
 def _lasts(said: str, asking: str) -> bool:
     plain = prose.plain(said)
-    if _shows(doubts.DATED, plain) or _shows(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
+    if _has(doubts.DATED, plain) or _has(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
         return False
-    if _shows(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
+    if _has(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
         return True
     has_name = prose.names_a_tool(said) or "QUOTE" in plain or re.search(_NAME, said)
-    signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER]
-    is_passing = any(_shows(each, plain) for each in signs) or (
-        not has_name and _shows(doubts.UNNAMED, plain)
-    )
-    return not (is_passing or _has(f"^{explicit.RECOLLECTION}", plain))
+    signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER, f"^{explicit.RECOLLECTION}"]
+    is_vague = not has_name and _has(doubts.UNNAMED, plain)
+    return not (is_vague or any(_has(sign, plain) for sign in signs))
 
 
 def _continues(sentence: str) -> bool:
     if _has(f"{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}", sentence):
         return False
-    tells_more = _shows(f"{rewriting.STATEMENT}|{rewriting.REASON}", sentence)
-    is_part = tells_more or _has(rewriting.COUNTERPART, sentence)
-    is_errand = _shows(rewriting.ERRAND, sentence)
+    is_part = any(
+        _has(each, sentence) for each in (rewriting.STATEMENT, rewriting.REASON, rewriting.COUNTERPART)
+    )
+    is_errand = _has(rewriting.ERRAND, sentence)
     return _has(f"^{explicit.NEXT_STEP}", sentence) or bool(is_part and not is_errand)
 
 
 def _statement(said: str, asking: str) -> Statement | None:
-    said = rewrite.without_errands(said.replace("。 ", "。"))
-    text = rewrite.tidy(_INFINITIVE.sub(lambda found: found[1] or "do not ", said))
+    said = prose.without_errands(said.replace("。 ", "。"))
+    text = prose.as_note(_INFINITIVE.sub(lambda found: found[1] or "do not ", said))
     if sum(map(str.isalnum, text)) < _SHORTEST:
         return None
     return Statement(text, any(_has(explicit.CHANGE, prose.plain(each)) for each in (said, asking)))
@@ -171,7 +166,3 @@ def _statement(said: str, asking: str) -> Statement | None:
 def _has(pattern: str, text: str) -> bool:
     """Patterns are compiled when first used: the prompt hook needs few of them."""
     return bool(re.search(pattern, text, re.I))
-
-
-def _shows(verbose_pattern: str, text: str) -> bool:
-    return bool(re.search(verbose_pattern, text, re.I | re.X))

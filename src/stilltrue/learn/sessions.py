@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
+from stilltrue.base.days import DAY
 from stilltrue.base.session import Session
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
@@ -15,11 +18,11 @@ from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.migration.hook_files import move_sessions
 from stilltrue.learn.readers import registry
-from stilltrue.learn.readers.database import is_database
+from stilltrue.learn.readers.reader import is_database
 from stilltrue.learn.readers.registry import Found
 from stilltrue.learn.transcript import Transcript
 
-_MISSED_SECONDS = 30 * 86400
+_NAME_IT = "Run `stilltrue extract FILE` in its project."
 
 
 def database(name: str) -> str:
@@ -35,26 +38,24 @@ def database(name: str) -> str:
 def named(source: str, sessions_db: str | None) -> list[Transcript]:
     """The sessions in a file, or the one with this id."""
     path = os.path.expanduser(source)
-    if os.path.isfile(path) or (os.path.isdir(path) and registry.inside(path)):
-        transcripts = registry.inside(path)
-        if not transcripts and os.path.getsize(path):
-            harnesses = ", ".join(sorted(registry.READERS))
-            detail = f"{source} is not the JSON lines or database of {harnesses}. Name a transcript."
-            raise StilltrueError("bad-transcript", detail)
+    transcripts = registry.inside(path)
+    if not transcripts and os.path.isfile(path) and os.path.getsize(path):
+        harnesses = ", ".join(sorted(registry.READERS))
+        detail = f"{source} is not the JSON lines or database of {harnesses}. Name a transcript."
+        raise StilltrueError("bad-transcript", detail)
+    if transcripts or os.path.isfile(path):
         return transcripts
     harness, _, session = source.partition("#")[0].partition(":")
     harness, session = (harness, session) if harness in registry.READERS and session else ("", source)
-    found = registry.find(session, harness, sessions_db)
-    return _some(
-        found, f"{source} is neither a file nor the id of a session on this machine. Check the name."
-    )[-1:]
+    unknown = f"{source} is neither a file nor the id of a session on this machine. Check the name."
+    return _some(registry.find(session, harness, sessions_db), unknown)[-1:]
 
 
 def latest(settings: Settings, sessions_db: str | None) -> list[Transcript]:
     """This workspace's last session; the last of all if it has none. A named database is the only store."""
     found = everything(settings, sessions_db, "devin" if sessions_db else "")
     transcripts = _some(found, "There is no session on this machine yet. Name a transcript file.")
-    return ([each for each in transcripts if ran_in(each, settings)] or transcripts)[-1:]
+    return ([each for each in transcripts if _ran_in(each, settings)] or transcripts)[-1:]
 
 
 def everything(settings: Settings, sessions_db: str | None, harness: str = "") -> Found:
@@ -64,11 +65,8 @@ def everything(settings: Settings, sessions_db: str | None, harness: str = "") -
 
 def _placed(transcripts: list[Transcript], settings: Settings) -> list[Transcript]:
     """A session whose worktree is gone goes to a checkout of the project that the hooks or its harness recorded."""
-    folders = {
-        settings.root,
-        *(each.folder for each in transcripts),
-        *KnownCheckouts(settings.private).mains(),
-    }
+    known = KnownCheckouts(settings.private).mains()
+    folders = {settings.root, *known, *(each.folder for each in transcripts)}
     found = filter(None, map(locate, filter(os.path.isdir, sorted(folders))))
     roots = {each.id: each.root for each in found}
 
@@ -89,26 +87,43 @@ def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript
         placed_here(each, settings) if sessions_db and each.harness == "devin" else each
         for each in found.transcripts
     )
-    return [
-        each for each in placed if ran_in(each, settings) and not ran_under_another_profile(each, settings)
-    ]
+    return _of_profile([each for each in placed if _ran_in(each, settings)], settings)
 
 
-def missed(settings: Settings) -> list[Transcript]:
-    """The last month's sessions that are surely this profile's."""
-    recent = [
-        each
-        for each in everything(settings, None).transcripts
-        if time.time() - each.modified < _MISSED_SECONDS
-    ]
+def missed(settings: Settings, days: int = 30) -> list[Transcript]:
+    """The last days' sessions that are surely this profile's."""
     # While the environment overrides config.toml, it cannot tell whose the other workspaces are.
-    routed = not os.environ.get("STILLTRUE_PROFILE")
+    is_routed = not os.environ.get("STILLTRUE_PROFILE")
+    since = time.time() - days * DAY
+    recent = [each for each in everything(settings, None).transcripts if each.modified > since]
     return [
         each
         for each in recent
-        if ran_in(each, settings)
-        or (routed and each.folder and routing.resolve(each.folder).profile == settings.profile)
+        if _ran_in(each, settings)
+        or (is_routed and each.folder and routing.resolve(each.folder).profile == settings.profile)
     ]
+
+
+def by_settings(
+    transcripts: Sequence[Transcript], profile: str | None, skipped: Callable[[str], None], *, any_model: bool
+) -> Iterator[tuple[Settings, list[Transcript]]]:
+    """The sessions that may be read, under the settings that they ran with. With `profile`, only that profile's."""
+    groups: dict[tuple[object, ...], list[Transcript]] = {}
+    for each in transcripts:
+        start = routing.SessionStart.load(each.harness, each.session)
+        if start or each.folder:
+            groups.setdefault((each.folder, *(start.values() if start else ())), []).append(each)
+        else:
+            skipped(f"{each.path} does not say where it ran. {_NAME_IT}")
+    wanted = profile and routing.resolve(None, profile).profile
+    for group in groups.values():
+        settings = settings_of(group[0], profile, any_model=any_model)
+        for each in group if settings.is_unrouted else ():
+            skipped(
+                f"{each.path} ran in {settings.folder}, which is gone, so its profile is not known. {_NAME_IT}"
+            )
+        if settings.enabled and wanted in (None, settings.profile):
+            yield settings, _of_profile(group, settings)
 
 
 def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
@@ -124,26 +139,29 @@ def settings_of(transcript: Transcript, profile: str | None, *, any_model: bool 
     )
 
 
-def ran_in(transcript: Transcript, settings: Settings) -> bool:
+def _ran_in(transcript: Transcript, settings: Settings) -> bool:
     workspace = locate(transcript.folder) if transcript.folder else None
     here = settings.workspace
     return bool(workspace and here and (workspace.id in here.keys or workspace.main == here.main))
 
 
-def ran_under_another_profile(transcript: Transcript, settings: Settings) -> bool:
+def _of_profile(transcripts: list[Transcript], settings: Settings) -> list[Transcript]:
     """The environment can choose a profile for one session, which config.toml then knows nothing of."""
-    if start := routing.SessionStart.load(transcript.harness, transcript.session):
-        return start.profile != settings.profile
     data = os.path.dirname(os.path.dirname(settings.private))
     profiles = os.listdir(data) if os.path.isdir(data) else []
     privates = [os.path.join(data, profile, os.path.basename(settings.private)) for profile in profiles]
     for each in privates:
         move_sessions(each)
-    seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
-    if seen:
-        return settings.private not in seen
-    there = routing.resolve(transcript.folder)
-    return (there.routed_to or there.profile) != settings.profile
+    resolve = cache(routing.resolve)
+
+    def is_own(transcript: Transcript) -> bool:
+        if start := routing.SessionStart.load(transcript.harness, transcript.session):
+            return start.profile == settings.profile
+        seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
+        there = resolve(transcript.folder)
+        return settings.private in seen if seen else (there.routed_to or there.profile) == settings.profile
+
+    return list(filter(is_own, transcripts))
 
 
 def _some(found: Found, otherwise: str) -> list[Transcript]:

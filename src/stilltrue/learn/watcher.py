@@ -13,11 +13,11 @@ from stilltrue.base import log, notices
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.learn import health, pending
+from stilltrue.learn import pending
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.pending import WatchedSession
 from stilltrue.learn.readers import registry
-from stilltrue.learn.readers.database import is_database
+from stilltrue.learn.readers.reader import is_database
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -26,6 +26,8 @@ from stilltrue.store.private import Private
 _PAUSES = (0, 0.3, 0.7, 1.5)
 # Session start does not wait beyond this many tries for a turn that may never come.
 _TRIES_WAITED_FOR = 2
+# By harness, why its last transcript could not be read. A format that has changed would otherwise fail silently.
+_UNREADABLE = "unreadable-transcript"
 
 
 def follow(settings: Settings, extraction: Extraction) -> None:
@@ -53,22 +55,25 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
         if transcript is None:
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
-        with closing(Private(settings.private)) as private:
-            read = extraction.read(settings, transcript, private, headless=facts["headless"])
+        read = extraction.read(settings, transcript, headless=facts["headless"])
         announce(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)
         if last and not read.understood:
             raise _unreadable(transcript.path)
+        if read.turns:
+            with closing(Private(own.private)) as private:
+                private.delete(_UNREADABLE, private.all(_UNREADABLE).keys() & {facts["harness"]})
         return bool(read.turns)
     except sqlite3.DatabaseError:
         raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:
         # Whatever one transcript holds, the other sessions are still read.
-        if last or not (watch.stopped_at or _is_unreadable(error)):
+        is_unreadable = isinstance(error, StilltrueError) and error.code == "bad-transcript"
+        if last or not (watch.stopped_at or is_unreadable):
             log.failure("learn", error)
-        if last and _is_unreadable(error):
+        if last and is_unreadable:
             with closing(Private(own.private)) as private:
-                health.record(private, facts["harness"], str(error))
+                private.put(_UNREADABLE, {facts["harness"]: str(error)})
         return False
 
 
@@ -76,8 +81,12 @@ def _unreadable(path: str) -> StilltrueError:
     return StilltrueError("bad-transcript", f"{path} holds no message that stilltrue can make out.")
 
 
-def _is_unreadable(error: Exception) -> bool:
-    return isinstance(error, StilltrueError) and error.code == "bad-transcript"
+def problems(settings: Settings) -> list[str]:
+    with closing(Private(settings.private)) as private:
+        return [
+            f"Nothing is learned from {harness}: {problem} If its transcript format has changed, upgrade stilltrue."
+            for harness, problem in sorted(private.all(_UNREADABLE).items())
+        ]
 
 
 def transcript_of(facts: dict[str, Any]) -> Transcript | None:
@@ -100,20 +109,11 @@ def transcript_of(facts: dict[str, Any]) -> Transcript | None:
 
 
 def announce(private: str, notes: list[Note]) -> None:
-    saved, waiting, flagged = (
-        [n for n in notes if n.status == s] for s in ("active", "proposed", "quarantined")
-    )
-    if saved:
-        notices.post(private, f"stilltrue: saved {_first(saved)}")
-    if waiting:
-        notices.post(private, f"stilltrue: proposed {_first(waiting)}. To decide: stilltrue review")
-    if flagged:
-        reasons = ", ".join(sorted({reason for note in flagged for reason in note.reasons}))
-        notices.post(
-            private, f"stilltrue: quarantined {flagged[0].id} ({reasons}). To decide: stilltrue review"
-        )
-
-
-def _first(notes: list[Note]) -> str:
-    more = f" and {len(notes) - 1} more" if notes[1:] else ""
-    return f'{notes[0].id} "{notices.excerpt(notes[0].text)}"{more}'
+    """One notice for each status, which names the first note."""
+    for status, verb in (("active", "saved"), ("proposed", "proposed"), ("quarantined", "quarantined")):
+        if found := [note for note in notes if note.status == status]:
+            reasons = ", ".join(sorted({reason for note in found for reason in note.reasons}))
+            shown = f"({reasons})" if status == "quarantined" else f'"{notices.excerpt(found[0].text)}"'
+            more = f" and {len(found) - 1} more" if found[1:] else ""
+            step = "" if status == "active" else ". To decide: stilltrue review"
+            notices.post(private, f"stilltrue: {verb} {found[0].id} {shown}{more}{step}")

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from functools import partial
 
 from stilltrue.base import days, log, notices
-from stilltrue.dream import command, pairs, schedule, usage
+from stilltrue.dream import pairs, schedule, usage
 from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
 from stilltrue.dream.plan import Plan, open_to_dreams, pack
 from stilltrue.dream.retire import Staleness
 from stilltrue.dream.undo import take_back
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn.model import call
+from stilltrue.learn.model.reading import for_dream
 from stilltrue.memory import learn
 from stilltrue.memory.context import Context, UseCases, use_case
 from stilltrue.note import new_id
@@ -148,7 +149,7 @@ def _propose_pairs(context: Context) -> list[DreamChange]:
 
 def _ask_command(context: Context, skipped: Callable[[str], None]) -> list[DreamChange]:
     with call.locked(context.settings), context.reading() as store:
-        reading = command.reading(store)
+        reading = for_dream(store)
         notes = reading.send(learn.extraction_in(context, trusted=False), capped=True)
     for failure in reading.failures.values():
         skipped(failure)

@@ -12,7 +12,7 @@ from stilltrue.base import files, git, log, notices, shell
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
-from stilltrue.learn import health as learn_health
+from stilltrue.learn import watcher
 from stilltrue.memory.context import Context, UseCases, refresh_index
 from stilltrue.memory.learn import LearnCases
 from stilltrue.memory.sync import last_sync_failure
@@ -201,7 +201,7 @@ def _unread_notes(store: Store, document: Document) -> str | None:
 
 
 def _learning(context: Context) -> _Lines:
-    for problem in learn_health.problems(context.settings):
+    for problem in watcher.problems(context.settings):
         yield "problem", problem
 
 

@@ -6,7 +6,8 @@ import pytest
 from stilltrue import Memory
 from stilltrue.learn.model import prompts
 from stilltrue.learn.readers import registry
-from stilltrue.learn.transcript import AgentText, Cursor
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import AgentText
 from tests.leaks import TOKEN, places_holding
 from tests.learn.test_branches import cover
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Gemini
@@ -87,7 +88,7 @@ def test_it_is_shown_the_reply_the_notes_and_the_rejections(project, fake):
 def test_each_harness_gives_the_agents_words_only_on_request(sample):
     (transcript,) = registry.inside(str(SAMPLES / f"{sample}.jsonl"))
     assert not any(isinstance(entry, AgentText) for entry in registry.read(transcript))
-    assert any(isinstance(entry, AgentText) for entry in registry.read(transcript, Cursor(with_replies=True)))
+    assert any(isinstance(entry, AgentText) for entry in registry.read(transcript, Walk(with_replies=True)))
 
 
 def test_a_repeat_adds_a_source_and_a_correction_waits_as_the_replacement(project, fake):

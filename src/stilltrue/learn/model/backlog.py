@@ -1,15 +1,14 @@
-"""The sessions that wait for the model, and the passages that it has had. Neither record holds anything said."""
+"""The sessions that wait for the model. The record holds nothing that was said."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from stilltrue.learn.transcript import Transcript
 from stilltrue.store.private import Private
 
-_WAITING, _FIRST, _SENT = "model-waiting", "model-first-turn", "model-sent"
+WAITING, _FIRST = "model-waiting", "model-first-turn"
 # What it takes to read a transcript again.
 _STORED = ("harness", "session", "path", "folder", "delegated")
 
@@ -31,7 +30,7 @@ def add(private: Private, transcript: Transcript, first: str | None, *, headless
         # An entry for each stop, so that one which comes during a call is not removed with the earlier ones.
         key = f"{time.time_ns()} {transcript.key}"
         fields = {name: getattr(transcript, name) for name in _STORED}
-        private.put(_WAITING, {key: [fields, start, headless]})
+        private.put(WAITING, {key: [fields, start, headless]})
 
 
 def skip(private: Private, transcript: Transcript) -> None:
@@ -42,20 +41,8 @@ def skip(private: Private, transcript: Transcript) -> None:
 
 def waiting(private: Private) -> dict[str, Waiting]:
     """By key, oldest first."""
-    entries = sorted(private.all(_WAITING).items())
+    entries = sorted(private.all(WAITING).items())
     return {
         key: Waiting(Transcript(**{name: fields[name] for name in _STORED}), *rest)
         for key, (fields, *rest) in entries
     }
-
-
-def remove(private: Private, keys: Iterable[str]) -> None:
-    private.delete(_WAITING, keys)
-
-
-def was_sent(private: Private, key: str) -> bool:
-    return bool(private.get(_SENT, key))
-
-
-def mark_sent(private: Private, keys: Iterable[str]) -> None:
-    private.put(_SENT, dict.fromkeys(keys, 1))

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from stilltrue.base import files, log, shell
+from stilltrue.base import files, log
 from stilltrue.config import harnesses
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn import pending, sessions
 from stilltrue.learn.model import prompts, usage
-from stilltrue.learn.model.plain import CALLS
+from stilltrue.learn.model.plain import CALLS, capture
 from stilltrue.note import Note
 from stilltrue.screen import mask, screen
 from stilltrue.store import fields
 
 FAILED = "model-failed"
 
-_MOST_BYTES = 500_000
 _LONGEST_CAUSE = 200
 _LIKELY_DELAY = "most likely a rate limit or a spent quota: an HTTP 429 is retried in silence"
 
@@ -83,16 +81,14 @@ def _harnesses_used(settings: Settings) -> Iterator[str]:
 def locked(settings: Settings, *, optional: bool = False) -> Iterator[bool]:
     """One caller at a time, so that nothing is sent twice. Of `optional` ones, one waits and the rest get False."""
     files.make_folder(settings.private)
-    line, lock = (
-        FileLock(os.path.join(settings.private, f"model{end}.lock"), mode=0o600) for end in ("-next", "")
-    )
+    line = FileLock(os.path.join(settings.private, "model-next.lock"), mode=0o600)
     try:
         if optional:
             line.acquire(0)
     except Timeout:
         yield False
         return
-    with lock:
+    with FileLock(os.path.join(settings.private, "model.lock"), mode=0o600):
         line.release()
         yield True
 
@@ -115,64 +111,34 @@ def ask(settings: Settings, model: TextModel, purpose: str, prompt: str, key: st
     return wanted
 
 
-def _run(
-    settings: Settings,
-    command: str | Sequence[str],
-    prompt: str,
-    timeout: float,
-    variables: Mapping[str, str],
-) -> list[dict[str, Any]]:
-    """The JSON objects that a command prints for a prompt. Raises ValueError with what it did instead."""
-    folder = _folder(settings)
+def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str, Any]]:
+    """The JSON objects that a model prints for a prompt. Raises ValueError with what it did instead."""
+    timeout = settings[f"{model.setting}_timeout"]
+    # An empty folder, so that a harness loads no project's instructions, hooks or servers.
+    folder = os.path.realpath(os.path.join(settings.cache, settings.profile, "model"))
+    files.make_folder(folder)
     # A harness refuses to start inside another's session, or takes on that session's project.
-    inherited = harnesses.every(lambda row: row.agent_variables) + harnesses.every(
-        lambda row: row.project_variables
-    )
+    inherited = harnesses.every(lambda row: (*row.agent_variables, *row.project_variables))
     env = {name: value for name, value in os.environ.items() if name not in inherited}
-    env.update(variables, STILLTRUE_INSIDE="1", PWD=folder)
-    # Files in place of pipes: a child that the command leaves behind cannot hold us up.
-    with (
-        tempfile.TemporaryFile(dir=folder) as given,
-        tempfile.TemporaryFile(dir=folder) as printed,
-        tempfile.TemporaryFile(dir=folder) as errors,
-    ):
-        given.write(prompt.encode(errors="replace"))
-        given.seek(0)
-        status = shell.run(command, folder, env, timeout, given, printed, errors)
-        printed.seek(0)
-        errors.seek(0)
-        answer, complaint = (
-            stream.read(_MOST_BYTES).decode(errors="replace") for stream in (printed, errors)
-        )
+    env.update(STILLTRUE_INSIDE="1", PWD=folder)
+    if model.command:
+        status, answer, complaint = capture(model.command, folder, env, timeout, prompt)
+    else:
+        plain = CALLS[model.harness]
+        if not (program := shutil.which(plain.program)):
+            raise ValueError(f"was not found: there is no `{plain.program}` on the PATH")
+        env.update(plain.variables)
+        # Even with no tools, a harness attaches the file that an @path names. JSON has another spelling of the sign.
+        prompt = prompt.replace("@", "\\u0040")
+        with plain.arguments(program, folder) as arguments:
+            status, answer, complaint = capture([program, *arguments], folder, env, timeout, prompt)
     if status is None:
         raise ValueError(f"took over {timeout:g} s ({_LIKELY_DELAY}){_cause(complaint)}")
     if status:
         raise ValueError(f"exited {status}{_cause(answer) or _cause(complaint)}")
-    found = prompts.objects_in(answer)
-    if found is None:
+    if (found := prompts.objects_in(answer)) is None:
         raise ValueError("did not answer in JSON")
     return found
-
-
-def _answer(settings: Settings, model: TextModel, prompt: str) -> list[dict[str, Any]]:
-    timeout = settings[f"{model.setting}_timeout"]
-    if model.command:
-        return _run(settings, model.command, prompt, timeout, {})
-    call = CALLS[model.harness]
-    program = shutil.which(call.program)
-    if not program:
-        raise ValueError(f"was not found: there is no `{call.program}` on the PATH")
-    # Even with no tools, a harness attaches the file that an @path names. JSON has another spelling of the sign.
-    prompt = prompt.replace("@", "\\u0040")
-    with call.arguments(program, _folder(settings)) as arguments:
-        return _run(settings, [program, *arguments], prompt, timeout, dict(call.variables))
-
-
-def _folder(settings: Settings) -> str:
-    """An empty one, so that a harness loads no project's instructions, hooks or servers."""
-    folder = os.path.join(settings.cache, settings.profile, "model")
-    files.make_folder(folder)
-    return os.path.realpath(folder)
 
 
 def _cause(output: str) -> str:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from stilltrue.config.routing import Settings
 from stilltrue.learn import lessons
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model.prompts import is_ours, shortened
 from stilltrue.learn.readers import registry
-from stilltrue.learn.transcript import AgentText, Call, Cursor, Transcript, Turn
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import AgentText, Call, Transcript, Turn
 from stilltrue.note import digest
 from stilltrue.screen import screen
 
 # In bytes: "ok" and "go on" are not worth a call, and three Chinese characters may be.
 SHORTEST = 8
 _TYPED, _REPLY, _COMMAND = (3000, 1000), (1500, 1500), 200
-# The part of a text that goes into a passage's key, which is stored data.
+# The part of a text that goes into a step's key, which is stored data.
 _KEYED = (900, 300)
 _FEWEST_FAILURES = 3
 _MOST_COMMANDS = 12
+# In characters: a call, the part of it that may show what came earlier in a chat, and the JSON around a step.
+CALL_SIZE, _EARLIER, _ROW = 30_000, 10_000, 40
 
 
 class ChatStep(NamedTuple):
@@ -38,6 +43,22 @@ class ChatStep(NamedTuple):
     commands: tuple[tuple[str, int], ...] = ()
     fallback: tuple[Lesson, ...] = ()
 
+    @property
+    def size(self) -> int:
+        return _ROW + len(self.words) + sum(len(command) for command, _ in self.commands)
+
+
+class Excerpt(NamedTuple):
+    """Steps of one chat, in their order, with the settings of the folder in which it ran."""
+
+    settings: Settings
+    transcript: Transcript
+    steps: Sequence[ChatStep]
+
+    @property
+    def scope(self) -> str:
+        return self.settings.scopes[0]
+
 
 def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
     """`found` is what the word lists make of it. A "remember" needs no reader."""
@@ -53,20 +74,33 @@ def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> 
         if first and turn.id == first:
             by_turn, first = {}, ""
         withholding = withholding or turn.private or is_ours(turn.text) or bool(screen(turn.text))
-        by_turn[turn.id] = []
-        if not headless and _may_be_sent(turn):
-            by_turn[turn.id] = [
-                _typed(transcript, turn),
-                *([] if withholding else [_reply(transcript, work)]),
-            ]
-    return [passage for passages in by_turn.values() for passage in passages]
+        steps = by_turn[turn.id] = [_typed(transcript, turn)] if not headless and _may_be_sent(turn) else []
+        if steps and not withholding:
+            steps.append(_reply(transcript, work))
+    return [step for steps in by_turn.values() for step in steps]
+
+
+def unread_parts(steps: list[ChatStep]) -> Iterator[list[ChatStep]]:
+    """The parts of a chat that are worth a call, each after what came before it. A step that was read has no key."""
+    start = 0
+    while (start := next((at for at in range(start, len(steps)) if steps[at].key), -1)) >= 0:
+        end = start + 1 + _fitting(steps[start + 1 :], CALL_SIZE - _EARLIER)
+        earlier = steps[start - _fitting(steps[:start][::-1], _EARLIER) : start]
+        if any(step.key and len(step.words.encode()) >= SHORTEST for step in steps[start:end]):
+            yield [step._replace(key="") for step in earlier] + steps[start:end]
+        start = end
+
+
+def _fitting(steps: list[ChatStep], room: int) -> int:
+    """How many of the first steps fit."""
+    return sum(total <= room for total in accumulate(step.size for step in steps))
 
 
 def _exchanges(transcript: Transcript) -> Iterator[tuple[Turn, list[Call | AgentText]]]:
     """Each turn, with what the agent then did and said."""
     turn = Turn("", "")
     work: list[Call | AgentText] = []
-    for entry in registry.read(transcript, Cursor(with_replies=True)):
+    for entry in registry.read(transcript, Walk(with_replies=True)):
         if isinstance(entry, Turn):
             yield turn, work
             turn, work = entry, []
@@ -96,9 +130,8 @@ def _reply(transcript: Transcript, work: list[Call | AgentText]) -> ChatStep:
     paths = (
         os.path.join(call.folder or transcript.folder, call.target) for call in touches if not call.status
     )
-    reply = ChatStep(
-        "agent", "" if screen(said) else shortened(said, *_REPLY), files=tuple(dict.fromkeys(paths))
-    )
+    words = "" if screen(said) else shortened(said, *_REPLY)
+    reply = ChatStep("agent", words, files=tuple(dict.fromkeys(paths)))
     runs = [call for call in calls if call.kind == "shell"]
     failures = [at for at, call in enumerate(runs) if call.status]
     if len(failures) < _FEWEST_FAILURES or runs[-1].status or not reply.words:

@@ -76,9 +76,7 @@ def fill(store: Store, open_gate: Callable[[], AbstractContextManager[Gate]]) ->
         store.private.put(_ASKED, asked)
 
 
-def _apply(
-    gate: Gate, batch: Sequence[Note], answers: dict[str, dict[str, Any]]
-) -> dict[str, tuple[str, str]]:
+def _apply(gate: Gate, batch: Sequence[Note], answers: dict[str, Any]) -> dict[str, tuple[str, str]]:
     asked = {}
     for number, shown in enumerate(batch, 1):
         note, answer = gate.current(shown.id), answers.get(str(number), {})

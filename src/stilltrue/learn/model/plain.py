@@ -5,16 +5,27 @@ from __future__ import annotations
 import glob
 import json
 import os
+import re
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import NamedTuple
 
 from stilltrue.base import decoding, files, shell
 from stilltrue.config.harnesses import CLAUDE_CODE, CODEX, GEMINI
 
+_MOST_BYTES = 500_000
+_CLAUDE_CODE = [
+    "-p",
+    "--safe-mode",
+    "--tools",
+    "",
+    "--no-session-persistence",
+    "--system-prompt",
+    "Answer in text.",
+]
 _CODEX_FEATURES = (
     "hooks", "shell_tool", "multi_agent", "view_image", "goals", "model_catalog_lookup", "image_generation",
     "sleep_tool", "plugins", "apps",
@@ -39,17 +50,19 @@ class PlainCall(NamedTuple):
     caveat: str = ""
 
 
-@contextmanager
-def _claude_code(program: str, folder: str) -> Iterator[list[str]]:
-    yield [
-        "-p",
-        "--safe-mode",
-        "--tools",
-        "",
-        "--no-session-persistence",
-        "--system-prompt",
-        "Answer in text.",
-    ]
+def capture(
+    command: str | Sequence[str], folder: str, env: Mapping[str, str], timeout: float, given: str = ""
+) -> tuple[int | None, str, str]:
+    """A command's status, output and errors. They go through files: a child that it leaves behind holds a pipe."""
+    with ExitStack() as opened:
+        stdin, *outputs = (opened.enter_context(tempfile.TemporaryFile(dir=folder)) for _ in range(3))
+        stdin.write(given.encode(errors="replace"))
+        stdin.seek(0)
+        status = shell.run(command, folder, env, timeout, stdin, *outputs)
+        for stream in outputs:
+            stream.seek(0)
+        printed, errors = (stream.read(_MOST_BYTES).decode(errors="replace") for stream in outputs)
+    return status, printed, errors
 
 
 @contextmanager
@@ -57,11 +70,13 @@ def _codex(program: str, folder: str) -> Iterator[list[str]]:
     # --ignore-user-config would also drop the person's provider, and so send their words to another party.
     config = tomllib.loads(decoding.decode(files.read(os.path.join(CODEX.home(), "config.toml")) or b""))
     # As one table, which is merged with theirs: a dotted key cannot name a server that has a dot in its name.
-    off = (
-        f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())
-    )
-    servers = f"mcp_servers={{{','.join(off)}}}"
-    features = [name for name in _codex_features(program, folder) if name in _CODEX_FEATURES]
+    names = (json.dumps(name, ensure_ascii=False) for name in config.get("mcp_servers", ()))
+    servers = "mcp_servers={" + ",".join(name + "={enabled=false}" for name in names) + "}"
+    # Codex refuses to disable a feature that this version lacks.
+    status, listing, _ = capture([program, "features", "list"], folder, os.environ, _LISTING_SECONDS)
+    if status != 0 or not listing.strip():
+        raise ValueError("cannot be run without its tools: `codex features list` failed")
+    features = [name for name in re.findall(r"(?m)^\s*(\S+)", listing) if name in _CODEX_FEATURES]
     yield [
         *("exec", "--skip-git-repo-check", "--ephemeral", "-s", "read-only"),
         *(word for feature in features for word in ("--disable", feature)),
@@ -70,28 +85,11 @@ def _codex(program: str, folder: str) -> Iterator[list[str]]:
     ]
 
 
-def _codex_features(program: str, folder: str) -> list[str]:
-    """The names that this version has. It refuses to disable any other."""
-    with tempfile.TemporaryFile(dir=folder) as printed:
-        status = shell.run(
-            [program, "features", "list"], folder, os.environ, _LISTING_SECONDS, stdout=printed
-        )
-        printed.seek(0)
-        names = [
-            line.split()[0] for line in printed.read().decode(errors="replace").splitlines() if line.strip()
-        ]
-    if status != 0 or not names:
-        raise ValueError("cannot be run without its tools: `codex features list` failed")
-    return names
-
-
 @contextmanager
 def _gemini(program: str, folder: str) -> Iterator[list[str]]:
-    policy = os.path.join(folder, ".gemini", "no-tools.toml")
+    policy, settings = (os.path.join(folder, ".gemini", name) for name in ("no-tools.toml", "settings.json"))
     files.write(policy, _GEMINI_POLICY, durable=False)
-    files.write(
-        os.path.join(folder, ".gemini", "settings.json"), json.dumps(_GEMINI_SETTINGS).encode(), durable=False
-    )
+    files.write(settings, json.dumps(_GEMINI_SETTINGS).encode(), durable=False)
     try:
         yield ["--policy", policy, "-e", "none", "--allowed-mcp-server-names", "none", "-p", ""]
     finally:
@@ -102,7 +100,7 @@ def _gemini(program: str, folder: str) -> Iterator[list[str]]:
 
 
 CALLS = {
-    CLAUDE_CODE.name: PlainCall("Claude Code", "claude", _claude_code),
+    CLAUDE_CODE.name: PlainCall("Claude Code", "claude", lambda *_: nullcontext(_CLAUDE_CODE)),
     CODEX.name: PlainCall(
         "Codex",
         "codex",

@@ -9,21 +9,23 @@ from stilltrue.base import log
 from stilltrue.base.plural import counted
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
+from stilltrue.learn import sessions
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.filing import covered_turns
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import backlog, call, chat, usage
 from stilltrue.learn.model.backlog import Waiting
-from stilltrue.learn.model.batches import Batch, Excerpt, gather, unread
 from stilltrue.learn.model.call import TextModel
-from stilltrue.learn.model.chat import ChatStep
-from stilltrue.learn.model.lessons import Question
-from stilltrue.learn.sessions import settings_of
+from stilltrue.learn.model.chat import ChatStep, Excerpt
+from stilltrue.learn.model.question import Question, gather
 from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note
 from stilltrue.store.store import Store
 
+# The kind of private state that has the key of each step that a model has had.
+_SENT = "model-sent"
 _CHARACTERS_A_TOKEN = 4
+_DAYS_DREAMT = 7
 
 
 class ModelReading:
@@ -33,7 +35,7 @@ class ModelReading:
     """
 
     def __init__(
-        self, store: Store, sessions: Sequence[tuple[Settings, Waiting]], reader: TextModel | None = None
+        self, store: Store, waiting: Sequence[tuple[Settings, Waiting]], reader: TextModel | None = None
     ) -> None:
         self.store = store
         self.unread: set[str] = set()
@@ -41,13 +43,13 @@ class ModelReading:
         self._seen: set[str] = set()
         self._covered = covered_turns([*store.notes("active"), *store.private.notes()])
         by_model: dict[TextModel | None, list[Excerpt]] = {}
-        for settings, session in sorted(sessions, key=lambda pair: pair[1].transcript.modified):
+        for settings, session in sorted(waiting, key=lambda pair: pair[1].transcript.modified):
             if settings.enabled:
                 model = reader or call.for_session(settings, session.transcript.harness)
-                whole = Excerpt(settings, session.transcript, self._passages(session))
-                by_model.setdefault(model, []).extend(unread(whole))
+                for steps in chat.unread_parts(self._steps(session)):
+                    by_model.setdefault(model, []).append(Excerpt(settings, session.transcript, steps))
         # The model was turned off while these waited.
-        self._without_model = Batch(TextModel(), by_model.pop(None, []))
+        self._without_model = Question(TextModel(), by_model.pop(None, []))
         self.batches = [batch for model, own in by_model.items() if model for batch in gather(model, own)]
 
     def send(
@@ -64,28 +66,26 @@ class ModelReading:
                     notes += _file(extraction, batch)
             else:
                 notes += _file(extraction, batch, found)
-                backlog.mark_sent(self.store.private, (passage.key for _, passage in batch.items))
+                self.store.private.put(_SENT, {step.key: 1 for _, step in batch.items})
             sent()
         return list({note.id: note for note in notes}.values())
 
-    def _ask(self, batch: Batch) -> list[list[Lesson]] | None:
+    def _ask(self, batch: Question) -> list[list[Lesson]] | None:
         """The prompt is only written now, so that it shows what the earlier calls have taught."""
         if batch.model not in self.failures:
-            question, settings = Question(self.store, batch), batch.excerpts[0].settings
+            settings, prompt = batch.excerpts[0].settings, batch.prompt(self.store)
             try:
-                return question.lessons(
-                    call.ask(settings, batch.model, usage.LESSONS, question.prompt, "text")
-                )
+                return batch.lessons(call.ask(settings, batch.model, usage.LESSONS, prompt, "text"))
             except StilltrueError as error:
                 if error.code != call.FAILED:
                     raise
                 self.failures[batch.model] = error.detail
         return None
 
-    def _passages(self, session: Waiting) -> list[ChatStep]:
+    def _steps(self, session: Waiting) -> list[ChatStep]:
         """Those that a note covers, were sent before, or stand in an older session too, lose their key."""
         try:
-            passages = chat.read(session.transcript, session.first, headless=session.headless)
+            steps = chat.read(session.transcript, session.first, headless=session.headless)
         except (StilltrueError, OSError) as error:
             # Harnesses delete their old transcripts. Any other fault may pass.
             if os.path.exists(session.transcript.path):
@@ -93,12 +93,10 @@ class ModelReading:
                 self.unread.add(session.transcript.key)
             return []
         cite = session.transcript.cite
-        keys = {
-            each.key for each in passages if turn_of(cite(each.message)) not in self._covered
-        } - self._seen
+        keys = {each.key for each in steps if turn_of(cite(each.message)) not in self._covered}
+        new = {key for key in keys - self._seen if not self.store.private.get(_SENT, key)}
         self._seen |= keys
-        new = {key for key in keys if key and not backlog.was_sent(self.store.private, key)}
-        return [each if each.key in new else each._replace(key="") for each in passages]
+        return [each if each.key in new else each._replace(key="") for each in steps]
 
 
 def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
@@ -108,12 +106,24 @@ def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
         return []
     latest = {each.transcript.key: each for each in entries.values()}.values()
     profile = store.settings.profile
-    reading = ModelReading(store, [(settings_of(each.transcript, profile), each) for each in latest])
+    reading = ModelReading(store, [(sessions.settings_of(each.transcript, profile), each) for each in latest])
     notes = reading.send(extraction, capped=True)
-    backlog.remove(
-        store.private, [key for key, each in entries.items() if each.transcript.key not in reading.unread]
-    )
+    done = [key for key, each in entries.items() if each.transcript.key not in reading.unread]
+    store.private.delete(backlog.WAITING, done)
     return notes
+
+
+def for_dream(store: Store) -> ModelReading:
+    """The last week's sessions, but for those of a workspace with dreams off or another `dream_command`."""
+    settings, command = store.settings, store.settings["dream_command"]
+    recent = sessions.missed(settings, _DAYS_DREAMT)
+    allowed = [
+        (there, Waiting(transcript))
+        for there, group in sessions.by_settings(recent, settings.profile, lambda _: None, any_model=True)
+        for transcript in group
+        if there["dream"] and there["dream_command"] == command
+    ]
+    return ModelReading(store, allowed, TextModel(command=command, setting="dream"))
 
 
 def describe(readings: Iterable[ModelReading]) -> str:
@@ -121,16 +131,14 @@ def describe(readings: Iterable[ModelReading]) -> str:
     calls = [(reading.store, batch) for reading in readings for batch in reading.batches]
     messages = sum(len(batch.items) for _, batch in calls)
     readers = " and ".join(sorted({batch.model.title for _, batch in calls}))
-    tokens = round(sum(len(Question(*each).prompt) for each in calls) // _CHARACTERS_A_TOKEN, -2)
+    tokens = round(sum(len(batch.prompt(store)) for store, batch in calls) // _CHARACTERS_A_TOKEN, -2)
     return f"{counted(messages, 'message')} to {readers} in {counted(len(calls), 'call')}, about {tokens:,} tokens"
 
 
-def _file(extraction: Extraction, batch: Batch, found: Iterable[Sequence[Lesson]] = ()) -> list[Note]:
+def _file(extraction: Extraction, batch: Question, found: Iterable[Sequence[Lesson]] = ()) -> list[Note]:
     """`found` has the lessons of each of the batch's items. Without it, the word lists stand in."""
-    found = found or [passage.fallback for _, passage in batch.items]
+    found = found or [step.fallback for _, step in batch.items]
     by_folder: dict[str | None, tuple[Settings, list[tuple[Transcript, Lesson]]]] = {}
     for ((settings, transcript, _), _), taught in zip(batch.items, found, strict=True):
         by_folder.setdefault(settings.folder, (settings, []))[1].extend((transcript, one) for one in taught)
-    return [
-        note for settings, taught in by_folder.values() for note in extraction.file_lessons(settings, taught)
-    ]
+    return [note for each in by_folder.values() for note in extraction.file_lessons(*each)]

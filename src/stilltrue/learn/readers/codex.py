@@ -1,68 +1,52 @@
 """Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
-from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import unquote
 
 from stilltrue.config.harnesses import CODEX
-from stilltrue.learn.readers import folders
-from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, head, rows, string, text_of
-from stilltrue.learn.transcript import Call, Cursor, Entry, Transcript, Turn, in_file
+from stilltrue.learn.readers.reader import LineReader
+from stilltrue.learn.readers.rows import Row, dig, epoch_seconds, string, text_of
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import Call, Transcript
 
-_PROMPTS = ("UserMessage", "user_message")
-_REPLIES = ("AgentMessage", "agent_message")
 _SHELL_FLAGS = ("-c", "-lc", "-command", "/c")
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 
 
-class Codex:
+class Codex(LineReader):
     name = "codex"
 
-    def find(self, session: str = "") -> Iterator[Transcript]:
-        root = CODEX.home()
-        for folder in ("sessions/*/*/*", "archived_sessions"):
-            yield from folders.matching(self, root, folder + "/rollout-*{}.jsonl", session)
+    def locations(self, session: str) -> list[tuple[str, str]]:
+        name = f"rollout-*{session}.jsonl"
+        return [(CODEX.home(), f"sessions/*/*/*/{name}"), (CODEX.home(), f"archived_sessions/{name}")]
 
-    def inside(self, path: str, session: str = "") -> list[Transcript]:
-        for row in head(path, 20):
-            if row.get("type") in ("session_meta", "event_msg") and "payload" in row:
-                meta = row["payload"] if row["type"] == "session_meta" else {}
-                name = session or string(meta, "id") or Path(path).stem
-                delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
-                folder, remote = string(meta, "cwd"), string(meta, "git", "repository_url")
-                return [in_file(self.name, name, path, folder, delegated=delegated, remote=remote)]
-        return []
+    def header(self, row: Row, path: str) -> Transcript | None:
+        if row.get("type") not in ("session_meta", "event_msg") or "payload" not in row:
+            return None
+        meta = row["payload"] if row["type"] == "session_meta" else {}
+        delegated = dig(meta, "thread_source") == "subagent" or bool(dig(meta, "source", "subagent"))
+        folder, remote = string(meta, "cwd"), string(meta, "git", "repository_url")
+        return Transcript(self.name, string(meta, "id"), path, folder, delegated=delegated, remote=remote)
 
-    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        state = cursor.state
-        for row in rows(transcript.path, cursor, _is_bulk):
-            payload = row.get("payload")
-            if not isinstance(payload, dict):
-                continue
-            if row.get("type") == "session_meta" and not state:
-                state["headless"] = _is_exec(payload)
-            elif row.get("type") == "event_msg":
-                # Older builds have the event itself where newer ones have an item.
-                item = payload.get("item") if payload.get("type") == "item_completed" else payload
-                cursor.understood |= dig(item, "type") in _PROMPTS
-                if dig(item, "type") in _REPLIES:
-                    yield from cursor.reply(text_of(dig(item, "content") or dig(item, "message")))
-                elif dig(item, "type") == "thread_rolled_back":
-                    count = dig(item, "num_turns")
-                    yield from cursor.rewind(count if isinstance(count, int) else 0)
-                elif isinstance(item, dict):
-                    yield from _entries(row, item, cursor)
+    def is_bulk(self, line: bytes) -> bool:
+        """Response items repeat the events, and token counts say nothing."""
+        return b'"response_item"' in line[:120] or b'"token_' in line[:120]
+
+    def take(self, row: Row, walk: Walk, folder: str) -> None:
+        payload = row.get("payload")
+        # Older builds have the event itself where newer ones have an item.
+        item = dig(payload, "item") if dig(payload, "type") == "item_completed" else payload
+        if row.get("type") == "session_meta":
+            walk.state.setdefault("headless", _is_exec(payload))
+        elif row.get("type") == "event_msg" and isinstance(item, dict):
+            _take_item(item, walk, epoch_seconds(row, "timestamp"))
 
 
 def is_scripted(path: str | None) -> bool:
     """Whether a session's file says that it is a headless run."""
-    first = next(head(path, 1), {}) if path and os.path.isfile(path) else {}
+    first = next(Codex().rows(path, Walk()), {}) if path and os.path.isfile(path) else {}
     return _is_exec(first.get("payload"))
 
 
@@ -70,29 +54,24 @@ def _is_exec(meta: object) -> bool:
     return string(meta, "source") == "exec" or string(meta, "originator") == "codex_exec"
 
 
-def _is_bulk(line: bytes) -> bool:
-    """Response items repeat the events, and token counts say nothing."""
-    return b'"response_item"' in line[:120] or b'"token_' in line[:120]
-
-
-def _entries(row: Row, item: Row, cursor: Cursor) -> Iterator[Entry]:
-    kind = item.get("type")
+def _take_item(item: Row, walk: Walk, at: float) -> None:
+    kind, content = item.get("type"), item.get("content") or item.get("message")
     name = string(item, "id") or string(item, "call_id")
-    if kind in _PROMPTS:
-        if text := typed(text_of(item.get("content") or item.get("message"))):
-            name = name or digest(text)
-            cursor.add_turn(name)
-            yield Turn(name, text, bool(cursor.state.get("headless")), epoch_seconds(row, "timestamp"))
+    if kind in ("UserMessage", "user_message"):
+        walk.understood = True
+        walk.prompt(name, text_of(content), at, headless=bool(walk.state.get("headless")))
+    elif kind in ("AgentMessage", "agent_message"):
+        walk.reply(text_of(content))
+    elif kind == "thread_rolled_back" and isinstance(count := item.get("num_turns"), int) and count > 0:
+        walk.withdraw(list(walk.turns)[-count:])
     elif kind in ("CommandExecution", "exec_command_end"):
-        code = item.get("exit_code")
         folder = string(item, "cwd")
-        if folder.startswith("file:"):
-            folder = unquote(_FILE_URL.sub("", folder))
-        yield Call(
-            name, "shell", _command(item.get("command")), code if isinstance(code, int) else None, folder
-        )
+        folder = unquote(_FILE_URL.sub("", folder)) if folder.startswith("file:") else folder
+        status = code if isinstance(code := item.get("exit_code"), int) else None
+        walk.add(Call(name, "shell", _command(item.get("command")), status, folder))
     elif kind in ("FileChange", "patch_apply_end") and isinstance(item.get("changes"), dict):
-        yield from (Call(name, "edit", string(path), 0) for path in item["changes"])
+        for path in item["changes"]:
+            walk.add(Call(name, "edit", string(path), 0))
 
 
 def _command(argv: object) -> str:

@@ -1,58 +1,47 @@
 """Cursor: `~/.cursor/projects/<slug>/agent-transcripts/<id>/<id>.jsonl`. It has no ids and no results."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from stilltrue.config.harnesses import CURSOR
-from stilltrue.learn.readers import folders, tools
-from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import dig, digest, head, objects, rows, string, text_of
-from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn, in_file
+from stilltrue.learn.readers.reader import LineReader
+from stilltrue.learn.readers.rows import Row, dig, digest, objects, string, text_of
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import Transcript
 
 _NOT_IN_A_SLUG = re.compile(r"[^A-Za-z0-9]+")
 
 
-class CursorEditor:
+class Cursor(LineReader):
     name = "cursor"
 
-    def find(self, session: str = "") -> Iterator[Transcript]:
-        for pattern in ("*/agent-transcripts/*/{}.jsonl", "*/agent-transcripts/{}.jsonl"):
-            yield from folders.matching(self, os.path.join(CURSOR.home(), "projects"), pattern, session)
+    def locations(self, session: str) -> list[tuple[str, str]]:
+        return [
+            (CURSOR.home(), f"projects/*/agent-transcripts/{inner}{session}.jsonl") for inner in ("*/", "")
+        ]
 
-    def inside(self, path: str, session: str = "") -> list[Transcript]:
-        if not any("role" in row and "message" in row and "type" not in row for row in head(path, 20)):
-            return []
+    def header(self, row: Row, path: str) -> Transcript | None:
+        if "role" not in row or "message" not in row or "type" in row:
+            return None
         project, under, _ = os.path.abspath(path).rpartition(f"{os.sep}agent-transcripts{os.sep}")
         folder = _folder_of(os.path.basename(project)) if under else ""
         delegated = os.path.basename(os.path.dirname(path)) == "subagents"
-        return [in_file(self.name, session or Path(path).stem, path, folder, delegated=delegated)]
+        return Transcript(self.name, "", path, folder, delegated=delegated)
 
-    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        for row in rows(transcript.path, cursor):
-            content = dig(row, "message", "content")
-            if row.get("role") not in ("user", "assistant") or content is None:
-                continue
-            cursor.understood |= row["role"] == "user"
-            if row["role"] == "user" and (text := _query(text_of(content))):
-                yield Turn(digest(text), text)
-            if row["role"] == "assistant":
-                yield from cursor.reply(text_of(content))
-            for block in objects(content):
-                if block.get("type") == "tool_use":
-                    name = digest(str(block.get("input")))
-                    tools.begin(cursor, name, string(block, "name"), block.get("input"))
-                    yield from tools.finish(cursor, name, failed=False, exit_code=None)
-
-
-def _query(message: str) -> str:
-    """Attached files come first and may hold the tag too, so the last one counts."""
-    _, tag, query = message.rpartition("<user_query>")
-    return typed(query.partition("</user_query>")[0] if tag else message)
+    def take(self, row: Row, walk: Walk, folder: str) -> None:
+        content = dig(row, "message", "content")
+        if row.get("role") == "user" and content is not None:
+            walk.understood = True
+            # Attached files come first and may hold the tag too, so the last one counts.
+            _, tag, query = text_of(content).rpartition("<user_query>")
+            walk.prompt("", query.partition("</user_query>")[0] if tag else query)
+        elif row.get("role") == "assistant":
+            walk.reply(text_of(content))
+            for block in objects(content, "tool_use"):
+                name = digest(str(block.get("input")))
+                walk.call(name, string(block, "name"), block.get("input"))
+                walk.result(name, failed=False, exit_code=None)
 
 
 @lru_cache(maxsize=256)

@@ -1,23 +1,24 @@
-"""Devin: `sessions.db`, read in place while Devin writes it. A session is a tree, and only its main chain counts."""
-
-from __future__ import annotations
+"""Devin: `sessions.db`. A session is a tree, and only its main chain counts."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 
 from stilltrue.errors import StilltrueError
-from stilltrue.learn.readers import tools
-from stilltrue.learn.readers.database import is_database, json_column, opened
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, objects, string, text_of
-from stilltrue.learn.transcript import Cursor, Entry, Transcript, Turn
+from stilltrue.learn.readers.reader import Reader, is_database, snapshot
+from stilltrue.learn.readers.rows import Row, dig, epoch_seconds, objects, parse, string, text_of
+from stilltrue.learn.readers.walk import Walk
+from stilltrue.learn.transcript import Transcript
 from stilltrue.text.off_record import on_record
 
 _TITLE = "Devin's sessions.db"
+# Naming the columns makes a changed schema an error of SQLite's. Older stores lack `metadata`.
+_NODE = "SELECT chat_message, parent_node_id, * FROM message_nodes WHERE session_id = ? AND node_id = ?"
+_LAST_NODE = "SELECT max(node_id) FROM message_nodes WHERE session_id = ?"
 
 
-class Devin:
+class Devin(Reader):
     name = "devin"
 
     def find(self, session: str = "") -> Iterator[Transcript]:
@@ -34,25 +35,23 @@ class Devin:
             )
         if not is_database(path):
             return []
-        with opened(path, _TITLE) as db:
+        with snapshot(path, _TITLE) as db:
             found = db.execute("SELECT * FROM sessions WHERE ?1 = '' OR id = ?1", [session])
             return [_transcript(path, row) for row in map(dict, found) if not row.get("hidden")]
 
-    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Entry]:
-        with opened(transcript.path, _TITLE) as db:
+    def read(self, transcript: Transcript, walk: Walk) -> None:
+        with snapshot(transcript.path, _TITLE) as db:
             # Node ids change when Devin rebuilds a session, so the last one read must still be that message.
-            last = cursor.state.get("node")
-            if string(_message(db, transcript.session, last), "message_id") != cursor.fingerprint:
+            last = walk.state.get("node")
+            if string(_message(db, transcript.session, last), "message_id") != walk.fingerprint:
                 last = None
-            seen: set[str] = set()
             for node in _main_chain(db, transcript.session, last):
                 message = _message(db, transcript.session, node)
                 name = string(message, "message_id")
-                if not name or name not in seen:
-                    yield from _entries(message, cursor)
-                seen.add(name)
-                cursor.state["node"], cursor.fingerprint = node, name
-                cursor.offset += 1
+                if not name or name not in walk.seen:
+                    _take(message, walk)
+                walk.seen.add(name)
+                walk.state["node"], walk.fingerprint = node, name
 
 
 def stores() -> list[str]:
@@ -67,26 +66,22 @@ def stores() -> list[str]:
 
 def said_in_row(transcript: Transcript, row_id: int) -> str | None:
     """What the person or the agent said in a row of this session; None if it has no such row."""
-    with opened(transcript.path, _TITLE) as db:
+    with snapshot(transcript.path, _TITLE) as db:
         query = "SELECT chat_message FROM message_nodes WHERE session_id = ? AND rowid = ?"
         row = db.execute(query, (transcript.session, row_id)).fetchone()
     if row is None:
         return None
-    message = json_column(row[0])
+    message = parse(row[0])
     by_agent = message.get("role") == "assistant"
-    return on_record(text_of(message.get("content")) if by_agent else _typed_text(message))
+    return on_record(text_of(message.get("content")) if by_agent else typed(_prompt(message)))
 
 
 def _main_chain(db: sqlite3.Connection, session: str, last_read: object) -> list[int]:
     """The nodes that lead to the session's tip, oldest first, through compactions and back to `last_read`."""
     row = db.execute("SELECT * FROM sessions WHERE id = ?", [session]).fetchone()
     tip = dict(row or {}).get("main_chain_id")
-    if not _node(db, session, tip):
-        [tip] = db.execute(
-            "SELECT max(node_id) FROM message_nodes WHERE session_id = ?", [session]
-        ).fetchone()
+    waiting = [tip] if _node(db, session, tip) else list(db.execute(_LAST_NODE, [session]).fetchone())
     walked: dict[int, None] = {}
-    waiting = [tip]
     while waiting:
         node = waiting.pop()
         if node == last_read and node is not None:
@@ -94,34 +89,31 @@ def _main_chain(db: sqlite3.Connection, session: str, last_read: object) -> list
         if isinstance(node, int) and node not in walked and (found := _node(db, session, node)):
             walked[node] = None
             # The turns before a compaction come first; the summary's parents are only a fallback.
-            waiting += [found["parent_node_id"], json_column(found.get("metadata")).get("summarized_from")]
+            waiting += [found["parent_node_id"], parse(found.get("metadata")).get("summarized_from")]
     return list(reversed(walked))
 
 
 def _node(db: sqlite3.Connection, session: str, node: object) -> Row:
-    # Naming the columns makes a changed schema an error of SQLite's. Older stores lack `metadata`.
-    query = "SELECT chat_message, parent_node_id, * FROM message_nodes WHERE session_id = ? AND node_id = ?"
-    return dict(db.execute(query, (session, node)).fetchone() or {})
+    return dict(db.execute(_NODE, (session, node)).fetchone() or {})
 
 
 def _message(db: sqlite3.Connection, session: str, node: object) -> Row:
-    return json_column(_node(db, session, node).get("chat_message"))
+    return parse(_node(db, session, node).get("chat_message"))
 
 
-def _entries(message: Row, cursor: Cursor) -> Iterator[Entry]:
-    cursor.understood |= message.get("role") == "user"
-    if text := _typed_text(message):
-        said_at = epoch_seconds(message, "metadata", "created_at")
-        yield Turn(string(message, "message_id") or digest(text), text, at=said_at)
+def _take(message: Row, walk: Walk) -> None:
+    walk.understood |= message.get("role") == "user"
+    walk.prompt(
+        string(message, "message_id"), _prompt(message), epoch_seconds(message, "metadata", "created_at")
+    )
     if message.get("role") == "assistant":
-        yield from cursor.reply(text_of(message.get("content")))
+        walk.reply(text_of(message.get("content")))
     for call in objects(message.get("tool_calls")):
         arguments = call.get("arguments")
-        tools.begin(cursor, string(call, "id"), string(call, "name"), json_column(arguments) or arguments)
+        walk.call(string(call, "id"), string(call, "name"), parse(arguments) or arguments)
     extensions = dig(message, "metadata", "extensions")
     terminal = dig(extensions, "chisel/terminal_output")
-    yield from tools.finish(
-        cursor,
+    walk.result(
         string(message, "tool_call_id"),
         failed=dig(extensions, "chisel/tool_result_meta", "success") is False,
         exit_code=dig(terminal, "exit", "exit_code"),
@@ -129,19 +121,17 @@ def _entries(message: Row, cursor: Cursor) -> Iterator[Entry]:
     )
 
 
-def _typed_text(message: Row) -> str:
+def _prompt(message: Row) -> str:
+    """Empty unless the person sent the message."""
     extensions = dig(message, "metadata", "extensions")
-    if message.get("role") != "user" or not dig(message, "metadata", "is_user_input"):
-        return ""
-    if dig(extensions, "subagent/handoff") is not None:
+    is_input = message.get("role") == "user" and dig(message, "metadata", "is_user_input")
+    if not is_input or dig(extensions, "subagent/handoff") is not None:
         return ""
     # `content` has skills expanded in it; the blocks are what was typed.
-    return typed(text_of(dig(extensions, "chisel/acp-content-blocks") or message.get("content")))
+    return text_of(dig(extensions, "chisel/acp-content-blocks") or message.get("content"))
 
 
 def _transcript(path: str, row: Row) -> Transcript:
-    active = row.get("last_activity_at")
+    active, folder = row.get("last_activity_at"), string(row, "working_directory")
     when = active if isinstance(active, int | float) else 0
-    return Transcript(
-        "devin", str(row.get("id")), os.path.realpath(path), string(row, "working_directory"), when
-    )
+    return Transcript("devin", str(row.get("id")), os.path.realpath(path), folder, when)

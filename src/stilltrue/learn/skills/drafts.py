@@ -20,7 +20,7 @@ from stilltrue.learn.readers import registry
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill
 from stilltrue.learn.transcript import Call, Transcript
-from stilltrue.learn.wording.commands import LAUNCHERS, LOOKING
+from stilltrue.learn.wording.words import LAUNCHERS, LOOKING
 from stilltrue.screen import screen
 
 # What differs from one time to the next.

@@ -12,7 +12,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn.skills import skill
 from stilltrue.learn.skills.skill import Skill, SkillFile
-from stilltrue.learn.wording.commands import DESTRUCTIVE
+from stilltrue.learn.wording.words import DESTRUCTIVE
 from stilltrue.recall.checkers import Checkers
 from stilltrue.screen import screen
 

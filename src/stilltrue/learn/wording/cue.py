@@ -17,27 +17,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from stilltrue.learn.wording.words import TOOLS
+from stilltrue.text.word_lists import any_of, word_set
+
 _WORD = re.compile(r"[a-z0-9']+")
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-def any_of(words: str) -> str:
-    """A pattern for any of these words. An underscore stands for a space."""
-    return "(?:" + "|".join(words.split()).replace("_", " ") + ")"
-
-
-TOOLS = any_of("""
-    npm npx pnpm yarn bun bunx deno nvm node pip pip3 pipx pipenv poetry uv uvx conda mamba venv virtualenv pyenv
-    python python3 pytest unittest tox nox ruff flake8 mypy pyright pylint jest vitest mocha playwright cypress
-    eslint prettier biome tsc typescript javascript webpack vite cargo clippy rustup gofmt gradle gradlew maven mvn
-    makefile cmake bazel mise asdf brew homebrew apt nix docker podman kubectl helm terraform ansible git gh jj
-    rg ripgrep grep sed awk jq curl wget bash zsh powershell pwsh wsl tmux vim sudo ssh postgres postgresql mysql
-    sqlite redis mongodb prisma tailwind zod pydantic axios lodash pathlib httpx dotnet composer bundler rspec
-    windows macos linux ubuntu debian fedora nixos github gitlab jira
-""")
 
 
 class Cue(NamedTuple):

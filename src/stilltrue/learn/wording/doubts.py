@@ -17,12 +17,12 @@ _PAST = rf"(?!{_FOR_GOOD})\w+[^e\s]ed"
 
 THIS_TASK = rf"\b(?:for|in|on|during|with) (?:this|the current) {_TASKS}\b|\bthis time\b"
 # It holds whenever the case comes up.
-HABIT = r"""
+HABIT = r"""(?ix)
     \b(?:always|never|every\w*|each|whenever|by[ ]default|any[ ]?time|from[ ]now[ ]on|going[ ]forward|
          sempre|nunca|siempre|toujours|jamais|immer|nie(?:mals)?|всегда|никогда)\b
 """
 # It is true at one time.
-DATED = r"""
+DATED = r"""(?ix)
     \b(?:yet|still|already|today|tonight|tomorrow|yesterday|currently|temporar\w+|so[ ]far|until|till|
          right[ ]now|at[ ]the[ ]moment|(?:this|next|last)[ ](?:morning|afternoon|evening|week\w*|sprint|month)|
          (?:when|once|after|before)[ ](?:you|we)(?:'re|[ ]are)?[ ](?:done|finish\w*)|at[ ]the[ ]end|afterwards|
@@ -31,7 +31,7 @@ DATED = r"""
     | 今天|明天|先别|先不|今日|明日|まだ
 """
 # It points at something that only the conversation holds.
-POINTS_BACK = rf"""
+POINTS_BACK = rf"""(?ix)
     ^(?:he|she|him|her|both|there(?![ ](?:is|are)|'s))\b
     | ^{_PERSON}(?:'\w+)?{_ADVERBS}(?:[ ](?:can|should|must|do|\w+n't))?[ ]\w+[ ](?:it|them|that|this|those|these)\b
       (?![ ]{_PROJECT})
@@ -46,7 +46,7 @@ POINTS_BACK = rf"""
 # Where a sentence's main clause ends.
 SUBORDINATE = r"(?<=\w)(?:[,;:]| (?:if|when\w*|while|unless|because|since|so|that|which|after|before|until)) "
 # The main clause tells of an event or a state that will pass, even with "never" or "every" in it.
-EVENT = rf"""
+EVENT = rf"""(?ix)
     (?:\b(?:am|is|are|was|were|isn't|aren't)|'m|'re|'s){_ADVERBS}[ ]
       (?:(?!using|running[ ]on|\w*thing|string|staging|pending|warning|billing|during)\w+ing|
          broken|down|offline|red|done|away|out|in[ ]a[ ](?:hurry|rush)|in[ ]the[ ]middle|on[ ](?:the[ ]\w+[ ])?branch)\b
@@ -56,7 +56,7 @@ EVENT = rf"""
     | (?:^the[ ]\w+|\bjust)[ ]{_PAST}\b
 """
 # It tells what is to be done next, or what is wrong now.
-EPISODE = rf"""
+EPISODE = rf"""(?ix)
     \b{_PERSON}(?:'ll|[ ]will|[ ]won't|{_ADVERBS}[ ](?:(?:need|have|want)[ ](?:you[ ])?to|gotta|want))\b
     | ^(?:the|our|my|your)[ ](?:\w+[ ])?
       (?:goal|task|plan|point|aim|bug|issue|problem|error|fix|pr|deadline|focus|job[ ]is)\b
@@ -72,7 +72,7 @@ EPISODE = rf"""
 # A subject that only the conversation can identify: "the file is huge", "there are two left", "we have ten minutes".
 # One that is named, as in "the staging server is shared", or has a verb of habit, as in "the worker retries", is not.
 _STATE = r"(?:'s|'re|'m|[ ](?:is|are|am|has|have|can|must|needs)(?:n't|'t|not)?)\b"
-UNNAMED = rf"""
+UNNAMED = rf"""(?ix)
     ^(?:(?:the|my|your)[ ]\w+|there|nothing|something|every(?:thing|one)|{_PERSON}){_ADVERBS}{_STATE}(?<!i'm)(?<!i[ ]am)
      (?![ ](?:\w+ed|built|kept|written)[ ](?:with|in|by|from)[ ])
     | ^i(?:'m|[ ]am)(?![ ](?:not[ ])?an?[ ])
@@ -80,7 +80,7 @@ UNNAMED = rf"""
 # What a piece of work is to do, as in "the form should close on escape".
 SPECIFICATION = r"^(?:the|an?)[ ](?:\w+[ ]){1,3}(?:should|needs[ ]to|has[ ]to|will|would|could|might)"
 # An order may be for this task alone, unless it names its occasion, its alternative or a tool of choice.
-ORDER = r"""
+ORDER = r"""(?ix)
     ^(?!.*(?:\b(?:(?:before|after|when)[ ]\w+ing|instead[ ]of|rather[ ]than)\b|,[ ]not[ ]))
     (?:(?:don't|do[ ]not|no|not|only|just|be|keep|make|run|leave|stay|stick|stop|try|go|put|ask|let|fix|add|check|
           write|update|commit|push|test|focus|work|take|read|look|start|wait|skip|nao)\b

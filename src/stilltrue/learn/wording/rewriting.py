@@ -1,7 +1,7 @@
 """Words that tie a sentence to its conversation."""
 
 # Said to the agent in passing, at the start of a sentence.
-FILLER = r"""
+FILLER = r"""(?ix)
     (?: (?:no+|nope|nah|sure|yes|yeah|yep|ok(?:ay)?|well|wait|hm+|ugh|oh|ah|hey|look|right|great|good|thanks|
            sorry|again|
            wrong|stop|fyi|btw|note|important|reminder|remember|sim|n[ãa]o|beleza|olha|obs|importante|aten[çc][ãa]o|
@@ -22,31 +22,31 @@ FILLER = r"""
            a[ ]partir[ ]de[ ](?:agora|hoje))\b[,:]?
     )\s+
 """
-TRAILER = r"""
+TRAILER = r"""(?ix)
     (?:,?[ ](?:please|pls|por[ ]favor|from[ ]now[ ]on|going[ ]forward|de[ ]agora[ ]em[ ]diante)
       |,[ ](?:ok(?:ay)?|thanks|t[áa]|beleza|got[ ]it|remember[ ](?:that|this)))
     (?=[.!?]*$)
 """
 # A one-off request, before or after the rule in one sentence.
-ERRAND_BEFORE = r"""
+ERRAND_BEFORE = r"""(?ix)
     ^(?:fix|add|update|remove|revert|undo|change|redo|try|go[ ]ahead|let['’]?s|corrija|arrume|
            desfa[çc]a)\b[^`"]{0,120}?
     (?:[,;]|[ ](?:and|but|e|mas))[ ](?=from[ ]now[ ]on|going[ ]forward|in[ ](?:the[ ])?future|remember[ ]that|
                                      (?<=,[ ]and[ ])(?:always|never)[ ]|de[ ]agora[ ]em[ ]diante|daqui[ ]pra[ ]frente)
 """
-ERRAND_AFTER = r"""
+ERRAND_AFTER = r"""(?ix)
     (?:[,;]|[ ][-–—])[ ](?:and[ ]|so[ ]|e[ ])?
     (?:now[ ](?:fix|add|run|go|please|let|do|try)|then[ ](?:continue|proceed)|(?:can|could)[ ]you|
            agora[ ](?:corrija|rode|fa[çc]a))\b[^`]*$
 """
 # Between a fact and the request or question that follows it in one sentence.
-ERRAND_JOINED = r"""
+ERRAND_JOINED = r"""(?ix)
     (?:;|,?[ ]and[ ](?:then|now)|,[ ](?:and|then)|[ ]and(?=[ ]please))[ ]
     (?=please|(?:fix|add|run|check|make|write|update|remove|change|redo)[ ](?!(?:it|them)\b))
     | ,[ ](?=(?:(?:so|but|and)[ ])?(?:why|what|how|where|which)\b[^,]{0,200}\?$)
 """
 # The sentence needs the one before it.
-DANGLING = r"""
+DANGLING = r"""(?ix)
     ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
            ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
     | ^(?:never|always|don['’]?t|do[ ]not)[ ]\w+[ ](?:it|them)\b
@@ -58,7 +58,7 @@ DANGLING = r"""
     | \b(?:like[ ](?:that|this)|(?:that|this)[ ]way|desse[ ]jeito)[.!]*$
 """
 # "Remember that." after the thing to remember.
-KEEP_THE_LAST = r"""
+KEEP_THE_LAST = r"""(?ix)
     ^(?:(?:please|and|so|ok(?:ay)?|good|great|nice|thanks|yes|perfect)[,!]?[ ]){0,3}
     (?P<polite>(?:can|could)[ ]you[ ](?:please[ ])?)?
     (?:(?:remember|memori[sz]e|don['’]t[ ]forget)[ ](?:that|this|it)|keep[ ](?:that|this)[ ]in[ ]mind|
@@ -66,7 +66,7 @@ KEEP_THE_LAST = r"""
     (?:,?[ ](?:please|for[ ](?:later|next[ ]time|the[ ]future)|going[ ]forward|from[ ]now[ ]on))?
     (?(polite)[.!?]*|[.!]*)$
 """
-REASON = r"""
+REASON = r"""(?ix)
     ^(?:because|since|otherwise|the[ ]reason|that[ ]way|porque|pois|sen[ãa]o|caso[ ]contr[áa]rio|
        (?:it|they|that|this)(?:'s|'re|[ ](?:is|are|will|can|would|\w+s|break|cause|make|hide|get))\b|
        (?:isso|ele|ela|eles|elas)[ ]\w+)
@@ -74,14 +74,14 @@ REASON = r"""
     | ^(?:the(?:[ ]\w+){1,3}?[ ]\w+s|we[ ]\w+ed)[ ](?:it|them)\b
 """
 # After "remember that", a sentence that tells more, and one that turns to the task.
-STATEMENT = r"""
+STATEMENT = r"""(?ix)
     ^(?:`|(?:the|its?|they|their|we|our|my|there|that|this|all|every\w*|any\w*|each|always|sempre|
            os?|as?|el[ea]s?|noss[oa]|isso|el|l[ao]s?|no|les?|il|ne|der|die|das|wir|es|nie\w*)\b)
     | ^(?:\w+[^\Wsu]s[ ]\w|\w+[ ]\w+[^\Wsu]s[ ](?:on|in|with|when|if|without|at)\b)
     | ^(?:[\w.-]+[ ]){1,2}(?:is|are|has|must|will|needs?|é|são|está|fica|ist|sind|est|sont)[ ]
     | ^(?![а-яё]+(?:[ийь]|те)\b)[а-яё] | ^(?:они|если)[ ] | 是|需要|不要|不能 | (?:です|ます|ません)。?$
 """
-ERRAND = r"""
+ERRAND = r"""(?ix)
     ^(?:now|then|next|please|pls|let['’]?s|can|could|fix|add|run|check|make|write|update|reply|say|see|thanks|
         what|where|agora|vamos|ahora|maintenant|jetzt|теперь|сейчас|а)\b | ^(?:现在|请|帮) | お願い
 """

@@ -11,8 +11,8 @@ from stilltrue.base import log
 from stilltrue.checks.generated import inside
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import cues, prompts
-from stilltrue.learn.model.batches import Batch, Excerpt
-from stilltrue.learn.model.chat import SHORTEST, ChatStep
+from stilltrue.learn.model.call import TextModel
+from stilltrue.learn.model.chat import CALL_SIZE, SHORTEST, ChatStep, Excerpt
 from stilltrue.note import Note
 from stilltrue.recall.similar import notes_near
 from stilltrue.screen import screen
@@ -72,59 +72,77 @@ chats each state the same lesson, give it for each of them, with the very same "
 # Of each status, for each project in a batch.
 _MOST_NOTES = 20
 _LONGEST_LESSON, _LONGEST_REJECTED = 2000, 300
-_MOST_OF_A_PASSAGE = 5
-_MOST_FILES = 12
+_MOST_CHATS, _MOST_FILES, _MOST_OF_A_STEP = 60, 12, 5
 _QUOTE_MARKS = str.maketrans("‘’“”", "''\"\"")
 
 
 class Question:
-    """One call's `prompt`, with the notes as they are now."""
+    """One call to a model. `items` are the steps that lessons may be quoted from."""
 
-    def __init__(self, store: Store, batch: Batch) -> None:
-        self._batch = batch
+    def __init__(self, model: TextModel, excerpts: Sequence[Excerpt]) -> None:
+        self.model = model
+        self.excerpts = excerpts
+        self.items = [(excerpt, step) for excerpt in excerpts for step in excerpt.steps if step.key]
         # By scope, the id of each note that is shown. Notes go by a number, so that equal chats give equal prompts.
         self._ids: dict[str, dict[str, str]] = {}
-        self.prompt = prompts.compose(_INSTRUCTIONS, self._rows(store))
+
+    def prompt(self, store: Store) -> str:
+        """With the notes as they are now."""
+        self._ids.clear()
+        return prompts.compose(_INSTRUCTIONS, self._rows(store))
 
     def lessons(self, answers: Sequence[dict[str, Any]]) -> list[list[Lesson]]:
-        """For each of the batch's items, the lessons of which the model is sure, and whose quote is really in it."""
-        items = self._batch.items
-        found: list[list[Lesson]] = [[] for _ in items]
+        """For each item, the lessons of which the model is sure, and whose quote is really in it."""
+        found: list[list[Lesson]] = [[] for _ in self.items]
         for answer in answers:
             if str(answer.get("sure", True)).lower() != "true":
                 continue
-            text, at = answer["text"], _quoted([passage for _, passage in items], answer)
+            text, at = answer["text"], _quoted([step for _, step in self.items], answer)
             if at is None or not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_LESSON:
                 log.write(
                     "model", "dropped a lesson that quotes nothing that was sent, or has no usable text"
                 )
-            elif len(found[at]) < _MOST_OF_A_PASSAGE:
-                excerpt, passage = items[at]
-                found[at].append(_lesson(answer, passage, self._ids[excerpt.scope]))
+            elif len(found[at]) < _MOST_OF_A_STEP:
+                excerpt, step = self.items[at]
+                found[at].append(_lesson(answer, step, self._ids[excerpt.scope]))
         return found
 
     def _rows(self, store: Store) -> Iterator[dict[str, object]]:
         note_numbers, chat_numbers, item_numbers = count(1), count(1), count(1)
-        for scope, group in groupby(self._batch.excerpts, lambda excerpt: excerpt.scope):
+        for scope, group in groupby(self.excerpts, lambda excerpt: excerpt.scope):
             if self._ids:
                 yield {"project": len(self._ids) + 1}
             excerpts = list(group)
             ids = self._ids[scope] = {}
-            for note in filter(self._batch.model.may_see, _notes(store, excerpts)):
+            for note in filter(self.model.may_see, _notes(store, excerpts)):
                 name = f"n{next(note_numbers)}"
                 ids[name] = ids[note.id] = note.id
                 yield _note_row(name, note)
             for excerpt in excerpts:
                 yield {"chat": next(chat_numbers)}
-                for passage in excerpt.passages:
-                    if row := _row(passage, excerpt.settings.root):
-                        yield {"item": next(item_numbers), **row} if passage.key else row
+                for step in excerpt.steps:
+                    if row := _row(step, excerpt.settings.root):
+                        yield {"item": next(item_numbers), **row} if step.key else row
+
+
+def gather(model: TextModel, excerpts: Sequence[Excerpt]) -> list[Question]:
+    """A project's chats stay together and in order, so that the model sees which repeat or amend each other."""
+    calls: list[list[Excerpt]] = []
+    room = 0
+    for excerpt in sorted(excerpts, key=lambda excerpt: excerpt.scope):
+        size = sum(step.size for step in excerpt.steps)
+        if size > room or len(calls[-1]) == _MOST_CHATS:
+            calls.append([])
+            room = CALL_SIZE
+        calls[-1].append(excerpt)
+        room -= size
+    return [Question(model, each) for each in calls]
 
 
 def _notes(store: Store, excerpts: Sequence[Excerpt]) -> list[Note]:
     """The notes that these chats may repeat or amend. A change that waits is shown in place of its target."""
     scopes = excerpts[0].settings.scopes
-    texts = [" ".join((each.words, *each.files)) for excerpt in excerpts for each in excerpt.passages]
+    texts = [" ".join((each.words, *each.files)) for excerpt in excerpts for each in excerpt.steps]
     notes = notes_near(store.index, texts, scopes, _MOST_NOTES)
     for status in ("proposed", "retracted"):
         held = [note for note in store.private.notes(status) if note.scope in scopes and not note.action]
@@ -155,23 +173,23 @@ def _note_row(name: str, note: Note) -> dict[str, object]:
     return {"note": name, "status": note.status, "text": prompts.shortened(note.text, _LONGEST_LESSON)}
 
 
-def _row(passage: ChatStep, root: str) -> dict[str, object]:
-    if passage.kind == "typed":
-        return {"typed" if passage.key else "earlier": passage.words}
-    names = (inside(path, root) for path in passage.files if root)
+def _row(step: ChatStep, root: str) -> dict[str, object]:
+    if step.kind == "typed":
+        return {"typed" if step.key else "earlier": step.words}
+    names = (inside(path, root) for path in step.files if root)
     files = [name for name in names if name and not screen(name)][:_MOST_FILES]
-    row = {"agent": passage.words, "files": files, "commands": passage.key and passage.commands}
+    row = {"agent": step.words, "files": files, "commands": step.key and step.commands}
     return {key: value for key, value in row.items() if value}
 
 
-def _quoted(passages: Sequence[ChatStep], answer: dict[str, Any]) -> int | None:
+def _quoted(steps: Sequence[ChatStep], answer: dict[str, Any]) -> int | None:
     """The item that holds the quote: the one that the model names, if it does. A short quote must be all of it."""
     quote = _comparable(answer["quote"]) if isinstance(answer.get("quote"), str) else ""
     is_short = len(quote.encode(errors="replace")) < SHORTEST
     holders = [
         at
-        for at, passage in enumerate(passages)
-        for text in map(_comparable, (passage.words, *dict(passage.commands)))
+        for at, step in enumerate(steps)
+        for text in map(_comparable, (step.words, *dict(step.commands)))
         if (quote == text if is_short else quote in text)
     ]
     return min(holders, key=lambda at: str(at + 1) != str(answer.get("item")), default=None)
@@ -181,17 +199,17 @@ def _comparable(text: str) -> str:
     return " ".join(text.translate(_QUOTE_MARKS).casefold().split())
 
 
-def _lesson(answer: dict[str, Any], passage: ChatStep, ids: dict[str, str]) -> Lesson:
+def _lesson(answer: dict[str, Any], step: ChatStep, ids: dict[str, str]) -> Lesson:
     repeats, replaces = (
         next((ids[name] for name in prompts.strings(answer.get(key)) if name in ids), "")
         for key in ("repeats", "replaces")
     )
     return Lesson(
         " ".join(answer["text"].split()),
-        passage.message,
-        said_at=passage.said_at,
-        read_from=passage.key,
-        tags=(AGENTS_TAG,) if passage.commands else (),
+        step.message,
+        said_at=step.said_at,
+        read_from=step.key,
+        tags=(AGENTS_TAG,) if step.commands else (),
         when=cues.when_of(answer),
         paths=cues.paths_of(answer),
         repeats=repeats,
