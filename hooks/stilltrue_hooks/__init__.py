@@ -5,7 +5,23 @@ import os
 import sys
 
 
-def launch(hook: str) -> None:
+def session_start() -> None:
+    _launch("start")
+
+
+def prompt() -> None:
+    _launch("prompt")
+
+
+def tool() -> None:
+    _launch("tool")
+
+
+def stop() -> None:
+    _launch("stop")
+
+
+def _launch(hook: str) -> None:
     # The process lives for milliseconds: collecting garbage, or tidying up at exit, is time lost.
     gc.disable()
     try:

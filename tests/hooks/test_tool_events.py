@@ -97,7 +97,7 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     fire("claude-code", "start", project)
     (project / "other.py").write_text("def other(): pass\n")
     sent = json.dumps(payload("claude-code", "tool", project, **tool_call("claude-code", action, "other.py")))
-    modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
+    modules, answer = imported("-c", "from stilltrue_hooks import tool; tool()", sent=sent)
     assert (answer, log.last()) == ("", "")
     assert "stilltrue.recall.places" in modules
     assert not modules & {"subprocess", "stilltrue.checks.checker", "stilltrue.recall.picks"}
@@ -108,7 +108,7 @@ def test_a_note_is_checked_and_compared_with_the_agent_file_without_the_checker(
     note = memory.retain("It only prints.", checks=[f"grep path={SCRIPT} needle=echo"])
     fire("claude-code", "start", project, "earlier")
     sent = json.dumps(payload("claude-code", "tool", project, **tool_call("claude-code", "read", SCRIPT)))
-    modules, answer = imported("-c", "from stilltrue_hooks.tool import main; main()", sent=sent)
+    modules, answer = imported("-c", "from stilltrue_hooks import tool; tool()", sent=sent)
     assert f"about {SCRIPT}; quotes match" in answer
     assert note.text in answer
     assert not modules & {"subprocess", "stilltrue.checks.checker"}

@@ -22,14 +22,23 @@ class Database:
 
     `schema` is a script of `CREATE ... IF NOT EXISTS`, run when a table is missing, so that modules can share a file.
     Only a `durable` one waits for the disk: a single fsync can take longer than a whole hook may.
+    A `disposable` one keeps no journal on disk. It opens in half the time, and a crash may cost all its rows.
     """
 
     def __init__(
-        self, path: str, schema: str, *, durable: bool = False, busy_seconds: float = BUSY_SECONDS
+        self,
+        path: str,
+        schema: str,
+        *,
+        durable: bool = False,
+        disposable: bool = False,
+        busy_seconds: float = BUSY_SECONDS,
     ) -> None:
         self.path = path
         self._schema = schema
-        self._durable = durable
+        self._disposable = disposable
+        self._pragmas = f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}; PRAGMA secure_delete = ON;"
+        self._pragmas += "PRAGMA journal_mode = MEMORY" if disposable else ""
         self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
 
@@ -101,8 +110,7 @@ class Database:
             self._connection = sqlite3.connect(
                 self.path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
             )
-            synchronous = "FULL" if self._durable else "OFF"
-            self._connection.executescript(f"PRAGMA synchronous = {synchronous}; PRAGMA secure_delete = ON")
+            self._connection.executescript(self._pragmas)
         return self._connection
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:
@@ -113,7 +121,8 @@ class Database:
                 files.remove(self.path + suffix)
         elif not str(error).startswith("no such table"):  # SQLite has no code of its own for this.
             raise error
-        self._use_wal()
+        if not self._disposable:
+            self._use_wal()
         self._open().executescript(f"BEGIN IMMEDIATE; {self._schema}; COMMIT")
 
     def _use_wal(self) -> None:

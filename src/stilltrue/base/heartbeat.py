@@ -34,7 +34,7 @@ class HookRun:
 
 def database() -> Database:
     """One for all profiles, as a hook writes to it before it knows its own. It holds no note and no prompt."""
-    return Database(os.path.join(folders.hook_folder(), "hooks.db"), _SCHEMA)
+    return Database(os.path.join(folders.hook_folder(), "hooks.db"), _SCHEMA, disposable=True)
 
 
 def record(db: Database, harness: str, hook: str, seconds: float, error: str = "") -> None:

@@ -98,13 +98,15 @@ class Reply:
 def enter(event: Event) -> tuple[Settings, Session]:
     """The session, with the project and profile that it began in. The first event that is seen of it fixes them."""
     start = None if event.source in _FRESH else SessionStart.load(event.harness, event.session_id)
+    settings = None
     if not start:
         named = filter(None, map(os.environ.get, HARNESSES[event.harness].project_variables))
         first = next(filter(os.path.isdir, named), event.folder) if event.folder else None
-        start = SessionStart.under(routing.resolve(first))
+        start = SessionStart.under(at_start := routing.resolve(first))
         if event.session_id:
             start.save(event.harness, event.session_id)
-    settings = start.settings(event.folder, is_window=event.harness == CURSOR.name)
+        settings = at_start if first == event.folder else None
+    settings = settings or start.settings(event.folder, is_window=event.harness == CURSOR.name)
     return settings, Session(settings.private, event.harness, event.session_id)
 
 

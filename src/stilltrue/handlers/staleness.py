@@ -12,7 +12,7 @@ from stilltrue.base import notices
 from stilltrue.base.plural import counted
 from stilltrue.checks.result import RECHECK_SECONDS, STALE, AgentLine, Verdict
 from stilltrue.checks.verdict_table import SKIPPED, TOLD, VerdictTable
-from stilltrue.config import agent_files, loaded_files
+from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.handlers.event import Event
@@ -148,8 +148,6 @@ class StaleReport:
         settings, harness = self._settings, HARNESSES[self._event.harness]
         if not settings.workspace:
             return []
-        from stilltrue.config import built_in_memory  # Not on a prompt's ordinary path.
-
         loaded = loaded_files.loaded_from_project(harness, settings.root, settings.folder or settings.root)
         return loaded + built_in_memory.paths(harness, settings.workspace)
 

@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS symbols(
 class TouchedFile:
     def __init__(self, path: str, private: str) -> None:
         self._path = path
-        self._answers = Database(os.path.join(private, "symbols.db"), _SCHEMA)
+        self._answers = Database(os.path.join(private, "symbols.db"), _SCHEMA, disposable=True)
         try:
             with open(path, "rb") as stream:
                 self._text = decode(stream.read(_MAX_BYTES), "replace")

@@ -80,11 +80,14 @@ class Delivery:
 
     def _groups(self, subjects: dict[str, str]) -> list[tuple[str, list[Pick]]]:
         """Each note, checked, with the newer one that contradicts it. Stale ones are first."""
-        if not self.picker:
+        if not (self.picker and subjects):
             return []
-        groups = {}
+        groups, picks = (
+            {},
+            {pick.row.id: pick for pick in self.picker.picks(self.picker.catalog.rows(subjects))},
+        )
         for note_id, subject in subjects.items():
-            if pick := self.picker.pick(note_id):
+            if pick := picks.get(note_id):
                 pick.subject = subject
                 groups[note_id] = [pick, *self.picker.newer_rival(pick)]
             else:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 
-from stilltrue.base import fences
-from stilltrue.config import agent_files, loaded_files
+from stilltrue.base import fences, files
+from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.store.index_read import Catalog, Row
+from stilltrue.text.labels import changes_meaning
 
-# The key of a bullet's metadata that names a file which the note was imported from, and follows.
-FROM = "from"
 _MARKUP = b" *_`#|:.\\\"'"
 
 # The label of a fenced line. It may be an example, so it states only a note that has code itself.
@@ -26,7 +26,7 @@ class Loaded:
         self._harness = HARNESSES.get(harness)
         workspace = catalog.settings.workspace
         self._root = workspace.root if workspace else ""
-        self._shown: list[Wording] | None = None
+        self._folder = catalog.settings.folder or self._root
         self._wordings: dict[str, Wording] = {}
 
     def skips(self, row: Row) -> bool:
@@ -43,20 +43,28 @@ class Loaded:
             loaded_files.loads_when_touched(self._harness, p, self._root) for p in followed
         ):
             return True
-        if self._shown is None:
-            folder = self._catalog.settings.folder or self._root
-            self._shown = [*map(Wording, loaded_files.loaded_texts(self._harness, self._root, folder))]
         # An import puts a bullet's headings before it, and these stand elsewhere in the file.
         return any(
             wording.says(row.text, scattered=row.origin != "user", as_rule=True) for wording in self._shown
         )
 
+    @cached_property
+    def texts(self) -> list[str]:
+        return loaded_files.loaded_texts(self._harness, self._root, self._folder) if self._harness else []
+
+    def signatures(self) -> dict[str, str]:
+        """Of the files that the harness loads, and of those that it would if they existed."""
+        paths = loaded_files.candidates(self._harness, self._root, self._folder) if self._harness else []
+        return {path: files.signature(path) for path in paths}
+
+    @cached_property
+    def _shown(self) -> list[Wording]:
+        return [*map(Wording, self.texts)]
+
     def _is_own_memory(self, paths: list[str]) -> bool:
         workspace = self._catalog.settings.workspace
         if not (paths and workspace and self._harness):
             return False
-        from stilltrue.config import built_in_memory  # Few notes follow a file.
-
         return not set(built_in_memory.folders(self._harness, workspace)).isdisjoint(
             os.path.realpath(os.path.dirname(path)) for path in paths
         )
@@ -65,7 +73,7 @@ class Loaded:
         """The files that a note follows, as far as this machine has them."""
         if row.origin == "user" or not row.scope or not self._root:
             return []
-        names = [decoded(value) for key, value in self._catalog.extra_of(row.id) if key == FROM]
+        names = map(decoded, self._catalog.followed_files(row.id))
         paths = [os.path.join(self._root, os.path.expanduser(name)) for name in names]
         return [os.path.normpath(path) for path in paths if os.path.isfile(path)]
 
@@ -128,8 +136,6 @@ class Wording:
 
 def _labelled_lines(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each line, with those of its headings and of the lines that lead its list that change its meaning."""
-    from stilltrue.text.labels import changes_meaning  # It loads `re`, and few notes get this far.
-
     lines = list(agent_files.visible_lines(text.casefold()))
     over: dict[int, str] = {}
     for line, is_code in zip(lines, fences.fenced(lines), strict=True):

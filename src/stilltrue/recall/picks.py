@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import time
+import zlib
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from stilltrue.base import files
 from stilltrue.base.session import Session
@@ -16,14 +20,18 @@ from stilltrue.checks.result import (
     Reason,
     Result,
     Verdict,
+    all_unchanged,
     digest_of,
     what_held,
 )
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.recall.frame import Entry, quote
-from stilltrue.recall.loaded import Loaded
 from stilltrue.store.index_read import Catalog, Row
 from stilltrue.store.waiting import corrections
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from stilltrue.recall.loaded import Loaded
 
 _SPEAKERS = {
     "user": "the user",
@@ -96,22 +104,15 @@ class Picker:
         self.table = table
         self._session = session
         self._files: dict[str, set[str] | None] = {}
-        self._corrections: dict[str, str] | None = None
-        self._loaded = Loaded(catalog, session.harness)
-
-    def pick(self, note_id: str) -> Pick | None:
-        """None if the note is no longer in its file as it was indexed, or the harness has loaded it."""
-        return next(iter(self.picks(self.catalog.rows([note_id]))), None)
 
     def picks(self, rows: Iterable[Row]) -> list[Pick]:
-        return [self._pick(row) for row in rows if not self._loaded.skips(row) and self._is_in_its_file(row)]
+        """Without those that the harness has loaded, or that are no longer in their files as they were indexed."""
+        return [self._pick(row) for row in rows if not self._is_loaded(row) and self._is_in_its_file(row)]
 
     def stale_picks(self, keys: Collection[str]) -> list[Pick]:
         """Those of these notes that are stale. One imported from a loaded line is left to the line's own warning."""
         stale = {key: each for key, each in self.table.get(keys).items() if each.state == STALE}
-        rows = [
-            row for row in self.catalog.rows(stale) if row.origin == "user" or not self._loaded.skips(row)
-        ]
+        rows = [row for row in self.catalog.rows(stale) if row.origin == "user" or not self._is_loaded(row)]
         picks = [self._pick(row) for row in rows if self._is_in_its_file(row)]
         for pick in picks:
             pick.checked = stale[pick.row.id]
@@ -126,8 +127,6 @@ class Picker:
         # An active note of an origin that waits for review is one that the person has approved.
         origin = "user" if row.origin in settings["review"] else row.origin
         pick = Pick(row, _SPEAKERS.get(origin, "an unknown source"))
-        if self._corrections is None:
-            self._corrections = corrections(self.catalog)
         pick.correction = self._corrections.get(row.id, "")
         if row.conflicts_with:
             rivals = [
@@ -155,6 +154,35 @@ class Picker:
             if pick.checked.needs_trust and not self._session.records("started"):
                 pick.checked = pick.checked.without_commands()
 
+    @cached_property
+    def _corrections(self) -> dict[str, str]:
+        return corrections(self.catalog)
+
+    def _is_loaded(self, row: Row) -> bool:
+        """Most notes have a word that the loaded files lack, which spares a hook from reading those."""
+        known = self._loaded_words
+        may_be_said = known is not None and known >= _checksums(row.text.split())
+        return bool(may_be_said or self.catalog.followed_files(row.id)) and self._loaded.skips(row)
+
+    @cached_property
+    def _loaded_words(self) -> set[int] | None:
+        """They are saved by each session's first call, and again when one of the files changes."""
+        name = f"loaded by {self._session.harness} in {self.catalog.settings.folder}"
+        saved = self.table.state(name)
+        starts = [record["at"] for record in self._session.records("started")]
+        if not saved or saved["at"] < max(starts, default=0) or not all_unchanged("", saved["files"]):
+            signatures, text = self._loaded.signatures(), " ".join(self._loaded.texts)
+            words = sorted(_checksums(re.findall("[A-Za-z]+", text))) if text else None
+            saved = {"at": time.time(), "files": signatures, "words": words}
+            self.table.set_state(name, saved)
+        return None if saved["words"] is None else set(saved["words"])
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        from stilltrue.recall.loaded import Loaded
+
+        return Loaded(self.catalog, self._session.harness)
+
     def _is_valid(self, verdict: Verdict | None, row: Row) -> bool:
         return bool(
             verdict and verdict.digest == digest_of(json.dumps(row.checks)) and self.table.is_valid(verdict)
@@ -181,6 +209,11 @@ class Picker:
         except (OSError, ValueError):
             return set()
         return {document.fingerprint(block) for block in document.bullets}
+
+
+def _checksums(words: Iterable[str]) -> set[int]:
+    """Of the plain words, which no markup or wrapping changes. A file's own text is not to be copied."""
+    return {zlib.crc32(word.lower().encode()) for word in words if word.isascii() and word.isalpha()}
 
 
 def _age(row: Row) -> tuple[str, int]:

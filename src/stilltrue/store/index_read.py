@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 VERSION = 5001
 # How a full or read-only disk shows.
 _NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+# The key of a bullet's metadata that names a file which the note was imported from, and follows.
+FROM = "from"
 COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
     " tags, checks, conflicts_with, paths, cues, unchecked"
@@ -152,10 +154,10 @@ class Catalog:
         found: str | None = self._cell("SELECT fingerprint FROM notes WHERE id = ?", note_id)
         return found
 
-    def extra_of(self, note_id: str) -> list[list[str]]:
-        """The further keys of a note's bullet, each with its value."""
+    def followed_files(self, note_id: str) -> list[str]:
+        """Those that a note was imported from, as its bullet spells them."""
         rest = self._cell("SELECT rest FROM notes WHERE id = ?", note_id)
-        return list(json.loads(rest)[-1]) if rest else []
+        return [value for key, value in json.loads(rest)[-1] if key == FROM] if rest else []
 
     def signature_of(self, path: str) -> str | None:
         found: str | None = self._cell("SELECT signature FROM files WHERE path = ?", path)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
-
 _WILDCARDS = "*?["
 _MOST_ALTERNATIVES = 32
 
@@ -45,5 +43,10 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def _fits(part: str, name: str) -> bool:
+    start, star, end = part.partition("*")
+    if is_literal(start + end):
+        return name.startswith(start) and name[len(start) :].endswith(end) if star else name == part
+    from fnmatch import fnmatchcase  # It compiles a regex, which few globs need and a hook would feel.
+
     # Web frameworks put brackets in names, as in `[id]`.
-    return part == name or (not is_literal(part) and fnmatchcase(name, part))
+    return part == name or fnmatchcase(name, part)

@@ -13,9 +13,10 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, digest, text_hash
-from stilltrue.recall.loaded import FROM, decoded
+from stilltrue.recall.loaded import decoded
 from stilltrue.store.bullet import encode_value
 from stilltrue.store.fields import FAULTS, tidy
+from stilltrue.store.index_read import FROM
 from stilltrue.text import rewording
 from stilltrue.transfer.record import Record
 

@@ -1,7 +1,0 @@
-"""The stilltrue-tool executable."""
-
-from stilltrue_hooks import launch
-
-
-def main() -> None:
-    launch("tool")
