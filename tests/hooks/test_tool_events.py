@@ -111,7 +111,7 @@ def test_a_note_is_checked_and_compared_with_the_agent_file_without_the_checker(
     modules, answer = imported("-c", "from stilltrue_hooks import tool; tool()", sent=sent)
     assert f"about {SCRIPT}; quotes match" in answer
     assert note.text in answer
-    assert not modules & {"subprocess", "stilltrue.checks.checker"}
+    assert not modules & {"subprocess", "stilltrue.checks.checker", "stilltrue.config.loaded_files"}
 
 
 def test_cursor_repeats_a_warning_of_the_start_report_when_it_matters(project, note):
