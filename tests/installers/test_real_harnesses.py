@@ -105,8 +105,8 @@ def test_pending_approval_is_judged_as_codex_judges_it(box, machine):
     install(machine, spec, None)
     ours = [hook for hook in hooks_as_codex_sees_them(box) if "stilltrue" in hook["command"]]
     assert {hook["key"]: hook["currentHash"] for hook in ours} == codex.approvals(layout[0])
-    assert spec.unapproved(machine, layout)
+    assert spec.unapproved(machine, layout[0])
     with (box.home / ".codex" / "config.toml").open("a") as config:
         for hook in ours:
             config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
-    assert not spec.unapproved(machine, layout)
+    assert not spec.unapproved(machine, layout[0])
