@@ -10,17 +10,9 @@ from collections.abc import Mapping, Sequence
 from stilltrue.base import files
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.checker import checker_for
-from stilltrue.checks.result import (
-    IS_FILE,
-    PASSED,
-    Result,
-    Verdict,
-    all_unchanged,
-    digest_of,
-    not_run,
-)
+from stilltrue.checks.result import PASSED, Result, Verdict, not_run
 from stilltrue.checks.spec import compile_check
-from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.checks.verdict_table import IS_FILE, VerdictTable, all_unchanged, digest_of
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir
 

@@ -1,15 +1,11 @@
-"""What a check found, what a note's checks add up to, and the state of the files that they found it in.
+"""What a check found, and what a note's checks add up to.
 
-Hooks import this on every call, so it imports nothing of the checker, nor `enum` or `typing`.
+A hook that gives a note imports this, so it imports nothing of the checker, nor `enum` or `typing`.
 """
 
 from __future__ import annotations
 
-import os
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
-
-from stilltrue.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +17,6 @@ UNCHECKED = "unchecked"  # time ran out
 # For a prompt or a tool call, which the harness waits ten seconds for at most.
 RECHECK_SECONDS = 2.5
 WORKER_SECONDS = 120  # to read the agent files in the background
-# In place of a signature, for a check that no edit of the file can fail.
-IS_FILE = "is a file"
-# Installing another version replaces this file, and so expires every verdict.
-_INSTALLATION = zlib.crc32(files.signature(__file__).encode())
 # What a check of each kind shows when it passes. None shows that a sentence is true.
 _SHOWS = {
     "file": ("paths", "exist"),
@@ -201,17 +193,3 @@ class Verdict:
 
     def without_commands(self) -> Verdict:
         return Verdict(self.key, self.digest, [not_run() if o.needs_trust else o for o in self.outcomes])
-
-
-def digest_of(checks: str) -> int:
-    """For a note's checks as the index stores them."""
-    return zlib.crc32(checks.encode(), _INSTALLATION)
-
-
-def is_unchanged(root: str, path: str, signature: str) -> bool:
-    full = os.path.join(root, path)
-    return os.path.isfile(full) if signature == IS_FILE else files.signature(full) == signature
-
-
-def all_unchanged(root: str, signatures: Mapping[str, str]) -> bool:
-    return all(is_unchanged(root, path, signature) for path, signature in signatures.items())

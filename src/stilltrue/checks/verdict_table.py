@@ -6,15 +6,21 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
+from stilltrue.base import files
 from stilltrue.base.database import Database
-from stilltrue.checks.result import AgentLine, Result, Verdict, all_unchanged, digest_of, is_unchanged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from stilltrue.checks.result import Verdict
+
+# In place of a signature, for a check that no edit of the file can fail.
+IS_FILE = "is a file"
+# Installing another version replaces this file, and so expires every verdict.
+_INSTALLATION = zlib.crc32(files.signature(__file__).encode())
 # `is_settled`: every check passed and none is a command, so only a change to its files can expire it.
 # `is_new`: it went stale after the checkout's last session start.
 # `announced`: for a stale verdict, "told" once the person has been, or "skipped" by a prompt that could not.
@@ -111,7 +117,7 @@ class VerdictTable:
     def expired(self, keys: Collection[str]) -> set[str]:
         """Those of these keys that have no verdict in this checkout, or one for which a file has changed."""
         rows = self._select("key, files", f"key IN {_LISTED}", json.dumps([*keys])) if keys else []
-        return set(keys) - {key for key, files in rows if all_unchanged(self.root, json.loads(files))}
+        return set(keys) - {key for key, read in rows if all_unchanged(self.root, json.loads(read))}
 
     def copy_to(self, folder: str) -> VerdictTable:
         self._db.rows("VACUUM INTO ?", (_database(folder).path,))
@@ -166,6 +172,20 @@ class VerdictTable:
         return self._db.rows(query, (self._checkout, *values))
 
 
+def digest_of(checks: str) -> int:
+    """For a note's checks as the index stores them."""
+    return zlib.crc32(checks.encode(), _INSTALLATION)
+
+
+def is_unchanged(root: str, path: str, signature: str) -> bool:
+    full = os.path.join(root, path)
+    return os.path.isfile(full) if signature == IS_FILE else files.signature(full) == signature
+
+
+def all_unchanged(root: str, signatures: Mapping[str, str]) -> bool:
+    return all(is_unchanged(root, path, signature) for path, signature in signatures.items())
+
+
 def checkout_roots(private: str) -> list[str]:
     """The checkouts that a session has started in, and that still exist."""
     rows = _database(private).rows("SELECT value FROM checkouts WHERE name = 'root'")
@@ -196,9 +216,11 @@ def _row(verdict: Verdict) -> tuple[object, ...]:
 
 
 def _verdict(
-    key: str, digest: int, moved_to: str, line: str | None, outcomes: str, files: str, context: str
+    key: str, digest: int, moved_to: str, line: str | None, outcomes: str, read: str, context: str
 ) -> Verdict:
+    from stilltrue.checks.result import AgentLine, Result, Verdict  # A silent hook needs no whole verdict.
+
     verdict = Verdict(key, digest, [Result(**fields) for fields in json.loads(outcomes)])
-    verdict.files, verdict.context, verdict.moved_to = json.loads(files), json.loads(context), moved_to
+    verdict.files, verdict.context, verdict.moved_to = json.loads(read), json.loads(context), moved_to
     verdict.line = AgentLine(**json.loads(line)) if line else None
     return verdict

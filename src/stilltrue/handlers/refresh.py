@@ -9,18 +9,8 @@ from collections.abc import Collection
 from functools import cached_property
 
 from stilltrue.base import background, files, log
-from stilltrue.checks.result import (
-    STALE,
-    UNCHECKED,
-    WORKER_SECONDS,
-    Reason,
-    Unrunnable,
-    Verdict,
-    all_unchanged,
-    digest_of,
-    is_unchanged,
-)
-from stilltrue.checks.verdict_table import Summary, VerdictTable
+from stilltrue.checks.result import STALE, UNCHECKED, WORKER_SECONDS, Reason, Unrunnable, Verdict
+from stilltrue.checks.verdict_table import Summary, VerdictTable, all_unchanged, digest_of, is_unchanged
 from stilltrue.config import agent_files
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir

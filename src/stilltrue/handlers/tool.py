@@ -9,8 +9,7 @@ import os
 
 from stilltrue.base.database import Database
 from stilltrue.base.session import Session
-from stilltrue.checks.result import all_unchanged
-from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.checks.verdict_table import VerdictTable, all_unchanged
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError

@@ -20,11 +20,9 @@ from stilltrue.checks.result import (
     Reason,
     Result,
     Verdict,
-    all_unchanged,
-    digest_of,
     what_held,
 )
-from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.checks.verdict_table import VerdictTable, all_unchanged, digest_of
 from stilltrue.recall.frame import Entry, quote
 from stilltrue.store.index_read import Catalog, Row
 from stilltrue.store.waiting import corrections

@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 
 from stilltrue.checks.recheck import VerdictMaker
-from stilltrue.checks.result import WORKER_SECONDS, AgentLine, Verdict, digest_of
+from stilltrue.checks.result import WORKER_SECONDS, AgentLine, Verdict
 from stilltrue.checks.spec import spell
-from stilltrue.checks.verdict_table import VerdictTable
+from stilltrue.checks.verdict_table import VerdictTable, digest_of
 from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
