@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from stilltrue.base.plural import counted
-from stilltrue.cli import output
+from stilltrue.cli import options, output
 from stilltrue.cli.check import fix_advice, reasons, tally
-from stilltrue.cli.options import exclusive, json_option
+from stilltrue.cli.options import Command, exclusive
 from stilltrue.config.workspace import git_root
 from stilltrue.memory.agent_files import AgentFileCases
 
@@ -23,12 +23,10 @@ if TYPE_CHECKING:
 _PROBLEMS = ("not found", "not judged", "stale")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--since", metavar="REF", help="Report only what has gone stale since this branch left REF.")
-@click.option(
-    "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
-)
+@options.fix
 @click.option("--all", "show_all", is_flag=True, help="List the lines that passed their checks too.")
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these files out. May be repeated.")
 @click.option(
@@ -38,7 +36,6 @@ _PROBLEMS = ("not found", "not judged", "stale")
     default="text",
     help="github also annotates the lines of a pull request.",
 )
-@json_option
 def audit(
     paths: tuple[str, ...], since: str | None, fix: bool, show_all: bool, exclude: tuple[str, ...], style: str
 ) -> None:

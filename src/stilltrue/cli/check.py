@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stilltrue.cli import output
+from stilltrue.cli import options, output
 from stilltrue.cli.note_views import note_details, outcome, summary
-from stilltrue.cli.options import all_option, caller, reports, workspace_option
+from stilltrue.cli.options import Command, caller
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.checks import CheckCases, PlannedCheck
 from stilltrue.note import Note
@@ -22,15 +22,12 @@ _SETTLE = 'To settle a stale note: stilltrue supersede ID "TEXT", or stilltrue r
 _DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "unrunnable"}
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id", required=False)
-@click.option(
-    "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
-)
+@options.fix
 @click.option("--sessions-db", metavar="PATH", help="Devin's session database, for the sources of ID.")
-@workspace_option
-@all_option
-@reports
+@options.workspace
+@options.all_workspaces
 def verify(
     id: str | None, fix: bool, sessions_db: str | None, workspace: str | None, all_workspaces: bool
 ) -> None:
@@ -53,10 +50,9 @@ def verify(
         click.get_current_context().exit(1)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id")
-@workspace_option
-@reports
+@options.workspace
 def check(id: str, workspace: str | None) -> None:
     """Show what verifying a note would do, and run nothing."""
     plan = CheckCases(caller(workspace)).check(id)
@@ -68,10 +64,9 @@ def check(id: str, workspace: str | None) -> None:
         output.say(f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"')
 
 
-@click.command()
-@workspace_option
-@all_option
-@reports
+@click.command(cls=Command)
+@options.workspace
+@options.all_workspaces
 def survey(workspace: str | None, all_workspaces: bool) -> None:
     """Count the notes, their checks by kind, and their verdicts."""
     counts = CheckCases(caller(workspace)).survey(all_workspaces=all_workspaces)
@@ -84,11 +79,10 @@ def survey(workspace: str | None, all_workspaces: bool) -> None:
         output.say(f"untrusted {counts['untrusted']}. To see and allow them: stilltrue trust")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id", required=False)
 @click.option("--yes", is_flag=True, help="Allow them without asking.")
-@workspace_option
-@reports
+@options.workspace
 def trust(id: str | None, yes: bool, workspace: str | None) -> None:
     """Show the cmd and codegraph checks that wait, and allow them to run."""
     shown = []
@@ -106,9 +100,8 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
             ) from None
 
     allowed = CheckCases(caller(workspace)).trust(id, confirm=confirm)
-    said = f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust."
     output.report(allowed)
-    output.say(said)
+    output.say(f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust.")
 
 
 def _offer(old: Note, new: Note) -> bool:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from stilltrue.cli.options import profile_option
+from stilltrue.cli import options
 
 # Job: {command: (module under `stilltrue.cli`, example arguments)}
 JOBS: dict[str, dict[str, tuple[str, str]]] = {
@@ -89,6 +89,6 @@ class _Commands(click.Group):
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="stilltrue", message="stilltrue %(version)s")
-@profile_option
+@options.profile
 def stilltrue() -> None:
     """Memory for coding agents that checks whether it is still true."""

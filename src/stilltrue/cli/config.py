@@ -4,19 +4,18 @@ import json
 
 import click
 
-from stilltrue.cli import output
-from stilltrue.cli.options import caller, reports, workspace_option
+from stilltrue.cli import options, output
+from stilltrue.cli.options import Group, caller
 from stilltrue.memory.settings import SettingCases
 
 
-@click.group()
+@click.group(cls=Group)
 def config() -> None:
     """Show or change the settings."""
 
 
 @config.command()
-@workspace_option
-@reports
+@options.workspace
 def path(workspace: str | None) -> None:
     """Show where the config, the memory repo, private state and the index are."""
     paths = SettingCases(caller(workspace)).paths()
@@ -26,8 +25,7 @@ def path(workspace: str | None) -> None:
 
 @config.command()
 @click.argument("key", required=False)
-@workspace_option
-@reports
+@options.workspace
 def get(key: str | None, workspace: str | None) -> None:
     """Show one setting, or all, as they apply here."""
     memory = SettingCases(caller(workspace))
@@ -45,7 +43,6 @@ def get(key: str | None, workspace: str | None) -> None:
 @config.command("set")
 @click.argument("key")
 @click.argument("value")
-@reports
 def set_value(key: str, value: str) -> None:
     """Set KEY for the profile in effect. `profiles.NAME.KEY` sets it for another."""
     memory = SettingCases(caller())

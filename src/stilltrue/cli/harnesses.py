@@ -51,14 +51,12 @@ def report(*, probe: bool = False) -> list[dict[str, Any]]:
 
 def overall(entries: list[dict[str, Any]]) -> list[HealthFinding]:
     """What is true of no one harness."""
-    findings = [
-        HealthFinding("hooks", "problem", text) for text in heartbeat.Pulse(heartbeat.UNKNOWN).problems()
-    ]
+    unexplained = heartbeat.Pulse(heartbeat.UNKNOWN).problems()
+    findings = [HealthFinding("hooks", "problem", text) for text in unexplained]
     if not any(entry["wired"] for entry in entries):
+        has_harness = any(entry["present"] for entry in entries)
         detail = "No harness is wired, so nothing is primed or learned. Run `stilltrue install-hooks`."
-        findings.append(
-            HealthFinding("hooks", "problem" if any(e["present"] for e in entries) else "info", detail)
-        )
+        findings.append(HealthFinding("hooks", "problem" if has_harness else "info", detail))
     return findings
 
 
@@ -67,15 +65,12 @@ def repair() -> list[HealthFinding]:
     machine, here = this_machine(), this_project()
     for name in (*SPECS, heartbeat.UNKNOWN):
         heartbeat.Pulse(name).acknowledge()
-    outcomes = [outcome for spec in SPECS.values() for outcome in doctor.repair(machine, spec, here)]
-    return [
-        *(
-            HealthFinding("hooks", "fixed", f"Wrote {change.path}.")
-            for done in outcomes
-            for change in done.changed
-        ),
-        *(HealthFinding("hooks", "problem", error) for done in outcomes for error in done.errors),
-    ]
+    findings = []
+    for spec in SPECS.values():
+        for done in doctor.repair(machine, spec, here):
+            findings += [HealthFinding("hooks", "fixed", f"Wrote {change.path}.") for change in done.changed]
+            findings += [HealthFinding("hooks", "problem", error) for error in done.errors]
+    return findings
 
 
 def _entry(found: doctor.Wiring) -> dict[str, Any]:

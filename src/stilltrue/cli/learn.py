@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import caller, exclusive, reports
+from stilltrue.cli.note_views import report_notes
+from stilltrue.cli.options import Command, Group, caller, exclusive
 from stilltrue.memory.dream import DreamCases
 from stilltrue.memory.learn import LearnCases
 
@@ -25,48 +25,32 @@ sessions_db_option = click.option(
 _LATEST = "latest"
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("source", metavar="[SESSION | FILE]", required=False)
 @click.option("--latest", is_flag=True, help="This project's last session. It is the default.")
 @click.option("--all", "all_sessions", is_flag=True, help="Every session of every harness on this machine.")
 @sessions_db_option
 @click.option("--auto-approve", is_flag=True, help="Make the lessons active. The screen still applies.")
 @click.option("--dry-run", is_flag=True, help="Show the lessons, store nothing, and ask no model.")
-@reports
-def extract(
-    source: str | None,
-    latest: bool,
-    all_sessions: bool,
-    sessions_db: str | None,
-    auto_approve: bool,
-    dry_run: bool,
-) -> None:
+def extract(source: str | None, latest: bool, **flags: Any) -> None:
     """Learn lessons from past sessions."""
-    exclusive({"SESSION or FILE": source, "--latest": latest, "--all": all_sessions})
+    exclusive({"SESSION or FILE": source, "--latest": latest, "--all": flags["all_sessions"]})
     skipped: list[str] = []
     notes = LearnCases(caller()).extract(
-        source,
-        all_sessions=all_sessions,
-        sessions_db=sessions_db,
-        auto_approve=auto_approve,
-        dry_run=dry_run,
-        progress=output.show_progress,
-        skipped=skipped.append,
-        sending=output.warn,
+        source, progress=output.show_progress, skipped=skipped.append, sending=output.warn, **flags
     )
     for reason in skipped[:_MOST_WARNINGS]:
         output.warn(f"Skipped: {reason}")
     if skipped[_MOST_WARNINGS:]:
         output.warn(f"Skipped {len(skipped) - _MOST_WARNINGS} more.")
-    output.report(notes)
-    note_table(notes, "No new lessons.")
-    if dry_run and notes:
+    report_notes(notes, "No new lessons.")
+    if flags["dry_run"] and notes:
         output.say("This was a dry run: nothing was stored.")
     elif any(note.status != "active" for note in notes):
         output.say("To decide on those that wait: stilltrue review")
 
 
-@click.group()
+@click.group(cls=Group)
 def skills() -> None:
     """Draft skills from procedures that worked in several sessions, and judge the drafts."""
 
@@ -75,7 +59,6 @@ def skills() -> None:
 @out_option
 @click.option("--apply", is_flag=True, help="Write also if a harness loads skills from DIR.")
 @sessions_db_option
-@reports
 def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
     """Write a SKILL.md draft for each procedure that worked in several sessions."""
     drafts = LearnCases(caller()).extract_skills(out, apply=apply, sessions_db=sessions_db)
@@ -86,7 +69,6 @@ def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
 @skills.command("review")
 @out_option
 @click.option("--apply", is_flag=True, help="Move the rejected drafts under _rejected/.")
-@reports
 def review_skills(out: str, apply: bool) -> None:
     """Judge drafts as duplicate, stale, unsafe or too thin."""
     drafts = LearnCases(caller()).review_skills(out, apply=apply)
@@ -106,7 +88,7 @@ def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
         output.say(advice)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--dry-run", is_flag=True, help="Show what it would do, and change nothing.")
 @click.option("--history", is_flag=True, help="List the last dreams, with each change and its reason.")
 @click.option(
@@ -116,7 +98,6 @@ def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
     flag_value=_LATEST,
     help="Take back the latest dream, or this one.",
 )
-@reports
 def dream(dry_run: bool, history: bool, undo: str | None) -> None:
     """Merge duplicates, retire what has passed and tidy the files, in one commit."""
     exclusive({"--dry-run": dry_run, "--history": history, "--undo": undo is not None})

@@ -38,6 +38,12 @@ def note_table(notes: Sequence[Note], empty: str) -> None:
     output.table(("ID", "STATE", "SCOPE", "NOTE"), rows)
 
 
+def report_notes(notes: Sequence[Note], empty: str) -> None:
+    """The whole result of a command, as JSON or as a table."""
+    output.report(notes)
+    note_table(notes, empty)
+
+
 def note_details(note: Note) -> None:
     output.say(summary(note))
     output.say()

@@ -1,7 +1,6 @@
 """Options that many commands take, and the profile and workspace that they select."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -10,41 +9,38 @@ from stilltrue.config.caller import agents_session
 from stilltrue.memory.context import Context
 from stilltrue.note import split_list
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
 
 def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
     if value:
         context.meta[f"stilltrue.{option.name}"] = value
 
 
-def _split(context: click.Context, option: click.Parameter, value: str | None) -> list[str] | None:
-    return None if value is None else split_list(value)
-
-
-profile_option = click.option(
+_json = click.option("--json", is_flag=True, expose_value=False, callback=_keep, help="Print JSON.")
+profile = click.option(
     "--profile", metavar="NAME", expose_value=False, callback=_keep, help="Use this profile."
 )
-json_option = click.option("--json", is_flag=True, expose_value=False, callback=_keep, help="Print JSON.")
-workspace_option = click.option(
-    "--workspace", metavar="PATH", help="The project, if not the one that you are in."
-)
-global_option = click.option("--global", "is_global", is_flag=True, help="For every project.")
-all_option = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
-tags_option = click.option("--tags", metavar="A,B", callback=_split, help="Tags, with commas between.")
-paths_option = click.option(
+workspace = click.option("--workspace", metavar="PATH", help="The project, if not the one that you are in.")
+is_global = click.option("--global", "is_global", is_flag=True, help="For every project.")
+all_workspaces = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
+tags = click.option("--tags", metavar="A,B", type=split_list, help="Tags, with commas between.")
+paths = click.option(
     "--paths",
     metavar="A,B",
-    callback=_split,
+    type=split_list,
     help="Globs from the project's root. Touching a match brings it.",
 )
-when_option = click.option(
-    "--when", metavar="A,B", callback=_split, help="Words of the tasks that it matters for."
+when = click.option("--when", metavar="A,B", type=split_list, help="Words of the tasks that it matters for.")
+fix = click.option(
+    "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
 )
 
 
-class TextCommand(click.Command):
-    """A command whose last argument is free text, which may start with a dash: "--force is banned"."""
+class Command(click.Command):
+    """It takes `--json` and `--profile`. Its last argument may be a text that starts with a dash: "--force is bad"."""
+
+    def __init__(self, *args: Any, **attributes: Any) -> None:
+        super().__init__(*args, **attributes)
+        profile(_json(self))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
@@ -55,9 +51,13 @@ class TextCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
-def reports(command: _Command) -> _Command:
-    """Give a command `--json` and `--profile`."""
-    return json_option(profile_option(command))
+class Group(click.Group):
+    command_class = Command
+
+
+def without_unset(flags: dict[str, Any]) -> dict[str, Any]:
+    """For a use case whose arguments are named as the options are, and have defaults of their own."""
+    return {name: value for name, value in flags.items() if value is not None}
 
 
 def chosen_profile() -> str | None:

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import textwrap
 from collections.abc import Sequence
 
 import click
@@ -44,6 +43,11 @@ def warn(text: str) -> None:
     click.echo(plain(text), err=True)
 
 
+def diff(text: str) -> None:
+    for line in text.splitlines():
+        say(line, {"+": "green", "-": "red"}.get(line[:1]))
+
+
 def mark(verdict: str) -> str:
     """A verdict, with its glyph if the console can show one."""
     is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
@@ -61,8 +65,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         start = "".join(f"{cell:<{width}}  " for cell, width in zip(first, widths, strict=True))
         if sys.stdout.isatty():
             columns = os.get_terminal_size(sys.stdout.fileno()).columns or 80  # 0 if it was never set
-            room = max(_NARROWEST_COLUMN, columns - len(start) - 1)
-            last = f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))
+            lines = click.wrap_text(last, max(_NARROWEST_COLUMN, columns - len(start) - 1))
+            last = lines.replace("\n", "\n" + " " * len(start))
         click.echo((start + last).rstrip())
 
 

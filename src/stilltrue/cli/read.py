@@ -1,25 +1,26 @@
 """prime, list, show, history and ui."""
 
 import sys
+from typing import Any
 
 import click
 
-from stilltrue.cli import output
-from stilltrue.cli.note_views import note_details, note_table, summary
-from stilltrue.cli.options import all_option, caller, reports, workspace_option
+from stilltrue.cli import options, output
+from stilltrue.cli.note_views import note_details, report_notes, summary
+from stilltrue.cli.options import Command, caller
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.prime import PrimeCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import STATUSES
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--prompt", metavar="TEXT", help="The prompt. Without one, the pinned notes are shown.")
 @click.option(
     "--path", "paths", metavar="P", multiple=True, help="A file that the agent touches. Repeatable."
 )
 @click.option("--command", metavar="C", default="", help="A command that the agent runs. It is not run.")
-@workspace_option
+@options.workspace
 @click.option(
     "--max-tokens",
     type=click.IntRange(1),
@@ -27,40 +28,25 @@ from stilltrue.note import STATUSES
     help="The budget, in tokens of about four characters. Default: the max_tokens setting.",
 )
 @click.option("--explain", is_flag=True, help="Say why each note was or was not chosen.")
-@reports
-def prime(
-    prompt: str | None,
-    paths: tuple[str, ...],
-    command: str,
-    workspace: str | None,
-    max_tokens: int | None,
-    explain: bool,
-) -> None:
+def prime(workspace: str | None, **flags: Any) -> None:
     """Show what a prompt, a file or a command would bring the agent."""
-    primed = PrimeCases(caller(workspace)).prime(
-        prompt, max_tokens=max_tokens, explain=explain, paths=paths, command=command
-    )
+    primed = PrimeCases(caller(workspace)).prime(**flags)
     output.report(primed)
     if primed.context:
         output.say(primed.context)
     elif not output.wants_json():
         output.warn("Nothing would be injected.")
     if primed.explanation:
-        rows = [
-            (
-                entry["id"],
-                f"{entry['score']:.1f}",
-                ("chosen: " if entry["chosen"] else "left out: ") + entry["reason"],
-                " ".join(entry["matched"]),
-                entry["text"],
-            )
-            for entry in primed.explanation
-        ]
         output.say()
-        output.table(("ID", "SCORE", "WHY", "MATCHED", "NOTE"), rows)
+        output.table(("ID", "SCORE", "WHY", "MATCHED", "NOTE"), [*map(_explained, primed.explanation)])
 
 
-@click.command("list")
+def _explained(entry: dict[str, Any]) -> tuple[str, ...]:
+    why = f"{'chosen' if entry['chosen'] else 'left out'}: {entry['reason']}"
+    return entry["id"], f"{entry['score']:.1f}", why, " ".join(entry["matched"]), entry["text"]
+
+
+@click.command("list", cls=Command)
 @click.option(
     "--status",
     type=click.Choice(STATUSES, case_sensitive=False),
@@ -68,24 +54,21 @@ def prime(
     show_default=True,
     help="Which notes.",
 )
-@workspace_option
-@all_option
-@reports
+@options.workspace
+@options.all_workspaces
 def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
     """List this project's notes and the global ones."""
     memory = NoteCases(context := caller(workspace))
     notes = memory.list(status, all_workspaces=all_workspaces)
     ReviewCases(context).mark_shown(notes)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
-    output.report(notes)
-    note_table(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
+    report_notes(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
     for path, problem in memory.broken_files().items():
         output.warn(f"stilltrue: skipped {path}: {problem}.")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id")
-@reports
 def show(id: str) -> None:
     """Show one note, with its checks run."""
     note = NoteCases(context := caller()).show(id)
@@ -94,9 +77,8 @@ def show(id: str) -> None:
     note_details(note)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id")
-@reports
 def history(id: str) -> None:
     """Show a note's versions, oldest first."""
     versions = NoteCases(caller()).history(id)
@@ -108,10 +90,9 @@ def history(id: str) -> None:
         output.say(f"It is no longer in use{why}. To bring it back: stilltrue restore {last.id}")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@reports
 def ui(port: int, no_browser: bool) -> None:
     """See and curate the memory in a browser."""
     context = caller()

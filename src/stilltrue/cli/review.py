@@ -5,9 +5,9 @@ from collections import Counter
 
 import click
 
-from stilltrue.cli import output
+from stilltrue.cli import options, output
 from stilltrue.cli.note_views import scope_label
-from stilltrue.cli.options import all_option, caller, reports, workspace_option
+from stilltrue.cli.options import Command, caller
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
@@ -35,10 +35,9 @@ class _ReviewJobs(ReviewCases, NoteCases, ShareCases):
     """A review also shows notes, and shares them."""
 
 
-@click.command()
-@workspace_option
-@all_option
-@reports
+@click.command(cls=Command)
+@options.workspace
+@options.all_workspaces
 def review(workspace: str | None, all_workspaces: bool) -> None:
     """Decide on proposed notes, quarantined notes and conflicts, at one key each.
 

@@ -1,29 +1,25 @@
 """recall. Agents run it often, so it shares its imports with no other command."""
 
+from typing import Any
+
 import click
 
-from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import TextCommand, all_option, caller, reports, tags_option, workspace_option
+from stilltrue.cli import options
+from stilltrue.cli.note_views import report_notes
+from stilltrue.cli.options import Command, caller, without_unset
 from stilltrue.memory.search import SearchCases
 
 
-@click.command(cls=TextCommand)
+@click.command(cls=Command)
 @click.argument("query")
 @click.option(
     "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."
 )
-@tags_option
-@workspace_option
-@all_option
-@reports
-def recall(
-    query: str, limit: int, tags: list[str] | None, workspace: str | None, all_workspaces: bool
-) -> None:
+@options.tags
+@options.workspace
+@options.all_workspaces
+def recall(query: str, workspace: str | None, **flags: Any) -> None:
     """Search the notes, best first, and check the ones found."""
-    notes = SearchCases(caller(workspace)).recall(
-        query, limit=limit, tags=tags or (), all_workspaces=all_workspaces
-    )
-    hint = "" if all_workspaces else " Add --all to search every workspace."
-    output.report(notes)
-    note_table(notes, f"No note matches.{hint}")
+    notes = SearchCases(caller(workspace)).recall(query, **without_unset(flags))
+    hint = "" if flags["all_workspaces"] else " Add --all to search every workspace."
+    report_notes(notes, f"No note matches.{hint}")

@@ -1,14 +1,17 @@
 """install-hooks, uninstall-hooks and doctor."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from stilltrue.cli import consent, harnesses, output
-from stilltrue.cli.options import chosen_profile, json_option, reports
+from stilltrue.cli import harnesses, output
+from stilltrue.cli.options import Command, chosen_profile, without_unset
+from stilltrue.config.schema import MODELS
 from stilltrue.errors import StilltrueError
+from stilltrue.memory import consent
 from stilltrue.memory.context import Context
 from stilltrue.memory.health import HealthCases, HealthFinding
 from stilltrue.memory.settings import SettingCases
@@ -31,10 +34,9 @@ _NEXT = [
 _COLOURS = {"problem": "red", "fixed": "green"}
 
 
-@click.command("install-hooks")
+@click.command("install-hooks", cls=Command)
 @_harness_option
 @click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True)
-@click.option("--profile", metavar="NAME", help="Also make this the default profile in config.toml.")
 @click.option(
     "--tool-hook/--no-tool-hook",
     default=None,
@@ -45,19 +47,24 @@ _COLOURS = {"problem": "red", "fixed": "green"}
     is_flag=True,
     help="Start the commands from $HOME, for settings that several machines share.",
 )
-@consent.model_option
+@click.option(
+    "--model",
+    type=click.Choice(MODELS, case_sensitive=False),
+    help="Whether your own model reads sessions for lessons: the harness in which you typed, or this one for all.",
+)
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
-@json_option
 def install_hooks(
     names: tuple[str, ...],
     scope: str,
-    profile: str | None,
     tool_hook: bool | None,
     portable: bool,
     model: str | None,
     dry_run: bool,
 ) -> None:
-    """Wire the hooks and the MCP server into every harness on this machine."""
+    """Wire the hooks and the MCP server into every harness on this machine.
+
+    `--profile` also makes that the default profile in config.toml.
+    """
     machine = harnesses.this_machine(portable=portable)
     specs = [SPECS[name] for name in dict.fromkeys(names)]
     specs = specs or [spec for spec in SPECS.values() if install.present(machine, spec)]
@@ -70,13 +77,16 @@ def install_hooks(
             "bad-workspace", "This folder is no project. Change to one, or use --scope user."
         )
     steps = install.cautions(machine)
-    if profile := profile or chosen_profile():
-        steps.append(_set_profile(profile, dry_run))
+    context = Context(Path.home(), chosen_profile())
+    if context.chosen_profile:
+        state = "would be" if dry_run else "is"
+        steps.append(f"The default profile {state} {context.chosen_profile}, in {context.settings.config}.")
     if tool_hook is not None:
         machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
-        if not dry_run:
-            SettingCases(Context(Path.home())).set_setting("tool_hook", tool_hook)
-    steps += consent.choose_model(model, profile, [spec.name for spec in specs], dry_run=dry_run)
+    if not dry_run:
+        for key, value in without_unset({"profile": chosen_profile(), "tool_hook": tool_hook}).items():
+            SettingCases(context).set_setting(key, value)
+    steps += _choose_model(model, [spec.name for spec in specs], dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     if asking := [outcome.spec.title for outcome in outcomes if outcome.spec.asks and not outcome.errors]:
         steps.append(
@@ -90,9 +100,8 @@ def install_hooks(
     _finish(outcomes, steps, dry_run)
 
 
-@click.command("uninstall-hooks")
+@click.command("uninstall-hooks", cls=Command)
 @_harness_option
-@json_option
 def uninstall_hooks(names: tuple[str, ...]) -> None:
     """Take out what install-hooks wrote, at every scope. The notes are kept."""
     machine, here = harnesses.this_machine(), harnesses.this_project()
@@ -102,11 +111,23 @@ def uninstall_hooks(names: tuple[str, ...]) -> None:
     _finish(outcomes, [kept if outcomes else "There was nothing to remove."], dry_run=False)
 
 
-def _set_profile(profile: str, dry_run: bool) -> str:
-    memory = SettingCases(Context(Path.home(), profile))
+def _choose_model(answer: str | None, harnesses: list[str], dry_run: bool) -> list[str]:
+    """Store `--model`, or else ask, once and only a person at a terminal. Returns what to tell them at the end."""
+    context = Context(Path.home(), chosen_profile())
+    if answer is None and context.settings.model_is_chosen:
+        return []
+    terms = [] if answer == "off" else consent.terms(context.settings, answer or "harness", harnesses)
+    if answer is None:
+        if dry_run or not (output.can_ask() and sys.stdout.isatty()):
+            return [
+                "No model reads your sessions. One finds far more lessons: see `install-hooks --model harness`."
+            ]
+        output.say("\n".join(["Your own model finds far more lessons than word lists do.", *terms]))
+        answer, terms = "harness" if click.confirm(consent.QUESTION, default=False) else "off", []
     if not dry_run:
-        memory.set_setting("profile", profile)
-    return f"The default profile {'would be' if dry_run else 'is'} {profile}, in {memory.paths()['config']}."
+        SettingCases(context).set_setting("model", answer)
+    state = f"`model` {'would be' if dry_run else 'is'} {answer} in the profile {context.settings.profile}."
+    return [state, *terms]
 
 
 def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool) -> None:
@@ -120,8 +141,7 @@ def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bo
         for change in outcome.files:
             action = f"would be {change.action}" if dry_run else change.action
             output.say(f"  {action} {change.path}" + (f" (backup: {change.backup})" if change.backup else ""))
-            for line in change.diff().splitlines() if dry_run else ():
-                output.say(line, {"+": "green", "-": "red"}.get(line[0]))
+            output.diff(change.diff() if dry_run else "")
         for error in () if output.wants_json() else outcome.errors:
             output.warn(f"  refused: {error}")
         for step in outcome.todo:
@@ -130,9 +150,8 @@ def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bo
     click.get_current_context().exit(1 if errors else 0)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--fix", is_flag=True, help="Repair what is safe to repair.")
-@reports
 def doctor(fix: bool) -> None:
     """Test the hooks of every harness, the config and the store."""
     try:
@@ -144,8 +163,7 @@ def doctor(fix: bool) -> None:
     findings += harnesses.overall(entries)
     problems = sum(found.status == "problem" for found in findings)
     problems += sum(len(entry["problems"]) for entry in entries)
-    data = {"ok": not problems, "findings": findings, "harnesses": entries}
-    output.report(data)
+    output.report({"ok": not problems, "findings": findings, "harnesses": entries})
     for found in findings:
         _line(found.status, found.area, found.detail)
     for entry in entries:

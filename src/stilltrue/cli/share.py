@@ -7,29 +7,17 @@ import click
 
 from stilltrue.base.notices import excerpt
 from stilltrue.base.plural import counted
-from stilltrue.cli import output
-from stilltrue.cli.options import (
-    caller,
-    chosen_profile,
-    global_option,
-    profile_option,
-    reports,
-    workspace_option,
-)
+from stilltrue.cli import options, output
+from stilltrue.cli.options import Command, caller, chosen_profile
 from stilltrue.memory.sharing import ShareCases, Shared
 from stilltrue.memory.transfer import TransferCases
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option(
-    "--to",
-    metavar="FILE",
-    help="The project's file to write, or FILE#HEADING. By default, the one that fits.",
-)
+@click.option("--to", metavar="FILE", help="The file to write, or FILE#HEADING. Default: the one that fits.")
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
-@workspace_option
-@reports
+@options.workspace
 def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | None) -> None:
     """Write notes into this project's AGENTS.md or rules, for the team. Nothing is committed."""
     shared = ShareCases(caller(workspace)).share(*ids, to=to, dry_run=dry_run)
@@ -37,24 +25,23 @@ def share(ids: tuple[str, ...], to: str | None, dry_run: bool, workspace: str | 
     show_shared(shared, dry_run)
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("path", required=False)
 @click.option("--undo", is_flag=True, help="Take back the last import of PATH, or the last of all.")
-@workspace_option
-@global_option
-@reports
+@options.workspace
+@options.is_global
 def import_notes(path: str | None, undo: bool, workspace: str | None, is_global: bool) -> None:
     """Take in another tool's memory, or the bullets of an agent's instruction file."""
+    memory = TransferCases(caller(workspace))
     if undo:
-        notes = TransferCases(caller(workspace)).undo_import(path)
+        notes = memory.undo_import(path)
         gone = sum(note.status == "retracted" for note in notes)
-        said = f"Undone: {counted(gone, 'note')} retracted, {len(notes) - gone:,} put back as before."
         output.report(notes)
-        output.say(said)
+        output.say(f"Undone: {counted(gone, 'note')} retracted, {len(notes) - gone:,} put back as before.")
         return
     if path is None:
         raise click.UsageError("Missing argument 'PATH'.")
-    result = TransferCases(caller(workspace)).import_notes(path, is_global=is_global)
+    result = memory.import_notes(path, is_global=is_global)
     for problem in result.problems:
         output.warn(f"stilltrue: {problem}")
     output.report([*result.notes, *result.changed])
@@ -77,11 +64,10 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
         output.say("To decide on what waits or disagrees: stilltrue review", "yellow")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--out", metavar="FILE", required=True, help="The file to write.")
 @click.option("--workspace", metavar="PATH", help="Only this project's notes and the global ones.")
 @click.option("--no-global", is_flag=True, help="Leave out your global notes, as for a teammate.")
-@reports
 def export(out: str, workspace: str | None, no_global: bool) -> None:
     """Write the active notes as memories.jsonl."""
     memory = TransferCases(caller(workspace))
@@ -92,8 +78,7 @@ def export(out: str, workspace: str | None, no_global: bool) -> None:
 
 def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:
     for diff in dict.fromkeys(each.diff for each in shared):
-        for line in diff.splitlines():
-            output.say(line, {"+": "green", "-": "red"}.get(line[:1]))
+        output.diff(diff)
     for each in shared:
         verb = ("Would write" if dry_run else "Wrote") if each.line else "Found"
         place = f"to {each.file}:{each.line}" if each.line else f"already in {each.file}"
@@ -107,7 +92,7 @@ def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:
 
 @click.command()
 @click.option("--allow-review", is_flag=True, help="Also let the agent approve and release notes.")
-@profile_option
+@options.profile
 def mcp(allow_review: bool) -> None:
     """Serve the memory to an agent, as MCP over stdin and stdout."""
     from stilltrue.mcp.server import serve  # slow to load, and no other command needs it

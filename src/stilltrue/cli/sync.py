@@ -5,9 +5,9 @@ import sys
 import click
 
 from stilltrue.base.plural import counted
-from stilltrue.cli import output
+from stilltrue.cli import options, output
 from stilltrue.cli.note_views import note_table
-from stilltrue.cli.options import caller, reports, workspace_option
+from stilltrue.cli.options import Command, Group, caller
 from stilltrue.memory.checkouts import CheckoutCases
 from stilltrue.memory.purge import PurgeCases
 from stilltrue.memory.sync import SyncCases
@@ -21,14 +21,13 @@ _MOVES = {
 }
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
 @click.option(
     "--removals",
     type=click.Choice(["accept", "undo"], case_sensitive=False),
     help="Let a mass removal go ahead, or bring its notes back.",
 )
-@reports
 def sync(remote: str | None, removals: str | None) -> None:
     """Exchange notes with a git remote."""
     result = SyncCases(caller()).sync(remote, removals=removals)
@@ -42,9 +41,8 @@ def sync(remote: str | None, removals: str | None) -> None:
         output.say("Run `stilltrue review`, or correct the file in the memory repo.")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("scope", metavar="PROJECT_ID")
-@reports
 def adopt(scope: str) -> None:
     """Give this project the notes that it had under another path or remote."""
     notes = SyncCases(caller()).adopt(scope)
@@ -52,14 +50,13 @@ def adopt(scope: str) -> None:
     output.say(f"This project now has the {counted(len(notes), 'note')} of {scope}.")
 
 
-@click.group()
+@click.group(cls=Group)
 def checkout() -> None:
     """Give a session its own copy of the memory to edit as files."""
 
 
 @checkout.command("open")
-@workspace_option
-@reports
+@options.workspace
 def open_checkout(workspace: str | None) -> None:
     """Make a checkout, and print its folder."""
     place = CheckoutCases(caller(workspace)).open_checkout()
@@ -69,7 +66,6 @@ def open_checkout(workspace: str | None) -> None:
 
 @checkout.command()
 @click.argument("name", metavar="[CHECKOUT]", required=False)
-@reports
 def save(name: str | None) -> None:
     """Put a checkout's edits to the gate as an agent's, and bring it up to date. CHECKOUT is its folder or id."""
     saved = CheckoutCases(caller()).save_checkout(name)
@@ -78,17 +74,14 @@ def save(name: str | None) -> None:
     if any(note.status in ("proposed", "quarantined") for note in saved.notes):
         output.say("What is not active waits for the person's `stilltrue review`.")
     for note_id in saved.clashes:
-        clash = (
-            f"Clash: {note_id} had changed meanwhile, and stays so. A new wording is kept as its own note."
-        )
-        output.say(clash, "yellow")
+        kept = "A new wording is kept as its own note."
+        output.say(f"Clash: {note_id} had changed meanwhile, and stays so. {kept}", "yellow")
     for path, reason in saved.unsaved.items():
         output.say(f"Not saved, apart from its notes: {path}, as {reason}. See .unsaved/ there.", "yellow")
 
 
 @checkout.command()
 @click.argument("name", metavar="[CHECKOUT]", required=False)
-@reports
 def drop(name: str | None) -> None:
     """Delete a checkout, with any edits that were not saved."""
     place = CheckoutCases(caller()).drop_checkout(name)
@@ -96,10 +89,9 @@ def drop(name: str | None) -> None:
     output.say(f"Dropped {place.path}.")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-@reports
 def purge(id: str, yes: bool) -> None:
     """Erase a note from every file and from git history. It cannot be undone."""
     purged = PurgeCases(caller()).purge(id, confirm=None if yes else _confirm)

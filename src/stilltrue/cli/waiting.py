@@ -4,18 +4,17 @@ import sys
 
 import click
 
-from stilltrue.cli import output
-from stilltrue.cli.note_views import note_table, outcome, summary
-from stilltrue.cli.options import TextCommand, all_option, caller, exclusive, reports, workspace_option
+from stilltrue.cli import options, output
+from stilltrue.cli.note_views import note_table, outcome, report_notes, summary
+from stilltrue.cli.options import Command, caller, exclusive
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import Note
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@reports
 def approve(ids: tuple[str, ...]) -> None:
     """Accept proposed notes. One that you have not been shown as it now reads is shown first."""
     notes = ReviewCases(caller()).approve(*ids, show=_show_first)
@@ -37,13 +36,12 @@ def _show_first(notes: list[Note], has_changed: bool) -> None:
         )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("id", required=False)
 @click.option("--reason", default="", help="Why the note is being quarantined.")
 @click.option("--release", metavar="ID", help="Make this quarantined note active.")
-@workspace_option
-@all_option
-@reports
+@options.workspace
+@options.all_workspaces
 def quarantine(
     id: str | None, reason: str, release: str | None, workspace: str | None, all_workspaces: bool
 ) -> None:
@@ -59,14 +57,12 @@ def quarantine(
         outcome(note, "Released")
     else:
         notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
-        output.report(notes)
-        note_table(notes, "Nothing is in quarantine.")
+        report_notes(notes, "Nothing is in quarantine.")
 
 
-@click.command()
-@workspace_option
-@all_option
-@reports
+@click.command(cls=Command)
+@options.workspace
+@options.all_workspaces
 def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     """List the notes that disagree with each other."""
     pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
@@ -76,12 +72,10 @@ def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
 
 
-@click.command(cls=TextCommand)
+@click.command(cls=Command)
 @click.argument("text")
-@reports
 def screen(text: str) -> None:
     """Say whether a text would be quarantined, without storing it."""
     reasons = ReviewCases(caller()).screen(text)
-    verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
     output.report({"reasons": reasons})
-    output.say(verdict)
+    output.say(f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing.")
