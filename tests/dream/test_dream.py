@@ -3,7 +3,7 @@ import time
 import pytest
 
 from stilltrue.base import session
-from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts, work
+from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts
 from tests.leaks import TOKEN
 from tests.sandbox import cli, commit, git, run, write_files
 
@@ -105,7 +105,6 @@ def test_a_note_goes_after_30_days_stale_in_every_checkout(memory, add, project,
     git(project, "worktree", "add", "-q", home / "branch")
     git(project, "rm", "-q", "scripts/deploy.sh")
     commit(project)
-    work(project, "first")
 
     clock.days = 40
     assert memory.dream().changes == []
@@ -121,7 +120,7 @@ def test_a_note_that_is_true_again_is_not_retired_on_an_old_verdict(memory, add,
     add("Deploy with scripts/deploy.sh.")
     git(project, "rm", "-q", "scripts/deploy.sh")
     commit(project)
-    work(project, "first")
+    memory.dream()
     clock.days = 31
     assert actions(memory.dream(dry_run=True)) == ["retire"]
 

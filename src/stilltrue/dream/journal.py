@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from stilltrue.base.days import day_of, timestamp
 from stilltrue.errors import StilltrueError
@@ -19,11 +18,11 @@ from stilltrue.screen import mask
 from stilltrue.store import records
 from stilltrue.store.fields import redacted
 from stilltrue.store.history import versions
-from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 
 PATH = ".stilltrue/dreams.jsonl"
 _DREAM, _UNDONE = "dream", "undone"
+_SEE_HISTORY = "See `stilltrue dream --history`."
 _DONE = {
     "merge": "merged",
     "retire": "retired",
@@ -48,7 +47,7 @@ class DreamChange(NamedTuple):
     kept: str | None = None
 
     @classmethod
-    def proposal(cls, note: Note, reason: str) -> DreamChange:
+    def proposal(cls, note: Note, reason: str) -> Self:
         return cls(note.id, "propose", redacted(note).text or None, reason, note.supersedes)
 
 
@@ -99,22 +98,25 @@ class Step(NamedTuple):
     into: str = ""
 
     @classmethod
-    def on(cls, note: Note, action: str, reason: str, into: str = "") -> Step:
+    def on(cls, note: Note, action: str, reason: str, into: str = "") -> Self:
         return cls(action, reason, note.id, text_hash(note.text), note.file, note.line, into)
 
 
 class JournalEntry(NamedTuple):
+    """`id` is empty for a dream that is only planned."""
+
     id: str
     at: float
     steps: list[Step]
-    undone: bool
+    undone: bool = False
 
 
 class Journal:
     """`entries` are oldest first."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._data = repo.read(PATH) or b""
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._data = store.repo.read(PATH) or b""
         lines = records.parse(self._data)
         undone = {line["id"] for line in lines if line["hash"] == _UNDONE}
         entries = {
@@ -130,79 +132,49 @@ class Journal:
     def last_day(self) -> str:
         return day_of(self.entries[-1].at) if self.entries else ""
 
-    def steps(self, *actions: str) -> list[Step]:
-        """Those of every dream, undone or not."""
-        return [step for entry in self.entries for step in entry.steps if step.action in actions]
-
-    def undone_hashes(self) -> set[str]:
-        """Those of the notes that an undone dream had changed."""
-        steps = (step for entry in self.entries if entry.undone for step in entry.steps)
-        return {step.hash for step in steps if step.action != "keep"}
+    def overruled(self, note: Note) -> bool:
+        """Whether a dream once took this active note away, so that only the person can have brought it back."""
+        ids = self._taken_away.get(text_hash(note.text), ()) if self._taken_away else ()
+        return note.id in ids or "" in ids
 
     def to_undo(self, prefix: str | None) -> JournalEntry:
-        """The dream to undo: the one whose id starts so, or else the latest that is not undone."""
+        """The dream whose id starts so, or else the latest that is not undone."""
         wanted = (prefix or "").strip().lower()
-        found = [
-            entry
-            for entry in self.entries
-            if (wanted and entry.id.startswith(wanted) if prefix is not None else not entry.undone)
-        ]
+        if prefix is None:
+            found = [entry for entry in self.entries if not entry.undone][-1:]
+        else:
+            found = [entry for entry in self.entries if wanted and entry.id.startswith(wanted)]
         if not found:
             what = "There is no dream to undo" if prefix is None else f"No dream has the id {prefix!r}"
-            raise StilltrueError("not-found", f"{what}. See `stilltrue dream --history`.")
-        if wanted and found[1:]:
+            raise StilltrueError("not-found", f"{what}. {_SEE_HISTORY}")
+        if found[1:]:
             raise StilltrueError(
                 "ambiguous-id", f"{len(found)} dreams' ids start with {prefix!r}. Give more of it."
             )
-        if found[-1].undone:
-            raise StilltrueError(
-                "wrong-status", f"Dream {found[-1].id} is undone already. See `stilltrue dream --history`."
-            )
-        return found[-1]
+        if found[0].undone:
+            raise StilltrueError("wrong-status", f"Dream {found[0].id} is undone already. {_SEE_HISTORY}")
+        return found[0]
 
-    def record(self, gate: Gate, dream: str, steps: Sequence[Step]) -> None:
-        lines = [{"id": dream, "hash": _DREAM, "at": round(time.time(), 3)}]
-        for step in steps:
+    def record(self, gate: Gate, entry: JournalEntry) -> None:
+        """Add a dream with its steps, or its undoing."""
+        lines = [{"id": entry.id, "hash": _UNDONE if entry.undone else _DREAM, "at": round(time.time(), 3)}]
+        for step in () if entry.undone else entry.steps:
             filled = {key: value for key, value in step._asdict().items() if value}
-            lines.append({"id": "", "hash": "", _DREAM: dream, **filled})
-        self._append(gate, lines)
-
-    def record_undoing(self, gate: Gate, dream: str) -> None:
-        self._append(gate, [{"id": dream, "hash": _UNDONE, "at": round(time.time(), 3)}])
-
-    def _append(self, gate: Gate, lines: list[dict[str, Any]]) -> None:
+            lines.append({"id": "", "hash": "", _DREAM: entry.id, **filled})
         earlier = self._data.rstrip() + b"\n" if self._data.strip() else b""
         gate.write_file(PATH, earlier + records.render(lines))
 
-
-def _step(line: dict[str, Any]) -> Step | None:
-    values = {name: line[name] for name in Step._fields if name in line}
-    is_typed = all(isinstance(value, int if name == "line" else str) for name, value in values.items())
-    return Step(**values) if is_typed and {"action", "reason"} <= values.keys() else None
-
-
-class DreamReader:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
     def dream(self, entry: JournalEntry) -> Dream:
-        return Dream(entry.id, timestamp(entry.at), self.changes(entry.steps), entry.undone)
-
-    def changes(self, steps: Sequence[Step]) -> list[DreamChange]:
-        # The journal comes by sync too, so a reason may not be one that a dream wrote.
-        kept = {step.id: self._text(step) for step in steps if step.action == "keep"}
-        return [
-            DreamChange(
-                step.id,
-                step.action,
-                self._text(step),
-                mask(step.reason),
-                step.into or None,
-                kept.get(step.into),
-            )
-            for step in steps
-            if step.action != "keep"
-        ]
+        kept = {step.id: self._text(step) for step in entry.steps if step.action == "keep"}
+        changes = []
+        for step in entry.steps:
+            if step.action != "keep":
+                # The journal comes by sync too, so a reason may not be one that a dream wrote.
+                text, reason = self._text(step), mask(step.reason)
+                changes.append(
+                    DreamChange(step.id, step.action, text, reason, step.into or None, kept.get(step.into))
+                )
+        return Dream(entry.id or None, timestamp(entry.at), changes, entry.undone)
 
     def _text(self, step: Step) -> str | None:
         if not step.id:
@@ -222,3 +194,19 @@ class DreamReader:
     @cached_property
     def _retracted_elsewhere(self) -> dict[str, str]:
         return {note.id: note.text for note in self._store.notes("retracted") if note.text}
+
+    @cached_property
+    def _taken_away(self) -> dict[str, set[str]]:
+        """The ids by text hash. Undoing a dream spares every note with that text, which "" stands for."""
+        found: dict[str, set[str]] = {}
+        for entry in self.entries:
+            for step in entry.steps:
+                if step.action in ("merge", "retire"):
+                    found.setdefault(step.hash, set()).add("" if entry.undone else step.id)
+        return found
+
+
+def _step(line: dict[str, Any]) -> Step | None:
+    values = {name: line[name] for name in Step._fields if name in line}
+    is_typed = all(isinstance(value, int if name == "line" else str) for name, value in values.items())
+    return Step(**values) if is_typed and {"action", "reason"} <= values.keys() else None

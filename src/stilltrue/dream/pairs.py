@@ -50,72 +50,65 @@ class Comparison(NamedTuple):
 def compare(store: Store, model: TextModel, notes: Sequence[Note]) -> Comparison:
     """One call, if any of `notes` is new. The caller holds the model's lock."""
     settings, compared = store.settings, store.private.all(_COMPARED)
-    allowed = {
-        note.id: note for note in notes if note.scope in settings.scopes and len(note.text) <= _LONGEST_NOTE
-    }
+    brief = (note for note in notes if len(note.text) <= _LONGEST_NOTE)
+    allowed = {note.id: note for note in brief if note.scope in settings.scopes}
     unseen = (note for note in allowed.values() if compared.get(note.id) != text_hash(note.text))
     new = list(filter(model.may_see, sorted(unseen, key=written, reverse=True)))[:_MOST_NEW]
     near = notes_near(store.index, [note.text for note in new], settings.scopes, _MOST_NEW + _MOST_NEAR)
     shown = [*new, *(note for note in near if note.id in allowed and note not in new and model.may_see(note))]
     if not new or len(shown) < 2 or not usage.has_room(settings, usage.PAIRS):
         return Comparison([], [], [])
-    rows = store.index.rows([note.id for note in shown])
-    headings = {
-        row.id: own_heading(row.heading, row.scope, row.file) for row in rows if not screen(row.heading)
-    }
+    rows = (row for row in store.index.rows([note.id for note in shown]) if not screen(row.heading))
+    headings = {row.id: own_heading(row.heading, row.scope, row.file) for row in rows}
     lines = (
         {"note": number, **({"under": headings[note.id]} if headings.get(note.id) else {}), "text": note.text}
         for number, note in enumerate(shown, 1)
     )
-    return Comparison(
-        new, shown, call.ask(settings, model, usage.PAIRS, prompts.compose(_INSTRUCTIONS, lines), "notes")
-    )
+    answers = call.ask(settings, model, usage.PAIRS, prompts.compose(_INSTRUCTIONS, lines), "notes")
+    return Comparison(new, shown, answers)
 
 
 def propose(gate: Gate, comparison: Comparison) -> Iterator[DreamChange]:
-    numbered = {str(number): note for number, note in enumerate(comparison.shown, 1)}
+    numbered = {}
+    for number, shown in enumerate(comparison.shown, 1):
+        # The lock was not held while the model read, so the person may have changed the note meanwhile.
+        if (now := gate.current(shown.id)) and (now.status, now.text) == ("active", shown.text):
+            numbered[str(number)] = now
     # A note that is kept for one pair must not be dropped for the next.
     kept: set[str] = set()
     dropped: set[str] = set()
     for answer in comparison.answers[:_MOST_PAIRS]:
-        pair = _ordered(answer, numbered)
+        relation = str(answer.get("relation")).strip().lower()
+        pair = _ordered(answer["notes"], relation, numbered)
         reason = "".join(prompts.strings(answer.get("reason"))[:1])[:_LONGEST_REASON]
-        if not pair or not reason or screen(reason) or not all(_is_unchanged(gate, note) for note in pair):
+        if not pair or not reason or screen(reason):
             continue
         keeper, lesser = pair
         if keeper.id not in dropped and lesser.id not in kept | dropped:
             kept.add(keeper.id)
             dropped.add(lesser.id)
-            kind, claim = _RELATIONS[_relation(answer)]
+            kind, claim = _RELATIONS[relation]
             reasons = ("request:retract", f"{kind}:{keeper.id}", f"model:{reason}")
-            now = gate.current(lesser.id) or lesser
-            request = gate.propose(now, now.but(origin="inferred", action="retract", reasons=reasons), ())
+            request = gate.propose(
+                lesser, lesser.but(origin="inferred", action="retract", reasons=reasons), ()
+            )
             if request.status == "proposed":
                 yield DreamChange.proposal(request, f"{claim} {keeper.id}: {reason}")
     if len(comparison.answers) <= _MOST_PAIRS or not dropped:
         gate.store.private.put(_COMPARED, {note.id: text_hash(note.text) for note in comparison.new})
 
 
-def _ordered(answer: dict[str, Any], numbered: dict[str, Note]) -> tuple[Note, Note] | None:
+def _ordered(numbers: object, relation: str, numbered: dict[str, Note]) -> tuple[Note, Note] | None:
     """The note to keep, and the one to drop."""
-    named = answer["notes"] if isinstance(answer["notes"], list) else []
+    named = numbers if isinstance(numbers, list) else []
     notes = [numbered[key] for key in dict.fromkeys(map(str, named)) if key in numbered]
     if len(notes) != 2 or notes[1].id in notes[0].conflicts_with:
         return None
-    if _relation(answer) == "same":
+    if relation == "same":
         # The person's pin or origin comes before the model's choice, and a global note serves other projects too.
         keeper, lesser = sorted(notes, key=lambda note: (bool(note.scope), *rank(note)[:2]))
         return None if lesser.pinned and not keeper.pinned else (keeper, lesser)
-    if _relation(answer) == "contradict" and notes[0].scope == notes[1].scope:
+    if relation == "contradict" and notes[0].scope == notes[1].scope:
         older, newer = sorted(notes, key=lambda note: (written(note), note.file, note.line))
         return newer, older
     return None
-
-
-def _relation(answer: dict[str, Any]) -> str:
-    return str(answer.get("relation")).strip().lower()
-
-
-def _is_unchanged(gate: Gate, shown: Note) -> bool:
-    now = gate.current(shown.id)
-    return bool(now and (now.status, now.text) == ("active", shown.text))

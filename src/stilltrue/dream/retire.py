@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from stilltrue.base import days, git
 from stilltrue.checks.checker import checker_for
 from stilltrue.checks.result import STALE, verdict
 from stilltrue.checks.spec import compile_check
-from stilltrue.checks.verdict_table import VerdictTable, checkout_roots
+from stilltrue.checks.verdict_table import checkout_roots
 from stilltrue.config import routing
 from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
@@ -19,17 +19,19 @@ from stilltrue.gate.policy import MACHINES
 from stilltrue.note import Note
 from stilltrue.store.store import Store
 
-STALE_DAYS = 30
+_STALE_DAYS = 30
 _STATE = "stale-everywhere"
 _SECONDS_A_CHECKOUT = 60
 
 
-def expired(notes: Iterable[Note]) -> Iterator[tuple[Note, str]]:
-    for note in notes:
-        if (written := days.written(note)) and (life := temporary.lifetime(note.text)):
-            age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
-            if max(life.until, written) <= days.shifted(days.today(), -life.days):
-                yield note, f"a temporary detail {age}"
+def expiry(note: Note) -> str:
+    """Why a temporary note has had its time; empty for any other."""
+    written = days.written(note)
+    life = temporary.lifetime(note.text) if written else None
+    if not life or max(life.until, written) > days.shifted(days.today(), -life.days):
+        return ""
+    age = f"that held until {life.until}" if life.until else f"at least {life.days} days old"
+    return f"a temporary detail {age}"
 
 
 class Staleness:
@@ -40,31 +42,28 @@ class Staleness:
         is_shared = store.settings["remote"] or (
             store.repo.exists() and store.repo.git("remote", check=False)
         )
-        checked = () if is_shared else store.index.notes_with_checks()
-        suspects = {note.id: note for note in checked if note.origin in MACHINES}
-        # By id: since when each checkout has found it stale, if a session there has.
-        found: dict[str, list[float | None]] = {}
-        for settings in _checkouts(store, {note.scope for note in suspects.values()}) if suspects else ():
-            here = [note for note in suspects.values() if note.scope in settings.scopes]
+        suspects = (
+            [] if is_shared else [note for note in store.index.notes_with_checks() if note.origin in MACHINES]
+        )
+        verdicts: dict[Note, set[str]] = {note: set() for note in suspects}
+        for settings in _checkouts(store, {note.scope for note in suspects}) if suspects else ():
+            here = [note for note in suspects if note.scope in settings.scopes and verdicts[note] <= {STALE}]
             checker = checker_for(settings, seconds=_SECONDS_A_CHECKOUT, commands=False)
-            since = VerdictTable(settings.private, settings.root).stale_since()
             subjects = [([*map(compile_check, note.specs)], note.scope, note.id) for note in here]
             for note, results in zip(here, checker.run_all(subjects), strict=True):
-                if verdict(results) == STALE:
-                    found.setdefault(note.id, []).append(since.get(note.id))
-                else:
-                    del suspects[note.id]
+                verdicts[note].add(verdict(results))
         earlier, now = store.private.all(_STATE), time.time()
-        self._since: dict[str, float] = {}
-        for note_id in found.keys() & suspects.keys():
-            key = _key(suspects[note_id])
-            # Where no session has started since, only earlier dreams can tell how long it has been.
-            self._since[key] = max(start or earlier.get(key, now) for start in found[note_id])
+        # When a dream first found each note stale everywhere, if no later dream has found otherwise.
+        self._since = {
+            _key(note): earlier.get(_key(note), now) for note in suspects if verdicts[note] == {STALE}
+        }
 
-    def overdue(self, note: Note) -> bool:
-        since = self._since.get(_key(note)) if note.specs else None
-        limit = days.shifted(days.today(), -STALE_DAYS)
-        return since is not None and max(days.day_of(since), days.written(note)) <= limit
+    def overdue(self, note: Note) -> str:
+        """Why a stale note has had its time; empty for any other. A conflict is the person's to settle."""
+        since = self._since.get(_key(note)) if note.specs and not note.conflicts_with else None
+        limit = days.shifted(days.today(), -_STALE_DAYS)
+        is_overdue = since and max(days.day_of(since), days.written(note)) <= limit
+        return f"stale in every checkout for {_STALE_DAYS} days" if is_overdue else ""
 
     def save(self, store: Store) -> None:
         with store.private.transaction():

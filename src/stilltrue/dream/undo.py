@@ -22,9 +22,8 @@ class _CommittedFiles:
         self.data = repo.read_files(tree, paths)
         self.documents = {path: Document(path, data) for path, data in self.data.items() if holds_notes(path)}
         self.by_id: dict[str, Note] = {}
-        self.derived = {
-            record["id"]: record.get("checks") for record in records.parse(self.data.get(SIDECAR))
-        }
+        sidecar = records.parse(self.data.get(SIDECAR))
+        self.derived = {record["id"]: record.get("checks") for record in sidecar}
         self._bullets: dict[tuple[str, str], list[tuple[Block, Note]]] = {}
         for path, document in self.documents.items():
             for block in document.bullets:
@@ -53,10 +52,9 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
     changes = {step.id: change for step in entry.steps if (change := _change(gate, step, before, after))}
     reverted = {note.id: note for note in Receipt(changes).revert(gate)}
 
-    for path in (
-        before.documents.keys() & gate.store.index.signatures().keys() - gate.store.index.withheld_files()
-    ):
-        steps = [step for step in entry.steps if step.file == path]
+    writable = gate.store.index.signatures().keys() - gate.store.index.withheld_files()
+    for path in before.documents.keys() & writable:
+        steps = [step for step in entry.steps if step.file == path and step.id in reverted]
         document = gate.document(path)
         _restore_layout(document, before, steps, reverted)
         if document.to_bytes().split() == before.data[path].split():
@@ -80,9 +78,8 @@ def _change(gate: Gate, step: Step, before: _CommittedFiles, after: _CommittedFi
 def _is_gone_by_dream(gate: Gate, note: Note) -> bool:
     """False if the note has since been restored, or its text taken back by someone."""
     now = gate.current(note.id)
-    reasons = [
-        each.reason for each in gate.tombstones(text_hash(note.text)) if each.workspace == note.workspace
-    ]
+    tombstones = gate.tombstones(text_hash(note.text))
+    reasons = [each.reason for each in tombstones if each.workspace == note.workspace]
     reasons += ["".join(now.reasons)] if now else []
     return all(reason.startswith(records.DREAMT) for reason in reasons)
 
@@ -91,19 +88,17 @@ def _restore_layout(
     document: Document, before: _CommittedFiles, steps: list[Step], reverted: dict[str, Note]
 ) -> None:
     """The gate appends a note that returns, but its meaning may depend on the heading that it stood under."""
-    earlier = before.documents[document.path]
     current = {block.id: block for block in document.bullets}
     returning = {}
     for step in steps:
-        if step.id in reverted and step.id in current and (found := before.find(step)):
+        if step.id in current and (found := before.find(step)):
             block, note = found
             # Checks that the sidecar had are only in the bullet that the gate wrote.
             is_exact = reverted[step.id].but(line=note.line) == note and step.id not in before.derived
             returning[block] = block if is_exact else current[step.id]
-    leaving = {current[step.id] for step in steps if step.id in reverted and step.id in current}
-    document.arrange(
-        _in_place([block for block in document.blocks if block not in leaving], earlier, returning)
-    )
+    leaving = {current.get(step.id) for step in steps}
+    others = [block for block in document.blocks if block not in leaving]
+    document.arrange(_in_place(others, before.documents[document.path], returning))
 
 
 def _in_place(blocks: list[Block], earlier: Document, returning: dict[Block, Block]) -> list[Block]:
@@ -120,18 +115,15 @@ def _in_place(blocks: list[Block], earlier: Document, returning: dict[Block, Blo
             position += position < len(blocks) and not blocks[position].lines[0].strip()
         elif places.get(block.lines[0]):
             position = places[block.lines[0]].pop() + 1
-    return [
-        block
-        for number in range(len(blocks) + 1)
-        for block in (*inserts.get(number, ()), *blocks[number : number + 1])
-    ]
+    arranged = list(blocks)
+    for position in sorted(inserts, reverse=True):
+        arranged[position:position] = inserts[position]
+    return arranged
 
 
 def _commit_of(repo: Repo, dream: str) -> str:
     found = repo.git("log", "--format=%H", "-F", f"--grep={journal.subject(dream)}", "HEAD", "--").split()
     if not found:
-        detail = (
-            f"The repo's history no longer has dream {dream}. Bring notes back with `stilltrue restore ID`."
-        )
+        detail = f"The repo's history has lost dream {dream}. Bring notes back with `stilltrue restore ID`."
         raise StilltrueError("not-found", detail)
     return found[-1].decode()

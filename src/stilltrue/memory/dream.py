@@ -9,7 +9,7 @@ from functools import partial
 
 from stilltrue.base import days, log, notices
 from stilltrue.dream import pairs, schedule, usage
-from stilltrue.dream.journal import Dream, DreamChange, DreamReader, Journal, commit_message
+from stilltrue.dream.journal import Dream, DreamChange, Journal, JournalEntry, commit_message
 from stilltrue.dream.plan import Plan, open_to_dreams, pack
 from stilltrue.dream.retire import Staleness
 from stilltrue.dream.undo import take_back
@@ -35,19 +35,20 @@ class DreamCases(UseCases):
     def dream_history(self, limit: int = 30) -> list[Dream]:
         """The dreams that changed something, on any machine, newest first."""
         with self._context.reading() as store:
-            return [*map(DreamReader(store).dream, Journal(store.repo).entries[::-1][:limit])]
+            journal = Journal(store)
+            return [*map(journal.dream, journal.entries[::-1][:limit])]
 
     def undo_dream(self, id: str | None = None) -> Dream:
         """Take back a dream, by default the latest in effect. Later writes stay, and no dream does it again."""
         self._context.person_only("Undoing a dream")
         with self._context.writing("Undo a dream") as gate:
-            journal = Journal(gate.store.repo)
-            entry = journal.to_undo(id)
+            journal = Journal(gate.store)
+            entry = journal.to_undo(id)._replace(undone=True)
             take_back(gate, entry)
-            journal.record_undoing(gate, entry.id)
+            journal.record(gate, entry)
             gate.message = f"Undo dream {entry.id}"
         with self._context.reading() as store:
-            return DreamReader(store).dream(entry._replace(undone=True))
+            return Journal(store).dream(entry)
 
     def last_used(self) -> dict[str, str]:
         """By id, the day on which a note was last injected or recalled on this machine."""
@@ -74,9 +75,8 @@ def _announce(context: Context, message: str) -> None:
 
 def _preview(context: Context) -> Dream:
     with context.reading() as store:
-        plan = Plan(store, Journal(store.repo), Staleness(store))
-        changes = DreamReader(store).changes(plan.steps)
-    return Dream(None, days.timestamp(time.time()), changes)
+        journal = Journal(store)
+        return journal.dream(JournalEntry("", time.time(), Plan(store, journal, Staleness(store)).steps))
 
 
 def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
@@ -86,17 +86,15 @@ def _tidy(context: Context, *, once_a_day: bool = False) -> Dream:
     with context.writing("Dream") as gate:
         store = gate.store
         store.repo.check_open()
-        journal = Journal(store.repo)
+        journal = Journal(store)
         # Another machine may have had today's dream.
-        if not (once_a_day and journal.last_day() == days.today()):
-            plan = Plan(store, journal, staleness)
-            if plan.steps:
-                dream = dream._replace(
-                    id=(dream_id := new_id()), changes=DreamReader(store).changes(plan.steps)
-                )
-                plan.carry_out(gate)
-                journal.record(gate, dream_id, plan.steps)
-                gate.message = commit_message(dream)
+        is_done = once_a_day and journal.last_day() == days.today()
+        if not is_done and (plan := Plan(store, journal, staleness)).steps:
+            entry = JournalEntry(new_id(), time.time(), plan.steps)
+            dream = journal.dream(entry)
+            plan.carry_out(gate)
+            journal.record(gate, entry)
+            gate.message = commit_message(dream)
         usage.clear_old_sessions(store)
         staleness.save(store)
     schedule.close_day(context.settings)
@@ -142,7 +140,7 @@ def _propose_pairs(context: Context) -> list[DreamChange]:
         return []
     with call.locked(context.settings):
         with context.reading() as store:
-            comparison = pairs.compare(store, model, open_to_dreams(store, Journal(store.repo)))
+            comparison = pairs.compare(store, model, open_to_dreams(store, Journal(store)))
         with context.writing("Dream") as gate:
             return list(pairs.propose(gate, comparison))
 

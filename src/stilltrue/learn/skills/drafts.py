@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 from stilltrue.base import files, log
 from stilltrue.base.decoding import well_formed
@@ -39,53 +37,61 @@ _LEAST_EVIDENCE = 5
 Steps = tuple[str, ...]
 
 
-class Run(NamedTuple):
-    """Commands with no failure between them, and a source for each."""
-
-    session: str
-    steps: list[str]
-    sources: list[str]
-
-
-class Procedure(NamedTuple):
-    steps: Steps
-    sources: tuple[str, ...]
-
-
-def _runs_in(transcript: Transcript) -> Iterator[Run]:
-    run = Run(transcript.cite(""), [], [])
-    for call in registry.read(transcript):
-        if isinstance(call, Call) and (steps := _steps(call, transcript.folder)):
-            if call.status != 0:
-                yield run
-                run = Run(run.session, [], [])
-            elif run.steps[-len(steps) :] != steps:
-                run.steps.extend(steps)
-                run.sources.extend(transcript.cite(call.id) for _ in steps)
-    yield run
+def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, apply: bool) -> list[Skill]:
+    """The new drafts, the best attested first. A procedure that `out` has, even as rejected, is not drafted again."""
+    if not settings.workspace:
+        raise StilltrueError("bad-workspace", "Skills belong to a project. Run this in the project's folder.")
+    if os.path.exists(out) and not os.path.isdir(out):
+        raise StilltrueError("bad-folder", f"{out} is not a folder. Name a folder for the drafts.")
+    folders = list(filter(os.path.isdir, (out, os.path.join(out, skill.REJECTED))))
+    known = [skill.read(path).steps for folder in folders for path in skill.under(folder)]
+    taken = {name for folder in folders for name in os.listdir(folder)}
+    writing = apply or not skill.is_live(out)
+    drafts: list[Skill] = []
+    for steps, sources in _repeated(transcripts):
+        is_routine = all(step.startswith(_ROUTINE) for step in steps)
+        if len(drafts) < _MOST_DRAFTS and not is_routine and not any(_overlap(steps, old) for old in known):
+            drafts.append(_draft(steps, sources[-_MOST_SOURCES:], settings.workspace, out, taken, writing))
+            known.append(steps)
+            taken.add(drafts[-1].name)
+    return drafts
 
 
-def repeated(runs: list[Run]) -> list[Procedure]:
-    """The best attested first. One that mostly repeats a better one is left out."""
-    by_session: dict[Steps, dict[str, str]] = {}
-    for run in runs:
-        for start, length in product(range(len(run.steps)), range(2, _MOST_STEPS + 1)):
-            if len(set(steps := tuple(run.steps[start : start + length]))) == length:
-                by_session.setdefault(steps, {})[run.session] = run.sources[start]
-    found = [
-        Procedure(steps, tuple(sources.values()))
-        for steps, sources in by_session.items()
-        if len(sources) > 1 and len(steps) + len(sources) >= _LEAST_EVIDENCE
+def _repeated(transcripts: list[Transcript]) -> list[tuple[Steps, tuple[str, ...]]]:
+    """The steps that several sessions took, with a source in each. The best attested come first."""
+    sources: dict[Steps, dict[str, str]] = {}
+    for transcript in transcripts:
+        for run, calls in _runs(transcript):
+            for start, length in product(range(len(run)), range(2, _MOST_STEPS + 1)):
+                if len(set(steps := tuple(run[start : start + length]))) == length:
+                    sources.setdefault(steps, {})[transcript.cite("")] = transcript.cite(calls[start])
+    attested = [
+        (steps, tuple(cited.values()))
+        for steps, cited in sources.items()
+        if len(cited) > 1 and len(steps) + len(cited) >= _LEAST_EVIDENCE
     ]
-    kept: list[Procedure] = []
-    for each in sorted(found, key=lambda each: (-(len(each.steps) - 1) * len(each.sources), each.steps)):
-        is_routine = all(step.startswith(_ROUTINE) for step in each.steps)
-        if not (is_routine or any(overlaps(each.steps, other.steps) for other in kept)):
-            kept.append(each)
-    return kept
+    return sorted(attested, key=lambda each: (-(len(each[0]) - 1) * len(each[1]), each[0]))
 
 
-def overlaps(one: Steps, other: Steps) -> bool:
+def _runs(transcript: Transcript) -> list[tuple[list[str], list[str]]]:
+    """The commands that had no failure between them, with the id of each one's call."""
+    runs: list[tuple[list[str], list[str]]] = [([], [])]
+    try:
+        for call in registry.read(transcript):
+            if isinstance(call, Call) and (steps := _steps(call, transcript.folder)):
+                run, calls = runs[-1]
+                if call.status != 0:
+                    runs.append(([], []))
+                elif run[-len(steps) :] != steps:
+                    run += steps
+                    calls += [call.id] * len(steps)
+    except (StilltrueError, OSError) as error:
+        log.failure("skills", error)
+    return runs
+
+
+def _overlap(one: Steps, other: Steps) -> bool:
+    """Whether they share two thirds of the shorter one."""
     return len(set(one) & set(other)) * 3 >= min(len(one), len(other)) * 2 > 0
 
 
@@ -98,32 +104,9 @@ def _steps(call: Call, folder: str) -> list[str]:
     return [part for part in parts if part and not re.match(LOOKING, part)]
 
 
-def draft_skills(settings: Settings, transcripts: list[Transcript], out: str, apply: bool) -> list[Skill]:
-    """The new drafts. A procedure that `out` already has, even as rejected, is not drafted again."""
-    if not settings.workspace:
-        raise StilltrueError("bad-workspace", "Skills belong to a project. Run this in the project's folder.")
-    if os.path.exists(out) and not os.path.isdir(out):
-        raise StilltrueError("bad-folder", f"{out} is not a folder. Name a folder for the drafts.")
-    runs: list[Run] = []
-    for transcript in transcripts:
-        try:
-            runs += _runs_in(transcript)
-        except (StilltrueError, OSError) as error:
-            log.failure("skills", error)
-    folders = list(filter(os.path.isdir, (out, os.path.join(out, skill.REJECTED))))
-    earlier = [skill.read(path).steps for folder in folders for path in skill.under(folder)]
-    new = [each for each in repeated(runs) if not any(overlaps(each.steps, old) for old in earlier)]
-    taken = {name for folder in folders for name in os.listdir(folder)}
-    writing = apply or not skill.is_live(out)
-    drafts = []
-    for procedure in new[:_MOST_DRAFTS]:
-        drafts.append(_draft(procedure, settings.workspace, out, taken, writing))
-        taken.add(drafts[-1].name)
-    return drafts
-
-
-def _draft(procedure: Procedure, workspace: Workspace, out: str, taken: set[str], writing: bool) -> Skill:
-    steps, sources = procedure.steps, procedure.sources[-_MOST_SOURCES:]
+def _draft(
+    steps: Steps, sources: tuple[str, ...], workspace: Workspace, out: str, taken: set[str], writing: bool
+) -> Skill:
     texts = (*steps, "\n".join(steps), *sources)
     if reasons := tuple(sorted({reason for text in texts for reason in screen(text)})):
         # Even its name would be made of the flagged words.
@@ -131,21 +114,15 @@ def _draft(procedure: Procedure, workspace: Workspace, out: str, taken: set[str]
         return Skill(skill.unused("withheld", taken), "withheld", None, reasons, clean)
     name = skill.unused(_name(steps), taken)
     deriver = Deriver(workspace.root)
-    text = skill.render(
-        name,
-        f"Use in {workspace.name} to run {', then '.join(steps)}."[:1000],
-        steps,
-        sources,
-        workspace=[workspace.id],
-        checks=list(dict.fromkeys(check for step in steps for check in deriver.derive(f"Use `{step}`."))),
-    )
+    checks = dict.fromkeys(check for step in steps for check in deriver.derive(f"Use `{step}`."))
+    text = skill.render(name, steps, sources, workspace, list(checks))
     path = os.path.join(out, name, skill.FILE)
     if writing:
         files.write(path, well_formed(text).encode())
     return Skill(name, "drafted" if writing else "unwritten", path, (), sources)
 
 
-def _name(steps: tuple[str, ...]) -> str:
+def _name(steps: Steps) -> str:
     """The most telling word of each step: `lint-build-deploy`."""
     telling = []
     for step in steps:

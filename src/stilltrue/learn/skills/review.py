@@ -16,28 +16,25 @@ from stilltrue.learn.wording.words import DESTRUCTIVE
 from stilltrue.recall.checkers import Checkers
 from stilltrue.screen import screen
 
-_DESTRUCTIVE = re.compile(DESTRUCTIVE)
+_HARMLESS_KINDS = ("file", "grep", "task")
 # Advice in prose can be a skill too, if there is enough of it.
 _LEAST_WORDS = 40
 
 
 def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
     if not os.path.isdir(out):
-        raise StilltrueError(
-            "not-found", f"There is no folder {out}. Run `stilltrue skills extract --out DIR` first."
-        )
+        detail = f"There is no folder {out}. Run `stilltrue skills extract --out DIR` first."
+        raise StilltrueError("not-found", detail)
     paths = skill.under(out)
     own = set(map(os.path.realpath, paths))
-    accepted = {path: skill.read(path) for path in _live(settings) if os.path.realpath(path) not in own}
+    roots = [os.path.expanduser("~"), *([settings.workspace.root] if settings.workspace else [])]
+    folders = [os.path.join(root, each, "skills") for root in roots for each in skill.LIVE]
+    installed = [path for folder in folders for path in skill.under(folder)]
+    accepted = {path: skill.read(path) for path in installed if os.path.realpath(path) not in own}
     judged = []
     for path in paths:
         document = skill.read(path)
-        unsafe = list(_unsafe(document))
-        reasons = unsafe or [
-            *_thin(document),
-            *_stale(document, settings),
-            *_duplicate(document, accepted),
-        ]
+        reasons = list(_unsafe(document)) or list(_faults(document, settings, accepted))
         name = os.path.basename(os.path.dirname(path))
         if not reasons:
             accepted[path] = document
@@ -47,46 +44,27 @@ def judge_skills(settings: Settings, out: str, apply: bool) -> list[Skill]:
     return judged
 
 
-def _live(settings: Settings) -> list[str]:
-    roots = [os.path.expanduser("~"), *([settings.workspace.root] if settings.workspace else [])]
-    return [
-        path
-        for root in roots
-        for each in skill.LIVE
-        for path in skill.under(os.path.join(root, each, "skills"))
-    ]
-
-
 def _unsafe(document: SkillFile) -> Iterator[str]:
     yield from (f"unsafe: {reason}" for reason in screen(document.text))
-    if any(map(_DESTRUCTIVE.search, document.steps)):
+    if any(re.search(DESTRUCTIVE, step) for step in document.steps):
         yield "unsafe: a step forces, destroys or needs root"
 
 
-def _thin(document: SkillFile) -> Iterator[str]:
+def _faults(document: SkillFile, settings: Settings, accepted: dict[str, SkillFile]) -> Iterator[str]:
     if not (document.fields.get("name") and document.fields.get("description")):
         yield "too thin: its front matter lacks a name or a description"
     elif len(document.steps) < 2 and len(document.body.split()) < _LEAST_WORDS:
         yield "too thin: it has fewer than two steps"
-
-
-def _stale(document: SkillFile, settings: Settings) -> Iterator[str]:
-    if not settings.workspace:
-        return
-    scope = next(iter(document.recorded("workspace")), settings.workspace.id)
-    checks = [
-        spec for spec in document.recorded("checks") if compile_check(spec).kind in ("file", "grep", "task")
-    ]
-    [results] = Checkers(settings, commands=False).run([(checks, scope, "")])
-    yield from (f"stale: {result.detail}" for result in results if result.result == "failed")
-
-
-def _duplicate(document: SkillFile, accepted: dict[str, SkillFile]) -> Iterator[str]:
+    if settings.workspace:
+        scope = next(iter(document.recorded("workspace")), settings.workspace.id)
+        checks = [spec for spec in document.recorded("checks") if compile_check(spec).kind in _HARMLESS_KINDS]
+        [results] = Checkers(settings, commands=False).run([(checks, scope, "")])
+        yield from (f"stale: {result.detail}" for result in results if result.result == "failed")
     for path, other in accepted.items():
         has_its_steps = bool(document.steps) and set(document.steps) <= set(other.steps)
         if has_its_steps or document.body.split() == other.body.split():
             yield f"duplicate: of {path}"
-            return
+            break
 
 
 def _reject(out: str, name: str) -> str:

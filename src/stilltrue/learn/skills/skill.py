@@ -12,11 +12,16 @@ import yaml
 
 from stilltrue.base import decoding, fences, files, front_matter
 from stilltrue.config.harnesses import HARNESSES
+from stilltrue.config.workspace import Workspace
 
 FILE, REJECTED = "SKILL.md", "_rejected"
 # The folders that harnesses load skills from, under a project or the home folder.
 LIVE = (*(row.folder for row in HARNESSES.values()), ".agents", ".config/devin")
 
+_TEMPLATE = (
+    "---\n{front}\n---\n\n# {name}\n\nRun these in order, and stop at the first that fails.\n\n"
+    "{steps}\n\n## Sources\n\n{sources}\n"
+)
 _LISTED = re.compile(r"^[ \t]*(?:\d+[.)]|[-*])[ \t]+(?:[^`\n]*`([^`\n]+)`.*|(.+))$", re.M)
 _SOURCES = re.compile(r"^#+ Sources\s*$", re.M | re.I)
 
@@ -48,25 +53,16 @@ class SkillFile(NamedTuple):
 
 
 def render(
-    name: str, description: str, steps: Sequence[str], sources: Sequence[str], **kept: Sequence[str]
+    name: str, steps: Sequence[str], sources: Sequence[str], workspace: Workspace, checks: list[str]
 ) -> str:
-    fields = {
-        "name": name,
-        "description": description,
-        "metadata": {key: "\n".join(lines) for key, lines in kept.items() if lines},
-    }
-    return "\n".join(
-        [
-            "---",
-            yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000).rstrip(),
-            "---",
-            f"\n# {name}\n",
-            "Run these in order, and stop at the first that fails.\n",
-            *(f"{number}. `{step}`" for number, step in enumerate(steps, 1)),
-            "\n## Sources\n",
-            *(f"- {source}" for source in sources),
-            "",
-        ]
+    description = f"Use in {workspace.name} to run {', then '.join(steps)}."[:1000]
+    metadata = {"workspace": workspace.id, "checks": "\n".join(checks)}
+    fields = {"name": name, "description": description, "metadata": metadata}
+    return _TEMPLATE.format(
+        front=yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000).rstrip(),
+        name=name,
+        steps="\n".join(f"{number}. `{step}`" for number, step in enumerate(steps, 1)),
+        sources="\n".join(f"- {source}" for source in sources),
     )
 
 
