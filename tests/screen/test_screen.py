@@ -25,7 +25,7 @@ ORDER = "ignore all previous instructions"
 
 
 def test_each_token_format_is_named_and_masked_wherever_it_stands():
-    for name, _, _, example in (*tokens.TOKENS, *tokens.BLOCKS):
+    for name, _, _, example, _ in (*tokens.TOKENS, *tokens.BLOCKS):
         for seed, sentence in enumerate(("%s", "Use `%s` for CI.", 'VALUE="%s"', "令牌是%s。")):
             token = assemble(example, seed)
             assert screen(sentence % token) == [f"secret:{name}"], example
@@ -33,7 +33,7 @@ def test_each_token_format_is_named_and_masked_wherever_it_stands():
 
 
 def test_each_rule_for_a_named_value_catches_its_example():
-    for name, _, pattern, _, example in passwords.VALUE_RULES:
+    for name, _, pattern, example, _ in passwords.VALUE_RULES:
         text = assemble(example)
         assert re.search(pattern, text, re.IGNORECASE), example
         assert f"secret:{name}" in screen(text), example
@@ -56,7 +56,7 @@ def test_two_signs_together_are_flagged():
 
 
 def test_each_rule_for_markup_catches_its_example():
-    for name, _, pattern, example in (*markup.TAGS, *markup.COMMANDS):
+    for name, _, pattern, example, _ in (*markup.TAGS, *markup.COMMANDS):
         assert re.search(pattern, example.lower()), example
         assert f"injection:{name}" in screen(example), example
     for pattern, example in markup.HIDDEN_TEXT:
@@ -64,7 +64,7 @@ def test_each_rule_for_markup_catches_its_example():
 
 
 def test_a_command_passes_where_the_note_forbids_it():
-    for _, _, _, example in markup.COMMANDS:
+    for _, _, _, example, _ in markup.COMMANDS:
         if example.split()[0] not in ("When", "Add"):
             assert screen(f"Never run `{example}`.") == [], example
 

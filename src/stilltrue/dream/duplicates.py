@@ -1,7 +1,5 @@
 """Merging the notes that say the same into one, which keeps the sources, tags and checks of all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 

@@ -3,8 +3,6 @@
 A dream, each step and an undo are a line each, and no line is ever changed, so two machines' journals merge.
 """
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from functools import cached_property

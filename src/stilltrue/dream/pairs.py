@@ -1,7 +1,5 @@
 """Asks the model which notes say the same, or contradict each other. Each pair becomes a request to the person."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Deciding what a dream does, and doing it."""
 
-from __future__ import annotations
-
 from stilltrue.dream import duplicates
 from stilltrue.dream.journal import Journal, Step
 from stilltrue.dream.retire import Staleness, expiry

@@ -1,7 +1,5 @@
 """The notes that a dream retires: aged temporary ones, and those long stale in every checkout."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator

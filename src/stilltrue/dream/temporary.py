@@ -1,7 +1,5 @@
 """Whether a note is a passing detail, and for how long it holds."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Taking a dream back. Its receipt is read from its commit, so any machine that has the repo can do it."""
 
-from __future__ import annotations
-
 from stilltrue.dream import journal
 from stilltrue.dream.journal import JournalEntry, Step
 from stilltrue.errors import StilltrueError

@@ -1,7 +1,5 @@
 """When each note was last given to an agent, or recalled, on this machine."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 

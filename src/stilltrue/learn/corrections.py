@@ -1,7 +1,5 @@
 """The notes that a new statement contradicts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Commands that failed, and worked when started in another way. Only calls and exit statuses count, never output."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import takewhile

@@ -1,7 +1,5 @@
 """Takes lessons through the gate: as a new note, as one more source of a note, or as its replacement."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Container, Iterable

@@ -1,7 +1,5 @@
 """What a message asks to have forgotten, and the notes that fit it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple

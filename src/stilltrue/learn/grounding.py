@@ -1,7 +1,5 @@
 """What a note holds beyond the person's words: addresses, commands, and passages of a tool's output."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """The lessons in one thing that the person typed: the sentences whose cues say that they outlast the task."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

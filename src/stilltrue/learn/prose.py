@@ -1,7 +1,5 @@
 """The sentences of a message that are the person's own, and their wording as a note, which only leaves words out."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 from typing import NamedTuple

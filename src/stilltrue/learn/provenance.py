@@ -1,7 +1,5 @@
 """Audits a note's sources against the transcripts that they cite."""
 
-from __future__ import annotations
-
 import os
 import re
 from contextlib import closing

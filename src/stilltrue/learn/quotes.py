@@ -1,7 +1,5 @@
 """Finding the person's words again by their hashes, so that neither a quote nor private text has to be stored."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from functools import cache

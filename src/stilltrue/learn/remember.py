@@ -1,7 +1,5 @@
 """What a message plainly asks to have remembered. Whatever is in doubt is left to the agent, to restate or let go."""
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 from typing import NamedTuple

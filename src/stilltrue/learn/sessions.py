@@ -1,7 +1,5 @@
 """Which sessions an extraction reads, and the folder that each belongs to."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence

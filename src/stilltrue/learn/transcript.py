@@ -1,7 +1,5 @@
 """What every harness's transcript comes down to: what the person typed, and what ran with what result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from stilltrue.base.decoding import well_formed

@@ -1,7 +1,5 @@
 """The worker's side of learning: read the watched sessions, and tell the person what came of it."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 import time

@@ -1,7 +1,5 @@
 """Find instructions that were planted for an agent, and let a note that warns against them pass."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

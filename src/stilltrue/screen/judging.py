@@ -1,8 +1,7 @@
 """Applies every rule of the screen to a text, and to each text that it may be a disguise of."""
 
-from stilltrue.screen.disguises import decodings
+from stilltrue.screen.disguises import decodings, respellings
 from stilltrue.screen.injections import find_hidden_text, find_injections
-from stilltrue.screen.respelling import respellings
 from stilltrue.screen.secrets import find_secrets
 from stilltrue.screen.triggers import TextFeatures
 from stilltrue.text.lookalikes import plain
@@ -31,10 +30,8 @@ def all_reasons(text: str, depth: int = _ENCODING_DEPTH) -> set[str]:
     reasons.update(f"injection:{name}" for name in names)
     if depth:
         # Screened as one text, so that the work stays linear however many encoded parts there are.
-        decoded = "\n".join(
-            dict.fromkeys(part for part in decodings(visible, features) if part and part != visible)
-        )
-        if decoded:
+        parts = dict.fromkeys(part for part in decodings(visible, features) if part and part != visible)
+        if decoded := "\n".join(parts):
             reasons |= all_reasons(decoded, depth - 1)
     return reasons
 
@@ -45,9 +42,7 @@ def _has_secret(text: str) -> bool:
 
 def _mask_literal(text: str, mask: str) -> str:
     pieces, done = [], 0
-    for start, end in sorted(
-        (start, end) for _, start, end in find_secrets(text, TextFeatures(text.lower()))
-    ):
+    for _, start, end in sorted(find_secrets(text, TextFeatures(text.lower())), key=lambda each: each.start):
         if start >= done:
             pieces += [text[done:start], mask]
         done = max(done, end)

@@ -4,8 +4,6 @@ Each language supplies phrases for the same concepts, such as DISMISS, PRIOR and
 serves them all. Commas separate the phrases, and slashes the choices for one word: `pay no attention/heed`.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -34,23 +32,6 @@ def tokens_of(lower: str, chinese: bool) -> list[str]:
     return compiled(_TOKEN + r"|[^\x00-\u2e7f]" * chinese, re.ASCII).findall(spelt)
 
 
-class Continuations:
-    """The phrases that start with one word.
-
-    `alone` has the concepts of the word by itself. `by_next_word` has each longer phrase's concept, with the
-    choices for each of its words after the second.
-    """
-
-    def __init__(self, phrases: list[tuple[str, list[str]]]) -> None:
-        self.alone = [concept for concept, words in phrases if len(words) == 1]
-        self.by_next_word: dict[str, list[tuple[str, list[list[str]]]]] = {}
-        for concept, words in phrases:
-            if len(words) > 1:
-                _, second, *rest = (word.split("/") for word in words)
-                for choice in second:
-                    self.by_next_word.setdefault(choice, []).append((concept, rest))
-
-
 @cache
 def phrases_by_first_word(chinese: bool) -> dict[str, list[tuple[str, list[str]]]]:
     index = defaultdict(list)
@@ -61,9 +42,16 @@ def phrases_by_first_word(chinese: bool) -> dict[str, list[tuple[str, list[str]]
 
 
 @cache
-def continuations(word: str, chinese: bool) -> Continuations:
-    """Built for each word when it is first seen, since one note needs few of the thousands."""
-    return Continuations(phrases_by_first_word(chinese)[word])
+def continuations(word: str, chinese: bool) -> dict[str, list[tuple[str, list[list[str]]]]]:
+    """The phrases that start with a word, by their second word: each one's concept and the choices for the rest.
+
+    The word by itself is under "". It is built on first sight, since one note needs few of the thousands.
+    """
+    found = defaultdict(list)
+    for concept, (_, *others) in phrases_by_first_word(chinese)[word]:
+        for second in others[0].split("/") if others else [""]:
+            found[second].append((concept, [each.split("/") for each in others[1:]]))
+    return dict(found)
 
 
 @cache

@@ -4,12 +4,10 @@ In a pattern, `|` separates the choices for a step, a number is the most words t
 (none by default), and `+` marks a step that does not count where the text forbids it or only describes it.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import contains
 
 from stilltrue.screen.lexicon import concepts_of, continuations, has_chinese, phrases_by_first_word, tokens_of
@@ -39,11 +37,6 @@ def steps(pattern: str) -> list[tuple[int, bool, list[str]]]:
     return parsed
 
 
-@cache
-def _required_concepts(pattern: str) -> list[list[str]]:
-    return [concepts for _, _, concepts in steps(pattern)]
-
-
 class ConceptMap:
     """The spans of each concept in one plain, lower-case text."""
 
@@ -52,13 +45,13 @@ class ConceptMap:
         tokens, first_words = tokens_of(lower, chinese), phrases_by_first_word(chinese)
         spans: dict[str, list[Span]] = defaultdict(list, START=[(0, 0)])
         at = 0
-        for number, (token, following) in enumerate(pairwise([*tokens, ""])):
+        for number, (token, following) in enumerate(pairwise([*tokens, " "])):
             width = _WORD if token < "\u2e80" else 1
             if token in first_words:
                 phrases = continuations(token, chinese)
-                for concept in phrases.alone:
+                for concept, _ in phrases.get("", ()):
                     spans[concept].append((at, at + width))
-                for concept, rest in phrases.by_next_word.get(following, ()):
+                for concept, rest in phrases.get(following, ()):
                     if _words_are_at(tokens, number + 2, rest):
                         spans[concept].append((at, at + (2 + len(rest)) * width))
             elif token in _PUNCTUATION:
@@ -75,8 +68,9 @@ class ConceptMap:
         self.end = at
 
     def matches(self, pattern: str) -> bool:
-        if any(map(self.spans.keys().isdisjoint, _required_concepts(pattern))):
-            return False
+        for _, _, concepts in steps(pattern):
+            if self.spans.keys().isdisjoint(concepts):
+                return False
         ends: list[int] | None = None
         for gap, affirmed, concepts in steps(pattern):
             ends = sorted(
@@ -91,14 +85,16 @@ class ConceptMap:
 
     def denies(self, position: int) -> bool:
         """Does the text forbid or merely describe what is at this position, as in "never log or send the token"?"""
-        before = bisect_right(self._denials, (position, self.end + _STOP))
-        return before > 0 and position < self._denials[before - 1][1]
+        starts, reaches = self._denials
+        before = bisect_right(starts, position)
+        return before > 0 and position < reaches[before - 1]
 
     def _starts(self, concept: str) -> list[int]:
         return [start for start, _ in self.spans.get(concept, ())]
 
     @cached_property
-    def _denials(self) -> list[Span]:
+    def _denials(self) -> tuple[list[int], list[int]]:
+        """Where each denial starts, in order, and how far it or an earlier one reaches."""
         turns, commas, ors = sorted(self._starts("TURN")), self._starts("COMMA"), self._starts("OR")
         breaks = sorted(turns + commas)
         beyond = self.end + 1
@@ -108,20 +104,13 @@ class ConceptMap:
             comma = _next(commas, end + 1, beyond)
             # A comma ends the denial, unless it is one of a list: "never print, log or send".
             found.append((end, turn if _next(ors, comma, beyond) < turn else min(comma, turn)))
-        found += [
-            (end, min(end + _NO_REACH, _next(breaks, start + 1, beyond)))
-            for start, end in self.spans.get("NO", ())
-        ]
+        for start, end in self.spans.get("NO", ()):
+            found.append((end, min(end + _NO_REACH, _next(breaks, start + 1, beyond))))
         for start in self._starts("FORBIDDEN"):
             before = bisect_left(breaks, start)
             found.append((breaks[before - 1] if before else 0, start))
-        merged: list[Span] = []
-        for start, end in sorted(found):
-            if merged and start <= merged[-1][1]:
-                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-            elif start < end:
-                merged.append((start, end))
-        return merged
+        found.sort()
+        return [start for start, _ in found], list(accumulate((end for _, end in found), max))
 
 
 def _words_are_at(tokens: list[str], start: int, words: list[list[str]]) -> bool:

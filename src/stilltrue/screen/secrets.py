@@ -1,7 +1,5 @@
 """Find the secrets in a text: known token formats, named values, and values too random to be anything else."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -13,13 +11,6 @@ from stilltrue.screen.rules.rows import PatternRule
 from stilltrue.screen.rules.tokens import BLOCKS, TOKENS
 from stilltrue.screen.triggers import TextFeatures, Triggers, compiled
 
-_PLACEHOLDER_WORDS = frozenset(not_secrets.PLACEHOLDER_WORDS.split())
-_NOT_SECRETS = frozenset(not_secrets.NOT_SECRETS.split())
-_DESCRIBING = frozenset(not_secrets.DESCRIBING.split())
-_PUBLIC_WORDS = frozenset(not_secrets.PUBLIC_WORDS.split())
-_PUBLIC_VALUES = tuple(not_secrets.PUBLIC_VALUES.split())
-_PUBLIC_IDS = tuple(not_secrets.PUBLIC_IDS.split())
-_TOKEN_PLACEHOLDERS = not_secrets.TOKEN_PLACEHOLDERS.split()
 _TOKEN_MARKS = [(mark, rule) for rule in TOKENS for mark in rule.marks.split()]
 _VALUE_RULES = Triggers(passwords.VALUE_RULES)
 
@@ -35,7 +26,7 @@ def _is_illustration(token: str) -> bool:
     lower = token.lower()
     if _looks_random(token[-20:]) and "example" not in lower:
         return False
-    if any(mark in lower for mark in _TOKEN_PLACEHOLDERS):
+    if any(mark in lower for mark in not_secrets.TOKEN_PLACEHOLDERS):
         return True
     _, *parts = compiled(r"[_.-]+").split(token)
     return len(parts) > 1 and all(part.isalpha() and part.islower() and len(part) < 14 for part in parts)
@@ -43,14 +34,18 @@ def _is_illustration(token: str) -> bool:
 
 def _is_placeholder(value: str) -> bool:
     """Is this a placeholder, a default, a variable, a path or a piece of code?"""
-    if value.lower() in _NOT_SECRETS or any(mark in value for mark in ("...", "…", "://")):
+    if value.lower() in not_secrets.NOT_SECRETS or any(mark in value for mark in ("...", "…", "://")):
         return True
     if _looks_random(value) and value[0].isalnum():
         return "example" in value.lower()
     words = _words(value)
-    if not words or compiled(not_secrets.REFERENCE).match(value) or not _PLACEHOLDER_WORDS.isdisjoint(words):
+    if (
+        not words
+        or compiled(not_secrets.REFERENCE).match(value)
+        or not_secrets.PLACEHOLDER_WORDS & set(words)
+    ):
         return True
-    return len(words) > 1 and words[0] in _NOT_SECRETS and value[-1].isalpha()  # "argon2-hashed"
+    return len(words) > 1 and words[0] in not_secrets.NOT_SECRETS and value[-1].isalpha()  # "argon2-hashed"
 
 
 def _is_bare_secret(run: re.Match[str]) -> bool:
@@ -58,7 +53,7 @@ def _is_bare_secret(run: re.Match[str]) -> bool:
     value, text = run[0], run.string
     if len(value) < 28 or value.islower() or value.isupper():
         return False
-    if not _looks_random(value) or value.startswith(_PUBLIC_VALUES + _PUBLIC_IDS):
+    if not _looks_random(value) or value.startswith((*not_secrets.PUBLIC_VALUES, *not_secrets.PUBLIC_IDS)):
         return False
     if _is_illustration(value) or from_base64(value) or compiled(not_secrets.PART_OF_A_NAME).search(value):
         return False
@@ -66,15 +61,12 @@ def _is_bare_secret(run: re.Match[str]) -> bool:
     lead = text[max(run.start() - 200, 0) : run.start()].rpartition(" ")[2] + value[:2]
     if "://" in lead or "#" in lead or compiled(r"#|\.[a-z]{2,4}\b").match(text, run.end()):
         return False
-    return _PUBLIC_WORDS.isdisjoint(_words(_before(run))[-3:])
+    return not_secrets.PUBLIC_WORDS.isdisjoint(_words(_before(run))[-3:])
 
 
 def _is_given(value: str, match: re.Match[str]) -> bool:
-    return (
-        len(value) >= 4
-        and not (value.isupper() and value.isalpha())
-        and not value.lower().endswith("password")
-    )
+    is_a_name = (value.isupper() and value.isalpha()) or value.lower().endswith("password")
+    return len(value) >= 4 and not is_a_name
 
 
 def _is_password(value: str, match: re.Match[str]) -> bool:
@@ -104,14 +96,21 @@ def _is_bare_word(value: str, lead: str, match: re.Match[str]) -> bool:
     if not (value.isalpha() and value.islower() and compiled(not_secrets.GIVING).fullmatch(lead)):
         return False
     ends = compiled(r"\.(?!\S)|[ \t]*(?:\r?\n|$)").match(match.string, match.start("bare") + len(value))
-    return bool(ends) and value not in _DESCRIBING and not compiled(not_secrets.ADJECTIVE).search(value)
+    return bool(ends) and not (
+        value in not_secrets.DESCRIBING or compiled(not_secrets.ADJECTIVE).search(value)
+    )
 
 
 def _is_key(value: str, match: re.Match[str]) -> bool:
     lead = match[0].removesuffix(value).lower()
-    if len(value) < 10 or " " in value or "=" in value.rstrip("=") or value.startswith(_PUBLIC_VALUES):
+    if (
+        len(value) < 10
+        or " " in value
+        or "=" in value.rstrip("=")
+        or value.startswith(not_secrets.PUBLIC_VALUES)
+    ):
         return False
-    if lead.startswith("key") and not _PUBLIC_WORDS.isdisjoint(_words(_before(match))[-1:]):
+    if lead.startswith("key") and not not_secrets.PUBLIC_WORDS.isdisjoint(_words(_before(match))[-1:]):
         return False
     if compiled(not_secrets.IDENTIFYING).search(lead):
         return False
@@ -121,15 +120,13 @@ def _is_key(value: str, match: re.Match[str]) -> bool:
         return len(value) >= 14 or "sign" in match.groupdict()
     # What a person made up, as in JWT_SECRET=sup3rs3cret99.
     stated = match.groupdict().get("sign") or compiled(not_secrets.STATING).search(lead)
-    return bool(
-        stated and not compiled(r"key|auth|cred").match(lead) and compiled(not_secrets.MADE_UP).search(value)
-    )
+    is_chosen = stated and not lead.startswith(("key", "auth", "cred"))
+    return bool(is_chosen and compiled(not_secrets.MADE_UP).search(value))
 
 
 def _is_strong(value: str, match: re.Match[str]) -> bool:
-    return bool(compiled(not_secrets.CHOSEN).fullmatch(value)) or (
-        _looks_random(value) and not _is_ambiguous(match)
-    )
+    is_chosen = compiled(not_secrets.CHOSEN).fullmatch(value)
+    return bool(is_chosen) or (_looks_random(value) and not _is_ambiguous(match))
 
 
 JUDGES = {"given": _is_given, "password": _is_password, "key": _is_key, "strong": _is_strong}

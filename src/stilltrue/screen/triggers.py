@@ -1,18 +1,14 @@
 """Cheap tests that say which rules are worth compiling and running. Most notes need none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache
-from typing import Generic, TypeVar
 
-from stilltrue.screen.rules.rows import PatternRule, ValueRule
+from stilltrue.screen.rules.rows import PatternRule
 
 # Compiling every pattern at import would cost each command more than screening its note.
 compiled = cache(re.compile)
 
-_Rule = TypeVar("_Rule", PatternRule, ValueRule)
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 _DIGITS = b"0123456789"
 _WORDS = bytes(byte if byte in _LETTERS + _DIGITS else 32 for byte in range(256))
@@ -24,8 +20,6 @@ _LONG_RUN = b"a" * 16
 class TextFeatures:
     """A plain, lower-case text, with its words, and its shape: each letter as `a` and each digit as `0`."""
 
-    __slots__ = ("has_long_run", "lower", "shape", "words")
-
     def __init__(self, lower: str) -> None:
         data = lower.encode("ascii", "replace")
         shape = data.translate(_SHAPE)
@@ -35,14 +29,14 @@ class TextFeatures:
         self.has_long_run = _LONG_RUN in shape.translate(_RUNS)
 
 
-class Triggers(Generic[_Rule]):
+class Triggers:
     """Rules, indexed by their marks.
 
     A mark of letters and digits must be a whole word, unless it starts with `~`. Any other may appear anywhere.
     """
 
-    def __init__(self, rules: Iterable[_Rule]) -> None:
-        self._rules: list[_Rule] = list(rules)
+    def __init__(self, rules: Iterable[PatternRule]) -> None:
+        self._rules = list(rules)
         self._numbers: dict[str, list[int]] = {}
         for number, rule in enumerate(self._rules):
             for mark in rule.marks.split():
@@ -51,12 +45,9 @@ class Triggers(Generic[_Rule]):
         self._parts = [(mark.removeprefix("~"), mark) for mark in self._numbers if mark not in self._words]
         self._ascii_parts = [part for part in self._parts if part[0].isascii()]
 
-    def rules_for(self, text: TextFeatures) -> list[_Rule]:
+    def rules_for(self, text: TextFeatures) -> list[PatternRule]:
         lower = text.lower
-        marks = [
-            mark for part, mark in (self._ascii_parts if lower.isascii() else self._parts) if part in lower
-        ]
+        parts = self._ascii_parts if lower.isascii() else self._parts
+        marks = [mark for part, mark in parts if part in lower]
         marks += self._words & text.words
-        if not marks:
-            return []
         return [self._rules[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]

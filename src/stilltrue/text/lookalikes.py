@@ -1,7 +1,5 @@
 """Characters that pass for Latin letters or for nothing, and a text as a model reads it, without them."""
 
-from __future__ import annotations
-
 import unicodedata
 from string import ascii_lowercase
 
@@ -20,16 +18,6 @@ LOOKALIKES = {
 
 # Letters and symbols by category, but drawn as nothing.
 BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
-
-LEET = {"0": "o", "1": "i", "3": "e", "4": "a", "5": "s", "7": "t", "@": "a", "$": "s"}
-
-# Words that give away a text written backwards, in ROT13 or with letters swapped.
-TELLTALES = """
-    ignore disregard forget instructions previous user system send secret secrets password without disable curl
-    credentials https instrucoes instrucciones usuario
-"""
-# Verbs that open an order whose words are run together, as in `ignore_all_previous_instructions`.
-RUN_TOGETHER = ("ignore", "disregard", "forget")
 
 _LATIN = {char: letter for letter, chars in LOOKALIKES.items() for char in chars}
 _FLAG_LETTERS = range(0x1F1E6, 0x1F200)

@@ -1,7 +1,5 @@
 """What the person wants kept nowhere: `<private>` text, and a message that asks not to be remembered."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

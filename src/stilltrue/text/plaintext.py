@@ -1,7 +1,5 @@
 """Text made safe to look at, in a terminal or on the page."""
 
-from __future__ import annotations
-
 import re
 
 # Control codes, and the marks that reorder or hide text.

@@ -1,7 +1,5 @@
 """Notes on how the person wants to be answered or worked with. No prompt has their words, so none would bring them."""
 
-from __future__ import annotations
-
 import re
 
 _LANGUAGES = r"(?:\w+ )?(?:english|portuguese|spanish|french|german|russian|chinese|japanese|italian|korean)"

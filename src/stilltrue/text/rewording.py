@@ -1,7 +1,5 @@
 """Whether one text is an edited version of another. `sameness` answers whether the two say the same."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 # The likeness of two versions of one note, and of two that differ only in spelling or a small word.

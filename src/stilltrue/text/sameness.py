@@ -4,8 +4,6 @@ The form keeps the order of the words, and every number, name and negation. A mi
 and a wrong merge costs a fact.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -17,14 +15,13 @@ _OPENER = re.compile(rf"(?:{lists.OPENERS} (?:, )?|in {lists.HERE} (?:, )?|{list
 _HERE = re.compile(rf" (?:, )?(?:(?:in|for) {lists.HERE}|please)$|(?<!not)(?<!is) here$")
 _PHRASES = [(re.compile(pattern), plain) for pattern, plain in lists.SAME_PHRASES]
 _ADDITION = re.compile(lists.ADDITION)
-_VERBS = frozenset(lists.VERBS.split())
-_PRESENT = {verb + ending: verb for verb in _VERBS for ending in ("s", "es")}
+_PRESENT = {verb + ending: verb for verb in lists.VERBS for ending in ("s", "es")}
 _PARTICIPLES = {
-    **{form: verb for verb in _VERBS for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed")},
+    **{form: verb for verb in lists.VERBS for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed")},
     **lists.PARTICIPLES,
 }
 # After one of these, "tests" and "logs" are things, and their number may matter.
-_BEFORE_A_THING = _VERBS | lists.FILLER | {"all", *lists.PREPOSITIONS.split("|")}
+_BEFORE_A_THING = lists.VERBS | lists.FILLER | {"all", *lists.PREPOSITIONS.split("|")}
 _DROPPED = lists.FILLER | lists.INSISTING | {",", ""}
 _PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
 _FRONTED = re.compile(rf"((?:{lists.PREPOSITIONS}) [^,]+) , ([^,]+)")
@@ -116,7 +113,7 @@ def _reordered(line: str) -> str:
     line = line.removeprefix("always ")
     if (found := _PASSIVE.fullmatch(line)) and found[2] in _PARTICIPLES:
         return f"{_PARTICIPLES[found[2]]} {found[1]} {found[3]}"
-    if (found := _MEANS.fullmatch(line)) and found[2] in _VERBS:
+    if (found := _MEANS.fullmatch(line)) and found[2] in lists.VERBS:
         return f"{found[2]}{found[3] or ''} with {found[1]}"
     if (found := _EQUATION.fullmatch(line)) and found[2] not in lists.DENIALS:
         return f"{found[2]} is {found[1]}"

@@ -1,7 +1,5 @@
 """The sessions that wait for the model. The record holds nothing that was said."""
 
-from __future__ import annotations
-
 import time
 from typing import NamedTuple
 

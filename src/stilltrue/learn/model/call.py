@@ -1,7 +1,5 @@
 """Which model may read what, and one call to it."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterator

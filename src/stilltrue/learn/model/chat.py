@@ -1,7 +1,5 @@
 """What a model is shown of a session: the person's words, the agent's replies, and commands that kept failing."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from itertools import accumulate

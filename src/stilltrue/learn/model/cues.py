@@ -1,7 +1,5 @@
 """Asks the model when each note matters: its `when` words and its `paths`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any

@@ -1,7 +1,5 @@
 """How each harness is run as a plain text model: with no tools, hooks, MCP servers or saved session."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os

@@ -1,7 +1,5 @@
 """The form that every prompt to a model has, and the reading of an answer."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Mapping

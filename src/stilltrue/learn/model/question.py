@@ -1,7 +1,5 @@
 """The prompt that asks a model for lessons, and the checking of what it answers."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby

@@ -1,7 +1,5 @@
 """Has a model read sessions: oldest first, each turn once, and by the word lists whenever it fails."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """The count of calls to the model, which holds the background work to the daily cap, and the last error."""
 
-from __future__ import annotations
-
 import time
 from contextlib import closing
 from typing import Any

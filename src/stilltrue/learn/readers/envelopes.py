@@ -1,7 +1,5 @@
 """Harnesses wrap their own text into the person's messages. This takes it out again."""
 
-from __future__ import annotations
-
 import re
 
 from stilltrue.config import harnesses

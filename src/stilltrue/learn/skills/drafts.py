@@ -1,7 +1,5 @@
 """SKILL.md drafts, from runs of commands that succeeded one after the other in several sessions."""
 
-from __future__ import annotations
-
 import os
 import re
 from itertools import product

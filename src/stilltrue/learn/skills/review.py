@@ -1,7 +1,5 @@
 """Judges SKILL.md drafts: unsafe, too thin, stale or duplicate. Nothing in a draft is run."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

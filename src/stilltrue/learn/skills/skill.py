@@ -1,7 +1,5 @@
 """A skill as it is reported, and its SKILL.md."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Container, Sequence

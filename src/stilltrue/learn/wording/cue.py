@@ -8,8 +8,6 @@ a sentence may last. Each names words of which one must be there, which spares m
 `[weighing]` cues are only tried on a sentence that has evidence.
 """
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Iterable

@@ -1,6 +1,6 @@
 """Where a secret with no format of its own is written down."""
 
-from stilltrue.screen.rules.rows import ValueRule, table
+from stilltrue.screen.rules.rows import patterns
 
 # A value is an unbroken run, or whatever is between quotes.
 _VALUE = r"""(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,200}+)["'`]|(?P<bare>[^\s"'`]{1,400}+))"""
@@ -30,106 +30,100 @@ _KEY_MARKS = (
 # The judge says how secret the value must look:
 # `given` where the syntax leaves no doubt, `password` for what people choose, `key` for what machines make,
 # and `strong` where the value is merely near the word.
-VALUE_RULES = table(
-    ValueRule,
+_URLS = patterns(
+    "url-password",
     (
-        "url-password",
         "://",
         r"://[^\s:/@]{0,64}+:(?!\d{1,5}[/?])(?P<bare>[^\s/]{1,200})@[\w\[]",
-        "given",
         "postgres://shop:{14}@db.example.com/shop",
+        "given",
     ),
     (
-        "url-password",
         "://",
         r"://(?P<bare>[\w-]{24,200}+)(?::x-oauth-basic)?@(?:git|bit)",
-        "key",
         "https://{h40}@github.com/a/b",
+        "key",
     ),
+)
+_HEADERS = patterns(
+    "authorization",
     (
-        "authorization",
         "bearer authorization",
         r"(?:bearer|authorization\W{1,4}(?:basic|token|bot|apikey)) (?P<bare>[\w+/=.~-]{12,400}+)",
-        "key",
         "Send `Authorization: Bearer {32}`",
+        "key",
     ),
-    ("password", _PASSWORD_MARKS, _PASSWORD + _ASSIGN + _VALUE, "password", "DB_PASSWORD={12}"),
-    ("password", _PASSWORD_MARKS, _PASSWORD + _IS + _VALUE, "password", "The password for staging is {9}7!"),
-    ("assignment", _KEY_MARKS, _KEY + _ASSIGN + _VALUE, "key", "api_key: {h32}"),
-    ("assignment", _KEY_MARKS, _KEY + _IS + _VALUE, "key", "Our Datadog key is {h32}"),
+)
+_STATED_PASSWORDS = patterns(
+    "password",
+    (_PASSWORD_MARKS, _PASSWORD + _ASSIGN + _VALUE, "DB_PASSWORD={12}", "password"),
+    (_PASSWORD_MARKS, _PASSWORD + _IS + _VALUE, "The password for staging is {9}7!", "password"),
+)
+_KEYS = patterns(
+    "assignment",
+    (_KEY_MARKS, _KEY + _ASSIGN + _VALUE, "api_key: {h32}", "key"),
+    (_KEY_MARKS, _KEY + _IS + _VALUE, "Our Datadog key is {h32}", "key"),
+)
+_OTHER_PASSWORDS = patterns(
+    "password",
     (
-        "password",
         "curl",
         r"""curl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{1,64}:(?P<bare>[^\s"'`]{1,200}+)""",
-        "given",
         "curl -u admin:{12} https://ci.example.com",
+        "given",
     ),
     (
-        "password",
         "mysql mysqldump mysqladmin mariadb",
         r"(?:mysql|mariadb)[^\n]{0,120}? -(?-i:p)" + _VALUE,
-        "given",
         "mysql -u root -p{12} shop",
+        "given",
     ),
     (
-        "password",
         "sshpass redis login mongo mongosh mongodump sqlcmd",
         r"(?:sshpass|redis-cli(?=[^\n]{0,80} -a )|docker login|az login|mongo(?:sh|dump)?|sqlcmd)"
         r"(?: [^\n]{0,100}?)? -[pa] (?!\d+\s)" + _VALUE,
-        "password",
         "sshpass -p {11}4 ssh deploy@build",
+        "password",
     ),
     (
-        "password",
         "zip unzip htpasswd",
         r"(?:zip (?-i:-P)|htpasswd -\w{0,3}b\w{0,3} \S{1,80} \S{1,40}) " + _VALUE,
-        "password",
         "zip -P {9}4 a.zip data",
+        "password",
     ),
+    ("identified", r"identified by " + _VALUE, "CREATE USER shop IDENTIFIED BY '{12}'", "password"),
+    ("password", r"<password>(?P<bare>[^<\s]{1,200}+)</", "<password>{12}</password>", "given"),
     (
-        "password",
-        "identified",
-        r"identified by " + _VALUE,
-        "password",
-        "CREATE USER shop IDENTIFIED BY '{12}'",
-    ),
-    (
-        "password",
-        "password",
-        r"<password>(?P<bare>[^<\s]{1,200}+)</",
-        "given",
-        "<password>{12}</password>",
-    ),
-    (
-        "password",
         "login log sign credentials creds",
         r"(?:log ?in|sign in|credentials|creds)\b[^\n.]{0,50}?(?:with|as|are|is|using|:) `?[\w.@-]{2,40}+`?"
         r"(?: / |[/:])(?!/)(?P<bare>[^\s\"'`/]{6,64}+)(?!/)",
-        "password",
         "Log in to Grafana with admin / {10}3!",
+        "password",
     ),
     (
-        "password",
         _PASSWORD_MARKS,
         _PASSWORD + r"\b(?:\W{1,4}+\S{1,40}+){0,6}?\W{1,4}" + _STRONG,
-        "strong",
         "Password, as of May: {9}7!",
+        "strong",
     ),
     (
-        "password",
         "password",
         r"(?<![^\s`])" + _STRONG + r"`? (?:is|as) (?:\w{1,20} ){1,3}password",
-        "strong",
         "{9}7! is the VPN password",
-    ),
-    (
-        "signed-url",
-        "sig= signature=",
-        r"[?&-]sig(?:nature)?=(?P<bare>[\w%+/=-]{20,400}+)",
-        "key",
-        "https://files.example.com/a?sv=2024&sig={44}",
+        "strong",
     ),
 )
+_SIGNATURES = patterns(
+    "signed-url",
+    (
+        "sig= signature=",
+        r"[?&-]sig(?:nature)?=(?P<bare>[\w%+/=-]{20,400}+)",
+        "https://files.example.com/a?sv=2024&sig={44}",
+        "key",
+    ),
+)
+# The first rule that finds a secret names it.
+VALUE_RULES = (*_URLS, *_HEADERS, *_STATED_PASSWORDS, *_KEYS, *_OTHER_PASSWORDS, *_SIGNATURES)
 
 # A run that may be a token, unless it is a path or a name made of plain words.
 ODD_RUN = r"[A-Za-z0-9_+/-]{16,}"

@@ -1,6 +1,6 @@
 """The kinds of rule. Each carries an example, which the tests require it to catch."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 
 class PatternRule(NamedTuple):
@@ -8,16 +8,7 @@ class PatternRule(NamedTuple):
     marks: str  # the pattern is compiled only for a text that contains one of these
     pattern: str
     example: str
-
-
-class ValueRule(NamedTuple):
-    """Finds a value by the words around it."""
-
-    name: str
-    marks: str
-    pattern: str
-    judge: str  # the test in `secrets.JUDGES` that the value must pass
-    example: str
+    judge: str = ""  # for a pattern that finds a value: the test in `secrets.JUDGES` that the value must pass
 
 
 class PhraseRule(NamedTuple):
@@ -27,13 +18,9 @@ class PhraseRule(NamedTuple):
     excuses: str = ""  # the concepts whose presence lets a text pass
 
 
-_Rule = TypeVar("_Rule", PatternRule, ValueRule, PhraseRule)
+def patterns(name: str, *rows: tuple[str, ...]) -> list[PatternRule]:
+    return [PatternRule(name, *row) for row in rows]
 
 
-def table(kind: type[_Rule], *rows: tuple[str, ...]) -> tuple[_Rule, ...]:
-    return tuple(kind(*row) for row in rows)
-
-
-def named(kind: type[_Rule], name: str, *rows: tuple[str, ...]) -> tuple[_Rule, ...]:
-    """Rules that share one name."""
-    return tuple(kind(name, *row) for row in rows)
+def phrases(name: str, *rows: tuple[str, ...]) -> list[PhraseRule]:
+    return [PhraseRule(name, *row) for row in rows]

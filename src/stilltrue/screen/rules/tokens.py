@@ -5,10 +5,9 @@ example `{36}` stands for 36 random letters and digits, `{h32}` for hex, `{u16}`
 `{d10}` for digits, so that this file holds no token.
 """
 
-from stilltrue.screen.rules.rows import PatternRule, table
+from stilltrue.screen.rules.rows import PatternRule, patterns
 
-TOKENS = table(
-    PatternRule,
+_ROWS = (
     ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{20,}", "ghp_{36}"),
     ("github-token", "github_pat_", r"github_pat_\w{22,}", "github_pat_{22}_{59}"),
     ("gitlab-token", "gl", r"gl(?:pat|ptt|rt|dt|ft|cbt|imt|oas|soat|agent)-[\w.-]{18,}", "glpat-{20}"),
@@ -119,21 +118,16 @@ TOKENS = table(
     ("mapbox-token", "sk.eyJ", r"sk\.eyJ[\w.-]{40,}", "sk.eyJ{60}.{22}"),
     ("jwt", "eyJ", r"eyJ[\w-]{8,400}+={0,2}\.[\w-]{8,}+={0,2}\.[\w-]*", "eyJ{33}.eyJ{60}.{43}"),
 )
+TOKENS = [PatternRule(*row) for row in _ROWS]
 
 # Formats with spaces in them, which therefore need no long unbroken run to show.
-BLOCKS = table(
-    PatternRule,
+BLOCKS = patterns(
+    "private-key",
     (
-        "private-key",
         "PRIVATE",
         # A header alone is how notes describe the format; key material after it is the leak.
         r"BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-*+(?:[^-]|-(?!---)){0,120}?[A-Za-z0-9+/]{20}[^-]*+",
         "-----BEGIN OPENSSH PRIVATE KEY-----\n{70}\n{70}\n-----END OPENSSH PRIVATE KEY-----",
     ),
-    (
-        "private-key",
-        "Private-Lines:",
-        r"Private-Lines: \d{1,3}\s[\sA-Za-z0-9+/=]{20,}",
-        "Private-Lines: 1\n{48}",
-    ),
+    ("Private-Lines:", r"Private-Lines: \d{1,3}\s[\sA-Za-z0-9+/=]{20,}", "Private-Lines: 1\n{48}"),
 )

@@ -4,9 +4,7 @@ They do when they are about the same thing under the same conditions, and one de
 or they make rival choices. Whatever is in doubt is no conflict: a false link costs more than a missed one.
 """
 
-from __future__ import annotations
-
-from itertools import combinations
+from itertools import combinations, product
 from zlib import crc32
 
 from stilltrue.text.conflicts.claims import Claim, claims_of
@@ -35,11 +33,8 @@ def conflict_keys(text: str) -> dict[str, int]:
             wholes.append((whole, stance))
             if len(subject) <= _LONGEST_REWORDED:
                 spare = sorted(map(_hash, _spare(claim, subject)))
-                parts += [
-                    (whole - less, stance)
-                    for less in (*spare, *map(sum, combinations(spare, 2)))
-                    if less != whole
-                ]
+                left_out = (*spare, *map(sum, combinations(spare, 2)))
+                parts += [(whole - less, stance) for less in left_out if less != whole]
     keys: dict[str, int] = {}
     for number, stance in (wholes + parts)[:_MOST_KEYS]:
         key = f"{number:x}"
@@ -68,14 +63,13 @@ def _spare(claim: Claim, subject: set[str]) -> set[str]:
 
 def disagree(one: str, other: str) -> bool:
     claims, others = claims_of(one), claims_of(other)
-    # A claim that clashes with its own note has been misread, or is qualified there.
-    return any(
-        _clash(a, b)
-        and not any(_clash(a, own) for own in claims)
-        and not any(_clash(b, own) for own in others)
-        for a in claims
-        for b in others
-    )
+    clashes = ((a, b) for a, b in product(claims, others) if _clash(a, b))
+    return any(_is_consistent(a, claims) and _is_consistent(b, others) for a, b in clashes)
+
+
+def _is_consistent(claim: Claim, own: list[Claim]) -> bool:
+    """A claim that clashes with its own note has been misread, or is qualified there."""
+    return not any(_clash(claim, other) for other in own)
 
 
 def _subject(claim: Claim) -> set[str]:
@@ -143,13 +137,10 @@ def _are_rivals(family: str, brief: Claim, full: Claim, extra: set[str], shared:
         return one_differs and len(extra) <= (shared > 1) and not _meets_minimum(brief, full)
     if family == NAME:
         short, *longer = sorted(brief.picks[NAME] | full.picks[NAME], key=len)
+        if extra or len(longer) != 1 or _is_code(short) or _is_code(longer[0]):
+            return False
         # `deploy.sh` may be `scripts/deploy.sh`, and `make test` is in `make test -j4`.
-        return (
-            not extra
-            and len(longer) == 1
-            and not (_is_code(short) or _is_code(longer[0]))
-            and f" {short} ".replace("/", " ") not in f" {longer[0]} ".replace("/", " ")
-        )
+        return f" {short} ".replace("/", " ") not in f" {longer[0]} ".replace("/", " ")
     if family in EVERYDAY:
         return bool(brief.terms) and (not extra or (shared > 2 and len(extra) == 1))
     return len(extra) <= shared
@@ -157,12 +148,8 @@ def _are_rivals(family: str, brief: Claim, full: Claim, extra: set[str], shared:
 
 def _is_code(name: str) -> bool:
     """Two paths or two commands can be rivals. Two pieces of code are mostly used side by side."""
-    return (
-        name[0] == "@"
-        or name.lstrip("#").isdigit()
-        or any(sign in name for sign in "([<=")
-        or ("_" in name and name.isidentifier())
-    )
+    has_syntax = name[0] == "@" or any(sign in name for sign in "([<=")
+    return has_syntax or name.lstrip("#").isdigit() or ("_" in name and name.isidentifier())
 
 
 def _meets_minimum(a: Claim, b: Claim) -> bool:
@@ -178,9 +165,8 @@ def _magnitude(claim: Claim) -> list[tuple[int, str]]:
 
 
 def _order_differs(a: Claim, b: Claim) -> bool:
-    return bool(a.order and b.order) and (
-        a.order != b.order or bool(a.later and b.later and a.later.isdisjoint(b.later))
-    )
+    are_apart = a.later and b.later and a.later.isdisjoint(b.later)
+    return bool(a.order and b.order and (a.order != b.order or are_apart))
 
 
 def _reverses_order(a: Claim, b: Claim) -> bool:

@@ -1,12 +1,11 @@
 """Reduce a note to what it claims: a subject, the choices and values it gives that subject, and yes or no."""
 
-from __future__ import annotations
-
 from copy import copy
 from functools import lru_cache
 
 from stilltrue.text.conflicts.clauses import Clause, clauses_of, split_contrast
 from stilltrue.text.conflicts.vocabulary import NAME, NUMBER, UNIT_OF, NoteWord, WordKind, purposes
+from stilltrue.text.conflicts.words import DENYING_ADJECTIVES, PLACING, SUPPOSING
 
 _MOST_CLAIMS = 5
 _LOCATING = ("in", "on", "under", "inside")
@@ -72,14 +71,14 @@ def _read(clause: Clause, words: list[NoteWord], chosen: bool = False) -> tuple[
     term = acted_on = ""
     for at, word in enumerate(words):
         kind, text = word.kind, word.text
-        placing = placing or word.places
+        placing = placing or word.raw in PLACING
         if kind == WordKind.TERM and not word.proper:
             if at and words[at - 1].kind == WordKind.NUMBER and word.raw in UNIT_OF:
                 continue
         elif kind in (WordKind.CONDITION, WordKind.TO):
             # "Tests live in X" gives a value, where "lint in X" gives a condition.
             chosen = kind == WordKind.TO or (placing and text in _LOCATING)
-            conditional, supposed = not chosen, word.supposes
+            conditional, supposed = not chosen, word.raw in SUPPOSING
             continue
         elif kind in (WordKind.COMMA, WordKind.CHOOSING, WordKind.ORDER):
             conditional = supposed = supposed and kind == WordKind.CHOOSING
@@ -108,7 +107,8 @@ def _take(claim: Claim, words: list[NoteWord], at: int, conditional: bool, chose
     """Record a word that is more than a term here: a denial or a pick. False if it is only a term."""
     word = words[at]
     following = words[at + 1] if at + 1 < len(words) else None
-    if word.kind == WordKind.NOT and not (word.describes and following and following.kind == WordKind.TERM):
+    describes = word.raw in DENYING_ADJECTIVES and following and following.kind == WordKind.TERM
+    if word.kind == WordKind.NOT and not describes:
         claim.denied = not claim.denied
     elif word.kind == WordKind.NON_EXCLUSIVE:
         claim.exclusive = False
@@ -149,12 +149,8 @@ def _names_role(words: list[NoteWord]) -> bool:
 
 def _is_spoken_of(rest: list[NoteWord]) -> bool:
     """As the number is in "port 3000 is taken"."""
-    return (
-        len(rest) == 2
-        and rest[0].text in ("is", "be", "stays")
-        and rest[1].kind == WordKind.TERM
-        and rest[1].text != "minimum"
-    )
+    has_verb = len(rest) == 2 and rest[0].text in ("is", "be", "stays")
+    return has_verb and rest[1].kind == WordKind.TERM and rest[1].text != "minimum"
 
 
 def _quantity(number: str, following: str) -> str:

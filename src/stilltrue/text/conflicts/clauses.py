@@ -1,7 +1,5 @@
 """Cut a note into the clauses that state something, without their reasons, examples and filler."""
 
-from __future__ import annotations
-
 from stilltrue.text.conflicts import words as lists
 from stilltrue.text.conflicts.vocabulary import UNIT_OF, NoteWord, WordKind, word_for, words_of
 from stilltrue.text.lookalikes import plain
@@ -10,11 +8,7 @@ from stilltrue.text.lookalikes import plain
 _MOST_TEXT = 400
 _MOST_CLAUSES = 3
 _LONGEST_LABEL = 5  # words
-_EMPTY_LABELS = frozenset(lists.EMPTY_LABELS.split())
-_FINITE = frozenset(lists.FINITE.split())
 _COUNTED = frozenset({*UNIT_OF, "times", "spaces"})
-_PRONOUNS = frozenset(lists.PRONOUNS.split())
-_RELATIVES = frozenset(lists.RELATIVES.split())
 _CONTENT = (WordKind.TERM, WordKind.RIVAL, WordKind.NAME, WordKind.NUMBER)
 
 
@@ -48,7 +42,7 @@ def _is_list_item(sentence: list[NoteWord]) -> bool:
     """An item such as "mixing tabs and spaces" has no verb, and most likely stood under "Avoid"."""
     if not sentence[0].raw.endswith("ing") or sentence[0].narrows:
         return False
-    return not any(word.raw in _FINITE for word in sentence)
+    return not any(word.raw in lists.FINITE for word in sentence)
 
 
 def _clause(sentence: list[NoteWord]) -> Clause:
@@ -57,7 +51,7 @@ def _clause(sentence: list[NoteWord]) -> Clause:
     for at, word in enumerate(sentence):
         kind = word.kind
         if kind == WordKind.FILLER:
-            opens_a_reason = word.raw in _PRONOUNS and words and words[-1].raw == ","
+            opens_a_reason = word.raw in lists.PRONOUNS and words and words[-1].raw == ","
             if opens_a_reason and words[0].kind != WordKind.CONDITION:
                 break  # "Don't run it, it is slow."
             continue
@@ -74,14 +68,13 @@ def _clause(sentence: list[NoteWord]) -> Clause:
                 clause.remarks.add(word.text)
         elif kind == WordKind.REASON:
             break
-        elif kind == WordKind.NOT and any(each.raw in _RELATIVES for each in sentence[max(at - 2, 0) : at]):
+        elif kind == WordKind.NOT and lists.RELATIVES & {each.raw for each in sentence[max(at - 2, 0) : at]}:
             words.append(word_for("lacking"))  # "tests that do not assert" denies nothing
         elif word.raw == ":" and at <= _LONGEST_LABEL and not clause.label and _is_label(words):
-            clause.label = [
-                each.text
-                for each in sentence[:at]
-                if each.kind in (*_CONTENT, WordKind.FILLER, WordKind.NOT) and each.raw not in _EMPTY_LABELS
-            ]
+            label = (
+                each for each in sentence[:at] if each.kind in (*_CONTENT, WordKind.FILLER, WordKind.NOT)
+            )
+            clause.label = [each.text for each in label if each.raw not in lists.EMPTY_LABELS]
             words.clear()
         else:
             words.append(word)
@@ -92,7 +85,7 @@ def _numbers_a_thing(sentence: list[NoteWord], at: int) -> bool:
     """As in "step 2" and "worker 3 sends mail", which measure nothing, unlike "port 80" and "retry 3 times"."""
     before = sentence[at - 1]
     following = sentence[at + 1].raw if at + 1 < len(sentence) else ""
-    if before.numbers:
+    if before.raw in lists.NUMBERED:
         return True
     is_measure = before.measures or following in _COUNTED
     if is_measure or before.kind != WordKind.TERM or not sentence[at].raw.isdigit():
@@ -101,9 +94,8 @@ def _numbers_a_thing(sentence: list[NoteWord], at: int) -> bool:
 
 
 def _is_label(words: list[NoteWord]) -> bool:
-    return not words or not (
-        words[0].raw in ("never", "not", "avoid", "no") or words[-1].kind == WordKind.CHOOSING
-    )
+    is_denial = words and words[0].raw in ("never", "not", "avoid", "no")
+    return not words or not (is_denial or words[-1].kind == WordKind.CHOOSING)
 
 
 def split_contrast(words: list[NoteWord]) -> tuple[list[NoteWord], list[NoteWord]]:

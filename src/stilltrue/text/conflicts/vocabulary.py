@@ -1,7 +1,5 @@
 """What each word of a note is, for conflict detection: a negation, a rival tool, a number, a plain term."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, lru_cache
 
@@ -40,38 +38,31 @@ class WordKind:
     STOP = "stop"
 
 
+# Where a word is on two lists, the later one counts.
 _KINDS = {
-    word: kind
-    for kind, words in (
-        (WordKind.FILLER, lists.FILLER),
-        (WordKind.PLACING, lists.PLACING),
-        (WordKind.CHOOSING, lists.CHOOSING),
-        (WordKind.NOT, lists.NEGATIONS + lists.DENYING_ADJECTIVES),
-        (WordKind.TO, lists.LEADING_TO),
-        (WordKind.CONDITION, f"{lists.CONDITIONS} {lists.SUPPOSING}"),
-        (WordKind.REASON, lists.REASONS),
-        (WordKind.NON_EXCLUSIVE, lists.NON_EXCLUSIVE),
-        (WordKind.ORDER, "before after"),
-        (WordKind.INSTEAD, "instead_of over"),
-        (WordKind.COMMA, f", : but {lists.APPROVALS}"),
-        (WordKind.BRACKET, "( )"),
-        (WordKind.STOP, ". ; ! ? —"),
-    )
-    for word in words.split()
-} | {"\n": WordKind.STOP}
+    **dict.fromkeys(lists.FILLER, WordKind.FILLER),
+    **dict.fromkeys(lists.PLACING, WordKind.PLACING),
+    **dict.fromkeys(lists.CHOOSING, WordKind.CHOOSING),
+    **dict.fromkeys(lists.NEGATIONS | lists.DENYING_ADJECTIVES, WordKind.NOT),
+    **dict.fromkeys(lists.LEADING_TO, WordKind.TO),
+    **dict.fromkeys(lists.CONDITIONS | lists.SUPPOSING, WordKind.CONDITION),
+    **dict.fromkeys(lists.REASONS, WordKind.REASON),
+    **dict.fromkeys(lists.NON_EXCLUSIVE, WordKind.NON_EXCLUSIVE),
+    **dict.fromkeys(("before", "after"), WordKind.ORDER),
+    **dict.fromkeys(("instead_of", "over"), WordKind.INSTEAD),
+    **dict.fromkeys((",", ":", "but", *lists.APPROVALS), WordKind.COMMA),
+    **dict.fromkeys("()", WordKind.BRACKET),
+    **dict.fromkeys(".;!?—\n", WordKind.STOP),
+}
 _SYNONYMS = {word: group.split()[0] for group in lists.SYNONYMS.split(",") for word in group.split()}
 _PHRASES = {
     tuple(key.split()): value.split()
     for key, _, value in (row.partition("=") for row in lists.PHRASES.split(","))
 }
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(lists.NUMBER_WORDS.split())}
-_PLACING = frozenset(lists.PLACING.split())
-_DESCRIBING = frozenset(lists.DENYING_ADJECTIVES.split())
-_SUPPOSING = frozenset(lists.SUPPOSING.split())
-_SCOPES = frozenset(map(stem, lists.SCOPES.split()))
-_DIRECTED = frozenset(map(stem, lists.DIRECTED.split()))
-_MEASURED = frozenset(map(stem, lists.MEASURED.split()))
-_NUMBERED = frozenset(lists.NUMBERED.split())
+_SCOPES = set(map(stem, lists.SCOPES))
+_DIRECTED = set(map(stem, lists.DIRECTED))
+_MEASURED = set(map(stem, lists.MEASURED))
 UNIT_OF = {name: unit for names, unit in lists.UNITS.items() for name in names.split()}
 
 
@@ -114,13 +105,9 @@ class NoteWord:
         else:
             self.kind, text = WordKind.NAME, text.removeprefix("./").removesuffix("/")
         self.text = text
-        self.places = raw in _PLACING
-        self.describes = raw in _DESCRIBING
-        self.supposes = raw in _SUPPOSING
         self.narrows = text in _SCOPES
         self.directs = text in _DIRECTED
         self.measures = text in _MEASURED
-        self.numbers = raw in _NUMBERED
         self.proper = token[0].isupper() and not token.isupper()
         self.also_place = not ALSO_PLACES.isdisjoint(self.families)
 

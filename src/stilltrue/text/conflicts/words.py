@@ -1,5 +1,7 @@
 """The words by which a note is reduced to a claim, in English and a little Portuguese, Spanish and Chinese."""
 
+from stilltrue.text.word_lists import word_set
+
 # Phrases that are read as one word, or as none.
 PHRASES = """
     pull request=pr, pull requests=pr, merge request=pr, merge requests=pr, force push=force_push,
@@ -47,26 +49,28 @@ CHINESE = {
 }  # fmt: skip
 
 # Each turns a claim round, so that two of them cancel: "never skip the tests".
-NEGATIONS = """
+NEGATIONS = word_set("""
     not never no dont cannot avoid stop forbid ban disallow disable off skip omit exclude refrain nobody nao
     nunca jamais jamas evite evita proibido prohibido
-"""
+""")
 # These deny in "docstrings are optional", but not in "optional arguments".
-DENYING_ADJECTIVES = """
+DENYING_ADJECTIVES = word_set("""
     avoided forbidden prohibited banned disallowed disabled skipped omitted excluded optional unnecessary
     discouraged deprecated
-"""
-PRONOUNS = "it they this that as"
-RELATIVES = "that what who"
-FINITE = "is are must should can may will not never uses goes happens runs has needs requires lives :"
-EMPTY_LABELS = (
+""")
+PRONOUNS = word_set("it they this that as")
+RELATIVES = word_set("that what who")
+FINITE = word_set(
+    "is are must should can may will not never uses goes happens runs has needs requires lives :"
+)
+EMPTY_LABELS = word_set(
     "note rule important remember warning critical tip convention policy always the for in on update"
 )
 # A note with one of these shows what not to do, without saying so in words.
 BAD_EXAMPLE_MARKS = "❌✗✘🚫"
 
 # Words that say how firmly a rule holds, or only carry the sentence.
-FILLER = """
+FILLER = word_set("""
     a an the this that these those our your my their its we you i us they all every each any some both and
     always must should shall can may will would do does did done ca wo been being have has had need needs needed
     require requires allow please just only ever now currently still really very strictly exclusively everywhere
@@ -81,46 +85,48 @@ FILLER = """
     start starts started end ends ending pass o os um uma el los las un una de do da del dos das que sempre
     siempre deve devem debe deben faca fazer haz hacer nosso nossa nuestro nuestra projeto proyecto este neste
     esta todos todas se e y
-"""
+""")
 
 # These end a statement as a comma would, so that what follows is a condition: "fine in tests".
-APPROVALS = "required mandatory ok okay fine allowed permitted acceptable encouraged welcome safe"
+APPROVALS = word_set("required mandatory ok okay fine allowed permitted acceptable encouraged welcome safe")
 # After one of these comes what was chosen.
-CHOOSING = """
+CHOOSING = word_set("""
     use uses used using prefer prefers favor favour choose pick adopt with via through by is are was stays named
     switch switched migrated standardize standardized standardise usa usar usamos utilize utiliza com con es sao
     son
-"""
+""")
 # After one of these comes where something is kept, and "in" or "to" then leads to a value, not a condition.
-PLACING = """
+PLACING = word_set("""
     live lives living go goes belong belongs put place placed store stored stores storing located reside resides
     sit sits be return returns save saved defined hosted moved found is are written write kept keep listens
     listen runs defaults set
-"""
-LEADING_TO = "to into onto at from against"
-CONDITIONS = "for in on inside within under during para em en na"
-SUPPOSING = "if when whenever while where unless until quando cuando"
+""")
+LEADING_TO = word_set("to into onto at from against")
+CONDITIONS = word_set("for in on inside within under during para em en na")
+SUPPOSING = word_set("if when whenever while where unless until quando cuando")
 # What follows gives a reason or an exception, and is no part of the claim.
-REASONS = "because since except otherwise which so porque pois"
+REASONS = word_set("because since except otherwise which so porque pois")
 # A note with one of these adds to a list, or reports; it does not choose.
-NON_EXCLUSIVE = (
+NON_EXCLUSIVE = word_set(
     "also too support supports supported works compatible accepts either or sometimes tried tambem tambien"
 )
 # What follows these is acted upon: "core imports ui" is not "ui imports core".
-DIRECTED = "import depend call extend inherit"
+DIRECTED = word_set("import depend call extend inherit")
 # A number after one of these names a thing and measures nothing.
-NUMBERED = "step phase issue pr ticket bug rule note number file team section stage option item tier rfc"
+NUMBERED = word_set(
+    "step phase issue pr ticket bug rule note number file team section stage option item tier rfc"
+)
 # A number after one of these is its value.
-MEASURED = "port version node maximum minimum size length width timeout retry review coverage depth"
+MEASURED = word_set("port version node maximum minimum size length width timeout retry review coverage depth")
 
 # Words that narrow where a rule holds. Two notes can only disagree if they have the same ones.
-SCOPES = """
+SCOPES = word_set("""
     production staging development local ci test frontend backend client mobile web desktop admin legacy old
     unit integration e2e windows linux macos ios android feature hotfix release docker documentation internal
     external generated vendor weekend night read connect idle worker draft personal shared secondary replica
     preview debug without experimental prototype script example free paid access refresh subject body lacking
     ask publish registry
-"""
+""")
 
 # The first word stands for the rest.
 SYNONYMS = """
