@@ -6,17 +6,17 @@ import math
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from stilltrue.checks import generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, coverage, incidental, not_found, words
+from stilltrue.checks.derive import claims, coverage, figures, incidental, not_found, outdated, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.paths import Passage
-from stilltrue.checks.derive.resolution import readings
+from stilltrue.checks.derive.resolution import Readings, readings
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import (
@@ -29,6 +29,7 @@ from stilltrue.checks.result import (
     verdict,
     what_held,
 )
+from stilltrue.checks.syntax.model import line_at
 from stilltrue.transfer.formats.entry import MarkdownEntry
 
 LONGEST_LINE = 20_000  # characters
@@ -84,6 +85,7 @@ class _Part:
     text: str
     declared: list[Check] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    figures: list[Word] = field(default_factory=list)
 
 
 def judge(
@@ -91,7 +93,8 @@ def judge(
 ) -> list[Finding]:
     """With `since`, a ref, only what went stale after this branch left it is stale. No command is run.
 
-    A caller with a limit of `seconds` is a hook, which does not wait for the search of what was never there.
+    A caller with a limit of `seconds` is a hook, which does not wait for the searches of what was never there
+    and of what a number stood for.
     """
     checker = Checker(root, [_SCOPE], seconds=seconds)
     dating = Dating(checker.tree)
@@ -102,7 +105,10 @@ def judge(
     ]
     every = [word for part in parts for word in part.words]
     dating.resolve(every, base)
-    never_had = not_found.among(every, checker.tree) if seconds == math.inf else {}
+    is_thorough = seconds == math.inf
+    never_had = not_found.among(every, checker.tree) if is_thorough else {}
+    quoted = [each for part in parts for each in figures.unchecked(part.figures, part.words)]
+    changed = outdated.among(quoted, dating, base) if is_thorough else {}
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], _SCOPE, "") for own in checks])
@@ -114,6 +120,9 @@ def judge(
                 never_had.pop(word, "")
             if result.result == FAILED or not check.incidental:
                 results.append(_as_audited(result, word, part.line, since))
+        results += [
+            _as_audited(changed[each], each, part.line, since) for each in part.figures if each in changed
+        ]
         results += [word.remark for word in part.words if word.remark]
         shown = (word for word in part.words if (entry.file, word.line) not in ignored)
         unfound = tuple(dict.fromkeys(never_had[word] for word in shown if word in never_had))
@@ -121,7 +130,8 @@ def judge(
             stated = [claim for word in part.words for claim in word.readings]
             ran = [each.check for each in results if each.check and each.result != UNRUNNABLE]
             uncovered = coverage.uncovered(entry.text, stated, ran, is_prose=entry.form != "block")
-            unchecked = tuple(term for term in uncovered if term not in unfound)
+            reported = (*unfound, *(result.subject for result in results if not result.check))
+            unchecked = tuple(term for term in uncovered if term not in reported)
             kept = tuple(each for each in results if (entry.file, each.line) not in ignored)
             findings.append(
                 Finding(entry.file, part.line, part.text, verdict(kept), kept, unchecked, unfound)
@@ -161,13 +171,20 @@ class _File:
         self.lines = dating.tree.text(self.path).split("\n") if self.path else []
         self.modified = os.path.getmtime(file) if os.path.exists(file) else 0
 
-    def places(self, entry: MarkdownEntry, starts: list[int]) -> Iterator[tuple[int, str]]:
-        """The number and the text of the line at each offset."""
-        for start in starts:
-            number = entry.line + bisect_right(entry.breaks, start)
-            if entry.form == "note":
-                number += entry.text.count("\n", 0, start)
-            yield number, "".join(self.lines[number - 1 : number])
+    def word(self, entry: MarkdownEntry, passage: Passage, readings: Readings) -> Word:
+        """With the number and the text of the line that it is on."""
+        start = readings[0].start
+        if entry.form == "block":
+            at = entry.text.count("\n", 0, start)
+            return Word(
+                readings, passage, self.path, self.modified, entry.line + at, line_at(entry.text, start)
+            )
+        number = entry.line + bisect_right(entry.breaks, start)
+        if entry.form == "note":
+            number += entry.text.count("\n", 0, start)
+        return Word(
+            readings, passage, self.path, self.modified, number, "".join(self.lines[number - 1 : number])
+        )
 
 
 def _parts(entry: MarkdownEntry, file: _File, root: str) -> list[_Part]:
@@ -182,26 +199,29 @@ def _parts(entry: MarkdownEntry, file: _File, root: str) -> list[_Part]:
     lead = "\n".join(filter(None, above))[-_CONTEXT:]
     stated = [_nested(_relative(claim, root), entry) for claim in _claims(entry, lead)]
     passage, grouped = Passage(entry.text, stated, file.bases, f"{headings}\n{lead}"), readings(stated)
-    starts = [word[0].start for word in grouped]
+    quoted = [] if _is_disowned(entry, lead) else figures.stated(entry.text, is_block=entry.form == "block")
+    whole.words = [file.word(entry, passage, each) for each in grouped]
+    whole.figures = [file.word(entry, passage, (each,)) for each in quoted]
     if entry.form != "block":
-        places = zip(grouped, file.places(entry, starts), strict=True)
-        whole.words = [Word(word, passage, file.path, file.modified, *place) for word, place in places]
         return [whole]
-    parts: dict[int, _Part] = {}
-    lines, number, position = entry.text.split("\n"), 0, 0
-    for word, start in zip(grouped, starts, strict=True):
-        number, position = number + entry.text.count("\n", position, start), start
-        line = entry.line + number
-        part = parts.setdefault(line, _Part(entry, line, lines[number].strip().removeprefix("$ ")))
-        part.words.append(Word(word, passage, file.path, file.modified, line, lines[number]))
-    return list(parts.values())
+    lines = enumerate(entry.text.split("\n"), entry.line)
+    parts = {line: _Part(entry, line, text.strip().removeprefix("$ ")) for line, text in lines}
+    for word in whole.words:
+        parts[word.line].words.append(word)
+    for word in whole.figures:
+        parts[word.line].figures.append(word)
+    return [part for part in parts.values() if part.words or part.figures]
+
+
+def _is_disowned(entry: MarkdownEntry, lead: str) -> bool:
+    heading = entry.headings[-1].text.lower() if entry.headings else ""
+    if re.search(words.DISOWNING_HEADING, heading) or re.fullmatch(words.ILLUSTRATION, heading):
+        return True
+    return bool(lead) and any(map(claims.introduces_example, lead.split("\n")))
 
 
 def _claims(entry: MarkdownEntry, lead: str) -> Sequence[Mention]:
-    heading = entry.headings[-1].text.lower() if entry.headings else ""
-    if re.search(words.DISOWNING_HEADING, heading) or re.fullmatch(words.ILLUSTRATION, heading):
-        return []
-    if lead and any(map(claims.introduces_example, lead.split("\n"))):
+    if _is_disowned(entry, lead):
         return []
     if entry.form == "block":
         is_plain = entry.markup.lower() in _SHELLS + _PLAIN_TEXT or entry.text.count("├─") > 1

@@ -96,13 +96,13 @@ class Dating:
                 elif gap := self._history_gap(word, base):
                     word.remark = gap
                 else:
-                    word.is_absent = word in past and not (base and word.commits[0] not in self._newer(base))
+                    word.is_absent = word in past and not (base and word.commits[0] not in self.newer(base))
                     # With no date to go by, the checker calls it stale if the history ever had it.
                     word.check = self._missing(word) if word.is_undated else None
             if word.remark:
                 word.remark.line = word.line
 
-    def _newer(self, base: str) -> set[str]:
+    def newer(self, base: str) -> set[str]:
         return self.tree.cached(_commits_after, base)
 
     def _history_gap(self, word: Word, base: str) -> Result | None:
@@ -198,7 +198,7 @@ class Dating:
 
         past = dict(zip(words, self.tree.answer_all(words, when_written), strict=True))
         if base:
-            newer = self._newer(base)
+            newer = self.newer(base)
             older = [word for word, then in past.items() if then and then.check.written not in newer]
             for word, holds in zip(older, self.tree.answer_all(older, holds_at_base), strict=True):
                 word.was_stale = not holds

@@ -1,0 +1,166 @@
+"""The figures of audited lines that matched a quantity of the project when they were written, and no longer do.
+
+Words alone cannot tell which setting or list a figure means. That it had the figure's value then, can.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from stilltrue.checks import file_types, values
+from stilltrue.checks.derive import quantities
+from stilltrue.checks.derive.dating import Dating, Word
+from stilltrue.checks.derive.figures import Figure
+from stilltrue.checks.derive.quantities import LIST, LITERAL, TALLY, Quantity, stems
+from stilltrue.checks.result import FAILED, Result, Unrunnable
+from stilltrue.checks.snapshot import Snapshot
+from stilltrue.checks.worktree import Worktree
+
+_FILES = 1500  # nearest the root
+_LARGEST_FILE = 200_000  # characters
+_FILES_FOR_SHORT, _FILES_FOR_LONG = 5, 30  # in which what a figure means is sought
+_MOST_ALIKE = 10  # files or folders
+_READERS: dict[int, Callable[[str, str], Iterator[Quantity]]] = {
+    LITERAL: quantities.literals,
+    LIST: quantities.lists,
+    TALLY: quantities.tallies,
+}
+
+
+def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Result]:
+    """A failed result for each. It sets `was_stale` on those that were wrong at the commit `base` already."""
+    tree, results = dating.tree, {}
+    with suppress(Unrunnable):
+        present = _Present(tree, figures) if figures and tree.listing.head else None
+        suspects = {figure: found for figure in figures if present and (found := present.suspects(figure))}
+        dating.date([figure.word for figure in suspects])
+        for figure, found in suspects.items():
+            word = figure.word
+            held = ((now, at) for now in found for at in word.commits if _had(tree, at, now, figure))
+            now, written = next(held, (None, ""))
+            if now:
+                results[word] = Result("value", FAILED, _difference(now, figure), subject=figure.value)
+                if base and written not in dating.newer(base):
+                    word.was_stale = not _had(tree, base, now, figure)
+    return results
+
+
+def _is_central(path: str) -> bool:
+    return not file_types.is_peripheral(path) and "test" not in stems(posixpath.dirname(path))
+
+
+def _had(tree: Worktree, commit: str, now: Quantity, figure: Figure) -> bool:
+    """Whether a quantity had the figure's value at a commit. Those with one key are paired in their order."""
+    then, today = tree.at(commit), tree.cached(_values, now.path, now.kind)[now.key]
+    for path in _earlier_paths(now.path, then, tree):
+        earlier = then.cached(_values, path, now.kind).get(now.key, [])
+        if len(earlier) == len(today):
+            return any(
+                figure.equals(old) for old, new in zip(earlier, today, strict=True) if new == now.value
+            )
+    return False
+
+
+def _earlier_paths(path: str, then: Snapshot, tree: Worktree) -> list[str]:
+    """A file that is newer than the commit may be one that has left its folder, or had its name."""
+    folder, name = posixpath.split(path)
+    if not name or then.exists(path):
+        return [path]
+    gone = then.cached(_gone, tree)
+    return [each for each in gone if posixpath.dirname(each) == folder or each.endswith(f"/{name}")][
+        :_MOST_ALIKE
+    ]
+
+
+def _gone(then: Snapshot, tree: Worktree) -> list[str]:
+    return [path for path in then.select(sorted) if path not in tree.listing.index]
+
+
+def _values(snapshot: Snapshot, path: str, kind: int) -> dict[tuple[str, ...], list[str]]:
+    """Of the quantities of one kind in a file or a folder, by key."""
+    if not posixpath.basename(path):
+        found = snapshot.cached(_folder_sizes, path.rstrip("/"))
+    else:
+        found = list(_READERS[kind](snapshot.text(path), path))
+    by_key = defaultdict(list)
+    for each in found:
+        by_key[each.key].append(each.value)
+    return by_key
+
+
+def _folder_sizes(snapshot: Snapshot, folder: str) -> list[Quantity]:
+    return list(quantities.folder_sizes(folder, snapshot.select(sorted)))
+
+
+def _difference(now: Quantity, figure: Figure) -> str:
+    stated = figure.value + figure.unit
+    if now.kind != LITERAL:
+        place = " in ".join((*(f"`{name}`" for name in now.names), now.path or "the project"))
+        return f"{place} now has {now.value}, not {figure.phrase}"
+    name = max(now.names, key=lambda name: len(figure.near.intersection(stems(name))), default="a setting")
+    if values.can_show(" ".join(now.names), now.value):
+        return f"`{name}` is now {now.value} in {now.path}, not {stated}"
+    return f"`{name}` is no longer {stated} in {now.path}"
+
+
+class _Present:
+    """The quantities of the work tree that some figures may mean."""
+
+    def __init__(self, tree: Worktree, figures: Sequence[Figure]) -> None:
+        self._tree = tree
+        files = tree.files()
+        self._folders: dict[str, list[str]] = defaultdict(list)
+        for folder in sorted(tree.listing.tracked.difference(files), key=len):
+            for stem in stems(posixpath.basename(folder))[-1:]:
+                self._folders[stem].append(folder)
+        counted = {word for each in figures if each.is_count for word in (*each.nouns, *each.names)}
+
+        def is_counted(name: str) -> bool:
+            return not counted.isdisjoint((name, *stems(name)[-1:]))
+
+        searched = sorted(filter(file_types.is_searched, files), key=lambda path: path.count("/"))
+        nearest = list(islice(filter(_is_central, searched), _FILES))
+        self._literals: dict[str, list[Quantity]] = defaultdict(list)  # by word
+        self._lists: dict[str, list[Quantity]] = defaultdict(list)  # by word, and by name
+        for path in dict.fromkeys((*nearest, *(path for figure in figures for path in figure.paths))):
+            if file_types.of(path) and len(text := tree.text(path)) < _LARGEST_FILE:
+                for each in quantities.literals(text, path):
+                    for word in each.words:
+                        self._literals[word].append(each)
+                for each in quantities.lists(text, path, is_counted) if counted else ():
+                    for word in (*each.words, *each.names):
+                        self._lists[word].append(each)
+
+    def fits(self, figure: Figure) -> dict[Quantity, int]:
+        return {each: fit for each in self._candidates(figure) if (fit := figure.fit(each))}
+
+    def suspects(self, figure: Figure) -> list[Quantity]:
+        """Those that fit the figure better than any that has its value, the best first."""
+        fits = self.fits(figure)
+        bar = max((fit for each, fit in fits.items() if figure.equals(each.value)), default=0)
+        ranked = sorted((each for each in fits if fits[each] > bar), key=lambda each: -fits[each])
+        # Among many that fit alike, one had a short number by chance.
+        most, paths = _FILES_FOR_SHORT if len(figure.value) < 3 else _FILES_FOR_LONG, set[str]()
+        for each in ranked:
+            paths.add(each.path)
+            if len(paths) > most:
+                return [better for better in ranked if fits[better] > fits[each]]
+        return ranked
+
+    def _candidates(self, figure: Figure) -> Iterator[Quantity]:
+        for word in sorted(figure.near):
+            yield from self._literals[word]
+        if figure.is_count:
+            for word in sorted((*figure.nouns, *figure.names)):
+                yield from self._lists[word]
+            namesakes = [
+                folder for noun in sorted(figure.nouns) for folder in self._folders[noun][:_MOST_ALIKE]
+            ]
+            for folder in (*sorted(figure.paths), *namesakes, figure.word.passage.bases[0]):
+                yield from self._tree.cached(_folder_sizes, folder)
+            for path in sorted(figure.paths):
+                yield from quantities.tallies(self._tree.text(path), path)
