@@ -108,3 +108,20 @@ def test_a_language_without_a_grammar_raises_no_alarm_while_it_has_the_word(proj
     assert result(project, spec, trusted=True).result == "unrunnable"
     write_files(project, {"a.dart": ""})
     assert result(project, spec, trusted=True).result == "failed"
+
+
+FUNCTIONS = "".join(f"@cache\ndef step_{n}():\n    return {n}  # a comment\n\n\n" for n in range(1000))
+
+
+def test_a_definition_far_into_a_long_file_has_its_own_lines():
+    [found] = syntax.parse(FUNCTIONS, "a.py").occurrences("step_900")
+    assert (found.line, found.definition.lines, found.definition.parents) == (4502, (4502, 4503), ())
+    assert found.definition.body.rstrip() == "def step_900():\n    return 900"
+
+
+def test_code_in_a_string_of_a_long_file_is_text_wherever_the_file_is_cut():
+    template = 'TEMPLATE = """\n' + "".join(f"def quoted_{n}(): ...\n\n" for n in range(200)) + '"""\n'
+    for before in (130, 150):
+        text = "\n\n\n".join(FUNCTIONS.split("\n\n\n")[:before]) + "\n" + template + FUNCTIONS
+        file = syntax.parse(text, "a.py")
+        assert {each.use for n in range(200) for each in file.occurrences(f"quoted_{n}")} == {Use.TEXT}

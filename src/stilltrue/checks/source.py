@@ -133,7 +133,7 @@ class Source:
         return bool(found.definition and len(lead) > 1 and _FLAG_ATTRIBUTE.search(lead[-2]))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def read(text: str, path: str) -> Source:
     return Source(text, path)
 

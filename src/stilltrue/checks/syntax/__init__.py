@@ -15,7 +15,7 @@ _MAX_CHARACTERS = 2 << 20
 _DATA_ENDINGS = (".toml", ".yaml", ".yml")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def parse(text: str, path: str) -> File:
     """A file with no parser, or too large or broken for its own, is read as plain lines."""
     if len(text) <= _MAX_CHARACTERS:

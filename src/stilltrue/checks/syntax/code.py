@@ -10,6 +10,7 @@ from tree_sitter import Node, Parser
 
 from stilltrue.checks.syntax import grammars, literals, nodes
 from stilltrue.checks.syntax.model import Definition, Occurrence, Use, find_word, line_at
+from stilltrue.checks.syntax.pieces import PiecewiseTree
 
 # Where a comment or a docstring may begin. The tree says whether one does.
 _COMMENT_START = re.compile(rb"""#|//|/\*|r?"{3}|r?'{3}|=begin""")
@@ -29,15 +30,10 @@ class CodeFile:
 
     @cached_property
     def code(self) -> str:
-        code, end = bytearray(self._text.encode(errors="replace")), 0
-        for found in _COMMENT_START.finditer(self._source):
-            if found.start() >= end and (comment := self._comment(self._node(found.start(), found.end()))):
-                start, end = comment.byte_range
-                code[start:end] = re.sub(rb"[^\n]", b" ", code[start:end])
-        return code.decode(errors="replace")
+        return self._without_comments(0, len(self._source))
 
     def definitions(self) -> list[Definition]:
-        found, waiting = list[Definition](), [self._root]
+        found, waiting = list[Definition](), [self._tree.root]
         while waiting:
             node = waiting.pop()
             found += [self._definition(node, name) for name in nodes.names(node)]
@@ -46,35 +42,37 @@ class CodeFile:
 
     def occurrences(self, word: str) -> list[Occurrence]:
         if word not in self._found:
-            found, previous, start = [], 0, 0
+            found, previous, start, line = [], 0, 0, 1
             for at in find_word(self._text, word, hyphenated=self._path.endswith((".json", ".jsonc"))):
                 start += len(self._text[previous:at].encode(errors="replace"))
-                node = self._node(start, start + len(word.encode(errors="replace")))
-                occurrence = self._occurrence(node, word, line_at(self._text, at))
-                found.append(occurrence._replace(line=self._text.count("\n", 0, at) + 1))
+                line += self._text.count("\n", previous, at)
+                node = self._tree.node(start, start + len(word.encode(errors="replace")))
+                found.append(self._occurrence(node, word, line_at(self._text, at))._replace(line=line))
                 previous = at
             self._found[word] = found
         return self._found[word]
 
     @cached_property
     def _source(self) -> bytes:
-        """What the parser reads. Of a component, all but the scripts is blanked."""
+        return self._text.encode(errors="replace")
+
+    @cached_property
+    def _tree(self) -> PiecewiseTree:
+        """Of a component, all but the scripts is blanked for the parser."""
         if not self._path.endswith(grammars.COMPONENTS):
-            return self._text.encode(errors="replace")
-        pieces = [piece.encode(errors="replace") for piece in _split_scripts(self._text)]
-        pieces[::2] = [re.sub(rb"[^\n]", b" ", markup) for markup in pieces[::2]]
-        return b"".join(pieces)
+            return PiecewiseTree(self._source, self._path, self._parser)
+        parts = [part.encode(errors="replace") for part in _split_scripts(self._text)]
+        parts[::2] = map(_blanked, parts[::2])
+        return PiecewiseTree(b"".join(parts), self._path, self._parser)
 
-    @cached_property
-    def _root(self) -> Node:
-        return self._parser.parse(self._source).root_node
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self.code.split("\n")
-
-    def _node(self, start: int, end: int) -> Node:
-        return self._root.named_descendant_for_byte_range(start, end) or self._root
+    def _without_comments(self, start: int, end: int) -> str:
+        parts, position = [], start
+        for found in _COMMENT_START.finditer(self._source, start, end):
+            if found.start() >= position and (comment := self._comment(self._tree.node(*found.span()))):
+                first, last = max(comment.start_byte, position), min(comment.end_byte, end)
+                parts += [self._source[position:first], _blanked(self._source[first:last])]
+                position = last
+        return b"".join((*parts, self._source[position:end])).decode(errors="replace")
 
     def _comment(self, node: Node) -> Node | None:
         for each in (node, *islice(nodes.ancestors(node), 2)):
@@ -100,7 +98,7 @@ class CodeFile:
                     return Occurrence(Use.DEFINITION, line, self._definition(outer, name))
         if string:
             return Occurrence(Use.STRING, line)
-        is_unread = node == self._root or any(each.type in grammars.UNREAD for each in around)
+        is_unread = node.parent is None or any(each.type in grammars.UNREAD for each in around)
         return Occurrence(Use.UNKNOWN if is_unread else Use.CODE, line)
 
     def _definition(self, node: Node, name: Node) -> Definition:
@@ -108,16 +106,22 @@ class CodeFile:
         whole = name if node.type in grammars.LISTS else node
         # A node that takes in its line's end stops at the start of the next line.
         first, last = name.start_point[0] + 1, whole.end_point[0] + bool(whole.end_point[1])
+        start = self._source.rfind(b"\n", 0, name.start_byte) + 1
+        end = self._source.find(b"\n", whole.end_byte - 1)
         return Definition(
             name=nodes.name_text(name),
             kind=nodes.kind(node, name),
             parents=nodes.parents(node, name),
             lines=(first, last),
-            body="\n".join(self._lines[first - 1 : last]),
+            body=self._without_comments(start, end if end >= 0 else len(self._source)),
             value=literals.literal(given) if given else None,
             is_assigned=given is not None,
             is_public=nodes.has_modifier(node, name, "export", "pub", "public"),
         )
+
+
+def _blanked(text: bytes) -> bytes:
+    return b"\n".join(b" " * len(line) for line in text.split(b"\n"))
 
 
 def _split_scripts(text: str) -> list[str]:
