@@ -17,7 +17,7 @@ from stilltrue.text.conflicts.words import FILLER
 _MOST = 32  # in one text
 _REACH = 120  # characters
 _FEW = 5  # So much comes in fives or fewer that such a count may match by chance.
-_FILLER = frozenset(stems(FILLER))
+_FILLER = frozenset(stem for word in FILLER for stem in stems(word))
 # A bound, an estimate or a range is left out: it stays true when the project changes.
 _FIGURE = re.compile(
     r"(?:(?<![\w./#$~≈≥≤<>,:–+-])(?<![<>≥≤~] )(?<![<>]= )(?<![<>]=)|(?<=localhost:))"
