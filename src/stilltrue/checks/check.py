@@ -18,7 +18,7 @@ from stilltrue.checks.worktree import Worktree
 _HOME = r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Check:
     """One question about a checkout. Each subclass is a module of `kinds`."""
 
@@ -37,6 +37,17 @@ class Check:
     written: str = ""  # the commit that wrote its line, in an audited file
     confined: bool = False  # a project's file declared it, so it may not look outside the checkout
     incidental: bool = False  # it is reported only if it fails
+
+    # Written once here, as `dataclass` would compile these for each kind in every process.
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
 
     # Running
 
@@ -137,7 +148,7 @@ class Check:
         return claim.kind not in ("name", "value") and self.covers(claim)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PlacedCheck(Check):
     """Its subject may leave `path` for any other file, unless the text gave it a `place`."""
 
@@ -154,7 +165,7 @@ class PlacedCheck(Check):
         return claim._replace(kind="path", value=claim.place).names_path(self.place.rstrip("/"))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Malformed(Check):
     """A spec that does not parse. It stays with its note as it was written, and is unrunnable."""
 

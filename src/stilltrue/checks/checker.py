@@ -8,7 +8,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from stilltrue.checks import history
 from stilltrue.checks.check import Absence, Check, Malformed
 from stilltrue.checks.machine import machine
 from stilltrue.checks.result import PASSED, Deferred, OutOfTime, Reason, Result, Unrunnable, Untrusted
@@ -108,6 +107,8 @@ class Checker:
                 is_global = not (scope or check.repo or check.machine)
                 absences.setdefault((found.tree, is_global), {})[position] = found
         for (tree, is_global), group in absences.items():
+            from stilltrue.checks import history  # It loads the parsers, and most checks pass.
+
             judged = history.judge(list(group.values()), tree, is_global=is_global)
             results.update(zip(group, judged, strict=True))
         return results

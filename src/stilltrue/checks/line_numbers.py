@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from difflib import SequenceMatcher
-
 from stilltrue.checks import content
 
 
@@ -16,6 +14,8 @@ def by_digest(text: str, digest: str) -> int:
 
 def by_diff(before: str, after: str) -> tuple[dict[int, int], set[int]]:
     """The new number of each line that a change kept, and the numbers of the lines that it rewrote in place."""
+    from difflib import SequenceMatcher  # Every file check loads this module.
+
     old, new = (["".join(line.split()) for line in text.split("\n")] for text in (before, after))
     kept, rewritten = dict[int, int](), set[int]()
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():

@@ -30,7 +30,7 @@ def report(data: object) -> None:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(_jsonable(data), indent=2 if sys.stdout.isatty() else None))
+    print(json.dumps(_jsonable(data), indent=2 if sys.stdout.isatty() else None), flush=True)
 
 
 def say(text: str = "", colour: str | None = None) -> None:

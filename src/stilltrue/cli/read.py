@@ -1,6 +1,5 @@
 """prime, list, show, history and ui."""
 
-import sys
 from typing import Any
 
 import click
@@ -104,6 +103,5 @@ def ui(port: int, no_browser: bool) -> None:
     server = PageServer(port, context.settings.profile, harnesses.report)
     output.report({"url": server.url})
     output.say(server.url)
-    sys.stdout.flush()
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")
     server.run(browse=not no_browser)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import unicodedata
 from typing import Any
 
@@ -133,6 +132,8 @@ def _table(
 
 def _may_route(key: str, value: object) -> bool:
     """Whether an unknown key may be a misspelt or misplaced one that routes."""
+    import difflib  # Every write loads this module.
+
     is_table = isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value))
     closest = difflib.get_close_matches(key, {*_TOP, *_WORKSPACE}, n=1)
     return is_table or any(each in _ROUTING for each in closest)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-import secrets
 import time
 from collections.abc import Iterable
 
@@ -83,7 +82,7 @@ def claim(context: Context, note: Note, quote: str) -> Note:
     working = [key for key, folder in folders.items() if not folder or (folder + os.sep).startswith(root)]
     if not (quote or working):
         return note
-    ticket = secrets.token_hex(6)
+    ticket = os.urandom(6).hex()
     parts = quotes.fingerprints(without_private(quote), note.text)
     claims.add(db, claims.AgentWrite(note.id, content_of(note), parts, ticket, working))
     for key in working:

@@ -1,7 +1,7 @@
 """A checksum of all that decides what goes in the index. An index with another stamp is built again."""
 
 import os
-from binascii import crc32
+from zlib import crc32
 
 import Stemmer
 

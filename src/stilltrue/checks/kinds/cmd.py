@@ -26,7 +26,7 @@ _BUILT_IN = {"call", "cd", "dir", "echo", "exit", "for", "if", "pushd", "set", "
 _SIGNALLED = (128 + 2, 128 + 9, 128 + 15)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CommandCheck(Check):
     kind = "cmd"
     keys: ClassVar = {"run": "command"}

@@ -22,7 +22,7 @@ _COMMITS = 64
 _NOT_DEFINING = (Kind.PARAMETER, Kind.ARGUMENT)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CodegraphCheck(Check):
     kind = "codegraph"
     keys: ClassVar = {"symbol": "symbol", "repo": "repo"}

@@ -19,7 +19,7 @@ from stilltrue.checks.worktree import Worktree
 _EXAMINED = 400  # source files
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DependencyCheck(PlacedCheck):
     kind = "dependency"
     keys: ClassVar = {"package": "package", "path": "path", "is": "version", "in": "place"}

@@ -17,7 +17,7 @@ from stilltrue.checks.result import Result
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FileCheck(Check):
     kind = "file"
     keys: ClassVar = {"path": "path", "line": "line", "name": "name", "sum": "digest"}

@@ -13,7 +13,7 @@ from stilltrue.checks.worktree import Worktree
 from stilltrue.config.workspace import git_root
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GitCheck(Check):
     kind = "git"
     keys: ClassVar = {"path": "path", "repo": "repo"}

@@ -13,7 +13,7 @@ from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GrepCheck(Check):
     kind = "grep"
     keys: ClassVar = {"path": "path", "needle": "needle"}

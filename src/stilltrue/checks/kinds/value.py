@@ -14,7 +14,7 @@ from stilltrue.checks.worktree import Worktree
 _EXAMINED = 20  # files
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ValueCheck(PlacedCheck):
     kind = "value"
     keys: ClassVar = {"key": "key", "is": "value", "path": "path", "in": "place", "under": "section"}
