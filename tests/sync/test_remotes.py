@@ -151,10 +151,10 @@ def test_the_persons_ssh_command_is_used(home, remote):
     assert machine.sync().pushed
 
 
-def test_a_git_config_that_does_not_parse_does_not_stop_a_sync(laptop, home):
+def test_a_git_config_that_does_not_parse_is_named(laptop, home):
     write_files(home, {".gitconfig": "[broken\n"})
-    laptop.retain(DEPLOY)
-    assert laptop.sync().pushed
+    with pytest.raises(StilltrueError, match=r"line 1 .*\.gitconfig"):
+        laptop.sync()
 
 
 @pytest.mark.parametrize("password", [PASSWORD, "wrong-" + PASSWORD])

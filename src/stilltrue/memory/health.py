@@ -15,13 +15,13 @@ from stilltrue.gate.outside_edits import refresh
 from stilltrue.learn import watcher
 from stilltrue.memory.context import Context, UseCases, refresh_index
 from stilltrue.memory.learn import LearnCases
-from stilltrue.memory.sync import last_sync_failure
 from stilltrue.recall import semantic
 from stilltrue.store import git_locks, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.index_write import Index
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
+from stilltrue.sync import exchange
 
 _Status = Literal["ok", "info", "fixed", "problem"]
 _Lines = Iterator[tuple[_Status, str]]
@@ -140,7 +140,7 @@ def _store(context: Context) -> _Lines:
             yield "problem", f"The memory repo {folder} is missing. {advice}"
         else:
             yield "ok", f"No notes yet, in {folder}."
-        if failure := last_sync_failure(store):
+        if failure := exchange.last_failure(store):
             is_passing = failure.code in ("remote-unreachable", "busy", "git-timeout", "repo-busy")
             yield "info" if is_passing else "problem", f"The last sync stopped. {failure.detail}"
 

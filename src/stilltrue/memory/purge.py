@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
@@ -13,7 +14,6 @@ from stilltrue.store.fields import masked
 from stilltrue.store.store import Store
 from stilltrue.sync import exchange
 from stilltrue.sync.purge import erase
-from stilltrue.sync.reports import Purged
 
 _ABOUT_THE_REMOTE = (
     "The remote {} may still have the note in its history, and so may other machines. Run `stilltrue sync`: it"
@@ -21,6 +21,18 @@ _ABOUT_THE_REMOTE = (
     " Other machines then erase the note at their next sync. "
 )
 _ALWAYS = "Agents' own transcripts and your backups are not touched. If the note held a secret, replace that."
+
+
+class Purged(NamedTuple):
+    """`commits` counts those rewritten. `remains` has files that quote the text, and `advice` what is left to do."""
+
+    id: str
+    commits: int
+    remains: list[str]
+    advice: str
+
+    def to_json(self) -> dict[str, object]:
+        return self._asdict()
 
 
 class PurgeCases(UseCases):
@@ -34,14 +46,8 @@ class PurgeCases(UseCases):
         with context.reading() as store:
             note = _target(store, id)
         if confirm and not confirm(masked(note)):
-            raise StilltrueError(
-                "not-confirmed", "Nothing was purged. To purge without a question, add --yes."
-            )
-        with (
-            exchange.locked(context.settings.private),
-            context.store() as store,
-            store.locked(),
-        ):
+            raise StilltrueError("not-confirmed", "Nothing was purged. To skip the question, add --yes.")
+        with exchange.locked(context.settings.private), context.store() as store, store.locked():
             refresh(store)
             erase.check_possible(store)
             was_begun = note.id in erase.unfinished(store)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from stilltrue.base import notices
 from stilltrue.errors import StilltrueError
@@ -13,64 +13,68 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
+from stilltrue.sync.merge import Files
 
 CODE = "mass-removal"
 ACCEPT, UNDO = "accept", "undo"
 
 
-def incoming(
-    store: Store, ours: Mapping[str, bytes], merged: Mapping[str, bytes], tombstones: Sequence[Tombstone]
+def check_incoming(
+    store: Store, ours: Files, merged: Files, tombstones: Sequence[Tombstone], choice: str | None
 ) -> list[Note]:
-    """What a merge would remove here, if that is a mass removal."""
+    """What a merge would remove here, if that is a mass removal. The caller applies the choice after the merge."""
     paths = {path for path in {*ours, *merged} if ours.get(path) != merged.get(path)}
     before, after = ({path: side[path] for path in paths & side.keys()} for side in (ours, merged))
     lost = [
         note
         for note in _unconfirmed(store, before, after, tombstones)
-        if (served := store.index.notes_with_hash(text_hash(note.text), [note.scope]))
-        and all(each.file in paths for each in served)
+        if (served := _served(store, note)) and all(each.file in paths for each in served)
     ]
-    return lost if removals.is_mass(store, lost) else []
+    return _if_mass(store, lost, choice, "Nothing was merged: the remote's changes")
 
 
-def outgoing(store: Store, published: str) -> list[Note]:
-    """What a push would remove from the remote, if that is a mass removal."""
-    repo = store.repo
-    trees = repo.tree(published), repo.tree()
+def check_outgoing(store: Store, published: str, choice: str | None) -> None:
+    """Apply the choice to what a push would remove from the remote, if that is a mass removal."""
+    trees = store.repo.tree(published), store.repo.tree()
     paths = {path for path, _ in trees[0].items() ^ trees[1].items() if scan.holds_notes(path)}
-    before, after = (repo.read_files(tree, paths) for tree in trees)
+    before, after = (store.repo.read_files(tree, paths) for tree in trees)
     waiting = {note.id for note in store.private.notes("proposed")}  # An approval that the person took back.
-    lost = [
-        note
-        for note in _unconfirmed(store, before, after, store.tombstones())
-        if note.id not in waiting and not store.index.notes_with_hash(text_hash(note.text), [note.scope])
-    ]
-    return lost if removals.is_mass(store, lost) else []
+    lost = _unconfirmed(store, before, after, store.tombstones())
+    lost = [note for note in lost if note.id not in waiting and not _served(store, note)]
+    apply_choice(store, _if_mass(store, lost, choice, "Nothing was pushed: this machine's changes"), choice)
 
 
-def refusal(notes: Sequence[Note], what: str) -> StilltrueError:
-    example = f'{notes[0].id} "{notices.excerpt(notes[0].text)}"'
-    detail = (
-        f"{what} remove {len(notes)} notes that nobody retracted, such as {example}."
-        f" To keep them: `stilltrue sync --removals {UNDO}`. To let them go: `stilltrue sync --removals {ACCEPT}`."
-    )
-    return StilltrueError(CODE, detail, ids=[note.id for note in notes])
-
-
-def apply_choice(store: Store, notes: Sequence[Note], choice: str) -> None:
+def apply_choice(store: Store, notes: Sequence[Note], choice: str | None) -> None:
     """Carry out the person's choice on notes that are gone here. The caller holds the lock."""
+    if not notes:
+        return
     gate = Gate(store, f"{'Confirm the removal of' if choice == ACCEPT else 'Restore'} {len(notes)} notes")
     for note in notes:
-        if choice == UNDO and not store.index.file_of(note.id):
-            gate.restore(note.but(status="retracted", conflicts_with=(), file="", line=0), "user")
-        elif choice == ACCEPT:
+        if choice == ACCEPT:
             gate.confirm_removal(note)
+        elif not store.index.file_of(note.id):
+            gate.restore(note.but(status="retracted", conflicts_with=(), file="", line=0), "user")
     follow_write(store, gate.close())
 
 
-def _unconfirmed(
-    store: Store, before: Mapping[str, bytes], after: Mapping[str, bytes], tombstones: Sequence[Tombstone]
-) -> list[Note]:
+def _if_mass(store: Store, lost: list[Note], choice: str | None, changes: str) -> list[Note]:
+    if not removals.is_mass(store, lost):
+        return []
+    if choice:
+        return lost
+    example = f'{lost[0].id} "{notices.excerpt(lost[0].text)}"'
+    detail = (
+        f"{changes} would remove {len(lost)} notes that nobody retracted, such as {example}."
+        f" To keep them: `stilltrue sync --removals {UNDO}`. To let them go: `stilltrue sync --removals {ACCEPT}`."
+    )
+    raise StilltrueError(CODE, detail, ids=[note.id for note in lost])
+
+
+def _served(store: Store, note: Note) -> list[Note]:
+    return store.index.notes_with_hash(text_hash(note.text), [note.scope])
+
+
+def _unconfirmed(store: Store, before: Files, after: Files, tombstones: Sequence[Tombstone]) -> list[Note]:
     losses = removals.compare(removals.served_in(store, before), removals.notes_in(after), tombstones)
     lost = {note.id: note for note, tombstone in losses.gone if not tombstone}
     return sorted(lost.values(), key=lambda note: (note.file, note.line))

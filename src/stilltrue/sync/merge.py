@@ -14,7 +14,7 @@ from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
 from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
-from stilltrue.sync.repo_version import RepoVersion, lay_out, prose
+from stilltrue.sync.repo_version import RepoVersion, lay_out, parsed, prose
 
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""
@@ -30,19 +30,22 @@ class Merged(NamedTuple):
     clashes: list[str]
 
 
+class _NotByNoteError(Exception):
+    """The files at these paths cannot be merged note by note."""
+
+
 def merge(base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombstone]) -> Merged:
     """`tombstones` are the tombstones of the result."""
     base, ours, theirs = _spelled_alike(base, ours, theirs)
-    paths = {*ours, *theirs}
-    as_notes = {path for path in paths | set(base) if scan.holds_notes(path)}
+    by_note = {path for path in {*base, *ours, *theirs} if scan.holds_notes(path)}
     while True:
-        merged, failed = _merge_notes(as_notes, base, ours, theirs, tombstones)
-        if not failed:
+        try:
+            merged = _merge_notes(by_note, base, ours, theirs, tombstones)
             break
-        as_notes -= failed
-    for path in sorted(paths - as_notes):
-        versions = base.get(path), ours.get(path), theirs.get(path)
-        data, clashed = merge_file(path, *versions)
+        except _NotByNoteError as error:
+            by_note.difference_update(error.args)
+    for path in sorted({*ours, *theirs} - by_note):
+        data, clashed = merge_file(path, base.get(path), ours.get(path), theirs.get(path))
         if data is not None:
             merged.files[path] = data
         if clashed:
@@ -66,13 +69,10 @@ def merge_file(
         return b"".join(line + b"\n" for line in lines), False
     if ours is None or theirs is None or path.startswith(scan.RECORDS):
         return ours if theirs is None else theirs, False
-    if b"\0" not in ours + theirs:
-        merged_lines = merge_sequences(
-            *((data or b"").splitlines(keepends=True) for data in (base, ours, theirs))
-        )
-        if not merged_lines.clashed:
-            return b"".join(merged_lines.items), False
-    return theirs, True
+    if b"\0" in ours + theirs:
+        return theirs, True
+    merged = merge_sequences(*((data or b"").splitlines(keepends=True) for data in (base, ours, theirs)))
+    return theirs if merged.clashed else b"".join(merged.items), merged.clashed
 
 
 def merged_tombstones(base: Files, ours: Files, theirs: Files) -> list[Tombstone]:
@@ -91,59 +91,44 @@ def _spelled_alike(*versions: Files) -> list[Files]:
 
 def _merge_notes(
     paths: Collection[str], base: Files, ours: Files, theirs: Files, tombstones: Sequence[Tombstone]
-) -> tuple[Merged, set[str]]:
-    """The merge of these memory files, or else the paths of those that cannot be merged note by note."""
-    merged = Merged({}, [])
-    earlier, _ = _parse(base, paths)
-    (our_files, our_failed), (their_files, their_failed) = _parse(ours, paths), _parse(theirs, paths)
-    failed = our_failed | their_failed
-    for path in our_files.keys() & their_files.keys():
-        scopes = {our_files[path].workspace, their_files[path].workspace}
-        if len(scopes) > 1 and not (path in earlier and earlier[path].workspace in scopes):
-            failed.add(path)
-    if failed:
-        return merged, failed
-    was = RepoVersion(earlier)
-    sides = was, RepoVersion(our_files, was), RepoVersion(their_files, was)
-    notes = NoteMerge(*sides, tombstones)
+) -> Merged:
+    was = RepoVersion(_documents(base, paths))
+    mine, other = (RepoVersion(_documents(side, paths), was) for side in (ours, theirs))
+    broken = (ours.keys() - mine.documents.keys()) | (theirs.keys() - other.documents.keys())
+    if broken := broken.intersection(paths):
+        raise _NotByNoteError(*broken)
+    notes = NoteMerge(was, mine, other, tombstones)
     placed: dict[str, list[Block]] = defaultdict(list)
     for bullet in notes.notes.values():
         placed[bullet.note.file].append(bullet.block)
-    for path in {*our_files, *their_files}:
+    files = {}
+    for path in {*mine.documents, *other.documents}:
         leads_ours = path not in theirs or (path in ours and theirs[path] == base.get(path))
-        try:
-            data = _merge_document(path, sides, placed[path], leads_ours)
-        except ValueError:
-            failed.add(path)
-            continue
-        if data is not None:
-            merged.files[path] = data
-    merged.clashes.extend(notes.clashes)
-    return merged, failed
+        lead, second = (mine, other) if leads_ours else (other, mine)
+        if path in second.documents:
+            files[path] = _merge_document(path, was, lead, second, placed[path])
+        elif (
+            placed[path] or path not in was.documents or prose(lead.outline(path)) != prose(was.outline(path))
+        ):
+            # It is new, or it was edited while the other side deleted it.
+            lay_out(lead.documents[path], [], [], placed[path])
+            files[path] = lead.documents[path].to_bytes()
+    return Merged(files, notes.clashes)
 
 
 def _merge_document(
-    path: str, sides: tuple[RepoVersion, RepoVersion, RepoVersion], notes: Sequence[Block], leads_ours: bool
-) -> bytes | None:
-    """The leading side's file, with the other's changes. Raises ValueError if its notes would not read back."""
-    base, ours, theirs = sides
-    lead, other = (ours, theirs) if leads_ours else (theirs, ours)
-    document, counterpart, earlier = lead.documents[path], other.documents.get(path), base.documents.get(path)
-    if counterpart:
-        lay_out(document, base.outline(path) or _OUR_TITLE, other.outline(path), notes)
-    elif earlier and not notes and prose(lead.outline(path)) == prose(base.outline(path)):
-        return None
-    else:
-        lay_out(document, [], [], notes)
-    data = document.to_bytes()
-    if not counterpart:
-        return data
-    result = Document(path, data)
-    scope = (
-        pick(earlier.workspace, counterpart.workspace, document.workspace) if earlier else document.workspace
-    )
-    if result.workspace != scope or len(result.bullets) != len(notes):
-        raise ValueError("the two sides' lines change each other's meaning")
+    path: str, base: RepoVersion, lead: RepoVersion, other: RepoVersion, notes: list[Block]
+) -> bytes:
+    """The leading side's file, with the other's changes."""
+    document, counterpart, earlier = lead.documents[path], other.documents[path], base.documents.get(path)
+    scopes = {counterpart.workspace, document.workspace}
+    if earlier and len(scopes) > 1:
+        scopes.discard(earlier.workspace)
+    lay_out(document, base.outline(path) or _OUR_TITLE, other.outline(path), notes)
+    result = parsed(path, document.to_bytes())
+    # The two sides' lines may change each other's meaning.
+    if not result or {result.workspace} != scopes or len(result.bullets) != len(notes):
+        raise _NotByNoteError(path)
     aliases = (earlier.aliases if earlier else [], counterpart.aliases, document.aliases)
     if len(set(map(tuple, aliases))) == 3:
         result.aliases = []  # Each side's line was kept. They become one.
@@ -152,14 +137,8 @@ def _merge_document(
     return result.to_bytes()
 
 
-def _parse(version: Files, paths: Collection[str]) -> tuple[dict[str, Document], set[str]]:
-    documents, failed = {}, set()
-    for path in version.keys() & paths:
-        try:
-            documents[path] = Document(path, version[path])
-        except ValueError:
-            failed.add(path)
-    return documents, failed
+def _documents(version: Files, paths: Collection[str]) -> dict[str, Document]:
+    return {path: found for path in version.keys() & paths if (found := parsed(path, version[path]))}
 
 
 def _keep_beside(merged: Merged, path: str, data: bytes) -> None:

@@ -47,10 +47,10 @@ def lift_tombstones(store: Store) -> None:
         follow_write(store, changed)
 
 
-def check_history(store: Store, screen: FileScreen, published: str | None) -> None:
+def check_history(store: Store, screen: FileScreen, unsent: list[str]) -> None:
     """Refuse to push a flagged line in a commit that did not come through the gate."""
     repo = store.repo
-    for commit in commits(repo, ["HEAD", *([f"^{published}"] if published else [])]):
+    for commit in commits(repo, unsent):
         if commit.committer == COMMITTER:
             continue
         blobs = repo.blobs(entry.blob for entry in commit.changes.values() if entry)

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from itertools import count
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
+from stilltrue.store import scan
 from stilltrue.store.document import Block, Document
 from stilltrue.sync.merge3 import merge_sequences
 from stilltrue.text import rewording
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
 _NOTE = "\0"
+
+
+def parsed(path: str, data: bytes) -> Document | None:
+    """None for a file that is not read as notes, by its name or because it is broken."""
+    try:
+        return Document(path, data) if scan.holds_notes(path) else None
+    except ValueError:
+        return None
 
 
 class PlacedNote(NamedTuple):
@@ -36,8 +45,9 @@ class RepoVersion:
         for path in sorted(documents, key=lambda path: (len(path), path)):
             for block in documents[path].bullets:
                 self._add(documents[path].note(block), block)
-        for path in documents.keys() & (base.documents.keys() if base else ()):
-            self._follow_rewordings(path, base or self)
+        if base:
+            for path in documents.keys() & base.documents.keys():
+                self._follow_rewordings(path, base)
 
     def outline(self, path: str) -> list[str]:
         return outline(self.documents.get(path))
@@ -49,18 +59,14 @@ class RepoVersion:
         self.notes[block.id] = PlacedNote(note.but(id=block.id), block, block.id == note.id)
 
     def _follow_rewordings(self, path: str, base: RepoVersion) -> None:
-        """A bullet with no id gets a new one when it is reworded by hand. It is known by its place and words."""
-        before, after = ([block.id for block in side.documents[path].bullets] for side in (base, self))
-        for kind, a, a_end, b, b_end in SequenceMatcher(None, before, after).get_opcodes():
-            gone = [key for key in before[a:a_end] if key not in self.notes]
-            new = [key for key in after[b:b_end] if key not in base.notes and not self.notes[key].stamped]
-            if kind != "replace":
-                continue
-            old_texts = [base.notes[key].note.text for key in gone]
-            for was, now in rewording.pairs(old_texts, [self.notes[key].note.text for key in new]).items():
-                if new[now] in self.notes and gone[was] not in self.notes:
-                    self.notes[gone[was]] = self.notes.pop(new[now])
-                    self.notes[gone[was]].block.id = gone[was]
+        """A bullet with no id gets a new one when it is reworded by hand. It is known by its file and words."""
+        gone = [block.id for block in base.documents[path].bullets if block.id not in self.notes]
+        new = [block.id for block in self.documents[path].bullets if block.id not in base.notes]
+        new = [key for key in new if not self.notes[key].stamped]
+        texts = [base.notes[key].note.text for key in gone], [self.notes[key].note.text for key in new]
+        for was, now in rewording.pairs(*texts).items():
+            self.notes[gone[was]] = self.notes.pop(new[now])
+            self.notes[gone[was]].block.id = gone[was]
 
 
 def outline(document: Document | None) -> list[str]:
@@ -78,21 +84,17 @@ def prose(tokens: Sequence[str]) -> list[str]:
 
 def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes: Sequence[Block]) -> None:
     """Bring the changes from outline `base` to outline `other` into a file, and make `notes` its notes."""
-    own = {token(block): block for block in document.blocks}
+    # The file's own blocks keep their line ends.
+    own: dict[str, list[Block]] = defaultdict(list)
+    for block in document.blocks:
+        own[token(block)].append(block)
     waiting = {token(block): block for block in notes}
     blocks = []
     for line in merge_sequences(base, other, outline(document)).items:
         if not line.startswith(_NOTE):
-            blocks.append(Block([line], [""]))
-        elif line in waiting:
-            block = waiting.pop(line)
-            blocks.append(own[line] if line in own and own[line].lines == block.lines else block)
+            blocks.append(own[line].pop(0) if own[line] else Block([line], [""]))
+        elif note := waiting.pop(line, None):
+            blocks.append(next((block for block in own[line] if block.lines == note.lines), note))
     last = max((n + 1 for n, block in enumerate(blocks) if block.is_note), default=len(blocks))
     blocks[last:last] = waiting.values()
-    # Lines that the file had already keep their own line ends.
-    kinds = SequenceMatcher(None, outline(document), [token(block) for block in blocks])
-    for a, b, size in kinds.get_matching_blocks():
-        for n in range(size):
-            if not blocks[b + n].is_note:
-                blocks[b + n] = document.blocks[a + n]
     document.arrange(blocks)

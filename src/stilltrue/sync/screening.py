@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from stilltrue.base import decoding
 from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
-from stilltrue.store import scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.private import Private
+from stilltrue.sync.repo_version import parsed
 
 _STRINGS = re.compile(rb"[\x20-\x7e]{16,}")
 
@@ -22,7 +20,7 @@ class Flag(NamedTuple):
     """`block` is None for a file that is not read as notes, and so is screened as one text."""
 
     reasons: tuple[str, ...]
-    block: Block | None = None
+    block: Block | None
 
 
 class FileScreen:
@@ -30,38 +28,26 @@ class FileScreen:
 
     def __init__(self, private: Private) -> None:
         self._private = private
-        self._verdicts: dict[str, tuple[str, ...]] = {}
+        self._reasons: dict[str, tuple[str, ...]] = {}
 
     def flags(self, path: str, data: bytes | None) -> dict[str, Flag]:
         """What the screen finds in a file and the person has not released, by a hash of what was flagged."""
-        if not data:
-            return {}
-        try:
-            document = Document(path, data) if scan.holds_notes(path) else None
-        except ValueError:
-            document = None
-        if not document:
-            mark = hashlib.sha256(data).hexdigest()
-            reasons = self._verdict(mark, partial(_against_file, data))
-            return {mark: Flag(reasons)} if reasons else {}
-        found = {}
-        for block in document.blocks:
-            mark = document.fingerprint(block)
-            if reasons := self._verdict(mark, partial(_against_block, document, block)):
-                found[mark] = Flag(reasons, block)
-        return found
-
-    def _verdict(self, mark: str, judge: Callable[[], tuple[str, ...]]) -> tuple[str, ...]:
-        if mark not in self._verdicts:
-            self._verdicts[mark] = () if self._private.is_admitted(mark) else judge()
-        return self._verdicts[mark]
+        data = data or b""
+        document = parsed(path, data)
+        parts: dict[str, Block | None] = {hashlib.sha256(data).hexdigest(): None}
+        if document:
+            parts = {document.fingerprint(block): block for block in document.blocks}
+        for mark in parts.keys() - self._reasons.keys():
+            is_admitted = self._private.is_admitted(mark)
+            self._reasons[mark] = () if is_admitted else _objections(data, document, parts[mark])
+        return {
+            mark: Flag(self._reasons[mark], block) for mark, block in parts.items() if self._reasons[mark]
+        }
 
 
-def _against_block(document: Document, block: Block) -> tuple[str, ...]:
-    return objections(document.note(block), block) if block.is_note else tuple(screen(block.lines[0]))
-
-
-def _against_file(data: bytes) -> tuple[str, ...]:
+def _objections(data: bytes, document: Document | None, block: Block | None) -> tuple[str, ...]:
+    if document and block:
+        return objections(document.note(block), block) if block.is_note else tuple(screen(block.lines[0]))
     text = decoding.decode(data, "replace")
     if b"\0" in data:
         strings = b"\n".join(_STRINGS.findall(data)).decode()

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Collection, Mapping
 
 from stilltrue.base import files
+from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.store import scan
@@ -26,7 +27,7 @@ class SessionCopy:
     """What it was last filled with, its `base`, is kept in private state, where the session cannot change it."""
 
     def __init__(self, settings: Settings, name: str) -> None:
-        self.id = name
+        self.id, self.profile = name, settings.profile
         self.path = os.path.join(os.path.dirname(settings.private), _FOLDER, name)
         self._record = os.path.join(settings.private, _FOLDER, name + ".json")
 
@@ -43,9 +44,7 @@ class SessionCopy:
         for path in paths.working_files(self.path, self.base()):
             where = os.path.join(self.path, path)
             if os.path.getsize(where) > paths.MAX_FILE_BYTES:
-                raise StilltrueError(
-                    "too-large", f"{where} is over {paths.MAX_FILE_BYTES >> 20} MiB. Remove it."
-                )
+                raise StilltrueError("too-large", f"{where} is over {paths.MAX_FILE_BYTES >> 20} MiB.")
             if not path.startswith(scan.RECORDS):
                 found[path] = files.read(where) or b""
         return found
@@ -97,9 +96,7 @@ class SessionCopy:
         try:
             record: dict[str, dict[str, str]] = json.loads(files.read(self._record) or b"")
         except ValueError:
-            detail = (
-                f"The record of checkout {self.id} is damaged. Copy your edits from {self.path} to a new one."
-            )
+            detail = f"The record of this checkout is damaged. Copy your edits from {self.path} to a new one."
             raise StilltrueError("private-damaged", detail) from None
         return record
 
@@ -110,28 +107,19 @@ def all_open(settings: Settings) -> list[SessionCopy]:
     return [SessionCopy(settings, name.removesuffix(".json")) for name in names if name.endswith(".json")]
 
 
-def owner(settings: Settings, folder: str) -> str | None:
-    """The profile whose session copy `folder` is in, if it is in one."""
-    data = os.path.realpath(os.path.dirname(os.path.dirname(settings.private))) + os.sep
-    names = os.path.realpath(folder).removeprefix(data).split(os.sep)
-    return names[0] if names[0] and len(names) > 2 and names[1] == _FOLDER else None
-
-
 def find(settings: Settings, wanted: str | None, folder: str) -> SessionCopy:
-    """By id or by path. With neither: the one that `folder` is in, or else the only one."""
-    opened = all_open(settings)
-    place = os.path.realpath(os.path.join(folder, wanted or "")) + os.sep
-    found = [one for one in opened if place.startswith(os.path.realpath(one.path) + os.sep)]
-    found = (
-        [one for one in opened if wanted and one.id.startswith(wanted)] or found or ([] if wanted else opened)
-    )
+    """By its path, whatever its profile, or by its id. With neither: the one that `folder` is in, or the only one."""
+    data = os.path.realpath(os.path.dirname(os.path.dirname(settings.private))) + os.sep
+    names = os.path.realpath(os.path.join(folder, wanted or "")).removeprefix(data).split(os.sep)
+    is_inside = len(names) > 2 and names[0] and names[1] == _FOLDER
+    opened = all_open(routing.resolve(None, names[0]) if is_inside else settings)
+    found = [one for one in opened if wanted and one.id.startswith(wanted)]
+    found = found or [one for one in opened if is_inside and one.id == names[2]] or ([] if wanted else opened)
     if len(found) > 1:
         detail = f"{len(found)} checkouts are open ({', '.join(one.id for one in found[:5])}). Name yours."
         raise StilltrueError("ambiguous-id", detail)
     if not found:
-        raise StilltrueError(
-            "not-found", "There is no such checkout. Run `stilltrue checkout open` to get one."
-        )
+        raise StilltrueError("not-found", "There is no such checkout. `stilltrue checkout open` makes one.")
     return found[0]
 
 
