@@ -1,7 +1,7 @@
 import pytest
 
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer.formats import blocks, note_folders
+from stilltrue.transfer.formats import note_folders
 
 PAGE = """\
 ---
@@ -65,7 +65,7 @@ SAVED = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "
 @pytest.mark.parametrize(("encoding", "line_end"), SAVED)
 def test_a_page_gives_its_blocks_with_their_lines(home, encoding, line_end):
     (home / "CLAUDE.md").write_bytes(PAGE.replace("\n", line_end).encode(encoding))
-    entries = blocks.read("CLAUDE.md")
+    entries = note_folders.read("CLAUDE.md")
     assert [(entry.line, entry.form, entry.text) for entry in entries] == [
         (4, "heading", "Testing"),
         (7, "paragraph", "Before a push:"),
@@ -97,4 +97,4 @@ def test_both_spellings_of_a_pi_mem_note_read_alike(home, note, encoding, line_e
 def test_a_file_that_is_not_text_is_refused(home):
     (home / "AGENTS.md").write_bytes(b"\x89PNG\0")
     with pytest.raises(StilltrueError, match="not text"):
-        blocks.read("AGENTS.md")
+        note_folders.read("AGENTS.md")

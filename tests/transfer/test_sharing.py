@@ -112,6 +112,12 @@ def test_a_generated_file_gives_way_to_its_source_and_a_tools_block_is_not_joine
     assert (project / ".ruler/AGENTS.md").read_text() == f"{block}\n## Notes\n\n- Be brief.\n"
 
 
+def test_the_line_that_is_reported_is_the_new_one_though_the_same_stands_earlier(memory, project):
+    write_files(project, {"AGENTS.md": "## Never do this\n- Be brief.\n"})
+    shared = memory.share(*(memory.retain(text).id for text in ("Be brief.", "Use tabs.")))
+    assert [each.line for each in shared] == [6, 7]
+
+
 def test_the_person_can_name_the_heading(memory, project):
     write_files(project, {"AGENTS.md": AGENTS})
     assert memory.share(memory.retain(DEPLOY).id, to="AGENTS.md#testing")[0].kept == UNMERGED

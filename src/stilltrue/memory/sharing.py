@@ -61,12 +61,14 @@ class ShareCases(UseCases):
             sharing = Sharing(root, _harnesses_in_use(), target, heading)
             places = [sharing.add(note) for note in notes]
             save_all(sharing.files.values(), dry_run=dry_run)
-            shared = []
-            for note, (file, first) in zip(notes, places, strict=True):
-                kept = sharing.reason_to_keep(note, file)
-                shared.append(Shared(note.id, file.name, file.number_of(first), file.diff(), kept))
-                if not dry_run:
-                    gate.store.private.put(SHARED, {note.id: [workspace.id, file.name, heading]})
+            shared = [
+                Shared(note.id, file.name, line, file.diff(), sharing.reason_to_keep(note, file))
+                for note, (file, line) in zip(notes, places, strict=True)
+            ]
+            if not dry_run:
+                gate.store.private.put(
+                    SHARED, {each.id: [workspace.id, each.file, heading] for each in shared}
+                )
         if not dry_run and not all(each.kept for each in shared):
             retire_merged(context)
         return shared
@@ -113,19 +115,12 @@ def retire_merged(context: Context) -> None:
 
 
 def _refuse_unshareable(note: Note, scopes: Sequence[str]) -> None:
-    if note.status != "active":
-        step = f"stilltrue restore {note.id}" if note.status == "retracted" else "stilltrue review"
-        raise StilltrueError(
-            "wrong-status", f"Note {note.id} is {note.status}, not active. Run `{step}` first."
-        )
     if note.workspace and note.workspace not in scopes:
-        raise StilltrueError(
-            "bad-workspace", f"Note {note.id} belongs to {note.workspace}. Share it from there."
-        )
-    if note.verdict == "stale":
-        raise StilltrueError(
-            "wrong-status", f"Note {note.id} is stale. See `stilltrue verify {note.id}` first."
-        )
+        raise StilltrueError("bad-workspace", f"Note {note.id} belongs to {note.scope}. Share it there.")
+    state = "stale" if note.status == "active" and note.verdict == "stale" else note.status
+    if state != "active":
+        step = {"retracted": f"restore {note.id}", "stale": f"verify {note.id}"}.get(state, "review")
+        raise StilltrueError("wrong-status", f"Note {note.id} is {state}. Run `stilltrue {step}` first.")
 
 
 def _harnesses_in_use() -> list[Harness]:

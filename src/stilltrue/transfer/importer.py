@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Malformed
@@ -27,13 +26,6 @@ from stilltrue.transfer.record import Problem, Reading, Record
 _VERSIONS_KEPT = 20
 
 
-class _PendingVersions(NamedTuple):
-    """A stored note, and the versions that it has yet to go through."""
-
-    id: str
-    versions: Sequence[Record]
-
-
 class Importer:
     """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id.
 
@@ -45,60 +37,51 @@ class Importer:
         self.changes: list[tuple[Note, Note]] = []
         self.problems: list[Problem] = []
         self.refused = 0
-        self.unfinished: list[_PendingVersions] = []
+        self.unfinished: list[Sequence[Record]] = []
         self._origin = origin
         self._place = place
         self._folder = folder
 
     def start(self, gate: Gate, reading: Reading, path: str) -> None:
         """`path` is what was imported."""
-        records = [record for record in reading.records if not record.file]
-        if reading.files or not records:
-            records += self._follow(gate, reading, path)
-        else:
-            records = reading.records
+        records = reading.records
+        if reading.files or all(record.file for record in records):
+            records = [record for record in records if not record.file] + self._follow(gate, reading, path)
         batches: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in records:
             if (workspace := self._place(record)) and workspace.root:
                 batches[workspace.root, record.folder_in(workspace.root)].append(record.text)
         for (root, folder), texts in batches.items():
             gate.prepare(texts, root, folder)
-        # A text that was retracted there and stored again is added as active first.
-        retracted: list[Record] = []
         for record in records:
-            versions = self._versions(gate, record)
-            live = [version for version in versions if version.status == "retracted"] if versions[1:] else []
-            retracted += [former for former in record.earlier if former not in live and not former.reason]
-            if record.status == "retracted":
-                retracted.append(record)
-            elif versions[1:]:
-                self._begin_chain(gate, versions)
-            else:
-                self._add(gate, record)
-        # A retraction bars a text for good, which is not an agent's to decide.
-        for record in retracted if self._origin == "external" else ():
-            self._add(gate, record)
+            if record.status != "retracted":
+                self._begin(gate, self._versions(gate, record))
+        # These come last, so that a text which was retracted there and stored again is active. A retraction bars a
+        # text for good, which is not an agent's to decide.
+        coming = {text_hash(version.text) for versions in self.unfinished for version in versions}
+        for record in records if self._origin == "external" else ():
+            for version in (*(former for former in record.earlier if not former.reason), record):
+                if version.status == "retracted" and text_hash(version.text) not in coming:
+                    self._add(gate, version)
 
     def advance(self, gate: Gate) -> None:
+        """Give each unfinished note its next version."""
         chains, self.unfinished = self.unfinished, []
-        for note_id, (version, *rest) in chains:
-            old = gate.current(note_id)
-            if not old or old.status != "active":
-                continue
+        for former, version, *later in chains:
             workspace = self._place(version)
-            new = old.but(
-                text=version.text,
-                tags=tidy(version.tags),
-                sources=tidy([*old.sources, *version.sources]),
-                specs=gate.rederive(old, version.text, workspace.root or None if workspace else None),
-            )
-            try:
-                note = gate.amend(old, new, self._origin)
-                self.new[note.id] = note
-            except StilltrueError as error:
-                self._report(version, error)
-            if rest:
-                self.unfinished.append(_PendingVersions(note_id, rest))
+            old = gate.known(former.text, workspace)
+            if old and old.status == "active":
+                specs = gate.rederive(old, version.text, (workspace and workspace.root) or None)
+                sources = tidy([*old.sources, *version.sources])
+                new = old.but(text=version.text, tags=tidy(version.tags), sources=sources, specs=specs)
+                try:
+                    self.new[old.id] = gate.amend(old, new, self._origin)
+                except StilltrueError as error:
+                    self._report(version, error)
+            else:
+                self._add(gate, version)
+            if later:
+                self.unfinished.append([version, *later])
 
     def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
         """Update the notes that came from these files before. Returns the records that are left to add."""
@@ -126,31 +109,25 @@ class Importer:
             return [record]
         if policy.waits(gate.store.settings, self._origin) or not _is_clean(record):
             return [record]
-        return [*filter(_is_clean, record.earlier[-_VERSIONS_KEPT:]), record]
+        formers = filter(_is_clean, record.earlier[-_VERSIONS_KEPT:])
+        return [*(former._replace(status="active", scope=record.scope) for former in formers), record]
 
-    def _begin_chain(self, gate: Gate, versions: list[Record]) -> None:
+    def _begin(self, gate: Gate, versions: Sequence[Record]) -> None:
         """Go on from the latest version that the store knows, so that a later import brings only what is new."""
-        workspace = self._place(versions[-1])
-        for position in reversed(range(len(versions))):
-            if note := gate.known(versions[position].text, workspace):
-                break
-        else:
-            note = self._add(gate, versions[0]._replace(status="active", scope=versions[-1].scope))
-        rest = versions[position + 1 :]
-        is_current = note and text_hash(note.text) == text_hash(versions[position].text)
-        if rest and note and note.status == "active" and is_current:
-            self.unfinished.append(_PendingVersions(note.id, rest))
-        else:
-            self._add(gate, versions[-1])
+        known = (n for n in range(1, len(versions)) if gate.known(versions[n].text, self._place(versions[n])))
+        versions = versions[max(known, default=0) :]
+        self._add(gate, versions[0])
+        if versions[1:]:
+            self.unfinished.append(versions)
 
-    def _add(self, gate: Gate, record: Record) -> Note | None:
+    def _add(self, gate: Gate, record: Record) -> None:
         workspace = self._place(record)
         if record.status != "active" and gate.known(record.text, workspace):
-            return None
+            return
         # The person may have decided on this bullet before it had a heading or a label.
         earlier = (gate.known(text, workspace) for text in record.shorter)
         if any(note and _is_persons_decision(gate, note) for note in earlier):
-            return None
+            return
         known = gate.known(record.text, workspace) if self._origin == "external" else None
         draft = Draft(
             record.text,
@@ -172,21 +149,19 @@ class Importer:
             note, is_new = gate.add(draft)
         except StilltrueError as error:
             self._report(record, error)
-            return None
+            return
         if is_new:
             if record.status == "retracted":
                 note = gate.withdraw(note, self._origin, reason="retracted before the import")
             elif record.status == "quarantined":
                 note = gate.withdraw(note, self._origin, "quarantine", record.reason or "imported")
             self.new[note.id] = note
-        return note
 
     def _is_check(self, record: Record, check: str) -> bool:
         compiled = spec.compile_check(check)
         if isinstance(compiled, Malformed):
-            self.problems.append(
-                Problem(record.where, f"one of its checks is left out. {mask(compiled.error)}")
-            )
+            cause = f"one of its checks is left out. {mask(compiled.error)}"
+            self.problems.append(Problem(record.where, cause))
             return False
         return True
 

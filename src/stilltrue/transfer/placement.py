@@ -15,8 +15,8 @@ from stilltrue.transfer.project_file import ProjectFile
 HEADING = "Notes"
 
 
-def add_bullet(file: ProjectFile, lines: Sequence[str], heading: str) -> str:
-    """Put a bullet's lines under `heading`, and return its first line.
+def add_bullet(file: ProjectFile, lines: Sequence[str], heading: str) -> int:
+    """Put a bullet's lines last under `heading`, and return the number of the first.
 
     Under another, such as "Never do this" or "On Windows", a note could mean something else.
     """
@@ -33,8 +33,12 @@ def add_bullet(file: ProjectFile, lines: Sequence[str], heading: str) -> str:
         section = [f"{_heading_level(entries)} {heading}", ""] if entries or heading != HEADING else []
         opening = [""] * bool(after) + section
     file.insert(after, [*opening, *new])
-    _confirm(file, after + len(opening) + 1, lines[0])
-    return new[0]
+    number = after + len(opening) + 1
+    has_landed = any(each.line == number and each.form == "bullet" for each in blocks.parse(file.text, ""))
+    if not has_landed or not Wording(file.text).says(lines[0]):
+        detail = f"{file.name} has a code block or a comment that is never closed. Close it and try again."
+        raise StilltrueError("bad-file", detail)
+    return number
 
 
 def find(page: str, text: str, heading: str) -> tuple[int, str]:
@@ -95,10 +99,3 @@ def _is_spaced(file: ProjectFile, bullet: MarkdownEntry) -> bool:
     """Whether a list has blank lines between its items."""
     before = file.lines[max(0, bullet.line - 3) : bullet.line - 1]
     return len(before) == 2 and not before[1].strip() and before[0].startswith((f"{bullet.markup} ", "  "))
-
-
-def _confirm(file: ProjectFile, line: int, text: str) -> None:
-    landed = any(e.line == line and e.form == "bullet" for e in blocks.parse(file.text, file.path))
-    if not landed or not Wording(file.text).says(text):
-        detail = f"{file.name} has a code block or a comment that is never closed. Close it and try again."
-        raise StilltrueError("bad-file", detail)

@@ -43,10 +43,6 @@ class ProjectFile:
     def text(self) -> str:
         return "\n".join(self.lines)
 
-    def number_of(self, line: str) -> int:
-        """0 for an empty line."""
-        return self.lines.index(line) + 1 if line else 0
-
     def insert(self, after: int, lines: Sequence[str]) -> None:
         end = next((end for end in reversed(self._ends[: after or 1]) if end), "\n")
         ends = [end] * len(lines)

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from stilltrue.base.days import day_of
 from stilltrue.config.agent_files import stays_inside
 
-# Later than this, a count of seconds would be past the year 5000, so it counts milliseconds.
-_MILLISECONDS_FROM = 1e11
 # What stands in a file's text for bytes that could not be decoded.
 UNDECODED = "\ufffd"
 NOT_UTF8 = "it is not UTF-8 text"
@@ -63,18 +60,3 @@ class Reading(NamedTuple):
     files: list[str]
     # How many files were taken for sources.
     chosen: int
-
-
-def date_of(stamp: object) -> str:
-    """The day of an epoch time in seconds or milliseconds; empty if it is none."""
-    try:
-        seconds = float(str(stamp))
-        seconds /= 1000 if seconds > _MILLISECONDS_FROM else 1
-        return day_of(seconds) if 0 < seconds < _MILLISECONDS_FROM else ""
-    except ValueError:
-        return ""
-
-
-def session_source(session: str, row: object) -> str:
-    """A Devin session as a source, spelt as `retain --source-session` spells it."""
-    return f"devin:{session}#row-{row}" if isinstance(row, int) else f"session:{session}"

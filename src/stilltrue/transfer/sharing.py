@@ -58,12 +58,12 @@ class Sharing:
         self._heading = heading.strip("# ") or placement.HEADING
         self._listing = Listing(root)
 
-    def add(self, note: Note) -> tuple[ProjectFile, str]:
-        """Returns the file and the bullet's first line, which is empty if the file holds the note already."""
+    def add(self, note: Note) -> tuple[ProjectFile, int]:
+        """Returns the file and the bullet's line, which is 0 if the file holds the note already."""
         file = self.file_for(note)
         text = self._text_in(file, note)
         if placement.find(file.text, text, self._heading)[0]:
-            return file, ""
+            return file, 0
         first, *rest = _as_markdown(text).split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
         return file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], self._heading)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -33,29 +33,25 @@ def read(path: str) -> Reading:
     """What a file or folder holds. In a folder, a file that cannot be read is one more problem."""
     is_folder = os.path.isdir(path)
     named, root = agent_files.named_by_person(path)
-    chosen: list[tuple[Path, _Reader | None]] = (
-        _choose(Path(named), root) if is_folder else [(Path(named), None)]
-    )
+    chosen = _choose(Path(named), root) if is_folder else {named: None}
     reading = Reading([], [], [], len(chosen))
-    for file, reader in _with_imports(chosen, root):
+    for file, reader in (chosen | dict.fromkeys(_imported_by(chosen, root), markdown.read_bullets)).items():
         try:
-            _read_file(str(file), reader, root, reading)
+            _read_file(file, reader, root, reading)
         except (StilltrueError, OSError) as error:
-            if not is_folder and file == chosen[0][0]:
+            if file == named:
                 raise
             cause = error.detail if isinstance(error, StilltrueError) else str(error.strerror)
-            reading.problems.append(Problem(str(file), cause.replace(str(file), "it")))
+            reading.problems.append(Problem(file, cause.replace(file, "it")))
     if is_folder and (project := note_folders.project_of(named)):
         reading.records[:] = [record._replace(scope=project) for record in reading.records]
     return reading
 
 
-def _with_imports(chosen: list[tuple[Path, _Reader | None]], root: str) -> list[tuple[Path, _Reader | None]]:
-    paths = [str(file) for file, _ in chosen]
+def _imported_by(paths: Collection[str], root: str) -> list[str]:
     own = [path for path in paths if agent_files.is_agent_file(path) and agent_files.stays_inside(path, root)]
     named = set(map(os.path.realpath, paths))
-    imported = [path for path in agent_files.with_imports(own, root) if os.path.realpath(path) not in named]
-    return [*chosen, *((Path(path), markdown.read_bullets) for path in imported)]
+    return [path for path in agent_files.with_imports(own, root) if os.path.realpath(path) not in named]
 
 
 def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -> None:
@@ -91,9 +87,7 @@ def _of_project(record: Record, tree: Worktree, problems: list[Problem]) -> Reco
         if is_portable(check, root) and tree.is_listed(os.path.join(check.repo, check.path))
     ]
     if len(checks) < len(compiled):
-        problems.append(
-            Problem(record.where, "one of its checks is left out. It looks outside the project's files.")
-        )
+        problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
     folder = agent_files.relative(os.path.dirname(record.file), root)
     is_named = agent_files.is_agent_file(record.file) and not agent_files.is_memory(record.file)
     is_scoped = is_named and not re.search(r"(?:^|/)\.", folder)
@@ -106,63 +100,47 @@ def _reader_for(path: str) -> _Reader:
     name = os.path.basename(path).lower()
     if head.startswith(devin_memory.SIGNATURE):
         return devin_memory.read
-    if agent_files.is_memory(os.path.abspath(path)):
+    if agent_files.is_memory(path):
         return markdown.read_note
-    if agent_files.is_agent_file(os.path.abspath(path)):
+    if agent_files.is_agent_file(path):
         return markdown.read_bullets
     if name.endswith(_MARKDOWN):
         if note_folders.is_note(path):
             return markdown.read_note
-        return _read_lone_page if _REPO_MARKS.search(read_text(path)) else markdown.read_bullets
+        return markdown.read_page if _REPO_MARKS.search(read_text(path)) else markdown.read_bullets
     start = decoding.decode(head, "ignore").lstrip()
     if name.endswith((".jsonl", ".ndjson", ".json")) or start.startswith(("{", "[")):
         return jsonl.read
     raise unknown(path)
 
 
-def _read_lone_page(path: str) -> Iterator[Record]:
-    """Away from its repo, a page's place says nothing of its scope."""
-    for record in markdown.read_page(path, os.path.basename(path)):
-        yield record._replace(scope=record.scope or None)
-
-
-def _choose(folder: Path, root: str) -> list[tuple[Path, _Reader | None]]:
-    """The files of a folder that hold notes. Of a project, that is not all its markdown."""
-    inside = (path for path in sorted(folder.iterdir()) if agent_files.stays_inside(str(path), root))
-    top = {path.name.lower(): path for path in inside}
+def _choose(folder: Path, root: str) -> dict[str, _Reader | None]:
+    """The files of a folder that hold notes, each with its reader if the folder tells. Not all markdown does."""
+    inside = (str(path) for path in sorted(folder.iterdir()) if agent_files.stays_inside(str(path), root))
+    top = {os.path.basename(path).lower(): path for path in inside}
     index = top.get(note_folders.INDEX)
-    has_notes = any(note_folders.is_note(str(path)) for name, path in top.items() if name.endswith(".md"))
+    has_notes = any(note_folders.is_note(path) for name, path in top.items() if name.endswith(".md"))
     if not index and not has_notes:
-        stores = [top[name] for name in _STORES if name in top][:1]
-        if found := stores or _agent_files(folder):
-            return [(path, None) for path in found]
-    pages = [Path(path) for path in note_folders.note_files(str(folder))]
-    pages = [page for page in pages if page.name.lower() not in _ABOUT_THE_FOLDER]
-    pages = [page for page in pages if agent_files.stays_inside(str(page), root)]
-    notes = [page for page in pages if note_folders.is_note(str(page))]
-    is_claudes = has_notes or (folder.resolve().match("projects/*/memory") and ".git" not in top)
+        stores = [top[name] for name in _STORES if name in top]
+        if found := stores[:1] or [*map(str, _agent_files(folder))]:
+            return dict.fromkeys(found)
+    pages = [page for page in note_folders.note_files(str(folder)) if agent_files.stays_inside(page, root)]
+    pages = [page for page in pages if os.path.basename(page).lower() not in _ABOUT_THE_FOLDER]
+    is_claudes = has_notes or (folder.match("projects/*/memory") and ".git" not in top)
     if index and (not is_claudes or ".stilltrue" in top):
-        return [
-            (page, partial(markdown.read_page, relative=page.relative_to(folder).as_posix()))
-            for page in pages
-        ]
+        return dict.fromkeys(pages, partial(markdown.read_page, repo=str(folder)))
+    notes = list(filter(note_folders.is_note, pages))
     # A folder of which most is not notes is a project with some documents that look like them.
     chosen = pages if index or 2 * len(notes) >= len(pages) else notes if has_notes else []
-    return [(page, markdown.read_note) for page in chosen]
+    return dict.fromkeys(chosen, markdown.read_note)
 
 
 def _agent_files(folder: Path) -> list[Path]:
-    near = [*folder.glob("*"), *folder.glob("rules/**/*"), *folder.glob(".claude/*")]
-    near += folder.glob(".github/*")
-    if folder.resolve().name in ("rules", ".serena"):
-        near += folder.rglob("*")
-    known = (*agent_files.RULE_FOLDERS, *agent_files.MEMORY_FOLDERS)
-    near += [path for name in known for path in (folder / name).rglob("*")]
-    near += folder.glob(".*/global_rules.md")
-    files = sorted(filter(Path.is_file, set(near)))
-    return [
-        path for path in files if path.suffix == ".mdc" or agent_files.is_agent_file(os.path.abspath(path))
-    ]
+    trees = ["rules", *agent_files.RULE_FOLDERS, *agent_files.MEMORY_FOLDERS]
+    trees += ["."] if folder.resolve().name in ("rules", ".serena") else []
+    patterns = ("*", ".claude/*", ".github/*", ".*/global_rules.md", *(f"{name}/**/*" for name in trees))
+    files = sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
+    return [path for path in files if path.suffix == ".mdc" or agent_files.is_agent_file(str(path))]
 
 
 def unknown(path: str) -> StilltrueError:

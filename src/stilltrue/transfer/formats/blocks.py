@@ -11,7 +11,7 @@ from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 
 from stilltrue.base import front_matter
-from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
+from stilltrue.transfer.formats.entry import MarkdownEntry
 
 # A list that was pasted from a page or a word processor.
 _PASTED_MARKER = re.compile(r"^([ \t]*)(?:•[ \t\xa0]+|[-*+]\xa0+)", re.M)
@@ -19,10 +19,6 @@ _TICK_BOX = re.compile(r"\A\[[ xX]\]\s+")
 # Quoted as code, a comment is only talked about.
 _COMMENT = re.compile(r"(`[^`]*`)|<!--((?:(?!<!--).)*?)-->", re.S)
 _DIRECTIVE = re.compile(r"\s*stilltrue\s*:\s*(ignore|check)\b(.*)", re.I | re.S)
-
-
-def read(path: str) -> list[MarkdownEntry]:
-    return parse(read_text(path), path)
 
 
 def parse(text: str, path: str) -> list[MarkdownEntry]:

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue.errors import StilltrueError
-from stilltrue.note import STATUSES
-from stilltrue.transfer.record import Problem, Record, date_of, session_source
+from stilltrue.transfer.formats.jsonl import record_from
+from stilltrue.transfer.record import Problem, Record
 
 SIGNATURE = b"SQLite format 3\0"
 
 
 def read(path: str) -> Iterator[Record | Problem]:
     """One record for each chain of versions, with the status of its last."""
-    rows = _rows(path)
     records: dict[object, Record] = {}
-    for row in rows:
+    for row in _rows(path):
         where = f"{path}: row {row['id']}"
         try:
             record = _record(where, row)
@@ -47,21 +46,12 @@ def _rows(path: str) -> list[dict[str, Any]]:
 
 
 def _record(where: str, row: dict[str, Any]) -> Record:
-    status, session = row.get("status") or "active", row.get("source_session_id")
-    if not isinstance(row["content"], str):
-        raise ValueError("its `content` is not text")
-    if status not in STATUSES:
-        raise ValueError(f"its `status` is none of {', '.join(STATUSES)}")
-    return Record(
-        where,
-        row["content"],
-        tags=_listed(row, "tags"),
-        sources=[session_source(session, row.get("source_rowid"))] if session else [],
-        added=date_of(row.get("created_at")),
-        status=status,
-        reason=", ".join(_listed(row, "quarantine_reasons")),
-        scope=str(row["workspace"]) if row.get("workspace") else None,
-    )
+    """A row has what a line of that tool's export has, partly under other names."""
+    keys = {name: value for name, value in row.items() if value not in (None, "")}
+    keys |= {"tags": _listed(row, "tags"), "ts": row.get("created_at")}
+    if session := row.get("source_session_id"):
+        keys["source"] = f"session:{session}"
+    return record_from(where, keys)._replace(reason=", ".join(_listed(row, "quarantine_reasons")))
 
 
 def _listed(row: dict[str, Any], column: str) -> list[str]:

@@ -2,21 +2,24 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
 from stilltrue.base import days, decoding, files
 from stilltrue.note import STATUSES, Note, digest, split_list
-from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record, date_of, session_source
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record
 
 # The format wants a source, so a tool names itself when it has none.
 _NO_SOURCE = ("stilltrue", "devin-memory")
+# Later than this, a count of seconds would be past the year 5000, so it counts milliseconds.
+_MILLISECONDS_FROM = 1e11
 
 
 def read(path: str) -> Iterator[Record | Problem]:
     for where, value in _values(path):
         try:
-            yield _record(where, value)
+            yield record_from(where, value)
         except ValueError as error:
             yield Problem(where, str(error))
 
@@ -69,7 +72,8 @@ def _parsed(text: str) -> object:
         return ValueError("it is nested too deeply, or holds too long a number")
 
 
-def _record(where: str, value: object) -> Record:
+def record_from(where: str, value: object) -> Record:
+    """Raises ValueError, with the cause."""
     if isinstance(value, ValueError):
         raise value
     if not isinstance(value, dict):
@@ -92,7 +96,7 @@ def _record(where: str, value: object) -> Record:
         when=_cues(keys, "when"),
         checks=_strings(keys, "verify"),
         sources=_strings(keys, "sources") or _sources(keys),
-        added=date_of(keys.get("ts")) or _iso_date(keys.get("iso") or keys.get("added")),
+        added=_day(keys),
         pinned=keys.get("pinned") is True,
         status=status,
         scope=(keys["workspace"] or "") if "workspace" in keys else None,
@@ -112,18 +116,25 @@ def _cues(keys: dict[str, Any], key: str) -> list[str]:
 
 
 def _sources(keys: dict[str, Any]) -> list[str]:
+    """A session with a row is Devin's, and is spelt as `retain --source-session` spells it."""
+    row = keys.get("source_rowid")
     return [
-        session_source(source[8:], keys.get("source_rowid")) if source.startswith("session:") else source
+        f"devin:{source[8:]}#row-{row}" if source.startswith("session:") and isinstance(row, int) else source
         for source in _strings(keys, "source")
         if source not in _NO_SOURCE
     ]
 
 
-def _iso_date(value: object) -> str:
-    try:
-        return date.fromisoformat(str(value).strip()[:10]).isoformat()
-    except ValueError:
-        return ""
+def _day(keys: dict[str, Any]) -> str:
+    """From an epoch time in seconds or milliseconds, or else from a date. Empty if it has neither."""
+    with suppress(ValueError):
+        seconds = float(str(keys.get("ts")))
+        seconds /= 1000 if seconds > _MILLISECONDS_FROM else 1
+        if 0 < seconds < _MILLISECONDS_FROM:
+            return days.day_of(seconds)
+    with suppress(ValueError):
+        return date.fromisoformat(str(keys.get("iso") or keys.get("added")).strip()[:10]).isoformat()
+    return ""
 
 
 def _noon(day: str) -> datetime:

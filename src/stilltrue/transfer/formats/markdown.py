@@ -41,10 +41,11 @@ def read_note(path: str) -> Iterator[Record]:
     yield from _records(note_folders.read(path, _public_text), ("note", "bullet", "paragraph"))
 
 
-def read_page(path: str, relative: str) -> Iterator[Record]:
-    """The bullets of the file at `relative` in an Agent Memory Repo, with their scope and metadata."""
+def read_page(path: str, repo: str = "") -> Iterator[Record]:
+    """The bullets of a file of an Agent Memory Repo. Away from its `repo`, only front matter tells their scope."""
     try:
-        document = Document(relative, _public_text(path).encode())
+        name = agent_files.relative(path, repo or os.path.dirname(path))
+        document = Document(name, _public_text(path).encode())
     except ValueError as error:
         raise StilltrueError("bad-file", f"{path} cannot be read: {error}.") from None
     for block in document.bullets:
@@ -59,7 +60,7 @@ def read_page(path: str, relative: str) -> Iterator[Record]:
             sources=note.sources,
             added=note.added,
             pinned=note.pinned,
-            scope=note.scope,
+            scope=note.scope if repo else note.workspace,
         )
 
 
