@@ -86,16 +86,7 @@ class Retain(Tool):
     )
 
     def run(self, memory: Memory) -> Json:
-        note = memory.retain(
-            self.text,
-            tags=self.tags,
-            checks=self.checks,
-            is_global=self.is_global,
-            paths=self.paths,
-            when=self.when,
-            quote=self.quote,
-        )
-        return _saved(note, self.quote)
+        return _saved(memory.retain(**self.model_dump(exclude={"workspace"})), self.quote)
 
 
 class Recall(Tool):

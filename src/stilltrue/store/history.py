@@ -1,6 +1,7 @@
 """The repo's commits, each with what it changed, and a note's earlier versions as they hold them."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,6 +63,11 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
     if not ids or not repo.exists() or not repo.head():
         return found
     changes = list(_changes(repo))
+    # Nearly all bullets are stamped as other notes, and parsing them would be the whole cost.
+    wanted = "|".join(map(re.escape, ids)).encode()
+    others = re.compile(
+        rb"(?m)(?:^(?!.* \[id: (?:%s))[-*+] .* \[id: [a-z0-9]+(?:;.*)?\]\r?\n(?:  .*\n)*)+" % wanted
+    )
     # Most bullets stand unchanged in many versions of their file, and are parsed once.
     seen: set[str] = set()
     before: dict[str, set[str]] = {}
@@ -70,7 +76,7 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
         blobs = repo.blobs(blob for *_, blob in batch)
         for commit, date, path, blob in batch:
             try:
-                document = Document(path, blobs.get(blob, b""))
+                document = Document(path, others.sub(b"\n", blobs.get(blob, b"")))
             except ValueError:
                 continue
             blocks = {document.fingerprint(block): block for block in document.bullets}

@@ -22,53 +22,62 @@ from stilltrue.web.pages import agent_files, dreams, edit, notes, overview, prev
 from stilltrue.web.request import Instance, PageRequest
 
 _View = Callable[[PageRequest], Response]
+_Endpoint = Callable[[Request], Awaitable[Response]]
 _MAX_FORM_BYTES = 1 << 20
-_VIEWS: tuple[tuple[str, str, _View], ...] = (
-    ("GET", "/", overview.show),
-    ("GET", "/notes", notes.search),
-    ("GET", "/notes/new", edit.blank),
-    ("POST", "/notes/new", edit.add),
-    ("GET", "/notes/{id}", notes.show),
-    ("POST", "/notes/{id}", notes.act),
-    ("GET", "/notes/{id}/edit", edit.filled),
-    ("POST", "/notes/{id}/edit", edit.save),
-    ("POST", "/notes/{id}/share", agent_files.share),
-    ("GET", "/files", agent_files.show),
-    ("POST", "/files", agent_files.correct),
-    ("GET", "/review", review.show),
-    ("POST", "/review", review.decide),
-    ("GET", "/dreams", dreams.show),
-    ("POST", "/dreams/{id}/undo", dreams.undo),
-    ("POST", "/undo", undo.undo),
-    ("GET", "/preview", preview.show),
-    ("POST", "/preview", preview.ask),
-)
+_PAGES: dict[str, _View] = {
+    "/": overview.show,
+    "/notes": notes.search,
+    "/notes/new": edit.blank,
+    "/notes/{id}": notes.show,
+    "/notes/{id}/edit": edit.filled,
+    "/files": agent_files.show,
+    "/review": review.show,
+    "/dreams": dreams.show,
+    "/preview": preview.show,
+}
+# What carries out each form, and the page that is shown if that is refused.
+_FORMS: dict[str, tuple[_View, _View | None]] = {
+    "/notes/new": (edit.add, edit.blank),
+    "/notes/{id}": (notes.act, notes.show),
+    "/notes/{id}/edit": (edit.save, edit.filled),
+    "/notes/{id}/share": (agent_files.share, notes.show),
+    "/files": (agent_files.correct, agent_files.show),
+    "/review": (review.decide, review.show),
+    "/dreams/{id}/undo": (dreams.undo, dreams.show),
+    "/undo": (undo.undo, None),
+    "/preview": (preview.ask, None),
+}
 
 
 def application(instance: Instance, port: int) -> ASGIApp:
-    def no_such_page(raw: Request, error: Exception) -> Response:
-        return PageRequest(instance, raw).failure(
-            StilltrueError("not-found", "There is no page at this address.")
-        )
+    def failing(code: str, detail: str) -> Callable[[Request, Exception], Response]:
+        return lambda raw, _: PageRequest(instance, raw).failure(StilltrueError(code, detail))
 
-    def refused(raw: Request, error: Exception) -> Response:
-        return PageRequest(instance, raw).failure(
-            StilltrueError("wrong-method", "This address cannot be used so.")
-        )
+    routes = [
+        *(Route(path, _endpoint(instance, view)) for path, view in _PAGES.items()),
+        *(Route(path, _endpoint(instance, *views), methods=["POST"]) for path, views in _FORMS.items()),
+        Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")])),
+    ]
+    failures = {
+        404: failing("not-found", "There is no page at this address."),
+        HTTPException: failing("wrong-method", "This address cannot be used so."),
+    }
+    return Guard(Starlette(routes=routes, exception_handlers=failures), instance.token, port)
 
-    routes = [Route(path, _endpoint(instance, view), methods=[method]) for method, path, view in _VIEWS]
-    static = Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")]))
-    app = Starlette(routes=[*routes, static], exception_handlers={404: no_such_page, HTTPException: refused})
-    return Guard(app, instance.token, port)
 
-
-def _endpoint(instance: Instance, view: _View) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(instance: Instance, view: _View, refused: _View | None = None) -> _Endpoint:
     async def endpoint(raw: Request) -> Response:
         request = PageRequest(instance, raw)
         try:
             if raw.method == "POST":
                 request.fields = await _form(raw)
-            return await run_in_threadpool(view, request)
+            try:
+                return await run_in_threadpool(view, request)
+            except StilltrueError as error:
+                if not refused:
+                    raise
+                request.refusal = error
+                return await run_in_threadpool(refused, request)
         except Exception as error:
             if not isinstance(error, StilltrueError):
                 log.failure("page", error)

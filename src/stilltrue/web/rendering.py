@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
 from datetime import datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,27 +17,19 @@ from stilltrue.web import wording
 _SPANS = ((86400, "day"), (3600, "hour"), (60, "minute"))
 
 
-def render(template: str, values: Mapping[str, object]) -> str:
-    return _templates.get_template(template).render(values)
-
-
 def _ago(timestamp: str) -> str:
     seconds = time.time() - datetime.fromisoformat(timestamp).timestamp()
-    return next(
-        (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span), "just now"
-    )
+    spans = (f"{counted(int(seconds // span), unit)} ago" for span, unit in _SPANS if seconds >= span)
+    return next(spans, "just now")
 
 
 def _visible(value: object) -> object:
     """A form's values are escaped in the template, and so come here as markup and go back unchanged."""
-    return (
-        plain(value.replace("\r\n", "\n"))
-        if isinstance(value, str) and not isinstance(value, Markup)
-        else value
-    )
+    is_text = isinstance(value, str) and not isinstance(value, Markup)
+    return plain(str(value).replace("\r\n", "\n")) if is_text else value
 
 
-_templates = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("stilltrue.web"),
     autoescape=True,
     undefined=StrictUndefined,
@@ -46,7 +37,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(
+TEMPLATES.filters.update(
     ago=_ago, counted=counted, grouped="{:,}".format, workspace_name=name_of, digest=digest
 )
-_templates.globals["wording"] = wording
+TEMPLATES.globals["wording"] = wording

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, urlencode
@@ -13,12 +15,12 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
+from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import rendering
-from stilltrue.web.outcomes import Message, Outcomes, PageOutcome
 
 if TYPE_CHECKING:
-    from stilltrue.memory.review import Item
+    from stilltrue.gate.receipt import Receipt
     from stilltrue.store.workspaces import Place
 
 HarnessReport = Callable[[], list[dict[str, Any]]]
@@ -36,14 +38,45 @@ _STATUSES = {
 }
 
 
-class Instance(NamedTuple):
-    """One run of `stilltrue ui`."""
+class Message(NamedTuple):
+    """`details` name the notes, a line each. With a `receipt` that holds a change, undo is offered.
+
+    `item` is the one of the review that then gets the focus.
+    """
+
+    text: str
+    details: Sequence[str] = ()
+    tone: str = ""
+    receipt: Receipt | None = None
+    item: str = ""
+
+
+@dataclass
+class PageOutcome:
+    """What a form did, and where it led. Its message is shown once."""
+
+    path: str
+    query: Mapping[str, object]
+    message: Message | None = None
+    shown: bool = False
+
+
+@dataclass
+class Instance:
+    """One run of `stilltrue ui`. Outcomes stay here, so an address holds only a key and puts no words on the page."""
 
     folder: str
     profile: str
     harnesses: HarnessReport
     token: str
-    outcomes: Outcomes
+    outcomes: dict[str, PageOutcome] = field(default_factory=dict)
+    # An item of the review keeps the place that it first had, also once it is undone.
+    review_order: dict[str, int] = field(default_factory=dict)
+
+    def keep(self, outcome: PageOutcome) -> str:
+        key = secrets.token_urlsafe(12)
+        self.outcomes[key] = outcome
+        return key
 
     def url(self, path: str, /, **fields: object) -> str:
         query = {"token": self.token, **{name: value for name, value in fields.items() if value}}
@@ -51,15 +84,15 @@ class Instance(NamedTuple):
 
 
 class PageRequest:
-    """`fields` are the query's for a GET, and the form's for a POST."""
+    """`fields` are the query's for a GET, and the form's for a POST. `refusal` says why that was not carried out."""
 
     def __init__(self, instance: Instance, raw: Request) -> None:
         self.instance = instance
         self.id: str = raw.path_params.get("id", "")
         self.fields: ImmutableMultiDict[str, str] = raw.query_params
+        self.refusal: StilltrueError | None = None
         self._path: str = raw.scope["path"]
         self._posted = raw.method == "POST"
-        self._section = raw.scope["path"].split("/")[1]
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -100,9 +133,7 @@ class PageRequest:
         for place in self.places:
             if (place.id or GLOBAL) == self["workspace"] and (place.checkout or not place.id):
                 return place
-        raise StilltrueError(
-            "bad-workspace", "That workspace has no checkout on this machine. Choose another."
-        )
+        raise StilltrueError("bad-workspace", "That workspace has no checkout here. Choose another.")
 
     def nearest_workspace(self) -> str:
         """What a `workspace` field starts as: the project that the page was opened in, if any."""
@@ -117,44 +148,44 @@ class PageRequest:
             return Memory(place.checkout, self.instance.profile, agent=False)
         return self.memory
 
-    def page(
-        self,
-        template: str,
-        error: StilltrueError | None = None,
-        message: Message | None = None,
-        **values: object,
-    ) -> Response:
-        """`message` stands in for the error's own words."""
-        if error and not message:
-            message = Message(error.detail, tone="danger")
-        message = message or self.instance.outcomes.unshown_message(self["said"])
+    def memory_of(self, note: Note) -> Memory:
+        return self.memory_in(self.place_of(note))
+
+    def page(self, template: str, message: Message | None = None, **values: object) -> Response:
+        """`message` stands in for the words of a `refusal`."""
+        outcome = self.instance.outcomes.get(self["said"])
+        if self.refusal and not message:
+            message = Message(self.refusal.detail, tone="danger")
+        elif outcome and not (message or outcome.shown):
+            message, outcome.shown = outcome.message, True
         shared = {"waiting": len(self.queue), "places": self.places, "message": message, "unsaved": ""}
-        return self._html(template, error, **{**shared, **values})
+        return self._html(template, {**shared, **values})
 
     def confirmation(self, *questions: str) -> Response:
         """For a form with an `ask` field. The script asks by itself, and then leaves that field out."""
-        return self.page(
-            "confirm.html", questions=questions, path=self._path, fields=self.fields.multi_items()
-        )
+        fields = self.fields.multi_items()
+        return self.page("confirm.html", questions=questions, path=self._path, fields=fields)
 
     def failure(self, error: StilltrueError) -> Response:
         """Asks nothing of the memory, which may be what failed. A text that was posted comes back."""
-        unsaved = self["text"] if self._posted else ""
-        return self._html("failure.html", error, waiting=0, message=None, unsaved=unsaved)
+        self.refusal, unsaved = error, self["text"] if self._posted else ""
+        return self._html("failure.html", {"waiting": 0, "message": None, "unsaved": unsaved})
 
     def redirect(self, path: str, message: Message | None = None, /, **query: object) -> Response:
         """With a message, this is the form's outcome."""
         if message:
-            query = {**query, "said": self.instance.outcomes.add(PageOutcome(path, query, message))}
+            query = {**query, "said": self.instance.keep(PageOutcome(path, query, message))}
         return RedirectResponse(self.instance.url(path, **query), 303)
 
-    def _html(self, template: str, error: StilltrueError | None, **values: object) -> Response:
+    def _html(self, template: str, values: Mapping[str, object]) -> Response:
         shared = {
             "instance": self.instance,
             "url": self.instance.url,
-            "section": self._section,
+            "section": self._path.split("/")[1],
             "GLOBAL": GLOBAL,
-            "said": self["said"] if self.instance.outcomes.get(self["said"]) else "",
+            "said": self["said"] if self["said"] in self.instance.outcomes else "",
+            "error": self.refusal,
         }
-        html = rendering.render(template, {**shared, "error": error, **values})
-        return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)
+        html = rendering.TEMPLATES.get_template(template).render({**shared, **values})
+        status = _STATUSES.get(self.refusal.code, 400) if self.refusal else 200
+        return HTMLResponse(html.encode(errors="replace"), status)

@@ -13,7 +13,6 @@ import uvicorn
 
 from stilltrue.errors import StilltrueError
 from stilltrue.web.app import application
-from stilltrue.web.outcomes import Outcomes
 from stilltrue.web.request import HarnessReport, Instance
 
 _LOOPBACK = "127.0.0.1"
@@ -30,7 +29,7 @@ class PageServer:
             detail = f"Port {port} cannot be used: {cause}. Leave out --port to take a free one."
             raise StilltrueError("port-unavailable", detail) from error
         port = self._socket.getsockname()[1]
-        instance = Instance(os.getcwd(), profile, harnesses, secrets.token_urlsafe(32), Outcomes())
+        instance = Instance(os.getcwd(), profile, harnesses, secrets.token_urlsafe(32))
         self.url = f"http://{_LOOPBACK}:{port}{instance.url('/')}"
         # The access log is off, as every address holds the token.
         config = uvicorn.Config(

@@ -9,9 +9,7 @@ from starlette.responses import Response
 from stilltrue.errors import StilltrueError
 from stilltrue.note import digest
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
-from stilltrue.web.pages import notes
-from stilltrue.web.request import PageRequest
+from stilltrue.web.request import Message, PageRequest
 
 if TYPE_CHECKING:
     from stilltrue.memory.api import Memory
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from stilltrue.transfer.mends import Mend
 
 
-def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
+def show(request: PageRequest) -> Response:
     projects = [place for place in request.places if place.checkout]
     place = next((place for place in projects if request["workspace"] in ("", place.id)), None)
     memory = request.memory_in(place)
@@ -32,7 +30,6 @@ def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
         problem = failure.detail
     return request.page(
         "agent_files.html",
-        error,
         projects=projects,
         place=place,
         lines=lines,
@@ -45,20 +42,15 @@ def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
 def correct(request: PageRequest) -> Response:
     """The form holds only a hash, so nothing is written but a correction that was shown and is still right."""
     memory = request.memory_in(request.chosen_place())
-    try:
-        offers = ((line, mends) for line in memory.stale_lines() for mends, _ in _offers(memory, line))
-        for line, mends in offers:
+    for line in memory.stale_lines():
+        for mends, _ in _offers(memory, line):
             if digest(mends) == request["correction"]:
                 with memory.undoable() as receipt:
                     memory.correct_lines(mends)
                 said = f"Corrected {line.file}:{mends[0].line}. Nothing is committed."
                 message = Message(said, [mend.after for mend in mends], receipt=receipt)
                 return request.redirect("/files", message, workspace=request["workspace"])
-        raise StilltrueError(
-            "stale-revision", "Nothing was written: that line or the code has changed since."
-        )
-    except StilltrueError as error:
-        return show(request, error)
+    raise StilltrueError("stale-revision", "Nothing was written: that line or the code has changed since.")
 
 
 def _offers(memory: Memory, line: Finding) -> list[tuple[list[Mend], bool]]:
@@ -70,29 +62,15 @@ def _offers(memory: Memory, line: Finding) -> list[tuple[list[Mend], bool]]:
 def share(request: PageRequest) -> Response:
     """Shows the diff, and writes it once the form comes back with that very diff's hash."""
     note = request.note
-    place = request.place_of(note)
-    memory = request.memory_in(place)
-    try:
-        [planned] = memory.share(note.id, dry_run=True)
-        shown = digest(note.revision, planned)
-        if request["diff"] != shown:
-            changed = Message(
-                "Not shared: the note or the file has changed. This is the diff now.", (), "warning"
-            )
-            project = place if place and place.id else next(each for each in request.places if each.is_here)
-            message = changed if request["diff"] else None
-            return request.page(
-                "share.html", None, message, note=note, planned=planned, shown=shown, project=project
-            )
-        [shared] = memory.share(note.id)
-    except StilltrueError as error:
-        return notes.show(request, error)
-    said = (
-        f"Shared to {shared.file}:{shared.line}. Nothing is committed."
-        if shared.line
-        else f"{shared.file} said it already."
-    )
-    fate = (
-        f"It also stays in the memory, as {shared.kept}." if shared.kept else "The file now stands in for it."
-    )
+    place, memory = request.place_of(note), request.memory_of(note)
+    [planned] = memory.share(note.id, dry_run=True)
+    shown = digest(note.revision, planned)
+    if request["diff"] != shown:
+        changed = "Not shared: the note or the file has changed. This is the diff now."
+        message = Message(changed, tone="warning") if request["diff"] else None
+        project = place if place and place.id else next(each for each in request.places if each.is_here)
+        return request.page("share.html", message, note=note, planned=planned, shown=shown, project=project)
+    [(_, file, line, _, kept)] = memory.share(note.id)
+    said = f"Shared to {file}:{line}. Nothing is committed." if line else f"{file} said it already."
+    fate = f"It also stays in the memory, as {kept}." if kept else "The file now stands in for it."
     return request.redirect(f"/notes/{note.id}", Message(said, [wording.name(note), fate]))

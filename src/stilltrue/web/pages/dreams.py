@@ -4,32 +4,26 @@ from __future__ import annotations
 
 from starlette.responses import Response
 
-from stilltrue.errors import StilltrueError
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
-from stilltrue.web.request import PageRequest
+from stilltrue.web.request import Message, PageRequest
 
 _FIRST_CHANGES = 8
 
 
-def show(request: PageRequest, error: StilltrueError | None = None) -> Response:
+def show(request: PageRequest) -> Response:
     dreams = [
         (dream, dream.changes if dream.id == request["whole"] else dream.changes[:_FIRST_CHANGES])
         for dream in request.memory.dream_history()
     ]
     ids = {change.into or change.id for _, shown in dreams for change in shown if change.id}
-    return request.page("dreams.html", error, dreams=dreams, notes=request.notes_by_id(*ids))
+    return request.page("dreams.html", dreams=dreams, notes=request.notes_by_id(*ids))
 
 
 def undo(request: PageRequest) -> Response:
     for dream in request.memory.dream_history() if request["ask"] else ():
         if dream.id == request.id:
             return request.confirmation(wording.dream_question(dream))
-    try:
-        dream = request.memory.undo_dream(request.id)
-    except StilltrueError as error:
-        return show(request, error)
+    dream = request.memory.undo_dream(request.id)
     name = f"The dream of {dream.date[:10]}: {dream.summary()}."
-    return request.redirect(
-        "/dreams", Message("The dream is undone, and no later dream will redo it.", [name])
-    )
+    message = Message("The dream is undone, and no later dream will redo it.", [name])
+    return request.redirect("/dreams", message)

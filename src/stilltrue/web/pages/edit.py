@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.note import CUE_FIELDS, Note, split_list, text_hash
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
 from stilltrue.web.pages.notes import redirect_to_note
-from stilltrue.web.request import GLOBAL, PageRequest
-
-if TYPE_CHECKING:
-    from stilltrue.gate.receipt import Receipt
+from stilltrue.web.request import GLOBAL, Message, PageRequest
 
 
 class _Form(NamedTuple):
@@ -29,27 +25,23 @@ class _Form(NamedTuple):
 
 
 def blank(request: PageRequest) -> Response:
-    workspace = request["workspace"] or request.nearest_workspace()
-    return request.page("edit.html", note=None, form=_Form(workspace=workspace))
+    empty = _Form(workspace=request["workspace"] or request.nearest_workspace())
+    return request.page("edit.html", note=None, form=_submitted(request, empty) if request.refusal else empty)
 
 
 def add(request: PageRequest) -> Response:
-    form = _submitted(request, _Form())
-    try:
-        place = request.chosen_place()
-        memory = request.memory_in(place)
-        with memory.undoable() as receipt:
-            note = memory.retain(
-                form.text.strip(),
-                tags=form.tags.split(","),
-                checks=[line for line in form.checks.split("\n") if line.strip()],
-                pin=form.pinned,
-                is_global=not place.id,
-                paths=split_list(form.paths),
-                when=split_list(form.when),
-            )
-    except StilltrueError as error:
-        return request.page("edit.html", error, note=None, form=form)
+    form, place = _submitted(request, _Form()), request.chosen_place()
+    memory = request.memory_in(place)
+    with memory.undoable() as receipt:
+        note = memory.retain(
+            form.text.strip(),
+            tags=form.tags.split(","),
+            checks=[line for line in form.checks.split("\n") if line.strip()],
+            pin=form.pinned,
+            is_global=not place.id,
+            paths=split_list(form.paths),
+            when=split_list(form.when),
+        )
     before, _ = receipt.changes.get(note.id, (note, note))
     said = "Saved."
     if before and before.status == "active":
@@ -60,65 +52,48 @@ def add(request: PageRequest) -> Response:
 
 
 def filled(request: PageRequest) -> Response:
-    note = request.note
-    if note.status != "active":
+    """After a refusal, the edits on top of the note as it is now. The person sees both, and may save again."""
+    note, refusal = request.note, request.refusal
+    if note.status != "active" and not refusal:
         return request.redirect(f"/notes/{note.id}")
-    return _page(request, note, {})
+    stored = _form_of(request, note)
+    form = stored._replace(**_edited(request, _shown(request, stored))) if refusal else stored
+    has_changed = note.status == "active" and request["revision"] != note.revision
+    overtaken = refusal and (has_changed or refusal.code == "stale-revision")
+    message = Message(wording.OVERTAKEN, [wording.name(note)], "warning") if overtaken else None
+    shown = json.dumps(stored._asdict())
+    return request.page("edit.html", message, note=note, form=form, shown=shown, overtaken=overtaken)
 
 
 def save(request: PageRequest) -> Response:
     """Only edited fields are written: the others may have changed meanwhile, and a form cannot carry every text."""
     note = request.note
-    stored = _form_of(request, note)
+    stored, memory = _form_of(request, note), request.memory_of(note)
     shown = _shown(request, stored)
-    edited = {
-        name: value
-        for name, value in _submitted(request, shown)._asdict().items()
-        if value != getattr(shown, name)
-    }
-    memory = request.memory_in(request.place_of(note))
-    try:
-        if note.status != "active":
-            raise StilltrueError(
-                "wrong-status", f"Not saved: this note is now {note.status}. Your text is below."
-            )
-        # Paths and cues are no part of the revision.
-        if any(getattr(stored, name) != getattr(shown, name) for name in edited):
-            raise StilltrueError("stale-revision", "")
-        with memory.undoable() as receipt:
-            saved = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
-    except StilltrueError as error:
-        return _page(request, request.note, edited, error)
-    return redirect_to_note(request, saved, _saved(request, saved, receipt))
-
-
-def _page(
-    request: PageRequest, note: Note, edited: dict[str, Any], error: StilltrueError | None = None
-) -> Response:
-    """The edits on top of the note as it is now. The person sees both, so saving again is their choice."""
-    stored = _form_of(request, note)
-    overtaken = error and note.status == "active" and request["revision"] != note.revision
-    overtaken = overtaken or (error and error.code == "stale-revision")
-    message = Message(wording.OVERTAKEN, [wording.name(note)], "warning") if overtaken else None
-    return request.page(
-        "edit.html",
-        error,
-        message,
-        note=note,
-        form=stored._replace(**edited),
-        shown=json.dumps(stored._asdict()),
-        overtaken=overtaken,
-    )
-
-
-def _saved(request: PageRequest, note: Note, receipt: Receipt) -> Message:
+    edited = _edited(request, shown)
+    if note.status != "active":
+        raise StilltrueError(
+            "wrong-status", f"Not saved: this note is now {note.status}. Your text is below."
+        )
+    # Paths and cues are no part of the revision.
+    if any(getattr(stored, name) != getattr(shown, name) for name in edited):
+        raise StilltrueError("stale-revision", wording.OVERTAKEN)
+    with memory.undoable() as receipt:
+        note = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
+    others = (each for each in request.memory_of(note).list() if each.id != note.id)
     if not receipt.changes:
-        return Message("Nothing was edited, so nothing changed.", [wording.name(note)])
-    others = request.memory_in(request.place_of(note)).list()
-    if any(each.id != note.id and text_hash(each.text) == text_hash(note.text) for each in others):
+        message = Message("Nothing was edited, so nothing changed.", [wording.name(note)])
+    elif any(text_hash(each.text) == text_hash(note.text) for each in others):
         said = "Saved, but another note says the same. Retract one of them, or undo this."
-        return Message(said, wording.written(note), "warning", receipt)
-    return Message("Saved.", wording.written(note), receipt=receipt)
+        message = Message(said, wording.written(note), "warning", receipt)
+    else:
+        message = Message("Saved.", wording.written(note), receipt=receipt)
+    return redirect_to_note(request, note, message)
+
+
+def _edited(request: PageRequest, shown: _Form) -> dict[str, Any]:
+    submitted = _submitted(request, shown)._asdict()
+    return {name: value for name, value in submitted.items() if value != getattr(shown, name)}
 
 
 def _arguments(request: PageRequest, edited: dict[str, Any]) -> dict[str, Any]:

@@ -9,8 +9,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.api import Memory
 from stilltrue.note import Note, digest
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
-from stilltrue.web.request import GLOBAL, PageRequest
+from stilltrue.web.request import GLOBAL, Message, PageRequest
 
 _FILTERS = ("q", "status", "workspace", "verdict", "origin", "tag", "pinned")
 _CONFLICTS_SHOWN = 10
@@ -31,53 +30,39 @@ def search(request: PageRequest) -> Response:
     return request.page("notes.html", listing=listing, filters=filters, tags=request.memory.tags())
 
 
-def show(
-    request: PageRequest,
-    error: StilltrueError | None = None,
-    checked: Note | None = None,
-    message: Message | None = None,
-) -> Response:
+def show(request: PageRequest, checked: Note | None = None, message: Message | None = None) -> Response:
     dossier = request.memory.dossier(request.id)
     note = checked.but(provenance=dossier.note.provenance) if checked else dossier.note
-    if error and error.code == "stale-revision":
-        message = Message(
-            "Nothing was done: this note has changed since the page was loaded.",
-            [wording.name(note)],
-            "danger",
-        )
+    if request.refusal and request.refusal.code == "stale-revision":
+        said = "Nothing was done: this note has changed since the page was loaded."
+        message = Message(said, [wording.name(note)], "danger")
+    rivals = note.conflicts_with[:_CONFLICTS_SHOWN] if note.status == "active" else ()
     return request.page(
         "note.html",
-        error,
         message,
         dossier=dossier,
         note=note,
         place=request.place_of(note),
-        rivals=request.memory.glance(*note.conflicts_with[:_CONFLICTS_SHOWN])
-        if note.status == "active"
-        else [],
+        rivals=request.memory.glance(*rivals),
         cited=request.notes_by_id(*(each.split()[-1] for each in note.reasons if " " in each.strip())),
         versions=request.memory.history(note.id),
         last_used=request.memory.last_used().get(note.id),
         offers=_offers(request.memory, note) if note.verdict == "stale" else [],
-        typed_check=request["check"] if error else "",
+        typed_check=request["check"] if request.refusal else "",
     )
 
 
 def act(request: PageRequest) -> Response:
     old, action = request.note, request["do"]
-    memory = request.memory_in(request.place_of(old))
-    try:
-        if action == "run-checks":
-            return _run_commands(request, memory, old)
-        with memory.undoable() as receipt:
-            note = _apply(request, memory, old)
-    except StilltrueError as error:
-        return show(request, error)
+    memory = request.memory_of(old)
+    if action == "run-checks":
+        return _run_commands(request, memory, old)
+    with memory.undoable() as receipt:
+        note = _apply(request, memory, old)
     done, idle = wording.ACTIONS[action]
     if action == "restore" and note.id != old.id:
-        message = Message(
-            "Not restored: this other note already says the same.", [wording.name(note)], "warning"
-        )
+        said = "Not restored: this other note already says the same."
+        message = Message(said, [wording.name(note)], "warning")
     else:
         message = Message(done if receipt.changes else idle, wording.written(note), receipt=receipt)
     return redirect_to_note(request, note, message)
@@ -111,9 +96,8 @@ def _apply(request: PageRequest, memory: Memory, note: Note) -> Note:
         case "add-check":
             return memory.edit(note.id, checks=[request["check"]], if_revision=revision)
         case "drop-check":
-            return memory.edit(
-                note.id, drop_checks=[request.number("number")], if_revision=request["revision"]
-            )
+            number = request.number("number")
+            return memory.edit(note.id, drop_checks=[number], if_revision=request["revision"])
         case "follow-rename":
             # The code may have moved on, and then the correction is not the one that was shown.
             fixed = memory.fix(note.id, confirm=lambda _, new: digest(new.text) == request["correction"])

@@ -11,15 +11,14 @@ from stilltrue.config.harnesses import CLAUDE_CODE, HARNESSES
 from stilltrue.handlers.preview import preview
 from stilltrue.memory.api import Memory
 from stilltrue.note import split_list
-from stilltrue.web.outcomes import PageOutcome
-from stilltrue.web.request import PageRequest
+from stilltrue.web.request import PageOutcome, PageRequest
 
 
 def ask(request: PageRequest) -> Response:
     place = request.chosen_place()
     # The home folder is no workspace, so from there only the global notes are seen.
     asked = {**request.fields, "folder": place.checkout or os.path.expanduser("~")}
-    return request.redirect("/preview", asked=request.instance.outcomes.add(PageOutcome("/preview", asked)))
+    return request.redirect("/preview", asked=request.instance.keep(PageOutcome("/preview", asked)))
 
 
 def show(request: PageRequest) -> Response:

@@ -12,8 +12,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.review import Item
 from stilltrue.note import Note
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
-from stilltrue.web.request import PageRequest
+from stilltrue.web.request import Message, PageRequest
 
 _PAGE_SIZE = 20
 _CONFLICTS_SHOWN = 3
@@ -24,42 +23,34 @@ _REFUSALS = {
 }
 
 
-def show(
-    request: PageRequest, error: StilltrueError | None = None, at: str = "", message: Message | None = None
-) -> Response:
+def show(request: PageRequest, at: str = "", message: Message | None = None) -> Response:
     """Focus goes to the item that `at` names, or else to the one in the place that `position` names."""
-    at = at or request["at"]
-    queue = sorted(request.queue, key=lambda item: request.instance.outcomes.place_of(_identify(item)))
+    at, order = at or request["at"], request.instance.review_order
+    queue = sorted(request.queue, key=lambda item: order.setdefault(_identify(item), len(order)))
     items = [item for item in queue if request["tab"] in ("", wording.TABS[item.kind])]
     found = next((index for index, item in enumerate(items) if at in (item.note.id, _identify(item))), None)
     number = request.number("page") if found is None else found // _PAGE_SIZE + 1
     page = page_of(items, number, _PAGE_SIZE)
     position = request.number("position") if found is None else found % _PAGE_SIZE + 1
     ids = {id for item in page.items for id in _mentioned(item)}
-    typed = request["text"] if error and request["choice"] == "edit" else ""
+    typed = request["text"] if request.refusal and request["choice"] == "edit" else ""
     if request["editing"]:
         typed = next((item.text for item in page.items if item.note.id == at), "")
     editable = any(item.note.id == at and "edit" in item.choices.values() for item in page.items)
+    notes = [item.note for item in page.items]
+    keys = (
+        (choice, key) for item in page.items for key, choice in item.choices.items() if _in_bulk(item, choice)
+    )
     return request.page(
         "review.html",
-        error,
         message,
         page=page,
         tab=request["tab"],
         tabs=Counter(wording.TABS[item.kind] for item in request.queue),
         focus=min(position, len(page.items)),
         checked=request.notes_by_id(*ids),
-        quotes={
-            item.note.id: request.memory.quote_source(item.note.id)
-            for item in page.items
-            if item.note.sources
-        },
-        bulk={
-            choice: key
-            for item in page.items
-            for key, choice in item.choices.items()
-            if _in_bulk(item, choice)
-        },
+        quotes={note.id: request.memory.quote_source(note.id) for note in notes if note.sources},
+        bulk=dict(keys),
         typed={at: typed} if typed and editable else {},
         unsaved="" if editable else typed,
         handle=_handle,
@@ -73,7 +64,7 @@ def decide(request: PageRequest) -> Response:
     if choice not in wording.CHOICES:
         raise StilltrueError("usage", "That is not one of the review's choices.")
     if not handles:
-        return show(request, StilltrueError("usage", "Nothing is selected. Tick the items first."))
+        raise StilltrueError("usage", "Nothing is selected. Tick the items first.")
     items = {_handle(item).rpartition(":")[0]: item for item in request.memory.queue(all_workspaces=True)}
     chosen = [(handle, items.get(handle.rpartition(":")[0])) for handle in handles]
     offering = [item for _, item in chosen if item and choice in item.choices.values()]
@@ -94,7 +85,8 @@ def decide(request: PageRequest) -> Response:
             except StilltrueError as error:
                 left.append(_refusal(request, id, item, choice, error))
                 if len(handles) == 1:
-                    return show(request, error, id, Message("Nothing was done.", left, "danger"))
+                    request.refusal = error
+                    return show(request, id, Message("Nothing was done.", left, "danger"))
             else:
                 if choice == "edit" and note.status == "quarantined":
                     why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
@@ -108,23 +100,22 @@ def decide(request: PageRequest) -> Response:
     said += [f"Left {counted(len(left), 'item')} alone."] if left else []
     said += [f"Undo takes back {len(settled) - final} of them."] if final and undoable.can_undo else []
     message = Message(" ".join(said), left + settled, "warning" if left else "", undoable, first)
-    return request.redirect(
-        "/review", message, **{name: request[name] for name in ("tab", "page", "position")}
-    )
+    place = {name: request[name] for name in ("tab", "page", "position")}
+    return request.redirect("/review", message, **place)
 
 
 def _identify(item: Item) -> str:
     """Names an item, whatever its text and whichever note of a conflict is the newer."""
-    return (
-        " ".join(sorted((item.note.id, item.other.id)))
-        if item.other and item.kind == "conflict"
-        else item.note.id
-    )
+    return " ".join(sorted((item.note.id, _rival(item)))).strip()
 
 
 def _handle(item: Item) -> str:
     """Names an item as it was shown, so that a choice never lands on something that the person has not seen."""
-    return f"{item.note.id}:{item.other.id if item.other and item.kind == 'conflict' else ''}:{item.revision}"
+    return f"{item.note.id}:{_rival(item)}:{item.revision}"
+
+
+def _rival(item: Item) -> str:
+    return item.other.id if item.other and item.kind == "conflict" else ""
 
 
 def _in_bulk(item: Item, choice: str) -> bool:

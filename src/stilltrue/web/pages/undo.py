@@ -6,8 +6,7 @@ from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
 from stilltrue.web import wording
-from stilltrue.web.outcomes import Message
-from stilltrue.web.request import PageRequest
+from stilltrue.web.request import Message, PageRequest
 
 
 def undo(request: PageRequest) -> Response:
@@ -20,9 +19,7 @@ def undo(request: PageRequest) -> Response:
         return request.redirect(outcome.path, Message(error.detail, tone="danger"), **outcome.query)
     notes = request.notes_by_id(*receipt.changes).values()
     details = [f"{wording.name(note)} {wording.UNDONE[note.status]}" for note in notes]
-    message = Message(
-        "Undone.", details + [f"Line {mend.line} is back: {mend.before}" for mend in receipt.lines]
-    )
+    details += [f"Line {mend.line} is back: {mend.before}" for mend in receipt.lines]
     waiting = outcome.message.item or next((note.id for note in notes if note.status in wording.WAITING), "")
     query = {**outcome.query, "at": waiting, "editing": ""} if outcome.path == "/review" else outcome.query
-    return request.redirect(outcome.path, message, **query)
+    return request.redirect(outcome.path, Message("Undone.", details), **query)
