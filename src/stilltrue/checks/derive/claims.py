@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from stilltrue.base import fences
-from stilltrue.checks import source
+from stilltrue.checks import file_types, source
 from stilltrue.checks.derive import commands, reliance, trees, words
 from stilltrue.checks.derive.scanner import FLAG, mentions, without_outward_links
 from stilltrue.checks.mentions import Mention, is_file_name, moved
@@ -63,6 +63,7 @@ _FILE_HAS = re.compile(
     rf"`?\**(?:::|:|#| (?:defines|exports|declares|has|holds|contains|provides|sets|pins)(?: the| an?)?{_NOUNS} |'s )"
     r"(?:`[^`]+`(?:,| and|, and) )*`?$"
 )
+_DESCRIBED = r"\S+(?::\**| [-–—|]) "
 _MAY_STATE = re.compile(r"[`\d_=\"]|--|\(\)|[a-z][A-Z]|. [A-Z]|[Uu]s(?:e|ing)|with|via| on | true| false")
 
 
@@ -90,26 +91,29 @@ def in_block(block: str) -> list[Mention]:
     if not entries:
         found = commands.claims(block)
         for comment in commands.COMMENT.finditer(block):
-            # A comment is terse, and may speak of anything: a path in it counts only if the project has that very one.
-            said = (
-                each._replace(is_guess=each.is_guess or each.kind == "path")
-                for each in _relied(comment[1][:_REMARK])
-            )
-            found += moved([each for each in said if each.value], comment.start(1))
+            found += moved(_remarked(comment[1]), comment.start(1))
         return sorted(found, key=lambda each: each.start)
     root, found = entries[0].path if entries[0].is_rooted else "", list[Mention]()
     for entry in entries:
         found.append(Mention(entry.path, entry.start, entry.end, kind="entry", place=root))
         remark = block[entry.end : entry.end + _REMARK].partition("\n")[0]
-        # A path in a remark may start from the entry, its folder or the root.
-        found += moved([each for each in _relied(remark) if each.kind != "path"], entry.end)
+        found += moved(_remarked(remark, folder=entry.path.rpartition("/")[0]), entry.end)
     return found
 
 
-def introduces_example(lead: str) -> bool:
-    """Whether what follows a line need not exist."""
+def _remarked(remark: str, folder: str = "") -> list[Mention]:
+    """A remark is terse, and may speak of anything: a path in it counts only if the project has that very one."""
+    return [
+        each._replace(is_guess=True, folder=folder) if each.kind == "path" else each
+        for each in _relied(remark[:_REMARK])
+        if each.value
+    ]
+
+
+def introduces_example(lead: str, *, is_step: bool = False) -> bool:
+    """Whether what follows a line need not exist. A step, as under "To add a page:", has a verb of its own."""
     lead = re.sub(r"[*_`]", "", lead[-_PIECE:].lower()).strip()
-    disowned = lead.endswith(":") and (reliance.disowns(lead) or re.search(words.DISOWNING_HEADING, lead))
+    disowned = lead.endswith(":") and (reliance.disowns(lead, is_object=not is_step) or re.search(words.DISOWNING_HEADING, lead))
     return bool(disowned or reliance.is_illustration(lead))
 
 
@@ -255,7 +259,10 @@ def _place(text: str, claim: Mention, files: list[Mention]) -> str:
         path_end = file.start + len(file.value)
         if 0 <= claim.start - path_end < 200 and _FILE_HAS.fullmatch(text, path_end, claim.start):
             return file.value
-    return ""
+    # An item that opens with its one file describes that file.
+    is_described = len(files) == 1 and re.match(_DESCRIBED, text) and files[0].start <= 3
+    is_early = is_described and claim.kind == "name" and claim.is_plain and not re.search(r"[.;] ", text[: claim.start])
+    return files[0].value if is_early and file_types.of(files[0].value) == file_types.CODE else ""
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from stilltrue.checks import file_types
 from stilltrue.checks.derive import reliance, words
 from stilltrue.checks.derive.scanner import FLAG, mentions
-from stilltrue.checks.mentions import Mention, moved
+from stilltrue.checks.mentions import Mention, is_file_name, moved
 
 COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _LONGEST = 4000
 _VARIABLE = re.compile(r"(?:^|(?<=^export )|(?<= -e ))([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=")
 _SEPARATOR = re.compile(r"&&|[;|(]")
 _ARGUMENT = re.compile(r"""(?:[ =]["'^]*|(::))([A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)""")
+# What one of these starts is a package of that name, whatever else the project calls so.
+_LAUNCHER = r"\b(?:npx|bunx|uvx|dlx|pipx run)(?: -\S+)* $"
 _WORKSPACE = re.compile(
     r"""\b(?:cargo|npm|pnpm|yarn|bun|uv|turbo)\b[^&;|]*? (?:-[pFw]|--package|--filter|(?:--)?workspace)[ =]["']?"""
     r"""(@?\w[\w./-]*)(?![\w./*<{-])"""
@@ -71,7 +73,12 @@ def completed(command: str, named: list[Mention]) -> list[Mention]:
             found.append(argument._replace(place=script, program=program))
         elif re.search(r"[a-z][A-Z]|_", argument.value):  # such as the name of a test
             found.append(argument)
-    return found
+    return [each for each in found if each.kind != "name" or not re.search(_LAUNCHER, command[: each.start])]
+
+
+def _is_script(claim: Mention) -> bool:
+    """`bun main.ts` is spelled like a task, but starts a file."""
+    return claim.kind == "task" and is_file_name(claim.value)
 
 
 def _in_command(command: str, claim: Mention) -> Mention:
@@ -94,7 +101,7 @@ def _options(command: str, named: list[Mention], started: list[Mention]) -> Iter
             path.kind == "path"
             and before.endswith(" ")
             and " " not in path.value
-            and not any(each.start <= path.start < each.end for each in started)
+            and not any(each.start <= path.start < each.end for each in started if not _is_script(each))
             and not (before.rstrip().endswith(">") or reliance.disowns(before.lower()))
         ):
             yield path._replace(is_guess=True)

@@ -1,4 +1,4 @@
-"""What an audited file takes for granted: the folder of a pattern, and what an example of code imports or cites.
+"""What an audited file takes for granted: the folder of a pattern, a module, and what an example of code uses.
 
 Losing one makes a line stale. Its presence proves nothing, so its check is reported only if it fails.
 """
@@ -6,63 +6,106 @@ Losing one makes a line stale. Its presence proves nothing, so its check is repo
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from stilltrue.checks import names
+from stilltrue.checks import names, source, syntax
 from stilltrue.checks.derive import reliance
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.mentions import Mention, moved
+from stilltrue.checks.syntax import Kind, Use, grammars
 
-_PYTHON = re.compile(r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)")
-_SCRIPT = re.compile(
-    r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
-)
-_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)(.{0,200})")
-_PATTERN = re.compile(r"`((?:[\w.-]+/)+)[\w.-]*[*<{][^`\s]*`")
-_MOST = 32
-_NAME = re.compile(r"(?<!as )\b\w+")
+_PYTHON = r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)"
+_SCRIPT = r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
+_COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
+_PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)[\w.-]*[*<{](?!\*(?!/|`))"
+_MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
+_OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
+# A member of a module or a type, a call, or a type.
+_USED = r"(?<![\w$])(?:(?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+)"
+_KEY = r"""(?m)^[ \t-]*"?([A-Za-z]\w+)"? ?[:=]"""
+_SETTINGS = ("json", "jsonc", "toml", "yaml", "yml")
 _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js")
+_MOST = 32  # of each sort in one text
 
 
-def in_prose(text: str) -> list[Mention]:
-    """The folder in `tests/unit/test_*.py`, or in `plugins/<name>/`."""
-    found = (
-        Mention(each[1], *each.span(1), is_guess=True, is_incidental=True) for each in _PATTERN.finditer(text)
-    )
-    return [each for each in islice(found, _MOST) if reliance.relied_on(text, each, [])]
+def in_text(text: str) -> list[Mention]:
+    """In prose or in commands."""
+    found = [Mention(each[1], *each.span(1), is_guess=True) for each in _first(_PATTERN, text)]
+    for module in _first(_MODULE, text):
+        found += _module_files(module[0], module.span())
+    # The name of a file that the program keeps outside the project, such as its database, is a string in its code.
+    outside = (Mention(each[1], *each.span(1), kind="name") for each in _first(_OUTSIDE_FILE, text))
+    found += [each for each in outside if source.is_literal(each.value)]
+    return _taken_for_granted(text, (each for each in found if reliance.relied_on(text, each, [])))
 
 
-def in_code(block: str) -> list[Mention]:
-    comments = list(_COMMENT.finditer(block))
-    if any(reliance.is_illustration(comment[1].lower()) for comment in comments):
-        return []
+def in_code(block: str, language: str) -> list[Mention]:
     found = [
         each._replace(is_guess=True)
-        for comment in comments
+        for comment in _first(_COMMENT, block)
         for each in moved(mentions(comment[1]), comment.start(1))
         if each.kind == "path" and "/" in each.value and reliance.relied_on(block, each, [])
     ]
-    for statement in (*_PYTHON.finditer(block), *_SCRIPT.finditer(block)):
-        found += _module(statement)
-        for name in _NAME.finditer(block, *statement.span("names")):
-            if names.is_distinctive(name[0]):
-                found.append(Mention(name[0], *name.span(), kind="name", is_guess=True))
+    for statement in (*_first(_PYTHON, block), *_first(_SCRIPT, block)):
+        found += _imported(statement)
+    if language in _SETTINGS:
+        named = [Mention(key[1], *key.span(1), kind="name") for key in _first(_KEY, block)]
+    else:
+        named = list(_names(block, language))
+    distinctive = (each for each in named if names.is_distinctive(source.parts(each.value)[-1]))
+    return _taken_for_granted(block, [*found, *islice(distinctive, _MOST)])
+
+
+def _taken_for_granted(text: str, found: Iterable[Mention]) -> list[Mention]:
+    if any(reliance.is_illustration(comment[1].lower()) for comment in re.finditer(_COMMENT, text)):
+        return []
     return sorted((each._replace(is_incidental=True) for each in found), key=lambda each: each.start)
 
 
-def _module(statement: re.Match[str]) -> Iterator[Mention]:
-    """The files of the project that a module may be, and then the package that it may come from."""
+def _first(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    return islice(re.finditer(pattern, text), _MOST)
+
+
+def _names(block: str, language: str) -> Iterator[Mention]:
+    """The members of the types that an example copies, and then what it uses without defining it."""
+    ending = grammars.ending_of(language)
+    if not ending:
+        return
+    file = syntax.parse(block, f"example{ending}")
+    defined = file.definitions()
+    types = {each.name for each in defined if each.kind == Kind.TYPE}
+    for each in defined:
+        if each.lines and each.kind in (Kind.FIELD, Kind.FUNCTION) and types.intersection(each.parents[-1:]):
+            start = block.find(each.name, len("\n".join(block.split("\n")[: each.lines[0] - 1])))
+            yield Mention(f"{each.parents[-1]}.{each.name}", start, start + len(each.name), kind="name")
+    own = {each.name for each in defined}
+    for word in re.finditer(_USED, block):
+        *_, name = parts = source.parts(word[0])
+        line = block.count("\n", 0, word.start()) + 1
+        uses = {each.use for each in file.occurrences(name) if each.line == line}
+        if own.isdisjoint(parts) and uses & {Use.CODE, Use.UNKNOWN}:
+            yield Mention(word[0], *word.span(), kind="name")
+
+
+def _imported(statement: re.Match[str]) -> Iterator[Mention]:
+    """The files of the project that a module may be, the package that it may come from, and its names."""
     module, span = statement["module"], statement.span("module")
-    if statement.re is _PYTHON:
-        package, path = module.partition(".")[0], module.replace(".", "/")
-        files = [f"{path}.py", f"{path}/__init__.py"]
+    if statement.re.pattern == _PYTHON:
+        yield from _module_files(module, span) if "." in module else ()
+        yield Mention(module.partition(".")[0], *span, kind="dependency", is_guess=True)
     elif module.startswith(("@/", "~/")):
-        package, path = "", module[2:]
-        files = [path + ending for ending in _SCRIPT_FILES]
-    else:
-        package, path, files = "/".join(module.split("/")[: 1 + module.startswith("@")]), "", []
-    if "/" in path:
-        yield from (Mention(file, *span) for file in files)
-    if package.strip("."):
+        yield from (Mention(module[2:] + ending, *span) for ending in _SCRIPT_FILES if "/" in module[2:])
+    elif not module.startswith("."):
+        package = "/".join(module.split("/")[: 1 + module.startswith("@")])
         yield Mention(package, *span, kind="dependency", is_guess=True)
+    for name in re.finditer(r"(?<!as )\b\w+", statement["names"]):
+        if names.is_distinctive(name[0]):
+            yield from moved([Mention(name[0], *name.span(), kind="name", is_guess=True)], statement.start("names"))
+
+
+def _module_files(module: str, span: tuple[int, int]) -> list[Mention]:
+    """A module with one name may be a library's, so only a file at that very place counts for it."""
+    path = module.replace(".", "/")
+    files = (f"{path}.py", f"{path}/__init__.py", f"{path}/__main__.py")
+    return [Mention(file, *span, is_guess="/" not in file) for file in files]

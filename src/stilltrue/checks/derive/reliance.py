@@ -30,6 +30,8 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
     start = mention.start
     if text.count("`", 0, start) % 2:  # the rest of a command line is not prose
         end = text.find("`", end) + 1 or end
+    elif mention.kind == "path" and text.endswith(("](", "](mdc:"), 0, start):
+        return True  # Whatever its sentence says, a link needs its target.
     before = _masked(text, max(0, start - _REACH), start, others)
     after = _masked(text, end, end + _REACH, others)
     if mention.kind == "name":
@@ -58,8 +60,13 @@ def _is_name(before: str, after: str) -> bool:
     return bool(re.search(words.NAMING_BEFORE, before[-80:]) or re.match(words.NAMING_AFTER, after))
 
 
-def disowns(prose: str) -> bool:
-    """Whether what comes straight after these lower-case words is to be avoided, created or deleted."""
+def speaks_of_change(prose: str) -> bool:
+    """Whether words tell of creating or deleting something, so that what they go on to name may not exist."""
+    return any(cue.lastgroup == "act" for cue in _CUE.finditer(prose.lower()))
+
+
+def disowns(prose: str, *, is_object: bool = True) -> bool:
+    """Whether what follows these lower-case words is to be avoided or, if it is their object, created or deleted."""
     clause, position = "", 0
     if "\n" in prose:
         prose = re.sub(words.LIST, ": ", prose)
@@ -76,7 +83,7 @@ def disowns(prose: str) -> bool:
             disowned = cue.lastgroup == "disown"
         acting_end = cue.end() if cue.lastgroup == "act" else 0
     between = [word for word in clause[acting_end:].split() if "§" not in word]
-    return disowned or (acting_end > 0 and len(between) <= _OBJECT_WORDS)
+    return disowned or (is_object and acting_end > 0 and len(between) <= _OBJECT_WORDS)
 
 
 def _masked(text: str, start: int, end: int, others: list[Mention]) -> str:

@@ -24,6 +24,8 @@ class Entry(NamedTuple):
 
 def entries(block: str) -> list[Entry]:
     """Nothing, if the block is not a tree."""
+    if "┘" in block:  # a diagram of boxes
+        return []
     is_drawn = bool(_BRANCH.search(block))
     found: list[tuple[str, int, int]] = []
     parents: list[tuple[int, str | None]] = []
@@ -49,7 +51,8 @@ def entries(block: str) -> list[Entry]:
         above = parents[-1][1] if parents else ""
         # What lies under a placeholder, such as <name>/, is one too. But the root may stand for the project.
         path = above + name.strip("/") + "/" if is_path and above is not None else None
-        if path is None and not parents and not found and is_drawn:
+        is_clone = name.startswith(("/Users/", "/home/"))
+        if is_drawn and not parents and (is_clone or (path is None and not found)):
             path = ""
         parents.append((depth, path))
         if path:

@@ -129,6 +129,12 @@ WRAPPERS = _names(
 UNREAD = _names("ERROR preproc_arg token_tree")
 
 
+def ending_of(language: str) -> str:
+    """For the label of a fence, such as "python" or "py". Empty if no grammar reads it."""
+    endings = (end for end, grammar in GRAMMARS.items() if language in (end[1:], grammar.partition(".")[0]))
+    return max(endings, key=lambda ending: ending in (".py", ".ts"), default="")
+
+
 def parser_for(path: str) -> Parser | None:
     grammar = GRAMMARS.get(posixpath.splitext(path)[1])
     return _load(grammar) if grammar else None
