@@ -56,6 +56,16 @@ class Source:
         text = at.definition.body if at.definition and at.definition.body else at.context
         return [line for line in text.split("\n")[:_BODY_LINES] if line.strip()] or [""]
 
+    def bases(self, owner: str) -> set[str]:
+        """The types that one defined here builds on."""
+        role, at = self.best(owner)
+        first, *body = self.block(at) if role >= DECLARED else [""]
+        # Go embeds a type, and Ruby and PHP include one, by a line of the body.
+        embedded = [
+            line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)
+        ]
+        return set(re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded)))) - {owner}
+
     def parameters(self, at: Occurrence) -> list[str]:
         """Those of a Python function, whose callers can name them. "**" stands for any keyword."""
         function = at.definition

@@ -217,19 +217,23 @@ def _is_disowned(entry: MarkdownEntry, lead: str) -> bool:
     heading = entry.headings[-1].text.lower() if entry.headings else ""
     if re.search(words.DISOWNING_HEADING, heading) or re.fullmatch(words.ILLUSTRATION, heading):
         return True
-    return bool(lead) and any(map(claims.introduces_example, lead.split("\n")))
+    is_step = entry.markup[:1].isdigit() and entry.text.lstrip("*")[:1].isupper()
+    return bool(lead) and any(claims.introduces_example(line, is_step=is_step) for line in lead.split("\n"))
 
 
 def _claims(entry: MarkdownEntry, lead: str) -> Sequence[Mention]:
     if _is_disowned(entry, lead):
         return []
     if entry.form == "block":
-        is_plain = entry.markup.lower() in _SHELLS + _PLAIN_TEXT or entry.text.count("├─") > 1
-        return claims.in_block(entry.text) if is_plain else incidental.in_code(entry.text)
-    if _is_pasted_code(entry.text):
+        language = entry.markup.lower()
+        if language not in _SHELLS + _PLAIN_TEXT and entry.text.count("├─") < 2:
+            return incidental.in_code(entry.text, language)
+        stated: Sequence[Mention] = claims.in_block(entry.text)
+    elif _is_pasted_code(entry.text):
         return []
-    stated = (*claims.claims(entry.text), *incidental.in_prose(entry.text))
-    return sorted(stated, key=lambda claim: claim.start)
+    else:
+        stated = claims.claims(entry.text)
+    return sorted((*stated, *incidental.in_text(entry.text)), key=lambda claim: claim.start)
 
 
 def _is_pasted_code(text: str) -> bool:

@@ -113,7 +113,9 @@ def _remarked(remark: str, folder: str = "") -> list[Mention]:
 def introduces_example(lead: str, *, is_step: bool = False) -> bool:
     """Whether what follows a line need not exist. A step, as under "To add a page:", has a verb of its own."""
     lead = re.sub(r"[*_`]", "", lead[-_PIECE:].lower()).strip()
-    disowned = lead.endswith(":") and (reliance.disowns(lead, is_object=not is_step) or re.search(words.DISOWNING_HEADING, lead))
+    disowned = lead.endswith(":") and (
+        reliance.disowns(lead, is_object=not is_step) or re.search(words.DISOWNING_HEADING, lead)
+    )
     return bool(disowned or reliance.is_illustration(lead))
 
 
@@ -261,7 +263,12 @@ def _place(text: str, claim: Mention, files: list[Mention]) -> str:
             return file.value
     # An item that opens with its one file describes that file.
     is_described = len(files) == 1 and re.match(_DESCRIBED, text) and files[0].start <= 3
-    is_early = is_described and claim.kind == "name" and claim.is_plain and not re.search(r"[.;] ", text[: claim.start])
+    is_early = (
+        is_described
+        and claim.kind == "name"
+        and claim.is_plain
+        and not re.search(r"[.;] ", text[: claim.start])
+    )
     return files[0].value if is_early and file_types.of(files[0].value) == file_types.CODE else ""
 
 

@@ -130,7 +130,8 @@ def _name_check(
     roles: dict[str, int] = {}
     for path in found:
         roles[path] = names.role_in(snapshot.text(path), path, symbol)
-        if roles[path] >= DECLARED and not file_types.is_peripheral(path) and not thorough:
+        enough = USED if claim.is_incidental and not claim.is_guess else DECLARED
+        if roles[path] >= enough and not file_types.is_peripheral(path) and not thorough:
             break
     if not roles:
         return None
@@ -144,7 +145,9 @@ def _name_check(
     least = USED if names.is_distinctive(symbol) and least == SET else DECLARED
     if roles[home] < least or (roles[home] < DECLARED and file_types.is_peripheral(home)):
         return None
-    if names.is_variable(symbol) and roles[home] == USED and file_types.of(home) == file_types.CONFIG:
+    # What only a tool's configuration has is that tool's, and stays right when the project stops using it.
+    is_tools = (claim.is_incidental and thorough) or (names.is_variable(symbol) and roles[home] == USED)
+    if is_tools and file_types.of(home) == file_types.CONFIG:
         return None
     rivals = (path for path in roles if roles[path] >= DECLARED and "," not in path)
     weaker = [path for path in rivals if strength(path) < strength(home)]

@@ -101,7 +101,9 @@ def _imported(statement: re.Match[str]) -> Iterator[Mention]:
         yield Mention(package, *span, kind="dependency", is_guess=True)
     for name in re.finditer(r"(?<!as )\b\w+", statement["names"]):
         if names.is_distinctive(name[0]):
-            yield from moved([Mention(name[0], *name.span(), kind="name", is_guess=True)], statement.start("names"))
+            yield from moved(
+                [Mention(name[0], *name.span(), kind="name", is_guess=True)], statement.start("names")
+            )
 
 
 def _module_files(module: str, span: tuple[int, int]) -> list[Mention]:

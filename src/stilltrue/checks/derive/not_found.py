@@ -5,66 +5,110 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from stilltrue.checks import file_types, generated, names, tasks
-from stilltrue.checks.derive import paths, words
+from stilltrue.checks import file_types, generated, names, source, tasks
+from stilltrue.checks.derive import paths, reliance, words
 from stilltrue.checks.derive.dating import Word
 from stilltrue.checks.kinds.task import other_source
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.syntax import Kind
 from stilltrue.checks.worktree import Worktree
 
 _COMMITS = 100  # in all, of those that lead up to the lines
 _AT_LEAST = 10  # for each line
 _CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
-_NEXT_IN_LIST = re.compile(r"[`*!()]*,? ?(?:and |or |/ ?)?[`*]*")
+_EXAMINED = 12  # files
+_KIN = 3  # files
+_JOINT = r"[`*!()]*(?:,? (?:and|or) |, ?| ?/ ?)[`*]*"
+_LISTED = rf"{_JOINT}(?:[\w.-]+{_JOINT}){{0,12}}"
 
 
 def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     """Each such word, as its line writes it."""
-    listing = now.listing
-    held = [word for word in every if word.check and not word.is_absent]
+    if now.listing.history_gap:
+        return {}
+    sections: dict[tuple[str, str], list[Word]] = defaultdict(list)
+    for word in every:
+        sections[word.file, word.passage.context].append(word)
 
-    def is_cited(word: Word) -> bool:
-        claim = word.claim
-        is_one_word = re.fullmatch(r"[\w./:@-]+", claim.value)
-        if not is_one_word or re.search(words.PLACEHOLDER, claim.value):
-            return False
-        if claim.is_guess and not _is_run_by_own_name(claim, now):
-            return False
-        if "://" in word.passage.text and claim.kind != "task":
-            return False  # it may be about the project that it links to
-        around = (other.claim for other in held if other.passage is word.passage)
-        if any(
-            " " in each.value and each.kind == "path" and each.start <= claim.start < each.end
-            for each in around
-        ):
-            return False  # it is a piece of a name with a space
-        if claim.kind == "name":
-            return _is_own_name(word, held) and not now.files_with(claim.value)[0]
-        return _is_own_task(claim, word.passage, now) if claim.kind == "task" else _is_own_path(word, now)
+    def section(word: Word) -> list[Word]:
+        return sections[word.file, word.passage.context]
 
-    absent = [
-        word for word in every if word.is_absent and not (word.claim.is_incidental or listing.history_gap)
-    ]
-    cited = [w for w, found in zip(absent, now.answer_all(absent, is_cited), strict=True) if found]
-    ignored = listing.would_ignore({path for word in cited for path in _places(word, now)})
+    absent = [word for word in every if word.is_absent and _is_literal(word)]
+    answers = now.answer_all(absent, lambda word: _is_cited(word, section(word), now))
+    cited = [word for word, is_cited in zip(absent, answers, strict=True) if is_cited]
+    ignored = now.listing.would_ignore({path for word in cited for path in _places(word, now)})
     cited = [word for word in cited if ignored.isdisjoint(_places(word, now))]
+    # Prose may shorten a name, or say that it went. A command, a tree or an inventory does neither.
+    prose = [word for word in cited if not (word.claim.program or word.claim.kind == "entry")]
+    remarks = [
+        word for word in prose if not (_opens_line(word) and _has_company(word, section(word), least=2))
+    ]
     try:
-        removed = _removed(cited, listing) if cited else ""
-        short = _abbreviations({word.claim.value for word in cited if word.claim.kind == "name"}, listing)
+        removed = _removed(remarks, now.listing) if remarks else ""
+        short = _abbreviations({_term(word) for word in prose if word.claim.kind == "name"}, now.listing)
     except Unrunnable:
         return {}
-    return {
-        word: word.claim.spelling(word.passage.text)
-        for word in cited
-        # A test's id must be exact, where prose may shorten a name or say that it went.
-        if word.claim.program.endswith("::")
-        or not (word.claim.value in short or _has_term(removed, word.claim.value))
-    }
+    excused = {word for word in prose if _term(word) in short}
+    excused |= {word for word in remarks if _has_term(removed, _term(word))}
+    return {word: word.claim.spelling(word.passage.text) for word in cited if word not in excused}
+
+
+def _is_literal(word: Word) -> bool:
+    """Whether a word is meant as it stands, and of this project."""
+    claim, text = word.claim, word.passage.text
+    if not re.fullmatch(r"[\w./:@-]+", claim.value) or re.search(words.PLACEHOLDER, claim.value):
+        return False
+    return claim.kind == "task" or "://" not in text  # it may be about the project that it links to
+
+
+def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
+    claim = word.claim
+    if claim.kind == "name":
+        return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
+    if claim.is_incidental or (claim.is_guess and not _is_run_by_own_name(claim, now)):
+        return False
+    if claim.kind == "task":
+        return _is_own_task(claim, word.passage, now)
+    return _is_own_path(word, section, now)
+
+
+def _term(word: Word) -> str:
+    return source.parts(word.claim.value)[-1] if word.claim.kind == "name" else word.claim.value
+
+
+def _holds(word: Word) -> bool:
+    return bool(word.check) and not word.is_absent
+
+
+def _has_company(word: Word, section: list[Word], least: int = 1) -> bool:
+    """Whether the project has most of what is listed with a word."""
+    alike = [other for other in section if _is_listed_with(word, other)]
+    held = {other.claim.value for other in alike if _holds(other)}
+    return len(held) >= least and 2 * len(held) > len({other.claim.value for other in alike})
+
+
+def _is_listed_with(word: Word, other: Word) -> bool:
+    """As arguments in one position of a command, as the heads of a list's items, or within a sentence."""
+    first, second = sorted((word.claim, other.claim), key=lambda claim: claim.start)
+    if first.kind != second.kind or first.value == second.value:
+        return False
+    if first.program or second.program:
+        return first.program == second.program
+    if _opens_line(word) and _opens_line(other):
+        return True
+    between = word.passage.text[first.end : second.start]
+    return word.passage is other.passage and bool(re.fullmatch(_LISTED, between))
+
+
+def _opens_line(word: Word) -> bool:
+    text, start = word.passage.text, word.claim.start
+    return start - text.rfind("\n", 0, start) <= 4
 
 
 def _has_term(text: str, term: str) -> bool:
@@ -103,37 +147,76 @@ def _is_own_task(claim: Mention, passage: paths.Passage, now: Worktree) -> bool:
     return not tasks.Definitions(claim.runner, files[0], now.text).may_define(claim.value)
 
 
-def _is_own_name(word: Word, held: list[Word]) -> bool:
-    """Most names that the code lacks are a tool's or a service's. This one is called, or put with what is there."""
+def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
+    """Most names that the code lacks are a tool's or a service's. Something must show that this is the project's."""
     claim, text = word.claim, word.passage.text
-    if not (claim.value.isidentifier() and names.is_distinctive(claim.value)):
+    *owners, name = source.parts(claim.value)
+    if not (name.isidentifier() and names.is_distinctive(name)):
         return False
-    for other in held:
-        if other.passage is not word.passage:
-            # Each item of a list opens with a name.
-            is_beside = (
-                other.passage.context == word.passage.context and max(other.claim.start, claim.start) <= 3
-            )
-        else:
-            first, second = sorted((claim, other.claim), key=lambda each: each.start)
-            is_beside = bool(_NEXT_IN_LIST.fullmatch(text, first.end, second.start))
-        if other.file == word.file and (
-            other.claim.value == claim.place or (is_beside and other.claim.kind == "name")
-        ):
-            return True
-    return text.startswith("()", claim.start + len(claim.value))
+    if owners:
+        is_planned = claim.is_incidental and reliance.speaks_of_change(word.passage.context)
+        return not is_planned and _is_closed_type(owners[-1], claim, now)
+    if claim.is_incidental or (claim.is_guess and not claim.program):
+        return False
+    if _has_company(word, section):
+        return True
+    # "A `total()` helper" is one that is imagined.
+    if claim.is_guess or re.search(r"\b[Aa]n? `$", text[: claim.start]):
+        return False
+    beside = (other for other in section if other.passage is word.passage and _holds(other))
+    is_placed = any(other.claim.value == claim.place for other in beside)
+    return is_placed or text.startswith("()", claim.start + len(name)) or _has_kin(name, now)
 
 
-def _is_own_path(word: Word, now: Worktree) -> bool:
+def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
+    """Whether the project defines all the members of an owner: it is its module, or a type that builds on no other."""
+    if not owner[0].isupper():
+        return "::" in claim.value and bool(now.ending_in(f"{owner}.rs"))
+    for path in filter(file_types.is_own_code, names.candidates(owner, now.files_with)[:_EXAMINED]):
+        file = source.read(now.text(path), path)
+        role, at = file.best(owner)
+        if role >= source.DECLARED and at.definition:
+            return at.definition.kind == Kind.TYPE and not file.bases(owner)
+    return False
+
+
+def _has_kin(name: str, now: Worktree) -> bool:
+    """Whether a type is named as several of the project's files are: `SyncJob` beside `import_job.rb`."""
+    kind = re.fullmatch(r"(?:[A-Z][a-z0-9]+)+([A-Z][a-z]+)", name)
+    endings = (kind[1], f"_{kind[1].lower()}") if kind else ()
+    alike = (path for path in now.listing.tracked if path.rpartition(".")[0].endswith(endings))
+    return bool(kind) and sum(map(file_types.is_own_code, alike)) >= _KIN
+
+
+def _is_unknown(name: str, now: Worktree) -> bool:
+    """Whether the project has a name nowhere, or only in comments of its code."""
+    found = now.files_with(name)[0]
+    return len(found) <= _EXAMINED and all(
+        file_types.of(path) == file_types.CODE and not names.role_in(now.text(path), path, name)
+        for path in found
+    )
+
+
+def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
     claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
-    if ":" in name:  # on another machine
+    if ":" in name or not (places and claim.is_plain) or any(map(now.exists, places)):
         return False
-    if not (places and claim.is_plain) or now.ending_in(name) or any(map(now.exists, places)):
-        return False
+    held = [other.claim for other in section if other.passage is word.passage and _holds(other)]
+    if any(
+        " " in each.value and each.kind == "path" and each.start <= claim.start < each.end for each in held
+    ):
+        return False  # it is a piece of a name with a space
+    if claim.kind == "entry" and not any(each.kind == "entry" for each in held):
+        return False  # the tree is of some other folder
     if any(
         generated.is_generated(p, False) or listing.submodule_of(p) or p in listing.left_out for p in places
     ):
+        return False
+    if claim.kind == "path" and claim.place and _has_company(word, section):
+        return True  # a namesake is outside the folder that it is listed under
+    sentence = re.split(r"\. |\n", text[: claim.start])[-1]
+    if now.ending_in(name) or (is_file_name(name) and reliance.speaks_of_change(sentence)):
         return False
     if any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked):
         return True
@@ -167,7 +250,7 @@ def _removed(cited: list[Word], listing: Listing) -> str:
     asked = "".join(f"{commit}\n" for commit in recent).encode()
     changes = listing.changes("diff-tree", "-r", "--diff-filter=D", "--stdin", stdin=asked)
     removed = [*(change.path for change in changes), *listing.modified]
-    if terms := {word.claim.value for word in cited if word.claim.kind in ("name", "task")}:
+    if terms := {_term(word) for word in cited if word.claim.kind in ("name", "task")}:
         options = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(sorted(terms)))
         removed.append(
             os.fsdecode(listing.run("diff-tree", "--stdin", *options, *_CODE, stdin=asked, env=_GLOBS))

@@ -87,7 +87,11 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
     path = next(filter(snapshot.exists, inside), "")
     # A bare name says nothing of where the file is, so the note survives its moving. A link or a command does not.
     is_link = claim.program or passage.text.endswith("](", 0, claim.start)
-    by_name = is_loose and "/" not in written and not (path and (is_link or snapshot.is_folder(path)))
+    # Nor does the head of an item, in a list of what a folder holds.
+    is_listed = claim.start <= 3 and posixpath.dirname(path) not in passage.bases
+    by_name = (
+        is_loose and "/" not in written and not (path and (is_link or is_listed or snapshot.is_folder(path)))
+    )
     is_sought = not path and is_loose
     if is_sought:
         is_quoted = passage.text[claim.start - 1 : claim.start] == "`" and "/" in written

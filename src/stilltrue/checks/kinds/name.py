@@ -194,17 +194,8 @@ class NameCheck(PlacedCheck):
 
     def _inherited_from(self, tree: Worktree, owner: str, name: str) -> str:
         """A file that defines the member in a type that its owner builds on."""
-        file = self._own_file(tree)
-        role, at = file.best(owner)
-        if role < DECLARED:
-            return ""
-        first, *body = file.block(at)
-        # Go embeds a type, and Ruby and PHP include one, by a line of the body.
-        embedded = [
-            line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)
-        ]
-        bases = set(re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded)))) - {owner}
-        for path in names.candidates(name, tree.files_with)[:_EXAMINED]:
+        bases = self._own_file(tree).bases(owner)
+        for path in names.candidates(name, tree.files_with)[:_EXAMINED] if bases else ():
             if any(names.role_in(tree.text(path), path, f"{base}.{name}") >= SET for base in bases):
                 return path
         return ""

@@ -33,9 +33,8 @@ class TaskCheck(Check):
         path = next(filter(tree.exists, (self.path, *(folder + name for name in runner.files))), self.path)
         if self.workspace and not tree.exists(path):
             packages = tree.listing.by_name.get("package.json", ())
-            path = next(
-                (each for each in packages if tasks.is_package(tree.text(each), self.workspace)), path
-            )
+            named = [each for each in packages if tasks.is_package(tree.text(each), self.workspace)]
+            path = max(named, key=lambda each: self.holds_in(tree.text(each)), default=path)
         scripts = tasks.mise_scripts(folder, self.target) if self.runner == "mise" else []
         if script := next(filter(tree.exists, scripts), ""):
             return self.passed(f"{script} exists", script)
