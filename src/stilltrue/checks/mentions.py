@@ -62,8 +62,9 @@ class Mention(NamedTuple):
         return f"/{path}".endswith(f"/{written}") or (is_absolute and f"/{written}".endswith(f"/{path}"))
 
     def names_symbol(self, symbol: str) -> bool:
-        """A slash command is often handled by its name alone."""
-        return self.kind == "name" and symbol in (self.value, self.value.lstrip("/"))
+        """A slash command is often handled by its name alone, and `cart.total` may be `Cart.total`."""
+        of_type = self.value[:1].upper() + self.value[1:] if "." in self.value else ""
+        return self.kind == "name" and symbol in (self.value, self.value.lstrip("/"), of_type)
 
 
 def moved(found: list[Mention], by: int) -> list[Mention]:

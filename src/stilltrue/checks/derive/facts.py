@@ -35,6 +35,10 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
     if claim.program and not symbol.startswith("--"):
         return _argument_check(claim, passage, snapshot)
     check = _name_check(symbol, claim, passage, snapshot, thorough)
+    if check is None and re.match(r"[a-z]+\.\w+\(", passage.text[claim.start : claim.end]):
+        # An object is often named for its type: `cart.total()`.
+        of_type = _name_check(symbol[0].upper() + symbol[1:], claim, passage, snapshot, thorough)
+        check = of_type if of_type and ROLES.index(of_type.role) >= DECLARED else None
     if check and claim.program and not _is_own_program(claim, check.path, passage, snapshot):
         return None
     if check:

@@ -6,7 +6,7 @@ Losing one makes a line stale. Its presence proves nothing, so its check is repo
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from stilltrue.checks import names, source, syntax
@@ -21,23 +21,32 @@ _COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
 _PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)[\w.-]*[*<{](?!\*(?!/|`))"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
 _OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
-# A member of a module or a type, a call, or a type.
-_USED = r"(?<![\w$])(?:(?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+)"
+# The program that a command starts, or the bold head of an item.
+_TOOL = r"(?m)(?:^|(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)|(?<=^\*\*)[\w-]+(?=\*)"
+# A member of a module or a type, a call, or a type that is built.
+_USED = r"(?<![\w$])(?:(?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)"
 _KEY = r"""(?m)^[ \t-]*"?([A-Za-z]\w+)"? ?[:=]"""
 _SETTINGS = ("json", "jsonc", "toml", "yaml", "yml")
 _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js")
 _MOST = 32  # of each sort in one text
 
 
-def in_text(text: str) -> list[Mention]:
-    """In prose or in commands."""
+def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
+    """In prose or in commands, besides what they state."""
     found = [Mention(each[1], *each.span(1), is_guess=True) for each in _first(_PATTERN, text)]
     for module in _first(_MODULE, text):
         found += _module_files(module[0], module.span())
     # The name of a file that the program keeps outside the project, such as its database, is a string in its code.
     outside = (Mention(each[1], *each.span(1), kind="name") for each in _first(_OUTSIDE_FILE, text))
     found += [each for each in outside if source.is_literal(each.value)]
-    return _taken_for_granted(text, (each for each in found if reliance.relied_on(text, each, [])))
+    found += [
+        Mention(each[0], *each.span(), kind="dependency", is_guess=True) for each in _first(_TOOL, text)
+    ]
+    found = [each for each in found if reliance.relied_on(text, each, [])]
+    # Whatever its sentence says, a link needs its target.
+    found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]
+    located = {each.start for each in stated if each.kind in ("path", "entry", "task")}
+    return _taken_for_granted(text, (each for each in found if each.start not in located))
 
 
 def in_code(block: str, language: str) -> list[Mention]:
@@ -85,7 +94,8 @@ def _names(block: str, language: str) -> Iterator[Mention]:
         line = block.count("\n", 0, word.start()) + 1
         uses = {each.use for each in file.occurrences(name) if each.line == line}
         if own.isdisjoint(parts) and uses & {Use.CODE, Use.UNKNOWN}:
-            yield Mention(word[0], *word.span(), kind="name")
+            told = word[0] if names.is_distinctive(name) else parts[0]  # the type of `OrderQueue.new`
+            yield Mention(told, word.start(), word.start() + len(told), kind="name")
 
 
 def _imported(statement: re.Match[str]) -> Iterator[Mention]:

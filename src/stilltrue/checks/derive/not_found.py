@@ -51,10 +51,9 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     ]
     try:
         removed = _removed(remarks, now.listing) if remarks else ""
-        short = _abbreviations({_term(word) for word in prose if word.claim.kind == "name"}, now.listing)
+        excused = _abbreviations(prose, now.listing)
     except Unrunnable:
         return {}
-    excused = {word for word in prose if _term(word) in short}
     excused |= {word for word in remarks if _has_term(removed, _term(word))}
     return {word: word.claim.spelling(word.passage.text) for word in cited if word not in excused}
 
@@ -71,6 +70,8 @@ def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
     claim = word.claim
     if claim.kind == "name":
         return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
+    if claim.kind == "dependency":
+        return _has_company(word, section, least=2)
     if claim.is_incidental or (claim.is_guess and not _is_run_by_own_name(claim, now)):
         return False
     if claim.kind == "task":
@@ -115,12 +116,21 @@ def _has_term(text: str, term: str) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(term.strip('./'))}(?![\w-])", text))
 
 
-def _abbreviations(cited: set[str], listing: Listing) -> set[str]:
-    """Those that are part of a longer name in the code, as in "`env_file_write` / `file_read`"."""
-    terms = [f"-e{name}" for name in cited]
-    found = listing.run("grep", "-IihF", *terms, *_CODE, env=_GLOBS) if terms else b""
-    code = os.fsdecode(found)
-    return {name for name in cited if re.search(rf"\w(?i:{name})(?![a-z])|{name}[_A-Z]", code)}
+def _abbreviations(cited: list[Word], listing: Listing) -> set[Word]:
+    """Those that are part of a longer name in the code, as in "`env_file_write` / `file_read`".
+
+    A package may be spelled in any letter case, and within any name.
+    """
+    named = [word for word in cited if word.claim.kind in ("name", "dependency")]
+    terms = {f"-e{_term(word)}" for word in named}
+    code = os.fsdecode(listing.run("grep", "-IihF", *terms, *_CODE, env=_GLOBS)) if terms else ""
+
+    def is_short(word: Word) -> bool:
+        name = re.escape(_term(word))
+        within = rf"\w(?i:{name})(?![a-z])|{name}[_A-Z]" if word.claim.kind == "name" else f"(?i){name}"
+        return bool(re.search(within, code))
+
+    return set(filter(is_short, named))
 
 
 def _is_run_by_own_name(claim: Mention, now: Worktree) -> bool:
@@ -200,7 +210,11 @@ def _is_unknown(name: str, now: Worktree) -> bool:
 def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
     claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
-    if ":" in name or not (places and claim.is_plain) or any(map(now.exists, places)):
+    if ":" in name or not claim.is_plain:
+        return False
+    if claim.kind == "path" and claim.place and now.ending_in(claim.place.rstrip("/")):
+        places = [path for path in places if names.is_within(path, claim.place)]
+    if not places or any(map(now.exists, places)):
         return False
     held = [other.claim for other in section if other.passage is word.passage and _holds(other)]
     if any(

@@ -30,8 +30,6 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
     start = mention.start
     if text.count("`", 0, start) % 2:  # the rest of a command line is not prose
         end = text.find("`", end) + 1 or end
-    elif mention.kind == "path" and text.endswith(("](", "](mdc:"), 0, start):
-        return True  # Whatever its sentence says, a link needs its target.
     before = _masked(text, max(0, start - _REACH), start, others)
     after = _masked(text, end, end + _REACH, others)
     if mention.kind == "name":

@@ -82,8 +82,8 @@ class NameCheck(PlacedCheck):
         return (self.symbol, *self.takes)
 
     def comes_from(self, claim: Mention) -> bool:
-        spellings = (claim.value, *re.split(r"\.|::|#|^/", claim.value))
-        return claim.kind == "name" and self.symbol in spellings and self.fits_place(claim)
+        is_part = claim.kind == "name" and self.symbol in re.split(r"\.|::|#", claim.value)
+        return (is_part or claim.names_symbol(self.symbol)) and self.fits_place(claim)
 
     @property
     def _least_role(self) -> int:
