@@ -1,9 +1,12 @@
-"""Examples of code in an agent file."""
+"""What an agent file takes for granted: in examples of code, in links, and under headings."""
 
 import pytest
 
 from stilltrue import Memory
 from tests.checks.test_stated import PACKAGE, UTIL, change, verdict_of
+
+CART = 'export interface Cart {\n  lineCount: number\n}\nuseMemo(() => open("orders.db", { page_size: 5 }))\n'
+FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "cart.ts": CART}
 
 
 @pytest.mark.parametrize(
@@ -16,12 +19,39 @@ from tests.checks.test_stated import PACKAGE, UTIL, change, verdict_of
         ("ts\n// src/lib/api.ts\nconst a = 1", {"src/lib/api.ts": None}, True),
         ("ts\nimport { z } from 'zod'", {"package.json": "{}"}, True),
         ("ts\nimport type { A } from '@/lib/api'", {"src/lib/api.ts": None}, True),
+        ("python\nsmall = compress_schema(big)", {"shop/util.py": ""}, True),
+        ("python\n# not compress_schema(big)", {"shop/util.py": ""}, False),
+        ("python\ndef compress_schema(): ...\ncompress_schema()", {"shop/util.py": ""}, False),
+        ("ts\nuseMemo(() => 1)", {"cart.ts": None}, False),
+        ("ts\ninterface Cart {\n  lineCount: number\n}", {"cart.ts": "export interface Cart {}"}, True),
+        ("yaml\npage_size: 5", {"cart.ts": None}, True),
+        ("yaml\nfail_fast: true", {"ci.yaml": None}, False),
+        ("sh\npython -m shop.util", {"shop/util.py": None}, True),
+        ("sh\npython -m shop.util", {"shop/util.py": None, "shop/util/__main__.py": UTIL}, False),
+        ("sh\nvitest shop/test_*.py", {"shop/util.py": None}, True),
+        ("sh\nnpx zod check", {"package.json": "{}"}, True),
+        ("sh\nsqlite3 ~/.shop/orders.db", {"cart.ts": CART.replace("orders", "sales")}, True),
         ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
     ],
 )
-def test_audit_holds_an_example_of_code_to_its_imports(project, example, later, is_stale):
-    files = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a"}
-    change(project, files | {"AGENTS.md": f"```{example}\n```\n"})
+def test_audit_holds_an_example_of_code_to_what_it_uses(project, example, later, is_stale):
+    change(project, FILES | {"ci.yaml": "fail_fast: true", "AGENTS.md": f"```{example}\n```\n"})
     assert Memory.audit() == []
     change(project, later)
     assert verdict_of(Memory.audit()) == ({"stale"} if is_stale else set())
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stale"),
+    [
+        ("Never call [the helpers](shop/util.py) directly", True),
+        ("Adding a page:\n\n1. Register it in `shop/util.py`", True),
+        ("Delete these:\n\n1. `shop/util.py`", False),
+        ("## The shop (`shop/`)\n\n- `util.py`: helpers", True),
+        ("Tests are beside the code (shop/test_*.py)", True),
+    ],
+)
+def test_a_file_that_moved_is_missed_by_what_points_to_its_place(project, text, is_stale):
+    change(project, FILES | {"AGENTS.md": text})
+    change(project, {"shop/util.py": None, "lib/util.py": UTIL, "lib/a.py": "", "lib/b.py": ""})
+    assert ("stale" in verdict_of(Memory.audit())) == is_stale

@@ -12,7 +12,7 @@ from itertools import islice
 from stilltrue.checks import names, source, syntax
 from stilltrue.checks.derive import reliance
 from stilltrue.checks.derive.scanner import mentions
-from stilltrue.checks.mentions import Mention, moved
+from stilltrue.checks.mentions import Mention, is_file_name, moved
 from stilltrue.checks.syntax import Kind, Use, grammars
 
 _PYTHON = r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)"
@@ -45,7 +45,8 @@ def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
     found = [each for each in found if reliance.relied_on(text, each, [])]
     # Whatever its sentence says, a link needs its target.
     found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]
-    located = {each.start for each in stated if each.kind in ("path", "entry", "task")}
+    # As a second reading of a word, one of these would hide the loss of the first.
+    located = {each.start for each in stated if each.kind in ("entry", "task") or is_file_name(each.value)}
     return _taken_for_granted(text, (each for each in found if each.start not in located))
 
 

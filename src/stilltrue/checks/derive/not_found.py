@@ -18,8 +18,7 @@ from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.syntax import Kind
 from stilltrue.checks.worktree import Worktree
 
-_COMMITS = 100  # in all, of those that lead up to the lines
-_AT_LEAST = 10  # for each line
+_REACH = 20  # commits that lead up to a line
 _CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _EXAMINED = 12  # files
@@ -257,9 +256,8 @@ def _removed(cited: list[Word], listing: Listing) -> str:
     """The paths and lines that went in the commits before these words were written: a line may say that they did."""
     history = listing.run("rev-list", "HEAD").decode().split()
     written = {word.commits[0] for word in cited}
-    reach = max(_AT_LEAST, _COMMITS // len(written))
     recent = {
-        each for at, commit in enumerate(history) if commit in written for each in history[at : at + reach]
+        each for at, commit in enumerate(history) if commit in written for each in history[at : at + _REACH]
     }
     asked = "".join(f"{commit}\n" for commit in recent).encode()
     changes = listing.changes("diff-tree", "-r", "--diff-filter=D", "--stdin", stdin=asked)
