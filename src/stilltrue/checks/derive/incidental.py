@@ -12,7 +12,7 @@ from itertools import islice
 from stilltrue.checks import names, source, syntax
 from stilltrue.checks.derive import reliance
 from stilltrue.checks.derive.scanner import mentions
-from stilltrue.checks.mentions import Mention, is_file_name, moved
+from stilltrue.checks.mentions import Mention, moved
 from stilltrue.checks.syntax import Kind, Use, grammars
 
 _PYTHON = r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)"
@@ -22,7 +22,10 @@ _PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)[\w.-]*[*<{](?!\*(?!/|`))"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
 _OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
 # The program that a command starts, or the bold head of an item.
-_TOOL = r"(?m)(?:^|(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)|(?<=^\*\*)[\w-]+(?=\*)"
+_TOOL = (
+    r"(?m)(?:^|(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)"
+    r"|(?<=^\*\*)[\w-]+(?=\*)"
+)
 # A member of a module or a type, a call, or a type that is built.
 _USED = r"(?<![\w$])(?:(?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)"
 _KEY = r"""(?m)^[ \t-]*"?([A-Za-z]\w+)"? ?[:=]"""
@@ -46,7 +49,11 @@ def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
     # Whatever its sentence says, a link needs its target.
     found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]
     # As a second reading of a word, one of these would hide the loss of the first.
-    located = {each.start for each in stated if each.kind in ("entry", "task") or is_file_name(each.value)}
+    located = {
+        each.start
+        for each in stated
+        if each.kind in ("entry", "task") or (each.kind == "path" and each.is_plain)
+    }
     return _taken_for_granted(text, (each for each in found if each.start not in located))
 
 
