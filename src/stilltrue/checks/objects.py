@@ -33,6 +33,7 @@ class Objects:
     def __init__(self, root: str, deadline: float) -> None:
         self._root = root
         self._deadline = deadline
+        self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._texts: dict[str, str] = {"": ""}
         self._trees: dict[str, dict[str, TreeEntry]] = {}  # by id, so that commits share their folders
@@ -52,9 +53,10 @@ class Objects:
     def text(self, blob: str) -> str:
         """Empty if the blob is not at hand, or is binary or huge."""
         if blob not in self._texts:
-            data, self._texts[blob] = self._read(blob)[1], ""
+            data, text = self._read(blob)[1], ""
             with suppress(Unrunnable):
-                self._texts[blob] = content.as_text(data, blob)
+                text = content.as_text(data, blob)
+            self._texts[blob] = text
         return self._texts[blob]
 
     def close(self) -> None:
@@ -74,12 +76,16 @@ class Objects:
         """An object's id and content. Both are empty if there is no such object."""
         if time.monotonic() >= self._deadline:
             raise OutOfTime
-        try:
-            return self._ask(self._process or self._start(), name)
-        except (StilltrueError, OSError, EOFError):
-            self.close()
-            is_late = time.monotonic() >= self._deadline
-            raise OutOfTime() if is_late else Unrunnable("git could not read this checkout") from None
+        with self._lock:
+            try:
+                return self._ask(self._process or self._start(), name)
+            except (StilltrueError, OSError, EOFError):
+                self.close()
+        raise (
+            OutOfTime()
+            if time.monotonic() >= self._deadline
+            else Unrunnable("git could not read this checkout")
+        )
 
     def _ask(self, process: subprocess.Popen[bytes], name: str) -> tuple[str, bytes]:
         assert process.stdin and process.stdout

@@ -39,12 +39,28 @@ class Snapshot(ABC):
         """The files of each word, each with whether it seems to declare the word. Raises Deferred."""
 
     @abstractmethod
-    def select(self, selector: Selector) -> list[str]:
-        """The files that `selector` picks by their paths, in its order."""
+    def _selected(self, selector: Selector) -> list[str]:
+        """What a selector picks of some paths, among which are all the files."""
+
+    @abstractmethod
+    def _has_file(self, path: str) -> bool:
+        """Whether one of those paths is a file here."""
 
     @abstractmethod
     def _named(self, name: str) -> Iterable[str]:
         """The paths with this last part, among which are all that exist."""
+
+    def select(self, selector: Selector) -> list[str]:
+        """The files that `selector` picks by their paths, in its order."""
+        return self.cached(Snapshot._select, selector)
+
+    def files_in(self, folder: str, *, nested: bool = True) -> list[str]:
+        """In order. `folder` is empty for the root."""
+        prefix = f"{folder}/".lstrip("/")
+        inside = (path for path in self._selected(sorted) if path.startswith(prefix))
+        return [
+            path for path in inside if (nested or "/" not in path[len(prefix) :]) and self._has_file(path)
+        ]
 
     def ending_in(self, name: str) -> list[str]:
         """The files and folders whose path ends in `name`, shallowest first."""
@@ -56,6 +72,9 @@ class Snapshot(ABC):
             self._cache[make, args] = make(self, *args)
         value: Value = self._cache[make, args]
         return value
+
+    def _select(self, selector: Selector) -> list[str]:
+        return list(filter(self._has_file, self._selected(selector)))
 
     def _ending_in(self, name: str) -> list[str]:
         alike = (path for path in self._named(name.rpartition("/")[2]) if f"/{path}".endswith(f"/{name}"))

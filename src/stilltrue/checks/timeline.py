@@ -8,10 +8,8 @@ from collections.abc import Iterable
 from stilltrue.checks import generated
 from stilltrue.checks.listing import Listing, group_by_name
 from stilltrue.checks.objects import FOLDER, LINK
-from stilltrue.checks.search import Search
+from stilltrue.checks.search import PastSearch, Search
 from stilltrue.checks.snapshot import Selector, Snapshot
-
-_COMMON = 40  # files: a word that more of them have is sought only in those that have it now
 
 
 class Timeline:
@@ -19,7 +17,8 @@ class Timeline:
 
     def __init__(self, listing: Listing, search: Search) -> None:
         self.listing = listing
-        self.search = search
+        self.present_search = search
+        self.search = PastSearch(listing, search)
         self._commits: dict[str, Commit] = {}
         self._unlisted: set[str] = set()
         self._gone: set[str] = set()
@@ -78,9 +77,8 @@ class Commit(Snapshot):
         return "" if entry.mode == FOLDER else self._objects.text(entry.id)
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
-        search = self._timeline.search
-        now = dict(zip(words, search.files_with(*words), strict=True))
-        old = search.versions_with(self.id, [word for word in words if len(now[word]) <= _COMMON])
+        now = dict(zip(words, self._timeline.present_search.files_with(*words), strict=True))
+        old = self._timeline.search.versions_with(self.id, words)
         found = []
         for word in words:
             is_kept = self._is_as_now if word in old else self.exists
@@ -90,11 +88,11 @@ class Commit(Snapshot):
             found.append(kept | changed)
         return found
 
-    def select(self, selector: Selector) -> list[str]:
-        return self.cached(Commit._select, selector)
+    def _selected(self, selector: Selector) -> list[str]:
+        return self._timeline.select(selector)
 
-    def _select(self, selector: Selector) -> list[str]:
-        return list(filter(self.exists, self._timeline.select(selector)))
+    def _has_file(self, path: str) -> bool:
+        return self.exists(path)
 
     def _named(self, name: str) -> Iterable[str]:
         return self._timeline.named(name)

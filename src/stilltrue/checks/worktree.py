@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ class Worktree(Snapshot):
         self.deadline = deadline
         self.command_seconds = math.inf
         self.search = Search(self.listing, self.text, deadline)
-        self._timeline = Timeline(self.listing, self.search)
+        self.timeline = Timeline(self.listing, self.search)
         self._texts: dict[str, str] = {}
         self._kept = 0
 
@@ -38,27 +38,28 @@ class Worktree(Snapshot):
 
         Ask for all the commits first and then for their files by name, so that git compares them in one go.
         """
-        return self._timeline.at(commit if commit.rstrip("^").isalnum() else "HEAD")
+        return self.timeline.at(commit if commit.rstrip("^").isalnum() else "HEAD")
 
     def answer_all(
-        self, questions: Sequence[Question], answer: Callable[[Question], Answer]
-    ) -> list[Answer | None]:
+        self, questions: Iterable[Question], answer: Callable[[Question], Answer]
+    ) -> dict[Question, Answer | None]:
         """An answer to each, or None where the project cannot be read.
 
         Those that are deferred are asked again after one search for them all.
         """
-        answers: list[Answer | None] = [None] * len(questions)
-        waiting = list(enumerate(questions))
+        answers: dict[Question, Answer | None] = dict.fromkeys(questions)
+        waiting = list(answers)
         while waiting:
             asked, waiting = waiting, []
-            for position, question in asked:
+            for question in asked:
                 try:
-                    answers[position] = answer(question)
+                    answers[question] = answer(question)
                 except Deferred:
-                    waiting.append((position, question))
+                    waiting.append(question)
                 except (OSError, ValueError, Unrunnable):
                     continue
             self.search.run()
+            self.timeline.search.run()
         return answers
 
     def other(self, root: str) -> Worktree:
@@ -74,9 +75,6 @@ class Worktree(Snapshot):
     def files(self) -> list[str]:
         """Every file that git does not ignore. Raises Unrunnable if they cannot be listed in time."""
         return [*self.listing.index, *self.listing.untracked]
-
-    def select(self, selector: Selector) -> list[str]:
-        return self.cached(_select, selector)
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
         return self.search.files_with(*words)
@@ -151,6 +149,12 @@ class Worktree(Snapshot):
             full = os.path.dirname(full)
         return os.path.islink(full) and not os.path.exists(full)
 
+    def _selected(self, selector: Selector) -> list[str]:
+        return self.cached(_selected, selector)
+
+    def _has_file(self, path: str) -> bool:
+        return True
+
     def _named(self, name: str) -> Iterable[str]:
         return self.listing.by_name.get(name, ())
 
@@ -159,7 +163,7 @@ def _other(tree: Worktree, root: str) -> Worktree:
     return Worktree(root, tree.deadline)
 
 
-def _select(tree: Worktree, selector: Selector) -> list[str]:
+def _selected(tree: Worktree, selector: Selector) -> list[str]:
     return selector(tree.files())
 
 

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -54,6 +55,9 @@ class Word:
         )
 
 
+Meanings = dict[Word, Resolved | None]
+
+
 class Dating:
     def __init__(self, tree: Worktree) -> None:
         self.tree = tree
@@ -73,18 +77,12 @@ class Dating:
 
     def resolve(self, words: Sequence[Word], base: str) -> None:
         """Sets each word's check. History is read only for those that do not plainly hold now."""
-        present = self.tree.answer_all(
-            words,
-            lambda word: resolve(word.readings, word.passage, self.tree, anywhere=True, thorough=False),
-        )
-        unsure = [word for word, now in zip(words, present, strict=True) if not self._is_certain(word, now)]
-        past = self._resolve_in_past(unsure, base) if unsure and self._head else {}
+        present, past = self._meanings(words, base)
         files = {
             word: then.check for word, then in past.items() if then and isinstance(then.check, FileCheck)
         }
-        answers = self.tree.answer_all(list(files.values()), self._doubt)
-        doubts = dict(zip(files, answers, strict=True))
-        for word, now in zip(words, present, strict=True):
+        doubts = self.tree.answer_all(files, lambda word: self._doubt(files[word]))
+        for word, now in present.items():
             then = past.get(word)
             with suppress(OSError, ValueError, Unrunnable):
                 if doubt := doubts.get(word):
@@ -101,6 +99,38 @@ class Dating:
                     word.check = self._missing(word) if word.is_undated else None
             if word.remark:
                 word.remark.line = word.line
+
+    def _meanings(self, words: Sequence[Word], base: str) -> tuple[Meanings, Meanings]:
+        """What each word means now, and what the unsure ones meant when they were written, if git can say.
+
+        Git's long walks through the history run in a thread, while this one reads and parses files.
+        """
+        with ThreadPoolExecutor(1) as pool:
+            authorship = pool.submit(self._authorship.histories, {word.file for word in words})
+            present = self.tree.answer_all(words, self._meaning_now)
+            unsure = [word for word, now in present.items() if not self._is_certain(word, now)]
+            if not (unsure and self._head):
+                return present, {}
+            try:
+                authorship.result()
+                self.date(unsure)
+            except Unrunnable:
+                return present, {}
+            self.tree.at(base or self._head)
+            for word in unsure:
+                self._ask_ahead(word, holds_now=bool(present[word]))
+            self.tree.timeline.search.start(pool)
+            past = self.tree.answer_all(unsure, self._meaning_when_written)
+        if base:
+            older = {
+                word: then
+                for word, then in past.items()
+                if then and then.check.written not in self.newer(base)
+            }
+            held = self.tree.answer_all(older, lambda word: self._holds_at(base, word, older[word]))
+            for word, holds in held.items():
+                word.was_stale = not holds
+        return present, past
 
     def newer(self, base: str) -> set[str]:
         return self.tree.cached(_commits_after, base)
@@ -139,7 +169,7 @@ class Dating:
     def _is_certain(self, word: Word, now: Resolved | None) -> bool:
         """Whether a word holds now in a way that no namesake can account for."""
         if now is None:
-            return all(claim.kind == "code" for claim in word.readings)
+            return not any(_may_hold(claim, word.passage) for claim in word.readings)
         claim, check = now
         if claim.is_incidental:
             return True
@@ -164,45 +194,42 @@ class Dating:
             has_other_names = sum(each.kind == "name" for each in word.passage.claims) > 1
             if has_other_names and facts.is_list(check, self.tree):
                 return False  # the line may name what it once held
-            is_common = check.symbol.isidentifier() and self.tree.search.count(check.symbol) > _COMMON
+            is_common = (
+                check.symbol.isidentifier() and len(self.tree.search.hits.get(check.symbol, ())) > _COMMON
+            )
             return is_common or _is_main_definition(check)
         return True
 
-    def _resolve_in_past(self, words: list[Word], base: str) -> dict[Word, Resolved | None]:
-        """What each word meant when it was written. Empty if git cannot say."""
-        try:
-            self.date(words)
-        except Unrunnable:
-            return {}
-        for commit in {base or self._head}.union(*(word.commits for word in words)):
-            self.tree.at(commit)
+    def _ask_ahead(self, word: Word, *, holds_now: bool) -> None:
+        """Names the commits and the terms that will be asked about, so that git reads each version of a file once."""
+        commits = [self.tree.at(commit) for commit in word.commits]
+        terms = [
+            term for each in word.readings if each.kind == "name" for term in names.search_words(each.value)
+        ]
+        # What holds now has most likely held since its first commit.
+        for commit in commits[:1] if holds_now else commits:
+            self.tree.timeline.search.want(commit.id, terms)
 
-        def when_written(word: Word) -> Resolved | None:
-            fallback = None
-            for commit in word.commits:
-                if found := resolve(word.readings, word.passage, self.tree.at(commit), anywhere=True):
-                    if commit == self._head and self._is_written_after_change(word, found.check.path):
-                        continue
-                    check = _pinned(found.check, self.tree.at(commit))
-                    found = Resolved(found.claim, replace(check, written=commit))
-                    if not _drops_value(word, found.claim):
-                        return found
-                    fallback = fallback or found
-            return fallback
+    def _meaning_now(self, word: Word) -> Resolved | None:
+        return resolve(word.readings, word.passage, self.tree, anywhere=True, thorough=False)
 
-        def holds_at_base(word: Word) -> bool:
-            found, then = resolve(word.readings, word.passage, self.tree.at(base), anywhere=True), past[word]
-            if not found or not then or found.claim != then.claim:
-                return False
-            return found.claim.kind != "path" or found.check.path == then.check.path
+    def _meaning_when_written(self, word: Word) -> Resolved | None:
+        fallback = None
+        for then in map(self.tree.at, word.commits):
+            if found := resolve(word.readings, word.passage, then, anywhere=True):
+                if then.id == self._head and self._is_written_after_change(word, found.check.path):
+                    continue
+                found = Resolved(found.claim, replace(_pinned(found.check, then), written=then.id))
+                if not _drops_value(word, found.claim):
+                    return found
+                fallback = fallback or found
+        return fallback
 
-        past = dict(zip(words, self.tree.answer_all(words, when_written), strict=True))
-        if base:
-            newer = self.newer(base)
-            older = [word for word, then in past.items() if then and then.check.written not in newer]
-            for word, holds in zip(older, self.tree.answer_all(older, holds_at_base), strict=True):
-                word.was_stale = not holds
-        return past
+    def _holds_at(self, commit: str, word: Word, then: Resolved) -> bool:
+        found = resolve(word.readings, word.passage, self.tree.at(commit), anywhere=True)
+        if not found or found.claim != then.claim:
+            return False
+        return found.claim.kind != "path" or found.check.path == then.check.path
 
     def _is_written_after_change(self, word: Word, path: str) -> bool:
         """Whether a new line came after a change that is not committed either, and so may be about that change."""
@@ -251,6 +278,13 @@ class Dating:
 
 def _commits_after(tree: Worktree, base: str) -> set[str]:
     return set(tree.listing.revisions("HEAD", f"^{base}"))
+
+
+def _may_hold(claim: Mention, passage: Passage) -> bool:
+    """Whether a claim could have a check, in some state of the project."""
+    if claim.kind == "dependency":
+        return facts.may_be_dependency(claim, passage)
+    return claim.kind != "code" and bool(claim.value)
 
 
 def _pinned(check: Check, then: Snapshot) -> Check:

@@ -46,7 +46,7 @@ class Deriver:
         answers = self._now.answer_all(questions, lambda asked: self._check(*asked))
         self._now.listing.objects.close()
         found: dict[str, list[Resolved]] = {passage.text: [] for passage in passages}
-        for (passage, _), answer in zip(questions, answers, strict=True):
+        for (passage, _), answer in answers.items():
             found[passage.text] += [answer] if answer else []
         self._derived |= {text: _specs(checks) for text, checks in found.items()}
 

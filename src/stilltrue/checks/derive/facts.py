@@ -210,14 +210,23 @@ def _value(key: str, given: str, path: str, settings: list[values.Setting], plac
     )
 
 
+def may_be_dependency(claim: Mention, passage: Passage) -> bool:
+    """Whether the text alone allows a word to be a package, a language or the project's own version."""
+    key = manifests.key(claim.value)
+    if (key == manifests.OWN_VERSION and "." not in claim.given) or (key == "edition" and not claim.given):
+        return False
+    return bool(claim.given) or _is_quoted(claim, passage) or _is_about_tools(claim, passage)
+
+
+def _is_quoted(claim: Mention, passage: Passage) -> bool:
+    return passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental or bool(claim.program)
+
+
 def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> DependencyCheck | None:
-    name, given = claim.value, claim.given
-    is_quoted = passage.text[claim.start - 1 : claim.start] == "`" or claim.is_incidental or claim.program
+    if not may_be_dependency(claim, passage):
+        return None
+    name, given, is_quoted = claim.value, claim.given, _is_quoted(claim, passage)
     is_own = manifests.key(name) == manifests.OWN_VERSION
-    if (is_own and "." not in given) or (manifests.key(name) == "edition" and not given):
-        return None
-    if not given and not is_quoted and not _is_about_tools(claim, passage):
-        return None
     key, base = manifests.key(name), passage.bases[0]
     # A plain word is taken for a package only by the project's main manifests.
     depth = base.count("/") + (9 if is_quoted or (given and not is_own) else 1 if is_own else 2)

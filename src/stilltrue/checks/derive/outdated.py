@@ -70,14 +70,8 @@ def _earlier_paths(path: str, then: Snapshot, tree: Worktree) -> list[str]:
     folder, name = posixpath.split(path)
     if not name or then.exists(path):
         return [path]
-    gone = then.cached(_gone, tree)
-    return [each for each in gone if posixpath.dirname(each) == folder or each.endswith(f"/{name}")][
-        :_MOST_ALIKE
-    ]
-
-
-def _gone(then: Snapshot, tree: Worktree) -> list[str]:
-    return [path for path in then.select(sorted) if path not in tree.listing.index]
+    alike = {*then.files_in(folder, nested=False), *then.ending_in(name)}
+    return sorted(alike - tree.listing.index.keys())[:_MOST_ALIKE]
 
 
 def _values(snapshot: Snapshot, path: str, kind: int) -> dict[tuple[str, ...], list[str]]:
@@ -93,7 +87,7 @@ def _values(snapshot: Snapshot, path: str, kind: int) -> dict[tuple[str, ...], l
 
 
 def _folder_sizes(snapshot: Snapshot, folder: str) -> list[Quantity]:
-    return list(quantities.folder_sizes(folder, snapshot.select(sorted)))
+    return list(quantities.folder_sizes(folder, snapshot.files_in(folder)))
 
 
 def _difference(now: Quantity, figure: Figure) -> str:
