@@ -40,7 +40,7 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
 
     absent = [word for word in every if word.is_absent and _is_literal(word)]
     answers = now.answer_all(absent, lambda word: _is_cited(word, section(word), now))
-    cited = [word for word, is_cited in zip(absent, answers, strict=True) if is_cited]
+    cited = [word for word, is_cited in answers.items() if is_cited]
     ignored = now.listing.would_ignore({path for word in cited for path in _places(word, now)})
     cited = [word for word in cited if ignored.isdisjoint(_places(word, now))]
     # Prose may shorten a name, or say that it went. A command, a tree or an inventory does neither.
