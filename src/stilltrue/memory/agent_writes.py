@@ -1,7 +1,5 @@
 """What an agent's write goes through besides the gate: no private words, no second copy, and a claim on its quote."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

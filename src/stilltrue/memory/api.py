@@ -1,7 +1,5 @@
 """The public class, which has the use cases of every job."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.memory.agent_files import AgentFileCases

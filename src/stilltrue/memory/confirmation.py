@@ -1,7 +1,5 @@
 """Deciding whether an agent's note rests on what the person typed, and making it active if so."""
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the person's own words in a conversation do to the store."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple

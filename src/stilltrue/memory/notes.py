@@ -1,7 +1,5 @@
 """Adding, changing, taking back and looking at notes."""
 
-from __future__ import annotations
-
 import builtins
 import os
 import time

@@ -1,7 +1,5 @@
 """The whole memory at a glance, across workspaces. Nothing here starts a `cmd` check."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

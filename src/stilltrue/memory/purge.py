@@ -1,7 +1,5 @@
 """Erasing a note from the files and the history."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The review queue, and the person's decisions on what waits: proposals, quarantine and conflicts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finding the notes that bear on a question."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from stilltrue.errors import StilltrueError

@@ -1,7 +1,5 @@
 """Reading and changing the settings."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from stilltrue.config import file, routing

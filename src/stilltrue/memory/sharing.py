@@ -1,7 +1,5 @@
 """Sharing notes into a project's agent files. A note stays in the memory until its line has been merged."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

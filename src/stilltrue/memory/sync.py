@@ -1,7 +1,5 @@
 """Syncing with the remote, on request and in the background."""
 
-from __future__ import annotations
-
 import sys
 
 from stilltrue.base import background, log, notices

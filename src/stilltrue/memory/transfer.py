@@ -1,7 +1,5 @@
 """Importing other tools' notes, and exporting ours."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +11,7 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.transfer import sources, undo
 from stilltrue.transfer.formats import jsonl
-from stilltrue.transfer.importer import Importer, WorkspaceChooser
+from stilltrue.transfer.importer import Importer, workspace_named
 
 
 class Imported(NamedTuple):
@@ -38,14 +36,16 @@ class TransferCases(UseCases):
         context, named = self._context, os.path.expanduser(path)
         reading, source = sources.read(named), os.path.realpath(named)
         default = context.workspace_for_note(is_global=is_global)
-        chooser = WorkspaceChooser(context.settings, default, chose=is_global or context.named)
-        importer = Importer("agent" if context.agent else "external", chooser, context.folder)
+        is_chosen = is_global or context.named
+        importer = Importer(
+            "agent" if context.agent else "external",
+            lambda scope: default if is_chosen else workspace_named(context.settings, default, scope),
+            context.folder,
+        )
         if reading.records or os.path.isdir(context.settings.repo) or os.path.isdir(context.settings.private):
             with context.writing("Import") as gate:
                 importer.start(gate, reading, source)
-                gate.message = (
-                    f"Import {sum(note.status == 'active' for note in importer.new.values())} notes"
-                )
+                gate.message = f"Import {len(importer.new)} notes"
                 undo.record(gate, source, importer.new.values(), importer.changes)
         while importer.unfinished:
             with context.writing("Import later versions") as gate:
@@ -76,12 +76,8 @@ class TransferCases(UseCases):
     ) -> list[Note]:
         """Write the active notes to a file as memories.jsonl, and return them."""
         target = os.path.expanduser(out)
-        if os.path.exists(target) and not os.path.isfile(target):
-            raise StilltrueError("bad-file", f"{target} is not a regular file. Name the file to write.")
-        if os.path.exists(target) and _holds_notes(self._context, target):
-            raise StilltrueError(
-                "bad-file", f"The export would overwrite {target}. Name a .jsonl file of its own."
-            )
+        if os.path.exists(target) and (not os.path.isfile(target) or _holds_notes(self._context, target)):
+            raise StilltrueError("bad-file", f"The export would overwrite {target}. Name a .jsonl file.")
         with self._context.reading() as store:
             notes = store.notes("active", None if all_workspaces else self._context.settings.scopes)
         notes = [note for note in notes if with_global or note.workspace]

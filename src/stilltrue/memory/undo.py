@@ -1,7 +1,5 @@
 """Taking back writes that were just made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -26,6 +26,7 @@ class TreeEntry(NamedTuple):
 class RepoReader:
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self._listings: dict[str, bytes] = {}
 
     def path(self, relative: str) -> str:
         return os.path.join(self.folder, *relative.split("/"))
@@ -72,7 +73,11 @@ class RepoReader:
         return (self.git("merge-base", one, other, check=False).decode().strip() or None) if one else None
 
     def entries(self, commit: str = "HEAD") -> dict[str, TreeEntry]:
-        listing = self.git("ls-tree", "-r", "-z", commit, check=commit != "HEAD") if self.exists() else b""
+        name = self.head() if commit == "HEAD" else commit
+        # A ref may move, but what a commit id stands for never changes.
+        if name and (name not in self._listings or "/" in name):
+            self._listings[name] = self.git("ls-tree", "-r", "-z", name, check=commit != "HEAD")
+        listing = self._listings[name] if name else b""
         entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
         return {os.fsdecode(path): TreeEntry(*about.decode().split()[::2]) for about, path in entries}
 

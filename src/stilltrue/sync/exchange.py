@@ -1,7 +1,5 @@
 """One sync: commit, fetch, merge, push, and again from the fetch if another machine pushed first."""
 
-from __future__ import annotations
-
 import os
 import random
 import time
@@ -131,7 +129,7 @@ class Exchange:
     def _merge_remote(self, remote: Remote, tip: Tip) -> bool:
         """Merge the remote's commit. False if it has to be fetched again."""
         store, repo = self._store, self._repo
-        if not tip.commit or repo.merge_base(repo.head(), tip.commit) == tip.commit:
+        if not tip.commit or self._has(tip.commit):
             return True
         if store.private.get(_STATE, _UNPURGED) == tip.commit:
             raise self._unpurged(tip)
@@ -159,8 +157,12 @@ class Exchange:
             raise self._unpurged(tip)
         return True
 
+    def _has(self, commit: str) -> bool:
+        head = self._repo.head()
+        return commit == head or commit == self._repo.merge_base(head, commit)
+
     def _pull(self, commit: str) -> None:
-        if self._repo.merge_base(self._repo.head(), commit) == commit:
+        if self._has(commit):
             return
         clashes, flagged = pull(self._store, self._screen, commit, self._shown, self._removals)
         self._commit()

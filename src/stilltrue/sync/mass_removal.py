@@ -1,7 +1,5 @@
 """Holding back a sync that would remove many notes which nobody retracted, until the person decides."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from stilltrue.base import notices

@@ -1,7 +1,5 @@
 """Merging two versions of the repo's files. It always succeeds, writes no markers, and loses neither side."""
 
-from __future__ import annotations
-
 import hashlib
 import posixpath
 import re

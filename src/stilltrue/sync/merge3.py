@@ -1,7 +1,5 @@
 """Three-way merges of sequences, sets and single values. None of them can fail, or lose what a side added."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from typing import Generic, NamedTuple, TypeVar

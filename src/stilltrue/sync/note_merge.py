@@ -1,7 +1,5 @@
 """What becomes of each note when two versions of the memory meet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from stilltrue.note import Note, derived_id, text_hash

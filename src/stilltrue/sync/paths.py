@@ -1,7 +1,5 @@
 """Which paths may travel between repos, and which files a folder or a commit has."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Bringing a fetched commit into the repo and its folder. The caller holds the lock."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Mapping, Sequence
 

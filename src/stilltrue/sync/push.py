@@ -1,7 +1,5 @@
 """What leaves this machine: committing the files that are still uncommitted, and screening commits made by hand."""
 
-from __future__ import annotations
-
 import os
 
 from stilltrue.errors import StilltrueError
@@ -14,7 +12,7 @@ from stilltrue.store.history import commits
 from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
-from stilltrue.sync.purge.rewrite import id_of
+from stilltrue.sync.purge.rewrite import note_of, wording_id
 from stilltrue.sync.screening import FileScreen
 
 
@@ -25,10 +23,8 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
     present = paths.working_files(repo.folder, tracked)
     large = {path for path in present if os.path.getsize(repo.path(path)) > paths.MAX_FILE_BYTES}
     gone = {path for path in tracked.keys() - present if not paths.through_link(repo.folder, path)}
-    found = {
-        path: repo.read(path) for path in (present | gone) - withheld_files - large if not paths.fault(path)
-    }
-    changed = repo.uncommitted(found, tracked)
+    wanted = (path for path in (present | gone) - withheld_files - large if not paths.fault(path))
+    changed = repo.uncommitted({path: repo.read(path) for path in wanted}, tracked)
     flagged = {path for path, data in changed.items() if screen.flags(path, data)}
     if clean := {path: data for path, data in changed.items() if path not in flagged}:
         commit_files(store, "Take in files changed by hand", clean, {})
@@ -53,17 +49,17 @@ def check_history(store: Store, screen: FileScreen, unsent: list[str]) -> None:
     for commit in commits(repo, unsent):
         if commit.committer == COMMITTER:
             continue
-        blobs = repo.blobs(entry.blob for entry in commit.changes.values() if entry)
-        for path, entry in commit.changes.items():
-            data = blobs.get(entry.blob) if entry else None
+        tree = {path: entry.blob for path, entry in commit.changes.items() if entry}
+        for path, data in repo.read_files(tree, tree).items():
             flags = screen.flags(path, data)
             for parent in commit.parents if flags else ():
                 before = screen.flags(path, repo.read_files(repo.tree(parent), [path]).get(path))
                 flags = {mark: flag for mark, flag in flags.items() if mark not in before}
             for reasons, block in flags.values():
                 remedy = "Take it out of the history with git"
-                if block and data:
-                    remedy = f"Run `stilltrue purge {id_of(Document(path, data), block)}` to erase it"
+                if block:
+                    note = note_of(Document(path, data), block)
+                    remedy = f"Run `stilltrue purge {note.id or wording_id(note)}` to erase it"
                 raise StilltrueError(
                     "flagged-history",
                     f"Nothing was pushed: commit {commit.id[:10]} in {repo.folder} adds flagged text to {path}"

@@ -58,7 +58,13 @@ class Remote:
         if not heads:
             return Tip(self._unborn_default(), None)
         default = [value.removeprefix("ref: ") for value, name in pairs if name == "HEAD"]
-        wanted = (self._tracked(), *default, HEADS + "main", HEADS + "master", min(heads))
+        wanted = (
+            self._tracked() if len(heads) > 1 else "",
+            *default,
+            HEADS + "main",
+            HEADS + "master",
+            min(heads),
+        )
         branch = next(name for name in wanted if name in heads)
         return Tip(branch, heads[branch])
 

@@ -1,7 +1,5 @@
 """The gate's screen, for whole files that are about to travel."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from typing import NamedTuple

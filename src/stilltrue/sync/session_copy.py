@@ -1,7 +1,5 @@
 """Session copies: each a small git repo of its own, with what the memory serves and none of its history."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Collection, Mapping

@@ -1,7 +1,5 @@
 """Offering the notes in the harnesses' own memories for review, so that the other harnesses get them."""
 
-from __future__ import annotations
-
 from stilltrue.base import log
 from stilltrue.config import built_in_memory
 from stilltrue.config.harnesses import CLAUDE_CODE, GEMINI
@@ -17,7 +15,7 @@ from stilltrue.transfer.record import Reading, Record
 
 def offer(gate: Gate, workspace: Workspace) -> list[Note]:
     """Returns the new proposals. They are an agent's, and follow their files as imported notes do."""
-    importer = Importer("agent", lambda record: None if record.scope == "" else workspace, workspace.root)
+    importer = Importer("agent", lambda scope: None if scope == "" else workspace, workspace.root)
     for harness in (CLAUDE_CODE, GEMINI):
         reading = Reading([], [], [], 0)
         for path in built_in_memory.paths(harness, workspace):

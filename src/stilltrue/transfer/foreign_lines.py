@@ -1,7 +1,5 @@
 """The parts of a project's file that another tool writes, where an edit would be lost or would break something."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Malformed
@@ -29,17 +30,18 @@ _VERSIONS_KEPT = 20
 class Importer:
     """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id.
 
-    `changes` has the notes that followed their file, as they were and as they are.
+    `changes` has the notes that followed their file, as they were and as they are. `place` gives the
+    workspace for a record's `scope`.
     """
 
-    def __init__(self, origin: str, place: Callable[[Record], Workspace | None], folder: str) -> None:
+    def __init__(self, origin: str, place: Callable[[str | None], Workspace | None], folder: str) -> None:
         self.new: dict[str, Note] = {}
         self.changes: list[tuple[Note, Note]] = []
         self.problems: list[Problem] = []
         self.refused = 0
         self.unfinished: list[Sequence[Record]] = []
         self._origin = origin
-        self._place = place
+        self._place = cache(place)
         self._folder = folder
 
     def start(self, gate: Gate, reading: Reading, path: str) -> None:
@@ -49,7 +51,7 @@ class Importer:
             records = [record for record in records if not record.file] + self._follow(gate, reading, path)
         batches: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in records:
-            if (workspace := self._place(record)) and workspace.root:
+            if (workspace := self._place(record.scope)) and workspace.root:
                 batches[workspace.root, record.folder_in(workspace.root)].append(record.text)
         for (root, folder), texts in batches.items():
             gate.prepare(texts, root, folder)
@@ -68,7 +70,7 @@ class Importer:
         """Give each unfinished note its next version."""
         chains, self.unfinished = self.unfinished, []
         for former, version, *later in chains:
-            workspace = self._place(version)
+            workspace = self._place(version.scope)
             old = gate.known(former.text, workspace)
             if old and old.status == "active":
                 specs = gate.rederive(old, version.text, (workspace and workspace.root) or None)
@@ -85,19 +87,18 @@ class Importer:
 
     def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
         """Update the notes that came from these files before. Returns the records that are left to add."""
-        by_workspace: dict[str, tuple[Workspace | None, list[Record]]] = {}
-        of_the_folder = Record("", "", scope=note_folders.project_of(path))
-        for record in (of_the_folder, *(record for record in reading.records if record.file)):
-            workspace = self._place(record)
-            group = by_workspace.setdefault(workspace.id if workspace else "", (workspace, []))[1]
-            group += [record] * bool(record.file)
+        # The folder's own workspace counts even with no record, as its last file may have been deleted.
+        groups: dict[Workspace | None, list[Record]] = {self._place(note_folders.project_of(path)): []}
+        for record in reading.records:
+            if record.file:
+                groups.setdefault(self._place(record.scope), []).append(record)
         read = set(reading.files)
 
         def covers(file: str) -> bool:
             return file in read or (not os.path.lexists(file) and agent_files.stays_inside(file, path))
 
         left = []
-        for workspace, records in by_workspace.values():
+        for workspace, records in groups.items():
             step = following.Following(gate, self._origin, workspace, covers)
             left += step.apply(records)
             self.changes += step.changes
@@ -114,14 +115,16 @@ class Importer:
 
     def _begin(self, gate: Gate, versions: Sequence[Record]) -> None:
         """Go on from the latest version that the store knows, so that a later import brings only what is new."""
-        known = (n for n in range(1, len(versions)) if gate.known(versions[n].text, self._place(versions[n])))
+        known = (
+            n for n in range(1, len(versions)) if gate.known(versions[n].text, self._place(versions[n].scope))
+        )
         versions = versions[max(known, default=0) :]
         self._add(gate, versions[0])
         if versions[1:]:
             self.unfinished.append(versions)
 
     def _add(self, gate: Gate, record: Record) -> None:
-        workspace = self._place(record)
+        workspace = self._place(record.scope)
         if record.status != "active" and gate.known(record.text, workspace):
             return
         # The person may have decided on this bullet before it had a heading or a label.
@@ -191,35 +194,21 @@ def _is_clean(record: Record) -> bool:
     return fits and not flagged_there and not any(map(screen, fields))
 
 
-class WorkspaceChooser:
-    """A record goes where its source says, unless the person `chose`. `default` serves for the rest."""
-
-    def __init__(self, settings: Settings, default: Workspace | None, *, chose: bool) -> None:
-        self._settings = settings
-        self._default = default
-        self._chose = chose
-        self._found: dict[str, Workspace | None] = {"": None}
-
-    def __call__(self, record: Record) -> Workspace | None:
-        if self._chose or record.scope is None:
-            return self._default
-        if record.scope not in self._found:
-            self._found[record.scope] = self._workspace(record.scope.strip())
-        return self._found[record.scope]
-
-    def _workspace(self, scope: str) -> Workspace | None:
-        is_path = scope.startswith(("/", "~")) or scope[1:2] == ":"
-        scope = scope.replace("\\", "/").rstrip("/") if is_path else normalise_remote(scope).lower()
-        # The name is written into the repo, so it passes the screen like any other field.
-        if not scope or not scope.isprintable() or screen(scope):
-            return self._default
-        here = self._settings.workspace
-        if here and scope in here.keys:
-            return here
-        if is_path and os.path.isdir(os.path.expanduser(scope)):
-            found = locate(os.path.expanduser(scope))
-            return here if found and here and found.id == here.id else found
-        for folder in KnownCheckouts(self._settings.private).folders(scope):
-            if (found := locate(folder)) and found.id == scope:
-                return found
-        return Workspace("", "", scope, None)
+def workspace_named(settings: Settings, default: Workspace | None, scope: str | None) -> Workspace | None:
+    """The one that a record's `scope` stands for on this machine."""
+    if not scope:
+        return default if scope is None else None
+    scope = scope.strip()
+    is_path = scope.startswith(("/", "~")) or scope[1:2] == ":"
+    scope = scope.replace("\\", "/").rstrip("/") if is_path else normalise_remote(scope).lower()
+    # The name is written into the repo, so it passes the screen like any other field.
+    if not scope or not scope.isprintable() or screen(scope):
+        return default
+    here = settings.workspace
+    if here and scope in here.keys:
+        return here
+    if is_path and os.path.isdir(os.path.expanduser(scope)):
+        found = locate(os.path.expanduser(scope))
+        return here if found and here and found.id == here.id else found
+    known = filter(None, map(locate, KnownCheckouts(settings.private).folders(scope)))
+    return next((found for found in known if found.id == scope), Workspace("", "", scope, None))

@@ -1,7 +1,5 @@
 """Where in a markdown file a shared note goes, and how that file writes its bullets."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """A file of a project, edited line by line. Every byte outside the edit stays as it was."""
 
-from __future__ import annotations
-
 import difflib
 import os
 import re

@@ -1,7 +1,5 @@
 """Writing notes into a project's own agent files, for a team to review and merge."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

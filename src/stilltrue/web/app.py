@@ -1,7 +1,5 @@
 """The page's addresses, and its one error boundary."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qsl
 

@@ -1,7 +1,5 @@
 """Lets in only the person who started the page, and tells the browser to load nothing from elsewhere."""
 
-from __future__ import annotations
-
 import secrets
 
 from starlette.datastructures import MutableHeaders

@@ -1,7 +1,5 @@
 """The templates, in which every value is text: never markup, and never a hidden or reordering character."""
 
-from __future__ import annotations
-
 import time
 from datetime import datetime
 

@@ -1,7 +1,5 @@
 """Serves the page on loopback until it is interrupted."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import socket

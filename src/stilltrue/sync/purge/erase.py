@@ -1,7 +1,5 @@
 """Erasing notes from everything that this profile holds. The caller has the sync lock and the store's."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection
 
@@ -29,9 +27,8 @@ def known_ids(store: Store) -> set[str]:
 def unfinished(store: Store, *lists: bytes | None) -> set[str]:
     """The ids that have yet to be erased here: of a purge that was cut short, or in these lists of purges."""
     done = store.private.all(_PURGES)
-    listed = {
-        record["id"] for data in (store.repo.read(scan.PURGED), *lists) for record in records.parse(data)
-    }
+    lists = (store.repo.read(scan.PURGED), *lists)
+    listed = {record["id"] for data in lists for record in records.parse(data)}
     return {name for name in {*done, *listed} if not done.get(name) and bullet.ID.fullmatch(name)}
 
 
@@ -155,9 +152,7 @@ def _forget(store: Store, ids: Collection[str], notes: Collection[Note], quotes:
         for tombstone in store.tombstones()
         if tombstone.id in ids
     ]
+    by_text = {f"{each.hash} {each.workspace}": each._asdict() for each in tombstones}
     with store.private.transaction():
         store.private.forget(ids, quotes, spared=(_PURGES, records.PURGED))
-        store.private.put(
-            records.PURGED,
-            {f"{tombstone.hash} {tombstone.workspace}": tombstone._asdict() for tombstone in tombstones},
-        )
+        store.private.put(records.PURGED, by_text)

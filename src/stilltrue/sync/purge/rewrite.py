@@ -3,8 +3,6 @@
 The result depends only on the history and the ids, so two machines that purge apart still share their commits.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -14,21 +12,17 @@ from stilltrue.store import fast_import, records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.history import LoggedCommit, commits
 from stilltrue.store.repo import Repo
+from stilltrue.sync.repo_version import parsed
 
 _BATCH = 200
 # A shorter text is too likely to be found by chance.
 SHORTEST_QUOTE = 8
-_KEPT_HEADERS = (b"author ", b"committer ", b"encoding ")
+_KEPT_HEADER = re.compile(rb"(?m)^(?:author|committer|encoding) .*\n")
 
 
 def note_of(document: Document, block: Block) -> Note:
     """A line of prose counts as a note here, as the gate lists a flagged one as such."""
     return document.note(block) if block.is_note else Note(text=block.lines[0], workspace=document.workspace)
-
-
-def id_of(document: Document, block: Block) -> str:
-    note = note_of(document, block)
-    return note.id or wording_id(note)
 
 
 def wording_id(stated: Note) -> str:
@@ -52,12 +46,9 @@ class Eraser:
     def from_file(self, path: str, data: bytes) -> bytes:
         if path.startswith(scan.RECORDS) and path != scan.PURGED and path.endswith(".jsonl"):
             return self._from_records(data)
-        if not scan.holds_notes(path):
-            return data
-        try:
-            document = Document(path, data)
-        except ValueError:
-            return self._from_broken(data)
+        document = parsed(path, data)
+        if not document:
+            return self._from_broken(data) if scan.holds_notes(path) else data
         kept = [block for block in document.blocks if not self._is_erased(document, block)]
         if len(kept) == len(document.blocks):
             return data
@@ -67,46 +58,37 @@ class Eraser:
     def from_history(self, repo: Repo, revisions: Sequence[str]) -> dict[str, str]:
         """Make clean copies of the commits that need it, and return their ids by the old ones. No ref moves."""
         history = commits(repo, revisions)
-        clean = self._clean_blobs(repo, history)
+        clean = {
+            (path, blob): erased
+            for path, blob, data in versions(repo, history)
+            if (erased := self.from_file(path, data)) != data
+        }
         if not clean:
             return {}
-        quotes = sorted({note.text for note in self.erased if len(note.text) >= SHORTEST_QUOTE})
+        quotes = sorted({note.text.encode() for note in self.erased if len(note.text) >= SHORTEST_QUOTE})
         bodies = repo.blobs(commit.id for commit in history)
+        # By commit, what makes its tree clean, and the name of its copy.
         edits: dict[str, dict[str, bytes]] = {}
         marks: dict[str, str] = {}
         copies: list[fast_import.NewCommit] = []
         for commit in history:
-            inherited = edits.get(commit.parents[0], {}) if commit.parents else {}
-            own = edits[commit.id] = {
-                path: edit for path, edit in inherited.items() if path not in commit.changes
-            }
+            own = edits[commit.id] = dict(edits.get(commit.parents[0], {}) if commit.parents else {})
             for path, entry in commit.changes.items():
+                own.pop(path, None)
                 if entry and (path, entry.blob) in clean:
                     own[path] = fast_import.edit(path, clean[path, entry.blob], entry.mode == "100755")
             header, _, message = bodies[commit.id].partition(b"\n\n")
             masked = message
             for quote in quotes:
-                masked = masked.replace(quote.encode(), b"[purged]")
-            if own or masked != message or any(parent in marks for parent in commit.parents):
-                lines = b"".join(
-                    line + b"\n" for line in header.split(b"\n") if line.startswith(_KEPT_HEADERS)
-                )
-                parents = [marks.get(parent, parent) for parent in commit.parents]
+                masked = masked.replace(quote, b"[purged]")
+            parents = [marks.get(parent, parent) for parent in commit.parents]
+            if own or masked != message or parents != commit.parents:
+                header = b"".join(_KEPT_HEADER.findall(header + b"\n"))
+                tree = [fast_import.whole_tree(commit.tree), *own.values()]
                 marks[commit.id] = fast_import.mark(len(copies))
-                copies.append(
-                    fast_import.NewCommit(
-                        lines, masked, parents, [fast_import.whole_tree(commit.tree), *own.values()]
-                    )
-                )
+                copies.append(fast_import.NewCommit(header, masked, parents, tree))
         self.rewritten += len(copies)
         return dict(zip(marks, repo.import_commits(copies), strict=True))
-
-    def _clean_blobs(self, repo: Repo, history: Sequence[LoggedCommit]) -> dict[tuple[str, str], bytes]:
-        return {
-            (path, blob): erased
-            for path, blob, data in versions(repo, history)
-            if (erased := self.from_file(path, data)) != data
-        }
 
     def _is_erased(self, document: Document, block: Block) -> bool:
         key = (document.workspace, *block.lines)
@@ -117,8 +99,7 @@ class Eraser:
         return key in self._matched
 
     def _from_records(self, data: bytes) -> bytes:
-        names = [json.dumps(name).encode() for name in self.ids]
-        if not any(name in data for name in names):
+        if not any(json.dumps(name).encode() in data for name in self.ids):
             return data
         lines = data.splitlines(keepends=True)
         return b"".join(line for line in lines if all(r["id"] not in self.ids for r in records.parse(line)))

@@ -1,7 +1,5 @@
 """Removing what is left of a purged note outside the repo's history: in private files, logs and git's folder."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Collection, Iterable
@@ -62,8 +60,7 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
         if folder == private:
             folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
         paths += [os.path.join(folder, name) for name in names if name not in _NOT_SEARCHED]
-    _scrub_table(private, "notices", "message", {*quotes, *(name.encode() for name in ids)})
-    _scrub_table(private, "records", "data", quotes)
+    _scrub_tables(private, ids, quotes)
     for path in paths:
         data = b"" if path.endswith(".lock") else files.read(path) or b""
         kept = without(data, quotes)
@@ -73,16 +70,12 @@ def scrub_files(private: str, ids: Collection[str], quotes: Collection[bytes]) -
             files.remove(path)
 
 
-def _scrub_table(private: str, table: str, column: str, quotes: Collection[bytes]) -> None:
-    """In a table that hooks write. A row of which nothing stays is deleted."""
-    db = session.database(private, session.PATIENT_SECONDS)
-    rows = db.rows(f"SELECT num, {column} FROM {table}")
-    changed = [
-        (kept, num) for num, value in rows if (kept := without(value.encode(), quotes).decode()) != value
-    ]
+def _scrub_tables(private: str, ids: Collection[str], quotes: Collection[bytes]) -> None:
+    """Those that hooks write."""
+    db, texts = session.database(private, session.PATIENT_SECONDS), [quote.decode() for quote in quotes]
     outcomes = (
-        db.write_many(f"UPDATE {table} SET {column} = ? WHERE num = ?", [row for row in changed if row[0]]),
-        db.write_many(f"DELETE FROM {table} WHERE num = ?", [(num,) for kept, num in changed if not kept]),
+        db.write_many("DELETE FROM notices WHERE instr(message, ?)", [(text,) for text in (*texts, *ids)]),
+        db.write_many("DELETE FROM records WHERE instr(data, ?)", [(text,) for text in texts]),
     )
     if None in outcomes or not db.compact():
         raise StilltrueError("busy", f"{db.path} is in use or cannot be written. Run the purge again.")

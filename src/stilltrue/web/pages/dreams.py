@@ -1,7 +1,5 @@
 """What each dream changed, and undoing one."""
 
-from __future__ import annotations
-
 from starlette.responses import Response
 
 from stilltrue.web import wording

@@ -1,7 +1,5 @@
 """The form for a new note, and for changing one. When a write fails, what was typed comes back."""
 
-from __future__ import annotations
-
 import json
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Finding notes, and one note with what can be done to it at a click."""
 
-from __future__ import annotations
-
 from starlette.responses import Response
 
 from stilltrue.base.plural import counted

@@ -1,7 +1,5 @@
 """The first page: verdicts by workspace, what needs attention, and the harnesses."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from starlette.responses import Response

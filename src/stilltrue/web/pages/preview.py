@@ -1,7 +1,5 @@
 """What the hooks would give a new session. The prompt stays in the server, out of the browser's history."""
 
-from __future__ import annotations
-
 import os
 
 from starlette.responses import Response

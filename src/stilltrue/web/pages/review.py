@@ -1,7 +1,5 @@
 """The review queue. This is the only part of the page that shows a quarantined text."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from starlette.responses import Response

@@ -1,7 +1,5 @@
 """The Undo button of a message."""
 
-from __future__ import annotations
-
 from starlette.responses import Response
 
 from stilltrue.errors import StilltrueError
