@@ -77,6 +77,11 @@ def history(repo):
     return git(repo, "log", "--all", "-m", "-p", "--text")
 
 
+def pass_on(source, target):
+    source.sync()
+    target.sync()
+
+
 def settle(*machines):
     for machine in (*machines, *machines[:-1]):
         machine.sync()

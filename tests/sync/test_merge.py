@@ -3,7 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stilltrue.note import text_hash
 from stilltrue.store.document import Document
+from stilltrue.store.records import Tombstone
 from stilltrue.sync.merge import merge
 
 LINES = ["", "# Title", "## Index", "- [[other]]", "Prose", "```", "<!--", "-->", "  - nested", "  indented"]
@@ -17,9 +19,13 @@ file = st.builds(
 version = st.dictionaries(st.sampled_from(["a.md", "b.md", "c.txt"]), file)
 
 
-def texts(files):
+def notes(files):
     documents = [Document(path, data) for path, data in files.items() if path.endswith(".md")]
-    return {document.note(block).text for document in documents for block in document.bullets}
+    return [document.note(block) for document in documents for block in document.bullets]
+
+
+def texts(files):
+    return {note.text for note in notes(files)}
 
 
 @given(version, version)
@@ -62,3 +68,44 @@ def test_a_change_of_spacing_does_not_clash_with_a_rewording():
     )
     for merged in (merge(base, spaced, reworded, []), merge(base, reworded, spaced, [])):
         assert (texts(merged.files), merged.clashes) == ({"Tiny diffs"}, [])
+
+
+def test_two_rewordings_of_a_hand_written_bullet_clash():
+    wordings = ["Ask the team about certificates and keys", "First ask the team about certificates"]
+    sides = ({"a.md": f"- {text}\n".encode()} for text in ("Ask the team about certificates", *wordings))
+    files, [clash] = merge(*sides, [])
+    assert texts(files) == set(wordings) and f"conflicts-with: {clash}".encode() in files["a.md"]
+
+
+def test_a_rewording_meets_a_pin_and_tags_without_a_clash():
+    base, reworded = {"a.md": b"- On Tuesdays [id: a]\n"}, {"a.md": b"- On Fridays [id: a]\n"}
+    pinned = {"a.md": b"", "MEMORY.md": b"- On Tuesdays [id: a; tags: release]\n"}
+    for files, clashes in (merge(base, reworded, pinned, []), merge(base, pinned, reworded, [])):
+        [note] = notes(files)
+        assert (note.id, note.text, note.pinned, note.tags, clashes) == (
+            "a",
+            "On Fridays",
+            True,
+            ("release",),
+            [],
+        )
+
+
+def test_the_same_text_from_both_sides_is_one_note_with_both_sources():
+    ours, theirs = (
+        {"a.md": b"- Alpha [id: %s; source: session:%s]\n" % (name, name)} for name in (b"b", b"a")
+    )
+    [note] = notes(merge({}, ours, theirs, []).files)
+    assert (note.id, note.sources) == ("a", ("session:a", "session:b"))
+
+
+def test_a_new_wording_outlives_the_retraction_of_the_old():
+    tombstone = Tombstone("a", text_hash("Old"), None, "retracted", None, 0)
+    base, emptied, reworded = ({"a.md": data} for data in (b"- Old [id: a]\n", b"", b"- New [id: a]\n"))
+    for sides in ((emptied, reworded), (reworded, emptied)):
+        assert texts(merge(base, *sides, [tombstone]).files) == {"New"}
+
+
+def test_a_file_and_a_folder_of_one_name_are_both_kept():
+    files, [beside] = merge({}, {"todo/list.txt": b"in a folder"}, {"todo": b"a file"}, [])
+    assert files == {"todo/list.txt": b"in a folder", beside: b"a file"} and beside.startswith("todo.clash-")

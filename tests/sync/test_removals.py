@@ -8,7 +8,7 @@ import pytest
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import notices, session
 from tests.leaks import places_holding
-from tests.machines import Machine, push_by_hand, settle
+from tests.machines import Machine, pass_on, push_by_hand
 from tests.sandbox import cli, commit, git
 
 NOTES = "global/notes.md"
@@ -35,33 +35,40 @@ def through_a_broken_file(machine, before):
     old_buffer(machine, before)
 
 
+def assert_announced_once(machine, note):
+    assert f'{note.id} "{TABS}". To undo: `stilltrue restore {note.id}`' in machine.news()
+    assert [(each.note.text, each.note.status) for each in machine.history(note.id)] == [(TABS, "retracted")]
+    machine.sync()
+    assert machine.news() == ""
+
+
 @pytest.mark.parametrize("lose", [old_buffer, committed_by_hand, with_the_index_lost, through_a_broken_file])
-def test_a_removed_note_is_announced_on_each_machine_and_can_be_restored(laptop, desktop, lose):
+def test_a_removed_note_is_announced_and_can_be_restored(laptop, lose):
     laptop.retain(DEPLOY)
     before = laptop.files()[NOTES]
     note = laptop.retain(TABS, tags=["style"])
-    settle(laptop, desktop)
-    desktop.news()
-
     lose(laptop, before)
-    settle(laptop, desktop)
+    laptop.sync()
+    assert_announced_once(laptop, note)
+    assert laptop.restore(note.id).tags == ("style",)
 
-    for machine in (laptop, desktop):
-        assert f'{note.id} "{TABS}". To undo: `stilltrue restore {note.id}`' in machine.news()
-        assert [(each.note.text, each.note.status) for each in machine.history(note.id)] == [
-            (TABS, "retracted")
-        ]
-        machine.sync()
-        assert machine.news() == ""
+
+def test_a_removed_note_is_announced_on_the_other_machine_too_and_can_be_restored_there(laptop, desktop):
+    note = laptop.retain(TABS, tags=["style"])
+    pass_on(laptop, desktop)
+    desktop.news()
+    laptop.write({NOTES: ""})
+    pass_on(laptop, desktop)
+    assert_announced_once(desktop, note)
     assert desktop.restore(note.id).tags == ("style",)
-    settle(desktop, laptop)
-    assert (laptop.texts(), laptop.texts("retracted")) == ([TABS, DEPLOY], [])
+    pass_on(desktop, laptop)
+    assert (laptop.texts(), laptop.texts("retracted")) == ([TABS], [])
 
 
 def test_a_machine_that_never_served_a_note_can_restore_it(laptop, desktop):
     note = laptop.retain(TABS)
     laptop.write({NOTES: ""})
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     assert desktop.restore(note.id).text == TABS
 
 
@@ -90,9 +97,9 @@ def test_moving_and_rewording_by_hand_remove_nothing(laptop):
 
 def test_a_note_that_leaves_its_workspace_is_announced_on_each_machine(laptop, desktop):
     note = laptop.retain(DEPLOY)
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     laptop.write({NOTES: b"---\nworkspace: elsewhere\n---\n" + laptop.files()[NOTES]})
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     for machine in (laptop, desktop):
         assert machine.list() == []
         assert (
@@ -112,11 +119,11 @@ def test_a_removed_note_may_be_imported_again_and_a_retracted_one_not(laptop, ho
 
 def test_a_retraction_is_announced_elsewhere_and_a_quarantine_without_its_text(laptop, desktop):
     gone, hidden = laptop.retain(DEPLOY), laptop.retain("The zebra key is under the mat")
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     desktop.news()
     laptop.retract(gone.id)
     laptop.quarantine(hidden.id)
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     news = desktop.news()
     assert f"retracted on another machine: {gone.id}" in news and hidden.id in news and "zebra" not in news
     assert (laptop.news(), desktop.texts("retracted")) == ("", [DEPLOY])
@@ -141,22 +148,26 @@ def test_newer_messages_do_not_crowd_a_removal_out(laptop):
 
 def test_only_a_purge_is_final(laptop, desktop):
     note = laptop.retain("The zebra key is under the mat")
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     laptop.write({NOTES: ""})
-    settle(laptop, desktop)
+    pass_on(laptop, desktop)
     desktop.purge(note.id)
     assert places_holding("zebra", desktop.home) == []
 
 
 @pytest.fixture
-def many(laptop, desktop):
-    texts = sorted(laptop.retain(f"Service s{number}x has an owner").text for number in range(6))
-    settle(laptop, desktop)
+def many(laptop):
+    texts = [f"Service s{number}x has an owner" for number in range(6)]
+    laptop.write(
+        {NOTES: "".join(f"- {text} [id: service{number}]\n" for number, text in enumerate(texts, 2))}
+    )
+    laptop.sync()
     return texts
 
 
 @pytest.mark.parametrize("choice", ["accept", "undo"])
 def test_a_mass_removal_is_not_pushed_until_the_person_decides(many, laptop, desktop, remote, choice):
+    desktop.sync()
     published = git(remote, "rev-parse", "HEAD")
     laptop.write({NOTES: ""})
     laptop.enter()
@@ -177,7 +188,7 @@ def test_a_mass_removal_is_not_pushed_until_the_person_decides(many, laptop, des
         note = desktop.list("retracted")[0]
         assert f"restore --all {note.id}" in desktop.news()
         assert len(cli("restore", "--all", note.id)) == 6
-        settle(desktop, laptop)
+        pass_on(desktop, laptop)
         assert laptop.texts() == many
 
 
@@ -195,9 +206,9 @@ def test_a_mass_removal_is_not_taken_in_until_the_person_decides(many, laptop, d
 
 
 def test_many_retractions_are_the_persons_word_already(many, laptop, desktop):
-    for note in laptop.list():
-        laptop.retract(note.id)
-    settle(laptop, desktop)
+    desktop.sync()
+    laptop.retract_all(*(note.id for note in laptop.list()))
+    pass_on(laptop, desktop)
     assert desktop.texts() == []
 
 

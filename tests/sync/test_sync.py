@@ -21,22 +21,18 @@ def shared(laptop, desktop):
     return note
 
 
-def test_two_machines_that_began_apart_end_with_the_same_files(laptop, desktop):
+def test_two_machines_that_began_apart_end_with_the_same_files(laptop, desktop, remote):
     laptop.retain(DEPLOY)
     desktop.retain(TABS, pin=True)
     desktop.retain(LUNCH)
     settle(laptop, desktop)
     assert laptop.texts() == desktop.texts() == sorted([DEPLOY, TABS, LUNCH])
     assert laptop.files() == desktop.files()
+    before = git(remote, "rev-parse", "HEAD")
+    assert laptop.sync()[1:3] == (False, False)
+    assert git(laptop.repo, "rev-parse", "HEAD") == before
     assert laptop.files()["MEMORY.md"].count(b"[[global/notes]]") == 1
     assert not git(laptop.repo, "status", "--porcelain")
-
-
-def test_with_nothing_new_nothing_is_committed(shared, laptop, remote):
-    before = git(remote, "rev-parse", "HEAD")
-    result = laptop.sync()
-    assert (result.pulled, result.pushed) == (False, False)
-    assert git(laptop.repo, "rev-parse", "HEAD") == before
 
 
 def test_two_rewordings_are_both_kept_and_shown_as_a_conflict(shared, laptop, desktop, remote):
@@ -51,35 +47,6 @@ def test_two_rewordings_are_both_kept_and_shown_as_a_conflict(shared, laptop, de
     assert "<<<<" not in history(remote)
 
 
-def test_two_rewordings_of_a_hand_written_bullet_clash_too(laptop, desktop, remote):
-    push_by_hand(remote, {"team.md": "- Ask the platform team about certificates\n"})
-    settle(laptop, desktop)
-    laptop.reword("team.md", "certificates", "certificates and keys")
-    desktop.reword("team.md", "Ask the", "First ask the")
-    settle(laptop, desktop)
-    assert len(laptop.conflicts()) == len(desktop.conflicts()) == 1
-
-
-def test_a_rewording_meets_a_pin_and_tags_without_a_clash(shared, laptop, desktop):
-    laptop.supersede(shared.id, "We deploy on Fridays")
-    desktop.edit(shared.id, pin=True, tags=["release"])
-    settle(laptop, desktop)
-    (note,) = laptop.list()
-    assert (note.id, note.text, note.pinned, note.tags) == (
-        shared.id,
-        "We deploy on Fridays",
-        True,
-        ("release",),
-    )
-
-
-def test_the_same_text_from_two_machines_is_one_note_with_both_sources(laptop, desktop):
-    laptop.retain(DEPLOY, source_session="one")
-    desktop.retain(DEPLOY, source_session="two")
-    settle(laptop, desktop)
-    assert [note.sources for note in laptop.list()] == [("session:one", "session:two")]
-
-
 def test_a_retraction_travels_and_so_does_a_restore(shared, laptop, desktop):
     laptop.retract(shared.id)
     desktop.edit(shared.id, tags=["release"])
@@ -89,13 +56,6 @@ def test_a_retraction_travels_and_so_does_a_restore(shared, laptop, desktop):
     settle(desktop, laptop)
     assert desktop.texts() == laptop.texts() == [DEPLOY]
     assert laptop.texts("retracted") == []
-
-
-def test_a_new_wording_outlives_the_retraction_of_the_old(shared, laptop, desktop):
-    laptop.retract(shared.id)
-    desktop.supersede(shared.id, "We deploy on Fridays")
-    settle(laptop, desktop)
-    assert laptop.texts() == ["We deploy on Fridays"]
 
 
 def test_no_sync_brings_a_retracted_text_back(shared, laptop, remote):
@@ -128,14 +88,6 @@ def test_other_files_travel_and_a_clash_in_one_loses_neither_side(laptop, deskto
     assert (files["q/a.sql"], files["logo.png"]) == (b"ONE\ntwo\nthree\nFOUR\n", b"\x89PNG\0\1")
     assert (files["q/b.sql"], files[beside]) == (b"laptop\n", b"desktop\n")
     assert ".env" not in files
-
-
-def test_a_file_and_a_folder_of_one_name_are_both_kept(laptop, desktop):
-    laptop.write({"todo/list.txt": "in a folder"})
-    desktop.write({"todo": "a file"})
-    settle(laptop, desktop)
-    assert laptop.files() == desktop.files()
-    assert {b"in a folder", b"a file"} <= set(laptop.files().values())
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no executable bit")
