@@ -81,6 +81,10 @@ PROVEN = [
      "`total()` is at `cart.go:4`"),
     ("See [this](cart.go#L3-L8)", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN}), "See [this](cart.go#L4-L9)"),
     ("It gives up at `cart.go:12`", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN}), "It gives up at `cart.go:13`"),
+    ("`push()` is at `q.py:1`", edited("q.py", QUEUE, "def", "import a\ndef"), "`push()` is at `q.py:2`"),
+    ("`tax()` is what we skip (cart.go:10)",
+     ({"src/cart.go": CART, "mocks/cart.go": CART}, {"src/cart.go": PUSHED_DOWN}),
+     "`tax()` is what we skip (cart.go:11)"),
     ("See `src/cart.go:3`", ({"src/cart.go": CART}, {"src/cart.go": None, "lib/cart.go": PUSHED_DOWN}),
      "See `lib/cart.go:4`"),
 ]
@@ -105,6 +109,8 @@ UNPROVEN = [
                             {"bin/a.sh": None, "bin/q.py": None, "ops/a.sh": SCRIPT, "lib/q.py": QUEUE})),
     ("Add to `src/all.go`", ({"src/all.go": CART + SCAFFOLD},
                              {"src/all.go": None, "src/steps.go": SCAFFOLD, "src/cart.go": CART})),
+    ("Sums are in `cart.go` (lines 3-8)", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
+    ("See the block at `cart.go:9`", edited("cart.go", CART, "cart\n", "cart\n" + "var a = 1\n" * 4)),
     ("See `cart.go:7`", ({"cart.go": CART}, {"cart.go": f"package cart\n\n{TAX}"})),
 ]
 KNOWN_BUT_UNSAFE = [
@@ -117,6 +123,12 @@ KNOWN_BUT_UNSAFE = [
     ("`total()` calls `sum()` at `cart.go:7`", edited("cart.go", CART.replace("\treturn s", "\t// Add up\n\treturn s"),
                                                       "cart\n", "cart\nvar a = 1\n")),
     ('`run("bin/a")` starts `bin/a.sh`', moved("bin/a.sh", "bin/b.sh")),
+    ("`jobs/nightly.sh` is the `nightly` job", moved("jobs/nightly.sh", "jobs/daily.sh")),
+    ("`total()` is at `cart.go:5`", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
+    ("Discounts for loyal customers are worked out at cart.go:12", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
+    ("Run `bin/a.sh`, then `push()`", ({"bin/a.sh": SCRIPT, "q.py": QUEUE},
+                                       {"bin/a.sh": None, "ops/a.sh": SCRIPT, "q.py": None})),
+    ("Run `bin/a.sh`, then `bin/z.sh`", moved("bin/a.sh", "ops/a.sh")),
     ("See [line 3](cart.go#L3)", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
     ("`bin/a.sh` and `ops/a.sh` are one job", moved("bin/a.sh", "ops/a.sh")),
 ]
@@ -148,6 +160,11 @@ def test_a_text_that_the_edit_would_not_make_true_stays_stale(project, text, dri
 def test_a_line_that_is_edited_in_place_or_stands_for_nothing_is_not_stale(fixed, cited):
     later = CART.replace("sum(", "add(") if cited.endswith("7") else "// Carts\n" + CART
     assert fixed(f"See `{cited}`", {"cart.go": CART}, {"cart.go": later})[:2] == (f"See `{cited}`", 0)
+
+
+def test_a_line_number_in_a_command_is_an_example(fixed):
+    text = "Run one test with `rails test test/cart_test.rb:2`"
+    assert fixed(text, *edited("test/cart_test.rb", QUEUE, "def", "a\nb\ndef"))[:2] == (text, 0)
 
 
 def test_a_command_reaches_a_moved_script_from_the_folder_that_it_enters(project):

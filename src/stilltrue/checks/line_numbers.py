@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from stilltrue.checks import content
 
+NEAR = 2  # lines: a number that is off by no more still leads to its place
+
 
 def by_digest(text: str, digest: str) -> int:
     """The number of the one line that has this digest, or 0."""
@@ -25,6 +27,16 @@ def by_diff(before: str, after: str) -> tuple[dict[int, int], set[int]]:
         else:
             rewritten.update(range(max(start, new_start) + 1, min(end, new_end) + 1))
     return kept, rewritten
+
+
+def shift_near(before: str, line: int, kept: dict[int, int]) -> int:
+    """How far the first telling line from this one on has moved."""
+    lines = enumerate(before.split("\n")[line - 1 : line + NEAR], line)
+    return next((kept.get(number, number) - number for number, text in lines if is_telling(text)), 0)
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("//", "# ", "/*", "* "))
 
 
 def is_telling(line: str) -> bool:

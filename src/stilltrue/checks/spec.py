@@ -34,7 +34,7 @@ CHOSEN = ("checks", "chosen")
 # The keys that stilltrue adds to a check of any kind. Each is a field of `Check`.
 _MARKS = {mark: mark for mark in ("derived", "machine", "seen", "written", "confined")}
 # These only help to run a check, and are not shown to a person.
-_HINTS = ("as", "namesakes", "sum", "under")
+_HINTS = ("as", "namesakes", "sum", "exact", "under")
 _USAGE = "file path= [line=], grep path= needle=, git path= [repo=], cmd run=, codegraph symbol= [repo=]"
 _QUOTING = re.compile(r"""['"\\]""")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")

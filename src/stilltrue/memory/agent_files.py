@@ -51,12 +51,12 @@ class AgentFileCases(UseCases):
     def line_corrections(self, finding: Finding) -> list[Mend]:
         """What `audit --fix` would write for one of `stale_lines()`. Nothing changes."""
         checker = self._line_checker()
-        return mends.planned(os.path.join(checker.root, finding.file), finding.checks, checker)
+        return mends.planned(os.path.join(checker.root, finding.file), finding, checker)
 
     def line_suggestions(self, finding: Finding) -> list[Mend]:
         """One of `stale_lines()` with a value or version of the code, for a person to take or leave."""
         checker = self._line_checker()
-        return list(mends.suggested(os.path.join(checker.root, finding.file), finding.checks, checker))
+        return list(mends.suggested(os.path.join(checker.root, finding.file), finding, checker))
 
     def correct_lines(self, corrections: Sequence[Mend]) -> None:
         """Write these, or fail with `stale-revision` if a line has changed. Nothing is committed."""

@@ -50,8 +50,10 @@ def audit(
 
 def _note_obstacles(finding: Finding, checker: Checker) -> None:
     """Says of each move or rename that `fix` will not follow why not, and withdraws it."""
-    for result in (each for each in finding.checks if each.is_proven and each.now):
-        if reason := mends.obstacle(finding.file, result, finding.checks, checker):
+    proven = [each for each in finding.checks if each.is_proven and each.now]
+    reasons = [mends.obstacle(finding.file, each, finding, checker) for each in proven]
+    for result, reason in zip(proven, reasons, strict=True):
+        if reason:
             result.detail += f" (--fix leaves it: {reason})"
             result.now = ""
 
@@ -71,12 +73,12 @@ def fix(
         for each in judge(entries, root, since=since)
         if each.verdict == STALE
     ]
-    planned = (mend for each, checker in stale for mend in mends.planned(each.file, each.checks, checker))
+    planned = (mend for each, checker in stale for mend in mends.planned(each.file, each, checker))
     written = list({(mend.file, mend.line): mend for mend in planned}.values())
     mends.write(written)
     for each, checker in stale:
         reason = "; ".join(result.detail for result in each.checks if result.now and not result.is_proven)
-        for mend in mends.suggested(each.file, each.checks, checker) if confirm else ():
+        for mend in mends.suggested(each.file, each, checker) if confirm else ():
             if confirm and confirm(mend._replace(file=_shown(mend.file, folder)), reason):
                 mends.write([mend])
                 written.append(mend)

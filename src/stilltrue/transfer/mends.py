@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.derive.correction import Correction, Unproven, applied, attempt, correction, followed
+from stilltrue.checks.derive.scanner import mentions
+from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.result import FAILED, PASSED, Result
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer.findings import bases_of
+from stilltrue.transfer.findings import Finding, bases_of
 from stilltrue.transfer.formats.entry import read_text
 from stilltrue.transfer.project_file import ProjectFile, save_all
 
@@ -27,26 +29,42 @@ class Mend(NamedTuple):
         return self._replace(before=self.after, after=self.before)
 
 
-def planned(path: str, results: Sequence[Result], checker: Checker) -> list[Mend]:
-    """What git and the parser prove, for the results of one statement. Nothing is written."""
-    return _mends(path, [result for result in results if result.is_proven], results, checker)
+def planned(path: str, finding: Finding, checker: Checker) -> list[Mend]:
+    """What git and the parser prove, for each line that it makes wholly right. Nothing is written."""
+    proven = [each for each in finding.checks if each.is_proven and each.now]
+    whole = [each for each in proven if not obstacle(path, each, finding, checker)]
+    return _mends(path, whole, finding.checks, checker)
 
 
-def suggested(path: str, results: Sequence[Result], checker: Checker) -> Iterator[Mend]:
+def suggested(path: str, finding: Finding, checker: Checker) -> Iterator[Mend]:
     """For each difference, the line as it then reads if the code is right. Only a person can say that it is."""
-    for result in results:
+    for result in finding.checks:
         if not result.is_proven:
-            yield from _mends(path, [result], results, checker)
+            yield from _mends(path, [result], finding.checks, checker)
 
 
-def obstacle(path: str, result: Result, results: Sequence[Result], checker: Checker) -> str:
-    """Why an edit that follows this result could leave its line false. Empty if it could not."""
+def obstacle(path: str, result: Result, finding: Finding, checker: Checker) -> str:
+    """Why the edits that follow this result and the others of its line could leave that false. Empty if not."""
     line = "".join(read_text(path).split("\n")[result.line - 1 : result.line])
+    results, bases = finding.checks, bases_of(path, checker.root)
     try:
-        found = attempt(line, result, results, checker.tree, bases_of(path, checker.root))
+        attempt(line, result, results, checker.tree, bases)
     except Unproven as reason:
         return str(reason)
-    return "the line would still be wrong" if found and _hides_a_failure(found, results, checker) else ""
+    failed = [each for each in results if each.line == result.line and each.result == FAILED]
+    found = [correction(line, each, results, checker.tree, bases) for each in failed if each.is_proven]
+    mended = [each for each in found if each]
+    # What is said of the inside of a moved file holds again once the path is mended.
+    moved = [each for each in failed if each.check and followed(each.check, mended) is not each.check]
+    is_mended = len(mended) + sum(not each.is_proven for each in moved) == len(failed)
+    if not is_mended or any(_hides_a_failure(each, results, checker) for each in mended):
+        return "the line would still be wrong"
+    if any(term in line for term in finding.not_found):
+        return "the line also cites what is not found"
+    checked = {str(each.check.line) for each in results if isinstance(each.check, FileCheck)}
+    if any(each.line not in ("", "1", *checked) for each in mentions(line)):
+        return "the line has a line number that cannot be checked"
+    return ""
 
 
 def write(mends: Sequence[Mend]) -> None:

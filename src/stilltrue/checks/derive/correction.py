@@ -15,6 +15,7 @@ from stilltrue.checks import generated, line_numbers, names, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.paths import candidates
+from stilltrue.checks.derive.quantities import stems
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
@@ -23,6 +24,8 @@ from stilltrue.checks.worktree import Worktree
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
 _BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d")
+_DOTTED_OR_QUOTED = re.compile(r"""[\w-]+(?:[/.][\w-]+)+|(?<=[`"'])[\w-]+(?=[`"'])""")
+_FEW_WORDS = 3
 _NEEDS_QUOTES = re.compile(r"[^\w@%+=:,./\\-]")
 
 
@@ -66,14 +69,16 @@ def attempt(
     if result.moved_to:
         new = old.moved_to(result.moved_to)
         edits = _path_edits(text, old, result.moved_to, tree, bases)
+        rest = applied(text, (edit._replace(text="") for edit in edits))
+        _require_no_twin(rest, old.path, result.moved_to, others, tree)
         if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.text(new.path)):
             lines = {new.line: line_numbers.by_digest(moved, new.digest)}
-            renumbered = _line_edits(text, old, lines, moved)
+            renumbered = _line_edits(text, old, lines, moved, others)
             new, edits = new.corrected_to(str(lines[new.line])), edits and renumbered and edits + renumbered
     else:
         new = old.corrected_to(result.now)
         if result.kind == "file":
-            edits = _line_edits(text, old, result.lines, tree.text(old.path))
+            edits = _line_edits(text, old, result.lines, tree.text(old.path), others)
         else:
             edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
     return Correction(old, new, edits) if edits or not old.derived else None
@@ -121,7 +126,9 @@ def _value_edits(text: str, old: Check, new: Check) -> list[Edit]:
     return [Edit(at, at + len(was), now) for at in places if text.startswith(was, at)]
 
 
-def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) -> list[Edit]:
+def _line_edits(
+    text: str, check: Check, lines: Mapping[int, int], code: str, others: Sequence[Result]
+) -> list[Edit]:
     """Both ends of a range must be followed, and no other number may depend on them, as in "a.py:10,14"."""
     edits = []
     for mention in _citations(text, check):
@@ -132,8 +139,8 @@ def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) ->
             raise Unproven("not all of the cited lines can be followed")
         if re.match(r"`?, ?`?\d", text[mention.end :]) or _BARE_LINE.search(text, mention.end):
             raise Unproven("another number may depend on this one")
-        if not _is_at_its_name(text, source.read(code, check.path), range(new[0], new[-1] + 1)):
-            raise Unproven("the number seems to have been wrong already, so look the place up")
+        if not _is_what_is_meant(text, code.split("\n")[new[0] - 1 : new[-1]], others):
+            raise Unproven("that line may not be what the text means, so look the place up")
         edits += [Edit(*span, str(now)) for (_, span), now in zip(numbers, new, strict=True)]
     rest = applied(text, (edit._replace(text="") for edit in edits))
     if any(has_word(rest, text[edit.start : edit.end]) for edit in edits):
@@ -141,17 +148,16 @@ def _line_edits(text: str, check: Check, lines: Mapping[int, int], code: str) ->
     return edits
 
 
-def _is_at_its_name(text: str, file: source.Source, lines: range) -> bool:
-    """A number that pointed at a comment, or beside what the text names, is wrong wherever its line has gone."""
-    named = {source.parts(claim.value)[-1] for claim in claims(text) if claim.kind == "name"}
-    spans = {name: found.lines for name in named if (found := file.best(name)[1].definition) and found.lines}
-    cited = "\n".join(file.code.split("\n")[lines.start - 1 : lines.stop - 1])
-    if named and not line_numbers.is_telling(cited):
-        return False
-    return not spans or any(
-        has_word(cited, name) or (first < lines.stop and lines.start <= last)
-        for name, (first, last) in spans.items()
-    )
+def _is_what_is_meant(text: str, cited: list[str], others: Sequence[Result]) -> bool:
+    """A number that pointed beside what the text speaks of is wrong wherever its line has gone."""
+    code = "\n".join(line for line in cited if not line_numbers.is_comment(line))
+    named = {claim.value for claim in claims(text) if claim.kind == "name" and claim.is_plain}
+    named |= {each.check.subject for each in others if each.check and each.kind == "name"}
+    if named:
+        return any(has_word(code, source.parts(name)[-1]) for name in named)
+    # "See a.py:3" can mean nothing but that line.
+    said = set(stems(applied(text, (Edit(each.start, each.end, "") for each in mentions(text)))))
+    return len(said) <= _FEW_WORDS or not said.isdisjoint(stems(code))
 
 
 def _citations(text: str, check: Check) -> list[Mention]:
@@ -180,13 +186,20 @@ def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequen
         if not (is_right and (edit := _path_edit(text, mention, path, tree.locate(new)))):
             raise Unproven("the new path cannot be written as the old one is")
         edits.append(edit)
-    # A template or a module is also named by the end of its path, with no ending: "ask/entry", `ask.entry`.
-    folder, stem = f"/{posixpath.splitext(old)[0]}".split("/")[-2:]
-    short = rf"\b{re.escape(folder)}[/.]{re.escape(stem)}(?![\w/-]|\.\w)"
-    is_changed = not f"/{posixpath.splitext(new)[0]}".endswith(f"/{folder}/{stem}")
-    if folder and is_changed and re.search(short, applied(text, (e._replace(text="") for e in edits))):
-        raise Unproven("the line also names it in another way")
     return edits
+
+
+def _require_no_twin(text: str, old: str, new: str, others: Sequence[Result], tree: Worktree) -> None:
+    """A module or a template is also named by a part of its path: `ask.entry`, "ask/entry", `entry`."""
+    lost = set(re.split("[/.]", posixpath.splitext(old)[0])) - {"", *re.split("[/.]", new)}
+    checks = [each.check for each in others if each.check]
+    for found in _DOTTED_OR_QUOTED.finditer(re.sub(r"\w+://\S+", "", text)):
+        token = found[0].strip("./")
+        is_checked = any(
+            each.subject == token or Mention(token, 0, 0).names_path(each.path) for each in checks
+        )
+        if not (lost.isdisjoint(re.split("[/.]", token)) or is_checked or tree.ending_in(token)):
+            raise Unproven("the line also names it in another way")
 
 
 def _meaning(written: str, bases: Sequence[str], tree: Worktree, cited: str) -> str:

@@ -151,10 +151,11 @@ class _Present:
         if figure.is_count:
             for word in sorted((*figure.nouns, *figure.names)):
                 yield from self._lists[word]
-            namesakes = [
-                folder for noun in sorted(figure.nouns) for folder in self._folders[noun][:_MOST_ALIKE]
-            ]
-            for folder in (*sorted(figure.paths), *namesakes, figure.word.passage.bases[0]):
+            for folder in (*sorted(figure.paths), figure.word.passage.bases[0]):
                 yield from self._tree.cached(_folder_sizes, folder)
+            for folder in (
+                each for noun in sorted(figure.nouns) for each in self._folders[noun][:_MOST_ALIKE]
+            ):
+                yield from (each for each in self._tree.cached(_folder_sizes, folder) if each.kind != TALLY)
             for path in sorted(figure.paths):
                 yield from quantities.tallies(self._tree.text(path), path)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from stilltrue.checks import content, names, tasks
+from stilltrue.checks import content, file_types, line_numbers, names, tasks
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
@@ -101,22 +101,27 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
             filter(snapshot.is_source, alike), key=lambda each: not each.startswith(passage.bases[0])
         )
         if claim.line:
+            own = [each for each in own if not file_types.is_peripheral(each)] or own
+            own = [
+                each for each in own[:_PLACES] if content.has_line(snapshot.text(each), int(claim.line))
+            ] or own
             own = [each for each in own[:_PLACES] if line_fits(snapshot.text(each), claim, passage)] or own
         path, by_name, is_one = own[0] if own else "", True, len(own) == 1
     if not path or not snapshot.is_source(path):
         return None
     check = FileCheck(path=path, name=name if by_name else "", sought=name if is_sought else "")
-    # Of several files with the name, the text may mean any.
-    line = 0 if is_sought and not is_one else int(claim.line or 0)
-    if line and not snapshot.is_folder(path) and content.has_line(snapshot.text(path), line):
-        return replace(check, line=line, digest=content.line_digest(snapshot.text(path), line))
+    # Of several files with the name, the text may mean any. In a command, the number is an example.
+    line = 0 if (is_sought and not is_one) or claim.program else int(claim.line or 0)
+    if line and not snapshot.is_folder(path) and content.has_line(text := snapshot.text(path), line):
+        is_exact = line == 1 and line_fits(text, claim, passage)
+        return replace(check, line=line, digest=content.line_digest(text, line), is_exact=is_exact)
     return check
 
 
 def line_fits(text: str, claim: Mention, passage: Passage) -> bool:
     """Whether the line of a file that a text cites by its number has one of the text's names."""
     line = "".join(text.split("\n")[int(claim.line) - 1 : int(claim.line)])
-    return any(
+    return not line_numbers.is_comment(line) and any(
         has_word(line, each.value.rpartition(".")[2])
         for each in passage.claims
         if each.kind == "name" and each.is_plain

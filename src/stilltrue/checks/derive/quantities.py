@@ -128,7 +128,7 @@ def folder_sizes(folder: str, files: Iterable[str]) -> Iterator[Quantity]:
             sizes.update((depth, ending) for depth in depths for ending in {"", file_types.ending(name)})
             parts = stems(name.rpartition(".")[0])
             named.update({*parts[:1], *parts[-1:]})
-    sizes["folders", ""] = len({path.partition("/")[0] for path in inside if "/" in path})
+    sizes.update(("folders", "") for _ in {path.partition("/")[0] for path in inside if "/" in path})
     own = frozenset(stems(posixpath.basename(folder))[-1:] if folder.endswith("s") else ())
     yield from (Quantity(FOLDER, prefix, key, str(size), (), own) for key, size in sizes.items())
     yield from (

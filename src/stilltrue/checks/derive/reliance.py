@@ -26,6 +26,8 @@ _JUST_BEFORE = re.compile(rf"{words.JUST_BEFORE}(?: an?| the)? $")
 
 def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
     """Whether the note would be stale if the thing were gone."""
+    if mention.line and text.endswith(("(", "(`"), 0, mention.start):
+        return True  # It is the source of what the sentence says, whatever that is.
     end = mention.end
     start = mention.start
     if text.count("`", 0, start) % 2:  # the rest of a command line is not prose

@@ -45,6 +45,7 @@ _QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"")
 _SPACED_ARGUMENT = re.compile(r"""(["'])([\w./-]+(?: [\w./-]+)+)\1""")
 _FOLDER_WORDS = (" folder", " directory", " dir ", " dir.")
 _PLACE = re.compile(r"(?::(\d{1,9})(?:[-–:]\d+)?|#L(\d{1,9})(?:-L?\d+)?|::.*|#.*|:[A-Za-z_][\w.]*(?:\(\))?)$")
+_LINE_IN_WORDS = re.compile(r"[`*]*,? \(?(?:at |on )?[Ll]ines? (\d{1,9})(?![\w+]|[.,]\d)")
 # The rest are compiled when first needed, which for most notes is never.
 _UNSPACED = r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 # Such letters are prose, and no part of a path, when they lead up to its first letter or follow its ending.
@@ -113,6 +114,8 @@ def _paths(text: str) -> Iterator[Mention]:
             if is_path and value.lower() not in words.NOT_FILES:
                 start, place = word.end() - len(opened), _PLACE.search(value)
                 path, line = (value[: place.start()], place[1] or place[2] or "") if place else (value, "")
+                if in_words := _LINE_IN_WORDS.match(plain, start + len(value)):
+                    line = line or in_words[1]
                 if "%" in path and text[start - 2 : start] == "](":
                     path = re.sub(r"(?:%[0-9A-Fa-f]{2})+", _unescaped, path)
                 if path.strip("./\\~"):

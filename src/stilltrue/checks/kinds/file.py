@@ -20,11 +20,12 @@ from stilltrue.checks.worktree import Worktree
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FileCheck(Check):
     kind = "file"
-    keys: ClassVar = {"path": "path", "line": "line", "name": "name", "sum": "digest"}
+    keys: ClassVar = {"path": "path", "line": "line", "name": "name", "sum": "digest", "exact": "is_exact"}
     required = ("path",)
 
     line: int = 0
     digest: str = ""  # of that line
+    is_exact: bool = False  # line 1 means that line; some tools cite a whole file by it
     name: str = ""  # the text gave only this end of the path, so the file may move
     sought: str = ""  # while deriving: the end of the path from which a search found the rest
 
@@ -59,10 +60,14 @@ class FileCheck(Check):
             before = tree.at(check.written or check.seen).text(absence.path)
             if not (isinstance(check, FileCheck) and check.digest and check.holds_in(before)):
                 continue
-            lines = before.split("\n")
-            if not line_numbers.is_telling(lines[check.line - 1]):
-                continue
             kept, rewritten = by_diff(before, tree.text(check.path))
+            if not line_numbers.is_telling(before.split("\n")[check.line - 1]):
+                if abs(shift := line_numbers.shift_near(before, check.line, kept)) > line_numbers.NEAR:
+                    absence.is_only_changed = False
+                    absence.detail = (
+                        f"what was at {check.path}:{check.line} is now near line {check.line + shift}"
+                    )
+                continue
             # A block that moved past others is not in the diff, but a line that is one of a kind is still found.
             is_unique = line_numbers.by_digest(before, check.digest)
             if check.line in kept or (absence.lines and is_unique):
@@ -83,11 +88,11 @@ class FileCheck(Check):
     def holds_in(self, text: str) -> bool:
         if not content.has_line(text, self.line):
             return False
-        # Some tools cite a whole file by its first line.
-        return self.line <= 1 or self.digest in ("", content.line_digest(text, self.line))
+        is_whole_file = self.line <= 1 and not self.is_exact
+        return is_whole_file or self.digest in ("", content.line_digest(text, self.line))
 
     def corrected_to(self, now: str) -> Self:
-        return replace(self, line=int(now), seen="")
+        return replace(self, line=int(now), is_exact=now == "1", seen="")
 
     def moved_to(self, path: str) -> Self:
         return replace(super().moved_to(path), name=cited_like(self.name, path))
