@@ -42,6 +42,9 @@ class Client:
     def target(self, path, **query):
         return f"{path}?{urlencode({'token': self.token, **query})}"
 
+    def address(self, path, **query):
+        return self.origin + self.target(path, **query)
+
     def send(self, method, target, body=None, **headers):
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request(method, target, body, headers)

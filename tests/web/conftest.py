@@ -35,12 +35,19 @@ def browser(tmp_path_factory):
         yield started
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """A window is slow to open. Its tabs share nothing: each test has an origin and a token of its own."""
+    with browser.new_context() as context:
+        context.new_page()  # The window would close with its last tab.
+        yield context
+
+
 @pytest.fixture
-def page(browser, client):
+def page(window, client):
     """A tab that must see no script error, no blocked resource and no request to anywhere else."""
     faults = []
-    with browser.new_context(base_url=client.origin) as context:
-        tab = context.new_page()
+    with window.new_page() as tab:
         tab.on("pageerror", lambda error: faults.append(error))
         # A refusal is an answer of 4xx, which the browser logs.
         tab.on("console", lambda line: "status of 4" in line.text or faults.append(line.text))

@@ -18,6 +18,15 @@ _QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
+# The browser's own toolbars and spare processes would cost more than the pages.
+_LEAN = [
+    "--kiosk",
+    "--disable-site-isolation-trials",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
+    # This switch takes the place of Playwright's own, which has these.
+    "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
+    "PreconnectToSearch",
+]
 
 
 @contextmanager
@@ -46,7 +55,7 @@ def chromium(home):
 
     env = {**os.environ, "HOME": str(home)}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET, env=env)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET + _LEAN, env=env)
         yield browser
         browser.close()
 

@@ -23,7 +23,7 @@ def test_a_stale_line_is_shown_with_its_place_and_what_is_true_now(client, renam
 
 @pytest.mark.browser
 def test_the_overview_counts_the_stale_lines(page, client, renamed):
-    page.goto(client.target("/"))
+    page.goto(client.address("/"))
     page.get_by_role("link", name="1 stale line in the agent files of shop").click()
     page.wait_for_selector("text=AGENTS.md:3")
 
@@ -38,7 +38,7 @@ def test_a_line_is_corrected_at_a_click_and_undone_byte_for_byte(page, client, p
     commit(project)
     git(project, "mv", "scripts/deploy.sh", "scripts/ship.sh")
     commit(project)
-    page.goto(client.target("/files"))
+    page.goto(client.address("/files"))
     page.get_by_role("button", name="Correct it").first.dblclick()
     page.wait_for_selector("text=Corrected AGENTS.md:3")
     assert file.read_bytes() == lines.replace("deploy.sh", "ship.sh", 1).encode()

@@ -14,13 +14,13 @@ def submit(page, key):
 
 
 def test_a_note_is_written_found_and_edited_by_keyboard(page, client, memory):
-    page.goto(client.target("/"))
+    page.goto(client.address("/"))
     submit(page, "n")
     page.wait_for_selector("textarea:focus")
     page.keyboard.type("Deploy with scripts/deploy.sh.")
     submit(page, "Control+Enter")
     assert "scripts/deploy.sh exists" in page.inner_text("#checks")
-    page.goto(client.target("/notes"))
+    page.goto(client.address("/notes"))
     page.keyboard.press("/")
     page.keyboard.type("deploy")
     submit(page, "Enter")
@@ -36,7 +36,7 @@ def test_the_queue_is_cleared_with_the_keys_of_review(page, client, memory, agen
     notes = [
         agent.retain(f"Shelf {name} holds {name} parts.") for name in ("ash", "elm", "fir", "oak", "yew")
     ]
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     for key in "saerp":
         page.wait_for_selector(".item:focus")
         if key == "e":
@@ -50,7 +50,7 @@ def test_the_queue_is_cleared_with_the_keys_of_review(page, client, memory, agen
 def test_a_key_applies_to_the_selection(page, client, memory, agent):
     for text in ("Standup is at ten.", "Lunch is at noon.", "Answer briefly."):
         agent.retain(text)
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     page.wait_for_selector(".item:focus")
     page.keyboard.type("xjjx")
     assert page.inner_text("#selected") == "2 selected"
@@ -64,7 +64,7 @@ def test_a_key_applies_to_the_selection(page, client, memory, agent):
 
 def test_releasing_a_secret_asks_first(page, client, memory):
     note = memory.retain(f"Log in with {TOKEN}")
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     page.wait_for_selector(".item:focus")
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.keyboard.press("l")
@@ -76,7 +76,7 @@ def test_releasing_a_secret_asks_first(page, client, memory):
 
 def test_an_overtaken_edit_shows_both_versions(page, client, memory):
     note = memory.retain("Lunch is at noon.")
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     page.get_by_label("Text").fill("Lunch is at one.")
     memory.supersede(note.id, "Lunch is at two.")
     submit(page, "Control+Enter")
@@ -87,14 +87,14 @@ def test_an_overtaken_edit_shows_both_versions(page, client, memory):
 def test_note_text_stays_text(page, client, memory):
     text = f"{MARKUP} \x1b[31m \u202eright"
     note = memory.retain(text, tags=['"><i>tag'])
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     assert MARKUP in page.inner_text(".item")
     memory.release(note.id)
     for path in ("/notes", f"/notes/{note.id}"):
-        page.goto(client.target(path))
+        page.goto(client.address(path))
         assert page.inner_text(".note-text") == f"{MARKUP} \\x1b[31m \\u202eright"
         assert page.locator("main img, main i").count() == 0
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     assert page.get_by_label("Text").input_value() == text
 
 
@@ -103,7 +103,7 @@ def test_every_page_fits_a_phone_has_both_themes_and_shows_focus(page, client, m
     agent.supersede(note.id, "wide" * 80)
     page.set_viewport_size({"width": 340, "height": 700})
     for path in ("/", "/notes", "/notes/new", f"/notes/{note.id}", "/review", "/dreams", "/preview"):
-        page.goto(client.target(path))
+        page.goto(client.address(path))
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
         page.keyboard.press("Tab")
         assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid", path

@@ -23,7 +23,7 @@ class Tab:
         self.driver, self._client = driver, client
 
     def open(self, path, **query):
-        self.driver.get(self._client.origin + self._client.target(path, **query))
+        self.driver.get(self._client.address(path, **query))
 
     def all(self, selector):
         return self.driver.find_elements("css selector", selector)

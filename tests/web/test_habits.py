@@ -1,5 +1,7 @@
 """Back, reload, double clicks, fast keys and stray keys, in Chromium."""
 
+import time
+
 import pytest
 
 from tests.leaks import TOKEN
@@ -24,6 +26,15 @@ def press(page, *keys):
     wait_until_idle(page)
 
 
+def type_steadily(page, keys, pause):
+    """Each key bears the time at which it was due, or a busy machine would put long pauses between them."""
+    protocol, began = page.context.new_cdp_session(page), time.time()
+    for number, key in enumerate(keys):
+        stroke = {"type": "keyDown", "key": key, "text": key, "timestamp": began + number * pause}
+        protocol.send("Input.dispatchKeyEvent", stroke)
+        time.sleep(pause)
+
+
 def click(page, name, within="body"):
     page.locator(within).get_by_role("button", name=name).first.click()
     wait_until_idle(page)
@@ -39,13 +50,13 @@ def said(page):
 
 
 def open_review(page, client):
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     page.wait_for_selector(".item:focus")
 
 
 @pytest.fixture
-def plain_page(browser, client):
-    with browser.new_context(base_url=client.origin, java_script_enabled=False) as context:
+def plain_page(browser):
+    with browser.new_context(java_script_enabled=False) as context:
         yield context.new_page()
 
 
@@ -67,7 +78,7 @@ def test_back_never_puts_one_proposals_text_into_the_next(page, client, memory, 
 def test_back_after_a_bulk_choice_ticks_nothing(request, tab, client, agent):
     page = request.getfixturevalue(tab)
     propose(agent, 4)
-    page.goto(client.target("/review"))
+    page.goto(client.address("/review"))
     for box in page.locator(".item input[type=checkbox]").all()[:2]:
         box.check()
     with page.expect_navigation():
@@ -79,7 +90,7 @@ def test_back_after_a_bulk_choice_ticks_nothing(request, tab, client, agent):
 
 def test_back_to_an_edit_keeps_the_text_and_the_revision_that_it_was_typed_against(page, client, memory):
     note = memory.retain("Lunch is at noon.")
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     page.get_by_label("Text").fill("Lunch is at one.")
     page.get_by_role("link", name="Dreams").click()
     page.wait_for_selector(".draft")
@@ -96,7 +107,7 @@ def test_back_to_an_edit_keeps_the_text_and_the_revision_that_it_was_typed_again
 
 def test_save_my_version_keeps_what_the_terminal_changed_in_other_fields(page, client, memory):
     note = memory.retain("Lunch is at noon.", tags=["food"])
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     page.get_by_label("Text").fill("Lunch is at one.")
     memory.edit(note.id, pin=True, tags=["day"], when=["meal"], is_global=True)
     click(page, "Save")
@@ -107,12 +118,12 @@ def test_save_my_version_keeps_what_the_terminal_changed_in_other_fields(page, c
 
 
 def test_reload_keeps_typed_text_and_cancel_discards_it(page, client):
-    page.goto(client.target("/notes/new"))
+    page.goto(client.address("/notes/new"))
     page.get_by_label("Text").fill("Lunch is at one.")
     page.reload()
     assert page.get_by_label("Text").input_value() == "Lunch is at one."
     page.get_by_role("link", name="Cancel").click()
-    page.goto(client.target("/notes/new"))
+    page.goto(client.address("/notes/new"))
     assert page.get_by_label("Text").input_value() == ""
 
 
@@ -121,7 +132,7 @@ def test_reload_keeps_typed_text_and_cancel_discards_it(page, client):
 def test_enter_on_a_tick_box_does_nothing(request, tab, kind, client, memory, agent):
     page = request.getfixturevalue(tab)
     agent.retain(PLANTED if kind == "quarantined" else "Standup is at ten.")
-    page.goto(client.target("/review", tab=kind))
+    page.goto(client.address("/review", tab=kind))
     posted = []
     page.on("request", lambda sent: sent.method == "POST" and posted.append(sent.url))
     page.on("dialog", lambda dialog: dialog.accept())
@@ -158,7 +169,7 @@ def test_rewording_a_note_out_of_quarantine_asks_first(page, client, memory):
 
 def test_without_the_script_the_server_asks(plain_page, client, memory):
     note = memory.retain(f"Log in with {TOKEN}")
-    plain_page.goto(client.target("/review"))
+    plain_page.goto(client.address("/review"))
     click(plain_page, "Release", ".item")
     assert "stores its secret" in plain_page.inner_text("main") and TOKEN not in plain_page.content()
     assert memory.show(note.id).status == "quarantined"
@@ -193,7 +204,7 @@ def test_quick_keys_stop_at_an_item_that_has_changed(page, client, memory, agent
     notes = propose(agent, 3)
     open_review(page, client)
     agent.supersede(notes[changed].id, "It is empty.")
-    page.keyboard.type("a" * 12, delay=delay)
+    type_steadily(page, "a" * 12, delay / 1000)
     wait_until_idle(page)
     assert ("read this item first" if changed else "“It is empty.”: it has changed") in said(page)
     assert texts(memory) == [notes[0].text] * changed and "It is empty." in page.inner_text(".item:focus")
@@ -275,7 +286,7 @@ def test_a_double_click_approves_one_item(page, client, memory, agent, delay):
 
 def test_five_quick_saves_are_one(page, client, memory):
     note = memory.retain("Lunch is at noon.")
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     page.get_by_label("Text").fill("Lunch is at one.")
     press(page, *["Control+Enter"] * 5)
     assert said(page).count("Saved.") == 1 and len(memory.history(note.id)) == 2
@@ -312,7 +323,7 @@ def test_typed_text_outlives_its_proposal(page, client, memory, agent, meanwhile
 @pytest.mark.parametrize("meanwhile", ["retract", "quarantine", "purge"])
 def test_typed_text_outlives_its_note(page, client, memory, meanwhile):
     note = memory.retain("Lunch is at noon.")
-    page.goto(client.target(f"/notes/{note.id}/edit"))
+    page.goto(client.address(f"/notes/{note.id}/edit"))
     page.get_by_label("Text").fill("Lunch is at one.")
     getattr(memory, meanwhile)(note.id)
     click(page, "Save")
@@ -322,10 +333,9 @@ def test_typed_text_outlives_its_note(page, client, memory, meanwhile):
     assert texts(memory) == []
 
 
-def test_a_save_that_gets_no_answer_says_so_and_can_be_tried_again(browser, client, memory):
-    with browser.new_context(base_url=client.origin) as context:
-        page = context.new_page()
-        page.goto(client.target("/notes/new"))
+def test_a_save_that_gets_no_answer_says_so_and_can_be_tried_again(window, client, memory):
+    with window.new_page() as page:
+        page.goto(client.address("/notes/new"))
         page.get_by_label("Text").fill("Lunch is at one.")
         page.route("**/notes/new*", lambda route: route.abort(), times=1)
         click(page, "Save")
@@ -351,7 +361,7 @@ def test_the_tag_filter_combines_with_the_others(page, client, memory):
     memory.retain("Lunch is at noon.", tags=["day", "food"])
     memory.retain("Lunch is free.", tags=["money"])
     memory.retain("Standup is at ten.", tags=["day"])
-    page.goto(client.target("/notes", q="lunch"))
+    page.goto(client.address("/notes", q="lunch"))
     page.get_by_role("link", name="day").click()
     page.wait_for_url("**tag=day**")
     assert page.locator(".note-text").all_inner_texts() == ["Lunch is at noon."]
@@ -363,7 +373,7 @@ def test_the_tag_filter_combines_with_the_others(page, client, memory):
 
 def test_back_from_a_note_keeps_the_agents_view(page, client, memory):
     memory.retain("Lunch is at noon.")
-    page.goto(client.target("/preview"))
+    page.goto(client.address("/preview"))
     page.get_by_label("Prompt").fill("When is lunch?")
     press(page, "Control+Enter")
     page.get_by_role("link", name="Lunch is at noon.").click()
