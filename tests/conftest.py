@@ -1,5 +1,6 @@
 """Every test runs in a temporary home, with a scrubbed environment."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -11,7 +12,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from stilltrue import Memory
 from tests import programs
-from tests.sandbox import make_project
+from tests.sandbox import git, make_project
 
 settings.register_profile(
     "seeded",
@@ -32,6 +33,11 @@ def pytest_configure(config):
     if config.option.basetemp is None and _has_memory_disk():
         folder = config.option.basetemp = tempfile.mkdtemp(prefix="stilltrue-", dir=MEMORY_DISK)
         config.add_cleanup(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def pytest_collection_finish():
+    """Each full collection of garbage would go through every module and test again."""
+    gc.freeze()
 
 
 def _has_memory_disk():
@@ -60,11 +66,13 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def project(home, monkeypatch):
+def project(home, monkeypatch, tmp_path_factory):
     """A git project with a remote and one commit. It is the working directory."""
-    folder = make_project(
-        home / "shop", {"scripts/deploy.sh": "echo deploy\n"}, remote="git@example.com:acme/shop.git"
-    )
+    template = tmp_path_factory.getbasetemp() / "shop-template"
+    if not template.exists():
+        make_project(template, {"scripts/deploy.sh": "echo deploy\n"}, remote="git@example.com:acme/shop.git")
+    folder = shutil.copytree(template, home / "shop", ignore=shutil.ignore_patterns("*.sample"))
+    git(folder, "update-index", "--refresh")  # Git's index has the inodes and times of the template's files.
     monkeypatch.chdir(folder)
     return folder
 

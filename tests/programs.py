@@ -18,6 +18,7 @@ from filelock import FileLock
 
 from stilltrue import worker
 from stilltrue.base import background
+from stilltrue.learn import watcher
 from stilltrue.store import scan
 
 BIN = Path(sysconfig.get_path("scripts"))
@@ -90,6 +91,8 @@ def _workers_afterwards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(background, "spawn", lambda settings, *jobs: asked.append((settings, jobs)))
         yield
+        # The test stands still until the worker ends, so no transcript can grow in a pause.
+        patch.setattr(watcher, "_PAUSES", [0] * len(watcher._PAUSES))
         while asked:
             settings, jobs = asked.pop(0)
             if _is_locked(settings):

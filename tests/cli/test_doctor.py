@@ -15,7 +15,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and file
 @pytest.fixture
 def wired(project, memory):
     memory.retain("We deploy with `scripts/deploy.sh`.")
-    cli("install-hooks", "--harness", "claude-code", "--harness", "gemini")
+    cli("install-hooks", "--harness", "claude-code")
     return memory
 
 
@@ -36,6 +36,7 @@ def test_testing_the_hooks_is_not_a_firing_and_uses_up_no_notice(project, wired)
     assert (entry["wired"], entry["last_fired"]) == (True, None)
     assert [probe["error"] for probe in entry["probes"]] == [None] * 4
     assert "news" in fire("claude-code", "prompt", project, prompt="thanks")["systemMessage"]
+    cli("install-hooks", "--harness", "gemini")
     report = cli("doctor")
     assert harness(report)["last_fired"]
     assert harness(report)["last_ms"] > 0
@@ -45,6 +46,7 @@ def test_testing_the_hooks_is_not_a_firing_and_uses_up_no_notice(project, wired)
 @posix
 @pytest.mark.parametrize(("name", "folder"), [("claude-code", ".claude"), ("gemini", ".gemini")])
 def test_a_command_whose_executable_has_moved_is_named_and_mended(home, wired, name, folder):
+    cli("install-hooks", "--harness", name)
     path = home / folder / "settings.json"
     good = path.read_text()
     path.write_text(good.replace(str(BIN), "/gone/bin"))

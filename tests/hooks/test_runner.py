@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from stilltrue import worker
 from stilltrue.base import heartbeat, log
 from stilltrue.base.session import Session
 from stilltrue_hooks import wire
@@ -94,10 +95,12 @@ def test_hooks_speak_utf8_whatever_the_locale(project, memory):
 
 @every_hook
 @pytest.mark.parametrize("fault", ["damaged", "locked", "a folder"])
-def test_unusable_tables_cost_no_note(project, memory, note, hook, fault):
+def test_unusable_tables_cost_no_note(project, memory, note, hook, fault, monkeypatch):
     memory.edit(note.id, pin=hook == "start")
     Session(memory.paths()["private"], "codex", "earlier").record("turn")
     heartbeat.record(heartbeat.database(), "codex", "prompt", 0.01)
+    if fault == "locked":
+        monkeypatch.setattr(worker, "main", lambda *_: None)  # It would wait for the test's locks.
     with ExitStack() as locks:
         for path in (Path(memory.paths()["private"], "sessions.db"), Path(heartbeat.database().path)):
             if fault == "locked":

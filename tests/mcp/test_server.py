@@ -53,9 +53,13 @@ def _connect(server):
         yield Agent(portal, client)
 
 
+def connect_in_process():
+    return _connect(make_server(None, allow_review=False))
+
+
 @pytest.fixture
 def agent(project):
-    with _connect(make_server(None, allow_review=False)) as connected:
+    with connect_in_process() as connected:
         yield connected
 
 
@@ -98,14 +102,13 @@ def test_an_agent_cannot_claim_an_origin_a_verdict_a_pin_or_approval(agent, memo
     assert memory.queue() == memory.list() == []
 
 
-def test_the_persons_notes_stay_as_they_are_until_reviewed(project, memory):
+def test_the_persons_notes_stay_as_they_are_until_reviewed(agent, memory):
     note = memory.retain("Refunds need a reason.")
-    with connect() as agent:
-        answers = [
-            agent.call("retract", id=note.id),
-            agent.call("quarantine", id=note.id, reason="odd"),
-            agent.call("supersede", id=note.id, text="Refunds are automatic."),
-        ]
+    answers = [
+        agent.call("retract", id=note.id),
+        agent.call("quarantine", id=note.id, reason="odd"),
+        agent.call("supersede", id=note.id, text="Refunds are automatic."),
+    ]
     assert {(answer["status"], answer["supersedes"]) for answer in answers} == {("proposed", note.id)}
     assert [each.text for each in memory.list()] == ["Refunds need a reason."]
 
@@ -173,6 +176,7 @@ def test_the_project_can_be_named_by_cursor(project, memory, home):
     with connect(cwd=home, CURSOR_PROJECT_DIR=str(project)) as agent:
         note = agent.call("retain", text="Refunds need a reason.")
     assert note["workspace"] == memory.retain("Invoices are yearly.").workspace
+    assert (note["origin"], note["status"]) == ("agent", "proposed")
 
 
 def test_another_profile_or_a_disabled_workspace_is_out_of_reach(agent, home):

@@ -20,7 +20,7 @@ class FakeModel:
         self.folder = folder
         folder.mkdir()
         (folder / "model.py").write_text(SCRIPT)
-        self.command = f'"{sys.executable}" "{folder / "model.py"}"'
+        self.command = f'"{sys.executable}" -S "{folder / "model.py"}"'
 
     def answers(self, answer, kind="lessons"):
         self.runs(f"print({(answer if isinstance(answer, str) else json.dumps(answer))!a})", kind)
