@@ -112,7 +112,7 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
     ],
 )
 def test_what_may_not_last_or_leans_on_the_conversation_is_left_to_the_agent(typed):
-    assert remember.read(typed) == ([], typed, True)
+    assert remember.read(typed) == ([], typed) and remember.read(typed).unclear
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_what_may_not_last_or_leans_on_the_conversation_is_left_to_the_agent(typ
     ],
 )
 def test_a_reminder_about_the_task_is_no_note(typed):
-    assert remember.read(typed) == ([], typed, True)
+    assert remember.read(typed) == ([], typed) and remember.read(typed).unclear
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_a_reminder_about_the_task_is_no_note(typed):
     ],
 )
 def test_a_request_that_does_not_say_what_is_unclear(typed):
-    assert remember.read(typed)[::2] == ([], True)
+    assert read(typed) == [] and remember.read(typed).unclear
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_request_that_does_not_say_what_is_unclear(typed):
     ],
 )
 def test_other_uses_of_the_word_ask_for_nothing(typed):
-    assert remember.read(typed)[::2] == ([], False)
+    assert read(typed) == [] and not remember.read(typed).unclear
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

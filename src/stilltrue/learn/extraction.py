@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, NamedTuple
 
 from stilltrue.config.routing import Settings
@@ -57,7 +58,9 @@ class Extraction:
         notes = []
         for transcript in transcripts:
             settings = sessions.settings_of(transcript, self.profile, any_model=self.trusted)
-            notes += self.file(settings, [self.read(settings, transcript)])
+            with closing(Private(settings.private)) as private:
+                read = self.read(settings, private, transcript)
+            notes += self.file(settings, [read])
         return notes
 
     def sweep(
@@ -68,24 +71,25 @@ class Extraction:
     ) -> list[Note]:
         """Many sessions, each into its own workspace and profile. One that cannot be read stops no other."""
         groups = list(sessions.by_settings(transcripts, self.profile, skipped, any_model=self.trusted))
-        done, total = 0, sum(len(group) for _, group in groups)
+        done, total = count(1), sum(len(group) for _, group in groups)
         notes: dict[str, Note] = {}
         for settings, group in groups:
             reads = []
-            for transcript in group:
-                try:
-                    reads.append(self.read(settings, transcript))
-                except (StilltrueError, OSError) as error:
-                    skipped(explain(error).detail)
-                done += 1
-                progress(done, total)
+            with closing(Private(settings.private)) as private:
+                for transcript in group:
+                    try:
+                        reads.append(self.read(settings, private, transcript))
+                    except (StilltrueError, OSError) as error:
+                        skipped(explain(error).detail)
+                    progress(next(done), total)
             notes.update((note.id, note) for note in self.file(settings, reads))
         return list(notes.values())
 
-    def read(self, settings: Settings, transcript: Transcript, *, headless: bool = False) -> NewTurns:
+    def read(
+        self, settings: Settings, private: Private, transcript: Transcript, headless: bool = False
+    ) -> NewTurns:
         """`headless`: a hook knows that the run is, where the transcript may not say."""
-        with closing(Private(settings.private)) as private:
-            saved = private.get(PLACES, transcript.key, {})
+        saved = private.get(PLACES, transcript.key, {})
         headless = headless or saved.get("headless", False)
         before, walk = json.dumps(saved), Walk(**saved.get("cursor", {}))
         entries = registry.read(transcript, walk)

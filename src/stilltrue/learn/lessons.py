@@ -17,6 +17,8 @@ _JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
 _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
+_RECOLLECTION = re.compile(f"remember that {explicit.RECOLLECTION}", re.I)
+_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST)
 _REASON = re.compile(rewriting.REASON)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
 
@@ -54,7 +56,7 @@ class Lesson:
 
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
     forgetting = forget.read(turn.text)
-    asked, rest, _ = remember.read(forgetting.rest if forgetting else turn.text, opening_only=turn.headless)
+    asked, rest = remember.read(forgetting.rest if forgetting else turn.text)
     if turn.headless:
         # A script may have built its prompt from an issue's text, and its rules are for that run alone.
         return [Lesson(each.text, turn.id, said_at=turn.at, doubtful=True) for each in asked]
@@ -64,12 +66,13 @@ def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
 
 
 def _inferred(message: str, threshold: float) -> Iterator[str]:
-    sentences = [_unwrapped(each) for each in prose.sentences(message)]
+    sentences = [_unwrapped(each) for each in prose.sentences(message) if _may_teach(each.text)]
     scores = list(_scores(sentences))
     used = -1
-    for at, sentence in enumerate(sentences):
+    for at in (at for at, score in enumerate(scores) if score >= threshold):
+        sentence = sentences[at]
         only_asks = _WRITE_A_RULE.match(prose.as_note(sentence.text)) and not sentence.dictated
-        if scores[at] < threshold or at <= used or only_asks:
+        if at <= used or only_asks:
             continue
         start = end = at
         if at - 1 > used and _leads(sentences[at - 1], sentence):
@@ -84,6 +87,11 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
             yield text
 
 
+def _may_teach(sentence: str) -> bool:
+    """ "Remember that." and "remember that bug we had" hold no fact."""
+    return not (_KEEP_THE_LAST.match(sentence) or _RECOLLECTION.search(sentence))
+
+
 def _unwrapped(sentence: Sentence) -> Sentence:
     """The rule in "add to CLAUDE.md that ..." or "fix it, and from now on ..."."""
     request = _RULE_THAT_SAYS.search(sentence.text)
@@ -93,18 +101,22 @@ def _unwrapped(sentence: Sentence) -> Sentence:
 
 
 def _scores(sentences: list[Sentence]) -> Iterator[float]:
-    """Each sentence's own cues, and what the rest of the message says about it."""
+    """Each sentence's own cues, and what the rest of the message says about it. None at all if there is no cue."""
+    plains = [plain(each.text) for each in sentences]
+    afters = [each.text for each in sentences[1:]] + [""]
+    evidence = [language_of(words).evidence_in(words) for words in plains]
+    for sentence, after, found in zip(sentences, afters, evidence, strict=False):
+        if sentence.dictated or (after and _RULE_FOR_THAT.search(after) and not _is_question(after)):
+            found["standing"] = _OUTRIGHT
+    if not any(evidence):
+        return
     asks_for_a_rule = any(_WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences)
     is_correcting = False
     # A long message is a specification or a paste.
     is_specifying = len(sentences) > _LONG_MESSAGE
-    for sentence, after in zip(sentences, [*(each.text for each in sentences[1:]), ""], strict=False):
-        words = plain(sentence.text)
+    for sentence, words, after, found in zip(sentences, plains, afters, evidence, strict=True):
         cues = language_of(words)
         is_correcting = is_correcting or bool(cues.contradiction.search(words))
-        found = cues.evidence_in(words)
-        if sentence.dictated or (_RULE_FOR_THAT.search(after) and not _is_question(after)):
-            found["standing"] = _OUTRIGHT
         is_called_off = _JUST_FOR_NOW.search(sentence.text + f" {after}" * (after.count(" ") < 5))
         total = 0.0
         if found and not (is_called_off or _is_question(sentence.text)):

@@ -33,25 +33,21 @@ class Statement(NamedTuple):
 
 
 class RememberRequest(NamedTuple):
-    """`rest` is the message without the statements. `unclear`: it says "remember", and no statement is plain."""
+    """`rest` is the message without the statements."""
 
     statements: list[Statement]
     rest: str
-    unclear: bool = False
+
+    @property
+    def unclear(self) -> bool:
+        """Whether the message says "remember", and no statement is plain."""
+        return not self.statements and any(_asks(each.text) for each in prose.sentences(self.rest))
 
 
-def read(message: str, *, opening_only: bool = False) -> RememberRequest:
-    """`opening_only` is for a script's prompt, whose later words may be anybody's."""
+def read(message: str) -> RememberRequest:
     text = prose.normalised(message[: prose.LONGEST_MESSAGE])
     request = _asked_first(text) or _asked_last(text)
-    if request and request.statements:
-        return request
-    asking = [] if opening_only else [each.text for each in prose.sentences(text) if _asks(each.text)]
-    for sentence in asking:
-        recalls = _has(f"remember that {explicit.RECOLLECTION}", sentence)
-        if recalls or _has(rewriting.KEEP_THE_LAST, sentence):
-            text = text.replace(sentence, "")  # It holds no fact for the word lists to find.
-    return RememberRequest([], text, bool(asking))
+    return request if request and request.statements else RememberRequest([], text)
 
 
 def saved_key(source: str, text: str) -> str:

@@ -53,14 +53,14 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
         if transcript is None:
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
-        read = extraction.read(settings, transcript, headless=facts["headless"])
+        with closing(Private(settings.private)) as private:
+            read = extraction.read(settings, private, transcript, facts["headless"])
+            if read.turns and private.get(_UNREADABLE, transcript.harness):
+                private.delete(_UNREADABLE, [transcript.harness])
         announce(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)
         if last and not read.understood:
             raise _unreadable(transcript.path)
-        if read.turns:
-            with closing(Private(own.private)) as private:
-                private.delete(_UNREADABLE, private.all(_UNREADABLE).keys() & {facts["harness"]})
         return bool(read.turns)
     except sqlite3.DatabaseError:
         raise  # A damaged index. The caller rebuilds it and starts again.

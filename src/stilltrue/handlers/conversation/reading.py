@@ -46,7 +46,7 @@ def read(event: Event) -> Asked | None:
     # A script may have built its prompt from an issue's text, so it has no more say than an agent.
     by_agent = caller.is_agent(in_hook=True) or event.headless
     if by_agent:
-        command, forgetting, asked = [], None, remember.read(text, opening_only=True)
+        command, forgetting, asked = [], None, remember.read(text)
     # A note that has just been saved, replaced or forgotten is no news to the agent.
     is_spent = forgetting or asked.statements
     return Asked(

@@ -14,6 +14,8 @@ _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _EXIT_CODE = re.compile(r"Exit code (\d{1,5})\b")
 _REFUSAL_REASON = re.compile(r"the user said:\s*(.+)", re.S)
 _MOST_ASKED = 8
+# How the copies of a read's and an edit's result start. Nothing that is needed comes after one.
+_LONG_RESULTS = (b'"type":', b'"filePath":')
 
 
 class ClaudeCode(LineReader):
@@ -28,9 +30,15 @@ class ClaudeCode(LineReader):
         delegated = bool(row.get("isSidechain")) and os.path.basename(path).startswith("agent-")
         return Transcript(self.name, string(row, "sessionId"), path, string(row, "cwd"), delegated=delegated)
 
-    def is_bulk(self, line: bytes) -> bool:
-        """Copies of whole requests and progress reports are most of a file's bytes."""
-        return line.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in line[:400]
+    def trim(self, line: bytes, with_replies: bool) -> bytes:
+        """Progress reports, and copies of whole requests and of tools' results, are most of a file's bytes."""
+        if line.startswith(b'{"type":"api-request-blob"') or b'"type":"progress"' in line[:400]:
+            return b""
+        if b'"type":"user"' in line[:400]:
+            result, _, copy = line.partition(b',"toolUseResult":{')
+            return result + b"}" if copy.startswith(_LONG_RESULTS) else line
+        is_needed = with_replies or b'"tool_use"' in line or b'"user"' in line or b'"queued_command"' in line
+        return line if is_needed else b""
 
     def take(self, row: Row, walk: Walk, folder: str) -> None:
         kind, content = row.get("type"), dig(row, "message", "content")

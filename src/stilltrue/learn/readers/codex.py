@@ -30,9 +30,9 @@ class Codex(LineReader):
         folder, remote = string(meta, "cwd"), string(meta, "git", "repository_url")
         return Transcript(self.name, string(meta, "id"), path, folder, delegated=delegated, remote=remote)
 
-    def is_bulk(self, line: bytes) -> bool:
+    def trim(self, line: bytes, with_replies: bool) -> bytes:
         """Response items repeat the events, and token counts say nothing."""
-        return b'"response_item"' in line[:120] or b'"token_' in line[:120]
+        return b"" if b'"response_item"' in line[:120] or b'"token_' in line[:120] else line
 
     def take(self, row: Row, walk: Walk, folder: str) -> None:
         payload = row.get("payload")

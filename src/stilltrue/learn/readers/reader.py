@@ -53,9 +53,9 @@ class LineReader(Reader):
     def take(self, row: Row, walk: Walk, folder: str) -> None:
         """Tell `walk` what a row says. `folder` is where the session ran."""
 
-    def is_bulk(self, line: bytes) -> bool:
-        """Whether a line is not worth parsing."""
-        return False
+    def trim(self, line: bytes, with_replies: bool) -> bytes:
+        """The part of a line that is worth parsing."""
+        return line
 
     def find(self, session: str = "") -> Iterator[Transcript]:
         for folder, pattern in self.locations(glob.escape(session) or "*"):
@@ -66,7 +66,7 @@ class LineReader(Reader):
                             yield each
 
     def inside(self, path: str, session: str = "") -> list[Transcript]:
-        for row in islice(self.rows(path, Walk()), _HEADER_ROWS):
+        for row in islice(self.rows(path, Walk(with_replies=True)), _HEADER_ROWS):
             if found := self.header(row, path):
                 name = session or found.session or Path(path).stem
                 return [
@@ -93,7 +93,7 @@ class LineReader(Reader):
                 if not line.endswith(b"\n") and not parse(line):
                     break  # The harness is still writing this line.
                 walk.offset += len(line)
-                if not self.is_bulk(line) and (row := parse(line)):
+                if (kept := self.trim(line, walk.with_replies)) and (row := parse(kept)):
                     yield row
             walk.fingerprint = _fingerprint(stream, walk.offset)
 
