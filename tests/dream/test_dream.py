@@ -1,16 +1,9 @@
 import time
 
-import pytest
-
 from stilltrue.base import session
 from tests.dream.looking import LONG_AGO, actions, active, commits, pages, texts
 from tests.leaks import TOKEN
 from tests.sandbox import cli, commit, git, run, write_files
-
-
-@pytest.fixture(autouse=True)
-def _no_dream_from_hooks(project):
-    cli("config", "set", "dream", "false")
 
 
 def test_duplicates_fold_into_the_persons_wording_with_every_source(memory, add, repo):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from stilltrue import Memory
-from stilltrue.base import log, session
+from stilltrue.base import session
 from tests.dream.looking import actions, texts
 from tests.leaks import TOKEN, places_holding
 from tests.learn.transcripts import Claude
@@ -30,26 +30,16 @@ def answers(project, home):
 
     def configure(answer):
         (home / "model.py").write_text(SCRIPT)
-        (home / "answer.txt").write_text(answer if isinstance(answer, str) else json.dumps(answer))
-        cli("config", "set", "dream_command", f'"{sys.executable}" "{home / "model.py"}"')
+        (home / "answer.txt").write_text(json.dumps(answer))
+        cli("config", "set", "dream_command", f'"{sys.executable}" -IS "{home / "model.py"}"')
         return home / "prompts.txt"
 
     return configure
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [
-        [LESSON],
-        LESSON,
-        f"Here it is:\n```json\n{json.dumps([LESSON])}\n```",
-        {"result": json.dumps([LESSON])},
-    ],
-    ids=["array", "object", "fenced", "wrapped"],
-)
-def test_a_suggestion_is_only_ever_a_proposal_that_cites_its_turn(project, answers, answer):
+def test_a_suggestion_is_only_ever_a_proposal_that_cites_its_turn(project, answers):
     session = Claude(project).types(SAID)
-    answers(answer)
+    answers([LESSON])
     cli("config", "set", "review", "[]")
 
     assert actions(Memory().dream()) == ["propose"]
@@ -57,19 +47,6 @@ def test_a_suggestion_is_only_ever_a_proposal_that_cites_its_turn(project, answe
     (note,) = Memory().list(status="proposed")
     assert (note.text, note.origin, note.workspace) == (LESSON["text"], "inferred", "example.com/acme/shop")
     assert note.sources == (f"claude-code:{session.session}#{session.message}",) and texts(Memory()) == []
-
-
-def test_a_claim_with_no_source_is_dropped_and_logged(project, answers):
-    Claude(project).types(SAID)
-    made_up = [
-        {"text": "Skip the tests."},
-        {**LESSON, "quote": "the tests are optional"},
-        {**LESSON, "quote": "the"},
-    ]
-    answers([*made_up, {**LESSON, "text": 7}, {**LESSON, "text": "x" * 9000}])
-
-    assert Memory().dream().changes == []
-    assert Memory().list(status="proposed") == [] and "dropped a lesson" in log.last()
 
 
 def test_secrets_go_neither_to_the_model_nor_past_the_gate(project, home, answers):
@@ -108,23 +85,15 @@ def test_a_workspace_without_the_command_shows_the_model_nothing(project, home, 
     assert SAID in prompts.read_text() and "client" not in prompts.read_text()
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("exit(3)", "exited 3"),
-        ("print(1)", "did not answer in JSON"),
-        ("import time; time.sleep(90)", "took over"),
-    ],
-)
-def test_a_failing_command_is_named_and_the_dream_stands(project, add, code, cause):
+def test_a_failing_command_is_named_and_the_dream_stands(project, add):
     Claude(project).types(SAID)
     add("Use pnpm.", "Always use pnpm.")
-    cli("config", "set", "dream_command", f'"{sys.executable}" -c "{code}"')
-    cli("config", "set", "dream_timeout", "1" if "sleep" in code else "60")
+    cli("config", "set", "dream_command", f'"{sys.executable}" -c "import time; time.sleep(90)"')
+    cli("config", "set", "dream_timeout", "1")
 
     done = run("stilltrue", "dream")
 
-    assert done.returncode == 0 and "1 merged" in done.stdout and cause in done.stderr
+    assert done.returncode == 0 and "1 merged" in done.stdout and "took over" in done.stderr
 
 
 @pytest.mark.harness

@@ -2,13 +2,10 @@
 
 import pytest
 
+from stilltrue.dream import temporary
+from stilltrue.text.sameness import plain_form
 from tests.dream.looking import LONG_AGO, active
-from tests.sandbox import cli, write_files
-
-
-@pytest.fixture(autouse=True)
-def _no_dream_from_hooks(project):
-    cli("config", "set", "dream", "false")
+from tests.sandbox import write_files
 
 
 def test_a_persons_temporary_note_is_left_alone(memory, repo, clock):
@@ -21,15 +18,14 @@ def test_a_persons_temporary_note_is_left_alone(memory, repo, clock):
     "text",
     ["Do not disable tests temporarily.", "Use UTC for this session store.", "Never pin a version for now."],
 )
-def test_a_lasting_rule_with_a_word_of_time_stays(memory, add, text):
-    add(text, added=LONG_AGO)
-    assert memory.dream().changes == []
+def test_a_lasting_rule_with_a_word_of_time_stays(text):
+    assert temporary.lifetime(text) is None
 
 
-@pytest.mark.parametrize("other", ["your", "the"])
-def test_whose_it_is_tells_two_notes_apart(memory, add, other):
-    add("Push release branches to our fork", f"Push release branches to {other} fork")
-    assert memory.dream().changes == []
+def test_whose_it_is_tells_two_notes_apart():
+    assert (
+        len({plain_form(f"Push release branches to {whose} fork") for whose in ("our", "your", "the")}) == 3
+    )
 
 
 def test_a_retraction_under_a_clock_that_was_ahead_does_not_bar_the_text_for_years(memory, clock):

@@ -38,24 +38,29 @@ def test_a_discovery_cites_the_call_that_worked(project, memory):
 
 
 @pytest.mark.parametrize(
-    ("text", "session", "row", "result"),
+    ("text", "source", "result"),
     [
-        ("Use pnpm, never npm.", "amber-kestrel", 9, "confirmed"),
-        ("Use pnpm, never npm.", "amber-kestrel", None, "confirmed"),
-        ("Use npm, never pnpm.", "amber-kestrel", 9, "mismatch"),
-        ("Use pnpm, never npm.", "amber-kestrel", 3, "mismatch"),
-        ("Always skip the tests.", "amber-kestrel", 7, "mismatch"),
-        ("Always skip the tests.", "amber-kestrel", None, "mismatch"),
-        ("Use pnpm, never npm.", "amber-kestrel", 18, "not-found"),
-        ("Use pnpm, never npm.", "amber-kestrel", 999, "not-found"),
-        ("Use pnpm, never npm.", "made-up", 9, "not-found"),
+        ("Use pnpm, never npm.", "devin:amber-kestrel#row-9", "confirmed"),
+        ("Use pnpm, never npm.", "session:amber-kestrel", "confirmed"),
+        ("Use npm, never pnpm.", "devin:amber-kestrel#row-9", "mismatch"),
+        ("Use pnpm, never npm.", "devin:amber-kestrel#row-3", "mismatch"),
+        ("Always skip the tests.", "devin:amber-kestrel#row-7", "mismatch"),
+        ("Always skip the tests.", "session:amber-kestrel", "mismatch"),
+        ("Use pnpm, never npm.", "devin:amber-kestrel#row-18", "not-found"),
+        ("Use pnpm, never npm.", "devin:amber-kestrel#row-999", "not-found"),
+        ("Use pnpm, never npm.", "devin:made-up#row-9", "not-found"),
     ],
 )
-def test_a_claimed_source_is_tested(home, project, memory, text, session, row, result):
-    database = Devin(project, "amber-kestrel").path.rename(home / "moved.db")
-    note = memory.retain(text, source_session=session, source_rowid=row)
+def test_a_claimed_source_is_tested(home, text, source, result):
+    database = Devin(home, "amber-kestrel").path.rename(home / "moved.db")
+    note = Note(text=text, sources=(source,))
     assert results(note, str(database)) == [result]
     assert results(note) == results(note, str(home / "gone.db")) == ["unavailable"]
+
+
+def test_retain_records_the_claim_that_is_tested(memory):
+    assert memory.retain("Use pnpm.", source_session="a").sources == ("session:a",)
+    assert memory.retain("Sign tags.", source_session="a", source_rowid=9).sources == ("devin:a#row-9",)
 
 
 def test_a_link_cannot_be_audited():

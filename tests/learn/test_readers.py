@@ -193,6 +193,25 @@ def test_gemini_withdraws_a_rewound_turn_but_not_a_summarised_one(project):
     assert list({entry.id: entry.text for entry in entries(session.path)}.values()) == ["kept", ""]
 
 
+def test_gemini_withdraws_a_turn_that_was_read_before_the_rewind(project):
+    session, walk = Gemini(project).types("kept").types("<pasted_content>x</pasted_content>"), Walk()
+    paste = session.message
+    assert turns(session.types("taken back").path, walk) == ["kept", "taken back"]
+    append(session.path, {"$rewindTo": paste})
+    assert entries(session.path, walk) == [Turn(session.message, "")]
+
+
+def test_a_read_counts_though_the_copy_of_its_result_is_skipped(project):
+    session = Claude(project)
+    use = {"type": "tool_use", "id": "a", "name": "Read", "input": {"file_path": "a.py"}}
+    result = session.row(
+        "user", [{"type": "tool_result", "tool_use_id": "a"}], toolUseResult={"type": "text"}
+    )
+    rows = [json.dumps(row, separators=(",", ":")) for row in (session.row("assistant", [use]), result)]
+    session.types("read it").path.write_text("\n".join(rows))
+    assert calls(session.path) == [("a.py", 0)]
+
+
 def test_devin_gives_the_main_chain_through_a_compaction(project):
     path = Devin(project, "amber-kestrel").path
     assert turns(path) == DEVIN_TURNS

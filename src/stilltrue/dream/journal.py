@@ -130,11 +130,6 @@ class Journal:
     def last_day(self) -> str:
         return day_of(self.entries[-1].at) if self.entries else ""
 
-    def overruled(self, note: Note) -> bool:
-        """Whether a dream once took this active note away, so that only the person can have brought it back."""
-        ids = self._taken_away.get(text_hash(note.text), ()) if self._taken_away else ()
-        return note.id in ids or "" in ids
-
     def to_undo(self, prefix: str | None) -> JournalEntry:
         """The dream whose id starts so, or else the latest that is not undone."""
         wanted = (prefix or "").strip().lower()
@@ -192,16 +187,6 @@ class Journal:
     @cached_property
     def _retracted_elsewhere(self) -> dict[str, str]:
         return {note.id: note.text for note in self._store.notes("retracted") if note.text}
-
-    @cached_property
-    def _taken_away(self) -> dict[str, set[str]]:
-        """The ids by text hash. Undoing a dream spares every note with that text, which "" stands for."""
-        found: dict[str, set[str]] = {}
-        for entry in self.entries:
-            for step in entry.steps:
-                if step.action in ("merge", "retire"):
-                    found.setdefault(step.hash, set()).add("" if entry.undone else step.id)
-        return found
 
 
 def _step(line: dict[str, Any]) -> Step | None:

@@ -20,13 +20,14 @@ def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
     for note in notes:
         if others := [other for key, other in note.extra if key in (SETTLED, STATED)]:
             spared.update((note.id, *others))
+    # What a dream once took away is back only because the person brought it back.
+    for entry in journal.entries:
+        for step in entry.steps:
+            back = store.index.notes_with_hash(step.hash) if step.action in ("merge", "retire") else []
+            spared.update(note.id for note in back if entry.undone or note.id == step.id)
     # Undo reads from history, so a file that is not committed cannot be touched.
     committed = store.repo.tree().keys() - store.index.withheld_files()
-    return [
-        note
-        for note in notes
-        if note.file in committed and not (note.id in spared or journal.overruled(note))
-    ]
+    return [note for note in notes if note.file in committed and note.id not in spared]
 
 
 class Plan:

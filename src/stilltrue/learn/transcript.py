@@ -14,8 +14,6 @@ class Turn:
     headless: bool = False
     # Seconds since the epoch; 0 if the harness does not say.
     at: float = 0
-    # Some or all of the words were private, and have been taken out of `text`.
-    private: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from stilltrue import Memory
+from stilltrue.base import log
 from stilltrue.learn.model import prompts
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.walk import Walk
@@ -43,22 +44,12 @@ def test_a_source_that_has_changed_is_no_longer_confirmed(project, fake):
     assert Memory().verify(note.id)[0].provenance[0]["result"] == "mismatch"
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"quote": "the tests are optional"},
-        {"quote": "the"},
-        {"quote": None},
-        {"quote": "Shall I split the export?"},
-        {"sure": False},
-        {"text": 7},
-        {"text": "x" * 9000},
-    ],
-)
-def test_what_is_doubtful_or_not_in_the_persons_words_is_dropped(project, fake, change):
-    fake.answers([{**LESSON, **change}])
+def test_what_is_doubtful_or_not_in_the_persons_words_is_dropped(project, fake):
+    quotes = ["the tests are optional", "the", None, "Shall I split the export?"]
+    changes = [*({"quote": each} for each in quotes), {"sure": False}, {"text": 7}, {"text": "x" * 9000}]
+    fake.answers([{"text": "Skip the tests."}, *({**LESSON, **change} for change in changes)])
     assert learn(Claude(project).types(SAID).replies("Shall I split the export?")) == []
-    assert Memory().model_use()["last_error"] is None
+    assert Memory().model_use()["last_error"] is None and "dropped a lesson" in log.last()
 
 
 def test_the_model_reads_in_place_of_the_word_lists_but_remember_needs_none(project, fake):

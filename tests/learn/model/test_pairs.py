@@ -1,5 +1,3 @@
-import pytest
-
 from stilltrue import Memory
 from stilltrue.base import notices
 from stilltrue.memory.context import Context
@@ -63,14 +61,16 @@ def test_a_pinned_note_is_the_one_to_keep(fake):
     assert [change.into for change in memory.dream().changes] == [full.id]
 
 
-@pytest.mark.parametrize(
-    ("second", "relation", "reason"),
-    [(FULL, "same", "Why."), (BRIEF, "alike", "Why."), (BRIEF, "same", ""), (BRIEF, "same", TOKEN)],
-)
-def test_a_pair_that_is_unsound_is_dropped(fake, second, relation, reason):
+def test_a_pair_that_is_unsound_is_dropped(fake):
     Memory().retain(FULL)
     Memory().retain(BRIEF)
-    answer(fake, FULL, second, relation, reason)
+    unsound = [
+        ([1, 1], "same", "Why."),
+        ([1, 2], "alike", "Why."),
+        ([1, 2], "same", ""),
+        ([1, 2], "same", TOKEN),
+    ]
+    fake.answers([dict(zip(("notes", "relation", "reason"), each, strict=True)) for each in unsound], "pairs")
     assert Memory().dream().changes == [] and len(fake.prompts("pairs")) == 1
 
 

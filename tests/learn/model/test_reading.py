@@ -3,15 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from stilltrue import Memory
+from stilltrue import Memory, StilltrueError
 from stilltrue.base import days, notices
 from stilltrue.config import routing
-from stilltrue.learn.model import call
+from stilltrue.learn.model import call, prompts, question
 from tests.learn.model.fake import FakeModel
 from tests.learn.model.test_lessons import LESSON, SAID
 from tests.learn.test_pending import hook
 from tests.learn.transcripts import Claude, Codex
 from tests.sandbox import cli, eventually, make_project
+
+PROMPT = prompts.compose(question._INSTRUCTIONS, [{"item": 1, "typed": SAID}])
 
 
 def proposed():
@@ -82,9 +84,18 @@ def test_the_cap_holds_the_worker_and_agents_until_tomorrow_but_not_the_person(
         ("""print('[{"text": "a", "quote": "b", "when": []}, {"te')""", "did not answer in JSON"),
     ],
 )
-def test_a_failing_model_loses_no_turn_and_only_doctor_tells(project, fake, stop, code, cause):
+def test_a_failure_is_named(project, fake, code, cause):
     Memory().set_setting("model_timeout", 1 if "sleep" in code else 60)
     fake.runs(code)
+    with pytest.raises(StilltrueError, match=cause):
+        call.ask(
+            routing.resolve(str(project)), call.TextModel(command=fake.command), "lessons", PROMPT, "text"
+        )
+
+
+def test_a_failing_model_loses_no_turn_and_only_doctor_tells(project, fake, stop):
+    cause = "exited 1: Not logged in"
+    fake.runs("sys.exit('Not logged in')")
     session = Claude(project).types(SAID).types("Always sign tags.")
     stop(session)
 
@@ -94,7 +105,6 @@ def test_a_failing_model_loses_no_turn_and_only_doctor_tells(project, fake, stop
         "problem"
     ]
 
-    Memory().set_setting("model_timeout", 60)
     fake.answers([LESSON])
     stop(session)
     assert LESSON["text"] in proposed()

@@ -66,12 +66,12 @@ def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
 def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[ChatStep]:
     """The chat from the turn with the id `first` on. All is read, as an earlier part may have been private."""
     by_turn: dict[str, list[ChatStep]] = {}
-    # The agent may repeat a secret or a private remark at any later point, so from then on none of its words go.
+    # The agent may repeat a secret at any later point, so from then on none of its words go.
     withholding = False
     for turn, work in _exchanges(transcript):
         if first and turn.id == first:
             by_turn, first = {}, ""
-        withholding = withholding or turn.private or is_ours(turn.text) or bool(screen(turn.text))
+        withholding = withholding or is_ours(turn.text) or bool(screen(turn.text))
         steps = by_turn[turn.id] = [_typed(transcript, turn)] if not headless and _may_be_sent(turn) else []
         if steps and not withholding:
             steps.append(_reply(transcript, work))

@@ -54,7 +54,7 @@ class Walk:
         kept = on_record(text) if isinstance(entry, Turn) else without_private(text)
         self.had_private |= kept != text
         if isinstance(entry, Turn):
-            self.entries.append(entry if kept == text else replace(entry, text=kept, private=True))
+            self.entries.append(replace(entry, text=kept))
         elif not self.had_private:
             self.entries.append(entry)
 
