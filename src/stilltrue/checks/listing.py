@@ -176,7 +176,10 @@ class Listing:
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """The files and folders that are not ignored, by their last part."""
-        return group_by_name(self.tracked | generated.with_folders(self.untracked))
+        groups: dict[str, list[str]] = {}
+        for path in self.tracked | generated.with_folders(self.untracked):
+            groups.setdefault(path.rpartition("/")[2], []).append(path)
+        return groups
 
     def in_head(self, path: str) -> str:
         """The id of a committed file or folder, or nothing."""
@@ -248,10 +251,3 @@ class Listing:
         except Unrunnable:  # one path beyond a symlink makes git refuse them all
             return set()
         return {path.removeprefix("./").rstrip("/") for path in found}
-
-
-def group_by_name(paths: Iterable[str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for path in paths:
-        groups.setdefault(path.rpartition("/")[2], []).append(path)
-    return groups

@@ -57,7 +57,7 @@ class Snapshot(ABC):
     def files_in(self, folder: str, *, nested: bool = True) -> list[str]:
         """In order. `folder` is empty for the root."""
         prefix = f"{folder}/".lstrip("/")
-        inside = (path for path in self._selected(sorted) if path.startswith(prefix))
+        inside = sorted(path for path in self._selected(list) if path.startswith(prefix))
         return [
             path for path in inside if (nested or "/" not in path[len(prefix) :]) and self._has_file(path)
         ]

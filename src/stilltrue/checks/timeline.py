@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable
 
 from stilltrue.checks import generated
-from stilltrue.checks.listing import Listing, group_by_name
+from stilltrue.checks.listing import Listing
 from stilltrue.checks.objects import FOLDER, LINK
 from stilltrue.checks.search import PastSearch, Search
 from stilltrue.checks.snapshot import Selector, Snapshot
@@ -22,7 +23,7 @@ class Timeline:
         self._commits: dict[str, Commit] = {}
         self._unlisted: set[str] = set()
         self._gone: set[str] = set()
-        self._gone_by_name: dict[str, list[str]] = {}
+        self._gone_by_name: dict[str, list[str]] = defaultdict(list)
         self._selected: dict[Selector, list[str]] = {}
 
     def at(self, commit: str) -> Commit:
@@ -44,8 +45,10 @@ class Timeline:
     def _list(self) -> None:
         """One comparison serves for all the commits that have been asked for since the last."""
         if self._unlisted:
-            self._gone.update(path for path, _ in self.listing.old_versions(self._unlisted, "D"))
-            self._gone_by_name = group_by_name(generated.with_folders(self._gone))
+            gone = {path for path, _ in self.listing.old_versions(self._unlisted, "D")} - self._gone
+            self._gone |= gone
+            for path in generated.with_folders(gone):
+                self._gone_by_name[path.rpartition("/")[2]].append(path)
             self._unlisted, self._selected = set(), {}
 
 

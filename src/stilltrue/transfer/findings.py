@@ -7,6 +7,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from stilltrue.checks import generated, spec
@@ -97,18 +98,22 @@ def judge(
     and of what a number stood for.
     """
     checker = Checker(root, [_SCOPE], seconds=seconds)
-    dating = Dating(checker.tree)
-    base = dating.merge_base(since) if since else ""
-    files = {file: _File(file, root, dating) for file in {entry.file for entry in entries}}
-    parts = [
-        part for each in entries if not is_too_long(each) for part in _parts(each, files[each.file], root)
-    ]
-    every = [word for part in parts for word in part.words]
-    dating.resolve(every, base)
     is_thorough = seconds == math.inf
-    never_had = not_found.among(every, checker.tree) if is_thorough else {}
-    quoted = [each for part in parts for each in figures.unchecked(part.figures, part.words)]
-    changed = outdated.among(quoted, dating, base) if is_thorough else {}
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(checker.tree.files)  # Git lists them while the text is read.
+        dating = Dating(checker.tree, pool)
+        base = dating.merge_base(since) if since else ""
+        files = {file: _File(file, root, dating) for file in {entry.file for entry in entries}}
+        parts = [
+            part for each in entries if not is_too_long(each) for part in _parts(each, files[each.file], root)
+        ]
+        every = [word for part in parts for word in part.words]
+        dating.resolve(every, base)
+        # The one mostly waits for git, and the other mostly reads files.
+        unknown = pool.submit(not_found.among, every if is_thorough else [], checker.tree)
+        quoted = [each for part in parts for each in figures.unchecked(part.figures, part.words)]
+        changed = outdated.among(quoted, dating, base) if is_thorough else {}
+    never_had = unknown.result()
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], _SCOPE, "") for own in checks])

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -59,8 +59,11 @@ Meanings = dict[Word, Resolved | None]
 
 
 class Dating:
-    def __init__(self, tree: Worktree) -> None:
+    """Git's long walks through the history run in `pool`, while the caller's thread reads and parses files."""
+
+    def __init__(self, tree: Worktree, pool: Executor) -> None:
         self.tree = tree
+        self._pool = pool
         self._authorship = Authorship(tree.listing)
         self._head = tree.listing.head
 
@@ -101,26 +104,22 @@ class Dating:
                 word.remark.line = word.line
 
     def _meanings(self, words: Sequence[Word], base: str) -> tuple[Meanings, Meanings]:
-        """What each word means now, and what the unsure ones meant when they were written, if git can say.
-
-        Git's long walks through the history run in a thread, while this one reads and parses files.
-        """
-        with ThreadPoolExecutor(1) as pool:
-            authorship = pool.submit(self._authorship.histories, {word.file for word in words})
-            present = self.tree.answer_all(words, self._meaning_now)
-            unsure = [word for word, now in present.items() if not self._is_certain(word, now)]
+        """What each word means now, and what the unsure ones meant when they were written, if git can say."""
+        authorship = self._pool.submit(self._authorship.histories, {word.file for word in words})
+        present = self.tree.answer_all(words, self._meaning_now)
+        unsure = [word for word, now in present.items() if not self._is_certain(word, now)]
+        try:
+            authorship.result()
             if not (unsure and self._head):
                 return present, {}
-            try:
-                authorship.result()
-                self.date(unsure)
-            except Unrunnable:
-                return present, {}
-            self.tree.at(base or self._head)
-            for word in unsure:
-                self._ask_ahead(word, holds_now=bool(present[word]))
-            self.tree.timeline.search.start(pool)
-            past = self.tree.answer_all(unsure, self._meaning_when_written)
+            self.date(unsure)
+        except Unrunnable:
+            return present, {}
+        self.tree.at(base or self._head)
+        for word in unsure:
+            self._ask_ahead(word, holds_now=bool(present[word]))
+        self.tree.timeline.search.start(self._pool)
+        past = self.tree.answer_all(unsure, self._meaning_when_written)
         if base:
             older = {
                 word: then
@@ -201,14 +200,13 @@ class Dating:
         return True
 
     def _ask_ahead(self, word: Word, *, holds_now: bool) -> None:
-        """Names the commits and the terms that will be asked about, so that git reads each version of a file once."""
-        commits = [self.tree.at(commit) for commit in word.commits]
+        """Names the terms that will be asked about, so that git reads each version of a file once."""
         terms = [
             term for each in word.readings if each.kind == "name" for term in names.search_words(each.value)
         ]
         # What holds now has most likely held since its first commit.
-        for commit in commits[:1] if holds_now else commits:
-            self.tree.timeline.search.want(commit.id, terms)
+        for commit in word.commits[:1] if holds_now else word.commits:
+            self.tree.timeline.search.want(commit, terms)
 
     def _meaning_now(self, word: Word) -> Resolved | None:
         return resolve(word.readings, word.passage, self.tree, anywhere=True, thorough=False)
@@ -254,6 +252,8 @@ class Dating:
                     word.commits.append(self._head)
             else:
                 word.commits, word.is_undated = [commit_before(int(word.modified))], True
+            for commit in word.commits:
+                self.tree.at(commit)
 
     def _commit_before(self, seconds: int) -> str:
         found = self.tree.listing.run("rev-list", "-n1", f"--before=@{seconds} +0000", "HEAD")

@@ -29,7 +29,7 @@ _LISTED = rf"{_JOINT}(?:[\w.-]+{_JOINT}){{0,12}}"
 
 def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     """Each such word, as its line writes it."""
-    if now.listing.history_gap:
+    if not every or now.listing.history_gap:
         return {}
     sections: dict[tuple[str, str], list[Word]] = defaultdict(list)
     for word in every:
@@ -254,11 +254,8 @@ def _places(word: Word, now: Worktree) -> list[str]:
 
 def _removed(cited: list[Word], listing: Listing) -> str:
     """The paths and lines that went in the commits before these words were written: a line may say that they did."""
-    history = listing.run("rev-list", "HEAD").decode().split()
     written = {word.commits[0] for word in cited}
-    recent = {
-        each for at, commit in enumerate(history) if commit in written for each in history[at : at + _REACH]
-    }
+    recent = {each for commit in written for each in listing.revisions(commit, options=[f"-n{_REACH}"])}
     asked = "".join(f"{commit}\n" for commit in recent).encode()
     changes = listing.changes("diff-tree", "-r", "--diff-filter=D", "--stdin", stdin=asked)
     removed = [*(change.path for change in changes), *listing.modified]

@@ -27,6 +27,7 @@ class CodeFile:
         self._path = path
         self._parser = parser
         self._found: dict[str, list[Occurrence]] = {}
+        self._comments: dict[tuple[int, int], Node | None] = {}
 
     @cached_property
     def code(self) -> str:
@@ -68,11 +69,17 @@ class CodeFile:
     def _without_comments(self, start: int, end: int) -> str:
         parts, position = [], start
         for found in _COMMENT_START.finditer(self._source, start, end):
-            if found.start() >= position and (comment := self._comment(self._tree.node(*found.span()))):
+            if found.start() >= position and (comment := self._comment_at(found.span())):
                 first, last = max(comment.start_byte, position), min(comment.end_byte, end)
                 parts += [self._source[position:first], _blanked(self._source[first:last])]
                 position = last
         return b"".join((*parts, self._source[position:end])).decode(errors="replace")
+
+    def _comment_at(self, span: tuple[int, int]) -> Node | None:
+        """Each definition around a comment asks for it."""
+        if span not in self._comments:
+            self._comments[span] = self._comment(self._tree.node(*span))
+        return self._comments[span]
 
     def _comment(self, node: Node) -> Node | None:
         for each in (node, *islice(nodes.ancestors(node), 2)):

@@ -23,7 +23,7 @@ class PiecewiseTree:
 
     def __init__(self, source: bytes, path: str, parser: Parser) -> None:
         self._source = source
-        self._parser = parser
+        self._language = parser.language
         self._roots: dict[int, Node] = {}
         self._cuts = [0]
         while path.endswith(_ENDINGS) and (
@@ -35,7 +35,7 @@ class PiecewiseTree:
     @cached_property
     def root(self) -> Node:
         """That of the whole file."""
-        return self._parser.parse(self._source).root_node
+        return Parser(self._language).parse(self._source).root_node
 
     def node(self, start: int, end: int) -> Node:
         """The smallest named node around these bytes."""
@@ -50,5 +50,5 @@ class PiecewiseTree:
             return self.root
         first, last = (self._source.count(b"\n", 0, at) for at in (start, end))
         piece = Range((first, 0), (last + 1, 0), start, end)
-        root = Parser(self._parser.language, included_ranges=[piece]).parse(self._source).root_node
+        root = Parser(self._language, included_ranges=[piece]).parse(self._source).root_node
         return self.root if root.has_error else root
