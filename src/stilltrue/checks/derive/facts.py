@@ -51,7 +51,8 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
             check, takes=tuple(given if given and set(given) <= set(file.parameters(at)) else listed)
         )
     # Of `cart.total()` or `registry.assemble_all`, a part may be the project's though the whole is not.
-    for part in source.parts(symbol)[::-1] if check is None and len(source.parts(symbol)) > 1 else ():
+    has_parts = len(source.parts(symbol)) > 1 and not claim.is_incidental
+    for part in source.parts(symbol)[::-1] if check is None and has_parts else ():
         is_member_of_type = source.parts(symbol)[0][0].isupper() and not symbol.startswith(part)
         if names.is_distinctive(part) and not is_member_of_type:
             check = check or _name_check(part, claim, passage, snapshot, thorough)

@@ -23,7 +23,7 @@ _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w
 _OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
 # The program that a command starts, or the bold head of an item.
 _TOOL = (
-    r"(?m)(?:^|(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)"
+    r"(?m)(?:(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)"
     r"|(?<=^\*\*)[\w-]+(?=\*)"
 )
 # A member of a module or a type, a call, or a type that is built.
@@ -34,7 +34,7 @@ _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/inde
 _MOST = 32  # of each sort in one text
 
 
-def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
+def in_text(text: str, stated: Sequence[Mention], *, is_block: bool) -> list[Mention]:
     """In prose or in commands, besides what they state."""
     found = [Mention(each[1], *each.span(1), is_guess=True) for each in _first(_PATTERN, text)]
     for module in _first(_MODULE, text):
@@ -42,9 +42,8 @@ def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
     # The name of a file that the program keeps outside the project, such as its database, is a string in its code.
     outside = (Mention(each[1], *each.span(1), kind="name") for each in _first(_OUTSIDE_FILE, text))
     found += [each for each in outside if source.is_literal(each.value)]
-    found += [
-        Mention(each[0], *each.span(), kind="dependency", is_guess=True) for each in _first(_TOOL, text)
-    ]
+    tools = _first(rf"{_TOOL}|^[a-z][\w-]+(?= |$)" if is_block else _TOOL, text)
+    found += [Mention(each[0], *each.span(), kind="dependency", is_guess=True) for each in tools]
     found = [each for each in found if reliance.relied_on(text, each, [])]
     # Whatever its sentence says, a link needs its target.
     found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]

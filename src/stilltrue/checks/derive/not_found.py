@@ -23,6 +23,7 @@ _CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _EXAMINED = 12  # files
 _KIN = 3  # files
+_TITLE = 60  # characters
 _JOINT = r"[`*!()]*(?:,? (?:and|or) |, ?| ?/ ?)[`*]*"
 _LISTED = rf"{_JOINT}(?:[\w.-]+{_JOINT}){{0,12}}"
 
@@ -145,7 +146,7 @@ def _is_run_by_own_name(claim: Mention, now: Worktree) -> bool:
 
 def _is_own_task(claim: Mention, passage: paths.Passage, now: Worktree) -> bool:
     files = paths.task_files(claim, passage, now)
-    if not files or is_file_name(claim.value):
+    if not files or is_file_name(claim.value) or "::" in claim.value:  # the task of a module
         return False
     # Without `run`, pnpm, yarn and bun also start the programs of dependencies.
     may_be_program = claim.runner == "npm" and " run" not in claim.spelling(passage.text)
@@ -163,8 +164,7 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     if not (name.isidentifier() and names.is_distinctive(name)):
         return False
     if owners:
-        is_planned = claim.is_incidental and reliance.speaks_of_change(word.passage.context)
-        return not is_planned and _is_closed_type(owners[-1], claim, now)
+        return not _is_planned(word) and _is_closed_type(owners[-1], claim, now)
     if claim.is_incidental or (claim.is_guess and not claim.program):
         return False
     if _has_company(word, section):
@@ -207,40 +207,65 @@ def _is_unknown(name: str, now: Worktree) -> bool:
 
 
 def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
-    claim, text, listing = word.claim._replace(is_guess=False), word.passage.text, now.listing
+    claim, listing = word.claim, now.listing
     name, places = posixpath.normpath(claim.value).removeprefix("../"), _places(word, now)
-    if ":" in name or not claim.is_plain:
+    if ":" in name or not (is_file_name(name) or claim.value.endswith("/")):
         return False
     if claim.kind == "path" and claim.place and now.ending_in(claim.place.rstrip("/")):
         places = [path for path in places if names.is_within(path, claim.place)]
-    if not places or any(map(now.exists, places)):
-        return False
-    held = [other.claim for other in section if other.passage is word.passage and _holds(other)]
-    if any(
-        " " in each.value and each.kind == "path" and each.start <= claim.start < each.end for each in held
-    ):
-        return False  # it is a piece of a name with a space
-    if claim.kind == "entry" and not any(each.kind == "entry" for each in held):
-        return False  # the tree is of some other folder
-    if any(
-        generated.is_generated(p, False) or listing.submodule_of(p) or p in listing.left_out for p in places
+    if not places or any(
+        now.exists(p) or generated.is_generated(p, False) or listing.submodule_of(p) or p in listing.left_out
+        for p in places
     ):
         return False
     if claim.kind == "path" and claim.place and _has_company(word, section):
         return True  # a namesake is outside the folder that it is listed under
-    sentence = re.split(r"\. |\n", text[: claim.start])[-1]
-    if now.ending_in(name) or (is_file_name(name) and reliance.speaks_of_change(sentence)):
+    if now.ending_in(name) or (is_file_name(name) and claim.kind == "path" and _is_planned(word)):
         return False
     if any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked):
         return True
-    # In prose, a name alone may be a product's, such as Inertia.js. A link's label is not its target.
-    is_marked = re.search(r"(?:`|(?<!\\)\]\()$", text[: claim.start]) and not name.startswith(".")
-    is_started = claim.program and file_types.of(name) == file_types.CODE
-    if not (is_marked or is_started or "/" in name) or text.startswith(("](", "`]("), claim.end):
+    beside = [other for other in section if other.passage is word.passage]
+    if not (_is_in_own_tree(word, beside) if claim.kind == "entry" else _is_whole_path(word, beside)):
         return False
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
     return not now.files_with("/".join(name.split("/")[-parts:]).lstrip(".@"))[0]
+
+
+def _is_planned(word: Word) -> bool:
+    """Whether its sentence or a title over it tells of making something: "Create the router in `feature.py`"."""
+    sentence = re.split(r"\. |\n", word.passage.text[: word.claim.start])[-1]
+    titles = [line for line in word.passage.context.split("\n") if len(line) <= _TITLE]
+    return any(map(reliance.speaks_of_change, (sentence, *titles)))
+
+
+def _is_in_own_tree(word: Word, beside: list[Word]) -> bool:
+    """A tree may show some other folder, or group files under labels that are no folders."""
+    entries = [other for other in beside if other.claim.kind == "entry"]
+    parent = posixpath.dirname(word.claim.value.rstrip("/"))
+    is_label = any(other.claim.value == parent and not _holds(other) for other in entries)
+    return not is_label and 2 * sum(map(_holds, entries)) > len(entries)
+
+
+def _is_whole_path(word: Word, beside: list[Word]) -> bool:
+    """It may be a piece of a name with a space, a link's label, an ending, or a product such as Inertia.js."""
+    claim, text = word.claim, word.passage.text
+    spaced = (other for other in beside if " " in other.claim.value and other.claim.kind == "path")
+    if any(
+        other.claim.start <= claim.start < other.claim.end
+        and (_holds(other) or other.claim.value[0] in "~/%$")
+        for other in spaced
+    ):
+        return False
+    if text.startswith(("](", "`]("), claim.end):
+        return False
+    if "/" in claim.value or re.search(r"(?<!\\)\]\($", text[: claim.start]):
+        return True
+    is_module = file_types.of(claim.value) == file_types.CODE and re.fullmatch(
+        r"[^\W_][\w-]*\.\w+", claim.value
+    )
+    is_quoted = text.endswith("`", 0, claim.start) and claim.value[0] != "."
+    return bool(is_module and (is_quoted or claim.program)) or (is_quoted and _opens_line(word))
 
 
 def _places(word: Word, now: Worktree) -> list[str]:

@@ -11,6 +11,7 @@ from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.source import DECLARED, PUBLIC, QUOTED, ROLES, SET, USED
+from stilltrue.checks.syntax import Use
 from stilltrue.checks.worktree import Worktree
 
 _EXAMINED = 100  # files
@@ -178,8 +179,15 @@ class NameCheck(PlacedCheck):
         module = file_types.module_names(home)[0]
         for path, role in roles.items():
             file = source.read(tree.text(path), path)
-            if role == QUOTED:
-                is_live = self._least_role < DECLARED or (symbol.startswith("--") and path == home)
+            if symbol.startswith("--"):
+                # Parsers of arguments are too many to know them all.
+                is_live = path == home or (
+                    role == USED and "-" in symbol[2:] and file_types.is_own_code(path)
+                )
+            elif role == QUOTED:
+                is_live = self._least_role < DECLARED
+            elif names.is_variable(symbol) and file.best(symbol)[1].use == Use.STRING:
+                is_live = True  # it is now read from the environment
             elif imports := file.imports(name):
                 is_live = not all(module in re.findall(r"[\w-]+", line) for line in imports) or path == home
             else:
