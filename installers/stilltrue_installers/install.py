@@ -1,7 +1,6 @@
 """Install in, and uninstall from, one harness."""
 
 import difflib
-import glob
 import os
 import shutil
 from contextlib import suppress
@@ -12,11 +11,9 @@ from stilltrue_installers import command
 from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.entries import SERVER
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import InstallReceipt, InstallReceipts, installed_projects, read
+from stilltrue_installers.receipts import InstallReceipt, KeptFiles, installed_projects, read
 from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import SettingsFile
-
-_TEMPORARY = ".stilltrue-tmp"
 
 
 @dataclass(frozen=True)
@@ -43,26 +40,20 @@ class FileChange:
         return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm=""))
 
 
-def add(machine: Machine, receipts: InstallReceipts, target: SettingsFile, dry_run: bool) -> FileChange:
-    before, earlier = read(target.path), receipts.get(target.path)
+def _add(spec: Spec, target: SettingsFile, dry_run: bool) -> FileChange:
+    kept = KeptFiles(spec.machine, spec.name, spec.project, target.path)
+    if not dry_run:
+        kept.remove_leftovers()
+    before, earlier = read(target.path), kept.receipt()
     after = target.add(before or b"", earlier)
     change = FileChange(target.path, before, after)
     if dry_run or before == after:
         return change
-    original = _without_ours(target, before, earlier)
     missing = [str(folder) for folder in target.path.parents if not folder.exists()]
-    receipt = InstallReceipt(original, after, missing or (earlier.folders if earlier else []))
-    change = _write(machine, receipts, change)
-    receipts.put(target.path, receipt)
-    return change
-
-
-def remove(machine: Machine, receipts: InstallReceipts, target: SettingsFile) -> FileChange:
-    before, receipt = read(target.path), receipts.get(target.path)
-    change = FileChange(target.path, before, _without_ours(target, before, receipt))
-    if before != change.after:
-        change = _write(machine, None if receipt and receipt.written == before else receipts, change)
-    receipts.drop(target.path)
+    folders = missing or (earlier.folders if earlier else [])
+    receipt = InstallReceipt(_without_ours(target, before, earlier), after, folders)
+    change = _write(spec.machine, kept, change)
+    kept.put_receipt(receipt)
     return change
 
 
@@ -74,11 +65,11 @@ def _without_ours(target: SettingsFile, data: bytes | None, receipt: InstallRece
     return target.remove(data, receipt) if data and has_ours else data
 
 
-def _write(machine: Machine, backups: InstallReceipts | None, change: FileChange) -> FileChange:
+def _write(machine: Machine, backups: KeptFiles | None, change: FileChange) -> FileChange:
     if change.before is not None and not os.access(change.path, os.W_OK):
         raise PermissionError(0, "the file is read-only")
     if change.before is not None and backups:
-        change = replace(change, backup=backups.back_up(change.path, change.before))
+        change = replace(change, backup=backups.back_up(change.before))
     # A running harness rewrites some of these files, and takes no lock that we could share.
     if read(change.path) != change.before:
         raise OSError(0, "another program changed the file just now")
@@ -105,9 +96,9 @@ class InstallResult:
         return {"harness": self.spec.name, "files": files, "errors": self.errors, "todo": self.todo}
 
 
-def present(machine: Machine, spec: Spec) -> bool:
-    on_path = (shutil.which(name, path=machine.env.get("PATH", "")) for name in spec.programs)
-    return any(folder(machine).is_dir() for folder in spec.folders) or any(on_path)
+def present(machine: Machine, kind: type[Spec]) -> bool:
+    on_path = (shutil.which(name, path=machine.env.get("PATH", "")) for name in kind.programs)
+    return any(folder.is_dir() for folder in kind(machine).homes()) or any(on_path)
 
 
 def cautions(machine: Machine) -> list[str]:
@@ -130,30 +121,34 @@ def cautions(machine: Machine) -> list[str]:
     return found
 
 
-def scopes(machine: Machine, spec: Spec, here: Path | None) -> list[Path | None]:
-    """Where an install may be: the projects on record, this one, and (None) the user's own settings."""
-    projects = dict.fromkeys([*installed_projects(machine, spec.name), *([here] if here else [])])
-    return [*projects, None]
+def scopes(machine: Machine, kind: type[Spec], here: Path | None) -> list[Spec]:
+    """Where an install may be: the projects on record, this one, and the user's own settings."""
+    projects = dict.fromkeys(filter(None, [*installed_projects(machine, kind.name), here]))
+    return [kind(machine, project) for project in (*projects, None)]
 
 
-def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool = False) -> InstallResult:
-    outcome = InstallResult(spec)
-    layout = _layout_in_use(machine, spec, project)
-    receipts = InstallReceipts(machine, spec.name, project)
-    if not dry_run:
-        _remove_leftovers(machine, layout)
-    for target in layout:
+def install(
+    machine: Machine, kind: type[Spec], project: Path | None, *, dry_run: bool = False
+) -> InstallResult:
+    spec = kind(machine, project)
+    with suppress(UneditableError, OSError):  # reported when the file is changed
+        # Keep a portable install portable, or each machine's next run would break the other's hooks.
+        if any(command.is_portable(line) for _, line in spec.files()[0].registered()):
+            spec = kind(replace(machine, portable=True), project)
+    outcome, files = InstallResult(spec), spec.files()
+    for target in files:
         try:
-            outcome.files.append(add(machine, receipts, target, dry_run))
+            outcome.files.append(_add(spec, target, dry_run))
         except (UneditableError, OSError) as error:
             outcome.errors.append(error_message(target.path, error))
-            if target is layout[0]:
+            if target is files[0]:
                 return outcome
-    outcome.todo += spec.obstacles(machine, layout[0])
+    outcome.todo += spec.obstacles(files[0])
     if project:
-        local = [target.path for target in layout if target.path.is_relative_to(project)]
-        names = ", ".join(path.relative_to(project).as_posix() for path in local)
-        outcome.todo.append(f"Keep this machine's paths out of git: they are in {names}.")
+        local = [each.path.relative_to(project) for each in files if each.path.is_relative_to(project)]
+        outcome.todo.append(
+            f"Keep this machine's paths out of git: they are in {', '.join(map(str, local))}."
+        )
     elif machine.portable:
         program = machine.program(SERVER).encode()
         own = ", ".join(str(change.path) for change in outcome.files if program in (change.after or b""))
@@ -161,38 +156,22 @@ def install(machine: Machine, spec: Spec, project: Path | None, *, dry_run: bool
     return outcome
 
 
-def _layout_in_use(machine: Machine, spec: Spec, project: Path | None) -> list[SettingsFile]:
-    """Keep a portable install portable, or each machine's next run would break the other's hooks."""
-    layout = spec.layout(machine, project)
-    with suppress(UneditableError, OSError):  # reported when the file is changed
-        if any(command.is_portable(line) for _, line in layout[0].registered()):
-            return spec.layout(replace(machine, portable=True), project)
-    return layout
-
-
-def _remove_leftovers(machine: Machine, layout: list[SettingsFile]) -> None:
-    """The temporary files of a run that was killed. They hold copies of the person's settings."""
-    paths = [Path(os.path.realpath(target.path)) for target in layout]
-    beside = [path.parent.glob(f".{glob.escape(path.name)}.*{_TEMPORARY}") for path in paths]
-    for found in (*beside, machine.state.rglob(f".*{_TEMPORARY}")):
-        with suppress(OSError):
-            for leftover in found:
-                leftover.unlink()
-
-
-def uninstall(machine: Machine, spec: Spec, here: Path | None) -> InstallResult:
-    outcome = InstallResult(spec)
+def uninstall(machine: Machine, kind: type[Spec], here: Path | None) -> InstallResult:
+    outcome = InstallResult(kind(machine))
     made: set[str] = set()
-    for project in scopes(machine, spec, here):
-        receipts = InstallReceipts(machine, spec.name, project)
-        layout = spec.layout(machine, project)
-        _remove_leftovers(machine, layout)
-        for target in layout:
-            receipt = receipts.get(target.path)
+    for spec in scopes(machine, kind, here):
+        for target in spec.files():
+            kept = KeptFiles(machine, spec.name, spec.project, target.path)
+            kept.remove_leftovers()
+            receipt = kept.receipt()
             made.update(receipt.folders if receipt else ())
             try:
-                change = remove(machine, receipts, target)
-                outcome.files += [change] if change.before != change.after else []
+                before = read(target.path)
+                change = FileChange(target.path, before, _without_ours(target, before, receipt))
+                if before != change.after:
+                    is_untouched = receipt and receipt.written == before
+                    outcome.files.append(_write(machine, None if is_untouched else kept, change))
+                kept.drop_receipt()
             except (UneditableError, OSError) as error:
                 outcome.errors = list(dict.fromkeys([*outcome.errors, error_message(target.path, error)]))
     for folder in sorted(made, reverse=True):

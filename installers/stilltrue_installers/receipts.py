@@ -1,8 +1,10 @@
 """What an install did to a file, kept so that it can be undone to the byte. Also the file's backup."""
 
+import glob
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,44 +25,47 @@ def read(path: Path) -> bytes | None:
         return None
 
 
-class InstallReceipts:
-    """The receipts and backups of one harness, for one project or for the user."""
+class KeptFiles:
+    """The receipt and the backups of one file of a harness, for one project or for the user."""
 
-    def __init__(self, machine: Machine, harness: str, project: Path | None) -> None:
-        self._machine = machine
-        self._project = project
-        self._folder = machine.state / harness / (_digest(project) if project else "user")
+    def __init__(self, machine: Machine, harness: str, project: Path | None, path: Path) -> None:
+        self._machine, self._project, self._path = machine, project, path
+        folder = machine.state / harness / (_digest(project) if project else "user")
+        self._stem = folder / f"{path.name.lstrip('.')}.{_digest(path)}"
 
-    def get(self, path: Path) -> InstallReceipt | None:
+    def receipt(self) -> InstallReceipt | None:
         try:
-            fields = json.loads(self._file(path, "receipt").read_bytes())
+            fields = json.loads(Path(f"{self._stem}.receipt").read_bytes())
             original = None if fields["original"] is None else fields["original"].encode("latin-1")
             return InstallReceipt(original, fields["written"].encode("latin-1"), fields["folders"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return None  # without a receipt, our entries are still recognised by their command
 
-    def put(self, path: Path, receipt: InstallReceipt) -> None:
+    def put_receipt(self, receipt: InstallReceipt) -> None:
         fields = {
             "project": self._project and str(self._project),
             "original": None if receipt.original is None else receipt.original.decode("latin-1"),
             "written": receipt.written.decode("latin-1"),
             "folders": receipt.folders,
         }
-        self._machine.write(str(self._file(path, "receipt")), json.dumps(fields).encode())
+        self._machine.write(f"{self._stem}.receipt", json.dumps(fields).encode())
 
-    def drop(self, path: Path) -> None:
-        self._file(path, "receipt").unlink(missing_ok=True)
+    def drop_receipt(self) -> None:
+        Path(f"{self._stem}.receipt").unlink(missing_ok=True)
 
-    def back_up(self, path: Path, data: bytes) -> Path:
+    def back_up(self, data: bytes) -> Path:
         """Keep the bytes that are about to change. The first backup is never replaced."""
-        backup = self._file(path, "first.bak")
-        if backup.exists():
-            backup = self._file(path, "last.bak")
+        first = Path(f"{self._stem}.first.bak")
+        backup = Path(f"{self._stem}.last.bak") if first.exists() else first
         self._machine.write(str(backup), data)
         return backup
 
-    def _file(self, path: Path, suffix: str) -> Path:
-        return self._folder / f"{path.name.lstrip('.')}.{_digest(path)}.{suffix}"
+    def remove_leftovers(self) -> None:
+        """The temporary files of a run that was killed. They hold copies of the person's settings."""
+        for path in (Path(os.path.realpath(self._path)), self._stem):
+            with suppress(OSError):
+                for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.stilltrue-tmp"):
+                    leftover.unlink()
 
 
 def installed_projects(machine: Machine, harness: str) -> list[Path]:

@@ -1,14 +1,13 @@
 """The description of how to install in one harness, and the parts that several harnesses share."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command
 from stilltrue_installers.editor.text import decode
-from stilltrue_installers.entries import SERVER, Hook, Rules, SettingsEntry
+from stilltrue_installers.entries import SERVER, Hook, Rules
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import SettingsFile
@@ -23,78 +22,94 @@ OPTIONS = {
     SAVING: "leave for the agent to save notes without a question",
 }
 SAVING_TOOLS = ("retain", "supersede")
-CLAUDE_EVENTS = {"SessionStart": command.START, "UserPromptSubmit": command.PROMPT, "Stop": command.STOP}
 
 
-@dataclass(frozen=True)
 class Spec:
+    """How to install in one harness: in `project`, or with None for the user. The defaults are Claude Code's."""
+
     name: str
     title: str
-    programs: tuple[str, ...]  # one of these on PATH, or one of the folders, shows that the harness is here
-    folders: tuple[Callable[[Machine], Path], ...]
-    # The files of an install in a project, or with None for the user. The first has the hooks.
-    layout: Callable[[Machine, Path | None], list[SettingsFile]]
-    # What the harness sends with every event, given a folder.
-    payload: Callable[[str], dict[str, Any]] = lambda folder: {"cwd": folder, "transcript_path": None}
-    # What keeps installed hooks from running, each with what the person must do about it.
-    obstacles: Callable[[Machine, SettingsFile], list[str]] = lambda machine, hooks_file: []
-    asks: bool = True  # before it calls an MCP tool that writes, unless the layout allows that
-    windows_shell: str = "powershell"
-    unapproved: Callable[[Machine, SettingsFile], bool] = lambda machine, hooks_file: False
+    programs: tuple[str, ...] = ()  # one of these on PATH shows that the harness is here
+    project_folder: str
+    # For a session's start, a prompt and a stop. One event that a harness does not know may void its whole file, and
+    # Devin and Cursor also read Claude Code's. So none is registered for a failed tool call or a subagent's start.
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "Stop")
+    # The optional hooks, each as an event and its matcher.
+    tool: tuple[str, str]
+    compaction: tuple[str, str] | None = None
+    saving: tuple[str, str] | None = None
+    grouped = True  # handlers are nested in matcher groups
+    typed = True  # a handler says that it is a command
+    per_second = 1  # the unit of a timeout
+    asks = True  # before it calls an MCP tool that writes, unless the install allows that
+    windows_shell = "powershell"
 
+    def __init__(self, machine: Machine, project: Path | None = None) -> None:
+        self.machine, self.project = machine, project
+        self.folder = project / self.project_folder if project else self.homes()[0]
 
-def hooks(
-    machine: Machine,
-    events: dict[str, str],
-    line: Callable[[str], str],
-    *,
-    per_second: int = 1,
-    grouped: bool = True,
-    typed: bool = True,
-    **optional: tuple[str, str],
-) -> list[SettingsEntry]:
-    """`line` gives the command for a program. `optional` has an event and its matcher, by a key of `OPTIONS`.
+    def homes(self) -> list[Path]:
+        """The user's folder of settings, then any other that shows that the harness is here."""
+        raise NotImplementedError
 
-    One event that a harness does not know may void its whole file, and Devin and Cursor also read Claude Code's.
-    So none is registered for a failed tool call or a subagent's start.
-    """
+    def files(self) -> list[SettingsFile]:
+        """The first has the hooks."""
+        raise NotImplementedError
 
-    def hook(program: str, event: str, matcher: str = "", option: str = "") -> SettingsEntry:
-        handler = {"command": line(program), "timeout": SECONDS[program] * per_second}
-        handler = {"type": "command", **handler} if typed else handler
-        return Hook(
-            ("hooks", event), handler, program, grouped, matcher, option, option not in machine.without
-        )
+    def command(self, program: str) -> str:
+        return command.for_program(self.machine, program)
 
-    return [
-        *(hook(program, event) for event, program in events.items()),
-        *(
-            hook(command.START if key == COMPACTION_HOOK else command.TOOL, *on, key)
-            for key, on in optional.items()
-        ),
-    ]
+    def payload(self, folder: str) -> dict[str, Any]:
+        """What the harness sends with every event."""
+        return {"cwd": folder, "transcript_path": None}
 
+    def obstacles(self, hooks_file: SettingsFile) -> list[str]:
+        """What keeps installed hooks from running, each with what the person must do about it."""
+        return []
 
-def server(machine: Machine, home: str = "", **env: str) -> dict[str, Any]:
-    """No shell starts a server. `home` is how the harness itself spells the home folder, if it can."""
-    under_home = machine.from_home(SERVER) if home else None
-    program = f"{home}/{under_home}" if under_home else machine.program(SERVER)
-    return {"command": program, "args": ["mcp"], "env": {**command.CLEARED, **env}}
+    def is_unapproved(self) -> bool:
+        return False
 
+    def hooks(self) -> list[Hook]:
+        programs = (command.START, command.PROMPT, command.STOP, command.STOP)
+        found = [self._hook(program, event) for event, program in zip(self.events, programs, strict=False)]
+        for option, place in (
+            (TOOL_HOOK, self.tool),
+            (COMPACTION_HOOK, self.compaction),
+            (SAVING, self.saving),
+        ):
+            if place:
+                found.append(
+                    self._hook(command.START if option == COMPACTION_HOOK else command.TOOL, *place, option)
+                )
+        return found
 
-def allowed(machine: Machine, form: str = "{}") -> tuple[str, ...]:
-    """The MCP tools that need no question, spelled in `form`. What they write passes the gate like any note."""
-    return () if SAVING in machine.without else tuple(map(form.format, SAVING_TOOLS))
+    def server(self, home: str = "", **env: str) -> dict[str, Any]:
+        """No shell starts a server. `home` is how the harness itself spells the home folder, if it can."""
+        under_home = self.machine.from_home(SERVER) if home else None
+        program = f"{home}/{under_home}" if under_home else self.machine.program(SERVER)
+        return {"command": program, "args": ["mcp"], "env": {**command.CLEARED, **env}}
 
+    def allowed(self) -> tuple[str, ...]:
+        """The MCP tools that need no question. What they write passes the gate like any note."""
+        return () if SAVING in self.machine.without else SAVING_TOOLS
 
-def allow_rules(machine: Machine, form: str = "mcp__stilltrue__{}") -> list[SettingsEntry]:
-    return [Rules("allow", rules)] if (rules := allowed(machine, form)) else []
+    def rules(self, denied: Iterable[str], allow_form: str = "mcp__stilltrue__{}") -> list[Rules]:
+        allowed = tuple(map(allow_form.format, self.allowed()))
+        return [Rules("deny", tuple(denied)), *([Rules("allow", allowed)] if allowed else [])]
 
+    def comment_obstacle(self, path: Path) -> list[str]:
+        """For a harness that reads plain JSON only."""
+        try:
+            json.loads(decode(read(path) or b"").strip() or "{}")
+        except json.JSONDecodeError as error:
+            return [
+                f"{self.title} ignores all of {path} while it holds a comment. Remove line {error.lineno}'s."
+            ]
+        return []
 
-def comment_obstacle(title: str, path: Path) -> list[str]:
-    """For a harness that reads plain JSON only."""
-    try:
-        json.loads(decode(read(path) or b"").strip() or "{}")
-    except json.JSONDecodeError as error:
-        return [f"{title} ignores all of {path} while it holds a comment. Remove line {error.lineno}'s."]
-    return []
+    def _hook(self, program: str, event: str, matcher: str = "", option: str = "") -> Hook:
+        handler = {"command": self.command(program), "timeout": SECONDS[program] * self.per_second}
+        handler = {"type": "command", **handler} if self.typed else handler
+        is_wanted = option not in self.machine.without
+        return Hook(("hooks", event), handler, program, self.grouped, matcher, option, is_wanted)

@@ -14,7 +14,7 @@ needs_sh = pytest.mark.skipif(os.name == "nt", reason="runs a shell script")
 
 
 def commands(machine, name):
-    return [hook.value["command"] for hook in SPECS[name].layout(machine, None)[0].hooks]
+    return [hook.value["command"] for hook in SPECS[name](machine, None).files()[0].hooks]
 
 
 def test_the_registered_commands_never_change(machine):

@@ -46,7 +46,7 @@ def snapshot(folder):
 
 
 def settings(machine, spec=CLAUDE, content=None, project=None):
-    path = spec.layout(machine, project)[0].path
+    path = spec(machine, project).files()[0].path
     if content is not None:
         write_files(path.parent, {path.name: content})
     return path
@@ -74,7 +74,7 @@ def test_install_then_uninstall_leaves_no_trace(machine, home, spec, in_project)
 def test_a_file_as_people_save_it_gets_the_hooks_and_comes_back_to_the_byte(machine, spec, content):
     path = settings(machine, spec, content)
     outcome = install(machine, spec, None)
-    target = spec.layout(machine, None)[0]
+    target = spec(machine, None).files()[0]
     assert all(len(hook.places(target.load())) == 1 for hook in target.hooks)
     assert outcome.files[0].backup.read_bytes() == content
     assert actions(install(machine, spec, None)) == {"unchanged"}
@@ -320,7 +320,7 @@ def test_on_windows_claude_code_is_denied_the_same_in_both_shells(machine):
 @pytest.mark.parametrize("again", [install, uninstall])
 def test_the_next_run_removes_what_a_killed_install_left(machine, home, again):
     install(machine, CLAUDE, None)
-    places = [settings(machine), home / ".claude.json", machine.state / "claude-code" / "user" / "x.receipt"]
+    places = [settings(machine), home / ".claude.json", *machine.state.rglob("*.receipt")]
     left = [files.stage(str(path), b"half") for path in places]
     theirs = files.stage(str(home / "notes.md"), b"another write")
     install(machine, CLAUDE, None, dry_run=True)

@@ -15,7 +15,7 @@ from tests.sandbox import cli, needs_shell, write_files
 
 
 def registered(machine, harness):
-    return json.loads(SPECS[harness].layout(machine, None)[0].path.read_bytes())["hooks"]
+    return json.loads(SPECS[harness](machine, None).files()[0].path.read_bytes())["hooks"]
 
 
 @pytest.mark.parametrize("harness", [name for name in HARNESSES if name not in WITH_PLUGIN])

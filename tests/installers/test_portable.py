@@ -20,20 +20,20 @@ CLAUDE = SPECS["claude-code"]
 
 def machine_at(machine, home, programs="my env/bin"):
     machine = replace(machine, home=home, programs=home / programs, state=home / "state", protected=())
-    for name in {hook.program for hook in CLAUDE.layout(machine, None)[0].hooks} | {"stilltrue"}:
+    for name in {hook.program for hook in CLAUDE(machine, None).files()[0].hooks} | {"stilltrue"}:
         write_files(machine.programs, {name: f"#!/bin/sh\necho {home.name}\n"})
         (machine.programs / name).chmod(0o755)
     return machine
 
 
 def answers(machine, spec):
-    lines = [line for _, line in spec.layout(machine, None)[0].registered()]
+    lines = [line for _, line in spec(machine, None).files()[0].registered()]
     env = {"HOME": str(machine.home)}
     return {subprocess.run(["/bin/sh", "-c", line], env=env, capture_output=True).stdout for line in lines}
 
 
 def share(spec, source, target):
-    theirs, ours = (spec.layout(machine, None)[0].path for machine in (source, target))
+    theirs, ours = (spec(machine, None).files()[0].path for machine in (source, target))
     ours.parent.mkdir(parents=True, exist_ok=True)
     return shutil.copy(theirs, ours)
 

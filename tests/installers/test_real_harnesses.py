@@ -10,7 +10,7 @@ from stilltrue.base import files
 from stilltrue_installers import deny_rules
 from stilltrue_installers.install import install
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.specs import SPECS, codex
+from stilltrue_installers.specs import SPECS
 from tests.rig.harnesses import RUNNERS, Box, launch_spec, run_claude, run_gemini, shell_step
 from tests.rig.mock_model import MockModel, Tool
 
@@ -98,15 +98,14 @@ def hooks_as_codex_sees_them(box):
 
 def test_pending_approval_is_judged_as_codex_judges_it(box, machine):
     spec = SPECS["codex"]
-    layout = spec.layout(machine, None)
     box.write(
         "home/.codex/hooks.json", {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
     )
     install(machine, spec, None)
     ours = [hook for hook in hooks_as_codex_sees_them(box) if "stilltrue" in hook["command"]]
-    assert {hook["key"]: hook["currentHash"] for hook in ours} == codex.approvals(layout[0])
-    assert spec.unapproved(machine, layout[0])
+    assert {hook["key"]: hook["currentHash"] for hook in ours} == spec(machine).approvals()
+    assert spec(machine).is_unapproved()
     with (box.home / ".codex" / "config.toml").open("a") as config:
         for hook in ours:
             config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
-    assert not spec.unapproved(machine, layout[0])
+    assert not spec(machine).is_unapproved()

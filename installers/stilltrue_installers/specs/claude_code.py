@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from stilltrue_installers import command, deny_rules, spec
-from stilltrue_installers.entries import McpServer, Rules
-from stilltrue_installers.machine import Machine
+from stilltrue_installers import deny_rules
+from stilltrue_installers.entries import McpServer
+from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import SettingsFile
 
 _OVERRIDE = "CLAUDE_CONFIG_DIR"
@@ -13,46 +13,35 @@ _OVERRIDE = "CLAUDE_CONFIG_DIR"
 _TOOLS = "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob|WebFetch|WebSearch"
 
 
-def _folder(machine: Machine) -> Path:
-    return machine.folder(_OVERRIDE, ".claude")
+class ClaudeCodeSpec(Spec):
+    name, title = "claude-code", "Claude Code"
+    programs = ("claude",)
+    project_folder = ".claude"
+    tool = ("PostToolUse", _TOOLS)
 
+    def homes(self) -> list[Path]:
+        return [self.machine.folder(_OVERRIDE, ".claude")]
 
-def _pattern(machine: Machine, glob: Path) -> str:
-    # One leading slash would mean the project's root, and C:/x is written /c/x.
-    absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", glob.as_posix())
-    return re.sub(r"[][?]", r"\\\g<0>", deny_rules.from_home(machine, glob) or absolute)
+    def files(self) -> list[SettingsFile]:
+        shells = ("Bash", "PowerShell") if self.machine.windows else ("Bash",)
+        denied = [f"{shell}(stilltrue {glob})" for shell in shells for glob in deny_rules.GLOBS]
+        denied += [f"Edit({self._pattern(glob)})" for glob in self.machine.protected]
+        name = "settings.local.json" if self.project else "settings.json"
+        # A project's own .mcp.json is committed; its private servers are kept in the user's file.
+        under = ("projects", self.project.as_posix()) if self.project else ()
+        server = McpServer({"type": "stdio", **self.server()}, (*under, "mcpServers"))
+        return [
+            SettingsFile(self.folder / name, [*self.hooks(), *self.rules(denied)]),
+            SettingsFile(self.machine.folder(_OVERRIDE) / ".claude.json", [server]),
+        ]
 
+    def obstacles(self, hooks_file: SettingsFile) -> list[str]:
+        found = self.comment_obstacle(hooks_file.path)
+        if hooks_file.load().get("disableAllHooks"):
+            found.append(f'"disableAllHooks" is set in {hooks_file.path}. Remove it.')
+        return found
 
-def _rules(machine: Machine) -> tuple[str, ...]:
-    shells = ("Bash", "PowerShell") if machine.windows else ("Bash",)
-    return (
-        *(f"{shell}(stilltrue {glob})" for shell in shells for glob in deny_rules.GLOBS),
-        *(f"Edit({_pattern(machine, glob)})" for glob in machine.protected),
-    )
-
-
-def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
-    path = project / ".claude" / "settings.local.json" if project else _folder(machine) / "settings.json"
-    hooks = spec.hooks(
-        machine,
-        spec.CLAUDE_EVENTS,
-        lambda program: command.for_program(machine, program),
-        tool=("PostToolUse", _TOOLS),
-    )
-    # A project's own .mcp.json is committed; its private servers are kept in the user's file.
-    under = ("projects", project.as_posix()) if project else ()
-    server = McpServer({"type": "stdio", **spec.server(machine)}, (*under, "mcpServers"))
-    return [
-        SettingsFile(path, [*hooks, Rules("deny", _rules(machine)), *spec.allow_rules(machine)]),
-        SettingsFile(machine.folder(_OVERRIDE) / ".claude.json", [server]),
-    ]
-
-
-def _obstacles(machine: Machine, file: SettingsFile) -> list[str]:
-    found = spec.comment_obstacle(SPEC.title, file.path)
-    if file.load().get("disableAllHooks"):
-        found.append(f'"disableAllHooks" is set in {file.path}. Remove it.')
-    return found
-
-
-SPEC = spec.Spec("claude-code", "Claude Code", ("claude",), (_folder,), _layout, obstacles=_obstacles)
+    def _pattern(self, glob: Path) -> str:
+        # One leading slash would mean the project's root, and C:/x is written /c/x.
+        absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", glob.as_posix())
+        return re.sub(r"[][?]", r"\\\g<0>", deny_rules.from_home(self.machine, glob) or absolute)

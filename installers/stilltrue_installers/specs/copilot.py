@@ -2,35 +2,33 @@
 
 from pathlib import Path
 
-from stilltrue_installers import command, spec
+from stilltrue_installers import command
 from stilltrue_installers.entries import McpServer
-from stilltrue_installers.machine import Machine
+from stilltrue_installers.spec import SAVING_TOOLS, Spec
 from stilltrue_installers.targets import SettingsFile
 
 _TOOLS = "Bash|powershell|Read|Edit|Write|Grep|Glob|apply_patch|run_in_terminal|[a-z_]+_file"
 
 
-def _folder(machine: Machine) -> Path:
-    return machine.folder("COPILOT_HOME", ".copilot")
+class CopilotSpec(Spec):
+    name, title = "copilot", "Copilot"
+    programs = ("copilot",)
+    project_folder = ".github"
+    tool = ("PostToolUse", f"^({_TOOLS})$")
+    compaction = ("PreCompact", "")
+    # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
+    saving = ("PermissionRequest", "|".join(f"stilltrue/{name}" for name in SAVING_TOOLS))
+    grouped = False
 
+    def homes(self) -> list[Path]:
+        return [self.machine.folder("COPILOT_HOME", ".copilot")]
 
-def _layout(machine: Machine, project: Path | None) -> list[SettingsFile]:
-    hooks = spec.hooks(
-        machine,
-        spec.CLAUDE_EVENTS,
-        lambda program: command.never_failing(machine, program, SPEC.name, "; exit 0"),
-        tool=("PostToolUse", f"^({_TOOLS})$"),
-        compaction=("PreCompact", ""),
-        # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
-        saving=("PermissionRequest", "|".join(f"stilltrue/{tool}" for tool in spec.SAVING_TOOLS)),
-        grouped=False,
-    )
-    folder = project / ".github" if project else _folder(machine)
-    server = McpServer({"type": "stdio", **spec.server(machine)})
-    return [
-        SettingsFile(folder / "hooks" / "stilltrue.json", hooks),
-        SettingsFile(folder / ("mcp.json" if project else "mcp-config.json"), [server]),
-    ]
+    def command(self, program: str) -> str:
+        return command.never_failing(self.machine, program, self.name, "; exit 0")
 
-
-SPEC = spec.Spec("copilot", "Copilot", ("copilot",), (_folder,), _layout)
+    def files(self) -> list[SettingsFile]:
+        server = McpServer({"type": "stdio", **self.server()})
+        return [
+            SettingsFile(self.folder / "hooks" / "stilltrue.json", self.hooks()),
+            SettingsFile(self.folder / ("mcp.json" if self.project else "mcp-config.json"), [server]),
+        ]

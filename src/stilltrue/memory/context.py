@@ -126,6 +126,11 @@ class Context:
                     raise
             yield store
 
+    def find(self, *ids: str) -> list[Note]:
+        """As they are stored, and so not yet fit to show."""
+        with self.reading() as store:
+            return [*map(store.find, ids)]
+
     @contextmanager
     def writing(self, message: str) -> Iterator[Gate]:
         """A gate whose writes become one commit when the block ends, or are dropped if it raises."""

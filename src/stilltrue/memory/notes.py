@@ -184,9 +184,7 @@ class NoteCases(UseCases):
 
     def show(self, id: str) -> Note:
         """One note, with its checks run. A unique prefix serves as an id, here and everywhere."""
-        with self._context.reading() as store:
-            note = store.find(id)
-        return self._context.checked([note])[0]
+        return self._context.checked(self._context.find(id))[0]
 
     def history(self, id: str) -> builtins.list[Version]:
         """A note's versions, oldest first. The last has the note's present status."""

@@ -53,13 +53,11 @@ class OverviewCases(UseCases):
         with self._context.reading() as store:
             workspaces = Workspaces(store.index)
             verdicts: dict[Place, Counter[str]] = {place: Counter() for place in workspaces.places}
-            judged = _verdicts(store.index.newest_first(), _passive_checkers(self._context))
+            judged = _verdicts(self._context, store.index.newest_first())
             for (scope, verdict), count in Counter((row.scope, found) for row, found in judged).items():
                 verdicts.setdefault(workspaces.place(scope), Counter())[verdict] += count
-            stale = store.index.notes_by_id(
-                [row.id for row, found in judged if found == "stale"][:_STALE_SHOWN]
-            )
-        return Overview(verdicts, _passive_checkers(self._context).check(stale))
+            stale = [row.id for row, found in judged if found == "stale"][:_STALE_SHOWN]
+        return Overview(verdicts, self.glance(*stale))
 
     def browse(
         self,
@@ -83,25 +81,19 @@ class OverviewCases(UseCases):
             scopes = None if place is None else Workspaces(store.index).place(place).scopes
             selection = Selection(words, origin, tag, pinned)
             if status == "retracted":
-                notes = filter(selection.admits, reversed(store.notes(status, scopes)))
-                return page_of(list(notes), page, _PAGE_SIZE)
+                notes = list(filter(selection.admits, reversed(store.notes(status, scopes))))
+                return page_of(notes, page, _PAGE_SIZE)
             rows = list(filter(selection.admits, store.index.newest_first(scopes)))
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.
-                judged = _verdicts(rows, _passive_checkers(self._context))
-                ids = [row.id for row, found in judged if found == verdict]
-            else:
-                ids = [row.id for row in rows]
-            shown = page_of(ids, page, _PAGE_SIZE)
-            notes_shown = _passive_checkers(self._context).check(store.index.notes_by_id(shown.items))
-            return Page(notes_shown, shown.total, shown.number, shown.last)
+                rows = [row for row, found in _verdicts(self._context, rows) if found == verdict]
+            shown = page_of(rows, page, _PAGE_SIZE)
+            notes = store.index.notes_by_id([row.id for row in shown.items])
+        return Page(_passive_checkers(self._context).check(notes), shown.total, shown.number, shown.last)
 
     def glance(self, *ids: str) -> list[Note]:
         """As `show` for each id, but a `cmd` check gives what it found when a session last started."""
-
-        with self._context.reading() as store:
-            notes = [redacted(store.find(id)) for id in ids]
-        return _passive_checkers(self._context).check(notes)
+        return _passive_checkers(self._context).check([*map(redacted, self._context.find(*ids))])
 
     def dossier(self, id: str) -> Dossier:
         """A glance at one note, with where it came from. It reads transcripts, so it is for the person only."""
@@ -133,6 +125,6 @@ def _passive_checkers(context: Context) -> Checkers:
     return Checkers(context.settings, commands=False, seconds=_CHECK_SECONDS)
 
 
-def _verdicts(rows: list[Row], checkers: Checkers) -> list[tuple[Row, str]]:
-    results = checkers.run([(row.checks, row.scope, row.id) for row in rows])
+def _verdicts(context: Context, rows: list[Row]) -> list[tuple[Row, str]]:
+    results = _passive_checkers(context).run([(row.checks, row.scope, row.id) for row in rows])
     return list(zip(rows, map(result.verdict, results), strict=True))

@@ -69,9 +69,8 @@ class Item(NamedTuple):
     @property
     def effects(self) -> list[str]:
         """What approval would do to `other`, apart from rewording it."""
-        return (
-            effects(self.note, self.other) if self.other and self.kind in ("proposed", "quarantined") else []
-        )
+        is_change = self.kind in ("proposed", "quarantined")
+        return effects(self.note, self.other) if self.other and is_change else []
 
     def to_json(self) -> dict[str, object]:
         other = self.other.to_json() if self.other else None
@@ -107,10 +106,8 @@ class ReviewCases(UseCases):
             for note in notes:
                 if note.status not in ("proposed", "active"):
                     command = "quarantine --release" if note.status == "quarantined" else "restore"
-                    raise StilltrueError(
-                        "wrong-status",
-                        f"Note {note.id} is {note.status}. Run `stilltrue {command} {note.id}`.",
-                    )
+                    detail = f"Note {note.id} is {note.status}. Run `stilltrue {command} {note.id}`."
+                    raise StilltrueError("wrong-status", detail)
             notes = [gate.accept(note) if note.status == "proposed" else note for note in notes]
             gate.store.private.delete(SHOWN, revisions)
             gate.message = f"Approve {', '.join(note.id for note in notes)}"
@@ -135,8 +132,7 @@ class ReviewCases(UseCases):
     def inspect(self, id: str) -> Note:
         """A note for the person who reviews it: with its text even if quarantined, and secrets masked."""
         self._context.person_only("Reading a quarantined note")
-        with self._context.reading() as store:
-            note = store.find(id)
+        [note] = self._context.find(id)
         return masked(note) if note.status == "quarantined" else self._context.checked([note])[0]
 
     def conflicts(self, *, all_workspaces: bool = False) -> list[Conflict]:
@@ -210,9 +206,7 @@ class ReviewCases(UseCases):
         from stilltrue.learn import provenance
 
         self._context.person_only("Reading a transcript")
-        with self._context.reading() as store:
-            note = store.find(id)
-        return provenance.quote(self._context.settings, note)
+        return provenance.quote(self._context.settings, self._context.find(id)[0])
 
 
 def _settle_waiting(context: Context, gate: Gate, choice: str, note: Note, text: str) -> Note:
@@ -253,9 +247,9 @@ def _waits(note: Note) -> bool:
 
 
 def _kind(note: Note) -> str:
-    return (
-        "withheld" if note.file else "request" if note.action and note.status == "proposed" else note.status
-    )
+    if note.file:
+        return "withheld"
+    return "request" if note.action and note.status == "proposed" else note.status
 
 
 def _target(store: Store, note: Note) -> Note | None:
@@ -271,6 +265,5 @@ def _revision(note: Note, other: Note | None) -> str:
 def _waiting_item(store: Store, note: Note) -> Item:
     target = _target(store, note)
     shown = note.but(conflicts_with=tuple(filter(store.index.file_of, note.conflicts_with)))
-    return Item(
-        _kind(note), masked(shown) if note.status == "quarantined" else shown, target, _revision(note, target)
-    )
+    shown = masked(shown) if note.status == "quarantined" else shown
+    return Item(_kind(note), shown, target, _revision(note, target))
