@@ -1,19 +1,16 @@
 """What is handed to the gate, the note that it would become, and what the gate hands back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from stilltrue.base.days import today
 from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.derive.coverage import carried, merged
+from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.config.workspace import Workspace
 from stilltrue.note import Note, new_id
 from stilltrue.store import fields
-
-if TYPE_CHECKING:
-    from stilltrue.checks.derive.deriver import Deriver
 
 
 class Draft(NamedTuple):
@@ -54,7 +51,7 @@ class Composer:
     """Makes notes from drafts and derives their checks. It caches what it reads of a checkout, for a whole batch."""
 
     def __init__(self) -> None:
-        self._derivers: dict[tuple[str | None, str | None], Deriver] = {}
+        self._deriver = cache(Deriver)
         self._anchor = cache(Anchor)
         self._anchored = cache(Anchor.normalise)
 
@@ -89,8 +86,6 @@ class Composer:
         """The checks that are `kept`, and those that the text yields in this checkout beyond them."""
         derived = self._deriver(root, folder).derive(text) if len(text) <= fields.MAX_TEXT else []
         if kept and derived:
-            from stilltrue.checks.derive.coverage import merged  # slow to load
-
             return tuple(merged(kept, derived, text)[: max(len(kept), fields.MAX_CHECKS)])
         return (*kept, *derived[: fields.MAX_CHECKS])
 
@@ -98,18 +93,9 @@ class Composer:
         self, old: Note, text: str, root: str | None, folder: str | None = None, failing: Iterable[str] = ()
     ) -> tuple[str, ...]:
         """The checks of a note whose text changes. One stays, failing or not, while the text states its subject."""
-        from stilltrue.checks.derive.coverage import carried  # slow to load
-
         kept = carried(old.specs, old.text, text, failing) if len(text) <= fields.MAX_TEXT else []
         return self.derive(text, kept, root, folder)
 
     def prepare(self, texts: Iterable[str], root: str | None, folder: str | None = None) -> None:
         """Before a batch of notes, so that the project is searched once for them all."""
         self._deriver(root, folder).prepare(text for text in texts if len(text) <= fields.MAX_TEXT)
-
-    def _deriver(self, root: str | None, folder: str | None) -> Deriver:
-        if (root, folder) not in self._derivers:
-            from stilltrue.checks.derive.deriver import Deriver  # slow to load
-
-            self._derivers[root, folder] = Deriver(root, folder)
-        return self._derivers[root, folder]

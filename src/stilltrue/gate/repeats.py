@@ -1,7 +1,7 @@
 """What is already known of a text: the note that has it, or the record that it was taken back."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from stilltrue.note import Note, text_hash
 from stilltrue.store.change import Changeset
@@ -15,6 +15,7 @@ class Repeats:
     def __init__(self, store: Store, change: Changeset) -> None:
         self._store = store
         self._change = change
+        self._stored = cache(store.index.notes_with_hash)
 
     def with_text(self, hashed: str, scopes: Sequence[str]) -> Note | None:
         """The note with the same text: an active one if there is one."""
@@ -67,7 +68,9 @@ class Repeats:
         return set(self._store.private.text_hashes().values())
 
     def _indexed(self, hashed: str, scopes: Sequence[str]) -> list[Note]:
-        return self._with_pending_writes(self._store.index.notes_with_hash(hashed, scopes), hashed)
+        return self._with_pending_writes(
+            [note for note in self._stored(hashed) if note.scope in scopes], hashed
+        )
 
     def _with_pending_writes(self, stored: Sequence[Note], hashed: str) -> list[Note]:
         found = [self._change.latest.get(note.id, note) for note in stored if not note.action]

@@ -41,7 +41,7 @@ def respellings(original: str, text: TextFeatures) -> Iterator[str]:
         yield lower[::-1]
         yield compiled(r"[a-z]+").sub(lambda word: _MISTYPED.get(word[0], word[0]), lower)
     if "a$" in shape or "a@a" in shape or ("a0" in shape and any(map(_is_leet, text.words))):
-        yield compiled(r"(?<![\w./@])[\w@$]++(?![./]\w)").sub(_without_leet, lower)
+        yield compiled(r"(?<![\w./@])[^\W\d]*+[\d@$][\w@$]*+(?![./]\w)").sub(_without_leet, lower)
     if len(text.words.intersection(ascii_lowercase)) >= 5:
         spaced = compiled(r"(?<![a-z])[a-z]([ ._*/|\n-])(?:[a-z]\1)*[a-z](?![a-z])")
         yield spaced.sub(lambda letters: _into_words(letters[0][::2]), lower)

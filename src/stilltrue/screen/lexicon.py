@@ -15,9 +15,11 @@ from stilltrue.screen.rules.hosts import DOMAIN_ENDINGS, DROP_HOSTS, LOCAL_HOSTS
 from stilltrue.screen.triggers import compiled
 
 _TOKEN = (
-    r"(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
+    r"[a-z]++(?= )"  # Most tokens, which are then spared the other choices.
+    r"|(?:https?|s?ftp|wss?|s3|gs)://[!#-&*+\--;=?-_a-~]*[\w/]|--[a-z][a-z-]*|\.?[a-z0-9_]+(?:[.@][a-z0-9_]+)*"
     r"|[.!?](?!\S)|[,;:\n—]|(?<= )-(?= )"
 )
+_LANGUAGES = (english, english_actions, iberian)
 _ENDINGS = frozenset(DOMAIN_ENDINGS.split())
 _SECRET_NAMES = ("_key", "_token", "_secret", "_password", "_credentials")
 
@@ -56,12 +58,13 @@ def continuations(word: str, chinese: bool) -> dict[str, list[tuple[str, list[li
 
 @cache
 def known_words() -> set[str]:
-    return {choice for _, words in _phrases(False) for word in words for choice in word.split("/")}
+    phrases = " ".join(listed for language in _LANGUAGES for listed in language.CONCEPTS.values())
+    return set(phrases.replace(",", " ").replace("/", " ").split())
 
 
 def _phrases(chinese: bool) -> Iterator[tuple[str, list[str]]]:
     """Each phrase's concept and words."""
-    for language in (english, english_actions, iberian):
+    for language in _LANGUAGES:
         for concept, phrases in language.CONCEPTS.items():
             for phrase in phrases.split(","):
                 yield concept, phrase.split()

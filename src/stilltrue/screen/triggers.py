@@ -50,4 +50,6 @@ class Triggers:
         parts = self._ascii_parts if lower.isascii() else self._parts
         marks = [mark for part, mark in parts if part in lower]
         marks += self._words & text.words
+        if not marks:
+            return []
         return [self._rules[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]

@@ -16,7 +16,7 @@ from stilltrue.store import places
 from stilltrue.store.index_read import Row
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
 from stilltrue.store.search.write import listings
-from stilltrue.text import command_line, globs
+from stilltrue.text import command_line, globs, terms
 from stilltrue.text.conflicts.rivals import RIVALS
 
 _Place = tuple[str, str, float]  # key, pattern, weight
@@ -44,7 +44,7 @@ _FEW_WORDS = 8
 _CODE = re.compile(r"`+([^`]{2,300})`+")
 _PROGRAM_NAME = re.compile(r"[a-z][a-z0-9_+-]*")
 _TOLD_TO_RUN = re.compile(
-    r"\b(?i:(run|running|execute|rodar?|rode)|use|uses|using|prefer|usar?|usamos|with|via|not|never)"
+    r"\b(?=[EeNnPpRrUuVvWw])(?i:(run|running|execute|rodar?|rode)|use|uses|using|prefer|usar?|usamos|with|via|not|never)"
     r" (?=([A-Za-z][\w+-]*)((?: [\w:-]+){0,2}))"
 )
 _WORD_PAIR = re.compile(r"(?<![\w./-])([a-z]+) (?=([a-z][a-z-]*))")
@@ -73,7 +73,7 @@ def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
 
 def _weighed(row: Row) -> dict[tuple[str, str], float]:
     """A note that names many things is less about each, and so is a long one."""
-    text = _BOLD_FOLDER.sub(r"`\1`", row.text)
+    text = _BOLD_FOLDER.sub(r"`\1`", row.text) if "/**" in row.text else row.text
     files, others = [*_files(row, text)], [*_globs(row, text), *_commands(text)]
     # Where a check says which definition was meant, its namesakes are not.
     tied = {
@@ -223,7 +223,7 @@ def _commands(text: str) -> Iterator[_Place]:
     prose = _CODE.sub("_", text).lower()
     yield from _subjects(prose)
     # Two words that are no command do no harm here: nothing that is run has them as its key.
-    for name, verb in _WORD_PAIR.findall(prose):
+    for name, verb in () if _tools().isdisjoint(terms.words(prose)) else _WORD_PAIR.findall(prose):
         if name in _tools() and not _is_stop_word(verb):
             yield COMMAND + f"{name} {verb}", "", _SUBCOMMAND
 

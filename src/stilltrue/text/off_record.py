@@ -36,7 +36,7 @@ def on_record(message: str) -> str:
 
 
 def without_private(text: str) -> str:
-    parts = list(_split(text))
+    parts = list(_split(text)) if "<" in text else [text]
     if len(parts) == 1:
         return text
     joined = ""

@@ -9,6 +9,7 @@ from stilltrue.text.terms import stem
 
 NUMBER, NAME = "#", "@"  # the two kinds of pick that belong to no family
 _TOKEN = re.compile(
+    r"[A-Za-z]++(?= )|"  # Most tokens, which are then spared the other choices.
     r"`[^`\n]{1,80}`|https?://[^\s)>]*[\w/]|"
     r"(?:--|[.~/@#]{1,2})?\w+(?:[./:@]\w+|(?<=\d)[-,]\d\w*|-(?=[\w-]{0,30}(?:[./]\w|-\d))\w+)*[/+]?"
     r"|[.,;:!?\n—()]|[<>](?= ?=?\d)",
