@@ -69,7 +69,9 @@ class Mention(NamedTuple):
 
 def moved(found: list[Mention], by: int) -> list[Mention]:
     """The mentions of a piece of a text, with the offsets of the whole."""
-    return [m._replace(start=m.start + by, end=m.end + by, given_at=m.given_at + by) for m in found]
+    return [
+        m._replace(start=m.start + by, end=m.end + by, given_at=m.given_at + by) if by else m for m in found
+    ]
 
 
 def arguments(claim: Mention, text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from stilltrue.base.days import today
@@ -12,13 +13,16 @@ from stilltrue.gate.announcements import announce, announce_new
 from stilltrue.gate.draft import Admission, Composer, Draft
 from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import CUE_FIELDS, Note, new_id, text_hash
+from stilltrue.screen import screen
 from stilltrue.store import fields
 from stilltrue.store.change import Changeset
 from stilltrue.store.conflicts import disagreeing
+from stilltrue.store.place_keys import places_in
 from stilltrue.store.private import SHOWN
 from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text import preferences
+from stilltrue.text.conflicts import conflict_keys
 from stilltrue.text.off_record import list_without_private, without_private
 
 _SKEW = 300  # seconds by which two machines' clocks may differ
@@ -79,7 +83,13 @@ class Gate:
                 return Admission(existing, False)
         elif not fields.reasons_against(note, existing):
             return Admission(self._repeat(existing, note, waits), False)
-        return Admission(self._admit(note, fields.reasons_against(note), waits), True)
+        reasons = fields.reasons_against(note, screen=partial(self.store.lookahead.call, screen))
+        return Admission(self._admit(note, reasons, waits), True)
+
+    def expect(self, texts: Sequence[str]) -> None:
+        """Before many notes are added, so that another core reads them for the screen and the index."""
+        fitting = [text for text in texts if len(text) <= fields.MAX_TEXT]
+        self.store.lookahead.start((screen, places_in, conflict_keys), fitting)
 
     def amend(self, old: Note, new: Note, by: str, *, needs_review: bool = False) -> Note:
         """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is.

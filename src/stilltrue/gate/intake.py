@@ -72,7 +72,8 @@ class Intake:
             entries = [entry for bullet in self._bullets if (entry := self._enter(bullet))]
             self.entered = [*(entry.note for entry in entries), *self._withheld]
             # Of two notes with one date the later in the index is the newer, so reworded ones go last.
-            exchange(self._index, self._leaving, sorted(entries, key=lambda entry: entry.note.updated))
+            by_age = sorted(entries, key=lambda entry: entry.note.updated)
+            exchange(self._index, self._store.lookahead, self._leaving, by_age)
             for path in {note.file for note in self._withheld}:
                 self._index.withhold_file(path)
                 del self.clean[path]

@@ -1,14 +1,19 @@
 """Finding the person's words again by their hashes, so that neither a quote nor private text has to be stored."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
 from hashlib import blake2s
+from typing import TYPE_CHECKING
 
-from stilltrue.learn.transcript import Turn
 from stilltrue.store.search.write import listings
 from stilltrue.text.fold import fold
 from stilltrue.text.terms import stem, words
+
+if TYPE_CHECKING:  # Every write loads this module, and that one is slow to load.
+    from stilltrue.learn.transcript import Turn
 
 # An agent may leave words out, or join sentences that were typed apart.
 _GAP = re.compile(r"\.\.\.|[…\n。]|[.!?]\s")

@@ -15,21 +15,21 @@ _VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
 ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
 _DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])", re.A)
 _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
-_NEEDS_ENCODING = re.compile(rf"[{_UNPRINTABLE}]|\A\s|\s\Z")
-_TEXT_SPECIALS = re.compile(rf"[%{_UNPRINTABLE}]|\A\s|[\s\]]\Z")
-_VALUE_SPECIALS = re.compile(rf"%(?=[0-9A-Fa-f]{{2}})|[;\[\]{_UNPRINTABLE}]|\A\s|\s\Z")
+_HAS_UNPRINTABLE = re.compile(f"[{_UNPRINTABLE}]")
+_TEXT_SPECIALS = rf"[%{_UNPRINTABLE}]|\A\s|[\s\]]\Z"
+_VALUE_SPECIALS = rf"%(?=[0-9A-Fa-f]{{2}})|[;\[\]{_UNPRINTABLE}]|\A\s|\s\Z"
 # What markdown formatters rewrite, and the stretches that they leave alone: simple code spans and bold words.
 _MARKUP = r"[*`\\]|(?<![^\W_])_|_(?![^\W_])|(?<= ) |&(?=#?\w+;)"
 _TEXT_MARKUP = re.compile(
-    rf"(?P<stable>(?<!`)`[^`\s][^`]*`(?!`)|\*\*[^\W_](?:[^*_`\\]|`[^`*]+`)*(?<!\s)\*\*)"
-    rf"|{_MARKUP}|\A[-+#>](?=#* )|\A\[(?=.*\]:)"
+    rf"(?![A-Za-z])(?:(?P<stable>(?<!`)`[^`\s][^`]*`(?!`)|\*\*[^\W_](?:[^*_`\\]|`[^`*]+`)*(?<!\s)\*\*)"
+    rf"|{_MARKUP}|\A[-+#>](?=#* )|\A\[(?=.*\]:))"
 )
 _VALUE_MARKUP = re.compile(_MARKUP)
 # mdformat escapes brackets wherever it cannot rule out a link.
 _ESCAPED_METADATA = re.compile(r"\\\[id: [^\[]*\\\]\Z")
-_ESCAPED_BRACKET = re.compile(r"(`[^`]*`)|\\([\[\]])")
+_ESCAPED_BRACKET = r"(`[^`]*`)|\\([\[\]])"
 # A person adds words at the end of the line, behind the metadata that we wrote.
-_TYPED_AFTER = re.compile(r"(.*? \[id: [\w-]+; (?:added|origin): [^\[\]]*\])(.+)")
+_TYPED_AFTER = r"(.*? \[id: [\w-]+; (?:added|origin): [^\[\]]*\])(.+)"
 # One character in UTF-8.
 _ESCAPES = re.compile(r"%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f])+", re.I)
 _CODE_SPAN = re.compile(r"(`+) ?(.*?) ?\1")
@@ -93,8 +93,8 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     pairs += [("paths", _joined(note.paths)), ("when", _joined(note.when))]
     pairs.append(("pinned", "true" if note.pinned else ""))
     # Markup that a person wrote in the file is meant as markup, and stays.
-    is_fragile = not is_as_written and _TEXT_MARKUP.sub(_unless_stable, text) != text
-    if is_fragile or _NEEDS_ENCODING.search(text) or _split_metadata(text)[1]:
+    is_fragile = not is_as_written and any(not found["stable"] for found in _TEXT_MARKUP.finditer(text))
+    if is_fragile or _HAS_UNPRINTABLE.search(text) or text != text.strip() or _split_metadata(text)[1]:
         text = encode_text(text)
         pairs.append(("encoding", "percent"))
     metadata = "; ".join(
@@ -113,11 +113,11 @@ def read_cues(value: str) -> list[str]:
 
 
 def encode_text(text: str) -> str:
-    return _TEXT_MARKUP.sub(_unless_stable, _TEXT_SPECIALS.sub(_percent, text))
+    return _TEXT_MARKUP.sub(_unless_stable, re.sub(_TEXT_SPECIALS, _percent, text))
 
 
 def encode_value(value: str) -> str:
-    return _VALUE_MARKUP.sub(_percent, _VALUE_SPECIALS.sub(_percent, value))
+    return _VALUE_MARKUP.sub(_percent, re.sub(_VALUE_SPECIALS, _percent, value))
 
 
 def ends_in_metadata(line: str) -> bool:
@@ -145,7 +145,7 @@ def _joined(values: Sequence[str]) -> str:
     """Commas and braces stay readable wherever the list reads back the same, and so do a glob's stars."""
     if not values:
         return ""
-    written = [_VALUE_SPECIALS.sub(_percent, value).replace("`", "%60") for value in values]
+    written = [re.sub(_VALUE_SPECIALS, _percent, value).replace("`", "%60") for value in values]
     if split_list(", ".join(written)) != written:
         written = [value.replace(",", "%2C").replace("{", "%7B") for value in written]
     return _as_code(", ".join(written))
@@ -203,13 +203,16 @@ def _first_paragraph(body: Sequence[str]) -> tuple[str, Pairs]:
     for line in body[1 : _paragraph_end(body)]:
         text, more = _split_metadata(f"{text} {line.strip()}")
         pairs += more
-    if not any(key.lower() == "id" for key, _ in pairs) and (found := _TYPED_AFTER.fullmatch(text)):
+    may_be_stamped = "[id: " in text and not any(key.lower() == "id" for key, _ in pairs)
+    if may_be_stamped and (found := re.fullmatch(_TYPED_AFTER, text)):
         before, stamp = _split_metadata(found[1])
         return (before + found[2], stamp + pairs) if stamp else (text, pairs)
     return text, pairs
 
 
 def _nested_text(body: Sequence[str]) -> str:
+    if len(body) == 1:
+        return ""
     lines = [line.expandtabs(4).rstrip() for line in body[_paragraph_end(body) :] if line.strip()]
     indent = min((len(line) - len(line.lstrip()) for line in lines), default=0)
     return "".join("\n" + _split_metadata(line[indent:])[0] for line in lines)
@@ -219,7 +222,7 @@ def _split_metadata(line: str) -> tuple[str, Pairs]:
     """A line without the `[key: value]` blocks at its end, and their pairs."""
     blocks: list[Pairs] = []
     if _ESCAPED_METADATA.search(line):
-        line = _ESCAPED_BRACKET.sub(r"\1\2", line)
+        line = re.sub(_ESCAPED_BRACKET, r"\1\2", line)
     end = len(line)
     while line.endswith("]", 0, end):
         start = line.rfind("[", 0, end)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from sqlite3 import Connection
 
+from stilltrue.base.lookahead import Lookahead
 from stilltrue.note import Note
 from stilltrue.store.index_read import Row
 from stilltrue.text.conflicts import conflict_keys, disagree
@@ -43,14 +44,14 @@ def disagreeing(db: Connection, note: Note) -> list[str]:
     return [other for _, other in _disagreements(db, [(note, conflict_keys(note.text))])]
 
 
-def update(db: Connection, gone: Sequence[Row], new: Mapping[int, Note]) -> None:
+def update(db: Connection, gone: Sequence[Row], new: Mapping[int, Note], lookahead: Lookahead) -> None:
     """Follow a change to the notes table. `new` has the notes by their `num`."""
     old_claims = [(key, row.num) for row in gone for key in conflict_keys(row.text)]
     db.executemany("DELETE FROM claims WHERE key = ? AND num = ?", old_claims)
     old_links = [(row.id, row.id, _FOUND) for row in gone]
     db.executemany("DELETE FROM links WHERE one = ? OR other = ? AND kind = ?", old_links)
 
-    keys = {num: conflict_keys(note.text) for num, note in new.items()}
+    keys = {num: lookahead.call(conflict_keys, note.text) for num, note in new.items()}
     links = [(*pair, _FOUND) for pair in _disagreements(db, [(new[num], keys[num]) for num in new])]
     for note in new.values():
         links += [(note.id, other, kind) for kind, other in note.extra if kind in (STATED, SETTLED)]

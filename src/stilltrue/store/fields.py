@@ -1,6 +1,6 @@
 """What a note's fields may hold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from stilltrue.base.decoding import well_formed
 from stilltrue.errors import StilltrueError
@@ -53,7 +53,9 @@ def validate(note: Note) -> None:
         ) from None
 
 
-def reasons_against(note: Note, passed: Note | None = None) -> tuple[str, ...]:
+def reasons_against(
+    note: Note, passed: Note | None = None, screen: Callable[[str], list[str]] = screen
+) -> tuple[str, ...]:
     """What the screen finds in any field, leaving out the values that `passed` was admitted with."""
     known = set(_values(passed)) if passed else ()
     return tuple(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+from stilltrue.base.lookahead import Lookahead
 from stilltrue.note import Note, text_hash
 from stilltrue.store import conflicts, place_keys, places
 from stilltrue.store.index_read import VERSION, Catalog, Row, marks
@@ -49,7 +50,9 @@ def create_tables(db: Connection) -> None:
     db.commit()
 
 
-def exchange(index: Catalog, leaving: Collection[str], entries: Sequence[IndexEntry]) -> None:
+def exchange(
+    index: Catalog, lookahead: Lookahead, leaving: Collection[str], entries: Sequence[IndexEntry]
+) -> None:
     """Take some notes out and put others in. One that comes back with the same text keeps its age."""
     db = index.db
     highest = (db.execute(f"SELECT max(num) FROM {table}").fetchone() for table in ("notes", "ages"))
@@ -70,8 +73,8 @@ def exchange(index: Catalog, leaving: Collection[str], entries: Sequence[IndexEn
         db.executemany(f"INSERT INTO notes VALUES ({marks(records[0])})", records)
     rows = [Row(record) for record in records]
     write.update(db, gone, rows)
-    place_keys.update(db, gone, rows)
-    conflicts.update(db, gone, {num: entry.note for num, entry in new.items()})
+    place_keys.update(db, gone, rows, lookahead)
+    conflicts.update(db, gone, {num: entry.note for num, entry in new.items()}, lookahead)
 
 
 def _record(num: int, entry: IndexEntry) -> tuple[Any, ...]:

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 from sqlite3 import Connection
+from typing import NamedTuple
 
+from stilltrue.base.lookahead import Lookahead
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.spec import compile_check
-from stilltrue.store import places
 from stilltrue.store.index_read import Row
 from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
 from stilltrue.store.search.write import listings
@@ -58,30 +59,38 @@ _BOLD_FOLDER = re.compile(r"(?<![\w/*])\*\*([\w.@-][\w.@/-]*/)\*\*")  # which en
 _GLOB_IN_TEXT = re.compile(r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*")
 
 
-def update(db: Connection, gone: Sequence[Row], new: Sequence[Row]) -> None:
+class TextPlaces(NamedTuple):
+    """What a note's text says by itself. `named` and `around` are as `_named` gives them."""
+
+    named: list[str]
+    around: list[str]
+    symbols: list[_Place]
+    others: list[_Place]
+
+
+def places_in(text: str) -> TextPlaces:
+    plain = _BOLD_FOLDER.sub(r"`\1`", text) if "/**" in text else text
+    return TextPlaces(*_named(plain), [*_symbols(text)], [*_globs_in(plain), *_commands(plain)])
+
+
+def update(db: Connection, gone: Sequence[Row], new: Sequence[Row], lookahead: Lookahead) -> None:
     """Follow a change to the notes table."""
-    places.remove(db, [row.num for row in gone])
-    places.add(
-        db,
-        [
-            (key, row.scope, row.num, pattern, weight)
-            for row in new
-            for (key, pattern), weight in _weighed(row).items()
-        ],
-    )
+    db.executemany("DELETE FROM places WHERE num = ?", [(row.num,) for row in gone])
+    found = [
+        (key, row.scope, row.num, pattern, weight)
+        for row in new
+        for (key, pattern), weight in _weighed(row, lookahead.call(places_in, row.text)).items()
+    ]
+    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", found)
 
 
-def _weighed(row: Row) -> dict[tuple[str, str], float]:
+def _weighed(row: Row, stated: TextPlaces) -> dict[tuple[str, str], float]:
     """A note that names many things is less about each, and so is a long one."""
-    text = _BOLD_FOLDER.sub(r"`\1`", row.text) if "/**" in row.text else row.text
-    files, others = [*_files(row, text)], [*_globs(row, text), *_commands(text)]
+    checks = [*map(compile_check, row.checks)]
+    files, others = [*_files(stated, checks)], [*_own_globs(row), *stated.others]
     # Where a check says which definition was meant, its namesakes are not.
-    tied = {
-        SYMBOL + _OWNER.split(check.subject)[-1]
-        for check in map(compile_check, row.checks)
-        if _is_definition(check)
-    }
-    others += [place for place in _symbols(row.text) if place[0] not in tied]
+    tied = {SYMBOL + _OWNER.split(check.subject)[-1] for check in checks if _is_definition(check)}
+    others += [place for place in stated.symbols if place[0] not in tied]
     if not (files or others):
         return {}
     spread = 3 * math.log2(len({key for key, _, _ in files}) or 1) + len(row.text) / 1000
@@ -91,11 +100,10 @@ def _weighed(row: Row) -> dict[tuple[str, str], float]:
     return found
 
 
-def _files(row: Row, text: str) -> Iterator[_Place]:
-    named, around = _named(text)
-    endings = {name: _ending(name) for name in named}
-    checked = [(path.lower(), check) for check in map(compile_check, row.checks) for path in check.files]
-    checked = [each for each in checked if not f"/{each[0]}".endswith(tuple(map(_ending, around)))]
+def _files(stated: TextPlaces, checks: Sequence[Check]) -> Iterator[_Place]:
+    endings = {name: _ending(name) for name in stated.named}
+    checked = [(path.lower(), check) for check in checks for path in check.files]
+    checked = [each for each in checked if not f"/{each[0]}".endswith(tuple(map(_ending, stated.around)))]
     for path, check in checked:
         if f"/{path}".endswith(tuple(endings.values())):
             weight = _NAMED_PATH
@@ -142,29 +150,25 @@ def _file_or_folder(path: str, pattern: str, weight: float) -> Iterator[_Place]:
             yield FOLDER + path, "", _by_depth(_FOLDER, path)
 
 
-def _globs(row: Row, text: str) -> Iterator[_Place]:
+def _own_globs(row: Row) -> Iterator[_Place]:
     for pattern in (pattern for glob in row.paths for pattern in globs.alternatives(glob)):
         start = globs.fixed_start(pattern)
-        yield (
-            _glob_key(pattern),
-            pattern,
-            _by_depth(_GLOB, start) + _PER_FOLDER * _says_more_than_a_type(pattern),
-        )
+        weight = _by_depth(_GLOB, start) + _PER_FOLDER * _says_more_than_a_type(pattern)
+        yield _glob_key(pattern), pattern, weight
         if start == pattern:
             yield FILE + posixpath.basename(pattern), f"//{pattern}", _OWN_PATH
-    for pattern in _globs_in(text) if "*" in text else ():
+
+
+def _globs_in(text: str) -> Iterator[_Place]:
+    """Not the stars of bold text, nor a family of names such as `console.*`."""
+    found = (glob.rstrip(".,") for glob in _GLOB_IN_TEXT.findall(_BOLD.sub(" ", text))) if "*" in text else ()
+    kept = (glob for glob in found if "/" in glob or glob[0] == "." or ("." in glob and glob[-1] != "*"))
+    for pattern in (pattern for glob in kept for pattern in globs.alternatives(glob)):
         start = globs.fixed_start(pattern)
         if _says_more_than_a_type(pattern):
             yield _glob_key(pattern), pattern, _by_depth(_GLOB, start)
         elif start:
             yield FOLDER + start, pattern, _by_depth(_FOLDER, start)
-
-
-def _globs_in(text: str) -> list[str]:
-    """Not the stars of bold text, nor a family of names such as `console.*`."""
-    found = (written.rstrip(".,") for written in _GLOB_IN_TEXT.findall(_BOLD.sub(" ", text)))
-    kept = (glob for glob in found if "/" in glob or glob[0] == "." or ("." in glob and glob[-1] != "*"))
-    return [pattern for glob in kept for pattern in globs.alternatives(glob)]
 
 
 def _glob_key(pattern: str) -> str:

@@ -4,8 +4,7 @@ A key is a kind and a name. Paths in keys and patterns are in lower case.
 """
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from sqlite3 import Connection
+from collections.abc import Collection, Iterator
 
 from stilltrue.store.index_read import COLUMNS, Catalog, Row, marks
 
@@ -76,11 +75,3 @@ def recent_files(catalog: Catalog) -> list[NoteFile]:
         elif (start := text.lower().find(name)) >= 0:
             found.append((note_id, text[start : start + len(name)], False))
     return list(dict.fromkeys(found))
-
-
-def remove(db: Connection, nums: Sequence[int]) -> None:
-    db.executemany("DELETE FROM places WHERE num = ?", [(num,) for num in nums])
-
-
-def add(db: Connection, places: Iterable[tuple[str, str, int, str, float]]) -> None:
-    db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?)", places)

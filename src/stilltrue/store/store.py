@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
+from stilltrue.base.lookahead import Lookahead
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
@@ -30,6 +31,7 @@ class Store:
         self._database_seconds = min(max(seconds, 1), 30)
         self.private = Private(settings.private, self._database_seconds)
         self.repo = Repo(settings.repo, settings.private)
+        self.lookahead = Lookahead()
         self._index: Index | None = None
         self._locked = False
 

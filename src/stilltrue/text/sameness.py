@@ -9,12 +9,11 @@ from collections.abc import Iterator
 
 from stilltrue.text import sameness_words as lists
 
-_SPAN = re.compile(r'`([^`\n]+)`|(?<!\S)["“]([^\s"”`]+)["”]')
-_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*]*)\*\*")
-_OPENER = re.compile(rf"(?:{lists.OPENERS} (?:, )?|in {lists.HERE} (?:, )?|{lists.HERE} (?=use ))+")
-_HERE = re.compile(rf" (?:, )?(?:(?:in|for) {lists.HERE}|please)$|(?<!not)(?<!is) here$")
-_PHRASES = [(re.compile(pattern), plain) for pattern, plain in lists.SAME_PHRASES]
-_ADDITION = re.compile(lists.ADDITION)
+# Every write loads this module and few compare notes, so the patterns are compiled when they are used.
+_SPAN = r'`([^`\n]+)`|(?<!\S)["“]([^\s"”`]+)["”]'
+_BOLD = r"(?<!\S)\*\*(\w[^*]*)\*\*"
+_OPENER = rf"(?:{lists.OPENERS} (?:, )?|in {lists.HERE} (?:, )?|{lists.HERE} (?=use ))+"
+_HERE = rf" (?:, )?(?:(?:in|for) {lists.HERE}|please)$|(?<!not)(?<!is) here$"
 _PRESENT = {verb + ending: verb for verb in lists.VERBS for ending in ("s", "es")}
 _PARTICIPLES = {
     **{form: verb for verb in lists.VERBS for form in (f"{verb}d", f"{verb}ed", f"{verb}{verb[-1]}ed")},
@@ -24,10 +23,10 @@ _PARTICIPLES = {
 _BEFORE_A_THING = lists.VERBS | lists.FILLER | {"all", *lists.PREPOSITIONS.split("|")}
 _DROPPED = lists.FILLER | lists.INSISTING | {",", ""}
 _PHRASE = r"[^ ,]+(?: [^ ,]+){0,4}?"
-_FRONTED = re.compile(rf"((?:{lists.PREPOSITIONS}) [^,]+) , ([^,]+)")
-_PASSIVE = re.compile(rf"({_PHRASE}) (?:is|must be) (\w+) ((?:{lists.PREPOSITIONS}) [^,]+)")
-_MEANS = re.compile(rf"use ({_PHRASE}) to (\w+)( [^,]+)?")
-_EQUATION = re.compile(rf"the ({_PHRASE}) is ([^ ,]+)")
+_FRONTED = rf"((?:{lists.PREPOSITIONS}) [^,]+) , ([^,]+)"
+_PASSIVE = rf"({_PHRASE}) (?:is|must be) (\w+) ((?:{lists.PREPOSITIONS}) [^,]+)"
+_MEANS = rf"use ({_PHRASE}) to (\w+)( [^,]+)?"
+_EQUATION = rf"the ({_PHRASE}) is ([^ ,]+)"
 _MOST_CLAUSES = 3
 _FEWEST_WORDS = 3
 
@@ -35,9 +34,9 @@ _FEWEST_WORDS = 3
 def plain_form(text: str) -> str:
     """Equal for two texts that differ only in filler, punctuation or a turn of phrase."""
     line = " ".join(_words(text))
-    line = _HERE.sub("", line[opener.end() :] if (opener := _OPENER.match(line)) else line)
-    for pattern, plain in _PHRASES:
-        line = pattern.sub(plain, line)
+    line = re.sub(_HERE, "", line[opener.end() :] if (opener := re.match(_OPENER, line)) else line)
+    for pattern, plain in lists.SAME_PHRASES:
+        line = re.sub(pattern, plain, line)
     words = _reordered(line).split()
     denied = not lists.DENIALS.isdisjoint(words)
     kept = [
@@ -50,7 +49,7 @@ def plain_form(text: str) -> str:
 
 def openings(text: str) -> Iterator[str]:
     """The plain forms of the shorter notes that this one repeats, and only explains or adds to."""
-    for count, found in enumerate(_ADDITION.finditer(text)):
+    for count, found in enumerate(re.finditer(lists.ADDITION, text)):
         start, rest = text[: found.start()], text[found.end() :]
         if count >= _MOST_CLAUSES:
             return
@@ -75,9 +74,9 @@ def _only_adds(rest: str) -> bool:
 
 def _words(text: str) -> list[str]:
     """In lower case unless they are spelt like code. The end of a clause is a comma."""
-    text = _SPAN.sub(_word_by_word, text.replace("’", "'"))
+    text = re.sub(_SPAN, _word_by_word, text.replace("’", "'"))
     words: list[str] = []
-    raws = _BOLD.sub(r"\1", text).split()
+    raws = re.sub(_BOLD, r"\1", text).split()
     for position, raw in enumerate(raws):
         bare = raw.rstrip(".,;:!").strip('()"“”').rstrip(".,;:!") or raw
         lower = bare.lower()
@@ -108,13 +107,13 @@ def _word_by_word(span: re.Match[str]) -> str:
 
 def _reordered(line: str) -> str:
     """The few other ways to put one sentence, each turned into the same one."""
-    if found := _FRONTED.fullmatch(line):
-        line = f"{_OPENER.sub('', found[2], 1) if _OPENER.match(found[2]) else found[2]} {found[1]}"
+    if found := re.fullmatch(_FRONTED, line):
+        line = f"{re.sub(_OPENER, '', found[2], count=1) if re.match(_OPENER, found[2]) else found[2]} {found[1]}"
     line = line.removeprefix("always ")
-    if (found := _PASSIVE.fullmatch(line)) and found[2] in _PARTICIPLES:
+    if (found := re.fullmatch(_PASSIVE, line)) and found[2] in _PARTICIPLES:
         return f"{_PARTICIPLES[found[2]]} {found[1]} {found[3]}"
-    if (found := _MEANS.fullmatch(line)) and found[2] in lists.VERBS:
+    if (found := re.fullmatch(_MEANS, line)) and found[2] in lists.VERBS:
         return f"{found[2]}{found[3] or ''} with {found[1]}"
-    if (found := _EQUATION.fullmatch(line)) and found[2] not in lists.DENIALS:
+    if (found := re.fullmatch(_EQUATION, line)) and found[2] not in lists.DENIALS:
         return f"{found[2]} is {found[1]}"
     return line

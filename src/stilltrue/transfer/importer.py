@@ -49,6 +49,7 @@ class Importer:
         records = reading.records
         if reading.files or all(record.file for record in records):
             records = [record for record in records if not record.file] + self._follow(gate, reading, path)
+        gate.expect([record.text for record in records])
         batches: dict[tuple[str, str], list[str]] = defaultdict(list)
         for record in records:
             if (workspace := self._place(record.scope)) and workspace.root:

@@ -12,10 +12,11 @@ from stilltrue.checks.derive import commands, reliance, trees, words
 from stilltrue.checks.derive.scanner import FLAG, mentions, without_outward_links
 from stilltrue.checks.mentions import Mention, is_file_name, moved
 
+# The patterns that most notes do not need are left as text, and compiled when one does.
 _PIECE = 4000  # characters: a longer text is read piece by piece, which keeps the work linear
 _REMARK = 200
 _SPAN = re.compile(r"`([^`\n]{1,200})`")
-_LINK = re.compile(r"\b\w+://\S+|\]\([^)\s]*\)")
+_LINK = r"\b\w+://\S+|\]\([^)\s]*\)"
 _SYMBOL = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|-)[A-Za-z_$][\w$]*)*"
 _CODE_NAME = re.compile(
     rf"(?:new |await |[@$.]|\$\{{|<(?=[A-Z])|process\.env\.|[\"'])?({_SYMBOL})"
@@ -24,14 +25,15 @@ _CODE_NAME = re.compile(
 # A route, a slash command, a branch or a model: it is no identifier, yet the code may spell it out.
 _SPELLED = re.compile(r"""(?:[A-Z]+ (?=/)|["'])?((?=.*[A-Za-z]{3})[@/.]?\w[\w./:@-]*\w)(?:["']| [<\[].*)?""")
 _PROSE_NAME = re.compile(rf"(?<![\w$./\\@#-])({_SYMBOL})(?![\w/\\@])(\(\))?")
+_MAY_BE_NAME = re.compile(r"_|[a-z0-9][A-Z]|\(\)")
 _SHAPED = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|^[a-z]{2,}[A-Z][a-z]")
 _HUMPED = re.compile(r"[A-Z][a-z0-9]+[A-Z][a-z]")
 _LITERAL = r"""-?\d[\w.,:]*\w|-?\d|"[^"\n]{1,60}"|'[^'\n]{1,60}'|[A-Za-z_/][\w./:@-]*\w"""
 _SETTING = re.compile(
     rf"""(?:const |export )?["']?({_SYMBOL})["']?(?:: \w+(?= =))? ?(?:=|:=|: ) ?({_LITERAL})[,;]?"""
 )
-_PROSE_SETTING = re.compile(rf"(?<![\w$./-])({_SYMBOL}) ?= ?({_LITERAL})")
-_GIVEN = re.compile(
+_PROSE_SETTING = rf"(?<![\w$./-])({_SYMBOL}) ?= ?({_LITERAL})"
+_GIVEN = (
     r"(?:\(\))?[`*]*(?: (?:in|from|of) `?[\w./-]+`?| \(`[\w./-]+`\)| setting| option| key| constant| value)*"
     r"(?: (?:is|are|equals|of|to|at|defaults to|(?:is )?(?:set|pinned|capped|fixed) (?:to|at))(?: currently| now)? "
     r"| ?[=:|] ?| ?\((?:default(?:s to|:| is)? |currently |= ?)?|[^`.;\n]{0,60}[(,] ?[Dd]efault(?:s to|:| is)? )"
@@ -41,13 +43,14 @@ _NUMBER = re.compile(r"(?<![\w./:#$,-])v?(\d+(?:[.,_]\d+)*(?:\.x)*\+?)(?:m?s|[KM
 _STATED = re.compile(
     r"""\b(?:is|to|are)(?: set to)? (?:([A-Z]{3,}|true|false)\b(?![ -]\w)|"([^"\s]{1,60})")"""
 )
-_VERSIONED = re.compile(
+_VERSIONED = (
     r"(?:(?<![\w./-])([A-Z][\w.]*) )?(?<![\w./-])(@?[A-Za-z.][\w./-]{0,80}?)[`*]*"
     r"(?:(?: version)?(?: is| (?:is )?pinned (?:to|at)| (?:to|at)(?= `?v?\d+\.\d))?[`*]*:?[`*]* "
     r"[(|]? ?[`*]*(?:version |[>=]= ?|[≥^~v])?|@[\^~v]?|[=>~]=)"
     r"(\d+(?:\.\d+)*(?:\.x)*\+?)(?![\w/%]|[.:,–-]\w)[`*]*( or (?:later|newer|higher|above))?(?=( [A-Z]\w+)?)"
 )
-_OWN_VERSION = re.compile(r"(?i)(?:^|\b(?:current|project|package|app) )\W*$")
+_MAY_BE_VERSION = re.compile(r"[ @^~v=`*(|≥]\d")
+_OWN_VERSION = r"(?i)(?:^|\b(?:current|project|package|app) )\W*$"
 _PACKAGE = re.compile(r"@?[a-z][\w.-]*(?:/[\w.-]+){0,3}")
 _PROSE_PACKAGE = re.compile(
     r"(?:\b(?:[Uu]s(?:e|es|ing)|with|via|(?:depends?|built|relies|rely) on|and) (?:the )?([a-z][\w.-]+\w)"
@@ -55,11 +58,11 @@ _PROSE_PACKAGE = re.compile(
 )
 _NOUNS = r"(?: (?:function|method|class|constant|variable|type|helper|hook|key|setting|option|flag|field|module)s?)?"
 _OTHERS = r"(?:(?:,| and|, and| or| /) `[^`]+`)*"
-_IN_FILE = re.compile(
+_IN_FILE = (
     rf"[^`\s]*`?\**{_OTHERS}{_NOUNS}(?:(?: \(| ?,? (?:is |are )?(?:defined |declared |set |exported )?|"
     r" lives? )(?:in|from|inside|under|by) (?:the )?| ?\((?:see )?)[`\[]*$"
 )
-_FILE_HAS = re.compile(
+_FILE_HAS = (
     rf"`?\**(?:::|:|#| (?:defines|exports|declares|has|holds|contains|provides|sets|pins)(?: the| an?)?{_NOUNS} |'s )"
     r"(?:`[^`]+`(?:,| and|, and) )*`?$"
 )
@@ -136,7 +139,8 @@ def _relied(text: str) -> list[Mention]:
     if "../`" in text and re.search(r"`(?:\.\./)+`", text):  # it counts levels: its paths are worked examples
         return []
     located = mentions(text)
-    found = [*located, *_stated(without_outward_links(text), located)] if _MAY_STATE.search(text) else located
+    stated = _stated(without_outward_links(text), located) if _MAY_STATE.search(text) else ()
+    found = [*located, *stated]
     if not found:
         return []
     for span in _SPAN.finditer(text):
@@ -158,7 +162,7 @@ def _relied(text: str) -> list[Mention]:
     ]
     return [
         each
-        if each.kind in ("path", "task") or each.place
+        if each.kind in ("path", "task") or each.place or not files
         else each._replace(place=_place(text, each, files))
         for each in found
         if (each.kind, each.value, each.given) not in disowned
@@ -169,7 +173,7 @@ def _stated(text: str, located: list[Mention]) -> Iterator[Mention]:
     """The readings of each word are given in their order of precedence."""
     # Whatever is inside a path, a task or a link's address is no name or number of its own.
     taken = [(m.start, m.end) for m in located if m.runner or "/" in m.value or is_file_name(m.value)]
-    links = [link.span() for link in _LINK.finditer(text)]
+    links = [link.span() for link in re.finditer(_LINK, text)] if "://" in text or "](" in text else []
     names = list(_names(text, taken, links))
     values = list(_values(text, names, _blanked(text, [*taken, *links])))
     yield from (value for value in values if value.value)
@@ -198,9 +202,10 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
             for word in _PROSE_NAME.finditer(text, start, span.end(1)):
                 if _SHAPED.search(word[1]) or _HUMPED.match(word[1]):
                     yield Mention(word[1], *word.span(1), kind="name", is_guess=not word[1].isupper())
-    for flag in FLAG.finditer(_blanked(text, links)):
+    for flag in FLAG.finditer(_blanked(text, links)) if "--" in text else ():
         yield Mention(flag[0], flag.start(), flag.end(), kind="name")
-    for word in _PROSE_NAME.finditer(_blanked(text, [*taken, *links, *(span.span() for span in spans)])):
+    prose = _blanked(text, [*taken, *links, *(span.span() for span in spans)])
+    for word in _PROSE_NAME.finditer(prose) if _MAY_BE_NAME.search(prose) else ():
         is_plain = bool(word[2] or _SHAPED.search(word[1]))
         if is_plain or _HUMPED.match(word[1]):
             yield Mention(word[1], word.start(), word.end(), kind="name", is_guess=not is_plain)
@@ -217,10 +222,10 @@ def _values(text: str, names: list[Mention], unlocated: str) -> Iterator[Mention
         if found := _SETTING.fullmatch(text, span.start(1), span.end(1)):
             yield value(found[1], found.start(1), found.end(), found[2], found.start(2))
     prose = _blanked(unlocated, [span.span() for span in _SPAN.finditer(text)])
-    for found in _PROSE_SETTING.finditer(prose):
+    for found in re.finditer(_PROSE_SETTING, prose) if "=" in prose else ():
         yield value(found[1], found.start(), found.end(), found[2], found.start(2))
     for name in names:
-        if name.kind == "name" and (found := _GIVEN.match(text, name.end)) and found.lastindex:
+        if name.kind == "name" and (found := re.compile(_GIVEN).match(text, name.end)) and found.lastindex:
             given = found[found.lastindex]
             if not is_file_name(given):
                 yield value(name.value, name.start, name.end, given, found.start(found.lastindex))
@@ -235,10 +240,10 @@ def _dependencies(text: str) -> Iterator[Mention]:
     def package(name: str, start: int, end: int, given: str = "", at: int = 0) -> Mention:
         return Mention(name, start, end, kind="dependency", given=given, given_at=at, is_guess=True)
 
-    for found in _VERSIONED.finditer(text) if re.search(r"\d", text) else ():
+    for found in re.finditer(_VERSIONED, text) if _MAY_BE_VERSION.search(text) else ():
         first, name, version, or_later, following = found.groups()
         before = text[max(0, found.start(2) - 20) : found.start(2)]
-        if name.lower() == "version" and not _OWN_VERSION.search(before):
+        if name.lower() == "version" and not re.search(_OWN_VERSION, before):
             if not first:
                 continue
             name, first = first, None
@@ -256,10 +261,10 @@ def _dependencies(text: str) -> Iterator[Mention]:
 def _place(text: str, claim: Mention, files: list[Mention]) -> str:
     """The file or folder that the text joins to a name: "`total` in `cart.py`", "`cart.py` defines `total`"."""
     for file in files:
-        if 0 <= file.start - claim.end < 200 and _IN_FILE.fullmatch(text, claim.end, file.start):
+        if 0 <= file.start - claim.end < 200 and re.compile(_IN_FILE).fullmatch(text, claim.end, file.start):
             return file.value
         path_end = file.start + len(file.value)
-        if 0 <= claim.start - path_end < 200 and _FILE_HAS.fullmatch(text, path_end, claim.start):
+        if 0 <= claim.start - path_end < 200 and re.compile(_FILE_HAS).fullmatch(text, path_end, claim.start):
             return file.value
     # An item that opens with its one file describes that file.
     is_described = len(files) == 1 and re.match(_DESCRIBED, text) and files[0].start <= 3

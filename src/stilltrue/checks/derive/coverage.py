@@ -21,6 +21,7 @@ _READ = 20_000  # characters
 _CODE = re.compile(
     r"\w+://\S+()|`+([^`\n]+)`+|(?<![\w./-])(?:[A-Za-z]\w*_[A-Za-z0-9]\w*|[a-z]{2,}[A-Z]\w+|\w+\(\)|[\w.-]+/[\w./-]+\.[a-z]+)(?![\w/]|\.\w)"
 )
+_MAY_BE_CODE = re.compile(r"[`_/]|[a-z][A-Z]|\(\)")
 _TOKEN = re.compile(r"[\w@<$./-]*[^\W_][\w@>./:*-]*")
 
 
@@ -54,7 +55,8 @@ def uncovered(
         terms += [(claim.start, term) for term in own if term]
         spoken_for.update(range(claim.start, claim.end) if any(own) else ())
     # The rest of the code: what no claim was made of, such as an argument or a name that the text says to avoid.
-    spans = [found.span(found.lastindex or 0) for found in _CODE.finditer(text[:_READ])] if is_prose else []
+    has_code = is_prose and _MAY_BE_CODE.search(text)
+    spans = [found.span(found.lastindex or 0) for found in _CODE.finditer(text[:_READ])] if has_code else []
     for start, end in spans or [(claim.start, claim.end) for claim in stated if claim.kind == "code"]:
         first = next(
             (each.start for each in covered if start <= each.start < end and each.kind != "name"), start
@@ -74,6 +76,8 @@ def uncovered(
 
 def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
     """Each claim is compared only with the checks that have its last word, or a long text would be quadratic."""
+    if not checks:
+        return []
     by_word: dict[str, set[Check]] = {}
     for check in checks:
         for word in set(map(_last_part, check.terms)) or {""}:

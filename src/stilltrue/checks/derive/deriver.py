@@ -35,7 +35,8 @@ class Deriver:
         self._derived: dict[str, list[str]] = {}
 
     def derive(self, text: str) -> list[str]:
-        self.prepare([text])
+        if text not in self._derived:
+            self.prepare([text])
         return self._derived[text]
 
     def prepare(self, texts: Iterable[str]) -> None:

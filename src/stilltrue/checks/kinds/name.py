@@ -18,7 +18,7 @@ _EXAMINED = 100  # files
 _VERBS = {QUOTED: "occurs", USED: "is used", SET: "is set", DECLARED: "is defined", PUBLIC: "is defined"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NameCheck(PlacedCheck):
     kind = "name"
     keys: ClassVar = {

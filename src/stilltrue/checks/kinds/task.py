@@ -12,7 +12,7 @@ from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TaskCheck(Check):
     kind = "task"
     keys: ClassVar = {"path": "path", "target": "target", "runner": "runner", "in": "workspace"}
