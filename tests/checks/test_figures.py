@@ -12,6 +12,7 @@ COMMANDS = (
     + "".join(f"    /// Does\n    {name} {{\n        all: bool,\n    }},\n" for name in "ABCDEF")
     + "}\n"
 )
+TEST = "def test_sum():\n    pass\n"
 LIMITS = "if (count >= 999950) big();\nif (count >= 1000) big();\n"
 
 
@@ -21,6 +22,10 @@ def edited(path, text, old, new):
 
 def grown(pattern, size):
     return {pattern.format(n): f"{n}\n" for n in "abcdefghijkl"[:size]}, {pattern.format("new"): "new\n"}
+
+
+def repeated(path, text, before, after):
+    return {path: text * before}, {path: text * after}
 
 
 def failures(project, text, before, after, since=None):
@@ -54,11 +59,29 @@ OUTDATED = [
      "`Fetcher` in jira.py now has 4, not 3 mixins"),
     ("There are 6 cargo commands", edited("main.rs", COMMANDS, "{\n    ///", "{\n    G,\n    ///"),
      "`CargoCommands` in main.rs now has 7, not 6 cargo commands"),
-    ("It has 6 test files", grown("src/{}.test.ts", 6), "the project now has 7, not 6 test files"),
+    ("It has 6 test files", grown("src/{}pp.test.ts", 6), "the project now has 7, not 6 test files"),
     ("Add a key to each of `i18n/` (currently 8)", grown("i18n/{}/all.json", 8), "i18n/ now has 9, not 8"),
     ("There are 3 agents in `agents/`", grown("agents/{}.md", 3), "agents/ now has 4, not 3 agents"),
+    ("Routing uses React Router v6",
+     edited("package.json", '{\n"dependencies": {\n"react-router-dom": "^6.1.0"\n}}', "6.1", "7.0"),
+     "`react-router-dom` is now 7.0.0 in package.json, not 6"),
+    ("The target is ES2020", edited("tsconfig.json", '{\n"target": "ES2020"\n}', "2020", "2022"),
+     "`target` is now ES2022 in tsconfig.json, not ES2020"),
+    ("`LOG_LEVEL`: how much is logged, defaults to `info`",
+     edited("a.py", 'LOG_LEVEL = os.getenv("LOG_LEVEL", "info")\n', "info", "error"),
+     "`LOG_LEVEL` is now error in a.py, not info"),
+    ("`app.py` (~200 lines)", repeated("app.py", "a = 1\n", 190, 400), "app.py now has 400, not 200 lines"),
+    ("The suite has 47 tests", repeated("tests/a.py", TEST, 45, 90), "the project now has 90, not 47 tests"),
 ]
 STILL_TRUE = [
+    ("`app.py` (452 lines)", repeated("app.py", "a = 1\n", 452, 470)),
+    ("Keep `app.py` under 200 lines", repeated("app.py", "a = 1\n", 190, 90)),
+    ("A batch runs 50 tests", repeated("tests/a.py", TEST, 50, 90)),
+    ("Since React 18.2, effects run twice",
+     edited("package.json", '{"dependencies": {"react": "^18.2.0"}}', "18", "19")),
+    ("A block has 6 faces", grown("src/Face{}Menu.java", 6)),
+    ("It runs on Postgres 15", edited("compose.yml", "image: postgres:15\n", "15", "15.4")),
+    ("The timeout is 30 seconds", edited("http.ts", "const TIMEOUT = 30;\n", "30", "30000")),
     ("The log keeps 10 backups", edited("server.py", LOGS, "=20", "=10")),
     ("The log keeps 7 backups", edited("server.py", LOGS, "=10", "=5")),
     ("Wait 10 seconds", edited("server.py", LOGS, "=10", "=5")),
@@ -69,7 +92,7 @@ STILL_TRUE = [
     ("Pick one, such as port 8080", edited("a.py", "PORT = 8080\n", "80\n", "81\n")),
     ("```sh\nserve --port=8080\n```", edited("a.py", "PORT = 8080\n", "80\n", "81\n")),
     ("There are 6 commands for the web", edited("main.rs", COMMANDS, "{\n    ///", "{\n    G,\n    ///")),
-    ("It has 6+ test files", grown("src/{}.test.ts", 6)),
+    ("It has 6+ test files", grown("src/{}pp.test.ts", 6)),
     ("Start 3 agents at once", grown("agents/{}.md", 3)),
     ("`adapters/` is Layer 6.", grown("adapters/{}.ts", 6)),
 ]

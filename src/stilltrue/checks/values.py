@@ -32,13 +32,14 @@ def settings(text: str, path: str, key: str) -> list[Setting]:
     file, found = syntax.parse(text, path), []
     for spelling in dict.fromkeys((key, name)):
         for each in file.occurrences(spelling):
-            if each.definition and each.definition.is_assigned:
+            is_read = key.isupper() and each.use != Use.COMMENT and file_types.of(path) == file_types.CODE
+            default = is_read and re.search(_DEFAULT.replace("KEY", re.escape(key)), each.context)
+            if default:
+                found.append(Setting(default[default.lastindex or 0], ""))
+            elif each.definition and each.definition.is_assigned:
                 under = ".".join(each.definition.parents)
                 if spelling == key or owners[-1] in (*under.split("."), file_types.module_names(path)[0]):
                     found.append(Setting(each.definition.value, under))
-            elif key.isupper() and each.use != Use.COMMENT and file_types.of(path) == file_types.CODE:
-                default = re.search(_DEFAULT.replace("KEY", re.escape(key)), each.context)
-                found += [Setting(default[default.lastindex or 0], "")] if default else []
     return found
 
 

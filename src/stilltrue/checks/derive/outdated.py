@@ -7,28 +7,24 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from functools import cache
+from itertools import islice, product
 
 from stilltrue.checks import file_types, values
 from stilltrue.checks.derive import quantities
 from stilltrue.checks.derive.dating import Dating, Word
-from stilltrue.checks.derive.figures import Figure
-from stilltrue.checks.derive.quantities import LIST, LITERAL, TALLY, Quantity, stems
+from stilltrue.checks.derive.figures import FEW, Figure
+from stilltrue.checks.derive.quantities import FOLDER, LITERAL, TALLY, Quantity, stems
 from stilltrue.checks.result import FAILED, Result, Unrunnable
 from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.worktree import Worktree
 
-_FILES = 1500  # nearest the root
+_FILES = 1000  # nearest the root
 _LARGEST_FILE = 200_000  # characters
 _FILES_FOR_SHORT, _FILES_FOR_LONG = 5, 30  # in which what a figure means is sought
 _MOST_ALIKE = 10  # files or folders
-_READERS: dict[int, Callable[[str, str], Iterator[Quantity]]] = {
-    LITERAL: quantities.literals,
-    LIST: quantities.lists,
-    TALLY: quantities.tallies,
-}
 
 
 def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Result]:
@@ -55,13 +51,10 @@ def _is_central(path: str) -> bool:
 
 def _had(tree: Worktree, commit: str, now: Quantity, figure: Figure) -> bool:
     """Whether a quantity had the figure's value at a commit. Those with one key are paired in their order."""
-    then, today = tree.at(commit), tree.cached(_values, now.path, now.kind)[now.key]
+    then, today = tree.at(commit), _with_key(now, tree, now.path)
     for path in _earlier_paths(now.path, then, tree):
-        earlier = then.cached(_values, path, now.kind).get(now.key, [])
-        if len(earlier) == len(today):
-            return any(
-                figure.equals(old) for old, new in zip(earlier, today, strict=True) if new == now.value
-            )
+        if len(earlier := _with_key(now, then, path)) == len(today):
+            return any(figure.meant(old, new) for old, new in zip(earlier, today, strict=True) if new == now)
     return False
 
 
@@ -74,20 +67,18 @@ def _earlier_paths(path: str, then: Snapshot, tree: Worktree) -> list[str]:
     return sorted(alike - tree.listing.index.keys())[:_MOST_ALIKE]
 
 
-def _values(snapshot: Snapshot, path: str, kind: int) -> dict[tuple[str, ...], list[str]]:
-    """Of the quantities of one kind in a file or a folder, by key."""
-    if not posixpath.basename(path):
-        found = snapshot.cached(_folder_sizes, path.rstrip("/"))
-    else:
-        found = list(_READERS[kind](snapshot.text(path), path))
-    by_key = defaultdict(list)
-    for each in found:
-        by_key[each.key].append(each.value)
-    return by_key
+def _with_key(like: Quantity, snapshot: Snapshot, path: str) -> list[Quantity]:
+    noun = like.key[0] if like.kind == TALLY else ""
+    return [each for each in snapshot.cached(_read, like.kind, path, noun) if each.key == like.key]
 
 
-def _folder_sizes(snapshot: Snapshot, folder: str) -> list[Quantity]:
-    return list(quantities.folder_sizes(folder, snapshot.files_in(folder)))
+def _read(snapshot: Snapshot, kind: int, path: str, noun: str) -> list[Quantity]:
+    if kind == TALLY:
+        return list(quantities.tallies(snapshot, path, noun))
+    if kind == FOLDER:
+        return list(quantities.folder_sizes(snapshot, path))
+    read = quantities.literals if kind == LITERAL else quantities.lists
+    return list(read(snapshot.text(path), path))
 
 
 def _difference(now: Quantity, figure: Figure) -> str:
@@ -111,8 +102,9 @@ class _Present:
         for folder in sorted(tree.listing.tracked.difference(files), key=len):
             for stem in stems(posixpath.basename(folder))[-1:]:
                 self._folders[stem].append(folder)
-        counted = {word for each in figures if each.is_count for word in (*each.nouns, *each.names)}
+        counted = {word for each in figures if each.count for word in (*each.nouns, *each.names)}
 
+        @cache
         def is_counted(name: str) -> bool:
             return not counted.isdisjoint((name, *stems(name)[-1:]))
 
@@ -135,7 +127,7 @@ class _Present:
     def suspects(self, figure: Figure) -> list[Quantity]:
         """Those that fit the figure better than any that has its value, the best first."""
         fits = self.fits(figure)
-        bar = max((fit for each, fit in fits.items() if figure.equals(each.value)), default=0)
+        bar = max((fit for each, fit in fits.items() if figure.equals(each)), default=0)
         ranked = sorted((each for each in fits if fits[each] > bar), key=lambda each: -fits[each])
         # Among many that fit alike, one had a short number by chance.
         most, paths = _FILES_FOR_SHORT if len(figure.value) < 3 else _FILES_FOR_LONG, set[str]()
@@ -148,14 +140,15 @@ class _Present:
     def _candidates(self, figure: Figure) -> Iterator[Quantity]:
         for word in sorted(figure.near):
             yield from self._literals[word]
-        if figure.is_count:
-            for word in sorted((*figure.nouns, *figure.names)):
-                yield from self._lists[word]
-            for folder in (*sorted(figure.paths), figure.word.passage.bases[0]):
-                yield from self._tree.cached(_folder_sizes, folder)
-            for folder in (
-                each for noun in sorted(figure.nouns) for each in self._folders[noun][:_MOST_ALIKE]
-            ):
-                yield from (each for each in self._tree.cached(_folder_sizes, folder) if each.kind != TALLY)
-            for path in sorted(figure.paths):
-                yield from quantities.tallies(self._tree.text(path), path)
+        if not figure.count:
+            return
+        tree, nouns = self._tree, sorted(figure.nouns)
+        for word in (*nouns, *sorted(figure.names)):
+            yield from self._lists[word]
+        cited = [f"{path}/" if tree.is_folder(path) else path for path in sorted(figure.paths)]
+        namesakes = [f"{folder}/" for noun in nouns for folder in self._folders[noun][:_MOST_ALIKE]]
+        for path in (path for path in (*cited, *namesakes) if path.endswith("/")):
+            yield from tree.cached(_read, FOLDER, path, "")
+        base = f"{figure.word.passage.bases[0]}/".lstrip("/")
+        for path, noun in product((*cited, base), nouns) if figure.count > FEW else ():
+            yield from tree.cached(_read, TALLY, path, noun)

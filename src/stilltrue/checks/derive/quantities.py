@@ -9,14 +9,16 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from stilltrue.checks import file_types
+from stilltrue.checks.snapshot import Selector, Snapshot
 from stilltrue.text import terms
 
 LITERAL, LIST, FOLDER, TALLY = range(4)
 _LONGEST_LEAD, _LONGEST_LIST = 200, 50_000  # characters
+_TALLIED_FILES = 200
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\[)|//|/\*).*|^\s*\*.*")
 # What is assigned, passed or compared with: a number, or one word with a digit, such as a model's id.
 _LITERAL = re.compile(
@@ -25,13 +27,14 @@ _LITERAL = re.compile(
 )
 _PHRASE = re.compile(r'"\w[^"]* [^"]*"')
 _PROSE = re.compile(r"[^a-z\s].* [a-z]+ [a-z]+ [a-z]+")
-_NAME = re.compile(r"[A-Za-z_][\w-]+")
+_NAME = re.compile(r"[A-Za-z_][\w/-]+")
 _LIST_HEAD = re.compile(
-    r"""\n[ \t]{0,8}(?:[a-z()]+ ){0,4}(?:(?<=enum )(?P<enum>\w+).*|(?<=class )(?P<members>\w+)\(.*Enum\):"""
+    r"""\n[ \t]{0,8}(?:[a-z()]+ ){0,4}(?:(?<=enum )(?P<enum>\w+).*|(?<=type )(?P<union>\w+) =(?=\s+\|)"""
+    r"""|(?<=class )(?P<members>\w+)\(.*Enum\):"""
     r"""|(?<=class )(?P<bases>\w+)\("""
     r"""|["']?(?P<list>\w+)["']?(?:(?:: [^=\n]+| )?:?= ?|: )[^\s(\[{]*(?:\[\][\w.*]+)?[(\[{])"""
 )
-_OPENING = re.compile(r"""(?m)^[ \t]*(?:#\[|@)?((?:\w+ ){0,3}?[\w.:]+)(?:[(\]]| ["'])""")
+_OPENING = re.compile(r"""\n[ \t]*(?:\w+ ){0,2}?(#\[|@|\w+ |)([\w.:]+)(?:[(\]]| ["'])""")
 
 
 class Quantity(NamedTuple):
@@ -69,7 +72,7 @@ def literals(text: str, path: str) -> Iterator[Quantity]:
 
 
 def lists(text: str, path: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[Quantity]:
-    """The size of each list, table or enum whose name is wanted, and of such a class's bases."""
+    """The size of each list, table, enum or union whose name is wanted, and of such a class's bases."""
     text = f"\n{text}"
     for head in _LIST_HEAD.finditer(text):
         name = head[head.lastgroup or 0]
@@ -77,7 +80,7 @@ def lists(text: str, path: str, is_wanted: Callable[[str], bool] = bool) -> Iter
             used = Counter(stem for item in items for stem in set(stems(item.partition(" ")[0])))
             words = {stem for stem, count in used.items() if 2 * count > len(items)}
             # An enum is named for one of its members, and any other list for all of them.
-            if head.lastgroup in ("enum", "members") or name[-1] in "sS":
+            if head.lastgroup in ("enum", "union", "members") or name[-1] in "sS":
                 words.update(stems(name)[-1:])
             yield Quantity(LIST, path, (name,), str(len(items)), (name,), frozenset(words))
 
@@ -108,29 +111,44 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def tallies(text: str, path: str) -> Iterator[Quantity]:
-    """How many lines open with each word, as `def test_sum(` and `@app.route(` do."""
-    counts = Counter(stem for opening in _OPENING.findall(text) for stem in set(stems(opening)))
-    return (
-        Quantity(TALLY, path, (stem,), str(count), (), frozenset([stem])) for stem, count in counts.items()
-    )
+def tallies(snapshot: Snapshot, path: str, noun: str) -> Iterator[Quantity]:
+    """How many lines open with a noun, as `def test_sum(` and `@app.route(` do, by the keyword before it.
+
+    Of a folder, in the files that have the noun in their path; and how many have it first or last in their name.
+    """
+    counts = Counter[str]()
+    if posixpath.basename(path):
+        files = [path]
+        counts["lines"] = snapshot.text(path).count("\n") if noun == "line" else 0
+    else:
+        files = [each for each in snapshot.select(_with_word(noun)) if each.startswith(path)]
+        for name in (stems(posixpath.basename(each).rpartition(".")[0]) for each in files):
+            counts.update(first=name[:1] == (noun,), last=name[-1:] == (noun,))
+    for file in files if len(files) <= _TALLIED_FILES else ():
+        for keyword, opening in _OPENING.findall(f"\n{snapshot.text(file)}"):
+            counts[keyword] += noun in stems("test" if opening == "it" else opening)
+    for way, count in (+counts).items():
+        yield Quantity(TALLY, path, (noun, way), str(int(count)), (), frozenset([noun]))
 
 
-def folder_sizes(folder: str, files: Iterable[str]) -> Iterator[Quantity]:
-    """Each way to count it: its folders, its files, those of one type, and those named with one word."""
-    prefix = f"{folder}/".lstrip("/")
-    inside = [path.removeprefix(prefix) for path in files if path.startswith(prefix)]
-    sizes, named = Counter[tuple[str, str]](), Counter[str]()
-    for path in inside:
-        name = posixpath.basename(path)
-        if not name.startswith((".", "_")):
-            depths = ("any depth", "top") if name == path else ("any depth",)
-            sizes.update((depth, ending) for depth in depths for ending in {"", file_types.ending(name)})
-            parts = stems(name.rpartition(".")[0])
-            named.update({*parts[:1], *parts[-1:]})
-    sizes.update(("folders", "") for _ in {path.partition("/")[0] for path in inside if "/" in path})
-    own = frozenset(stems(posixpath.basename(folder))[-1:] if folder.endswith("s") else ())
-    yield from (Quantity(FOLDER, prefix, key, str(size), (), own) for key, size in sizes.items())
-    yield from (
-        Quantity(TALLY, prefix, (stem,), str(size), (), frozenset([stem])) for stem, size in named.items()
-    )
+@cache
+def _with_word(stem: str) -> Selector:
+    """One selector for each stem, as a snapshot keeps what each has picked."""
+
+    def select(paths: Iterable[str]) -> list[str]:
+        found = (path for path in paths if stem[:-1] in path.lower() and stem in stems(path))
+        return list(filter(file_types.is_searched, found))
+
+    return select
+
+
+def folder_sizes(snapshot: Snapshot, path: str) -> Iterator[Quantity]:
+    """Each way to count it: its folders, its files, and those of one type. `path` ends in a slash."""
+    inside = [each.removeprefix(path) for each in snapshot.files_in(path[:-1])]
+    sizes = Counter(("folders", "") for _ in {each.partition("/")[0] for each in inside if "/" in each})
+    for each in inside:
+        if not posixpath.basename(each).startswith((".", "_")):
+            depths = ("any depth",) if "/" in each else ("any depth", "top")
+            sizes.update((depth, ending) for depth in depths for ending in {"", file_types.ending(each)})
+    words = frozenset(stems(path)[-1:] if path.endswith("s/") else ())
+    return (Quantity(FOLDER, path, key, str(size), (), words) for key, size in sizes.items())

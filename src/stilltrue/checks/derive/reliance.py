@@ -21,6 +21,7 @@ _CUE = re.compile(rf"(?:(?<![\w-])|(?=[,:]))(?:{_ANY_CUE})(?![\w-])")
 _SIBLINGS = r"(?:(?:,| and| or|, and|, or) §)*(?: (?:file|folder|directory|dir|script|module|target)s?)?"
 _TRAILING = re.compile(rf"{_SIBLINGS}[ ,:(—–-]*(?:which |that )?(?:{'|'.join(words.TRAILING)})(?!\w)")
 _PRESENCE = re.compile(rf"{_SIBLINGS} {words.PRESENCE}")
+_SINCE = r"\bsince (?:\S+ ){0,2}v?$"  # What began with a version stays true after it.
 _JUST_BEFORE = re.compile(rf"{words.JUST_BEFORE}(?: an?| the)? $")
 
 
@@ -38,6 +39,7 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         before = re.sub(words.INSIDE, "", before)
     return not (
         _TRAILING.match(after)
+        or (mention.given and re.search(_SINCE, before))
         or _JUST_BEFORE.search(before[-32:])
         or (_PRESENCE.match(after) and re.search(words.CONDITION, before))
         or (not text.isascii() and re.search(words.UNSPACED_DISOWNING, text))
