@@ -78,6 +78,19 @@ def test_two_sessions_that_reword_one_note_clash_and_both_wordings_stay(personal
     assert {note.text for note in pair} == {"Releases go out midweek", "Ask Noor before shipping"}
 
 
+def test_an_edited_bullet_keeps_what_has_landed_on_its_note_meanwhile(personal):
+    agent = Memory(profile="personal", agent=True)
+    note = agent.retain("Ship with `scripts/deploy.sh`", tags=["old"], checks=["file path=scripts"])
+    checkout = personal.open_checkout()
+    change(checkout, "Ship with `scripts/deploy.sh`", "Ask Noor first", note.file)
+    change(checkout, "tags: old", "tags: new", note.file)
+    change(checkout, note.specs[0], "grep path=scripts/deploy.sh needle=echo", note.file)
+    agent.edit(note.id, tags=["old", "landed"])
+    (saved,) = personal.save_checkout().notes
+    assert (saved.id, saved.text, saved.tags) == (note.id, "Ask Noor first", ("landed", "new"))
+    assert [(check.kind, check.result) for check in personal.show(note.id).checks] == [("grep", "passed")]
+
+
 def test_prose_and_other_files_are_saved_with_the_notes_in_one_commit(personal):
     personal.retain(DEPLOY, is_global=True)
     repo, checkout = Path(personal.paths()["repo"]), personal.open_checkout()

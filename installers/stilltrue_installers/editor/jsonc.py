@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from stilltrue_installers.editor.text import UneditableError, line_end
 
-# A string is matched first, so that nothing inside one is taken for syntax.
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[]}}])")
+# All else is matched first, so that nothing in a string is taken for syntax, and in long runs, which is quick.
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_COMMENT = re.compile(rf'(?:[^"/]++|{_STRING})++|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_TRAILING_COMMA = re.compile(rf'(?:[^",]++|{_STRING}|,(?!\s*[]}}]))++|(,)')
 _TOKEN = re.compile(r"[^\s,:]")
 _INDENT = re.compile(r"[\r\n]([ \t]*)[^\r\n]*\Z")
 _DECODER = json.JSONDecoder()
@@ -84,10 +84,8 @@ class _Layout(NamedTuple):
         comments = ""  # those of removed members, which go before whatever comes next
         for old, new in _paired(members, value):
             if old and new:
-                before, text = (
-                    old.before,
-                    old.label + self.edited(old, new.value, inner or margin) + old.after,
-                )
+                before = old.before
+                text = old.label + self.edited(old, new.value, inner or margin) + old.after
             elif new:
                 label = "" if new.key is None else f"{self.rendered(new.key, None)}: "
                 before, text = " " * bool(parts), label + self.rendered(new.value, inner)

@@ -1,6 +1,7 @@
 """What becomes of each note when two versions of the memory meet."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 from stilltrue.note import Note, derived_id, text_hash
 from stilltrue.store.conflicts import STATED
@@ -25,20 +26,21 @@ class NoteMerge:
         self.notes: dict[str, PlacedNote] = {}
         self._documents = {**ours.documents, **theirs.documents}
         self._clashes: dict[str, str] = {}
+        self._tombstones: dict[str, set[Tombstone]] = defaultdict(set)
+        for tombstone in tombstones:
+            self._tombstones[tombstone.hash].add(tombstone)
         for key in {**theirs.notes, **ours.notes}:
             self._merge_note(key, base.notes.get(key), ours.notes.get(key), theirs.notes.get(key))
         for side in (ours, theirs):
-            tombstones = self._revert_outdated_dreams(base, side, tombstones)
+            self._revert_outdated_dreams(base, side)
         self._merge_same_texts(base, ours, theirs)
-        for key in _retracted({key: bullet.note for key, bullet in self.notes.items()}, tombstones):
-            del self.notes[key]
+        self._drop_retracted()
 
     @property
     def clashes(self) -> list[str]:
         """The ids of the notes that both sides reworded."""
-        return [
-            self.notes[key].note.id for key, copy in self._clashes.items() if {key, copy} <= self.notes.keys()
-        ]
+        pairs = self._clashes.items()
+        return [self.notes[key].note.id for key, copy in pairs if key in self.notes and copy in self.notes]
 
     def _merge_note(
         self, key: str, base: PlacedNote | None, ours: PlacedNote | None, theirs: PlacedNote | None
@@ -63,21 +65,26 @@ class NoteMerge:
             worded = theirs if note.text == theirs.note.text else ours
             self.notes[key] = self._rendered(key, note.but(id=key), worded)
 
-    def _revert_outdated_dreams(
-        self, base: RepoVersion, side: RepoVersion, tombstones: Sequence[Tombstone]
-    ) -> list[Tombstone]:
-        """Keep the notes that a dream took away without knowing what this side did. Returns the other tombstones."""
-        dreamt = _by_hash(tombstone for tombstone in tombstones if tombstone.reason.startswith(DREAMT))
-        void = set()
-        for key, bullet in side.notes.items() if dreamt else ():
-            for tombstone in dreamt.get(text_hash(bullet.note.text), ()):
+    def _revert_outdated_dreams(self, base: RepoVersion, side: RepoVersion) -> None:
+        """Keep the notes that a dream took away without knowing what this side did."""
+        for key, bullet in side.notes.items():
+            for tombstone in self._tombstones_against(bullet.note):
                 lost_keeper = tombstone.successor in base.notes and tombstone.successor not in side.notes
-                if tombstone.covers(bullet.note) and (
-                    lost_keeper or _newly_pinned_or_stated(base.notes.get(key), bullet)
-                ):
+                is_outdated = lost_keeper or _newly_pinned_or_stated(base.notes.get(key), bullet)
+                if is_outdated and tombstone.reason.startswith(DREAMT):
                     self.notes.setdefault(key, bullet)
-                    void.add(tombstone)
-        return [tombstone for tombstone in tombstones if tombstone not in void]
+                    self._tombstones[tombstone.hash].remove(tombstone)
+
+    def _drop_retracted(self) -> None:
+        against = {key: self._tombstones_against(bullet.note) for key, bullet in self.notes.items()}
+        surviving = {self.notes[key].note.id for key, found in against.items() if not found}
+        for key, found in against.items():
+            # A note gives way to its successor only where that has arrived, or else both would be lost.
+            if any(not each.successor or each.successor in surviving for each in found):
+                del self.notes[key]
+
+    def _tombstones_against(self, note: Note) -> list[Tombstone]:
+        return [each for each in self._tombstones[text_hash(note.text)] if each.covers(note)]
 
     def _merge_same_texts(self, base: RepoVersion, ours: RepoVersion, theirs: RepoVersion) -> None:
         """A text that both sides added is one note, with the sources of both."""
@@ -100,29 +107,6 @@ class NoteMerge:
         self._documents[note.file].rewrite(block, note, earlier.block.lines)
         block.id = key
         return PlacedNote(note, block, True)
-
-
-def _retracted(notes: dict[str, Note], tombstones: Sequence[Tombstone]) -> list[str]:
-    """The keys of the notes that a tombstone says were taken back."""
-    by_hash = _by_hash(tombstones)
-    against = {
-        key: [tombstone for tombstone in by_hash.get(text_hash(note.text), ()) if tombstone.covers(note)]
-        for key, note in notes.items()
-    }
-    surviving = {notes[key].id for key, found in against.items() if not found}
-    # A note gives way to its successor only where that has arrived, or else both would be lost.
-    return [
-        key
-        for key, found in against.items()
-        if any(not tombstone.successor or tombstone.successor in surviving for tombstone in found)
-    ]
-
-
-def _by_hash(tombstones: Iterable[Tombstone]) -> dict[str, list[Tombstone]]:
-    found: dict[str, list[Tombstone]] = {}
-    for tombstone in tombstones:
-        found.setdefault(tombstone.hash, []).append(tombstone)
-    return found
 
 
 def _newly_pinned_or_stated(base: PlacedNote | None, now: PlacedNote) -> bool:

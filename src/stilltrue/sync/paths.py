@@ -42,7 +42,7 @@ def working_files(folder: str, tracked: Collection[str]) -> set[str]:
     """The regular files in a folder. Hidden files and editors' backups count only if they are `tracked`."""
     return {
         path
-        for path in {*_walk(folder, ""), *tracked}
+        for path in {*_walk(folder), *tracked}
         if not fault(path)
         and not through_link(folder, path)
         and os.path.isfile(os.path.join(folder, path))
@@ -58,14 +58,11 @@ def remove(path: str) -> None:
         files.remove(path)
 
 
-def _walk(folder: str, prefix: str) -> Iterator[str]:
-    if not os.path.isdir(folder):
-        return
-    with os.scandir(os.path.join(folder, prefix)) as entries:
-        for entry in entries:
-            if _HIDDEN.fullmatch(entry.name) and entry.name not in _SHARED_DOTFILES:
-                continue
-            if not entry.is_dir(follow_symlinks=False):
-                yield prefix + entry.name
-            elif not os.path.exists(os.path.join(entry.path, ".git")):
-                yield from _walk(folder, f"{prefix}{entry.name}/")
+def _walk(folder: str) -> Iterator[str]:
+    """Links to folders, and other repos, are not entered."""
+    for parent, folders, names in os.walk(folder):
+        shown = [name for name in folders if name in _SHARED_DOTFILES or not _HIDDEN.fullmatch(name)]
+        folders[:] = [name for name in shown if not os.path.exists(os.path.join(parent, name, ".git"))]
+        for name in names:
+            if name in _SHARED_DOTFILES or not _HIDDEN.fullmatch(name):
+                yield os.path.relpath(os.path.join(parent, name), folder).replace(os.sep, "/")

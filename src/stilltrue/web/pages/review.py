@@ -36,9 +36,7 @@ def show(request: PageRequest, at: str = "", message: Message | None = None) -> 
         typed = next((item.text for item in page.items if item.note.id == at), "")
     editable = any(item.note.id == at and "edit" in item.choices.values() for item in page.items)
     notes = [item.note for item in page.items]
-    keys = (
-        (choice, key) for item in page.items for key, choice in item.choices.items() if _in_bulk(item, choice)
-    )
+    bulk = {name: key for item in page.items for key, name in item.choices.items() if _in_bulk(item, name)}
     return request.page(
         "review.html",
         message,
@@ -48,7 +46,7 @@ def show(request: PageRequest, at: str = "", message: Message | None = None) -> 
         focus=min(position, len(page.items)),
         checked=request.notes_by_id(*ids),
         quotes={note.id: request.memory.quote_source(note.id) for note in notes if note.sources},
-        bulk=dict(keys),
+        bulk=bulk,
         typed={at: typed} if typed and editable else {},
         unsaved="" if editable else typed,
         handle=_handle,
@@ -63,40 +61,40 @@ def decide(request: PageRequest) -> Response:
         raise StilltrueError("usage", "That is not one of the review's choices.")
     if not handles:
         raise StilltrueError("usage", "Nothing is selected. Tick the items first.")
+    # An item that has changed is still found, though under another revision.
     items = {_handle(item).rpartition(":")[0]: item for item in request.memory.queue(all_workspaces=True)}
-    chosen = [(handle, items.get(handle.rpartition(":")[0])) for handle in handles]
-    offering = [item for _, item in chosen if item and choice in item.choices.values()]
+    chosen = {handle: items.get(handle.rpartition(":")[0]) for handle in handles}
+    offering = [item for item in chosen.values() if item and choice in item.choices.values()]
     questions = [question for item in offering if (question := wording.question(item, choice))]
     if questions and request["ask"]:
         opening = f"{wording.CHOICES[choice][0]} {len(offering)} items? That includes:"
-        return request.confirmation(*[opening] * (len(offering) > 1), *questions)
-    settled, left = [], []
+        return request.confirmation(*([opening] if offering[1:] else []), *questions)
+    settled, left, text = [], [], request["text"].strip()
     with request.memory.undoable() as receipt:
-        for handle, item in chosen:
+        for handle, item in chosen.items():
             id, other, revision = (*handle.split(":"), "", "")[:3]
             try:
                 if item and len(handles) > 1 and not _in_bulk(item, choice):
                     raise StilltrueError("usage", "it has to be settled by itself.")
-                note = request.memory.decide(
-                    id, choice, other=other or None, text=request["text"].strip(), if_revision=revision
-                )
+                note = request.memory.decide(id, choice, other=other or None, text=text, if_revision=revision)
             except StilltrueError as error:
                 left.append(_refusal(request, id, item, choice, error))
                 if len(handles) == 1:
                     request.refusal = error
                     return show(request, id, Message("Nothing was done.", left, "danger"))
-            else:
-                if choice == "edit" and note.status == "quarantined":
-                    why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
-                    held = Message(why, [wording.name(note)], "warning", receipt)
-                    return request.redirect("/review", held, at=note.id, editing=1)
-                settled.append(_result(item, choice, note))
+                continue
+            if choice == "edit" and note.status == "quarantined":
+                why = f"That text stays in quarantine ({', '.join(note.reasons)}). Reword it, or release it."
+                held = Message(why, [wording.name(note)], "warning", receipt)
+                return request.redirect("/review", held, at=note.id, editing=1)
+            settled.append(_result(item, choice, note))
     undoable = receipt.undoable_part()
     final = len(receipt.changes) - len(undoable.changes)
-    first = next((name for name in map(_identify, offering) if undoable.changes.keys() & name.split()), "")
     said = [wording.settled(choice, len(settled))] if settled else []
     said += [f"Left {counted(len(left), 'item')} alone."] if left else []
     said += [f"Undo takes back {len(settled) - final} of them."] if final and undoable.can_undo else []
+    # After an undo, the focus goes to the first item that has come back.
+    first = next((name for name in map(_identify, offering) if undoable.changes.keys() & name.split()), "")
     message = Message(" ".join(said), left + settled, "warning" if left else "", undoable, first)
     place = {name: request[name] for name in ("tab", "page", "position")}
     return request.redirect("/review", message, **place)
