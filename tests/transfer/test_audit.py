@@ -197,3 +197,14 @@ def test_a_line_that_needs_missing_history_fails_the_run(home, project, lack, li
     env = {"PATH": ""} if lack == "git could not be run" else {}
     done = run("stilltrue", "audit", "AGENTS.md", cwd=home / "copy", env=env)
     assert (done.returncode, lack in done.stdout) == (status, bool(status))
+
+
+def test_a_line_whose_history_is_damaged_is_not_judged(project):
+    write_files(project, {"AGENTS.md": "Run `scripts/seed.sh`", "scripts/seed.sh": "seed\n"})
+    commit(project)
+    lost = git(project, "rev-parse", "HEAD:scripts").strip()
+    git(project, "rm", "-q", "scripts/seed.sh")
+    commit(project)
+    (project / ".git/objects" / lost[:2] / lost[2:]).rename(project / ".git/unused")
+    [finding] = Memory.audit()
+    assert (finding.label, "git fsck" in finding.checks[0].detail) == ("not judged", True)

@@ -29,6 +29,16 @@ def checker_for(settings: Settings, *, seconds: float = math.inf, commands: bool
     return checker
 
 
+class _Job:
+    """One check of one note."""
+
+    def __init__(self, check: Check, scope: str, note: str) -> None:
+        self.check = check
+        self.scope = scope
+        self.note = note
+        self.is_deferred = False
+
+
 class Checker:
     """What it has not done within `seconds` is unrunnable. It caches what it reads: make a new one to see a change."""
 
@@ -47,26 +57,16 @@ class Checker:
 
     def run_all(self, notes: Sequence[Subject]) -> list[list[Result]]:
         """As `run`, for many notes with no more git processes than for one."""
-        results: dict[int, Result] = {}
-        quick: dict[int, tuple[Check, str]] = {}
-        slow: dict[int, tuple[Check, str]] = {}
-        entries = [(check, scope, note) for checks, scope, note in notes for check in checks]
-        for position, (check, scope, note) in enumerate(entries):
-            if obstacle := self.obstacle(check, scope, note):
-                results[position] = obstacle.result(check.kind)
-            else:
-                (slow if check.needs_trust else quick)[position] = check, scope
+        jobs = [[_Job(check, scope, note) for check in checks] for checks, scope, note in notes]
         # Commands and codegraph checks go last, so that a deadline costs only them.
-        results |= self._results(quick)
-        results |= self._results(slow)
+        results = self._results([job for own in jobs for job in own if not job.check.needs_trust])
+        results |= self._results([job for own in jobs for job in own if job.check.needs_trust])
         self.tree.listing.objects.close()
-        for position, (check, _, _) in enumerate(entries):
-            result = results[position]
-            result.check, result.files = check, result.files or check.files
+        for job, result in results.items():
+            result.check, result.files = job.check, result.files or job.check.files
             if result.result != PASSED:
-                result.subject = check.subject
-        ordered = (results[position] for position in range(len(entries)))
-        return [[next(ordered) for _ in checks] for checks, _, _ in notes]
+                result.subject = job.check.subject
+        return [[results[job] for job in own] for own in jobs]
 
     def obstacle(self, check: Check, scope: str, note: str) -> Unrunnable | None:
         """Why a check will not be run here."""
@@ -95,17 +95,17 @@ class Checker:
         if self.trust:
             self.trust.allow(check, note)
 
-    def _results(self, entries: dict[int, tuple[Check, str]]) -> dict[int, Result]:
-        results = {}
-        absences: dict[tuple[Worktree, bool], dict[int, Absence]] = {}
-        checks = {position: check for position, (check, _) in entries.items()}
-        for position, found in self._look(checks).items():
-            if isinstance(found, Result):
-                results[position] = found
+    def _results(self, jobs: list[_Job]) -> dict[_Job, Result]:
+        results, marks = {}, {job.check.seen for job in jobs}
+        absences: dict[tuple[Worktree, bool], dict[_Job, Absence]] = {}
+        for job, found in self.tree.answer_all(jobs, lambda job: self._look(job, marks)).items():
+            if isinstance(found, Absence):
+                is_global = not (job.scope or job.check.repo or job.check.machine)
+                absences.setdefault((found.tree, is_global), {})[job] = found
             else:
-                check, scope = entries[position]
-                is_global = not (scope or check.repo or check.machine)
-                absences.setdefault((found.tree, is_global), {})[position] = found
+                results[job] = found or Unrunnable(f"{job.check.subject} cannot be read").result(
+                    job.check.kind
+                )
         for (tree, is_global), group in absences.items():
             from stilltrue.checks import history  # It loads the parsers, and most checks pass.
 
@@ -113,25 +113,18 @@ class Checker:
             results.update(zip(group, judged, strict=True))
         return results
 
-    def _look(self, checks: dict[int, Check]) -> dict[int, Result | Absence]:
-        """The checks that need a search of the project wait, and are run again after one search for them all."""
-        found: dict[int, Result | Absence] = {}
-        waiting, is_retry = checks, False
-        while waiting:
-            for position, check in waiting.items():
-                try:
-                    # After a search that used up the time, a check's own file may still decide it.
-                    if not is_retry and time.monotonic() > self.tree.deadline:
-                        raise OutOfTime
-                    found[position] = check.run(self.tree)
-                except Unrunnable as error:
-                    found[position] = error.result(check.kind)
-                except Deferred:
-                    continue
-            waiting = {position: check for position, check in waiting.items() if position not in found}
-            if waiting:
-                with suppress(Unrunnable):  # History needs this, and the search may leave it no time.
-                    self.tree.listing.ancestors(check.seen for check in waiting.values())
-                self.tree.search.run()
-                is_retry = True
-        return found
+    def _look(self, job: _Job, marks: set[str]) -> Result | Absence:
+        if obstacle := self.obstacle(job.check, job.scope, job.note):
+            return obstacle.result(job.check.kind)
+        try:
+            # After a search that used up the time, a check's own file may still decide it.
+            if not job.is_deferred and time.monotonic() > self.tree.deadline:
+                raise OutOfTime
+            return job.check.run(self.tree)
+        except Unrunnable as error:
+            return error.result(job.check.kind)
+        except Deferred:
+            job.is_deferred = True
+            with suppress(Unrunnable):  # History needs this, and the search may leave it no time.
+                self.tree.listing.ancestors(marks)
+            raise

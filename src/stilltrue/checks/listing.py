@@ -45,11 +45,11 @@ class Listing:
         self.objects = Objects(root, deadline)
         self._is_ancestor: dict[str, bool] = {}
         self._deadline = deadline
-        self._refusals: dict[tuple[str, ...], Unrunnable] = {}
+        self._refusals: dict[tuple[tuple[str, ...], bytes], Unrunnable] = {}
 
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
-        if args in self._refusals:
-            raise self._refusals[args]
+        if (args, stdin) in self._refusals:
+            raise self._refusals[args, stdin]
         left = min(self._deadline - time.monotonic(), 120)
         if left <= 0:
             raise OutOfTime
@@ -61,7 +61,7 @@ class Listing:
         except (StilltrueError, OSError) as error:
             is_late = isinstance(error, StilltrueError) and error.code == "git-timeout"
             refusal = OutOfTime() if is_late else Unrunnable("git could not be run")
-        self._refusals[args] = refusal
+        self._refusals[args, stdin] = refusal
         raise refusal
 
     def fields(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> list[str]:

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from stilltrue.checks import file_types, git_grep
-from stilltrue.checks.git_grep import Hits, Version
+from stilltrue.checks.git_grep import Hits
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Deferred, OutOfTime, Unrunnable
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
 _UNTRACKED = 2000  # files, in a git checkout
-_COMMON = 40  # files: a word that more of them have is not sought in old versions
 
 
 class Search:
@@ -64,56 +58,3 @@ class Search:
                 if word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text):
                     hits[word][path] = False
         return hits
-
-
-class PastSearch:
-    """Searches the files of earlier commits that have changed since. It may read the project several times over."""
-
-    def __init__(self, listing: Listing, present: Search) -> None:
-        self._listing = listing
-        self._present = present
-        self._hits: dict[str, dict[Version, bool]] = defaultdict(dict)
-        self._searched: dict[str, set[str]] = defaultdict(set)  # words, by commit
-        self._wanted: dict[str, set[str]] = defaultdict(set)
-        self._failure: Unrunnable | None = None
-        self._started: Future[None] | None = None
-
-    def versions_with(self, commit: str, words: Iterable[str]) -> dict[str, dict[Version, bool]]:
-        """The versions of each word that is rare today, other commits' among them. Raises as `Search.files_with`."""
-        rare = self.want(commit, words)
-        if rare <= self._searched[commit]:
-            return {word: self._hits[word] for word in rare}
-        raise self._failure or Deferred
-
-    def want(self, commit: str, words: Iterable[str]) -> set[str]:
-        """Has the next search look for those of the words that are known to be rare today, and returns them."""
-        today = self._present.hits
-        rare = {word for word in words if word in today and len(today[word]) <= _COMMON}
-        self._wanted[commit] |= rare
-        return rare
-
-    def start(self, pool: Executor) -> None:
-        """Begins a search that `run` will wait for, so that git works while the caller does."""
-        self._started = pool.submit(self._search, self._take_wanted())
-
-    def run(self) -> None:
-        if self._failure:
-            return
-        try:
-            if self._started:
-                self._started.result()
-            self._search(self._take_wanted())
-        except Unrunnable as error:
-            self._failure = error
-
-    def _take_wanted(self) -> dict[str, set[str]]:
-        wanted, self._wanted = self._wanted, defaultdict(set)
-        return {commit: new for commit, words in wanted.items() if (new := words - self._searched[commit])}
-
-    def _search(self, wanted: dict[str, set[str]]) -> None:
-        if wanted:
-            words, versions = set[str]().union(*wanted.values()), self._listing.old_versions(wanted, "DMT")
-            for word, found in git_grep.in_versions(self._listing, words, versions).items():
-                self._hits[word] |= found
-            for commit in wanted:
-                self._searched[commit] |= words

@@ -38,7 +38,7 @@ class Worktree(Snapshot):
 
         Ask for all the commits first and then for their files by name, so that git compares them in one go.
         """
-        return self.timeline.at(commit if commit.rstrip("^").isalnum() else "HEAD")
+        return self.timeline.at(commit if commit.isalnum() else "HEAD")
 
     def answer_all(
         self, questions: Iterable[Question], answer: Callable[[Question], Answer]
@@ -59,7 +59,7 @@ class Worktree(Snapshot):
                 except (OSError, ValueError, Unrunnable):
                     continue
             self.search.run()
-            self.timeline.search.run()
+            self.timeline.search()
         return answers
 
     def other(self, root: str) -> Worktree:
@@ -98,10 +98,8 @@ class Worktree(Snapshot):
 
         A link can lead anywhere, so its target has to be one of the project's files.
         """
-        is_plain = self.cached(_is_real_folder, os.path.dirname(path)) and not os.path.islink(
-            self.locate(path)
-        )
-        return is_plain or self.is_listed(path)
+        is_in_real_folder = self.cached(_is_real_folder, os.path.dirname(path))
+        return (is_in_real_folder and not os.path.islink(self.locate(path))) or self.is_listed(path)
 
     def is_listed(self, path: str) -> bool:
         """Whether a path, with its links followed, is in the checkout, and neither in `.git` nor ignored.
@@ -169,6 +167,5 @@ def _selected(tree: Worktree, selector: Selector) -> list[str]:
 
 def _is_real_folder(tree: Worktree, folder: str) -> bool:
     """Whether it is in the checkout, with no link on the way."""
-    return generated.inside(os.path.realpath(tree.locate(folder)), os.path.realpath(tree.root)) == (
-        folder or "."
-    )
+    real = generated.inside(os.path.realpath(tree.locate(folder)), os.path.realpath(tree.root))
+    return real == (folder or ".")

@@ -12,21 +12,17 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from stilltrue.checks import file_types, generated, names, source
-from stilltrue.checks.check import Check, PlacedCheck
-from stilltrue.checks.derive import facts, paths
+from stilltrue.checks.check import Check
+from stilltrue.checks.derive import certainty, paths
 from stilltrue.checks.derive.authorship import Authorship
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
 from stilltrue.checks.kinds.file import FileCheck
-from stilltrue.checks.kinds.name import NameCheck
-from stilltrue.checks.mentions import Mention, arguments, is_file_name
+from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
-
-_COMMON = 12  # files
-_WITH_PRIVATE_NAMES = (".ts", ".tsx", ".js", ".rs")
 
 
 @dataclass(eq=False)
@@ -66,6 +62,7 @@ class Dating:
         self._pool = pool
         self._authorship = Authorship(tree.listing)
         self._head = tree.listing.head
+        self._unread: dict[Word, Unrunnable] = {}  # why git could not say what each meant
 
     def merge_base(self, ref: str) -> str:
         """Raises StilltrueError if there is none."""
@@ -107,18 +104,23 @@ class Dating:
         """What each word means now, and what the unsure ones meant when they were written, if git can say."""
         authorship = self._pool.submit(self._authorship.histories, {word.file for word in words})
         present = self.tree.answer_all(words, self._meaning_now)
-        unsure = [word for word, now in present.items() if not self._is_certain(word, now)]
+        unsure = [
+            word
+            for word, now in present.items()
+            if not certainty.is_certain(word.readings, word.passage, now, self.tree)
+        ]
         try:
             authorship.result()
             if not (unsure and self._head):
                 return present, {}
             self.date(unsure)
-        except Unrunnable:
+        except Unrunnable as error:
+            self._unread = dict.fromkeys(unsure, error)
             return present, {}
         self.tree.at(base or self._head)
         for word in unsure:
             self._ask_ahead(word, holds_now=bool(present[word]))
-        self.tree.timeline.search.start(self._pool)
+        self.tree.timeline.start_search(self._pool)
         past = self.tree.answer_all(unsure, self._meaning_when_written)
         if base:
             older = {
@@ -136,19 +138,20 @@ class Dating:
 
     def _history_gap(self, word: Word, base: str) -> Result | None:
         """What is said of a claim that does not hold now, if only the missing history could tell whether it did."""
-        listing = self.tree.listing
+        listing, claim = self.tree.listing, word.claim
         is_dated = word.is_committed and listing.boundaries.isdisjoint(word.commits)
-        claim = word.claim
-        if base and not listing.is_partial:
+        is_needed = word in self._unread or not (is_dated or (base and not listing.is_partial))
+        if not is_needed or not claim.is_plain or claim.is_incidental:
             return None
-        if is_dated or not listing.history_gap or not claim.is_plain or claim.is_incidental:
+        failure = f"{self._unread[word]}: see that `git fsck` passes here" if word in self._unread else ""
+        if not (gap := listing.history_gap or failure):
             return None
         if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
             return None
         if any(map(self.tree.exists, paths.candidates(claim.value, word.passage.bases))):
             return None
         kind = "file" if claim.kind in ("path", "entry") else claim.kind
-        detail = f"{claim.value} cannot be judged, as {listing.history_gap}"
+        detail = f"{claim.value} cannot be judged, as {gap}"
         return Result(kind, UNRUNNABLE, detail, reason=Reason.NO_HISTORY)
 
     def _doubt(self, check: FileCheck) -> str:
@@ -165,40 +168,6 @@ class Dating:
                 return f"{file} still names it"
         return ""
 
-    def _is_certain(self, word: Word, now: Resolved | None) -> bool:
-        """Whether a word holds now in a way that no namesake can account for."""
-        if now is None:
-            return not any(_may_hold(claim, word.passage) for claim in word.readings)
-        claim, check = now
-        if claim.is_incidental:
-            return True
-        if word.readings[0].kind == "path" and claim != word.readings[0]:
-            return False  # the code may name a file that is gone
-        if _drops_value(word, claim):
-            return False
-        if claim.kind == "path":
-            exact = paths.candidates(claim.value.lstrip("/"), [word.passage.bases[0], ""])
-            if claim.line:  # another line may have taken its number
-                return paths.line_fits(self.tree.text(check.path), claim, word.passage)
-            return check.path in exact
-        if claim.kind == "entry":
-            return word.passage.tree_place(claim.place, self.tree) == (word.passage.bases[0], "")
-        if claim.kind == "task":
-            return check.path in paths.runner_files(claim, word.passage.bases)
-        if claim.place and not (isinstance(check, PlacedCheck) and check.place):
-            return False
-        if isinstance(check, NameCheck):
-            if check.symbol != claim.value or (arguments(claim, word.passage.text) and not check.takes):
-                return False
-            has_other_names = sum(each.kind == "name" for each in word.passage.claims) > 1
-            if has_other_names and facts.is_list(check, self.tree):
-                return False  # the line may name what it once held
-            is_common = (
-                check.symbol.isidentifier() and len(self.tree.search.hits.get(check.symbol, ())) > _COMMON
-            )
-            return is_common or _is_main_definition(check)
-        return True
-
     def _ask_ahead(self, word: Word, *, holds_now: bool) -> None:
         """Names the terms that will be asked about, so that git reads each version of a file once."""
         terms = [
@@ -206,7 +175,7 @@ class Dating:
         ]
         # What holds now has most likely held since its first commit.
         for commit in word.commits[:1] if holds_now else word.commits:
-            self.tree.timeline.search.want(commit, terms)
+            self.tree.at(commit).want(terms)
 
     def _meaning_now(self, word: Word) -> Resolved | None:
         return resolve(word.readings, word.passage, self.tree, anywhere=True, thorough=False)
@@ -214,11 +183,16 @@ class Dating:
     def _meaning_when_written(self, word: Word) -> Resolved | None:
         fallback = None
         for then in map(self.tree.at, word.commits):
-            if found := resolve(word.readings, word.passage, then, anywhere=True):
+            try:
+                found = resolve(word.readings, word.passage, then, anywhere=True)
+            except Unrunnable as error:
+                self._unread[word] = error
+                raise
+            if found:
                 if then.id == self._head and self._is_written_after_change(word, found.check.path):
                     continue
                 found = Resolved(found.claim, replace(_pinned(found.check, then), written=then.id))
-                if not _drops_value(word, found.claim):
+                if not certainty.drops_value(word.readings, found.claim):
                     return found
                 fallback = fallback or found
         return fallback
@@ -280,29 +254,11 @@ def _commits_after(tree: Worktree, base: str) -> set[str]:
     return set(tree.listing.revisions("HEAD", f"^{base}"))
 
 
-def _may_hold(claim: Mention, passage: Passage) -> bool:
-    """Whether a claim could have a check, in some state of the project."""
-    if claim.kind == "dependency":
-        return facts.may_be_dependency(claim, passage)
-    return claim.kind != "code" and bool(claim.value)
-
-
 def _pinned(check: Check, then: Snapshot) -> Check:
     """Where a folder that the text names picked one of several files with a name, no other can stand in for it."""
     if isinstance(check, FileCheck) and check.name not in ("", check.path) and not check.sought:
         return replace(check, name="") if len(then.ending_in(check.name)) > 1 else check
     return check
-
-
-def _drops_value(word: Word, claim: Mention) -> bool:
-    """Whether the text gives the word a value or a version, and this reading leaves that out."""
-    return not claim.given and any(other.given for other in word.readings)
-
-
-def _is_main_definition(check: NameCheck) -> bool:
-    """A mere use, a private definition or one in a test may be a namesake of what the line meant."""
-    roles = ("public",) if file_types.ending(check.path) in _WITH_PRIVATE_NAMES else ("declared", "public")
-    return check.role in roles and not file_types.is_peripheral(check.path)
 
 
 def _has_moved(word: Word, then: Resolved, now: Resolved | None) -> bool:
