@@ -64,6 +64,9 @@ PROVEN = [
     ("Run `cd web && bash bin/a.sh`", moved("web/bin/a.sh", "web/ops/a.sh"), "Run `cd web && bash ops/a.sh`"),
     ("Run `(cd web && bash ./bin/a.sh)`", moved("web/bin/a.sh", "web/ops/a.sh"), "Run `(cd web && bash ./ops/a.sh)`"),
     ("Run `bash bin/a.sh --now`", moved("bin/a.sh", "bin/a b.sh"), 'Run `bash "bin/a b.sh" --now`'),
+    ("Call `push()`",
+     ({"a/jobs.py": QUEUE + SCAFFOLD}, {"a/jobs.py": None, "b/jobs.py": QUEUE.replace("push", "add") + SCAFFOLD}),
+     "Call `add()`"),
     ("Run `bash 'bin/a.sh'`", moved("bin/a.sh", "my ops/a.sh"), "Run `bash 'my ops/a.sh'`"),
     ("Run `docker run -v ./etc/a.yml:/etc/a.yml x`", moved("etc/a.yml", "cfg/a.yml"),
      "Run `docker run -v ./cfg/a.yml:/etc/a.yml x`"),
@@ -314,3 +317,10 @@ def test_a_fix_changes_no_other_byte_and_makes_no_true_line_false(project, seed)
     for (path, template), was, now in zip(lines, before, after, strict=True):
         assert now in (was, fates[path] and render(path, template, *fates[path]))
     assert Memory.fix_audited() == []
+
+
+def test_a_new_name_with_a_space_is_quoted_in_a_fenced_command(project):
+    change(project, {"bin/a.sh": SCRIPT, "AGENTS.md": "```sh\nbash bin/a.sh\n```\n"})
+    change(project, {"bin/a.sh": None, "my ops/a.sh": SCRIPT})
+    assert run("stilltrue", "audit", "--fix").returncode == 0
+    assert (project / "AGENTS.md").read_text() == '```sh\nbash "my ops/a.sh"\n```\n'

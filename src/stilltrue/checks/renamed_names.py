@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import chain
 
-from stilltrue.checks import source, syntax
+from stilltrue.checks import renames, source, syntax
 from stilltrue.checks.check import Absence
 from stilltrue.checks.names import role_in
 from stilltrue.checks.syntax import Definition, Kind
@@ -19,6 +19,7 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
     """Adds what history shows to each one's detail. A rename also settles a doubt."""
     versions = tree.listing.versions({absence.path for absence in absences}, "HEAD")
     text = tree.listing.objects.text
+    moves = renames.find({absence.path for absence in absences if not tree.exists(absence.path)}, tree)
     for absence in absences:
         symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]
@@ -27,6 +28,8 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
         steps = chain(uncommitted, ((each.commit, text(each.old), text(each.new)) for each in changes))
         left = role_in(now, path, symbol)
         commit, before, after = next((s for s in steps if role_in(s[1], path, symbol) > left), ("", "", ""))
+        if commit and not after and path in moves:  # its file moved in the same commit
+            after, now = tree.at(commit).text(moves[path].path), tree.text(moves[path].path)
         new = _new_name(symbol, path, before, after)
         if new and role_in(now, path, new) >= source.SET:
             when = f" in {commit[:7]}" if commit else ""

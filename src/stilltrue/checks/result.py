@@ -73,6 +73,7 @@ class Result:
         self.lines: Mapping[int, int] = {}  # the new numbers of a cited file's lines
         self.files: Sequence[str] = ()  # what was read: while these are unchanged, so is the result
         self.line = 0  # in an audited file
+        self.is_in_block = False  # that line is fenced code
 
     @property
     def needs_trust(self) -> bool:

@@ -123,6 +123,7 @@ def judge(
         for (check, word), result in zip(own, outcome, strict=True):
             if word and result.result == FAILED:
                 never_had.pop(word, "")
+            result.is_in_block = entry.form == "block"
             if result.result == FAILED or not check.incidental:
                 results.append(_as_audited(result, word, part.line, since))
         results += [

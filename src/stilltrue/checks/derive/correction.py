@@ -68,7 +68,7 @@ def attempt(
         raise Unproven("the line names both")
     if result.moved_to:
         new = old.moved_to(result.moved_to)
-        edits = _path_edits(text, old, result.moved_to, tree, bases)
+        edits = _path_edits(text, old, result, tree, bases)
         rest = applied(text, (edit._replace(text="") for edit in edits))
         _require_no_twin(rest, old.path, result.moved_to, others, tree)
         if isinstance(new, FileCheck) and new.line and not new.holds_in(moved := tree.text(new.path)):
@@ -165,9 +165,9 @@ def _citations(text: str, check: Check) -> list[Mention]:
     return [mention for mention in mentions(text) if mention.names_path(check.path) and mention.line == line]
 
 
-def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequence[str]) -> list[Edit]:
+def _path_edits(text: str, check: Check, result: Result, tree: Worktree, bases: Sequence[str]) -> list[Edit]:
     """For every citation of the moved path, or for none."""
-    old, edits = check.path, []
+    old, new, edits = check.path, result.moved_to, []
     for mention in _citations(text, check):
         entered = re.findall(r"\bcd ([\w./-]+)", text[: mention.start])[-1:]
         starts = [*(posixpath.join(base, folder) for folder in entered for base in bases), *bases]
@@ -183,7 +183,7 @@ def _path_edits(text: str, check: Check, new: str, tree: Worktree, bases: Sequen
         else:
             path = _respelled(written, old, new, tree.root, starts)
         is_right = path and _meaning(path, starts, tree, new) in ("", new)
-        if not (is_right and (edit := _path_edit(text, mention, path, tree.locate(new)))):
+        if not (is_right and (edit := _path_edit(text, mention, path, tree.locate(new), result.is_in_block))):
             raise Unproven("the new path cannot be written as the old one is")
         edits.append(edit)
     return edits
@@ -222,7 +222,7 @@ def _respelled(written: str, old: str, new: str, root: str, bases: Sequence[str]
     return "./" * (written.startswith("./") and path[:3] != "../") + path + "/" * written.endswith("/")
 
 
-def _path_edit(text: str, mention: Mention, path: str, file: str) -> Edit | None:
+def _path_edit(text: str, mention: Mention, path: str, file: str, is_in_block: bool) -> Edit | None:
     """The path with the slashes and the quoting of the old one, if the text is then read as naming it."""
     start = mention.start
     if text.startswith(mention.value, start):
@@ -242,8 +242,8 @@ def _path_edit(text: str, mention: Mention, path: str, file: str) -> Edit | None
     elif _NEEDS_QUOTES.search(token) and not (
         before and before == text[mention.end :][:1] and before in "`\"'"
     ):
-        is_in_code = text.count("`", text.rfind("\n", 0, start) + 1, start) % 2
-        if not (is_in_code and {before, after} <= {" ", "`"}):
+        is_in_code = is_in_block or text.count("`", text.rfind("\n", 0, start) + 1, start) % 2
+        if not (is_in_code and {before, after} <= {" ", "`", ""}):
             return None
         token = f'"{token}"'
     edit, first = Edit(start, end, token), start + token.startswith('"')
