@@ -29,6 +29,7 @@ FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "
         ("sh\npython -m shop.util", {"shop/util.py": None}, True),
         ("sh\npython -m shop.util", {"shop/util.py": None, "shop/util/__main__.py": UTIL}, False),
         ("sh\nvitest shop/test_*.py", {"shop/util.py": None}, True),
+        ("sh\ngo test ./shop/...", {"shop/util.py": None}, True),
         ("sh\nnpx zod check", {"package.json": "{}"}, True),
         ("sh\nsqlite3 ~/.shop/orders.db", {"cart.ts": CART.replace("orders", "sales")}, True),
         ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),

@@ -18,7 +18,7 @@ from stilltrue.checks.syntax import Kind, Use, grammars
 _PYTHON = r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)"
 _SCRIPT = r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
 _COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
-_PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)[\w.-]*[*<{](?!\*(?!/|`))"
+_PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)(?:[\w.-]*[*<{](?!\*(?!/|`))|\.\.\.)"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
 _OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
 # The program that a command starts, or the bold head of an item.

@@ -16,6 +16,7 @@ from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.syntax import Kind
+from stilltrue.checks.syntax.model import line_at
 from stilltrue.checks.worktree import Worktree
 
 _REACH = 20  # commits that lead up to a line
@@ -63,13 +64,16 @@ def _is_literal(word: Word) -> bool:
     claim, text = word.claim, word.passage.text
     if not re.fullmatch(r"[\w./:@-]+", claim.value) or re.search(words.PLACEHOLDER, claim.value):
         return False
-    return claim.kind == "task" or "://" not in text  # it may be about the project that it links to
+    # A line may be about the project that it links to.
+    return claim.kind == "task" or "://" not in line_at(text, claim.start)
 
 
 def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
     claim = word.claim
     if claim.kind == "name":
-        return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
+        term = _term(word)
+        spellings = source.flag_words(term.replace("--no-", "--")) if term.startswith("--") else [term]
+        return _is_own_name(word, section, now) and all(_is_unknown(each, now) for each in spellings)
     if claim.kind == "dependency":
         return _has_company(word, section, least=2)
     if claim.is_incidental or (claim.is_guess and not _is_run_by_own_name(claim, now)):
@@ -161,8 +165,10 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     """Most names that the code lacks are a tool's or a service's. Something must show that this is the project's."""
     claim, text = word.claim, word.passage.text
     *owners, name = source.parts(claim.value)
-    if not (name.isidentifier() and names.is_distinctive(name)):
+    if not names.is_distinctive(name) or source.is_literal(name):
         return False
+    if "-" in name:  # a flag, or a word that may as well name a folder
+        return _has_company(word, section, least=2) and not now.ending_in(name)
     if owners:
         return not _is_planned(word) and _is_closed_type(owners[-1], claim, now)
     if claim.is_incidental or (claim.is_guess and not claim.program):
@@ -259,7 +265,7 @@ def _is_whole_path(word: Word, beside: list[Word]) -> bool:
         return False
     if text.startswith(("](", "`]("), claim.end):
         return False
-    if "/" in claim.value or re.search(r"(?<!\\)\]\($", text[: claim.start]):
+    if "/" in claim.value.lstrip("./") or re.search(r"(?<!\\)\]\($", text[: claim.start]):
         return True
     is_module = file_types.of(claim.value) == file_types.CODE and re.fullmatch(
         r"[^\W_][\w-]*\.\w+", claim.value
