@@ -17,11 +17,11 @@ _DECLARATIONS = (Kind.FUNCTION, Kind.TYPE, Kind.VARIABLE)
 _MEMBERS = (*_DECLARATIONS, Kind.FIELD)
 _BODY_LINES = 200
 _LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d|^[a-z][\w-]*\.(?:json|toml|ya?ml|db|log)$")
-_ENUM = re.compile(r"(?i)enum\b|\btype \w+ =")
-_SPREAD = re.compile(r"\.\.\.|[\s\[({]\*\*?\w|[\])}\w] [+|] [\w\[({]|\bfor\b")
-_FLAG_PARSER = re.compile(r"(?i)option|argument|flag|\barg\b|\blong\b")
-_BARE_FLAG_PARSER = re.compile(r"(?i)flags?\b|\blong\b|\.option\(")
-_FLAG_ATTRIBUTE = re.compile(r"#\[(?:arg|clap|bpaf|structopt)\(.*long")
+_ENUM = r"(?i)enum\b|\btype \w+ ="
+_SPREAD = r"\.\.\.|[\s\[({]\*\*?\w|[\])}\w] [+|] [\w\[({]|\bfor\b"
+_FLAG_PARSER = r"(?i)option|argument|flag|\barg\b|\blong\b"
+_BARE_FLAG_PARSER = r"(?i)flags?\b|\blong\b|\.option\("
+_FLAG_ATTRIBUTE = r"#\[(?:arg|clap|bpaf|structopt)\(.*long"
 
 
 class Source:
@@ -81,11 +81,11 @@ class Source:
         listed = at.definition
         if listed is None or listed.value is not None or self.type != file_types.CODE:
             return set()
-        is_list = listed.kind == Kind.VARIABLE or (listed.kind == Kind.TYPE and _ENUM.search(at.context))
+        is_list = listed.kind == Kind.VARIABLE or (listed.kind == Kind.TYPE and re.search(_ENUM, at.context))
         if not (is_list and re.search(r"[,|]|\n.*\n", listed.body)):
             return set()
         inside = listed.body.partition(listed.name)[2]
-        return {*re.findall(r"[\w-]+", inside), *(["**"] if _SPREAD.search(inside) else ())}
+        return {*re.findall(r"[\w-]+", inside), *(["**"] if re.search(_SPREAD, inside) else ())}
 
     def imports(self, name: str) -> list[str]:
         """The statements that import a name."""
@@ -137,10 +137,12 @@ class Source:
             shell_case = rf"\s*(?:-\w *\| *)?{re.escape(spelling)}(?:=\*)?(?: *\| *-\w)?\)"
             before = " ".join((*lead[:-1], found.context.partition(spelling)[0])) if lead else ""
             is_quoted = found.use in (Use.STRING, Use.TEXT) or found.definition is not None
-            return bool(re.match(shell_case, found.context) or (is_quoted and _FLAG_PARSER.search(before)))
+            return bool(
+                re.match(shell_case, found.context) or (is_quoted and re.search(_FLAG_PARSER, before))
+            )
         if found.use == Use.STRING:
-            return bool(lead and _BARE_FLAG_PARSER.search(found.context))
-        return bool(found.definition and len(lead) > 1 and _FLAG_ATTRIBUTE.search(lead[-2]))
+            return bool(lead and re.search(_BARE_FLAG_PARSER, found.context))
+        return bool(found.definition and len(lead) > 1 and re.search(_FLAG_ATTRIBUTE, lead[-2]))
 
 
 @lru_cache(maxsize=256)

@@ -69,11 +69,12 @@ def refresh(store: Store) -> None:
 
 def follow_write(store: Store, paths: Collection[str]) -> None:
     """Index the files that a write changed, and commit those whose last withheld line it settled."""
-    withheld, intake = store.index.withheld_files(), Intake(store)
-    intake.read(paths)
-    _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
-    if paths and (last := Checkpoint.load(store.settings)).is_settled:
-        last._replace(commit=store.repo.head()).save(store.settings)
+    if paths:
+        withheld, intake = store.index.withheld_files(), Intake(store)
+        intake.read(paths)
+        _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
+        if (last := Checkpoint.load(store.settings)).is_settled:
+            last._replace(commit=store.repo.head()).save(store.settings)
     KnownCheckouts(store.settings.private).mark_projects(store.index.scopes_in_use())
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # Every write loads this module, and that one is slow to load
     from stilltrue.learn.transcript import Turn
 
 # An agent may leave words out, or join sentences that were typed apart.
-_GAP = re.compile(r"\.\.\.|[…\n。]|[.!?]\s")
+_GAP = r"\.\.\.|[…\n。]|[.!?]\s"
 _OTHERS_WORDS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.S | re.M)
 _FEWEST_WORDS, _FEWEST_UNRELATED = 2, 4
 _PRIVATE_RUN = 3
@@ -25,7 +25,7 @@ _SHORTEST_NAME = 4  # bytes, so two Chinese characters and not one
 
 def fingerprints(quote: str, text: str) -> list[str]:
     """One for each part of a quote. None for a quote such as "yes, do that", which any note could rest on."""
-    parts = [part for part in _GAP.split(quote) if letters(part)]
+    parts = [part for part in re.split(_GAP, quote) if letters(part)]
     own = subjects(quote)
     needed = _FEWEST_WORDS if own & subjects(text) else _FEWEST_UNRELATED
     # "no pip. uv add" is enough, and four single words from here and there are not.

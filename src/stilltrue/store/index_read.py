@@ -148,7 +148,7 @@ class Catalog:
         )
 
     def scopes_in_use(self) -> list[str]:
-        return [scope for (scope,) in self.db.execute("SELECT DISTINCT scope FROM notes")]
+        return [scope for (scope,) in self.db.execute("SELECT scope FROM search_sizes WHERE notes > 0")]
 
     def fingerprint_of(self, note_id: str) -> str | None:
         found: str | None = self._cell("SELECT fingerprint FROM notes WHERE id = ?", note_id)

@@ -54,9 +54,9 @@ _IDENTIFIER = re.compile(r"(?<![\w/.-])(?:[A-Za-z_]\w*(?:\.|::|#))*[A-Za-z_]\w*(
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]")
 _ENTRY = re.compile(r": [*`]+([\w.@-]+(?:/[\w.@/-]*|\.\w+))[*`]+ [-–—] ")
 _OWNER = re.compile(r"\.|::|#")
-_BOLD = re.compile(r"(?<!/)\*\*(?!/)")
-_BOLD_FOLDER = re.compile(r"(?<![\w/*])\*\*([\w.@-][\w.@/-]*/)\*\*")  # which ends as a glob does
-_GLOB_IN_TEXT = re.compile(r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*")
+_BOLD = r"(?<!/)\*\*(?!/)"
+_BOLD_FOLDER = r"(?<![\w/*])\*\*([\w.@-][\w.@/-]*/)\*\*"  # which ends as a glob does
+_GLOB_IN_TEXT = r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*"
 
 
 class TextPlaces(NamedTuple):
@@ -69,7 +69,7 @@ class TextPlaces(NamedTuple):
 
 
 def places_in(text: str) -> TextPlaces:
-    plain = _BOLD_FOLDER.sub(r"`\1`", text) if "/**" in text else text
+    plain = re.sub(_BOLD_FOLDER, r"`\1`", text) if "/**" in text else text
     return TextPlaces(*_named(plain), [*_symbols(text)], [*_globs_in(plain), *_commands(plain)])
 
 
@@ -161,7 +161,11 @@ def _own_globs(row: Row) -> Iterator[_Place]:
 
 def _globs_in(text: str) -> Iterator[_Place]:
     """Not the stars of bold text, nor a family of names such as `console.*`."""
-    found = (glob.rstrip(".,") for glob in _GLOB_IN_TEXT.findall(_BOLD.sub(" ", text))) if "*" in text else ()
+    found = (
+        (glob.rstrip(".,") for glob in re.findall(_GLOB_IN_TEXT, re.sub(_BOLD, " ", text)))
+        if "*" in text
+        else ()
+    )
     kept = (glob for glob in found if "/" in glob or glob[0] == "." or ("." in glob and glob[-1] != "*"))
     for pattern in (pattern for glob in kept for pattern in globs.alternatives(glob)):
         start = globs.fixed_start(pattern)

@@ -12,12 +12,12 @@ from stilltrue.checks.mentions import Mention, is_file_name, moved
 
 COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _LONGEST = 4000
-_VARIABLE = re.compile(r"(?:^|(?<=^export )|(?<= -e ))([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)=")
+_VARIABLE = r"(?:^|(?<=^export )|(?<= -e ))([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)="
 _SEPARATOR = re.compile(r"&&|[;|(]")
-_ARGUMENT = re.compile(r"""(?:[ =]["'^]*|(::))([A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)""")
+_ARGUMENT = r"""(?:[ =]["'^]*|(::))([A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)"""
 # What one of these starts is a package of that name, whatever else the project calls so.
 _LAUNCHER = r"\b(?:npx|bunx|uvx|dlx|pipx run)(?: -\S+)* $"
-_WORKSPACE = re.compile(
+_WORKSPACE = (
     r"""\b(?:cargo|npm|pnpm|yarn|bun|uv|turbo)\b[^&;|]*? (?:-[pFw]|--package|--filter|(?:--)?workspace)[ =]["']?"""
     r"""(@?\w[\w./-]*)(?![\w./*<{-])"""
 )
@@ -56,12 +56,12 @@ def completed(command: str, named: list[Mention]) -> list[Mention]:
     """What a command names, each flag and file with its program, and then the arguments that are plain words."""
     given = [each for each in named if each.kind == "path" or each.value[:2] == "--"]
     found = [_in_command(command, each) if each in given else each for each in named]
-    for package in _WORKSPACE.finditer(command):
+    for package in re.finditer(_WORKSPACE, command):
         found.append(Mention(package[1], *package.span(1), kind="dependency", is_guess=True, program="-p"))
     # Of `./dev.sh reset`, the whole may be one path, but seldom is.
     taken = [each for each in found if each.kind != "code" and " " not in each.value]
     scripts = [each for each in taken if each.kind == "path" and file_types.of(each.value) == file_types.CODE]
-    for word in _ARGUMENT.finditer(command):
+    for word in re.finditer(_ARGUMENT, command):
         argument = Mention(word[2], *word.span(2), kind="name", is_guess=not word[1])
         if any(
             each.start <= argument.start < (each.start + len(each.value) if word[1] else each.end)
@@ -93,7 +93,7 @@ def _program(command: str, claim: Mention) -> str:
 
 def _options(command: str, named: list[Mention], started: list[Mention]) -> Iterator[Mention]:
     """A file is as often an example or an output as not, so it counts only if the project has that very one."""
-    for found in (*FLAG.finditer(command), *_VARIABLE.finditer(command)):
+    for found in (*FLAG.finditer(command), *re.finditer(_VARIABLE, command)):
         yield Mention(found[found.lastindex or 0], *found.span(found.lastindex or 0), kind="name")
     for path in named:
         before = command[: path.start]

@@ -31,6 +31,7 @@ _WORDY_RUNNERS = {
     name: name for name in ("make", "just", "task", "mise", "composer", "cargo", "rake", "gradle")
 }
 _TOOLS = _RUNNERS | _WORDY_RUNNERS
+_CALLS = [f"{tool} " for tool in _TOOLS]
 
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z0-9]*(?:-[a-z0-9]+)*(?![\w-])")
 _DOTTED = re.compile(r"\.[A-Za-z]")
@@ -72,7 +73,7 @@ def mentions(text: str) -> list[Mention]:
         files = [each for each in found if is_file_name(each.value)]
         cut = _paths(re.sub(_UNSPACED, " ", text))
         found += [each for each in cut if not any(file.start <= each.start < file.end for file in files)]
-    if any(f"{tool} " in text for tool in _TOOLS):
+    if any(map(text.__contains__, _CALLS)):
         found += _commands(text)
     return sorted(dict.fromkeys(found), key=lambda mention: mention.start)[:_MAX_MENTIONS] if found else []
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-_BRANCH = re.compile(r"[├└╰┣┗]|[|+`\\]--")
-_LINE = re.compile(
-    r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\w\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))"
-)
-_NAME = re.compile(r"[\w.@$/\[\]()+~\u0300-\u1fff-]+")  # `\w` leaves out the vowel signs of Hindi or Thai
-_REMARK = re.compile(r"\s|$|[^\w=]")
+# Compiled on use, as every write loads this module and few notes draw a tree.
+_BRANCH = r"[├└╰┣┗]|[|+`\\]--"
+_LINE = r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\w\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))"
+_NAME = r"[\w.@$/\[\]()+~\u0300-\u1fff-]+"  # `\w` leaves out the vowel signs of Hindi or Thai
+_REMARK = r"\s|$|[^\w=]"
 
 
 class Entry(NamedTuple):
@@ -26,20 +25,20 @@ def entries(block: str) -> list[Entry]:
     """Nothing, if the block is not a tree."""
     if "┘" in block:  # a diagram of boxes
         return []
-    is_drawn = bool(_BRANCH.search(block))
+    is_drawn = bool(re.search(_BRANCH, block))
     found: list[tuple[str, int, int]] = []
     parents: list[tuple[int, str | None]] = []
     others, offset, tops = 0, 0, 0
     for line in block.split("\n"):
         start, offset = offset, offset + len(line) + 1
-        parsed = _LINE.fullmatch(line.rstrip()[:400])
+        parsed = re.fullmatch(_LINE, line.rstrip()[:400])
         if not parsed or not parsed[2].strip("│┃|") or parsed[2][0] == "#":
             continue
         depth, name, remark = len(parsed[1].expandtabs(4)), parsed[2], parsed[3] or ""
-        is_branch = bool(_BRANCH.search(parsed[1]))
-        is_path = bool(_NAME.fullmatch(name)) and "..." not in name.replace("[...", "")
+        is_branch = bool(re.search(_BRANCH, parsed[1]))
+        is_path = bool(re.fullmatch(_NAME, name)) and "..." not in name.replace("[...", "")
         if not is_branch and not (
-            is_path and _REMARK.match(remark) and (is_drawn or re.search("[./]", name))
+            is_path and re.match(_REMARK, remark) and (is_drawn or re.search("[./]", name))
         ):
             others += 1
             if parsed[1].strip():  # the remark of the line above goes on

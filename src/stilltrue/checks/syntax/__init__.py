@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from stilltrue.checks.syntax import grammars
-from stilltrue.checks.syntax.code import CodeFile
 from stilltrue.checks.syntax.model import Definition, File, Kind, Occurrence, Use
 from stilltrue.checks.syntax.plain import PlainFile
 
@@ -18,9 +16,11 @@ _DATA_ENDINGS = (".toml", ".yaml", ".yml")
 @lru_cache(maxsize=256)
 def parse(text: str, path: str) -> File:
     """A file with no parser, or too large or broken for its own, is read as plain lines."""
+    from stilltrue.checks.syntax import code, grammars  # A note that names no code needs no parser.
+
     if len(text) <= _MAX_CHARACTERS:
         if parser := grammars.parser_for(path):
-            return CodeFile(text, path, parser)
+            return code.CodeFile(text, path, parser)
         if path.endswith(_DATA_ENDINGS):
             from stilltrue.checks.syntax import data  # PyYAML takes longer to import than a check to run
 
