@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from stilltrue.base import files
 from stilltrue_installers import command
-from stilltrue_installers.editor.text import UneditableError, decode
+from stilltrue_installers.editor.text import UneditableError, decode, read
 from stilltrue_installers.entries import SERVER
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import InstallReceipt, KeptFiles, installed_projects, read
+from stilltrue_installers.receipts import InstallReceipt, KeptFiles, installed_projects
 from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import SettingsFile
 
@@ -36,7 +37,7 @@ class FileChange:
 
     def diff(self) -> str:
         """Without context lines: the person's own settings may hold keys and tokens."""
-        old, new = (decode(data or b"").splitlines() for data in (self.before, self.after))
+        old, new = (decode(data).splitlines() for data in (self.before, self.after))
         return "\n".join(difflib.unified_diff(old, new, str(self.path), str(self.path), n=0, lineterm=""))
 
 
@@ -52,7 +53,7 @@ def _add(spec: Spec, target: SettingsFile, dry_run: bool) -> FileChange:
     missing = [str(folder) for folder in target.path.parents if not folder.exists()]
     folders = missing or (earlier.folders if earlier else [])
     receipt = InstallReceipt(_without_ours(target, before, earlier), after, folders)
-    change = _write(spec.machine, kept, change)
+    change = _write(kept, change)
     kept.put_receipt(receipt)
     return change
 
@@ -65,7 +66,7 @@ def _without_ours(target: SettingsFile, data: bytes | None, receipt: InstallRece
     return target.remove(data, receipt) if data and has_ours else data
 
 
-def _write(machine: Machine, backups: KeptFiles | None, change: FileChange) -> FileChange:
+def _write(backups: KeptFiles | None, change: FileChange) -> FileChange:
     if change.before is not None and not os.access(change.path, os.W_OK):
         raise PermissionError(0, "the file is read-only")
     if change.before is not None and backups:
@@ -76,7 +77,7 @@ def _write(machine: Machine, backups: KeptFiles | None, change: FileChange) -> F
     if change.after is None:
         change.path.resolve().unlink()
     else:
-        machine.write(str(change.path), change.after)
+        files.write(str(change.path), change.after)
     return change
 
 
@@ -135,17 +136,17 @@ def install(
         # Keep a portable install portable, or each machine's next run would break the other's hooks.
         if any(command.is_portable(line) for _, line in spec.files()[0].registered()):
             spec = kind(replace(machine, portable=True), project)
-    outcome, files = InstallResult(spec), spec.files()
-    for target in files:
+    outcome, targets = InstallResult(spec), spec.files()
+    for target in targets:
         try:
             outcome.files.append(_add(spec, target, dry_run))
         except (UneditableError, OSError) as error:
             outcome.errors.append(error_message(target.path, error))
-            if target is files[0]:
+            if target is targets[0]:
                 return outcome
-    outcome.todo += spec.obstacles(files[0])
+    outcome.todo += spec.obstacles(targets[0])
     if project:
-        local = [each.path.relative_to(project) for each in files if each.path.is_relative_to(project)]
+        local = [each.path.relative_to(project) for each in targets if each.path.is_relative_to(project)]
         outcome.todo.append(
             f"Keep this machine's paths out of git: they are in {', '.join(map(str, local))}."
         )
@@ -170,7 +171,7 @@ def uninstall(machine: Machine, kind: type[Spec], here: Path | None) -> InstallR
                 change = FileChange(target.path, before, _without_ours(target, before, receipt))
                 if before != change.after:
                     is_untouched = receipt and receipt.written == before
-                    outcome.files.append(_write(machine, None if is_untouched else kept, change))
+                    outcome.files.append(_write(None if is_untouched else kept, change))
                 kept.drop_receipt()
             except (UneditableError, OSError) as error:
                 outcome.errors = list(dict.fromkeys([*outcome.errors, error_message(target.path, error)]))

@@ -1,7 +1,7 @@
 """What an installer needs to know about where it runs."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -11,7 +11,6 @@ class Machine:
     programs: PurePath  # the folder that holds stilltrue's executables
     protected: tuple[Path, ...]  # what an agent must not edit, as globs
     state: Path  # where receipts and backups are kept
-    write: Callable[[str, bytes], None]  # atomic, and keeps a file's mode and symlink
     home: Path = field(default_factory=Path.home)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)
     windows: bool = os.name == "nt"

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from stilltrue.base import files
 from stilltrue_installers.machine import Machine
 
 
@@ -18,18 +19,11 @@ class InstallReceipt:
     folders: list[str]  # the parent folders that we created
 
 
-def read(path: Path) -> bytes | None:
-    try:
-        return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-
-
 class KeptFiles:
     """The receipt and the backups of one file of a harness, for one project or for the user."""
 
     def __init__(self, machine: Machine, harness: str, project: Path | None, path: Path) -> None:
-        self._machine, self._project, self._path = machine, project, path
+        self._project, self._path = project, path
         folder = machine.state / harness / (_digest(project) if project else "user")
         self._stem = folder / f"{path.name.lstrip('.')}.{_digest(path)}"
 
@@ -48,7 +42,7 @@ class KeptFiles:
             "written": receipt.written.decode("latin-1"),
             "folders": receipt.folders,
         }
-        self._machine.write(f"{self._stem}.receipt", json.dumps(fields).encode())
+        files.write(f"{self._stem}.receipt", json.dumps(fields).encode())
 
     def drop_receipt(self) -> None:
         Path(f"{self._stem}.receipt").unlink(missing_ok=True)
@@ -57,7 +51,7 @@ class KeptFiles:
         """Keep the bytes that are about to change. The first backup is never replaced."""
         first = Path(f"{self._stem}.first.bak")
         backup = Path(f"{self._stem}.last.bak") if first.exists() else first
-        self._machine.write(str(backup), data)
+        files.write(str(backup), data)
         return backup
 
     def remove_leftovers(self) -> None:

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command
-from stilltrue_installers.editor.text import decode
+from stilltrue_installers.editor.text import decode, read
 from stilltrue_installers.entries import SERVER, Hook, Rules
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import read
 from stilltrue_installers.targets import SettingsFile
 
 # Session start may have to rebuild the index.
@@ -101,7 +100,7 @@ class Spec:
     def comment_obstacle(self, path: Path) -> list[str]:
         """For a harness that reads plain JSON only."""
         try:
-            json.loads(decode(read(path) or b"").strip() or "{}")
+            json.loads(decode(read(path)).strip() or "{}")
         except json.JSONDecodeError as error:
             return [
                 f"{self.title} ignores all of {path} while it holds a comment. Remove line {error.lineno}'s."

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from stilltrue.base.decoding import encode_like
 from stilltrue_installers.editor import jsonc, tables
-from stilltrue_installers.editor.text import UneditableError, decode, encode
+from stilltrue_installers.editor.text import UneditableError, decode, read
 from stilltrue_installers.entries import Hook, Parsed, RequiredKey, SettingsEntry, Snapshots, lookup
-from stilltrue_installers.receipts import InstallReceipt, read
+from stilltrue_installers.receipts import InstallReceipt
 
 _SETTINGS = "const settings = "
 
@@ -66,7 +67,7 @@ class SettingsFile:
         return jsonc.parse(decode(data), self.trailing_commas)
 
     def _render(self, data: bytes, settings: Parsed) -> bytes:
-        return encode(jsonc.rewrite(decode(data), settings), data)
+        return encode_like(jsonc.rewrite(decode(data), settings), data)
 
 
 class TomlFile(SettingsFile):
@@ -77,7 +78,9 @@ class TomlFile(SettingsFile):
 
     def _render(self, data: bytes, settings: Parsed) -> bytes:
         parent, name = map(str, self.entries[0].keys)
-        return encode(tables.with_table(decode(data), parent, name, lookup(settings, (parent, name))), data)
+        return encode_like(
+            tables.with_table(decode(data), parent, name, lookup(settings, (parent, name))), data
+        )
 
 
 @dataclass(frozen=True)

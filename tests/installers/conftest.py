@@ -1,10 +1,9 @@
 import pytest
 
-from stilltrue.base import files
 from stilltrue_installers.machine import Machine
 
 
 @pytest.fixture
 def machine(home, tmp_path):
     protected = (home / "config.toml", home / "data/*/private/**")
-    return Machine(home / "env" / "bin", protected, tmp_path / "state", files.write, env={}, windows=False)
+    return Machine(home / "env" / "bin", protected, tmp_path / "state", env={}, windows=False)

@@ -196,14 +196,15 @@ def test_a_symlink_into_dotfiles_and_its_mode_survive(machine, home):
     assert (link.is_symlink(), real.stat().st_mode & 0o777, real.read_text()) == (True, 0o640, TIDY)
 
 
-def test_a_write_by_the_harness_during_the_install_is_not_lost(machine):
-    path = settings(machine, content=TIDY)
+def test_a_write_by_the_harness_during_the_install_is_not_lost(machine, monkeypatch):
+    path, write = settings(machine, content=TIDY), files.write
 
     def write_meanwhile(target, data):
-        machine.write(target, data)
+        write(target, data)
         path.write_text("{}")
 
-    outcome = install(replace(machine, write=write_meanwhile), CLAUDE, None)
+    monkeypatch.setattr(files, "write", write_meanwhile)
+    outcome = install(machine, CLAUDE, None)
     assert "another program changed the file" in outcome.errors[0]
     assert path.read_text() == "{}"
 

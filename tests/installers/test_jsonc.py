@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stilltrue.base.decoding import encode_like
 from stilltrue_installers.editor.jsonc import parse, rewrite
-from stilltrue_installers.editor.text import UneditableError, decode, encode
+from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.entries import Rules, Snapshots, lookup
 
 WORDS = st.text('ab/*"\\,:{}[] é\n', max_size=5)
@@ -129,7 +130,7 @@ def test_of_repeated_keys_the_last_is_edited():
     "data", [b"\xef\xbb\xbf{}", "{}".encode("utf-16"), b'{"caf\xe9": 1}', b"\xfe\xff\0{\0}"]
 )
 def test_the_encoding_survives(data):
-    assert encode(rewrite(decode(data), parse(decode(data))), data) == data
+    assert encode_like(rewrite(decode(data), parse(decode(data))), data) == data
 
 
 def test_a_trailing_comma_behind_a_comment_stays_there():

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 
 from stilltrue_installers import command, doctor
+from stilltrue_installers.editor.text import read
 from stilltrue_installers.install import install, uninstall
-from stilltrue_installers.receipts import read
 from stilltrue_installers.specs import SPECS
 from tests.sandbox import cli, write_files
 

@@ -1,8 +1,10 @@
-"""A settings file as text that turns back into the same bytes."""
+"""A settings file as text."""
 
 import re
+from pathlib import Path
 
-_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+from stilltrue.base import decoding, files
+
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -14,23 +16,16 @@ class UneditableError(ValueError):
         return cls(f"line {len(_LINE_END.findall(text, 0, position)) + 1}: {reason}")
 
 
-def _codec(data: bytes) -> tuple[bytes, str]:
-    return next((pair for pair in _MARKS.items() if data.startswith(pair[0])), (b"", "utf-8"))
+def read(path: Path) -> bytes | None:
+    return files.read(str(path))
 
 
-def decode(data: bytes) -> str:
-    """The text after any byte order mark. Bytes of a legacy code page pass through unread."""
-    mark, codec = _codec(data)
+def decode(data: bytes | None) -> str:
+    """`encode_like` gives the same bytes back: those of a legacy code page pass through unread."""
     try:
-        return data[len(mark) :].decode(codec, "surrogateescape")
+        return decoding.decode_for_edit(data or b"", "surrogateescape")
     except UnicodeDecodeError as error:
-        good = error.object[: error.start].decode(codec, "replace")
-        raise UneditableError.at(good, len(good), f"not valid {codec}") from None
-
-
-def encode(text: str, like: bytes) -> bytes:
-    mark, codec = _codec(like)
-    return mark + text.encode(codec, "surrogateescape")
+        raise UneditableError(f"it is not valid {error.encoding}") from None
 
 
 def line_end(text: str) -> str:

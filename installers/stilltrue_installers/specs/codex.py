@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command, deny_rules
-from stilltrue_installers.editor.text import UneditableError
+from stilltrue_installers.editor.text import UneditableError, read
 from stilltrue_installers.entries import McpServer, lookup
-from stilltrue_installers.receipts import read
 from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import OwnFile, SettingsFile, TomlFile
 

@@ -1,4 +1,4 @@
-"""Where the memory meets the installers, neither of which may import the other."""
+"""Where the memory meets the installers, which know nothing of it."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import days, files, folders, heartbeat
+from stilltrue.base import days, folders, heartbeat
 from stilltrue.config import routing
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -25,9 +25,7 @@ def this_machine(*, portable: bool = False) -> Machine:
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
     # The dot keeps it apart from the profiles' folders.
-    return Machine(
-        _programs(), protected, data / ".installs", files.write, without=_turned_off(), portable=portable
-    )
+    return Machine(_programs(), protected, data / ".installs", without=_turned_off(), portable=portable)
 
 
 def _turned_off() -> frozenset[str]:

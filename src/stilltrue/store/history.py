@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
@@ -11,6 +11,7 @@ from stilltrue.store.repo import Repo
 from stilltrue.store.repo_reader import TreeEntry
 from stilltrue.store.scan import holds_notes
 
+_BATCH = 200
 _OPTIONS = (
     "--reverse",
     "--date-order",
@@ -49,6 +50,18 @@ def commits(repo: Repo, revisions: Sequence[str]) -> list[LoggedCommit]:
     return found
 
 
+def file_versions(
+    repo: Repo, history: Iterable[LoggedCommit], wanted: Callable[[str], bool]
+) -> Iterator[tuple[LoggedCommit, str, bytes]]:
+    """Each new state that these commits gave to a `wanted` path."""
+    changes = [(each, path, entry.blob) for each in history for path, entry in each.changes.items() if entry]
+    changes = [(commit, path, blob) for commit, path, blob in changes if wanted(path)]
+    for start in range(0, len(changes), _BATCH):
+        batch = changes[start : start + _BATCH]
+        blobs = repo.blobs(blob for *_, blob in batch)
+        yield from ((commit, path, blobs.get(blob, b"")) for commit, path, blob in batch)
+
+
 class CommittedVersion(NamedTuple):
     """A note as a commit left it. `date` is that commit's."""
 
@@ -62,7 +75,6 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
     found: dict[str, list[CommittedVersion]] = {note_id: [] for note_id in ids}
     if not ids or not repo.exists() or not repo.head():
         return found
-    changes = list(_changes(repo))
     # Nearly all bullets are stamped as other notes, and parsing them would be the whole cost.
     wanted = "|".join(map(re.escape, ids)).encode()
     others = re.compile(
@@ -71,33 +83,22 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
     # Most bullets stand unchanged in many versions of their file, and are parsed once.
     seen: set[str] = set()
     before: dict[str, set[str]] = {}
-    for start in range(0, len(changes), 200):
-        batch = changes[start : start + 200]
-        blobs = repo.blobs(blob for *_, blob in batch)
-        for commit, date, path, blob in batch:
-            try:
-                document = Document(path, others.sub(b"\n", blobs.get(blob, b"")))
-            except ValueError:
-                continue
-            blocks = {document.fingerprint(block): block for block in document.bullets}
-            for fingerprint in blocks.keys() - before.get(path, set()) - seen:
-                note = document.note(blocks[fingerprint])
-                note_id = note.id or derived_id(note.scope, note.text)
-                if note_id not in found:
-                    seen.add(fingerprint)
-                elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):
-                    found[note_id].append(CommittedVersion(note.but(id=note_id), commit, date))
-            before[path] = set(blocks)
+    for commit, path, data in file_versions(repo, commits(repo, ["HEAD"]), holds_notes):
+        try:
+            document = Document(path, others.sub(b"\n", data))
+        except ValueError:
+            continue
+        blocks = {document.fingerprint(block): block for block in document.bullets}
+        for fingerprint in blocks.keys() - before.get(path, set()) - seen:
+            note = document.note(blocks[fingerprint])
+            note_id = note.id or derived_id(note.scope, note.text)
+            if note_id not in found:
+                seen.add(fingerprint)
+            elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):
+                found[note_id].append(CommittedVersion(note.but(id=note_id), commit.id, commit.date))
+        before[path] = set(blocks)
     return found
 
 
 def _content(note: Note) -> tuple[object, ...]:
     return note.revision, note.paths, note.when
-
-
-def _changes(repo: Repo) -> Iterator[tuple[str, str, str, str]]:
-    """Commit, date, path and blob of each new state of a memory file, oldest first."""
-    for commit in commits(repo, ["HEAD"]):
-        for path, entry in commit.changes.items():
-            if entry and holds_notes(path):
-                yield commit.id, commit.date, path, entry.blob

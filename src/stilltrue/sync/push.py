@@ -8,7 +8,7 @@ from stilltrue.gate.outside_edits import commit_files, follow_write
 from stilltrue.note import text_hash
 from stilltrue.store import records, scan
 from stilltrue.store.document import Document
-from stilltrue.store.history import commits
+from stilltrue.store.history import commits, file_versions
 from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
@@ -46,22 +46,19 @@ def lift_tombstones(store: Store) -> None:
 def check_history(store: Store, screen: FileScreen, unsent: list[str]) -> None:
     """Refuse to push a flagged line in a commit that did not come through the gate."""
     repo = store.repo
-    for commit in commits(repo, unsent):
-        if commit.committer == COMMITTER:
-            continue
-        tree = {path: entry.blob for path, entry in commit.changes.items() if entry}
-        for path, data in repo.read_files(tree, tree).items():
-            flags = screen.flags(path, data)
-            for parent in commit.parents if flags else ():
-                before = screen.flags(path, repo.read_files(repo.tree(parent), [path]).get(path))
-                flags = {mark: flag for mark, flag in flags.items() if mark not in before}
-            for reasons, block in flags.values():
-                remedy = "Take it out of the history with git"
-                if block:
-                    note = note_of(Document(path, data), block)
-                    remedy = f"Run `stilltrue purge {note.id or wording_id(note)}` to erase it"
-                raise StilltrueError(
-                    "flagged-history",
-                    f"Nothing was pushed: commit {commit.id[:10]} in {repo.folder} adds flagged text to {path}"
-                    f" ({', '.join(reasons)}). {remedy}, or push with git yourself if it is harmless.",
-                )
+    by_hand = [commit for commit in commits(repo, unsent) if commit.committer != COMMITTER]
+    for commit, path, data in file_versions(repo, by_hand, lambda path: True):
+        flags = screen.flags(path, data)
+        for parent in commit.parents if flags else ():
+            before = screen.flags(path, repo.read_files(repo.tree(parent), [path]).get(path))
+            flags = {mark: flag for mark, flag in flags.items() if mark not in before}
+        for reasons, block in flags.values():
+            remedy = "Take it out of the history with git"
+            if block:
+                note = note_of(Document(path, data), block)
+                remedy = f"Run `stilltrue purge {note.id or wording_id(note)}` to erase it"
+            raise StilltrueError(
+                "flagged-history",
+                f"Nothing was pushed: commit {commit.id[:10]} in {repo.folder} adds flagged text to {path}"
+                f" ({', '.join(reasons)}). {remedy}, or push with git yourself if it is harmless.",
+            )

@@ -9,12 +9,12 @@ from stilltrue.gate.outside_edits import commit_files, follow_write, refresh, ta
 from stilltrue.note import Note, text_hash
 from stilltrue.store import bullet, records, scan
 from stilltrue.store.document import Document
-from stilltrue.store.history import commits
+from stilltrue.store.history import commits, file_versions
 from stilltrue.store.index_write import Index
 from stilltrue.store.store import Store
 from stilltrue.sync import paths, session_copy
 from stilltrue.sync.purge import traces
-from stilltrue.sync.purge.rewrite import Eraser, note_of, versions, wording_id
+from stilltrue.sync.purge.rewrite import Eraser, may_hold_notes, note_of, wording_id
 
 # Private state: each id that has been purged here, with whether that ran to its end.
 _PURGES = "purges"
@@ -38,7 +38,8 @@ def related_ids(store: Store, note_id: str) -> dict[str, bool]:
     With each comes whether git history has it.
     """
     reader = Eraser(())
-    for path, _, data in versions(store.repo, commits(store.repo, ["--all"]) if store.repo.head() else ()):
+    history = commits(store.repo, ["--all"]) if store.repo.head() else []
+    for _, path, data in file_versions(store.repo, history, may_hold_notes):
         reader.from_file(path, data)
     committed = {name for note in reader.seen.values() for name in (note.id, wording_id(note))}
     for path, data in _memory_files(store).items():
@@ -122,8 +123,7 @@ def check_possible(store: Store) -> None:
 
 def _memory_files(store: Store) -> dict[str, bytes]:
     found = paths.working_files(store.repo.folder, ())
-    wanted = (path for path in found if scan.holds_notes(path) or path.startswith(scan.RECORDS))
-    return {path: store.repo.read(path) or b"" for path in wanted}
+    return {path: store.repo.read(path) or b"" for path in filter(may_hold_notes, found)}
 
 
 def _give_copies_ids(store: Store, ids: Collection[str]) -> None:

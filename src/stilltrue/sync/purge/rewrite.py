@@ -5,16 +5,15 @@ The result depends only on the history and the ids, so two machines that purge a
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from stilltrue.note import Note, derived_id
 from stilltrue.store import fast_import, records, scan
 from stilltrue.store.document import Block, Document
-from stilltrue.store.history import LoggedCommit, commits
+from stilltrue.store.history import commits, file_versions
 from stilltrue.store.repo import Repo
 from stilltrue.sync.repo_version import parsed
 
-_BATCH = 200
 # A shorter text is too likely to be found by chance.
 SHORTEST_QUOTE = 8
 _KEPT_HEADER = re.compile(rb"(?m)^(?:author|committer|encoding) .*\n")
@@ -59,8 +58,8 @@ class Eraser:
         """Make clean copies of the commits that need it, and return their ids by the old ones. No ref moves."""
         history = commits(repo, revisions)
         clean = {
-            (path, blob): erased
-            for path, blob, data in versions(repo, history)
+            (commit.id, path): erased
+            for commit, path, data in file_versions(repo, history, may_hold_notes)
             if (erased := self.from_file(path, data)) != data
         }
         if not clean:
@@ -75,8 +74,8 @@ class Eraser:
             own = edits[commit.id] = dict(edits.get(commit.parents[0], {}) if commit.parents else {})
             for path, entry in commit.changes.items():
                 own.pop(path, None)
-                if entry and (path, entry.blob) in clean:
-                    own[path] = fast_import.edit(path, clean[path, entry.blob], entry.mode == "100755")
+                if entry and (commit.id, path) in clean:
+                    own[path] = fast_import.edit(path, clean[commit.id, path], entry.mode == "100755")
             header, _, message = bodies[commit.id].partition(b"\n\n")
             masked = message
             for quote in quotes:
@@ -112,17 +111,6 @@ class Eraser:
         return data
 
 
-def versions(repo: Repo, history: Iterable[LoggedCommit]) -> Iterator[tuple[str, str, bytes]]:
-    """Path, blob id and content of each version of a memory file or a record file."""
-    wanted = list(
-        dict.fromkeys(
-            (path, entry.blob)
-            for commit in history
-            for path, entry in commit.changes.items()
-            if entry and (scan.holds_notes(path) or path.startswith(scan.RECORDS))
-        )
-    )
-    for start in range(0, len(wanted), _BATCH):
-        batch = wanted[start : start + _BATCH]
-        blobs = repo.blobs(blob for _, blob in batch)
-        yield from ((path, blob, blobs[blob]) for path, blob in batch)
+def may_hold_notes(path: str) -> bool:
+    """Or records of them."""
+    return scan.holds_notes(path) or path.startswith(scan.RECORDS)
