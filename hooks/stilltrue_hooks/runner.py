@@ -10,7 +10,7 @@ from stilltrue.base import heartbeat
 from stilltrue.base.database import Database
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.errors import explain
-from stilltrue.handlers.event import Event, Reply
+from stilltrue.handlers.event import Event, Reply, note_compaction
 from stilltrue_hooks import dialects, wire
 
 
@@ -35,7 +35,7 @@ def run(hook: str) -> None:
             _print(wire.as_lines(event or {}))
             return
         if payload.get("hook_event_name") == HARNESSES[harness].compaction_event != "":
-            _reply("compaction", event)
+            note_compaction(event)
         elif hook == "tool":
             from stilltrue_hooks.dialects import tool_calls
 

@@ -8,8 +8,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.base.session import every_history
 from stilltrue.config.routing import resolve
-from stilltrue.handlers import compaction
-from stilltrue.handlers.event import Event
+from stilltrue.handlers.event import Event, note_compaction
 from stilltrue.handlers.preview import preview
 from stilltrue.recall import instructions
 from tests.sandbox import commit, write_files
@@ -103,7 +102,7 @@ def test_a_compaction_with_no_start_is_made_good_by_the_next_hook(memory, projec
         memory.retain(RULE)
     agent = new_agent(harness="devin")
     first = agent.start()
-    compaction.handle(Event("devin", "one", str(project)))
+    note_compaction(Event("devin", "one", str(project)))
     assert [agent.prompt().context, agent.prompt().context] == [first, ""]
 
 

@@ -4,7 +4,6 @@ import json
 import subprocess
 from pathlib import Path
 
-from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import resolve
 from stilltrue.handlers import prompt as prompt_hook
 from stilltrue.handlers import session_start
@@ -38,20 +37,6 @@ def test_the_person_hears_of_a_stale_note_once_and_only_where_they_can_see_it(pr
     assert "scripts/deploy.sh is missing" in start(project, "s2").message
     again = start(project, "s3")
     assert again.message == ""
-
-
-def test_private_state_knows_since_when_a_note_has_been_stale(project, memory):
-    note = memory.retain(DEPLOY)
-    (project / "scripts/deploy.sh").unlink()
-    private = resolve(str(project)).private
-    start(project)
-    since = VerdictTable(private, str(project)).stale_since()
-    start(project, "s2")
-    assert list(since) == [note.id]
-    assert VerdictTable(private, str(project)).stale_since() == since
-    git(project, "checkout", ".")
-    start(project, "s3")
-    assert VerdictTable(private, str(project)).stale_since() == {}
 
 
 def test_a_pinned_note_is_not_repeated_by_a_prompt_and_returns_after_a_compaction(project, memory):

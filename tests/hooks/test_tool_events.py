@@ -100,7 +100,7 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     modules, answer = imported("-c", "from stilltrue_hooks import tool; tool()", sent=sent)
     assert (answer, log.last()) == ("", "")
     assert "stilltrue.recall.places" in modules
-    assert not modules & {"subprocess", "stilltrue.checks.result", "stilltrue.recall.picks"}
+    assert not modules & {"subprocess", "stilltrue.checks.result", "stilltrue.recall.delivery"}
 
 
 def test_a_note_is_checked_and_compared_with_the_agent_file_without_the_checker(project, memory):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stilltrue.checks.result import Result, Verdict
 from stilltrue.recall import frame
-from stilltrue.recall.picks import Pick
+from stilltrue.recall.frame import Pick
 
 PIECES = [
     "<",

@@ -18,7 +18,7 @@ from stilltrue.base import background, session
 from stilltrue.config import routing
 from stilltrue.handlers import prompt, session_start
 from stilltrue.handlers.event import Event
-from stilltrue.handlers.fresh_index import fresh_catalog
+from stilltrue.handlers.session_start import fresh_catalog
 from stilltrue.learn import pending
 from stilltrue.store import scan
 from stilltrue.store.index_write import Index

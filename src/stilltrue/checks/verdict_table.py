@@ -58,11 +58,12 @@ _LISTED = "(SELECT value FROM json_each(?))"
 class Summary:
     """The columns of a saved verdict that can be read without parsing it."""
 
-    __slots__ = ("announced", "digest", "is_line", "is_new", "label", "worktree")
+    __slots__ = ("announced", "digest", "is_line", "is_new", "is_news", "label", "worktree")
     COLUMNS = "digest, label, is_new, announced, worktree, line IS NOT NULL"
 
     def __init__(self, row: tuple[str, int, str, bool, str | None, str | None, bool]) -> None:
         self.digest, self.label, self.is_new, self.announced, self.worktree, self.is_line = row[1:]
+        self.is_news = self.is_new and not self.announced
 
 
 class VerdictTable:
@@ -122,9 +123,6 @@ class VerdictTable:
     def copy_to(self, folder: str) -> VerdictTable:
         self._db.rows("VACUUM INTO ?", (_database(folder).path,))
         return VerdictTable(folder, self.root)
-
-    def stale_since(self) -> dict[str, float]:
-        return dict(self._select("key, stale_since", "stale_since IS NOT NULL"))
 
     def with_changed_files(self, among: Collection[str] | None = None) -> set[str]:
         """The keys of the verdicts for which a file, or one of these files, has changed."""

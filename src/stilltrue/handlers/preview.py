@@ -10,11 +10,10 @@ from typing import NamedTuple
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import Settings
-from stilltrue.handlers import prompt as prompt_hook
-from stilltrue.handlers import tool as tool_hook
-from stilltrue.handlers.event import Event, Reply, ToolCall
-from stilltrue.handlers.fresh_index import fresh_catalog
-from stilltrue.handlers.report import Report
+from stilltrue.handlers.event import Event, Reply, Report, ToolCall
+from stilltrue.handlers.prompt import primed
+from stilltrue.handlers.session_start import fresh_catalog, opened
+from stilltrue.handlers.tool import Touched, context_for
 
 
 class Preview(NamedTuple):
@@ -38,14 +37,15 @@ def preview(
         table = VerdictTable(settings.private, settings.root).copy_to(scratch)
         if catalog := fresh_catalog(settings):
             stack.enter_context(closing(catalog))
-        start = Report(event, settings, session, table, catalog).at_start()
-        primed = prompt_hook.primed(event, settings, session, table, catalog, Reply())
-        if not ((paths or command) and settings["tool_hook"]):
-            return Preview(start.context, primed.context)
-        event.call = ToolCall("", [*paths], command, "", edits=False)
-        touched = tool_hook.Touched(event.call, [], settings.folder or settings.root, settings.root)
-        return Preview(
-            start.context,
-            primed.context,
-            tool_hook.reply(event, touched, settings, session, table, catalog).context,
-        )
+
+        def report() -> Report:
+            step = Report(event, settings, session, catalog)
+            step.table = table
+            return step
+
+        contexts = [opened(report(), Reply()).context, primed(report(), Reply()).context]
+        if (paths or command) and settings["tool_hook"]:
+            event.call = ToolCall("", [*paths], command, "", edits=False)
+            touched = Touched(event.call, [], settings.folder or settings.root, settings.root)
+            contexts.append(context_for(report(), touched))
+        return Preview(*contexts)

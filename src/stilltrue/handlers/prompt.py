@@ -6,11 +6,10 @@ import re
 
 from stilltrue.base import notices
 from stilltrue.base.session import CLAIMED, Session
-from stilltrue.checks.verdict_table import Summary, VerdictTable
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, enter, refusal
-from stilltrue.recall.injected import TURN, Injected
+from stilltrue.handlers.event import Event, Reply, Report, enter, refusal
+from stilltrue.recall.injected import TURN
 from stilltrue.store.index_read import Catalog
 
 # Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
@@ -26,6 +25,7 @@ _OPENING_WORDS = (
 )  # fmt: skip
 # How many characters are searched for each kind of word.
 _READ, _OPENING = 20_000, 60
+_SHOWN_LENGTH = 44
 
 
 def handle(event: Event) -> Reply:
@@ -35,7 +35,8 @@ def handle(event: Event) -> Reply:
         return refusal(error)
     if not settings.enabled:
         return Reply()
-    event.prompt = _without_images(event.prompt)
+    if "[Image #" in event.prompt:  # A harness writes this where a picture was attached.
+        event.prompt = re.sub(r"\[Image #\d+\] *", "", event.prompt)
     text = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
     reply, asked = _agents_notes(event, settings, session), None
     if _may_ask(text):
@@ -55,7 +56,7 @@ def handle(event: Event) -> Reply:
     session.record(TURN)
     catalog = Catalog.open(settings)
     try:
-        return primed(event, settings, session, VerdictTable(settings.private, settings.root), catalog, reply)
+        return primed(Report(event, settings, session, catalog), reply)
     finally:
         if catalog:
             catalog.close()
@@ -83,22 +84,11 @@ def _may_ask(text: str) -> bool:
     )
 
 
-def primed(
-    event: Event,
-    settings: Settings,
-    session: Session,
-    table: VerdictTable,
-    catalog: Catalog | None,
-    said: Reply,
-) -> Reply:
-    """What is `said` already, with what the context lacks. Most prompts need nothing, and never load the report."""
-    injected = Injected(session)
+def primed(report: Report, said: Reply) -> Reply:
+    """What is `said` already, with what the context lacks. Most prompts need nothing."""
+    event, catalog, injected = report.event, report.catalog, report.injected
     injected.look_for_compaction(event.transcript)
-    expired = table.expired(injected.verified())
-    may_be_stale = bool(
-        expired and catalog and any(row.scope in settings.scopes for row in catalog.rows(expired))
-    )
-    may_be_stale |= _has_news(table.stale_for_prompt(injected.notes), injected)
+    may_be_stale = _may_be_stale(report)
     matches, strong = [], []
     if catalog and (not injected.whole or injected.warned or injected.whole != catalog.stamp()):
         from stilltrue.recall.priming import Priming
@@ -107,28 +97,38 @@ def primed(
         matches = [match for match in priming.matches if not injected.has(match.id, match.revision)]
         revisions = {row.id: row.revision for row in catalog.rows(priming.strong)} if priming.strong else {}
         strong = [key for key in priming.strong if not injected.has(key, revisions.get(key, ""))]
-    if not (
-        may_be_stale
-        or matches
-        or strong
-        or injected.lacks_instructions
-        or (catalog and injected.lacks_opening)
-    ):
+    if not (may_be_stale or matches or strong or report.lacks_start):
         return said
-    from stilltrue.handlers.report import Report
+    report.begin(said)
+    if may_be_stale:
+        _report_stale(report)
+    if delivery := report.delivery:
+        budget = report.settings.budget + report.frame.added
+        delivery.add_matches(matches, budget)
+        delivery.add_ranked(strong, budget)
+        # The person is being told already of a note that this prompt saved.
+        given = [pick for key, pick in delivery.given.items() if key not in said.message]
+        if given and report.settings["show_notes"] and not event.known_headless:
+            text, stale = notices.excerpt(given[0].row.text, _SHOWN_LENGTH), " (stale)" * given[0].is_stale
+            more = f" and {len(given) - 1} more (stilltrue why)" if given[1:] else ""
+            report.tell(f'stilltrue: gave the agent {given[0].row.id} "{text}"{stale}{more}')
+        if not may_be_stale and any(pick.is_stale for pick in given):
+            delivery.record()
+            _report_stale(report)
+    return report.finish()
 
-    return Report(event, settings, session, table, catalog, said).at_prompt(
-        matches, strong, may_be_stale=may_be_stale
-    )
 
-
-def _has_news(stale: dict[str, Summary], injected: Injected) -> bool:
+def _may_be_stale(report: Report) -> bool:
     """A line may stay stale for months, and must not cost each prompt the report."""
-    return any(
-        (each.is_new and not each.announced) or not injected.is_warned(key) for key, each in stale.items()
-    )
+    table, catalog, injected = report.table, report.catalog, report.injected
+    expired = table.expired(injected.verified())
+    if expired and catalog and any(row.scope in report.settings.scopes for row in catalog.rows(expired)):
+        return True
+    stale = table.stale_for_prompt(injected.notes)
+    return any(each.is_news or not injected.is_warned(key) for key, each in stale.items())
 
 
-def _without_images(prompt: str) -> str:
-    """A harness writes "[Image #1]" where a picture was attached."""
-    return re.sub(r"\[Image #\d+\] *", "", prompt) if "[Image #" in prompt else prompt
+def _report_stale(report: Report) -> None:
+    from stilltrue.handlers import staleness
+
+    staleness.at_prompt(report)

@@ -9,12 +9,19 @@ from collections.abc import Collection
 from functools import cached_property
 
 from stilltrue.base import background, files, log
-from stilltrue.checks.result import STALE, UNCHECKED, WORKER_SECONDS, Reason, Unrunnable, Verdict
-from stilltrue.checks.verdict_table import Summary, VerdictTable, all_unchanged, digest_of, is_unchanged
+from stilltrue.checks.result import (
+    RECHECK_SECONDS,
+    STALE,
+    UNCHECKED,
+    WORKER_SECONDS,
+    Reason,
+    Unrunnable,
+    Verdict,
+)
+from stilltrue.checks.verdict_table import Summary, all_unchanged, digest_of, is_unchanged
 from stilltrue.config import agent_files
-from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import own_git_dir
-from stilltrue.store.index_read import Catalog
+from stilltrue.handlers.event import Report
 
 _READING_SECONDS = 1.0
 # Up to these sizes in bytes, of the agent files and of git's index, a hook reads the files rather than a worker.
@@ -24,12 +31,10 @@ _SMALL_FILES, _SMALL_INDEX = 48_000, 200_000
 class Refresh:
     """One hook call's work on the table. What is not checked within `seconds` is unchecked."""
 
-    def __init__(
-        self, settings: Settings, table: VerdictTable, catalog: Catalog | None, seconds: float
-    ) -> None:
-        self._settings = settings
-        self._table = table
-        self._catalog = catalog
+    def __init__(self, report: Report, seconds: float = RECHECK_SECONDS) -> None:
+        self._settings = report.settings
+        self._table = report.table
+        self._catalog = report.catalog
         self._deadline = time.monotonic() + seconds
 
     def everything(self) -> None:

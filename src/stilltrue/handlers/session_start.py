@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import os
+import sqlite3
 from collections.abc import Callable
 
 from stilltrue.base import background, days, log, notices
+from stilltrue.base.plural import counted
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import built_in_memory
+from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, enter, refusal
-from stilltrue.handlers.fresh_index import HOOK_LOCK_SECONDS, fresh_catalog
-from stilltrue.handlers.report import Report
+from stilltrue.handlers import staleness
+from stilltrue.handlers.event import Event, Reply, Report, enter, refusal
 from stilltrue.learn import pending
-from stilltrue.store.waiting import has_shared
+from stilltrue.recall.injected import UNREPORTED
+from stilltrue.recall.opening import add_opening
+from stilltrue.store import branch, git_locks, scan
+from stilltrue.store.index_lag import index_lag
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.waiting import has_shared, waiting
 
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.
@@ -23,6 +31,10 @@ _RELAY = (
 )
 _OFF = _RELAY.format("(the user's saved notes) is off", "why")
 _NEWS = _RELAY.format("has messages for the user that this app cannot show", "them")
+# For each second of `start_timeout`: the lag that is made up in under half of it.
+_LAG_A_SECOND = 100_000
+# Long enough for one ordinary write by another process to end.
+_LOCK_SECONDS = 0.25
 
 
 def handle(event: Event) -> Reply:
@@ -52,15 +64,92 @@ def handle(event: Event) -> Reply:
     elif needs_relay and notices.claim_mention(settings.private, days.today()):
         said.context = _NEWS
     try:
-        table = VerdictTable(settings.private, settings.root)
-        reply = Report(event, settings, session, table, catalog, said).at_start()
+        report = Report(event, settings, session, catalog)
+        reply = opened(report, said)
     finally:
         if catalog:
             catalog.close()
     background.sync(settings)
-    _try_chore(lambda: _offer_built_in(settings, table))
+    _try_chore(lambda: _offer_built_in(settings, report.table))
     _try_chore(lambda: schedule.start_once_a_day(settings))
     return reply
+
+
+def opened(report: Report, said: Reply) -> Reply:
+    """What is `said` already, then how to save, what is stale, and the memory itself."""
+    event = report.event
+    report.injected.look_for_compaction(event.transcript, at_start=True)
+    report.begin(said, instruct=True)
+    staleness.at_start(report)
+    if count := len(waiting(report.settings)):
+        report.frame.say(f"{counted(count, 'note')} awaiting the person's review.")
+        if event.source != "compact":
+            report.tell(f"stilltrue: {counted(count, 'note')} to review: type `stilltrue review`.")
+    if report.delivery and report.delivery.catalog.count_in_scope():
+        # What a harness may have dropped comes again when it matters.
+        may_drop = HARNESSES[event.harness].may_drop_start
+        add_opening(report.delivery, is_attended=event.is_attended, unsure=may_drop)
+    else:
+        report.injected.session.record(UNREPORTED)
+    return report.reply()
+
+
+def fresh_catalog(settings: Settings) -> Catalog | None:
+    """The index, brought up to date if that is quick. A worker does the rest."""
+    _warn_if_writes_fail(settings)
+    catalog = None
+    try:
+        catalog = Catalog.open(settings)
+        work = index_lag(settings, catalog)
+    except sqlite3.DatabaseError as error:
+        log.failure("index", error)
+        work = index_lag(settings, None) or 1
+    if not work:
+        return catalog
+    if catalog:
+        catalog.close()
+    is_blocked = os.path.exists(scan.blocked_path(settings.private))
+    if is_blocked or work > _LAG_A_SECOND * settings["start_timeout"] or not _refresh(settings):
+        background.spawn(settings, "refresh")
+    try:
+        return Catalog.open(settings)
+    except sqlite3.DatabaseError:
+        return None  # The worker is to rebuild it.
+
+
+def _warn_if_writes_fail(settings: Settings) -> None:
+    """A worker that cannot save has only the log to say so."""
+    git_dir = os.path.join(settings.repo, ".git")
+    if lock := git_locks.blocks_commits(git_dir, branch.in_head_file(git_dir)):
+        notices.post(settings.private, f"stilltrue: {git_locks.advice(lock)}", important=True)
+    if not branch.may_be_away(settings.repo):
+        return
+    from stilltrue.store.repo import Repo
+
+    try:
+        if obstacle := Repo(settings.repo, settings.private).obstacle():
+            notices.post(settings.private, f"stilltrue: {obstacle}", important=True)
+    except StilltrueError as error:
+        notices.post(settings.private, f"stilltrue: no note can be saved: {error.detail}", important=True)
+
+
+def _refresh(settings: Settings) -> bool:
+    """False if another process is writing."""
+    from stilltrue.memory.context import Context, refresh_index
+
+    try:
+        context = Context(settings.folder or os.path.expanduser("~"), settings.profile)
+        context.lock_seconds = _LOCK_SECONDS
+        refresh_index(context)
+    except StilltrueError as error:
+        if error.code == "newer-format":
+            raise
+        if error.code == "busy":
+            return False
+        if error.data.get("pending"):
+            notices.post(settings.private, f"stilltrue: {error.detail}", important=True)
+        log.failure("refresh", error)
+    return True
 
 
 def _retire_merged(settings: Settings) -> None:
@@ -71,7 +160,7 @@ def _retire_merged(settings: Settings) -> None:
     from stilltrue.memory.sharing import retire_merged
 
     context = Context(settings.workspace.root, settings.profile).under(settings)
-    context.lock_seconds, context.in_hook = HOOK_LOCK_SECONDS, True
+    context.lock_seconds, context.in_hook = _LOCK_SECONDS, True
     retire_merged(context)
 
 

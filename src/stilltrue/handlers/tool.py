@@ -1,6 +1,6 @@
 """After a tool call: what it has made stale, and the notes about what it touched.
 
-This runs hundreds of times in a session and mostly has nothing to say, so the report is imported only when needed.
+This runs hundreds of times in a session, and mostly has nothing to say.
 """
 
 from __future__ import annotations
@@ -9,13 +9,12 @@ import os
 
 from stilltrue.base.database import Database
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict_table import VerdictTable, all_unchanged
+from stilltrue.checks.verdict_table import all_unchanged
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, ToolCall, enter
+from stilltrue.handlers.event import Event, Reply, Report, ToolCall, enter
 from stilltrue.recall import places
-from stilltrue.recall.injected import Injected
 from stilltrue.store.index_read import Catalog
 
 # How long a call waits for those that run beside it. The harness allows ten seconds.
@@ -62,23 +61,21 @@ def handle(event: Event) -> Reply:
         return Reply()  # Each prompt already says what is wrong.
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    folder = os.path.join(event.folder or settings.root, event.call.folder)
-    failed = _take_failed(event.call, session)
-    touched = Touched(event.call, failed, folder, settings.root)
-    replies = [_in_project(event, touched, settings, session)]
+    call, failed = event.call, _take_failed(event.call, session)
+    folder = os.path.join(event.folder or settings.root, call.folder)
+    touched = Touched(call, failed, folder, settings.root)
+    contexts = [_in_project(event, touched, settings, session)]
     for repo in routing.repos_inside(settings, [folder, *touched.paths[:_MOST_PLACED]]):
         # Under its own id, the call would count as served.
-        event.call.id = event.call.id and f"{event.call.id} {repo.root}"
-        replies.append(_in_project(event, Touched(event.call, failed, folder, repo.root), repo, session))
-    return Reply("\n".join(each.context for each in replies if each.context))
+        call.id = call.id and f"{call.id} {repo.root}"
+        contexts.append(_in_project(event, Touched(call, failed, folder, repo.root), repo, session))
+    return Reply("\n".join(filter(None, contexts)))
 
 
-def _in_project(event: Event, touched: Touched, settings: Settings, session: Session) -> Reply:
+def _in_project(event: Event, touched: Touched, settings: Settings, session: Session) -> str:
     catalog = Catalog.open(settings)
     try:
-        return reply(
-            event, touched, settings, session, VerdictTable(settings.private, settings.root), catalog
-        )
+        return context_for(Report(event, settings, session, catalog), touched)
     finally:
         if catalog:
             catalog.close()
@@ -93,45 +90,44 @@ def _take_failed(call: ToolCall, session: Session) -> list[str]:
     return list(new.values())
 
 
-def reply(
-    event: Event,
-    touched: Touched,
-    settings: Settings,
-    session: Session,
-    table: VerdictTable,
-    catalog: Catalog | None,
-) -> Reply:
-    injected = Injected(session, event.agent, event.turn)
-    injected.look_for_compaction(event.transcript)
-    may_be_stale = _may_be_stale(touched, table, catalog, injected)
+def context_for(report: Report, touched: Touched) -> str:
+    injected, catalog = report.injected, report.catalog
+    injected.look_for_compaction(report.event.transcript)
+    may_be_stale = _may_be_stale(report, touched)
     matches = (
         places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling) if catalog else []
     )
-    if settings.budget - injected.spent < _LEAST_ROOM:
+    if report.settings.budget - injected.spent < _LEAST_ROOM:
         matches = [match for match in matches if not match.is_broad]
-    if not (may_be_stale or matches or injected.lacks_instructions or (catalog and injected.lacks_opening)):
-        return Reply()
-    from stilltrue.handlers.report import Report
-
+    if not (may_be_stale or matches or report.lacks_start):
+        return ""
     # Parallel calls speak one at a time, each knowing what the others said. An open transaction is the lock.
-    lock = Database(
-        os.path.join(os.path.dirname(session.db.path), "tool.lock"), "", busy_seconds=_LOCK_SECONDS
-    )
+    folder = os.path.dirname(injected.session.db.path)
+    lock = Database(os.path.join(folder, "tool.lock"), "", busy_seconds=_LOCK_SECONDS)
     lock.write("BEGIN IMMEDIATE")
     try:
-        session.reread()
-        report = Report(event, settings, session, table, catalog)
-        return report.after_tool(matches, touched.affected, touched.may_write, may_be_stale)
+        injected.reread()
+        call = report.event.call.id if report.event.call else ""
+        if call and call in injected.calls:
+            return ""  # Two settings files register the hook.
+        report.begin(Reply())
+        if may_be_stale:
+            from stilltrue.handlers import staleness
+
+            staleness.after_tool(report, touched.affected, touched.may_write)
+        if report.delivery:
+            news = [match for match in matches if not injected.needs_no_telling(match.id, match.revision)]
+            report.delivery.add_matches(news, report.settings.budget + report.frame.added)
+        return report.finish(call=call).context
     finally:
         lock.close()
 
 
-def _may_be_stale(touched: Touched, table: VerdictTable, catalog: Catalog | None, injected: Injected) -> bool:
+def _may_be_stale(report: Report, touched: Touched) -> bool:
     """Whether the saved verdicts are behind the files, or hold news for this agent."""
+    table, catalog, affected = report.table, report.catalog, touched.affected
     if touched.may_write:
         agent_files = (table.state("agent files") or {}).get("files", {})
         if (catalog and not table.has_judged(catalog.stamp())) or not all_unchanged(table.root, agent_files):
             return True
-    return bool(
-        table.with_changed_files(touched.affected) or injected.unwarned(table.stale(touched.affected))
-    )
+    return bool(table.with_changed_files(affected) or report.injected.unwarned(table.stale(affected)))

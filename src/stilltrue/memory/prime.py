@@ -14,9 +14,8 @@ from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.recall import explanation
 from stilltrue.recall.delivery import Delivery
-from stilltrue.recall.frame import MOST_BYTES
+from stilltrue.recall.frame import MOST_BYTES, Frame, Pick
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import Pick, Picker
 from stilltrue.recall.priming import Priming
 from stilltrue.store.index_write import Index
 from stilltrue.text.command_line import CommandLine
@@ -34,11 +33,12 @@ class Primed(NamedTuple):
         return result if self.explanation is None else {**result, "explain": self.explanation}
 
 
-class _FreshPicker(Picker):
+class _FreshDelivery(Delivery):
     """Runs the checks where a hook would read their saved verdicts, and keeps the checked `notes` by id."""
 
-    def __init__(self, context: Context, index: Index, session: Session) -> None:
-        super().__init__(index, session, VerdictTable(index.settings.private, index.settings.root))
+    def __init__(self, context: Context, index: Index) -> None:
+        private, root = index.settings.private, index.settings.root
+        super().__init__(index, VerdictTable(private, root), Injected(Session(private, "", "")), Frame())
         self._context = context
         self._index = index
         self.notes: dict[str, Note] = {}
@@ -73,16 +73,14 @@ class PrimeCases(UseCases):
             return Primed("", [], [] if explain else None)
         with self._context.reading() as store:
             index, budget = store.index, budget * CHARACTERS_PER_TOKEN
-            session = Session(index.settings.private, "", "")
-            picker = _FreshPicker(self._context, index, session)
-            delivery = Delivery(picker, Injected(session))
+            delivery = _FreshDelivery(self._context, index)
             plan = Priming(
                 index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
             )
             delivery.add_matches(plan.matches, budget, MOST_BYTES if max_tokens is None else budget)
             pinned = [row.id for row in sorted(index.pinned(), key=lambda row: row.num)]
             delivery.add_ranked(plan.strong if prompt is not None or paths or command else pinned, budget)
-            notes = [picker.notes[key] for key in delivery.given]
+            notes = [delivery.notes[key] for key in delivery.given]
             return Primed(
                 delivery.frame.text, notes, explanation.explain(plan, delivery, index) if explain else None
             )

@@ -1,31 +1,83 @@
-"""One reply to an agent: the notes that it is given, within their budgets, and the record of them."""
+"""The notes of one reply: confirmed in their files, checked, fitted to their budgets, and recorded."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import json
+import os
+import re
+import time
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
-from stilltrue.recall.frame import MOST_BYTES, Frame, quote
+from stilltrue.base import files
+from stilltrue.checks.result import RECHECK_SECONDS, STALE
+from stilltrue.checks.verdict_table import VerdictTable, all_unchanged, digest_of
+from stilltrue.recall.frame import MOST_BYTES, Frame, Pick, quote
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.picks import Pick, Picker
+from stilltrue.store.index_read import Catalog, Row
+from stilltrue.store.waiting import corrections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from stilltrue.recall.loaded import Loaded
     from stilltrue.recall.places import Match
 
-_MOST_TRIED = 40
-_MOST_BROAD = 3
+_SPEAKERS = {
+    "user": "the user",
+    "quoted": "the user",
+    "external": "imported files",
+    "agent": "an agent",
+    "inferred": "a reading of past sessions",
+}
+_MOST_TRIED, _MOST_BROAD = 40, 3
 
 
 class Delivery:
-    """`picker` is None where there is no index. `left_out` says by id why a note that was offered is not given."""
+    """`left_out` says by id why a note that was offered is not `given`."""
 
-    def __init__(self, picker: Picker | None, injected: Injected) -> None:
-        self.picker = picker
+    def __init__(self, catalog: Catalog, table: VerdictTable, injected: Injected, frame: Frame) -> None:
+        self.catalog = catalog
+        self.table = table
         self.injected = injected
-        self.frame = Frame()
+        self.frame = frame
         self.given: dict[str, Pick] = {}
         self.left_out: dict[str, str] = {}
+        self._session = injected.session
         self._spent = 0
+        self._changed_files: dict[str, set[str] | None] = {}
+
+    def picks(self, rows: Iterable[Row]) -> list[Pick]:
+        """Without those that the harness has loaded, or that are no longer in their files as they were indexed."""
+        return [self._pick(row) for row in rows if not self._is_loaded(row) and self._is_in_its_file(row)]
+
+    def stale_picks(self, keys: Collection[str]) -> list[Pick]:
+        """Those of these notes that are stale. One imported from a loaded line is left to the line's own warning."""
+        stale = {key: each for key, each in self.table.get(keys).items() if each.state == STALE}
+        rows = [row for row in self.catalog.rows(stale) if row.origin == "user" or not self._is_loaded(row)]
+        picks = [self._pick(row) for row in rows if self._is_in_its_file(row)]
+        for pick in picks:
+            pick.checked = stale[pick.row.id]
+        return picks
+
+    def check(self, picks: Sequence[Pick]) -> None:
+        """Give each its saved verdict. One that is missing or has expired is made again, and saved."""
+        table, by_id = self.table, {pick.row.id: pick.row for pick in picks if pick.row.checks}
+        verdicts = {
+            key: verdict
+            for key, verdict in table.get(by_id).items()
+            if verdict.digest == digest_of(json.dumps(by_id[key].checks)) and table.is_valid(verdict)
+        }
+        if expired := [(key, row.checks, row.scope) for key, row in by_id.items() if key not in verdicts]:
+            from stilltrue.checks.recheck import recheck
+
+            table.save(recheck(self.catalog.settings, table, expired, RECHECK_SECONDS, commands=False))
+            verdicts |= table.fresh
+        for pick in (pick for pick in picks if pick.row.checks):
+            pick.checked = verdicts[pick.row.id]
+            # In a session that had no start, the last run of a command may be weeks old.
+            if pick.checked.needs_trust and not self._session.records("started"):
+                pick.checked = pick.checked.without_commands()
 
     def add(self, picks: Iterable[Pick], limit: int = MOST_BYTES, stale_heading: str = "") -> bool:
         """Give all of these checked notes that the context lacks, or none if they do not fit. None is cut short."""
@@ -80,17 +132,83 @@ class Delivery:
 
     def _groups(self, subjects: dict[str, str]) -> list[tuple[str, list[Pick]]]:
         """Each note, checked, with the newer one that contradicts it. Stale ones are first."""
-        if not (self.picker and subjects):
-            return []
-        groups, picks = (
-            {},
-            {pick.row.id: pick for pick in self.picker.picks(self.picker.catalog.rows(subjects))},
-        )
+        picks = {pick.row.id: pick for pick in self.picks(self.catalog.rows(subjects))} if subjects else {}
+        groups = {}
         for note_id, subject in subjects.items():
             if pick := picks.get(note_id):
                 pick.subject = subject
-                groups[note_id] = [pick, *self.picker.newer_rival(pick)]
+                newer = [rival for rival in pick.rivals[:1] if rival.age > pick.row.age]
+                groups[note_id] = [pick, *self.picks(newer)]
             else:
                 self.left_out[note_id] = "the harness loads it, or its file was edited since it was indexed"
-        self.picker.check([pick for group in groups.values() for pick in group])
+        self.check([pick for group in groups.values() for pick in group])
         return sorted(groups.items(), key=lambda item: not item[1][0].is_stale)
+
+    def _pick(self, row: Row) -> Pick:
+        settings = self.catalog.settings
+        # An active note of an origin that waits for review is one that the person has approved.
+        origin = "user" if row.origin in settings["review"] else row.origin
+        pick = Pick(row, _SPEAKERS.get(origin, "an unknown source"))
+        pick.correction = self._corrections.get(row.id, "")
+        if row.conflicts_with:
+            rivals = sorted(
+                self.catalog.rows(row.conflicts_with[:100]), key=lambda each: each.age, reverse=True
+            )
+            pick.rivals = [each for each in rivals if each.scope in settings.scopes]
+        return pick
+
+    @cached_property
+    def _corrections(self) -> dict[str, str]:
+        return corrections(self.catalog)
+
+    def _is_loaded(self, row: Row) -> bool:
+        """Most notes have a word that the loaded files lack, which spares a hook from reading those."""
+        known = self._loaded_words
+        may_be_said = known is not None and known >= _checksums(row.text.split())
+        return bool(may_be_said or self.catalog.followed_files(row.id)) and self._loaded.skips(row)
+
+    @cached_property
+    def _loaded_words(self) -> set[int] | None:
+        """They are saved by each session's first call, and again when one of the files changes."""
+        name = f"loaded by {self._session.harness} in {self.catalog.settings.folder}"
+        saved = self.table.state(name)
+        starts = [record["at"] for record in self._session.records("started")]
+        if not saved or saved["at"] < max(starts, default=0) or not all_unchanged("", saved["files"]):
+            signatures, text = self._loaded.signatures(), " ".join(self._loaded.texts)
+            words = sorted(_checksums(re.findall("[A-Za-z]+", text))) if text else None
+            saved = {"at": time.time(), "files": signatures, "words": words}
+            self.table.set_state(name, saved)
+        return None if saved["words"] is None else set(saved["words"])
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        from stilltrue.recall.loaded import Loaded
+
+        return Loaded(self.catalog, self._session.harness)
+
+    def _is_in_its_file(self, row: Row) -> bool:
+        if row.file not in self._changed_files:
+            self._changed_files[row.file] = self._changed_to(row.file)
+        present = self._changed_files[row.file]
+        return present is None or self.catalog.fingerprint_of(row.id) in present
+
+    def _changed_to(self, name: str) -> set[str] | None:
+        """The fingerprints of a changed file's bullets; None if it has not changed."""
+        path = os.path.join(self.catalog.settings.repo, name)
+        signature = files.signature(path)
+        if signature == self.catalog.signature_of(name):
+            return None
+        if not signature:
+            return set()
+        from stilltrue.store.document import Document
+
+        try:
+            document = Document(name, files.read(path) or b"")
+        except (OSError, ValueError):
+            return set()
+        return {document.fingerprint(block) for block in document.bullets}
+
+
+def _checksums(words: Iterable[str]) -> set[int]:
+    """Of the plain words, which no markup or wrapping changes. A file's own text is not to be copied."""
+    return {zlib.crc32(word.lower().encode()) for word in words if word.isascii() and word.isalpha()}

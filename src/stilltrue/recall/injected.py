@@ -37,6 +37,14 @@ class Injected:
         self.session = session
         self._agent = agent
         self._turn = turn
+        self._read()
+
+    def reread(self) -> None:
+        """Take in what other processes have recorded meanwhile."""
+        self.session.reread()
+        self._read()
+
+    def _read(self) -> None:
         self._scanned = 0
         # In this turn: too long for what is left, or loaded by the harness.
         self._passed_over: set[str] = set()
@@ -46,9 +54,9 @@ class Injected:
         self.warned: set[str] = set()
         self.calls: set[str] = set()
         self.spent = 0
-        self.lacks_opening, self.lacks_instructions = bool(agent), False
-        self._turns_since = len(session.records(TURN))
-        for record in session.records():
+        self.lacks_opening, self.lacks_instructions = bool(self._agent), False
+        self._turns_since = len(self.session.records(TURN))
+        for record in self.session.records():
             self._apply(record)
 
     def has(self, note_id: str, revision: str) -> bool:

@@ -11,8 +11,7 @@ from stilltrue.base.plural import counted
 from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.recall import instructions
 from stilltrue.recall.delivery import Delivery
-from stilltrue.recall.frame import MOST_BYTES, quote
-from stilltrue.recall.picks import Pick, Picker
+from stilltrue.recall.frame import MOST_BYTES, Pick, quote
 from stilltrue.store import places
 
 _MOST_READ = 600
@@ -24,24 +23,20 @@ _NAMED_FILES, _DECLARED_FILES = 80, 600
 _TOLD = "stale notes told"
 
 
-def add_opening(delivery: Delivery, *, is_attended: bool) -> str:
-    """Fill `start_tokens`. If the context then has every note, returns the stamp of the index.
-
-    Only a session that `is_attended` uses up the one full warning of a stale note.
-    """
-    if not (picker := delivery.picker):
-        return ""
-    catalog, frame = picker.catalog, delivery.frame
+def add_opening(delivery: Delivery, *, is_attended: bool, **more: object) -> None:
+    """Fill `start_tokens`, and record it with `more`. Only a session that `is_attended` uses up stale warnings."""
+    catalog, frame = delivery.catalog, delivery.frame
     limit = min(catalog.settings["start_tokens"] * CHARACTERS_PER_TOKEN, MOST_BYTES)
-    stale = picker.table.stale_notes()
-    _add_stale(delivery, picker, stale, (limit + frame.characters) // 2, is_attended)
+    stale = delivery.table.stale_notes()
+    _add_stale(delivery, stale, (limit + frame.characters) // 2, is_attended)
     total = catalog.count_in_scope() - len(stale)
     if total <= _MOST_READ:
-        picks = picker.picks(row for row in catalog.in_scope() if row.id not in stale)
+        picks = delivery.picks(row for row in catalog.in_scope() if row.id not in stale)
         if sum(len(pick.row.text) for pick in picks) <= limit:
-            picker.check(picks)
+            delivery.check(picks)
             if delivery.add(sorted(picks, key=lambda pick: (not pick.row.pinned, pick.row.num)), limit):
-                return "" if stale else catalog.stamp()
+                delivery.record(opening=True, whole="" if stale else catalog.stamp(), **more)
+                return
 
     # Prose such as "w/o" is spelt like a path too.
     files = [
@@ -52,26 +47,26 @@ def add_opening(delivery: Delivery, *, is_attended: bool) -> str:
     reserved = _index(total, files)
     limit -= len(reserved) + 2
     frame.reserve(reserved)
-    picks, skipped = _most_general(picker, stale, limit - frame.characters)
-    picker.check(picks)
+    picks, skipped = _most_general(delivery, stale, limit - frame.characters)
+    delivery.check(picks)
     for pick in picks:
         delivery.add([pick], limit)
     frame.release(reserved)
     has = {pick.row.id for pick in picks if delivery.has(pick)} | (delivery.given.keys() - stale) | skipped
     if total > len(has):
         frame.say(_index(total - len(has), [file for file in files if file[0] not in has])[: len(reserved)])
-    return ""
+    delivery.record(opening=True, whole="", **more)
 
 
-def _add_stale(delivery: Delivery, picker: Picker, stale: set[str], limit: int, is_attended: bool) -> None:
+def _add_stale(delivery: Delivery, stale: set[str], limit: int, is_attended: bool) -> None:
     """Each is told to one session. After that it comes with what it is about, unless it is pinned."""
-    if not (stale or picker.table.state(_TOLD)):
+    if not (stale or delivery.table.state(_TOLD)):
         return
     session = delivery.injected.session.key
-    told = {key: heard for key, heard in (picker.table.state(_TOLD) or {}).items() if key in stale}
+    told = {key: heard for key, heard in (delivery.table.state(_TOLD) or {}).items() if key in stale}
     picks = [
         pick
-        for pick in picker.stale_picks(stale)
+        for pick in delivery.stale_picks(stale)
         if pick.row.pinned or (told.get(pick.row.id, session) == session and not pick.correction)
     ]
     heading = (
@@ -83,19 +78,19 @@ def _add_stale(delivery: Delivery, picker: Picker, stale: set[str], limit: int, 
     if left_out:
         delivery.frame.say(f"{len(left_out)} more stale: {instructions.command('verify')} lists them.")
     if is_attended:
-        picker.table.set_state(_TOLD, dict.fromkeys(stale & delivery.given.keys(), session) | told)
+        delivery.table.set_state(_TOLD, dict.fromkeys(stale & delivery.given.keys(), session) | told)
 
 
-def _most_general(picker: Picker, stale: set[str], room: int) -> tuple[list[Pick], set[str]]:
+def _most_general(delivery: Delivery, stale: set[str], room: int) -> tuple[list[Pick], set[str]]:
     """The pins and then the other notes that may fit, and the ids of those that the agent needs no copy of."""
     picks, skipped = [], set()
-    pinned = sorted(picker.catalog.pinned(), key=lambda row: row.num)
-    for row in islice(chain(pinned, places.most_general_first(picker.catalog)), _MOST_READ):
+    pinned = sorted(delivery.catalog.pinned(), key=lambda row: row.num)
+    for row in islice(chain(pinned, places.most_general_first(delivery.catalog)), _MOST_READ):
         if room < _SHORTEST:
             break
         if row.id in stale or len(row.text) + _ENTRY > room:
             continue
-        if found := picker.picks([row]):
+        if found := delivery.picks([row]):
             picks += found
             room -= len(row.text) + _ENTRY
         else:

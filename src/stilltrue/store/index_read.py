@@ -29,7 +29,7 @@ COLUMNS = (
 
 
 class Row:
-    """An active note, as far as the hooks need it. Of two notes with one date, the higher `num` is newer."""
+    """An active note, as far as the hooks need it."""
 
     __slots__ = tuple(COLUMNS.replace("cues", "when").split(", "))  # WHEN is a keyword of SQL
     num: int
@@ -58,6 +58,11 @@ class Row:
         self.tags, self.checks, self.conflicts_with, self.paths, self.when, self.unchecked = [
             [] if cell == "[]" else json.loads(cell) for cell in values[12:18]
         ]
+
+    @property
+    def age(self) -> tuple[str, int]:
+        """Greater for the newer note."""
+        return self.updated or self.added, self.num
 
 
 class Catalog:
