@@ -120,6 +120,15 @@ def test_a_setting_is_followed_into_a_renamed_file_and_is_never_fixed(project):
     assert [(each.verdict, each.unchecked) for each in audit.audit([], str(project))] == [("stale", ())]
 
 
+def test_a_new_line_may_tell_of_a_change_that_is_not_committed(project):
+    write_files(project, {"server.py": LOGS, "AGENTS.md": "- Be brief\n"})
+    commit(project)
+    write_files(
+        project, {"server.py": LOGS.replace("=10", "=5"), "AGENTS.md": "- 10 backups filled the disk\n"}
+    )
+    assert [each.verdict for each in audit.audit([], str(project))] == ["unverifiable"]
+
+
 @pytest.mark.parametrize(("since", "count"), [("HEAD~1", 1), ("HEAD", 0)])
 def test_since_reports_a_figure_only_if_it_went_wrong_after_that(project, since, count):
     drift = edited("server.py", LOGS, "=10", "=5")

@@ -111,8 +111,8 @@ def judge(
         dating.resolve(every, base)
         # The one mostly waits for git, and the other mostly reads files.
         unknown = pool.submit(not_found.among, every if is_thorough else [], checker.tree)
-        quoted = [each for part in parts for each in figures.unchecked(part.figures, part.words)]
-        changed = outdated.among(quoted, dating, base) if is_thorough else {}
+        quoted = (each for part in parts for each in figures.unchecked(part.figures, part.words))
+        changed = outdated.among(list(quoted), dating, base) if is_thorough else {}
     never_had = unknown.result()
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]

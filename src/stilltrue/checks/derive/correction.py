@@ -135,7 +135,9 @@ def _line_edits(
         place = _LINES.search(text, mention.start, mention.end)
         numbers = [(int(place[n]), place.span(n)) for n in (1, 2) if place[n]] if place else []
         new = [lines.get(number, 0) for number, _ in numbers]
-        if not new or not all(new) or new != sorted(new):
+        if not new:
+            raise Unproven("a line number is rewritten only where it is joined to its path")
+        if not all(new) or new != sorted(new):
             raise Unproven("not all of the cited lines can be followed")
         if re.match(r"`?, ?`?\d", text[mention.end :]) or _BARE_LINE.search(text, mention.end):
             raise Unproven("another number may depend on this one")

@@ -133,7 +133,7 @@ class Figure:
         if literal.value[0].isdigit() != self.value[0].isdigit():
             return 0
         # A range is judged by its ecosystem's rules. The project's own version is quoted for good: "since 1.2".
-        is_range = manifests.is_manifest(literal.path) and not literal.key[0].endswith(('"', "^", "~"))
+        is_range = manifests.is_manifest(literal.path) and re.search("[<>=~]=$|[<>]$", literal.key[0])
         is_version = "." in literal.value
         if is_version and (is_range or literal.words <= {"version"}):
             return 0

@@ -29,14 +29,18 @@ _MOST_ALIKE = 10  # files or folders
 
 def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Result]:
     """A failed result for each. It sets `was_stale` on those that were wrong at the commit `base` already."""
-    tree, results = dating.tree, {}
+    tree, results = dating.tree, dict[Word, Result]()
+    if not (figures and tree.listing.head):
+        return results
     with suppress(Unrunnable):
-        present = _Present(tree, figures) if figures and tree.listing.head else None
-        suspects = {figure: found for figure in figures if present and (found := present.suspects(figure))}
+        present = _Present(tree, figures)
+        suspects = {figure: found for figure in figures if (found := present.suspects(figure))}
         dating.date([figure.word for figure in suspects])
         for figure, found in suspects.items():
             word = figure.word
-            held = ((now, at) for now in found for at in word.commits if _had(tree, at, now, figure))
+            # A line that is not committed may be about a change that is not either.
+            commits = [at for at in word.commits if word.is_committed or at != tree.listing.head]
+            held = ((now, at) for now in found for at in commits if _had(tree, at, now, figure))
             now, written = next(held, (None, ""))
             if now:
                 results[word] = Result("value", FAILED, _difference(now, figure), subject=figure.value)
@@ -121,12 +125,9 @@ class _Present:
                     for word in (*each.words, *each.names):
                         self._lists[word].append(each)
 
-    def fits(self, figure: Figure) -> dict[Quantity, int]:
-        return {each: fit for each in self._candidates(figure) if (fit := figure.fit(each))}
-
     def suspects(self, figure: Figure) -> list[Quantity]:
         """Those that fit the figure better than any that has its value, the best first."""
-        fits = self.fits(figure)
+        fits = {each: figure.fit(each) for each in self._candidates(figure)}
         bar = max((fit for each, fit in fits.items() if figure.equals(each)), default=0)
         ranked = sorted((each for each in fits if fits[each] > bar), key=lambda each: -fits[each])
         # Among many that fit alike, one had a short number by chance.
