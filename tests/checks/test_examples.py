@@ -4,8 +4,9 @@ import pytest
 
 from stilltrue import Memory
 from tests.checks.test_stated import PACKAGE, UTIL, change, verdict_of
+from tests.sandbox import run
 
-CART = 'export interface Cart {\n  lineCount: number\n}\nuseMemo(() => open("orders.db", { page_size: 5 }))\n'
+CART = "export interface Cart {\n  lineCount: number\n}\nuseMemo(() => 1)\n"
 FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "cart.ts": CART}
 
 
@@ -24,19 +25,16 @@ FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "
         ("python\ndef compress_schema(): ...\ncompress_schema()", {"shop/util.py": ""}, False),
         ("ts\nuseMemo(() => 1)", {"cart.ts": None}, False),
         ("ts\ninterface Cart {\n  lineCount: number\n}", {"cart.ts": "export interface Cart {}"}, True),
-        ("yaml\npage_size: 5", {"cart.ts": None}, True),
-        ("yaml\nfail_fast: true", {"ci.yaml": None}, False),
         ("sh\npython -m shop.util", {"shop/util.py": None}, True),
         ("sh\npython -m shop.util", {"shop/util.py": None, "shop/util/__main__.py": UTIL}, False),
         ("sh\nvitest shop/test_*.py", {"shop/util.py": None}, True),
         ("sh\ngo test ./shop/...", {"shop/util.py": None}, True),
         ("sh\nnpx zod check", {"package.json": "{}"}, True),
-        ("sh\nsqlite3 ~/.shop/orders.db", {"cart.ts": CART.replace("orders", "sales")}, True),
         ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
     ],
 )
 def test_audit_holds_an_example_of_code_to_what_it_uses(project, example, later, is_stale):
-    change(project, FILES | {"ci.yaml": "fail_fast: true", "AGENTS.md": f"```{example}\n```\n"})
+    change(project, FILES | {"AGENTS.md": f"```{example}\n```\n"})
     assert Memory.audit() == []
     change(project, later)
     assert verdict_of(Memory.audit()) == ({"stale"} if is_stale else set())
@@ -56,3 +54,15 @@ def test_a_file_that_moved_is_missed_by_what_points_to_its_place(project, text, 
     change(project, FILES | {"AGENTS.md": text})
     change(project, {"shop/util.py": None, "lib/util.py": UTIL, "lib/a.py": "", "lib/b.py": ""})
     assert ("stale" in verdict_of(Memory.audit())) == is_stale
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["## The shop (`shop/`)\n\n- `util.py`: helpers\n", "```\n├── shop/  # has util.py\n└── cart.ts\n```\n"],
+)
+def test_fix_leaves_a_name_that_is_listed_under_a_folder_which_it_left(project, text):
+    change(project, FILES | {"AGENTS.md": text, "shop/other.py": ""})
+    change(project, {"shop/util.py": None, "lib/util.py": UTIL})
+    done = run("stilltrue", "audit", "--fix")
+    assert (done.returncode, "corrected" in done.stdout) == (1, False)
+    assert (project / "AGENTS.md").read_text() == text

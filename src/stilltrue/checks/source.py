@@ -16,7 +16,7 @@ _ROLE_OF_USE = {Use.COMMENT: ABSENT, Use.TEXT: QUOTED, Use.STRING: SET}
 _DECLARATIONS = (Kind.FUNCTION, Kind.TYPE, Kind.VARIABLE)
 _MEMBERS = (*_DECLARATIONS, Kind.FIELD)
 _BODY_LINES = 200
-_LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d|^[a-z][\w-]*\.(?:json|toml|ya?ml|db|log)$")
+_LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d")
 _ENUM = r"(?i)enum\b|\btype \w+ ="
 _SPREAD = r"\.\.\.|[\s\[({]\*\*?\w|[\])}\w] [+|] [\w\[({]|\bfor\b"
 _FLAG_PARSER = r"(?i)option|argument|flag|\barg\b|\blong\b"
@@ -164,7 +164,7 @@ def parts(symbol: str) -> list[str]:
 
 
 def is_literal(symbol: str) -> bool:
-    """Whether a name can only be written as a string, as a route's, a model's or a data file's is."""
+    """Whether a name can only be written as a string, as a route or a model's is."""
     return not symbol.startswith("--") and bool(_LITERAL.search(symbol))
 
 

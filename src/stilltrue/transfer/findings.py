@@ -147,7 +147,11 @@ def judge(
 
 def _as_audited(result: Result, word: Word | None, line: int, since: str | None) -> Result:
     result.line = word.line if word else line
-    if word and word.readings[0].kind == "entry":
+    if (
+        word
+        and word.readings[0].kind in ("entry", "path")
+        and any(each.kind == "entry" for each in word.passage.claims)
+    ):
         result.now = ""  # A new path would not fit under the entry's parent.
     if result.reason == Reason.UNTRUSTED:
         result.detail = f"audit runs no {result.kind} check: import the note, and trust it"

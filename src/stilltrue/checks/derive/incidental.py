@@ -15,22 +15,22 @@ from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.mentions import Mention, moved
 from stilltrue.checks.syntax import Kind, Use, grammars
 
-_PYTHON = r"(?m)^[ \t]*from (?P<module>\w[\w.]*) import (?P<names>\([^()]{0,400}\)|[^#\n]*)"
-_SCRIPT = r"""(?m)^[ \t]*import (?:type )?(?:\w+,? )?(?P<names>(?:\{[^{}]{0,400}\} )?)from ["'](?P<module>[^"'\s]+)"""
+_PYTHON_IMPORT = r"(?m)^[ \t]*from (\w[\w.]*) import "
+_SCRIPT_IMPORT = r"""(?m)^[ \t]*import [^"';]{1,400} from ["']([^"'\s]+)"""
 _COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
 _PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)(?:[\w.-]*[*<{](?!\*(?!/|`))|\.\.\.)"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
-_OUTSIDE_FILE = r"(?<![\w/:])(?:~|\$\w+|/\w+)(?:/[\w.-]+)*/([\w-]+\.[a-z]+)(?![\w/]|\.\w)"
 # The program that a command starts, or the bold head of an item.
 _TOOL = (
     r"(?m)(?:(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)"
     r"|(?<=^\*\*)[\w-]+(?=\*)"
 )
-# A member of a module or a type, a call, or a type that is built.
-_USED = r"(?<![\w$])(?:(?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)"
-_KEY = r"""(?m)^[ \t-]*"?([A-Za-z]\w+)"? ?[:=]"""
-_SETTINGS = ("json", "jsonc", "toml", "yaml", "yml")
+# Any word. The group is a member of a module or a type, a call, or a type that is built.
+_USED = (
+    r"(?<![\w$])(?:((?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)|\w+)"
+)
 _SCRIPT_FILES = (".ts", ".tsx", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js")
+_READ = 8000  # characters of an example
 _MOST = 32  # of each sort in one text
 
 
@@ -39,11 +39,8 @@ def in_text(text: str, stated: Sequence[Mention], *, is_block: bool) -> list[Men
     found = [Mention(each[1], *each.span(1), is_guess=True) for each in _first(_PATTERN, text)]
     for module in _first(_MODULE, text):
         found += _module_files(module[0], module.span())
-    # The name of a file that the program keeps outside the project, such as its database, is a string in its code.
-    outside = (Mention(each[1], *each.span(1), kind="name") for each in _first(_OUTSIDE_FILE, text))
-    found += [each for each in outside if source.is_literal(each.value)]
     tools = _first(rf"{_TOOL}|^[a-z][\w-]+(?= |$)" if is_block else _TOOL, text)
-    found += [Mention(each[0], *each.span(), kind="dependency", is_guess=True) for each in tools]
+    found += [_package(each[0], each.span()) for each in tools]
     found = [each for each in found if reliance.relied_on(text, each, [])]
     # Whatever its sentence says, a link needs its target.
     found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]
@@ -63,14 +60,24 @@ def in_code(block: str, language: str) -> list[Mention]:
         for each in moved(mentions(comment[1]), comment.start(1))
         if each.kind == "path" and "/" in each.value and reliance.relied_on(block, each, [])
     ]
-    for statement in (*_first(_PYTHON, block), *_first(_SCRIPT, block)):
-        found += _imported(statement)
-    if language in _SETTINGS:
-        named = [Mention(key[1], *key.span(1), kind="name") for key in _first(_KEY, block)]
-    else:
-        named = list(_names(block, language))
-    distinctive = (each for each in named if names.is_distinctive(source.parts(each.value)[-1]))
-    return _taken_for_granted(block, [*found, *islice(distinctive, _MOST)])
+    for module in _first(_PYTHON_IMPORT, block):
+        found += _module_files(module[1], module.span(1)) if "." in module[1] else []
+        found.append(_package(module[1].partition(".")[0], module.span(1)))
+    for module in _first(_SCRIPT_IMPORT, block):
+        if module[1].startswith(("@/", "~/")) and "/" in module[1][2:]:
+            found += [Mention(module[1][2:] + ending, *module.span(1)) for ending in _SCRIPT_FILES]
+        elif module[1][0] != ".":
+            found.append(
+                _package("/".join(module[1].split("/")[: 1 + (module[1][0] == "@")]), module.span(1))
+            )
+    imported = {at for each in found for at in range(each.start, each.end)}
+    named = _names(block, ending) if (ending := grammars.ending_of(language)) else ()
+    own = (
+        each
+        for each in named
+        if each.start not in imported and names.is_distinctive(source.parts(each.value)[-1])
+    )
+    return _taken_for_granted(block, [*found, *islice(own, _MOST)])
 
 
 def _taken_for_granted(text: str, found: Iterable[Mention]) -> list[Mention]:
@@ -83,11 +90,8 @@ def _first(pattern: str, text: str) -> Iterator[re.Match[str]]:
     return islice(re.finditer(pattern, text), _MOST)
 
 
-def _names(block: str, language: str) -> Iterator[Mention]:
+def _names(block: str, ending: str) -> Iterator[Mention]:
     """The members of the types that an example copies, and then what it uses without defining it."""
-    ending = grammars.ending_of(language)
-    if not ending:
-        return
     file = syntax.parse(block, f"example{ending}")
     defined = file.definitions()
     types = {each.name for each in defined if each.kind == Kind.TYPE}
@@ -96,31 +100,17 @@ def _names(block: str, language: str) -> Iterator[Mention]:
             start = block.find(each.name, len("\n".join(block.split("\n")[: each.lines[0] - 1])))
             yield Mention(f"{each.parents[-1]}.{each.name}", start, start + len(each.name), kind="name")
     own = {each.name for each in defined}
-    for word in re.finditer(_USED, block):
+    for word in re.finditer(_USED, block[:_READ]):
         *_, name = parts = source.parts(word[0])
         line = block.count("\n", 0, word.start()) + 1
         uses = {each.use for each in file.occurrences(name) if each.line == line}
-        if own.isdisjoint(parts) and uses & {Use.CODE, Use.UNKNOWN}:
+        if own.isdisjoint(parts) and uses & ({Use.CODE, Use.UNKNOWN} if word[1] else {Use.IMPORT}):
             told = word[0] if names.is_distinctive(name) else parts[0]  # the type of `OrderQueue.new`
             yield Mention(told, word.start(), word.start() + len(told), kind="name")
 
 
-def _imported(statement: re.Match[str]) -> Iterator[Mention]:
-    """The files of the project that a module may be, the package that it may come from, and its names."""
-    module, span = statement["module"], statement.span("module")
-    if statement.re.pattern == _PYTHON:
-        yield from _module_files(module, span) if "." in module else ()
-        yield Mention(module.partition(".")[0], *span, kind="dependency", is_guess=True)
-    elif module.startswith(("@/", "~/")):
-        yield from (Mention(module[2:] + ending, *span) for ending in _SCRIPT_FILES if "/" in module[2:])
-    elif not module.startswith("."):
-        package = "/".join(module.split("/")[: 1 + module.startswith("@")])
-        yield Mention(package, *span, kind="dependency", is_guess=True)
-    for name in re.finditer(r"(?<!as )\b\w+", statement["names"]):
-        if names.is_distinctive(name[0]):
-            yield from moved(
-                [Mention(name[0], *name.span(), kind="name", is_guess=True)], statement.start("names")
-            )
+def _package(name: str, span: tuple[int, int]) -> Mention:
+    return Mention(name, *span, kind="dependency", is_guess=True)
 
 
 def _module_files(module: str, span: tuple[int, int]) -> list[Mention]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from stilltrue.checks import file_types, generated, names, source, tasks
@@ -24,6 +24,7 @@ _CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
 _GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _EXAMINED = 12  # files
 _KIN = 3  # files
+_FOREIGN = 5  # files
 _TITLE = 60  # characters
 _JOINT = r"[`*!()]*(?:,? (?:and|or) |, ?| ?/ ?)[`*]*"
 _LISTED = rf"{_JOINT}(?:[\w.-]+{_JOINT}){{0,12}}"
@@ -40,7 +41,8 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     def section(word: Word) -> list[Word]:
         return sections[word.file, word.passage.context]
 
-    absent = [word for word in every if word.is_absent and _is_literal(word)]
+    foreign = _foreign_files(every)
+    absent = [word for word in every if word.is_absent and word.file not in foreign and _is_literal(word)]
     answers = now.answer_all(absent, lambda word: _is_cited(word, section(word), now))
     cited = [word for word, is_cited in answers.items() if is_cited]
     ignored = now.listing.would_ignore({path for word in cited for path in _places(word, now)})
@@ -59,6 +61,20 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
     return {word: word.claim.spelling(word.passage.text) for word in cited if word not in excused}
 
 
+def _foreign_files(every: Sequence[Word]) -> set[str]:
+    """Plans, and guides to another project: the project never had most of the files that they cite."""
+    cited = {
+        (word.file, word.claim.value): word.is_absent
+        for word in every
+        if word.claim.kind in ("path", "entry")
+        and is_file_name(word.claim.value)
+        and word.claim.value[0] not in "~/"
+    }
+    files = Counter(file for file, _ in cited)
+    absent = Counter(file for (file, _), is_absent in cited.items() if is_absent)
+    return {file for file, count in absent.items() if count >= _FOREIGN and 2 * count > files[file]}
+
+
 def _is_literal(word: Word) -> bool:
     """Whether a word is meant as it stands, and of this project."""
     claim, text = word.claim, word.passage.text
@@ -71,9 +87,7 @@ def _is_literal(word: Word) -> bool:
 def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
     claim = word.claim
     if claim.kind == "name":
-        term = _term(word)
-        spellings = source.flag_words(term.replace("--no-", "--")) if term.startswith("--") else [term]
-        return _is_own_name(word, section, now) and all(_is_unknown(each, now) for each in spellings)
+        return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
     if claim.kind == "dependency":
         return _has_company(word, section, least=2)
     if claim.is_incidental or (claim.is_guess and not _is_run_by_own_name(claim, now)):
@@ -165,10 +179,8 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     """Most names that the code lacks are a tool's or a service's. Something must show that this is the project's."""
     claim, text = word.claim, word.passage.text
     *owners, name = source.parts(claim.value)
-    if not names.is_distinctive(name) or source.is_literal(name):
+    if not (name.isidentifier() and names.is_distinctive(name)):
         return False
-    if "-" in name:  # a flag, or a word that may as well name a folder
-        return _has_company(word, section, least=2) and not now.ending_in(name)
     if owners:
         return not _is_planned(word) and _is_closed_type(owners[-1], claim, now)
     if claim.is_incidental or (claim.is_guess and not claim.program):
