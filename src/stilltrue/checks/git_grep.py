@@ -43,7 +43,7 @@ def in_versions(
     """Each blob is read once, however many paths have had it."""
     paths: dict[str, list[str]] = defaultdict(list)
     # A file's versions are packed as deltas of each other, so together they are much quicker to unpack.
-    for path, blob in sorted(each for each in versions if file_types.is_searched(each[0])):
+    for path, blob in sorted(each for each in versions if _may_bear_out(each[0])):
         paths[blob].append(path)
     found: dict[str, dict[Version, bool]] = {word: {} for word in words}
     for hits in _in_blobs(listing, words, _small(listing, paths)) if paths else ():
@@ -52,6 +52,13 @@ def in_versions(
                 blob = name.rpartition("-")[2]
                 found[word] |= {(path, blob): declares for path in paths[blob]}
     return found
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_bear_out(path: str) -> bool:
+    """Among tests and examples only a declaration counts, and their data has none."""
+    is_code = file_types.of(path) == file_types.CODE
+    return file_types.is_searched(path) and (is_code or not file_types.is_peripheral(path))
 
 
 def _small(listing: Listing, blobs: Collection[str]) -> list[str]:

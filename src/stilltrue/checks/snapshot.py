@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from stilltrue.checks.listing import Listing
@@ -57,7 +59,9 @@ class Snapshot(ABC):
     def files_in(self, folder: str, *, nested: bool = True) -> list[str]:
         """In order. `folder` is empty for the root."""
         prefix = f"{folder}/".lstrip("/")
-        inside = sorted(path for path in self._selected(list) if path.startswith(prefix))
+        paths = self._selected(sorted)
+        start = bisect_left(paths, prefix)
+        inside = takewhile(lambda path: path.startswith(prefix), paths[start:])
         return [
             path for path in inside if (nested or "/" not in path[len(prefix) :]) and self._has_file(path)
         ]
