@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
 
 from stilltrue.base import heartbeat
 from stilltrue.base.database import Database
-from stilltrue.config.harnesses import HARNESSES
-from stilltrue.errors import explain
+from stilltrue.base.decoding import decode
+from stilltrue.errors import StilltrueError, explain
 from stilltrue.handlers.event import Event, Reply, note_compaction
-from stilltrue_hooks import dialects, wire
+from stilltrue_hooks.dialects import DIALECTS, Dialect, Payload, identify
+
+_MAX_PAYLOAD = 16 << 20
+# A tool event may carry a file five times over: as it was, as it is, and as a diff.
+_MAX_TOOL_PAYLOAD = 128 << 20
+_MAX_MESSAGE = 4000
+_CHUNK = 1 << 16
 
 
 def run(hook: str) -> None:
@@ -20,32 +27,26 @@ def run(hook: str) -> None:
     arguments, probe = sys.argv[1:], os.environ.get("STILLTRUE_PROBE")
     harness, failure, db = heartbeat.UNKNOWN, "", heartbeat.database()
     try:
-        data = wire.receive(wire.MAX_TOOL_PAYLOAD if hook == "tool" else wire.MAX_PAYLOAD)
+        data = _receive(_MAX_TOOL_PAYLOAD if hook == "tool" else _MAX_PAYLOAD)
         # A model command that a dream started must neither be primed nor be learned from.
         if os.environ.get("STILLTRUE_INSIDE") == "1":
             return
-        payload = wire.parse(data)
-        harness = dialects.identify(arguments, payload)
-        payload["harness"] = harness  # for a dialect that several share
-        event = dialects.load(harness).event(payload)
+        payload = _parse(data)
+        harness = identify(arguments, payload)
+        dialect = DIALECTS[harness](harness)
+        event = dialect.event(payload)
         if probe:
-            _say(harness, hook, probe, "")
+            _print(pack(dialect, hook, Reply(probe)))
             return
         if not isinstance(event, Event):
-            _print(wire.as_lines(event or {}))
+            _print(_as_lines([event or {}]))
             return
-        if payload.get("hook_event_name") == HARNESSES[harness].compaction_event != "":
+        if payload.get("hook_event_name") == dialect.harness.compaction_event != "":
             note_compaction(event)
-        elif hook == "tool":
-            from stilltrue_hooks.dialects import tool_calls
-
-            event.call = tool_calls.read(payload, event)
-            _say(harness, hook, _reply(hook, event).context, "")
-        elif _is_repeat(db, hook, event, data):
+        elif hook != "tool" and _is_repeat(db, hook, event, data):
             return
         else:
-            reply = _reply(hook, event)
-            _say(harness, hook, reply.context, reply.message)
+            _print(pack(dialect, hook, _reply(hook, event, payload)))
     except Exception as error:
         from stilltrue.base import log
 
@@ -57,26 +58,79 @@ def run(hook: str) -> None:
 
 
 def _is_repeat(db: Database, hook: str, event: Event, data: bytes) -> bool:
-    session, has_id = (
-        f"{event.harness} {event.session_id} {event.folder}",
-        hook == "prompt" and bool(event.turn),
-    )
+    session = f"{event.harness} {event.session_id} {event.folder}"
+    has_id = hook == "prompt" and bool(event.turn)
     is_first = heartbeat.claim_event(db, session, hook.encode() + data, has_id=has_id)
     # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
     # A compaction wipes what was said, however soon it comes again.
     return not (is_first or hook == "stop" or event.source == "compact")
 
 
-def _reply(hook: str, event: Event) -> Reply:
+def _reply(hook: str, event: Event, payload: Payload) -> Reply:
+    if hook == "tool":
+        from stilltrue_hooks import tool_calls
+
+        event.call = tool_calls.read(payload, event)
     # Only this hook's handler is loaded: the others would cost it start-up time.
     name = "session_start" if hook == "start" else hook
     reply: Reply = __import__(f"stilltrue.handlers.{name}", fromlist=["handle"]).handle(event)
     return reply
 
 
-def _say(harness: str, hook: str, context: str, message: str) -> None:
-    answer, cap = dialects.load(harness).answer, HARNESSES[harness].most_output
-    _print(wire.pack(lambda context, message: answer(hook, context, message), context, message, cap))
+def _receive(limit: int) -> bytes:
+    """All of stdin, read to its end even when it is too long, so that the harness's write does not fail."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return b""
+    chunks, size = [], 0
+    while chunk := sys.stdin.buffer.read(_CHUNK):
+        size += len(chunk)
+        if size <= limit:
+            chunks.append(chunk)
+    if size > limit:
+        raise StilltrueError("too-large", f"The payload is over {limit >> 20} MiB, and was skipped.")
+    return b"".join(chunks)
+
+
+def _parse(data: bytes) -> Payload:
+    try:
+        # Cursor on Windows may send a second byte order mark, and some harnesses leave control characters unescaped.
+        payload = json.loads(decode(data, "replace").removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise StilltrueError("bad-payload", f"Standard input ({len(data)} bytes) is not a JSON object.")
+    return payload
+
+
+def pack(dialect: Dialect, hook: str, reply: Reply) -> bytes:
+    """The answer within the cap, or nothing.
+
+    The memory fits its text to the cap, but JSON's escapes can take it over. Whole lines then go from the
+    end, where the least urgent are. The last line, which closes the frame, stays.
+    """
+    lines, message, cap = reply.context.split("\n"), reply.message[:_MAX_MESSAGE], dialect.harness.most_output
+    # A character may take 12 bytes, and a message that fills the cap would cost the whole answer.
+    while message and len(_encoded(message)) > cap - 1000:
+        message = message[:-100]
+    for dropped in range(len(lines)):
+        kept = (
+            [*lines[: -dropped - 1], f"({dropped} more lines did not fit.)", lines[-1]] if dropped else lines
+        )
+        data = _as_lines(dialect.answer(hook, "\n".join(kept), message))
+        if len(data) <= cap:
+            return data
+    return b""
+
+
+def _as_lines(answer: list[Payload]) -> bytes:
+    return b"".join(_encoded(line) + b"\n" for line in answer if line)
+
+
+def _encoded(value: object) -> bytes:
+    """A Windows shell between us and the harness may not speak UTF-8."""
+    return json.dumps(value, ensure_ascii=sys.platform == "win32", separators=(",", ":")).encode(
+        errors="replace"
+    )
 
 
 def _print(output: bytes) -> None:

@@ -49,6 +49,7 @@ class Note(NamedTuple):
     extra: tuple[tuple[str, str], ...] = ()
     file: str = ""
     line: int = 0
+    # Only the fields above are stored.
     verdict: str | None = None
     checks: tuple[Result, ...] = ()
     # The names and values that the text states and no check covers.
@@ -109,18 +110,7 @@ class Note(NamedTuple):
 
 
 _BLANK = Note(text="")
-# The results of running a note's checks, and of other use cases.
-_NOT_STORED = (
-    "verdict",
-    "checks",
-    "unchecked",
-    "held",
-    "dropped",
-    "ticket",
-    "resembles",
-    "provenance",
-)
-_STORED = [name for name in Note._fields if name not in _NOT_STORED]
+_STORED = Note._fields[: Note._fields.index("verdict")]
 
 
 def to_record(note: Note) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import subprocess
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.config import routing, ssh_hosts
-from stilltrue.config.compiled import Sources
-from stilltrue.config.origin import normalise_remote
+from stilltrue.base.folders import Sources
+from stilltrue.config import remote_names, routing
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.workspace import locate
 from tests.sandbox import git, make_project, write_files
 
@@ -34,7 +34,7 @@ def ssh_config(home, text):
 
 @pytest.mark.parametrize(("text", "host"), SSH_CONFIGS)
 def test_an_ssh_alias_is_resolved(home, text, host):
-    assert ssh_hosts.real_host("work", ssh_config(home, text), Sources()) == host
+    assert remote_names.real_host("work", ssh_config(home, text), Sources()) == host
 
 
 @pytest.mark.skipif(not shutil.which("ssh"), reason="needs ssh")
@@ -47,7 +47,7 @@ def test_ssh_itself_agrees(home, text, host):
 
 def test_a_file_that_includes_itself_or_would_run_a_command_is_harmless(home):
     text = 'Include config\nMatch exec "touch ran"\n HostName example.com\n'
-    assert ssh_hosts.real_host("work", ssh_config(home, text), Sources()) == "work"
+    assert remote_names.real_host("work", ssh_config(home, text), Sources()) == "work"
     assert not (home / "ran").exists()
 
 

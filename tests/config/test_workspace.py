@@ -7,7 +7,7 @@ import pytest
 
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import notices
-from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.workspace import locate
 from tests.hooks.payloads import context, fire
 from tests.sandbox import cli, commit, git, make_project, write_files

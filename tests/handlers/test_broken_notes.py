@@ -58,7 +58,7 @@ def test_a_note_that_is_true_again_is_not_mentioned_until_it_breaks_for_good(not
 
 
 def test_where_no_message_shows_the_agent_passes_it_on(note, new_agent):
-    agent = new_agent("two", "devin", shows_messages=False)
+    agent = new_agent("two", "devin")
     agent.write("app.toml", FALSE)
     assert "stilltrue verify" in agent.prompt().context
 

@@ -41,7 +41,7 @@ def test_a_memory_that_fits_is_given_whole_and_no_prompt_ranks_it(memory, many, 
     said = agent.start()
     assert all(f"- [{note.id}] {note.text}\n" in said for note in memory.list())
     assert "more note" not in said and "verified" not in said
-    monkeypatch.setattr("stilltrue.recall.priming.Priming", None)
+    monkeypatch.setattr("stilltrue.recall.ranking.Priming", None)
     assert agent.prompt("deploy it").context == agent.read("scripts/deploy.sh") == ""
 
 

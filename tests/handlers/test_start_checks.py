@@ -14,8 +14,8 @@ from tests.sandbox import cli, commit, git, write_files
 DEPLOY = "Deploy with scripts/deploy.sh"
 
 
-def start(folder, session="s1", **options):
-    return session_start.handle(Event("claude-code", session, str(folder), **options))
+def start(folder, session="s1", harness="claude-code", **options):
+    return session_start.handle(Event(harness, session, str(folder), **options))
 
 
 def prompt(folder, session="s1"):
@@ -33,7 +33,7 @@ def test_the_person_hears_of_a_stale_note_once_and_only_where_they_can_see_it(pr
     memory.retain(DEPLOY)
     assert start(project).message == ""
     (project / "scripts/deploy.sh").unlink()
-    start(project, "unseen", shows_messages=False)
+    start(project, "unseen", "devin")
     assert "scripts/deploy.sh is missing" in start(project, "s2").message
     again = start(project, "s3")
     assert again.message == ""

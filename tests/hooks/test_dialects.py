@@ -4,7 +4,6 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue_hooks import dialects
-from stilltrue_hooks.dialects import cursor
 from tests.hooks.payloads import (
     HARNESSES,
     PROGRAMS,
@@ -52,7 +51,8 @@ def test_a_stale_note_opens_the_session_and_reaches_the_person_where_it_can(proj
 
 @every_harness
 def test_nothing_said_at_stop_can_start_another_turn(harness):
-    assert set(dialects.load(harness).answer("stop", "context", "message")) <= {"systemMessage", "message"}
+    lines = dialects.DIALECTS[harness](harness).answer("stop", "context", "message")
+    assert {key for line in lines for key in line} <= {"systemMessage", "message"}
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,9 @@ def test_words_that_the_harness_wrote_prime_nothing(project, note, harness, fiel
     ["<task-notification> from scripts/deploy.sh?", "deploy: <task-notification>x</task-notification>"],
 )
 def test_a_prompt_that_only_mentions_a_harness_tag_is_served(prompt):
-    event = dialects.load("claude-code").event(payload("claude-code", "prompt", "/shop", prompt=prompt))
+    event = dialects.DIALECTS["claude-code"]("claude-code").event(
+        payload("claude-code", "prompt", "/shop", prompt=prompt)
+    )
     assert event.prompt == prompt
 
 
@@ -96,5 +98,5 @@ def test_in_a_window_of_several_folders_a_prompt_gets_the_notes_of_the_first(hom
 
 
 def test_cursors_windows_paths_lose_their_leading_slash():
-    assert cursor.native("/c:/Users/dev/shop", windows=True) == "c:/Users/dev/shop"
-    assert cursor.native("/c:/odd", windows=False) == "/c:/odd"
+    assert dialects.native("/c:/Users/dev/shop", windows=True) == "c:/Users/dev/shop"
+    assert dialects.native("/c:/odd", windows=False) == "/c:/odd"

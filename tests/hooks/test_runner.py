@@ -12,8 +12,9 @@ import pytest
 from stilltrue import worker
 from stilltrue.base import heartbeat, log
 from stilltrue.base.session import Session
-from stilltrue_hooks import wire
-from stilltrue_hooks.dialects import claude_code
+from stilltrue.handlers.event import Reply
+from stilltrue_hooks import runner
+from stilltrue_hooks.dialects import Dialect
 from tests.hooks.payloads import HARNESSES, PROGRAMS, context, deliver, fire, payload, tool_call
 from tests.sandbox import BIN, cli, eventually, write_files
 
@@ -150,9 +151,7 @@ def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
 @pytest.mark.parametrize("letter", ["é", "部", "🙂"])
 def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_its_frame(letter):
     lines = ["<frame>", *(f"{n} {chr(34) * 80}" for n in range(100)), "</frame>"]
-    data = wire.pack(
-        lambda *reply: claude_code.answer("start", *reply), "\n".join(lines), letter * 5000, 9000
-    )
+    data = runner.pack(Dialect("claude-code"), "start", Reply("\n".join(lines), letter * 5000))
     *kept, count, last = context(json.loads(data)).split("\n")
     assert 8000 < len(data) <= 9000
     assert (kept, last) == (lines[: len(kept)], "</frame>")

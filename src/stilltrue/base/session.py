@@ -60,9 +60,8 @@ class Session:
     def records(self, kind: str | None = None) -> list[Record]:
         """Oldest first. What other processes record after the first call is not among them."""
         if self._records is None:
-            query = "SELECT num, kind, at, data FROM records WHERE session = ? ORDER BY num"
             # Sessions that a harness gives no id cannot be told apart, so they remember nothing.
-            self._records = _decoded(self.db.rows(query, (self.key,)) if self.id else [])
+            self._records = _records_of(self.db, self.key) if self.id else []
         return [record for record in self._records if kind in (None, record["kind"])]
 
     def record(self, kind: str, **values: object) -> None:
@@ -86,9 +85,7 @@ def every_history(private: str) -> Iterator[list[Record]]:
     """The records of each session."""
     db = database(private, PATIENT_SECONDS)
     for (key,) in db.rows("SELECT DISTINCT session FROM records"):
-        yield _decoded(
-            db.rows("SELECT num, kind, at, data FROM records WHERE session = ? ORDER BY num", (key,))
-        )
+        yield _records_of(db, key)
 
 
 def forget_before(private: str, moment: float) -> None:
@@ -103,7 +100,8 @@ def claim_day(db: Database, job: str, day: str) -> bool:
     return bool(db.write("INSERT OR IGNORE INTO daily_jobs VALUES (?, ?)", (job, day)))
 
 
-def _decoded(rows: list[Any]) -> list[Record]:
+def _records_of(db: Database, key: str) -> list[Record]:
+    rows = db.rows("SELECT kind, at, data FROM records WHERE session = ? ORDER BY num", (key,))
     # One call to the parser for all rows: a long session has thousands.
-    values = json.loads(f"[{','.join(row[3] for row in rows)}]")
-    return [{"kind": kind, "at": at, **data} for (_, kind, at, _), data in zip(rows, values, strict=True)]
+    values = json.loads(f"[{','.join(data for _, _, data in rows)}]")
+    return [{"kind": kind, "at": at, **data} for (kind, at, _), data in zip(rows, values, strict=True)]

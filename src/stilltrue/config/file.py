@@ -9,22 +9,18 @@ from contextlib import suppress
 from typing import Any
 
 from stilltrue.base import decoding, files, folders
+from stilltrue.base.folders import Sources
 from stilltrue.config import remotes, schema
-from stilltrue.config.compiled import Sources
-from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.errors import StilltrueError
 
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
-def location(kept_in: dict[str, str] | None = None) -> str:
-    return os.path.join((kept_in or folders.folders())["config"], "config.toml")
-
-
 def compile_routes(sources: Sources) -> dict[str, Any]:
     """The config in the form that the routing cache holds: checked, and with real paths."""
     kept_in = folders.folders()
-    path = location(kept_in)
+    path = os.path.join(kept_in["config"], "config.toml")
     sources.add(path)
     sources.add(schema.__file__)
     try:
@@ -88,13 +84,10 @@ def store(profile: str, name: str, value: object) -> None:
     from filelock import FileLock
 
     kept_in = folders.folders()
-    path = location(kept_in)
+    path = os.path.join(kept_in["config"], "config.toml")
     files.make_folder(kept_in["cache"])
     with FileLock(os.path.join(kept_in["cache"], "config.lock"), timeout=30):
-        try:
-            wanted = _document(path)
-        except ValueError as error:
-            raise _unreadable(path, error) from None
+        wanted = _document(path)
         keys = [name] if name == "profile" else ["profiles", profile, name]
         if not _set(wanted, keys, value, path):
             return
@@ -132,7 +125,7 @@ def _set(table: Any, keys: list[str], value: object, path: str) -> bool:
         for inner in reversed(rest):
             value = {inner: value}
     elif rest and not isinstance(table[key], dict):
-        raise _unreadable(path, ValueError(f"`{key}` must be a table"))
+        raise _unreadable(path, f"`{key}` must be a table")
     elif rest:
         return _set(table[key], rest, value, path)
     elif table[key] == value:
@@ -148,13 +141,12 @@ def _plain(written: str, keys: list[str]) -> str:
 
 
 def _document(path: str) -> dict[str, Any]:
+    if os.path.islink(path) and not os.path.exists(path):
+        raise _unreadable(path, "it is a link to a file that is missing")
     try:
-        data = files.read(path)
-    except OSError as error:
-        raise ValueError(error.strerror) from None
-    if data is None and os.path.islink(path):
-        raise ValueError("it is a link to a file that is missing")
-    return tomllib.loads(decoding.decode(data)) if data else {}
+        return tomllib.loads(decoding.decode(files.read(path) or b""))
+    except (OSError, ValueError) as error:
+        raise _unreadable(path, getattr(error, "strerror", error)) from None
 
 
 def _checked(
@@ -187,5 +179,5 @@ def _real(path: str, config_file: str) -> str:
     return os.path.realpath(os.path.join(os.path.dirname(config_file), os.path.expanduser(path)))
 
 
-def _unreadable(path: str, error: ValueError) -> StilltrueError:
-    return StilltrueError("bad-config", f"{path} cannot be read: {error}. Correct the file, or delete it.")
+def _unreadable(path: str, cause: object) -> StilltrueError:
+    return StilltrueError("bad-config", f"{path} cannot be read: {cause}. Correct the file, or delete it.")

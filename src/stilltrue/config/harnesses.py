@@ -10,7 +10,6 @@ class Harness:
     """What is known of a harness without running it. Each subclass overrides the defaults that do not hold."""
 
     name: str
-    dialect = ""  # if it shares one, and has none of its own name
     folder: str  # in a project, and under the home folder
     user_folder = ""  # the latter, if it is another
     moved_by = ""  # the variable that moves the latter
@@ -144,6 +143,12 @@ class _Codex(Harness):
     bytes_setting = "project_doc_max_bytes"
     user_files = ("AGENTS.md", "AGENTS.override.md")
 
+    def is_scripted(self, meta: object) -> bool:
+        """Whether the payload of a transcript's first row says that it is a headless run."""
+        return isinstance(meta, dict) and (
+            meta.get("source") == "exec" or meta.get("originator") == "codex_exec"
+        )
+
 
 class _Gemini(Harness):
     name = "gemini"
@@ -187,7 +192,6 @@ class _Copilot(Harness):
 
 
 class _WithPlugin(Harness):
-    dialect = "plugin"
     turn_key = "prompt_id"
     compaction_event = "compaction"
     instruction_files = ("AGENTS.md", "CLAUDE.md")

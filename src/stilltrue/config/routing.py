@@ -8,9 +8,7 @@ import zlib
 from collections.abc import Iterable
 
 from stilltrue.base import files, folders
-from stilltrue.config import compiled
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace, git_root, locate
+from stilltrue.config.workspace import KnownCheckouts, Workspace, git_root, locate
 from stilltrue.errors import StilltrueError
 
 TYPE_CHECKING = False
@@ -207,15 +205,13 @@ def _start_path(harness: str, session_id: str) -> str:
     return os.path.join(_starts_folder(), f"{harness}-{name[-40:].hex()}{zlib.crc32(name):x}")
 
 
-def _routes() -> dict[str, Any]:
-    routes: dict[str, Any] = compiled.load("routing.json", [*folders.fingerprint()], _compile_routes)
-    return routes
+def _routes() -> Any:
+    def compile_routes(sources: folders.Sources) -> dict[str, Any]:
+        from stilltrue.config import file
 
+        return file.compile_routes(sources)
 
-def _compile_routes(sources: compiled.Sources) -> dict[str, Any]:
-    from stilltrue.config import file
-
-    return file.compile_routes(sources)
+    return folders.compiled("routing.json", [*folders.fingerprint()], compile_routes)
 
 
 def _profile_name(written: str) -> str:

@@ -10,8 +10,8 @@ from stilltrue.checks.result import STALE, verdict
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict_table import checkout_roots
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.dream import temporary
 from stilltrue.gate.policy import MACHINES
 from stilltrue.note import Note

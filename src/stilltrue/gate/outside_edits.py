@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from stilltrue.base import decoding, files, log
-from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import announcements, removals, sidecar
 from stilltrue.gate.intake import LACKS_CHECKS, Intake

@@ -4,8 +4,7 @@ import shlex
 from collections.abc import Collection
 
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace
+from stilltrue.config.workspace import KnownCheckouts, Workspace
 from stilltrue.gate.announcements import warn
 from stilltrue.store.change import Changeset
 from stilltrue.store.store import Store

@@ -57,7 +57,6 @@ class Event:
         transcript: str | None = None,
         turn: str = "",
         headless: bool | Callable[[], bool] = False,
-        shows_messages: bool = True,
         agent: str = "",
         pasted: bool = False,
         call: ToolCall | None = None,
@@ -71,7 +70,7 @@ class Event:
         self.transcript = transcript
         self.turn = turn
         self._headless = headless
-        self.shows_messages = shows_messages
+        self.shows_messages = HARNESSES[harness].shows_messages
         self.agent = agent
         self.pasted = pasted
         self.call = call

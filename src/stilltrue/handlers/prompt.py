@@ -91,7 +91,7 @@ def primed(report: Report, said: Reply) -> Reply:
     may_be_stale = _may_be_stale(report)
     matches, strong = [], []
     if catalog and (not injected.whole or injected.warned or injected.whole != catalog.stamp()):
-        from stilltrue.recall.priming import Priming
+        from stilltrue.recall.ranking import Priming
 
         priming = Priming(catalog, event.prompt, event.attachments)
         matches = [match for match in priming.matches if not injected.has(match.id, match.revision)]

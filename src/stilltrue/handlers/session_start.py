@@ -21,8 +21,7 @@ from stilltrue.recall.injected import UNREPORTED
 from stilltrue.recall.opening import add_opening
 from stilltrue.store import branch, git_locks, scan
 from stilltrue.store.index_lag import index_lag
-from stilltrue.store.index_read import Catalog
-from stilltrue.store.waiting import has_shared, waiting
+from stilltrue.store.index_read import Catalog, count_waiting, has_shared
 
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.
@@ -81,7 +80,7 @@ def opened(report: Report, said: Reply) -> Reply:
     report.injected.look_for_compaction(event.transcript, at_start=True)
     report.begin(said, instruct=True)
     staleness.at_start(report)
-    if count := len(waiting(report.settings)):
+    if count := count_waiting(report.settings):
         report.frame.say(f"{counted(count, 'note')} awaiting the person's review.")
         if event.source != "compact":
             report.tell(f"stilltrue: {counted(count, 'note')} to review: type `stilltrue review`.")

@@ -9,10 +9,9 @@ from functools import cache
 from stilltrue.base.days import DAY
 from stilltrue.base.session import Session
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.routing import Settings
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import KnownCheckouts, locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.migration.hook_files import move_sessions
 from stilltrue.learn.readers import registry

@@ -2,8 +2,7 @@
 
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace
+from stilltrue.config.workspace import KnownCheckouts, Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft

@@ -10,7 +10,7 @@ from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
 from stilltrue.checks.spec import compile_check
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.learn import grounding, quotes
 from stilltrue.learn.filing import Filing
 from stilltrue.learn.readers import registry

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.derive.coverage import dropped
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import Workspace
+from stilltrue.config.workspace import KnownCheckouts, Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import proposals
 from stilltrue.gate.draft import Draft

@@ -12,13 +12,15 @@ from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
-from stilltrue.recall import explanation
 from stilltrue.recall.delivery import Delivery
 from stilltrue.recall.frame import MOST_BYTES, Frame, Pick
 from stilltrue.recall.injected import Injected
-from stilltrue.recall.priming import Priming
+from stilltrue.recall.ranking import Priming
 from stilltrue.store.index_write import Index
 from stilltrue.text.command_line import CommandLine
+
+# In a small store every note is accounted for. In a large one, those that match nothing are too many to list.
+_MOST_UNMATCHED = 20
 
 
 class Primed(NamedTuple):
@@ -78,9 +80,42 @@ class PrimeCases(UseCases):
                 index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
             )
             delivery.add_matches(plan.matches, budget, MOST_BYTES if max_tokens is None else budget)
-            pinned = [row.id for row in sorted(index.pinned(), key=lambda row: row.num)]
+            pinned = [row.id for row in index.pinned()]
             delivery.add_ranked(plan.strong if prompt is not None or paths or command else pinned, budget)
             notes = [delivery.notes[key] for key in delivery.given]
-            return Primed(
-                delivery.frame.text, notes, explanation.explain(plan, delivery, index) if explain else None
+            return Primed(delivery.frame.text, notes, _explained(plan, delivery) if explain else None)
+
+
+def _explained(priming: Priming, delivery: Delivery) -> list[dict[str, Any]]:
+    """Why each note that was considered was or was not chosen, best first."""
+    query, given, catalog = priming.query, delivery.given, delivery.catalog
+    hits = {hit.id: hit for hit in priming.hits}
+    placed = [match.id for match in priming.matches[:_MOST_UNMATCHED]]
+    reasons = priming.objections | dict.fromkeys(placed, "more specific notes come first") | delivery.left_out
+    ids = [*placed, *hits, *given, *reasons]
+    if catalog.count_in_scope() - len(hits) <= _MOST_UNMATCHED:
+        ids += sorted(row.id for row in catalog.in_scope())
+    entries = []
+    for note_id in dict.fromkeys(ids):
+        hit = hits.get(note_id)
+        matched = [query.spelling.get(term, term) for term in query.weights if hit and term in hit.terms]
+        for row in catalog.rows([note_id]):
+            if note_id not in given:
+                reason = reasons.get(note_id, "matches too little of the prompt to be ranked")
+            elif given[note_id].subject:
+                reason = f"about {given[note_id].subject.removeprefix('*/')}"
+            elif note_id in priming.strong:
+                reason = "a strong match"
+            else:
+                reason = "disputes a chosen note" if row.conflicts_with and (hits or placed) else "pinned"
+            entries.append(
+                {
+                    "id": note_id,
+                    "text": row.text,
+                    "chosen": note_id in given,
+                    "reason": reason,
+                    "score": round(hit.score, 2) if hit else 0.0,
+                    "matched": matched,
+                }
             )
+    return entries

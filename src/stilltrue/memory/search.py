@@ -6,7 +6,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.recall import injected, ranking
-from stilltrue.recall.query import Query
+from stilltrue.recall.ranking import Query
 from stilltrue.store import search
 
 

@@ -43,7 +43,7 @@ class SettingCases(UseCases):
             return consent.warning(routing.resolve(None, profile), command)
         if not name.startswith("semantic"):
             return None
-        warning = semantic.prepare(routing.resolve(self._context.folder, profile), fetch=name == "semantic")
+        warning = semantic.problem(routing.resolve(self._context.folder, profile), fetch=name == "semantic")
         self._context.embed_new()
         return warning
 

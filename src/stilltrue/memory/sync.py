@@ -4,8 +4,8 @@ import sys
 
 from stilltrue.base import background, log, notices
 from stilltrue.config import file, routing
-from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.remotes import address
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import follow_write
 from stilltrue.gate.project_names import add_alias

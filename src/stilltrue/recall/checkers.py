@@ -12,7 +12,7 @@ from stilltrue.checks.result import UNRUNNABLE, Reason, Result, verdict, what_he
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.note import Note
 
 Subject = tuple[Sequence[str], str, str]  # the specs of a note's checks, its scope and its id

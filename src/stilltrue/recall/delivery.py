@@ -16,7 +16,6 @@ from stilltrue.checks.verdict_table import VerdictTable, all_unchanged, digest_o
 from stilltrue.recall.frame import MOST_BYTES, Frame, Pick, quote
 from stilltrue.recall.injected import Injected
 from stilltrue.store.index_read import Catalog, Row
-from stilltrue.store.waiting import corrections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -159,7 +158,7 @@ class Delivery:
 
     @cached_property
     def _corrections(self) -> dict[str, str]:
-        return corrections(self.catalog)
+        return self.catalog.corrections()
 
     def _is_loaded(self, row: Row) -> bool:
         """Most notes have a word that the loaded files lack, which spares a hook from reading those."""

@@ -23,29 +23,46 @@ _MOST_CHARACTERS = 2000
 _BATCH = 32
 
 
-def folder(settings: Settings) -> str:
-    named: str = settings["semantic_model"]
-    if named:
-        return os.path.join(os.path.dirname(settings.config), os.path.expanduser(named))
-    return os.path.join(settings.cache, "models.d", "all-MiniLM-L6-v2")
+def load(settings: Settings, *, may_fetch: bool = False) -> Model:
+    """Raises StilltrueError("no-model"), with what to do. A model that the person has named is never fetched."""
+    folder = os.path.join(settings.cache, "models.d", "all-MiniLM-L6-v2")
+    if named := settings["semantic_model"]:
+        folder = os.path.join(os.path.dirname(settings.config), os.path.expanduser(named))
+    elif may_fetch:
+        fetch(folder)
+    _need(*_LIBRARIES)
+    if not _is_there(folder):
+        raise StilltrueError(
+            "no-model",
+            f"{folder} lacks model.onnx or tokenizer.json. Put them there, or leave `semantic_model` "
+            "empty and run `stilltrue config set semantic true` to fetch them.",
+        )
+    try:
+        return _loaded(folder, files.signature(_weights(folder)))
+    except Exception as error:  # Both libraries raise bare exceptions for a damaged file.
+        raise StilltrueError(
+            "no-model",
+            f"The model in {folder} does not load ({error}). Delete or replace that folder, and run "
+            "`stilltrue config set semantic true`.",
+        ) from error
 
 
-def weights(model_folder: str) -> str:
+def _weights(folder: str) -> str:
     """The ONNX file: at the top of the folder, or where the hub's layout has it."""
-    top = os.path.join(model_folder, "model.onnx")
-    return top if os.path.isfile(top) else os.path.join(model_folder, "onnx", "model.onnx")
+    top = os.path.join(folder, "model.onnx")
+    return top if os.path.isfile(top) else os.path.join(folder, "onnx", "model.onnx")
 
 
-def fetch(model_folder: str) -> None:
+def fetch(folder: str) -> None:
     """Download the model. This is the only network request that recall ever makes."""
     _need(*_LIBRARIES, "huggingface_hub")
-    if _is_there(model_folder):
+    if _is_there(folder):
         return
     from huggingface_hub import hf_hub_download
 
     try:
         for name in _HUB_FILES:
-            hf_hub_download(HUB_NAME, name, revision=_HUB_REVISION, local_dir=model_folder)
+            hf_hub_download(HUB_NAME, name, revision=_HUB_REVISION, local_dir=folder)
     except Exception as error:  # The hub's client has no common base for its failures.
         raise StilltrueError(
             "no-model",
@@ -54,40 +71,19 @@ def fetch(model_folder: str) -> None:
         ) from error
 
 
-def load(model_folder: str) -> Model:
-    """Raises StilltrueError("no-model"), with what to do."""
-    _need(*_LIBRARIES)
-    if not _is_there(model_folder):
-        raise StilltrueError(
-            "no-model",
-            f"{model_folder} lacks model.onnx or tokenizer.json. Put them there, or leave `semantic_model` "
-            "empty and run `stilltrue config set semantic true` to fetch them.",
-        )
-    try:
-        return _loaded(model_folder, files.signature(weights(model_folder)))
-    except Exception as error:  # Both libraries raise bare exceptions for a damaged file.
-        raise StilltrueError(
-            "no-model",
-            f"The model in {model_folder} does not load ({error}). Delete or replace that folder, and run "
-            "`stilltrue config set semantic true`.",
-        ) from error
-
-
 class Model:
     """`signature` changes with the model's file, so that vectors of two models are never compared."""
 
-    def __init__(self, model_folder: str, signature: str) -> None:
+    def __init__(self, folder: str, signature: str) -> None:
         import onnxruntime
         import tokenizers
 
         self.signature = signature
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(weights(model_folder), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(_weights(folder), options, ["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-        self._tokenizer = tokenizers.Tokenizer.from_file(
-            os.path.join(model_folder, "tokenizer.json")
-        ).compile()
+        self._tokenizer = tokenizers.Tokenizer.from_file(os.path.join(folder, "tokenizer.json")).compile()
         self._shape = {"padding": tokenizers.Padding(), "truncation": tokenizers.Truncation(_MOST_TOKENS)}
 
     def embed(self, texts: Sequence[str]) -> list[Any]:
@@ -113,15 +109,11 @@ class Model:
         return pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True)
 
 
-@lru_cache(maxsize=1)
-def _loaded(model_folder: str, signature: str) -> Model:
-    return Model(model_folder, signature)
+_loaded = lru_cache(maxsize=1)(Model)
 
 
-def _is_there(model_folder: str) -> bool:
-    return os.path.isfile(weights(model_folder)) and os.path.isfile(
-        os.path.join(model_folder, "tokenizer.json")
-    )
+def _is_there(folder: str) -> bool:
+    return os.path.isfile(_weights(folder)) and os.path.isfile(os.path.join(folder, "tokenizer.json"))
 
 
 def _need(*libraries: str) -> None:

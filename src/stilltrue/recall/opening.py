@@ -12,7 +12,7 @@ from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.recall import instructions
 from stilltrue.recall.delivery import Delivery
 from stilltrue.recall.frame import MOST_BYTES, Pick, quote
-from stilltrue.store import places
+from stilltrue.store.index_read import NoteFile
 
 _MOST_READ = 600
 # The characters of an entry besides the note's text, and of the shortest entry that is worth looking for.
@@ -41,7 +41,7 @@ def add_opening(delivery: Delivery, *, is_attended: bool, **more: object) -> Non
     # Prose such as "w/o" is spelt like a path too.
     files = [
         (note_id, name, is_declared)
-        for note_id, name, is_declared in places.recent_files(catalog)
+        for note_id, name, is_declared in catalog.recent_files()
         if is_declared or os.path.exists(os.path.join(catalog.settings.root, name))
     ]
     reserved = _index(total, files)
@@ -84,8 +84,7 @@ def _add_stale(delivery: Delivery, stale: set[str], limit: int, is_attended: boo
 def _most_general(delivery: Delivery, stale: set[str], room: int) -> tuple[list[Pick], set[str]]:
     """The pins and then the other notes that may fit, and the ids of those that the agent needs no copy of."""
     picks, skipped = [], set()
-    pinned = sorted(delivery.catalog.pinned(), key=lambda row: row.num)
-    for row in islice(chain(pinned, places.most_general_first(delivery.catalog)), _MOST_READ):
+    for row in islice(chain(delivery.catalog.pinned(), delivery.catalog.most_general_first()), _MOST_READ):
         if room < _SHORTEST:
             break
         if row.id in stale or len(row.text) + _ENTRY > room:
@@ -98,7 +97,7 @@ def _most_general(delivery: Delivery, stale: set[str], room: int) -> tuple[list[
     return picks, skipped
 
 
-def _index(count: int, files: Sequence[places.NoteFile]) -> str:
+def _index(count: int, files: Sequence[NoteFile]) -> str:
     names: list[str] = []
     for wanted, room in ((True, _DECLARED_FILES), (False, _NAMED_FILES)):
         for name, _ in Counter(name for _, name, declared in files if declared == wanted).most_common():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 
+from stilltrue.base.database import Database
+from stilltrue.base.decoding import decode
 from stilltrue.config.routing import Settings
-from stilltrue.store import places
-from stilltrue.store.index_read import Catalog
-from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Place
+from stilltrue.store.index_read import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Catalog, Place
 
 _MOST_PATHS, _MOST_SOURCES = 40, 4
 _PROSE = (".md", ".mdx", ".mdc", ".rst", ".txt")
@@ -22,6 +23,15 @@ _FOLDER_REACH = 2
 _MANUAL = 30
 _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 
+_MAX_BYTES = 1 << 17
+_MAX_WORDS = 4000
+_SEPARATORS = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", " "))
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS symbols(
+    path TEXT, name TEXT, lines_hash INTEGER, is_defined INTEGER, PRIMARY KEY(path, name)
+) WITHOUT ROWID
+"""
+
 
 class Match:
     """A note that is about `subject`: a path, a symbol or a command. It `is_declared` if its `paths` say so."""
@@ -31,6 +41,40 @@ class Match:
         self.subject = subject
         self.is_declared = has_paths and key.startswith((FILE, GLOB))
         self.is_broad = weight < _SPECIFIC and not self.is_declared
+
+
+class _TouchedFile:
+    """Whether a file defines a symbol that a note names.
+
+    Most files have no such word, and need no parser. Its answer is saved, and holds until a line with the word changes.
+    """
+
+    def __init__(self, path: str, private: str) -> None:
+        self._path = path
+        self._answers = Database(os.path.join(private, "symbols.db"), _SCHEMA, disposable=True)
+        try:
+            with open(path, "rb") as stream:
+                self._text = decode(stream.read(_MAX_BYTES), "replace")
+        except OSError:
+            self._text = ""
+
+    def words(self) -> list[str]:
+        distinct = dict.fromkeys(self._text.translate(_SEPARATORS).split())
+        return list(filter(str.isidentifier, distinct))[:_MAX_WORDS]
+
+    def defines(self, name: str) -> bool:
+        lines_hash = zlib.crc32("\n".join(line for line in self._text.split("\n") if name in line).encode())
+        key = (self._path, name, lines_hash)
+        saved = self._answers.rows(
+            "SELECT is_defined FROM symbols WHERE (path, name, lines_hash) = (?, ?, ?)", key
+        )
+        if saved:
+            return bool(saved[0][0])
+        from stilltrue.checks import source  # the slow path: it loads the parser
+
+        is_defined = source.read(self._text, self._path).role(name) >= source.DECLARED
+        self._answers.write("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", (*key, is_defined))
+        return is_defined
 
 
 def find(
@@ -45,15 +89,13 @@ def find(
     for path in paths[:_MOST_SOURCES]:
         full = os.path.join(catalog.settings.root, path)
         if not path.lower().endswith(_PROSE + _DATA) and os.path.isfile(full):
-            from stilltrue.recall.defined_symbols import TouchedFile
-
-            sources[path] = TouchedFile(full, catalog.settings.private)
+            sources[path] = _TouchedFile(full, catalog.settings.private)
     for path in paths[:_MOST_PATHS]:
         symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
         for key in (*_keys(path), *symbols):
             subjects.setdefault(key, []).append(path)
     found: dict[str, Match] = {}
-    rows = _without_manuals(places.under(catalog, subjects)) if subjects else []
+    rows = _without_manuals(catalog.places_under(subjects)) if subjects else []
     for row in rows:
         key, pattern, _, note_id, revision, _, _ = row
         if note_id not in found and not is_known(note_id, revision):

@@ -10,36 +10,28 @@ from stilltrue.base import background
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.recall import embeddings
-from stilltrue.store.index_read import Catalog
-from stilltrue.store.search import vectors
+from stilltrue.store.index_read import Catalog, marks
 
 _BATCH = 256
-_FALLING_BACK = "Semantic search is on but has no model, so search goes by words alone."
+_VECTORS = "SELECT num, vector FROM search_vectors JOIN notes USING (num) WHERE scope IN ({}) AND model = ? ORDER BY 1"
+_MISSING = """
+SELECT num, text FROM notes WHERE NOT EXISTS (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?)
+ORDER BY num DESC LIMIT ?
+"""
+# No lock is held while the model runs, so a note may have changed meanwhile.
+_SAVE = "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?"
+_NEEDS_SEMANTIC = "`semantic_prompt` does nothing until `semantic` is true too."
 
 
-def problem(settings: Settings) -> str | None:
-    """Why search goes by words alone although `semantic` is on, and what to do about it."""
+def problem(settings: Settings, *, fetch: bool = False) -> str | None:
+    """Why search goes by words alone although `semantic` is on. `fetch` first downloads the usual model."""
     if not settings["semantic"]:
-        return (
-            "`semantic_prompt` does nothing until `semantic` is true too."
-            if settings["semantic_prompt"]
-            else None
-        )
+        return _NEEDS_SEMANTIC if settings["semantic_prompt"] else None
     try:
-        embeddings.load(embeddings.folder(settings))
+        embeddings.load(settings, may_fetch=fetch)
     except StilltrueError as error:
-        return f"{_FALLING_BACK} {error.detail}"
+        return f"Semantic search is on but has no model, so search goes by words alone. {error.detail}"
     return None
-
-
-def prepare(settings: Settings, *, fetch: bool) -> str | None:
-    """As `problem`, but with `fetch` first download the model, if it is wanted and no folder is named."""
-    try:
-        if fetch and settings["semantic"] and not settings["semantic_model"]:
-            embeddings.fetch(embeddings.folder(settings))
-    except StilltrueError as error:
-        return f"{_FALLING_BACK} {error.detail}"
-    return problem(settings)
 
 
 def catch_up(catalog: Catalog) -> None:
@@ -60,7 +52,8 @@ def embed_backlog(catalog: Catalog) -> None:
 def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int, float]:
     """The cosine between a text and each embedded note of these scopes, by the note's number."""
     encoder = _encoder(catalog.settings)
-    found = vectors.in_scopes(catalog.db, encoder.signature, scopes) if encoder else {}
+    query = _VECTORS.format(marks(scopes))
+    found = dict(catalog.db.execute(query, (*scopes, encoder.signature))) if encoder else {}
     if not (encoder and found):
         return {}
     import numpy
@@ -73,15 +66,17 @@ def _embed_batch(catalog: Catalog) -> int:
     encoder, db = _encoder(catalog.settings), catalog.db
     if not encoder:
         return 0
-    missing = vectors.missing(db, encoder.signature, _BATCH)
-    if missing:
-        embedded = (each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing]))
-        vectors.save(db, encoder.signature, zip(missing, embedded, strict=True))
+    if missing := db.execute(_MISSING, (encoder.signature, _BATCH)).fetchall():
+        vectors = [each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing])]
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for note, vector in zip(missing, vectors, strict=True):
+                db.execute(_SAVE, (encoder.signature, vector, *note))
     return len(missing)
 
 
 def _encoder(settings: Settings) -> embeddings.Model | None:
     try:
-        return embeddings.load(embeddings.folder(settings)) if settings["semantic"] else None
+        return embeddings.load(settings) if settings["semantic"] else None
     except StilltrueError:
         return None  # `doctor` names the cause.

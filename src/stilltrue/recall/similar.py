@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from stilltrue.note import Note
 from stilltrue.recall import ranking
-from stilltrue.recall.query import Query
+from stilltrue.recall.ranking import Query
 from stilltrue.store import search
 from stilltrue.store.index_write import Index
 

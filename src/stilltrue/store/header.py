@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from stilltrue.base import front_matter
-from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import normalise_remote
 
 
 def read(lines: Sequence[str]) -> tuple[str | None, list[str]]:

@@ -2,8 +2,8 @@
 
 import os
 
-from stilltrue.config.known_checkouts import KnownCheckouts
 from stilltrue.config.routing import Settings
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.store import scan
 from stilltrue.store.index_read import Catalog
 

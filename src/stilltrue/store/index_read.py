@@ -1,4 +1,4 @@
-"""The read side of the index. It takes no lock."""
+"""What hooks read of the store: the index, and what waits for review. They take no lock."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from sqlite3 import Connection
 
 from stilltrue.config.routing import Settings
@@ -26,6 +26,20 @@ COLUMNS = (
     "num, id, file, line, scope, text, heading, origin, pinned, added, updated, revision,"
     " tags, checks, conflicts_with, paths, cues, unchecked"
 )
+
+# A key of the table `places` is one of these kinds, and a name. Paths in keys and patterns are in lower case.
+# A file by its name. The pattern is how its path ends, and starts with `//` if it is the whole path.
+FILE = "f:"
+FOLDER = "d:"
+# A glob by the folders before its first wildcard or, if it has none, by its ending, as `*.sql`.
+GLOB = "g:"
+SYMBOL = "s:"
+COMMAND = "c:"
+# Key, pattern and weight, then the note's id, revision and origin, and whether it has `paths`.
+Place = tuple[str, str, float, str, str, str, bool]
+# A note's id, a file or glob that it is about, and whether that is one of its `paths`.
+NoteFile = tuple[str, str, bool]
+_MOST_PLACES, _MOST_RECENT = 2000, 200
 
 
 class Row:
@@ -123,19 +137,70 @@ class Catalog:
 
     def in_scope(self) -> list[Row]:
         """This workspace's notes and the global ones."""
-        return self._in_scope("1")
+        return [*map(Row, self._in_scope(COLUMNS, "1"))]
+
+    def pinned(self) -> list[Row]:
+        """Oldest first."""
+        return sorted(map(Row, self._in_scope(COLUMNS, "pinned")), key=lambda row: row.num)
+
+    def awaits_checks(self) -> list[Row]:
+        """The hand-written or older notes that this checkout has yet to derive checks for."""
+        return [*map(Row, self._in_scope(COLUMNS, "underived"))]
+
+    def checks_in_scope(self) -> dict[str, str]:
+        """By id, the checks of each note that has any, as JSON."""
+        return dict(self._in_scope("id, checks", "checks != '[]'"))
 
     def newest_first(self, scopes: Sequence[str] | None = None) -> list[Row]:
         """The notes of these scopes, or of all."""
         where = "1" if scopes is None else f"scope IN ({marks(scopes)})"
         return self._rows(f"{where} ORDER BY max(added, updated) DESC, num DESC", scopes or ())
 
-    def pinned(self) -> list[Row]:
-        return self._in_scope("pinned")
+    def places_under(self, keys: Collection[str]) -> list[Place]:
+        """Of the notes in scope, heaviest first."""
+        scopes = self.settings.scopes
+        return self.db.execute(
+            "SELECT key, pattern, weight, id, revision, origin, paths != '[]' FROM places CROSS JOIN notes USING (num)"
+            f" WHERE key IN ({marks(keys)}) AND places.scope IN ({marks(scopes)})"
+            f" ORDER BY weight DESC, num DESC LIMIT {_MOST_PLACES}",
+            (*keys, *scopes),
+        ).fetchall()
 
-    def checks_in_scope(self) -> dict[str, str]:
-        """By id, the checks of each note that has any, as JSON."""
-        return dict(self._cells_in_scope("id, checks", "checks != '[]'"))
+    def most_general_first(self) -> Iterator[Row]:
+        """The unpinned notes without `paths`: those about no file, then those that name one.
+
+        Of each kind, what was said or saved by hand is before what was imported, and the newest is first.
+        """
+        scopes = self.settings.scopes
+        is_placed = (
+            f"EXISTS (SELECT 1 FROM places WHERE places.num = notes.num AND key NOT GLOB '{COMMAND}*')"
+        )
+        for placed in (f"NOT {is_placed}", is_placed):
+            for origin in ("origin != 'external'", "origin = 'external'"):
+                # The plus keeps SQLite from the index on scopes, with which it would read and sort every row.
+                query = (
+                    f"SELECT {COLUMNS} FROM notes WHERE {origin} AND +scope IN ({marks(scopes)})"
+                    f" AND NOT pinned AND paths = '[]' AND {placed} ORDER BY num DESC"
+                )
+                yield from map(Row, self.db.execute(query, scopes))
+
+    def recent_files(self) -> list[NoteFile]:
+        """The files of the newest notes in scope, as the notes spell them."""
+        scopes = self.settings.scopes
+        rows = self.db.execute(
+            "SELECT id, paths, text || checks, key, pattern FROM notes CROSS JOIN places USING (num)"
+            f" WHERE +notes.scope IN ({marks(scopes)}) AND substr(key, 1, 2) IN ('{FILE}', '{GLOB}')"
+            f" ORDER BY num DESC LIMIT {_MOST_RECENT}",
+            scopes,
+        )
+        found = []
+        for note_id, paths, text, key, pattern in rows:
+            name = pattern.lstrip("/") or key[2:]
+            if paths != "[]":
+                found += [(note_id, glob, True) for glob in json.loads(paths)]
+            elif (start := text.lower().find(name)) >= 0:
+                found.append((note_id, text[start : start + len(name)], False))
+        return list(dict.fromkeys(found))
 
     def stamp(self) -> str:
         """A value that changes when any note does, or the scopes that are read."""
@@ -176,19 +241,21 @@ class Catalog:
         """The files that could not be read, each with the cause."""
         return dict(self.db.execute("SELECT path, problem FROM files WHERE problem != ''"))
 
-    def awaits_checks(self) -> list[Row]:
-        """The hand-written or older notes that this checkout has yet to derive checks for."""
-        scopes = self.settings.scopes
-        return self._rows(f"underived AND scope IN ({marks(scopes)})", scopes)
+    def corrections(self) -> dict[str, str]:
+        """By a note's id, the id of a proposal to reword or withdraw it."""
+        found = _read_state(
+            self.settings,
+            "SELECT json_extract(note, '$.supersedes') AS target, id, json_extract(note, '$.action'),"
+            " json_extract(note, '$.text') FROM held WHERE status = 'proposed' AND target IS NOT NULL AND scope",
+        )
+        texts = {row.id: row.text for row in self.rows({target for target, *_ in found})} if found else {}
+        return {target: key for target, key, action, text in found if action or text != texts.get(target)}
 
-    def _cells_in_scope(self, columns: str, where: str) -> list[Any]:
+    def _in_scope(self, columns: str, where: str) -> sqlite3.Cursor:
         scopes = self.settings.scopes
-        query = f"SELECT {columns} FROM notes WHERE scope IN ({marks(scopes)}) AND {where}"
-        return self.db.execute(query, scopes).fetchall()
-
-    def _in_scope(self, where: str) -> list[Row]:
-        scopes = self.settings.scopes
-        return self._rows(f"scope IN ({marks(scopes)}) AND ({where})", scopes)
+        return self.db.execute(
+            f"SELECT {columns} FROM notes WHERE scope IN ({marks(scopes)}) AND {where}", scopes
+        )
 
     def _rows(self, where: str, values: Sequence[object]) -> list[Row]:
         return [Row(found) for found in self.db.execute(f"SELECT {COLUMNS} FROM notes WHERE {where}", values)]
@@ -201,3 +268,31 @@ class Catalog:
 def marks(values: Collection[object]) -> str:
     """Placeholders for an SQL `IN` list."""
     return ",".join("?" * len(values))
+
+
+def count_waiting(settings: Settings) -> int:
+    """Of the proposed and quarantined notes in scope."""
+    return len(
+        _read_state(settings, "SELECT id FROM held WHERE status IN ('proposed', 'quarantined') AND scope")
+    )
+
+
+def has_shared(settings: Settings) -> bool:
+    """Whether a note in scope waits for its line in an agent file to be merged."""
+    return bool(
+        _read_state(settings, "SELECT key FROM state WHERE kind = 'shared' AND json_extract(value, '$[0]')")
+    )
+
+
+def _read_state(settings: Settings, query: str) -> list[tuple[str, ...]]:
+    """`query` ends with the scope of a row. A file that cannot be read just now has no rows: a hook does not wait."""
+    path = os.path.join(settings.private, "state.db")
+    if not os.path.exists(path):
+        return []
+    db = sqlite3.connect(path, timeout=0.2)
+    try:
+        return db.execute(f"{query} IN ({marks(settings.scopes)})", settings.scopes).fetchall()
+    except sqlite3.Error:
+        return []
+    finally:
+        db.close()

@@ -14,8 +14,7 @@ from stilltrue.checks.check import Check
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.spec import compile_check
-from stilltrue.store.index_read import Row
-from stilltrue.store.places import COMMAND, FILE, FOLDER, GLOB, SYMBOL
+from stilltrue.store.index_read import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Row
 from stilltrue.store.search.write import listings
 from stilltrue.text import command_line, globs, terms
 from stilltrue.text.conflicts.rivals import RIVALS

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.config import routing
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.workspace import name_of
+from stilltrue.config.workspace import KnownCheckouts, name_of
 from stilltrue.store.index_read import Catalog
 
 

@@ -10,8 +10,7 @@ from filelock import FileLock, Timeout
 
 from stilltrue.base import files, notices, shell
 from stilltrue.config import routing
-from stilltrue.config.origin import normalise_remote
-from stilltrue.config.remotes import without_credentials
+from stilltrue.config.remotes import normalise_remote, without_credentials
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.gate.removals import keep_copies

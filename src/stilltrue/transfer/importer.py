@@ -8,10 +8,9 @@ from functools import cache
 from stilltrue.checks import spec
 from stilltrue.checks.check import Malformed
 from stilltrue.config import agent_files
-from stilltrue.config.known_checkouts import KnownCheckouts
-from stilltrue.config.origin import normalise_remote
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.routing import Settings
-from stilltrue.config.workspace import Workspace, locate
+from stilltrue.config.workspace import KnownCheckouts, Workspace, locate
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft

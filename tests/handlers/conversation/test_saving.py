@@ -190,5 +190,5 @@ def test_an_ordinary_prompt_does_not_load_the_store(memory, project, prompt):
     memory.retain("We deploy on Tuesdays.")
     sent = json.dumps(payload("claude-code", "prompt", project, prompt=prompt))
     loaded = run("stilltrue-prompt", stdin=sent, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert "stilltrue.recall.priming" in loaded
+    assert "stilltrue.recall.ranking" in loaded
     assert not {"stilltrue.memory", "stilltrue.learn.remember"} & set(loaded)

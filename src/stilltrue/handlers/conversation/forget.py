@@ -1,9 +1,9 @@
-""" "Forget that": retract the one note that is clearly meant, or say which ones fit."""
+"""Serves "forget that": retract the one note that is clearly meant, or say which ones fit."""
 
 from __future__ import annotations
 
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.conversation.state import Conversation, named, quoted
+from stilltrue.handlers.conversation.state import CHANGED, Conversation, named, quoted
 from stilltrue.learn import forget
 from stilltrue.note import Note
 
@@ -37,7 +37,7 @@ def retract(conversation: Conversation, notes: list[Note]) -> None:
 
 def put_back(conversation: Conversation, note_id: str) -> None:
     """Give a note the text that it had before the person replaced it."""
-    revision = conversation.earlier.changes()[-1]["revisions"][note_id]
+    revision = conversation.earlier.latest(CHANGED)["revisions"][note_id]
     *earlier, now = (version.note for version in conversation.notes.history(note_id))
     before = next((each for each in reversed(earlier) if each.revision != now.revision), now)
     note = conversation.notes.supersede(
@@ -49,7 +49,7 @@ def put_back(conversation: Conversation, note_id: str) -> None:
 
 
 def _the_last(conversation: Conversation, request: forget.ForgetRequest) -> None:
-    changed = conversation.earlier.changed()
+    changed = conversation.earlier.latest(CHANGED, in_last_turn=True)["notes"]
     said = [note_id for note_id, action in changed.items() if action in ("saved", "repeated", "replaced")]
     if request.moves_on and not said:
         return

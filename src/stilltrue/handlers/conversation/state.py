@@ -1,20 +1,60 @@
-"""One request being served: its memory and session, and what the person and the agent are told."""
+"""One request being served: its memory, the turns that it may refer to, and what the person and the agent are told."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from stilltrue.base import notices
 from stilltrue.base.session import Session
 from stilltrue.config.workspace import name_of
-from stilltrue.handlers.conversation.turns import CHANGED, Turns
 from stilltrue.memory.context import Context
 from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.overview import OverviewCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import Note
 from stilltrue.recall import frame
+from stilltrue.recall.injected import INJECTED, TURN
 from stilltrue.text import preferences
 
+CHANGED, LISTED = "changed", "listed"
 _LONGEST_QUOTE = 300
+
+
+class Turns:
+    """The session so far, which "that", "all" and "why" refer to. A typed command begins no turn.
+
+    A request is served before its turn is recorded, so its records name their turn as `nth`. `last` is the latest.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._records: list[tuple[int, dict[str, Any]]] = []
+        count, at_start = 0, False
+        for record in session.records():
+            count += record["kind"] == TURN
+            at_start = record["kind"] == "started" or (at_start and record["kind"] != TURN)
+            nth = record.get("nth", count)
+            if not record.get("agent"):
+                self._records.append((nth, {**record, "at_start": True} if at_start else record))
+        self.last = count
+
+    def last_given(self) -> list[dict[str, Any]]:
+        """The records of the latest turn that brought any note, or else those of session start."""
+        found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]
+        latest = [(nth, each.get("at_start")) for nth, each in found[-1:]]
+        return [each for nth, each in found if (nth, each.get("at_start")) in latest]
+
+    def latest(self, kind: str, *, in_last_turn: bool = False) -> dict[str, Any]:
+        """The newest record of a kind. Its `notes` say what was CHANGED of each, or which revision was LISTED."""
+        wanted = (each for nth, each in self._records[::-1] if nth == self.last or not in_last_turn)
+        return next((each for each in wanted if each["kind"] == kind), {"notes": {}})
+
+    def revision_shown(self, note_id: str) -> str | None:
+        """The revision that the person last read in this session: in a listing, or as it was saved."""
+        keys = {LISTED: "notes", CHANGED: "revisions"}
+        found = (
+            each[keys[each["kind"]]].get(note_id) for _, each in self._records[::-1] if each["kind"] in keys
+        )
+        return next(filter(None, found), None)
 
 
 class Conversation:

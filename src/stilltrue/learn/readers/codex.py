@@ -1,6 +1,5 @@
 """Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
 
-import os
 import re
 import shlex
 from urllib.parse import unquote
@@ -39,19 +38,9 @@ class Codex(LineReader):
         # Older builds have the event itself where newer ones have an item.
         item = dig(payload, "item") if dig(payload, "type") == "item_completed" else payload
         if row.get("type") == "session_meta":
-            walk.state.setdefault("headless", _is_exec(payload))
+            walk.state.setdefault("headless", CODEX.is_scripted(payload))
         elif row.get("type") == "event_msg" and isinstance(item, dict):
             _take_item(item, walk, epoch_seconds(row, "timestamp"))
-
-
-def is_scripted(path: str | None) -> bool:
-    """Whether a session's file says that it is a headless run."""
-    first = next(Codex().rows(path, Walk()), {}) if path and os.path.isfile(path) else {}
-    return _is_exec(first.get("payload"))
-
-
-def _is_exec(meta: object) -> bool:
-    return string(meta, "source") == "exec" or string(meta, "originator") == "codex_exec"
 
 
 def _take_item(item: Row, walk: Walk, at: float) -> None:

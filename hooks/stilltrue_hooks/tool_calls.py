@@ -5,7 +5,7 @@ import os
 
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.handlers.event import Event, ToolCall
-from stilltrue_hooks.wire import Payload, text
+from stilltrue_hooks.dialects import Payload, text
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 _FOLDER_KEYS = ("dir_path", "cwd", "working_directory", "workdir")
