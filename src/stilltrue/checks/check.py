@@ -189,6 +189,7 @@ class Absence:
         self.path = check.path
         self.detail = detail
         self.whole = whole  # the path itself is gone, rather than something inside the file
+        self.moved_to = ""
         self.now = ""  # the name or value that has replaced the subject
         self.is_proven = False  # as in Result
         self.lines: Mapping[int, int] = {}
@@ -198,13 +199,13 @@ class Absence:
         self.namesake = ""  # another file whose path ends so
         self.files = check.files
 
-    def failed(self, moved_to: str = "") -> Result:
+    def failed(self) -> Result:
         if self.is_only_changed:
             return self.check.passed(f"{self.path} has the cited line", changed=True)
         if self.doubt:
             return self.excused(self.doubt)
-        detail = f"{self.path} was renamed to {moved_to}" if moved_to else self.detail
-        result = Result(self.check.kind, FAILED, detail, moved_to if self.check.follows_renames else "")
+        detail = f"{self.path} was renamed to {self.moved_to}" if self.moved_to else self.detail
+        result = Result(self.check.kind, FAILED, detail, self.moved_to if self.check.follows_renames else "")
         result.now, result.files = result.moved_to or self.now, self.files
         result.is_proven, result.lines = self.is_proven, self.lines
         return result

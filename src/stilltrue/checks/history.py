@@ -21,21 +21,24 @@ _VERSIONS = 64  # of one file, latest first, in which to look for a line, a lite
 
 def judge(absences: list[Absence], tree: Worktree, *, is_global: bool) -> list[Result]:
     """A result for each absence. `is_global` checks are a global note's, which may be about any project."""
-    results = {absence: absence.failed() for absence in absences if generated.is_outside(absence.path)}
-    inside = [absence for absence in absences if absence not in results]
+    inside = [absence for absence in absences if not generated.is_outside(absence.path)]
+    results, lost = dict[Absence, Result](), []
+    try:
+        for absence, excuse in _excuses(inside, tree.listing, is_global):
+            if excuse:
+                results[absence] = absence.excused(excuse)
+            else:
+                lost.append(absence)
+    except Unrunnable as error:
+        decided = {*results, *lost}
+        results |= {each: error.result(each.check.kind) for each in inside if each not in decided}
     if tree.listing.is_git:
-        results |= _by_history(inside, tree, is_global)
-    else:
-        results |= {absence: _in_plain_folder(absence, is_global) for absence in inside}
-    return [results[absence] for absence in absences]
-
-
-def _in_plain_folder(absence: Absence, is_global: bool) -> Result:
-    if absence.namesake:
-        return absence.found_at(absence.namesake)
-    if _is_expected(absence, is_global):
-        return absence.failed()
-    return absence.excused("the note was not written in this folder")
+        _explain([absence for absence in lost if not absence.whole], tree)
+        _follow([absence for absence in lost if absence.whole], tree)
+    return [
+        each.found_at(each.namesake) if each.namesake else results.get(each) or each.failed()
+        for each in absences
+    ]
 
 
 def _is_expected(absence: Absence, is_global: bool) -> bool:
@@ -46,28 +49,17 @@ def _is_expected(absence: Absence, is_global: bool) -> bool:
     return not check.derived and not is_global
 
 
-def _by_history(absences: list[Absence], tree: Worktree, is_global: bool) -> dict[Absence, Result]:
-    results, lost = {}, []
-    try:
-        for absence, excuse in _excuses(absences, tree.listing, is_global):
-            if excuse:
-                results[absence] = absence.excused(excuse)
-            else:
-                lost.append(absence)
-    except Unrunnable as error:
-        decided = {*results, *lost}
-        results |= {each: error.result(each.check.kind) for each in absences if each not in decided}
-    results |= {absence: absence.found_at(absence.namesake) for absence in results if absence.namesake}
-    results |= _lost_paths([absence for absence in lost if absence.whole], tree)
-    return results | _lost_contents([absence for absence in lost if not absence.whole], tree)
-
-
 def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iterator[tuple[Absence, str]]:
     """Each absence with the reason why it is no loss, or with nothing if it is one. The cheap tests come first."""
     ancestors = listing.ancestors(absence.check.seen for absence in absences)
     undecided = []
     for absence in absences:
-        if absence.whole and absence.path in listing.left_out:
+        if not listing.is_git:
+            yield (
+                absence,
+                "" if _is_expected(absence, is_global) else "the note was not written in this folder",
+            )
+        elif absence.whole and absence.path in listing.left_out:
             yield absence, "this sparse checkout leaves it out"
         elif module := listing.submodule_of(absence.path):
             yield absence, f"the submodule {module} may not be checked out, or not at that commit"
@@ -91,31 +83,25 @@ def _excuses(absences: list[Absence], listing: Listing, is_global: bool) -> Iter
         yield absence, _OTHER_BRANCH if absence in on_any_branch else ""
 
 
-def _lost_paths(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
+def _follow(lost: list[Absence], tree: Worktree) -> None:
+    """Notes where each path went, and keeps only the namesakes that may be the file that the text meant."""
     ignored = tree.listing.would_ignore({absence.path for absence in lost if absence.check.derived})
     moved = renames.find({absence.path for absence in lost}, tree)
-    unrelated = renames.with_unrelated_namesake([absence for absence in lost if absence.namesake], tree)
-    results = {}
+    for absence in renames.with_unrelated_namesake([absence for absence in lost if absence.namesake], tree):
+        absence.namesake = ""
     for absence in lost:
-        name = absence.cited_name
-        new, absence.is_proven = moved.get(absence.path, ("", False))
-        if name and f"/{new}".endswith(f"/{name}"):
-            results[absence] = absence.found_at(new)
-        elif absence.namesake and absence not in unrelated:
-            results[absence] = absence.found_at(absence.namesake)
+        absence.moved_to, absence.is_proven = moved.get(absence.path, ("", False))
+        if absence.cited_name and f"/{absence.moved_to}".endswith(f"/{absence.cited_name}"):
+            absence.namesake = absence.moved_to
         elif absence.path in ignored and absence.check.derived:
-            results[absence] = absence.excused("git now ignores it, so it may be generated or local")
-        else:
-            results[absence] = absence.failed(new)
-    return results
+            absence.doubt = "git now ignores it, so it may be generated or local"
 
 
-def _lost_contents(lost: list[Absence], tree: Worktree) -> dict[Absence, Result]:
+def _explain(lost: list[Absence], tree: Worktree) -> None:
     unexplained = [absence for absence in lost if not absence.now or absence.lines]
     for kind in {type(absence.check) for absence in unexplained}:
         with suppress(Unrunnable):
             kind.explain([absence for absence in unexplained if type(absence.check) is kind], tree)
-    return {absence: absence.failed() for absence in lost}
 
 
 def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str]) -> set[Absence]:
