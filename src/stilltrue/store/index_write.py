@@ -50,9 +50,9 @@ class Index(Catalog):
 
     @classmethod
     def _with_tables(cls, db: sqlite3.Connection, settings: Settings) -> Index:
-        from stilltrue.store.indexer import create_tables  # It loads every word list and pattern.
+        from stilltrue.store.indexer import blank_index  # It loads every word list and pattern.
 
-        create_tables(db)
+        blank_index().backup(db)
         return cls(db, settings)
 
     @staticmethod

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Collection, Sequence
-from sqlite3 import Connection
+from functools import cache
+from sqlite3 import Connection, connect
 from typing import Any, NamedTuple
 
 from stilltrue.base.lookahead import Lookahead
@@ -42,12 +43,16 @@ class IndexEntry(NamedTuple):
     underived: bool
 
 
-def create_tables(db: Connection) -> None:
+@cache
+def blank_index() -> Connection:
+    """The tables and word lists that every index starts as a copy of."""
+    db = connect(":memory:", isolation_level=None, check_same_thread=False)
     db.executescript(";".join(("BEGIN IMMEDIATE", _SCHEMA, conflicts.SCHEMA, places.SCHEMA, write.SCHEMA)))
     db.executemany("INSERT INTO search_words VALUES (?, ?)", write.compile_labels().items())
     db.execute(f"PRAGMA user_version = {VERSION}")
     db.execute(f"PRAGMA application_id = {STAMP}")
     db.commit()
+    return db
 
 
 def exchange(

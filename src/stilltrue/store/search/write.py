@@ -18,7 +18,6 @@ from stilltrue.text.terms import may_inflect, path_terms, paths_in, terms, words
 _Counts = tuple[dict[str, float], int]
 
 
-@cache
 def compile_labels() -> dict[str, str]:
     """For each term or pair of terms: its classes, `@concept`s it means and `~concept`s it suggests."""
     labels: dict[str, dict[str, None]] = {}
