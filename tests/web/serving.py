@@ -9,7 +9,8 @@ from tests.sandbox import BIN
 
 # Read on import, before the environment is scrubbed for a test.
 BROWSER_REQUIRED = os.environ.get("STILLTRUE_REQUIRE_BROWSER") == "1"
-CHROMIUM = shutil.which("chromium")
+# The shell is the same engine without the windows, and takes a third less time.
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _QUIET = [
     "--disable-background-networking",

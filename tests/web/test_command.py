@@ -11,15 +11,11 @@ from tests.web.client import Client
 from tests.web.serving import ui
 
 
-@pytest.mark.parametrize("port", [(), ("--port", "0")])
-def test_the_address_is_printed_at_once_and_works(port):
-    with ui("--no-browser", *port) as process:
-        assert process.url.startswith("http://127.0.0.1:")
-        assert "Nothing is remembered yet" in Client(process.url).get("/").text
-
-
-def test_each_run_has_its_own_token():
-    with ui("--no-browser") as first, ui("--no-browser") as second:
+def test_the_address_is_printed_at_once_and_works_with_a_token_of_its_own():
+    with ui("--no-browser") as first, ui("--no-browser", "--port", "0") as second:
+        for process in (first, second):
+            assert process.url.startswith("http://127.0.0.1:")
+            assert "Nothing is remembered yet" in Client(process.url).get("/").text
         assert Client(second.url).get("/", token=Client(first.url).token).status == 403
 
 
