@@ -27,12 +27,26 @@ KEPT = {"PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "PY
 MEMORY_DISK = "/dev/shm"
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a worker also waits: for a harness, a lock or a timeout."""
+    return (yield) + ("PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ)
+
+
 def pytest_configure(config):
+    # xdist's default hands out tests by their number, and a few of them take most of the time.
+    if config.getoption("dist", None) == "load":
+        config.option.dist = "worksteal"
     # By default it is under the working directory, and each test has another.
     set_hypothesis_home_dir(config.rootpath / ".hypothesis")
     if config.option.basetemp is None and _has_memory_disk():
         folder = config.option.basetemp = tempfile.mkdtemp(prefix="stilltrue-", dir=MEMORY_DISK)
         config.add_cleanup(partial(shutil.rmtree, folder, ignore_errors=True))
+
+
+def pytest_collection_modifyitems(items):
+    """The stories go first: they mostly wait for a terminal, while the other workers have work for every core."""
+    items.sort(key=lambda item: item.path.parent.name != "story")
 
 
 def pytest_collection_finish():
@@ -71,7 +85,8 @@ def project(home, monkeypatch, tmp_path_factory):
     template = tmp_path_factory.getbasetemp() / "shop-template"
     if not template.exists():
         make_project(template, {"scripts/deploy.sh": "echo deploy\n"}, remote="git@example.com:acme/shop.git")
-    folder = shutil.copytree(template, home / "shop", ignore=shutil.ignore_patterns("*.sample"))
+        shutil.rmtree(template / ".git" / "hooks")  # Only samples, and half of the files.
+    folder = shutil.copytree(template, home / "shop")
     git(folder, "update-index", "--refresh")  # Git's index has the inodes and times of the template's files.
     monkeypatch.chdir(folder)
     return folder

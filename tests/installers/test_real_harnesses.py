@@ -62,9 +62,11 @@ def test_the_agent_cannot_run_what_is_for_the_person(box, machine, harness, in_p
     if harness != "codex":  # its rules match only the start of a command
         denied.append("extract --all --auto-approve")
     lines = [f"stilltrue {words}" for words in denied + allowed] + ["cd . && stilltrue approve abc"]
+    lines.append("expr 40000 + 2424")
     options = {"sandbox": "danger-full-access"} if harness == "codex" else {}
     result = RUNNERS[harness](box, "go", [*(shell_step(harness, line) for line in lines), "done"], **options)
     assert (result.returncode, len(result.requests)) == (0, len(lines) + 1)
+    assert result.saw("42424")
     assert log.read_text().splitlines() == allowed
 
 
