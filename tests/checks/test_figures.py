@@ -109,12 +109,12 @@ def test_a_figure_that_may_mean_something_else_raises_no_alarm(project, text, dr
     assert failures(project, text, *drift) == []
 
 
-def test_a_setting_is_followed_into_a_renamed_file_and_is_never_fixed(project):
+def test_a_setting_is_followed_into_a_moved_file_and_is_never_fixed(project):
     text = "- Requests have a timeout of 600 seconds\n"
     write_files(project, {"api/client.py": "TIMEOUT = 600\n", "AGENTS.md": text})
     commit(project)
-    git(project, "mv", "api/client.py", "api/http.py")
-    write_files(project, {"api/http.py": "TIMEOUT = 300\n"})
+    git(project, "mv", "api", "web")
+    write_files(project, {"web/client.py": "TIMEOUT = 300\n"})
     commit(project)
     assert audit.fix([], str(project)) == []
     assert [(each.verdict, each.unchecked) for each in audit.audit([], str(project))] == [("stale", ())]

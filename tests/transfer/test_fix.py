@@ -132,6 +132,7 @@ KNOWN_BUT_UNSAFE = [
     ("Run `bin/a.sh`, then `push()`", ({"bin/a.sh": SCRIPT, "q.py": QUEUE},
                                        {"bin/a.sh": None, "ops/a.sh": SCRIPT, "q.py": None})),
     ("Run `bin/a.sh`, then `bin/z.sh`", moved("bin/a.sh", "ops/a.sh")),
+    ("`cli/a.sh` starts `cli/dist/main.js`", moved("cli/a.sh", "v2/cli/a.sh")),
     ("See [line 3](cart.go#L3)", ({"cart.go": CART}, {"cart.go": PUSHED_DOWN})),
     ("`bin/a.sh` and `ops/a.sh` are one job", moved("bin/a.sh", "ops/a.sh")),
 ]

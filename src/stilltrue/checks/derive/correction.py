@@ -192,16 +192,21 @@ def _path_edits(text: str, check: Check, result: Result, tree: Worktree, bases: 
 
 
 def _require_no_twin(text: str, old: str, new: str, others: Sequence[Result], tree: Worktree) -> None:
-    """A module or a template is also named by a part of its path: `ask.entry`, "ask/entry", `entry`."""
+    """A module or a template is also named by a part of its path: `ask.entry`, "ask/entry", `entry`.
+
+    And what cannot be checked, such as build output, may have moved with a folder of the path.
+    """
     lost = set(re.split("[/.]", posixpath.splitext(old)[0])) - {"", *re.split("[/.]", new)}
+    left = old.removeprefix(posixpath.commonpath((old, new))).split("/")[:-1]
     checks = [each.check for each in others if each.check]
     for found in _DOTTED_OR_QUOTED.finditer(re.sub(r"\w+://\S+", "", text)):
         token = found[0].strip("./")
         is_checked = any(
             each.subject == token or Mention(token, 0, 0).names_path(each.path) for each in checks
         )
-        if not (lost.isdisjoint(re.split("[/.]", token)) or is_checked or tree.ending_in(token)):
-            raise Unproven("the line also names it in another way")
+        is_beside = "/" in token and token.partition("/")[0] in left
+        if (is_beside or lost & set(re.split("[/.]", token))) and not (is_checked or tree.ending_in(token)):
+            raise Unproven("the line also names it, or what lay beside it, in another way")
 
 
 def _meaning(written: str, bases: Sequence[str], tree: Worktree, cited: str) -> str:

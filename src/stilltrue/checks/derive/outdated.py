@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice, product
+from itertools import filterfalse, islice, product
 
 from stilltrue.checks import file_types, values
 from stilltrue.checks.derive import quantities
@@ -24,7 +24,7 @@ from stilltrue.checks.worktree import Worktree
 _FILES = 1000  # nearest the root
 _LARGEST_FILE = 200_000  # characters
 _FILES_FOR_SHORT, _FILES_FOR_LONG = 5, 30  # in which what a figure means is sought
-_MOST_ALIKE = 10  # files or folders
+_MOST_ALIKE = 10  # folders
 
 
 def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Result]:
@@ -56,19 +56,12 @@ def _is_central(path: str) -> bool:
 def _had(tree: Worktree, commit: str, now: Quantity, figure: Figure) -> bool:
     """Whether a quantity had the figure's value at a commit. Those with one key are paired in their order."""
     then, today = tree.at(commit), _with_key(now, tree, now.path)
-    for path in _earlier_paths(now.path, then, tree):
+    name = posixpath.basename(now.path)
+    is_moved = name and not then.exists(now.path)
+    for path in filterfalse(tree.exists, then.ending_in(name)) if is_moved else [now.path]:
         if len(earlier := _with_key(now, then, path)) == len(today):
             return any(figure.meant(old, new) for old, new in zip(earlier, today, strict=True) if new == now)
     return False
-
-
-def _earlier_paths(path: str, then: Snapshot, tree: Worktree) -> list[str]:
-    """A file that is newer than the commit may be one that has left its folder, or had its name."""
-    folder, name = posixpath.split(path)
-    if not name or then.exists(path):
-        return [path]
-    alike = {*then.files_in(folder, nested=False), *then.ending_in(name)}
-    return sorted(alike - tree.listing.index.keys())[:_MOST_ALIKE]
 
 
 def _with_key(like: Quantity, snapshot: Snapshot, path: str) -> list[Quantity]:
