@@ -50,7 +50,7 @@ class TransferCases(UseCases):
         while importer.unfinished:
             with context.writing("Import later versions") as gate:
                 importer.advance(gate)
-        problems = [str(problem) for problem in reading.problems + importer.problems]
+        problems = reading.problems + importer.problems
         if not importer.new and not importer.changes:
             if problems and importer.refused >= len(reading.records):
                 detail = f"Nothing could be imported. {problems[0].rstrip('.')}. Correct that and try again."

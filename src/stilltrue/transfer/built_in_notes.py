@@ -27,7 +27,7 @@ def offer(gate: Gate, workspace: Workspace) -> list[Note]:
         for folder in built_in_memory.folders(harness, workspace) or [built_in_memory.saved_memories()]:
             importer.start(gate, reading, folder)
     for problem in importer.problems:
-        log.write("built-in memory", str(problem))
+        log.write("built-in memory", problem)
     return [*importer.new.values(), *(new for old, new in importer.changes if new.id != old.id)]
 
 

@@ -20,7 +20,7 @@ from stilltrue.screen import mask, screen
 from stilltrue.store.fields import FAULTS, MAX_TEXT, tidy
 from stilltrue.transfer import following
 from stilltrue.transfer.formats import note_folders
-from stilltrue.transfer.record import Problem, Reading, Record
+from stilltrue.transfer.record import Reading, Record
 
 # Each round of versions is a commit, as history is read from commits. Older ones are kept as retracted notes.
 _VERSIONS_KEPT = 20
@@ -36,7 +36,7 @@ class Importer:
     def __init__(self, origin: str, place: Callable[[str | None], Workspace | None], folder: str) -> None:
         self.new: dict[str, Note] = {}
         self.changes: list[tuple[Note, Note]] = []
-        self.problems: list[Problem] = []
+        self.problems: list[str] = []
         self.refused = 0
         self.unfinished: list[Sequence[Record]] = []
         self._origin = origin
@@ -163,8 +163,7 @@ class Importer:
     def _is_check(self, record: Record, check: str) -> bool:
         compiled = spec.compile_check(check)
         if isinstance(compiled, Malformed):
-            cause = f"one of its checks is left out. {mask(compiled.error)}"
-            self.problems.append(Problem(record.where, cause))
+            self.problems.append(f"{record.where}: one of its checks is left out. {mask(compiled.error)}")
             return False
         return True
 
@@ -173,7 +172,7 @@ class Importer:
         if error.code not in FAULTS:
             raise error
         self.refused += 1
-        self.problems.append(Problem(record.where, mask(error.detail)))
+        self.problems.append(f"{record.where}: {mask(error.detail)}")
 
 
 def _may_return(gate: Gate, known: Note) -> bool:

@@ -42,21 +42,14 @@ class Record(NamedTuple):
         return self.folder if root and self.folder and stays_inside(self.folder, root) else root
 
 
-class Problem(NamedTuple):
-    """What was left out, and why. It never quotes the record, which may hold a secret."""
-
-    where: str
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.where}: {self.cause}"
-
-
 class Reading(NamedTuple):
-    """All that a path holds. `files` are the markdown files that were read whole, though they may say nothing."""
+    """All that a path holds. `files` are the markdown files that were read whole, though they may say nothing.
+
+    A problem says what was left out, and why. It never quotes the record, which may hold a secret.
+    """
 
     records: list[Record]
-    problems: list[Problem]
+    problems: list[str]
     files: list[str]
     # How many files were taken for sources.
     chosen: int

@@ -131,11 +131,7 @@ class Sharing:
         present = {name.lower(): name for name in sorted(os.listdir(self._root), reverse=True)}
         paths = [self._path(present.get(name.lower(), name)) for name in _MAIN_FILES]
         paths = [path for path in paths if os.path.isfile(path)]
-        if not paths:
-            return self._most_loaded([self._path(name) for name in _MAIN_FILES[:4]])
-        paths = [self._file_with_rules(path) for path in paths]
-        paths = [path for path in paths if not self._is_barred(path)] or paths
-        return self._most_loaded([path for path in paths if not self._is_ignored(path)] or paths)
+        return self._best([*map(self._file_with_rules, paths)] or [*map(self._path, _MAIN_FILES[:4])])
 
     def _is_barred(self, path: str) -> bool:
         return bool(foreign_lines.whole_file(os.path.realpath(path), agent_files.read(path).splitlines()))
@@ -148,22 +144,17 @@ class Sharing:
             return [*agent_files.with_imports([path], self._root)[1:], path][0]
         return path
 
-    def _rule_folder(self) -> str:
-        """One that the team's agents read, and that git would take to them. Empty if there is none."""
-        names = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))]
+    def _rule_for(self, globs: Sequence[str]) -> str:
+        """In a folder that the team's agents read, and that git would take to them. Empty if there is none."""
         used = [row.rule_folders for row in self._harnesses] or [CLAUDE_CODE.rule_folders]
+        names = [name for name in rules.ENDINGS if os.path.isdir(self._path(name))]
         names = names or [name for name in rules.ENDINGS if any(name in folders for folders in used)]
         if os.path.isfile(self._path("CLAUDE.md")):
             names += CLAUDE_CODE.rule_folders
-        paths = [self._path(f"{name}/rule{rules.ENDINGS[name]}") for name in names]
-        paths = [path for path in paths if not self._is_ignored(path)]
-        return os.path.dirname(self._most_loaded(paths)) if paths else ""
-
-    def _rule_for(self, globs: Sequence[str]) -> str:
-        chosen = self._rule_folder()
-        if not chosen:
+        samples = {self._path(f"{name}/rule{rules.ENDINGS[name]}"): rules.ENDINGS[name] for name in names}
+        if not samples or self._is_ignored(sample := self._best(list(samples))):
             return ""
-        ending = rules.ENDINGS[agent_files.relative(chosen, self._root)]
+        chosen, ending = os.path.dirname(sample), samples[sample]
         names = sorted(os.listdir(chosen)) if os.path.isdir(chosen) else []
         for path in (*self.files, *(os.path.join(chosen, name) for name in names if name.endswith(ending))):
             if not agent_files.stays_inside(path, self._root):
@@ -175,7 +166,10 @@ class Sharing:
         candidates = (os.path.join(chosen, f"{stem}{f'-{n}' * (n > 1)}{ending}") for n in count(1))
         return next(path for path in candidates if path not in self.files and not os.path.lexists(path))
 
-    def _most_loaded(self, paths: Sequence[str]) -> str:
+    def _best(self, paths: Sequence[str]) -> str:
+        """Of those that may be written and that git takes, the first that most of the person's harnesses load."""
+        paths = [path for path in paths if not self._is_barred(path)] or paths
+        paths = [path for path in paths if not self._is_ignored(path)] or paths
         return max(paths, key=lambda path: sum(self._loads(row, path) for row in self._harnesses))
 
     def _path(self, name: str) -> str:

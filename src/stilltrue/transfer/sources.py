@@ -14,9 +14,9 @@ from stilltrue.config import agent_files
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.formats import devin_memory, jsonl, markdown, note_folders
 from stilltrue.transfer.formats.entry import MAX_BYTES, read_text
-from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Reading, Record
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Reading, Record
 
-_Reader = Callable[[str], Iterator[Record | Problem]]
+_Reader = Callable[[str], Iterator[Record | str]]
 _FORMATS = (
     "memories.jsonl, a devin-memory database, the memory folder of Claude Code, pi-mem, Serena or Cline,"
     " an Agent Memory Repo, CLAUDE.md, AGENTS.md or Cursor rules"
@@ -42,7 +42,7 @@ def read(path: str) -> Reading:
             if file == named:
                 raise
             cause = error.detail if isinstance(error, StilltrueError) else str(error.strerror)
-            reading.problems.append(Problem(file, cause.replace(file, "it")))
+            reading.problems.append(f"{file}: {cause.replace(file, 'it')}")
     if is_folder and (project := note_folders.project_of(named)):
         reading.records[:] = [record._replace(scope=project) for record in reading.records]
     return reading
@@ -65,7 +65,7 @@ def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -
     found = list(reader(path))
     if reader not in (jsonl.read, devin_memory.read):
         found = [
-            Problem(each.where, NOT_UTF8) if isinstance(each, Record) and UNDECODED in each.text else each
+            f"{each.where}: {NOT_UTF8}" if isinstance(each, Record) and UNDECODED in each.text else each
             for each in found
         ]
     records = [each for each in found if isinstance(each, Record)]
@@ -73,12 +73,12 @@ def _read_file(path: str, reader: _Reader | None, root: str, reading: Reading) -
         tree = Worktree(root)
         records = [_of_project(record, tree, reading.problems) for record in records]
     reading.records.extend(records)
-    reading.problems.extend(each for each in found if isinstance(each, Problem))
+    reading.problems.extend(each for each in found if isinstance(each, str))
     if reader in (markdown.read_bullets, markdown.read_note) and len(records) == len(found):
         reading.files.append(path)
 
 
-def _of_project(record: Record, tree: Worktree, problems: list[Problem]) -> Record:
+def _of_project(record: Record, tree: Worktree, problems: list[str]) -> Record:
     """A subfolder's own file is about that folder, and no file's checks may look beyond the project."""
     root, compiled = tree.root, {written: compile_check(written) for written in record.checks}
     checks = [
@@ -87,7 +87,7 @@ def _of_project(record: Record, tree: Worktree, problems: list[Problem]) -> Reco
         if is_portable(check, root) and tree.is_listed(os.path.join(check.repo, check.path))
     ]
     if len(checks) < len(compiled):
-        problems.append(Problem(record.where, "one of its checks is left out. It looks outside the project."))
+        problems.append(f"{record.where}: one of its checks is left out. It looks outside the project.")
     folder = agent_files.relative(os.path.dirname(record.file), root)
     is_named = agent_files.is_agent_file(record.file) and not agent_files.is_memory(record.file)
     is_scoped = is_named and not re.search(r"(?:^|/)\.", folder)

@@ -9,12 +9,12 @@ from typing import Any
 
 from stilltrue.errors import StilltrueError
 from stilltrue.transfer.formats.jsonl import record_from
-from stilltrue.transfer.record import Problem, Record
+from stilltrue.transfer.record import Record
 
 SIGNATURE = b"SQLite format 3\0"
 
 
-def read(path: str) -> Iterator[Record | Problem]:
+def read(path: str) -> Iterator[Record | str]:
     """One record for each chain of versions, with the status of its last."""
     records: dict[object, Record] = {}
     for row in _rows(path):
@@ -22,7 +22,7 @@ def read(path: str) -> Iterator[Record | Problem]:
         try:
             record = _record(where, row)
         except ValueError as error:
-            yield Problem(where, str(error))
+            yield f"{where}: {error}"
             continue
         former = records.get(row.get("supersedes_id"))
         if former and former.status == "retracted":

@@ -8,7 +8,7 @@ from typing import Any
 
 from stilltrue.base import days, decoding, files
 from stilltrue.note import STATUSES, Note, digest, split_list
-from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Problem, Record
+from stilltrue.transfer.record import NOT_UTF8, UNDECODED, Record
 
 # The format wants a source, so a tool names itself when it has none.
 _NO_SOURCE = ("stilltrue", "devin-memory")
@@ -16,12 +16,12 @@ _NO_SOURCE = ("stilltrue", "devin-memory")
 _MILLISECONDS_FROM = 1e11
 
 
-def read(path: str) -> Iterator[Record | Problem]:
+def read(path: str) -> Iterator[Record | str]:
     for where, value in _values(path):
         try:
             yield record_from(where, value)
         except ValueError as error:
-            yield Problem(where, str(error))
+            yield f"{where}: {error}"
 
 
 def render(note: Note) -> str:

@@ -31,15 +31,8 @@ def add(request: PageRequest) -> Response:
     form, place = _submitted(request, _Form()), request.chosen_place()
     memory = request.memory_in(place)
     with memory.undoable() as receipt:
-        note = memory.retain(
-            form.text.strip(),
-            tags=form.tags.split(","),
-            checks=[line for line in form.checks.split("\n") if line.strip()],
-            pin=form.pinned,
-            is_global=not place.id,
-            paths=split_list(form.paths),
-            when=split_list(form.when),
-        )
+        checks = [line for line in form.checks.split("\n") if line.strip()]
+        note = memory.retain(**_arguments(form._asdict()), checks=checks, is_global=not place.id)
     before, _ = receipt.changes.get(note.id, (note, note))
     said = "Saved."
     if before and before.status == "active":
@@ -76,8 +69,12 @@ def save(request: PageRequest) -> Response:
     # Paths and cues are no part of the revision.
     if any(getattr(stored, name) != getattr(shown, name) for name in edited):
         raise StilltrueError("stale-revision", wording.OVERTAKEN)
+    arguments = _arguments(edited)
+    if "workspace" in edited:
+        place = request.chosen_place()
+        arguments.update(workspace=place.checkout, is_global=not place.id)
     with memory.undoable() as receipt:
-        note = memory.edit(note.id, if_revision=request["revision"], **_arguments(request, edited))
+        note = memory.edit(note.id, if_revision=request["revision"], **arguments)
     others = (each for each in request.memory_of(note).list() if each.id != note.id)
     if not receipt.changes:
         message = Message("Nothing was edited, so nothing changed.", [wording.name(note)])
@@ -94,16 +91,14 @@ def _edited(request: PageRequest, shown: _Form) -> dict[str, Any]:
     return {name: value for name, value in submitted.items() if value != getattr(shown, name)}
 
 
-def _arguments(request: PageRequest, edited: dict[str, Any]) -> dict[str, Any]:
-    arguments: dict[str, Any] = {name: split_list(edited[name]) for name in CUE_FIELDS if name in edited}
-    if "text" in edited:
-        arguments["text"] = edited["text"].strip()
-    if "tags" in edited:
-        arguments["tags"] = edited["tags"].split(",")
-    if "workspace" in edited:
-        place = request.chosen_place()
-        arguments.update(workspace=place.checkout, is_global=not place.id)
-    return {**arguments, "pin": edited.get("pinned")}
+def _arguments(fields: dict[str, Any]) -> dict[str, Any]:
+    """What `retain` and `edit` both take of these fields."""
+    arguments: dict[str, Any] = {name: split_list(fields[name]) for name in CUE_FIELDS if name in fields}
+    if "text" in fields:
+        arguments["text"] = fields["text"].strip()
+    if "tags" in fields:
+        arguments["tags"] = fields["tags"].split(",")
+    return {**arguments, "pin": fields.get("pinned")}
 
 
 def _submitted(request: PageRequest, shown: _Form) -> _Form:
