@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from stilltrue.checks import file_types, syntax
 from stilltrue.checks.syntax import Definition, Kind, Occurrence, Use
@@ -131,18 +131,27 @@ class Source:
 
     def _declares_flag(self, found: Occurrence, spelling: str) -> bool:
         """Whether a parser of arguments is told of a flag here, with its dashes or without."""
-        line = found.line if found.line and self.type == file_types.CODE else 0
-        lead = self.code.split("\n", line)[max(line - 3, 0) : line]
+        is_code = bool(found.line) and self.type == file_types.CODE
         if spelling.startswith("--"):
-            shell_case = rf"\s*(?:-\w *\| *)?{re.escape(spelling)}(?:=\*)?(?: *\| *-\w)?\)"
-            before = " ".join((*lead[:-1], found.context.partition(spelling)[0])) if lead else ""
-            is_quoted = found.use in (Use.STRING, Use.TEXT) or found.definition is not None
-            return bool(
-                re.match(shell_case, found.context) or (is_quoted and re.search(_FLAG_PARSER, before))
-            )
+            if re.match(rf"\s*(?:-\w *\| *)?{re.escape(spelling)}(?:=\*)?(?: *\| *-\w)?\)", found.context):
+                return True  # a branch of a shell's `case`
+            if not (is_code and (found.use in (Use.STRING, Use.TEXT) or found.definition)):
+                return False
+            before = found.context.partition(spelling)[0]
+            return bool(re.search(_FLAG_PARSER, before) or re.search(_FLAG_PARSER, self._above(found, 2)))
         if found.use == Use.STRING:
-            return bool(lead and re.search(_BARE_FLAG_PARSER, found.context))
-        return bool(found.definition and len(lead) > 1 and re.search(_FLAG_ATTRIBUTE, lead[-2]))
+            return is_code and bool(re.search(_BARE_FLAG_PARSER, found.context))
+        is_field = found.definition and self.path.endswith(".rs")
+        return bool(is_field and re.search(_FLAG_ATTRIBUTE, self._above(found, 1)))
+
+    def _above(self, found: Occurrence, count: int) -> str:
+        """The lines before an occurrence, without comments. To know those, the whole file is parsed."""
+        end = (found.line or 1) - 1
+        return " ".join(self._lines[max(end - count, 0) : end])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.code.split("\n")
 
 
 @lru_cache(maxsize=256)
