@@ -4,7 +4,8 @@ import gc
 import os
 import shutil
 import tempfile
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,7 +13,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from stilltrue import Memory
 from tests import programs
-from tests.sandbox import git, make_project
+from tests.sandbox import git, make_project, write_files
 
 settings.register_profile(
     "seeded",
@@ -50,8 +51,9 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    """Each full collection of garbage would go through every module and test again."""
+    """Collect garbage seldom, and never among the modules and tests that are loaded by now."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _has_memory_disk():
@@ -80,16 +82,23 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def project(home, monkeypatch, tmp_path_factory):
+def project(home, monkeypatch):
     """A git project with a remote and one commit. It is the working directory."""
-    template = tmp_path_factory.getbasetemp() / "shop-template"
-    if not template.exists():
-        make_project(template, {"scripts/deploy.sh": "echo deploy\n"}, remote="git@example.com:acme/shop.git")
-        shutil.rmtree(template / ".git" / "hooks")  # Only samples, and half of the files.
-    folder = shutil.copytree(template, home / "shop")
-    git(folder, "update-index", "--refresh")  # Git's index has the inodes and times of the template's files.
+    folder = home / "shop"
+    write_files(folder, _project_files())
+    git(folder, "update-index", "--refresh")  # Git's index has the inodes and times of the first files.
     monkeypatch.chdir(folder)
     return folder
+
+
+@cache
+def _project_files():
+    """Made once, in the environment of the first test that asks. Git's sample hooks would be half of them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        files = {"scripts/deploy.sh": "echo deploy\n"}
+        folder = make_project(Path(scratch, "shop"), files, remote="git@example.com:acme/shop.git")
+        paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".sample")
+        return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import stilltrue
 from stilltrue.cli.commands import stilltrue as root
 from tests.learn.transcripts import Claude
 from tests.machines import make_remote
-from tests.mcp.test_server import connect
+from tests.mcp.test_server import connect_in_process
 from tests.sandbox import commit, run, write_files
 
 RELEASED = json.loads(Path(__file__).with_name("released-names.json").read_text())
@@ -49,7 +49,7 @@ def test_commands_take_their_flags():
 
 
 def test_mcp_tools_take_their_arguments():
-    with connect("--allow-review") as agent:
+    with connect_in_process(allow_review=True) as agent:
         tools = agent.tools()
     for name, released in RELEASED["tools"].items():
         schema = tools[name].input_schema

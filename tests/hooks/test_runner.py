@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -140,7 +141,7 @@ def test_many_stale_notes_fit_the_cap_with_a_count_of_the_rest(project, memory):
     write_files(project, dict.fromkeys(names, ""))
     lines = [json.dumps({"content": f'The "part" {n} is built in `{name}`.'}) for n, name in enumerate(names)]
     write_files(project, {"memories.jsonl": "\n".join(lines)})
-    subprocess.run([BIN / "stilltrue", "import", "memories.jsonl"], check=True, capture_output=True)
+    cli("import", "memories.jsonl")
     shutil.rmtree(project / "parts")
     cli("config", "set", "start_timeout", "60")
     text = context(fire("codex", "start", project))
@@ -177,12 +178,17 @@ def imported(*argv, sent=""):
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}, done.stdout
 
 
+@cache
+def loaded_with(modules):
+    return imported("-c", f"import {modules}")[0]
+
+
 @pytest.mark.parametrize("harness", HARNESSES)
 @pytest.mark.parametrize("hook", ["prompt", "stop"])
 def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, harness, hook):
     fire(harness, "start", project, "earlier")  # It saves the verdict that the prompt reads.
     starts_worker = hook == "stop"
-    floor, _ = imported("-c", "import json, sqlite3" + (", subprocess" if starts_worker else ""))
+    floor = loaded_with("json, sqlite3" + (", subprocess" if starts_worker else ""))
     sent = json.dumps(payload(harness, hook, project, prompt=ASK))
     modules, answer = imported("-c", f"from stilltrue_hooks import {hook}; {hook}()", sent=sent)
     assert ("deploy.sh" in answer) == (hook == "prompt")

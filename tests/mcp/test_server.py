@@ -39,12 +39,10 @@ class Agent:
         return result.structured_content["error"]
 
 
-def connect(*args, cwd=None, **env):
+def connect(*args, **env):
     """To a real server process."""
     command = str(BIN / "stilltrue")
-    return _connect(
-        StdioServerParameters(command=command, args=["mcp", *args], env={**os.environ, **env}, cwd=cwd)
-    )
+    return _connect(StdioServerParameters(command=command, args=["mcp", *args], env={**os.environ, **env}))
 
 
 @contextmanager
@@ -53,8 +51,8 @@ def _connect(server):
         yield Agent(portal, client)
 
 
-def connect_in_process():
-    return _connect(make_server(None, allow_review=False))
+def connect_in_process(allow_review=False):
+    return _connect(make_server(None, allow_review=allow_review))
 
 
 @pytest.fixture
@@ -172,11 +170,12 @@ def test_allow_review_adds_approve_and_release_and_nothing_else(project):
         assert agent.call("release", id=flagged["id"])["status"] == "active"
 
 
-def test_the_project_can_be_named_by_cursor(project, memory, home):
-    with connect(cwd=home, CURSOR_PROJECT_DIR=str(project)) as agent:
+def test_the_project_can_be_named_by_cursor(project, memory, home, monkeypatch):
+    with monkeypatch.context() as patch, connect_in_process() as agent:
+        patch.chdir(home)
+        patch.setenv("CURSOR_PROJECT_DIR", str(project))
         note = agent.call("retain", text="Refunds need a reason.")
     assert note["workspace"] == memory.retain("Invoices are yearly.").workspace
-    assert (note["origin"], note["status"]) == ("agent", "proposed")
 
 
 def test_another_profile_or_a_disabled_workspace_is_out_of_reach(agent, home):

@@ -5,6 +5,7 @@ import pytest
 
 from stilltrue.handlers import prompt as prompt_hook
 from stilltrue.handlers.event import Event
+from stilltrue.store.repo import Repo
 
 # Read on import, before each test's environment is scrubbed.
 MODEL = os.environ.get("STILLTRUE_TEST_MODEL", "")
@@ -26,7 +27,7 @@ def stock(memory):
 
     def write(texts, name="notes.md", heading="Notes"):
         if not Path(memory.paths()["repo"]).exists():
-            memory.retract(memory.retain("A note that makes the repo.").id)
+            Repo(memory.paths()["repo"], memory.paths()["private"]).initialise()
         path = Path(memory.paths()["repo"], name)
         path.write_text(f"# {heading}\n\n" + "".join(f"- {text}\n" for text in texts), encoding="utf-8")
         memory.recall("")

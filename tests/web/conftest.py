@@ -1,24 +1,15 @@
-import threading
 from importlib.util import find_spec
 
 import pytest
 
 from stilltrue import Memory
-from stilltrue.cli import harnesses
-from stilltrue.web.server import PageServer
 from tests.web import serving
-from tests.web.client import Client
 
 
 @pytest.fixture
 def client(project):
-    """The page of `project`, served on loopback from this process."""
-    server = PageServer(0, "corporate", harnesses.report)
-    thread = threading.Thread(target=server.run, kwargs={"browse": False})
-    thread.start()
-    yield Client(server.url)
-    # Not joined: uvicorn sleeps for a fifth of a second on its way out.
-    server._uvicorn.should_exit = True
+    with serving.in_process() as connected:
+        yield connected
 
 
 @pytest.fixture

@@ -1,11 +1,15 @@
-"""A real `stilltrue ui` process, and a real browser to point at it."""
+"""The page's server, in this process or its own, and a real browser to point at it."""
 
 import os
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager
 
+from stilltrue.cli import harnesses
+from stilltrue.web.server import PageServer
 from tests.sandbox import BIN
+from tests.web.client import Client
 
 # Read on import, before the environment is scrubbed for a test.
 BROWSER_REQUIRED = os.environ.get("STILLTRUE_REQUIRE_BROWSER") == "1"
@@ -28,6 +32,18 @@ _LEAN = [
     "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
     "PreconnectToSearch",
 ]
+
+
+@contextmanager
+def in_process():
+    """A client of the working directory's page, which is served on loopback."""
+    server = PageServer(0, "corporate", harnesses.report)
+    threading.Thread(target=server.run, kwargs={"browse": False}).start()
+    try:
+        yield Client(server.url)
+    finally:
+        # Not joined: uvicorn sleeps for a fifth of a second on its way out.
+        server._uvicorn.should_exit = True
 
 
 @contextmanager

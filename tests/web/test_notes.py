@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from contextlib import chdir
 
 import pytest
 
@@ -9,8 +10,7 @@ from tests.handlers.conversation.conftest import Chat
 from tests.leaks import TOKEN
 from tests.learn.transcripts import Claude
 from tests.sandbox import commit, git, make_project, run, write_files
-from tests.web.client import Client
-from tests.web.serving import ui
+from tests.web.serving import in_process
 
 SHOP = "example.com/acme/shop"
 
@@ -241,8 +241,7 @@ def test_undo_leaves_a_later_change_alone(client, memory):
 @pytest.mark.parametrize("start", ["plain", "shop/scripts"])
 def test_a_new_note_is_resolved_from_the_folder_that_the_page_was_started_in(home, project, start):
     write_files(home / start, {"tools/seed.sh": "", "run.sh": ""})
-    with ui("--no-browser", cwd=home / start) as server:
-        client = Client(server.url)
+    with chdir(home / start), in_process() as client:
         workspace = html.unescape(re.search(r'value="([^"]*)" selected', client.get("/notes/new").body)[1])
         client.post(
             "/notes/new", text="Seed with tools/seed.sh.", checks="file path=run.sh", workspace=workspace

@@ -13,7 +13,7 @@ from tests.rig.harnesses import Box, require
 from tests.sandbox import cli, eventually, write_files
 from tests.story.agents import REAL, session
 from tests.web.client import Client
-from tests.web.serving import ui
+from tests.web.serving import in_process, ui
 
 
 @pytest.mark.harness
@@ -45,8 +45,7 @@ def test_a_dream_of_another_machine_shows_both_texts_and_can_be_undone(home, pro
     dream = laptop.dream()
     laptop.sync()
     desktop.sync()
-    with ui("--no-browser", cwd=project) as server:
-        client = Client(server.url)
+    with in_process() as client:
         text = client.get("/dreams").text
         assert re.search(r"(Always u|U)se pnpm\. Kept (Always u|U)se pnpm\. .* shop Merged", text), text
         assert "The dream is undone" in client.post(f"/dreams/{dream.id}/undo").text
