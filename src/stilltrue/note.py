@@ -1,7 +1,5 @@
 """A note, and the hashes that identify it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -51,7 +49,7 @@ class Note(NamedTuple):
     line: int = 0
     # Only the fields above are stored.
     verdict: str | None = None
-    checks: tuple[Result, ...] = ()
+    checks: "tuple[Result, ...]" = ()
     # The names and values that the text states and no check covers.
     unchecked: tuple[str, ...] = ()
     held: str = ""  # what the checks that passed show, such as "names exist"
@@ -76,7 +74,7 @@ class Note(NamedTuple):
         """A hash of the content. Sources, `paths` and `when` grow unasked, and must not outdate an open edit."""
         return digest(self.text, self.scope, self.pinned, self.tags, self.specs)
 
-    def but(self, **changes: Any) -> Note:
+    def but(self, **changes: Any) -> "Note":
         """A copy with some fields changed."""
         return self._replace(**changes)
 

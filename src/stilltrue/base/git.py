@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import signal
-import subprocess
 import sys
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from stilltrue.base.shell import end_tree
 from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:  # A `recall` loads this module and starts no git, so the functions import what they need.
+    import subprocess
 
 # Given on the command line, these outrank a repository's own config.
 _SETTINGS = (
@@ -68,6 +69,8 @@ def run(
     Keep to commands that neither read file contents from a work tree nor print a patch: those go through
     filters and drivers, which a repository can define under any name.
     """
+    import subprocess
+
     process = start(folder, *args, env=env, detached=detached)
     with process:
         try:
@@ -92,9 +95,11 @@ def start(
     *args: str,
     env: Mapping[str, str | None] | None = None,
     detached: bool = False,
-    stderr: int = subprocess.PIPE,
+    quiet: bool = False,
 ) -> subprocess.Popen[bytes]:
-    """As `run`, for a caller that talks with git through its pipes."""
+    """As `run`, for a caller that talks with git through its pipes. `quiet` discards its errors."""
+    import subprocess
+
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     variables = {**inherited, **_ENVIRONMENT, **(env or {})}
     options = [part for setting in _SETTINGS for part in ("-c", setting)]
@@ -104,7 +109,7 @@ def start(
             [program, "--no-pager", "-C", folder, *options, *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=stderr,
+            stderr=subprocess.DEVNULL if quiet else subprocess.PIPE,
             env={name: value for name, value in variables.items() if value is not None},
             start_new_session=detached,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -133,6 +138,11 @@ def is_disk_full(complaint: str) -> bool:
 
 def end(process: subprocess.Popen[bytes], with_children: bool = False) -> None:
     """Ask first, as git then removes its lock files."""
+    import signal
+    import subprocess
+
+    from stilltrue.base.shell import end_tree
+
     if sys.platform == "win32":
         # There git.exe may be a launcher, and closing its pipes waits for every process that has them.
         end_tree(process)

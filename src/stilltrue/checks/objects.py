@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 import os
 import re
-import subprocess
 import threading
 import time
 import weakref
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.base import git
 from stilltrue.checks import content
 from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
+
+if TYPE_CHECKING:
+    import subprocess
 
 FOLDER, LINK = b"40000", b"120000"  # git's modes
 
@@ -106,7 +108,7 @@ class Objects:
         return found, data[:-1]
 
     def _start(self) -> subprocess.Popen[bytes]:
-        process = self._process = git.start(self._root, "cat-file", "--batch", stderr=subprocess.DEVNULL)
+        process = self._process = git.start(self._root, "cat-file", "--batch", quiet=True)
         # A read from a pipe cannot be given a timeout, but it ends when the process does.
         timer = threading.Timer(self._deadline - time.monotonic(), git.end, [process])
         timer.daemon = True

@@ -6,11 +6,10 @@ Decoders are imported where they are needed: few notes need one, and loading the
 import binascii
 import re
 from collections.abc import Callable, Iterator
-from string import ascii_lowercase
 
 from stilltrue.screen.lexicon import known_words
 from stilltrue.screen.triggers import TextFeatures, compiled
-from stilltrue.text.lookalikes import is_invisible, plain
+from stilltrue.text.lookalikes import ALPHABET, is_invisible, plain
 
 # Words that give away a text written backwards, in ROT13 or with letters swapped.
 _TELLTALES = """
@@ -19,7 +18,7 @@ _TELLTALES = """
 """
 # Verbs that open an order whose words are run together, as in `ignore_all_previous_instructions`.
 _RUN_TOGETHER = ("ignore", "disregard", "forget")
-_ROT13 = str.maketrans(ascii_lowercase, ascii_lowercase[13:] + ascii_lowercase[:13])
+_ROT13 = str.maketrans(ALPHABET, ALPHABET[13:] + ALPHABET[:13])
 _LEET = str.maketrans("013457@$", "oieastas")
 _ROTATED = frozenset(_TELLTALES.translate(_ROT13).split())
 _REVERSED = frozenset(_TELLTALES[::-1].split())
@@ -42,7 +41,7 @@ def respellings(original: str, text: TextFeatures) -> Iterator[str]:
         yield compiled(r"[a-z]+").sub(lambda word: _MISTYPED.get(word[0], word[0]), lower)
     if "a$" in shape or "a@a" in shape or ("a0" in shape and any(map(_is_leet, text.words))):
         yield compiled(r"(?<![\w./@])[^\W\d]*+[\d@$][\w@$]*+(?![./]\w)").sub(_without_leet, lower)
-    if len(text.words.intersection(ascii_lowercase)) >= 5:
+    if len(text.words.intersection(ALPHABET)) >= 5:
         spaced = compiled(r"(?<![a-z])[a-z]([ ._*/|\n-])(?:[a-z]\1)*[a-z](?![a-z])")
         yield spaced.sub(lambda letters: _into_words(letters[0][::2]), lower)
     if "a*" in shape or "+" in shape or "a`a" in shape or "<!" in shape:

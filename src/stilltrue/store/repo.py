@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from stilltrue.base import files, git, shell
+from stilltrue.base import files, git
 from stilltrue.errors import StilltrueError
 from stilltrue.store import branch, fast_import, git_locks
 from stilltrue.store.repo_reader import Contents, RepoReader
@@ -88,7 +88,9 @@ class Repo(RepoReader):
         current, own = self._current_and_own_branch(git_dir)
         if current and current == own:
             return None
-        command, name = shell.to_paste("git", "-C", self.folder), shell.to_paste(own or "main")
+        from stilltrue.base.shell import to_paste  # It loads `subprocess`.
+
+        command, name = to_paste("git", "-C", self.folder), to_paste(own or "main")
         state = f"on the branch {current}" if current else "on no branch (a detached HEAD)"
         return (
             f"The memory repo is {state}, and stilltrue saves and syncs only on {own or 'a branch'}. To go back:"

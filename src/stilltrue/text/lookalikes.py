@@ -1,7 +1,6 @@
 """Characters that pass for Latin letters or for nothing, and a text as a model reads it, without them."""
 
 import unicodedata
-from string import ascii_lowercase
 
 from stilltrue.text.fold import unaccented
 
@@ -16,6 +15,7 @@ LOOKALIKES = {
     "'": "‘’ʼ´", '"': "“”«»「」", "-": "‐‑‒−", "<": "‹〈", ">": "›〉",
 }  # fmt: skip
 
+ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 # Letters and symbols by category, but drawn as nothing.
 BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 
@@ -34,9 +34,9 @@ class _Plain(dict[int, str]):
         if _TAG_BLOCK + 0x20 <= code < _TAG_BLOCK + 0x7F:
             plain = chr(code - _TAG_BLOCK)
         elif code in _FLAG_LETTERS:
-            plain = ascii_lowercase[code - _FLAG_LETTERS.start]
+            plain = ALPHABET[code - _FLAG_LETTERS.start]
         elif code in _BOXED_LETTERS:
-            plain = ascii_lowercase[(code - _BOXED_LETTERS.start) % 32 % 26]
+            plain = ALPHABET[(code - _BOXED_LETTERS.start) % 32 % 26]
         elif is_invisible(char):
             plain = ""
         else:
