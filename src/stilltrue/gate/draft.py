@@ -52,6 +52,7 @@ class Composer:
 
     def __init__(self) -> None:
         self._deriver = cache(Deriver)
+        self._today = today()
         self._anchor = cache(Anchor)
         self._anchored = cache(Anchor.normalise)
 
@@ -66,7 +67,7 @@ class Composer:
             when=fields.tidy(draft.when),
             workspace=draft.workspace.id if draft.workspace else None,
             pinned=draft.pinned,
-            added=draft.added or today(),
+            added=draft.added or self._today,
             sources=fields.tidy(draft.sources),
             specs=tuple(draft.checks),
             extra=tuple(draft.extra),

@@ -16,23 +16,21 @@ MANUAL = "manual"
 
 def tidy(values: Iterable[str]) -> tuple[str, ...]:
     """Tags or sources without blanks or repeats."""
-    return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
 
 
 def excess(note: Note) -> str | None:
     """The limit that a note is past, if any."""
+    longest_cue = max(map(len, ("", *note.paths, *note.when)))
+    longest_label = max(map(len, ("", *note.tags, *note.sources)))
     for amount, limit, unit in (
         (len(note.text), MAX_TEXT, "characters"),
         (len(note.tags), MAX_TAGS, "tags"),
         (len(note.specs), MAX_CHECKS, "checks"),
         (len(note.paths), MAX_CUES, "paths"),
         (len(note.when), MAX_CUES, "`when` words"),
-        (
-            max(map(len, (*note.paths, *note.when)), default=0),
-            MAX_FIELD,
-            "characters in a path or `when` word",
-        ),
-        (max(map(len, (*note.tags, *note.sources)), default=0), MAX_FIELD, "characters in a tag or source"),
+        (longest_cue, MAX_FIELD, "characters in a path or `when` word"),
+        (longest_label, MAX_FIELD, "characters in a tag or source"),
     ):
         if amount > limit:
             return f"A note may have {limit:,} {unit}, and this one has {amount:,}"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, filterfalse
 
 from stilltrue.checks import dependencies, file_types, manifests, names, source, values
-from stilltrue.checks.derive import paths, words
+from stilltrue.checks.derive import words
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.kinds.dependency import DependencyCheck
 from stilltrue.checks.kinds.name import NameCheck
@@ -256,7 +256,7 @@ def _named_files(claim: Mention, passage: Passage, snapshot: Snapshot) -> Iterat
     """The files that the text names near a claim, the nearest first, each with its name if the claim is put in it."""
     near = [file for file in passage.paths if 0 < abs(file.start - claim.start) < _NEAR]
     for file in sorted(near, key=lambda file: (file.value != claim.place, abs(file.start - claim.start))):
-        check = paths.path_check(file._replace(line=""), passage, snapshot)
+        check = passage.file_check(file, snapshot)
         if check and not snapshot.is_folder(check.path) and file_types.of(check.path):
             alike = snapshot.ending_in(check.name)[:_EXAMINED] if check.name else []
             for path in dict.fromkeys((check.path, *alike)):

@@ -34,6 +34,7 @@ class Passage:
         self.context = context
         self._folders: dict[Snapshot, list[str]] = {}
         self._trees: dict[tuple[Snapshot, str], tuple[str, str]] = {}
+        self._files: dict[tuple[Snapshot, Mention], FileCheck | None] = {}
 
     @cached_property
     def paths(self) -> list[Mention]:
@@ -49,6 +50,12 @@ class Passage:
                 dict.fromkeys((*found, *map(posixpath.dirname, found[len(self.bases) :])))
             )
         return self._folders[snapshot]
+
+    def file_check(self, path: Mention, snapshot: Snapshot) -> FileCheck | None:
+        """The check of one of its paths, as a whole file. Each name near that path asks for it."""
+        if (snapshot, path) not in self._files:
+            self._files[snapshot, path] = path_check(path._replace(line=""), self, snapshot)
+        return self._files[snapshot, path]
 
     def tree_place(self, root: str, snapshot: Snapshot) -> tuple[str, str]:
         """The folder in which most of a tree's entries exist, and the start of their paths that it stands for."""

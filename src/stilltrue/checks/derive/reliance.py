@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from stilltrue.checks.derive import words
 from stilltrue.checks.mentions import Mention
@@ -35,7 +36,7 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         end = text.find("`", end) + 1 or end
     before = _masked(text, max(0, start - _REACH), start, others)
     after = _masked(text, end, end + _REACH, others)
-    if mention.kind == "name":
+    if mention.kind == "name" and before.endswith(("in ", "to ", "inside ")):
         before = re.sub(words.INSIDE, "", before)
     return not (
         _TRAILING.match(after)
@@ -67,6 +68,7 @@ def speaks_of_change(prose: str) -> bool:
     return any(cue.lastgroup == "act" for cue in _CUE.finditer(prose.lower()))
 
 
+@lru_cache(maxsize=16)  # Each reading of a word asks in turn.
 def disowns(prose: str, *, is_object: bool = True) -> bool:
     """Whether what follows these lower-case words is to be avoided or, if it is their object, created or deleted."""
     clause, position = "", 0
@@ -84,8 +86,9 @@ def disowns(prose: str, *, is_object: bool = True) -> bool:
         if cue.lastgroup in ("resume", "disown"):
             disowned = cue.lastgroup == "disown"
         acting_end = cue.end() if cue.lastgroup == "act" else 0
-    between = [word for word in clause[acting_end:].split() if "§" not in word]
-    return disowned or (is_object and acting_end > 0 and len(between) <= _OBJECT_WORDS)
+    if disowned or not (is_object and acting_end):
+        return disowned
+    return sum("§" not in word for word in clause[acting_end:].split()) <= _OBJECT_WORDS
 
 
 def _masked(text: str, start: int, end: int, others: list[Mention]) -> str:

@@ -21,6 +21,8 @@ _EXAMINED = 400  # source files
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DependencyCheck(PlacedCheck):
+    """Its subject is `package`, at `version` if the text gave one."""
+
     kind = "dependency"
     keys: ClassVar = {"package": "package", "path": "path", "is": "version", "in": "place"}
     required = ("package", "path")

@@ -19,6 +19,8 @@ from stilltrue.checks.worktree import Worktree
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FileCheck(Check):
+    """Its subject is `path`, or one line of it."""
+
     kind = "file"
     keys: ClassVar = {"path": "path", "line": "line", "name": "name", "sum": "digest", "exact": "is_exact"}
     required = ("path",)

@@ -20,6 +20,8 @@ _VERBS = {QUOTED: "occurs", USED: "is used", SET: "is set", DECLARED: "is define
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NameCheck(PlacedCheck):
+    """Its subject is `symbol`, which `path` had when it was derived."""
+
     kind = "name"
     keys: ClassVar = {
         "symbol": "symbol",

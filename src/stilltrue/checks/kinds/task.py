@@ -14,6 +14,8 @@ from stilltrue.checks.worktree import Worktree
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TaskCheck(Check):
+    """Its subject is `target`, which `path` defines for `runner`."""
+
     kind = "task"
     keys: ClassVar = {"path": "path", "target": "target", "runner": "runner", "in": "workspace"}
     required = ("path", "target", "runner")

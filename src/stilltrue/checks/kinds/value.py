@@ -16,6 +16,8 @@ _EXAMINED = 20  # files
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ValueCheck(PlacedCheck):
+    """Its subject is the `value` that `path` gives `key`."""
+
     kind = "value"
     keys: ClassVar = {"key": "key", "is": "value", "path": "path", "in": "place", "under": "section"}
     required = ("key", "is", "path")

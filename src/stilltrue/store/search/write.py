@@ -117,8 +117,9 @@ class _TermCounter:
     """Counts the terms of notes. Each distinct word is worked out once for a whole batch."""
 
     def __init__(self, db: Connection) -> None:
-        self.labels: dict[str, str] = dict(db.execute("SELECT key, labels FROM search_words"))
-        self.openers = {key.partition(" ")[0] for key in self.labels if " " in key}
+        self.labels = cache(lambda key: search.labels(db, [key]).get(key, []))
+        pairs = db.execute("SELECT key FROM search_words WHERE key GLOB '* *'")
+        self.openers = {key.partition(" ")[0] for (key,) in pairs}
         self.generic: set[str] = set()
         self.signs: dict[str, int] = defaultdict(int)
         self.known: dict[str, tuple[str, str, list[str], int]] = {}
@@ -154,10 +155,9 @@ class _TermCounter:
 
     def _is_english(self, text: str) -> bool:
         """For a text that has been counted. One with no sign either way is not taken for English."""
-        accented = (
-            [] if text.isascii() else [run for run in text.split() if run[0].isalpha() and not run.isascii()]
-        )
-        return sum(map(self.signs.__getitem__, words(text))) > len(accented)
+        runs = [] if text.isascii() else text.split()
+        accented = sum(run[0].isalpha() and not run.isascii() for run in runs)
+        return sum(map(self.signs.__getitem__, words(text))) > accented
 
     def _count(self, text: str, step: float, counts: dict[str, float]) -> int:
         known, openers = self.known, self.openers
@@ -176,7 +176,7 @@ class _TermCounter:
         parts = terms(word)
         found = []
         for term in parts:
-            labels = self.labels.get(term, "").split()
+            labels = self.labels(term)
             self.signs[word] += search.english_sign(word, labels)
             if "stop" not in labels:
                 found.append(term)
@@ -187,7 +187,7 @@ class _TermCounter:
         return entry
 
     def _concepts(self, key: str) -> list[str]:
-        return [label for label in self.labels.get(key, "").split() if label[0] == "@"]
+        return [label for label in self.labels(key) if label[0] == "@"]
 
 
 @cache
