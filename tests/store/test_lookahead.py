@@ -21,7 +21,7 @@ def any_batch_is_large(monkeypatch):
 def test_the_other_process_answers_for_the_texts_that_it_was_given(monkeypatch):
     monkeypatch.setenv("WHEN", "early")
     ahead = Lookahead()
-    ahead.start([expandvars], ["$WHEN"])
+    ahead.start({expandvars: ["$WHEN"]})
     assert ahead.call(expandvars, "$WHEN") == "early"
     monkeypatch.setenv("WHEN", "late")
     assert [ahead.call(expandvars, text) for text in ("$WHEN", "$WHEN!")] == ["early", "late!"]
@@ -37,4 +37,5 @@ def test_an_import_is_screened_and_indexed_whether_or_not_the_process_starts(
     notes = memory.import_notes(project / "notes.md").notes
     assert [note.status for note in notes] == ["active", "active", "quarantined", "active"]
     assert notes[1].conflicts_with == (notes[0].id,)
+    assert memory.recall("Fridays")[0].unchecked == ("make ship",)
     assert TEXTS[3] in memory.prime(command="make ship").context

@@ -1,9 +1,13 @@
 """Working out pure functions of many texts in a second process, while this one does other work."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:  # Every command loads this module, so the functions import what they need.
+    from concurrent.futures import Future
 
 _Value = TypeVar("_Value")
 # With fewer texts, starting Python costs more than it saves.
@@ -20,23 +24,22 @@ pickle.dump({text: function(text) for text in texts}, sys.stdout.buffer)
 
 class Lookahead:
     def __init__(self) -> None:
-        self._results: dict[object, Callable[[], dict[str, Any]]] = {}
+        self._jobs: dict[object, tuple[set[str], Future[dict[str, Any]]]] = {}
 
-    def start(self, functions: Sequence[Callable[[str], object]], texts: Sequence[str]) -> None:
-        """Give the functions in the order in which their results are needed."""
-        if len(texts) >= FEWEST_TEXTS:
-            from concurrent.futures import ThreadPoolExecutor  # Every command loads this module.
+    def start(self, jobs: Mapping[Callable[[str], object], Sequence[str]]) -> None:
+        """Give each function with its texts, in the order in which their results are needed."""
+        from concurrent.futures import ThreadPoolExecutor
 
-            pool = ThreadPoolExecutor(1)
-            self._results = {
-                each: cache(pool.submit(_in_a_process, each, texts).result) for each in functions
-            }
-            pool.shutdown(wait=False)
+        pool = ThreadPoolExecutor(1)
+        for function, texts in jobs.items():
+            self._jobs[function] = set(texts), pool.submit(_in_a_process, function, texts)
+        pool.shutdown(wait=False)
 
     def call(self, function: Callable[[str], _Value], text: str) -> _Value:
         """`function(text)`, which is run here unless the other process was given it, and succeeded."""
-        found: dict[str, _Value] = self._results.get(function, dict)()
-        return found[text] if text in found else function(text)
+        texts, future = self._jobs.get(function, ((), None))
+        found: dict[str, _Value] = future.result() if future and text in texts else {}
+        return found[text] if found else function(text)
 
 
 def _in_a_process(function: Callable[[str], object], texts: Sequence[str]) -> Any:

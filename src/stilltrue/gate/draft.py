@@ -1,13 +1,14 @@
 """What is handed to the gate, the note that it would become, and what the gate hands back."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from stilltrue.base.days import today
 from stilltrue.checks.anchor import Anchor
 from stilltrue.checks.derive.coverage import carried, merged
 from stilltrue.checks.derive.deriver import Deriver
+from stilltrue.checks.mentions import Mention
 from stilltrue.config.workspace import Workspace
 from stilltrue.note import Note, new_id
 from stilltrue.store import fields
@@ -50,8 +51,8 @@ class Admission(NamedTuple):
 class Composer:
     """Makes notes from drafts and derives their checks. It caches what it reads of a checkout, for a whole batch."""
 
-    def __init__(self) -> None:
-        self._deriver = cache(Deriver)
+    def __init__(self, claims: Callable[[str], Sequence[Mention]]) -> None:
+        self._deriver = cache(partial(Deriver, claims=claims))
         self._today = today()
         self._anchor = cache(Anchor)
         self._anchored = cache(Anchor.normalise)

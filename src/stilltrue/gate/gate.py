@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from stilltrue.base import lookahead
 from stilltrue.base.days import today
+from stilltrue.checks.derive.claims import claims
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
@@ -35,7 +37,7 @@ class Gate:
         self.store = store
         self.message = message
         self._change = Changeset(store)
-        self._composer = Composer()
+        self._composer = Composer(partial(store.lookahead.call, claims))
         self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
         self._taken_by_agents: list[Note] = []
@@ -88,8 +90,11 @@ class Gate:
 
     def expect(self, texts: Sequence[str]) -> None:
         """Before many notes are added, so that another core reads them for the screen and the index."""
-        fitting = [text for text in texts if len(text) <= fields.MAX_TEXT]
-        self.store.lookahead.start((screen, places_in, conflict_keys), fitting)
+        texts = [text for text in texts if len(text) <= fields.MAX_TEXT]
+        if len(texts) >= lookahead.FEWEST_TEXTS:
+            # This process reads the first two thirds for their claims meanwhile, and needs the screen next.
+            last = texts[len(texts) * 2 // 3 :]
+            self.store.lookahead.start({claims: last, screen: texts, places_in: texts, conflict_keys: texts})
 
     def amend(self, old: Note, new: Note, by: str, *, needs_review: bool = False) -> Note:
         """Give a note new content. A change that waits or is flagged gets its own id, and `old` stays as it is.

@@ -7,7 +7,8 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.base import files
-from stilltrue.checks.derive.coverage import is_cited, unchecked
+from stilltrue.checks.derive.claims import claims
+from stilltrue.checks.derive.coverage import is_cited, uncovered
 from stilltrue.checks.spec import CHOSEN, compile_check, is_derived
 from stilltrue.gate import announcements, copies, policy
 from stilltrue.note import Note, derived_id, text_hash
@@ -180,8 +181,9 @@ class Intake:
             note = note.but(specs=fields.tidy((*specs, *derived)))
         is_done = is_chosen or (is_current and "names" in record)
         underived = not is_done and (not was_derived_on_write or note.id in self._lacking_checks)
-        uncovered = unchecked(note.text, [*map(compile_check, note.specs)])
-        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, uncovered, underived)
+        stated = self._store.lookahead.call(claims, note.text)
+        unchecked = uncovered(note.text, stated, [*map(compile_check, note.specs)])
+        return IndexEntry(note, bullet.block.heading, bullet.fingerprint, unchecked, underived)
 
     def _admit(self, bullet: _Bullet, note: Note) -> bool:
         """Screen a bullet that we did not write. False if it is withheld."""

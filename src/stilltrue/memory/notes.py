@@ -4,7 +4,6 @@ import builtins
 import os
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import Anchor
@@ -19,20 +18,9 @@ from stilltrue.memory import agent_writes
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import STATUSES, Note
 from stilltrue.store.fields import is_hidden, reasons_against, redacted, tidy
-from stilltrue.store.history import versions
+from stilltrue.store.history import Version, versions
 from stilltrue.text.off_record import without_private
 from stilltrue.text.sameness import plain_form
-
-
-class Version(NamedTuple):
-    """A note as a commit left it. A note that was never active has one version, with no commit."""
-
-    note: Note
-    commit: str | None
-    date: str
-
-    def to_json(self) -> dict[str, object]:
-        return {**self.note.to_json(), "commit": self.commit, "date": self.date}
 
 
 class NoteCases(UseCases):

@@ -62,17 +62,20 @@ def file_versions(
         yield from ((commit, path, blobs.get(blob, b"")) for commit, path, blob in batch)
 
 
-class CommittedVersion(NamedTuple):
-    """A note as a commit left it. `date` is that commit's."""
+class Version(NamedTuple):
+    """A note as a commit left it. A note that was never active has one version, with no commit."""
 
     note: Note
-    commit: str
+    commit: str | None
     date: str
 
+    def to_json(self) -> dict[str, object]:
+        return {**self.note.to_json(), "commit": self.commit, "date": self.date}
 
-def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersion]]:
+
+def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
     """The versions of each of these notes, oldest first."""
-    found: dict[str, list[CommittedVersion]] = {note_id: [] for note_id in ids}
+    found: dict[str, list[Version]] = {note_id: [] for note_id in ids}
     if not ids or not repo.exists() or not repo.head():
         return found
     # Nearly all bullets are stamped as other notes, and parsing them would be the whole cost.
@@ -95,7 +98,7 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[CommittedVersio
             if note_id not in found:
                 seen.add(fingerprint)
             elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):
-                found[note_id].append(CommittedVersion(note.but(id=note_id), commit.id, commit.date))
+                found[note_id].append(Version(note.but(id=note_id), commit.id, commit.date))
         before[path] = set(blocks)
     return found
 

@@ -27,31 +27,20 @@ class Index(Catalog):
     __slots__ = ()
 
     @classmethod
-    def existing(cls, settings: Settings, *, to_write: bool) -> Index | None:
-        catalog = Catalog.open(settings, to_write=to_write)
-        if catalog and catalog.is_outdated():
+    def opened(cls, settings: Settings, *, locked: bool) -> Index:
+        """A missing or outdated one is replaced under the lock. Without it, an empty one in memory stands in."""
+        catalog = Catalog.open(settings, to_write=locked)
+        if catalog and not catalog.is_outdated():
+            return cls(_tuned(catalog.db), settings)
+        if catalog:
             catalog.close()
-            return None
-        return cls(_tuned(catalog.db), settings) if catalog else None
-
-    @classmethod
-    def create(cls, settings: Settings) -> Index:
-        """A new, empty index in place of whatever is there. The caller holds the lock."""
-        cls.delete(settings)
-        files.claim(settings.index)
-        db = _tuned(sqlite3.connect(settings.index, isolation_level=None))
-        db.execute("PRAGMA journal_mode = WAL")
-        return cls._with_tables(db, settings)
-
-    @classmethod
-    def empty(cls, settings: Settings) -> Index:
-        """An index in memory, so that reading a store that does not exist creates none."""
-        return cls._with_tables(sqlite3.connect(":memory:", isolation_level=None), settings)
-
-    @classmethod
-    def _with_tables(cls, db: sqlite3.Connection, settings: Settings) -> Index:
         from stilltrue.store.indexer import blank_index  # It loads every word list and pattern.
 
+        if locked:
+            cls.delete(settings)
+            files.claim(settings.index)
+        db = _tuned(sqlite3.connect(settings.index if locked else ":memory:", isolation_level=None))
+        db.execute("PRAGMA journal_mode = WAL")
         blank_index().backup(db)
         return cls(db, settings)
 

@@ -46,10 +46,8 @@ class Store:
 
     @property
     def index(self) -> Index:
-        """Under the lock, a missing index is created. Without it, an empty one stands in."""
         if self._index is None:
-            found = Index.existing(self.settings, to_write=self._locked)
-            self._index = found or (Index.create if self._locked else Index.empty)(self.settings)
+            self._index = Index.opened(self.settings, locked=self._locked)
             self._index.db.execute(f"PRAGMA busy_timeout = {self._database_seconds * 1000:.0f}")
         return self._index
 

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 
 from stilltrue.base import files
 from stilltrue.store.scan import lock_path
@@ -12,32 +12,25 @@ from stilltrue.store.scan import lock_path
 _POLL_SECONDS = 0.02
 
 
-def write_lock(private: str, seconds: float) -> AbstractContextManager[object]:
+@contextmanager
+def write_lock(private: str, seconds: float) -> Iterator[None]:
     """Entering it raises TimeoutError after `seconds`."""
     files.make_folder(private)
-    return _locked(lock_path(private), seconds)
+    path, deadline = lock_path(private), time.monotonic() + seconds
+    if sys.platform == "win32":
+        from filelock import FileLock
 
-
-if sys.platform == "win32":
-    from filelock import FileLock
-
-    def _locked(path: str, seconds: float) -> AbstractContextManager[object]:
-        return FileLock(path, timeout=seconds, mode=0o600)
-
-else:
-    import fcntl
-
-    @contextmanager
-    def _locked(path: str, seconds: float) -> Iterator[None]:
-        """The same `flock` as filelock's, whose import is a tenth of the time of a write."""
-        deadline = time.monotonic() + seconds
-        with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as stream:
-            while True:
-                try:
-                    fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() >= deadline:
-                        raise TimeoutError(path) from None
-                    time.sleep(_POLL_SECONDS)
+        with FileLock(path, timeout=seconds, mode=0o600):
             yield
+        return
+    import fcntl  # The same `flock` as filelock's, whose import is a tenth of the time of a write.
+
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as stream:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() >= deadline:
+                raise TimeoutError(path)
+            time.sleep(_POLL_SECONDS)
+        yield

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,6 +15,7 @@ from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, readings, resolve
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.machine import machine
+from stilltrue.checks.mentions import Mention
 from stilltrue.checks.worktree import Worktree
 from stilltrue.errors import StilltrueError
 
@@ -27,7 +28,10 @@ class Deriver:
     It remembers what it has looked up, so make one for each batch of notes.
     """
 
-    def __init__(self, root: str | None, folder: str | None = None) -> None:
+    def __init__(
+        self, root: str | None, folder: str | None = None, claims: Callable[[str], Sequence[Mention]] = claims
+    ) -> None:
+        self._claims = claims
         self._root = root
         within = generated.inside(os.path.abspath(folder), root) if root and folder else None
         self._bases = [within, ""] if within and within != "." else [""]
@@ -42,7 +46,7 @@ class Deriver:
     def prepare(self, texts: Iterable[str]) -> None:
         """Derive for many texts at once, with one search of the project."""
         new = (text for text in dict.fromkeys(texts) if text not in self._derived)
-        passages = [Passage(text, claims(text), self._bases) for text in new]
+        passages = [Passage(text, self._claims(text), self._bases) for text in new]
         questions = [(passage, word) for passage in passages for word in readings(passage.claims)]
         answers = self._now.answer_all(questions, lambda asked: self._check(*asked))
         self._now.listing.objects.close()
