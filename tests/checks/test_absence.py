@@ -207,3 +207,15 @@ def test_a_mark_that_names_a_reflog_position_still_ties_a_check_to_its_checkout(
     spec = f"file path=mine.sh derived=yes seen={checkout_id(str(project))}-5c1e9a07"
     assert verdict_of(project, [spec]) == STALE
     assert verdict_of(clone(project, "other"), [spec]) == UNVERIFIABLE
+
+
+@pytest.mark.parametrize(("padding", "now"), [(0, "sum_all"), (300_000, "")])
+def test_a_renamed_function_is_stale_but_no_new_name_is_sought_in_a_huge_file(project, padding, now):
+    text = f"# {'-' * padding}\ndef add_all(items):\n    return sum(item.price for item in items)\n"
+    write_files(project, {"cart.py": text})
+    commit(project)
+    specs = derive(project, "Call `add_all`")
+    write_files(project, {"cart.py": text.replace("add_all", "sum_all")})
+    commit(project)
+    found = result(project, specs[0])
+    assert (found.result, found.now) == ("failed", now)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import time
+from functools import lru_cache
 from itertools import chain
 
 from stilltrue.checks import renames, source, syntax
@@ -12,6 +14,7 @@ from stilltrue.checks.syntax import Definition, Kind
 from stilltrue.checks.worktree import Worktree
 
 _VERSIONS = 24
+_LONGEST_FILE = 200_000  # characters: a proof reads every definition, which takes seconds in a generated file
 _LEAST_WORDS = 3  # of a body: `pass`, `return None` or `= 50` could be anything's
 
 
@@ -21,6 +24,8 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
     text = tree.listing.objects.text
     moves = renames.find({absence.path for absence in absences if not tree.exists(absence.path)}, tree)
     for absence in absences:
+        if time.monotonic() > tree.deadline:
+            return
         symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]
         now = tree.text(path)
@@ -43,13 +48,23 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
 def _new_name(symbol: str, path: str, before: str, after: str) -> str:
     """The symbol as it is spelled afterwards, if one new definition, and no other, has its body."""
     old = source.read(before, path).best(symbol)[1].definition
-    if not old or old.name != source.parts(symbol)[-1] or not _has_substance(old):
+    if (
+        not old
+        or old.name != source.parts(symbol)[-1]
+        or not _has_substance(old)
+        or len(before) > _LONGEST_FILE
+    ):
         return ""
-    earlier, later = (syntax.parse(text, path).definitions() for text in (before, after))
+    earlier, later = _definitions(before, path), _definitions(after, path)
     twins, heirs = ([each for each in own if _has_same_body(old, each)] for own in (earlier, later))
     if len(twins) != 1 or len(heirs) != 1 or any(each[:3] == heirs[0][:3] for each in earlier):
         return ""
     return symbol.removesuffix(old.name) + heirs[0].name
+
+
+@lru_cache(maxsize=32)  # One commit often renames several names of a file.
+def _definitions(text: str, path: str) -> list[Definition]:
+    return syntax.parse(text, path).definitions()
 
 
 def _has_substance(definition: Definition) -> bool:
