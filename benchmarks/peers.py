@@ -42,7 +42,7 @@ def wheel(extra: str = "") -> Path:
 
 def model(python: str | Path = sys.executable) -> Path:
     """The folder of the embedding model. On first use a Python that has the `semantic` extra fetches it."""
-    fetch = "import sys; from stilltrue.recall.embeddings import fetch; fetch(sys.argv[1])"
+    fetch = "import sys; from stilltrue.recall.semantic import fetch; fetch(sys.argv[1])"
     subprocess.run([python, "-c", fetch, CACHE / "model"], check=True)
     return CACHE / "model"
 

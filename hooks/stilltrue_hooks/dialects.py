@@ -16,6 +16,9 @@ Payload = dict[str, object]
 # Harnesses run inside each other and borrow tags, so those of all count in each.
 _REPORTS = harnesses.every(lambda row: row.report_tags)
 _PREAMBLES = harnesses.every(lambda row: row.preamble_tags)
+_PRINT_FLAGS = ("-p", "--print", "--prompt", "--prompt-file")
+# A shell or two, and perhaps a launcher, lie between a harness and its hook.
+_ANCESTORS = 4
 _COPILOT_ALLOWED = ("stilltrue/retain", "stilltrue/supersede")
 
 
@@ -63,9 +66,21 @@ class Dialect:
         return [reply]
 
     def was_given_its_prompt(self) -> bool:
-        from stilltrue_hooks import ancestors
+        """Whether a run is headless, by the harness's own command line, for those that tell their hooks nothing."""
+        import psutil  # Slow to load, so only an event that must know asks.
 
-        return ancestors.was_given_its_prompt(self.harness)
+        harness = self.harness
+        try:
+            for process in psutil.Process().parents()[:_ANCESTORS]:
+                words = process.cmdline()
+                programs = [os.path.basename(word) for word in words if not word.startswith("-")][:2]
+                if any(name.startswith(harness.name) or name in harness.other_programs for name in programs):
+                    is_piped = os.name == "posix" and not process.terminal() and "acp" not in " ".join(words)
+                    has_flag = any(word.partition("=")[0] in _PRINT_FLAGS for word in words)
+                    return has_flag or (is_piped and harness.reads_piped_prompt)
+        except psutil.Error:
+            pass  # Another user's process is no harness of ours.
+        return False
 
 
 class _ClaudeCodeDialect(Dialect):

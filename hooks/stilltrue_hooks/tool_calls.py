@@ -24,19 +24,11 @@ def read(payload: Payload, event: Event) -> ToolCall:
     listed = [each for value in arguments.values() if isinstance(value, list) for each in value]
     parts = [part for part in (arguments, *listed) if isinstance(part, dict)]
     harness = HARNESSES[event.harness]
-    paths = [
-        path.removeprefix(harness.path_mark)
-        for part in parts
-        for key in _PATH_KEYS
-        if (path := text(part, key))
-    ]
+    named = filter(None, (text(part, key) for part in parts for key in _PATH_KEYS))
+    paths = [path.removeprefix(harness.path_mark) for path in named]
     command = "" if "patch" in name else text(arguments, "command")
     # Devin does not document where its patch is, and Codex may also apply one through the shell.
-    patches = (
-        [text(arguments, key) for key in arguments]
-        if "patch" in name
-        else [command, text(arguments, "input")]
-    )
+    patches = [text(arguments, key) for key in (arguments if "patch" in name else ("command", "input"))]
     patched = [path for patch in patches if "*** Begin Patch" in patch for path in _patched(patch)]
     folder = next(filter(None, (text(arguments, key) for key in _FOLDER_KEYS)), "")
     edits = bool(patched) or any(word in name for word in _EDITING)
@@ -67,13 +59,9 @@ def _failed_commands(transcript: str, agent: str) -> dict[str, str]:
     except OSError:
         return {}
     rows = tail.split(b"\n") if _FAILURE in tail else []
-    failed = [row.partition(_CALL_ID)[2].partition(b'"')[0] for row in rows if _FAILURE in row][
-        -_MOST_FAILED:
-    ]
-    begun = {
-        call.decode(errors="replace"): row for call in failed for row in rows if b'"id":"%s"' % call in row
-    }
-    return {call: _command(row, call) for call, row in begun.items() if call}
+    failed = [row.partition(_CALL_ID)[2].partition(b'"')[0] for row in rows if _FAILURE in row]
+    calls = [call.decode(errors="replace") for call in failed[-_MOST_FAILED:] if call]
+    return {call: _command(row, call) for call in calls for row in rows if f'"id":"{call}"'.encode() in row}
 
 
 def _command(row: bytes, call: str) -> str:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 BUSY_SECONDS = 0.25
+_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -21,24 +22,16 @@ class Database:
     """A file that is opened on first use, and replaced if it is damaged. Failures are logged, never raised.
 
     `schema` is a script of `CREATE ... IF NOT EXISTS`, run when a table is missing, so that modules can share a file.
-    Only a `durable` one waits for the disk: a single fsync can take longer than a whole hook may.
+    None waits for the disk: a single fsync can take longer than a whole hook may.
     A `disposable` one keeps no journal on disk. It opens in half the time, and a crash may cost all its rows.
     """
 
     def __init__(
-        self,
-        path: str,
-        schema: str,
-        *,
-        durable: bool = False,
-        disposable: bool = False,
-        busy_seconds: float = BUSY_SECONDS,
+        self, path: str, schema: str, *, disposable: bool = False, busy_seconds: float = BUSY_SECONDS
     ) -> None:
         self.path = path
         self._schema = schema
         self._disposable = disposable
-        self._pragmas = f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}; PRAGMA secure_delete = ON;"
-        self._pragmas += "PRAGMA journal_mode = MEMORY" if disposable else ""
         self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
 
@@ -110,7 +103,8 @@ class Database:
             self._connection = sqlite3.connect(
                 self.path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
             )
-            self._connection.executescript(self._pragmas)
+            journal = "PRAGMA journal_mode = MEMORY" if self._disposable else ""
+            self._connection.executescript(_PRAGMAS + journal)
         return self._connection
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:

@@ -89,16 +89,6 @@ def replace(source: str, target: str) -> None:
     return os.replace(source, target)
 
 
-def append(path: str, data: bytes) -> None:
-    """Add to a file in one system call, so that writers without a lock do not interleave."""
-    make_folder(os.path.dirname(path))
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | _BINARY, 0o600)
-    try:
-        os.write(descriptor, data)
-    finally:
-        os.close(descriptor)
-
-
 def claim(path: str) -> bool:
     """Create an empty file. Of all who try, exactly one gets True."""
     make_folder(os.path.dirname(path))

@@ -21,7 +21,9 @@ def write(where: str, message: str) -> None:
     try:
         if os.path.exists(target) and os.path.getsize(target) > _MAX_BYTES:
             os.replace(target, target + ".1")
-        files.append(target, line.encode(errors="replace"))
+        files.claim(target)  # For the owner alone.
+        with open(target, "ab", buffering=0) as stream:  # One system call, so that writers do not interleave.
+            stream.write(line.encode(errors="replace"))
     except OSError:
         pass  # A full disk must not become a second failure.
 

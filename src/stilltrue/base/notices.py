@@ -9,6 +9,7 @@ from stilltrue.base.decoding import well_formed
 ANY, START, IMPORTANT, SAVED = "any", "start", "important", "saved"
 MENTION = "mention"
 _SHOWN = 3
+_MORE = "stilltrue: {} more updates; see `stilltrue list --all`."
 _EXCERPT = 70
 _KEPT = 50
 # A message that is lost cannot be given again, as a note can, so it is worth a longer wait.
@@ -23,12 +24,13 @@ def post(private: str, message: str, *, at_start: bool = False, important: bool 
 
     An `important` one is for a session start too, and no number of newer ones crowds it out.
     """
-    _post(private, IMPORTANT if important else START if at_start else ANY, message)
+    post_as(IMPORTANT if important else START if at_start else ANY, private, message)
 
 
-def post_saved(private: str, message: str) -> None:
-    """Leave word of what an agent saved. It is never cut or crowded out, and a stop shows it too."""
-    _post(private, SAVED, message)
+def post_as(kind: str, private: str, message: str) -> None:
+    """SAVED is for word of what an agent saved. It is never cut or crowded out, and a stop shows it too."""
+    query = "INSERT INTO notices(kind, message) VALUES (?, ?)"
+    session.database(private, _POST_SECONDS).write(query, (kind, well_formed(message)))
 
 
 def withdraw(private: str, note_id: str) -> None:
@@ -48,12 +50,6 @@ def take_saved(db: Database) -> str:
     return "\n".join(_read(db, (SAVED,), most=max(most, 1))) if sizes else ""
 
 
-def _post(private: str, kind: str, message: str) -> None:
-    session.database(private, _POST_SECONDS).write(
-        "INSERT INTO notices(kind, message) VALUES (?, ?)", (kind, well_formed(message))
-    )
-
-
 def read(private: str, *, keep: bool = False) -> list[str]:
     """The waiting messages, oldest first. Unless they are to be kept, they now count as shown."""
     return _read(session.database(private), (ANY, START, IMPORTANT, SAVED), keep=keep)
@@ -69,10 +65,7 @@ def take(db: Database, *, at_start: bool = False) -> str:
     important = [*filter(None, [take_saved(db)]), *_read(db, (IMPORTANT,), most=_SHOWN_IMPORTANT * at_start)]
     lines = _read(db, (ANY, START) if at_start else (ANY,))
     if len(lines) > _SHOWN:
-        lines = [
-            *lines[-_SHOWN:],
-            f"stilltrue: {len(lines) - _SHOWN} more updates; see `stilltrue list --all`.",
-        ]
+        lines = [*lines[-_SHOWN:], _MORE.format(len(lines) - _SHOWN)]
     return "\n".join([*important, *lines])
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 
@@ -22,14 +21,14 @@ IS_FILE = "is a file"
 # Installing another version replaces this file, and so expires every verdict.
 _INSTALLATION = zlib.crc32(files.signature(__file__).encode())
 # `is_settled`: every check passed and none is a command, so only a change to its files can expire it.
-# `is_new`: it went stale after the checkout's last session start.
+# `is_new`: it went stale after the checkout's last session start. NULL unless it is stale.
 # `announced`: for a stale verdict, "told" once the person has been, or "skipped" by a prompt that could not.
 # `worktree`: for a stale verdict, the fingerprint of the work tree in which a session start found it so.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS checkouts(
     checkout INTEGER, name TEXT, value TEXT, PRIMARY KEY(checkout, name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS verdicts(
-    checkout INTEGER, key TEXT, digest INTEGER, label TEXT, is_settled INTEGER, stale_since REAL, is_new INTEGER,
+    checkout INTEGER, key TEXT, digest INTEGER, label TEXT, is_settled INTEGER, is_new INTEGER,
     announced TEXT, worktree TEXT, moved_to TEXT, line TEXT, outcomes TEXT, files TEXT, context TEXT,
     UNIQUE(checkout, key));
 CREATE INDEX IF NOT EXISTS stale ON verdicts(checkout) WHERE label = 'stale';
@@ -43,11 +42,11 @@ END
 """
 # A check that ran out of time says nothing, so it neither ends a note's staleness nor makes it news again.
 _SAVE = """
-INSERT OR REPLACE INTO verdicts SELECT ?1, ?2, ?3, ?4, ?5,
-    CASE ?4 WHEN 'stale' THEN coalesce(stale_since, ?6) WHEN 'unchecked' THEN stale_since END,
-    CASE WHEN stale_since IS NULL THEN ?4 = 'stale' ELSE is_new END,
-    CASE WHEN ?4 IN ('stale', 'unchecked') THEN announced END,
-    NULL, ?7, ?8, ?9, ?10, ?11
+INSERT OR REPLACE INTO verdicts(
+    checkout, key, digest, label, is_settled, moved_to, line, outcomes, files, context, is_new, announced)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10,
+    CASE ?4 WHEN 'stale' THEN coalesce(is_new, 1) WHEN 'unchecked' THEN is_new END,
+    CASE WHEN ?4 IN ('stale', 'unchecked') THEN announced END
 FROM (SELECT 1) LEFT JOIN verdicts ON checkout = ?1 AND key = ?2
 """
 TOLD, SKIPPED = "told", "skipped"
@@ -57,9 +56,6 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 class Summary:
     """The columns of a saved verdict that can be read without parsing it."""
-
-    __slots__ = ("announced", "digest", "is_line", "is_new", "is_news", "label", "worktree")
-    COLUMNS = "digest, label, is_new, announced, worktree, line IS NOT NULL"
 
     def __init__(self, row: tuple[str, int, str, bool, str | None, str | None, bool]) -> None:
         self.digest, self.label, self.is_new, self.announced, self.worktree, self.is_line = row[1:]
@@ -163,7 +159,8 @@ class VerdictTable:
         self._db.write_many("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?)", rows)
 
     def _summaries(self, where: str, *values: object) -> dict[str, Summary]:
-        return {row[0]: Summary(row) for row in self._select(f"key, {Summary.COLUMNS}", where, *values)}
+        columns = "key, digest, label, is_new, announced, worktree, line IS NOT NULL"
+        return {row[0]: Summary(row) for row in self._select(columns, where, *values)}
 
     def _select(self, columns: str, where: str, *values: object) -> list[Any]:
         query = f"SELECT {columns} FROM verdicts WHERE checkout = ?1 AND {where}"
@@ -205,7 +202,7 @@ def _database(private: str) -> Database:
 def _row(verdict: Verdict) -> tuple[object, ...]:
     is_settled = not verdict.context
     return (
-        *(verdict.key, verdict.digest, verdict.label, is_settled, time.time(), verdict.moved_to),
+        *(verdict.key, verdict.digest, verdict.label, is_settled, verdict.moved_to),
         json.dumps(vars(verdict.line)) if verdict.line else None,
         json.dumps([{name: getattr(outcome, name) for name in _KEPT} for outcome in verdict.outcomes]),
         json.dumps(verdict.files),

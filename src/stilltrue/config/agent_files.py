@@ -166,6 +166,5 @@ def _imported_by(path: str, surely: bool) -> Iterator[str]:
 
 def name_in(root: str, path: str) -> str:
     """The path from the root of the file that `path` is, or links to. One that lies elsewhere, in full."""
-    if not os.path.realpath(path).startswith(os.path.join(root, "")):
-        return os.path.realpath(path)
-    return os.path.relpath(os.path.realpath(path), root).replace(os.sep, "/")
+    real = os.path.realpath(path)
+    return relative(real, root) if real.startswith(os.path.join(root, "")) else real

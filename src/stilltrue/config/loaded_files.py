@@ -156,10 +156,9 @@ def _setting(harness: Harness, root: str, key: str) -> Iterator[list[str]]:
                     line for line in text.split("\n") if not line.lstrip().startswith(("#", "//"))
                 )
                 if found := re.search(rf'{key}"?\s*[:=]\s*(\[(?:"[^"]*"|[^]"])*]|"[^"]*"|[\d_]+)', lines):
+                    value = found[1]
                     yield (
-                        found[1].split('"')[1::2]
-                        if '"' in found[1]
-                        else re.findall(r"\d+", found[1].replace("_", ""))
+                        value.split('"')[1::2] if '"' in value else re.findall(r"\d+", value.replace("_", ""))
                     )
 
 

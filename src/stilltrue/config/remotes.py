@@ -54,13 +54,11 @@ def address(remote: str, folder: str) -> str:
 
 def without_credentials(text: str, url: str = "") -> str:
     """A URL, or a message about `url`, that is safe to print."""
-    found = _URL.match(url)
-    user, _, password = (found[2] if found else "").partition(":")
     text = _QUERY.sub(r"\1", _URL.sub(_without_user, text))
-    for secret in (
-        (password or user, unquote(password or user)) if found and _without_user(found) != found[0] else ()
-    ):
-        text = text.replace(secret, "***") if len(secret) >= _SHORTEST_SECRET else text
+    if (found := _URL.match(url)) and _without_user(found) != found[0]:
+        user, _, password = found[2].partition(":")
+        for secret in (password or user, unquote(password or user)):
+            text = text.replace(secret, "***") if len(secret) >= _SHORTEST_SECRET else text
     return text
 
 

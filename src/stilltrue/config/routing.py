@@ -33,14 +33,18 @@ class Settings:
         self.routed_to: str | None = override.get("profile")
         self.bars_models = override.get("model") == "off"
         chosen = profile or os.environ.get("STILLTRUE_PROFILE") or self.routed_to or routes["profile"]
-        self.profile: str = chosen if chosen in routes["profiles"] else _profile_name(chosen)
+        if chosen not in routes["profiles"]:
+            from stilltrue.config import schema
+
+            chosen = schema.profile_name(chosen)
+        self.profile: str = chosen
         own = config["profiles"].get(self.profile, {})
         layers = {**routes["profile_defaults"].get(self.profile, {}), **config, **own, **override}
         self.values: dict[str, Any] = {
             **{name: layers.get(name, default) for name, default in routes["tunables"].items()},
             **{name: own.get(name, default) for name, default in routes["profile_only"].items()},
         }
-        self._choose_model(config, own, override)
+        self._choose_model(override, own, config)
         # A folder that is gone no longer shows its remote, which may have routed it elsewhere.
         is_gone = self.folder and not os.path.isdir(self.folder)
         self.is_unrouted = bool(is_gone) and any(entry.get("remote") for entry in config["workspaces"])
@@ -58,11 +62,9 @@ class Settings:
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
 
-    def _choose_model(self, config: dict[str, Any], own: dict[str, Any], override: dict[str, Any]) -> None:
+    def _choose_model(self, *nearest_first: dict[str, Any]) -> None:
         """`model` and `model_command` are one choice, made by the nearest table that has either."""
-        tables = [
-            table for table in (override, own, config) if "model" in table or table.get("model_command")
-        ]
+        tables = [table for table in nearest_first if "model" in table or table.get("model_command")]
         self.model_is_chosen = bool(tables)
         if tables and "model_command" not in tables[0]:
             self.values["model_command"] = ""
@@ -212,12 +214,6 @@ def _routes() -> Any:
         return file.compile_routes(sources)
 
     return folders.compiled("routing.json", [*folders.fingerprint()], compile_routes)
-
-
-def _profile_name(written: str) -> str:
-    from stilltrue.config import schema
-
-    return schema.profile_name(written)
 
 
 def _matches(entry: dict[str, Any], workspace: Workspace, config: str) -> bool:

@@ -34,11 +34,6 @@ class Workspace:
         self.name = name_of(self.id)
         self.keys: tuple[str, ...] = (self.id, self.name, *other_names)
 
-    def rename(self, id: str) -> None:
-        """For a project whose path was another's first."""
-        self.keys = (id, *self.keys[1:])
-        self.id = id
-
     def adopt(self, keys: list[str]) -> None:
         self.keys = tuple(dict.fromkeys(key for key in (*self.keys, *keys) if key))
 
@@ -139,7 +134,9 @@ class KnownCheckouts:
             path = workspace.id
             mine = [key for key in (own.ids if own else ()) if key == path or key.startswith(f"{path}#")]
             if mine or any(path in each.ids for each in self._known):
-                workspace.rename(mine[-1] if mine else f"{path}#{zlib.crc32(_stamp(workspace).encode()):x}")
+                # The path may have been another project's first.
+                workspace.id = mine[-1] if mine else f"{path}#{zlib.crc32(_stamp(workspace).encode()):x}"
+                workspace.keys = (workspace.id, *workspace.keys[1:])
         if own:
             # A later checkout of a project that is given another remote is as likely a new project as a renamed one.
             earlier = {key for each in self._known[: self._known.index(own)] for key in each.ids}
@@ -260,9 +257,8 @@ def _stamp(workspace: Workspace) -> str:
     """Tells one `git init` or clone from the next: git writes `description` once, and inodes get reused."""
     if not workspace.git_dir:
         return ""
-    return files.signature(os.path.join(workspace.git_dir, "description")) or str(
-        os.stat(workspace.git_dir).st_ino
-    )
+    description = os.path.join(workspace.git_dir, "description")
+    return files.signature(description) or str(os.stat(workspace.git_dir).st_ino)
 
 
 def _commit(workspace: Workspace, name: str) -> str:

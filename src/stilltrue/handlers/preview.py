@@ -46,6 +46,6 @@ def preview(
         contexts = [opened(report(), Reply()).context, primed(report(), Reply()).context]
         if (paths or command) and settings["tool_hook"]:
             event.call = ToolCall("", [*paths], command, "", edits=False)
-            touched = Touched(event.call, [], settings.folder or settings.root, settings.root)
+            touched = Touched(event.call, settings.folder or settings.root, settings.root)
             contexts.append(context_for(report(), touched))
         return Preview(*contexts)

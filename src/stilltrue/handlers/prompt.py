@@ -43,6 +43,9 @@ def handle(event: Event) -> Reply:
         from stilltrue.handlers.conversation import reading
 
         asked = reading.read(event)
+    is_command = asked and asked.command
+    if not is_command:
+        session.record(TURN)
     if asked:
         from stilltrue.handlers.conversation.reply import answer
 
@@ -51,9 +54,8 @@ def handle(event: Event) -> Reply:
     # Notices are kept for a session in which the person will see them.
     if event.shows_messages and notices.are_waiting(session.db) and not event.headless:
         reply.add(Reply(message=notices.take(session.db)))
-    if asked and asked.command:
+    if is_command:
         return reply
-    session.record(TURN)
     catalog = Catalog.open(settings)
     try:
         return primed(Report(event, settings, session, catalog), reply)
@@ -65,9 +67,8 @@ def handle(event: Event) -> Reply:
 def _agents_notes(event: Event, settings: Settings, session: Session) -> Reply:
     """What the agent saved in a turn that had no stop, or whose stop could show nothing."""
     last = next((each["kind"] for each in reversed(session.records()) if each["kind"] in (TURN, CLAIMED)), "")
-    if not (
-        (last == CLAIMED and session.has_claims()) or (not event.shows_messages and notices.saved(session.db))
-    ):
+    is_unsettled = last == CLAIMED and session.has_claims()
+    if not (is_unsettled or (not event.shows_messages and notices.saved(session.db))):
         return Reply()
     from stilltrue.handlers.conversation import agent_notes
 

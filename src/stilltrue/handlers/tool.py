@@ -33,15 +33,15 @@ class Touched:
     It is None for a command that may have written anywhere.
     """
 
-    def __init__(self, call: ToolCall, earlier: list[str], folder: str, root: str) -> None:
+    def __init__(self, call: ToolCall, folder: str, root: str) -> None:
         self.paths = places.from_root(call.paths, folder, root)
         self.may_write = call.edits
         self.commands: list[str] = []
         self.affected: set[str] | None = None
-        if call.command or earlier:
+        if call.command or call.failed:
             from stilltrue.text.command_line import CommandLine
 
-            command = CommandLine(call.command, *earlier)
+            command = CommandLine(call.command, *call.failed.values())
             self.commands += command.keys()
             self.paths += places.from_root(places.operand_files(command.operands, folder), folder, root)
             if command.may_write:
@@ -61,14 +61,15 @@ def handle(event: Event) -> Reply:
         return Reply()  # Each prompt already says what is wrong.
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
-    call, failed = event.call, _take_failed(event.call, session)
+    call = event.call
+    _take_failed(call, session)
     folder = os.path.join(event.folder or settings.root, call.folder)
-    touched = Touched(call, failed, folder, settings.root)
+    touched = Touched(call, folder, settings.root)
     contexts = [_in_project(event, touched, settings, session)]
     for repo in routing.repos_inside(settings, [folder, *touched.paths[:_MOST_PLACED]]):
         # Under its own id, the call would count as served.
         call.id = call.id and f"{call.id} {repo.root}"
-        contexts.append(_in_project(event, Touched(call, failed, folder, repo.root), repo, session))
+        contexts.append(_in_project(event, Touched(call, folder, repo.root), repo, session))
     return Reply("\n".join(filter(None, contexts)))
 
 
@@ -81,13 +82,12 @@ def _in_project(event: Event, touched: Touched, settings: Settings, session: Ses
             catalog.close()
 
 
-def _take_failed(call: ToolCall, session: Session) -> list[str]:
-    """The failed commands that no call before this one has stood in for."""
+def _take_failed(call: ToolCall, session: Session) -> None:
+    """Keep only the failed commands that no call before this one has stood in for."""
     served = {key for record in session.records(_CAUGHT_UP) for key in record["calls"]}
-    new = {key: command for key, command in call.failed.items() if key not in served}
-    if new:
-        session.record(_CAUGHT_UP, calls=list(new))
-    return list(new.values())
+    call.failed = {key: command for key, command in call.failed.items() if key not in served}
+    if call.failed:
+        session.record(_CAUGHT_UP, calls=list(call.failed))
 
 
 def context_for(report: Report, touched: Touched) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from stilltrue.base import days
+from stilltrue.base.session import Session
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
@@ -38,9 +40,11 @@ class SearchCases(UseCases):
             ids = [hit.id for hit in hits[:limit]]
             notes, uncovered = index.notes_by_id(ids), {row.id: row.unchecked for row in index.rows(ids)}
         notes = self._context.checked(notes, uncovered)
-        injected.record_recall(
-            self._context.settings.private, [note.id for note in notes if note.verdict != "stale"]
-        )
+        if used := [note.id for note in notes if note.verdict != "stale"]:
+            # A recall belongs to no session, so each day's count as one.
+            Session(self._context.settings.private, "recall", days.today()).record(
+                injected.RECALLED, notes=used
+            )
         return notes
 
 

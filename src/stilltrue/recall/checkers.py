@@ -18,17 +18,6 @@ from stilltrue.note import Note
 Subject = tuple[Sequence[str], str, str]  # the specs of a note's checks, its scope and its id
 
 
-def with_results(note: Note, results: Sequence[Result], uncovered: Sequence[str] | None = None) -> Note:
-    """A note with what its checks found, and what they leave unchecked. That is `uncovered`, if they all ran."""
-    if uncovered is None or any(each.result == UNRUNNABLE for each in results):
-        from stilltrue.checks.derive import coverage  # Loading it takes a fifth of a `recall`.
-
-        uncovered = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
-    return note.but(
-        checks=tuple(results), verdict=verdict(results), unchecked=tuple(uncovered), held=what_held(results)
-    )
-
-
 class Checkers:
     """Without `commands`, no cmd check is started. What is not done within `seconds` is unrunnable."""
 
@@ -51,11 +40,17 @@ class Checkers:
 
     def check(self, notes: Sequence[Note], uncovered: Mapping[str, Sequence[str]] = {}) -> list[Note]:
         """The notes with their results and verdicts. `uncovered` has, by id, what the index says no check covers."""
+        checked = []
         found = self.run([(note.specs, note.scope, note.id) for note in notes])
-        return [
-            with_results(note, results, uncovered.get(note.id))
-            for note, results in zip(notes, found, strict=True)
-        ]
+        for note, results in zip(notes, found, strict=True):
+            left = uncovered.get(note.id)
+            if left is None or any(each.result == UNRUNNABLE for each in results):
+                from stilltrue.checks.derive import coverage  # Loading it takes a fifth of a `recall`.
+
+                left = coverage.unchecked(note.text, [*map(compile_check, note.specs)], results)
+            note = note.but(checks=tuple(results), unchecked=tuple(left))
+            checked.append(note.but(verdict=verdict(results), held=what_held(results)))
+        return checked
 
     def run(self, subjects: Sequence[Subject]) -> list[list[Result]]:
         """As `Checker.run_all`, in one batch for each checkout."""

@@ -144,16 +144,14 @@ class Delivery:
         return sorted(groups.items(), key=lambda item: not item[1][0].is_stale)
 
     def _pick(self, row: Row) -> Pick:
-        settings = self.catalog.settings
+        scopes, reviewed = self.catalog.settings.scopes, self.catalog.settings["review"]
         # An active note of an origin that waits for review is one that the person has approved.
-        origin = "user" if row.origin in settings["review"] else row.origin
+        origin = "user" if row.origin in reviewed else row.origin
         pick = Pick(row, _SPEAKERS.get(origin, "an unknown source"))
         pick.correction = self._corrections.get(row.id, "")
         if row.conflicts_with:
-            rivals = sorted(
-                self.catalog.rows(row.conflicts_with[:100]), key=lambda each: each.age, reverse=True
-            )
-            pick.rivals = [each for each in rivals if each.scope in settings.scopes]
+            rivals = [each for each in self.catalog.rows(row.conflicts_with[:100]) if each.scope in scopes]
+            pick.rivals = sorted(rivals, key=lambda each: each.age, reverse=True)
         return pick
 
     @cached_property

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Collection, Mapping
 
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict_table import Summary
-from stilltrue.config.harnesses import HARNESSES
+from stilltrue.config.harnesses import HARNESSES, Harness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +34,7 @@ class Injected:
 
     def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
         self.session = session
+        self._harness = HARNESSES.get(session.harness, Harness())
         self._agent = agent
         self._turn = turn
         self._read()
@@ -93,13 +93,12 @@ class Injected:
 
     def look_for_compaction(self, transcript: str | None, *, at_start: bool = False) -> None:
         """For a harness that tells no hook of an automatic compaction, but leaves a mark in its transcript."""
-        row = HARNESSES.get(self.session.harness)
-        if not (row and row.compaction_mark and transcript and os.path.isfile(transcript)):
+        if not (self._harness.compaction_mark and transcript and os.path.isfile(transcript)):
             return
         size = os.path.getsize(transcript)
         with open(transcript, "rb") as stream:
             stream.seek(size if at_start else self._scanned if self._scanned <= size else 0)
-            found = row.compaction_mark.encode() in stream.read()
+            found = self._harness.compaction_mark.encode() in stream.read()
         if found:
             self._record(COMPACTED)
         if found or at_start or abs(size - self._scanned) > _SCAN_STEP:
@@ -124,7 +123,7 @@ class Injected:
             self.lacks_instructions = False
         elif kind == _SCANNED:
             self._scanned = record["size"]
-        elif is_own and (kind == COMPACTED or (kind == "started" and self._forgets(record.get("source")))):
+        elif is_own and (kind == COMPACTED or record.get("source") in self._harness.forgetting_sources):
             self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
             # A session start gives both itself.
             self.lacks_opening = kind == COMPACTED
@@ -144,13 +143,3 @@ class Injected:
             self.spent += record.get("size", 0)
             self._passed_over.update(record.get("passed_over", ()))
         self.lacks_opening &= not record.get("opening")
-
-    def _forgets(self, source: object) -> bool:
-        row = HARNESSES.get(self.session.harness)
-        return bool(row and source in row.forgetting_sources)
-
-
-def record_recall(private: str, ids: list[str]) -> None:
-    """A recall belongs to no session, so each day's count as one."""
-    if ids:
-        Session(private, "recall", time.strftime("%Y-%m-%d")).record(RECALLED, notes=ids)

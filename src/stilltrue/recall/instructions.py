@@ -47,16 +47,13 @@ def how_to_search() -> str:
 
 def command(verb: str) -> str:
     """A command of ours, as the agent's shell can run it from any folder."""
-    path = executable().replace(os.sep, "/")
+    name = "stilltrue.exe" if os.name == "nt" else "stilltrue"
+    path = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), name)
+    if not os.path.isfile(path):  # It is installed beside the running program, or else beside its Python.
+        path = os.path.join(os.path.dirname(sys.executable), name)
+    path = path.replace(os.sep, "/")
     if not all(char.isalnum() or char in "/._-:+@" for char in path):
-        import shlex  # It loads `re`, and few paths need it.
+        import shlex  # Few paths need it.
 
         path = shlex.quote(path)
     return f"{path} {verb}"
-
-
-def executable() -> str:
-    """The `stilltrue` that is installed beside the running program, or else beside its Python."""
-    name = "stilltrue.exe" if os.name == "nt" else "stilltrue"
-    beside = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), name)
-    return beside if os.path.isfile(beside) else os.path.join(os.path.dirname(sys.executable), name)

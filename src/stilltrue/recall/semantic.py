@@ -1,17 +1,28 @@
-"""Search by meaning, for those who turn it on. Without the model, each function here finds nothing."""
+"""Search by meaning, for those who turn it on. The model is all-MiniLM-L6-v2, and without it nothing is found."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any
 
-from stilltrue.base import background
+from stilltrue.base import background, files
+from stilltrue.base.decoding import well_formed
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.recall import embeddings
 from stilltrue.store.index_read import Catalog, marks
 
+HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+_HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_HUB_FILES = ("onnx/model.onnx", "tokenizer.json")
+_LIBRARIES = ("onnxruntime", "tokenizers")
+_INSTALL = "Install stilltrue again with its extra: in its checkout, `pip install '.[semantic]'`."
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 2000
+_MODEL_BATCH = 32
 _BATCH = 256
 _VECTORS = "SELECT num, vector FROM search_vectors JOIN notes USING (num) WHERE scope IN ({}) AND model = ? ORDER BY 1"
 _MISSING = """
@@ -23,12 +34,53 @@ _SAVE = "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE
 _NEEDS_SEMANTIC = "`semantic_prompt` does nothing until `semantic` is true too."
 
 
+class Model:
+    """`signature` changes with the model's file, so that vectors of two models are never compared."""
+
+    def __init__(self, folder: str, signature: str) -> None:
+        import onnxruntime
+        import tokenizers
+
+        self.signature = signature
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(_weights(folder), options, ["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._tokenizer = tokenizers.Tokenizer.from_file(os.path.join(folder, "tokenizer.json")).compile()
+        self._shape = {"padding": tokenizers.Padding(), "truncation": tokenizers.Truncation(_MOST_TOKENS)}
+
+    def embed(self, texts: Sequence[str]) -> list[Any]:
+        """A unit vector for each text."""
+        # Texts of like length go together, since a batch is padded to its longest.
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+        vectors: dict[int, Any] = {}
+        for start in range(0, len(order), _MODEL_BATCH):
+            batch = order[start : start + _MODEL_BATCH]
+            vectors.update(zip(batch, self._run([texts[at] for at in batch]), strict=True))
+        return [vectors[at] for at in range(len(texts))]
+
+    def _run(self, texts: list[str]) -> Any:
+        import numpy
+
+        clean = [well_formed(text[:_MOST_CHARACTERS]) for text in texts]
+        encoded = self._tokenizer.encode_batch(clean, **self._shape)
+        ids = numpy.array([item.ids for item in encoded], "int64")
+        mask = numpy.array([item.attention_mask for item in encoded], "int64")
+        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0}
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0]
+        pooled = (states * mask[:, :, None]).sum(axis=1)
+        return pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True)
+
+
+_cached_model = lru_cache(maxsize=1)(Model)
+
+
 def problem(settings: Settings, *, fetch: bool = False) -> str | None:
     """Why search goes by words alone although `semantic` is on. `fetch` first downloads the usual model."""
     if not settings["semantic"]:
         return _NEEDS_SEMANTIC if settings["semantic_prompt"] else None
     try:
-        embeddings.load(settings, may_fetch=fetch)
+        _load(settings, may_fetch=fetch)
     except StilltrueError as error:
         return f"Semantic search is on but has no model, so search goes by words alone. {error.detail}"
     return None
@@ -75,8 +127,66 @@ def _embed_batch(catalog: Catalog) -> int:
     return len(missing)
 
 
-def _encoder(settings: Settings) -> embeddings.Model | None:
+def _encoder(settings: Settings) -> Model | None:
     try:
-        return embeddings.load(settings) if settings["semantic"] else None
+        return _load(settings) if settings["semantic"] else None
     except StilltrueError:
         return None  # `doctor` names the cause.
+
+
+def _load(settings: Settings, *, may_fetch: bool = False) -> Model:
+    """Raises StilltrueError("no-model"), with what to do. A model that the person has named is never fetched."""
+    folder = os.path.join(settings.cache, "models.d", "all-MiniLM-L6-v2")
+    if named := settings["semantic_model"]:
+        folder = os.path.join(os.path.dirname(settings.config), os.path.expanduser(named))
+    elif may_fetch:
+        fetch(folder)
+    _need(*_LIBRARIES)
+    if not _is_there(folder):
+        raise StilltrueError(
+            "no-model",
+            f"{folder} lacks model.onnx or tokenizer.json. Put them there, or leave `semantic_model` "
+            "empty and run `stilltrue config set semantic true` to fetch them.",
+        )
+    try:
+        return _cached_model(folder, files.signature(_weights(folder)))
+    except Exception as error:  # Both libraries raise bare exceptions for a damaged file.
+        raise StilltrueError(
+            "no-model",
+            f"The model in {folder} does not load ({error}). Delete or replace that folder, and run "
+            "`stilltrue config set semantic true`.",
+        ) from error
+
+
+def _weights(folder: str) -> str:
+    """The ONNX file: at the top of the folder, or where the hub's layout has it."""
+    top = os.path.join(folder, "model.onnx")
+    return top if os.path.isfile(top) else os.path.join(folder, "onnx", "model.onnx")
+
+
+def fetch(folder: str) -> None:
+    """Download the model. This is the only network request that recall ever makes."""
+    _need(*_LIBRARIES, "huggingface_hub")
+    if _is_there(folder):
+        return
+    from huggingface_hub import hf_hub_download
+
+    try:
+        for name in _HUB_FILES:
+            hf_hub_download(HUB_NAME, name, revision=_HUB_REVISION, local_dir=folder)
+    except Exception as error:  # The hub's client has no common base for its failures.
+        raise StilltrueError(
+            "no-model",
+            f"Could not fetch {HUB_NAME} ({type(error).__name__}: {error}). Try again, or name a folder "
+            "that holds it with `stilltrue config set semantic_model FOLDER`.",
+        ) from error
+
+
+def _is_there(folder: str) -> bool:
+    return os.path.isfile(_weights(folder)) and os.path.isfile(os.path.join(folder, "tokenizer.json"))
+
+
+def _need(*libraries: str) -> None:
+    missing = [name for name in libraries if not find_spec(name)]
+    if missing:
+        raise StilltrueError("no-model", f"It needs {' and '.join(missing)}. {_INSTALL}")

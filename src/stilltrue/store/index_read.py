@@ -93,7 +93,7 @@ class Catalog:
         if not os.path.exists(settings.index):
             return None
         try:
-            return cls._over(sqlite3.connect(settings.index, timeout=1, isolation_level=None), settings)
+            return cls._over(settings.index, settings)
         except sqlite3.OperationalError as error:
             log = settings.index + "-wal"
             has_log = os.path.exists(log) and os.path.getsize(log) > 0
@@ -101,12 +101,11 @@ class Catalog:
                 raise
         # Even a reader makes two files beside the database. With nothing in the log, it can do without them.
         path = settings.index.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-        return cls._over(
-            sqlite3.connect(f"file:{path}?immutable=1", uri=True, isolation_level=None), settings
-        )
+        return cls._over(f"file:{path}?immutable=1", settings, is_uri=True)
 
     @classmethod
-    def _over(cls, db: Connection, settings: Settings) -> Catalog | None:
+    def _over(cls, path: str, settings: Settings, *, is_uri: bool = False) -> Catalog | None:
+        db = sqlite3.connect(path, timeout=1, isolation_level=None, uri=is_uri)
         try:
             if db.execute("PRAGMA user_version").fetchone()[0] == VERSION:
                 return cls(db, settings)

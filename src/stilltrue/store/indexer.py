@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from stilltrue.base.lookahead import Lookahead
 from stilltrue.note import Note, text_hash
-from stilltrue.store import conflicts, place_keys, places
+from stilltrue.store import conflicts, place_keys
 from stilltrue.store.index_read import VERSION, Catalog, Row, marks
 from stilltrue.store.index_stamp import STAMP
 from stilltrue.store.search import write
@@ -47,7 +47,9 @@ class IndexEntry(NamedTuple):
 def blank_index() -> Connection:
     """The tables and word lists that every index starts as a copy of."""
     db = connect(":memory:", isolation_level=None, check_same_thread=False)
-    db.executescript(";".join(("BEGIN IMMEDIATE", _SCHEMA, conflicts.SCHEMA, places.SCHEMA, write.SCHEMA)))
+    db.executescript(
+        ";".join(("BEGIN IMMEDIATE", _SCHEMA, conflicts.SCHEMA, place_keys.SCHEMA, write.SCHEMA))
+    )
     db.executemany("INSERT INTO search_words VALUES (?, ?)", write.compile_labels().items())
     db.execute(f"PRAGMA user_version = {VERSION}")
     db.execute(f"PRAGMA application_id = {STAMP}")

@@ -56,6 +56,12 @@ _OWNER = re.compile(r"\.|::|#")
 _BOLD = r"(?<!/)\*\*(?!/)"
 _BOLD_FOLDER = r"(?<![\w/*])\*\*([\w.@-][\w.@/-]*/)\*\*"  # which ends as a glob does
 _GLOB_IN_TEXT = r"(?<![\w*/.-])(?:[\w.@-]+/|\*\*?/)*[\w.-]*\*[\w.*{},/-]*"
+SCHEMA = """
+CREATE TABLE places(
+    key TEXT, scope TEXT, num INTEGER, pattern TEXT, weight REAL, PRIMARY KEY(key, scope, num, pattern)
+) WITHOUT ROWID;
+CREATE INDEX places_num ON places(num)
+"""
 
 
 class TextPlaces(NamedTuple):

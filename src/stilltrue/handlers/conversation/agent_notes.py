@@ -40,7 +40,7 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
     sessions.pop(session.key, None)
     sessions[session.key] = pending.facts_of(settings, event, headless=event.headless)
     working = claims.open_turns(session.db, TURN).keys() - {session.key}
-    conversation = Conversation(hook_context(settings, by_agent=False), session)
+    conversation = Conversation(hook_context(settings), session)
     witness = cache(lambda key: _witness(key, sessions[key]))
     for claim in claims.waiting(session.db):
         keys = [key for key in sessions if key in claim.sessions or key in list(sessions)[-_LATEST_SESSIONS:]]
@@ -82,11 +82,11 @@ def _witness(key: str, facts: dict[str, Any]) -> Witness:
 def _settle(
     conversation: Conversation, claim: AgentWrite, maker: Witness | None, settings: Settings
 ) -> Note | None:
-    result = confirmation.settle(hook_context(settings, by_agent=False), claim, maker)
+    result = confirmation.settle(hook_context(settings), claim, maker)
     if claims.remove(conversation.session.db, claim) and result:
         conversation.for_person.clear()
         _report(conversation, result)
-        notices.post_saved(settings.private, "\n".join(conversation.for_person))
+        notices.post_as(notices.SAVED, settings.private, "\n".join(conversation.for_person))
     return result.note if result else None
 
 

@@ -59,7 +59,7 @@ def _show(conversation: Conversation, items: list[Item], heading: str) -> None:
             sides = {note.id: text_hash(note.text) for note in (item.note, item.other) if note}
             for note_id in sides if item.kind == "conflict" else [item.note.id]:
                 shown.setdefault(note_id, {}).update(sides)
-    conversation.session.record(LISTED, nth=conversation.nth, notes=listed, shown=shown)
+    conversation.session.record(LISTED, notes=listed, shown=shown)
     if left_out:
         lines.append(f"{left_out} more will be listed once these are decided.")
     if listed:
@@ -253,7 +253,7 @@ def _refuse_reworded(conversation: Conversation, notes: list[Note]) -> None:
 
 
 def _listed(conversation: Conversation) -> list[Note]:
-    listed = conversation.earlier.latest(LISTED, in_last_turn=True)["notes"]
+    listed = conversation.earlier.latest(LISTED, turns_ago=0)["notes"]
     with conversation.context.reading() as store:
         notes = [note for note in map(store.get, listed) if note and note.status == "proposed"]
     if not notes:

@@ -49,7 +49,7 @@ def put_back(conversation: Conversation, note_id: str) -> None:
 
 
 def _the_last(conversation: Conversation, request: forget.ForgetRequest) -> None:
-    changed = conversation.earlier.latest(CHANGED, in_last_turn=True)["notes"]
+    changed = conversation.earlier.latest(CHANGED, turns_ago=1)["notes"]
     said = [note_id for note_id, action in changed.items() if action in ("saved", "repeated", "replaced")]
     if request.moves_on and not said:
         return

@@ -37,8 +37,7 @@ _NOT_AGAIN = (
 
 
 def answer(event: Event, settings: routing.Settings, session: Session, asked: Asked) -> Reply:
-    context = hook_context(settings, by_agent=asked.by_agent)
-    conversation = Conversation(context, session, begins_turn=not asked.command)
+    conversation = Conversation(hook_context(settings, by_agent=asked.by_agent), session)
     if asked.off_record:
         session.record(PRIVATE, marks=asked.private_marks)
         conversation.tell(
@@ -65,7 +64,7 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
     return Reply("\n".join(conversation.for_agent), "\n".join(conversation.for_person))
 
 
-def hook_context(settings: routing.Settings, *, by_agent: bool) -> Context:
+def hook_context(settings: routing.Settings, *, by_agent: bool = False) -> Context:
     context = Context(settings.folder or os.path.expanduser("~"), settings.profile, agent=by_agent)
     context = context.under(settings)
     context.lock_seconds = _LOCK_SECONDS

@@ -21,21 +21,16 @@ _LONGEST_QUOTE = 300
 
 
 class Turns:
-    """The session so far, which "that", "all" and "why" refer to. A typed command begins no turn.
-
-    A request is served before its turn is recorded, so its records name their turn as `nth`. `last` is the latest.
-    """
+    """The session so far, which "that", "all" and "why" refer to. A typed command begins no turn."""
 
     def __init__(self, session: Session) -> None:
         self._records: list[tuple[int, dict[str, Any]]] = []
-        count, at_start = 0, False
+        self._turn, at_start = 0, False
         for record in session.records():
-            count += record["kind"] == TURN
+            self._turn += record["kind"] == TURN
             at_start = record["kind"] == "started" or (at_start and record["kind"] != TURN)
-            nth = record.get("nth", count)
             if not record.get("agent"):
-                self._records.append((nth, {**record, "at_start": True} if at_start else record))
-        self.last = count
+                self._records.append((self._turn, {**record, "at_start": True} if at_start else record))
 
     def last_given(self) -> list[dict[str, Any]]:
         """The records of the latest turn that brought any note, or else those of session start."""
@@ -43,9 +38,9 @@ class Turns:
         latest = [(nth, each.get("at_start")) for nth, each in found[-1:]]
         return [each for nth, each in found if (nth, each.get("at_start")) in latest]
 
-    def latest(self, kind: str, *, in_last_turn: bool = False) -> dict[str, Any]:
+    def latest(self, kind: str, *, turns_ago: int | None = None) -> dict[str, Any]:
         """The newest record of a kind. Its `notes` say what was CHANGED of each, or which revision was LISTED."""
-        wanted = (each for nth, each in self._records[::-1] if nth == self.last or not in_last_turn)
+        wanted = (each for nth, each in self._records[::-1] if turns_ago in (None, self._turn - nth))
         return next((each for each in wanted if each["kind"] == kind), {"notes": {}})
 
     def revision_shown(self, note_id: str) -> str | None:
@@ -58,16 +53,15 @@ class Turns:
 
 
 class Conversation:
-    """`earlier` is the session before this request, and `nth` the turn that its own records belong to."""
+    """`earlier` is the session before this request."""
 
-    def __init__(self, context: Context, session: Session, *, begins_turn: bool = False) -> None:
+    def __init__(self, context: Context, session: Session) -> None:
         self.context = context
         self.notes = NoteCases(context)
         self.review = ReviewCases(context)
         self.overview = OverviewCases(context)
         self.session = session
         self.earlier = Turns(session)
-        self.nth = self.earlier.last + begins_turn
         self.for_person: list[str] = []
         self.for_agent: list[str] = []
         self._changes: list[tuple[Note, str]] = []
@@ -84,7 +78,7 @@ class Conversation:
             self._changes += changes
             done = {note.id: action for note, action in self._changes}
             revisions = {note.id: note.revision for note, _ in self._changes}
-            self.session.record(CHANGED, nth=self.nth, notes=done, revisions=revisions)
+            self.session.record(CHANGED, notes=done, revisions=revisions)
 
 
 def named(note: Note, *, whole: bool = False) -> str:
