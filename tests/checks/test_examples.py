@@ -23,6 +23,7 @@ FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "
         ("python\nsmall = compress_schema(big)", {"shop/util.py": ""}, True),
         ("python\n# not compress_schema(big)", {"shop/util.py": ""}, False),
         ("python\ndef compress_schema(): ...\ncompress_schema()", {"shop/util.py": ""}, False),
+        ("ts\nexport { compress_schema } from './a'", {"shop/util.py": ""}, False),
         ("ts\nuseMemo(() => 1)", {"cart.ts": None}, False),
         ("ts\ninterface Cart {\n  lineCount: number\n}", {"cart.ts": "export interface Cart {}"}, True),
         ("sh\npython -m shop.util", {"shop/util.py": None}, True),

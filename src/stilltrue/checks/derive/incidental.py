@@ -103,7 +103,9 @@ def _names(block: str, ending: str) -> Iterator[Mention]:
     for word in re.finditer(_USED, block[:_READ]):
         *_, name = parts = source.parts(word[0])
         line = block.count("\n", 0, word.start()) + 1
-        uses = {each.use for each in file.occurrences(name) if each.line == line}
+        # What an example exports only shows a form.
+        here = (each for each in file.occurrences(name) if each.line == line)
+        uses = {each.use for each in here if not each.context.startswith("export {")}
         if own.isdisjoint(parts) and uses & ({Use.CODE, Use.UNKNOWN} if word[1] else {Use.IMPORT}):
             told = word[0] if names.is_distinctive(name) else parts[0]  # the type of `OrderQueue.new`
             yield Mention(told, word.start(), word.start() + len(told), kind="name")
