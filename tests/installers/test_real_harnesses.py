@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from stilltrue.base import files
 from stilltrue_installers import deny_rules
 from stilltrue_installers.install import install
 from stilltrue_installers.machine import Machine
@@ -27,7 +26,7 @@ def box(tmp_path):
 def machine(box):
     """None of the executables exist here, as after `pip uninstall`."""
     protected = (box.home / "config/config.toml", box.root / "data/*/private/**")
-    return Machine(box.root / "gone", protected, box.root / "state", files.write, box.home, box.env)
+    return Machine(box.root / "gone", protected, box.root / "state", box.home, box.env)
 
 
 @pytest.mark.parametrize("harness", ["copilot", "pi"])
