@@ -20,11 +20,13 @@ _LEAST_WORDS = 3  # of a body: `pass`, `return None` or `= 50` could be anything
 
 def explain(absences: list[Absence], tree: Worktree) -> None:
     """Adds what history shows to each one's detail. A rename also settles a doubt."""
+    # A session start needs time afterwards to record what it found, or the next one would do all this again.
+    stop = (time.monotonic() + tree.deadline) / 2
     versions = tree.listing.versions({absence.path for absence in absences}, "HEAD")
     text = tree.listing.objects.text
     moves = renames.find({absence.path for absence in absences if not tree.exists(absence.path)}, tree)
     for absence in absences:
-        if time.monotonic() > tree.deadline:
+        if time.monotonic() > stop:
             return
         symbol, path = absence.check.owner or absence.check.subject, absence.path
         changes = versions.get(path, [])[:_VERSIONS]
