@@ -24,7 +24,7 @@ def can_ask() -> bool:
 
 
 def report(data: object) -> None:
-    """Print `data` if `--json` was given, which also silences `say` and `table`. Objects give their `to_json()`."""
+    """Print `data` if `--json` was given, which also silences `say` and `table`. Records give their fields."""
     if wants_json():
         print_json(data)
 
@@ -80,6 +80,8 @@ def show_progress(done: int, total: int) -> None:
 def _jsonable(data: object) -> object:
     if hasattr(data, "to_json"):
         return data.to_json()
+    if hasattr(data, "_asdict"):
+        data = data._asdict()
     if isinstance(data, dict):
         return {key: _jsonable(value) for key, value in data.items()}
     return [_jsonable(item) for item in data] if isinstance(data, list | tuple) else data

@@ -57,10 +57,6 @@ class Dream(NamedTuple):
     changes: list[DreamChange]
     undone: bool = False
 
-    def to_json(self) -> dict[str, Any]:
-        changes = [change._asdict() for change in self.changes]
-        return {"id": self.id, "date": self.date, "undone": self.undone, "changes": changes}
-
     def summary(self) -> str:
         """Such as "2 merged, 1 retired"."""
         counts = Counter(change.action for change in self.changes)

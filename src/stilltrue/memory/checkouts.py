@@ -18,9 +18,6 @@ class CheckoutFolder(NamedTuple):
     id: str
     path: str
 
-    def to_json(self) -> dict[str, object]:
-        return self._asdict()
-
 
 class Saved(NamedTuple):
     """`clashes` has the ids of notes that had changed meanwhile, and `unsaved` why a file was not taken."""
@@ -30,9 +27,6 @@ class Saved(NamedTuple):
     notes: list[Note]
     clashes: list[str]
     unsaved: dict[str, str]
-
-    def to_json(self) -> dict[str, object]:
-        return {**self._asdict(), "notes": [note.to_json() for note in self.notes]}
 
 
 class CheckoutCases(UseCases):

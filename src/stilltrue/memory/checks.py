@@ -27,9 +27,6 @@ class PlannedCheck(NamedTuple):
     folder: str
     obstacle: str
 
-    def to_json(self) -> dict[str, object]:
-        return self._asdict()
-
 
 class CheckCases(UseCases):
     def verify(

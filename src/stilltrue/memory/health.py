@@ -36,9 +36,6 @@ class HealthFinding(NamedTuple):
     status: _Status
     detail: str
 
-    def to_json(self) -> dict[str, str]:
-        return self._asdict()
-
 
 class HealthCases(UseCases):
     def health(self, *, fix: bool = False) -> list[HealthFinding]:

@@ -29,9 +29,6 @@ class Purged(NamedTuple):
     remains: list[str]
     advice: str
 
-    def to_json(self) -> dict[str, object]:
-        return self._asdict()
-
 
 class PurgeCases(UseCases):
     def purge(self, id: str, *, confirm: Callable[[Note], bool] | None = None) -> Purged:

@@ -30,9 +30,6 @@ class Shared(NamedTuple):
     diff: str
     kept: str
 
-    def to_json(self) -> dict[str, object]:
-        return self._asdict()
-
 
 class ShareCases(UseCases):
     def share(

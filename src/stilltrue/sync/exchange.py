@@ -42,9 +42,6 @@ class Synced(NamedTuple):
     clashes: list[str]
     withheld: list[str]
 
-    def to_json(self) -> dict[str, object]:
-        return self._asdict()
-
 
 def locked(
     private: str, name: str = "sync", seconds: float = _LOCK_SECONDS

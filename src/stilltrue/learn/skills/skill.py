@@ -33,9 +33,6 @@ class Skill(NamedTuple):
     reasons: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
 
-    def to_json(self) -> dict[str, object]:
-        return {**self._asdict(), "reasons": list(self.reasons), "sources": list(self.sources)}
-
 
 class SkillFile(NamedTuple):
     text: str
