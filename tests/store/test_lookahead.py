@@ -27,11 +27,13 @@ def test_the_other_process_answers_for_the_texts_that_it_was_given(monkeypatch):
     assert [ahead.call(expandvars, text) for text in ("$WHEN", "$WHEN!")] == ["early", "late!"]
 
 
-@pytest.mark.parametrize("starts", [True, False])
-def test_an_import_is_screened_and_indexed_whether_or_not_the_process_starts(
-    memory, project, monkeypatch, starts
-):
-    if not starts:
+@pytest.mark.parametrize("fate", ["works", "never starts", "dies", "prints noise"])
+def test_an_import_is_screened_and_indexed_whatever_the_process_does(memory, project, monkeypatch, fate):
+    if fate == "dies":
+        monkeypatch.setattr(lookahead, "_PROGRAM", "raise SystemExit(1)")
+    elif fate == "prints noise":
+        monkeypatch.setattr(lookahead, "_PROGRAM", 'print(end="!", flush=True)' + lookahead._PROGRAM)
+    elif fate == "never starts":
         monkeypatch.setattr(sys, "executable", str(project / "no-python"))
     write_files(project, {"notes.md": "".join(f"- {text}\n" for text in TEXTS)})
     notes = memory.import_notes(project / "notes.md").notes

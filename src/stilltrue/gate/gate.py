@@ -92,8 +92,8 @@ class Gate:
         """Before many notes are added, so that another core reads them for the screen and the index."""
         texts = [text for text in texts if len(text) <= fields.MAX_TEXT]
         if len(texts) >= lookahead.FEWEST_TEXTS:
-            # This process reads the first two thirds for their claims meanwhile, and needs the screen next.
-            last = texts[len(texts) * 2 // 3 :]
+            # This process reads the first half for their claims meanwhile, and needs the screen next.
+            last = texts[len(texts) // 2 :]
             self.store.lookahead.start({claims: last, screen: texts, places_in: texts, conflict_keys: texts})
 
     def amend(self, old: Note, new: Note, by: str, *, needs_review: bool = False) -> Note:
