@@ -15,6 +15,7 @@ from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
+_CHANGED = "but its lines have changed since this was written"
 _HOME = r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]"
 
 
@@ -26,11 +27,14 @@ class Check:
     # The keys of its one-line spec, in order, each with the field that holds it.
     keys: ClassVar[Mapping[str, str]] = {}
     required: ClassVar[tuple[str, ...]] = ()
+    subject_field: ClassVar[str] = "path"
     needs_trust: ClassVar[bool] = False
     follows_renames: ClassVar[bool] = True
 
     path: str = ""
     repo: str = ""
+    line: int = 0
+    takes: tuple[str, ...] = ()  # the parameters that the text gives a function, or the items of a list
     derived: bool = False  # from a note's text, rather than declared
     machine: str = ""  # the only one on which its path means anything
     seen: str = ""  # where its subject existed: a commit or, if it was not committed, one checkout
@@ -69,10 +73,8 @@ class Check:
         """As `run`, but an error in reading `path` is raised."""
         raise NotImplementedError
 
-    def passed(self, detail: str, *also_read: str, changed: bool = False) -> Result:
-        if changed:
-            detail += ", but its lines have changed since this was written"
-        result = Result(self.kind, PASSED, detail, reason=Reason.CHANGED if changed else Reason.FOUND)
+    def passed(self, detail: str, *also_read: str) -> Result:
+        result = Result(self.kind, PASSED, detail)
         result.files = list(dict.fromkeys((*self.files, *also_read)))
         return result
 
@@ -114,7 +116,7 @@ class Check:
     @property
     def subject(self) -> str:
         """The name, value or path that it is about."""
-        return self.path
+        return str(getattr(self, self.subject_field))
 
     @property
     def owner(self) -> str:
@@ -122,14 +124,9 @@ class Check:
         return ""
 
     @property
-    def terms(self) -> tuple[str, ...]:
-        """A claim that it covers ends in one of these. With none, any claim may be covered."""
-        return tuple(filter(None, (self.owner, self.subject)))
-
-    @property
-    def parameters(self) -> tuple[str, ...]:
-        """The parameters of a function that it covers."""
-        return ()
+    def gist(self) -> tuple[object, ...]:
+        """What it states, wherever that is borne out."""
+        return self.kind, self.owner, self.subject, self.line, self.takes
 
     @property
     def file_name(self) -> str:
@@ -201,7 +198,7 @@ class Absence:
 
     def failed(self) -> Result:
         if self.is_only_changed:
-            return self.check.passed(f"{self.path} has the cited line", changed=True)
+            return self.check.passed(f"{self.path} has the cited line, {_CHANGED}")
         if self.doubt:
             return self.excused(self.doubt)
         detail = f"{self.path} was renamed to {self.moved_to}" if self.moved_to else self.detail

@@ -32,14 +32,8 @@ _SHOWS = {
 
 
 class Reason:
-    """Why a check came out as it did. Code decides by this; a result's `detail` is only for reading."""
+    """Why a check is unrunnable. Code decides by this; a result's `detail` is only for reading."""
 
-    # Passed
-    FOUND = "found"
-    CHANGED = "changed"  # it is there, with other lines than when the note was written
-    # Failed
-    MISSING = "missing"
-    # Unrunnable
     IN_DOUBT = "in-doubt"  # it is not where it was, yet may not be lost
     OUT_OF_TIME = "out-of-time"
     UNTRUSTED = "untrusted"
@@ -47,9 +41,6 @@ class Reason:
     ALREADY_STALE = "already-stale"  # it failed before the ref of `audit --since` too
     NO_HISTORY = "no-history"  # only git's history could say, and it is missing
     UNAVAILABLE = "unavailable"  # the check is malformed, or what it is about cannot be read here
-
-
-_USUAL_REASON = {PASSED: Reason.FOUND, FAILED: Reason.MISSING, UNRUNNABLE: Reason.UNAVAILABLE}
 
 
 class Result:
@@ -64,7 +55,7 @@ class Result:
     ) -> None:
         self.kind = kind
         self.result = result
-        self.reason = reason or _USUAL_REASON[result]
+        self.reason = reason
         self.detail = detail
         self.moved_to = self.now = moved_to
         self.subject = subject

@@ -42,12 +42,12 @@ def _next_version(note: Note, results: Sequence[Result], root: str) -> Note | No
     if not corrections:
         return None
     text = applied(note.text, (edit for each in corrections for edit in each.edits))
-    derived = {_gist(check): check for check in map(spec.compile_check, Deriver(root).derive(text))}
+    derived = {check.gist: check for check in map(spec.compile_check, Deriver(root).derive(text))}
     anchor, replaced = Anchor(root, root), {}
     for old, new, _ in corrections:
-        if old.derived and _gist(new) not in derived:
+        if old.derived and new.gist not in derived:
             return None  # the new text does not say what it was meant to
-        replaced[old] = derived[_gist(new)] if old.derived else anchor.anchored(new)
+        replaced[old] = derived[new.gist] if old.derived else anchor.anchored(new)
     specs = []
     for written, result in zip(note.specs, note.checks, strict=True):
         old = spec.compile_check(written)
@@ -60,10 +60,6 @@ def _next_version(note: Note, results: Sequence[Result], root: str) -> Note | No
     for old, new, _ in corrections:
         paths = tuple(rebased(path, old.path, new.path) for path in paths)
     return note.but(text=text, specs=tuple(dict.fromkeys(specs)), paths=paths)
-
-
-def _gist(check: Check) -> tuple[object, ...]:
-    return check.kind, check.terms, getattr(check, "line", 0)
 
 
 def _is_reworded(check: Check, old: str, new: str) -> bool:

@@ -9,20 +9,14 @@ from dataclasses import replace
 from stilltrue.checks import generated
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.listing import Listing
-from stilltrue.checks.result import (
-    STALE,
-    UNRUNNABLE,
-    UNVERIFIABLE,
-    Result,
-    Unrunnable,
-)
+from stilltrue.checks.result import STALE, UNRUNNABLE, UNVERIFIABLE, Result, Unrunnable
 from stilltrue.config import agent_files, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import git_root
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.text import globs
 from stilltrue.transfer import mends
-from stilltrue.transfer.findings import LONGEST_LINE, TOOL_FOLDER, Finding, is_too_long, judge
+from stilltrue.transfer.findings import LONGEST_LINE, TOOL_FOLDER, Finding, is_too_long
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.formats.entry import MarkdownEntry
 from stilltrue.transfer.mends import Mend
@@ -36,26 +30,13 @@ def audit(
     """Audit files and folders, named from `folder`; with none, the project that holds `folder`."""
     entries, findings = _read(paths, folder, exclude)
     for root, own in entries.items():
-        cuts = {
-            file: cut for file in {entry.file for entry in own} if (cut := loaded_files.cut_in(file, root))
-        }
-        checker = Checker(root, [])
-        for each in judge(own, root, since=since):
-            _note_obstacles(each, checker)
-            is_cut = each.file in cuts and each.line >= cuts[each.file][0]
-            remark = cuts.pop(each.file)[1] if is_cut else ""
+        cuts = {file: loaded_files.cut_in(file, root) for file in {entry.file for entry in own}}
+        for each in mends.judged(own, Checker(root, []), since):
+            remark = ""
+            if (cut := cuts[each.file]) and each.line >= cut[0]:
+                remark, cuts[each.file] = cut[1], None
             findings.append(replace(each, file=_shown(each.file, folder), remark=remark))
     return findings
-
-
-def _note_obstacles(finding: Finding, checker: Checker) -> None:
-    """Says of each move or rename that `fix` will not follow why not, and withdraws it."""
-    proven = [each for each in finding.checks if each.is_proven and each.now]
-    reasons = [mends.obstacle(finding.file, each, finding, checker) for each in proven]
-    for result, reason in zip(proven, reasons, strict=True):
-        if reason:
-            result.detail += f" (--fix leaves it: {reason})"
-            result.now = ""
 
 
 def fix(
@@ -70,7 +51,7 @@ def fix(
         (each, checker)
         for root, entries in _read(paths, folder, exclude)[0].items()
         for checker in [Checker(root, [])]
-        for each in judge(entries, root, since=since)
+        for each in mends.judged(entries, checker, since)
         if each.verdict == STALE
     ]
     planned = (mend for each, checker in stale for mend in mends.planned(each.file, each, checker))

@@ -18,7 +18,6 @@ from stilltrue.checks.derive import claims, coverage, figures, incidental, not_f
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, readings
-from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import (
     FAILED,
@@ -184,17 +183,12 @@ class _File:
     def word(self, entry: MarkdownEntry, passage: Passage, readings: Readings) -> Word:
         """With the number and the text of the line that it is on."""
         start = readings[0].start
-        if entry.form == "block":
-            at = entry.text.count("\n", 0, start)
-            return Word(
-                readings, passage, self.path, self.modified, entry.line + at, line_at(entry.text, start)
-            )
         number = entry.line + bisect_right(entry.breaks, start)
-        if entry.form == "note":
+        if entry.form in ("block", "note"):
             number += entry.text.count("\n", 0, start)
-        return Word(
-            readings, passage, self.path, self.modified, number, "".join(self.lines[number - 1 : number])
-        )
+        in_file = "".join(self.lines[number - 1 : number])
+        line = line_at(entry.text, start) if entry.form == "block" else in_file
+        return Word(readings, passage, self.path, self.modified, number, line)
 
 
 def _parts(entry: MarkdownEntry, file: _File, root: str) -> list[_Part]:
@@ -268,9 +262,7 @@ def _relative(claim: Mention, root: str) -> Mention:
 
 def _checks(part: _Part) -> list[tuple[Check, Word | None]]:
     # A link names its file twice: by its name, and by its path. Each line is corrected or ignored by itself.
-    derived = {(word.line, *_identity(check)): (check, word) for word in part.words if (check := word.check)}
+    derived = {
+        (word.line, check.path, check.gist): (check, word) for word in part.words if (check := word.check)
+    }
     return [*((check, None) for check in part.declared), *derived.values()]
-
-
-def _identity(check: Check) -> tuple[object, ...]:
-    return check.path, check.line if isinstance(check, FileCheck) else 0, check.terms

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from stilltrue.checks.checker import Checker
 from stilltrue.checks.derive.correction import Correction, Unproven, applied, attempt, correction, followed
 from stilltrue.checks.derive.scanner import mentions
-from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.result import FAILED, PASSED, Result
 from stilltrue.errors import StilltrueError
-from stilltrue.transfer.findings import Finding, bases_of
-from stilltrue.transfer.formats.entry import read_text
+from stilltrue.transfer.findings import Finding, bases_of, judge
+from stilltrue.transfer.formats.entry import MarkdownEntry, read_text
 from stilltrue.transfer.project_file import ProjectFile, save_all
 
 
@@ -29,11 +28,20 @@ class Mend(NamedTuple):
         return self._replace(before=self.after, after=self.before)
 
 
+def judged(entries: Sequence[MarkdownEntry], checker: Checker, since: str | None) -> Iterator[Finding]:
+    """The findings. A move or a rename that may not be followed is withdrawn, and its result says why."""
+    for finding in judge(entries, checker.root, since=since):
+        proven = (each for each in finding.checks if each.is_proven and each.now)
+        for result, reason in [(each, _obstacle(each, finding, checker)) for each in proven]:
+            if reason:
+                result.detail += f" (--fix leaves it: {reason})"
+                result.now = ""
+        yield finding
+
+
 def planned(path: str, finding: Finding, checker: Checker) -> list[Mend]:
-    """What git and the parser prove, for each line that it makes wholly right. Nothing is written."""
-    proven = [each for each in finding.checks if each.is_proven and each.now]
-    whole = [each for each in proven if not obstacle(path, each, finding, checker)]
-    return _mends(path, whole, finding.checks, checker)
+    """What git and the parser prove of a finding from `judged`. Nothing is written."""
+    return _mends(path, [each for each in finding.checks if each.is_proven], finding.checks, checker)
 
 
 def suggested(path: str, finding: Finding, checker: Checker) -> Iterator[Mend]:
@@ -43,10 +51,10 @@ def suggested(path: str, finding: Finding, checker: Checker) -> Iterator[Mend]:
             yield from _mends(path, [result], finding.checks, checker)
 
 
-def obstacle(path: str, result: Result, finding: Finding, checker: Checker) -> str:
+def _obstacle(result: Result, finding: Finding, checker: Checker) -> str:
     """Why the edits that follow this result and the others of its line could leave that false. Empty if not."""
-    line = "".join(read_text(path).split("\n")[result.line - 1 : result.line])
-    results, bases = finding.checks, bases_of(path, checker.root)
+    line = "".join(read_text(finding.file).split("\n")[result.line - 1 : result.line])
+    results, bases = finding.checks, bases_of(finding.file, checker.root)
     try:
         attempt(line, result, results, checker.tree, bases)
     except Unproven as reason:
@@ -61,7 +69,7 @@ def obstacle(path: str, result: Result, finding: Finding, checker: Checker) -> s
         return "the line would still be wrong"
     if any(term in line for term in finding.not_found):
         return "the line also cites what is not found"
-    checked = {str(each.check.line) for each in results if isinstance(each.check, FileCheck)}
+    checked = {str(each.check.line) for each in results if each.check}
     if any(each.line not in ("", "1", *checked) for each in mentions(line)):
         return "the line has a line number that cannot be checked"
     return ""

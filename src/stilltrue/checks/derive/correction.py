@@ -163,7 +163,7 @@ def _is_what_is_meant(text: str, cited: list[str], others: Sequence[Result]) -> 
 
 
 def _citations(text: str, check: Check) -> list[Mention]:
-    line = str(check.line or "") if isinstance(check, FileCheck) else ""
+    line = str(check.line or "")
     return [mention for mention in mentions(text) if mention.names_path(check.path) and mention.line == line]
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Check
@@ -35,10 +33,10 @@ def unchecked(text: str, checks: Sequence[Check], results: Sequence[Result] = ()
 def uncovered(
     text: str, stated: Sequence[Mention], checks: Sequence[Check], *, is_prose: bool = True
 ) -> tuple[str, ...]:
-    covered = _covered(stated, checks)
+    covered = [claim for claim in stated if any(check.covers(claim) for check in checks)]
     given = {claim.given_at for claim in covered if claim.given}
     starts = {claim.start for claim in covered} | given
-    takes = {name for check in checks for name in check.parameters}
+    takes = {name for check in checks for name in check.takes}
     terms: list[tuple[int, str]] = []
     spoken_for = {at for claim in covered for at in range(claim.start, claim.end)} | given
 
@@ -72,26 +70,6 @@ def uncovered(
             terms += [(found.start(), found[0]) for found in left]
     terms.sort(key=lambda term: term[0])
     return tuple(dict.fromkeys(term for _, term in terms if len(term) <= _LONGEST))[:_LISTED]
-
-
-def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
-    """Each claim is compared only with the checks that have its last word, or a long text would be quadratic."""
-    if not checks:
-        return []
-    by_word: dict[str, set[Check]] = {}
-    for check in checks:
-        for word in set(map(_last_part, check.terms)) or {""}:
-            by_word.setdefault(word, set()).add(check)
-
-    def is_covered(claim: Mention) -> bool:
-        near = chain(by_word.get("", ()), by_word.get(_last_part(claim.value or claim.given), ()))
-        return any(check.covers(claim) for check in near)
-
-    return list(filter(is_covered, stated))
-
-
-def _last_part(path: str) -> str:
-    return posixpath.basename(posixpath.normpath(path.replace("\\", "/")))
 
 
 def is_cited(written: str, text: str) -> bool:
@@ -136,7 +114,7 @@ def merged(kept: Sequence[str], derived: Sequence[str], text: str) -> list[str]:
             if old in specs and (other.kind, other.path) == (check.kind, check.path)
         ]
         # Derived anew, a line number would be about whatever has since moved to that line.
-        if same and not getattr(check, "line", 0):
+        if same and not check.line:
             specs[specs.index(same[0])] = written
         elif not same and is_new(written, kept, text):
             specs.append(written)

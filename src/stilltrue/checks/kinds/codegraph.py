@@ -27,6 +27,7 @@ class CodegraphCheck(Check):
     kind = "codegraph"
     keys: ClassVar = {"symbol": "symbol", "repo": "repo"}
     required = ("symbol",)
+    subject_field = "symbol"
     needs_trust = True
 
     symbol: str
@@ -51,10 +52,6 @@ class CodegraphCheck(Check):
         code = [change for change in changes if file_types.of(change.path) == file_types.CODE]
         paths = {blob: change.path for change in code for blob in (change.old, change.new) if blob}
         return any(defines(listing.objects.text(blob), path, self.symbol) for blob, path in paths.items())
-
-    @property
-    def subject(self) -> str:
-        return self.symbol
 
     def covers(self, claim: Mention) -> bool:
         return claim.names_symbol(self.symbol)

@@ -25,8 +25,7 @@ class FileCheck(Check):
     keys: ClassVar = {"path": "path", "line": "line", "name": "name", "sum": "digest", "exact": "is_exact"}
     required = ("path",)
 
-    line: int = 0
-    digest: str = ""  # of that line
+    digest: str = ""  # of the line
     is_exact: bool = False  # line 1 means that line; some tools cite a whole file by it
     name: str = ""  # the text gave only this end of the path, so the file may move
     sought: str = ""  # while deriving: the end of the path from which a search found the rest

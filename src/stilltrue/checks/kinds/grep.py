@@ -18,6 +18,7 @@ class GrepCheck(Check):
     kind = "grep"
     keys: ClassVar = {"path": "path", "needle": "needle"}
     required = ("path", "needle")
+    subject_field = "needle"
 
     needle: str
 
@@ -31,14 +32,6 @@ class GrepCheck(Check):
 
     def holds_in(self, text: str) -> bool:
         return content.has_needle(text, self.needle)
-
-    @property
-    def subject(self) -> str:
-        return self.needle
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return ()
 
     @property
     def keywords(self) -> tuple[str, ...]:

@@ -33,9 +33,9 @@ class NameCheck(PlacedCheck):
         "sum": "digest",
     }
     required = ("symbol", "path")
+    subject_field = "symbol"
 
     symbol: str
-    takes: tuple[str, ...] = ()  # the parameters that the text gives it, or the items of a list
     role: str = ""  # one of source.ROLES: how `path` had it
     namesakes: tuple[str, ...] = ()  # the files that had another thing of this name
     digest: str = ""  # stored notes have it; nothing reads it
@@ -66,23 +66,11 @@ class NameCheck(PlacedCheck):
         return replace(self, symbol=now, digest="", namesakes=(), seen="")
 
     @property
-    def subject(self) -> str:
-        return self.symbol
-
-    @property
-    def parameters(self) -> tuple[str, ...]:
-        return self.takes
-
-    @property
     def keywords(self) -> tuple[str, ...]:
         return (self.symbol, self.place)
 
     def covers(self, claim: Mention) -> bool:
         return any(map(claim.names_symbol, (self.symbol, *self.takes)))
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return (self.symbol, *self.takes)
 
     def comes_from(self, claim: Mention) -> bool:
         is_part = claim.kind == "name" and self.symbol in re.split(r"\.|::|#", claim.value)

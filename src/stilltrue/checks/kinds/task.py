@@ -19,6 +19,7 @@ class TaskCheck(Check):
     kind = "task"
     keys: ClassVar = {"path": "path", "target": "target", "runner": "runner", "in": "workspace"}
     required = ("path", "target", "runner")
+    subject_field = "target"
     follows_renames = False  # A runner does not look for its file in another folder.
 
     target: str
@@ -58,10 +59,6 @@ class TaskCheck(Check):
             return self.target in tasks.RUNNERS[self.runner].names(text, self.path)
         except Unrunnable:
             return False
-
-    @property
-    def subject(self) -> str:
-        return self.target
 
     def covers(self, claim: Mention) -> bool:
         return claim.kind == "task" and claim.value == self.target

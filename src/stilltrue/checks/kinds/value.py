@@ -21,6 +21,7 @@ class ValueCheck(PlacedCheck):
     kind = "value"
     keys: ClassVar = {"key": "key", "is": "value", "path": "path", "in": "place", "under": "section"}
     required = ("key", "is", "path")
+    subject_field = "value"
 
     key: str
     value: str
@@ -54,10 +55,6 @@ class ValueCheck(PlacedCheck):
 
     def corrected_to(self, now: str) -> Self:
         return replace(self, value=now, seen="")
-
-    @property
-    def subject(self) -> str:
-        return self.value
 
     @property
     def owner(self) -> str:
