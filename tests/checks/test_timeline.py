@@ -37,7 +37,7 @@ def files_with(tree, revision, word):
 def test_a_commit_has_its_own_paths_and_texts(project, first):
     then = Worktree(str(project)).at(first)
     assert (then.is_folder("src"), then.exists("lib"), then.exists("tax.py/inside")) == (True, False, False)
-    assert then.ending_in("cart.py") == then.files_in("src") == ["src/cart.py"]
+    assert then.ending_in("cart.py") == ["src/cart.py"]
     assert (then.text("tax.py"), then.text("src"), then.text("none.py")) == ("def old_rate(): ...\n", "", "")
 
 

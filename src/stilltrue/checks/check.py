@@ -98,10 +98,6 @@ class Check:
         """For a check with no path: whether some commit of these revisions would have passed."""
         return False
 
-    @classmethod
-    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
-        """Add what history shows of these losses to their details."""
-
     # Correction
 
     def moved_to(self, path: str) -> Self:

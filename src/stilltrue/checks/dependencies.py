@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from stilltrue.checks import file_types, generated, manifests, versions
 from stilltrue.checks.manifests import Requirement
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.snapshot import Snapshot
 
@@ -64,10 +65,11 @@ def locked(package: Requirement, manifest: str, read: Callable[[str], str]) -> l
 
 def declaring(snapshot: Snapshot, key: str, depth: int, folder: str) -> Iterator[str]:
     """The manifests no deeper than `depth` that declare a package, those in `folder` first."""
-    texts = snapshot.cached(_manifest_texts, depth, folder)
+    texts = _manifest_texts(snapshot, depth, folder)
     return (path for path, text in texts.items() if manifests.declares(text, path, key))
 
 
+@memoized
 def _manifest_texts(snapshot: Snapshot, depth: int, folder: str) -> dict[str, str]:
     paths = [path for path in snapshot.select(in_order) if path.count("/") <= depth]
     paths.sort(key=lambda path: not path.startswith(f"{folder}/"))

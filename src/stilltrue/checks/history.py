@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from stilltrue.checks import generated, renames
+from stilltrue.checks import generated, renamed_names, renames
 from stilltrue.checks.check import Absence
+from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
@@ -98,10 +99,14 @@ def _follow(lost: list[Absence], tree: Worktree) -> None:
 
 
 def _explain(lost: list[Absence], tree: Worktree) -> None:
-    unexplained = [absence for absence in lost if not absence.now or absence.lines]
-    for kind in {type(absence.check) for absence in unexplained}:
-        with suppress(Unrunnable):
-            kind.explain([absence for absence in unexplained if type(absence.check) is kind], tree)
+    """Adds what history shows of these losses to their details."""
+    with suppress(Unrunnable):
+        for absence in lost:
+            if isinstance(absence.check, FileCheck):
+                absence.check.follow_line(absence, tree)
+    with suppress(Unrunnable):
+        if named := [each for each in lost if each.check.kind in ("name", "value") and not each.now]:
+            renamed_names.explain(named, tree)
 
 
 def _once_had(absences: list[Absence], listing: Listing, revisions: Sequence[str]) -> set[Absence]:

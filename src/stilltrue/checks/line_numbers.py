@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from stilltrue.checks import content
 
 NEAR = 2  # lines: a number that is off by no more still leads to its place
@@ -14,6 +16,7 @@ def by_digest(text: str, digest: str) -> int:
     return found[0] if len(found) == 1 else 0
 
 
+@lru_cache(maxsize=16)  # Several lines of a file may be cited.
 def by_diff(before: str, after: str) -> tuple[dict[int, int], set[int]]:
     """The new number of each line that a change kept, and the numbers of the lines that it rewrote in place."""
     from difflib import SequenceMatcher  # Every file check loads this module.

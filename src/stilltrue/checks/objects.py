@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stilltrue.base import git
 from stilltrue.checks import content
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import OutOfTime, Unrunnable
 from stilltrue.errors import StilltrueError
 
@@ -37,8 +38,6 @@ class Objects:
         self._deadline = deadline
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._texts: dict[str, str] = {"": ""}
-        self._trees: dict[str, dict[str, TreeEntry]] = {}  # by id, so that commits share their folders
         self._folders: dict[tuple[str, str], dict[str, TreeEntry]] = {}
 
     def commit(self, revision: str) -> str:
@@ -52,14 +51,13 @@ class Objects:
             self._folders[revision, folder] = self._tree(above.id) if above.mode == FOLDER else {}
         return self._folders[revision, folder].get(name, TreeEntry())
 
+    @memoized
     def text(self, blob: str) -> str:
         """Empty if the blob is not at hand, or is binary or huge."""
-        if blob not in self._texts:
-            data, text = self._read(blob)[1], ""
-            with suppress(Unrunnable):
-                text = content.as_text(data, blob)
-            self._texts[blob] = text
-        return self._texts[blob]
+        data = self._read(blob)[1] if blob else b""
+        with suppress(Unrunnable):
+            return content.as_text(data, blob)
+        return ""
 
     def close(self) -> None:
         """The next question starts another process."""
@@ -67,12 +65,11 @@ class Objects:
             self._stop()
             self._process = None
 
+    @memoized  # by id, so that commits share their folders
     def _tree(self, name: str) -> dict[str, TreeEntry]:
-        if name not in self._trees:
-            found, data = self._read(name)
-            entries = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(found) // 2), data)
-            self._trees[name] = {os.fsdecode(file): TreeEntry(mode, raw.hex()) for mode, file, raw in entries}
-        return self._trees[name]
+        found, data = self._read(name)
+        entries = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(found) // 2), data)
+        return {os.fsdecode(file): TreeEntry(mode, raw.hex()) for mode, file, raw in entries}
 
     def _read(self, name: str) -> tuple[str, bytes]:
         """An object's id and content. Both are empty if there is no such object."""

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from stilltrue.base import files
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.checker import checker_for
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import PASSED, Result, Verdict, not_run
 from stilltrue.checks.spec import compile_check
 from stilltrue.checks.verdict_table import IS_FILE, VerdictTable, all_unchanged, digest_of
@@ -68,7 +69,6 @@ class VerdictMaker:
     def __init__(self, settings: Settings) -> None:
         self._root = settings.root
         self._began = time.time_ns()
-        self._signatures: dict[str, str] = {}
         git_dir = _git_dir(self._root)
         self._index = os.path.join(git_dir, "index")
         # A commit, a switch or a merge rewrites one of these.
@@ -90,15 +90,13 @@ class VerdictMaker:
                 verdict.moved_to = result.files[-1]
         return verdict
 
+    @memoized
     def signature(self, path: str) -> str:
         """One that matches nothing, if another write could still leave the file's time as it is."""
-        if path not in self._signatures:
-            signature = files.signature(os.path.join(self._root, path))
-            modified = int(signature.partition(":")[0] or 0)
-            tick = _TICK if modified % _NANOSECONDS else _COARSE_TICK
-            is_recent = self._began - tick <= modified <= time.time_ns() + tick
-            self._signatures[path] = "too recent" if is_recent else signature
-        return self._signatures[path]
+        signature = files.signature(os.path.join(self._root, path))
+        modified = int(signature.partition(":")[0] or 0)
+        tick = _TICK if modified % _NANOSECONDS else _COARSE_TICK
+        return "too recent" if self._began - tick <= modified <= time.time_ns() + tick else signature
 
     def _sources(self, check: Check, result: Result) -> Mapping[str, str]:
         cited = os.path.expanduser(os.path.join(check.repo, check.path))

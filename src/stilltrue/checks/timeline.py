@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from stilltrue.checks import generated, git_grep
 from stilltrue.checks.listing import Listing
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.objects import FOLDER, LINK
 from stilltrue.checks.result import Deferred, Unrunnable
 from stilltrue.checks.search import Search
@@ -32,7 +33,7 @@ class Timeline:
         self._unlisted: set[str] = set()
         self._gone: set[str] = set()
         self._gone_by_name: dict[str, list[str]] = defaultdict(list)
-        self._selected: dict[Selector, list[str]] = {}
+        self._selected: dict[tuple[Selector, tuple[str, ...]], list[str]] = {}
         self._started: Future[None] | None = None
 
     def at(self, commit: str) -> Commit:
@@ -45,11 +46,11 @@ class Timeline:
         self._list()
         return {*self.listing.by_name.get(name, ()), *self._gone_by_name.get(name, ())}
 
-    def select(self, selector: Selector) -> list[str]:
+    def select(self, selector: Selector, *args: str) -> list[str]:
         self._list()
-        if selector not in self._selected:
-            self._selected[selector] = selector(self._gone.union(self.listing.index))
-        return self._selected[selector]
+        if (selector, args) not in self._selected:
+            self._selected[selector, args] = selector(self._gone.union(self.listing.index), *args)
+        return self._selected[selector, args]
 
     def start_search(self, pool: Executor) -> None:
         """Begins what `search` will wait for, so that git works while the caller does."""
@@ -144,11 +145,9 @@ class Commit(Snapshot):
         versions = self._timeline.hits[word].items()
         return kept | {path: declares for (path, blob), declares in versions if self.blob(path) == blob}
 
-    def _selected(self, selector: Selector) -> list[str]:
-        return self._timeline.select(selector)
-
-    def _has_file(self, path: str) -> bool:
-        return self.exists(path)
+    @memoized
+    def select(self, selector: Selector, *args: str) -> list[str]:
+        return list(filter(self.exists, self._timeline.select(selector, *args)))
 
     def _named(self, name: str) -> Iterable[str]:
         return self._timeline.named(name)

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from stilltrue.checks import content, generated
 from stilltrue.checks.listing import Listing
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import Deferred, Unrunnable
 from stilltrue.checks.search import Search
 from stilltrue.checks.snapshot import Selector, Snapshot
@@ -62,9 +63,10 @@ class Worktree(Snapshot):
             self.timeline.search()
         return answers
 
+    @memoized
     def other(self, root: str) -> Worktree:
         """Another checkout, with the same deadline."""
-        return self if root == self.root else self.cached(_other, root)
+        return self if root == self.root else Worktree(root, self.deadline)
 
     def repository(self, repo: str) -> str:
         """The folder that a check's `repo=` names. Raises Unrunnable if it is not there."""
@@ -93,12 +95,13 @@ class Worktree(Snapshot):
         is_unignored = not listing.is_git or listing.submodule_of(path) or self.is_listed(path)
         return bool(is_unignored) and not generated.is_generated(path, False)
 
+    @memoized
     def is_own(self, path: str) -> bool:
         """Whether a path that the project's own files may have chosen is safe to read.
 
         A link can lead anywhere, so its target has to be one of the project's files.
         """
-        is_in_real_folder = self.cached(_is_real_folder, os.path.dirname(path))
+        is_in_real_folder = self._is_real_folder(os.path.dirname(path))
         return (is_in_real_folder and not os.path.islink(self.locate(path))) or self.is_listed(path)
 
     def is_listed(self, path: str) -> bool:
@@ -123,7 +126,7 @@ class Worktree(Snapshot):
 
         What these reads find is quoted to the agent, so they follow a link only to another of the project's files.
         """
-        if not self.cached(Worktree.is_own, path):
+        if not self.is_own(path):
             raise Unrunnable(f"{path} is not one of the project's files")
         with suppress(FileNotFoundError, NotADirectoryError):
             return self.read(path)
@@ -147,25 +150,15 @@ class Worktree(Snapshot):
             full = os.path.dirname(full)
         return os.path.islink(full) and not os.path.exists(full)
 
-    def _selected(self, selector: Selector) -> list[str]:
-        return self.cached(_selected, selector)
-
-    def _has_file(self, path: str) -> bool:
-        return True
+    @memoized
+    def select(self, selector: Selector, *args: str) -> list[str]:
+        return selector(self.files(), *args)
 
     def _named(self, name: str) -> Iterable[str]:
         return self.listing.by_name.get(name, ())
 
-
-def _other(tree: Worktree, root: str) -> Worktree:
-    return Worktree(root, tree.deadline)
-
-
-def _selected(tree: Worktree, selector: Selector) -> list[str]:
-    return selector(tree.files())
-
-
-def _is_real_folder(tree: Worktree, folder: str) -> bool:
-    """Whether it is in the checkout, with no link on the way."""
-    real = generated.inside(os.path.realpath(tree.locate(folder)), os.path.realpath(tree.root))
-    return real == (folder or ".")
+    @memoized
+    def _is_real_folder(self, folder: str) -> bool:
+        """Whether it is in the checkout, with no link on the way."""
+        real = generated.inside(os.path.realpath(self.locate(folder)), os.path.realpath(self.root))
+        return real == (folder or ".")

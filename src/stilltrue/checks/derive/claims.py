@@ -96,11 +96,11 @@ def in_block(block: str) -> list[Mention]:
         for comment in commands.COMMENT.finditer(block):
             found += moved(_remarked(comment[1]), comment.start(1))
         return sorted(found, key=lambda each: each.start)
-    root, found = entries[0].path if entries[0].is_rooted else "", list[Mention]()
+    found = []
     for entry in entries:
-        found.append(Mention(entry.path, entry.start, entry.end, kind="entry", place=root))
+        found.append(entry)
         remark = block[entry.end : entry.end + _REMARK].partition("\n")[0]
-        found += moved(_remarked(remark, folder=entry.path.rpartition("/")[0]), entry.end)
+        found += moved(_remarked(remark, folder=entry.value.rpartition("/")[0]), entry.end)
     return found
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from stilltrue.checks import file_types, generated, names, source
 from stilltrue.checks.check import Check
@@ -18,6 +17,7 @@ from stilltrue.checks.derive.authorship import Authorship
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, Resolved, resolve
 from stilltrue.checks.kinds.file import FileCheck
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention, is_file_name
 from stilltrue.checks.result import UNRUNNABLE, Reason, Result, Unrunnable
 from stilltrue.checks.snapshot import Snapshot
@@ -133,8 +133,9 @@ class Dating:
                 word.was_stale = not holds
         return present, past
 
+    @memoized
     def newer(self, base: str) -> set[str]:
-        return self.tree.cached(_commits_after, base)
+        return set(self.tree.listing.revisions("HEAD", f"^{base}"))
 
     def _history_gap(self, word: Word, base: str) -> Result | None:
         """What is said of a claim that does not hold now, if only the missing history could tell whether it did."""
@@ -215,7 +216,6 @@ class Dating:
     def date(self, words: list[Word]) -> None:
         """Sets the commits that wrote each word. Raises Unrunnable."""
         histories = self._authorship.histories({word.file for word in words})
-        commit_before = cache(self._commit_before)
         for word in words:
             if history := histories.get(word.file):
                 claim = word.readings[0]
@@ -225,10 +225,11 @@ class Dating:
                 if not (word.is_committed and word.commits):
                     word.commits.append(self._head)
             else:
-                word.commits, word.is_undated = [commit_before(int(word.modified))], True
+                word.commits, word.is_undated = [self._commit_before(int(word.modified))], True
             for commit in word.commits:
                 self.tree.at(commit)
 
+    @memoized
     def _commit_before(self, seconds: int) -> str:
         found = self.tree.listing.run("rev-list", "-n1", f"--before=@{seconds} +0000", "HEAD")
         return found.decode().strip() or self._head
@@ -248,10 +249,6 @@ class Dating:
                 in_a_folder = (path for path in exact if self.tree.is_folder(posixpath.dirname(path)))
                 return FileCheck(path=next(in_a_folder, exact[-1]), derived=True)
         return None
-
-
-def _commits_after(tree: Worktree, base: str) -> set[str]:
-    return set(tree.listing.revisions("HEAD", f"^{base}"))
 
 
 def _pinned(check: Check, then: Snapshot) -> Check:

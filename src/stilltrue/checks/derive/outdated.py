@@ -17,6 +17,7 @@ from stilltrue.checks.derive import quantities
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.figures import FEW, Figure
 from stilltrue.checks.derive.quantities import FOLDER, LITERAL, TALLY, Quantity, stems
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import FAILED, Result, Unrunnable
 from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.worktree import Worktree
@@ -66,9 +67,10 @@ def _had(tree: Worktree, commit: str, now: Quantity, figure: Figure) -> bool:
 
 def _with_key(like: Quantity, snapshot: Snapshot, path: str) -> list[Quantity]:
     noun = like.key[0] if like.kind == TALLY else ""
-    return [each for each in snapshot.cached(_read, like.kind, path, noun) if each.key == like.key]
+    return [each for each in _read(snapshot, like.kind, path, noun) if each.key == like.key]
 
 
+@memoized
 def _read(snapshot: Snapshot, kind: int, path: str, noun: str) -> list[Quantity]:
     if kind == TALLY:
         return list(quantities.tallies(snapshot, path, noun))
@@ -142,7 +144,7 @@ class _Present:
         cited = [f"{path}/" if tree.is_folder(path) else path for path in sorted(figure.paths)]
         namesakes = [f"{folder}/" for noun in nouns for folder in self._folders[noun][:_MOST_ALIKE]]
         for path in (path for path in (*cited, *namesakes) if path.endswith("/")):
-            yield from tree.cached(_read, FOLDER, path, "")
+            yield from _read(tree, FOLDER, path, "")
         base = f"{figure.word.passage.bases[0]}/".lstrip("/")
         for path, noun in product((*cited, base), nouns) if figure.count > FEW else ():
-            yield from tree.cached(_read, TALLY, path, noun)
+            yield from _read(tree, TALLY, path, noun)

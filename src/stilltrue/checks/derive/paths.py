@@ -12,6 +12,7 @@ from stilltrue.checks import content, file_types, line_numbers, names, tasks
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention, has_word, is_file_name
 from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.snapshot import Snapshot
@@ -32,51 +33,41 @@ class Passage:
         self.claims = claims
         self.bases = bases
         self.context = context
-        self._folders: dict[Snapshot, list[str]] = {}
-        self._trees: dict[tuple[Snapshot, str], tuple[str, str]] = {}
-        self._files: dict[tuple[Snapshot, Mention], FileCheck | None] = {}
 
     @cached_property
     def paths(self) -> list[Mention]:
         return [claim for claim in self.claims if claim.kind == "path"][:_PLACES]
 
+    @memoized
     def folders(self, snapshot: Snapshot) -> list[str]:
         """The bases, and then the folders that it names: "In `web/`, start from `src/main.ts`"."""
-        if snapshot not in self._folders:
-            found = list(self.bases)
-            for mention in (*mentions(self.context)[-_PLACES:], *self.paths):
-                found += filter(snapshot.is_folder, candidates(mention.value, found[:_PLACES]))
-            self._folders[snapshot] = list(
-                dict.fromkeys((*found, *map(posixpath.dirname, found[len(self.bases) :])))
-            )
-        return self._folders[snapshot]
+        found = list(self.bases)
+        for mention in (*mentions(self.context)[-_PLACES:], *self.paths):
+            found += filter(snapshot.is_folder, candidates(mention.value, found[:_PLACES]))
+        return list(dict.fromkeys((*found, *map(posixpath.dirname, found[len(self.bases) :]))))
 
+    @memoized
     def file_check(self, path: Mention, snapshot: Snapshot) -> FileCheck | None:
         """The check of one of its paths, as a whole file. Each name near that path asks for it."""
-        if (snapshot, path) not in self._files:
-            self._files[snapshot, path] = path_check(path._replace(line=""), self, snapshot)
-        return self._files[snapshot, path]
+        return path_check(path._replace(line=""), self, snapshot)
 
+    @memoized
     def tree_place(self, root: str, snapshot: Snapshot) -> tuple[str, str]:
         """The folder in which most of a tree's entries exist, and the start of their paths that it stands for."""
-        if (snapshot, root) not in self._trees:
-            own = (claim for claim in self.claims if claim.kind == "entry" and claim.place == root)
-            entries = [claim.value.rstrip("/") for claim in own][:_VOTERS]
-            named = self.folders(snapshot)[len(self.bases) :][::-1]
-            places = [(base, "") for base in (*self.bases, *named)]
-            # A tree's first line may be the name of the clone's own folder.
-            if root and ("/" not in root.strip("/") or root[0] == "~"):
-                places += [(base, root.rstrip("/")) for base in (*self.bases, *named)]
-            stated = len(places)
-            for entry in entries[:3]:
-                places += [
-                    (path[: -len(entry)].rstrip("/"), "") for path in snapshot.ending_in(entry)[:_PLACES]
-                ]
-            votes = [sum(snapshot.exists(joined(place, entry)) for entry in entries) for place in places]
-            best = votes.index(max(votes))
-            is_found = best < stated or (votes[best] > 1 and 2 * votes[best] > len(entries))
-            self._trees[snapshot, root] = places[best if is_found else votes.index(max(votes[:stated]))]
-        return self._trees[snapshot, root]
+        own = (claim for claim in self.claims if claim.kind == "entry" and claim.place == root)
+        entries = [claim.value.rstrip("/") for claim in own][:_VOTERS]
+        named = self.folders(snapshot)[len(self.bases) :][::-1]
+        places = [(base, "") for base in (*self.bases, *named)]
+        # A tree's first line may be the name of the clone's own folder.
+        if root and ("/" not in root.strip("/") or root[0] == "~"):
+            places += [(base, root.rstrip("/")) for base in (*self.bases, *named)]
+        stated = len(places)
+        for entry in entries[:3]:
+            places += [(path[: -len(entry)].rstrip("/"), "") for path in snapshot.ending_in(entry)[:_PLACES]]
+        votes = [sum(snapshot.exists(joined(place, entry)) for entry in entries) for place in places]
+        best = votes.index(max(votes))
+        is_found = best < stated or (votes[best] > 1 and 2 * votes[best] > len(entries))
+        return places[best if is_found else votes.index(max(votes[:stated]))]
 
 
 def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:

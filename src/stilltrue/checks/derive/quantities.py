@@ -9,11 +9,11 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from stilltrue.checks import file_types
-from stilltrue.checks.snapshot import Selector, Snapshot
+from stilltrue.checks.snapshot import Snapshot
 from stilltrue.text import terms
 
 LITERAL, LIST, FOLDER, TALLY = range(4)
@@ -121,7 +121,7 @@ def tallies(snapshot: Snapshot, path: str, noun: str) -> Iterator[Quantity]:
         files = [path]
         counts["lines"] = snapshot.text(path).count("\n") if noun == "line" else 0
     else:
-        files = [each for each in snapshot.select(_with_word(noun)) if each.startswith(path)]
+        files = [each for each in snapshot.select(_with_word, noun) if each.startswith(path)]
         for name in (stems(posixpath.basename(each).rpartition(".")[0]) for each in files):
             counts.update(first=name[:1] == (noun,), last=name[-1:] == (noun,))
     for file in files if len(files) <= _TALLIED_FILES else ():
@@ -131,20 +131,18 @@ def tallies(snapshot: Snapshot, path: str, noun: str) -> Iterator[Quantity]:
         yield Quantity(TALLY, path, (noun, way), str(int(count)), (), frozenset([noun]))
 
 
-@cache
-def _with_word(stem: str) -> Selector:
-    """One selector for each stem, as a snapshot keeps what each has picked."""
+def _with_word(paths: Iterable[str], stem: str) -> list[str]:
+    found = (path for path in paths if stem[:-1] in path.lower() and stem in stems(path))
+    return list(filter(file_types.is_searched, found))
 
-    def select(paths: Iterable[str]) -> list[str]:
-        found = (path for path in paths if stem[:-1] in path.lower() and stem in stems(path))
-        return list(filter(file_types.is_searched, found))
 
-    return select
+def _inside(paths: Iterable[str], folder: str) -> list[str]:
+    return sorted(path for path in paths if path.startswith(folder))
 
 
 def folder_sizes(snapshot: Snapshot, path: str) -> Iterator[Quantity]:
     """Each way to count it: its folders, its files, and those of one type. `path` ends in a slash."""
-    inside = [each.removeprefix(path) for each in snapshot.files_in(path[:-1])]
+    inside = [each.removeprefix(path) for each in snapshot.select(_inside, path)]
     sizes = Counter(("folders", "") for _ in {each.partition("/")[0] for each in inside if "/" in each})
     for each in inside:
         if not posixpath.basename(each).startswith((".", "_")):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from stilltrue.checks.mentions import Mention
 
 # Compiled on use, as every write loads this module and few notes draw a tree.
 _BRANCH = r"[├└╰┣┗]|[|+`\\]--"
@@ -12,21 +13,12 @@ _NAME = r"[\w.@$/\[\]()+~\u0300-\u1fff-]+"  # `\w` leaves out the vowel signs of
 _REMARK = r"\s|$|[^\w=]"
 
 
-class Entry(NamedTuple):
-    """`start` and `end` are those of its name in the block. `is_rooted` says that one entry holds all the rest."""
-
-    path: str
-    start: int
-    end: int
-    is_rooted: bool
-
-
-def entries(block: str) -> list[Entry]:
-    """Nothing, if the block is not a tree."""
+def entries(block: str) -> list[Mention]:
+    """Nothing, if the block is not a tree. The place of each is the entry that holds all the rest, if one does."""
     if "┘" in block:  # a diagram of boxes
         return []
     is_drawn = bool(re.search(_BRANCH, block))
-    found: list[tuple[str, int, int]] = []
+    found: list[Mention] = []
     parents: list[tuple[int, str | None]] = []
     others, offset, tops = 0, 0, 0
     for line in block.split("\n"):
@@ -55,11 +47,10 @@ def entries(block: str) -> list[Entry]:
             path = ""
         parents.append((depth, path))
         if path:
-            found.append(
-                (path[:-1] + "/" * name.endswith("/"), start + parsed.start(2), start + parsed.end(2))
-            )
-    has_folder = any("/" in path for path, _, _ in found)
+            written = path[:-1] + "/" * name.endswith("/")
+            found.append(Mention(written, start + parsed.start(2), start + parsed.end(2), kind="entry"))
+    has_folder = any("/" in each.value for each in found)
     if not is_drawn and (len(found) < 2 or not has_folder or 3 * others > len(found) or "./" in block[:3]):
         return []
-    is_rooted = tops == 1 and len(found) > 1 and found[1][0].startswith(found[0][0].rstrip("/") + "/")
-    return [Entry(*entry, is_rooted) for entry in found]
+    is_rooted = tops == 1 and len(found) > 1 and found[1].value.startswith(found[0].value.rstrip("/") + "/")
+    return [each._replace(place=found[0].value) for each in found] if is_rooted else found

@@ -12,6 +12,7 @@ from typing import ClassVar
 
 from stilltrue.base import shell
 from stilltrue.checks.check import Check
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, PASSED, UNRUNNABLE, OutOfTime, Result
 from stilltrue.checks.worktree import Worktree
@@ -36,7 +37,7 @@ class CommandCheck(Check):
     command: str
 
     def look(self, tree: Worktree) -> Result:
-        return tree.cached(_run, self.command)
+        return _run(tree, self.command)
 
     @property
     def keywords(self) -> tuple[str, ...]:
@@ -46,6 +47,7 @@ class CommandCheck(Check):
         return has_word(self.command, claim.given or claim.value)
 
 
+@memoized
 def _run(tree: Worktree, command: str) -> Result:
     folder, timeout = tree.root, min(tree.command_seconds, tree.deadline - time.monotonic())
     if os.environ.get(_INSIDE):

@@ -12,6 +12,7 @@ from typing import ClassVar
 from stilltrue.checks import file_types, generated, source, syntax
 from stilltrue.checks.check import Absence, Check
 from stilltrue.checks.listing import LOG, Listing
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import OutOfTime, Result, Unrunnable
 from stilltrue.checks.syntax import Kind, Use
@@ -39,7 +40,7 @@ class CodegraphCheck(Check):
     def look(self, tree: Worktree) -> Result | Absence:
         if self.repo:
             tree = tree.other(os.path.realpath(tree.repository(self.repo)))
-        doubts = [] if tree.cached(_source_files) else ["there is no source file here"]
+        doubts = [] if _source_files(tree) else ["there is no source file here"]
         if path := _defining_file(tree, self.symbol, doubts):
             return self.passed(f"{self.symbol} is defined in {path}", *([] if self.repo else [path]))
         if doubts:
@@ -72,7 +73,7 @@ def defines(text: str, path: str, symbol: str) -> bool:
 def _defining_file(tree: Worktree, symbol: str, doubts: list[str]) -> str:
     """Empty if none is found. Each place that may define the symbol unseen is added to `doubts`."""
     name = source.parts(symbol)[-1]
-    for path in tree.cached(_source_files):
+    for path in _source_files(tree):
         if time.monotonic() > tree.deadline:
             raise OutOfTime
         try:
@@ -95,6 +96,7 @@ def _defining_file(tree: Worktree, symbol: str, doubts: list[str]) -> str:
     return ""
 
 
+@memoized
 def _source_files(tree: Worktree) -> list[str]:
     code = (
         path for path in tree.files() if file_types.of(path) == file_types.CODE or path.endswith(".ipynb")

@@ -7,7 +7,6 @@ import posixpath
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import ClassVar, Self
 
 from stilltrue.checks import content, generated, line_numbers
@@ -52,30 +51,25 @@ class FileCheck(Check):
             self._note_move(absence, {self.line: number})
         return absence
 
-    @classmethod
-    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
-        """Follows each line through the diff since the commit that had it."""
-        by_diff = cache(line_numbers.by_diff)
-        for absence in absences:
-            check = absence.check
-            before = tree.at(check.written or check.seen).text(absence.path)
-            if not (isinstance(check, FileCheck) and check.digest and check.holds_in(before)):
-                continue
-            kept, rewritten = by_diff(before, tree.text(check.path))
-            if not line_numbers.is_telling(before.split("\n")[check.line - 1]):
-                if abs(shift := line_numbers.shift_near(before, check.line, kept)) > line_numbers.NEAR:
-                    absence.is_only_changed = False
-                    absence.detail = (
-                        f"what was at {check.path}:{check.line} is now near line {check.line + shift}"
-                    )
-                continue
-            # A block that moved past others is not in the diff, but a line that is one of a kind is still found.
-            is_unique = line_numbers.by_digest(before, check.digest)
-            if check.line in kept or (absence.lines and is_unique):
-                check._note_move(absence, kept if check.line in kept else absence.lines)
-            else:
-                absence.now, absence.is_only_changed = "", check.line in rewritten
-                absence.detail = f"what was at {check.path}:{check.line} has been changed or removed"
+    def follow_line(self, absence: Absence, tree: Worktree) -> None:
+        """Through the diff since the commit that had it."""
+        before = tree.at(self.written or self.seen).text(self.path)
+        if not (self.digest and self.holds_in(before)):
+            return
+        kept, rewritten = line_numbers.by_diff(before, tree.text(self.path))
+        cited = f"what was at {self.path}:{self.line}"
+        if not line_numbers.is_telling(before.split("\n")[self.line - 1]):
+            if abs(shift := line_numbers.shift_near(before, self.line, kept)) > line_numbers.NEAR:
+                absence.detail, absence.is_only_changed = (
+                    f"{cited} is now near line {self.line + shift}",
+                    False,
+                )
+        elif self.line in kept:
+            self._note_move(absence, kept)
+        # A block that moved past others is not in the diff, but a line that is one of a kind has been found.
+        elif not (absence.lines and line_numbers.by_digest(before, self.digest)):
+            absence.now, absence.is_only_changed = "", self.line in rewritten
+            absence.detail = f"{cited} has been changed or removed"
 
     def _note_move(self, absence: Absence, lines: Mapping[int, int]) -> None:
         absence.now, absence.lines = str(lines[self.line]), lines

@@ -18,6 +18,7 @@ class GitCheck(Check):
     kind = "git"
     keys: ClassVar = {"path": "path", "repo": "repo"}
     required = ("path",)
+    reads_content = False
 
     def run(self, tree: Worktree) -> Result | Absence:
         if not self.repo and not generated.is_outside(self.path):
@@ -39,7 +40,3 @@ class GitCheck(Check):
         if path not in listing.tracked and path != ".":
             return Absence(self, tree, f"{path} is not tracked by git", whole=True)
         return self.passed(f"{path} is tracked by git")
-
-    @property
-    def reads_content(self) -> bool:
-        return False

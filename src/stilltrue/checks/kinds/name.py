@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from stilltrue.checks import file_types, names, renamed_names, source
+from stilltrue.checks import file_types, names, source
 from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
@@ -57,10 +57,6 @@ class NameCheck(PlacedCheck):
 
     def holds_in(self, text: str) -> bool:
         return names.role_in(text, self.path, self.symbol) >= self._least_role
-
-    @classmethod
-    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
-        renamed_names.explain(absences, tree)
 
     def corrected_to(self, now: str) -> Self:
         return replace(self, symbol=now, digest="", namesakes=(), seen="")

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from stilltrue.checks import file_types, tasks
 from stilltrue.checks.check import Absence, Check
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
@@ -43,7 +44,7 @@ class TaskCheck(Check):
             return self.passed(f"{script} exists", script)
         if not tree.exists(path) and (doubt := other_source(self.runner, self.target, self.path, tree)):
             raise Unrunnable(doubt)
-        definitions = tree.cached(_definitions, self.runner, path)
+        definitions = _definitions(tree, self.runner, path)
         if self.target in definitions.names:
             return self.passed(f"{path} has the {runner.noun} {self.target}", *definitions.files)
         if definitions.may_define(self.target):
@@ -64,6 +65,7 @@ class TaskCheck(Check):
         return claim.kind == "task" and claim.value == self.target
 
 
+@memoized
 def _definitions(tree: Worktree, runner: str, path: str) -> tasks.Definitions:
     return tasks.Definitions(runner, path, tree.read)
 

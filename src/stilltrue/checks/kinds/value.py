@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from stilltrue.checks import file_types, names, renamed_names, source, values
+from stilltrue.checks import file_types, names, source, values
 from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.mentions import Mention
 from stilltrue.checks.result import Result, Unrunnable
@@ -48,10 +48,6 @@ class ValueCheck(PlacedCheck):
 
     def holds_in(self, text: str) -> bool:
         return any(values.is_same(self.key, value, self.value) for value in self._values(text, self.path))
-
-    @classmethod
-    def explain(cls, absences: list[Absence], tree: Worktree) -> None:
-        renamed_names.explain(absences, tree)
 
     def corrected_to(self, now: str) -> Self:
         return replace(self, value=now, seen="")

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 from tree_sitter import Node, Parser
 
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.syntax import grammars, literals, nodes
 from stilltrue.checks.syntax.model import Definition, Occurrence, Use, find_word, line_at
 from stilltrue.checks.syntax.pieces import PiecewiseTree
@@ -26,8 +27,6 @@ class CodeFile:
         self._text = text
         self._path = path
         self._parser = parser
-        self._found: dict[str, list[Occurrence]] = {}
-        self._comments: dict[tuple[int, int], Node | None] = {}
 
     @cached_property
     def code(self) -> str:
@@ -41,17 +40,16 @@ class CodeFile:
             waiting += reversed(node.named_children)
         return found
 
+    @memoized
     def occurrences(self, word: str) -> list[Occurrence]:
-        if word not in self._found:
-            found, previous, start, line = [], 0, 0, 1
-            for at in find_word(self._text, word, hyphenated=self._path.endswith((".json", ".jsonc"))):
-                start += len(self._text[previous:at].encode(errors="replace"))
-                line += self._text.count("\n", previous, at)
-                node = self._tree.node(start, start + len(word.encode(errors="replace")))
-                found.append(self._occurrence(node, word, line_at(self._text, at))._replace(line=line))
-                previous = at
-            self._found[word] = found
-        return self._found[word]
+        found, previous, start, line = [], 0, 0, 1
+        for at in find_word(self._text, word, hyphenated=self._path.endswith((".json", ".jsonc"))):
+            start += len(self._text[previous:at].encode(errors="replace"))
+            line += self._text.count("\n", previous, at)
+            node = self._tree.node(start, start + len(word.encode(errors="replace")))
+            found.append(self._occurrence(node, word, line_at(self._text, at))._replace(line=line))
+            previous = at
+        return found
 
     @cached_property
     def _source(self) -> bytes:
@@ -75,11 +73,9 @@ class CodeFile:
                 position = last
         return b"".join((*parts, self._source[position:end])).decode(errors="replace")
 
+    @memoized  # Each definition around a comment asks for it.
     def _comment_at(self, span: tuple[int, int]) -> Node | None:
-        """Each definition around a comment asks for it."""
-        if span not in self._comments:
-            self._comments[span] = self._comment(self._tree.node(*span))
-        return self._comments[span]
+        return self._comment(self._tree.node(*span))
 
     def _comment(self, node: Node) -> Node | None:
         for each in (node, *islice(nodes.ancestors(node), 2)):

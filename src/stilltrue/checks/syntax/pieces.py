@@ -8,6 +8,8 @@ from functools import cached_property
 
 from tree_sitter import Node, Parser, Range
 
+from stilltrue.checks.memo import memoized
+
 # A piece that began and ended inside one string or comment would be taken for code, so a piece is never short.
 _PIECE_BYTES = 8000
 # In these languages, a declaration that is not indented is at the top level.
@@ -24,7 +26,6 @@ class PiecewiseTree:
     def __init__(self, source: bytes, path: str, parser: Parser) -> None:
         self._source = source
         self._language = parser.language
-        self._roots: dict[int, Node] = {}
         self._cuts = [0]
         while path.endswith(_ENDINGS) and (
             cut := _BEFORE_DECLARATION.search(source, self._cuts[-1] + _PIECE_BYTES)
@@ -40,10 +41,10 @@ class PiecewiseTree:
     def node(self, start: int, end: int) -> Node:
         """The smallest named node around these bytes."""
         piece = bisect_right(self._cuts, start) - 1
-        if piece not in self._roots:
-            self._roots[piece] = self._parsed(*self._cuts[piece : piece + 2])
-        return self._roots[piece].named_descendant_for_byte_range(start, end) or self._roots[piece]
+        root = self._parsed(*self._cuts[piece : piece + 2])
+        return root.named_descendant_for_byte_range(start, end) or root
 
+    @memoized
     def _parsed(self, start: int, end: int) -> Node:
         """An error may mean that the piece was cut inside a string or a block. The whole file then decides."""
         if end - start == len(self._source):
