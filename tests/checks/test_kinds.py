@@ -125,7 +125,7 @@ def test_a_denied_read_is_not_stale(project, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     # The tests may run as root, whom no file mode stops.
-    monkeypatch.setattr(content, "read_bytes", deny)
+    monkeypatch.setattr(content, "read_text", deny)
     found = result(project, "grep path=scripts/deploy.sh needle=gone")
     assert (found.result, found.detail) == (
         "unrunnable",

@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, Self, dataclass_transform
 
 from stilltrue.checks import generated
 from stilltrue.checks.listing import Listing
@@ -19,6 +19,7 @@ _CHANGED = "but its lines have changed since this was written"
 _HOME = r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]"
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Check:
     """One question about a checkout. Each subclass is a module of `kinds`."""
@@ -41,6 +42,10 @@ class Check:
     written: str = ""  # the commit that wrote its line, in an audited file
     confined: bool = False  # a project's file declared it, so it may not look outside the checkout
     incidental: bool = False  # it is reported only if it fails
+
+    def __init_subclass__(cls) -> None:
+        """Each kind is a dataclass too."""
+        dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
 
     # Written once here, as `dataclass` would compile these for each kind in every process.
 
@@ -141,7 +146,6 @@ class Check:
         return claim.kind not in ("name", "value") and self.covers(claim)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PlacedCheck(Check):
     """Its subject may leave `path` for any other file, unless the text gave it a `place`."""
 
@@ -158,16 +162,12 @@ class PlacedCheck(Check):
         return claim._replace(kind="path", value=claim.place).names_path(self.place.rstrip("/"))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Malformed(Check):
     """A spec that does not parse. It stays with its note as it was written, and is unrunnable."""
 
     kind: str
     spec: str
     error: str
-
-    def look(self, tree: Worktree) -> Result:
-        raise Unrunnable(self.error)
 
     def covers(self, claim: Mention) -> bool:
         return False

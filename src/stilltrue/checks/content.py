@@ -14,20 +14,16 @@ MAX_BYTES = 16 << 20
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-def read_bytes(path: str, shown: str) -> bytes:
+def read_text(path: str, shown: str) -> str:
     # Merely opening a device can have effects, so look first; and again after, as the path may have changed.
     _require_plain(os.stat(path), shown)
     descriptor = os.open(path, _FLAGS)
     try:
         status = os.fstat(descriptor)
         _require_plain(status, shown)
-        return os.read(descriptor, status.st_size or 1 << 16)
+        return as_text(os.read(descriptor, status.st_size or 1 << 16), shown)
     finally:
         os.close(descriptor)
-
-
-def read_text(path: str, shown: str) -> str:
-    return as_text(read_bytes(path, shown), shown)
 
 
 def as_text(data: bytes, shown: str) -> str:

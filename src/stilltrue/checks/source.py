@@ -51,15 +51,12 @@ class Source:
                 found.append((USED, each))
         return max([(ABSENT, _NOWHERE), *found], key=lambda pair: pair[0])
 
-    def block(self, at: Occurrence) -> list[str]:
-        """The lines of a definition, or the one line of any other occurrence."""
-        text = at.definition.body if at.definition and at.definition.body else at.context
-        return [line for line in text.split("\n")[:_BODY_LINES] if line.strip()] or [""]
-
     def bases(self, owner: str) -> set[str]:
         """The types that one defined here builds on."""
         role, at = self.best(owner)
-        first, *body = self.block(at) if role >= DECLARED else [""]
+        if role < DECLARED:
+            return set()
+        first, *body = (at.definition.body if at.definition else at.context).strip().split("\n")[:_BODY_LINES]
         # Go embeds a type, and Ruby and PHP include one, by a line of the body.
         embedded = [
             line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)

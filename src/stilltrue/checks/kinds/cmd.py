@@ -7,7 +7,6 @@ import re
 import shutil
 import sys
 import time
-from dataclasses import dataclass
 from typing import ClassVar
 
 from stilltrue.base import shell
@@ -27,7 +26,6 @@ _BUILT_IN = {"call", "cd", "dir", "echo", "exit", "for", "if", "pushd", "set", "
 _SIGNALLED = (128 + 2, 128 + 9, 128 + 15)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CommandCheck(Check):
     kind = "cmd"
     keys: ClassVar = {"run": "command"}

@@ -6,7 +6,6 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 from stilltrue.checks import file_types, generated, source, syntax
@@ -23,7 +22,6 @@ _COMMITS = 64
 _NOT_DEFINING = (Kind.PARAMETER, Kind.ARGUMENT)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CodegraphCheck(Check):
     kind = "codegraph"
     keys: ClassVar = {"symbol": "symbol", "repo": "repo"}

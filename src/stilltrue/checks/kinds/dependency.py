@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from posixpath import dirname
 from typing import ClassVar, Self
 
@@ -19,7 +19,6 @@ from stilltrue.checks.worktree import Worktree
 _EXAMINED = 400  # source files
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DependencyCheck(PlacedCheck):
     """Its subject is `package`, at `version` if the text gave one."""
 
@@ -149,11 +148,7 @@ class DependencyCheck(PlacedCheck):
             absence.doubt = "only that part of the project may have gone"
             return
         spellings = (self.package, self.package.lower())
-        try:
-            found = tree.files_with(*spellings)
-        except Unrunnable:
-            absence.doubt = "the project may still use it"
-            return
+        found = tree.files_with(*spellings)
         own = sorted(path for files in found for path in files if not file_types.is_peripheral(path))
         for path in own[:_EXAMINED]:
             if any(names.role_in(tree.text(path), path, spelling) for spelling in spellings):

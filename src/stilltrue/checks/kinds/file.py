@@ -6,7 +6,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from stilltrue.checks import content, generated, line_numbers
@@ -16,7 +16,6 @@ from stilltrue.checks.result import Result
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FileCheck(Check):
     """Its subject is `path`, or one line of it."""
 

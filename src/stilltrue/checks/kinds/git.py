@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 from stilltrue.checks import generated
@@ -13,7 +13,6 @@ from stilltrue.checks.worktree import Worktree
 from stilltrue.config.workspace import git_root
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GitCheck(Check):
     kind = "git"
     keys: ClassVar = {"path": "path", "repo": "repo"}

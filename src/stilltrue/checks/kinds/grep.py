@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import ClassVar
 
 from stilltrue.checks import content
@@ -13,7 +12,6 @@ from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class GrepCheck(Check):
     kind = "grep"
     keys: ClassVar = {"path": "path", "needle": "needle"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, source
@@ -18,7 +18,6 @@ _EXAMINED = 100  # files
 _VERBS = {QUOTED: "occurs", USED: "is used", SET: "is set", DECLARED: "is defined", PUBLIC: "is defined"}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class NameCheck(PlacedCheck):
     """Its subject is `symbol`, which `path` had when it was derived."""
 

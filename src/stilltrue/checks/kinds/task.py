@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from stilltrue.checks import file_types, tasks
@@ -13,7 +12,6 @@ from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TaskCheck(Check):
     """Its subject is `target`, which `path` defines for `runner`."""
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, source, values
 from stilltrue.checks.check import Absence, PlacedCheck
 from stilltrue.checks.mentions import Mention
-from stilltrue.checks.result import Result, Unrunnable
+from stilltrue.checks.result import Result
 from stilltrue.checks.worktree import Worktree
 
 _EXAMINED = 20  # files
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ValueCheck(PlacedCheck):
     """Its subject is the `value` that `path` gives `key`."""
 
@@ -81,10 +80,7 @@ class ValueCheck(PlacedCheck):
 
     def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
         """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""
-        try:
-            paths = names.candidates(self.key, tree.files_with)[:_EXAMINED]
-        except Unrunnable:
-            paths, absence.doubt = [], "it may have moved"
+        paths = names.candidates(self.key, tree.files_with)[:_EXAMINED]
         absence.files = list(dict.fromkeys((self.path, *paths)))
         for path in paths:
             if names.is_within(path, self.place) if self.place else not file_types.is_peripheral(path):
