@@ -22,7 +22,7 @@ _HOME = r"(?:/home|/Users|[A-Za-z]:[/\\]Users)[/\\][^/\\]+|[A-Za-z]:[/\\]"
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Check:
-    """One question about a checkout. Each subclass is a module of `kinds`."""
+    """One question about a checkout. The kind "file" is `FileCheck` in `kinds/file.py`, and so on."""
 
     kind = ""
     # The keys of its one-line spec, in order, each with the field that holds it.

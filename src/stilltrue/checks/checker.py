@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from stilltrue.checks.check import Absence, Check, Malformed
 from stilltrue.checks.machine import machine
-from stilltrue.checks.result import PASSED, Deferred, OutOfTime, Reason, Result, Unrunnable, Untrusted
+from stilltrue.checks.result import PASSED, Deferred, Reason, Result, Unrunnable, Untrusted
 from stilltrue.checks.trust import Trust
 from stilltrue.checks.worktree import Worktree
 from stilltrue.config.routing import Settings
@@ -118,8 +118,8 @@ class Checker:
             return obstacle.result(job.check.kind)
         try:
             # After a search that used up the time, a check's own file may still decide it.
-            if not job.is_deferred and time.monotonic() > self.tree.deadline:
-                raise OutOfTime
+            if not job.is_deferred:
+                self.tree.listing.check_deadline()
             return job.check.run(self.tree)
         except Unrunnable as error:
             return error.result(job.check.kind)

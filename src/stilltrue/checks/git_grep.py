@@ -12,10 +12,12 @@ from itertools import groupby
 from stilltrue.checks import file_types
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.result import Unrunnable
+from stilltrue.checks.snapshot import Snapshot
 
 Hits = dict[str, dict[str, bool]]  # for each word its files, each with whether it seems to declare the word
 Version = tuple[str, str]  # a path and a blob
 
+_UNTRACKED = 2000  # files, in a git checkout
 _SEARCHED_BYTES = 1 << 20  # of an old version
 _PATTERN_CHARACTERS = 12_000  # within PCRE's limit on a pattern, and Windows' on a command line
 _BLOBS_A_COMMAND = 400
@@ -30,11 +32,23 @@ _OPTIONS = (
 )
 
 
-def in_tracked(listing: Listing, words: Collection[str]) -> Hits:
-    excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
-    hits = _search(listing, words, ["--", *excluded], {"GIT_LITERAL_PATHSPECS": "0"})
-    searched = set(filter(file_types.is_searched, set[str]().union(*hits.values())))
-    return {word: {path: files[path] for path in files.keys() & searched} for word, files in hits.items()}
+def in_worktree(tree: Snapshot, words: Collection[str]) -> Hits:
+    """In code and configuration, but not in what git ignores."""
+    listing = tree.listing
+    hits: Hits = {word: {} for word in words}
+    if listing.is_git:
+        excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
+        for word, files in _search(listing, words, ["--", *excluded], {"GIT_LITERAL_PATHSPECS": "0"}).items():
+            hits[word] = {path: files[path] for path in filter(file_types.is_searched, files)}
+    # `git grep --untracked` would pass over the tracked files that match an ignore rule.
+    untracked = list(filter(file_types.is_searched, listing.untracked))
+    for path in untracked[:_UNTRACKED] if listing.is_git else untracked:
+        listing.check_deadline()
+        text = tree.text(path)
+        for word in words:
+            if word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text):
+                hits[word][path] = False
+    return hits
 
 
 def in_versions(

@@ -47,12 +47,15 @@ class Listing:
         self._deadline = deadline
         self._refusals: dict[tuple[tuple[str, ...], bytes], Unrunnable] = {}
 
+    def check_deadline(self) -> None:
+        if time.monotonic() >= self._deadline:
+            raise OutOfTime
+
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         if (args, stdin) in self._refusals:
             raise self._refusals[args, stdin]
+        self.check_deadline()
         left = min(self._deadline - time.monotonic(), 120)
-        if left <= 0:
-            raise OutOfTime
         try:
             done = git.run(self.root, *args, stdin=stdin, timeout=left, env=env, check=False)
             if done.returncode in (0, 1):  # 1 is git's "none of them"

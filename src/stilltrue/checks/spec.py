@@ -14,20 +14,9 @@ from typing import Any
 from stilltrue.checks.check import Check, Malformed
 from stilltrue.errors import StilltrueError
 
-_CLASSES = {
-    "file": "FileCheck",
-    "grep": "GrepCheck",
-    "git": "GitCheck",
-    "cmd": "CommandCheck",
-    "codegraph": "CodegraphCheck",
-    "name": "NameCheck",
-    "value": "ValueCheck",
-    "dependency": "DependencyCheck",
-    "task": "TaskCheck",
-}
-KINDS = tuple(_CLASSES)
 # These are documented for a person to write. The others are derived from a note's text.
 DECLARED_KINDS = ("file", "grep", "git", "cmd", "codegraph")
+KINDS = (*DECLARED_KINDS, "name", "value", "dependency", "task")
 MAX_LENGTH = 4000
 # In a bullet's metadata: the person has dropped a derived check, so none is added until the text changes.
 CHOSEN = ("checks", "chosen")
@@ -71,14 +60,10 @@ def spell(check: Check, *, marks: bool = True, hints: bool = True) -> str:
     """The spec of a check; without `marks` and `hints`, as a person would type it."""
     if isinstance(check, Malformed):
         return check.spec
-    pairs = spelled_keys(check, marks=marks).items()
-    words = (f"{key}={shlex.quote(value)}" for key, value in pairs if hints or key not in _HINTS)
-    return " ".join((check.kind, *words))
-
-
-def spelled_keys(check: Check, *, marks: bool = True) -> dict[str, str]:
     fields = {**check.keys, **_MARKS} if marks else check.keys
-    return {key: _as_text(value) for key, field in fields.items() if (value := getattr(check, field))}
+    values = {key: getattr(check, field) for key, field in fields.items() if hints or key not in _HINTS}
+    words = (f"{key}={shlex.quote(_as_text(value))}" for key, value in values.items() if value)
+    return " ".join((check.kind, *words))
 
 
 def is_derived(spec: str) -> bool:
@@ -145,7 +130,7 @@ def _upgraded(name: str, pairs: dict[str, str]) -> tuple[str, dict[str, str]]:
 @cache
 def _kind(name: str) -> type[Check]:
     """Imported on first use: a note that only cites a file must not wait for the parsers of code and manifests."""
-    found: type[Check] = getattr(import_module(f"stilltrue.checks.kinds.{name}"), _CLASSES[name])
+    found: type[Check] = getattr(import_module(f"stilltrue.checks.kinds.{name}"), f"{name.title()}Check")
     return found
 
 

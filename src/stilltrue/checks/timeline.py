@@ -8,11 +8,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from stilltrue.checks import generated, git_grep
-from stilltrue.checks.listing import Listing
 from stilltrue.checks.memo import memoized
 from stilltrue.checks.objects import FOLDER, LINK
 from stilltrue.checks.result import Deferred, Unrunnable
-from stilltrue.checks.search import Search
 from stilltrue.checks.snapshot import Selector, Snapshot
 
 if TYPE_CHECKING:
@@ -24,9 +22,10 @@ _COMMON = 40  # files: a word that more of them have is sought only in those tha
 class Timeline:
     """The commits that have been asked for. Git lists their paths in one go, and searches their files in one go."""
 
-    def __init__(self, listing: Listing, present: Search) -> None:
-        self.listing = listing
+    def __init__(self, present: Snapshot, present_hits: git_grep.Hits) -> None:
+        self.listing = present.listing
         self.present = present
+        self.present_hits = present_hits
         self.hits: dict[str, dict[git_grep.Version, bool]] = defaultdict(dict)  # by word
         self.failure: Unrunnable | None = None
         self._commits: dict[str, Commit] = {}
@@ -121,7 +120,7 @@ class Commit(Snapshot):
 
     def want(self, words: Iterable[str]) -> set[str]:
         """Has the next search look for those of the words that are known to be rare today, and returns them."""
-        today = self._timeline.present.hits
+        today = self._timeline.present_hits
         rare = {word for word in words if word in today and len(today[word]) <= _COMMON}
         self.wanted |= rare
         return rare

@@ -12,7 +12,6 @@ import os
 
 from stilltrue.base import files
 from stilltrue.checks.check import Check
-from stilltrue.checks.spec import spelled_keys
 
 
 class Trust:
@@ -28,7 +27,7 @@ class Trust:
         files.claim(self._grant(self._scopes[0], check, note))
 
     def _grant(self, scope: str, check: Check, note: str) -> str:
-        keys = spelled_keys(check)
-        granted = [scope, note, check.kind, keys.get("run"), keys.get("symbol"), keys.get("repo")]
+        fields = vars(check)
+        granted = [scope, note, check.kind, fields.get("command"), fields.get("symbol"), check.repo or None]
         digest = hashlib.blake2b(json.dumps(granted).encode(), digest_size=20)
         return os.path.join(self._folder, digest.hexdigest())

@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
-from stilltrue.checks import content, generated
+from stilltrue.checks import content, generated, git_grep
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.memo import memoized
 from stilltrue.checks.result import Deferred, Unrunnable
-from stilltrue.checks.search import Search
 from stilltrue.checks.snapshot import Selector, Snapshot
 from stilltrue.checks.timeline import Commit, Timeline
 
@@ -29,8 +28,10 @@ class Worktree(Snapshot):
         super().__init__(Listing(root, deadline))
         self.deadline = deadline
         self.command_seconds = math.inf
-        self.search = Search(self.listing, self.text, deadline)
-        self.timeline = Timeline(self.listing, self.search)
+        self.hits: git_grep.Hits = {}  # of the words that have been searched for
+        self.timeline = Timeline(self, self.hits)
+        self._wanted: set[str] = set()
+        self._failure: Unrunnable | None = None
         self._texts: dict[str, str] = {}
         self._kept = 0
 
@@ -59,7 +60,7 @@ class Worktree(Snapshot):
                     waiting.append(question)
                 except (OSError, ValueError, Unrunnable):
                     continue
-            self.search.run()
+            self._search()
             self.timeline.search()
         return answers
 
@@ -79,7 +80,20 @@ class Worktree(Snapshot):
         return [*self.listing.index, *self.listing.untracked]
 
     def files_with(self, *words: str) -> list[dict[str, bool]]:
-        return self.search.files_with(*words)
+        if self._failure:
+            raise self._failure
+        if missing := [word for word in words if word not in self.hits]:
+            self._wanted.update(missing)
+            raise Deferred
+        return [self.hits[word] for word in words]
+
+    def _search(self) -> None:
+        """Reads the project once for all the words that are wanted."""
+        words, self._wanted = self._wanted, set()
+        try:
+            self.hits |= git_grep.in_worktree(self, words) if words else {}
+        except Unrunnable as error:
+            self._failure = error
 
     def exists(self, path: str) -> bool:
         full = self.locate(path)

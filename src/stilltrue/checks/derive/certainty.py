@@ -56,7 +56,7 @@ def _is_the_name(claim: Mention, check: NameCheck, passage: Passage, tree: Workt
     has_other_names = sum(each.kind == "name" for each in passage.claims) > 1
     if has_other_names and facts.is_list(check, tree):
         return False  # the line may name what it once held
-    if check.symbol.isidentifier() and len(tree.search.hits.get(check.symbol, ())) > _COMMON:
+    if check.symbol.isidentifier() and len(tree.hits.get(check.symbol, ())) > _COMMON:
         return True
     # A mere use, a private definition or one in a test may be a namesake of what the line meant.
     roles = ("public",) if file_types.ending(check.path) in _WITH_PRIVATE_NAMES else ("declared", "public")

@@ -26,7 +26,7 @@ _BUILT_IN = {"call", "cd", "dir", "echo", "exit", "for", "if", "pushd", "set", "
 _SIGNALLED = (128 + 2, 128 + 9, 128 + 15)
 
 
-class CommandCheck(Check):
+class CmdCheck(Check):
     kind = "cmd"
     keys: ClassVar = {"run": "command"}
     required = ("run",)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import time
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -13,7 +12,7 @@ from stilltrue.checks.check import Absence, Check
 from stilltrue.checks.listing import LOG, Listing
 from stilltrue.checks.memo import memoized
 from stilltrue.checks.mentions import Mention
-from stilltrue.checks.result import OutOfTime, Result, Unrunnable
+from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.syntax import Kind, Use
 from stilltrue.checks.worktree import Worktree
 
@@ -72,8 +71,7 @@ def _defining_file(tree: Worktree, symbol: str, doubts: list[str]) -> str:
     """Empty if none is found. Each place that may define the symbol unseen is added to `doubts`."""
     name = source.parts(symbol)[-1]
     for path in _source_files(tree):
-        if time.monotonic() > tree.deadline:
-            raise OutOfTime
+        tree.listing.check_deadline()
         try:
             text = tree.read(path)
         except (OSError, Unrunnable) as error:
