@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from stilltrue.checks import spec
@@ -33,7 +35,7 @@ def unchecked(text: str, checks: Sequence[Check], results: Sequence[Result] = ()
 def uncovered(
     text: str, stated: Sequence[Mention], checks: Sequence[Check], *, is_prose: bool = True
 ) -> tuple[str, ...]:
-    covered = [claim for claim in stated if any(check.covers(claim) for check in checks)]
+    covered = _covered(stated, checks) if checks else []
     given = {claim.given_at for claim in covered if claim.given}
     starts = {claim.start for claim in covered} | given
     takes = {name for check in checks for name in check.takes}
@@ -70,6 +72,25 @@ def uncovered(
             terms += [(found.start(), found[0]) for found in left]
     terms.sort(key=lambda term: term[0])
     return tuple(dict.fromkeys(term for _, term in terms if len(term) <= _LONGEST))[:_LISTED]
+
+
+def _covered(stated: Sequence[Mention], checks: Sequence[Check]) -> list[Mention]:
+    """Each claim is compared only with the checks that have its last word, or a long text would be quadratic."""
+    by_word: dict[str, set[Check]] = defaultdict(set)
+    for check in checks:
+        for term in filter(None, (check.owner, check.subject, *check.takes)):
+            by_word[_last_part(term)].add(check)
+    for_any_word = {check for check in checks if check.kind in ("grep", "cmd")}
+
+    def is_covered(claim: Mention) -> bool:
+        near = for_any_word | by_word[_last_part(claim.value or claim.given)]
+        return any(check.covers(claim) for check in near)
+
+    return list(filter(is_covered, stated))
+
+
+def _last_part(path: str) -> str:
+    return posixpath.basename(posixpath.normpath(path.replace("\\", "/")))
 
 
 def is_cited(written: str, text: str) -> bool:
