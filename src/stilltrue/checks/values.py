@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from stilltrue.checks import file_types, source, syntax
 from stilltrue.checks.syntax import Use
-from stilltrue.checks.syntax.literals import CONSTANTS, NUMBER
+from stilltrue.checks.syntax.model import CONSTANTS, NUMBER
 
 # A detail reaches the agent, so it quotes a file only where that can be neither a secret nor an instruction.
 _SHOWN = re.compile(r"[\w.+~^<>=!*/:@-]{1,24}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from urllib.parse import unquote
 
 _URL = re.compile(r"([a-z][\w+.-]*)://(\S*)@", re.I)
 _QUERY = re.compile(r"(://[^\s?]*)\?[^\s']*")
@@ -54,6 +53,8 @@ def address(remote: str, folder: str) -> str:
 
 def without_credentials(text: str, url: str = "") -> str:
     """A URL, or a message about `url`, that is safe to print."""
+    from urllib.parse import unquote  # Every write loads this module.
+
     text = _QUERY.sub(r"\1", _URL.sub(_without_user, text))
     if (found := _URL.match(url)) and _without_user(found) != found[0]:
         user, _, password = found[2].partition(":")

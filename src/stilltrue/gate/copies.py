@@ -11,11 +11,11 @@ from stilltrue.store.store import Store
 
 COPY_OF = "it is a copy of "
 # What a file's name adds to its neighbour's. First our own: `notes-2`, and a sync's second version.
-_OURS = re.compile(r"-?\d{1,4}|\.clash-\w+")
+_OURS = r"-?\d{1,4}|\.clash-\w+"
 # "notes (Sam's conflicted copy)", "notes.sync-conflict-20270101-120000": nobody names a topic so.
-_GENERATED = re.compile(r"\(|\d{6}")
+_GENERATED = r"\(|\d{6}"
 # "notes copy", "notes.bak", but not "staging-eu".
-_UNUSUAL = re.compile(r"[ .]")
+_UNUSUAL = r"[ .]"
 
 
 def originals(store: Store, documents: Mapping[str, Document], rereading: Collection[str]) -> dict[str, str]:
@@ -38,13 +38,13 @@ def _name_addition(path: str, other: str) -> str:
     folder, name = posixpath.split(path.lower().removesuffix(".md"))
     other_folder, stem = posixpath.split(other.lower().removesuffix(".md"))
     addition = name.replace(stem, "", 1)
-    return "" if folder != other_folder or addition == name or _OURS.fullmatch(addition) else addition
+    return "" if folder != other_folder or addition == name or re.fullmatch(_OURS, addition) else addition
 
 
 def _is_copy(notes: list[Note], known: Collection[tuple[str, str]], addition: str) -> bool:
     """The less a name looks chosen by a person, the fewer notes the two files need to share."""
-    is_generated = bool(_GENERATED.search(addition))
-    evidence = notes if is_generated or _UNUSUAL.search(addition) else [note for note in notes if note.id]
+    is_generated = bool(re.search(_GENERATED, addition))
+    evidence = notes if is_generated or re.search(_UNUSUAL, addition) else [note for note in notes if note.id]
     shared = len(_texts(evidence).intersection(known))
     return shared > 0 and (is_generated or shared * 2 >= len(notes))
 

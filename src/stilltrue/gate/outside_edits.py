@@ -18,7 +18,7 @@ from stilltrue.store.store import Store
 from stilltrue.text.off_record import file_without_private
 
 # Before a bullet that we wrote, and before its metadata.
-_STORED_NOTE = re.compile(r"(?m)(?=^[-*+] .* \[id: )|(?= \[id: )")
+_STORED_NOTE = r"(?m)(?=^[-*+] .* \[id: )|(?= \[id: )"
 
 
 def refresh(store: Store) -> None:
@@ -113,7 +113,7 @@ def _remove_private_text(store: Store, path: str) -> None:
         return  # The intake names a file that cannot be read.
     # A tag that is never closed would take all the notes after it.
     is_closed = file_without_private(f"{text}\0").endswith("\0")
-    kept = "".join(map(file_without_private, [text] if is_closed else _STORED_NOTE.split(text)))
+    kept = "".join(map(file_without_private, [text] if is_closed else re.split(_STORED_NOTE, text)))
     if kept != text and store.repo.uncommitted({path: data}):
         files.write(file, decoding.encode_like(kept, data))
         announcements.warn(store, f"took the <private> text out of {file}, as it is never stored.")

@@ -7,9 +7,8 @@ import re
 from tree_sitter import Node
 
 from stilltrue.checks.syntax import grammars
+from stilltrue.checks.syntax.model import CONSTANTS, NUMBER
 
-NUMBER = re.compile(r"-?\d[\d_,]*(?:\.\d+)?(?=(?:[LlfFu]|_?[uif]\d+|_?usize)?$)")
-CONSTANTS = frozenset({"true", "false", "none", "null", "nil"})
 _QUOTED = re.compile(r"""[A-Za-z@#]{0,3}("{3}|'{3}|["'`])(.*)\1#*""", re.DOTALL)
 _ENUM_MEMBER = re.compile(r"\w+(?:\.|::)[A-Z]\w*")
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple, Protocol
 
+NUMBER = re.compile(r"-?\d[\d_,]*(?:\.\d+)?(?=(?:[LlfFu]|_?[uif]\d+|_?usize)?$)")
+CONSTANTS = frozenset({"true", "false", "none", "null", "nil"})
 _MAX_OCCURRENCES = 200
 
 

@@ -11,13 +11,13 @@ from functools import cached_property
 from stilltrue.checks.syntax.model import Definition, Kind, Occurrence, Use, find_word, line_at
 
 # Only at the start of a line is `--` a comment for sure: in `npm test -- --watch` it is none.
-_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))(?:#(?![\w\[])|//)[^\n]*|^[ \t]*(?:;|-- )[^\n]*")
-_SETTING = re.compile(
+_COMMENT = r"(?m)(?:^|(?<=\s))(?:#(?![\w\[])|//)[^\n]*|^[ \t]*(?:;|-- )[^\n]*"
+_SETTING = (
     r"""\s*(?:export |ENV |ARG )?["']?(?P<key>[\w.-]+)["']?\s*(?:[:?]?=|:\s)\s*(?P<value>.*)"""
     r"""|\s*(?:ENV )?(?P<spaced>[\w.-]+) +(?P<scalar>[\d.]+|"[^"]*"|'[^']*')$"""
 )
-_SCALAR = re.compile(r""""([^"$]*)"|'([^']*)'|([^\s$(){}\[\]"']+)""")
-_SECTION = re.compile(r"\[([^\[\]]+)\]")
+_SCALAR = r""""([^"$]*)"|'([^']*)'|([^\s$(){}\[\]"']+)"""
+_SECTION = r"\[([^\[\]]+)\]"
 
 
 class PlainFile:
@@ -26,7 +26,7 @@ class PlainFile:
 
     @cached_property
     def code(self) -> str:
-        return _COMMENT.sub(lambda comment: " " * len(comment[0]), self._text)
+        return re.sub(_COMMENT, lambda comment: " " * len(comment[0]), self._text)
 
     def definitions(self) -> list[Definition]:
         return list(self._settings.values())
@@ -47,10 +47,10 @@ class PlainFile:
     def _settings(self) -> dict[int, Definition]:
         found, section = {}, tuple[str, ...]()
         for number, line in enumerate(map(str.rstrip, self.code.split("\n")), 1):
-            if header := _SECTION.fullmatch(line):
+            if header := re.fullmatch(_SECTION, line):
                 section = (header[1],)
-            elif setting := _SETTING.match(line):
-                scalar = _SCALAR.fullmatch((setting["value"] or setting["scalar"] or "").rstrip(",;"))
+            elif setting := re.match(_SETTING, line):
+                scalar = re.fullmatch(_SCALAR, (setting["value"] or setting["scalar"] or "").rstrip(",;"))
                 value = scalar[scalar.lastindex or 0] if scalar else None
                 name = setting["key"] or setting["spaced"]
                 found[number] = Definition(name, Kind.FIELD, section, (number, number), line, value, True)
