@@ -108,7 +108,7 @@ class Reply:
 
 
 class Report:
-    """What a start, a prompt or a tool call reads in one project, and its reply as that grows.
+    """What a start, a prompt or a tool call reads in one project, and its reply. `with` closes the index.
 
     Most calls have nothing to say, so the modules that word a reply are imported on first use.
     """
@@ -120,6 +120,13 @@ class Report:
         self.table = VerdictTable(settings.private, settings.root)
         self.injected = Injected(session, event.agent, event.turn if event.call else "")
         self._messages: list[str] = []
+
+    def __enter__(self) -> Report:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.catalog:
+            self.catalog.close()
 
     @cached_property
     def frame(self) -> Frame:

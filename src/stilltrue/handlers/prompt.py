@@ -56,12 +56,8 @@ def handle(event: Event) -> Reply:
         reply.add(Reply(message=notices.take(session.db)))
     if is_command:
         return reply
-    catalog = Catalog.open(settings)
-    try:
-        return primed(Report(event, settings, session, catalog), reply)
-    finally:
-        if catalog:
-            catalog.close()
+    with Report(event, settings, session, Catalog.open(settings)) as report:
+        return primed(report, reply)
 
 
 def _agents_notes(event: Event, settings: Settings, session: Session) -> Reply:

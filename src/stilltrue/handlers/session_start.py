@@ -62,12 +62,8 @@ def handle(event: Event) -> Reply:
         said.message = notices.take(session.db, at_start=True)
     elif needs_relay and notices.claim_mention(settings.private, days.today()):
         said.context = _NEWS
-    try:
-        report = Report(event, settings, session, catalog)
+    with Report(event, settings, session, catalog) as report:
         reply = opened(report, said)
-    finally:
-        if catalog:
-            catalog.close()
     background.sync(settings)
     _try_chore(lambda: _offer_built_in(settings, report.table))
     _try_chore(lambda: schedule.start_once_a_day(settings))

@@ -74,12 +74,8 @@ def handle(event: Event) -> Reply:
 
 
 def _in_project(event: Event, touched: Touched, settings: Settings, session: Session) -> str:
-    catalog = Catalog.open(settings)
-    try:
-        return context_for(Report(event, settings, session, catalog), touched)
-    finally:
-        if catalog:
-            catalog.close()
+    with Report(event, settings, session, Catalog.open(settings)) as report:
+        return context_for(report, touched)
 
 
 def _take_failed(call: ToolCall, session: Session) -> None:
