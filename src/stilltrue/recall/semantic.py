@@ -13,7 +13,8 @@ from stilltrue.base import background, files
 from stilltrue.base.decoding import well_formed
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.store.index_read import Catalog, marks
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.search import vectors
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 _HUB_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -24,13 +25,6 @@ _MOST_TOKENS = 256
 _MOST_CHARACTERS = 2000
 _MODEL_BATCH = 32
 _BATCH = 256
-_VECTORS = "SELECT num, vector FROM search_vectors JOIN notes USING (num) WHERE scope IN ({}) AND model = ? ORDER BY 1"
-_MISSING = """
-SELECT num, text FROM notes WHERE NOT EXISTS (SELECT 1 FROM search_vectors WHERE num = notes.num AND model = ?)
-ORDER BY num DESC LIMIT ?
-"""
-# No lock is held while the model runs, so a note may have changed meanwhile.
-_SAVE = "INSERT OR REPLACE INTO search_vectors SELECT num, ?, ? FROM notes WHERE num = ? AND text = ?"
 _NEEDS_SEMANTIC = "`semantic_prompt` does nothing until `semantic` is true too."
 
 
@@ -104,8 +98,7 @@ def embed_backlog(catalog: Catalog) -> None:
 def closeness(catalog: Catalog, text: str, scopes: Collection[str]) -> dict[int, float]:
     """The cosine between a text and each embedded note of these scopes, by the note's number."""
     encoder = _encoder(catalog.settings)
-    query = _VECTORS.format(marks(scopes))
-    found = dict(catalog.db.execute(query, (*scopes, encoder.signature))) if encoder else {}
+    found = vectors.in_scopes(catalog.db, encoder.signature, scopes) if encoder else {}
     if not (encoder and found):
         return {}
     import numpy
@@ -118,12 +111,9 @@ def _embed_batch(catalog: Catalog) -> int:
     encoder, db = _encoder(catalog.settings), catalog.db
     if not encoder:
         return 0
-    if missing := db.execute(_MISSING, (encoder.signature, _BATCH)).fetchall():
-        vectors = [each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing])]
-        with db:
-            db.execute("BEGIN IMMEDIATE")
-            for note, vector in zip(missing, vectors, strict=True):
-                db.execute(_SAVE, (encoder.signature, vector, *note))
+    if missing := vectors.missing(db, encoder.signature, _BATCH):
+        embedded = [each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing])]
+        vectors.save(db, encoder.signature, zip(missing, embedded, strict=True))
     return len(missing)
 
 
