@@ -57,6 +57,16 @@ def test_a_file_that_moved_is_missed_by_what_points_to_its_place(project, text, 
     assert ("stale" in verdict_of(Memory.audit())) == is_stale
 
 
+@pytest.mark.parametrize("page", ["AGENTS.md", "{}/icons/AGENTS.md"])
+def test_a_tree_that_names_no_parent_stays_true_when_its_folder_moves(project, page):
+    tree = "```\nicons/\n├── cart.json\n└── mail.json\n```\n"
+    files = {page: tree, "{}/icons/cart.json": "[1]", "{}/icons/mail.json": "[2]"}
+    old, new = ({path.format(at): text for path, text in files.items()} for at in ("web", "ui/assets"))
+    change(project, old)
+    change(project, dict.fromkeys(old) | new)
+    assert verdict_of(Memory.audit()) == {"verified"}
+
+
 @pytest.mark.parametrize(
     "text",
     ["## The shop (`shop/`)\n\n- `util.py`: helpers\n", "```\n├── shop/  # has util.py\n└── cart.ts\n```\n"],

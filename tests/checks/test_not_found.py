@@ -93,6 +93,11 @@ def test_an_example_an_output_or_another_projects_thing_is_not(project, text):
     assert audited(project, text) == []
 
 
+def test_a_member_is_not_listed_if_an_unparsed_language_has_its_owner_too(project):
+    write_files(project, {"layout.cue": "Row: {}\n"})
+    assert audited(project, "Ask `Row.cell_count`") == []
+
+
 def test_what_the_project_once_had_is_not(project):
     write_files(project, {"src/mail.py": "", "src/cart.py": "def drop_item(): ...\n"})
     commit(project)

@@ -166,6 +166,14 @@ def test_a_line_that_is_edited_in_place_or_stands_for_nothing_is_not_stale(fixed
     assert fixed(f"See `{cited}`", {"cart.go": CART}, {"cart.go": later})[:2] == (f"See `{cited}`", 0)
 
 
+def test_a_name_is_followed_through_a_rename_after_its_file_moved(project):
+    change(project, {"a/jobs.py": QUEUE + SCAFFOLD, "AGENTS.md": "Call `push()`\n"})
+    change(project, {"a/jobs.py": None, "b/tasks.py": QUEUE + SCAFFOLD})
+    change(project, {"b/tasks.py": QUEUE.replace("push", "add") + SCAFFOLD})
+    assert run("stilltrue", "audit", "--fix").returncode == 0
+    assert (project / "AGENTS.md").read_text() == "Call `add()`\n"
+
+
 def test_a_line_number_in_a_command_is_an_example(fixed):
     text = "Run one test with `rails test test/cart_test.rb:2`"
     assert fixed(text, *edited("test/cart_test.rb", QUEUE, "def", "a\nb\ndef"))[:2] == (text, 0)

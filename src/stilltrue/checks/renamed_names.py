@@ -22,21 +22,23 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
     """Adds what history shows to each one's detail. A rename also settles a doubt."""
     # A session start needs time afterwards to record what it found, or the next one would do all this again.
     stop = (time.monotonic() + tree.deadline) / 2
-    versions = tree.listing.versions({absence.path for absence in absences}, "HEAD")
+    paths = {absence.path for absence in absences}
+    moves = renames.find({path for path in paths if not tree.exists(path)}, tree)
+    versions = tree.listing.versions({*paths, *(move.path for move in moves.values())}, "HEAD")
     text = tree.listing.objects.text
-    moves = renames.find({absence.path for absence in absences if not tree.exists(absence.path)}, tree)
     for absence in absences:
         if time.monotonic() > stop:
             return
         symbol, path = absence.check.owner or absence.check.subject, absence.path
-        changes = versions.get(path, [])[:_VERSIONS]
-        now = tree.text(path)
+        home = moves[path].path if path in moves else path
+        changes = [each for own in dict.fromkeys((home, path)) for each in versions.get(own, [])[:_VERSIONS]]
+        now = tree.text(home)
         uncommitted = [("", text(change.new), now) for change in changes[:1]]
         steps = chain(uncommitted, ((each.commit, text(each.old), text(each.new)) for each in changes))
         left = role_in(now, path, symbol)
         commit, before, after = next((s for s in steps if role_in(s[1], path, symbol) > left), ("", "", ""))
-        if commit and not after and path in moves:  # its file moved in the same commit
-            after, now = tree.at(commit).text(moves[path].path), tree.text(moves[path].path)
+        if commit and not after:  # its file may have moved in the same commit
+            after = tree.at(commit).text(home)
         new = _new_name(symbol, path, before, after)
         if new and role_in(now, path, new) >= source.SET:
             when = f" in {commit[:7]}" if commit else ""

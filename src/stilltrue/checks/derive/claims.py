@@ -203,7 +203,9 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
                 if _SHAPED.search(word[1]) or _HUMPED.match(word[1]):
                     yield Mention(word[1], *word.span(1), kind="name", is_guess=not word[1].isupper())
     for flag in FLAG.finditer(_blanked(text, links)) if "--" in text else ():
-        yield Mention(flag[0], flag.start(), flag.end(), kind="name")
+        # With no quotes to show where a command starts, the words before a flag may be another program's.
+        program = "" if text.count("`", 0, flag.start()) % 2 else commands.program_before(text, flag.start())
+        yield Mention(flag[0], *flag.span(), kind="name", program=program)
     prose = _blanked(text, [*taken, *links, *(span.span() for span in spans)])
     for word in _PROSE_NAME.finditer(prose) if _MAY_BE_NAME.search(prose) else ():
         is_plain = bool(word[2] or _SHAPED.search(word[1]))

@@ -68,7 +68,7 @@ def completed(command: str, named: list[Mention]) -> list[Mention]:
             for each in taken
         ):
             continue
-        program = _program(command, argument)
+        program = program_before(command, argument.start)
         if script := next((each.value for each in scripts[::-1] if each.value in program), ""):
             found.append(argument._replace(place=script, program=program))
         elif re.search(r"[a-z][A-Z]|_", argument.value):  # such as the name of a test
@@ -84,11 +84,11 @@ def _is_script(claim: Mention) -> bool:
 def _in_command(command: str, claim: Mention) -> Mention:
     """With its program, and the folder that the command has entered by then."""
     entered = re.findall(r"\bcd ([\w./-]+) ?(?:&&|;)", command[: claim.start])
-    return claim._replace(program=_program(command, claim), folder="/".join(entered))
+    return claim._replace(program=program_before(command, claim.start), folder="/".join(entered))
 
 
-def _program(command: str, claim: Mention) -> str:
-    return _SEPARATOR.split(command[: claim.start])[-1].strip()
+def program_before(command: str, start: int) -> str:
+    return _SEPARATOR.split(command[:start])[-1].strip()
 
 
 def _options(command: str, named: list[Mention], started: list[Mention]) -> Iterator[Mention]:

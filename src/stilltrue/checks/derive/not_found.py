@@ -199,7 +199,10 @@ def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
     """Whether the project defines all the members of an owner: it is its module, or a type that builds on no other."""
     if not owner[0].isupper():
         return "::" in claim.value and bool(now.ending_in(f"{owner}.rs"))
-    for path in filter(file_types.is_own_code, names.candidates(owner, now.files_with)[:_EXAMINED]):
+    files = names.candidates(owner, now.files_with)
+    if file_types.OTHER in map(file_types.of, files):
+        return False  # a language that no parser reads may have an owner of the same name
+    for path in filter(file_types.is_own_code, files[:_EXAMINED]):
         file = source.read(now.text(path), path)
         role, at = file.best(owner)
         if role >= source.DECLARED and at.definition:

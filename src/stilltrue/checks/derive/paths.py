@@ -131,8 +131,9 @@ def entry_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChe
     path = joined(place, claim.value)
     if not (candidates(path, [""]) and snapshot.exists(path) and snapshot.is_source(path)):
         return None
-    is_sought = place[0] not in passage.folders(snapshot)
-    return FileCheck(path=path, sought=claim.value.rstrip("/") if is_sought else "")
+    # A tree that does not say which folder it is in survives its moving, as a bare name does.
+    name = "" if place[0] in passage.folders(snapshot) else claim.value.rstrip("/")
+    return FileCheck(path=path, name=name, sought=name)
 
 
 def task_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, anywhere: bool) -> TaskCheck | None:

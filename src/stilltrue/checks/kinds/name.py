@@ -90,7 +90,7 @@ class NameCheck(PlacedCheck):
             absence.doubt = f"{best} has a private one of that name"
         elif homes:
             absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
-            if roles.get(self.path) and self._is_still_imported(tree):
+            if roles.get(self._home(tree)) and self._is_still_imported(tree):
                 absence.doubt = f"{self.path} still imports it"
             elif self.role == "set" and file_types.module_names(homes[0])[0] in self._own_file(tree).code:
                 absence.doubt = f"{self.path} may take it from there"
@@ -122,8 +122,13 @@ class NameCheck(PlacedCheck):
         role = names.role_in(tree.text(path), path, self.symbol)
         return self.passed(f"{self.symbol} {_VERBS[role]} in {path}", path)
 
+    def _home(self, tree: Worktree) -> str:
+        """Its file, which may have moved if the text gave only the end of its path."""
+        is_sought = self.place and not tree.exists(self.path)
+        return min(tree.ending_in(self.place), default=self.path) if is_sought else self.path
+
     def _own_file(self, tree: Worktree) -> source.Source:
-        return source.read(tree.text(self.path), self.path)
+        return source.read(tree.text(home := self._home(tree)), home)
 
     def _is_still_imported(self, tree: Worktree) -> bool:
         return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
@@ -155,7 +160,7 @@ class NameCheck(PlacedCheck):
 
     def _doubt(self, tree: Worktree, roles: dict[str, int]) -> str:
         """Why a name that nothing defines any more may be true all the same."""
-        symbol, home = self.symbol, self.path
+        symbol, home = self.symbol, self._home(tree)
         *owners, name = source.parts(symbol)
         if self.role == "used" and not self.place and not names.is_variable(symbol):
             return "it may be a library's, as only a use of it was found"
