@@ -119,6 +119,13 @@ def test_a_rewrite_keeps_prose_unknown_keys_sub_bullets_and_line_ends():
     assert document.to_bytes() == expected.replace("\n", "\r\n").encode("utf-8-sig")
 
 
+def test_a_check_that_a_deleted_line_leaves_behind_is_no_note():
+    data = b"# A\n\n  - verify: file path=deploy.sh derived=yes\n- verify: each release by hand\n"
+    document = Document("a.md", data)
+    assert [(note.text, note.specs) for note in read(document)] == [("verify: each release by hand", ())]
+    assert document.to_bytes() == data
+
+
 def test_a_note_is_not_added_inside_a_fence_that_never_closes():
     document = Document("a.md", b"# A\n```\ncode")
     document.add(Note(id="one", text="Kept"))

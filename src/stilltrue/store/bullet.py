@@ -11,7 +11,7 @@ MARKER = re.compile(r"([ \t]*)[-*+][ \t\xa0]+(?=\S)")
 # A bullet, or an item of a numbered list.
 ITEM = re.compile(r"([ \t]*)(?:[-*+]|(\d{1,9})[.)])[ \t\xa0]+(?=\S)")
 _PAIR = re.compile(r"\s*([A-Za-z][\w .-]*):(?!//)(.*)", re.S)
-_VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
+VERIFY = re.compile(r"[ \t]+[-*+][ \t]+verify:[ \t]*(.*)", re.I)
 ID = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.A)
 _DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])", re.A)
 _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff"
@@ -121,7 +121,7 @@ def encode_value(value: str) -> str:
 
 
 def ends_in_metadata(line: str) -> bool:
-    return bool(_VERIFY.match(line) or _split_metadata(line.rstrip())[1])
+    return bool(VERIFY.match(line) or _split_metadata(line.rstrip())[1])
 
 
 def _as_code(spec: str) -> str:
@@ -178,7 +178,7 @@ def _is_ours(name: str, value: str) -> bool:
 def _split_checks(lines: Sequence[str]) -> tuple[list[str], list[str]]:
     body, specs, indent = [lines[0]], [], ""
     for line in lines[1:]:
-        if found := _VERIFY.match(line):
+        if found := VERIFY.match(line):
             specs.append(found[1].strip())
             indent = line[: len(line) - len(line.lstrip())] + "  "
         elif indent and line.startswith(indent) and line.strip() and not ITEM.match(line):

@@ -209,7 +209,7 @@ class Document:
                 if closer in line if closer == "-->" else fences.closes(line, closer):
                     closer, self._unclosed = "", None
             elif (found := bullet.ITEM.match(line)) and not (in_paragraph and found[2] not in (None, "1")):
-                if len(found[1].expandtabs(4)) < 4 and _is_note(line[found.end() :].strip(), heading):
+                if len(found[1].expandtabs(4)) < 4 and _is_note(found, heading):
                     end = _bullet_end(lines, start, len(found[1]))
                     block = Block(lines[start:end], ends[start:end], start + 1, heading, is_note=True)
             elif found := _HEADING.match(line):
@@ -247,10 +247,13 @@ def _project_name(path: str) -> str | None:
     return rest.partition("/")[0].removesuffix(".md") if folder == "projects" and rest else None
 
 
-def _is_note(text: str, heading: str) -> bool:
-    """Links to other files, and horizontal rules, are written like bullets but say nothing."""
+def _is_note(item: re.Match[str], heading: str) -> bool:
+    """Links to other files, horizontal rules and a deleted note's checks are written like bullets but say nothing."""
+    text = item.string[item.end() :].strip()
     if _STAMPED.search(text):
         return True
+    if bullet.VERIFY.match(item.string):
+        return False
     link = _LINK.match(text)
     return not (_RULE.fullmatch(text) or (link and (link.end() == len(text) or heading.lower() == "index")))
 
