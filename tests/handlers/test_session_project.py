@@ -87,6 +87,15 @@ def test_a_session_that_began_turned_off_stays_off(project, home):
     assert cli("retain", "Prod is prod-7.", env=SHELL, cwd=other, status=1)["error"] == "disabled"
 
 
+def test_what_is_typed_while_turned_off_is_not_learned_afterwards(project, home):
+    fire("claude-code", "start", project)
+    configure(home, "enabled = false\n")
+    fire("claude-code", "prompt", project, prompt="Remember that we deploy to prod-7.")
+    Claude(project, "one").types("Remember that we deploy to prod-7.")
+    configure(home, "")
+    assert Memory(project).extract(all_sessions=True) == []
+
+
 def test_a_model_reads_only_the_sessions_that_began_under_it(project, home):
     def has_model(session, **options):
         return routing.for_session("claude-code", session, str(home), **options).has_model

@@ -190,6 +190,10 @@ def enter(event: Event) -> tuple[Settings, Session]:
             start.save(event.harness, event.session_id)
         settings = at_start if first == event.folder else None
     settings = settings or start.settings(event.folder, is_window=event.harness == CURSOR.name)
+    if start.enabled and not settings["enabled"]:
+        # For good, or what is typed now would be learned from the transcript once stilltrue is on again.
+        start.enabled = False
+        start.save(event.harness, event.session_id)
     return settings, Session(settings.private, event.harness, event.session_id)
 
 
