@@ -40,7 +40,6 @@ class Reason:
     NOT_RUN = "not-run"  # a command, where the caller allowed none
     ALREADY_STALE = "already-stale"  # it failed before the ref of `audit --since` too
     NO_HISTORY = "no-history"  # only git's history could say, and it is missing
-    UNAVAILABLE = "unavailable"  # the check is malformed, or what it is about cannot be read here
 
 
 class Result:
@@ -80,7 +79,7 @@ class Result:
 class Unrunnable(Exception):
     """A check cannot say yes or no. The message says why."""
 
-    def __init__(self, detail: str, reason: str = Reason.UNAVAILABLE) -> None:
+    def __init__(self, detail: str, reason: str = "") -> None:
         super().__init__(detail)
         self.reason = reason
 

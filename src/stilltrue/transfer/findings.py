@@ -111,7 +111,7 @@ def judge(
         # The one mostly waits for git, and the other mostly reads files.
         unknown = pool.submit(not_found.among, every if is_thorough else [], checker.tree)
         quoted = (each for part in parts for each in figures.unchecked(part.figures, part.words))
-        changed = outdated.among(list(quoted), dating, base) if is_thorough else {}
+        outdated.mark(list(quoted) if is_thorough else [], dating, base)
     never_had = unknown.result()
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]
@@ -125,10 +125,8 @@ def judge(
             result.is_in_block = entry.form == "block"
             if result.result == FAILED or not check.incidental:
                 results.append(_as_audited(result, word, part.line, since))
-        results += [
-            _as_audited(changed[each], each, part.line, since) for each in part.figures if each in changed
-        ]
-        results += [word.remark for word in part.words if word.remark]
+        remarked = (*part.figures, *part.words)
+        results += [_as_audited(word.remark, word, part.line, since) for word in remarked if word.remark]
         shown = (word for word in part.words if (entry.file, word.line) not in ignored)
         unfound = tuple(dict.fromkeys(never_had[word] for word in shown if word in never_had))
         if results or unfound or entry.form not in ("block", "heading"):
@@ -146,11 +144,8 @@ def judge(
 
 def _as_audited(result: Result, word: Word | None, line: int, since: str | None) -> Result:
     result.line = word.line if word else line
-    if (
-        word
-        and word.readings[0].kind in ("entry", "path")
-        and any(each.kind == "entry" for each in word.passage.claims)
-    ):
+    is_in_tree = word and any(each.kind == "entry" for each in word.passage.claims)
+    if word and is_in_tree and word.readings[0].kind in ("entry", "path"):
         result.now = ""  # A new path would not fit under the entry's parent.
     if result.reason == Reason.UNTRUSTED:
         result.detail = f"audit runs no {result.kind} check: import the note, and trust it"

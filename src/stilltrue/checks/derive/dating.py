@@ -97,8 +97,6 @@ class Dating:
                     word.is_absent = word in past and not (base and word.commits[0] not in self.newer(base))
                     # With no date to go by, the checker calls it stale if the history ever had it.
                     word.check = self._missing(word) if word.is_undated else None
-            if word.remark:
-                word.remark.line = word.line
 
     def _meanings(self, words: Sequence[Word], base: str) -> tuple[Meanings, Meanings]:
         """What each word means now, and what the unsure ones meant when they were written, if git can say."""

@@ -227,8 +227,8 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     if not may_be_dependency(claim, passage):
         return None
     name, given, is_quoted = claim.value, claim.given, _is_quoted(claim, passage)
-    is_own = manifests.key(name) == manifests.OWN_VERSION
     key, base = manifests.key(name), passage.bases[0]
+    is_own = key == manifests.OWN_VERSION
     # A plain word is taken for a package only by the project's main manifests.
     depth = base.count("/") + (9 if is_quoted or (given and not is_own) else 1 if is_own else 2)
     declaring = dependencies.declaring(snapshot, key, depth, base)

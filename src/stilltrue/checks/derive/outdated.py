@@ -14,7 +14,7 @@ from itertools import filterfalse, islice, product
 
 from stilltrue.checks import file_types, values
 from stilltrue.checks.derive import quantities
-from stilltrue.checks.derive.dating import Dating, Word
+from stilltrue.checks.derive.dating import Dating
 from stilltrue.checks.derive.figures import FEW, Figure
 from stilltrue.checks.derive.quantities import FOLDER, LITERAL, TALLY, Quantity, stems
 from stilltrue.checks.memo import memoized
@@ -28,11 +28,11 @@ _FILES_FOR_SHORT, _FILES_FOR_LONG = 5, 30  # in which what a figure means is sou
 _MOST_ALIKE = 10  # folders
 
 
-def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Result]:
-    """A failed result for each. It sets `was_stale` on those that were wrong at the commit `base` already."""
-    tree, results = dating.tree, dict[Word, Result]()
+def mark(figures: Sequence[Figure], dating: Dating, base: str) -> None:
+    """Gives each a failed result as its remark, and `was_stale` if it was wrong at the commit `base` already."""
+    tree = dating.tree
     if not (figures and tree.listing.head):
-        return results
+        return
     with suppress(Unrunnable):
         present = _Present(tree, figures)
         suspects = {figure: found for figure in figures if (found := present.suspects(figure))}
@@ -44,10 +44,9 @@ def among(figures: Sequence[Figure], dating: Dating, base: str) -> dict[Word, Re
             held = ((now, at) for now in found for at in commits if _had(tree, at, now, figure))
             now, written = next(held, (None, ""))
             if now:
-                results[word] = Result("value", FAILED, _difference(now, figure), subject=figure.value)
+                word.remark = Result("value", FAILED, _difference(now, figure), subject=figure.value)
                 if base and written not in dating.newer(base):
                     word.was_stale = not _had(tree, base, now, figure)
-    return results
 
 
 def _is_central(path: str) -> bool:
