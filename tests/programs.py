@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -40,7 +41,7 @@ def execute(program, args=(), stdin=b"", env=None, cwd=None, through=()):
     )
     if needs_process:
         return subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=variables, timeout=120)
-    with _environment(variables), chdir(cwd or os.curdir), _workers_afterwards():
+    with _environment(variables), chdir(cwd or os.curdir), _workers_afterwards(), _interruptible():
         return _call(_entry_point(program), argv, stdin)
 
 
@@ -71,6 +72,24 @@ def _call(main, argv, stdin):
         except SystemExit as ended:
             status = ended.code
     return subprocess.CompletedProcess(argv, status or 0, out.getvalue(), err.getvalue())
+
+
+@contextmanager
+def _interruptible():
+    """`review` takes Ctrl-C for its own and exits 1. That would fail one test at random, and not stop the run."""
+    received = []
+
+    def interrupt(*_):
+        received.append(True)
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if received:
+        raise KeyboardInterrupt
 
 
 @contextmanager
