@@ -76,7 +76,7 @@ def _call(main, argv, stdin):
 
 @contextmanager
 def _interruptible():
-    """`review` takes Ctrl-C for its own and exits 1. That would fail one test at random, and not stop the run."""
+    """A command takes Ctrl-C for its own and exits 1. That would fail one test at random, and not stop the run."""
     received = []
 
     def interrupt(*_):
