@@ -31,6 +31,7 @@ FILES = {"shop/util.py": UTIL, "package.json": PACKAGE, "src/lib/api.ts": "a", "
         ("sh\nvitest shop/test_*.py", {"shop/util.py": None}, True),
         ("sh\ngo test ./shop/...", {"shop/util.py": None}, True),
         ("sh\nnpx zod check", {"package.json": "{}"}, True),
+        ("sh\nzod check", {"package.json": "{}"}, False),
         ("ts\nimport { madeUp } from '@/lib/invented'", {"src/lib/api.ts": None}, False),
     ],
 )
@@ -77,3 +78,15 @@ def test_fix_leaves_a_name_that_is_listed_under_a_folder_which_it_left(project, 
     done = run("stilltrue", "audit", "--fix")
     assert (done.returncode, "corrected" in done.stdout) == (1, False)
     assert (project / "AGENTS.md").read_text() == text
+
+
+def test_a_rules_file_does_not_bear_out_its_own_words(project):
+    change(project, {".windsurfrules": "## RELEASE_STEPS\n\nRELEASE_STEPS\n"})
+    change(project, {".windsurfrules": "## RELEASE_STEPS\n\nTag it\n"})
+    assert verdict_of(Memory.audit()) == {"unverifiable"}
+
+
+def test_a_bare_manifest_may_be_that_of_any_package(project):
+    change(project, {"web/package.json": PACKAGE, "AGENTS.md": "To learn a stack, read `package.json`"})
+    change(project, {"web/package.json": None})
+    assert verdict_of(Memory.audit()) == {"unverifiable"}

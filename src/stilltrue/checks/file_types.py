@@ -11,8 +11,8 @@ from stilltrue.checks.generated import GENERATED
 CODE, CONFIG, OTHER, PROSE = "code", "config", "other", ""
 # Documents, recorded output and data.
 PROSE_ENDINGS = (
-    *(".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt", ".adoc", ".org", ".tex", ".cursorrules"),
-    *(".po", ".pot"),
+    *(".md", ".mdx", ".mdc", ".markdown", ".rst", ".txt", ".adoc", ".org", ".tex", ".po", ".pot"),
+    *(".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints"),
     *(
         ".snap",
         "-snap",

@@ -232,10 +232,7 @@ def _claims(entry: MarkdownEntry, lead: str) -> Sequence[Mention]:
         return []
     else:
         stated = claims.claims(entry.text)
-    return sorted(
-        (*stated, *incidental.in_text(entry.text, stated, is_block=entry.form == "block")),
-        key=lambda claim: claim.start,
-    )
+    return sorted((*stated, *incidental.in_text(entry.text, stated)), key=lambda claim: claim.start)
 
 
 def _is_pasted_code(text: str) -> bool:

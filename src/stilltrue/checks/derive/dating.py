@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from stilltrue.checks import file_types, generated, names, source
+from stilltrue.checks import file_types, generated, manifests, names, source
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive import certainty, paths
 from stilltrue.checks.derive.authorship import Authorship
@@ -158,8 +158,10 @@ class Dating:
         path = check.path
         if self.tree.exists(path):
             return ""
-        if check.sought and len(self.tree.ending_in(check.sought)) > 1:
-            return f"the line may be about any {check.sought}, and there are several"
+        # Every package has a manifest of the same name.
+        is_common = "/" not in check.sought and manifests.is_manifest(check.sought)
+        if check.sought and (is_common or len(self.tree.ending_in(check.sought)) > 1):
+            return f"the line may be about any {check.sought}"
         # A program may look for a dotfile wherever it runs, and its own project need not have one.
         is_dotfile = re.fullmatch(r"\.\w[\w./-]*\w", path)
         for file in names.candidates(f"/{path}", self.tree.files_with) if is_dotfile else ():

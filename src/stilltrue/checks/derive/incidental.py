@@ -20,11 +20,8 @@ _SCRIPT_IMPORT = r"""(?m)^[ \t]*import [^"';]{1,400} from ["']([^"'\s]+)"""
 _COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
 _PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)(?:[\w.-]*[*<{](?!\*(?!/|`))|\.\.\.)"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
-# The program that a command starts, or the bold head of an item.
-_TOOL = (
-    r"(?m)(?:(?<=`)|(?<=&& )|(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)"
-    r"|(?<=^\*\*)[\w-]+(?=\*)"
-)
+# What a launcher starts, or the bold head of an item. A command's first word may be the system's, as `diff` is.
+_TOOL = r"(?m)(?:(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)|(?<=^\*\*)[\w-]+(?=\*)"
 # Any word. The group is a member of a module or a type, a call, or a type that is built.
 _USED = (
     r"(?<![\w$])(?:((?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)|\w+)"
@@ -34,13 +31,12 @@ _READ = 8000  # characters of an example
 _MOST = 32  # of each sort in one text
 
 
-def in_text(text: str, stated: Sequence[Mention], *, is_block: bool) -> list[Mention]:
+def in_text(text: str, stated: Sequence[Mention]) -> list[Mention]:
     """In prose or in commands, besides what they state."""
     found = [Mention(each[1], *each.span(1), is_guess=True) for each in _first(_PATTERN, text)]
     for module in _first(_MODULE, text):
         found += _module_files(module[0], module.span())
-    tools = _first(rf"{_TOOL}|^[a-z][\w-]+(?= |$)" if is_block else _TOOL, text)
-    found += [_package(each[0], each.span()) for each in tools]
+    found += [_package(each[0], each.span()) for each in _first(_TOOL, text)]
     found = [each for each in found if reliance.relied_on(text, each, [])]
     # Whatever its sentence says, a link needs its target.
     found += [each for each in mentions(text) if text.endswith(("](", "](mdc:"), 0, each.start)]

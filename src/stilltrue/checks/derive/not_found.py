@@ -26,8 +26,6 @@ _EXAMINED = 12  # files
 _KIN = 3  # files
 _FOREIGN = 5  # files
 _TITLE = 60  # characters
-_JOINT = r"[`*!()]*(?:,? (?:and|or) |, ?| ?/ ?)[`*]*"
-_LISTED = rf"{_JOINT}(?:[\w.-]+{_JOINT}){{0,12}}"
 
 
 def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
@@ -113,16 +111,13 @@ def _has_company(word: Word, section: list[Word], least: int = 1) -> bool:
 
 
 def _is_listed_with(word: Word, other: Word) -> bool:
-    """As arguments in one position of a command, as the heads of a list's items, or within a sentence."""
-    first, second = sorted((word.claim, other.claim), key=lambda claim: claim.start)
+    """As arguments in one position of a command, or as the heads of a list's items."""
+    first, second = word.claim, other.claim
     if first.kind != second.kind or first.value == second.value:
         return False
     if first.program or second.program:
         return first.program == second.program
-    if _opens_line(word) and _opens_line(other):
-        return True
-    between = word.passage.text[first.end : second.start]
-    return word.passage is other.passage and bool(re.fullmatch(_LISTED, between))
+    return _opens_line(word) and _opens_line(other)
 
 
 def _opens_line(word: Word) -> bool:
@@ -241,12 +236,11 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return False
     if claim.kind == "path" and claim.place and _has_company(word, section):
         return True  # a namesake is outside the folder that it is listed under
-    if now.ending_in(name) or (is_file_name(name) and claim.kind == "path" and _is_planned(word)):
+    if now.ending_in(name) or (claim.kind == "path" and _is_planned(word)):
         return False
-    if any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked):
-        return True
-    beside = [other for other in section if other.passage is word.passage]
-    if not (_is_in_own_tree(word, beside) if claim.kind == "entry" else _is_whole_path(word, beside)):
+    is_miscased = any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked)
+    is_meant = _is_in_own_tree if claim.kind == "entry" else _is_meant_as_own
+    if not (is_miscased or is_meant(word, section, now)):
         return False
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
@@ -260,17 +254,21 @@ def _is_planned(word: Word) -> bool:
     return any(map(reliance.speaks_of_change, (sentence, *titles)))
 
 
-def _is_in_own_tree(word: Word, beside: list[Word]) -> bool:
-    """A tree may show some other folder, or group files under labels that are no folders."""
-    entries = [other for other in beside if other.claim.kind == "entry"]
+def _is_in_own_tree(word: Word, section: list[Word], now: Worktree) -> bool:
+    """A tree may show some other project, or group files under labels that are no folders."""
+    _, title = word.passage.tree_place(word.claim.place, now)
+    if title and posixpath.basename(title).casefold() != os.path.basename(now.root).casefold():
+        return False
+    entries = [other for other in section if other.passage is word.passage and other.claim.kind == "entry"]
     parent = posixpath.dirname(word.claim.value.rstrip("/"))
     is_label = any(other.claim.value == parent and not _holds(other) for other in entries)
     return not is_label and 2 * sum(map(_holds, entries)) > len(entries)
 
 
-def _is_whole_path(word: Word, beside: list[Word]) -> bool:
-    """It may be a piece of a name with a space, a link's label, an ending, or a product such as Inertia.js."""
+def _is_meant_as_own(word: Word, section: list[Word], now: Worktree) -> bool:
+    """A path may be a piece of a name with a space, a link's label, an example, or prose: "TypeScript/Vue.js"."""
     claim, text = word.claim, word.passage.text
+    beside = (other for other in section if other.passage is word.passage)
     spaced = (other for other in beside if " " in other.claim.value and other.claim.kind == "path")
     if any(
         other.claim.start <= claim.start < other.claim.end
@@ -280,13 +278,16 @@ def _is_whole_path(word: Word, beside: list[Word]) -> bool:
         return False
     if text.startswith(("](", "`]("), claim.end):
         return False
-    if "/" in claim.value.lstrip("./") or re.search(r"(?<!\\)\]\($", text[: claim.start]):
+    if re.search(r"(?<!\\)\]\($", text[: claim.start]):
         return True
-    is_module = file_types.of(claim.value) == file_types.CODE and re.fullmatch(
-        r"[^\W_][\w-]*\.\w+", claim.value
-    )
-    is_quoted = text.endswith("`", 0, claim.start) and claim.value[0] != "."
-    return bool(is_module and (is_quoted or claim.program)) or (is_quoted and _opens_line(word))
+    if claim.program and file_types.of(claim.value) != file_types.CODE:
+        return False  # a command's input or output
+    top, _, rest = posixpath.normpath(claim.value).partition("/")
+    if not rest:  # A bare name may be an ending, a branch's prefix or a library's file.
+        return _has_company(word, section)
+    folders = paths.candidates(posixpath.join(claim.folder, top), word.passage.folders(now))
+    is_quoted = text.endswith("`", 0, claim.start) and not claim.folder
+    return is_quoted or any(map(now.is_folder, folders))
 
 
 def _places(word: Word, now: Worktree) -> list[str]:

@@ -94,8 +94,9 @@ DISOWNING_HEADING = (
 # The label of an example.
 ILLUSTRATION = r"[\W\d]*(?:❌|(?:before|bad|wrong|incorrect|old)(?: \w+(?=:))?\s*(?:[:(]|$))"
 # A name that is plainly made up for an example.
+_WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
 PLACEHOLDER = (
-    r"(?:(?<![A-Za-z])(?i:my|your|foo|bar|example|some|x{2,}|y{4})|(?<=[a-z])(?:X|Name|Foo)|path/to)(?![a-z])"
+    rf"(?:{_WORD_START}(?i:my|your|foo|bar|example|some|xx+|yyyy)|(?<=[a-z])(?:X|Name)|path/to)(?![a-z])"
 )
 # Source code that was pasted without a fence names fixtures and defaults, not the project's files.
 PASTED_CODE = r"\) \{ .*\);"
