@@ -90,3 +90,9 @@ def test_a_bare_manifest_may_be_that_of_any_package(project):
     change(project, {"web/package.json": PACKAGE, "AGENTS.md": "To learn a stack, read `package.json`"})
     change(project, {"web/package.json": None})
     assert verdict_of(Memory.audit()) == {"unverifiable"}
+
+
+def test_a_title_does_not_cite_the_name_that_its_file_once_had(project):
+    change(project, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "# CLAUDE.md\n\nBe brief\n"})
+    change(project, {"CLAUDE.md": None})
+    assert verdict_of(Memory.audit()) == {"unverifiable"}

@@ -30,6 +30,7 @@ from stilltrue.checks.result import (
     what_held,
 )
 from stilltrue.checks.syntax.model import line_at
+from stilltrue.config import agent_files
 from stilltrue.transfer.formats.entry import MarkdownEntry
 
 LONGEST_LINE = 20_000  # characters
@@ -221,7 +222,8 @@ def _is_disowned(entry: MarkdownEntry, lead: str) -> bool:
 
 
 def _claims(entry: MarkdownEntry, lead: str) -> Sequence[Mention]:
-    if _is_disowned(entry, lead):
+    # The title "CLAUDE.md" stays when the file is renamed, and cites nothing.
+    if _is_disowned(entry, lead) or (entry.form == "heading" and agent_files.is_agent_file(entry.text)):
         return []
     if entry.form == "block":
         language = entry.markup.lower()

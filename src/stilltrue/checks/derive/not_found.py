@@ -88,7 +88,8 @@ def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
         return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
     if claim.kind == "dependency":
         return _has_company(word, section, least=2)
-    if claim.is_incidental or (claim.is_guess and not _is_run_by_own_name(claim, now)):
+    is_argument = claim.program and not re.fullmatch(words.STARTED, f"{claim.program} {claim.value}")
+    if claim.is_incidental or ((claim.is_guess or is_argument) and not _is_run_by_own_name(claim, now)):
         return False
     if claim.kind == "task":
         return _is_own_task(claim, word.passage, now)
@@ -280,8 +281,6 @@ def _is_meant_as_own(word: Word, section: list[Word], now: Worktree) -> bool:
         return False
     if re.search(r"(?<!\\)\]\($", text[: claim.start]):
         return True
-    if claim.program and file_types.of(claim.value) != file_types.CODE:
-        return False  # a command's input or output
     top, _, rest = posixpath.normpath(claim.value).partition("/")
     if not rest:  # A bare name may be an ending, a branch's prefix or a library's file.
         return _has_company(word, section)
