@@ -96,3 +96,18 @@ def test_a_title_does_not_cite_the_name_that_its_file_once_had(project):
     change(project, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "# CLAUDE.md\n\nBe brief\n"})
     change(project, {"CLAUDE.md": None})
     assert verdict_of(Memory.audit()) == {"unverifiable"}
+
+
+def test_a_task_named_like_another_programs_command_does_not_claim_its_flags(project):
+    files = {"package.json": '{"scripts": {"build": "vite"}}', "cli.py": 'parser.add_argument("--release")\n'}
+    change(project, files | {"AGENTS.md": "Compile with `cargo build --release`"})
+    change(project, {"cli.py": ""})
+    assert "stale" not in verdict_of(Memory.audit())
+
+
+def test_a_remark_in_a_tree_says_nothing_of_a_list_on_another_line(project):
+    tree = "```\n├── main.py  # has ALL_MODES\n└── quick.py  # the `fast_mode` command\n```\n"
+    change(project, {"main.py": 'ALL_MODES = ["fast_mode", "safe"]\n', "quick.py": "fast_mode = 1\n"})
+    change(project, {"AGENTS.md": tree})
+    change(project, {"main.py": 'ALL_MODES = ["safe", "slow"]\n'})
+    assert "stale" not in verdict_of(Memory.audit())

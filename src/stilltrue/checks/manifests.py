@@ -95,8 +95,9 @@ def key(name: str) -> str:
 def programs(text: str, path: str) -> frozenset[str]:
     """What a manifest calls its own package and the commands that it installs."""
     found = set[str]()
+    table = "scripts" if path.endswith("pyproject.toml") else "bin"  # npm's scripts are tasks
     for each in syntax.parse(text, path).definitions():
-        if each.parents[-1:] in (("bin",), ("scripts",)) and each.name != "name":
+        if each.parents[-1:] == (table,) and each.name != "name":
             found.add(each.name)
         elif each.name == "name" and each.value:
             found.add(each.value.rpartition("/")[2])

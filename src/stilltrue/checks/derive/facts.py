@@ -17,6 +17,7 @@ from stilltrue.checks.kinds.value import ValueCheck
 from stilltrue.checks.mentions import Mention, arguments
 from stilltrue.checks.snapshot import Snapshot
 from stilltrue.checks.source import DECLARED, ROLES, SET, USED
+from stilltrue.checks.syntax.model import line_at
 
 _EXAMINED = 12
 _NEAR = 300  # characters between a claim and a file that the text may mean by it
@@ -45,8 +46,9 @@ def name_check(claim: Mention, passage: Passage, snapshot: Snapshot, *, thorough
         file = source.read(snapshot.text(check.path), check.path)
         at = file.best(symbol)[1]
         given = arguments(claim, passage.text)
-        named = {each.value for each in passage.claims if each.kind == "name" and each.value != symbol}
-        listed = sorted(named & file.items(at))
+        line = line_at(passage.text, claim.start)
+        named = {each.value for each in passage.claims if each.kind == "name" and each.value in line}
+        listed = sorted((named - {symbol}) & file.items(at))
         check = replace(
             check, takes=tuple(given if given and set(given) <= set(file.parameters(at)) else listed)
         )
