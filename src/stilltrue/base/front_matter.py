@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-
-TYPE_CHECKING = False  # Hooks load this module, and `typing` is slow to import.
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 
 def span(lines: Sequence[str]) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 
 from stilltrue.base import decoding, files
 from stilltrue.config import agent_files
@@ -130,10 +131,6 @@ def _is_displaced(harness: Harness, name: str, folder: str) -> bool:
 
 def _not_excluded(harness: Harness, root: str, paths: list[str]) -> list[str]:
     globs = [glob for values in _setting(harness, root, harness.excludes_setting) for glob in values]
-    if not globs:
-        return paths
-    from fnmatch import fnmatch  # Few people exclude a file, so it is not on a hook's ordinary path.
-
     # fnmatch knows no braces or groups, so from the first of those a glob counts as matching anything.
     widened = [re.sub(r"[{(!].*", "*", glob).replace("**/", "*") for glob in globs]
     return [

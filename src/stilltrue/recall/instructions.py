@@ -7,6 +7,7 @@ executable's full path, which need not be on PATH, and takes the text on standar
 from __future__ import annotations
 
 import os
+import shlex
 import sys
 
 WHEN_TO_SAVE = (
@@ -51,9 +52,4 @@ def command(verb: str) -> str:
     path = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), name)
     if not os.path.isfile(path):  # It is installed beside the running program, or else beside its Python.
         path = os.path.join(os.path.dirname(sys.executable), name)
-    path = path.replace(os.sep, "/")
-    if not all(char.isalnum() or char in "/._-:+@" for char in path):
-        import shlex  # Few paths need it.
-
-        path = shlex.quote(path)
-    return f"{path} {verb}"
+    return f"{shlex.quote(path.replace(os.sep, '/'))} {verb}"
