@@ -76,9 +76,13 @@ def commit(checkout: Path) -> None:
 
 
 def payload(checkout: Path) -> str:
-    """A new session each time, since a hook serves an event only once."""
+    """A new session each time, since a hook serves an event only once.
+
+    It names a transcript, as Claude Code does. Without one, each start leaves a worker running beside the next.
+    """
     event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(checkout)}
-    return json.dumps({**event, "session_id": os.urandom(16).hex()})
+    transcript = str(checkout.with_name("new.jsonl"))
+    return json.dumps({**event, "session_id": os.urandom(16).hex(), "transcript_path": transcript})
 
 
 if __name__ == "__main__":
