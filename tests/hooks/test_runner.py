@@ -190,7 +190,7 @@ def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, 
     starts_worker = hook == "stop"
     floor = loaded_with("json, sqlite3" + (", subprocess" if starts_worker else ""))
     sent = json.dumps(payload(harness, hook, project, prompt=ASK))
-    modules, answer = imported("-c", f"from stilltrue_hooks import {hook}; {hook}()", sent=sent)
+    modules, answer = imported("-c", f"from stilltrue_hooks import {hook}; {hook}()", harness, sent=sent)
     assert ("deploy.sh" in answer) == (hook == "prompt")
     assert log.last() == ""
     assert {name.partition(".")[0] for name in modules - floor} <= ALLOWED
