@@ -17,6 +17,9 @@ from stilltrue.checks.snapshot import Snapshot
 Hits = dict[str, dict[str, bool]]  # for each word its files, each with whether it seems to declare the word
 Version = tuple[str, str]  # a path and a blob
 
+# The pathspec that leaves prose out, and the variable without which git would take it for file names.
+BUT_PROSE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
+WITH_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _UNTRACKED = 2000  # files, in a git checkout
 _SEARCHED_BYTES = 1 << 20  # of an old version
 _PATTERN_CHARACTERS = 12_000  # within PCRE's limit on a pattern, and Windows' on a command line
@@ -37,8 +40,7 @@ def in_worktree(tree: Snapshot, words: Collection[str]) -> Hits:
     listing = tree.listing
     hits: Hits = {word: {} for word in words}
     if listing.is_git:
-        excluded = (f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS)
-        for word, files in _search(listing, words, ["--", *excluded], {"GIT_LITERAL_PATHSPECS": "0"}).items():
+        for word, files in _search(listing, words, BUT_PROSE, WITH_GLOBS).items():
             hits[word] = {path: files[path] for path in filter(file_types.is_searched, files)}
     # `git grep --untracked` would pass over the tracked files that match an ignore rule.
     untracked = list(filter(file_types.is_searched, listing.untracked))

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from stilltrue.checks import file_types, generated, names, source, tasks
 from stilltrue.checks.derive import paths, reliance, words
 from stilltrue.checks.derive.dating import Word
+from stilltrue.checks.git_grep import BUT_PROSE, WITH_GLOBS
 from stilltrue.checks.kinds.task import other_source
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
@@ -20,8 +21,6 @@ from stilltrue.checks.syntax.model import line_at
 from stilltrue.checks.worktree import Worktree
 
 _REACH = 20  # commits that lead up to a line
-_CODE = ("--", *(f":(exclude)*{ending}" for ending in file_types.PROSE_ENDINGS))
-_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _EXAMINED = 12  # files
 _KIN = 3  # files
 _FOREIGN = 5  # files
@@ -137,7 +136,7 @@ def _abbreviations(cited: list[Word], listing: Listing) -> set[Word]:
     """
     named = [word for word in cited if word.claim.kind in ("name", "dependency")]
     terms = {f"-e{_term(word)}" for word in named}
-    code = os.fsdecode(listing.run("grep", "-IihF", *terms, *_CODE, env=_GLOBS)) if terms else ""
+    code = os.fsdecode(listing.run("grep", "-IihF", *terms, *BUT_PROSE, env=WITH_GLOBS)) if terms else ""
 
     def is_short(word: Word) -> bool:
         name = re.escape(_term(word))
@@ -308,6 +307,8 @@ def _removed(cited: list[Word], listing: Listing) -> str:
     if terms := {_term(word) for word in cited if word.claim.kind in ("name", "task")}:
         options = ("-p", "-U0", "--no-ext-diff", "--no-textconv", "-G", "|".join(sorted(terms)))
         removed.append(
-            os.fsdecode(listing.run("diff-tree", "--stdin", *options, *_CODE, stdin=asked, env=_GLOBS))
+            os.fsdecode(
+                listing.run("diff-tree", "--stdin", *options, *BUT_PROSE, stdin=asked, env=WITH_GLOBS)
+            )
         )
     return "\n".join(removed)
