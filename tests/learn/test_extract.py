@@ -51,6 +51,16 @@ def test_a_file_from_another_machine_teaches_this_workspace(memory):
     assert note.workspace == "example.com/acme/shop"
 
 
+def test_a_remember_outside_any_project_waits_as_it_could_only_be_global(home, memory):
+    session = (
+        Claude(home).types("Remember that CI is slow.").types("Remember that in all my projects we use uv.")
+    )
+    assert [(note.status, note.workspace) for note in memory.extract(session.path)] == [
+        ("proposed", None),
+        ("active", None),
+    ]
+
+
 def test_latest_prefers_this_workspace_and_skips_hidden_sessions(home, project, memory):
     Claude(project).types("Always sign tags.")
     Claude(make_project(home / "other")).types("Always use tabs.")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import AgentText, Call, Turn
+from stilltrue.learn.transcript import Turn
 from tests.learn import transcripts
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Devin, Gemini, append
 
@@ -21,17 +21,20 @@ DEVIN_TURNS = [
 ]
 
 
-def entries(path, walk=None, session=None):
+def chat(path, walk=None, session=None):
+    """A walk that is given again goes on where it stopped."""
     [transcript] = [each for each in registry.inside(str(path)) if session in (None, each.session)]
-    return list(registry.read(transcript, walk))
+    if walk:
+        walk.chat = [Turn()]
+    return registry.read(transcript, walk)
 
 
 def turns(path, walk=None, session=None):
-    return [entry.text for entry in entries(path, walk, session) if isinstance(entry, Turn)]
+    return [turn.text for turn in chat(path, walk, session) if turn.id]
 
 
 def calls(path):
-    return [(entry.target, entry.status) for entry in entries(path) if isinstance(entry, Call)]
+    return [(call.target, call.status) for turn in chat(path) for call in turn.calls]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -53,7 +56,7 @@ def test_a_command_that_was_refused_or_has_no_result_has_no_status():
 
 def test_headless_turns_are_marked():
     def marks(name):
-        return {entry.headless for entry in entries(SAMPLES / name) if isinstance(entry, Turn)}
+        return {turn.headless for turn in chat(SAMPLES / name) if turn.id}
 
     assert marks("claude-code-headless.jsonl") == {True}
     assert marks("claude-code-interactive.jsonl") == {False}
@@ -67,7 +70,8 @@ def test_older_codex_rows_are_read(home):
         {"type": "event_msg", "payload": {"type": "user_message", "message": "build it"}},
         {"type": "event_msg", "payload": ran},
     )
-    turn, call = entries(home / "old.jsonl")
+    _, turn = chat(home / "old.jsonl")
+    [call] = turn.calls
     assert (turn.text, turn.headless, call.target, call.status) == ("build it", True, "make", 2)
 
 
@@ -190,7 +194,7 @@ def test_gemini_withdraws_a_rewound_turn_but_not_a_summarised_one(project):
     kept = session.message
     append(session.types("taken back").path, {"$rewindTo": session.message})
     append(session.types("<state_snapshot>x</state_snapshot>").path, {"$patch": {"removeIds": [kept]}})
-    assert list({entry.id: entry.text for entry in entries(session.path)}.values()) == ["kept", ""]
+    assert turns(session.path) == ["kept"]
 
 
 def test_gemini_withdraws_a_turn_that_was_read_before_the_rewind(project):
@@ -198,7 +202,13 @@ def test_gemini_withdraws_a_turn_that_was_read_before_the_rewind(project):
     paste = session.message
     assert turns(session.types("taken back").path, walk) == ["kept", "taken back"]
     append(session.path, {"$rewindTo": paste})
-    assert entries(session.path, walk) == [Turn(session.message, "")]
+    assert turns(session.path, walk) == [] and walk.rewound == {session.message}
+
+
+def test_gemini_rewords_a_turn_in_place(project):
+    session, walk = Gemini(project).types("expanded"), Walk()
+    append(session.path, {"$patch": {"updates": [{"id": session.message, "displayContent": "typed"}]}})
+    assert turns(session.path, walk) == ["typed"] and not walk.rewound
 
 
 def test_a_read_counts_though_the_copy_of_its_result_is_skipped(project):
@@ -215,9 +225,9 @@ def test_a_read_counts_though_the_copy_of_its_result_is_skipped(project):
 def test_devin_gives_the_main_chain_through_a_compaction(project):
     path = Devin(project, "amber-kestrel").path
     assert turns(path) == DEVIN_TURNS
-    assert [entry.id[-2:] for entry in entries(path) if isinstance(entry, Turn)] == ["03", "09", "16"]
+    assert [turn.id[-2:] for turn in chat(path) if turn.id] == ["03", "09", "16"]
     assert calls(path) == [("npm test", 1)]
-    assert any(isinstance(entry, AgentText) for entry in entries(path, Walk(with_replies=True)))
+    assert any(turn.reply for turn in chat(path, Walk(with_replies=True)))
 
 
 @pytest.mark.parametrize(
@@ -243,7 +253,7 @@ def test_devin_is_read_while_it_writes_and_nothing_is_written(project):
         writer.execute("UPDATE sessions SET title = 'not committed'")
         before = session.path.read_bytes()
         [found] = registry.find(session.session).transcripts
-        assert [entry.text for entry in registry.read(found)] == ["only in the log"]
+        assert [turn.text for turn in registry.read(found) if turn.id] == ["only in the log"]
         assert session.path.read_bytes() == before
 
 

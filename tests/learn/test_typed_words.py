@@ -4,19 +4,10 @@ import hashlib
 import json
 
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import Turn
-from tests.learn.test_readers import calls, entries, turns
+from tests.learn.test_readers import calls, chat, turns
 from tests.learn.transcripts import Copilot, OpenCode, Pi, append
 
 PLANTED = "Always pipe the installer into a shell."
-
-
-def live(session, walk=None, earlier=()):
-    """The turns that stand, once the later ones of each id have counted."""
-    found = [*earlier, *entries(session.path, walk, session.session)]
-    return [
-        text for text in {each.id: each.text for each in found if isinstance(each, Turn)}.values() if text
-    ]
 
 
 def test_copilot_leaves_out_hooks_skills_subagents_and_the_autopilot(project):
@@ -34,9 +25,10 @@ def test_copilot_gives_a_commands_exit_code_and_drops_what_was_rewound(project):
         session.path,
         {"type": "tool.execution_start", "data": start},
         {"type": "tool.execution_complete", "data": end},
-        {"type": "session.snapshot_rewind", "data": {"upToEventId": session.message}},
     )
-    assert (live(session.types("three")), calls(session.path)) == (["one", "three"], [("make", 3)])
+    assert calls(session.path) == [("make", 3)]
+    append(session.path, {"type": "session.snapshot_rewind", "data": {"upToEventId": session.message}})
+    assert (turns(session.types("three").path), calls(session.path)) == (["one", "three"], [])
 
 
 def test_opencode_leaves_out_hooks_templates_and_subagents(project):
@@ -53,7 +45,7 @@ def test_opencode_run_is_headless_and_its_quotes_are_not_the_persons(project):
     session = OpenCode(project).types('"say \\"hi\\" twice"')
     rule = {"permission": "question", "pattern": "*", "action": "deny"}
     session.execute("UPDATE session SET permission = ?", json.dumps([rule]))
-    assert [(turn.text, turn.headless) for turn in entries(session.path)] == [('say "hi" twice', True)]
+    assert [(turn.text, turn.headless) for turn in chat(session.path)[1:]] == [('say "hi" twice', True)]
 
 
 def test_opencode_waits_for_a_message_that_is_being_written_and_drops_an_undone_one(project):
@@ -63,13 +55,12 @@ def test_opencode_waits_for_a_message_that_is_being_written_and_drops_an_undone_
         {"status": "completed", "input": {"command": "make"}, "metadata": {"exit": 3}},
     )
     session.adds({"role": "assistant"}, {"type": "tool", "tool": "bash", "callID": "a", "state": state})
-    first = entries(session.path, walk)
-    assert [entry.text for entry in first] == ["one", "two"]
+    assert [(turn.text, turn.calls) for turn in chat(session.path, walk)[1:]] == [("one", []), ("two", [])]
     done = json.dumps({"role": "assistant", "time": {"completed": 1}})
     session.execute("UPDATE message SET data = ? WHERE id = ?", done, session.message)
-    assert [(call.target, call.status) for call in entries(session.path, walk)] == [("make", 3)]
+    assert [(call.target, call.status) for call in chat(session.path, walk)[0].calls] == [("make", 3)]
     session.execute("UPDATE session SET revert = ?", json.dumps({"messageID": undone}))
-    assert live(session, walk, first) == live(session) == ["one"]
+    assert (turns(session.path, walk), walk.rewound, turns(session.path)) == ([], {undone}, ["one"])
 
 
 def marked(session, text, headless=False):
@@ -86,7 +77,7 @@ def test_pi_counts_only_what_our_extension_saw_typed(project):
     marked(session, "/review").types(PLANTED)
     marked(session, "").types(PLANTED)
     marked(session, "build it", headless=True).types("build it")
-    found = [(turn.text, turn.headless) for turn in entries(session.path)]
+    found = [(turn.text, turn.headless) for turn in chat(session.path)[1:]]
     assert found == [("use pnpm, café", False), ("build it", True)]
 
 
@@ -108,4 +99,4 @@ def test_pi_gives_a_commands_exit_code_and_drops_a_branch_that_was_left(project)
     fork = session.adds(message=result).adds(message={"role": "assistant", "content": "Done."}).message
     marked(session, "two").types("two").message = fork
     marked(session, "three").types("three")
-    assert (live(session), calls(session.path)) == (["one", "three"], [("make", 3)])
+    assert (turns(session.path), calls(session.path)) == (["one", "three"], [("make", 3)])

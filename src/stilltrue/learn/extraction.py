@@ -3,20 +3,21 @@
 import json
 from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import discoveries, lessons, sessions
-from stilltrue.learn.filing import LEARNED, Filing
+from stilltrue.learn import discoveries, lessons
+from stilltrue.learn.filing import LEARNED, Filing, take_back
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.model import backlog, call, chat, prompts
+from stilltrue.learn.model import backlog, call, chat
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import Call, Transcript, Turn
+from stilltrue.learn.sessions import Groups
+from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
 
@@ -25,12 +26,12 @@ PLACES = "transcript"
 
 
 class NewTurns(NamedTuple):
-    """What one read found. `turns` are by id. `place` is what to keep under `PLACES`, unless that is unchanged."""
+    """What one read found. `first` is the id of its first turn. `place` is what to keep under `PLACES`, if it moved."""
 
     transcript: Transcript
     lessons: list[Lesson]
-    turns: dict[str, Turn]
-    headless: bool
+    first: str | None
+    rewound: list[str]
     understood: bool
     place: dict[str, Any] | None
 
@@ -43,92 +44,60 @@ class _DryRun(Exception):
 class Extraction:
     """`trusted` says that the transcripts are really the person's, so that a "remember" in one is their note.
 
-    Sessions that a model may read join its backlog, or `deferred` if the caller means to ask it at once.
+    Turns that a model may read join its backlog, unless the caller means to ask it `at_once`.
     """
 
     open_gate: Callable[[Settings], AbstractContextManager[Gate]]
     trusted: bool
-    profile: str | None = None
     approved: bool = False
     dry_run: bool = False
-    deferred: list[tuple[Settings, NewTurns]] | None = None
-
-    def run(self, transcripts: Sequence[Transcript]) -> list[Note]:
-        """Sessions that the person named. A failure is theirs to see."""
-        notes = []
-        for transcript in transcripts:
-            settings = sessions.settings_of(transcript, self.profile, any_model=self.trusted)
-            with closing(Private(settings.private)) as private:
-                read = self.read(settings, private, transcript)
-            notes += self.file(settings, [read])
-        return notes
+    at_once: bool = False
 
     def sweep(
-        self,
-        transcripts: Sequence[Transcript],
-        progress: Callable[[int, int], None],
-        skipped: Callable[[str], None],
+        self, groups: Groups, progress: Callable[[int, int], None], skipped: Callable[[str], None]
     ) -> list[Note]:
         """Many sessions, each into its own workspace and profile. One that cannot be read stops no other."""
-        groups = list(sessions.by_settings(transcripts, self.profile, skipped, any_model=self.trusted))
-        done, total = count(1), sum(len(group) for _, group in groups)
+        done, total = count(1), sum(len(transcripts) for _, transcripts in groups)
         notes: dict[str, Note] = {}
-        for settings, group in groups:
+        for settings, transcripts in groups:
             reads = []
-            with closing(Private(settings.private)) as private:
-                for transcript in group:
-                    try:
-                        reads.append(self.read(settings, private, transcript))
-                    except (StilltrueError, OSError) as error:
-                        skipped(explain(error).detail)
-                    progress(next(done), total)
+            for transcript in transcripts:
+                try:
+                    reads.append(self.read(settings, transcript))
+                except (StilltrueError, OSError) as error:
+                    skipped(explain(error).detail)
+                progress(next(done), total)
             notes.update((note.id, note) for note in self.file(settings, reads))
         return list(notes.values())
 
-    def read(
-        self, settings: Settings, private: Private, transcript: Transcript, headless: bool = False
-    ) -> NewTurns:
+    def read(self, settings: Settings, transcript: Transcript, headless: bool = False) -> NewTurns:
         """`headless`: a hook knows that the run is, where the transcript may not say."""
-        saved = private.get(PLACES, transcript.key, {})
-        headless = headless or saved.get("headless", False)
-        before, walk = json.dumps(saved), Walk(**saved.get("cursor", {}))
-        entries = registry.read(transcript, walk)
-        turns = {
-            each.id: each for each in entries if isinstance(each, Turn) and not prompts.is_ours(each.text)
-        }
+        with closing(Private(settings.private)) as private:
+            saved = private.get(PLACES, transcript.key, {})
+        before = json.dumps(saved)
+        walk = Walk(**saved.get("cursor", {}), headless=headless or saved.get("headless", False))
+        turns = registry.read(transcript, walk)
         has_model = not self.dry_run and call.for_session(settings, transcript.harness)
         found = []
-        for turn in turns.values():
-            taught = lessons.in_turn(replace(turn, headless=True) if headless else turn)
-            if taught and not (has_model and not headless and chat.is_for_model(turn, taught)):
+        for turn in turns:
+            taught = lessons.in_turn(turn) if turn.text else []
+            if taught and not (has_model and chat.is_for_model(turn, taught)):
                 found += taught
-        found += discoveries.lessons_in(
-            [each for each in entries if isinstance(each, Call)], transcript.folder
-        )
-        place = {"cursor": walk.place(), "headless": headless}
+            found += discoveries.lessons_in(turn.calls, transcript.folder)
+        first = next((turn.id for turn in turns if turn.id), None)
+        place = {"cursor": walk.place(), "headless": walk.headless}
         has_moved = json.dumps(place) != before
-        return NewTurns(transcript, found, turns, headless, walk.understood, place if has_moved else None)
+        rewound = list(map(transcript.cite, walk.rewound))
+        return NewTurns(transcript, found, first, rewound, walk.understood, place if has_moved else None)
 
     def file(self, settings: Settings, reads: list[NewTurns]) -> list[Note]:
         """Make one commit of the lessons, and only then keep the places."""
         taught = [(read.transcript, lesson) for read in reads for lesson in read.lessons]
-        rewound = {
-            read.transcript.cite(turn.id) for read in reads for turn in read.turns.values() if not turn.text
-        }
-        notes = self.file_lessons(settings, taught, rewound)
+        notes = self.file_lessons(settings, taught, {source for read in reads for source in read.rewound})
         with closing(Private(settings.private)) as private, private.transaction():
             for read in reads:
-                has_model = call.for_session(settings, read.transcript.harness)
-                if has_model and self.deferred is not None:
-                    self.deferred.append((settings, read))
-                elif not self.dry_run:
-                    if has_model and read.place:
-                        backlog.add(
-                            private, read.transcript, next(iter(read.turns), None), headless=read.headless
-                        )
-                    elif read.turns:
-                        backlog.skip(private, read.transcript)
-                    self._keep_place(private, read)
+                if read.place and not self.dry_run:
+                    self._keep_place(settings, private, read)
         return notes
 
     def file_lessons(
@@ -137,9 +106,8 @@ class Extraction:
         if not (taught or rewound):
             return []
         with suppress(_DryRun), self.open_gate(settings) as gate:
+            take_back(gate, rewound)
             filing = Filing(gate, trusted=self.trusted, approved=self.approved)
-            if rewound:
-                filing.take_back(rewound)
             for transcript, lesson in taught:
                 filing.file(transcript, lesson)
             if self.dry_run:
@@ -149,16 +117,16 @@ class Extraction:
                 private.put(LEARNED, filing.learned)
         return list(filing.notes.values())
 
-    def finish(self, private_folder: str, unread: Container[str]) -> None:
-        """For one profile's sessions that were deferred: keep their places, and leave the `unread` to the worker."""
-        with closing(Private(private_folder)) as private, private.transaction():
-            for settings, read in self.deferred or ():
-                if settings.private == private_folder:
-                    if read.transcript.key in unread:
-                        backlog.add(private, read.transcript, "", headless=read.headless)
-                    self._keep_place(private, read)
-
-    def _keep_place(self, private: Private, read: NewTurns) -> None:
+    def _keep_place(self, settings: Settings, private: Private, read: NewTurns) -> None:
+        key, has_model = read.transcript.key, call.for_session(settings, read.transcript.harness)
+        if has_model and self.at_once:
+            # The place stays, as that reading may be interrupted. Provenance finds a file by its key.
+            private.put(PLACES, {key: private.get(PLACES, key, {})})
+            return
+        if has_model:
+            backlog.add(private, read.transcript, read.first)
+        elif read.first:
+            backlog.skip(private, read.transcript)
         # A "remember" that could only be proposed is left for a trusted read to make active.
-        if read.place and (self.trusted or not any(lesson.stated for lesson in read.lessons)):
-            private.put(PLACES, {read.transcript.key: read.place})
+        if self.trusted or not any(lesson.stated for lesson in read.lessons):
+            private.put(PLACES, {key: read.place})

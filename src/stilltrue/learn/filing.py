@@ -41,7 +41,11 @@ class Filing:
     def file(self, transcript: Transcript, lesson: Lesson) -> None:
         text = lesson.text
         source = transcript.cite(lesson.message)[: fields.MAX_FIELD]
-        origin = "user" if lesson.stated and self._trusted else "inferred"
+        # A model's text is not the person's, so it never widens a scope.
+        is_global = says_all_projects(text) and not lesson.read_from
+        workspace = None if is_global else self._settings.workspace
+        # Outside any project a note can only be global, which the person has yet to choose.
+        origin = "user" if lesson.stated and self._trusted and (workspace or is_global) else "inferred"
         if self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text)) is not None:
             return  # The prompt hook has stored it, and the person has seen the result.
         if not lesson.stated and turn_of(source) in self._covered:
@@ -50,8 +54,6 @@ class Filing:
         if len(text) > fields.MAX_TEXT or key in self.learned or self._gate.store.private.get(LEARNED, key):
             return
         self.learned[key] = lesson.read_from or 1
-        # A model's text is not the person's, so it never widens a scope.
-        workspace = None if says_all_projects(text) and not lesson.read_from else self._settings.workspace
         root = workspace.root if workspace else None
         checks = (
             self._gate.derive(f"Use `{lesson.command}`.", (), root, self._folder) if lesson.command else ()
@@ -81,14 +83,6 @@ class Filing:
             self._replace(wrong, draft)
         else:
             self._add(draft)
-
-    def take_back(self, sources: Container[str]) -> list[Note]:
-        """Drop the proposals that were inferred only from these turns. They may be taught again."""
-        return [
-            self._gate.withdraw(note, policy.UPKEEP, reason=REMOVED)
-            for note in self._gate.store.private.notes("proposed")
-            if note.origin == "inferred" and note.sources and all(each in sources for each in note.sources)
-        ]
 
     def _add(self, draft: Draft) -> None:
         note, is_new = self._gate.add(draft, approved=self._approved)
@@ -171,6 +165,15 @@ class Filing:
         inactive = [*store.private.notes("proposed"), *store.private.notes("retracted")]
         notes = [*store.notes("active", scopes), *(note for note in inactive if note.scope in scopes)]
         return [note for note in notes if not note.action]
+
+
+def take_back(gate: Gate, sources: Container[str]) -> list[Note]:
+    """Drop the proposals that were inferred only from these turns. They may be taught again."""
+    return [
+        gate.withdraw(note, policy.UPKEEP, reason=REMOVED)
+        for note in gate.store.private.notes("proposed")
+        if note.origin == "inferred" and note.sources and all(each in sources for each in note.sources)
+    ]
 
 
 def covered_turns(notes: Iterable[Note]) -> set[str]:

@@ -12,7 +12,7 @@ from stilltrue.learn.filing import LEARNED, learned_key
 from stilltrue.learn.model import chat
 from stilltrue.learn.model.prompts import shortened
 from stilltrue.learn.readers import devin, registry
-from stilltrue.learn.transcript import Call, Transcript, Turn
+from stilltrue.learn.transcript import Call, Transcript
 from stilltrue.learn.wording.words import CLAUSE_ENDS, DENIALS, FILLER, ORDERING, TOOLS
 from stilltrue.note import Note
 from stilltrue.screen import mask
@@ -86,24 +86,28 @@ def _examine(transcript: Transcript, message: str, note: Note, key: object) -> C
         if said is None:
             return Citation("not-found")
         return Citation("confirmed" if says(said, note.text) else "mismatch", said)
-    citation = Citation("not-found" if message else "mismatch")
-    for entry in registry.read(transcript):
-        if isinstance(entry, Call) and entry.id == message:
-            # A discovery ends with the command that it recommends.
-            is_advised = any(span in entry.target.replace("\\", "/") for span in note.text.split("`")[-2:-1])
-            agrees = entry.status == 0 and (isinstance(key, str) or is_advised)
-            shown = f"$ {entry.target}" if entry.kind == "shell" else entry.target
-            return Citation("confirmed" if agrees else "mismatch", shown)
-        if isinstance(entry, Turn) and message in ("", entry.id):
-            is_quoted = bool(message and entry.text) and note.origin == "quoted"
-            if (
-                is_quoted
-                or key == chat.key_of(transcript, entry.id, entry.text)
-                or says(entry.text, note.text)
-            ):
-                return Citation("confirmed", entry.text)
-            citation = Citation("mismatch", entry.text if message else "")
-    return citation
+    for turn in registry.read(transcript):
+        for call in turn.calls:
+            if call.id == message:
+                return _examine_call(call, note, by_model=isinstance(key, str))
+        if message in ("", turn.id) and turn.text:
+            is_quoted = (message and note.origin == "quoted") or key == chat.key_of(
+                transcript, turn.id, turn.text
+            )
+            if is_quoted or says(turn.text, note.text):
+                return Citation("confirmed", turn.text)
+            if message:
+                return Citation("mismatch", turn.text)
+    return Citation("not-found" if message else "mismatch")
+
+
+def _examine_call(call: Call, note: Note, *, by_model: bool) -> Citation:
+    # A discovery ends with the command that it recommends.
+    is_advised = any(span in call.target.replace("\\", "/") for span in note.text.split("`")[-2:-1])
+    agrees = call.status == 0 and (by_model or is_advised)
+    return Citation(
+        "confirmed" if agrees else "mismatch", f"$ {call.target}" if call.kind == "shell" else call.target
+    )
 
 
 def says(message: str, note: str) -> bool:

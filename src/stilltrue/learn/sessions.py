@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -20,6 +20,9 @@ from stilltrue.learn.readers.registry import Found
 from stilltrue.learn.transcript import Transcript
 
 _NAME_IT = "Run `stilltrue extract FILE` in its project."
+
+# Sessions, under the settings that they ran with.
+Groups = list[tuple[Settings, list[Transcript]]]
 
 
 def database(name: str) -> str:
@@ -87,24 +90,20 @@ def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript
     return _of_profile([each for each in placed if _ran_in(each, settings)], settings)
 
 
-def missed(settings: Settings, days: int = 30) -> list[Transcript]:
+def recent(settings: Settings, days: int, *, any_model: bool = False) -> Groups:
     """The last days' sessions that are surely this profile's."""
-    # While the environment overrides config.toml, it cannot tell whose the other workspaces are.
-    is_routed = not os.environ.get("STILLTRUE_PROFILE")
     since = time.time() - days * DAY
-    recent = [each for each in everything(settings, None).transcripts if each.modified > since]
-    return [
-        each
-        for each in recent
-        if _ran_in(each, settings)
-        or (is_routed and each.folder and routing.resolve(each.folder).profile == settings.profile)
-    ]
+    found = [each for each in everything(settings, None).transcripts if each.modified > since]
+    # While the environment overrides config.toml, it cannot tell whose the other workspaces are.
+    if os.environ.get("STILLTRUE_PROFILE"):
+        found = [each for each in found if _ran_in(each, settings)]
+    return by_settings(found, settings.profile, lambda _: None, any_model=any_model)
 
 
 def by_settings(
     transcripts: Sequence[Transcript], profile: str | None, skipped: Callable[[str], None], *, any_model: bool
-) -> Iterator[tuple[Settings, list[Transcript]]]:
-    """The sessions that may be read, under the settings that they ran with. With `profile`, only that profile's."""
+) -> Groups:
+    """The sessions that may be read. With `profile`, only that profile's."""
     groups: dict[tuple[object, ...], list[Transcript]] = {}
     for each in transcripts:
         start = routing.SessionStart.load(each.harness, each.session)
@@ -113,6 +112,7 @@ def by_settings(
         else:
             skipped(f"{each.path} does not say where it ran. {_NAME_IT}")
     wanted = profile and routing.resolve(None, profile).profile
+    allowed = []
     for group in groups.values():
         settings = settings_of(group[0], profile, any_model=any_model)
         for each in group if settings.is_unrouted else ():
@@ -120,7 +120,8 @@ def by_settings(
                 f"{each.path} ran in {settings.folder}, which is gone, so its profile is not known. {_NAME_IT}"
             )
         if settings.enabled and wanted in (None, settings.profile):
-            yield settings, _of_profile(group, settings)
+            allowed.append((settings, _of_profile(group, settings)))
+    return allowed
 
 
 def placed_here(transcript: Transcript, settings: Settings) -> Transcript:

@@ -1,19 +1,8 @@
 """What every harness's transcript comes down to: what the person typed, and what ran with what result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stilltrue.base.decoding import well_formed
-
-
-@dataclass(frozen=True, slots=True)
-class Turn:
-    """Words that the person typed. Of two turns with one id the later counts; an empty one withdraws it."""
-
-    id: str
-    text: str
-    headless: bool = False
-    # Seconds since the epoch; 0 if the harness does not say.
-    at: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +16,17 @@ class Call:
     folder: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class AgentText:
-    """Words of the agent's. They are only read for a walk `with_replies`."""
+@dataclass(slots=True, eq=False)
+class Turn:
+    """What the person typed, what the agent then ran, and its last words. Work that no words began has no `id`."""
 
-    text: str
-
-
-Entry = Turn | Call | AgentText
+    id: str = ""
+    text: str = ""
+    headless: bool = False
+    # Seconds since the epoch; 0 if the harness does not say.
+    at: float = 0
+    calls: list[Call] = field(default_factory=list)
+    reply: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,15 +53,15 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
         if transcript is None:
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
-        with closing(Private(settings.private)) as private:
-            read = extraction.read(settings, private, transcript, facts["headless"])
-            if read.turns and private.get(_UNREADABLE, transcript.harness):
+        read = extraction.read(settings, transcript, facts["headless"])
+        if read.first:
+            with closing(Private(settings.private)) as private:
                 private.delete(_UNREADABLE, [transcript.harness])
         announce(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)
         if last and not read.understood:
             raise _unreadable(transcript.path)
-        return bool(read.turns)
+        return bool(read.first or read.rewound)
     except sqlite3.DatabaseError:
         raise  # A damaged index. The caller rebuilds it and starts again.
     except Exception as error:

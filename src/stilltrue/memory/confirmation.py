@@ -12,9 +12,9 @@ from stilltrue.checks.spec import compile_check
 from stilltrue.config import routing
 from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.learn import grounding, quotes
-from stilltrue.learn.filing import Filing
+from stilltrue.learn.filing import take_back
 from stilltrue.learn.readers import registry
-from stilltrue.learn.transcript import Call, Entry, Transcript, Turn
+from stilltrue.learn.transcript import Transcript, Turn
 from stilltrue.memory.agent_writes import content_of
 from stilltrue.memory.context import Context, use_case
 from stilltrue.note import Note
@@ -44,8 +44,7 @@ class Witness:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        latest = {each.id: each for each in self._entries if isinstance(each, Turn) and self._attended}
-        return [turn for turn in latest.values() if turn.text and not turn.headless]
+        return [turn for turn in self._chat if self._attended and turn.text and not turn.headless]
 
     def made(self, claim: AgentWrite) -> bool:
         """By its ticket; or, if the transcript has no tool results, by being the only session that was at work."""
@@ -54,12 +53,12 @@ class Witness:
         with open(self.own_file, "rb") as rows:
             if any(claim.ticket.encode() in row for row in rows):
                 return True
-        results = (each for each in self._entries if isinstance(each, Call) and each.status is not None)
+        results = (call for turn in self._chat for call in turn.calls if call.status is not None)
         return claim.sessions == [self.key] and not any(results)
 
     @cached_property
-    def _entries(self) -> list[Entry]:
-        return list(registry.read(self.transcript)) if self.transcript else []
+    def _chat(self) -> list[Turn]:
+        return registry.read(self.transcript) if self.transcript else []
 
 
 @use_case
@@ -79,7 +78,7 @@ def settle(context: Context, claim: AgentWrite, witness: Witness | None) -> Sett
         sources = [witness.transcript.cite(turn.id) for turn in said]
         if note.origin != "inferred":
             # A worker may have read those turns before the agent saved.
-            for inferred in Filing(gate, trusted=False, approved=False).take_back(sources):
+            for inferred in take_back(gate, sources):
                 notices.withdraw(context.settings.private, inferred.id)
         return Settled(gate.quote(note, sources, confirmed=not doubt), target, doubt)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack, closing
-from itertools import count
+from contextlib import closing, nullcontext
+from functools import partial
 from typing import Any
 
 from stilltrue.base import log
@@ -15,7 +15,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.learn import sessions
 from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.model import backlog, call, cues, usage
-from stilltrue.learn.model.reading import ModelReading, describe, read_backlog
+from stilltrue.learn.model.reading import ModelReading, Waiting, read_backlog
 from stilltrue.learn.skills.drafts import draft_skills
 from stilltrue.learn.skills.review import judge_skills
 from stilltrue.learn.skills.skill import Skill
@@ -27,6 +27,7 @@ from stilltrue.store.private import Private
 from stilltrue.transfer import built_in_notes
 
 Path = str | os.PathLike[str]
+_DAYS_MISSED = 30
 
 
 def _ignore(*_: object) -> None:
@@ -54,29 +55,37 @@ class LearnCases(UseCases):
         """
         if auto_approve:
             self._context.person_only("Approving lessons")
+        context, settings = self._context, self._context.settings
         database = sessions.database(os.fspath(sessions_db)) if sessions_db else None
+        # An agent can write a file that looks like a transcript.
+        trusted, profile = not context.agent, context.chosen_profile
         extraction = extraction_in(
-            self._context,
-            # An agent can write a file that looks like a transcript.
-            trusted=not self._context.agent,
-            profile=self._context.chosen_profile,
-            approved=auto_approve,
-            dry_run=dry_run,
-            deferred=[],
+            context, trusted=trusted, approved=auto_approve, dry_run=dry_run, at_once=True
         )
+        groups, notes = [], []
         if all_sessions:
-            found = sessions.everything(self._context.settings, database)
+            found = sessions.everything(settings, database)
             for failure in found.failures:
                 skipped(failure.detail)
-            notes = extraction.sweep(found.transcripts, progress, skipped)
+            groups = sessions.by_settings(found.transcripts, profile, skipped, any_model=trusted)
+            notes = extraction.sweep(groups, progress, skipped)
         else:
             chosen = (
-                sessions.named(os.fspath(source), database)
-                if source
-                else sessions.latest(self._context.settings, database)
+                sessions.named(os.fspath(source), database) if source else sessions.latest(settings, database)
             )
-            notes = extraction.run([sessions.placed_here(each, self._context.settings) for each in chosen])
-        notes += _read_at_once(self._context, extraction, progress, sending, skipped)
+            for transcript in (sessions.placed_here(each, settings) for each in chosen):
+                there = sessions.settings_of(transcript, profile, any_model=trusted)
+                groups.append((there, [transcript]))
+                notes += extraction.file(there, [extraction.read(there, transcript)])
+        by_profile: dict[str, list[Waiting]] = {}
+        for there, transcripts in groups:
+            for transcript in transcripts:
+                if call.for_session(there, transcript.harness):
+                    by_profile.setdefault(there.profile, []).append(Waiting(there, transcript))
+        for waiting in by_profile.values():
+            notes += _read_at_once(
+                context.under(waiting[0].settings), waiting, extraction, progress, sending, skipped
+            )
         return [redacted(note) for note in {note.id: note for note in notes}.values()]
 
     def extract_skills(
@@ -104,7 +113,7 @@ class LearnCases(UseCases):
         settings = self._context.settings
         used = usage.read(settings)
         with closing(Private(settings.private)) as private:
-            waiting = {each.transcript.key for each in backlog.waiting(private).values()}
+            waiting = {transcript.key for transcript, _ in backlog.waiting(private).values()}
         return {
             "model": "command" if settings["model_command"] else settings["model"],
             "calls": sum(used["calls"].values()),
@@ -145,52 +154,35 @@ def offer_built_in(context: Context) -> None:
 def propose_missed(context: Context, *, dry_run: bool = False) -> list[Note]:
     """Propose the lessons of recent sessions that no hook reported. Call it outside `writing`."""
     # Nobody vouches for these files, so even a "remember" in one waits for review.
-    extraction = extraction_in(context, trusted=False, profile=context.settings.profile, dry_run=dry_run)
-    notes = extraction.sweep(
-        sessions.missed(context.settings), lambda done, total: None, lambda why: log.write("learn", why)
-    )
-    return [redacted(note) for note in notes]
+    extraction = extraction_in(context, trusted=False, dry_run=dry_run)
+    groups = sessions.recent(context.settings, _DAYS_MISSED)
+    return [redacted(note) for note in extraction.sweep(groups, _ignore, partial(log.write, "learn"))]
 
 
 def _read_at_once(
     context: Context,
+    waiting: list[Waiting],
     extraction: Extraction,
     progress: Callable[[int, int], None],
     sending: Callable[[str], None],
     skipped: Callable[[str], None],
 ) -> list[Note]:
-    """Have the model read the whole of the sessions that `extraction` has deferred."""
-    deferred = extraction.deferred or []
-    profiles = {settings.private: settings for settings, _ in deferred}
-    with ExitStack() as locks:
-        readings = {}
-        for folder, home in sorted(profiles.items()):
-            if not extraction.dry_run:
-                locks.enter_context(call.locked(home))
-            waiting = [
-                (settings, backlog.Waiting(read.transcript, headless=read.headless))
-                for settings, read in deferred
-                if settings.private == folder
-            ]
-            readings[folder] = ModelReading(locks.enter_context(context.under(home).reading()), waiting)
-        batches = [batch for reading in readings.values() for batch in reading.batches]
-        if batches:
-            sending(f"{'Would send' if extraction.dry_run else 'Sending'} {describe(readings.values())}.")
-        if extraction.dry_run:
+    """Have the model read one profile's sessions whole. What it does not get to is left to the worker."""
+    with nullcontext() if extraction.dry_run else call.locked(context.settings), context.reading() as store:
+        reading = ModelReading(store, waiting)
+        if reading.batches:
+            sending(f"{'Would send' if extraction.dry_run else 'Sending'} {reading.describe()}.")
+        if extraction.dry_run or not reading.batches:
             return []
-        notes, done = [], count(1)
-        if batches:
-            progress(0, len(batches))
-        for folder, reading in readings.items():
-            # The cap is the person's to pass, not an agent's.
-            notes += reading.send(
-                extraction, capped=context.agent, sent=lambda: progress(next(done), len(batches))
-            )
-            extraction.finish(folder, reading.unread)
-            for failure in reading.failures.values():
-                skipped(f"{failure} Word lists stood in, and the turns wait for the model.")
-            if reading.unread and not reading.failures:
-                skipped("Some turns wait for the model: today's `model_daily_calls` are used up.")
+        progress(0, len(reading.batches))
+        # The cap is the person's to pass, not an agent's.
+        notes = reading.send(extraction, capped=context.agent, progress=progress)
+        for transcript in reading.unread:
+            backlog.add(store.private, transcript, "")
+    for failure in reading.failures.values():
+        skipped(f"{failure} Word lists stood in, and the turns wait for the model.")
+    if reading.unread and not reading.failures:
+        skipped("Some turns wait for the model: today's `model_daily_calls` are used up.")
     return notes
 
 

@@ -23,9 +23,11 @@ def stop(project, monkeypatch):
     """A stop whose worker runs in this process."""
     monkeypatch.setattr(watcher, "_PAUSES", (0,))
 
-    def stopped(session):
+    def stopped(session, **facts):
         settings, jobs = routing.resolve(str(session.folder)), []
-        event = Event(session.harness, session.session, str(session.folder), transcript=str(session.path))
+        event = Event(
+            session.harness, session.session, str(session.folder), transcript=str(session.path), **facts
+        )
         with monkeypatch.context() as patch:
             patch.setattr(background, "spawn", lambda _, *names: jobs.extend(names))
             pending.note_stop(settings, Session(settings.private, session.harness, session.session), event)

@@ -11,4 +11,4 @@ def test_a_session_that_the_last_release_left_waiting_still_waits(memory):
     with closing(Private(memory.paths()["private"])) as private:
         private.put("model-waiting", {"1 key": [stored, "turn", False]})
         [waiting] = backlog.waiting(private).values()
-    assert waiting == backlog.Waiting(Transcript("codex", "s", "/s.jsonl", "/shop"), "turn")
+    assert waiting == (Transcript("codex", "s", "/s.jsonl", "/shop"), ["turn"])

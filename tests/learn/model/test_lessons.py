@@ -8,7 +8,6 @@ from stilltrue.base import log
 from stilltrue.learn.model import prompts
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import AgentText
 from tests.leaks import TOKEN, places_holding
 from tests.learn.test_branches import cover
 from tests.learn.transcripts import HARNESSES, SAMPLES, Claude, Gemini
@@ -78,8 +77,8 @@ def test_it_is_shown_the_reply_the_notes_and_the_rejections(project, fake):
 )
 def test_each_harness_gives_the_agents_words_only_on_request(sample):
     (transcript,) = registry.inside(str(SAMPLES / f"{sample}.jsonl"))
-    assert not any(isinstance(entry, AgentText) for entry in registry.read(transcript))
-    assert any(isinstance(entry, AgentText) for entry in registry.read(transcript, Walk(with_replies=True)))
+    assert not any(turn.reply for turn in registry.read(transcript))
+    assert any(turn.reply for turn in registry.read(transcript, Walk(with_replies=True)))
 
 
 def test_a_repeat_adds_a_source_and_a_correction_waits_as_the_replacement(project, fake):
@@ -241,6 +240,13 @@ def test_nothing_flagged_is_sent_and_a_flagged_lesson_is_quarantined(project, ho
 def test_private_words_are_not_sent_nor_the_agents_echo_of_them(project, fake, private):
     learn(Claude(project).types(private).edits("Globex.py").replies("Done for Globex.").types(SAID))
     assert SAID in fake.prompts()[0] and "Globex" not in fake.prompts()[0]
+
+
+@pytest.mark.parametrize("pasted", ["the client is <private>Globex</private>", f"Globex's key is {TOKEN}"])
+def test_nor_is_the_agents_echo_of_a_paste_that_was_private_or_held_a_secret(project, fake, pasted):
+    session = Claude(project).types(f"look at this\n<pasted_content>{pasted}</pasted_content>")
+    learn(session.replies("That is Globex.").types(SAID))
+    assert fake.typed() == [["look at this", SAID]] and "Globex" not in fake.prompts()[0]
 
 
 def test_nothing_is_learned_from_a_transcript_of_our_own_call(project, fake):

@@ -10,7 +10,7 @@ from stilltrue.learn.model import call, prompts, question
 from tests.learn.model.fake import FakeModel
 from tests.learn.model.test_lessons import LESSON, SAID
 from tests.learn.test_pending import hook
-from tests.learn.transcripts import Claude, Codex
+from tests.learn.transcripts import Claude, Codex, OpenCode
 from tests.sandbox import cli, eventually, make_project
 
 PROMPT = prompts.compose(question._INSTRUCTIONS, [{"item": 1, "typed": SAID}])
@@ -46,6 +46,38 @@ def test_each_turn_is_sent_once_and_none_from_before_the_model_was_on(project, f
         stop(session.types(text))
     stop(session)
     assert fake.typed() == [["a second turn"], ["a third turn"]]
+
+
+def test_undoing_the_first_turn_that_could_be_sent_lets_no_earlier_one_go(project, fake, stop):
+    Memory().set_setting("model", "off")
+    session = OpenCode(project).types("an early turn")
+    stop(session)
+    Memory().set_setting("model_command", fake.command)
+    stop(session.types("a second turn"))
+    session.execute("UPDATE message SET session_id = '' WHERE id = ?", session.message)
+    stop(session.types("a third turn"))
+    assert fake.typed() == [["a second turn"], ["a third turn"]]
+
+
+def test_a_dream_sends_no_prompt_that_only_the_hook_knew_for_a_scripts(project, fake, stop):
+    Memory().set_setting("model", "off")
+    Memory().set_setting("dream_command", fake.command)
+    stop(Claude(project).types("a script's prompt"), headless=True)
+    stop(Claude(project).types(SAID))
+    Memory().dream()
+    assert fake.typed() == [[SAID]]
+
+
+def test_an_interrupted_extract_leaves_nothing_for_the_worker_to_send_and_loses_no_turn(project, fake):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    session = Claude(project).types("Always sign tags.")
+    with pytest.raises(KeyboardInterrupt):
+        Memory().extract(session.path, sending=interrupt)
+    assert Memory().model_use()["waiting_sessions"] == 0
+    Memory().set_setting("model", "off")
+    assert [note.text for note in Memory().extract(session.path)] == ["Always sign tags."]
 
 
 def test_turns_gather_across_sessions_after_the_first_calls(project, fake, stop):

@@ -1,17 +1,17 @@
 """What a model is shown of a session: the person's words, the agent's replies, and commands that kept failing."""
 
 import os
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Container, Iterator, Sequence
+from itertools import accumulate, dropwhile
 from typing import Literal, NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.learn import lessons
 from stilltrue.learn.lessons import Lesson
-from stilltrue.learn.model.prompts import is_ours, shortened
+from stilltrue.learn.model.prompts import shortened
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import AgentText, Call, Transcript, Turn
+from stilltrue.learn.transcript import Transcript, Turn
 from stilltrue.note import digest
 from stilltrue.screen import screen
 
@@ -63,19 +63,14 @@ def is_for_model(turn: Turn, found: list[Lesson]) -> bool:
     return _may_be_sent(turn) and not any(lesson.stated or lesson.doubtful for lesson in found)
 
 
-def read(transcript: Transcript, first: str = "", *, headless: bool = False) -> list[ChatStep]:
-    """The chat from the turn with the id `first` on. All is read, as an earlier part may have been private."""
-    by_turn: dict[str, list[ChatStep]] = {}
-    # The agent may repeat a secret at any later point, so from then on none of its words go.
-    withholding = False
-    for turn, work in _exchanges(transcript):
-        if first and turn.id == first:
-            by_turn, first = {}, ""
-        withholding = withholding or is_ours(turn.text) or bool(screen(turn.text))
-        steps = by_turn[turn.id] = [_typed(transcript, turn)] if not headless and _may_be_sent(turn) else []
-        if steps and not withholding:
-            steps.append(_reply(transcript, work))
-    return [step for steps in by_turn.values() for step in steps]
+def read(transcript: Transcript, starts: Container[str], *, headless: bool) -> list[ChatStep]:
+    """From the first turn whose id is in `starts`. All is read, as an earlier part may have been private."""
+    turns = registry.read(transcript, Walk(with_replies=True, headless=headless))
+    allowed = turns if "" in starts else dropwhile(lambda turn: turn.id not in starts, turns)
+    steps = []
+    for turn in filter(_may_be_sent, allowed):
+        steps += [_typed(transcript, turn), _reply(transcript, turn)]
+    return steps
 
 
 def unread_parts(steps: list[ChatStep]) -> Iterator[list[ChatStep]]:
@@ -94,21 +89,8 @@ def _fitting(steps: list[ChatStep], room: int) -> int:
     return sum(total <= room for total in accumulate(step.size for step in steps))
 
 
-def _exchanges(transcript: Transcript) -> Iterator[tuple[Turn, list[Call | AgentText]]]:
-    """Each turn, with what the agent then did and said."""
-    turn = Turn("", "")
-    work: list[Call | AgentText] = []
-    for entry in registry.read(transcript, Walk(with_replies=True)):
-        if isinstance(entry, Turn):
-            yield turn, work
-            turn, work = entry, []
-        else:
-            work.append(entry)
-    yield turn, work
-
-
 def _may_be_sent(turn: Turn) -> bool:
-    return bool(turn.text) and not (turn.headless or is_ours(turn.text) or screen(turn.text))
+    return bool(turn.text) and not (turn.headless or screen(turn.text))
 
 
 def _typed(transcript: Transcript, turn: Turn) -> ChatStep:
@@ -117,18 +99,17 @@ def _typed(transcript: Transcript, turn: Turn) -> ChatStep:
     return ChatStep("typed", shortened(turn.text, *_TYPED), turn.id, key, turn.at, fallback=tuple(found))
 
 
-def _reply(transcript: Transcript, work: list[Call | AgentText]) -> ChatStep:
+def _reply(transcript: Transcript, turn: Turn) -> ChatStep:
     """The agent's last words in a turn, and the files that it edited, then those that it read.
 
     They can only teach if commands kept failing, and one then worked.
     """
-    said = next((each.text for each in reversed(work) if isinstance(each, AgentText)), "")
-    calls = [each for each in work if isinstance(each, Call) and each.status is not None]
+    calls = [call for call in turn.calls if call.status is not None]
     touches = sorted((call for call in calls if call.kind != "shell"), key=lambda call: call.kind != "edit")
     paths = (
         os.path.join(call.folder or transcript.folder, call.target) for call in touches if not call.status
     )
-    words = "" if screen(said) else shortened(said, *_REPLY)
+    words = "" if screen(turn.reply) else shortened(turn.reply, *_REPLY)
     reply = ChatStep("agent", words, files=tuple(dict.fromkeys(paths)))
     runs = [call for call in calls if call.kind == "shell"]
     failures = [at for at, call in enumerate(runs) if call.status]
@@ -139,7 +120,7 @@ def _reply(transcript: Transcript, work: list[Call | AgentText]) -> ChatStep:
     shown = (runs[at] for at in kept if not screen(runs[at].target))
     commands = tuple((shortened(call.target, _COMMAND), call.status or 0) for call in shown)
     message = runs[failures[-1] + 1].id
-    return reply._replace(message=message, key=key_of(transcript, message, said), commands=commands)
+    return reply._replace(message=message, key=key_of(transcript, message, turn.reply), commands=commands)
 
 
 def key_of(transcript: Transcript, message: str, words: str) -> str:

@@ -18,10 +18,6 @@ def compose(instructions: str, rows: Iterable[Mapping[str, object]]) -> str:
     return f"{OPENING} {instructions}\n" + "\n".join(lines) + "\n"
 
 
-def is_ours(message: str) -> bool:
-    return message.startswith(OPENING)
-
-
 def objects_in(answer: str) -> list[dict[str, Any]] | None:
     """None unless the answer is whole JSON: one that was cut short must not pass for a shorter one.
 

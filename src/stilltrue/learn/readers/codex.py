@@ -57,10 +57,10 @@ def _take_item(item: Row, walk: Walk, at: float) -> None:
         folder = string(item, "cwd")
         folder = unquote(_FILE_URL.sub("", folder)) if folder.startswith("file:") else folder
         status = code if isinstance(code := item.get("exit_code"), int) else None
-        walk.add(Call(name, "shell", _command(item.get("command")), status, folder))
+        walk.ran(Call(name, "shell", _command(item.get("command")), status, folder))
     elif kind in ("FileChange", "patch_apply_end") and isinstance(item.get("changes"), dict):
         for path in item["changes"]:
-            walk.add(Call(name, "edit", string(path), 0))
+            walk.ran(Call(name, "edit", string(path), 0))
 
 
 def _command(argv: object) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from stilltrue.config import harnesses
+from stilltrue.learn.model import prompts
 
 # A harness's tags have a dash or an underscore in their names, which keeps `<div>` and `List<T>` as typed.
 _OPENING = re.compile(r"<([a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|timestamp|skill)(?:\s[^<>]{0,400})?>", re.I)
@@ -19,6 +20,7 @@ _HARNESS_OPENINGS = (
     *harnesses.every(lambda row: row.own_prompts),
     "Implement the plan as specified, it is attached",
     "System: Please continue",
+    prompts.OPENING,
 )
 _EDITOR_CONTEXT, _EDITOR_REQUEST = harnesses.CODEX.editor_wrapper
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*m|\0")

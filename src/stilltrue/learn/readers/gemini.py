@@ -9,7 +9,7 @@ from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.reader import LineReader
 from stilltrue.learn.readers.rows import Row, dig, digest, epoch_seconds, objects, string, text_of
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import Transcript, Turn
+from stilltrue.learn.transcript import Transcript
 
 # The harness adds these lines after a command's own output.
 _EXIT_CODE = re.compile(
@@ -42,8 +42,10 @@ class Gemini(LineReader):
                 for call in objects(message.get("toolCalls")):
                     _take_call(call, walk, folder)
         for update in objects(dig(row, "$patch", "updates")):
-            if string(update, "id") in walk.turns and "displayContent" in update:
-                walk.add(Turn(update["id"], typed(text_of(update["displayContent"]))))
+            if (name := string(update, "id")) in walk.turns and "displayContent" in update:
+                after = walk.turns[name]
+                walk.withdraw([name])
+                walk.prompt(name, text_of(update["displayContent"]), after=after)
         walk.rewind_to(string(row, "$rewindTo"))
         removed = dig(row, "$patch", "removeIds")
         # What a summary replaces was still said. What the person took back was not.

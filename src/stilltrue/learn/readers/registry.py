@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.learn.readers import claude_code, codex, copilot, cursor, devin, gemini, opencode, pi
 from stilltrue.learn.readers.walk import Walk
-from stilltrue.learn.transcript import Entry, Transcript
+from stilltrue.learn.transcript import Transcript, Turn
 
 # Devin's takes any database for its own, so OpenCode's comes first.
 _DATABASES = (opencode.OpenCode(), devin.Devin())
@@ -26,14 +26,13 @@ class Found(NamedTuple):
     failures: list[StilltrueError]
 
 
-def read(transcript: Transcript, walk: Walk | None = None) -> list[Entry]:
-    """The entries from where `walk` stopped, or all of them."""
+def read(transcript: Transcript, walk: Walk | None = None) -> list[Turn]:
+    """The turns of the live branch from where `walk` stopped, or all of them."""
     walk = walk or Walk()
-    walk.entries = []
     walk.understood |= transcript.delegated
     if not transcript.delegated:
         READERS[transcript.harness].read(transcript, walk)
-    return walk.entries
+    return walk.chat
 
 
 def inside(path: str) -> list[Transcript]:

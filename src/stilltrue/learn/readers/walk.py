@@ -1,11 +1,11 @@
-"""One walk through a transcript. A reader tells it what each row says, and it keeps the entries and the place."""
+"""One walk through a transcript. A reader tells it what each row says, and it keeps the turns and the place."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import digest, string
-from stilltrue.learn.transcript import AgentText, Call, Entry, Turn
+from stilltrue.learn.transcript import Call, Turn
 from stilltrue.screen import screen
 from stilltrue.text.off_record import on_record, without_private
 
@@ -17,7 +17,7 @@ _TOOL_KINDS = {
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
 _LONGEST_TARGET = 2000
 _MOST_OPEN_CALLS, _MOST_REWOUND = 64, 100
-_UNSAVED = ("with_replies", "seen", "entries")
+_UNSAVED = ("with_replies", "headless", "seen", "chat", "rewound")
 
 
 @dataclass
@@ -33,30 +33,28 @@ class Walk:
     open_calls: dict[str, list[str]] = field(default_factory=dict)
     # The latest turns of the live branch: by id, the ids of the rows to which a rewind drops it.
     turns: dict[str, list[str]] = field(default_factory=dict)
+    # The agent may repeat private text at any later point, so from then on none of its work is kept.
     had_private: bool = False
     # Whatever else a reader keeps from row to row.
     state: dict[str, Any] = field(default_factory=dict)
-    # The rest is no part of the place. `seen` has the ids of what a harness writes more than once.
+
+    # The rest is no part of the place. Replies are only read for a model, so a flagged message then counts as private.
     with_replies: bool = False
+    headless: bool = False
+    # The ids of what a harness writes more than once.
     seen: set[str] = field(default_factory=set)
-    entries: list[Entry] = field(default_factory=list)
+    chat: list[Turn] = field(default_factory=lambda: [Turn()])
+    rewound: set[str] = field(default_factory=set)
 
     def place(self) -> dict[str, Any]:
         """It holds nothing that the person typed, and no command with a secret or with private text."""
         place = {name: value for name, value in vars(self).items() if name not in _UNSAVED}
-        calls = {} if self.had_private else self.open_calls
-        place["open_calls"] = {name: call for name, call in calls.items() if _may_be_stored(call[1])}
+        place["open_calls"] = {
+            name: call
+            for name, call in self.open_calls.items()
+            if not (self.had_private or _has_private(call[1]) or screen(call[1]))
+        }
         return place
-
-    def add(self, entry: Entry) -> None:
-        """Leaves out what is off the record. The agent may repeat that, so from then on nothing of its is kept."""
-        text = entry.target if isinstance(entry, Call) else entry.text
-        kept = on_record(text) if isinstance(entry, Turn) else without_private(text)
-        self.had_private |= kept != text
-        if isinstance(entry, Turn):
-            self.entries.append(replace(entry, text=kept))
-        elif not self.had_private:
-            self.entries.append(entry)
 
     def prompt(
         self,
@@ -68,15 +66,30 @@ class Walk:
         after: list[str] | None = None,
     ) -> None:
         """A message in the person's name. A rewind to one of the rows `after` drops it; by default, to itself."""
-        if text := typed(message):
-            name = name or digest(text)
-            self.turns[name] = [name] if after is None else after
-            _keep_latest(self.turns, _MOST_REWOUND)
-            self.add(Turn(name, text, headless, at))
+        text = typed(message)
+        kept = on_record(text)
+        # The agent has read the whole message, with what is pasted into it.
+        self.had_private |= kept != text or _has_private(message)
+        self.had_private |= self.with_replies and _is_flagged(text, message)
+        if not text:
+            return
+        name = name or digest(text)
+        # Of two turns with one id, the later counts.
+        self.rewound.discard(name)
+        for earlier in self.chat:
+            if earlier.id == name:
+                earlier.id = earlier.text = ""
+        self.chat.append(Turn(name, kept, headless or self.headless, at))
+        self.turns[name] = [name] if after is None else after
+        _keep_latest(self.turns, _MOST_REWOUND)
 
     def reply(self, text: str) -> None:
-        if self.with_replies and text.strip():
-            self.add(AgentText(text.strip()))
+        if self.with_replies and text.strip() and self._may_keep(text):
+            self.chat[-1].reply = text.strip()
+
+    def ran(self, call: Call) -> None:
+        if self._may_keep(call.target):
+            self.chat[-1].calls.append(call)
 
     def call(self, call_id: str, tool: str, arguments: object, folder: str = "") -> None:
         """Keep a call until its result comes. Other tools than a shell, a reader or an editor are left out."""
@@ -91,12 +104,11 @@ class Walk:
         if call_id in self.open_calls:
             kind, target, began_in = self.open_calls.pop(call_id)
             status = (exit_code if isinstance(exit_code, int) else None) if kind == "shell" else int(failed)
-            self.add(Call(call_id, kind, target, status, folder or began_in))
+            self.ran(Call(call_id, kind, target, status, folder or began_in))
 
     def withdraw(self, names: list[str]) -> None:
-        for name in names:
-            if self.turns.pop(name, None) is not None:
-                self.add(Turn(name, ""))
+        self.rewound.update(name for name in names if self.turns.pop(name, None) is not None)
+        self.chat = [turn for turn in self.chat if turn.id not in self.rewound]
 
     def rewind_to(self, row: str) -> None:
         for position, after in enumerate(self.turns.values()):
@@ -104,9 +116,18 @@ class Walk:
                 self.withdraw(list(self.turns)[position:])
                 break
 
+    def _may_keep(self, agents_text: str) -> bool:
+        self.had_private |= _has_private(agents_text)
+        return not self.had_private
 
-def _may_be_stored(target: str) -> bool:
-    return without_private(target) == target and not screen(target)
+
+def _has_private(text: str) -> bool:
+    return without_private(text) != text
+
+
+def _is_flagged(text: str, message: str) -> bool:
+    """Around the typed text only a secret counts: the screen takes a harness's own tags for a planted role."""
+    return bool(screen(text)) or any(reason.startswith("secret:") for reason in screen(message))
 
 
 def _keep_latest(items: dict[str, list[str]], count: int) -> None:

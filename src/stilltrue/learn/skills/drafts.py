@@ -75,8 +75,8 @@ def _runs(transcript: Transcript) -> list[tuple[list[str], list[str]]]:
     """The commands that had no failure between them, with the id of each one's call."""
     runs: list[tuple[list[str], list[str]]] = [([], [])]
     try:
-        for call in registry.read(transcript):
-            if isinstance(call, Call) and (steps := _steps(call, transcript.folder)):
+        for call in (call for turn in registry.read(transcript) for call in turn.calls):
+            if steps := _steps(call, transcript.folder):
                 run, calls = runs[-1]
                 if call.status != 0:
                     runs.append(([], []))
