@@ -118,6 +118,19 @@ def test_a_restored_note_is_left_alone_and_undo_respects_a_later_retraction(memo
     assert texts(memory) == []
 
 
+def test_undo_does_not_double_a_note_that_was_restored_and_reworded(memory, add):
+    (note,) = add(PASSING, added=LONG_AGO)
+    memory.dream()
+    memory.restore(note.id)
+    memory.supersede(note.id, "The preview has a port of its own.")
+
+    memory.undo_dream()
+
+    assert [(each.id, each.text) for each in memory.list()] == [
+        (note.id, "The preview has a port of its own.")
+    ]
+
+
 def test_a_hand_written_note_comes_back_with_its_failing_check(memory, repo, project, clock):
     write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh. [origin: agent]\n"})
     (note,) = active(memory).values()
@@ -136,6 +149,7 @@ def test_a_note_quarantined_or_purged_later_leaves_no_text_in_a_dream(memory, ad
     memory.dream()
     memory.restore(hidden.id)
     memory.quarantine(hidden.id)
+    memory.retract(hidden.id)
     memory.purge(erased.id)
 
     assert {change.text for change in memory.dream_history()[0].changes} == {None}
@@ -173,10 +187,10 @@ def test_any_page_survives_a_dream_and_its_undoing_around_an_edit(memory, repo, 
     before = texts(memory), pages(repo)
     assert memory.dream().id
     with (repo / "a.md").open("a") as page:
-        page.write("- Written later\n")
+        page.write("## Later\n- Written later\n")
 
     memory.undo_dream()
 
     assert texts(memory) == sorted([*before[0], "Written later"])
     assert pages(repo)["MEMORY.md"] == before[1]["MEMORY.md"]
-    assert pages(repo)["a.md"].split() == [*before[1]["a.md"].split(), b"-", b"Written", b"later"]
+    assert pages(repo)["a.md"].split() == (before[1]["a.md"] + b"## Later - Written later").split()

@@ -9,6 +9,7 @@ import pytest
 from stilltrue import Memory, StilltrueError
 from stilltrue.base import notices, session
 from stilltrue.store import layout
+from stilltrue.store.repo import Repo
 from tests.sandbox import commit, git, write_files
 
 
@@ -81,6 +82,20 @@ def test_a_hand_edit_is_committed_announced_and_keeps_its_id_when_changed(memory
     memory.supersede(note.id, "We use pnpm 9")
     assert f"- We use pnpm 9 [id: {note.id};" in (repo / "projects/shop.md").read_text()
     assert [version.note.text for version in memory.history(note.id)] == ["We use pnpm", "We use pnpm 9"]
+
+
+def test_a_hand_edit_during_a_write_is_not_overwritten(memory, repo, monkeypatch):
+    def edit_meanwhile(*arguments):
+        monkeypatch.setattr(Repo, "write_commit", write_commit)
+        path.write_text(path.read_text() + "- Typed meanwhile\n")
+        return write_commit(*arguments)
+
+    path, write_commit = repo / memory.retain("First").file, Repo.write_commit
+    monkeypatch.setattr(Repo, "write_commit", edit_meanwhile)
+    with pytest.raises(StilltrueError, match="edited during this write"):
+        memory.retain("Second")
+    memory.retain("Second")
+    assert texts(memory) == ["First", "Second", "Typed meanwhile"]
 
 
 def test_a_copied_id_gets_a_fresh_one_also_after_a_rebuild(memory, repo):

@@ -44,6 +44,14 @@ def test_prose_that_both_sides_rewrote_is_kept_in_both_versions():
     assert merge(*sides, []).files == {"a.md": b"# Title\nTheirs\nOurs\n- Alpha\n"}
 
 
+def test_a_new_note_does_not_end_up_under_the_other_sides_new_heading():
+    base, plain, headed = (
+        {"a.md": b"- Alpha\n" + more} for more in (b"", b"- Beta\n", b"## Staging\n- Gamma\n")
+    )
+    for sides in ((plain, headed), (headed, plain)):
+        assert merge(base, *sides, []).files == {"a.md": b"- Alpha\n- Beta\n## Staging\n- Gamma\n"}
+
+
 def test_aliases_from_both_sides_are_kept():
     front = b'---\nworkspace: "x.org/a"\n%s---\n- Alpha\n'
     sides = [{"a.md": front % line} for line in (b"", b'aliases: ["x.org/b"]\n', b'aliases: ["x.org/c"]\n')]

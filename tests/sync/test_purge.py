@@ -158,6 +158,17 @@ def test_a_purge_that_someone_else_lists_can_be_taken_back(laptop, remote):
     assert (laptop.texts(), restored.tags) == (["Indent with tabs"], ("style",))
 
 
+def test_the_copy_of_a_secret_that_the_remote_purged_stays_quarantined(laptop, remote):
+    push_by_hand(remote, {"a.md": f"- The token is {TOKEN} [id: abcd2345]\n"})
+    laptop.sync()
+    push_by_hand(remote, {scan.PURGED: json.dumps({"id": "abcd2345", "hash": ""}) + "\n"})
+    with pytest.raises(StilltrueError, match="still has a purged note"):
+        laptop.sync()
+    assert TOKEN not in repr(laptop.list("retracted"))
+    laptop.purge(laptop.list("quarantined")[0].id)
+    assert places_holding(TOKEN, laptop.home) == []
+
+
 def test_old_history_that_a_plain_clone_pushes_back_is_not_taken(laptop, remote):
     note = laptop.retain(PRIVATE)
     laptop.sync()

@@ -72,6 +72,25 @@ def test_a_flagged_line_that_was_committed_by_hand_is_not_pushed_until_it_is_pur
     assert TOKEN not in history(remote)
 
 
+@pytest.mark.parametrize("typed", ["- Lunch is at noon <private>with Zebra</private>", "<private>\n- Zebra"])
+def test_private_text_that_was_committed_by_hand_is_neither_served_nor_pushed(laptop, remote, typed):
+    laptop.retain("We deploy on Tuesdays")
+    laptop.write({"mine.md": f"{typed}\n"})
+    commit(laptop.repo)
+    assert "Zebra" not in repr(laptop.list())
+    with pytest.raises(StilltrueError, match=r"<private>.*out of the history"):
+        laptop.sync()
+    assert not git(remote, "for-each-ref")
+
+
+def test_private_text_in_an_ignored_or_another_kind_of_file_goes_nowhere(laptop, remote):
+    text = "- Lunch is at noon <private>with Zebra</private>\n"
+    laptop.retain("We deploy on Tuesdays")
+    laptop.write({".gitignore": "draft.md\n", "draft.md": text, "plan.txt": text})
+    assert laptop.sync().withheld == ["plan.txt"]
+    assert "Zebra" not in repr(laptop.list()) + history(remote)
+
+
 def _plumb(remote, *args, stdin):
     done = subprocess.run(["git", *args], cwd=remote, input=stdin.encode(), capture_output=True, check=True)
     return done.stdout.decode().strip()

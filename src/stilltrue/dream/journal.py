@@ -14,7 +14,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.note import Note, text_hash
 from stilltrue.screen import mask
 from stilltrue.store import records
-from stilltrue.store.fields import redacted
+from stilltrue.store.fields import is_hidden, redacted
 from stilltrue.store.history import versions
 from stilltrue.store.store import Store
 
@@ -78,7 +78,7 @@ def subject(dream: str) -> str:
 
 
 class Step(NamedTuple):
-    """One change. `hash`, `file` and `line` find the note's bullet in the commit before the dream.
+    """One change. `hash` is that of the note's text. `file` is only in a stored move or relink.
 
     A merge has a `keep` step beside it, for the note that gained from it.
     """
@@ -88,12 +88,11 @@ class Step(NamedTuple):
     id: str = ""
     hash: str = ""
     file: str = ""
-    line: int = 0
     into: str = ""
 
     @classmethod
     def on(cls, note: Note, action: str, reason: str, into: str = "") -> Self:
-        return cls(action, reason, note.id, text_hash(note.text), note.file, note.line, into)
+        return cls(action, reason, note.id, text_hash(note.text), into=into)
 
 
 class JournalEntry(NamedTuple):
@@ -169,7 +168,7 @@ class Journal:
         if not step.id:
             return step.file
         note = self._store.get(step.id)
-        if note and (note.status == "quarantined" or not note.text):
+        if note and (is_hidden(note) or not note.text):
             return None
         if note and step.hash in ("", text_hash(note.text)):
             return note.text
@@ -187,5 +186,5 @@ class Journal:
 
 def _step(line: dict[str, Any]) -> Step | None:
     values = {name: line[name] for name in Step._fields if name in line}
-    is_typed = all(isinstance(value, int if name == "line" else str) for name, value in values.items())
+    is_typed = all(isinstance(value, str) for value in values.values())
     return Step(**values) if is_typed and {"action", "reason"} <= values.keys() else None

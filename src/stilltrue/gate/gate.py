@@ -45,6 +45,7 @@ class Gate:
         self.document = self._change.document
         self.write_file = self._change.write
         self.tombstones = self._change.tombstones
+        self.drop_private = self._change.drop_private
         self.touched = self._change.touched
         self.current = self._change.current
         self.lift = self._change.remove_tombstone

@@ -34,12 +34,11 @@ class _Bullet(NamedTuple):
 class Intake:
     """Indexes some files of the repo again. The caller holds the lock.
 
-    Afterwards `clean` has the contents of those that may be committed. `left` and `entered` have the notes whose
-    bullets went or changed, as they were and as they are, and `new_lines` the ids of those never seen before.
+    Afterwards `left` and `entered` have the notes whose bullets went or changed, as they were and as they are,
+    and `new_lines` the ids of those never seen before.
     """
 
     def __init__(self, store: Store) -> None:
-        self.clean: dict[str, bytes | None] = {}
         self.left: list[Note] = []
         self.entered: list[Note] = []
         self.new_lines: set[str] = set()
@@ -77,7 +76,6 @@ class Intake:
             exchange(self._index, self._store.lookahead, self._leaving, by_age)
             for path in {note.file for note in self._withheld}:
                 self._index.withhold_file(path)
-                del self.clean[path]
             with private.transaction():
                 private.delete_notes(earlier)
                 private.admit(self._admitted)
@@ -102,11 +100,10 @@ class Intake:
     def _read_files(self, wanted: set[str]) -> None:
         repo, known_problems = self._store.repo, self._index.problems()
         signatures = {path: repo.signature(path) for path in wanted}
-        contents, documents, problems = {}, {}, {}
+        documents, problems = {}, {}
         for path, signature in signatures.items():
             try:
-                contents[path] = _contents(repo.path(path)) if signature else None
-                documents[path] = Document(path, contents[path] or b"")
+                documents[path] = Document(path, _contents(repo.path(path)) if signature else b"")
             except (OSError, ValueError) as error:
                 problems[path] = (error.strerror if isinstance(error, OSError) else None) or str(error)
         present = {path: document for path, document in documents.items() if signatures[path]}
@@ -120,7 +117,6 @@ class Intake:
                 self._index.set_file(path, signatures[path], problem=problem, withheld=True)
             else:
                 self._read_document(documents[path], signatures[path])
-                self.clean[path] = contents[path]
 
     def _warn_unread(self, path: str, problem: str) -> None:
         announcements.warn(
@@ -249,9 +245,9 @@ def _has_flagged_id(note: Note) -> bool:
     return len(note.id) > _SHORT_ID and bool(screen(note.id) or screen(note.id.upper()))
 
 
-def _contents(path: str) -> bytes | None:
+def _contents(path: str) -> bytes:
     if os.path.islink(path) or not os.path.isfile(path):
         raise ValueError("it is not a regular file")
     if os.path.getsize(path) > _MAX_FILE_BYTES:
         raise ValueError(f"it is over {_MAX_FILE_BYTES >> 20} MiB")
-    return files.read(path)
+    return files.read(path) or b""

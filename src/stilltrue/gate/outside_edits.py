@@ -1,8 +1,11 @@
 """Catching up with what happened outside the gate: hand edits, git commands, syncs and purges."""
 
+import json
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from stilltrue.base import decoding, files, log
 from stilltrue.config.workspace import KnownCheckouts
@@ -12,13 +15,37 @@ from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.gate.project_names import follow_checkout
 from stilltrue.note import Note
 from stilltrue.store import fields, records, scan
-from stilltrue.store.checkpoint import Checkpoint
+from stilltrue.store.repo import Repo
 from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
 from stilltrue.text.off_record import file_without_private
 
+_CHECKPOINT = "checkpoint.json"
 # Before a bullet that we wrote, and before its metadata.
 _STORED_NOTE = r"(?m)(?=^[-*+] .* \[id: )|(?= \[id: )"
+
+
+class _Checkpoint(NamedTuple):
+    """The commit up to which every change to the repo has been checked for lost notes. It outlives the index.
+
+    Unless `is_settled`, the index may have gone ahead of it: through a crash, a failed commit or a side branch.
+    """
+
+    repo: str
+    commit: str | None
+    is_settled: bool
+
+    def save(self, store: Store) -> None:
+        with suppress(OSError):  # A full disk must not stop a read.
+            files.write(
+                os.path.join(store.settings.private, _CHECKPOINT), json.dumps(self).encode(), durable=False
+            )
+
+    def tree(self, repo: Repo) -> dict[str, str]:
+        """The files of that commit, or of HEAD if the history has lost it."""
+        return repo.tree(
+            self.commit if self.commit and repo.exists() and repo.sizes([self.commit]) else "HEAD"
+        )
 
 
 def refresh(store: Store) -> None:
@@ -36,31 +63,27 @@ def refresh(store: Store) -> None:
     if not known:
         # With the index lost, only private state still knows of the withheld lines of files that are gone.
         changed |= {note.file for note in store.private.withheld()}
-    last, unread = Checkpoint.load(settings), store.index.problems()
-    is_in_step = bool(known) and last == (repo.folder, repo.head(), True)
+    last, unread = _checkpoint(store), store.index.problems()
+    is_behind = changed or not known or last != (repo.folder, repo.head(), True)
     intake = Intake(store)
     if changed:
-        last._replace(is_settled=False).save(settings)
+        last._replace(is_settled=False).save(store)
         for path in filter(scan.holds_notes, changed):
-            _remove_private_text(store, path)
+            _remove_private_text(store, path, last)
         intake.read(changed)
     try:
         if repo.obstacle():
             return
-        if (changed or not is_in_step) and last.repo == repo.folder:
+        if is_behind and last.repo == repo.folder:
             unindexed = unread.keys() & changed if known and last.is_settled else None
-            earlier = [
-                *_notes_known_only_to_git(store, last.commit, unindexed),
-                *_overwritten_notes(store, last.commit, changed),
-            ]
-            _keep_lost_notes(store, intake, earlier)
+            _keep_lost_notes(store, intake, _notes_only_in_git(store, last, unindexed, changed))
         underived = store.index.awaits_checks()
         derived = sidecar.updated(store, underived, intake.new_lines) if underived else {}
-        _commit(store, intake.clean if is_in_step else _clean_files(store), derived)
+        _commit(store, _edited_files(store) if is_behind and (known or found) else {}, derived)
         store.index.mark_derived(underived)
         store.private.delete(LACKS_CHECKS, [row.id for row in underived])
-        if changed or not is_in_step:
-            Checkpoint(repo.folder, repo.head(), True).save(settings)
+        if is_behind:
+            _Checkpoint(repo.folder, repo.head(), True).save(store)
         follow_write(store, follow_checkout(store))
     except (OSError, StilltrueError) as error:
         # The notes are indexed and can be read, though the repo cannot be written just now.
@@ -70,11 +93,12 @@ def refresh(store: Store) -> None:
 def follow_write(store: Store, paths: Collection[str]) -> None:
     """Index the files that a write changed, and commit those whose last withheld line it settled."""
     if paths:
-        withheld, intake = store.index.withheld_files(), Intake(store)
-        intake.read(paths)
-        _commit(store, {path: data for path, data in intake.clean.items() if path in withheld}, {})
-        if (last := Checkpoint.load(store.settings)).is_settled:
-            last._replace(commit=store.repo.head()).save(store.settings)
+        withheld = store.index.withheld_files()
+        Intake(store).read(paths)
+        if withheld - store.index.withheld_files():
+            _commit(store, _edited_files(store), {})
+        if (last := _checkpoint(store)).is_settled:
+            last._replace(commit=store.repo.head()).save(store)
     KnownCheckouts(store.settings.private).mark_projects(store.index.scopes_in_use())
 
 
@@ -82,13 +106,19 @@ def commit_files(store: Store, message: str, committed: Contents, written: Conte
     """Commit files that the screen has passed, or our own records. `written` goes in the folder too."""
     written = {**records.missing_marks(store.repo), **written}
     store.repo.commit(message, {**committed, **written}, written)
+    Intake(store).read(written)
 
 
 def take_commit(
-    store: Store, old: str | None, new: str, written: Contents, executable: Collection[str]
+    store: Store,
+    old: str | None,
+    new: str,
+    written: Contents,
+    read: Mapping[str, str],
+    executable: Collection[str],
 ) -> None:
     """Move to a commit that a sync brought. Its notes are screened before any is served."""
-    store.repo.advance(old, new, written, executable)
+    store.repo.advance(old, new, written, read, executable)
     refresh(store)
 
 
@@ -98,13 +128,20 @@ def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], wri
     store.private.delete_notes(ids)
     if repo.exists():
         head = repo.head()
-        repo.advance(head, moved.get(head or "", head), written)
+        repo.advance(head, moved.get(head or "", head), written, {})
         repo.move_refs({name: moved[commit] for name, commit in repo.refs().items() if commit in moved})
-    Checkpoint(repo.folder, repo.head(), True).save(store.settings)
+    _Checkpoint(repo.folder, repo.head(), True).save(store)
 
 
-def _remove_private_text(store: Store, path: str) -> None:
-    """From a file that was edited by hand, before it is indexed or committed."""
+def _checkpoint(store: Store) -> _Checkpoint:
+    try:
+        return _Checkpoint(*json.loads(files.read(os.path.join(store.settings.private, _CHECKPOINT)) or b""))
+    except (ValueError, TypeError):
+        return _Checkpoint(store.settings.repo, None, False)
+
+
+def _remove_private_text(store: Store, path: str, last: _Checkpoint) -> None:
+    """From a file that was edited since the checkpoint, before it is indexed or committed."""
     file = store.repo.path(path)
     try:
         data = (os.path.isfile(file) and not os.path.islink(file) and files.read(file)) or b""
@@ -114,38 +151,38 @@ def _remove_private_text(store: Store, path: str) -> None:
     # A tag that is never closed would take all the notes after it.
     is_closed = file_without_private(f"{text}\0").endswith("\0")
     kept = "".join(map(file_without_private, [text] if is_closed else re.split(_STORED_NOTE, text)))
-    if kept != text and store.repo.uncommitted({path: data}):
+    if kept != text and not is_blob(last.tree(store.repo).get(path), data):
         files.write(file, decoding.encode_like(kept, data))
         announcements.warn(store, f"took the <private> text out of {file}, as it is never stored.")
 
 
-def _notes_known_only_to_git(store: Store, since: str | None, paths: Collection[str] | None) -> list[Note]:
-    """The committed notes of files that the index could not read. With None for `paths`, of every file."""
-    repo = store.repo
-    if paths is not None and not paths:
-        return []
-    commit = since if since and repo.exists() and repo.sizes([since]) else "HEAD"
-    return removals.served_in(store, _committed_versions(store, commit, paths))
+def _notes_only_in_git(
+    store: Store, last: _Checkpoint, unindexed: Collection[str] | None, changed: Collection[str]
+) -> list[Note]:
+    """The committed notes that the index did not have: of the `unindexed` files, or with None of any."""
+    repo, notes = store.repo, []
+    if unindexed is None or unindexed:
+        notes += removals.served_in(store, _replaced_versions(store, last.tree(repo), unindexed))
+    # A commit never reaches the folder if an editor saves its own version of the file first.
+    head = repo.head()
+    later = (
+        _replaced_versions(store, repo.tree(), changed) if head and last.commit not in (None, head) else {}
+    )
+    if head and later and repo.merge_base(last.commit, head) == last.commit:
+        notes += [note for note in removals.notes_in(later) if not fields.reasons_against(note)]
+    return notes
 
 
-def _overwritten_notes(store: Store, since: str | None, changed: Collection[str]) -> list[Note]:
-    """The notes of a commit that never reached the folder, as an editor saved its own version of the file first."""
-    head = store.repo.head() if since and changed else None
-    contents = _committed_versions(store, head, changed) if head and head != since else {}
-    if not head or not contents or store.repo.merge_base(since, head) != since:
-        return []
-    return [note for note in removals.notes_in(contents) if not fields.reasons_against(note)]
-
-
-def _committed_versions(store: Store, commit: str, among: Collection[str] | None) -> dict[str, bytes]:
-    """A commit's version of each file of notes that differs in the folder."""
-    repo, tree = store.repo, store.repo.tree(commit)
+def _replaced_versions(
+    store: Store, tree: Mapping[str, str], among: Collection[str] | None
+) -> dict[str, bytes]:
+    """A tree's version of each file of notes that differs in the folder."""
     paths = [
         path
         for path in filter(scan.holds_notes, tree.keys() - store.index.problems().keys())
-        if (among is None or path in among) and not is_blob(tree[path], repo.read(path))
+        if (among is None or path in among) and not is_blob(tree[path], store.repo.read(path))
     ]
-    return repo.read_files(tree, sorted(paths))
+    return store.repo.read_files(tree, sorted(paths))
 
 
 def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> None:
@@ -166,25 +203,19 @@ def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> N
     store.private.delete_notes(returned)
 
 
-def _clean_files(store: Store) -> dict[str, bytes | None]:
-    """All that the index is built from and that may be committed, as after a reset or in a new `.git`."""
+def _edited_files(store: Store) -> dict[str, bytes | None]:
+    """The files of notes and records that differ from HEAD, and may be committed."""
     repo, indexed = store.repo, store.index.signatures()
-    if not indexed:
-        return {}
     paths = {*indexed, *filter(scan.holds_notes, repo.tree()), *repo.record_files()}
     contents = {path: repo.read(path) for path in paths - store.index.withheld_files()}
     # A file that changed after it was screened is left for the next time.
-    return {
-        path: data
-        for path, data in contents.items()
-        if not scan.holds_notes(path) or repo.signature(path) == indexed.get(path, "")
+    unscreened = {
+        path for path in filter(scan.holds_notes, paths) if repo.signature(path) != indexed.get(path, "")
     }
+    return repo.uncommitted({path: data for path, data in contents.items() if path not in unscreened})
 
 
-def _commit(store: Store, edited: Mapping[str, bytes | None], written: dict[str, bytes]) -> None:
-    changed = store.repo.uncommitted(edited) if edited else {}
-    if changed or written:
-        written = {**records.missing_marks(store.repo), **written}  # indexed below
-        message = "Take in edits made by hand" if changed else "Derive checks for notes that lacked them"
-        commit_files(store, message, changed, written)
-        Intake(store).read(written)
+def _commit(store: Store, edited: Contents, derived: Contents) -> None:
+    if edited or derived:
+        message = "Take in edits made by hand" if edited else "Derive checks for notes that lacked them"
+        commit_files(store, message, edited, derived)

@@ -1,4 +1,4 @@
-"""What some writes did to each note, and taking that back. Every undo goes through here."""
+"""What some writes did to each note, and taking that back."""
 
 from __future__ import annotations
 
@@ -113,16 +113,9 @@ def _is_overruled(change: NoteChange, now: Note | None) -> bool:
 
 
 def _without_change(now: Note, before: Note, after: Note) -> Note:
-    """A field that was set again since keeps its later value. A list only loses what the change had added."""
-    fields = {}
-    for name in Note._fields:
-        current, old, new = (getattr(note, name) for note in (now, before, after))
-        if isinstance(current, tuple):
-            kept = tuple(value for value in current if value in old or value not in new)
-            fields[name] = old if current == new else kept
-        elif current == new and now.text == after.text:
-            fields[name] = old
-    return now.but(**fields)
+    """A field that was set again since keeps its later value."""
+    unchanged = (name for name in Note._fields if getattr(now, name) == getattr(after, name))
+    return now.but(**{name: getattr(before, name) for name in unchanged})
 
 
 def _kind(name: str) -> str:

@@ -123,13 +123,16 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
 
 
 def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
-    """Whoever can push can list a purge. So each note stays, retracted and under a new id, until the person decides."""
+    """Whoever can push can list a purge. So each note stays private, under a new id, until the person decides."""
     notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
-    copies = {
-        note.id: fields.retracted(note.but(id=new_id()), "purged on the remote")
-        for note in notes
-        if note.text
-    }
+    copies = {}
+    for note in notes:
+        copy = note.but(id=new_id(), file="", line=0)
+        if note.text:
+            # An agent may read a retracted note, and no quarantined one.
+            copies[note.id] = (
+                copy if fields.is_hidden(note) else fields.retracted(copy, "purged on the remote")
+            )
     store.private.save_notes(copies.values())
     return {name: copy.id for name, copy in copies.items()}
 

@@ -9,7 +9,7 @@ from stilltrue.note import Note, text_hash
 from stilltrue.store import layout, records
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
-from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, is_main, spelled
+from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, holds_notes, is_main, spelled
 from stilltrue.store.store import Store
 
 
@@ -139,7 +139,8 @@ class Changeset:
             private.save_notes([note for note in kept if note.id not in withheld], self._hashes)
         if written:
             committed = {path: data for path, data in written.items() if path not in self._withheld_files}
-            repo.commit(message, committed, written)
+            read = {path: self._signatures.get(path, "") for path in filter(holds_notes, written)}
+            repo.commit(message, committed, written, read)
         dropped = {note_id for note_id, note in self._private.items() if not note}
         with private.transaction():
             private.delete_notes(dropped.intersection(private.text_hashes()))
@@ -180,8 +181,7 @@ class Changeset:
                 "broken-file", f"{where} cannot be changed: {self._problems[path]}. Correct it first."
             )
         data = self._store.repo.read(path)
-        if self._store.repo.signature(path) != self._signatures.get(path, ""):
-            raise StilltrueError("busy", f"{where} was edited during this write. Try again.")
+        self._store.repo.check_unedited({path: self._signatures.get(path, "")})
         return data
 
     def _find(self, note: Note) -> tuple[Document, Block] | None:

@@ -32,14 +32,16 @@ class Repo(RepoReader):
         super().__init__(folder)
         self._journal = journal_path(private)
 
-    def commit(self, message: str, committed: Contents, written: Contents) -> None:
-        """Record `committed` on top of HEAD, and put `written` in the folder."""
+    def commit(
+        self, message: str, committed: Contents, written: Contents, read: Mapping[str, str] = {}
+    ) -> None:
+        """Record `committed` on top of HEAD, and put `written` in the folder. `read` is as in `advance`."""
         parent = self.head()
         self.initialise()
         executable = [path for path in committed if os.name != "nt" and os.access(self.path(path), os.X_OK)]
         parents = [parent] if parent else []
         new = self.write_commit(message, committed, parents, executable) if committed else parent
-        self.advance(parent, new, written)
+        self.advance(parent, new, written, read)
 
     def write_commit(
         self, message: str, contents: Contents, parents: Sequence[str], executable: Collection[str] = ()
@@ -57,14 +59,23 @@ class Repo(RepoReader):
         return self.git(*command, stdin=fast_import.stream(commits)).decode().split()
 
     def advance(
-        self, old: str | None, new: str | None, written: Contents, executable: Collection[str] = ()
+        self,
+        old: str | None,
+        new: str | None,
+        written: Contents,
+        read: Mapping[str, str],
+        executable: Collection[str] = (),
     ) -> None:
-        """Move HEAD from `old` to a commit that exists already, and put `written` in the folder."""
+        """Move HEAD from `old` to a commit that exists already, and put `written` in the folder.
+
+        `read` has the signatures of the files that `written` was made from. If one has changed, nothing is done.
+        """
         self.check_open()
         self._check_names(written)
         staging = os.path.join(self.git_dir(), "stilltrue")
         try:
             moves = [self._stage(staging, path, data, path in executable) for path, data in written.items()]
+            self.check_unedited(read)
             plan = {"repo": self.folder, "old": old, "new": new, "moves": moves}
             files.write(self._journal, json.dumps(plan).encode())
             if new != old:
@@ -100,6 +111,11 @@ class Repo(RepoReader):
     def check_open(self) -> None:
         if obstacle := self.obstacle():
             raise StilltrueError("repo-busy", obstacle)
+
+    def check_unedited(self, read: Mapping[str, str]) -> None:
+        for path, signature in read.items():
+            if self.signature(path) != signature:
+                raise StilltrueError("busy", f"{self.path(path)} was edited during this write. Try again.")
 
     def move_refs(self, refs: Mapping[str, str]) -> None:
         """Point other refs at new commits, and leave nothing in git's index that HEAD does not have."""

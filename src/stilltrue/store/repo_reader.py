@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.base import files, git
@@ -106,6 +106,13 @@ class RepoReader:
         blobs = self.blobs(ids.values())
         return {path: blobs.get(blob, b"") for path, blob in ids.items()}
 
+    def differing(self, commits: Sequence[str | None], also: Collection[str] = ()) -> list[dict[str, bytes]]:
+        """Each commit's version of the files that are not the same in all, and of those in `also`."""
+        trees = [self.tree(commit) if commit else {} for commit in commits]
+        wanted = {path for tree in trees for path, _ in tree.items() ^ trees[0].items()}.union(also)
+        blobs = self.blobs(tree[path] for tree in trees for path in wanted & tree.keys())
+        return [{path: blobs[tree[path]] for path in wanted & tree.keys()} for tree in trees]
+
     def sizes(self, ids: Iterable[str]) -> dict[str, int]:
         """Of those objects that are here."""
         listing = self.git("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in ids).encode())
@@ -130,11 +137,9 @@ class RepoReader:
         found = self.git("config", "--get", f"remote.{name}.url", check=False) if self.exists() else b""
         return os.fsdecode(found).strip()
 
-    def uncommitted(
-        self, contents: Contents, tree: Mapping[str, str] | None = None
-    ) -> dict[str, bytes | None]:
+    def uncommitted(self, contents: Contents) -> dict[str, bytes | None]:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
-        tree = self.tree() if tree is None else tree
+        tree = self.tree()
         changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
         new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
         if new and self.exists():

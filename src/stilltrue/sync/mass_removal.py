@@ -8,7 +8,6 @@ from stilltrue.gate import removals
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.outside_edits import follow_write
 from stilltrue.note import Note, text_hash
-from stilltrue.store import scan
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 from stilltrue.sync.merge import Files
@@ -33,9 +32,7 @@ def check_incoming(
 
 def check_outgoing(store: Store, published: str, choice: str | None) -> None:
     """Apply the choice to what a push would remove from the remote, if that is a mass removal."""
-    trees = store.repo.tree(published), store.repo.tree()
-    paths = {path for path, _ in trees[0].items() ^ trees[1].items() if scan.holds_notes(path)}
-    before, after = (store.repo.read_files(tree, paths) for tree in trees)
+    before, after = store.repo.differing((published, "HEAD"))
     waiting = {note.id for note in store.private.notes("proposed")}  # An approval that the person took back.
     lost = _unconfirmed(store, before, after, store.tombstones())
     lost = [note for note in lost if note.id not in waiting and not _served(store, note)]

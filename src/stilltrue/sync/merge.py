@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stilltrue.store import records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.records import Tombstone
-from stilltrue.sync.merge3 import merge_sequences, merge_sets, pick
+from stilltrue.sync.merge3 import merge_lines, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
 from stilltrue.sync.repo_version import RepoVersion, lay_out, parsed, prose
 
@@ -69,8 +69,10 @@ def merge_file(
         return ours if theirs is None else theirs, False
     if b"\0" in ours + theirs:
         return theirs, True
-    merged = merge_sequences(*((data or b"").splitlines(keepends=True) for data in (base, ours, theirs)))
-    return theirs if merged.clashed else b"".join(merged.items), merged.clashed
+    # Latin-1 maps every byte to one character and back.
+    sides = ((data or b"").decode("latin-1").split("\n") for data in (base, ours, theirs))
+    merged, clashed = merge_lines(*sides)
+    return theirs if clashed else "\n".join(merged).encode("latin-1"), clashed
 
 
 def merged_tombstones(base: Files, ours: Files, theirs: Files) -> list[Tombstone]:

@@ -1,7 +1,7 @@
 """Bringing a fetched commit into the repo and its folder. The caller holds the lock."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.outside_edits import take_commit
@@ -26,13 +26,12 @@ def pull(
     """
     repo, head = store.repo, store.repo.head()
     fork = repo.merge_base(head, commit)
-    trees = [repo.entries(name) if name else {} for name in (fork, head, commit)]
-    _check_arriving(repo, trees[1], trees[2], source)
-    tombstones = merged_tombstones(*_contents(repo, trees, [scan.TOMBSTONES]))
-    wanted = {path for tree in trees for path in tree if len({each.get(path) for each in trees}) > 1}
+    our_tree, their_tree = repo.entries(), repo.entries(commit)
+    _check_arriving(repo, our_tree, their_tree, source)
+    tombstones = merged_tombstones(*repo.differing((fork, head, commit), [scan.TOMBSTONES]))
     # A tombstone can arrive without its bullet's deletion, which a withheld file keeps back.
-    wanted |= {note.file for each in tombstones for note in store.index.notes_with_hash(each.hash)}
-    base, ours, theirs = _contents(repo, trees, wanted)
+    affected = {note.file for each in tombstones for note in store.index.notes_with_hash(each.hash)}
+    base, ours, theirs = repo.differing((fork, head, commit), affected)
     merged, clashes = merge(base, ours, theirs, tombstones)
     lost = mass_removal.check_incoming(store, ours, merged, tombstones, removals)
 
@@ -40,9 +39,10 @@ def pull(
     if link := next((path for path in touched if paths.through_link(repo.folder, path)), None):
         detail = f"{repo.path(link)} is, or is under, a symbolic link. Move that away, then sync again."
         raise StilltrueError("repo-busy", detail)
+    read = {path: repo.signature(path) for path in touched}
     present = {path: repo.read(path) for path in touched}
     # The folder gets the merge, with the edits that are withheld there laid over it.
-    tracked = {path: entry.blob for path, entry in trees[1].items()}
+    tracked = repo.tree()
     edited = {path for path in touched if not is_blob(tracked.get(path), present[path])}
     before, mine, after = (
         {path: data for path in edited if (data := version.get(path)) is not None}
@@ -54,31 +54,19 @@ def pull(
     # A flagged line stays in the one blob that the remote has already. We make no new copy of it.
     flagged = {path for path in touched.keys() & theirs.keys() if _is_flagged(screen, path, merged, theirs)}
     contents = _changes(theirs, {**merged, **{path: theirs[path] for path in flagged}})
-    executable = [{path for path, entry in tree.items() if entry.mode == "100755"} for tree in trees]
+    executable = {path for path, entry in (our_tree | their_tree).items() if entry.mode == "100755"}
     new = commit
     if head and fork != head:
-        new = repo.write_commit(
-            "Merge the remote's notes", contents, [commit, head], executable[1] | executable[2]
-        )
+        new = repo.write_commit("Merge the remote's notes", contents, [commit, head], executable)
     elif contents:
-        new = repo.write_commit("Apply retractions", contents, [commit], executable[2])
-    if present != {path: repo.read(path) for path in touched}:
-        raise StilltrueError("busy", f"A file in {repo.folder} was edited during the sync. Try again.")
-    take_commit(store, head, new, written, executable[2])
+        new = repo.write_commit("Apply retractions", contents, [commit], executable)
+    take_commit(store, head, new, written, read, executable)
     mass_removal.apply_choice(store, lost, removals)
     return clashes + kept.clashes, flagged
 
 
 def _changes(old: Contents, new: Contents) -> dict[str, bytes | None]:
     return {path: new.get(path) for path in {*old, *new} if new.get(path) != old.get(path)}
-
-
-def _contents(repo: Repo, trees: Sequence[_Tree], wanted: Collection[str]) -> list[dict[str, bytes]]:
-    chosen = [
-        {path: tree[path].blob for path in tree.keys() & wanted if tree[path].is_file} for tree in trees
-    ]
-    blobs = repo.blobs(blob for tree in chosen for blob in tree.values())
-    return [{path: blobs[blob] for path, blob in tree.items()} for tree in chosen]
 
 
 def _is_flagged(screen: FileScreen, path: str, merged: Files, theirs: Files) -> bool:

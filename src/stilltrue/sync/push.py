@@ -13,7 +13,7 @@ from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
 from stilltrue.sync.purge.rewrite import note_of, wording_id
-from stilltrue.sync.screening import FileScreen
+from stilltrue.sync.screening import PRIVATE, FileScreen
 
 
 def commit_pending(store: Store, screen: FileScreen) -> set[str]:
@@ -24,7 +24,7 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
     large = {path for path in present if os.path.getsize(repo.path(path)) > paths.MAX_FILE_BYTES}
     gone = {path for path in tracked.keys() - present if not paths.through_link(repo.folder, path)}
     wanted = (path for path in (present | gone) - withheld_files - large if not paths.fault(path))
-    changed = repo.uncommitted({path: repo.read(path) for path in wanted}, tracked)
+    changed = repo.uncommitted({path: repo.read(path) for path in wanted})
     flagged = {path for path, data in changed.items() if screen.flags(path, data)}
     if clean := {path: data for path, data in changed.items() if path not in flagged}:
         commit_files(store, "Take in files changed by hand", clean, {})
@@ -54,7 +54,7 @@ def check_history(store: Store, screen: FileScreen, unsent: list[str]) -> None:
             flags = {mark: flag for mark, flag in flags.items() if mark not in before}
         for reasons, block in flags.values():
             remedy = "Take it out of the history with git"
-            if block:
+            if block and PRIVATE not in reasons:  # A private block may reach over several notes.
                 note = note_of(Document(path, data), block)
                 remedy = f"Run `stilltrue purge {note.id or wording_id(note)}` to erase it"
             raise StilltrueError(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from stilltrue.note import Note, derived_id
 from stilltrue.store import scan
 from stilltrue.store.document import Block, Document
-from stilltrue.sync.merge3 import merge_sequences
+from stilltrue.sync.merge3 import merge_lines
 from stilltrue.text import rewording
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
@@ -82,7 +82,7 @@ def prose(tokens: Sequence[str]) -> list[str]:
     return [line for line in tokens if not line.startswith(_NOTE)]
 
 
-def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes: Sequence[Block]) -> None:
+def lay_out(document: Document, base: list[str], other: list[str], notes: Sequence[Block]) -> None:
     """Bring the changes from outline `base` to outline `other` into a file, and make `notes` its notes."""
     # The file's own blocks keep their line ends.
     own: dict[str, list[Block]] = defaultdict(list)
@@ -90,7 +90,7 @@ def lay_out(document: Document, base: Sequence[str], other: Sequence[str], notes
         own[token(block)].append(block)
     waiting = {token(block): block for block in notes}
     blocks = []
-    for line in merge_sequences(base, other, outline(document)).items:
+    for line in merge_lines(base, other, outline(document))[0]:
         if not line.startswith(_NOTE):
             blocks.append(own[line].pop(0) if own[line] else Block([line], [""]))
         elif note := waiting.pop(line, None):

@@ -10,7 +10,9 @@ from stilltrue.screen import screen
 from stilltrue.store.document import Block, Document
 from stilltrue.store.private import Private
 from stilltrue.sync.repo_version import parsed
+from stilltrue.text.off_record import without_private
 
+PRIVATE = "<private>"
 _STRINGS = re.compile(rb"[\x20-\x7e]{16,}")
 
 
@@ -45,9 +47,12 @@ class FileScreen:
 
 def _objections(data: bytes, document: Document | None, block: Block | None) -> tuple[str, ...]:
     if document and block:
-        return objections(document.note(block), block) if block.is_note else tuple(screen(block.lines[0]))
-    text = decoding.decode(data, "replace")
-    if b"\0" in data:
-        strings = b"\n".join(_STRINGS.findall(data)).decode()
-        text = strings if "\0" in text else f"{text}\n{strings}"
-    return tuple(screen(text))
+        text = "\n".join(block.lines)
+        reasons = objections(document.note(block), block) if block.is_note else tuple(screen(text))
+    else:
+        text = decoding.decode(data, "replace")
+        if b"\0" in data:
+            strings = b"\n".join(_STRINGS.findall(data)).decode()
+            text = strings if "\0" in text else f"{text}\n{strings}"
+        reasons = tuple(screen(text))
+    return reasons if without_private(text) == text else (*reasons, PRIVATE)
