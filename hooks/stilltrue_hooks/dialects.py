@@ -8,6 +8,7 @@ import sys
 import zlib
 
 from stilltrue.base.decoding import well_formed
+from stilltrue.base.session import COMPACTED
 from stilltrue.config import harnesses
 from stilltrue.handlers.event import Event
 
@@ -42,15 +43,19 @@ class Dialect:
             text(payload, "session_id"),
             next(filter(None, named), None) or os.getcwd(),
             prompt=prompt,
-            source=text(payload, "source"),
+            source=self.source(payload),
             transcript=text(payload, "transcript_path") or None,
-            turn=text(payload, self.harness.turn_key),
             headless=self.was_given_its_prompt,
             pasted="<pasted_content" in prompt,
             agent=text(payload, "agent_id"),
         )
         self.amend(event, payload)
         return event
+
+    def source(self, payload: Payload) -> str:
+        """Why the start hook runs. It is also told of a compaction that no start follows."""
+        is_compaction = payload.get("hook_event_name") == self.harness.compaction_event != ""
+        return COMPACTED if is_compaction else text(payload, "source")
 
     def amend(self, event: Event, payload: Payload) -> None:
         """Put right what this harness says in another way."""
@@ -124,8 +129,6 @@ class _GeminiDialect(Dialect):
 
     def amend(self, event: Event, payload: Payload) -> None:
         event.prompt = event.prompt.partition("\n" + self.harness.attachment_mark)[0]
-        if "tool_name" in payload:
-            event.turn = ""  # Its timestamp tells two prompts apart, but does not tie a tool call to one.
 
 
 class _CopilotDialect(Dialect):
@@ -147,8 +150,7 @@ class _CopilotDialect(Dialect):
         if "tool_name" in payload:
             # A call has no id, and arrives twice where a project has Claude Code's hooks.
             arguments = zlib.crc32(ascii(payload.get("tool_input")).encode())
-            payload.setdefault("tool_use_id", f"{event.turn} {arguments:x}")
-            event.turn = ""
+            payload.setdefault("tool_use_id", f"{text(payload, self.harness.turn_key)} {arguments:x}")
 
     def answer(self, hook: str, context: str, message: str) -> list[Payload]:
         """The CLI reads context at the top level, and a message from a line of its own, which VS Code does not take."""
@@ -183,10 +185,9 @@ class _CursorDialect(Dialect):
             text(payload, "conversation_id") or text(payload, "session_id"),
             roots[0] if roots else None,
             prompt=prompt,
+            source=self.source(payload),
             attachments=tuple(native(path) for path in attached if path),
             transcript=native(text(payload, "transcript_path")) or None,
-            # At session start this names no turn, and stays the same when the conversation is opened again.
-            turn=text(payload, self.harness.turn_key) if prompt or "tool_name" in payload else "",
             headless=payload.get("is_background_agent") is True or self.was_given_its_prompt,
             agent=text(payload, "parent_tool_call_id"),
         )

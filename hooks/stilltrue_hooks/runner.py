@@ -10,15 +10,15 @@ import time
 from stilltrue.base import heartbeat
 from stilltrue.base.database import Database
 from stilltrue.base.decoding import decode
+from stilltrue.base.session import COMPACTED
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.handlers.event import Event, Reply, note_compaction
+from stilltrue.handlers.event import Event, Reply
 from stilltrue_hooks.dialects import DIALECTS, Dialect, Payload, identify
 
 _MAX_PAYLOAD = 16 << 20
 # A tool event may carry a file five times over: as it was, as it is, and as a diff.
 _MAX_TOOL_PAYLOAD = 128 << 20
 _MAX_MESSAGE = 4000
-_CHUNK = 1 << 16
 
 
 def run(hook: str) -> None:
@@ -41,12 +41,10 @@ def run(hook: str) -> None:
         if not isinstance(event, Event):
             _print(_as_lines([event or {}]))
             return
-        if payload.get("hook_event_name") == dialect.harness.compaction_event != "":
-            note_compaction(event)
-        elif hook != "tool" and _is_repeat(db, hook, event, data):
+        has_id = hook == "prompt" and bool(payload.get(dialect.harness.turn_key))
+        if _is_repeat(db, hook, event, data, has_id):
             return
-        else:
-            _print(pack(dialect, hook, _reply(hook, event, payload)))
+        _print(pack(dialect, hook, _reply(hook, event, payload)))
     except Exception as error:
         from stilltrue.base import log
 
@@ -57,13 +55,14 @@ def run(hook: str) -> None:
     db.close()
 
 
-def _is_repeat(db: Database, hook: str, event: Event, data: bytes) -> bool:
+def _is_repeat(db: Database, hook: str, event: Event, data: bytes, has_id: bool) -> bool:
+    if hook == "tool":
+        return False  # Calls run side by side, so their handler tells them apart.
     session = f"{event.harness} {event.session_id} {event.folder}"
-    has_id = hook == "prompt" and bool(event.turn)
     is_first = heartbeat.claim_event(db, session, hook.encode() + data, has_id=has_id)
     # Reading a transcript twice adds nothing, while a stop wrongly dropped would delay a lesson.
     # A compaction wipes what was said, however soon it comes again.
-    return not (is_first or hook == "stop" or event.source == "compact")
+    return not (is_first or hook == "stop" or event.source in ("compact", COMPACTED))
 
 
 def _reply(hook: str, event: Event, payload: Payload) -> Reply:
@@ -78,17 +77,10 @@ def _reply(hook: str, event: Event, payload: Payload) -> Reply:
 
 
 def _receive(limit: int) -> bytes:
-    """All of stdin, read to its end even when it is too long, so that the harness's write does not fail."""
-    if sys.stdin is None or sys.stdin.isatty():
-        return b""
-    chunks, size = [], 0
-    while chunk := sys.stdin.buffer.read(_CHUNK):
-        size += len(chunk)
-        if size <= limit:
-            chunks.append(chunk)
-    if size > limit:
+    data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+    if len(data) > limit:
         raise StilltrueError("too-large", f"The payload is over {limit >> 20} MiB, and was skipped.")
-    return b"".join(chunks)
+    return data
 
 
 def _parse(data: bytes) -> Payload:

@@ -26,13 +26,12 @@ def test_reading_creates_nothing(path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs file modes")
-def test_the_file_and_its_log_are_for_the_owner_alone(path):
+def test_the_file_and_its_journal_are_for_the_owner_alone(path):
     db = words(path)
     db.write(ADD, ["one"])
     assert {each.name: each.stat().st_mode & 0o777 for each in path.parent.iterdir()} == {
         "words.db": 0o600,
-        "words.db-wal": 0o600,
-        "words.db-shm": 0o600,
+        "words.db-journal": 0o600,
     }
 
 
@@ -71,6 +70,5 @@ def test_compacting_leaves_no_deleted_text_while_another_has_the_file_open(path)
     db.write(ADD, ["marmalade"])
     assert other.rows(ALL)
     db.write("DELETE FROM words")
-    assert any(b"marmalade" in each.read_bytes() for each in path.parent.glob("*-wal"))
     assert db.compact()
-    assert not any(b"marmalade" in each.read_bytes() for each in (path, *path.parent.glob("*-wal")))
+    assert not any(b"marmalade" in each.read_bytes() for each in path.parent.iterdir())

@@ -3,7 +3,7 @@ import sys
 import platformdirs.macos
 import pytest
 
-from stilltrue.base import folders
+from stilltrue.base import cache
 from tests.sandbox import cli
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="lays out macOS's folders")
@@ -24,7 +24,7 @@ def test_the_hooks_find_the_cache_of_macos_without_platformdirs(monkeypatch):
     monkeypatch.delenv("STILLTRUE_HOME")
     expected = platformdirs.macos.MacOS("stilltrue").user_cache_dir
     monkeypatch.setattr(sys, "platform", "darwin")
-    assert folders.hook_folder() == expected
+    assert cache.folder() == expected
 
 
 def test_all_is_well_where_config_and_data_share_a_folder(macos, project):

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base.folders import Sources
+from stilltrue.base.cache import Sources
 from stilltrue.config import remote_names, routing
 from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.workspace import locate

@@ -4,7 +4,7 @@ import platformdirs
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.base import folders
+from stilltrue.base import cache
 from tests.hooks.payloads import fire
 from tests.sandbox import cli, git
 
@@ -18,7 +18,7 @@ def configure(text, encoding="utf-8"):
 
 def test_the_hooks_find_the_cache_folder_that_platformdirs_gives(monkeypatch):
     monkeypatch.delenv("STILLTRUE_HOME")
-    assert folders.hook_folder() == platformdirs.user_cache_dir("stilltrue", appauthor=False)
+    assert cache.folder() == platformdirs.user_cache_dir("stilltrue", appauthor=False)
 
 
 def test_profiles_share_nothing(memory):

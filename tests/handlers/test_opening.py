@@ -8,7 +8,6 @@ import pytest
 from stilltrue import Memory
 from stilltrue.base.session import every_history
 from stilltrue.config.routing import resolve
-from stilltrue.handlers.event import Event, note_compaction
 from stilltrue.handlers.preview import preview
 from stilltrue.recall import instructions
 from tests.sandbox import commit, write_files
@@ -97,12 +96,12 @@ def test_a_subagent_gets_the_memory_with_its_first_call_and_is_not_asked_to_save
 
 
 @pytest.mark.parametrize("has_notes", [True, False])
-def test_a_compaction_with_no_start_is_made_good_by_the_next_hook(memory, project, new_agent, has_notes):
+def test_a_compaction_with_no_start_is_made_good_by_the_next_hook(memory, new_agent, has_notes):
     if has_notes:
         memory.retain(RULE)
     agent = new_agent(harness="devin")
     first = agent.start()
-    note_compaction(Event("devin", "one", str(project)))
+    assert agent.start("compacted") == ""
     assert [agent.prompt().context, agent.prompt().context] == [first, ""]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from stilltrue.base import log
@@ -16,23 +17,20 @@ _WORKER = (sys.executable, "-E", "-P", "-Xutf8", "-m", "stilltrue.worker")
 
 def spawn(settings: Settings, *jobs: str) -> None:
     """Run the worker's jobs of these names, in order, in one detached process."""
-    import subprocess  # Most hooks that could start a job have none to start.
-
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    # A harness waits for every pipe that it handed to a hook, so the worker inherits none.
-    null = subprocess.DEVNULL
+    command = [*_WORKER, settings.profile, settings.folder or "", *jobs]
+    # A harness waits for every pipe that it handed to a hook, and may end its process group.
     try:
-        worker = subprocess.Popen(
-            [*_WORKER, settings.profile, settings.folder or "", *jobs],
-            stdin=null,
-            stdout=null,
-            stderr=null,
-            start_new_session=True,
-            creationflags=flags,
-        )
-        worker.returncode = 0  # Nobody waits for it, which Popen would otherwise warn of.
+        if sys.platform == "win32":
+            import subprocess
+
+            flags, null = (
+                subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP,
+                subprocess.DEVNULL,
+            )
+            subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+        else:  # Loading `subprocess` would take a stop hook longer than all its work.
+            silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
+            os.posix_spawn(command[0], command, os.environ, file_actions=silence, setpgroup=0)
     except OSError as error:
         log.failure("background", error)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Sequence
 
 from stilltrue.base import files
@@ -14,7 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 BUSY_SECONDS = 0.25
-_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
+# With no spill, a writer keeps readers out only while it commits.
+_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA cache_spill = OFF"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -23,7 +23,8 @@ class Database:
 
     `schema` is a script of `CREATE ... IF NOT EXISTS`, run when a table is missing, so that modules can share a file.
     None waits for the disk: a single fsync can take longer than a whole hook may.
-    A `disposable` one keeps no journal on disk. It opens in half the time, and a crash may cost all its rows.
+    Transactions are short, so there is no write-ahead log, whose two files take longer to set up than a query takes.
+    A `disposable` one keeps no journal on disk either, and a crash may cost all its rows.
     """
 
     def __init__(
@@ -31,7 +32,7 @@ class Database:
     ) -> None:
         self.path = path
         self._schema = schema
-        self._disposable = disposable
+        self._journal = "MEMORY" if disposable else "TRUNCATE"
         self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
 
@@ -58,14 +59,8 @@ class Database:
         return self._attempt(run) if listed else 0
 
     def compact(self) -> bool:
-        """Rewrite the file and empty its write-ahead log, so that neither keeps what was deleted."""
-
-        def run(db: sqlite3.Connection) -> bool:
-            db.execute("VACUUM")
-            is_busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            return not is_busy
-
-        return not self.exists() or bool(self._attempt(run))
+        """Rewrite the file, so that it keeps nothing of what was deleted."""
+        return not self.exists() or self.write("VACUUM") is not None
 
     def exists(self) -> bool:
         return bool(self._connection) or os.path.exists(self.path)
@@ -99,37 +94,21 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
             if not os.path.exists(self.path):
-                files.claim(self.path)  # For the owner alone; SQLite gives its log the same mode.
+                files.claim(self.path)  # For the owner alone; SQLite gives its journal the same mode.
             self._connection = sqlite3.connect(
                 self.path, timeout=self._busy_seconds, isolation_level=None, check_same_thread=False
             )
-            journal = "PRAGMA journal_mode = MEMORY" if self._disposable else ""
-            self._connection.executescript(_PRAGMAS + journal)
+            self._connection.executescript(f"{_PRAGMAS}; PRAGMA journal_mode = {self._journal}")
         return self._connection
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:
         if _code(error) in _DAMAGED:
             self._log(f"{error}; starting a new one")
             self.close()
-            for suffix in ("-wal", "-shm", ""):
-                files.remove(self.path + suffix)
+            files.remove(self.path)
         elif not str(error).startswith("no such table"):  # SQLite has no code of its own for this.
             raise error
-        if not self._disposable:
-            self._use_wal()
         self._open().executescript(f"BEGIN IMMEDIATE; {self._schema}; COMMIT")
-
-    def _use_wal(self) -> None:
-        """SQLite does not wait for other connections when it changes the journal mode."""
-        deadline = time.monotonic() + self._busy_seconds
-        while True:
-            try:
-                self._open().execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.002)
 
 
 def _code(error: Exception) -> int:

@@ -6,7 +6,7 @@ import os
 import time
 import zlib
 
-from stilltrue.base import folders
+from stilltrue.base import cache
 from stilltrue.base.database import Database
 
 # For a payload so broken that it does not show who sent it.
@@ -34,7 +34,7 @@ class HookRun:
 
 def database() -> Database:
     """One for all profiles, as a hook writes to it before it knows its own. It holds no note and no prompt."""
-    return Database(os.path.join(folders.hook_folder(), "hooks.db"), _SCHEMA, disposable=True)
+    return Database(os.path.join(cache.folder(), "hooks.db"), _SCHEMA, disposable=True)
 
 
 def record(db: Database, harness: str, hook: str, seconds: float, error: str = "") -> None:

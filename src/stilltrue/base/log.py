@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
-from stilltrue.base import files, folders
+from stilltrue.base import cache, files
 
 _MAX_BYTES = 1 << 20
 
 
 def path() -> str:
-    return os.path.join(folders.hook_folder(), "stilltrue.log")
+    return os.path.join(cache.folder(), "stilltrue.log")
 
 
 def write(where: str, message: str) -> None:

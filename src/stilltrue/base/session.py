@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FILE = "sessions.db"
 # The kind of record that tells the next prompt that an agent has saved a note: an interrupted turn has no stop.
 CLAIMED = "claimed"
+# That of a compaction, and the source of an event that tells of one.
+COMPACTED = "compacted"
 # `sessions` names those that the release served, and `records` has what happened in each. `transcripts`
 # belongs to `learn.pending`, and `claims` to `store.claims`. `daily_jobs` has the days on which a daily job was begun.
 _SCHEMA = """

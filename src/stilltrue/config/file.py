@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from stilltrue.base import decoding, files, folders
-from stilltrue.base.folders import Sources
+from stilltrue.base.cache import Sources
 from stilltrue.config import remotes, schema
 from stilltrue.config.remotes import normalise_remote
 from stilltrue.errors import StilltrueError

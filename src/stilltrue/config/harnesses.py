@@ -19,6 +19,7 @@ class Harness:
     hook_variables: tuple[str, ...] = ()  # the agent variables that its hooks get too
     other_programs: tuple[str, ...] = ()  # start it, besides those that begin with its name
     reads_piped_prompt = False  # so a run with no terminal is headless
+    has_several_folders = False  # the person may open more than one in a session's window
 
     # Any of these shows that a payload is its own, when the hook's command names no harness.
     own_keys: tuple[str, ...] = ()
@@ -115,6 +116,7 @@ class _Cursor(Harness):
     agent_variables = ("CURSOR_AGENT",)
     session_variable = "CURSOR_CONVERSATION_ID"
     other_programs = ("agent",)
+    has_several_folders = True
     own_keys = ("cursor_version", "workspace_roots")
     turn_key = "generation_id"
     shows_messages = False

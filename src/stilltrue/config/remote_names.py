@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from stilltrue.base import files, git
-from stilltrue.base.folders import Sources
+from stilltrue.base.cache import Sources
 from stilltrue.config.remotes import normalise_remote, split_url
 
 _PREFERRED_REMOTES = ("origin", "upstream")

@@ -7,7 +7,10 @@ import os
 import zlib
 from collections.abc import Iterable
 
-from stilltrue.base import files, folders
+from stilltrue.base import cache
+from stilltrue.base.database import Database
+from stilltrue.base.session import key_of
+from stilltrue.config.harnesses import Harness
 from stilltrue.config.workspace import KnownCheckouts, Workspace, git_root, locate
 from stilltrue.errors import StilltrueError
 
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 CHARACTERS_PER_TOKEN = 4
+# Those that move the config, data and cache folders.
+_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APPDATA", "LOCALAPPDATA")
+_SCHEMA = "CREATE TABLE IF NOT EXISTS starts(session TEXT PRIMARY KEY, start TEXT) WITHOUT ROWID"
+# Longer than for other tables: a session whose start is not read could be served under another profile.
+_BUSY_SECONDS = 2
 
 
 class Settings:
@@ -52,6 +60,7 @@ class Settings:
         self.profiles: list[str] = routes["profiles"]
         self.unknown: list[str] = routes["unknown"]
         self.config: str = routes["file"]
+        self.data: str = data
         self.cache: str = routes["folders"]["cache"]
         self.repo: str = own.get("repo") or os.path.join(data, self.profile, "memory")
         self.private = os.path.join(data, self.profile, "private")
@@ -73,6 +82,10 @@ class Settings:
 
     def bar_models(self) -> None:
         self.values.update(model="off", model_command="", dream_command="")
+
+    def may_use(self, other: Settings) -> bool:
+        """Whether a session with these settings may be given another folder's notes."""
+        return other.enabled and other.profile == self.profile
 
     @property
     def reader(self) -> int | None:
@@ -101,7 +114,7 @@ class Settings:
 
 
 class SessionStart:
-    """What is fixed when a session begins. It is kept in a small file that no profile owns, as it names the profile."""
+    """`reader` marks the choice of model. Starts are kept outside every profile, as they name the profile."""
 
     def __init__(
         self, folder: str | None, project: str | None, profile: str, enabled: bool, reader: int | None
@@ -112,41 +125,34 @@ class SessionStart:
         self.enabled = enabled
         self.reader = reader
 
-    @classmethod
-    def under(cls, settings: Settings) -> SessionStart:
-        project = settings.workspace.id if settings.workspace else None
-        return cls(settings.folder, project, settings.profile, settings.enabled, settings.reader)
-
     @staticmethod
     def load(harness: str, session_id: str) -> SessionStart | None:
-        return _read_start(_start_path(harness, session_id))
+        return _read(_database(resolve(None)), key_of(harness, session_id))
 
     def values(self) -> list[object]:
         return list(vars(self).values())
 
-    def save(self, harness: str, session_id: str) -> None:
-        try:
-            files.write(_start_path(harness, session_id), json.dumps(self.values()).encode(), durable=False)
-        except OSError as error:
-            from stilltrue.base import log
-
-            log.failure("session start", error)
-
-    def settings(self, folder: str | None, *, any_model: bool = False, is_window: bool = False) -> Settings:
-        """What applies to the session while it is in `folder`. A config that has changed since can only narrow it.
+    def settings(self, folder: str | None, *, any_model: bool = False) -> Settings:
+        """What applies to the session while it is in `folder`.
 
         With `any_model`, the person asks for this reading, and only the project's own bar holds.
+        """
+        return self.narrow(resolve(folder, self.profile), any_model=any_model)
+
+    def narrow(self, here: Settings, *, any_model: bool = False, is_window: bool = False) -> Settings:
+        """The settings of a folder, held to this start: a config that has changed since can only narrow them.
+
         With `is_window`, the folder is one that the person has opened in the editor.
         """
-        found = resolve(folder, self.profile)
+        found = here if here.profile == self.profile else resolve(here.folder, self.profile)
         is_same_repo = found.workspace and found.workspace.git_dir and self.project in found.scopes
         if found.folder != self.folder and not is_same_repo:
             first = resolve(self.folder, self.profile)
             if is_window:
-                is_open = _may_use(first, resolve(folder))
+                is_open = first.may_use(here)
             else:
                 is_repo = first.workspace and first.workspace.git_dir
-                is_open = bool(folder and not is_repo and repos_inside(first, [folder]))
+                is_open = bool(here.folder and not is_repo and repos_inside(first, [here.folder]))
             found = found if is_open else first
         found.enabled = found.enabled and self.enabled
         if self.reader is None or not (any_model or self.reader == found.reader):
@@ -154,9 +160,46 @@ class SessionStart:
         return found
 
 
+def enter(harness: Harness, session_id: str, folder: str | None, *, is_fresh: bool) -> Settings:
+    """The settings of a hook's session. The first event that is seen of it fixes its start."""
+    here = resolve(folder)
+    db, key = _database(here), key_of(harness.name, session_id)
+    start = None if is_fresh else _read(db, key)
+    if not start:
+        named = filter(None, map(os.environ.get, harness.project_variables))
+        first = next(filter(os.path.isdir, named), folder) if folder else None
+        began = here if first == folder else resolve(first)
+        project = began.workspace.id if began.workspace else None
+        start = SessionStart(began.folder, project, began.profile, began.enabled, began.reader)
+        if session_id:
+            _write(db, key, start, replace=is_fresh)
+    settings = start.narrow(here, is_window=harness.has_several_folders)
+    if start.enabled and not settings["enabled"] and session_id:
+        # For good, or what is typed now would be learned from the transcript once stilltrue is on again.
+        start.enabled = False
+        _write(db, key, start, replace=True)
+    return settings
+
+
+def _database(settings: Settings) -> Database:
+    """No profile's name begins with a dot."""
+    return Database(os.path.join(settings.data, ".starts.db"), _SCHEMA, busy_seconds=_BUSY_SECONDS)
+
+
+def _read(db: Database, key: str) -> SessionStart | None:
+    rows = db.rows("SELECT start FROM starts WHERE session = ?", (key,))
+    return SessionStart(*json.loads(rows[0][0])) if rows else None
+
+
+def _write(db: Database, key: str, start: SessionStart, *, replace: bool) -> None:
+    verb = "REPLACE" if replace else "IGNORE"
+    db.write(f"INSERT OR {verb} INTO starts VALUES (?, ?)", (key, json.dumps(start.values())))
+
+
 def resolve(folder: str | None, profile: str | None = None) -> Settings:
     """Raises StilltrueError("bad-config") if config.toml cannot be understood: no default is safe then."""
-    return Settings(_routes(), folder, profile)
+    key = [cache.chosen_home(), *map(os.environ.get, _VARIABLES)]
+    return Settings(cache.compiled("routing.json", key, _compile_routes), folder, profile)
 
 
 def for_session(
@@ -171,49 +214,13 @@ def repos_inside(settings: Settings, paths: Iterable[str]) -> list[Settings]:
     """The settings of the repos below a session's folder that hold these paths, and that it may use."""
     roots = dict.fromkeys(git_root(os.path.join(settings.root, path)) for path in paths)
     below = [resolve(root) for root in roots if root and root.startswith(os.path.join(settings.root, ""))]
-    return [each for each in below if _may_use(settings, each)]
+    return [each for each in below if settings.may_use(each)]
 
 
-def _may_use(own: Settings, other: Settings) -> bool:
-    return other.enabled and other.profile == own.profile
+def _compile_routes(sources: cache.Sources) -> dict[str, Any]:
+    from stilltrue.config import file
 
-
-def forget_starts(before: float) -> None:
-    """Delete the old ones that say no more than the config does. Their transcripts may still be read."""
-    for name in os.listdir(folder) if os.path.isdir(folder := _starts_folder()) else ():
-        path = os.path.join(folder, name)
-        if os.path.getmtime(path) < before:
-            start = _read_start(path)
-            if not start or (
-                start.enabled and start.reader and start.profile == resolve(start.folder).profile
-            ):
-                files.remove(path)
-
-
-def _read_start(path: str) -> SessionStart | None:
-    try:
-        return SessionStart(*json.loads(files.read(path) or b""))
-    except (OSError, ValueError, TypeError):
-        return None
-
-
-def _starts_folder() -> str:
-    """No profile's name begins with a dot."""
-    return os.path.join(_routes()["folders"]["data"], ".sessions")
-
-
-def _start_path(harness: str, session_id: str) -> str:
-    name = f"{harness} {session_id}".encode(errors="backslashreplace")
-    return os.path.join(_starts_folder(), f"{harness}-{name[-40:].hex()}{zlib.crc32(name):x}")
-
-
-def _routes() -> Any:
-    def compile_routes(sources: folders.Sources) -> dict[str, Any]:
-        from stilltrue.config import file
-
-        return file.compile_routes(sources)
-
-    return folders.compiled("routing.json", [*folders.fingerprint()], compile_routes)
+    return file.compile_routes(sources)
 
 
 def _matches(entry: dict[str, Any], workspace: Workspace, config: str) -> bool:

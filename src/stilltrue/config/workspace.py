@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Container, Sequence
 
 from stilltrue.base import files
-from stilltrue.base.folders import Sources, compiled
+from stilltrue.base.cache import Sources, compiled
 
 # Those that decide which config files git reads.
 _GIT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")

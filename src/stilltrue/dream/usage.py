@@ -5,7 +5,6 @@ from typing import Any
 
 from stilltrue.base import days, session
 from stilltrue.checks.result import STALE
-from stilltrue.config import routing
 from stilltrue.recall.injected import INJECTED, RECALLED
 from stilltrue.store.store import Store
 
@@ -29,7 +28,6 @@ def clear_old_sessions(store: Store) -> None:
     store.private.put(_USED, last_used(store))
     moment = time.time() - _SESSION_DAYS * days.DAY
     session.forget_before(store.settings.private, moment)
-    routing.forget_starts(moment)
 
 
 def _used_in(record: dict[str, Any]) -> list[str]:

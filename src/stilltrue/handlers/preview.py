@@ -10,8 +10,9 @@ from typing import NamedTuple
 from stilltrue.base.session import Session
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config.routing import Settings
-from stilltrue.handlers.event import Event, Reply, Report, ToolCall
+from stilltrue.handlers.event import Event, Reply, ToolCall
 from stilltrue.handlers.prompt import primed
+from stilltrue.handlers.report import Report
 from stilltrue.handlers.session_start import fresh_catalog, opened
 from stilltrue.handlers.tool import Touched, context_for
 

@@ -8,7 +8,8 @@ from stilltrue.base import notices
 from stilltrue.base.session import CLAIMED, Session
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, Report, enter, refusal
+from stilltrue.handlers.event import Event, Reply
+from stilltrue.handlers.report import Report
 from stilltrue.recall.injected import TURN
 from stilltrue.store.index_read import Catalog
 
@@ -30,9 +31,9 @@ _SHOWN_LENGTH = 44
 
 def handle(event: Event) -> Reply:
     try:
-        settings, session = enter(event)
+        settings, session = event.enter()
     except StilltrueError as error:
-        return refusal(error)
+        return Reply(message=f"stilltrue is off: {error.detail}")
     if not settings.enabled:
         return Reply()
     if "[Image #" in event.prompt:  # A harness writes this where a picture was attached.

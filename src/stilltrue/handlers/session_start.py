@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from stilltrue.base import background, days, log, notices
 from stilltrue.base.plural import counted
+from stilltrue.base.session import COMPACTED
 from stilltrue.checks.verdict_table import VerdictTable
 from stilltrue.config import built_in_memory
 from stilltrue.config.harnesses import HARNESSES
@@ -15,7 +16,8 @@ from stilltrue.config.routing import Settings
 from stilltrue.dream import schedule
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers import staleness
-from stilltrue.handlers.event import Event, Reply, Report, enter, refusal
+from stilltrue.handlers.event import Event, Reply
+from stilltrue.handlers.report import Report
 from stilltrue.learn import pending
 from stilltrue.recall.injected import UNREPORTED
 from stilltrue.recall.opening import add_opening
@@ -37,10 +39,14 @@ _LOCK_SECONDS = 0.25
 
 
 def handle(event: Event) -> Reply:
-    needs_relay = not (event.shows_messages or event.headless)
     try:
-        settings, session = enter(event)
+        settings, session = event.enter()
         if not settings.enabled:
+            return Reply()
+        if event.source == COMPACTED:
+            session.record(
+                COMPACTED, agent=event.agent
+            )  # The next prompt or tool call gives the notes again.
             return Reply()
         session.record(
             "started",
@@ -56,11 +62,14 @@ def handle(event: Event) -> Reply:
         _try_chore(lambda: _retire_merged(settings))
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
-        return Reply(_OFF if needs_relay else "", refusal(error).message)
+        log.failure("start hook", error)
+        return Reply(
+            "" if event.shows_messages or event.headless else _OFF, f"stilltrue is off: {error.detail}"
+        )
     said = Reply()
     if event.shows_messages and not event.headless:
         said.message = notices.take(session.db, at_start=True)
-    elif needs_relay and notices.claim_mention(settings.private, days.today()):
+    elif not event.headless and notices.claim_mention(settings.private, days.today()):
         said.context = _NEWS
     with Report(event, settings, session, catalog) as report:
         reply = opened(report, said)

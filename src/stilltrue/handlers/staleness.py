@@ -27,7 +27,7 @@ from stilltrue.checks.verdict_table import SKIPPED, TOLD, Summary, all_unchanged
 from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.workspace import own_git_dir
-from stilltrue.handlers.event import Report
+from stilltrue.handlers.report import Report
 from stilltrue.recall import instructions
 from stilltrue.recall.frame import Pick, quote
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from stilltrue.handlers.event import Event, Reply, enter
+from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn import pending
 
 
 def handle(event: Event) -> Reply:
-    settings, session = enter(event)
+    settings, session = event.enter()
     if not settings.enabled:
         return Reply()
     try:

@@ -9,11 +9,10 @@ import os
 
 from stilltrue.base.database import Database
 from stilltrue.base.session import Session
-from stilltrue.checks.verdict_table import all_unchanged
 from stilltrue.config import routing
 from stilltrue.config.routing import Settings
-from stilltrue.errors import StilltrueError
-from stilltrue.handlers.event import Event, Reply, Report, ToolCall, enter
+from stilltrue.handlers.event import Event, Reply, ToolCall
+from stilltrue.handlers.report import Report
 from stilltrue.recall import places
 from stilltrue.store.index_read import Catalog
 
@@ -55,10 +54,7 @@ def handle(event: Event) -> Reply:
     # With no session id nothing could be given just once.
     if not (event.call and event.session_id):
         return Reply()
-    try:
-        settings, session = enter(event)
-    except StilltrueError:
-        return Reply()  # Each prompt already says what is wrong.
+    settings, session = event.enter()
     if not (settings.enabled and settings["tool_hook"]):
         return Reply()
     call = event.call
@@ -121,6 +117,11 @@ def context_for(report: Report, touched: Touched) -> str:
 
 def _may_be_stale(report: Report, touched: Touched) -> bool:
     """Whether the saved verdicts are behind the files, or hold news for this agent."""
+    # A read changes nothing, so only a note on that very file can be news.
+    if not (touched.may_write or (report.catalog and places.are_named(report.catalog, touched.paths))):
+        return False
+    from stilltrue.checks.verdict_table import all_unchanged
+
     table, catalog, affected = report.table, report.catalog, touched.affected
     if touched.may_write:
         agent_files = (table.state("agent files") or {}).get("files", {})

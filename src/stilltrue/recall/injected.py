@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Mapping
 
-from stilltrue.base.session import Session
-from stilltrue.checks.verdict_table import Summary
+from stilltrue.base.session import COMPACTED, Session
 from stilltrue.config.harnesses import HARNESSES, Harness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from stilltrue.checks.verdict_table import Summary
 
-TURN, INJECTED, RECALLED, COMPACTED = "turn", "injected", "recalled", "compacted"
+TURN, INJECTED, RECALLED = "turn", "injected", "recalled"
 _SCANNED, _WARNED, _INSTRUCTED = "scanned", "warned", "instructed"
 # After this many prompts a note is too far back for a model to heed, and may be given again.
 _NEAR_TURNS = 20
@@ -32,11 +32,10 @@ class Injected:
     that it was told are stale. `spent` counts the characters of broad notes in this turn.
     """
 
-    def __init__(self, session: Session, agent: str = "", turn: str = "") -> None:
+    def __init__(self, session: Session, agent: str = "") -> None:
         self.session = session
         self._harness = HARNESSES.get(session.harness, Harness())
         self._agent = agent
-        self._turn = turn
         self._read()
 
     def reread(self) -> None:
@@ -82,7 +81,7 @@ class Injected:
         return [key for key in news if not self.is_warned(key)]
 
     def add(self, notes: dict[str, list[str]], **more: object) -> None:
-        self._record(INJECTED, notes=notes, agent=self._agent, turn=self._turn, **more)
+        self._record(INJECTED, notes=notes, agent=self._agent, **more)
 
     def mark_instructed(self) -> None:
         if self.lacks_instructions:
@@ -139,7 +138,6 @@ class Injected:
             [key for key in self.warned if "stale" not in notes.get(key, ["stale"])]
         )
         self.calls.add(record.get("call", ""))
-        if record.get("turn") == self._turn or not self._turn:
-            self.spent += record.get("size", 0)
-            self._passed_over.update(record.get("passed_over", ()))
+        self.spent += record.get("size", 0)
+        self._passed_over.update(record.get("passed_over", ()))
         self.lacks_opening &= not record.get("opening")

@@ -108,6 +108,11 @@ def find(
     return list(found.values())
 
 
+def are_named(catalog: Catalog, paths: Sequence[str]) -> bool:
+    """Whether a note names, or has a check on, a file of the same name as one of these."""
+    return bool(catalog.places_under([_keys(path)[0] for path in paths[:_MOST_PATHS]]))
+
+
 def from_root(paths: Iterable[str], folder: str, root: str) -> list[str]:
     """Paths as given in `folder`, as the checkout spells them. One outside it starts with `~` or is absolute."""
     found = []

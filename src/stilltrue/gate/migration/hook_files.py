@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import folders, notices, session
+from stilltrue.base import cache, notices, session
 from stilltrue.base.database import Database
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
@@ -30,7 +30,7 @@ def move_into_tables(store: Store) -> None:
     for name in ("notices", "dreamt", "learning", "requests", "verdicts", "agent-files"):
         shutil.rmtree(private / name, ignore_errors=True)
     for name in ("fired", "deliveries"):
-        shutil.rmtree(Path(folders.hook_folder(), name), ignore_errors=True)
+        shutil.rmtree(Path(cache.folder(), name), ignore_errors=True)
 
 
 def move_sessions(private: str) -> None:

@@ -71,7 +71,7 @@ def _why(conversation: Conversation, ids: list[str]) -> None:
     """With ids, where those notes came from. Without, what the agent was last given, and what brought it."""
     causes = dict.fromkeys(ids, "")
     for record in () if ids else conversation.earlier.last_given():
-        cause = "at session start" if record.get("at_start") else "with your prompt, which it matched"
+        cause = "at session start" if record.get("opening") else "with your prompt, which it matched"
         cause = "after the agent touched what it is about" if record.get("call") else cause
         causes.update(dict.fromkeys(record["notes"], f"Given {cause}. "))
     with conversation.context.reading() as store:

@@ -25,18 +25,17 @@ class Turns:
 
     def __init__(self, session: Session) -> None:
         self._records: list[tuple[int, dict[str, Any]]] = []
-        self._turn, at_start = 0, False
+        self._turn = 0
         for record in session.records():
             self._turn += record["kind"] == TURN
-            at_start = record["kind"] == "started" or (at_start and record["kind"] != TURN)
             if not record.get("agent"):
-                self._records.append((self._turn, {**record, "at_start": True} if at_start else record))
+                self._records.append((self._turn, record))
 
     def last_given(self) -> list[dict[str, Any]]:
         """The records of the latest turn that brought any note, or else those of session start."""
         found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]
-        latest = [(nth, each.get("at_start")) for nth, each in found[-1:]]
-        return [each for nth, each in found if (nth, each.get("at_start")) in latest]
+        latest = [(nth, each.get("opening")) for nth, each in found[-1:]]
+        return [each for nth, each in found if (nth, each.get("opening")) in latest]
 
     def latest(self, kind: str, *, turns_ago: int | None = None) -> dict[str, Any]:
         """The newest record of a kind. Its `notes` say what was CHANGED of each, or which revision was LISTED."""
