@@ -39,11 +39,6 @@ def is_portable(command: str) -> bool:
     return bool(_FROM_HOME.match(command, head.end() if head else 0))
 
 
-def never_failing(machine: Machine, program: str, harness: str, on_windows: str = "") -> str:
-    """For a harness that blocks or loops when a hook fails to start."""
-    return f"{for_program(machine, program)} {harness}{on_windows if machine.windows else ' || true'}"
-
-
 def _quote_part(part: str) -> str:
     """Quotes inside a path mean the same to sh and PowerShell; a path that opens with one does not."""
     if re.fullmatch(r"[\w.:~+-]*", part):

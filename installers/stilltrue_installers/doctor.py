@@ -4,22 +4,22 @@ import json
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from stilltrue_installers import command, install
-from stilltrue_installers.editor.text import UneditableError
 from stilltrue_installers.entries import Hook
 from stilltrue_installers.machine import Machine
-from stilltrue_installers.receipts import KeptFiles
+from stilltrue_installers.receipts import InstalledFile
 from stilltrue_installers.spec import OPTIONS, SAVING, SECONDS, Spec
 
 _PROBE_VARIABLE = "STILLTRUE_PROBE"
 _PROBE_ANSWER = "stilltrue-probe-answered"
 
 
-@dataclass(frozen=True)
-class Probe:
+class Probe(NamedTuple):
     event: str
     command: str
     ms: float
@@ -61,76 +61,70 @@ def _probe_error(program: str, status: int, out: str, err: str) -> str | None:
 
 @dataclass
 class Wiring:
-    spec: type[Spec]
+    harness: str
+    title: str
     present: bool
     wired: bool = False
+    settings: list[str] = field(default_factory=list)
     approval_pending: bool = False
-    settings: list[Path] = field(default_factory=list)
     probes: list[Probe] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
     additions: list[str] = field(default_factory=list)  # what a new install would bring
-    outdated: list[Spec] = field(default_factory=list)  # the scopes that a new install would repair
+    problems: list[str] = field(default_factory=list)
 
 
 def inspect(machine: Machine, kind: type[Spec], here: Path | None, *, probe_in: str | None = None) -> Wiring:
     """Changes nothing. With `probe_in`, each registered command is also run in that folder."""
-    wiring = Wiring(kind, install.present(machine, kind))
-    for spec in install.scopes(machine, kind, here):
-        try:
-            if spec.project is None or spec.project.is_dir():
-                _inspect_scope(wiring, kind(_as_installed(spec), spec.project), machine.without, probe_in)
-        except (UneditableError, OSError) as error:
-            wiring.problems.append(install.error_message(spec.files()[0].path, error))
+    wiring = Wiring(kind.name, kind.title, install.present(machine, kind))
+    missing: set[str] = set()
+    for spec, is_ours in _installs(machine, kind, here):
+        file = spec.files()[0]
+        registered = file.registered()
+        wiring.settings.append(str(file.path))
+        wiring.wired |= {hook.event for hook, _ in registered} == {hook.event for hook in file.hooks}
+        wiring.approval_pending |= spec.is_unapproved()
+        missing |= spec.machine.without - machine.without
+
+        plan = install.install(spec.machine, kind, spec.project, dry_run=True)
+        advice = f"Run `stilltrue {'doctor --fix' if is_ours else 'install-hooks --scope project'}`."
+        for change in plan.changed:
+            wiring.problems.append(
+                f"stilltrue's entries in {change.path} are missing or out of date. {advice}"
+            )
+        wiring.problems += plan.errors or spec.obstacles(file)
+
+        for hook, line in registered:
+            # A cloned project can put any command in its settings, so run only the exact one that we would write.
+            is_safe = spec.project is None or line == hook.value["command"]
+            if probe_in and is_safe and all(done.command != line for done in wiring.probes):
+                wiring.probes.append(run_probe(spec, hook, line, probe_in))
+    wiring.problems += [f"The {done.event} hook fails: {done.error}" for done in wiring.probes if done.error]
     wiring.problems = list(dict.fromkeys(wiring.problems))
+    wiring.additions = [brings for option, brings in OPTIONS.items() if option in missing]
     return wiring
 
 
 def repair(machine: Machine, kind: type[Spec], here: Path | None) -> list[install.InstallResult]:
-    return [
-        install.install(spec.machine, kind, spec.project) for spec in inspect(machine, kind, here).outdated
-    ]
+    own = [spec for spec, is_ours in _installs(machine, kind, here) if is_ours]
+    return [install.install(spec.machine, kind, spec.project) for spec in own]
 
 
-def _as_installed(spec: Spec) -> Machine:
-    """The machine with the options that are in fact installed, so that no choice of them counts as outdated."""
-    kind, project = type(spec), spec.project
-    file = kind(replace(spec.machine, without=frozenset()), project).files()[0]
-    if not (registered := [hook for hook, _ in file.registered()]):
-        return spec.machine
-    missing = (hook.option for hook in file.hooks if hook.option and hook not in registered)
-    installed = replace(spec.machine, without=frozenset(missing))
-    asking = replace(installed, without=installed.without | {SAVING})
-    plans = [install.install(each, kind, project, dry_run=True).changed for each in (installed, asking)]
-    return installed if spec.saving or plans[0] == plans[1] else asking
+def _installs(machine: Machine, kind: type[Spec], here: Path | None) -> Iterator[tuple[Spec, bool]]:
+    """Each scope that has our hooks or had them, and whether it is ours: a project's file may be a teammate's.
+
+    Its spec has the options that are in fact installed, so that no choice of them counts as out of date.
+    """
+    for spec in install.scopes(replace(machine, without=frozenset()), kind, here):
+        file, project = spec.files()[0], spec.project
+        has_receipt = InstalledFile(spec, file).receipt is not None
+        if registered := [hook for hook, _ in file.registered()]:
+            missing = {hook.option for hook in file.hooks if hook.option and hook not in registered}
+            yield kind(_without(machine, kind, project, missing), project), has_receipt or not project
+        elif has_receipt and (not project or project.is_dir()):
+            yield kind(machine, project), True
 
 
-def _inspect_scope(wiring: Wiring, spec: Spec, turned_off: frozenset[str], probe_in: str | None) -> None:
-    machine, project, file = spec.machine, spec.project, spec.files()[0]
-    registered = file.registered()
-    on_record = KeptFiles(machine, spec.name, project, file.path).receipt() is not None
-    if not registered and not on_record:
-        return
-    wiring.settings.append(file.path)
-    wiring.additions += [OPTIONS[name] for name in sorted(machine.without - turned_off, reverse=True)]
-    wiring.wired |= {hook.event for hook, _ in registered} == {hook.event for hook in file.hooks}
-
-    plan = install.install(machine, type(spec), project, dry_run=True)
-    changed = [change.path for change in plan.changed]
-    # A project's file that we never wrote may be a teammate's: it is changed only when the person asks.
-    repairable = project is None or on_record
-    fix_command = "doctor --fix" if repairable else "install-hooks --scope project"
-    wiring.outdated += [spec] if changed and repairable else []
-    wiring.problems += [
-        f"stilltrue's entries in {path} are missing or out of date. Run `stilltrue {fix_command}`."
-        for path in changed
-    ]
-    wiring.problems += [*plan.errors, *spec.obstacles(file)]
-    wiring.approval_pending |= spec.is_unapproved()
-
-    for hook, line in registered:
-        # A cloned project can put any command in its settings, so run only the exact one that we would write.
-        safe = project is None or line == hook.value["command"]
-        if probe_in and safe and all(done.command != line for done in wiring.probes):
-            result = run_probe(spec, hook, line, probe_in)
-            wiring.probes.append(result)
-            wiring.problems += [f"The {hook.event} hook fails: {result.error}"] if result.error else []
+def _without(machine: Machine, kind: type[Spec], project: Path | None, hooks: set[str]) -> Machine:
+    """The machine without these optional hooks, and without leave to save if an install would add rules for it."""
+    allowing, asking = (replace(machine, without=frozenset(each)) for each in (hooks, {*hooks, SAVING}))
+    plans = [install.install(each, kind, project, dry_run=True).changed for each in (allowing, asking)]
+    return allowing if kind.saving or plans[0] == plans[1] else asking

@@ -48,7 +48,7 @@ class SettingsEntry:
 
 
 class RequiredKey(SettingsEntry):
-    """A key without which the harness refuses the file. It stays, since the person's entries need it too."""
+    """A key without which the harness refuses the file. It stays for as long as the file does."""
 
 
 @dataclass(frozen=True)

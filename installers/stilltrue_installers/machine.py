@@ -33,6 +33,10 @@ class Machine:
         homes = filter(path.is_relative_to, (self.home, self.home.resolve()))
         return next((path.relative_to(home).as_posix() for home in homes), None)
 
+    def with_tilde(self, path: Path) -> str | None:
+        """`~/...` for a path under the home folder, which is also valid on the person's other machines."""
+        return f"~/{path.relative_to(self.home).as_posix()}" if path.is_relative_to(self.home) else None
+
     def folder(self, variable: str, *default: str) -> Path:
         """The folder that an environment variable names, else the default under the home folder."""
         named = self.env.get(variable, "").strip()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from stilltrue_installers import command
-from stilltrue_installers.editor.text import decode, read
+from stilltrue_installers.editor.text import decode
 from stilltrue_installers.entries import SERVER, Hook, Rules
 from stilltrue_installers.machine import Machine
 from stilltrue_installers.targets import SettingsFile
@@ -29,6 +29,8 @@ class Spec:
     name: str
     title: str
     programs: tuple[str, ...] = ()  # one of these on PATH shows that the harness is here
+    # The variable that moves the user's folder of settings, and then that folder's usual place in their home.
+    home: tuple[str, ...]
     project_folder: str
     # For a session's start, a prompt and a stop. One event that a harness does not know may void its whole file, and
     # Devin and Cursor also read Claude Code's. So none is registered for a failed tool call or a subagent's start.
@@ -42,6 +44,8 @@ class Spec:
     per_second = 1  # the unit of a timeout
     asks = True  # before it calls an MCP tool that writes, unless the install allows that
     windows_shell = "powershell"
+    # What follows a hook's command, elsewhere and on Windows. Some harnesses block or loop when one fails to start.
+    tails = ("", "")
 
     def __init__(self, machine: Machine, project: Path | None = None) -> None:
         self.machine, self.project = machine, project
@@ -49,14 +53,11 @@ class Spec:
 
     def homes(self) -> list[Path]:
         """The user's folder of settings, then any other that shows that the harness is here."""
-        raise NotImplementedError
+        return [self.machine.folder(*self.home)]
 
     def files(self) -> list[SettingsFile]:
         """The first has the hooks."""
         raise NotImplementedError
-
-    def command(self, program: str) -> str:
-        return command.for_program(self.machine, program)
 
     def payload(self, folder: str) -> dict[str, Any]:
         """What the harness sends with every event."""
@@ -72,15 +73,11 @@ class Spec:
     def hooks(self) -> list[Hook]:
         programs = (command.START, command.PROMPT, command.STOP, command.STOP)
         found = [self._hook(program, event) for event, program in zip(self.events, programs, strict=False)]
-        for option, place in (
-            (TOOL_HOOK, self.tool),
-            (COMPACTION_HOOK, self.compaction),
-            (SAVING, self.saving),
-        ):
-            if place:
-                found.append(
-                    self._hook(command.START if option == COMPACTION_HOOK else command.TOOL, *place, option)
-                )
+        found.append(self._hook(command.TOOL, *self.tool, TOOL_HOOK))
+        if self.compaction:
+            found.append(self._hook(command.START, *self.compaction, COMPACTION_HOOK))
+        if self.saving:
+            found.append(self._hook(command.TOOL, *self.saving, SAVING))
         return found
 
     def server(self, home: str = "", **env: str) -> dict[str, Any]:
@@ -97,18 +94,18 @@ class Spec:
         allowed = tuple(map(allow_form.format, self.allowed()))
         return [Rules("deny", tuple(denied)), *([Rules("allow", allowed)] if allowed else [])]
 
-    def comment_obstacle(self, path: Path) -> list[str]:
+    def comment_obstacle(self, file: SettingsFile) -> list[str]:
         """For a harness that reads plain JSON only."""
         try:
-            json.loads(decode(read(path)).strip() or "{}")
+            json.loads(decode(file.read()).strip() or "{}")
         except json.JSONDecodeError as error:
-            return [
-                f"{self.title} ignores all of {path} while it holds a comment. Remove line {error.lineno}'s."
-            ]
+            advice = f"Remove line {error.lineno}'s."
+            return [f"{self.title} ignores all of {file.path} while it holds a comment. {advice}"]
         return []
 
     def _hook(self, program: str, event: str, matcher: str = "", option: str = "") -> Hook:
-        handler = {"command": self.command(program), "timeout": SECONDS[program] * self.per_second}
+        line = command.for_program(self.machine, program) + self.tails[self.machine.windows]
+        handler = {"command": line, "timeout": SECONDS[program] * self.per_second}
         handler = {"type": "command", **handler} if self.typed else handler
         is_wanted = option not in self.machine.without
         return Hook(("hooks", event), handler, program, self.grouped, matcher, option, is_wanted)

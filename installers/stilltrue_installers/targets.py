@@ -4,14 +4,21 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from stilltrue.base import files
 from stilltrue.base.decoding import encode_like
 from stilltrue_installers.editor import jsonc, tables
-from stilltrue_installers.editor.text import UneditableError, decode, read
+from stilltrue_installers.editor.text import UneditableError, decode
 from stilltrue_installers.entries import Hook, Parsed, RequiredKey, SettingsEntry, Snapshots, lookup
-from stilltrue_installers.receipts import InstallReceipt
 
 _SETTINGS = "const settings = "
+
+
+class InstallReceipt(NamedTuple):
+    original: bytes | None  # before our first install; None if we created the file
+    written: bytes
+    folders: list[str]  # the parent folders that we created
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,20 @@ class SettingsFile:
     def hooks(self) -> list[Hook]:
         return [entry for entry in self.entries if isinstance(entry, Hook) and entry.wanted]
 
+    def read(self) -> bytes | None:
+        return files.read(str(self.path))
+
     def load(self) -> Parsed:
-        return self._parse(read(self.path) or b"")
+        """Empty if the file cannot be read, which is reported when it is to be changed."""
+        try:
+            return self._parse(self.read() or b"")
+        except (UneditableError, OSError):
+            return {}
+
+    def lines(self, data: bytes | None) -> list[str]:
+        """For a diff: a value to a line and no commas, so that none of the person's lines changes beside ours."""
+        text = decode(self._render(b"", self._parse(data))) if data else ""
+        return [line.rstrip(",") for line in text.splitlines()]
 
     def registered(self) -> list[tuple[Hook, str]]:
         """Each of our hooks that the file has now, with its command."""
@@ -53,7 +72,12 @@ class SettingsFile:
         settings, past = self._parse(data), self._past(receipt)
         for entry in self.entries:
             entry.remove(settings, past)
-        return data if settings == self._parse(data) else self._render(data, settings)
+        left = data if settings == self._parse(data) else self._render(data, settings)
+        if receipt and receipt.original is None:
+            bare = self._render(b"", past.original)
+            if "".join(decode(left).split()) == "".join(decode(bare).split()):
+                return None  # We made the file, and it has no setting or comment of the person's.
+        return left
 
     def _past(self, receipt: InstallReceipt | None) -> Snapshots:
         original = self._parse(receipt.original or b"") if receipt else {}

@@ -136,3 +136,13 @@ def test_an_empty_payload_is_named(wired):
 
 def test_missing_git_is_named(home, wired):
     assert "git is not on PATH" in problems(cli("doctor", status=1, env={"PATH": str(home)}))
+
+
+@pytest.mark.parametrize("where", ["shop", "."])
+def test_a_git_config_that_does_not_parse_is_named_and_the_harnesses_are_still_reported(home, wired, where):
+    write_files(home, {".gitconfig": "[user\n"})
+    report = cli("doctor", status=1, cwd=home / where)
+    assert "bad config line 1" in problems(report) and ".gitconfig" in problems(report)
+    assert "Run `stilltrue doctor`" not in json.dumps(report["findings"])
+    assert harness(report)["wired"]
+    assert cli("uninstall-hooks", cwd=home / where)["harnesses"]

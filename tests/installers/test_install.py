@@ -3,6 +3,7 @@ import os
 import shutil
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -76,7 +77,7 @@ def test_a_file_as_people_save_it_gets_the_hooks_and_comes_back_to_the_byte(mach
     outcome = install(machine, spec, None)
     target = spec(machine, None).files()[0]
     assert all(len(hook.places(target.load())) == 1 for hook in target.hooks)
-    assert outcome.files[0].backup.read_bytes() == content
+    assert Path(outcome.files[0].backup).read_bytes() == content
     assert actions(install(machine, spec, None)) == {"unchanged"}
     uninstall(machine, spec, None)
     assert path.read_bytes() == content
@@ -212,7 +213,7 @@ def test_a_write_by_the_harness_during_the_install_is_not_lost(machine, monkeypa
 def test_a_dry_run_writes_nothing_and_shows_none_of_the_persons_lines(machine, tmp_path):
     settings(machine, content='{\n  "env": {"KEY": "private"},\n  "model": "opus"\n}\n')
     before = snapshot(tmp_path)
-    diff = install(machine, CLAUDE, None, dry_run=True).files[0].diff()
+    diff = install(machine, CLAUDE, None, dry_run=True).files[0].diff
     assert "stilltrue-prompt" in diff
     assert 'private"' not in diff
     assert snapshot(tmp_path) == before

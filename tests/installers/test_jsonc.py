@@ -82,7 +82,8 @@ def test_any_change_gives_the_new_value_and_keeps_every_comment(value, other, da
         ]
     removed = rewrite(text, value)
     assert (parse(removed, True), removed.count("C")) == (value, text.count("C"))
-    assert parse(rewrite(text, other), True) == other
+    changed = rewrite(text, other)
+    assert (parse(changed, True), changed.count("C")) == (other, text.count("C"))
 
 
 @given(st.text('{}[]",:/*\\ \n1a', max_size=12))
@@ -136,3 +137,9 @@ def test_the_encoding_survives(data):
 def test_a_trailing_comma_behind_a_comment_stays_there():
     text = '{"a":null // mine\n,}'
     assert rewrite(rewrite(text, {"a": None, "new": 1}), {"a": None}) == text
+
+
+@pytest.mark.parametrize("value", [None, 1, "text", {"b": 1}])
+def test_a_value_that_changes_its_type_leaves_its_comments(value):
+    changed = rewrite('{"a": [1, // one\n2 /* two */]}', {"a": value})
+    assert (parse(changed), "// one" in changed, "/* two */" in changed) == ({"a": value}, True, True)

@@ -14,6 +14,10 @@ from tests.hooks.payloads import HARNESSES, WITH_PLUGIN, event_name, tool_call
 from tests.sandbox import cli, needs_shell, write_files
 
 
+def outdated(found):
+    return [problem for problem in found.problems if "out of date" in problem]
+
+
 def registered(machine, harness):
     return json.loads(SPECS[harness](machine, None).files()[0].path.read_bytes())["hooks"]
 
@@ -41,7 +45,7 @@ def test_claude_codes_file_has_only_events_that_all_its_readers_know(machine):
 def test_an_install_without_them_is_in_order_and_doctor_says_what_they_bring(machine, harness):
     install(replace(machine, without=frozenset(OPTIONS)), SPECS[harness], None)
     found = doctor.inspect(machine, SPECS[harness], None)
-    assert (found.wired, found.outdated, found.additions[0]) == (True, [], OPTIONS["tool"])
+    assert (found.wired, outdated(found), found.additions[0]) == (True, [], OPTIONS["tool"])
     install(machine, SPECS[harness], None)
     assert doctor.inspect(machine, SPECS[harness], None).additions == []
 
@@ -55,7 +59,7 @@ def test_leave_to_save_is_offered_by_doctor_and_given_only_by_an_install(machine
 
     install(replace(machine, without=frozenset({SAVING})), spec, None)
     found = doctor.inspect(machine, spec, None)
-    assert (found.outdated, found.additions) == ([], [OPTIONS[SAVING]] * spec.asks)
+    assert (outdated(found), found.additions) == ([], [OPTIONS[SAVING]] * spec.asks)
     doctor.repair(replace(machine, programs=home / "moved"), spec, None)
     assert not allowed()
     install(machine, spec, None)

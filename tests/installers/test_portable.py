@@ -9,7 +9,6 @@ from dataclasses import replace
 import pytest
 
 from stilltrue_installers import command, doctor
-from stilltrue_installers.editor.text import read
 from stilltrue_installers.install import install, uninstall
 from stilltrue_installers.specs import SPECS
 from tests.sandbox import cli, write_files
@@ -49,9 +48,9 @@ def test_it_serves_both_and_a_plain_install_on_the_other_keeps_it_so(machine, ho
     install(desktop, spec, None)
     assert path.read_bytes() == shared
     assert str(home).encode() not in shared
-    assert not doctor.inspect(desktop, spec, None).outdated
+    assert not any(each.changed for each in doctor.repair(desktop, spec, None))
     uninstall(desktop, spec, None)
-    assert b"stilltrue-prompt" not in (read(path) or b"")
+    assert b"stilltrue-prompt" not in (spec(desktop).files()[0].read() or b"")
 
 
 def test_environments_in_different_places_are_reached_through_their_links(machine, home):
@@ -71,7 +70,8 @@ def test_a_command_that_the_person_made_portable_stays_so(machine, start):
     handler = {"type": "command", "command": f"{start}/env/bin/{command.PROMPT}"}
     settings = {"hooks": {"UserPromptSubmit": [{"hooks": [handler]}]}}
     write_files(machine.home, {".claude/settings.json": json.dumps(settings)})
-    assert str(machine.home).encode() not in install(machine, CLAUDE, None).files[0].after
+    install(machine, CLAUDE, None)
+    assert str(machine.home).encode() not in CLAUDE(machine).files()[0].read()
 
 
 def test_the_files_that_cannot_be_shared_are_named(machine):

@@ -46,10 +46,38 @@ def test_versions_become_the_notes_history_and_a_later_import_brings_the_next(me
     assert memory.import_notes(theirs.path).notes == []
 
     theirs.supersede(entry.id, "CI runs on Woodpecker.")
-    assert [later.id for later in memory.import_notes(theirs.path).notes] == [note.id]
+    assert [later.id for later in memory.import_notes(theirs.path).changed] == [note.id]
     history = run("stilltrue", "history", note.id).stdout
     assert all(name in history for name in ("Jenkins", "Travis", "Buildkite", "Woodpecker"))
     assert [found["text"] for found in cli("list")] == ["CI runs on Woodpecker."]
+
+
+@pytest.mark.parametrize("later", [["Travis"], ["Travis", "Buildkite"]])
+def test_later_versions_are_undone_and_can_be_imported_again(memory, theirs, later):
+    def texts():
+        return sorted(note.text for note in memory.list())
+
+    entry = theirs.insert("CI runs on Jenkins.")
+    (note,) = memory.import_notes(theirs.path).notes
+    for name in later:
+        entry = theirs.supersede(entry.id, f"CI runs on {name}.")
+    theirs.supersede(theirs.insert("Indent with spaces.").id, "Indent with tabs.")
+
+    for _ in range(2):
+        assert [each.id for each in memory.import_notes(theirs.path).changed] == [note.id]
+        assert texts() == [f"CI runs on {later[-1]}.", "Indent with tabs."]
+        memory.undo_import()
+        assert texts() == ["CI runs on Jenkins."]
+
+
+def test_an_earlier_version_that_the_person_went_back_to_stays(memory, theirs):
+    theirs.supersede(theirs.insert("CI runs on Jenkins.").id, "CI runs on Travis.")
+    (note,) = memory.import_notes(theirs.path).notes
+    memory.supersede(note.id, "CI runs on Jenkins.")
+
+    memory.import_notes(theirs.path)
+
+    assert [each.text for each in memory.list()] == ["CI runs on Jenkins."]
 
 
 def test_a_flagged_former_version_stays_out_of_git(memory, theirs):

@@ -319,3 +319,11 @@ def test_a_quoted_note_reads_as_the_persons_and_shows_their_words(client, projec
     chat.fire("stop")
     shown = client.get(f"/notes/{note.id}").text
     assert "From you, saved by an agent" in shown and f"{quote} The message says this" in shown
+
+
+def test_a_note_that_was_quarantined_by_hand_and_rejected_is_neither_listed_nor_found(client, memory):
+    note = memory.retain("The door code is in the blue folder.")
+    memory.retract(memory.quarantine(note.id).id)
+    listing = client.get("/notes", status="retracted")
+    assert listing.note_ids == [note.id] and "blue folder" not in listing.text
+    assert client.get("/notes", status="retracted", q="blue").note_ids == []

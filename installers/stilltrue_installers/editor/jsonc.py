@@ -77,7 +77,7 @@ class _Layout(NamedTuple):
         if member.value == value:
             return source
         if not (isinstance(value, dict | list) and isinstance(member.value, type(value))):
-            return self.rendered(value, margin)
+            return self._joined(self.newline.join(_comments_in(source)), self.rendered(value, margin))
         members, tail = _split(source)
         inner = _indent_of(members) if members or self.unit is None else margin + self.unit
         parts: list[str] = []
@@ -93,8 +93,9 @@ class _Layout(NamedTuple):
                     # After the closing comments, so that each stays beside the line that it is about.
                     before = tail.rstrip() + self.newline + inner
                     tail = tail[len(tail.rstrip()) :] if members or "\n" in tail else self.newline + margin
-            else:
-                comments = reduce(self._joined, _comments_of(old) if old else (), comments)
+            elif old:
+                inside = _comments_in(old.label + old.source + old.after)
+                comments = reduce(self._joined, filter(None, (old.before.rstrip(), *inside)), comments)
                 continue
             parts.append(self._joined(comments, before) + text)
             comments = ""
@@ -143,10 +144,8 @@ def _indent_of(members: list[_Member]) -> str | None:
     return next((found[1] for each in reversed(members) if (found := _INDENT.search(each.before))), None)
 
 
-def _comments_of(member: _Member) -> Iterator[str]:
-    return filter(
-        None, (member.before.rstrip(), *_COMMENT.findall(member.label + member.source + member.after))
-    )
+def _comments_in(source: str) -> list[str]:
+    return [comment for comment in _COMMENT.findall(source) if comment]
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

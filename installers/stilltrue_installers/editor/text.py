@@ -1,9 +1,8 @@
 """A settings file as text."""
 
 import re
-from pathlib import Path
 
-from stilltrue.base import decoding, files
+from stilltrue.base import decoding
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -14,10 +13,6 @@ class UneditableError(ValueError):
     @classmethod
     def at(cls, text: str, position: int, reason: str) -> "UneditableError":
         return cls(f"line {len(_LINE_END.findall(text, 0, position)) + 1}: {reason}")
-
-
-def read(path: Path) -> bytes | None:
-    return files.read(str(path))
 
 
 def decode(data: bytes | None) -> str:

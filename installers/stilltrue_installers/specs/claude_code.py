@@ -16,11 +16,9 @@ _TOOLS = "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob|WebFe
 class ClaudeCodeSpec(Spec):
     name, title = "claude-code", "Claude Code"
     programs = ("claude",)
+    home = (_OVERRIDE, ".claude")
     project_folder = ".claude"
     tool = ("PostToolUse", _TOOLS)
-
-    def homes(self) -> list[Path]:
-        return [self.machine.folder(_OVERRIDE, ".claude")]
 
     def files(self) -> list[SettingsFile]:
         shells = ("Bash", "PowerShell") if self.machine.windows else ("Bash",)
@@ -36,7 +34,7 @@ class ClaudeCodeSpec(Spec):
         ]
 
     def obstacles(self, hooks_file: SettingsFile) -> list[str]:
-        found = self.comment_obstacle(hooks_file.path)
+        found = self.comment_obstacle(hooks_file)
         if hooks_file.load().get("disableAllHooks"):
             found.append(f'"disableAllHooks" is set in {hooks_file.path}. Remove it.')
         return found
@@ -44,4 +42,4 @@ class ClaudeCodeSpec(Spec):
     def _pattern(self, glob: Path) -> str:
         # One leading slash would mean the project's root, and C:/x is written /c/x.
         absolute = "/" + re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", glob.as_posix())
-        return re.sub(r"[][?]", r"\\\g<0>", deny_rules.from_home(self.machine, glob) or absolute)
+        return re.sub(r"[][?]", r"\\\g<0>", self.machine.with_tilde(glob) or absolute)

@@ -3,11 +3,9 @@
 import hashlib
 import json
 import re
-from pathlib import Path
 from typing import Any
 
-from stilltrue_installers import command, deny_rules
-from stilltrue_installers.editor.text import UneditableError, read
+from stilltrue_installers import deny_rules
 from stilltrue_installers.entries import McpServer, lookup
 from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import OwnFile, SettingsFile, TomlFile
@@ -23,15 +21,11 @@ _DEFAULT_SECONDS = 600
 class CodexSpec(Spec):
     name, title = "codex", "Codex"
     programs = ("codex",)
+    home = ("CODEX_HOME", ".codex")
     project_folder = ".codex"
     tool = ("PostToolUse", "Bash|apply_patch")
+    tails = (" codex || true", " codex")
     asks = False  # The tools' hints say that they neither destroy nor reach outside.
-
-    def homes(self) -> list[Path]:
-        return [self.machine.folder("CODEX_HOME", ".codex")]
-
-    def command(self, program: str) -> str:
-        return command.never_failing(self.machine, program, self.name)
 
     def files(self) -> list[SettingsFile]:
         rules = "".join(
@@ -48,8 +42,8 @@ class CodexSpec(Spec):
 
     def obstacles(self, hooks_file: SettingsFile) -> list[str]:
         path = hooks_file.path
-        found = self.comment_obstacle(path)
-        if not (read(path) or b"{").lstrip().startswith((b"{", b"/")):
+        found = self.comment_obstacle(hooks_file)
+        if not (hooks_file.read() or b"{").lstrip().startswith((b"{", b"/")):
             found.append(f"Codex ignores {path} while it has a byte order mark. Save it as plain UTF-8.")
         if unknown := sorted(set(hooks_file.load()) - {"hooks", "description"}):
             found.append(f'Codex ignores all of {path} while it holds the key "{unknown[0]}". Remove it.')
@@ -88,7 +82,4 @@ class CodexSpec(Spec):
         return lookup(lookup(states, (key,)) or lookup(states, (resolved,)), (name,))
 
     def _setting(self, *keys: str) -> Any:
-        try:
-            return lookup(TomlFile(self.homes()[0] / "config.toml").load(), keys)
-        except UneditableError:
-            return None  # It is reported where the server is registered.
+        return lookup(TomlFile(self.homes()[0] / "config.toml").load(), keys)

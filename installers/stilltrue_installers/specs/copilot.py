@@ -1,8 +1,5 @@
 """Copilot CLI. VS Code's agent reads the same hook file, if its events are in PascalCase and it has no `version`."""
 
-from pathlib import Path
-
-from stilltrue_installers import command
 from stilltrue_installers.entries import McpServer
 from stilltrue_installers.spec import SAVING_TOOLS, Spec
 from stilltrue_installers.targets import SettingsFile
@@ -13,18 +10,14 @@ _TOOLS = "Bash|powershell|Read|Edit|Write|Grep|Glob|apply_patch|run_in_terminal|
 class CopilotSpec(Spec):
     name, title = "copilot", "Copilot"
     programs = ("copilot",)
+    home = ("COPILOT_HOME", ".copilot")
     project_folder = ".github"
     tool = ("PostToolUse", f"^({_TOOLS})$")
     compaction = ("PreCompact", "")
     # Copilot has no allow rules for all of a user's projects, so the tool hook answers its question.
     saving = ("PermissionRequest", "|".join(f"stilltrue/{name}" for name in SAVING_TOOLS))
     grouped = False
-
-    def homes(self) -> list[Path]:
-        return [self.machine.folder("COPILOT_HOME", ".copilot")]
-
-    def command(self, program: str) -> str:
-        return command.never_failing(self.machine, program, self.name, "; exit 0")
+    tails = (" copilot || true", " copilot; exit 0")
 
     def files(self) -> list[SettingsFile]:
         server = McpServer({"type": "stdio", **self.server()})

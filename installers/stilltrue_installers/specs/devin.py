@@ -29,9 +29,7 @@ class DevinSpec(Spec):
         return {}
 
     def files(self) -> list[SettingsFile]:
-        paths = (
-            deny_rules.from_home(self.machine, path) or path.as_posix() for path in self.machine.protected
-        )
+        paths = (self.machine.with_tilde(path) or path.as_posix() for path in self.machine.protected)
         denied = [f"Exec(stilltrue {words})" for words in deny_rules.PREFIXES]
         rules = self.rules([*denied, *map("Write({})".format, paths)])
         # In a project, only the `.local` files stay out of git.

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from stilltrue_installers import command, deny_rules
+from stilltrue_installers import deny_rules
 from stilltrue_installers.entries import SERVER, McpServer, lookup
 from stilltrue_installers.spec import Spec
 from stilltrue_installers.targets import OwnFile, SettingsFile
@@ -18,18 +18,15 @@ class GeminiSpec(Spec):
     tool = ("AfterTool", "^(run_shell_command|read_file|replace|write_file)$")
     compaction = ("PreCompress", "manual")  # With the trigger "auto" it fires before every model call.
     per_second = 1000
+    tails = (" gemini || true", " gemini; exit 0")
 
     def homes(self) -> list[Path]:
         return [self.machine.folder("GEMINI_CLI_HOME") / ".gemini"]
 
-    def command(self, program: str) -> str:
-        return command.never_failing(self.machine, program, self.name, "; exit 0")
-
     def files(self) -> list[SettingsFile]:
         server = self.server("${HOME}")
-        del server[
-            "env"
-        ]  # Gemini refuses, with a warning at every start, to set Python's variables for a server.
+        # Gemini refuses, with a warning at every start, to set Python's variables for a server.
+        del server["env"]
         # The lowest priority lets any rule of the person's own win.
         allowed = [
             _rule(mcpName=SERVER, toolName=name, decision="allow", priority=0) for name in self.allowed()

@@ -15,9 +15,6 @@ class PluginSpec(Spec):
     compaction = ("compaction", "")
     grouped = typed = asks = False
 
-    def command(self, program: str) -> str:
-        return f"{super().command(program)} {self.name}"
-
     def _plugin(self, folder: str, *more: SettingsEntry) -> PluginFile:
         sources = resources.files("stilltrue_installers") / "plugins"
         script = "\n".join((sources / f"{part}.js").read_text("utf-8") for part in ("hook", self.name))
@@ -29,24 +26,23 @@ class OpenCodeSpec(PluginSpec):
     name, title = "opencode", "OpenCode"
     programs = ("opencode",)
     project_folder = ".opencode"
+    tails = (" opencode", " opencode")
 
     def homes(self) -> list[Path]:
         return [self.machine.folder("XDG_CONFIG_HOME", ".config") / "opencode"]
 
     def files(self) -> list[SettingsFile]:
-        return [
-            self._plugin("plugins", Rules("deny", tuple(f"stilltrue {glob}" for glob in deny_rules.GLOBS)))
-        ]
+        denied = tuple(f"stilltrue {glob}" for glob in deny_rules.GLOBS)
+        return [self._plugin("plugins", Rules("deny", denied))]
 
 
 class PiSpec(PluginSpec):
     """Other programs are called `pi` too, so only its folder shows that it is here."""
 
     name = title = "pi"
+    home = ("PI_CODING_AGENT_DIR", ".pi", "agent")
     project_folder = ".pi"
-
-    def homes(self) -> list[Path]:
-        return [self.machine.folder("PI_CODING_AGENT_DIR", ".pi", "agent")]
+    tails = (" pi", " pi")
 
     def files(self) -> list[SettingsFile]:
         return [self._plugin("extensions")]

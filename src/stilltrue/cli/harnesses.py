@@ -8,7 +8,7 @@ from typing import Any
 
 from stilltrue.base import days, folders, heartbeat
 from stilltrue.config import routing
-from stilltrue.config.workspace import locate
+from stilltrue.config.workspace import git_root, locate
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.health import HealthFinding
 from stilltrue_installers import command, doctor
@@ -36,8 +36,10 @@ def _turned_off() -> frozenset[str]:
 
 
 def this_project() -> Path | None:
-    workspace = locate(os.curdir)
-    return Path(workspace.root) if workspace else None
+    """Found without git, so that `doctor` and `uninstall-hooks` still run when git does not."""
+    if root := git_root(os.curdir):
+        return Path(root)
+    return Path.cwd() if locate(os.curdir) else None
 
 
 def report(*, probe: bool = False) -> list[dict[str, Any]]:
@@ -71,21 +73,13 @@ def repair() -> list[HealthFinding]:
     return findings
 
 
-def _entry(found: doctor.Wiring) -> dict[str, Any]:
-    pulse = heartbeat.Pulse(found.spec.name)
-    return {
-        "harness": found.spec.name,
-        "title": found.spec.title,
-        "present": found.present,
-        "wired": found.wired,
-        "settings": [str(path) for path in found.settings],
-        "approval_pending": found.approval_pending,
+def _entry(wiring: doctor.Wiring) -> dict[str, Any]:
+    pulse = heartbeat.Pulse(wiring.harness)
+    return vars(wiring) | {
         "last_fired": days.timestamp(pulse.latest.at) if pulse.latest else None,
         "last_ms": pulse.latest.ms if pulse.latest else None,
         "last_error": pulse.last_error and f"{days.timestamp(pulse.last_error.at)} {pulse.last_error.error}",
-        "probes": [vars(done) for done in found.probes],
-        "additions": list(dict.fromkeys(found.additions)),
-        "problems": [*found.problems, *pulse.problems()],
+        "problems": wiring.problems + pulse.problems(),
     }
 
 

@@ -88,7 +88,8 @@ def install_hooks(
             SettingCases(context).set_setting(key, value)
     steps += _choose_model(model, [spec.name for spec in specs], dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
-    if asking := [outcome.spec.title for outcome in outcomes if outcome.spec.asks and not outcome.errors]:
+    installed = [SPECS[outcome.harness] for outcome in outcomes if not outcome.errors]
+    if asking := [spec.title for spec in installed if spec.asks]:
         steps.append(
             f"In {', '.join(asking)}, the agent {'could' if dry_run else 'may'} call stilltrue's MCP tools "
             f"{' and '.join(SAVING_TOOLS)} without asking you. `stilltrue uninstall-hooks` takes that back."
@@ -131,17 +132,17 @@ def _choose_model(answer: str | None, harnesses: list[str], dry_run: bool) -> li
 
 
 def _finish(outcomes: list[install.InstallResult], steps: list[str], dry_run: bool) -> None:
-    data: dict[str, object] = {"harnesses": [outcome.to_json(dry_run) for outcome in outcomes], "next": steps}
+    data: dict[str, object] = {"harnesses": outcomes, "next": steps}
     errors = [error for outcome in outcomes for error in outcome.errors]
     if errors:
         data = {**StilltrueError("settings-refused", " ".join(errors)).to_json(), **data}
     output.report(data)
     for outcome in outcomes:
-        output.say(outcome.spec.title)
+        output.say(SPECS[outcome.harness].title)
         for change in outcome.files:
             action = f"would be {change.action}" if dry_run else change.action
             output.say(f"  {action} {change.path}" + (f" (backup: {change.backup})" if change.backup else ""))
-            output.diff(change.diff() if dry_run else "")
+            output.diff(change.diff or "")
         for error in () if output.wants_json() else outcome.errors:
             output.warn(f"  refused: {error}")
         for step in outcome.todo:
@@ -157,7 +158,7 @@ def doctor(fix: bool) -> None:
     try:
         findings = HealthCases(Context(None, chosen_profile())).health(fix=fix)
     except StilltrueError as error:
-        findings = [HealthFinding("config", "problem", error.detail)]
+        findings = [HealthFinding.of_failure("git" if error.code == "git" else "config", error)]
     findings += harnesses.repair() if fix else []
     entries = harnesses.report(probe=True)
     findings += harnesses.overall(entries)
@@ -189,7 +190,7 @@ def _show_harness(entry: dict[str, Any]) -> None:
         _line("", "", f"Last fired {entry['last_fired']}, and took {entry['last_ms']:.0f} ms.")
     elif entry["wired"]:
         _line("", "", "Never fired yet.")
-    if passed := [f"{done['event']} {done['ms']:.0f} ms" for done in entry["probes"] if not done["error"]]:
+    if passed := [f"{done.event} {done.ms:.0f} ms" for done in entry["probes"] if not done.error]:
         _line("", "", f"Answered a test: {', '.join(passed)}.")
     if entry["last_error"]:
         _line("", "", f"Last error: {entry['last_error']}")

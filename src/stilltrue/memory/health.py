@@ -36,6 +36,11 @@ class HealthFinding(NamedTuple):
     status: _Status
     detail: str
 
+    @classmethod
+    def of_failure(cls, area: str, error: Exception) -> "HealthFinding":
+        """Without the advice to run `doctor`, which other commands give."""
+        return cls(area, "problem", explain(error).detail.replace(" Run `stilltrue doctor`.", ""))
+
 
 class HealthCases(UseCases):
     def health(self, *, fix: bool = False) -> list[HealthFinding]:
@@ -59,7 +64,7 @@ class HealthCases(UseCases):
                 for status, detail in lines:
                     findings.append(HealthFinding(area, status, detail))
             except Exception as error:  # It ends the examination of this part, and must not hide the others.
-                findings.append(HealthFinding(area, "problem", explain(error).detail))
+                findings.append(HealthFinding.of_failure(area, error))
         return findings
 
 
@@ -77,6 +82,10 @@ def _git(context: Context) -> _Lines:
     version = git.text(context.folder, "version")
     problem = git.age_problem(version)
     yield ("problem", problem) if problem else ("ok", version)
+    # A project's name and a sync are read with the person's own config, so that has to parse.
+    git.run(
+        context.folder, "config", "--list", env={"GIT_CONFIG_GLOBAL": os.environ.get("GIT_CONFIG_GLOBAL")}
+    )
 
 
 def _private(context: Context, fix: bool) -> _Lines:
@@ -146,11 +155,8 @@ def _git_folder(repo: Repo) -> _Lines:
     try:
         repo.git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
     except StilltrueError as error:
-        detail = (
-            f"{error.detail.removesuffix(' Run `stilltrue doctor`.')} The notes' files are intact. Repair the repo"
-            f" with git, or move {repo.path('.git')} away: the next write then starts a new history."
-        )
-        raise StilltrueError(error.code, detail) from None
+        advice = f"Repair it with git, or move {repo.path('.git')} away: the next write starts a new history."
+        raise StilltrueError(error.code, f"{error.detail} The notes' files are intact. {advice}") from None
     for name in (".", "objects", "refs/heads"):
         _try_writing(os.path.normpath(os.path.join(repo.git_dir(), name)))
     if locks := git_locks.found_in(repo.git_dir()):

@@ -81,8 +81,8 @@ class OverviewCases(UseCases):
             scopes = None if place is None else Workspaces(store.index).place(place).scopes
             selection = Selection(words, origin, tag, pinned)
             if status == "retracted":
-                notes = list(filter(selection.admits, reversed(store.notes(status, scopes))))
-                return page_of(notes, page, _PAGE_SIZE)
+                notes = [redacted(note) for note in reversed(store.notes(status, scopes))]
+                return page_of([*filter(selection.admits, notes)], page, _PAGE_SIZE)
             rows = list(filter(selection.admits, store.index.newest_first(scopes)))
             if verdict:
                 # Verdicts are never stored, so this filter has to check every note that passes the others.

@@ -17,7 +17,7 @@ from stilltrue.transfer.importer import Importer, workspace_named
 class Imported(NamedTuple):
     """The new `notes`, how many records were `read`, and a line for each that was left out.
 
-    `changed` has the notes that followed their file: reworded, or retracted.
+    `changed` has the notes that followed their source: reworded, or retracted.
     """
 
     notes: list[Note]
@@ -50,6 +50,7 @@ class TransferCases(UseCases):
         while importer.unfinished:
             with context.writing("Import later versions") as gate:
                 importer.advance(gate)
+                undo.record(gate, source, importer.new.values(), importer.changes)
         problems = reading.problems + importer.problems
         if not importer.new and not importer.changes:
             if problems and importer.refused >= len(reading.records):
@@ -61,7 +62,8 @@ class TransferCases(UseCases):
         with context.reading() as store:
             linked = {note.id: note for note in store.index.notes_in_conflict()}
         notes = [linked.get(note.id) or redacted(note) for note in importer.new.values()]
-        changed = [linked.get(note.id) or redacted(note) for _, note in importer.changes]
+        latest = {note.id: note for _, note in importer.changes}
+        changed = [linked.get(note.id) or redacted(note) for note in latest.values()]
         return Imported(notes, len(reading.records), problems, changed)
 
     def undo_import(self, path: str | os.PathLike[str] | None = None) -> list[Note]:

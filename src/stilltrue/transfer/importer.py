@@ -29,8 +29,8 @@ _VERSIONS_KEPT = 20
 class Importer:
     """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id.
 
-    `changes` has the notes that followed their file, as they were and as they are. `place` gives the
-    workspace for a record's `scope`.
+    `changes` has the notes that followed their file or gained a version, as they were and as they are.
+    `place` gives the workspace for a record's `scope`.
     """
 
     def __init__(self, origin: str, place: Callable[[str | None], Workspace | None], folder: str) -> None:
@@ -77,13 +77,19 @@ class Importer:
                 sources = tidy([*old.sources, *version.sources])
                 new = old.but(text=version.text, tags=tidy(version.tags), sources=sources, specs=specs)
                 try:
-                    self.new[old.id] = gate.amend(old, new, self._origin)
+                    self._record_version(old, gate.amend(old, new, self._origin))
                 except StilltrueError as error:
                     self._report(version, error)
             else:
                 self._add(gate, version)
             if later:
                 self.unfinished.append([version, *later])
+
+    def _record_version(self, old: Note, new: Note) -> None:
+        if old.id in self.new:
+            self.new[old.id] = new
+        else:
+            self.changes.append((old, new))
 
     def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
         """Update the notes that came from these files before. Returns the records that are left to add."""
@@ -115,10 +121,12 @@ class Importer:
 
     def _begin(self, gate: Gate, versions: Sequence[Record]) -> None:
         """Go on from the latest version that the store knows, so that a later import brings only what is new."""
-        known = (
-            n for n in range(1, len(versions)) if gate.known(versions[n].text, self._place(versions[n].scope))
-        )
-        versions = versions[max(known, default=0) :]
+        start = 0
+        for number, version in enumerate(versions if versions[1:] else ()):
+            known = gate.known(version.text, self._place(version.scope))
+            if known and not _was_undone(gate, known, versions[:number]):
+                start = number
+        versions = versions[start:]
         self._add(gate, versions[0])
         if versions[1:]:
             self.unfinished.append(versions)
@@ -179,6 +187,14 @@ def _may_return(gate: Gate, known: Note) -> bool:
     """Whether an import, and not the person, retracted or reworded this text."""
     holder = gate.current(known.id) if known.reasons == ("superseded",) else None
     return following.may_return(known) or (holder is not None and following.follows(holder))
+
+
+def _was_undone(gate: Gate, known: Note, earlier: Sequence[Record]) -> bool:
+    """Whether a note had this text, and an undo has since given it back one of the `earlier` ones."""
+    holder = gate.current(known.id) if known.reasons == ("superseded",) else None
+    if not holder or (holder.status, holder.origin) != ("active", "external"):
+        return False
+    return any(holder.text == version.text for version in earlier)
 
 
 def _is_persons_decision(gate: Gate, known: Note) -> bool:

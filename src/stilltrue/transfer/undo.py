@@ -18,7 +18,7 @@ def record(gate: Gate, path: str, new: Iterable[Note], changes: Iterable[tuple[N
     receipt = Receipt({note.id: NoteChange(None, note) for note in new if note.status != "retracted"})
     for old, now in changes:
         # A change that waits for review is a new note, with an id of its own.
-        receipt.changes[now.id] = NoteChange(old if old.id == now.id else None, now)
+        receipt.record({now.id: old if old.id == now.id else None}, {now.id: now})
     if receipt.changes:
         receipt.save(gate.store.private, path)
         gate.store.private.put(_IMPORTS, {path: {"at": time.time()}})
