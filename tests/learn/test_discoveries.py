@@ -71,7 +71,7 @@ def test_one_habit_gives_one_note_without_the_arguments_of_the_moment(project, m
     session = Claude(project)
     for test in ("a.py::test_one", "b.py::test_two"):
         session.runs(f"pytest {test}", 127).runs(f"uv run pytest {test}")
-    for script in ("a.py", "b.py"):
+    for script in ("a.py", "b.py", "-V"):
         session.runs(f"python {script}", 127).runs(f"python3 {script}")
     assert learned(memory, session) == [
         "`pytest` fails here; use `uv run pytest`.",

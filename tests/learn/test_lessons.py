@@ -123,6 +123,8 @@ def test_a_headless_prompt_teaches_nothing_else(text):
             "Never edit the schema. The generator overwrites it.",
             ["Never edit the schema. The generator overwrites it."],
         ),
+        ("Never push to main. Except for hotfixes.", ["Never push to main. Except for hotfixes."]),
+        ("Always sign tags. But not on forks.", ["Always sign tags. Not on forks."]),
         ("yes always sign tags", ["Always sign tags."]),
         ("Update CLAUDE.md:\n- drop the intro section", []),
         ("Add a note to CLAUDE.md - money is kept in cents", ["Money is kept in cents."]),

@@ -32,6 +32,8 @@ def read(typed):
         ("Remember that we use ruff; run it before committing", "We use ruff; run it before committing."),
         ("Remember that we bump, tag, and update the log", "We bump, tag, and update the log."),
         ("Remember that we never deploy when CI is failing", "We never deploy when CI is failing."),
+        ("Remember that the owner is Dr. Rao.", "The owner is Dr. Rao."),
+        ("Remember that we batch approx. 500 rows.", "We batch approx. 500 rows."),
         ("Remember that the timeout is 30 seconds", "The timeout is 30 seconds."),
         ("Remember that the docs are built with mkdocs", "The docs are built with mkdocs."),
         ("Remember that the config was moved to `etc/`", "The config was moved to `etc/`."),
@@ -109,6 +111,7 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
         "remember that the db is postgres and then write the migration",
         "Remember that we build and then run the tests",
         "Remember to ask me before pushing.",
+        "Remember:\n- staging is shared\n  - so never wipe it",
     ],
 )
 def test_what_may_not_last_or_leans_on_the_conversation_is_left_to_the_agent(typed):
@@ -186,3 +189,10 @@ def test_a_list_gives_a_note_for_each_item_however_its_lines_end(end):
 def test_a_procedure_is_one_note_with_all_its_steps(steps):
     (note,) = read(f"Remember that to release {steps}\nNow fix the build.")
     assert "bump the version" in note and note.endswith("run the smoke test.")
+
+
+@pytest.mark.parametrize("gap", [". ", "... ", ",\n", ".\n\n"])
+@pytest.mark.parametrize("exception", ["Except in December.", "But never after 4pm.", "unless Ana objects."])
+def test_a_rule_is_not_saved_without_its_exception(gap, exception):
+    (note,) = read(f"Remember that we deploy on Fridays{gap}{exception} Now fix the build.")
+    assert note.startswith("We deploy on Fridays") and note.endswith(exception)

@@ -49,5 +49,5 @@ def advice(failed: list[str], worked: list[str]) -> str:
     if old and new and not any({program(old[0]), program(new[0])} <= family for family in FAMILIES):
         return ""
     # Arguments and a script's name belong to that one run.
-    shown = [] if old and new and "." in task[0] else task[:1]
+    shown = [] if old and new and ("." in task[0] or task[0].startswith("-")) else task[:1]
     return f"`{' '.join(old + shown)}` fails here; use `{' '.join(new + shown)}`."

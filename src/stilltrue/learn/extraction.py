@@ -26,7 +26,7 @@ PLACES = "transcript"
 
 
 class NewTurns(NamedTuple):
-    """What one read found. `first` is the id of its first turn. `place` is what to keep under `PLACES`, if it moved."""
+    """What one read found. `first` is the id of the first new turn, and `place` is None if it has not moved."""
 
     transcript: Transcript
     lessons: list[Lesson]
@@ -76,6 +76,7 @@ class Extraction:
             saved = private.get(PLACES, transcript.key, {})
         before = json.dumps(saved)
         walk = Walk(**saved.get("cursor", {}), headless=headless or saved.get("headless", False))
+        known = set(walk.turns)
         turns = registry.read(transcript, walk)
         has_model = not self.dry_run and call.for_session(settings, transcript.harness)
         found = []
@@ -84,7 +85,10 @@ class Extraction:
             if taught and not (has_model and chat.is_for_model(turn, taught)):
                 found += taught
             found += discoveries.lessons_in(turn.calls, transcript.folder)
-        first = next((turn.id for turn in turns if turn.id), None)
+        ids = [turn.id for turn in turns if turn.id]
+        # A harness may write the earlier turns again, as after a compaction.
+        start = max((at + 1 for at, name in enumerate(ids) if name in known), default=0)
+        first = ids[start] if ids[start:] else None
         place = {"cursor": walk.place(), "headless": walk.headless}
         has_moved = json.dumps(place) != before
         rewound = list(map(transcript.cite, walk.rewound))
@@ -125,7 +129,7 @@ class Extraction:
             return
         if has_model:
             backlog.add(private, read.transcript, read.first)
-        elif read.first:
+        else:
             backlog.skip(private, read.transcript)
         # A "remember" that could only be proposed is left for a trusted read to make active.
         if self.trusted or not any(lesson.stated for lesson in read.lessons):

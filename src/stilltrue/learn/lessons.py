@@ -18,6 +18,7 @@ _WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
 _RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
 _RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
 _RECOLLECTION = re.compile(f"remember that {explicit.RECOLLECTION}", re.I)
+_EXCEPTION = re.compile(explicit.EXCEPTION, re.I)
 _KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST)
 _REASON = re.compile(rewriting.REASON)
 _COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
@@ -141,9 +142,11 @@ def _leads(before: Sentence, sentence: Sentence) -> bool:
 
 
 def _completes(after: Sentence, sentence: Sentence, is_rule: bool) -> bool:
-    """Whether the next sentence is a rule's reason, or its other half: "We use pnpm. Never run npm"."""
+    """Whether the next sentence is a rule's exception, reason or other half: "We use pnpm. Never run npm"."""
     if after.line != sentence.line or _is_question(after.text):
         return False
+    if _EXCEPTION.match(after.text):
+        return True
     if not is_rule:
         return bool(_REASON.search(after.text))
     name_tools = prose.names_a_tool(after.text) and prose.names_a_tool(sentence.text)

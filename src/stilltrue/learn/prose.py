@@ -29,8 +29,10 @@ _SPAN = re.compile(
     r"(?P<code>`[^`]*`)|\"[^\"]*\"|“[^”]*”|«[^»]*»|「[^」]*」|"
     r"(?<!\w)['‘](?:[^'’]|(?<=\w)['’](?=\w)){2,300}['’](?!\w)"
 )
+_ABBREVIATIONS = r"e\.g i\.e etc vs ex approx incl excl Dr Mr Mrs Ms"
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word})" for word in _ABBREVIATIONS.split())
 _END = re.compile(
-    r"(?=[.!?。！？])(?:(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\bex)(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"
+    rf"(?=[.!?。！？])(?:{_NOT_ABBREVIATED}(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"
     r"(?<=\w\s)[.?](?=\s[a-zA-Z]))[)]?(?=\s)|[。！？]+)"
 )
 _IDENTIFIER = re.compile(r"(?<!\S)(?:--?[a-z]\S*|[@~./]\S*\w|\S*?\w[/\\_.]\w\S*?)(?=[,.;:!?)]*(?:\s|$))")

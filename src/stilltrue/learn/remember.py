@@ -16,7 +16,7 @@ SAVED = "remembered"
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(
     r"(?<=[^\s.!?。])[ \t]*\n[ \t]*(?=[a-z`/~])|(?<=:)[ \t]*\n(?=[^\n]+\Z)(?![-*•\d])"
-    rf"|\n(?=(?i:{explicit.NEXT_STEP}))"
+    rf"|\n(?=(?i:{explicit.NEXT_STEP}))|\n+(?=(?i:{explicit.EXCEPTION}))"
 )
 _INFINITIVE = re.compile(r"^(?:(always |never )|not )to ", re.I)
 # A capital inside a sentence, or a value after "is".
@@ -69,6 +69,8 @@ def _asked_first(text: str) -> RememberRequest | None:
     if items := list(takewhile(prose.BULLET.match, lines[len(heading) :])):
         are_steps = heading and items[0].lstrip()[0].isdigit()
         notes = [" ".join(items)] if are_steps else [prose.BULLET.sub("", item) for item in items]
+        if any(map(prose.refers_back, notes)):
+            return None
         found = [_statement(" ".join([*heading, note]), opening[0]) for note in notes]
         return RememberRequest(list(filter(None, found)), "\n".join(lines[len(heading) + len(items) :]))
     if heading or not lines[0] or lines[0].startswith(("```", ">", "<")):
@@ -140,6 +142,8 @@ def _lasts(said: str, asking: str) -> bool:
 
 
 def _continues(sentence: str) -> bool:
+    if _has(f"^{explicit.EXCEPTION}", sentence):
+        return not _has(explicit.QUESTION_END, sentence)
     if _has(f"{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}", sentence):
         return False
     is_part = any(

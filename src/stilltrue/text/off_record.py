@@ -13,12 +13,13 @@ _THIS = r"(?:(?:any of )?(?:this|that|it)(?: one| message| part| bit)?|the follo
 _MEMORY = r"(?:your |the |long-term )?(?:memory|memories|notes|stilltrue)\b"
 _CLAUSE_END = r"[ \t\r]{0,8}(?:$|[.!,;:)\]—–]|-\s|(?:but|please|though|anywhere|for (?:later|next time))\b)"
 _DO_NOT = r"(?:don['’]?t|do not|never|no need to|you (?:don['’]?t|do not) (?:need|have) to)"
+_OFF_THE_RECORD = r"off[ -]the[ -]record"
 _REQUESTS = (
     rf"{_DO_NOT} (?:remember|memori[sz]e|(?:make|take) a note of) {_THIS}",
     rf"{_DO_NOT} (?:save|store|record|retain|note|learn(?: from)?|write) {_THIS}(?: down)?(?={_CLAUSE_END})",
     rf"{_DO_NOT} (?:save|store|record|keep|retain|add|put|commit|write) (?:{_THIS} )?"
     rf"(?:(?:to|in|into) {_MEMORY}|as a (?:note|memory|rule))",
-    r"(?:(?:this is|that['’]s|strictly|keep (?:this|that|it)) )?off[ -]the[ -]record",
+    _OFF_THE_RECORD,
     rf"(?:this is )?not (?:for (?:the record|{_MEMORY})|to be (?:remembered|saved))",
     rf"(?:keep|leave) {_THIS} out of {_MEMORY}",
     r"n[ãa]o (?:se )?(?:salv|guard|memoriz|lembr|anot|registr)[ae] (?:d?is[st]o|na mem[óo]ria)",
@@ -27,7 +28,12 @@ _REQUESTS = (
     r"(?:merke? dir|speichere?) das (?:bitte )?nicht",
     r"не (?:запоминай|сохраняй это)",
 )
-_REQUEST = rf"(?im){_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|(?:不要|别)记住|(?:覚え|記憶し)ないで"
+# In mid-clause, "read the total off the record that ..." asks for nothing.
+_ANYWHERE = (
+    rf"{_OFF_THE_RECORD}(?={_CLAUSE_END})|\b(?:is|['’]s|stays?|strictly|this|that|it|you) {_OFF_THE_RECORD}"
+    r"|(?:不要|别)记住|(?:覚え|記憶し)ないで"
+)
+_REQUEST = rf"(?im){_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|{_ANYWHERE}"
 
 
 def on_record(message: str) -> str:

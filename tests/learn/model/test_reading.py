@@ -10,7 +10,7 @@ from stilltrue.learn.model import call, prompts, question
 from tests.learn.model.fake import FakeModel
 from tests.learn.model.test_lessons import LESSON, SAID
 from tests.learn.test_pending import hook
-from tests.learn.transcripts import Claude, Codex, OpenCode
+from tests.learn.transcripts import Claude, Codex, Gemini, OpenCode, append
 from tests.sandbox import cli, eventually, make_project
 
 PROMPT = prompts.compose(question._INSTRUCTIONS, [{"item": 1, "typed": SAID}])
@@ -57,6 +57,18 @@ def test_undoing_the_first_turn_that_could_be_sent_lets_no_earlier_one_go(projec
     session.execute("UPDATE message SET session_id = '' WHERE id = ?", session.message)
     stop(session.types("a third turn"))
     assert fake.typed() == [["a second turn"], ["a third turn"]]
+
+
+def test_earlier_turns_that_a_harness_writes_again_are_still_not_sent(project, fake, stop):
+    Memory().set_setting("model", "off")
+    session = Gemini(project).types("an early turn")
+    stop(session)
+    Memory().set_setting("model_command", fake.command)
+    again = {"id": session.message, "type": "user", "content": "an early turn"}
+    append(session.path, {"$set": {"messages": [again]}})
+    stop(session)
+    stop(session.types("a second turn"))
+    assert fake.typed() == [["a second turn"]]
 
 
 def test_a_dream_sends_no_prompt_that_only_the_hook_knew_for_a_scripts(project, fake, stop):

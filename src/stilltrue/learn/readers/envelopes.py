@@ -46,6 +46,10 @@ def _without_blocks(text: str) -> str:
         if not tag:
             return "\n".join([*kept, text[start:]])
         end = _block_end(text, tag)
+        # A harness puts its blocks on lines of their own, so `<app-icon>x</app-icon>` in a sentence is typed.
+        follows_words = text[start : tag.start()].rpartition("\n")[2].strip()
+        if follows_words and tag[1].lower() not in _NEVER_TYPED and "\n" not in text[tag.start() : end]:
+            end = 0
         position = end or tag.end()
         if end:
             kept.append(text[start : tag.start()])

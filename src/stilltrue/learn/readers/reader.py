@@ -87,7 +87,7 @@ class LineReader(Reader):
                 yield from filter(None, map(parse, decoding.decode(stream.read(), "replace").split("\n")))
                 return
             if walk.offset and walk.fingerprint != _fingerprint(stream, walk.offset):
-                walk.offset, walk.open_calls, walk.turns, walk.state = 0, {}, {}, {}
+                walk.offset, walk.turns, walk.state = 0, {}, {}
             stream.seek(walk.offset)
             for line in stream:
                 if not line.endswith(b"\n") and not parse(line):

@@ -16,8 +16,8 @@ _TOOL_KINDS = {
 }
 _PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
 _LONGEST_TARGET = 2000
-_MOST_OPEN_CALLS, _MOST_REWOUND = 64, 100
-_UNSAVED = ("with_replies", "headless", "seen", "chat", "rewound")
+_MOST_REWOUND = 100
+_PLACE = ("offset", "fingerprint", "understood", "turns", "had_private", "state")
 
 
 @dataclass
@@ -29,8 +29,6 @@ class Walk:
     fingerprint: str = ""
     # Whether any row had the shape of the person's message. If none has, the format has changed.
     understood: bool = False
-    # The calls that wait for their result: by id, the kind, target and folder.
-    open_calls: dict[str, list[str]] = field(default_factory=dict)
     # The latest turns of the live branch: by id, the ids of the rows to which a rewind drops it.
     turns: dict[str, list[str]] = field(default_factory=dict)
     # The agent may repeat private text at any later point, so from then on none of its work is kept.
@@ -43,18 +41,14 @@ class Walk:
     headless: bool = False
     # The ids of what a harness writes more than once.
     seen: set[str] = field(default_factory=set)
+    # The calls that wait for their result: by id, the kind, target and folder.
+    open_calls: dict[str, list[str]] = field(default_factory=dict)
     chat: list[Turn] = field(default_factory=lambda: [Turn()])
     rewound: set[str] = field(default_factory=set)
 
     def place(self) -> dict[str, Any]:
-        """It holds nothing that the person typed, and no command with a secret or with private text."""
-        place = {name: value for name, value in vars(self).items() if name not in _UNSAVED}
-        place["open_calls"] = {
-            name: call
-            for name, call in self.open_calls.items()
-            if not (self.had_private or _has_private(call[1]) or screen(call[1]))
-        }
-        return place
+        """It holds nothing that the person typed or the agent ran."""
+        return {name: getattr(self, name) for name in _PLACE}
 
     def prompt(
         self,
@@ -81,7 +75,8 @@ class Walk:
                 earlier.id = earlier.text = ""
         self.chat.append(Turn(name, kept, headless or self.headless, at))
         self.turns[name] = [name] if after is None else after
-        _keep_latest(self.turns, _MOST_REWOUND)
+        if len(self.turns) > _MOST_REWOUND:
+            del self.turns[next(iter(self.turns))]
 
     def reply(self, text: str) -> None:
         if self.with_replies and text.strip() and self._may_keep(text):
@@ -97,7 +92,6 @@ class Walk:
         keys = ("command",) if kind == "shell" else _PATH_KEYS
         if kind and (target := next(filter(None, (string(arguments, key) for key in keys)), "")):
             self.open_calls[call_id] = [kind, target[:_LONGEST_TARGET], folder]
-            _keep_latest(self.open_calls, _MOST_OPEN_CALLS)
 
     def result(self, call_id: str, *, failed: bool, exit_code: object, folder: str = "") -> None:
         """A command without an exit code did not run."""
@@ -128,8 +122,3 @@ def _has_private(text: str) -> bool:
 def _is_flagged(text: str, message: str) -> bool:
     """Around the typed text only a secret counts: the screen takes a harness's own tags for a planted role."""
     return bool(screen(text)) or any(reason.startswith("secret:") for reason in screen(message))
-
-
-def _keep_latest(items: dict[str, list[str]], count: int) -> None:
-    if len(items) > count:
-        del items[next(iter(items))]

@@ -50,6 +50,8 @@ REMEMBER_LOOSELY = (
 # This mostly reminds the agent of what the task needs.
 REMINDER = r"(?<!please )remember,(?! that| we | i | our)"
 NEXT_STEP = r"(?:then|next|after that|afterwards|finally|depois|luego|ensuite|dann|danach|потом|затем)\b"
+# A sentence that opens like this narrows the one before it, which is untrue alone.
+EXCEPTION = r"(?:except|unless|however|although|but (?:not|never|only|don['’]t|do not)|exceto|a menos que)\b"
 # The person says that an earlier fact has changed.
 CHANGE = (
     r"\b(?:(?<!for )(?<!right )now|no longer|any ?more|instead|moved|switched|changed|migrated|renamed|agora|ahora|"
