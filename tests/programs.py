@@ -15,12 +15,11 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
-from stilltrue import worker
+from stilltrue import StilltrueError, worker
 from stilltrue.base import background
 from stilltrue.learn import watcher
-from stilltrue.store import scan
+from stilltrue.store import locks
 
 BIN = Path(sysconfig.get_path("scripts"))
 # Python reads these as it starts.
@@ -124,7 +123,7 @@ def _is_locked(settings):
     if not os.path.isdir(settings.private):
         return False
     try:
-        with FileLock(scan.lock_path(settings.private), timeout=0, mode=0o600):
+        with locks.acquire(settings.private, locks.WRITE, 0):
             return False
-    except OSError:  # filelock's Timeout is one
+    except (OSError, StilltrueError):
         return True

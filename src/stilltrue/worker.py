@@ -14,7 +14,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
     # Imported here, so that a failure to load is logged too.
     from stilltrue.memory import dream, learn, search, sync
     from stilltrue.memory.context import Context, refresh_index
-    from stilltrue.store.job_queue import wait_for_turn
+    from stilltrue.store.locks import wait_for_turn
     from stilltrue.transfer import agent_lines
 
     # The worker inherits the harness's variables, but it does not act for the agent.

@@ -131,6 +131,17 @@ def test_undo_does_not_double_a_note_that_was_restored_and_reworded(memory, add)
     ]
 
 
+def test_undo_keeps_a_retracted_text_that_was_put_back_by_hand(memory, add, repo):
+    add(PASSING, added=LONG_AGO)
+    memory.retract(memory.retain("Indent with tabs", is_global=True).id)
+    memory.dream()
+    write_files(repo, {"mine.md": "- Indent with tabs\n"})
+
+    memory.undo_dream()
+
+    assert texts(memory) == ["Indent with tabs", PASSING]
+
+
 def test_a_hand_written_note_comes_back_with_its_failing_check(memory, repo, project, clock):
     write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh. [origin: agent]\n"})
     (note,) = active(memory).values()

@@ -10,7 +10,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 import stilltrue
 from stilltrue import worker
@@ -20,7 +19,7 @@ from stilltrue.handlers import prompt, session_start
 from stilltrue.handlers.event import Event
 from stilltrue.handlers.session_start import fresh_catalog
 from stilltrue.learn import pending
-from stilltrue.store import scan
+from stilltrue.store import locks, scan
 from stilltrue.store.index_write import Index
 from tests.sandbox import eventually, write_files
 
@@ -83,7 +82,7 @@ def test_session_start_leaves_a_large_edit_to_a_worker(filled, project, spawned,
 def test_session_start_serves_the_old_index_while_another_process_writes(filled, project, spawned):
     write_files(filled.paths()["repo"], {"small.md": "- One more\n"})
     settings = routing.resolve(str(project))
-    with FileLock(scan.lock_path(settings.private)), closing(fresh_catalog(settings)) as catalog:
+    with locks.acquire(settings.private, locks.WRITE, 0), closing(fresh_catalog(settings)) as catalog:
         assert (catalog.count(), spawned) == (1, ["refresh"])
     with closing(fresh_catalog(settings)) as catalog:
         assert (catalog.count(), spawned) == (2, ["refresh"])
@@ -116,7 +115,7 @@ def test_one_worker_waits_for_a_held_lock_and_session_start_does_not_wait_for_it
     settings = routing.resolve(str(project))
     write_files(settings.repo, {"small.md": "- One more\n"})
     arguments = (settings.profile, str(project), "learn", "refresh")
-    with FileLock(scan.lock_path(settings.private)):
+    with locks.acquire(settings.private, locks.WRITE, 0):
         first = subprocess.Popen([sys.executable, "-m", "stilltrue.worker", *arguments])
         eventually(lambda: os.path.exists(scan.blocked_path(settings.private)))
         for _ in range(11):

@@ -149,6 +149,14 @@ def test_an_existing_repo_is_used_in_place(memory, home):
     assert git(folder, "status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize("rules", [".gitignore", "mine/.gitignore", ".git/info/exclude"])
+def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules):
+    memory.retain("First")
+    write_files(repo, {rules: "draft.md\n", "mine/draft.md": "- One draft\n- Another draft\n"})
+    memory.retract(memory.recall("one draft")[0].id)
+    assert len(memory.list()) == 2 and "draft" not in git(repo, "log", "-p", "--", "*.md")
+
+
 def test_a_newer_format_is_refused_and_left_alone(memory, repo):
     memory.retain("First")
     write_files(repo, {".stilltrue/format": "2\n"})

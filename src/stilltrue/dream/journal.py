@@ -136,9 +136,7 @@ class Journal:
             what = "There is no dream to undo" if prefix is None else f"No dream has the id {prefix!r}"
             raise StilltrueError("not-found", f"{what}. {_SEE_HISTORY}")
         if found[1:]:
-            raise StilltrueError(
-                "ambiguous-id", f"{len(found)} dreams' ids start with {prefix!r}. Give more of it."
-            )
+            raise StilltrueError("ambiguous-id", f"Several dreams' ids start with {prefix!r}. {_SEE_HISTORY}")
         if found[0].undone:
             raise StilltrueError("wrong-status", f"Dream {found[0].id} is undone already. {_SEE_HISTORY}")
         return found[0]
@@ -154,34 +152,37 @@ class Journal:
 
     def dream(self, entry: JournalEntry) -> Dream:
         kept = {step.id: self._text(step) for step in entry.steps if step.action == "keep"}
-        changes = []
-        for step in entry.steps:
-            if step.action != "keep":
-                # The journal comes by sync too, so a reason may not be one that a dream wrote.
-                text, reason = self._text(step), mask(step.reason)
-                changes.append(
-                    DreamChange(step.id, step.action, text, reason, step.into or None, kept.get(step.into))
-                )
+        # The journal comes by sync too, so a reason may not be one that a dream wrote.
+        changes = [
+            DreamChange(
+                step.id,
+                step.action,
+                self._text(step),
+                mask(step.reason),
+                step.into or None,
+                kept.get(step.into),
+            )
+            for step in entry.steps
+            if step.action != "keep"
+        ]
         return Dream(entry.id or None, timestamp(entry.at), changes, entry.undone)
 
     def _text(self, step: Step) -> str | None:
         if not step.id:
             return step.file
-        note = self._store.get(step.id)
-        if note and (is_hidden(note) or not note.text):
+        store = self._store
+        # An exact copy leaves no tombstone to find it by, but the note that it went into has its text.
+        note = store.get(step.id) or self._retracted_elsewhere.get(step.id) or store.get(step.into)
+        if not note or is_hidden(note) or not note.text:
             return None
-        if note and step.hash in ("", text_hash(note.text)):
+        if step.hash in ("", text_hash(note.text)):
             return note.text
-        if note:
-            earlier = (version.note for version in versions(self._store.repo, [note.id])[note.id])
-            return next((mask(each.text) for each in earlier if text_hash(each.text) == step.hash), None)
-        # An exact copy leaves no tombstone to find it by.
-        copies = [note for note in self._store.index.notes_with_hash(step.hash) if note.id == step.into]
-        return copies[0].text if copies else self._retracted_elsewhere.get(step.id)
+        earlier = (version.note.text for version in versions(store.repo, [note.id])[note.id])
+        return next((mask(text) for text in earlier if text_hash(text) == step.hash), None)
 
     @cached_property
-    def _retracted_elsewhere(self) -> dict[str, str]:
-        return {note.id: note.text for note in self._store.notes("retracted") if note.text}
+    def _retracted_elsewhere(self) -> dict[str, Note]:
+        return {note.id: note for note in self._store.notes("retracted")}
 
 
 def _step(line: dict[str, Any]) -> Step | None:

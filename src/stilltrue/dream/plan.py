@@ -46,9 +46,9 @@ class Plan:
             elif not note.conflicts_with:
                 staying[note.id] = note
         for merge in duplicates.merges(staying.values(), store.index.headings()):
-            self._keep(merge.merged)
+            self._keep(merge.keeper)
             for note, reason in merge.folded:
-                self.steps.append(Step.on(staying.pop(note.id), "merge", reason, merge.merged.id))
+                self.steps.append(Step.on(staying.pop(note.id), "merge", reason, merge.keeper.id))
         # A bullet that states no id would take that of an exact copy which goes, so it gets its own written in.
         for step in [step for step in self.steps if step.action != "keep"]:
             for copy in store.index.notes_with_hash(step.hash, [self._notes[step.id].scope]):

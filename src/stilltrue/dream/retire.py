@@ -37,12 +37,11 @@ class Staleness:
 
     def __init__(self, store: Store) -> None:
         # Another machine may have a newer checkout, in which the note is true.
-        is_shared = store.settings["remote"] or (
+        has_remote = store.settings["remote"] or (
             store.repo.exists() and store.repo.git("remote", check=False)
         )
-        suspects = (
-            [] if is_shared else [note for note in store.index.notes_with_checks() if note.origin in MACHINES]
-        )
+        checked = [] if has_remote else store.index.notes_with_checks()
+        suspects = [note for note in checked if note.origin in MACHINES]
         verdicts: dict[Note, set[str]] = {note: set() for note in suspects}
         for settings in _checkouts(store, {note.scope for note in suspects}) if suspects else ():
             here = [note for note in suspects if note.scope in settings.scopes and verdicts[note] <= {STALE}]
@@ -52,9 +51,8 @@ class Staleness:
                 verdicts[note].add(verdict(results))
         earlier, now = store.private.all(_STATE), time.time()
         # When a dream first found each note stale everywhere, if no later dream has found otherwise.
-        self._since = {
-            _key(note): earlier.get(_key(note), now) for note in suspects if verdicts[note] == {STALE}
-        }
+        stale = [_key(note) for note in suspects if verdicts[note] == {STALE}]
+        self._since = {key: earlier.get(key, now) for key in stale}
 
     def overdue(self, note: Note) -> str:
         """Why a stale note has had its time; empty for any other. A conflict is the person's to settle."""

@@ -16,8 +16,10 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
     # The folder may also have withheld lines, which are not committed.
     paths = {*before, *after, *committed} - {journal.PATH}
     now = {path: data for path in paths if (data := repo.read(path)) is not None}
+    # A text that was put back by hand still has its tombstone, and must stay.
+    tombstones = [each for each in merged_tombstones(after, before, now) if not gate.store.is_back(each)]
     # The present is the side that wins a tie, so whatever was written since stays.
-    reverted = merge(after, before, now, merged_tombstones(after, before, now)).files
+    reverted = merge(after, before, now, tombstones).files
     for path in paths.union(reverted) - {journal.PATH}:
         if reverted.get(path) != now.get(path):
             gate.write_file(path, reverted.get(path))

@@ -26,8 +26,8 @@ def originals(store: Store, documents: Mapping[str, Document], rereading: Collec
     for path in documents.keys() - served:
         for other in others:
             if addition := _name_addition(path, other):
-                theirs = _notes(documents[other]) if other in documents else store.index.notes_in_file(other)
-                if _is_copy(_notes(documents[path]), _texts(theirs) | _withdrawn(store), addition):
+                theirs = documents[other].notes() if other in documents else store.index.notes_in_file(other)
+                if _is_copy(documents[path].notes(), _texts(theirs) | _withdrawn(store), addition):
                     found[path] = other
                     break
     return found
@@ -49,17 +49,11 @@ def _is_copy(notes: list[Note], known: Collection[tuple[str, str]], addition: st
     return shared > 0 and (is_generated or shared * 2 >= len(notes))
 
 
-def _notes(document: Document) -> list[Note]:
-    return [document.note(block) for block in document.bullets]
-
-
 def _texts(notes: list[Note]) -> set[tuple[str, str]]:
     return {(note.scope, text_hash(note.text)) for note in notes}
 
 
 def _withdrawn(store: Store) -> set[tuple[str, str]]:
     """An old copy still has the notes that were taken out of its original since."""
-    tombstones = (each for each in store.tombstones() if each.reason != PURGED)
-    return _texts(store.private.notes("retracted")) | {
-        (each.workspace or "", each.hash) for each in tombstones
-    }
+    texts = {(each.workspace or "", each.hash) for each in store.tombstones() if each.reason != PURGED}
+    return texts | _texts(store.private.notes("retracted"))

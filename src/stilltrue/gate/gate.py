@@ -13,7 +13,6 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy, proposals
 from stilltrue.gate.announcements import announce, announce_new
 from stilltrue.gate.draft import Admission, Composer, Draft
-from stilltrue.gate.repeats import Repeats, as_retracted
 from stilltrue.note import CUE_FIELDS, Note, new_id, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields
@@ -38,7 +37,6 @@ class Gate:
         self.message = message
         self._change = Changeset(store)
         self._composer = Composer(partial(store.lookahead.call, claims))
-        self._known = Repeats(store, self._change)
         self._arrivals: list[Note] = []
         self._taken_by_agents: list[Note] = []
         # What is written through these two is not admitted, so it is screened before it is served.
@@ -62,9 +60,9 @@ class Gate:
         is_machines = draft.origin in policy.MACHINES
         if is_machines and draft.workspace:
             scopes += ("",)
-        elif is_machines and (barred := self._known.withdrawn(note)):
+        elif is_machines and (barred := self._withdrawn(note)):
             return Admission(barred, False)
-        existing = self._known.with_text(hashed, scopes)
+        existing = next(iter(self._change.with_text(hashed, scopes)), None)
         if existing and existing.supersedes and existing.status == "proposed" and not is_machines:
             existing = None  # Saving a text does not approve a proposal to replace another note with it.
         elif existing and existing.reasons == (REMOVED,):
@@ -73,9 +71,9 @@ class Gate:
         waits = draft.needs_review or (not approved and policy.waits(self.store.settings, draft.origin))
         waits = waits or (is_machines and not draft.workspace and not approved)
         if not existing or existing.status == "retracted":
-            tombstones = self._known.tombstones(hashed, scopes)
+            tombstones = self._barring(hashed, scopes)
             if (existing or tombstones) and not self._overrides_retraction(draft, existing, tombstones):
-                return Admission(existing or as_retracted(note, tombstones[-1]), False)
+                return Admission(existing or _as_retracted(note, tombstones[-1]), False)
             for tombstone in tombstones:
                 self._change.remove_tombstone(tombstone)
             if existing:
@@ -113,10 +111,9 @@ class Gate:
         if new == old:
             return old
         reworded = text_hash(new.text) != text_hash(old.text)
-        if by in policy.MACHINES and (reworded or new.scope != old.scope):
-            barred = self._known.withdrawn(new)
-            if barred:
-                return barred
+        is_new_text = reworded or new.scope != old.scope
+        if by in policy.MACHINES and is_new_text and (barred := self._withdrawn(new)):
+            return barred
         if old.status != "active":
             if reworded and by == "user" and old.status == "proposed" and not old.supersedes:
                 self._change.add_tombstone(old, "superseded", old.id)
@@ -154,7 +151,7 @@ class Gate:
     ) -> Note:
         """Retract or quarantine a note, or propose to. `reason` is committed with a retraction."""
         status = {"retract": "retracted", "quarantine": "quarantined"}[action]
-        reason = without_private(reason)
+        reason, hashed = without_private(reason), text_hash(note.text)
         if note.status == status:
             return note
         if note.file and note.status != "active" and action == "retract" and by == "user":
@@ -174,9 +171,10 @@ class Gate:
             self._change.add_tombstone(note, recorded, successor)
             if by in policy.MACHINES and action == "retract":
                 self._taken_by_agents.append(note)
-            for moot in self._known.changes_to(note):
-                self._change.drop_private(moot.id)
-        hashed = text_hash(note.text)
+            # The requests and edits that leave its text as it is are moot now.
+            for change in self._change.private_notes(hashed, f"retract:{hashed}", f"quarantine:{hashed}"):
+                if change.supersedes == note.id:
+                    self._change.drop_private(change.id)
         if note.action:
             hashed = f"{note.action}:{hashed}"  # Rejecting a request must not bar its target's text.
         if action == "retract":
@@ -212,7 +210,7 @@ class Gate:
             note = note.but(pinned=note.pinned and note.origin not in policy.MACHINES)
         elif note.origin == "inferred" and self.pins_itself(note.text):
             note = note.but(pinned=True)
-        existing = self._known.active_duplicate(note)
+        existing = self._active_duplicate(note)
         return self._activate(proposals.enriched(existing, note) if existing else note)
 
     def quote(self, note: Note, sources: Sequence[str], *, confirmed: bool) -> Note:
@@ -234,11 +232,9 @@ class Gate:
     def restore(self, note: Note, by: str) -> Note:
         """Bring a retracted note back. It is screened again, and only the person's word skips the wait."""
         if not note.text:
-            raise StilltrueError(
-                "erased", f"Note {note.id} was flagged, so its text was not kept. Retain it anew."
-            )
-        existing = None if note.supersedes else self._known.active_duplicate(note)
-        if existing:
+            detail = f"Note {note.id} was flagged, so its text was not kept. Retain it anew."
+            raise StilltrueError("erased", detail)
+        if not note.supersedes and (existing := self._active_duplicate(note)):
             return existing
         trusted = by in ("user", policy.UPKEEP)
         reasons = (*(() if trusted or note.action else fields.marks(note)), *fields.reasons_against(note))
@@ -261,10 +257,8 @@ class Gate:
     def known(self, text: str, workspace: Workspace | None) -> Note | None:
         """The note of any status that has this text, or had it before it was reworded or retracted."""
         hashed, scopes = text_hash(text), workspace.keys if workspace else ("",)
-        tombstones = self._known.tombstones(hashed, scopes)
-        return self._known.with_text(hashed, scopes) or (
-            as_retracted(Note(text=text), tombstones[-1]) if tombstones else None
-        )
+        barred = [_as_retracted(Note(text=text), each) for each in self._barring(hashed, scopes)[-1:]]
+        return next(iter(self._change.with_text(hashed, scopes) or barred), None)
 
     def close(self) -> set[str]:
         """Make the writes. Returns the paths that changed."""
@@ -273,6 +267,26 @@ class Gate:
             announce_new(self.store, origin, [note for note in self._arrivals if note.origin == origin])
         announce(self.store, "agent", self._taken_by_agents)
         return paths
+
+    def _active_duplicate(self, note: Note) -> Note | None:
+        """Another note of the same scope that already says this."""
+        same = self._change.with_text(text_hash(note.text), (note.scope,))
+        return next((each for each in same if each.status == "active" and each.id != note.id), None)
+
+    def _barring(self, hashed: str, scopes: Sequence[str]) -> list[Tombstone]:
+        tombstones = self._change.tombstones(hashed)
+        return [each for each in tombstones if (each.workspace or "") in scopes and each.reason != REMOVED]
+
+    def _withdrawn(self, note: Note) -> Note | None:
+        """Another note with this text that was rejected, retracted or quarantined, wherever this one would be read."""
+        hashed, scopes = text_hash(note.text), (note.scope, *self.store.settings.scopes)
+        for existing in self._change.with_text(hashed, scopes)[:1]:
+            if existing.status in ("active", "proposed"):
+                return None
+            if note.id not in (existing.id, existing.supersedes):
+                return existing
+        tombstones = [each for each in self._barring(hashed, scopes) if each.id != note.id]
+        return _as_retracted(note, tombstones[-1]) if tombstones else None
 
     def _overrides_retraction(
         self, draft: Draft, rejected: Note | None, tombstones: Sequence[Tombstone]
@@ -324,7 +338,7 @@ class Gate:
     def propose(self, target: Note, proposal: Note, reasons: tuple[str, ...]) -> Note:
         """Queue a change for the person. Asking twice, or again for what was turned down, adds nothing."""
         hashed = text_hash(proposal.text)
-        for earlier in self.store.private.notes_with_hash(hashed, f"{proposal.action}:{hashed}"):
+        for earlier in self._change.private_notes(hashed, f"{proposal.action}:{hashed}"):
             if (earlier.supersedes, _asked(earlier)) == (target.id, _asked(proposal)):
                 return earlier
             if (earlier.status, earlier.supersedes, earlier.origin) == ("proposed", None, proposal.origin):
@@ -349,12 +363,11 @@ class Gate:
         return self._activate(new)
 
     def _check_open_to(self, note: Note, by: str) -> None:
-        if note.status == "retracted":
-            raise StilltrueError(
-                "wrong-status", f"Note {note.id} is retracted. Run `stilltrue restore {note.id}` first."
-            )
         if note.status == "active":
             return
+        if note.status == "retracted":
+            detail = f"Note {note.id} is retracted. Run `stilltrue restore {note.id}` first."
+            raise StilltrueError("wrong-status", detail)
         if note.file:
             where = f"{self.store.repo.path(note.file)}:{note.line}"
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
@@ -371,13 +384,15 @@ def _public(written: Draft | Note, checks: str) -> dict[str, Any]:
     return {"text": without_private(written.text), **lists, checks: kept}
 
 
+def _as_retracted(note: Note, tombstone: Tombstone) -> Note:
+    """The answer to a write of which only a tombstone is left."""
+    return note.but(id=tombstone.id, status="retracted", reasons=(tombstone.reason,))
+
+
 def _only_adds_cues(old: Note, new: Note) -> bool:
     """Removing a cue can keep a note from being given, so it needs review like any other change."""
-    return (
-        new.but(when=old.when, paths=old.paths) == old
-        and {*old.when} <= {*new.when}
-        and {*old.paths} <= {*new.paths}
-    )
+    keeps_cues = {*old.when} <= {*new.when} and {*old.paths} <= {*new.paths}
+    return keeps_cues and new.but(when=old.when, paths=old.paths) == old
 
 
 def _asked(proposal: Note) -> tuple[object, ...]:
@@ -387,7 +402,5 @@ def _asked(proposal: Note) -> tuple[object, ...]:
 def _refuse_request(note: Note) -> None:
     """A request shows its target's text. If that could be edited, the person would approve the wrong thing."""
     if note.action:
-        raise StilltrueError(
-            "wrong-status",
-            f"Note {note.id} is a request to {note.action}. It can only be approved or rejected.",
-        )
+        detail = f"Note {note.id} is a request to {note.action}. It can only be approved or rejected."
+        raise StilltrueError("wrong-status", detail)

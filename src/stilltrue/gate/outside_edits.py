@@ -169,7 +169,7 @@ def _notes_only_in_git(
         _replaced_versions(store, repo.tree(), changed) if head and last.commit not in (None, head) else {}
     )
     if head and later and repo.merge_base(last.commit, head) == last.commit:
-        notes += [note for note in removals.notes_in(later) if not fields.reasons_against(note)]
+        notes += [note for note in removals.notes_in(later).values() if not fields.reasons_against(note)]
     return notes
 
 

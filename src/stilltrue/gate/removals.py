@@ -1,8 +1,9 @@
 """The notes that a hand edit, a git command or a sync took away. Each is kept and announced."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from stilltrue.base import notices
@@ -11,7 +12,7 @@ from stilltrue.gate import announcements
 from stilltrue.note import Note, derived_id, new_id, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import fields, records, scan
-from stilltrue.store.document import Document
+from stilltrue.store.document import parsed
 from stilltrue.store.records import Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text import rewording
@@ -20,8 +21,6 @@ from stilltrue.text import rewording
 _TOGETHER = "removed-together"
 # Private state: the day on which a note's text was changed in its file. Its bullet keeps the old date and origin.
 REWORDED = "reworded-by-hand"
-# A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
-_MANY, _FEW = 10, 5
 
 
 class Losses(NamedTuple):
@@ -36,7 +35,7 @@ class Losses(NamedTuple):
     moved: dict[tuple[str, str], list[Note]]
 
 
-def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[Tombstone]) -> Losses:
+def compare(before: Sequence[Note], after: Collection[Note], tombstones: Sequence[Tombstone]) -> Losses:
     """What became of the notes of some files."""
     by_id, texts = {note.id: note for note in after}, {_subject(note) for note in after}
     explained = defaultdict(list)
@@ -72,24 +71,19 @@ def compare(before: Sequence[Note], after: Sequence[Note], tombstones: Sequence[
 
 def served_in(store: Store, contents: Mapping[str, bytes]) -> list[Note]:
     """The notes in this version of some files that this machine has let in."""
-    found = dict(_parsed(contents))
+    found = notes_in(contents)
     admitted = store.private.admitted_among(list(found))
     return [note for fingerprint, note in found.items() if fingerprint in admitted]
 
 
-def notes_in(contents: Mapping[str, bytes]) -> list[Note]:
-    return [note for _, note in _parsed(contents)]
-
-
-def is_mass(store: Store, removed: Sequence[Note]) -> bool:
-    """Whether so many notes go that it is likelier a mishap than a wish."""
-    if not _FEW <= len(removed) < _MANY:
-        return len(removed) >= _MANY
-    ids = {note.id for note in removed}
-    return any(
-        count >= _FEW and count > sum(note.id not in ids for note in store.index.notes([scope]))
-        for scope, count in Counter(note.scope for note in removed).items()
-    )
+def notes_in(contents: Mapping[str, bytes]) -> dict[str, Note]:
+    """By the fingerprint of each one's bullet."""
+    found = {}
+    for document in filter(None, starmap(parsed, contents.items())):
+        for block in document.bullets:
+            note = document.note(block)
+            found[document.fingerprint(block)] = note.but(id=note.id or derived_id(note.scope, note.text))
+    return found
 
 
 def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) -> None:
@@ -159,17 +153,6 @@ def _kind(reason: str) -> str:
     if reason.startswith(records.DREAMT):
         return "dream"
     return reason if reason in (records.REMOVED, "quarantined") else "retracted"
-
-
-def _parsed(contents: Mapping[str, bytes]) -> Iterator[tuple[str, Note]]:
-    for path, data in contents.items():
-        try:
-            document = Document(path, data if scan.holds_notes(path) else b"")
-        except ValueError:
-            continue
-        for block in document.bullets:
-            note = document.note(block)
-            yield document.fingerprint(block), note.but(id=note.id or derived_id(note.scope, note.text))
 
 
 def _subject(note: Note) -> tuple[str, str]:

@@ -13,12 +13,12 @@ from stilltrue.note import Note, text_hash
 from stilltrue.screen import screen
 from stilltrue.store import scan
 from stilltrue.store.conflicts import STATED
-from stilltrue.store.document import Document
+from stilltrue.store.document import Document, parsed
 from stilltrue.store.fields import tidy
 from stilltrue.sync import paths
 from stilltrue.sync.merge import Files, merge_file
 from stilltrue.sync.merge3 import merge_sets
-from stilltrue.sync.repo_version import RepoVersion, lay_out, outline, parsed, prose
+from stilltrue.sync.repo_version import RepoVersion, lay_out, outline, prose
 from stilltrue.sync.screening import FileScreen
 
 _BY = "agent"

@@ -1,8 +1,8 @@
 """The edits of one write, collected in memory and then made as one commit. Only the gate builds one."""
 
 import time
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note, text_hash
@@ -30,9 +30,10 @@ class Changeset:
         self._private: dict[str, Note | None] = {}
         self._tombstones: dict[tuple[str, str], Tombstone | None] = {}
         self._hashes: dict[str, str] = {}
-        # The notes as this change leaves them, by id, and their ids by scope and text hash.
+        # The notes as this change leaves them, by id, and their ids by text hash.
         self.latest: dict[str, Note] = {}
-        self.ids_by_text: dict[tuple[str, str], str] = {}
+        self._ids_by_text: dict[str, list[str]] = {}
+        self._indexed = cache(store.index.notes_with_hash)
         # Outside a transaction SQLite locks the file for each query, and an import makes several for each note.
         if not store.index.db.in_transaction:
             store.index.db.execute("BEGIN")
@@ -93,6 +94,22 @@ class Changeset:
         """A note as it is with this change."""
         return self.latest.get(note_id) or self._store.get(note_id)
 
+    def with_text(self, hashed: str, scopes: Sequence[str]) -> list[Note]:
+        """As they are with this change. Proposals to change another note, and then retracted notes, come last."""
+        stored = [*self._indexed(hashed), *self.private_notes(hashed)]
+        notes = [self.latest[note_id] for note_id in self._ids_by_text.get(hashed, ())]
+        notes += [note for note in stored if note.id not in self.latest and note.id not in self._private]
+        # A retracted note has no text if that was flagged.
+        same = (
+            note for note in notes if not note.action and (not note.text or text_hash(note.text) == hashed)
+        )
+        found = [note for note in same if note.scope in scopes]
+        return sorted(found, key=lambda note: (note.status == "retracted", bool(note.supersedes)))
+
+    def private_notes(self, *hashes: str) -> list[Note]:
+        """As they are stored."""
+        return [] if self._private_hashes.isdisjoint(hashes) else self._store.private.notes_with_hash(*hashes)
+
     def touched(self) -> list[str]:
         """The ids of the notes that it changes."""
         return sorted({*self._stamped, *self._private})
@@ -107,9 +124,8 @@ class Changeset:
         if path not in self._documents:
             data = self._files[path] if path in self._files else self._read(path)
             if data is None:
-                self._documents[path] = Document.create(
-                    path, workspace, "Memory" if is_main(path) else layout.title_for(workspace or "")
-                )
+                title = "Memory" if is_main(path) else layout.title_for(workspace or "")
+                self._documents[path] = Document.create(path, workspace, title)
                 self._link(path, workspace or "")
             else:
                 self._documents[path] = document = Document(path, data)
@@ -138,8 +154,9 @@ class Changeset:
             private.admit(self._admitted)
             private.save_notes([note for note in kept if note.id not in withheld], self._hashes)
         if written:
-            committed = {path: data for path, data in written.items() if path not in self._withheld_files}
             read = {path: self._signatures.get(path, "") for path in filter(holds_notes, written)}
+            local = self._withheld_files | repo.kept_out(read)
+            committed = {path: data for path, data in written.items() if path not in local}
             repo.commit(message, committed, written, read)
         dropped = {note_id for note_id, note in self._private.items() if not note}
         with private.transaction():
@@ -149,9 +166,12 @@ class Changeset:
 
     def _remember(self, note: Note) -> Note:
         self.latest[note.id] = note
-        if not note.supersedes and note.status != "retracted":
-            self.ids_by_text[note.scope, text_hash(note.text)] = note.id
+        self._ids_by_text.setdefault(text_hash(note.text), []).append(note.id)
         return note
+
+    @cached_property
+    def _private_hashes(self) -> set[str]:
+        return set(self._store.private.text_hashes().values())
 
     @cached_property
     def _stored_tombstones(self) -> dict[str, list[Tombstone]]:
@@ -165,9 +185,8 @@ class Changeset:
         if self._tombstones:
             stored = records.parse(repo.read(TOMBSTONES))
             kept = [each for each in stored if (each["id"], each["hash"]) not in self._tombstones]
-            contents[TOMBSTONES] = records.render(
-                kept + [new._asdict() for new in self._tombstones.values() if new]
-            )
+            added = [new._asdict() for new in self._tombstones.values() if new]
+            contents[TOMBSTONES] = records.render(kept + added)
         # A bullet that we have rewritten carries its derived checks itself.
         derived = records.parse(repo.read(SIDECAR)) if self._stamped else []
         if any(each["id"] in self._stamped for each in derived):
@@ -175,11 +194,9 @@ class Changeset:
         return contents
 
     def _read(self, path: str) -> bytes | None:
-        where = self._store.repo.path(path)
-        if path in self._problems:
-            raise StilltrueError(
-                "broken-file", f"{where} cannot be changed: {self._problems[path]}. Correct it first."
-            )
+        if problem := self._problems.get(path):
+            detail = f"{self._store.repo.path(path)} cannot be changed: {problem}. Correct it first."
+            raise StilltrueError("broken-file", detail)
         data = self._store.repo.read(path)
         self._store.repo.check_unedited({path: self._signatures.get(path, "")})
         return data
@@ -199,13 +216,9 @@ class Changeset:
     def _path_for(self, note: Note, current: Document | None) -> str:
         if note.pinned and not note.workspace:
             return self._main
-        stays = current and current.path == (note.file or current.path)
-        path = current.path if current and stays else note.file and self._spelled(note.file)
-        fits = (
-            path
-            and (note.pinned or not is_main(path))
-            and self.document(path, note.workspace).workspace == note.workspace
-        )
+        path = self._spelled(note.file or (current.path if current else ""))
+        is_allowed = path and (note.pinned or not is_main(path))
+        fits = is_allowed and self.document(path, note.workspace).workspace == note.workspace
         return path if fits else self._file_with_room(note.scope)
 
     @cached_property
@@ -214,7 +227,7 @@ class Changeset:
 
     def _spelled(self, path: str) -> str:
         """A file or folder that the person has put in another letter case is still the one to write to."""
-        is_known = path in self._signatures or path in self._documents
+        is_known = not path or path in self._signatures or path in self._documents
         return path if is_known else spelled(self._store.settings.repo, path)
 
     def _file_with_room(self, scope: str) -> str:
@@ -222,11 +235,8 @@ class Changeset:
         while room <= 0:
             path = self._spelled(next(paths))
             owner, used = self._store.index.scope_and_size(path)
-            room = (
-                layout.NOTES_PER_FILE - used
-                if owner in (None, scope) and path not in self._withheld_files
-                else 0
-            )
+            is_open = owner in (None, scope) and path not in self._withheld_files
+            room = layout.NOTES_PER_FILE - used if is_open else 0
         self._filling[scope] = (paths, path, room - 1)
         return path
 

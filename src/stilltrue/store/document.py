@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from stilltrue.base import decoding, fences, front_matter
+from stilltrue.config.remotes import normalise_remote
 from stilltrue.note import Note
-from stilltrue.store import bullet, header
-from stilltrue.store.scan import is_main
+from stilltrue.store import bullet
+from stilltrue.store.scan import holds_notes, is_main
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
+_INDEX = re.compile(r"#[# \t]*index[# \t]*", re.I)
 _LINK = re.compile(r"\\?\[\\?\[[^\]]+\]\\?\]|\[[^\]]*\]\([^)]*\)")
 _RULE = re.compile(r"[-*_ \t]+")
 # A line that begins a block of its own, or a label for the list below it.
@@ -54,7 +57,7 @@ class Document:
         self._newline = ends[0] if ends and ends[0] else "\n"
         # Unclosed front matter is an error: notes meant for one workspace must not be served as global ones.
         self._front = front_matter.span(lines)
-        self.named, self.aliases = header.read(lines[slice(*self._front)]) if self._front else (None, [])
+        self.named, self.aliases = _names(lines[slice(*self._front)]) if self._front else (None, [])
         self.workspace = self.named or _project_name(path)
         self._unclosed: Block | None = None
         self._added: Block | None = None
@@ -62,10 +65,9 @@ class Document:
 
     @classmethod
     def create(cls, path: str, workspace: str | None, title: str) -> Document:
-        lines = [*(header.render(workspace) if workspace else []), f"# {title}", ""]
-        if is_main(path):
-            lines += ["## Index"]
-        return cls(path, "".join(line + "\n" for line in lines).encode())
+        front = f"---\nworkspace: {json.dumps(workspace)}\n---\n" if workspace else ""
+        index = "## Index\n" if is_main(path) else ""
+        return cls(path, f"{front}# {title}\n\n{index}".encode())
 
     @property
     def bullets(self) -> list[Block]:
@@ -74,6 +76,9 @@ class Document:
     def note(self, block: Block) -> Note:
         note = bullet.parse(block.lines, self.workspace, self.path, block.line)
         return note.but(pinned=True) if is_main(self.path) and not note.pinned else note
+
+    def notes(self) -> list[Note]:
+        return [self.note(block) for block in self.bullets]
 
     def fingerprint(self, block: Block) -> str:
         """A hash of all that a block says, and to whom."""
@@ -92,17 +97,13 @@ class Document:
         return block
 
     def _insert(self, block: Block) -> None:
-        index = self._index_position()
-        end = index if index is not None else self._end()
-        last = next((n for n in range(end - 1, -1, -1) if self.blocks[n].is_note), None)
+        end = self._index_position()
+        last = next((n for n in reversed(range(end)) if self.blocks[n].is_note), None)
         if last is not None:
             self.blocks.insert(last + 1, block)
         else:
-            self.blocks[end:end] = [
-                *self._gap(end),
-                block,
-                *([self._plain("")] if end < len(self.blocks) else []),
-            ]
+            below = [self._plain("")] if end < len(self.blocks) else []
+            self.blocks[end:end] = [*self._gap(end), block, *below]
 
     def rewrite(self, block: Block, note: Note, earlier: Sequence[str] = ()) -> None:
         # In MEMORY.md the place says it, and moving the bullet out by hand should unpin it.
@@ -130,8 +131,7 @@ class Document:
         if any(target in block.lines[0].replace("\\", "") for block in self.blocks):
             return
         position = self._index_position()
-        if position is None:
-            position = self._end()
+        if position == self._end():
             heading = [*self._gap(position), self._plain("## Index")]
             self.blocks[position:position] = heading
             position += len(heading) - 1
@@ -144,17 +144,20 @@ class Document:
         if self._front and self.named and alias not in (self.named, *self.aliases):
             self.aliases.append(alias)
             start, end = self._front
-            lines = header.with_aliases([block.lines[0] for block in self.blocks[start:end]], self.aliases)
-            self.blocks[start:end] = [self._plain(line) for line in lines]
-            self._front = (start, start + len(lines))
+            kept, is_ours = [], False
+            for block in self.blocks[start:end]:
+                if block.lines[0][:1] not in ("", " ", "\t", "-"):
+                    is_ours = block.lines[0].partition(":")[0].strip().lower() == "aliases"
+                if not is_ours:
+                    kept.append(block)
+            self.blocks[start:end] = [*kept, self._plain(f"aliases: {json.dumps(self.aliases)}")]
+            self._front = (start, start + len(kept) + 1)
 
     def unread(self) -> str | None:
         """Why notes in this file reach no session, though the file can be read."""
-        if self._unclosed and self._first_swallowed():
+        if self._unclosed and any(bullet.ITEM.match(block.lines[0]) for block in self.blocks[self._end() :]):
             opener = "comment" if "<!--" in self._unclosed.lines[0] else "code fence"
-            return (
-                f"the {opener} on line {self._unclosed.line} is never closed, so no bullet after it is read"
-            )
+            return f"the {opener} on line {self._unclosed.line} is never closed, so no later bullet is read"
         if not self.named and _OUR_FOLDER.match(self.path) and self.bullets:
             return "the front matter that names the workspace is gone, so its notes reach no project"
         return None
@@ -167,9 +170,8 @@ class Document:
                 blocks.append(self._plain(""))
             blocks.append(block)
         pairs = [pair for block in blocks for pair in zip(block.lines, block.ends, strict=True)]
-        text = "".join(line + (end or self._newline) for line, end in pairs[:-1]) + "".join(
-            pairs[-1] if pairs else ()
-        )
+        text = "".join(line + (end or self._newline) for line, end in pairs[:-1])
+        text += "".join(pairs[-1]) if pairs else ""  # Only the last line may lack an end.
         return decoding.encode_like(text, self._original)
 
     def _plain(self, line: str) -> Block:
@@ -178,24 +180,14 @@ class Document:
     def _gap(self, position: int) -> list[Block]:
         return [self._plain("")] if position and self.blocks[position - 1].lines[-1].strip() else []
 
-    def _first_swallowed(self) -> Block | None:
-        return next(
-            (block for block in self.blocks[self._end() :] if bullet.ITEM.match(block.lines[0])), None
-        )
-
     def _end(self) -> int:
         """Past the last block, unless a fence that is never closed would swallow what is put there."""
         return self.blocks.index(self._unclosed) if self._unclosed else len(self.blocks)
 
-    def _index_position(self) -> int | None:
-        for block in self.blocks[: self._end()]:
-            if (
-                not block.is_note
-                and block.lines[0][:1] == "#"
-                and block.lines[0].strip("# \t").lower() == "index"
-            ):
-                return self.blocks.index(block)
-        return None
+    def _index_position(self) -> int:
+        """That of the heading "Index", or else `_end`."""
+        end = self._end()
+        return next((n for n in range(end) if _INDEX.fullmatch(self.blocks[n].lines[0])), end)
 
     def _split(self, lines: list[str], ends: list[str]) -> Iterator[Block]:
         heading, closer, start, in_paragraph = "", "", 0, False
@@ -222,6 +214,32 @@ class Document:
             in_paragraph = not block.is_note and line[:1].isalpha()
             yield block
             start = end
+
+
+def parsed(path: str, data: bytes) -> Document | None:
+    """None for a file that is not read as notes, by its name or because it is broken."""
+    try:
+        return Document(path, data) if holds_notes(path) else None
+    except ValueError:
+        return None
+
+
+def _names(front: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The workspace and the aliases that front matter names. Raises ValueError."""
+    values = {
+        key: value for key, value in front_matter.values(front).items() if value not in ("", "~", "null")
+    }
+    workspace, aliases = values.get("workspace"), values.get("aliases") or []
+    if workspace is None:
+        return None, []
+    if isinstance(workspace, dict | list):
+        raise ValueError("its `workspace` must be one name")
+    return _scope(workspace), [*map(_scope, aliases if isinstance(aliases, list) else [aliases])]
+
+
+def _scope(value: object) -> str:
+    name = str(value).strip()
+    return name if name.startswith("/") or name[1:2] == ":" else normalise_remote(name).lower()
 
 
 def _decode(data: bytes) -> str:

@@ -6,21 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
-from stilltrue.store.document import Document
+from stilltrue.store.document import parsed
 from stilltrue.store.repo import Repo
 from stilltrue.store.repo_reader import TreeEntry
 from stilltrue.store.scan import holds_notes
 
 _BATCH = 200
-_OPTIONS = (
-    "--reverse",
-    "--date-order",
-    "--diff-merges=first-parent",
-    "--root",
-    "--raw",
-    "--no-renames",
-    "-z",
-)
+_OPTIONS = ("--reverse", "--date-order", "--diff-merges=first-parent", "--root", "--raw", "--no-renames")
 
 
 class LoggedCommit(NamedTuple):
@@ -37,7 +29,7 @@ class LoggedCommit(NamedTuple):
 def commits(repo: Repo, revisions: Sequence[str]) -> list[LoggedCommit]:
     """Those that `git log` lists for these revisions, parents first."""
     layout = "--format=%H%n%P%n%T%n%cI%n%cn <%ce>"
-    output = repo.git("log", *_OPTIONS, "--no-abbrev", "--no-mailmap", layout, *revisions, "--")
+    output = repo.git("log", *_OPTIONS, "-z", "--no-abbrev", "--no-mailmap", layout, *revisions, "--")
     parts = iter(os.fsdecode(output).split("\0"))
     found: list[LoggedCommit] = []
     for part in parts:
@@ -76,7 +68,7 @@ class Version(NamedTuple):
 def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
     """The versions of each of these notes, oldest first."""
     found: dict[str, list[Version]] = {note_id: [] for note_id in ids}
-    if not ids or not repo.exists() or not repo.head():
+    if not ids or not repo.head():
         return found
     # Nearly all bullets are stamped as other notes, and parsing them would be the whole cost.
     wanted = "|".join(map(re.escape, ids)).encode()
@@ -87,9 +79,7 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
     seen: set[str] = set()
     before: dict[str, set[str]] = {}
     for commit, path, data in file_versions(repo, commits(repo, ["HEAD"]), holds_notes):
-        try:
-            document = Document(path, others.sub(b"\n", data))
-        except ValueError:
+        if not (document := parsed(path, others.sub(b"\n", data))):
             continue
         blocks = {document.fingerprint(block): block for block in document.bullets}
         for fingerprint in blocks.keys() - before.get(path, set()) - seen:

@@ -1,7 +1,7 @@
 """What the repo holds under `.stilltrue/`: its format version, tombstones, and the sidecar of derived checks."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from stilltrue.base import decoding
@@ -17,8 +17,8 @@ PURGED = "purged"
 REMOVED = "removed"
 # What a tombstone's reason starts with if a dream made it.
 DREAMT = "dream: "
-# Lets a plain `git pull` merge the record files, whose lines are independent.
-ATTRIBUTES = (".stilltrue/.gitattributes", b"*.jsonl merge=union\n")
+# A plain `git pull` can merge the record files by `.gitattributes`, as their lines are independent.
+_MARKS = {FORMAT: b"%d\n" % FORMAT_VERSION, ".stilltrue/.gitattributes": b"*.jsonl merge=union\n"}
 
 
 class Tombstone(NamedTuple):
@@ -39,19 +39,15 @@ class Tombstone(NamedTuple):
 def check_format(data: bytes | None, where: str) -> None:
     found = decoding.decode(data or b"", "replace").strip() or str(FORMAT_VERSION)
     if not (found.isascii() and found.isdigit()):
-        raise StilltrueError(
-            "bad-format", f"{FORMAT} in {where} is not a version number. Restore it with git."
-        )
+        raise StilltrueError("bad-format", f"{FORMAT} in {where} is no version number. Restore it with git.")
     if int(found) > FORMAT_VERSION:
-        detail = (
-            f"{where} has format {found}, and this stilltrue reads up to {FORMAT_VERSION}. Upgrade stilltrue."
-        )
-        raise StilltrueError("newer-format", detail)
+        detail = f"{where} has format {found}, and this stilltrue reads up to {FORMAT_VERSION}."
+        raise StilltrueError("newer-format", f"{detail} Upgrade stilltrue.")
 
 
 def missing_marks(repo: Repo) -> dict[str, bytes]:
     """The files that make a repo ours, if it has yet to get them."""
-    return {} if repo.read(FORMAT) else dict([(FORMAT, b"%d\n" % FORMAT_VERSION), ATTRIBUTES])
+    return {} if repo.read(FORMAT) else _MARKS
 
 
 def parse(data: bytes | None) -> list[dict[str, Any]]:
@@ -71,13 +67,11 @@ def render(records: Iterable[dict[str, Any]]) -> bytes:
     return "".join(json.dumps(record) + "\n" for record in records).encode()
 
 
-def tombstone(record: dict[str, Any]) -> Tombstone:
-    workspace, successor, at = (record.get(key) for key in ("workspace", "successor", "at"))
-    return Tombstone(
-        record["id"],
-        record["hash"],
-        str(workspace) if workspace else None,
-        str(record.get("reason", "")),
-        str(successor) if successor else None,
-        at if isinstance(at, int | float) else 0,
-    )
+def tombstones(data: bytes | None) -> Iterator[Tombstone]:
+    """Anyone may have edited the file, so a value can be of any type."""
+    for record in parse(data):
+        workspace, reason, successor = (
+            str(record.get(key) or "") for key in ("workspace", "reason", "successor")
+        )
+        at = record["at"] if isinstance(record.get("at"), int | float) else 0
+        yield Tombstone(record["id"], record["hash"], workspace or None, reason, successor or None, at)

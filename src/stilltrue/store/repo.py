@@ -10,7 +10,6 @@ import os
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from stilltrue.base import files, git
 from stilltrue.errors import StilltrueError
@@ -18,8 +17,11 @@ from stilltrue.store import branch, fast_import, git_locks
 from stilltrue.store.repo_reader import Contents, RepoReader
 from stilltrue.store.scan import FORMAT, journal_path, spelled
 
+# A path, the staged file that is to replace it, and the signature of what is there.
+_Move = tuple[str, str | None, str]
 COMMITTER = "stilltrue <stilltrue@localhost>"
 _DURABLE = ("-c", "core.fsync=committed")
+_STAGING = "stilltrue"  # in git's folder
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 # A git lock made this soon after the journal belongs to the step that was cut short.
 _OUR_LOCK_SECONDS = 30
@@ -49,9 +51,8 @@ class Repo(RepoReader):
         """A commit that changes its first parent's files by `contents`. Nothing points at it yet."""
         header = f"committer {COMMITTER} {int(time.time())} {time.strftime('%z')}\n".encode()
         edits = [fast_import.edit(path, data, path in executable) for path, data in contents.items()]
-        return self.import_commits(
-            [fast_import.NewCommit(header, message.encode(errors="replace") + b"\n", parents, edits)]
-        )[0]
+        commit = fast_import.NewCommit(header, message.encode(errors="replace") + b"\n", parents, edits)
+        return self.import_commits([commit])[0]
 
     def import_commits(self, commits: Sequence[fast_import.NewCommit]) -> list[str]:
         # Otherwise git on Windows and macOS takes `A.md` for the `a.md` that the same commit deletes.
@@ -71,13 +72,11 @@ class Repo(RepoReader):
         `read` has the signatures of the files that `written` was made from. If one has changed, nothing is done.
         """
         self.check_open()
-        self._check_names(written)
-        staging = os.path.join(self.git_dir(), "stilltrue")
+        staging = os.path.join(self.git_dir(), _STAGING)
         try:
-            moves = [self._stage(staging, path, data, path in executable) for path, data in written.items()]
+            moves = [self._stage(path, written, path in executable) for path in written]
             self.check_unedited(read)
-            plan = {"repo": self.folder, "old": old, "new": new, "moves": moves}
-            files.write(self._journal, json.dumps(plan).encode())
+            self._write_journal(old, new, moves)
             if new != old:
                 self.git(*_DURABLE, "update-ref", "HEAD", new or "", old or "")
         except (OSError, StilltrueError) as error:
@@ -86,7 +85,7 @@ class Repo(RepoReader):
             if isinstance(error, StilltrueError) and (locks := git_locks.found_in(self.git_dir())):
                 raise StilltrueError("repo-busy", git_locks.advice(locks[-1])) from error
             raise
-        self._finish_journalled(plan)
+        self._finish(moves, new != old)
         _empty(staging)
 
     def obstacle(self) -> str | None:
@@ -119,8 +118,7 @@ class Repo(RepoReader):
 
     def move_refs(self, refs: Mapping[str, str]) -> None:
         """Point other refs at new commits, and leave nothing in git's index that HEAD does not have."""
-        plan = {"repo": self.folder, "old": None, "new": None, "moves": [], "refs": list(refs)}
-        files.write(self._journal, json.dumps(plan).encode())
+        self._write_journal(None, None, [])  # By it, a lock that is left here is known as ours.
         updates = "".join(f"update {name} {commit}\n" for name, commit in refs.items())
         self.git(*_DURABLE, "update-ref", "--no-deref", "--stdin", stdin=os.fsencode(updates))
         self._reset_git_index()
@@ -128,24 +126,23 @@ class Repo(RepoReader):
 
     def recover(self) -> None:
         """Finish a change whose writer died."""
-        data = files.read(self._journal)
-        if data is None:
+        if not os.path.exists(self._journal):
             return
         try:
-            plan = json.loads(data)
+            plan = json.loads(files.read(self._journal) or b"")
         except ValueError:
             plan = {}
         if plan.get("repo") != self.folder or not self.exists():
             files.remove(self._journal)
             return
-        self._clear_our_locks(plan.get("refs", ()))
+        self._clear_our_locks()
         os.utime(self._journal)  # So that the locks of this attempt are known as ours too.
         if plan["new"] != plan["old"] == self.head():
             if self.obstacle():
                 files.remove(self._journal)  # It was never acknowledged, and is not for this branch.
                 return
             self.git(*_DURABLE, "update-ref", "HEAD", plan["new"])
-        self._finish_journalled(plan)
+        self._finish(plan["moves"], plan["new"] != plan["old"])
 
     def initialise(self) -> None:
         if self.exists():
@@ -188,57 +185,39 @@ class Repo(RepoReader):
                 return name
         return current or next(iter(is_tracking), None)
 
-    def _check_names(self, written: Contents) -> None:
-        """Refuse to write two files that are one on this system."""
-        for path, data in written.items():
-            if data is not None and os.path.isfile(self.path(path)) and self._is_misspelled(path):
-                other = spelled(self.folder, path)
-                if written.get(other, b"") is not None:
-                    detail = (
-                        f"Nothing was changed: {path} would replace {self.path(other)}. Rename that file."
-                    )
-                    raise StilltrueError("repo-busy", detail)
-
-    def _stage(
-        self, staging: str, path: str, data: bytes | None, executable: bool
-    ) -> tuple[str, str | None, str]:
-        target = self.path(path)
+    def _stage(self, path: str, written: Contents, executable: bool) -> _Move:
+        target, data, other = self.path(path), written[path], spelled(self.folder, path)
+        is_two_files = other != path and data is not None and written.get(other, b"") is not None
+        if is_two_files and os.path.isfile(target):
+            detail = f"Nothing was changed: {path} would replace {self.path(other)}. Rename that file."
+            raise StilltrueError("repo-busy", detail)
         temp = None
         if data is not None:
             with suppress(FileExistsError, NotADirectoryError):  # A file is there, which this change deletes.
                 files.make_folder(os.path.dirname(target))
-            temp = files.stage(os.path.join(staging, "file"), data)
+            temp = files.stage(os.path.join(self.git_dir(), _STAGING, "file"), data)
             mode = os.stat(target if os.path.isfile(target) else temp).st_mode
             os.chmod(temp, mode & 0o777 | (0o100 if executable else 0))
-        return path, temp, "" if self._is_misspelled(path) else _signature(target)
+        return path, temp, _signature(target) if other == path else ""
 
-    def _finish_journalled(self, plan: dict[str, Any]) -> None:
+    def _write_journal(self, old: str | None, new: str | None, moves: Sequence[_Move]) -> None:
+        plan = {"repo": self.folder, "old": old, "new": new, "moves": moves}
+        files.write(self._journal, json.dumps(plan).encode())
+
+    def _finish(self, moves: Sequence[_Move], has_commit: bool) -> None:
         """Windows refuses to replace a file that is open. The journal then stays, for the next holder of the lock."""
-        try:
-            self._finish(plan)
-        except PermissionError as error:
-            detail = (
-                f"{error.filename2 or error.filename} is read-only, or open in another program. "
-                "The change to it is kept, and is made once the file is free. No other can be saved until then."
-            )
-            raise StilltrueError("io", detail, pending=True) from error
-
-    def _finish(self, plan: dict[str, Any]) -> None:
-        for path, temp, signature in sorted(plan["moves"], key=lambda move: move[1] is not None):
-            target = self.path(path)
-            if _signature(target) != signature:
-                continue  # Moved already, or edited by hand since.
-            if temp is None:
-                if signature:
-                    files.remove(target)
-                    with suppress(OSError):
-                        os.removedirs(os.path.dirname(target))  # It may come back in another letter case.
-            elif os.path.exists(temp):
-                # Only something that was put in the way by hand can fail here. Git has the content.
-                with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-                    _make_way(target)
-                    files.replace(temp, target)
-        if plan["new"] != plan["old"]:
+        for path, temp, signature in sorted(moves, key=lambda move: move[1] is not None):
+            try:
+                # Otherwise it is moved already, or has been edited by hand since.
+                if _signature(self.path(path)) == signature:
+                    _move(temp, self.path(path))
+            except PermissionError as error:
+                detail = (
+                    f"{self.path(path)} is read-only, or open in another program. "
+                    "The change to it is kept, and is made once the file is free. No other can be saved until then."
+                )
+                raise StilltrueError("io", detail, pending=True) from error
+        if has_commit:
             self._reset_git_index()
         files.remove(self._journal)
 
@@ -253,31 +232,35 @@ class Repo(RepoReader):
         with suppress(OSError):
             os.replace(index + ".stilltrue", index)
 
-    def _clear_our_locks(self, refs: Sequence[str]) -> None:
-        git_dir, since = self.git_dir(), os.stat(self._journal).st_mtime
-        for name in ("index", "HEAD", f"{branch.HEADS}{branch.in_head_file(git_dir)}", *refs):
-            lock = os.path.join(git_dir, name + ".lock")
-            # The dead writer's git may have outlived it, and be about to finish.
-            deadline = time.monotonic() + 1
-            while os.path.exists(lock) and time.monotonic() < deadline:
-                time.sleep(0.02)
-            try:
+    def _clear_our_locks(self) -> None:
+        # The dead writer's git may have outlived it, and be about to finish.
+        deadline, since = time.monotonic() + 1, os.stat(self._journal).st_mtime
+        while (locks := git_locks.found_in(self.git_dir())) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        for lock in locks:
+            with suppress(FileNotFoundError):
                 if 0 <= os.stat(lock).st_mtime - since <= _OUR_LOCK_SECONDS:
                     files.remove(lock)
-            except FileNotFoundError:
-                pass
 
 
 def _signature(path: str) -> str:
     return "" if os.path.isdir(path) else files.signature(path)
 
 
-def _make_way(target: str) -> None:
-    """Make the file's folder, and remove empty folders that have the file's name."""
-    files.make_folder(os.path.dirname(target))
-    for folder, _, _ in os.walk(target, topdown=False):
+def _move(temp: str | None, target: str) -> None:
+    """Put a staged file in place, or with None delete the target."""
+    if temp and os.path.exists(temp):
+        # Only something that was put in the way by hand can fail here. Git has the content.
+        with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+            files.make_folder(os.path.dirname(target))
+            for folder, _, _ in os.walk(target, topdown=False):  # empty ones that have the file's name
+                with suppress(OSError):
+                    os.rmdir(folder)
+            files.replace(temp, target)
+    elif not temp and _signature(target):
+        files.remove(target)
         with suppress(OSError):
-            os.rmdir(folder)
+            os.removedirs(os.path.dirname(target))  # It may come back in another letter case.
 
 
 def _empty(folder: str) -> None:

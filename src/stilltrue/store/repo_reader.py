@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -75,7 +76,7 @@ class RepoReader:
     def entries(self, commit: str = "HEAD") -> dict[str, TreeEntry]:
         name = self.head() if commit == "HEAD" else commit
         # A ref may move, but what a commit id stands for never changes.
-        if name and (name not in self._listings or "/" in name):
+        if name and (name not in self._listings or not name.isalnum()):
             self._listings[name] = self.git("ls-tree", "-r", "-z", name, check=commit != "HEAD")
         listing = self._listings[name] if name else b""
         entries = (entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry)
@@ -120,17 +121,10 @@ class RepoReader:
         return {words[0]: int(words[-1]) for words in found if words[-1].isdigit()}
 
     def refs(self) -> dict[str, str]:
-        """Each ref that leads to a commit, with that commit."""
-        layout = (
-            "--format=%(refname) %(objecttype):%(objectname) %(*objecttype):%(*objectname) symbolic:%(symref)"
-        )
-        refs = {}
-        for line in self.git("for-each-ref", layout).decode(errors="surrogateescape").splitlines():
-            name, *targets = line.split(" ")
-            found = dict(target.split(":", 1) for target in targets)
-            if "commit" in found and not found["symbolic"]:
-                refs[name] = found["commit"]
-        return refs
+        """Each ref that is not symbolic, with its object: for an annotated tag, the one that it marks."""
+        layout = "--format=%(if)%(symref)%(then)%(else)%(refname) %(objectname) %(*objectname)%(end)"
+        lines = map(bytes.split, self.git("for-each-ref", layout).splitlines())
+        return {os.fsdecode(words[0]): words[-1].decode() for words in lines if words}
 
     def remote_url(self, name: str) -> str:
         """The address of one of the repo's own remotes; empty if it has no such."""
@@ -141,14 +135,23 @@ class RepoReader:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
         tree = self.tree()
         changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
-        new = b"".join(os.fsencode(f"./{path}\0") for path in changed if path not in tree)
-        if new and self.exists():
-            ignored = self.git(
-                "check-ignore", "-z", "--stdin", stdin=new, check=False, env={"GIT_LITERAL_PATHSPECS": "0"}
-            )
-            for path in ignored.split(b"\0"):
-                changed.pop(os.fsdecode(path).removeprefix("./"), None)
-        return changed
+        ignored = self._ignored(changed.keys() - tree.keys())
+        return {path: data for path, data in changed.items() if path not in ignored}
+
+    def kept_out(self, paths: Collection[str]) -> set[str]:
+        """The untracked files that the repo's own rules ignore. Most repos have none, and then no git is started."""
+        rules = [
+            path[: end.start()] + ".gitignore" for path in paths for end in re.finditer("^|(?<=/)", path)
+        ]
+        has_rules = any(os.path.exists(self.path(file)) for file in (".git/info/exclude", *rules))
+        return self._ignored(paths, "-c", f"core.excludesFile={os.devnull}") if has_rules else set()
+
+    def _ignored(self, paths: Collection[str], *options: str) -> set[str]:
+        if not (paths and self.exists()):
+            return set()
+        names, env = os.fsencode("".join(f"./{path}\0" for path in paths)), {"GIT_LITERAL_PATHSPECS": "0"}
+        found = self.git(*options, "check-ignore", "-z", "--stdin", stdin=names, check=False, env=env)
+        return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")}
 
     def _is_misspelled(self, relative: str) -> bool:
         return not relative.startswith(".") and spelled(self.folder, relative) != relative
@@ -160,6 +163,4 @@ def is_blob(blob: str | None, data: bytes | None) -> bool:
     algorithm = "sha1" if len(blob) == 40 else "sha256"
     # A working tree made with autocrlf differs from its commit in line ends alone.
     forms = (data, data.replace(b"\r\n", b"\n"))
-    return any(
-        hashlib.new(algorithm, b"blob %d\0%s" % (len(form), form)).hexdigest() == blob for form in forms
-    )
+    return blob in (hashlib.new(algorithm, b"blob %d\0%s" % (len(form), form)).hexdigest() for form in forms)

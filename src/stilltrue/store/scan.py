@@ -24,10 +24,6 @@ def journal_path(private: str) -> str:
     return os.path.join(private, "journal.json")
 
 
-def lock_path(private: str) -> str:
-    return os.path.join(private, "write.lock")
-
-
 def blocked_path(private: str) -> str:
     """A file that is there while a worker waits for the writers' lock."""
     return os.path.join(private, "blocked")

@@ -1,21 +1,20 @@
 """One profile's repo, private state and index, under one lock."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from stilltrue.base.lookahead import Lookahead
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.note import Note
 from stilltrue.screen import screen
-from stilltrue.store import records
+from stilltrue.store import locks, records
 from stilltrue.store.fields import reasons_against, retracted
 from stilltrue.store.index_write import Index
 from stilltrue.store.private import Private
 from stilltrue.store.records import Tombstone
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import TOMBSTONES
-from stilltrue.store.write_lock import write_lock
 
 LOCK_SECONDS = 120
 _WHOLE_ID = 8  # characters
@@ -53,16 +52,8 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the writers' lock. The system frees it if this process dies."""
-        if self._locked:
-            yield
-            return
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(write_lock(self.settings.private, self._seconds))
-            except TimeoutError:
-                detail = f"Another stilltrue has been writing for over {self._seconds:g} s. Try again."
-                raise StilltrueError("busy", detail) from None
+        """Hold the writers' lock."""
+        with locks.acquire(self.settings.private, locks.WRITE, self._seconds):
             self._locked = True
             try:
                 self.close_index()  # Another writer may have rebuilt it.
@@ -72,26 +63,24 @@ class Store:
                 self._locked = False
 
     def tombstones(self) -> list[Tombstone]:
-        found = [*records.parse(self.repo.read(TOMBSTONES)), *self.private.all(records.PURGED).values()]
-        return [records.tombstone(record) for record in found]
+        purged = records.render(self.private.all(records.PURGED).values())
+        return [*records.tombstones(self.repo.read(TOMBSTONES)), *records.tombstones(purged)]
+
+    def is_back(self, tombstone: Tombstone) -> bool:
+        """Whether the text that it took back is active."""
+        return any(map(tombstone.covers, self.index.notes_with_hash(tombstone.hash)))
 
     def notes(self, status: str, scopes: Sequence[str] | None = None) -> list[Note]:
         """The notes of one status, in these scopes or in all, oldest first."""
         if status == "active":
             return self.index.notes(scopes)
-        private = self._inactive(self.private.notes(status))
-        private = [note for note in private if scopes is None or note.scope in scopes]
-        if status == "proposed":
+        notes = self._inactive(self.private.notes(status))
+        if status == "retracted":
+            notes += self._from_history(self._retracted_elsewhere())
+        elif status == "proposed":
             # A lesson that came up in several sessions rises in the queue.
-            private.sort(key=lambda note: -max(1, len(note.sources)))
-        if status != "retracted":
-            return private
-        tombstones = [
-            tombstone
-            for tombstone in self._retracted_elsewhere()
-            if scopes is None or (tombstone.workspace or "") in scopes
-        ]
-        return private + self._from_history(tombstones)
+            notes.sort(key=lambda note: -max(1, len(note.sources)))
+        return [note for note in notes if scopes is None or note.scope in scopes]
 
     def get(self, note_id: str) -> Note | None:
         """A note of any status but one that another machine retracted."""
@@ -102,23 +91,21 @@ class Store:
         wanted = prefix.strip().lower()
         if not (wanted and wanted.isascii()):
             raise _not_found(prefix)
-        exact = self.get(wanted)
-        if exact:
+        if exact := self.get(wanted):
             return exact
         found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.notes_with_prefix(wanted))
-        tombstones = [
-            tombstone for tombstone in self._retracted_elsewhere() if tombstone.id.startswith(wanted)
-        ]
-        ids = sorted([note.id for note in found] + [tombstone.id for tombstone in tombstones])
+        elsewhere = {
+            name: why for name, why in self._retracted_elsewhere().items() if name.startswith(wanted)
+        }
+        ids = sorted([*(note.id for note in found), *elsewhere])
         if len(ids) > 1:
-            raise StilltrueError(
-                "ambiguous-id",
-                f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it.",
-            )
-        found += self._from_history(tombstones)
+            detail = f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it."
+            raise StilltrueError("ambiguous-id", detail)
         if not ids and len(wanted) >= _WHOLE_ID:
-            # It may have been removed by hand before this machine saw it.
-            found = self._from_history([Tombstone(wanted, "", None, records.REMOVED, None, 0)])
+            elsewhere[wanted] = (
+                records.REMOVED
+            )  # It may have been removed by hand before this machine saw it.
+        found += self._from_history(elsewhere)
         if not found:
             raise _not_found(prefix)
         return found[0]
@@ -127,32 +114,21 @@ class Store:
         # A writer that died may have left a private copy of a note that it had just made active.
         return [note for note in private if not self.index.file_of(note.id)]
 
-    def _retracted_elsewhere(self) -> list[Tombstone]:
-        """One tombstone for each retracted note that private state has no copy of."""
-        tombstones = {
-            tombstone.id: tombstone for tombstone in self.tombstones() if tombstone.successor != tombstone.id
-        }
-        return [
-            tombstone
-            for tombstone in tombstones.values()
-            if tombstone.reason != records.PURGED and not self.get(tombstone.id)
-        ]
+    def _retracted_elsewhere(self) -> dict[str, str]:
+        """By id, why each note was retracted that private state has no copy of."""
+        reasons = {each.id: each.reason for each in self.tombstones() if each.successor != each.id}
+        return {name: why for name, why in reasons.items() if why != records.PURGED and not self.get(name)}
 
-    def _from_history(self, tombstones: Sequence[Tombstone]) -> list[Note]:
-        if not tombstones:
+    def _from_history(self, reasons: Mapping[str, str]) -> list[Note]:
+        """The last version of each of these notes, as a retracted one."""
+        # A commit made by hand or elsewhere may hold what the gate would not have let in.
+        ids = [name for name, why in reasons.items() if why != "quarantined" and not screen(why)]
+        if not ids:
             return []
         from stilltrue.store.history import versions  # Only a retracted note needs the markdown parser.
 
-        found = versions(self.repo, [tombstone.id for tombstone in tombstones])
-        last = [(found[tombstone.id][-1].note, tombstone) for tombstone in tombstones if found[tombstone.id]]
-        # A commit made by hand or elsewhere may hold what the gate would not have let in.
-        return [
-            retracted(note, tombstone.reason)
-            for note, tombstone in last
-            if tombstone.reason != "quarantined"
-            and not reasons_against(note)
-            and not screen(tombstone.reason)
-        ]
+        last = [found[-1].note for found in versions(self.repo, ids).values() if found]
+        return [retracted(note, reasons[note.id]) for note in last if not reasons_against(note)]
 
 
 def _not_found(prefix: str) -> StilltrueError:

@@ -6,15 +6,13 @@ import time
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
-from stilltrue.base import files, notices, shell
+from stilltrue.base import notices, shell
 from stilltrue.config import routing
 from stilltrue.config.remotes import normalise_remote, without_credentials
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.gate.removals import keep_copies
-from stilltrue.store import scan
+from stilltrue.store import locks, scan
 from stilltrue.store.store import Store
 from stilltrue.sync import mass_removal, push
 from stilltrue.sync.pull import pull
@@ -47,11 +45,7 @@ def locked(
     private: str, name: str = "sync", seconds: float = _LOCK_SECONDS
 ) -> AbstractContextManager[object]:
     """One sync or purge at a time. Writers do not take this lock, so none of them waits for the network."""
-    files.make_folder(private)
-    try:
-        return FileLock(os.path.join(private, f"{name}.lock"), mode=0o600).acquire(timeout=seconds)
-    except Timeout:
-        raise StilltrueError("busy", "Another sync is still running. Try again later.") from None
+    return locks.acquire(private, name, seconds)
 
 
 def last_failure(store: Store) -> StilltrueError | None:

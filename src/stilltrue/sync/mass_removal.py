@@ -1,5 +1,6 @@
 """Holding back a sync that would remove many notes which nobody retracted, until the person decides."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from stilltrue.base import notices
@@ -8,12 +9,15 @@ from stilltrue.gate import removals
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.outside_edits import follow_write
 from stilltrue.note import Note, text_hash
-from stilltrue.store.records import Tombstone
+from stilltrue.store.fields import retracted
+from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.sync.merge import Files
 
 CODE = "mass-removal"
 ACCEPT, UNDO = "accept", "undo"
+# A removal is a mass one from this many notes, or from this few if they are most of a workspace's.
+_MANY, _FEW = 10, 5
 
 
 def check_incoming(
@@ -48,12 +52,17 @@ def apply_choice(store: Store, notes: Sequence[Note], choice: str | None) -> Non
         if choice == ACCEPT:
             gate.confirm_removal(note)
         elif not store.index.file_of(note.id):
-            gate.restore(note.but(status="retracted", conflicts_with=(), file="", line=0), "user")
+            gate.restore(retracted(note, REMOVED), "user")
     follow_write(store, gate.close())
 
 
 def _if_mass(store: Store, lost: list[Note], choice: str | None, changes: str) -> list[Note]:
-    if not removals.is_mass(store, lost):
+    ids, counts = {note.id for note in lost}, Counter(note.scope for note in lost)
+    is_mass = len(lost) >= _MANY or any(
+        count >= _FEW and count > sum(note.id not in ids for note in store.index.notes([scope]))
+        for scope, count in counts.items()
+    )
+    if not is_mass:
         return []
     if choice:
         return lost
@@ -70,6 +79,8 @@ def _served(store: Store, note: Note) -> list[Note]:
 
 
 def _unconfirmed(store: Store, before: Files, after: Files, tombstones: Sequence[Tombstone]) -> list[Note]:
-    losses = removals.compare(removals.served_in(store, before), removals.notes_in(after), tombstones)
+    losses = removals.compare(
+        removals.served_in(store, before), removals.notes_in(after).values(), tombstones
+    )
     lost = {note.id: note for note, tombstone in losses.gone if not tombstone}
     return sorted(lost.values(), key=lambda note: (note.file, note.line))

@@ -8,11 +8,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.store import records, scan
-from stilltrue.store.document import Block, Document
+from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.records import Tombstone
 from stilltrue.sync.merge3 import merge_lines, merge_sets, pick
 from stilltrue.sync.note_merge import NoteMerge
-from stilltrue.sync.repo_version import RepoVersion, lay_out, parsed, prose
+from stilltrue.sync.repo_version import RepoVersion, lay_out, prose
 
 Files = Mapping[str, bytes]
 """One version's files by path. All three versions may leave out a file that is the same in each."""
@@ -77,7 +77,7 @@ def merge_file(
 
 def merged_tombstones(base: Files, ours: Files, theirs: Files) -> list[Tombstone]:
     data, _ = merge_file(scan.TOMBSTONES, *(side.get(scan.TOMBSTONES) for side in (base, ours, theirs)))
-    return [records.tombstone(record) for record in records.parse(data)]
+    return list(records.tombstones(data))
 
 
 def _spelled_alike(*versions: Files) -> list[Files]:

@@ -34,11 +34,10 @@ def commit_pending(store: Store, screen: FileScreen) -> set[str]:
 def lift_tombstones(store: Store) -> None:
     """A retracted text that is active here was put back by hand, so its tombstone must not travel against it."""
     gate = Gate(store, "Lift the tombstones of notes that were put back by hand")
-    for tombstone in map(records.tombstone, records.parse(store.repo.read(scan.TOMBSTONES))):
-        if any(tombstone.covers(note) for note in store.index.notes_with_hash(tombstone.hash)):
-            successor = store.index.note(tombstone.successor or "")
-            if not tombstone.successor or (successor and text_hash(successor.text) != tombstone.hash):
-                gate.lift(tombstone)
+    for tombstone in filter(store.is_back, records.tombstones(store.repo.read(scan.TOMBSTONES))):
+        successor = store.index.note(tombstone.successor or "")
+        if not tombstone.successor or (successor and text_hash(successor.text) != tombstone.hash):
+            gate.lift(tombstone)
     if changed := gate.close():
         follow_write(store, changed)
 

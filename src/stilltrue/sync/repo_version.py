@@ -8,21 +8,12 @@ from itertools import count
 from typing import NamedTuple
 
 from stilltrue.note import Note, derived_id
-from stilltrue.store import scan
 from stilltrue.store.document import Block, Document
 from stilltrue.sync.merge3 import merge_lines
 from stilltrue.text import rewording
 
 # A note stands in a file's outline as this mark and its key. No line of a memory file can hold the mark.
 _NOTE = "\0"
-
-
-def parsed(path: str, data: bytes) -> Document | None:
-    """None for a file that is not read as notes, by its name or because it is broken."""
-    try:
-        return Document(path, data) if scan.holds_notes(path) else None
-    except ValueError:
-        return None
 
 
 class PlacedNote(NamedTuple):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from stilltrue.base import decoding
 from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
-from stilltrue.store.document import Block, Document
+from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.private import Private
-from stilltrue.sync.repo_version import parsed
 from stilltrue.text.off_record import without_private
 
 PRIVATE = "<private>"

@@ -55,4 +55,4 @@ def name_guessed_scopes(store: Store) -> None:
 
 def _committed_notes(store: Store) -> list[Note]:
     tree = store.repo.tree()
-    return removals.notes_in(store.repo.read_files(tree, filter(scan.holds_notes, tree)))
+    return [*removals.notes_in(store.repo.read_files(tree, filter(scan.holds_notes, tree))).values()]

@@ -9,10 +9,9 @@ from collections.abc import Collection, Sequence
 
 from stilltrue.note import Note, derived_id
 from stilltrue.store import fast_import, records, scan
-from stilltrue.store.document import Block, Document
+from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.history import commits, file_versions
 from stilltrue.store.repo import Repo
-from stilltrue.sync.repo_version import parsed
 
 # A shorter text is too likely to be found by chance.
 SHORTEST_QUOTE = 8
