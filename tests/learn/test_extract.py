@@ -61,6 +61,12 @@ def test_a_remember_outside_any_project_waits_as_it_could_only_be_global(home, m
     ]
 
 
+def test_what_the_next_message_takes_back_is_not_learned(project, memory):
+    session = Claude(project).types("Remember that CI is slow.").types("oops, forget that")
+    session.types("Always sign tags.").types("forget that and fix the build")
+    assert texts(memory.extract(session.path)) == ["Always sign tags."]
+
+
 def test_latest_prefers_this_workspace_and_skips_hidden_sessions(home, project, memory):
     Claude(project).types("Always sign tags.")
     Claude(make_project(home / "other")).types("Always use tabs.")

@@ -53,6 +53,12 @@ def read(message: str) -> ForgetRequest | None:
     return None
 
 
+def takes_back(message: str) -> bool:
+    """Whether a message is a plain "forget that", about the one before it."""
+    request = read(message)
+    return bool(request and request.kind == "that" and not request.moves_on)
+
+
 def fitting(request: ForgetRequest, notes: Iterable[Note]) -> list[Note]:
     """The notes that have every word of the topic."""
     wanted = terms_of(request.topic)
