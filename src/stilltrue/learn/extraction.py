@@ -61,19 +61,21 @@ class Extraction:
         notes: dict[str, Note] = {}
         for settings, transcripts in groups:
             reads = []
-            for transcript in transcripts:
-                try:
-                    reads.append(self.read(settings, transcript))
-                except (StilltrueError, OSError) as error:
-                    skipped(explain(error).detail)
-                progress(next(done), total)
+            with closing(Private(settings.private)) as private:
+                for transcript in transcripts:
+                    try:
+                        reads.append(self.read(settings, private, transcript))
+                    except (StilltrueError, OSError) as error:
+                        skipped(explain(error).detail)
+                    progress(next(done), total)
             notes.update((note.id, note) for note in self.file(settings, reads))
         return list(notes.values())
 
-    def read(self, settings: Settings, transcript: Transcript, headless: bool = False) -> NewTurns:
+    def read(
+        self, settings: Settings, private: Private, transcript: Transcript, headless: bool = False
+    ) -> NewTurns:
         """`headless`: a hook knows that the run is, where the transcript may not say."""
-        with closing(Private(settings.private)) as private:
-            saved = private.get(PLACES, transcript.key, {})
+        saved = private.get(PLACES, transcript.key, {})
         before = json.dumps(saved)
         walk = Walk(**saved.get("cursor", {}), headless=headless or saved.get("headless", False))
         known = set(walk.turns)

@@ -53,9 +53,9 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
         if transcript is None:
             return not settings.enabled
         signature = pending.signature_of(transcript.path)
-        read = extraction.read(settings, transcript, facts["headless"])
-        if read.first:
-            with closing(Private(settings.private)) as private:
+        with closing(Private(settings.private)) as private:
+            read = extraction.read(settings, private, transcript, facts["headless"])
+            if read.first:
                 private.delete(_UNREADABLE, [transcript.harness])
         announce(settings.private, replace(extraction, trusted=not facts["by_agent"]).file(settings, [read]))
         watch.mark_read(transcript.path, signature)

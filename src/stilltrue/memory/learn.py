@@ -76,7 +76,8 @@ class LearnCases(UseCases):
             for transcript in (sessions.placed_here(each, settings) for each in chosen):
                 there = sessions.settings_of(transcript, profile, any_model=trusted)
                 groups.append((there, [transcript]))
-                notes += extraction.file(there, [extraction.read(there, transcript)])
+                with closing(Private(there.private)) as private:
+                    notes += extraction.file(there, [extraction.read(there, private, transcript)])
         by_profile: dict[str, list[Waiting]] = {}
         for there, transcripts in groups:
             for transcript in transcripts:
