@@ -9,7 +9,8 @@ import click
 
 from stilltrue.base import log
 from stilltrue.cli import output
-from stilltrue.cli.commands import stilltrue
+from stilltrue.cli.commands import COMMANDS, stilltrue
+from stilltrue.config.caller import is_agent
 from stilltrue.errors import StilltrueError, explain
 
 
@@ -44,6 +45,11 @@ def run() -> int:
 def _fail(error: StilltrueError) -> int:
     status = 2 if error.code == "usage" else 1
     options = sys.argv[1 : sys.argv.index("--")] if "--" in sys.argv else sys.argv[1:]
+    command = next((word for word in options if word in COMMANDS), "")
+    if error.code == "io" and command in ("retain", "supersede") and is_agent():
+        # A harness's sandbox keeps the agent's shell from the store, and not its MCP servers.
+        cause = error.detail.removesuffix(" Put that right and try again.")
+        error.detail = f"{cause} If this shell is sandboxed, use stilltrue's MCP tool `{command}`."
     if "--json" in options and sys.stdout:
         with suppress(OSError):  # The failure may be that standard output cannot be written.
             output.print_json(error.to_json())

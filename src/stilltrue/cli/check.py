@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,26 +25,22 @@ _DECIDING_RESULT = {"verified": "passed", "stale": "failed", "unverifiable": "un
 @click.command(cls=Command)
 @click.argument("id", required=False)
 @options.fix
-@click.option("--sessions-db", metavar="PATH", help="Devin's session database, for the sources of ID.")
+@options.sessions_db
 @options.workspace
 @options.all_workspaces
-def verify(
-    id: str | None, fix: bool, sessions_db: str | None, workspace: str | None, all_workspaces: bool
-) -> None:
+def verify(id: str | None, fix: bool, workspace: str | None, **flags: Any) -> None:
     """Check notes against this checkout. Exits 1 if one is stale."""
     memory = CheckCases(caller(workspace))
     if fix:
         ask = _offer if output.can_ask() else None
-        for note in memory.fix(id, all_workspaces=all_workspaces, confirm=ask):
+        for note in memory.fix(id, all_workspaces=flags["all_workspaces"], confirm=ask):
             outcome(note, "Corrected")
-    notes = memory.verify(id, all_workspaces=all_workspaces, sessions_db=sessions_db)
+    notes = memory.verify(id, **flags)
     output.report(notes)
     if id is None:
         _show_all(notes)
     else:
-        note_details(notes[0])
-        for source in notes[0].provenance or ():
-            output.say(f"{'source':<11}{source['result']}: {source['source']}")
+        output.say(note_details(notes[0]))
     if any(note.verdict == "stale" for note in notes):
         output.say((not fix and fix_advice(notes, "verify")) or _SETTLE)
         click.get_current_context().exit(1)
@@ -56,12 +52,11 @@ def verify(
 def check(id: str, workspace: str | None) -> None:
     """Show what verifying a note would do, and run nothing."""
     plan = CheckCases(caller(workspace)).check(id)
-    output.report(plan)
+    advice = f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"'
+    output.report(plan, "" if plan else advice)
     for number, planned in enumerate(plan, 1):
         output.say(f"{number}. {planned.spec}{' (derived)' if planned.derived else ''}")
         output.say(f"   will not run: {planned.obstacle}" if planned.obstacle else f"   in {planned.folder}")
-    if not plan:
-        output.say(f'This note has no checks. To add one: stilltrue edit {id} --check "file path=PATH"')
 
 
 @click.command(cls=Command)
@@ -70,8 +65,7 @@ def check(id: str, workspace: str | None) -> None:
 def survey(workspace: str | None, all_workspaces: bool) -> None:
     """Count the notes, their checks by kind, and their verdicts."""
     counts = CheckCases(caller(workspace)).survey(all_workspaces=all_workspaces)
-    output.report(counts)
-    output.say(f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
+    output.report(counts, f"notes     {counts['notes']} ({counts['without_checks']} with no check)")
     for name in ("checks", "verdicts"):
         shown = (f"{count} {'passed' if key == 'verified' else key}" for key, count in counts[name].items())
         output.say(f"{name:<10}{', '.join(shown)}")
@@ -95,13 +89,10 @@ def trust(id: str | None, yes: bool, workspace: str | None) -> None:
         try:
             return yes or click.confirm("Allow it?", err=True)
         except click.Abort:
-            raise StilltrueError(
-                "unconfirmed", "No answer was given. Answer y or n, or pass --yes."
-            ) from None
+            raise StilltrueError("unconfirmed", "No answer came. Answer y or n, or pass --yes.") from None
 
     allowed = CheckCases(caller(workspace)).trust(id, confirm=confirm)
-    output.report(allowed)
-    output.say(f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting for trust.")
+    output.report(allowed, f"Trusted {len(allowed)} of {len(shown)}." if shown else "No check is waiting.")
 
 
 def _offer(old: Note, new: Note) -> bool:

@@ -19,8 +19,7 @@ def config() -> None:
 def path(workspace: str | None) -> None:
     """Show where the config, the memory repo, private state and the index are."""
     paths = SettingCases(caller(workspace)).paths()
-    output.report(paths)
-    output.say("\n".join(f"{name:<9}{paths[name]}" for name in paths))
+    output.report(paths, *(f"{name:<9}{place}" for name, place in paths.items()))
 
 
 @config.command()
@@ -36,8 +35,7 @@ def get(key: str | None, workspace: str | None) -> None:
     else:
         values = memory.settings()
         lines = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
-        output.report(values)
-        output.say("\n".join(lines))
+        output.report(values, *lines)
 
 
 @config.command("set")
@@ -48,5 +46,4 @@ def set_value(key: str, value: str) -> None:
     memory = SettingCases(caller())
     if warning := memory.set_setting(key, value):
         output.warn(f"stilltrue: {warning}")
-    output.report({key: memory.get_setting(key)})
-    output.say(f"Set {key} in {memory.paths()['config']}.")
+    output.report({key: memory.get_setting(key)}, f"Set {key} in {memory.paths()['config']}.")

@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +18,19 @@ from stilltrue_installers.spec import TOOL_HOOK
 from stilltrue_installers.specs import SPECS
 
 
-def this_machine(*, portable: bool = False) -> Machine:
+def this_machine(*, portable: bool = False, tool_hook: bool | None = None) -> Machine:
+    """`tool_hook` stands in for that setting."""
     if portable and os.name == "nt":
         detail = "--portable cannot work on Windows, whose shells have no one way to name the home folder."
         raise StilltrueError("usage", detail)
     config, data, cache = (Path(folders.folders()[kind]) for kind in ("config", "data", "cache"))
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
+    with suppress(StilltrueError):  # `doctor` reports the config, and no hook runs until it is mended.
+        tool_hook = routing.resolve(None)["tool_hook"] if tool_hook is None else tool_hook
+    without = frozenset({TOOL_HOOK} if tool_hook is False else ())
     # The dot keeps it apart from the profiles' folders.
-    return Machine(_programs(), protected, data / ".installs", without=_turned_off(), portable=portable)
-
-
-def _turned_off() -> frozenset[str]:
-    try:
-        return frozenset() if routing.resolve(None)["tool_hook"] else frozenset({TOOL_HOOK})
-    except StilltrueError:
-        return frozenset()  # `doctor` reports the config, and the hooks do nothing until it is mended.
+    return Machine(_programs(), protected, data / ".installs", without=without, portable=portable)
 
 
 def this_project() -> Path | None:

@@ -6,22 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stilltrue.cli import output
+from stilltrue.cli import options, output
 from stilltrue.cli.note_views import report_notes
 from stilltrue.cli.options import Command, Group, caller, exclusive
 from stilltrue.memory.dream import DreamCases
 from stilltrue.memory.learn import LearnCases
 
 if TYPE_CHECKING:
-    from stilltrue.dream.journal import Dream, DreamChange
+    from stilltrue.dream.journal import Dream
     from stilltrue.learn.skills.skill import Skill
 
-_MOST_WARNINGS = 5
-
 out_option = click.option("--out", metavar="DIR", required=True, help="The folder of the drafts.")
-sessions_db_option = click.option(
-    "--sessions-db", metavar="PATH", help="Devin's sessions.db, if it is not in its usual place."
-)
 _LATEST = "latest"
 
 
@@ -29,25 +24,24 @@ _LATEST = "latest"
 @click.argument("source", metavar="[SESSION | FILE]", required=False)
 @click.option("--latest", is_flag=True, help="This project's last session. It is the default.")
 @click.option("--all", "all_sessions", is_flag=True, help="Every session of every harness on this machine.")
-@sessions_db_option
+@options.sessions_db
 @click.option("--auto-approve", is_flag=True, help="Make the lessons active. The screen still applies.")
 @click.option("--dry-run", is_flag=True, help="Show the lessons, store nothing, and ask no model.")
 def extract(source: str | None, latest: bool, **flags: Any) -> None:
     """Learn lessons from past sessions."""
     exclusive({"SESSION or FILE": source, "--latest": latest, "--all": flags["all_sessions"]})
-    skipped: list[str] = []
     notes = LearnCases(caller()).extract(
-        source, progress=output.show_progress, skipped=skipped.append, sending=output.warn, **flags
+        source, progress=output.show_progress, skipped=_warn_skipped, sending=output.warn, **flags
     )
-    for reason in skipped[:_MOST_WARNINGS]:
-        output.warn(f"Skipped: {reason}")
-    if skipped[_MOST_WARNINGS:]:
-        output.warn(f"Skipped {len(skipped) - _MOST_WARNINGS} more.")
     report_notes(notes, "No new lessons.")
     if flags["dry_run"] and notes:
         output.say("This was a dry run: nothing was stored.")
     elif any(note.status != "active" for note in notes):
         output.say("To decide on those that wait: stilltrue review")
+
+
+def _warn_skipped(reason: str) -> None:
+    output.warn(f"Skipped: {reason}")
 
 
 @click.group(cls=Group)
@@ -58,7 +52,7 @@ def skills() -> None:
 @skills.command("extract")
 @out_option
 @click.option("--apply", is_flag=True, help="Write also if a harness loads skills from DIR.")
-@sessions_db_option
+@options.sessions_db
 def extract_skills(out: str, apply: bool, sessions_db: str | None) -> None:
     """Write a SKILL.md draft for each procedure that worked in several sessions."""
     drafts = LearnCases(caller()).extract_skills(out, apply=apply, sessions_db=sessions_db)
@@ -79,11 +73,8 @@ def review_skills(out: str, apply: bool) -> None:
 def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
     """`advice` is given if any draft has that `status`."""
     output.report(drafts)
-    if not drafts:
-        output.say(empty)
-        return
     rows = [(each.name, each.status, "; ".join(each.reasons) or each.path or "") for each in drafts]
-    output.table(("SKILL", "STATE", "DETAIL"), rows)
+    output.table(("SKILL", "STATE", "DETAIL"), rows, empty)
     if advice and any(each.status == status for each in drafts):
         output.say(advice)
 
@@ -92,11 +83,7 @@ def _report(drafts: list[Skill], empty: str, status: str, advice: str) -> None:
 @click.option("--dry-run", is_flag=True, help="Show what it would do, and change nothing.")
 @click.option("--history", is_flag=True, help="List the last dreams, with each change and its reason.")
 @click.option(
-    "--undo",
-    metavar="[ID]",
-    is_flag=False,
-    flag_value=_LATEST,
-    help="Take back the latest dream, or this one.",
+    "--undo", metavar="[ID]", is_flag=False, flag_value=_LATEST, help="Take back a dream, or the last."
 )
 def dream(dry_run: bool, history: bool, undo: str | None) -> None:
     """Merge duplicates, retire what has passed and tidy the files, in one commit."""
@@ -104,50 +91,29 @@ def dream(dry_run: bool, history: bool, undo: str | None) -> None:
     memory = DreamCases(caller())
     if history:
         dreams = memory.dream_history()
-        output.report(dreams)
-        _show_history(dreams)
+        output.report(dreams, "" if dreams else "No dream has changed anything yet.")
+        for each in dreams:
+            when = each.date[:16].replace("T", " ") + (" (undone)" if each.undone else "")
+            output.say(f"\nDream {each.id}, {when}: {each.summary()}", "cyan")
+            _show_changes(each)
     elif undo is not None:
         undone = memory.undo_dream(None if undo == _LATEST else undo)
-        output.report(undone)
-        output.say(f"Undid dream {undone.id} ({undone.summary()}).")
+        output.report(undone, f"Undid dream {undone.id} ({undone.summary()}).")
     else:
-        result = memory.dream(dry_run=dry_run, skipped=lambda why: output.warn(f"stilltrue: {why}"))
+        result = memory.dream(dry_run=dry_run, skipped=_warn_skipped)
         output.report(result)
-        _show_result(result, dry_run)
+        _show_changes(result)
+        if dry_run and result.changes:
+            output.say(f"\nA dry run ({result.summary()}): nothing was changed.")
+        elif result.id:
+            output.say(f"\n{result.summary()}. To take that back: stilltrue dream --undo {result.id}")
+        if not dry_run and any(change.action == "propose" for change in result.changes):
+            output.say("To decide on the proposals: stilltrue review")
 
 
-def _show_result(result: Dream, dry_run: bool) -> None:
-    if not result.changes:
-        output.say("Nothing to do.")
-        return
-    _show_changes(result)
-    if dry_run:
-        output.say(f"\nA dry run ({result.summary()}): nothing was changed.")
-        return
-    if result.id:
-        output.say(
-            f"\nDream {result.id}: {result.summary()}. To take it back: stilltrue dream --undo {result.id}"
-        )
-    if any(change.action == "propose" for change in result.changes):
-        output.say("To decide on the proposals: stilltrue review")
-
-
-def _show_history(dreams: list[Dream]) -> None:
-    if not dreams:
-        output.say("No dream has changed anything yet.")
-    for number, each in enumerate(dreams):
-        when = each.date[:16].replace("T", " ")
-        heading = f"Dream {each.id}, {when}{' (undone)' if each.undone else ''}: {each.summary()}"
-        output.say("\n" * bool(number) + heading, "cyan")
-        _show_changes(each)
-
-
-def _show_changes(each: Dream) -> None:
-    rows = [(change.action, change.id, f"{_subject(change)} ({change.reason})") for change in each.changes]
-    output.table(("CHANGE", "ID", "WHAT AND WHY"), rows)
-
-
-def _subject(change: DreamChange) -> str:
-    if change.text is None:
-        return "(not shown)"
-    return f"{change.text} -> {change.into}" if change.into and not change.id else change.text
+def _show_changes(dream: Dream) -> None:
+    rows = []
+    for change in dream.changes:
+        moved = f" -> {change.into}" if change.into and not change.id else ""
+        rows.append((change.action, change.id, f"{change.text or '(not shown)'}{moved} ({change.reason})"))
+    output.table(("CHANGE", "ID", "WHAT AND WHY"), rows, "Nothing to do.")

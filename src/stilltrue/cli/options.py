@@ -1,5 +1,6 @@
 """Options that many commands take, and the profile and workspace that they select."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ def _keep(context: click.Context, option: click.Parameter, value: object) -> Non
         context.meta[f"stilltrue.{option.name}"] = value
 
 
+_list_option = partial(click.option, metavar="A,B", type=split_list)
 _json = click.option("--json", is_flag=True, expose_value=False, callback=_keep, help="Print JSON.")
 profile = click.option(
     "--profile", metavar="NAME", expose_value=False, callback=_keep, help="Use this profile."
@@ -22,14 +24,10 @@ profile = click.option(
 workspace = click.option("--workspace", metavar="PATH", help="The project, if not the one that you are in.")
 is_global = click.option("--global", "is_global", is_flag=True, help="For every project.")
 all_workspaces = click.option("--all", "all_workspaces", is_flag=True, help="Cover every workspace.")
-tags = click.option("--tags", metavar="A,B", type=split_list, help="Tags, with commas between.")
-paths = click.option(
-    "--paths",
-    metavar="A,B",
-    type=split_list,
-    help="Globs from the project's root. Touching a match brings it.",
-)
-when = click.option("--when", metavar="A,B", type=split_list, help="Words of the tasks that it matters for.")
+tags = _list_option("--tags", help="Tags, with commas between.")
+paths = _list_option("--paths", help="Globs from the project's root. Touching a match brings it.")
+when = _list_option("--when", help="Words of the tasks that it matters for.")
+sessions_db = click.option("--sessions-db", metavar="PATH", help="Devin's sessions.db, if it is elsewhere.")
 fix = click.option(
     "--fix", is_flag=True, help="Follow proven moves and renames. A terminal also offers new values."
 )

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
@@ -23,10 +23,12 @@ def can_ask() -> bool:
     return sys.stdin.isatty() and not wants_json() and not is_agent()
 
 
-def report(data: object) -> None:
-    """Print `data` if `--json` was given, which also silences `say` and `table`. Records give their fields."""
+def report(data: object, *lines: str) -> None:
+    """A command's result: `data` with `--json`, which silences `say` and `table`, or else the non-empty `lines`."""
     if wants_json():
         print_json(data)
+    for line in filter(None, lines):
+        say(line)
 
 
 def print_json(data: object) -> None:
@@ -55,11 +57,14 @@ def mark(verdict: str) -> str:
     return f"{_MARKS.get(verdict, '☑️')} {verdict}" if capable and verdict else verdict
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], empty: str = "") -> None:
     """On a terminal the last column wraps to fit. In a pipe each row is one line."""
     if wants_json():
         return
     cells = [[plain(" ".join(cell.split())) for cell in row] for row in rows]
+    if not cells:
+        say(empty)
+        return
     widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)][:-1]
     for *first, last in (headings, *cells):
         start = "".join(f"{cell:<{width}}  " for cell, width in zip(first, widths, strict=True))

@@ -15,25 +15,16 @@ from stilltrue.note import STATUSES
 
 @click.command(cls=Command)
 @click.option("--prompt", metavar="TEXT", help="The prompt. Without one, the pinned notes are shown.")
-@click.option(
-    "--path", "paths", metavar="P", multiple=True, help="A file that the agent touches. Repeatable."
-)
-@click.option("--command", metavar="C", default="", help="A command that the agent runs. It is not run.")
+@click.option("--path", "paths", metavar="P", multiple=True, help="A file that it touches. Repeatable.")
+@click.option("--command", metavar="C", default="", help="A command that it runs, which is only read.")
 @options.workspace
-@click.option(
-    "--max-tokens",
-    type=click.IntRange(1),
-    metavar="N",
-    help="The budget, in tokens of about four characters. Default: the max_tokens setting.",
-)
+@click.option("--max-tokens", type=click.IntRange(1), metavar="N", help="In place of the setting max_tokens.")
 @click.option("--explain", is_flag=True, help="Say why each note was or was not chosen.")
 def prime(workspace: str | None, **flags: Any) -> None:
     """Show what a prompt, a file or a command would bring the agent."""
     primed = PrimeCases(caller(workspace)).prime(**flags)
-    output.report(primed)
-    if primed.context:
-        output.say(primed.context)
-    elif not output.wants_json():
+    output.report(primed, primed.context)
+    if not (primed.context or output.wants_json()):
         output.warn("Nothing would be injected.")
     if primed.explanation:
         output.say()
@@ -47,19 +38,15 @@ def _explained(entry: dict[str, Any]) -> tuple[str, ...]:
 
 @click.command("list", cls=Command)
 @click.option(
-    "--status",
-    type=click.Choice(STATUSES, case_sensitive=False),
-    default="active",
-    show_default=True,
-    help="Which notes.",
+    "--status", type=click.Choice(STATUSES, case_sensitive=False), default="active", show_default=True
 )
 @options.workspace
 @options.all_workspaces
 def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None:
     """List this project's notes and the global ones."""
-    memory = NoteCases(context := caller(workspace))
+    memory = ReviewCases(caller(workspace))
     notes = memory.list(status, all_workspaces=all_workspaces)
-    ReviewCases(context).mark_shown(notes)
+    memory.mark_shown(notes)
     hint = ' Add one with `stilltrue retain "..."`.' if status == "active" else ""
     report_notes(notes, f"No {status} notes{'' if all_workspaces else ' here'}.{hint}")
     for path, problem in memory.broken_files().items():
@@ -70,10 +57,10 @@ def list_notes(status: str, workspace: str | None, all_workspaces: bool) -> None
 @click.argument("id")
 def show(id: str) -> None:
     """Show one note, with its checks run."""
-    note = NoteCases(context := caller()).show(id)
-    ReviewCases(context).mark_shown([note])
-    output.report(note)
-    note_details(note)
+    memory = ReviewCases(caller())
+    note = memory.show(id)
+    memory.mark_shown([note])
+    output.report(note, note_details(note))
 
 
 @click.command(cls=Command)
@@ -101,7 +88,6 @@ def ui(port: int, no_browser: bool) -> None:
     from stilltrue.web.server import PageServer
 
     server = PageServer(port, context.settings.profile, harnesses.report)
-    output.report({"url": server.url})
-    output.say(server.url)
+    output.report({"url": server.url}, server.url)
     output.warn("The page is at that address until you press Ctrl+C. Keep the address to yourself.")
     server.run(browse=not no_browser)

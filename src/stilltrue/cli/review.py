@@ -6,33 +6,22 @@ from collections import Counter
 import click
 
 from stilltrue.cli import options, output
-from stilltrue.cli.note_views import scope_label
+from stilltrue.cli.note_views import facts, scope_label
 from stilltrue.cli.options import Command, caller
 from stilltrue.cli.share import show_shared
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.notes import NoteCases
-from stilltrue.memory.review import Item, ReviewCases
+from stilltrue.memory.review import DONE, Item, ReviewCases
 from stilltrue.memory.sharing import ShareCases
 from stilltrue.note import Note
 from stilltrue.text.plaintext import plain
 
 _QUIT = "q"
-_DONE = {
-    "approve": "approved",
-    "edit": "edited and approved",
-    "reject": "rejected",
-    "pin": "approved and pinned",
-    "share": "approved and shared",
-    "release": "released",
-    "newer": "kept the newer",
-    "older": "kept the older",
-    "both": "kept both",
-    "skip": "skipped",
-}
+_DONE = DONE | {"share": "Approved and shared", "skip": "Skipped"}
+_SHOWN_FACTS = ("reasons", "tags", "paths", "when", "verdict", "check")
 
 
-class _ReviewJobs(ReviewCases, NoteCases, ShareCases):
-    """A review also shows notes, and shares them."""
+class _ReviewJobs(ReviewCases, ShareCases):
+    """A review also shares notes."""
 
 
 @click.command(cls=Command)
@@ -50,50 +39,31 @@ def review(workspace: str | None, all_workspaces: bool) -> None:
         memory.mark_shown([item.note for item in items])
         output.print_json(items)
         return
-    done: list[str] = []
+    done: Counter[str] = Counter()
     skipped: set[tuple[str, str]] = set()
     while waiting := [item for item in items if _identity(item) not in skipped]:
-        output.say(f"\n[{len(done) + 1}/{len(done) + len(waiting)}] {_title(waiting[0])}", "cyan")
-        _show(memory, waiting[0])
-        memory.mark_shown([waiting[0].note])
-        try:
-            choice = _ask_and_decide(memory, waiting[0])
-        except StilltrueError as error:
-            if error.code not in ("stale-revision", "wrong-status", "not-found"):
-                raise
-            output.say("It changed while you were reading, so nothing was done.", "yellow")
-        else:
-            if not choice:
-                break
-            done.append(_DONE[choice])
-            output.say(f"{_DONE[choice].capitalize()}.")
-            if choice == "skip":
-                skipped.add(_identity(waiting[0]))
-                continue
-        # One decision can settle other items, or bring a conflict to light.
-        items = memory.queue(all_workspaces=all_workspaces)
-    tally = "; ".join(f"{name}: {count}" for name, count in Counter(done).items())
-    output.say(
-        f"\n{tally.capitalize()}. " * bool(done) + (f"{len(items)} left." if items else "Nothing to review.")
-    )
+        item, place = waiting[0], f"{done.total() + 1}/{done.total() + len(waiting)}"
+        output.say(f"\n[{place}] {item.title} ({item.note.origin}), {scope_label(item.note)}", "cyan")
+        _show(memory, item)
+        memory.mark_shown([item.note])
+        choice = _ask_and_decide(memory, item)
+        if choice == "quit":
+            break
+        if choice:
+            done[choice] += 1
+            output.say(f"{_DONE[choice]}.")
+        if choice == "skip":
+            skipped.add(_identity(item))
+        else:  # One decision can settle other items, or bring a conflict to light.
+            items = memory.queue(all_workspaces=all_workspaces)
+    tally = "".join(f"{_DONE[choice]}: {count}. " for choice, count in done.items())
+    output.say(f"\n{tally}" + (f"{len(items)} left." if items else "Nothing to review."))
     if elsewhere := len(memory.queue(all_workspaces=True)) - len(items):
         output.say(f"{elsewhere} more in other workspaces: stilltrue review --all")
 
 
 def _identity(item: Item) -> tuple[str, str]:
     return item.note.id, item.other.id if item.other else ""
-
-
-def _title(item: Item) -> str:
-    note = item.note
-    what = {
-        "proposed": f"Proposed {'change' if item.other else 'note'} ({note.origin})",
-        "request": f"Request to {note.action} a note ({note.origin})",
-        "quarantined": f"Quarantined ({note.origin})",
-        "withheld": f"Withheld line at {note.file}:{note.line}",
-        "conflict": "Two notes disagree",
-    }[item.kind]
-    return f"{what}, {scope_label(note)}"
 
 
 def _show(memory: _ReviewJobs, item: Item) -> None:
@@ -118,18 +88,12 @@ def _show(memory: _ReviewJobs, item: Item) -> None:
 def _show_note(memory: _ReviewJobs, label: str, note: Note) -> None:
     _line(label, note.text)
     _line("", f"{note.id}, from {note.origin}, {note.updated or note.added or 'undated'}")
-    _line("reasons", ", ".join(note.reasons))
-    _line("tags", ", ".join(note.tags))
-    _line("paths", ", ".join(note.paths))
-    _line("when", ", ".join(note.when))
     said = memory.quote_source(note.id) if note.sources else None
     _line("source", f'"{said}"' if said else ", ".join(note.sources))
-    if note.status == "quarantined":
-        _line("checks", "\n".join(note.specs))
-        return
-    checked = memory.show(note.id)
-    details = [f"{check.kind}, {check.result}: {check.detail}" for check in checked.checks]
-    _line("verdict", "\n".join([output.mark(checked.label), *details]))
+    is_flagged = note.status == "quarantined"
+    for name, value in facts(note if is_flagged else memory.show(note.id)).items():
+        _line(name, value if name.startswith(_SHOWN_FACTS) else "")
+    _line("checks", "\n".join(note.specs if is_flagged else ()))
 
 
 def _line(label: str, text: str) -> None:
@@ -139,29 +103,25 @@ def _line(label: str, text: str) -> None:
         label = ""
 
 
-def _ask_and_decide(memory: _ReviewJobs, item: Item) -> str | None:
-    """Ask until a choice takes effect. Returns it, or None to stop."""
+def _ask_and_decide(memory: _ReviewJobs, item: Item) -> str:
+    """Ask until a choice takes effect, and return it. It is empty if the item has changed meanwhile."""
     sharing = {"t": "share"} if item.kind == "proposed" and item.note.workspace else {}
     keys = {**item.choices, **sharing, "s": "skip", _QUIT: "quit"}
     output.say("  ".join(f"[{key}] {choice}" for key, choice in keys.items()))
-    while (key := _read_key()) != _QUIT:
-        choice = keys.get(key)
-        if choice == "skip":
-            return choice
-        if choice is None:
-            if key == "e" and not sys.stdin.isatty():
-                _read_text("")  # Its letters must not be taken for keys.
-            output.say(f"Press one of: {' '.join(keys)}")
-            continue
-        text = _read_text(item.text) if choice == "edit" else None
-        if text == "":
-            output.say("Not changed.")
+    while (choice := keys.get(key := _read_key())) not in ("skip", "quit"):
+        # The letters of a piped text must not be taken for keys, even where there is nothing to edit.
+        text = _read_text(item.text) if key == "e" and (choice or not sys.stdin.isatty()) else None
+        if choice is None or text == "":
+            output.say(f"Nothing was done. Press one of: {' '.join(keys)}")
             continue
         other = item.other.id if item.other else None
         decision = "approve" if choice == "share" else choice
         try:
             note = memory.decide(item.note.id, decision, other=other, text=text, if_revision=item.revision)
         except StilltrueError as error:
+            if error.code in ("stale-revision", "wrong-status", "not-found"):
+                output.say("It changed while you were reading, so nothing was done.", "yellow")
+                return ""
             if error.code not in ("bad-text", "too-large"):
                 raise
             output.say(error.detail, "yellow")
@@ -170,7 +130,7 @@ def _ask_and_decide(memory: _ReviewJobs, item: Item) -> str | None:
             output.say(f"The new text is quarantined: {', '.join(note.reasons)}.", "yellow")
             return "skip"
         return _share(memory, note) if choice == "share" else choice
-    return None
+    return choice
 
 
 def _share(memory: _ReviewJobs, note: Note) -> str:

@@ -12,9 +12,7 @@ from stilltrue.memory.search import SearchCases
 
 @click.command(cls=Command)
 @click.argument("query")
-@click.option(
-    "--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="At most so many."
-)
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="At most so many. Default: 10.")
 @options.tags
 @options.workspace
 @options.all_workspaces

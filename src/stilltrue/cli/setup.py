@@ -1,7 +1,6 @@
 """install-hooks, uninstall-hooks and doctor."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +10,16 @@ from stilltrue.cli import harnesses, output
 from stilltrue.cli.options import Command, chosen_profile, without_unset
 from stilltrue.config.schema import MODELS
 from stilltrue.errors import StilltrueError
-from stilltrue.memory import consent
 from stilltrue.memory.context import Context
 from stilltrue.memory.health import HealthCases, HealthFinding
-from stilltrue.memory.settings import SettingCases
+from stilltrue.memory.settings import SettingCases, consent_terms
 from stilltrue_installers import install
-from stilltrue_installers.spec import SAVING_TOOLS, TOOL_HOOK
+from stilltrue_installers.spec import SAVING_TOOLS
 from stilltrue_installers.specs import SPECS
 
+_HARNESS = click.Choice(list(SPECS), case_sensitive=False)
 _harness_option = click.option(
-    "--harness",
-    "names",
-    multiple=True,
-    type=click.Choice(list(SPECS), case_sensitive=False),
-    help="Only this harness. May be repeated.",
+    "--harness", "names", multiple=True, type=_HARNESS, help="Only this. Repeatable."
 )
 _NEXT = [
     "Start a new session in each harness: one that is running may not see the hooks.",
@@ -38,14 +33,10 @@ _COLOURS = {"problem": "red", "fixed": "green"}
 @_harness_option
 @click.option("--scope", type=click.Choice(["user", "project"]), default="user", show_default=True)
 @click.option(
-    "--tool-hook/--no-tool-hook",
-    default=None,
-    help="Whether notes also come after tool calls. Kept as a setting.",
+    "--tool-hook/--no-tool-hook", default=None, help="Give notes after tool calls. Kept as a setting."
 )
 @click.option(
-    "--portable",
-    is_flag=True,
-    help="Start the commands from $HOME, for settings that several machines share.",
+    "--portable", is_flag=True, help="Start the commands from $HOME, for settings that machines share."
 )
 @click.option(
     "--model",
@@ -53,19 +44,12 @@ _COLOURS = {"problem": "red", "fixed": "green"}
     help="Whether your own model reads sessions for lessons: the harness in which you typed, or this one for all.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the changes as a diff, and make none.")
-def install_hooks(
-    names: tuple[str, ...],
-    scope: str,
-    tool_hook: bool | None,
-    portable: bool,
-    model: str | None,
-    dry_run: bool,
-) -> None:
+def install_hooks(names: tuple[str, ...], scope: str, model: str | None, dry_run: bool, **flags: Any) -> None:
     """Wire the hooks and the MCP server into every harness on this machine.
 
     `--profile` also makes that the default profile in config.toml.
     """
-    machine = harnesses.this_machine(portable=portable)
+    machine = harnesses.this_machine(**flags)
     specs = [SPECS[name] for name in dict.fromkeys(names)]
     specs = specs or [spec for spec in SPECS.values() if install.present(machine, spec)]
     if not specs:
@@ -73,20 +57,16 @@ def install_hooks(
         raise StilltrueError("no-harness", detail)
     project = harnesses.this_project() if scope == "project" else None
     if scope == "project" and not project:
-        raise StilltrueError(
-            "bad-workspace", "This folder is no project. Change to one, or use --scope user."
-        )
+        raise StilltrueError("bad-workspace", "This folder is no project. Go to one, or use --scope user.")
     steps = install.cautions(machine)
     context = Context(Path.home(), chosen_profile())
     if context.chosen_profile:
         state = "would be" if dry_run else "is"
         steps.append(f"The default profile {state} {context.chosen_profile}, in {context.settings.config}.")
-    if tool_hook is not None:
-        machine = replace(machine, without=frozenset() if tool_hook else frozenset({TOOL_HOOK}))
-    if not dry_run:
-        for key, value in without_unset({"profile": chosen_profile(), "tool_hook": tool_hook}).items():
-            SettingCases(context).set_setting(key, value)
-    steps += _choose_model(model, [spec.name for spec in specs], dry_run)
+    chosen = without_unset({"profile": context.chosen_profile, "tool_hook": flags["tool_hook"]})
+    for key in () if dry_run else chosen:
+        SettingCases(context).set_setting(key, chosen[key])
+    steps += _choose_model(context, model, [spec.name for spec in specs], dry_run)
     outcomes = [install.install(machine, spec, project, dry_run=dry_run) for spec in specs]
     installed = [SPECS[outcome.harness] for outcome in outcomes if not outcome.errors]
     if asking := [spec.title for spec in installed if spec.asks]:
@@ -112,19 +92,17 @@ def uninstall_hooks(names: tuple[str, ...]) -> None:
     _finish(outcomes, [kept if outcomes else "There was nothing to remove."], dry_run=False)
 
 
-def _choose_model(answer: str | None, harnesses: list[str], dry_run: bool) -> list[str]:
+def _choose_model(context: Context, answer: str | None, harnesses: list[str], dry_run: bool) -> list[str]:
     """Store `--model`, or else ask, once and only a person at a terminal. Returns what to tell them at the end."""
-    context = Context(Path.home(), chosen_profile())
     if answer is None and context.settings.model_is_chosen:
         return []
-    terms = [] if answer == "off" else consent.terms(context.settings, answer or "harness", harnesses)
+    terms = [] if answer == "off" else consent_terms(context.settings, answer or "harness", harnesses)
     if answer is None:
         if dry_run or not (output.can_ask() and sys.stdout.isatty()):
-            return [
-                "No model reads your sessions. One finds far more lessons: see `install-hooks --model harness`."
-            ]
+            return ["No model reads your sessions. One finds far more: see `install-hooks --model harness`."]
         output.say("\n".join(["Your own model finds far more lessons than word lists do.", *terms]))
-        answer, terms = "harness" if click.confirm(consent.QUESTION, default=False) else "off", []
+        agrees = click.confirm("Let your own model read your sessions and notes?", default=False)
+        answer, terms = "harness" if agrees else "off", []
     if not dry_run:
         SettingCases(context).set_setting("model", answer)
     state = f"`model` {'would be' if dry_run else 'is'} {answer} in the profile {context.settings.profile}."

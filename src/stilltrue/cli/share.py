@@ -36,8 +36,7 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
     if undo:
         notes = memory.undo_import(path)
         gone = sum(note.status == "retracted" for note in notes)
-        output.report(notes)
-        output.say(f"Undone: {counted(gone, 'note')} retracted, {len(notes) - gone:,} put back as before.")
+        output.report(notes, f"Undone: {counted(gone, 'note')} retracted, {len(notes) - gone:,} put back.")
         return
     if path is None:
         raise click.UsageError("Missing argument 'PATH'.")
@@ -50,9 +49,7 @@ def import_notes(path: str | None, undo: bool, workspace: str | None, is_global:
     if statuses:
         output.say(f"Imported {counted(len(result.notes), 'note')}: {statuses}.")
     elif not result.changed:
-        output.say(
-            f"Nothing new among {counted(result.read, 'note')}." if result.read else "Found no notes there."
-        )
+        output.say(f"Nothing new among {counted(result.read, 'note')}." if result.read else "Found no notes.")
     for note in result.changed:
         done = {"active": "Updated", "retracted": "Retired"}.get(note.status, note.status.capitalize())
         output.say(f"{done} {note.id}: {excerpt(note.text)}")
@@ -72,8 +69,7 @@ def export(out: str, workspace: str | None, no_global: bool) -> None:
     """Write the active notes as memories.jsonl."""
     memory = TransferCases(caller(workspace))
     count = len(memory.export(out, all_workspaces=workspace is None, with_global=not no_global))
-    output.report({"out": out, "count": count})
-    output.say(f"Wrote {counted(count, 'note')} to {out}.")
+    output.report({"out": out, "count": count}, f"Wrote {counted(count, 'note')} to {out}.")
 
 
 def show_shared(shared: Sequence[Shared], dry_run: bool = False) -> None:

@@ -13,13 +13,6 @@ from stilltrue.memory.purge import PurgeCases
 from stilltrue.memory.sync import SyncCases
 from stilltrue.note import Note
 
-_MOVES = {
-    (False, False): "Already in step with",
-    (True, False): "Pulled from",
-    (False, True): "Pushed to",
-    (True, True): "Pulled from and pushed to",
-}
-
 
 @click.command(cls=Command)
 @click.option("--remote", metavar="URL", help="Sync with this git remote, from now on.")
@@ -31,8 +24,8 @@ _MOVES = {
 def sync(remote: str | None, removals: str | None) -> None:
     """Exchange notes with a git remote."""
     result = SyncCases(caller()).sync(remote, removals=removals)
-    output.report(result)
-    output.say(f"{_MOVES[result.pulled, result.pushed]} {result.remote}.")
+    moves = [move for move, done in (("pulled from", result.pulled), ("pushed to", result.pushed)) if done]
+    output.report(result, f"{' and '.join(moves).capitalize() or 'Already in step with'} {result.remote}.")
     if result.clashes:
         output.say(f"Changed on both sides, and both kept: {', '.join(result.clashes)}", "yellow")
         output.say("`stilltrue conflicts --all` shows the notes. Merge a .clash file by hand.")
@@ -46,8 +39,7 @@ def sync(remote: str | None, removals: str | None) -> None:
 def adopt(scope: str) -> None:
     """Give this project the notes that it had under another path or remote."""
     notes = SyncCases(caller()).adopt(scope)
-    output.report(notes)
-    output.say(f"This project now has the {counted(len(notes), 'note')} of {scope}.")
+    output.report(notes, f"This project now has the {counted(len(notes), 'note')} of {scope}.")
 
 
 @click.group(cls=Group)
@@ -60,8 +52,7 @@ def checkout() -> None:
 def open_checkout(workspace: str | None) -> None:
     """Make a checkout, and print its folder."""
     place = CheckoutCases(caller(workspace)).open_checkout()
-    output.report(place)
-    output.say(place.path)
+    output.report(place, place.path)
 
 
 @checkout.command()
@@ -85,8 +76,7 @@ def save(name: str | None) -> None:
 def drop(name: str | None) -> None:
     """Delete a checkout, with any edits that were not saved."""
     place = CheckoutCases(caller()).drop_checkout(name)
-    output.report(place)
-    output.say(f"Dropped {place.path}.")
+    output.report(place, f"Dropped {place.path}.")
 
 
 @click.command(cls=Command)
@@ -95,8 +85,7 @@ def drop(name: str | None) -> None:
 def purge(id: str, yes: bool) -> None:
     """Erase a note from every file and from git history. It cannot be undone."""
     purged = PurgeCases(caller()).purge(id, confirm=None if yes else _confirm)
-    output.report(purged)
-    output.say(f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
+    output.report(purged, f"Purged {purged.id}. Commits rewritten: {purged.commits}.")
     if purged.remains:
         output.say(f"Another note, or prose, has the same text in: {', '.join(purged.remains)}", "yellow")
     output.say(purged.advice)

@@ -8,7 +8,6 @@ from stilltrue.cli import options, output
 from stilltrue.cli.note_views import note_table, outcome, report_notes, summary
 from stilltrue.cli.options import Command, caller, exclusive
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.review import ReviewCases
 from stilltrue.note import Note
 
@@ -27,13 +26,11 @@ def approve(ids: tuple[str, ...]) -> None:
 def _show_first(notes: list[Note], has_changed: bool) -> None:
     """A script cannot be asked, so it is stopped only by a text that is not the one which it was given."""
     if sys.stdin.isatty() and not output.wants_json():
-        note_table(notes, "")
+        note_table(notes)
         click.confirm("Approve?", abort=True)
     elif has_changed:
         texts = "; ".join(f'{note.id} now reads "{summary(note)}"' for note in notes)
-        raise StilltrueError(
-            "stale-revision", f"Nothing was approved: {texts}. To approve that, `show` it first."
-        )
+        raise StilltrueError("stale-revision", f"Nothing was approved: {texts}. Run `show` on it first.")
 
 
 @click.command(cls=Command)
@@ -49,15 +46,13 @@ def quarantine(
     exclusive({"ID": id, "--release": release})
     if reason and not id:
         raise click.UsageError("--reason needs the ID of a note.")
-    context = caller(workspace)
-    memory = ReviewCases(context)
+    memory = ReviewCases(caller(workspace))
     if id or release:
         note = memory.release(release) if release else memory.quarantine(id or "", reason=reason)
         output.report([note])
         outcome(note, "Released")
     else:
-        notes = NoteCases(context).list("quarantined", all_workspaces=all_workspaces)
-        report_notes(notes, "Nothing is in quarantine.")
+        report_notes(memory.list("quarantined", all_workspaces=all_workspaces), "Nothing is in quarantine.")
 
 
 @click.command(cls=Command)
@@ -66,10 +61,8 @@ def quarantine(
 def conflicts(workspace: str | None, all_workspaces: bool) -> None:
     """List the notes that disagree with each other."""
     pairs = ReviewCases(caller(workspace)).conflicts(all_workspaces=all_workspaces)
-    output.report(pairs)
-    for newer, older in pairs:
-        output.say(f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n")
-    output.say("To settle them: stilltrue review" if pairs else "No notes disagree.")
+    lines = [f"newer {newer.id}  {newer.text}\nolder {older.id}  {older.text}\n" for newer, older in pairs]
+    output.report(pairs, *lines, "To settle them: stilltrue review" if pairs else "No notes disagree.")
 
 
 @click.command(cls=Command)
@@ -77,5 +70,5 @@ def conflicts(workspace: str | None, all_workspaces: bool) -> None:
 def screen(text: str) -> None:
     """Say whether a text would be quarantined, without storing it."""
     reasons = ReviewCases(caller()).screen(text)
-    output.report({"reasons": reasons})
-    output.say(f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing.")
+    verdict = f"It would be quarantined: {', '.join(reasons)}." if reasons else "The screen finds nothing."
+    output.report({"reasons": reasons}, verdict)

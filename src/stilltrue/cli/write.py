@@ -1,32 +1,21 @@
 """retain, supersede, edit, retract and restore."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from stilltrue.cli import options, output
-from stilltrue.cli.note_views import outcome, report_notes, scope_label
+from stilltrue.cli.note_views import outcome, report_notes, report_outcome, scope_label
 from stilltrue.cli.options import Command, caller, exclusive, without_unset
-from stilltrue.config.caller import is_agent
-from stilltrue.errors import StilltrueError
 from stilltrue.memory.notes import NoteCases
 from stilltrue.note import Note
 
 _check_option = click.option(
-    "--check",
-    "checks",
-    metavar="SPEC",
-    multiple=True,
-    help="A check, such as 'file path=Makefile'. Repeatable.",
+    "--check", "checks", metavar="SPEC", multiple=True, help="Such as 'file path=Makefile'. Repeatable."
 )
 _quote_option = click.option(
-    "--quote",
-    metavar="WORDS",
-    default="",
-    help="For an agent: the person's own words that the note rests on.",
+    "--quote", metavar="WORDS", default="", help="For an agent: the person's own words that it rests on."
 )
 
 
@@ -34,27 +23,13 @@ def _read_text(context: click.Context, argument: click.Parameter, text: str) -> 
     return sys.stdin.read().replace("\r\n", "\n").strip() if text == "-" else text
 
 
-@contextmanager
-def _naming_the_tool(tool: str) -> Iterator[None]:
-    """A harness's sandbox keeps the agent's shell from the store, and not its MCP servers."""
-    try:
-        yield
-    except StilltrueError as error:
-        if error.code != "io" or not is_agent():
-            raise
-        cause = error.detail.removesuffix(" Put that right and try again.")
-        detail = f"{cause} If this shell is sandboxed, use stilltrue's MCP tool `{tool}`."
-        raise StilltrueError("io", detail) from error
-
-
 def _report_saved(note: Note, done: str, quote: str) -> None:
-    output.report(note)
     if quote and note.ticket and note.status == "proposed":
         from stilltrue.memory.confirmation import after_saving
 
-        output.say(f"Note {note.id} ({scope_label(note)}). {after_saving(note, quote)}")
+        output.report(note, f"Note {note.id} ({scope_label(note)}). {after_saving(note, quote)}")
     else:
-        outcome(note, done)
+        report_outcome(note, done)
     if note.ticket:
         output.say(f"  ticket: {note.ticket}")
 
@@ -71,7 +46,6 @@ def _report_saved(note: Note, done: str, quote: str) -> None:
 @_check_option
 @click.option("--source-session", metavar="ID", help="The session in which it was said.")
 @click.option("--source-rowid", metavar="N", type=int, help="The message's row in that session.")
-@_naming_the_tool("retain")
 def retain(text: str, workspace: str | None, **flags: Any) -> None:
     """Store a note. With `-` as TEXT, it is read from standard input."""
     note = NoteCases(caller(workspace)).retain(text, **without_unset(flags))
@@ -84,11 +58,9 @@ def retain(text: str, workspace: str | None, **flags: Any) -> None:
 @_quote_option
 @options.paths
 @click.option("--if-revision", metavar="R", help="Fail if the note is no longer at this revision.")
-@_naming_the_tool("supersede")
-def supersede(id: str, text: str, quote: str, paths: list[str] | None, if_revision: str | None) -> None:
+def supersede(id: str, text: str, **flags: Any) -> None:
     """Give a note a new text, and keep the old one in its history. With `-` as TEXT, it is read from standard input."""
-    note = NoteCases(caller()).supersede(id, text, if_revision=if_revision, paths=paths, quote=quote)
-    _report_saved(note, "Updated", quote)
+    _report_saved(NoteCases(caller()).supersede(id, text, **flags), "Updated", flags["quote"])
 
 
 @click.command(cls=Command)
@@ -101,17 +73,14 @@ def supersede(id: str, text: str, quote: str, paths: list[str] | None, if_revisi
 @click.option("--workspace", metavar="PATH", help="Move it to this project.")
 @options.is_global
 @_check_option
-@click.option(
-    "--drop-check", "drop_checks", metavar="N", type=int, multiple=True, help="Remove check N, from 1."
-)
+@click.option("--drop-check", "drop_checks", metavar="N", type=int, multiple=True, help="Remove check N.")
 def edit(id: str, pin: bool, unpin: bool, **changes: Any) -> None:
     """Change a note's pin, tags, paths, cue words, scope or checks."""
     exclusive({"--pin": pin, "--unpin": unpin})
     if not (pin or unpin or any(changes.values()) or [] in changes.values()):
         raise click.UsageError("Say what to change.")
     note = NoteCases(caller()).edit(id, pin=pin if pin or unpin else None, **changes)
-    output.report(note)
-    outcome(note, "Updated")
+    report_outcome(note, "Updated")
 
 
 @click.command(cls=Command)
@@ -133,6 +102,4 @@ def restore(id: str, together: bool) -> None:
     if together:
         report_notes(memory.restore_all(id), "Nothing was restored.")
     else:
-        note = memory.restore(id)
-        output.report(note)
-        outcome(note, "Restored")
+        report_outcome(memory.restore(id), "Restored")

@@ -9,7 +9,6 @@ from stilltrue.memory.context import Context
 from stilltrue.memory.dream import DreamCases
 from stilltrue.memory.health import HealthCases
 from stilltrue.memory.learn import LearnCases
-from stilltrue.memory.notes import NoteCases
 from stilltrue.memory.overview import OverviewCases
 from stilltrue.memory.prime import PrimeCases
 from stilltrue.memory.purge import PurgeCases
@@ -30,7 +29,6 @@ class Memory(
     DreamCases,
     HealthCases,
     LearnCases,
-    NoteCases,
     OverviewCases,
     PrimeCases,
     PurgeCases,

@@ -9,8 +9,8 @@ from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.gate.proposals import changes, effects
 from stilltrue.gate.removals import REWORDED
-from stilltrue.memory.context import Context, UseCases
-from stilltrue.memory.notes import reworded
+from stilltrue.memory.context import Context
+from stilltrue.memory.notes import NoteCases, reworded
 from stilltrue.note import Note, digest
 from stilltrue.screen import MASK, screen
 from stilltrue.store.conflicts import SETTLED
@@ -27,6 +27,17 @@ KEYS: dict[str, dict[str, str]] = {
     # A flagged line in one of the person's own files. It is edited there.
     "withheld": {"l": "release", "r": "reject"},
     "conflict": {"n": "newer", "o": "older", "b": "both"},
+}
+# What each choice has done.
+DONE = {
+    "approve": "Approved",
+    "edit": "Edited and approved",
+    "reject": "Rejected",
+    "pin": "Approved and pinned",
+    "release": "Released",
+    "newer": "Kept the newer note",
+    "older": "Kept the older note",
+    "both": "Kept both notes",
 }
 
 
@@ -62,6 +73,16 @@ class Item(NamedTuple):
         return self.other.text if self.other and not rewords else self.note.text
 
     @property
+    def title(self) -> str:
+        return {
+            "proposed": "Proposed change" if self.other else "Proposed note",
+            "request": f"Request to {self.note.action} this note",
+            "quarantined": "Quarantined",
+            "withheld": f"Withheld line at {self.note.file}:{self.note.line}",
+            "conflict": "Two notes disagree",
+        }[self.kind]
+
+    @property
     def is_dated(self) -> bool:
         """False for a conflict in which nothing tells which note is the newer."""
         return bool(self.other and written(self.note) and written(self.other))
@@ -77,7 +98,7 @@ class Item(NamedTuple):
         return {"kind": self.kind, "note": self.note.to_json(), "other": other}
 
 
-class ReviewCases(UseCases):
+class ReviewCases(NoteCases):
     def screen(self, text: str) -> list[str]:
         """Why the gate would quarantine a text; empty if it would not. Nothing is stored."""
         return screen(text)

@@ -1,10 +1,11 @@
 """The page's addresses, and its one error boundary."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from functools import partial
 from urllib.parse import parse_qsl
 
+from anyio import from_thread
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -20,7 +21,6 @@ from stilltrue.web.pages import agent_files, dreams, edit, notes, overview, prev
 from stilltrue.web.request import Instance, PageRequest
 
 _View = Callable[[PageRequest], Response]
-_Endpoint = Callable[[Request], Awaitable[Response]]
 _MAX_FORM_BYTES = 1 << 20
 _PAGES: dict[str, _View] = {
     "/": overview.show,
@@ -48,47 +48,43 @@ _FORMS: dict[str, tuple[_View, _View | None]] = {
 
 
 def application(instance: Instance, port: int) -> ASGIApp:
-    def failing(code: str, detail: str) -> Callable[[Request, Exception], Response]:
-        return lambda raw, _: PageRequest(instance, raw).failure(StilltrueError(code, detail))
+    def no_route(raw: Request, error: Exception) -> Response:
+        code = "wrong-method" if getattr(error, "status_code", 0) == 405 else "not-found"
+        return PageRequest(instance, raw).failure(
+            StilltrueError(code, "There is no such page at this address.")
+        )
 
     routes = [
-        *(Route(path, _endpoint(instance, view)) for path, view in _PAGES.items()),
-        *(Route(path, _endpoint(instance, *views), methods=["POST"]) for path, views in _FORMS.items()),
+        *(Route(path, partial(_answer, instance, view, None)) for path, view in _PAGES.items()),
+        *(
+            Route(path, partial(_answer, instance, *views), methods=["POST"])
+            for path, views in _FORMS.items()
+        ),
         Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")])),
     ]
-    failures = {
-        404: failing("not-found", "There is no page at this address."),
-        HTTPException: failing("wrong-method", "This address cannot be used so."),
-    }
-    return Guard(Starlette(routes=routes, exception_handlers=failures), instance.token, port)
+    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: no_route}), instance.token, port)
 
 
-def _endpoint(instance: Instance, view: _View, refused: _View | None = None) -> _Endpoint:
-    async def endpoint(raw: Request) -> Response:
-        request = PageRequest(instance, raw)
+def _answer(instance: Instance, view: _View, refused: _View | None, raw: Request) -> Response:
+    """Starlette runs this in a thread."""
+    request = PageRequest(instance, raw)
+    try:
+        if raw.method == "POST":
+            request.fields = _form(from_thread.run(raw.body))
         try:
-            if raw.method == "POST":
-                request.fields = await _form(raw)
-            try:
-                return await run_in_threadpool(view, request)
-            except StilltrueError as error:
-                if not refused:
-                    raise
-                request.refusal = error
-                return await run_in_threadpool(refused, request)
-        except Exception as error:
-            if not isinstance(error, StilltrueError):
-                log.failure("page", error)
-            return request.failure(explain(error))
-
-    return endpoint
+            return view(request)
+        except StilltrueError as error:
+            if not refused:
+                raise
+            request.refusal = error
+            return refused(request)
+    except Exception as error:
+        if not isinstance(error, StilltrueError):
+            log.failure("page", error)
+        return request.failure(explain(error))
 
 
-async def _form(raw: Request) -> ImmutableMultiDict[str, str]:
-    body = bytearray()
-    async for chunk in raw.stream():
-        if len(body) <= _MAX_FORM_BYTES:  # the rest is read too, or the browser would not get our answer
-            body += chunk
+def _form(body: bytes) -> ImmutableMultiDict[str, str]:
     if len(body) > _MAX_FORM_BYTES:
         raise StilltrueError("too-large", "The form is over 1 MiB. Shorten it.")
     pairs = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from stilltrue.base.plural import counted
+from stilltrue.memory.review import DONE, KEYS, Item
+from stilltrue.note import Note
 
 if TYPE_CHECKING:
     from stilltrue.dream.journal import Dream
-    from stilltrue.memory.review import Item
-    from stilltrue.note import Note
 
 _NAME_LENGTH = 90
 # Verdict: (its name, what it means)
@@ -62,17 +62,6 @@ TABS = {
     "withheld": "quarantined",
     "conflict": "conflicts",
 }
-# Choice: (its button, what is said afterwards)
-CHOICES = {
-    "approve": ("Approve", "Approved"),
-    "edit": ("Edit", "Edited and approved"),
-    "reject": ("Reject", "Rejected"),
-    "pin": ("Pin", "Approved and pinned"),
-    "release": ("Release", "Released"),
-    "newer": ("Keep newer", "Kept the newer note"),
-    "older": ("Keep older", "Kept the older note"),
-    "both": ("Keep both", "Kept both notes"),
-}
 # How a request's reason opens, by its prefix.
 REASONS = {
     "similar": "Says the same as",
@@ -118,9 +107,9 @@ def written(note: Note) -> list[str]:
 
 
 def settled(choice: str, count: int) -> str:
-    if choice in ("newer", "older", "both"):
-        return CHOICES[choice][1] + (f" in {count} conflicts." if count > 1 else ".")
-    return f"{CHOICES[choice][1]} {counted(count, 'item')}."
+    if choice in KEYS["conflict"].values():
+        return DONE[choice] + (f" in {count} conflicts." if count > 1 else ".")
+    return f"{DONE[choice]} {counted(count, 'item')}."
 
 
 def retraction(reason: str, others: Mapping[str, Note]) -> str:
@@ -130,12 +119,12 @@ def retraction(reason: str, others: Mapping[str, Note]) -> str:
     return reason.replace("dream: ", "a dream found: ", 1)
 
 
-def button(item: Item, choice: str) -> str:
-    if item.kind == "withheld" and choice == "reject":
+def button(choice: str, item: Item | None = None) -> str:
+    if item and item.kind == "withheld" and choice == "reject":
         return "Reject and delete the line"
-    if item.kind == "conflict" and not item.is_dated:
-        return {"newer": "Keep the first", "older": "Keep the second"}.get(choice, CHOICES[choice][0])
-    return CHOICES[choice][0]
+    if item and not item.is_dated:
+        choice = {"newer": "the first", "older": "the second"}.get(choice, choice)
+    return choice.capitalize() if choice in DONE.keys() - KEYS["conflict"].values() else f"Keep {choice}"
 
 
 def dream_question(dream: Dream) -> str:

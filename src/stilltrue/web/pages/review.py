@@ -7,7 +7,7 @@ from starlette.responses import Response
 from stilltrue.base.paging import page_of
 from stilltrue.base.plural import counted
 from stilltrue.errors import StilltrueError
-from stilltrue.memory.review import Item
+from stilltrue.memory.review import DONE, Item
 from stilltrue.note import Note
 from stilltrue.web import wording
 from stilltrue.web.request import Message, PageRequest
@@ -57,7 +57,7 @@ def show(request: PageRequest, at: str = "", message: Message | None = None) -> 
 def decide(request: PageRequest) -> Response:
     """Apply one choice to one item, or to each selected item that offers it."""
     choice, handles = request["choice"], list(dict.fromkeys(request.fields.getlist("item")))
-    if choice not in wording.CHOICES:
+    if choice not in DONE:
         raise StilltrueError("usage", "That is not one of the review's choices.")
     if not handles:
         raise StilltrueError("usage", "Nothing is selected. Tick the items first.")
@@ -67,7 +67,7 @@ def decide(request: PageRequest) -> Response:
     offering = [item for item in chosen.values() if item and choice in item.choices.values()]
     questions = [question for item in offering if (question := wording.question(item, choice))]
     if questions and request["ask"]:
-        opening = f"{wording.CHOICES[choice][0]} {len(offering)} items? That includes:"
+        opening = f"{wording.button(choice)} {len(offering)} items? That includes:"
         return request.confirmation(*([opening] if offering[1:] else []), *questions)
     settled, left, text = [], [], request["text"].strip()
     with request.memory.undoable() as receipt:
