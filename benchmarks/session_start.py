@@ -45,7 +45,7 @@ def main() -> None:
             for package in range(stale // 50):
                 shutil.rmtree(checkout / "src" / f"package_{package}")
             commit(checkout)
-            if "more notes will come" not in (said := hook.run()[1]) or ("WARNING" in said) != bool(stale):
+            if "not shown will come" not in (said := hook.run()[1]) or ("WARNING" in said) != bool(stale):
                 raise SystemExit(f"The report is not the one expected:\n{said}")
             timings = timing.compare({"hook": hook}, rounds, timing.floor(scripts / "python", env))
             rows.append((NOTES, stale, timings["hook"].median, timings["hook"].p95))

@@ -35,15 +35,17 @@ class Dialect:
     def event(self, payload: Payload) -> Event | Payload | None:
         """None for what the harness did by itself. A payload is an answer that needs no memory."""
         prompt = _typed(text(payload, "prompt"))
-        if prompt is None or (payload.get("agent_id") and "tool_name" not in payload):
+        is_subagents = payload.get("agent_id") and "tool_name" not in payload
+        if prompt is None or prompt.lstrip().startswith(self.harness.own_prompts) or is_subagents:
             return None
+        is_compaction = payload.get("hook_event_name") == self.harness.compaction_event != ""
         named = (text(payload, "cwd"), *map(os.environ.get, self.harness.project_variables))
         event = Event(
             self.harness.name,
             text(payload, "session_id"),
             next(filter(None, named), None) or os.getcwd(),
             prompt=prompt,
-            source=self.source(payload),
+            source=COMPACTED if is_compaction else text(payload, "source"),
             transcript=text(payload, "transcript_path") or None,
             headless=self.was_given_its_prompt,
             pasted="<pasted_content" in prompt,
@@ -51,11 +53,6 @@ class Dialect:
         )
         self.amend(event, payload)
         return event
-
-    def source(self, payload: Payload) -> str:
-        """Why the start hook runs. It is also told of a compaction that no start follows."""
-        is_compaction = payload.get("hook_event_name") == self.harness.compaction_event != ""
-        return COMPACTED if is_compaction else text(payload, "source")
 
     def amend(self, event: Event, payload: Payload) -> None:
         """Put right what this harness says in another way."""
@@ -164,10 +161,7 @@ class _CopilotDialect(Dialect):
 class _CursorDialect(Dialect):
     """Cursor IDE and CLI. A window may have no folder open, or several."""
 
-    def event(self, payload: Payload) -> Event | None:
-        prompt = text(payload, "prompt")
-        if prompt.lstrip().startswith(self.harness.own_prompts):
-            return None
+    def amend(self, event: Event, payload: Payload) -> None:
         attached = [
             text(item, "file_path") for item in _list(payload, "attachments") if isinstance(item, dict)
         ]
@@ -180,17 +174,13 @@ class _CursorDialect(Dialect):
         place = text(arguments, "file_path") or text(arguments, "cwd") or text(arguments, "working_directory")
         roots.sort(key=lambda root: root != os.environ.get(self.harness.project_variables[0]))
         roots.sort(key=lambda root: not os.path.join(place, "").startswith(os.path.join(root, "")))
-        return Event(
-            self.harness.name,
-            text(payload, "conversation_id") or text(payload, "session_id"),
-            roots[0] if roots else None,
-            prompt=prompt,
-            source=self.source(payload),
-            attachments=tuple(native(path) for path in attached if path),
-            transcript=native(text(payload, "transcript_path")) or None,
-            headless=payload.get("is_background_agent") is True or self.was_given_its_prompt,
-            agent=text(payload, "parent_tool_call_id"),
-        )
+        event.folder = roots[0] if roots else None
+        event.session_id = text(payload, "conversation_id") or event.session_id
+        event.attachments = [native(path) for path in attached if path]
+        event.transcript = event.transcript and native(event.transcript)
+        event.agent = text(payload, "parent_tool_call_id")
+        if payload.get("is_background_agent") is True:
+            event.set_headless(True)
 
     def answer(self, hook: str, context: str, message: str) -> list[Payload]:
         if not context or hook == "stop":

@@ -15,9 +15,8 @@ from stilltrue.errors import StilltrueError, explain
 from stilltrue.handlers.event import Event, Reply
 from stilltrue_hooks.dialects import DIALECTS, Dialect, Payload, identify
 
+# Only a tool event may be larger. It can carry a file five times over: as it was, as it is, and as a diff.
 _MAX_PAYLOAD = 16 << 20
-# A tool event may carry a file five times over: as it was, as it is, and as a diff.
-_MAX_TOOL_PAYLOAD = 128 << 20
 _MAX_MESSAGE = 4000
 
 
@@ -27,7 +26,11 @@ def run(hook: str) -> None:
     arguments, probe = sys.argv[1:], os.environ.get("STILLTRUE_PROBE")
     harness, failure, db = heartbeat.UNKNOWN, "", heartbeat.database()
     try:
-        data = _receive(_MAX_TOOL_PAYLOAD if hook == "tool" else _MAX_PAYLOAD)
+        data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+        if len(data) > _MAX_PAYLOAD and hook != "tool":
+            raise StilltrueError(
+                "too-large", f"The payload is over {_MAX_PAYLOAD >> 20} MiB, and was skipped."
+            )
         # A model command that a dream started must neither be primed nor be learned from.
         if os.environ.get("STILLTRUE_INSIDE") == "1":
             return
@@ -74,13 +77,6 @@ def _reply(hook: str, event: Event, payload: Payload) -> Reply:
     name = "session_start" if hook == "start" else hook
     reply: Reply = __import__(f"stilltrue.handlers.{name}", fromlist=["handle"]).handle(event)
     return reply
-
-
-def _receive(limit: int) -> bytes:
-    data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-    if len(data) > limit:
-        raise StilltrueError("too-large", f"The payload is over {limit >> 20} MiB, and was skipped.")
-    return data
 
 
 def _parse(data: bytes) -> Payload:

@@ -39,17 +39,17 @@ def test_a_memory_that_fits_is_given_whole_and_no_prompt_ranks_it(memory, many, 
     memory.retain(DEPLOY)
     said = agent.start()
     assert all(f"- [{note.id}] {note.text}\n" in said for note in memory.list())
-    assert "more note" not in said and "verified" not in said
+    assert "not shown" not in said and "verified" not in said
     monkeypatch.setattr("stilltrue.recall.ranking.Priming", None)
     assert agent.prompt("deploy it").context == agent.read("scripts/deploy.sh") == ""
 
 
-def test_the_index_names_only_files_that_exist(memory, many, agent):
-    many(200)
-    memory.retain("Deploy with `scripts/deploy.sh`, w/o `docs/gone.md`.")
-    memory.set_setting("start_tokens", 400)
-    memory.retain("Check `scripts/deploy.sh` and `lib/gone.py` first. " + "It takes a while. " * 200)
-    assert agent.start().partition("Among their files: ")[2].splitlines()[0] == "scripts/deploy.sh"
+def test_a_note_comes_once_its_line_has_left_the_instruction_file(memory, project, agent):
+    write_files(project, {"CLAUDE.md": f"- {RULE}\n"})
+    memory.retain(RULE)
+    assert RULE not in agent.start() + agent.prompt("commit subjects: imperative?").context
+    write_files(project, {"CLAUDE.md": ""})
+    assert RULE in agent.prompt("commit subjects: imperative?").context
 
 
 def test_above_the_budget_come_stale_notes_pins_rules_and_an_index(memory, project, many, agent):
@@ -62,10 +62,10 @@ def test_above_the_budget_come_stale_notes_pins_rules_and_an_index(memory, proje
     many(200)
     (project / "old.sh").unlink()
     said = agent.start()
-    places = [said.index(part) for part in (stale.id, "Answer in English.", RULE, "widget199", "src/Tax.py")]
+    places = [said.index(part) for part in (stale.id, "src/Tax.py", "Answer in English.", RULE, "widget199")]
     assert places == sorted(places)
     assert 7500 < len(said) <= 8000
-    assert f"\n{204 - said.count('[')} more notes will come" in said
+    assert "\nOf 204 notes, those not shown will come" in said
     assert filed.text not in said and filed.text in agent.read("src/Tax.py")
     assert "widget0 " in agent.prompt("where is widget0?").context
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from stilltrue import Memory
-from stilltrue.config import routing
+from stilltrue.config import session_starts
 from tests.hooks.payloads import context, fire, tool_call
 from tests.learn.transcripts import Claude
 from tests.sandbox import cli, git, make_project, write_files
@@ -98,7 +98,7 @@ def test_what_is_typed_while_turned_off_is_not_learned_afterwards(project, home)
 
 def test_a_model_reads_only_the_sessions_that_began_under_it(project, home):
     def has_model(session, **options):
-        return routing.for_session("claude-code", session, str(home), **options).has_model
+        return session_starts.for_session("claude-code", session, str(home), **options).has_model
 
     configure(home, 'model = "codex"\n[[workspaces]]\npath = "~/shop"\nmodel = "off"\n')
     fire("claude-code", "start", project, "barred")

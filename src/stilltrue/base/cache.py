@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import zlib
 from collections.abc import Callable
 
 from stilltrue.base import files
@@ -40,6 +41,10 @@ class Sources(dict[str, str]):
     def add(self, path: str) -> None:
         """Call it before reading the file, so that a change in between shows."""
         self.setdefault(path, files.signature(path))
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def compiled(name: str, key: list[str | None], build: Callable[[Sources], Any]) -> Any:

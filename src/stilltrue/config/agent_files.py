@@ -6,6 +6,7 @@ They may come from a stranger's repository, so no link or import is followed out
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from stilltrue.base import decoding, fences, files
@@ -38,6 +39,8 @@ _VENDORED = frozenset(
 _PROSE = ("", ".md", ".mdc", ".markdown", ".mdx", ".txt")
 _SURE_HOPS, _MOST_HOPS = 4, 5
 _BEFORE_A_PATH, _AFTER_A_PATH = "([*\"'", ".,;:!?)]*\"'"
+# A comment that is quoted as code is only talked about.
+_CODE_OR_COMMENT = r"(?s)(?P<code>`[^`\n]*`)|<!--.*?(?:-->|\Z)"
 MOST_FILES = 500
 _MOST_BYTES = 4 << 20
 
@@ -133,28 +136,16 @@ def with_imports(paths: Iterable[str], root: str | None, *, surely: bool = False
     return list(found.values())
 
 
-def visible_lines(text: str) -> Iterator[str]:
+def visible_lines(text: str) -> list[str]:
     """A file's lines without their comments."""
-    in_comment = False
-    for line in text.split("\n"):
-        kept = ""
-        while line:
-            if in_comment:
-                _, closed, line = line.partition("-->")
-                in_comment = not closed
-            else:
-                before, opened, line = line.partition("<!--")
-                kept += before
-                if opened and kept.count("`") % 2:  # Quoted as code, it is only talked about.
-                    kept, line = kept + opened + line, ""
-                else:
-                    in_comment = bool(opened)
-        yield kept
+    if "<!--" in text:
+        text = re.sub(_CODE_OR_COMMENT, lambda found: found["code"] or "\n" * found[0].count("\n"), text)
+    return text.split("\n")
 
 
 def _imported_by(path: str, surely: bool) -> Iterator[str]:
     text = read(path)
-    lines = list(visible_lines(text)) if "@" in text else []
+    lines = visible_lines(text) if "@" in text else []
     for line, in_fence in zip(lines, fences.fenced(lines), strict=True):
         if "@" in line and not in_fence:
             for word in " ".join(line.split("`")[::2]).replace("\\ ", "\0").split():

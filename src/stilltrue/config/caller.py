@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from stilltrue.config import harnesses
-from stilltrue.config.routing import SessionStart
+from stilltrue.config.session_starts import SessionStart
 
 _STREAMS = (0, 1, 2)
 

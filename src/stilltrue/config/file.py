@@ -28,25 +28,40 @@ def compile_routes(sources: Sources) -> dict[str, Any]:
     except ValueError as error:
         raise _unreadable(path, error) from None
     named = [table["profile"] for table in (config, *config["workspaces"]) if "profile" in table]
-    profiles = sorted({schema.DEFAULT_PROFILE, *schema.PROFILE_DEFAULTS, *config["profiles"], *named})
+    top, profiles = _tunables(config), {}
+    for name in (schema.DEFAULT_PROFILE, *schema.PROFILE_DEFAULTS, *config["profiles"], *named):
+        own = _tunables(config["profiles"].get(name, {}), *schema.PROFILE_ONLY)
+        profiles[name] = schema.PROFILE_DEFAULTS.get(name, {}) | top | own
     return {
         "folders": kept_in,
         "file": path,
-        "profile": config.get("profile") or schema.DEFAULT_PROFILE,
-        "profile_defaults": schema.PROFILE_DEFAULTS,
-        "tunables": {name: default for name, (default, _) in schema.TUNABLES.items()},
-        "profile_only": {name: default for name, (default, _) in schema.PROFILE_ONLY.items()},
-        "config": config,
         "unknown": unknown,
+        "defaults": {name: default for name, (default, _) in schema.SETTINGS.items()},
+        "profile": config.get("profile") or schema.DEFAULT_PROFILE,
         "profiles": profiles,
+        "any_profile": top,
+        "workspaces": [
+            {
+                "path": entry.get("path", ""),
+                "remote": entry.get("remote", ""),
+                "values": _tunables(entry, "profile"),
+            }
+            for entry in config["workspaces"]
+        ],
     }
+
+
+def _tunables(table: dict[str, Any], *others: str) -> dict[str, Any]:
+    """`model` and `model_command` are one choice, so a table that names a model hides the commands below it."""
+    values = {name: value for name, value in table.items() if name in schema.TUNABLES or name in others}
+    return {"model_command": ""} | values if "model" in values else values
 
 
 def split_key(key: str, profile: str) -> tuple[str, str]:
     """The profile and the setting that `KEY` or `profiles.NAME.KEY` names."""
     parts = key.strip().lower().split(".")
     name = parts[-1].replace("-", "_")
-    if len(parts) == 3 and parts[0] == "profiles" and name in {**schema.TUNABLES, **schema.PROFILE_ONLY}:
+    if len(parts) == 3 and parts[0] == "profiles" and name in schema.SETTINGS:
         return schema.profile_name(parts[1]), name
     known = ["profile", *schema.PROFILE_ONLY, *schema.TUNABLES]
     if len(parts) != 1 or name not in known:
@@ -58,7 +73,7 @@ def parse_value(name: str, value: object) -> object:
     """A value as typed on a command line, in its setting's type."""
     if not isinstance(value, str):
         return value
-    default, _ = {**schema.TUNABLES, **schema.PROFILE_ONLY}.get(name, ("", ""))
+    default, _ = schema.SETTINGS.get(name, ("", ""))
     word = value.strip().lower()
     if name == "remote":
         return remotes.address(value, os.curdir)

@@ -33,18 +33,6 @@ def loaded_texts(harness: Harness, root: str, folder: str) -> list[str]:
     return [text for text in texts if not _is_scoped(text)]
 
 
-def candidates(harness: Harness, root: str, folder: str) -> list[str]:
-    """The files that `loaded_texts` reads, and the usual places where a new one would appear."""
-    home = harness.home()
-    found = [os.path.join(home, os.path.expanduser(name)) for name in harness.user_files]
-    found += _loaded_from_home(harness, root)
-    if root:
-        names = (*harness.instruction_files, *harness.rule_folders)
-        found += [os.path.join(each, name) for each in (root, folder) for name in names]
-        found += loaded_from_project(harness, root, folder)
-    return found
-
-
 def loads_when_touched(harness: Harness, path: str, root: str) -> bool:
     """Whether `path` is a subfolder's own file or a rule with globs, which loads once the agent works there."""
     folder = os.path.dirname(path)

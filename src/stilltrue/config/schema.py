@@ -62,10 +62,10 @@ PROFILE_ONLY: dict[str, tuple[Any, str]] = {
     "repo": ("", "The folder of the memory repo. Empty: one in the data folder."),
     "remote": ("", "The git remote that `sync` uses."),
 }
+SETTINGS = TUNABLES | PROFILE_ONLY
 PROFILE_DEFAULTS: dict[str, dict[str, Any]] = {"personal": {"review": ["inferred"]}}
 
 _TOP = {**TUNABLES, "profile": ("", ""), "profiles": ({}, ""), "workspaces": ([], "")}
-_PROFILE = {**TUNABLES, **PROFILE_ONLY}
 _WORKSPACE = {**TUNABLES, "profile": ("", ""), "remote": ("", ""), "path": ("", "")}
 # These decide where a project's notes go and who reads them.
 _ROUTING = ("profile", "profiles", "workspaces", "path", "enabled", "model")
@@ -84,7 +84,7 @@ def validate(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     unknown: list[str] = []
     config = _table(document, _TOP, "", unknown)
     config["profiles"] = {
-        _profile(name): _table(table, _PROFILE, f"profiles.{name}.", unknown)
+        _profile(name): _table(table, SETTINGS, f"profiles.{name}.", unknown)
         for name, table in config.get("profiles", {}).items()
     }
     config["workspaces"] = [

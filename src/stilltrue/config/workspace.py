@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Container, Sequence
 
 from stilltrue.base import files
-from stilltrue.base.cache import Sources, compiled
+from stilltrue.base.cache import Sources, checksum, compiled
 
 # Those that decide which config files git reads.
 _GIT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
@@ -48,7 +48,7 @@ def _remote_names(git_dir: str, main: str) -> list[str]:
 
         return remote_names.find(git_dir, main, sources)
 
-    name = os.path.join("remotes", f"{zlib.crc32(os.fsencode(git_dir)):08x}.json")
+    name = f"remotes/{checksum(git_dir)}.json"
     names: list[str] = compiled(name, [git_dir, *map(os.environ.get, _GIT_VARIABLES)], ask_git)
     return names
 

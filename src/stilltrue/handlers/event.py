@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from stilltrue.base.session import Session
-from stilltrue.config import routing
+from stilltrue.config import session_starts
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.config.routing import Settings
 
@@ -65,7 +65,9 @@ class Event:
     def enter(self) -> tuple[Settings, Session]:
         """Its session, with the project and profile that this began in."""
         is_fresh = self.source in _FRESH
-        settings = routing.enter(HARNESSES[self.harness], self.session_id, self.folder, is_fresh=is_fresh)
+        settings = session_starts.enter(
+            HARNESSES[self.harness], self.session_id, self.folder, is_fresh=is_fresh
+        )
         return settings, Session(settings.private, self.harness, self.session_id)
 
     @property

@@ -15,6 +15,7 @@ from stilltrue.handlers.prompt import primed
 from stilltrue.handlers.report import Report
 from stilltrue.handlers.session_start import fresh_catalog, opened
 from stilltrue.handlers.tool import Touched, context_for
+from stilltrue.recall.injected import STARTED
 
 
 class Preview(NamedTuple):
@@ -35,6 +36,7 @@ def preview(
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         session = Session(scratch, harness, event.session_id)
+        session.record(STARTED)
         table = VerdictTable(settings.private, settings.root).copy_to(scratch)
         if catalog := fresh_catalog(settings):
             stack.enter_context(closing(catalog))

@@ -55,15 +55,15 @@ class Report:
 
     @property
     def lacks_start(self) -> bool:
-        """A subagent's context, or a compacted one, has had no session start."""
+        """Whether the context has yet to get what a start gives, as a subagent's or a compacted one has."""
         return self.injected.lacks_instructions or bool(self.catalog and self.injected.lacks_opening)
 
-    def begin(self, said: Reply, *, instruct: bool = False) -> None:
+    def begin(self, said: Reply) -> None:
         """Open the reply with what the hook has `said` already, and with how to save if the context lacks that."""
         if said.context:
             self.frame.instruct(said.context)
         self.tell(said.message)
-        if instruct or self.injected.lacks_instructions:
+        if self.injected.lacks_instructions:
             from stilltrue.recall import instructions
 
             if self.event.is_attended:
@@ -77,14 +77,11 @@ class Report:
             self.frame.reserve(message)
 
     def finish(self, **more: object) -> Reply:
-        """Record what is given. A context that had no start gets the opening, in what room is left."""
-        if self.delivery:
+        """Record what is given, with `more`. A context that lacks the opening gets it, in what room is left."""
+        if self.delivery and self.injected.lacks_opening:
+            from stilltrue.recall.opening import add_opening
+
+            add_opening(self.delivery, is_attended=self.event.is_attended, **more)
+        elif self.delivery:
             self.delivery.record(**more)
-            if self.injected.lacks_opening:
-                from stilltrue.recall.opening import add_opening
-
-                add_opening(self.delivery, is_attended=self.event.is_attended)
-        return self.reply()
-
-    def reply(self) -> Reply:
         return Reply(self.frame.text, "\n".join(self._messages))

@@ -19,8 +19,7 @@ from stilltrue.handlers import staleness
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.handlers.report import Report
 from stilltrue.learn import pending
-from stilltrue.recall.injected import UNREPORTED
-from stilltrue.recall.opening import add_opening
+from stilltrue.recall.injected import STARTED
 from stilltrue.store import branch, git_locks, scan
 from stilltrue.store.index_lag import index_lag
 from stilltrue.store.index_read import Catalog, count_waiting, has_shared
@@ -48,12 +47,7 @@ def handle(event: Event) -> Reply:
                 COMPACTED, agent=event.agent
             )  # The next prompt or tool call gives the notes again.
             return Reply()
-        session.record(
-            "started",
-            source=event.source,
-            folder=settings.folder,
-            workspace=settings.workspace.id if settings.workspace else None,
-        )
+        session.record(STARTED, source=event.source)
         if session.has_claims() and not event.headless:
             from stilltrue.handlers.conversation import agent_notes
 
@@ -83,19 +77,16 @@ def opened(report: Report, said: Reply) -> Reply:
     """What is `said` already, then how to save, what is stale, and the memory itself."""
     event = report.event
     report.injected.look_for_compaction(event.transcript, at_start=True)
-    report.begin(said, instruct=True)
+    report.begin(said)
+    if report.delivery:
+        report.delivery.save_loaded_words()
     staleness.at_start(report)
     if count := count_waiting(report.settings):
         report.frame.say(f"{counted(count, 'note')} awaiting the person's review.")
         if event.source != "compact":
             report.tell(f"stilltrue: {counted(count, 'note')} to review: type `stilltrue review`.")
-    if report.delivery and report.delivery.catalog.count_in_scope():
-        # What a harness may have dropped comes again when it matters.
-        may_drop = HARNESSES[event.harness].may_drop_start
-        add_opening(report.delivery, is_attended=event.is_attended, unsure=may_drop)
-    else:
-        report.injected.session.record(UNREPORTED)
-    return report.reply()
+    # What a harness may have dropped comes again when it matters.
+    return report.finish(unsure=HARNESSES[event.harness].may_drop_start)
 
 
 def fresh_catalog(settings: Settings) -> Catalog | None:

@@ -85,10 +85,12 @@ def _take_failed(call: ToolCall, session: Session) -> None:
 def context_for(report: Report, touched: Touched) -> str:
     injected, catalog = report.injected, report.catalog
     injected.look_for_compaction(report.event.transcript)
-    may_be_stale = _may_be_stale(report, touched)
-    matches = (
+    found = (
         places.find(catalog, touched.paths, touched.commands, injected.needs_no_telling) if catalog else []
     )
+    # A read changes nothing, so only a note on what was read can be news.
+    may_be_stale = bool(touched.may_write or found) and _may_be_stale(report, touched)
+    matches = [match for match in found if not injected.needs_no_telling(match.id, match.revision)]
     if report.settings.budget - injected.spent < _LEAST_ROOM:
         matches = [match for match in matches if not match.is_broad]
     if not (may_be_stale or matches or report.lacks_start):
@@ -117,9 +119,6 @@ def context_for(report: Report, touched: Touched) -> str:
 
 def _may_be_stale(report: Report, touched: Touched) -> bool:
     """Whether the saved verdicts are behind the files, or hold news for this agent."""
-    # A read changes nothing, so only a note on that very file can be news.
-    if not (touched.may_write or (report.catalog and places.are_named(report.catalog, touched.paths))):
-        return False
     from stilltrue.checks.verdict_table import all_unchanged
 
     table, catalog, affected = report.table, report.catalog, touched.affected

@@ -8,7 +8,7 @@ from functools import cache
 
 from stilltrue.base.days import DAY
 from stilltrue.base.session import Session
-from stilltrue.config import routing
+from stilltrue.config import routing, session_starts
 from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import KnownCheckouts, locate
@@ -71,7 +71,7 @@ def _placed(transcripts: list[Transcript], settings: Settings) -> list[Transcrip
     roots = {each.id: each.root for each in found}
 
     def place(transcript: Transcript) -> Transcript:
-        start = routing.SessionStart.load(transcript.harness, transcript.session)
+        start = session_starts.SessionStart.load(transcript.harness, transcript.session)
         project = start.project if start else normalise_remote(transcript.remote)
         return replace(transcript, folder=roots.get(project or "", transcript.folder))
 
@@ -106,7 +106,7 @@ def by_settings(
     """The sessions that may be read. With `profile`, only that profile's."""
     groups: dict[tuple[object, ...], list[Transcript]] = {}
     for each in transcripts:
-        start = routing.SessionStart.load(each.harness, each.session)
+        start = session_starts.SessionStart.load(each.harness, each.session)
         if start or each.folder:
             groups.setdefault((each.folder, *(start.values() if start else ())), []).append(each)
         else:
@@ -132,7 +132,7 @@ def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
 
 
 def settings_of(transcript: Transcript, profile: str | None, *, any_model: bool = False) -> Settings:
-    return routing.for_session(
+    return session_starts.for_session(
         transcript.harness, transcript.session, transcript.folder, profile, any_model=any_model
     )
 
@@ -153,7 +153,7 @@ def _of_profile(transcripts: list[Transcript], settings: Settings) -> list[Trans
     resolve = cache(routing.resolve)
 
     def is_own(transcript: Transcript) -> bool:
-        if start := routing.SessionStart.load(transcript.harness, transcript.session):
+        if start := session_starts.SessionStart.load(transcript.harness, transcript.session):
             return start.profile == settings.profile
         seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
         there = resolve(transcript.folder)

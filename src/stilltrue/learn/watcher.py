@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from stilltrue.base import log, notices
-from stilltrue.config import routing
+from stilltrue.config import session_starts
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError
 from stilltrue.learn import pending
@@ -48,7 +48,9 @@ def _learn_from(own: Settings, extraction: Extraction, watch: WatchedSession, *,
     """Whether a new turn was read. After a failure, the next session start tries again."""
     facts = watch.facts
     try:
-        settings = routing.for_session(facts["harness"], facts["session"], facts["folder"], own.profile)
+        settings = session_starts.for_session(
+            facts["harness"], facts["session"], facts["folder"], own.profile
+        )
         transcript = transcript_of(facts) if settings.enabled else None
         if transcript is None:
             return not settings.enabled

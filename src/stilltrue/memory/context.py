@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from stilltrue.base import background, log
 from stilltrue.checks.generated import inside
-from stilltrue.config import caller, routing
+from stilltrue.config import caller, routing, session_starts
 from stilltrue.config.workspace import Workspace
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate import policy
@@ -60,7 +60,7 @@ class Context:
         there.settings = settings
         return there
 
-    def stay_in(self, start: routing.SessionStart) -> None:
+    def stay_in(self, start: session_starts.SessionStart) -> None:
         """Keep an agent's shell in its session's profile and, unless it names another, its project."""
         session = start.settings(self.folder)
         if not session.enabled:

@@ -5,16 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
-import time
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from stilltrue.base import files
 from stilltrue.checks.result import RECHECK_SECONDS, STALE
-from stilltrue.checks.verdict_table import VerdictTable, all_unchanged, digest_of
+from stilltrue.checks.verdict_table import VerdictTable, digest_of
 from stilltrue.recall.frame import MOST_BYTES, Frame, Pick, quote
-from stilltrue.recall.injected import Injected
+from stilltrue.recall.injected import STARTED, Injected
 from stilltrue.store.index_read import Catalog, Row
 
 TYPE_CHECKING = False
@@ -43,6 +42,7 @@ class Delivery:
         self.given: dict[str, Pick] = {}
         self.left_out: dict[str, str] = {}
         self._session = injected.session
+        self._loaded_state = f"words loaded by {self._session.harness} in {catalog.settings.folder}"
         self._spent = 0
         self._changed_files: dict[str, set[str] | None] = {}
 
@@ -75,7 +75,7 @@ class Delivery:
         for pick in (pick for pick in picks if pick.row.checks):
             pick.checked = verdicts[pick.row.id]
             # In a session that had no start, the last run of a command may be weeks old.
-            if pick.checked.needs_trust and not self._session.records("started"):
+            if pick.checked.needs_trust and not self._session.records(STARTED):
                 pick.checked = pick.checked.without_commands()
 
     def add(self, picks: Iterable[Pick], limit: int = MOST_BYTES, stale_heading: str = "") -> bool:
@@ -124,6 +124,12 @@ class Delivery:
             self.injected.add(states, size=self._spent, passed_over=[*self.left_out], **more)
             self._spent = 0
 
+    def save_loaded_words(self) -> set[int]:
+        """For a session's start, as that is when a harness loads its instruction files."""
+        words = _checksums(re.findall(r"[^\W\d_]+", " ".join(self._loaded.texts)))
+        self.table.set_state(self._loaded_state, sorted(words))
+        return words
+
     def _offer(self, group: Sequence[Pick], limit: int) -> bool:
         if not (fits := self.add(group, limit)):
             self.left_out[group[0].row.id] = "over the token budget"
@@ -160,22 +166,13 @@ class Delivery:
 
     def _is_loaded(self, row: Row) -> bool:
         """Most notes have a word that the loaded files lack, which spares a hook from reading those."""
-        known = self._loaded_words
-        may_be_said = known is not None and known >= _checksums(row.text.split())
+        may_be_said = self._loaded_words and self._loaded_words >= _checksums(row.text.split())
         return bool(may_be_said or self.catalog.followed_files(row.id)) and self._loaded.skips(row)
 
     @cached_property
-    def _loaded_words(self) -> set[int] | None:
-        """They are saved by each session's first call, and again when one of the files changes."""
-        name = f"loaded by {self._session.harness} in {self.catalog.settings.folder}"
-        saved = self.table.state(name)
-        starts = [record["at"] for record in self._session.records("started")]
-        if not saved or saved["at"] < max(starts, default=0) or not all_unchanged("", saved["files"]):
-            signatures, text = self._loaded.signatures(), " ".join(self._loaded.texts)
-            words = sorted(_checksums(re.findall("[A-Za-z]+", text))) if text else None
-            saved = {"at": time.time(), "files": signatures, "words": words}
-            self.table.set_state(name, saved)
-        return None if saved["words"] is None else set(saved["words"])
+    def _loaded_words(self) -> set[int]:
+        saved = self.table.state(self._loaded_state)
+        return self.save_loaded_words() if saved is None else set(saved)
 
     @cached_property
     def _loaded(self) -> Loaded:
@@ -208,4 +205,4 @@ class Delivery:
 
 def _checksums(words: Iterable[str]) -> set[int]:
     """Of the plain words, which no markup or wrapping changes. A file's own text is not to be copied."""
-    return {zlib.crc32(word.lower().encode()) for word in words if word.isascii() and word.isalpha()}
+    return {zlib.crc32(word.lower().encode()) for word in words if word.isalpha()}

@@ -113,9 +113,6 @@ class Frame:
         """Leave room for something else that the hook will print."""
         self._bytes += _printed_size(text)
 
-    def release(self, text: str) -> None:
-        self._bytes -= _printed_size(text)
-
     @property
     def characters(self) -> int:
         return len(OPEN) + len(CLOSE) + 1 + self.added

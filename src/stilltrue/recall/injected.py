@@ -14,14 +14,12 @@ if TYPE_CHECKING:
 
     from stilltrue.checks.verdict_table import Summary
 
-TURN, INJECTED, RECALLED = "turn", "injected", "recalled"
+STARTED, TURN, INJECTED, RECALLED = "started", "turn", "injected", "recalled"
 _SCANNED, _WARNED, _INSTRUCTED = "scanned", "warned", "instructed"
 # After this many prompts a note is too far back for a model to heed, and may be given again.
 _NEAR_TURNS = 20
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
 _SCAN_STEP = 1 << 17
-# A session start that had no index to report from, as while a worker builds it.
-UNREPORTED = "unreported"
 
 
 class Injected:
@@ -84,8 +82,7 @@ class Injected:
         self._record(INJECTED, notes=notes, agent=self._agent, **more)
 
     def mark_instructed(self) -> None:
-        if self.lacks_instructions:
-            self._record(_INSTRUCTED)
+        self._record(_INSTRUCTED)
 
     def warn(self, keys: Collection[str]) -> None:
         self._record(_WARNED, ids=list(keys), agent=self._agent)
@@ -116,17 +113,14 @@ class Injected:
         elif kind == TURN:
             self.spent, self._passed_over = 0, set()
             self._turns_since -= 1
-        elif kind == UNREPORTED:
-            self.lacks_opening = True
         elif kind == _INSTRUCTED:
             self.lacks_instructions = False
         elif kind == _SCANNED:
             self._scanned = record["size"]
-        elif is_own and (kind == COMPACTED or record.get("source") in self._harness.forgetting_sources):
-            self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
-            # A session start gives both itself.
-            self.lacks_opening = kind == COMPACTED
-            self.lacks_instructions = kind == COMPACTED and not self._agent
+        elif kind in (STARTED, COMPACTED) and is_own:
+            self.lacks_opening, self.lacks_instructions = True, not self._agent
+            if kind == COMPACTED or record.get("source") in self._harness.forgetting_sources:
+                self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
 
     def _apply_given(self, record: dict[str, Any]) -> None:
         notes = record["notes"]

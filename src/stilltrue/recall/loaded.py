@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from stilltrue.base import fences, files
+from stilltrue.base import fences
 from stilltrue.config import agent_files, built_in_memory, loaded_files
 from stilltrue.config.harnesses import HARNESSES
 from stilltrue.store.index_read import Catalog, Row
@@ -51,11 +51,6 @@ class Loaded:
     @cached_property
     def texts(self) -> list[str]:
         return loaded_files.loaded_texts(self._harness, self._root, self._folder) if self._harness else []
-
-    def signatures(self) -> dict[str, str]:
-        """Of the files that the harness loads, and of those that it would if they existed."""
-        paths = loaded_files.candidates(self._harness, self._root, self._folder) if self._harness else []
-        return {path: files.signature(path) for path in paths}
 
     @cached_property
     def _shown(self) -> list[Wording]:
@@ -136,7 +131,7 @@ class Wording:
 
 def _labelled_lines(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each line, with those of its headings and of the lines that lead its list that change its meaning."""
-    lines = list(agent_files.visible_lines(text.casefold()))
+    lines = agent_files.visible_lines(text.casefold())
     over: dict[int, str] = {}
     for line, is_code in zip(lines, fences.fenced(lines), strict=True):
         words = line.replace("*", " ").split()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -12,13 +11,12 @@ from stilltrue.config.routing import CHARACTERS_PER_TOKEN
 from stilltrue.recall import instructions
 from stilltrue.recall.delivery import Delivery
 from stilltrue.recall.frame import MOST_BYTES, Pick, quote
-from stilltrue.store.index_read import NoteFile
 
 _MOST_READ = 600
 # The characters of an entry besides the note's text, and of the shortest entry that is worth looking for.
 _ENTRY, _SHORTEST = 14, 60
-# The index has this much room for the files that notes only name, and this much more for their `paths`.
-_NAMED_FILES, _DECLARED_FILES = 80, 600
+# The characters that the index has for the notes' `paths`.
+_INDEX_ROOM = 600
 # The stale notes that were told in full in a checkout, each with the session that heard.
 _TOLD = "stale notes told"
 
@@ -29,32 +27,23 @@ def add_opening(delivery: Delivery, *, is_attended: bool, **more: object) -> Non
     limit = min(catalog.settings["start_tokens"] * CHARACTERS_PER_TOKEN, MOST_BYTES)
     stale = delivery.table.stale_notes()
     _add_stale(delivery, stale, (limit + frame.characters) // 2, is_attended)
-    total = catalog.count_in_scope() - len(stale)
-    if total <= _MOST_READ:
-        picks = delivery.picks(row for row in catalog.in_scope() if row.id not in stale)
+    total = catalog.count_in_scope()
+    if total - len(stale) <= _MOST_READ:
+        rows = [row for row in catalog.in_scope() if row.id not in stale]
+        picks = delivery.picks(rows)
         if sum(len(pick.row.text) for pick in picks) <= limit:
             delivery.check(picks)
             if delivery.add(sorted(picks, key=lambda pick: (not pick.row.pinned, pick.row.num)), limit):
-                delivery.record(opening=True, whole="" if stale else catalog.stamp(), **more)
+                # One that is left to an instruction file is needed if its line goes, unless it was imported.
+                left_out = set(rows) - {pick.row for pick in picks}
+                is_whole = not stale and all(row.origin == "external" for row in left_out)
+                delivery.record(opening=True, whole=catalog.stamp() if is_whole else "", **more)
                 return
-
-    # Prose such as "w/o" is spelt like a path too.
-    files = [
-        (note_id, name, is_declared)
-        for note_id, name, is_declared in catalog.recent_files()
-        if is_declared or os.path.exists(os.path.join(catalog.settings.root, name))
-    ]
-    reserved = _index(total, files)
-    limit -= len(reserved) + 2
-    frame.reserve(reserved)
-    picks, skipped = _most_general(delivery, stale, limit - frame.characters)
+    frame.say(_index(total, catalog.recent_paths()), limit)
+    picks = _most_general(delivery, stale, limit - frame.characters)
     delivery.check(picks)
     for pick in picks:
         delivery.add([pick], limit)
-    frame.release(reserved)
-    has = {pick.row.id for pick in picks if delivery.has(pick)} | (delivery.given.keys() - stale) | skipped
-    if total > len(has):
-        frame.say(_index(total - len(has), [file for file in files if file[0] not in has])[: len(reserved)])
     delivery.record(opening=True, whole="", **more)
 
 
@@ -81,30 +70,23 @@ def _add_stale(delivery: Delivery, stale: set[str], limit: int, is_attended: boo
         delivery.table.set_state(_TOLD, dict.fromkeys(stale & delivery.given.keys(), session) | told)
 
 
-def _most_general(delivery: Delivery, stale: set[str], room: int) -> tuple[list[Pick], set[str]]:
-    """The pins and then the other notes that may fit, and the ids of those that the agent needs no copy of."""
-    picks, skipped = [], set()
+def _most_general(delivery: Delivery, stale: set[str], room: int) -> list[Pick]:
+    """The pins and then the other notes that may fit."""
+    picks = []
     for row in islice(chain(delivery.catalog.pinned(), delivery.catalog.most_general_first()), _MOST_READ):
         if room < _SHORTEST:
             break
-        if row.id in stale or len(row.text) + _ENTRY > room:
-            continue
-        if found := delivery.picks([row]):
+        if row.id not in stale and len(row.text) + _ENTRY <= room and (found := delivery.picks([row])):
             picks += found
             room -= len(row.text) + _ENTRY
-        else:
-            skipped.add(row.id)
-    return picks, skipped
+    return picks
 
 
-def _index(count: int, files: Sequence[NoteFile]) -> str:
-    names: list[str] = []
-    for wanted, room in ((True, _DECLARED_FILES), (False, _NAMED_FILES)):
-        for name, _ in Counter(name for _, name, declared in files if declared == wanted).most_common():
-            if name not in names and (room := room - len(name) - 2) >= 0:
-                names.append(name)
-    examples = f" Among their files: {quote(', '.join(names))}" if names else ""
+def _index(total: int, paths: Sequence[str]) -> str:
+    commonest = ", ".join(path for path, _ in Counter(paths).most_common())
+    listed = f"{commonest}, "[:_INDEX_ROOM].rpartition(", ")[0]
     return (
-        f"{counted(count, 'more note')} will come with the prompts and files that need them."
-        f" Search with {instructions.how_to_search()}.{examples}"
+        f"Of {counted(total, 'note')}, those not shown will come with the prompts and files that need them."
+        f" Search with {instructions.how_to_search()}."
+        + (f" Among their files: {quote(listed)}" if listed else "")
     )

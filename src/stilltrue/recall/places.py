@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 
-from stilltrue.base.database import Database
+from stilltrue.base import cache
 from stilltrue.base.decoding import decode
 from stilltrue.config.routing import Settings
 from stilltrue.store.index_read import COMMAND, FILE, FOLDER, GLOB, SYMBOL, Catalog, Place
@@ -26,11 +25,6 @@ _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 _MAX_BYTES = 1 << 17
 _MAX_WORDS = 4000
 _SEPARATORS = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", " "))
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS symbols(
-    path TEXT, name TEXT, lines_hash INTEGER, is_defined INTEGER, PRIMARY KEY(path, name)
-) WITHOUT ROWID
-"""
 
 
 class Match:
@@ -43,74 +37,57 @@ class Match:
         self.is_broad = weight < _SPECIFIC and not self.is_declared
 
 
-class _TouchedFile:
-    """Whether a file defines a symbol that a note names.
-
-    Most files have no such word, and need no parser. Its answer is saved, and holds until a line with the word changes.
-    """
-
-    def __init__(self, path: str, private: str) -> None:
-        self._path = path
-        self._answers = Database(os.path.join(private, "symbols.db"), _SCHEMA, disposable=True)
-        try:
-            with open(path, "rb") as stream:
-                self._text = decode(stream.read(_MAX_BYTES), "replace")
-        except OSError:
-            self._text = ""
-
-    def words(self) -> list[str]:
-        distinct = dict.fromkeys(self._text.translate(_SEPARATORS).split())
-        return list(filter(str.isidentifier, distinct))[:_MAX_WORDS]
-
-    def defines(self, name: str) -> bool:
-        lines_hash = zlib.crc32("\n".join(line for line in self._text.split("\n") if name in line).encode())
-        key = (self._path, name, lines_hash)
-        saved = self._answers.rows(
-            "SELECT is_defined FROM symbols WHERE (path, name, lines_hash) = (?, ?, ?)", key
-        )
-        if saved:
-            return bool(saved[0][0])
-        from stilltrue.checks import source  # the slow path: it loads the parser
-
-        is_defined = source.read(self._text, self._path).role(name) >= source.DECLARED
-        self._answers.write("INSERT OR REPLACE INTO symbols VALUES (?, ?, ?, ?)", (*key, is_defined))
-        return is_defined
-
-
 def find(
     catalog: Catalog,
     paths: Sequence[str],
     commands: Iterable[str] = (),
     is_known: Callable[[str, str], bool] = lambda note_id, revision: False,
 ) -> list[Match]:
-    """The notes about these, the most specific first, but for those whose id and revision are known."""
-    subjects: dict[str, list[str]] = {COMMAND + key: [key] for key in commands}
-    sources = {}
-    for path in paths[:_MOST_SOURCES]:
-        full = os.path.join(catalog.settings.root, path)
-        if not path.lower().endswith(_PROSE + _DATA) and os.path.isfile(full):
-            sources[path] = _TouchedFile(full, catalog.settings.private)
+    """The notes about these, the most specific first. No file is parsed for a note whose id and revision are known."""
+    root = catalog.settings.root
+    texts = {path: _source(os.path.join(root, path)) for path in paths[:_MOST_SOURCES]}
+    subjects = {COMMAND + key: [key] for key in commands}
     for path in paths[:_MOST_PATHS]:
-        symbols = [SYMBOL + word for word in sources[path].words()] if path in sources else []
-        for key in (*_keys(path), *symbols):
+        for key in (*_keys(path), *_symbol_keys(texts.get(path, ""))):
             subjects.setdefault(key, []).append(path)
     found: dict[str, Match] = {}
-    rows = _without_manuals(catalog.places_under(subjects)) if subjects else []
-    for row in rows:
+    for row in _without_manuals(catalog.places_under(subjects)):
         key, pattern, _, note_id, revision, _, _ = row
-        if note_id not in found and not is_known(note_id, revision):
-            for subject in subjects[key]:
-                if key.startswith(SYMBOL) and not sources[subject].defines(key.removeprefix(SYMBOL)):
-                    continue
-                if _covers(key, pattern, subject, catalog.settings):
-                    found[note_id] = Match(row, subject)
-                    break
+        about = (each for each in subjects[key] if _covers(key, pattern, each, catalog.settings))
+        if key.startswith(SYMBOL) and not is_known(note_id, revision):
+            about = (path for path in subjects[key] if _defines(path, texts[path], key.removeprefix(SYMBOL)))
+        if note_id not in found and (subject := next(about, None)):
+            found[note_id] = Match(row, subject)
     return list(found.values())
 
 
-def are_named(catalog: Catalog, paths: Sequence[str]) -> bool:
-    """Whether a note names, or has a check on, a file of the same name as one of these."""
-    return bool(catalog.places_under([_keys(path)[0] for path in paths[:_MOST_PATHS]]))
+def _source(path: str) -> str:
+    """The start of a source file; empty for any other."""
+    if path.lower().endswith(_PROSE + _DATA) or not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as stream:
+            return decode(stream.read(_MAX_BYTES), "replace")
+    except OSError:
+        return ""
+
+
+def _symbol_keys(text: str) -> list[str]:
+    words = dict.fromkeys(text.translate(_SEPARATORS).split())
+    return [SYMBOL + word for word in words if word.isidentifier()][:_MAX_WORDS]
+
+
+def _defines(path: str, text: str, name: str) -> bool:
+    """The parser is slow to load, so its answer is kept until a line with the name changes."""
+
+    def parse(_: cache.Sources) -> bool:
+        from stilltrue.checks import source
+
+        return source.read(text, path).role(name) >= source.DECLARED
+
+    lines = "\n".join(line for line in text.split("\n") if name in line)
+    saved_as = f"symbols/{cache.checksum(path + name)}.json"
+    return bool(cache.compiled(saved_as, [path, cache.checksum(lines)], parse))
 
 
 def from_root(paths: Iterable[str], folder: str, root: str) -> list[str]:

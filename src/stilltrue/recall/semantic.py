@@ -43,17 +43,8 @@ class Model:
         self._tokenizer = tokenizers.Tokenizer.from_file(os.path.join(folder, "tokenizer.json")).compile()
         self._shape = {"padding": tokenizers.Padding(), "truncation": tokenizers.Truncation(_MOST_TOKENS)}
 
-    def embed(self, texts: Sequence[str]) -> list[Any]:
-        """A unit vector for each text."""
-        # Texts of like length go together, since a batch is padded to its longest.
-        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
-        vectors: dict[int, Any] = {}
-        for start in range(0, len(order), _MODEL_BATCH):
-            batch = order[start : start + _MODEL_BATCH]
-            vectors.update(zip(batch, self._run([texts[at] for at in batch]), strict=True))
-        return [vectors[at] for at in range(len(texts))]
-
-    def _run(self, texts: list[str]) -> Any:
+    def embed(self, texts: Sequence[str]) -> Any:
+        """A matrix with a unit vector for each text."""
         import numpy
 
         clean = [well_formed(text[:_MOST_CHARACTERS]) for text in texts]
@@ -111,9 +102,12 @@ def _embed_batch(catalog: Catalog) -> int:
     encoder, db = _encoder(catalog.settings), catalog.db
     if not encoder:
         return 0
-    if missing := vectors.missing(db, encoder.signature, _BATCH):
-        embedded = [each.astype("float16").tobytes() for each in encoder.embed([text for _, text in missing])]
-        vectors.save(db, encoder.signature, zip(missing, embedded, strict=True))
+    # Texts of like length go together, since a batch is padded to its longest.
+    missing = sorted(vectors.missing(db, encoder.signature, _BATCH), key=lambda note: len(note[1]))
+    for start in range(0, len(missing), _MODEL_BATCH):
+        batch = missing[start : start + _MODEL_BATCH]
+        embedded = encoder.embed([text for _, text in batch]).astype("float16")
+        vectors.save(db, encoder.signature, zip(batch, (each.tobytes() for each in embedded), strict=True))
     return len(missing)
 
 

@@ -37,8 +37,6 @@ SYMBOL = "s:"
 COMMAND = "c:"
 # Key, pattern and weight, then the note's id, revision and origin, and whether it has `paths`.
 Place = tuple[str, str, float, str, str, str, bool]
-# A note's id, a file or glob that it is about, and whether that is one of its `paths`.
-NoteFile = tuple[str, str, bool]
 _MOST_PLACES, _MOST_RECENT = 2000, 200
 
 
@@ -183,23 +181,11 @@ class Catalog:
                 )
                 yield from map(Row, self.db.execute(query, scopes))
 
-    def recent_files(self) -> list[NoteFile]:
-        """The files of the newest notes in scope, as the notes spell them."""
-        scopes = self.settings.scopes
-        rows = self.db.execute(
-            "SELECT id, paths, text || checks, key, pattern FROM notes CROSS JOIN places USING (num)"
-            f" WHERE +notes.scope IN ({marks(scopes)}) AND substr(key, 1, 2) IN ('{FILE}', '{GLOB}')"
-            f" ORDER BY num DESC LIMIT {_MOST_RECENT}",
-            scopes,
-        )
-        found = []
-        for note_id, paths, text, key, pattern in rows:
-            name = pattern.lstrip("/") or key[2:]
-            if paths != "[]":
-                found += [(note_id, glob, True) for glob in json.loads(paths)]
-            elif (start := text.lower().find(name)) >= 0:
-                found.append((note_id, text[start : start + len(name)], False))
-        return list(dict.fromkeys(found))
+    def recent_paths(self) -> list[str]:
+        """The `paths` of the newest unpinned notes that have any."""
+        has_paths = f"num IN (SELECT num FROM places WHERE key GLOB '{GLOB}*') AND paths != '[]'"
+        rows = self._in_scope("paths", f"{has_paths} AND NOT pinned ORDER BY num DESC LIMIT {_MOST_RECENT}")
+        return [glob for (paths,) in rows for glob in json.loads(paths)]
 
     def stamp(self) -> str:
         """A value that changes when any note does, or the scopes that are read."""

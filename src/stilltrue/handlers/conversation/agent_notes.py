@@ -8,7 +8,8 @@ from typing import Any
 
 from stilltrue.base import log, notices
 from stilltrue.base.session import Session, key_of
-from stilltrue.config.routing import Settings, for_session
+from stilltrue.config.routing import Settings
+from stilltrue.config.session_starts import for_session
 from stilltrue.config.workspace import name_of
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation.reply import hook_context, relayed

@@ -27,15 +27,18 @@ _MOST_EXPLAINED = 8
 
 
 def run(conversation: Conversation, command: list[str]) -> None:
-    verb, *arguments = command
-    if not arguments and verb not in ("review", "why", "undo"):
+    verb, *ids = command
+    if not ids and verb not in ("review", "why", "undo"):
         raise StilltrueError("usage", f"Name the note: stilltrue {verb} ID")
-    if arguments == ["all"] and verb not in ("approve", "reject"):
+    if ids == ["all"] and verb not in ("approve", "reject"):
         raise StilltrueError("usage", f"Only approve and reject take `all`. Type: stilltrue {verb} ID")
-    _VERBS[verb](conversation, list(dict.fromkeys(arguments)))
+    notes = _listed(conversation) if ids == ["all"] else _found(conversation, ids)
+    if verb in ("reject", "forget", "retract", "global"):
+        _refuse_reworded(conversation, notes)
+    _VERBS[verb](conversation, notes)
 
 
-def _review(conversation: Conversation, _: list[str]) -> None:
+def _review(conversation: Conversation, _: list[Note]) -> None:
     items = conversation.review.queue()
     heading = f"{len(items)} {'wait' if items[1:] else 'waits'} for review."
     _show(conversation, items, heading if items else "nothing waits for review.")
@@ -67,25 +70,19 @@ def _show(conversation: Conversation, items: list[Item], heading: str) -> None:
     conversation.tell(heading, *lines)
 
 
-def _why(conversation: Conversation, ids: list[str]) -> None:
-    """With ids, where those notes came from. Without, what the agent was last given, and what brought it."""
-    causes = dict.fromkeys(ids, "")
-    for record in () if ids else conversation.earlier.last_given():
-        cause = "at session start" if record.get("opening") else "with your prompt, which it matched"
-        cause = "after the agent touched what it is about" if record.get("call") else cause
-        causes.update(dict.fromkeys(record["notes"], f"Given {cause}. "))
+def _why(conversation: Conversation, asked_for: list[Note]) -> None:
+    """Where these notes came from. With none, what the agent was last given, and what brought it."""
+    causes = {note.id: "" for note in asked_for} or conversation.earlier.last_given()
     with conversation.context.reading() as store:
-        found = [(store.find(key) if ids else store.get(key), cause) for key, cause in causes.items()]
-    notes = [(note, cause) for note, cause in found if note]
+        notes = [note for note in map(store.get, causes) if note]
     if not notes:
         conversation.tell("the agent has been given no note in this session.")
         return
-    lines = [
-        line for note, cause in notes[:_MOST_EXPLAINED] for line in _explained(conversation, note, cause)
-    ]
-    if notes[_MOST_EXPLAINED:]:
-        lines.append(f"and {', '.join(note.id for note, _ in notes[_MOST_EXPLAINED:])}")
-    heading = "where it came from." if ids else "what the agent was last given."
+    shown, others = notes[:_MOST_EXPLAINED], notes[_MOST_EXPLAINED:]
+    lines = [line for note in shown for line in _explained(conversation, note, causes[note.id])]
+    if others:
+        lines.append(f"and {', '.join(note.id for note in others)}")
+    heading = "where it came from." if asked_for else "what the agent was last given."
     conversation.tell(heading, *lines, "To drop one, type: stilltrue forget ID")
 
 
@@ -127,8 +124,7 @@ def _size(lines: list[str]) -> int:
     return len(json.dumps(lines))
 
 
-def _approve(conversation: Conversation, ids: list[str]) -> None:
-    notes = _listed(conversation) if ids == ["all"] else _found(conversation, ids)
+def _approve(conversation: Conversation, notes: list[Note]) -> None:
     if (
         len(notes) == 2
         and all(note.status == "active" for note in notes)
@@ -141,25 +137,16 @@ def _approve(conversation: Conversation, ids: list[str]) -> None:
     _accept(conversation, notes, "approve")
 
 
-def _reject(conversation: Conversation, ids: list[str]) -> None:
-    notes = _listed(conversation) if ids == ["all"] else _found(conversation, ids)
+def _reject(conversation: Conversation, notes: list[Note]) -> None:
     for note in notes:
         if note.status == "active":
             raise StilltrueError(
                 "wrong-status", f"{note.id} is active. To drop it: stilltrue forget {note.id}"
             )
-    _refuse_reworded(conversation, notes)
     forget.retract(conversation, notes)
 
 
-def _forget(conversation: Conversation, ids: list[str]) -> None:
-    notes = _found(conversation, ids)
-    _refuse_reworded(conversation, notes)
-    forget.retract(conversation, notes)
-
-
-def _pin(conversation: Conversation, ids: list[str]) -> None:
-    notes = _found(conversation, ids)
+def _pin(conversation: Conversation, notes: list[Note]) -> None:
     for note in notes:
         if note.status == "active":
             conversation.tell(
@@ -168,9 +155,7 @@ def _pin(conversation: Conversation, ids: list[str]) -> None:
     _accept(conversation, [note for note in notes if note.status != "active"], "pin")
 
 
-def _make_global(conversation: Conversation, ids: list[str]) -> None:
-    notes = _found(conversation, ids)
-    _refuse_reworded(conversation, notes)
+def _make_global(conversation: Conversation, notes: list[Note]) -> None:
     for note in notes:
         if note.status != "active":
             conversation.tell(f"{note.id} is {note.status}, so nothing changed. Type: stilltrue review")
@@ -181,8 +166,8 @@ def _make_global(conversation: Conversation, ids: list[str]) -> None:
         )
 
 
-def _restore(conversation: Conversation, ids: list[str]) -> None:
-    for note in _found(conversation, ids):
+def _restore(conversation: Conversation, notes: list[Note]) -> None:
+    for note in notes:
         # To reject a quarantined note and then restore it would release it.
         if note.status == "quarantined" or fields.is_marked(note) or "quarantined" in note.reasons:
             conversation.tell(f"{note.id} was quarantined. Only a terminal can bring it back.")
@@ -194,7 +179,7 @@ def _restore(conversation: Conversation, ids: list[str]) -> None:
         conversation.record([(restored, "undone")])
 
 
-def _undo(conversation: Conversation, _: list[str]) -> None:
+def _undo(conversation: Conversation, _: list[Note]) -> None:
     done = conversation.earlier.latest(CHANGED)["notes"]
     by_action = {
         action: [key for key in done if done[key] == action] for action in ("replaced", "saved", "forgot")
@@ -204,7 +189,7 @@ def _undo(conversation: Conversation, _: list[str]) -> None:
     for note_id in by_action["replaced"]:
         forget.put_back(conversation, note_id)
     forget.retract(conversation, _found(conversation, by_action["saved"]))
-    _restore(conversation, by_action["forgot"])
+    _restore(conversation, _found(conversation, by_action["forgot"]))
 
 
 def _accept(conversation: Conversation, notes: list[Note], choice: str) -> None:
@@ -273,13 +258,13 @@ def _found(conversation: Conversation, ids: list[str]) -> list[Note]:
         return list({note.id: note for note in map(store.find, ids)}.values())
 
 
-_VERBS: dict[str, Callable[[Conversation, list[str]], None]] = {
+_VERBS: dict[str, Callable[[Conversation, list[Note]], None]] = {
     "review": _review,
     "why": _why,
     "approve": _approve,
     "reject": _reject,
-    "forget": _forget,
-    "retract": _forget,
+    "forget": forget.retract,
+    "retract": forget.retract,
     "pin": _pin,
     "global": _make_global,
     "restore": _restore,

@@ -18,6 +18,11 @@ from stilltrue.text import preferences
 
 CHANGED, LISTED = "changed", "listed"
 _LONGEST_QUOTE = 300
+_CAUSES = {
+    "opening": "Given at session start. ",
+    "call": "Given after the agent touched what it is about. ",
+    "prompt": "Given with your prompt, which it matched. ",
+}
 
 
 class Turns:
@@ -31,11 +36,16 @@ class Turns:
             if not record.get("agent"):
                 self._records.append((self._turn, record))
 
-    def last_given(self) -> list[dict[str, Any]]:
-        """The records of the latest turn that brought any note, or else those of session start."""
-        found = [(nth, each) for nth, each in self._records if each["kind"] == INJECTED and each["notes"]]
-        latest = [(nth, each.get("opening")) for nth, each in found[-1:]]
-        return [each for nth, each in found if (nth, each.get("opening")) in latest]
+    def last_given(self) -> dict[str, str]:
+        """By id, why each note came: those of the latest turn that brought any, or else those of session start."""
+        causes: dict[tuple[int, bool], dict[str, str]] = {}
+        for turn, record in self._records:
+            if record["kind"] == INJECTED and record["notes"]:
+                cause = _CAUSES[next((key for key in ("opening", "call") if record.get(key)), "prompt")]
+                causes.setdefault((turn, "opening" in record), {}).update(
+                    dict.fromkeys(record["notes"], cause)
+                )
+        return next(reversed(causes.values()), {})
 
     def latest(self, kind: str, *, turns_ago: int | None = None) -> dict[str, Any]:
         """The newest record of a kind. Its `notes` say what was CHANGED of each, or which revision was LISTED."""

@@ -21,7 +21,8 @@ _NOT_SEARCHED = (
     "checkouts.json",
     "journal.json",
     "trust",
-    *(session.FILE + suffix for suffix in ("", "-wal", "-shm")),
+    session.FILE,
+    f"{session.FILE}-journal",
 )
 _GIT_LEFTOVERS = (
     "logs", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE", "COMMIT_EDITMSG", "rr-cache", "lost-found", "stilltrue",
