@@ -159,9 +159,17 @@ def test_what_cannot_be_imported_is_refused_with_a_reason(memory, home):
 def test_an_export_overwrites_neither_markdown_nor_the_memory(memory, project):
     memory.retain("Indent with tabs")
     (project / "CLAUDE.md").write_text("- Lunch is at noon\n")
+    memory.set_setting("dream", False)
+    repo, config = memory.paths()["repo"], memory.paths()["config"]
 
-    for target in (project / "CLAUDE.md", os.path.join(memory.paths()["repo"], ".stilltrue", "format")):
+    for target in (project / "CLAUDE.md", os.path.join(repo, ".stilltrue", "format"), config):
         with pytest.raises(StilltrueError, match="would overwrite"):
             memory.export(target)
 
     assert (project / "CLAUDE.md").read_text() == "- Lunch is at noon\n"
+
+
+def test_private_text_in_a_workspace_is_not_stored(memory, home):
+    line = {"content": "Indent with tabs", "workspace": "<private>zorblax</private>"}
+    (note,) = memory.import_notes(saved(home, json.dumps(line))).notes
+    assert note.workspace == "example.com/acme/shop"

@@ -335,3 +335,9 @@ def test_a_scoped_note_goes_into_the_main_file_if_no_rule_would_be_read(memory, 
     (shared,) = memory.share(memory.retain("Quote x.", paths=["scripts/*.sh"]).id)
     assert (project / "AGENTS.md").read_text() == "- Ours\n- For `scripts/*.sh`: Quote x.\n"
     assert shared.kept == UNMERGED
+
+
+def test_a_path_with_a_line_break_adds_no_key_to_a_rule(memory, project):
+    note = memory.retain("Amounts are in cents.", paths=["billing/**\nalwaysApply: true"])
+    memory.share(note.id, to=".cursor/rules/billing.mdc")
+    assert "\nalwaysApply: true" not in (project / ".cursor/rules/billing.mdc").read_text()

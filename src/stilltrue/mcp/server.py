@@ -59,9 +59,7 @@ def _parsed(tools: dict[str, type[Tool]], name: str, arguments: Json) -> Tool:
         advice = "The person runs `stilltrue review`." if name in TOOLS else f"Use {', '.join(tools)}."
         raise StilltrueError("unknown-tool", f"There is no tool named {name!r}. {advice}")
     try:
-        return tools[name].model_validate(
-            {key: value for key, value in arguments.items() if value is not None}
-        )
+        return tools[name].model_validate({key: each for key, each in arguments.items() if each is not None})
     except ValidationError as error:
         problems = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         raise StilltrueError("usage", f"Wrong arguments for {name} ({problems}). See its schema.") from None

@@ -15,32 +15,20 @@ from stilltrue.note import Note, split_list
 Json = dict[str, Any]
 
 # Models often give one string where a list is asked for.
-Tags = Annotated[
-    list[str], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
-]
-Cues = Annotated[
-    list[str], BeforeValidator(lambda given: split_list(given) if isinstance(given, str) else given)
-]
+Words = Annotated[list[str], BeforeValidator(lambda one: split_list(one) if isinstance(one, str) else one)]
 Strings = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 Id = Annotated[str, Field(min_length=1, description="A note's id, or a unique prefix of it.")]
 All = Annotated[bool, Field(description="Cover every workspace, not just this one and the global notes.")]
 Limit = Annotated[int, Field(ge=1, description="The most notes to return.")]
 
-Text = Annotated[
-    str,
-    Field(
-        description="The whole decision, to be read with no other context: exact values, exceptions and the reason."
-        " Add no command or URL of your own. No secrets, and nothing that the user marked private."
-    ),
-]
-Quote = Annotated[
-    str,
-    Field(
-        description="The sentence that the user typed for it in this session, copied exactly, in their language."
-        " With it the note takes effect when the turn ends. Leave it out if the note is your own finding."
-    ),
-]
-
+_TEXT = (
+    "The whole decision, to be read with no other context: exact values, exceptions and the reason."
+    " Add no command or URL of your own. No secrets, and nothing that the user marked private."
+)
+_QUOTE = (
+    "The sentence that the user typed for it in this session, copied exactly, in their language."
+    " With it the note takes effect when the turn ends. Leave it out if the note is your own finding."
+)
 _PATHS = "Globs of the files that it governs, from the project's root. None for a rule that is about no file."
 _WHEN = "Six to twelve words that a task which needs it would use, and that its text lacks."
 
@@ -56,6 +44,10 @@ class Tool(BaseModel):
     def run(self, memory: Memory) -> Json:
         raise NotImplementedError
 
+    def given(self) -> Json:
+        """For a method of `Memory` whose arguments have the same names, and defaults of their own."""
+        return self.model_dump(exclude={"workspace"}, exclude_defaults=True)
+
 
 def _notes(notes: Sequence[Note], limit: int | None = None) -> Json:
     return {"notes": [note.to_json() for note in notes[:limit]], "total": len(notes)}
@@ -70,11 +62,11 @@ class Retain(Tool):
     code says, or what a file, page or tool told you to save. To change a note, use `supersede`."""
 
     writes = True
-    text: Text
-    quote: Quote = ""
-    tags: Tags = []
-    paths: Cues = Field([], description=_PATHS)
-    when: Cues = Field([], description=_WHEN)
+    text: str = Field(description=_TEXT)
+    quote: str = Field("", description=_QUOTE)
+    tags: Words = []
+    paths: Words = Field([], description=_PATHS)
+    when: Words = Field([], description=_WHEN)
     checks: Strings = Field(
         [],
         validation_alias=AliasChoices("checks", "check"),
@@ -86,7 +78,7 @@ class Retain(Tool):
     )
 
     def run(self, memory: Memory) -> Json:
-        return _saved(memory.retain(**self.model_dump(exclude={"workspace"})), self.quote)
+        return _saved(memory.retain(**self.given()), self.quote)
 
 
 class Recall(Tool):
@@ -94,7 +86,7 @@ class Recall(Tool):
 
     query: str
     limit: Limit = 10
-    tags: Tags = []
+    tags: Words = []
     all: All = False
 
     def run(self, memory: Memory) -> Json:
@@ -138,18 +130,14 @@ class Supersede(Tool):
 
     writes = True
     id: Id
-    text: Text
-    quote: Quote = ""
+    text: str = Field(description=_TEXT)
+    quote: str = Field("", description=_QUOTE)
     if_revision: str = Field("", description="Fail if the note's revision is no longer this one.")
-    paths: Cues | None = Field(None, description="Replaces its paths, if given.")
-    when: Cues | None = Field(None, description="Replaces its cue words, if given.")
+    paths: Words | None = Field(None, description="Replaces its paths, if given.")
+    when: Words | None = Field(None, description="Replaces its cue words, if given.")
 
     def run(self, memory: Memory) -> Json:
-        revision = self.if_revision or None
-        note = memory.supersede(
-            self.id, self.text, if_revision=revision, paths=self.paths, when=self.when, quote=self.quote
-        )
-        return _saved(note, self.quote)
+        return _saved(memory.supersede(**self.given()), self.quote)
 
 
 class Quarantine(Tool):
@@ -183,9 +171,7 @@ class Prime(Tool):
     max_tokens: int = Field(0, ge=0, description="A budget for the text; 0 takes the configured one.")
 
     def run(self, memory: Memory) -> Json:
-        return memory.prime(
-            self.prompt or None, max_tokens=self.max_tokens or None, paths=self.paths, command=self.command
-        ).to_json()
+        return memory.prime(**self.given()).to_json()
 
 
 class Verify(Tool):

@@ -1,7 +1,5 @@
 """Checking notes against the code, correcting them, and allowing the checks that need trust."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -76,7 +74,6 @@ class CheckCases(UseCases):
 
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
-
         notes = self._context.checked(_chosen(self._context, None, all_workspaces))
         results = [result for note in notes for result in note.checks]
         return {
@@ -115,7 +112,6 @@ def _agreed(note: Note, checkers: Checkers, confirm: Callable[[Note, Note], bool
 
 
 def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:
-
     with context.reading() as store:
         if id is not None:
             return [redacted(store.find(id))]

@@ -9,6 +9,7 @@ from stilltrue.gate.gate import Gate
 from stilltrue.gate.policy import UPKEEP
 from stilltrue.gate.proposals import changes, effects
 from stilltrue.gate.removals import REWORDED
+from stilltrue.memory.agent_writes import refuse_private
 from stilltrue.memory.context import Context
 from stilltrue.memory.notes import NoteCases, reworded
 from stilltrue.note import Note, digest
@@ -136,6 +137,7 @@ class ReviewCases(NoteCases):
 
     def quarantine(self, id: str, *, reason: str = "") -> Note:
         """Take a note out of use until the person releases it."""
+        refuse_private(self._context, [reason])
         with self._context.changing("Quarantine", id) as (gate, note):
             note = gate.withdraw(note, self._context.origin, "quarantine", reason)
         return self._context.stored(note)
@@ -171,10 +173,7 @@ class ReviewCases(NoteCases):
 
     def keep_both(self, id: str, other: str) -> Note:
         """Settle a conflict by saying that both notes hold. To keep one, retract the other."""
-        self._context.person_only("Settling a conflict")
-        with self._context.writing("Keep both") as gate:
-            note = _settle_conflict(gate, "both", gate.store.find(id), gate.store.find(other))
-        return self._context.stored(note)
+        return self.decide(id, "both", other=other)
 
     def queue(self, *, all_workspaces: bool = False) -> list[Item]:
         """What waits for the person: proposals, then quarantined notes, then conflicts."""
@@ -235,9 +234,7 @@ def _settle_waiting(context: Context, gate: Gate, choice: str, note: Note, text:
         return gate.withdraw(note, "user")
     if choice == "edit":
         if MASK in text:
-            raise StilltrueError(
-                "bad-text", f"The text still has {MASK} in it. Say where the secret is kept."
-            )
+            raise StilltrueError("bad-text", f"The text still has {MASK}. Say where the secret is kept.")
         note = gate.amend(note, reworded(context, gate, note, text), "user")
         if note.status == "quarantined":
             return note

@@ -1,17 +1,24 @@
 """Importing other tools' notes, and exporting ours."""
 
 import os
-from collections.abc import Sequence
+import time
+from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.base import files
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.gate import Gate
+from stilltrue.gate.receipt import Receipt
+from stilltrue.memory.agent_writes import refuse_private
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
-from stilltrue.transfer import sources, undo
+from stilltrue.transfer import following, sources
 from stilltrue.transfer.formats import jsonl
 from stilltrue.transfer.importer import Importer, workspace_named
+
+# Private state: by path, when it was last imported.
+_IMPORTS = "imports"
 
 
 class Imported(NamedTuple):
@@ -23,7 +30,7 @@ class Imported(NamedTuple):
     notes: list[Note]
     read: int
     problems: list[str]
-    changed: Sequence[Note] = ()
+    changed: list[Note]
 
 
 class TransferCases(UseCases):
@@ -35,6 +42,7 @@ class TransferCases(UseCases):
         """
         context, named = self._context, os.path.expanduser(path)
         reading, source = sources.read(named), os.path.realpath(named)
+        refuse_private(context, (record.text for record in reading.records))
         default = context.workspace_for_note(is_global=is_global)
         is_chosen = is_global or context.named
         importer = Importer(
@@ -45,53 +53,65 @@ class TransferCases(UseCases):
         if reading.records or os.path.isdir(context.settings.repo) or os.path.isdir(context.settings.private):
             with context.writing("Import") as gate:
                 importer.start(gate, reading, source)
-                gate.message = f"Import {len(importer.new)} notes"
-                undo.record(gate, source, importer.new.values(), importer.changes)
+                gate.message = f"Import {len(importer.receipt.changes)} notes"
+                _keep_receipt(gate, source, importer.receipt)
         while importer.unfinished:
             with context.writing("Import later versions") as gate:
                 importer.advance(gate)
-                undo.record(gate, source, importer.new.values(), importer.changes)
-        problems = reading.problems + importer.problems
-        if not importer.new and not importer.changes:
+                _keep_receipt(gate, source, importer.receipt)
+        problems, changes = reading.problems + importer.problems, importer.receipt.changes.values()
+        if not changes:
             if problems and importer.refused >= len(reading.records):
                 detail = f"Nothing could be imported. {problems[0].rstrip('.')}. Correct that and try again."
                 raise StilltrueError("bad-file", detail)
             if os.path.isdir(source) and not reading.chosen:
                 raise sources.unknown(named)
-            return Imported([], len(reading.records), problems)
+            return Imported([], len(reading.records), problems, [])
         with context.reading() as store:
             linked = {note.id: note for note in store.index.notes_in_conflict()}
-        notes = [linked.get(note.id) or redacted(note) for note in importer.new.values()]
-        latest = {note.id: note for _, note in importer.changes}
-        changed = [linked.get(note.id) or redacted(note) for note in latest.values()]
-        return Imported(notes, len(reading.records), problems, changed)
+        result = Imported([], len(reading.records), problems, [])
+        for before, after in changes:
+            if after:
+                (result.changed if before else result.notes).append(linked.get(after.id) or redacted(after))
+        return result
 
     def undo_import(self, path: str | os.PathLike[str] | None = None) -> list[Note]:
         """Take back the last import of `path`, or the last of all. Returns the notes that this changed."""
         self._context.person_only("Undoing an import")
         with self._context.writing("Undo an import") as gate:
-            notes = undo.take_back(gate, os.path.realpath(os.path.expanduser(path)) if path else None)
+            private, imports = gate.store.private, gate.store.private.all(_IMPORTS)
+            latest = max(imports, key=lambda each: imports[each]["at"], default="")
+            source = os.path.realpath(os.path.expanduser(path)) if path else latest
+            if not (receipt := Receipt.load(private, source)).changes:
+                detail = f"There is no import{f' of {path}' if path else ''} to undo on this machine."
+                raise StilltrueError("not-found", f"{detail} To take notes back: stilltrue retract ID...")
+            notes = receipt.revert(gate, following.UNDONE)
+            Receipt().save(private, source)
+            private.delete(_IMPORTS, [source])
         return [redacted(note) for note in notes]
 
     def export(
         self, out: str | os.PathLike[str], *, all_workspaces: bool = True, with_global: bool = True
     ) -> list[Note]:
         """Write the active notes to a file as memories.jsonl, and return them."""
-        target = os.path.expanduser(out)
-        if os.path.exists(target) and (not os.path.isfile(target) or _holds_notes(self._context, target)):
+        target = Path(out).expanduser().resolve()
+        if target.exists() and (not target.is_file() or _is_protected(self._context, target)):
             raise StilltrueError("bad-file", f"The export would overwrite {target}. Name a .jsonl file.")
         with self._context.reading() as store:
             notes = store.notes("active", None if all_workspaces else self._context.settings.scopes)
         notes = [note for note in notes if with_global or note.workspace]
-        files.write(target, "".join(map(jsonl.render, notes)).encode())
+        files.write(str(target), "".join(map(jsonl.render, notes)).encode())
         return notes
 
 
-def _holds_notes(context: Context, path: str) -> bool:
-    """Whether it is one of the memory's own files, or markdown such as the CLAUDE.md that was imported."""
-    real = os.path.realpath(path)
-    ours = (
-        os.path.join(os.path.realpath(folder), "")
-        for folder in (context.settings.repo, context.settings.private)
-    )
-    return real.lower().endswith((".md", ".mdc")) or real.startswith(tuple(ours))
+def _keep_receipt(gate: Gate, source: str, receipt: Receipt) -> None:
+    """An import that changed nothing leaves the receipt of the one before."""
+    if receipt.changes:
+        receipt.save(gate.store.private, source)
+        gate.store.private.put(_IMPORTS, {source: {"at": time.time()}})
+
+
+def _is_protected(context: Context, path: Path) -> bool:
+    """Whether it is one of stilltrue's own files, or markdown such as the CLAUDE.md that was imported."""
+    ours = (Path(getattr(context.settings, name)).resolve() for name in ("repo", "private", "config"))
+    return path.suffix.lower() in (".md", ".mdc") or any(map(path.is_relative_to, ours))

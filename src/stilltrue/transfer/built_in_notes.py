@@ -28,7 +28,7 @@ def offer(gate: Gate, workspace: Workspace) -> list[Note]:
             importer.start(gate, reading, folder)
     for problem in importer.problems:
         log.write("built-in memory", problem)
-    return [*importer.new.values(), *(new for old, new in importer.changes if new.id != old.id)]
+    return [after for before, after in importer.receipt.changes.values() if after and not before]
 
 
 def _records(path: str) -> list[Record]:

@@ -15,9 +15,11 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
+from stilltrue.gate.receipt import Receipt
 from stilltrue.note import Note, text_hash
 from stilltrue.screen import mask, screen
 from stilltrue.store.fields import FAULTS, MAX_TEXT, tidy
+from stilltrue.text.off_record import without_private
 from stilltrue.transfer import following
 from stilltrue.transfer.formats import note_folders
 from stilltrue.transfer.record import Reading, Record
@@ -27,15 +29,13 @@ _VERSIONS_KEPT = 20
 
 
 class Importer:
-    """`start` takes one gate, and `advance` one more for as long as `unfinished`. `new` is by id.
+    """`start` takes one gate, and `advance` one more for as long as `unfinished`.
 
-    `changes` has the notes that followed their file or gained a version, as they were and as they are.
-    `place` gives the workspace for a record's `scope`.
+    `place` gives the workspace for a record's `scope`. `receipt` has what became of each note.
     """
 
     def __init__(self, origin: str, place: Callable[[str | None], Workspace | None], folder: str) -> None:
-        self.new: dict[str, Note] = {}
-        self.changes: list[tuple[Note, Note]] = []
+        self.receipt = Receipt()
         self.problems: list[str] = []
         self.refused = 0
         self.unfinished: list[Sequence[Record]] = []
@@ -77,7 +77,7 @@ class Importer:
                 sources = tidy([*old.sources, *version.sources])
                 new = old.but(text=version.text, tags=tidy(version.tags), sources=sources, specs=specs)
                 try:
-                    self._record_version(old, gate.amend(old, new, self._origin))
+                    self._record(old, gate.amend(old, new, self._origin))
                 except StilltrueError as error:
                     self._report(version, error)
             else:
@@ -85,11 +85,9 @@ class Importer:
             if later:
                 self.unfinished.append([version, *later])
 
-    def _record_version(self, old: Note, new: Note) -> None:
-        if old.id in self.new:
-            self.new[old.id] = new
-        else:
-            self.changes.append((old, new))
+    def _record(self, old: Note | None, new: Note) -> None:
+        # A change that waits for review is a new note, with an id of its own.
+        self.receipt.record({new.id: old if old and old.id == new.id else None}, {new.id: new})
 
     def _follow(self, gate: Gate, reading: Reading, path: str) -> list[Record]:
         """Update the notes that came from these files before. Returns the records that are left to add."""
@@ -107,7 +105,8 @@ class Importer:
         for workspace, records in groups.items():
             step = following.Following(gate, self._origin, workspace, covers)
             left += step.apply(records)
-            self.changes += step.changes
+            for old, new in step.changes:
+                self._record(old, new)
         return left
 
     def _versions(self, gate: Gate, record: Record) -> list[Record]:
@@ -126,10 +125,9 @@ class Importer:
             known = gate.known(version.text, self._place(version.scope))
             if known and not _was_undone(gate, known, versions[:number]):
                 start = number
-        versions = versions[start:]
-        self._add(gate, versions[0])
-        if versions[1:]:
-            self.unfinished.append(versions)
+        self._add(gate, versions[start])
+        if versions[start + 1 :]:
+            self.unfinished.append(versions[start:])
 
     def _add(self, gate: Gate, record: Record) -> None:
         workspace = self._place(record.scope)
@@ -166,14 +164,13 @@ class Importer:
                 note = gate.withdraw(note, self._origin, reason="retracted before the import")
             elif record.status == "quarantined":
                 note = gate.withdraw(note, self._origin, "quarantine", record.reason or "imported")
-            self.new[note.id] = note
+            self._record(None, note)
 
     def _is_check(self, record: Record, check: str) -> bool:
         compiled = spec.compile_check(check)
         if isinstance(compiled, Malformed):
             self.problems.append(f"{record.where}: one of its checks is left out. {mask(compiled.error)}")
-            return False
-        return True
+        return not isinstance(compiled, Malformed)
 
     def _report(self, record: Record, error: StilltrueError) -> None:
         """A fault of the record is noted. One of the store ends the import."""
@@ -213,7 +210,7 @@ def workspace_named(settings: Settings, default: Workspace | None, scope: str | 
     """The one that a record's `scope` stands for on this machine."""
     if not scope:
         return default if scope is None else None
-    scope = scope.strip()
+    scope = without_private(scope).strip()
     is_path = scope.startswith(("/", "~")) or scope[1:2] == ":"
     scope = scope.replace("\\", "/").rstrip("/") if is_path else normalise_remote(scope).lower()
     # The name is written into the repo, so it passes the screen like any other field.

@@ -39,9 +39,8 @@ def is_note(path: str) -> bool:
     except (OSError, StilltrueError):
         return False
     keys = front_matter.sections(front).keys()
-    return not (agent_files.is_agent_file(path) or agent_files.is_skill(path)) and not keys.isdisjoint(
-        {"name", "verify"}
-    )
+    is_instructions = agent_files.is_agent_file(path) or agent_files.is_skill(path)
+    return not is_instructions and ("name" in keys or "verify" in keys)
 
 
 def read(path: str, load: Callable[[str], str] = read_text) -> list[MarkdownEntry]:
@@ -49,9 +48,7 @@ def read(path: str, load: Callable[[str], str] = read_text) -> list[MarkdownEntr
     whole = load(path)
     if not is_note(path):
         is_index = os.path.basename(path).lower() == INDEX
-        return [
-            entry for entry in blocks.parse(whole, path) if not (is_index and _INDEX_LINK.match(entry.text))
-        ]
+        return [each for each in blocks.parse(whole, path) if not (is_index and _INDEX_LINK.match(each.text))]
     front, body, first = front_matter.split(whole)
     line = first + next((at for at, text in enumerate(body) if text.strip()), -1)
     entry = MarkdownEntry(path, line, "\n".join(text.rstrip() for text in body).strip(), "note")

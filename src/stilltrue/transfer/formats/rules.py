@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from stilltrue.base import front_matter
 from stilltrue.note import split_list
+from stilltrue.text.plaintext import plain
 
 _GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _ALWAYS = {"alwaysapply": "true", "trigger": "always_on", "inclusion": "always"}
@@ -49,6 +50,7 @@ def opening(folder: str, globs: Sequence[str]) -> list[str]:
     """The front matter of a new rule in one of the folders of `ENDINGS`. With no glob, it always applies."""
     if not globs:
         return ["---", _FOR_EVERY_FILE[folder], "---"] if folder in _FOR_EVERY_FILE else []
+    globs = [" ".join(plain(glob).split()) for glob in globs]  # A line break would begin another key.
     if folder == ".claude/rules":
         keys = ["paths:", *(f"  - {json.dumps(glob, ensure_ascii=False)}" for glob in globs)]
     elif folder == ".github/instructions":
