@@ -107,7 +107,6 @@ class Note(NamedTuple):
         return result
 
 
-_BLANK = Note(text="")
 _STORED = Note._fields[: Note._fields.index("verdict")]
 
 
@@ -116,8 +115,8 @@ def to_record(note: Note) -> dict[str, Any]:
     return {name: value for name in _STORED if (value := getattr(note, name))}
 
 
-def from_record(record: Mapping[str, Any], defaults: Note = _BLANK) -> Note:
-    return defaults.but(**{name: _tupled(value) for name, value in record.items()})
+def from_record(record: Mapping[str, Any]) -> Note:
+    return Note("").but(**{name: _tupled(value) for name, value in record.items()})
 
 
 def _tupled(value: Any) -> Any:

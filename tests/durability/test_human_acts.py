@@ -227,7 +227,10 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_no_acknowledged_note_is_lost(home, remote, seed):
+def test_no_acknowledged_note_is_lost(home, remote, seed, monkeypatch):
+    monkeypatch.setattr(
+        "stilltrue.memory.health._GIT_SECONDS", 0
+    )  # No git is running that could free a lock.
     world = World(seed, remote)
     people = [Person(Machine(home, name, remote), world) for name in ("one", "two", "three")]
     for person in people:

@@ -2,16 +2,18 @@
 
 import json
 import random
+import subprocess
 from functools import partial
 from itertools import count
 
 import pytest
 
 from stilltrue import Memory, StilltrueError
+from stilltrue.store.fast_import import edit
 from tests.durability.processes import Child, affordable, assert_sound, die_at, on_each_step
 from tests.leaks import places_holding
 from tests.machines import Machine, make_remote, settle
-from tests.sandbox import git
+from tests.sandbox import eventually, git
 
 
 def call(doom, method, arguments, tell):
@@ -47,8 +49,19 @@ def fact(name, number):
     return f"Service {name}{number}x has an owner"
 
 
+def append_in_place(remote, path, line):
+    """Another machine's push, at the cost of two gits. False if the push of a killed sync got there first."""
+    tip = (remote / "refs/heads/main").read_text().strip()
+    header = f"commit refs/heads/main\ncommitter Test <test@example.com> 0 +0000\ndata 0\nfrom {tip}\n"
+    stream = header.encode() + edit(path, f"{git(remote, 'show', f'{tip}:{path}')}\n{line}\n".encode())
+    return subprocess.run(["git", "fast-import", "--quiet"], cwd=remote, input=stream).returncode == 0
+
+
 @pytest.fixture
-def laptop(home):
+def laptop(home, monkeypatch):
+    monkeypatch.setattr(
+        "stilltrue.store.repo._ORPHAN_SECONDS", 0
+    )  # Each git that takes a lock dies with its writer.
     machine = Machine(home, "laptop", make_remote(home / "remote.git"))
     yield machine
     assert git(machine.repo, "fsck", "--no-dangling") == ""
@@ -64,11 +77,16 @@ def test_a_killed_retain_is_whole_or_absent(laptop):
 
 
 def test_a_killed_sync_loses_nothing_on_either_side(laptop, home):
-    desktop = Machine(home, "desktop", home / "remote.git")
+    remote = home / "remote.git"
+    desktop = Machine(home, "desktop", remote)
+    desktop.retain(fact("d", 0))
+    desktop.sync()
 
     def diverge(number):
-        desktop.retain(fact("d", number))
-        desktop.sync()
+        if number:
+            eventually(
+                lambda: append_in_place(remote, "global/notes.md", f"- {fact('d', number)} [id: d{number}]")
+            )
         laptop.retain(fact("l", number))
 
     kept = set()

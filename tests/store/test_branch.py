@@ -84,7 +84,8 @@ def test_a_side_branch_is_known_for_one_at_first_sight(home, is_ours):
 
 
 @pytest.mark.parametrize("name", ["refs/heads/main.lock", "HEAD.lock"])
-def test_a_lock_that_git_left_is_named_and_the_way_out_works(laptop, name):
+def test_a_lock_that_git_left_is_named_and_the_way_out_works(laptop, name, monkeypatch):
+    monkeypatch.setattr("stilltrue.memory.health._GIT_SECONDS", 0)
     (laptop.repo / ".git" / name).touch()
     laptop.write({"mine.md": "- Written meanwhile\n"})
     with pytest.raises(StilltrueError, match="delete that file"):

@@ -168,10 +168,12 @@ def test_a_rejected_push_is_retried_on_the_fresh_version(shared, laptop, desktop
     assert laptop.texts() == sorted([DEPLOY, TABS, LUNCH])
 
 
-def test_the_projects_own_remote_is_refused(home, remote, monkeypatch):
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_the_projects_own_remote_is_refused(home, remote, monkeypatch, is_empty):
     from stilltrue import Memory
 
-    push_by_hand(remote, {"main.py": "print()\n"})
+    if not is_empty:
+        push_by_hand(remote, {"main.py": "print()\n"})
     monkeypatch.chdir(make_project(home / "app", remote=str(remote)))
     Memory().retain(DEPLOY)
     with pytest.raises(StilltrueError, match="this project's code"):

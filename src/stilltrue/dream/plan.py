@@ -15,7 +15,7 @@ from stilltrue.store.store import Store
 
 def open_to_dreams(store: Store, journal: Journal) -> list[Note]:
     """The active notes, less those with a change that waits for the person, or that the person has decided on."""
-    notes = store.index.notes_by_place()
+    notes = sorted(store.index.notes(), key=lambda note: (note.file, note.line))
     spared = {note.supersedes for note in store.private.notes() if note.status != "retracted"}
     for note in notes:
         if others := [other for key, other in note.extra if key in (SETTLED, STATED)]:

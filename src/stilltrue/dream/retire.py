@@ -40,8 +40,8 @@ class Staleness:
         has_remote = store.settings["remote"] or (
             store.repo.exists() and store.repo.git("remote", check=False)
         )
-        checked = [] if has_remote else store.index.notes_with_checks()
-        suspects = [note for note in checked if note.origin in MACHINES]
+        notes = [] if has_remote else store.index.notes()
+        suspects = [note for note in notes if note.specs and note.origin in MACHINES]
         verdicts: dict[Note, set[str]] = {note: set() for note in suspects}
         for settings in _checkouts(store, {note.scope for note in suspects}) if suspects else ():
             here = [note for note in suspects if note.scope in settings.scopes and verdicts[note] <= {STALE}]

@@ -83,9 +83,8 @@ class Intake:
         self._index.adopt_aliases(self._store.settings)
         arrived = [entry.note for entry in entries if entry.note.id in self.new_lines]
         announcements.announce_new(self._store, "external", arrived)
-        announcements.announce_withheld(
-            self._store, [note for note in self._withheld if note.id not in earlier]
-        )
+        newly_withheld = [note for note in self._withheld if note.id not in earlier]
+        announcements.announce_withheld(self._store, newly_withheld)
 
     def _load(self, path: str) -> bytes | None:
         # The signature is taken first: an edit made during the read is then found by the next scan.
@@ -114,7 +113,7 @@ class Intake:
                 self._leaving.update(each.id for each in self._index.positions(path))
                 if problem != known_problems.get(path) or signatures[path] != self._index.signature_of(path):
                     self._warn_unread(path, problem)
-                self._index.set_file(path, signatures[path], problem=problem, withheld=True)
+                self._index.set_file(path, signatures[path], problem=problem)
             else:
                 self._read_document(documents[path], signatures[path])
 
@@ -146,9 +145,8 @@ class Intake:
             else:
                 fresh.append((block, fingerprint))
         admitted = self._store.private.admitted_among([fingerprint for _, fingerprint in fresh])
-        self._bullets += [
-            _Bullet(document.note(block), block, mark, mark in admitted) for block, mark in fresh
-        ]
+        for block, mark in fresh:
+            self._bullets.append(_Bullet(document.note(block), block, mark, mark in admitted))
         self._index.move(moved)
 
     def _screen_prose(self, document: Document) -> bool:

@@ -17,27 +17,16 @@ from stilltrue.store.store import Store
 def updated(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> dict[str, bytes]:
     """The sidecar, if it has news. `rows` await their checks, and `by_hand` has the ids of the notes just edited."""
     known = {record["id"]: record for record in records.parse(store.repo.read(scan.SIDECAR))}
-    news = {}
-    for row, derived in zip(rows, _derived(store, rows, by_hand), strict=True):
-        if gained := [check for check in derived if coverage.is_new(check, row.checks, row.text)]:
-            before = known.get(row.id, {}).get("checks")
-            checks = [
-                *(check for check in row.checks if isinstance(before, list) and check in before),
-                *gained,
-            ]
-            news[row.id] = {"id": row.id, "hash": text_hash(row.text), "checks": checks, "names": True}
-    return {scan.SIDECAR: records.render((known | news).values())} if news else {}
-
-
-def _derived(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> list[list[str]]:
-    workspace = store.settings.workspace
+    workspace, news = store.settings.workspace, {}
     here, anywhere = Deriver(workspace.root if workspace else None), Deriver(None)
     here.prepare(row.text for row in rows if row.scope)
-    found = []
     for row in rows:
-        now = (here if row.scope else anywhere).derive(row.text)
+        derived = (here if row.scope else anywhere).derive(row.text)
         if row.id not in by_hand and row.origin != "external":
             # It had its paths and scripts when it was written. If one has no check, the person dropped that.
-            now = [check for check in now if spec.compile_check(check).kind not in ("file", "task")]
-        found.append(now)
-    return found
+            derived = [check for check in derived if spec.compile_check(check).kind not in ("file", "task")]
+        if gained := [check for check in derived if coverage.is_new(check, row.checks, row.text)]:
+            before = known.get(row.id, {}).get("checks")
+            kept = [check for check in row.checks if isinstance(before, list) and check in before]
+            news[row.id] = {"id": row.id, "hash": text_hash(row.text), "checks": kept + gained, "names": True}
+    return {scan.SIDECAR: records.render((known | news).values())} if news else {}

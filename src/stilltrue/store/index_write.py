@@ -63,9 +63,6 @@ class Index(Catalog):
         where = "1" if scopes is None else f"scope IN ({marks(scopes)})"
         return self._notes(f"{where} ORDER BY added, num", scopes or ())
 
-    def notes_by_place(self) -> list[Note]:
-        return self._notes("1 ORDER BY file, line")
-
     def notes_by_id(self, ids: Sequence[str]) -> list[Note]:
         """In the order of `ids`."""
         found = {note.id: note for note in self._notes(f"id IN ({marks(ids)})", ids)}
@@ -79,9 +76,6 @@ class Index(Catalog):
 
     def notes_in_file(self, path: str) -> list[Note]:
         return self._notes("file = ?", (path,))
-
-    def notes_with_checks(self) -> list[Note]:
-        return self._notes("checks != '[]'")
 
     def notes_in_conflict(self) -> list[Note]:
         """Oldest wording first."""
@@ -135,25 +129,17 @@ class Index(Catalog):
         return {path for (path,) in self.db.execute("SELECT path FROM files WHERE withheld")}
 
     def set_file(
-        self,
-        path: str,
-        signature: str,
-        scope: str = "",
-        aliases: Iterable[str] = (),
-        *,
-        problem: str = "",
-        withheld: bool = False,
+        self, path: str, signature: str, scope: str = "", aliases: Iterable[str] = (), problem: str = ""
     ) -> None:
-        """Record a file as read. An empty signature records that it is gone."""
+        """Record a file as read. An empty signature records that it is gone. One with a `problem` is withheld."""
         self.db.execute("DELETE FROM aliases WHERE file = ?", (path,))
         self.db.execute("DELETE FROM files WHERE path = ?", (path,))
         if signature:
             self.db.execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (path, signature, scope, problem, withheld)
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (path, signature, scope, problem, bool(problem))
             )
-            self.db.executemany(
-                "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)", [(alias, path, scope) for alias in aliases]
-            )
+            rows = [(alias, path, scope) for alias in aliases]
+            self.db.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)", rows)
 
     def move(self, lines: Iterable[tuple[int, str]]) -> None:
         self.db.executemany("UPDATE notes SET line = ? WHERE id = ?", lines)

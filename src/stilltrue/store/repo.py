@@ -25,6 +25,8 @@ _STAGING = "stilltrue"  # in git's folder
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 # A git lock made this soon after the journal belongs to the step that was cut short.
 _OUR_LOCK_SECONDS = 30
+# The dead writer's git may have outlived it, and be about to finish.
+_ORPHAN_SECONDS = 1
 
 
 class Repo(RepoReader):
@@ -233,8 +235,7 @@ class Repo(RepoReader):
             os.replace(index + ".stilltrue", index)
 
     def _clear_our_locks(self) -> None:
-        # The dead writer's git may have outlived it, and be about to finish.
-        deadline, since = time.monotonic() + 1, os.stat(self._journal).st_mtime
+        deadline, since = time.monotonic() + _ORPHAN_SECONDS, os.stat(self._journal).st_mtime
         while (locks := git_locks.found_in(self.git_dir())) and time.monotonic() < deadline:
             time.sleep(0.02)
         for lock in locks:

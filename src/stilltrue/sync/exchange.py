@@ -3,13 +3,16 @@
 import os
 import random
 import time
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from stilltrue.base import notices, shell
+from stilltrue.base import notices
+from stilltrue.base.shell import to_paste
 from stilltrue.config import routing
 from stilltrue.config.remotes import normalise_remote, without_credentials
 from stilltrue.errors import StilltrueError, explain
+from stilltrue.gate.announcements import warn
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.gate.removals import keep_copies
 from stilltrue.store import locks, scan
@@ -28,7 +31,6 @@ _NEEDS_PRUNING = "unswept"
 # The remote's commit, once it is known to descend from a history that was purged here.
 _UNPURGED = "unpurged"
 _ATTEMPTS = 10
-_LOCK_SECONDS = 900
 
 
 class Synced(NamedTuple):
@@ -41,9 +43,7 @@ class Synced(NamedTuple):
     withheld: list[str]
 
 
-def locked(
-    private: str, name: str = "sync", seconds: float = _LOCK_SECONDS
-) -> AbstractContextManager[object]:
+def locked(private: str, name: str = "sync", seconds: float = 900) -> AbstractContextManager[object]:
     """One sync or purge at a time. Writers do not take this lock, so none of them waits for the network."""
     return locks.acquire(private, name, seconds)
 
@@ -118,8 +118,11 @@ class Exchange:
 
     def _merge_remote(self, remote: Remote, tip: Tip) -> bool:
         """Merge the remote's commit. False if it has to be fetched again."""
-        store, repo = self._store, self._repo
-        if not tip.commit or self._has(tip.commit):
+        store, repo, head = self._store, self._repo, self._repo.head()
+        if not tip.commit:
+            self._check_is_memory(())
+            return True
+        if tip.commit == head or tip.commit == repo.merge_base(head, tip.commit):
             return True
         if store.private.get(_STATE, _UNPURGED) == tip.commit:
             raise self._unpurged(tip)
@@ -130,9 +133,11 @@ class Exchange:
             return False
         with store.locked():
             self._commit()  # What was written while the fetch ran.
-            self._check_is_memory(tip.commit)
-            lists = repo.read_files(repo.tree(tip.commit), [scan.PURGED])
-            if self._erase(erase.unfinished(store, *lists.values())):
+            tree = repo.tree(tip.commit)
+            self._check_is_memory(tree)
+            lists = repo.read_files(tree, [scan.PURGED])
+            if listed := erase.unfinished(store, *lists.values()):
+                self._erase(listed)
                 return False
             fresh = _between(repo.head(), tip.commit)
             clean = Eraser(purged).from_history(repo, fresh).get(tip.commit) if purged else None
@@ -147,16 +152,11 @@ class Exchange:
             raise self._unpurged(tip)
         return True
 
-    def _has(self, commit: str) -> bool:
-        head = self._repo.head()
-        return commit == head or commit == self._repo.merge_base(head, commit)
-
     def _pull(self, commit: str) -> None:
-        if self._has(commit):
-            return
+        head = self._repo.head()
         clashes, flagged = pull(self._store, self._screen, commit, self._shown, self._removals)
         self._commit()
-        self._pulled = True
+        self._pulled |= self._repo.head() != head
         self._clashes += clashes
         self._withheld |= flagged
         if clashes:
@@ -178,19 +178,16 @@ class Exchange:
                     mass_removal.check_outgoing(store, tip.commit, self._removals)
             return repo.head()
 
-    def _erase(self, ids: set[str]) -> bool:
-        if ids:
-            erase.check_possible(self._store)
-            copies = keep_copies(self._store, ids - erase.known_ids(self._store))
-            if erase.erase(self._store, ids).erased:
-                self._announce(f"erased {_some(sorted(ids))}, which a purge had named")
-            for note_id, copy in copies.items():
-                news = (
-                    f"stilltrue: sync: the remote purged {note_id}, and a private copy is left here. If that was"
-                    f" you: stilltrue purge {copy}. If not: stilltrue restore {copy}"
-                )
-                notices.post(self._store.settings.private, news, important=True)
-        return bool(ids)
+    def _erase(self, ids: set[str]) -> None:
+        if not ids:
+            return
+        erase.check_possible(self._store)
+        copies = keep_copies(self._store, ids - erase.known_ids(self._store))
+        if erase.erase(self._store, ids).erased:
+            self._announce(f"erased {_some(sorted(ids))}, which a purge had named")
+        for note_id, copy in copies.items():
+            advice = f"If that was you: stilltrue purge {copy}. If not: stilltrue restore {copy}"
+            warn(self._store, f"sync: the remote purged {note_id}, and a private copy is left here. {advice}")
 
     def _prune_fetched(self) -> None:
         if self._store.private.get(_STATE, _NEEDS_PRUNING):
@@ -206,20 +203,19 @@ class Exchange:
                 detail = f"That is the remote of the profile {profile}, whose notes stay apart. Name another."
                 raise StilltrueError("bad-remote", detail)
 
-    def _check_is_memory(self, commit: str) -> None:
+    def _check_is_memory(self, paths: Collection[str]) -> None:
         """Naming the project's own remote by mistake would publish the notes in its code."""
         workspace = self._store.settings.workspace
-        if workspace and normalise_remote(self._url) in workspace.remotes:
-            tree = self._repo.tree(commit)
-            if scan.FORMAT not in tree and not any(map(scan.is_main, tree)):
-                detail = f"{self._shown} holds this project's code. Name a repository just for the memory."
-                raise StilltrueError("bad-remote", detail)
+        if not workspace or workspace.root == os.path.realpath(self._repo.folder):
+            return
+        is_memory = scan.FORMAT in paths or any(map(scan.is_main, paths))
+        if not is_memory and normalise_remote(self._url) in workspace.remotes:
+            detail = f"{self._shown} is for this project's code. Name a repository just for the memory."
+            raise StilltrueError("bad-remote", detail)
 
     def _unpurged(self, tip: Tip) -> StilltrueError:
         lease = f"--force-with-lease={tip.branch}:{tip.commit}"
-        command = shell.to_paste(
-            "git", "-C", self._repo.folder, "push", lease, self._shown, f"HEAD:{tip.branch}"
-        )
+        command = to_paste("git", "-C", self._repo.folder, "push", lease, self._shown, f"HEAD:{tip.branch}")
         detail = (
             f"{self._shown} still has a purged note in its history. Its other changes were merged, and"
             f" nothing was pushed. stilltrue never forces a push, so replace that history yourself: {command}"

@@ -105,12 +105,10 @@ def _merge_notes(
     for path in {*mine.documents, *other.documents}:
         leads_ours = path not in theirs or (path in ours and theirs[path] == base.get(path))
         lead, second = (mine, other) if leads_ours else (other, mine)
+        is_edited = path not in was.documents or prose(lead.outline(path)) != prose(was.outline(path))
         if path in second.documents:
             files[path] = _merge_document(path, was, lead, second, placed[path])
-        elif (
-            placed[path] or path not in was.documents or prose(lead.outline(path)) != prose(was.outline(path))
-        ):
-            # It is new, or it was edited while the other side deleted it.
+        elif is_edited or placed[path]:  # Or the side that lacks the file has deleted it.
             lay_out(lead.documents[path], [], [], placed[path])
             files[path] = lead.documents[path].to_bytes()
     return Merged(files, notes.clashes)

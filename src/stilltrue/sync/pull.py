@@ -26,12 +26,16 @@ def pull(
     """
     repo, head = store.repo, store.repo.head()
     fork = repo.merge_base(head, commit)
+    if fork == commit:
+        return [], set()
     our_tree, their_tree = repo.entries(), repo.entries(commit)
     _check_arriving(repo, our_tree, their_tree, source)
-    tombstones = merged_tombstones(*repo.differing((fork, head, commit), [scan.TOMBSTONES]))
+    base, ours, theirs = repo.differing((fork, head, commit), [scan.TOMBSTONES])
+    tombstones = merged_tombstones(base, ours, theirs)
     # A tombstone can arrive without its bullet's deletion, which a withheld file keeps back.
     affected = {note.file for each in tombstones for note in store.index.notes_with_hash(each.hash)}
-    base, ours, theirs = repo.differing((fork, head, commit), affected)
+    if affected - ours.keys():
+        base, ours, theirs = repo.differing((fork, head, commit), affected)
     merged, clashes = merge(base, ours, theirs, tombstones)
     lost = mass_removal.check_incoming(store, ours, merged, tombstones, removals)
 

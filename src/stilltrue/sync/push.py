@@ -38,8 +38,7 @@ def lift_tombstones(store: Store) -> None:
         successor = store.index.note(tombstone.successor or "")
         if not tombstone.successor or (successor and text_hash(successor.text) != tombstone.hash):
             gate.lift(tombstone)
-    if changed := gate.close():
-        follow_write(store, changed)
+    follow_write(store, gate.close())
 
 
 def check_history(store: Store, screen: FileScreen, unsent: list[str]) -> None:

@@ -9,7 +9,7 @@ from stilltrue.base import git
 from stilltrue.config.remotes import without_credentials
 from stilltrue.errors import StilltrueError
 from stilltrue.screen import mask
-from stilltrue.store.branch import HEADS
+from stilltrue.store.branch import HEADS, recorded
 from stilltrue.store.repo import Repo
 
 # The variables that `git.run` sets in place of the person's, and the others that bear on reaching a remote.
@@ -58,13 +58,8 @@ class Remote:
         if not heads:
             return Tip(self._unborn_default(), None)
         default = [value.removeprefix("ref: ") for value, name in pairs if name == "HEAD"]
-        wanted = (
-            self._tracked() if len(heads) > 1 else "",
-            *default,
-            HEADS + "main",
-            HEADS + "master",
-            min(heads),
-        )
+        tracked = self._tracked() if len(heads) > 1 else ""
+        wanted = (tracked, *default, HEADS + "main", HEADS + "master", min(heads))
         branch = next(name for name in wanted if name in heads)
         return Tip(branch, heads[branch])
 
@@ -77,8 +72,7 @@ class Remote:
         self._run("push", *options, "--", self._url, f"{commit}:{tip.branch}")
 
     def _tracked(self) -> str:
-        branch = self._repo.git("symbolic-ref", "-q", "HEAD", check=False).decode().strip()
-        key = f"branch.{branch.removeprefix(HEADS)}.merge"
+        key = f"branch.{recorded(self._repo.git_dir())}.merge"
         return os.fsdecode(self._repo.git("config", "--get", key, check=False)).strip()
 
     def _unborn_default(self) -> str:

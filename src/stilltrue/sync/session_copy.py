@@ -125,20 +125,16 @@ def served(store: Store) -> dict[str, bytes]:
     """The repo's files, less broken ones, our records, and whatever is flagged or waits for the person."""
     repo, screen, contents = store.repo, FileScreen(store.private), {}
     withheld = {(note.file, note.line) for note in store.private.withheld()}
-    withheld_files, broken = store.index.withheld_files(), store.index.problems()
-    tracked = repo.tree()
-    for path in paths.working_files(repo.folder, tracked):
-        if path.startswith(scan.RECORDS) or path in broken:
+    tracked, broken = repo.tree(), store.index.problems()
+    for path in paths.working_files(repo.folder, tracked) - broken.keys():
+        if path.startswith(scan.RECORDS):
             continue
-        if not scan.holds_notes(path):
-            if path in tracked and not screen.flags(path, data := repo.read(path) or b""):
-                contents[path] = data
-        elif path in withheld_files:
+        if scan.holds_notes(path):
             document = Document(path, repo.read(path) or b"")
             document.arrange([block for block in document.blocks if (path, block.line) not in withheld])
             contents[path] = document.to_bytes()
-        else:
-            contents[path] = repo.read(path) or b""
+        elif path in tracked and not screen.flags(path, data := repo.read(path) or b""):
+            contents[path] = data
     if not any(map(scan.is_main, contents)):
         contents[scan.MAIN] = Document.create(scan.MAIN, None, "Memory").to_bytes()
     return contents

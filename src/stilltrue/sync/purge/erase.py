@@ -136,22 +136,16 @@ def _give_copies_ids(store: Store, ids: Collection[str]) -> None:
             for note in store.index.notes_in_file(path) if lines else ():
                 if note.line in lines and note.id not in ids:
                     gate.rewrite(note)
-    if changed := gate.close():
-        follow_write(store, changed)
+    follow_write(store, gate.close())
 
 
 def _forget(store: Store, ids: Collection[str], notes: Collection[Note], quotes: Collection[bytes]) -> None:
     """Leave only each text's hash in private state, so that no import or extraction brings it back."""
-    tombstones = [
-        records.Tombstone(note.id, text_hash(note.text), note.workspace, records.PURGED, None, time.time())
-        for note in notes
-        if note.text and not note.action
+    texts = [(each.id, each.hash, each.workspace) for each in store.tombstones() if each.id in ids]
+    texts += [
+        (note.id, text_hash(note.text), note.workspace) for note in notes if note.text and not note.action
     ]
-    tombstones += [
-        tombstone._replace(reason=records.PURGED, successor=None)
-        for tombstone in store.tombstones()
-        if tombstone.id in ids
-    ]
+    tombstones = (records.Tombstone(*text, records.PURGED, None, time.time()) for text in texts)
     by_text = {f"{each.hash} {each.workspace}": each._asdict() for each in tombstones}
     with store.private.transaction():
         store.private.forget(ids, quotes, spared=(_PURGES, records.PURGED))
