@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import time
 
@@ -49,17 +50,11 @@ def write(path: str, data: bytes, *, durable: bool = True, new_mode: int = 0o600
             raise
         if stage_in:  # That folder is read-only, or on another file system.
             write(path, data, durable=durable, new_mode=new_mode)
-        elif _is_mounted(target, error):
+        elif error.errno in (errno.EBUSY, errno.EROFS) and os.path.isfile(target):
+            # A file that is mounted by itself cannot be renamed over, and its folder may be read-only.
             _overwrite(target, data)
         else:
             raise
-
-
-def _is_mounted(path: str, error: OSError) -> bool:
-    """A file that is mounted by itself cannot be renamed over, and its folder may be read-only."""
-    import errno  # The hooks load this module.
-
-    return error.errno in (errno.EBUSY, errno.EROFS) and os.path.isfile(path)
 
 
 def _overwrite(path: str, data: bytes) -> None:

@@ -107,9 +107,11 @@ def primed(report: Report, said: Reply) -> Reply:
         # The person is being told already of a note that this prompt saved.
         given = [pick for key, pick in delivery.given.items() if key not in said.message]
         if given and report.settings["show_notes"] and not event.known_headless:
-            text, stale = notices.excerpt(given[0].row.text, _SHOWN_LENGTH), " (stale)" * given[0].is_stale
+            first = given[0]
+            named = f'{first.row.id} "{notices.excerpt(first.row.text, _SHOWN_LENGTH)}"'
+            stale = " (stale)" if first.is_stale else ""
             more = f" and {len(given) - 1} more (stilltrue why)" if given[1:] else ""
-            report.tell(f'stilltrue: gave the agent {given[0].row.id} "{text}"{stale}{more}')
+            report.tell(f"stilltrue: gave the agent {named}{stale}{more}")
         if not may_be_stale and any(pick.is_stale for pick in given):
             delivery.record()
             _report_stale(report)

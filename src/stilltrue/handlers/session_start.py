@@ -42,10 +42,10 @@ def handle(event: Event) -> Reply:
         settings, session = event.enter()
         if not settings.enabled:
             return Reply()
-        if event.source == COMPACTED:
-            session.record(
-                COMPACTED, agent=event.agent
-            )  # The next prompt or tool call gives the notes again.
+        if (
+            event.source == COMPACTED
+        ):  # No start follows, so the next prompt or tool call gives the notes again.
+            session.record(COMPACTED, agent=event.agent)
             return Reply()
         session.record(STARTED, source=event.source)
         if session.has_claims() and not event.headless:
@@ -57,9 +57,8 @@ def handle(event: Event) -> Reply:
         catalog = fresh_catalog(settings)
     except StilltrueError as error:
         log.failure("start hook", error)
-        return Reply(
-            "" if event.shows_messages or event.headless else _OFF, f"stilltrue is off: {error.detail}"
-        )
+        needs_relay = not (event.shows_messages or event.headless)
+        return Reply(_OFF if needs_relay else "", f"stilltrue is off: {error.detail}")
     said = Reply()
     if event.shows_messages and not event.headless:
         said.message = notices.take(session.db, at_start=True)
@@ -133,9 +132,7 @@ def _refresh(settings: Settings) -> bool:
     from stilltrue.memory.context import Context, refresh_index
 
     try:
-        context = Context(settings.folder or os.path.expanduser("~"), settings.profile)
-        context.lock_seconds = _LOCK_SECONDS
-        refresh_index(context)
+        refresh_index(Context.for_hook(settings, _LOCK_SECONDS))
     except StilltrueError as error:
         if error.code == "newer-format":
             raise
@@ -149,14 +146,11 @@ def _refresh(settings: Settings) -> bool:
 
 def _retire_merged(settings: Settings) -> None:
     """Shared notes whose lines have been merged leave the memory."""
-    if not (settings.workspace and has_shared(settings)):
-        return
-    from stilltrue.memory.context import Context
-    from stilltrue.memory.sharing import retire_merged
+    if settings.workspace and has_shared(settings):
+        from stilltrue.memory.context import Context
+        from stilltrue.memory.sharing import retire_merged
 
-    context = Context(settings.workspace.root, settings.profile).under(settings)
-    context.lock_seconds, context.in_hook = _LOCK_SECONDS, True
-    retire_merged(context)
+        retire_merged(Context.for_hook(settings, _LOCK_SECONDS))
 
 
 def _offer_built_in(settings: Settings, table: VerdictTable) -> None:

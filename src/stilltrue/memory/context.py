@@ -54,6 +54,14 @@ class Context:
         self.in_hook = False
         self.receipt: Receipt | None = None
 
+    @classmethod
+    def for_hook(cls, settings: routing.Settings, lock_seconds: float, *, agent: bool = False) -> Context:
+        context = cls(settings.folder or os.path.expanduser("~"), settings.profile, agent=agent).under(
+            settings
+        )
+        context.lock_seconds, context.in_hook = lock_seconds, True
+        return context
+
     def under(self, settings: routing.Settings) -> Context:
         """The same caller with the settings of another folder, which need not exist any more."""
         there = copy.copy(self)

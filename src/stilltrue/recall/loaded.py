@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from stilltrue.base import fences
 from stilltrue.config import agent_files, built_in_memory, loaded_files
@@ -27,7 +27,7 @@ class Loaded:
         workspace = catalog.settings.workspace
         self._root = workspace.root if workspace else ""
         self._folder = catalog.settings.folder or self._root
-        self._wordings: dict[str, Wording] = {}
+        self._wording = cache(lambda path: Wording(agent_files.read(path)))
 
     def skips(self, row: Row) -> bool:
         """True if the harness has loaded the note, or if the file that it follows no longer says it."""
@@ -37,11 +37,8 @@ class Loaded:
         followed = [path for path in sources if agent_files.stays_inside(path, self._root)]
         if followed and not any(self._wording(path).says(row.text, scattered=True) for path in followed):
             return True
-        if not self._harness:
-            return False
-        if self._root and any(
-            loaded_files.loads_when_touched(self._harness, p, self._root) for p in followed
-        ):
+        harness = self._harness
+        if harness and any(loaded_files.loads_when_touched(harness, path, self._root) for path in followed):
             return True
         # An import puts a bullet's headings before it, and these stand elsewhere in the file.
         return any(
@@ -71,11 +68,6 @@ class Loaded:
         names = map(decoded, self._catalog.followed_files(row.id))
         paths = [os.path.join(self._root, os.path.expanduser(name)) for name in names]
         return [os.path.normpath(path) for path in paths if os.path.isfile(path)]
-
-    def _wording(self, path: str) -> Wording:
-        if path not in self._wordings:
-            self._wordings[path] = Wording(agent_files.read(path))
-        return self._wordings[path]
 
 
 class Wording:

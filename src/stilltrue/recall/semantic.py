@@ -126,19 +126,13 @@ def _load(settings: Settings, *, may_fetch: bool = False) -> Model:
     elif may_fetch:
         fetch(folder)
     _need(*_LIBRARIES)
-    if not _is_there(folder):
-        raise StilltrueError(
-            "no-model",
-            f"{folder} lacks model.onnx or tokenizer.json. Put them there, or leave `semantic_model` "
-            "empty and run `stilltrue config set semantic true` to fetch them.",
-        )
     try:
         return _cached_model(folder, files.signature(_weights(folder)))
-    except Exception as error:  # Both libraries raise bare exceptions for a damaged file.
+    except Exception as error:  # Both libraries raise bare exceptions for a missing or damaged file.
         raise StilltrueError(
             "no-model",
-            f"The model in {folder} does not load ({error}). Delete or replace that folder, and run "
-            "`stilltrue config set semantic true`.",
+            f"The model.onnx and tokenizer.json in {folder} do not load ({error}). Put them there, or delete that "
+            "folder, leave `semantic_model` empty and run `stilltrue config set semantic true` to fetch them.",
         ) from error
 
 
@@ -151,7 +145,7 @@ def _weights(folder: str) -> str:
 def fetch(folder: str) -> None:
     """Download the model. This is the only network request that recall ever makes."""
     _need(*_LIBRARIES, "huggingface_hub")
-    if _is_there(folder):
+    if os.path.isfile(_weights(folder)) and os.path.isfile(os.path.join(folder, "tokenizer.json")):
         return
     from huggingface_hub import hf_hub_download
 
@@ -164,10 +158,6 @@ def fetch(folder: str) -> None:
             f"Could not fetch {HUB_NAME} ({type(error).__name__}: {error}). Try again, or name a folder "
             "that holds it with `stilltrue config set semantic_model FOLDER`.",
         ) from error
-
-
-def _is_there(folder: str) -> bool:
-    return os.path.isfile(_weights(folder)) and os.path.isfile(os.path.join(folder, "tokenizer.json"))
 
 
 def _need(*libraries: str) -> None:

@@ -78,8 +78,6 @@ class Row:
 
 
 class Catalog:
-    __slots__ = ("db", "settings")
-
     def __init__(self, db: Connection, settings: Settings) -> None:
         self.db = db
         self.settings = settings
@@ -231,7 +229,7 @@ class Catalog:
         found = _read_state(
             self.settings,
             "SELECT json_extract(note, '$.supersedes') AS target, id, json_extract(note, '$.action'),"
-            " json_extract(note, '$.text') FROM held WHERE status = 'proposed' AND target IS NOT NULL AND scope",
+            " json_extract(note, '$.text') FROM held WHERE status = 'proposed' AND target IS NOT NULL",
         )
         texts = {row.id: row.text for row in self.rows({target for target, *_ in found})} if found else {}
         return {target: key for target, key, action, text in found if action or text != texts.get(target)}
@@ -257,26 +255,24 @@ def marks(values: Collection[object]) -> str:
 
 def count_waiting(settings: Settings) -> int:
     """Of the proposed and quarantined notes in scope."""
-    return len(
-        _read_state(settings, "SELECT id FROM held WHERE status IN ('proposed', 'quarantined') AND scope")
-    )
+    return len(_read_state(settings, "SELECT id FROM held WHERE status IN ('proposed', 'quarantined')"))
 
 
 def has_shared(settings: Settings) -> bool:
     """Whether a note in scope waits for its line in an agent file to be merged."""
     return bool(
-        _read_state(settings, "SELECT key FROM state WHERE kind = 'shared' AND json_extract(value, '$[0]')")
+        _read_state(settings, "SELECT json_extract(value, '$[0]') AS scope FROM state WHERE kind = 'shared'")
     )
 
 
 def _read_state(settings: Settings, query: str) -> list[tuple[str, ...]]:
-    """`query` ends with the scope of a row. A file that cannot be read just now has no rows: a hook does not wait."""
+    """The rows whose `scope` is read here. A file that cannot be read just now has none: a hook does not wait."""
     path = os.path.join(settings.private, "state.db")
     if not os.path.exists(path):
         return []
     db = sqlite3.connect(path, timeout=0.2)
     try:
-        return db.execute(f"{query} IN ({marks(settings.scopes)})", settings.scopes).fetchall()
+        return db.execute(f"{query} AND scope IN ({marks(settings.scopes)})", settings.scopes).fetchall()
     except sqlite3.Error:
         return []
     finally:

@@ -12,8 +12,8 @@ from stilltrue.config.routing import Settings
 from stilltrue.config.session_starts import for_session
 from stilltrue.config.workspace import name_of
 from stilltrue.errors import StilltrueError
-from stilltrue.handlers.conversation.reply import hook_context, relayed
-from stilltrue.handlers.conversation.state import Conversation, offer_global, quoted, scoped
+from stilltrue.handlers.conversation.reply import relayed
+from stilltrue.handlers.conversation.state import Conversation, how_to_undo, offer_global, quoted, scoped
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn import pending
 from stilltrue.learn.watcher import transcript_of
@@ -41,7 +41,7 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
     sessions.pop(session.key, None)
     sessions[session.key] = pending.facts_of(settings, event, headless=event.headless)
     working = claims.open_turns(session.db, TURN).keys() - {session.key}
-    conversation = Conversation(hook_context(settings), session)
+    conversation = Conversation(settings, session)
     witness = cache(lambda key: _witness(key, sessions[key]))
     for claim in claims.waiting(session.db):
         keys = [key for key in sessions if key in claim.sessions or key in list(sessions)[-_LATEST_SESSIONS:]]
@@ -83,7 +83,7 @@ def _witness(key: str, facts: dict[str, Any]) -> Witness:
 def _settle(
     conversation: Conversation, claim: AgentWrite, maker: Witness | None, settings: Settings
 ) -> Note | None:
-    result = confirmation.settle(hook_context(settings), claim, maker)
+    result = confirmation.settle(conversation.context.under(settings), claim, maker)
     if claims.remove(conversation.session.db, claim) and result:
         conversation.for_person.clear()
         _report(conversation, result)
@@ -108,11 +108,7 @@ def _report(conversation: Conversation, result: Settled) -> None:
             f"the agent changed when {scoped(note)} is given. See: stilltrue history {note.id}", *below
         )
         return
-    if replaced:
-        below += [f"It replaces {quoted(replaced.text)}", "To undo, type: stilltrue undo"]
-    else:
-        below.append(f"To undo, type: stilltrue forget {note.id}")
     done = f"{'updated' if replaced else 'saved'} note {note.id} for {frame.quote(name_of(note.scope))}"
     heading = f"the agent {done}:" if note.origin == "agent" else f"{done}, on your word:"
-    conversation.tell(heading, quoted(note.text, whole=True), *below)
+    conversation.tell(heading, quoted(note.text, whole=True), *below, *how_to_undo(note, replaced))
     conversation.record([(note, "replaced" if replaced else "saved")])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 
 from stilltrue.base import log
@@ -11,16 +10,20 @@ from stilltrue.config import routing
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.handlers.conversation import commands, forget
 from stilltrue.handlers.conversation.reading import Asked
-from stilltrue.handlers.conversation.state import Conversation, named, offer_global, quoted, scoped
+from stilltrue.handlers.conversation.state import (
+    Conversation,
+    how_to_undo,
+    named,
+    offer_global,
+    quoted,
+    scoped,
+)
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.agent_writes import PRIVATE
-from stilltrue.memory.context import Context
 from stilltrue.memory.conversation import Remembered, remember
 from stilltrue.recall import frame, instructions
 
-# Long enough for the worker of the last stop to finish its write.
-_LOCK_SECONDS = 1.5
 _HANDLED = (
     "that message was a command for stilltrue, the user's memory tool, which has carried it out and shown the"
     " result. Run nothing for it, and reply with one word."
@@ -37,7 +40,7 @@ _NOT_AGAIN = (
 
 
 def answer(event: Event, settings: routing.Settings, session: Session, asked: Asked) -> Reply:
-    conversation = Conversation(hook_context(settings, by_agent=asked.by_agent), session)
+    conversation = Conversation(settings, session, by_agent=asked.by_agent)
     if asked.off_record:
         session.record(PRIVATE, marks=asked.private_marks)
         conversation.tell(
@@ -62,14 +65,6 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
     if not event.shows_messages and not event.headless:
         conversation.for_agent += relayed(conversation.for_person)
     return Reply("\n".join(conversation.for_agent), "\n".join(conversation.for_person))
-
-
-def hook_context(settings: routing.Settings, *, by_agent: bool = False) -> Context:
-    context = Context(settings.folder or os.path.expanduser("~"), settings.profile, agent=by_agent)
-    context = context.under(settings)
-    context.lock_seconds = _LOCK_SECONDS
-    context.in_hook = True
-    return context
 
 
 def relayed(lines: list[str]) -> list[str]:
@@ -138,16 +133,10 @@ def _report(conversation: Conversation, result: Remembered) -> None:
             f"To decide, type: stilltrue approve {note.id}, or stilltrue reject {note.id}",
         )
     elif result.replaced:
-        conversation.tell(
-            f"saved {scoped(note)}",
-            f"It replaces {quoted(result.replaced.text)}",
-            "To undo, type: stilltrue undo",
-        )
+        conversation.tell(f"saved {scoped(note)}", *how_to_undo(note, result.replaced))
         conversation.instruct(f"the earlier text of the note {note.id} no longer holds.")
     else:
-        below += offer_global(note)
-        conversation.tell(
-            f"{'saved' if result.is_new else 'already saved as'} {scoped(note)}" + " (pinned)" * note.pinned,
-            *below,
-            f"To undo, type: stilltrue forget {note.id}",
+        heading = (
+            f"{'saved' if result.is_new else 'already saved as'} {scoped(note)}" + " (pinned)" * note.pinned
         )
+        conversation.tell(heading, *below, *offer_global(note), *how_to_undo(note))

@@ -6,6 +6,7 @@ from typing import Any
 
 from stilltrue.base import notices
 from stilltrue.base.session import Session
+from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import name_of
 from stilltrue.memory.context import Context
 from stilltrue.memory.notes import NoteCases
@@ -17,6 +18,8 @@ from stilltrue.recall.injected import INJECTED, TURN
 from stilltrue.text import preferences
 
 CHANGED, LISTED = "changed", "listed"
+# Long enough for the worker of the last stop to finish its write.
+_LOCK_SECONDS = 1.5
 _LONGEST_QUOTE = 300
 _CAUSES = {
     "opening": "Given at session start. ",
@@ -64,8 +67,8 @@ class Turns:
 class Conversation:
     """`earlier` is the session before this request."""
 
-    def __init__(self, context: Context, session: Session) -> None:
-        self.context = context
+    def __init__(self, settings: Settings, session: Session, *, by_agent: bool = False) -> None:
+        self.context = context = Context.for_hook(settings, _LOCK_SECONDS, agent=by_agent)
         self.notes = NoteCases(context)
         self.review = ReviewCases(context)
         self.overview = OverviewCases(context)
@@ -105,6 +108,12 @@ def scoped(note: Note, *, whole: bool = False) -> str:
 def offer_global(note: Note) -> list[str]:
     is_offered = note.scope and preferences.is_standing(note.text)
     return [f"For all your projects, type: stilltrue global {note.id}"] if is_offered else []
+
+
+def how_to_undo(note: Note, replaced: Note | None = None) -> list[str]:
+    if replaced:
+        return [f"It replaces {quoted(replaced.text)}", "To undo, type: stilltrue undo"]
+    return [f"To undo, type: stilltrue forget {note.id}"]
 
 
 def quoted(text: str, *, whole: bool = False) -> str:
