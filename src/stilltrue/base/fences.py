@@ -1,7 +1,5 @@
 """The one reader of markdown's fenced code blocks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """The block of keys between two `---` lines at the top of a markdown file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from typing import Any

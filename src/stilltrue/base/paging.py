@@ -1,7 +1,5 @@
 """A long list, one page at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 

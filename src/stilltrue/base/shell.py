@@ -1,7 +1,5 @@
 """Running a command of the person's: for a limited time, and with an end to all that it starts."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import signal

@@ -3,8 +3,6 @@
 They may come from a stranger's repository, so no link or import is followed out of the project.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Where Claude Code and Gemini keep the memories that they write themselves. These files are only ever read."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """Reading and changing config.toml."""
 
-from __future__ import annotations
-
 import os
 import re
 import tomllib

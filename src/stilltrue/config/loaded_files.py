@@ -1,7 +1,5 @@
 """Which instruction files a harness is known to load, and how much of each. What is in doubt is left out."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

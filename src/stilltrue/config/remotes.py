@@ -1,7 +1,5 @@
 """A remote's address: as it is compared, stored and shown."""
 
-from __future__ import annotations
-
 import os
 import re
 

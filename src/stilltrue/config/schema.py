@@ -1,7 +1,5 @@
 """The settings that config.toml may hold, and the check that a file holds only those."""
 
-from __future__ import annotations
-
 import unicodedata
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What the hooks would give a new session, by their own code. They record it in scratch tables."""
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, closing

@@ -1,7 +1,5 @@
 """Session start: bring the index up to date, give the memory, and start the background jobs."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Callable

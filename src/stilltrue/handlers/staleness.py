@@ -3,8 +3,6 @@
 An agent is warned once in each context window. The person is told once in each checkout.
 """
 
-from __future__ import annotations
-
 import os
 import time
 import zlib

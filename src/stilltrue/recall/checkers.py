@@ -1,7 +1,5 @@
 """Checks for notes of any workspace: each against the checkout in use, or else one known on this machine."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Mapping, Sequence

@@ -4,8 +4,6 @@ Each names the MCP tool first, since a sandbox may keep the agent's shell from t
 executable's full path, which need not be on PATH, and takes the text on standard input, where no shell expands it.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

@@ -1,7 +1,5 @@
 """What a context gets when it begins: the whole memory if that fits, or else its most general part and an index."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice

@@ -1,7 +1,5 @@
 """Search by meaning, for those who turn it on. The model is all-MiniLM-L6-v2, and without it nothing is found."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The notes that are on the same subjects as some texts, for a model to compare them with."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 

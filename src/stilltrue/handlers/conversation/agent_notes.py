@@ -1,7 +1,5 @@
 """What an agent has saved: find its session, confirm its quote, and show the person."""
 
-from __future__ import annotations
-
 import time
 from functools import cache
 from typing import Any

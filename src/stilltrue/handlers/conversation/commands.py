@@ -1,7 +1,5 @@
 """`stilltrue VERB ...`, typed as a whole prompt. None of them releases, trusts or purges."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Serves "forget that": retract the one note that is clearly meant, or say which ones fit."""
 
-from __future__ import annotations
-
 from stilltrue.errors import StilltrueError
 from stilltrue.handlers.conversation.state import CHANGED, Conversation, named, quoted
 from stilltrue.learn import forget

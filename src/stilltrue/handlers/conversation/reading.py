@@ -1,7 +1,5 @@
 """What a prompt asks of the memory. Most prompts that get here ask nothing, so the store is not loaded."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

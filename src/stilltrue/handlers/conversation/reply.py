@@ -1,7 +1,5 @@
 """Do what a prompt asks, and word the hook's reply."""
 
-from __future__ import annotations
-
 import time
 
 from stilltrue.base import log

@@ -1,7 +1,5 @@
 """One request being served: its memory, the turns that it may refer to, and what the person and the agent are told."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from stilltrue.base import notices
