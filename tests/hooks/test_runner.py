@@ -162,6 +162,7 @@ def test_an_answer_that_escapes_take_over_the_cap_loses_whole_lines_and_keeps_it
 ALLOWED = {
     "Stemmer",
     "__future__",
+    "errno",
     "gc",
     "math",
     "stilltrue",
@@ -187,11 +188,11 @@ def loaded_with(modules):
 @pytest.mark.parametrize("hook", ["prompt", "stop"])
 def test_the_hooks_import_next_to_nothing_beyond_json_and_sqlite(project, note, harness, hook):
     fire(harness, "start", project, "earlier")  # It saves the verdict that the prompt reads.
-    starts_worker = hook == "stop"
-    floor = loaded_with("json, sqlite3" + (", subprocess" if starts_worker else ""))
+    is_stop = hook == "stop"
+    floor = loaded_with("json, sqlite3")
     sent = json.dumps(payload(harness, hook, project, prompt=ASK))
     modules, answer = imported("-c", f"from stilltrue_hooks import {hook}; {hook}()", harness, sent=sent)
     assert ("deploy.sh" in answer) == (hook == "prompt")
     assert log.last() == ""
     assert {name.partition(".")[0] for name in modules - floor} <= ALLOWED
-    assert starts_worker or not {"stilltrue.base.log", "stilltrue.recall.places"} & modules
+    assert is_stop or not {"stilltrue.base.log", "stilltrue.recall.places"} & modules

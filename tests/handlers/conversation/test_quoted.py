@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from stilltrue import Memory, StilltrueError
-from stilltrue.handlers.conversation import agent_notes, reply
+from stilltrue.handlers.conversation import agent_notes, state
 from stilltrue.memory.confirmation import after_saving
 from tests.hooks.payloads import payload
 from tests.learn import transcripts
@@ -309,7 +309,7 @@ def test_a_turn_without_a_stop_loses_nothing(chat, open_chat, saves, texts, then
 
 
 def test_under_a_held_lock_the_next_hook_confirms_it(chat, saves, memory, texts, monkeypatch):
-    monkeypatch.setattr(reply, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(state, "_LOCK_SECONDS", 0)
     chat.says(TYPED)
     saves(chat)
     with FileLock(Path(memory.paths()["private"], "write.lock")):

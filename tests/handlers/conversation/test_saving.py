@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 
 from stilltrue.gate.policy import MOST_PINNED
-from stilltrue.handlers.conversation import reply
+from stilltrue.handlers.conversation import state
 from tests.hooks.payloads import HARNESSES, payload
 from tests.sandbox import git, run
 
@@ -157,7 +157,7 @@ def test_a_secret_is_quarantined_and_not_echoed(chat, memory):
 
 
 def test_under_a_held_lock_a_remember_is_saved_after_the_turn(chat, memory, texts, monkeypatch):
-    monkeypatch.setattr(reply, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(state, "_LOCK_SECONDS", 0)
     note = memory.retain("We ship weekly.")
     with FileLock(Path(memory.paths()["private"], "write.lock")):
         assert "not done" in chat.says(f"stilltrue forget {note.id}").person
