@@ -24,7 +24,8 @@ import stilltrue
 from stilltrue.cli.commands import JOBS
 from stilltrue.cli.commands import stilltrue as root
 from stilltrue.config import schema
-from stilltrue.mcp.tools import TOOLS
+from stilltrue.mcp import server
+from stilltrue.mcp.tools import NAMES, REVIEWING
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 EVERYWHERE = ("json", "profile")
@@ -148,8 +149,8 @@ def tools() -> Iterator[str]:
         'Required arguments are in bold. A failure is `{"error", "detail"}`.\n'
     )
     rows = []
-    for name, tool in TOOLS.items():
-        found = tool.model_json_schema()
+    for tool in map(server.describe, NAMES):
+        name, found = tool.name, tool.input_schema
         required = found.get("required", [])
         arguments = [
             f"**`{key}`**" if key in required else f"`{key}`"
@@ -160,7 +161,7 @@ def tools() -> Iterator[str]:
             [
                 f"`{name}`",
                 ", ".join(arguments),
-                found["description"] + (" Only with `--allow-review`." * tool.reviews),
+                tool.description + " Only with `--allow-review`." * (name in REVIEWING),
             ]
         )
     yield table(["Tool", "Arguments", "Does"], rows)
