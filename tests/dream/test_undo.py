@@ -142,6 +142,14 @@ def test_undo_keeps_a_retracted_text_that_was_put_back_by_hand(memory, add, repo
     assert texts(memory) == ["Indent with tabs", PASSING]
 
 
+def test_undo_waits_for_a_broken_file(memory, add, repo):
+    (note,) = add(PASSING, added=LONG_AGO)
+    memory.dream()
+    write_files(repo, {note.file: b"- caf\xe9\n"})
+
+    assert cli("dream", "--undo", status=1)["error"] == "broken-file"
+
+
 def test_a_hand_written_note_comes_back_with_its_failing_check(memory, repo, project, clock):
     write_files(repo, {"projects/shop.md": "- Deploy with scripts/deploy.sh. [origin: agent]\n"})
     (note,) = active(memory).values()

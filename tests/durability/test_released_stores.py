@@ -134,11 +134,11 @@ def test_every_note_opens_as_it_was_and_no_file_of_notes_changes(released, home)
 
 @posix_paths
 def test_a_migration_that_is_cut_short_runs_again(released, home, monkeypatch):
-    def die(store):
+    def die(*_):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(migration, "STEPS", (*migration.STEPS, die))
+        patch.setattr(migration, "_name_guessed_scopes", die)
         released.list()
     assert_listed_as_released(released, home)
     assert len(notices.read(released.paths()["private"])) == 1

@@ -157,6 +157,11 @@ def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules):
     assert len(memory.list()) == 2 and "draft" not in git(repo, "log", "-p", "--", "*.md")
 
 
+def test_the_first_commit_of_a_plain_folder_leaves_out_what_it_ignores(memory, repo):
+    write_files(repo, {".gitignore": "draft.md\n", "draft.md": "- A draft\n", "a.md": "- Lunch is at noon\n"})
+    assert len(memory.list()) == 2 and "draft.md" not in git(repo, "ls-tree", "-r", "HEAD")
+
+
 def test_a_newer_format_is_refused_and_left_alone(memory, repo):
     memory.retain("First")
     write_files(repo, {".stilltrue/format": "2\n"})

@@ -72,12 +72,12 @@ def test_a_flagged_line_that_was_committed_by_hand_is_not_pushed_until_it_is_pur
     assert TOKEN not in history(remote)
 
 
-@pytest.mark.parametrize("typed", ["- Lunch is at noon <private>with Zebra</private>", "<private>\n- Zebra"])
+@pytest.mark.parametrize("typed", ["- Lunch <private>with Zebra</private> [id: lunch]", "<private>\n- Zebra"])
 def test_private_text_that_was_committed_by_hand_is_neither_served_nor_pushed(laptop, remote, typed):
     laptop.retain("We deploy on Tuesdays")
     laptop.write({"mine.md": f"{typed}\n"})
     commit(laptop.repo)
-    assert "Zebra" not in repr(laptop.list())
+    assert "Zebra" not in repr([laptop.history(note.id) for note in laptop.list()])
     with pytest.raises(StilltrueError, match=r"<private>.*out of the history"):
         laptop.sync()
     assert not git(remote, "for-each-ref")

@@ -128,7 +128,8 @@ def take_purge(store: Store, ids: Collection[str], moved: Mapping[str, str], wri
     store.private.delete_notes(ids)
     if repo.exists():
         head = repo.head()
-        repo.advance(head, moved.get(head or "", head), written, {})
+        read = {path: signature for path, signature in store.index.signatures().items() if path in written}
+        repo.advance(head, moved.get(head or "", head), written, read)
         repo.move_refs({name: moved[commit] for name, commit in repo.refs().items() if commit in moved})
     _Checkpoint(repo.folder, repo.head(), True).save(store)
 
@@ -206,6 +207,8 @@ def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> N
 def _edited_files(store: Store) -> dict[str, bytes | None]:
     """The files of notes and records that differ from HEAD, and may be committed."""
     repo, indexed = store.repo, store.index.signatures()
+    if indexed:
+        repo.initialise()  # Without it, git cannot say which files are ignored.
     paths = {*indexed, *filter(scan.holds_notes, repo.tree()), *repo.record_files()}
     contents = {path: repo.read(path) for path in paths - store.index.withheld_files()}
     # A file that changed after it was screened is left for the next time.

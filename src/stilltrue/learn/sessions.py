@@ -13,7 +13,7 @@ from stilltrue.config.remotes import normalise_remote
 from stilltrue.config.routing import Settings
 from stilltrue.config.workspace import KnownCheckouts, locate
 from stilltrue.errors import StilltrueError
-from stilltrue.gate.migration.hook_files import move_sessions
+from stilltrue.gate.migration import move_sessions
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.reader import is_database
 from stilltrue.learn.readers.registry import Found

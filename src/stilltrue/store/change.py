@@ -97,6 +97,8 @@ class Changeset:
     def with_text(self, hashed: str, scopes: Sequence[str]) -> list[Note]:
         """As they are with this change. Proposals to change another note, and then retracted notes, come last."""
         stored = [*self._indexed(hashed), *self.private_notes(hashed)]
+        if not stored and hashed not in self._ids_by_text:
+            return []  # as for nearly every note of an import
         notes = [self.latest[note_id] for note_id in self._ids_by_text.get(hashed, ())]
         notes += [note for note in stored if note.id not in self.latest and note.id not in self._private]
         # A retracted note has no text if that was flagged.

@@ -10,6 +10,7 @@ from stilltrue.store.document import parsed
 from stilltrue.store.repo import Repo
 from stilltrue.store.repo_reader import TreeEntry
 from stilltrue.store.scan import holds_notes
+from stilltrue.text.off_record import without_private
 
 _BATCH = 200
 _OPTIONS = ("--reverse", "--date-order", "--diff-merges=first-parent", "--root", "--raw", "--no-renames")
@@ -85,10 +86,13 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
         for fingerprint in blocks.keys() - before.get(path, set()) - seen:
             note = document.note(blocks[fingerprint])
             note_id = note.id or derived_id(note.scope, note.text)
+            note = note.but(
+                id=note_id, text=without_private(note.text)
+            )  # It may have been committed by hand.
             if note_id not in found:
                 seen.add(fingerprint)
             elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):
-                found[note_id].append(Version(note.but(id=note_id), commit.id, commit.date))
+                found[note_id].append(Version(note, commit.id, commit.date))
         before[path] = set(blocks)
     return found
 

@@ -4,7 +4,7 @@ import pytest
 
 from stilltrue import Memory
 from stilltrue.base import notices
-from stilltrue.gate.migration.notes import name_guessed_scopes
+from stilltrue.gate import migration
 from stilltrue.memory.context import Context
 from tests.sandbox import make_project
 
@@ -77,6 +77,6 @@ def test_the_upgrade_lists_the_notes_that_a_guess_made_global(memory, project):
     chosen = memory.retain("Use uv in all my projects.", is_global=True, source_session="one")
     flagged = memory.retain("Sign your commits.", is_global=True)
     with Context(project).store() as store:
-        name_guessed_scopes(store)
+        migration.run(store)
         (message,) = notices.read(store.settings.private)
     assert [note.id in message for note in (guessed, chosen, flagged)] == [True, False, False]

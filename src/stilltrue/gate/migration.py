@@ -1,26 +1,89 @@
-"""Sessions, notices, watched transcripts and queued requests were files in the private folder."""
+"""Brings what an earlier release stored to the present layout, once for each profile.
+
+A step must be safe to run again, as a process can die between two, and must do nothing in a new store. It writes
+the new form before it deletes the old.
+"""
 
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import cache, notices, session
+from stilltrue.base import cache, files, notices, session
 from stilltrue.base.database import Database
+from stilltrue.checks.spec import DECLARED_KINDS
 from stilltrue.config.workspace import locate
 from stilltrue.errors import StilltrueError
-from stilltrue.note import Note, derived_id
+from stilltrue.gate import removals
+from stilltrue.gate.intake import LACKS_CHECKS
+from stilltrue.note import CUE_FIELDS, Note, derived_id
+from stilltrue.store import fields, scan
+from stilltrue.store.bullet import read_cues
 from stilltrue.store.store import Store
+from stilltrue.text.preferences import says_all_projects
 
-_Rows = Iterator[Sequence[object]]
+_Rows = Iterable[Sequence[object]]
 # A hook may have added rows since the upgrade. Those from the files are older, so they get lower numbers.
 _ADD_RECORD = "INSERT INTO records VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM records), ?, ?, ?, ?)"
 _ADD_NOTICE = "INSERT INTO notices VALUES ((SELECT min(ifnull(min(num), 0), 0) - 1 FROM notices), ?, ?, 0)"
 _ADD_TRANSCRIPT = "INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)"
+_NAMED_IN_FULL = 8
 
 
-def move_into_tables(store: Store) -> None:
+def run(store: Store) -> None:
+    """The caller holds the lock. The index may be empty."""
+    tree = store.repo.tree()
+    committed = removals.notes_in(store.repo.read_files(tree, filter(scan.holds_notes, tree))).values()
+    _move_cues_out_of_extra(store)
+    _list_those_that_lack_checks(store, committed)
+    _move_into_tables(store)
+    _name_guessed_scopes(store, committed)
+    files.claim(scan.migrated_path(store.settings.private))
+
+
+def _move_cues_out_of_extra(store: Store) -> None:
+    """A waiting or retracted note had its `paths` and `when` among its `extra` metadata."""
+    moved = []
+    for note in store.private.notes():
+        if cues := {name: tuple(read_cues(value)) for name, value in note.extra if name in CUE_FIELDS}:
+            moved.append(note.but(extra=tuple(pair for pair in note.extra if pair[0] not in cues), **cues))
+    store.private.save_notes(moved, store.private.text_hashes())
+
+
+def _list_those_that_lack_checks(store: Store, committed: Iterable[Note]) -> None:
+    """The first release derived checks only for paths and scripts. A note gains the others in its own project."""
+    lacking = [
+        note.id
+        for note in committed
+        if note.scope and all(check.partition(" ")[0] in DECLARED_KINDS for check in note.specs)
+    ]
+    store.private.put(LACKS_CHECKS, dict.fromkeys(lacking, True))
+
+
+def _name_guessed_scopes(store: Store, committed: Iterable[Note]) -> None:
+    """The release made a note global if its wording, an agent or a model suggested so. The person is told which."""
+    guessed = [
+        note
+        for note in committed
+        # What was said in a session has that session as its source.
+        if not note.scope and (note.sources or note.origin in ("agent", "inferred"))
+        if not says_all_projects(note.text)
+    ]
+    if not guessed:
+        return
+    lines = [
+        "stilltrue: these notes are given in all your projects, which you may not have chosen. To keep one so, do"
+        " nothing. To move it, run in its project: stilltrue edit ID --workspace .",
+        *(f"  {note.id} {notices.excerpt(fields.masked(note).text)}" for note in guessed[:_NAMED_IN_FULL]),
+    ]
+    if others := guessed[_NAMED_IN_FULL:]:
+        lines.append(f"  Also (see `stilltrue list`): {' '.join(note.id for note in others)}")
+    notices.post(store.settings.private, "\n".join(lines), important=True)
+
+
+def _move_into_tables(store: Store) -> None:
+    """Sessions, notices, watched transcripts and queued requests were files in the private folder."""
     move_sessions(store.settings.private)
     private = Path(store.settings.private)
     db = session.database(str(private), session.PATIENT_SECONDS)
@@ -40,7 +103,7 @@ def move_sessions(private: str) -> None:
         key = _session_key(path.stem)
         lines = map(_parsed, path.read_bytes().splitlines())
         records = [line for line in lines if isinstance(line, dict) and "kind" in line]
-        _insert(db, "INSERT OR IGNORE INTO sessions(key) VALUES (?)", iter([(key,)]))
+        _insert(db, "INSERT OR IGNORE INTO sessions(key) VALUES (?)", [(key,)])
         rows = ((key, each.pop("kind"), each.pop("at", 0), json.dumps(each)) for each in reversed(records))
         _insert(db, _ADD_RECORD, rows)
         path.unlink(missing_ok=True)
