@@ -14,7 +14,7 @@ FILES = {
     "requirements.txt": "ruff\nmypy\n",
     "run.py": '"""Has slow_path."""\nCASES = ["fast_path", "safe_path"]\nclass Row: ...\nclass Order(Model): ...\n',
     "src/tracking.rs": "pub fn record() {}",
-    **{f"jobs/{name}_job.rb": "" for name in ("mail", "bill", "ship")},
+    "src/(shop)/[id]/page.tsx": "",
     "src/cart.py": 'def add_item(): ...\nopen("state.json")\nopen("NOTES.md")\n',
     "jobs/notes.md": "",
     "src/billing/api.py": "def shop_file_write(): ...\ndef shop_file_read(): ...\n",
@@ -50,7 +50,9 @@ def audited(project, text):
         ("```sh\npython run.py --only fast_path\npython run.py --only slow_path\n```", "slow_path"),
         ("```rust\ntracking::track_command();\n```", "tracking::track_command"),
         ("Ask `Row.cell_count`", "Row.cell_count"),
-        ("Accounts are synced by `SyncJob`", "SyncJob"),
+        ("The list is `src/(shop)/[id]/list.tsx`", "src/(shop)/[id]/list.tsx"),
+        ("```sh\ngo test -run TestBillingRefund ./...\n```", "TestBillingRefund"),
+        ("Run `pytest src/billing/test_tracking.py`", "src/billing/test_tracking.py"),
         ("- **ruff**: lints\n- **mypy**: types\n- **prettier**: formats", "prettier"),
         ("- `src/`\n  - `billing/`\n  - `jobs/`", "jobs/"),
     ],
@@ -103,11 +105,26 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "Load it with `shop load src/spring-prices.txt`",
         "```sh\ncd /opt/tap\npython3 src/update.py\n```",
         "Each shop gets a `NOTES.md`",
+        "A shop's page is `src/(shop)/[shop]/page.tsx`",
+        "```sh\ngo test -run TestSpecificFunction ./...\n```",
+        "Assert with `assertSuccessful()`",
+        "Icons end in Icon, as `SearchIcon` does",
+        "- **ruff**: lints\n- **mypy**: types\n- **Extensible**: takes plugins",
+        "## Build.cs rules",
+        "Links are relative, as `../guide.md` is",
+        "Tests are in `tests/browser/`. Use `assert_ok`, `assert_sent`, `assert_gone`, `assert_seen` or `see_text`",
+        f"Each key is encrypted, {'and then checked, ' * 8}and kept under `userData/keys/`",
         "```\nclient/\n├── run.py\n├── Makefile\n└── src/\n    └── mail.py\n```",
     ],
 )
 def test_an_example_an_output_or_another_projects_thing_is_not(project, text):
     assert audited(project, text) == []
+
+
+def test_a_file_whose_names_and_tasks_are_the_projects_is_no_plan(project):
+    own = "- `add_item` fills, `shop_file_read` and `shop_file_write` keep\n- Run `make ship` and `npm run test`\n"
+    missing = [f"src/{name}.py" for name in "abcde"]
+    assert audited(project, own + "".join(f"- `{path}`: a part\n" for path in missing)) == missing
 
 
 def test_a_member_is_not_listed_if_an_unparsed_language_has_its_owner_too(project):

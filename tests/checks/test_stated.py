@@ -45,6 +45,8 @@ UNDONE = [
     ("Call `save(title, folder, tags)`", "a.py", SAVE, "folder", "directory", "no longer takes `folder`"),
     ('Call `save(folder="x")`', "a.py", SAVE, "folder", "directory", "no longer takes `folder`"),
     ("We use React 18", "package.json", PACKAGE, "^18.2.0", "^19.0.0", "React is now 19.0.0"),
+    ("**react**: ^18.2.0 - views", "package.json", PACKAGE, "^18.2.0", "^19.0.0", "react is now 19.0.0"),
+    ("react (REACT) - v18", "package.json", PACKAGE, "^18.2.0", "^19.0.0", "react is now 19.0.0"),
     ("Validate with `zod`", "package.json", PACKAGE, '"zod"', '"valibot"', "no longer a dependency"),
     ("It needs Node 20+", "package.json", PACKAGE, ">=20", ">=22", "Node is now 22"),
     ("It needs Python 3.10+", "pyproject.toml", PYPROJECT, "3.10", "3.12", "Python is now 3.12"),
@@ -325,6 +327,15 @@ def test_audit_takes_a_patterns_folder_as_evidence_against_a_line_but_not_for_it
     assert verdict_of(Memory.audit()) == {"unverifiable"}
     change(project, {"tests/unit/test_a.py": None})
     assert verdict_of(Memory.audit()) == {"stale"}
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("", "stale"), ('import "@types/node";', "unverifiable")])
+def test_the_package_at_the_head_of_an_item_is_lost_unless_the_code_still_has_it(project, code, verdict):
+    manifest = '{"devDependencies": {"@types/node": "22"}}'
+    write_files(project, {"package.json": manifest, "AGENTS.md": "- **@types/node**: for the editor\n"})
+    commit(project)
+    change(project, {"package.json": "{}", "src/a.ts": code})
+    assert [each.verdict for each in Memory.audit()] == [verdict]
 
 
 def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(project):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property, lru_cache
 
-from stilltrue.checks import file_types, syntax
+from stilltrue.checks import file_types, line_numbers, syntax
+from stilltrue.checks.memo import memoized
 from stilltrue.checks.syntax import Definition, Kind, Occurrence, Use
 
 ABSENT, QUOTED, USED, SET, DECLARED, PUBLIC = range(6)
@@ -28,6 +29,7 @@ class Source:
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         self.type = file_types.of(path)
+        self._text = text
         self._file = syntax.parse(text, path)
 
     @property
@@ -37,6 +39,7 @@ class Source:
     def role(self, symbol: str) -> int:
         return self.best(symbol)[0]
 
+    @memoized
     def best(self, symbol: str) -> tuple[int, Occurrence]:
         """The strongest role that the symbol has here, and its first occurrence in that role."""
         *owners, name = parts(symbol)
@@ -135,20 +138,21 @@ class Source:
             if not (is_code and (found.use in (Use.STRING, Use.TEXT) or found.definition)):
                 return False
             before = found.context.partition(spelling)[0]
-            return bool(re.search(_FLAG_PARSER, before) or re.search(_FLAG_PARSER, self._above(found, 2)))
+            return bool(re.search(_FLAG_PARSER, before)) or self._is_under(_FLAG_PARSER, found, 2)
         if found.use == Use.STRING:
             return is_code and bool(re.search(_BARE_FLAG_PARSER, found.context))
         is_field = found.definition and self.path.endswith(".rs")
-        return bool(is_field and re.search(_FLAG_ATTRIBUTE, self._above(found, 1)))
+        return bool(is_field) and self._is_under(_FLAG_ATTRIBUTE, found, 1)
 
-    def _above(self, found: Occurrence, count: int) -> str:
-        """The lines before an occurrence, without comments. To know those, the whole file is parsed."""
+    def _is_under(self, pattern: str, found: Occurrence, count: int) -> bool:
+        """Whether one of the lines before an occurrence matches, other than in a comment of its own."""
         end = (found.line or 1) - 1
-        return " ".join(self._lines[max(end - count, 0) : end])
+        above = self._lines[max(end - count, 0) : end]
+        return any(re.search(pattern, line) and not line_numbers.is_comment(line) for line in above)
 
     @cached_property
     def _lines(self) -> list[str]:
-        return self.code.split("\n")
+        return self._text.split("\n")
 
 
 @lru_cache(maxsize=256)

@@ -14,7 +14,7 @@ from stilltrue.checks import generated, spec
 from stilltrue.checks.anchor import is_absolute
 from stilltrue.checks.check import Check
 from stilltrue.checks.checker import Checker
-from stilltrue.checks.derive import claims, coverage, figures, incidental, not_found, outdated, words
+from stilltrue.checks.derive import claims, coverage, incidental, not_found, words
 from stilltrue.checks.derive.dating import Dating, Word
 from stilltrue.checks.derive.paths import Passage
 from stilltrue.checks.derive.resolution import Readings, readings
@@ -86,7 +86,6 @@ class _Part:
     text: str
     declared: list[Check] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
-    figures: list[Word] = field(default_factory=list)
 
 
 def judge(
@@ -94,11 +93,9 @@ def judge(
 ) -> list[Finding]:
     """With `since`, a ref, only what went stale after this branch left it is stale. No command is run.
 
-    A caller with a limit of `seconds` is a hook, which does not wait for the searches of what was never there
-    and of what a number stood for.
+    A caller with a limit of `seconds` is a hook, which does not wait for the search of what was never there.
     """
     checker = Checker(root, [_SCOPE], seconds=seconds)
-    is_thorough = seconds == math.inf
     with ThreadPoolExecutor(1) as pool:
         pool.submit(checker.tree.files)  # Git lists them while the text is read.
         dating = Dating(checker.tree, pool)
@@ -109,11 +106,7 @@ def judge(
         ]
         every = [word for part in parts for word in part.words]
         dating.resolve(every, base)
-        # The one mostly waits for git, and the other mostly reads files.
-        unknown = pool.submit(not_found.among, every if is_thorough else [], checker.tree)
-        quoted = (each for part in parts for each in figures.unchecked(part.figures, part.words))
-        outdated.mark(list(quoted) if is_thorough else [], dating, base)
-    never_had = unknown.result()
+    never_had = not_found.among(every, checker.tree) if seconds == math.inf else {}
     ignored = {(entry.file, line) for entry in entries for line in entry.ignored}
     checks = [_checks(part) for part in parts]
     outcomes = checker.run_all([([check for check, _ in own], _SCOPE, "") for own in checks])
@@ -126,16 +119,14 @@ def judge(
             result.is_in_block = entry.form == "block"
             if result.result == FAILED or not check.incidental:
                 results.append(_as_audited(result, word, part.line, since))
-        remarked = (*part.figures, *part.words)
-        results += [_as_audited(word.remark, word, part.line, since) for word in remarked if word.remark]
+        results += [_as_audited(word.remark, word, part.line, since) for word in part.words if word.remark]
         shown = (word for word in part.words if (entry.file, word.line) not in ignored)
         unfound = tuple(dict.fromkeys(never_had[word] for word in shown if word in never_had))
         if results or unfound or entry.form not in ("block", "heading"):
             stated = [claim for word in part.words for claim in word.readings]
             ran = [each.check for each in results if each.check and each.result != UNRUNNABLE]
             uncovered = coverage.uncovered(entry.text, stated, ran, is_prose=entry.form != "block")
-            reported = (*unfound, *(result.subject for result in results if not result.check))
-            unchecked = tuple(term for term in uncovered if term not in reported)
+            unchecked = tuple(term for term in uncovered if term not in unfound)
             kept = tuple(each for each in results if (entry.file, each.line) not in ignored)
             findings.append(
                 Finding(entry.file, part.line, part.text, verdict(kept), kept, unchecked, unfound)
@@ -199,18 +190,14 @@ def _parts(entry: MarkdownEntry, file: _File, root: str) -> list[_Part]:
     lead = "\n".join(filter(None, above))[-_CONTEXT:]
     stated = [_nested(_relative(claim, root), entry) for claim in _claims(entry, lead)]
     passage, grouped = Passage(entry.text, stated, file.bases, f"{headings}\n{lead}"), readings(stated)
-    quoted = [] if _is_disowned(entry, lead) else figures.stated(entry.text, is_block=entry.form == "block")
     whole.words = [file.word(entry, passage, each) for each in grouped]
-    whole.figures = [file.word(entry, passage, (each,)) for each in quoted]
     if entry.form != "block":
         return [whole]
     lines = enumerate(entry.text.split("\n"), entry.line)
     parts = {line: _Part(entry, line, text.strip().removeprefix("$ ")) for line, text in lines}
     for word in whole.words:
         parts[word.line].words.append(word)
-    for word in whole.figures:
-        parts[word.line].figures.append(word)
-    return [part for part in parts.values() if part.words or part.figures]
+    return [part for part in parts.values() if part.words]
 
 
 def _is_disowned(entry: MarkdownEntry, lead: str) -> bool:

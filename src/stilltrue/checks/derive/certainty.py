@@ -20,12 +20,12 @@ def is_certain(word: Readings, passage: Passage, now: Resolved | None, tree: Wor
     if now is None:
         return not any(_may_hold(claim, passage) for claim in word)
     claim, check = now
+    if drops_value(word, claim):
+        return False
     if claim.is_incidental:
         return True
     if word[0].kind == "path" and claim != word[0]:
         return False  # the code may name a file that is gone
-    if drops_value(word, claim):
-        return False
     if claim.kind == "path" and claim.line:  # another line may have taken its number
         return paths.line_fits(tree.text(check.path), claim, passage)
     if claim.kind == "path":

@@ -15,12 +15,12 @@ from stilltrue.checks import generated, line_numbers, names, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.paths import candidates
-from stilltrue.checks.derive.quantities import stems
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, Result
 from stilltrue.checks.worktree import Worktree
+from stilltrue.text import terms
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
 _BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d")
@@ -158,8 +158,12 @@ def _is_what_is_meant(text: str, cited: list[str], others: Sequence[Result]) -> 
     if named:
         return any(has_word(code, source.parts(name)[-1]) for name in named)
     # "See a.py:3" can mean nothing but that line.
-    said = set(stems(applied(text, (Edit(each.start, each.end, "") for each in mentions(text)))))
-    return len(said) <= _FEW_WORDS or not said.isdisjoint(stems(code))
+    said = _stems(applied(text, (Edit(each.start, each.end, "") for each in mentions(text))))
+    return len(said) <= _FEW_WORDS or not said.isdisjoint(_stems(code))
+
+
+def _stems(text: str) -> set[str]:
+    return {term for word in re.findall(r"[A-Za-z]{3,}", text) for term in terms.terms(word)}
 
 
 def _citations(text: str, check: Check) -> list[Mention]:

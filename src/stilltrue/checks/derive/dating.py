@@ -94,7 +94,7 @@ class Dating:
                 elif gap := self._history_gap(word, base):
                     word.remark = gap
                 else:
-                    word.is_absent = word in past and not (base and word.commits[0] not in self.newer(base))
+                    word.is_absent = word in past and not (base and word.commits[0] not in self._newer(base))
                     # With no date to go by, the checker calls it stale if the history ever had it.
                     word.check = self._missing(word) if word.is_undated else None
 
@@ -111,7 +111,7 @@ class Dating:
             authorship.result()
             if not (unsure and self._head):
                 return present, {}
-            self.date(unsure)
+            self._date(unsure)
         except Unrunnable as error:
             self._unread = dict.fromkeys(unsure, error)
             return present, {}
@@ -124,7 +124,7 @@ class Dating:
             older = {
                 word: then
                 for word, then in past.items()
-                if then and then.check.written not in self.newer(base)
+                if then and then.check.written not in self._newer(base)
             }
             held = self.tree.answer_all(older, lambda word: self._holds_at(base, word, older[word]))
             for word, holds in held.items():
@@ -132,7 +132,7 @@ class Dating:
         return present, past
 
     @memoized
-    def newer(self, base: str) -> set[str]:
+    def _newer(self, base: str) -> set[str]:
         return set(self.tree.listing.revisions("HEAD", f"^{base}"))
 
     def _history_gap(self, word: Word, base: str) -> Result | None:
@@ -213,7 +213,7 @@ class Dating:
             path = posixpath.dirname(path)
         return os.path.getmtime(self.tree.locate(path)) <= word.modified
 
-    def date(self, words: list[Word]) -> None:
+    def _date(self, words: list[Word]) -> None:
         """Sets the commits that wrote each word. Raises Unrunnable."""
         histories = self._authorship.histories({word.file for word in words})
         for word in words:

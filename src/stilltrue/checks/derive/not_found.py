@@ -22,8 +22,8 @@ from stilltrue.checks.worktree import Worktree
 
 _REACH = 20  # commits that lead up to a line
 _EXAMINED = 12  # files
-_KIN = 3  # files
-_FOREIGN = 5  # files
+_FOREIGN = 5  # paths and names
+_SHORT = 160  # characters
 _TITLE = 60  # characters
 
 
@@ -39,7 +39,9 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
         return sections[word.file, word.passage.context]
 
     foreign = _foreign_files(every)
-    absent = [word for word in every if word.is_absent and word.file not in foreign and _is_literal(word)]
+    absent = [
+        word for word in every if word.is_absent and word.file not in foreign and _is_literal(word, now)
+    ]
     answers = now.answer_all(absent, lambda word: _is_cited(word, section(word), now))
     cited = [word for word, is_cited in answers.items() if is_cited]
     ignored = now.listing.would_ignore({path for word in cited for path in _places(word, now)})
@@ -59,23 +61,25 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
 
 
 def _foreign_files(every: Sequence[Word]) -> set[str]:
-    """Plans, and guides to another project: the project never had most of the files that they cite."""
-    cited = {
-        (word.file, word.claim.value): word.is_absent
-        for word in every
-        if word.claim.kind in ("path", "entry")
-        and is_file_name(word.claim.value)
-        and word.claim.value[0] not in "~/"
-    }
-    files = Counter(file for file, _ in cited)
+    """Plans, and guides to a library or another project: the project never had most of what they cite."""
+    cited = {(word.file, word.claim.value): word.is_absent for word in every if _is_particular(word.claim)}
+    counts = Counter(file for file, _ in cited)
     absent = Counter(file for (file, _), is_absent in cited.items() if is_absent)
-    return {file for file, count in absent.items() if count >= _FOREIGN and 2 * count > files[file]}
+    return {file for file, count in absent.items() if count >= _FOREIGN and 2 * count > counts[file]}
 
 
-def _is_literal(word: Word) -> bool:
-    """Whether a word is meant as it stands, and of this project."""
+def _is_particular(claim: Mention) -> bool:
+    if claim.kind == "name":
+        return claim.is_plain and claim.value[0] != "-" and names.is_distinctive(claim.value)
+    is_file = claim.kind in ("path", "entry") and is_file_name(claim.value) and claim.value[0] not in "~/"
+    return is_file or (claim.kind == "task" and claim.is_plain)
+
+
+def _is_literal(word: Word, now: Worktree) -> bool:
+    """Whether a word is meant as it stands, and of this project. `[id]` is a placeholder or a real folder."""
     claim, text = word.claim, word.passage.text
-    if not re.fullmatch(r"[\w./:@-]+", claim.value) or re.search(words.PLACEHOLDER, claim.value):
+    unusual = (part for part in claim.value.split("/") if not re.fullmatch(r"[\w.:@-]*", part))
+    if not all(map(now.ending_in, unusual)) or re.search(words.PLACEHOLDER, claim.value):
         return False
     # A line may be about the project that it links to.
     return claim.kind == "task" or "://" not in line_at(text, claim.start)
@@ -86,9 +90,9 @@ def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
     if claim.kind == "name":
         return _is_own_name(word, section, now) and _is_unknown(_term(word), now)
     if claim.kind == "dependency":
-        return _has_company(word, section, least=2)
+        return claim.value.islower() and _has_company(word, section, least=2)
     is_argument = claim.program and not re.fullmatch(words.STARTED, f"{claim.program} {claim.value}")
-    if claim.is_incidental or ((claim.is_guess or is_argument) and not _is_run_by_own_name(claim, now)):
+    if claim.is_incidental or ((claim.is_guess or is_argument) and not _is_own_argument(claim, now)):
         return False
     if claim.kind == "task":
         return _is_own_task(claim, word.passage, now)
@@ -146,15 +150,19 @@ def _abbreviations(cited: list[Word], listing: Listing) -> set[Word]:
     return set(filter(is_short, named))
 
 
-def _is_run_by_own_name(claim: Mention, now: Worktree) -> bool:
-    """A command's file may be an output or an example. This one is code, named for a folder that the project has."""
+def _is_own_argument(claim: Mention, now: Worktree) -> bool:
+    """A command's file may be an output or an example. This one is code, in a folder that the project has."""
     folder, name = posixpath.split(claim.value)
     is_argument = claim.program and not claim.program.split()[-1].startswith("-")
-    if not (claim.kind == "path" and is_argument and folder and file_types.of(name) == file_types.CODE):
-        return False
-    subject = max(re.split(r"[-_.]", name), key=len)
-    is_own = subject not in folder and any(map(now.is_folder, now.ending_in(subject)))
-    return is_own and now.is_folder(folder)
+    is_code = claim.kind == "path" and is_argument and folder and file_types.of(name) == file_types.CODE
+    return bool(is_code) and now.is_folder(folder) and _is_named_for_project(name.partition(".")[0], now)
+
+
+def _is_named_for_project(name: str, now: Worktree) -> bool:
+    """Whether a name's longest word is in some file's name: `test_billing` may be real, `test_specific` is made up."""
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", re.sub(words.TEST, "", name))
+    subject = max(parts, key=len, default="").lower()
+    return len(subject) > 4 and any(subject in each.lower() for each in now.listing.by_name)
 
 
 def _is_own_task(claim: Mention, passage: paths.Passage, now: Worktree) -> bool:
@@ -178,16 +186,18 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
         return False
     if owners:
         return not _is_planned(word) and _is_closed_type(owners[-1], claim, now)
-    if claim.is_incidental or (claim.is_guess and not claim.program):
+    if claim.is_incidental:
         return False
+    if claim.is_guess and not claim.program:
+        is_selected = re.search(rf"{words.RUNS_TESTS}[^`]*$", line_at(text, claim.start).partition(name)[0])
+        return bool(is_selected and re.match(words.TEST, name)) and _is_named_for_project(name, now)
     if _has_company(word, section):
         return True
     # "A `total()` helper" is one that is imagined.
     if claim.is_guess or re.search(r"\b[Aa]n? `$", text[: claim.start]):
         return False
     beside = (other for other in section if other.passage is word.passage and _holds(other))
-    is_placed = any(other.claim.value == claim.place for other in beside)
-    return is_placed or text.startswith("()", claim.start + len(name)) or _has_kin(name, now)
+    return any(other.claim.value == claim.place for other in beside)
 
 
 def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
@@ -203,14 +213,6 @@ def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
         if role >= source.DECLARED and at.definition:
             return at.definition.kind == Kind.TYPE and not file.bases(owner)
     return False
-
-
-def _has_kin(name: str, now: Worktree) -> bool:
-    """Whether a type is named as several of the project's files are: `SyncJob` beside `import_job.rb`."""
-    kind = re.fullmatch(r"(?:[A-Z][a-z0-9]+)+([A-Z][a-z]+)", name)
-    endings = (kind[1], f"_{kind[1].lower()}") if kind else ()
-    alike = (path for path in now.listing.tracked if path.rpartition(".")[0].endswith(endings))
-    return bool(kind) and sum(map(file_types.is_own_code, alike)) >= _KIN
 
 
 def _is_unknown(name: str, now: Worktree) -> bool:
@@ -238,7 +240,10 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return True  # a namesake is outside the folder that it is listed under
     if now.ending_in(name) or (claim.kind == "path" and _is_planned(word)):
         return False
-    is_miscased = any(f"/{path.casefold()}".endswith(f"/{name.casefold()}") for path in listing.tracked)
+    # A title or a sentence begins with a capital, whatever it names.
+    is_miscased = claim.start and any(
+        f"/{each.lower()}".endswith(f"/{name.lower()}") for each in listing.tracked
+    )
     is_meant = _is_in_own_tree if claim.kind == "entry" else _is_meant_as_own
     if not (is_miscased or is_meant(word, section, now)):
         return False
@@ -284,8 +289,9 @@ def _is_meant_as_own(word: Word, section: list[Word], now: Worktree) -> bool:
     if not rest:  # A bare name may be an ending, a branch's prefix or a library's file.
         return _has_company(word, section)
     folders = paths.candidates(posixpath.join(claim.folder, top), word.passage.folders(now))
-    is_quoted = text.endswith("`", 0, claim.start) and not claim.folder
-    return is_quoted or any(map(now.is_folder, folders))
+    # A long text may have said in words where else the path starts.
+    is_quoted = text.endswith("`", 0, claim.start) and not claim.folder and len(text) <= _SHORT
+    return top != ".." and (is_quoted or any(map(now.is_folder, folders)))
 
 
 def _places(word: Word, now: Worktree) -> list[str]:

@@ -98,6 +98,9 @@ _WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"
 PLACEHOLDER = (
     rf"(?:{_WORD_START}(?i:my|your|foo|bar|example|some|xx+|yyyy)|(?<=[a-z])(?:X|Name)|path/to)(?![a-z])"
 )
+# How the name of a test begins, and a command that runs some.
+TEST = r"^(?:[Tt]est|Benchmark)"
+RUNS_TESTS = r"(?:\bpy| )test "
 # Source code that was pasted without a fence names fixtures and defaults, not the project's files.
 PASTED_CODE = r"\) \{ .*\);"
 # The script that a line of shell starts.

@@ -128,7 +128,7 @@ class DependencyCheck(PlacedCheck):
             absence.doubt = "the project may still use it"
         elif path := self._still_named_in(tree):
             absence.doubt = f"{path} still names it, in a way that is not understood"
-        elif not absence.doubt and not self.version and self.package[0].isupper():
+        elif not absence.doubt and not self.version and (self.package[0].isupper() or self.incidental):
             # A word of prose may mean a protocol or a service rather than the package of its name.
             self._look_in_source(tree, absence)
 
