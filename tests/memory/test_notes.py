@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Memory, StilltrueError
-from tests.sandbox import git, make_project
+from tests.sandbox import cli, git, make_project, write_files
 
 
 def test_supersede_keeps_the_id_and_the_history(memory):
@@ -97,3 +97,10 @@ def test_an_id_must_name_exactly_one_note(memory):
         with pytest.raises(StilltrueError) as failure:
             memory.show(prefix)
         assert failure.value.code == code
+
+
+def test_a_note_is_not_moved_to_a_project_of_another_profile(memory, home):
+    hobby, note = make_project(home / "hobby"), memory.retain("Indent with tabs.")
+    write_files(home, {memory.paths()["config"]: f"[[workspaces]]\npath = '{hobby}'\nprofile = 'personal'\n"})
+    assert cli("edit", note.id, "--workspace", hobby, status=1)["error"] == "bad-workspace"
+    assert [each.id for each in memory.list()] == [note.id]

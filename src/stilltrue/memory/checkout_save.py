@@ -7,6 +7,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
+from stilltrue.memory.agent_writes import refuse_private, refuse_private_change
 from stilltrue.memory.context import Context
 from stilltrue.memory.notes import moved, place_of, reworded
 from stilltrue.note import Note, text_hash
@@ -80,6 +81,7 @@ class CheckoutSave:
             extra=[(STATED, conflicting.id)] if conflicting else [],
             **{name: getattr(note, name) for name in _LISTS},
         )
+        refuse_private(self._context, [note.text, *note.tags, *note.paths, *note.when, *draft.checks])
         self.notes.append(self._gate.add(draft).note)
         return self.notes[-1]
 
@@ -93,6 +95,7 @@ class CheckoutSave:
     def _edit(self, was: Note, now: Note) -> None:
         if all(getattr(was, name) == getattr(now, name) for name in ("text", "scope", "specs", *_LISTS)):
             return
+        refuse_private_change(self._context, was, now)
         current, is_reworded = self._active(was), now.text != was.text
         if not current or (
             is_reworded and text_hash(current.text) not in map(text_hash, (was.text, now.text))

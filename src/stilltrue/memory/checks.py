@@ -6,10 +6,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from stilltrue.checks import spec
-from stilltrue.checks.result import STALE, UNVERIFIABLE, VERIFIED, Reason, Untrusted
+from stilltrue.checks.anchor import Anchor
+from stilltrue.checks.check import Check
+from stilltrue.checks.derive.claims import claims
+from stilltrue.checks.derive.correction import applied, correction, followed, rebased
+from stilltrue.checks.derive.deriver import Deriver
+from stilltrue.checks.result import FAILED, STALE, UNVERIFIABLE, VERIFIED, Reason, Result, Untrusted
 from stilltrue.checks.spec import DECLARED_KINDS
+from stilltrue.checks.worktree import Worktree
 from stilltrue.memory.context import Context, UseCases
-from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
 from stilltrue.recall.checkers import Checkers
 from stilltrue.store.fields import redacted
@@ -68,22 +73,31 @@ class CheckCases(UseCases):
                     fixed.append(gate.amend(current, mended, self._context.origin))
         return self._context.checked(fixed)
 
+    def correction(self, id: str) -> str | None:
+        """The text that `fix` would give a stale note, if it has a correction. Nothing changes."""
+        fixed = _corrected(*_checked_in_root(self._context, id))
+        return fixed.text if fixed and fixed.status == "active" else None
+
+    def suggestions(self, id: str) -> list[str]:
+        """A stale note's text with each value or version of the code, for a person to take or leave."""
+        found = _suggested(*_checked_in_root(self._context, id)).values()
+        return [new.text for new in found if new.status == "active"]
+
     def check(self, id: str) -> list[PlannedCheck]:
         """What verifying a note would do. Nothing is run."""
-        return [planned for planned, _ in _plan(self._context, _chosen(self._context, id, False))]
+        return [planned for planned, _ in _plan(self._context, _chosen(self._context, id))]
 
     def survey(self, *, all_workspaces: bool = False) -> dict[str, Any]:
         """How many active notes there are, their checks by kind, and their verdicts."""
         notes = self._context.checked(_chosen(self._context, None, all_workspaces))
         results = [result for note in notes for result in note.checks]
+        verdicts = Counter(note.verdict for note in notes)
         return {
             "notes": len(notes),
             "without_checks": sum(not note.checks for note in notes),
             "checks": {**dict.fromkeys(DECLARED_KINDS, 0), **Counter(result.kind for result in results)},
             "untrusted": sum(result.reason == Reason.UNTRUSTED for result in results),
-            "verdicts": {
-                v: sum(note.verdict == v for note in notes) for v in (VERIFIED, STALE, UNVERIFIABLE)
-            },
+            "verdicts": {verdict: verdicts[verdict] for verdict in (VERIFIED, STALE, UNVERIFIABLE)},
         }
 
     def trust(
@@ -91,7 +105,7 @@ class CheckCases(UseCases):
     ) -> list[PlannedCheck]:
         """Allow the untrusted cmd and codegraph checks that `confirm` agrees to. Returns those."""
         self._context.person_only("Trusting a check")
-        notes = {note.id: note for note in _chosen(self._context, id, False)}
+        notes = {note.id: note for note in _chosen(self._context, id)}
         allowed = []
         for planned, allow in _plan(self._context, list(notes.values())):
             if allow and (confirm is None or confirm(planned, notes[planned.id])):
@@ -103,19 +117,80 @@ class CheckCases(UseCases):
 def _agreed(note: Note, checkers: Checkers, confirm: Callable[[Note, Note], bool] | None) -> Note:
     """The note after each change that is agreed to. Each is offered on top of the last."""
     root = checkers.of(note.scope).root
-    if (new := corrected(note, root)) and (confirm is None or confirm(note, new)):
+    if (new := _corrected(note, root)) and (confirm is None or confirm(note, new)):
         [note] = checkers.check([new])
-    for check in list(suggested(note, root)) if confirm else ():
-        if confirm and (new := suggested(note, root).get(check)) and confirm(note, new):
+    for check in list(_suggested(note, root)) if confirm else ():
+        if confirm and (new := _suggested(note, root).get(check)) and confirm(note, new):
             [note] = checkers.check([new])
     return note
 
 
-def _chosen(context: Context, id: str | None, all_workspaces: bool) -> list[Note]:
-    with context.reading() as store:
-        if id is not None:
-            return [redacted(store.find(id))]
-        return store.notes("active", None if all_workspaces else context.settings.scopes)
+def _corrected(note: Note, root: str) -> Note | None:
+    """A checked note with all that git and the parser prove, or None if that is nothing."""
+    return _next_version(note, [result for result in note.checks if result.is_proven], root)
+
+
+def _suggested(note: Note, root: str) -> dict[Check, Note]:
+    """For each check that differs from the code, the note if the code is right. Only a person can say that it is."""
+    return {
+        result.check: new
+        for result in note.checks
+        if result.check and not result.is_proven and (new := _next_version(note, [result], root))
+    }
+
+
+def _next_version(note: Note, results: Sequence[Result], root: str) -> Note | None:
+    """The note with its text, its checks and its `paths` moved together.
+
+    Every other check is kept, a failing one too: a correction must not hide what is still wrong.
+    """
+    tree = Worktree(root)
+    drawn = [claim for claim in claims(note.text) if claim.kind == "entry"]
+    corrections = [
+        found
+        for result in results
+        if (found := correction(note.text, result, note.checks, tree))
+        and not (result.moved_to and any(map(found.old.covers, drawn)))
+    ]
+    if not corrections:
+        return None
+    text = applied(note.text, (edit for each in corrections for edit in each.edits))
+    derived = {check.gist: check for check in map(spec.compile_check, Deriver(root).derive(text))}
+    anchor, replaced = Anchor(root, root), {}
+    for old, new, _ in corrections:
+        if old.derived and new.gist not in derived:
+            return None  # the new text does not say what it was meant to
+        replaced[old] = derived[new.gist] if old.derived else anchor.anchored(new)
+    specs = []
+    for written, result in zip(note.specs, note.checks, strict=True):
+        old = spec.compile_check(written)
+        new = replaced.get(old) or followed(old, corrections)
+        if new is not old:
+            specs.append(spec.spell(anchor.anchored(new)))
+        elif not (result.result == FAILED and _is_reworded(old, note.text, text)):
+            specs.append(written)
+    paths = note.paths
+    for old, new, _ in corrections:
+        paths = tuple(rebased(path, old.path, new.path) for path in paths)
+    return note.but(text=text, specs=tuple(dict.fromkeys(specs)), paths=paths)
+
+
+def _is_reworded(check: Check, old: str, new: str) -> bool:
+    was, now = (any(map(check.comes_from, claims(text))) for text in (old, new))
+    return check.derived and was and not now
+
+
+def _chosen(context: Context, id: str | None, all_workspaces: bool = False) -> list[Note]:
+    if id is None:
+        return context.notes("active", all_workspaces=all_workspaces)
+    return [*map(redacted, context.find(id))]
+
+
+def _checked_in_root(context: Context, id: str) -> tuple[Note, str]:
+    """A note with its results, for which no `cmd` check is started, and the checkout that they are from."""
+    checkers = Checkers(context.settings, commands=False)
+    [note] = checkers.check(_chosen(context, id))
+    return note, checkers.of(note.scope).root
 
 
 def _plan(context: Context, notes: Sequence[Note]) -> list[tuple[PlannedCheck, Callable[[], None] | None]]:

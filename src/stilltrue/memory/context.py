@@ -56,9 +56,8 @@ class Context:
 
     @classmethod
     def for_hook(cls, settings: routing.Settings, lock_seconds: float, *, agent: bool = False) -> Context:
-        context = cls(settings.folder or os.path.expanduser("~"), settings.profile, agent=agent).under(
-            settings
-        )
+        folder = settings.folder or os.path.expanduser("~")
+        context = cls(folder, settings.profile, agent=agent).under(settings)
         context.lock_seconds, context.in_hook = lock_seconds, True
         return context
 
@@ -109,12 +108,14 @@ class Context:
         return None if is_global and not self.agent else self.settings.workspace
 
     def workspace_at(self, folder: str | os.PathLike[str]) -> Workspace:
-        workspace = routing.resolve(_existing_folder(folder), self.settings.profile).workspace
-        if not workspace:
-            raise StilltrueError(
-                "bad-workspace", f"{folder} cannot be a workspace. Name a project, or use --global."
+        """The project that a note can be moved to. In another profile's, no session would be given it."""
+        there = routing.resolve(_existing_folder(folder), self.chosen_profile)
+        if not there.workspace or there.profile != self.settings.profile:
+            detail = (
+                f"{folder} is no project of the profile {self.settings.profile}. Name one, or use --global."
             )
-        return workspace
+            raise StilltrueError("bad-workspace", detail)
+        return there.workspace
 
     def person_only(self, action: str) -> None:
         if self.agent:
@@ -133,6 +134,11 @@ class Context:
                 if not error.data.get("pending"):  # Reads go on while a change waits for its file.
                     raise
             yield store
+
+    def notes(self, status: str, *, all_workspaces: bool) -> list[Note]:
+        """Oldest first, and fit to show: this workspace's and the global ones, or those of all."""
+        with self.reading() as store:
+            return [*map(redacted, store.notes(status, None if all_workspaces else self.settings.scopes))]
 
     def find(self, *ids: str) -> list[Note]:
         """As they are stored, and so not yet fit to show."""
@@ -204,11 +210,8 @@ class Context:
         """The note, unless it has changed since the caller saw it. A review item's revision starts with its note's."""
         if revision is None or revision.partition(".")[0] == note.revision:
             return note
-        fresh = self.checked([note])[0]
-        detail = (
-            f"Note {note.id} has changed, and is now at revision {note.revision}. Read it, then try again."
-        )
-        raise StilltrueError("stale-revision", detail, note=fresh.to_json())
+        detail = f"Note {note.id} has changed, and is at revision {note.revision}. Read it, then try again."
+        raise StilltrueError("stale-revision", detail, note=self.checked([note])[0].to_json())
 
 
 class UseCases:
@@ -271,9 +274,7 @@ def _existing_folder(folder: str | os.PathLike[str]) -> str:
     try:
         path = os.path.realpath(os.path.expanduser(folder))
     except FileNotFoundError:
-        raise StilltrueError(
-            "bad-workspace", "The working directory no longer exists. Change to another."
-        ) from None
+        raise StilltrueError("bad-workspace", "The working directory is gone. Change to another.") from None
     if not os.path.isdir(path):
         raise StilltrueError("bad-workspace", f"{path} is not a folder. Name the project's folder.")
     return path

@@ -165,9 +165,7 @@ class NoteCases(UseCases):
         """The notes of one status, oldest first: this workspace's and the global ones, unless told otherwise."""
         if status not in STATUSES:
             raise StilltrueError("usage", f"{status!r} is no status. Use one of: {', '.join(STATUSES)}.")
-        with self._context.reading() as store:
-            notes = store.notes(status, None if all_workspaces else self._context.settings.scopes)
-        return [redacted(note) for note in notes]
+        return self._context.notes(status, all_workspaces=all_workspaces)
 
     def show(self, id: str) -> Note:
         """One note, with its checks run. A unique prefix serves as an id, here and everywhere."""
@@ -200,9 +198,8 @@ def reworded(context: Context, gate: Gate, old: Note, text: str) -> Note:
         return old
     text = without_private(text)  # or a check would be derived from it
     checked = context.checked([old])[0]
-    failing = [
-        check for check, found in zip(checked.specs, checked.checks, strict=True) if found.result == "failed"
-    ]
+    results = zip(checked.specs, checked.checks, strict=True)
+    failing = [check for check, found in results if found.result == "failed"]
     specs = gate.rederive(old, text, *place_of(context, old), failing)
     return old.but(text=text, specs=specs, extra=tuple(pair for pair in old.extra if pair != spec.CHOSEN))
 
@@ -256,9 +253,7 @@ def _globs(context: Context, given: Sequence[str]) -> tuple[str, ...]:
     globs = tidy(glob.strip().replace("\\", "/").removeprefix(root) for glob in _listed(given))
     for glob in globs:
         if ".." in glob.split("/"):
-            raise StilltrueError(
-                "usage", f"The path {glob!r} has `..` in it. Give it from the project's root."
-            )
+            raise StilltrueError("usage", f"The path {glob!r} has `..`. Give it from the project's root.")
     return globs
 
 

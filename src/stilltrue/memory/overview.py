@@ -8,7 +8,6 @@ from stilltrue.checks import result
 from stilltrue.checks.spec import shown
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.context import Context, UseCases
-from stilltrue.memory.note_correction import corrected, suggested
 from stilltrue.note import Note
 from stilltrue.recall.checkers import Checkers
 from stilltrue.store.fields import redacted
@@ -106,19 +105,6 @@ class OverviewCases(UseCases):
             return Dossier(note, checks, None)
         audited = note.but(provenance=provenance.audit(self._context.settings, note))
         return Dossier(audited, checks, provenance.quote(self._context.settings, note))
-
-    def correction(self, id: str) -> str | None:
-        """The text that `fix` would give a stale note, if it has a correction. Nothing changes."""
-        [note] = self.glance(id)
-        root = _passive_checkers(self._context).of(note.scope).root
-        fixed = corrected(note, root) if note.status == "active" else None
-        return fixed.text if fixed else None
-
-    def suggestions(self, id: str) -> list[str]:
-        """A stale note's text with each value or version of the code, for a person to take or leave."""
-        [note] = self.glance(id)
-        root = _passive_checkers(self._context).of(note.scope).root
-        return [new.text for new in suggested(note, root).values()] if note.status == "active" else []
 
 
 def _passive_checkers(context: Context) -> Checkers:

@@ -97,8 +97,7 @@ class TransferCases(UseCases):
         target = Path(out).expanduser().resolve()
         if target.exists() and (not target.is_file() or _is_protected(self._context, target)):
             raise StilltrueError("bad-file", f"The export would overwrite {target}. Name a .jsonl file.")
-        with self._context.reading() as store:
-            notes = store.notes("active", None if all_workspaces else self._context.settings.scopes)
+        notes = self._context.notes("active", all_workspaces=all_workspaces)
         notes = [note for note in notes if with_global or note.workspace]
         files.write(str(target), "".join(map(jsonl.render, notes)).encode())
         return notes

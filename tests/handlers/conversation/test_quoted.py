@@ -374,6 +374,21 @@ def test_private_words_are_refused_without_their_tag(chat, saves, memory, home):
     assert [path for path in kept if b"zorblax" in path.read_bytes().lower()] == []
 
 
+def test_private_words_come_in_by_no_other_write_of_an_agents(chat, memory, project):
+    note, agent, leak = memory.retain("We bill weekly."), Memory(project, agent=True), "- Zorblax pays late\n"
+    chat.says("bill monthly from here on <private>because zorblax pays late</private>")
+    (project / "CLAUDE.md").write_text(leak)
+    checkout = agent.open_checkout()
+    Path(checkout.path, "mine.md").write_text(leak)
+    for write in (
+        lambda: agent.import_notes(project / "CLAUDE.md"),
+        lambda: agent.save_checkout(checkout.id),
+        lambda: agent.quarantine(note.id, reason=leak),
+    ):
+        with pytest.raises(StilltrueError, match="only in private"):
+            write()
+
+
 def test_the_shell_takes_the_text_on_standard_input(chat, texts):
     chat.says(TYPED)
     done = run("stilltrue", "retain", "-", "--quote", QUOTE, stdin=f"\ufeff{TEXT}\r\n", env={"AI_AGENT": "x"})
