@@ -38,10 +38,8 @@ class InstalledFile:
         before = self._target.read()
         after = self._target.add(before or b"", self.receipt)
         if dry_run:
-            name, old, new = str(self._path), self._target.lines(before), self._target.lines(after)
-            # Without context lines: the person's own settings may hold keys and tokens.
-            diff = "\n".join(difflib.unified_diff(old, new, name, name, n=0, lineterm=""))
-            return FileChange(name, _action(before, after), diff=diff)
+            diff = "" if before == after else self._diff(before, after)
+            return FileChange(str(self._path), _action(before, after), diff=diff)
         original = before if before == after else self._without_ours(before)
         missing = [str(folder) for folder in self._path.parents if not folder.exists()]
         change = self._write(before, after, back_up=True)
@@ -62,11 +60,16 @@ class InstalledFile:
         files.remove(f"{self._stem}.receipt")
         return change
 
+    def _diff(self, before: bytes | None, after: bytes) -> str:
+        """Without context lines: the person's own settings may hold keys and tokens."""
+        old, new = (self._target.lines(decode(data)) for data in (before, after))
+        return "\n".join(difflib.unified_diff(old, new, str(self._path), str(self._path), n=0, lineterm=""))
+
     def _without_ours(self, data: bytes | None) -> bytes | None:
         """A file that has not changed since we wrote it gets its original bytes back."""
         if self.receipt and self.receipt.written == data:
             return self.receipt.original
-        if data and (self.receipt or ("stilltrue" in decode(data) and self._target.found(data))):
+        if data and (self.receipt or self._target.found(decode(data))):
             return self._target.remove(data, self.receipt)
         return data
 

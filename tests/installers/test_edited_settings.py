@@ -83,3 +83,10 @@ def test_a_dry_run_shows_none_of_the_persons_values(machine, home, indent):
     )
     diff = install(machine, SPECS["claude-code"], None, dry_run=True).files[0].diff
     assert ("stilltrue-prompt" in diff, "sesame" in diff) == (True, False)
+
+
+def test_half_a_character_in_the_persons_settings_stops_nothing(machine, home):
+    write_files(home, {".claude.json": r'{"history": ["cut \ud83d"]}'})
+    for dry_run in (True, False):
+        assert not install(machine, SPECS["claude-code"], None, dry_run=dry_run).errors
+    assert json.loads((home / ".claude.json").read_bytes())["history"] == ["cut \ud83d"]

@@ -8,7 +8,7 @@ from devin_memory.export import export_jsonl
 from devin_memory.store import MemoryStore
 
 from stilltrue import Memory, StilltrueError
-from tests.sandbox import cli, git, make_project, run
+from tests.sandbox import cli, git, make_project, run, write_files
 
 
 @pytest.fixture
@@ -113,6 +113,18 @@ def test_an_entry_goes_to_its_own_workspace(memory, theirs, home):
     notes = memory.import_notes(theirs.path).notes
 
     assert [note.workspace for note in notes] == ["example.com/acme/blog", "/gone/for/good"]
+
+
+def test_an_entry_of_another_profiles_project_is_left_for_an_import_there(memory, theirs, project, home):
+    blog, config = make_project(home / "blog"), memory.paths()["config"]
+    write_files(home, {config: f"[[workspaces]]\npath = '{blog}'\nprofile = 'personal'\n"})
+    theirs.insert("Posts are markdown.", workspace=str(blog))
+    assert "profile personal" in cli("import", theirs.path, status=1)["detail"]
+    theirs.insert("Amounts are in cents.", workspace=str(project))
+
+    for folder, text in ((project, "Amounts are in cents."), (blog, "Posts are markdown.")):
+        assert "Import them from that folder" in run("stilltrue", "import", theirs.path, cwd=folder).stderr
+        assert [note["text"] for note in cli("list", "--all", cwd=folder)] == [text]
 
 
 def test_their_export_adds_nothing_to_their_database(memory, theirs, home):

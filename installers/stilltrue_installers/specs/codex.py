@@ -37,7 +37,7 @@ class CodexSpec(Spec):
         return [
             SettingsFile(self.folder / "hooks.json", self.hooks()),
             TomlFile(self.folder / "config.toml", [server]),
-            OwnFile(self.folder / "rules" / "stilltrue.rules", text=rules),
+            OwnFile(self.folder / "rules" / "stilltrue.rules", body=rules),
         ]
 
     def obstacles(self, hooks_file: SettingsFile) -> list[str]:

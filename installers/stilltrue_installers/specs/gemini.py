@@ -35,7 +35,7 @@ class GeminiSpec(Spec):
         folder = self.homes()[0] / "policies"  # Gemini reads no policy from a project.
         return [
             SettingsFile(self.folder / "settings.json", [*self.hooks(), McpServer(server)]),
-            *(OwnFile(folder / name, text="\n".join(rules)) for name, rules in policies.items() if rules),
+            *(OwnFile(folder / name, body="\n".join(rules)) for name, rules in policies.items() if rules),
         ]
 
     def obstacles(self, hooks_file: SettingsFile) -> list[str]:

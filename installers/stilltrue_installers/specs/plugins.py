@@ -6,7 +6,7 @@ from pathlib import Path
 from stilltrue_installers import deny_rules
 from stilltrue_installers.entries import McpServer, Rules, SettingsEntry
 from stilltrue_installers.spec import Spec
-from stilltrue_installers.targets import PluginFile, SettingsFile
+from stilltrue_installers.targets import OwnFile, SettingsFile
 
 
 class PluginSpec(Spec):
@@ -15,11 +15,11 @@ class PluginSpec(Spec):
     compaction = ("compaction", "")
     grouped = typed = asks = False
 
-    def _plugin(self, folder: str, *more: SettingsEntry) -> PluginFile:
+    def _plugin(self, folder: str, *more: SettingsEntry) -> OwnFile:
         sources = resources.files("stilltrue_installers") / "plugins"
         script = "\n".join((sources / f"{part}.js").read_text("utf-8") for part in ("hook", self.name))
         entries = [*self.hooks(), McpServer(self.server("~")), *more]
-        return PluginFile(self.folder / folder / "stilltrue.js", entries, text=script)
+        return OwnFile(self.folder / folder / "stilltrue.js", entries, body=script)
 
 
 class OpenCodeSpec(PluginSpec):

@@ -2,10 +2,12 @@
 
 import os
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from stilltrue.base import files
+from stilltrue.config import routing
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.receipt import Receipt
@@ -15,7 +17,8 @@ from stilltrue.note import Note
 from stilltrue.store.fields import redacted
 from stilltrue.transfer import following, sources
 from stilltrue.transfer.formats import jsonl
-from stilltrue.transfer.importer import Importer, workspace_named
+from stilltrue.transfer.importer import Importer, Placing, workspace_named
+from stilltrue.transfer.record import Reading
 
 # Private state: by path, when it was last imported.
 _IMPORTS = "imports"
@@ -45,11 +48,11 @@ class TransferCases(UseCases):
         refuse_private(context, (record.text for record in reading.records))
         default = context.workspace_for_note(is_global=is_global)
         is_chosen = is_global or context.named
-        importer = Importer(
-            "agent" if context.agent else "external",
-            lambda scope: default if is_chosen else workspace_named(context.settings, default, scope),
-            context.folder,
+        place = cache(
+            lambda scope: default if is_chosen else workspace_named(context.settings, default, scope)
         )
+        _leave_out_other_profiles(context, reading, place)
+        importer = Importer("agent" if context.agent else "external", place, context.folder)
         if reading.records or os.path.isdir(context.settings.repo) or os.path.isdir(context.settings.private):
             with context.writing("Import") as gate:
                 importer.start(gate, reading, source)
@@ -101,6 +104,19 @@ class TransferCases(UseCases):
         notes = [note for note in notes if with_global or note.workspace]
         files.write(str(target), "".join(map(jsonl.render, notes)).encode())
         return notes
+
+
+def _leave_out_other_profiles(context: Context, reading: Reading, place: Placing) -> None:
+    """Their notes would be given to no session here, and would reach this profile's remote."""
+    for scope in dict.fromkeys(record.scope for record in reading.records):
+        root = (workspace := place(scope)) and workspace.root
+        profile = routing.resolve(root, context.chosen_profile).profile if scope and root else None
+        if profile not in (None, context.settings.profile):
+            problem = f"The notes of {root} belong to the profile {profile}. Import them from that folder."
+            reading.records[:] = [record for record in reading.records if record.scope != scope]
+            reading.problems.append(problem)
+            if not reading.records:
+                raise StilltrueError("bad-workspace", problem)
 
 
 def _keep_receipt(gate: Gate, source: str, receipt: Receipt) -> None:

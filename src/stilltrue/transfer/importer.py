@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from stilltrue.checks import spec
 from stilltrue.checks.check import Malformed
@@ -26,21 +25,23 @@ from stilltrue.transfer.record import Reading, Record
 
 # Each round of versions is a commit, as history is read from commits. Older ones are kept as retracted notes.
 _VERSIONS_KEPT = 20
+# Gives the workspace for a record's `scope`.
+Placing = Callable[[str | None], Workspace | None]
 
 
 class Importer:
     """`start` takes one gate, and `advance` one more for as long as `unfinished`.
 
-    `place` gives the workspace for a record's `scope`. `receipt` has what became of each note.
+    `receipt` has what became of each note.
     """
 
-    def __init__(self, origin: str, place: Callable[[str | None], Workspace | None], folder: str) -> None:
+    def __init__(self, origin: str, place: Placing, folder: str) -> None:
         self.receipt = Receipt()
         self.problems: list[str] = []
         self.refused = 0
         self.unfinished: list[Sequence[Record]] = []
         self._origin = origin
-        self._place = cache(place)
+        self._place = place
         self._folder = folder
 
     def start(self, gate: Gate, reading: Reading, path: str) -> None:
