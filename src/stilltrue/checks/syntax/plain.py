@@ -37,7 +37,7 @@ class PlainFile:
             number, line = self._text.count("\n", 0, at) + 1, line_at(self._text, at)
             if not self.code.startswith(word, at):
                 found.append(Occurrence(Use.COMMENT, line, line=number))
-            elif (setting := self._settings.get(number)) and f".{setting.name}".endswith(f".{word}"):
+            elif _sets(line, word) and (setting := self._settings.get(number)):
                 found.append(Occurrence(Use.DEFINITION, line, setting, line=number))
             else:
                 found.append(Occurrence(Use.UNKNOWN, line, line=number))
@@ -55,3 +55,9 @@ class PlainFile:
                 name = setting["key"] or setting["spaced"]
                 found[number] = Definition(name, Kind.FIELD, section, (number, number), line, value, True)
         return found
+
+
+def _sets(line: str, word: str) -> bool:
+    """Asked first, as reading all the settings of a large file of data takes seconds."""
+    setting = re.match(_SETTING, line.partition(" #")[0].rstrip())
+    return setting is not None and f".{setting['key'] or setting['spaced']}".endswith(f".{word}")
