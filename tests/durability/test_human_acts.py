@@ -256,8 +256,9 @@ def test_no_acknowledged_note_is_lost(home, remote, seed, monkeypatch):
     # Every note that nobody took back comes back, on a machine that served it, and reaches the others.
     wanted = world.acknowledged - world.reworded - world.retracted
     for person in people:
+        kept = {note.text: note.id for note in person.machine.list("retracted")}
         for text in wanted & person.gone.keys() - set(person.machine.texts()):
-            person.machine.restore(person.gone[text])
+            person.machine.restore(kept.get(text, person.gone[text]))
     for person in people * 2:
         person.sync()
     assert all(wanted <= set(person.machine.texts()) for person in people)

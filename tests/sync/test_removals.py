@@ -82,6 +82,18 @@ def test_a_reset_loses_neither_a_note_nor_a_new_wording(laptop):
     assert laptop.texts() == [TABS, "We deploy on Fridays", DEPLOY]
 
 
+def test_a_lost_wording_is_still_kept_when_the_remote_brings_the_earlier_one_back(laptop):
+    note = laptop.retain(DEPLOY)
+    laptop.sync()
+    laptop.supersede(note.id, "We deploy on Fridays")
+    laptop.repo.rename(laptop.home / "lost")
+    assert laptop.texts() == []
+    laptop.sync()
+    (kept,) = laptop.list("retracted")
+    assert (laptop.texts(), kept.text) == ([DEPLOY], "We deploy on Fridays")
+    assert f"restore {kept.id}" in laptop.news()
+
+
 def test_moving_and_rewording_by_hand_remove_nothing(laptop):
     laptop.retain(DEPLOY)
     laptop.write({"mine.md": "".join(f"- Service number {n} is run by team {n}\n" for n in range(12))})

@@ -198,10 +198,7 @@ def _keep_lost_notes(store: Store, intake: Intake, earlier: Sequence[Note]) -> N
     if before := [note for note in before if note.file not in problems]:
         losses = removals.compare(before, after, store.tombstones())
         removals.keep_and_announce(store, losses, intake.new_lines)
-    # The copy of a retracted note is out of date once the note is back.
-    returned = list(filter(store.index.file_of, store.private.withdrawn_ids()))
-    announcements.announce(store, "returned", store.index.notes_by_id(returned))
-    store.private.delete_notes(returned)
+    removals.settle_returns(store)
 
 
 def _edited_files(store: Store) -> dict[str, bytes | None]:

@@ -116,6 +116,18 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
         announcements.announce(store, "moved", notes, f"from {origin} to {target}")
 
 
+def settle_returns(store: Store) -> None:
+    """The copy of a withdrawn note is out of date once the note is back, unless it is back in an older wording."""
+    ids = list(filter(store.index.file_of, store.private.withdrawn_ids()))
+    returned = store.index.notes_by_id(ids)
+    announcements.announce(store, "returned", returned)
+    if removed := [
+        copy for copy in map(store.private.note, ids) if copy and copy.reasons == (records.REMOVED,)
+    ]:
+        keep_and_announce(store, compare(removed, returned, store.tombstones()), ())
+    store.private.delete_notes(ids)
+
+
 def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
     """Whoever can push can list a purge. So each note stays private, under a new id, until the person decides."""
     notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
