@@ -183,9 +183,20 @@ def test_declared_checks_travel_and_nothing_personal_does(memory, project, home)
     assert page == f"- Release with ./scripts/deploy.sh and ~/keys.txt {comment}\n"
 
 
-def test_a_text_opens_no_comment_and_imports_no_file(memory, project):
-    page = shared_into(memory, project, "", "Start with <!-- and read @docs/plan.md\n# of days: 3")
-    assert page == "- Start with `<!--` and read `@docs/plan.md`\n  # of days: 3\n"
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Start with <!-- and read @docs/plan.md", "Start with `<!--` and read `@docs/plan.md`"),
+        ("Read @README (@a.md), not x.io/@b or c@d.io", "Read `@README` (`@a.md`), not x.io/@b or c@d.io"),
+        ("Count these\n# of days: 3", "Count these\n  \\# of days: 3"),
+        ("Never do this\n===", "Never do this\n  \\==="),
+        ("Run\n```\n# @a.md\n```", "Run\n  ```\n  # @a.md\n  ```"),
+        ("> 3 tries is too many <!-- a -->", "\\> 3 tries is too many `<!--` a -->"),
+    ],
+)
+def test_a_text_opens_no_comment_or_section_and_imports_no_file(memory, project, text, written):
+    assert shared_into(memory, project, "", text) == f"- {written}\n"
+    assert memory.share(memory.list()[0].id)[0].line == 0
 
 
 @pytest.mark.parametrize(

@@ -83,9 +83,8 @@ def _git(context: Context) -> _Lines:
     problem = git.age_problem(version)
     yield ("problem", problem) if problem else ("ok", version)
     # A project's name and a sync are read with the person's own config, so that has to parse.
-    git.run(
-        context.folder, "config", "--list", env={"GIT_CONFIG_GLOBAL": os.environ.get("GIT_CONFIG_GLOBAL")}
-    )
+    own = {"GIT_CONFIG_GLOBAL": os.environ.get("GIT_CONFIG_GLOBAL")}
+    git.run(context.folder, "config", "--list", env=own)
 
 
 def _private(context: Context, fix: bool) -> _Lines:

@@ -11,7 +11,6 @@ from stilltrue.config import routing
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.receipt import Receipt
-from stilltrue.memory.agent_writes import refuse_private
 from stilltrue.memory.context import Context, UseCases
 from stilltrue.note import Note
 from stilltrue.store.fields import redacted
@@ -45,7 +44,10 @@ class TransferCases(UseCases):
         """
         context, named = self._context, os.path.expanduser(path)
         reading, source = sources.read(named), os.path.realpath(named)
-        refuse_private(context, (record.text for record in reading.records))
+        if context.agent:
+            from stilltrue.memory.agent_writes import refuse_private  # The person's import need not load it.
+
+            refuse_private(context, (record.text for record in reading.records))
         default = context.workspace_for_note(is_global=is_global)
         is_chosen = is_global or context.named
         place = cache(

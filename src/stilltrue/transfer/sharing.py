@@ -42,7 +42,10 @@ _DEFAULT_BRANCHES = (
 )
 _CODE_SPAN = re.compile(r"(`[^`]*`)")
 # Claude Code and Gemini would read the file that this names into every session.
-_IMPORT = re.compile(r"(?<!\S)(@(?:[~./]\S*[\w/]|\S+\.\w+))")
+_IMPORT = re.compile(r"(?<![\w/])(@\S*[\w/])")
+# Where a backslash keeps a bullet from being another block, and a later line from being a heading over the file.
+_OTHER_BLOCK = re.compile(r"\A(?=[>*+-]+\s|```|~~~)")
+_HEADING = re.compile(r"\A *(?=#+(?:\s|$)|=+$|-+$)")
 
 
 class Sharing:
@@ -62,7 +65,7 @@ class Sharing:
         text = self._text_in(file, note)
         if placement.find(file.text, text, self._heading)[0]:
             return file, 0
-        first, *rest = _as_markdown(text).split("\n")
+        first, *rest = text.split("\n")
         comments = [blocks.check_comment(check) for check in _portable_checks(note, self._root)]
         return file, placement.add_bullet(file, [" ".join((first, *comments)), *rest], self._heading)
 
@@ -86,8 +89,8 @@ class Sharing:
     def _text_in(self, file: ProjectFile, note: Note) -> str:
         text = _portable(note.text, self._root)
         if note.paths and set(note.paths) != set(rules.scope_of(file.text).globs):
-            return f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
-        return text
+            text = f"For {', '.join(f'`{glob}`' for glob in note.paths)}: {text}"
+        return _as_markdown(text)
 
     def _merged_text(self, file: ProjectFile) -> str:
         listed = git.run(self._root, "for-each-ref", "--format=%(refname)", *_DEFAULT_BRANCHES, check=False)
@@ -185,12 +188,11 @@ def _portable(text: str, root: str) -> str:
 
 
 def _as_markdown(text: str) -> str:
-    """A text that stays text as a bullet: it opens no comment, and imports no file."""
-    text = re.sub(r"\A(?=[#>+-]+\s|```|~~~)", r"\\", text.strip())
-    lines = [plain(line).rstrip() for line in text.splitlines()]
+    """A text that stays text as a bullet: it opens no comment or section, and imports no file."""
+    lines = [plain(line).rstrip() for line in _OTHER_BLOCK.sub(r"\\", text.strip()).splitlines()]
     for number, fenced in enumerate(list(fences.fenced(lines))):
         if not fenced:
-            parts = _CODE_SPAN.split(lines[number])
+            parts = _CODE_SPAN.split(_HEADING.sub(r"\g<0>\\", lines[number]))
             parts[::2] = [_IMPORT.sub(r"`\1`", part.replace("<!--", "`<!--`")) for part in parts[::2]]
             lines[number] = "".join(parts)
     return "\n".join(lines)
