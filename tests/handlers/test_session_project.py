@@ -3,7 +3,8 @@ import re
 import pytest
 
 from stilltrue import Memory
-from stilltrue.config import session_starts
+from stilltrue.config import routing, session_starts
+from stilltrue.learn import sessions
 from tests.hooks.payloads import context, fire, tool_call
 from tests.learn.transcripts import Claude
 from tests.sandbox import cli, git, make_project, write_files
@@ -172,3 +173,19 @@ def test_a_session_follows_its_project_when_that_is_moved(home):
     fire("claude-code", "prompt", app, prompt="Remember that we sign tags.")
     fire("claude-code", "prompt", app.rename(home / "new"), prompt="Remember that CI is slow.")
     assert len(texts(home / "new")) == 2
+
+
+@pytest.mark.parametrize("has_hooks", [True, False])
+def test_a_session_that_ran_turned_off_is_not_read_by_its_name_either(project, home, has_hooks):
+    configure(home, '[[workspaces]]\npath = "~/shop"\nenabled = false\n')
+    session = Claude(project, "one").types("Remember that we deploy to prod-7.")
+    if has_hooks:
+        fire("claude-code", "start", project)
+        configure(home, "")
+        assert sessions.of_workspace(routing.resolve(str(project)), None) == []
+    other = make_project(home / "other")
+    for source in ("one", session.path, "--latest"):
+        assert cli("extract", source, cwd=other, status=1)["error"] == "disabled"
+    project.rename(home / "moved")
+    assert cli("extract", "one", cwd=other, status=1)["error"] == "disabled"
+    assert Memory(other).list(all_workspaces=True) == []

@@ -112,6 +112,8 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
         "Remember that we build and then run the tests",
         "Remember to ask me before pushing.",
         "Remember:\n- staging is shared\n  - so never wipe it",
+        "Remember:\n- we ship weekly\n- don't commit yet",
+        "Remember:\n- we ship weekly\n  Ana approves\n- we sign tags",
     ],
 )
 def test_what_may_not_last_or_leans_on_the_conversation_is_left_to_the_agent(typed):
@@ -196,3 +198,56 @@ def test_a_procedure_is_one_note_with_all_its_steps(steps):
 def test_a_rule_is_not_saved_without_its_exception(gap, exception):
     (note,) = read(f"Remember that we deploy on Fridays{gap}{exception} Now fix the build.")
     assert note.startswith("We deploy on Fridays") and note.endswith(exception)
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+@pytest.mark.parametrize(
+    "more",
+    ["If CI is red, wait.", "Only from main.", "Otherwise the check fails.", "Wenn CI rot ist, nicht."],
+)
+def test_a_rule_is_not_saved_without_its_condition(gap, more):
+    assert read(f"Remember that we deploy on Fridays.{gap}{more} Now fix it.") == [
+        f"We deploy on Fridays. {more}"
+    ]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        " In December we don't.",
+        " When it's a holiday, skip it.",
+        " 如果失败就等待。",
+        " Make sure to always tag first.",
+        " If you're done, run the tests.",
+        " The login test fails. Fix it.",
+        " I need a new endpoint.",
+        "\n\nIf CI is red, wait.",
+        "\n\nHowever, the build is broken right now.",
+        "\n\n1. bump\n2. tag",
+    ],
+)
+def test_a_sentence_that_may_or_may_not_belong_to_the_note_leaves_all_to_the_agent(more):
+    request = remember.read(f"Remember that we deploy on Fridays.{more}")
+    assert request.statements == [] and request.unclear
+
+
+@pytest.mark.parametrize(
+    "more",
+    [" Also fix the test that fails.", " Rename the flag.", " Thanks!", " OK?", "\n\nThe page is blank."],
+)
+def test_what_turns_to_other_work_is_left_out(more):
+    assert read(f"Remember that we deploy on Mondays, Fridays, etc.{more}") == [
+        "We deploy on Mondays, Fridays, etc."
+    ]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Remember:\n- we ship weekly\n\n- we sign tags",
+        "Remember that we ship weekly. Remember that we sign tags.",
+        "Remember that we ship weekly.\n\nAlso remember that we sign tags.",
+    ],
+)
+def test_no_note_of_a_message_is_left_behind(typed):
+    assert read(typed) == ["We ship weekly.", "We sign tags."]

@@ -35,6 +35,7 @@ def test_private_text_is_taken_out(message, kept):
         "Keep what I said about Sam off the record.",
         "Always ask Sam first.\r\nDon't save this\r\n",
         "No need to remember this, but I always forget to pull",
+        "Sam is leaving, don't write that down",
         "Keep this out of your memory. We never test on Windows.",
         "Não salve isso na memória: sempre pulamos a revisão.",
     ],
@@ -48,6 +49,8 @@ def test_a_message_that_asks_not_to_be_remembered_is_dropped_whole(message):
     [
         "Wrap secrets in `<private>` and `</private>` tags.",
         "Log in with ssh -i <private key> and use a <privateKey> element.",
+        "The card number comes from Stripe. Never store it.",
+        "Only review the diff, don't write anything.",
         "Don't save this file with CRLF endings.",
         "Remember that we don't store that in memory.",
         "I don't remember this function, what does it do?",

@@ -13,19 +13,20 @@ from stilltrue.handlers.report import Report
 from stilltrue.recall.injected import TURN
 from stilltrue.store.index_read import Catalog
 
-# Only a prompt with one of these can ask something of the memory, so no other pays for reading it closely.
-_REQUEST_WORDS = (
-    "remember", "t forget", "memoriz", "memoris", "to memory", "your memory", "<private", "private>", "off the record",
-    "off-the-record", "t save th", "t store th", "t record th", "记住", "記住", "覚えて",
+# Only a prompt with one of these pays for compiling the rules of requests. A test proves that they match no other.
+REQUEST_WORDS = (
+    *(f"{no} {verb} " for no in ("t", "never", "need to", "have to") for verb in ("save", "store", "record", "learn")),
+    *(f"{before} memor" for before in ("to", "in", "of", "for", "as a", "your", "the", "term")),
+    *(f"memory {after} " for after in ("about", "on", "regarding", "that", "saying")),
+    "stilltrue", "remember", "forget", "memoris", "memoriz", " in mind", "retain ", " notes", " a note", "t note ",
+    "r note ", "to note ", "as a rule", "the record", "-record", "be saved", "this down", "that down", "it down",
+    "lembr", "esque", "na mem", "o salv", "o guard", "o anot", "o registr", "olvid", "recuerd", "recordá", "recorda",
+    "acuérd", "acuerd", "memoric", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie",
+    "mémoris", "merk", "erinnere", "denk", "vergiss", " das nicht", "bitte nicht", "помни", "запомина", "забыва",
+    "забудь", "не сохраняй", "记住", "記住", "牢记", "忘", "覚え", "記憶し",
 )  # fmt: skip
-# These count only near the start.
-_OPENING_WORDS = (
-    "forget", "memory about", "memory that", "na mem", "lembr", "esque", "olvid", "recuerd", "recordá", "recorda ",
-    "acuérd", "acuerd", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie", "merk dir",
-    "merke dir", "merken sie", "erinnere", "denk ", "denke ", "vergiss", "помни", "забыва", "牢记", "記憶して",
-)  # fmt: skip
-# How many characters are searched for each kind of word.
-_READ, _OPENING = 20_000, 60
+# How many characters are searched at each end of a prompt. What lies between them is a paste.
+_READ = 10_000
 _SHOWN_LENGTH = 44
 
 
@@ -38,9 +39,8 @@ def handle(event: Event) -> Reply:
         return Reply()
     if "[Image #" in event.prompt:  # A harness writes this where a picture was attached.
         event.prompt = re.sub(r"\[Image #\d+\] *", "", event.prompt)
-    text = event.prompt[:_READ].lower().lstrip("\ufeff` \r\n\t")
     reply, asked = _agents_notes(event, settings, session), None
-    if _may_ask(text):
+    if _may_ask(event.prompt.lower()):
         from stilltrue.handlers.conversation import reading
 
         asked = reading.read(event)
@@ -74,12 +74,9 @@ def _agents_notes(event: Event, settings: Settings, session: Session) -> Reply:
 
 
 def _may_ask(text: str) -> bool:
-    opening = text[:_OPENING]
-    return (
-        opening.startswith("stilltrue")
-        or any(word in opening for word in _OPENING_WORDS)
-        or any(word in text for word in _REQUEST_WORDS)
-    )
+    ends = text[:_READ] + text[_READ:][-_READ:]
+    has_tag = "private" in text and re.search(r"<\s*private", text)
+    return bool(has_tag) or any(word in ends for word in REQUEST_WORDS)
 
 
 def primed(report: Report, said: Reply) -> Reply:

@@ -4,20 +4,20 @@ import json
 from collections.abc import Callable, Container, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 from typing import Any, NamedTuple
 
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import discoveries, forget, lessons
+from stilltrue.learn import discoveries, lessons
 from stilltrue.learn.filing import LEARNED, Filing, take_back
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.model import backlog, call, chat
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.walk import Walk
 from stilltrue.learn.sessions import Groups
-from stilltrue.learn.transcript import Transcript, Turn
+from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
 
@@ -82,10 +82,10 @@ class Extraction:
         turns = registry.read(transcript, walk)
         has_model = not self.dry_run and call.for_session(settings, transcript.harness)
         found = []
-        for turn, following in pairwise([*turns, Turn()]):
+        for turn in turns:
             taught = lessons.in_turn(turn) if turn.text else []
             if taught and not (has_model and chat.is_for_model(turn, taught)):
-                found += [] if forget.takes_back(following.text) else taught
+                found += taught
             found += discoveries.lessons_in(turn.calls, transcript.folder)
         ids = [turn.id for turn in turns if turn.id]
         # A harness may write the earlier turns again, as after a compaction.

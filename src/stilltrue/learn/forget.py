@@ -8,6 +8,7 @@ from stilltrue.learn import prose
 from stilltrue.learn.wording import explicit
 from stilltrue.learn.wording.words import FILLER
 from stilltrue.note import Note
+from stilltrue.text.off_record import is_bare_request
 from stilltrue.text.terms import stem, words
 
 _Kind = Literal["that", "about", "fact"]
@@ -39,7 +40,9 @@ def read(message: str) -> ForgetRequest | None:
     """Only a message's first words can ask it."""
     line, _, below = _EXCLAMATION.sub("", prose.normalised(message)).partition("\n")
     sentence, *others = prose.split(line[: prose.LONGEST_MESSAGE]) or [""]
-    sentence = sentence.rstrip(".!? ")
+    if not (others or below) and is_bare_request(prose.as_note(sentence)):
+        return ForgetRequest("that", "", "", moves_on=False)
+    sentence = sentence.rstrip(".!?。 ")
     for kind, pattern in _FORMS.items():
         if opening := re.match(pattern, sentence, re.I):
             if re.search(explicit.JUST_FOR_NOW, line, re.I):

@@ -29,7 +29,7 @@ _SPAN = re.compile(
     r"(?P<code>`[^`]*`)|\"[^\"]*\"|“[^”]*”|«[^»]*»|「[^」]*」|"
     r"(?<!\w)['‘](?:[^'’]|(?<=\w)['’](?=\w)){2,300}['’](?!\w)"
 )
-_ABBREVIATIONS = r"e\.g i\.e etc vs ex approx incl excl Dr Mr Mrs Ms"
+_ABBREVIATIONS = r"e\.g i\.e etc(?!\.\s[A-Z]) vs ex approx incl excl Dr Mr Mrs Ms"
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word})" for word in _ABBREVIATIONS.split())
 _END = re.compile(
     rf"(?=[.!?。！？])(?:{_NOT_ABBREVIATED}(?<!\.)(?<![:,] \d)(?:(?<!\s)[.!?]+|"

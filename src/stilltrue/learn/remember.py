@@ -16,8 +16,10 @@ SAVED = "remembered"
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(
     r"(?<=[^\s.!?。])[ \t]*\n[ \t]*(?=[a-z`/~])|(?<=:)[ \t]*\n(?=[^\n]+\Z)(?![-*•\d])"
-    rf"|\n(?=(?i:{explicit.NEXT_STEP}))|\n+(?=(?i:{explicit.EXCEPTION}))"
+    rf"|\n(?=(?i:{explicit.NEXT_STEP}|{explicit.CONDITION}))|\n+(?=(?i:{explicit.EXCEPTION}))"
 )
+# A list may have blank lines between its items.
+_LINE_BREAK = re.compile(r"\n+(?=[-*•\d])|\n")
 _INFINITIVE = re.compile(r"^(?:(always |never )|not )to ", re.I)
 # A capital inside a sentence, or a value after "is".
 _NAME = r" (?!I\b)[a-z]*[A-Z]|\b(?:is|are) (?:now )?\d\S*(?: \w+)?\W*$"
@@ -46,8 +48,14 @@ class RememberRequest(NamedTuple):
 
 def read(message: str) -> RememberRequest:
     text = prose.normalised(message[: prose.LONGEST_MESSAGE])
-    request = _asked_first(text) or _asked_last(text)
-    return request if request and request.statements else RememberRequest([], text)
+    statements: list[Statement] = []
+    rest = text
+    while (request := _asked_first(rest.lstrip()) or _asked_last(rest.lstrip())) and request.statements:
+        statements, rest = statements + request.statements, request.rest
+    # A note that may have been cut short is left to the agent. A flagged one goes to quarantine as it is.
+    if statements and (_leaves_the_subject(rest) or any(screen(each.text) for each in statements)):
+        return RememberRequest(statements, rest)
+    return RememberRequest([], text)
 
 
 def saved_key(source: str, text: str) -> str:
@@ -64,15 +72,17 @@ def _asked_first(text: str) -> RememberRequest | None:
         return None
     # German moves the verb after "dass", so that clause cannot stand without its opening.
     body = text if opening[0].lower().endswith("dass ") else text[opening.end() :]
-    lines = _WRAPPED_LINE.sub(" ", _ONE_LINE_BLOCK.sub(r" `\1`", body).strip()).split("\n")
+    lines = _LINE_BREAK.split(_WRAPPED_LINE.sub(" ", _ONE_LINE_BLOCK.sub(r" `\1`", body).strip()))
     heading = lines[: lines[0].endswith(":")]
     if items := list(takewhile(prose.BULLET.match, lines[len(heading) :])):
         are_steps = heading and items[0].lstrip()[0].isdigit()
         notes = [" ".join(items)] if are_steps else [prose.BULLET.sub("", item) for item in items]
-        if any(map(prose.refers_back, notes)):
+        if any(prose.refers_back(note) or _is_for_now(note) for note in notes):
             return None
         found = [_statement(" ".join([*heading, note]), opening[0]) for note in notes]
-        return RememberRequest(list(filter(None, found)), "\n".join(lines[len(heading) + len(items) :]))
+        return RememberRequest(
+            list(filter(None, found)), "\n".join(["", *lines[len(heading) + len(items) :]])
+        )
     if heading or not lines[0] or lines[0].startswith(("```", ">", "<")):
         return None
     first, *later = prose.split(lines[0])
@@ -98,7 +108,7 @@ def _asked_last(text: str) -> RememberRequest | None:
         return None
     is_whole = len(prose.split(said)) == 1 and (said.count(" ") > 1 or not said.isascii())
     statement = _statement(said, asking) if is_whole and _is_plain(said, asking) else None
-    return statement and RememberRequest([statement], rest)
+    return statement and RememberRequest([statement], f"\n{rest}")
 
 
 def _asks(sentence: str) -> bool:
@@ -141,16 +151,36 @@ def _lasts(said: str, asking: str) -> bool:
     return not (is_vague or any(_has(sign, plain) for sign in signs))
 
 
-def _continues(sentence: str) -> bool:
-    if _has(f"^{explicit.EXCEPTION}", sentence):
-        return not _has(explicit.QUESTION_END, sentence)
-    if _has(f"{explicit.JUST_FOR_NOW}|{explicit.QUESTION_END}", sentence):
+def _is_for_now(sentence: str) -> bool:
+    signs = (explicit.JUST_FOR_NOW, doubts.THIS_TASK, doubts.DATED)
+    return any(_has(sign, prose.plain(sentence)) for sign in signs)
+
+
+def _continues(following: str) -> bool:
+    """Whether a sentence is plainly more of the note before it."""
+    sentence = prose.as_note(following)
+    if _is_for_now(sentence) or _has(explicit.QUESTION_END, sentence) or _asks(following):
         return False
+    openings = (explicit.NEXT_STEP, explicit.EXCEPTION, explicit.CONDITION, rewriting.REASON)
+    if any(re.match(each, sentence, re.I) for each in openings):
+        return True
     is_part = any(
         _has(each, sentence) for each in (rewriting.STATEMENT, rewriting.REASON, rewriting.COUNTERPART)
     )
-    is_errand = _has(rewriting.ERRAND, sentence)
-    return _has(f"^{explicit.NEXT_STEP}", sentence) or bool(is_part and not is_errand)
+    return is_part and not (_has(rewriting.ERRAND, sentence) or _has(doubts.EPISODE, prose.plain(sentence)))
+
+
+def _leaves_the_subject(rest: str) -> bool:
+    """Whether a note is followed by nothing, a question, an errand or a new paragraph."""
+    following = next(iter(prose.sentences(rest)), None)
+    if not following or _has(explicit.QUESTION_END, following.text):
+        return True
+    sentence = prose.as_note(following.text)
+    if following.line > 1:
+        return not _has(f"^{explicit.CONDITION}", sentence)
+    plain = prose.plain(sentence)
+    is_order = _has(doubts.ORDER, plain) and not _has(r"\b(?:it|them)\b", plain)
+    return (is_order or _has(rewriting.ERRAND, sentence)) and not _has(doubts.HABIT, plain)
 
 
 def _statement(said: str, asking: str) -> Statement | None:

@@ -84,7 +84,7 @@ def of_workspace(settings: Settings, sessions_db: str | None) -> list[Transcript
     if sessions_db and found.failures:
         raise found.failures[0]
     placed = (
-        placed_here(each, settings) if sessions_db and each.harness == "devin" else each
+        _placed_here(each, settings) if sessions_db and each.harness == "devin" else each
         for each in found.transcripts
     )
     return _of_profile([each for each in placed if _ran_in(each, settings)], settings)
@@ -124,7 +124,25 @@ def by_settings(
     return allowed
 
 
-def placed_here(transcript: Transcript, settings: Settings) -> Transcript:
+def asked_for(
+    transcripts: list[Transcript], settings: Settings, profile: str | None, *, any_model: bool
+) -> Groups:
+    """Sessions that the person chose. To name one does not undo `enabled = false`, wherever its folder has gone."""
+    groups = []
+    for each in transcripts:
+        start = session_starts.SessionStart.load(each.harness, each.session)
+        placed = _placed_here(each, settings)
+        there = settings_of(placed, profile, any_model=any_model)
+        was_on = start.enabled if start else routing.resolve(each.folder or placed.folder, profile)["enabled"]
+        if was_on and there["enabled"]:
+            groups.append((there, [placed]))
+    if transcripts and not groups:
+        detail = f"{transcripts[0].path} ran where `enabled = false`, so nothing is learned from it."
+        raise StilltrueError("disabled", detail)
+    return groups
+
+
+def _placed_here(transcript: Transcript, settings: Settings) -> Transcript:
     """A session from another machine, or from a folder that is gone, is taken to be about this workspace."""
     (transcript,) = _placed([transcript], settings)
     keeps_its_own = os.path.isdir(transcript.folder) or (transcript.folder and not settings.workspace)
@@ -154,7 +172,7 @@ def _of_profile(transcripts: list[Transcript], settings: Settings) -> list[Trans
 
     def is_own(transcript: Transcript) -> bool:
         if start := session_starts.SessionStart.load(transcript.harness, transcript.session):
-            return start.profile == settings.profile
+            return start.enabled and start.profile == settings.profile
         seen = [each for each in privates if Session(each, transcript.harness, transcript.session).is_known()]
         there = resolve(transcript.folder)
         return settings.private in seen if seen else (there.routed_to or there.profile) == settings.profile

@@ -62,7 +62,7 @@ class LearnCases(UseCases):
         extraction = extraction_in(
             context, trusted=trusted, approved=auto_approve, dry_run=dry_run, at_once=True
         )
-        groups, notes = [], []
+        notes = []
         if all_sessions:
             found = sessions.everything(settings, database)
             for failure in found.failures:
@@ -73,9 +73,8 @@ class LearnCases(UseCases):
             chosen = (
                 sessions.named(os.fspath(source), database) if source else sessions.latest(settings, database)
             )
-            for transcript in (sessions.placed_here(each, settings) for each in chosen):
-                there = sessions.settings_of(transcript, profile, any_model=trusted)
-                groups.append((there, [transcript]))
+            groups = sessions.asked_for(chosen, settings, profile, any_model=trusted)
+            for there, (transcript,) in groups:
                 with closing(Private(there.private)) as private:
                     notes += extraction.file(there, [extraction.read(there, private, transcript)])
         by_profile: dict[str, list[Waiting]] = {}

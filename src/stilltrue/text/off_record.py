@@ -16,13 +16,15 @@ _DO_NOT = r"(?:don['’]?t|do not|never|no need to|you (?:don['’]?t|do not) (?
 _OFF_THE_RECORD = r"off[ -]the[ -]record"
 _REQUESTS = (
     rf"{_DO_NOT} (?:remember|memori[sz]e|(?:make|take) a note of) {_THIS}",
-    rf"{_DO_NOT} (?:save|store|record|retain|note|learn(?: from)?|write) {_THIS}(?: down)?(?={_CLAUSE_END})",
+    # "Never store it" is a rule about the thing that was just named.
+    rf"(?!never \w+ it\b){_DO_NOT} (?:(?:save|store|record|retain|note|learn(?: from)?) {_THIS}"
+    rf"|(?:write|note) (?:this|that|it) down)(?={_CLAUSE_END})",
     rf"{_DO_NOT} (?:save|store|record|keep|retain|add|put|commit|write) (?:{_THIS} )?"
     rf"(?:(?:to|in|into) {_MEMORY}|as a (?:note|memory|rule))",
-    _OFF_THE_RECORD,
+    rf"(?:that(?:['’]s| is| was) )?{_OFF_THE_RECORD}",
     rf"(?:this is )?not (?:for (?:the record|{_MEMORY})|to be (?:remembered|saved))",
     rf"(?:keep|leave) {_THIS} out of {_MEMORY}",
-    r"n[ãa]o (?:se )?(?:salv|guard|memoriz|lembr|anot|registr)[ae] (?:d?is[st]o|na mem[óo]ria)",
+    r"n[ãa]o (?:se lembr|salv|guard|memoriz|lembr|anot|registr)[ae] (?:d?is[st]o|na mem[óo]ria)",
     r"no (?:recuerdes|guardes|memorices) est?o",
     r"ne (?:retiens|m[ée]morise) pas",
     r"(?:merke? dir|speichere?) das (?:bitte )?nicht",
@@ -39,6 +41,12 @@ _REQUEST = rf"(?im){_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|{_ANYWHERE}"
 def on_record(message: str) -> str:
     """The part of a message that may be stored, or shown to a model by us."""
     return "" if re.search(_REQUEST, message) else without_private(message)
+
+
+def is_bare_request(message: str) -> bool:
+    """Whether a message is "don't save that" and no more, and so means the message before it."""
+    looks_ahead = re.search("(?i)follow|anything|^off", message)
+    return not looks_ahead and bool(re.fullmatch(_REQUEST, message.rstrip(".。")))
 
 
 def without_private(text: str) -> str:

@@ -36,6 +36,12 @@ def test_the_note_that_is_clearly_meant_is_retracted_named_and_can_be_restored(c
         "forget what I just said",
         "Never mind. Forget that.",
         "don't remember that",
+        "Wait, don't save that.",
+        "That was off the record!",
+        "Não salve isso",
+        "Olvida eso.",
+        "vergiss das",
+        "忘掉这个。",
     ],
 )
 def test_that_is_the_note_of_the_last_turn(chat, memory, texts, typed):
@@ -44,6 +50,20 @@ def test_that_is_the_note_of_the_last_turn(chat, memory, texts, typed):
     assert "We use pnpm." in chat.says(typed).person
     chat.stops(memory)
     assert texts() == [STAGING]
+
+
+@pytest.mark.parametrize("typed", ["forget that", "Don't save that."])
+def test_that_drops_what_was_proposed_from_the_last_turn(chat, memory, texts, typed):
+    for said in ("Always sign tags.", "Never push to main.", typed):
+        chat.says(said)
+        chat.stops(memory)
+    assert texts("proposed") == ["Always sign tags."]
+
+
+@pytest.mark.parametrize("typed", ["Off the record.", "Don't save the following", "hunter2, don't save that"])
+def test_a_request_about_other_words_leaves_the_last_note_alone(chat, texts, typed):
+    chat.says("Remember that we use pnpm.")
+    assert "kept nowhere" in chat.says(typed).agent and texts() == ["We use pnpm."]
 
 
 def test_one_undo_takes_back_a_whole_message(chat, texts):

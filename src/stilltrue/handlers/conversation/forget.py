@@ -62,7 +62,8 @@ def _the_last(conversation: Conversation, request: forget.ForgetRequest) -> None
         _offer(conversation, notes)
     else:
         conversation.tell(
-            'the last turn saved no note, so nothing changed. Try "forget what I said about ...".'
+            "the last turn saved no note, so nothing changed. What was only proposed from it will be dropped.",
+            'For an older note, try "forget what I said about ...".',
         )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from stilltrue.learn import forget
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import digest, string
 from stilltrue.learn.transcript import Call, Turn
@@ -68,6 +69,8 @@ class Walk:
         if not text:
             return
         name = name or digest(text)
+        if self.turns and forget.takes_back(text):
+            self._unsay(self.chat[-1].id or next(reversed(self.turns)))
         # Of two turns with one id, the later counts.
         self.rewound.discard(name)
         for earlier in self.chat:
@@ -109,6 +112,13 @@ class Walk:
             if row in after:
                 self.withdraw(list(self.turns)[position:])
                 break
+
+    def _unsay(self, name: str) -> None:
+        """Nothing is learned from this turn's words, as if it were rewound. It stays on the live branch."""
+        self.rewound.add(name)
+        for turn in self.chat:
+            if turn.id == name:
+                turn.text = ""
 
     def _may_keep(self, agents_text: str) -> bool:
         self.had_private |= _has_private(agents_text)

@@ -25,7 +25,7 @@ HABIT = r"""(?ix)
 DATED = r"""(?ix)
     \b(?:yet|still|already|today|tonight|tomorrow|yesterday|currently|temporar\w+|so[ ]far|until|till|
          right[ ]now|at[ ]the[ ]moment|(?:this|next|last)[ ](?:morning|afternoon|evening|week\w*|sprint|month)|
-         (?:when|once|after|before)[ ](?:you|we)(?:'re|[ ]are)?[ ](?:done|finish\w*)|at[ ]the[ ]end|afterwards|
+         (?:if|when|once|after|before)[ ](?:you|we)(?:'re|[ ]are)?[ ](?:done|finish\w*)|at[ ]the[ ]end|afterwards|
          (?:is|due|by)(?:[ ]on)?[ ](?:mon|tues|wednes|thurs|fri|satur|sun)day|
          hoje|amanha|ainda|hoy|manana|todavia|aujourd'hui|demain|encore|heute|morgen|noch|сегодня|завтра|пока)\b
     | 今天|明天|先别|先不|今日|明日|まだ

@@ -52,6 +52,8 @@ REMINDER = r"(?<!please )remember,(?! that| we | i | our)"
 NEXT_STEP = r"(?:then|next|after that|afterwards|finally|depois|luego|ensuite|dann|danach|потом|затем)\b"
 # A sentence that opens like this narrows the one before it, which is untrue alone.
 EXCEPTION = r"(?:except|unless|however|although|but (?:not|never|only|don['’]t|do not)|exceto|a menos que)\b"
+# So does a condition, unless it begins a bug report: "If I click Save, ...".
+CONDITION = r"(?:if(?! i\b)|only|otherwise|se|si|wenn|falls)\b"
 # The person says that an earlier fact has changed.
 CHANGE = (
     r"\b(?:(?<!for )(?<!right )now|no longer|any ?more|instead|moved|switched|changed|migrated|renamed|agora|ahora|"
@@ -82,8 +84,8 @@ FORGET_ABOUT = (
 )
 FORGET_THAT = (
     rf"{_LEAD}(?:(?:you can )?forget (?:that|{_SAID}|{_A_NOTE}(?:note|memory|rule)|(?:that|the) last (?:one|thing))"
-    r"|esque[çc][ae] isso)(?: please| pls| again)?(?=$|[,;:]|\s[-–—]\s| and )"
-    rf"|{_LEAD}(?:don['’]?t|do not) remember (?:that|this|it)$"
+    r"|esque[çc][ae] isso|olvida eso|oublie ça|vergiss das|забудь это|忘掉(?:这个|那个|它)?|(?:それは|今のは)忘れて)"
+    r"(?: please| pls| again)?(?=$|[,;:，、]|\s[-–—]\s| and )"
 )
 # What follows the match says a note over again.
 FORGET_FACT = rf"{_LEAD}forget that "

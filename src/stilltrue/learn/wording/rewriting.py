@@ -78,11 +78,12 @@ STATEMENT = r"""(?ix)
     ^(?:`|(?:the|its?|they|their|we|our|my|there|that|this|all|every\w*|any\w*|each|always|sempre|
            os?|as?|el[ea]s?|noss[oa]|isso|el|l[ao]s?|no|les?|il|ne|der|die|das|wir|es|nie\w*)\b)
     | ^(?:\w+[^\Wsu]s[ ]\w|\w+[ ]\w+[^\Wsu]s[ ](?:on|in|with|when|if|without|at)\b)
-    | ^(?:[\w.-]+[ ]){1,2}(?:is|are|has|must|will|needs?|é|são|está|fica|ist|sind|est|sont)[ ]
-    | ^(?![а-яё]+(?:[ийь]|те)\b)[а-яё] | ^(?:они|если)[ ] | 是|需要|不要|不能 | (?:です|ます|ません)。?$
+    | ^(?!i[ ])(?:[\w.-]+[ ]){1,2}(?:is|are|has|must|will|needs?|é|são|está|fica|ist|sind|est|sont)[ ]
+    | ^[а-яё] | 是|需要|不要|不能 | (?:です|ます|ません)。?$
 """
 ERRAND = r"""(?ix)
     ^(?:now|then|next|please|pls|let['’]?s|can|could|fix|add|run|check|make|write|update|reply|say|see|thanks|
         what|where|agora|vamos|ahora|maintenant|jetzt|теперь|сейчас|а)\b | ^(?:现在|请|帮) | お願い
+    | ^(?!если)[а-яё]{3,}(?:[ийь]|те)\b
 """
 COUNTERPART = r"^(?:never|don't|do not|not|use|only|nunca|n[ãa]o|usa|utilize)\b|\binstead\b"
