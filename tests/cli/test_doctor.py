@@ -13,10 +13,20 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell and file
 
 
 @pytest.fixture
-def wired(project, memory):
+def stored(project, memory):
     memory.retain("We deploy with `scripts/deploy.sh`.")
-    cli("install-hooks", "--harness", "claude-code")
     return memory
+
+
+@pytest.fixture
+def wired(stored):
+    cli("install-hooks", "--harness", "claude-code")
+    return stored
+
+
+def problems_of(memory, fix=False):
+    """Without the command, which also starts each hook."""
+    return " ".join(found.detail for found in memory.health(fix=fix) if found.status == "problem")
 
 
 def harness(report, name="claude-code"):
@@ -88,37 +98,36 @@ def test_a_corrupt_index_is_named_with_the_hook_that_it_broke_and_rebuilt(projec
     assert "deploy.sh" in json.dumps(fire("claude-code", "prompt", project, prompt="how do I deploy?"))
 
 
-@needs_shell
-def test_damaged_private_state_is_set_aside_and_the_notes_stay(wired):
-    private = Path(wired.paths()["private"])
+def test_damaged_private_state_is_set_aside_and_the_notes_stay(stored):
+    private = Path(stored.paths()["private"])
     (private / "state.db").write_bytes(b"garbage" * 1000)
-    assert "state.db is damaged" in problems(cli("doctor", status=1))
-    assert cli("doctor", "--fix")["ok"]
+    assert "state.db is damaged" in problems_of(stored)
+    assert not problems_of(stored, fix=True)
     assert [path.read_bytes() for path in private.glob("state.db.damaged-*")] == [b"garbage" * 1000]
     assert len(cli("list")) == 1
 
 
 @posix
-def test_private_state_that_others_can_read_is_closed(wired):
-    os.chmod(wired.paths()["private"], 0o755)
-    assert "Other users" in problems(cli("doctor", status=1))
-    cli("doctor", "--fix")
-    assert os.stat(wired.paths()["private"]).st_mode & 0o777 == 0o700
+def test_private_state_that_others_can_read_is_closed(stored):
+    os.chmod(stored.paths()["private"], 0o755)
+    assert "Other users" in problems_of(stored)
+    assert not problems_of(stored, fix=True)
+    assert os.stat(stored.paths()["private"]).st_mode & 0o777 == 0o700
 
 
-def test_a_missing_repo_is_named_even_after_a_session_has_emptied_the_index(home, project, wired):
-    shutil.move(wired.paths()["repo"], home / "elsewhere")
+def test_a_missing_repo_is_named_even_after_a_session_has_emptied_the_index(home, project, stored):
+    shutil.move(stored.paths()["repo"], home / "elsewhere")
     fire("claude-code", "start", project)
-    assert "is missing" in problems(cli("doctor", status=1))
+    assert "is missing" in problems_of(stored)
 
 
 @pytest.mark.parametrize(
     ("file", "content", "says"),
     [("broken.md", b"---\n: [\n---\n- a\n", "broken.md"), (".git/HEAD", b"junk", "git failed")],
 )
-def test_damage_in_the_repo_is_named(wired, file, content, says):
-    write_files(wired.paths()["repo"], {file: content})
-    assert says in problems(cli("doctor", status=1))
+def test_damage_in_the_repo_is_named(stored, file, content, says):
+    write_files(stored.paths()["repo"], {file: content})
+    assert says in problems_of(stored) and "stilltrue doctor`" not in problems_of(stored)
 
 
 @pytest.mark.parametrize(("text", "says"), [("profile = \n", "line 1"), ("reveiw = []\n", "reveiw")])
