@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import peers
+import psutil
 import timing
 from speed import PEAK_MEMORY
 
@@ -60,10 +61,9 @@ def stop_hook(home: Path, scripts: Path, data: Path, rounds: int) -> timing.Timi
     transcript.write_bytes(turn(project, -1) + filler * (50_000_000 // len(filler)))
 
     def settle(_: int) -> str:
-        deadline = time.monotonic() + 60
-        while any(home.glob("stilltrue/**/learning/pending/*")) and time.monotonic() < deadline:
+        own = {"stilltrue.worker", str(project)}
+        while any(own <= set(each.info["cmdline"] or ()) for each in psutil.process_iter(["cmdline"])):
             time.sleep(0.05)
-        time.sleep(0.1)
         return ""
 
     def payload(number: int) -> str:

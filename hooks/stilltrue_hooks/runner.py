@@ -28,9 +28,7 @@ def run(hook: str) -> None:
     try:
         data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
         if len(data) > _MAX_PAYLOAD and hook != "tool":
-            raise StilltrueError(
-                "too-large", f"The payload is over {_MAX_PAYLOAD >> 20} MiB, and was skipped."
-            )
+            raise StilltrueError("too-large", f"Skipped a payload of over {_MAX_PAYLOAD >> 20} MiB.")
         # A model command that a dream started must neither be primed nor be learned from.
         if os.environ.get("STILLTRUE_INSIDE") == "1":
             return

@@ -100,6 +100,7 @@ def test_with_nothing_to_say_it_loads_next_to_nothing(project, note, action):
     modules, answer = imported("-c", "from stilltrue_hooks import tool; tool()", sent=sent)
     assert (answer, log.last()) == ("", "")
     assert "stilltrue.recall.places" in modules
+    assert ("stilltrue.checks.verdict_table" in modules) == (action == "run")
     assert not modules & {"subprocess", "stilltrue.checks.result", "stilltrue.recall.delivery"}
 
 

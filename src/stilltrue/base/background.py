@@ -23,11 +23,10 @@ def spawn(settings: Settings, *jobs: str) -> None:
         if sys.platform == "win32":
             import subprocess
 
-            flags, null = (
-                subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP,
-                subprocess.DEVNULL,
-            )
-            subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            null = subprocess.DEVNULL
+            worker = subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+            worker.returncode = 0  # Nobody waits for it, which Popen would otherwise warn of.
         else:  # Loading `subprocess` would take a stop hook longer than all its work.
             silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
             os.posix_spawn(command[0], command, os.environ, file_actions=silence, setpgroup=0)

@@ -64,10 +64,8 @@ class Event:
 
     def enter(self) -> tuple[Settings, Session]:
         """Its session, with the project and profile that this began in."""
-        is_fresh = self.source in _FRESH
-        settings = session_starts.enter(
-            HARNESSES[self.harness], self.session_id, self.folder, is_fresh=is_fresh
-        )
+        harness, is_fresh = HARNESSES[self.harness], self.source in _FRESH
+        settings = session_starts.enter(harness, self.session_id, self.folder, is_fresh=is_fresh)
         return settings, Session(settings.private, self.harness, self.session_id)
 
     @property

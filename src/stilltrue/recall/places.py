@@ -53,9 +53,10 @@ def find(
     found: dict[str, Match] = {}
     for row in _without_manuals(catalog.places_under(subjects)):
         key, pattern, _, note_id, revision, _, _ = row
-        about = (each for each in subjects[key] if _covers(key, pattern, each, catalog.settings))
         if key.startswith(SYMBOL) and not is_known(note_id, revision):
             about = (path for path in subjects[key] if _defines(path, texts[path], key.removeprefix(SYMBOL)))
+        else:
+            about = (each for each in subjects[key] if _covers(key, pattern, each, catalog.settings))
         if note_id not in found and (subject := next(about, None)):
             found[note_id] = Match(row, subject)
     return list(found.values())
