@@ -36,6 +36,7 @@ def test_private_text_is_taken_out(message, kept):
         "Always ask Sam first.\r\nDon't save this\r\n",
         "No need to remember this, but I always forget to pull",
         "Sam is leaving, don't write that down",
+        "不要保存这个：老王下个月离职",
         "Keep this out of your memory. We never test on Windows.",
         "Não salve isso na memória: sempre pulamos a revisão.",
     ],

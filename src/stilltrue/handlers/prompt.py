@@ -23,7 +23,7 @@ REQUEST_WORDS = (
     "lembr", "esque", "na mem", "o salv", "o guard", "o anot", "o registr", "olvid", "recuerd", "recordá", "recorda",
     "acuérd", "acuerd", "memoric", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie",
     "mémoris", "merk", "erinnere", "denk", "vergiss", " das nicht", "bitte nicht", "помни", "запомина", "забыва",
-    "забудь", "не сохраняй", "记住", "記住", "牢记", "忘", "覚え", "記憶し",
+    "забудь", "не сохраняй", "记住", "記住", "牢记", "保存这", "忘", "覚え", "記憶し",
 )  # fmt: skip
 # How many characters are searched at each end of a prompt. What lies between them is a paste.
 _READ = 10_000

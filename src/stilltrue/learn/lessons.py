@@ -5,24 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from stilltrue.learn import forget, prose, remember
-from stilltrue.learn.prose import Sentence, plain
+from stilltrue.learn.prose import Sentence, has, plain
 from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
 from stilltrue.learn.wording.cue import language_of
 
 THRESHOLD = 2.5
-
-_QUESTION_END = re.compile(explicit.QUESTION_END)
-_JUST_FOR_NOW = re.compile(explicit.JUST_FOR_NOW, re.I)
-_WRITE_A_RULE = re.compile(explicit.WRITE_A_RULE, re.I)
-_RULE_FOR_THAT = re.compile(explicit.RULE_FOR_THAT, re.I)
-_RULE_THAT_SAYS = re.compile(explicit.RULE_THAT_SAYS, re.I)
-_RECOLLECTION = re.compile(f"remember that {explicit.RECOLLECTION}", re.I)
-_EXCEPTION = re.compile(f"{explicit.EXCEPTION}|{explicit.CONDITION}", re.I)
-_KEEP_THE_LAST = re.compile(rewriting.KEEP_THE_LAST)
-_REASON = re.compile(rewriting.REASON)
-_COUNTERPART = re.compile(rewriting.COUNTERPART, re.I)
-
 _MOST_IN_A_MESSAGE = 5
 _SHORTEST, _LONGEST = 6, 500
 _OUTRIGHT = 4.0
@@ -72,7 +60,7 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
     used = -1
     for at in (at for at, score in enumerate(scores) if score >= threshold):
         sentence = sentences[at]
-        only_asks = _WRITE_A_RULE.match(prose.as_note(sentence.text)) and not sentence.dictated
+        only_asks = has(f"^{explicit.WRITE_A_RULE}", prose.as_note(sentence.text)) and not sentence.dictated
         if at <= used or only_asks:
             continue
         start = end = at
@@ -90,12 +78,12 @@ def _inferred(message: str, threshold: float) -> Iterator[str]:
 
 def _may_teach(sentence: str) -> bool:
     """ "Remember that." and "remember that bug we had" hold no fact."""
-    return not (_KEEP_THE_LAST.match(sentence) or _RECOLLECTION.search(sentence))
+    return not has(f"^{explicit.KEEP_THE_LAST}|remember that {explicit.RECOLLECTION}", sentence)
 
 
 def _unwrapped(sentence: Sentence) -> Sentence:
     """The rule in "add to CLAUDE.md that ..." or "fix it, and from now on ..."."""
-    request = _RULE_THAT_SAYS.search(sentence.text)
+    request = re.search(explicit.RULE_THAT_SAYS, sentence.text, re.I)
     if request and sentence.text.count(" ", request.end()) >= 3:
         return Sentence(sentence.text[request.end() :].rstrip("?"), sentence.line, dictated=True)
     return sentence._replace(text=prose.without_errands(sentence.text))
@@ -107,18 +95,20 @@ def _scores(sentences: list[Sentence]) -> Iterator[float]:
     afters = [each.text for each in sentences[1:]] + [""]
     evidence = [language_of(words).evidence_in(words) for words in plains]
     for sentence, after, found in zip(sentences, afters, evidence, strict=False):
-        if sentence.dictated or (after and _RULE_FOR_THAT.search(after) and not _is_question(after)):
+        if sentence.dictated or (after and has(explicit.RULE_FOR_THAT, after) and not _is_question(after)):
             found["standing"] = _OUTRIGHT
     if not any(evidence):
         return
-    asks_for_a_rule = any(_WRITE_A_RULE.search(each.text) and "?" not in each.text for each in sentences)
+    asks_for_a_rule = any(
+        has(explicit.WRITE_A_RULE, each.text) and "?" not in each.text for each in sentences
+    )
     is_correcting = False
     # A long message is a specification or a paste.
     is_specifying = len(sentences) > _LONG_MESSAGE
     for sentence, words, after, found in zip(sentences, plains, afters, evidence, strict=True):
         cues = language_of(words)
         is_correcting = is_correcting or bool(cues.contradiction.search(words))
-        is_called_off = _JUST_FOR_NOW.search(sentence.text + f" {after}" * (after.count(" ") < 5))
+        is_called_off = has(explicit.JUST_FOR_NOW, sentence.text + f" {after}" * (after.count(" ") < 5))
         total = 0.0
         if found and not (is_called_off or _is_question(sentence.text)):
             total = sum(found.values()) + cues.weight_of(words) + _ASKED_FOR_A_RULE * asks_for_a_rule
@@ -130,25 +120,25 @@ def _scores(sentences: list[Sentence]) -> Iterator[float]:
 
 def _is_question(sentence: str) -> bool:
     words = plain(sentence)
-    return bool(language_of(words).question.match(words) or _QUESTION_END.search(words[-8:]))
+    return bool(language_of(words).question.match(words) or has(explicit.QUESTION_END, words[-8:]))
 
 
 def _leads(before: Sentence, sentence: Sentence) -> bool:
     """Whether a rule points at the sentence before it, or has its reason there: "Unsigned commits fail. Use -s"."""
     if before.text.count(" ") < 2 or _is_question(before.text) or prose.refers_back(before.text):
         return False
-    is_reason = before.line == sentence.line and _REASON.search(before.text)
-    return bool(is_reason) or prose.refers_back(sentence.text)
+    is_reason = before.line == sentence.line and has(rewriting.REASON, before.text)
+    return is_reason or prose.refers_back(sentence.text)
 
 
 def _completes(after: Sentence, sentence: Sentence, is_rule: bool) -> bool:
     """Whether the next sentence is a rule's exception, reason or other half: "We use pnpm. Never run npm"."""
     if after.line != sentence.line or _is_question(after.text):
         return False
-    if _EXCEPTION.match(after.text):
+    if has(f"^(?:{explicit.EXCEPTION}|{explicit.CONDITION})", after.text):
         return True
     if not is_rule:
-        return bool(_REASON.search(after.text))
+        return has(rewriting.REASON, after.text)
     name_tools = prose.names_a_tool(after.text) and prose.names_a_tool(sentence.text)
-    opposes = name_tools and _COUNTERPART.search(after.text)
-    return bool(opposes or prose.refers_back(after.text) or _REASON.search(sentence.text))
+    opposes = name_tools and has(rewriting.COUNTERPART, after.text)
+    return bool(opposes or prose.refers_back(after.text) or has(rewriting.REASON, sentence.text))

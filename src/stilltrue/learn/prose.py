@@ -52,6 +52,11 @@ class Sentence(NamedTuple):
     dictated: bool = False
 
 
+def has(pattern: str, text: str) -> bool:
+    """Patterns are compiled when first used: the prompt hook needs few of them."""
+    return bool(re.search(pattern, text, re.I))
+
+
 def normalised(message: str) -> str:
     """With one kind of line end, and nothing before the first word."""
     return _LINE_END.sub("\n", message).lstrip("\ufeff \n\t")

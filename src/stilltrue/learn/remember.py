@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from stilltrue.learn import prose
+from stilltrue.learn.prose import has
 from stilltrue.learn.wording import doubts, explicit, rewriting
 from stilltrue.note import digest, text_hash
 from stilltrue.screen import screen
@@ -66,9 +67,9 @@ def saved_key(source: str, text: str) -> str:
 def _asked_first(text: str) -> RememberRequest | None:
     """For "Remember that ...", with the sentences or the list that belong to it."""
     opening = re.match(explicit.REMEMBER, text, re.I)
-    if not opening or _has(explicit.REMINDER, text[: opening.end() + 4]):
+    if not opening or has(explicit.REMINDER, text[: opening.end() + 4]):
         return None
-    if _has(rewriting.KEEP_THE_LAST, prose.split(text.partition("\n")[0][:_LONGEST_LINE])[0]):
+    if has(f"^{explicit.KEEP_THE_LAST}", prose.split(text.partition("\n")[0][:_LONGEST_LINE])[0]):
         return None
     # German moves the verb after "dass", so that clause cannot stand without its opening.
     body = text if opening[0].lower().endswith("dass ") else text[opening.end() :]
@@ -86,9 +87,9 @@ def _asked_first(text: str) -> RememberRequest | None:
     if heading or not lines[0] or lines[0].startswith(("```", ">", "<")):
         return None
     first, *later = prose.split(lines[0])
-    first = first.rstrip("? ") if _has(explicit.POLITELY, opening[0]) else first
+    first = first.rstrip("? ") if has(explicit.POLITELY, opening[0]) else first
     taken = list(takewhile(_continues, later))
-    if (joint := _errand_joint(first)) and not _has(r"^ |\bthen\b", joint[0]):
+    if (joint := _errand_joint(first)) and not has(r"^ |\bthen\b", joint[0]):
         first, taken, later = first[: joint.start()], [], [first[joint.end() :], *later]
     # A flagged text goes to quarantine as it is, and not to the agent to be reworded.
     is_taken = _is_plain(first, opening[0]) or screen(first)
@@ -99,13 +100,10 @@ def _asked_first(text: str) -> RememberRequest | None:
 def _asked_last(text: str) -> RememberRequest | None:
     """For one sentence with "remember that" after it, and for Japanese, which puts the verb last."""
     line, _, rest = text.partition("\n")
-    parts = prose.split(line) if len(line) < _LONGEST_LINE else []
-    if len(parts) == 2 and _has(rewriting.KEEP_THE_LAST, parts[1]):
-        said, asking = parts
-    elif parts and (found := re.search(f"{explicit.AND_REMEMBER_THAT}|{explicit.REMEMBER_LAST}", line, re.I)):
-        said, asking = line[: found.start()], found[0]
-    else:
+    found = len(line) < _LONGEST_LINE and re.search(explicit.ASKED_LAST, line, re.I)
+    if not found:
         return None
+    said, asking = line[: found.start()], found[0]
     is_whole = len(prose.split(said)) == 1 and (said.count(" ") > 1 or not said.isascii())
     statement = _statement(said, asking) if is_whole and _is_plain(said, asking) else None
     return statement and RememberRequest([statement], f"\n{rest}")
@@ -114,17 +112,17 @@ def _asked_last(text: str) -> RememberRequest | None:
 def _asks(sentence: str) -> bool:
     """Whether a clause opens with the request. "Do you remember ...?" and "the app should remember" do not."""
     text = prose.without_spans(sentence)
-    if _has(explicit.QUESTION_END, text) and not _has(explicit.POLITELY, text):
+    if has(explicit.QUESTION_END, text) and not has(explicit.POLITELY, text):
         return False
     clauses = re.split(explicit.BEFORE_REMEMBER, text.partition(": ")[0] + ": ", flags=re.I)
     openings = f"{explicit.REMEMBER}|{explicit.REMEMBER_LOOSELY}"
-    return any(re.match(openings, clause, re.I) for clause in clauses) or _has(explicit.REMEMBER_LAST, text)
+    return any(re.match(openings, clause, re.I) for clause in clauses) or has(explicit.REMEMBER_LAST, text)
 
 
 def _errand_joint(sentence: str) -> re.Match[str] | None:
     """ "We use pnpm, and add lodash" is a fact and a request. "We bump, tag, and update the log" is one fact."""
     joint = re.search(rewriting.ERRAND_JOINED, prose.without_spans(sentence))
-    is_one_fact = joint and _has(r",|^(?:to|always|never|when|before)\b", sentence[: joint.start()])
+    is_one_fact = joint and has(r",|^(?:to|always|never|when|before)\b", sentence[: joint.start()])
     return None if is_one_fact else joint
 
 
@@ -134,53 +132,53 @@ def _is_plain(sentence: str, asking: str) -> bool:
     if _errand_joint(said) or prose.refers_back(said):
         return False
     plain = prose.plain(said)
-    if _has(f"{explicit.QUESTION_END}|{explicit.JUST_FOR_NOW}|{doubts.THIS_TASK}", plain):
+    if has(f"{explicit.QUESTION_END}|{explicit.JUST_FOR_NOW}|{doubts.THIS_TASK}", plain):
         return False
-    return not _has(doubts.POINTS_BACK, plain) and (_has(explicit.EMPHATIC, asking) or _lasts(said, asking))
+    return not has(doubts.POINTS_BACK, plain) and (has(explicit.EMPHATIC, asking) or _lasts(said, asking))
 
 
 def _lasts(said: str, asking: str) -> bool:
     plain = prose.plain(said)
-    if _has(doubts.DATED, plain) or _has(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
+    if has(doubts.DATED, plain) or has(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
         return False
-    if _has(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
+    if has(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
         return True
     has_name = prose.names_a_tool(said) or "QUOTE" in plain or re.search(_NAME, said)
     signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER, f"^{explicit.RECOLLECTION}"]
-    is_vague = not has_name and _has(doubts.UNNAMED, plain)
-    return not (is_vague or any(_has(sign, plain) for sign in signs))
+    is_vague = not has_name and has(doubts.UNNAMED, plain)
+    return not (is_vague or any(has(sign, plain) for sign in signs))
 
 
 def _is_for_now(sentence: str) -> bool:
     signs = (explicit.JUST_FOR_NOW, doubts.THIS_TASK, doubts.DATED)
-    return any(_has(sign, prose.plain(sentence)) for sign in signs)
+    return any(has(sign, prose.plain(sentence)) for sign in signs)
 
 
 def _continues(following: str) -> bool:
     """Whether a sentence is plainly more of the note before it."""
     sentence = prose.as_note(following)
-    if _is_for_now(sentence) or _has(explicit.QUESTION_END, sentence) or _asks(following):
+    if _is_for_now(sentence) or has(explicit.QUESTION_END, sentence) or _asks(following):
         return False
     openings = (explicit.NEXT_STEP, explicit.EXCEPTION, explicit.CONDITION, rewriting.REASON)
     if any(re.match(each, sentence, re.I) for each in openings):
         return True
     is_part = any(
-        _has(each, sentence) for each in (rewriting.STATEMENT, rewriting.REASON, rewriting.COUNTERPART)
+        has(each, sentence) for each in (rewriting.STATEMENT, rewriting.REASON, rewriting.COUNTERPART)
     )
-    return is_part and not (_has(rewriting.ERRAND, sentence) or _has(doubts.EPISODE, prose.plain(sentence)))
+    return is_part and not (has(rewriting.ERRAND, sentence) or has(doubts.EPISODE, prose.plain(sentence)))
 
 
 def _leaves_the_subject(rest: str) -> bool:
     """Whether a note is followed by nothing, a question, an errand or a new paragraph."""
     following = next(iter(prose.sentences(rest)), None)
-    if not following or _has(explicit.QUESTION_END, following.text):
+    if not following or has(explicit.QUESTION_END, following.text):
         return True
     sentence = prose.as_note(following.text)
     if following.line > 1:
-        return not _has(f"^{explicit.CONDITION}", sentence)
+        return not has(f"^{explicit.CONDITION}", sentence)
     plain = prose.plain(sentence)
-    is_order = _has(doubts.ORDER, plain) and not _has(r"\b(?:it|them)\b", plain)
-    return (is_order or _has(rewriting.ERRAND, sentence)) and not _has(doubts.HABIT, plain)
+    is_order = has(doubts.ORDER, plain) and not has(r"\b(?:it|them)\b", plain)
+    return (is_order or has(rewriting.ERRAND, sentence)) and not has(doubts.HABIT, plain)
 
 
 def _statement(said: str, asking: str) -> Statement | None:
@@ -188,9 +186,4 @@ def _statement(said: str, asking: str) -> Statement | None:
     text = prose.as_note(_INFINITIVE.sub(lambda found: found[1] or "do not ", said))
     if sum(map(str.isalnum, text)) < _SHORTEST:
         return None
-    return Statement(text, any(_has(explicit.CHANGE, prose.plain(each)) for each in (said, asking)))
-
-
-def _has(pattern: str, text: str) -> bool:
-    """Patterns are compiled when first used: the prompt hook needs few of them."""
-    return bool(re.search(pattern, text, re.I))
+    return Statement(text, any(has(explicit.CHANGE, prose.plain(each)) for each in (said, asking)))

@@ -3,7 +3,8 @@
 import os
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from stilltrue.learn.extraction import Extraction
 from stilltrue.learn.pending import WatchedSession
 from stilltrue.learn.readers import registry
 from stilltrue.learn.readers.reader import is_database
+from stilltrue.learn.readers.walk import Walk
 from stilltrue.learn.transcript import Transcript
 from stilltrue.note import Note
 from stilltrue.store.private import Private
@@ -24,6 +26,7 @@ from stilltrue.store.private import Private
 _PAUSES = (0, 0.3, 0.7, 1.5)
 # Session start does not wait beyond this many tries for a turn that may never come.
 _TRIES_WAITED_FOR = 2
+LATEST_SESSIONS = 5
 # By harness, why its last transcript could not be read. A format that has changed would otherwise fail silently.
 _UNREADABLE = "unreadable-transcript"
 
@@ -106,6 +109,15 @@ def transcript_of(facts: dict[str, Any]) -> Transcript | None:
         found = [each for each in found if not each.folder or os.path.realpath(each.folder) == folder]
     newest = max(found, key=lambda each: each.modified, default=None)
     return newest and replace(newest, folder=newest.folder or folder)
+
+
+def typed_lately(settings: Settings) -> Iterator[str]:
+    """What the person typed on the record in the latest sessions."""
+    for watch in pending.watched(settings)[-LATEST_SESSIONS:]:
+        with suppress(StilltrueError, OSError):
+            if transcript := transcript_of(watch.facts):
+                turns = registry.read(transcript, Walk(headless=watch.facts["headless"]))
+                yield from (turn.text for turn in turns if not turn.headless)
 
 
 def announce(private: str, notes: list[Note]) -> None:

@@ -32,12 +32,17 @@ _CLAUSE_END = re.compile(r"[.,;:] | because ")
 
 
 def refuse_private(context: Context, values: Iterable[str], known: Iterable[str] = ()) -> None:
-    """An agent may repeat private text without its tag. What a note said before is `known`, and no leak."""
+    """An agent may repeat private text without its tag. What is `known`, or was typed openly too, is no leak."""
     db = session.database(context.settings.private)
     rows = db.rows(_PRIVATE_MARKS, (PRIVATE, time.time() - _IN_USE_SECONDS)) if context.agent else []
     marks = {mark for (data,) in rows for mark in json.loads(data)["marks"]}
-    marks = marks and marks.difference(quotes.private_marks("\n".join(known), ""))
-    if marks and (found := quotes.marked_words("\n".join(map(without_private, values)), marks)):
+    text = "\n".join(map(without_private, values))
+    if not (marks and quotes.marked_words(text, marks)):
+        return
+    from stilltrue.learn.watcher import typed_lately  # Few writes get here, and the readers are slow to load.
+
+    public = "\n".join([*known, *typed_lately(context.settings)])
+    if found := quotes.marked_words(text, marks.difference(quotes.private_marks(public, ""))):
         detail = f"Not saved: the user said {found[0]!r} only in private. Leave out all that they marked as private."
         raise StilltrueError("private-text", detail)
 

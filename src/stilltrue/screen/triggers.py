@@ -43,13 +43,8 @@ class Triggers:
                 self._numbers.setdefault(mark, []).append(number)
         self._words = {mark for mark in self._numbers if mark.isascii() and mark.isalnum()}
         self._parts = [(mark.removeprefix("~"), mark) for mark in self._numbers if mark not in self._words]
-        self._ascii_parts = [part for part in self._parts if part[0].isascii()]
 
     def rules_for(self, text: TextFeatures) -> list[PatternRule]:
-        lower = text.lower
-        parts = self._ascii_parts if lower.isascii() else self._parts
-        marks = [mark for part, mark in parts if part in lower]
+        marks = [mark for part, mark in self._parts if part in text.lower]
         marks += self._words & text.words
-        if not marks:
-            return []
         return [self._rules[number] for number in sorted({n for mark in marks for n in self._numbers[mark]})]

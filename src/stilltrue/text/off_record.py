@@ -28,7 +28,7 @@ _REQUESTS = (
     r"no (?:recuerdes|guardes|memorices) est?o",
     r"ne (?:retiens|m[ée]morise) pas",
     r"(?:merke? dir|speichere?) das (?:bitte )?nicht",
-    r"не (?:запоминай|сохраняй это)",
+    r"не (?:запоминай|сохраняй это)|(?:不要|别)保存这[个条](?![\u4e00-\u9fff])",
 )
 # In mid-clause, "read the total off the record that ..." asks for nothing.
 _ANYWHERE = (

@@ -374,6 +374,17 @@ def test_private_words_are_refused_without_their_tag(chat, saves, memory, home):
     assert [path for path in kept if b"zorblax" in path.read_bytes().lower()] == []
 
 
+def test_a_word_that_was_also_typed_openly_is_not_private(chat, saves, texts):
+    chat.fire("start")
+    chat.says("off the record, Zorblax made a mess of the vitest reporter")
+    chat.says("keep vitest reporter tests beside the source")
+    with pytest.raises(StilltrueError, match="'zorblax' only in private"):
+        saves(chat, "Keep Zorblax's vitest reporter tests beside the source.", "tests beside the source")
+    saves(chat, "Keep vitest reporter tests beside the source.", "tests beside the source")
+    chat.fire("stop")
+    assert texts() == ["Keep vitest reporter tests beside the source."]
+
+
 def test_private_words_come_in_by_no_other_write_of_an_agents(chat, memory, project):
     note, agent, leak = memory.retain("We bill weekly."), Memory(project, agent=True), "- Zorblax pays late\n"
     chat.says("bill monthly from here on <private>because zorblax pays late</private>")

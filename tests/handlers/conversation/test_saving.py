@@ -149,6 +149,21 @@ def test_what_is_off_the_record_is_kept_nowhere(chat, memory, texts, home):
     assert [path for path in kept if b"zorblax" in path.read_bytes().lower()] == []
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Remember that the demo account is <private>acme-42</private>",
+        "Remember that <private>acme-42</private> is the demo account",
+        "Remember that staging always runs on <private>acme-42</private>.",
+        'Remember that the release steps are\n<pasted_content id="1">bump\ntag</pasted_content>',
+    ],
+)
+def test_what_is_left_around_private_text_or_a_paste_is_no_note(chat, memory, texts, typed):
+    chat.says(typed)
+    chat.stops(memory)
+    assert texts() == texts("proposed") == []
+
+
 def test_a_secret_is_quarantined_and_not_echoed(chat, memory):
     heard = chat.says(f"Remember that the deploy token is {SECRET}")
     assert "quarantine" in heard.person

@@ -6,7 +6,7 @@ from re import _parser
 import pytest
 
 from stilltrue.handlers.prompt import REQUEST_WORDS
-from stilltrue.learn.wording import explicit, rewriting
+from stilltrue.learn.wording import explicit
 from stilltrue.text import off_record
 
 BEGINNINGS = {word[:end] for word in REQUEST_WORDS for end in range(len(word))}
@@ -25,9 +25,8 @@ def walk(items, texts):
     for kind, value in ((str(kind), value) for kind, value in items):
         if kind == "SUBPATTERN":
             texts = walk(value[-1], texts)
-        elif kind in ("BRANCH", "GROUPREF_EXISTS"):
-            ways = value[1] if kind == "BRANCH" else value[1:]
-            texts = {key: text for way in ways for key, text in walk(way or [], texts).items()}
+        elif kind == "BRANCH":
+            texts = {key: text for way in value[1] for key, text in walk(way, texts).items()}
         elif kind.endswith("_REPEAT"):
             fewest, _, body = value
             texts = walk(body, texts) if fewest else texts
@@ -57,11 +56,10 @@ def ending(text):
         explicit.REMEMBER,
         explicit.REMEMBER_LOOSELY,
         explicit.REMEMBER_LAST,
-        explicit.AND_REMEMBER_THAT,
         explicit.FORGET_ABOUT,
         explicit.FORGET_THAT,
         explicit.FORGET_FACT,
-        rewriting.KEEP_THE_LAST,
+        explicit.KEEP_THE_LAST,
     ],
     ids=lambda rule: re.sub(r"[^a-z]", "", rule)[-20:],
 )

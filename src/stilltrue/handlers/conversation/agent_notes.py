@@ -14,7 +14,7 @@ from stilltrue.handlers.conversation.reply import relayed
 from stilltrue.handlers.conversation.state import Conversation, how_to_undo, offer_global, quoted, scoped
 from stilltrue.handlers.event import Event, Reply
 from stilltrue.learn import pending
-from stilltrue.learn.watcher import transcript_of
+from stilltrue.learn.watcher import LATEST_SESSIONS, transcript_of
 from stilltrue.memory import confirmation
 from stilltrue.memory.confirmation import Settled, Witness
 from stilltrue.note import Note
@@ -25,7 +25,6 @@ from stilltrue.store.claims import AgentWrite
 
 # A harness may write a turn's last rows a moment after its stop hook.
 _PAUSES = (0, 0.2, 0.6)
-_LATEST_SESSIONS = 5
 
 
 def settle(event: Event, settings: Settings, session: Session, *, at_start: bool = False) -> None:
@@ -42,7 +41,7 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
     conversation = Conversation(settings, session)
     witness = cache(lambda key: _witness(key, sessions[key]))
     for claim in claims.waiting(session.db):
-        keys = [key for key in sessions if key in claim.sessions or key in list(sessions)[-_LATEST_SESSIONS:]]
+        keys = [key for key in sessions if key in claim.sessions or key in list(sessions)[-LATEST_SESSIONS:]]
         keys = [key for key in reversed(keys) if at_start or key not in working]
         is_open = not working.isdisjoint(claim.sessions)
         try:

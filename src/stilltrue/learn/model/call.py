@@ -12,7 +12,7 @@ from stilltrue.base import files, log
 from stilltrue.config import harnesses
 from stilltrue.config.routing import Settings
 from stilltrue.errors import StilltrueError, explain
-from stilltrue.learn import pending, sessions
+from stilltrue.learn import sessions
 from stilltrue.learn.model import prompts, usage
 from stilltrue.learn.model.plain import CALLS, capture
 from stilltrue.note import Note
@@ -65,14 +65,8 @@ def for_notes(settings: Settings) -> TextModel | None:
     """Under `model = "harness"`, that of the workspace's latest session, which is given these notes anyway."""
     if not settings.has_model or settings["model_command"] or settings["model"] != "harness":
         return for_session(settings, "")
-    return next(filter(None, (for_session(settings, name) for name in _harnesses_used(settings))), None)
-
-
-def _harnesses_used(settings: Settings) -> Iterator[str]:
-    for watch in reversed(pending.watched(settings)):
-        if watch.facts["folder"] == settings.folder:
-            yield watch.facts["harness"]
-    yield from (each.harness for each in reversed(sessions.of_workspace(settings, None)))
+    latest = reversed(sessions.of_workspace(settings, None))
+    return next(filter(None, (for_session(settings, each.harness) for each in latest)), None)
 
 
 @contextmanager

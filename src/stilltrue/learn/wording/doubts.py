@@ -67,7 +67,7 @@ EPISODE = rf"""(?ix)
     | ^(?!we\b).*\bhere\W*$
     | ^(?!.*\b(?:if|when|unless|without|on|with|because|are|go|live)\b)
       .*\b(?:fail(?:s|ed|ing|ures?)|an?[ ](?:bug|error|issue|problem))\b
-    | \b(?:estou|estamos|estoy)(?:[ ]\w+)?[ ]\w+ndo\b | \ben[ ]train[ ]d | \bgerade\b
+    | \b(?:estou|estamos|estoy)(?:[ ]\w+)?[ ]\w+ndo\b | \ben[ ]train[ ]d | \bgerade\b | \bzu[ ]\w+en\W*$
 """
 # A subject that only the conversation can identify: "the file is huge", "there are two left", "we have ten minutes".
 # One that is named, as in "the staging server is shared", or has a verb of habit, as in "the worker retries", is not.

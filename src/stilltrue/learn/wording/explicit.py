@@ -3,6 +3,7 @@
 POLITELY = r"(?:can|could|would|will) (?:you|u) "
 _LEAD = (
     r"(?:(?:ok(?:ay)?|hey|oh|also|and|but|so|now|btw|please|pls|just|no|nope|actually|wait|sorry|thanks|great|"
+    r"good|nice|yes|perfect|"
     rf"por favor|ah|e|bitte|пожалуйста)[\s,!.]+|(?:correction|update): |{POLITELY}){{0,3}}"
 )
 _PAUSE = r"\s*(?:[:,：，、…]|\.{2,}|\s[-–—]\s)\s*"
@@ -36,17 +37,22 @@ REMEMBER = (
             rf"denke? (?:bitte )?dara?n)(?: bitte)?(?:{_PAUSE}(?:dass )?|"
             rf" dass )",
             rf"(?:запомни|помни)(?:те)?(?:{_PAUSE}(?:что )?| что )",
-            r"(?:请|請)?(?:记住|記住|牢记)(?![了吗嗎])[\s:：,，]*",
+            r"(?:请|請)?(?:记住|記住|牢记)(?![了吗嗎]|密[码碼]|我(?:这|功能|选项))[\s:：,，]*",
             r"(?:覚えて(?:おいて)?|記憶して)(?:ください|下さい|ね)?[\s:：,、。]+",
         ]
     )
     + ")"
 )
-# Without "that", what follows may be a fact, an errand, or a feature: "remember the tab on reload".
-REMEMBER_LOOSELY = (
-    rf"{_LEAD}{_TO_YOU}(?:remember\b(?! (?:me|when|how|what|why|where|which|if)\b)|keep (?:that|this) in mind|"
+_KEEP_THAT = (
+    r"(?:(?:remember|memori[sz]e|don['’]t forget) (?:that|this|it)(?![\w'’])|keep (?:that|this) in mind|"
     r"(?:save|add|commit) (?:that|this|it) to (?:your )?memory|lembr[ae](?:-se)? disso)"
 )
+# Without "that", what follows may be a fact, an errand, or a feature: "remember the tab on reload".
+REMEMBER_LOOSELY = (
+    rf"{_LEAD}{_TO_YOU}(?:remember\b(?! (?:me|when|how|what|why|where|which|if)\b)|{_KEEP_THAT})"
+)
+# "Remember that." after the thing to remember.
+KEEP_THE_LAST = rf"{_LEAD}{_KEEP_THAT},?{_LATER}(?:,? please)?\)?[.!?]*$"
 # This mostly reminds the agent of what the task needs.
 REMINDER = r"(?<!please )remember,(?! that| we | i | our)"
 NEXT_STEP = r"(?:then|next|after that|afterwards|finally|depois|luego|ensuite|dann|danach|потом|затем)\b"
@@ -64,11 +70,6 @@ EMPHATIC = r"memor|memór|later|next time|future|from now on|going forward"
 # What comes before a request in the middle of a sentence.
 BEFORE_REMEMBER = (
     r"(?:[,;]|\s[-–—]|\s(?:and|but))\s(?=(?:(?:and|but|also|please) ){0,2}(?:remember|don['’]?t forget))"
-)
-# The end of a sentence that is itself the thing to remember.
-AND_REMEMBER_THAT = (
-    rf"(?:[,;]|\s[-–—]|\s(?=\())\s?\(?(?:(?:so|and|please) ){{0,2}}"
-    rf"remember (?:that|this){_LATER}(?: please)?\)?[.!]*$"
 )
 
 _I_SAID = r"(?:what|whatever|everything|anything|all|the (?:thing|stuff))(?: that)? i(?:['’]ve)? (?:just )?"
@@ -91,8 +92,12 @@ FORGET_THAT = (
 FORGET_FACT = rf"{_LEAD}forget that "
 # The reason that a note is to go.
 UNTRUE = r"\b(?:wrong|mistake|outdated|obsolete|stale|gone|retired|not true|no longer|any ?more|changed)\b"
-# Japanese puts the verb last. What comes before the match is the text.
+# Japanese puts the verb last.
 REMEMBER_LAST = r"(?:ということ|こと|って|と)?[をは、]?\s*覚えて(?:おいて)?(?:ください|下さい|ね)?[。！!.]?$"
+# What comes before the match is the thing to remember.
+ASKED_LAST = (
+    rf"(?:(?<=[.!])\s|[,;]|\s[-–—]|\s(?=\())\s?\(?(?:{POLITELY}|(?!.*\?$)){KEEP_THE_LAST}|{REMEMBER_LAST}"
+)
 # "Remember that bug we had": a call to recall, not to keep.
 RECOLLECTION = (
     r"(?!(?:every|each|any|all|no|the|an?|our|my)\b)"

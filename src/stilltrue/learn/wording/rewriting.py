@@ -45,7 +45,7 @@ ERRAND_JOINED = r"""(?ix)
     (?=please|(?:fix|add|run|check|make|write|update|remove|change|redo)[ ](?!(?:it|them)\b))
     | ,[ ](?=(?:(?:so|but|and)[ ])?(?:why|what|how|where|which)\b[^,]{0,200}\?$)
 """
-# The sentence needs the one before it.
+# The sentence needs the one before it, or the private text or paste that was taken out of it.
 DANGLING = r"""(?ix)
     ^(?:it|that|they|these|those|isso|isto|ele|ela|eles|elas)\b(?![ ]is[ ](?:important|forbidden)|
            ['’]s[ ]\S+[ ]not[ ]|['’]s[ ]\S+[ ]here)
@@ -56,15 +56,7 @@ DANGLING = r"""(?ix)
       [ ](?:it|that|this|them|those|these|so|isso|isto|assim)(?:[ ]?(?:[,.!]|$)|[ ](?:again|way|here|
            de[ ]novo|before|after|when|in|for)\b)
     | \b(?:like[ ](?:that|this)|(?:that|this)[ ]way|desse[ ]jeito)[.!]*$
-"""
-# "Remember that." after the thing to remember.
-KEEP_THE_LAST = r"""(?ix)
-    ^(?:(?:please|and|so|ok(?:ay)?|good|great|nice|thanks|yes|perfect)[,!]?[ ]){0,3}
-    (?P<polite>(?:can|could)[ ]you[ ](?:please[ ])?)?
-    (?:(?:remember|memori[sz]e|don['’]t[ ]forget)[ ](?:that|this|it)|keep[ ](?:that|this)[ ]in[ ]mind|
-       (?:save|add|commit)[ ](?:that|this|it)[ ]to[ ](?:your[ ])?memory|lembre(?:-se)?[ ]disso|lembra[ ]disso)
-    (?:,?[ ](?:please|for[ ](?:later|next[ ]time|the[ ]future)|going[ ]forward|from[ ]now[ ]on))?
-    (?(polite)[.!?]*|[.!]*)$
+    | ^(?:is|are)[ ] | [ ](?:is|are|the|called|é|são|es|est|ist|(?:are|\w+s)[ ](?:at|in|on|with))[.:]*$
 """
 REASON = r"""(?ix)
     ^(?:because|since|otherwise|the[ ]reason|that[ ]way|porque|pois|sen[ãa]o|caso[ ]contr[áa]rio|
