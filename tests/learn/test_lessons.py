@@ -174,3 +174,9 @@ def test_a_cue_is_called_for_by_every_sentence_that_it_matches(name):
     for sentence in map(plain, LASTING + PASSING):
         called = {cue for word in ["", *re.findall("[a-z0-9']+", sentence)] for cue in by_word.get(word, ())}
         assert [cue.pattern for cue in cues - called if re.search(cue.pattern, sentence)] == [], sentence
+
+
+def test_an_inferred_rule_keeps_its_condition_and_not_the_tasks():
+    rule = "Never push to main. If it is urgent, ask Ana."
+    assert learned(rule) == [rule]
+    assert learned("Never push to main. If you're done, commit.") == ["Never push to main."]

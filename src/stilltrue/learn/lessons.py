@@ -136,7 +136,7 @@ def _completes(after: Sentence, sentence: Sentence, is_rule: bool) -> bool:
     if after.line != sentence.line or _is_question(after.text):
         return False
     if has(f"^(?:{explicit.EXCEPTION}|{explicit.CONDITION})", after.text):
-        return True
+        return not remember.is_for_now(after.text)
     if not is_rule:
         return has(rewriting.REASON, after.text)
     name_tools = prose.names_a_tool(after.text) and prose.names_a_tool(sentence.text)

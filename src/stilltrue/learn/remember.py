@@ -78,7 +78,7 @@ def _asked_first(text: str) -> RememberRequest | None:
     if items := list(takewhile(prose.BULLET.match, lines[len(heading) :])):
         are_steps = heading and items[0].lstrip()[0].isdigit()
         notes = [" ".join(items)] if are_steps else [prose.BULLET.sub("", item) for item in items]
-        if any(prose.refers_back(note) or _is_for_now(note) for note in notes):
+        if any(prose.refers_back(note) or is_for_now(note) for note in notes):
             return None
         found = [_statement(" ".join([*heading, note]), opening[0]) for note in notes]
         return RememberRequest(
@@ -149,7 +149,7 @@ def _lasts(said: str, asking: str) -> bool:
     return not (is_vague or any(has(sign, plain) for sign in signs))
 
 
-def _is_for_now(sentence: str) -> bool:
+def is_for_now(sentence: str) -> bool:
     signs = (explicit.JUST_FOR_NOW, doubts.THIS_TASK, doubts.DATED)
     return any(has(sign, prose.plain(sentence)) for sign in signs)
 
@@ -157,7 +157,7 @@ def _is_for_now(sentence: str) -> bool:
 def _continues(following: str) -> bool:
     """Whether a sentence is plainly more of the note before it."""
     sentence = prose.as_note(following)
-    if _is_for_now(sentence) or has(explicit.QUESTION_END, sentence) or _asks(following):
+    if is_for_now(sentence) or has(explicit.QUESTION_END, sentence) or _asks(following):
         return False
     openings = (explicit.NEXT_STEP, explicit.EXCEPTION, explicit.CONDITION, rewriting.REASON)
     if any(re.match(each, sentence, re.I) for each in openings):

@@ -374,6 +374,19 @@ def test_private_words_are_refused_without_their_tag(chat, saves, memory, home):
     assert [path for path in kept if b"zorblax" in path.read_bytes().lower()] == []
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        'we bill monthly, see <pasted_content id="1">a <private>Zorblax pays late</private></pasted_content>',
+        'off the record: <pasted_content id="1">Zorblax pays late</pasted_content>',
+    ],
+)
+def test_private_words_in_a_paste_are_refused_too(chat, saves, typed):
+    assert "kept nowhere" in chat.says(typed).agent
+    with pytest.raises(StilltrueError, match="only in private"):
+        saves(chat, "Bill monthly, for the sake of Zorblax.", "we bill monthly")
+
+
 def test_a_word_that_was_also_typed_openly_is_not_private(chat, saves, texts):
     chat.fire("start")
     chat.says("off the record, Zorblax made a mess of the vitest reporter")

@@ -7,7 +7,7 @@ from stilltrue.config import caller
 from stilltrue.handlers.event import Event
 from stilltrue.learn import forget, quotes, remember
 from stilltrue.learn.readers.envelopes import typed
-from stilltrue.text.off_record import on_record
+from stilltrue.text.off_record import on_record, without_private
 
 _COMMAND = (
     r"(?i)stilltrue[ \t]+(review|why|approve|reject|forget|retract|pin|global|restore|undo)((?:[ \t,]+[\w-]+)*?)"
@@ -32,7 +32,11 @@ class Asked(NamedTuple):
 def read(event: Event) -> Asked | None:
     said = typed(event.prompt.lstrip("\ufeff"))
     text = on_record(said)
-    off_record = "" if text == said else "the private text of this message" if text else "this message"
+    # The agent also reads what was pasted, and may repeat it.
+    public = "" if said and not text else without_private(event.prompt)
+    off_record = (
+        "" if public == event.prompt else "the private text of this message" if public else "this message"
+    )
     command = [] if event.pasted else _command(text)
     forgetting = forget.read(text)
     # "Don't remember that", and no more, is about the turn before.
@@ -53,7 +57,7 @@ def read(event: Event) -> Asked | None:
         asked.statements,
         asked.unclear and not by_agent,
         off_record,
-        quotes.private_marks(said, text) if off_record else [],
+        quotes.private_marks(event.prompt, public) if off_record else [],
         by_agent,
         asked.rest if is_spent else event.prompt,
     )

@@ -58,8 +58,8 @@ REMINDER = r"(?<!please )remember,(?! that| we | i | our)"
 NEXT_STEP = r"(?:then|next|after that|afterwards|finally|depois|luego|ensuite|dann|danach|потом|затем)\b"
 # A sentence that opens like this narrows the one before it, which is untrue alone.
 EXCEPTION = r"(?:except|unless|however|although|but (?:not|never|only|don['’]t|do not)|exceto|a menos que)\b"
-# So does a condition, unless it begins a bug report: "If I click Save, ...".
-CONDITION = r"(?:if(?! i\b)|only|otherwise|se|si|wenn|falls)\b"
+# So does a condition, unless it begins a paragraph.
+CONDITION = r"(?:if|only|otherwise|se|si|wenn|falls)\b"
 # The person says that an earlier fact has changed.
 CHANGE = (
     r"\b(?:(?<!for )(?<!right )now|no longer|any ?more|instead|moved|switched|changed|migrated|renamed|agora|ahora|"
