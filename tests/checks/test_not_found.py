@@ -17,12 +17,13 @@ FILES = {
     "src/(shop)/[id]/page.tsx": "",
     "src/cart.py": 'def add_item(): ...\nopen("state.json")\nopen("NOTES.md")\n',
     "jobs/notes.md": "",
+    "src/makers.py": 'class AppMaker: ...\nclass ZipMaker: ...\nHINT = "./build.sh"\n',
     "src/billing/api.py": "def shop_file_write(): ...\ndef shop_file_read(): ...\n",
 }
 
 
-def audited(project, text):
-    write_files(project, FILES | {"AGENTS.md": text})
+def audited(project, text, file="AGENTS.md"):
+    write_files(project, FILES | {file: text})
     commit(project)
     findings = Memory.audit()
     assert "stale" not in {each.verdict for each in findings}
@@ -52,6 +53,10 @@ def audited(project, text):
         ("Ask `Row.cell_count`", "Row.cell_count"),
         ("The list is `src/(shop)/[id]/list.tsx`", "src/(shop)/[id]/list.tsx"),
         ("```sh\ngo test -run TestBillingRefund ./...\n```", "TestBillingRefund"),
+        ("Read [the notes](notes.md)", "notes.md"),
+        ("Start it with `./build.sh`", "./build.sh"),
+        ("## Adding a page\n\nSee `src/BUILD.cs`", "src/BUILD.cs"),
+        ("Apps use `AppMaker`, archives `ZipMaker` and images `DockerMaker`", "DockerMaker"),
         ("Run `pytest src/billing/test_tracking.py`", "src/billing/test_tracking.py"),
         ("- **ruff**: lints\n- **mypy**: types\n- **prettier**: formats", "prettier"),
         ("- `src/`\n  - `billing/`\n  - `jobs/`", "jobs/"),
@@ -73,7 +78,6 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "Tests end in `_test.go`, and read `env.txt` or `jest.config.ts`",
         "```\n├── Makefile\n├── run.py\n├── package.json\n└── Routers\n    └── mail.py\n```",
         "Write \\[mail\\](./mail.md)",
-        "The plan: `src/a.py`, `src/b.py`, `src/c.py`, `src/d.py` and `src/e.py` call `src/cart.py`",
         "Example: [mail](src/mail.py)",
         "A `drop_item()` helper would be wrong",
         "Ask `Order.find_each`",
@@ -112,7 +116,6 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "- **ruff**: lints\n- **mypy**: types\n- **Extensible**: takes plugins",
         "## Build.cs rules",
         "Links are relative, as `../guide.md` is",
-        "Tests are in `tests/browser/`. Use `assert_ok`, `assert_sent`, `assert_gone`, `assert_seen` or `see_text`",
         f"Each key is encrypted, {'and then checked, ' * 8}and kept under `userData/keys/`",
         "```\nclient/\n├── run.py\n├── Makefile\n└── src/\n    └── mail.py\n```",
     ],
@@ -121,10 +124,28 @@ def test_an_example_an_output_or_another_projects_thing_is_not(project, text):
     assert audited(project, text) == []
 
 
-def test_a_file_whose_names_and_tasks_are_the_projects_is_no_plan(project):
-    own = "- `add_item` fills, `shop_file_read` and `shop_file_write` keep\n- Run `make ship` and `npm run test`\n"
-    missing = [f"src/{name}.py" for name in "abcde"]
-    assert audited(project, own + "".join(f"- `{path}`: a part\n" for path in missing)) == missing
+LISTED = "".join(f"- `src/{name}.py`: a part\n" for name in "abcde")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "count"),
+    [
+        (".claude/rules/plan.md", LISTED + "- They call `src/cart.py`", 0),
+        (
+            ".claude/rules/pest.md",
+            "Tests are in `tests/web/`. Use `see_a`, `see_b`, `see_c`, `see_d` or `see_e`",
+            0,
+        ),
+        (
+            ".claude/rules/shop.md",
+            LISTED + "- `add_item`, `AppMaker`, `ZipMaker`, `make ship`, `npm run test`",
+            5,
+        ),
+        ("AGENTS.md", LISTED, 5),
+    ],
+)
+def test_a_rule_that_is_mostly_about_what_never_existed_is_about_something_else(project, file, text, count):
+    assert len(audited(project, text, file)) == count
 
 
 def test_a_member_is_not_listed_if_an_unparsed_language_has_its_owner_too(project):

@@ -338,6 +338,13 @@ def test_the_package_at_the_head_of_an_item_is_lost_unless_the_code_still_has_it
     assert [each.verdict for each in Memory.audit()] == [verdict]
 
 
+def test_a_nested_key_may_move_to_another_file_of_the_same_name(project, written):
+    manifest = '{"pnpm": {\n"overrides": {"a": "1"}}}'
+    check = written("Pin it in `pnpm.overrides`", {"package.json": manifest})
+    change(project, {"package.json": "{}", "apps/web/site/shop/package.json": manifest})
+    assert verdict_of(check()) == {"verified"}
+
+
 def test_audit_raises_no_alarm_for_a_dotfile_that_the_program_still_looks_for(project):
     files = {".shop/config.yaml": "a: 1", "load.py": 'open(".shop/config.yaml")'}
     change(project, files | {"AGENTS.md": "- The settings are in `.shop/config.yaml`\n"})

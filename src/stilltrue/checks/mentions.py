@@ -47,6 +47,10 @@ class Mention(NamedTuple):
             return "." in self.given
         return bool(self.value) and self.kind != "code" and not self.is_guess
 
+    def is_link(self, text: str) -> bool:
+        """Whether it is the target of a markdown link."""
+        return text.endswith("](", 0, self.start) and not text.endswith("\\](", 0, self.start)
+
     def spelling(self, text: str) -> str:
         """How a person is told of it."""
         return text[self.start : self.end] if self.kind == "task" else self.value

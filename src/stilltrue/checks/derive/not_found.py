@@ -12,6 +12,7 @@ from stilltrue.checks import file_types, generated, names, source, tasks
 from stilltrue.checks.derive import paths, reliance, words
 from stilltrue.checks.derive.dating import Word
 from stilltrue.checks.git_grep import BUT_PROSE, WITH_GLOBS
+from stilltrue.checks.kinds.name import NameCheck
 from stilltrue.checks.kinds.task import other_source
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.mentions import Mention, is_file_name
@@ -19,9 +20,11 @@ from stilltrue.checks.result import Unrunnable
 from stilltrue.checks.syntax import Kind
 from stilltrue.checks.syntax.model import line_at
 from stilltrue.checks.worktree import Worktree
+from stilltrue.config import agent_files
 
 _REACH = 20  # commits that lead up to a line
 _EXAMINED = 12  # files
+_KIN = 2  # types
 _FOREIGN = 5  # paths and names
 _SHORT = 160  # characters
 _TITLE = 60  # characters
@@ -61,11 +64,15 @@ def among(every: Sequence[Word], now: Worktree) -> dict[Word, str]:
 
 
 def _foreign_files(every: Sequence[Word]) -> set[str]:
-    """Plans, and guides to a library or another project: the project never had most of what they cite."""
+    """Plans, and guides to a library or another project: the project never had most of what they cite.
+
+    An AGENTS.md speaks of its project, however little of it is right.
+    """
     cited = {(word.file, word.claim.value): word.is_absent for word in every if _is_particular(word.claim)}
     counts = Counter(file for file, _ in cited)
     absent = Counter(file for (file, _), is_absent in cited.items() if is_absent)
-    return {file for file, count in absent.items() if count >= _FOREIGN and 2 * count > counts[file]}
+    doubted = (file for file, count in absent.items() if count >= _FOREIGN and 2 * count > counts[file])
+    return {file for file in doubted if not agent_files.is_agent_file(posixpath.basename(file))}
 
 
 def _is_particular(claim: Mention) -> bool:
@@ -191,7 +198,7 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     if claim.is_guess and not claim.program:
         is_selected = re.search(rf"{words.RUNS_TESTS}[^`]*$", line_at(text, claim.start).partition(name)[0])
         return bool(is_selected and re.match(words.TEST, name)) and _is_named_for_project(name, now)
-    if _has_company(word, section):
+    if _has_company(word, section) or _has_kin(name, section):
         return True
     # "A `total()` helper" is one that is imagined.
     if claim.is_guess or re.search(r"\b[Aa]n? `$", text[: claim.start]):
@@ -213,6 +220,14 @@ def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
         if role >= source.DECLARED and at.definition:
             return at.definition.kind == Kind.TYPE and not file.bases(owner)
     return False
+
+
+def _has_kin(name: str, section: list[Word]) -> bool:
+    """Whether the text has it among the project's own types of one sort: `ZipBuilder` beside `AppBuilder`."""
+    sort = re.fullmatch(r"(?:[A-Z][a-z0-9]+)+([A-Z][a-z]+)", name)
+    checks = (word.check for word in section if isinstance(word.check, NameCheck))
+    own = {check.symbol for check in checks if source.ROLES.index(check.role) >= source.DECLARED}
+    return sort is not None and sum(each.endswith(sort[1]) for each in own) >= _KIN
 
 
 def _is_unknown(name: str, now: Worktree) -> bool:
@@ -238,18 +253,29 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return False
     if claim.kind == "path" and claim.place and _has_company(word, section):
         return True  # a namesake is outside the folder that it is listed under
-    if now.ending_in(name) or (claim.kind == "path" and _is_planned(word)):
+    if claim.is_link(word.passage.text):
+        return True
+    if now.ending_in(name):
         return False
     # A title or a sentence begins with a capital, whatever it names.
     is_miscased = claim.start and any(
         f"/{each.lower()}".endswith(f"/{name.lower()}") for each in listing.tracked
     )
-    is_meant = _is_in_own_tree if claim.kind == "entry" else _is_meant_as_own
-    if not (is_miscased or is_meant(word, section, now)):
+    if claim.kind == "entry":
+        is_meant = _is_in_own_tree(word, section, now)
+    else:
+        is_meant = not _is_planned(word) and _is_meant_as_own(word, section, now)
+    if not (is_miscased or is_meant):
         return False
+    if _is_script(claim):
+        return True
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
     return not now.files_with("/".join(name.split("/")[-parts:]).lstrip(".@"))[0]
+
+
+def _is_script(claim: Mention) -> bool:
+    return claim.value.startswith("./") and claim.value.endswith(".sh")
 
 
 def _is_planned(word: Word) -> bool:
@@ -283,11 +309,9 @@ def _is_meant_as_own(word: Word, section: list[Word], now: Worktree) -> bool:
         return False
     if text.startswith(("](", "`]("), claim.end):
         return False
-    if re.search(r"(?<!\\)\]\($", text[: claim.start]):
-        return True
     top, _, rest = posixpath.normpath(claim.value).partition("/")
     if not rest:  # A bare name may be an ending, a branch's prefix or a library's file.
-        return _has_company(word, section)
+        return (_is_script(claim) and not claim.folder) or _has_company(word, section)
     folders = paths.candidates(posixpath.join(claim.folder, top), word.passage.folders(now))
     # A long text may have said in words where else the path starts.
     is_quoted = text.endswith("`", 0, claim.start) and not claim.folder and len(text) <= _SHORT

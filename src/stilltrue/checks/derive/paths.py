@@ -79,16 +79,17 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         # One part alone, such as /docs, is more often a route or a slash command than a folder.
         is_path = written.count("/") > 1 or is_file_name(name)
         written, bases = f".{written}", ["", passage.bases[0]] if is_path else []
-    is_loose = not written.startswith(("./", "../")) and not claim.is_guess
+    is_loose = not written.startswith(("./", "../")) and not (claim.is_guess or claim.is_link(passage.text))
     parent = claim.place if claim.place and snapshot.ending_in(claim.place.rstrip("/")) else ""
     inside = (each for each in candidates(written, bases) if not parent or names.is_within(each, parent))
     path = next(filter(snapshot.exists, inside), "")
-    # A bare name says nothing of where the file is, so the note survives its moving. A link or a command does not.
-    is_link = claim.program or passage.text.endswith("](", 0, claim.start)
+    # A bare name says nothing of where the file is, so the note survives its moving. A command does not.
     # Nor does the head of an item, in a list of what a folder holds.
     is_listed = claim.start <= 3 and posixpath.dirname(path) not in passage.bases
     by_name = (
-        is_loose and "/" not in written and not (path and (is_link or is_listed or snapshot.is_folder(path)))
+        is_loose
+        and "/" not in written
+        and not (path and (claim.program or is_listed or snapshot.is_folder(path)))
     )
     is_sought = not path and is_loose
     if is_sought:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from dataclasses import replace
 from typing import ClassVar, Self
@@ -45,6 +46,10 @@ class NameCheck(PlacedCheck):
         absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
         try:
             paths = names.candidates(self.symbol, tree.files_with)
+            if (
+                file_types.of(self.path) == file_types.CONFIG
+            ):  # The search misses a key that is spread over lines.
+                paths += [each for each in tree.ending_in(posixpath.basename(self.path)) if each not in paths]
         except Unrunnable:
             if not self.place or self.place.endswith("/") or not tree.exists(self.path):
                 absence.doubt = "it may have moved"
