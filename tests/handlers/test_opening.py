@@ -8,6 +8,7 @@ import pytest
 from stilltrue import Memory
 from stilltrue.base.session import every_history
 from stilltrue.config.routing import resolve
+from stilltrue.handlers import session_start
 from stilltrue.handlers.preview import preview
 from stilltrue.recall import instructions
 from tests.sandbox import commit, write_files
@@ -42,6 +43,19 @@ def test_a_memory_that_fits_is_given_whole_and_no_prompt_ranks_it(memory, many, 
     assert "not shown" not in said and "verified" not in said
     monkeypatch.setattr("stilltrue.recall.ranking.Priming", None)
     assert agent.prompt("deploy it").context == agent.read("scripts/deploy.sh") == ""
+
+
+def test_a_prompt_that_runs_beside_the_start_leaves_the_opening_to_it(memory, agent, monkeypatch):
+    memory.retain(RULE)
+    meanwhile, fresh_catalog = [], session_start.fresh_catalog
+
+    def with_a_prompt(settings):
+        meanwhile.append(agent.prompt("good morning").context)
+        return fresh_catalog(settings)
+
+    monkeypatch.setattr(session_start, "fresh_catalog", with_a_prompt)
+    assert RULE in agent.start()
+    assert meanwhile == [""]
 
 
 def test_a_note_comes_once_its_line_has_left_the_instruction_file(memory, project, agent):

@@ -40,9 +40,8 @@ def handle(event: Event) -> Reply:
         settings, session = event.enter()
         if not settings.enabled:
             return Reply()
-        if (
-            event.source == COMPACTED
-        ):  # No start follows, so the next prompt or tool call gives the notes again.
+        # No start follows such a compaction, so the next prompt or tool call gives the notes again.
+        if event.source == COMPACTED:
             session.record(COMPACTED, agent=event.agent)
             return Reply()
         session.record(STARTED, source=event.source)
@@ -74,6 +73,7 @@ def opened(report: Report, said: Reply) -> Reply:
     """What is `said` already, then how to save, what is stale, and the memory itself."""
     event = report.event
     report.injected.look_for_compaction(event.transcript, at_start=True)
+    report.injected.start(has_index=bool(report.catalog))
     report.begin(said)
     if report.delivery:
         report.delivery.save_loaded_words()

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 STARTED, TURN, INJECTED, RECALLED = "started", "turn", "injected", "recalled"
 _SCANNED, _WARNED, _INSTRUCTED = "scanned", "warned", "instructed"
+_UNREPORTED = "unreported"
 # After this many prompts a note is too far back for a model to heed, and may be given again.
 _NEAR_TURNS = 20
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
@@ -81,6 +82,12 @@ class Injected:
     def add(self, notes: dict[str, list[str]], **more: object) -> None:
         self._record(INJECTED, notes=notes, agent=self._agent, **more)
 
+    def start(self, *, has_index: bool) -> None:
+        """A start that has an index gives the opening itself. Copilot runs its first prompt's hook at the same time."""
+        self.lacks_opening = self.lacks_instructions = True
+        if not has_index:
+            self._record(_UNREPORTED)
+
     def mark_instructed(self) -> None:
         self._record(_INSTRUCTED)
 
@@ -117,10 +124,12 @@ class Injected:
             self.lacks_instructions = False
         elif kind == _SCANNED:
             self._scanned = record["size"]
-        elif kind in (STARTED, COMPACTED) and is_own:
-            self.lacks_opening, self.lacks_instructions = True, not self._agent
-            if kind == COMPACTED or record.get("source") in self._harness.forgetting_sources:
-                self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
+        elif kind == _UNREPORTED:
+            self.lacks_opening = True
+        elif is_own and (kind == COMPACTED or record.get("source") in self._harness.forgetting_sources):
+            self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
+            self.lacks_opening = kind == COMPACTED
+            self.lacks_instructions = kind == COMPACTED and not self._agent
 
     def _apply_given(self, record: dict[str, Any]) -> None:
         notes = record["notes"]
