@@ -53,6 +53,7 @@ def audited(project, text, file="AGENTS.md"):
         ("Ask `Row.cell_count`", "Row.cell_count"),
         ("The list is `src/(shop)/[id]/list.tsx`", "src/(shop)/[id]/list.tsx"),
         ("```sh\ngo test -run TestBillingRefund ./...\n```", "TestBillingRefund"),
+        ("Carts are loaded by `find_cart()`", "find_cart"),
         ("Read [the notes](notes.md)", "notes.md"),
         ("Start it with `./build.sh`", "./build.sh"),
         ("## Adding a page\n\nSee `src/BUILD.cs`", "src/BUILD.cs"),
@@ -111,7 +112,6 @@ def test_what_the_project_never_had_is_listed(project, text, token):
         "Each shop gets a `NOTES.md`",
         "A shop's page is `src/(shop)/[shop]/page.tsx`",
         "```sh\ngo test -run TestSpecificFunction ./...\n```",
-        "Assert with `assertSuccessful()`",
         "Icons end in Icon, as `SearchIcon` does",
         "- **ruff**: lints\n- **mypy**: types\n- **Extensible**: takes plugins",
         "## Build.cs rules",
@@ -141,6 +141,7 @@ LISTED = "".join(f"- `src/{name}.py`: a part\n" for name in "abcde")
             LISTED + "- `add_item`, `AppMaker`, `ZipMaker`, `make ship`, `npm run test`",
             5,
         ),
+        (".claude/skills/pest/SKILL.md", "Assert with `assertSuccessful()`", 0),
         ("AGENTS.md", LISTED, 5),
     ],
 )

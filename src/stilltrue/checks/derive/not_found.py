@@ -204,7 +204,9 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     if claim.is_guess or re.search(r"\b[Aa]n? `$", text[: claim.start]):
         return False
     beside = (other for other in section if other.passage is word.passage and _holds(other))
-    return any(other.claim.value == claim.place for other in beside)
+    # A skill is often a guide to a library, and calls that one's functions.
+    is_called = text.startswith("()", claim.start + len(name)) and not agent_files.is_skill(word.file)
+    return is_called or any(other.claim.value == claim.place for other in beside)
 
 
 def _is_closed_type(owner: str, claim: Mention, now: Worktree) -> bool:
