@@ -46,10 +46,7 @@ class NameCheck(PlacedCheck):
         absence = Absence(self, tree, f"{self.symbol} is no longer in {self.place or self.path}")
         try:
             paths = names.candidates(self.symbol, tree.files_with)
-            if (
-                file_types.of(self.path) == file_types.CONFIG
-            ):  # The search misses a key that is spread over lines.
-                paths += [each for each in tree.ending_in(posixpath.basename(self.path)) if each not in paths]
+            paths += [each for each in self._sibling_homes(tree) if each not in paths]
         except Unrunnable:
             if not self.place or self.place.endswith("/") or not tree.exists(self.path):
                 absence.doubt = "it may have moved"
@@ -84,6 +81,12 @@ class NameCheck(PlacedCheck):
             return DECLARED
         is_key = self.place and file_types.of(self.path) == file_types.CONFIG
         return role if role == SET and (is_key or len(source.parts(self.symbol)) > 1) else USED
+
+    def _sibling_homes(self, tree: Worktree) -> list[str]:
+        """Configuration of the same file name that has the key. A search by word misses one that is nested."""
+        is_key = file_types.of(self.path) == file_types.CONFIG
+        alike = tree.ending_in(posixpath.basename(self.path))[:_EXAMINED] if is_key else []
+        return [path for path in alike if self.holds_in(tree.text(path))]
 
     def _look_elsewhere(self, tree: Worktree, paths: list[str], absence: Absence) -> Result | Absence:
         roles = self._roles(tree, paths[:_EXAMINED])
