@@ -189,6 +189,16 @@ def test_without_history_what_is_missing_is_not_judged_and_audit_fails(home, pro
     assert "scripts/seed.sh cannot be judged" in missing["checks"][0]["detail"]
 
 
+def test_without_history_a_value_or_a_version_that_differs_is_no_pass(home, project):
+    text = "- `TIMEOUT_MS` is 2500\n- We use Vue 2\n- `TIMEOUT_MS` is 900\n"
+    manifest = '{"dependencies": {"vue": "^3.4.0"}}'
+    write_files(project, {"AGENTS.md": text, "a.py": "TIMEOUT_MS = 900\n", "package.json": manifest})
+    commit(project)
+    git(home, "clone", "-q", "--depth=1", project.as_uri(), "copy")
+    lines = cli("audit", status=1, cwd=home / "copy")
+    assert ["cannot be judged" in str(line["checks"]) for line in lines] == [True, True, False]
+
+
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 @pytest.mark.parametrize("options", [(), ("--since", "HEAD~")])
 def test_a_partial_clone_lacks_history_until_it_is_fetched(home, project, kind, options):

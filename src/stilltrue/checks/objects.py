@@ -51,6 +51,11 @@ class Objects:
             self._folders[revision, folder] = self._tree(above.id) if above.mode == FOLDER else {}
         return self._folders[revision, folder].get(name, TreeEntry())
 
+    def size(self, revision: str, folder: str) -> int:
+        """How many files and folders a commit has directly in one."""
+        self.entry(revision, f"{folder}/.")
+        return len(self._folders[revision, folder])
+
     @memoized
     def text(self, blob: str) -> str:
         """Empty if the blob is not at hand, or is binary or huge."""

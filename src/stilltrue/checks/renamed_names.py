@@ -10,7 +10,7 @@ from itertools import chain
 from stilltrue.checks import renames, source, syntax
 from stilltrue.checks.check import Absence
 from stilltrue.checks.names import role_in
-from stilltrue.checks.syntax import Definition, Kind
+from stilltrue.checks.syntax import Definition, Kind, Use
 from stilltrue.checks.worktree import Worktree
 
 _VERSIONS = 24
@@ -40,13 +40,22 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
         if commit and not after:  # its file may have moved in the same commit
             after = tree.at(commit).text(home)
         new = _new_name(symbol, path, before, after)
-        if new and role_in(now, path, new) >= source.SET:
+        if new and _is_alias(symbol, new, now, path):
+            absence.doubt = f"it may still stand for `{new}`"
+        elif new and role_in(now, path, new) >= source.SET:
             when = f" in {commit[:7]}" if commit else ""
             absence.detail, absence.doubt = f"`{symbol}` was renamed to `{new}`{when}", ""
             if symbol == absence.check.subject:
                 absence.now, absence.is_proven = new, True
         elif commit and not absence.doubt:
             absence.detail += f", since {commit[:7]}"
+
+
+def _is_alias(old: str, new: str, text: str, path: str) -> bool:
+    """Whether a line that calls nothing has both names: `old = new`, `export { new as old }`."""
+    old, new = (source.parts(each)[-1] for each in (old, new))
+    lines = (each.context for each in syntax.parse(text, path).occurrences(old) if each.use != Use.COMMENT)
+    return any(re.search(rf"\b{re.escape(new)}\b(?![(<])", line) for line in lines)
 
 
 def _new_name(symbol: str, path: str, before: str, after: str) -> str:

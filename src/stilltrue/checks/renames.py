@@ -85,7 +85,7 @@ def _trails(paths: set[str], listing: Listing) -> dict[str, list[_Hop]]:
         for path, hop in hops.items():
             before = f"{hop.files[0].commit}^" if hop.files[0].commit else "HEAD"
             # A folder that was emptied into an existing one has not become that one.
-            if not listing.objects.entry(before, hop.to).id:
+            if not (listing.objects.entry(before, hop.to).id or _is_scaffold(hop, committed, listing)):
                 trails[path].append(hop)
                 if not os.path.lexists(os.path.join(listing.root, hop.to)):
                     waiting[path] = hop.to
@@ -114,8 +114,28 @@ def _hop(path: str, departures: list[Change]) -> _Hop | None:
     ]
     is_most = len(moved) >= _KEPT * max(len(last), len(arrived)) and 2 * len(moved) > len(gone)
     is_whole = last[0].path == path or is_most
-    is_set_aside = to.endswith(generated.GENERATED_ENDINGS) and not path.endswith(file_types.ending(to))
-    return _Hop(to, moved[:_COMPARED]) if to and is_whole and not is_set_aside else None
+    return _Hop(to, moved[:_COMPARED]) if to and is_whole and not _is_set_aside(path, to) else None
+
+
+def _is_set_aside(old: str, new: str) -> bool:
+    """`a.js` may become `a.ts`, but as `a.txt` or `a.js.bak` it no longer does what it did."""
+    if old.endswith(file_types.ending(new)):
+        return False
+    return new.endswith(generated.GENERATED_ENDINGS) or file_types.of(old) != file_types.of(new)
+
+
+def _is_scaffold(hop: _Hop, departures: list[Change], listing: Listing) -> bool:
+    """Whether a deleted folder and a new one have little but this file in common, as with an `index.ts`."""
+    file, size = hop.files[0], listing.objects.size
+    old, new = map(posixpath.dirname, (file.path, file.moved_to))
+    if not (file.commit and old and new) or file.moved_to != hop.to:
+        return False
+    if size(file.commit, old) or size(f"{file.commit}^", new):
+        return False
+    left = [each for each in departures if each.commit == file.commit and each.path.startswith(f"{old}/")]
+    deleted = sum(not each.moved_to for each in left)
+    carried = sum(each.moved_to.startswith(f"{new}/") for each in left)
+    return carried <= min(deleted, size(file.commit, new) - carried)
 
 
 def _keeps_content(file: Change, now: str, tree: Worktree) -> bool:

@@ -82,7 +82,7 @@ class Source:
         if listed is None or listed.value is not None or self.type != file_types.CODE:
             return set()
         is_list = listed.kind == Kind.VARIABLE or (listed.kind == Kind.TYPE and re.search(_ENUM, at.context))
-        if not (is_list and re.search(r"[,|]|\n.*\n", listed.body)):
+        if not (is_list and re.search(r"[,|]|\n.*\n|(?:=|enum \w+) [\[{]", listed.body)):
             return set()
         inside = listed.body.partition(listed.name)[2]
         return {*re.findall(r"[\w-]+", inside), *(["**"] if re.search(_SPREAD, inside) else ())}

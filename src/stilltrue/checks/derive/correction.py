@@ -23,7 +23,7 @@ from stilltrue.checks.worktree import Worktree
 from stilltrue.text import terms
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
-_BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d")
+_BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d|\b[Ll]ines? \d")
 _DOTTED_OR_QUOTED = re.compile(r"""[\w-]+(?:[/.][\w-]+)+|(?<=[`"'])[\w-]+(?=[`"'])""")
 _FEW_WORDS = 3
 _NEEDS_QUOTES = re.compile(r"[^\w@%+=:,./\\-]")
@@ -80,7 +80,8 @@ def attempt(
         if result.kind == "file":
             edits = _line_edits(text, old, result.lines, tree.text(old.path), others)
         else:
-            edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
+            is_name = result.kind == "name"
+            edits = _name_edits(text, old, new, tree) if is_name else _value_edits(text, old, new)
     return Correction(old, new, edits) if edits or not old.derived else None
 
 
@@ -107,11 +108,13 @@ def rebased(path: str, old: str, new: str) -> str:
     return new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else path
 
 
-def _name_edits(text: str, old: Check, new: Check) -> list[Edit]:
+def _name_edits(text: str, old: Check, new: Check, tree: Worktree) -> list[Edit]:
     """Only where the name stands alone: in `git push` or `requests.Session` the word is another thing's."""
     cited = [claim for claim in claims(text) if claim.names_symbol(old.subject) and not claim.is_guess]
-    if not names.is_distinctive(old.subject):
-        cited = [claim for claim in cited if text.startswith("(", claim.start + len(claim.value))] or cited
+    calls = sum(text.startswith("(", claim.start + len(claim.value)) for claim in cited)
+    is_mixed = 0 < calls < len(cited) and not names.is_distinctive(old.subject)
+    if is_mixed or (len(cited) > 1 and names.role_in(tree.text(old.path), old.path, old.subject)):
+        raise Unproven("the line may also mean another thing of that name")
     return [
         Edit(claim.start, claim.start + len(old.subject), new.subject)
         for claim in cited

@@ -91,12 +91,16 @@ class Dating:
                     word.check = replace(then.check, seen=self.tree.listing.head_mark)
                 elif now:
                     word.check = replace(now.check, seen=self.tree.listing.own_mark)
-                elif gap := self._history_gap(word, base):
+                elif gap := self._is_about_code(word) and self._history_gap(word, word.claim, base):
                     word.remark = gap
                 else:
                     word.is_absent = word in past and not (base and word.commits[0] not in self._newer(base))
                     # With no date to go by, the checker calls it stale if the history ever had it.
                     word.check = self._missing(word) if word.is_undated else None
+                # Only history can say whether a value that does not hold now ever did.
+                if (held := then or now) and certainty.drops_value(word.readings, held.claim):
+                    stated = next(each for each in word.readings if each.given)
+                    word.remark = word.remark or self._history_gap(word, stated, base)
 
     def _meanings(self, words: Sequence[Word], base: str) -> tuple[Meanings, Meanings]:
         """What each word means now, and what the unsure ones meant when they were written, if git can say."""
@@ -135,23 +139,26 @@ class Dating:
     def _newer(self, base: str) -> set[str]:
         return set(self.tree.listing.revisions("HEAD", f"^{base}"))
 
-    def _history_gap(self, word: Word, base: str) -> Result | None:
+    def _is_about_code(self, word: Word) -> bool:
+        """Whether a word that does not hold now plainly cites something that the project could have had."""
+        claim = word.claim
+        if not claim.is_plain or claim.is_incidental:
+            return False
+        if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
+            return False
+        return not any(map(self.tree.exists, paths.candidates(claim.value, word.passage.bases)))
+
+    def _history_gap(self, word: Word, claim: Mention, base: str) -> Result | None:
         """What is said of a claim that does not hold now, if only the missing history could tell whether it did."""
-        listing, claim = self.tree.listing, word.claim
+        listing = self.tree.listing
         is_dated = word.is_committed and listing.boundaries.isdisjoint(word.commits)
         is_needed = word in self._unread or not (is_dated or (base and not listing.is_partial))
-        if not is_needed or not claim.is_plain or claim.is_incidental:
-            return None
         failure = f"{self._unread[word]}: see that `git fsck` passes here" if word in self._unread else ""
-        if not (gap := listing.history_gap or failure):
-            return None
-        if generated.is_generated(claim.value, False) or generated.is_outside(claim.value):
-            return None
-        if any(map(self.tree.exists, paths.candidates(claim.value, word.passage.bases))):
+        if not (gap := is_needed and (listing.history_gap or failure)):
             return None
         kind = "file" if claim.kind in ("path", "entry") else claim.kind
-        detail = f"{claim.value} cannot be judged, as {gap}"
-        return Result(kind, UNRUNNABLE, detail, reason=Reason.NO_HISTORY)
+        subject = f"{claim.value} {claim.given}".strip()
+        return Result(kind, UNRUNNABLE, f"{subject} cannot be judged, as {gap}", reason=Reason.NO_HISTORY)
 
     def _doubt(self, check: FileCheck) -> str:
         """Why a line may hold though the file that it meant is gone."""

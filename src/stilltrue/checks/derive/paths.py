@@ -73,6 +73,8 @@ class Passage:
 def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:
     written = claim.value.replace("\\", "/")
     name, bases = posixpath.normpath(written), passage.folders(snapshot)
+    if claim.folder.startswith("/"):  # The command runs somewhere else, perhaps on another machine.
+        return None
     if claim.folder:
         bases = [*candidates(claim.folder, bases), *bases]
     if written.startswith("/"):

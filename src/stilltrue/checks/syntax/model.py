@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-NUMBER = re.compile(r"-?\d[\d_,]*(?:\.\d+)?(?=(?:[LlfFu]|_?[uif]\d+|_?usize)?$)")
+NUMBER = re.compile(r"-?\d[\d_,]*(?:\.\d+)?(?:[eE][-+]?\d{1,2})?(?=(?:[LlfFu]|_?[uif]\d+|_?usize)?$)")
 CONSTANTS = frozenset({"true", "false", "none", "null", "nil"})
 _MAX_OCCURRENCES = 200
 
