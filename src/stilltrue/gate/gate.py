@@ -56,36 +56,27 @@ class Gate:
         if draft.pinned:
             policy.check_pin(draft.origin)
         note = self._composer.compose(draft._replace(**_public(draft, "checks")))
-        hashed, scopes = text_hash(note.text), draft.workspace.keys if draft.workspace else ("",)
         is_machines = draft.origin in policy.MACHINES
-        if is_machines and draft.workspace:
-            scopes += ("",)
-        elif is_machines and (barred := self._withdrawn(note)):
+        # Only the person decides which projects a text reaches.
+        widens = is_machines and not draft.workspace
+        if widens and (barred := self._withdrawn(note)):
             return Admission(barred, False)
-        existing = next(iter(self._change.with_text(hashed, scopes)), None)
-        if existing and existing.supersedes and existing.status == "proposed" and not is_machines:
-            existing = None  # Saving a text does not approve a proposal to replace another note with it.
-        elif existing and existing.reasons == (REMOVED,):
-            # Nobody retracted it, so it may come again. Only a trusted write reuses the old id.
-            note, existing = note if is_machines else note.but(id=existing.id), None
-        waits = draft.needs_review or (not approved and policy.waits(self.store.settings, draft.origin))
-        waits = waits or (is_machines and not draft.workspace and not approved)
+        needs_approval = widens or policy.waits(self.store.settings, draft.origin)
+        waits = draft.needs_review or (needs_approval and not approved)
+
+        existing = next(iter(self._change.with_text(text_hash(note.text), _scopes_of(draft))), None)
         if not existing or existing.status == "retracted":
-            tombstones = self._barring(hashed, scopes)
-            if (existing or tombstones) and not self._overrides_retraction(draft, existing, tombstones):
-                return Admission(existing or _as_retracted(note, tombstones[-1]), False)
-            for tombstone in tombstones:
-                self._change.remove_tombstone(tombstone)
-            if existing:
-                note = note.but(id=existing.id, **proposals.joined(existing, note, "tags", *CUE_FIELDS))
-        elif existing.status == "quarantined":
+            return self._add_unless_barred(draft, note, existing, waits)
+        if existing.status == "proposed" and existing.supersedes and not is_machines:
+            # Saving a text does not approve a proposal to replace another note with it.
+            return self._add_unless_barred(draft, note, None, waits)
+        if existing.status == "quarantined":
             # What was flagged may have been a tag or a check that this write does without.
             if existing.file or fields.is_marked(existing) or fields.reasons_against(note):
                 return Admission(existing, False)
         elif not fields.reasons_against(note, existing):
             return Admission(self._repeat(existing, note, waits), False)
-        reasons = fields.reasons_against(note, screen=partial(self.store.lookahead.call, screen))
-        return Admission(self._admit(note, reasons, waits), True)
+        return self._add_screened(note, waits)
 
     def expect(self, texts: Sequence[str]) -> None:
         """Before many notes are added, so that another core reads them for the screen and the index."""
@@ -288,6 +279,25 @@ class Gate:
         tombstones = [each for each in self._barring(hashed, scopes) if each.id != note.id]
         return _as_retracted(note, tombstones[-1]) if tombstones else None
 
+    def _add_unless_barred(self, draft: Draft, note: Note, retracted: Note | None, waits: bool) -> Admission:
+        """Add a text that no note in use has. If it was taken back and may return, it gets its old id and cues."""
+        if retracted and retracted.reasons == (REMOVED,):
+            # Nobody retracted it, so it may come again. Only a trusted write reuses the old id.
+            note = note if draft.origin in policy.MACHINES else note.but(id=retracted.id)
+            retracted = None
+        tombstones = self._barring(text_hash(note.text), _scopes_of(draft))
+        if (retracted or tombstones) and not self._overrides_retraction(draft, retracted, tombstones):
+            return Admission(retracted or _as_retracted(note, tombstones[-1]), False)
+        for tombstone in tombstones:
+            self._change.remove_tombstone(tombstone)
+        if retracted:
+            note = note.but(id=retracted.id, **proposals.joined(retracted, note, "tags", *CUE_FIELDS))
+        return self._add_screened(note, waits)
+
+    def _add_screened(self, note: Note, waits: bool) -> Admission:
+        reasons = fields.reasons_against(note, screen=partial(self.store.lookahead.call, screen))
+        return Admission(self._admit(note, reasons, waits), True)
+
     def _overrides_retraction(
         self, draft: Draft, rejected: Note | None, tombstones: Sequence[Tombstone]
     ) -> bool:
@@ -373,6 +383,13 @@ class Gate:
             raise StilltrueError("wrong-status", f"Note {note.id} is a withheld line. Edit it at {where}.")
         if by in policy.MACHINES and (note.status == "quarantined" or note.origin != by):
             raise policy.refuse_agent(f"Changing a {note.status} note")
+
+
+def _scopes_of(draft: Draft) -> Sequence[str]:
+    """Where the same text makes a draft a repeat. For an agent's or a learned one, a global note counts too."""
+    if not draft.workspace:
+        return ("",)
+    return (*draft.workspace.keys, "") if draft.origin in policy.MACHINES else draft.workspace.keys
 
 
 def _public(written: Draft | Note, checks: str) -> dict[str, Any]:
