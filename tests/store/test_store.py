@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Memory, StilltrueError
+from stilltrue.base import git as base_git
 from stilltrue.base import notices, session
 from stilltrue.store import layout
 from stilltrue.store.repo import Repo
@@ -149,12 +150,34 @@ def test_an_existing_repo_is_used_in_place(memory, home):
     assert git(folder, "status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("rules", [".gitignore", "mine/.gitignore", ".git/info/exclude"])
-def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules):
+@pytest.mark.parametrize("rules", [".gitignore", "mine/.gitignore", ".git/info/exclude", "~/git/ignore"])
+def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules, home, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
     memory.retain("First")
-    write_files(repo, {rules: "draft.md\n", "mine/draft.md": "- One draft\n- Another draft\n"})
+    write_files(home if rules.startswith("~") else repo, {rules.removeprefix("~/"): "draft.md\n"})
+    write_files(repo, {"mine/draft.md": "- One draft\n- Another draft\n"})
     memory.retract(memory.recall("one draft")[0].id)
     assert len(memory.list()) == 2 and "draft" not in git(repo, "log", "-p", "--", "*.md")
+
+
+def test_our_own_files_follow_only_the_repos_own_rules(memory, repo, home, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
+    write_files(home, {"git/ignore": "notes.md\nMEMORY.md\n"})
+    shared = memory.retain("First")
+    git(repo, "init", "-q", "--separate-git-dir", str(home / "memory.git"))
+    write_files(home, {"memory.git/info/exclude": "global/\n"})
+    local = memory.retain("Second", is_global=True)
+    committed = git(repo, "ls-tree", "-r", "HEAD")
+    assert shared.file in committed and local.file not in committed
+
+
+def test_the_comments_of_gits_own_exclude_file_cost_a_write_no_git(memory, repo, monkeypatch):
+    memory.retain("First")
+    write_files(repo, {".git/info/exclude": "# Lines that start with '#' are comments.\r\n\r\n# *~\n"})
+    started, start = [], base_git.start
+    monkeypatch.setattr(base_git, "start", lambda *args, **more: started.append(args) or start(*args, **more))
+    memory.retain("Second")
+    assert len(started) == 3
 
 
 def test_the_first_commit_of_a_plain_folder_leaves_out_what_it_ignores(memory, repo):

@@ -28,6 +28,10 @@ def files_for(scope: str) -> Iterator[str]:
         yield f"{folder}/notes-{number}.md"
 
 
+def is_ours(path: str) -> bool:
+    return is_main(path) or bool(re.fullmatch(r"(global|projects/[^/]+)/notes(-\d+)?\.md", path))
+
+
 def title_for(scope: str) -> str:
     return " ".join(name_of(scope).split()) or "Global notes"
 

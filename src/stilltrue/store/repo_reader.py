@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.base import files, git
-from stilltrue.store import branch
+from stilltrue.store import branch, layout
 from stilltrue.store.scan import RECORDS, spelled
 
 Contents = Mapping[str, bytes | None]
@@ -139,12 +139,17 @@ class RepoReader:
         return {path: data for path, data in changed.items() if path not in ignored}
 
     def kept_out(self, paths: Collection[str]) -> set[str]:
-        """The untracked files that the repo's own rules ignore. Most repos have none, and then no git is started."""
-        rules = [
-            path[: end.start()] + ".gitignore" for path in paths for end in re.finditer("^|(?<=/)", path)
-        ]
-        has_rules = any(os.path.exists(self.path(file)) for file in (".git/info/exclude", *rules))
-        return self._ignored(paths, "-c", f"core.excludesFile={os.devnull}") if has_rules else set()
+        """The untracked files that git ignores. For those that we name, only the repo's own rules count.
+
+        The person's rules for all repos may well name `MEMORY.md`. Most repos have none, and then no git is started.
+        """
+        ours = set(filter(layout.is_ours, paths))
+        folders = {path[: end.start()] for path in ours for end in re.finditer("^|(?<=/)", path)}
+        lists = (".git/info/exclude", *(f"{folder}.gitignore" for folder in folders))
+        has_rules = any(re.search(rb"(?m)^[^#\r\n]", self.read(file) or b"") for file in lists)
+        unsure = ours if has_rules or os.path.isfile(self.path(".git")) else ()
+        ignored = self._ignored(unsure, "-c", f"core.excludesFile={os.devnull}")
+        return ignored | self._ignored(set(paths) - ours)
 
     def _ignored(self, paths: Collection[str], *options: str) -> set[str]:
         if not (paths and self.exists()):
