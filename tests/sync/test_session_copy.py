@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from stilltrue import Memory, StilltrueError
+from stilltrue.memory.checkout_save import CheckoutSave
 from tests.leaks import TOKEN, places_holding
 from tests.sandbox import cli, commit, git, write_files
 
@@ -41,6 +42,32 @@ def test_a_checkout_is_opened_edited_saved_and_dropped_from_the_command_line(per
     cli("checkout", "drop", folder)
     assert not folder.exists()
     assert cli("checkout", "save", status=1)["error"] == "not-found"
+
+
+def test_what_is_edited_during_a_save_stays_for_the_next(personal, monkeypatch):
+    file = personal.retain(DEPLOY).file
+    checkout = personal.open_checkout()
+    write_files(checkout.path, {"a.sql": "one\n", "b.sql": "one\n"})
+    change(checkout, "- We", "- Indent with tabs\n- We", file)
+    personal.retain("Landed meanwhile")
+    run = CheckoutSave.run
+
+    def run_while_editing(*args):
+        run(*args)
+        change(checkout, "- We", "- Lunch is at noon\n- We", file)
+        change(checkout, "one", "two", "a.sql")
+        Path(checkout.path, "b.sql").unlink()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(CheckoutSave, "run", run_while_editing)
+        assert [note.text for note in personal.save_checkout().notes] == ["Indent with tabs"]
+    saved = personal.save_checkout()
+
+    assert ([note.text for note in saved.notes], saved.clashes) == (["Lunch is at noon"], [])
+    assert texts(personal) == ["Indent with tabs", "Landed meanwhile", "Lunch is at noon", DEPLOY]
+    repo = Path(personal.paths()["repo"])
+    assert (repo / "a.sql").read_text() == "two\n" and not (repo / "b.sql").exists()
+    assert Path(checkout.path, file).read_text() == (repo / file).read_text()
 
 
 def test_under_review_nothing_takes_effect_and_nothing_is_lost(memory):

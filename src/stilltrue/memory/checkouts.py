@@ -1,7 +1,7 @@
 """Opening, saving and dropping a session's own checkout of the memory."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from stilltrue.errors import StilltrueError
@@ -33,7 +33,7 @@ class CheckoutCases(UseCases):
     def open_checkout(self) -> CheckoutFolder:
         """A new git checkout of the memory, for one session to read and edit with ordinary file tools."""
         copy = SessionCopy(self._context.settings, new_id())
-        _fill(self._context, copy, self._context.folder, ())
+        _fill(self._context, copy, self._context.folder, {})
         return CheckoutFolder(copy.id, copy.path)
 
     def save_checkout(self, checkout: str | None = None) -> Saved:
@@ -43,13 +43,13 @@ class CheckoutCases(UseCases):
         """
         copy = session_copy.find(self._context.settings, checkout, self._context.folder)
         if not os.path.isdir(copy.path):
-            raise StilltrueError(
-                "not-found", f"{copy.path} is gone. Run `stilltrue checkout drop {copy.id}`."
-            )
+            detail = f"{copy.path} is gone. Run `stilltrue checkout drop {copy.id}`."
+            raise StilltrueError("not-found", detail)
         folder = copy.opened_in if os.path.isdir(copy.opened_in) else self._context.folder
-        context, edited = Context(folder, copy.profile, agent=self._context.agent), copy.contents()
+        context = Context(folder, copy.profile, agent=self._context.agent)
         with context.writing(f"Save checkout {copy.id}") as gate:
-            saving = CheckoutSave(context, gate)
+            # Read under the lock, or another save could give these files a newer base.
+            edited, saving = copy.contents(), CheckoutSave(context, gate)
             saving.run(copy.base(), edited)
         for path in saving.unsaved.keys() & edited.keys():
             copy.write(f"{UNSAVED}/{path}", edited[path])
@@ -63,7 +63,7 @@ class CheckoutCases(UseCases):
         return CheckoutFolder(copy.id, copy.path)
 
 
-def _fill(context: Context, copy: SessionCopy, opened_in: str, replacing: Collection[str]) -> None:
+def _fill(context: Context, copy: SessionCopy, opened_in: str, saved: Mapping[str, bytes]) -> None:
     with context.store() as store, store.locked():
         refresh(store)
-        copy.fill(session_copy.served(store), opened_in, replacing)
+        copy.fill(session_copy.served(store), opened_in, saved)

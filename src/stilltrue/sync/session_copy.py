@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from stilltrue.base import files
 from stilltrue.config import routing
@@ -47,14 +47,22 @@ class SessionCopy:
                 found[path] = files.read(where) or b""
         return found
 
-    def fill(self, contents: Mapping[str, bytes], opened_in: str, replacing: Collection[str] = ()) -> None:
+    def fill(self, contents: Mapping[str, bytes], opened_in: str, saved: Mapping[str, bytes]) -> None:
+        """Put `contents` in place of the `saved` files. One that was edited again stays, for the next save."""
         # The files go before the record. After a crash between the two, the next save repeats edits and loses none.
         files.make_folder(self.path)
-        for path in set(replacing) - contents.keys():
-            files.remove(os.path.join(self.path, path))
-        for path, data in contents.items():
-            self.write(path, data)
-        self._set_base(contents, opened_in)
+        base = {}
+        for path in (*(saved.keys() - contents.keys()), *contents):
+            where, data = os.path.join(self.path, path), contents.get(path)
+            if (files.read(where) if os.path.isfile(where) else None) not in (saved.get(path), data):
+                data = saved.get(path)
+            elif data is not None:
+                self.write(path, data)
+            elif os.path.isfile(where):
+                files.remove(where)
+            if data is not None:
+                base[path] = data
+        self._set_base(base, opened_in)
 
     def write(self, path: str, data: bytes) -> None:
         where = os.path.join(self.path, path)
