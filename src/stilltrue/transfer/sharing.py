@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
+from markdown_it import MarkdownIt
+
 from stilltrue.base import decoding, fences, git
 from stilltrue.checks import spec
 from stilltrue.checks.anchor import is_portable
@@ -40,12 +42,13 @@ _DEFAULT_BRANCHES = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *("refs/heads/main", "refs/heads/master"),
 )
-_CODE_SPAN = re.compile(r"(`[^`]*`)")
-# Claude Code and Gemini would read the file that this names into every session.
-_IMPORT = re.compile(r"(?<![\w/])(@\S*[\w/])")
-# Where a backslash keeps a bullet from being another block, and a later line from being a heading over the file.
-_OTHER_BLOCK = re.compile(r"\A(?=[>*+-]+\s|```|~~~)")
-_HEADING = re.compile(r"\A *(?=#+(?:\s|$)|=+$|-+$)")
+# Claude Code and Gemini would read the file that an `@` word names into every session.
+_INLINE = re.compile(
+    r"(?P<code>(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`))|\\?(?P<stray>`+)|\\*(?:<!--|(?<![\w/])@[^\s`]*[\w/])"
+)
+# Where a backslash keeps a bullet from being another block, and a later line from being a heading or a fence.
+_OTHER_BLOCK = re.compile(r"\A(?=[>*+-]+\s)")
+_HEADING = re.compile(r"\A(?:[ >]|[*+-] |\d+[.)] )*(?=#+(?:\s|$)|=+$|-+$|~~~)")
 
 
 class Sharing:
@@ -190,12 +193,26 @@ def _portable(text: str, root: str) -> str:
 def _as_markdown(text: str) -> str:
     """A text that stays text as a bullet: it opens no comment or section, and imports no file."""
     lines = [plain(line).rstrip() for line in _OTHER_BLOCK.sub(r"\\", text.strip()).splitlines()]
-    for number, fenced in enumerate(list(fences.fenced(lines))):
-        if not fenced:
-            parts = _CODE_SPAN.split(_HEADING.sub(r"\g<0>\\", lines[number]))
-            parts[::2] = [_IMPORT.sub(r"`\1`", part.replace("<!--", "`<!--`")) for part in parts[::2]]
-            lines[number] = "".join(parts)
+    code = _fenced_lines(lines)
+    for number, line in enumerate(lines):
+        if number not in code:
+            lines[number] = _INLINE.sub(_escaped, _HEADING.sub(r"\g<0>\\", line))
     return "\n".join(lines)
+
+
+def _fenced_lines(lines: Sequence[str]) -> set[int]:
+    """Empty if a block is unclosed, opens the bullet, or is another to a parser than to a reader of lines."""
+    tokens = MarkdownIt().parse("\n".join(lines))
+    parsed = {number for each in tokens if each.type == "fence" and each.map for number in range(*each.map)}
+    scanned = {number for number, is_fenced in enumerate(fences.fenced([*lines, ""])) if is_fenced}
+    return parsed if parsed == scanned and 0 not in parsed else set()
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """A stray backtick would pair with a later one, and some harnesses take no notice of a backslash before it."""
+    if found["stray"]:
+        return "&#96;" * len(found["stray"])
+    return found["code"] or f"`{found[0]}`"
 
 
 def _portable_checks(note: Note, root: str) -> list[str]:
