@@ -124,6 +124,17 @@ def test_a_purge_that_is_run_again_still_tells_of_the_remote(laptop, monkeypatch
     assert places_holding(WORD, laptop.home) == []
 
 
+def test_a_hand_edit_during_a_purge_is_kept_and_a_second_run_finishes(laptop, monkeypatch):
+    note = laptop.retain(PRIVATE)
+    edited = {note.file: laptop.files()[note.file] + b"- Lunch is at noon\n"}
+    with monkeypatch.context() as patch, pytest.raises(StilltrueError, match="edited during this write"):
+        patch.setattr(traces, "scrub_files", lambda *_: laptop.write(edited))
+        laptop.purge(note.id)
+    laptop.purge(note.id)
+    assert laptop.texts() == ["Lunch is at noon"]
+    assert places_holding(WORD, laptop.home) == []
+
+
 def test_no_sync_on_any_machine_brings_the_old_history_back(laptop, desktop, remote):
     note, kept = laptop.retain(PRIVATE), laptop.retain("Indent with tabs")
     settle(laptop, desktop)
