@@ -127,6 +127,26 @@ def test_an_entry_of_another_profiles_project_is_left_for_an_import_there(memory
         assert [note["text"] for note in cli("list", "--all", cwd=folder)] == [text]
 
 
+@pytest.mark.parametrize("key", ["remote", "path"])
+def test_another_profiles_project_is_left_out_also_if_named_by_its_remote(memory, home, key):
+    blog = make_project(home / "blog", remote="https://example.com/me/blog.git")
+    value = "example.com/me/*" if key == "remote" else blog
+    write_files(
+        home, {memory.paths()["config"]: f"[[workspaces]]\n{key} = '{value}'\nprofile = 'personal'\n"}
+    )
+    if key == "path":
+        Memory(blog).retain("Drafts are private.")
+    scopes = ("example.com/me/blog", "example.com/acme/elsewhere")
+    write_files(
+        home, {"a.jsonl": "".join(f'{{"content": "Hi", "workspace": "{each}"}}\n' for each in scopes)}
+    )
+
+    imported = Memory().import_notes(home / "a.jsonl")
+
+    assert [note.workspace for note in imported.notes] == ["example.com/acme/elsewhere"]
+    assert "profile personal" in imported.problems[0]
+
+
 def test_their_export_adds_nothing_to_their_database(memory, theirs, home):
     theirs.insert("Tests run under pytest.", source_session_id="quiet-heron", source_rowid=7)
     export_jsonl(theirs, home / "memories.jsonl")

@@ -21,9 +21,11 @@ _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "APP
 class Settings:
     """What applies in one folder. `settings["review"]` gives a tunable; `unknown` lists misspelt keys."""
 
-    def __init__(self, routes: dict[str, Any], folder: str | None, profile: str | None) -> None:
+    def __init__(
+        self, routes: dict[str, Any], folder: str | None, profile: str | None, absent: Workspace | None
+    ) -> None:
         self.folder = os.path.realpath(folder) if folder else None
-        self.workspace = locate(self.folder) if self.folder else None
+        self.workspace = locate(self.folder) if self.folder else absent
         self.config: str = routes["file"]
         override: dict[str, Any] = {}
         # Of several entries that match, the first has the last word.
@@ -55,7 +57,7 @@ class Settings:
         self.repo: str = self["repo"] or os.path.join(self.data, self.profile, "memory")
         self.private = os.path.join(self.data, self.profile, "private")
         self.index = os.path.join(self.cache, self.profile, "index.db")
-        if self.workspace:
+        if self.folder and self.workspace:
             KnownCheckouts(self.private).identify(self.workspace)
 
     def __getitem__(self, name: str) -> Any:
@@ -88,10 +90,13 @@ class Settings:
         return (*(self.workspace.keys if self.workspace else ()), "")
 
 
-def resolve(folder: str | None, profile: str | None = None) -> Settings:
-    """Raises StilltrueError("bad-config") if config.toml cannot be understood: no default is safe then."""
+def resolve(folder: str | None, profile: str | None = None, absent: Workspace | None = None) -> Settings:
+    """Raises StilltrueError("bad-config") if config.toml cannot be understood: no default is safe then.
+
+    With no `folder`, `absent` is a project that has no checkout here.
+    """
     key = [cache.chosen_home(), *map(os.environ.get, _VARIABLES)]
-    return Settings(cache.compiled("routing.json", key, _compile_routes), folder, profile)
+    return Settings(cache.compiled("routing.json", key, _compile_routes), folder, profile, absent)
 
 
 def repos_inside(settings: Settings, paths: Iterable[str]) -> list[Settings]:

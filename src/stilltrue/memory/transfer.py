@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.base import files
 from stilltrue.config import routing
+from stilltrue.config.workspace import KnownCheckouts, Workspace
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.receipt import Receipt
@@ -110,15 +111,23 @@ class TransferCases(UseCases):
 
 def _leave_out_other_profiles(context: Context, reading: Reading, place: Placing) -> None:
     """Their notes would be given to no session here, and would reach this profile's remote."""
-    for scope in dict.fromkeys(record.scope for record in reading.records):
-        root = (workspace := place(scope)) and workspace.root
-        profile = routing.resolve(root, context.chosen_profile).profile if scope and root else None
-        if profile not in (None, context.settings.profile):
-            problem = f"The notes of {root} belong to the profile {profile}. Import them from that folder."
+    for scope in dict.fromkeys(record.scope for record in reading.records if record.scope):
+        workspace = place(scope)
+        if workspace and (profile := _profile_of(context, workspace)) != context.settings.profile:
+            name = workspace.root or workspace.id
+            problem = f"The notes of {name} belong to the profile {profile}. Import them from that folder."
             reading.records[:] = [record for record in reading.records if record.scope != scope]
             reading.problems.append(problem)
             if not reading.records:
                 raise StilltrueError("bad-workspace", problem)
+
+
+def _profile_of(context: Context, workspace: Workspace) -> str:
+    """By a checkout that any profile knows, or else by the config's entries for its remote."""
+    known = (KnownCheckouts(routing.resolve(None, name).private) for name in context.settings.profiles)
+    root = workspace.root or next((folder for each in known for folder in each.folders(workspace.id)), None)
+    there = routing.resolve(root, context.chosen_profile, workspace)
+    return there.profile if root or there.routed_to else context.settings.profile
 
 
 def _keep_receipt(gate: Gate, source: str, receipt: Receipt) -> None:
