@@ -86,10 +86,8 @@ def inspect(machine: Machine, kind: type[Spec], here: Path | None, *, probe_in: 
 
         plan = install.install(spec.machine, kind, spec.project, dry_run=True)
         advice = f"Run `stilltrue {'doctor --fix' if is_ours else 'install-hooks --scope project'}`."
-        for change in plan.changed:
-            wiring.problems.append(
-                f"stilltrue's entries in {change.path} are missing or out of date. {advice}"
-            )
+        for path in (change.path for change in plan.changed):
+            wiring.problems.append(f"stilltrue's entries in {path} are missing or out of date. {advice}")
         wiring.problems += plan.errors or spec.obstacles(file)
 
         for hook, line in registered:

@@ -80,9 +80,8 @@ class Hook(SettingsEntry):
             handler["command"] = command.with_user_variables(handler["command"], self.value["command"])
         elif self.wanted:
             entry = {"hooks": [self.value]} if self.grouped else self.value
-            _ensure(settings, self.keys, []).append(
-                {"matcher": self.matcher, **entry} if self.matcher else entry
-            )
+            group = {"matcher": self.matcher, **entry} if self.matcher else entry
+            _ensure(settings, self.keys, []).append(group)
 
     def remove(self, settings: Parsed, past: Snapshots, spare: int = 0) -> None:
         for place in reversed(self.places(settings)[spare:]):
@@ -141,9 +140,8 @@ def _ensure(settings: Parsed, keys: Keys, default: Any) -> Any:
     if parent.get(keys[-1]) is None:
         parent[keys[-1]] = deepcopy(default)
     if isinstance(default, dict | list) and type(parent[keys[-1]]) is not type(default):
-        raise UneditableError(
-            f'"{keys[-1]}" should be an {"object" if isinstance(default, dict) else "array"}'
-        )
+        kind = "object" if isinstance(default, dict) else "array"
+        raise UneditableError(f'"{keys[-1]}" should be an {kind}')
     return parent[keys[-1]]
 
 

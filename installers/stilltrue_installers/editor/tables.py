@@ -35,9 +35,8 @@ def with_table(text: str, parent: str, name: str, table: dict[str, Any] | None) 
             edited = _appended(text, tomlkit.dumps({parent: {name: table}}))
         else:
             document: Any = tomlkit.parse(text)
-            document[parent][name].update(
-                {key: table[key] for key in table if table[key] != wanted[parent][name][key]}
-            )
+            differing = {key: table[key] for key in table if table[key] != wanted[parent][name][key]}
+            document[parent][name].update(differing)
             edited = document.as_string()
         found = parse(edited)
         found[parent], wanted[parent][name] = {name: None, **found.get(parent, {})}, table

@@ -78,9 +78,8 @@ def outcome(note: Note, done: str) -> None:
         output.say(f"To accept it, in a terminal of your own: stilltrue approve {note.id}")
     elif note.status == "quarantined":
         output.say(f"Quarantined as {note.id} ({', '.join(note.reasons)}). No agent will see it.", "yellow")
-        output.say(
-            f"To decide: stilltrue review. If it is harmless: stilltrue quarantine --release {note.id}"
-        )
+        release = f"stilltrue quarantine --release {note.id}"
+        output.say(f"To decide: stilltrue review. If it is harmless: {release}")
     elif note.status == "retracted" and done != "Retracted":
         output.say(f"Not stored: this text was retracted as {note.id}. Only the person can bring it back.")
     else:

@@ -87,9 +87,8 @@ def propose(gate: Gate, comparison: Comparison) -> Iterator[DreamChange]:
             dropped.add(lesser.id)
             kind, claim = _RELATIONS[relation]
             reasons = ("request:retract", f"{kind}:{keeper.id}", f"model:{reason}")
-            request = gate.propose(
-                lesser, lesser.but(origin="inferred", action="retract", reasons=reasons), ()
-            )
+            retraction = lesser.but(origin="inferred", action="retract", reasons=reasons)
+            request = gate.propose(lesser, retraction, ())
             if request.status == "proposed":
                 yield DreamChange.proposal(request, f"{claim} {keeper.id}: {reason}")
     if len(comparison.answers) <= _MOST_PAIRS or not dropped:

@@ -37,9 +37,8 @@ class Staleness:
 
     def __init__(self, store: Store) -> None:
         # Another machine may have a newer checkout, in which the note is true.
-        has_remote = store.settings["remote"] or (
-            store.repo.exists() and store.repo.git("remote", check=False)
-        )
+        repo = store.repo
+        has_remote = store.settings["remote"] or (repo.exists() and repo.git("remote", check=False))
         notes = [] if has_remote else store.index.notes()
         suspects = [note for note in notes if note.specs and note.origin in MACHINES]
         verdicts: dict[Note, set[str]] = {note: set() for note in suspects}

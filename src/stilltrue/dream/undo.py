@@ -17,9 +17,8 @@ def take_back(gate: Gate, entry: JournalEntry) -> None:
     paths = {*before, *after, *committed} - {journal.PATH}
     for path, problem in gate.store.index.problems().items():
         if before.get(path) != after.get(path):
-            raise StilltrueError(
-                "broken-file", f"{repo.path(path)} is not read: {problem}. Correct it first."
-            )
+            detail = f"{repo.path(path)} is not read: {problem}. Correct it first."
+            raise StilltrueError("broken-file", detail)
     now = {path: data for path in paths if (data := repo.read(path)) is not None}
     # A text that was put back by hand still has its tombstone, and must stay.
     tombstones = [each for each in merged_tombstones(after, before, now) if not gate.store.is_back(each)]

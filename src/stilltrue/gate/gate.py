@@ -394,9 +394,7 @@ def _scopes_of(draft: Draft) -> Sequence[str]:
 
 def _public(written: Draft | Note, checks: str) -> dict[str, Any]:
     """Its fields without their private text. A check that has any is left out, as the rest would mean another thing."""
-    lists = {
-        name: list_without_private(getattr(written, name)) for name in ("tags", "paths", "when", "sources")
-    }
+    lists = {name: list_without_private(getattr(written, name)) for name in ("tags", "sources", *CUE_FIELDS)}
     kept = tuple(each for each in getattr(written, checks) if without_private(each) == each)
     return {"text": without_private(written.text), **lists, checks: kept}
 

@@ -118,9 +118,8 @@ class Intake:
                 self._read_document(documents[path], signatures[path])
 
     def _warn_unread(self, path: str, problem: str) -> None:
-        announcements.warn(
-            self._store, f"{path} has notes that are not read: {problem}. See `stilltrue doctor`."
-        )
+        message = f"{path} has notes that are not read: {problem}. See `stilltrue doctor`."
+        announcements.warn(self._store, message)
 
     def _read_document(self, document: Document, signature: str) -> None:
         path = document.path

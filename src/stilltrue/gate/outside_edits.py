@@ -36,16 +36,14 @@ class _Checkpoint(NamedTuple):
     is_settled: bool
 
     def save(self, store: Store) -> None:
+        path = os.path.join(store.settings.private, _CHECKPOINT)
         with suppress(OSError):  # A full disk must not stop a read.
-            files.write(
-                os.path.join(store.settings.private, _CHECKPOINT), json.dumps(self).encode(), durable=False
-            )
+            files.write(path, json.dumps(self).encode(), durable=False)
 
     def tree(self, repo: Repo) -> dict[str, str]:
         """The files of that commit, or of HEAD if the history has lost it."""
-        return repo.tree(
-            self.commit if self.commit and repo.exists() and repo.sizes([self.commit]) else "HEAD"
-        )
+        is_here = self.commit and repo.exists() and repo.sizes([self.commit])
+        return repo.tree(self.commit) if self.commit and is_here else repo.tree()
 
 
 def refresh(store: Store) -> None:
@@ -165,12 +163,10 @@ def _notes_only_in_git(
     if unindexed is None or unindexed:
         notes += removals.served_in(store, _replaced_versions(store, last.tree(repo), unindexed))
     # A commit never reaches the folder if an editor saves its own version of the file first.
-    head = repo.head()
-    later = (
-        _replaced_versions(store, repo.tree(), changed) if head and last.commit not in (None, head) else {}
-    )
-    if head and later and repo.merge_base(last.commit, head) == last.commit:
-        notes += [note for note in removals.notes_in(later).values() if not fields.reasons_against(note)]
+    if (head := repo.head()) and last.commit not in (None, head):
+        later = _replaced_versions(store, repo.tree(), changed)
+        if later and repo.merge_base(last.commit, head) == last.commit:
+            notes += [note for note in removals.notes_in(later).values() if not fields.reasons_against(note)]
     return notes
 
 
@@ -209,10 +205,10 @@ def _edited_files(store: Store) -> dict[str, bytes | None]:
     paths = {*indexed, *filter(scan.holds_notes, repo.tree()), *repo.record_files()}
     contents = {path: repo.read(path) for path in paths - store.index.withheld_files()}
     # A file that changed after it was screened is left for the next time.
-    unscreened = {
-        path for path in filter(scan.holds_notes, paths) if repo.signature(path) != indexed.get(path, "")
-    }
-    return repo.uncommitted({path: data for path, data in contents.items() if path not in unscreened})
+    for path in filter(scan.holds_notes, paths):
+        if repo.signature(path) != indexed.get(path, ""):
+            contents.pop(path, None)
+    return repo.uncommitted(contents)
 
 
 def _commit(store: Store, edited: Contents, derived: Contents) -> None:

@@ -44,9 +44,8 @@ def effects(proposal: Note, target: Note) -> list[str]:
     """What approval would change besides the text and the checks that derive from it, in words."""
     after, found = applied(proposal, target), []
     if after.scope != target.scope:
-        found.append(
-            f"moves it from {name_of(target.scope) or 'global'} to {name_of(after.scope) or 'global'}"
-        )
+        old, new = (name_of(note.scope) or "global" for note in (target, after))
+        found.append(f"moves it from {old} to {new}")
     if after.pinned != target.pinned:
         found.append("pins it" if after.pinned else "unpins it")
     for verb, one, other in (("drops", target, after), ("adds", after, target)):

@@ -121,9 +121,8 @@ def settle_returns(store: Store) -> None:
     ids = list(filter(store.index.file_of, store.private.withdrawn_ids()))
     returned = store.index.notes_by_id(ids)
     announcements.announce(store, "returned", returned)
-    if removed := [
-        copy for copy in map(store.private.note, ids) if copy and copy.reasons == (records.REMOVED,)
-    ]:
+    copies = filter(None, map(store.private.note, ids))
+    if removed := [copy for copy in copies if copy.reasons == (records.REMOVED,)]:
         keep_and_announce(store, compare(removed, returned, store.tombstones()), ())
     store.private.delete_notes(ids)
 
@@ -132,13 +131,10 @@ def keep_copies(store: Store, ids: Collection[str]) -> dict[str, str]:
     """Whoever can push can list a purge. So each note stays private, under a new id, until the person decides."""
     notes = [*store.index.notes_by_id(list(ids)), *(note for note in store.private.notes() if note.id in ids)]
     copies = {}
-    for note in notes:
+    for note in (each for each in notes if each.text):
         copy = note.but(id=new_id(), file="", line=0)
-        if note.text:
-            # An agent may read a retracted note, and no quarantined one.
-            copies[note.id] = (
-                copy if fields.is_hidden(note) else fields.retracted(copy, "purged on the remote")
-            )
+        # An agent may read a retracted note, and no quarantined one.
+        copies[note.id] = copy if fields.is_hidden(note) else fields.retracted(copy, "purged on the remote")
     store.private.save_notes(copies.values())
     return {name: copy.id for name, copy in copies.items()}
 

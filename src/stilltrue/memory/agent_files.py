@@ -24,9 +24,7 @@ class AgentFileCases(UseCases):
         `exclude` has globs of files to leave out.
         """
         try:
-            return audit.audit(
-                [os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since, exclude
-            )
+            return audit.audit([*map(os.fspath, paths)], os.path.realpath(os.getcwd()), since, exclude)
         except OSError as error:
             raise explain(error) from error
 
@@ -42,9 +40,7 @@ class AgentFileCases(UseCases):
         A new value or version is written only if `confirm(mend, reason)` agrees to it.
         """
         try:
-            return audit.fix(
-                [os.fspath(path) for path in paths], os.path.realpath(os.getcwd()), since, exclude, confirm
-            )
+            return audit.fix([*map(os.fspath, paths)], os.path.realpath(os.getcwd()), since, exclude, confirm)
         except OSError as error:
             raise explain(error) from error
 

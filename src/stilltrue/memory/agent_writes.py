@@ -57,9 +57,8 @@ def resembling(store: Store, text: str) -> list[Note]:
     text = without_private(text)
     near = notes_near(store.index, [text], store.settings.scopes, _COMPARED)
     scores = {note: _opens_with(text, note) + rewording.likeness(note.text, text) for note in near}
-    return sorted(
-        (note for note in near if scores[note] >= rewording.REWORDED), key=lambda note: -scores[note]
-    )
+    alike = [note for note in near if scores[note] >= rewording.REWORDED]
+    return sorted(alike, key=lambda note: -scores[note])
 
 
 def amends(draft: Draft, old: Note) -> bool:

@@ -97,9 +97,8 @@ class CheckoutSave:
             return
         refuse_private_change(self._context, was, now)
         current, is_reworded = self._active(was), now.text != was.text
-        if not current or (
-            is_reworded and text_hash(current.text) not in map(text_hash, (was.text, now.text))
-        ):
+        expected = (text_hash(was.text), text_hash(now.text))
+        if not current or (is_reworded and text_hash(current.text) not in expected):
             self.clashes.append(was.id)
             if is_reworded:
                 self._add(now, current)

@@ -111,10 +111,8 @@ class Context:
         """The project that a note can be moved to. In another profile's, no session would be given it."""
         there = routing.resolve(_existing_folder(folder), self.chosen_profile)
         if not there.workspace or there.profile != self.settings.profile:
-            detail = (
-                f"{folder} is no project of the profile {self.settings.profile}. Name one, or use --global."
-            )
-            raise StilltrueError("bad-workspace", detail)
+            detail = f"{folder} is no project of the profile {self.settings.profile}."
+            raise StilltrueError("bad-workspace", f"{detail} Name one, or use --global.")
         return there.workspace
 
     def person_only(self, action: str) -> None:

@@ -183,10 +183,7 @@ def _memory_files(store: Store) -> _Lines:
         names[:] = [name for name in names if not name.startswith(".")]
         for path in (os.path.join(folder, name) for name in names):
             if os.path.islink(path) and glob.glob("*.md", root_dir=path):
-                yield (
-                    "problem",
-                    f"{path} is a link, so the files in it are not read. Move them into the repo.",
-                )
+                yield "problem", f"{path} is a link, so its files are not read. Move them into the repo."
 
 
 def _unread_notes(store: Store, document: Document) -> str | None:
@@ -194,10 +191,12 @@ def _unread_notes(store: Store, document: Document) -> str | None:
     workspace = store.settings.workspace
     if unread := document.unread():
         return unread
-    is_here = (
-        workspace and document.bullets and document.path.startswith(layout.folder_for(workspace.id) + "/")
-    )
-    if is_here and not {document.workspace, *document.aliases} & set(store.settings.scopes):
+    is_here = workspace and document.path.startswith(layout.folder_for(workspace.id) + "/")
+    if (
+        is_here
+        and document.bullets
+        and not {document.workspace, *document.aliases} & set(store.settings.scopes)
+    ):
         return f"the front matter names the workspace {document.named}, so its notes are not read here"
     return None
 

@@ -46,10 +46,8 @@ class _FreshDelivery(Delivery):
         self.notes: dict[str, Note] = {}
 
     def check(self, picks: Sequence[Pick]) -> None:
-        ids = [pick.row.id for pick in picks if pick.row.id not in self.notes]
-        self.notes |= (
-            {note.id: note for note in self._context.checked(self._index.notes_by_id(ids))} if ids else {}
-        )
+        if ids := [pick.row.id for pick in picks if pick.row.id not in self.notes]:
+            self.notes |= {note.id: note for note in self._context.checked(self._index.notes_by_id(ids))}
         for pick in picks:
             pick.checked = Verdict(outcomes=self.notes[pick.row.id].checks)
 
@@ -76,9 +74,8 @@ class PrimeCases(UseCases):
         with self._context.reading() as store:
             index, budget = store.index, budget * CHARACTERS_PER_TOKEN
             delivery = _FreshDelivery(self._context, index)
-            plan = Priming(
-                index, prompt or "", [paths] if isinstance(paths, str) else paths, CommandLine(command)
-            )
+            touched = [paths] if isinstance(paths, str) else paths
+            plan = Priming(index, prompt or "", touched, CommandLine(command))
             delivery.add_matches(plan.matches, budget, MOST_BYTES if max_tokens is None else budget)
             pinned = [row.id for row in index.pinned()]
             delivery.add_ranked(plan.strong if prompt is not None or paths or command else pinned, budget)

@@ -29,22 +29,15 @@ class SearchCases(UseCases):
                 semantic.catch_up(index)
                 closeness = semantic.closeness(index, query, sizes)
             wanted = [tags] if isinstance(tags, str) else tags
-            hits = ranking.rank(
-                index.db,
-                Query(index.db, query, loose=True),
-                sizes,
-                limit=limit,
-                tags=wanted,
-                closeness=closeness,
-            )
+            terms = Query(index.db, query, loose=True)
+            hits = ranking.rank(index.db, terms, sizes, limit=limit, tags=wanted, closeness=closeness)
             ids = [hit.id for hit in hits[:limit]]
             notes, uncovered = index.notes_by_id(ids), {row.id: row.unchecked for row in index.rows(ids)}
         notes = self._context.checked(notes, uncovered)
         if used := [note.id for note in notes if note.verdict != "stale"]:
             # A recall belongs to no session, so each day's count as one.
-            Session(self._context.settings.private, "recall", days.today()).record(
-                injected.RECALLED, notes=used
-            )
+            session = Session(self._context.settings.private, "recall", days.today())
+            session.record(injected.RECALLED, notes=used)
         return notes
 
 

@@ -42,9 +42,8 @@ class ShareCases(UseCases):
         context, workspace = self._context, self._context.default_workspace
         context.person_only("Sharing a note")
         if not workspace:
-            raise StilltrueError(
-                "bad-workspace", "This folder is no project. Change to the one to share into."
-            )
+            detail = "This folder is no project. Change to the one to share into."
+            raise StilltrueError("bad-workspace", detail)
         name, _, heading = os.fspath(to or "").partition("#")
         target = os.path.join(context.folder, os.path.expanduser(name)) if name else None
         with context.writing("Share") as gate:
@@ -61,9 +60,8 @@ class ShareCases(UseCases):
                 for note, (file, line) in zip(notes, places, strict=True)
             ]
             if not dry_run:
-                gate.store.private.put(
-                    SHARED, {each.id: [workspace.id, each.file, heading] for each in shared}
-                )
+                written = {each.id: [workspace.id, each.file, heading] for each in shared}
+                gate.store.private.put(SHARED, written)
         if not dry_run and not all(each.kept for each in shared):
             retire_merged(context)
         return shared

@@ -25,9 +25,8 @@ class SyncCases(UseCases):
         with context.writing("Adopt") as gate:
             notes = [note for status in ("active", "proposed") for note in gate.store.notes(status, [scope])]
             if not (scope and notes):
-                raise StilltrueError(
-                    "not-found", f"No note is filed under {scope!r}. See `stilltrue list --all --json`."
-                )
+                detail = f"No note is filed under {scope!r}. See `stilltrue list --all --json`."
+                raise StilltrueError("not-found", detail)
             follow_write(gate.store, add_alias(gate.store, workspace, [scope]))
             KnownCheckouts(context.settings.private).record(workspace, [scope])
         background.sync(context.settings)

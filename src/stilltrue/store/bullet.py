@@ -97,9 +97,8 @@ def render(note: Note, earlier: Sequence[str] = ()) -> list[str]:
     if is_fragile or _HAS_UNPRINTABLE.search(text) or text != text.strip() or _split_metadata(text)[1]:
         text = encode_text(text)
         pairs.append(("encoding", "percent"))
-    metadata = "; ".join(
-        f"{key}: {value}" for key, value in [*(pair for pair in pairs if pair[1]), *note.extra]
-    )
+    stated = [(key, value) for key, value in pairs if value]
+    metadata = "; ".join(f"{key}: {value}" for key, value in (*stated, *note.extra))
     indent = " " * len(marker.expandtabs(4))
     return [
         f"{marker}{text} [{metadata}]",

@@ -69,9 +69,8 @@ def update(db: Connection, gone: Sequence[Row], new: Mapping[int, Note], lookahe
 def _disagreements(db: Connection, keyed: Sequence[tuple[Note, dict[str, int]]]) -> Iterator[tuple[str, str]]:
     """The id of each note, with that of an indexed or an earlier one that says otherwise."""
     claims = defaultdict(list)
-    for key, scope, stance, other, text in db.execute(
-        _CLAIMS, [json.dumps([key for _, keys in keyed for key in keys])]
-    ):
+    wanted = json.dumps([key for _, keys in keyed for key in keys])
+    for key, scope, stance, other, text in db.execute(_CLAIMS, [wanted]):
         claims[key, scope].append((stance, other, text))
     for note, keys in keyed:
         candidates = {}

@@ -226,9 +226,8 @@ def parsed(path: str, data: bytes) -> Document | None:
 
 def _names(front: Sequence[str]) -> tuple[str | None, list[str]]:
     """The workspace and the aliases that front matter names. Raises ValueError."""
-    values = {
-        key: value for key, value in front_matter.values(front).items() if value not in ("", "~", "null")
-    }
+    stated = front_matter.values(front)
+    values = {key: value for key, value in stated.items() if value not in ("", "~", "null")}
     workspace, aliases = values.get("workspace"), values.get("aliases") or []
     if workspace is None:
         return None, []

@@ -39,9 +39,8 @@ def stream(commits: Sequence[NewCommit]) -> bytes:
     for position, commit in enumerate(commits):
         name = mark(position).encode()
         parts += [b"commit %s\nmark %s\n" % (_SCRATCH_REF, name), commit.header, _data(commit.message)]
-        parts += [
-            f"{'merge' if n else 'from'} {parent}\n".encode() for n, parent in enumerate(commit.parents)
-        ]
+        for number, parent in enumerate(commit.parents):
+            parts.append(f"{'merge' if number else 'from'} {parent}\n".encode())
         # Deletions go first, as one may make way for a folder.
         parts += sorted(commit.edits, key=lambda command: command[:1] != b"D")
         # Resetting the scratch ref leaves the commit with no ref: HEAD moves only once the journal is safe.

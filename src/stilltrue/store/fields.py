@@ -46,9 +46,8 @@ def validate(note: Note) -> None:
     try:
         "".join(_values(note)).encode()
     except UnicodeEncodeError:
-        raise StilltrueError(
-            "bad-text", "The note holds bytes that are not UTF-8 text. Convert it first."
-        ) from None
+        detail = "The note holds bytes that are not UTF-8 text. Convert it first."
+        raise StilltrueError("bad-text", detail) from None
 
 
 def reasons_against(
@@ -56,9 +55,8 @@ def reasons_against(
 ) -> tuple[str, ...]:
     """What the screen finds in any field, leaving out the values that `passed` was admitted with."""
     known = set(_values(passed)) if passed else ()
-    return tuple(
-        sorted({reason for value in _values(note) if value not in known for reason in screen(value)})
-    )
+    reasons = {reason for value in _values(note) if value not in known for reason in screen(value)}
+    return tuple(sorted(reasons))
 
 
 def mark(reason: str) -> str:
@@ -96,9 +94,8 @@ def retracted(note: Note, reason: str) -> Note:
 
 def masked(note: Note) -> Note:
     """A note for the eyes of the person who reviews it."""
-    fields = {
-        name: tuple(map(mask, getattr(note, name))) for name in ("tags", "sources", "specs", "paths", "when")
-    }
+    lists = ("tags", "sources", "specs", "paths", "when")
+    fields = {name: tuple(map(mask, getattr(note, name))) for name in lists}
     return note.but(text=mask(note.text), extra=(), **fields)
 
 

@@ -86,9 +86,8 @@ def versions(repo: Repo, ids: Collection[str]) -> dict[str, list[Version]]:
         for fingerprint in blocks.keys() - before.get(path, set()) - seen:
             note = document.note(blocks[fingerprint])
             note_id = note.id or derived_id(note.scope, note.text)
-            note = note.but(
-                id=note_id, text=without_private(note.text)
-            )  # It may have been committed by hand.
+            # Private text may have been committed by hand.
+            note = note.but(id=note_id, text=without_private(note.text))
             if note_id not in found:
                 seen.add(fingerprint)
             elif not found[note_id] or _content(found[note_id][-1].note) != _content(note):

@@ -109,9 +109,8 @@ class Index(Catalog):
     def mark_derived(self, rows: Sequence[Row]) -> None:
         if rows:
             with self.transaction():
-                self.db.executemany(
-                    "UPDATE notes SET underived = 0 WHERE id = ?", [(row.id,) for row in rows]
-                )
+                ids = [(row.id,) for row in rows]
+                self.db.executemany("UPDATE notes SET underived = 0 WHERE id = ?", ids)
 
     def withhold_file(self, path: str) -> None:
         self.db.execute("UPDATE files SET withheld = 1 WHERE path = ?", (path,))

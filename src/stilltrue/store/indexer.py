@@ -47,9 +47,8 @@ class IndexEntry(NamedTuple):
 def blank_index() -> Connection:
     """The tables and word lists that every index starts as a copy of."""
     db = connect(":memory:", isolation_level=None, check_same_thread=False)
-    db.executescript(
-        ";".join(("BEGIN IMMEDIATE", _SCHEMA, conflicts.SCHEMA, place_keys.SCHEMA, write.SCHEMA))
-    )
+    statements = ("BEGIN IMMEDIATE", _SCHEMA, conflicts.SCHEMA, place_keys.SCHEMA, write.SCHEMA)
+    db.executescript(";".join(statements))
     db.executemany("INSERT INTO search_words VALUES (?, ?)", write.compile_labels().items())
     db.execute(f"PRAGMA user_version = {VERSION}")
     db.execute(f"PRAGMA application_id = {STAMP}")

@@ -61,9 +61,8 @@ class Private:
 
     def withdrawn_ids(self) -> list[str]:
         """Of the copies that are kept of retracted and quarantined notes."""
-        return [
-            name for (name,) in self._read("SELECT id FROM held WHERE status != 'proposed' AND file = ''")
-        ]
+        query = "SELECT id FROM held WHERE status != 'proposed' AND file = ''"
+        return [name for (name,) in self._read(query)]
 
     def withheld(self, path: str | None = None) -> list[Note]:
         """The lines that are withheld in place, in one file or in any."""
@@ -121,9 +120,8 @@ class Private:
     def forget(self, keys: Collection[str], quotes: Collection[bytes], spared: Collection[str]) -> None:
         """Delete the state under these keys, or that holds one of the quotes, but for the `spared` kinds."""
         for kind, key, value in self._read("SELECT kind, key, value FROM state"):
-            if kind not in spared and (
-                key in keys or any(quote in (key + value).encode() for quote in quotes)
-            ):
+            is_quoting = any(quote in (key + value).encode() for quote in quotes)
+            if kind not in spared and (key in keys or is_quoting):
                 self.delete(kind, [key])
 
     def compact(self) -> None:
@@ -175,9 +173,8 @@ class Private:
             db.execute("PRAGMA secure_delete = ON")
             found = db.execute("PRAGMA user_version").fetchone()[0]
             if found > _VERSION:
-                raise StilltrueError(
-                    "newer-format", f"{self.path} was written by a newer stilltrue. Upgrade this one."
-                )
+                detail = f"{self.path} was written by a newer stilltrue. Upgrade this one."
+                raise StilltrueError("newer-format", detail)
             if not found:
                 db.executescript(_SCHEMA)
         except BaseException:

@@ -43,9 +43,8 @@ def spelled(folder: str, path: str) -> str:
 
     Windows and macOS open a file under any case, so there a name that it no longer has seems to be a second file.
     """
-    if os.path.exists(os.path.join(folder, path)) and not os.path.exists(
-        os.path.join(folder, path.swapcase())
-    ):
+    as_given, swapped = os.path.join(folder, path), os.path.join(folder, path.swapcase())
+    if os.path.exists(as_given) and not os.path.exists(swapped):
         return path
     names: list[str] = []
     for name in path.split("/"):

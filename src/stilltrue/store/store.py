@@ -94,17 +94,15 @@ class Store:
         if exact := self.get(wanted):
             return exact
         found = self.index.notes_with_prefix(wanted) + self._inactive(self.private.notes_with_prefix(wanted))
-        elsewhere = {
-            name: why for name, why in self._retracted_elsewhere().items() if name.startswith(wanted)
-        }
+        reasons = self._retracted_elsewhere()
+        elsewhere = {name: why for name, why in reasons.items() if name.startswith(wanted)}
         ids = sorted([*(note.id for note in found), *elsewhere])
         if len(ids) > 1:
             detail = f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it."
             raise StilltrueError("ambiguous-id", detail)
         if not ids and len(wanted) >= _WHOLE_ID:
-            elsewhere[wanted] = (
-                records.REMOVED
-            )  # It may have been removed by hand before this machine saw it.
+            # It may have been removed by hand before this machine saw it.
+            elsewhere[wanted] = records.REMOVED
         found += self._from_history(elsewhere)
         if not found:
             raise _not_found(prefix)
@@ -132,6 +130,5 @@ class Store:
 
 
 def _not_found(prefix: str) -> StilltrueError:
-    return StilltrueError(
-        "not-found", f"No note has the id {prefix!r}. Run `stilltrue list --all` to see the ids."
-    )
+    detail = f"No note has the id {prefix!r}. Run `stilltrue list --all` to see the ids."
+    return StilltrueError("not-found", detail)

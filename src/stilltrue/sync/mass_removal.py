@@ -79,8 +79,7 @@ def _served(store: Store, note: Note) -> list[Note]:
 
 
 def _unconfirmed(store: Store, before: Files, after: Files, tombstones: Sequence[Tombstone]) -> list[Note]:
-    losses = removals.compare(
-        removals.served_in(store, before), removals.notes_in(after).values(), tombstones
-    )
+    served, remaining = removals.served_in(store, before), removals.notes_in(after).values()
+    losses = removals.compare(served, remaining, tombstones)
     lost = {note.id: note for note, tombstone in losses.gone if not tombstone}
     return sorted(lost.values(), key=lambda note: (note.file, note.line))

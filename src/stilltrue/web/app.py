@@ -50,16 +50,12 @@ _FORMS: dict[str, tuple[_View, _View | None]] = {
 def application(instance: Instance, port: int) -> ASGIApp:
     def no_route(raw: Request, error: Exception) -> Response:
         code = "wrong-method" if getattr(error, "status_code", 0) == 405 else "not-found"
-        return PageRequest(instance, raw).failure(
-            StilltrueError(code, "There is no such page at this address.")
-        )
+        return PageRequest(instance, raw).failure(StilltrueError(code, "There is no such page."))
 
+    answer = partial(_answer, instance)
     routes = [
-        *(Route(path, partial(_answer, instance, view, None)) for path, view in _PAGES.items()),
-        *(
-            Route(path, partial(_answer, instance, *views), methods=["POST"])
-            for path, views in _FORMS.items()
-        ),
+        *(Route(path, partial(answer, view, None)) for path, view in _PAGES.items()),
+        *(Route(path, partial(answer, *views), methods=["POST"]) for path, views in _FORMS.items()),
         Mount("/static", StaticFiles(packages=[("stilltrue.web", "static")])),
     ]
     return Guard(Starlette(routes=routes, exception_handlers={HTTPException: no_route}), instance.token, port)

@@ -145,6 +145,5 @@ def question(item: Item, choice: str) -> str:
     if choice == "reject" and item.kind == "withheld":
         where = f"{item.note.file}:{item.note.line}"
         return f"Delete {quoted} from your file at {where}, with any lines nested under it? This cannot be undone."
-    return (
-        f"Reject {quoted}? A flagged text is erased, and that cannot be undone." if choice == "reject" else ""
-    )
+    rejecting = f"Reject {quoted}? A flagged text is erased, and that cannot be undone."
+    return rejecting if choice == "reject" else ""

@@ -63,9 +63,8 @@ def save(request: PageRequest) -> Response:
     shown = _shown(request, stored)
     edited = _edited(request, shown)
     if note.status != "active":
-        raise StilltrueError(
-            "wrong-status", f"Not saved: this note is now {note.status}. Your text is below."
-        )
+        detail = f"Not saved: this note is now {note.status}. Your text is below."
+        raise StilltrueError("wrong-status", detail)
     # Paths and cues are no part of the revision.
     if any(getattr(stored, name) != getattr(shown, name) for name in edited):
         raise StilltrueError("stale-revision", wording.OVERTAKEN)
