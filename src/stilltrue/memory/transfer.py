@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stilltrue.base import files
 from stilltrue.config import routing
-from stilltrue.config.workspace import KnownCheckouts, Workspace
+from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.errors import StilltrueError
 from stilltrue.gate.gate import Gate
 from stilltrue.gate.receipt import Receipt
@@ -111,23 +111,22 @@ class TransferCases(UseCases):
 
 def _leave_out_other_profiles(context: Context, reading: Reading, place: Placing) -> None:
     """Their notes would be given to no session here, and would reach this profile's remote."""
-    for scope in dict.fromkeys(record.scope for record in reading.records if record.scope):
-        workspace = place(scope)
-        if workspace and (profile := _profile_of(context, workspace)) != context.settings.profile:
-            name = workspace.root or workspace.id
-            problem = f"The notes of {name} belong to the profile {profile}. Import them from that folder."
+    scopes = dict.fromkeys(record.scope for record in reading.records if record.scope)
+    others = set(context.settings.profiles if scopes else ()) - {context.settings.profile}
+    known = [KnownCheckouts(routing.resolve(None, profile).private) for profile in sorted(others)]
+    for scope in scopes:
+        if not (workspace := place(scope)):
+            continue
+        # With no checkout that any profile knows, only an entry for its remote can route it.
+        root = workspace.root or next((path for each in known for path in each.folders(workspace.id)), None)
+        there = routing.resolve(root, context.chosen_profile, workspace)
+        if (root or there.routed_to) and there.profile != context.settings.profile:
+            cause = f"The notes of {root or workspace.id} belong to the profile {there.profile}."
+            problem = f"{cause} Import them from that folder."
             reading.records[:] = [record for record in reading.records if record.scope != scope]
             reading.problems.append(problem)
             if not reading.records:
                 raise StilltrueError("bad-workspace", problem)
-
-
-def _profile_of(context: Context, workspace: Workspace) -> str:
-    """By a checkout that any profile knows, or else by the config's entries for its remote."""
-    known = (KnownCheckouts(routing.resolve(None, name).private) for name in context.settings.profiles)
-    root = workspace.root or next((folder for each in known for folder in each.folders(workspace.id)), None)
-    there = routing.resolve(root, context.chosen_profile, workspace)
-    return there.profile if root or there.routed_to else context.settings.profile
 
 
 def _keep_receipt(gate: Gate, source: str, receipt: Receipt) -> None:

@@ -29,7 +29,8 @@ def files_for(scope: str) -> Iterator[str]:
 
 
 def is_ours(path: str) -> bool:
-    return is_main(path) or bool(re.fullmatch(r"(global|projects/[^/]+)/notes(-\d+)?\.md", path))
+    name = path.rpartition("/")[2].removesuffix(".md").rstrip("-0123456789")
+    return is_main(path) or (name == "notes" and path.startswith(("global/", "projects/")))
 
 
 def title_for(scope: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.base import files, git
-from stilltrue.store import branch, layout
+from stilltrue.store import branch
 from stilltrue.store.scan import RECORDS, spelled
 
 Contents = Mapping[str, bytes | None]
@@ -138,18 +138,18 @@ class RepoReader:
         ignored = self._ignored(changed.keys() - tree.keys())
         return {path: data for path, data in changed.items() if path not in ignored}
 
-    def kept_out(self, paths: Collection[str]) -> set[str]:
-        """The untracked files that git ignores. For those that we name, only the repo's own rules count.
+    def kept_out(self, paths: Collection[str], ours: Collection[str]) -> set[str]:
+        """The untracked files that git ignores. For those that are `ours`, only the repo's own rules count.
 
         The person's rules for all repos may well name `MEMORY.md`. Most repos have none, and then no git is started.
         """
-        ours = set(filter(layout.is_ours, paths))
         folders = {path[: end.start()] for path in ours for end in re.finditer("^|(?<=/)", path)}
         lists = (".git/info/exclude", *(f"{folder}.gitignore" for folder in folders))
-        has_rules = any(re.search(rb"(?m)^[^#\r\n]", self.read(file) or b"") for file in lists)
+        lines = (line for file in lists for line in (self.read(file) or b"").splitlines())
+        has_rules = any(line and not line.startswith(b"#") for line in lines)
         unsure = ours if has_rules or os.path.isfile(self.path(".git")) else ()
         ignored = self._ignored(unsure, "-c", f"core.excludesFile={os.devnull}")
-        return ignored | self._ignored(set(paths) - ours)
+        return ignored | self._ignored(set(paths).difference(ours))
 
     def _ignored(self, paths: Collection[str], *options: str) -> set[str]:
         if not (paths and self.exists()):
