@@ -23,8 +23,9 @@ class AgentFileCases(UseCases):
         With `since`, a git ref, a line is stale only if it has become so since this branch left that ref.
         `exclude` has globs of files to leave out.
         """
+        names = [os.fspath(path) for path in paths]
         try:
-            return audit.audit([*map(os.fspath, paths)], os.path.realpath(os.getcwd()), since, exclude)
+            return audit.audit(names, os.path.realpath(os.getcwd()), since, exclude)
         except OSError as error:
             raise explain(error) from error
 
@@ -39,8 +40,9 @@ class AgentFileCases(UseCases):
 
         A new value or version is written only if `confirm(mend, reason)` agrees to it.
         """
+        names = [os.fspath(path) for path in paths]
         try:
-            return audit.fix([*map(os.fspath, paths)], os.path.realpath(os.getcwd()), since, exclude, confirm)
+            return audit.fix(names, os.path.realpath(os.getcwd()), since, exclude, confirm)
         except OSError as error:
             raise explain(error) from error
 
