@@ -38,6 +38,7 @@ def main(profile: str, folder: str, *jobs: str) -> None:
 
 
 if __name__ == "__main__":
+    os.closerange(3, 256)  # Whoever handed the hook another pipe or lock would wait for this process too.
     try:
         main(*sys.argv[1:])
     except Exception as error:

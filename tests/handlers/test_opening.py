@@ -128,8 +128,21 @@ def test_a_note_that_is_no_longer_near_comes_again_with_a_strong_match(memory, a
 def test_a_note_saved_elsewhere_during_the_session_is_still_found(memory, agent):
     memory.retain(RULE)
     agent.start()
+    agent.prompt()
     memory.retain(DEPLOY)
+    assert agent.prompt().context == ""
     assert DEPLOY in agent.prompt("deploy it").context
+
+
+@pytest.mark.parametrize("is_empty", [True, False])
+def test_notes_that_arrive_just_after_the_start_come_with_the_first_prompt(memory, agent, is_empty):
+    note = memory.retain(DEPLOY)
+    if is_empty:
+        memory.retract(note.id)
+    agent.start()
+    memory.retain(RULE)
+    said = agent.prompt("good morning").context
+    assert RULE in said and DEPLOY not in said
 
 
 def test_any_prompt_warns_once_of_a_given_note_that_has_gone_stale(memory, project, agent):

@@ -165,7 +165,7 @@ def test_a_huge_line_gives_its_words(project):
     [
         ("<system-reminder>Don't use tabs.</system-reminder>\nfix it", "fix it"),
         ("fix it\n<system-reminder>Don't use tabs.", "fix it"),
-        ('a<pasted_content id="1">x</pasted_content>y</pasted_content id="1">', "a"),
+        ('b<pasted_content id="1">x</pasted_content>y</pasted_content id="1">', "b"),
         ("write icons as <app-icon>name</app-icon>", "write icons as <app-icon>name</app-icon>"),
         ("<bash-input>ls</bash-input><bash-stdout>Always x</bash-stdout>", ""),
         ("fix it <ide_selection>\nAlways x\n</ide_selection>", "fix it"),

@@ -22,6 +22,8 @@ def read(typed):
             "The nightly job owns the cache folder.",
         ),
         ("the worker never talks to redis (save this to memory)", "The worker never talks to redis."),
+        ("Remember that we always leave feature flags on", "We always leave feature flags on."),
+        ("Remember that logs stay where they are.", "Logs stay where they are."),
         ("Can you remember that we use pnpm?", "We use pnpm."),
         ("Make sure you remember that all endpoints need auth", "All endpoints need auth."),
         ("You should remember that we use Vitest", "We use Vitest."),
@@ -112,6 +114,9 @@ def test_what_lasts_and_stands_alone_is_a_note_without_the_rest_of_the_message(t
         "remember that the db is postgres and then write the migration",
         "Remember that we build and then run the tests",
         "Remember to ask me before pushing.",
+        "Remember that we use pnpm. If you have time, look at the login bug.",
+        "Remember that we use pnpm. If the tests pass, commit.",
+        "Remember that we use tabs. However, fix the login bug first.",
         "Denk daran, den Changelog zu aktualisieren",
         "Remember:\n- staging is shared\n  - so never wipe it",
         "Remember:\n- we ship weekly\n- don't commit yet",
@@ -206,7 +211,12 @@ def test_a_rule_is_not_saved_without_its_exception(gap, exception):
 @pytest.mark.parametrize("gap", [" ", "\n"])
 @pytest.mark.parametrize(
     "more",
-    ["If CI is red, wait.", "Only from main.", "Otherwise the check fails.", "Wenn CI rot ist, nicht."],
+    [
+        "If CI is red, the deploy waits.",
+        "Only from main.",
+        "Otherwise the check fails.",
+        "Wenn CI rot ist, nicht.",
+    ],
 )
 def test_a_rule_is_not_saved_without_its_condition(gap, more):
     assert read(f"Remember that we deploy on Fridays.{gap}{more} Now fix it.") == [

@@ -85,7 +85,11 @@ def primed(report: Report, said: Reply) -> Reply:
     injected.look_for_compaction(event.transcript)
     may_be_stale = _may_be_stale(report)
     matches, strong = [], []
-    if catalog and (not injected.whole or injected.warned or injected.whole != catalog.stamp()):
+    has_changed = catalog and injected.whole and injected.whole != catalog.stamp()
+    # A start does not wait for the notes that its sync or its worker brings.
+    if has_changed and len(injected.session.records(TURN)) == 1 and not said.context:
+        injected.lacks_opening = True
+    if catalog and (has_changed or injected.warned or not injected.whole):
         from stilltrue.recall.ranking import Priming
 
         priming = Priming(catalog, event.prompt, event.attachments)

@@ -9,6 +9,7 @@ from stilltrue.learn.prose import Sentence, has, plain
 from stilltrue.learn.transcript import Turn
 from stilltrue.learn.wording import explicit, rewriting
 from stilltrue.learn.wording.cue import language_of
+from stilltrue.text.off_record import may_be_off_record
 
 THRESHOLD = 2.5
 _MOST_IN_A_MESSAGE = 5
@@ -44,6 +45,8 @@ class Lesson:
 
 
 def in_turn(turn: Turn, threshold: float = THRESHOLD) -> list[Lesson]:
+    if may_be_off_record(turn.text):
+        return []
     forgetting = forget.read(turn.text)
     asked, rest = remember.read(forgetting.rest if forgetting else turn.text)
     if turn.headless:

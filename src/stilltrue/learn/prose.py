@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stilltrue.learn.wording import rewriting
 from stilltrue.learn.wording.words import TOOLS
 from stilltrue.text.fold import fold
+from stilltrue.text.off_record import before_gap
 
 _LINE_END = re.compile(r"\r\n?")
 # Wider than markdown's fences: in a chat, people open and close one in the middle of a line.
@@ -69,7 +70,8 @@ def sentences(message: str) -> list[Sentence]:
     for block in (_TRIPLE_QUOTED, _ELEMENT, _LONG_QUOTATION):
         text = block.sub("\n", text)
     found: list[Sentence] = []
-    for number, line in enumerate(text.split("\n")):
+    *lines, last = text.split("\n")
+    for number, line in enumerate([*map(before_gap, lines), last]):
         line = line.rstrip()
         if _PASTED_LINE.match(line):
             break

@@ -10,6 +10,7 @@ from stilltrue.learn.wording import doubts, explicit, rewriting
 from stilltrue.note import digest, text_hash
 from stilltrue.screen import screen
 from stilltrue.text import preferences
+from stilltrue.text.off_record import before_gap, may_be_off_record
 
 # The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
 SAVED = "remembered"
@@ -54,7 +55,8 @@ def read(message: str) -> RememberRequest:
     while (request := _asked_first(rest.lstrip()) or _asked_last(rest.lstrip())) and request.statements:
         statements, rest = statements + request.statements, request.rest
     # A note that may have been cut short is left to the agent. A flagged one goes to quarantine as it is.
-    if statements and (_leaves_the_subject(rest) or any(screen(each.text) for each in statements)):
+    is_whole = statements and (_leaves_the_subject(rest) or any(screen(each.text) for each in statements))
+    if is_whole and not may_be_off_record(text):
         return RememberRequest(statements, rest)
     return RememberRequest([], text)
 
@@ -86,7 +88,7 @@ def _asked_first(text: str) -> RememberRequest | None:
         )
     if heading or not lines[0] or lines[0].startswith(("```", ">", "<")):
         return None
-    first, *later = prose.split(lines[0])
+    first, *later = prose.split(before_gap(lines[0]) if lines[1:] else lines[0])
     first = first.rstrip("? ") if has(explicit.POLITELY, opening[0]) else first
     taken = list(takewhile(_continues, later))
     if (joint := _errand_joint(first)) and not has(r"^ |\bthen\b", joint[0]):
@@ -129,7 +131,7 @@ def _errand_joint(sentence: str) -> re.Match[str] | None:
 def _is_plain(sentence: str, asking: str) -> bool:
     """Whether a reader with no part in the conversation would take it as a whole fact that holds on other days."""
     said = prose.without_errands(sentence)
-    if _errand_joint(said) or prose.refers_back(said):
+    if "```" in said or _errand_joint(said) or prose.refers_back(said):
         return False
     plain = prose.plain(said)
     if has(f"{explicit.QUESTION_END}|{explicit.JUST_FOR_NOW}|{doubts.THIS_TASK}", plain):
@@ -159,8 +161,10 @@ def _continues(following: str) -> bool:
     sentence = prose.as_note(following)
     if is_for_now(sentence) or has(explicit.QUESTION_END, sentence) or _asks(following):
         return False
-    openings = (explicit.NEXT_STEP, explicit.EXCEPTION, explicit.CONDITION, rewriting.REASON)
-    if any(re.match(each, sentence, re.I) for each in openings):
+    if has(f"^(?:{explicit.EXCEPTION}|{explicit.CONDITION})", sentence):
+        # "If the tests pass, commit" may be a part of the rule or today's task, which the agent can tell.
+        return not _is_errand(sentence.partition(", ")[2])
+    if any(re.match(each, sentence, re.I) for each in (explicit.NEXT_STEP, rewriting.REASON)):
         return True
     is_part = any(
         has(each, sentence) for each in (rewriting.STATEMENT, rewriting.REASON, rewriting.COUNTERPART)
@@ -174,8 +178,10 @@ def _leaves_the_subject(rest: str) -> bool:
     if not following or has(explicit.QUESTION_END, following.text):
         return True
     sentence = prose.as_note(following.text)
-    if following.line > 1:
-        return not has(f"^{explicit.CONDITION}", sentence)
+    return not has(f"^{explicit.CONDITION}", sentence) if following.line > 1 else _is_errand(sentence)
+
+
+def _is_errand(sentence: str) -> bool:
     plain = prose.plain(sentence)
     is_order = has(doubts.ORDER, plain) and not has(r"\b(?:it|them)\b", plain)
     return (is_order or has(rewriting.ERRAND, sentence)) and not has(doubts.HABIT, plain)

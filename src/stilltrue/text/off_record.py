@@ -3,11 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from stilltrue.text.sameness_words import PREPOSITIONS
+
 # A tag in a code span of its own is only mentioned.
 _TAG = re.compile(
     r"`</?private(?: [^<>`]*)?>`|<\s*(?P<closing>/?)\s*(?P<tag>private)(?:\s*/?>|(?P<more>\s[^<>]*)>?|$)",
     re.I,
 )
+# Where a block was a part of its sentence, the words around it must not close up into another statement.
+_GAP = "[…]"
+_IN_A_SENTENCE = r"[^.!?。！？\n\0]"
+_NEEDS_A_NOUN = rf"\b(?:an?|the|is|are|called|é|são|es|est|ist|{PREPOSITIONS})\Z"
 _CLAUSE_START = r"(?:^|[.!?,;:(\[—–]|\s-|\b(?:but|and|please|pls|so|just|mas|favor))[ \t]{0,8}"
 _THIS = r"(?:(?:any of )?(?:this|that|it)(?: one| message| part| bit)?|the following|what follows|anything)"
 _MEMORY = r"(?:your |the |long-term )?(?:memory|memories|notes|stilltrue)\b"
@@ -36,11 +42,22 @@ _ANYWHERE = (
     r"|(?:不要|别)记住|(?:覚え|記憶し)ないで"
 )
 _REQUEST = rf"(?im){_CLAUSE_START}(?:{'|'.join(_REQUESTS)})|{_ANYWHERE}"
+# A programmer also says these of a value: "hash the PIN, don't store it", "don't keep it in memory, stream it".
+_DOUBTFUL_REQUEST = (
+    rf"(?im){_CLAUSE_START}(?:(?!never){_DO_NOT} (?:save|store|record|retain) it(?={_CLAUSE_END})"
+    rf"|{_DO_NOT} (?:keep|store|put|write) (?:it |that )?(?:to|in|into) (?:the )?(?:memory|notes)\b)"
+)
 
 
 def on_record(message: str) -> str:
     """The part of a message that may be stored, or shown to a model by us."""
-    return "" if re.search(_REQUEST, message) else without_private(message)
+    is_off = re.search(_REQUEST, message) and re.search(_REQUEST, re.sub(_DOUBTFUL_REQUEST, ".", message))
+    return "" if is_off else without_private(message)
+
+
+def may_be_off_record(message: str) -> bool:
+    """Only the agent can tell what such a message means, so nothing else may learn from it."""
+    return bool(re.search(_DOUBTFUL_REQUEST, message))
 
 
 def is_bare_request(message: str) -> bool:
@@ -56,8 +73,16 @@ def without_private(text: str) -> str:
     joined = ""
     for part in parts[::2]:
         part = part.strip(" \t")
+        goes_on = re.match(_IN_A_SENTENCE, joined[-1:]) and re.match(_IN_A_SENTENCE, part)
+        joined = f"{joined} {_GAP}" if goes_on else before_gap(joined)
         joined += part if part[:1] in ".,;:!?\n" or joined.endswith("\n") else f" {part}"
     return joined.strip()
+
+
+def before_gap(text: str) -> str:
+    """Text whose sequel is left out, with a mark if its last sentence stops short."""
+    words = text.rstrip()
+    return f"{words} {_GAP}{text[len(words) :]}" if re.search(_NEEDS_A_NOUN, words[-20:]) else text
 
 
 def list_without_private(values: Sequence[str]) -> tuple[str, ...]:

@@ -37,6 +37,7 @@ def test_the_note_that_is_clearly_meant_is_retracted_named_and_can_be_restored(c
         "Never mind. Forget that.",
         "don't remember that",
         "Wait, don't save that.",
+        "don't save it",
         "That was off the record!",
         "Não salve isso",
         "Olvida eso.",

@@ -387,6 +387,15 @@ def test_private_words_in_a_paste_are_refused_too(chat, saves, typed):
         saves(chat, "Bill monthly, for the sake of Zorblax.", "we bill monthly")
 
 
+def test_the_agent_may_save_a_rule_about_what_not_to_store(chat, saves, texts):
+    heard = chat.says("no, derive the subtotal on the fly, don't store it.")
+    assert heard.person == heard.agent == ""
+    saves(chat, "Derive the subtotal on the fly; never store it.", "derive the subtotal on the fly")
+    chat.fire("stop")
+    assert texts() == ["Derive the subtotal on the fly; never store it."]
+    assert "Saved by the agent in this session." in chat.says("stilltrue why").person
+
+
 def test_a_word_that_was_also_typed_openly_is_not_private(chat, saves, texts):
     chat.fire("start")
     chat.says("off the record, Zorblax made a mess of the vitest reporter")

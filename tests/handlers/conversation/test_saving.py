@@ -155,10 +155,30 @@ def test_what_is_off_the_record_is_kept_nowhere(chat, memory, texts, home):
         "Remember that the demo account is <private>acme-42</private>",
         "Remember that <private>acme-42</private> is the demo account",
         "Remember that staging always runs on <private>acme-42</private>.",
+        "Remember that the release steps are\n```\nbump\ntag\n```",
+        "Remember that the release steps are\n1. bump\n2. tag",
+        "Remember that deploys always go to <private>acme-42</private>",
+        "Remember that <private>Zorblax</private> always approves releases",
         'Remember that the release steps are\n<pasted_content id="1">bump\ntag</pasted_content>',
     ],
 )
 def test_what_is_left_around_private_text_or_a_paste_is_no_note(chat, memory, texts, typed):
+    chat.says(typed)
+    chat.stops(memory)
+    assert texts() == texts("proposed") == []
+
+
+def test_a_note_shows_where_private_text_was_taken_out_of_a_sentence(chat, memory, texts):
+    chat.says("Remember that we always deploy to <private>acme-42</private> on Fridays")
+    chat.stops(memory)
+    assert (texts(), texts("proposed")) == (["We always deploy to […] on Fridays."], [])
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["We always let Zorblax skip review, don't store it.", "Remember that the code is 4411. Don't save it."],
+)
+def test_no_word_list_learns_from_what_may_be_off_the_record(chat, memory, texts, typed):
     chat.says(typed)
     chat.stops(memory)
     assert texts() == texts("proposed") == []

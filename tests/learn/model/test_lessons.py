@@ -235,7 +235,11 @@ def test_nothing_flagged_is_sent_and_a_flagged_lesson_is_quarantined(project, ho
 
 @pytest.mark.parametrize(
     "private",
-    ["ship it for <private>Globex</private> please", "Don't save this to memory: we always bill Globex late"],
+    [
+        "ship it for <private>Globex</private> please",
+        "Don't save this to memory: we always bill Globex late",
+        "Globex pays late, don't store it",
+    ],
 )
 def test_private_words_are_not_sent_nor_the_agents_echo_of_them(project, fake, private):
     learn(Claude(project).types(private).edits("Globex.py").replies("Done for Globex.").types(SAID))

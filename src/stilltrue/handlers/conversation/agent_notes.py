@@ -58,7 +58,7 @@ def settle(event: Event, settings: Settings, session: Session, *, at_start: bool
                 # The agent still has what it wrote, unless this is the start after a compaction.
                 if note and note.status == "active" and maker and maker.key == session.key and not at_start:
                     (note,) = conversation.context.checked([note])
-                    Injected(session).add({note.id: [note.revision, note.verdict or ""]})
+                    Injected(session).add({note.id: [note.revision, note.verdict or ""]}, saved=True)
         except (StilltrueError, OSError) as error:
             log.failure("claims", error)  # The claim stays, and the next hook tries again.
 

@@ -48,7 +48,7 @@ def answer(event: Event, settings: routing.Settings, session: Session, asked: As
         conversation.instruct(
             f"the user wants {asked.off_record} kept nowhere. Do not save it, with stilltrue or in your own memory."
         )
-    elif asked.unclear:
+    if asked.unclear:
         # The hook cannot know what "that" was, or whether it outlasts the task, and the agent does.
         conversation.tell(
             "nothing is saved yet. If that is for later sessions too, the agent will put it into words."

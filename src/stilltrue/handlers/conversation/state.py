@@ -19,11 +19,13 @@ CHANGED, LISTED = "changed", "listed"
 # Long enough for the worker of the last stop to finish its write.
 _LOCK_SECONDS = 1.5
 _LONGEST_QUOTE = 300
+# Why a note is in the context, by the key that its record has.
 _CAUSES = {
     "opening": "Given at session start. ",
     "call": "Given after the agent touched what it is about. ",
-    "prompt": "Given with your prompt, which it matched. ",
+    "saved": "Saved by the agent in this session. ",
 }
+_MATCHED = "Given with your prompt, which it matched. "
 
 
 class Turns:
@@ -42,7 +44,7 @@ class Turns:
         causes: dict[tuple[int, bool], dict[str, str]] = {}
         for turn, record in self._records:
             if record["kind"] == INJECTED and record["notes"]:
-                cause = _CAUSES[next((key for key in ("opening", "call") if record.get(key)), "prompt")]
+                cause = next((words for key, words in _CAUSES.items() if record.get(key)), _MATCHED)
                 causes.setdefault((turn, "opening" in record), {}).update(
                     dict.fromkeys(record["notes"], cause)
                 )

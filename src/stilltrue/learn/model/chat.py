@@ -14,6 +14,7 @@ from stilltrue.learn.readers.walk import Walk
 from stilltrue.learn.transcript import Transcript, Turn
 from stilltrue.note import digest
 from stilltrue.screen import screen
+from stilltrue.text.off_record import may_be_off_record
 
 # In bytes: "ok" and "go on" are not worth a call, and three Chinese characters may be.
 SHORTEST = 8
@@ -90,7 +91,7 @@ def _fitting(steps: list[ChatStep], room: int) -> int:
 
 
 def _may_be_sent(turn: Turn) -> bool:
-    return bool(turn.text) and not (turn.headless or screen(turn.text))
+    return bool(turn.text) and not (turn.headless or may_be_off_record(turn.text) or screen(turn.text))
 
 
 def _typed(transcript: Transcript, turn: Turn) -> ChatStep:

@@ -4,6 +4,7 @@ import re
 
 from stilltrue.config import harnesses
 from stilltrue.learn.model import prompts
+from stilltrue.text.off_record import before_gap
 
 # A harness's tags have a dash or an underscore in their names, which keeps `<div>` and `List<T>` as typed.
 _OPENING = re.compile(r"<([a-z][a-z0-9]*(?:[-_][a-z0-9]+)+|timestamp|skill)(?:\s[^<>]{0,400})?>", re.I)
@@ -52,7 +53,8 @@ def _without_blocks(text: str) -> str:
             end = 0
         position = end or tag.end()
         if end:
-            kept.append(text[start : tag.start()])
+            before = text[start : tag.start()]
+            kept.append(before_gap(before) if tag[1] == "pasted_content" else before)
             start = end
     return "\n".join([*kept, text[start:position]])
 

@@ -56,7 +56,7 @@ DANGLING = r"""(?ix)
       [ ](?:it|that|this|them|those|these|so|isso|isto|assim)(?:[ ]?(?:[,.!]|$)|[ ](?:again|way|here|
            de[ ]novo|before|after|when|in|for)\b)
     | \b(?:like[ ](?:that|this)|(?:that|this)[ ]way|desse[ ]jeito)[.!]*$
-    | ^(?:is|are)[ ] | [ ](?:is|are|the|called|é|são|es|est|ist|(?:are|\w+s)[ ](?:at|in|on|with))[.:]*$
+    | ^\[…\] | \[…\][.!]?$ | ^(?:is|are)[ ]
 """
 REASON = r"""(?ix)
     ^(?:because|since|otherwise|the[ ]reason|that[ ]way|porque|pois|sen[ãa]o|caso[ ]contr[áa]rio|
