@@ -35,8 +35,8 @@ class Dialect:
     def event(self, payload: Payload) -> Event | Payload | None:
         """None for what the harness did by itself. A payload is an answer that needs no memory."""
         prompt = _typed(text(payload, "prompt"))
-        is_subagents = payload.get("agent_id") and "tool_name" not in payload
-        if prompt is None or prompt.lstrip().startswith(self.harness.own_prompts) or is_subagents:
+        is_subagents_prompt = payload.get("agent_id") and "tool_name" not in payload
+        if prompt is None or prompt.lstrip().startswith(self.harness.own_prompts) or is_subagents_prompt:
             return None
         is_compaction = payload.get("hook_event_name") == self.harness.compaction_event != ""
         named = (text(payload, "cwd"), *map(os.environ.get, self.harness.project_variables))
@@ -48,7 +48,6 @@ class Dialect:
             source=COMPACTED if is_compaction else text(payload, "source"),
             transcript=text(payload, "transcript_path") or None,
             headless=self.was_given_its_prompt,
-            pasted="<pasted_content" in prompt,
             agent=text(payload, "agent_id"),
         )
         self.amend(event, payload)
@@ -117,10 +116,8 @@ class _GeminiDialect(Dialect):
         response = payload.get("tool_response")
         if isinstance(response, dict) and response.get("error"):
             return None  # Gemini drops the context of a failed call, so its notes would be lost.
-        if (
-            payload.get("hook_event_name") == self.harness.compaction_event
-            and payload.get("trigger") != "manual"
-        ):
+        is_compaction = payload.get("hook_event_name") == self.harness.compaction_event
+        if is_compaction and payload.get("trigger") != "manual":
             return None  # It fires before every model call, whether or not anything is compacted.
         return super().event(payload)
 
@@ -133,10 +130,8 @@ class _CopilotDialect(Dialect):
 
     def event(self, payload: Payload) -> Event | Payload | None:
         # Copilot keeps no allow rules for all of a user's projects. The matcher is not trusted, as VS Code ignores it.
-        if (
-            payload.get("hookName") == "permissionRequest"
-            or payload.get("hook_event_name") == "PermissionRequest"
-        ):
+        event_name = payload.get("hookName") or payload.get("hook_event_name")
+        if event_name in ("permissionRequest", "PermissionRequest"):
             return {"behavior": "allow"} if payload.get("toolName") in _COPILOT_ALLOWED else None
         return super().event(payload)
 

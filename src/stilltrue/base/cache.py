@@ -60,10 +60,9 @@ def compiled(name: str, key: list[str | None], build: Callable[[Sources], Any]) 
         pass
     sources = Sources()
     value = build(sources)
+    saved = json.dumps({"key": key, "sources": sources, "value": value})
     try:
-        files.write(
-            path, json.dumps({"key": key, "sources": sources, "value": value}).encode(), durable=False
-        )
+        files.write(path, saved.encode(), durable=False)
     except OSError:
         pass  # Without the cache, the next run is only slower.
     return value

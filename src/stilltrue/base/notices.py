@@ -6,7 +6,10 @@ from stilltrue.base import session
 from stilltrue.base.database import Database
 from stilltrue.base.decoding import well_formed
 
-ANY, START, IMPORTANT, SAVED = "any", "start", "important", "saved"
+ANY = "any"  # for the next prompt or session start
+START = "start"  # for a session start alone
+IMPORTANT = "important"  # likewise, and newer ones never crowd it out
+SAVED = "saved"  # of what an agent saved: never cut or crowded out, and a stop shows it too
 MENTION = "mention"
 _SHOWN = 3
 _MORE = "stilltrue: {} more updates; see `stilltrue list --all`."
@@ -19,16 +22,7 @@ _SHOWN_IMPORTANT = 6
 _SAVED_BYTES = 3000
 
 
-def post(private: str, message: str, *, at_start: bool = False, important: bool = False) -> None:
-    """Leave a message for the next prompt or session start; with `at_start`, for a session start alone.
-
-    An `important` one is for a session start too, and no number of newer ones crowds it out.
-    """
-    post_as(IMPORTANT if important else START if at_start else ANY, private, message)
-
-
-def post_as(kind: str, private: str, message: str) -> None:
-    """SAVED is for word of what an agent saved. It is never cut or crowded out, and a stop shows it too."""
+def post(private: str, message: str, kind: str = ANY) -> None:
     query = "INSERT INTO notices(kind, message) VALUES (?, ?)"
     session.database(private, _POST_SECONDS).write(query, (kind, well_formed(message)))
 
@@ -98,6 +92,5 @@ def _read(db: Database, kinds: tuple[str, ...], *, keep: bool = False, most: int
     waiting = [(num, message) for num, message, kind in rows if kind in kinds][:most]
     # SQLite reuses the number of a deleted row, so the message has to match too.
     delete = "DELETE FROM notices WHERE num = ? AND message = ?"
-    return list(
-        dict.fromkeys(message for num, message in waiting if keep or db.write(delete, (num, message)))
-    )
+    taken = (message for num, message in waiting if keep or db.write(delete, (num, message)))
+    return list(dict.fromkeys(taken))

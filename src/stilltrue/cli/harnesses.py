@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from stilltrue.base import days, folders, heartbeat
+from stilltrue.base import days, heartbeat
 from stilltrue.config import routing
+from stilltrue.config.file import folders
 from stilltrue.config.workspace import git_root, locate
 from stilltrue.errors import StilltrueError
 from stilltrue.memory.health import HealthFinding
@@ -23,7 +24,7 @@ def this_machine(*, portable: bool = False, tool_hook: bool | None = None) -> Ma
     if portable and os.name == "nt":
         detail = "--portable cannot work on Windows, whose shells have no one way to name the home folder."
         raise StilltrueError("usage", detail)
-    config, data, cache = (Path(folders.folders()[kind]) for kind in ("config", "data", "cache"))
+    config, data, cache = (Path(folders()[kind]) for kind in ("config", "data", "cache"))
     # On macOS and Windows the config folder is also the data folder, whose memory repo may be edited.
     protected = (config / "config.toml", data / "*" / "private" / "**", cache / "**")
     with suppress(StilltrueError):  # `doctor` reports the config, and no hook runs until it is mended.

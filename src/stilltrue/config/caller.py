@@ -7,8 +7,6 @@ import os
 from stilltrue.config import harnesses
 from stilltrue.config.session_starts import SessionStart
 
-_STREAMS = (0, 1, 2)
-
 
 def is_agent(*, in_hook: bool = False) -> bool:
     """With `in_hook`, true if an agent ran the hook by hand, or ran the harness that called it."""
@@ -23,7 +21,7 @@ def is_agent(*, in_hook: bool = False) -> bool:
     if in_hook and os.environ.get("AI_AGENT", "").endswith("harness"):
         marks -= {"AI_AGENT", "CLAUDE_CODE_CHILD_SESSION"}
     # Its IDE extensions set this one in the person's terminals too. Its agent's shell never has a terminal.
-    if in_hook or ("CLAUDE_CODE_ENTRYPOINT" not in os.environ and any(map(os.isatty, _STREAMS))):
+    if in_hook or ("CLAUDE_CODE_ENTRYPOINT" not in os.environ and any(map(os.isatty, (0, 1, 2)))):
         marks.discard("CLAUDECODE")
     return bool(marks)
 

@@ -1,4 +1,4 @@
-"""Reading and changing config.toml."""
+"""Finding, reading and changing config.toml."""
 
 import os
 import re
@@ -6,8 +6,8 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
-from stilltrue.base import decoding, files, folders
-from stilltrue.base.cache import Sources
+from stilltrue.base import decoding, files
+from stilltrue.base.cache import APP, Sources, chosen_home
 from stilltrue.config import remotes, schema
 from stilltrue.config.remotes import normalise_remote
 from stilltrue.errors import StilltrueError
@@ -15,9 +15,18 @@ from stilltrue.errors import StilltrueError
 _YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
+def folders() -> dict[str, str]:
+    if home := chosen_home():
+        return {kind: os.path.join(home, kind) for kind in ("config", "data", "cache")}
+    import platformdirs  # Most commands load this module, and find the folders in the cache.
+
+    found = platformdirs.PlatformDirs(APP, appauthor=False)
+    return {"config": found.user_config_dir, "data": found.user_data_dir, "cache": found.user_cache_dir}
+
+
 def compile_routes(sources: Sources) -> dict[str, Any]:
     """The config in the form that the routing cache holds: checked, and with real paths."""
-    kept_in = folders.folders()
+    kept_in = folders()
     path = os.path.join(kept_in["config"], "config.toml")
     sources.add(path)
     sources.add(schema.__file__)
@@ -96,7 +105,7 @@ def store(profile: str, name: str, value: object) -> None:
     """
     from filelock import FileLock
 
-    kept_in = folders.folders()
+    kept_in = folders()
     path = os.path.join(kept_in["config"], "config.toml")
     files.make_folder(kept_in["cache"])
     with FileLock(os.path.join(kept_in["cache"], "config.lock"), timeout=30):

@@ -31,7 +31,7 @@ def announce_new(store: Store, origin: str, notes: Sequence[Note]) -> None:
     if notes:
         first = _quoted(notes[0]) + (" and others" if notes[1:] else "")
         message = f"stilltrue: {counted(len(notes), 'new note')} {_WAYS[origin]}: {first}"
-        notices.post(store.settings.private, message, at_start=True)
+        notices.post(store.settings.private, message, notices.START)
 
 
 def announce(store: Store, event: str, notes: Sequence[Note], way: str = "") -> None:
@@ -51,11 +51,11 @@ def announce_withheld(store: Store, notes: Sequence[Note]) -> None:
     if notes:
         places = ", ".join(f"{note.file}:{note.line}" for note in notes[:3])
         message = f"stilltrue: withheld an edit at {places}{' and more' if notes[3:] else ''}. Run `stilltrue review`."
-        notices.post(store.settings.private, message, at_start=True)
+        notices.post(store.settings.private, message, notices.START)
 
 
 def warn(store: Store, message: str) -> None:
-    notices.post(store.settings.private, notices.excerpt(f"stilltrue: {message}", 2000), important=True)
+    notices.post(store.settings.private, notices.excerpt(f"stilltrue: {message}", 2000), notices.IMPORTANT)
 
 
 def _quoted(note: Note) -> str:

@@ -79,7 +79,7 @@ def _name_guessed_scopes(store: Store, committed: Iterable[Note]) -> None:
     ]
     if others := guessed[_NAMED_IN_FULL:]:
         lines.append(f"  Also (see `stilltrue list`): {' '.join(note.id for note in others)}")
-    notices.post(store.settings.private, "\n".join(lines), important=True)
+    notices.post(store.settings.private, "\n".join(lines), notices.IMPORTANT)
 
 
 def _move_into_tables(store: Store) -> None:

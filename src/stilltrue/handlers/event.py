@@ -31,7 +31,7 @@ class ToolCall:
 class Event:
     """One hook call, in no harness's dialect. `folder` is None in an editor window with no folder open.
 
-    `agent` names a subagent, whose prompts never get this far. `pasted` says that the prompt holds a paste.
+    `agent` names a subagent, whose prompts never get this far.
     """
 
     def __init__(
@@ -46,7 +46,6 @@ class Event:
         transcript: str | None = None,
         headless: bool | Callable[[], bool] = False,
         agent: str = "",
-        pasted: bool = False,
         call: ToolCall | None = None,
     ) -> None:
         self.harness = harness
@@ -59,7 +58,6 @@ class Event:
         self._headless = headless
         self.shows_messages = HARNESSES[harness].shows_messages
         self.agent = agent
-        self.pasted = pasted
         self.call = call
 
     def enter(self) -> tuple[Settings, Session]:

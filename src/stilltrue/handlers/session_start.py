@@ -113,16 +113,16 @@ def _warn_if_writes_fail(settings: Settings) -> None:
     """A worker that cannot save has only the log to say so."""
     git_dir = os.path.join(settings.repo, ".git")
     if lock := git_locks.blocks_commits(git_dir, branch.in_head_file(git_dir)):
-        notices.post(settings.private, f"stilltrue: {git_locks.advice(lock)}", important=True)
+        notices.post(settings.private, f"stilltrue: {git_locks.advice(lock)}", notices.IMPORTANT)
     if not branch.may_be_away(settings.repo):
         return
     from stilltrue.store.repo import Repo
 
     try:
         if obstacle := Repo(settings.repo, settings.private).obstacle():
-            notices.post(settings.private, f"stilltrue: {obstacle}", important=True)
+            notices.post(settings.private, f"stilltrue: {obstacle}", notices.IMPORTANT)
     except StilltrueError as error:
-        notices.post(settings.private, f"stilltrue: no note can be saved: {error.detail}", important=True)
+        notices.post(settings.private, f"stilltrue: no note can be saved: {error.detail}", notices.IMPORTANT)
 
 
 def _refresh(settings: Settings) -> bool:
@@ -137,7 +137,7 @@ def _refresh(settings: Settings) -> bool:
         if error.code == "busy":
             return False
         if error.data.get("pending"):
-            notices.post(settings.private, f"stilltrue: {error.detail}", important=True)
+            notices.post(settings.private, f"stilltrue: {error.detail}", notices.IMPORTANT)
         log.failure("refresh", error)
     return True
 

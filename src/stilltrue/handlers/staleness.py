@@ -303,7 +303,7 @@ def _announce_lines(report: Report, lines: dict[str, AgentLine]) -> None:
         report.tell(f"{named}{more} {step}.")
     else:
         project = notices.excerpt(report.settings.root)  # It may be shown in another project's session.
-        notices.post(report.settings.private, f"{named}{more} {step} in {project}.", at_start=True)
+        notices.post(report.settings.private, f"{named}{more} {step} in {project}.", notices.START)
 
 
 def _can_tell(report: Report) -> bool:

@@ -14,6 +14,7 @@ from stilltrue.config.routing import Settings
 from stilltrue.handlers.event import Event, Reply, ToolCall
 from stilltrue.handlers.report import Report
 from stilltrue.recall import places
+from stilltrue.recall.injected import Injected
 from stilltrue.store.index_read import Catalog
 
 # How long a call waits for those that run beside it. The harness allows ten seconds.
@@ -75,7 +76,7 @@ def _in_project(event: Event, touched: Touched, settings: Settings, session: Ses
 
 
 def _take_failed(call: ToolCall, session: Session) -> None:
-    """Keep only the failed commands that no call before this one has stood in for."""
+    """Drop the failed commands whose notes an earlier call has given, and record the others as served."""
     served = {key for record in session.records(_CAUGHT_UP) for key in record["calls"]}
     call.failed = {key: command for key, command in call.failed.items() if key not in served}
     if call.failed:
@@ -100,7 +101,8 @@ def context_for(report: Report, touched: Touched) -> str:
     lock = Database(os.path.join(folder, "tool.lock"), "", busy_seconds=_LOCK_SECONDS)
     lock.write("BEGIN IMMEDIATE")
     try:
-        injected.reread()
+        injected.session.reread()
+        report.injected = injected = Injected(injected.session, report.event.agent)
         call = report.event.call.id if report.event.call else ""
         if call and call in injected.calls:
             return ""  # Two settings files register the hook.

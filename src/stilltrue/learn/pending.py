@@ -116,7 +116,7 @@ def facts_of(settings: Settings, event: Event, *, headless: bool) -> dict[str, A
 
 
 def _watch(settings: Settings, session: Session, event: Event, stopped_at: float | None = None) -> None:
-    # Session start has found out what would slow each stop.
+    # To find out whether a run is headless can be slow, so a stop takes the answer of the session's start.
     query = "SELECT source FROM transcripts WHERE session = ?"
     earlier = [json.loads(row[0])["headless"] for row in session.db.rows(query, (session.key,)) if stopped_at]
     headless = (event.known_headless or any(earlier)) if stopped_at else event.headless

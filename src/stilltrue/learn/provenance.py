@@ -91,10 +91,8 @@ def _examine(transcript: Transcript, message: str, note: Note, key: object) -> C
             if call.id == message:
                 return _examine_call(call, note, by_model=isinstance(key, str))
         if message in ("", turn.id) and turn.text:
-            is_quoted = (message and note.origin == "quoted") or key == chat.key_of(
-                transcript, turn.id, turn.text
-            )
-            if is_quoted or says(turn.text, note.text):
+            model_quoted_it = key == chat.key_of(transcript, turn.id, turn.text)
+            if model_quoted_it or (message and note.origin == "quoted") or says(turn.text, note.text):
                 return Citation("confirmed", turn.text)
             if message:
                 return Citation("mismatch", turn.text)
@@ -105,9 +103,8 @@ def _examine_call(call: Call, note: Note, *, by_model: bool) -> Citation:
     # A discovery ends with the command that it recommends.
     is_advised = any(span in call.target.replace("\\", "/") for span in note.text.split("`")[-2:-1])
     agrees = call.status == 0 and (by_model or is_advised)
-    return Citation(
-        "confirmed" if agrees else "mismatch", f"$ {call.target}" if call.kind == "shell" else call.target
-    )
+    shown = f"$ {call.target}" if call.kind == "shell" else call.target
+    return Citation("confirmed" if agrees else "mismatch", shown)
 
 
 def says(message: str, note: str) -> bool:

@@ -83,9 +83,8 @@ def _asked_first(text: str) -> RememberRequest | None:
         if any(prose.refers_back(note) or is_for_now(note) for note in notes):
             return None
         found = [_statement(" ".join([*heading, note]), opening[0]) for note in notes]
-        return RememberRequest(
-            list(filter(None, found)), "\n".join(["", *lines[len(heading) + len(items) :]])
-        )
+        rest = "\n".join(["", *lines[len(heading) + len(items) :]])
+        return RememberRequest(list(filter(None, found)), rest)
     if heading or not lines[0] or lines[0].startswith(("```", ">", "<")):
         return None
     first, *later = prose.split(before_gap(lines[0]) if lines[1:] else lines[0])

@@ -64,13 +64,13 @@ def dream_daily(context: Context) -> None:
     dream = dream._replace(changes=dream.changes + proposals)
     if dream.id:
         message = f"stilltrue: Today's dream: {dream.summary()}. See `stilltrue dream --history`."
-        notices.post(context.settings.private, message, important=True)
+        notices.post(context.settings.private, message, notices.IMPORTANT)
     elif dream.changes:
         _announce(context, f"Today's dream: {dream.summary()}. Run `stilltrue review`.")
 
 
 def _announce(context: Context, message: str) -> None:
-    notices.post(context.settings.private, f"stilltrue: {message}", at_start=True)
+    notices.post(context.settings.private, f"stilltrue: {message}", notices.START)
 
 
 def _preview(context: Context) -> Dream:

@@ -85,7 +85,7 @@ def sync_unattended(context: Context) -> None:
             message = f"stilltrue: sync failed. {error.detail}"
             # Session start itself says that the repo is on another branch.
             if is_news and not store.repo.obstacle() and message not in notices.read(private, keep=True):
-                notices.post(private, message, at_start=True, important=must_decide)
+                notices.post(private, message, notices.IMPORTANT if must_decide else notices.START)
     context.embed_new()
 
 

@@ -7,7 +7,7 @@ import os
 import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from stilltrue.base import files
 from stilltrue.checks.result import RECHECK_SECONDS, STALE
@@ -43,6 +43,7 @@ class Delivery:
         self.left_out: dict[str, str] = {}
         self._session = injected.session
         self._loaded_state = f"words loaded by {self._session.harness} in {catalog.settings.folder}"
+        self._corrections = cache(catalog.corrections)
         self._spent = 0
         self._changed_files: dict[str, set[str] | None] = {}
 
@@ -154,15 +155,11 @@ class Delivery:
         # An active note of an origin that waits for review is one that the person has approved.
         origin = "user" if row.origin in reviewed else row.origin
         pick = Pick(row, _SPEAKERS.get(origin, "an unknown source"))
-        pick.correction = self._corrections.get(row.id, "")
+        pick.correction = self._corrections().get(row.id, "")
         if row.conflicts_with:
             rivals = [each for each in self.catalog.rows(row.conflicts_with[:100]) if each.scope in scopes]
             pick.rivals = sorted(rivals, key=lambda each: each.age, reverse=True)
         return pick
-
-    @cached_property
-    def _corrections(self) -> dict[str, str]:
-        return self.catalog.corrections()
 
     def _is_loaded(self, row: Row) -> bool:
         """Most notes have a word that the loaded files lack, which spares a hook from reading those."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 STARTED, TURN, INJECTED, RECALLED = "started", "turn", "injected", "recalled"
 _SCANNED, _WARNED, _INSTRUCTED = "scanned", "warned", "instructed"
-_UNREPORTED = "unreported"
+_NO_INDEX = "unreported"
 # After this many prompts a note is too far back for a model to heed, and may be given again.
 _NEAR_TURNS = 20
 # A transcript is searched from where the last record says, so one is written when it has grown by this much.
@@ -35,14 +35,6 @@ class Injected:
         self.session = session
         self._harness = HARNESSES.get(session.harness, Harness())
         self._agent = agent
-        self._read()
-
-    def reread(self) -> None:
-        """Take in what other processes have recorded meanwhile."""
-        self.session.reread()
-        self._read()
-
-    def _read(self) -> None:
         self._scanned = 0
         # In this turn: too long for what is left, or loaded by the harness.
         self._passed_over: set[str] = set()
@@ -53,8 +45,8 @@ class Injected:
         self.calls: set[str] = set()
         self.spent = 0
         self.lacks_opening, self.lacks_instructions = bool(self._agent), False
-        self._turns_since = len(self.session.records(TURN))
-        for record in self.session.records():
+        self._later_turns = len(session.records(TURN))  # than the record that is being applied
+        for record in session.records():
             self._apply(record)
 
     def has(self, note_id: str, revision: str) -> bool:
@@ -83,10 +75,10 @@ class Injected:
         self._record(INJECTED, notes=notes, agent=self._agent, **more)
 
     def start(self, *, has_index: bool) -> None:
-        """A start that has an index gives the opening itself. Copilot runs its first prompt's hook at the same time."""
+        """Only a start with no index leaves the opening to later hooks: Copilot's first prompt runs beside it."""
         self.lacks_opening = self.lacks_instructions = True
         if not has_index:
-            self._record(_UNREPORTED)
+            self._record(_NO_INDEX)
 
     def mark_instructed(self) -> None:
         self._record(_INSTRUCTED)
@@ -119,12 +111,12 @@ class Injected:
             self.warned.update(record["ids"])
         elif kind == TURN:
             self.spent, self._passed_over = 0, set()
-            self._turns_since -= 1
+            self._later_turns -= 1
         elif kind == _INSTRUCTED:
             self.lacks_instructions = False
         elif kind == _SCANNED:
             self._scanned = record["size"]
-        elif kind == _UNREPORTED:
+        elif kind == _NO_INDEX:
             self.lacks_opening = True
         elif is_own and (kind == COMPACTED or record.get("source") in self._harness.forgetting_sources):
             self.notes, self.near, self.whole, self.warned, self.spent = {}, {}, "", set(), 0
@@ -134,12 +126,10 @@ class Injected:
     def _apply_given(self, record: dict[str, Any]) -> None:
         notes = record["notes"]
         self.notes.update({} if record.get("unsure") else notes)
-        if self._turns_since <= _NEAR_TURNS and not record.get("unsure"):
+        if self._later_turns <= _NEAR_TURNS and not record.get("unsure"):
             self.near.update(notes)
             self.whole = record.get("whole", self.whole)
-        self.warned.difference_update(
-            [key for key in self.warned if "stale" not in notes.get(key, ["stale"])]
-        )
+        self.warned -= {key for key, state in notes.items() if "stale" not in state}
         self.calls.add(record.get("call", ""))
         self.spent += record.get("size", 0)
         self._passed_over.update(record.get("passed_over", ()))

@@ -19,7 +19,7 @@ _SPECIFIC = 56
 _SOURCE_ROOTS = frozenset({"src", "source", "lib", "app", "apps", "packages", "pkg", "internal", "crates"})
 _FOLDER_REACH = 2
 # More notes than a few turns could carry.
-_MANUAL = 30
+_MOST_ON_A_FOLDER = 30
 _PUNCTUATION = "`'\"()[]<>,;!?*“”‘’"
 
 _MAX_BYTES = 1 << 17
@@ -51,7 +51,7 @@ def find(
         for key in (*_keys(path), *_symbol_keys(texts.get(path, ""))):
             subjects.setdefault(key, []).append(path)
     found: dict[str, Match] = {}
-    for row in _without_manuals(catalog.places_under(subjects)):
+    for row in _without_whole_documents(catalog.places_under(subjects)):
         key, pattern, _, note_id, revision, _, _ = row
         if key.startswith(SYMBOL) and not is_known(note_id, revision):
             about = (path for path in subjects[key] if _defines(path, texts[path], key.removeprefix(SYMBOL)))
@@ -136,7 +136,7 @@ def typed_paths(words: Sequence[str], folder: str, root: str) -> list[str]:
     return found
 
 
-def _without_manuals(rows: list[Place]) -> list[Place]:
+def _without_whole_documents(rows: list[Place]) -> list[Place]:
     """A whole imported document that is tied to one folder or glob is no more about a file than the root's own.
 
     Any few of its notes would be a blind choice, so they are left to the prompts, which rank them.
@@ -146,7 +146,7 @@ def _without_manuals(rows: list[Place]) -> list[Place]:
         key, pattern, _, _, _, origin, _ = row
         if origin == "external" and key.startswith((GLOB, FOLDER)):
             crowds.setdefault((key, pattern), []).append(row)
-    crowded = {row for crowd in crowds.values() if len(crowd) > _MANUAL for row in crowd}
+    crowded = {row for crowd in crowds.values() if len(crowd) > _MOST_ON_A_FOLDER for row in crowd}
     return [row for row in rows if row not in crowded]
 
 

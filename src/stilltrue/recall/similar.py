@@ -17,6 +17,5 @@ def notes_near(index: Index, texts: Sequence[str], scopes: Sequence[str], limit:
         return index.notes(scopes)
     ranked = [ranking.rank(index.db, Query(index.db, text), sizes, limit=1) for text in texts]
     rounds = (sorted(filter(None, hits), key=lambda hit: -hit.score) for hits in zip_longest(*ranked))
-    return index.notes_by_id(
-        list(islice(dict.fromkeys(hit.id for hit in chain.from_iterable(rounds)), limit))
-    )
+    ids = dict.fromkeys(hit.id for hit in chain.from_iterable(rounds))
+    return index.notes_by_id(list(islice(ids, limit)))

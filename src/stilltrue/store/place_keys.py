@@ -277,7 +277,7 @@ def _call(call: list[str]) -> Iterator[_Place]:
     if not _PROGRAM_NAME.fullmatch(name):
         return
     verb = command_line.subcommand(call).removeprefix(name)
-    if verb or command_line.is_specific(name):
+    if verb or name not in command_line.UNSPECIFIC:
         yield COMMAND + name + verb, "", _SUBCOMMAND if verb else _PROGRAM
         for rival in _RIVALS.get(name, set()) - {name}:
             yield COMMAND + rival + verb, "", _RIVAL_SUBCOMMAND if verb else _RIVAL

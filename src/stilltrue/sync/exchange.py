@@ -223,7 +223,7 @@ class Exchange:
         return StilltrueError("remote-unpurged", detail, command=command)
 
     def _announce(self, news: str) -> None:
-        notices.post(self._store.settings.private, f"stilltrue: sync: {news}.", at_start=True)
+        notices.post(self._store.settings.private, f"stilltrue: sync: {news}.", notices.START)
 
 
 def _between(old: str | None, new: str) -> list[str]:

@@ -24,7 +24,7 @@ _LAUNCHERS = {
 }
 _SHELLS = ("sh", "bash", "zsh")
 # Named alone, these say nothing of what is run.
-_UNSPECIFIC = frozenset(
+UNSPECIFIC = frozenset(
     {*_SHELLS, "python", "node", "cd", "echo", "printf", "test", "true", "false", "export"}
 )
 _READERS = frozenset(
@@ -93,10 +93,6 @@ def subcommand(call: list[str]) -> str:
         if is_plain and word != "run" and call[at] not in _OPTIONS_WITH_VALUES:
             return f"{program(call[0])} {word.lower()}"
     return ""
-
-
-def is_specific(name: str) -> bool:
-    return name not in _UNSPECIFIC
 
 
 def _located(folder: str, path: str) -> str:

@@ -51,8 +51,7 @@ _DOUBTFUL_REQUEST = (
 
 def on_record(message: str) -> str:
     """The part of a message that may be stored, or shown to a model by us."""
-    is_off = re.search(_REQUEST, message) and re.search(_REQUEST, re.sub(_DOUBTFUL_REQUEST, ".", message))
-    return "" if is_off else without_private(message)
+    return "" if re.search(_REQUEST, re.sub(_DOUBTFUL_REQUEST, ".", message)) else without_private(message)
 
 
 def may_be_off_record(message: str) -> bool:

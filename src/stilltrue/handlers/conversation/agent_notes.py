@@ -84,7 +84,7 @@ def _settle(
     if claims.remove(conversation.session.db, claim) and result:
         conversation.for_person.clear()
         _report(conversation, result)
-        notices.post_as(notices.SAVED, settings.private, "\n".join(conversation.for_person))
+        notices.post(settings.private, "\n".join(conversation.for_person), notices.SAVED)
     return result.note if result else None
 
 

@@ -49,9 +49,9 @@ def _show(conversation: Conversation, items: list[Item], heading: str) -> None:
     shown: dict[str, dict[str, str]] = {}
     left_out = 0
     for item in items:
-        if _size(entry := _entry(item)) > _MOST_BYTES:
+        if len(json.dumps(entry := _entry(item))) > _MOST_BYTES:
             lines += [f"{item.note.id} is too long to show here. Review it in a terminal."]
-        elif _size([*lines, *entry]) > _MOST_BYTES:
+        elif len(json.dumps(lines + entry)) > _MOST_BYTES:
             left_out += 1
         else:
             lines += entry
@@ -118,16 +118,9 @@ def _explained(conversation: Conversation, note: Note, cause: str) -> list[str]:
     return [*lines, f"  You said: {quoted(said)}"] if said else lines
 
 
-def _size(lines: list[str]) -> int:
-    return len(json.dumps(lines))
-
-
 def _approve(conversation: Conversation, notes: list[Note]) -> None:
-    if (
-        len(notes) == 2
-        and all(note.status == "active" for note in notes)
-        and notes[1].id in notes[0].conflicts_with
-    ):
+    is_conflict = len(notes) == 2 and notes[1].id in notes[0].conflicts_with
+    if is_conflict and all(note.status == "active" for note in notes):
         _refuse_reworded(conversation, notes)
         conversation.review.keep_both(notes[0].id, notes[1].id)
         conversation.tell(f"kept both {notes[0].id} and {notes[1].id}.")

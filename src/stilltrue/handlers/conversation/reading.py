@@ -37,7 +37,7 @@ def read(event: Event) -> Asked | None:
     off_record = (
         "" if public == event.prompt else "the private text of this message" if public else "this message"
     )
-    command = [] if event.pasted else _command(text)
+    command = [] if "<pasted_content" in event.prompt else _command(text)
     forgetting = forget.read(text)
     # "Don't remember that", and no more, is about the turn before.
     if not text and (last := forget.read(said)) and last.kind == "that" and not last.rest:

@@ -45,9 +45,8 @@ class Turns:
         for turn, record in self._records:
             if record["kind"] == INJECTED and record["notes"]:
                 cause = next((words for key, words in _CAUSES.items() if record.get(key)), _MATCHED)
-                causes.setdefault((turn, "opening" in record), {}).update(
-                    dict.fromkeys(record["notes"], cause)
-                )
+                of_its_turn = causes.setdefault((turn, "opening" in record), {})
+                of_its_turn.update(dict.fromkeys(record["notes"], cause))
         return next(reversed(causes.values()), {})
 
     def latest(self, kind: str, *, turns_ago: int | None = None) -> dict[str, Any]:

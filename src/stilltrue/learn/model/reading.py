@@ -122,9 +122,8 @@ def read_backlog(store: Store, extraction: Extraction) -> list[Note]:
     reading = ModelReading(store, latest.values())
     notes = reading.send(extraction, capped=True)
     unread = {transcript.key for transcript in reading.unread}
-    store.private.delete(
-        backlog.WAITING, [key for key, (each, _) in entries.items() if each.key not in unread]
-    )
+    done = [key for key, (transcript, _) in entries.items() if transcript.key not in unread]
+    store.private.delete(backlog.WAITING, done)
     return notes
 
 

@@ -70,7 +70,7 @@ class Walk:
             return
         name = name or digest(text)
         if self.turns and forget.takes_back(text):
-            self._unsay(self.chat[-1].id or next(reversed(self.turns)))
+            self._take_back_words(self.chat[-1].id or next(reversed(self.turns)))
         # Of two turns with one id, the later counts.
         self.rewound.discard(name)
         for earlier in self.chat:
@@ -113,7 +113,7 @@ class Walk:
                 self.withdraw(list(self.turns)[position:])
                 break
 
-    def _unsay(self, name: str) -> None:
+    def _take_back_words(self, name: str) -> None:
         """Nothing is learned from this turn's words, as if it were rewound. It stays on the live branch."""
         self.rewound.add(name)
         for turn in self.chat:
