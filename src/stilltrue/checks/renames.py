@@ -127,8 +127,8 @@ def _is_set_aside(old: str, new: str) -> bool:
 def _is_scaffold(hop: _Hop, departures: list[Change], listing: Listing) -> bool:
     """Whether a deleted folder and a new one have little but this file in common, as with an `index.ts`."""
     file, size = hop.files[0], listing.objects.size
-    old, new = map(posixpath.dirname, (file.path, file.moved_to))
-    if not (file.commit and old and new) or file.moved_to != hop.to:
+    (old, name), (new, new_name) = map(posixpath.split, (file.path, file.moved_to))
+    if not (file.commit and old and new and name == new_name) or file.moved_to != hop.to:
         return False
     if size(file.commit, old) or size(f"{file.commit}^", new):
         return False
