@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from stilltrue.base.cache import checksum
 from stilltrue.base.database import Database
 from stilltrue.base.session import Session
 from stilltrue.config import routing
@@ -96,9 +97,8 @@ def context_for(report: Report, touched: Touched) -> str:
         matches = [match for match in matches if not match.is_broad]
     if not (may_be_stale or matches or report.lacks_start):
         return ""
-    # Parallel calls speak one at a time, each knowing what the others said. An open transaction is the lock.
-    folder = os.path.dirname(injected.session.db.path)
-    lock = Database(os.path.join(folder, "tool.lock"), "", busy_seconds=_LOCK_SECONDS)
+    # An agent's parallel calls speak one at a time, each knowing what the others said.
+    lock = _lock_of(injected.session, report.event.agent)
     lock.write("BEGIN IMMEDIATE")
     try:
         injected.session.reread()
@@ -117,6 +117,12 @@ def context_for(report: Report, touched: Touched) -> str:
         return report.finish(call=call).context
     finally:
         lock.close()
+
+
+def _lock_of(session: Session, agent: str) -> Database:
+    """An open transaction is the lock. Agents are spread over sixteen files, so that few wait for another."""
+    name = f"tool-{checksum(f'{session.key} {agent}')[-1]}.lock"
+    return Database(os.path.join(os.path.dirname(session.db.path), name), "", busy_seconds=_LOCK_SECONDS)
 
 
 def _may_be_stale(report: Report, touched: Touched) -> bool:
