@@ -160,6 +160,12 @@ def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules, home
     assert len(memory.list()) == 2 and "draft" not in git(repo, "log", "-p", "--", "*.md")
 
 
+def test_what_a_note_in_an_ignored_file_cites_is_not_committed(memory, repo):
+    draft = memory.retain("First").file.rpartition("/")[0] + "/draft.md"
+    write_files(repo, {".gitignore": "draft.md\n", draft: "- Deploy with `scripts/deploy.sh`\n"})
+    assert len(memory.list()) == 2 and "deploy.sh" not in git(repo, "log", "-p")
+
+
 def test_our_own_files_follow_only_the_repos_own_rules(memory, repo, home, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
     write_files(home, {"git/ignore": "notes.md\nMEMORY.md\n"})
