@@ -95,6 +95,8 @@ STILL_TRUE = [
     ("We use React 18", {"package.json": PACKAGE}, {"package.json": PACKAGE.replace("18.2", "18.3")}),
     ("Validate with `zod`", {"package.json": PACKAGE}, {"package.json": "{}", "web/package.json": PACKAGE}),
     ("We use React 18", {"package.json": PACKAGE}, {"package.json": "<<<<<<< ours\n"}),
+    ("Snapshots use `cargo-insta`", {"mise.toml": '[tools]\n"cargo:cargo-insta" = "1"\n'},
+     {"mise.toml": '[tools]\n"aqua:mitsuhiko/insta" = "1"\n'}),
     ("`a.toml` sets `ratio = 0.25`", {"a.toml": "ratio = 0.25\n"}, {"a.toml": "ratio = 2.5e-1\n"}),
     ("Run `ssh prod 'cd /srv/old && ./bin/a.sh'`", {"bin/a.sh": "a"}, {"bin/a.sh": None}),
     ("Call `parseCart()`", {"a.ts": "export function parseCart(a) { return JSON.parse(a).items }\n"},

@@ -161,8 +161,9 @@ def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules, home
 
 
 def test_what_a_note_in_an_ignored_file_cites_is_not_committed(memory, repo):
-    draft = memory.retain("First").file.rpartition("/")[0] + "/draft.md"
-    write_files(repo, {".gitignore": "draft.md\n", draft: "- Deploy with `scripts/deploy.sh`\n"})
+    front_matter = (repo / memory.retain("First").file).read_text().partition("- First")[0]
+    draft = f"{front_matter}- Deploy with `scripts/deploy.sh`\n"
+    write_files(repo, {".gitignore": "draft.md\n", "draft.md": draft})
     assert len(memory.list()) == 2 and "deploy.sh" not in git(repo, "log", "-p")
 
 

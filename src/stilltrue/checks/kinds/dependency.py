@@ -133,8 +133,12 @@ class DependencyCheck(PlacedCheck):
             self._look_in_source(tree, absence)
 
     def _still_named_in(self, tree: Worktree) -> str:
-        """Its own manifest, or one that is not read. A library is often still there as `@scope/NAME` or `NAME-core`."""
+        """Its own manifest, or one that is not read.
+
+        A library is often still there as `@scope/NAME` or `NAME-core`, and `cargo-NAME` as `owner/NAME`.
+        """
         spellings = "|".join(map(re.escape, (self.package, manifests.key(self.package))))
+        spellings += rf"|(?<!@)[\w-]+/{re.escape(self.package.rpartition('-')[2])}"
         named = re.compile(rf"(?i)(?<![\w-])(?:{spellings})(?:[-_](?:core|binary)|\d+)?(?![\w-])")
         unread = [path for path in tree.files() if path.endswith(manifests.UNREAD)]
         if not tree.exists(self.path):  # Another tool's manifest may have taken its place.
