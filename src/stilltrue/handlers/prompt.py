@@ -15,15 +15,19 @@ from stilltrue.store.index_read import Catalog
 
 # Only a prompt with one of these pays for compiling the rules of requests. A test proves that they match no other.
 REQUEST_WORDS = (
+    *(f"memory {after} " for after in ("about", "on", "regarding", "that", "saying")),
+    "stilltrue", "remember", "forget", "memoris", "memoriz", " in mind", "to memory", "your memory", "lembr", "esque",
+    "na mem", "olvida ", "olvides", "recuerd", "recordá", "recorda", "acuérd", "acuerd", "souvien", "souvenez",
+    "rappelle", "rappelez", "retien", "retenez", "oublie", "merk dir", "merke dir", "merken sie", "erinnere", "denk ",
+    "denke ", "vergiss", "помни", "забыва", "забудь", "记住", "記住", "牢记", "忘", "覚え", "記憶し",
+)  # fmt: skip
+# These are common in other talk too, so they bring in only the one rule that they belong to.
+OFF_RECORD_WORDS = (
     *(f"{no} {verb} " for no in ("t", "never", "need to", "have to") for verb in ("save", "store", "record", "learn")),
     *(f"{before} memor" for before in ("to", "in", "of", "for", "as a", "your", "the", "term")),
-    *(f"memory {after} " for after in ("about", "on", "regarding", "that", "saying")),
-    "stilltrue", "remember", "forget", "memoris", "memoriz", " in mind", "retain ", " notes", " a note", "t note ",
-    "r note ", "to note ", "as a rule", "the record", "-record", "be saved", "this down", "that down", "it down",
-    "lembr", "esque", "na mem", "o salv", "o guard", "o anot", "o registr", "olvid", "recuerd", "recordá", "recorda",
-    "acuérd", "acuerd", "memoric", "souvien", "souvenez", "rappelle", "rappelez", "retien", "retenez", "oublie",
-    "mémoris", "merk", "erinnere", "denk", "vergiss", " das nicht", "bitte nicht", "помни", "запомина", "забыва",
-    "забудь", "не сохраняй", "记住", "記住", "牢记", "保存这", "忘", "覚え", "記憶し",
+    "retain ", " notes", " a note", "t note ", "r note ", "to note ", "as a rule", "the record", "-record",
+    "be saved", "this down", "that down", "it down", "o salv", "o guard", "o anot", "o registr", "memoric", "mémoris",
+    " das nicht", "bitte nicht", "запомина", "не сохраняй", "保存这",
 )  # fmt: skip
 # How many characters are searched at each end of a prompt. What lies between them is a paste.
 _READ = 10_000
@@ -40,7 +44,7 @@ def handle(event: Event) -> Reply:
     if "[Image #" in event.prompt:  # A harness writes this where a picture was attached.
         event.prompt = re.sub(r"\[Image #\d+\] *", "", event.prompt)
     reply, asked = _agents_notes(event, settings, session), None
-    if _may_ask(event.prompt.lower()):
+    if _may_ask(event.prompt):
         from stilltrue.handlers.conversation import reading
 
         asked = reading.read(event)
@@ -73,10 +77,16 @@ def _agents_notes(event: Event, settings: Settings, session: Session) -> Reply:
     return agent_notes.news(event, session)
 
 
-def _may_ask(text: str) -> bool:
+def _may_ask(prompt: str) -> bool:
+    text = prompt.lower()
     ends = text[:_READ] + text[_READ:][-_READ:]
-    has_tag = "private" in text and re.search(r"<\s*private", text)
-    return bool(has_tag) or any(word in ends for word in REQUEST_WORDS)
+    if any(word in ends for word in REQUEST_WORDS) or ("private" in text and re.search(r"<\s*private", text)):
+        return True
+    if not any(word in ends for word in OFF_RECORD_WORDS):
+        return False
+    from stilltrue.text.off_record import may_be_off_record, on_record
+
+    return may_be_off_record(ends) or not on_record(ends)
 
 
 def primed(report: Report, said: Reply) -> Reply:

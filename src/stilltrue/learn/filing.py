@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from stilltrue.gate import policy
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
-from stilltrue.learn import corrections, remember
+from stilltrue.learn import corrections, quotes
 from stilltrue.learn.lessons import Lesson
 from stilltrue.learn.transcript import Transcript, turn_of
 from stilltrue.note import Note, digest, text_hash
@@ -46,7 +46,7 @@ class Filing:
         workspace = None if is_global else self._settings.workspace
         # Outside any project a note can only be global, which the person has yet to choose.
         origin = "user" if lesson.stated and self._trusted and (workspace or is_global) else "inferred"
-        if self._gate.store.private.get(remember.SAVED, remember.saved_key(source, text)) is not None:
+        if self._gate.store.private.get(quotes.SAVED, quotes.saved_key(source, text)) is not None:
             return  # The prompt hook has stored it, and the person has seen the result.
         if not lesson.stated and turn_of(source) in self._covered:
             return

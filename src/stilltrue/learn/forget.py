@@ -1,15 +1,19 @@
 """What a message asks to have forgotten, and the notes that fit it."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from stilltrue.learn import prose
 from stilltrue.learn.wording import explicit
 from stilltrue.learn.wording.words import FILLER
-from stilltrue.note import Note
 from stilltrue.text.off_record import is_bare_request
 from stilltrue.text.terms import stem, words
+
+if TYPE_CHECKING:  # Most prompts that are read ask nothing, and that module's hashlib takes 4 MB.
+    from stilltrue.note import Note
 
 _Kind = Literal["that", "about", "fact"]
 _FORMS: dict[_Kind, str] = {

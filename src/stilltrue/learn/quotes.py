@@ -8,6 +8,7 @@ from functools import cache
 from hashlib import blake2s
 from typing import TYPE_CHECKING
 
+from stilltrue.note import digest, text_hash
 from stilltrue.store.search.write import listings
 from stilltrue.text.fold import fold
 from stilltrue.text.terms import stem, words
@@ -15,6 +16,8 @@ from stilltrue.text.terms import stem, words
 if TYPE_CHECKING:  # Every write loads this module, and that one is slow to load.
     from stilltrue.learn.transcript import Turn
 
+# The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
+SAVED = "remembered"
 # An agent may leave words out, or join sentences that were typed apart.
 _GAP = r"\.\.\.|[…\n。]|[.!?]\s"
 _OTHERS_WORDS = re.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", re.S | re.M)
@@ -46,6 +49,11 @@ def turns_with(quote: Sequence[str], turns: Sequence[Turn]) -> list[Turn]:
             return []
         found.append(holder)
     return list(dict.fromkeys(found))
+
+
+def saved_key(source: str, text: str) -> str:
+    """The key under `SAVED` of a statement in a session."""
+    return digest(source.partition("#")[0], text_hash(text))
 
 
 def private_marks(message: str, on_record: str) -> list[str]:

@@ -7,13 +7,9 @@ from typing import NamedTuple
 from stilltrue.learn import prose
 from stilltrue.learn.prose import has
 from stilltrue.learn.wording import doubts, explicit, rewriting
-from stilltrue.note import digest, text_hash
 from stilltrue.screen import screen
 from stilltrue.text import preferences
 from stilltrue.text.off_record import before_gap, may_be_off_record
-
-# The kind of private state that says what the prompt hook has stored, so that no transcript stores it again.
-SAVED = "remembered"
 
 _ONE_LINE_BLOCK = re.compile(r"\s*```[\w-]*\n([^\n`]+)\n```")
 _WRAPPED_LINE = re.compile(
@@ -59,11 +55,6 @@ def read(message: str) -> RememberRequest:
     if is_whole and not may_be_off_record(text):
         return RememberRequest(statements, rest)
     return RememberRequest([], text)
-
-
-def saved_key(source: str, text: str) -> str:
-    """The key under `SAVED` of a statement in a session."""
-    return digest(source.partition("#")[0], text_hash(text))
 
 
 def _asked_first(text: str) -> RememberRequest | None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from stilltrue.gate.draft import Draft
 from stilltrue.gate.gate import Gate
 from stilltrue.learn import corrections
-from stilltrue.learn.remember import SAVED, Statement, saved_key
+from stilltrue.learn.quotes import SAVED, saved_key
+from stilltrue.learn.remember import Statement
 from stilltrue.memory.context import Context, use_case
 from stilltrue.memory.notes import reworded
 from stilltrue.note import Note, text_hash

@@ -5,37 +5,37 @@ from re import _parser
 
 import pytest
 
-from stilltrue.handlers.prompt import REQUEST_WORDS
+from stilltrue.handlers.prompt import OFF_RECORD_WORDS, REQUEST_WORDS
 from stilltrue.learn.wording import explicit
 from stilltrue.text import off_record
 
-BEGINNINGS = {word[:end] for word in REQUEST_WORDS for end in range(len(word))}
+BEGINNINGS = {word[:end] for word in (*REQUEST_WORDS, *OFF_RECORD_WORDS) for end in range(len(word))}
 
 
-def unfiltered(pattern):
+def unfiltered(pattern, words=REQUEST_WORDS):
     """Texts that the pattern matches and that have none of the words. If there are any, some are found."""
-    return sorted(walk(_parser.parse(pattern), {"": ""}).values())
+    return sorted(walk(_parser.parse(pattern), {"": ""}, words).values())
 
 
-def walk(items, texts):
+def walk(items, texts, words):
     """Follow every way through a pattern. `texts` has one example for each beginning of a word that a text may end in.
 
     Anchors and lookarounds are skipped, which only lets the pattern match more.
     """
     for kind, value in ((str(kind), value) for kind, value in items):
         if kind == "SUBPATTERN":
-            texts = walk(value[-1], texts)
+            texts = walk(value[-1], texts, words)
         elif kind == "BRANCH":
-            texts = {key: text for way in value[1] for key, text in walk(way, texts).items()}
+            texts = {key: text for way in value[1] for key, text in walk(way, texts, words).items()}
         elif kind.endswith("_REPEAT"):
             fewest, _, body = value
-            texts = walk(body, texts) if fewest else texts
-            while value[1] > 1 and (more := walk(body, texts)).keys() - texts.keys():
+            texts = walk(body, texts, words) if fewest else texts
+            while value[1] > 1 and (more := walk(body, texts, words)).keys() - texts.keys():
                 texts = more | texts
-            texts = walk(body, texts) | texts
+            texts = walk(body, texts, words) | texts
         elif kind not in ("AT", "ASSERT", "ASSERT_NOT"):
             longer = (text + letter for text in texts.values() for letter in letters(kind, value))
-            texts = {ending(text): text for text in longer if not text.endswith(REQUEST_WORDS)}
+            texts = {ending(text): text for text in longer if not text.endswith(words)}
     return texts
 
 
@@ -52,7 +52,6 @@ def ending(text):
 @pytest.mark.parametrize(
     "rule",
     [
-        off_record._REQUEST,
         explicit.REMEMBER,
         explicit.REMEMBER_LOOSELY,
         explicit.REMEMBER_LAST,
@@ -65,6 +64,10 @@ def ending(text):
 )
 def test_the_filter_lets_through_all_that_a_rule_matches(rule):
     assert unfiltered(rule) == []
+
+
+def test_the_filter_lets_through_all_that_is_off_the_record():
+    assert unfiltered(off_record._REQUEST, (*REQUEST_WORDS, *OFF_RECORD_WORDS)) == []
 
 
 def test_the_proof_finds_a_way_round_the_filter():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stilltrue.config import caller
 from stilltrue.handlers.event import Event
-from stilltrue.learn import forget, quotes, remember
+from stilltrue.learn import forget, remember
 from stilltrue.learn.readers.envelopes import typed
 from stilltrue.text.off_record import on_record, without_private
 
@@ -17,14 +17,17 @@ _ID = r"[a-km-np-z2-9]{4,8}|\S*\d\S*"
 
 
 class Asked(NamedTuple):
-    """`rest` is the part of the prompt that still wants notes. `off_record` names what is to be kept nowhere."""
+    """`rest` is the part of the prompt that still wants notes.
+
+    `off_record` names what is to be kept nowhere, and `public` is the prompt without that.
+    """
 
     command: list[str]
     forget: forget.ForgetRequest | None
     statements: list[remember.Statement]
     unclear: bool
     off_record: str
-    private_marks: list[str]
+    public: str
     by_agent: bool
     rest: str
 
@@ -57,7 +60,7 @@ def read(event: Event) -> Asked | None:
         asked.statements,
         asked.unclear and not by_agent,
         off_record,
-        quotes.private_marks(event.prompt, public) if off_record else [],
+        public,
         by_agent,
         asked.rest if is_spent else event.prompt,
     )

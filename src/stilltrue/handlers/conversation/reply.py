@@ -17,6 +17,7 @@ from stilltrue.handlers.conversation.state import (
     scoped,
 )
 from stilltrue.handlers.event import Event, Reply
+from stilltrue.learn.quotes import private_marks
 from stilltrue.learn.remember import Statement
 from stilltrue.memory.agent_writes import PRIVATE
 from stilltrue.memory.conversation import Remembered, remember
@@ -40,7 +41,7 @@ _NOT_AGAIN = (
 def answer(event: Event, settings: routing.Settings, session: Session, asked: Asked) -> Reply:
     conversation = Conversation(settings, session, by_agent=asked.by_agent)
     if asked.off_record:
-        session.record(PRIVATE, marks=asked.private_marks)
+        session.record(PRIVATE, marks=private_marks(event.prompt, asked.public))
         conversation.tell(
             f"{asked.off_record} is off the record, and is not kept.",
             "Only text inside <private> tags is sure to be left out.",
