@@ -54,6 +54,7 @@ def audited(project, text, file="AGENTS.md"):
         ("The list is `src/(shop)/[id]/list.tsx`", "src/(shop)/[id]/list.tsx"),
         ("```sh\ngo test -run TestBillingRefund ./...\n```", "TestBillingRefund"),
         ("Carts are loaded by `find_cart()`", "find_cart"),
+        ("```sh\ncd src && pytest billing/test_tracking.py\n```", "billing/test_tracking.py"),
         ("Read [the notes](notes.md)", "notes.md"),
         ("Start it with `./build.sh`", "./build.sh"),
         ("## Adding a page\n\nSee `src/BUILD.cs`", "src/BUILD.cs"),

@@ -99,7 +99,7 @@ def _is_cited(word: Word, section: list[Word], now: Worktree) -> bool:
     if claim.kind == "dependency":
         return claim.value.islower() and _has_company(word, section, least=2)
     is_argument = claim.program and not re.fullmatch(words.STARTED, f"{claim.program} {claim.value}")
-    if claim.is_incidental or ((claim.is_guess or is_argument) and not _is_own_argument(claim, now)):
+    if claim.is_incidental or ((claim.is_guess or is_argument) and not _is_own_argument(word, now)):
         return False
     if claim.kind == "task":
         return _is_own_task(claim, word.passage, now)
@@ -157,12 +157,14 @@ def _abbreviations(cited: list[Word], listing: Listing) -> set[Word]:
     return set(filter(is_short, named))
 
 
-def _is_own_argument(claim: Mention, now: Worktree) -> bool:
+def _is_own_argument(word: Word, now: Worktree) -> bool:
     """A command's file may be an output or an example. This one is code, in a folder that the project has."""
+    claim = word.claim
     folder, name = posixpath.split(claim.value)
     is_argument = claim.program and not claim.program.split()[-1].startswith("-")
     is_code = claim.kind == "path" and is_argument and folder and file_types.of(name) == file_types.CODE
-    return bool(is_code) and now.is_folder(folder) and _is_named_for_project(name.partition(".")[0], now)
+    has_folder = is_code and any(now.is_folder(posixpath.dirname(path)) for path in _places(word, now))
+    return bool(has_folder) and _is_named_for_project(name.partition(".")[0], now)
 
 
 def _is_named_for_project(name: str, now: Worktree) -> bool:
