@@ -1,5 +1,7 @@
 """Names, values, versions, tasks and trees: each is checked as a stored note and as a line of an agent file."""
 
+import os
+
 import pytest
 
 from stilltrue import Memory
@@ -343,6 +345,13 @@ def test_the_package_at_the_head_of_an_item_is_lost_unless_the_code_still_has_it
     commit(project)
     change(project, {"package.json": "{}", "src/a.ts": code})
     assert [each.verdict for each in Memory.audit()] == [verdict]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a drive letter is not read as a command's folder")
+def test_a_command_may_enter_the_checkout_by_its_full_path(project, written):
+    check = written(f"Run `cd {project}/web && ./bin/a.sh`", {"web/bin/a.sh": "a", "web/b.sh": "b"})
+    change(project, {"web/bin/a.sh": None})
+    assert verdict_of(check()) == {"stale"}
 
 
 def test_a_nested_key_may_move_to_another_file_of_the_same_name(project, written):

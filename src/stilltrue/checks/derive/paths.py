@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from stilltrue.checks import content, file_types, line_numbers, names, tasks
+from stilltrue.checks import content, file_types, generated, line_numbers, names, tasks
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.kinds.task import TaskCheck
@@ -73,9 +73,9 @@ class Passage:
 def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileCheck | None:
     written = claim.value.replace("\\", "/")
     name, bases = posixpath.normpath(written), passage.folders(snapshot)
-    if claim.folder.startswith("/"):  # The command runs somewhere else, perhaps on another machine.
-        return None
-    if claim.folder:
+    if claim.folder.startswith("/"):  # Outside the checkout, the command may run on another machine.
+        bases = [*filter(None, [generated.inside(claim.folder, snapshot.root)])]
+    elif claim.folder:
         bases = [*candidates(claim.folder, bases), *bases]
     if written.startswith("/"):
         # One part alone, such as /docs, is more often a route or a slash command than a folder.
