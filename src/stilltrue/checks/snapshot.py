@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from stilltrue.checks.listing import Listing
 from stilltrue.checks.memo import memoized
 
-Selector = Callable[..., list[str]]  # takes some paths, and any further arguments of `select`
+Selector = Callable[[Iterable[str]], list[str]]
 
 
 class Snapshot(ABC):
@@ -37,7 +37,7 @@ class Snapshot(ABC):
         """The files of each word, each with whether it seems to declare the word. Raises Deferred."""
 
     @abstractmethod
-    def select(self, selector: Selector, *args: str) -> list[str]:
+    def select(self, selector: Selector) -> list[str]:
         """The files that `selector` picks by their paths, in its order."""
 
     @abstractmethod

@@ -32,7 +32,7 @@ class Timeline:
         self._unlisted: set[str] = set()
         self._gone: set[str] = set()
         self._gone_by_name: dict[str, list[str]] = defaultdict(list)
-        self._selected: dict[tuple[Selector, tuple[str, ...]], list[str]] = {}
+        self._selected: dict[Selector, list[str]] = {}
         self._started: Future[None] | None = None
 
     def at(self, commit: str) -> Commit:
@@ -45,11 +45,11 @@ class Timeline:
         self._list()
         return {*self.listing.by_name.get(name, ()), *self._gone_by_name.get(name, ())}
 
-    def select(self, selector: Selector, *args: str) -> list[str]:
+    def select(self, selector: Selector) -> list[str]:
         self._list()
-        if (selector, args) not in self._selected:
-            self._selected[selector, args] = selector(self._gone.union(self.listing.index), *args)
-        return self._selected[selector, args]
+        if selector not in self._selected:
+            self._selected[selector] = selector(self._gone.union(self.listing.index))
+        return self._selected[selector]
 
     def start_search(self, pool: Executor) -> None:
         """Begins what `search` will wait for, so that git works while the caller does."""
@@ -145,8 +145,8 @@ class Commit(Snapshot):
         return kept | {path: declares for (path, blob), declares in versions if self.blob(path) == blob}
 
     @memoized
-    def select(self, selector: Selector, *args: str) -> list[str]:
-        return list(filter(self.exists, self._timeline.select(selector, *args)))
+    def select(self, selector: Selector) -> list[str]:
+        return list(filter(self.exists, self._timeline.select(selector)))
 
     def _named(self, name: str) -> Iterable[str]:
         return self._timeline.named(name)

@@ -165,8 +165,8 @@ class Worktree(Snapshot):
         return os.path.islink(full) and not os.path.exists(full)
 
     @memoized
-    def select(self, selector: Selector, *args: str) -> list[str]:
-        return selector(self.files(), *args)
+    def select(self, selector: Selector) -> list[str]:
+        return selector(self.files())
 
     def _named(self, name: str) -> Iterable[str]:
         return self.listing.by_name.get(name, ())
