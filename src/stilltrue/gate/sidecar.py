@@ -9,7 +9,7 @@ from stilltrue.checks import spec
 from stilltrue.checks.derive import coverage
 from stilltrue.checks.derive.deriver import Deriver
 from stilltrue.note import text_hash
-from stilltrue.store import layout, records, scan
+from stilltrue.store import records, scan
 from stilltrue.store.index_read import Row
 from stilltrue.store.store import Store
 
@@ -17,8 +17,7 @@ from stilltrue.store.store import Store
 def updated(store: Store, rows: Sequence[Row], by_hand: Collection[str]) -> dict[str, bytes]:
     """The sidecar, if it has news. `rows` await their checks, and `by_hand` has the ids of the notes just edited."""
     # The sidecar is synced, and a check quotes its note.
-    files = {row.file for row in rows}
-    local = store.repo.kept_out(files, [*filter(layout.is_ours, files)])
+    local = store.repo.kept_out({row.file for row in rows})
     rows = [row for row in rows if row.file not in local]
     known = {record["id"]: record for record in records.parse(store.repo.read(scan.SIDECAR))}
     workspace, news = store.settings.workspace, {}

@@ -157,7 +157,7 @@ class Changeset:
             private.save_notes([note for note in kept if note.id not in withheld], self._hashes)
         if written:
             read = {path: self._signatures.get(path, "") for path in filter(holds_notes, written)}
-            local = self._withheld_files | repo.kept_out(read, [*filter(layout.is_ours, read)])
+            local = self._withheld_files | repo.kept_out(read)
             committed = {path: data for path, data in written.items() if path not in local}
             repo.commit(message, committed, written, read)
         dropped = {note_id for note_id, note in self._private.items() if not note}

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from stilltrue.base import files, git
-from stilltrue.store import branch
+from stilltrue.store import branch, layout
 from stilltrue.store.scan import RECORDS, spelled
 
 Contents = Mapping[str, bytes | None]
@@ -138,11 +138,12 @@ class RepoReader:
         ignored = self._ignored(changed.keys() - tree.keys())
         return {path: data for path, data in changed.items() if path not in ignored}
 
-    def kept_out(self, paths: Collection[str], ours: Collection[str]) -> set[str]:
-        """The untracked files that git ignores. For those that are `ours`, only the repo's own rules count.
+    def kept_out(self, paths: Collection[str]) -> set[str]:
+        """The untracked files that git ignores. For those that stilltrue names, only the repo's own rules count.
 
         The person's rules for all repos may well name `MEMORY.md`. Most repos have none, and then no git is started.
         """
+        ours = [*filter(layout.is_ours, paths)]
         folders = {path[: end.start()] for path in ours for end in re.finditer("^|(?<=/)", path)}
         lists = (".git/info/exclude", *(f"{folder}.gitignore" for folder in folders))
         lines = (line for file in lists for line in (self.read(file) or b"").splitlines())
