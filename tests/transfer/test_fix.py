@@ -76,6 +76,10 @@ PROVEN = [
     ("Read [this](docs/a.md#top)", moved("docs/a.md", "docs/a b.md"), "Read [this](docs/a%20b.md#top)"),
     ("Read [this](docs/a%20b.md#top)", moved("docs/a b.md", "docs/c.md"), "Read [this](docs/c.md#top)"),
     ("Jobs are in `bin/`", moved("bin/a.sh", "ops/a.sh"), "Jobs are in `ops/`"),
+    ("`MAX_JOBS` is 2000 in `a/q.py`", moved("a/q.py", "b/q.py", f"MAX_JOBS = 2000\n{QUEUE}"),
+     "`MAX_JOBS` is 2000 in `b/q.py`"),
+    ("Run `db/2026-01-02.sh` with Python 3.12", moved("db/2026-01-02.sh", "ops/a.sh"),
+     "Run `ops/a.sh` with Python 3.12"),
     ("Run `bin/a.sh`", ({"bin/a.sh": SCRIPT, "bin/q.py": QUEUE},
                         {"bin/a.sh": None, "bin/q.py": None, "ops/a.sh": SCRIPT}), "Run `ops/a.sh`"),
     ("Call `push()`, then `git push --force`", edited("q.py", QUEUE, "push", "enqueue"),
@@ -92,6 +96,15 @@ PROVEN = [
      "`tax()` is what we skip (cart.go:11)"),
     ("See `src/cart.go:3`", ({"src/cart.go": CART}, {"src/cart.go": None, "lib/cart.go": PUSHED_DOWN}),
      "See `lib/cart.go:4`"),
+]
+EXPORTED = "export function addUp(a) {\n  return a.x + a.y;\n}\n"
+MAY_MEAN_MORE = [
+    ("`push()` wraps the library's own `push()`", edited("q.py", QUEUE, "push", "enqueue")),
+    ("`push()` is public", edited("q.py", QUEUE, "push", "_push")),
+    ("`total()` is internal", edited("cart.go", CART, "total", "Total")),
+    ("`addUp()` is exported", edited("a.ts", EXPORTED, "export function addUp", "function sumOf")),
+    ("The outage of 2026-03-14 began in `bin/a.sh`", moved("bin/a.sh", "ops/a.sh")),
+    ("All of 2025's releases ran `bin/a.sh`", moved("bin/a.sh", "ops/a.sh")),
 ]
 UNPROVEN = [
     ('`tsconfig.json` has `"strict": true`. Never turn it off.',
@@ -157,6 +170,19 @@ def test_a_guess_is_neither_written_nor_spoken(fixed, text, drift):
     left, status, output = fixed(text, *drift)
     assert (left, status) == (text, 1)
     assert "renamed" not in output
+
+
+@pytest.mark.parametrize(("text", "drift"), MAY_MEAN_MORE)
+def test_a_proven_rename_is_not_written_where_the_sentence_may_depend_on_the_old_name(fixed, text, drift):
+    assert fixed(text, *drift)[:2] == (text, 1)
+
+
+@pytest.mark.parametrize("moment", ["1.4", "v1.4", "commit"])
+def test_a_text_about_a_release_or_a_commit_keeps_the_path_of_that_time(fixed, project, moment):
+    git(project, "tag", "v1.4")
+    moment = git(project, "rev-parse", "HEAD")[:12] if moment == "commit" else moment
+    text = f"Servers on {moment} run `bin/a.sh`"
+    assert fixed(text, *moved("bin/a.sh", "ops/a.sh"))[:2] == (text, 1)
 
 
 @pytest.mark.parametrize(("text", "drift"), KNOWN_BUT_UNSAFE)

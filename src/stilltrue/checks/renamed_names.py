@@ -46,9 +46,18 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
             when = f" in {commit[:7]}" if commit else ""
             absence.detail, absence.doubt = f"`{symbol}` was renamed to `{new}`{when}", ""
             if symbol == absence.check.subject:
-                absence.now, absence.is_proven = new, True
+                # What a text says of a name may be about who can use it.
+                absence.now = new
+                absence.is_proven = _visibility(symbol, before, path) == _visibility(new, now, path)
         elif commit and not absence.doubt:
             absence.detail += f", since {commit[:7]}"
+
+
+def _visibility(symbol: str, text: str, path: str) -> tuple[bool, bool]:
+    """Whether a modifier exports a definition, and whether its spelling hides it."""
+    first = source.parts(symbol)[-1][0]
+    is_hidden = first == "_" or (path.endswith(".go") and first.islower())
+    return role_in(text, path, symbol) == source.PUBLIC, is_hidden
 
 
 def _is_alias(old: str, new: str, text: str, path: str) -> bool:

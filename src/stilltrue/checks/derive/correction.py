@@ -11,20 +11,23 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote
 
-from stilltrue.checks import generated, line_numbers, names, source
+from stilltrue.checks import generated, line_numbers, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.paths import candidates
 from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
-from stilltrue.checks.result import FAILED, Result
+from stilltrue.checks.result import FAILED, Result, Unrunnable
 from stilltrue.checks.worktree import Worktree
 from stilltrue.text import terms
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
 _BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d|\b[Ll]ines? \d")
 _DOTTED_OR_QUOTED = re.compile(r"""[\w-]+(?:[/.][\w-]+)+|(?<=[`"'])[\w-]+(?=[`"'])""")
+# A word with a digit that is no part of a path, and no line's number.
+_NUMBERED = r"(?<![\w./:#-])(?=[\w.-]*\d)\w[\w.-]*\w(?![\w/]|[.-]\w)"
+_DATE = r"(?:19|20)\d\d(?:-\d\d){0,2}"
 _FEW_WORDS = 3
 _NEEDS_QUOTES = re.compile(r"[^\w@%+=:,./\\-]")
 
@@ -66,6 +69,8 @@ def attempt(
     # A text that names the successor too is about the change: "`a.py` is now `b.py`".
     if any(each.check and not each.check.owner and each.check.subject == result.now for each in others):
         raise Unproven("the line names both")
+    if result.is_proven and _names_a_moment(text, others, tree):
+        raise Unproven("the line names a date, a commit or a tag, and may tell how things were then")
     if result.moved_to:
         new = old.moved_to(result.moved_to)
         edits = _path_edits(text, old, result, tree, bases)
@@ -75,13 +80,12 @@ def attempt(
             lines = {new.line: line_numbers.by_digest(moved, new.digest)}
             renumbered = _line_edits(text, old, lines, moved, others)
             new, edits = new.corrected_to(str(lines[new.line])), edits and renumbered and edits + renumbered
+    elif result.kind == "file":
+        new = old.corrected_to(result.now)
+        edits = _line_edits(text, old, result.lines, tree.text(old.path), others)
     else:
         new = old.corrected_to(result.now)
-        if result.kind == "file":
-            edits = _line_edits(text, old, result.lines, tree.text(old.path), others)
-        else:
-            is_name = result.kind == "name"
-            edits = _name_edits(text, old, new, tree) if is_name else _value_edits(text, old, new)
+        edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
     return Correction(old, new, edits) if edits or not old.derived else None
 
 
@@ -108,12 +112,22 @@ def rebased(path: str, old: str, new: str) -> str:
     return new + path[len(old) :] if f"{path}/".startswith(f"{old}/") else path
 
 
-def _name_edits(text: str, old: Check, new: Check, tree: Worktree) -> list[Edit]:
+def _names_a_moment(text: str, others: Sequence[Result], tree: Worktree) -> bool:
+    """A number that has a check of its own, as a value or a version does, is about today."""
+    numbered = set(re.findall(_NUMBERED, text)) - {each.check.subject for each in others if each.check}
+    if any(re.fullmatch(_DATE, word) for word in numbered):
+        return True
+    revisions = (name for word in numbered if len(word) > 2 for name in (word, f"v{word}"))
+    try:
+        return tree.listing.is_git and any(map(tree.listing.objects.commit, revisions))
+    except Unrunnable as error:
+        raise Unproven(str(error)) from None
+
+
+def _name_edits(text: str, old: Check, new: Check) -> list[Edit]:
     """Only where the name stands alone: in `git push` or `requests.Session` the word is another thing's."""
     cited = [claim for claim in claims(text) if claim.names_symbol(old.subject) and not claim.is_guess]
-    calls = sum(text.startswith("(", claim.start + len(claim.value)) for claim in cited)
-    is_mixed = 0 < calls < len(cited) and not names.is_distinctive(old.subject)
-    if is_mixed or (len(cited) > 1 and names.role_in(tree.text(old.path), old.path, old.subject)):
+    if len({claim.start for claim in cited}) > 1:
         raise Unproven("the line may also mean another thing of that name")
     return [
         Edit(claim.start, claim.start + len(old.subject), new.subject)
@@ -244,7 +258,7 @@ def _path_edit(text: str, mention: Mention, path: str, file: str, is_in_block: b
     else:  # "the `docs` folder" has no slash, and a link may have %20 for a space
         end = start + len(text[start : mention.end].partition("#")[0])
     before, after = text[start - 1 : start], text[end : end + 1]
-    is_link = text.endswith("](", 0, start)
+    is_link = mention.is_link(text)
     is_run = not is_link and (os.access(file, os.X_OK) or (before == "`" and after == " "))
     if is_run and "/" in mention.value.replace("\\", "/").rstrip("/") and "/" not in path:
         path = f"./{path}"
