@@ -160,6 +160,51 @@ def test_a_write_to_an_ignored_file_does_not_commit_it(memory, repo, rules, home
     assert len(memory.list()) == 2 and "draft" not in git(repo, "log", "-p", "--", "*.md")
 
 
+def test_the_excludes_file_of_the_persons_git_config_counts(memory, repo, home, monkeypatch):
+    memory.retain("First")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+    write_files(home, {"gitconfig": "[core]\nexcludesFile = ~/ignored\n", "ignored": "*.local.md\n"})
+    write_files(repo, {"mine.local.md": "- Ask Zebra first\n"})
+    assert len(memory.list()) == 2 and "Zebra" not in git(repo, "log", "-p")
+
+
+def test_a_submodule_does_not_get_an_ignored_file_committed(memory, repo):
+    memory.retain("First")
+    git(repo, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},sub")
+    write_files(repo, {".gitignore": "z.md\n", "sub/a.md": "- Lunch is at noon\n", "z.md": "- Ask Zebra\n"})
+    assert len(memory.list()) == 3 and "Zebra" not in git(repo, "log", "-p")
+
+
+@pytest.mark.parametrize("way", ["pin", "retract", "quarantine", "remove by hand", "delete the file"])
+def test_a_note_of_an_ignored_file_stays_in_it(memory, repo, way):
+    memory.retain("First")
+    write_files(repo, {".git/info/exclude": "draft.md\n", "draft.md": "- Ask Zebra first\n"})
+    [note] = memory.recall("Zebra")
+    if way == "pin":
+        assert memory.edit(note.id, pin=True).pinned
+    elif way == "quarantine":
+        memory.release(memory.quarantine(note.id).id)
+    else:
+        if way == "retract":
+            memory.retract(note.id)
+        elif way == "remove by hand":
+            write_files(repo, {"draft.md": "# Drafts\n"})
+        else:
+            (repo / "draft.md").unlink()
+        memory.restore(note.id)
+    assert (memory.show(note.id).status, memory.show(note.id).file) == ("active", "draft.md")
+    assert "Zebra" not in git(repo, "log", "-p") and "draft" not in git(repo, "log", "-p")
+
+
+def test_a_note_of_an_ignored_file_is_not_moved_to_another_project(memory, repo, project):
+    memory.retain("First")
+    write_files(repo, {".gitignore": "draft.md\n", "draft.md": "- Ask Zebra first\n"})
+    [note] = memory.recall("Zebra")
+    with pytest.raises(StilltrueError, match="which git ignores"):
+        memory.edit(note.id, workspace=project)
+    assert memory.show(note.id).file == "draft.md" and "Zebra" not in git(repo, "log", "-p")
+
+
 def test_what_a_note_in_an_ignored_file_cites_is_not_committed(memory, repo):
     front_matter = (repo / memory.retain("First").file).read_text().partition("- First")[0]
     draft = f"{front_matter}- Deploy with `scripts/deploy.sh`\n"

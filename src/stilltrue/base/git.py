@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from stilltrue.errors import StilltrueError
+from stilltrue.errors import RUN_DOCTOR, StilltrueError
 
 if TYPE_CHECKING:  # A `recall` loads this module and starts no git, so the functions import what they need.
     import subprocess
@@ -43,6 +43,7 @@ _ENVIRONMENT = {
     "GIT_COMMITTER_EMAIL": "stilltrue@localhost",
     "LC_ALL": "C",
 }
+_OWN_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _DISK_FULL = (
     "no space left",
     "out of diskspace",
@@ -82,12 +83,16 @@ def run(
                 raise StilltrueError("git-timeout", detail) from None
             raise
     if check and process.returncode:
-        complaint = errors.decode(errors="replace")
-        if is_disk_full(complaint):
-            raise StilltrueError("io", f"There is no space left for {folder}. Free some, and try again.")
-        lines = complaint.strip().splitlines() or [f"exit {process.returncode}"]
-        raise StilltrueError("git", f"git failed in {folder}: {lines[0]}. Run `stilltrue doctor`.")
+        raise failure(folder, process.returncode, errors)
     return subprocess.CompletedProcess(args, process.returncode, output, errors)
+
+
+def failure(folder: str, status: int, errors: bytes) -> StilltrueError:
+    complaint = errors.decode(errors="replace")
+    if is_disk_full(complaint):
+        return StilltrueError("io", f"There is no space left for {folder}. Free some, and try again.")
+    lines = complaint.strip().splitlines() or [f"exit {status}"]
+    return StilltrueError("git", f"git failed in {folder}: {lines[0]}.", RUN_DOCTOR)
 
 
 def start(
@@ -122,6 +127,11 @@ def start(
 def text(folder: str, *args: str, stdin: bytes = b"", timeout: float = 120) -> str:
     """What a git command printed, without the last line end."""
     return os.fsdecode(run(folder, *args, stdin=stdin, timeout=timeout).stdout).rstrip("\n")
+
+
+def with_own_config() -> dict[str, str | None]:
+    """An `env` under which git reads the person's config, and the system's."""
+    return {name: os.environ.get(name) for name in _OWN_CONFIG}
 
 
 def age_problem(version: str) -> str | None:

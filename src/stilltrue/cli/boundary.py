@@ -48,8 +48,7 @@ def _fail(error: StilltrueError) -> int:
     command = next((word for word in options if word in COMMANDS), "")
     if error.code == "io" and command in ("retain", "supersede") and is_agent():
         # A harness's sandbox keeps the agent's shell from the store, and not its MCP servers.
-        cause = error.detail.removesuffix(" Put that right and try again.")
-        error.detail = f"{cause} If this shell is sandboxed, use stilltrue's MCP tool `{command}`."
+        error.detail = f"{error.cause} If this shell is sandboxed, use stilltrue's MCP tool `{command}`."
     if "--json" in options and sys.stdout:
         with suppress(OSError):  # The failure may be that standard output cannot be written.
             output.print_json(error.to_json())

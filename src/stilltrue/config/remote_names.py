@@ -11,7 +11,6 @@ from stilltrue.config.remotes import normalise_remote, split_url
 
 _PREFERRED_REMOTES = ("origin", "upstream")
 _TIMEOUT_SECONDS = 10
-_FILE_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _DEEPEST_INCLUDE = 16  # ssh's own limit
 
 
@@ -60,7 +59,7 @@ def _git_settings(git_dir: str, sources: Sources) -> list[tuple[str, str]]:
     # Git passes over the config of a repository that it cannot open, as one of a newer format, so it is named too.
     options = (f"--git-dir={git_dir}", "-c", f"include.path={own}")
     arguments = (*options, "config", "--list", "--show-origin", "-z")
-    env = {name: os.environ.get(name) for name in _FILE_VARIABLES}
+    env = git.with_own_config()
     fields = os.fsdecode(git.run(git_dir, *arguments, env=env, timeout=_TIMEOUT_SECONDS).stdout).split("\0")
     settings = []
     for origin, entry in zip(fields[:-1:2], fields[1::2], strict=True):

@@ -24,7 +24,7 @@ from stilltrue.store.records import REMOVED, Tombstone
 from stilltrue.store.store import Store
 from stilltrue.text import preferences
 from stilltrue.text.conflicts import conflict_keys
-from stilltrue.text.off_record import list_without_private, without_private
+from stilltrue.text.off_record import has_private, list_without_private, without_private
 
 _SKEW = 300  # seconds by which two machines' clocks may differ
 
@@ -395,7 +395,7 @@ def _scopes_of(draft: Draft) -> Sequence[str]:
 def _public(written: Draft | Note, checks: str) -> dict[str, Any]:
     """Its fields without their private text. A check that has any is left out, as the rest would mean another thing."""
     lists = {name: list_without_private(getattr(written, name)) for name in ("tags", "sources", *CUE_FIELDS)}
-    kept = tuple(each for each in getattr(written, checks) if without_private(each) == each)
+    kept = tuple(each for each in getattr(written, checks) if not has_private(each))
     return {"text": without_private(written.text), **lists, checks: kept}
 
 

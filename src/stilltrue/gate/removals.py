@@ -98,6 +98,7 @@ def keep_and_announce(store: Store, losses: Losses, new_lines: Collection[str]) 
             gone.append((old.but(id=note_id), None))
     purged = {record["id"] for record in records.parse(store.repo.read(scan.PURGED))}
     news: dict[str, list[Note]] = defaultdict(list)
+    store.record_homes({note.id: note.file for note, _ in gone if note.file})
     with store.private.transaction():
         for note, tombstone in gone:
             if _is_accounted_for(store, note) or note.id in purged:

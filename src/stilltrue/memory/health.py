@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Literal, NamedTuple
 
 from stilltrue.base import files, git, log, notices, shell
-from stilltrue.errors import StilltrueError, explain
+from stilltrue.errors import RUN_DOCTOR, StilltrueError, explain
 from stilltrue.gate.copies import COPY_OF
 from stilltrue.gate.outside_edits import refresh
 from stilltrue.learn import watcher
@@ -19,6 +19,7 @@ from stilltrue.recall import semantic
 from stilltrue.store import git_locks, layout, scan
 from stilltrue.store.document import Document
 from stilltrue.store.index_write import Index
+from stilltrue.store.private import unusable
 from stilltrue.store.repo import Repo
 from stilltrue.store.store import Store
 from stilltrue.sync import exchange
@@ -39,7 +40,8 @@ class HealthFinding(NamedTuple):
     @classmethod
     def of_failure(cls, area: str, error: Exception) -> "HealthFinding":
         """Without the advice to run `doctor`, which other commands give."""
-        return cls(area, "problem", explain(error).detail.replace(" Run `stilltrue doctor`.", ""))
+        failure = explain(error)
+        return cls(area, "problem", failure.cause if failure.advice == RUN_DOCTOR else failure.detail)
 
 
 class HealthCases(UseCases):
@@ -83,8 +85,7 @@ def _git(context: Context) -> _Lines:
     problem = git.age_problem(version)
     yield ("problem", problem) if problem else ("ok", version)
     # A project's name and a sync are read with the person's own config, so that has to parse.
-    own = {"GIT_CONFIG_GLOBAL": os.environ.get("GIT_CONFIG_GLOBAL")}
-    git.run(context.folder, "config", "--list", env=own)
+    git.run(context.folder, "config", "--list", env=git.with_own_config())
 
 
 def _private(context: Context, fix: bool) -> _Lines:
@@ -155,7 +156,7 @@ def _git_folder(repo: Repo) -> _Lines:
         repo.git("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
     except StilltrueError as error:
         advice = f"Repair it with git, or move {repo.path('.git')} away: the next write starts a new history."
-        raise StilltrueError(error.code, f"{error.detail} The notes' files are intact. {advice}") from None
+        raise StilltrueError(error.code, f"{error.cause} The notes' files are intact. {advice}") from None
     for name in (".", "objects", "refs/heads"):
         _try_writing(os.path.normpath(os.path.join(repo.git_dir(), name)))
     if locks := git_locks.found_in(repo.git_dir()):
@@ -246,7 +247,7 @@ def _damage(database: str) -> str | None:
         with closing(sqlite3.connect(database, timeout=30)) as db:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.OperationalError as error:
-        raise StilltrueError("io", f"{database} cannot be used: {error}. Put that right.") from error
+        raise unusable(database, error) from error
     except sqlite3.DatabaseError as error:
         verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())

@@ -8,6 +8,7 @@ from stilltrue.errors import StilltrueError
 from stilltrue.note import Note, text_hash
 from stilltrue.store import layout, records
 from stilltrue.store.document import Block, Document
+from stilltrue.store.private import IGNORED_HOME
 from stilltrue.store.records import Tombstone
 from stilltrue.store.scan import MAIN, SIDECAR, TOMBSTONES, holds_notes, is_main, spelled
 from stilltrue.store.store import Store
@@ -26,6 +27,7 @@ class Changeset:
         self._admitted: list[str] = []
         self._stamped: set[str] = set()
         self._reread: set[str] = set()
+        self._left: dict[str, str] = {}  # by id, the file that a note is taken out of
         # In these two, None stands for a deletion.
         self._private: dict[str, Note | None] = {}
         self._tombstones: dict[tuple[str, str], Tombstone | None] = {}
@@ -42,6 +44,9 @@ class Changeset:
         """Make a note active: rewrite its bullet, or add one. It moves if its scope, pin or `file` ask for that."""
         document, block = self._find(note) or (None, None)
         path = self._path_for(note, document)
+        home = document.path if document else self._ignored_homes.get(note.id, path)
+        if home != path and self._store.repo.kept_out((home, path)) == {home}:
+            path = self._keep_unshared(note, home)
         if document and block and document.path == path:
             document.rewrite(block, note)
         else:
@@ -60,6 +65,7 @@ class Changeset:
         document, block = self._place_of(note)
         document.remove(block)
         del self._places[note.id]
+        self._left[note.id] = document.path
         self._stamped.add(note.id)
 
     def admit_in_place(self, note: Note) -> Note:
@@ -152,6 +158,7 @@ class Changeset:
         # Private state gains first and loses last, so a crash between the steps loses no note.
         withheld = {note.id for note in private.withheld()}
         kept = [note for note in self._private.values() if note]
+        self._store.record_homes(self._left)
         with private.transaction():
             private.admit(self._admitted)
             private.save_notes([note for note in kept if note.id not in withheld], self._hashes)
@@ -163,6 +170,7 @@ class Changeset:
         dropped = {note_id for note_id, note in self._private.items() if not note}
         with private.transaction():
             private.delete_notes(dropped.intersection(private.text_hashes()))
+            private.delete(IGNORED_HOME, self._ignored_homes.keys() & self._places.keys())
             private.save_notes([note for note in kept if note.id in withheld], self._hashes)
         return {*written, *self._reread}
 
@@ -170,6 +178,10 @@ class Changeset:
         self.latest[note.id] = note
         self._ids_by_text.setdefault(text_hash(note.text), []).append(note.id)
         return note
+
+    @cached_property
+    def _ignored_homes(self) -> dict[str, str]:
+        return self._store.private.all(IGNORED_HOME)
 
     @cached_property
     def _private_hashes(self) -> set[str]:
@@ -223,6 +235,13 @@ class Changeset:
         fits = is_allowed and self.document(path, note.workspace).workspace == note.workspace
         return path if fits else self._file_with_room(note.scope)
 
+    def _keep_unshared(self, note: Note, home: str) -> str:
+        """A note of a file that git ignores stays there, as its usual place would be pushed."""
+        if self.document(home, note.workspace).workspace != note.workspace:
+            detail = f"Note {note.id} belongs to {home}, which git ignores, and would move to a file that is synced."
+            raise StilltrueError("wrong-status", detail, "Retain its text there, if you mean to share it.")
+        return home
+
     @cached_property
     def _main(self) -> str:
         return next((path for path in self._signatures if is_main(path)), MAIN)
@@ -245,5 +264,6 @@ class Changeset:
     def _link(self, path: str, scope: str) -> None:
         first = self._spelled(next(layout.files_for(scope)))
         parent = self._main if path == first else first
-        if not is_main(path) and parent not in self._withheld_files:
+        is_shared = path not in self._ignored_homes.values()
+        if is_shared and not is_main(path) and parent not in self._withheld_files:
             self.document(parent, None if path == first else scope or None).link(path)

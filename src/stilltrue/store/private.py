@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from stilltrue.base import files
-from stilltrue.errors import StilltrueError
+from stilltrue.errors import TRY_AGAIN, StilltrueError
 from stilltrue.note import Note, from_record, text_hash, to_record
 from stilltrue.store.index_read import marks
 
@@ -16,6 +16,7 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _VERSION = 1
 # Kinds of state, by note id.
 SHARED = "shared"  # the project, file and heading that a note was shared to
+IGNORED_HOME = "ignored-home"  # the file that a note was taken out of, if git ignores that
 SHOWN = "shown"  # a proposal's revision as a terminal last showed it; empty if it has changed unseen
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -192,4 +193,4 @@ def is_damage(error: sqlite3.Error) -> bool:
 def unusable(path: str, error: sqlite3.OperationalError) -> StilltrueError:
     if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
         return StilltrueError("busy", f"Another program has {path} locked. Let it finish, and try again.")
-    return StilltrueError("io", f"{path} cannot be used: {error}. Put that right and try again.")
+    return StilltrueError("io", f"{path} cannot be used: {error}.", TRY_AGAIN)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from stilltrue.base import files, git
@@ -135,7 +136,7 @@ class RepoReader:
         """Those of `contents` that HEAD does not have yet, less the new files that git is told to ignore."""
         tree = self.tree()
         changed = {path: data for path, data in contents.items() if not is_blob(tree.get(path), data)}
-        ignored = self._ignored(changed.keys() - tree.keys())
+        ignored = self.kept_out(changed.keys() - tree.keys())
         return {path: data for path, data in changed.items() if path not in ignored}
 
     def kept_out(self, paths: Collection[str]) -> set[str]:
@@ -149,15 +150,29 @@ class RepoReader:
         lines = (line for file in lists for line in (self.read(file) or b"").splitlines())
         has_rules = any(line and not line.startswith(b"#") for line in lines)
         unsure = ours if has_rules or os.path.isfile(self.path(".git")) else ()
-        ignored = self._ignored(unsure, "-c", f"core.excludesFile={os.devnull}")
-        return ignored | self._ignored(set(paths).difference(ours))
+        ignored = self._ignored(unsure, os.devnull) | self._ignored(set(paths).difference(ours))
+        return ignored and ignored - self.tree().keys()
 
-    def _ignored(self, paths: Collection[str], *options: str) -> set[str]:
+    def _ignored(self, paths: Collection[str], excludes_file: str = "") -> set[str]:
+        """A failure is raised, as a file that is wrongly taken for shared would be pushed."""
         if not (paths and self.exists()):
             return set()
-        names, env = os.fsencode("".join(f"./{path}\0" for path in paths)), {"GIT_LITERAL_PATHSPECS": "0"}
-        found = self.git(*options, "check-ignore", "-z", "--stdin", stdin=names, check=False, env=env)
-        return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")}
+        names = os.fsencode("".join(f"./{path}\0" for path in paths))
+        excludes_file = excludes_file or self._own_excludes_file
+        setting = ("-c", f"core.excludesFile={excludes_file}") if excludes_file else ()
+        # With the index, git would refuse them all for one path inside a submodule.
+        command = (*setting, "check-ignore", "-z", "--stdin", "--no-index")
+        env = {**self.git_env, "GIT_LITERAL_PATHSPECS": "0"}
+        done = git.run(self.folder, *command, stdin=names, env=env, check=False)
+        if done.returncode > 1:
+            raise git.failure(self.folder, done.returncode, done.stderr)
+        return {path.removeprefix("./") for path in os.fsdecode(done.stdout).split("\0") if path}
+
+    @cached_property
+    def _own_excludes_file(self) -> str:
+        env = {**git.with_own_config(), **self.git_env}
+        found = git.run(self.folder, "config", "--path", "core.excludesFile", env=env, check=False)
+        return os.fsdecode(found.stdout).rstrip("\n")
 
     def _is_misspelled(self, relative: str) -> bool:
         return not relative.startswith(".") and spelled(self.folder, relative) != relative

@@ -11,7 +11,7 @@ from stilltrue.screen import screen
 from stilltrue.store import locks, records
 from stilltrue.store.fields import reasons_against, retracted
 from stilltrue.store.index_write import Index
-from stilltrue.store.private import Private
+from stilltrue.store.private import IGNORED_HOME, Private
 from stilltrue.store.records import Tombstone
 from stilltrue.store.repo import Repo
 from stilltrue.store.scan import TOMBSTONES
@@ -65,6 +65,11 @@ class Store:
     def tombstones(self) -> list[Tombstone]:
         purged = records.render(self.private.all(records.PURGED).values())
         return [*records.tombstones(self.repo.read(TOMBSTONES)), *records.tombstones(purged)]
+
+    def record_homes(self, files: Mapping[str, str]) -> None:
+        """For notes that leave these files, by id. One that git ignores is where its note must come back to."""
+        ignored = self.repo.kept_out(set(files.values()))
+        self.private.put(IGNORED_HOME, {name: file for name, file in files.items() if file in ignored})
 
     def is_back(self, tombstone: Tombstone) -> bool:
         """Whether the text that it took back is active."""

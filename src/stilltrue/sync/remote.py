@@ -13,7 +13,7 @@ from stilltrue.store.branch import HEADS, recorded
 from stilltrue.store.repo import Repo
 
 # The variables that `git.run` sets in place of the person's, and the others that bear on reaching a remote.
-_RESTORED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_ALLOW_PROTOCOL", "GIT_TERMINAL_PROMPT")
+_RESTORED = ("GIT_ALLOW_PROTOCOL", "GIT_TERMINAL_PROMPT")
 _PASSED = ("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS", "GIT_EXEC_PATH")
 _UNATTENDED = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -43,7 +43,8 @@ class Remote:
         self.shown = without_credentials(url)
         self._repo, self._url, self._attended = repo, url, attended
         passed = {name: value for name, value in os.environ.items() if name.startswith(_PASSED)}
-        self._env = {**{name: os.environ.get(name) for name in _RESTORED}, **passed, **repo.git_env}
+        restored = {name: os.environ.get(name) for name in _RESTORED}
+        self._env = {**git.with_own_config(), **restored, **passed, **repo.git_env}
         if not attended:
             self._env |= _UNATTENDED
             own_ssh = git.run(repo.folder, "config", "core.sshCommand", env=self._env, check=False).stdout

@@ -9,7 +9,7 @@ from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
 from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.private import Private
-from stilltrue.text.off_record import without_private
+from stilltrue.text.off_record import has_private
 
 PRIVATE = "<private>"
 _STRINGS = re.compile(rb"[\x20-\x7e]{16,}")
@@ -54,4 +54,4 @@ def _objections(data: bytes, document: Document | None, block: Block | None) -> 
             strings = b"\n".join(_STRINGS.findall(data)).decode()
             text = strings if "\0" in text else f"{text}\n{strings}"
         reasons = tuple(screen(text))
-    return reasons if without_private(text) == text else (*reasons, PRIVATE)
+    return (*reasons, PRIVATE) if has_private(text) else reasons

@@ -65,6 +65,10 @@ def is_bare_request(message: str) -> bool:
     return not looks_ahead and bool(re.fullmatch(_REQUEST, message.rstrip(".。")))
 
 
+def has_private(text: str) -> bool:
+    return without_private(text) != text
+
+
 def without_private(text: str) -> str:
     parts = list(_split(text)) if "<" in text else [text]
     if len(parts) == 1:

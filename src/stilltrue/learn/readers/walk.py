@@ -8,7 +8,7 @@ from stilltrue.learn.readers.envelopes import typed
 from stilltrue.learn.readers.rows import digest, string
 from stilltrue.learn.transcript import Call, Turn
 from stilltrue.screen import screen
-from stilltrue.text.off_record import may_be_off_record, on_record, without_private
+from stilltrue.text.off_record import has_private, may_be_off_record, on_record
 
 _TOOL_KINDS = {
     **dict.fromkeys(("bash", "powershell", "shell", "exec", "run_shell_command"), "shell"),
@@ -64,7 +64,7 @@ class Walk:
         text = typed(message)
         kept = on_record(text)
         # The agent has read the whole message, with what is pasted into it.
-        self.had_private |= kept != text or may_be_off_record(text) or _has_private(message)
+        self.had_private |= kept != text or may_be_off_record(text) or has_private(message)
         self.had_private |= self.with_replies and _is_flagged(text, message)
         if not text:
             return
@@ -121,12 +121,8 @@ class Walk:
                 turn.text = ""
 
     def _may_keep(self, agents_text: str) -> bool:
-        self.had_private |= _has_private(agents_text)
+        self.had_private |= has_private(agents_text)
         return not self.had_private
-
-
-def _has_private(text: str) -> bool:
-    return without_private(text) != text
 
 
 def _is_flagged(text: str, message: str) -> bool:
