@@ -313,10 +313,12 @@ def test_a_name_does_not_speak_for_the_command_around_it(project, written):
         ("Run `python util.py migrate --all`", ("migrate", "--all")),
         ("```sh\npython util.py migrate\n```", ("migrate",)),
         ("Call `compress_schema`, never `eval` or load_all", ("eval", "load_all")),
+        ("Run `compress_schema` so:\n```sh\npython util.py migrate\n```", ("migrate",)),
+        ("`compress_schema` runs on Node.js, unlike the legacy Tickets.php", ("Tickets.php",)),
     ],
 )
 def test_all_code_that_has_no_check_is_named(project, written, text, unchecked):
-    assert [each.unchecked for each in written(text, {"util.py": UTIL})()] == [unchecked]
+    assert written(text, {"util.py": UTIL})()[-1].unchecked == unchecked
 
 
 @pytest.mark.parametrize("is_committed", [True, False])

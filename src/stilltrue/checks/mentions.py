@@ -11,7 +11,7 @@ BARE_NAMES = (
     "Makefile|GNUmakefile|Dockerfile|Containerfile|[Jj]ustfile|Procfile|Gemfile|Rakefile|Pipfile|Brewfile|"
     "Vagrantfile|Jenkinsfile|Caddyfile|Podfile|Tiltfile|CODEOWNERS|LICENSE"
 )
-_FILE_ENDINGS = (
+FILE_ENDINGS = (
     "py|pyi|js|jsx|mjs|cjs|ts|tsx|mts|vue|svelte|go|rs|java|kt|swift|rb|php|cs|c|h|cc|cpp|zig|ex|sh|ps1|sql|"
     "md|mdx|mdc|rst|txt|json|jsonc|ya?ml|toml|ini|cfg|xml|html|css|scss|proto|tf|mk|gradle"
 )
@@ -89,7 +89,7 @@ def arguments(claim: Mention, text: str) -> list[str]:
 
 def is_file_name(name: str) -> bool:
     """Whether a name is a file's, rather than an attribute's or a domain's."""
-    return bool(re.search(rf"(?:^|/)(?!\.\w+\.\w+$)[^/]+\.(?:{_FILE_ENDINGS})$|^(?:{BARE_NAMES})$", name))
+    return bool(re.search(rf"(?:^|/)(?!\.\w+\.\w+$)[^/]+\.(?:{FILE_ENDINGS})$|^(?:{BARE_NAMES})$", name))
 
 
 def has_word(text: str, word: str) -> bool:

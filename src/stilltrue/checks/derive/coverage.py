@@ -10,18 +10,20 @@ from collections.abc import Iterable, Sequence
 from stilltrue.checks import spec
 from stilltrue.checks.check import Check
 from stilltrue.checks.derive.claims import claims
-from stilltrue.checks.mentions import Mention, arguments, has_word
+from stilltrue.checks.derive.words import NOT_FILES
+from stilltrue.checks.mentions import FILE_ENDINGS, Mention, arguments, has_word
 from stilltrue.checks.result import UNRUNNABLE, Result
 from stilltrue.text import rewording
 
 _LISTED = 32
 _LONGEST = 80
 _READ = 20_000  # characters
-# Quoted code, and in prose a word with an underscore, a hump or a call's brackets, or a path with an ending.
+# Quoted code, and in prose a word with an underscore, a hump or a call's brackets, or a file.
 _CODE = re.compile(
-    r"\w+://\S+()|`+([^`\n]+)`+|(?<![\w./-])(?:[A-Za-z]\w*_[A-Za-z0-9]\w*|[a-z]{2,}[A-Z]\w+|\w+\(\)|[\w.-]+/[\w./-]+\.[a-z]+)(?![\w/]|\.\w)"
+    r"\w+://\S+()|`+([^`\n]+)`+|(?<![\w./-])(?:[A-Za-z]\w*_[A-Za-z0-9]\w*|[a-z]{2,}[A-Z]\w+|\w+\(\)"
+    rf"|[\w.-]+/[\w./-]+\.[a-z]+|\w[\w.-]*\.(?:{FILE_ENDINGS}))(?![\w/]|\.\w)"
 )
-_MAY_BE_CODE = re.compile(r"[`_/]|[a-z][A-Z]|\(\)")
+_MAY_BE_CODE = re.compile(r"[`_/]|[a-z][A-Z]|\(\)|\w\.[a-z]")
 _TOKEN = re.compile(r"[\w@<$./-]*[^\W_][\w@>./:*-]*")
 
 
@@ -55,9 +57,10 @@ def uncovered(
         terms += [(claim.start, term) for term in own if term]
         spoken_for.update(range(claim.start, claim.end) if any(own) else ())
     # The rest of the code: what no claim was made of, such as an argument or a name that the text says to avoid.
-    has_code = is_prose and _MAY_BE_CODE.search(text)
-    spans = [found.span(found.lastindex or 0) for found in _CODE.finditer(text[:_READ])] if has_code else []
-    for start, end in spans or [(claim.start, claim.end) for claim in stated if claim.kind == "code"]:
+    code = _CODE.finditer(text[:_READ]) if is_prose and _MAY_BE_CODE.search(text) else ()
+    spans = [found.span(found.lastindex or 0) for found in code if found[0].lower() not in NOT_FILES]
+    commands = [(claim.start, claim.end) for claim in stated if claim.kind == "code"]
+    for start, end in dict.fromkeys((*spans, *commands)):
         first = next(
             (each.start for each in covered if start <= each.start < end and each.kind != "name"), start
         )
