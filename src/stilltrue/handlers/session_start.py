@@ -20,7 +20,8 @@ from stilltrue.learn import pending
 from stilltrue.recall.injected import STARTED
 from stilltrue.store import branch, git_locks, scan
 from stilltrue.store.index_lag import index_lag
-from stilltrue.store.index_read import Catalog, count_waiting, has_shared
+from stilltrue.store.index_read import Catalog
+from stilltrue.store.waiting import count_waiting, has_shared
 
 # Where a harness shows no message, the agent is asked to pass one on. The words are fixed: a notice may quote
 # a note that nobody has approved, and an error may quote the config.

@@ -7,7 +7,7 @@ import os
 import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from stilltrue.base import files
 from stilltrue.checks.result import RECHECK_SECONDS, STALE
@@ -15,6 +15,7 @@ from stilltrue.checks.verdict_table import VerdictTable, digest_of
 from stilltrue.recall.frame import MOST_BYTES, Frame, Pick, quote
 from stilltrue.recall.injected import STARTED, Injected
 from stilltrue.store.index_read import Catalog, Row
+from stilltrue.store.waiting import corrections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,6 @@ class Delivery:
         self.left_out: dict[str, str] = {}
         self._session = injected.session
         self._loaded_state = f"words loaded by {self._session.harness} in {catalog.settings.folder}"
-        self._corrections = cache(catalog.corrections)
         self._spent = 0
         self._changed_files: dict[str, set[str] | None] = {}
 
@@ -155,7 +155,7 @@ class Delivery:
         # An active note of an origin that waits for review is one that the person has approved.
         origin = "user" if row.origin in reviewed else row.origin
         pick = Pick(row, _SPEAKERS.get(origin, "an unknown source"))
-        pick.correction = self._corrections().get(row.id, "")
+        pick.correction = self._corrections.get(row.id, "")
         if row.conflicts_with:
             rivals = [each for each in self.catalog.rows(row.conflicts_with[:100]) if each.scope in scopes]
             pick.rivals = sorted(rivals, key=lambda each: each.age, reverse=True)
@@ -165,6 +165,10 @@ class Delivery:
         """Most notes have a word that the loaded files lack, which spares a hook from reading those."""
         may_be_said = self._loaded_words and self._loaded_words >= _checksums(row.text.split())
         return bool(may_be_said or self.catalog.followed_files(row.id)) and self._loaded.skips(row)
+
+    @cached_property
+    def _corrections(self) -> dict[str, str]:
+        return corrections(self.catalog)
 
     @cached_property
     def _loaded_words(self) -> set[int]:

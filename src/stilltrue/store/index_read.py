@@ -1,4 +1,4 @@
-"""What hooks read of the store: the index, and what waits for review. They take no lock."""
+"""What hooks read of the index. They take no lock."""
 
 from __future__ import annotations
 
@@ -224,16 +224,6 @@ class Catalog:
         """The files that could not be read, each with the cause."""
         return dict(self.db.execute("SELECT path, problem FROM files WHERE problem != ''"))
 
-    def corrections(self) -> dict[str, str]:
-        """By a note's id, the id of a proposal to reword or withdraw it."""
-        found = _read_state(
-            self.settings,
-            "SELECT json_extract(note, '$.supersedes') AS target, id, json_extract(note, '$.action'),"
-            " json_extract(note, '$.text') FROM held WHERE status = 'proposed' AND target IS NOT NULL",
-        )
-        texts = {row.id: row.text for row in self.rows({target for target, *_ in found})} if found else {}
-        return {target: key for target, key, action, text in found if action or text != texts.get(target)}
-
     def _in_scope(self, columns: str, where: str) -> sqlite3.Cursor:
         scopes = self.settings.scopes
         return self.db.execute(
@@ -251,29 +241,3 @@ class Catalog:
 def marks(values: Collection[object]) -> str:
     """Placeholders for an SQL `IN` list."""
     return ",".join("?" * len(values))
-
-
-def count_waiting(settings: Settings) -> int:
-    """Of the proposed and quarantined notes in scope."""
-    return len(_read_state(settings, "SELECT id FROM held WHERE status IN ('proposed', 'quarantined')"))
-
-
-def has_shared(settings: Settings) -> bool:
-    """Whether a note in scope waits for its line in an agent file to be merged."""
-    return bool(
-        _read_state(settings, "SELECT json_extract(value, '$[0]') AS scope FROM state WHERE kind = 'shared'")
-    )
-
-
-def _read_state(settings: Settings, query: str) -> list[tuple[str, ...]]:
-    """The rows whose `scope` is read here. A file that cannot be read just now has none: a hook does not wait."""
-    path = os.path.join(settings.private, "state.db")
-    if not os.path.exists(path):
-        return []
-    db = sqlite3.connect(path, timeout=0.2)
-    try:
-        return db.execute(f"{query} AND scope IN ({marks(settings.scopes)})", settings.scopes).fetchall()
-    except sqlite3.Error:
-        return []
-    finally:
-        db.close()
