@@ -166,7 +166,7 @@ def test_what_the_project_once_had_is_not(project):
 
 def test_a_script_that_was_added_and_renamed_on_a_squashed_branch_is_listed(project):
     git(project, "checkout", "-q", "-b", "change")
-    write_files(project, {"AGENTS.md": "Seed with `scripts/seed.sh`", "scripts/seed.sh": "seed"})
+    write_files(project, {"AGENTS.md": "Seed with `scripts/seed.sh`", "scripts/seed.sh": "# scripts/seed.sh"})
     commit(project)
     git(project, "mv", "scripts/seed.sh", "scripts/fill.sh")
     commit(project)

@@ -26,6 +26,8 @@ CLOSE = "package a\n\nfunc (c *Cart) Flush() {\n}\n"
 
 # A text, its file, an edit of that file which undoes the text, and what is then said.
 UNDONE = [
+    ("Pass `--dry-run` to preview", "a.go", 'package a\ntype o struct {\n\tD bool `long:"dry-run"`\n}\n', "dry-run",
+     "plan", "--dry-run"),
     ("`pyproject.toml` sets `timeout = 5`", "pyproject.toml", "[tool.x]\ntimeout = 5\n", "5", "20", "is now 20"),
     ("`MAX_RETRIES` is 3", "src/net.py", "MAX_RETRIES = 3\n", "3", "7", "`MAX_RETRIES` is now 7"),
     ("`server.port` is 8080 in `app.yml`", "app.yml", "server:\n port: 8080\ndb:\n port: 9", "8080", "9", "now 9"),
@@ -87,6 +89,35 @@ UNDONE = [
 
 # A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
 STILL_TRUE = [
+    ("Always use `open()` with an encoding", {"a.py": "class Door:\n    def open(self): ...\n", "b.py": "open('a')\n"},
+     {"a.py": "class Door: ...\n"}),
+    ("SQLAlchemy's `Session` is not thread-safe",
+     {"a.py": "class Session:\n    one = two + three\n", "db.py": "from sqlalchemy import Session\nSession()\n"},
+     {"a.py": "class Login:\n    one = two + three\n"}),
+    ("The tool `fetch_user` gives a profile", {"a.py": "@tool()\ndef fetch_user(id):\n    return db.users.get(id)\n"},
+     {"a.py": "@tool(name='fetch_user')\ndef load(id):\n    return db.users.get(id)\n"}),
+    ("Run `uv run --directory api bin/seed.py`", {"api/bin/seed.py": "a = 1", "bin/seed.py": UTIL},
+     {"bin/seed.py": None}),
+    ("In `web/`, run `bash bin/a.sh`", {"web/bin/a.sh": "ls", "bin/a.sh": "pwd"}, {"bin/a.sh": None}),
+    ("When `RETRIES` is 0, it fails at once", {"a.py": "RETRIES = 0\n"}, {"a.py": "RETRIES = 3\n"}),
+    ("`Cart.Total()` sums", {"a.go": "package a\ntype Cart struct{}\nfunc (c *Cart) Total() {}\n"},
+     {"a.go": "package a\ntype Cart struct {\n\tbase\n}\nfunc (c *base) Total() {}\n"}),
+    ("`User.getName()` gives it", {"User.java": "class User {\n  String getName() { return name; }\n}\n"},
+     {"User.java": "@Getter\nclass User {\n  String name;\n}\n"}),
+    ("Use `formatDate` from `utils.ts`", {"utils.ts": "export function formatDate() {}\n"},
+     {"utils.ts": 'export * from "./date"\n', "date.ts": "export function formatDate() {}\n"}),
+    ("Skip it with `--no-cache`", {"cli.py": 'p.add_argument("--no-cache")\n'},
+     {"cli.py": 'p.add_argument("--cache", action=BooleanOptionalAction)\n'}),
+    ("With `gh run list`, pass `--branch`", {"cli.py": 'p.add_argument("--branch")\n'}, {"cli.py": ""}),
+    ("```powershell\ngh run list `\n  --branch v1\n```", {"cli.py": 'p.add_argument("--branch")\n'}, {"cli.py": ""}),
+    ("`tsconfig.json` has `noEmit: true`", {"tsconfig.json": '{"noEmit": true}'},
+     {"tsconfig.json": '{"extends": "./base.json"}', "base.json": '{"noEmit": true}'}),
+    ("`app.yml` sets `cache: true`", {"app.yml": "cache: true\n"}, {"app.yml": "cache: yes\n"}),
+    ("We use Serilog 3.1", {"a.csproj": '<Project><PackageReference Include="Serilog" Version="3.1.1"/></Project>'},
+     {"a.csproj": '<Project><PackageReference Include="Serilog" Version="[3.0,4.0)"/></Project>'}),
+    ("We use httpx for HTTP", {"requirements.txt": "httpx\n"},
+     {"requirements.txt": "", "environment.yml": "dependencies:\n  - httpx\n"}),
+    ("Run `rake test`", {"Rakefile": "task :test do\nend\n"}, {"Rakefile": "Rake::TestTask.new\n"}),
     ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": None, "lib/schema.py": UTIL}),
     ("Call `compress_schema` from `util.py`", {"util.py": UTIL},
      {"util.py": "from lib import compress_schema\n", "lib.py": UTIL}),
@@ -179,6 +210,16 @@ APP = {"src/app/server/api.py": "api", "src/app/main.py": "main", "tests/server/
 
 # The same, with a change after which something of the same name is left, and the text is false.
 NAMESAKES = [
+    ("See `limit.ts` in `src/auth/`", {"src/auth/limit.ts": "let a = 1", "src/auth/b.ts": ""},
+     {"src/auth/limit.ts": None, "src/net/limit.ts": "let a = 1"}),
+    ("Run `pytest t.py::TestA::test_x`", {"t.py": "class TestA:\n  def test_x(a): ...\nclass B:\n  def test_x(a): ..."},
+     {"t.py": "class TestA: ...\nclass B:\n  def test_x(a): ..."}),
+    ("Run `cd api && DB=1 npm run seed`",
+     {"api/package.json": '{"scripts": {"seed": "a"}}', "web/package.json": '{"scripts": {"seed": "a"}}'},
+     {"api/package.json": "{}"}),
+    ("We pin `example.com/color` at v1.18.0",
+     {"go.mod": "module a\nrequire example.com/color v1.18.0\n", "vendor/example.com/color/c.go": "package color"},
+     {"go.mod": "module a\nrequire example.com/color v1.19.0\n"}),
     ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": "", "README.md": UTIL}),
     ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": '"""compress_schema is gone."""\n'}),
     ("Call `compress_schema` first", {"util.py": UTIL}, {"util.py": "", "b.py": "def f(compress_schema): ...\n"}),

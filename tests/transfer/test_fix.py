@@ -98,7 +98,17 @@ PROVEN = [
      "See `lib/cart.go:4`"),
 ]
 EXPORTED = "export function addUp(a) {\n  return a.x + a.y;\n}\n"
+METHOD = "impl P {\n    fn expect(&self) -> bool {\n        self.next() == self.last\n    }\n}\n"
 MAY_MEAN_MORE = [
+    ("Prefer `expect()`", ({"a.rs": METHOD, "b.rs": "fn b() { x.expect(1); }"},
+                           {"a.rs": METHOD.replace("expect", "eat")})),
+    ('`push_job` is mocked as `patch("q.push_job")`',
+     edited("q.py", QUEUE.replace("push", "push_job"), "push_job", "add_job")),
+    ("`push()` runs at login", edited("q.py", f"@on(login)\n{QUEUE}", "login)\ndef push", "logout)\ndef drop")),
+    ("`src/hash.rs` is `crate::hash`", moved("src/hash.rs", "src/digest.rs", METHOD)),
+    ("Run `tests/api.rs` with `cargo test --test api`", moved("tests/api.rs", "tests/http.rs", METHOD)),
+    ("Each package has its `run.sh`", ({"run.sh": SCRIPT, "a/run.sh": "ls"}, {"run.sh": None, "all.sh": SCRIPT})),
+    ("Run `bash bin/a.sh`", moved("bin/a.sh", "bin/$id.sh")),
     ("`push()` wraps the library's own `push()`", edited("q.py", QUEUE, "push", "enqueue")),
     ("`push()` is public", edited("q.py", QUEUE, "push", "_push")),
     ("`total()` is internal", edited("cart.go", CART, "total", "Total")),
@@ -175,6 +185,30 @@ def test_a_guess_is_neither_written_nor_spoken(fixed, text, drift):
 @pytest.mark.parametrize(("text", "drift"), MAY_MEAN_MORE)
 def test_a_proven_rename_is_not_written_where_the_sentence_may_depend_on_the_old_name(fixed, text, drift):
     assert fixed(text, *drift)[:2] == (text, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        (
+            "Call `push()`",
+            [{"q.py": QUEUE.replace("push", "load")}, {"q.py": "a = 1"}, {"q.py": "def load(): ..."}],
+        ),
+        ("Run `q.py`", [{"q.py": None, "b/r.py": QUEUE}, {"b/r.py": None}, {"b/r.py": SESSION}]),
+    ],
+)
+def test_a_rename_is_not_followed_to_what_took_the_new_name_later(project, text, steps):
+    for files in ({"q.py": QUEUE, "AGENTS.md": text}, *steps):
+        change(project, files)
+    assert run("stilltrue", "audit", "--fix").returncode == 1
+    assert (project / "AGENTS.md").read_text() == text
+
+
+def test_a_line_keeps_its_age_in_a_copy_with_other_bullets(project):
+    change(project, {"bin/a.sh": SCRIPT, "CLAUDE.md": "- Run `bin/a.sh` to deploy\n"})
+    change(project, {"bin/a.sh": None})
+    change(project, {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "* Run `bin/a.sh` to deploy\n"})
+    assert [each.file for each in Memory.audit() if each.verdict == "stale"] == ["AGENTS.md"]
 
 
 @pytest.mark.parametrize("moment", ["1.4", "v1.4", "commit"])

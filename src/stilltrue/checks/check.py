@@ -188,6 +188,7 @@ class Absence:
         self.lines: Mapping[int, int] = {}
         self.is_only_changed = False  # a cited line was edited where it stands
         self.doubt = ""  # why the note may be true all the same
+        self.is_ambiguous = False  # the text may mean a builtin or a library's name
         self.cited_name = ""  # the end of the path, if the note gave no more
         self.namesake = ""  # another file whose path ends so
         self.files = check.files

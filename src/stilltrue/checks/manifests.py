@@ -321,7 +321,7 @@ _READERS: dict[str, Reader] = {
     "rust-toolchain.toml": _pin("rust", r"""channel *= *["']"""),
 }
 # These can declare a package in a way that is not read.
-UNREAD = ("setup.py", "setup.cfg", "libs.versions.toml")
+UNREAD = ("setup.py", "setup.cfg", "libs.versions.toml", "environment.yml", "environment.yaml")
 _ENDINGS = (*_READERS, ".txt", ".in", ".csproj", ".props")
 
 

@@ -26,7 +26,7 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
     moves = renames.find({path for path in paths if not tree.exists(path)}, tree)
     versions = tree.listing.versions({*paths, *(move.path for move in moves.values())}, "HEAD")
     text = tree.listing.objects.text
-    for absence in absences:
+    for absence in (each for each in absences if not each.is_ambiguous):
         if time.monotonic() > stop:
             return
         symbol, path = absence.check.owner or absence.check.subject, absence.path
@@ -40,9 +40,17 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
         if commit and not after:  # its file may have moved in the same commit
             after = tree.at(commit).text(home)
         new = _new_name(symbol, path, before, after)
-        if new and _is_alias(symbol, new, now, path):
+        since = changes[: [each.commit for each in changes].index(commit)] if commit else []
+        later = chain([now], (text(each.new) for each in since if each.new))
+        if _has_gained_decorator(symbol, path, before, after):
+            absence.doubt = "a new decorator of its type may generate it"
+        elif new and _is_alias(symbol, new, now, path):
             absence.doubt = f"it may still stand for `{new}`"
-        elif new and role_in(now, path, new) >= source.SET:
+        elif (
+            new
+            and source.read(before, path).decorators(symbol) == source.read(after, path).decorators(new)
+            and all(role_in(version, path, new) >= source.SET for version in later)
+        ):
             when = f" in {commit[:7]}" if commit else ""
             absence.detail, absence.doubt = f"`{symbol}` was renamed to `{new}`{when}", ""
             if symbol == absence.check.subject:
@@ -53,6 +61,13 @@ def explain(absences: list[Absence], tree: Worktree) -> None:
             absence.detail += f", since {commit[:7]}"
 
 
+def _has_gained_decorator(symbol: str, path: str, before: str, after: str) -> bool:
+    """Whether a member's type got one as the member went, as with Lombok or `derive`."""
+    *owners, _ = source.parts(symbol)
+    was, now = (source.read(text, path).decorators(owners[-1]) if owners else [] for text in (before, after))
+    return not set(now) <= set(was)
+
+
 def _visibility(symbol: str, text: str, path: str) -> tuple[bool, bool]:
     """Whether a modifier exports a definition, and whether its spelling hides it."""
     first = source.parts(symbol)[-1][0]
@@ -61,8 +76,11 @@ def _visibility(symbol: str, text: str, path: str) -> tuple[bool, bool]:
 
 
 def _is_alias(old: str, new: str, text: str, path: str) -> bool:
-    """Whether a line that calls nothing has both names: `old = new`, `export { new as old }`."""
+    """Whether a decorator has the old name, or a line that calls nothing has both: `export { new as old }`."""
+    decorators = " ".join(source.read(text, path).decorators(new))
     old, new = (source.parts(each)[-1] for each in (old, new))
+    if f'"{old}"' in decorators.replace("'", '"'):
+        return True
     lines = (each.context for each in syntax.parse(text, path).occurrences(old) if each.use != Use.COMMENT)
     return any(re.search(rf"\b{re.escape(new)}\b(?![(<])", line) for line in lines)
 

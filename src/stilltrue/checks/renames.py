@@ -150,6 +150,8 @@ def _keeps_content(file: Change, now: str, tree: Worktree) -> bool:
             and os.path.getsize(tree.locate(now)) > 0
         )
     before, after = _lines(old, file.path), _lines(new, file.moved_to)
+    if tree.exists(now) and after.isdisjoint(_lines(tree.text(now), now)):  # another file has taken its place
+        return False
     if len(before & after) < len(before) * _KEPT:  # it was split or rewritten
         return False
     own = set(before)

@@ -25,7 +25,7 @@ _SHOWS = {
     "codegraph": ("names", "exist"),
     "task": ("tasks", "exist"),
     "value": ("values", "match"),
-    "dependency": ("dependencies", "match"),
+    "dependency": ("dependencies", "exist"),
     "grep": ("quotes", "match"),
     "cmd": ("commands", "succeed"),
 }

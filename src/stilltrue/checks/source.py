@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from stilltrue.checks import file_types, line_numbers, syntax
 from stilltrue.checks.memo import memoized
@@ -18,6 +19,7 @@ _DECLARATIONS = (Kind.FUNCTION, Kind.TYPE, Kind.VARIABLE)
 _MEMBERS = (*_DECLARATIONS, Kind.FIELD)
 _BODY_LINES = 200
 _LITERAL = re.compile(r"[/@]|(?<!:):(?!:)|[-.]\d")
+_EMBEDDED = r"\s*(?:include |extend |use |\*)?([\w.:]+);?\s*"
 _ENUM = r"(?i)enum\b|\btype \w+ ="
 _SPREAD = r"\.\.\.|[\s\[({]\*\*?\w|[\])}\w] [+|] [\w\[({]|\bfor\b"
 _FLAG_PARSER = r"(?i)option|argument|flag|\barg\b|\blong\b"
@@ -61,10 +63,9 @@ class Source:
             return set()
         first, *body = (at.definition.body if at.definition else at.context).strip().split("\n")[:_BODY_LINES]
         # Go embeds a type, and Ruby and PHP include one, by a line of the body.
-        embedded = [
-            line for line in body if re.fullmatch(r"\s*(?:include |extend |use |\*)?[\w.:]+;?\s*", line)
-        ]
-        return set(re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded)))) - {owner}
+        embedded = [found[1] for line in body if (found := re.fullmatch(_EMBEDDED, line))]
+        unexported = embedded if self.path.endswith(".go") else []
+        return {*re.findall(r"\b[A-Z]\w+", " ".join((first, *embedded))), *unexported} - {owner}
 
     def parameters(self, at: Occurrence) -> list[str]:
         """Those of a Python function, whose callers can name them. "**" stands for any keyword."""
@@ -98,6 +99,18 @@ class Source:
         if any(f"{name}(" in line or f"{name}<" in line for line in lines):
             return True
         return bool(lines) and not is_called and not any(each.definition for each in found)
+
+    def uses_unqualified(self, name: str) -> bool:
+        """Whether the file calls the name, or gives it type arguments, with no owner before it and no definition."""
+        found, use = self._file.occurrences(name), rf"(?<![\w.:>]){re.escape(name)}[(<]"
+        is_used = any(each.use == Use.CODE and re.search(use, each.context) for each in found)
+        return is_used and not any(each.definition for each in found)
+
+    def decorators(self, symbol: str) -> list[str]:
+        """The decorators, annotations and attributes on the lines over a definition."""
+        first = self.best(symbol)[1].line or 1
+        above = (line.strip() for line in reversed(self._lines[: first - 1]))
+        return list(takewhile(lambda line: line.startswith(("@", "#[", "[")), above))
 
     def cannot_tell(self, symbol: str) -> bool:
         """Whether the name stands in code that no parser reads, and so may be defined there."""
@@ -139,7 +152,7 @@ class Source:
                 return False
             before = found.context.partition(spelling)[0]
             return bool(re.search(_FLAG_PARSER, before)) or self._is_under(_FLAG_PARSER, found, 2)
-        if found.use == Use.STRING:
+        if found.use == Use.STRING or f'long:"{spelling}"' in found.context:  # the tag of a field in Go
             return is_code and bool(re.search(_BARE_FLAG_PARSER, found.context))
         is_field = found.definition and self.path.endswith(".rs")
         return bool(is_field) and self._is_under(_FLAG_ATTRIBUTE, found, 1)

@@ -112,7 +112,10 @@ RUNNERS = {
         "environment", ("tox.ini",), _matches(r"^\[testenv:([\w.-]+)\]"), opaque=r"\[testenv:.*\{|\{[\w.-]+,"
     ),
     "rake": Runner(
-        "task", ("Rakefile",), _matches(r"""^task[ (]+[:"']?(\w+)"""), opaque=r"load_tasks|import |load "
+        "task",
+        ("Rakefile",),
+        _matches(r"""^task[ (]+[:"']?(\w+)"""),
+        opaque=r"load_tasks|import |load |Task\.new",
     ),
     "gradle": Runner(
         "task",

@@ -16,6 +16,7 @@ _DEFAULT = (
     r"""(?:\bKEY["'\])]* *(?:\|\||\?\?|\bor\b)|(?i:get|env)\w*\(["']KEY["'],) *"""
     r"""(?:"([^"]+)"|'([^']+)'|(\d[\d_.]*|(?i:true|false)))(?= *(?:[,;)]|$))"""
 )
+_SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}  # in YAML and INI
 _SECRET = re.compile(r"(?i)passw|pwd|secret|token(?!s)|credential|auth|salt|dsn|key")
 
 
@@ -63,6 +64,8 @@ def is_same(key: str, found: str | None, stated: str) -> bool:
     # 0.5 is 0.50, but version 3.1 is not 3.10.
     if numbers[0] and numbers[1] and "version" not in key.lower():
         return len({float(re.sub("[_,]", "", number[0])) for number in numbers if number}) == 1
+    if _SWITCHES.get(found.lower()) == stated.lower():
+        return True
     # `logging.INFO` and "info" are both INFO.
     return stated.lower() in (found.lower(), re.sub(r"^(?:[A-Za-z_]\w*(?:\.|::))+", "", found).lower())
 

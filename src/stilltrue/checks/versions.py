@@ -30,8 +30,8 @@ def allows(spelled: str, stated: str) -> bool:
 
 
 def is_range(spelled: str) -> bool:
-    """False of a URL, a path, a tag or `workspace:*`, whose digits are no version."""
-    return not re.search(r"[/:#@]", spelled)
+    """False of a URL, a path, a tag or `workspace:*`, whose digits are no version, and of an interval: `[3,4)`."""
+    return not re.search(r"[/:#@]|^[\[(][\d. ]*,", spelled)
 
 
 def _satisfies(release: str, spelled: str) -> bool:

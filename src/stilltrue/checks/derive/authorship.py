@@ -70,8 +70,10 @@ class Authorship:
         for change in created:
             likeliest = sorted(documents[change.commit], key=lambda o: _stem(o.path) != _stem(change.path))
             for other in likeliest[:_CANDIDATES]:
-                taken = (self._lines(other.old) - self._lines(other.new)) & self._lines(change.new)
-                if 4 * sum(map(len, taken)) > len(self._text(change.new)):
+                old, left, new = (
+                    set(map(_wording, self._lines(b))) for b in (other.old, other.new, change.new)
+                )
+                if 4 * sum(map(len, (old - left) & new)) > sum(map(len, new)):
                     self._sources[change.path].add(other.path)
 
     def _lines(self, blob: str) -> set[str]:

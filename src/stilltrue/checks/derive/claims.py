@@ -52,6 +52,8 @@ _VERSIONED = (
 )
 _MAY_BE_VERSION = re.compile(r"[ @^~v=`*(|≥]\d")
 _OWN_VERSION = r"(?i)(?:^|\b(?:current|project|package|app) )\W*$"
+_COMMAND_BEFORE = r"`([a-z][\w-]*(?: [a-z][\w-]*)+)`[^`.;]{0,60}`$"
+_MODULE_PATH = r"[a-z]+\.[a-z.]+/"
 _PACKAGE = re.compile(r"@?[a-z][\w.-]*(?:/[\w.-]+){0,3}")
 _PROSE_PACKAGE = re.compile(
     r"(?:\b(?:[Uu]s(?:e|es|ing)|with|via|(?:depends?|built|relies|rely) on|and) (?:the )?([a-z][\w.-]+\w)"
@@ -149,7 +151,10 @@ def _relied(text: str) -> list[Mention]:
             inner = [each for each in found if span.start() < each.start < span.end()]
             named = commands.completed(span[1], moved(inner, -span.start(1)))
             found = [each for each in found if each not in inner] + moved(named, span.start(1))
-    found.sort(key=lambda each: each.start)
+    # `example.com/core` at a version is a module, though `vendor/` has such a folder.
+    found.sort(
+        key=lambda each: (each.start, not (each.kind == "dependency" and re.match(_MODULE_PATH, each.value)))
+    )
     sure = (
         each for each in found if each.kind in ("path", "task") or not (each.kind == "value" or each.is_guess)
     )
@@ -163,7 +168,7 @@ def _relied(text: str) -> list[Mention]:
     ]
     return [
         each
-        if each.kind in ("path", "task") or each.place or not files
+        if each.kind == "task" or each.place or not files
         else each._replace(place=_place(text, each, files))
         for each in found
         if (each.kind, each.value, each.given) not in disowned
@@ -193,7 +198,7 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
         if spelled and source.is_literal(spelled[1]) and not is_file_name(spelled[1].partition(":")[0]):
             yield Mention(spelled[1], start + spelled.start(1), start + spelled.end(1), kind="name")
         elif any(start <= at < span.end() for at, _ in taken):
-            member = re.search(r"\.\w+(?:::|:|#)([A-Za-z_][\w.]*)(?:\(\))?$", code)
+            member = re.search(r"\.\w+(?:::|:|#)([A-Za-z_](?:[\w.]|::)*)(?:\(\))?$", code)
             if member and not re.fullmatch(r"L\d+", member[1]) and ".md" not in code:
                 yield Mention(member[1], start + member.start(1), span.end(1), kind="name")
         elif named:
@@ -206,6 +211,10 @@ def _names(text: str, taken: list[tuple[int, int]], links: list[tuple[int, int]]
     for flag in FLAG.finditer(_blanked(text, links)) if "--" in text else ():
         # With no quotes to show where a command starts, the words before a flag may be another program's.
         program = "" if text.count("`", 0, flag.start()) % 2 else commands.program_before(text, flag.start())
+        if text.endswith("`", 0, flag.start()) and (
+            named := re.search(_COMMAND_BEFORE, text[: flag.start()])
+        ):
+            program = named[1]
         yield Mention(flag[0], *flag.span(), kind="name", program=program)
     prose = _blanked(text, [*taken, *links, *(span.span() for span in spans)])
     for word in _PROSE_NAME.finditer(prose) if _MAY_BE_NAME.search(prose) else ():
@@ -263,6 +272,9 @@ def _dependencies(text: str) -> Iterator[Mention]:
 
 def _place(text: str, claim: Mention, files: list[Mention]) -> str:
     """The file or folder that the text joins to a name: "`total` in `cart.py`", "`cart.py` defines `total`"."""
+    if claim.kind == "path":
+        is_bare = is_file_name(claim.value) and "/" not in claim.value
+        files = [file for file in files if is_bare and file.start > claim.end and file.value.endswith("/")]
     for file in files:
         if 0 <= file.start - claim.end < 200 and re.compile(_IN_FILE).fullmatch(text, claim.end, file.start):
             return file.value

@@ -12,9 +12,10 @@ from stilltrue.checks.mentions import Mention, is_file_name, moved
 
 COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _LONGEST = 4000
+_CONTINUED = r"\\\n|(?<= )`\n"  # in a POSIX shell, and in PowerShell
 _VARIABLE = r"(?:^|(?<=^export )|(?<= -e ))([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)="
 _SEPARATOR = re.compile(r"&&|[;|(]")
-_ARGUMENT = r"""(?:[ =]["'^]*|(::))([A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)"""
+_ARGUMENT = r"""(?:[ =]["'^]*|(::))((?:\w+::)?[A-Za-z][\w-]*\w)(?=[ "'$\[]|\Z)"""
 # What one of these starts is a package of that name, whatever else the project calls so.
 _LAUNCHER = r"\b(?:npx|bunx|uvx|dlx|pipx run)(?: -\S+)* $"
 _WORKSPACE = (
@@ -27,7 +28,7 @@ def claims(block: str) -> list[Mention]:
     found: list[Mention] = []
     offset, folder, above = 0, "", ""
     expanded = set(re.findall(r"\$\{?(\w+)", block))
-    for line in block.replace("\\\n", "  ").split("\n"):  # A continued line is joined, at the same offsets.
+    for line in re.sub(_CONTINUED, "  ", block).split("\n"):  # The offsets stay the same.
         code, comment, *_ = (*COMMENT.split(line[:_LONGEST], maxsplit=1), "")
         command = code.lstrip(" \t$").rstrip()
         start, offset = offset + code.find(command), offset + len(line) + 1

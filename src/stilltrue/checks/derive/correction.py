@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote
 
-from stilltrue.checks import generated, line_numbers, source
+from stilltrue.checks import file_types, generated, line_numbers, names, source
 from stilltrue.checks.check import Check, PlacedCheck
 from stilltrue.checks.derive.claims import claims
 from stilltrue.checks.derive.paths import candidates
@@ -19,12 +19,16 @@ from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, Result, Unrunnable
+from stilltrue.checks.syntax.model import find_word
 from stilltrue.checks.worktree import Worktree
 from stilltrue.text import terms
 
 _LINES = re.compile(r"(?::|#L)(\d+)(?:[-–]L?(\d+))?")
 _BARE_LINE = re.compile(r"(?<![^\s(`,/]):\d|\b[Ll]ines? \d")
-_DOTTED_OR_QUOTED = re.compile(r"""[\w-]+(?:[/.][\w-]+)+|(?<=[`"'])[\w-]+(?=[`"'])""")
+# A dotted or a quoted name, what follows `::` or `@/`, and the value of an option.
+_OTHER_NAME = re.compile(
+    r"""[\w-]+(?:[/.][\w-]+)+|(?<=[`"'])[\w-]+(?=[`"'])|(?<=::|@/)[\w-]+|(?<= --)[\w-]+ ([\w-]+)(?![\w/.-])"""
+)
 # A word with a digit that is no part of a path, and no line's number.
 _NUMBERED = r"(?<![\w./:#-])(?=[\w.-]*\d)\w[\w.-]*\w(?![\w/]|[.-]\w)"
 _DATE = r"(?:19|20)\d\d(?:-\d\d){0,2}"
@@ -85,7 +89,11 @@ def attempt(
         edits = _line_edits(text, old, result.lines, tree.text(old.path), others)
     else:
         new = old.corrected_to(result.now)
-        edits = _name_edits(text, old, new) if result.kind == "name" else _value_edits(text, old, new)
+        edits = (
+            _name_edits(text, result, old, new, tree)
+            if result.kind == "name"
+            else _value_edits(text, old, new)
+        )
     return Correction(old, new, edits) if edits or not old.derived else None
 
 
@@ -124,16 +132,23 @@ def _names_a_moment(text: str, others: Sequence[Result], tree: Worktree) -> bool
         raise Unproven(str(error)) from None
 
 
-def _name_edits(text: str, old: Check, new: Check) -> list[Edit]:
+def _name_edits(text: str, result: Result, old: Check, new: Check, tree: Worktree) -> list[Edit]:
     """Only where the name stands alone: in `git push` or `requests.Session` the word is another thing's."""
-    cited = [claim for claim in claims(text) if claim.names_symbol(old.subject) and not claim.is_guess]
-    if len({claim.start for claim in cited}) > 1:
+    name = old.subject
+    cited = {claim.start for claim in claims(text) if claim.names_symbol(name) and not claim.is_guess}
+    edits = [Edit(start, start + len(name), new.subject) for start in cited if text.startswith(name, start)]
+    rest = applied(text, (edit._replace(text="") for edit in edits))
+    if names.is_distinctive(name):
+        is_unsure = any(find_word(f" {rest}", name))
+    else:
+        # Other files may use a library's method of that name, unless the text tells the two apart.
+        alike = (path for path in result.files if file_types.ending(path) == file_types.ending(old.path))
+        users = (path for path in alike if path != old.path)
+        is_shared = any(names.role_in(tree.text(path), path, name) == source.USED for path in users)
+        is_unsure = is_shared and f".{name}" not in rest
+    if is_unsure or len(cited) > 1:
         raise Unproven("the line may also mean another thing of that name")
-    return [
-        Edit(claim.start, claim.start + len(old.subject), new.subject)
-        for claim in cited
-        if text.startswith(old.subject, claim.start)
-    ]
+    return edits
 
 
 def _value_edits(text: str, old: Check, new: Check) -> list[Edit]:
@@ -198,6 +213,9 @@ def _path_edits(text: str, check: Check, result: Result, tree: Worktree, bases: 
         meaning = _meaning(written, starts, tree, old)
         if meaning not in ("", old):
             continue
+        is_bare = "/" not in written and posixpath.dirname(old) in bases and not mention.is_link(text)
+        if is_bare and set(tree.ending_in(written)) - {new}:
+            raise Unproven("other files have that name, and the line may be about them")
         # A bare name that is a link's label, or whose folder has gone too, says nothing of where the file is.
         is_label = text.startswith(("](", "`]("), mention.end)
         is_anywhere = is_label or not tree.exists(posixpath.dirname(old)) or new.endswith(f"/{written}")
@@ -220,8 +238,8 @@ def _require_no_twin(text: str, old: str, new: str, others: Sequence[Result], tr
     lost = set(re.split("[/.]", posixpath.splitext(old)[0])) - {"", *re.split("[/.]", new)}
     left = old.removeprefix(posixpath.commonpath((old, new))).split("/")[:-1]
     checks = [each.check for each in others if each.check]
-    for found in _DOTTED_OR_QUOTED.finditer(re.sub(r"\w+://\S+", "", text)):
-        token = found[0].strip("./")
+    for found in _OTHER_NAME.finditer(re.sub(r"\w+://\S+", "", text)):
+        token = found[found.lastindex or 0].strip("./")
         is_checked = any(
             each.subject == token or Mention(token, 0, 0).names_path(each.path) for each in checks
         )
@@ -271,7 +289,7 @@ def _path_edit(text: str, mention: Mention, path: str, file: str, is_in_block: b
         before and before == text[mention.end :][:1] and before in "`\"'"
     ):
         is_in_code = is_in_block or text.count("`", text.rfind("\n", 0, start) + 1, start) % 2
-        if not (is_in_code and {before, after} <= {" ", "`", ""}):
+        if "$" in token or not (is_in_code and {before, after} <= {" ", "`", ""}):
             return None
         token = f'"{token}"'
     edit, first = Edit(start, end, token), start + token.startswith('"')

@@ -275,7 +275,7 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return True
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
-    return not now.files_with("/".join(name.split("/")[-parts:]).lstrip(".@"))[0]
+    return _is_unknown("/".join(name.split("/")[-parts:]).lstrip(".@"), now)
 
 
 def _is_script(claim: Mention) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,7 @@ from stilltrue.checks.snapshot import Snapshot
 
 _VOTERS = 40
 _PLACES = 20
+_REACH = 100  # characters
 _MANIFESTS = 200
 
 
@@ -85,12 +87,15 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
     parent = claim.place if claim.place and snapshot.ending_in(claim.place.rstrip("/")) else ""
     inside = (each for each in candidates(written, bases) if not parent or names.is_within(each, parent))
     path = next(filter(snapshot.exists, inside), "")
+    if path and not claim.folder and _may_start_elsewhere(claim, path, passage, snapshot):
+        return None
     # A bare name says nothing of where the file is, so the note survives its moving. A command does not.
     # Nor does the head of an item, in a list of what a folder holds.
     is_listed = claim.start <= 3 and posixpath.dirname(path) not in passage.bases
     by_name = (
         is_loose
         and "/" not in written
+        and not (path and parent)
         and not (path and (claim.program or is_listed or snapshot.is_folder(path)))
     )
     is_sought = not path and is_loose
@@ -117,6 +122,14 @@ def path_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> FileChec
         is_exact = line == 1 and line_fits(text, claim, passage)
         return replace(check, line=line, digest=content.line_digest(text, line), is_exact=is_exact)
     return check
+
+
+def _may_start_elsewhere(claim: Mention, path: str, passage: Passage, snapshot: Snapshot) -> bool:
+    """Whether a folder that a command's line has just named has such a path too: `uv run --directory api a.py`."""
+    line = passage.text[passage.text.rfind("\n", 0, claim.start) + 1 : claim.start]
+    named = re.findall(r"\w[\w./-]*", line[-_REACH:]) if claim.program else []
+    others = (each for folder in named for each in candidates(f"{folder}/{claim.value}", passage.bases[:1]))
+    return any(each != path and snapshot.exists(each) for each in others)
 
 
 def line_fits(text: str, claim: Mention, passage: Passage) -> bool:

@@ -42,7 +42,7 @@ def relied_on(text: str, mention: Mention, others: list[Mention]) -> bool:
         _TRAILING.match(after)
         or (mention.given and re.search(_SINCE, before))
         or _JUST_BEFORE.search(before[-32:])
-        or (_PRESENCE.match(after) and re.search(words.CONDITION, before))
+        or ((mention.kind == "value" or _PRESENCE.match(after)) and re.search(words.CONDITION, before))
         or (not text.isascii() and re.search(words.UNSPACED_DISOWNING, text))
         or (_has_no_extension(mention) and _is_name(before, after))
         or is_illustration(before.rpartition("\n")[2])

@@ -55,7 +55,7 @@ _FOLDER = r"""(?:-C|--dir|--prefix|--cwd)[ =]["']?([\w./-]+)["']?(?!\S)"""
 _WORKSPACE = r"""(?:-[Fw]|--filter|(?:--)?workspace)[ =]["']?([\w@./-]+)["']?(?!\S)"""
 _ANY_TOOL = "|".join(map(re.escape, sorted(_TOOLS, key=len, reverse=True)))
 _COMMAND = (
-    rf"(?:\bcd ([\w./-]+) ?(?:&&|;) ?)?(?<![\w./-])({_ANY_TOOL}) +"
+    rf"(?:\bcd ([\w./-]+) ?(?:&&|;) ?(?:\w+=\S* )*)?(?<![\w./-])({_ANY_TOOL}) +"
     rf"(?P<options>(?:(?:{_FOLDER}|{_WORKSPACE}|run(?:-script)?|-s|--silent|-j\d*) +)*)"
     r"(?!(?:npm|pnpm|yarn|bun|make) )(?P<name>\w(?:[\w:./-]*\w)?)(?![\w=*<{$]|[:-][*<{$])(?=(?P<rest>[^`\n&;#]{0,80}))"
 )

@@ -70,7 +70,7 @@ TRAILING = (
     r"deprecated|obsolete|removed|deleted|optional|for example|for instance|→|->",
     r"(?:foi|foram|fue) (?:removid|apagad|exclu[ií]d|eliminad|renomead)\w+|n[aã]o existe|ya no|branch",
 )
-# "If `x` exists, ..." says nothing about whether it does.
+# "If `x` exists, ..." says nothing about whether it does, nor "when `x` is 0" about its value.
 CONDITION = r"\b(?:if|when|whether|unless|se|si)\b[^,;]{0,40}$"
 PRESENCE = r"(?:exists?|is (?:present|missing|there|absent|found)|shows up|(?:re)?appears|existir|existe)"
 JUST_BEFORE = (

@@ -9,13 +9,14 @@ from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, source
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.mentions import Mention
+from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import Result, Unrunnable
 from stilltrue.checks.source import DECLARED, PUBLIC, QUOTED, ROLES, SET, USED
 from stilltrue.checks.syntax import Use
 from stilltrue.checks.worktree import Worktree
 
 _EXAMINED = 100  # files
+_WILDCARD_IMPORT = r"(?:\b(?:export|import) |::)\*"
 _VERBS = {QUOTED: "occurs", USED: "is used", SET: "is set", DECLARED: "is defined", PUBLIC: "is defined"}
 
 
@@ -98,7 +99,8 @@ class NameCheck(PlacedCheck):
             absence.doubt = f"{best} has a private one of that name"
         elif homes:
             absence.detail = f"{self.symbol} is now in {homes[0]}, not in {self.place}"
-            if roles.get(self._home(tree)) and self._is_still_imported(tree):
+            is_imported = roles.get(self._home(tree)) and self._is_still_imported(tree)
+            if is_imported or self._takes_all_of(tree, homes[0]):
                 absence.doubt = f"{self.path} still imports it"
             elif self.role == "set" and file_types.module_names(homes[0])[0] in self._own_file(tree).code:
                 absence.doubt = f"{self.path} may take it from there"
@@ -111,6 +113,8 @@ class NameCheck(PlacedCheck):
             is_literal = source.is_literal(self.symbol)
             doubt = self._doubt_of_literal(tree, paths) if is_literal else self._doubt(tree, roles)
             absence.doubt = doubt or _unsearched(tree, len(paths))
+            if user := self._takes_it_from_outside(tree, roles):
+                absence.doubt, absence.is_ambiguous = f"{user} uses another thing of that name", True
         return absence
 
     def _roles(self, tree: Worktree, paths: list[str]) -> dict[str, int]:
@@ -140,6 +144,11 @@ class NameCheck(PlacedCheck):
 
     def _is_still_imported(self, tree: Worktree) -> bool:
         return bool(self._own_file(tree).imports(source.parts(self.symbol)[-1]))
+
+    def _takes_all_of(self, tree: Worktree, path: str) -> bool:
+        """Whether its own file has `export *`, `import *` or the like of that one."""
+        module, lines = file_types.module_names(path)[0], self._own_file(tree).code.split("\n")
+        return any(re.search(_WILDCARD_IMPORT, line) and has_word(line, module) for line in lines)
 
     def _lost_member(self, tree: Worktree) -> Absence | None:
         if not self.takes:
@@ -174,6 +183,8 @@ class NameCheck(PlacedCheck):
             return "it may be a library's, as only a use of it was found"
         if owners and (base_file := self._inherited_from(tree, owners[-1], name)):
             return f"it may be inherited from {base_file}"
+        if symbol.startswith("--no-") and self._own_file(tree).role(f"--{symbol[5:]}") >= DECLARED:
+            return f"a parser may derive it from --{symbol[5:]}"
         module = file_types.module_names(home)[0]
         for path, role in roles.items():
             file = source.read(tree.text(path), path)
@@ -196,6 +207,16 @@ class NameCheck(PlacedCheck):
                 )
             if is_live and (path == home or not self.place):
                 return f"{path} still has the name"
+        return ""
+
+    def _takes_it_from_outside(self, tree: Worktree, roles: dict[str, int]) -> str:
+        """Another file that uses a common word which the project no longer defines: `open()`, a library's `Session`."""
+        module = file_types.module_names(home := self._home(tree))[0]
+        for path in () if self.place or names.is_distinctive(self.symbol) else roles.keys() - {home}:
+            file = source.read(tree.text(path), path)
+            is_left_over = any(has_word(line, module) for line in file.imports(self.symbol))
+            if file_types.is_own_code(path) and file.uses_unqualified(self.symbol) and not is_left_over:
+                return path
         return ""
 
     def _inherited_from(self, tree: Worktree, owner: str, name: str) -> str:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 from dataclasses import replace
 from typing import ClassVar, Self
 
 from stilltrue.checks import file_types, names, source, values
 from stilltrue.checks.check import Absence, PlacedCheck
-from stilltrue.checks.mentions import Mention
+from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import Result
 from stilltrue.checks.worktree import Worktree
 
@@ -29,7 +30,9 @@ class ValueCheck(PlacedCheck):
     def look(self, tree: Worktree) -> Result | Absence:
         absence = Absence(self, tree, f"{self.path} no longer sets {self.key}")
         path, found = self.path, self._values(tree.read_own(self.path), self.path)
-        if not found and not (self.place and tree.exists(self.path)):
+        if not found and self.place and tree.exists(self.path):
+            absence.doubt = self._inherited(tree)
+        elif not found:
             path, found = self._look_elsewhere(tree, absence)
         if any(values.is_same(self.key, value, self.value) for value in found):
             return self.passed(f"{self.key} is {self.value} in {path}", path)
@@ -77,6 +80,16 @@ class ValueCheck(PlacedCheck):
         return {
             value for value in found if own or not self.section or values.is_same(self.key, value, self.value)
         }
+
+    def _inherited(self, tree: Worktree) -> str:
+        """A doubt, if its file names another that gives the key this value, as with `extends` or `import *`."""
+        code = source.read(tree.text(self.path), self.path).code
+        for path in names.candidates(self.key, tree.files_with)[:_EXAMINED]:
+            stem = posixpath.splitext(posixpath.basename(path))[0]
+            found = self._values(tree.text(path), path) if has_word(code, stem) else ()
+            if any(values.is_same(self.key, value, self.value) for value in found):
+                return f"it may take that from {path}"
+        return ""
 
     def _look_elsewhere(self, tree: Worktree, absence: Absence) -> tuple[str, set[str | None]]:
         """The first other file that sets the key, with its values. Any doubt is noted on `absence`."""
