@@ -134,12 +134,31 @@ def test_a_flagged_hand_edit_is_withheld_and_its_file_is_not_committed(memory, h
         "<private>zebrafish",
     ],
 )
-def test_private_text_in_a_hand_edit_is_taken_out_and_no_note_with_it(memory, home, typed):
+def test_private_text_in_a_hand_edit_is_withheld_and_its_file_left_alone(memory, home, typed):
     good = memory.retain("A good note")
     file = Path(memory.paths()["repo"], good.file)
-    file.write_text(file.read_text().replace("- A good", f"- Typed by hand {typed}\n- A good"))
-    assert sorted(texts(memory)) == ["A good note", "Typed by hand"]
-    assert places_holding("zebrafish", home) == []
+    saved = file.read_bytes() + f"- Typed by hand {typed}\n".encode()
+    file.write_bytes(saved)
+    assert texts(memory) == ["A good note"] and file.read_bytes() == saved
+    assert "zebrafish" not in repr(memory.list("quarantined"))
+    assert set(places_holding("zebrafish", home)) == {"notes.md", "state.db"}
+
+
+def test_a_private_tag_that_is_never_closed_costs_no_note(memory):
+    repo, later = Path(memory.paths()["repo"]), "Lunch is at noon"
+    write_files(repo, {"mine.md": f"- Hide a field with the <private> element\n- {later}\n"})
+    assert texts(memory) == []
+    memory.release(min(memory.list("quarantined"), key=lambda note: note.line).id)
+    assert texts(memory) == ["Hide a field with the <private> element", later]
+
+
+def test_a_stored_note_that_is_put_between_private_tags_is_withheld_until_they_go(memory):
+    file = Path(memory.paths()["repo"], memory.retain("A good note").file)
+    before = file.read_text()
+    file.write_text(before.replace("- A good", "<private>\n- A good") + "</private>\n")
+    assert texts(memory) == []
+    file.write_text(before)
+    assert texts(memory) == ["A good note"] and not memory.list("retracted") + memory.list("quarantined")
 
 
 def test_a_released_hand_edit_is_served_and_committed_as_it_stands(memory):

@@ -87,7 +87,7 @@ def test_private_text_in_an_ignored_or_another_kind_of_file_goes_nowhere(laptop,
     text = "- Lunch is at noon <private>with Zebra</private>\n"
     laptop.retain("We deploy on Tuesdays")
     laptop.write({".gitignore": "draft.md\n", "draft.md": text, "plan.txt": text})
-    assert laptop.sync().withheld == ["plan.txt"]
+    assert laptop.sync().withheld == ["draft.md", "plan.txt"]
     assert "Zebra" not in repr(laptop.list()) + history(remote)
 
 

@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from stilltrue.base import decoding, files, log
+from stilltrue.base import files, log
 from stilltrue.config.workspace import KnownCheckouts
 from stilltrue.errors import StilltrueError
-from stilltrue.gate import announcements, removals, sidecar
+from stilltrue.gate import removals, sidecar
 from stilltrue.gate.intake import LACKS_CHECKS, Intake
 from stilltrue.gate.project_names import follow_checkout
 from stilltrue.note import Note
@@ -18,11 +17,8 @@ from stilltrue.store import fields, records, scan
 from stilltrue.store.repo import Repo
 from stilltrue.store.repo_reader import Contents, is_blob
 from stilltrue.store.store import Store
-from stilltrue.text.off_record import file_without_private
 
 _CHECKPOINT = "checkpoint.json"
-# Before a bullet that we wrote, and before its metadata.
-_STORED_NOTE = r"(?m)(?=^[-*+] .* \[id: )|(?= \[id: )"
 
 
 class _Checkpoint(NamedTuple):
@@ -66,8 +62,6 @@ def refresh(store: Store) -> None:
     intake = Intake(store)
     if changed:
         last._replace(is_settled=False).save(store)
-        for path in filter(scan.holds_notes, changed):
-            _remove_private_text(store, path, last)
         intake.read(changed)
     try:
         if repo.obstacle():
@@ -137,22 +131,6 @@ def _checkpoint(store: Store) -> _Checkpoint:
         return _Checkpoint(*json.loads(files.read(os.path.join(store.settings.private, _CHECKPOINT)) or b""))
     except (ValueError, TypeError):
         return _Checkpoint(store.settings.repo, None, False)
-
-
-def _remove_private_text(store: Store, path: str, last: _Checkpoint) -> None:
-    """From a file that was edited since the checkpoint, before it is indexed or committed."""
-    file = store.repo.path(path)
-    try:
-        data = (os.path.isfile(file) and not os.path.islink(file) and files.read(file)) or b""
-        text = decoding.decode_for_edit(data)
-    except (OSError, ValueError):
-        return  # The intake names a file that cannot be read.
-    # A tag that is never closed would take all the notes after it.
-    is_closed = file_without_private(f"{text}\0").endswith("\0")
-    kept = "".join(map(file_without_private, [text] if is_closed else re.split(_STORED_NOTE, text)))
-    if kept != text and not is_blob(last.tree(store.repo).get(path), data):
-        files.write(file, decoding.encode_like(kept, data))
-        announcements.warn(store, f"took the <private> text out of {file}, as it is never stored.")
 
 
 def _notes_only_in_git(

@@ -13,7 +13,8 @@ from stilltrue.store.repo import COMMITTER
 from stilltrue.store.store import Store
 from stilltrue.sync import paths
 from stilltrue.sync.purge.rewrite import note_of, wording_id
-from stilltrue.sync.screening import PRIVATE, FileScreen
+from stilltrue.sync.screening import FileScreen
+from stilltrue.text.off_record import PRIVATE
 
 
 def commit_pending(store: Store, screen: FileScreen) -> set[str]:

@@ -9,9 +9,8 @@ from stilltrue.gate.intake import objections
 from stilltrue.screen import screen
 from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.private import Private
-from stilltrue.text.off_record import has_private
+from stilltrue.text.off_record import PRIVATE, has_private
 
-PRIVATE = "<private>"
 _STRINGS = re.compile(rb"[\x20-\x7e]{16,}")
 
 

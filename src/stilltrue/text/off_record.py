@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from stilltrue.text.sameness_words import PREPOSITIONS
 
+PRIVATE = "<private>"  # the reason for which a line or a file is withheld
 # A tag in a code span of its own is only mentioned.
 _TAG = re.compile(
     r"`</?private(?: [^<>`]*)?>`|<\s*(?P<closing>/?)\s*(?P<tag>private)(?:\s*/?>|(?P<more>\s[^<>]*)>?|$)",
@@ -98,6 +100,12 @@ def list_without_private(values: Sequence[str]) -> tuple[str, ...]:
 def file_without_private(text: str) -> str:
     """The other lines keep their numbers and their indentation."""
     return "".join("\n" * part.count("\n") if at % 2 else part for at, part in enumerate(_split(text)))
+
+
+def in_private(parts: Sequence[str]) -> list[bool]:
+    """For each of a file's parts, in their order, whether some of it is private."""
+    lines = iter(file_without_private("\n".join(parts)).split("\n"))
+    return [list(islice(lines, part.count("\n") + 1)) != part.split("\n") for part in parts]
 
 
 def _split(text: str) -> Iterator[str]:
