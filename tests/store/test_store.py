@@ -267,3 +267,8 @@ def test_a_check_may_be_written_as_code_and_an_impossible_date_is_none(memory, r
     write_files(repo, {"projects/shop.md": bullet})
     note = memory.show("ship")
     assert (note.verdict, note.added) == ("verified", "")
+
+
+def test_browsing_by_an_unknown_verdict_is_an_error_and_no_empty_page(memory):
+    with pytest.raises(StilltrueError, match="is no verdict"):
+        memory.browse(verdict="partly checked")

@@ -18,9 +18,10 @@ def follow_checkout(store: Store) -> set[str]:
         return set()
     for scope in checkouts.in_doubt(workspace):
         if store.notes("active", [scope]) or store.notes("proposed", [scope]):
+            other = "that had this path before" if scope.startswith(workspace.main) else f"known as {scope}"
             warn(
                 store,
-                f"{workspace.main} may be another project than the one known as {scope}, so it is not given those"
+                f"{workspace.main} may be another project than the one {other}, so it is not given those"
                 f" notes. If it is the same, run there: stilltrue adopt {shlex.quote(scope)}",
             )
     # A new remote or path can route a project to another profile, and notes never cross by themselves.

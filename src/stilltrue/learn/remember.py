@@ -60,7 +60,9 @@ def read(message: str) -> RememberRequest:
 def _asked_first(text: str) -> RememberRequest | None:
     """For "Remember that ...", with the sentences or the list that belong to it."""
     opening = re.match(explicit.REMEMBER, text, re.I)
-    if not opening or has(explicit.REMINDER, text[: opening.end() + 4]):
+    if not opening:
+        return None
+    if has(explicit.REMINDER, text[: opening.end() + 4]) and not preferences.says_all_projects(text):
         return None
     if has(f"^{explicit.KEEP_THE_LAST}", prose.split(text.partition("\n")[0][:_LONGEST_LINE])[0]):
         return None
@@ -134,6 +136,8 @@ def _lasts(said: str, asking: str) -> bool:
     if has(doubts.DATED, plain) or has(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
         return False
     if has(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
+        return True
+    if preferences.says_all_projects(said):
         return True
     has_name = prose.names_a_tool(said) or "QUOTE" in plain or re.search(_NAME, said)
     signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER, f"^{explicit.RECOLLECTION}"]

@@ -76,6 +76,8 @@ class OverviewCases(UseCases):
         """
         if status not in ("active", "retracted"):
             raise StilltrueError("usage", f"{status!r} notes cannot be browsed. Use active or retracted.")
+        if verdict not in ("", result.VERIFIED, result.STALE, result.UNVERIFIABLE):
+            raise StilltrueError("usage", f"{verdict!r} is no verdict. Use verified, stale or unverifiable.")
         with self._context.reading() as store:
             scopes = None if place is None else Workspaces(store.index).place(place).scopes
             selection = Selection(words, origin, tag, pinned)

@@ -32,8 +32,16 @@ def test_wording_leaves_a_note_in_its_project_and_the_save_names_it(said, chat, 
     assert elsewhere.list() == elsewhere.list("proposed") == []
 
 
-def test_the_exact_words_make_a_note_global(chat, elsewhere):
-    assert "for all your projects" in chat.says("Remember that in all my projects we use uv.").person
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Remember that in all my projects we use uv.",
+        "Remember that in all my projects I want signed commits.",
+        "Remember, in all my projects, never force-push.",
+    ],
+)
+def test_the_exact_words_make_a_note_global(chat, elsewhere, said):
+    assert "for all your projects" in chat.says(said).person
     assert len(elsewhere.list()) == 1
 
 

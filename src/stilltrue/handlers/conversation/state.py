@@ -105,7 +105,9 @@ def scoped(note: Note, *, whole: bool = False) -> str:
 
 
 def offer_global(note: Note) -> list[str]:
-    is_offered = note.scope and preferences.is_standing(note.text)
+    is_offered = note.scope and (
+        preferences.is_standing(note.text) or preferences.says_all_projects(note.text)
+    )
     return [f"For all your projects, type: stilltrue global {note.id}"] if is_offered else []
 
 
