@@ -193,7 +193,7 @@ def _is_own_name(word: Word, section: list[Word], now: Worktree) -> bool:
     *owners, name = source.parts(claim.value)
     if not (name.isidentifier() and names.is_distinctive(name)):
         return False
-    if owners:
+    if owners and not claim.program:
         return not _is_planned(word) and _is_closed_type(owners[-1], claim, now)
     if claim.is_incidental:
         return False
@@ -275,7 +275,9 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return True
     # What the code spells out, it writes at run time or looks for in its users' projects.
     parts = 1 if is_file_name(name) and not now.ending_in(posixpath.basename(name)) else 2
-    return _is_unknown("/".join(name.split("/")[-parts:]).lstrip(".@"), now)
+    spelled = "/".join(name.split("/")[-parts:]).lstrip(".@")
+    # A script's comment may keep its old path. A bare name in a comment is as likely a library's.
+    return _is_unknown(spelled, now) if "/" in name else not now.files_with(spelled)[0]
 
 
 def _is_script(claim: Mention) -> bool:
