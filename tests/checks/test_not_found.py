@@ -38,6 +38,7 @@ def audited(project, text, file="AGENTS.md"):
         ("```sh\nuv run pytest src/test_billing.py\n```", "src/test_billing.py"),
         ("```sh\npytest src/billing/api.py::shop_file\n```", "shop_file"),
         ("```sh\npytest src/billing/api.py::TestApi::shop_refund\n```", "TestApi::shop_refund"),
+        ("```\nsrc/\n├── cart.py\n├── makers.py\n└── long_orders.py# Orders\n```", "src/long_orders.py"),
         ("Tools are in `src/tools/`", "src/tools/"),
         ("Start from `Build.cs`", "Build.cs"),
         ("Read [the guide](docs/guide.md)", "docs/guide.md"),

@@ -89,6 +89,7 @@ UNDONE = [
 
 # A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
 STILL_TRUE = [
+    ("It uses Go 1.22's own router", {"go.mod": GO_MOD}, {"go.mod": GO_MOD.replace("1.22", "1.23")}),
     ("Always use `open()` with an encoding", {"a.py": "class Door:\n    def open(self): ...\n", "b.py": "open('a')\n"},
      {"a.py": "class Door: ...\n"}),
     ("SQLAlchemy's `Session` is not thread-safe",

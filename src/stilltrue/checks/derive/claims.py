@@ -48,7 +48,7 @@ _VERSIONED = (
     r"(?:(?: version)?(?: is| (?:is )?pinned (?:to|at)| (?:to|at)(?= `?v?\d+\.\d))?"
     r"(?: \([^()]{1,30}\))?[`*]*(?::| [-–—])?[`*]* "
     r"[(|]? ?[`*]*(?:version |[>=]= ?|[≥^~v])?|@[\^~v]?|[=>~]=)"
-    r"(\d+(?:\.\d+)*(?:\.x)*\+?)(?![\w/%]|[.:,–-]\w)[`*]*( or (?:later|newer|higher|above))?(?=( [A-Z]\w+)?)"
+    r"(\d+(?:\.\d+)*(?:\.x)*\+?)(?![\w/%]|[.:,–'’-]\w)[`*]*( or (?:later|newer|higher|above))?(?=( [A-Z]\w+)?)"
 )
 _MAY_BE_VERSION = re.compile(r"[ @^~v=`*(|≥]\d")
 _OWN_VERSION = r"(?i)(?:^|\b(?:current|project|package|app) )\W*$"

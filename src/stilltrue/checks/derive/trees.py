@@ -8,7 +8,9 @@ from stilltrue.checks.mentions import Mention
 
 # Compiled on use, as every write loads this module and few notes draw a tree.
 _BRANCH = r"[├└╰┣┗]|[|+`\\]--"
-_LINE = r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\w\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|[\s,](.*))"
+_LINE = (
+    r"([\s│┃|├└╰┣┗─━+`\\>-]*)(?:[^\w\x00-\u2500]+ )?(?:\*\*)?([^\s,]+?)(?:\*\*)?(?:$|(?:[\s,]|(?<=\w)# )(.*))"
+)
 _NAME = r"[\w.@$/\[\]()+~\u0300-\u1fff-]+"  # `\w` leaves out the vowel signs of Hindi or Thai
 _REMARK = r"\s|$|[^\w=]"
 
