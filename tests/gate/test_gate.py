@@ -144,12 +144,27 @@ def test_private_text_in_a_hand_edit_is_withheld_and_its_file_left_alone(memory,
     assert set(places_holding("zebrafish", home)) == {"notes.md", "state.db"}
 
 
-def test_a_private_tag_that_is_never_closed_costs_no_note(memory):
-    repo, later = Path(memory.paths()["repo"]), "Lunch is at noon"
-    write_files(repo, {"mine.md": f"- Hide a field with the <private> element\n- {later}\n"})
-    assert texts(memory) == []
-    memory.release(min(memory.list("quarantined"), key=lambda note: note.line).id)
-    assert texts(memory) == ["Hide a field with the <private> element", later]
+def test_a_private_tag_that_is_only_mentioned_costs_no_other_note(memory):
+    mention, later = "Hide a field with the <private> element", "Lunch is at noon"
+    write_files(Path(memory.paths()["repo"]), {"mine.md": f"- {mention}\n- {later}\n"})
+    assert texts(memory) == [later]
+    memory.release(memory.list("quarantined")[0].id)
+    assert sorted(texts(memory)) == [mention, later]
+
+
+@pytest.mark.parametrize("choice", ["reject", "release"])
+@pytest.mark.parametrize(
+    "block",
+    ["<private>\n- {}\n</private>\n", "- Rates <private note>\n- {}</private>\n", "<private>\n- {}\n"],
+)
+def test_a_private_block_is_decided_as_one_and_says_nothing_of_the_next(memory, block, choice):
+    repo = Path(memory.paths()["repo"])
+    write_files(repo, {"mine.md": block.format("Lunch is at noon")})
+    [item] = memory.queue()
+    memory.decide(item.note.id, choice)
+    assert texts(memory) == [] and ("noon" in (repo / "mine.md").read_text()) == (choice == "release")
+    write_files(repo, {"mine.md": block.format("Zebra pays well")})
+    assert texts(memory) == [] and "Zebra" not in git(repo, "log", "-p", "--all")
 
 
 def test_a_stored_note_that_is_put_between_private_tags_is_withheld_until_they_go(memory):

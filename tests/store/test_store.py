@@ -205,6 +205,20 @@ def test_a_note_of_an_ignored_file_is_not_moved_to_another_project(memory, repo,
     assert memory.show(note.id).file == "draft.md" and "Zebra" not in git(repo, "log", "-p")
 
 
+def test_an_ignored_projects_name_is_not_linked(memory, repo):
+    memory.retain("First", is_global=True)
+    write_files(repo, {".git/info/exclude": "projects/\n"})
+    memory.retain("Second")
+    assert len(memory.list()) == 2 and "shop" not in git(repo, "log", "-p")
+
+
+def test_a_note_of_an_unreadable_file_is_not_taken_for_retracted(memory, repo):
+    note = memory.retain("First")
+    (repo / note.file).write_bytes((repo / note.file).read_bytes() + b"- Caf\xe9\n")
+    with pytest.raises(StilltrueError, match="which is not read"):
+        memory.restore(note.id)
+
+
 def test_what_a_note_in_an_ignored_file_cites_is_not_committed(memory, repo):
     front_matter = (repo / memory.retain("First").file).read_text().partition("- First")[0]
     draft = f"{front_matter}- Deploy with `scripts/deploy.sh`\n"

@@ -91,6 +91,44 @@ def test_private_text_in_an_ignored_or_another_kind_of_file_goes_nowhere(laptop,
     assert "Zebra" not in repr(laptop.list()) + history(remote)
 
 
+@pytest.mark.parametrize("theirs", ["*.tmp\n", "*.bak\n*.tmp\n"])
+@pytest.mark.parametrize("is_synced", [True, False])
+def test_another_machines_gitignore_publishes_no_local_file(laptop, desktop, remote, theirs, is_synced):
+    laptop.retain("We deploy on Tuesdays")
+    laptop.write({".gitignore": "*.bak\n" + "my*\n" * is_synced})
+    settle(laptop, desktop)
+    laptop.write({".gitignore": "*.bak\nmy*\n", "my [own].md": "- Ask Zebra first\n"})
+    desktop.write({".gitignore": theirs})
+    settle(desktop, laptop)
+    assert "Ask Zebra first" in laptop.texts() and "Zebra" not in history(remote)
+
+
+def test_an_ignored_file_is_not_merged_with_the_remotes_of_that_name(laptop, desktop, remote):
+    laptop.retain("We deploy on Tuesdays")
+    settle(laptop, desktop)
+    laptop.write({".git/info/exclude": "todo.md\n", "todo.md": "- Ask Zebra first\n"})
+    desktop.write({"todo.md": "- Renew the domain\n"})
+    desktop.sync()
+    with pytest.raises(StilltrueError, match="git ignores one of that name"):
+        laptop.sync()
+    assert "Ask Zebra first" in laptop.texts() and "Zebra" not in history(remote)
+
+
+@pytest.mark.parametrize(
+    "act", [lambda machine, id: machine.retract(id), lambda machine, id: machine.edit(id, pin=True)]
+)
+def test_a_merge_moves_no_line_out_of_a_private_block(laptop, desktop, remote, act):
+    note = laptop.retain("We deploy on Tuesdays")
+    settle(laptop, desktop)
+    typed = laptop.files()[NOTES].decode().replace("Tuesdays", "Tuesdays <private>with Zebra")
+    laptop.write({NOTES: f"{typed}- Zebra pays well\n</private>\n"})
+    act(desktop, note.id)
+    desktop.sync()
+    laptop.sync()
+    assert b"Zebra pays well" in laptop.files()[NOTES]
+    assert "Zebra" not in repr(laptop.texts()) + history(remote)
+
+
 def _plumb(remote, *args, stdin):
     done = subprocess.run(["git", *args], cwd=remote, input=stdin.encode(), capture_output=True, check=True)
     return done.stdout.decode().strip()

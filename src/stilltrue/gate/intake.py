@@ -17,7 +17,7 @@ from stilltrue.store import fields, records, scan
 from stilltrue.store.document import Block, Document
 from stilltrue.store.indexer import IndexEntry, exchange
 from stilltrue.store.store import Store
-from stilltrue.text.off_record import PRIVATE, in_private
+from stilltrue.text.off_record import PRIVATE, has_private
 
 # Private state: the notes that we wrote and have yet to derive checks for.
 LACKS_CHECKS = "lacks-checks"
@@ -132,10 +132,9 @@ class Intake:
         if problem := document.unread():
             self._warn_unread(path, problem)
         self._index.set_file(path, signature, document.workspace or "", document.aliases)
-        private = self._withhold_private(document)
-        prose_is_clean = self._screen_prose(document, private) and not private
+        prose_is_clean = self._screen_prose(document)
         moved, fresh = [], []
-        for block in (each for each in document.bullets if each not in private):
+        for block in document.bullets:
             fingerprint = document.fingerprint(block)
             block.heading = block.heading if prose_is_clean else ""
             if same := before.get((fingerprint, block.heading)):
@@ -150,29 +149,14 @@ class Intake:
             self._bullets.append(_Bullet(document.note(block), block, mark, mark in admitted))
         self._index.move(moved)
 
-    def _withhold_private(self, document: Document) -> set[Block]:
-        """The blocks that have private text, or lie in it. A tag that the person has released hides nothing."""
-        texts = {block: "\n".join(block.lines) for block in document.blocks}
-        for block, text in texts.items():
-            if "<" in text and self._store.private.is_admitted(document.fingerprint(block)):
-                texts[block] = text.replace("<", "(")
-        private = [
-            block
-            for block, is_private in zip(texts, in_private([*texts.values()]), strict=True)
-            if is_private
-        ]
-        for block in private:
-            self._withhold(self._identified(_as_note(document, block)), (PRIVATE,))
-        return set(private)
-
-    def _screen_prose(self, document: Document, skipped: set[Block]) -> bool:
+    def _screen_prose(self, document: Document) -> bool:
         """Prose is never injected, but it would be pushed, and other agents read these files as they are."""
         withheld = len(self._withheld)
         for block in document.blocks:
-            text = "" if block.is_note or block in skipped else block.lines[0]
-            reasons = tuple(screen(text)) if text.strip() else ()
+            reasons = () if block.is_note else objections_to_prose(block.text)
             if reasons and not self._store.private.is_admitted(document.fingerprint(block)):
-                self._withhold(self._identified(_as_note(document, block)), reasons)
+                note = Note(block.text, workspace=document.workspace, file=document.path, line=block.line)
+                self._withhold(self._identified(note), reasons)
         return len(self._withheld) == withheld
 
     def _enter(self, bullet: _Bullet) -> IndexEntry | None:
@@ -233,13 +217,6 @@ class Intake:
         return note if note_id == note.id else note.but(id=note_id)
 
 
-def _as_note(document: Document, block: Block) -> Note:
-    """A block that is withheld, for the person to review. Its stated id may be a part of what is private."""
-    if block.is_note:
-        return document.note(block).but(id="")
-    return Note(block.lines[0], workspace=document.workspace, file=document.path, line=block.line)
-
-
 def _sidecar_checks(checks: list[object]) -> list[str]:
     written = [check for check in checks[: fields.MAX_CHECKS] if isinstance(check, str)]
     return [check for check in written if is_derived(check) and not screen(check)]
@@ -252,7 +229,13 @@ def objections(note: Note, block: Block) -> tuple[str, ...]:
     nested = screen("\n".join(block.lines[1:])) if len(block.lines) > 1 + len(note.specs) else []
     # An id is read in lower case, in which a token may no longer be known for one.
     stated = screen(block.lines[0]) if len(note.id) > _SHORT_ID else []
-    return tuple(sorted({*fields.reasons_against(note), *nested, *stated}))
+    private = [PRIVATE] if has_private(block.text) else []
+    return tuple(sorted({*fields.reasons_against(note), *nested, *stated, *private}))
+
+
+def objections_to_prose(text: str) -> tuple[str, ...]:
+    reasons = tuple(screen(text)) if text.strip() else ()
+    return (*reasons, PRIVATE) if has_private(text) else reasons
 
 
 def _content(note: Note) -> str:

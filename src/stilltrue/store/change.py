@@ -27,7 +27,7 @@ class Changeset:
         self._admitted: list[str] = []
         self._stamped: set[str] = set()
         self._reread: set[str] = set()
-        self._left: dict[str, str] = {}  # by id, the file that a note is taken out of
+        self._left: dict[str, str] = {}  # by id, the file that a note is taken out of, or is meant for
         # In these two, None stands for a deletion.
         self._private: dict[str, Note | None] = {}
         self._tombstones: dict[tuple[str, str], Tombstone | None] = {}
@@ -77,6 +77,8 @@ class Changeset:
         return self._remember(note.but(status="active", reasons=()))
 
     def keep_private(self, note: Note, hashed: str | None = None) -> Note:
+        if note.file:
+            self._left[note.id] = note.file
         note = note.but(file="", line=0)
         self._private[note.id], self._hashes[note.id] = note, hashed or text_hash(note.text)
         return self._remember(note)
@@ -264,6 +266,5 @@ class Changeset:
     def _link(self, path: str, scope: str) -> None:
         first = self._spelled(next(layout.files_for(scope)))
         parent = self._main if path == first else first
-        is_shared = path not in self._ignored_homes.values()
-        if is_shared and not is_main(path) and parent not in self._withheld_files:
+        if not (is_main(path) or parent in self._withheld_files or self._store.repo.kept_out([path])):
             self.document(parent, None if path == first else scope or None).link(path)

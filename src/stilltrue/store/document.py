@@ -13,6 +13,7 @@ from stilltrue.config.remotes import normalise_remote
 from stilltrue.note import Note
 from stilltrue.store import bullet
 from stilltrue.store.scan import holds_notes, is_main
+from stilltrue.text.off_record import leaves_private_open
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(.*)")
@@ -28,7 +29,7 @@ _STAMPED = re.compile(r"[\[;] ?id: ")
 
 
 class Block:
-    """A note's bullet with what is nested under it, or else one line of anything else."""
+    """A note's bullet with what is nested under it, private text of several lines, or one line of anything else."""
 
     __slots__ = ("ends", "heading", "id", "is_note", "line", "lines")
 
@@ -42,6 +43,10 @@ class Block:
         self.is_note = is_note
         # Set by whoever knows it: a bullet may state no id, or one that belongs to another.
         self.id = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
 
 
 class Document:
@@ -62,6 +67,7 @@ class Document:
         self._unclosed: Block | None = None
         self._added: Block | None = None
         self.blocks = list(self._split(lines, ends))
+        self._join_private()
 
     @classmethod
     def create(cls, path: str, workspace: str | None, title: str) -> Document:
@@ -188,6 +194,35 @@ class Document:
         """That of the heading "Index", or else `_end`."""
         end = self._end()
         return next((n for n in range(end) if _INDEX.fullmatch(self.blocks[n].lines[0])), end)
+
+    def _join_private(self) -> None:
+        """Private text over several blocks becomes one, and no note, so that nothing can move a line out of it.
+
+        A tag that is never closed ends with its block, unless it opens a line: it may only be mentioned.
+        """
+        start = self._front[1] + 1 if self._front else 0
+        while start < len(self.blocks):
+            first = self.blocks[start]
+            if leaves_private_open(first.text):
+                end = self._private_end(start)
+                if is_unclosed := not end and first.text.lstrip().lower().startswith("<private"):
+                    end = len(self.blocks)
+                if parts := self.blocks[start:end]:
+                    lines = [line for part in parts for line in part.lines]
+                    joined = Block(lines, [each for part in parts for each in part.ends], first.line)
+                    self.blocks[start:end] = [joined]
+                    self._unclosed = joined if is_unclosed or self._unclosed in parts else self._unclosed
+            start += 1
+
+    def _private_end(self, start: int) -> int:
+        """Past the block that closes the tag which this one opens, or 0."""
+        tagged = self.blocks[start].text
+        for end, block in enumerate(self.blocks[start + 1 :], start + 2):
+            if "<" in block.text and "private" in block.text.lower():
+                tagged += block.text
+                if not leaves_private_open(tagged):
+                    return end
+        return 0
 
     def _split(self, lines: list[str], ends: list[str]) -> Iterator[Block]:
         heading, closer, start, in_paragraph = "", "", 0, False

@@ -106,6 +106,10 @@ class Store:
             detail = f"{len(ids)} ids start with {prefix!r} ({', '.join(ids[:5])}). Give more of it."
             raise StilltrueError("ambiguous-id", detail)
         if not ids and len(wanted) >= _WHOLE_ID:
+            for path, problem in self.index.problems().items():
+                if wanted.encode() in (self.repo.read(path) or b""):
+                    detail = f"Note {wanted} is in {self.repo.path(path)}, which is not read: {problem}."
+                    raise StilltrueError("broken-file", detail, "Correct that first.")
             # It may have been removed by hand before this machine saw it.
             elsewhere[wanted] = records.REMOVED
         found += self._from_history(elsewhere)

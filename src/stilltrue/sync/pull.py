@@ -1,9 +1,13 @@
 """Bringing a fetched commit into the repo and its folder. The caller holds the lock."""
 
 import os
+import posixpath
+import re
 from collections.abc import Mapping
 
+from stilltrue.base import files
 from stilltrue.errors import StilltrueError
+from stilltrue.gate.announcements import warn
 from stilltrue.gate.outside_edits import take_commit
 from stilltrue.store import records, scan
 from stilltrue.store.repo import Repo
@@ -45,6 +49,11 @@ def pull(
         raise StilltrueError("repo-busy", detail)
     read = {path: repo.signature(path) for path in touched}
     present = {path: repo.read(path) for path in touched}
+    if local := repo.kept_out([path for path in touched if present[path] is not None]):
+        detail = (
+            f"Nothing was merged: {source} has a file {min(local)}, and git ignores one of that name here."
+        )
+        raise StilltrueError("repo-busy", detail, "Rename yours, then sync again.")
     # The folder gets the merge, with the edits that are withheld there laid over it.
     tracked = repo.tree()
     edited = {path for path in touched if not is_blob(tracked.get(path), present[path])}
@@ -64,9 +73,26 @@ def pull(
         new = repo.write_commit("Merge the remote's notes", contents, [commit, head], executable)
     elif contents:
         new = repo.write_commit("Apply retractions", contents, [commit], executable)
+    if any(_loses_rules(path, present.get(path), data) for path, data in written.items()):
+        _keep_ignored(store)
     take_commit(store, head, new, written, read, executable)
     mass_removal.apply_choice(store, lost, removals)
     return clashes + kept.clashes, flagged
+
+
+def _loses_rules(path: str, old: bytes | None, new: bytes | None) -> bool:
+    is_rules = posixpath.basename(path) == ".gitignore"
+    return is_rules and not set((old or b"").splitlines()) <= set((new or b"").splitlines())
+
+
+def _keep_ignored(store: Store) -> None:
+    """Another machine's edit of a .gitignore must not publish the files that only this one has."""
+    repo = store.repo
+    if local := sorted(repo.kept_out(paths.working_files(repo.folder, ()))):
+        file = os.path.join(repo.git_dir(), "info", "exclude")
+        rules = "".join("\n/" + re.sub(r"[\[*? ]", r"\\\g<0>", path) for path in local)
+        files.write(file, (files.read(file) or b"") + os.fsencode(f"{rules}\n"))
+        warn(store, f"sync: a .gitignore changed. What git ignored here stays local: see {file}.")
 
 
 def _changes(old: Contents, new: Contents) -> dict[str, bytes | None]:

@@ -66,7 +66,7 @@ def outline(document: Document | None) -> list[str]:
 
 
 def token(block: Block) -> str:
-    return _NOTE + block.id if block.is_note else block.lines[0]
+    return _NOTE + block.id if block.is_note else block.text
 
 
 def prose(tokens: Sequence[str]) -> list[str]:
@@ -83,7 +83,8 @@ def lay_out(document: Document, base: list[str], other: list[str], notes: Sequen
     blocks = []
     for line in merge_lines(base, other, outline(document))[0]:
         if not line.startswith(_NOTE):
-            blocks.append(own[line].pop(0) if own[line] else Block([line], [""]))
+            lines = line.split("\n")
+            blocks.append(own[line].pop(0) if own[line] else Block(lines, [""] * len(lines)))
         elif note := waiting.pop(line, None):
             blocks.append(next((block for block in own[line] if block.lines == note.lines), note))
     last = max((n + 1 for n, block in enumerate(blocks) if block.is_note), default=len(blocks))

@@ -5,11 +5,9 @@ import re
 from typing import NamedTuple
 
 from stilltrue.base import decoding
-from stilltrue.gate.intake import objections
-from stilltrue.screen import screen
+from stilltrue.gate.intake import objections, objections_to_prose
 from stilltrue.store.document import Block, Document, parsed
 from stilltrue.store.private import Private
-from stilltrue.text.off_record import PRIVATE, has_private
 
 _STRINGS = re.compile(rb"[\x20-\x7e]{16,}")
 
@@ -45,12 +43,9 @@ class FileScreen:
 
 def _objections(data: bytes, document: Document | None, block: Block | None) -> tuple[str, ...]:
     if document and block:
-        text = "\n".join(block.lines)
-        reasons = objections(document.note(block), block) if block.is_note else tuple(screen(text))
-    else:
-        text = decoding.decode(data, "replace")
-        if b"\0" in data:
-            strings = b"\n".join(_STRINGS.findall(data)).decode()
-            text = strings if "\0" in text else f"{text}\n{strings}"
-        reasons = tuple(screen(text))
-    return (*reasons, PRIVATE) if has_private(text) else reasons
+        return objections(document.note(block), block) if block.is_note else objections_to_prose(block.text)
+    text = decoding.decode(data, "replace")
+    if b"\0" in data:
+        strings = b"\n".join(_STRINGS.findall(data)).decode()
+        text = strings if "\0" in text else f"{text}\n{strings}"
+    return objections_to_prose(text)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from stilltrue.text.sameness_words import PREPOSITIONS
 
@@ -102,10 +101,9 @@ def file_without_private(text: str) -> str:
     return "".join("\n" * part.count("\n") if at % 2 else part for at, part in enumerate(_split(text)))
 
 
-def in_private(parts: Sequence[str]) -> list[bool]:
-    """For each of a file's parts, in their order, whether some of it is private."""
-    lines = iter(file_without_private("\n".join(parts)).split("\n"))
-    return [list(islice(lines, part.count("\n") + 1)) != part.split("\n") for part in parts]
+def leaves_private_open(text: str) -> bool:
+    """Whether a closing tag after the text would make what lies between private."""
+    return "<" in text and "\0" not in file_without_private(f"{text}\0</private>")
 
 
 def _split(text: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ _KEPT_HEADER = re.compile(rb"(?m)^(?:author|committer|encoding) .*\n")
 
 def note_of(document: Document, block: Block) -> Note:
     """A line of prose counts as a note here, as the gate lists a flagged one as such."""
-    return document.note(block) if block.is_note else Note(text=block.lines[0], workspace=document.workspace)
+    return document.note(block) if block.is_note else Note(text=block.text, workspace=document.workspace)
 
 
 def wording_id(stated: Note) -> str:
