@@ -166,6 +166,11 @@ def test_what_the_project_once_had_is_not(project):
     assert audited(project, "`src/mail.py` und `drop_item` in `src/cart.py` sind weg") == []
 
 
+def test_a_path_may_shorten_its_first_folder(project):
+    write_files(project, {"src/Shop.Core/Cart.cs": ""})
+    assert audited(project, "See `Core/Cart.cs` and `Core/Till.cs`") == ["Core/Till.cs"]
+
+
 def test_a_script_that_was_added_and_renamed_on_a_squashed_branch_is_listed(project):
     git(project, "checkout", "-q", "-b", "change")
     write_files(project, {"AGENTS.md": "Seed with `scripts/seed.sh`", "scripts/seed.sh": "# scripts/seed.sh"})

@@ -89,6 +89,11 @@ UNDONE = [
 
 # A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
 STILL_TRUE = [
+    ("```\n**/*.{png,jpg}  - images\n```\nCall `compress_schema`", {"util.py": UTIL}, {"b.py": ""}),
+    ("Set `SHOP_AUTO_MODE` first", {"run.sh": "export SHOP_AUTO_MODE=1\n"},
+     {"run.sh": None, "examples/a.py": 'os.environ["SHOP_AUTO_MODE"]\n'}),
+    ("Test against `tests.fake_server`", {"tests/a.py": "def fake_server(): ...\n", "tests/fake_server.py": ""},
+     {"tests/a.py": ""}),
     ("It uses Go 1.22's own router", {"go.mod": GO_MOD}, {"go.mod": GO_MOD.replace("1.22", "1.23")}),
     ("Always use `open()` with an encoding", {"a.py": "class Door:\n    def open(self): ...\n", "b.py": "open('a')\n"},
      {"a.py": "class Door: ...\n"}),

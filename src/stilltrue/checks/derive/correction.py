@@ -213,8 +213,9 @@ def _path_edits(text: str, check: Check, result: Result, tree: Worktree, bases: 
         meaning = _meaning(written, starts, tree, old)
         if meaning not in ("", old):
             continue
-        is_bare = "/" not in written and posixpath.dirname(old) in bases and not mention.is_link(text)
-        if is_bare and set(tree.ending_in(written)) - {new}:
+        name = written.rstrip("/")
+        is_bare = "/" not in name and posixpath.dirname(old) in bases and not mention.is_link(text)
+        if is_bare and set(tree.ending_in(name)) - {new}:
             raise Unproven("other files have that name, and the line may be about them")
         # A bare name that is a link's label, or whose folder has gone too, says nothing of where the file is.
         is_label = text.startswith(("](", "`]("), mention.end)

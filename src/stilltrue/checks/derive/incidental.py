@@ -21,7 +21,7 @@ _COMMENT = r"(?m)(?:^|\s)(?:#|//)(.{0,200})"
 _PATTERN = r"(?<![^\s`(\"'])((?:[\w.-]+/)+)(?:[\w.-]*[*<{](?!\*(?!/|`))|\.\.\.)"
 _MODULE = r"(?:(?<=python -m )|(?<=python3 -m ))[a-z_][\w.]*\w|(?<=[` ])[a-z_]\w*(?:\.\w+)+(?=`|:[a-z_])"
 # What a launcher starts, or the bold head of an item. A command's first word may be the system's, as `diff` is.
-_TOOL = r"(?m)(?:(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)|(?<=^\*\*)[@\w/-]+(?=\*)"
+_TOOL = r"(?m)(?:(?<=npx )|(?<=uv run )|(?<=exec )|(?<= -m ))[a-z][\w-]+(?= |$)|(?<=^\*\*)@?\w[\w/-]*(?=\*)"
 # Any word. The group is a member of a module or a type, a call, or a type that is built.
 _USED = (
     r"(?<![\w$])(?:((?<!\.)(?:\w+::|[A-Z]\w+\.)\w+(?!\w|::)|\w+(?=\()|[A-Z]\w+(?=\{)|(?<=\s<)[A-Z]\w+)|\w+)"

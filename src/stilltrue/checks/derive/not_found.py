@@ -259,7 +259,10 @@ def _is_own_path(word: Word, section: list[Word], now: Worktree) -> bool:
         return True  # a namesake is outside the folder that it is listed under
     if claim.is_link(word.passage.text):
         return True
-    if now.ending_in(name):
+    # The first folder of a path is often shortened: `Core/Cart.cs` for `Shop.Core/Cart.cs`.
+    if now.ending_in(name) or any(
+        each.endswith(f".{name}") for each in now.ending_in(posixpath.basename(name))
+    ):
         return False
     # A title or a sentence begins with a capital, whatever it names.
     is_miscased = claim.start and any(

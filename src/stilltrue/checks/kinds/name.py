@@ -126,6 +126,8 @@ class NameCheck(PlacedCheck):
             is_leftover = (
                 role < DECLARED and file_types.is_peripheral(path) and not file_types.is_peripheral(self.path)
             )
+            # An example or a script that reads a variable keeps it alive.
+            is_leftover &= not names.is_variable(self.symbol) or "test" in path.lower() or "spec" in path
             if role and not is_leftover and (path not in self.namesakes or role == PUBLIC):
                 roles[path] = role
         return roles
@@ -183,6 +185,8 @@ class NameCheck(PlacedCheck):
             return "it may be a library's, as only a use of it was found"
         if owners and (base_file := self._inherited_from(tree, owners[-1], name)):
             return f"it may be inherited from {base_file}"
+        if owners and (modules := tree.ending_in(f"{'/'.join(owners)}/{name}.py")):
+            return f"it may be the module {min(modules)}"
         if symbol.startswith("--no-") and self._own_file(tree).role(f"--{symbol[5:]}") >= DECLARED:
             return f"a parser may derive it from --{symbol[5:]}"
         module = file_types.module_names(home)[0]

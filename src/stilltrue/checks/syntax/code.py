@@ -93,7 +93,7 @@ class CodeFile:
         if statement := next(filter(nodes.is_import, around), None):
             return Occurrence(Use.IMPORT, literals.text_of(statement))
         string = _string_around(around[:3])
-        if string and literals.string(string) != word:
+        if string and (_is_longer(string, word) or literals.string(string) != word):
             return Occurrence(Use.TEXT, line)
         for outer in around[1 : _REACH + 1]:
             for name in nodes.names(outer):
@@ -121,6 +121,11 @@ class CodeFile:
             is_assigned=given is not None,
             is_public=nodes.has_modifier(node, name, "export", "pub", "public"),
         )
+
+
+def _is_longer(string: Node, word: str) -> bool:
+    """Than the word in any quotes. A template can be very long, and need not be read to know that."""
+    return string.end_byte - string.start_byte > 4 * len(word) + 32
 
 
 def _blanked(text: bytes) -> bytes:
