@@ -89,6 +89,7 @@ UNDONE = [
 
 # A text, the files that bear it out, and a change (None deletes a file) that leaves it true.
 STILL_TRUE = [
+    ("The default shell is `sh`", {"go.mod": "module a\nrequire mvdan.cc/sh/v3 v3.8.0\n"}, {"go.mod": "module a\n"}),
     ("```\n**/*.{png,jpg}  - images\n```\nCall `compress_schema`", {"util.py": UTIL}, {"b.py": ""}),
     ("Set `SHOP_AUTO_MODE` first", {"run.sh": "export SHOP_AUTO_MODE=1\n"},
      {"run.sh": None, "examples/a.py": 'os.environ["SHOP_AUTO_MODE"]\n'}),
