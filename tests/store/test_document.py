@@ -153,3 +153,10 @@ def test_front_matter_names_the_workspace_in_any_spelling():
 def test_a_broken_file_names_its_cause(data, cause):
     with pytest.raises(ValueError, match=cause):
         Document("a.md", data)
+
+
+@pytest.mark.parametrize("text", ["```\n## Index\n```\n", "<!--\n## Index\n-->\n", "---\n# Index\n---\n"])
+def test_a_note_is_not_put_above_an_index_that_is_only_quoted(text):
+    document = Document("a.md", text.encode())
+    document.add(Note(text="Fresh", id="fresh"))
+    assert [note.text for note in Document("a.md", document.to_bytes()).notes()] == ["Fresh"]

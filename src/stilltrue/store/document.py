@@ -66,6 +66,7 @@ class Document:
         self.workspace = self.named or _project_name(path)
         self._unclosed: Block | None = None
         self._added: Block | None = None
+        self._enclosed: set[Block] = set()  # by front matter, a fence or a comment
         self.blocks = list(self._split(lines, ends))
         self._join_private()
 
@@ -193,7 +194,8 @@ class Document:
     def _index_position(self) -> int:
         """That of the heading "Index", or else `_end`."""
         end = self._end()
-        return next((n for n in range(end) if _INDEX.fullmatch(self.blocks[n].lines[0])), end)
+        found = (n for n in range(end) if _INDEX.fullmatch(self.blocks[n].lines[0]))
+        return next((n for n in found if self.blocks[n] not in self._enclosed), end)
 
     def _join_private(self) -> None:
         """Private text over several blocks becomes one, and no note, so that nothing can move a line out of it.
@@ -220,7 +222,7 @@ class Document:
         for end, block in enumerate(self.blocks[start + 1 :], start + 2):
             if "<" in block.text and "private" in block.text.lower():
                 tagged += block.text
-                if not leaves_private_open(tagged):
+                if "/" in block.text and not leaves_private_open(tagged):
                     return end
         return 0
 
@@ -231,8 +233,9 @@ class Document:
             line, end = lines[start], start + 1
             block = Block([line], [ends[start]], start + 1, heading)
             if start < body:
-                pass
+                self._enclosed.add(block)
             elif closer:
+                self._enclosed.add(block)
                 if closer in line if closer == "-->" else fences.closes(line, closer):
                     closer, self._unclosed = "", None
             elif (found := bullet.ITEM.match(line)) and not (in_paragraph and found[2] not in (None, "1")):
