@@ -26,6 +26,8 @@ CLOSE = "package a\n\nfunc (c *Cart) Flush() {\n}\n"
 
 # A text, its file, an edit of that file which undoes the text, and what is then said.
 UNDONE = [
+    ("Retry if it fails. `MAX_RETRIES` is 3", "net.py", "MAX_RETRIES = 3\n", "3", "7", "`MAX_RETRIES` is now 7"),
+    ("When deploying keep `DEBUG = False`", "conf.py", "DEBUG = False\n", "False", "True", "`DEBUG` is now True"),
     ("Pass `--dry-run` to preview", "a.go", 'package a\ntype o struct {\n\tD bool `long:"dry-run"`\n}\n', "dry-run",
      "plan", "--dry-run"),
     ("`pyproject.toml` sets `timeout = 5`", "pyproject.toml", "[tool.x]\ntimeout = 5\n", "5", "20", "is now 20"),

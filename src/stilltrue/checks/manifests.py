@@ -119,8 +119,6 @@ def _names(name: str) -> set[str]:
         return {key(name), *([key(scope)] if package in ("core", "framework", scope) else [])}
     # A Go module, a Maven artifact and a PHP package all end in the name that people use.
     last = re.split("[/:]", re.sub(r"/v\d+$", "", name))[-1]
-    if len(last) < 3:  # `sh` is the shell far more often than mvdan.cc/sh
-        return {key(name)} - {""}
     return {key(name), key(name.partition("/")[0] if last == "framework" else last)} - {""}
 
 

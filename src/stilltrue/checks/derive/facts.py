@@ -239,6 +239,8 @@ def dependency_check(claim: Mention, passage: Passage, snapshot: Snapshot) -> De
     }
     for path in chain(named, declaring):
         own = dependencies.declared(snapshot.text(path), path, name, strict=False)
+        if len(name) < 3 and not given:  # `sh` is the shell far more often than mvdan.cc/sh
+            own = [each for each in own if "/" not in each.name]
         if claim.is_incidental or claim.program or not (given or is_quoted):
             own = [each for each in own if each.is_package != bool(claim.program)]
         if given and dependencies.allows(own, given) and not dependencies.agrees(own, given):
