@@ -135,9 +135,8 @@ def _lasts(said: str, asking: str) -> bool:
     plain = prose.plain(said)
     if has(doubts.DATED, plain) or has(doubts.EVENT, re.split(doubts.SUBORDINATE, plain)[0]):
         return False
-    if has(doubts.HABIT, prose.plain(f"{asking} {said}")) or preferences.is_standing(said):
-        return True
-    if preferences.says_all_projects(said):
+    is_habit = has(doubts.HABIT, prose.plain(f"{asking} {said}"))
+    if is_habit or preferences.is_standing(said) or preferences.says_all_projects(said):
         return True
     has_name = prose.names_a_tool(said) or "QUOTE" in plain or re.search(_NAME, said)
     signs = [doubts.EVENT, doubts.EPISODE, doubts.SPECIFICATION, doubts.ORDER, f"^{explicit.RECOLLECTION}"]

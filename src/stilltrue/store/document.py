@@ -204,17 +204,22 @@ class Document:
         """
         start = self._front[1] + 1 if self._front else 0
         while start < len(self.blocks):
-            first = self.blocks[start]
-            if leaves_private_open(first.text):
-                end = self._private_end(start)
-                if is_unclosed := not end and first.text.lstrip().lower().startswith("<private"):
-                    end = len(self.blocks)
-                if parts := self.blocks[start:end]:
-                    lines = [line for part in parts for line in part.lines]
-                    joined = Block(lines, [each for part in parts for each in part.ends], first.line)
-                    self.blocks[start:end] = [joined]
-                    self._unclosed = joined if is_unclosed or self._unclosed in parts else self._unclosed
+            text = self.blocks[start].text
+            if leaves_private_open(text):
+                if end := self._private_end(start):
+                    self._join(start, end)
+                elif text.lstrip().lower().startswith("<private"):
+                    self._unclosed = self._join(start, len(self.blocks))
             start += 1
+
+    def _join(self, start: int, end: int) -> Block:
+        parts = self.blocks[start:end]
+        lines = [line for part in parts for line in part.lines]
+        joined = Block(lines, [each for part in parts for each in part.ends], parts[0].line)
+        self.blocks[start:end] = [joined]
+        if self._unclosed in parts:
+            self._unclosed = joined
+        return joined
 
     def _private_end(self, start: int) -> int:
         """Past the block that closes the tag which this one opens, or 0."""

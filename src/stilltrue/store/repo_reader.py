@@ -151,7 +151,7 @@ class RepoReader:
         has_rules = any(line and not line.startswith(b"#") for line in lines)
         unsure = ours if has_rules or os.path.isfile(self.path(".git")) else ()
         ignored = self._ignored(unsure, os.devnull) | self._ignored(set(paths).difference(ours))
-        return ignored and ignored - self.tree().keys()
+        return ignored - self.tree().keys() if ignored else set()
 
     def _ignored(self, paths: Collection[str], excludes_file: str = "") -> set[str]:
         """A failure is raised, as a file that is wrongly taken for shared would be pushed."""

@@ -19,7 +19,7 @@ from stilltrue.checks.derive.scanner import mentions
 from stilltrue.checks.kinds.file import FileCheck
 from stilltrue.checks.mentions import Mention, has_word
 from stilltrue.checks.result import FAILED, Result, Unrunnable
-from stilltrue.checks.syntax.model import find_word
+from stilltrue.checks.syntax.model import has_whole_word
 from stilltrue.checks.worktree import Worktree
 from stilltrue.text import terms
 
@@ -139,7 +139,7 @@ def _name_edits(text: str, result: Result, old: Check, new: Check, tree: Worktre
     edits = [Edit(start, start + len(name), new.subject) for start in cited if text.startswith(name, start)]
     rest = applied(text, (edit._replace(text="") for edit in edits))
     if names.is_distinctive(name):
-        is_unsure = any(find_word(f" {rest}", name))
+        is_unsure = has_whole_word(rest, name)
     else:
         # Other files may use a library's method of that name, unless the text tells the two apart.
         alike = (path for path in result.files if file_types.ending(path) == file_types.ending(old.path))

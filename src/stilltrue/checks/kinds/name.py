@@ -122,15 +122,16 @@ class NameCheck(PlacedCheck):
         roles = {}
         for path in paths:
             role = names.role_in(tree.text(path), path, self.symbol)
-            # A test may go on naming what is gone, to show that it is.
-            is_leftover = (
-                role < DECLARED and file_types.is_peripheral(path) and not file_types.is_peripheral(self.path)
-            )
-            # An example or a script that reads a variable keeps it alive.
-            is_leftover &= not names.is_variable(self.symbol) or "test" in path.lower() or "spec" in path
-            if role and not is_leftover and (path not in self.namesakes or role == PUBLIC):
+            if role and not self._is_leftover(path, role) and (path not in self.namesakes or role == PUBLIC):
                 roles[path] = role
         return roles
+
+    def _is_leftover(self, path: str, role: int) -> bool:
+        """A test or an example may go on naming what is gone. But an example that reads a variable keeps it alive."""
+        if role >= DECLARED or not file_types.is_peripheral(path) or file_types.is_peripheral(self.path):
+            return False
+        is_test = "test" in path.lower() or "spec" in path
+        return is_test or not names.is_variable(self.symbol)
 
     def _found_in(self, tree: Worktree, path: str) -> Result:
         role = names.role_in(tree.text(path), path, self.symbol)

@@ -34,7 +34,7 @@ class ValueCheck(PlacedCheck):
             absence.doubt = self._inherited(tree)
         elif not found:
             path, found = self._look_elsewhere(tree, absence)
-        if any(values.is_same(self.key, value, self.value) for value in found):
+        if self._is_among(found):
             return self.passed(f"{self.key} is {self.value} in {path}", path)
         if None in found:
             absence.detail = f"the line that sets {self.key} in {path} has changed"
@@ -49,7 +49,7 @@ class ValueCheck(PlacedCheck):
         return absence
 
     def holds_in(self, text: str) -> bool:
-        return any(values.is_same(self.key, value, self.value) for value in self._values(text, self.path))
+        return self._is_among(self._values(text, self.path))
 
     def corrected_to(self, now: str) -> Self:
         return replace(self, value=now, seen="")
@@ -71,6 +71,9 @@ class ValueCheck(PlacedCheck):
     def comes_from(self, claim: Mention) -> bool:
         return claim.kind == "value" and self.covers(claim) and self.fits_place(claim)
 
+    def _is_among(self, found: set[str | None]) -> bool:
+        return any(values.is_same(self.key, value, self.value) for value in found)
+
     def _values(self, text: str, path: str) -> set[str | None]:
         """What a file sets the key to; None stands for a computed value."""
         settings = values.settings(text, path, self.key)
@@ -86,8 +89,7 @@ class ValueCheck(PlacedCheck):
         code = source.read(tree.text(self.path), self.path).code
         for path in names.candidates(self.key, tree.files_with)[:_EXAMINED]:
             stem = posixpath.splitext(posixpath.basename(path))[0]
-            found = self._values(tree.text(path), path) if has_word(code, stem) else ()
-            if any(values.is_same(self.key, value, self.value) for value in found):
+            if has_word(code, stem) and self._is_among(self._values(tree.text(path), path)):
                 return f"it may take that from {path}"
         return ""
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import yaml
 
-from stilltrue.checks.syntax.model import Definition, Kind, Occurrence, Use, find_word
+from stilltrue.checks.syntax.model import Definition, Kind, Occurrence, Use, has_whole_word
 
 Keys = tuple[str, ...]
 _YAML_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -36,10 +36,12 @@ class DataFile:
                 found.append(Occurrence(Use.DEFINITION, entry.body, entry, line=line))
             elif entry.value == word:
                 found.append(Occurrence(Use.STRING, entry.body, line=line))
-            elif _has(entry.body, word):
+            elif has_whole_word(entry.body, word, hyphenated=True):
                 # A value is often a command or an expression, so a word of it is code.
                 found.append(Occurrence(Use.CODE, entry.body, line=line))
-        return found or ([Occurrence(Use.COMMENT, "")] if _has(self._text, word) else [])
+        if not found and has_whole_word(self._text, word, hyphenated=True):
+            return [Occurrence(Use.COMMENT, "")]
+        return found
 
 
 def read(text: str, path: str) -> DataFile | None:
@@ -49,10 +51,6 @@ def read(text: str, path: str) -> DataFile | None:
         return DataFile(text, list(reader(text)))
     except (ValueError, yaml.YAMLError, RecursionError):
         return None
-
-
-def _has(text: str, word: str) -> bool:
-    return next(find_word(text, word, hyphenated=True), None) is not None
 
 
 def _entry(name: str, parents: Keys, value: str | None, lines: tuple[int, int] | None = None) -> Definition:

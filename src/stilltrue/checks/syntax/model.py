@@ -78,6 +78,10 @@ def find_word(text: str, word: str, *, hyphenated: bool = False) -> Iterator[int
     return islice(offsets(), _MAX_OCCURRENCES)
 
 
+def has_whole_word(text: str, word: str, *, hyphenated: bool = False) -> bool:
+    return next(find_word(text, word, hyphenated=hyphenated), None) is not None
+
+
 def line_at(text: str, at: int) -> str:
     end = text.find("\n", at)
     return text[text.rfind("\n", 0, at) + 1 : end if end >= 0 else len(text)]
